@@ -1,0 +1,1 @@
+"""A schema-first toolkit for protocols of events and commands."""

@@ -1,0 +1,1 @@
+"""Pure functions from a spec to `{path: text}`, one for each target."""

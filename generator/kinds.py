@@ -1,0 +1,185 @@
+"""The kinds of type that a spec can describe.
+
+Match on `Type` exhaustively, so that a new kind fails type checking wherever it needs work.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeAlias, assert_never
+
+from .errors import Position
+
+Json: TypeAlias = "None | bool | int | float | str | list[Json] | dict[str, Json]"
+
+
+@dataclass(frozen=True)
+class StringType:
+    pattern: str | None = None
+    min_length: int | None = None
+    max_length: int | None = None
+
+
+@dataclass(frozen=True)
+class NumberType:
+    integer: bool
+    minimum: int | float | None = None
+    maximum: int | float | None = None
+    exclusive_minimum: int | float | None = None
+    exclusive_maximum: int | float | None = None
+
+
+@dataclass(frozen=True)
+class BooleanType:
+    pass
+
+
+@dataclass(frozen=True)
+class NullType:
+    pass
+
+
+@dataclass(frozen=True)
+class AnyType:
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class ConstType:
+    value: str | int | bool
+
+    # Python holds that True == 1; the wire does not.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, ConstType) and repr(self.value) == repr(other.value)
+
+    def __hash__(self) -> int:
+        return hash(self.value)
+
+
+@dataclass(frozen=True)
+class EnumValue:
+    value: str
+    doc: str = ""
+
+
+@dataclass(frozen=True)
+class EnumType:
+    values: tuple[EnumValue, ...]
+    open: bool = False
+
+
+@dataclass(frozen=True)
+class ListType:
+    item: Type
+    min_items: int | None = None
+    max_items: int | None = None
+
+
+@dataclass(frozen=True)
+class MapType:
+    """`map<T>`. The spec's `object` is `map<any>`."""
+
+    value: Type
+
+
+@dataclass(frozen=True)
+class UnionType:
+    """Two or more distinct members, none of them written as a union.
+
+    With a `tag`, every member is a `Ref` to an object whose required field of that name is a
+    string `const` that no other member has. Without one, members may overlap.
+    """
+
+    members: tuple[Type, ...]
+    tag: str | None = None
+
+
+@dataclass(frozen=True)
+class Ref:
+    """A shape, by its key in `Spec.shapes`."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Given:
+    """A value that the spec states, boxed because null is a value too."""
+
+    value: Json = dataclasses.field(hash=False)
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    python_name: str
+    type: Type
+    position: Position
+    optional: bool = False
+    doc: str = ""
+    default: Given | None = None
+    example: Given | None = None
+    unit: str = ""
+    deprecated: str = ""
+    formerly: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ObjectType:
+    """Only ever the whole type of a shape. `exactly_one_of` names optional fields."""
+
+    fields: tuple[Field, ...]
+    exactly_one_of: tuple[str, ...] = ()
+
+
+Type: TypeAlias = (
+    StringType
+    | NumberType
+    | BooleanType
+    | NullType
+    | AnyType
+    | ConstType
+    | EnumType
+    | ListType
+    | MapType
+    | UnionType
+    | Ref
+    | ObjectType
+)
+
+
+def parts(type_: Type) -> tuple[Type, ...]:
+    """The types written directly inside this one. References are not followed."""
+    match type_:
+        case ListType(item=inner) | MapType(value=inner):
+            return (inner,)
+        case UnionType(members=members):
+            return members
+        case ObjectType(fields=fields):
+            return tuple(field.type for field in fields)
+        case StringType() | NumberType() | BooleanType() | NullType() | AnyType():
+            return ()
+        case ConstType() | EnumType() | Ref():
+            return ()
+        case _:
+            assert_never(type_)
+
+
+def references(type_: Type) -> Iterator[str]:
+    """The shapes that this type names, in the order written, with repeats."""
+    if isinstance(type_, Ref):
+        yield type_.name
+    for part in parts(type_):
+        yield from references(part)
+
+
+def limits(type_: Type) -> dict[str, int | float | str]:
+    """The limits set on this type itself, under the names that a spec gives them."""
+    if not isinstance(type_, StringType | NumberType | ListType):
+        return {}
+    return {
+        name: value
+        for name, value in vars(type_).items()
+        if value is not None and name not in ("integer", "item")
+    }

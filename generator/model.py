@@ -1,0 +1,163 @@
+"""The frozen, resolved spec that every emitter and check reads, and the facts derived from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from .errors import Position
+from .kinds import (
+    AnyType,
+    Field,
+    Json,
+    NullType,
+    Ref,
+    Type,
+    UnionType,
+    references,
+)
+
+Direction: TypeAlias = Literal["event", "command"]
+DIRECTIONS: tuple[Direction, ...] = ("event", "command")
+
+
+@dataclass(frozen=True)
+class Protocol:
+    name: str
+    version: str
+    package: str
+    position: Position
+    doc: str = ""
+    readers: Literal["strict", "tolerant"] = "strict"
+    stored_events: bool = True
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A named type: one under `shapes`, or the payload of a message that has `fields`."""
+
+    name: str
+    class_name: str
+    type: Type
+    position: Position
+    doc: str = ""
+    deprecated: str = ""
+    examples: tuple[Json, ...] = ()
+    declared_by: tuple[Direction, str] | None = None
+    """The message whose `fields` these are; None for an entry of `shapes`."""
+
+
+@dataclass(frozen=True)
+class Message:
+    """An event or a command. What only the other direction has stays at its default."""
+
+    direction: Direction
+    type: str
+    payload: str
+    """A key of `Spec.shapes`."""
+    frame_class: str
+    position: Position
+    doc: str = ""
+    deprecated: str = ""
+    examples: tuple[Json, ...] = ()
+    example_envelope: Mapping[str, Json] = field(default_factory=dict)
+    ephemeral: bool = False
+    scope: str | None = None
+    lands_as: tuple[str, ...] = ()
+    refusals: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Page:
+    """One spec file that has content."""
+
+    file: str
+    title: str
+    doc: str
+    messages: tuple[Message, ...]
+    shapes: tuple[Shape, ...]
+    """Everything that the file defines, payloads of its messages included."""
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    """Pages are sorted by file, and all else is in page order, then as written."""
+
+    protocol: Protocol
+    envelopes: Mapping[Direction, tuple[Field, ...]]
+    """Both directions are always present."""
+    pages: tuple[Page, ...]
+
+    @cached_property
+    def shapes(self) -> Mapping[str, Shape]:
+        return {shape.name: shape for page in self.pages for shape in page.shapes}
+
+    @cached_property
+    def messages(self) -> Mapping[Direction, Mapping[str, Message]]:
+        found: dict[Direction, dict[str, Message]] = {direction: {} for direction in DIRECTIONS}
+        for page in self.pages:
+            for message in page.messages:
+                found[message.direction][message.type] = message
+        return found
+
+    @cached_property
+    def uses(self) -> Mapping[str, tuple[str, ...]]:
+        """For each shape, the shapes that it names."""
+        return {
+            name: tuple(dict.fromkeys(references(shape.type)))
+            for name, shape in self.shapes.items()
+        }
+
+    @cached_property
+    def used_by(self) -> Mapping[str, list[str]]:
+        """For each shape, the shapes that name it."""
+        users: dict[str, list[str]] = {name: [] for name in self.shapes}
+        for user, used in self.uses.items():
+            for name in used:
+                users[name].append(user)
+        return users
+
+    @cached_property
+    def carried_by(self) -> Mapping[str, list[Message]]:
+        """For each shape, the messages whose whole payload it is."""
+        carriers: dict[str, list[Message]] = {name: [] for name in self.shapes}
+        for page in self.pages:
+            for message in page.messages:
+                carriers[message.payload].append(message)
+        return carriers
+
+    @cached_property
+    def written_by(self) -> Mapping[str, list[Message]]:
+        """For each event, the commands that land as it."""
+        writers: dict[str, list[Message]] = {type_: [] for type_ in self.messages["event"]}
+        for command in self.messages["command"].values():
+            for event in command.lands_as:
+                writers[event].append(command)
+        return writers
+
+    def reached_from(self, *types: Type) -> list[str]:
+        """Every shape that a value of these types can hold, nearest first."""
+        reached = list(dict.fromkeys(name for type_ in types for name in references(type_)))
+        seen = set(reached)
+        for name in reached:
+            reached += (used for used in self.uses[name] if used not in seen)
+            seen.update(self.uses[name])
+        return reached
+
+    def resolve(self, type_: Type) -> Type:
+        """The type behind any chain of references."""
+        while isinstance(type_, Ref):
+            type_ = self.shapes[type_.name].type
+        return type_
+
+    def alternatives(self, type_: Type) -> list[Type]:
+        """What a value may be, with unions opened through references. None is a union or `Ref`."""
+        resolved = self.resolve(type_)
+        if isinstance(resolved, UnionType):
+            return [each for member in resolved.members for each in self.alternatives(member)]
+        return [resolved]
+
+    def allows_null(self, type_: Type) -> bool:
+        return any(isinstance(each, NullType | AnyType) for each in self.alternatives(type_))
