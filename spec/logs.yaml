@@ -1,0 +1,69 @@
+# yaml-language-server: $schema=../generator/spec.schema.json
+title: Logs
+doc: >-
+  There is a log for every call and another for every agent. Read the first at `GET /v1/calls/{call}/events`
+  and the second at `GET /v1/agents/{slug}/calls`, either in pages or as server-sent events. A stored entry is
+  identical to the one that was streamed.
+
+commands:
+  call.log:
+    doc: >-
+      Adds an app-defined entry to the call's log, numbered like any other. It is still accepted after
+      `call.ended`, for as long as the gateway is waiting for `call.done`.
+    scope: call
+    lands_as: [custom]
+    refusals:
+      bad_shape: The command is malformed, or this socket has not registered the agent.
+      no_session: >-
+        The call is not known, belongs to another agent, or has ended and the gateway is not waiting for
+        `call.done`.
+    fields:
+      name:
+        type: string
+        doc: What the app calls this entry.
+      data:
+        type: object
+        doc: Any JSON object that the app wants on record.
+    examples:
+      - {name: crm.synced, data: {record: apt_204}}
+
+events:
+  custom:
+    doc: An entry that the app wrote with `call.log`.
+    fields:
+      name:
+        type: string
+        doc: What the app calls this entry.
+      data:
+        type: object
+        doc: The object that the app sent.
+    examples:
+      - {name: crm.synced, data: {record: apt_204}}
+
+  log.caught_up:
+    doc: A stream has finished replaying stored entries. Whatever comes next is live.
+    ephemeral: true
+    fields:
+      seq:
+        type: integer
+        doc: The position that the replay reached.
+    examples:
+      - {seq: 12}
+    example_envelope: {ephemeral: true}
+
+  log.gap:
+    doc: A range of entries is missing from what this reader received.
+    ephemeral: true
+    fields:
+      from_seq:
+        type: integer
+        doc: Where the missing range begins.
+      to_seq:
+        type: integer
+        doc: Where it ends.
+      snapshot:
+        type: State | null
+        doc: The call's state, to carry on from in place of those entries, or null.
+    examples:
+      - {from_seq: 4, to_seq: 11, snapshot: null}
+    example_envelope: {ephemeral: true}

@@ -1,0 +1,62 @@
+# yaml-language-server: $schema=../generator/spec.schema.json
+title: Frames
+doc: |-
+  Each WebSocket message is one frame of JSON text. `type` says which command or event it is, `data` holds
+  the payload, and the envelope's fields sit beside those two.
+
+  An event is an entry in a log: that of a call, or the agent's own. Of an agent's sockets, only the one
+  serving a call receives that call's entries. A command that the gateway refuses is answered with an `error`.
+
+protocol:
+  name: pinecall
+  version: "1.0.0"
+  readers: strict
+  stored_events: true
+  doc: |-
+    The wire between the Pinecall gateway and the apps that run voice and text agents on it. An app connects
+    to `WS /v1/apps`, sends commands, and receives events.
+
+    Requests authenticate with the header `Authorization: Bearer KEY`. A missing or wrong key gets status 401
+    over HTTP, and close code 1008 on a socket.
+  envelopes:
+    event:
+      seq:
+        type: integer
+        minimum: 0
+        doc: >-
+          The entry's position in its log. Every log numbers its entries 1, 2, 3 and so on, skipping none and
+          counting ephemeral ones. 0 marks an entry that belongs to no log: a `dev.request`, or a reply to a
+          socket that has not registered the agent.
+        example: 12
+      ts:
+        type: number
+        unit: unix seconds
+        doc: When the entry was written.
+        example: 1767225600.25
+      call:
+        type: string | null
+        doc: Id of the call whose log has the entry. Null on the agent's own log, and on a refusal.
+        example: call_7f3a
+      agent:
+        type: string
+        doc: Slug of the agent that the entry is about.
+        example: clinic
+      ephemeral:
+        type: boolean
+        doc: >-
+          Whether the entry matters only to live readers, so that a store is free to drop it. Each event type
+          has a default, but an entry can differ from it, as a final transcript does.
+        example: false
+    command:
+      agent:
+        type: string
+        doc: Slug of the agent that the command is for.
+        example: clinic
+      call:
+        type: string | null
+        doc: Id of the call to act on. A command of agent scope must still include the key, set to null.
+        example: call_7f3a
+      id:
+        type: string
+        optional: true
+        doc: A label of the app's choosing. If the command is refused, the `error` repeats it.

@@ -1,0 +1,231 @@
+# yaml-language-server: $schema=../generator/spec.schema.json
+title: Tools
+doc: >-
+  Tools run in the app. It declares them all in `agent.configure` and chooses the visible ones with
+  `tools.set`. When the model calls one, the app receives `tool.call` and answers with `tool.result`.
+
+commands:
+  tools.set:
+    doc: >-
+      Replaces the set of tools that is visible to the model. An app sends those of its declared tools whose
+      `when` condition holds in the current state. A tool that was never declared does not become visible.
+    scope: call
+    lands_as: [tools.changed]
+    refusals:
+      bad_shape: &malformed The command is malformed, or this socket has not registered the agent.
+      no_session: The call is not known, has ended or belongs to another agent.
+    fields:
+      tools:
+        type: ToolSpec[]
+        doc: The tools to show. Each is a complete spec, which lets its description follow the state.
+    examples:
+      - tools:
+          - name: find_slots
+            description: List the free appointments on a day.
+            parameters: {type: object, properties: {day: {type: string}}}
+            timeout_s: 10
+
+  tool.result:
+    doc: >-
+      Answers a `tool.call` with the tool's output or its error, which is passed to the model. Each `call_id`
+      can be answered only once.
+    scope: call
+    lands_as: [tool.result]
+    refusals:
+      bad_shape: *malformed
+      no_session: >-
+        The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is
+        awaiting a result.
+    data: ToolResult
+    examples:
+      - {call_id: tc_17, name: find_slots, output: {slots: ["09:00", "11:30"]}, duration_s: 0.21}
+
+events:
+  tools.changed:
+    doc: A `tools.set` took effect.
+    fields:
+      visible:
+        type: string[]
+        doc: >-
+          The only tools that the model can now call: those both sent and declared, by name, in sorted order.
+    examples:
+      - {visible: [book_slot, find_slots]}
+
+  tool.call:
+    doc: >-
+      The model wants a tool run, and the app owes a `tool.result`. If the call moves to another socket first,
+      that socket receives this entry too.
+    fields:
+      call_id:
+        type: string
+        doc: Id of this tool call, to be repeated in the result.
+      name:
+        type: string
+        doc: The tool to run.
+      arguments:
+        type: object
+        doc: The arguments that the model supplied.
+      speech_id:
+        type: string
+        optional: true
+        doc: Id of the exchange in which the model made the call.
+    examples:
+      - {call_id: tc_17, name: find_slots, arguments: {day: friday}, speech_id: speech_3}
+
+  tool.result:
+    doc: >-
+      A tool call finished. This is either the app's answer or, if the tool's `timeout_s` ran out first, an
+      error written by the gateway.
+    data: ToolResult
+    examples:
+      - {call_id: tc_17, name: find_slots, output: {slots: ["09:00", "11:30"]}, duration_s: 0.21}
+
+  confirm.request:
+    doc: A tool call needs a confirmation, and one was asked for.
+    fields:
+      tool:
+        type: string
+        doc: Name of the tool.
+      call_id:
+        type: string
+        doc: Id of the tool call.
+      arguments:
+        type: object
+        doc: The arguments to be confirmed.
+      audience:
+        type: string
+        doc: The audience that the confirmation is meant for.
+      phrase:
+        type: string
+        doc: The wording of the question.
+      ttl_s:
+        type: integer
+        unit: seconds
+        doc: How long the request stays valid.
+    examples:
+      - tool: book_slot
+        call_id: tc_18
+        arguments: {slot: "09:00"}
+        audience: caller
+        phrase: Shall I book Friday at nine?
+        ttl_s: 60
+
+  confirm.granted:
+    doc: A tool call was confirmed.
+    fields:
+      tool:
+        type: string
+        doc: Name of the tool.
+      call_id:
+        type: string
+        doc: Id of the tool call.
+      audience:
+        type: string
+        doc: The audience that the confirmation is meant for.
+      said:
+        type: string
+        doc: The words that confirmed it.
+      ttl_s:
+        type: integer
+        unit: seconds
+        doc: How long the confirmation stays valid.
+    examples:
+      - {tool: book_slot, call_id: tc_18, audience: caller, said: "Yes, please.", ttl_s: 60}
+
+  confirm.declined:
+    doc: A tool call did not get its confirmation.
+    fields:
+      tool:
+        type: string
+        doc: Name of the tool.
+      call_id:
+        type: string
+        doc: Id of the tool call.
+      audience:
+        type: string
+        doc: The audience that the confirmation is meant for.
+      said:
+        type: string
+        optional: true
+        doc: The words of the answer, if there was one.
+      reason:
+        enum:
+          "no": The answer was no.
+          timeout: No answer came in time.
+          changed: What was to be confirmed has changed.
+          cancelled: The request was withdrawn.
+        doc: Why it was not confirmed.
+    examples:
+      - {tool: book_slot, call_id: tc_18, audience: caller, said: "No, not Friday.", reason: "no"}
+
+shapes:
+  ToolSpec:
+    doc: Describes a tool that the model can call.
+    fields:
+      name:
+        type: string
+        doc: The name that the model calls it by.
+      description:
+        type: string
+        doc: What the tool does, written for the model.
+      parameters:
+        type: object
+        doc: The schema of its arguments.
+      side_effect:
+        enum:
+          read: It only reads.
+          write: It changes something.
+          irreversible: It makes a change that cannot be undone.
+        optional: true
+        default: read
+        doc: What running it does to the outside world.
+      confirm:
+        type: string
+        optional: true
+        doc: Wording with which to ask for confirmation.
+      announce:
+        type: string
+        optional: true
+        doc: Wording with which to announce the tool.
+      pii:
+        type: string[]
+        optional: true
+        doc: Names of the values that hold personal data.
+      timeout_s:
+        type: number
+        optional: true
+        unit: seconds
+        doc: >-
+          How long the gateway waits for a result before it logs an error in its place. Without this field it
+          waits 30 seconds.
+      quiet:
+        type: boolean
+        optional: true
+        doc: Whether the tool runs quietly.
+
+  ToolResult:
+    doc: The outcome of a tool call. The command and the event `tool.result` both carry it.
+    fields:
+      call_id:
+        type: string
+        doc: The `call_id` of the `tool.call` being answered.
+      name:
+        type: string
+        doc: The tool that was called.
+      output:
+        type: any
+        optional: true
+        doc: "What the tool returned: any JSON value."
+      error:
+        type: string
+        optional: true
+        doc: What went wrong, if the tool failed.
+      summary:
+        type: string
+        optional: true
+        doc: A short account of the result.
+      duration_s:
+        type: number
+        optional: true
+        unit: seconds
+        doc: How long the tool ran.
