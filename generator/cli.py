@@ -1,0 +1,112 @@
+"""The command line. Exit status: 0 fine, 1 findings, 2 the tool could not do its job."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from .errors import WiresmithError
+from .targets import TARGETS
+
+
+class _Version(argparse.Action):
+    """argparse's own action needs the version up front, which every other run would pay for."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"wiresmith {version('wiresmith')}")
+        parser.exit()
+
+
+def _targets(text: str) -> list[str]:
+    names = [name.strip() for name in text.split(",") if name.strip()]
+    for name in names or [text]:
+        if name not in TARGETS:
+            known = ", ".join(TARGETS)
+            raise argparse.ArgumentTypeError(f"unknown target {name!r}; choose from {known}")
+    return names
+
+
+def _folder(text: str) -> Path:
+    # An unset shell variable must not stand for the working directory.
+    if not text:
+        raise argparse.ArgumentTypeError("the folder's name is empty")
+    return Path(os.path.expanduser(text))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="wiresmith",
+        description="A schema-first toolkit for protocols of events and commands.",
+        epilog="exit status: 0 fine, 1 findings, 2 bad spec, bad usage or another failure",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    reads_spec = argparse.ArgumentParser(add_help=False)
+    reads_spec.add_argument(
+        "--spec",
+        type=_folder,
+        default="spec",
+        metavar="DIR",
+        help="the folder of YAML files (default: %(default)s)",
+    )
+
+    summary = "turn a spec into schemas, code and docs"
+    generate = commands.add_parser(
+        "generate", parents=[reads_spec], help=summary, description=summary
+    )
+    generate.add_argument(
+        "--out",
+        type=_folder,
+        default="generated",
+        metavar="DIR",
+        help="where each target gets a folder (default: %(default)s)",
+    )
+    generate.add_argument(
+        "--only",
+        type=_targets,
+        action="extend",
+        metavar="TARGET,...",
+        help=f"leave other targets as they are; choose from {', '.join(TARGETS)}",
+    )
+    generate.add_argument(
+        "--check", action="store_true", help="write nothing; exit 1 if the output is out of date"
+    )
+    return parser
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    try:
+        arguments = _parser().parse_args(argv)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    status: int = import_module(f".commands.{arguments.command}", __package__).run(arguments)
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(argv)
+        print(end="", flush=True)
+        return status
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would report the same error there.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except WiresmithError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename or 'wiresmith'}: {error.strerror or error}"
+    except UnicodeEncodeError as error:
+        message = f"wiresmith: this locale cannot spell {error.object!r}; set PYTHONUTF8=1"
+    print(message, file=sys.stderr)
+    return 2

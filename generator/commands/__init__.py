@@ -1,0 +1,1 @@
+"""A module for each subcommand, with `run(arguments) -> exit status`, imported only when used."""

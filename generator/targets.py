@@ -1,0 +1,21 @@
+"""The one table of what can be generated. A target is named after its folder in the output."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .model import Spec
+
+# Each module has `emit(spec) -> {path: text}`. It is imported only when its target is wanted,
+# because the libraries behind some of them take longer to load than other targets take to run.
+TARGETS = {
+    "schema": ".emitters.schema",
+    "python": ".emitters.python",
+    "docs": ".emitters.docs",
+}
+
+
+def render(spec: "Spec", targets: Iterable[str]) -> dict[str, dict[str, str]]:
+    """For each target, the text of its files, by their paths inside its folder."""
+    return {name: import_module(TARGETS[name], __package__).emit(spec) for name in targets}

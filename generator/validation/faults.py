@@ -1,0 +1,71 @@
+"""What is wrong with a value, and where in it."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Path: TypeAlias = tuple[str | int, ...]
+
+MAX_DEPTH = 200
+# Python reads and writes no longer integers.
+MAX_DIGITS = 4300
+_TOO_LONG = 10**MAX_DIGITS
+_MAX_SHOWN = 60
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """An unknown key is the last step of its path; a missing one is a fault of its object."""
+
+    path: Path
+    message: str
+
+    def __str__(self) -> str:
+        steps = (
+            f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{step!r}]"
+            for step in self.path
+        )
+        where = "".join(steps).removeprefix(".")
+        return f"{where}: {self.message}" if where else self.message
+
+
+def shown(value: object) -> str:
+    """A value as a message quotes it: short, and on one line."""
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "a list"
+    if isinstance(value, str):
+        return repr(value if len(value) <= _MAX_SHOWN else value[:_MAX_SHOWN] + "...")
+    if isinstance(value, int) and abs(value) >= 10**_MAX_SHOWN:
+        return f"an integer of more than {_MAX_SHOWN} digits"
+    return json.dumps(value)
+
+
+def outside_json(value: object, path: Path = ()) -> Iterator[Fault]:
+    """What Python can hold and JSON text cannot. No schema keyword looks for these."""
+    if isinstance(value, str):
+        if not value.isascii() and _SURROGATE.search(value):
+            yield Fault(path, f"{shown(value)} holds a lone surrogate, which is not text")
+    elif isinstance(value, int):
+        if abs(value) >= _TOO_LONG:
+            yield Fault(path, f"an integer may have at most {MAX_DIGITS} digits")
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            yield Fault(path, f"{shown(value)} is not a JSON number")
+    elif isinstance(value, dict | list) and len(path) >= MAX_DEPTH:
+        yield Fault(path[:1], f"nested more than {MAX_DEPTH} levels deep")
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from outside_json(item, (*path, index))
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if isinstance(key, str):
+                yield from outside_json(key, path)
+                yield from outside_json(item, (*path, key))
+            else:
+                yield Fault(path, f"the key {key!r} is not a string")
+    elif value is not None:
+        yield Fault(path, f"a {type(value).__name__} is not a JSON value")

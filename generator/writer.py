@@ -1,0 +1,157 @@
+"""Brings an output folder in line with rendered files, and leaves users' own files alone.
+
+`plan` only reads, and raises if anything stands in the way. `apply` then does what it found.
+"""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .errors import WiresmithError
+
+MANIFEST = ".wiresmith-files"
+_HEADER = "# The files here that wiresmith generated, and may replace or delete. Commit it too.\n"
+# A path that stays inside its folder on every system, and is one line of a manifest.
+_STEP = r"(?!\.\.?(?:/|\Z))[^/\\:\x00-\x1f]+"
+_INSIDE = re.compile(rf"{_STEP}(?:/{_STEP})*")
+
+
+@dataclass
+class Plan:
+    """What one target's folder needs. Paths are relative to it."""
+
+    folder: Path
+    files: dict[str, bytes]
+    missing: list[str] = field(default_factory=list)
+    stale: list[str] = field(default_factory=list)
+    left_over: list[str] = field(default_factory=list)
+
+    def findings(self) -> list[tuple[Path, str]]:
+        states = {"missing": self.missing, "stale": self.stale, "left over": self.left_over}
+        return sorted((self.folder / p, state) for state, paths in states.items() for p in paths)
+
+
+def plan(out: Path, rendered: Mapping[str, Mapping[str, str]]) -> list[Plan]:
+    obstacles: list[str] = []
+    plans = [_plan_folder(out / target, texts, obstacles) for target, texts in rendered.items()]
+    if obstacles:
+        raise WiresmithError("\n".join([*dict.fromkeys(obstacles), "nothing was written"]))
+    return plans
+
+
+def apply(plans: Iterable[Plan]) -> None:
+    for each in plans:
+        to_write = [path for path in each.missing + each.stale if path != MANIFEST]
+        manifest = each.folder / MANIFEST
+        # Claimed before they are written, so that an interrupted run leaves no file unlisted.
+        if each.missing or each.left_over:
+            _write(manifest, _manifest([*each.files, *each.left_over]))
+        for path in each.left_over:
+            _remove(each.folder, path)
+        for path in to_write:
+            _write(each.folder / path, each.files[path])
+        if not _holds(manifest, each.files[MANIFEST]):
+            _write(manifest, each.files[MANIFEST])
+
+
+def _plan_folder(folder: Path, texts: Mapping[str, str], obstacles: list[str]) -> Plan:
+    files = {path: text.replace("\r\n", "\n").encode() for path, text in sorted(texts.items())}
+    result = Plan(folder, {**files, MANIFEST: _manifest(files)})
+    ours = _listed_in(folder)
+    result.left_over = sorted(
+        path
+        for path in ours - result.files.keys()
+        if not _barrier(folder, path) and _is_plain_file(folder / path)
+    )
+    leaving = {folder / path for path in result.left_over}
+    for path, content in result.files.items():
+        file = folder / path
+        if not _INSIDE.fullmatch(path):
+            obstacles.append(f"{folder}: {path!r} cannot be the name of a file in this folder")
+        elif (barrier := _barrier(folder, path)) and barrier not in leaving:
+            kind = "a symbolic link" if barrier.is_symlink() else "a file"
+            obstacles.append(f"{barrier}: {kind} stands where a folder must go; move it away")
+        elif not os.path.lexists(file) or _is_leaving(file, leaving):
+            result.missing.append(path)
+        elif not _is_plain_file(file):
+            obstacles.append(f"{file}: not a regular file, and one must go here; move it away")
+        elif _holds(file, content):
+            continue
+        elif path in ours or path == MANIFEST:
+            result.stale.append(path)
+        else:
+            obstacles.append(
+                f"{file}: would be overwritten, but {MANIFEST} does not list it as generated; "
+                "move or delete it"
+            )
+    return result
+
+
+def _manifest(paths: Iterable[str]) -> bytes:
+    return (_HEADER + "".join(f"./{path}\n" for path in sorted({*paths} - {MANIFEST}))).encode()
+
+
+def _listed_in(folder: Path) -> set[str]:
+    """Other lines are passed over, so a merge conflict lists the files of both its sides."""
+    if not _is_plain_file(folder / MANIFEST):
+        return set()
+    lines = (folder / MANIFEST).read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    return {line[2:] for line in lines if line.startswith("./") and _INSIDE.fullmatch(line[2:])}
+
+
+def _barrier(folder: Path, path: str) -> Path | None:
+    """The first step towards `path` that is no real folder. A link could lead out of the output."""
+    for parent in reversed(Path(path).parents):
+        step = folder / parent
+        if os.path.islink(step) or (os.path.exists(step) and not os.path.isdir(step)):
+            return step
+    return None
+
+
+def _is_plain_file(file: Path) -> bool:
+    return os.path.isfile(file) and not os.path.islink(file)
+
+
+def _is_leaving(place: Path, leaving: set[Path]) -> bool:
+    """Whether removing the left-over files frees this place.
+
+    It may be a folder of them, or one of them under another name where case does not count.
+    """
+    if not leaving or place.is_symlink():
+        return False
+    if place.is_dir():
+        inside = {each for each in place.rglob("*") if not each.is_dir() or each.is_symlink()}
+        return bool(inside) and inside <= leaving
+    name = place.name.casefold()
+    return any(each.name.casefold() == name and each.samefile(place) for each in leaving)
+
+
+def _holds(file: Path, content: bytes) -> bool:
+    """Git may check text out with CRLF, which is no reason to call it stale."""
+    return file.is_file() and file.read_bytes().replace(b"\r\n", b"\n") == content
+
+
+def _write(file: Path, content: bytes) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    # Not from tempfile, whose files only their owner can read.
+    temporary = file.with_name(f".wiresmith-{secrets.token_hex(8)}.tmp")
+    try:
+        temporary.write_bytes(content)
+        temporary.replace(file)
+    except OSError as error:
+        raise WiresmithError(f"{file}: {error.strerror}") from error
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _remove(folder: Path, path: str) -> None:
+    (folder / path).unlink(missing_ok=True)
+    for parent in Path(path).parents[:-1]:
+        remaining = list((folder / parent).iterdir())
+        if any(each.name != "__pycache__" or each.is_symlink() for each in remaining):
+            return
+        shutil.rmtree(folder / parent)
