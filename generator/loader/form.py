@@ -1,0 +1,142 @@
+"""Checks a document against spec.schema.json, and drops what fails so that the rest is read."""
+
+import dataclasses
+import functools
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import jsonschema_rs
+
+from .nodes import Node
+from .report import Report, quoted
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+_Path: TypeAlias = Sequence[str | int]
+
+_KINDS = {
+    "object": "a mapping",
+    "array": "a list",
+    "string": "text",
+    "integer": "a whole number",
+    "number": "a number",
+    "boolean": "true or false",
+}
+
+
+@functools.cache
+def _schema() -> Any:
+    return json.loads((Path(__file__).parents[1] / "spec.schema.json").read_bytes())
+
+
+@functools.cache
+def _gate() -> jsonschema_rs.Draft202012Validator:
+    return jsonschema_rs.Draft202012Validator(_schema())
+
+
+def check_form(document: Node, report: Report) -> Node:
+    plain = document.plain()
+    if _gate().is_valid(plain):
+        return document
+    # Slow to import and to run, so only a faulty file pays for it.
+    from jsonschema import Draft202012Validator
+
+    errors = Draft202012Validator(_schema()).iter_errors(plain)
+    faulty = [path for error in errors for path in _explain(error, document, report)]
+    return _without(document, faulty, report) or Node(document.position, damaged=True)
+
+
+def _explain(error: "ValidationError", document: Node, report: Report) -> Iterator[_Path]:
+    """Reports one error, and gives the paths to drop for it."""
+    path = list(error.absolute_path)
+    node = document
+    for step in path:
+        node = node[step] if isinstance(step, str) else (node.items or [])[step]
+    rule: Any = error.validator_value
+    schema: Any = error.schema
+    if error.validator == "additionalProperties":
+        known = schema["properties"]
+        for key, position, _ in node.pairs():
+            if key not in known:
+                hint = report.suggestion(key, known) or f"; the keys here are {', '.join(known)}"
+                report.add(position, f"unknown key {quoted(key)}{hint}")
+                yield [*path, key]
+        return
+    subject = _subject(path)
+    if error.validator == "required":
+        misspelt = any(key not in schema["properties"] for key, _, _ in node.pairs())
+        if not misspelt and not node.damaged:
+            missing = " and ".join(f"'{key}'" for key in rule if key not in node)
+            report.add(node.position, f"{subject} needs {missing}")
+        return
+    match error.validator:
+        case "type":
+            message = _wrong_kind(node, [rule] if isinstance(rule, str) else rule, path)
+        case "enum":
+            message = f"must be {' or '.join(rule)}{report.suggestion(node.text, rule)}"
+        case "minimum":
+            message = f"must be at least {rule}"
+        case "maximum":
+            message = f"is over the limit of {rule:,}"
+        case "minItems" | "minProperties":
+            message = f"must list at least {rule}"
+        case _:
+            message = "cannot be empty"
+    report.settle(node.position, f"{subject} {message}")
+    yield path
+
+
+def _subject(path: _Path) -> str:
+    if not path:
+        return "a spec file"
+    return quoted(path[-1]) if isinstance(path[-1], str) else f"an item of {_subject(path[:-1])}"
+
+
+def _wrong_kind(node: Node, kinds: list[str], path: _Path) -> str:
+    wanted = "must be " + " or ".join(_KINDS[kind] for kind in kinds if kind != "null")
+    if node.entries is not None or node.items is not None:
+        found = "a list" if node.entries is None else "a mapping"
+        if "string" in kinds:
+            return f"must be text, not {found}; quote text that starts with a bracket or holds ': '"
+        return f"{wanted}, not {found}"
+    if node.scalar is None and not node.text:
+        return f"{wanted}, but is empty"
+    hint = ""
+    if "string" in kinds:
+        is_flag = path[-1] == "deprecated"
+        hint = "; say what to use instead" if is_flag else f'; quote it: "{node.text}"'
+    elif "array" in kinds:
+        hint = "; put it in [ ]"
+    elif list(path[-2:-1]) == ["fields"]:
+        hint = "; write its type under 'type'"
+    shown = quoted(node.text) if isinstance(node.scalar, str) else node.text
+    return f"{wanted}, not {shown}{hint}"
+
+
+def _without(node: Node, paths: list[_Path], report: Report) -> Node | None:
+    """A copy of the node that lacks what lies at these paths."""
+    if not paths:
+        return node
+    if not all(paths):
+        for each in node.walk():
+            report.lose(" ".join((each.text, *(each.entries or ()))))
+        return None
+    below: dict[str | int, list[_Path]] = defaultdict(list)
+    for path in paths:
+        below[path[0]].append(path[1:])
+    if node.items is not None:
+        items = [_without(item, below[index], report) for index, item in enumerate(node.items)]
+        damaged = None in items
+        return dataclasses.replace(node, items=list(filter(None, items)), damaged=damaged)
+    entries, damaged = {}, node.damaged
+    for key, _, value in node.pairs():
+        if kept := _without(value, below[key], report):
+            entries[key] = kept
+        else:
+            report.lose(key)
+            damaged = True
+    return dataclasses.replace(node, entries=entries, damaged=damaged)

@@ -1,0 +1,223 @@
+"""Bytes to nodes. Scalars are typed as in JSON, so that `007`, `no` and dates stay as typed."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError
+
+from ..errors import Position
+from .nodes import Node
+from .report import Report, quoted
+
+MAX_FILE_BYTES = 16 * 2**20
+MAX_DEPTH = 64
+MAX_ALIASED_VALUES = 1_000_000
+_CHARACTERS_PER_VALUE = 32
+
+_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?P<fraction>(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
+_NOT_FINITE = re.compile(r"[-+]?\.(?:inf|nan)", re.IGNORECASE)
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+_COLON = re.compile(r"\s*:")
+_TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
+# The parser's words, what the line holds, and the usual cause.
+_HINTS = (
+    ("expected ','", r"[\w>)]\[\]", 'inside { } or [ ], quote a list type: "T[]"'),
+    ("", r"^ *\t", "indent with spaces, not tabs"),
+    ("mapping values", "", "check the indentation, and quote text that holds ': '"),
+    ("unexpected ':'", "", "put a space after a key's colon, and quote text that holds one"),
+    ("escape", "", "for a plain backslash, use single quotes"),
+    ("", r":\s+[\[{`@%*&!|>\"']", "quote the whole text if it starts with punctuation"),
+)
+
+
+class _Unreadable(Exception):
+    def __init__(self, position: Position, message: str) -> None:
+        self.position, self.message = position, message
+
+
+class Parser:
+    """Parses the files of one spec, which share one allowance for aliases."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+        self._aliased = 0
+        self._file = self._text = ""
+        self._anchors: dict[str, Node] = {}
+        self._events: Iterator[Any] = iter(())
+
+    def parse(self, file: str, content: bytes) -> Node:
+        """The file's document: an empty one if it cannot be read."""
+        self._file, self._anchors = file, {}
+        try:
+            self._text = self._decode(content)
+            return self._document()
+        except _Unreadable as error:
+            self._report.add(error.position, error.message)
+        except MarkedYAMLError as error:
+            self._report_syntax(error)
+        self._report.lose(content.replace(b"\0", b"").decode(errors="replace"))
+        return Node(Position(file, 1, 1), damaged=True)
+
+    def _decode(self, content: bytes) -> str:
+        if len(content) > MAX_FILE_BYTES:
+            message = f"the file is over the limit of {MAX_FILE_BYTES >> 20} MiB; split it"
+            raise _Unreadable(self._after(""), message)
+        try:
+            text = content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        except UnicodeDecodeError as error:
+            before = error.object[: error.start].decode()
+            message = f"byte 0x{error.object[error.start]:02X} is not UTF-8; save the file as UTF-8"
+            raise _Unreadable(self._after(before), message) from error
+        if found := _CONTROL.search(text):
+            message = f"{_control(found[0])}; remove it, and save the file as UTF-8"
+            raise _Unreadable(self._after(text[: found.start()]), message)
+        return text
+
+    def _document(self) -> Node:
+        self._events = YAML(typ="safe").parse(self._text)
+        first = None
+        for event in self._events:
+            if isinstance(event, events.DocumentStartEvent):
+                node = self._node(next(self._events), 0)
+                if node.entries is None and node.items is None and not node.text:
+                    continue
+                if first:
+                    message = "a spec file holds one YAML document; remove this '---'"
+                    raise _Unreadable(self._at(event.start_mark), message)
+                first = node
+        return first or Node(self._after(""))
+
+    def _node(self, event: Any, depth: int) -> Node:
+        position = self._at(event.start_mark)
+        if isinstance(event, events.AliasEvent):
+            return self._alias(event.anchor, position, depth)
+        _check_depth(position, depth)
+        is_scalar = isinstance(event, events.ScalarEvent)
+        if event.tag and not (is_scalar and event.tag in _TEXT_TAGS):
+            message = f"YAML tags such as {quoted(event.tag)} are not read; if it is text, quote it"
+            self._report.settle(position, message)
+        if is_scalar:
+            node = self._scalar(event, position)
+        elif isinstance(event, events.SequenceStartEvent):
+            node = self._list(position, depth)
+        else:
+            node = self._mapping(position, depth, event.flow_style)
+        if event.anchor:
+            self._anchors[event.anchor] = node
+        return node
+
+    def _alias(self, name: str, position: Position, depth: int) -> Node:
+        if not (node := self._anchors.get(name)):
+            hint = self._report.suggestion(name, self._anchors) or "; if it is text, quote it"
+            raise _Unreadable(position, f"no anchor {quoted(name)} ends before this alias{hint}")
+        _check_depth(position, depth + node.depth)
+        if self._aliased + node.size > MAX_ALIASED_VALUES:
+            message = f"aliases repeat more than the limit of {MAX_ALIASED_VALUES:,} values"
+            raise _Unreadable(position, message)
+        self._aliased += node.size
+        return node
+
+    def _scalar(self, event: Any, position: Position) -> Node:
+        text = event.value
+        node = Node(position, text, text, size=1 + len(text) // _CHARACTERS_PER_VALUE)
+        if event.style:
+            if found := _CONTROL.search(text):
+                self._report.settle(position, _control(found[0]))
+            return node
+        end = event.end_mark.index
+        if self._text.startswith(" #", end):
+            node.comment = self._text[end + 1 : end + 30].partition("\n")[0]
+        if event.tag:
+            return node
+        if text in _WORDS:
+            node.scalar = _WORDS[text]
+        elif (number := _NUMBER.fullmatch(text)) and math.isfinite(float(text)):
+            node.scalar = float(text) if number["fraction"] else int(text)
+        elif number or _NOT_FINITE.fullmatch(text):
+            message = f"{quoted(text)} is not a finite number; if it is text, quote it"
+            self._report.settle(position, message)
+        return node
+
+    def _list(self, position: Position, depth: int) -> Node:
+        items = []
+        while not isinstance(event := next(self._events), events.SequenceEndEvent):
+            items.append(self._node(event, depth + 1))
+        return _measured(Node(position, items=items), items)
+
+    def _mapping(self, position: Position, depth: int, in_braces: bool) -> Node:
+        entries: dict[str, Node] = {}
+        keys: dict[str, Position] = {}
+        written: dict[str, Position] = {}
+        node = Node(position, entries=entries, keys=keys)
+        while not isinstance(event := next(self._events), events.MappingEndEvent):
+            key = self._node(event, depth + 1)
+            value = self._node(next(self._events), depth + 1)
+            name, at = key.text, key.position
+            if key.entries is not None or key.items is not None:
+                problem = "a key must be text; quote text that starts with '{' or '['"
+            elif in_braces and not _COLON.match(self._text, event.end_mark.index):
+                problem = (
+                    f"unknown key {quoted(name)}, with no value; "
+                    "inside { } a comma ends the text, so quote text that holds one"
+                )
+            elif name in written:
+                problem = f"duplicate key {quoted(name)}; it is also on line {written[name].line}"
+            else:
+                written[name] = at
+                if name == "<<" and not event.style:
+                    self._merge(value, at, entries, keys)
+                else:
+                    entries[name], keys[name] = value, at
+                    node.size += key.size
+                continue
+            self._report.add(at, problem)
+            self._report.lose(" ".join(value.entries or ()))
+            node.damaged = True
+        return _measured(node, list(entries.values()))
+
+    def _merge(
+        self, value: Node, at: Position, entries: dict[str, Node], keys: dict[str, Position]
+    ) -> None:
+        """`<<`: a mapping's own keys win, and then the earlier source."""
+        for source in [value] if value.items is None else value.items:
+            if source.entries is None:
+                raise _Unreadable(at, "'<<' takes a mapping, or a list of mappings")
+            for name, position, merged in source.pairs():
+                entries.setdefault(name, merged)
+                keys.setdefault(name, position)
+
+    def _report_syntax(self, error: MarkedYAMLError) -> None:
+        position = self._at(error.problem_mark)
+        problem = str(error.problem)
+        line = "".join(self._text.split("\n")[position.line - 1 : position.line])
+        message = f"invalid YAML: {problem}"
+        if error.context_mark and error.context_mark.line + 1 != position.line:
+            message += f" {error.context} that starts on line {error.context_mark.line + 1}"
+        hints = (hint for words, sign, hint in _HINTS if words in problem and re.search(sign, line))
+        self._report.add(position, "; ".join(filter(None, (message, next(hints, "")))))
+
+    def _at(self, mark: Any) -> Position:
+        return Position(self._file, mark.line + 1, mark.column + 1)
+
+    def _after(self, text: str) -> Position:
+        return Position(self._file, text.count("\n") + 1, len(text) - text.rfind("\n"))
+
+
+def _measured(node: Node, children: list[Node]) -> Node:
+    for child in children:
+        node.size += child.size
+        node.depth = max(node.depth, child.depth + 1)
+    return node
+
+
+def _check_depth(position: Position, depth: int) -> None:
+    if depth > MAX_DEPTH:
+        raise _Unreadable(position, f"nested deeper than the limit of {MAX_DEPTH} levels")
+
+
+def _control(character: str) -> str:
+    return f"the control character U+{ord(character):04X} is not allowed"

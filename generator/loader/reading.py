@@ -1,0 +1,68 @@
+"""Which files make up a spec, and their bytes."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+from ..errors import WiresmithError
+
+MAX_SPEC_BYTES = 32 * 2**20
+
+
+def is_spec_file(relative_path: str) -> bool:
+    path = PurePosixPath(relative_path)
+    hidden = any(part.startswith(".") for part in path.parts)
+    return path.suffix.lower() in (".yaml", ".yml") and not hidden
+
+
+def read_sources(folder: Path) -> dict[str, bytes]:
+    sources = {}
+    room = MAX_SPEC_BYTES
+    try:
+        if not folder.is_dir():
+            reason = "is not a folder" if folder.exists() else "does not exist"
+            raise WiresmithError(f"the spec folder '{folder}' {reason}")
+        for path in _files_under(folder):
+            name = path.relative_to(folder).as_posix()
+            if not is_spec_file(name):
+                continue
+            if not path.is_file():
+                raise WiresmithError(f"cannot read '{path}': it is not a file, or a link to one")
+            room -= path.stat().st_size
+            if room < 0:
+                raise _too_large(str(folder))
+            sources[name] = path.read_bytes()
+    except OSError as error:
+        raise WiresmithError(f"cannot read '{error.filename}': {error.strerror}") from error
+    return sources
+
+
+def spec_files(sources: Mapping[str, bytes], folder: str) -> dict[str, bytes]:
+    """The sources that count, in page order."""
+    files = {name: sources[name] for name in sorted(sources) if is_spec_file(name)}
+    if not files:
+        raise WiresmithError(f"the spec folder '{folder}' holds no .yaml or .yml file")
+    if sum(map(len, files.values())) > MAX_SPEC_BYTES:
+        raise _too_large(folder)
+    return files
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    """Follows links to folders, but enters each folder once."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    entered = set()
+    for parent, folders, files in os.walk(folder, onerror=fail, followlinks=True):
+        real = os.path.realpath(parent)
+        if real in entered:
+            folders.clear()
+            continue
+        entered.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(files))
+
+
+def _too_large(folder: str) -> WiresmithError:
+    return WiresmithError(f"the spec in '{folder}' is over the limit of {MAX_SPEC_BYTES >> 20} MiB")

@@ -1,0 +1,75 @@
+"""The problems of one load, and what must not be reported because it only follows from them."""
+
+import difflib
+import re
+from collections.abc import Collection
+
+from ..errors import Position, Problem
+from ..naming import pascal_case
+
+# Each search compares a word with every candidate, so their number is bounded.
+_MAX_SEARCHES = 100
+# What JSON Schema and programming languages call our words.
+_SYNONYMS = {
+    "description": "doc",
+    "properties": "fields",
+    "payload": "data",
+    "required": "optional",
+    "min": "minimum",
+    "max": "maximum",
+    "str": "string",
+    "int": "integer",
+    "float": "number",
+    "double": "number",
+    "bool": "boolean",
+    "dict": "object",
+}
+
+
+class Report:
+    def __init__(self) -> None:
+        self.problems: list[Problem] = []
+        self._settled: set[Position] = set()
+        self._lost: set[str] = set()
+        self._searches = 0
+
+    def add(self, position: Position, message: str) -> None:
+        if position not in self._settled:
+            self.problems.append(Problem(position, message))
+
+    def settle(self, position: Position, message: str) -> None:
+        """Reports a value that was misread, about which later stages can say nothing useful."""
+        self.add(position, message)
+        self._settled.add(position)
+
+    def lose(self, text: str) -> None:
+        """Notes text that was dropped. Whatever it names may have been defined there."""
+        for word in set(re.findall(r"[\w.:@+-]+", text)):
+            self._lost.update((word.rstrip(":"), pascal_case(word)))
+
+    def is_lost(self, name: str) -> bool:
+        return name in self._lost
+
+    def unknown(self, position: Position, what: str, name: str, known: Collection[str]) -> None:
+        if not self.is_lost(name):
+            self.add(position, f"unknown {what} {quoted(name)}{self.suggestion(name, known)}")
+
+    def suggestion(self, word: str, known: Collection[str]) -> str:
+        self._searches += 1
+        if self._searches > _MAX_SEARCHES:
+            return ""
+        by_lower = {each.lower(): each for each in known}
+        wanted = word.lower()
+        if _SYNONYMS.get(wanted) in by_lower:
+            wanted = _SYNONYMS[wanted]
+        close = difflib.get_close_matches(wanted, by_lower, n=1, cutoff=0.7)
+        return f"; did you mean {quoted(by_lower[close[0]])}?" if close else ""
+
+
+def quoted(text: str) -> str:
+    """Users' text inside a message: on one line, and short."""
+    return repr(text if len(text) <= 80 else text[:77] + "...")
+
+
+def place(position: Position) -> str:
+    return position.under("")
