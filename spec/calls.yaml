@@ -19,7 +19,7 @@ commands:
       bad_shape: >-
         The command is malformed, this socket has not registered the agent, or there is no `from` and no phone
         route to take a number from.
-      refused: The org's do-not-call list has the number in `to`.
+      refused: The number in `to` is listed as do-not-call for the org.
     fields:
       to:
         type: string
@@ -101,7 +101,7 @@ commands:
 
   call.opt_out:
     doc: |-
-      Puts the far end's number on the do-not-call list, at the caller's request. From then on the org cannot
+      Lists the far end's number as do-not-call, at the caller's request. From then on the org cannot
       dial it, transfer to it or invite it, unless it records a consent with `POST /v1/org/consents`.
 
       Whatever process is running the call, it is the gateway that stores the opt-out, in the org's
@@ -321,7 +321,7 @@ events:
       reason:
         type: EndReason
         doc: >-
-          What ended the call. If the agent's side ends a call that has a room, the worker deletes that room,
+          What ended the call. If a call with a room is ended from the agent's side, the worker deletes that room,
           and this disconnects a phone caller. `transferred` is the exception: the caller stays connected to
           the destination.
       ended_by:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../generator/spec.schema.json
 title: The line
 doc: >-
-  Hold, mute, touch tones and transfers. A written conversation has no line: it can be put on hold, but it
+  Hold, mute, touch tones and transfers. Written conversations lack a line: one can be put on hold, but it
   cannot be muted, sent tones or transferred.
 
 commands:
@@ -84,7 +84,7 @@ commands:
     refusals:
       bad_shape: *malformed
       no_session: *no_call
-      refused: The org's do-not-call list has the number in `to`.
+      refused: The number in `to` is listed as do-not-call for the org.
     fields:
       to:
         type: string

@@ -15,7 +15,7 @@ commands:
       bad_shape: &malformed The command is malformed, or this socket has not registered the agent.
       no_session: &no_call The call is not known, has ended or belongs to another agent.
       refused: >-
-        The org's do-not-call list has the number in `to`, or the conversation is written and so has no room.
+        The number in `to` is listed as do-not-call for the org, or the conversation is written and so has no room.
       room_verb_failed: The party never joins. This is only known later, so the error goes on the call's log.
     fields:
       to:

@@ -73,7 +73,7 @@ commands:
           allow `app` as a sender.
       data:
         type: object
-        doc: The event's details, as JSON for the app's handler to read.
+        doc: The event's details, a JSON object that is passed on to the handler in the app.
     examples:
       - {name: slot.released, data: {day: friday, time: "10:30"}}
 

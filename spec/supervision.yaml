@@ -54,7 +54,7 @@ commands:
         The command is malformed, this socket has not registered the agent, or the verb does not fit the call
         (`takeover` when a supervisor is on the line, `release` when none is).
       no_session: *no_call
-      refused: The org's do-not-call list has the destination of a `transfer`.
+      refused: The destination of a `transfer` is listed as do-not-call for the org.
     fields:
       by:
         type: Supervisor
