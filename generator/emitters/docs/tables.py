@@ -1,0 +1,185 @@
+"""The docs' tables, and the words for a type and its limits."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import assert_never
+
+from ...kinds import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    Field,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+    limits,
+    parts,
+)
+from ...markdown import cell, code, first_sentence, inline, literal, table
+from ...model import Message, Spec
+from .links import Links
+
+_LIMITS = {
+    "pattern": "matches {value}",
+    "min_length": "at least {value} character{s}",
+    "max_length": "at most {value} character{s}",
+    "minimum": "at least {value}",
+    "maximum": "at most {value}",
+    "exclusive_minimum": "greater than {value}",
+    "exclusive_maximum": "less than {value}",
+    "min_items": "at least {value} item{s}",
+    "max_items": "at most {value} item{s}",
+}
+
+
+@dataclass(frozen=True)
+class Tables:
+    spec: Spec
+    links: Links
+
+    def pages(self) -> str:
+        rows = ((self.links.page(page), cell(first_sentence(page.doc))) for page in self.spec.pages)
+        return table(("Page", "Summary"), rows)
+
+    def commands(self) -> str:
+        by_scope = sorted(self.spec.messages["command"].values(), key=lambda each: each.scope or "")
+        rows = (
+            (
+                self.links.messages([command]),
+                inline(command.scope or ""),
+                self.links.lands_as(command),
+                self._summary(command),
+            )
+            for command in by_scope
+        )
+        return table(("Command", "Scope", "Lands as", "Summary"), rows)
+
+    def events(self) -> str:
+        rows = (
+            (
+                self.links.messages([event]),
+                "yes" if event.ephemeral else "",
+                self.links.messages(self.spec.written_by[type_]),
+                self._summary(event),
+            )
+            for type_, event in self.spec.messages["event"].items()
+        )
+        return table(("Event", "Ephemeral", "Written by", "Summary"), rows)
+
+    def fields(self, fields: tuple[Field, ...], exactly_one_of: tuple[str, ...] = ()) -> str:
+        choices = set(exactly_one_of)
+        rows = (
+            (
+                code(field.name),
+                self.type(field.type),
+                "one of" if field.name in choices else "no" if field.optional else "yes",
+                "<br>".join(filter(None, self._description(field))),
+            )
+            for field in fields
+        )
+        return table(("Field", "Type", "Required", "Description"), rows)
+
+    def refusals(self, command: Message) -> str:
+        rows = ((code(name), cell(doc)) for name, doc in command.refusals.items())
+        return table(("Refusal", "When"), rows)
+
+    def values(self, enum: EnumType) -> str:
+        return table(("Value", "Meaning"), ((literal(v.value), cell(v.doc)) for v in enum.values))
+
+    def members(self, union: UnionType) -> str:
+        """A tagged union's members, by the value of the tag."""
+        rows = []
+        for member in union.members:
+            resolved = self.spec.resolve(member)
+            assert isinstance(member, Ref) and isinstance(resolved, ObjectType)
+            tag = next(field for field in resolved.fields if field.name == union.tag)
+            summary = cell(first_sentence(self.spec.shapes[member.name].doc))
+            rows.append((self.type(tag.type), self.type(member), summary))
+        return table(("Tag", "Shape", "Summary"), rows)
+
+    def type(self, type_: Type, nested: bool = False) -> str:
+        match type_:
+            case StringType():
+                return "`string`"
+            case NumberType(integer=integer):
+                return "`integer`" if integer else "`number`"
+            case BooleanType():
+                return "`boolean`"
+            case NullType():
+                return "`null`"
+            case AnyType():
+                return "`any`"
+            case ConstType(value=value):
+                return literal(value)
+            case EnumType(values=values, open=is_open):
+                words = [literal(each.value) for each in values]
+                return _either([*words, "any other `string`"] if is_open else words, nested)
+            case ListType(item=item):
+                return f"list of {self.type(item, nested=True)}"
+            case MapType(value=AnyType()) | ObjectType():
+                return "`object`"
+            case MapType(value=inner):
+                return f"map of {self.type(inner, nested=True)}"
+            case UnionType(members=members):
+                words = [self.type(each) for each in members]
+                # "list of A or B" could be read in two ways.
+                leading = [f"({w})" if w.startswith(("list", "map")) else w for w in words[:-1]]
+                return _either([*leading, words[-1]], nested)
+            case Ref(name=name):
+                return self.links.shape(name)
+            case _:
+                assert_never(type_)
+
+    def notes(self, type_: Type) -> list[str]:
+        """What the words for a type leave out: its values' docs, then its limits."""
+        phrases = "; ".join(_limits(type_))
+        return [*_value_docs(type_), *([f"Limits: {phrases}."] if phrases else [])]
+
+    def _description(self, field: Field) -> Iterator[str]:
+        if field.deprecated:
+            yield f"**Deprecated.** {cell(field.deprecated)}"
+        yield cell(field.doc)
+        yield from self.notes(field.type)
+        if field.unit:
+            yield f"Unit: {inline(field.unit)}."
+        if field.default:
+            yield f"Default: {literal(field.default.value)}."
+        if field.example:
+            yield f"Example: {literal(field.example.value)}."
+        if field.formerly:
+            yield f"Formerly: {', '.join(map(code, field.formerly))}."
+
+    def _summary(self, message: Message) -> str:
+        summary = cell(first_sentence(message.doc))
+        return f"**Deprecated.** {summary}".strip() if message.deprecated else summary
+
+
+def _either(words: list[str], nested: bool) -> str:
+    if len(words) == 1:
+        return words[0]
+    listed = f"{', '.join(words[:-1])} or {words[-1]}"
+    return f"({listed})" if nested else listed
+
+
+def _limits(type_: Type, subject: str = "") -> Iterator[str]:
+    for name, value in limits(type_).items():
+        shown = code(value) if isinstance(value, str) else value
+        yield subject + _LIMITS[name].format(value=shown, s="" if value == 1 else "s")
+    if isinstance(type_, ListType | MapType):
+        subject += "each item: " if isinstance(type_, ListType) else "each value: "
+    for part in parts(type_):
+        yield from _limits(part, subject)
+
+
+def _value_docs(type_: Type) -> Iterator[str]:
+    if isinstance(type_, EnumType):
+        yield from (f"{literal(each.value)}: {cell(each.doc)}" for each in type_.values if each.doc)
+    for part in parts(type_):
+        yield from _value_docs(part)

@@ -1,0 +1,199 @@
+import functools
+import html
+import json
+import posixpath
+import re
+from urllib.parse import unquote
+
+import pytest
+from markdown_it import MarkdownIt
+
+from support.oracle import schema_validator
+from support.specs import HEADER, load_text, pinecall_spec
+from wiresmith.emitters.docs import emit
+from wiresmith.emitters.schema import Schemas
+from wiresmith.kinds import Ref
+from wiresmith.loader import load_sources
+
+PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+DOC = '# a | b <script>x</script> {{ x }} *c* _d_ [e](f) &amp; ~~g~~ """ */ \\'
+NAMES = ["a|b", "<b>", "`", "__x__", "{{ x }}", "a\\", "[a](b)"]
+
+
+def hostile_spec():
+    fields = {name: {"enum": dict.fromkeys(NAMES, DOC), "doc": DOC} for name in NAMES[:4]}
+    texts = {"doc": f"{DOC}\n\n{DOC}", "deprecated": DOC}
+    message = {
+        **texts,
+        "fields": {"s": {"type": "string", "unit": DOC, **texts}},
+        "examples": [{"s": "\n```\n# x"}],
+    }
+    files = {
+        "README.yaml": {"title": DOC, "doc": DOC, "events": {"a.b": message}},
+        "index.yaml": {"events": {"ab": {"data": "Odd"}}},
+        "a.yaml": {
+            "commands": {
+                "a.b": {"data": "Odd", "scope": "x", "lands_as": ["a.b"], "refusals": {"no": DOC}}
+            }
+        },
+        "a.yml": {"shapes": {"Odd": {"fields": fields, **texts}}},
+        "deep/er/my (1) #.yaml": {"shapes": {"OdD": {"type": "map<Odd | AB>[] | OdD[]"}}},
+        "deep/index.yml": {"shapes": {"Values": {"enum": dict.fromkeys(NAMES, DOC)}}},
+    }
+    sources = {path: json.dumps(body).encode() for path, body in files.items()}
+    return load_sources({"wire.yaml": HEADER.encode(), **sources}, "spec")
+
+
+@functools.cache
+def built(make_spec):
+    spec = make_spec()
+    pages = emit(spec)
+    return spec, pages, {path: PARSER.render(text) for path, text in pages.items()}
+
+
+both_specs = pytest.mark.parametrize("make_spec", [pinecall_spec, hostile_spec])
+
+
+def shown(rendered):
+    return html.unescape(re.sub("<[^>]*>", "", rendered.replace("<br>", "\n")))
+
+
+def rows(text):
+    found = re.findall("<tr>(.*?)</tr>", PARSER.render(text), re.DOTALL)
+    return [[shown(each) for each in re.findall("<td>(.*)</td>", r)] for r in found if "<td>" in r]
+
+
+@both_specs
+def test_every_link_resolves_and_every_page_is_linked(make_spec):
+    spec, _, rendered = built(make_spec)
+    anchors = {path: re.findall('<a id="(.*?)"', text) for path, text in rendered.items()}
+    reached = set()
+    for path, text in rendered.items():
+        assert len({each.lower() for each in anchors[path]}) == len(anchors[path])
+        for href in re.findall('href="(.*?)"', text):
+            file, _, anchor = map(unquote, href.partition("#"))
+            target = posixpath.normpath(posixpath.join(path, "..", file)) if file else path
+            assert not anchor or anchor in anchors[target]
+            reached.add(target)
+    assert reached == set(rendered)
+    assert len({path.lower() for path in rendered}) == len(spec.pages) + 1
+    assert [path for path in rendered if re.search(r"(?i)(readme|index)\.md", path)] == [
+        "README.md"
+    ]
+
+
+@both_specs
+def test_every_row_is_in_a_table_with_all_its_cells(make_spec):
+    _, pages, rendered = built(make_spec)
+    for path, text in pages.items():
+        tables = [each.splitlines() for each in re.findall(r"(?m)(?:^\|.*\n)+", text)]
+        assert all(len({row.count("|") for row in table}) == 1 for table in tables)
+        assert rendered[path].count("<tr>") == sum(len(table) - 1 for table in tables)
+
+
+@both_specs
+def test_every_message_shows_frames_that_pass_the_schema(make_spec):
+    spec, _, rendered = built(make_spec)
+    schemas = Schemas(spec)
+    sections = [each for text in rendered.values() for each in text.split("<h3>")]
+    for direction, messages in spec.messages.items():
+        for type_, message in messages.items():
+            [section] = [each for each in sections if f'id="{direction}.{type_}"' in each]
+            frames = re.findall('"language-json">(.*?)</code>', section, re.DOTALL)
+            assert frames
+            envelope = (field.type for field in spec.envelopes[direction])
+            schema = schemas.standalone(schemas.of_frame(message), Ref(message.payload), *envelope)
+            for frame in frames:
+                schema_validator(schema).validate(json.loads(html.unescape(frame)))
+
+
+def test_hostile_text_stays_text():
+    _, pages, rendered = built(hostile_spec)
+    tags = set(re.findall(r"<(\w+)", "".join(rendered.values())))
+    assert tags == set("a br code h1 h2 h3 li p pre strong table tbody td th thead tr ul".split())
+    assert "{{" not in re.sub("(?s)```json.*?\n```", "", "".join(pages.values()))
+    page = rendered["README-page.md"]
+    assert [shown(each) for each in re.findall("<h1>(.*)</h1>", page)] == [DOC]
+    assert rows(pages["README-page.md"]) == [
+        ["s", "string", "yes", f"Deprecated. {DOC}\n{DOC}\n\n{DOC}\nUnit: {DOC}."]
+    ]
+    assert rows(pages["deep/index-page.md"]) == [[json.dumps(name), DOC] for name in NAMES]
+    [odd] = [text for text in pages.values() if "| `__x__` |" in text]
+    assert [row[0] for row in rows(odd)] == NAMES[:4]
+
+
+SHOP = """
+    protocol:
+      name: shop
+      version: "2.0"
+      envelopes: {event: {till: {type: Till}}}
+    commands:
+      pay:
+        doc: Pays the bill. Twice is refused.
+        scope: order
+        lands_as: [paid]
+        refusals: {empty: Nothing to pay.}
+        exactly_one_of: [card, cash]
+        fields:
+          card: {type: string, optional: true, pattern: "^(a|b)$", formerly: [pan]}
+          cash: {type: number, optional: true, exclusive_minimum: 0, unit: euros}
+          tills: {type: "(Till | null)[] | null", min_items: 1}
+          tip: {enum: {low: Five percent., high: Ten.}, open: true, optional: true, default: low}
+      open: {scope: day, fields: {}}
+      void: {scope: order, deprecated: Use refunds., data: Pay}
+    events:
+      paid: {ephemeral: true, fields: {}}
+    shapes:
+      Till: {type: integer, maximum: 9}
+    """
+
+
+def test_the_index_lists_commands_by_scope_and_events():
+    assert rows(emit(load_text(SHOP))["README.md"])[1:] == [
+        ["till", "Till", "yes"],
+        ["open", "day", "", ""],
+        ["pay", "order", "paid", "Pays the bill."],
+        ["void", "order", "", "Deprecated."],
+        ["paid", "yes", "pay"],
+    ]
+
+
+def test_a_page_states_every_fact_of_a_field():
+    assert rows(emit(load_text(SHOP))["wire.md"]) == [
+        ["card", "string", "one of", "Limits: matches ^(a|b)$.\nFormerly: pan."],
+        ["cash", "number", "one of", "Limits: greater than 0.\nUnit: euros."],
+        ["tills", "(list of (Till or null)) or null", "yes", "Limits: at least 1 item."],
+        [
+            "tip",
+            '"low", "high" or any other string',
+            "no",
+            '"low": Five percent.\n"high": Ten.\nDefault: "low".',
+        ],
+        ["empty", "Nothing to pay."],
+    ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Exactly one of these must be present: `card`, `cash`.",
+        "- **Lands as:** [`paid`](#event.paid)",
+        "- **Written by:** [`pay`](#command.pay)",
+        "- **Ephemeral:** yes",
+        "- **Payload:** [`Pay`](#command.pay)",
+        "- **Used by:** [`void`](#command.void)",
+        "- **Used by:** [`pay`](#command.pay), [event envelope](README.md#envelope.event)",
+        "**Deprecated.** Use refunds.",
+        "Limits: at most 9.",
+    ],
+)
+def test_a_page_links_both_ways(line):
+    assert line in emit(load_text(SHOP))["wire.md"].splitlines()
+
+
+def test_a_frame_too_large_to_show_does_not_stop_the_docs():
+    spec = load_text("""
+        events: {big: {fields: {x: {type: "Row[]", min_items: 1000}}}}
+        shapes: {Row: {type: "integer[]", min_items: 1000}}
+        """)
+    assert "too large to show" in emit(spec)["wire.md"]
