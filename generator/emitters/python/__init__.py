@@ -1,0 +1,68 @@
+"""The Python package: pydantic models, the codec, the registries and the strategies."""
+
+import ast
+from collections import defaultdict
+
+from ...model import Spec
+from ...rendering import environment
+from . import strategies
+from .formatting import format_python
+from .layout import Module, lay_out
+from .models import ModuleBody
+from .source import docstring
+
+# These say nothing of the spec, and their templates are already in black's form.
+_FIXED = ("base.py", "codec.py", "errors.py", "exactness.py", "models/__init__.py")
+_FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py")
+_LIBRARY_NAMES = {
+    "typing": ("Annotated", "Any", "Literal", "TypeAlias"),
+    "pydantic": ("Field",),
+    "typing_extensions": ("TypeAliasType",),
+    "..base": ("WireModel",),
+}
+
+
+def emit(spec: Spec) -> dict[str, str]:
+    templates = environment("python/package", docstring=docstring, literal=repr)
+    modules = lay_out(spec)
+    homes = {each.name: home for home, module in modules.items() for each in module.definitions}
+
+    def render(template: str, **context: object) -> str:
+        return templates.get_template(f"{template}.jinja").render(context)
+
+    files = {path: render(path) for path in _FIXED}
+    for path in _FROM_THE_SPEC:
+        files[path] = format_python(render(path, spec=spec, modules=modules, homes=homes))
+    for home, module in modules.items():
+        body = "\n".join(ModuleBody(spec, module.definitions).statements())
+        imports = _imports(module, body, homes)
+        source = render("models/module.py", titles=module.titles, imports=imports, body=body)
+        files[f"models/{home}.py"] = format_python(source)
+    files |= {"py.typed": "", **strategies.emit(spec)}
+    return {f"{spec.protocol.package}/{path}": text for path, text in files.items()}
+
+
+def _imports(module: Module, body: str, homes: dict[str, str]) -> dict[str, list[str]]:
+    """Names to import, by module, in isort's order."""
+    mentioned = _names_in(body)
+    libraries = {
+        library: [name for name in names if name in mentioned]
+        for library, names in _LIBRARY_NAMES.items()
+    }
+    siblings: dict[str, list[str]] = defaultdict(list)
+    used = {name for definition in module.definitions for name in definition.uses}
+    foreign = used - {definition.name for definition in module.definitions}
+    for name in sorted(foreign, key=lambda name: (homes[name], name.lower(), name)):
+        siblings[f".{homes[name]}"].append(name)
+    return {source: names for source, names in (libraries | siblings).items() if names}
+
+
+def _names_in(source: str) -> set[str]:
+    names = set()
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Name(id=name):
+                names.add(name)
+            case ast.Call(func=ast.Name(id="TypeAliasType"), args=[_, ast.Constant(str(quoted))]):
+                names |= _names_in(quoted)
+    return names

@@ -1,0 +1,71 @@
+"""The one place that calls datamodel-code-generator."""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from ..schema import Schema
+
+
+@dataclass
+class ClassPlan:
+    """A class's JSON Schema, and what our template for it prints beyond that."""
+
+    schema: Schema
+    attributes: dict[str, str] = field(default_factory=dict)
+    """Python names, by wire name."""
+    extras: dict[str, Any] = field(default_factory=dict)
+
+
+def write_classes(plans: dict[str, ClassPlan], referred_to: Iterable[str]) -> dict[str, str]:
+    """Each class's source. Other names that the schemas refer to are printed as they are."""
+    from datamodel_code_generator import DataModelType, InputFileType, LiteralType, generate
+
+    # As empty objects, names stay names: a real alias would be inlined or wrapped in a RootModel.
+    stand_ins = {name: {"type": "object", "properties": {}} for name in referred_to}
+    with warnings.catch_warnings():
+        # It warns of changes in its later releases, and we pin this one.
+        warnings.simplefilter("ignore", FutureWarning)
+        source = generate(
+            {"$defs": stand_ins | {name: plan.schema for name, plan in plans.items()}},
+            input_file_type=InputFileType.JsonSchema,
+            output_model_type=DataModelType.PydanticV2BaseModel,
+            custom_template_dir=Path(str(files("wiresmith.templates") / "python" / "datamodel")),
+            extra_template_data=defaultdict(
+                dict, {name: {"plan": plan.extras} for name, plan in plans.items()}
+            ),
+            aliases={
+                f"{name}.{wire_name}": attribute
+                for name, plan in plans.items()
+                for wire_name, attribute in plan.attributes.items()
+            },
+            custom_class_name_generator=str,
+            enum_field_as_literal=LiteralType.All,
+            field_constraints=True,
+            formatters=[],
+            keep_model_order=True,
+            skip_root_model=True,
+            strict_nullable=True,
+            use_annotated=True,
+        )
+    # Docstrings are indented, so only a class statement can start a line like this.
+    return {found[1]: found[0] for found in re.finditer(_CLASS, str(source))}
+
+
+_CLASS = re.compile(r"^class (\w+)\(.*\n(?:(?: .*)?(?:\n|\Z))*", re.MULTILINE)
+
+
+def write_annotations(schemas: list[Schema], referred_to: Iterable[str]) -> list[str]:
+    """The annotation that a required field of each schema gets."""
+    if not schemas:
+        return []
+    properties = {f"field_{index}": schema for index, schema in enumerate(schemas)}
+    scratch = ClassPlan({"type": "object", "properties": properties, "required": list(properties)})
+    # No shape can have this name: it is one of ours.
+    source = write_classes({"WireModel": scratch}, referred_to)["WireModel"]
+    return re.findall(r"^    field_\d+: (.*)", source, re.MULTILINE)

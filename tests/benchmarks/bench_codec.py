@@ -1,0 +1,93 @@
+"""The generated codec beside Pinecall's published SDK, on the frames of a call."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import Row, report, side_by_side
+from pinecall.wire.commands import command_of
+from pinecall.wire.events import event_of
+from pinecall.wire.frames import Command, Entry
+
+from pinecall_wire import decode_command, decode_event, encode
+from wiresmith.loader import load_spec
+from wiresmith.samples import Samples
+
+# How often each type comes in a spoken call of ten exchanges.
+CALL_LOG = {
+    **dict.fromkeys(
+        ["call.ringing", "call.started", "call.ended", "call.summary", "call.score"], 1
+    ),
+    **dict.fromkeys(["turn.user", "turn.agent", "metrics.eou", "metrics.llm", "metrics.tts"], 10),
+    **dict.fromkeys(["tool.call", "tool.result", "state.changed", "prompt.changed"], 4),
+    **{"agent.transcript": 150, "user.transcript": 40, "agent.state": 30, "user.state": 20},
+    "metrics.vad": 60,
+}
+
+
+def frames(direction, counts=None):
+    spec = load_spec(Path(__file__).parents[2] / "spec")
+    samples, messages = Samples(spec), spec.messages[direction]
+    return [
+        json.dumps(frame, separators=(",", ":"))
+        for type_, count in (counts or dict.fromkeys(messages, 10)).items()
+        for frame in samples.frames(messages[type_])[:1] * count
+    ]
+
+
+def compare(name, ours, our_items, peer, peer_items, target):
+    def over(job, items):
+        def run():
+            for item in items * 20:
+                job(item)
+
+        return run
+
+    times = side_by_side(over(ours, our_items), over(peer, peer_items), rounds=9)
+    return Row(name, *(each / (20 * len(our_items)) for each in times), "frame", target)
+
+
+def sdk_event(raw):
+    return event_of(Entry.read_json(raw, "entry"))
+
+
+def sdk_command(raw):
+    return command_of(Command.read_json(raw, "command"))
+
+
+def sdk_encode(pair):
+    envelope, payload = pair
+    return Entry(**envelope, data=payload.written()).written_json()
+
+
+def first_decode(raw):
+    """Each side's seconds in a new process, from a loaded pydantic to the first typed frame."""
+    programs = (
+        f"from pinecall_wire import decode_event; decode_event({raw!r})",
+        "from pinecall.wire.events import event_of; from pinecall.wire.frames import Entry;"
+        f"event_of(Entry.read_json({raw!r}, 'entry'))",
+    )
+    timed = "from pydantic import BaseModel; import time; t = time.perf_counter(); {};"
+    timed += "print(time.perf_counter() - t)"
+    runs = [
+        [float(subprocess.check_output([sys.executable, "-c", timed.format(p)])) for p in programs]
+        for _ in range(7)
+    ]
+    return Row("import and first decode", *map(min, zip(*runs, strict=True)), "process", 2)
+
+
+def measure():
+    log, commands = frames("event", CALL_LOG), frames("command")
+    envelopes = [{k: v for k, v in json.loads(raw).items() if k != "data"} for raw in log]
+    sdk_pairs = list(zip(envelopes, map(sdk_event, log), strict=True))
+    return [
+        compare("`decode_event`", decode_event, log, sdk_event, log, 2.5),
+        compare("`decode_command`", decode_command, commands, sdk_command, commands, 2.5),
+        compare("`encode`", encode, list(map(decode_event, log)), sdk_encode, sdk_pairs, 2),
+        first_decode(log[0]),
+    ]
+
+
+if __name__ == "__main__":
+    report(measure())
