@@ -151,6 +151,8 @@ class _Keywords:
                     waiting.append(self._target(member["$ref"]))
             elif keywords == {"anyOf"}:
                 waiting += member["anyOf"][::-1]
+            elif keywords == {"oneOf"} and _tag(self._opened(member["oneOf"])):
+                waiting += member["oneOf"][::-1]
             else:
                 options.append(member)
         return options

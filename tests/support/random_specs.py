@@ -1,0 +1,215 @@
+"""Small specs that are valid by construction, as plain data: `{file name: document}`."""
+
+import json
+import math
+
+from hypothesis import strategies as st
+
+from wiresmith.loader import load_sources
+
+# No two of these share a Python name.
+FIELD_NAMES = [
+    *"name count status type data from class None schema json copy model_config @id 2fa _x".split(),
+    *"a-b camelCase Alpha list str self pattern $ref año".split(),
+    "two words",
+    'say "hi"',
+]
+ENVELOPE_NAMES = ["seq", "from", "trace-id", "schema"]
+SHAPE_NAMES = ["Alpha", "Beta", "Field", "HTTPThing", "Model"]
+ENUM_VALUES = ["add", "Add", "yes", "1", "a-b", "a_b", "None", "é", "it's", 'a"b', "a\\b", "a|b"]
+MESSAGE_TYPES = ["thing.made", "ping", "a.b.c", "user-left"]
+FILES = ["wire.yaml", "more/types.yaml", "class.yml"]
+DOCS = [
+    "Plain.",
+    'Holds """ and ends in a quote"',
+    "A backslash \\N and a last one \\",
+    "*/ {{ x }} {% y %} <script>alert(1)</script>",
+    "a | b `c|d` [e](f) # g",
+    "Two\n\nparagraphs, año 😀.",
+]
+# Each pattern with a string that matches it.
+PATTERNS = {
+    "^[0-9]{2}$": "12",
+    r"^\d+$": "7",
+    r"^\w+\s\S$": "ab c",
+    "^(ab|c)*$": "abc",
+    "b.d": "abcd",
+    r"^\+[1-9]\d{1,3}$": "+34",
+    '^[^"\\\\]é?$': "xé",
+}
+WHOLE_NUMBERS = [0, 1, -3, 100, 2**53, 2**63 + 1]
+
+
+def load_data(files):
+    """The spec that such data describes. JSON is YAML too."""
+    sources = {
+        name: json.dumps(document, indent=1, ensure_ascii=False).encode()
+        for name, document in files.items()
+    }
+    return load_sources(sources, "spec")
+
+
+@st.composite
+def specs(draw):
+    return _Author(draw).spec()
+
+
+class _Author:
+    """Writes one spec. A value may require only `finished` shapes, so every shape has one."""
+
+    def __init__(self, draw):
+        self.draw = draw
+        self.names = self.some(SHAPE_NAMES, 0, 4)
+        self.shapes = {}
+        self.finished = []
+
+    def pick(self, options):
+        return self.draw(st.sampled_from(list(options)))
+
+    def some(self, options, least, most):
+        left, count = list(options), self.draw(st.integers(least, most))
+        return [left.pop(self.pick(range(len(left)))) for _ in range(min(count, len(left)))]
+
+    def one_in(self, count):
+        return self.pick(range(count)) == count - 1
+
+    def maybe(self, count, **keys):
+        return {key: value for key, value in keys.items() if self.one_in(count)}
+
+    def doc(self):
+        return {"doc": self.pick(DOCS)} if self.one_in(3) else {}
+
+    def spec(self):
+        for name in self.names:
+            self.shapes[name] = {**self.shape(name), **self.doc()}
+            self.finished.append(name)
+        events = {
+            type_: {**self.message(), **self.maybe(4, ephemeral=True)}
+            for type_ in self.some(MESSAGE_TYPES, 1, 2)
+        }
+        commands = {
+            f"do.{type_}": {
+                **self.message(),
+                **self.maybe(2, scope="call", lands_as=[*events], refusals={"no": self.pick(DOCS)}),
+            }
+            for type_ in self.some(MESSAGE_TYPES, 0, 2)
+        }
+        files = {FILES[0]: {"protocol": self.protocol()}}
+        for section, entries in {
+            "events": events,
+            "commands": commands,
+            "shapes": self.shapes,
+        }.items():
+            for name, entry in entries.items():
+                files.setdefault(self.pick(FILES), {}).setdefault(section, {})[name] = entry
+        return files
+
+    def protocol(self):
+        envelopes = {
+            direction: self.fields(self.some(ENVELOPE_NAMES, 1, 2))
+            for direction in self.some(["event", "command"], 0, 2)
+        }
+        return {
+            "name": "demo",
+            "version": "1.0.0",
+            **self.maybe(2, readers="tolerant", stored_events=False),
+            **({"envelopes": envelopes} if envelopes else {}),
+            **self.doc(),
+        }
+
+    def message(self):
+        objects = [name for name, shape in self.shapes.items() if {"fields", "tag"} & shape.keys()]
+        payload = {"data": self.pick(objects)} if objects and self.one_in(3) else self.object()
+        return {**payload, **self.doc()}
+
+    def shape(self, name):
+        match self.pick(["object", "object", "tagged", "scalar", "alias"]):
+            case "object":
+                return self.object()
+            case "tagged":
+                tag = self.pick(["kind", "@type", "in"])
+                members = {f"{name}{word}": word.lower() for word in ["One", "Two", "Six"]}
+                chosen = self.some(members, 2, 3)
+                for member in chosen:
+                    others = self.fields(self.some(FIELD_NAMES, 0, 2))
+                    self.shapes[member] = {"fields": {tag: {"const": members[member]}, **others}}
+                return {"one_of": chosen, "tag": tag}
+            case "scalar":
+                return self.pick([self.string, self.number, self.enum])()[0]
+            case _:
+                return {"type": self.expression(self.finished)}
+
+    def object(self):
+        fields = self.fields(self.some(FIELD_NAMES, 0, 5))
+        rivals = [
+            name
+            for name, field in fields.items()
+            if field.get("optional") and "default" not in field
+        ]
+        if len(rivals) > 1 and self.one_in(2):
+            return {"fields": fields, "exactly_one_of": self.some(rivals, 2, 3)}
+        return {"fields": fields}
+
+    def fields(self, names):
+        return {name: self.field(name) for name in names}
+
+    def field(self, name):
+        kinds = [self.string, self.number, self.enum, self.const, self.list, self.free, self.free]
+        field, values = self.pick(kinds)()
+        if field.get("type") in ("string", "integer", "number") and self.one_in(4):
+            field["type"] += " | null"
+            values = [*values, None]
+        if self.one_in(2):
+            field["optional"] = True
+            if values and self.one_in(2):
+                field["default"] = self.pick(values)
+        notes = self.maybe(8, formerly=[f"old {name}"], unit="ms", deprecated="Use another.")
+        return {**field, **notes, **self.doc()}
+
+    # Each of these gives a type's keys, and values of that type where some are known.
+
+    def string(self):
+        pattern = self.pick([None, None, None, *PATTERNS])
+        text = PATTERNS[pattern] if pattern else self.pick(["", "a", "añ😀"])
+        lengths = self.maybe(3, min_length=len(text), max_length=len(text) + self.pick([0, 2]))
+        return {"type": "string", **({"pattern": pattern} if pattern else {}), **lengths}, [text]
+
+    def number(self):
+        type_ = self.pick(["integer", "number"])
+        value = self.pick(WHOLE_NUMBERS if type_ == "integer" else [0, -3, 0.5, 1e-7, 2.5e9])
+        lower = [{}, {"minimum": value}, {"exclusive_minimum": math.floor(value) - 1}]
+        upper = [{}, {"maximum": value + self.pick([0, 5])}, {"exclusive_maximum": value + 1}]
+        return {"type": type_, **self.pick(lower), **self.pick(upper)}, [value]
+
+    def enum(self):
+        values = self.some(ENUM_VALUES, 1, 4)
+        listed = {value: self.pick(DOCS) for value in values} if self.one_in(3) else values
+        return {"enum": listed, **self.maybe(4, open=True)}, values
+
+    def const(self):
+        return {"const": self.pick(["fixed", 'a"b', 0, 1, True, False])}, []
+
+    def list(self):
+        least = self.pick([0, 1, 2])
+        limits = self.maybe(2, min_items=least, max_items=least + self.pick([0, 2]) or 1)
+        item = self.expression(self.finished if least else self.names, depth=1)
+        return {"type": f"({item})[]", **limits}, [] if least else [[]]
+
+    def free(self):
+        if self.names and self.one_in(4):
+            return {"type": f"{self.pick(self.names)} | null"}, [None]
+        return {"type": self.expression(self.finished)}, []
+
+    def expression(self, usable, depth=2):
+        """An empty list or map is a way out, so those may hold any shape, even their owner."""
+        plain = [*usable, *usable, "string", "integer", "number", "boolean", "object"]
+        match self.pick(["plain", "plain", "list", "map", "union"]) if depth else "plain":
+            case "list":
+                return f"({self.expression(self.names, depth - 1)})[]"
+            case "map":
+                return f"map<{self.expression(self.names, depth - 1)}>"
+            case "union":
+                members = [*dict.fromkeys(plain), "null", "string[]", "integer[]", "map<number>"]
+                return " | ".join(self.some(members, 2, 3))
+            case _:
+                return self.pick([*plain, "any"])
