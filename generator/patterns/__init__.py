@@ -23,6 +23,7 @@ __all__ = [
     "check",
     "matches",
     "portable",
+    "reach",
     "shortest_match",
     "whole_string",
 ]
@@ -70,12 +71,17 @@ def whole_string(pattern: str) -> Node:
     return _compile(pattern).whole.node
 
 
+def reach(pattern: str) -> int:
+    """A match longer than this runs through a loop that could be left out."""
+    return _compile(pattern).whole.size
+
+
 def shortest_match(pattern: str, min_length: int = 0, max_length: int | None = None) -> str | None:
     """The shortest matching string of such a length, or None if there is none."""
-    whole = _compile(pattern).whole
-    # A match that is longer still runs through a loop that could be left out.
-    limit = min_length + whole.size
-    speller = Speller(whole.node, limit if max_length is None else min(limit, max_length))
+    limit = min_length + reach(pattern)
+    if max_length is not None:
+        limit = min(limit, max_length)
+    speller = Speller(whole_string(pattern), limit)
     fitting = speller.lengths >> min_length
     if not fitting:
         return None

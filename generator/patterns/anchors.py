@@ -96,7 +96,8 @@ def _then(left: Anchored, right: Anchored) -> Anchored:
 
 def joined(terms: Iterable[Anchored]) -> Anchored:
     runs: list[Anchored] = []
-    for is_free, run in itertools.groupby(terms, lambda term: term.keys() == {_FREE}):
+    for is_free, group in itertools.groupby(terms, lambda term: term.keys() == {_FREE}):
+        run = list(group)
         runs += [{_FREE: _sequence(term[_FREE] for term in run)}] if is_free else run
     return reduce(_then, runs, _repeat(None, 0, 0))
 

@@ -33,6 +33,11 @@ class Chars:
 
     ranges: Ranges
 
+    @classmethod
+    def of(cls, *spans: str) -> Chars:
+        """From spans such as "a-z" and "_"."""
+        return cls(tuple((ord(span[0]), ord(span[-1])) for span in spans))
+
     @cached_property
     def readable_first(self) -> Ranges:
         return tuple(

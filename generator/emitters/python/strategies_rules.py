@@ -1,0 +1,163 @@
+"""A spec's types as source for the rules that the strategies' runtime draws from."""
+
+import hashlib
+import math
+from collections import deque
+from typing import assert_never
+
+from ... import patterns
+from ...kinds import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    Field,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+    limits,
+)
+from ...model import Spec
+
+# A final newline and a foreign digit are what a careless regex engine lets through.
+_INTRUDERS = "\n\u0663 !aA0"
+_LONGEST_MISS = 1000
+# Python and black both refuse brackets that nest far.
+_DEEPEST_EXPRESSION = 8
+
+
+class RuleWriter:
+    def __init__(self, spec: Spec) -> None:
+        self.used: set[str] = set()
+        """The runtime's classes that the source so far calls."""
+        self._definitions: dict[str, str] = {}
+        self._sizes = dict.fromkeys(spec.shapes, math.inf)
+        waiting = deque(spec.shapes)
+        while waiting:
+            name = waiting.popleft()
+            if (size := self._size(spec.shapes[name].type)) < self._sizes[name]:
+                self._sizes[name] = size
+                waiting += spec.used_by[name]
+
+    def call(self, name: str, *arguments: str, **keywords: object) -> str:
+        """Keywords are data. `ascii` keeps them so, whatever they hold."""
+        self.used.add(name.partition(".")[0])
+        named = (f"{key}={value!a}" for key, value in keywords.items())
+        return f"{name}({', '.join([*arguments, *named])})"
+
+    def take_definitions(self) -> list[str]:
+        """Statements that must come before the rules written since the last call."""
+        taken, self._definitions = self._definitions, {}
+        return [f"{name} = {source}" for name, source in taken.items()]
+
+    def rule(self, type_: Type) -> str:
+        match type_:
+            case StringType():
+                return self._string(type_)
+            case NumberType(integer=integer):
+                return self.call("Integer" if integer else "Number", **limits(type_))
+            case BooleanType():
+                return self.call("Listed", "False", "True")
+            case NullType():
+                return self.call("Listed", "None")
+            case AnyType():
+                return self.call("Anything")
+            case ConstType(value=value):
+                return self.call("Listed", ascii(value))
+            case EnumType(values=values, open=is_open):
+                listed = self.call("Listed", *(ascii(each.value) for each in values))
+                return self.call("Either", listed, self.call("Text")) if is_open else listed
+            case ListType(item=item):
+                return self.call("ListOf", self.rule(item), **limits(type_))
+            case MapType(value=inner):
+                return self.call("MapOf", self.rule(inner))
+            case UnionType(members=members):
+                return self.call("Either", *map(self.rule, sorted(members, key=self._size)))
+            case Ref(name=name):
+                return self.call("Ref", ascii(name))
+            case ObjectType(fields=fields, exactly_one_of=group):
+                sizes = {field.name: self._size(field.type) for field in fields}
+                ordered = tuple(sorted(group, key=sizes.__getitem__))
+                extra = {"exactly_one_of": ordered} if group else {}
+                return self.call("Record", *map(self._field, fields), **extra)
+            case _:
+                assert_never(type_)
+
+    def _size(self, type_: Type) -> float:
+        """How much the smallest value holds. A value is always larger than each of its parts."""
+        match type_:
+            case NullType() | AnyType():
+                return 1
+            case StringType() | NumberType() | BooleanType() | ConstType() | EnumType():
+                return 2
+            case ListType(item=item, min_items=least):
+                return 3 + (least * self._size(item) if least else 0)
+            case MapType():
+                return 3
+            case UnionType(members=members):
+                return min(map(self._size, members))
+            case Ref(name=name):
+                return self._sizes[name]
+            case ObjectType(fields=fields, exactly_one_of=group):
+                one = min((self._size(f.type) for f in fields if f.name in group), default=0)
+                return 3 + one + sum(self._size(f.type) for f in fields if not f.optional)
+            case _:
+                assert_never(type_)
+
+    def _field(self, field: Field) -> str:
+        extra: dict[str, object] = {"optional": True} if field.optional else {}
+        if field.python_name != field.name:
+            extra["python_name"] = field.python_name
+        return self.call("Field", ascii(field.name), self.rule(field.type), **extra)
+
+    def _string(self, type_: StringType) -> str:
+        lengths = {name: value for name, value in limits(type_).items() if name != "pattern"}
+        if type_.pattern is None:
+            return self.call("Text", **lengths)
+        return self.call(
+            "Matching",
+            self._strings(patterns.whole_string(type_.pattern), 1),
+            reach=patterns.reach(type_.pattern),
+            misses=_misses(type_.pattern, type_.min_length or 0, type_.max_length),
+            **lengths,
+        )
+
+    def _strings(self, node: patterns.Node, depth: int) -> str:
+        if depth > _DEEPEST_EXPRESSION:
+            source = self._strings(node, 1)
+            name = f"_PART_{hashlib.sha256(source.encode()).hexdigest()[:12].upper()}"
+            self._definitions[name] = source
+            return name
+        match node:
+            case patterns.Chars(ranges):
+                spans = ("-".join(map(chr, sorted(set(ends)))) for ends in ranges)
+                return self.call("Chars.of", *map(ascii, spans))
+            case patterns.Sequence(inner) | patterns.Choice(inner):
+                listed = ", ".join(self._strings(each, depth + 1) for each in inner)
+                return self.call(type(node).__name__, f"({listed}{',' * (len(inner) == 1)})")
+            case patterns.Repeat(item, low, high):
+                return self.call("Repeat", self._strings(item, depth + 1), repr(low), repr(high))
+            case _:
+                assert_never(node)
+
+
+def _misses(pattern: str, min_length: int, max_length: int | None) -> tuple[str, ...]:
+    """A few strings of a lawful length that do not match, the nearest to a match first."""
+    if min_length > _LONGEST_MISS:
+        return ()
+    match = (patterns.shortest_match(pattern, min_length, max_length) or "")[:_LONGEST_MISS]
+    candidates = [match + "\n", match[:-1] + "\u0663", match[:-1], f"!{match}", match + match[-1:]]
+    candidates += (each + match[1:] for each in _INTRUDERS)
+    candidates += (each * max(min_length, 1) for each in _INTRUDERS)
+    lawful = (
+        text
+        for text in dict.fromkeys(candidates)
+        if min_length <= len(text) and (max_length is None or len(text) <= max_length)
+    )
+    return tuple(text for text in lawful if not patterns.matches(pattern, text))[:5]
