@@ -127,7 +127,7 @@ class _Author:
             case "object":
                 return self.object()
             case "tagged":
-                tag = self.pick(["kind", "@type", "in"])
+                tag = self.pick(["kind", "@tag", "in"])
                 members = {f"{name}{word}": word.lower() for word in ["One", "Two", "Six"]}
                 chosen = self.some(members, 2, 3)
                 for member in chosen:
