@@ -53,9 +53,7 @@ def check_form(document: Node, report: Report) -> Node:
 def _explain(error: "ValidationError", document: Node, report: Report) -> Iterator[_Path]:
     """Reports one error, and gives the paths to drop for it."""
     path = list(error.absolute_path)
-    node = document
-    for step in path:
-        node = node[step] if isinstance(step, str) else (node.items or [])[step]
+    node = document.at(path)
     rule: Any = error.validator_value
     schema: Any = error.schema
     if error.validator == "additionalProperties":

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from ..errors import Position
 from ..kinds import Json
@@ -24,8 +24,9 @@ class Node:
     keys: dict[str, Position] | None = None
     damaged: bool = False
     """One of its own entries or items was reported and dropped."""
-    size: int = field(default=1, repr=False)
-    depth: int = field(default=0, repr=False)
+    size: int = 1
+    """With `depth`, what an alias to this node would add to its document."""
+    depth: int = 0
 
     def __contains__(self, key: str) -> bool:
         return self.entries is not None and key in self.entries
@@ -37,6 +38,12 @@ class Node:
 
     def __iter__(self) -> Iterator[Node]:
         return iter(self.items or ())
+
+    def at(self, path: Iterable[str | int]) -> Node:
+        node = self
+        for step in path:
+            node = node[step] if isinstance(step, str) else (node.items or [])[step]
+        return node
 
     def key(self, key: str) -> Position:
         return (self.keys or {}).get(key, self.position)

@@ -1,12 +1,13 @@
 """Checks defaults and examples against their types."""
 
 import dataclasses
+import re
 
+from ..errors import Position
 from ..kinds import AnyType
 from ..model import Spec
-from ..validation import TypeChecker
+from ..validation import Fault, TypeChecker
 from .definitions import Claim
-from .nodes import Node
 from .report import Report
 
 
@@ -17,22 +18,17 @@ def check_values(spec: Spec, claims: list[Claim], unusable: set[str], report: Re
         if not faults or any(node.damaged for node in claim.node.walk()):
             continue
         for fault in faults:
-            node = _locate(claim.node, fault.path)
-            path = "".join(f"[{s}]" if isinstance(s, int) else f".{s}" for s in fault.path)
-            where = f" at {path.removeprefix('.')!r}" if path else ""
-            is_typed = node.text and not isinstance(node.scalar, str)
-            hint = "; if it is text, quote it" if is_typed and "string" in fault.message else ""
-            report.add(node.position, f"invalid {claim.what}{where}: {fault.message}{hint}")
+            report.add(*_located(fault, claim))
 
 
-def _locate(node: Node, path: tuple[str | int, ...]) -> Node:
-    """The deepest node that is written on this path."""
-    for step in path:
-        if isinstance(step, int):
-            node = (node.items or [])[step]
-        elif step in node:
-            node = node[step]
-    return node
+def _located(fault: Fault, claim: Claim) -> tuple[Position, str]:
+    message = f"invalid {claim.what}: {fault}"
+    if fault.message.startswith("unknown key"):
+        return claim.node.at(fault.path[:-1]).key(str(fault.path[-1])), message
+    node = claim.node.at(fault.path)
+    if node.text and not isinstance(node.scalar, str) and re.search("string|'", fault.message):
+        message += "; if it is text, quote it"
+    return node.position, message
 
 
 def _with_any_for(names: set[str], spec: Spec) -> Spec:

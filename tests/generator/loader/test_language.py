@@ -1,0 +1,164 @@
+import re
+
+import pytest
+
+from support.specs import ROOT, load_text, pinecall_spec
+from wiresmith.kinds import (
+    AnyType,
+    ConstType,
+    EnumType,
+    EnumValue,
+    Given,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    Ref,
+    StringType,
+    UnionType,
+)
+
+STRING, NULL = StringType(), NullType()
+
+
+def field(body):
+    return load_text(f"shapes:\n  A:\n    fields:\n      x: {body}").shapes["A"].type.fields[0]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("{type: object}", MapType(AnyType())),
+        ("{type: null}", NULL),
+        ("{type: 'string | A[]'}", UnionType((STRING, ListType(Ref("A"))))),
+        ("{type: '(string|null) []'}", ListType(UnionType((STRING, NULL)))),
+        ("{type: 'map<map<A>[]>'}", MapType(ListType(MapType(Ref("A"))))),
+        ("{type: (string | A) | (null | A)}", UnionType((STRING, Ref("A"), NULL))),
+        ("{type: string | null, pattern: a}", UnionType((StringType("a"), NULL))),
+        (
+            "{type: 'string | string[]', max_length: 2.0, min_items: 1}",
+            UnionType((StringType(max_length=2), ListType(STRING, min_items=1))),
+        ),
+        ("{type: integer, minimum: 0.5, maximum: 1.5}", NumberType(True, 0.5, 1.5)),
+        (f"{{type: integer, maximum: {2**64 - 1}}}", NumberType(True, maximum=2**64 - 1)),
+        ("{const: true}", ConstType(True)),
+        ("{const: 1}", ConstType(1)),
+        (
+            "{enum: {1: One., b: }, open: true}",
+            EnumType((EnumValue("1", "One."), EnumValue("b")), True),
+        ),
+    ],
+)
+def test_types(body, expected):
+    assert field(body).type == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["yes", "no", "on", "007", "+34600123456", "2024-01-15", "0x1F", "1_000", "True", "NaN"]
+)
+def test_what_only_yaml_would_type_stays_text(text):
+    loaded = field(f"{{enum: [{text}, add, Add], optional: true, default: {text}}}")
+    assert [each.value for each in loaded.type.values] == [text, "add", "Add"]
+    assert loaded.default == Given(text)
+
+
+def test_values_keep_their_json_meaning():
+    loaded = field(
+        f"{{type: any, optional: true, default: [~, 1e3, {2**70 + 1}, !!str 5, {{1: a}}]}}"
+    )
+    assert repr(loaded.default.value) == repr([None, 1000.0, 2**70 + 1, "5", {"1": "a"}])
+    assert field("{type: any, optional: true, default: null}").default == Given(None)
+
+
+@pytest.mark.parametrize(("name", "package"), [("my-app", "my_app_wire"), ("3d", "_3d_wire")])
+def test_protocol(name, package):
+    protocol = load_text(f"protocol: {{name: {name}, version: 1.10}}").protocol
+    assert (protocol.version, protocol.package) == ("1.10", package)
+    assert (protocol.readers, protocol.stored_events) == ("strict", True)
+
+
+def test_comments_anchors_and_merges():
+    spec = load_text("""
+        shapes: # all of them
+          A:
+            doc: 📞 Calls#1  # a real comment
+            fields:
+              a: &text
+                type: string # note
+                doc: "call #1" # note
+                optional: true # note
+              b: {doc: Mine., <<: [*text, {optional: false, unit: words}]}
+              c: *text
+              d:
+                enum:
+                  - web # the usual one
+    """)
+    a, b, c, _ = spec.shapes["A"].type.fields
+    assert spec.shapes["A"].doc == "📞 Calls#1"
+    assert (a.doc, b.doc, c.doc) == ("call #1", "Mine.", "call #1")
+    assert (b.type, b.optional, b.unit, c.position.line) == (STRING, True, "words", 12)
+
+
+def test_messages_and_their_names():
+    spec = load_text("""
+        commands:
+          ping: {name: Knock, scope: call, lands_as: [ping], refusals: {busy: Later.}}
+        events:
+          ping:
+          a.b: {doc: Hello., deprecated: Gone., ephemeral: true, examples: [{}]}
+          a_b: {name: Other, fields: {from: {type: AB}, AB: {type: any}}}
+          field:
+          pong: {data: Ping}
+    """)
+    [page] = spec.pages
+    assert [(each.payload, each.frame_class) for each in page.messages] == [
+        ("Knock", "PingCommandFrame"),
+        ("Ping", "PingEventFrame"),
+        ("AB", "ABEventFrame"),
+        ("Other", "OtherEventFrame"),
+        ("Field", "FieldEventFrame"),
+        ("Ping", "PongEventFrame"),
+    ]
+    knock, _, dotted, *_ = page.messages
+    assert (knock.scope, knock.lands_as, knock.refusals) == ("call", ("ping",), {"busy": "Later."})
+    assert (dotted.ephemeral, dotted.examples) == (True, ({},))
+    payload = spec.shapes["AB"]
+    assert (payload.doc, payload.deprecated) == ("Hello.", "Gone.")
+    assert (payload.type, payload.declared_by) == (ObjectType(()), ("event", "a.b"))
+    assert spec.shapes["Field"].class_name == "Field_"
+    assert [each.python_name for each in spec.shapes["Other"].type.fields] == ["from_", "AB_"]
+    assert spec.envelopes == {"event": (), "command": ()}
+
+
+def test_recursion_with_a_way_out_across_files():
+    spec = load_text(
+        """
+        shapes:
+          Json: {type: "string | Json[] | map<Json>", examples: [{a: [b]}]}
+          A: {fields: {b: {type: B}}}
+          Either:
+            exactly_one_of: [more, end]
+            fields: {more: {type: Either, optional: true}, end: {const: 0, optional: true}}
+        """,
+        other_shapes="shapes: {B: {fields: {a: {type: A | null}}}}",
+    )
+    assert spec.reached_from(Ref("A")) == ["A", "B"]
+    assert [page.title for page in spec.pages] == ["Other shapes", "Wire"]
+
+
+def test_a_long_chain_of_shapes_loads():
+    links = (f"  S{n + 1}: {{fields: {{x: {{type: S{n} | null}}}}}}\n" for n in range(1500))
+    last = "events: {e: {data: S1500, examples: [{x: null}]}}"
+    assert len(load_text("shapes:\n  S0: {type: any}\n" + "".join(links) + last).shapes) == 1501
+
+
+def test_the_manual_s_spec_loads():
+    manual = (ROOT / "docs/spec-language.md").read_text(encoding="utf-8")
+    spec = load_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
+    assert spec.shapes["Payment"].type == UnionType((Ref("Cash"), Ref("Card")), "method")
+    assert spec.envelopes["event"][0].example == Given(12)
+
+
+def test_pinecall_loads():
+    assert pinecall_spec().messages["command"]["call.claim"].lands_as == ("call.claimed",)

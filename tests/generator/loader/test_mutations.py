@@ -1,0 +1,53 @@
+"""Whatever is typed, the loader gives a usable model or located problems."""
+
+import re
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from support.specs import HEADER, ROOT
+from wiresmith.emitters.schema import emit
+from wiresmith.errors import SpecError
+from wiresmith.loader import load_sources
+
+MANUAL = (ROOT / "docs/spec-language.md").read_text(encoding="utf-8")
+TOKENS = re.findall(r"\w+|\s+|.", re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1])
+WORDS = [index for index, token in enumerate(TOKENS) if token[0].isalnum()]
+ODD = [
+    *"[]{}:,#&*!|>'\"%@?-\t\n",
+    *("", "null", "1.5", "-1", "1e999", "[]", "{}", "[1]", "<<", "&a ", "*a", "\n---\n", "''"),
+    *("data", "name", "default", "open", "exactly_one_of", "example_envelope", "package"),
+]
+EDITS = st.tuples(
+    st.sampled_from(WORDS) | st.integers(0, len(TOKENS) - 1),
+    st.sampled_from([TOKENS[index] for index in WORDS])
+    | st.sampled_from(ODD)
+    | st.text(max_size=2),
+)
+MANY = settings(max_examples=4 * settings().max_examples)
+
+
+def check(text):
+    try:
+        spec = load_sources({"a.yaml": text.encode()}, "spec")
+    except SpecError as error:
+        assert len(str(error).split("\n")) == len(error.problems) > 0
+        for problem in error.problems:
+            assert 1 <= problem.position.line <= len(text.splitlines()) + 1
+            assert problem.position.column >= 1
+    else:
+        assert "event.json" in emit(spec)
+        assert all(spec.alternatives(shape.type) for shape in spec.shapes.values())
+
+
+@MANY
+@given(st.lists(EDITS, min_size=1, max_size=3))
+def test_mutated_yaml(edits):
+    changed = dict(edits)
+    check("".join(changed.get(index, token) for index, token in enumerate(TOKENS)))
+
+
+@MANY
+@given(st.lists(st.sampled_from("A string null map < > [ ] [] ( ) | , ? é 1".split()), max_size=8))
+def test_mutated_type_expressions(tokens):
+    check(HEADER + f"shapes: {{A: {{type: '{' '.join(tokens)}', examples: [a]}}}}")
