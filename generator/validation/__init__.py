@@ -86,20 +86,26 @@ class TypeChecker:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self._gates: dict[Type, Callable[[Any], bool]] = {}
-        gates = self._gates
+        # Verdicts within one value, which overlapping unions ask for again and again. Each entry
+        # holds its value, so that the id is not reused.
+        self._verdicts: dict[tuple[str, int], tuple[bool, object]] = {}
+        gates, verdicts = self._gates, self._verdicts
 
         class ShapeKeyword:
             def __init__(self, parent_schema: Schema, name: str, schema_path: object) -> None:
                 self._shape = Ref(name)
 
             def validate(self, value: object) -> None:
-                if not gates[self._shape](value):
+                if (key := (self._shape.name, id(value))) not in verdicts:
+                    verdicts[key] = gates[self._shape](value), value
+                if not verdicts[key][0]:
                     raise ValueError(self._shape.name)
 
         self._on_ref = ShapeKeyword
 
     def faults(self, type_: Type, value: object) -> list[Fault]:
         self._compile(type_)
+        self._verdicts.clear()
         if (faults := list(outside_json(value))) or self._gates[type_](value):
             return faults
         return _explained(self._document, Schemas(self._spec).of_type(type_), value)

@@ -1,7 +1,7 @@
 """Says in plain words why a schema refuses a value."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
@@ -12,10 +12,12 @@ from ..patterns import matches
 from .faults import Fault, shown
 from .wording import allowed_values, expectations, expected, listed, nearest, not_among, sentence
 
+_BOOLEAN_SCHEMAS: dict[bool, Schema] = {True: {}, False: {"not": {}}}
+
 
 def explain(document: Schema, schema: Schema, value: Any) -> list[Fault]:
     """The faults of a value that `schema` refuses. Its references point into `document`."""
-    own = _Keywords(document)
+    own = _Keywords(_without_dialect(document))
     keywords = {
         "$ref": own.ref,
         "anyOf": own.any_of,
@@ -88,6 +90,8 @@ class _Keywords:
     """The keywords that follow references. A union is explained by the member that was meant."""
 
     document: Schema
+    # Unions that overlap and recur would otherwise double the work at each level of the value.
+    _tried: dict[tuple[int, int], list[ValidationError]] = field(default_factory=dict)
 
     def ref(self, validator: Any, ref: str, value: Any, _: Schema) -> Iterator[ValidationError]:
         yield from validator.descend(value, self._target(ref))
@@ -121,10 +125,13 @@ class _Keywords:
         elif fitting:
             attempts = []
             for each in fitting:
-                attempts.append(list(validator.descend(value, each)))
-                if not attempts[-1]:
+                if (key := (id(each), id(value))) not in self._tried:
+                    self._tried[key] = list(validator.descend(value, each))
+                if not self._tried[key]:
                     return
-            yield from min(attempts, key=_distance)
+                attempts.append(self._tried[key])
+            # Copies, because jsonschema extends an error's path in place.
+            yield from map(ValidationError.create_from, min(attempts, key=_distance))
         else:
             allowed = [each for option in options for each in allowed_values(option)]
             words = [word for option in options for word in expectations(option)]
@@ -136,14 +143,14 @@ class _Keywords:
         for step in ref.split("/")[1:]:
             step = unquote(step).replace("~1", "/").replace("~0", "~")
             target = target[int(step)] if isinstance(target, list) else target[step]
-        return _without_dialect(target) if isinstance(target, dict) else target
+        return target
 
     def _opened(self, members: list[Any]) -> list[Schema]:
         """The alternatives behind references and nested unions, each once."""
         options, seen, waiting = [], set(), members[::-1]
         while waiting:
             member = waiting.pop()
-            member = {} if member is True else {"not": {}} if member is False else member
+            member = _BOOLEAN_SCHEMAS[member] if isinstance(member, bool) else member
             keywords = member.keys() & Draft202012Validator.VALIDATORS.keys()
             if keywords == {"$ref"}:
                 if member["$ref"] not in seen:

@@ -113,6 +113,20 @@ def test_deep_values_get_a_verdict(depth, count, valid):
     assert WHOLE.accepts(value) == (not TYPES.faults(Ref("All"), value)) == valid
 
 
+def test_overlapping_unions_are_not_tried_again_at_every_level():
+    spec = load_text("""
+        shapes:
+          A: {fields: {x: {type: A | B | null}, a: {type: integer, optional: true}}}
+          B: {fields: {x: {type: A | B | null}, b: {type: integer, optional: true}}}
+        """)
+    value = 1
+    for _ in range(60):
+        value = {"x": value}
+    whole = Checker(Schemas(spec).standalone({"$ref": "#/$defs/A"}, Ref("A")))
+    expected = [Fault(("x",) * 60, "expected an object or null, got 1")]
+    assert whole.faults(value) == TypeChecker(spec).faults(Ref("A"), value) == expected
+
+
 def test_a_type_that_the_spec_does_not_name():
     type_ = ListType(StringType(min_length=2))
     assert TYPES.faults(type_, ["ab", "c"]) == [
