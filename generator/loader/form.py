@@ -107,6 +107,8 @@ def _wrong_kind(node: Node, kinds: list[str], path: _Path) -> str:
     if "string" in kinds:
         is_flag = path[-1] == "deprecated"
         hint = "; say what to use instead" if is_flag else f'; quote it: "{node.text}"'
+        if node.scalar is None:
+            hint += ", or allow null with 'type: T | null'"
     elif "array" in kinds:
         hint = "; put it in [ ]"
     elif list(path[-2:-1]) == ["fields"]:

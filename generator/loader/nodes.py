@@ -18,7 +18,7 @@ class Node:
     text: str = ""
     """A scalar as it was typed."""
     comment: str = ""
-    """The start of a comment that follows an unquoted scalar after a single space."""
+    """The start of a comment so close to an unquoted scalar that it may be part of it."""
     items: list[Node] | None = None
     entries: dict[str, Node] | None = None
     keys: dict[str, Position] | None = None

@@ -22,15 +22,19 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?P<fraction>(?:\.[0-9]+)?(?:[eE][-+]?
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|nan)", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 _COLON = re.compile(r"\s*:")
+# The second form is a wrapped sentence whose next line starts with something like `#1`.
+_CLOSE_COMMENT = re.compile(r"(?: |\n +(?=#[0-9]))(#.{0,30})")
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
-# The parser's words, what the line holds, and the usual cause.
+# The parser's words, what the text near it holds, and the usual cause.
 _HINTS = (
     ("expected ','", r"[\w>)]\[\]", 'inside { } or [ ], quote a list type: "T[]"'),
     ("", r"^ *\t", "indent with spaces, not tabs"),
+    ("", "^```", "remove the Markdown fence"),
+    ("", "\xa0", "replace the no-break space (U+00A0) with a plain one"),
     ("mapping values", "", "check the indentation, and quote text that holds ': '"),
     ("unexpected ':'", "", "put a space after a key's colon, and quote text that holds one"),
     ("escape", "", "for a plain backslash, use single quotes"),
-    ("", r":\s+[\[{`@%*&!|>\"']", "quote the whole text if it starts with punctuation"),
+    ("", r": +[\[{`@%*&!|>\"'].*\Z", "quote the whole text if it starts with punctuation"),
 )
 
 
@@ -128,9 +132,8 @@ class Parser:
             if found := _CONTROL.search(text):
                 self._report.settle(position, _control(found[0]))
             return node
-        end = event.end_mark.index
-        if self._text.startswith(" #", end):
-            node.comment = self._text[end + 1 : end + 30].partition("\n")[0]
+        if found := _CLOSE_COMMENT.match(self._text, event.end_mark.index):
+            node.comment = found[1]
         if event.tag:
             return node
         if text in _WORDS:
@@ -193,11 +196,14 @@ class Parser:
     def _report_syntax(self, error: MarkedYAMLError) -> None:
         position = self._at(error.problem_mark)
         problem = str(error.problem)
-        line = "".join(self._text.split("\n")[position.line - 1 : position.line])
+        # The parser may notice a fault only on the line after it.
+        near = "\n".join(self._text.split("\n")[max(position.line - 2, 0) : position.line])
         message = f"invalid YAML: {problem}"
         if error.context_mark and error.context_mark.line + 1 != position.line:
             message += f" {error.context} that starts on line {error.context_mark.line + 1}"
-        hints = (hint for words, sign, hint in _HINTS if words in problem and re.search(sign, line))
+        hints = (
+            hint for words, sign, hint in _HINTS if words in problem and re.search(sign, near, re.M)
+        )
         self._report.add(position, "; ".join(filter(None, (message, next(hints, "")))))
 
     def _at(self, mark: Any) -> Position:

@@ -20,6 +20,9 @@ def example(body, value):
 
 YAML = [
     ("doc: »call #1 failed", "quote the whole text"),
+    ("doc: »the call\n  #1 failed", "quote the whole text"),
+    ("shapes:\n  A:\xa0a\n  B»: b", "U+00A0"),
+    ("»```\n", "Markdown fence"),
     ("doc:» #1 cause", "quote the whole text"),
     ("commands:\n  c:\n    refusals:\n      no: »press # twice", "quote the whole text"),
     (example("{type: string, min_length: 9}", "x: »call #1 failed"), "quote the whole text"),
