@@ -107,6 +107,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         message = f"{error.filename or 'wiresmith'}: {error.strerror or error}"
     except UnicodeEncodeError as error:
-        message = f"wiresmith: this locale cannot spell {error.object!r}; set PYTHONUTF8=1"
+        letters = error.object[error.start : error.end]
+        message = f"wiresmith: this locale cannot spell {letters!a} in a name; set PYTHONUTF8=1"
     print(message, file=sys.stderr)
     return 2

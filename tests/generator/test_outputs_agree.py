@@ -9,13 +9,13 @@ from hypothesis import HealthCheck, Phase, given, note, settings
 from hypothesis import strategies as st
 
 import pinecall_wire
-from support.mutations import mutated
+from support.mutations import mutated, with_each
 from support.oracle import schema_validator
 from support.random_specs import load_data, specs
 from support.specs import import_package, pinecall_spec
 from wiresmith.emitters import docs
 from wiresmith.emitters.schema import frames_schema
-from wiresmith.kinds import ObjectType
+from wiresmith.kinds import NumberType, ObjectType, limits
 from wiresmith.model import DIRECTIONS
 from wiresmith.samples import Samples
 from wiresmith.validation import Checker
@@ -38,6 +38,12 @@ class Outputs:
         fields = [*spec.envelopes[direction]]
         for shape in spec.shapes.values():
             fields += shape.type.fields if isinstance(shape.type, ObjectType) else ()
+        # Chance seldom lands on a bound itself, where inclusive and exclusive differ.
+        self.bounds = {}
+        for field in fields:
+            for type_ in spec.alternatives(field.type):
+                if isinstance(type_, NumberType):
+                    self.bounds.setdefault(field.name, set()).update(limits(type_).values())
         self.keys = sorted(
             {"x", *(n for f in fields for n in (f.name, f.python_name, *f.formerly))}
         )
@@ -66,8 +72,8 @@ class Outputs:
             assert self.verdict(frame), frame
             assert not self.verdict(wrong), wrong
             assert self.checker.faults(wrong)
-            for _ in range(3):
-                nearly = mutated(frame, random, self.keys)
+            blind = [mutated(frame, random, self.keys) for _ in range(3)]
+            for nearly in [*blind, *with_each(frame, self.bounds)]:
                 note(f"mutated: {nearly!r}")
                 self.verdict(nearly)
 

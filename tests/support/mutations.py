@@ -18,6 +18,17 @@ def mutated(value, random, keys=("x",)):
     return root[0]
 
 
+def with_each(value, replacements):
+    """A copy for every key that `replacements` names, and each of the values that it gives."""
+    root = [copy.deepcopy(value)]
+    for holder, key in list(_places(root)):
+        original = holder[key]
+        for replacement in replacements.get(key, ()):
+            holder[key] = replacement
+            yield copy.deepcopy(root[0])
+        holder[key] = original
+
+
 def _places(holder):
     for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
         yield holder, key
