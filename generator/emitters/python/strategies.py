@@ -1,11 +1,10 @@
 """Hypothesis strategies: a fixed runtime, and the spec as a table of its rules."""
 
 import keyword
-from collections import Counter
 from importlib.resources import files
 
 from ... import patterns
-from ...kinds import ObjectType
+from ...kinds import ObjectType, Ref
 from ...model import DIRECTIONS, Spec
 from ...naming import snake_case
 from ...rendering import environment
@@ -48,26 +47,19 @@ def emit(spec: Spec) -> dict[str, str]:
     return {f"strategies/{module}.py": _HEADER + text for module, text in sources.items()}
 
 
-def strategy_names(spec: Spec) -> dict[str, str]:
-    """The name of each shape's strategy."""
-    names = {}
-    for shape in spec.shapes:
-        name = snake_case(shape)
-        name = name if name.isidentifier() else f"shape_{name}"
-        names[shape] = f"{name}_" if keyword.iskeyword(name) or name in _TAKEN else name
-    # `URL` and `Url` both keep a strategy, and neither gets the name that could mean the other.
-    claims = Counter(names.values())
-    return {
-        shape: name if claims[name] == 1 else f"{name}__{shape}" for shape, name in names.items()
-    }
+def strategy_name(shape_name: str) -> str:
+    """The loader refuses two shapes whose names are the same in snake case."""
+    name = snake_case(shape_name)
+    return f"{name}_" if keyword.iskeyword(name) or name in _TAKEN else name
 
 
 def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
-    names = strategy_names(spec)
     sections = []
     for direction in DIRECTIONS:
         envelope = writer.rule(ObjectType(spec.envelopes[direction]))
-        payloads = {type_: each.payload for type_, each in spec.messages[direction].items()}
+        messages = spec.messages[direction].values()
+        smallest_first = sorted(messages, key=lambda each: writer.size(Ref(each.payload)))
+        payloads = {each.type: each.payload for each in smallest_first}
         table = f"_{direction.upper()}S"
         lines = [
             f"{table} = {writer.call('Frames', repr(direction), envelope, ascii(payloads))}",
@@ -77,7 +69,8 @@ def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
         sections.append("\n".join([*writer.take_definitions(), *lines]))
     for page in spec.pages:
         lines = [
-            f"{names[each.name]} = {writer.call('Shape', ascii(each.name), writer.rule(each.type))}"
+            f"{strategy_name(each.name)} = "
+            + writer.call("Shape", ascii(each.name), writer.rule(each.type))
             for each in page.shapes
         ]
         sections.append("\n\n".join([*writer.take_definitions(), *lines]))

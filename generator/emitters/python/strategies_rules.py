@@ -30,6 +30,7 @@ _INTRUDERS = "\n\u0663 !aA0"
 _LONGEST_MISS = 1000
 # Python and black both refuse brackets that nest far.
 _DEEPEST_EXPRESSION = 8
+_DRAW = 1000
 
 
 class RuleWriter:
@@ -41,7 +42,7 @@ class RuleWriter:
         waiting = deque(spec.shapes)
         while waiting:
             name = waiting.popleft()
-            if (size := self._size(spec.shapes[name].type)) < self._sizes[name]:
+            if (size := self.size(spec.shapes[name].type)) < self._sizes[name]:
                 self._sizes[name] = size
                 waiting += spec.used_by[name]
 
@@ -78,35 +79,46 @@ class RuleWriter:
             case MapType(value=inner):
                 return self.call("MapOf", self.rule(inner))
             case UnionType(members=members):
-                return self.call("Either", *map(self.rule, sorted(members, key=self._size)))
+                return self.call("Either", *map(self.rule, sorted(members, key=self.size)))
             case Ref(name=name):
                 return self.call("Ref", ascii(name))
             case ObjectType(fields=fields, exactly_one_of=group):
-                sizes = {field.name: self._size(field.type) for field in fields}
+                sizes = {field.name: self.size(field.type) for field in fields}
                 ordered = tuple(sorted(group, key=sizes.__getitem__))
                 extra = {"exactly_one_of": ordered} if group else {}
                 return self.call("Record", *map(self._field, fields), **extra)
             case _:
                 assert_never(type_)
 
-    def _size(self, type_: Type) -> float:
-        """How much the smallest value holds. A value is always larger than each of its parts."""
+    def size(self, type_: Type) -> float:
+        """What the smallest value costs: about how many draws, and then how many parts.
+
+        A value always costs more than each of its parts, so taking the cheapest way out ends.
+        Hypothesis shrinks towards fewer draws, so the cheapest is also where shrinking goes.
+        """
         match type_:
-            case NullType() | AnyType():
+            case NullType():
+                return 0
+            case ConstType():
                 return 1
-            case StringType() | NumberType() | BooleanType() | ConstType() | EnumType():
-                return 2
+            case BooleanType() | AnyType() | MapType():
+                return _DRAW
+            case StringType():
+                return _DRAW * (1 + (type_.max_length is not None)) + 1
+            case NumberType(integer=integer):
+                return _DRAW * (2 if not integer or any(limits(type_).values()) else 1) + 1
+            case EnumType(values=values, open=is_open):
+                return _DRAW * (is_open + (len(values) > 1)) + 1
             case ListType(item=item, min_items=least):
-                return 3 + (least * self._size(item) if least else 0)
-            case MapType():
-                return 3
+                return _DRAW + (least * self.size(item) if least else 0)
             case UnionType(members=members):
-                return min(map(self._size, members))
+                return _DRAW + min(map(self.size, members))
             case Ref(name=name):
                 return self._sizes[name]
             case ObjectType(fields=fields, exactly_one_of=group):
-                one = min((self._size(f.type) for f in fields if f.name in group), default=0)
-                return 3 + one + sum(self._size(f.type) for f in fields if not f.optional)
+                one = min((_DRAW + self.size(f.type) for f in fields if f.name in group), default=0)
+                rest = (f for f in fields if f.name not in group)
+                return 2 + one + sum(_DRAW if f.optional else self.size(f.type) for f in rest)
             case _:
                 assert_never(type_)
 

@@ -65,6 +65,7 @@ def random_pattern(rng, depth=2):
     return "|".join("".join(term() for _ in range(rng.randint(0, 3))) for _ in options)
 
 
+# Try new seeds under a memory limit: on some nested loops that may be empty, regress never ends.
 @pytest.mark.parametrize("seed", range(4))
 def test_structure_means_what_it_means_in_javascript(seed):
     rng = random.Random(seed)
