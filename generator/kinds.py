@@ -12,7 +12,7 @@ from typing import TypeAlias, assert_never
 
 from .errors import Position
 
-Json: TypeAlias = "None | bool | int | float | str | list[Json] | dict[str, Json]"
+Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections import defaultdict
 
 from ...model import Spec
 from ...rendering import environment
-from . import strategies
 from .formatting import format_python
 from .layout import Module, lay_out
 from .models import ModuleBody
 from .source import docstring
+from .strategies import emit as emit_strategies
 
 # These say nothing of the spec, and their templates are already in black's form.
 _FIXED = ("base.py", "codec.py", "errors.py", "exactness.py", "models/__init__.py")
@@ -38,7 +38,7 @@ def emit(spec: Spec) -> dict[str, str]:
         imports = _imports(module, body, homes)
         source = render("models/module.py", titles=module.titles, imports=imports, body=body)
         files[f"models/{home}.py"] = format_python(source)
-    files |= {"py.typed": "", **strategies.emit(spec)}
+    files |= {"py.typed": "", **emit_strategies(spec)}
     return {f"{spec.protocol.package}/{path}": text for path, text in files.items()}
 
 

@@ -166,6 +166,11 @@ def test_a_command_refuses_unknown_keys_and_types(wire):
                 wire.decode_command(raw)
 
 
+def test_a_type_once_met_is_read_in_one_pass(wire):
+    wire.decode_event(noted())
+    assert wire.codec._events.in_one_pass(json.dumps(noted(text="a"))).data.text == "a"
+
+
 def test_a_type_inside_the_payload_is_not_taken_for_the_frames(wire):
     wire.decode_event({"type": "priced", "data": {"usd": 1}})
     text = '{"data": {"usd": 1, "free": {"type": "priced"}}, "type": "noted"}'
