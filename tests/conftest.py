@@ -1,8 +1,13 @@
 import os
 
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 pytest_plugins = ["pytester"]
+
+# Hypothesis mixes in constants from whichever of our modules a process has imported. A seeded
+# test would then draw differently with each change to the source, and in each xdist worker.
+providers._get_local_constants = lambda: providers._local_constants
 
 settings.register_profile(
     "quick",

@@ -4,9 +4,8 @@
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
-
-from .base import WireModel
 
 
 def exported(name: str) -> Any:
@@ -19,16 +18,15 @@ class MessageInfo:
     model_name: str
     frame_name: str
 
-    @property
+    @cached_property
     def model(self) -> Any:
         """The payload's class, or its type alias if the payload is not an object."""
         return exported(self.model_name)
 
-    @property
-    def frame(self) -> type[WireModel]:
+    @cached_property
+    def frame(self) -> Any:
         """The whole frame's class."""
-        frame: type[WireModel] = exported(self.frame_name)
-        return frame
+        return exported(self.frame_name)
 
 
 @dataclass(frozen=True)

@@ -68,8 +68,18 @@ Step: TypeAlias = Callable[[st.DrawFn, Fuel], Any]
 _FUEL: ContextVar[Fuel] = ContextVar("fuel")
 
 
+def whole(step: Step) -> st.SearchStrategy[Any]:
+    def ready() -> st.SearchStrategy[Any]:
+        # In a new project Hypothesis takes a second to list the characters of text.
+        # Within a draw, that would fail its health check.
+        st.text().validate()
+        return _fueled(step)
+
+    return st.deferred(ready)
+
+
 @st.composite
-def whole(draw: st.DrawFn, step: Step) -> Any:
+def _fueled(draw: st.DrawFn, step: Step) -> Any:
     token = _FUEL.set(Fuel())
     try:
         return step(draw, _FUEL.get())
