@@ -12,7 +12,8 @@ commands:
     scope: call
     lands_as: [call.line]
     refusals:
-      bad_shape: &malformed The command is malformed, or this socket has not registered the agent.
+      bad_shape: &malformed >-
+        The command is malformed, this socket has not registered the agent, or the call has not started.
       no_session: &no_call The call is not known, has ended or belongs to another agent.
     fields: {}
     examples:
@@ -60,7 +61,9 @@ commands:
     scope: call
     lands_as: []
     refusals:
-      bad_shape: *malformed
+      bad_shape: >-
+        The command is malformed, this socket has not registered the agent, the call has not started, or
+        `digits` holds something that is no tone or pause.
       no_session: *no_call
       refused: *no_line
       room_verb_failed: The call has no phone leg to play tones on.

@@ -12,7 +12,8 @@ commands:
     scope: call
     lands_as: [participant.joined]
     refusals:
-      bad_shape: &malformed The command is malformed, or this socket has not registered the agent.
+      bad_shape: &malformed >-
+        The command is malformed, this socket has not registered the agent, or the call has not started.
       no_session: &no_call The call is not known, has ended or belongs to another agent.
       refused: >-
         The number in `to` is listed as do-not-call for the org, or the conversation is written and so has no room.

@@ -19,8 +19,8 @@ commands:
     lands_as: [attention.requested, call.line, attention.answered]
     refusals:
       bad_shape: >-
-        The command is malformed, this socket has not registered the agent, or an earlier request on this call
-        is still waiting.
+        The command is malformed, this socket has not registered the agent, the call has not started, an
+        earlier request is still waiting, or a supervisor already has the line.
       no_session: &no_call The call is not known, has ended or belongs to another agent.
     fields:
       reason:
@@ -52,7 +52,7 @@ commands:
     refusals:
       bad_shape: >-
         The command is malformed, this socket has not registered the agent, or the verb does not fit the call
-        (`takeover` when a supervisor is on the line, `release` when none is).
+        (any before it has started, `takeover` when a supervisor is on the line, `release` when none is).
       no_session: *no_call
       refused: The destination of a `transfer` is listed as do-not-call for the org.
     fields:

@@ -14,7 +14,9 @@ commands:
     scope: call
     lands_as: [turn.agent]
     refusals:
-      bad_shape: &malformed The command is malformed, or this socket has not registered the agent.
+      bad_shape: >-
+        The command is malformed, this socket has not registered the agent, the text is too long to say, or a
+        person has the line in the agent's place.
       no_session: &no_call The call is not known, has ended or belongs to another agent.
     fields:
       text:
@@ -37,7 +39,9 @@ commands:
     scope: call
     lands_as: [turn.agent]
     refusals:
-      bad_shape: *malformed
+      bad_shape: >-
+        The command is malformed, this socket has not registered the agent, or a person has the line or is
+        awaited.
       no_session: *no_call
     fields:
       instructions:

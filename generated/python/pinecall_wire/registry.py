@@ -266,7 +266,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("call.line",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
         },
     ),
@@ -276,7 +276,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("call.line",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
         },
     ),
@@ -286,7 +286,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("call.line",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The conversation is written, and so has no line.",
         },
@@ -297,7 +297,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("call.line",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The conversation is written, and so has no line.",
         },
@@ -307,7 +307,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         "CallDtmfCommandFrame",
         scope="call",
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, the call has not started, or `digits` holds something that is no tone or pause.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The conversation is written, and so has no line.",
             "room_verb_failed": "The call has no phone leg to play tones on.",
@@ -319,7 +319,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("call.transferred",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The number in `to` is listed as do-not-call for the org.",
         },
@@ -340,7 +340,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("participant.joined",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The number in `to` is listed as do-not-call for the org, or the conversation is written and so has no room.",
             "room_verb_failed": "The party never joins. This is only known later, so the error goes on the call's log.",
@@ -352,7 +352,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("room.sent",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The conversation is written, and so has no room.",
             "room_verb_failed": "`to` names nobody in the room.",
@@ -364,7 +364,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("track.unpublished",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The conversation is written, and so has no room.",
             "room_verb_failed": "Nobody in the room has this identity, or that participant has no microphone.",
@@ -376,7 +376,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("participant.left",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The conversation is written, and so has no room.",
             "room_verb_failed": "Nobody in the room has this identity.",
@@ -418,7 +418,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("attention.requested", "call.line", "attention.answered"),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or an earlier request on this call is still waiting.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, the call has not started, an earlier request is still waiting, or a supervisor already has the line.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
         },
     ),
@@ -435,7 +435,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
             "supervisor.ended",
         ),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or the verb does not fit the call (`takeover` when a supervisor is on the line, `release` when none is).",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the verb does not fit the call (any before it has started, `takeover` when a supervisor is on the line, `release` when none is).",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The destination of a `transfer` is listed as do-not-call for the org.",
         },
@@ -466,7 +466,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("turn.agent",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, the text is too long to say, or a person has the line in the agent's place.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
         },
     ),
@@ -476,7 +476,7 @@ COMMANDS: Mapping[str, CommandInfo] = {
         scope="call",
         lands_as=("turn.agent",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or a person has the line or is awaited.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
         },
     ),

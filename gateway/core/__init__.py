@@ -1,0 +1,1 @@
+"""The protocol's rules. No I/O, threads, wall clock or global randomness."""

@@ -1,0 +1,71 @@
+"""Registering, configuring and draining an agent."""
+
+import pinecall_wire as wire
+
+from . import sockets
+from .logs import Log
+from .refusals import Refused
+from .state import ENV, Agent, Holding, Socket, World
+
+# An agent's log has no end, and every ping is on it.
+AGENT_ENTRIES_KEPT = 10_000
+
+
+def named(world: World, slug: str) -> Agent:
+    if slug not in world.agents:
+        world.agents[slug] = Agent(slug, Log(world.clock, slug, None, AGENT_ENTRIES_KEPT))
+    return world.agents[slug]
+
+
+def answer(world: World, socket: Socket, slug: str, payload: wire.WireModel) -> None:
+    """On the agent's log if the socket holds the agent, and on no log otherwise."""
+    if holding := socket.holdings.get(slug):
+        holding.answer(payload)
+    else:
+        socket.deliver(Log(world.clock, slug, None).unlogged(payload))
+
+
+def ping(world: World, socket: Socket, slug: str, _: wire.Ping) -> None:
+    answer(world, socket, slug, wire.Pong(ts=world.clock.now))
+
+
+def register(world: World, socket: Socket, slug: str, terms: wire.AgentRegister) -> None:
+    for route in terms.routes:
+        owner = sockets.owner_of(world, route.number) if route.number else None
+        if owner and owner.slug != slug:
+            raise Refused(f"the number {route.number!r} belongs to another agent")
+
+    agent = named(world, slug)
+    if holding := agent.holdings.pop(socket, None):
+        sockets.release_numbers(world, holding)
+        holding.terms, holding.draining = terms, False
+    else:
+        holding = socket.holdings[slug] = Holding(socket, agent, terms)
+    agent.holdings[socket] = holding
+    for number in sockets.numbers_of(terms):
+        world.route_holders.setdefault(number, set()).add(holding)
+
+    holding.answer(wire.AgentRegistered(routes=terms.routes, app=socket.id, sdk=terms.sdk, env=ENV))
+    if terms.takes_unclaimed:
+        for call in list(agent.parked.values()):
+            sockets.serve(call, holding)
+
+
+def merged(
+    config: wire.AgentConfig, sent: wire.AgentConfig
+) -> tuple[wire.AgentConfig, wire.AgentConfigured]:
+    """A new config, so that calls keep the one they began with, and the entry that tells of it."""
+    changes = {name: getattr(sent, name) for name in sent.model_fields_set}
+    return config.model_copy(update=changes), wire.AgentConfigured(changed=sorted(changes))
+
+
+def configure(world: World, holding: Holding, command: wire.AgentConfigure) -> None:
+    holding.agent.config, configured = merged(holding.agent.config, command.config)
+    holding.answer(configured)
+
+
+def drain(world: World, holding: Holding, _: wire.AgentDrain) -> None:
+    holding.draining = True
+    handed, parked = sockets.hand_on(holding)
+    holding.answer(wire.AgentDraining(app=holding.socket.id, env=ENV, handed=handed, parked=parked))
+    sockets.close_if_drained(world, holding.socket)

@@ -1,0 +1,55 @@
+"""Codes that tie a call to a page, and the keypad that can claim them."""
+
+from typing import Literal
+
+import pinecall_wire as wire
+
+from .refusals import Impossible, NoCode
+from .state import ENV, Agent, Call, World
+
+DEFAULT_TTL_S = 600
+_DIGITS = 4
+_KEYED_WITHIN_S = 8
+_TRIES = 3
+# RFC 4733 numbers the keys in this order.
+KEYS = "0123456789*#"
+
+
+def issue(world: World, agent: Agent, ttl_s: float = DEFAULT_TTL_S) -> wire.CodeIssued:
+    if len(agent.codes) == 10**_DIGITS:
+        raise Impossible(f"every code of {agent.slug!r} is in use")
+    while (code := f"{world.random.randrange(10**_DIGITS):0{_DIGITS}}") in agent.codes:
+        pass
+    issued = wire.CodeIssued(code=code, env=ENV, expires_at=world.clock.now + ttl_s, log="public")
+    agent.codes[code] = world.clock.after(ttl_s, lambda: agent.codes.pop(code))
+    agent.log.write(issued)
+    return issued
+
+
+def claim(call: Call, command: wire.CallClaim) -> None:
+    if call.claim_tries >= _TRIES:
+        raise NoCode(f"this call has used its {_TRIES} tries")
+    if not _try(call, command.code, "agent"):
+        raise NoCode(f"the code {command.code} was not issued, has expired or is taken")
+
+
+def press(call: Call, key: str) -> None:
+    call.write(wire.DtmfReceived.model_validate({"digit": key, "code": KEYS.index(key)}))
+    recent = [each for each in call.keyed if call.now - each[0] <= _KEYED_WITHIN_S]
+    call.keyed = [*recent, (call.now, key)] if key.isdigit() else []
+    if len(call.keyed) == _DIGITS:
+        code, call.keyed = "".join(digit for _, digit in call.keyed), []
+        if call.claim_tries < _TRIES:
+            _try(call, code, "keypad")
+
+
+def _try(call: Call, code: str, via: Literal["keypad", "agent"]) -> bool:
+    # The one thing that a refusal changes: without it, guessing would be free.
+    call.claim_tries += 1
+    expiry = call.agent.codes.pop(code, None)
+    if expiry:
+        call.world.clock.cancel(expiry)
+        call.claimed = code
+        call.write(wire.CallClaimed(code=code, via=via))
+        call.agent.log.write(wire.CodeClaimed(code=code, call=call.id))
+    return expiry is not None

@@ -1,0 +1,36 @@
+"""The org's do-not-call list: the newest row for a number decides."""
+
+from typing import Literal
+
+import pinecall_wire as wire
+
+from .numbers import dialed_digits, number_key
+from .refusals import BadShape, Refused
+from .state import Call, Consent, World
+
+
+def record(world: World, number: str, consent: Consent) -> None:
+    world.consents.setdefault(number_key(number), []).append(consent)
+
+
+def rows(world: World, number: str) -> list[Consent]:
+    """Newest first."""
+    return world.consents.get(number_key(number), [])[::-1]
+
+
+def standing(world: World, number: str) -> Literal["consented", "opted_out", "unknown"]:
+    if not (known := world.consents.get(number_key(number))):
+        return "unknown"
+    return "opted_out" if known[-1].kind == "opt_out" else "consented"
+
+
+def require_callable(world: World, destination: str) -> None:
+    if standing(world, destination) == "opted_out":
+        raise Refused(f"{destination!r} is on the do-not-call list")
+
+
+def opt_out(call: Call, command: wire.CallOptOut) -> None:
+    if call.channel == "web" or not dialed_digits(call.far_end):
+        raise BadShape("this call has no phone number at its far end")
+    row = Consent("opt_out", "call", command.note, None, call.agent.slug, call.id, call.now)
+    record(call.world, call.far_end, row)

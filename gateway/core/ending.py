@@ -1,0 +1,50 @@
+"""A call's end: `call.ended`, the summary, and the wait before the seal."""
+
+import pinecall_wire as wire
+
+from . import costs, scoring, sockets, speech
+from .life import Phase
+from .state import Call
+
+WAIT_FOR_DONE_S = 3
+
+
+def hang_up(call: Call, command: wire.CallHangup) -> None:
+    """Unlike a supervisor's `end`, this lets the agent finish its goodbye."""
+    speech.when_quiet(call, lambda: end(call, "agent_hung_up", "agent", command.reason))
+
+
+def party_left(call: Call, by: wire.EndedBy) -> None:
+    if call.transferee:
+        end(call, "transferred", by)
+    else:
+        end(call, "caller_hung_up" if by == "caller" else "agent_hung_up", by)
+
+
+def end(call: Call, reason: wire.EndReason, by: wire.EndedBy, outcome: str | None = None) -> None:
+    speech.cut(call)
+    call.when_quiet.clear()
+    call.cancel_timers()
+    duration_s = round(call.now - call.started.started_at, 6) if call.started else 0
+    call.write(wire.CallEnded(reason=reason, ended_by=by, ended_at=call.now, duration_s=duration_s))
+    call.write(
+        wire.CallSummary(
+            reason=reason,
+            outcome=outcome or reason.replace("_", " "),
+            duration_s=duration_s,
+            turns=call.turns,
+            usage=costs.usage(call),
+            cost=costs.cost(call),
+        )
+    )
+    if call.served_by and call.served_by.terms.says_done:
+        call.after(WAIT_FOR_DONE_S, lambda: scoring.seal(call))
+    else:
+        scoring.seal(call)
+    while call.running_tools:
+        sockets.release(call.world, call.running_tools.popitem()[1])
+
+
+def done(call: Call, _: wire.CallDone) -> None:
+    if call.phase is Phase.SUMMED_UP:
+        scoring.seal(call)

@@ -1,0 +1,32 @@
+"""Hold, mute and touch tones."""
+
+import pinecall_wire as wire
+
+from .codes import KEYS
+from .participants import require_voice
+from .refusals import BadShape, RoomVerbFailed
+from .state import Call
+
+
+def set_flags(call: Call, held: bool, muted: bool) -> None:
+    if (held, muted) != (call.held, call.muted):
+        call.held, call.muted = held, muted
+        call.write(wire.CallLine(held=held, muted=muted))
+
+
+def set_held(call: Call, held: bool) -> None:
+    set_flags(call, held, call.muted)
+
+
+def set_muted(call: Call, muted: bool) -> None:
+    require_voice(call)
+    set_flags(call, call.held, muted)
+
+
+def send_tones(call: Call, command: wire.CallDtmf) -> None:
+    require_voice(call)
+    if call.channel != "phone" and not any(each.kind == "sip" for each in call.room.values()):
+        raise RoomVerbFailed("the call has no phone leg to play tones on")
+    if strange := set(command.digits) - {*KEYS, ","}:
+        raise BadShape(f"{min(strange)!r} is not a touch tone or a pause")
+    call.tones_sent.append(command.digits)

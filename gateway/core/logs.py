@@ -1,0 +1,77 @@
+"""Entries, and the logs that number them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pinecall_wire import EVENTS, AnyEvent, WireModel, decode_event, encode
+
+from .clock import Clock
+
+_TYPE_BY_PAYLOAD = {info.model_name: type_ for type_, info in EVENTS.items()}
+
+
+def event_type(payload: type[WireModel]) -> str:
+    return _TYPE_BY_PAYLOAD[payload.__name__]
+
+
+class Entry(NamedTuple):
+    """Kept as text: it is small, nothing can alter it, and what is stored is what was sent."""
+
+    seq: int
+    type: str
+    ephemeral: bool
+    text: str
+
+    @property
+    def frame(self) -> AnyEvent:
+        return decode_event(self.text)
+
+
+class Log:
+    """A call's log, or an agent's own. With `keep`, only the newest entries stay."""
+
+    def __init__(self, clock: Clock, agent: str, call: str | None, keep: int | None = None) -> None:
+        self.agent = agent
+        self.call = call
+        self.last_seq = 0
+        self.sealed = False
+        self.entries: list[Entry] = []
+        self.watchers: list[Callable[[Entry], object]] = []
+        self._clock = clock
+        self._keep = keep
+
+    def write(self, payload: WireModel, ephemeral: bool | None = None) -> Entry:
+        entry = self.unlogged(payload, ephemeral, self.last_seq + 1)
+        self.last_seq += 1
+        self.entries.append(entry)
+        # Trimming in bulk keeps the cost of a write flat.
+        if self._keep and len(self.entries) >= 2 * self._keep:
+            del self.entries[: self._keep]
+        for watcher in self.watchers:
+            watcher(entry)
+        return entry
+
+    def unlogged(self, payload: WireModel, ephemeral: bool | None = None, seq: int = 0) -> Entry:
+        """An entry with this log's envelope, which the log does not keep."""
+        type_ = event_type(type(payload))
+        info = EVENTS[type_]
+        if ephemeral is None:
+            ephemeral = info.ephemeral
+        frame = info.frame(
+            seq=seq,
+            ts=self._clock.now,
+            call=self.call,
+            agent=self.agent,
+            ephemeral=ephemeral,
+            data=payload,
+        )
+        return Entry(seq, type_, ephemeral, encode(frame))
+
+    @property
+    def forgotten(self) -> int:
+        """The last `seq` that is no longer kept, or 0."""
+        return self.last_seq - len(self.entries)
+
+    def after(self, seq: int, limit: int) -> list[Entry]:
+        start = max(seq - self.forgotten, 0)
+        return self.entries[start : start + limit]

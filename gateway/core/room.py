@@ -1,0 +1,62 @@
+"""Commands on a voice call's room."""
+
+from pydantic_core import to_json
+
+import pinecall_wire as wire
+
+from . import consents, ending, far_ends, participants
+from .cast import FarEndOutcome
+from .participants import AGENT, CALLER, require_voice
+from .refusals import RoomVerbFailed
+from .state import Call, Participant
+
+
+def find(call: Call, identity: str) -> Participant:
+    require_voice(call)
+    if identity not in call.room:
+        raise RoomVerbFailed(f"nobody in the room has the identity {identity!r}")
+    return call.room[identity]
+
+
+def invite(call: Call, frame: wire.RoomInviteCommandFrame) -> None:
+    to, by_phone = frame.data.to, frame.data.kind == "sip"
+    require_voice(call)
+    consents.require_callable(call.world, to)
+
+    def settle(outcome: FarEndOutcome) -> None:
+        if outcome != "answers":
+            message = f"{to!r} did not join: {outcome}"
+            call.write(RoomVerbFailed(message).as_event(frame.type, frame.id))
+        elif by_phone:
+            participants.join(call, participants.phone_leg(to), "sip")
+        else:
+            participants.join(call, to, "listener")
+
+    far_ends.reach(call, to, settle)
+
+
+def send(call: Call, command: wire.RoomSend) -> None:
+    require_voice(call)
+    if command.to is not None:
+        find(call, command.to)
+    call.write(wire.RoomSent(topic=command.topic, to=command.to, bytes=len(to_json(command.data))))
+
+
+def mute(call: Call, command: wire.ParticipantMute) -> None:
+    participant = find(call, command.identity)
+    if not participant.has_microphone:
+        raise RoomVerbFailed(f"{command.identity!r} has no microphone")
+    participant.has_microphone = False
+    call.write(wire.TrackUnpublished(identity=command.identity, kind="audio", source="microphone"))
+
+
+def remove(call: Call, command: wire.ParticipantRemove) -> None:
+    depart(call, command.identity, "participant_removed", "agent")
+
+
+def depart(call: Call, identity: str, reason: str, by: wire.EndedBy) -> None:
+    """A call does not outlive its caller, nor whoever is talking with them."""
+    find(call, identity)
+    participants.leave(call, identity, reason)
+    if identity in (CALLER, call.transferee or AGENT):
+        ending.party_left(call, by)

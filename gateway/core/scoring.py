@@ -1,0 +1,51 @@
+"""The judges' score, on which a call's log seals."""
+
+from contextlib import suppress
+
+import pinecall_wire as wire
+
+from .state import Call
+
+
+def seal(call: Call) -> None:
+    call.cancel_timers()
+    call.write(_score(call))
+    world = call.world
+    del (call.served_by.calls if call.served_by else call.agent.parked)[call.id]
+    del world.calls[call.id]
+    call.log.watchers = []
+    world.sealed[call.id] = call.log
+    if len(world.sealed) > world.keep_sealed:
+        world.sealed.popitem(last=False)
+
+
+def _score(call: Call) -> wire.CallScore:
+    panel = call.world.judges
+    frames = [entry.frame for entry in call.log.entries] if panel else []
+    turns = [frame.seq for frame in frames if frame.type in ("turn.user", "turn.agent")]
+    rows = []
+    for judge in panel:
+        with suppress(Exception):
+            verdict = judge.decide(frames)
+            rows.append(
+                wire.Judgment(
+                    name=judge.name,
+                    verdict=verdict,
+                    criteria=judge.criteria,
+                    reason=f"the simulated judge said {verdict}",
+                    evidence=wire.JudgmentEvidence(seqs=turns),
+                )
+            )
+    verdicts = [row.verdict for row in rows]
+    evals = sum(verdict in ("held", "broken", "classified") for verdict in verdicts)
+    score = wire.CallScore(
+        judges=rows,
+        panel=[judge.name for judge in panel],
+        judge_calls=evals + verdicts.count("na"),
+        evals=evals,
+    )
+    if "held" in verdicts or "broken" in verdicts:
+        score.passed = "broken" not in verdicts
+    if not evals:
+        score.not_judged = "no judge answered" if panel else "no judges are installed"
+    return score

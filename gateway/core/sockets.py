@@ -1,0 +1,85 @@
+"""Which socket serves a call, and what becomes of its calls when a socket goes."""
+
+import pinecall_wire as wire
+
+from . import dev, scoring
+from .life import OPEN
+from .numbers import number_key
+from .state import ENV, Agent, Call, Holding, RunningTool, Socket, World
+
+
+def serve(call: Call, holding: Holding | None) -> None:
+    """Gives the call to a socket, or parks it."""
+    (call.served_by.calls if call.served_by else call.agent.parked).pop(call.id, None)
+    (holding.calls if holding else call.agent.parked)[call.id] = call
+    call.served_by = holding
+    if holding and call.started:
+        attached = wire.CallAttached(
+            app=holding.socket.id, started=call.started, state=call.state, seq=call.log.last_seq
+        )
+        if call.claimed:
+            attached.claimed = call.claimed
+        call.write(attached)
+        for tool in call.running_tools.values():
+            holding.socket.deliver(tool.entry)
+            ask(tool, holding.socket)
+
+
+def hand_on(holding: Holding) -> tuple[int, int]:
+    """Moves a leaving socket's open calls. Returns how many were handed on, and parked."""
+    taker = holding.agent.taker
+    calls = [call for call in holding.calls.values() if call.phase in OPEN]
+    for call in calls:
+        serve(call, taker)
+    return (len(calls), 0) if taker else (0, len(calls))
+
+
+def ask(tool: RunningTool, socket: Socket) -> None:
+    tool.asked.append(socket)
+    socket.tools_owed += 1
+
+
+def release(world: World, tool: RunningTool) -> None:
+    """The tool waits no more, so no socket stays open for it."""
+    for socket in tool.asked:
+        socket.tools_owed -= 1
+        close_if_drained(world, socket)
+
+
+def close_if_drained(world: World, socket: Socket) -> None:
+    if not socket.tools_owed and all(holding.draining for holding in socket.holdings.values()):
+        close(world, socket)
+
+
+def close(world: World, socket: Socket) -> None:
+    if not socket.open:
+        return
+    socket.open = False
+    for holding in socket.holdings.values():
+        agent = holding.agent
+        del agent.holdings[socket]
+        release_numbers(world, holding)
+        agent.log.write(wire.AgentDetached(app=socket.id, env=ENV, left=not agent.holdings))
+        hand_on(holding)
+        dev.abandon(world, holding)
+        # What is left has ended, and its `call.done` can no longer come.
+        for call in list(holding.calls.values()):
+            scoring.seal(call)
+    socket.holdings.clear()
+    socket.on_close()
+
+
+def numbers_of(terms: wire.AgentRegister) -> list[str]:
+    return list(dict.fromkeys(number_key(each.number) for each in terms.routes if each.number))
+
+
+def release_numbers(world: World, holding: Holding) -> None:
+    for number in numbers_of(holding.terms):
+        world.route_holders[number].remove(holding)
+        if not world.route_holders[number]:
+            del world.route_holders[number]
+
+
+def owner_of(world: World, number: str) -> Agent | None:
+    holders = world.route_holders.get(number_key(number), ())
+    return next((holding.agent for holding in holders), None)

@@ -1,0 +1,249 @@
+"""Everything that the gateway remembers. The modules beside this one hold the rules."""
+
+from __future__ import annotations
+
+from collections import Counter, OrderedDict, deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, Final, Literal, TypeAlias
+
+import pinecall_wire as wire
+
+from .cast import FarEnd, Judge, Model, Said, Step, agreeable_model
+from .clock import Clock, Timer
+from .ids import Ids
+from .life import TRANSITIONS, Phase
+from .logs import Entry, Log
+
+ENV: Final = "production"
+Stage: TypeAlias = Literal["llm", "stt", "tts"]
+Action: TypeAlias = Callable[[], object]
+
+
+@dataclass(eq=False)
+class World:
+    clock: Clock
+    ids: Ids
+    random: Random
+    keep_sealed: int
+    agents: dict[str, Agent] = field(default_factory=dict)
+    route_holders: dict[str, set[Holding]] = field(default_factory=dict)
+    calls: dict[str, Call] = field(default_factory=dict)
+    """Those not yet sealed."""
+    sealed: OrderedDict[str, Log] = field(default_factory=OrderedDict)
+    consents: dict[str, list[Consent]] = field(default_factory=dict)
+    far_ends: dict[str, FarEnd] = field(default_factory=dict)
+    model: Model = agreeable_model
+    judges: list[Judge] = field(default_factory=list)
+    on_new_call: list[Callable[[Call], object]] = field(default_factory=list)
+
+    def call_log(self, id_: str) -> Log | None:
+        return self.calls[id_].log if id_ in self.calls else self.sealed.get(id_)
+
+
+@dataclass(frozen=True)
+class Consent:
+    kind: Literal["express", "written", "opt_out"]
+    source: str
+    text: str | None
+    evidence: str | None
+    given_by: str | None
+    call: str | None
+    given_at: float
+
+
+@dataclass(eq=False)
+class Socket:
+    id: str
+    deliver: Callable[[Entry], object]
+    on_close: Action
+    open: bool = True
+    holdings: dict[str, Holding] = field(default_factory=dict)
+    tools_owed: int = 0
+
+
+@dataclass(eq=False)
+class Agent:
+    slug: str
+    log: Log
+    config: wire.AgentConfig = field(default_factory=wire.AgentConfig)
+    holdings: dict[Socket, Holding] = field(default_factory=dict)
+    """Oldest registration first."""
+    parked: dict[str, Call] = field(default_factory=dict)
+    codes: dict[str, Timer] = field(default_factory=dict)
+    dev_requests: dict[str, DevRequest] = field(default_factory=dict)
+
+    def newest(self, willing: Callable[[wire.AgentRegister], bool]) -> Holding | None:
+        """Of the sockets that are not draining."""
+        newest_first = reversed(self.holdings.values())
+        return next((h for h in newest_first if willing(h.terms) and not h.draining), None)
+
+    @property
+    def taker(self) -> Holding | None:
+        """Who gets a call that names no socket."""
+        return self.newest(lambda terms: terms.takes_unclaimed)
+
+
+@dataclass(eq=False)
+class Holding:
+    """One socket's hold on one agent."""
+
+    socket: Socket
+    agent: Agent
+    terms: wire.AgentRegister
+    draining: bool = False
+    calls: dict[str, Call] = field(default_factory=dict)
+
+    def answer(self, payload: wire.WireModel) -> None:
+        self.socket.deliver(self.agent.log.write(payload))
+
+
+@dataclass(eq=False)
+class DevRequest:
+    socket: Socket
+    timer: Timer
+    settle: Callable[[dict[str, Any] | wire.DevRefusal], object]
+
+
+@dataclass(eq=False)
+class RunningTool:
+    name: str
+    entry: Entry
+    timer: Timer
+    then: Action
+    asked: list[Socket] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Speech:
+    """One reply of the agent's, waiting its turn or being played."""
+
+    id: str
+    text: str
+    interruptible: bool = True
+    from_model: bool = False
+    aloud: bool = False
+    deltas: list[str] = field(default_factory=list)
+    played: int = 0
+    started_at: float | None = None
+    timer: Timer | None = None
+
+
+@dataclass(eq=False)
+class Participant:
+    kind: wire.ParticipantKind
+    has_microphone: bool = True
+
+
+@dataclass(eq=False)
+class Vendor:
+    provider: str
+    model: str
+    up: bool = True
+
+
+@dataclass(eq=False)
+class Call:
+    world: World
+    id: str
+    agent: Agent
+    log: Log
+    config: wire.AgentConfig
+    channel: wire.Channel
+    direction: wire.Direction
+    spoken: bool
+    from_: str
+    to: str
+    caller: wire.Contact | None
+    metadata: dict[str, Any] | None
+
+    phase: Phase = Phase.NEW
+    served_by: Holding | None = None
+    started: wire.CallStarted | None = None
+    timers: set[Timer] = field(default_factory=set)
+
+    # What the app has set.
+    state: dict[str, Any] = field(default_factory=dict)
+    fresh_event: wire.StateCauseEvent | None = None
+    prompt: dict[str, str] = field(default_factory=dict)
+    offered_tools: list[wire.ToolSpec] | None = None
+    running_tools: dict[str, RunningTool] = field(default_factory=dict)
+
+    # The line and the room.
+    held: bool = False
+    muted: bool = False
+    attention: Timer | None = None
+    supervisor: wire.Supervisor | None = None
+    transferring: bool = False
+    transferee: str | None = None
+    room: dict[str, Participant] = field(default_factory=dict)
+    tones_sent: list[str] = field(default_factory=list)
+
+    # The code.
+    claimed: str | None = None
+    claim_tries: int = 0
+    keyed: list[tuple[float, str]] = field(default_factory=list)
+
+    # The conversation.
+    history: list[Said | wire.ToolResult] = field(default_factory=list)
+    turns: int = 0
+    tokens_so_far: int = 0
+    agent_state: wire.AgentState | None = None
+    speeches: deque[Speech] = field(default_factory=deque)
+    when_quiet: deque[Action] = field(default_factory=deque)
+    carrying_on: bool = False
+    whispers: list[str] = field(default_factory=list)
+    usage: dict[tuple[Stage, str, str], Counter[str]] = field(default_factory=dict)
+    interruptions: int = 0
+
+    # What the test has arranged.
+    script: deque[Step] = field(default_factory=deque)
+    seconds_per_word: float = 0
+    cut_in: tuple[int, Action] | None = None
+    vendors: dict[Stage, list[Vendor]] = field(default_factory=dict)
+
+    def write(self, payload: wire.WireModel, ephemeral: bool | None = None) -> Entry:
+        """Logs an entry, sends it to the serving socket, and takes the transition that it marks."""
+        if moves := TRANSITIONS.get(type(payload)):
+            self.phase = moves[self.phase]
+            self.log.sealed = self.phase is Phase.SEALED
+        entry = self.log.write(payload, ephemeral)
+        if self.served_by:
+            self.served_by.socket.deliver(entry)
+        return entry
+
+    def after(self, seconds: float, action: Action) -> Timer:
+        """A timer that stops when the call ends."""
+
+        def fire() -> None:
+            self.timers.remove(timer)
+            action()
+
+        timer = self.world.clock.after(seconds, fire)
+        self.timers.add(timer)
+        return timer
+
+    def cancel(self, timer: Timer) -> None:
+        self.timers.discard(timer)
+        self.world.clock.cancel(timer)
+
+    def cancel_timers(self) -> None:
+        while self.timers:
+            self.world.clock.cancel(self.timers.pop())
+
+    @property
+    def now(self) -> float:
+        return self.world.clock.now
+
+    @property
+    def far_end(self) -> str:
+        return self.from_ if self.direction == "inbound" else self.to
+
+    @property
+    def handed_to_a_person(self) -> bool:
+        return self.supervisor is not None or self.transferee is not None
+
+    @property
+    def model_may_answer(self) -> bool:
+        return not self.handed_to_a_person and self.attention is None

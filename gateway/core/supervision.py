@@ -1,0 +1,63 @@
+"""Asking for a person, and the six verbs of the one who comes."""
+
+from typing import assert_never
+
+import pinecall_wire as wire
+
+from . import consents, ending, line, speech, transfers, turns
+from .refusals import BadShape
+from .state import Call
+
+
+def ask_for_attention(call: Call, command: wire.CallAttention) -> None:
+    if call.attention:
+        raise BadShape("the call is already waiting for a supervisor")
+    if call.supervisor:
+        raise BadShape("a supervisor already has the line")
+    call.write(wire.AttentionRequested(reason=command.reason, wait_s=command.wait_s))
+    line.set_held(call, True)
+    error = f"nobody took the line within {command.wait_s:g} s"
+    lapse = wire.AttentionAnswered(ok=False, by=None, error=error)
+    call.attention = call.after(command.wait_s, lambda: _stop_waiting(call, lapse))
+
+
+def _stop_waiting(call: Call, outcome: wire.AttentionAnswered) -> None:
+    if call.attention:
+        call.cancel(call.attention)
+        call.attention = None
+        call.write(outcome)
+        line.set_held(call, False)
+
+
+def supervise(call: Call, command: wire.SupervisorVerb) -> None:
+    """The verb's own entry is always the first that it writes."""
+    by, verb = command.by, command.verb
+    match verb:
+        case wire.SayVerb():
+            turns.require_sayable(verb.text)
+            call.write(wire.SupervisorSaid(by=by, text=verb.text))
+            turns.say_verbatim(call, verb.text)
+        case wire.WhisperVerb():
+            call.write(wire.SupervisorWhispered(by=by, text=verb.text))
+            call.whispers.append(verb.text)
+        case wire.TakeoverVerb():
+            if call.supervisor:
+                raise BadShape("a supervisor already has the line")
+            call.write(wire.SupervisorTookOver(by=by))
+            call.supervisor = by
+            _stop_waiting(call, wire.AttentionAnswered(ok=True, by=by))
+            speech.fall_silent(call)
+        case wire.ReleaseVerb():
+            if not call.supervisor:
+                raise BadShape("no supervisor has the line")
+            call.write(wire.SupervisorReleased(by=by))
+            call.supervisor = None
+        case wire.TransferVerb():
+            consents.require_callable(call.world, verb.to)
+            call.write(wire.SupervisorTransferred(by=by, to=verb.to, mode=verb.mode))
+            transfers.begin(call, verb.to, verb.mode, "supervisor")
+        case wire.EndVerb():
+            call.write(wire.SupervisorEnded(by=by, reason=verb.reason))
+            ending.end(call, "supervisor_ended", "supervisor", verb.reason)
+        case _:
+            assert_never(verb)

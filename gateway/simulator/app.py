@@ -1,0 +1,58 @@
+"""An app's socket, in process."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ..core import commands, sockets
+from ..core.logs import Entry
+from ..core.state import Socket, World
+from .call import SimulatedCall
+from .frames import Frames
+
+
+class App:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.entries: list[Entry] = []
+        """All that the socket has received."""
+        self._socket = Socket(world.ids.new("app"), self.entries.append, lambda: None)
+        self.id = self._socket.id
+        self.agent = ""
+        """The agent that `send` speaks for when it is not told: the last one registered."""
+
+    @property
+    def received(self) -> Frames:
+        return Frames.decode(self.entries)
+
+    @property
+    def open(self) -> bool:
+        return self._socket.open
+
+    def register(self, agent: str, **fields: Any) -> Frames:
+        self.agent = agent
+        return self.send("agent.register", **{"routes": [], **fields})
+
+    def configure(self, **config: Any) -> Frames:
+        return self.send("agent.configure", config=config)
+
+    def send(self, type_: str, call: SimulatedCall | str | None = None, /, **data: Any) -> Frames:
+        """Sends a command, and returns what the socket received by it. `from_` is `from`."""
+        call_id = call.id if isinstance(call, SimulatedCall) else call
+        agent = call.agent if isinstance(call, SimulatedCall) else self.agent
+        payload = {name.removesuffix("_"): value for name, value in data.items()}
+        return self.send_frame({"type": type_, "agent": agent, "call": call_id, "data": payload})
+
+    def send_frame(self, frame: Mapping[str, Any] | str | bytes) -> Frames:
+        """The same for a whole frame, however wrong."""
+        before = len(self.entries)
+        self.send_text(frame if isinstance(frame, str | bytes) else json.dumps(frame))
+        return Frames.decode(self.entries[before:])
+
+    def send_text(self, message: str | bytes) -> None:
+        """Hands over one message, as a real socket would. The answers arrive in `entries`."""
+        commands.receive(self._world, self._socket, message)
+
+    def drop(self) -> None:
+        """The connection is lost."""
+        sockets.close(self._world, self._socket)

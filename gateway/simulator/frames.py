@@ -1,0 +1,39 @@
+"""Lists of typed frames, as tests like to read them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pinecall_wire import AnyEvent
+
+from ..core.logs import Entry
+
+_MAX_DATA_CHARS = 200
+
+
+class Frames(list[AnyEvent]):
+    @classmethod
+    def decode(cls, entries: Iterable[Entry]) -> "Frames":
+        return cls(entry.frame for entry in entries)
+
+    @property
+    def types(self) -> list[str]:
+        return [frame.type for frame in self]
+
+    def of(self, *types: str) -> "Frames":
+        return Frames(frame for frame in self if frame.type in types)
+
+    def last(self, type_: str) -> Any:
+        """The payload of the newest frame of this type."""
+        if not (found := self.of(type_)):
+            raise LookupError(f"no {type_} among these frames:\n{self.timeline()}")
+        return found[-1].data
+
+    def timeline(self) -> str:
+        """A line for each frame that is not ephemeral, with its time since the first."""
+        lines = []
+        for frame in self:
+            if not frame.ephemeral:
+                data = frame.data.model_dump_json(exclude_unset=True)
+                shown = data if len(data) <= _MAX_DATA_CHARS else f"{data[:_MAX_DATA_CHARS]}..."
+                lines.append(f"{frame.seq:4} {frame.ts - self[0].ts:8.2f}s {frame.type:22} {shown}")
+        return "\n".join(lines)

@@ -1,0 +1,183 @@
+"""A gateway, and the world around it."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Future
+from random import Random
+from typing import Any, Literal
+
+import pinecall_wire as wire
+
+from ..core import agents, codes, consents, dev, sockets, starting
+from ..core.cast import FarEnd, FarEndOutcome, Judge, Model
+from ..core.clock import Clock
+from ..core.ids import Ids
+from ..core.numbers import number_key
+from ..core.refusals import Impossible
+from ..core.state import Consent, World
+from .app import App
+from .call import SimulatedCall
+from .frames import Frames
+
+NEW_YEAR_2026 = 1767225600.0
+KEEP_SEALED = 2_000
+_RINGS_OUT_S = 30
+# From the range that North America keeps for fiction.
+_CALLERS_NUMBER, _AGENTS_NUMBER = "+12025550142", "+12025550100"
+
+
+class Gateway:
+    """The same seed and the same steps give the same logs, byte for byte."""
+
+    def __init__(
+        self, seed: int = 0, *, now: float = NEW_YEAR_2026, keep_sealed: int = KEEP_SEALED
+    ) -> None:
+        self.world = World(Clock(now), Ids(seed), Random(seed), keep_sealed)
+
+    @property
+    def now(self) -> float:
+        return self.world.clock.now
+
+    def advance(self, seconds: float) -> None:
+        """Time passes, and what falls due happens."""
+        _require_duration(seconds)
+        self.world.clock.advance_to(self.now + seconds)
+
+    def connect(self, agent: str | None = None, **fields: Any) -> App:
+        """A new socket. Given an agent, it registers that, with these `agent.register` fields."""
+        app = App(self.world)
+        if agent is not None:
+            app.register(agent, **fields)
+        return app
+
+    def ring(
+        self,
+        agent: str | None = None,
+        channel: wire.Channel = "phone",
+        *,
+        from_: str | None = None,
+        to: str | None = None,
+        medium: wire.Medium | None = None,
+        caller: wire.Contact | None = None,
+        app: str | None = None,
+        seconds_per_word: float = 0,
+        answer: bool = True,
+    ) -> SimulatedCall:
+        """An inbound call to an agent, or to the agent that holds the number `to`."""
+        _require_duration(seconds_per_word)
+        spoken = channel != "whatsapp" if medium is None else medium == "voice"
+        if channel != "web" and spoken != (channel == "phone"):
+            raise Impossible(f"the {channel} channel has no {medium} calls")
+        if agent is not None:
+            called = agents.named(self.world, agent)
+        elif owner := sockets.owner_of(self.world, to or ""):
+            called = owner
+        else:
+            raise Impossible(f"name an agent: none holds the number {to!r}")
+        offer = self._offer(starting.routes(called), channel, from_, to, caller)
+        call = starting.ring(self.world, called, offer, spoken, app)
+        call.seconds_per_word = seconds_per_word
+        if call.served_by is None:
+            starting.turn_away(call)
+        elif answer:
+            starting.start(call)
+        return SimulatedCall(call)
+
+    def _offer(
+        self,
+        routes: list[wire.Route],
+        channel: wire.Channel,
+        from_: str | None,
+        to: str | None,
+        caller: wire.Contact | None,
+    ) -> wire.CallRinging:
+        on_web = channel == "web"
+        fitting = (
+            route
+            for route in routes
+            if route.channel == channel
+            and (to is None or on_web or number_key(route.number or "") == number_key(to))
+        )
+        route = next(fitting, None) or wire.Route(
+            channel=channel, number=None if on_web else to or _AGENTS_NUMBER
+        )
+        return wire.CallRinging(
+            channel=channel,
+            from_=from_ or (self.world.ids.new("visitor") if on_web else _CALLERS_NUMBER),
+            to=to or route.number or channel,
+            route=route,
+            caller=caller,
+        )
+
+    def call(self, id_: str) -> SimulatedCall:
+        """A call that is not sealed yet, such as one that the app dialed."""
+        if id_ not in self.world.calls:
+            raise Impossible(f"there is no open call {id_!r}")
+        return SimulatedCall(self.world.calls[id_])
+
+    def call_log(self, id_: str) -> Frames:
+        log = self.world.call_log(id_)
+        if log is None:
+            raise Impossible(f"there is no log of a call {id_!r}")
+        return Frames.decode(log.entries)
+
+    def agent_log(self, agent: str) -> Frames:
+        known = self.world.agents.get(agent)
+        return Frames.decode(known.log.entries if known else ())
+
+    def far_end(
+        self, destination: str, outcome: FarEndOutcome, after_s: float | None = None
+    ) -> None:
+        """How a number or identity takes dials, transfers and invitations from now on."""
+        if after_s is None:
+            after_s = _RINGS_OUT_S if outcome == "no_answer" else 0
+        _require_duration(after_s)
+        self.world.far_ends[number_key(destination)] = FarEnd(outcome, after_s)
+
+    def use_model(self, model: Model) -> None:
+        """Decides each step of the model's that a call's script does not."""
+        self.world.model = model
+
+    def add_judge(
+        self,
+        name: str,
+        verdict: wire.ScoreVerdict | Callable[[list[wire.AnyEvent]], wire.ScoreVerdict],
+        criteria: str = "",
+    ) -> None:
+        """Scores every call sealed from now on, with a fixed verdict or one read from the log."""
+        decide = (lambda _: verdict) if isinstance(verdict, str) else verdict
+        self.world.judges.append(Judge(name, decide, criteria))
+
+    def issue_code(self, agent: str, ttl_s: float = codes.DEFAULT_TTL_S) -> wire.CodeIssued:
+        _require_duration(ttl_s)
+        return codes.issue(self.world, agents.named(self.world, agent), ttl_s)
+
+    def record_consent(
+        self,
+        number: str,
+        kind: Literal["express", "written", "opt_out"],
+        source: str = "test",
+        text: str | None = None,
+        evidence: str | None = None,
+        given_by: str | None = None,
+    ) -> None:
+        row = Consent(kind, source, text, evidence, given_by, None, self.now)
+        consents.record(self.world, number, row)
+
+    def standing(self, number: str) -> str:
+        return consents.standing(self.world, number)
+
+    def consents(self, number: str) -> list[Consent]:
+        """Newest first."""
+        return consents.rows(self.world, number)
+
+    def ask_dev(self, agent: str, verb: wire.DevVerb, /, **data: Any) -> Future[dev.DevOutcome]:
+        """The console asks. The future gets the app's result, or a `DevRefusal`."""
+        outcome: Future[dev.DevOutcome] = Future()
+        dev.ask(self.world, agent, verb, data, outcome.set_result)
+        return outcome
+
+
+def _require_duration(seconds: float) -> None:
+    if not 0 <= seconds < math.inf:
+        raise Impossible(f"{seconds} is not a number of seconds")
