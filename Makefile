@@ -5,7 +5,7 @@ INSTALLED := $(VENV)/.installed
 WIRE := generated/python/pinecall_wire
 SOURCES := $(wildcard generator gateway)
 
-.PHONY: generate test test-deep lint bench
+.PHONY: generate test test-deep lint bench mutants
 
 generate: $(INSTALLED)
 	$(BIN)/wiresmith generate
@@ -23,6 +23,10 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	@set -e; for script in tests/benchmarks/bench_*.py; do $(BIN)/python $$script; done
+
+mutants: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check 'mutmut~=3.10'
+	$(BIN)/python tests/mutate_gateway.py
 
 # The install maps a generated package, and generating needs the install. Where that package is
 # missing, an empty one stands in for as long as pip runs.
