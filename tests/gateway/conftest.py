@@ -1,0 +1,19 @@
+import pytest
+
+from pinecall_gateway import Gateway
+
+
+@pytest.fixture
+def gateway():
+    return Gateway()
+
+
+@pytest.fixture
+def app(gateway):
+    return gateway.connect("clinic")
+
+
+@pytest.fixture
+def call(gateway, app):
+    """A phone call that `app` serves."""
+    return gateway.ring("clinic")
