@@ -2,9 +2,30 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
-from pinecall_wire import AnyEvent, ScoreVerdict, ToolResult, ToolSpec
+from pinecall_wire import AnyEvent, ScoreVerdict, ToolResult, ToolSpec, WireModel
+
+from .clock import Clock
+from .logs import Log
+from .refusals import Impossible
+
+
+def require_one_of(value: object, literal: object) -> None:
+    """A test's typo would otherwise surface in the middle of a call, or never."""
+    if value not in (choices := get_args(literal)):
+        raise Impossible(f"{value!r} is not one of {', '.join(choices)}")
+
+
+def as_logged(payload: WireModel) -> Any:
+    """A test's payload, read back. One entry that cannot be read would spoil its whole log."""
+    name = type(payload).__name__
+    try:
+        return Log(Clock(0), "", None).unlogged(payload).frame.data
+    except KeyError:
+        raise Impossible(f"{name} is not the payload of an event") from None
+    except ValueError as error:
+        raise Impossible(f"this {name} cannot be logged: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -19,6 +40,28 @@ class UseTool:
 class Said:
     by: Literal["caller", "agent"]
     text: str
+
+
+class History(Sequence[Said | ToolResult]):
+    """A growing list as it is now. A copy would make each step cost more than the last."""
+
+    def __init__(self, growing: list[Said | ToolResult]) -> None:
+        self._growing = growing
+        self._indexes = range(len(growing))
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return [self._growing[each] for each in self._indexes[index]]
+        return self._growing[self._indexes[index]]
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == other
+
+    def __repr__(self) -> str:
+        return repr(self[:])
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ WAIT_FOR_DONE_S = 3
 
 def hang_up(call: Call, command: wire.CallHangup) -> None:
     """Unlike a supervisor's `end`, this lets the agent finish its goodbye."""
+    call.hanging_up = True
     speech.when_quiet(call, lambda: end(call, "agent_hung_up", "agent", command.reason))
 
 
@@ -23,7 +24,8 @@ def party_left(call: Call, by: wire.EndedBy) -> None:
 
 def end(call: Call, reason: wire.EndReason, by: wire.EndedBy, outcome: str | None = None) -> None:
     speech.cut(call)
-    call.when_quiet.clear()
+    for queue in (call.at_start, call.unheard, call.when_quiet):
+        queue.clear()
     call.cancel_timers()
     duration_s = round(call.now - call.started.started_at, 6) if call.started else 0
     call.write(wire.CallEnded(reason=reason, ended_by=by, ended_at=call.now, duration_s=duration_s))

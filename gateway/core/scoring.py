@@ -26,7 +26,7 @@ def _score(call: Call) -> wire.CallScore:
     rows = []
     for judge in panel:
         with suppress(Exception):
-            verdict = judge.decide(frames)
+            verdict = judge.decide(frames.copy())
             rows.append(
                 wire.Judgment(
                     name=judge.name,

@@ -23,8 +23,7 @@ def rest(call: Call) -> None:
 
 def speak(call: Call, speech: Speech) -> None:
     call.speeches.append(speech)
-    if len(call.speeches) == 1:
-        play(call)
+    play(call)
 
 
 def when_quiet(call: Call, action: Action) -> None:
@@ -36,27 +35,61 @@ def when_quiet(call: Call, action: Action) -> None:
 
 
 def play(call: Call) -> None:
-    """Goes on until the queue is empty, or until a word needs time to pass."""
-    while call.speeches:
-        speech = call.speeches[0]
-        if speech.timer:
-            return
-        if speech.started_at is None:
-            _begin(call, speech)
-        elif speech.played == len(speech.deltas):
-            _close(call)
-        elif call.cut_in and speech.played >= call.cut_in[0]:
-            (_, caller_speaks), call.cut_in = call.cut_in, None
-            caller_speaks()
-        else:
-            _next_delta(call, speech)
-    carry_on(call)
+    """Goes on until nothing is queued, or until a word needs time to pass."""
+    # A move may speak, and so come back here. The outer loop goes on for it, so that a long
+    # queue cannot overflow the stack.
+    if call.playing:
+        return
+    call.playing = True
+    failures = []
+    try:
+        while move := _next_move(call):
+            try:
+                move()
+            except Exception as failure:
+                # A test's model may raise. What is queued behind it must not be stranded.
+                failures.append(failure)
+    finally:
+        call.playing = False
+    if failures:
+        raise failures[0]
+
+
+def _next_move(call: Call) -> Action | None:
+    speech = playing(call)
+    if call.unheard and (speech is None or speech.interruptible):
+        return call.unheard.popleft()
+    if call.speeches and not call.speeches[0].timer:
+        return lambda: _move_on(call, call.speeches[0])
+    if call.at_start:
+        return call.at_start.popleft()
+    if call.when_quiet and not call.speeches:
+        return call.when_quiet.popleft()
+    return None
+
+
+def _move_on(call: Call, speech: Speech) -> None:
+    if speech.started_at is None:
+        _begin(call, speech)
+    elif speech.played == len(speech.deltas):
+        close(call, interrupted=False)
+        rest(call)
+    elif call.cut_in and speech.played >= call.cut_in[0]:
+        (_, caller_speaks), call.cut_in = call.cut_in, None
+        caller_speaks()
+    else:
+        _next_delta(call, speech, speech.started_at)
+
+
+def playing(call: Call) -> Speech | None:
+    """The reply that has begun, and is not over."""
+    return call.speeches[0] if call.speeches and call.speeches[0].started_at is not None else None
 
 
 def cut(call: Call) -> None:
     """Stops the reply being played, and drops those behind it."""
-    if call.speeches:
-        _log_turn(call, call.speeches[0], interrupted=True)
+    if playing(call):
+        close(call, interrupted=True)
     call.speeches.clear()
 
 
@@ -64,21 +97,7 @@ def fall_silent(call: Call) -> None:
     if call.speeches:
         cut(call)
         rest(call)
-        carry_on(call)
-
-
-def carry_on(call: Call) -> None:
-    """Runs what was waiting for the agent to fall silent."""
-    # An action may speak, and so come back here. The outer loop goes on for it, so that a long
-    # queue cannot overflow the stack.
-    if call.carrying_on:
-        return
-    call.carrying_on = True
-    try:
-        while call.when_quiet and not call.speeches:
-            call.when_quiet.popleft()()
-    finally:
-        call.carrying_on = False
+        play(call)
 
 
 def record_turn(call: Call, said: Said) -> None:
@@ -88,26 +107,33 @@ def record_turn(call: Call, said: Said) -> None:
     call.fresh_event = None
 
 
+def _audible(call: Call) -> bool:
+    return can_be_heard(call, AGENT) and not (call.muted or call.held)
+
+
 def _begin(call: Call, speech: Speech) -> None:
     speech.started_at = call.now
-    speech.aloud = can_be_heard(call, AGENT) and not (call.muted or call.held)
+    speech.aloud = _audible(call)
     speech.deltas = speech.text.split() if call.spoken else re.findall(r"\s*\S+|\s+", speech.text)
     if speech.aloud:
         metrics.voiced(call, speech)
     if speech.aloud or not call.spoken:
         set_state(call, "speaking")
+    elif call.agent_state == "speaking":
+        set_state(call, "listening")
 
 
-def _next_delta(call: Call, speech: Speech) -> None:
+def _next_delta(call: Call, speech: Speech, started_at: float) -> None:
     index = speech.played
     speech.played += 1
+    aloud = speech.aloud and _audible(call)
     call.write(
         wire.AgentTranscript(
             speech_id=speech.id,
             text=speech.deltas[index],
             final=False,
-            start=metrics.audio_ms(call, index) / 1000 if speech.aloud else None,
-            end=metrics.audio_ms(call, index + 1) / 1000 if speech.aloud else None,
+            start=metrics.audio_ms(call, index) / 1000 if aloud else None,
+            end=metrics.audio_ms(call, index + 1) / 1000 if aloud else None,
         )
     )
 
@@ -116,15 +142,14 @@ def _next_delta(call: Call, speech: Speech) -> None:
         play(call)
 
     if call.seconds_per_word:
-        speech.timer = call.after(call.seconds_per_word, resume)
+        # Counted from the reply's start, so that rounding errors do not add up.
+        due = started_at + speech.played * call.seconds_per_word
+        speech.timer = call.after(due - call.now, resume)
 
 
-def _close(call: Call) -> None:
-    _log_turn(call, call.speeches.popleft(), interrupted=False)
-    rest(call)
-
-
-def _log_turn(call: Call, speech: Speech, interrupted: bool) -> None:
+def close(call: Call, interrupted: bool) -> None:
+    """Logs the reply being played as a turn."""
+    speech = call.speeches.popleft()
     if speech.timer:
         call.cancel(speech.timer)
     text = (" " if call.spoken else "").join(speech.deltas[: speech.played])

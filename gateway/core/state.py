@@ -18,6 +18,7 @@ from .logs import Entry, Log
 
 ENV: Final = "production"
 Stage: TypeAlias = Literal["llm", "stt", "tts"]
+ConsentKind: TypeAlias = Literal["express", "written", "opt_out"]
 Action: TypeAlias = Callable[[], object]
 
 
@@ -44,7 +45,7 @@ class World:
 
 @dataclass(frozen=True)
 class Consent:
-    kind: Literal["express", "written", "opt_out"]
+    kind: ConsentKind
     source: str
     text: str | None
     evidence: str | None
@@ -187,12 +188,17 @@ class Call:
 
     # The conversation.
     history: list[Said | wire.ToolResult] = field(default_factory=list)
+    """Only ever added to, since each `History` is a view of it."""
     turns: int = 0
     tokens_so_far: int = 0
     agent_state: wire.AgentState | None = None
     speeches: deque[Speech] = field(default_factory=deque)
+    at_start: deque[Action] = field(default_factory=deque)
+    unheard: deque[Action] = field(default_factory=deque)
+    """The caller's turns, which wait for a reply that cannot be interrupted."""
     when_quiet: deque[Action] = field(default_factory=deque)
-    carrying_on: bool = False
+    playing: bool = False
+    hanging_up: bool = False
     whispers: list[str] = field(default_factory=list)
     usage: dict[tuple[Stage, str, str], Counter[str]] = field(default_factory=dict)
     interruptions: int = 0

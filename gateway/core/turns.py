@@ -7,7 +7,8 @@ from typing import Any
 import pinecall_wire as wire
 
 from . import app_data, metrics, speech, tools
-from .cast import ModelRequest, Said, Step, UseTool
+from .cast import History, ModelRequest, Said, Step, UseTool, as_logged
+from .life import Phase
 from .participants import CALLER, can_be_heard
 from .refusals import BadShape, Impossible
 from .state import Action, Call, Speech
@@ -44,12 +45,33 @@ def _once_started(call: Call, action: Action) -> None:
     if call.started:
         action()
     else:
-        call.when_quiet.append(action)
+        call.at_start.append(action)
 
 
 def require_sayable(text: str) -> None:
     if len(text) > MAX_UTTERANCE_CHARS:
         raise BadShape(f"the text is longer than {MAX_UTTERANCE_CHARS:,} characters")
+
+
+def checked_text(text: str) -> str:
+    """A test's text, checked up front so that no exchange is left half logged."""
+    try:
+        wire.UserTranscript(text=text, final=True).model_dump_json()
+        require_sayable(text)
+    except (ValueError, BadShape) as error:
+        raise Impossible(f"nobody can say that: {error}") from None
+    return text
+
+
+def checked_step(step: Step) -> Step:
+    """The same for a step of the model's. The test can no longer alter what comes back."""
+    if not isinstance(step, UseTool):
+        return checked_text(step)
+    try:
+        asked = wire.ToolCall(call_id="", name=step.name, arguments={**step.arguments})
+        return UseTool(step.name, as_logged(asked).arguments)
+    except (TypeError, ValueError) as error:
+        raise Impossible(f"no model can make that tool call: {error}") from None
 
 
 def say_verbatim(call: Call, text: str, interruptible: bool = True) -> None:
@@ -58,26 +80,33 @@ def say_verbatim(call: Call, text: str, interruptible: bool = True) -> None:
 
 def greet(call: Call) -> None:
     """Plays the greeting, and then whatever the app sent while the call was ringing."""
+    call.at_start.appendleft(lambda: _say_greeting(call))
+    speech.play(call)
+
+
+def _say_greeting(call: Call) -> None:
     greeting = call.config.greeting or wire.GreetingConfig()
     interruptible = greeting.allow_interruptions is not False
     if greeting.say is not None:
         say_verbatim(call, greeting.say[:MAX_UTTERANCE_CHARS], interruptible)
     elif greeting.reply is not None:
         _step(call, _Exchange(_new_id(call), greeting.reply, interruptible))
-    speech.carry_on(call)
 
 
 def hear(call: Call, text: str) -> None:
     """The caller says or types this."""
     if call.spoken and (call.held or not can_be_heard(call, CALLER)):
         return
-    if call.speeches and not call.speeches[0].interruptible:
-        speech.when_quiet(call, lambda: hear(call, text))
-        return
-    if call.speeches:
+    call.unheard.append(lambda: _take_turn(call, text))
+    speech.play(call)
+
+
+def _take_turn(call: Call, text: str) -> None:
+    # Only the reply being played is cut: each one behind it must still land as a turn.
+    if speech.playing(call):
         if call.spoken:
             metrics.interrupted(call)
-        speech.cut(call)
+        speech.close(call, interrupted=True)
         speech.rest(call)
     if call.spoken:
         _transcribe(call, text)
@@ -88,9 +117,8 @@ def hear(call: Call, text: str) -> None:
     )
     if call.spoken:
         metrics.turn_closed(call, speech_id)
-    if call.model_may_answer and not call.held:
+    if call.model_may_answer and not (call.held or call.hanging_up):
         _step(call, _Exchange(speech_id))
-    speech.carry_on(call)
 
 
 def use_tool(call: Call, name: str, arguments: Mapping[str, Any]) -> str:
@@ -99,6 +127,7 @@ def use_tool(call: Call, name: str, arguments: Mapping[str, Any]) -> str:
         raise Impossible("a person has the line or is awaited, so the model calls no tool")
     if name not in (visible := tools.visible(call)):
         raise Impossible(f"the model cannot see a tool {name!r}; it sees {sorted(visible)}")
+    checked_step(UseTool(name, arguments))
     return _start_tool(call, _Exchange(_new_id(call)), visible[name], arguments)
 
 
@@ -117,30 +146,50 @@ def _transcribe(call: Call, text: str) -> None:
 
 def _step(call: Call, exchange: _Exchange) -> None:
     """Asks the model what to do next, and does it."""
-    if not call.model_may_answer:
+    try:
+        text = _think(call, exchange)
+    except BaseException:
+        _give_up(call)
+        raise
+    if text is None:
+        _give_up(call)
+    else:
+        call.whispers.clear()
+        speech.speak(call, Speech(exchange.speech_id, text, exchange.interruptible, True))
+
+
+def _give_up(call: Call) -> None:
+    if call.phase is Phase.LIVE:
         speech.rest(call)
-        return
-    if not call.speeches:
-        speech.set_state(call, "thinking")
-    visible = tools.visible(call)
-    for _ in range(_HIDDEN_TOOL_TRIES):
-        step = _ask_model(call, exchange, list(visible.values()))
+
+
+def _think(call: Call, exchange: _Exchange) -> str | None:
+    """The model's reply, unless it calls a tool or has none."""
+    for _ in range(_HIDDEN_TOOL_TRIES if call.model_may_answer else 0):
+        if not call.speeches:
+            speech.set_state(call, "thinking")
+        step = _ask_model(call, exchange)
         if not isinstance(step, UseTool):
-            call.whispers.clear()
-            speech.speak(call, Speech(exchange.speech_id, step, exchange.interruptible, True))
-            return
-        if step.name in visible:
-            _start_tool(call, exchange, visible[step.name], step.arguments)
-            return
+            return step
+        if tool := tools.visible(call).get(step.name):
+            _start_tool(call, exchange, tool, step.arguments)
+            break
         # As with a real model, asking for a tool that is not on offer reaches nobody.
         call.history.append(wire.ToolResult(call_id="", name=step.name, error="no such tool"))
-    speech.rest(call)
+    return None
 
 
-def _ask_model(call: Call, exchange: _Exchange, visible: list[wire.ToolSpec]) -> Step:
+def _ask_model(call: Call, exchange: _Exchange) -> Step | None:
     prompt = {name: call.prompt[name] for name in app_data.block_names(call) if name in call.prompt}
-    request = ModelRequest(prompt, visible, call.history, exchange.instructions, (*call.whispers,))
-    step = call.script.popleft() if call.script else call.world.model(request)
+    if call.script:
+        step = call.script.popleft()
+    else:
+        visible, history = list(tools.visible(call).values()), History(call.history)
+        request = ModelRequest(prompt, visible, history, exchange.instructions, (*call.whispers,))
+        step = checked_step(call.world.model(request))
+    # The test's model may itself have ended the call, or had a supervisor take it.
+    if call.phase is not Phase.LIVE or not call.model_may_answer:
+        return None
     told = [*prompt.values(), exchange.instructions or "", *call.whispers]
     read = call.tokens_so_far + sum(map(metrics.tokens, told))
     written = 1 + len(step.arguments) if isinstance(step, UseTool) else metrics.tokens(step)

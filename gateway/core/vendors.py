@@ -2,6 +2,7 @@
 
 import pinecall_wire as wire
 
+from .cast import require_one_of
 from .refusals import Impossible
 from .state import Call, Stage, Vendor
 
@@ -27,6 +28,7 @@ def serving(call: Call, stage: Stage) -> Vendor:
 
 def switch(call: Call, stage: Stage, up: bool) -> None:
     """The stage's first vendor goes down or comes back."""
+    require_one_of(stage, Stage)
     first = row(call, stage)[0]
     if first.up == up:
         raise Impossible(f"the {stage} vendor is already {'up' if up else 'down'}")

@@ -5,10 +5,10 @@ from typing import Any
 import pinecall_wire as wire
 
 from ..core import app_data, codes, commands, ending, room, starting, turns, vendors
-from ..core.cast import Step
+from ..core.cast import Step, as_logged
 from ..core.life import OPEN, STARTED, TRANSITIONS, Phase
 from ..core.participants import CALLER
-from ..core.refusals import Impossible
+from ..core.refusals import BadShape, Impossible
 from ..core.state import Call, Stage
 from .frames import Frames
 
@@ -38,25 +38,21 @@ class SimulatedCall:
 
     def script(self, *steps: Step) -> None:
         """The model's next steps on this call, ahead of the simulator's `model`."""
-        call = self._in(OPEN)
-        for step in steps:
-            if isinstance(step, str):
-                _require_utterance(step)
-            else:
-                wire.ToolCall(call_id="", name=step.name, arguments={**step.arguments})
-        call.script.extend(steps)
+        self._in(OPEN).script.extend([turns.checked_step(step) for step in steps])
 
     def say(self, text: str, *then: Step) -> None:
         """The caller says or types this. `then` scripts what the model does about it."""
         call = self._in(STARTED)
-        _require_utterance(text)
+        turns.checked_text(text)
         self.script(*then)
         turns.hear(call, text)
 
     def interrupt(self, text: str, after_words: int = 1) -> None:
         """The caller will say this over the first reply that goes on past so many words."""
         call = self._in(OPEN)
-        _require_utterance(text)
+        turns.checked_text(text)
+        if not isinstance(after_words, int) or after_words < 0:
+            raise Impossible(f"{after_words!r} is not a number of words")
         call.cut_in = (after_words, lambda: turns.hear(call, text))
 
     def press(self, keys: str) -> None:
@@ -75,13 +71,17 @@ class SimulatedCall:
     def send_event(self, name: str, /, **data: Any) -> None:
         """The caller's page sends an event that the agent declared."""
         event = wire.EventReceived(name=name, data=data, source="participant", identity=CALLER)
-        app_data.receive(self._in(STARTED), event)
+        app_data.receive(self._in(STARTED), as_logged(event))
 
     def supervise(self, verb: str, by: str = "supervisor", **fields: Any) -> int:
         """A supervisor sends a verb. Returns its entry's `seq`, or raises a `Refusal`."""
         command: dict[str, Any] = {"by": {"id": by}, "verb": {"verb": verb, **fields}}
+        try:
+            checked = wire.SupervisorVerb(**command)
+        except ValueError as error:
+            raise BadShape(str(error)) from None
         seq = self._call.log.last_seq + 1
-        commands.act_on(self._call, wire.SupervisorVerb(**command))
+        commands.act_on(self._call, checked)
         return seq
 
     def vendor_fails(self, stage: Stage) -> None:
@@ -94,7 +94,7 @@ class SimulatedCall:
         """Logs an event that is not simulated, such as `AvatarMetrics` or `MemoryOps`."""
         if type(payload) in TRANSITIONS:
             raise Impossible("the gateway alone writes the entries of a call's life")
-        self._in(STARTED).write(payload)
+        self._in(STARTED).write(as_logged(payload))
 
     def leave(self, identity: str) -> None:
         """A participant leaves the room of their own accord."""
@@ -107,9 +107,3 @@ class SimulatedCall:
         if self._call.phase not in phases:
             raise Impossible(f"the call {self.id} is {self._call.phase.replace('_', ' ')}")
         return self._call
-
-
-def _require_utterance(text: str) -> None:
-    """Checked up front, so that no exchange is left half logged."""
-    wire.UserTranscript(text=text, final=True)
-    turns.require_sayable(text)

@@ -4,17 +4,17 @@ import math
 from collections.abc import Callable
 from concurrent.futures import Future
 from random import Random
-from typing import Any, Literal
+from typing import Any
 
 import pinecall_wire as wire
 
-from ..core import agents, codes, consents, dev, sockets, starting
-from ..core.cast import FarEnd, FarEndOutcome, Judge, Model
+from ..core import agents, codes, consents, dev, sockets, starting, turns
+from ..core.cast import FarEnd, FarEndOutcome, Judge, Model, require_one_of
 from ..core.clock import Clock
 from ..core.ids import Ids
 from ..core.numbers import number_key
 from ..core.refusals import Impossible
-from ..core.state import Consent, World
+from ..core.state import Consent, ConsentKind, World
 from .app import App
 from .call import SimulatedCall
 from .frames import Frames
@@ -32,6 +32,7 @@ class Gateway:
     def __init__(
         self, seed: int = 0, *, now: float = NEW_YEAR_2026, keep_sealed: int = KEEP_SEALED
     ) -> None:
+        _require_duration(now)
         self.world = World(Clock(now), Ids(seed), Random(seed), keep_sealed)
 
     @property
@@ -65,16 +66,21 @@ class Gateway:
     ) -> SimulatedCall:
         """An inbound call to an agent, or to the agent that holds the number `to`."""
         _require_duration(seconds_per_word)
+        require_one_of(channel, wire.Channel)
+        if medium is not None:
+            require_one_of(medium, wire.Medium)
         spoken = channel != "whatsapp" if medium is None else medium == "voice"
         if channel != "web" and spoken != (channel == "phone"):
             raise Impossible(f"the {channel} channel has no {medium} calls")
         if agent is not None:
-            called = agents.named(self.world, agent)
+            called = agents.named(self.world, turns.checked_text(agent))
         elif owner := sockets.owner_of(self.world, to or ""):
             called = owner
         else:
             raise Impossible(f"name an agent: none holds the number {to!r}")
         offer = self._offer(starting.routes(called), channel, from_, to, caller)
+        # What cannot be logged must fail before the call exists.
+        called.log.unlogged(offer)
         call = starting.ring(self.world, called, offer, spoken, app)
         call.seconds_per_word = seconds_per_word
         if call.served_by is None:
@@ -129,6 +135,7 @@ class Gateway:
         self, destination: str, outcome: FarEndOutcome, after_s: float | None = None
     ) -> None:
         """How a number or identity takes dials, transfers and invitations from now on."""
+        require_one_of(outcome, FarEndOutcome)
         if after_s is None:
             after_s = _RINGS_OUT_S if outcome == "no_answer" else 0
         _require_duration(after_s)
@@ -145,8 +152,12 @@ class Gateway:
         criteria: str = "",
     ) -> None:
         """Scores every call sealed from now on, with a fixed verdict or one read from the log."""
+        if not callable(verdict):
+            require_one_of(verdict, wire.ScoreVerdict)
         decide = (lambda _: verdict) if isinstance(verdict, str) else verdict
-        self.world.judges.append(Judge(name, decide, criteria))
+        self.world.judges.append(
+            Judge(turns.checked_text(name), decide, turns.checked_text(criteria))
+        )
 
     def issue_code(self, agent: str, ttl_s: float = codes.DEFAULT_TTL_S) -> wire.CodeIssued:
         _require_duration(ttl_s)
@@ -155,12 +166,13 @@ class Gateway:
     def record_consent(
         self,
         number: str,
-        kind: Literal["express", "written", "opt_out"],
+        kind: ConsentKind,
         source: str = "test",
         text: str | None = None,
         evidence: str | None = None,
         given_by: str | None = None,
     ) -> None:
+        require_one_of(kind, ConsentKind)
         row = Consent(kind, source, text, evidence, given_by, None, self.now)
         consents.record(self.world, number, row)
 
@@ -179,5 +191,5 @@ class Gateway:
 
 
 def _require_duration(seconds: float) -> None:
-    if not 0 <= seconds < math.inf:
-        raise Impossible(f"{seconds} is not a number of seconds")
+    if not (isinstance(seconds, int | float) and 0 <= seconds < math.inf):
+        raise Impossible(f"{seconds!r} is not a number of seconds")

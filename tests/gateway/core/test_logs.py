@@ -1,0 +1,60 @@
+import json
+
+from pinecall_gateway.core.clock import Clock
+from pinecall_gateway.core.logs import Log
+from pinecall_wire import Pong
+
+
+def test_an_entry_is_the_whole_envelope_with_the_time_of_its_writing(gateway, app):
+    call = gateway.ring("clinic", "whatsapp")
+    gateway.advance(1.5)
+    app.send("call.log", call, name="note", data={})
+    entry = app.entries[-1]
+    assert entry[:3] == (3, "custom", False)
+    assert json.loads(entry.text) == {
+        "seq": 3,
+        "ts": gateway.now,
+        "call": call.id,
+        "agent": "clinic",
+        "type": "custom",
+        "ephemeral": False,
+        "data": {"name": "note", "data": {}},
+    }
+
+
+def test_each_log_counts_from_one_without_gaps_and_stores_what_was_streamed(gateway, app):
+    calls = [gateway.ring("clinic"), gateway.ring("clinic")]
+    for call in calls:
+        call.say("Hi")
+        app.send("ping")
+    for id_, log in [(None, gateway.agent_log("clinic")), *((c.id, c.log) for c in calls)]:
+        assert [frame.seq for frame in log] == list(range(1, len(log) + 1))
+        assert log == [frame for frame in app.received if frame.call == id_]
+
+
+def test_an_entry_that_no_log_keeps_has_seq_zero(gateway):
+    assert [frame.seq for frame in gateway.connect().send("ping")] == [0]
+
+
+def test_a_log_with_a_limit_forgets_its_oldest_entries_and_still_pages():
+    log, watched = Log(Clock(0), "clinic", None, keep=3), []
+    log.watchers.append(watched.append)
+    written = [log.write(Pong(ts=0)) for _ in range(5)]
+    assert (log.forgotten, log.after(0, 9), log.after(1, 2)) == (0, written, written[1:3])
+    written.append(log.write(Pong(ts=0)))
+    assert (log.forgotten, log.after(0, 9), log.after(4, 1)) == (3, written[3:], written[4:5])
+    assert log.after(6, 9) == []
+    assert watched == written
+
+
+def test_a_calls_log_seals_on_the_score_and_lets_its_watchers_go(gateway):
+    logs, watched = [], []
+    gateway.world.on_new_call.append(lambda call: logs.append(call.log))
+    app = gateway.connect("clinic", says_done=True)
+    call = gateway.ring("clinic")
+    (log,) = logs
+    log.watchers.append(lambda entry: watched.append((entry.type, log.sealed)))
+    app.send("call.hangup", call)
+    gateway.advance(3)
+    assert watched == [("call.ended", False), ("call.summary", False), ("call.score", True)]
+    assert log.watchers == []

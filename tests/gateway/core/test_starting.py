@@ -1,0 +1,138 @@
+import pytest
+
+from pinecall_gateway import Phase
+from pinecall_wire import Contact
+
+OURS, THEIRS = "+12025550111", "+12025550177"
+ROOM = ["room.opened", *["participant.joined", "track.published"] * 2]
+END = ["call.ended", "call.summary", "call.score"]
+
+
+def data(frames, *types):
+    return [frame.data.model_dump(mode="json", exclude_unset=True) for frame in frames.of(*types)]
+
+
+def dial(app, **fields):
+    return app.send("call.dial", **{"to": THEIRS, "from_": OURS, **fields})
+
+
+def test_an_inbound_voice_call_rings_opens_a_room_and_starts(gateway):
+    route = {"channel": "phone", "number": OURS}
+    app = gateway.connect("clinic", routes=[route])
+    call = gateway.ring("clinic", from_=THEIRS, caller=Contact(name="Ada"))
+    assert call.id.startswith("call_")
+    assert call.log.types == ["call.ringing", *ROOM, "call.started"]
+    same = {"channel": "phone", "from": THEIRS, "to": OURS, "caller": {"name": "Ada"}}
+    assert data(call.log, "call.ringing", "call.started") == [
+        dict(same, route=route),
+        dict(same, direction="inbound", started_at=gateway.now, env="production", medium="voice"),
+    ]
+    assert app.received[1:] == call.log
+
+
+@pytest.mark.parametrize(("channel", "medium"), [("whatsapp", None), ("web", "text")])
+def test_a_written_call_has_no_room(gateway, app, channel, medium):
+    log = gateway.ring("clinic", channel, medium=medium).log
+    assert log.types == ["call.ringing", "call.started"]
+    assert (log[1].data.channel, log[1].data.medium) == (channel, "text")
+
+
+def test_a_call_goes_to_the_socket_it_names_else_to_the_newest_taker(gateway, app):
+    newest = gateway.connect("clinic")
+    console = gateway.connect("clinic", takes_unclaimed=False)
+    calls = [gateway.ring("clinic", "web", app=name) for name in (app.id, None, "gone", console.id)]
+    served = [[f.call for f in each.received.of("call.ringing")] for each in (app, newest, console)]
+    assert served == [[calls[0].id], [calls[1].id, calls[2].id], [calls[3].id]]
+
+
+def test_a_draining_socket_gets_no_new_call_even_by_name(gateway, app):
+    leaving = gateway.connect("other")
+    leaving.register("clinic")
+    leaving.send("agent.drain")
+    gateway.ring("clinic", app=leaving.id)
+    assert dial(leaving) == []
+    assert app.received.of("call.ringing", "call.dialing").types == ["call.ringing", "call.dialing"]
+
+
+def test_with_nobody_to_take_it_the_caller_gets_the_platforms_message(gateway):
+    log = gateway.ring("clinic", "whatsapp").log
+    assert log.types == ["call.ringing", "call.started", "agent.transcript", *END]
+    message = log[2].data
+    assert (message.final, log[2].ephemeral, message.speech_id[:7]) == (True, False, "speech_")
+    assert message.text == "Nobody can take your call right now. Please try again later."
+    assert (log[3].data.reason, log[3].data.ended_by) == ("app_detached", "platform")
+
+
+def test_a_dial_opens_with_call_dialing_and_starts_when_the_far_end_answers(gateway, app):
+    gateway.connect("clinic")
+    gateway.far_end(THEIRS, "answers", after_s=4)
+    got = dial(app, caller={"name": "Ada"}, metadata={"order": 7})
+    call = gateway.call(got[0].call)
+    gateway.advance(3.5)
+    assert call.phase is Phase.DIALING
+    gateway.advance(0.5)
+    assert call.log.types == ["call.dialing", *ROOM, "call.started"]
+    same = {"channel": "phone", "from": OURS, "to": THEIRS, "caller": {"name": "Ada"}}
+    assert data(app.received, "call.dialing", "call.started") == [
+        same,
+        dict(
+            same,
+            direction="outbound",
+            started_at=gateway.now,
+            env="production",
+            medium="voice",
+            metadata={"order": 7},
+        ),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "after_s"), [("busy", 0), ("dial_failed", 0), ("no_answer", 30)]
+)
+def test_an_unanswered_dial_ends_without_starting(gateway, app, outcome, after_s):
+    gateway.far_end(THEIRS, outcome)
+    due = gateway.now + after_s
+    id_ = dial(app)[0].call
+    gateway.advance(99)
+    log = gateway.call_log(id_)
+    assert log.types == ["call.dialing", *END]
+    assert data(log, "call.ended") == [
+        {"reason": outcome, "ended_by": "platform", "ended_at": due, "duration_s": 0}
+    ]
+
+
+def test_a_dial_shows_the_first_phone_route_of_its_socket_else_of_the_newest(gateway, app):
+    numbers = [f"+1202555011{digit}" for digit in range(4)]
+    channels = ["whatsapp", "phone", "phone", "phone"]
+    routes = [{"channel": c, "number": n} for c, n in zip(channels, numbers, strict=True)]
+    older = gateway.connect("clinic", routes=routes[:3])
+    gateway.connect("clinic", routes=routes[3:])
+    assert older.send("call.dial", to=THEIRS)[0].data.from_ == numbers[1]
+    assert app.send("call.dial", to=THEIRS)[0].data.from_ == numbers[3]
+    assert dial(older, from_=numbers[2])[0].data.from_ == numbers[2]
+
+
+def test_a_dial_needs_a_number_to_show(app):
+    assert [frame.data.code for frame in app.send("call.dial", to=THEIRS)] == ["bad_shape"]
+
+
+def test_a_number_that_opted_out_cannot_be_dialed(gateway, app):
+    app.send("call.opt_out", dial(app)[0].call)
+    assert [frame.data.code for frame in dial(app)] == ["refused"]
+    assert gateway.standing(OURS) == "unknown"
+
+
+def test_a_dial_that_was_hung_up_never_starts(gateway, app):
+    gateway.far_end(THEIRS, "answers", after_s=4)
+    id_ = dial(app)[0].call
+    app.send("call.hangup", id_)
+    gateway.advance(9)
+    assert gateway.call_log(id_).types == ["call.dialing", *END]
+
+
+def test_a_live_call_keeps_the_config_that_it_began_with(gateway, app):
+    app.configure(greeting={"say": "Old"})
+    call = gateway.ring("clinic", answer=False)
+    app.configure(greeting={"say": "New"})
+    call.answer()
+    assert call.log.last("turn.agent").text == "Old"
