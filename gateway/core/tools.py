@@ -1,6 +1,7 @@
 """The tools that the model sees, and each call to one until its single result."""
 
 from collections.abc import Mapping
+from sys import float_info
 from typing import Any
 
 import pinecall_wire as wire
@@ -37,7 +38,8 @@ def start(
         wire.ToolCall(call_id=call_id, name=tool.name, arguments={**arguments}, speech_id=speech_id)
     )
     timeouts = (tool.timeout_s, declared(call)[tool.name].timeout_s, DEFAULT_TIMEOUT_S)
-    timeout_s = next(each for each in timeouts if each is not None)
+    # The wire bounds no number, and an integer can be too large for a float.
+    timeout_s = min(max(next(each for each in timeouts if each is not None), 0), float_info.max)
 
     def time_out() -> None:
         error = f"the app did not answer within {timeout_s:g} s"
