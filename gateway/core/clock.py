@@ -5,6 +5,11 @@ from collections.abc import Callable
 from itertools import count
 
 
+def _to_the_microsecond(moment: float) -> float:
+    """Otherwise ten steps of 0.1 s fall short of a timer that is due in one second."""
+    return round(moment, 6)
+
+
 class Timer:
     __slots__ = ("action",)
 
@@ -14,14 +19,15 @@ class Timer:
 
 class Clock:
     def __init__(self, now: float) -> None:
-        self.now = now
+        self.now = _to_the_microsecond(now)
         self._timers: list[tuple[float, int, Timer]] = []
         self._order = count()
         self._cancelled = 0
 
     def after(self, seconds: float, action: Callable[[], object]) -> Timer:
         timer = Timer(action)
-        heapq.heappush(self._timers, (self.now + max(seconds, 0), next(self._order), timer))
+        due = _to_the_microsecond(self.now + max(seconds, 0))
+        heapq.heappush(self._timers, (due, next(self._order), timer))
         return timer
 
     def cancel(self, timer: Timer) -> None:
@@ -42,6 +48,7 @@ class Clock:
 
     def advance_to(self, moment: float) -> None:
         """Fires what falls due on the way, each at its own time. Time never goes back."""
+        moment = _to_the_microsecond(moment)
         while self._timers and self._timers[0][0] <= moment:
             self.now, _, timer = heapq.heappop(self._timers)
             action, timer.action = timer.action, None

@@ -133,10 +133,12 @@ def _dispatch(world: World, socket: Socket, frame: wire.AnyCommand) -> None:
         raise BadShape(f"this socket has not registered the agent {frame.agent!r}")
     elif kind in _ON_AN_AGENT:
         _ON_AN_AGENT[kind](world, holding, data)
-    elif (call := world.calls.get(frame.call or "")) and call.agent is holding.agent:
+    elif frame.call is None:
+        raise NoSession("the frame names no call")
+    elif (call := world.calls.get(frame.call)) and call.agent is holding.agent:
         # An invitation can fail later, and its error then names the frame that asked.
         act_on(call, data, frame if kind is wire.RoomInvite else data)
-    elif (log := world.sealed.get(frame.call or "")) and log.agent == frame.agent:
+    elif (log := world.sealed.get(frame.call)) and log.agent == frame.agent:
         if kind is not wire.CallDone:
             raise NoSession(f"the call {frame.call!r} is over")
     else:

@@ -1,17 +1,18 @@
 """One number, however it is spelled."""
 
 import re
+from urllib.parse import unquote
 
-# A number copied from a page brings typographic spaces and dashes, and direction marks.
-_NUMBER = re.compile(
-    r"(?i:sips?:|tel:)?([0-9+\s()./\u200e-\u2015\u202a-\u202e-]+)(?:[@;].*)?", re.DOTALL
-)
+_SCHEME = re.compile(r"\W*(?:sips?|tel):", re.IGNORECASE)
 
 
 def dialed_digits(destination: str) -> str | None:
     """The digits of a phone number, or of the one in a SIP or tel URI. None for anything else."""
-    found = _NUMBER.fullmatch(destination.strip())
-    return (re.sub("[^0-9]", "", found[1]) or None) if found else None
+    if scheme := _SCHEME.match(destination):
+        destination = unquote(destination[scheme.end() :])
+    # A pasted number brings all sorts of spaces, dashes and invisible marks.
+    digits = re.sub(r"\W+", "", re.split("[@;]", destination)[0])
+    return digits if digits.isdecimal() else None
 
 
 def number_key(destination: str) -> str:

@@ -48,10 +48,16 @@ def release(world: World, tool: RunningTool) -> None:
 
 def close_if_drained(world: World, socket: Socket) -> None:
     if not socket.tools_owed and all(holding.draining for holding in socket.holdings.values()):
-        close(world, socket)
+        _detach(world, socket)
 
 
 def close(world: World, socket: Socket) -> None:
+    """The connection is lost. Unlike a drained socket, it does not hear its calls' last scores."""
+    socket.deliver = lambda _: None
+    _detach(world, socket)
+
+
+def _detach(world: World, socket: Socket) -> None:
     if not socket.open:
         return
     socket.open = False

@@ -1,7 +1,6 @@
 """The tools that the model sees, and each call to one until its single result."""
 
 from collections.abc import Mapping
-from sys import float_info
 from typing import Any
 
 import pinecall_wire as wire
@@ -11,6 +10,8 @@ from .refusals import NoSession
 from .state import Action, Call, RunningTool
 
 DEFAULT_TIMEOUT_S = 30
+# The wire bounds no number, and an integer can be too large for a float.
+_LONGEST_TIMEOUT_S = 1e308
 
 
 def declared(call: Call) -> dict[str, wire.ToolSpec]:
@@ -38,8 +39,7 @@ def start(
         wire.ToolCall(call_id=call_id, name=tool.name, arguments={**arguments}, speech_id=speech_id)
     )
     timeouts = (tool.timeout_s, declared(call)[tool.name].timeout_s, DEFAULT_TIMEOUT_S)
-    # The wire bounds no number, and an integer can be too large for a float.
-    timeout_s = min(max(next(each for each in timeouts if each is not None), 0), float_info.max)
+    timeout_s = min(max(next(each for each in timeouts if each is not None), 0), _LONGEST_TIMEOUT_S)
 
     def time_out() -> None:
         error = f"the app did not answer within {timeout_s:g} s"

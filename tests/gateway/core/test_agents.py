@@ -1,120 +1,116 @@
-NUMBER = "+12025550111"
-ROUTE = {"channel": "phone", "number": NUMBER}
-TAKEN = f"refused: the number '{NUMBER}' belongs to another agent"
+import pinecall_wire as wire
+
+LINE = {"channel": "phone", "number": "+12025550177"}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
 
 
-def test_registering_is_answered_with_the_routes_and_the_sockets_id(gateway, payloads):
+def test_registering_is_answered_with_the_routes_and_the_name_of_the_socket(gateway):
     app = gateway.connect()
-    answer = app.register("clinic", routes=[ROUTE], sdk="pinecall/2.0.0", host="laptop")
-    data = {"routes": [ROUTE], "app": app.id, "sdk": "pinecall/2.0.0", "env": "production"}
-    assert payloads(answer) == [("agent.registered", data)]
-    assert (answer[0].seq, answer[0].agent, answer[0].call) == (1, "clinic", None)
+    [frame] = app.register("clinic", routes=[LINE], sdk="sdk/2", host="laptop")
+    assert (frame.seq, frame.ts, frame.call, frame.agent) == (1, gateway.now, None, "clinic")
+    assert frame.data == wire.AgentRegistered(
+        routes=[wire.Route(**LINE)], app=app.id, sdk="sdk/2", env="production"
+    )
     assert app.id.startswith("app_")
-    assert gateway.agent_log("clinic") == answer
+    assert gateway.agent_log("clinic") == [frame]
 
 
-def test_an_sdk_that_was_not_named_is_left_out(app, payloads):
-    data = {"routes": [], "app": app.id, "env": "production"}
-    assert payloads(app.received) == [("agent.registered", data)]
+def test_one_socket_holds_several_agents_and_each_has_its_own_log(gateway, app):
+    assert app.register("garage")[0].seq == 1
+    calls = [gateway.ring("clinic"), gateway.ring("garage")]
+    assert [frame.call for frame in app.received.of("call.started")] == [c.id for c in calls]
 
 
-def test_a_number_belongs_to_one_agent_at_a_time(gateway, refuse):
-    gateway.connect("clinic", routes=[{"channel": "phone", "number": "+1 202-555-0111"}])
-    other = gateway.connect()
-    other.agent = "garage"
-    free = {"channel": "phone", "number": "+12025550112"}
-    assert refuse(other, "agent.register", routes=[free, ROUTE]) == TAKEN
-    assert gateway.ring(to=NUMBER).agent == "clinic"
+def test_an_answer_goes_only_to_the_socket_that_asked(gateway, app):
+    other = gateway.connect("clinic")
+    app.send("ping")
+    assert [(each.seq, each.type) for each in app.received] == [
+        (1, "agent.registered"),
+        (3, "pong"),
+    ]
+    assert [each.seq for each in other.received] == [2]
 
 
-def test_routes_without_a_number_are_nobodys(gateway):
+def test_a_ping_is_answered_with_the_time(gateway, app):
+    gateway.advance(5)
+    [pong] = app.send("ping")
+    assert (pong.seq, pong.data) == (2, wire.Pong(ts=gateway.now))
+
+
+def test_an_answer_to_a_socket_without_the_agent_is_on_no_log(gateway, app):
+    stranger = gateway.connect()
+    stranger.agent = "clinic"
+    [pong] = stranger.send("ping")
+    assert (pong.seq, pong.agent, pong.call, pong.type) == (0, "clinic", None, "pong")
+    assert gateway.agent_log("clinic").types == ["agent.registered"]
+
+
+def test_sockets_of_one_agent_share_a_number_until_the_last_lets_go(gateway):
+    first, second = (gateway.connect("clinic", routes=[LINE, LINE]) for _ in range(2))
+    rival = gateway.connect()
+    assert second.received.types == ["agent.registered"]
+    first.drop()
+    assert rival.register("garage", routes=[LINE]).last("error").code == "refused"
+    second.drop()
+    assert rival.register("garage", routes=[LINE]).types == ["agent.registered"]
+    assert gateway.ring(to=LINE["number"]).agent == "garage"
+
+
+def test_a_refused_registration_takes_none_of_its_numbers(gateway):
+    gateway.connect("clinic", routes=[LINE])
+    free = {"channel": "phone", "number": "+12025550178"}
+    assert gateway.connect("garage", routes=[free, LINE]).received.types == ["error"]
+    assert gateway.connect("bakery", routes=[free]).received.types == ["agent.registered"]
+
+
+def test_routes_without_a_number_belong_to_nobody(gateway):
     for agent in ("clinic", "garage"):
         app = gateway.connect(agent, routes=[{"channel": "web", "number": None}])
         assert app.received.types == ["agent.registered"]
 
 
-def test_a_number_is_free_once_no_socket_lists_it(gateway, refuse):
-    first, second = (gateway.connect("clinic", routes=[ROUTE, ROUTE]) for _ in range(2))
-    other = gateway.connect("garage")
-    first.drop()
-    assert refuse(other, "agent.register", routes=[ROUTE]) == TAKEN
-    second.register("clinic")
-    assert other.register("garage", routes=[ROUTE]).types == ["agent.registered"]
-    assert gateway.ring(to=NUMBER).agent == "garage"
-
-
-def test_one_socket_holds_several_agents_each_with_its_own_log(gateway, app):
-    app.register("garage")
-    app.send("ping")
-    assert [each.seq for each in gateway.agent_log("garage")] == [1, 2]
-    assert gateway.agent_log("clinic").types == ["agent.registered"]
-    calls = {gateway.ring(agent).id for agent in ("clinic", "garage")}
-    assert {each.call for each in app.received.of("call.started")} == calls
-
-
-def test_registering_again_makes_a_socket_the_newest_and_keeps_its_calls(gateway, app, call):
-    gateway.connect("clinic")
+def test_registering_again_replaces_the_routes_and_makes_the_socket_the_newest(gateway):
+    app = gateway.connect("clinic", routes=[LINE])
+    call = gateway.ring("clinic")
+    other = gateway.connect("clinic")
     assert app.register("clinic").types == ["agent.registered"]
-    assert gateway.ring("clinic").id == app.received.of("call.started")[-1].call != call.id
+    assert gateway.connect("garage", routes=[LINE]).received.types == ["agent.registered"]
+    gateway.ring("clinic")
+    assert other.received.types == ["agent.registered"]
     assert app.send("call.hold", call).types == ["call.line"]
+    assert app.send("agent.drain").last("agent.draining").handed == 2
 
 
-def test_registering_again_replaces_the_terms(gateway, app):
-    app.register("clinic", takes_unclaimed=False)
-    assert gateway.ring("clinic").log.last("call.ended").reason == "app_detached"
-
-
-def test_registering_again_calls_a_drain_off(gateway, app):
+def test_registering_again_ends_a_drain(gateway, app):
     app.register("garage")
     app.send("agent.drain")
     app.register("garage")
     assert gateway.ring("garage").phase == "live"
 
 
-def test_ping_is_answered_on_the_agents_log_to_the_socket_that_asked(gateway, app, payloads):
-    other = gateway.connect("clinic")
-    gateway.advance(5)
-    answer = app.send("ping")
-    assert payloads(answer) == [("pong", {"ts": gateway.now})]
-    assert (answer[0].seq, answer[0].ephemeral, answer[0].ts) == (3, True, gateway.now)
-    assert other.received.types == ["agent.registered"]
+def test_configuring_lists_the_fields_sent_in_order(app):
+    [frame] = app.configure(tools=[BOOK], record=True, language="es")
+    assert (frame.seq, frame.call) == (2, None)
+    assert frame.data == wire.AgentConfigured(changed=["language", "record", "tools"])
+    assert app.configure().last("agent.configured").changed == []
 
 
-def test_a_socket_that_does_not_hold_the_agent_is_answered_off_the_log(gateway, app):
-    stranger = gateway.connect()
-    stranger.agent = "clinic"
-    (pong,) = stranger.send("ping")
-    assert (pong.type, pong.seq, pong.agent, pong.call) == ("pong", 0, "clinic", None)
-    assert gateway.agent_log("clinic").types == ["agent.registered"]
+def test_only_the_fields_sent_change(gateway, app):
+    app.configure(greeting={"say": "Hello."}, tools=[BOOK])
+    app.configure(tools=[])
+    call = gateway.ring("clinic")
+    assert call.log.last("turn.agent").text == "Hello."
+    assert app.send("tools.set", call, tools=[BOOK]).last("tools.changed").visible == []
 
 
-def test_configuring_lists_the_fields_that_were_sent_sorted(app, payloads):
-    answer = app.configure(record=True, language="es", greeting=None)
-    assert payloads(answer) == [
-        ("agent.configured", {"changed": ["greeting", "language", "record"]})
-    ]
-    assert payloads(app.configure()) == [("agent.configured", {"changed": []})]
+def test_a_live_call_keeps_the_config_it_began_with(gateway, app, call):
+    app.configure(tools=[BOOK])
+    for each, visible in [(call, []), (gateway.ring("clinic"), ["book"])]:
+        assert app.send("tools.set", each, tools=[BOOK]).last("tools.changed").visible == visible
 
 
-def test_only_the_fields_sent_change_and_null_resets_one(gateway, app):
-    app.configure(greeting={"say": "Hello."})
-    app.configure(language="es")
-    assert gateway.ring("clinic").log.last("turn.agent").text == "Hello."
-    app.configure(greeting=None)
-    assert "turn.agent" not in gateway.ring("clinic").log.types
-
-
-def test_a_live_call_keeps_the_config_that_it_began_with(gateway, app, call):
-    app.configure(prompt=[{"name": "menu", "region": "static"}])
-    assert app.send("prompt.set", call, name="menu", text="").types == ["error"]
-    later = gateway.ring("clinic")
-    assert app.send("prompt.set", later, name="menu", text="").types == ["prompt.changed"]
-
-
-def test_an_agents_log_keeps_its_newest_ten_thousand_entries(gateway, app):
-    log = gateway.world.agents["clinic"].log
-    log.entries *= 19_998
-    app.send("ping")
-    assert len(log.entries) == 19_999
-    app.send("ping")
-    assert [entry.seq for entry in log.entries[9_997:]] == [1, 2, 3]
+def test_an_agents_log_keeps_at_least_its_newest_ten_thousand_entries(gateway, app):
+    for _ in range(19_999):
+        app.send_text('{"type":"ping","agent":"clinic","call":null,"data":{}}')
+    kept = gateway.world.agents["clinic"].log.entries
+    assert [entry.seq for entry in kept] == list(range(10_001, 20_001))

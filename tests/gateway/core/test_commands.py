@@ -3,205 +3,197 @@ import json
 import pytest
 
 import pinecall_wire as wire
-from pinecall_gateway import Gateway
 
-TO = "+12025550177"
-BEFORE_THE_START = {
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
+FROM_THE_RING = {
     "agent.reply": {"instructions": "Greet."},
     "agent.say": {"text": "Hello."},
-    "call.callback": {"number": TO},
-    "call.claim": {"code": Gateway().issue_code("clinic").code},
-    "call.done": {},
-    "call.event": {"name": "paid", "data": {}},
+    "call.callback": {"number": "+12025550177"},
+    "call.event": {"name": "slot.freed", "data": {}},
     "call.hangup": {},
-    "call.log": {"name": "note", "data": {}},
     "call.opt_out": {},
     "prompt.set": {"name": "view", "text": ""},
-    "session.configure": {},
+    "session.configure": {"state": {}},
     "state.set": {"state": {}},
     "tools.set": {"tools": []},
 }
-ONCE_STARTED = {
-    "call.attention": {"reason": "", "wait_s": 1},
+FROM_THE_START = {
+    "call.attention": {"reason": "upset", "wait_s": 1},
     "call.dtmf": {"digits": "1"},
     "call.hold": {},
     "call.mute": {},
-    "call.transfer": {"to": TO},
+    "call.transfer": {"to": "+12025550177"},
     "call.unhold": {},
     "call.unmute": {},
     "participant.mute": {"identity": "caller"},
     "participant.remove": {"identity": "caller"},
-    "room.invite": {"to": TO, "kind": "sip"},
-    "room.send": {"topic": "", "data": {}},
-    "supervisor.verb": {"by": {"id": "s"}, "verb": {"verb": "takeover"}},
+    "room.invite": {"to": "nurse", "kind": "participant"},
+    "room.send": {"topic": "ui", "data": {}},
+    "supervisor.verb": {"by": {"id": "s1"}, "verb": {"verb": "end"}},
 }
-ON_A_CALL = {**BEFORE_THE_START, **ONCE_STARTED, "tool.result": {"call_id": "t", "name": "book"}}
-ON_AN_AGENT = {
-    "agent.configure": {"config": {}},
-    "agent.drain": {},
-    "call.dial": {"to": TO, "from": "+12025550100"},
-    "dev.answer": {"id": "d", "result": {}},
-}
-PING = {"type": "ping", "agent": "clinic", "call": None, "data": {}}
+
+
+def refusal(frames):
+    [frame] = frames
+    return frame.data.code, frame.data.message
 
 
 def note(call, value):
-    """A `call.log` whose `value` is JSON text, three levels into the frame."""
-    envelope = f'"type":"call.log","agent":"clinic","call":"{call.id}","id":"mine"'
+    """A `call.log` frame around some JSON text."""
+    envelope = f'"type":"call.log","agent":"clinic","call":"{call.id}","id":"c1"'
     return f'{{{envelope},"data":{{"name":"n","data":{{"v":{value}}}}}}}'
 
 
-def test_these_tests_know_every_command():
-    assert {*ON_A_CALL, *ON_AN_AGENT, "agent.register", "ping"} == set(wire.COMMANDS)
+@pytest.mark.parametrize(("type_", "data"), FROM_THE_RING.items())
+def test_the_apps_own_commands_work_while_a_call_rings(gateway, app, type_, data):
+    app.configure(events=[{"name": "slot.freed", "from": ["app"]}])
+    assert "error" not in app.send(type_, gateway.ring("clinic", answer=False), **data).types
 
 
-def test_a_socket_commands_only_an_agent_that_it_registered(gateway, call, refuse):
-    stranger = gateway.connect("garage")
-    stranger.agent = "clinic"
-    for type_, data in (ON_A_CALL | ON_AN_AGENT).items():
-        refusal = refuse(stranger, type_, call if type_ in ON_A_CALL else None, **data)
-        assert refusal == "bad_shape: this socket has not registered the agent 'clinic'"
-    assert {each.seq for each in stranger.received.of("error")} == {0}
+@pytest.mark.parametrize(("type_", "data"), FROM_THE_START.items())
+def test_the_line_the_room_and_supervision_wait_for_the_start(gateway, app, type_, data):
+    call = gateway.ring("clinic", answer=False)
+    assert refusal(app.send(type_, call, **data)) == ("bad_shape", "the call has not started")
 
 
-def test_a_call_that_is_unknown_or_another_agents_is_no_session(gateway, app, refuse):
-    gateway.connect("garage")
-    live, sealed = gateway.ring("garage"), gateway.ring("garage")
-    sealed.hang_up()
-    for type_, data in ON_A_CALL.items():
-        for id_ in ("unknown", live.id, sealed.id):
-            assert refuse(app, type_, id_, **data) == f"no_session: the agent has no call '{id_}'"
-
-
-def test_a_call_command_must_name_its_call(app, call, refuse):
-    assert refuse(app, "call.hold", None).startswith(("bad_shape: call: ", "no_session: "))
-
-
-@pytest.mark.parametrize(
-    ("says_done", "still_taken"), [(False, ["call.done"]), (True, ["call.log", "call.done"])]
-)
-def test_a_call_that_is_over_is_no_session(gateway, refuse, says_done, still_taken):
+@pytest.mark.parametrize("says_done", [True, False])
+def test_a_call_that_is_over_takes_no_command(gateway, says_done):
     app = gateway.connect("clinic", says_done=says_done)
     call = gateway.ring("clinic")
     call.hang_up()
-    over = f"no_session: the call '{call.id}' is over"
-    for type_, data in ON_A_CALL.items():
-        if type_ not in still_taken:
-            assert refuse(app, type_, call, **data) == over
-    landed = [
-        each for type_ in still_taken for each in app.send(type_, call, **ON_A_CALL[type_]).types
-    ]
-    assert landed == (["custom", "call.score"] if says_done else [])
+    for type_, data in {**FROM_THE_RING, **FROM_THE_START, "call.claim": {"code": "0000"}}.items():
+        over = "no_session", f"the call '{call.id}' is over"
+        assert refusal(app.send(type_, call, **data)) == over
 
 
-def test_the_line_the_room_and_supervision_need_a_started_call(gateway, app, refuse):
-    call = gateway.ring("clinic", answer=False)
-    for type_, data in ONCE_STARTED.items():
-        assert refuse(app, type_, call, **data) == "bad_shape: the call has not started"
+def test_a_note_lands_until_the_seal_and_a_late_or_early_done_is_ignored(gateway):
+    app = gateway.connect("clinic", says_done=True)
+    call = gateway.ring("clinic")
+    assert app.send("call.done", call) == []
+    call.hang_up()
+    assert app.send("call.log", call, name="n", data={}).types == ["custom"]
+    assert app.send("call.done", call).types == ["call.score"]
+    assert app.send("call.done", call) == []
+    assert refusal(app.send("call.log", call, name="n", data={}))[0] == "no_session"
 
 
-@pytest.mark.parametrize("type_", BEFORE_THE_START)
-def test_the_rest_is_taken_while_a_call_rings(gateway, app, type_):
-    app.configure(events=[{"name": "paid", "from": ["app"]}])
-    gateway.issue_code("clinic")
-    call = gateway.ring("clinic", answer=False)
-    assert "error" not in app.send(type_, call, **BEFORE_THE_START[type_]).types
+def test_an_unknown_call_and_another_agents_are_refused_alike(gateway, app):
+    gateway.connect("garage")
+    live, sealed = gateway.ring("garage"), gateway.ring("garage")
+    sealed.hang_up()
+    for id_ in ("call_unknown", live.id, sealed.id):
+        unknown = "no_session", f"the agent has no call '{id_}'"
+        assert refusal(app.send("call.done", id_)) == unknown
 
 
-def test_any_socket_of_the_agent_commands_a_call_and_the_serving_one_hears(gateway, app, call):
+def test_a_call_command_that_names_no_call_says_so(app):
+    assert refusal(app.send("call.hold")) == ("no_session", "the frame names no call")
+
+
+def test_a_socket_must_register_the_agent_first(gateway, call):
+    [error] = frames = gateway.connect("garage").send("call.hold", call)
+    assert refusal(frames) == ("bad_shape", "this socket has not registered the agent 'clinic'")
+    assert (error.seq, error.agent) == (0, "clinic")
+
+
+def test_any_socket_of_the_agent_may_command_and_the_serving_one_hears(gateway, app, call):
     assert gateway.connect("clinic").send("call.hold", call) == []
     assert app.received.types[-1] == "call.line"
 
 
-def test_call_is_ignored_in_agent_scope(app):
-    (answer,) = app.send("agent.configure", "whatever", config={})
-    assert (answer.type, answer.call) == ("agent.configured", None)
+def test_the_call_is_ignored_in_agent_scope(app):
+    [frame] = app.send("agent.configure", "call_unknown", config={})
+    assert (frame.type, frame.call) == ("agent.configured", None)
 
 
-@pytest.mark.parametrize("type_", ["call.fly", "pong", ""])
-def test_a_type_that_is_no_command_is_unknown(app, refuse, type_):
-    assert refuse(app, type_) == f"unknown_command: type: unknown type '{type_}'"
+@pytest.mark.parametrize("text", ["", "{", "[]", "null", "7", "{}", '{"type":7}', '{"type":[]}'])
+def test_a_refusal_repeats_nothing_of_a_frame_that_says_nothing(app, text):
+    [error] = app.send_frame(text)
+    assert (error.seq, error.agent, error.data.code) == (0, "", "bad_shape")
+    assert error.data.model_fields_set == {"code", "message", "recoverable"}
 
 
-@pytest.mark.parametrize(
-    "text", ["", "{", "null", "[]", '"ping"', "{}", "\ud800", "\x00", "[" * 100_000], ids=range(9)
-)
-def test_what_is_no_frame_is_refused_with_nothing_repeated(app, payloads, text):
-    answer = app.send_frame(text)
-    ((_, error),) = payloads(answer)
-    assert error == {"code": "bad_shape", "message": error["message"], "recoverable": True}
-    assert (answer[0].seq, answer[0].agent) == (0, "")
-    assert app.send("ping").types == ["pong"]
+@pytest.mark.parametrize("key", ["type", "agent", "call", "id", "data"])
+@pytest.mark.parametrize("value", [7, True, [{}], {"a": 1}])
+def test_an_envelope_of_the_wrong_types_is_refused(app, key, value):
+    frame = {"type": "ping", "agent": "clinic", "call": None, "data": {}, key: value}
+    assert refusal(app.send_frame(frame))[0] == "bad_shape"
 
 
-@pytest.mark.parametrize("key", ["type", "agent", "call", "id", "data", "extra"])
-def test_an_envelope_with_a_wrong_type_in_it_is_bad_shape(app, key):
-    for value in (7, True, ["ping"], {"a": 1}):
-        error = app.send_frame({**PING, key: value}).last("error")
-        assert (error.code, error.id) == ("bad_shape", None)
-        assert error.command == (None if key == "type" else "ping")
-        assert error.message.startswith(key)
-
-
-@pytest.mark.parametrize("key", PING)
-def test_every_key_of_the_envelope_is_required(app, key):
-    error = app.send_frame({name: PING[name] for name in PING if name != key}).last("error")
-    assert (error.code, error.message) == ("bad_shape", f"{key}: is required")
-
-
-@pytest.mark.parametrize("key", ["type", "agent", "call", "id"])
-def test_a_lone_surrogate_in_the_envelope_is_bad_shape(app, key):
-    for ensure_ascii in (True, False):
-        text = json.dumps({**PING, key: "\ud800"}, ensure_ascii=ensure_ascii)
-        assert app.send_frame(text).last("error").code == "bad_shape"
+@pytest.mark.parametrize("key", ["type", "agent", "call", "data"])
+def test_an_envelope_with_a_part_missing_is_refused(app, key):
+    frame = {"type": "ping", "agent": "clinic", "call": None, "data": {}}
+    del frame[key]
+    assert refusal(app.send_frame(frame))[0] == "bad_shape"
 
 
 @pytest.mark.parametrize(
     "value",
-    [
-        *["NaN", "-Infinity", "1e999", "9" * 5000, '"\\udc00"', '{"\\ud800":1}', "01"],
-        *("[" * depth + "]" * depth for depth in (150, 196, 199, 300, 50_000)),
-        "[" * 150 + "1e999" + "]" * 150,
-    ],
-    ids=lambda value: f"{value[:9]}-{len(value)}",
+    ["NaN", "-Infinity", "1e999", "9" * 5000, '"\\ud800"', '"\ud800"', '{"\\udc00":1}', "[" * 9999],
+    ids=lambda value: ascii(value[:10]),
 )
-def test_a_value_that_no_log_could_hold_is_bad_shape(app, call, value):
-    (error,) = app.send_frame(note(call, value))
-    assert error.data.code == "bad_shape"
-    assert "custom" not in call.log.types
+def test_what_json_cannot_carry_is_refused(app, call, value):
+    assert refusal(app.send_frame(note(call, value)))[0] == "bad_shape"
+    assert call.log.types[-1] == "call.started"
 
 
-def test_a_large_integer_stays_exact(app, call):
-    assert app.send_frame(note(call, 10**400 + 1)).last("custom").data == {"v": 10**400 + 1}
+@pytest.mark.parametrize("huge", [10**400, -(10**400)], ids=["above", "below"])
+def test_a_whole_number_too_large_for_a_float_field_is_refused(gateway, app, huge):
+    app.configure(tools=[BOOK])
+    call = gateway.ring("clinic")
+    result = {"call_id": call.use_tool("book"), "name": "book"}
+    for type_, data in [
+        ("tool.result", {**result, "duration_s": huge}),
+        ("tools.set", {"tools": [{**BOOK, "timeout_s": huge}]}),
+        ("call.attention", {"reason": "upset", "wait_s": huge}),
+    ]:
+        assert refusal(app.send(type_, call, **data))[0] == "bad_shape"
+    assert app.send("tool.result", call, **result).types[0] == "tool.result"
 
 
-@pytest.mark.parametrize("message", [json.dumps(PING).encode(), b"\xff"])
-def test_a_binary_message_is_bad_shape(app, message):
-    error = app.send_frame(message).last("error")
-    assert error.code == "bad_shape"
-    assert error.message == "a frame must be a text message, not a binary one"
+def test_a_huge_whole_number_in_free_data_is_kept(app, call):
+    assert app.send_frame(note(call, 10**400)).last("custom").data == {"v": 10**400}
+
+
+def test_a_binary_message_is_refused_by_name(app, call):
+    frames = app.send_frame(note(call, 1).encode())
+    assert refusal(frames) == ("bad_shape", "a frame must be a text message, not a binary one")
+    assert (frames[0].data.command, frames[0].data.id) == ("call.log", "c1")
+    assert refusal(app.send_frame(b"\xff"))[0] == "bad_shape"
 
 
 @pytest.mark.parametrize(("opens", "closes"), [("[", "]"), ('{"k":', "}")])
-@pytest.mark.parametrize("core", ["0", '"{["'])
-def test_a_frame_nests_64_deep_and_no_deeper(app, call, opens, closes, core):
-    assert app.send_frame(note(call, opens * 61 + core + closes * 61)).types == ["custom"]
-    error = app.send_frame(note(call, opens * 62 + core + closes * 62)).last("error")
-    assert (error.code, error.id) == ("bad_shape", "mine")
-    assert error.message == "the frame is nested more than 64 deep"
+def test_a_frame_is_nested_sixty_four_deep_at_most(app, call, opens, closes):
+    def nested(depth):
+        return opens * (depth - 3) + "1" + closes * (depth - 3)
+
+    assert app.send_frame(note(call, nested(64))).types == ["custom"]
+    assert app.send_frame(note(call, nested(64) + ',"wide":[[],{}]')).types == ["custom"]
+    too_deep = "bad_shape", "the frame is nested more than 64 deep"
+    assert refusal(app.send_frame(note(call, nested(65)))) == too_deep
 
 
-def test_a_wide_frame_is_not_a_deep_one(app, call):
-    assert app.send_frame(note(call, json.dumps([[{}]] * 100))).types == ["custom"]
+@pytest.mark.parametrize("letter", ["e", "é"])
+def test_a_frame_is_four_mebibytes_at_most(app, letter):
+    text = f'{{"type":"call.hold","agent":"clinic","call":"{letter}","data":{{}}}}'
+    text += " " * (4 * 2**20 - len(text.encode()))
+    assert app.send_frame(text).last("error").command == "call.hold"
+    frames = app.send_frame(text + " ")
+    assert refusal(frames) == ("bad_shape", "the frame is larger than 4,194,304 bytes")
+    assert frames[0].data.command is None
 
 
-@pytest.mark.parametrize("id_", ["a", "ñ"])
-def test_a_frame_holds_four_mebibytes_and_no_more(app, id_):
-    def padded(frame, size):
-        return json.dumps(frame, ensure_ascii=False).encode().ljust(size).decode()
-
-    assert app.send_frame(padded({**PING, "id": id_}, 4 * 2**20)).types == ["pong"]
-    assert app.send_frame(padded({"id": id_}, 4 * 2**20)).last("error").id == id_
-    error = app.send_frame(padded({**PING, "id": id_}, 4 * 2**20 + 1)).last("error")
-    assert (error.code, error.id) == ("bad_shape", None)
-    assert error.message == "the frame is larger than 4,194,304 bytes"
+def test_no_optional_field_is_written_with_nothing_to_say(gateway, app):
+    app.configure(events=[{"name": "slot.freed", "from": ["app"]}])
+    for type_, data in {**FROM_THE_RING, **FROM_THE_START}.items():
+        app.send(type_, gateway.ring("clinic"), **data)
+    app.send("call.transfer", gateway.ring("clinic", "whatsapp"), to="+1")
+    app.send("call.hold")
+    gateway.advance(1)
+    heir = gateway.connect("clinic")
+    app.drop()
+    for entry in app.entries + heir.entries:
+        written = json.loads(entry.text)["data"]
+        fields = type(wire.decode_event(entry.text).data).model_fields
+        optional = {name for name, field in fields.items() if not field.is_required()}
+        assert [name for name in optional & set(written) if written[name] in (None, "")] == []

@@ -1,46 +1,51 @@
 import pytest
 
+import pinecall_wire as wire
 
-def arrival(identity, kind):
-    return [
-        ("participant.joined", {"identity": identity, "kind": kind, "attributes": {}}),
-        ("track.published", {"identity": identity, "kind": "audio", "source": "microphone"}),
+
+def test_a_voice_call_opens_its_room_before_it_starts(call):
+    opened, *others, started = (each.data for each in call.log[1:])
+    assert opened == wire.RoomOpened(name=call.id, sid=opened.sid, channel="phone")
+    assert opened.sid.startswith("room_")
+    assert others == [
+        wire.ParticipantJoined(identity="caller", kind="caller", attributes={}),
+        wire.TrackPublished(identity="caller", kind="audio", source="microphone"),
+        wire.ParticipantJoined(identity="agent", kind="agent", attributes={}),
+        wire.TrackPublished(identity="agent", kind="audio", source="microphone"),
     ]
+    assert isinstance(started, wire.CallStarted)
 
 
-@pytest.mark.parametrize("channel", ["phone", "web"])
-def test_a_voice_call_opens_its_room_and_fills_it_before_it_starts(gateway, app, payloads, channel):
-    call = gateway.ring("clinic", channel)
-    sid = call.log.last("room.opened").sid
-    assert sid.startswith("room_")
-    assert payloads(call.log[1:6]) == [
-        ("room.opened", {"name": call.id, "sid": sid, "channel": channel}),
-        *arrival("caller", "caller"),
-        *arrival("agent", "agent"),
-    ]
-    assert call.log.types[6] == "call.started"
-
-
-def test_a_written_conversation_has_no_room(gateway, app):
-    assert gateway.ring("clinic", "whatsapp").log.types[:2] == ["call.ringing", "call.started"]
-
-
+@pytest.mark.parametrize("channel", ["whatsapp", "web"])
 @pytest.mark.parametrize(
-    ("kind", "identity", "joins_as"),
-    [("sip", "sip_+12025550177", "sip"), ("participant", "+12025550177", "listener")],
+    ("type_", "data"),
+    [
+        ("call.mute", {}),
+        ("call.unmute", {}),
+        ("call.dtmf", {"digits": "1"}),
+        ("room.invite", {"to": "nurse", "kind": "participant"}),
+        ("room.send", {"topic": "ui", "data": {}}),
+        ("participant.mute", {"identity": "caller"}),
+        ("participant.remove", {"identity": "caller"}),
+    ],
 )
-def test_whoever_is_invited_joins_with_a_microphone(app, call, payloads, kind, identity, joins_as):
-    answer = app.send("room.invite", call, to="+12025550177", kind=kind)
-    assert payloads(answer) == arrival(identity, joins_as)
+def test_a_written_conversation_has_no_line_and_no_room(gateway, app, channel, type_, data):
+    chat = gateway.ring("clinic", channel, medium="text")
+    error = app.send(type_, chat, **data).last("error")
+    assert error.code == "refused"
+    assert error.message == "a written conversation has no line and no room"
+    assert chat.log.types == ["call.ringing", "call.started"]
 
 
-def test_a_silenced_leg_speaks_again_only_by_being_invited_again(app, call, payloads):
+def test_a_silenced_caller_is_heard_again_once_invited_again(app, call):
     app.send("participant.mute", call, identity="caller")
     call.say("Hello?")
-    assert "turn.user" not in call.log.types
-    assert payloads(app.send("room.invite", call, to="caller", kind="participant")) == [
-        ("participant.left", {"identity": "caller", "reason": "duplicate_identity"}),
-        *arrival("caller", "caller"),
+    assert call.log.types[-1] == "track.unpublished"
+    frames = app.send("room.invite", call, to="caller", kind="participant")
+    assert [each.data for each in frames] == [
+        wire.ParticipantLeft(identity="caller", reason="duplicate_identity"),
+        wire.ParticipantJoined(identity="caller", kind="caller", attributes={}),
+        wire.TrackPublished(identity="caller", kind="audio", source="microphone"),
     ]
-    call.say("Hello?")
-    assert "turn.user" in call.log.types
+    call.say("Hello!")
+    assert call.log.last("turn.user").text == "Hello!"

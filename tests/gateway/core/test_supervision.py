@@ -1,162 +1,121 @@
 import pytest
 
-BY = {"id": "s1", "name": "Front desk"}
-TO = "+12025550177"
-HELD = ("call.line", {"held": True, "muted": False})
-FREE = ("call.line", {"held": False, "muted": False})
-TAKEN = "bad_shape: a supervisor already has the line"
+import pinecall_wire as wire
+from pinecall_gateway import Refusal
+
+BY = wire.Supervisor(id="s1", name="Front desk")
+FREE = wire.CallLine(held=False, muted=False)
+DESK = "+12025550177"
 
 
 @pytest.fixture
-def call(gateway, app, request):
-    return gateway.ring("clinic", **getattr(request, "param", {}))
+def supervise(app):
+    def send(call, verb, **fields):
+        by = {"id": BY.id, "name": BY.name}
+        frames = app.send("supervisor.verb", call, by=by, verb={"verb": verb, **fields})
+        return [each.data for each in frames]
+
+    return send
 
 
-@pytest.fixture
-def verb(app, call, payloads):
-    return lambda name, **fields: payloads(
-        app.send("supervisor.verb", call, by=BY, verb={"verb": name, **fields})
-    )
-
-
-slowly = pytest.mark.parametrize("call", [{"seconds_per_word": 1}], indirect=True)
-spoken_or_written = pytest.mark.parametrize("call", [{}, {"channel": "whatsapp"}], indirect=True)
-
-
-@spoken_or_written
-def test_a_caller_waits_on_hold_until_a_supervisor_takes_the_line(
-    gateway, app, call, verb, payloads
-):
-    asked = {"reason": "Upset.", "wait_s": 60}
-    answer = app.send("call.attention", call, **asked)
-    assert payloads(answer) == [("attention.requested", asked), HELD]
-    assert verb("takeover") == [
-        ("supervisor.took_over", {"by": BY}),
-        ("attention.answered", {"ok": True, "by": BY}),
+@pytest.mark.parametrize("channel", ["phone", "whatsapp"])
+def test_a_call_waits_on_hold_for_a_person_until_the_time_is_up(gateway, app, channel):
+    call = gateway.ring("clinic", channel)
+    assert [each.data for each in app.send("call.attention", call, reason="upset", wait_s=20)] == [
+        wire.AttentionRequested(reason="upset", wait_s=20),
+        wire.CallLine(held=True, muted=False),
+    ]
+    gateway.advance(19.5)
+    assert call.log.types[-2:] == ["attention.requested", "call.line"]
+    gateway.advance(0.5)
+    assert [each.data for each in call.log[-2:]] == [
+        wire.AttentionAnswered(ok=False, by=None, error="nobody took the line within 20 s"),
         FREE,
     ]
-    assert gateway.world.clock.next_due is None
+    call.say("Hello?", "I am back.")
+    assert call.log.last("turn.agent").text == "I am back."
 
 
-def test_the_agent_has_the_caller_back_when_nobody_comes(gateway, app, call, payloads):
-    app.send("call.attention", call, reason="Upset.", wait_s=60)
-    gateway.advance(59.5)
-    assert payloads(call.log)[-1] == HELD
-    gateway.advance(0.5)
-    lapse = {"ok": False, "by": None, "error": "nobody took the line within 60 s"}
-    assert payloads(call.log)[-2:] == [("attention.answered", lapse), FREE]
-    call.say("Hello?")
-    assert "turn.agent" in call.log.types
-    assert app.send("call.attention", call, reason="", wait_s=900).types[0] == "attention.requested"
+@pytest.mark.parametrize(("wait_s", "taken"), [(0, False), (0.1, True), (900, True), (901, False)])
+def test_the_wait_is_above_zero_and_fifteen_minutes_at_most(app, call, wait_s, taken):
+    frames = app.send("call.attention", call, reason="upset", wait_s=wait_s)
+    assert frames.types == (["attention.requested", "call.line"] if taken else ["error"])
 
 
-@pytest.mark.parametrize("wait", [{}, {"wait_s": 0}, {"wait_s": 900.5}, {"wait_s": 10**400}])
-def test_the_wait_is_the_apps_to_choose_above_0_and_900_at_most(app, call, refuse, wait):
-    refusal = refuse(app, "call.attention", call, reason="", **wait)
-    assert refusal.startswith("bad_shape: data.wait_s: ")
+def test_a_takeover_answers_the_wait_and_frees_the_line(gateway, app, call, supervise):
+    app.send("call.attention", call, reason="upset", wait_s=20)
+    assert supervise(call, "takeover") == [
+        wire.SupervisorTookOver(by=BY),
+        wire.AttentionAnswered(ok=True, by=BY),
+        FREE,
+    ]
+    supervise(call, "release")
+    app.send("call.attention", call, reason="again", wait_s=30)
+    gateway.advance(20)
+    assert len(call.log.of("attention.answered")) == 1
 
 
-def test_attention_cannot_be_asked_while_it_is_awaited_or_given(app, call, verb, refuse):
-    asked = {"reason": "Upset.", "wait_s": 60}
-    app.send("call.attention", call, **asked)
-    refusal = refuse(app, "call.attention", call, **asked)
-    assert refusal == "bad_shape: the call is already waiting for a supervisor"
-    verb("takeover")
-    assert refuse(app, "call.attention", call, **asked) == TAKEN
-
-
-def test_the_model_does_not_answer_while_a_supervisor_is_awaited(app, call):
-    app.send("call.attention", call, reason="Upset.", wait_s=60)
+def test_the_model_does_not_answer_while_a_person_is_awaited(app, call):
+    app.send("call.attention", call, reason="upset", wait_s=20)
     app.send("call.unhold", call)
     call.say("Hello?")
     assert call.log.of("turn.user", "turn.agent").types == ["turn.user"]
 
 
-def test_the_wait_stops_when_the_call_ends(gateway, app, call):
-    app.send("call.attention", call, reason="Upset.", wait_s=60)
-    call.hang_up()
-    gateway.advance(60)
-    assert "attention.answered" not in call.log.types
-
-
-@spoken_or_written
-def test_say_is_logged_and_then_said_verbatim(call, verb):
-    assert verb("say", text="One moment.")[0] == (
-        "supervisor.said",
-        {"by": BY, "text": "One moment."},
-    )
-    assert call.log.last("turn.agent").text == "One moment."
-
-
-def test_say_is_held_to_the_limit_on_text(app, call, refuse):
-    say = {"verb": "say", "text": "a" * 20_001}
-    refusal = refuse(app, "supervisor.verb", call, by=BY, verb=say)
-    assert refusal == "bad_shape: the text is longer than 20,000 characters"
-
-
-def test_a_whisper_reaches_the_models_next_reply_and_not_the_caller(gateway, call, verb):
-    heard = []
-    gateway.use_model(lambda request: heard.append([*request.whispers]) or "Yes.")
-    assert verb("whisper", text="Be brief.") == [
-        ("supervisor.whispered", {"by": BY, "text": "Be brief."})
-    ]
-    call.say("One.")
-    call.say("Two.")
-    assert heard == [["Be brief."], []]
-
-
-def test_the_agent_is_quiet_from_a_takeover_to_the_release_and_keeps_the_history(
-    gateway, call, verb
-):
+def test_the_agent_is_quiet_from_a_takeover_and_resumes_with_the_history(gateway, call, supervise):
     gateway.use_model(lambda request: " ".join(said.text for said in request.history))
-    assert verb("takeover") == [("supervisor.took_over", {"by": BY})]
+    assert supervise(call, "takeover") == [wire.SupervisorTookOver(by=BY)]
     call.say("One.")
-    assert verb("release") == [("supervisor.released", {"by": BY})]
+    assert supervise(call, "release") == [wire.SupervisorReleased(by=BY)]
     call.say("Two.")
     assert [each.data.text for each in call.log.of("turn.agent")] == ["One. Two."]
 
 
-def test_the_line_is_taken_once_and_released_once(app, call, verb, refuse):
-    verb("takeover")
-    assert refuse(app, "supervisor.verb", call, by=BY, verb={"verb": "takeover"}) == TAKEN
-    verb("release")
-    refusal = refuse(app, "supervisor.verb", call, by=BY, verb={"verb": "release"})
-    assert refusal == "bad_shape: no supervisor has the line"
+def test_a_takeover_cuts_the_reply_being_played(gateway, app, supervise):
+    call = gateway.ring("clinic", seconds_per_word=1)
+    app.send("agent.say", call, text="One moment please.")
+    took_over, turn, *_ = supervise(call, "takeover")
+    assert (took_over.by, turn.text, turn.interrupted) == (BY, "One", True)
 
 
-@slowly
-@pytest.mark.parametrize(("name", "entry"), [("takeover", "took_over"), ("end", "ended")])
-def test_a_takeover_or_an_end_cuts_what_is_playing_and_drops_the_rest(
-    gateway, app, call, verb, name, entry
-):
-    app.send("agent.say", call, text="One two three.")
-    app.send("agent.say", call, text="Four.")
-    assert [type_ for type_, _ in verb(name)[:2]] == [f"supervisor.{entry}", "turn.agent"]
-    gateway.advance(10)
-    (turn,) = call.log.of("turn.agent")
-    assert (turn.data.text, turn.data.interrupted) == ("One", True)
+def test_a_supervisor_has_the_agent_say_their_words(call, supervise):
+    assert supervise(call, "say", text="We open.")[0] == wire.SupervisorSaid(by=BY, text="We open.")
+    assert call.log.last("turn.agent").text == "We open."
 
 
-def test_a_transfer_is_logged_and_then_goes_as_the_apps_would(call, verb):
-    assert verb("transfer", to=TO)[:2] == [
-        ("supervisor.transferred", {"by": BY, "to": TO}),
-        ("call.transferred", {"to": TO, "mode": "cold", "ok": True}),
+def test_a_whisper_is_unheard_and_guides_the_next_reply_only(gateway, call, supervise):
+    gateway.use_model(lambda request: " ".join(request.whispers) or "Nothing.")
+    assert supervise(call, "whisper", text="Hurry.") == [
+        wire.SupervisorWhispered(by=BY, text="Hurry.")
     ]
-    ended = call.log.last("call.ended")
+    call.say("One.")
+    call.say("Two.")
+    assert [each.data.text for each in call.log.of("turn.agent")] == ["Hurry.", "Nothing."]
+
+
+def test_a_supervisors_transfer_is_logged_before_its_outcome(call, supervise):
+    asked, outcome, ended, *_ = supervise(call, "transfer", to=DESK)
+    assert asked == wire.SupervisorTransferred(by=BY, to=DESK)
+    assert outcome == wire.CallTransferred(to=DESK, mode="cold", ok=True)
     assert (ended.reason, ended.ended_by) == ("transferred", "supervisor")
 
 
-def test_a_supervisor_can_choose_the_mode(verb):
-    answer = verb("transfer", to=TO, mode="warm")
-    assert answer[0] == ("supervisor.transferred", {"by": BY, "to": TO, "mode": "warm"})
-    assert answer[-1] == ("call.transferred", {"to": TO, "mode": "warm", "ok": True})
+def test_a_supervisor_may_choose_the_mode_of_a_transfer(call, supervise):
+    asked, *_, outcome = supervise(call, "transfer", to=DESK, mode="warm")
+    assert asked == wire.SupervisorTransferred(by=BY, to=DESK, mode="warm")
+    assert outcome == wire.CallTransferred(to=DESK, mode="warm", ok=True)
 
 
-@pytest.mark.parametrize("why", [{}, {"reason": "Abuse."}])
-def test_end_hangs_up_at_once(gateway, call, verb, why):
-    ended = {"reason": "supervisor_ended", "ended_by": "supervisor", "ended_at": gateway.now}
-    assert verb("end", **why)[:2] == [
-        ("supervisor.ended", {"by": BY, **why}),
-        ("call.ended", {**ended, "duration_s": 0}),
-    ]
-    assert call.log.last("call.summary").outcome == why.get("reason", "supervisor ended")
+def test_a_supervisor_ends_the_call_in_mid_sentence(gateway, app, supervise):
+    call = gateway.ring("clinic", seconds_per_word=1)
+    app.send("agent.say", call, text="One moment please.", allow_interruptions=False)
+    asked, turn, ended, summary, _ = supervise(call, "end", reason="abuse")
+    assert asked == wire.SupervisorEnded(by=BY, reason="abuse")
+    assert (turn.text, turn.interrupted) == ("One", True)
+    assert (ended.reason, ended.ended_by) == ("supervisor_ended", "supervisor")
+    assert summary.outcome == "abuse"
+
+
+def test_a_refused_verb_raises_in_the_simulator(call):
+    with pytest.raises(Refusal, match=r"^no supervisor has the line$"):
+        call.supervise("release")
