@@ -308,3 +308,15 @@ def test_a_takeover_while_the_model_thinks_drops_its_reply(gateway, call):
     gateway.use_model(lambda _: call.supervise("takeover") and "Too late")
     call.say("Hi")
     assert turns(call) == ["user: Hi"]
+
+
+@pytest.mark.parametrize("by_supervisor", [False, True])
+def test_a_caller_may_cut_an_asked_for_reply_or_a_supervisors_words(app, call, by_supervisor):
+    call.interrupt("Stop")
+    if by_supervisor:
+        call.supervise("say", text="one two")
+    else:
+        call.script("one two")
+        app.send("agent.reply", call, instructions="Count.")
+    cut = call.log.of("turn.agent")[0].data
+    assert (cut.text, cut.interrupted) == ("one", True)

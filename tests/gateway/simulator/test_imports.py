@@ -7,7 +7,8 @@ from pinecall_gateway import core
 def test_the_core_imports_no_io_threads_wall_clock_global_randomness_or_wiresmith():
     allowed = """
         __future__ bisect collections collections.abc contextlib dataclasses enum functools hashlib
-        heapq itertools json math pinecall_wire pydantic_core re typing unicodedata random.Random
+        heapq itertools json math pinecall_wire pydantic_core re typing unicodedata
+        random.Random urllib.parse
     """.split()
     imported = set()
     for path in Path(core.__file__).parent.glob("*.py"):
