@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails, ValidationError
 
 from .exactness import DETOUR, MEMBER
 
+_WRONG_KIND = ("_type", "none_required")
 _REASONS = {
     "extra_forbidden": "unknown key",
     "missing": "is required",
@@ -40,7 +41,7 @@ def explain(error: ValidationError, value: object) -> WireError:
     # Of a union's members, the one that got furthest is the one that was meant.
     path, details = max(
         ((_path(details, value), details) for details in real or found),
-        key=lambda each: (len(each[0]), not each[1]["type"].endswith("_type")),
+        key=lambda each: (len(each[0]), not each[1]["type"].endswith(_WRONG_KIND)),
     )
     message = details["msg"].removeprefix("Value error, ")
     reason = _REASONS.get(details["type"]) or message[:1].lower() + message[1:300]

@@ -138,17 +138,12 @@ def test_what_json_cannot_carry_is_refused(app, call, value):
 
 
 @pytest.mark.parametrize("huge", [10**400, -(10**400)], ids=["above", "below"])
-def test_a_whole_number_too_large_for_a_float_field_is_refused(gateway, app, huge):
-    app.configure(tools=[BOOK])
+def test_a_whole_number_too_large_for_a_float_stays_exact(gateway, app, huge):
+    app.configure(tools=[{**BOOK, "timeout_s": huge}])
     call = gateway.ring("clinic")
-    result = {"call_id": call.use_tool("book"), "name": "book"}
-    for type_, data in [
-        ("tool.result", {**result, "duration_s": huge}),
-        ("tools.set", {"tools": [{**BOOK, "timeout_s": huge}]}),
-        ("call.attention", {"reason": "upset", "wait_s": huge}),
-    ]:
-        assert refusal(app.send(type_, call, **data))[0] == "bad_shape"
-    assert app.send("tool.result", call, **result).types[0] == "tool.result"
+    result = {"call_id": call.use_tool("book"), "name": "book", "duration_s": huge}
+    assert app.send("tool.result", call, **result).last("tool.result").duration_s == huge
+    assert refusal(app.send("call.attention", call, reason="upset", wait_s=huge))[0] == "bad_shape"
 
 
 def test_a_huge_whole_number_in_free_data_is_kept(app, call):

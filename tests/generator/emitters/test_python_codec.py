@@ -140,6 +140,11 @@ def test_what_is_no_frame_is_a_wire_error(wire, raw):
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
 
 
+def test_an_overflow_in_free_data_is_called_what_it_is(wire):
+    with pytest.raises(wire.WireError, match=r"data\.free: input should be a finite number"):
+        wire.decode_event('{"type": "noted", "data": {"free": 1e999}}')
+
+
 def test_a_fault_deep_in_a_recursive_union_is_found_without_blowing_up(wire):
     tree = 5
     for _ in range(90):
