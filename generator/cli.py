@@ -31,11 +31,15 @@ def _targets(text: str) -> list[str]:
     return names
 
 
+def _not_blank(text: str) -> str:
+    # An unset shell variable must not stand for the working directory, or for a reason.
+    if not text.strip():
+        raise argparse.ArgumentTypeError("it is empty")
+    return text
+
+
 def _folder(text: str) -> Path:
-    # An unset shell variable must not stand for the working directory.
-    if not text:
-        raise argparse.ArgumentTypeError("the folder's name is empty")
-    return Path(os.path.expanduser(text))
+    return Path(os.path.expanduser(_not_blank(text)))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -76,6 +80,28 @@ def _parser() -> argparse.ArgumentParser:
     )
     generate.add_argument(
         "--check", action="store_true", help="write nothing; exit 1 if the output is out of date"
+    )
+
+    summary = "say who a change to the spec breaks, and show a frame that does it"
+    breaking = commands.add_parser(
+        "breaking", parents=[reads_spec], help=summary, description=summary
+    )
+    breaking.add_argument(
+        "--against",
+        type=_not_blank,
+        action="append",
+        metavar="GIT_REF_OR_DIR",
+        help="a baseline; repeat it for each release in the field "
+        "(default: the merge base with the default branch)",
+    )
+    breaking.add_argument(
+        "--format", choices=["text", "json", "markdown", "github"], default="text"
+    )
+    breaking.add_argument(
+        "--accept",
+        type=_not_blank,
+        metavar="WHY",
+        help="record the breaks found as meant, with this reason, in the spec folder",
     )
     return parser
 

@@ -99,7 +99,7 @@ class Samples:
             case StringType():
                 return self._string(type_)
             case NumberType():
-                return next((_Sample(n) for n in _numbers(type_) if _within(n, type_)), None)
+                return next((_Sample(n) for n in _numbers(type_) if within(n, type_)), None)
             case BooleanType():
                 return _Sample(False)
             case NullType():
@@ -186,7 +186,7 @@ def _numbers(type_: NumberType) -> Iterator[int | float]:
         yield max(lows) / 2 + min(highs) / 2
 
 
-def _within(number: int | float, type_: NumberType) -> bool:
+def within(number: int | float, type_: NumberType) -> bool:
     return (
         (type_.minimum is None or number >= type_.minimum)
         and (type_.maximum is None or number <= type_.maximum)

@@ -49,13 +49,13 @@ def apply(plans: Iterable[Plan]) -> None:
         manifest = each.folder / MANIFEST
         # Claimed before they are written, so that an interrupted run leaves no file unlisted.
         if each.missing or each.left_over:
-            _write(manifest, _manifest([*each.files, *each.left_over]))
+            write_atomically(manifest, _manifest([*each.files, *each.left_over]))
         for path in each.left_over:
             _remove(each.folder, path)
         for path in to_write:
-            _write(each.folder / path, each.files[path])
+            write_atomically(each.folder / path, each.files[path])
         if not _holds(manifest, each.files[MANIFEST]):
-            _write(manifest, each.files[MANIFEST])
+            write_atomically(manifest, each.files[MANIFEST])
 
 
 def _plan_folder(folder: Path, texts: Mapping[str, str], obstacles: list[str]) -> Plan:
@@ -135,7 +135,7 @@ def _holds(file: Path, content: bytes) -> bool:
     return file.is_file() and file.read_bytes().replace(b"\r\n", b"\n") == content
 
 
-def _write(file: Path, content: bytes) -> None:
+def write_atomically(file: Path, content: bytes) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     # Not from tempfile, whose files only their owner can read.
     temporary = file.with_name(f".wiresmith-{secrets.token_hex(8)}.tmp")

@@ -80,7 +80,7 @@ class Schemas:
             case Ref(name=name):
                 return {"$ref": self.pointer(name)}
             case ObjectType():
-                return self._of_object(type_)
+                return self.of_object(type_)
             case _:
                 assert_never(type_)
 
@@ -104,7 +104,7 @@ class Schemas:
         # An empty `enum` or `allOf` is not a valid schema.
         schema = self._of_envelope(direction, {"enum": list(messages)} if messages else False)
         if messages:
-            schema["allOf"] = [
+            schema["allOf"] = schema.get("allOf", []) + [
                 {
                     "if": {"properties": {"type": {"const": type_}}, "required": ["type"]},
                     "then": {"properties": {"data": self.of_type(Ref(message.payload))}},
@@ -120,12 +120,12 @@ class Schemas:
         return {"$schema": DIALECT, **schema, **({"$defs": definitions} if names else {})}
 
     def _of_envelope(self, direction: Direction, type_schema: Schema | bool) -> Schema:
-        schema = self._of_object(ObjectType(self.spec.envelopes[direction]))
+        schema = self.of_object(ObjectType(self.spec.envelopes[direction]))
         schema["properties"] = {"type": type_schema, **schema["properties"], "data": {}}
         schema["required"] = ["type", *schema.get("required", ()), "data"]
         return schema
 
-    def _of_object(self, type_: ObjectType) -> Schema:
+    def of_object(self, type_: ObjectType) -> Schema:
         schema: Schema = {
             "type": "object",
             "properties": {field.name: self._of_field(field) for field in type_.fields},
@@ -156,9 +156,9 @@ def _notes(part: Field | Shape | Message) -> Schema:
     return {keyword: value for keyword, value in notes.items() if value}
 
 
-def frames_schema(spec: Spec, direction: Direction) -> Schema:
+def frames_schema(spec: Spec, direction: Direction, schemas: Schemas | None = None) -> Schema:
     """`event.json` or `command.json`."""
-    schemas = Schemas(spec)
+    schemas = schemas or Schemas(spec)
     title = f"{spec.protocol.name} {direction}"
     return schemas.standalone(
         {"title": title, **schemas.of_frames(direction)},

@@ -144,15 +144,18 @@ def _is_tag(schema: Schema) -> bool:
 def _as_written_today(
     value: dict[str, Any], formerly: Mapping[str, str], never_null: set[str]
 ) -> dict[str, Any]:
-    """Without the nulls that mean absence, and with today's names, which win a tie."""
+    """Without the nulls that mean absence, and with today's names.
+
+    The first of a field's names that is present is the field; a later one is unknown.
+    """
     present = {
         key: item
         for key, item in value.items()
         if item is not None or formerly.get(key, key) not in never_null
     }
     for former, name in formerly.items():
-        if former in present:
-            present.setdefault(name, present.pop(former))
+        if former in present and name not in present:
+            present[name] = present.pop(former)
     return present
 
 

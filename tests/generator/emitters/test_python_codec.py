@@ -196,7 +196,7 @@ def test_the_python_name_is_an_unknown_key_in_a_frame(wire):
     [
         (noted(text=None, verb=None), {}),
         ({"type": "priced", "data": {"eur": 2.5}}, {"usd": 2.5}),
-        ({"type": "priced", "data": {"eur": 2.5, "usd": 3}}, {"usd": 3}),
+        ({"type": "priced", "data": {"eur": 2.5, "usd": 3}}, {"eur": 2.5, "usd": 3}),
         ({"type": "priced", "data": {"usd": 3, "loud": None}}, {"usd": 3}),
     ],
 )

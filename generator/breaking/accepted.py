@@ -1,0 +1,93 @@
+"""Breaks that were meant, each recorded with its reason in a file of the spec's folder.
+
+A file for each keeps two branches that accept different breaks from conflicting.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+
+from ..errors import WiresmithError
+from ..writer import write_atomically
+from .findings import Finding, Identity
+
+FOLDER = "accepted-breaks"
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    identity: Identity
+    breaks: frozenset[str]
+    reason: str
+    repeat: int
+    """How often the baseline had accepted this same change, which was then undone. It keeps a
+    second acceptance distinct from the first."""
+
+    def covers(self, finding: Finding) -> bool:
+        return self.identity == finding.identity and self.breaks.issuperset(finding.breaks)
+
+
+def is_accepted_file(relative_path: str) -> bool:
+    path = PurePosixPath(relative_path)
+    return str(path.parent) == FOLDER and path.suffix == ".json" and not path.name.startswith(".")
+
+
+def read_accepted_files(spec: Path) -> dict[str, bytes]:
+    names = (f"{FOLDER}/{path.name}" for path in sorted((spec / FOLDER).glob("*.json")))
+    return {name: (spec / name).read_bytes() for name in names if is_accepted_file(name)}
+
+
+def parse(files: Mapping[str, bytes], label: str) -> list[Acceptance]:
+    return [_parse_one(content, f"{label}/{name}") for name, content in files.items()]
+
+
+def _parse_one(content: bytes, where: str) -> Acceptance:
+    try:
+        stored = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise WiresmithError(f"{where}: not JSON: {error}") from None
+    match stored:
+        case {"format": int(version)} if version > FORMAT:
+            raise WiresmithError(f"{where}: format {version} needs a newer wiresmith")
+        case {
+            "format": 1,
+            "reason": str(reason),
+            "rule": str(rule),
+            "place": str(place),
+            "before": str(before),
+            "after": str(after),
+            "breaks": list(breaks),
+            "repeat": int(repeat),
+        } if reason.strip():
+            identity = Identity(rule, place, before, after)
+            return Acceptance(identity, frozenset(map(str, breaks)), reason, repeat)
+    raise WiresmithError(
+        f"{where}: not an accepted break with a reason; delete it and accept again"
+    )
+
+
+def in_force(ours: Iterable[Acceptance], baselines: Iterable[Acceptance]) -> list[Acceptance]:
+    """What the baseline already had was spent on an earlier change."""
+    spent = {(each.identity, each.repeat) for each in baselines}
+    return [each for each in ours if (each.identity, each.repeat) not in spent]
+
+
+def record(spec: Path, finding: Finding, reason: str, baselines: Iterable[Acceptance]) -> Path:
+    earlier = [each.repeat for each in baselines if each.identity == finding.identity]
+    repeat = max(earlier, default=-1) + 1
+    stored = {
+        "format": FORMAT,
+        "reason": reason,
+        **finding.identity._asdict(),
+        "breaks": finding.breaks,
+        "repeat": repeat,
+    }
+    words = re.sub(r"[^a-z0-9]+", "-", f"{finding.identity.place} {finding.identity.rule}".lower())
+    digest = sha256(json.dumps([finding.identity, repeat]).encode()).hexdigest()[:8]
+    path = spec / FOLDER / f"{words[:80]}-{digest}.json"
+    write_atomically(path, f"{json.dumps(stored, indent=2, ensure_ascii=False)}\n".encode())
+    return path

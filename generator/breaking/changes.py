@@ -1,0 +1,72 @@
+"""A difference between two specs, before it is known whom it breaks."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple, TypeAlias
+
+from ..errors import Position
+from ..kinds import Field, ListType, ObjectType, Type
+from .findings import Finding, Identity, Rule
+
+Side: TypeAlias = Literal[0, 1]
+"""An index into a pair: the old spec's part comes first."""
+OLD: Side = 0
+NEW: Side = 1
+
+
+class IntoField(NamedTuple):
+    holders: tuple[ObjectType, ObjectType]
+    fields: tuple[Field, Field]
+
+
+class IntoList(NamedTuple):
+    lists: tuple[ListType, ListType]
+
+
+class IntoMap(NamedTuple):
+    pass
+
+
+Step: TypeAlias = IntoField | IntoList | IntoMap
+
+
+@dataclass(frozen=True)
+class Place:
+    """Somewhere in both specs: `steps` into a `node`, which is a pair of shapes, or a message."""
+
+    node: Hashable
+    paths: tuple[str, str]
+    position: Position
+    steps: tuple[Step, ...] = ()
+
+    def inside(self, step: Step) -> Place:
+        return replace(self, steps=(*self.steps, step))
+
+    def at(self, old_name: str, new_name: str, position: Position) -> Place:
+        paths = (f"{self.paths[OLD]}.{old_name}", f"{self.paths[NEW]}.{new_name}")
+        return replace(self, paths=paths, position=position)
+
+    def finding(self, rule: Rule, message: str, before: str = "", after: str = "") -> Finding:
+        # The same change at two depths of one field is two changes.
+        inner = "".join("[]" for step in self.steps if not isinstance(step, IntoField))
+        identity = Identity(rule.id, self.paths[OLD] + inner, before, after)
+        return Finding(rule, identity, self.paths[NEW] + inner, self.position, message)
+
+
+class Probe(NamedTuple):
+    """The question that isolates one change: does each side read what the other writes?"""
+
+    writes: tuple[Type | None, Type | None]
+    reads: tuple[Type, Type]
+    part_of: tuple[ObjectType, ObjectType] | None = None
+    """Set if the types above hold only some fields of these objects."""
+
+
+class Change(NamedTuple):
+    finding: Finding
+    place: Place
+    probe: Probe | None = None
+    alters_meaning: bool = False
+    """It breaks everybody that it reaches, although no frame shows it."""

@@ -1,0 +1,229 @@
+"""Looks for a value that a writer may send and a reader refuses. If there is none, all is read."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
+from itertools import count, islice
+from typing import TypeVar, assert_never
+
+from ..kinds import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    Given,
+    Json,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+)
+from ..model import Spec
+from ..samples import NoSample, Samples
+from . import records, scalars
+from .findings import Undecided
+from .records import Record, Slot
+
+_MAX_STEPS = 200_000
+_ANY = AnyType()
+_EVERY_VALUE: tuple[Type, ...] = (
+    NumberType(integer=False),
+    StringType(),
+    BooleanType(),
+    NullType(),
+    ListType(_ANY),
+    MapType(_ANY),
+)
+_ABSENT = Given(None)
+"""Told from a null by its identity."""
+
+_Place = TypeVar("_Place", bound=Hashable)
+
+
+class Inclusion:
+    """Our types are the writer's; the others are the reader's."""
+
+    def __init__(self, writer: Spec, reader: Spec, tolerant: bool, unchanged: set[str]) -> None:
+        self.writer, self.reader, self.tolerant = writer, reader, tolerant
+        self._unchanged = unchanged
+        self._outside: dict[Hashable, Given] = {}
+        # A question that comes back to itself is taken to have no answer, since values are finite.
+        # If it turns out to have one, all that was concluded since it was asked is forgotten.
+        self._inside: dict[Hashable, None] = {}
+        self._steps = 0
+
+    @cached_property
+    def samples(self) -> Samples:
+        return Samples(self.writer)
+
+    def refused(self, ours: Type, other: Type) -> Given | None:
+        """A value of ours that the other refuses, if there is one. Raises `Undecided`."""
+        self._steps, settled = 0, len(self._inside)
+        try:
+            return self._find(ours, (other,))
+        except (Undecided, NoSample, RecursionError) as error:
+            self._forget_since(settled)
+            reason = "the shapes nest too deeply" if isinstance(error, RecursionError) else error
+            raise Undecided(reason) from None
+
+    def _forget_since(self, settled: int) -> None:
+        while len(self._inside) > settled:
+            self._inside.popitem()
+
+    def _find(self, ours: Type, others: tuple[Type, ...]) -> Given | None:
+        self._steps += 1
+        if self._steps > _MAX_STEPS:
+            raise Undecided("the unions overlap in too many ways")
+        if not others:
+            return Given(self.samples.smallest(ours))
+        if isinstance(ours, Ref) and ours.name in self._unchanged and ours in others:
+            return None
+        question = (ours, frozenset(others))
+        if question in self._outside or question in self._inside:
+            return self._outside.get(question)
+        settled = len(self._inside)
+        self._inside[question] = None
+        found = self._search(ours, others)
+        if found:
+            self._forget_since(settled)
+            self._outside[question] = found
+        return found
+
+    def _search(self, ours: Type, others: tuple[Type, ...]) -> Given | None:
+        theirs = [_opened(each) for other in others for each in self.reader.alternatives(other)]
+        if _ANY in theirs:
+            return None
+        mine = [_opened(each) for each in self.writer.alternatives(ours)]
+        for each in _EVERY_VALUE if _ANY in mine else mine:
+            if found := self._search_one(each, theirs):
+                return found
+        return None
+
+    def _search_one(self, ours: Type, theirs: list[Type]) -> Given | None:
+        def first_refused(values: Sequence[bool | int | float | str]) -> Given | None:
+            for value in values:
+                if not any(scalars.allows(each, value) for each in theirs):
+                    return Given(value)
+            return None
+
+        match ours:
+            case NullType():
+                return None if ours in theirs else Given(None)
+            case BooleanType():
+                return None if ours in theirs else first_refused([False, True])
+            case ConstType(value=value):
+                taken = isinstance(value, bool) and BooleanType() in theirs
+                return None if taken else first_refused([value])
+            case EnumType(values=values):
+                known = {v.value for t in theirs if isinstance(t, EnumType) for v in t.values}
+                return first_refused([each.value for each in values if each.value not in known])
+            case NumberType():
+                numbers = scalars.numbers_to_try([ours, *theirs])
+                return first_refused([each for each in numbers if scalars.allows(ours, each)])
+            case StringType():
+                text = scalars.string_outside(ours, theirs)
+                return None if text is None else Given(text)
+            case ListType():
+                return self._list(ours, [each for each in theirs if isinstance(each, ListType)])
+            case ObjectType() | MapType():
+                objects = [each for each in theirs if isinstance(each, ObjectType | MapType)]
+                found = (self._record(each, objects) for each in records.written(ours))
+                return next(filter(None, found), None)
+            case AnyType() | UnionType() | Ref():
+                raise AssertionError("these are opened before the search")
+            case _:
+                assert_never(ours)
+
+    def _list(self, ours: ListType, theirs: list[ListType]) -> Given | None:
+        lengths = [(each.min_items, each.max_items) for each in theirs]
+        for low, high, covering in scalars.stretches(ours.min_items, ours.max_items, lengths):
+            room = len(covering) if high is None else min(high, len(covering))
+            items = _escape(
+                [theirs[index].item for index in covering],
+                range(room),
+                lambda _, items: self._find(ours.item, tuple(items)),
+            )
+            if items is not None:
+                if low > scalars.MAX_WITNESS_LENGTH:
+                    raise Undecided(f"the shortest list that shows it has {low:,} items")
+                values = [each.value for each in items.values()]
+                if len(values) < low:
+                    values += [self.samples.smallest(ours.item)] * (low - len(values))
+                return Given(values)
+        return None
+
+    def _record(self, ours: Record, objects: list[ObjectType | MapType]) -> Given | None:
+        theirs = [
+            record
+            for each in objects
+            if not self._tags_differ(ours, each)
+            for record in records.read(each, ours, self.tolerant)
+        ]
+        keys = list(dict.fromkeys(key for record in (ours, *theirs) for key in record.slots))
+        if ours.other_keys.type is not None:
+            fresh = (key for n in count() if (key := f"key{n or ''}") not in keys)
+            keys += list(islice(fresh, len(theirs)))
+        chosen = _escape(
+            theirs, keys, lambda key, group: self._slot(ours[key], [each[key] for each in group])
+        )
+        if chosen is None:
+            return None
+        value: dict[str, Json] = {}
+        for key in keys:
+            found = chosen.get(key) or self._slot(ours[key], [])
+            if found and found is not _ABSENT:
+                value[key] = found.value
+        return Given(value)
+
+    def _tags_differ(self, ours: Record, other: ObjectType | MapType) -> bool:
+        """Spares the search every member of a tagged union but one."""
+        for field in other.fields if isinstance(other, ObjectType) else ():
+            slot = ours[field.name]
+            constants = isinstance(field.type, ConstType) and isinstance(slot.type, ConstType)
+            if constants and not slot.may_be_absent and slot.type != field.type:
+                return True
+        return False
+
+    def _slot(self, ours: Slot, theirs: list[Slot]) -> Given | None:
+        if ours.may_be_absent and not any(each.may_be_absent for each in theirs):
+            return _ABSENT
+        if ours.type is None:
+            return None
+        return self._find(ours.type, tuple(each.type for each in theirs if each.type is not None))
+
+
+_Other = TypeVar("_Other")
+
+
+def _escape(
+    others: list[_Other],
+    places: Sequence[_Place],
+    outside: Callable[[_Place, list[_Other]], Given | None],
+) -> dict[_Place, Given] | None:
+    """Values for some places of a list or object, such that each of the others refuses one."""
+
+    def assign(
+        rest: list[_Other], taken: dict[_Place, tuple[list[_Other], Given]]
+    ) -> dict[_Place, Given] | None:
+        if not rest:
+            return {place: value for place, (_, value) in taken.items()}
+        for place in places:
+            group = [*(taken[place][0] if place in taken else ()), rest[0]]
+            if value := outside(place, group):
+                values = assign(rest[1:], {**taken, place: (group, value)})
+                if values is not None:
+                    return values
+        return None
+
+    # One that covers every place alone would otherwise be found out last, down every branch.
+    if len(others) > 1 and any(assign([each], {}) is None for each in others):
+        return None
+    return assign(others, {})
+
+
+def _opened(type_: Type) -> Type:
+    return StringType() if isinstance(type_, EnumType) and type_.open else type_

@@ -1,0 +1,75 @@
+"""Changes to the members of a type that have no partner on the other side."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..kinds import EnumType, EnumValue, Type, UnionType, limits, references
+from .changes import NEW, OLD, Change, Place, Probe, Side
+from .findings import Rule
+from .spelling import spell, spell_union, spell_value
+
+_RULES = {
+    (True, False): (Rule.TYPE_NARROWED, Rule.LIMIT_TIGHTENED),
+    (False, True): (Rule.TYPE_WIDENED, Rule.LIMIT_LOOSENED),
+    (True, True): (Rule.TYPE_CHANGED, Rule.LIMIT_CHANGED),
+}
+
+
+def leaf_changes(
+    place: Place,
+    left: tuple[Sequence[Type], Sequence[Type]],
+    whole: tuple[Type, Type],
+    may_differ: Callable[[Side, Probe], bool],
+) -> Iterator[Change]:
+    """`may_differ` says whether one side may write something that the other does not."""
+    olds, news = left
+    shared = [each for each in olds if each in news and _is_scalar(each)]
+    only = [[each for each in side if each not in shared] for side in left]
+    match only:
+        case [[EnumType() as old], [EnumType() as new]] if old.open == new.open:
+            yield from _enum_changes(place, (old, new), whole)
+            return
+    probe = Probe((_union(only[OLD]), _union(only[NEW])), whole)
+    rules = _RULES.get((may_differ(OLD, probe), may_differ(NEW, probe)))
+    if rules:
+        just_limits = {*map(_unlimited, olds)} == {*map(_unlimited, news)}
+        before, after = spell_union(only[OLD]), spell_union(only[NEW])
+        if not before:
+            message = f"may now also be `{after}`"
+        elif not after:
+            message = f"may no longer be `{before}`"
+        else:
+            message = f"was `{before}`, and is now `{after}`"
+        rule = rules[just_limits and any(limits(each) for side in only for each in side)]
+        yield Change(place.finding(rule, message, before, after), place, probe)
+
+
+def _enum_changes(
+    place: Place, enums: tuple[EnumType, EnumType], whole: tuple[Type, Type]
+) -> Iterator[Change]:
+    old, new = ({each.value for each in enum.values} for enum in enums)
+    if lost := sorted(old - new):
+        listed = ", ".join(f"`{spell_value(each)}`" for each in lost)
+        values = EnumType(tuple(map(EnumValue, lost)))
+        finding = place.finding(Rule.ENUM_VALUE_REMOVED, f"lost {listed}", before=spell(values))
+        yield Change(finding, place, Probe((values, None), whole))
+    if gained := sorted(new - old):
+        listed = ", ".join(f"`{spell_value(each)}`" for each in gained)
+        values = EnumType(tuple(map(EnumValue, gained)))
+        finding = place.finding(Rule.ENUM_VALUE_ADDED, f"gained {listed}", after=spell(values))
+        yield Change(finding, place, Probe((None, values), whole))
+
+
+def _is_scalar(type_: Type) -> bool:
+    """Equal spellings of anything else may name shapes that differ."""
+    return not any(references(type_))
+
+
+def _union(members: Sequence[Type]) -> Type | None:
+    return UnionType(tuple(members)) if len(members) > 1 else next(iter(members), None)
+
+
+def _unlimited(type_: Type) -> Type:
+    lifted: dict[str, Any] = dict.fromkeys(limits(type_))
+    return replace(type_, **lifted)

@@ -1,0 +1,88 @@
+"""Which member of an old union became which member of the new one."""
+
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import dataclass, field
+
+from ..kinds import ConstType, ListType, MapType, ObjectType, Ref, Type, UnionType
+from ..model import Spec
+from .changes import NEW, OLD, Side
+
+
+@dataclass
+class Pairing:
+    """Any two types, seen as unions. `left` holds each side's members that found no partner."""
+
+    specs: tuple[Spec, Spec]
+    left: tuple[list[Type], list[Type]]
+    pairs: list[tuple[Type, Type]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, specs: tuple[Spec, Spec], old: Type, new: Type) -> "Pairing":
+        pairing = cls(specs, (_members(old), _members(new)))
+        # A change inside a named shape belongs to that shape, so names are matched before they
+        # are opened.
+        while True:
+            pairing._match(lambda _, each: each if isinstance(each, Ref) else None)
+            pairing._match(pairing._renamed_alias)
+            if not pairing._open_aliases():
+                break
+        pairing._match(pairing._tags)
+        pairing._match(pairing._field_names)
+        alone = not pairing.pairs and len(pairing.left[OLD]) == len(pairing.left[NEW]) == 1
+        pairing._match(lambda side, each: pairing._kind(side, each, alone))
+        return pairing
+
+    def _match(self, key: Callable[[Side, Type], Hashable]) -> None:
+        """Pairs the members that alone on their side have some key."""
+        by_key: tuple[dict[Hashable, list[Type]], ...] = ({}, {})
+        for side in (OLD, NEW):
+            for member in self.left[side]:
+                by_key[side].setdefault(key(side, member), []).append(member)
+        for found, olds in by_key[OLD].items():
+            news = by_key[NEW].get(found, [])
+            if found is not None and len(olds) == len(news) == 1:
+                self.pairs.append((olds[0], news[0]))
+                self.left[OLD].remove(olds[0])
+                self.left[NEW].remove(news[0])
+
+    def _object(self, side: Side, member: Type) -> ObjectType | None:
+        type_ = self.specs[side].shapes[member.name].type if isinstance(member, Ref) else member
+        return type_ if isinstance(type_, ObjectType) else None
+
+    def _renamed_alias(self, side: Side, member: Type) -> Hashable:
+        if not isinstance(member, Ref) or self._object(side, member):
+            return None
+        gone = member.name not in self.specs[1 - side].shapes
+        return type(self.specs[side].shapes[member.name].type).__name__ if gone else None
+
+    def _open_aliases(self) -> bool:
+        def opened(side: Side) -> Iterator[Type]:
+            for member in self.left[side]:
+                if isinstance(member, Ref) and not self._object(side, member):
+                    yield from _members(self.specs[side].shapes[member.name].type)
+                else:
+                    yield member
+
+        before = self.left
+        self.left = (list(dict.fromkeys(opened(OLD))), list(dict.fromkeys(opened(NEW))))
+        return self.left != before
+
+    def _tags(self, side: Side, member: Type) -> Hashable:
+        fields = holder.fields if (holder := self._object(side, member)) else ()
+        tags = frozenset((f.name, f.type) for f in fields if isinstance(f.type, ConstType))
+        return tags or None
+
+    def _field_names(self, side: Side, member: Type) -> Hashable:
+        holder = self._object(side, member)
+        untagged = holder and not self._tags(side, member)
+        return frozenset(each.name for each in holder.fields) if holder and untagged else None
+
+    def _kind(self, side: Side, member: Type, alone: bool) -> Hashable:
+        if self._object(side, member):
+            # Among other members, one with a different tag is a different thing.
+            return "object" if alone or not self._tags(side, member) else None
+        return type(member).__name__ if isinstance(member, ListType | MapType) else None
+
+
+def _members(type_: Type) -> list[Type]:
+    return list(type_.members) if isinstance(type_, UnionType) else [type_]

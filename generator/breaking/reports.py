@@ -1,0 +1,175 @@
+"""The findings as text, JSON, Markdown or GitHub annotations."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from .. import markdown
+from ..kinds import Json
+from .findings import Finding
+
+_MAX_MESSAGES_NAMED = 6
+_MAX_WITNESS_CHARS = 600
+
+
+@dataclass(frozen=True)
+class Report:
+    folder: Path
+    versions: tuple[str, str]
+    """The first baseline's, and the spec's."""
+    compared: list[str]
+    without_spec: list[str]
+    findings: list[Finding]
+
+    @property
+    def breaking(self) -> list[Finding]:
+        return [each for each in self.findings if each.breaks and not each.accepted]
+
+    @property
+    def accepted(self) -> list[Finding]:
+        return [each for each in self.findings if each.accepted]
+
+    @property
+    def safe(self) -> list[Finding]:
+        return [each for each in self.findings if not each.breaks]
+
+    @property
+    def bump(self) -> Literal["major", "minor", "patch", "none"]:
+        if any(each.breaks for each in self.findings):
+            return "major"
+        if any(each.changes_the_wire for each in self.findings):
+            return "minor"
+        return "patch" if self.findings else "none"
+
+    def file(self, finding: Finding) -> str:
+        return (self.folder / finding.position.file).as_posix()
+
+    def summary(self) -> Iterator[str]:
+        for label in self.without_spec:
+            yield f"There is no spec yet in {label}, so nothing of it can break."
+        if self.compared:
+            groups = {"breaking": self.breaking, "accepted": self.accepted, "safe": self.safe}
+            counts = ", ".join(f"{len(group)} {name}" for name, group in groups.items() if group)
+            outcome = f"{counts}. Version bump: {self.bump}" if counts else "no changes"
+            yield f"Against {' and '.join(self.compared)}: {outcome}."
+
+
+def _reach(finding: Finding) -> str:
+    """The messages on which it breaks somebody."""
+    broken = {"command" if party == "senders" else "event" for party in finding.breaks}
+    hurt = [each for each in finding.reaches if each.partition(" ")[0] in broken]
+    named, more = hurt[:_MAX_MESSAGES_NAMED], hurt[_MAX_MESSAGES_NAMED:]
+    return ", ".join(named) + (f" and {len(more)} more" if more else "")
+
+
+def _witnesses(finding: Finding) -> dict[str, str]:
+    """Compact frames by the parties that they break, cut short if they are very long."""
+    parties: dict[str, list[str]] = {}
+    for party, frame in finding.witnesses.items():
+        text = json.dumps(frame, ensure_ascii=False)
+        if len(text) > _MAX_WITNESS_CHARS:
+            text = f"{text[:_MAX_WITNESS_CHARS]}... (whole in --format json)"
+        parties.setdefault(text, []).append(party)
+    return {" and ".join(names): text for text, names in parties.items()}
+
+
+def _details(finding: Finding) -> Iterator[str]:
+    yield f"breaks {', '.join(finding.breaks)}, in {_reach(finding)}"
+    for parties, frame in _witnesses(finding).items():
+        yield f"witness for {parties}: {frame}"
+    yield f"instead: {finding.rule.advice}"
+
+
+def _headline(finding: Finding) -> str:
+    return f"{finding.path} {finding.message}"
+
+
+def _printable(line: str) -> str:
+    """A spec's text must not start a line of its own, nor steer the terminal."""
+    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line)
+
+
+def as_text(report: Report) -> str:
+    lines = []
+    for finding in report.breaking:
+        where = finding.position.under(report.folder.as_posix())
+        lines.append(f"{where}: {_headline(finding)} [{finding.rule.id}]")
+        lines += [*(f"    {line}" for line in _details(finding)), ""]
+    for finding in report.accepted:
+        lines.append(f"accepted: {_headline(finding)} [{finding.rule.id}]: {finding.accepted}")
+    lines += (f"safe: {_headline(finding)} [{finding.rule.id}]" for finding in report.safe)
+    lines += report.summary()
+    if report.breaking:
+        lines.append('If these breaks are meant, run again with --accept "the reason".')
+    return "\n".join(map(_printable, lines))
+
+
+def as_json(report: Report) -> str:
+    def of(finding: Finding) -> Json:
+        return {
+            "rule": finding.rule.id,
+            "path": finding.path,
+            "file": report.file(finding),
+            "line": finding.position.line,
+            "message": _headline(finding),
+            "breaks": [*finding.breaks],
+            "witnesses": {**finding.witnesses},
+            "reaches": [*finding.reaches],
+            "advice": finding.rule.advice if finding.breaks else None,
+            "accepted": finding.accepted or None,
+        }
+
+    findings = list(map(of, report.findings))
+    summary = " ".join(report.summary())
+    return json.dumps({"findings": findings, "bump": report.bump, "summary": summary}, indent=2)
+
+
+def as_markdown(report: Report) -> str:
+    def item(finding: Finding) -> Iterator[str]:
+        yield f"- {markdown.code(finding.path)} {markdown.inline(finding.message)}"
+        if finding.breaks:
+            reach = markdown.inline(_reach(finding))
+            yield f"  - Breaks **{', '.join(finding.breaks)}**, in {reach}"
+        if finding.accepted:
+            yield f"  - Accepted: {markdown.inline(finding.accepted)}"
+        elif finding.breaks:
+            for parties, frame in _witnesses(finding).items():
+                yield f"  - Witness for {parties}: {markdown.code(_printable(frame))}"
+            yield f"  - Instead: {finding.rule.advice}"
+
+    blocks = ["## Wire changes", *map(markdown.inline, report.summary())]
+    if report.findings:
+        was, now = map(markdown.code, report.versions)
+        blocks.append(f"The version was {was}, and is {now}.")
+    groups = {"Breaking": report.breaking, "Accepted breaks": report.accepted, "Safe": report.safe}
+    for title, group in groups.items():
+        if group:
+            blocks += [f"### {title}", "\n".join(line for each in group for line in item(each))]
+    return "\n\n".join(blocks)
+
+
+def as_annotations(report: Report) -> str:
+    def escaped(text: str, characters: str = "%\r\n") -> str:
+        return "".join(f"%{ord(char):02X}" if char in characters else char for char in text)
+
+    lines = []
+    for finding in report.findings:
+        fails = finding.breaks and not finding.accepted
+        level = "error" if fails else "warning" if finding.accepted else "notice"
+        notes = _details(finding) if fails else filter(None, [finding.accepted])
+        file, at = escaped(report.file(finding), "%\r\n:,"), finding.position
+        body = escaped("\n".join([_headline(finding), *notes]))
+        lines.append(
+            f"::{level} file={file},line={at.line},col={at.column},title={finding.rule.id}::{body}"
+        )
+    return "\n".join([*lines, *map(_printable, report.summary())])
+
+
+FORMATS: dict[str, Callable[[Report], str]] = {
+    "text": as_text,
+    "json": as_json,
+    "markdown": as_markdown,
+    "github": as_annotations,
+}

@@ -1,0 +1,108 @@
+"""A number or a string that one type allows and none of some others does."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from .. import patterns
+from ..kinds import ConstType, EnumType, NumberType, StringType, Type, limits
+from ..samples import within
+from .findings import Undecided
+
+MAX_WITNESS_LENGTH = 2**21
+
+
+def allows(type_: Type, value: bool | int | float | str) -> bool:
+    """For a type that is no union or reference. Open enums must already be strings."""
+    match type_, value:
+        case ConstType(value=constant), _:
+            return constant == value and isinstance(constant, bool) == isinstance(value, bool)
+        case _, bool():
+            return False
+        case EnumType(values=values), str():
+            return any(each.value == value for each in values)
+        case NumberType(), int() | float():
+            return within(value, type_) and (not type_.integer or value == math.floor(value))
+        case StringType(), str():
+            fits = _covers(type_.min_length, type_.max_length, len(value))
+            return fits and (type_.pattern is None or patterns.matches(type_.pattern, value))
+        case _:
+            return False
+
+
+def numbers_to_try(types: Iterable[Type]) -> list[int | float]:
+    """The types' bounds cut the number line into stretches, on each of which no verdict changes.
+
+    This gives the bounds, and a whole and a fractional number of each stretch, plainest first.
+    """
+    bounds: set[int | float] = {0}
+    for type_ in types:
+        if isinstance(type_, NumberType):
+            bounds.update(each for each in limits(type_).values() if not isinstance(each, str))
+        elif isinstance(type_, ConstType) and not isinstance(type_.value, str):
+            bounds.add(int(type_.value))
+    whole = {math.floor(each) + step for each in bounds for step in (-1, 0, 1)}
+    halves = {low / 2 + high / 2 for low, high in pairwise(sorted(whole | bounds))}
+    fractions = (bounds | halves) - whole
+    return [each for group in (whole, fractions) for each in sorted(group, key=_plainness)]
+
+
+def _plainness(number: int | float) -> tuple[int | float, bool]:
+    return abs(number), number < 0
+
+
+def stretches(
+    low: int | None, high: int | None, others: Sequence[tuple[int | None, int | None]]
+) -> Iterator[tuple[int, int | None, list[int]]]:
+    """Cuts a range of lengths wherever another begins or ends. Says which cover each piece."""
+    cuts = {low or 0, *(first or 0 for first, _ in others)}
+    cuts.update(last + 1 for _, last in others if last is not None)
+    starts = sorted(cut for cut in cuts if _covers(low, high, cut))
+    for start, end in zip(starts, [*(cut - 1 for cut in starts[1:]), high], strict=True):
+        if start > MAX_WITNESS_LENGTH and not any(_covers(*each, start) for each in others):
+            raise Undecided(f"the shortest value that could show it has a length of {start:,}")
+        yield start, end, [index for index, each in enumerate(others) if _covers(*each, start)]
+
+
+def _covers(low: int | None, high: int | None, length: int) -> bool:
+    return (low or 0) <= length and (high is None or length <= high)
+
+
+def string_outside(ours: StringType, others: Sequence[Type]) -> str | None:
+    strings = [each for each in others if isinstance(each, StringType)]
+    listed = {
+        each.value for type_ in others if isinstance(type_, EnumType) for each in type_.values
+    }
+    listed.update(c.value for c in others if isinstance(c, ConstType) and isinstance(c.value, str))
+    lengths = [(each.min_length, each.max_length) for each in strings]
+    for low, high, covering in stretches(ours.min_length, ours.max_length, lengths):
+        excluded = [strings[index].pattern for index in covering]
+        if None in excluded or ours.pattern in excluded:
+            continue
+        if low > MAX_WITNESS_LENGTH:
+            raise Undecided(f"the patterns would have to be compared at a length of {low:,}")
+        found = _spell(
+            ours.pattern, [each for each in excluded if each is not None], low, high, listed
+        )
+        if found is not None:
+            return found
+    return None
+
+
+def _spell(
+    pattern: str | None, excluded: list[str], low: int, high: int | None, listed: set[str]
+) -> str | None:
+    # Most changes show on an obvious string, and then no automaton is needed.
+    for text in _obvious(pattern, low, high):
+        if text not in listed and not any(patterns.matches(each, text) for each in excluded):
+            return text
+    from .automata import string_in_difference
+
+    return string_in_difference(pattern or "", excluded, low, high, listed)
+
+
+def _obvious(pattern: str | None, low: int, high: int | None) -> Iterator[str]:
+    if pattern is None:
+        yield "other".ljust(low, "x")[:high]
+    elif low <= 10_000 and (text := patterns.shortest_match(pattern, low, high)) is not None:
+        yield text
