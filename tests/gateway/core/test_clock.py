@@ -41,3 +41,21 @@ def test_cancelled_timers_are_swept_once_they_are_the_majority():
         clock.cancel(timer)
         due.append(clock.next_due)
     assert due == [3, 3, 3, 3, 3, 3, 8, 8, 10, None]
+
+
+def test_small_steps_add_up_exactly(gateway):
+    clock, fired = gateway.world.clock, []
+    end = clock.now + 30
+
+    def tick():
+        fired.append(clock.now)
+        clock.after(0.1, tick)
+
+    clock.after(0.1, tick)
+    for _ in range(300):
+        gateway.advance(0.1)
+    assert (len(fired), fired[-1], gateway.now) == (300, end, end)
+
+
+def test_time_is_kept_to_the_microsecond():
+    assert Clock(0.1234567).now == 0.123457

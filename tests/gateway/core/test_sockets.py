@@ -179,3 +179,11 @@ def test_nothing_is_left_once_calls_are_sealed_and_sockets_closed(gateway, app):
     assert world.calls == world.route_holders == {}
     assert agent.holdings == agent.parked == agent.codes == agent.dev_requests == {}
     assert world.clock.next_due is None
+
+
+def test_a_lost_socket_does_not_hear_the_score_that_waited_for_it(gateway):
+    careful = gateway.connect("clinic", says_done=True)
+    call = gateway.ring("clinic")
+    call.hang_up()
+    careful.drop()
+    assert (call.log.types[-1], careful.received.types[-1]) == ("call.score", "call.summary")

@@ -97,3 +97,10 @@ def test_a_tool_called_while_parked_waits_for_the_next_socket(gateway, app, call
     app.drop()
     call_id = call.use_tool("book")
     assert gateway.connect("clinic").received.last("tool.call").call_id == call_id
+
+
+def test_a_timeout_far_below_nothing_falls_due_at_once(gateway, app, call):
+    app.send("tools.set", call, tools=[tool("pay", timeout_s=-(10**400))])
+    call.use_tool("pay")
+    gateway.advance(0)
+    assert call.log.last("tool.result").error == "the app did not answer within 0 s"
