@@ -130,7 +130,7 @@ def test_an_envelope_with_a_part_missing_is_refused(app, key):
 @pytest.mark.parametrize(
     "value",
     ["NaN", "-Infinity", "1e999", "9" * 5000, '"\\ud800"', '"\ud800"', '{"\\udc00":1}', "[" * 9999],
-    ids=lambda value: ascii(value[:10]),
+    ids="nan infinity overflow digits escaped_surrogate surrogate surrogate_key unclosed".split(),
 )
 def test_what_json_cannot_carry_is_refused(app, call, value):
     assert refusal(app.send_frame(note(call, value)))[0] == "bad_shape"
