@@ -29,7 +29,13 @@ class IntoMap(NamedTuple):
     pass
 
 
-Step: TypeAlias = IntoField | IntoList | IntoMap
+class IntoUnion(NamedTuple):
+    """Into one member, where another may take a value that this one refuses."""
+
+    unions: tuple[Type, Type]
+
+
+Step: TypeAlias = IntoField | IntoList | IntoMap | IntoUnion
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ class Place:
 
     def finding(self, rule: Rule, message: str, before: str = "", after: str = "") -> Finding:
         # The same change at two depths of one field is two changes.
-        inner = "".join("[]" for step in self.steps if not isinstance(step, IntoField))
+        inner = "".join("[]" for step in self.steps if isinstance(step, IntoList | IntoMap))
         identity = Identity(rule.id, self.paths[OLD] + inner, before, after)
         return Finding(rule, identity, self.paths[NEW] + inner, self.position, message)
 
@@ -60,8 +66,6 @@ class Probe(NamedTuple):
 
     writes: tuple[Type | None, Type | None]
     reads: tuple[Type, Type]
-    part_of: tuple[ObjectType, ObjectType] | None = None
-    """Set if the types above hold only some fields of these objects."""
 
 
 class Change(NamedTuple):

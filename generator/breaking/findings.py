@@ -28,6 +28,7 @@ class Rule(Enum):
         "Keep it, and mark it `deprecated`. If it was renamed, add `formerly` to the new field.",
     )
     FIELD_RENAMED = "field-renamed", f"{_READERS_FIRST} under its new name."
+    FORMER_NAME_DROPPED = "former-name-dropped", ""
     FIELD_MADE_REQUIRED = "field-made-required", "Keep it optional, and give it a `default`."
     FIELD_MADE_OPTIONAL = "field-made-optional", "Upgrade every reader before it is left out."
     CHOICE_CHANGED = "choice-changed", "Keep `exactly_one_of` as it was, and add a new message."

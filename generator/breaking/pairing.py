@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
-from ..kinds import ConstType, ListType, MapType, ObjectType, Ref, Type, UnionType
+from ..kinds import ConstType, ListType, MapType, ObjectType, Ref, Type, UnionType, parts
 from ..model import Spec
 from .changes import NEW, OLD, Side
 
@@ -22,12 +23,13 @@ class Pairing:
         # A change inside a named shape belongs to that shape, so names are matched before they
         # are opened.
         while True:
-            pairing._match(lambda _, each: each if isinstance(each, Ref) else None)
+            pairing._match(pairing._name_and_tags)
             pairing._match(pairing._renamed_alias)
             if not pairing._open_aliases():
                 break
-        pairing._match(pairing._tags)
-        pairing._match(pairing._field_names)
+        pairing._match(lambda _, each: each if isinstance(each, ListType | MapType) else None)
+        for key in (pairing._tags, lambda _, each: each, pairing._field_names):
+            pairing._match(partial(_of_contents, key))
         alone = not pairing.pairs and len(pairing.left[OLD]) == len(pairing.left[NEW]) == 1
         pairing._match(lambda side, each: pairing._kind(side, each, alone))
         return pairing
@@ -48,6 +50,10 @@ class Pairing:
     def _object(self, side: Side, member: Type) -> ObjectType | None:
         type_ = self.specs[side].shapes[member.name].type if isinstance(member, Ref) else member
         return type_ if isinstance(type_, ObjectType) else None
+
+    def _name_and_tags(self, side: Side, member: Type) -> Hashable:
+        """A name that has passed to another tag is matched only after the tags are."""
+        return (member, self._tags(side, member)) if isinstance(member, Ref) else None
 
     def _renamed_alias(self, side: Side, member: Type) -> Hashable:
         if not isinstance(member, Ref) or self._object(side, member):
@@ -82,6 +88,14 @@ class Pairing:
             # Among other members, one with a different tag is a different thing.
             return "object" if alone or not self._tags(side, member) else None
         return type(member).__name__ if isinstance(member, ListType | MapType) else None
+
+
+def _of_contents(key: Callable[[Side, Type], Hashable], side: Side, member: Type) -> Hashable:
+    """Knows a list or a map by the shapes that it holds."""
+    if isinstance(member, ListType | MapType | UnionType):
+        inner = frozenset(_of_contents(key, side, each) for each in parts(member)) - {None}
+        return (type(member).__name__, inner) if inner else None
+    return key(side, member) if isinstance(member, Ref) else None
 
 
 def _members(type_: Type) -> list[Type]:

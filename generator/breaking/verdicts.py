@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from ..kinds import Json, ObjectType
+from ..kinds import Json
 from ..model import Message, Spec
 from .changes import NEW, OLD, Change, Place, Probe, Side
 from .findings import PARTIES, Finding, Identity, Party, Rule, Undecided
@@ -64,7 +64,7 @@ class _Comparison:
         yield from protocol_findings(*self._specs)
         for finding, lone in message_findings(*self._specs):
             yield self._of_lone_message(finding, lone) if lone else finding
-        # Routes are complete only once the walk is.
+        # Ways are complete only once the walk is.
         for change in list(self._walk.changes()):
             yield self._of_change(change)
         yield from self._unexplained()
@@ -88,21 +88,18 @@ class _Comparison:
         return finding
 
     def _of_change(self, change: Change) -> Finding:
-        routes = self._walk.routes(change.place)
-        reached = {root: self._types_under(root) for root in routes}
-        labels = [label(root.direction, type_) for root in routes for type_ in reached[root]]
-        finding = replace(change.finding, reaches=tuple(sorted(labels)))
+        roots = self._walk.roots(change.place)
+        labels = [label(root.direction, each) for root in roots for each in self._types_under(root)]
+        finding = replace(change.finding, reaches=tuple(sorted(set(labels))))
         for traffic in self._traffic:
-            ways = {
-                r: w for r, w in routes.items() if r.direction == traffic.direction and reached[r]
-            }
-            if ways and change.alters_meaning:
+            carried = list(filter(traffic.carries, roots))
+            if carried and change.alters_meaning:
                 finding = replace(finding, breaks=(*finding.breaks, traffic.party))
-            elif ways and change.probe:
-                find = partial(_witness, traffic, change.probe, ways)
+            elif carried and change.probe:
+                find = partial(traffic.witness, change.probe, self._walk.ways(change.place))
                 finding = _judged(finding, traffic.party, find)
                 if traffic.party in finding.breaks:
-                    self._blamed.update((traffic.party, root) for root in ways)
+                    self._blamed.update((traffic.party, root) for root in carried)
         return finding
 
     def _types_under(self, root: Root) -> list[str]:
@@ -116,10 +113,9 @@ class _Comparison:
         new = self._specs[NEW]
         for traffic in self._traffic:
             direction = traffic.direction
-            types = self._types_under(Root(direction, None))
-            for type_ in [None, *types] if types else []:
+            for type_ in [None, *self._types_under(Root(direction, None))]:
                 root = Root(direction, type_)
-                if (traffic.party, root) in self._blamed:
+                if (traffic.party, root) in self._blamed or not traffic.carries(root):
                     continue
                 path = f"{direction}s.{type_}" if type_ else f"envelopes.{direction}"
                 holder = new.messages[direction][type_] if type_ else new.protocol
@@ -148,19 +144,3 @@ def _judged(finding: Finding, party: Party, find_witness: Callable[[], Json]) ->
         return finding
     witnesses = {**finding.witnesses, party: witness}
     return replace(finding, breaks=(*finding.breaks, party), witnesses=witnesses)
-
-
-def _witness(traffic: Traffic, probe: Probe, ways: dict[Root, list[Place]]) -> Json:
-    side = traffic.side
-    ours = probe.writes[side]
-    found = ours and traffic.inclusion.refused(ours, probe.reads[1 - side])
-    if not found:
-        return None
-    value = found.value
-    if probe.part_of and isinstance(ours, ObjectType):
-        value = traffic.complete(probe.part_of[side], {f.name for f in ours.fields}, value)
-    for root, way in ways.items():
-        if traffic.confirms(frame := traffic.embed(value, root, way)):
-            return frame
-    # Another member of some union on the way took that value. It may not take them all.
-    return next(filter(None, map(traffic.search, ways)), None)

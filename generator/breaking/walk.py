@@ -1,17 +1,32 @@
 """Walks two specs side by side. Each pair of shapes is visited once, however often it is used."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from ..kinds import AnyType, ListType, MapType, ObjectType, Ref, Type, limits
 from ..model import DIRECTIONS, Direction, Spec
 from . import fields
-from .changes import NEW, OLD, Change, IntoField, IntoList, IntoMap, Place, Probe, Side
+from .changes import (
+    NEW,
+    OLD,
+    Change,
+    IntoField,
+    IntoList,
+    IntoMap,
+    IntoUnion,
+    Place,
+    Probe,
+    Side,
+    Step,
+)
 from .findings import Rule
 from .leaves import leaf_changes
 from .pairing import Pairing
+
+# Ways can be exponentially many. Past these, a break is left to the search of whole messages.
+_WAYS_THROUGH_A_SHAPE = 8
 
 
 class Root(NamedTuple):
@@ -59,22 +74,30 @@ class Walk:
                 if change.alters_meaning or not node.meaning_only:
                     yield change
 
-    def routes(self, place: Place) -> dict[Root, list[Place]]:
-        """For each root that reaches the place, the shortest way there, from the inside out."""
-        came_from: dict[Hashable, tuple[Place, Hashable]] = {place.node: (place, None)}
-        nodes = [place.node]
+    def roots(self, place: Place) -> list[Root]:
+        """Those that reach the place."""
+        nodes, seen = [place.node], {place.node}
         for node in nodes:
             for parent in self._parents.get(node, ()):
-                if parent.node not in came_from:
-                    came_from[parent.node] = (parent, node)
+                if parent.node not in seen:
+                    seen.add(parent.node)
                     nodes.append(parent.node)
+        return [node for node in nodes if isinstance(node, Root)]
 
-        def way(node: Hashable) -> Iterator[Place]:
-            while node is not None:
-                through, node = came_from[node]
-                yield through
-
-        return {node: list(way(node))[::-1] for node in nodes if isinstance(node, Root)}
+    def ways(self, place: Place) -> Iterator[tuple[Root, tuple[Step, ...]]]:
+        """Steps from a root to the place, the nearest first. A union may hide it on some."""
+        waiting = deque([(place.node, place.steps)])
+        visits: Counter[Hashable] = Counter()
+        while waiting:
+            node, steps = waiting.popleft()
+            if isinstance(node, Root):
+                yield node, steps
+            for parent in self._parents.get(node, ()):
+                way = parent.steps + steps
+                kind = parent.node, any(isinstance(step, IntoUnion) for step in way)
+                visits[kind] += 1
+                if visits[kind] <= _WAYS_THROUGH_A_SHAPE:
+                    waiting.append((parent.node, way))
 
     def _shapes(self, node: _Shapes) -> Iterator[Change]:
         old, new = self._specs[OLD].shapes[node.old], self._specs[NEW].shapes[node.new]
@@ -86,7 +109,7 @@ class Walk:
         if old.name not in self._specs[NEW].shapes and new.name not in self._specs[OLD].shapes:
             message = f"`{old.name}` is now `{new.name}` in code; the wire is the same"
             yield Change(place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name), place)
-        if new.deprecated and not old.deprecated:
+        if new.deprecated and not old.deprecated and not new.declared_by:
             yield Change(place.finding(Rule.DEPRECATED, "is now deprecated"), place)
         if isinstance(old.type, ObjectType) and isinstance(new.type, ObjectType):
             yield from self._objects(place, (old.type, new.type))
@@ -115,16 +138,26 @@ class Walk:
         self._opened.add(question)
         pairing = Pairing.of(self._specs, old, new)
         for pair in pairing.pairs:
+            at = place.inside(IntoUnion((old, new))) if self._rivalled(pair, (old, new)) else place
             match pair:
                 case Ref(name=was), Ref(name=now):
-                    if self._link(place, was, now):
+                    if self._link(at, was, now):
                         pairing.left[OLD].append(pair[OLD])
                         pairing.left[NEW].append(pair[NEW])
                 case ListType() as was, ListType() as now:
-                    yield from self._lists(place, was, now)
+                    yield from self._lists(at, was, now)
                 case MapType(value=was), MapType(value=now):
-                    yield from self._types(place.inside(IntoMap()), was, now)
+                    yield from self._types(at.inside(IntoMap()), was, now)
         yield from leaf_changes(place, pairing.left, (old, new), self._may_differ)
+
+    def _rivalled(self, members: tuple[Type, Type], unions: tuple[Type, Type]) -> bool:
+        """Whether another member of the union could take any of this one's values."""
+        own, others = set(), set()
+        for spec, member, union in zip(self._specs, members, unions, strict=True):
+            inside = Counter(spec.alternatives(member))
+            own |= _sorts(inside)
+            others |= _sorts(Counter(spec.alternatives(union)) - inside)
+        return bool(own & others)
 
     def _link(self, place: Place, old: str, new: str) -> bool:
         """Queues the pair. True if they are two different shapes that both specs have."""
@@ -145,6 +178,17 @@ class Walk:
             for change in leaf_changes(place, lengths, of_anything, self._may_differ):
                 yield change._replace(probe=Probe((old, new), of_anything))
         yield from self._types(place.inside(IntoList((old, new))), old.item, new.item)
+
+
+def _sorts(types: Iterable[Type]) -> set[str]:
+    """Types of different sorts have no value in common."""
+    known: dict[type, list[str]] = {
+        ObjectType: ["object"],
+        MapType: ["object"],
+        ListType: ["list"],
+        AnyType: ["object", "list", "scalar"],
+    }
+    return {sort for each in types for sort in known.get(type(each), ["scalar"])}
 
 
 def unchanged_shapes(old: Spec, new: Spec) -> set[str]:

@@ -1,17 +1,18 @@
 """From a refused value to a whole frame that both sides' schemas confirm."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import assert_never
 
 from ..emitters.schema import frames_schema
-from ..kinds import Json, ObjectType, Ref
+from ..kinds import AnyType, Json, ListType, MapType, ObjectType, Ref, Type, UnionType
 from ..model import Direction, Message
 from ..readers import reader_schema
 from ..samples import NoSample
 from ..validation import Checker
-from .changes import IntoField, IntoList, IntoMap, Place, Side
+from .changes import IntoField, IntoList, IntoMap, IntoUnion, Probe, Side, Step
+from .fields import holding, minding, names
 from .findings import Party, Undecided
 from .inclusion import Inclusion
 from .walk import Root
@@ -57,40 +58,79 @@ class Traffic:
             raise Undecided("the schemas do not confirm the frame that was found")
         return frame
 
-    def embed(self, value: Json, root: Root, way: Iterable[Place]) -> Json:
-        """The smallest frame that holds the value at the end of the way."""
-        for place in way:
-            for step in reversed(place.steps):
-                match step:
-                    case IntoField(holders=holders, fields=fields):
-                        name = fields[self.side].name
-                        value = self.complete(holders[self.side], {name}, {name: value})
-                    case IntoList(lists=lists):
-                        ours = lists[self.side]
-                        value = [value] * (ours.min_items or 1)
-                    case IntoMap():
-                        value = {"key": value}
-                    case _:
-                        assert_never(step)
-        return self._frame(root, value)
+    def witness(self, probe: Probe, ways: Iterable[tuple[Root, Sequence[Step]]]) -> Json:
+        """A frame that is refused for the probed change, or None if no way lets it show."""
+        ours, theirs = probe.writes[self.side], probe.reads[1 - self.side]
+        if ours is None or not self.inclusion.refused(ours, theirs):
+            return None
+        for root, steps in ways:
+            if not self.carries(root) or not all(map(self._is_read, steps)):
+                continue
+            # From the outermost union in, the value must escape the other members too.
+            unions = (index for index, step in enumerate(steps) if isinstance(step, IntoUnion))
+            outermost = next(unions, len(steps))
+            question = reduce(self._widen, reversed(steps[outermost:]), (ours, theirs))
+            if found := self.inclusion.refused(*question):
+                value = reduce(self._wrap, reversed(steps[:outermost]), found.value)
+                if self.confirms(frame := self._frame(root, value)):
+                    return frame
+        return None
 
-    def complete(self, holder: ObjectType, settled: set[str], part: Json) -> Json:
-        """Adds whatever else the object requires to the part, which decides the settled fields."""
-        choice = () if settled.intersection(holder.exactly_one_of) else holder.exactly_one_of
-        others = tuple(field for field in holder.fields if field.name not in settled)
-        rest = self._smallest(replace(holder, fields=others, exactly_one_of=choice))
-        assert isinstance(rest, dict) and isinstance(part, dict)
-        whole = rest | part
-        return {field.name: whole[field.name] for field in holder.fields if field.name in whole}
+    def carries(self, root: Root) -> bool:
+        return root.direction == self.direction and bool(root.type or self._enveloped)
+
+    @cached_property
+    def _enveloped(self) -> list[str]:
+        """A tolerant reader reads the envelope even of a type that it passes over."""
+        shared = [type_ for type_ in self.written if type_ in self._read]
+        return shared or (list(self.written) if self.inclusion.tolerant else [])
+
+    def _is_read(self, step: Step) -> bool:
+        """Nothing inside a field matters to a reader that does not know it by our name."""
+        if not isinstance(step, IntoField):
+            return True
+        return step.fields[self.side].name in names(step.fields[1 - self.side])
+
+    def _widen(self, question: tuple[Type, Type], step: Step) -> tuple[Type, Type]:
+        """The same question about what holds the value. Its reader minds nothing else."""
+        ours, theirs = question
+        match step:
+            case IntoField(holders=holders, fields=fields):
+                holder, field = holders[self.side], fields[self.side]
+                read = minding(holder, [replace(field, type=theirs, formerly=())])
+                return holding(holder, replace(field, type=ours)), read
+            case IntoList(lists=lists):
+                return replace(lists[self.side], item=ours), ListType(theirs)
+            case IntoMap():
+                return MapType(ours), MapType(theirs)
+            case IntoUnion(unions=unions):
+                return ours, UnionType((theirs, unions[1 - self.side]))
+            case _:
+                assert_never(step)
+
+    def _wrap(self, value: Json, step: Step) -> Json:
+        """The smallest value that holds this one."""
+        match step:
+            case IntoField(holders=holders, fields=fields):
+                field = replace(fields[self.side], type=AnyType())
+                holder = self._smallest(holding(holders[self.side], field))
+                assert isinstance(holder, dict)
+                return holder | {field.name: value}
+            case IntoList(lists=lists):
+                return [value] * (lists[self.side].min_items or 1)
+            case IntoMap():
+                return {"key": value}
+            case IntoUnion():
+                return value
+            case _:
+                assert_never(step)
 
     def _frame(self, root: Root, value: Json) -> dict[str, Json]:
         if root.type is not None:
             envelope = self.inclusion.samples.envelope(self.written[root.type])
             return {"type": root.type, **envelope, "data": value}
         assert isinstance(value, dict)
-        payloads = {
-            t: self._smallest(Ref(m.payload)) for t, m in self.written.items() if t in self._read
-        }
+        payloads = {t: self._smallest(Ref(self.written[t].payload)) for t in self._enveloped}
         type_ = min(payloads, key=lambda each: len(str(payloads[each])))
         return {"type": type_, **value, "data": payloads[type_]}
 

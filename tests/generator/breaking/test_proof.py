@@ -1,0 +1,337 @@
+"""Random specs and edits: no frame disproves a verdict of safe, and every witness holds."""
+
+import importlib
+import itertools
+import json
+import os
+import subprocess
+import sys
+from random import Random
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from support.mutations import mutated
+from support.oracle import schema_validator
+from support.random_edits import edited_specs, respelled_specs
+from support.random_specs import load_data
+from support.specs import ROOT, import_package, load_text
+from wiresmith.breaking import Rule, compare
+from wiresmith.breaking.inclusion import Inclusion
+from wiresmith.emitters.schema import Schemas, frames_schema
+from wiresmith.kinds import ListType, MapType, ObjectType, Ref
+from wiresmith.samples import Samples
+
+EFFORT = settings().max_examples
+UNSEEN = {
+    *(Rule.DEFAULT_CHANGED, Rule.UNIT_CHANGED, Rule.SCOPE_CHANGED, Rule.MESSAGE_REMOVED),
+    *(Rule.LANDS_AS_REMOVED, Rule.EPHEMERAL_CHANGED),
+}
+
+
+def effort(examples):
+    return settings(
+        max_examples=examples, suppress_health_check=list(HealthCheck), phases=[Phase.generate]
+    )
+
+
+class Reader:
+    """Reads as the manual says, by walking the value. Only scalars go to a schema."""
+
+    def __init__(self, spec, tolerant, formerly=True):
+        self.spec, self.tolerant, self.formerly, self.scalars = spec, tolerant, formerly, {}
+
+    def takes_frame(self, direction, frame):
+        envelope = {key: each for key, each in frame.items() if key not in ("type", "data")}
+        if not self.takes(ObjectType(self.spec.envelopes[direction]), envelope):
+            return False
+        message = self.spec.messages[direction].get(frame["type"])
+        return self.takes(Ref(message.payload), frame["data"]) if message else self.tolerant
+
+    def takes(self, type_, value):
+        return any(self.takes_as(each, value) for each in self.spec.alternatives(type_))
+
+    def takes_as(self, type_, value):
+        match type_, value:
+            case ObjectType(), dict():
+                return self.takes_object(type_, dict(value))
+            case MapType(), dict():
+                return all(self.takes(type_.value, each) for each in value.values())
+            case ListType(min_items=least, max_items=most), list():
+                fits = (least or 0) <= len(value) and (most is None or len(value) <= most)
+                return fits and all(self.takes(type_.item, each) for each in value)
+            case ObjectType() | MapType() | ListType(), _:
+                return False
+        if type_ not in self.scalars:
+            self.scalars[type_] = schema_validator(Schemas(self.spec).of_type(type_))
+        return self.scalars[type_].is_valid(value)
+
+    def takes_object(self, type_, unread):
+        chosen = 0
+        for field in type_.fields:
+            names = (field.name, *field.formerly) if self.formerly else (field.name,)
+            present = [name for name in names if name in unread]
+            if not (self.takes(field.type, unread.pop(present[0])) if present else field.optional):
+                return False
+            chosen += bool(present) and field.name in type_.exactly_one_of
+        return chosen == bool(type_.exactly_one_of) and (self.tolerant or not unread)
+
+
+def parties(old, new):
+    """For each party: its direction, the spec that writes, and the reader."""
+    tolerant = old.protocol.readers == "tolerant"
+    found = {
+        "senders": ("command", old, Reader(new, False)),
+        "readers": ("event", new, Reader(old, tolerant)),
+    }
+    if old.protocol.stored_events:
+        found["logs"] = ("event", old, Reader(new, tolerant))
+    return found
+
+
+def checked_findings(files):
+    old, new = map(load_data, files)
+    findings, traffic = compare(old, new), parties(old, new)
+    for finding in findings:
+        assert finding.rule not in (Rule.UNDECIDED, Rule.FRAME_REFUSED), finding
+        assert finding.rule in UNSEEN or {*finding.witnesses} == {*finding.breaks}, finding
+        for party, frame in finding.witnesses.items():
+            direction, writer, reader = traffic[party]
+            assert schema_validator(frames_schema(writer, direction)).is_valid(frame), finding
+            assert not reader.takes_frame(direction, frame), finding
+    shown = {party for finding in findings for party in finding.witnesses}
+    return old, new, findings, {party: traffic[party] for party in traffic if party not in shown}
+
+
+def assert_all_read(direction, writer, reader, frames, tries):
+    """The frames, and whatever the writer may send a few mutations away from them."""
+    exact = schema_validator(frames_schema(writer, direction))
+    holders = [*writer.envelopes.values()]
+    holders += [getattr(shape.type, "fields", ()) for shape in writer.shapes.values()]
+    keys = sorted({"x", *(field.name for fields in holders for field in fields)})
+    random, near = Random(0), list(frames)
+    for frame in frames:
+        assert reader.takes_frame(direction, frame), frame
+    for _ in range(tries if near else 0):
+        frame = mutated(random.choice(near), random, keys)
+        text = json.dumps(frame)
+        if not any(odd in text for odd in ("NaN", "Infinity", "\\ud")) and exact.is_valid(frame):
+            assert reader.takes_frame(direction, frame), frame
+            near.append(frame)
+
+
+@effort(EFFORT * 2)
+@given(edited_specs())
+def test_witnesses_hold_and_mutations_disprove_no_safe_verdict(files):
+    *_, safe = checked_findings(files)
+    for direction, writer, reader in safe.values():
+        samples, messages = Samples(writer), writer.messages[direction].values()
+        frames = [frame for message in messages for frame in samples.frames(message)]
+        assert_all_read(direction, writer, reader, frames, tries=25)
+
+
+def test_the_generated_code_agrees_with_every_verdict(tmp_path_factory):
+    drawn = examples_of(edited_specs(), EFFORT // 5)
+    for files in drawn[len(drawn) // 2 :]:
+        old, new, findings, safe = checked_findings(files)
+        packages = {s: import_package(s, tmp_path_factory.mktemp("wire")) for s in (old, new)}
+        for finding in findings:
+            for party, frame in finding.witnesses.items():
+                direction, writer, reader = parties(old, new)[party]
+                getattr(packages[writer], f"decode_{direction}")(frame, strict=True)
+                with pytest.raises(packages[reader.spec].WireError):
+                    getattr(packages[reader.spec], f"decode_{direction}")(frame, strict=True)
+        for direction, writer, reader in safe.values():
+            if writer.messages[direction]:
+                strategies = importlib.import_module(f"{packages[writer].__name__}.strategies")
+                frames = examples_of(getattr(strategies, f"{direction}s")(), 15)
+                assert_all_read(direction, writer, reader, frames, tries=60)
+
+
+def examples_of(strategy, count):
+    drawn = []
+    effort(count)(given(strategy)(lambda each: drawn.append(each)))()
+    return drawn
+
+
+@effort(EFFORT)
+@given(respelled_specs())
+def test_a_respelling_changes_nothing_on_the_wire(files):
+    old, _, findings, _ = checked_findings(files)
+    assert [each for each in findings if each.rule is not Rule.SHAPE_RENAMED] == []
+    assert compare(old, load_data(files[0])) == []
+
+
+def test_findings_are_the_same_under_any_hash_seed():
+    script = (
+        "import json, sys; from support.random_specs import load_data;"
+        "from wiresmith.breaking import compare;"
+        "print([compare(*map(load_data, files)) for files in json.load(sys.stdin)])"
+    )
+    pairs = json.dumps(examples_of(edited_specs(), EFFORT // 2))
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", script],
+            input=pairs.encode(),
+            cwd=ROOT / "tests",
+            env={**os.environ, "PYTHONHASHSEED": seed},
+        )
+        for seed in "12"
+    )
+    assert first == second
+    assert b"witnesses={'" in first
+
+
+SCALARS = [None, True, 0, 0.5, "a", "b"]
+SMALL_VALUES = [
+    *SCALARS,
+    *(list(each) for size in range(4) for each in itertools.product(SCALARS[1:], repeat=size)),
+    *(
+        {key: value for key, value in zip("abc", values, strict=True) if value is not ...}
+        for values in itertools.product([..., True, 0, 0.5, "a"], repeat=3)
+    ),
+]
+WORDS = st.lists(
+    st.sampled_from(["boolean", "integer", "number", "string", "Letter"]),
+    min_size=1,
+    max_size=2,
+    unique=True,
+).map(" | ".join)
+
+
+@st.composite
+def small_members(draw):
+    match draw(st.sampled_from(["object", "object", "object", "list", "map", "scalar"])):
+        case "list":
+            bounds = draw(st.sampled_from([{}, {"min_items": 1}, {"max_items": 1}]))
+            return {"type": f"({draw(WORDS)})[]", **bounds}
+        case "map":
+            return {"type": f"map<{draw(WORDS)}>"}
+        case "scalar":
+            return {"type": draw(WORDS)}
+    *names, spare = draw(st.permutations("abc"))
+    fields = {name: {"type": draw(WORDS), "optional": draw(st.booleans())} for name in names}
+    if draw(st.booleans()):
+        fields[names[0]]["formerly"] = [spare]
+    rivals = all(each["optional"] for each in fields.values()) and draw(st.booleans())
+    return {"fields": fields, **({"exactly_one_of": names} if rivals else {})}
+
+
+def small_files(members, tolerant=False):
+    shapes = {f"Member{index}": member for index, member in enumerate(members)}
+    shapes |= {"Whole": {"type": " | ".join(shapes)}, "Letter": {"enum": ["a"]}}
+    readers = "tolerant" if tolerant else "strict"
+    protocol = {"name": "a", "version": "1.0.0", "readers": readers}
+    events = {"went": {"fields": {"x": {"type": "Whole"}}}}
+    return {"wire.yaml": {"protocol": protocol, "events": events, "shapes": shapes}}
+
+
+def assert_small_values_read(writer, reader):
+    exact, whole = Reader(writer, tolerant=False, formerly=False), Ref("Whole")
+    assert not [v for v in SMALL_VALUES if exact.takes(whole, v) and not reader.takes(whole, v)]
+
+
+SMALL_UNIONS = st.lists(small_members(), min_size=1, max_size=3)
+
+
+@effort(EFFORT * 2)
+@given(SMALL_UNIONS, SMALL_UNIONS, st.booleans())
+def test_verdicts_on_overlapping_unions_agree_with_trying_every_small_value(old, new, tolerant):
+    *_, safe = checked_findings([small_files(each, tolerant) for each in (old, new)])
+    for direction, writer, reader in safe.values():
+        if direction == "event":
+            assert_small_values_read(writer, reader)
+
+
+@effort(EFFORT * 2)
+@given(small_members(), st.lists(small_members(), min_size=1, max_size=5), st.booleans())
+def test_inclusion_agrees_with_trying_every_small_value(ours, theirs, tolerant):
+    writer, whole = load_data(small_files([ours])), Ref("Whole")
+    reader, schemas = Reader(load_data(small_files(theirs)), tolerant), Schemas(writer)
+    exact = schema_validator(schemas.standalone(schemas.of_type(whole), whole))
+    if found := Inclusion(writer, reader.spec, tolerant, set()).refused(whole, whole):
+        assert exact.is_valid(found.value)
+        assert not reader.takes(whole, found.value)
+    else:
+        assert_small_values_read(writer, reader)
+
+
+def verdicts(text):
+    """Of a spec in which `«old¦new»` marks each edit."""
+    parts = [part.split("¦") for part in text.replace("»", "«").split("«")]
+    old, new = (load_text("".join(part[side] for part in parts)) for side in (0, -1))
+    return sorted((each.rule.id, each.path, *each.breaks) for each in compare(old, new))
+
+
+def test_a_change_that_a_union_hides_is_not_blamed_for_another():
+    assert verdicts("""
+        commands:
+          go: {fields: {x: {type: A | B}«¦, y: {type: string}»}}
+        shapes:
+          A: {fields: {n: {type: «number¦integer»}}}
+          B: {fields: {n: {type: number}}}
+    """) == [("field-added", "commands.go.y", "senders"), ("type-narrowed", "shapes.A.n")]
+
+
+def test_a_change_that_a_union_hides_in_part_or_on_one_way_is_blamed():
+    assert verdicts("""
+        commands:
+          go: {fields: {x: {type: A | B}, y: {type: C | object}, z: {type: C}}}
+        shapes:
+          A: {fields: {n: {type: integer«¦, maximum: 0»}}}
+          B: {fields: {n: {type: integer, maximum: 5}}}
+          C: {fields: {n: {type: «number¦integer»}}}
+    """) == [
+        ("limit-tightened", "shapes.A.n", "senders"),
+        ("type-narrowed", "shapes.C.n", "senders"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "holder", ["«A¦B»", "«A¦B» | null", "«A¦B»[] | string[]", "map<«A¦B»> | map<integer>"]
+)
+@pytest.mark.parametrize("shapes", ["«A¦B»: «{ms}¦{s}»", "A: {ms}, B: {s}"])
+def test_a_new_unit_is_found_behind_another_shape(holder, shapes):
+    bodies = {unit: f"{{fields: {{n: {{type: integer, unit: {unit}}}}}}}" for unit in ("ms", "s")}
+    found = verdicts(f"""
+        commands:
+          go: {{fields: {{x: {{type: "{holder}"}}}}}}
+        shapes: {{{shapes.format(**bodies)}}}
+    """)
+    assert [each for each in found if each[2:]] == [("unit-changed", "shapes.B.n", "senders")]
+
+
+def test_a_renamed_field_is_still_compared():
+    assert verdicts("""
+        events:
+          went:
+            fields:
+              «a¦b»: {type: «number¦integer, formerly: [a]», optional: true, default: «1¦2»}
+    """) == [
+        ("default-changed", "events.went.b", "readers", "logs"),
+        ("field-renamed", "events.went.b", "readers"),
+        ("type-narrowed", "events.went.b", "logs"),
+    ]
+
+
+def test_a_dropped_former_name_is_listed_as_safe():
+    found = verdicts("commands: {go: {fields: {b: {type: string«, formerly: [a]¦»}}}}")
+    assert found == [("former-name-dropped", "commands.go.b")]
+
+
+def test_a_message_with_its_own_payload_changes_once():
+    found = verdicts("events: {went: {fields: {}«¦, ephemeral: true, deprecated: Gone.»}}")
+    assert found == [("deprecated", "events.went"), ("ephemeral-changed", "events.went", "logs")]
+
+
+def test_each_choice_that_comes_or_goes_breaks_its_own_party():
+    assert verdicts("""
+        events:
+          went:
+            fields: {a: {type: string, optional: true}, «b¦c»: {type: string, optional: true}}
+            exactly_one_of: [a, «b¦c»]
+    """) == [
+        ("field-added", "events.went.c", "readers"),
+        ("field-removed", "events.went.b", "logs"),
+    ]
