@@ -42,7 +42,21 @@ def read_accepted_files(spec: Path) -> dict[str, bytes]:
 
 
 def parse(files: Mapping[str, bytes], label: str) -> list[Acceptance]:
-    return [_parse_one(content, f"{label}/{name}") for name, content in files.items()]
+    return [_parse_one(content, f"{label.rstrip('/')}/{name}") for name, content in files.items()]
+
+
+def parse_spent(
+    files: Mapping[str, bytes], ours: Mapping[str, bytes], label: str
+) -> list[Acceptance]:
+    """A baseline's records. History cannot be mended, so for one that is damaged, ours of the same
+    name stands in. If we have deleted it, it covers nothing anyway."""
+    spent = []
+    for name, content in files.items():
+        try:
+            spent += parse({name: content}, label)
+        except WiresmithError:
+            spent += parse({name: ours[name]}, label) if name in ours else []
+    return spent
 
 
 def _parse_one(content: bytes, where: str) -> Acceptance:

@@ -127,19 +127,24 @@ def as_json(report: Report) -> str:
 
 
 def as_markdown(report: Report) -> str:
+    def inline(text: str) -> str:
+        return markdown.inline(_printable(text))
+
     def item(finding: Finding) -> Iterator[str]:
-        yield f"- {markdown.code(finding.path)} {markdown.inline(finding.message)}"
+        yield f"- {markdown.code(finding.path)} {inline(finding.message)}"
         if finding.breaks:
-            reach = markdown.inline(_reach(finding))
+            reach = inline(_reach(finding))
             yield f"  - Breaks **{', '.join(finding.breaks)}**, in {reach}"
         if finding.accepted:
-            yield f"  - Accepted: {markdown.inline(finding.accepted)}"
+            yield f"  - Accepted: {inline(finding.accepted)}"
         elif finding.breaks:
             for parties, frame in _witnesses(finding).items():
-                yield f"  - Witness for {parties}: {markdown.code(_printable(frame))}"
+                # A page would show two spaces as one, and the frame would be another.
+                exact = _printable(frame).replace("  ", r" \u0020")
+                yield f"  - Witness for {parties}: {markdown.code(exact)}"
             yield f"  - Instead: {finding.rule.advice}"
 
-    blocks = ["## Wire changes", *map(markdown.inline, report.summary())]
+    blocks = ["## Wire changes", *map(inline, report.summary())]
     if report.findings:
         was, now = map(markdown.code, report.versions)
         blocks.append(f"The version was {was}, and is {now}.")
@@ -159,8 +164,8 @@ def as_annotations(report: Report) -> str:
         fails = finding.breaks and not finding.accepted
         level = "error" if fails else "warning" if finding.accepted else "notice"
         notes = _details(finding) if fails else filter(None, [finding.accepted])
-        file, at = escaped(report.file(finding), "%\r\n:,"), finding.position
-        body = escaped("\n".join([_headline(finding), *notes]))
+        file, at = escaped(_printable(report.file(finding)), "%\r\n:,"), finding.position
+        body = escaped("\n".join(map(_printable, [_headline(finding), *notes])))
         lines.append(
             f"::{level} file={file},line={at.line},col={at.column},title={finding.rule.id}::{body}"
         )

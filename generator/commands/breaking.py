@@ -3,42 +3,63 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ..breaking import Finding, accepted, compare, merged
 from ..breaking.baselines import Baseline, read_baseline
 from ..breaking.reports import FORMATS, Report
+from ..errors import WiresmithError
 from ..loader import load_sources, read_sources
+from ..model import Spec
+
+
+class _Compared(NamedTuple):
+    label: str
+    version: str
+    findings: list[Finding]
+    spent: list[accepted.Acceptance]
 
 
 def run(arguments: Namespace) -> int:
     folder: Path = arguments.spec
     sources = read_sources(folder)
     spec = load_sources(sources, folder.as_posix())
-    baselines = [read_baseline(folder, against) for against in arguments.against or [None]]
-    olds = [
-        (each, spec if each.sources == sources else load_sources(each.sources, _label(each)))
-        for each in baselines
-        if each.sources
+    baselines = [
+        read_baseline(folder, against, spec.protocol.position.file)
+        for against in dict.fromkeys(arguments.against or [None])
     ]
-    findings = []
-    for baseline, old in olds:
-        findings += _with_acceptances(compare(old, spec), folder, baseline, arguments.accept)
+    compared = [_compare(each, folder, spec, sources) for each in baselines if each.sources]
+    if arguments.accept:
+        _accept(folder, compared, arguments.accept)
     report = Report(
         # GitHub places an annotation by its path from the top of the repository.
         folder=_from_workspace(folder) if arguments.format == "github" else folder,
-        versions=((olds[0][1] if olds else spec).protocol.version, spec.protocol.version),
-        compared=[baseline.label for baseline, _ in olds],
+        versions=(
+            compared[0].version if compared else spec.protocol.version,
+            spec.protocol.version,
+        ),
+        compared=[each.label for each in compared],
         without_spec=[each.label for each in baselines if not each.sources],
-        findings=merged(findings),
+        findings=merged(_with_reasons(folder, compared)),
     )
     print(FORMATS[arguments.format](report))
     return 1 if report.breaking else 0
 
 
-def _label(baseline: Baseline) -> str:
-    return baseline.label if os.path.isdir(baseline.label) else f"(in {baseline.label}) ."
+def _compare(baseline: Baseline, folder: Path, spec: Spec, sources: dict[str, bytes]) -> _Compared:
+    try:
+        same = baseline.sources == sources
+        old = spec if same else load_sources(baseline.sources, baseline.location)
+    except WiresmithError as error:
+        raise WiresmithError(
+            f"the baseline, {baseline.label}, does not load; name another with --against\n{error}"
+        ) from None
+    ours = accepted.read_accepted_files(folder)
+    spent = accepted.parse_spent(baseline.accepted_files, ours, folder.as_posix())
+    return _Compared(baseline.label, old.protocol.version, compare(old, spec), spent)
 
 
 def _from_workspace(folder: Path) -> Path:
@@ -46,18 +67,18 @@ def _from_workspace(folder: Path) -> Path:
     return folder.resolve().relative_to(top) if folder.resolve().is_relative_to(top) else folder
 
 
-def _with_acceptances(
-    findings: list[Finding], folder: Path, baseline: Baseline, new_reason: str | None
-) -> list[Finding]:
-    spent = accepted.parse(baseline.accepted_files, _label(baseline))
+def _with_reasons(folder: Path, compared: list[_Compared]) -> Iterator[Finding]:
     ours = accepted.parse(accepted.read_accepted_files(folder), folder.as_posix())
-    in_force = accepted.in_force(ours, spent)
+    for baseline in compared:
+        in_force = accepted.in_force(ours, baseline.spent)
+        for finding in baseline.findings:
+            reasons = (each.reason for each in in_force if finding.breaks and each.covers(finding))
+            yield replace(finding, accepted=next(reasons, ""))
 
-    def reason_for(finding: Finding) -> str:
-        reason = next((each.reason for each in in_force if each.covers(finding)), "")
-        if not reason and new_reason:
-            print(f"wrote {accepted.record(folder, finding, new_reason, spent)}", file=sys.stderr)
-            return new_reason
-        return reason
 
-    return [replace(each, accepted=reason_for(each)) if each.breaks else each for each in findings]
+def _accept(folder: Path, compared: list[_Compared], reason: str) -> None:
+    """One record serves every baseline, so it names all whom the change breaks in any of them."""
+    spent = [each for baseline in compared for each in baseline.spent]
+    for finding in merged(_with_reasons(folder, compared)):
+        if finding.breaks and not finding.accepted:
+            print(f"wrote {accepted.record(folder, finding, reason, spent)}", file=sys.stderr)

@@ -225,7 +225,7 @@ PROTOCOLS = {
         "type-changed", "RL RL"),
     "a former name is dropped": (
         ping("fields: {y: {type: string, formerly: [x]}}"), ping("fields: {y: {type: string}}"),
-        None, "- -"),
+        "former-name-dropped", "- -"),
 }
 # fmt: on
 
@@ -278,7 +278,7 @@ def test_the_wire_is_the_same_when(name, direction):
 def test_a_protocol_with(name, column, readers):
     *texts, rule, expected = PROTOCOLS[name]
     old, new = (spec(each, f"readers: {readers}") for each in texts)
-    assert verdicts(old, new) == ([(rule, expected.split()[column])] if rule else [])
+    assert verdicts(old, new) == [(rule, expected.split()[column])]
 
 
 def test_nothing_breaks_logs_where_no_events_are_stored():
@@ -348,7 +348,7 @@ def test_a_break_that_the_walk_misses_is_still_found(monkeypatch):
 
 
 def test_every_rule_has_a_fixture():
-    in_tables = {case[2] for case in [*PAYLOADS.values(), *PROTOCOLS.values()] if case[2]}
+    in_tables = {case[2] for case in [*PAYLOADS.values(), *PROTOCOLS.values()]}
     assert in_tables | {"undecided", "frame-refused"} == {rule.id for rule in Rule}
 
 
