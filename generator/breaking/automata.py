@@ -13,7 +13,7 @@ from greenery.fsm import NULL
 from .. import patterns
 from .findings import Undecided
 
-SECONDS_FOR_A_PATTERN = 3
+SECONDS_FOR_A_PATTERN = 2
 
 
 def string_in_difference(

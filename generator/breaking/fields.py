@@ -63,7 +63,7 @@ def _describe(old: Field | None, new: Field | None) -> tuple[Rule, str, str, str
             return rule, f"is now {presence(new)}", presence(old), presence(new)
     elif new:
         message = f"is a new {presence(new)} field, `{spell(new.type)}`"
-        return Rule.FIELD_ADDED, message, "", presence(new)
+        return Rule.FIELD_ADDED, message, "", f"{presence(new)} {spell(new.type)}"
     elif old:
         return Rule.FIELD_REMOVED, f"is gone; it was {presence(old)}", presence(old), ""
     return None

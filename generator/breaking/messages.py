@@ -7,6 +7,7 @@ from ..model import DIRECTIONS, Message, Spec
 from .changes import Place
 from .fields import describe
 from .findings import Finding, Party, Rule
+from .spelling import spell_value
 
 
 def label(direction: str, type_: str) -> str:
@@ -69,7 +70,7 @@ def _traits(place: Place, old: Message, new: Message, stored: bool) -> Iterator[
 
 def protocol_findings(old: Spec, new: Spec) -> Iterator[Finding]:
     for setting in ("name", "package", "readers", "stored_events"):
-        before, after = (str(getattr(spec.protocol, setting)).lower() for spec in (old, new))
+        before, after = (spell_value(getattr(spec.protocol, setting)) for spec in (old, new))
         if before != after:
             path = f"protocol.{setting}"
             place = Place(None, (path, path), new.protocol.position)

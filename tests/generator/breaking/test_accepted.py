@@ -112,6 +112,17 @@ def test_a_break_that_reaches_another_party_is_not_covered(tmp_path):
 
 
 @pytest.mark.parametrize("colors", ["red, blue", "red, blue, pink"])
+def test_an_accepted_field_is_not_covered_with_another_type(tmp_path):
+    def sized(fields):
+        return f"{HEADER}commands: {{paint: {{fields: {{{fields}}}}}}}"
+
+    repo = Repository.create(tmp_path / "repo", sized(""))
+    repo.write(sized("size: {type: integer}"))
+    assert repo.breaking("--accept", "Every app sends it").status == 0
+    repo.write(sized("size: {type: string}"))
+    assert repo.breaking().status == 1
+
+
 def test_safe_changes_are_not_recorded(folders, colors):
     write(folders / "spec" / "wire.yaml", painting(colors))
     assert breaking(folders, "--against", "old", "--accept", "Why not").status == 0
