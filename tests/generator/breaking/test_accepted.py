@@ -111,7 +111,6 @@ def test_a_break_that_reaches_another_party_is_not_covered(tmp_path):
     assert breaking(tmp_path, *both).status == 0
 
 
-@pytest.mark.parametrize("colors", ["red, blue", "red, blue, pink"])
 def test_an_accepted_field_is_not_covered_with_another_type(tmp_path):
     def sized(fields):
         return f"{HEADER}commands: {{paint: {{fields: {{{fields}}}}}}}"
@@ -123,6 +122,7 @@ def test_an_accepted_field_is_not_covered_with_another_type(tmp_path):
     assert repo.breaking().status == 1
 
 
+@pytest.mark.parametrize("colors", ["red, blue", "red, blue, pink"])
 def test_safe_changes_are_not_recorded(folders, colors):
     write(folders / "spec" / "wire.yaml", painting(colors))
     assert breaking(folders, "--against", "old", "--accept", "Why not").status == 0
