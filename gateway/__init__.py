@@ -1,22 +1,38 @@
 """The reference gateway: Pinecall's command-to-event semantics, in memory."""
 
-from .core.cast import ModelRequest, Said, UseTool
-from .core.life import Phase
-from .core.refusals import Impossible, Refusal
-from .simulator.app import App
-from .simulator.call import SimulatedCall
-from .simulator.frames import Frames
-from .simulator.gateway import Gateway
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "App",
-    "Frames",
-    "Gateway",
-    "Impossible",
-    "ModelRequest",
-    "Phase",
-    "Refusal",
-    "Said",
-    "SimulatedCall",
-    "UseTool",
-]
+if TYPE_CHECKING:
+    from .core.cast import ModelRequest as ModelRequest
+    from .core.cast import Said as Said
+    from .core.cast import UseTool as UseTool
+    from .core.life import Phase as Phase
+    from .core.refusals import Impossible as Impossible
+    from .core.refusals import Refusal as Refusal
+    from .server.thread import ServedGateway as ServedGateway
+    from .simulator.app import App as App
+    from .simulator.call import SimulatedCall as SimulatedCall
+    from .simulator.frames import Frames as Frames
+    from .simulator.gateway import Gateway as Gateway
+else:
+    # Every pytest run imports this package for its plugin, so nothing loads until it is used.
+    _HOMES = {
+        "App": ".simulator.app",
+        "Frames": ".simulator.frames",
+        "Gateway": ".simulator.gateway",
+        "Impossible": ".core.refusals",
+        "ModelRequest": ".core.cast",
+        "Phase": ".core.life",
+        "Refusal": ".core.refusals",
+        "Said": ".core.cast",
+        "ServedGateway": ".server.thread",
+        "SimulatedCall": ".simulator.call",
+        "UseTool": ".core.cast",
+    }
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name], __name__), name)

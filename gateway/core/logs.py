@@ -1,6 +1,6 @@
 """Entries, and the logs that number them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pinecall_wire import EVENTS, AnyEvent, WireModel, decode_event, encode
@@ -72,6 +72,5 @@ class Log:
         """The last `seq` that is no longer kept, or 0."""
         return self.last_seq - len(self.entries)
 
-    def after(self, seq: int, limit: int) -> list[Entry]:
-        start = max(seq - self.forgotten, 0)
-        return self.entries[start : start + limit]
+    def after(self, seq: int) -> Iterator[Entry]:
+        return map(self.entries.__getitem__, range(max(seq - self.forgotten, 0), len(self.entries)))

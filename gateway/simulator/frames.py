@@ -30,10 +30,13 @@ class Frames(list[AnyEvent]):
 
     def timeline(self) -> str:
         """A line for each frame that is not ephemeral, with its time since the first."""
-        lines = []
-        for frame in self:
-            if not frame.ephemeral:
-                data = frame.data.model_dump_json(exclude_unset=True)
-                shown = data if len(data) <= _MAX_DATA_CHARS else f"{data[:_MAX_DATA_CHARS]}..."
-                lines.append(f"{frame.seq:4} {frame.ts - self[0].ts:8.2f}s {frame.type:22} {shown}")
-        return "\n".join(lines)
+        durable = (frame for frame in self if not frame.ephemeral)
+        return "\n".join(f"{f.seq:4} {f.ts - self[0].ts:8.2f}s {summary(f)}" for f in durable)
+
+
+def summary(frame: AnyEvent) -> str:
+    """One line, with nothing in it that could steer a terminal."""
+    data = frame.data.model_dump_json(exclude_unset=True)
+    shown = data if len(data) <= _MAX_DATA_CHARS else f"{data[:_MAX_DATA_CHARS]}..."
+    printable = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in shown)
+    return f"{frame.type:22} {printable}"

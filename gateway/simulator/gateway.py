@@ -22,6 +22,7 @@ from .frames import Frames
 NEW_YEAR_2026 = 1767225600.0
 KEEP_SEALED = 2_000
 _RINGS_OUT_S = 30
+_CALLS_IN_A_TIMELINE = 10
 # From the range that North America keeps for fiction.
 _CALLERS_NUMBER, _AGENTS_NUMBER = "+12025550142", "+12025550100"
 
@@ -130,6 +131,17 @@ class Gateway:
     def agent_log(self, agent: str) -> Frames:
         known = self.world.agents.get(agent)
         return Frames.decode(known.log.entries if known else ())
+
+    def timeline(self) -> str:
+        """The agents' logs and the newest calls', for a person to read."""
+        world = self.world
+        calls = [*world.sealed.values(), *(call.log for call in world.calls.values())]
+        logs = [*(agent.log for agent in world.agents.values()), *calls[-_CALLS_IN_A_TIMELINE:]]
+        return "\n\n".join(
+            f"{log.call or 'the log'} of {log.agent!r}:\n{Frames.decode(log.entries).timeline()}"
+            for log in logs
+            if log.entries
+        )
 
     def far_end(
         self, destination: str, outcome: FarEndOutcome, after_s: float | None = None

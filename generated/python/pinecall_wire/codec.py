@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
@@ -123,5 +124,10 @@ def _parse(raw: str | bytes | bytearray) -> Any:
     try:
         text = raw.encode() if isinstance(raw, str) else raw
         return from_json(text, allow_inf_nan=False)
+    except UnicodeEncodeError as error:
+        raise WireError(f"not valid UTF-8 at character {error.start}") from None
     except ValueError as error:
-        raise WireError(f"not JSON: {error}") from None
+        # The parser's own words for these are "expected value".
+        spelled = re.search(rb"[:,\[]\s*(NaN|-?Infinity)", text)
+        hint = f" (JSON has no {spelled[1].decode()})" if spelled else ""
+        raise WireError(f"not JSON: {error}{hint}") from None

@@ -1,0 +1,44 @@
+"""Two fixtures, and each call's log in the report of a test that fails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from . import Gateway, ServedGateway
+
+_TIMELINES = pytest.StashKey[list[Callable[[], str]]]()
+
+
+@pytest.fixture
+def gateway(request: pytest.FixtureRequest) -> Gateway:
+    """A Pinecall gateway in this process, on virtual time."""
+    from . import Gateway
+
+    made = Gateway()
+    request.node.stash.setdefault(_TIMELINES, []).append(made.timeline)
+    return made
+
+
+@pytest.fixture
+def served_gateway(request: pytest.FixtureRequest) -> Iterator[ServedGateway]:
+    """A Pinecall gateway on a loopback port: `.url`, `.key`, and the simulator as `.gateway`."""
+    from . import ServedGateway
+
+    with ServedGateway() as served:
+        request.node.stash.setdefault(_TIMELINES, []).append(served.gateway.timeline)
+        yield served
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item,
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.failed and report.when != "teardown":
+        for timeline in item.stash.get(_TIMELINES, []):
+            report.sections.append(("Pinecall logs", timeline()))
+    return report

@@ -1,0 +1,51 @@
+"""A gateway whose clock follows the wall's."""
+
+import asyncio
+import secrets
+import time
+from hashlib import sha256
+
+from aiohttp import web
+
+from ..simulator.gateway import Gateway
+
+
+class Live:
+    """Touch the gateway only inside `with live as gateway:`, and do not await in there."""
+
+    def __init__(self, key: str, seed: int | None) -> None:
+        self.key = key
+        self.key_id = f"key_{sha256(key.encode()).hexdigest()[:8]}"
+        # By default a restarted server must not reuse the ids that its clients remember.
+        self._gateway = Gateway(secrets.randbits(64) if seed is None else seed, now=time.time())
+        self._clock = self._gateway.world.clock
+        self._loop = asyncio.get_running_loop()
+        self._ahead = self._clock.now - self._loop.time()
+        self._entered_at = self._clock.now
+        self._alarm: asyncio.TimerHandle | None = None
+        self._alarm_at = 0.0
+
+    def __enter__(self) -> Gateway:
+        self._clock.advance_to(self._loop.time() + self._ahead)
+        self._entered_at = self._clock.now
+        return self._gateway
+
+    def __exit__(self, *_: object) -> None:
+        self._ahead += self._clock.now - self._entered_at
+        due = self._clock.next_due
+        if due is not None and (self._alarm is None or due - self._ahead < self._alarm_at):
+            self.stop()
+            self._alarm_at = due - self._ahead
+            self._alarm = self._loop.call_at(self._alarm_at, self._ring)
+
+    def stop(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+
+    def _ring(self) -> None:
+        self._alarm = None
+        with self:
+            pass
+
+
+LIVE = web.AppKey("live", Live)

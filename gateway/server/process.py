@@ -1,0 +1,25 @@
+"""The server as a process of its own."""
+
+import asyncio
+import signal
+
+from .console import Console
+from .live import Live
+from .site import listening, new_key
+
+
+def serve_until_signalled(host: str, port: int, key: str | None, quiet: bool) -> None:
+    async def serve() -> None:
+        stop, loop = asyncio.Event(), asyncio.get_running_loop()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        live = Live(key or new_key(), seed=None)
+        if not quiet:
+            with live as gateway:
+                gateway.world.on_new_call.append(Console().watch)
+        async with listening(live, host, port) as url:
+            # A key that was given is the user's secret, and stays out of their CI's logs.
+            print(f"Serving at {url}" + ("" if key else f"\nKey: {live.key}"), flush=True)
+            await stop.wait()
+
+    asyncio.run(serve())

@@ -1,0 +1,131 @@
+"""The simulator's routes, so that a test in any language can play the far end."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from aiohttp import web
+from pydantic import Field
+
+import pinecall_wire as wire
+from pinecall_wire import WireModel
+
+from ..core.cast import FarEndOutcome, Step, UseTool
+from ..core.state import Stage
+from ..simulator.call import SimulatedCall
+from ..simulator.gateway import Gateway
+from .api import Seconds
+from .live import LIVE
+from .requests import Body, body, open_call
+
+routes = web.RouteTableDef()
+
+
+class _Ring(WireModel):
+    agent: str | None = None
+    channel: wire.Channel = "phone"
+    from_: Annotated[str | None, Field(alias="from")] = None
+    to: str | None = None
+    medium: wire.Medium | None = None
+    caller: wire.Contact | None = None
+    app: str | None = None
+    seconds_per_word: Seconds = 0
+    answer: bool = True
+
+
+class _Clock(WireModel):
+    advance_s: Seconds
+
+
+class _FarEnd(WireModel):
+    destination: str
+    outcome: FarEndOutcome
+    after_s: Seconds | None = None
+
+
+class _Judge(WireModel):
+    name: str
+    verdict: wire.ScoreVerdict
+    criteria: str = ""
+
+
+class _Tool(WireModel):
+    name: str
+    arguments: dict[str, Any] | None = None
+
+
+class _Script(WireModel):
+    steps: list[str | _Tool]
+
+
+class _Say(WireModel):
+    text: str
+    then: list[str | _Tool] | None = None
+
+
+class _Interrupt(WireModel):
+    text: str
+    after_words: Annotated[int, Field(ge=0)] = 1
+
+
+class _Keys(WireModel):
+    digits: Annotated[str, Field(max_length=1000)]
+
+
+class _Leave(WireModel):
+    identity: str
+
+
+class _Vendor(WireModel):
+    stage: Stage
+    available: bool
+
+
+def _on_gateway(
+    path: str, model: type[Body], act: Callable[[Gateway, Body], object], status: int = 200
+) -> None:
+    @routes.post(f"/sim/{path}")
+    async def handle(request: web.Request) -> web.Response:
+        asked = await body(request, model)
+        with request.app[LIVE] as gateway:
+            return web.json_response(act(gateway, asked) or {}, status=status)
+
+
+def _on_call(path: str, model: type[Body], act: Callable[[SimulatedCall, Body], object]) -> None:
+    @routes.post(f"/sim/calls/{{call}}/{path}")
+    async def handle(request: web.Request) -> web.Response:
+        asked = await body(request, model)
+        with request.app[LIVE] as gateway:
+            return web.json_response(act(open_call(gateway, request), asked) or {})
+
+
+def _steps(steps: list[str | _Tool] | None) -> list[Step]:
+    return [s if isinstance(s, str) else UseTool(s.name, s.arguments or {}) for s in steps or ()]
+
+
+def _advance(gateway: Gateway, asked: _Clock) -> object:
+    gateway.advance(asked.advance_s)
+    return {"now": gateway.now}
+
+
+def _use_tool(call: SimulatedCall, asked: _Tool) -> object:
+    return {"call_id": call.use_tool(asked.name, **asked.arguments or {})}
+
+
+def _switch_vendor(call: SimulatedCall, asked: _Vendor) -> None:
+    (call.vendor_returns if asked.available else call.vendor_fails)(asked.stage)
+
+
+_on_gateway("calls", _Ring, lambda gateway, asked: {"call": gateway.ring(**dict(asked)).id}, 201)
+_on_gateway("clock", _Clock, _advance)
+_on_gateway("far-ends", _FarEnd, lambda gateway, asked: gateway.far_end(**dict(asked)))
+_on_gateway("judges", _Judge, lambda gateway, asked: gateway.add_judge(**dict(asked)))
+_on_call("answer", WireModel, lambda call, _: call.answer())
+_on_call("event", wire.CallEvent, lambda call, asked: call.send_event(asked.name, **asked.data))
+_on_call("hangup", WireModel, lambda call, _: call.hang_up())
+_on_call("interrupt", _Interrupt, lambda call, asked: call.interrupt(**dict(asked)))
+_on_call("keys", _Keys, lambda call, asked: call.press(asked.digits))
+_on_call("leave", _Leave, lambda call, asked: call.leave(asked.identity))
+_on_call("say", _Say, lambda call, asked: call.say(asked.text, *_steps(asked.then)))
+_on_call("script", _Script, lambda call, asked: call.script(*_steps(asked.steps)))
+_on_call("tool", _Tool, _use_tool)
+_on_call("vendor", _Vendor, _switch_vendor)
