@@ -1,7 +1,8 @@
 """The app socket: commands in, entries out."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import closing, suppress
+from typing import Any
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
@@ -11,6 +12,7 @@ from .live import LIVE
 from .outbox import Outbox
 
 PATH = "/v1/apps"
+HANDLERS = web.AppKey("handlers", set[asyncio.Task[Any]])
 routes = web.RouteTableDef()
 
 
@@ -26,31 +28,43 @@ async def app_socket(request: web.Request) -> web.StreamResponse:
         world = gateway.world
         socket = Socket(world.ids.new("app"), lambda entry: outbox.put(entry.text), outbox.close)
 
-    async def write() -> None:
-        with suppress(ConnectionError):
-            await outbox.pump(ws.send_str)
-            await ws.close(message=b"drained")
-
-    writer = asyncio.create_task(write())
-    try:
-        async for message in ws:
-            with live:
+    async def read() -> None:
+        # The app's leaving ends the pump too.
+        with suppress(ConnectionError), closing(outbox):
+            async for message in ws:
                 if message.type is WSMsgType.TEXT:
                     # Bytes that are not UTF-8 stay recognisable, for the core to refuse by name.
-                    commands.receive(world, socket, message.data.decode(errors="surrogateescape"))
+                    text = message.data.decode(errors="surrogateescape")
+                    live.attempt(commands.receive, world, socket, text)
                 elif message.type is WSMsgType.BINARY:
-                    commands.receive(world, socket, message.data)
-        if not socket.open:
-            await writer
+                    live.attempt(commands.receive, world, socket, message.data)
+        live.attempt(sockets.close, world, socket)
+
+    reader = asyncio.create_task(read())
+    request.app[HANDLERS].add(request.task)
+    try:
+        await outbox.pump(ws.send_str)
+        # With the reader gone, closing waits for the app's reply. Hanging up sooner would reset
+        # the connection under an app that is still sending, and lose it its last entries.
+        reader.cancel()
+        await asyncio.wait([reader])
+        await ws.close(message=b"drained")
+    except ConnectionError:
+        pass
     except asyncio.CancelledError:
-        writer.cancel()
         await ws.close(code=WSCloseCode.GOING_AWAY, drain=False)
         raise
     finally:
-        writer.cancel()
-        with live:
-            sockets.close(world, socket)
+        request.app[HANDLERS].remove(request.task)
+        reader.cancel()
+        live.attempt(sockets.close, world, socket)
     return ws
+
+
+async def go_away(app: web.Application) -> None:
+    """Has each socket say that the server is stopping, while its connection is still there."""
+    for handler in app[HANDLERS]:
+        handler.cancel()
 
 
 async def turn_away(request: web.Request) -> web.StreamResponse | None:

@@ -1,13 +1,20 @@
 """A gateway whose clock follows the wall's."""
 
 import asyncio
+import logging
 import secrets
 import time
+from collections.abc import Callable
 from hashlib import sha256
+from typing import TypeVarTuple
 
 from aiohttp import web
 
 from ..simulator.gateway import Gateway
+
+Arguments = TypeVarTuple("Arguments")
+LOGGER = logging.getLogger("pinecall_gateway")
+_FAILED = "a step of the gateway raised, and serving goes on"
 
 
 class Live:
@@ -26,7 +33,14 @@ class Live:
         self._alarm_at = 0.0
 
     def __enter__(self) -> Gateway:
-        self._clock.advance_to(self._loop.time() + self._ahead)
+        now = self._loop.time() + self._ahead
+        while True:
+            try:
+                self._clock.advance_to(now)
+                break
+            except BaseException:
+                # One timer's failure is not that of the next, nor of whoever came in just now.
+                LOGGER.exception(_FAILED)
         self._entered_at = self._clock.now
         return self._gateway
 
@@ -37,6 +51,14 @@ class Live:
             self.stop()
             self._alarm_at = due - self._ahead
             self._alarm = self._loop.call_at(self._alarm_at, self._ring)
+
+    def attempt(self, step: Callable[[*Arguments], object], *arguments: *Arguments) -> None:
+        """For a step with nobody to raise to. A test's model may raise anything: `pytest.fail`."""
+        with self:
+            try:
+                step(*arguments)
+            except BaseException:
+                LOGGER.exception(_FAILED)
 
     def stop(self) -> None:
         if self._alarm:

@@ -13,10 +13,11 @@ from pinecall_wire import LogCaughtUp, LogGap
 from ..core import agents
 from ..core.logs import Entry, Log
 from .live import LIVE
-from .outbox import MAX_QUEUED_CHARS, Outbox
+from .outbox import Outbox
 from .requests import HttpRefusal, call_log
 
 MAX_PAGE_ENTRIES = 500
+_FULL_PAGE_CHARS = 16 * 2**20
 routes = web.RouteTableDef()
 
 
@@ -83,7 +84,7 @@ def _read(log: Log, query: _Query, after: int) -> tuple[list[Entry], int | None]
         page.append(log.unlogged(LogGap(from_seq=after + 1, to_seq=log.forgotten, snapshot=None)))
         last_read = log.forgotten
     for entry in log.after(after):
-        if len(page) == min(query.limit, MAX_PAGE_ENTRIES) or chars > MAX_QUEUED_CHARS:
+        if len(page) == min(query.limit, MAX_PAGE_ENTRIES) or chars > _FULL_PAGE_CHARS:
             break
         last_read = entry.seq
         if query.wants(entry):

@@ -7,12 +7,21 @@ from .console import Console
 from .live import Live
 from .site import listening, new_key
 
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
 
 def serve_until_signalled(host: str, port: int, key: str | None, quiet: bool) -> None:
     async def serve() -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+
+        def on_signal(*_: object) -> None:
+            # An impatient second signal must not find the loop closed.
+            for number in _SIGNALS:
+                signal.signal(number, signal.SIG_IGN)
+            loop.call_soon_threadsafe(stop.set)
+
+        for number in _SIGNALS:
+            signal.signal(number, on_signal)
         live = Live(key or new_key(), seed=None)
         if not quiet:
             with live as gateway:

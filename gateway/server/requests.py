@@ -26,10 +26,13 @@ async def json_object(request: web.Request) -> dict[str, Any]:
     """No body is an empty object. The content type is not asked for, since curl mislabels it."""
     raw = await request.read() or b"{}"
     try:
-        value = from_json(raw, allow_inf_nan=False)
+        text = raw.decode()
+        value = from_json(text, allow_inf_nan=False)
         if isinstance(value, dict):
-            require_shallow(raw.decode())
+            require_shallow(text)
             return value
+    except UnicodeDecodeError as error:
+        raise HttpRefusal(400, f"the body is not UTF-8 at byte {error.start}") from None
     except (ValueError, BadShape) as error:
         raise HttpRefusal(400, f"the body is not usable JSON: {error}") from None
     raise HttpRefusal(400, "the body must be a JSON object")

@@ -1,11 +1,14 @@
 """Listening: the routes, behind the key."""
 
+import asyncio
+import logging
 import secrets
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from aiohttp import web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
 from pinecall_wire import WireError
@@ -13,8 +16,15 @@ from pinecall_wire import WireError
 from ..core.commands import MAX_FRAME_BYTES
 from ..core.refusals import Impossible, Refusal
 from . import api, apps, logs, sim
-from .live import LIVE, Live
+from .live import LIVE, LOGGER, Live
 from .requests import HttpRefusal
+
+# Malformed HTTP is answered with a 400 that says why, and is no news for whoever runs the server.
+_MALFORMED = (HttpProcessingError, web.RequestPayloadError)
+_HTTP_LOGGER = logging.getLogger(f"{LOGGER.name}.http")
+_HTTP_LOGGER.addFilter(
+    lambda record: not (record.exc_info and isinstance(record.exc_info[1], _MALFORMED))
+)
 
 
 def new_key() -> str:
@@ -24,12 +34,15 @@ def new_key() -> str:
 @asynccontextmanager
 async def listening(live: Live, host: str, port: int) -> AsyncIterator[str]:
     """Serves within the block, and gives the URL."""
-    app = web.Application(middlewares=[_guard], client_max_size=MAX_FRAME_BYTES)
-    app[LIVE] = live
+    app = web.Application(middlewares=[_refuse, _require_key], client_max_size=MAX_FRAME_BYTES)
+    app[LIVE], app[apps.HANDLERS] = live, set()
+    app.on_shutdown.append(apps.go_away)
     for module in (apps, logs, api, sim):
         app.add_routes(module.routes)
     # Sockets and streams never finish by themselves, so there is nothing to wait for at the end.
-    runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.01)
+    runner = web.AppRunner(
+        app, logger=_HTTP_LOGGER, access_log=None, handler_cancellation=True, shutdown_timeout=0.01
+    )
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     # One socket, so that with port 0 a name with two addresses does not get two ports.
     with socket.create_server((host, port), family=family) as listener:
@@ -38,12 +51,19 @@ async def listening(live: Live, host: str, port: int) -> AsyncIterator[str]:
             await web.SockSite(runner, listener, backlog=4096).start()
             yield f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         finally:
+            connections = runner.server.connections if runner.server else []
+            transports = [each.transport for each in connections if each.transport]
             await runner.cleanup()
+            # A reader that has stalled would keep its connection open for ever.
+            for transport in transports:
+                if transport.get_write_buffer_size():
+                    transport.abort()
+            await asyncio.sleep(0)
             live.stop()
 
 
 @web.middleware
-async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def _require_key(request: web.Request, handler: Handler) -> web.StreamResponse:
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
     key = request.app[LIVE].key.encode()
     right = secrets.compare_digest(given.strip().encode(errors="replace"), key)
@@ -51,6 +71,11 @@ async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
         if (closed := await apps.turn_away(request)) is not None:
             return closed
         return _refusal(401, "send the header `Authorization: Bearer KEY`, with this gateway's key")
+    return await handler(request)
+
+
+@web.middleware
+async def _refuse(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
     except HttpRefusal as refusal:
@@ -60,7 +85,19 @@ async def _guard(request: web.Request, handler: Handler) -> web.StreamResponse:
     except (Refusal, Impossible) as error:
         return _refusal(409, str(error))
     except web.HTTPClientError as error:
-        return _refusal(error.status, error.text or error.reason)
+        response = _refusal(error.status, error.text or error.reason)
+        if "Allow" in error.headers:
+            response.headers["Allow"] = error.headers["Allow"]
+        return response
+    except _MALFORMED as error:
+        return _refusal(400, f"the body cannot be read: {error}")
+    except (asyncio.CancelledError, GeneratorExit):
+        raise
+    except BaseException as error:
+        left = not request.transport or request.transport.is_closing()
+        if not (left and isinstance(error, ConnectionError)):
+            LOGGER.exception("%s %r raised, and serving goes on", request.method, request.path)
+        return _refusal(500, f"the step raised {error!r}")
 
 
 def _refusal(status: int, detail: str) -> web.Response:
