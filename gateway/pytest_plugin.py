@@ -38,7 +38,10 @@ def pytest_runtest_makereport(
     item: pytest.Item,
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if report.failed and report.when != "teardown":
-        for timeline in item.stash.get(_TIMELINES, []):
-            report.sections.append(("Pinecall logs", timeline()))
+    timelines = item.stash.get(_TIMELINES, [])
+    if report.failed:
+        report.sections += [("Pinecall logs", text) for show in timelines if (text := show())]
+    if report.when == "teardown":
+        # pytest keeps every item until the run ends, and would keep its gateways with it.
+        timelines.clear()
     return report

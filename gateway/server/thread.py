@@ -2,9 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Coroutine
-from contextlib import AsyncExitStack
-from typing import Any, Self, TypeVar, cast
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, Self, cast
 
 from ..simulator.app import App
 from ..simulator.call import SimulatedCall
@@ -12,61 +12,76 @@ from ..simulator.gateway import Gateway
 from .live import Live
 from .site import listening, new_key
 
-Result = TypeVar("Result")
-
 
 class ServedGateway:
-    """Use it in a `with` block. Its methods may be called from any thread but the server's."""
+    """Serves on a loopback port within a `with` block."""
 
     url: str
     key: str
     gateway: Gateway
-    """The same simulator as in process. Each call on it, or on a call, runs in the server."""
+    """The same simulator as in process, safe from any thread: each use runs in the server's."""
 
     def __init__(self, seed: int = 0) -> None:
         self._seed = seed
         self.key = new_key()
 
     def __enter__(self) -> Self:
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+        ready: Future[None] = Future()
+        self._thread = threading.Thread(
+            target=lambda: asyncio.run(self._serve(ready)), name="pinecall-gateway", daemon=True
+        )
         self._thread.start()
-        self._serving = AsyncExitStack()
-        self._wait_for(self._start())
+        if error := ready.exception():
+            self._thread.join()
+            raise error
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._wait_for(self._serving.aclose())
-        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._loop.call_soon_threadsafe(self._stop.set)
         self._thread.join()
-        self._loop.close()
 
-    async def _start(self) -> None:
-        self._live = Live(self.key, self._seed)
-        self.url = await self._serving.enter_async_context(listening(self._live, "127.0.0.1", 0))
-        with self._live as gateway:
-            self.gateway = cast(Gateway, _Relayed(gateway, self._in_server))
-
-    def _wait_for(self, work: Coroutine[Any, Any, Result]) -> Result:
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+    async def _serve(self, ready: Future[None]) -> None:
+        self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
+        try:
+            self._live = Live(self.key, self._seed)
+            async with listening(self._live, "127.0.0.1", 0) as self.url:
+                with self._live as gateway:
+                    self.gateway = cast(Gateway, _Relayed(gateway, self._in_server))
+                ready.set_result(None)
+                await self._stop.wait()
+        except Exception as error:
+            if ready.done():
+                raise
+            ready.set_exception(error)
 
     def _in_server(self, action: Callable[[], Any]) -> Any:
         # A test's model or judge already runs there; after the block, nothing else does.
-        if threading.current_thread() is self._thread or self._loop.is_closed():
+        if threading.current_thread() is self._thread or not self._thread.is_alive():
             return action()
+        outcome: Future[Any] = Future()
 
-        async def act() -> Any:
-            with self._live:
-                return action()
+        def act() -> None:
+            try:
+                with self._live:
+                    result = action()
+            # `pytest.fail` and `sys.exit` in a test's model belong to the test too.
+            except BaseException as error:
+                outcome.set_exception(error)
+            else:
+                outcome.set_result(result)
 
-        return self._wait_for(act())
+        self._loop.call_soon_threadsafe(act)
+        return outcome.result()
 
 
 class _Relayed:
     """Stands for a part of the simulator, and uses it only through `run`."""
 
     def __init__(self, part: object, run: Callable[[Callable[[], Any]], Any]) -> None:
-        self._part, self._run = part, run
+        vars(self).update(_part=part, _run=run)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self._run(lambda: setattr(self._part, name, value))
 
     def __getattr__(self, name: str) -> Any:
         found = self._run(lambda: getattr(self._part, name))

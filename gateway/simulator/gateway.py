@@ -198,6 +198,8 @@ class Gateway:
     def ask_dev(self, agent: str, verb: wire.DevVerb, /, **data: Any) -> Future[dev.DevOutcome]:
         """The console asks. The future gets the app's result, or a `DevRefusal`."""
         outcome: Future[dev.DevOutcome] = Future()
+        # A waiter that gives up must not cancel it: the app's answer would then raise.
+        outcome.set_running_or_notify_cancel()
         dev.ask(self.world, agent, verb, data, outcome.set_result)
         return outcome
 

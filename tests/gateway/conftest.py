@@ -1,12 +1,5 @@
 import pytest
 
-from pinecall_gateway import Gateway
-
-
-@pytest.fixture
-def gateway():
-    return Gateway()
-
 
 @pytest.fixture
 def app(gateway):
