@@ -1,6 +1,13 @@
 """The README and the manual: their Python examples run, and their links lead somewhere."""
 
+import os
 import re
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -14,15 +21,50 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_python_examples_run(page, pytester):
+def test_python_examples_run(page, pytester, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     examples = "\n\n".join(blocks(page, "python"))
     # Importing runs a page's plain statements; this test shows that the import got to its end.
     pytester.makepyfile(test_page=f"{examples}\n\ndef test_imported(): pass")
     tests = len(re.findall(r"^def test_", examples, re.M))
-    pytester.runpytest_subprocess("-p", "no:cacheprovider").assert_outcomes(passed=tests + 1)
+    result = pytester.runpytest_subprocess("-p", "no:cacheprovider", timeout=120)
+    result.assert_outcomes(passed=tests + 1)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(
+        shlex.split(command), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="the walk-through needs curl")
+def test_the_servers_walk_through_prints_what_the_page_shows(tmp_path):
+    page = ROOT / "docs" / "server.md"
+    serve, hold, play = blocks(page, "sh")
+    (tmp_path / "clinic.py").write_text(blocks(page, "python")[0], "utf-8")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = {**os.environ, "PATH": path, "no_proxy": "127.0.0.1"}
+    options = {"cwd": tmp_path, "env": env, "text": True}
+
+    with running(serve, **options) as server:
+        env["URL"] = server.stdout.readline().removeprefix("Serving at ").strip()
+        env["KEY"] = server.stdout.readline().removeprefix("Key: ").strip()
+        assert env["URL"].startswith("http://127.0.0.1:")
+        with running(hold, **options) as agent:
+            assert agent.stdout.readline() == "Ready\n"
+            played = subprocess.run(["sh", "-ec", play], capture_output=True, timeout=60, **options)
+            agent.terminate()
+            assert agent.stdout.read() == ""
+    assert (played.stdout, played.stderr) == (blocks(page, "text")[0], "")
+    assert (played.returncode, server.returncode) == (0, 0)
