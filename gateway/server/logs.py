@@ -53,9 +53,11 @@ async def of_agent(request: web.Request) -> web.StreamResponse:
 
 async def _respond(request: web.Request, log: Log) -> web.StreamResponse:
     query = _query(request)
-    if log.sealed and query.after >= log.last_seq:
+    accept = request.headers.get("Accept", "")
+    # Pinecall's SDK asks for JSON by name, and cannot read an answer without a body.
+    if log.sealed and query.after >= log.last_seq and accept != "application/json":
         return web.Response(status=204)
-    if "text/event-stream" in request.headers.get("Accept", ""):
+    if "text/event-stream" in accept:
         return await _stream(request, log, query)
     entries, last_read = _read(log, query, query.after)
     listed = ",".join(entry.text for entry in entries)

@@ -340,9 +340,6 @@ def test_history_and_observe_of_a_call_live_sealed_and_from_its_end(stage):
             assert (waiting.cancel(), past_the_end) == (True, [])
 
 
-@pytest.mark.xfail(
-    raises=pinecall.WireError, strict=True, reason="the page gets a 204, which the SDK cannot read"
-)
 def test_history_from_the_end_of_a_sealed_log_is_an_empty_page(stage):
     @stage.play
     async def _():
