@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from .errors import WiresmithError
+from .errors import FAILURES, told
 from .targets import TARGETS
 
 
@@ -78,9 +78,11 @@ def _parser() -> argparse.ArgumentParser:
         metavar="TARGET,...",
         help=f"leave other targets as they are; choose from {', '.join(TARGETS)}",
     )
-    generate.add_argument(
+    mode = generate.add_mutually_exclusive_group()
+    mode.add_argument(
         "--check", action="store_true", help="write nothing; exit 1 if the output is out of date"
     )
+    mode.add_argument("--watch", action="store_true", help="generate again on each save")
 
     summary = "say who a change to the spec breaks, and show a frame that does it"
     breaking = commands.add_parser(
@@ -103,6 +105,19 @@ def _parser() -> argparse.ArgumentParser:
         metavar="WHY",
         help="record the breaks found as meant, with this reason, in the spec folder",
     )
+
+    summary = "check captured frames against the spec, as its readers would"
+    validate = commands.add_parser(
+        "validate", parents=[reads_spec], help=summary, description=summary
+    )
+    validate.add_argument("--commands", action="store_true", help="they are commands, not events")
+    validate.add_argument(
+        "files", nargs="*", metavar="FILE", help="JSON Lines or a JSON array; - is standard input"
+    )
+
+    summary = "start a small spec of your own in DIR/spec"
+    init = commands.add_parser("init", help=summary, description=summary)
+    init.add_argument("folder", type=_folder, metavar="DIR")
     return parser
 
 
@@ -128,12 +143,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except KeyboardInterrupt:
         return 130
-    except WiresmithError as error:
-        message = str(error)
-    except OSError as error:
-        message = f"{error.filename or 'wiresmith'}: {error.strerror or error}"
-    except UnicodeEncodeError as error:
-        letters = error.object[error.start : error.end]
-        message = f"wiresmith: this locale cannot spell {letters!a} in a name; set PYTHONUTF8=1"
-    print(message, file=sys.stderr)
-    return 2
+    except FAILURES as error:
+        print(told(error), file=sys.stderr)
+        return 2

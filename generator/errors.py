@@ -35,3 +35,16 @@ class SpecError(WiresmithError):
         self.problems = sorted(set(problems))
         lines = (f"{each.position.under(folder)}: {each.message}" for each in self.problems)
         super().__init__("\n".join(lines))
+
+
+FAILURES = (WiresmithError, OSError, UnicodeEncodeError)
+"""What comes of the user's input or machine, and never shows as a traceback."""
+
+
+def told(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'wiresmith'}: {error.strerror or error}"
+    if isinstance(error, UnicodeEncodeError):
+        letters = error.object[error.start : error.end]
+        return f"wiresmith: this locale cannot spell {letters!a} in a name; set PYTHONUTF8=1"
+    return str(error)

@@ -1,6 +1,7 @@
 """The project as a user gets it: installed far from the checkout, or built in a fresh clone."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -44,10 +45,14 @@ def clone(tmp_path):
         if (ROOT / path).is_file():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / path, folder / path)
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for arguments in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Snapshot"]):
-        run("git", *identity, *arguments, cwd=folder)
+    commit_all(folder)
     return folder
+
+
+def commit_all(folder):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for arguments in ("init -b main", "add .", "commit --no-gpg-sign -m Snapshot"):
+        run("git", *identity, *arguments.split(), cwd=folder)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -68,6 +73,40 @@ def test_an_install_generates_from_any_spec(source, clone, tmp_path):
     run(tools / "wiresmith", "generate", "--spec", "wire", "--out", "out", cwd=home)
     assert run(tools / "python", "-c", USE, cwd=home) == "3\n[]\n"
     run(tools / "wiresmith", "generate", "--check", cwd=ROOT)
+    run(tools / "wiresmith", "init", "new", cwd=home)
+    run(tools / "wiresmith", "generate", cwd=home / "new")
+    run(tools / "pinecall-gateway", "serve", "--help", cwd=home)
+
+
+def test_the_generated_package_installs_alone_or_is_vendored(clone, tmp_path):
+    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    tools = tmp_path / "env/bin"
+    manual = (ROOT / "docs/python.md").read_text("utf-8")
+    script = "".join(re.findall(r"^```sh\n(.*?)^```", manual, re.M | re.S))
+    run("bash", "-ec", f"source '{tools}/activate'\n{script}", cwd=clone)
+    assert "\nRequires: pydantic\n" in run(tools / "pip", "show", "pinecall-wire", cwd=clone)
+    use = "from pinecall_wire import *; print(encode(CallClaim(code='4821')))"
+    assert run(tools / "python", "-c", use, cwd=tmp_path) == '{"code":"4821"}\n'
+    assert run("git", "status", "--porcelain", "generated", cwd=clone) == ""
+
+
+def test_the_pre_commit_hooks_pass_and_then_fail(clone, tmp_path):
+    project = tmp_path / "project"
+    run(sys.executable, "-m", "wiresmith", "init", project, cwd=tmp_path)
+    run(sys.executable, "-m", "wiresmith", "generate", cwd=project)
+    head = run("git", "rev-parse", "HEAD", cwd=clone).strip()
+    manual = (ROOT / "docs/generating.md").read_text("utf-8")
+    config = re.search(r"^```yaml\n(.*?)^```", manual, re.M | re.S)[1]
+    config = config.replace("PATH_OR_GIT_URL_OF_WIRESMITH", str(clone))
+    (project / ".pre-commit-config.yaml").write_text(config.replace("A_COMMIT_OF_IT", f"'{head}'"))
+    commit_all(project)
+    hooks = f"PRE_COMMIT_HOME='{tmp_path}/hooks' '{sys.executable}' -m pre_commit run --all-files"
+    assert run("bash", "-c", hooks, cwd=project).count("Passed") == 2
+
+    loans = project / "spec/loans.yaml"
+    loans.write_text(loans.read_text().replace("maximum: 60", "maximum: 30"))
+    output = run("bash", "-c", f"! {hooks}", cwd=project)
+    assert "out of date" in output and "limit-tightened" in output
 
 
 def test_make_rebuilds_a_deleted_output(clone):

@@ -1,13 +1,28 @@
 """`wiresmith generate`."""
 
+import sys
 from argparse import Namespace
 
 from .. import writer
+from ..errors import FAILURES, told
 from ..loader import load_spec
 from ..targets import TARGETS, render
+from ..watching import saves
 
 
 def run(arguments: Namespace) -> int:
+    if not arguments.watch:
+        return _generate(arguments)
+    for _ in saves(arguments.spec):
+        try:
+            _generate(arguments)
+        except FAILURES as error:
+            print(told(error), file=sys.stderr)
+        print(f"Watching {arguments.spec} for changes. Ctrl-C stops.", flush=True)
+    return 0
+
+
+def _generate(arguments: Namespace) -> int:
     targets = [name for name in TARGETS if name in (arguments.only or TARGETS)]
     plans = writer.plan(arguments.out, render(load_spec(arguments.spec), targets))
     if arguments.check:

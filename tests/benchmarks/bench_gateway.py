@@ -102,8 +102,9 @@ def measure():
     crowded = against_one_call("gateway: 10,000 live calls, against one", commands(10_000))
     long = against_one_call("gateway: a log of 100,000, against a new one", commands(0, 100_000))
     size, entries = bytes_per_call()
+    rate = 1 / min(crowded.peer, long.peer)
     notes = [
-        f"The gateway takes {1 / min(crowded.peer, long.peer):,.0f} commands a second (target 50,000).",
+        f"The gateway takes {rate:,.0f} commands a second (target 50,000).",
         f"A live call with {entries} entries holds {size / 1000:.0f} KB (target 50).",
     ]
     return [tool_round_trips(), crowded, long], notes

@@ -89,7 +89,7 @@ def test_a_bad_spec_leaves_the_output_as_it_was(project, capsys):
         ([], "COMMAND"),
         (["generate", "--only", "doc"], "unknown target 'doc'; choose from schema"),
         (["generate", "--only", ""], "unknown target ''"),
-        (["generate", "--out", ""], "name is empty"),
+        (["generate", "--out", ""], "it is empty"),
         (["generate", "--spec", "nowhere"], "nowhere"),
         (["generate", "--only", "schema", "--out", "spec/wire.yaml"], "Not a directory"),
     ],

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from ...model import Spec
 from ...rendering import environment
+from .distribution import distribution_name, distribution_version
 from .formatting import format_python
 from .layout import Module, lay_out
 from .models import ModuleBody
@@ -39,7 +40,16 @@ def emit(spec: Spec) -> dict[str, str]:
         source = render("models/module.py", titles=module.titles, imports=imports, body=body)
         files[f"models/{home}.py"] = format_python(source)
     files |= {"py.typed": "", **emit_strategies(spec)}
-    return {f"{spec.protocol.package}/{path}": text for path, text in files.items()}
+    protocol = spec.protocol
+    return {
+        **{f"{protocol.package}/{path}": text for path, text in files.items()},
+        "pyproject.toml": render(
+            "pyproject.toml",
+            protocol=protocol,
+            distribution=distribution_name(protocol),
+            version=distribution_version(protocol),
+        ),
+    }
 
 
 def _imports(module: Module, body: str, homes: dict[str, str]) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -112,7 +113,7 @@ def test_inline_enums_and_limits_make_no_names_of_their_own():
 
 def test_every_file_is_in_blacks_form():
     for path, text in emit(tangled_spec()).items():
-        assert format_python(text) == text, path
+        assert not path.endswith(".py") or format_python(text) == text, path
 
 
 def test_any_module_of_a_tangled_spec_can_be_imported_first(tmp_path):
@@ -151,3 +152,12 @@ CallDial(too="+12025550100")  # type: ignore[call-arg]
     (tmp_path / "mypy.ini").write_text(f"[mypy]\nmypy_path = {ROOT / 'generated' / 'python'}\n")
     checked = run_python(tmp_path, "-m", "mypy", "--strict", "app.py", "demo_wire")
     assert checked.returncode == 0, checked.stdout
+
+
+@pytest.mark.parametrize(
+    ("version", "installed_as"), [("1.2.0-rc.1", "1.2.0rc1"), ('spring "27"', "0+spring.27")]
+)
+def test_the_distribution_has_a_version_that_pip_reads(version, installed_as):
+    spec = load_text(f"protocol: {{name: My.App, version: {json.dumps(version)}}}")
+    project = tomllib.loads(emit(spec)["pyproject.toml"])["project"]
+    assert (project["name"], project["version"]) == ("my-app-wire", installed_as)

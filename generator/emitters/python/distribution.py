@@ -1,0 +1,22 @@
+"""The names under which the generated package installs. A spec's own may not suit pip."""
+
+import re
+
+from packaging.version import InvalidVersion, Version
+
+from ...model import Protocol
+
+
+def distribution_name(protocol: Protocol) -> str:
+    return _ascii_words(protocol.package, "-") or "wire"
+
+
+def distribution_version(protocol: Protocol) -> str:
+    try:
+        return str(Version(protocol.version))
+    except InvalidVersion:
+        return f"0+{_ascii_words(protocol.version, '.') or 'unknown'}"
+
+
+def _ascii_words(text: str, between: str) -> str:
+    return between.join(re.findall("[a-z0-9]+", text.lower()))

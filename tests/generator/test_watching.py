@@ -1,0 +1,64 @@
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from support.specs import HEADER
+
+
+@pytest.fixture
+def watcher(tmp_path):
+    (tmp_path / "spec").mkdir()
+    save(tmp_path, "first")
+    command = [sys.executable, "-m", "wiresmith", "generate", "--watch", "--only", "schema"]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, cwd=tmp_path, **options) as process:
+        # A watcher that misses a save would otherwise hang the test.
+        watchdog = threading.Timer(60, process.kill)
+        watchdog.start()
+        yield process
+        watchdog.cancel()
+        process.kill()
+
+
+def save(folder, event, type_="string"):
+    """As editors do: a new file, renamed into place."""
+    draft = folder / "spec" / ".draft"
+    draft.write_text(f"{HEADER}events: {{{event}: {{fields: {{a: {{type: {type_}}}}}}}}}")
+    draft.replace(folder / "spec" / "wire.yaml")
+
+
+def next_run(watcher):
+    output = ""
+    for line in watcher.stdout:
+        if line.startswith("Watching"):
+            return output
+        output += line
+    pytest.fail(f"the watcher ended:\n{output}")
+
+
+def test_it_follows_saves_through_errors_until_interrupted(watcher, tmp_path):
+    def events():
+        return [path.stem for path in (tmp_path / "generated" / "schema" / "events").iterdir()]
+
+    next_run(watcher)
+    assert events() == ["first"]
+
+    save(tmp_path, "second", "strng")
+    assert "unknown type 'strng'" in next_run(watcher)
+    assert events() == ["first"]
+
+    (tmp_path / "spec").rename(tmp_path / "away")
+    assert "does not exist" in next_run(watcher)
+
+    (tmp_path / "new" / "spec").mkdir(parents=True)
+    save(tmp_path / "new", "third")
+    shutil.move(tmp_path / "new" / "spec", tmp_path)
+    next_run(watcher)
+    assert events() == ["third"]
+
+    watcher.send_signal(signal.SIGINT)
+    assert (watcher.stdout.read(), watcher.wait()) == ("", 130)
