@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from .emitters.schema import Schema, Schemas, frames_schema
-from .kinds import ObjectType
-from .model import Direction, Spec
+from .kinds import ObjectType, Ref
+from .model import Direction, Message, Spec
 
 
 def reader_schema(spec: Spec, direction: Direction, tolerant: bool) -> Schema:
@@ -14,9 +14,26 @@ def reader_schema(spec: Spec, direction: Direction, tolerant: bool) -> Schema:
     return schema
 
 
+def frame_schema(spec: Spec, message: Message, tolerant: bool) -> Schema:
+    """`reader_schema` for the frames of one type."""
+    schemas, envelope = _ReaderSchemas(spec, tolerant=tolerant), spec.envelopes[message.direction]
+    return schemas.standalone(schemas.of_frame(message), ObjectType(envelope), Ref(message.payload))
+
+
+def envelope_schema(spec: Spec, direction: Direction, tolerant: bool) -> Schema:
+    """What a reader asks of a frame whatever its type."""
+    schemas = _ReaderSchemas(spec, tolerant=tolerant)
+    return schemas.standalone(
+        schemas.of_any_frame(direction), ObjectType(spec.envelopes[direction])
+    )
+
+
 @dataclass(frozen=True)
 class _ReaderSchemas(Schemas):
     tolerant: bool = False
+
+    def of_any_frame(self, direction: Direction) -> Schema:
+        return self._of_envelope(direction, {"type": "string"})
 
     def of_object(self, type_: ObjectType) -> Schema:
         schema = super().of_object(type_)
@@ -27,10 +44,12 @@ class _ReaderSchemas(Schemas):
             # The first of a field's names that is present is the field; any later one is unknown.
             for index, former in enumerate(field.formerly, 1):
                 schema["properties"][former] = {}
+                twice = f"a former name of {field.name!r}, which is given more than once"
+                repeated = self.tolerant or {"not": {}, "description": twice}
                 rules.append(
                     {
                         "if": _any_present(names[:index]),
-                        "then": {"properties": {former: self.tolerant}},
+                        "then": {"properties": {former: repeated}},
                         "else": {"properties": {former: self.of_type(field.type)}},
                     }
                 )

@@ -3,60 +3,21 @@
 jsonschema_rs gives the verdict. The far slower jsonschema is loaded only to explain a refusal.
 """
 
-from collections.abc import Callable
 from functools import cached_property
-from typing import Any
-
-from jsonschema_rs import Draft202012Validator, RegexOptions
 
 from ..emitters.schema import Schema, Schemas
 from ..kinds import Ref, Type, references
 from ..model import Spec
-from ..patterns import portable
 from .faults import Fault, outside_json
+from .gates import Gate, gate
 
 __all__ = ["Checker", "Fault", "TypeChecker"]
 
-_ANNOTATIONS = frozenset({"default", "description", "examples", "title"})
-_HOLDS_DATA = frozenset({"const", "dependentRequired", "enum"})
-_HOLDS_NAMED_SCHEMAS = frozenset({"$defs", "definitions", "dependentSchemas", "properties"})
-
-
-def _for_rust(schema: Any, ref_keyword: str) -> Any:
-    """The schema with its patterns respelled. A field or a value named `pattern` is left alone."""
-    if isinstance(schema, list):
-        return [_for_rust(each, ref_keyword) for each in schema]
-    if not isinstance(schema, dict):
-        return schema
-    result: Schema = {}
-    for keyword, value in schema.items():
-        if keyword == "pattern":
-            result[keyword] = portable(value)
-        elif keyword == "patternProperties":
-            result[keyword] = {portable(k): _for_rust(v, ref_keyword) for k, v in value.items()}
-        elif keyword == "$ref":
-            result[ref_keyword] = value
-        elif keyword in _HOLDS_NAMED_SCHEMAS:
-            result[keyword] = {k: _for_rust(v, ref_keyword) for k, v in value.items()}
-        elif keyword not in _ANNOTATIONS:
-            result[keyword] = value if keyword in _HOLDS_DATA else _for_rust(value, ref_keyword)
-    return result
-
-
-def _gate(schema: Schema, on_ref: type[Any] | None = None) -> Callable[[Any], bool]:
-    """`on_ref` is a custom keyword that follows references in place of the library."""
-    return Draft202012Validator(
-        _for_rust(schema, "x-ref" if on_ref else "$ref"),
-        keywords={"x-ref": on_ref} if on_ref else None,
-        pattern_options=RegexOptions(syntax="engine"),
-        offline=True,
-    ).is_valid
-
 
 def _explained(document: Schema, schema: Schema, value: object) -> list[Fault]:
-    from .explaining import explain
+    from .explaining import Explainer
 
-    return explain(document, schema, value)
+    return Explainer(document, schema).faults(value)
 
 
 class Checker:
@@ -64,7 +25,7 @@ class Checker:
 
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
-        self._passes = _gate(schema)
+        self._passes = gate(schema)
 
     def accepts(self, value: object) -> bool:
         return not any(outside_json(value)) and self._passes(value)
@@ -85,7 +46,7 @@ class TypeChecker:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._gates: dict[Type, Callable[[Any], bool]] = {}
+        self._gates: dict[Type, Gate] = {}
         # Verdicts within one value, which overlapping unions ask for again and again. Each entry
         # holds its value, so that the id is not reused.
         self._verdicts: dict[tuple[str, int], tuple[bool, object]] = {}
@@ -115,7 +76,7 @@ class TypeChecker:
         while waiting:
             if (each := waiting.pop()) not in self._gates:
                 body = self._spec.shapes[each.name].type if isinstance(each, Ref) else each
-                self._gates[each] = _gate(schemas.of_type(body), self._on_ref)
+                self._gates[each] = gate(schemas.of_type(body), self._on_ref)
                 waiting += map(Ref, references(body))
 
     @cached_property

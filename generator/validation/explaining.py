@@ -1,7 +1,8 @@
 """Says in plain words why a schema refuses a value."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote
 
@@ -12,33 +13,50 @@ from ..patterns import matches
 from .faults import Fault, shown
 from .wording import allowed_values, expectations, expected, listed, nearest, not_among, sentence
 
+# Each costs a search, and one object may hold a million unknown keys.
+_MAX_SUGGESTIONS = 100
 _BOOLEAN_SCHEMAS: dict[bool, Schema] = {True: {}, False: {"not": {}}}
 
 
-def explain(document: Schema, schema: Schema, value: Any) -> list[Fault]:
-    """The faults of a value that `schema` refuses. Its references point into `document`."""
-    own = _Keywords(_without_dialect(document))
-    keywords = {
-        "$ref": own.ref,
-        "anyOf": own.any_of,
-        "oneOf": own.one_of,
-        "pattern": _pattern,
-        "required": _required,
-        "additionalProperties": _additional_properties,
-    }
-    validator = validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
-    try:
-        errors = list(validator(_without_dialect(schema)).iter_errors(value))
-    except RecursionError:
-        return [Fault((), "does not match its type, and is nested too deeply to say where")]
-    # A value of the wrong type fails its other keywords only for that reason.
-    mistyped = {tuple(error.path) for error in errors if error.validator == "type"}
-    faults = dict.fromkeys(
-        Fault(tuple(error.path), sentence(error))
-        for error in errors
-        if error.validator == "type" or tuple(error.path) not in mistyped
-    )
-    return list(faults) or [Fault((), f"{shown(value)} does not match its type")]
+class Explainer:
+    """Finds the faults of values that `schema` refuses. Its references point into `document`.
+
+    `passes(part, value)` is a quick verdict on a part of the schema. What it accepts is not walked.
+    """
+
+    def __init__(
+        self,
+        document: Schema,
+        schema: Schema,
+        passes: Callable[[Any, Any], bool] = lambda part, value: False,
+    ) -> None:
+        self._own = own = _Keywords(_without_dialect(document), passes)
+        keywords = {
+            "$ref": own.ref,
+            "anyOf": own.any_of,
+            "oneOf": own.one_of,
+            "properties": own.properties,
+            "pattern": _pattern,
+            "required": _required,
+            "additionalProperties": _additional_properties,
+        }
+        extended = validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
+        self._validator = extended(_without_dialect(schema))
+
+    def faults(self, value: Any, limit: int | None = None) -> list[Fault]:
+        self._own.tried.clear()
+        try:
+            errors = list(islice(self._validator.iter_errors(value), limit))
+        except RecursionError:
+            return [Fault((), "does not match its type, and is nested too deeply to say where")]
+        # A value of the wrong type fails its other keywords only for that reason.
+        mistyped = {tuple(error.path) for error in errors if error.validator == "type"}
+        faults = dict.fromkeys(
+            Fault(tuple(error.path), sentence(error))
+            for error in errors
+            if error.validator == "type" or tuple(error.path) not in mistyped
+        )
+        return list(faults) or [Fault((), f"{shown(value)} does not match its type")]
 
 
 def _without_dialect(schema: Schema) -> Schema:
@@ -61,7 +79,8 @@ def _unknown_keys(value: dict[str, Any], schema: Schema) -> dict[str, str | None
     if schema.get("additionalProperties") is not False:
         return {}
     absent = [name for name in schema.get("properties", ()) if name not in value]
-    return {key: nearest(key, absent) for key in _other_keys(value, schema)}
+    keys = _other_keys(value, schema)
+    return dict.fromkeys(keys) | {key: nearest(key, absent) for key in keys[:_MAX_SUGGESTIONS]}
 
 
 def _required(validator: Any, names: Any, value: Any, schema: Schema) -> Iterator[ValidationError]:
@@ -90,17 +109,26 @@ class _Keywords:
     """The keywords that follow references. A union is explained by the member that was meant."""
 
     document: Schema
+    passes: Callable[[Any, Any], bool]
     # Unions that overlap and recur would otherwise double the work at each level of the value.
-    _tried: dict[tuple[int, int], list[ValidationError]] = field(default_factory=dict)
+    tried: dict[tuple[int, int], list[ValidationError]] = field(default_factory=dict)
 
     def ref(self, validator: Any, ref: str, value: Any, _: Schema) -> Iterator[ValidationError]:
         yield from validator.descend(value, self._target(ref))
 
+    def properties(
+        self, validator: Any, parts: Schema, value: Any, _: Schema
+    ) -> Iterator[ValidationError]:
+        if isinstance(value, dict):
+            for key, part in parts.items():
+                if key in value and not self.passes(part, value[key]):
+                    yield from validator.descend(value[key], part, path=key)
+
     def one_of(
         self, validator: Any, members: list[Any], value: Any, schema: Schema
     ) -> Iterator[ValidationError]:
-        if all(isinstance(each, dict) and list(each) == ["required"] for each in members):
-            yield from _exactly_one_of([each["required"] for each in members], value)
+        if all(choices := [_names_asked_for(each) for each in members]):
+            yield from _exactly_one_of(choices, value)
         elif not _tag(self._opened(members)) and (
             sum(validator.evolve(schema=each).is_valid(value) for each in members) > 1
         ):
@@ -125,11 +153,11 @@ class _Keywords:
         elif fitting:
             attempts = []
             for each in fitting:
-                if (key := (id(each), id(value))) not in self._tried:
-                    self._tried[key] = list(validator.descend(value, each))
-                if not self._tried[key]:
+                if (key := (id(each), id(value))) not in self.tried:
+                    self.tried[key] = list(validator.descend(value, each))
+                if not self.tried[key]:
                     return
-                attempts.append(self._tried[key])
+                attempts.append(self.tried[key])
             # Copies, because jsonschema extends an error's path in place.
             yield from map(ValidationError.create_from, min(attempts, key=_distance))
         else:
@@ -165,11 +193,26 @@ class _Keywords:
         return options
 
 
-def _exactly_one_of(groups: list[list[str]], value: Any) -> Iterator[ValidationError]:
+def _names_asked_for(schema: Any) -> list[str]:
+    """If all that the schema asks is that one field be present: its name, then its former ones."""
+    match schema:
+        case {"required": [name], **others} if not others:
+            return [name]
+        case {"anyOf": members, **others} if not others:
+            names = [_names_asked_for(each) for each in members]
+            return [name for each in names for name in each] if all(names) else []
+    return []
+
+
+def _exactly_one_of(choices: list[list[str]], value: Any) -> Iterator[ValidationError]:
     if not isinstance(value, dict):
         return
-    words = ["+".join(map(shown, group)) for group in groups]
-    present = [w for w, group in zip(words, groups, strict=True) if value.keys() >= set(group)]
+    words = [shown(names[0]) for names in choices]
+    present = [
+        word if given[0] == names[0] else f"{word} (as {shown(given[0])})"
+        for word, names in zip(words, choices, strict=True)
+        if (given := [name for name in names if name in value])
+    ]
     if len(present) != 1:
         found = listed(present, "and") if present else "none"
         yield ValidationError(f"needs exactly one of {listed(words)}, has {found}")

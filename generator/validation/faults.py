@@ -25,12 +25,14 @@ class Fault:
     message: str
 
     def __str__(self) -> str:
-        steps = (
-            f".{step}" if isinstance(step, str) and step.isidentifier() else f"[{step!r}]"
-            for step in self.path
-        )
-        where = "".join(steps).removeprefix(".")
+        where = "".join(map(_step, self.path)).removeprefix(".")
         return f"{where}: {self.message}" if where else self.message
+
+
+def _step(step: str | int) -> str:
+    quoted = shown(step)
+    is_plain = isinstance(step, str) and step.isidentifier() and quoted[1:-1] == step
+    return f".{step}" if is_plain else f"[{quoted}]"
 
 
 def shown(value: object) -> str:

@@ -1,6 +1,7 @@
 """The sentences that describe a value's faults."""
 
 import difflib
+import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from ..emitters.schema import Schema
 from .faults import shown
 
 _MAX_LISTED = 8
+_MAX_MISSPELT = 200
 _TYPE_WORDS = {
     "string": "a string",
     "integer": "an integer",
@@ -44,6 +46,8 @@ def sentence(error: Any) -> str:
     if keyword in _SIZE_LIMITS:
         bound, unit = _SIZE_LIMITS[keyword]
         return f"must have {bound} {wanted} {unit}{'' if wanted == 1 else 's'}, has {len(value)}"
+    if keyword == "not" and "description" in error.schema:
+        return str(error.schema["description"])
     if keyword in ("pattern", "required", "additionalProperties", "anyOf", "oneOf"):
         return str(error.message)
     return f"{shown(value)} is not allowed here" + (f" ({keyword})" if keyword else "")
@@ -74,9 +78,15 @@ def expectations(schema: Schema) -> list[str]:
 
 
 def nearest(word: object, known: Iterable[object]) -> str | None:
-    if not isinstance(word, str):
+    if not isinstance(word, str) or len(word) > _MAX_MISSPELT:
         return None
-    by_folded = {each.casefold(): each for each in known if isinstance(each, str)}
+    return _nearest(word, tuple(each for each in known if isinstance(each, str)))
+
+
+# A log repeats its mistakes, and difflib is slow.
+@functools.lru_cache(maxsize=1024)
+def _nearest(word: str, known: tuple[str, ...]) -> str | None:
+    by_folded = {each.casefold(): each for each in known}
     close = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.7)
     return by_folded[close[0]] if close else None
 

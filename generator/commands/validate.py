@@ -1,0 +1,104 @@
+"""`wiresmith validate`."""
+
+import sys
+import zlib
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from fileinput import hook_compressed
+from io import BufferedReader
+from typing import cast
+
+from ..errors import WiresmithError
+from ..loader import load_spec
+from ..model import Direction
+from ..validation.captures import Piece, Unreadable, pieces
+from ..validation.frames import MAX_FAULTS, BadFrame, Reader
+
+# A file in another format is wrong on every line, for one reason.
+_MAX_LEADING_NON_FRAMES = 10
+
+
+def run(arguments: Namespace) -> int:
+    if not arguments.files and (sys.stdin is None or sys.stdin.isatty()):
+        raise WiresmithError("wiresmith validate: name a file, or pipe frames in")
+    direction: Direction = "command" if arguments.commands else "event"
+    reader = Reader(load_spec(arguments.spec), direction)
+    unread = 0
+    for file in dict.fromkeys(arguments.files or ["-"]):
+        name = "<stdin>" if file == "-" else file if file.isprintable() else repr(file)
+        try:
+            with _progress(_read(file), name) as (frames, clear):
+                for finding in _findings(name, reader, frames):
+                    clear()
+                    print(finding, flush=True)
+        except Unreadable as error:
+            print(f"{name}{f':{error.line}' if error.line else ''}: {error}", file=sys.stderr)
+            unread += 1
+    print(_summary(reader, direction, unread))
+    return 2 if unread else 1 if reader.counts["bad"] else 0
+
+
+def _read(file: str) -> Iterator[Piece]:
+    try:
+        with open(0, "rb", closefd=False) if file == "-" else hook_compressed(file, "rb") as source:
+            # Plain and compressed files alike can peek.
+            yield from pieces(cast(BufferedReader, source))
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+        raise Unreadable(getattr(error, "strerror", None) or str(error)) from None
+
+
+@contextmanager
+def _progress(
+    frames: Iterator[Piece], name: str
+) -> Iterator[tuple[Iterable[Piece], Callable[[], object]]]:
+    """The frames, counted on a terminal, and a way to take the count out of a finding's way."""
+    if not sys.stderr.isatty():
+        yield frames, lambda: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(frames, name, unit=" frames", unit_scale=True, delay=1, leave=False) as bar:
+        yield bar, bar.clear if sys.stdout.isatty() else lambda: None
+
+
+def _findings(name: str, reader: Reader, frames: Iterable[Piece]) -> Iterator[str]:
+    before, leading = reader.frames, 0
+    for bad in reader.bad_frames(frames):
+        if not bad.is_object and reader.frames - before == leading + 1:
+            leading += 1
+            if leading == _MAX_LEADING_NON_FRAMES + 1:
+                yield (
+                    f"{name}:{bad.line}: still no JSON object; lines are counted as bad, and not "
+                    "listed, until one comes. Expected a frame on each line, or one JSON array"
+                )
+            if leading > _MAX_LEADING_NON_FRAMES:
+                continue
+        yield _described(name, bad)
+
+
+def _described(name: str, bad: BadFrame) -> str:
+    place = f"{name}:{bad.line}: " + (f"{bad.type}: " if bad.type else "")
+    lines = [f"{place}{fault}" for fault in bad.faults[:MAX_FAULTS]]
+    if len(bad.faults) > MAX_FAULTS:
+        lines.append(f"{place}and more faults")
+    return "\n".join(lines)
+
+
+def _summary(reader: Reader, direction: Direction, unread: int) -> str:
+    counts = reader.counts
+    parts = [f"{_counted(reader.frames, direction)} checked", f"{counts['bad']:,} bad"]
+    if counts["passed over"]:
+        parts.append(f"{counts['passed over']:,} of unknown type passed over")
+    if unread:
+        parts.append(f"{_counted(unread, 'file')} could not be read to the end")
+    summary = ", ".join(parts) + "."
+    if fitting := counts["other direction"]:
+        other, advice = ("command", "with") if direction == "event" else ("event", "without")
+        hint = f"{_counted(fitting, 'frame')} would pass as {other}s: run {advice} --commands."
+        return f"{hint}\n{summary}"
+    return summary
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,125 @@
+"""Cuts captured traffic into the text of each frame, with the line on which it starts."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from typing import TypeAlias
+
+from ..errors import WiresmithError
+from .faults import MAX_DEPTH
+
+Piece: TypeAlias = tuple[int, str]
+
+# Both count characters.
+MAX_FRAME = 16 * 2**20
+MAX_DOCUMENT = 256 * 2**20
+
+# surrogateescape keeps each byte that is not UTF-8 as one of these.
+UNDECODED = re.compile("[\udc80-\udcff]")
+_CONTROL = re.compile(r"[\x00-\x08\x1f]")
+# Not any bracket: a log may start with a stray `[INFO] ready`.
+_OPENS_ARRAY = re.compile(r"\s*\[\s*($|[{\]])")
+_OPENS_OBJECT = re.compile(r"\s*\{.*(?<=[^}\s])\s*$")
+_CONTINUES_OBJECT = re.compile(r'\s*["}]')
+_SPACE = re.compile(r"[ \t\n]*")
+# It only finds where a value ends. Whether the value is good is the reader's to say.
+_SCANNER = json.JSONDecoder(parse_int=len, parse_float=len, strict=False)
+
+
+class Unreadable(WiresmithError):
+    """The rest of the capture cannot be cut into frames."""
+
+    def __init__(self, reason: str, line: int | None = None) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+def pieces(source: io.BufferedReader) -> Iterator[Piece]:
+    """JSON Lines are read as they come; an array or pretty-printed frames are read whole."""
+    encoding = json.detect_encoding(source.peek(4)[:4])
+    with io.TextIOWrapper(source, encoding, errors="surrogateescape") as stream:
+        lines = enumerate(iter(partial(stream.readline, MAX_FRAME + 1), ""), 1)
+        start, first = next((each for each in lines if not each[1].isspace()), (1, ""))
+        if _CONTROL.search(first) and UNDECODED.search(first):
+            raise Unreadable("not text; if it is compressed, unpack it or pipe it through zcat")
+        head = [first] if first else []
+        if len(first) <= MAX_FRAME and _OPENS_OBJECT.match(first):
+            # The next line tells a pretty-printed frame from a line that was cut short.
+            head += filter(None, [stream.readline(MAX_FRAME + 1)])
+        if _OPENS_ARRAY.match(first) or (head[1:] and _CONTINUES_OBJECT.match(head[1])):
+            yield from _values(_whole(head, stream), start)
+        else:
+            yield from _lines(chain(head, iter(partial(stream.readline, MAX_FRAME + 1), "")), start)
+
+
+def _lines(reads: Iterator[str], start: int) -> Iterator[Piece]:
+    for piece in enumerate(reads, start):
+        text = piece[1]
+        if not text.isspace():
+            yield piece
+        # Of a line past the limit, only the start is ever held.
+        while len(text) > MAX_FRAME and not text.endswith("\n"):
+            text = next(reads, "")
+
+
+def _whole(head: list[str], stream: io.TextIOWrapper) -> str:
+    text = "".join(head)
+    text += stream.read(MAX_DOCUMENT + 1 - len(text))
+    if len(text) > MAX_DOCUMENT:
+        raise Unreadable(
+            f"an array or pretty-printed text may have at most {MAX_DOCUMENT:,} characters; "
+            "JSON Lines may be of any length"
+        )
+    return text
+
+
+def _values(text: str, start: int) -> Iterator[Piece]:
+    line, counted = start, 0
+    try:
+        for begin, end in _spans(text):
+            line += text.count("\n", counted, begin)
+            counted = begin
+            yield line, text[begin:end]
+    except json.JSONDecodeError as error:
+        reason = f"{syntax_fault(error)}; the rest was not checked"
+        raise Unreadable(reason, start + error.lineno - 1) from None
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each frame stands: a value at the top, or an item of an array at the top."""
+
+    def after_space(index: int) -> int:
+        space = _SPACE.match(text, index)
+        return space.end() if space else index
+
+    def end_of_value(index: int) -> int:
+        try:
+            return _SCANNER.raw_decode(text, index)[1]
+        except RecursionError:
+            raise json.JSONDecodeError(f"Nested more than {MAX_DEPTH} deep", text, index) from None
+
+    end = 0
+    while (index := after_space(end)) < len(text):
+        if text[index] != "[":
+            yield index, (end := end_of_value(index))
+            continue
+        index = after_space(index + 1)
+        more = not text.startswith("]", index)
+        while more:
+            yield index, (end := end_of_value(index))
+            index = after_space(end)
+            if more := text.startswith(",", index):
+                index = after_space(index + 1)
+            elif not text.startswith("]", index):
+                raise json.JSONDecodeError("Expecting ',' or ']'", text, index)
+        end = index + 1
+
+
+def syntax_fault(error: json.JSONDecodeError) -> str:
+    if error.pos >= len(error.doc.rstrip()):
+        return "not JSON: it is cut short"
+    reason = error.msg.removesuffix(" at").partition(" (")[0]
+    return f"not JSON: {reason[0].lower()}{reason[1:]} at column {error.colno}"

@@ -1,0 +1,88 @@
+"""`wiresmith validate` on a million entries, as a whole process, beside python-jsonschema."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+
+from bench_codec import CALL_LOG, frames
+from harness import Row, report
+from jsonschema import Draft202012Validator
+
+from wiresmith.emitters.schema import frames_schema
+from wiresmith.loader import load_spec
+from wiresmith.readers import frame_schema
+
+SPEC = Path(__file__).parents[2] / "spec"
+MILLION = 1_000_000
+# A child starts with its parent's peak memory, so a small process stands between.
+MEASURED = """
+import resource, subprocess, sys
+status = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
+
+
+def ours(lines, count, status=0, rounds=1, array=False):
+    """The best CPU seconds of the process, and its peak megabytes."""
+    with tempfile.NamedTemporaryFile("w") as log:
+        entries = islice(cycle(lines), count)
+        log.writelines(["[", ",\n".join(entries), "]"] if array else (f"{e}\n" for e in entries))
+        log.flush()
+        command = [sys.executable, "-m", "wiresmith", "validate", "--spec", SPEC, log.name]
+        runs = [
+            subprocess.check_output([sys.executable, "-c", MEASURED, *command]).split()
+            for _ in range(rounds)
+        ]
+    assert all(int(run[0]) == status for run in runs)
+    peak = int(runs[0][2]) / (1e6 if sys.platform == "darwin" else 1e3)
+    return min(float(run[1]) for run in runs), peak
+
+
+def peer(judge, lines, valid=True, rounds=5):
+    """CPU seconds for a million entries, scaled from a sample. Start-up and reading are free."""
+    times = []
+    for _ in range(rounds):
+        start = time.process_time()
+        verdicts = {judge(json.loads(line)) for line in lines}
+        times.append(time.process_time() - start)
+        assert verdicts == {valid}
+    return min(times) / len(lines) * MILLION
+
+
+def measure():
+    spec, good = load_spec(SPEC), frames("event", CALL_LOG)
+    bad = [line.replace('"data":{', '"data":{"trace":"a1",', 1) for line in good]
+    whole = Draft202012Validator(frames_schema(spec, "event"))
+    by_type = {
+        type_: Draft202012Validator(frame_schema(spec, message, tolerant=False))
+        for type_, message in spec.messages["event"].items()
+    }
+    seconds, peak = ours(good, MILLION, rounds=3)
+    per_type = peer(lambda frame: by_type[frame["type"]].is_valid(frame), good * 3)
+    explained = peer(lambda f: not list(by_type[f["type"]].iter_errors(f)), bad * 3, valid=False)
+    unit = "million"
+    rows = [
+        Row("`validate`, against each type's schema", seconds, per_type, unit, 20),
+        Row(
+            "`validate`, against `event.json`", seconds, peer(whole.is_valid, good, rounds=1), unit
+        ),
+        Row("`validate`, every frame bad", ours(bad, 100_000, 1)[0] * 10, explained, unit),
+    ]
+    array_seconds, array_peak = ours(good, MILLION, array=True)
+    notes = [
+        f"`validate` peaks at {ours(good, 100_000)[1]:.0f} MB on 100,000 lines, "
+        f"and {peak:.0f} MB on a million.",
+        f"A million entries as one array take {array_seconds:.1f} s and {array_peak:.0f} MB.",
+    ]
+    return rows, notes
+
+
+if __name__ == "__main__":
+    rows, notes = measure()
+    report(rows)
+    print("", *notes, sep="\n")
