@@ -9,8 +9,9 @@ from collections.abc import Collection
 _RESERVED_CLASSES = frozenset(
     """
     Annotated Any AnyCommand AnyEvent BaseModel COMMANDS ClassVar CommandEnvelope CommandInfo
-    CommandType EVENTS EventEnvelope EventInfo EventType Field Literal Optional Record
-    TYPE_CHECKING TypeAlias Union UnrecognizedFrame WireError WireModel
+    CommandType CommandsByType EVENTS EventEnvelope EventInfo EventType EventsByType ExactlyOneOf
+    Field Literal Optional Record TYPE_CHECKING TypeAlias Union UnrecognizedFrame WhenAbsent
+    WireError WireModel
     """.split()
 )
 # An attribute of one of these names would hide a method of pydantic's, or a name in an annotation.

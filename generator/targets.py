@@ -13,6 +13,8 @@ TARGETS = {
     "schema": ".emitters.schema",
     "python": ".emitters.python",
     "docs": ".emitters.docs",
+    "typescript": ".emitters.typescript",
+    "asyncapi": ".emitters.asyncapi",
 }
 
 

@@ -1,9 +1,10 @@
 """JSON Schema 2020-12: whole frames, and each payload, every file complete in itself."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias, assert_never
+from typing import Any, ClassVar, TypeAlias, assert_never
 
 from ..kinds import (
     AnyType,
@@ -141,6 +142,22 @@ class Schemas:
         return {**schema, "default": field.default.value} if field.default else schema
 
 
+class JavaScriptSchemas(Schemas):
+    """The same verdicts, in a form that tools written in JavaScript read rightly too."""
+
+    # Ajv passes over a property of this name. A pattern that matches it alone means the same.
+    misread_names: ClassVar[frozenset[str]] = frozenset({"__proto__"})
+
+    def of_object(self, type_: ObjectType) -> Schema:
+        schema = super().of_object(type_)
+        properties = schema["properties"]
+        if misread := sorted(self.misread_names.intersection(properties)):
+            schema["patternProperties"] = {
+                f"^{re.escape(name)}$": properties.pop(name) for name in misread
+            }
+        return schema
+
+
 def prose(part: Field | Shape | Message) -> str:
     """A doc with the unit and the deprecation, for outputs that have no other place for them."""
     paragraphs = [part.doc.strip()]
@@ -168,7 +185,7 @@ def frames_schema(spec: Spec, direction: Direction, schemas: Schemas | None = No
 
 
 def payload_schema(spec: Spec, message: Message) -> Schema:
-    schemas, shape = Schemas(spec), spec.shapes[message.payload]
+    schemas, shape = JavaScriptSchemas(spec), spec.shapes[message.payload]
     schema = {**schemas.of_shape(shape), **_notes(message)}
     if message.examples:
         schema["examples"] = list(message.examples)
@@ -178,7 +195,7 @@ def payload_schema(spec: Spec, message: Message) -> Schema:
 def emit(spec: Spec) -> dict[str, str]:
     schemas = {}
     for direction in DIRECTIONS:
-        schemas[f"{direction}.json"] = frames_schema(spec, direction)
+        schemas[f"{direction}.json"] = frames_schema(spec, direction, JavaScriptSchemas(spec))
         for type_, message in spec.messages[direction].items():
             schemas[f"{direction}s/{type_}.json"] = payload_schema(spec, message)
     return {

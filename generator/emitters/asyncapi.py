@@ -1,0 +1,129 @@
+"""AsyncAPI 3: one document, from the gateway's side. It receives commands and sends events."""
+
+import json
+from typing import Any
+
+from .. import markdown
+from ..kinds import Field, Json
+from ..model import Message, Shape, Spec
+from ..samples import NoSample, Samples
+from .schema import JavaScriptSchemas, Schema, prose
+
+_CHANNEL = "frames"
+_ACTIONS = {"event": "send", "command": "receive"}
+# AsyncAPI's tools act on these keys wherever they stand, even in an example, and would fetch what
+# a `$ref` names. JSON has no way to escape them.
+_LIVE_KEYS = frozenset({"$ref", "$id", "__proto__"})
+
+
+class _Draft7Schemas(JavaScriptSchemas):
+    """AsyncAPI's own dialect, which extends draft-07."""
+
+    misread_names = _LIVE_KEYS
+
+    def of_shape(self, shape: Shape) -> Schema:
+        return _adapted(super().of_shape(shape))
+
+    def of_frame(self, message: Message) -> Schema:
+        return _adapted({**super().of_frame(message), "title": message.frame_class})
+
+    def _of_field(self, field: Field) -> Schema:
+        return _adapted(super()._of_field(field))
+
+
+def _adapted(schema: Schema) -> Schema:
+    paragraphs = [markdown.prose(schema.get("description", ""))]
+    if not _is_inert(schema.get("default")):
+        paragraphs.append(f"Default: {markdown.literal(schema.pop('default'))}.")
+    if description := "\n\n".join(filter(None, paragraphs)):
+        schema["description"] = description
+    if examples := [each for each in schema.pop("examples", ()) if _is_inert(each)]:
+        schema["examples"] = examples
+    # Draft-07 ignores whatever stands beside a reference.
+    if "$ref" in schema and len(schema) > 1:
+        schema["allOf"] = [{"$ref": schema.pop("$ref")}]
+    return schema
+
+
+def _is_inert(value: Json) -> bool:
+    if isinstance(value, dict):
+        return _LIVE_KEYS.isdisjoint(value) and all(map(_is_inert, value.values()))
+    return not isinstance(value, list) or all(map(_is_inert, value))
+
+
+def _filled(**entries: object) -> dict[str, Any]:
+    return {key: value for key, value in entries.items() if value}
+
+
+def _message(message: Message, schemas: _Draft7Schemas, samples: Samples) -> dict[str, Any]:
+    try:
+        frames = samples.frames(message)
+    except NoSample:
+        frames = []
+    facts: dict[str, Any] = {"x-ephemeral": message.ephemeral}
+    if message.direction == "command":
+        # A list, because a code may be a live key.
+        refusals = [{"code": code, "when": when} for code, when in message.refusals.items()]
+        facts = _filled(**{"x-scope": message.scope, "x-refusals": refusals})
+    return {
+        **_filled(
+            name=message.type,
+            description=markdown.prose(prose(message)),
+            deprecated=bool(message.deprecated),
+            payload=schemas.of_frame(message),
+            examples=[{"payload": frame} for frame in frames if _is_inert(frame)],
+        ),
+        **facts,
+    }
+
+
+def _on_channel(*messages: Message) -> dict[str, Any]:
+    channel = f"#/channels/{_CHANNEL}"
+    return {
+        "channel": {"$ref": channel},
+        "messages": [{"$ref": f"{channel}/messages/{each.frame_class}"} for each in messages],
+    }
+
+
+def _operation(spec: Spec, message: Message, page_title: str) -> dict[str, Any]:
+    replies = [spec.messages["event"][type_] for type_ in message.lands_as]
+    return _filled(
+        action=_ACTIONS[message.direction],
+        title=message.type,
+        tags=[{"name": page_title}],
+        **_on_channel(message),
+        reply=replies and _on_channel(*replies),
+    )
+
+
+def emit(spec: Spec) -> dict[str, str]:
+    schemas = _Draft7Schemas(spec, lambda name: f"#/components/schemas/{name}")
+    samples = Samples(spec)
+    # A type may hold `:`, `@` or `+`, which a key may not, and may name an event and a command.
+    messages, operations = {}, {}
+    for page in spec.pages:
+        for message in page.messages:
+            messages[message.frame_class] = _message(message, schemas, samples)
+            name = _ACTIONS[message.direction] + message.frame_class
+            operations[name] = _operation(spec, message, page.title)
+    channel = {
+        "address": None,
+        "description": "The connection between an app and the gateway. Each message is one frame.",
+        "messages": {key: {"$ref": f"#/components/messages/{key}"} for key in messages},
+    }
+    document = {
+        "asyncapi": "3.0.0",
+        "info": _filled(
+            title=spec.protocol.name,
+            version=spec.protocol.version,
+            description=markdown.prose(spec.protocol.doc),
+        ),
+        "defaultContentType": "application/json",
+        "channels": {_CHANNEL: channel},
+        "operations": operations,
+        "components": {
+            "messages": messages,
+            "schemas": {name: schemas.of_shape(shape) for name, shape in spec.shapes.items()},
+        },
+    }
+    return {"asyncapi.json": json.dumps(document, indent=2, ensure_ascii=False) + "\n"}

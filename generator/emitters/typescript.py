@@ -1,0 +1,221 @@
+"""TypeScript: one module of types for every frame, and the registries.
+
+The module names no global type, so a shape may be called `Array`, `Error` or `Object`.
+"""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import assert_never
+
+from ..kinds import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    Field,
+    Json,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+    limits,
+    parts,
+)
+from ..model import DIRECTIONS, Message, Shape, Spec
+from ..rendering import environment
+
+_WIDTH = 100
+_INDENT = "  "
+_IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
+_TAG_START = re.compile(r'(?<![\w`"])@')
+# Every object has these, so to the compiler an optional field of such a name is never absent.
+_INHERITED = frozenset(
+    """
+    constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf
+    """.split()
+)
+_LIMITS = {
+    "pattern": "matches `{}`",
+    "min_length": "length ≥ {}",
+    "max_length": "length ≤ {}",
+    "minimum": "≥ {}",
+    "maximum": "≤ {}",
+    "exclusive_minimum": "> {}",
+    "exclusive_maximum": "< {}",
+    "min_items": "items ≥ {}",
+    "max_items": "items ≤ {}",
+}
+
+
+def _visible(text: str) -> str:
+    """Escapes what would end a line unseen, or reorder it on the screen."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+
+
+def _literal(value: Json) -> str:
+    return _visible(json.dumps(value, ensure_ascii=False))
+
+
+def _key(name: str) -> str:
+    if name == "__proto__":
+        # Written any other way in an object literal, it sets the prototype.
+        return '["__proto__"]'
+    return name if _IDENTIFIER.fullmatch(name) else _literal(name)
+
+
+def _inert(text: str) -> str:
+    """Text that neither ends its comment nor starts a tag in it."""
+    return _TAG_START.sub(r"\\@", _visible(text)).replace("*/", r"*\/")
+
+
+def _wrapped(text: str, tag: str = "") -> list[str]:
+    lines = [_inert(" ".join(line.split())) for line in text.strip().splitlines()]
+    if tag and lines:
+        lines[0] = f"{tag} {lines[0]}"
+    width = _WIDTH - len(f"{_INDENT}/**  */")
+    return [
+        piece
+        for line in lines
+        for piece in (
+            textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False)
+            if len(line) > width
+            else [line]
+        )
+    ]
+
+
+def _comment(*paragraphs: list[str], indent: str = "") -> str:
+    """A doc comment and its line break, or nothing."""
+    lines = [line for paragraph in paragraphs if paragraph for line in ("", *paragraph)][1:]
+    if len(lines) < 2:
+        return "".join(f"{indent}/** {line} */\n" for line in lines)
+    body = "".join(f"{indent} * {line}".rstrip() + "\n" for line in lines)
+    return f"{indent}/**\n{body}{indent} */\n"
+
+
+def _unchecked(type_: Type) -> Iterator[str]:
+    """What the wire demands of a type, and the compiler cannot check."""
+    if isinstance(type_, NumberType) and type_.integer:
+        yield "integer"
+    yield from (_LIMITS[name].format(value) for name, value in limits(type_).items())
+    if not isinstance(type_, ObjectType):
+        for part in parts(type_):
+            yield from _unchecked(part)
+
+
+def _documentation(part: Field | Shape | Message, indent: str = "") -> str:
+    values, facts, tags = [], [], _wrapped(part.deprecated, "@deprecated")
+    if not isinstance(part, Message):
+        for each in part.type.values if isinstance(part.type, EnumType) else ():
+            values += _wrapped(each.doc, f"- `{_inert(_literal(each.value))}`:")
+        if demands := ", ".join(dict.fromkeys(_unchecked(part.type))):
+            facts.append(_inert(f"Limits: {demands}."))
+    if isinstance(part, Field):
+        if part.unit:
+            facts += _wrapped(f"Unit: {part.unit}.")
+        if part.formerly:
+            facts.append(_inert(f"Formerly {', '.join(map(_literal, part.formerly))}."))
+        if part.default:
+            tags.insert(0, f"@defaultValue `{_inert(_literal(part.default.value))}`")
+    return _comment(_wrapped(part.doc), values, facts, tags, indent=indent)
+
+
+def _union(head: str, members: Iterable[str], indent: str = "") -> str:
+    """A declaration on one line if it fits, and else with a line for each member."""
+    members = list(members) or ["never"]
+    line = f"{indent}{head} {' | '.join(members)};"
+    if len(line) <= _WIDTH or len(members) == 1:
+        return line
+    return indent + head + "".join(f"\n{indent}{_INDENT}| {each}" for each in members) + ";"
+
+
+@dataclass(frozen=True)
+class _Types:
+    spec: Spec
+
+    def members(self, type_: Type) -> list[str]:
+        """The type, as the members of a union."""
+        match type_:
+            case StringType():
+                return ["string"]
+            case NumberType():
+                return ["number"]
+            case BooleanType():
+                return ["boolean"]
+            case NullType():
+                return ["null"]
+            case AnyType():
+                return ["unknown"]
+            case ConstType(value=value):
+                return [_literal(value)]
+            case EnumType(values=values, open=is_open):
+                # A bare `string` would absorb the known values, and editors could not offer them.
+                return [_literal(each.value) for each in values] + ["(string & {})"] * is_open
+            case ListType(item=item):
+                items = self.members(item)
+                return [f"{items[0]}[]" if len(items) == 1 else f"({' | '.join(items)})[]"]
+            case MapType(value=inner):
+                # Unlike `Record`, this form may hold the alias that it defines.
+                return [f"{{ [key: string]: {' | '.join(self.members(inner))} }}"]
+            case UnionType(members=members):
+                return list(dict.fromkeys(text for each in members for text in self.members(each)))
+            case Ref(name=name):
+                return [self.spec.shapes[name].class_name]
+            case ObjectType():
+                return [self._object(type_)]
+            case _:
+                assert_never(type_)
+
+    def declaration(self, shape: Shape) -> str:
+        type_ = shape.type
+        if isinstance(type_, ObjectType) and not type_.exactly_one_of:
+            return f"export interface {shape.class_name} {self._object(type_)}"
+        return _union(f"export type {shape.class_name} =", self.members(type_))
+
+    def body(self, fields: Iterable[Field]) -> str:
+        lines = "".join(f"{self._property(field)}\n" for field in fields)
+        return f"{{\n{lines}}}" if lines else "{}"
+
+    def _object(self, type_: ObjectType) -> str:
+        if not type_.fields:
+            # `{}` would take any value but null.
+            return f"{{\n{_INDENT}[key: string]: never;\n}}"
+        chosen = set(type_.exactly_one_of)
+        plain = [field for field in type_.fields if field.name not in chosen]
+        rivals = [replace(field, optional=False) for field in type_.fields if field.name in chosen]
+        pieces = [self.body(plain)] if plain else []
+        if rivals:
+            pieces.append(f"ExactlyOneOf<{self.body(rivals)}>")
+        return " & ".join(pieces)
+
+    def _property(self, field: Field) -> str:
+        members = self.members(field.type)
+        if field.optional and field.name in _INHERITED:
+            members.append(f"WhenAbsent<{_literal(field.name)}>")
+        head = f"{_key(field.name)}{'?' * field.optional}:"
+        return _documentation(field, _INDENT) + _union(head, members, _INDENT)
+
+
+def emit(spec: Spec) -> dict[str, str]:
+    types = _Types(spec)
+    templates = environment(
+        "typescript",
+        body=types.body,
+        declaration=types.declaration,
+        documentation=_documentation,
+        key=_key,
+        literal=_literal,
+        one_line=lambda text: _inert(" ".join(text.split())),
+    )
+    text = templates.get_template("index.ts.jinja").render(spec=spec, directions=DIRECTIONS)
+    return {"index.ts": text}

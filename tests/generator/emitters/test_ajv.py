@@ -1,0 +1,67 @@
+"""Ajv, in its default strict mode, on the files of schema/."""
+
+import json
+import random
+
+from support.mutations import mutated
+from support.node import all_specs, ask, example_frames, needs
+from support.specs import load_text
+from wiresmith.emitters.schema import emit, frames_schema
+from wiresmith.model import DIRECTIONS
+from wiresmith.validation import Checker
+
+pytestmark = needs("ajv")
+KEYS = ("x", "__proto__", "toString", "constructor", "$ref", "leaf", "name", "count")
+
+
+def survives_javascript(value):
+    """Whether it is JSON that `JSON.parse` reads without rounding an integer."""
+    integers = []
+    try:
+        text = json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+    except ValueError:
+        return False
+    json.loads(text, parse_int=lambda digits: integers.append(int(digits)))
+    return all(abs(each) < 2**53 for each in integers)
+
+
+def test_ajv_gives_our_verdicts():
+    chance, questions, expected = random.Random(0), [], []
+    for name, spec in all_specs().items():
+        files = emit(spec)
+        for direction in DIRECTIONS:
+            valid = example_frames(spec, direction)
+            tries = 30 if name == "pinecall" else 60
+            edits = [mutated(frame, chance, KEYS) for frame in valid for _ in range(tries)]
+            frames = list(filter(survives_javascript, valid + edits))
+            questions.append([json.loads(files[f"{direction}.json"]), frames])
+            checker = Checker(frames_schema(spec, direction))
+            expected += [(name, frame, checker.accepts(frame)) for frame in frames]
+    verdicts = [verdict for answer in ask("ajv.js", questions) for verdict in answer]
+    assert [case for case, ajv in zip(expected, verdicts, strict=True) if case[2] != ajv] == []
+    assert min(verdicts.count(True), verdicts.count(False)) > 500
+
+
+def test_each_payloads_schema_compiles_and_takes_its_example():
+    questions = []
+    for spec in (all_specs()["pinecall"], all_specs()["hostile"]):
+        files = emit(spec)
+        for direction in DIRECTIONS:
+            payloads = {frame["type"]: frame["data"] for frame in example_frames(spec, direction)}
+            for type_, data in payloads.items():
+                questions.append([json.loads(files[f"{direction}s/{type_}.json"]), [data]])
+    assert ask("ajv.js", questions) == [[True]] * len(questions)
+
+
+def test_the_differences_that_the_manual_lists():
+    spec = load_text(f"""
+        events:
+          a:
+            fields:
+              n: {{type: integer, maximum: {2**53}, optional: true}}
+              s: {{type: string, optional: true}}
+    """)
+    schema = frames_schema(spec, "event")
+    frames = [{"type": "a", "data": data} for data in ({"n": 2**53 + 1}, {"s": "\ud800"})]
+    assert [Checker(schema).accepts(frame) for frame in frames] == [False, False]
+    assert ask("ajv.js", [[schema, frames]]) == [[True, True]]

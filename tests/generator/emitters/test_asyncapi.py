@@ -1,0 +1,92 @@
+"""The AsyncAPI document, judged by the official parser and by a draft-07 validator."""
+
+import json
+import random
+
+from jsonschema import Draft7Validator, validators
+
+from support.mutations import mutated
+from support.node import all_specs, ask, example_frames, hostile_spec, needs
+from support.oracle import EcmaValidator, schema_validator
+from support.specs import load_text, pinecall_spec
+from wiresmith.emitters.asyncapi import emit
+from wiresmith.emitters.schema import frames_schema
+from wiresmith.model import DIRECTIONS
+
+Draft7 = validators.extend(Draft7Validator, {"pattern": EcmaValidator.VALIDATORS["pattern"]})
+
+
+def document(spec, **options):
+    return json.loads(emit(spec)["asyncapi.json"], **options)
+
+
+@needs("@asyncapi/parser")
+def test_the_official_parser_finds_every_operation_and_no_problem():
+    texts = [emit(spec)["asyncapi.json"] for spec in all_specs().values()]
+    broken = emit(hostile_spec())["asyncapi.json"].replace('"receive"', '"take"')
+    *results, refused = ask("asyncapi.js", [*texts, broken])
+    assert refused["problems"]
+    for (name, spec), result in zip(all_specs().items(), results, strict=True):
+        assert result["problems"] == [], name
+        assert result["operations"] == [
+            ["send" if each.direction == "event" else "receive", [each.type], [*each.lands_as]]
+            for page in spec.pages
+            for each in page.messages
+        ], name
+
+
+def test_every_reference_is_ours_and_stands_alone():
+    def check(node):
+        assert "$id" not in node
+        if "$ref" in node:
+            assert len(node) == 1
+            assert node["$ref"].startswith(("#/components/", "#/channels/frames"))
+        return node
+
+    for spec in all_specs().values():
+        document(spec, object_hook=check)
+
+
+def test_payloads_give_the_verdicts_of_the_json_schema():
+    chance, seen = random.Random(0), set()
+    for spec in all_specs().values():
+        whole = document(spec)
+        for direction in DIRECTIONS:
+            oracle = schema_validator(frames_schema(spec, direction))
+            for frame in example_frames(spec, direction):
+                key = spec.messages[direction][frame["type"]].frame_class
+                ours = Draft7({**whole, "$ref": f"#/components/messages/{key}/payload"})
+                edits = [mutated(frame["data"], chance, ("$ref", "$id", "x")) for _ in range(3)]
+                for data in [frame["data"], *edits]:
+                    if "\\ud800" not in json.dumps(data):
+                        verdict = oracle.is_valid({**frame, "data": data})
+                        assert ours.is_valid({**frame, "data": data}) == verdict, data
+                        seen.add(verdict)
+    assert seen == {True, False}
+
+
+def test_messages_carry_examples_and_what_the_registry_knows():
+    messages = document(pinecall_spec())["components"]["messages"]
+    claim = messages["CallClaimCommandFrame"]
+    assert claim["examples"][0]["payload"]["data"] == {"code": "4821"}
+    assert claim["x-scope"] == "call"
+    assert "no_code" in [each["code"] for each in claim["x-refusals"]]
+    for event in pinecall_spec().messages["event"].values():
+        assert messages[event.frame_class]["x-ephemeral"] is event.ephemeral
+        assert messages[event.frame_class]["examples"]
+
+
+def test_what_tools_would_act_on_stays_text():
+    whole = document(hostile_spec())
+    schemas = whole["components"]["schemas"]
+    assert "<script>" not in whole["info"]["description"]
+    assert "missing.json" in schemas["ABCD"]["properties"]["properties"]["description"]
+    assert schemas["Tree"]["examples"] == [{"a": {}}]
+
+
+def test_a_message_too_large_to_show_has_no_example():
+    spec = load_text("""
+        events: {big: {fields: {rows: {type: "Row[]", min_items: 1000}}}}
+        shapes: {Row: {type: "integer[]", min_items: 1000}}
+    """)
+    assert "examples" not in document(spec)["components"]["messages"]["BigEventFrame"]

@@ -1,0 +1,145 @@
+"""Runs the tools that tests/node installs, and holds the specs that they are tried on."""
+
+import functools
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import Phase, given, settings
+
+from support.random_specs import load_data, specs
+from support.specs import ROOT, load_text, pinecall_spec
+from wiresmith.samples import Samples
+
+FOLDER = ROOT / "tests" / "node"
+MODULES = FOLDER / "node_modules"
+
+
+def needs(package):
+    present = shutil.which("node") and (MODULES / package).is_dir()
+    return pytest.mark.skipif(
+        not present and not os.environ.get("WIRESMITH_REQUIRE_NODE"),
+        reason=f"the checks with {package} need Node.js, and `npm install` in tests/node",
+    )
+
+
+def node(*arguments, **options):
+    """What Node prints, provided that it succeeds and warns of nothing."""
+    done = subprocess.run(
+        ["node", *arguments], capture_output=True, encoding="utf-8", timeout=180, **options
+    )
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout[:6000] + done.stderr[:6000]
+    return done.stdout
+
+
+def ask(script, question):
+    return json.loads(node(FOLDER / script, input=json.dumps(question)))
+
+
+def example_frames(spec, direction):
+    samples = Samples(spec)
+    return [frame for each in spec.messages[direction].values() for frame in samples.frames(each)]
+
+
+HOSTILE = r"""
+title: "@ts-nocheck */\u2028oops("
+protocol:
+  name: a+b
+  version: "1 */\u2028oops("
+  doc: &doc "*/ oops( /* \u2028oops( \u2029 \u202e {{ x }} <script> \\\n@deprecated @see a"
+  envelopes:
+    event:
+      constructor: {type: string, optional: true}
+events:
+  __proto__:
+    doc: *doc
+    fields:
+      __proto__: {type: integer, doc: *doc}
+      toString: {type: string, optional: true}
+      valueOf: {type: string}
+      new: {type: string, pattern: "^a*/$", optional: true, default: "a/"}
+      "a\u2028\"b": {enum: {"*/": *doc, "\u2028": Line.}, optional: true}
+    examples: [{__proto__: 1, valueOf: a}]
+  a:b@c+d:
+    ephemeral: true
+    fields:
+      $ref: {type: string}
+      $id: {type: string, optional: true}
+      properties: {type: object, optional: true, default: {a: [{$ref: missing.json}]}}
+      default: {type: any, optional: true, default: {$id: same}}
+      examples: {type: Tree, optional: true, doc: A tree., default: {}}
+      schemaFormat: {type: string, optional: true}
+      traits: {type: "Array[]", optional: true}
+    examples: [{$ref: missing.json}, {$ref: "#/nowhere", $id: same}]
+  same:
+    name: SameEvent
+    deprecated: "Gone */ oops("
+    fields:
+      mood: {enum: [calm, cross], open: true, optional: true}
+      wait: {type: integer, minimum: 1, unit: ms, optional: true, default: 5, deprecated: No.}
+  empty: {fields: {}}
+commands:
+  same:
+    data: Choice
+    scope: "*/\u2028"
+    lands_as: [same, __proto__]
+    refusals: {__proto__: *doc, $ref: missing.json}
+    examples: [{note: a, leaf: null}, {note: a, again: {note: b, valueOf: 1}}]
+shapes:
+  Choice:
+    exactly_one_of: [again, leaf, valueOf]
+    fields:
+      note: {type: string}
+      again: {type: Choice, optional: true}
+      leaf: {type: string | null, optional: true}
+      valueOf: {type: integer, optional: true}
+  Loop:
+    exactly_one_of: [left, right]
+    fields:
+      left: {type: Loop | null, optional: true}
+      right: {type: Either, optional: true}
+  Either: {type: Loop | Choice}
+  Tree: {type: "map<Tree | Tree[]>", examples: [{$ref: {}}, {a: {}}]}
+  Array: {fields: {of: {type: "(Object | Record | null)[]"}}}
+  Object: {fields: {error: {type: Error}}}
+  Error: {enum: [a]}
+  Record: {type: Promise, doc: An alias.}
+  Promise: {const: -1}
+  Key: {type: string}
+  Function: {type: string}
+  AnyEvent: {type: string}
+  EventsByType: {type: string}
+  CommandsByType: {type: string}
+  ExactlyOneOf: {type: string}
+  WhenAbsent: {type: string}
+  EVENTS: {type: string}
+"""
+
+
+@functools.cache
+def hostile_spec():
+    return load_text(HOSTILE)
+
+
+@functools.cache
+def all_specs():
+    """By name: Pinecall's, the hostile one, those that lack a direction, and random ones."""
+    drawn = []
+
+    @settings(phases=[Phase.generate])
+    @given(specs())
+    def collect(files):
+        drawn.append(files)
+
+    collect()
+    fuller = sorted(drawn, key=lambda files: -len(str(files)))[: len(drawn) // 2]
+    return {
+        "pinecall": pinecall_spec(),
+        "hostile": hostile_spec(),
+        "no_commands": load_text("events: {ping: {fields: {}}}"),
+        "no_events": load_text("commands: {ping: {fields: {}}}"),
+        "no_messages": load_text(""),
+        **{f"random_{number}": load_data(files) for number, files in enumerate(fuller)},
+    }
