@@ -5,10 +5,13 @@ INSTALLED := $(VENV)/.installed
 WIRE := generated/python/pinecall_wire
 SOURCES := $(wildcard generator gateway)
 
-.PHONY: generate test test-deep lint bench mutants
+.PHONY: generate site test test-deep lint bench mutants
 
 generate: $(INSTALLED)
 	$(BIN)/wiresmith generate
+
+site: $(INSTALLED)
+	$(BIN)/python -m wiresmith.emitters.docs
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal

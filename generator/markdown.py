@@ -17,7 +17,9 @@ _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _LIST_ITEM = re.compile(r"(?:[-+*]|\d+[.)]) ")
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 _SENTENCE_END = re.compile(rf"{_CODE_SPAN.pattern}|(?P<end>(?<!\be\.g)(?<!\bi\.e)[.!?] (?![a-z]))")
-_UNSAFE_IN_BACKTICKS = re.compile(r"[`|<{\\]")
+# A pipe ends a table's cell, and a final backslash hides the closing backtick from that table.
+# Template tags and Python-Markdown's search for HTML both come before code spans are known.
+_UNSAFE_IN_BACKTICKS = re.compile(r"[`|]|\\$|\{[{%#]|&#|<(?![\w-]+>|[ =])")
 
 
 def _entity(found: re.Match[str]) -> str:
@@ -28,31 +30,44 @@ def _escape(text: str) -> str:
     return _INLINE_MARKUP.sub(_entity, text)
 
 
-def code(text: str) -> str:
-    """A name or a pattern as code. One whose characters would not all show is put in quotes."""
+def visible(text: str) -> str:
+    """As plain text. A name whose characters would not all show is put in quotes."""
     if not text or text != text.strip() or "  " in text or not text.isprintable():
-        return literal(text)
-    return _span(text)
+        return _as_json(text)
+    return text
+
+
+def code(text: str) -> str:
+    """A name or a pattern as code."""
+    return _span(visible(text))
 
 
 def literal(value: Json) -> str:
     """A value as JSON, in code."""
+    return _span(_as_json(value))
+
+
+def _as_json(value: Json) -> str:
     text = json.dumps(value, ensure_ascii=False)
-    visible = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
-    return _span(visible.replace("  ", r" \u0020"))
+    escaped = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+    return escaped.replace("  ", r" \u0020")
 
 
 def _span(text: str) -> str:
     return f"<code>{_escape(text)}</code>" if _UNSAFE_IN_BACKTICKS.search(text) else f"`{text}`"
 
 
-def _line(text: str) -> str:
+def _spans(text: str) -> str:
     pieces = _CODE_SPAN.split(text)
-    written = _escape(pieces[0]) + "".join(
+    return _escape(pieces[0]) + "".join(
         _span(span.strip() or span) + _escape(after)
         for span, after in zip(pieces[2::3], pieces[3::3], strict=True)
     )
-    written = _BLOCK_MARKUP.sub(_entity, written)
+
+
+def _line(*texts: str) -> str:
+    """One line of source, which shows a line for each text."""
+    written = _BLOCK_MARKUP.sub(_entity, "<br>".join(map(_spans, texts)))
     return _LIST_NUMBER.sub(lambda found: f"{found[1]}&#{ord(found[2])};", written)
 
 
@@ -71,7 +86,7 @@ def _paragraphs(text: str) -> list[list[str]]:
 
 def prose(text: str, between: str = "\n\n") -> str:
     """Paragraphs of text, in which only `code spans` are markup."""
-    return between.join("<br>".join(map(_line, lines)) for lines in _paragraphs(text))
+    return between.join(_line(*lines) for lines in _paragraphs(text))
 
 
 def cell(text: str) -> str:

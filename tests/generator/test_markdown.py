@@ -1,6 +1,7 @@
 import html
 import re
 
+import markdown as python_markdown
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -31,6 +32,18 @@ def test_a_heading_stays_text(text):
     assert shown(PARSER.render(f"# {markdown.inline(text)}"), "h1").split() == text.split()
 
 
+def on_the_site(text):
+    return python_markdown.markdown(text, extensions=["tables"])
+
+
+@pytest.mark.parametrize("render", [PARSER.render, on_the_site])
+@given(texts("`", "``", "<script>", "<!--", "</", "&#1").filter(str.strip))
+def test_code_shows_its_text(render, text):
+    table = markdown.table("AB", [(markdown.code(text), "z")])
+    [code, last] = re.findall("<td>(.*)</td>", render(table))
+    assert (shown(code, "code"), last) == (f" {markdown.visible(text)} ", "z")
+
+
 @given(texts("`", "``"), texts("`", "``"))
 def test_a_row_keeps_its_cells(doc, name):
     row = ("a", markdown.cell(f"x{doc}"), markdown.code(name), "z")
@@ -47,7 +60,8 @@ def test_a_row_keeps_its_cells(doc, name):
         ("Use `a_*b*`\nnow", "Use `a_*b*` now"),
         ("`a | <b>`", "<code>a &#124; &lt;b></code>"),
         ("{{ x }}", "&#123;&#123; x }}"),
-        ("One.\n\nTwo:\n- a\n- b", "One.<br><br>Two:<br>&#45; a<br>&#45; b"),
+        ("One.\n\nTwo:\n- a\n- b", "One.<br><br>Two:<br>- a<br>- b"),
+        ("`^[0-9]{4}\\d$` `/<call>/{id}`", "`^[0-9]{4}\\d$` `/<call>/{id}`"),
     ],
 )
 def test_only_markup_is_escaped(text, written):

@@ -7,6 +7,7 @@ from ...kinds import EnumType, Json, ObjectType, UnionType
 from ...model import Message, Spec
 from ...rendering import environment
 from ...samples import NoSample, Samples
+from .diagrams import outcomes
 from .links import INDEX, Links, Site
 from .tables import Tables
 
@@ -27,6 +28,7 @@ def emit(spec: Spec) -> dict[str, str]:
         prose=markdown.prose,
         json_block=markdown.json_block,
         frames=frames,
+        outcomes=outcomes,
     )
     templates.tests.update(
         object=lambda type_: isinstance(type_, ObjectType),

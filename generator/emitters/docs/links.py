@@ -4,13 +4,13 @@ import posixpath
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from ... import markdown
 from ...kinds import ObjectType, references
-from ...model import DIRECTIONS, Direction, Message, Page, Spec
+from ...model import DIRECTIONS, Direction, Message, Page, Shape, Spec
 
 INDEX = "README.md"
 
@@ -30,6 +30,17 @@ def _stem(file: str) -> str:
     return f"{stem}-page" if posixpath.basename(stem).lower() in ("readme", "index") else stem
 
 
+def _hosts(spec: Spec, page: Page) -> Iterator[tuple[Shape, tuple[Direction, str]]]:
+    """A shape is described under the message that declares it, or that alone carries it."""
+    here = {(message.direction, message.type) for message in page.messages}
+    for shape in page.shapes:
+        carriers = [(each.direction, each.type) for each in spec.carried_by[shape.name]]
+        if shape.declared_by:
+            yield shape, shape.declared_by
+        elif len(carriers) == 1 and carriers[0] in here:
+            yield shape, carriers[0]
+
+
 class Site:
     """Anchors read `event.call.started`. A heading's own slug never has a dot, so none clashes."""
 
@@ -38,15 +49,20 @@ class Site:
         stems = _distinct({page.file: _stem(page.file) for page in spec.pages})
         self.paths = {file: f"{stem}.md" for file, stem in stems.items()}
         self.homes = {f"envelope.{direction}": INDEX for direction in DIRECTIONS}
+        self.hosts = {shape.name: host for page in spec.pages for shape, host in _hosts(spec, page)}
         for page in spec.pages:
             keys = [f"{message.direction}.{message.type}" for message in page.messages]
-            keys += [f"shape.{shape.name}" for shape in page.shapes if not shape.declared_by]
+            keys += [f"shape.{shape.name}" for shape in self.apart(page)]
             self.homes.update(dict.fromkeys(keys, self.paths[page.file]))
         self.anchors = _distinct({key: re.sub(r"[^\w.-]", "-", key.lower()) for key in self.homes})
         self.in_envelope = {
             direction: set(references(ObjectType(fields)))
             for direction, fields in spec.envelopes.items()
         }
+
+    def apart(self, page: Page) -> list[Shape]:
+        """The shapes that have a section of their own."""
+        return [shape for shape in page.shapes if shape.name not in self.hosts]
 
     def anchor(self, kind: str, name: str) -> str:
         return f'<a id="{self.anchors[f"{kind}.{name}"]}"></a>'
@@ -78,17 +94,16 @@ class Links:
         return ", ".join(self.message("event", type_) for type_ in command.lands_as)
 
     def shape(self, name: str) -> str:
-        """The payload that a message declares is described under that message."""
-        kind, key = self.site.spec.shapes[name].declared_by or ("shape", name)
+        kind, key = self.site.hosts.get(name) or ("shape", name)
         return self._link(markdown.code(name), kind, key)
 
     def users(self, name: str) -> str:
-        """Whatever names this shape, apart from the message that declares it."""
-        spec = self.site.spec
+        """Whatever names this shape, apart from the message that it is described under."""
+        spec, hosts = self.site.spec, self.site.hosts
         carriers = [(each.direction, each.type) for each in spec.carried_by[name]]
-        found = [self._user(*each) for each in carriers if each != spec.shapes[name].declared_by]
+        found = [self._user(*each) for each in carriers if each != hosts.get(name)]
         for user in spec.used_by[name]:
-            message = spec.shapes[user].declared_by
+            message = hosts.get(user)
             found.append(self._user(*message) if message else self.shape(user))
         found += [self.envelope(each) for each in DIRECTIONS if name in self.site.in_envelope[each]]
         return ", ".join(found)

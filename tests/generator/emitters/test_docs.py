@@ -95,7 +95,7 @@ def test_every_row_is_in_a_table_with_all_its_cells(make_spec):
 def test_every_message_shows_frames_that_pass_the_schema(make_spec):
     spec, _, rendered = built(make_spec)
     schemas = Schemas(spec)
-    sections = [each for text in rendered.values() for each in text.split("<h3>")]
+    sections = [each for text in rendered.values() for each in text.split("<p><a ")]
     for direction, messages in spec.messages.items():
         for type_, message in messages.items():
             [section] = [each for each in sections if f'id="{direction}.{type_}"' in each]
@@ -118,8 +118,9 @@ def test_hostile_text_stays_text():
         ["s", "string", "yes", f"Deprecated. {DOC}\n{DOC}\n\n{DOC}\nUnit: {DOC}."]
     ]
     assert rows(pages["deep/index-page.md"]) == [[json.dumps(name), DOC] for name in NAMES]
-    [odd] = [text for text in pages.values() if "| `__x__` |" in text]
-    assert [row[0] for row in rows(odd)] == NAMES[:4]
+    carrier, home, other = [text for text in pages.values() if "| `__x__` |" in text]
+    assert [row[0] for row in rows(home)] == NAMES[:4]
+    assert rows(carrier)[:4] == rows(home) == rows(other)
 
 
 SHOP = """
@@ -159,7 +160,7 @@ def test_the_index_lists_commands_by_scope_and_events():
 
 
 def test_a_page_states_every_fact_of_a_field():
-    assert rows(emit(load_text(SHOP))["wire.md"]) == [
+    assert rows(emit(load_text(SHOP))["wire.md"])[:5] == [
         ["card", "string", "one of", "Limits: matches ^(a|b)$.\nFormerly: pan."],
         ["cash", "number", "one of", "Limits: greater than 0.\nUnit: euros."],
         ["tills", "(list of (Till or null)) or null", "yes", "Limits: at least 1 item."],
@@ -181,8 +182,8 @@ def test_a_page_states_every_fact_of_a_field():
         "- **Written by:** [`pay`](#command.pay)",
         "- **Ephemeral:** yes",
         "- **Payload:** [`Pay`](#command.pay)",
-        "- **Used by:** [`void`](#command.void)",
-        "- **Used by:** [`pay`](#command.pay), [event envelope](README.md#envelope.event)",
+        "- **Payload:** `Pay`, also used by [`void`](#command.void)",
+        "Used by [`pay`](#command.pay), [event envelope](README.md#envelope.event).",
         "**Deprecated.** Use refunds.",
         "Limits: at most 9.",
     ],
@@ -197,3 +198,64 @@ def test_a_frame_too_large_to_show_does_not_stop_the_docs():
         shapes: {Row: {type: "integer[]", min_items: 1000}}
         """)
     assert "too large to show" in emit(spec)["wire.md"]
+
+
+def diagrams(spec):
+    return re.findall("(?s)```mermaid\n(.*?)\n```", emit(spec)["wire.md"])
+
+
+def test_a_diagram_leads_from_the_command_to_each_outcome():
+    spec = load_text("""
+        commands:
+          pay: {lands_as: [paid, till.opened], refusals: {no_card: x, empty: y}, fields: {}}
+          ping: {fields: {}}
+        events: {paid: {fields: {}}, till.opened: {fields: {}}}
+        """)
+    [diagram] = diagrams(spec)
+    assert diagram.split("\n    ") == [
+        "flowchart LR",
+        'command(["pay"])',
+        'command -->|lands as| event1["paid"]',
+        'command -->|lands as| event2["till.opened"]',
+        'command -.->|if refused| refusals["no_card<br>empty"]',
+    ]
+
+
+def refusal_labels(names):
+    command = {"fields": {}, "refusals": dict.fromkeys(names, "x")}
+    [diagram] = diagrams(load_text(f"commands: {json.dumps({'go': command})}"))
+    return re.fullmatch(r'.*refusals\["(.*)"\]', diagram.splitlines()[-1])[1].split("<br>")
+
+
+@pytest.mark.parametrize("name", [*NAMES, '"]-->x', "%%{a}%%", "#35;", "$$x$$", "fa:fa-x", "a\\nb"])
+def test_a_name_stays_text_in_a_diagram(name):
+    [label] = refusal_labels([name])
+    assert re.fullmatch(r"(?:[a-z0-9]|(?<=[a-z])-|#\d+;)+", label)
+    read = re.sub(r"#(\d+);", lambda found: chr(int(found[1])), label)
+    assert not re.search(r"\$\$|:fa-|\\n", read)
+    assert read.replace("\u200b", "") == name
+
+
+def test_a_diagram_stays_small():
+    assert refusal_labels(f"r{n}" for n in range(600))[-2:] == ["r10", "and 589 more"]
+    assert refusal_labels(["r" * 500]) == ["r" * 80 + "#8230;"]
+
+
+def test_a_shape_that_one_message_carries_is_described_there_alone():
+    spec = load_text("""
+        events:
+          tick: {data: Beat, examples: [{n: 1}]}
+          all: {fields: {beats: {type: "Beat[]"}}}
+        shapes: {Beat: {doc: One beat., fields: {n: {type: integer}}, examples: [{n: 1}, {n: 77}]}}
+        """)
+    page = emit(spec)["wire.md"]
+    assert rows(page) == [["n", "integer", "yes"], ["beats", "list of Beat", "yes"]]
+    assert "[`Beat`](#event.tick)" in page and "## Shapes" not in page
+    assert (page.count("One beat."), page.count('"n": 77')) == (1, 1)
+
+
+@pytest.mark.parametrize(("carriers", "tables"), [(2, 3), (10, 11), (11, 1)])
+def test_a_shared_payload_is_repeated_under_a_few_messages(carriers, tables):
+    events = json.dumps({f"e{n}": {"data": "Beat"} for n in range(carriers)})
+    spec = load_text(f"events: {events}\nshapes: {{Beat: {{fields: {{n: {{type: integer}}}}}}}}")
+    assert rows(emit(spec)["wire.md"]) == [["n", "integer", "yes"]] * tables

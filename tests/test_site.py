@@ -1,0 +1,121 @@
+"""The docs build into a site that is whole, searchable and keeps a spec's text as text."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from html.parser import HTMLParser
+from urllib.parse import unquote, urljoin, urlsplit
+
+import pytest
+
+from support.specs import HEADER, ROOT, pinecall_spec
+from wiresmith.emitters.docs import website
+from wiresmith.errors import WiresmithError
+from wiresmith.loader import load_sources
+
+TEXT = '</title><script>bad()</script> &lt;/title&gt; "><img src=bad> :smile: {#bad} $x$ \\'
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags = []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def values(self, *names):
+        return [attrs[name] for _, attrs in self.tags for name in names if attrs.get(name)]
+
+
+def hostile_spec():
+    files = ["README", "404", "search", "templates/a", "assets/b", "<i>/my (1) #", "ñ", "deep/c"]
+    sources = {"wire.yaml": HEADER.encode()}
+    for n, file in enumerate(files):
+        fields = {TEXT: {"type": f"C{(n + 1) % len(files)}[]", "doc": TEXT}}
+        command = {"doc": TEXT, "fields": fields, "refusals": {TEXT: TEXT}}
+        body = {"title": TEXT, "doc": TEXT, "commands": {f"c{n}": command}}
+        sources[f"{file}.yaml"] = json.dumps(body).encode()
+    return load_sources(sources, "spec")
+
+
+@pytest.fixture(scope="module")
+def pinecall():
+    return website.build(pinecall_spec())
+
+
+@pytest.fixture(scope="module")
+def hostile():
+    return website.build(hostile_spec(), mermaid="var mermaid")
+
+
+@pytest.mark.parametrize("name", ["pinecall", "hostile"])
+def test_every_link_resolves_and_no_page_names_a_file_of_another_host(name, request):
+    site = request.getfixturevalue(name)
+    pages = {path: Page(text) for path, text in site.items() if path.endswith("index.html")}
+    ids = {path: page.values("id") for path, page in pages.items()}
+    reached = set()
+    for path, page in pages.items():
+        for tag, attrs in page.tags:
+            url = urlsplit(urljoin(f"/{path}", attrs.get("href") or attrs.get("src")))
+            if url.netloc:
+                assert tag == "a"
+                continue
+            target = unquote(re.sub("/$", "/index.html", url.path))[1:]
+            assert target in site
+            if url.fragment:
+                assert ids[target].count(unquote(url.fragment)) == 1
+            if target != path:
+                reached.add(target)
+    assert reached >= set(pages)
+
+
+def test_search_and_navigation_know_messages_and_titles(pinecall):
+    found = {item["location"]: item for item in json.loads(pinecall["search.json"])["items"]}
+    assert "call.claim" in found["codes/#callclaim"]["title"]
+    assert found["calls/#callstarted"]["path"] == ["A call's life"]
+    assert 'class="mermaid"' in pinecall["codes/index.html"]
+
+
+def test_hostile_text_stays_text(hostile):
+    for path, text in hostile.items():
+        if path.endswith(".html"):
+            assert "<script>bad" not in text and "<i>" not in text
+            assert "bad" not in Page(text).values("src", "id")
+    assert ":smile: &#123;#bad} $x$" in hostile["search/index.html"]
+    assert "../assets/mermaid.min.js" in Page(hostile["search/index.html"]).values("src")
+
+
+@pytest.mark.parametrize("link", ["gone.md", "#gone"])
+def test_a_broken_link_fails_the_build(link, monkeypatch):
+    spec = load_sources({"wire.yaml": HEADER.encode()}, "spec")
+    pages = website.emit(spec)
+    monkeypatch.setattr(website, "emit", lambda _: {**pages, "README.md": f"[a]({link})"})
+    with pytest.raises(WiresmithError, match="does not exist"):
+        website.build(spec)
+
+
+def test_the_manuals_command_builds_a_site_and_keeps_other_files(tmp_path):
+    manual = (ROOT / "docs" / "site.md").read_text("utf-8")
+    command = shlex.split(re.search("^python (-m wiresmith.*)", manual, re.M)[1], comments=True)
+
+    def run(*more):
+        argv = [sys.executable, *command, *more]
+        return subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
+
+    site = tmp_path / "build" / "site"
+    site.mkdir(parents=True)
+    (site / "CNAME").touch()
+    (tmp_path / "spec").mkdir()
+    (tmp_path / "spec" / "wire.yaml").write_text(HEADER)
+    assert run().returncode == 0
+    assert {"CNAME", "index.html", ".gitignore"} <= {file.name for file in site.iterdir()}
+    assert {file.name for file in tmp_path.iterdir()} == {"build", "spec"}
+
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / ".wiresmith-files").touch()
+    refused = run("--out", "docs")
+    assert refused.returncode == 2 and "other generated files" in refused.stderr
