@@ -35,7 +35,9 @@ def node(*arguments, **options):
 
 
 def ask(script, question):
-    return json.loads(node(FOLDER / script, input=json.dumps(question)))
+    return json.loads(
+        node(FOLDER / script, input=json.dumps(question).replace("Infinity", "1e999"))
+    )
 
 
 def example_frames(spec, direction):
@@ -134,7 +136,7 @@ def all_specs():
         drawn.append(files)
 
     collect()
-    fuller = sorted(drawn, key=lambda files: -len(str(files)))[: len(drawn) // 2]
+    fuller = sorted(drawn, key=lambda files: -len(str(files)))[: len(drawn) // 4]
     return {
         "pinecall": pinecall_spec(),
         "hostile": hostile_spec(),

@@ -1,6 +1,7 @@
 """Ajv, in its default strict mode, on the files of schema/."""
 
 import json
+import math
 import random
 
 from support.mutations import mutated
@@ -59,9 +60,11 @@ def test_the_differences_that_the_manual_lists():
           a:
             fields:
               n: {{type: integer, maximum: {2**53}, optional: true}}
+              a: {{type: any, optional: true}}
               s: {{type: string, optional: true}}
     """)
     schema = frames_schema(spec, "event")
-    frames = [{"type": "a", "data": data} for data in ({"n": 2**53 + 1}, {"s": "\ud800"})]
-    assert [Checker(schema).accepts(frame) for frame in frames] == [False, False]
-    assert ask("ajv.js", [[schema, frames]]) == [[True, True]]
+    payloads = [{"n": 2**53 + 1}, {"s": "\ud800"}, {"a": math.inf}]
+    frames = [{"type": "a", "data": data} for data in payloads]
+    assert [Checker(schema).accepts(frame) for frame in frames] == [False] * 3
+    assert ask("ajv.js", [[schema, frames]]) == [[True] * 3]

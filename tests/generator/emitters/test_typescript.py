@@ -19,6 +19,8 @@ STRICTEST = """
     --exactOptionalPropertyTypes --noUnusedLocals --verbatimModuleSyntax --erasableSyntaxOnly
     --declaration --isolatedDeclarations
 """.split()
+# Loading the DOM's or Node's declarations for this alone would take seconds.
+CONSOLE = "declare const console: { log(text: string): void };"
 
 
 def compile_files(folder, files, *flags):
@@ -59,7 +61,6 @@ def test_examples_compile_and_wrong_frames_do_not(tmp_path):
 USE = """
 import { COMMANDS, EVENTS } from "./index.js";
 import type * as wire from "./index.js";
-declare const console: { log(text: string): void };
 
 export function narrows(event: wire.AnyEvent, choice: wire.Choice): number | null | string {
   if (event.type === "__proto__") return event.data.__proto__;
@@ -95,7 +96,11 @@ console.log(JSON.stringify([EVENTS, COMMANDS]));
 @needs("typescript")
 def test_hostile_types_narrow_and_the_registries_hold_the_spec(tmp_path):
     spec = hostile_spec()
-    files = {**emit(spec), "use.ts": USE, "pinecall.ts": emit(pinecall_spec())["index.ts"]}
+    files = {
+        **emit(spec),
+        "use.ts": USE + CONSOLE,
+        "pinecall.ts": emit(pinecall_spec())["index.ts"],
+    }
     compile_files(tmp_path, files, *STRICTEST)
     events, commands = json.loads(node(tmp_path / "use.js"))
     assert events == {type_: {"ephemeral": type_ == "a:b@c+d"} for type_ in spec.messages["event"]}
@@ -142,8 +147,8 @@ def test_the_manuals_examples_print_what_it_shows(tmp_path):
         f"generated/{path}": (ROOT / "generated" / path).read_text("utf-8")
         for path in ("typescript/index.ts", "schema/event.json")
     }
-    flags = ["--lib", "es2022,dom", "--resolveJsonModule", "--outDir", "out"]
-    compile_files(tmp_path, {**files, "app.ts": code}, *flags)
+    flags = ["--resolveJsonModule", "--outDir", "out"]
+    compile_files(tmp_path, {**files, "app.ts": code + CONSOLE}, *flags)
     # Some versions of Node call JSON modules experimental.
     assert node("--no-warnings", tmp_path / "out" / "app.js") == printed != ""
 
