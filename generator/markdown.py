@@ -11,7 +11,7 @@ from .kinds import Json
 
 _NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # A brace opens an attribute list or a site's template tag. Inside a word, `_` is plain.
-_INLINE_MARKUP = re.compile(r"[\\`*\[\]<|~{]|&(?=#?\w)|(?<![^\W_])_|_(?![^\W_])")
+_INLINE_MARKUP = re.compile(r"[\\`*\[\]<|~{]|&(?=[#\w])|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_MARKUP = re.compile(r"^[-+#>=:!?]|#$")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 _LIST_ITEM = re.compile(r"(?:[-+*]|\d+[.)]) ")

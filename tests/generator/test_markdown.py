@@ -59,6 +59,7 @@ def test_a_row_keeps_its_cells(doc, name):
         ("call_id > 0, R & D (see #1).", "call_id > 0, R & D (see #1)."),
         ("Use `a_*b*`\nnow", "Use `a_*b*` now"),
         ("`a | <b>`", "<code>a &#124; &lt;b></code>"),
+        ("`&#`", "<code>&amp;#</code>"),
         ("{{ x }}", "&#123;&#123; x }}"),
         ("One.\n\nTwo:\n- a\n- b", "One.<br><br>Two:<br>- a<br>- b"),
         ("`^[0-9]{4}\\d$` `/<call>/{id}`", "`^[0-9]{4}\\d$` `/<call>/{id}`"),
