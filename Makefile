@@ -11,7 +11,7 @@ generate: $(INSTALLED)
 	$(BIN)/wiresmith generate
 
 site: $(INSTALLED)
-	$(BIN)/python -m wiresmith.emitters.docs
+	$(BIN)/wiresmith site
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal

@@ -115,6 +115,13 @@ def _parser() -> argparse.ArgumentParser:
         "files", nargs="*", metavar="FILE", help="JSON Lines or a JSON array; - is standard input"
     )
 
+    summary = "build the spec's docs into a searchable site"
+    site = commands.add_parser("site", parents=[reads_spec], help=summary, description=summary)
+    site.add_argument("--out", type=_folder, metavar="DIR", help="default: build/site")
+    site.add_argument(
+        "--mermaid", type=_folder, metavar="FILE", help="a mermaid.min.js for the site to carry"
+    )
+
     summary = "start a small spec of your own in DIR/spec"
     init = commands.add_parser("init", help=summary, description=summary)
     init.add_argument("folder", type=_folder, metavar="DIR")

@@ -100,10 +100,10 @@ def test_a_broken_link_fails_the_build(link, monkeypatch):
 
 def test_the_manuals_command_builds_a_site_and_keeps_other_files(tmp_path):
     manual = (ROOT / "docs" / "site.md").read_text("utf-8")
-    command = shlex.split(re.search("^python (-m wiresmith.*)", manual, re.M)[1], comments=True)
+    command = shlex.split(re.search("^(wiresmith site.*)", manual, re.M)[1], comments=True)
 
     def run(*more):
-        argv = [sys.executable, *command, *more]
+        argv = [sys.executable, "-m", *command, *more]
         return subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
 
     site = tmp_path / "build" / "site"
