@@ -25,7 +25,7 @@ lint: $(INSTALLED)
 	$(BIN)/mypy --strict $(SOURCES) $(WIRE)
 
 bench: $(INSTALLED)
-	@set -e; for script in tests/benchmarks/bench_*.py; do $(BIN)/python $$script; done
+	$(BIN)/python tests/benchmarks/run.py $(ONLY)
 
 mutants: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check 'mutmut~=3.10'

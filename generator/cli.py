@@ -1,6 +1,7 @@
 """The command line. Exit status: 0 fine, 1 findings, 2 the tool could not do its job."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -135,6 +136,14 @@ def _run(argv: Sequence[str] | None) -> int:
         return int(stop.code or 0)
     status: int = import_module(f".commands.{arguments.command}", __package__).run(arguments)
     return status
+
+
+def script() -> int:
+    """The installed command."""
+    # A run builds one large graph and keeps it. At its default pace, the collector would walk
+    # that again and again.
+    gc.set_threshold(200_000, 50, 50)
+    return main()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

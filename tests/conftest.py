@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
@@ -21,3 +22,11 @@ settings.register_profile(
     "deep", settings.get_profile("quick"), derandomize=False, max_examples=1000, print_blob=True
 )
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_of_this_run(tmp_path_factory):
+    """Tests neither read the user's cache nor fill it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WIRESMITH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield

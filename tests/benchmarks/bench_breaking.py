@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import Row, duration, report, side_by_side
+from harness import Row, duration, side_by_side
 from large_spec import write_spec
 
 PINECALL = Path(__file__).parents[2] / "spec"
@@ -103,9 +103,3 @@ def measure():
         f"A pattern too costly to compare is undecided after {costly}.",
     ]
     return rows, notes
-
-
-if __name__ == "__main__":
-    rows, notes = measure()
-    report(rows)
-    print("", *notes, sep="\n")

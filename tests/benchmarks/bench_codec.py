@@ -5,7 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import Row, report, side_by_side
+import pinecall
+from harness import Row, side_by_side
 from pinecall.wire.commands import command_of
 from pinecall.wire.events import event_of
 from pinecall.wire.frames import Command, Entry
@@ -52,6 +53,13 @@ def sdk_event(raw):
     return event_of(Entry.read_json(raw, "entry"))
 
 
+def sdk_reads(raw):
+    try:
+        return sdk_event(raw) is not None
+    except pinecall.WireError:
+        return False
+
+
 def sdk_command(raw):
     return command_of(Command.read_json(raw, "command"))
 
@@ -79,15 +87,13 @@ def first_decode(raw):
 
 def measure():
     log, commands = frames("event", CALL_LOG), frames("command")
+    every = [raw for raw in frames("event") if sdk_reads(raw)]
     envelopes = [{k: v for k, v in json.loads(raw).items() if k != "data"} for raw in log]
     sdk_pairs = list(zip(envelopes, map(sdk_event, log), strict=True))
     return [
         compare("`decode_event`", decode_event, log, sdk_event, log, 2.5),
+        compare("`decode_event`, each type alike", decode_event, every, sdk_event, every, 2.5),
         compare("`decode_command`", decode_command, commands, sdk_command, commands, 2.5),
         compare("`encode`", encode, list(map(decode_event, log)), sdk_encode, sdk_pairs, 2),
         first_decode(log[0]),
-    ]
-
-
-if __name__ == "__main__":
-    report(measure())
+    ], []

@@ -6,7 +6,7 @@ import tracemalloc
 
 import pinecall
 import pinecall.testing
-from harness import Row, report, side_by_side
+from harness import Row, side_by_side
 
 from pinecall_gateway import Gateway
 
@@ -108,9 +108,3 @@ def measure():
         f"A live call with {entries} entries holds {size / 1000:.0f} KB (target 50).",
     ]
     return [tool_round_trips(), crowded, long], notes
-
-
-if __name__ == "__main__":
-    rows, notes = measure()
-    report(rows)
-    print("", *notes, sep="\n")

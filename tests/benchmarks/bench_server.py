@@ -11,11 +11,11 @@ from contextlib import contextmanager
 
 import aiohttp
 from aiohttp import web
-from harness import Row, report
+from harness import Row
 
 KEY = "benchmark"
 GATEWAY = ["-m", "pinecall_gateway", "serve", "--port", "0", "--key", KEY, "--quiet"]
-ECHO = [__file__, "--echo"]
+ECHO = [__file__]
 TRIPS = 1000
 
 
@@ -161,9 +161,4 @@ def measure():
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["--echo"]:
-        serve_echo()
-    else:
-        rows, notes = measure()
-        report(rows)
-        print("", *notes, sep="\n")
+    serve_echo()

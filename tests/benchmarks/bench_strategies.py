@@ -2,17 +2,23 @@
 
 import importlib
 import sys
+import tempfile
 from pathlib import Path
 
-from harness import Row, report, side_by_side
+from harness import Row, side_by_side
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis_jsonschema import from_schema
+from large_spec import write_spec
 
+from pinecall_wire import strategies as pinecall_strategies
+from wiresmith import writer
 from wiresmith.emitters.schema import Schemas
 from wiresmith.kinds import ObjectType, Ref
 from wiresmith.loader import load_spec
+from wiresmith.targets import render
 
 EXAMPLES = 50
+COMMANDS_TIMED = 32
 
 
 class Run:
@@ -41,12 +47,10 @@ class Run:
             count()
 
 
-def measure(spec_folder: Path, generated_folder: Path) -> list[Row]:
-    spec = load_spec(spec_folder)
-    sys.path.insert(0, str(generated_folder / "python"))
-    strategies = importlib.import_module(f"{spec.protocol.package}.strategies")
+def compare(spec, strategies, label):
     schemas, envelope = Schemas(spec), ObjectType(spec.envelopes["command"])
-    commands = spec.messages["command"].values()
+    commands = list(spec.messages["command"].values())
+    commands = commands[:: max(len(commands) // COMMANDS_TIMED, 1)]
     ours = Run([strategies.commands(command.type) for command in commands])
     peer = Run(
         [
@@ -55,10 +59,17 @@ def measure(spec_folder: Path, generated_folder: Path) -> list[Row]:
         ]
     )
     our_time, peer_time = side_by_side(ours, peer, rounds=2)
-    name = "command strategies, against hypothesis-jsonschema"
-    return [Row(name, our_time / ours.examples, peer_time / peer.examples, "frame", 10)]
+    times = our_time / ours.examples, peer_time / peer.examples
+    return Row(f"command strategies{label}", *times, "frame", 10)
 
 
-if __name__ == "__main__":
-    root = Path(__file__).parents[2]
-    report(measure(root / "spec", root / "generated"))
+def measure():
+    rows = [compare(load_spec(Path(__file__).parents[2] / "spec"), pinecall_strategies, "")]
+    with tempfile.TemporaryDirectory() as name:
+        write_spec(Path(name, "spec"), 10)
+        large = load_spec(Path(name, "spec"))
+        writer.apply(writer.plan(Path(name), render(large, ["python"])))
+        sys.path.insert(0, str(Path(name, "python")))
+        strategies = importlib.import_module(f"{large.protocol.package}.strategies")
+        rows.append(compare(large, strategies, ", large spec"))
+    return rows, []

@@ -9,7 +9,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from bench_codec import CALL_LOG, frames
-from harness import Row, report
+from harness import Row
 from jsonschema import Draft202012Validator
 
 from wiresmith.emitters.schema import frames_schema
@@ -80,9 +80,3 @@ def measure():
         f"A million entries as one array take {array_seconds:.1f} s and {array_peak:.0f} MB.",
     ]
     return rows, notes
-
-
-if __name__ == "__main__":
-    rows, notes = measure()
-    report(rows)
-    print("", *notes, sep="\n")

@@ -1,11 +1,15 @@
 """Black's layout for generated Python."""
 
-from functools import lru_cache
+from ...cache import remembered
 
-from black import format_str
-from black.mode import Mode, TargetVersion
+_OLDEST_PYTHON = "PY311"
 
 
-@lru_cache(maxsize=4096)
 def format_python(source: str) -> str:
-    return format_str(source, mode=Mode({TargetVersion.PY311}))
+    def run_black() -> str:
+        from black import format_str
+        from black.mode import Mode, TargetVersion
+
+        return format_str(source, mode=Mode({TargetVersion[_OLDEST_PYTHON]}))
+
+    return remembered("black", f"{_OLDEST_PYTHON}\n{source}", run_black)

@@ -1,0 +1,55 @@
+"""Remembers slow, pure steps between runs, so that an edit pays only for what it changed."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from .errors import WiresmithError
+from .writer import write_atomically
+
+MAX_ENTRIES = 4000
+
+
+def remembered(tool: str, question: str, answer: Callable[[], str]) -> str:
+    """`question` must hold all that decides the answer, beside the version of the library `tool`.
+
+    An entry is signed with its key, so one that is damaged or misplaced is only a miss.
+    """
+    key = sha256(f"{tool} {_version(tool)}\n{question}".encode()).hexdigest()
+    entry = _folder() / key
+    with suppress(OSError):
+        signature, _, content = entry.read_bytes().partition(b"\n")
+        if signature == _sign(key, content):
+            return content.decode()
+    text = answer()
+    # A read-only or full disk must not stop a run.
+    with suppress(OSError, WiresmithError):
+        write_atomically(entry, _sign(key, text.encode()) + b"\n" + text.encode())
+        _evict(entry.parent)
+    return text
+
+
+_version = cache(version)
+
+
+def _folder() -> Path:
+    chosen = os.environ.get("WIRESMITH_CACHE_DIR")
+    return (Path(chosen) if chosen else user_cache_path("wiresmith")) / "steps"
+
+
+def _sign(key: str, content: bytes) -> bytes:
+    return sha256(key.encode() + content).hexdigest().encode()
+
+
+@cache
+def _evict(folder: Path) -> None:
+    """Once in a run, drops the oldest entries past the limit."""
+    entries = list(folder.glob("[0-9a-f]" * 64))
+    for entry in sorted(entries, key=os.path.getmtime, reverse=True)[MAX_ENTRIES:]:
+        entry.unlink()

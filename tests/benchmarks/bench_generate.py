@@ -1,0 +1,113 @@
+"""`wiresmith generate` beside datamodel-codegen making the models alone, as whole processes."""
+
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from harness import Row
+from large_spec import write_spec
+
+ROOT = Path(__file__).parents[2]
+TOOLS = Path(sys.executable).parent
+THREE = ["--only", "schema,python,docs"]
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = {**os.environ, "WIRESMITH_CACHE_DIR": str(folder / "cache")}
+        self.edits = itertools.count()
+        files = sorted((folder / "spec").rglob("*.yaml"), key=lambda file: file.stat().st_size)
+        self.edited = files[len(files) // 2]
+        self.original = self.edited.read_text()
+
+    def seconds(self, tool, *arguments):
+        start = time.perf_counter()
+        command = [TOOLS / tool, *arguments]
+        subprocess.run(command, cwd=self.folder, env=self.env, check=True, capture_output=True)
+        return time.perf_counter() - start
+
+    def cold(self, *arguments):
+        for name in ("cache", "generated"):
+            shutil.rmtree(self.folder / name, ignore_errors=True)
+        return self.seconds("wiresmith", "generate", *arguments)
+
+    def edit(self):
+        """Gives one field of a middling file a limit that it has not had before."""
+        limited = f"\n        type: string\n        max_length: {1000 + next(self.edits)}\n"
+        text = self.original.replace(
+            "\n        type: string\n        doc", f"{limited}        doc", 1
+        )
+        assert text != self.original
+        self.edited.write_text(text)
+
+    def after_an_edit(self):
+        self.edit()
+        return self.seconds("wiresmith", "generate", *THREE)
+
+    def peer(self, schemas, *formatters):
+        shutil.rmtree(self.folder / "peer", ignore_errors=True)
+        options = "--input-file-type jsonschema --output-model-type pydantic_v2.BaseModel"
+        arguments = ["--input", schemas, "--output", "peer", *options.split()]
+        return self.seconds("datamodel-codegen", *arguments, "--formatters", *formatters)
+
+    def save_under_watch(self):
+        """From the save until every target is written."""
+        command = [TOOLS / "wiresmith", "generate", "--watch"]
+        options = {"cwd": self.folder, "env": self.env, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(command, **options) as watcher:
+            runs = (line for line in watcher.stdout if line.startswith("Watching"))
+            next(runs)
+            times = []
+            for _ in range(5):
+                time.sleep(0.2)
+                start = time.perf_counter()
+                self.edit()
+                next(runs)
+                times.append(time.perf_counter() - start)
+            watcher.terminate()
+        # The median, since the best would hide the wait for the next look at the files.
+        return sorted(times)[2]
+
+
+def compare(project, label, rounds):
+    project.cold(*THREE)
+    schemas = project.folder / "generated" / "schema"
+    shutil.copytree(schemas, project.folder / "all", ignore=shutil.ignore_patterns(".*"))
+    shutil.copytree(schemas, project.folder / "two", ignore=shutil.ignore_patterns(".*", "*s"))
+    jobs = [
+        lambda: project.peer("all", "black", "isort"),
+        lambda: project.peer("all", "builtin"),
+        lambda: project.peer("two", "black", "isort"),
+        lambda: project.cold("--only", "docs"),
+        lambda: project.cold(*THREE),
+        project.after_an_edit,
+    ]
+    runs = [[job() for job in jobs] for _ in range(rounds)]
+    peer, builtin, two, docs, cold, edited = map(min, zip(*runs, strict=True))
+    return cold, [
+        Row(f"`generate`, nothing cached{label}", cold, peer, "run", 1),
+        Row(f"the same, against `--formatters builtin`{label}", cold, builtin, "run"),
+        Row(f"the same, against the two frame schemas alone{label}", cold, two, "run"),
+        Row(f"`generate` after editing a field{label}", edited, peer, "run", 2),
+        Row(f"`generate --only docs`{label}", docs, peer, "run", 4),
+        Row(f"a save under `--watch`{label}", project.save_under_watch(), peer, "save", 8),
+    ]
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as name:
+        pinecall, small, large = (Path(name) / each for each in ("pinecall", "small", "large"))
+        shutil.copytree(ROOT / "spec", pinecall / "spec")
+        write_spec(small / "spec", 1)
+        write_spec(large / "spec", 10)
+        _, rows = compare(Project(pinecall), "", rounds=3)
+        tenfold, large_rows = compare(Project(large), ", large spec", rounds=1)
+        once = min(Project(small).cold(*THREE) for _ in range(2))
+    growth = f"Generating ten times the spec takes {tenfold / once:.1f} times as long (target 12)."
+    return rows + large_rows, [growth]
