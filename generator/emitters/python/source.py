@@ -2,11 +2,13 @@
 
 import re
 import textwrap
+from functools import lru_cache
 
 _WIDTH = 88
 _SOFT_BREAK = re.compile(r"(?<=\S)\n(?![\s*-]|\d+\. )")
 
 
+@lru_cache(maxsize=2**15)
 def docstring(text: str, indent: int = 0) -> str:
     """The docstring's source, wrapped for a place `indent` columns in."""
     flowing = _SOFT_BREAK.sub(" ", text.strip())

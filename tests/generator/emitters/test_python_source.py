@@ -76,6 +76,15 @@ def test_shapes_may_be_named_like_what_the_modules_import(tmp_path):
     assert json.loads(wire.encode(wire.decode_event(frame, strict=True))) == frame
 
 
+def test_a_long_ring_of_shapes_decodes(tmp_path):
+    shapes = {f"S{n}": {"fields": {"next": {"type": f"S{(n + 1) % 150}[]"}}} for n in range(150)}
+    spec = load_text(f"shapes: {json.dumps(shapes)}\nevents: {{ring: {{data: S0}}}}")
+    wire, limit = import_package(spec, tmp_path), sys.getrecursionlimit()
+    frame = wire.decode_event({"type": "ring", "data": {"next": [{"next": []}]}})
+    assert frame.data.next == [wire.S1(next=[])]
+    assert sys.getrecursionlimit() == limit
+
+
 def test_doc_text_stays_text(tmp_path):
     doc = json.dumps(AWKWARD_TEXT)
     spec = load_text(f"""
