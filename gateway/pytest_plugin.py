@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from . import Gateway, ServedGateway
 
 _TIMELINES = pytest.StashKey[list[Callable[[], str]]]()
+_SERVED = pytest.StashKey["ServedGateway"]()
 
 
 @pytest.fixture
@@ -30,7 +31,19 @@ def served_gateway(request: pytest.FixtureRequest) -> Iterator[ServedGateway]:
 
     with ServedGateway() as served:
         request.node.stash.setdefault(_TIMELINES, []).append(served.gateway.timeline)
+        request.node.stash[_SERVED] = served
         yield served
+        del request.node.stash[_SERVED]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    """What a model raised in the server's thread fails the test itself, and not its teardown."""
+    try:
+        yield
+    finally:
+        if served := item.stash.get(_SERVED, None):
+            served.raise_failure()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -17,7 +17,9 @@ commands:
     refusals:
       bad_shape: The command is malformed, or this socket has not registered the agent.
       no_session: The call is not known, has ended or belongs to another agent.
-      no_code: The code was never issued for this agent, has expired, or was claimed by another call.
+      no_code: >-
+        The code was never issued for this agent, has expired, or was claimed by another call; or this call has
+        used up its three tries, which keyed codes count towards.
     fields:
       code:
         type: string

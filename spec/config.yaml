@@ -35,8 +35,8 @@ commands:
     lands_as: [state.changed, agent.configured]
     refusals:
       bad_shape: >-
-        The command is malformed, this socket has not registered the agent, or the call has already had a
-        turn.
+        The command is malformed, this socket has not registered the agent, or the call's first turn has
+        already begun.
       no_session: The call is not known, has ended or belongs to another agent.
     fields:
       state:

@@ -32,7 +32,9 @@ commands:
     scope: call
     lands_as: [tool.result]
     refusals:
-      bad_shape: *malformed
+      bad_shape: >-
+        The command is malformed, this socket has not registered the agent, or `name` is not that of the tool
+        that was called.
       no_session: >-
         The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is
         awaiting a result.

@@ -5,39 +5,46 @@ import pinecall_wire as wire
 from . import sockets
 from .logs import Log
 from .refusals import Refused
-from .state import ENV, Agent, Holding, Socket, World
+from .world import ENV, Agent, Holding, Socket, World
 
 # An agent's log has no end, and every ping is on it.
 AGENT_ENTRIES_KEPT = 10_000
 
 
 def named(world: World, slug: str) -> Agent:
-    if slug not in world.agents:
-        world.agents[slug] = Agent(slug, Log(world.clock, slug, None, AGENT_ENTRIES_KEPT))
-    return world.agents[slug]
+    """An unknown one is not kept, so that ringing it or reading its log leaves nothing behind."""
+    if known := world.agents.get(slug):
+        return known
+    empty = Log(world.clock, slug, None, AGENT_ENTRIES_KEPT)
+    return Agent(world, slug, world.agent_logs.setdefault(slug, empty))
 
 
-def answer(world: World, socket: Socket, slug: str, payload: wire.WireModel) -> None:
+def kept(world: World, slug: str) -> Agent:
+    return world.agents.setdefault(slug, named(world, slug))
+
+
+def answer(socket: Socket, slug: str, payload: wire.WireModel) -> None:
     """On the agent's log if the socket holds the agent, and on no log otherwise."""
     if holding := socket.holdings.get(slug):
         holding.answer(payload)
     else:
-        socket.deliver(Log(world.clock, slug, None).unlogged(payload))
+        socket.deliver(Log(socket.world.clock, slug, None).unlogged(payload))
 
 
-def ping(world: World, socket: Socket, slug: str, _: wire.Ping) -> None:
-    answer(world, socket, slug, wire.Pong(ts=world.clock.now))
+def ping(socket: Socket, slug: str, _: wire.Ping) -> None:
+    answer(socket, slug, wire.Pong(ts=socket.world.clock.now))
 
 
-def register(world: World, socket: Socket, slug: str, terms: wire.AgentRegister) -> None:
+def register(socket: Socket, slug: str, terms: wire.AgentRegister) -> None:
+    world = socket.world
     for route in terms.routes:
         owner = sockets.owner_of(world, route.number) if route.number else None
         if owner and owner.slug != slug:
             raise Refused(f"the number {route.number!r} belongs to another agent")
 
-    agent = named(world, slug)
+    agent = kept(world, slug)
     if holding := agent.holdings.pop(socket, None):
-        sockets.release_numbers(world, holding)
+        sockets.release_numbers(holding)
         holding.terms, holding.draining = terms, False
     else:
         holding = socket.holdings[slug] = Holding(socket, agent, terms)
@@ -59,13 +66,13 @@ def merged(
     return config.model_copy(update=changes), wire.AgentConfigured(changed=sorted(changes))
 
 
-def configure(world: World, holding: Holding, command: wire.AgentConfigure) -> None:
+def configure(holding: Holding, command: wire.AgentConfigure) -> None:
     holding.agent.config, configured = merged(holding.agent.config, command.config)
     holding.answer(configured)
 
 
-def drain(world: World, holding: Holding, _: wire.AgentDrain) -> None:
+def drain(holding: Holding, _: wire.AgentDrain) -> None:
     holding.draining = True
     handed, parked = sockets.hand_on(holding)
     holding.answer(wire.AgentDraining(app=holding.socket.id, env=ENV, handed=handed, parked=parked))
-    sockets.close_if_drained(world, holding.socket)
+    sockets.close_if_drained(holding.socket)

@@ -5,14 +5,14 @@ from hashlib import sha256
 import pinecall_wire as wire
 
 from . import agents
+from .call import Call
 from .refusals import BadShape
-from .state import Call
 
 DEFAULT_BLOCKS = ("identity", "knowledge", "tools", "view")
 
 
 def configure_session(call: Call, command: wire.SessionConfigure) -> None:
-    if call.turns:
+    if call.turns or call.speeches:
         raise BadShape("the call has already had a turn")
     if command.state is not None:
         set_state(call, wire.StateSet(state=command.state))
@@ -47,13 +47,18 @@ def _same(left: object, right: object) -> bool:
     return left == right and isinstance(left, bool) == isinstance(right, bool)
 
 
-def block_names(call: Call) -> list[str]:
+def _block_names(call: Call) -> list[str]:
     return [*(block.name for block in call.config.prompt or ()), *DEFAULT_BLOCKS]
+
+
+def prompt(call: Call) -> dict[str, str]:
+    """The blocks that are set, in the declared order."""
+    return {name: call.prompt[name] for name in _block_names(call) if name in call.prompt}
 
 
 def set_prompt(call: Call, command: wire.PromptSet) -> None:
     name, text = command.name, command.text
-    if name not in block_names(call):
+    if name not in _block_names(call):
         raise BadShape(f"the prompt has no block named {name!r}")
     call.prompt[name] = text
     call.write(

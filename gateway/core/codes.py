@@ -4,8 +4,9 @@ from typing import Literal
 
 import pinecall_wire as wire
 
+from .call import Call
 from .refusals import Impossible, NoCode
-from .state import ENV, Agent, Call, World
+from .world import ENV, Agent
 
 DEFAULT_TTL_S = 600
 _DIGITS = 4
@@ -15,7 +16,8 @@ _TRIES = 3
 KEYS = "0123456789*#"
 
 
-def issue(world: World, agent: Agent, ttl_s: float = DEFAULT_TTL_S) -> wire.CodeIssued:
+def issue(agent: Agent, ttl_s: float) -> wire.CodeIssued:
+    world = agent.world
     if len(agent.codes) == 10**_DIGITS:
         raise Impossible(f"every code of {agent.slug!r} is in use")
     while (code := f"{world.random.randrange(10**_DIGITS):0{_DIGITS}}") in agent.codes:

@@ -4,9 +4,10 @@ from typing import Literal
 
 import pinecall_wire as wire
 
+from .call import Call
 from .numbers import dialed_digits, number_key
 from .refusals import BadShape, Refused
-from .state import Call, Consent, World
+from .world import Consent, World
 
 
 def record(world: World, number: str, consent: Consent) -> None:

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import pinecall_wire as wire
 
-from .state import Call, Stage
+from .call import Call, Stage
 from .vendors import SIMULATED
 
 _Unit: TypeAlias = Literal["input_tokens", "output_tokens", "characters", "audio_seconds"]

@@ -3,8 +3,8 @@
 import pinecall_wire as wire
 
 from . import costs, scoring, sockets, speech
+from .call import Call
 from .life import Phase
-from .state import Call
 
 WAIT_FOR_DONE_S = 3
 
@@ -44,7 +44,7 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy, outcome: str | Non
     else:
         scoring.seal(call)
     while call.running_tools:
-        sockets.release(call.world, call.running_tools.popitem()[1])
+        sockets.release(call.running_tools.popitem()[1])
 
 
 def done(call: Call, _: wire.CallDone) -> None:

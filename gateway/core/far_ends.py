@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from .call import Call
 from .cast import FarEnd, FarEndOutcome
 from .numbers import number_key
-from .state import Call
 
 
 def reach(call: Call, destination: str, then: Callable[[FarEndOutcome], object]) -> None:

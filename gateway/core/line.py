@@ -2,25 +2,28 @@
 
 import pinecall_wire as wire
 
+from .call import Call
 from .codes import KEYS
 from .participants import require_voice
 from .refusals import BadShape, RoomVerbFailed
-from .state import Call
+
+# No log holds them, so nothing else would show a call growing.
+_TONES_KEPT = 10_000
 
 
-def set_flags(call: Call, held: bool, muted: bool) -> None:
+def _set_flags(call: Call, held: bool, muted: bool) -> None:
     if (held, muted) != (call.held, call.muted):
         call.held, call.muted = held, muted
         call.write(wire.CallLine(held=held, muted=muted))
 
 
 def set_held(call: Call, held: bool) -> None:
-    set_flags(call, held, call.muted)
+    _set_flags(call, held, call.muted)
 
 
 def set_muted(call: Call, muted: bool) -> None:
     require_voice(call)
-    set_flags(call, call.held, muted)
+    _set_flags(call, call.held, muted)
 
 
 def send_tones(call: Call, command: wire.CallDtmf) -> None:
@@ -29,4 +32,4 @@ def send_tones(call: Call, command: wire.CallDtmf) -> None:
         raise RoomVerbFailed("the call has no phone leg to play tones on")
     if strange := set(command.digits) - {*KEYS, ","}:
         raise BadShape(f"{min(strange)!r} is not a touch tone or a pause")
-    call.tones_sent.append(command.digits)
+    call.tones_sent = (call.tones_sent + command.digits)[-_TONES_KEPT:]

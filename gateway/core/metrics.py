@@ -5,7 +5,7 @@ from collections import Counter
 import pinecall_wire as wire
 
 from . import vendors
-from .state import Call, Speech, Stage
+from .call import Call, Speech, Stage
 
 WORD_MS = 300
 _STT_S, _TURN_END_S, _LLM_S, _TTS_S, _DETECTOR_S = 0.15, 0.25, 0.4, 0.2, 0.02

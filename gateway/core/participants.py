@@ -2,8 +2,8 @@
 
 import pinecall_wire as wire
 
+from .call import Call, Participant
 from .refusals import Refused
-from .state import Call, Participant
 
 CALLER = "caller"
 AGENT = "agent"

@@ -5,10 +5,10 @@ from pydantic_core import to_json
 import pinecall_wire as wire
 
 from . import consents, ending, far_ends, participants
+from .call import Call, Participant
 from .cast import FarEndOutcome
 from .participants import AGENT, CALLER, require_voice
 from .refusals import RoomVerbFailed
-from .state import Call, Participant
 
 
 def find(call: Call, identity: str) -> Participant:
@@ -18,16 +18,16 @@ def find(call: Call, identity: str) -> Participant:
     return call.room[identity]
 
 
-def invite(call: Call, frame: wire.RoomInviteCommandFrame) -> None:
-    to, by_phone = frame.data.to, frame.data.kind == "sip"
+def invite(call: Call, command: wire.RoomInvite) -> None:
+    to, asked = command.to, call.last_command
     require_voice(call)
     consents.require_callable(call.world, to)
 
     def settle(outcome: FarEndOutcome) -> None:
         if outcome != "answers":
             message = f"{to!r} did not join: {outcome}"
-            call.write(RoomVerbFailed(message).as_event(frame.type, frame.id))
-        elif by_phone:
+            call.write(RoomVerbFailed(message).as_event(*asked))
+        elif command.kind == "sip":
             participants.join(call, participants.phone_leg(to), "sip")
         else:
             participants.join(call, to, "listener")

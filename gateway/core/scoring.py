@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pinecall_wire as wire
 
-from .state import Call
+from .call import Call
 
 
 def seal(call: Call) -> None:
@@ -22,7 +22,7 @@ def seal(call: Call) -> None:
 def _score(call: Call) -> wire.CallScore:
     panel = call.world.judges
     frames = [entry.frame for entry in call.log.entries] if panel else []
-    turns = [frame.seq for frame in frames if frame.type in ("turn.user", "turn.agent")]
+    turns = [f.seq for f in frames if isinstance(f.data, wire.UserTurnEnded | wire.AgentTurnEnded)]
     rows = []
     for judge in panel:
         with suppress(Exception):

@@ -3,9 +3,10 @@
 import pinecall_wire as wire
 
 from . import dev, scoring
+from .call import Call, RunningTool
 from .life import OPEN
 from .numbers import number_key
-from .state import ENV, Agent, Call, Holding, RunningTool, Socket, World
+from .world import ENV, Agent, Holding, Socket, World
 
 
 def serve(call: Call, holding: Holding | None) -> None:
@@ -39,35 +40,35 @@ def ask(tool: RunningTool, socket: Socket) -> None:
     socket.tools_owed += 1
 
 
-def release(world: World, tool: RunningTool) -> None:
+def release(tool: RunningTool) -> None:
     """The tool waits no more, so no socket stays open for it."""
     for socket in tool.asked:
         socket.tools_owed -= 1
-        close_if_drained(world, socket)
+        close_if_drained(socket)
 
 
-def close_if_drained(world: World, socket: Socket) -> None:
+def close_if_drained(socket: Socket) -> None:
     if not socket.tools_owed and all(holding.draining for holding in socket.holdings.values()):
-        _detach(world, socket)
+        _detach(socket)
 
 
-def close(world: World, socket: Socket) -> None:
+def close(socket: Socket) -> None:
     """The connection is lost. Unlike a drained socket, it does not hear its calls' last scores."""
     socket.deliver = lambda _: None
-    _detach(world, socket)
+    _detach(socket)
 
 
-def _detach(world: World, socket: Socket) -> None:
+def _detach(socket: Socket) -> None:
     if not socket.open:
         return
     socket.open = False
     for holding in socket.holdings.values():
         agent = holding.agent
         del agent.holdings[socket]
-        release_numbers(world, holding)
+        release_numbers(holding)
         agent.log.write(wire.AgentDetached(app=socket.id, env=ENV, left=not agent.holdings))
         hand_on(holding)
-        dev.abandon(world, holding)
+        dev.abandon(holding)
         # What is left has ended, and its `call.done` can no longer come.
         for call in list(holding.calls.values()):
             scoring.seal(call)
@@ -79,7 +80,8 @@ def numbers_of(terms: wire.AgentRegister) -> list[str]:
     return list(dict.fromkeys(number_key(each.number) for each in terms.routes if each.number))
 
 
-def release_numbers(world: World, holding: Holding) -> None:
+def release_numbers(holding: Holding) -> None:
+    world = holding.agent.world
     for number in numbers_of(holding.terms):
         world.route_holders[number].remove(holding)
         if not world.route_holders[number]:

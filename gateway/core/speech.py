@@ -5,20 +5,25 @@ import re
 import pinecall_wire as wire
 
 from . import metrics
+from .call import Action, Call, Speech
 from .cast import Said
 from .participants import AGENT, can_be_heard
-from .state import Action, Call, Speech
 
 
-def set_state(call: Call, state: wire.AgentState) -> None:
+def _set_state(call: Call, state: wire.AgentState) -> None:
     if call.agent_state != state:
         call.agent_state = state
         call.write(wire.AgentStateChanged(state=state))
 
 
+def think(call: Call) -> None:
+    if not call.speeches:
+        _set_state(call, "thinking")
+
+
 def rest(call: Call) -> None:
     if not call.speeches:
-        set_state(call, "thinking" if call.running_tools else "listening")
+        _set_state(call, "thinking" if call.running_tools else "listening")
 
 
 def speak(call: Call, speech: Speech) -> None:
@@ -118,9 +123,9 @@ def _begin(call: Call, speech: Speech) -> None:
     if speech.aloud:
         metrics.voiced(call, speech)
     if speech.aloud or not call.spoken:
-        set_state(call, "speaking")
+        _set_state(call, "speaking")
     elif call.agent_state == "speaking":
-        set_state(call, "listening")
+        _set_state(call, "listening")
 
 
 def _next_delta(call: Call, speech: Speech, started_at: float) -> None:

@@ -5,10 +5,11 @@ from typing import Any
 import pinecall_wire as wire
 
 from . import consents, ending, far_ends, participants, sockets, turns
+from .call import Call
 from .cast import FarEndOutcome
 from .logs import Log
 from .refusals import BadShape
-from .state import ENV, Agent, Call, Holding, World
+from .world import ENV, Agent, Holding
 
 NOBODY_HERE = "Nobody can take your call right now. Please try again later."
 
@@ -18,23 +19,21 @@ def routes(agent: Agent) -> list[wire.Route]:
     return [route for each in reversed(agent.holdings.values()) for route in each.terms.routes]
 
 
-def ring(
-    world: World, agent: Agent, offer: wire.CallRinging, spoken: bool, app: str | None
-) -> Call:
+def ring(agent: Agent, offer: wire.CallRinging, spoken: bool, app: str | None) -> Call:
     named = (h for h in agent.holdings.values() if h.socket.id == app and not h.draining)
-    return _open(world, agent, offer, spoken, next(named, None) if app else None, None)
+    return _open(agent, offer, spoken, next(named, None) if app else None, None)
 
 
-def dial(world: World, holding: Holding, command: wire.CallDial) -> None:
+def dial(holding: Holding, command: wire.CallDial) -> None:
     every_route = [*holding.terms.routes, *routes(holding.agent)]
     numbers = (route.number for route in every_route if route.channel == "phone" and route.number)
     shown = command.from_ or next(numbers, None)
     if shown is None:
         raise BadShape("there is no `from`, and the agent has no phone route to show")
-    consents.require_callable(world, command.to)
+    consents.require_callable(holding.agent.world, command.to)
     dialing = wire.CallDialing(channel="phone", from_=shown, to=command.to, caller=command.caller)
     dialer = None if holding.draining else holding
-    call = _open(world, holding.agent, dialing, True, dialer, command.metadata)
+    call = _open(holding.agent, dialing, True, dialer, command.metadata)
 
     def settle(outcome: FarEndOutcome) -> None:
         if outcome == "answers":
@@ -46,13 +45,13 @@ def dial(world: World, holding: Holding, command: wire.CallDial) -> None:
 
 
 def _open(
-    world: World,
     agent: Agent,
     first: wire.CallRinging | wire.CallDialing,
     spoken: bool,
     named: Holding | None,
     metadata: dict[str, Any] | None,
 ) -> Call:
+    world = agent.world
     id_ = world.ids.new("call")
     call = world.calls[id_] = Call(
         world=world,

@@ -5,8 +5,8 @@ from typing import assert_never
 import pinecall_wire as wire
 
 from . import consents, ending, line, speech, transfers, turns
+from .call import Call
 from .refusals import BadShape
-from .state import Call
 
 
 def ask_for_attention(call: Call, command: wire.CallAttention) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 import pinecall_wire as wire
 
 from . import sockets
-from .refusals import NoSession
-from .state import Action, Call, RunningTool
+from .call import Action, Call, RunningTool
+from .refusals import BadShape, NoSession
 
 DEFAULT_TIMEOUT_S = 30
 # The wire bounds no number, and an integer can be too large for a float.
@@ -54,11 +54,14 @@ def start(
 
 
 def finish(call: Call, result: wire.ToolResult) -> None:
-    tool = call.running_tools.pop(result.call_id, None)
+    tool = call.running_tools.get(result.call_id)
     if tool is None:
         raise NoSession(f"no tool call {result.call_id!r} is waiting")
+    if result.name != tool.name:
+        raise BadShape(f"{result.call_id!r} is a call to {tool.name!r}, not to {result.name!r}")
+    del call.running_tools[result.call_id]
     call.cancel(tool.timer)
     call.write(result)
     call.history.append(result)
-    sockets.release(call.world, tool)
+    sockets.release(tool)
     tool.then()

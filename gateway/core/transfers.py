@@ -3,8 +3,8 @@
 import pinecall_wire as wire
 
 from . import consents, ending, far_ends, participants, speech
+from .call import Call
 from .cast import FarEndOutcome
-from .state import Call
 
 
 def transfer(call: Call, command: wire.CallTransfer) -> None:

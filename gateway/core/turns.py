@@ -7,11 +7,11 @@ from typing import Any
 import pinecall_wire as wire
 
 from . import app_data, metrics, speech, tools
+from .call import Action, Call, Speech
 from .cast import History, ModelRequest, Said, Step, UseTool, as_logged
 from .life import Phase
 from .participants import CALLER, can_be_heard
 from .refusals import BadShape, Impossible
-from .state import Action, Call, Speech
 
 # About twenty minutes of talk. Each word is an entry, so this bounds what one command can log.
 MAX_UTTERANCE_CHARS = 20_000
@@ -127,8 +127,10 @@ def use_tool(call: Call, name: str, arguments: Mapping[str, Any]) -> str:
         raise Impossible("a person has the line or is awaited, so the model calls no tool")
     if name not in (visible := tools.visible(call)):
         raise Impossible(f"the model cannot see a tool {name!r}; it sees {sorted(visible)}")
-    checked_step(UseTool(name, arguments))
-    return _start_tool(call, _Exchange(_new_id(call)), visible[name], arguments)
+    step, exchange = checked_step(UseTool(name, arguments)), _Exchange(_new_id(call))
+    speech.think(call)
+    _measure(call, exchange, step)
+    return _start_tool(call, exchange, visible[name], arguments)
 
 
 def _new_id(call: Call) -> str:
@@ -166,8 +168,7 @@ def _give_up(call: Call) -> None:
 def _think(call: Call, exchange: _Exchange) -> str | None:
     """The model's reply, unless it calls a tool or has none."""
     for _ in range(_HIDDEN_TOOL_TRIES if call.model_may_answer else 0):
-        if not call.speeches:
-            speech.set_state(call, "thinking")
+        speech.think(call)
         step = _ask_model(call, exchange)
         if not isinstance(step, UseTool):
             return step
@@ -180,21 +181,29 @@ def _think(call: Call, exchange: _Exchange) -> str | None:
 
 
 def _ask_model(call: Call, exchange: _Exchange) -> Step | None:
-    prompt = {name: call.prompt[name] for name in app_data.block_names(call) if name in call.prompt}
     if call.script:
         step = call.script.popleft()
     else:
-        visible, history = list(tools.visible(call).values()), History(call.history)
-        request = ModelRequest(prompt, visible, history, exchange.instructions, (*call.whispers,))
+        request = ModelRequest(
+            prompt=app_data.prompt(call),
+            tools=list(tools.visible(call).values()),
+            history=History(call.history),
+            instructions=exchange.instructions,
+            whispers=tuple(call.whispers),
+        )
         step = checked_step(call.world.model(request))
     # The test's model may itself have ended the call, or had a supervisor take it.
     if call.phase is not Phase.LIVE or not call.model_may_answer:
         return None
-    told = [*prompt.values(), exchange.instructions or "", *call.whispers]
+    _measure(call, exchange, step)
+    return step
+
+
+def _measure(call: Call, exchange: _Exchange, step: Step) -> None:
+    told = [*app_data.prompt(call).values(), exchange.instructions or "", *call.whispers]
     read = call.tokens_so_far + sum(map(metrics.tokens, told))
     written = 1 + len(step.arguments) if isinstance(step, UseTool) else metrics.tokens(step)
     metrics.generated(call, exchange.speech_id, read, written)
-    return step
 
 
 def _start_tool(

@@ -2,9 +2,9 @@
 
 import pinecall_wire as wire
 
+from .call import Call, Stage, Vendor
 from .cast import require_one_of
 from .refusals import Impossible
-from .state import Call, Stage, Vendor
 
 SIMULATED = "simulated"
 

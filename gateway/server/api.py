@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import asdict
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, get_args
 
 from aiohttp import web
 from pydantic import Field
@@ -10,6 +10,7 @@ from pydantic import Field
 import pinecall_wire as wire
 
 from ..core import codes, dev
+from ..core.world import ConsentKind
 from ..simulator.gateway import Gateway
 from .live import LIVE
 from .requests import HttpRefusal, body, json_object, open_call
@@ -26,7 +27,7 @@ class _CodeBody(wire.WireModel):
 
 class _ConsentBody(wire.WireModel):
     number: Annotated[str, Field(min_length=1)]
-    kind: Literal["express", "written", "opt_out"]
+    kind: ConsentKind
     source: str
     text: str | None = None
     evidence: str | None = None
@@ -39,7 +40,7 @@ async def verb(request: web.Request) -> web.Response:
     command = wire.SupervisorVerb(**fields)
     with live as gateway:
         call = open_call(gateway, request)
-        seq = call.supervise(by=live.key_id, **sent)
+        seq = call.send_verb(command)
     return web.json_response({"call": call.id, "verb": command.verb.verb, "seq": seq}, status=202)
 
 
@@ -52,8 +53,7 @@ async def dev_request(request: web.Request) -> web.Response:
     data = await json_object(request)
     with request.app[LIVE] as gateway:
         asked = gateway.ask_dev(slug, verbs[name], **data)
-    # Shielded, so that a console that leaves does not cancel what the core will still settle.
-    outcome = await asyncio.shield(asyncio.wrap_future(asked))
+    outcome = await asyncio.wrap_future(asked)
     if isinstance(outcome, wire.DevRefusal):
         raise HttpRefusal(outcome.status if 400 <= outcome.status < 600 else 502, outcome.detail)
     return web.json_response(outcome)

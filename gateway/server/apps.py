@@ -7,7 +7,8 @@ from typing import Any
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from ..core import commands, sockets
-from ..core.state import Socket
+from ..core.reading import MAX_FRAME_BYTES
+from ..core.world import Socket
 from .live import LIVE
 from .outbox import Outbox
 
@@ -19,14 +20,12 @@ routes = web.RouteTableDef()
 @routes.get(PATH)
 async def app_socket(request: web.Request) -> web.StreamResponse:
     # Up to twice the limit, a frame gets the core's refusal; past that, the socket closes.
-    ws = web.WebSocketResponse(
-        max_msg_size=2 * commands.MAX_FRAME_BYTES, compress=False, decode_text=False
-    )
+    ws = web.WebSocketResponse(max_msg_size=2 * MAX_FRAME_BYTES, compress=False, decode_text=False)
     await ws.prepare(request)
     live, outbox = request.app[LIVE], Outbox(request)
     with live as gateway:
-        world = gateway.world
-        socket = Socket(world.ids.new("app"), lambda entry: outbox.put(entry.text), outbox.close)
+        id_ = gateway.world.ids.new("app")
+        socket = Socket(gateway.world, id_, lambda entry: outbox.put(entry.text), outbox.close)
 
     async def read() -> None:
         # The app's leaving ends the pump too.
@@ -35,10 +34,10 @@ async def app_socket(request: web.Request) -> web.StreamResponse:
                 if message.type is WSMsgType.TEXT:
                     # Bytes that are not UTF-8 stay recognisable, for the core to refuse by name.
                     text = message.data.decode(errors="surrogateescape")
-                    live.attempt(commands.receive, world, socket, text)
+                    live.attempt(commands.receive, socket, text)
                 elif message.type is WSMsgType.BINARY:
-                    live.attempt(commands.receive, world, socket, message.data)
-        live.attempt(sockets.close, world, socket)
+                    live.attempt(commands.receive, socket, message.data)
+        live.attempt(sockets.close, socket)
 
     reader = asyncio.create_task(read())
     request.app[HANDLERS].add(request.task)
@@ -57,7 +56,7 @@ async def app_socket(request: web.Request) -> web.StreamResponse:
     finally:
         request.app[HANDLERS].remove(request.task)
         reader.cancel()
-        live.attempt(sockets.close, world, socket)
+        live.attempt(sockets.close, socket)
     return ws
 
 

@@ -6,14 +6,23 @@ import threading
 from contextlib import suppress
 from queue import Full, Queue
 
-from ..core.logs import Entry
-from ..core.state import Call
+import pinecall_wire as wire
+
+from ..core.call import Call
+from ..core.logs import Entry, event_type
 from ..simulator.frames import summary
 
-_SHOWN = frozenset(
-    "call.ringing call.dialing call.attached call.transferred call.ended "
-    "turn.user turn.agent tool.call tool.result".split()
-)
+_SHOWN = {
+    event_type(wire.CallRinging),
+    event_type(wire.CallDialing),
+    event_type(wire.CallAttached),
+    event_type(wire.CallTransferred),
+    event_type(wire.CallEnded),
+    event_type(wire.UserTurnEnded),
+    event_type(wire.AgentTurnEnded),
+    event_type(wire.ToolCall),
+    event_type(wire.ToolResult),
+}
 _MAX_WAITING = 1000
 
 

@@ -14,7 +14,6 @@ from ..simulator.gateway import Gateway
 
 Arguments = TypeVarTuple("Arguments")
 LOGGER = logging.getLogger("pinecall_gateway")
-_FAILED = "a step of the gateway raised, and serving goes on"
 
 
 class Live:
@@ -31,6 +30,8 @@ class Live:
         self._entered_at = self._clock.now
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_at = 0.0
+        self.failure: BaseException | None = None
+        """The first exception that there was nobody to raise to."""
 
     def __enter__(self) -> Gateway:
         now = self._loop.time() + self._ahead
@@ -38,9 +39,9 @@ class Live:
             try:
                 self._clock.advance_to(now)
                 break
-            except BaseException:
+            except BaseException as error:
                 # One timer's failure is not that of the next, nor of whoever came in just now.
-                LOGGER.exception(_FAILED)
+                self._failed(error)
         self._entered_at = self._clock.now
         return self._gateway
 
@@ -57,12 +58,16 @@ class Live:
         with self:
             try:
                 step(*arguments)
-            except BaseException:
-                LOGGER.exception(_FAILED)
+            except BaseException as error:
+                self._failed(error)
 
     def stop(self) -> None:
         if self._alarm:
             self._alarm.cancel()
+
+    def _failed(self, error: BaseException) -> None:
+        LOGGER.error("a step of the gateway raised, and serving goes on", exc_info=error)
+        self.failure = self.failure or error
 
     def _ring(self) -> None:
         self._alarm = None

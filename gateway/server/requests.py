@@ -7,8 +7,8 @@ from pydantic_core import from_json
 
 from pinecall_wire import WireModel
 
-from ..core.commands import require_shallow
 from ..core.logs import Log
+from ..core.reading import require_shallow
 from ..core.refusals import BadShape
 from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway

@@ -9,8 +9,8 @@ from pydantic import Field
 import pinecall_wire as wire
 from pinecall_wire import WireModel
 
+from ..core.call import Stage
 from ..core.cast import FarEndOutcome, Step, UseTool
-from ..core.state import Stage
 from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway
 from .api import Seconds

@@ -13,7 +13,7 @@ from aiohttp.typedefs import Handler
 
 from pinecall_wire import WireError
 
-from ..core.commands import MAX_FRAME_BYTES
+from ..core.reading import MAX_FRAME_BYTES
 from ..core.refusals import Impossible, Refusal
 from . import api, apps, logs, sim
 from .live import LIVE, LOGGER, Live

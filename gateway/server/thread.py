@@ -39,6 +39,13 @@ class ServedGateway:
     def __exit__(self, *_: object) -> None:
         self._loop.call_soon_threadsafe(self._stop.set)
         self._thread.join()
+        self.raise_failure()
+
+    def raise_failure(self) -> None:
+        """Raises, once, the first thing that a model raised in a step of the app's or a timer's."""
+        if failure := self._live.failure:
+            self._live.failure = None
+            raise failure
 
     async def _serve(self, ready: Future[None]) -> None:
         self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()

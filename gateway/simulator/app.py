@@ -6,17 +6,16 @@ from typing import Any
 
 from ..core import commands, sockets
 from ..core.logs import Entry
-from ..core.state import Socket, World
+from ..core.world import Socket, World
 from .call import SimulatedCall
 from .frames import Frames
 
 
 class App:
     def __init__(self, world: World) -> None:
-        self._world = world
         self.entries: list[Entry] = []
         """All that the socket has received."""
-        self._socket = Socket(world.ids.new("app"), self.entries.append, lambda: None)
+        self._socket = Socket(world, world.ids.new("app"), self.entries.append, lambda: None)
         self.id = self._socket.id
         self.agent = ""
         """The agent that `send` speaks for when it is not told: the last one registered."""
@@ -51,8 +50,8 @@ class App:
 
     def send_text(self, message: str | bytes) -> None:
         """Hands over one message, as a real socket would. The answers arrive in `entries`."""
-        commands.receive(self._world, self._socket, message)
+        commands.receive(self._socket, message)
 
     def drop(self) -> None:
         """The connection is lost."""
-        sockets.close(self._world, self._socket)
+        sockets.close(self._socket)

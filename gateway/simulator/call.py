@@ -5,11 +5,11 @@ from typing import Any
 import pinecall_wire as wire
 
 from ..core import app_data, codes, commands, ending, room, starting, turns, vendors
+from ..core.call import Call, Stage
 from ..core.cast import Step, as_logged
 from ..core.life import OPEN, STARTED, TRANSITIONS, Phase
 from ..core.participants import CALLER
 from ..core.refusals import BadShape, Impossible
-from ..core.state import Call, Stage
 from .frames import Frames
 
 
@@ -30,7 +30,7 @@ class SimulatedCall:
     @property
     def tones(self) -> str:
         """What the app has played down the line."""
-        return "".join(self._call.tones_sent)
+        return self._call.tones_sent
 
     def answer(self) -> None:
         """Starts a call that was left ringing."""
@@ -80,8 +80,12 @@ class SimulatedCall:
             checked = wire.SupervisorVerb(**command)
         except ValueError as error:
             raise BadShape(str(error)) from None
+        return self.send_verb(checked)
+
+    def send_verb(self, command: wire.SupervisorVerb) -> int:
+        """The same for a verb that is already a model."""
         seq = self._call.log.last_seq + 1
-        commands.act_on(self._call, checked)
+        commands.act_on(self._call, command)
         return seq
 
     def vendor_fails(self, stage: Stage) -> None:

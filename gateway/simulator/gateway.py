@@ -14,7 +14,7 @@ from ..core.clock import Clock
 from ..core.ids import Ids
 from ..core.numbers import number_key
 from ..core.refusals import Impossible
-from ..core.state import Consent, ConsentKind, World
+from ..core.world import Consent, ConsentKind, World
 from .app import App
 from .call import SimulatedCall
 from .frames import Frames
@@ -82,7 +82,7 @@ class Gateway:
         offer = self._offer(starting.routes(called), channel, from_, to, caller)
         # What cannot be logged must fail before the call exists.
         called.log.unlogged(offer)
-        call = starting.ring(self.world, called, offer, spoken, app)
+        call = starting.ring(called, offer, spoken, app)
         call.seconds_per_word = seconds_per_word
         if call.served_by is None:
             starting.turn_away(call)
@@ -129,8 +129,7 @@ class Gateway:
         return Frames.decode(log.entries)
 
     def agent_log(self, agent: str) -> Frames:
-        known = self.world.agents.get(agent)
-        return Frames.decode(known.log.entries if known else ())
+        return Frames.decode(agents.named(self.world, agent).log.entries)
 
     def timeline(self) -> str:
         """The agents' logs and the newest calls', for a person to read."""
@@ -173,7 +172,7 @@ class Gateway:
 
     def issue_code(self, agent: str, ttl_s: float = codes.DEFAULT_TTL_S) -> wire.CodeIssued:
         _require_duration(ttl_s)
-        return codes.issue(self.world, agents.named(self.world, agent), ttl_s)
+        return codes.issue(agents.kept(self.world, agent), ttl_s)
 
     def record_consent(
         self,

@@ -4874,7 +4874,7 @@ export const COMMANDS = {
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
       no_session: "The call is not known, has ended or belongs to another agent.",
-      no_code: "The code was never issued for this agent, has expired, or was claimed by another call.",
+      no_code: "The code was never issued for this agent, has expired, or was claimed by another call; or this call has used up its three tries, which keyed codes count towards.",
     },
   },
   "agent.configure": {
@@ -4888,7 +4888,7 @@ export const COMMANDS = {
     scope: "call",
     lands_as: ["state.changed", "agent.configured"],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, or the call has already had a turn.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, or the call's first turn has already begun.",
       no_session: "The call is not known, has ended or belongs to another agent.",
     },
   },
@@ -5054,7 +5054,7 @@ export const COMMANDS = {
     scope: "call",
     lands_as: ["tool.result"],
     refusals: {
-      bad_shape: "The command is malformed, or this socket has not registered the agent.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, or `name` is not that of the tool that was called.",
       no_session: "The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is awaiting a result.",
     },
   },

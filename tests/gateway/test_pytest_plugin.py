@@ -100,6 +100,38 @@ def test_a_suite_pays_only_for_what_it_uses_leaks_nothing_and_sees_logs_when_it_
         )
 
 
+BROKEN_MODEL = """
+def test_nothing_else_goes_wrong(served_gateway):
+    gateway = served_gateway.gateway
+    gateway.connect("clinic").configure(
+        tools=[{"name": "book", "description": "", "parameters": {}, "timeout_s": 0}]
+    )
+    gateway.use_model(lambda request: 1 / 0)
+    call = gateway.ring("clinic")
+    call.use_tool("book")
+    assert "tool.result" in call.log.types
+"""
+
+
+def test_what_a_model_raises_on_a_timer_fails_the_test(pytester):
+    pytester.makepyfile(BROKEN_MODEL)
+    result = pytester.runpytest_inprocess("-p", "no:cacheprovider")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["E*ZeroDivisionError*", "*- Pinecall logs -*"])
+
+
+def test_outside_pytest_it_comes_out_of_the_block():
+    def scene(served):
+        served.gateway.connect("clinic").configure(greeting={"reply": "Greet."})
+        served.gateway.use_model(lambda _: 1 / 0)
+        served.gateway.far_end("+12025550177", "answers", after_s=1e-6)
+        served.gateway.connect("clinic").send("call.dial", to="+12025550177", from_="+12025550100")
+        assert "call.started" in served.gateway.timeline()
+
+    with pytest.raises(ZeroDivisionError), ServedGateway() as served:
+        scene(served)
+
+
 def test_steps_from_many_threads_and_from_a_coroutine_all_land(served_gateway):
     gateway = served_gateway.gateway
     app = gateway.connect("clinic")

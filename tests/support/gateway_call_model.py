@@ -108,7 +108,7 @@ class Call:
         match entry["type"]:
             case "call.started":
                 self.started = True
-            case "turn.user" | "turn.agent":
+            case "turn.user" | "turn.agent" | "agent.transcript":
                 self.had_turn = True
             case "participant.joined" | "track.unpublished":
                 self.microphones[data["identity"]] = False

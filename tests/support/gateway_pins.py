@@ -80,7 +80,8 @@ def _pins(model, type_, data, call):
             return [{"text": "One moment, I am looking."}, {}]
         case "tool.result":
             waiting = call.waiting_tools.items() if call else ()
-            return [{"call_id": id_, "name": e["data"]["name"]} for id_, (e, _) in waiting] + [{}]
+            right = [{"call_id": id_, "name": e["data"]["name"]} for id_, (e, _) in waiting]
+            return [*right, *(each | {"name": "another"} for each in right[:1]), {}]
         case "tools.set":
             return _each("tools", [data["tools"] + shown for shown in ([BOOK, LOOK], [LOOK], [])])
     return [{}]

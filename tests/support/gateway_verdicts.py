@@ -84,7 +84,9 @@ def _call_causes(model, call, type_, data):
         case "call.claim":
             return {"no_code": not model.can_claim(call, data["code"])}
         case "tool.result":
-            return {"no_session": data["call_id"] not in call.waiting_tools}
+            asked, _ = call.waiting_tools.get(data["call_id"], (None, None))
+            misnamed = asked and asked["data"]["name"] != data["name"]
+            return {"no_session": not asked, "bad_shape": misnamed}
         case "call.transfer" | "transfer" | "room.invite":
             return {"refused": digits(data["to"]) in model.do_not_call}
         case "call.dtmf":

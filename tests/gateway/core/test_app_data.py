@@ -148,3 +148,10 @@ def test_a_callback_is_written_down_and_not_placed(gateway, app):
     assert frame.data == wire.CallbackRequested(
         channel="whatsapp", via="agent", call=call.id, contact=ana, **wish
     )
+
+
+def test_a_greeting_that_is_still_playing_is_already_the_first_turn(gateway, app):
+    app.configure(greeting={"say": "Hello there."})
+    call = gateway.ring("clinic", seconds_per_word=1)
+    assert app.send("session.configure", call, state={}).last("error").code == "bad_shape"
+    assert call.log.of("turn.agent", "state.changed") == []

@@ -192,3 +192,11 @@ def test_no_optional_field_is_written_with_nothing_to_say(gateway, app):
         fields = type(wire.decode_event(entry.text).data).model_fields
         optional = {name for name, field in fields.items() if not field.is_required()}
         assert [name for name in optional & set(written) if written[name] in (None, "")] == []
+
+
+def test_call_done_is_ignored_even_once_the_log_is_forgotten(gateway, app, call):
+    gateway.world.keep_sealed = 0
+    call.hang_up()
+    assert app.send("call.done", call) == []
+    assert refusal(app.send("call.hold", call)) == ("no_session", f"the call '{call.id}' is over")
+    assert refusal(app.send("call.done", "call_000000000000"))[0] == "no_session"

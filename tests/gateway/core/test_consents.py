@@ -1,6 +1,6 @@
 import pytest
 
-from pinecall_gateway.core.state import Consent
+from pinecall_gateway.core.world import Consent
 
 NUMBER = "+12025550177"
 

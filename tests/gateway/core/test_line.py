@@ -64,3 +64,9 @@ def test_a_browser_call_plays_tones_once_it_has_a_phone_leg(gateway, app):
     app.send("room.invite", call, to="+12025550177", kind="sip")
     assert app.send("call.dtmf", call, digits="2") == []
     assert call.tones == "2"
+
+
+def test_only_the_newest_tones_are_kept(app, call):
+    for digits in ("1" * 10_000, "23"):
+        app.send("call.dtmf", call, digits=digits)
+    assert call.tones == "1" * 9_998 + "23"

@@ -62,3 +62,13 @@ def test_removing_the_caller_or_the_agent_ends_the_call(app, call, identity):
     frames = app.send("participant.remove", call, identity=identity)
     assert frames.types == ["participant.left", "call.ended", "call.summary", "call.score"]
     assert (frames[1].data.reason, frames[1].data.ended_by) == ("agent_hung_up", "agent")
+
+
+def test_a_late_failure_names_its_own_invitation_whatever_was_sent_since(gateway, app, call):
+    gateway.far_end("guest", "no_answer")
+    frame = {"agent": "clinic", "call": call.id}
+    invitation = {"to": "guest", "kind": "participant"}
+    app.send_frame({**frame, "type": "room.invite", "id": "first", "data": invitation})
+    app.send_frame({**frame, "type": "call.hold", "id": "second", "data": {}})
+    gateway.advance(30)
+    assert (call.log.last("error").command, call.log.last("error").id) == ("room.invite", "first")

@@ -104,3 +104,19 @@ def test_a_timeout_far_below_nothing_falls_due_at_once(gateway, app, call):
     call.use_tool("pay")
     gateway.advance(0)
     assert call.log.last("tool.result").error == "the app did not answer within 0 s"
+
+
+def test_a_result_under_another_name_is_refused_and_the_tool_still_waits(app, call):
+    call_id = call.use_tool("book")
+    error = app.send("tool.result", call, call_id=call_id, name="pay").last("error")
+    assert error.code == "bad_shape"
+    assert error.message == f"'{call_id}' is a call to 'book', not to 'pay'"
+    app.send("tool.result", call, call_id=call_id, name="book")
+    assert [each.data.name for each in call.log.of("tool.result")] == ["book"]
+
+
+def test_an_unprompted_tool_call_is_a_step_of_the_models_like_any_other(call):
+    call.use_tool("book", day="friday")
+    state, measured, asked = (each.data for each in call.log[-3:])
+    assert state == wire.AgentStateChanged(state="thinking")
+    assert (measured.speech_id, measured.completion_tokens) == (asked.speech_id, 2)

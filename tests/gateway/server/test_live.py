@@ -3,8 +3,9 @@ import time
 
 import pytest
 
+from pinecall_gateway.core.call import Call
 from pinecall_gateway.core.logs import Log
-from pinecall_gateway.core.state import Call, Socket
+from pinecall_gateway.core.world import Socket
 from pinecall_gateway.server.outbox import Outbox
 
 QUICK = {"name": "quick", "description": "Times out.", "parameters": {}, "timeout_s": 0.05}
@@ -48,6 +49,8 @@ def test_a_model_that_raises_is_reported_and_stops_nothing(
     assert response.status_code == 500 and "broken model" in response.json()["detail"]
     assert [record.exc_info[0] for record in complaints] == [kind] * 4
     complaints.clear()
+    with pytest.raises(kind, match="broken model"):
+        served_gateway.raise_failure()
 
 
 def test_nothing_is_kept_of_finished_calls_and_sockets_but_the_newest_logs(

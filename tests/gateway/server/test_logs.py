@@ -1,3 +1,4 @@
+import gc
 from itertools import islice
 
 import pytest
@@ -141,3 +142,12 @@ def test_a_reader_that_leaves_is_forgotten(client, served_gateway, call, path, e
     with client.raw(f"GET {path}", "Accept: text/event-stream"):
         eventually(lambda: watchers)
     eventually(lambda: not watchers)
+
+
+def test_an_unknown_agent_that_is_read_or_rung_leaves_nothing(client, served_gateway, eventually):
+    page = client.get("/v1/agents/nobody/calls").json()
+    assert page == {"entries": [], "live": True, "next": None}
+    assert client.log(client.ring(agent="stranger"))[-1]["type"] == "call.score"
+    world = served_gateway.gateway.world
+    assert world.agents == {}
+    eventually(lambda: gc.collect() >= 0 and not world.agent_logs)

@@ -8,7 +8,7 @@ def test_the_core_imports_no_io_threads_wall_clock_global_randomness_or_wiresmit
     allowed = """
         __future__ bisect collections collections.abc contextlib dataclasses enum functools hashlib
         heapq itertools json math pinecall_wire pydantic_core re typing unicodedata
-        random.Random urllib.parse
+        random.Random urllib.parse weakref
     """.split()
     imported = set()
     for path in Path(core.__file__).parent.glob("*.py"):

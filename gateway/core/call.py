@@ -1,110 +1,20 @@
-"""Everything that the gateway remembers. The modules beside this one hold the rules."""
+"""What the gateway remembers of one call. The modules beside this one hold the rules."""
 
-from __future__ import annotations
-
-from collections import Counter, OrderedDict, deque
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from random import Random
-from typing import Any, Final, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import pinecall_wire as wire
 
-from .cast import FarEnd, Judge, Model, Said, Step, agreeable_model
-from .clock import Clock, Timer
-from .ids import Ids
+from .cast import Said, Step
+from .clock import Timer
 from .life import TRANSITIONS, Phase
 from .logs import Entry, Log
+from .world import Agent, Holding, Socket, World
 
-ENV: Final = "production"
 Stage: TypeAlias = Literal["llm", "stt", "tts"]
-ConsentKind: TypeAlias = Literal["express", "written", "opt_out"]
 Action: TypeAlias = Callable[[], object]
-
-
-@dataclass(eq=False)
-class World:
-    clock: Clock
-    ids: Ids
-    random: Random
-    keep_sealed: int
-    agents: dict[str, Agent] = field(default_factory=dict)
-    route_holders: dict[str, set[Holding]] = field(default_factory=dict)
-    calls: dict[str, Call] = field(default_factory=dict)
-    """Those not yet sealed."""
-    sealed: OrderedDict[str, Log] = field(default_factory=OrderedDict)
-    consents: dict[str, list[Consent]] = field(default_factory=dict)
-    far_ends: dict[str, FarEnd] = field(default_factory=dict)
-    model: Model = agreeable_model
-    judges: list[Judge] = field(default_factory=list)
-    on_new_call: list[Callable[[Call], object]] = field(default_factory=list)
-
-    def call_log(self, id_: str) -> Log | None:
-        return self.calls[id_].log if id_ in self.calls else self.sealed.get(id_)
-
-
-@dataclass(frozen=True)
-class Consent:
-    kind: ConsentKind
-    source: str
-    text: str | None
-    evidence: str | None
-    given_by: str | None
-    call: str | None
-    given_at: float
-
-
-@dataclass(eq=False)
-class Socket:
-    id: str
-    deliver: Callable[[Entry], object]
-    on_close: Action
-    open: bool = True
-    holdings: dict[str, Holding] = field(default_factory=dict)
-    tools_owed: int = 0
-
-
-@dataclass(eq=False)
-class Agent:
-    slug: str
-    log: Log
-    config: wire.AgentConfig = field(default_factory=wire.AgentConfig)
-    holdings: dict[Socket, Holding] = field(default_factory=dict)
-    """Oldest registration first."""
-    parked: dict[str, Call] = field(default_factory=dict)
-    codes: dict[str, Timer] = field(default_factory=dict)
-    dev_requests: dict[str, DevRequest] = field(default_factory=dict)
-
-    def newest(self, willing: Callable[[wire.AgentRegister], bool]) -> Holding | None:
-        """Of the sockets that are not draining."""
-        newest_first = reversed(self.holdings.values())
-        return next((h for h in newest_first if willing(h.terms) and not h.draining), None)
-
-    @property
-    def taker(self) -> Holding | None:
-        """Who gets a call that names no socket."""
-        return self.newest(lambda terms: terms.takes_unclaimed)
-
-
-@dataclass(eq=False)
-class Holding:
-    """One socket's hold on one agent."""
-
-    socket: Socket
-    agent: Agent
-    terms: wire.AgentRegister
-    draining: bool = False
-    calls: dict[str, Call] = field(default_factory=dict)
-
-    def answer(self, payload: wire.WireModel) -> None:
-        self.socket.deliver(self.agent.log.write(payload))
-
-
-@dataclass(eq=False)
-class DevRequest:
-    socket: Socket
-    timer: Timer
-    settle: Callable[[dict[str, Any] | wire.DevRefusal], object]
 
 
 @dataclass(eq=False)
@@ -165,6 +75,8 @@ class Call:
     timers: set[Timer] = field(default_factory=set)
 
     # What the app has set.
+    last_command: tuple[str | None, str | None] = (None, None)
+    """Its type and id, which an error must repeat even when it comes later."""
     state: dict[str, Any] = field(default_factory=dict)
     fresh_event: wire.StateCauseEvent | None = None
     prompt: dict[str, str] = field(default_factory=dict)
@@ -179,7 +91,7 @@ class Call:
     transferring: bool = False
     transferee: str | None = None
     room: dict[str, Participant] = field(default_factory=dict)
-    tones_sent: list[str] = field(default_factory=list)
+    tones_sent: str = ""
 
     # The code.
     claimed: str | None = None

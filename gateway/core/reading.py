@@ -1,0 +1,53 @@
+"""From a socket's message to a command, within the limits of size and nesting."""
+
+from contextlib import suppress
+
+from pydantic_core import from_json
+
+import pinecall_wire as wire
+
+from .refusals import BadShape, UnknownCommand
+
+MAX_FRAME_BYTES = 4 * 2**20
+MAX_NESTING = 64
+
+
+def command(message: str | bytes) -> wire.AnyCommand:
+    if not isinstance(message, str):
+        raise BadShape("a frame must be a text message, not a binary one")
+    if _too_large(message):
+        raise BadShape(f"the frame is larger than {MAX_FRAME_BYTES:,} bytes")
+    try:
+        frame = wire.decode_command(message)
+    except wire.WireError as error:
+        unknown = error.path == ("type",) and "type" in labels(message)
+        raise (UnknownCommand if unknown else BadShape)(str(error)) from None
+    require_shallow(message)
+    return frame
+
+
+def _too_large(message: str | bytes) -> bool:
+    if isinstance(message, str) and not message.isascii():
+        message = message.encode(errors="replace")
+    return len(message) > MAX_FRAME_BYTES
+
+
+def require_shallow(text: str) -> None:
+    """What an app sends comes back inside entries, which readers must be able to parse."""
+    if text.count("{") + text.count("[") <= MAX_NESTING:
+        return
+    level = [from_json(text)]
+    for _ in range(MAX_NESTING):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    if level:
+        raise BadShape(f"the frame is nested more than {MAX_NESTING} deep")
+
+
+def labels(message: str | bytes) -> dict[str, str]:
+    """Whatever a refused frame still says of itself, for the refusal to repeat."""
+    with suppress(ValueError):
+        text = message.encode() if isinstance(message, str) else message
+        if len(text) <= MAX_FRAME_BYTES and isinstance(frame := from_json(text), dict):
+            return {key: value for key, value in frame.items() if isinstance(value, str)}
+    return {}
