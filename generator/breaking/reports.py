@@ -123,7 +123,8 @@ def as_json(report: Report) -> str:
 
     findings = list(map(of, report.findings))
     summary = " ".join(report.summary())
-    return json.dumps({"findings": findings, "bump": report.bump, "summary": summary}, indent=2)
+    # Not indented: the witness of a long list would grow to many times its size.
+    return json.dumps({"findings": findings, "bump": report.bump, "summary": summary})
 
 
 def as_markdown(report: Report) -> str:

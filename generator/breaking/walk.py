@@ -24,6 +24,7 @@ from .changes import (
 from .findings import Rule
 from .leaves import leaf_changes
 from .pairing import Pairing
+from .spelling import spell
 
 # Ways can be exponentially many. Past these, a break is left to the search of whole messages.
 _WAYS_THROUGH_A_SHAPE = 8
@@ -176,7 +177,9 @@ class Walk:
             of_anything = replace(old, item=AnyType()), replace(new, item=AnyType())
             lengths = [of_anything[OLD]], [of_anything[NEW]]
             for change in leaf_changes(place, lengths, of_anything, self._may_differ):
-                yield change._replace(probe=Probe((old, new), of_anything))
+                message = f"was `{spell(replace(old, item=new.item))}`, and is now `{spell(new)}`"
+                finding = replace(change.finding, message=message)
+                yield Change(finding, place, Probe((old, new), of_anything))
         yield from self._types(place.inside(IntoList((old, new))), old.item, new.item)
 
 

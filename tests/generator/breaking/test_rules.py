@@ -335,6 +335,34 @@ def test_a_shape_that_travels_both_ways_breaks_all_three():
     assert [frame["type"] for frame in finding.witnesses.values()] == ["put", "got", "got"]
 
 
+@pytest.mark.parametrize(
+    ("wide", "narrow"),
+    [
+        ("^.+$", "^.{1,1000}$"),
+        ("^.{1,4096}$", "^.{1,2048}$"),
+        (r"^[\w.+-]+@[a-z0-9.-]+$", r"^[\w.+-]{1,64}@[a-z0-9.-]{1,255}$"),
+        (r"^[\w.]+@[a-z.-]+\.[a-z]{2,}$", r"^[\w.]+@[a-z.-]+\.[a-z]{2,63}$"),
+        ("^[a-z0-9.-]+$", r"^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)+[a-z]{2,63}$"),
+        ("^(sk|pk)_[A-Za-z0-9]{32,256}$", "^sk_[A-Za-z0-9]{32,128}$"),
+    ],
+)
+def test_patterns_with_long_counts_are_decided(wide, narrow):
+    old, new = (carrying(matching(each), "event", "") for each in (wide, narrow))
+    assert verdicts(old, new) == [("limit-tightened", "L")]
+
+
+def test_a_long_limit_on_a_pattern_has_a_witness():
+    old, new = matching("^[a-z]+$", "max_length: 200000"), matching("^[a-z]+$")
+    (finding,) = compare(carrying(old, "event", ""), carrying(new, "event", ""))
+    assert finding.witnesses["readers"]["data"] == {"x": "a" * 200_001}
+
+
+def test_a_list_whose_limit_changes_is_spelled_with_its_items():
+    old, new = typed("string[]"), x('type: "string[]", max_items: 2')
+    (finding,) = compare(carrying(old, "event", ""), carrying(new, "event", ""))
+    assert finding.message == "was `string[]`, and is now `string[] (max_items 2)`"
+
+
 def test_what_cannot_be_decided_fails(monkeypatch):
     monkeypatch.setattr("wiresmith.breaking.automata.SECONDS_FOR_A_PATTERN", 0.05)
     # The two match the same strings, so no frame can settle it, and the automaton has 2^41 states.
