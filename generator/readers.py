@@ -6,6 +6,9 @@ from .emitters.schema import Schema, Schemas, frames_schema
 from .kinds import ObjectType, Ref
 from .model import Direction, Message, Spec
 
+NOW_NAMED = "x-now-named"
+"""Annotates a former name with the current one."""
+
 
 def reader_schema(spec: Spec, direction: Direction, tolerant: bool) -> Schema:
     schema = frames_schema(spec, direction, _ReaderSchemas(spec, tolerant=tolerant))
@@ -43,7 +46,7 @@ class _ReaderSchemas(Schemas):
             names = [field.name, *field.formerly]
             # The first of a field's names that is present is the field; any later one is unknown.
             for index, former in enumerate(field.formerly, 1):
-                schema["properties"][former] = {}
+                schema["properties"][former] = {NOW_NAMED: field.name}
                 twice = f"a former name of {field.name!r}, which is given more than once"
                 repeated = self.tolerant or {"not": {}, "description": twice}
                 rules.append(

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import TypeAlias
 
 from ..errors import WiresmithError
@@ -17,9 +17,6 @@ Piece: TypeAlias = tuple[int, str]
 MAX_FRAME = 16 * 2**20
 MAX_DOCUMENT = 256 * 2**20
 
-# surrogateescape keeps each byte that is not UTF-8 as one of these.
-UNDECODED = re.compile("[\udc80-\udcff]")
-_CONTROL = re.compile(r"[\x00-\x08\x1f]")
 # Not any bracket: a log may start with a stray `[INFO] ready`.
 _OPENS_ARRAY = re.compile(r"\s*\[\s*($|[{\]])")
 _OPENS_OBJECT = re.compile(r"\s*\{.*(?<=[^}\s])\s*$")
@@ -41,18 +38,18 @@ def pieces(source: io.BufferedReader) -> Iterator[Piece]:
     """JSON Lines are read as they come; an array or pretty-printed frames are read whole."""
     encoding = json.detect_encoding(source.peek(4)[:4])
     with io.TextIOWrapper(source, encoding, errors="surrogateescape") as stream:
-        lines = enumerate(iter(partial(stream.readline, MAX_FRAME + 1), ""), 1)
-        start, first = next((each for each in lines if not each[1].isspace()), (1, ""))
-        if _CONTROL.search(first) and UNDECODED.search(first):
-            raise Unreadable("not text; if it is compressed, unpack it or pipe it through zcat")
+        reads = iter(partial(stream.readline, MAX_FRAME + 1), "")
+        start, first = next(
+            (each for each in enumerate(reads, 1) if not each[1].isspace()), (1, "")
+        )
         head = [first] if first else []
         if len(first) <= MAX_FRAME and _OPENS_OBJECT.match(first):
             # The next line tells a pretty-printed frame from a line that was cut short.
-            head += filter(None, [stream.readline(MAX_FRAME + 1)])
+            head += islice(reads, 1)
         if _OPENS_ARRAY.match(first) or (head[1:] and _CONTINUES_OBJECT.match(head[1])):
             yield from _values(_whole(head, stream), start)
         else:
-            yield from _lines(chain(head, iter(partial(stream.readline, MAX_FRAME + 1), "")), start)
+            yield from _lines(chain(head, reads), start)
 
 
 def _lines(reads: Iterator[str], start: int) -> Iterator[Piece]:

@@ -10,6 +10,7 @@ from jsonschema import Draft202012Validator, ValidationError, validators
 
 from ..emitters.schema import Schema
 from ..patterns import matches
+from ..readers import NOW_NAMED
 from .faults import Fault, shown
 from .wording import allowed_values, expectations, expected, listed, nearest, not_among, sentence
 
@@ -76,11 +77,16 @@ def _other_keys(value: dict[str, Any], schema: Schema) -> list[str]:
 
 def _unknown_keys(value: dict[str, Any], schema: Schema) -> dict[str, str | None]:
     """Each key that the schema refuses, with the absent key that it may be a misspelling of."""
-    if schema.get("additionalProperties") is not False:
+    if schema.get("additionalProperties") is not False or not (keys := _other_keys(value, schema)):
         return {}
-    absent = [name for name in schema.get("properties", ()) if name not in value]
-    keys = _other_keys(value, schema)
-    return dict.fromkeys(keys) | {key: nearest(key, absent) for key in keys[:_MAX_SUGGESTIONS]}
+    current = {
+        name: part.get(NOW_NAMED, name) if isinstance(part, dict) else name
+        for name, part in schema.get("properties", {}).items()
+    }
+    given = {current.get(key) for key in value}
+    absent = [name for name in current if current[name] not in given]
+    close = {key: nearest(key, absent) for key in keys[:_MAX_SUGGESTIONS]}
+    return dict.fromkeys(keys) | {key: current[name] for key, name in close.items() if name}
 
 
 def _required(validator: Any, names: Any, value: Any, schema: Schema) -> Iterator[ValidationError]:

@@ -46,6 +46,17 @@ def shown(value: object) -> str:
     return json.dumps(value)
 
 
+@dataclass(frozen=True)
+class _Overflow:
+    """A number as it was written, which `float` would turn into infinity."""
+
+    text: str
+
+
+def read_float(text: str) -> float | _Overflow:
+    return number if math.isfinite(number := float(text)) else _Overflow(text)
+
+
 def outside_json(value: object, path: Path = ()) -> Iterator[Fault]:
     """What Python can hold and JSON text cannot. No schema keyword looks for these."""
     if isinstance(value, str):
@@ -57,6 +68,8 @@ def outside_json(value: object, path: Path = ()) -> Iterator[Fault]:
     elif isinstance(value, float):
         if not math.isfinite(value):
             yield Fault(path, f"{shown(value)} is not a JSON number")
+    elif isinstance(value, _Overflow):
+        yield Fault(path, f"{shown(value.text)[1:-1]} is too large for a 64-bit float")
     elif isinstance(value, dict | list) and len(path) >= MAX_DEPTH:
         yield Fault(path[:1], f"nested more than {MAX_DEPTH} levels deep")
     elif isinstance(value, list):

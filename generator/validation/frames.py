@@ -11,8 +11,8 @@ import msgspec
 from ..emitters.schema import Schema
 from ..model import Direction, Spec
 from ..readers import envelope_schema, frame_schema
-from .captures import MAX_FRAME, UNDECODED, Piece, syntax_fault
-from .faults import MAX_DEPTH, MAX_DIGITS, Fault, outside_json, shown
+from .captures import MAX_FRAME, Piece, syntax_fault
+from .faults import MAX_DEPTH, MAX_DIGITS, Fault, outside_json, read_float, shown
 from .gates import Gate, gate
 from .wording import nearest
 
@@ -147,15 +147,15 @@ def _parsed(text: str) -> tuple[Any, list[Fault]]:
     try:
         frame = _decode(text)
         return frame, [] if _shallow()(frame) else list(outside_json(frame))
+    except UnicodeEncodeError as error:
+        # surrogateescape kept the byte.
+        return None, [Fault((), f"not UTF-8: byte 0x{ord(text[error.start]) & 0xFF:02x}")]
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         refusal = str(error)
     # The standard parser takes NaN, 1e999 and lone surrogates, so their paths can be found.
     try:
-        if undecoded := UNDECODED.search(text):
-            refusal = f"not UTF-8: byte 0x{ord(undecoded[0]) - 0xDC00:02x}"
-        else:
-            frame = json.loads(text)
-            return frame, list(outside_json(frame)) or [Fault((), refusal)]
+        frame = json.loads(text, parse_float=read_float)
+        return frame, list(outside_json(frame)) or [Fault((), refusal)]
     except json.JSONDecodeError as error:
         refusal = syntax_fault(error)
     except ValueError:

@@ -101,7 +101,9 @@ def test_good_frames(validate, text):
         ('{"type":[],"data":{}}', "type: expected a string, got a list"),
         ("null", "expected an object, got null"),
         (frame("noted", '{"free":NaN}'), "noted: data.free: NaN is not a JSON number"),
-        (frame("noted", '{"free":[1e999]}'), "data.free[0]: Infinity is not a JSON number"),
+        (frame("noted", '{"free":[1e999]}'), "data.free[0]: 1e999 is too large for a 64-bit float"),
+        (frame("noted", '{"free":-Infinity}'), "data.free: -Infinity is not a JSON number"),
+        (frame("paid", '{"cash":1,"pann":""}'), "unknown key 'pann'; did you mean 'card'?"),
         (frame("noted", r'{"free":"\ud800"}'), r"data.free: '\ud800' holds a lone surrogate"),
         (frame("noted", '{"free":' + "1" * 4301 + "}"), "at most 4300 digits"),
         (nested(201), "nested more than 200 levels deep"),
@@ -159,18 +161,27 @@ def test_no_frames(validate, text):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("log", gzip.compress(LOG.encode(), mtime=0), "log: not text; if it is compressed"),
         ("log.gz", gzip.compress(LOG.encode())[:-12], "log.gz: Compressed file ended"),
         ("log", f"[\n{GOOD},\n", "log:3: not JSON: it is cut short"),
         ("log", f"[\n{GOOD}\n{GOOD}]", "log:3: not JSON: expecting ',' or ']' at column 1"),
         ("log", f"[\n{nested(50_000)}]", "log:2: not JSON: nested more than 200"),
     ],
-    ids="unnamed-gzip cut-gzip cut-array no-comma deep".split(),
+    ids="cut-gzip cut-array no-comma deep".split(),
 )
 def test_an_unreadable_file_gets_one_message(validate, name, content, cause):
     status, (summary,), (message,) = validate(content, name=name)
     assert status == 2 and message.startswith(cause)
     assert summary.endswith("1 file could not be read to the end.")
+
+
+def test_bytes_that_are_not_text_are_named(validate):
+    status, out, _ = validate(gzip.compress(LOG.encode(), mtime=0))
+    assert (status, out[0]) == (1, "log:1: not UTF-8: byte 0x8b")
+
+
+def test_a_field_given_under_its_former_name_is_not_suggested(validate):
+    _, out, _ = validate(frame("said", '{"words":"","txt":""}'))
+    assert out[0] == "log:1: said: data.txt: unknown key 'txt'"
 
 
 def test_only_arrays_have_a_limit_of_size(validate, monkeypatch):
