@@ -15,7 +15,8 @@ def test_the_break(tmp_path, monkeypatch, capsys):
     codes.write_text(codes.read_text("utf-8").replace("^[0-9]{4}$", "^[1-9][0-9]{3}$"), "utf-8")
     monkeypatch.chdir(tmp_path)
     assert main(["breaking", "--against", str(ROOT / "spec")]) == 1
-    assert capsys.readouterr().out.startswith(BREAK)
+    # Past the line number, which any edit above the field would move.
+    assert capsys.readouterr().out.partition(" ")[2].startswith(BREAK.partition(" ")[2])
 
 
 def test_the_generated_python():
