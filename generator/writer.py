@@ -7,7 +7,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -38,12 +38,12 @@ class Plan:
 def plan(out: Path, rendered: Mapping[str, Mapping[str, str]]) -> list[Plan]:
     obstacles: list[str] = []
     plans = [_plan_folder(out / target, texts, obstacles) for target, texts in rendered.items()]
-    if obstacles:
-        raise WiresmithError("\n".join([*dict.fromkeys(obstacles), "nothing was written"]))
+    _stop_at(obstacles)
     return plans
 
 
-def apply(plans: Iterable[Plan]) -> None:
+def apply(plans: Sequence[Plan]) -> None:
+    _stop_at(list(_closed_folders(plans)))
     for each in plans:
         to_write = [path for path in each.missing + each.stale if path != MANIFEST]
         manifest = each.folder / MANIFEST
@@ -56,6 +56,23 @@ def apply(plans: Iterable[Plan]) -> None:
             write_atomically(each.folder / path, each.files[path])
         if not _holds(manifest, each.files[MANIFEST]):
             write_atomically(manifest, each.files[MANIFEST])
+
+
+def _stop_at(obstacles: list[str]) -> None:
+    if obstacles:
+        raise WiresmithError("\n".join([*dict.fromkeys(obstacles), "nothing was written"]))
+
+
+def _closed_folders(plans: Iterable[Plan]) -> Iterator[str]:
+    """Asked before the first write, or one target would be left newer than the next."""
+    for each in plans:
+        changed = [path for path, _ in each.findings()]
+        if each.missing or each.left_over:
+            changed.append(each.folder / MANIFEST)
+        for parent in dict.fromkeys(path.parent for path in changed):
+            folder = next(filter(os.path.isdir, (parent, *parent.parents)), parent)
+            if not os.access(folder, os.W_OK | os.X_OK):
+                yield f"{folder}: this folder is read-only"
 
 
 def _plan_folder(folder: Path, texts: Mapping[str, str], obstacles: list[str]) -> Plan:

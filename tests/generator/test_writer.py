@@ -175,3 +175,14 @@ def test_an_interrupted_run_leaves_whole_files_and_forgets_none(out, monkeypatch
     assert (out / "docs/z").read_text() == "old"
     write(out, {"z": "newer"})
     assert listing(out / "docs") == ["z"]
+
+
+def test_a_read_only_folder_stops_the_run_before_any_target_is_written(out, monkeypatch):
+    write(out, {"a.md": "old"})
+    # Not chmod, which does not hold back root.
+    monkeypatch.setattr(os, "access", lambda path, mode: path != out / "docs")
+    write(out, {"a.md": "old"})
+    plans = writer.plan(out, {"schema": {"a.json": "new"}, "docs": {"a.md": "new"}})
+    with pytest.raises(WiresmithError, match="docs: this folder is read-only\nnothing was written"):
+        writer.apply(plans)
+    assert listing(out) == ["docs", "docs/a.md"]
