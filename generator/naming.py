@@ -24,12 +24,19 @@ _RESERVED_ATTRIBUTES = frozenset(
     parse_file parse_obj parse_raw register schema schema_json str update_forward_refs validate
     """.split()
 )
+# Windows opens a device for these, whatever follows the first dot, and git cannot check them out.
+_DEVICE = re.compile(r"^(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?=\.)", re.IGNORECASE)
 
 
 def _words(name: str) -> list[str]:
     """Runs of characters that an identifier may hold, normalised as Python does to its source."""
     normal = unicodedata.normalize("NFKC", name)
     return "".join(c if c != "_" and f"a{c}".isidentifier() else " " for c in normal).split()
+
+
+def composed(file: str) -> str:
+    """A file's name however it is stored: macOS may part a letter from its accent."""
+    return unicodedata.normalize("NFC", file)
 
 
 def pascal_case(name: str) -> str:
@@ -49,12 +56,17 @@ def class_name(shape_name: str) -> str:
     return f"{shape_name}_" if taken else shape_name
 
 
-def attribute_name(wire_name: str, classes_in_scope: Collection[str]) -> str:
-    """A public attribute for a field. `classes_in_scope` are those that its object's types name."""
+def schema_file(direction: str, type_: str) -> str:
+    """Where a message's schema stands, under a name that every system can hold."""
+    return f"{direction}s/" + _DEVICE.sub(r"\g<0>_", f"{type_.replace(':', '~')}.json")
+
+
+def attribute_name(wire_name: str, in_scope: Collection[str]) -> str:
+    """A public attribute for a field, which hides none of the names that its class needs."""
     name = unicodedata.normalize("NFKC", wire_name)
     if not name.isidentifier() or name.startswith("_"):
         name = "_".join(_words(wire_name))
     if not name.isidentifier():
         name = f"field_{name}"
-    taken = keyword.iskeyword(name) or name in _RESERVED_ATTRIBUTES or name in classes_in_scope
+    taken = keyword.iskeyword(name) or name in _RESERVED_ATTRIBUTES or name in in_scope
     return f"{name}_" if taken else name

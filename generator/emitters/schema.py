@@ -24,21 +24,17 @@ from ..kinds import (
     limits,
 )
 from ..model import DIRECTIONS, Direction, Message, Shape, Spec
+from ..naming import schema_file
 
 Schema: TypeAlias = dict[str, Any]
 
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
-_KEYWORDS = {
-    "pattern": "pattern",
-    "min_length": "minLength",
-    "max_length": "maxLength",
-    "minimum": "minimum",
-    "maximum": "maximum",
-    "exclusive_minimum": "exclusiveMinimum",
-    "exclusive_maximum": "exclusiveMaximum",
-    "min_items": "minItems",
-    "max_items": "maxItems",
-}
+
+
+def _keyword(limit: str) -> str:
+    """`min_length` is `minLength`."""
+    first, _, second = limit.partition("_")
+    return first + second.title()
 
 
 def _in_defs(name: str) -> str:
@@ -53,7 +49,7 @@ class Schemas:
     pointer: Callable[[str], str] = _in_defs
 
     def of_type(self, type_: Type) -> Schema:
-        bounds = {_KEYWORDS[name]: value for name, value in limits(type_).items()}
+        bounds = {_keyword(name): value for name, value in limits(type_).items()}
         match type_:
             case StringType():
                 return {"type": "string", **bounds}
@@ -197,8 +193,9 @@ def emit(spec: Spec) -> dict[str, str]:
     for direction in DIRECTIONS:
         schemas[f"{direction}.json"] = frames_schema(spec, direction, JavaScriptSchemas(spec))
         for type_, message in spec.messages[direction].items():
-            schemas[f"{direction}s/{type_}.json"] = payload_schema(spec, message)
-    return {
-        path: json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
-        for path, schema in schemas.items()
-    }
+            schemas[schema_file(direction, type_)] = payload_schema(spec, message)
+    return {path: json_file(schema) for path, schema in schemas.items()}
+
+
+def json_file(document: Schema) -> str:
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"

@@ -86,7 +86,7 @@ class _Builder:
         }
 
     def page(self, file: str, document: Node, entries: list[Entry]) -> Page:
-        stem = re.sub(r"[-_\s]+", " ", PurePosixPath(file).stem).strip()
+        stem = re.sub(r"[-_\s]+", " ", PurePosixPath(naming.composed(file)).stem).strip()
         return Page(
             file=file,
             title=prose(document["title"], self._report) or stem[:1].upper() + stem[1:] or file,

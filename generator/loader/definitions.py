@@ -16,12 +16,11 @@ from ..kinds import (
     ObjectType,
     Ref,
     Type,
-    UnionType,
     references,
 )
 from .expressions import BUILT_IN, ExpressionError, members_of, parse_type, union_of
 from .limits import with_limits
-from .names import check_field_names
+from .names import check_field_names, python_name
 from .nodes import Node
 from .report import Report, quoted
 from .scalars import data, distinct, prose
@@ -76,9 +75,10 @@ class Definitions:
             for name, position, body in node.pairs()
         }
         classes = {naming.class_name(name) for each in types.values() for name in references(each)}
+        in_scope = classes.union(taken)
         fields = tuple(
-            self._field(name, naming.attribute_name(name, classes), types[name], position, body)
-            for name, position, body in node.pairs()
+            self._field(name, python_name(name, body, in_scope, self.report), types[name], at, body)
+            for name, at, body in node.pairs()
         )
         check_field_names(fields, taken, self.report)
         return fields
@@ -180,11 +180,10 @@ class Definitions:
         ]
         if node["one_of"].damaged or self._stand_ins > before:
             return self._stand_in()
-        union = union_of(member for member, _ in members)
-        if "tag" not in node:
-            return union
-        self.tagged.append(Tagged(node["tag"].text, members))
-        return UnionType(union.members, node["tag"].text) if isinstance(union, UnionType) else union
+        tag = node["tag"].text if "tag" in node else None
+        if tag is not None:
+            self.tagged.append(Tagged(tag, members))
+        return union_of((member for member, _ in members), tag)
 
     def _object(self, node: Node) -> Type:
         fields = {each.name: each for each in self.fields(node["fields"])}

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -25,6 +25,15 @@ _KINDS = {
     "integer": "a whole number",
     "number": "a number",
     "boolean": "true or false",
+}
+# JSON Schema's keys that have no twin here. The nearest spelling would mislead.
+_HABITS = {
+    "required": "a field is required unless it has 'optional: true'",
+    "nullable": "to allow null, write 'type: T | null'",
+    "items": "a list is 'type: T[]'",
+    "additionalProperties": "a map is 'type: map<T>', and 'fields' allows no other key",
+    "$ref": "name a shape under 'type'",
+    "fields": "give an inner object a shape of its own, and name that under 'type'",
 }
 
 
@@ -60,7 +69,7 @@ def _explain(error: "ValidationError", document: Node, report: Report) -> Iterat
         known = schema["properties"]
         for key, position, _ in node.pairs():
             if key not in known:
-                hint = report.suggestion(key, known) or f"; the keys here are {', '.join(known)}"
+                hint = _instead(key, known, report)
                 report.add(position, f"unknown key {quoted(key)}{hint}")
                 yield [*path, key]
         return
@@ -86,6 +95,12 @@ def _explain(error: "ValidationError", document: Node, report: Report) -> Iterat
             message = "cannot be empty"
     report.settle(node.position, f"{subject} {message}")
     yield path
+
+
+def _instead(key: str, known: Collection[str], report: Report) -> str:
+    if key in _HABITS and ("type" in known or "fields" in known):
+        return f"; {_HABITS[key]}"
+    return report.suggestion(key, known) or f"; the keys here are {', '.join(known)}"
 
 
 def _subject(path: _Path) -> str:

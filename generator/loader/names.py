@@ -70,7 +70,7 @@ def check_entries(entries: list[Entry], report: Report) -> dict[Entry, str]:
 
 def _names_taken(entry: Entry, frames: dict[Entry, str]) -> Iterator[tuple[str, str]]:
     if entry.kind:
-        yield "file", f"{entry.kind}s/{entry.key.lower()}.json"
+        yield "file", naming.schema_file(entry.kind, entry.key.lower())
     if name := entry.shape_name:
         yield "class", naming.class_name(name)
         yield "strategy", naming.snake_case(name)
@@ -107,10 +107,11 @@ def _frame_classes(entries: list[Entry]) -> dict[Entry, str]:
 
 def check_field_names(fields: tuple[Field, ...], taken: Collection[str], report: Report) -> None:
     by_key = {field.name: field for field in fields}
+    renamed = {field.name: field for field in fields if field.python_name != field.name}
     by_attribute: dict[str, Field] = {}
     for field in fields:
         subject = f"field {quoted(field.name)}"
-        if clashes := [key for key in taken if key in (field.python_name, *field.formerly)]:
+        if clashes := [key for key in taken if key in (field.name, *field.formerly)]:
             message = f"{subject} clashes with the '{clashes[0]}' that every frame has"
             report.add(field.position, message)
         first = by_attribute.setdefault(field.python_name, field)
@@ -118,8 +119,13 @@ def check_field_names(fields: tuple[Field, ...], taken: Collection[str], report:
             report.add(
                 field.position,
                 f"{subject} and field {quoted(first.name)} at {place(first.position)} "
-                f"both need the Python name {quoted(field.python_name)}; rename one",
+                f"both need the Python name {quoted(field.python_name)}; "
+                "give one a 'python_name'",
             )
+        elif (other := renamed.get(field.python_name)) is not None:
+            # pydantic looks for a union's tag under both of its names.
+            message = f"the Python name of {subject} is the wire name of the field at "
+            report.add(field.position, f"{message}{place(other.position)}; choose another")
         for former in field.formerly:
             if owner := by_key.get(former):
                 report.add(
@@ -128,6 +134,18 @@ def check_field_names(fields: tuple[Field, ...], taken: Collection[str], report:
                     f"field {quoted(owner.name)} at {place(owner.position)}",
                 )
             by_key.setdefault(former, field)
+
+
+def python_name(key: str, node: Node, in_scope: Collection[str], report: Report) -> str:
+    """A field's attribute: the one that its author chose, or else one made from its key."""
+    if "python_name" in node:
+        chosen = node["python_name"]
+        usable = naming.attribute_name(chosen.text, in_scope)
+        if usable != chosen.text:
+            message = f"{quoted(chosen.text)} cannot be an attribute here; try {quoted(usable)}"
+            report.add(chosen.position, message)
+        return usable
+    return naming.attribute_name(key, in_scope)
 
 
 def package_name(protocol: Node, report: Report) -> str:

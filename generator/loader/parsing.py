@@ -17,7 +17,11 @@ MAX_DEPTH = 64
 MAX_ALIASED_VALUES = 1_000_000
 _CHARACTERS_PER_VALUE = 32
 
-_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_WORDS = {
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+    **dict.fromkeys(("null", "~", ""), None),
+}
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?P<fraction>(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|nan)", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
@@ -33,6 +37,7 @@ _HINTS = (
     ("", "\xa0", "replace the no-break space (U+00A0) with a plain one"),
     ("mapping values", "", "check the indentation, and quote text that holds ': '"),
     ("unexpected ':'", "", "put a space after a key's colon, and quote text that holds one"),
+    ("Unicode", r"\\u[dD][89abAB]", "write the character itself, or as \\U and eight digits"),
     ("escape", "", "for a plain backslash, use single quotes"),
     ("", r": +[\[{`@%*&!|>\"'].*\Z", "quote the whole text if it starts with punctuation"),
 )

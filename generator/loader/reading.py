@@ -44,6 +44,12 @@ def spec_files(sources: Mapping[str, bytes], folder: str) -> dict[str, bytes]:
         raise WiresmithError(f"the spec folder '{folder}' holds no .yaml or .yml file")
     if sum(map(len, files.values())) > MAX_SPEC_BYTES:
         raise _too_large(folder)
+    for name in files:
+        try:
+            name.encode(errors="surrogateescape").decode()
+        except UnicodeError as error:
+            message = f"the name of {name!a} in '{folder}' is not UTF-8; rename the file"
+            raise WiresmithError(message) from error
     return files
 
 

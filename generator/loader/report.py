@@ -14,7 +14,6 @@ _SYNONYMS = {
     "description": "doc",
     "properties": "fields",
     "payload": "data",
-    "required": "optional",
     "min": "minimum",
     "max": "maximum",
     "str": "string",

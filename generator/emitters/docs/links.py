@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,6 +12,7 @@ from urllib.parse import quote
 from ... import markdown
 from ...kinds import ObjectType, references
 from ...model import DIRECTIONS, Direction, Message, Page, Shape, Spec
+from ...naming import composed
 
 INDEX = "README.md"
 
@@ -25,7 +27,10 @@ def _distinct(wanted: dict[str, str]) -> dict[str, str]:
 
 
 def _stem(file: str) -> str:
-    stem = re.sub(r"[^\w/-]+", "-", posixpath.splitext(file)[0])
+    name = posixpath.splitext(composed(file))[0]
+    # `\w` leaves out the marks that are the vowels of scripts such as Devanagari and Thai.
+    marks = "".join(c for c in name if unicodedata.category(c).startswith("M"))
+    stem = re.sub(rf"[^\w{marks}/-]+", "-", name)
     # GitHub and MkDocs take a page of either name for its folder's index.
     return f"{stem}-page" if posixpath.basename(stem).lower() in ("readme", "index") else stem
 

@@ -43,6 +43,8 @@ def field(body):
         ("{type: integer, minimum: 0.5, maximum: 1.5}", NumberType(True, 0.5, 1.5)),
         (f"{{type: integer, maximum: {2**64 - 1}}}", NumberType(True, maximum=2**64 - 1)),
         ("{const: true}", ConstType(True)),
+        ("{const: True}", ConstType(True)),
+        ("{const: FALSE}", ConstType(False)),
         ("{const: 1}", ConstType(1)),
         (
             "{enum: {1: One., b: }, open: true}",
@@ -55,7 +57,7 @@ def test_types(body, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["yes", "no", "on", "007", "+34600123456", "2024-01-15", "0x1F", "1_000", "True", "NaN"]
+    "text", ["yes", "no", "on", "007", "+34600123456", "2024-01-15", "0x1F", "1_000", "NaN"]
 )
 def test_what_only_yaml_would_type_stays_text(text):
     loaded = field(f"{{enum: [{text}, add, Add], optional: true, default: {text}}}")

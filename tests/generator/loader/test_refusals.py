@@ -181,8 +181,18 @@ NAMES = [
             f"protocol: {{name: a, version: 1, envelopes: {{event: {{»{name}: {{type: any}}}}}}}}",
             "frame",
         )
-        for name in ("type", "data", "'@type'")
+        for name in ("type", "data")
     ),
+    ("shapes: {A: {fields: {_id: &s {type: any}, »id: *s}}}", "give one a 'python_name'"),
+    ("shapes: {A: {fields: {»_a: {type: any}, a: {type: any, python_name: b}}}}", "wire name"),
+    (field("{type: any, python_name: »class}"), "try 'class_'"),
+    (field("{type: any, python_name: »a b}"), "try 'a_b'"),
+    (field("{type: any, »required: true}"), "required unless it has 'optional: true'"),
+    (field("{type: any, »nullable: true}"), "'type: T | null'"),
+    (field("{type: any, »items: {type: string}}"), "'type: T[]'"),
+    (field("{»fields: {}}"), "a shape of its own"),
+    ("shapes: {A: {enum: [a, »True]}}", 'quote it: "True"'),
+    ('doc: "\\u»d83d\\ude00"', "write the character itself"),
     ("events: {done: }\ncommands: {c: {lands_as: [»don]}}", "did you mean 'done'?"),
     ("events: {done: }\ncommands: {c: {lands_as: [done, »done]}}", "listed twice"),
     ("events: {e: {data: »Nope, examples: [1]}}", "unknown shape 'Nope'"),
