@@ -30,6 +30,13 @@ def _escape(text: str) -> str:
     return _INLINE_MARKUP.sub(_entity, text)
 
 
+def printable(text: str) -> str:
+    """Escapes, as JSON does, what would end a line unseen or reorder it on the screen."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+
+
 def visible(text: str) -> str:
     """As plain text. A name whose characters would not all show is put in quotes."""
     if not text or text != text.strip() or "  " in text or not text.isprintable():
@@ -48,9 +55,7 @@ def literal(value: Json) -> str:
 
 
 def _as_json(value: Json) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    escaped = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
-    return escaped.replace("  ", r" \u0020")
+    return printable(json.dumps(value, ensure_ascii=False)).replace("  ", r" \u0020")
 
 
 def _span(text: str) -> str:

@@ -76,16 +76,18 @@ class Samples:
         return envelope
 
     def frames(self, message: Message) -> list[dict[str, Json]]:
-        """A frame for each example of the message, else of its payload, else the smallest one."""
-        payloads = (
-            message.examples
-            or self._spec.shapes[message.payload].examples
-            or (self.smallest(Ref(message.payload)),)
-        )
-        return [
-            {"type": message.type, **self.envelope(message), "data": _copy(payload)}
-            for payload in payloads
-        ]
+        """A frame for each example of the message, else of its payload, else the smallest one.
+
+        There is none if even that is too large.
+        """
+        examples = message.examples or self._spec.shapes[message.payload].examples
+        try:
+            return [
+                {"type": message.type, **self.envelope(message), "data": _copy(payload)}
+                for payload in examples or [self.smallest(Ref(message.payload))]
+            ]
+        except NoSample:
+            return []
 
     def _shrink(self, name: str) -> bool:
         known, found = self._shapes.get(name), self._sample(self._spec.shapes[name].type)

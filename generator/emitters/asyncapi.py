@@ -1,13 +1,12 @@
 """AsyncAPI 3: one document, from the gateway's side. It receives commands and sends events."""
 
-import json
 from typing import Any
 
 from .. import markdown
 from ..kinds import Field, Json
 from ..model import Message, Shape, Spec
-from ..samples import NoSample, Samples
-from .schema import JavaScriptSchemas, Schema, prose
+from ..samples import Samples
+from .schema import JavaScriptSchemas, Schema, json_file, prose
 
 _CHANNEL = "frames"
 _ACTIONS = {"event": "send", "command": "receive"}
@@ -56,10 +55,6 @@ def _filled(**entries: object) -> dict[str, Any]:
 
 
 def _message(message: Message, schemas: _Draft7Schemas, samples: Samples) -> dict[str, Any]:
-    try:
-        frames = samples.frames(message)
-    except NoSample:
-        frames = []
     facts: dict[str, Any] = {"x-ephemeral": message.ephemeral}
     if message.direction == "command":
         # A list, because a code may be a live key.
@@ -71,7 +66,7 @@ def _message(message: Message, schemas: _Draft7Schemas, samples: Samples) -> dic
             description=markdown.prose(prose(message)),
             deprecated=bool(message.deprecated),
             payload=schemas.of_frame(message),
-            examples=[{"payload": frame} for frame in frames if _is_inert(frame)],
+            examples=[{"payload": each} for each in samples.frames(message) if _is_inert(each)],
         ),
         **facts,
     }
@@ -126,4 +121,4 @@ def emit(spec: Spec) -> dict[str, str]:
             "schemas": {name: schemas.of_shape(shape) for name, shape in spec.shapes.items()},
         },
     }
-    return {"asyncapi.json": json.dumps(document, indent=2, ensure_ascii=False) + "\n"}
+    return {"asyncapi.json": json_file(document)}

@@ -29,6 +29,7 @@ from ..kinds import (
     limits,
     parts,
 )
+from ..markdown import printable
 from ..model import DIRECTIONS, Message, Shape, Spec
 from ..rendering import environment
 
@@ -55,15 +56,8 @@ _LIMITS = {
 }
 
 
-def _visible(text: str) -> str:
-    """Escapes what would end a line unseen, or reorder it on the screen."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
-
-
 def _literal(value: Json) -> str:
-    return _visible(json.dumps(value, ensure_ascii=False))
+    return printable(json.dumps(value, ensure_ascii=False))
 
 
 def _key(name: str) -> str:
@@ -75,7 +69,7 @@ def _key(name: str) -> str:
 
 def _inert(text: str) -> str:
     """Text that neither ends its comment nor starts a tag in it."""
-    return _TAG_START.sub(r"\\@", _visible(text)).replace("*/", r"*\/")
+    return _TAG_START.sub(r"\\@", printable(text)).replace("*/", r"*\/")
 
 
 def _wrapped(text: str, tag: str = "") -> list[str]:

@@ -3,31 +3,24 @@
 import re
 
 from ... import markdown
-from ...kinds import EnumType, Json, ObjectType, UnionType
-from ...model import Message, Spec
+from ...kinds import EnumType, ObjectType, UnionType
+from ...model import Spec
 from ...rendering import environment
-from ...samples import NoSample, Samples
+from ...samples import Samples
 from .diagrams import outcomes
 from .links import INDEX, Links, Site
 from .tables import Tables
 
 
 def emit(spec: Spec) -> dict[str, str]:
-    site, samples = Site(spec), Samples(spec)
-
-    def frames(message: Message) -> list[dict[str, Json]]:
-        try:
-            return samples.frames(message)
-        except NoSample:
-            return []
-
+    site = Site(spec)
     templates = environment(
         "docs",
         code=markdown.code,
         inline=markdown.inline,
         prose=markdown.prose,
         json_block=markdown.json_block,
-        frames=frames,
+        frames=Samples(spec).frames,
         outcomes=outcomes,
     )
     templates.tests.update(
