@@ -86,11 +86,6 @@ def _headline(finding: Finding) -> str:
     return f"{finding.path} {finding.message}"
 
 
-def _printable(line: str) -> str:
-    """A spec's text must not start a line of its own, nor steer the terminal."""
-    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in line)
-
-
 def as_text(report: Report) -> str:
     lines = []
     for finding in report.breaking:
@@ -103,7 +98,7 @@ def as_text(report: Report) -> str:
     lines += report.summary()
     if report.breaking:
         lines.append('If these breaks are meant, run again with --accept "the reason".')
-    return "\n".join(map(_printable, lines))
+    return "\n".join(map(markdown.printable, lines))
 
 
 def as_json(report: Report) -> str:
@@ -129,7 +124,7 @@ def as_json(report: Report) -> str:
 
 def as_markdown(report: Report) -> str:
     def inline(text: str) -> str:
-        return markdown.inline(_printable(text))
+        return markdown.inline(markdown.printable(text))
 
     def item(finding: Finding) -> Iterator[str]:
         yield f"- {markdown.code(finding.path)} {inline(finding.message)}"
@@ -141,7 +136,7 @@ def as_markdown(report: Report) -> str:
         elif finding.breaks:
             for parties, frame in _witnesses(finding).items():
                 # A page would show two spaces as one, and the frame would be another.
-                exact = _printable(frame).replace("  ", r" \u0020")
+                exact = markdown.printable(frame).replace("  ", r" \u0020")
                 yield f"  - Witness for {parties}: {markdown.code(exact)}"
             yield f"  - Instead: {finding.rule.advice}"
 
@@ -165,12 +160,12 @@ def as_annotations(report: Report) -> str:
         fails = finding.breaks and not finding.accepted
         level = "error" if fails else "warning" if finding.accepted else "notice"
         notes = _details(finding) if fails else filter(None, [finding.accepted])
-        file, at = escaped(_printable(report.file(finding)), "%\r\n:,"), finding.position
-        body = escaped("\n".join(map(_printable, [_headline(finding), *notes])))
+        file, at = escaped(markdown.printable(report.file(finding)), "%\r\n:,"), finding.position
+        body = escaped("\n".join(map(markdown.printable, [_headline(finding), *notes])))
         lines.append(
             f"::{level} file={file},line={at.line},col={at.column},title={finding.rule.id}::{body}"
         )
-    return "\n".join([*lines, *map(_printable, report.summary())])
+    return "\n".join([*lines, *map(markdown.printable, report.summary())])
 
 
 FORMATS: dict[str, Callable[[Report], str]] = {

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeAlias, assert_never
 
+import msgspec
+
 from ..kinds import (
     AnyType,
     BooleanType,
@@ -198,4 +200,5 @@ def emit(spec: Spec) -> dict[str, str]:
 
 
 def json_file(document: Schema) -> str:
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    # Asked to indent, the standard encoder leaves its C code for Python.
+    return msgspec.json.format(json.dumps(document, ensure_ascii=False), indent=2) + "\n"

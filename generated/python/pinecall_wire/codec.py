@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
@@ -127,7 +128,14 @@ def _parse(raw: str | bytes | bytearray) -> Any:
     except UnicodeEncodeError as error:
         raise WireError(f"not valid UTF-8 at character {error.start}") from None
     except ValueError as error:
-        # The parser's own words for these are "expected value".
-        spelled = re.search(rb"[:,\[]\s*(NaN|-?Infinity)", text)
-        hint = f" (JSON has no {spelled[1].decode()})" if spelled else ""
-        raise WireError(f"not JSON: {error}{hint}") from None
+        raise WireError(f"not JSON: {error}{_hint(text, str(error))}") from None
+
+
+def _hint(text: bytes | bytearray, complaint: str) -> str:
+    """The causes that the parser's own words do not name."""
+    if complaint.startswith("recursion limit"):
+        return " (a frame may nest 200 deep)"
+    if text.startswith(BOM_UTF8):
+        return " (it starts with a byte order mark)"
+    spelled = re.search(rb"[:,\[]\s*(NaN|-?Infinity)", text)
+    return f" (JSON has no {spelled[1].decode()})" if spelled else ""

@@ -140,6 +140,15 @@ def test_what_is_no_frame_is_a_wire_error(wire, raw):
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
 
 
+@pytest.mark.parametrize(
+    ("raw", "cause"),
+    [("[" * 300, "nest 200 deep"), ("\ufeff{}", "byte order mark"), ('{"a": NaN}', "has no NaN")],
+)
+def test_text_that_is_not_json_is_told_why(wire, raw, cause):
+    with pytest.raises(wire.WireError, match=cause):
+        wire.decode_event(raw)
+
+
 def test_an_overflow_in_free_data_is_called_what_it_is(wire):
     with pytest.raises(wire.WireError, match=r"data\.free: input should be a finite number"):
         wire.decode_event('{"type": "noted", "data": {"free": 1e999}}')
