@@ -172,7 +172,8 @@ def test_a_frame_is_nested_sixty_four_deep_at_most(app, call, opens, closes):
 def test_a_frame_is_four_mebibytes_at_most(app, letter):
     text = f'{{"type":"call.hold","agent":"clinic","call":"{letter}","data":{{}}}}'
     text += " " * (4 * 2**20 - len(text.encode()))
-    assert app.send_frame(text).last("error").command == "call.hold"
+    at_the_limit = app.send_frame(text).last("error")
+    assert at_the_limit.command == "call.hold" and "larger" not in at_the_limit.message
     frames = app.send_frame(text + " ")
     assert refusal(frames) == ("bad_shape", "the frame is larger than 4,194,304 bytes")
     assert frames[0].data.command is None

@@ -58,3 +58,9 @@ def test_a_calls_log_seals_on_the_score_and_lets_its_watchers_go(gateway):
     gateway.advance(3)
     assert watched == [("call.ended", False), ("call.summary", False), ("call.score", True)]
     assert log.watchers == []
+
+
+def test_an_agents_log_is_never_sealed(gateway, call):
+    call.hang_up()
+    assert gateway.world.call_log(call.id).sealed is True
+    assert gateway.world.agents["clinic"].log.sealed is False
