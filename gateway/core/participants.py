@@ -3,6 +3,7 @@
 import pinecall_wire as wire
 
 from .call import Call, Participant
+from .numbers import dialed_digits
 from .refusals import Refused
 
 CALLER = "caller"
@@ -21,7 +22,9 @@ def open_room(call: Call) -> None:
 
 
 def phone_leg(destination: str) -> str:
-    return f"sip_{destination}"
+    """One identity for a number, however it is spelled."""
+    digits = dialed_digits(destination)
+    return f"sip_+{digits}" if digits else f"sip_{destination}"
 
 
 def join(call: Call, identity: str, kind: wire.ParticipantKind) -> None:

@@ -72,3 +72,9 @@ def test_a_late_failure_names_its_own_invitation_whatever_was_sent_since(gateway
     app.send_frame({**frame, "type": "call.hold", "id": "second", "data": {}})
     gateway.advance(30)
     assert (call.log.last("error").command, call.log.last("error").id) == ("room.invite", "first")
+
+
+def test_a_number_has_one_identity_however_it_is_spelled(app, call):
+    for spelling in ("+1 202-555-0173", "sip:+12025550173@example.com"):
+        joined = app.send("room.invite", call, to=spelling, kind="sip").last("participant.joined")
+        assert joined.identity == "sip_+12025550173"

@@ -9,6 +9,7 @@ from support.node import all_specs, ask, example_frames, needs
 from support.specs import load_text
 from wiresmith.emitters.schema import emit, frames_schema
 from wiresmith.model import DIRECTIONS
+from wiresmith.naming import schema_file
 from wiresmith.validation import Checker
 
 pytestmark = needs("ajv")
@@ -50,7 +51,7 @@ def test_each_payloads_schema_compiles_and_takes_its_example():
         for direction in DIRECTIONS:
             payloads = {frame["type"]: frame["data"] for frame in example_frames(spec, direction)}
             for type_, data in payloads.items():
-                questions.append([json.loads(files[f"{direction}s/{type_}.json"]), [data]])
+                questions.append([json.loads(files[schema_file(direction, type_)]), [data]])
     assert ask("ajv.js", questions) == [[True]] * len(questions)
 
 
