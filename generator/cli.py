@@ -52,19 +52,19 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    reads_spec = argparse.ArgumentParser(add_help=False)
-    reads_spec.add_argument(
-        "--spec",
-        type=_folder,
-        default="spec",
-        metavar="DIR",
-        help="the folder of YAML files (default: %(default)s)",
-    )
+    def add_command(name: str, summary: str, reads_spec: bool = True) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary)
+        if reads_spec:
+            command.add_argument(
+                "--spec",
+                type=_folder,
+                default="spec",
+                metavar="DIR",
+                help="the folder of YAML files (default: %(default)s)",
+            )
+        return command
 
-    summary = "turn a spec into schemas, code and docs"
-    generate = commands.add_parser(
-        "generate", parents=[reads_spec], help=summary, description=summary
-    )
+    generate = add_command("generate", "turn a spec into schemas, code and docs")
     generate.add_argument(
         "--out",
         type=_folder,
@@ -85,9 +85,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     mode.add_argument("--watch", action="store_true", help="generate again on each save")
 
-    summary = "say who a change to the spec breaks, and show a frame that does it"
-    breaking = commands.add_parser(
-        "breaking", parents=[reads_spec], help=summary, description=summary
+    breaking = add_command(
+        "breaking", "say who a change to the spec breaks, and show a frame that does it"
     )
     breaking.add_argument(
         "--against",
@@ -107,24 +106,21 @@ def _parser() -> argparse.ArgumentParser:
         help="record the breaks found as meant, with this reason, in the spec folder",
     )
 
-    summary = "check captured frames against the spec, as its readers would"
-    validate = commands.add_parser(
-        "validate", parents=[reads_spec], help=summary, description=summary
+    validate = add_command(
+        "validate", "check captured frames against the spec, as its readers would"
     )
     validate.add_argument("--commands", action="store_true", help="they are commands, not events")
     validate.add_argument(
         "files", nargs="*", metavar="FILE", help="JSON Lines or a JSON array; - is standard input"
     )
 
-    summary = "build the spec's docs into a searchable site"
-    site = commands.add_parser("site", parents=[reads_spec], help=summary, description=summary)
+    site = add_command("site", "build the spec's docs into a searchable site")
     site.add_argument("--out", type=_folder, metavar="DIR", help="default: build/site")
     site.add_argument(
         "--mermaid", type=_folder, metavar="FILE", help="a mermaid.min.js for the site to carry"
     )
 
-    summary = "start a small spec of your own in DIR/spec"
-    init = commands.add_parser("init", help=summary, description=summary)
+    init = add_command("init", "start a small spec of your own in DIR/spec", reads_spec=False)
     init.add_argument("folder", type=_folder, metavar="DIR")
     return parser
 

@@ -166,6 +166,11 @@ def parts(type_: Type) -> tuple[Type, ...]:
             assert_never(type_)
 
 
+def members_of(type_: Type) -> tuple[Type, ...]:
+    """Any type seen as a union. References are not followed."""
+    return type_.members if isinstance(type_, UnionType) else (type_,)
+
+
 def references(type_: Type) -> Iterator[str]:
     """The shapes that this type names, in the order written, with repeats."""
     if isinstance(type_, Ref):

@@ -155,6 +155,11 @@ class Call:
         return self.world.clock.now
 
     @property
+    def listed_in(self) -> dict[str, "Call"]:
+        """The calls of its socket or, with none, its agent's parked ones."""
+        return self.served_by.calls if self.served_by else self.agent.parked
+
+    @property
     def far_end(self) -> str:
         return self.from_ if self.direction == "inbound" else self.to
 

@@ -26,10 +26,8 @@ def command(message: str | bytes) -> wire.AnyCommand:
     return frame
 
 
-def _too_large(message: str | bytes) -> bool:
-    if isinstance(message, str) and not message.isascii():
-        message = message.encode(errors="replace")
-    return len(message) > MAX_FRAME_BYTES
+def _too_large(text: str) -> bool:
+    return len(text if text.isascii() else text.encode(errors="replace")) > MAX_FRAME_BYTES
 
 
 def require_shallow(text: str) -> None:

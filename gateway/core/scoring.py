@@ -11,7 +11,7 @@ def seal(call: Call) -> None:
     call.cancel_timers()
     call.write(_score(call))
     world = call.world
-    del (call.served_by.calls if call.served_by else call.agent.parked)[call.id]
+    del call.listed_in[call.id]
     del world.calls[call.id]
     call.log.watchers = []
     world.sealed[call.id] = call.log

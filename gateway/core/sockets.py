@@ -11,9 +11,9 @@ from .world import ENV, Agent, Holding, Socket, World
 
 def serve(call: Call, holding: Holding | None) -> None:
     """Gives the call to a socket, or parks it."""
-    (call.served_by.calls if call.served_by else call.agent.parked).pop(call.id, None)
-    (holding.calls if holding else call.agent.parked)[call.id] = call
+    call.listed_in.pop(call.id, None)
     call.served_by = holding
+    call.listed_in[call.id] = call
     if holding and call.started:
         attached = wire.CallAttached(
             app=holding.socket.id, started=call.started, state=call.state, seq=call.log.last_seq

@@ -4,7 +4,17 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from ..kinds import ConstType, ListType, MapType, ObjectType, Ref, Type, UnionType, parts
+from ..kinds import (
+    ConstType,
+    ListType,
+    MapType,
+    ObjectType,
+    Ref,
+    Type,
+    UnionType,
+    members_of,
+    parts,
+)
 from ..model import Spec
 from .changes import NEW, OLD, Side
 
@@ -19,7 +29,7 @@ class Pairing:
 
     @classmethod
     def of(cls, specs: tuple[Spec, Spec], old: Type, new: Type) -> "Pairing":
-        pairing = cls(specs, (_members(old), _members(new)))
+        pairing = cls(specs, ([*members_of(old)], [*members_of(new)]))
         # A change inside a named shape belongs to that shape, so names are matched before they
         # are opened.
         while True:
@@ -65,7 +75,7 @@ class Pairing:
         def opened(side: Side) -> Iterator[Type]:
             for member in self.left[side]:
                 if isinstance(member, Ref) and not self._object(side, member):
-                    yield from _members(self.specs[side].shapes[member.name].type)
+                    yield from members_of(self.specs[side].shapes[member.name].type)
                 else:
                     yield member
 
@@ -96,7 +106,3 @@ def _of_contents(key: Callable[[Side, Type], Hashable], side: Side, member: Type
         inner = frozenset(_of_contents(key, side, each) for each in parts(member)) - {None}
         return (type(member).__name__, inner) if inner else None
     return key(side, member) if isinstance(member, Ref) else None
-
-
-def _members(type_: Type) -> list[Type]:
-    return list(type_.members) if isinstance(type_, UnionType) else [type_]

@@ -16,9 +16,10 @@ from ..kinds import (
     ObjectType,
     Ref,
     Type,
+    members_of,
     references,
 )
-from .expressions import BUILT_IN, ExpressionError, members_of, parse_type, union_of
+from .expressions import BUILT_IN, ExpressionError, parse_type, union_of
 from .limits import with_limits
 from .names import check_field_names, python_name
 from .nodes import Node

@@ -13,6 +13,7 @@ from ..kinds import (
     StringType,
     Type,
     UnionType,
+    members_of,
 )
 from .report import quoted
 
@@ -47,10 +48,6 @@ def parse_type(text: str, shape: Callable[[str], Type]) -> Type:
     type_, _ = parser.union(0)
     parser.expect("")
     return type_
-
-
-def members_of(type_: Type) -> tuple[Type, ...]:
-    return type_.members if isinstance(type_, UnionType) else (type_,)
 
 
 def union_of(types: Iterable[Type], tag: str | None = None) -> Type:

@@ -5,8 +5,7 @@ import math
 from typing import Any
 
 from .. import patterns
-from ..kinds import ListType, NumberType, StringType, Type, UnionType
-from .expressions import members_of
+from ..kinds import ListType, NumberType, StringType, Type, UnionType, members_of
 from .nodes import Node
 from .report import Report
 from .scalars import prose

@@ -7,10 +7,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from ..errors import Position
-from ..kinds import ConstType, ListType, ObjectType, Ref, Type, UnionType, parts
+from ..kinds import ConstType, ListType, ObjectType, Ref, Type, UnionType, members_of, parts
 from ..model import Spec
 from .definitions import Definitions, Tagged
-from .expressions import members_of
 from .report import Report, quoted
 
 MAX_ALIAS_CHAIN = 32

@@ -14,6 +14,7 @@ from ...kinds import (
     Type,
     UnionType,
     limits,
+    members_of,
 )
 from ...model import Message, Shape, Spec
 from ..schema import Schema, Schemas, prose
@@ -67,15 +68,15 @@ class ModuleBody:
         """The types whose annotations we place ourselves, outside a generated class's fields."""
         for definition in self._definitions:
             if not isinstance(definition.type, ObjectType):
-                yield from _members(definition.type)
+                yield from members_of(definition.type)
                 continue
             for field in definition.type.fields:
                 if _has_limited_member(field.type):
-                    yield from _members(self._attribute_type(field))
+                    yield from members_of(self._attribute_type(field))
 
     def _joined(self, type_: Type) -> str:
         # `None` goes last, where readers look for it.
-        members = sorted(_members(type_), key=lambda member: isinstance(member, NullType))
+        members = sorted(members_of(type_), key=lambda member: isinstance(member, NullType))
         return " | ".join(self._annotations[member] for member in members)
 
     def _alias(self, definition: Definition, lazy: bool) -> str:
@@ -133,7 +134,7 @@ class ModuleBody:
         holds_none = field.optional and (not field.default or self._sole_value(field) is not None)
         if not holds_none or self._spec.allows_null(field.type):
             return field.type
-        return UnionType((*_members(field.type), NullType()))
+        return UnionType((*members_of(field.type), NullType()))
 
     def _sole_value(self, field: Field) -> str | int | None:
         match list(dict.fromkeys(self._spec.alternatives(field.type))):
@@ -169,12 +170,8 @@ class ModuleBody:
         return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _members(type_: Type) -> tuple[Type, ...]:
-    return type_.members if isinstance(type_, UnionType) else (type_,)
-
-
 def _has_limited_member(type_: Type) -> bool:
-    return any(limits(member) for member in _members(type_))
+    return any(limits(member) for member in members_of(type_))
 
 
 def _docstring(source: Shape | Message | Field | None, indent: int) -> str:
