@@ -16,18 +16,18 @@ from .writer import write_atomically
 MAX_ENTRIES = 4000
 
 
-def remembered(tool: str, question: str, answer: Callable[[], str]) -> str:
-    """`question` must hold all that decides the answer, beside the version of the library `tool`.
+def disk_cached(tool: str, inputs: str, compute: Callable[[], str]) -> str:
+    """`inputs` must hold all that decides the result, beside the version of the library `tool`.
 
     An entry is signed with its key, so one that is damaged or misplaced is only a miss.
     """
-    key = sha256(f"{tool} {_version(tool)}\n{question}".encode()).hexdigest()
+    key = sha256(f"{tool} {_version(tool)}\n{inputs}".encode()).hexdigest()
     entry = _folder() / key
     with suppress(OSError):
         signature, _, content = entry.read_bytes().partition(b"\n")
         if signature == _sign(key, content):
             return content.decode()
-    text = answer()
+    text = compute()
     # A read-only or full disk must not stop a run.
     with suppress(OSError, WiresmithError):
         write_atomically(entry, _sign(key, text.encode()) + b"\n" + text.encode())

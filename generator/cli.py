@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from .errors import FAILURES, told
+from .errors import FAILURES, format_error
 from .targets import TARGETS
 
 
@@ -156,5 +156,5 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except FAILURES as error:
-        print(told(error), file=sys.stderr)
+        print(format_error(error), file=sys.stderr)
         return 2

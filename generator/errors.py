@@ -37,11 +37,16 @@ class SpecError(WiresmithError):
         super().__init__("\n".join(lines))
 
 
+def quoted(text: str) -> str:
+    """Users' text inside a message: on one line, and short."""
+    return repr(text if len(text) <= 80 else text[:77] + "...")
+
+
 FAILURES = (WiresmithError, OSError, UnicodeEncodeError)
 """What comes of the user's input or machine, and never shows as a traceback."""
 
 
-def told(error: Exception) -> str:
+def format_error(error: Exception) -> str:
     if isinstance(error, OSError):
         return f"{error.filename or 'wiresmith'}: {error.strerror or error}"
     if isinstance(error, UnicodeEncodeError):

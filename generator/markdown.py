@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-from .kinds import Json
+from .model.types import Json
 
 _NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # A brace opens an attribute list or a site's template tag. Inside a word, `_` is plain.

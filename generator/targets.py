@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from .errors import SpecError
+
 if TYPE_CHECKING:
-    from .model import Spec
+    from .model.spec import Spec
 
 # Each module has `emit(spec) -> {path: text}`. It is imported only when its target is wanted,
 # because the libraries behind some of them take longer to load than other targets take to run.
@@ -20,4 +22,9 @@ TARGETS = {
 
 def render(spec: "Spec", targets: Iterable[str]) -> dict[str, dict[str, str]]:
     """For each target, the text of its files, by their paths inside its folder."""
-    return {name: import_module(TARGETS[name], __package__).emit(spec) for name in targets}
+    emitters = {name: import_module(TARGETS[name], __package__) for name in targets}
+    # An output with names of its own has `problems(spec)`, which finds those that clash.
+    checks = [each.problems for each in emitters.values() if hasattr(each, "problems")]
+    if problems := [problem for check in checks for problem in check(spec)]:
+        raise SpecError(spec.folder, problems)
+    return {name: emitter.emit(spec) for name, emitter in emitters.items()}

@@ -10,14 +10,12 @@ from support.specs import ROOT
 # From the bottom up.
 LAYERS = {
     "generator": """
-        errors naming patterns rendering
-        kinds writer
-        model markdown cache
-        samples
-        emitters
-        readers targets
-        validation
+        errors casing patterns rendering
+        model writer
+        markdown cache jsonschema
         loader
+        emitters traffic
+        targets
         breaking watching
         commands
         cli

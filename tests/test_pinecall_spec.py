@@ -2,8 +2,8 @@ import json
 import re
 
 from support.specs import pinecall_spec
-from wiresmith.kinds import ObjectType
-from wiresmith.samples import Samples
+from wiresmith.model.samples import Samples
+from wiresmith.model.types import ObjectType
 
 
 def messages():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..errors import Position
-from ..kinds import Field, ListType, ObjectType, Type
+from ..model.types import Field, ListType, ObjectType, Type
 from .findings import Finding, Identity, Rule
 
 Side: TypeAlias = Literal[0, 1]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..kinds import AnyType, Field, ObjectType
+from ..model.types import AnyType, Field, ObjectType
 from .changes import NEW, OLD, Change, Place, Probe, Side
 from .findings import Rule
 from .spelling import spell, spell_value
@@ -76,7 +76,7 @@ def _field_question(side: Side, holders: Holders, pair: Pair) -> tuple[ObjectTyp
     # A change of type is a finding of its own.
     minded = [replace(theirs, type=AnyType())] if theirs else []
     if ours is None:
-        return writer, minding(writer, minded)
+        return writer, reader_checking_only(writer, minded)
     # Our key may be read as a different field, whose type it then has to fit.
     heirs = [each for each in reader.fields if each is not theirs and ours.name in names(each)]
     minded += [replace(each, optional=True) for each in heirs]
@@ -87,7 +87,7 @@ def _field_question(side: Side, holders: Holders, pair: Pair) -> tuple[ObjectTyp
     minded += [_unminded(each) for each in reader.fields if each.name in {*choice} - known]
     # Where the reader can do without the field, only a frame that has it shows this change.
     sent = writer if theirs and not theirs.optional else holding(writer, ours)
-    return sent, minding(writer, minded, choice, unknown=ours.name)
+    return sent, reader_checking_only(writer, minded, choice, unknown=ours.name)
 
 
 def _choice_reader(writer: ObjectType, reader: ObjectType) -> ObjectType:
@@ -95,7 +95,9 @@ def _choice_reader(writer: ObjectType, reader: ObjectType) -> ObjectType:
     # A choice that the reader has no name for is a finding about that field.
     known = {name for each in reader.fields for name in names(each)}
     lost = tuple(name for name in writer.exactly_one_of if name not in known)
-    return minding(writer, minded, reader.exactly_one_of and reader.exactly_one_of + lost)
+    return reader_checking_only(
+        writer, minded, reader.exactly_one_of and reader.exactly_one_of + lost
+    )
 
 
 def names(field: Field) -> tuple[str, ...]:
@@ -113,7 +115,7 @@ def holding(holder: ObjectType, field: Field) -> ObjectType:
     return ObjectType(tuple(fields), () if rivals else holder.exactly_one_of)
 
 
-def minding(
+def reader_checking_only(
     writer: ObjectType,
     minded: list[Field],
     choice: tuple[str, ...] = (),

@@ -6,7 +6,7 @@ from enum import Enum
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..errors import Position
-from ..kinds import Json
+from ..model.types import Json
 
 Party: TypeAlias = Literal["senders", "readers", "logs"]
 PARTIES: tuple[Party, ...] = ("senders", "readers", "logs")

@@ -5,7 +5,10 @@ from functools import cached_property
 from itertools import count, islice
 from typing import TypeVar, assert_never
 
-from ..kinds import (
+from ..model.reading import Reading
+from ..model.samples import NoSample, Samples
+from ..model.spec import Spec
+from ..model.types import (
     AnyType,
     BooleanType,
     ConstType,
@@ -22,8 +25,6 @@ from ..kinds import (
     Type,
     UnionType,
 )
-from ..model import Spec
-from ..samples import NoSample, Samples
 from . import records, scalars
 from .findings import Undecided
 from .records import Record, Slot
@@ -39,7 +40,7 @@ _EVERY_VALUE: tuple[Type, ...] = (
     MapType(_ANY),
 )
 _ABSENT = Given(None)
-"""Told from a null by its identity."""
+"""Sentinel for a missing key; compare with `is`."""
 
 _Place = TypeVar("_Place", bound=Hashable)
 
@@ -47,8 +48,8 @@ _Place = TypeVar("_Place", bound=Hashable)
 class Inclusion:
     """Our types are the writer's; the others are the reader's."""
 
-    def __init__(self, writer: Spec, reader: Spec, tolerant: bool, unchanged: set[str]) -> None:
-        self.writer, self.reader, self.tolerant = writer, reader, tolerant
+    def __init__(self, writer: Spec, reader: Spec, reading: Reading, unchanged: set[str]) -> None:
+        self.writer, self.reader, self.reading = writer, reader, reading
         self._unchanged = unchanged
         self._outside: dict[Hashable, Given] = {}
         # A question that comes back to itself is taken to have no answer, since values are finite.
@@ -139,8 +140,8 @@ class Inclusion:
                 assert_never(ours)
 
     def _list(self, ours: ListType, theirs: list[ListType]) -> Given | None:
-        lengths = [(each.min_items, each.max_items) for each in theirs]
-        for low, high, covering in scalars.stretches(ours.min_items, ours.max_items, lengths):
+        lengths = [each.limits for each in theirs]
+        for low, high, covering in scalars.stretches(*ours.limits, lengths):
             room = len(covering) if high is None else min(high, len(covering))
             items = _escape(
                 [theirs[index].item for index in covering],
@@ -161,7 +162,7 @@ class Inclusion:
             record
             for each in objects
             if not self._tags_differ(ours, each)
-            for record in records.read(each, ours, self.tolerant)
+            for record in records.read(each, ours, self.reading)
         ]
         keys = list(dict.fromkeys(key for record in (ours, *theirs) for key in record.slots))
         if ours.other_keys.type is not None:

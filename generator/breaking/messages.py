@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..model import DIRECTIONS, Message, Spec
+from ..emitters.python.names import package_name
+from ..model.spec import DIRECTIONS, Message, Protocol, Spec
+from ..model.types import Json
 from .changes import Place
 from .fields import describe
 from .findings import Finding, Party, Rule
@@ -69,8 +71,16 @@ def _traits(place: Place, old: Message, new: Message, stored: bool) -> Iterator[
 
 
 def protocol_findings(old: Spec, new: Spec) -> Iterator[Finding]:
-    for setting in ("name", "package", "readers", "stored_events"):
-        before, after = (spell_value(getattr(spec.protocol, setting)) for spec in (old, new))
+    def settings(protocol: Protocol) -> dict[str, Json]:
+        return {
+            "name": protocol.name,
+            "package": package_name(protocol),
+            "readers": protocol.readers,
+            "stored_events": protocol.stored_events,
+        }
+
+    for setting in settings(old.protocol):
+        before, after = (spell_value(settings(spec.protocol)[setting]) for spec in (old, new))
         if before != after:
             path = f"protocol.{setting}"
             place = Place(None, (path, path), new.protocol.position)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from ..kinds import (
+from ..model.spec import Spec
+from ..model.types import (
     ConstType,
     ListType,
     MapType,
@@ -15,7 +16,6 @@ from ..kinds import (
     members_of,
     parts,
 )
-from ..model import Spec
 from .changes import NEW, OLD, Side
 
 

@@ -6,7 +6,8 @@ from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from ..kinds import AnyType, Field, MapType, ObjectType, Type
+from ..model.reading import Reading
+from ..model.types import AnyType, Field, MapType, ObjectType, Type
 from .findings import Undecided
 
 _MAX_VARIANTS = 1024
@@ -39,17 +40,17 @@ def written(type_: ObjectType | MapType) -> Iterator[Record]:
         yield Record({field.name: Slot(field.type, field.optional) for field in fields})
 
 
-def read(type_: ObjectType | MapType, ours: Record, tolerant: bool) -> Iterator[Record]:
+def read(type_: ObjectType | MapType, ours: Record, reading: Reading) -> Iterator[Record]:
     """Together, these hold those values of `ours` that a reader of this type takes."""
     if isinstance(type_, MapType):
         yield from written(type_)
         return
-    unknown = Slot(AnyType(), True) if tolerant else _FORBIDDEN
+    unknown = Slot(AnyType(), True) if reading.tolerant else _FORBIDDEN
     for fields in _choices(type_):
         kept = {field.name for field in fields}
         left_out = [field for field in type_.fields if field.name not in kept]
-        barred = {name: _FORBIDDEN for field in left_out for name in (field.name, *field.formerly)}
-        spellings = [list(_spellings(field, ours)) for field in fields]
+        barred = {name: _FORBIDDEN for field in left_out for name in reading.names(field)}
+        spellings = [list(_spellings(field, ours, reading)) for field in fields]
         if prod(map(len, spellings)) > _MAX_VARIANTS:
             raise Undecided("too many fields could each come under several names")
         for chosen in product(*spellings):
@@ -67,9 +68,9 @@ def _choices(type_: ObjectType) -> Iterator[list[Field]]:
         ]
 
 
-def _spellings(field: Field, ours: Record) -> Iterator[dict[str, Slot]]:
-    """The first of a field's names that is present is the field; any later one is unknown."""
-    names = [name for name in (field.name, *field.formerly) if ours[name].type is not None]
+def _spellings(field: Field, ours: Record, reading: Reading) -> Iterator[dict[str, Slot]]:
+    """Each way in which the field can stand among our keys."""
+    names = [name for name in reading.names(field) if ours[name].type is not None]
     if len(names) <= 1:
         yield {(*names, field.name)[0]: Slot(field.type, field.optional)}
         return

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from .. import markdown
-from ..kinds import Json
+from ..model.types import Json
 from .findings import Finding
 
 _MAX_MESSAGES_NAMED = 6

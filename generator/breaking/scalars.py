@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from .. import patterns
-from ..kinds import ConstType, EnumType, NumberType, StringType, Type, limits
-from ..samples import within
+from ..model.types import ConstType, EnumType, NumberType, StringType, Type
 from .findings import Undecided
 
 MAX_WITNESS_LENGTH = 2**21
@@ -22,10 +21,11 @@ def allows(type_: Type, value: bool | int | float | str) -> bool:
         case EnumType(values=values), str():
             return any(each.value == value for each in values)
         case NumberType(), int() | float():
-            return within(value, type_) and (not type_.integer or value == math.floor(value))
+            return type_.limits.allow(value) and (not type_.integer or value == math.floor(value))
         case StringType(), str():
-            fits = _covers(type_.min_length, type_.max_length, len(value))
-            return fits and (type_.pattern is None or patterns.matches(type_.pattern, value))
+            pattern, least, most = type_.limits
+            fits = _covers(least, most, len(value))
+            return fits and (pattern is None or patterns.matches(pattern, value))
         case _:
             return False
 
@@ -38,7 +38,7 @@ def numbers_to_try(types: Iterable[Type]) -> list[int | float]:
     bounds: set[int | float] = {0}
     for type_ in types:
         if isinstance(type_, NumberType):
-            bounds.update(each for each in limits(type_).values() if not isinstance(each, str))
+            bounds.update(type_.limits.bounds)
         elif isinstance(type_, ConstType) and not isinstance(type_.value, str):
             bounds.add(int(type_.value))
     whole = {math.floor(each) + step for each in bounds for step in (-1, 0, 1)}
@@ -69,21 +69,20 @@ def _covers(low: int | None, high: int | None, length: int) -> bool:
 
 
 def string_outside(ours: StringType, others: Sequence[Type]) -> str | None:
-    strings = [each for each in others if isinstance(each, StringType)]
+    pattern, least, most = ours.limits
+    strings = [each.limits for each in others if isinstance(each, StringType)]
     listed = {
         each.value for type_ in others if isinstance(type_, EnumType) for each in type_.values
     }
     listed.update(c.value for c in others if isinstance(c, ConstType) and isinstance(c.value, str))
     lengths = [(each.min_length, each.max_length) for each in strings]
-    for low, high, covering in stretches(ours.min_length, ours.max_length, lengths):
+    for low, high, covering in stretches(least, most, lengths):
         excluded = [strings[index].pattern for index in covering]
-        if None in excluded or ours.pattern in excluded:
+        if None in excluded or pattern in excluded:
             continue
         if low > MAX_WITNESS_LENGTH:
             raise Undecided(f"the patterns would have to be compared at a length of {low:,}")
-        found = _spell(
-            ours.pattern, [each for each in excluded if each is not None], low, high, listed
-        )
+        found = _spell(pattern, [each for each in excluded if each is not None], low, high, listed)
         if found is not None:
             return found
     return None

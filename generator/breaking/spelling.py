@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import assert_never
 
-from ..kinds import (
+from ..model.types import (
     AnyType,
     BooleanType,
     ConstType,
@@ -19,7 +19,7 @@ from ..kinds import (
     StringType,
     Type,
     UnionType,
-    limits,
+    constraints_of,
 )
 
 
@@ -40,8 +40,8 @@ def spell_union(members: Iterable[Type]) -> str:
 
 def spell(type_: Type) -> str:
     bounds = ", ".join(
-        f"{name} {value if isinstance(value, str) else spell_value(value)}"
-        for name, value in limits(type_).items()
+        f"{each.key} {each.value if isinstance(each.value, str) else spell_value(each.value)}"
+        for each in constraints_of(type_)
     )
     return f"{_bare(type_)} ({bounds})" if bounds else _bare(type_)
 

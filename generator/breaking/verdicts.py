@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from ..kinds import Json
-from ..model import Message, Spec
+from ..model.reading import Reading, declared
+from ..model.spec import Message, Spec
+from ..model.types import Json
 from .changes import NEW, OLD, Change, Place, Probe, Side
 from .findings import PARTIES, Finding, Identity, Party, Rule, Undecided
 from .inclusion import Inclusion
@@ -45,18 +46,18 @@ class _Comparison:
         unchanged = unchanged_shapes(old, new)
 
         @cache
-        def inclusion(writer: Side, tolerant: bool) -> Inclusion:
-            return Inclusion(specs[writer], specs[1 - writer], tolerant, unchanged)
+        def inclusion(writer: Side, reading: Reading) -> Inclusion:
+            return Inclusion(specs[writer], specs[1 - writer], reading, unchanged)
 
         # The baseline's settings count, since they describe what is deployed.
-        tolerant = old.protocol.readers == "tolerant"
+        commands, events = declared(old.protocol, "command"), declared(old.protocol, "event")
         self._traffic = [
-            Traffic("senders", "command", OLD, inclusion(OLD, False)),
-            Traffic("readers", "event", NEW, inclusion(NEW, tolerant)),
+            Traffic("senders", "command", OLD, inclusion(OLD, commands)),
+            Traffic("readers", "event", NEW, inclusion(NEW, events)),
         ]
         if old.protocol.stored_events:
-            self._traffic.append(Traffic("logs", "event", OLD, inclusion(OLD, tolerant)))
-        self._exact = inclusion(OLD, False), inclusion(NEW, False)
+            self._traffic.append(Traffic("logs", "event", OLD, inclusion(OLD, events)))
+        self._exact = inclusion(OLD, commands), inclusion(NEW, commands)
         self._walk = Walk(specs, unchanged, self._may_differ)
         self._blamed: set[tuple[Party, Root]] = set()
 
@@ -64,7 +65,7 @@ class _Comparison:
         yield from protocol_findings(*self._specs)
         for finding, lone in message_findings(*self._specs):
             yield self._of_lone_message(finding, lone) if lone else finding
-        # Ways are complete only once the walk is.
+        # Finish the diff before computing paths.
         for change in list(self._walk.changes()):
             yield self._of_change(change)
         yield from self._unexplained()
@@ -82,7 +83,7 @@ class _Comparison:
             return frame if traffic.confirms(frame) else None
 
         for traffic in self._traffic:
-            passed_over = traffic.inclusion.tolerant
+            passed_over = traffic.inclusion.reading.tolerant
             if traffic.written.get(message.type) is message and not passed_over:
                 finding = _judged(finding, traffic.party, partial(witness, traffic))
         return finding

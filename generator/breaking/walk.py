@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..kinds import AnyType, ListType, MapType, ObjectType, Ref, Type, limits
-from ..model import DIRECTIONS, Direction, Spec
+from ..model.spec import DIRECTIONS, Direction, Spec
+from ..model.types import AnyType, ListType, MapType, ObjectType, Ref, Type
 from . import fields
 from .changes import (
     NEW,
@@ -22,7 +22,7 @@ from .changes import (
     Step,
 )
 from .findings import Rule
-from .leaves import leaf_changes
+from .members import member_changes
 from .pairing import Pairing
 from .spelling import spell
 
@@ -149,7 +149,7 @@ class Walk:
                     yield from self._lists(at, was, now)
                 case MapType(value=was), MapType(value=now):
                     yield from self._types(at.inside(IntoMap()), was, now)
-        yield from leaf_changes(place, pairing.left, (old, new), self._may_differ)
+        yield from member_changes(place, pairing.left, (old, new), self._may_differ)
 
     def _rivalled(self, members: tuple[Type, Type], unions: tuple[Type, Type]) -> bool:
         """Whether another member of the union could take any of this one's values."""
@@ -173,10 +173,10 @@ class Walk:
         return distinct
 
     def _lists(self, place: Place, old: ListType, new: ListType) -> Iterator[Change]:
-        if limits(old) != limits(new):
+        if old.constraints != new.constraints:
             of_anything = replace(old, item=AnyType()), replace(new, item=AnyType())
             lengths = [of_anything[OLD]], [of_anything[NEW]]
-            for change in leaf_changes(place, lengths, of_anything, self._may_differ):
+            for change in member_changes(place, lengths, of_anything, self._may_differ):
                 message = f"was `{spell(replace(old, item=new.item))}`, and is now `{spell(new)}`"
                 finding = replace(change.finding, message=message)
                 yield Change(finding, place, Probe((old, new), of_anything))

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cached_property, reduce
 from typing import assert_never
 
-from ..emitters.schema import frames_schema
-from ..kinds import AnyType, Json, ListType, MapType, ObjectType, Ref, Type, UnionType
-from ..model import Direction, Message
-from ..readers import reader_schema
-from ..samples import NoSample
-from ..validation import Checker
+from ..jsonschema.lowering import frames_schema
+from ..jsonschema.readers import reader_schema
+from ..jsonschema.validator import Checker
+from ..model.samples import NoSample
+from ..model.spec import Direction, Message
+from ..model.types import AnyType, Json, ListType, MapType, ObjectType, Ref, Type, UnionType
 from .changes import IntoField, IntoList, IntoMap, IntoUnion, Probe, Side, Step
-from .fields import holding, minding, names
+from .fields import holding, names, reader_checking_only
 from .findings import Party, Undecided
 from .inclusion import Inclusion
 from .walk import Root
@@ -35,7 +35,7 @@ class Traffic:
     @cached_property
     def _reader(self) -> Checker:
         inclusion = self.inclusion
-        return Checker(reader_schema(inclusion.reader, self.direction, inclusion.tolerant))
+        return Checker(reader_schema(inclusion.reader, self.direction, inclusion.reading))
 
     def confirms(self, frame: Json) -> bool:
         return self._writer.accepts(frame) and not self._reader.accepts(frame)
@@ -83,7 +83,7 @@ class Traffic:
     def _enveloped(self) -> list[str]:
         """A tolerant reader reads the envelope even of a type that it passes over."""
         shared = [type_ for type_ in self.written if type_ in self._read]
-        return shared or (list(self.written) if self.inclusion.tolerant else [])
+        return shared or (list(self.written) if self.inclusion.reading.tolerant else [])
 
     def _is_read(self, step: Step) -> bool:
         """Nothing inside a field matters to a reader that does not know it by our name."""
@@ -97,7 +97,7 @@ class Traffic:
         match step:
             case IntoField(holders=holders, fields=fields):
                 holder, field = holders[self.side], fields[self.side]
-                read = minding(holder, [replace(field, type=theirs, formerly=())])
+                read = reader_checking_only(holder, [replace(field, type=theirs, formerly=())])
                 return holding(holder, replace(field, type=ours)), read
             case IntoList(lists=lists):
                 return replace(lists[self.side], item=ours), ListType(theirs)
@@ -117,7 +117,7 @@ class Traffic:
                 assert isinstance(holder, dict)
                 return holder | {field.name: value}
             case IntoList(lists=lists):
-                return [value] * (lists[self.side].min_items or 1)
+                return [value] * (lists[self.side].limits.min_items or 1)
             case IntoMap():
                 return {"key": value}
             case IntoUnion():
@@ -126,13 +126,14 @@ class Traffic:
                 assert_never(step)
 
     def _frame(self, root: Root, value: Json) -> dict[str, Json]:
+        framing = self.inclusion.writer.framings[self.direction]
         if root.type is not None:
             envelope = self.inclusion.samples.envelope(self.written[root.type])
-            return {"type": root.type, **envelope, "data": value}
+            return framing.frame(root.type, envelope, value)
         assert isinstance(value, dict)
         payloads = {t: self._smallest(Ref(self.written[t].payload)) for t in self._enveloped}
         type_ = min(payloads, key=lambda each: len(str(payloads[each])))
-        return {"type": type_, **value, "data": payloads[type_]}
+        return framing.frame(type_, value, payloads[type_])
 
     def _smallest(self, type_: Ref | ObjectType) -> Json:
         try:

@@ -13,7 +13,7 @@ from ..breaking.baselines import Baseline, read_baseline
 from ..breaking.reports import FORMATS, Report
 from ..errors import WiresmithError
 from ..loader import load_sources, read_sources
-from ..model import Spec
+from ..model.spec import Spec
 
 
 class _Compared(NamedTuple):

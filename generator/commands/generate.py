@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from .. import writer
-from ..errors import FAILURES, told
+from ..errors import FAILURES, format_error
 from ..loader import load_spec
 from ..targets import TARGETS, render
 from ..watching import saves
@@ -17,7 +17,7 @@ def run(arguments: Namespace) -> int:
         try:
             _generate(arguments)
         except FAILURES as error:
-            print(told(error), file=sys.stderr)
+            print(format_error(error), file=sys.stderr)
         print(f"Watching {arguments.spec} for changes. Ctrl-C stops.", flush=True)
     return 0
 

@@ -11,9 +11,9 @@ from typing import cast
 
 from ..errors import WiresmithError
 from ..loader import load_spec
-from ..model import Direction
-from ..validation.captures import Piece, Unreadable, pieces
-from ..validation.frames import MAX_FAULTS, BadFrame, Reader
+from ..model.spec import Direction
+from ..traffic.captures import Piece, Unreadable, pieces
+from ..traffic.frames import MAX_FAULTS, BadFrame, Reader
 
 # A file in another format is wrong on every line, for one reason.
 _MAX_LEADING_NON_FRAMES = 10

@@ -3,10 +3,14 @@
 from typing import Any
 
 from .. import markdown
-from ..kinds import Field, Json
-from ..model import Message, Shape, Spec
-from ..samples import Samples
-from .schema import JavaScriptSchemas, Schema, json_file, prose
+from ..jsonschema.lowering import JavaScriptSchemas, Schema, prose
+from ..model.samples import Samples
+from ..model.spec import Message, Shape, Spec
+from ..model.types import Field, Json
+from .classes import class_clashes, frame_class
+from .schema import json_file
+
+problems = class_clashes
 
 _CHANNEL = "frames"
 _ACTIONS = {"event": "send", "command": "receive"}
@@ -24,7 +28,7 @@ class _Draft7Schemas(JavaScriptSchemas):
         return _adapted(super().of_shape(shape))
 
     def of_frame(self, message: Message) -> Schema:
-        return _adapted({**super().of_frame(message), "title": message.frame_class})
+        return _adapted({**super().of_frame(message), "title": frame_class(self.spec, message)})
 
     def _of_field(self, field: Field) -> Schema:
         return _adapted(super()._of_field(field))
@@ -72,11 +76,13 @@ def _message(message: Message, schemas: _Draft7Schemas, samples: Samples) -> dic
     }
 
 
-def _on_channel(*messages: Message) -> dict[str, Any]:
+def _on_channel(spec: Spec, *messages: Message) -> dict[str, Any]:
     channel = f"#/channels/{_CHANNEL}"
     return {
         "channel": {"$ref": channel},
-        "messages": [{"$ref": f"{channel}/messages/{each.frame_class}"} for each in messages],
+        "messages": [
+            {"$ref": f"{channel}/messages/{frame_class(spec, each)}"} for each in messages
+        ],
     }
 
 
@@ -86,8 +92,8 @@ def _operation(spec: Spec, message: Message, page_title: str) -> dict[str, Any]:
         action=_ACTIONS[message.direction],
         title=message.type,
         tags=[{"name": page_title}],
-        **_on_channel(message),
-        reply=replies and _on_channel(*replies),
+        **_on_channel(spec, message),
+        reply=replies and _on_channel(spec, *replies),
     )
 
 
@@ -98,8 +104,8 @@ def emit(spec: Spec) -> dict[str, str]:
     messages, operations = {}, {}
     for page in spec.pages:
         for message in page.messages:
-            messages[message.frame_class] = _message(message, schemas, samples)
-            name = _ACTIONS[message.direction] + message.frame_class
+            messages[frame_class(spec, message)] = _message(message, schemas, samples)
+            name = _ACTIONS[message.direction] + frame_class(spec, message)
             operations[name] = _operation(spec, message, page.title)
     channel = {
         "address": None,

@@ -8,9 +8,13 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import assert_never
 
-from ..kinds import (
+from ..markdown import printable
+from ..model import constraints as c
+from ..model.spec import DIRECTIONS, Message, Shape, Spec
+from ..model.types import (
     AnyType,
     BooleanType,
     ConstType,
@@ -26,12 +30,11 @@ from ..kinds import (
     StringType,
     Type,
     UnionType,
-    limits,
+    constraints_of,
     parts,
 )
-from ..markdown import printable
-from ..model import DIRECTIONS, Message, Shape, Spec
 from ..rendering import environment
+from .classes import class_clashes, class_name, frame_class
 
 _WIDTH = 100
 _INDENT = "  "
@@ -43,17 +46,32 @@ _INHERITED = frozenset(
     constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf
     """.split()
 )
-_LIMITS = {
-    "pattern": "matches `{}`",
-    "min_length": "length ≥ {}",
-    "max_length": "length ≤ {}",
-    "minimum": "≥ {}",
-    "maximum": "≤ {}",
-    "exclusive_minimum": "> {}",
-    "exclusive_maximum": "< {}",
-    "min_items": "items ≥ {}",
-    "max_items": "items ≤ {}",
-}
+
+problems = class_clashes
+
+
+def _phrase(constraint: c.Constraint) -> str:
+    match constraint:
+        case c.Pattern(pattern):
+            return f"matches `{pattern}`"
+        case c.MinLength(length):
+            return f"length ≥ {length}"
+        case c.MaxLength(length):
+            return f"length ≤ {length}"
+        case c.Minimum(bound):
+            return f"≥ {bound}"
+        case c.Maximum(bound):
+            return f"≤ {bound}"
+        case c.ExclusiveMinimum(bound):
+            return f"> {bound}"
+        case c.ExclusiveMaximum(bound):
+            return f"< {bound}"
+        case c.MinItems(count):
+            return f"items ≥ {count}"
+        case c.MaxItems(count):
+            return f"items ≤ {count}"
+        case _:
+            assert_never(constraint)
 
 
 def _literal(value: Json) -> str:
@@ -101,7 +119,7 @@ def _unchecked(type_: Type) -> Iterator[str]:
     """What the wire demands of a type, and the compiler cannot check."""
     if isinstance(type_, NumberType) and type_.integer:
         yield "integer"
-    yield from (_LIMITS[name].format(value) for name, value in limits(type_).items())
+    yield from map(_phrase, constraints_of(type_))
     if not isinstance(type_, ObjectType):
         for part in parts(type_):
             yield from _unchecked(part)
@@ -164,7 +182,7 @@ class _Types:
             case UnionType(members=members):
                 return list(dict.fromkeys(text for each in members for text in self.members(each)))
             case Ref(name=name):
-                return [self.spec.shapes[name].class_name]
+                return [class_name(name)]
             case ObjectType():
                 return [self._object(type_)]
             case _:
@@ -173,8 +191,8 @@ class _Types:
     def declaration(self, shape: Shape) -> str:
         type_ = shape.type
         if isinstance(type_, ObjectType) and not type_.exactly_one_of:
-            return f"export interface {shape.class_name} {self._object(type_)}"
-        return _union(f"export type {shape.class_name} =", self.members(type_))
+            return f"export interface {class_name(shape.name)} {self._object(type_)}"
+        return _union(f"export type {class_name(shape.name)} =", self.members(type_))
 
     def body(self, fields: Iterable[Field]) -> str:
         lines = "".join(f"{self._property(field)}\n" for field in fields)
@@ -208,6 +226,8 @@ def emit(spec: Spec) -> dict[str, str]:
         declaration=types.declaration,
         documentation=_documentation,
         key=_key,
+        class_name=class_name,
+        frame_class=partial(frame_class, spec),
         literal=_literal,
         one_line=lambda text: _inert(" ".join(text.split())),
     )

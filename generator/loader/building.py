@@ -4,22 +4,23 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
-from .. import naming
+from ..casing import composed
 from ..errors import Position
-from ..kinds import AnyType, Field, Json, Ref, Type
-from ..model import DIRECTIONS, Direction, Message, Page, Protocol, Shape, Spec
+from ..model.framing import Framing
+from ..model.spec import DIRECTIONS, Direction, Message, Page, Protocol, Shape, Spec
+from ..model.types import AnyType, Field, Json, Ref, Type
 from .definitions import Definitions
-from .names import Entry, check_entries, package_name
+from .names import Entry, check_entries, check_protocol_name
 from .nodes import Node
 from .report import Report, place
-from .scalars import distinct, prose
+from .scalars import distinct, options, prose
 from .structure import check_structure
 from .values import check_values
 
 _SECTIONS: dict[str, Direction | None] = {"events": "event", "commands": "command", "shapes": None}
 
 
-def build_spec(documents: Mapping[str, Node], report: Report) -> Spec:
+def build_spec(documents: Mapping[str, Node], folder: str, report: Report) -> Spec:
     entries = {file: list(_entries(document)) for file, document in documents.items()}
     protocol, position = _find_protocol(documents, report)
     builder = _Builder([entry for each in entries.values() for entry in each], protocol, report)
@@ -28,7 +29,8 @@ def build_spec(documents: Mapping[str, Node], report: Report) -> Spec:
         for file, document in documents.items()
         if entries[file] or document["title"].text or document["doc"].text or "protocol" in document
     ]
-    spec = Spec(_protocol(protocol, position, report), builder.envelopes, tuple(pages))
+    framings = {each: Framing(position, builder.envelopes[each]) for each in DIRECTIONS}
+    spec = Spec(_protocol(protocol, position, report), framings, tuple(pages), folder)
     unusable = check_structure(spec, builder.types, report)
     check_values(spec, builder.types.claims, unusable, report)
     return spec
@@ -44,7 +46,7 @@ def _find_protocol(documents: Mapping[str, Node], report: Report) -> tuple[Node,
     holders = [document for document in documents.values() if "protocol" in document]
     if not holders:
         start = Position(next(iter(documents)), 1, 1)
-        if not (report.is_lost("protocol") or report.is_lost("version")):
+        if not (report.was_dropped("protocol") or report.was_dropped("version")):
             report.add(start, "no file has 'protocol'; add protocol: {name: NAME, version: 1.0.0}")
         return Node(start, damaged=True), start
     first = holders[0].key("protocol")
@@ -55,10 +57,11 @@ def _find_protocol(documents: Mapping[str, Node], report: Report) -> tuple[Node,
 
 
 def _protocol(node: Node, position: Position, report: Report) -> Protocol:
+    check_protocol_name(node, report)
     return Protocol(
         name=node["name"].text,
         version=node["version"].text,
-        package=package_name(node, report),
+        options=options(node, "package"),
         position=position,
         doc=prose(node["doc"], report),
         readers="tolerant" if node["readers"].text == "tolerant" else "strict",
@@ -69,7 +72,7 @@ def _protocol(node: Node, position: Position, report: Report) -> Protocol:
 class _Builder:
     def __init__(self, entries: list[Entry], protocol: Node, report: Report) -> None:
         self._report = report
-        self._frames = check_entries(entries, report)
+        check_entries(entries, report)
         self._events = dict.fromkeys(entry.key for entry in entries if entry.kind == "event")
         self._owners: dict[str, Entry] = {}
         self._contested = set()
@@ -81,12 +84,12 @@ class _Builder:
         envelopes = protocol["envelopes"]
         self._envelopes_whole = not any(node.damaged for node in protocol.walk())
         self.envelopes: dict[Direction, tuple[Field, ...]] = {
-            direction: self.types.fields(envelopes[direction], taken=("type", "data"))
+            direction: self.types.fields(envelopes[direction], Framing(protocol.position).keys)
             for direction in DIRECTIONS
         }
 
     def page(self, file: str, document: Node, entries: list[Entry]) -> Page:
-        stem = re.sub(r"[-_\s]+", " ", PurePosixPath(naming.composed(file)).stem).strip()
+        stem = re.sub(r"[-_\s]+", " ", PurePosixPath(composed(file)).stem).strip()
         return Page(
             file=file,
             title=prose(document["title"], self._report) or stem[:1].upper() + stem[1:] or file,
@@ -107,7 +110,6 @@ class _Builder:
             type_ = AnyType()
         return Shape(
             name=name,
-            class_name=naming.class_name(name),
             type=type_,
             position=entry.position,
             doc=prose(node["doc"], self._report),
@@ -137,7 +139,7 @@ class _Builder:
             direction=direction,
             type=entry.key,
             payload=payload,
-            frame_class=self._frames[entry],
+            payload_named="name" in node,
             position=entry.position,
             doc=prose(node["doc"], report),
             deprecated=prose(node["deprecated"], report),

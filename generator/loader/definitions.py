@@ -3,9 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from .. import naming
-from ..errors import Position
-from ..kinds import (
+from ..errors import Position, quoted
+from ..model.types import (
     AnyType,
     ConstType,
     EnumType,
@@ -17,14 +16,13 @@ from ..kinds import (
     Ref,
     Type,
     members_of,
-    references,
 )
+from .constraints import with_constraints
 from .expressions import BUILT_IN, ExpressionError, parse_type, union_of
-from .limits import with_limits
-from .names import check_field_names, python_name
+from .names import check_field_names
 from .nodes import Node
-from .report import Report, quoted
-from .scalars import data, distinct, prose
+from .report import Report
+from .scalars import data, distinct, options, prose
 
 _FIELD_KINDS = ("type", "enum", "const")
 _SHAPE_KINDS = ("fields", "type", "enum", "const", "one_of")
@@ -71,14 +69,8 @@ class Definitions:
 
     def fields(self, node: Node, taken: Collection[str] = ()) -> tuple[Field, ...]:
         """`taken` are the keys that the object has beside these fields."""
-        types = {
-            name: self._definition(name, position, body, _FIELD_KINDS)
-            for name, position, body in node.pairs()
-        }
-        classes = {naming.class_name(name) for each in types.values() for name in references(each)}
-        in_scope = classes.union(taken)
         fields = tuple(
-            self._field(name, python_name(name, body, in_scope, self.report), types[name], at, body)
+            self._field(name, self._definition(name, at, body, _FIELD_KINDS), at, body)
             for name, at, body in node.pairs()
         )
         check_field_names(fields, taken, self.report)
@@ -88,7 +80,7 @@ class Definitions:
         self.claims.append(Claim(what, type_, node))
         return data(node, self.report)
 
-    def _field(self, name: str, attribute: str, type_: Type, at: Position, node: Node) -> Field:
+    def _field(self, name: str, type_: Type, at: Position, node: Node) -> Field:
         optional = node["optional"].scalar is True or node.damaged
         if "default" in node and not optional:
             message = "'default' says what an absent field means, so it needs 'optional: true'"
@@ -101,7 +93,6 @@ class Definitions:
         }
         return Field(
             name=name,
-            python_name=attribute,
             type=type_,
             position=at,
             optional=optional,
@@ -111,6 +102,7 @@ class Definitions:
             unit=prose(node["unit"], self.report),
             deprecated=prose(node["deprecated"], self.report),
             formerly=tuple(distinct(node["formerly"], self.report)),
+            options=options(node, "python_name"),
         )
 
     def _definition(self, name: str, at: Position, node: Node, kinds: tuple[str, ...]) -> Type:
@@ -136,7 +128,7 @@ class Definitions:
             case _:
                 type_ = self._object(node)
         if self._stand_ins == before:
-            type_ = with_limits(type_, node, self.report)
+            type_ = with_constraints(type_, node, self.report)
         return self._stand_in() if node.damaged else type_
 
     def _stand_in(self) -> Type:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
-from ..kinds import (
+from ..errors import quoted
+from ..model.types import (
     AnyType,
     BooleanType,
     ListType,
@@ -15,7 +16,6 @@ from ..kinds import (
     UnionType,
     members_of,
 )
-from .report import quoted
 
 MAX_TYPE_DEPTH = 16
 BUILT_IN: dict[str, Type] = {

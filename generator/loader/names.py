@@ -1,18 +1,15 @@
-"""Names must be usable as file names and identifiers, and stay distinct in every output."""
+"""The rules for the names of shapes, messages and fields."""
 
-import keyword
 import re
-import sys
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from .. import naming
-from ..errors import Position
-from ..kinds import Field
-from ..model import Direction
+from ..casing import pascal_case
+from ..errors import Position, quoted
+from ..model.spec import Direction
+from ..model.types import Field
 from .nodes import Node
-from .report import Report, place, quoted
+from .report import Report, place
 
 MAX_NAME_LENGTH = 128
 _SHAPE_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")
@@ -36,25 +33,15 @@ class Entry:
             return self.key
         if "data" in self.node:
             return None
-        return self.node["name"].text or naming.pascal_case(self.key)
+        return self.node["name"].text or pascal_case(self.key)
 
     def __str__(self) -> str:
         return f"{self.kind or 'shape'} {quoted(self.key)}"
 
 
-def check_entries(entries: list[Entry], report: Report) -> dict[Entry, str]:
-    """Reports bad and clashing names, and gives each message's frame class."""
+def check_entries(entries: list[Entry], report: Report) -> None:
+    """Reports names that are not allowed, and those that are defined twice."""
     owners: dict[tuple[str, str], Entry] = {}
-
-    def claim(entry: Entry, names: Iterable[tuple[str, str]]) -> bool:
-        for what, name in names:
-            first = owners.setdefault((what, name), entry)
-            if first is not entry:
-                report.add(entry.position, _clash(entry, first, what, name))
-                return False
-        return True
-
-    frames = _frame_classes(entries)
     for entry in entries:
         if entry.kind is None:
             _check_shape_name(entry.key, entry.position, report)
@@ -63,69 +50,38 @@ def check_entries(entries: list[Entry], report: Report) -> dict[Entry, str]:
             if "name" in entry.node:
                 _check_shape_name(entry.node["name"].text, entry.node["name"].position, report)
         # A damaged message may have lost the `name` or `data` that keeps it apart.
-        if not (entry.kind and entry.node.damaged):
-            claim(entry, _names_taken(entry, frames))
-    return frames
+        if entry.kind and entry.node.damaged:
+            continue
+        for what, name in _names_taken(entry):
+            if (first := owners.setdefault((what, name), entry)) is not entry:
+                report.add(entry.position, _clash(entry, first, what, name))
+                break
 
 
-def _names_taken(entry: Entry, frames: dict[Entry, str]) -> Iterator[tuple[str, str]]:
+def _names_taken(entry: Entry) -> Iterator[tuple[str, str]]:
     if entry.kind:
-        yield "file", naming.schema_file(entry.kind, entry.key.lower())
+        yield entry.kind, entry.key.lower()
     if name := entry.shape_name:
-        yield "class", naming.class_name(name)
-        yield "strategy", naming.snake_case(name)
-    if entry.kind:
-        yield "class", frames[entry]
+        yield "shape", name
 
 
 def _clash(entry: Entry, first: Entry, what: str, name: str) -> str:
     if (entry.kind, entry.key) == (first.kind, first.key):
         return f"{entry} is defined twice; it is also at {place(first.position)}"
-    if what == "file":
-        advice = "types must differ in more than case"
-    elif entry.kind or first.kind:
-        advice = "give a message its own 'name:', or a shape as its 'data:'"
-    else:
-        advice = "rename one"
-    other = f"{first} at {place(first.position)}"
-    return f"{entry} and {other} both need the {what} name {quoted(name)}; {advice}"
-
-
-def _frame_classes(entries: list[Entry]) -> dict[Entry, str]:
-    def frame(entry: Entry, stem: str) -> str:
-        return f"{stem}{str(entry.kind).title()}Frame"
-
-    usual = {entry: frame(entry, naming.pascal_case(entry.key)) for entry in entries if entry.kind}
-    uses = Counter([*usual.values(), *(entry.shape_name for entry in entries)])
-    return {
-        entry: frame(entry, entry.node["name"].text)
-        if uses[name] > 1 and "name" in entry.node
-        else name
-        for entry, name in usual.items()
-    }
+    both = f"{entry} and {first} at {place(first.position)}"
+    if what != "shape":
+        return f"{both} would share a file; types must differ in more than case"
+    advice = "give a message its own 'name:', or a shape as its 'data:'"
+    return f"{both} both need the shape name {quoted(name)}; {advice}"
 
 
 def check_field_names(fields: tuple[Field, ...], taken: Collection[str], report: Report) -> None:
     by_key = {field.name: field for field in fields}
-    renamed = {field.name: field for field in fields if field.python_name != field.name}
-    by_attribute: dict[str, Field] = {}
     for field in fields:
         subject = f"field {quoted(field.name)}"
         if clashes := [key for key in taken if key in (field.name, *field.formerly)]:
             message = f"{subject} clashes with the '{clashes[0]}' that every frame has"
             report.add(field.position, message)
-        first = by_attribute.setdefault(field.python_name, field)
-        if first is not field:
-            report.add(
-                field.position,
-                f"{subject} and field {quoted(first.name)} at {place(first.position)} "
-                f"both need the Python name {quoted(field.python_name)}; "
-                "give one a 'python_name'",
-            )
-        elif (other := renamed.get(field.python_name)) is not None:
-            # pydantic looks for a union's tag under both of its names.
-            message = f"the Python name of {subject} is the wire name of the field at "
-            report.add(field.position, f"{message}{place(other.position)}; choose another")
         for former in field.formerly:
             if owner := by_key.get(former):
                 report.add(
@@ -136,40 +92,15 @@ def check_field_names(fields: tuple[Field, ...], taken: Collection[str], report:
             by_key.setdefault(former, field)
 
 
-def python_name(key: str, node: Node, in_scope: Collection[str], report: Report) -> str:
-    """A field's attribute: the one that its author chose, or else one made from its key."""
-    if "python_name" in node:
-        chosen = node["python_name"]
-        usable = naming.attribute_name(chosen.text, in_scope)
-        if usable != chosen.text:
-            message = f"{quoted(chosen.text)} cannot be an attribute here; try {quoted(usable)}"
-            report.add(chosen.position, message)
-        return usable
-    return naming.attribute_name(key, in_scope)
-
-
-def package_name(protocol: Node, report: Report) -> str:
-    """Checks the protocol's names, and gives that of its Python package."""
-    name = protocol["name"]
+def check_protocol_name(protocol: Node, report: Report) -> None:
     if "name" in protocol:
+        name = protocol["name"]
         _check_file_name("the protocol's name", name.text, name.position, report)
-    if "package" not in protocol:
-        package = re.sub(r"\W+", "_", f"{name.text}_wire")
-        return package if package.isidentifier() else f"_{package}"
-    package, position = protocol["package"].text, protocol["package"].position
-    if not (package.isascii() and package.isidentifier()) or keyword.iskeyword(package):
-        report.add(
-            position, f"package {quoted(package)} must be a Python identifier, not a keyword"
-        )
-    elif package in sys.stdlib_module_names or package in ("pydantic", "hypothesis"):
-        report.add(position, f"package {quoted(package)} would hide the module of that name")
-    _check_length(package, position, report)
-    return package
 
 
 def _check_shape_name(name: str, position: Position, report: Report) -> None:
     if not _SHAPE_NAME.fullmatch(name):
-        better = naming.pascal_case(name)
+        better = pascal_case(name)
         hint = f"; did you mean {quoted(better)}?" if _SHAPE_NAME.fullmatch(better) else ""
         rule = "must start with a capital, and hold only ASCII letters, digits and '_'"
         report.add(position, f"the name {quoted(name)} {rule}{hint}")

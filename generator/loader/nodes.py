@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..errors import Position
-from ..kinds import Json
+from ..model.types import Json
 
 
 @dataclass(slots=True, eq=False)

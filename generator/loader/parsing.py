@@ -8,9 +8,9 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 
-from ..errors import Position
+from ..errors import Position, quoted
 from .nodes import Node
-from .report import Report, quoted
+from .report import Report
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_DEPTH = 64
@@ -68,7 +68,7 @@ class Parser:
             self._report.add(error.position, error.message)
         except MarkedYAMLError as error:
             self._report_syntax(error)
-        self._report.lose(content.replace(b"\0", b"").decode(errors="replace"))
+        self._report.mark_dropped(content.replace(b"\0", b"").decode(errors="replace"))
         return Node(Position(file, 1, 1), damaged=True)
 
     def _decode(self, content: bytes) -> str:
@@ -183,7 +183,7 @@ class Parser:
                     node.size += key.size
                 continue
             self._report.add(at, problem)
-            self._report.lose(" ".join(value.entries or ()))
+            self._report.mark_dropped(" ".join(value.entries or ()))
             node.damaged = True
         return _measured(node, list(entries.values()))
 

@@ -4,8 +4,8 @@ import difflib
 import re
 from collections.abc import Collection
 
-from ..errors import Position, Problem
-from ..naming import pascal_case
+from ..casing import pascal_case
+from ..errors import Position, Problem, quoted
 
 # Each search compares a word with every candidate, so their number is bounded.
 _MAX_SEARCHES = 100
@@ -29,7 +29,7 @@ class Report:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
         self._settled: set[Position] = set()
-        self._lost: set[str] = set()
+        self._dropped: set[str] = set()
         self._searches = 0
 
     def add(self, position: Position, message: str) -> None:
@@ -41,16 +41,16 @@ class Report:
         self.add(position, message)
         self._settled.add(position)
 
-    def lose(self, text: str) -> None:
+    def mark_dropped(self, text: str) -> None:
         """Notes text that was dropped. Whatever it names may have been defined there."""
         for word in set(re.findall(r"[\w.:@+-]+", text)):
-            self._lost.update((word.rstrip(":"), pascal_case(word)))
+            self._dropped.update((word.rstrip(":"), pascal_case(word)))
 
-    def is_lost(self, name: str) -> bool:
-        return name in self._lost
+    def was_dropped(self, name: str) -> bool:
+        return name in self._dropped
 
     def unknown(self, position: Position, what: str, name: str, known: Collection[str]) -> None:
-        if not self.is_lost(name):
+        if not self.was_dropped(name):
             self.add(position, f"unknown {what} {quoted(name)}{self.suggestion(name, known)}")
 
     def suggestion(self, word: str, known: Collection[str]) -> str:
@@ -63,11 +63,6 @@ class Report:
             wanted = _SYNONYMS[wanted]
         close = difflib.get_close_matches(wanted, by_lower, n=1, cutoff=0.7)
         return f"; did you mean {quoted(by_lower[close[0]])}?" if close else ""
-
-
-def quoted(text: str) -> str:
-    """Users' text inside a message: on one line, and short."""
-    return repr(text if len(text) <= 80 else text[:77] + "...")
 
 
 def place(position: Position) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from ..kinds import Json
+from ..errors import quoted
+from ..model.types import Json, Option
 from .nodes import Node
-from .report import Report, quoted
+from .report import Report
 
 
 def prose(node: Node, report: Report) -> str:
@@ -33,6 +34,10 @@ def distinct(nodes: Iterable[Node], report: Report) -> dict[str, Node]:
             report.add(node.position, message)
         found.setdefault(node.text, node)
     return found
+
+
+def options(node: Node, *keys: str) -> dict[str, Option]:
+    return {key: Option(node[key].text, node[key].position) for key in keys if key in node}
 
 
 def _report_cut(node: Node, report: Report) -> None:

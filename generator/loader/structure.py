@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ..errors import Position
-from ..kinds import ConstType, ListType, ObjectType, Ref, Type, UnionType, members_of, parts
-from ..model import Spec
+from ..errors import Position, quoted
+from ..model.spec import Spec
+from ..model.types import ConstType, ListType, ObjectType, Ref, Type, UnionType, members_of, parts
 from .definitions import Definitions, Tagged
-from .report import Report, quoted
+from .report import Report
 
 MAX_ALIAS_CHAIN = 32
 MAX_ALTERNATIVES = 1000
@@ -128,7 +128,7 @@ def _endless(spec: Spec, unusable: set[str], report: Report) -> set[str]:
         if isinstance(type_, Ref):
             users[type_.name].append(whole)
             asks[shape].append((type_.name, whole))
-        elif isinstance(type_, ListType) and type_.min_items:
+        elif isinstance(type_, ListType) and type_.limits.min_items:
             require(shape, type_.item, whole)
         elif isinstance(type_, UnionType):
             one = _Need(1, whole)

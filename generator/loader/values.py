@@ -4,9 +4,10 @@ import dataclasses
 import re
 
 from ..errors import Position
-from ..kinds import AnyType
-from ..model import Spec
-from ..validation import Fault, TypeChecker
+from ..jsonschema.faults import Fault
+from ..jsonschema.validator import TypeChecker
+from ..model.spec import Spec
+from ..model.types import AnyType
 from .definitions import Claim
 from .report import Report
 

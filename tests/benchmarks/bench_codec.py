@@ -13,7 +13,7 @@ from pinecall.wire.frames import Command, Entry
 
 from pinecall_wire import decode_command, decode_event, encode
 from wiresmith.loader import load_spec
-from wiresmith.samples import Samples
+from wiresmith.model.samples import Samples
 
 # How often each type comes in a spoken call of ten exchanges.
 CALL_LOG = {

@@ -12,9 +12,10 @@ from large_spec import write_spec
 
 from pinecall_wire import strategies as pinecall_strategies
 from wiresmith import writer
-from wiresmith.emitters.schema import Schemas
-from wiresmith.kinds import ObjectType, Ref
+from wiresmith.emitters.python.names import package_name
+from wiresmith.jsonschema.lowering import Schemas
 from wiresmith.loader import load_spec
+from wiresmith.model.types import ObjectType, Ref
 from wiresmith.targets import render
 
 EXAMPLES = 50
@@ -70,6 +71,6 @@ def measure():
         large = load_spec(Path(name, "spec"))
         writer.apply(writer.plan(Path(name), render(large, ["python"])))
         sys.path.insert(0, str(Path(name, "python")))
-        strategies = importlib.import_module(f"{large.protocol.package}.strategies")
+        strategies = importlib.import_module(f"{package_name(large.protocol)}.strategies")
         rows.append(compare(large, strategies, ", large spec"))
     return rows, []

@@ -12,9 +12,10 @@ from bench_codec import CALL_LOG, frames
 from harness import Row
 from jsonschema import Draft202012Validator
 
-from wiresmith.emitters.schema import frames_schema
+from wiresmith.jsonschema.lowering import frames_schema
+from wiresmith.jsonschema.readers import frame_schema
 from wiresmith.loader import load_spec
-from wiresmith.readers import frame_schema
+from wiresmith.model.reading import Reading
 
 SPEC = Path(__file__).parents[2] / "spec"
 MILLION = 1_000_000
@@ -59,7 +60,7 @@ def measure():
     bad = [line.replace('"data":{', '"data":{"trace":"a1",', 1) for line in good]
     whole = Draft202012Validator(frames_schema(spec, "event"))
     by_type = {
-        type_: Draft202012Validator(frame_schema(spec, message, tolerant=False))
+        type_: Draft202012Validator(frame_schema(spec, message, Reading(former_names=True)))
         for type_, message in spec.messages["event"].items()
     }
     seconds, peak = ours(good, MILLION, rounds=3)

@@ -88,9 +88,9 @@ def test_a_damaged_cache_does_no_harm(folder, damage):
 def test_it_is_trimmed_and_spares_other_files(folder, monkeypatch):
     answers = map(str, itertools.count())
     for question in "abcde":
-        cache.remembered("black", question, lambda: next(answers))
+        cache.disk_cached("black", question, lambda: next(answers))
     (folder / "notes.txt").write_text("mine")
     monkeypatch.setattr(cache, "MAX_ENTRIES", 2)
     cache._evict.cache_clear()
-    cache.remembered("black", "f", lambda: next(answers))
+    cache.disk_cached("black", "f", lambda: next(answers))
     assert len([*folder.iterdir()]) == 3 and (folder / "notes.txt").exists()

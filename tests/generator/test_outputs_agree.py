@@ -14,11 +14,12 @@ from support.oracle import schema_validator
 from support.random_specs import load_data, specs
 from support.specs import import_package, pinecall_spec
 from wiresmith.emitters import docs
-from wiresmith.emitters.schema import frames_schema
-from wiresmith.kinds import NumberType, ObjectType, limits
-from wiresmith.model import DIRECTIONS
-from wiresmith.samples import Samples
-from wiresmith.validation import Checker
+from wiresmith.emitters.python.names import attributes
+from wiresmith.jsonschema.lowering import frames_schema
+from wiresmith.jsonschema.validator import Checker
+from wiresmith.model.samples import Samples
+from wiresmith.model.spec import DIRECTIONS
+from wiresmith.model.types import NumberType, ObjectType
 
 EFFORT = settings().max_examples
 RANDOM_SPECS = EFFORT // 5
@@ -43,9 +44,9 @@ class Outputs:
         for field in fields:
             for type_ in spec.alternatives(field.type):
                 if isinstance(type_, NumberType):
-                    self.bounds.setdefault(field.name, set()).update(limits(type_).values())
+                    self.bounds.setdefault(field.name, set()).update(type_.limits.bounds)
         self.keys = sorted(
-            {"x", *(n for f in fields for n in (f.name, f.python_name, *f.formerly))}
+            {"x", *(n for f in fields for n in (f.name, attributes((f,))[f.name], *f.formerly))}
         )
 
     def verdict(self, frame):

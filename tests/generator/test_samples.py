@@ -4,9 +4,10 @@ import pytest
 
 from support.oracle import schema_validator
 from support.specs import load_text, pinecall_spec
-from wiresmith.emitters.schema import Schemas
-from wiresmith.kinds import ListType, NumberType, Ref, StringType
-from wiresmith.samples import NoSample, Samples
+from wiresmith.jsonschema.lowering import Schemas
+from wiresmith.model.constraints import ExclusiveMinimum, MinItems, MinLength
+from wiresmith.model.samples import NoSample, Samples
+from wiresmith.model.types import ListType, NumberType, Ref, StringType
 
 
 def valid_smallest(spec, type_):
@@ -45,7 +46,7 @@ def test_the_smallest_value_honours_its_limits(field, expected):
 
 
 def test_a_huge_bound_is_cleared_even_for_a_reader_of_doubles():
-    value = valid_smallest(load_text(""), NumberType(False, exclusive_minimum=1e300))
+    value = valid_smallest(load_text(""), NumberType(False, (ExclusiveMinimum(1e300),)))
     assert float(value) == math.nextafter(1e300, math.inf)
 
 
@@ -68,7 +69,7 @@ def test_recursion_ends_by_the_member_that_ends_soonest():
 
 def test_changing_a_value_changes_no_other():
     samples = Samples(load_text("shapes: {S: {fields: {}}}"))
-    pair = samples.smallest(ListType(Ref("S"), min_items=2))
+    pair = samples.smallest(ListType(Ref("S"), (MinItems(2),)))
     pair[0]["x"] = 1
     assert pair[1] == samples.smallest(Ref("S")) == {}
 
@@ -79,7 +80,11 @@ def test_a_value_past_the_limits_is_refused_without_being_built():
     ]
     samples = Samples(load_text("\n".join(["shapes:", *doubling, "  S40: {fields: {}}"])))
     assert samples.smallest(Ref("S39")) == {"a": {}, "b": {}}
-    for huge in (Ref("S0"), StringType(min_length=10**12), ListType(Ref("S40"), min_items=10**12)):
+    for huge in (
+        Ref("S0"),
+        StringType((MinLength(10**12),)),
+        ListType(Ref("S40"), (MinItems(10**12),)),
+    ):
         with pytest.raises(NoSample):
             samples.smallest(huge)
 

@@ -14,10 +14,12 @@ from hypothesis import strategies as st
 
 from support.specs import load_text, pinecall_spec
 from wiresmith.cli import main
-from wiresmith.readers import reader_schema
-from wiresmith.samples import Samples
-from wiresmith.validation import Checker, captures
-from wiresmith.validation.frames import Reader
+from wiresmith.jsonschema.readers import reader_schema
+from wiresmith.jsonschema.validator import Checker
+from wiresmith.model.reading import declared
+from wiresmith.model.samples import Samples
+from wiresmith.traffic import captures
+from wiresmith.traffic.frames import Reader
 
 SPEC = """
 protocol:
@@ -287,7 +289,7 @@ FRAMES = st.fixed_dictionaries(
 @pytest.mark.parametrize("readers", ["strict", "tolerant"])
 def test_verdicts_are_those_of_the_breaking_check(readers):
     spec = load_text(SPEC.replace("READERS", readers))
-    whole = Checker(reader_schema(spec, "event", readers == "tolerant"))
+    whole = Checker(reader_schema(spec, "event", declared(spec.protocol, "event")))
     reader = Reader(spec, "event")
 
     @given(FRAMES)

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.specs import load_text
-from wiresmith.emitters.schema import Schemas
-from wiresmith.kinds import ListType, Ref, StringType
-from wiresmith.validation import Checker, Fault, TypeChecker
+from wiresmith.jsonschema.lowering import Schemas
+from wiresmith.jsonschema.validator import Checker, Fault, TypeChecker
+from wiresmith.model.constraints import MinLength
+from wiresmith.model.types import ListType, Ref, StringType
 
 SPEC = load_text(r"""
     shapes:
@@ -128,7 +129,7 @@ def test_overlapping_unions_are_not_tried_again_at_every_level():
 
 
 def test_a_type_that_the_spec_does_not_name():
-    type_ = ListType(StringType(min_length=2))
+    type_ = ListType(StringType((MinLength(2),)))
     assert TYPES.faults(type_, ["ab", "c"]) == [
         Fault((1,), "must have at least 2 characters, has 1")
     ]

@@ -11,7 +11,7 @@ from hypothesis import Phase, given, settings
 
 from support.random_specs import load_data, specs
 from support.specs import ROOT, load_text, pinecall_spec
-from wiresmith.samples import Samples
+from wiresmith.model.samples import Samples
 
 FOLDER = ROOT / "tests" / "node"
 MODULES = FOLDER / "node_modules"

@@ -31,13 +31,14 @@ def load_text(text, **other_files):
 def import_package(spec, folder):
     """Generates the Python package into `folder` and imports it under a name of its own."""
     from wiresmith.emitters.python import emit
+    from wiresmith.emitters.python.names import package_name
 
     for path, text in emit(spec).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
     name = f"vendored_{next(_package_numbers)}"
     found = importlib.util.spec_from_file_location(
-        name, folder / spec.protocol.package / "__init__.py"
+        name, folder / package_name(spec.protocol) / "__init__.py"
     )
     package = sys.modules[name] = importlib.util.module_from_spec(found)
     found.loader.exec_module(package)

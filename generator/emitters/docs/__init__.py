@@ -3,10 +3,10 @@
 import re
 
 from ... import markdown
-from ...kinds import EnumType, ObjectType, UnionType
-from ...model import Spec
+from ...model.samples import Samples
+from ...model.spec import Spec
+from ...model.types import EnumType, ObjectType, UnionType
 from ...rendering import environment
-from ...samples import Samples
 from .diagrams import outcomes
 from .links import INDEX, Links, Site
 from .tables import Tables

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ...markdown import visible
-from ...model import Message
+from ...model.spec import Message
 
 # Mermaid draws nothing past its own limits of edges and text. The page lists every name in full.
 _MOST_NAMES = 12

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from ... import markdown
-from ...kinds import ObjectType, references
-from ...model import DIRECTIONS, Direction, Message, Page, Shape, Spec
-from ...naming import composed
+from ...casing import composed
+from ...model.spec import DIRECTIONS, Direction, Message, Page, Shape, Spec
+from ...model.types import ObjectType, references
 
 INDEX = "README.md"
 

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import assert_never
 
-from ...kinds import (
+from ...markdown import cell, code, first_sentence, inline, literal, table
+from ...model import constraints as c
+from ...model.spec import Message, Spec
+from ...model.types import (
     AnyType,
     BooleanType,
     ConstType,
@@ -19,24 +22,10 @@ from ...kinds import (
     StringType,
     Type,
     UnionType,
-    limits,
+    constraints_of,
     parts,
 )
-from ...markdown import cell, code, first_sentence, inline, literal, table
-from ...model import Message, Spec
 from .links import Links
-
-_LIMITS = {
-    "pattern": "matches {value}",
-    "min_length": "at least {value} character{s}",
-    "max_length": "at most {value} character{s}",
-    "minimum": "at least {value}",
-    "maximum": "at most {value}",
-    "exclusive_minimum": "greater than {value}",
-    "exclusive_maximum": "less than {value}",
-    "min_items": "at least {value} item{s}",
-    "max_items": "at most {value} item{s}",
-}
 
 
 @dataclass(frozen=True)
@@ -168,10 +157,33 @@ def _either(words: list[str], nested: bool) -> str:
     return f"({listed})" if nested else listed
 
 
+def _phrase(constraint: c.Constraint) -> str:
+    plural = "" if constraint.value == 1 else "s"
+    match constraint:
+        case c.Pattern(pattern):
+            return f"matches {code(pattern)}"
+        case c.MinLength(length):
+            return f"at least {length} character{plural}"
+        case c.MaxLength(length):
+            return f"at most {length} character{plural}"
+        case c.Minimum(bound):
+            return f"at least {bound}"
+        case c.Maximum(bound):
+            return f"at most {bound}"
+        case c.ExclusiveMinimum(bound):
+            return f"greater than {bound}"
+        case c.ExclusiveMaximum(bound):
+            return f"less than {bound}"
+        case c.MinItems(count):
+            return f"at least {count} item{plural}"
+        case c.MaxItems(count):
+            return f"at most {count} item{plural}"
+        case _:
+            assert_never(constraint)
+
+
 def _limits(type_: Type, subject: str = "") -> Iterator[str]:
-    for name, value in limits(type_).items():
-        shown = code(value) if isinstance(value, str) else value
-        yield subject + _LIMITS[name].format(value=shown, s="" if value == 1 else "s")
+    yield from (subject + _phrase(each) for each in constraints_of(type_))
     if isinstance(type_, ListType | MapType):
         subject += "each item: " if isinstance(type_, ListType) else "each value: "
     for part in parts(type_):

@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...errors import WiresmithError
-from ...model import Spec
+from ...model.spec import Spec
 from ...rendering import environment
 from . import emit
 from .links import INDEX, Site

@@ -2,17 +2,23 @@
 
 import ast
 from collections import defaultdict
+from functools import partial
 
-from ...model import Spec
+from ...model.spec import Spec
 from ...rendering import environment
+from ..classes import class_name, frame_class
 from .distribution import distribution_name, distribution_version
 from .formatting import format_python
 from .layout import Module, lay_out
 from .models import ModuleBody
+from .names import package_name, problems
+from .runtime import runtime_module
 from .source import docstring
 from .strategies import emit as emit_strategies
 
-# These say nothing of the spec, and their templates are already in black's form.
+__all__ = ["emit", "problems"]
+
+# These say nothing of the spec, and are already in black's form.
 _FIXED = ("base.py", "codec.py", "errors.py", "exactness.py", "models/__init__.py")
 _FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py")
 _LIBRARY_NAMES = {
@@ -24,14 +30,20 @@ _LIBRARY_NAMES = {
 
 
 def emit(spec: Spec) -> dict[str, str]:
-    templates = environment("python/package", docstring=docstring, literal=repr)
+    templates = environment(
+        "python/package",
+        docstring=docstring,
+        literal=repr,
+        class_name=class_name,
+        frame_class=partial(frame_class, spec),
+    )
     modules = lay_out(spec)
     homes = {each.name: home for home, module in modules.items() for each in module.definitions}
 
     def render(template: str, **context: object) -> str:
         return templates.get_template(f"{template}.jinja").render(context)
 
-    files = {path: render(path) for path in _FIXED}
+    files = {path: runtime_module(path) for path in _FIXED}
     for path in _FROM_THE_SPEC:
         files[path] = format_python(render(path, spec=spec, modules=modules, homes=homes))
     for home, module in modules.items():
@@ -42,10 +54,11 @@ def emit(spec: Spec) -> dict[str, str]:
     files |= {"py.typed": "", **emit_strategies(spec)}
     protocol = spec.protocol
     return {
-        **{f"{protocol.package}/{path}": text for path, text in files.items()},
+        **{f"{package_name(protocol)}/{path}": text for path, text in files.items()},
         "pyproject.toml": render(
             "pyproject.toml",
             protocol=protocol,
+            package=package_name(protocol),
             distribution=distribution_name(protocol),
             version=distribution_version(protocol),
         ),

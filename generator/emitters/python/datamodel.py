@@ -9,8 +9,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ...cache import remembered
-from ..schema import Schema
+from ...cache import disk_cached
+from ...jsonschema.lowering import Schema
 
 _TEMPLATES = Path(str(files("wiresmith.templates"))) / "python" / "datamodel"
 _OPTIONS = {
@@ -54,7 +54,7 @@ def write_classes(plans: dict[str, ClassPlan], referred_to: Iterable[str]) -> di
     }
     template = (_TEMPLATES / "pydantic_v2" / "BaseModel.jinja2").read_text(encoding="utf-8")
     question = json.dumps([template, options, schema])
-    source = remembered("datamodel-code-generator", question, lambda: _generate(schema, options))
+    source = disk_cached("datamodel-code-generator", question, lambda: _generate(schema, options))
     return {found[1]: found[0] for found in _CLASS.finditer(source)}
 
 

@@ -4,11 +4,12 @@ import re
 
 from packaging.version import InvalidVersion, Version
 
-from ...model import Protocol
+from ...model.spec import Protocol
+from .names import package_name
 
 
 def distribution_name(protocol: Protocol) -> str:
-    return _ascii_words(protocol.package, "-") or "wire"
+    return _ascii_words(package_name(protocol), "-") or "wire"
 
 
 def distribution_version(protocol: Protocol) -> str:

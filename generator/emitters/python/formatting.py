@@ -1,6 +1,6 @@
 """Black's layout for generated Python."""
 
-from ...cache import remembered
+from ...cache import disk_cached
 
 _OLDEST_PYTHON = "PY311"
 
@@ -12,4 +12,4 @@ def format_python(source: str) -> str:
 
         return format_str(source, mode=Mode({TargetVersion[_OLDEST_PYTHON]}))
 
-    return remembered("black", f"{_OLDEST_PYTHON}\n{source}", run_black)
+    return disk_cached("black", f"{_OLDEST_PYTHON}\n{source}", run_black)

@@ -8,9 +8,10 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from ...kinds import ConstType, Field, ObjectType, Ref, Type, references
-from ...model import DIRECTIONS, Message, Shape, Spec
-from ...naming import snake_case
+from ...casing import snake_case
+from ...model.spec import DIRECTIONS, Message, Shape, Spec
+from ...model.types import ObjectType, Type, references
+from ..classes import class_name, envelope_class, frame_class
 
 SHARED_MODULE = "shared"
 
@@ -24,16 +25,14 @@ class Definition:
     source: Shape | Message | None
     uses: tuple[str, ...]
     base: str = "WireModel"
+    taken: tuple[str, ...] = ()
+    """Attributes that its subclasses need."""
 
 
 @dataclass
 class Module:
     titles: list[str] = field(default_factory=list)
     definitions: list[Definition] = field(default_factory=list)
-
-
-def envelope_class(direction: str) -> str:
-    return f"{direction.title()}Envelope"
 
 
 def lay_out(spec: Spec) -> dict[str, Module]:
@@ -66,21 +65,31 @@ def _module_name(file: str) -> str:
 
 def _definitions(spec: Spec) -> Iterator[tuple[str, Definition]]:
     def classes(type_: Type) -> tuple[str, ...]:
-        return tuple(spec.shapes[name].class_name for name in references(type_))
+        return tuple(class_name(name) for name in references(type_))
 
     for direction in DIRECTIONS:
         envelope = ObjectType(spec.envelopes[direction])
-        definition = Definition(envelope_class(direction), envelope, None, classes(envelope))
+        definition = Definition(
+            envelope_class(direction),
+            envelope,
+            None,
+            classes(envelope),
+            taken=spec.framings[direction].keys,
+        )
         yield spec.protocol.position.file, definition
     for page in spec.pages:
         for message in page.messages:
-            tag = Field("type", "type", ConstType(message.type), message.position)
-            data = Field("data", "data", Ref(message.payload), message.position)
-            frame, base = ObjectType((tag, data)), envelope_class(message.direction)
+            whole, inherited = spec.frame_type(message), spec.envelopes[message.direction]
+            assert isinstance(whole, ObjectType)
+            frame = ObjectType(tuple(each for each in whole.fields if each not in inherited))
+            base = envelope_class(message.direction)
             uses = (base, *classes(frame))
-            yield page.file, Definition(message.frame_class, frame, message, uses, base)
+            yield page.file, Definition(frame_class(spec, message), frame, message, uses, base)
         for shape in page.shapes:
-            yield page.file, Definition(shape.class_name, shape.type, shape, classes(shape.type))
+            yield (
+                page.file,
+                Definition(class_name(shape.name), shape.type, shape, classes(shape.type)),
+            )
 
 
 def _entangled(definitions: dict[str, Definition], homes: dict[str, str]) -> list[str]:

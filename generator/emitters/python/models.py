@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ... import patterns
-from ...kinds import (
+from ...jsonschema.lowering import Schema, Schemas, prose
+from ...model.spec import Message, Shape, Spec
+from ...model.types import (
     ConstType,
     EnumType,
     Field,
@@ -13,13 +15,13 @@ from ...kinds import (
     StringType,
     Type,
     UnionType,
-    limits,
+    constraints_of,
     members_of,
 )
-from ...model import Message, Shape, Spec
-from ..schema import Schema, Schemas, prose
+from ..classes import class_name
 from .datamodel import ClassPlan, write_annotations, write_classes
 from .layout import Definition
+from .names import attributes
 from .source import docstring
 
 
@@ -29,8 +31,8 @@ class _PydanticSchemas(Schemas):
 
     def of_type(self, type_: Type) -> Schema:
         match type_:
-            case StringType(pattern=str(pattern)):
-                return super().of_type(replace(type_, pattern=patterns.portable(pattern)))
+            case StringType() if (pattern := type_.limits.pattern) is not None:
+                return {**super().of_type(type_), "pattern": patterns.portable(pattern)}
             case EnumType(open=True):
                 return self.of_type(UnionType((replace(type_, open=False), StringType())))
             case _:
@@ -41,9 +43,7 @@ class ModuleBody:
     def __init__(self, spec: Spec, definitions: list[Definition]) -> None:
         self._spec = spec
         self._definitions = definitions
-        self._schemas = _PydanticSchemas(
-            spec, lambda name: f"#/$defs/{spec.shapes[name].class_name}"
-        )
+        self._schemas = _PydanticSchemas(spec, lambda name: f"#/$defs/{class_name(name)}")
         self._used = list(dict.fromkeys(name for each in definitions for name in each.uses))
         members = list(dict.fromkeys(self._written_apart()))
         schemas = [self._schemas.of_type(member) for member in members]
@@ -101,7 +101,7 @@ class ModuleBody:
             if isinstance(member, ObjectType)
             for field in member.fields
             if field.name == type_.tag
-            for name in (field.python_name, *field.formerly)
+            for name in (attributes(member.fields)[field.name], *field.formerly)
         }
         return spellings.pop() if len(spellings) == 1 else None
 
@@ -119,7 +119,7 @@ class ModuleBody:
                 "properties": {field.name: self._field_schema(field) for field in fields},
                 "required": [field.name for field in fields],
             },
-            attributes={f.name: f.python_name for f in fields if f.name != f.python_name},
+            attributes={k: v for k, v in attributes(fields, definition.taken).items() if k != v},
             extras={
                 "base": definition.base,
                 "docstring": _docstring(definition.source, 4),
@@ -171,7 +171,7 @@ class ModuleBody:
 
 
 def _has_limited_member(type_: Type) -> bool:
-    return any(limits(member) for member in members_of(type_))
+    return any(constraints_of(member) for member in members_of(type_))
 
 
 def _docstring(source: Shape | Message | Field | None, indent: int) -> str:

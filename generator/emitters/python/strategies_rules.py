@@ -6,7 +6,8 @@ from collections import deque
 from typing import assert_never
 
 from ... import patterns
-from ...kinds import (
+from ...model.spec import Spec
+from ...model.types import (
     AnyType,
     BooleanType,
     ConstType,
@@ -21,9 +22,9 @@ from ...kinds import (
     StringType,
     Type,
     UnionType,
-    limits,
+    constraints_of,
 )
-from ...model import Spec
+from .names import attributes
 
 # A final newline and a foreign digit are what a careless regex engine lets through.
 _INTRUDERS = "\n\u0663 !aA0"
@@ -62,7 +63,7 @@ class RuleWriter:
             case StringType():
                 return self._string(type_)
             case NumberType(integer=integer):
-                return self.call("Integer" if integer else "Number", **limits(type_))
+                return self.call("Integer" if integer else "Number", **_keywords(type_))
             case BooleanType():
                 return self.call("Listed", "False", "True")
             case NullType():
@@ -75,20 +76,25 @@ class RuleWriter:
                 listed = self.call("Listed", *(ascii(each.value) for each in values))
                 return self.call("Either", listed, self.call("Text")) if is_open else listed
             case ListType(item=item):
-                return self.call("ListOf", self.rule(item), **limits(type_))
+                return self.call("ListOf", self.rule(item), **_keywords(type_))
             case MapType(value=inner):
                 return self.call("MapOf", self.rule(inner))
             case UnionType(members=members):
                 return self.call("Either", *map(self.rule, sorted(members, key=self.size)))
             case Ref(name=name):
                 return self.call("Ref", ascii(name))
-            case ObjectType(fields=fields, exactly_one_of=group):
-                sizes = {field.name: self.size(field.type) for field in fields}
-                ordered = tuple(sorted(group, key=sizes.__getitem__))
-                extra = {"exactly_one_of": ordered} if group else {}
-                return self.call("Record", *map(self._field, fields), **extra)
+            case ObjectType():
+                return self.record(type_)
             case _:
                 assert_never(type_)
+
+    def record(self, type_: ObjectType, taken: tuple[str, ...] = ()) -> str:
+        sizes = {field.name: self.size(field.type) for field in type_.fields}
+        ordered = tuple(sorted(type_.exactly_one_of, key=sizes.__getitem__))
+        extra = {"exactly_one_of": ordered} if ordered else {}
+        names = attributes(type_.fields, taken)
+        fields = (self._field(field, names[field.name]) for field in type_.fields)
+        return self.call("Record", *fields, **extra)
 
     def size(self, type_: Type) -> float:
         """What the smallest value costs: about how many draws, and then how many parts.
@@ -104,12 +110,13 @@ class RuleWriter:
             case BooleanType() | AnyType() | MapType():
                 return _DRAW
             case StringType():
-                return _DRAW * (1 + (type_.max_length is not None)) + 1
+                return _DRAW * (1 + (type_.limits.max_length is not None)) + 1
             case NumberType(integer=integer):
-                return _DRAW * (2 if not integer or any(limits(type_).values()) else 1) + 1
+                return _DRAW * (2 if not integer or any(type_.limits.bounds) else 1) + 1
             case EnumType(values=values, open=is_open):
                 return _DRAW * (is_open + (len(values) > 1)) + 1
-            case ListType(item=item, min_items=least):
+            case ListType(item=item):
+                least, _ = type_.limits
                 return _DRAW + (least * self.size(item) if least else 0)
             case UnionType(members=members):
                 return _DRAW + min(map(self.size, members))
@@ -122,21 +129,22 @@ class RuleWriter:
             case _:
                 assert_never(type_)
 
-    def _field(self, field: Field) -> str:
+    def _field(self, field: Field, attribute: str) -> str:
         extra: dict[str, object] = {"optional": True} if field.optional else {}
-        if field.python_name != field.name:
-            extra["python_name"] = field.python_name
+        if attribute != field.name:
+            extra["python_name"] = attribute
         return self.call("Field", ascii(field.name), self.rule(field.type), **extra)
 
     def _string(self, type_: StringType) -> str:
-        lengths = {name: value for name, value in limits(type_).items() if name != "pattern"}
-        if type_.pattern is None:
+        lengths = {name: value for name, value in _keywords(type_).items() if name != "pattern"}
+        pattern, least, most = type_.limits
+        if pattern is None:
             return self.call("Text", **lengths)
         return self.call(
             "Matching",
-            self._strings(patterns.whole_string(type_.pattern), 1),
-            reach=patterns.reach(type_.pattern),
-            misses=_misses(type_.pattern, type_.min_length or 0, type_.max_length),
+            self._strings(patterns.whole_string(pattern), 1),
+            reach=patterns.reach(pattern),
+            misses=_misses(pattern, least, most),
             **lengths,
         )
 
@@ -157,6 +165,10 @@ class RuleWriter:
                 return self.call("Repeat", self._strings(item, depth + 1), repr(low), repr(high))
             case _:
                 assert_never(node)
+
+
+def _keywords(type_: Type) -> dict[str, object]:
+    return {each.key: each.value for each in constraints_of(type_)}
 
 
 def _misses(pattern: str, min_length: int, max_length: int | None) -> tuple[str, ...]:

@@ -19,9 +19,10 @@ from support.random_specs import load_data
 from support.specs import ROOT, import_package, load_text
 from wiresmith.breaking import Rule, compare
 from wiresmith.breaking.inclusion import Inclusion
-from wiresmith.emitters.schema import Schemas, frames_schema
-from wiresmith.kinds import ListType, MapType, ObjectType, Ref
-from wiresmith.samples import Samples
+from wiresmith.jsonschema.lowering import Schemas, frames_schema
+from wiresmith.model.reading import Reading
+from wiresmith.model.samples import Samples
+from wiresmith.model.types import ListType, MapType, ObjectType, Ref
 
 EFFORT = settings().max_examples
 UNSEEN = {
@@ -58,7 +59,7 @@ class Reader:
                 return self.takes_object(type_, dict(value))
             case MapType(), dict():
                 return all(self.takes(type_.value, each) for each in value.values())
-            case ListType(min_items=least, max_items=most), list():
+            case ListType(limits=(least, most)), list():
                 fits = (least or 0) <= len(value) and (most is None or len(value) <= most)
                 return fits and all(self.takes(type_.item, each) for each in value)
             case ObjectType() | MapType() | ListType(), _:
@@ -250,7 +251,9 @@ def test_inclusion_agrees_with_trying_every_small_value(ours, theirs, tolerant):
     writer, whole = load_data(small_files([ours])), Ref("Whole")
     reader, schemas = Reader(load_data(small_files(theirs)), tolerant), Schemas(writer)
     exact = schema_validator(schemas.standalone(schemas.of_type(whole), whole))
-    if found := Inclusion(writer, reader.spec, tolerant, set()).refused(whole, whole):
+    if found := Inclusion(writer, reader.spec, Reading(True, tolerant), set()).refused(
+        whole, whole
+    ):
         assert exact.is_valid(found.value)
         assert not reader.takes(whole, found.value)
     else:

@@ -7,10 +7,10 @@ import random
 from support.mutations import mutated
 from support.node import all_specs, ask, example_frames, needs
 from support.specs import load_text
-from wiresmith.emitters.schema import emit, frames_schema
-from wiresmith.model import DIRECTIONS
-from wiresmith.naming import schema_file
-from wiresmith.validation import Checker
+from wiresmith.emitters.schema import emit, schema_file
+from wiresmith.jsonschema.lowering import frames_schema
+from wiresmith.jsonschema.validator import Checker
+from wiresmith.model.spec import DIRECTIONS
 
 pytestmark = needs("ajv")
 KEYS = ("x", "__proto__", "toString", "constructor", "$ref", "leaf", "name", "count")

@@ -10,8 +10,9 @@ from support.node import all_specs, ask, example_frames, hostile_spec, needs
 from support.oracle import EcmaValidator, schema_validator
 from support.specs import load_text, pinecall_spec
 from wiresmith.emitters.asyncapi import emit
-from wiresmith.emitters.schema import frames_schema
-from wiresmith.model import DIRECTIONS
+from wiresmith.emitters.classes import frame_class
+from wiresmith.jsonschema.lowering import frames_schema
+from wiresmith.model.spec import DIRECTIONS
 
 Draft7 = validators.extend(Draft7Validator, {"pattern": EcmaValidator.VALIDATORS["pattern"]})
 
@@ -54,7 +55,7 @@ def test_payloads_give_the_verdicts_of_the_json_schema():
         for direction in DIRECTIONS:
             oracle = schema_validator(frames_schema(spec, direction))
             for frame in example_frames(spec, direction):
-                key = spec.messages[direction][frame["type"]].frame_class
+                key = frame_class(spec, spec.messages[direction][frame["type"]])
                 ours = Draft7({**whole, "$ref": f"#/components/messages/{key}/payload"})
                 edits = [mutated(frame["data"], chance, ("$ref", "$id", "x")) for _ in range(3)]
                 for data in [frame["data"], *edits]:
@@ -72,8 +73,8 @@ def test_messages_carry_examples_and_what_the_registry_knows():
     assert claim["x-scope"] == "call"
     assert "no_code" in [each["code"] for each in claim["x-refusals"]]
     for event in pinecall_spec().messages["event"].values():
-        assert messages[event.frame_class]["x-ephemeral"] is event.ephemeral
-        assert messages[event.frame_class]["examples"]
+        assert messages[frame_class(pinecall_spec(), event)]["x-ephemeral"] is event.ephemeral
+        assert messages[frame_class(pinecall_spec(), event)]["examples"]
 
 
 def test_what_tools_would_act_on_stays_text():

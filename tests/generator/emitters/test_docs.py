@@ -11,9 +11,9 @@ from markdown_it import MarkdownIt
 from support.oracle import schema_validator
 from support.specs import HEADER, load_text, pinecall_spec
 from wiresmith.emitters.docs import emit
-from wiresmith.emitters.schema import Schemas
-from wiresmith.kinds import Ref
+from wiresmith.jsonschema.lowering import Schemas
 from wiresmith.loader import load_sources
+from wiresmith.model.types import Ref
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 DOC = '# a | b <script>x</script> {{ x }} *c* _d_ [e](f) &amp; ~~g~~ """ */ \\'

@@ -14,7 +14,7 @@ from support.oracle import schema_validator
 from support.specs import ROOT, load_text, pinecall_spec
 from wiresmith.emitters.python.formatting import format_python
 from wiresmith.emitters.python.strategies import emit
-from wiresmith.emitters.schema import frames_schema
+from wiresmith.jsonschema.lowering import frames_schema
 
 SPEC = r"""
 protocol:

@@ -8,8 +8,8 @@ import sys
 from support.node import MODULES, all_specs, ask, example_frames, hostile_spec, needs, node
 from support.specs import ROOT, pinecall_spec
 from wiresmith.emitters.typescript import emit
-from wiresmith.kinds import ObjectType
-from wiresmith.model import DIRECTIONS
+from wiresmith.model.spec import DIRECTIONS
+from wiresmith.model.types import ObjectType
 
 TSC = [
     MODULES / "typescript" / "bin" / "tsc",

@@ -3,7 +3,10 @@ import re
 import pytest
 
 from support.specs import ROOT, load_text, pinecall_spec
-from wiresmith.kinds import (
+from wiresmith.emitters.classes import class_name, frame_class
+from wiresmith.emitters.python.names import attributes, package_name
+from wiresmith.model.constraints import Maximum, MaxLength, Minimum, MinItems, Pattern
+from wiresmith.model.types import (
     AnyType,
     ConstType,
     EnumType,
@@ -35,13 +38,16 @@ def field(body):
         ("{type: '(string|null) []'}", ListType(UnionType((STRING, NULL)))),
         ("{type: 'map<map<A>[]>'}", MapType(ListType(MapType(Ref("A"))))),
         ("{type: (string | A) | (null | A)}", UnionType((STRING, Ref("A"), NULL))),
-        ("{type: string | null, pattern: a}", UnionType((StringType("a"), NULL))),
+        ("{type: string | null, pattern: a}", UnionType((StringType((Pattern("a"),)), NULL))),
         (
             "{type: 'string | string[]', max_length: 2.0, min_items: 1}",
-            UnionType((StringType(max_length=2), ListType(STRING, min_items=1))),
+            UnionType((StringType((MaxLength(2),)), ListType(STRING, (MinItems(1),)))),
         ),
-        ("{type: integer, minimum: 0.5, maximum: 1.5}", NumberType(True, 0.5, 1.5)),
-        (f"{{type: integer, maximum: {2**64 - 1}}}", NumberType(True, maximum=2**64 - 1)),
+        (
+            "{type: integer, minimum: 0.5, maximum: 1.5}",
+            NumberType(True, (Minimum(0.5), Maximum(1.5))),
+        ),
+        (f"{{type: integer, maximum: {2**64 - 1}}}", NumberType(True, (Maximum(2**64 - 1),))),
         ("{const: true}", ConstType(True)),
         ("{const: True}", ConstType(True)),
         ("{const: FALSE}", ConstType(False)),
@@ -76,7 +82,7 @@ def test_values_keep_their_json_meaning():
 @pytest.mark.parametrize(("name", "package"), [("my-app", "my_app_wire"), ("3d", "_3d_wire")])
 def test_protocol(name, package):
     protocol = load_text(f"protocol: {{name: {name}, version: 1.10}}").protocol
-    assert (protocol.version, protocol.package) == ("1.10", package)
+    assert (protocol.version, package_name(protocol)) == ("1.10", package)
     assert (protocol.readers, protocol.stored_events) == ("strict", True)
 
 
@@ -114,7 +120,7 @@ def test_messages_and_their_names():
           pong: {data: Ping}
     """)
     [page] = spec.pages
-    assert [(each.payload, each.frame_class) for each in page.messages] == [
+    assert [(each.payload, frame_class(spec, each)) for each in page.messages] == [
         ("Knock", "PingCommandFrame"),
         ("Ping", "PingEventFrame"),
         ("AB", "ABEventFrame"),
@@ -128,8 +134,8 @@ def test_messages_and_their_names():
     payload = spec.shapes["AB"]
     assert (payload.doc, payload.deprecated) == ("Hello.", "Gone.")
     assert (payload.type, payload.declared_by) == (ObjectType(()), ("event", "a.b"))
-    assert spec.shapes["Field"].class_name == "Field_"
-    assert [each.python_name for each in spec.shapes["Other"].type.fields] == ["from_", "AB_"]
+    assert class_name("Field") == "Field_"
+    assert [*attributes(spec.shapes["Other"].type.fields).values()] == ["from_", "AB_"]
     assert spec.envelopes == {"event": (), "command": ()}
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from support.specs import HEADER, load_text
 from wiresmith.errors import SpecError
+from wiresmith.targets import render
 
 
 def field(body):
@@ -206,7 +207,7 @@ def test_one_fault_gives_one_located_problem(text, words):
     text = text if "protocol:" in text else HEADER + text
     before = text.partition("»")[0]
     with pytest.raises(SpecError) as caught:
-        load_text(text.replace("»", ""))
+        render(load_text(text.replace("»", "")), ["python"])
     [problem] = caught.value.problems
     assert words in problem.message
     assert problem.position.line == before.count("\n") + 1

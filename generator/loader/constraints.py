@@ -1,35 +1,40 @@
-"""Puts each limit on the members that it fits, and refuses those that no value could meet."""
+"""Puts each constraint on the members that it fits, and refuses those that no value could meet."""
 
 import dataclasses
 import math
-from typing import Any
+from typing import Any, get_args
 
 from .. import patterns
-from ..kinds import ListType, NumberType, StringType, Type, UnionType, members_of
+from ..model.constraints import Constraint, ListConstraint, NumberConstraint, StringConstraint
+from ..model.types import ListType, NumberType, StringType, Type, UnionType, members_of
 from .nodes import Node
 from .report import Report
 from .scalars import prose
 
-_BOUNDS = ("minimum", "maximum", "exclusive_minimum", "exclusive_maximum")
-_FITS: dict[str, tuple[type, str]] = {
-    **dict.fromkeys(("pattern", "min_length", "max_length"), (StringType, "'string'")),
-    **dict.fromkeys(_BOUNDS, (NumberType, "'integer' or 'number'")),
-    **dict.fromkeys(("min_items", "max_items"), (ListType, "a list")),
+# For each type that takes constraints: how a message calls it, and its constraints by their keys.
+_TAKES: dict[type, tuple[str, dict[str, type[Constraint]]]] = {
+    kind: (words, {each.key: each for each in get_args(union)})
+    for kind, words, union in (
+        (StringType, "'string'", StringConstraint),
+        (NumberType, "'integer' or 'number'", NumberConstraint),
+        (ListType, "a list", ListConstraint),
+    )
 }
+_KEYS = {key for _, constraints in _TAKES.values() for key in constraints}
 
 
-def with_limits(type_: Type, node: Node, report: Report) -> Type:
-    """The type with the limits written in `node`. Those that are refused are left off."""
-    written = [key for key in node.entries or () if key in _FITS]
+def with_constraints(type_: Type, node: Node, report: Report) -> Type:
+    """The type with the constraints written in `node`. Those that are refused are left off."""
+    written = [key for key in node.entries or () if key in _KEYS]
     if not written:
         return type_
     members = members_of(type_)
     for key in written:
-        kind, needed = _FITS[key]
-        if not any(isinstance(member, kind) for member in members):
+        fitting = {kind: words for kind, (words, keys) in _TAKES.items() if key in keys}
+        if not any(type(member) in fitting for member in members):
             report.add(
                 node.key(key),
-                f"'{key}' applies only where 'type' is {needed}; "
+                f"'{key}' applies only where 'type' is {' or '.join(fitting.values())}; "
                 "to limit a shape or a list's items, put the limit on a shape of that type",
             )
     limited = tuple(_limited(member, written, node, report) for member in members)
@@ -39,10 +44,12 @@ def with_limits(type_: Type, node: Node, report: Report) -> Type:
 
 
 def _limited(type_: Type, written: list[str], node: Node, report: Report) -> Type:
-    keys = [key for key in written if isinstance(type_, _FITS[key][0])]
-    if not keys or not isinstance(type_, StringType | NumberType | ListType):
+    if not isinstance(type_, StringType | NumberType | ListType):
         return type_
-    values: dict[str, Any] = {key: node[key].scalar for key in keys}
+    _, takes = _TAKES[type(type_)]
+    values: dict[str, Any] = {key: node[key].scalar for key in written if key in takes}
+    if not values:
+        return type_
     for key, value in values.items():
         if key == "pattern":
             try:
@@ -55,9 +62,10 @@ def _limited(type_: Type, written: list[str], node: Node, report: Report) -> Typ
         elif reason := _inexact(value, type_.integer):
             report.add(node[key].position, f"'{key}' {reason}")
             return type_
-    limited = dataclasses.replace(type_, **values)
+    constraints: Any = tuple(make(values[key]) for key, make in takes.items() if key in values)
+    limited = dataclasses.replace(type_, constraints=constraints)
     if reason := _why_empty(limited):
-        report.add(node.key(keys[-1]), reason)
+        report.add(node.key(list(values)[-1]), reason)
         return type_
     return limited
 
@@ -77,40 +85,39 @@ def _why_empty(type_: StringType | NumberType | ListType) -> str:
     if isinstance(type_, NumberType):
         if _has_values(type_):
             return ""
-        bounds = (f"{key} {value}" for key in _BOUNDS if (value := getattr(type_, key)) is not None)
+        bounds = (f"{each.key} {each.value}" for each in type_.constraints)
         return f"no {'integer' if type_.integer else 'number'} meets {' and '.join(bounds)}"
     if isinstance(type_, ListType):
-        return _crossed("items", type_.min_items, type_.max_items)
-    if crossed := _crossed("length", type_.min_length, type_.max_length):
+        return _crossed("items", *type_.limits)
+    pattern, least, most = type_.limits
+    if crossed := _crossed("length", least, most):
         return crossed
-    if type_.pattern is None:
+    if pattern is None:
         return ""
     try:
-        match = patterns.shortest_match(type_.pattern, type_.min_length or 0, type_.max_length)
+        match = patterns.shortest_match(pattern, least, most)
     except patterns.PatternError as error:
         return str(error)
     return "no string of the allowed lengths matches the pattern" if match is None else ""
 
 
-def _crossed(what: str, least: int | None, most: int | None) -> str:
-    if least is None or most is None or least <= most:
+def _crossed(what: str, least: int, most: int | None) -> str:
+    if most is None or least <= most:
         return ""
     return f"min_{what} {least} is above max_{what} {most}"
 
 
 def _has_values(type_: NumberType) -> bool:
-    def lowest(inclusive: float | None, exclusive: float | None) -> float:
+    def lowest(inclusive: float, exclusive: float) -> float:
         bounds = [-math.inf]
-        if inclusive is not None:
+        if inclusive > -math.inf:
             bounds.append(math.ceil(inclusive) if type_.integer else inclusive)
-        if exclusive is not None:
+        if exclusive > -math.inf:
             whole = math.floor(exclusive) + 1
             bounds.append(whole if type_.integer else math.nextafter(exclusive, math.inf))
         return max(bounds)
 
     # The upper bounds, mirrored, are lower bounds.
-    upper = (
-        None if bound is None else -bound for bound in (type_.maximum, type_.exclusive_maximum)
-    )
-    low, high = lowest(type_.minimum, type_.exclusive_minimum), -lowest(*upper)
+    minimum, maximum, above, below = type_.limits
+    low, high = lowest(minimum, above), -lowest(-maximum, -below)
     return low <= high and low != math.inf and high != -math.inf

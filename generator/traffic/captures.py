@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import TypeAlias
 
 from ..errors import WiresmithError
-from .faults import MAX_DEPTH
+from ..jsonschema.faults import MAX_DEPTH
 
 Piece: TypeAlias = tuple[int, str]
 

@@ -5,11 +5,11 @@ jsonschema_rs gives the verdict. The far slower jsonschema is loaded only to exp
 
 from functools import cached_property
 
-from ..emitters.schema import Schema, Schemas
-from ..kinds import Ref, Type, references
-from ..model import Spec
+from ..model.spec import Spec
+from ..model.types import Ref, Type, references
+from .compiling import Gate, gate
 from .faults import Fault, outside_json
-from .gates import Gate, gate
+from .lowering import Schema, Schemas
 
 __all__ = ["Checker", "Fault", "TypeChecker"]
 

@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
-from ..emitters.schema import Schema
-from ..model import Direction, Spec
-from ..readers import envelope_schema, frame_schema
+from ..jsonschema.compiling import Gate, gate
+from ..jsonschema.faults import MAX_DEPTH, MAX_DIGITS, Fault, outside_json, read_float, shown
+from ..jsonschema.lowering import Schema
+from ..jsonschema.readers import envelope_schema, frame_schema
+from ..jsonschema.wording import nearest
+from ..model.reading import declared
+from ..model.spec import Direction, Spec
 from .captures import MAX_FRAME, Piece, syntax_fault
-from .faults import MAX_DEPTH, MAX_DIGITS, Fault, outside_json, read_float, shown
-from .gates import Gate, gate
-from .wording import nearest
 
 if TYPE_CHECKING:
-    from .explaining import Explainer
+    from ..jsonschema.explaining import Explainer
 
 MAX_FAULTS = 20
 
@@ -47,7 +48,7 @@ class _Check:
 
     @cached_property
     def _explainer(self) -> "Explainer":
-        from .explaining import Explainer
+        from ..jsonschema.explaining import Explainer
 
         return Explainer(self._schema, self._schema, self._part_passes)
 
@@ -73,14 +74,15 @@ class Reader:
     def __init__(self, spec: Spec, direction: Direction) -> None:
         self._spec, self._direction = spec, direction
         self._messages = spec.messages[direction]
-        self._tolerant = direction == "event" and spec.protocol.readers == "tolerant"
+        self._reading = declared(spec.protocol, direction)
+        self._tag = spec.framings[direction].tag
         self._checks: dict[str, _Check] = {}
         self.frames = 0
         self.counts: Counter[str] = Counter()
         """`bad` frames, `passed over` ones, and those of either that fit the `other direction`."""
 
     def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
-        checks, decode = self._checks, _decode
+        checks, decode, tag = self._checks, _decode, self._tag
         # Each level takes two brackets.
         too_short_to_be_deep = 2 * MAX_DEPTH
         for line, text in pieces:
@@ -90,7 +92,7 @@ class Reader:
                 if (
                     len(text) <= too_short_to_be_deep
                     or (len(text) <= MAX_FRAME and _shallow()(frame))
-                ) and checks[frame["type"]].passes(frame):
+                ) and checks[frame[tag]].passes(frame):
                     continue
             except (ValueError, LookupError, TypeError, RecursionError, msgspec.DecodeError):
                 pass  # `_judge` tells these apart.
@@ -100,7 +102,7 @@ class Reader:
 
     def _judge(self, line: int, text: str) -> BadFrame | None:
         frame, faults = _parsed(text)
-        type_ = frame.get("type") if isinstance(frame, dict) else None
+        type_ = frame.get(self._tag) if isinstance(frame, dict) else None
         known = type_ if isinstance(type_, str) and type_ in self._messages else None
         if not faults:
             faults = self._check(known).faults(frame) if known else self._unknown(frame, type_)
@@ -109,13 +111,13 @@ class Reader:
         return BadFrame(line, faults, known, isinstance(frame, dict)) if faults else None
 
     def _unknown(self, frame: object, type_: object) -> list[Fault]:
-        if isinstance(type_, str) and not self._tolerant:
+        if isinstance(type_, str) and not self._reading.tolerant:
             message = f"unknown {self._direction} type {shown(type_)}"
             if type_ in self._other._messages:
                 message += f"; it is one of the {self._other._direction}s"
             elif meant := nearest(type_, self._messages):
                 message += f"; did you mean {shown(meant)}?"
-            return [Fault(("type",), message)]
+            return [Fault((self._tag,), message)]
         if not (faults := self._envelope.faults(frame)):
             self.counts["passed over"] += 1
         return faults
@@ -127,13 +129,13 @@ class Reader:
 
     def _check(self, type_: str) -> _Check:
         if type_ not in self._checks:
-            schema = frame_schema(self._spec, self._messages[type_], self._tolerant)
+            schema = frame_schema(self._spec, self._messages[type_], self._reading)
             self._checks[type_] = _Check(schema)
         return self._checks[type_]
 
     @cached_property
     def _envelope(self) -> _Check:
-        return _Check(envelope_schema(self._spec, self._direction, self._tolerant))
+        return _Check(envelope_schema(self._spec, self._direction, self._reading))
 
     @cached_property
     def _other(self) -> "Reader":

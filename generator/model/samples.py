@@ -6,9 +6,10 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, assert_never
 
-from . import patterns
-from .errors import WiresmithError
-from .kinds import (
+from .. import patterns
+from ..errors import WiresmithError
+from .spec import Message, Spec
+from .types import (
     AnyType,
     BooleanType,
     ConstType,
@@ -24,7 +25,6 @@ from .kinds import (
     Type,
     UnionType,
 )
-from .model import Message, Spec
 
 # Thirty shapes that each require the next twice have no value under a billion parts.
 MAX_SIZE = 100_000
@@ -65,7 +65,7 @@ class Samples:
         return _copy(sample.value)
 
     def envelope(self, message: Message) -> dict[str, Json]:
-        """The required fields beside `type` and `data`, and any other that the message gives."""
+        """The required fields of the envelope, and any other that the message gives."""
         envelope = {}
         for field in self._spec.envelopes[message.direction]:
             if field.name in message.example_envelope:
@@ -81,9 +81,10 @@ class Samples:
         There is none if even that is too large.
         """
         examples = message.examples or self._spec.shapes[message.payload].examples
+        framing = self._spec.framings[message.direction]
         try:
             return [
-                {"type": message.type, **self.envelope(message), "data": _copy(payload)}
+                framing.frame(message.type, self.envelope(message), _copy(payload))
                 for payload in examples or [self.smallest(Ref(message.payload))]
             ]
         except NoSample:
@@ -101,7 +102,7 @@ class Samples:
             case StringType():
                 return self._string(type_)
             case NumberType():
-                return next((_Sample(n) for n in _numbers(type_) if within(n, type_)), None)
+                return next((_Sample(n) for n in _numbers(type_) if type_.limits.allow(n)), None)
             case BooleanType():
                 return _Sample(False)
             case NullType():
@@ -113,7 +114,8 @@ class Samples:
                 return _Sample(value)
             case EnumType(values=values):
                 return _Sample(values[0].value) if values else self._string(StringType())
-            case ListType(item=item, min_items=count):
+            case ListType(item=item):
+                count, _ = type_.limits
                 return _repeated(self._sample(item), count) if count else _Sample([])
             case MapType():
                 return _Sample({})
@@ -163,20 +165,19 @@ def _repeated(item: _Sample | None, count: int) -> _Sample | None:
 
 
 def _string(type_: StringType) -> _Sample | None:
-    least = type_.min_length or 0
+    pattern, least, most = type_.limits
     if least >= MAX_SIZE:
         return None
-    if type_.pattern is None:
-        return _Sample("text".ljust(least, "x")[: type_.max_length], 1 + least)
-    text = patterns.shortest_match(type_.pattern, least, type_.max_length)
+    if pattern is None:
+        return _Sample("text".ljust(least, "x")[:most], 1 + least)
+    text = patterns.shortest_match(pattern, least, most)
     return None if text is None else _Sample(text, 1 + least)
 
 
 def _numbers(type_: NumberType) -> Iterator[int | float]:
     """Candidates, the plainest first. If the limits allow any number, they allow one of these."""
-    lows = [each for each in (type_.minimum, type_.exclusive_minimum) if each is not None]
-    highs = [each for each in (type_.maximum, type_.exclusive_maximum) if each is not None]
-    bounds = lows + highs
+    minimum, maximum, above, below = type_.limits
+    bounds = [each for each in (minimum, above, maximum, below) if abs(each) != math.inf]
     yield 0
     # From 2**53 on, a reader that holds doubles cannot tell a bound from the next integer.
     steps = [math.ceil(math.ulp(each)) if isinstance(each, float) else 1 for each in bounds]
@@ -185,13 +186,4 @@ def _numbers(type_: NumberType) -> Iterator[int | float]:
         yield from sorted(near, key=abs)
     if not type_.integer:
         yield from bounds
-        yield max(lows) / 2 + min(highs) / 2
-
-
-def within(number: int | float, type_: NumberType) -> bool:
-    return (
-        (type_.minimum is None or number >= type_.minimum)
-        and (type_.maximum is None or number <= type_.maximum)
-        and (type_.exclusive_minimum is None or number > type_.exclusive_minimum)
-        and (type_.exclusive_maximum is None or number < type_.exclusive_maximum)
-    )
+        yield max(minimum, above) / 2 + min(maximum, below) / 2

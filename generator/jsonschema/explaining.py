@@ -8,10 +8,10 @@ from urllib.parse import unquote
 
 from jsonschema import Draft202012Validator, ValidationError, validators
 
-from ..emitters.schema import Schema
 from ..patterns import matches
-from ..readers import NOW_NAMED
 from .faults import Fault, shown
+from .lowering import Schema
+from .readers import NOW_NAMED
 from .wording import allowed_values, expectations, expected, listed, nearest, not_among, sentence
 
 # Each costs a search, and one object may hold a million unknown keys.

@@ -5,8 +5,8 @@ import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..emitters.schema import Schema
 from .faults import shown
+from .lowering import Schema
 
 _MAX_LISTED = 8
 _MAX_MISSPELT = 200

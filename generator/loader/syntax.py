@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import jsonschema_rs
 
+from ..errors import quoted
 from .nodes import Node
-from .report import Report, quoted
+from .report import Report
 
 if TYPE_CHECKING:
     from jsonschema import ValidationError
@@ -47,7 +48,7 @@ def _gate() -> jsonschema_rs.Draft202012Validator:
     return jsonschema_rs.Draft202012Validator(_schema())
 
 
-def check_form(document: Node, report: Report) -> Node:
+def check_syntax(document: Node, report: Report) -> Node:
     plain = document.plain()
     if _gate().is_valid(plain):
         return document
@@ -138,7 +139,7 @@ def _without(node: Node, paths: list[_Path], report: Report) -> Node | None:
         return node
     if not all(paths):
         for each in node.walk():
-            report.lose(" ".join((each.text, *(each.entries or ()))))
+            report.mark_dropped(" ".join((each.text, *(each.entries or ()))))
         return None
     below: dict[str | int, list[_Path]] = defaultdict(list)
     for path in paths:
@@ -152,6 +153,6 @@ def _without(node: Node, paths: list[_Path], report: Report) -> Node | None:
         if kept := _without(value, below[key], report):
             entries[key] = kept
         else:
-            report.lose(key)
+            report.mark_dropped(key)
             damaged = True
     return dataclasses.replace(node, entries=entries, damaged=damaged)

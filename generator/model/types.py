@@ -6,29 +6,42 @@ Match on `Type` exhaustively, so that a new kind fails type checking wherever it
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TypeAlias, assert_never
+from functools import cached_property
+from typing import Any, TypeAlias, assert_never
 
-from .errors import Position
+from ..errors import Position
+from .constraints import (
+    Constraint,
+    ListConstraint,
+    ListLimits,
+    NumberConstraint,
+    NumberLimits,
+    StringConstraint,
+    StringLimits,
+)
 
 Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
 
 
 @dataclass(frozen=True)
 class StringType:
-    pattern: str | None = None
-    min_length: int | None = None
-    max_length: int | None = None
+    constraints: tuple[StringConstraint, ...] = ()
+
+    @cached_property
+    def limits(self) -> StringLimits:
+        return StringLimits.of(self.constraints)
 
 
 @dataclass(frozen=True)
 class NumberType:
     integer: bool
-    minimum: int | float | None = None
-    maximum: int | float | None = None
-    exclusive_minimum: int | float | None = None
-    exclusive_maximum: int | float | None = None
+    constraints: tuple[NumberConstraint, ...] = ()
+
+    @cached_property
+    def limits(self) -> NumberLimits:
+        return NumberLimits.of(self.constraints)
 
 
 @dataclass(frozen=True)
@@ -73,8 +86,11 @@ class EnumType:
 @dataclass(frozen=True)
 class ListType:
     item: Type
-    min_items: int | None = None
-    max_items: int | None = None
+    constraints: tuple[ListConstraint, ...] = ()
+
+    @cached_property
+    def limits(self) -> ListLimits:
+        return ListLimits.of(self.constraints)
 
 
 @dataclass(frozen=True)
@@ -111,11 +127,18 @@ class Given:
 
 
 @dataclass(frozen=True)
+class Option:
+    """A setting for one output, as written. Only that output knows what it means."""
+
+    text: str
+    position: Position
+
+
+@dataclass(frozen=True)
 class Field:
     name: str
-    python_name: str
     type: Type
-    position: Position
+    position: Position = dataclasses.field(compare=False)
     optional: bool = False
     doc: str = ""
     default: Given | None = None
@@ -123,6 +146,7 @@ class Field:
     unit: str = ""
     deprecated: str = ""
     formerly: tuple[str, ...] = ()
+    options: Mapping[str, Option] = dataclasses.field(default_factory=dict, compare=False)
 
 
 @dataclass(frozen=True)
@@ -179,12 +203,11 @@ def references(type_: Type) -> Iterator[str]:
         yield from references(part)
 
 
-def limits(type_: Type) -> dict[str, int | float | str]:
-    """The limits set on this type itself, under the names that a spec gives them."""
-    if not isinstance(type_, StringType | NumberType | ListType):
-        return {}
-    return {
-        name: value
-        for name, value in vars(type_).items()
-        if value is not None and name not in ("integer", "item")
-    }
+def constraints_of(type_: Type) -> tuple[Constraint, ...]:
+    """Those on this type itself, in the order in which `Constraint` lists them."""
+    return type_.constraints if isinstance(type_, StringType | NumberType | ListType) else ()
+
+
+def unconstrained(type_: Type) -> Type:
+    cleared: dict[str, Any] = {"constraints": ()} if constraints_of(type_) else {}
+    return dataclasses.replace(type_, **cleared)

@@ -1,10 +1,16 @@
 """Changes to the members of a type that have no partner on the other side."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import Any
 
-from ..kinds import EnumType, EnumValue, Type, UnionType, limits, references
+from ..model.types import (
+    EnumType,
+    EnumValue,
+    Type,
+    UnionType,
+    constraints_of,
+    references,
+    unconstrained,
+)
 from .changes import NEW, OLD, Change, Place, Probe, Side
 from .findings import Rule
 from .spelling import spell, spell_union, spell_value
@@ -16,7 +22,7 @@ _RULES = {
 }
 
 
-def leaf_changes(
+def member_changes(
     place: Place,
     left: tuple[Sequence[Type], Sequence[Type]],
     whole: tuple[Type, Type],
@@ -33,7 +39,7 @@ def leaf_changes(
     probe = Probe((_union(only[OLD]), _union(only[NEW])), whole)
     rules = _RULES.get((may_differ(OLD, probe), may_differ(NEW, probe)))
     if rules:
-        just_limits = {*map(_unlimited, olds)} == {*map(_unlimited, news)}
+        just_limits = {*map(unconstrained, olds)} == {*map(unconstrained, news)}
         before, after = spell_union(only[OLD]), spell_union(only[NEW])
         if not before:
             message = f"may now also be `{after}`"
@@ -41,7 +47,7 @@ def leaf_changes(
             message = f"may no longer be `{before}`"
         else:
             message = f"was `{before}`, and is now `{after}`"
-        rule = rules[just_limits and any(limits(each) for side in only for each in side)]
+        rule = rules[just_limits and any(constraints_of(each) for side in only for each in side)]
         yield Change(place.finding(rule, message, before, after), place, probe)
 
 
@@ -68,8 +74,3 @@ def _is_scalar(type_: Type) -> bool:
 
 def _union(members: Sequence[Type]) -> Type | None:
     return UnionType(tuple(members)) if len(members) > 1 else next(iter(members), None)
-
-
-def _unlimited(type_: Type) -> Type:
-    lifted: dict[str, Any] = dict.fromkeys(limits(type_))
-    return replace(type_, **lifted)

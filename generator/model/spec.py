@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from .errors import Position
-from .kinds import (
+from ..errors import Position
+from .framing import Framing
+from .types import (
     AnyType,
+    ConstType,
     Field,
     Json,
     NullType,
+    Option,
     Ref,
     Type,
     UnionType,
@@ -27,11 +30,11 @@ DIRECTIONS: tuple[Direction, ...] = ("event", "command")
 class Protocol:
     name: str
     version: str
-    package: str
     position: Position
     doc: str = ""
     readers: Literal["strict", "tolerant"] = "strict"
     stored_events: bool = True
+    options: Mapping[str, Option] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,6 @@ class Shape:
     """A named type: one under `shapes`, or the payload of a message that has `fields`."""
 
     name: str
-    class_name: str
     type: Type
     position: Position
     doc: str = ""
@@ -57,7 +59,8 @@ class Message:
     type: str
     payload: str
     """A key of `Spec.shapes`."""
-    frame_class: str
+    payload_named: bool
+    """Whether its author gave the payload's shape a `name`."""
     position: Position
     doc: str = ""
     deprecated: str = ""
@@ -86,9 +89,29 @@ class Spec:
     """Pages are sorted by file, and all else is in page order, then as written."""
 
     protocol: Protocol
-    envelopes: Mapping[Direction, tuple[Field, ...]]
+    framings: Mapping[Direction, Framing]
     """Both directions are always present."""
     pages: tuple[Page, ...]
+    folder: str = ""
+    """What stands before a file's name in a message to the user."""
+
+    @cached_property
+    def envelopes(self) -> Mapping[Direction, tuple[Field, ...]]:
+        return {direction: framing.envelope for direction, framing in self.framings.items()}
+
+    def frame_type(self, message: Message) -> Type:
+        """The type of the message's whole frame."""
+        return self._frame_types[message.direction][message.type]
+
+    @cached_property
+    def _frame_types(self) -> Mapping[Direction, Mapping[str, Type]]:
+        return {
+            direction: {
+                type_: self.framings[direction].frame_type(ConstType(type_), Ref(message.payload))
+                for type_, message in messages.items()
+            }
+            for direction, messages in self.messages.items()
+        }
 
     @cached_property
     def shapes(self) -> Mapping[str, Shape]:

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 from jsonschema_rs import Draft202012Validator, RegexOptions
 
-from ..emitters.schema import Schema
 from ..patterns import portable
+from .lowering import Schema
 
 Gate: TypeAlias = Callable[[Any], bool]
 

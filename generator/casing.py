@@ -1,0 +1,27 @@
+"""Cuts names into words, and joins them again."""
+
+import re
+import unicodedata
+
+
+def words(name: str) -> list[str]:
+    """Runs of characters that an identifier may hold, normalised as Python does to its source."""
+    normal = unicodedata.normalize("NFKC", name)
+    return "".join(c if c != "_" and f"a{c}".isidentifier() else " " for c in normal).split()
+
+
+def composed(file: str) -> str:
+    """A file's name however it is stored: macOS may part a letter from its accent."""
+    return unicodedata.normalize("NFC", file)
+
+
+def pascal_case(name: str) -> str:
+    """`call.started` becomes `CallStarted`: the name of a message's payload."""
+    joined = "".join(word[0].upper() + word[1:] for word in words(name))
+    return joined if joined[:1].isupper() and joined.isidentifier() else f"Message{joined}"
+
+
+def snake_case(name: str) -> str:
+    """`LLMMetrics` becomes `llm_metrics`."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    return "_".join(words(spaced)).lower()

@@ -1,0 +1,81 @@
+"""The names of shapes and frames in generated code. Every language uses the same."""
+
+import keyword
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ..casing import pascal_case
+from ..errors import Problem, quoted
+from ..model.spec import Direction, Message, Shape, Spec
+
+# What the generated modules import or define beside the spec's classes, in any target.
+_RESERVED_CLASSES = frozenset(
+    """
+    Annotated Any AnyCommand AnyEvent BaseModel COMMANDS ClassVar CommandEnvelope CommandInfo
+    CommandType CommandsByType EVENTS EventEnvelope EventInfo EventType EventsByType ExactlyOneOf
+    Field Literal Optional Record TYPE_CHECKING TypeAlias Union UnrecognizedFrame WhenAbsent
+    WireError WireModel
+    """.split()
+)
+
+
+def class_name(shape_name: str) -> str:
+    taken = keyword.iskeyword(shape_name) or shape_name in _RESERVED_CLASSES
+    return f"{shape_name}_" if taken else shape_name
+
+
+def envelope_class(direction: Direction) -> str:
+    return f"{direction.title()}Envelope"
+
+
+def frame_class(spec: Spec, message: Message) -> str:
+    return _frame_classes(spec)[message.direction, message.type]
+
+
+@lru_cache(maxsize=4)
+def _frame_classes(spec: Spec) -> dict[tuple[Direction, str], str]:
+    """A frame is named after its type. Where that name is taken, its payload's `name` is used."""
+
+    def named(message: Message, stem: str) -> str:
+        return f"{stem}{message.direction.title()}Frame"
+
+    messages = [message for page in spec.pages for message in page.messages]
+    usual = [named(message, pascal_case(message.type)) for message in messages]
+    uses = Counter([*usual, *spec.shapes])
+    return {
+        (message.direction, message.type): named(message, message.payload)
+        if uses[name] > 1 and message.payload_named
+        else name
+        for message, name in zip(messages, usual, strict=True)
+    }
+
+
+def class_clashes(spec: Spec) -> Iterator[Problem]:
+    names: list[tuple[Shape | Message, str]] = []
+    for page in spec.pages:
+        names += ((shape, class_name(shape.name)) for shape in page.shapes)
+        names += ((message, frame_class(spec, message)) for message in page.messages)
+    return clashes("class", names)
+
+
+def clashes(what: str, names: list[tuple[Shape | Message, str]]) -> Iterator[Problem]:
+    """A problem for each part of the spec that needs a name which an earlier one has."""
+    owners: dict[str, Shape | Message] = {}
+    for part, name in sorted(names, key=lambda each: each[0].position):
+        first = owners.setdefault(name, part)
+        if first is not part:
+            both = f"{_label(part)} and {_label(first)} at {first.position.under('')}"
+            advice = "give a message its own 'name:', or a shape as its 'data:'"
+            if all(_label(each).startswith("shape") for each in (part, first)):
+                advice = "rename one"
+            yield Problem(
+                part.position, f"{both} both need the {what} name {quoted(name)}; {advice}"
+            )
+
+
+def _label(part: Shape | Message) -> str:
+    if isinstance(part, Message):
+        return f"{part.direction} {quoted(part.type)}"
+    kind, key = part.declared_by or ("shape", part.name)
+    return f"{kind} {quoted(key)}"

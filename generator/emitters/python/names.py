@@ -1,0 +1,118 @@
+"""The names that a spec's parts take in Python, and the clashes between them."""
+
+import keyword
+import re
+import sys
+import unicodedata
+from collections.abc import Collection, Iterator
+
+from ...casing import snake_case, words
+from ...errors import Problem, quoted
+from ...model.spec import Message, Protocol, Shape, Spec
+from ...model.types import Field, ObjectType, references
+from ..classes import clashes, class_clashes, class_name
+
+_MAX_PACKAGE_LENGTH = 128
+# An attribute of one of these names would hide a method of pydantic's, or a name in an annotation.
+_RESERVED_ATTRIBUTES = frozenset(
+    """
+    Annotated Any ClassVar Config Field Literal bool construct copy dict float from_orm int json
+    list model_computed_fields model_config model_construct model_copy model_dump model_dump_json
+    model_extra model_fields model_fields_set model_json_schema model_parametrized_name
+    model_post_init model_rebuild model_validate model_validate_json model_validate_strings mro
+    parse_file parse_obj parse_raw register schema schema_json str update_forward_refs validate
+    """.split()
+)
+# Linters refuse `l`.
+_RESERVED_STRATEGIES = frozenset({"commands", "events", "invalid_commands", "invalid_events", "l"})
+
+
+def package_name(protocol: Protocol) -> str:
+    if chosen := protocol.options.get("package"):
+        return chosen.text
+    package = re.sub(r"\W+", "_", f"{protocol.name}_wire")
+    return package if package.isidentifier() else f"_{package}"
+
+
+def strategy_name(shape_name: str) -> str:
+    name = snake_case(shape_name)
+    return f"{name}_" if keyword.iskeyword(name) or name in _RESERVED_STRATEGIES else name
+
+
+def attributes(fields: tuple[Field, ...], taken: Collection[str] = ()) -> dict[str, str]:
+    """Each field's attribute, by its wire name. `taken` are the class's other attributes."""
+    in_scope = {class_name(name) for name in references(ObjectType(fields))}.union(taken)
+    chosen = {field.name: field.options.get("python_name") for field in fields}
+    return {
+        name: _attribute(each.text if each else name, in_scope) for name, each in chosen.items()
+    }
+
+
+def _attribute(wire_name: str, in_scope: Collection[str]) -> str:
+    """A public name that hides none of those that its class needs."""
+    name = unicodedata.normalize("NFKC", wire_name)
+    if not name.isidentifier() or name.startswith("_"):
+        name = "_".join(words(wire_name))
+    if not name.isidentifier():
+        name = f"field_{name}"
+    taken = keyword.iskeyword(name) or name in _RESERVED_ATTRIBUTES or name in in_scope
+    return f"{name}_" if taken else name
+
+
+def problems(spec: Spec) -> Iterator[Problem]:
+    """What keeps the spec from becoming a Python package."""
+    yield from _package_problems(spec.protocol)
+    taken_classes = list(class_clashes(spec))
+    yield from taken_classes
+    reported = {each.position for each in taken_classes}
+    strategies: list[tuple[Shape | Message, str]] = [
+        (each, snake_case(each.name))
+        for each in spec.shapes.values()
+        if each.position not in reported
+    ]
+    yield from clashes("strategy", strategies)
+    for framing in spec.framings.values():
+        yield from _attribute_problems(framing.envelope, framing.keys)
+    for shape in spec.shapes.values():
+        if isinstance(shape.type, ObjectType):
+            yield from _attribute_problems(shape.type.fields)
+
+
+def _package_problems(protocol: Protocol) -> Iterator[Problem]:
+    if not (chosen := protocol.options.get("package")):
+        return
+    name, subject = chosen.text, f"package {quoted(chosen.text)}"
+    if not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name):
+        yield Problem(chosen.position, f"{subject} must be a Python identifier, not a keyword")
+    elif name in sys.stdlib_module_names or name in ("pydantic", "hypothesis"):
+        yield Problem(chosen.position, f"{subject} would hide the module of that name")
+    elif len(name) > _MAX_PACKAGE_LENGTH:
+        message = f"the name is over the limit of {_MAX_PACKAGE_LENGTH} characters"
+        yield Problem(chosen.position, message)
+
+
+def _attribute_problems(
+    fields: tuple[Field, ...], taken: Collection[str] = ()
+) -> Iterator[Problem]:
+    names = attributes(fields, taken)
+    renamed = {field.name: field for field in fields if names[field.name] != field.name}
+    owners: dict[str, Field] = {}
+    for field in fields:
+        name, subject = names[field.name], f"field {quoted(field.name)}"
+        chosen = field.options.get("python_name")
+        if chosen and chosen.text != name:
+            message = f"{quoted(chosen.text)} cannot be an attribute here; try {quoted(name)}"
+            yield Problem(chosen.position, message)
+        if (first := owners.setdefault(name, field)) is not field:
+            yield Problem(
+                field.position,
+                f"{subject} and field {quoted(first.name)} at {first.position.under('')} "
+                f"both need the Python name {quoted(name)}; give one a 'python_name'",
+            )
+        elif other := renamed.get(name):
+            # pydantic looks for a union's tag under both of its names.
+            yield Problem(
+                field.position,
+                f"the Python name of {subject} is the wire name of the field at "
+                f"{other.position.under('')}; choose another",
+            )

@@ -1,0 +1,31 @@
+"""What a reader takes beyond what a writer may send.
+
+The reader's schema, the search for breaks and the generated decoders all ask here.
+"""
+
+from dataclasses import dataclass
+
+from .spec import Direction, Protocol
+from .types import Field
+
+
+@dataclass(frozen=True)
+class Reading:
+    former_names: bool = False
+    """A field may come under a name from its `formerly`."""
+    tolerant: bool = False
+    """Keys and message types that the spec lacks are passed over."""
+
+    def names(self, field: Field) -> tuple[str, ...]:
+        """The first of these that is present is the field. Any later one is an unknown key."""
+        return (field.name, *field.formerly) if self.former_names else (field.name,)
+
+
+EXACT = Reading()
+"""Just what the schema allows."""
+
+
+def declared(protocol: Protocol, direction: Direction) -> Reading:
+    """What the spec says that every reader in use takes."""
+    tolerant = direction == "event" and protocol.readers == "tolerant"
+    return Reading(former_names=True, tolerant=tolerant)

@@ -1,0 +1,1 @@
+"""Checks real frames against a spec."""
