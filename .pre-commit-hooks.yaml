@@ -1,7 +1,7 @@
 # Both read the whole spec, and must also run when a commit only deletes a file.
 - id: wiresmith-generate
   name: generated files are up to date
-  entry: wiresmith generate --check
+  entry: wiresmith generate --check --tracked
   language: python
   pass_filenames: false
   always_run: true

@@ -22,7 +22,7 @@ def disk_cached(tool: str, inputs: str, compute: Callable[[], str]) -> str:
     An entry is signed with its key, so one that is damaged or misplaced is only a miss.
     """
     key = sha256(f"{tool} {_version(tool)}\n{inputs}".encode()).hexdigest()
-    entry = _folder() / key
+    entry = cache_folder() / "steps" / key
     with suppress(OSError):
         signature, _, content = entry.read_bytes().partition(b"\n")
         if signature == _sign(key, content):
@@ -38,9 +38,9 @@ def disk_cached(tool: str, inputs: str, compute: Callable[[], str]) -> str:
 _version = cache(version)
 
 
-def _folder() -> Path:
+def cache_folder() -> Path:
     chosen = os.environ.get("WIRESMITH_CACHE_DIR")
-    return (Path(chosen) if chosen else user_cache_path("wiresmith")) / "steps"
+    return Path(chosen) if chosen else user_cache_path("wiresmith")
 
 
 def _sign(key: str, content: bytes) -> bytes:
@@ -49,7 +49,7 @@ def _sign(key: str, content: bytes) -> bytes:
 
 @cache
 def _evict(folder: Path) -> None:
-    """Once in a run, drops the oldest entries past the limit."""
-    entries = list(folder.glob("[0-9a-f]" * 64))
+    """Once in a run, drops the oldest entries past the limit, with what killed runs left."""
+    entries = [*folder.glob("[0-9a-f]" * 64), *folder.glob(".wiresmith-*.tmp")]
     for entry in sorted(entries, key=os.path.getmtime, reverse=True)[MAX_ENTRIES:]:
         entry.unlink()

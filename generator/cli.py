@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from .errors import FAILURES, format_error
+from .settings import Parser, find_settings
 from .targets import TARGETS
 
 
@@ -36,6 +37,8 @@ def _not_blank(text: str) -> str:
     # An unset shell variable must not stand for the working directory, or for a reason.
     if not text.strip():
         raise argparse.ArgumentTypeError("it is empty")
+    if "\0" in text:
+        raise argparse.ArgumentTypeError("it holds a null character")
     return text
 
 
@@ -43,8 +46,8 @@ def _folder(text: str) -> Path:
     return Path(os.path.expanduser(_not_blank(text)))
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+def _parser() -> tuple[Parser, dict[str, Parser]]:
+    parser = Parser(
         prog="wiresmith",
         description="A schema-first toolkit for protocols of events and commands.",
         epilog="exit status: 0 fine, 1 findings, 2 bad spec, bad usage or another failure",
@@ -52,13 +55,13 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def add_command(name: str, summary: str, reads_spec: bool = True) -> argparse.ArgumentParser:
+    def add_command(name: str, summary: str, reads_spec: bool = True) -> Parser:
         command = commands.add_parser(name, help=summary, description=summary)
         if reads_spec:
             command.add_argument(
                 "--spec",
                 type=_folder,
-                default="spec",
+                default=Path("spec"),
                 metavar="DIR",
                 help="the folder of YAML files (default: %(default)s)",
             )
@@ -68,7 +71,7 @@ def _parser() -> argparse.ArgumentParser:
     generate.add_argument(
         "--out",
         type=_folder,
-        default="generated",
+        default=Path("generated"),
         metavar="DIR",
         help="where each target gets a folder (default: %(default)s)",
     )
@@ -84,6 +87,12 @@ def _parser() -> argparse.ArgumentParser:
         "--check", action="store_true", help="write nothing; exit 1 if the output is out of date"
     )
     mode.add_argument("--watch", action="store_true", help="generate again on each save")
+    generate.add_argument(
+        "--tracked",
+        action="store_true",
+        settable=False,
+        help="with --check: also exit 1 if git neither tracks nor ignores a spec or output file",
+    )
 
     breaking = add_command(
         "breaking", "say who a change to the spec breaks, and show a frame that does it"
@@ -102,6 +111,7 @@ def _parser() -> argparse.ArgumentParser:
     breaking.add_argument(
         "--accept",
         type=_not_blank,
+        settable=False,
         metavar="WHY",
         help="record the breaks found as meant, with this reason, in the spec folder",
     )
@@ -120,14 +130,40 @@ def _parser() -> argparse.ArgumentParser:
         "--mermaid", type=_folder, metavar="FILE", help="a mermaid.min.js for the site to carry"
     )
 
+    for command in (generate, site):
+        command.add_argument(
+            "--replace",
+            action="store_true",
+            settable=False,
+            help="replace the files that another spec or command generated in --out",
+        )
+
     init = add_command("init", "start a small spec of your own in DIR/spec", reads_spec=False)
     init.add_argument("folder", type=_folder, metavar="DIR")
-    return parser
+    return parser, commands.choices
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    """Adds `project`: the folder that holds the project's settings, or else the working one."""
+    parser, commands = _parser()
+    arguments = parser.parse_args(argv)
+    command = commands[arguments.command]
+    settings = find_settings(Path()) if command.flags else None
+    if settings:
+        defaults = settings.defaults(commands, arguments.command)
+        # Not given to argparse as defaults, since it would add repeated flags to them.
+        command.set_defaults(**dict.fromkeys(defaults))
+        arguments = parser.parse_args(argv)
+        for name, value in defaults.items():
+            if getattr(arguments, name) is None:
+                setattr(arguments, name, value)
+    arguments.project = settings.file.parent if settings else Path()
+    return arguments
 
 
 def _run(argv: Sequence[str] | None) -> int:
     try:
-        arguments = _parser().parse_args(argv)
+        arguments = _parse(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
     status: int = import_module(f".commands.{arguments.command}", __package__).run(arguments)
@@ -143,8 +179,11 @@ def script() -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal knows its own encoding. Files and pipes get UTF-8 in every locale.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         status = _run(argv)
         print(end="", flush=True)

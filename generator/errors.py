@@ -1,7 +1,11 @@
 """Why the tool could not do its job. The command line prints these and exits with 2."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+# Control characters, line separators, and the marks that reorder text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 @dataclass(frozen=True, order=True)
@@ -12,16 +16,24 @@ class Position:
     line: int
     column: int
 
+    @classmethod
+    def after(cls, file: str, text: str) -> "Position":
+        """Where a file goes on, if it starts with `text`."""
+        return cls(file, text.count("\n") + 1, len(text) - text.rfind("\n"))
+
     def under(self, folder: str) -> str:
         """`folder/file:line:column`, as editors and terminals link it."""
         prefix = "" if folder in ("", ".") else folder.rstrip("/") + "/"
-        return f"{prefix}{self.file}:{self.line}:{self.column}"
+        return printable(f"{prefix}{self.file}:{self.line}:{self.column}")
 
 
 @dataclass(frozen=True, order=True)
 class Problem:
     position: Position
     message: str
+
+    def under(self, folder: str, label: str = "") -> str:
+        return f"{self.position.under(folder)}: {label}{printable(self.message)}"
 
 
 class WiresmithError(Exception):
@@ -33,8 +45,12 @@ class SpecError(WiresmithError):
 
     def __init__(self, folder: str, problems: Iterable[Problem]) -> None:
         self.problems = sorted(set(problems))
-        lines = (f"{each.position.under(folder)}: {each.message}" for each in self.problems)
-        super().__init__("\n".join(lines))
+        super().__init__("\n".join(each.under(folder) for each in self.problems))
+
+
+def printable(text: object) -> str:
+    """Users' text, such as a path, on one line and with nothing that a terminal would act on."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def quoted(text: str) -> str:
@@ -48,8 +64,8 @@ FAILURES = (WiresmithError, OSError, UnicodeEncodeError)
 
 def format_error(error: Exception) -> str:
     if isinstance(error, OSError):
-        return f"{error.filename or 'wiresmith'}: {error.strerror or error}"
+        return printable(f"{error.filename or 'wiresmith'}: {error.strerror or error}")
     if isinstance(error, UnicodeEncodeError):
         letters = error.object[error.start : error.end]
         return f"wiresmith: this locale cannot spell {letters!a} in a name; set PYTHONUTF8=1"
-    return str(error)
+    return "\n".join(map(printable, str(error).split("\n")))

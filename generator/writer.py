@@ -11,13 +11,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .errors import WiresmithError
+from .errors import WiresmithError, printable
+from .manifest import INSIDE, MANIFEST, Manifest
 
-MANIFEST = ".wiresmith-files"
-_HEADER = "# The files here that wiresmith generated, and may replace or delete. Commit it too.\n"
-# A path that stays inside its folder on every system, and is one line of a manifest.
-_STEP = r"(?!\.\.?(?:/|\Z))[^/\\:\x00-\x1f]+"
-_INSIDE = re.compile(rf"{_STEP}(?:/{_STEP})*")
+_TEMPORARY = re.compile(r"\.wiresmith-[0-9a-f]{16}\.tmp")
 
 
 @dataclass
@@ -26,48 +23,61 @@ class Plan:
 
     folder: Path
     files: dict[str, bytes]
+    new: Manifest
+    old: Manifest | None
     missing: list[str] = field(default_factory=list)
     stale: list[str] = field(default_factory=list)
     left_over: list[str] = field(default_factory=list)
+    edited: list[str] = field(default_factory=list)
+    """Those of the stale and left-over files that are not as they were generated."""
+    abandoned: list[str] = field(default_factory=list)
+    """The temporary files of a run that was killed."""
 
     def findings(self) -> list[tuple[Path, str]]:
         states = {"missing": self.missing, "stale": self.stale, "left over": self.left_over}
-        return sorted((self.folder / p, state) for state, paths in states.items() for p in paths)
+        notes = dict.fromkeys(self.edited, ", and edited since it was generated")
+        return sorted(
+            (self.folder / path, state + notes.get(path, ""))
+            for state, paths in states.items()
+            for path in paths
+        )
 
 
-def plan(out: Path, rendered: Mapping[str, Mapping[str, str]]) -> list[Plan]:
+def plan(out: Path, rendered: Mapping[str, Mapping[str, str]], protocol: str = "") -> list[Plan]:
     obstacles: list[str] = []
-    plans = [_plan_folder(out / target, texts, obstacles) for target, texts in rendered.items()]
-    _stop_at(obstacles)
+    plans = [
+        _plan_folder(out / target, texts, protocol, obstacles) for target, texts in rendered.items()
+    ]
+    stop_at(obstacles)
     return plans
 
 
 def apply(plans: Sequence[Plan]) -> None:
-    _stop_at(list(_closed_folders(plans)))
+    stop_at(_closed_folders(plans))
     for each in plans:
         to_write = [path for path in each.missing + each.stale if path != MANIFEST]
         manifest = each.folder / MANIFEST
         # Claimed before they are written, so that an interrupted run leaves no file unlisted.
-        if each.missing or each.left_over:
-            write_atomically(manifest, _manifest([*each.files, *each.left_over]))
-        for path in each.left_over:
+        if to_write:
+            write_atomically(manifest, each.new.including(each.old or Manifest()).encode())
+        for path in each.abandoned + each.left_over:
             _remove(each.folder, path)
         for path in to_write:
             write_atomically(each.folder / path, each.files[path])
-        if not _holds(manifest, each.files[MANIFEST]):
+        if not manifest.is_file() or _read(manifest) != each.files[MANIFEST]:
             write_atomically(manifest, each.files[MANIFEST])
 
 
-def _stop_at(obstacles: list[str]) -> None:
-    if obstacles:
-        raise WiresmithError("\n".join([*dict.fromkeys(obstacles), "nothing was written"]))
+def stop_at(obstacles: Iterable[str]) -> None:
+    if lines := dict.fromkeys(map(printable, obstacles)):
+        raise WiresmithError("\n".join([*lines, "nothing was written"]))
 
 
 def _closed_folders(plans: Iterable[Plan]) -> Iterator[str]:
     """Asked before the first write, or one target would be left newer than the next."""
     for each in plans:
         changed = [path for path, _ in each.findings()]
-        if each.missing or each.left_over:
+        if changed:
             changed.append(each.folder / MANIFEST)
         for parent in dict.fromkeys(path.parent for path in changed):
             folder = next(filter(os.path.isdir, (parent, *parent.parents)), parent)
@@ -75,19 +85,24 @@ def _closed_folders(plans: Iterable[Plan]) -> Iterator[str]:
                 yield f"{folder}: this folder is read-only"
 
 
-def _plan_folder(folder: Path, texts: Mapping[str, str], obstacles: list[str]) -> Plan:
+def _plan_folder(
+    folder: Path, texts: Mapping[str, str], protocol: str, obstacles: list[str]
+) -> Plan:
     files = {path: text.replace("\r\n", "\n").encode() for path, text in sorted(texts.items())}
-    result = Plan(folder, {**files, MANIFEST: _manifest(files)})
-    ours = _listed_in(folder)
+    new = Manifest.of(protocol, files)
+    old = Manifest.parse(_read(folder / MANIFEST)) if _is_plain_file(folder / MANIFEST) else None
+    result = Plan(folder, {**files, MANIFEST: new.encode()}, new, old)
+    ours = set(old.digests if old else ())
+    result.abandoned = list(_abandoned(folder, ours))
     result.left_over = sorted(
         path
         for path in ours - result.files.keys()
         if not _barrier(folder, path) and _is_plain_file(folder / path)
     )
-    leaving = {folder / path for path in result.left_over}
+    leaving = {folder / path for path in result.left_over + result.abandoned}
     for path, content in result.files.items():
         file = folder / path
-        if not _INSIDE.fullmatch(path):
+        if not INSIDE.fullmatch(path):
             obstacles.append(f"{folder}: {path!r} cannot be the name of a file in this folder")
         elif (barrier := _barrier(folder, path)) and barrier not in leaving:
             kind = "a symbolic link" if barrier.is_symlink() else "a file"
@@ -96,7 +111,7 @@ def _plan_folder(folder: Path, texts: Mapping[str, str], obstacles: list[str]) -
             result.missing.append(path)
         elif not _is_plain_file(file):
             obstacles.append(f"{file}: not a regular file, and one must go here; move it away")
-        elif _holds(file, content):
+        elif _read(file) == content:
             continue
         elif path in ours or path == MANIFEST:
             result.stale.append(path)
@@ -105,19 +120,18 @@ def _plan_folder(folder: Path, texts: Mapping[str, str], obstacles: list[str]) -
                 f"{file}: would be overwritten, but {MANIFEST} does not list it as generated; "
                 "move or delete it"
             )
+    if old:
+        going = sorted(ours.intersection(result.stale + result.left_over))
+        result.edited = [path for path in going if old.was_edited(path, _read(folder / path))]
     return result
 
 
-def _manifest(paths: Iterable[str]) -> bytes:
-    return (_HEADER + "".join(f"./{path}\n" for path in sorted({*paths} - {MANIFEST}))).encode()
-
-
-def _listed_in(folder: Path) -> set[str]:
-    """Other lines are passed over, so a merge conflict lists the files of both its sides."""
-    if not _is_plain_file(folder / MANIFEST):
-        return set()
-    lines = (folder / MANIFEST).read_text(encoding="utf-8-sig", errors="replace").split("\n")
-    return {line[2:] for line in lines if line.startswith("./") and _INSIDE.fullmatch(line[2:])}
+def _abandoned(folder: Path, ours: Iterable[str]) -> Iterator[str]:
+    """A file is listed before it is written, so only the folders of listed files can hold any."""
+    for parent in {Path(path).parent for path in (*ours, MANIFEST)}:
+        if os.path.isdir(folder / parent) and not _barrier(folder, str(parent / MANIFEST)):
+            for name in filter(_TEMPORARY.fullmatch, os.listdir(folder / parent)):
+                yield (parent / name).as_posix()
 
 
 def _barrier(folder: Path, path: str) -> Path | None:
@@ -147,9 +161,9 @@ def _is_leaving(place: Path, leaving: set[Path]) -> bool:
     return any(each.name.casefold() == name and each.samefile(place) for each in leaving)
 
 
-def _holds(file: Path, content: bytes) -> bool:
-    """Git may check text out with CRLF, which is no reason to call it stale."""
-    return file.is_file() and file.read_bytes().replace(b"\r\n", b"\n") == content
+def _read(file: Path) -> bytes:
+    """Git may check text out with CRLF, which is no reason to call it stale or edited."""
+    return file.read_bytes().replace(b"\r\n", b"\n")
 
 
 def write_atomically(file: Path, content: bytes) -> None:
@@ -160,7 +174,7 @@ def write_atomically(file: Path, content: bytes) -> None:
         temporary.write_bytes(content)
         temporary.replace(file)
     except OSError as error:
-        raise WiresmithError(f"{file}: {error.strerror}") from error
+        raise WiresmithError(f"{printable(file)}: {error.strerror}") from error
     finally:
         temporary.unlink(missing_ok=True)
 

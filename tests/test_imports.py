@@ -10,10 +10,10 @@ from support.specs import ROOT
 # From the bottom up.
 LAYERS = {
     "generator": """
-        errors casing patterns rendering
-        model writer
+        manifest errors casing patterns rendering
+        model writer settings
         markdown cache jsonschema
-        loader
+        loader ownership
         emitters traffic
         targets
         breaking watching

@@ -1,16 +1,24 @@
 """`wiresmith generate`."""
 
+import os
+import subprocess
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from .. import writer
-from ..errors import FAILURES, format_error
-from ..loader import load_spec
+from ..errors import FAILURES, WiresmithError, format_error, printable
+from ..loader import load_spec, read_sources
+from ..manifest import MANIFEST
+from ..ownership import locked
 from ..targets import TARGETS, render
 from ..watching import saves
+from .writing import write
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.tracked and not arguments.check:
+        raise WiresmithError("wiresmith generate: --tracked goes with --check")
     if not arguments.watch:
         return _generate(arguments)
     for _ in saves(arguments.spec):
@@ -18,37 +26,60 @@ def run(arguments: Namespace) -> int:
             _generate(arguments)
         except FAILURES as error:
             print(format_error(error), file=sys.stderr)
-        print(f"Watching {arguments.spec} for changes. Ctrl-C stops.", flush=True)
+        print(f"Watching {printable(arguments.spec)} for changes. Ctrl-C stops.", flush=True)
     return 0
 
 
 def _generate(arguments: Namespace) -> int:
     targets = [name for name in TARGETS if name in (arguments.only or TARGETS)]
-    plans = writer.plan(arguments.out, render(load_spec(arguments.spec), targets))
-    if arguments.check:
-        return _check(plans)
-    writer.apply(plans)
+    with locked(arguments.out):
+        spec = load_spec(arguments.spec)
+        plans = writer.plan(arguments.out, render(spec, targets), spec.protocol.name)
+        if arguments.check:
+            return _check(plans, _untracked(plans, arguments.spec) if arguments.tracked else [])
+        write(plans, arguments)
     for plan in plans:
-        print(f"{plan.folder}: {_summary(plan)}")
+        print(f"{printable(plan.folder)}: {_summary(plan)}")
     return 0
 
 
-def _check(plans: list[writer.Plan]) -> int:
+def _check(plans: list[writer.Plan], untracked: list[Path]) -> int:
     findings = [finding for plan in plans for finding in plan.findings()]
-    for path, state in findings:
-        print(f"{path}: {state}")
+    for path, state in [*findings, *((path, "not tracked by git") for path in untracked)]:
+        print(f"{printable(path)}: {state}")
     if findings:
         print("The output is out of date. Run the same command without --check.")
+    if untracked:
+        print("The commit would leave files out. Add them with `git add`.")
+    if findings or untracked:
         return 1
     print("The output is up to date.")
     return 0
 
 
+def _untracked(plans: list[writer.Plan], spec: Path) -> list[Path]:
+    """The spec's and the output's files that git neither tracks nor ignores."""
+    # A hook's environment names the index of the commit under way, and holds for this directory.
+    command = ["git", "ls-files", "-z", "--others", "--exclude-standard", "--", ":/"]
+    done = subprocess.run(command, capture_output=True)
+    if done.returncode:
+        reason = os.fsdecode(done.stderr).strip()
+        raise WiresmithError(f"--tracked needs a git repository\n{reason}")
+    others = {os.path.abspath(os.fsdecode(name)) for name in done.stdout.split(b"\0") if name}
+    folders = {spec: read_sources(spec), **{plan.folder: plan.files for plan in plans}}
+    return [
+        folder / path
+        for folder, paths in folders.items()
+        for path in paths
+        if str(folder.resolve() / path) in others
+    ]
+
+
 def _summary(plan: writer.Plan) -> str:
-    written = len({*plan.missing, *plan.stale} - {writer.MANIFEST})
+    written = len({*plan.missing, *plan.stale} - {MANIFEST})
     counts = {
         "written": written,
         "removed": len(plan.left_over),
-        "unchanged": len(plan.files.keys() - {writer.MANIFEST}) - written,
+        "unchanged": len(plan.files.keys() - {MANIFEST}) - written,
     }
     return ", ".join(f"{count} {what}" for what, count in counts.items() if count) or "no files"

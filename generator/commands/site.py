@@ -5,21 +5,22 @@ from pathlib import Path
 
 from .. import writer
 from ..emitters.docs.website import build
-from ..errors import WiresmithError
+from ..errors import printable
 from ..loader import load_spec
+from ..ownership import locked
+from .writing import write
 
 DEFAULT_OUT = Path("build/site")
 
 
 def run(arguments: Namespace) -> int:
-    out: Path = arguments.out or DEFAULT_OUT
-    # The writer would take another target's files for stale pages, and delete them.
-    if (out / writer.MANIFEST).exists() and not (out / "index.html").exists():
-        raise WiresmithError(f"{out}: holds other generated files; choose another folder")
+    out: Path = arguments.out or arguments.project / DEFAULT_OUT
     mermaid = arguments.mermaid and arguments.mermaid.read_text("utf-8", errors="replace")
-    files = build(load_spec(arguments.spec), mermaid)
-    if not arguments.out:
-        files[".gitignore"] = "*\n"
-    writer.apply(writer.plan(out.parent, {out.name: files}))
-    print(f"{out}: built")
+    with locked(out):
+        spec = load_spec(arguments.spec)
+        files = build(spec, mermaid)
+        if not arguments.out:
+            files[".gitignore"] = "*\n"
+        write(writer.plan(out.parent, {out.name: files}, spec.protocol.name), arguments)
+    print(f"{printable(out)}: built")
     return 0

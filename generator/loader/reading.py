@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
-from ..errors import WiresmithError
+from ..errors import WiresmithError, printable
 
 MAX_SPEC_BYTES = 32 * 2**20
 
@@ -21,19 +21,19 @@ def read_sources(folder: Path) -> dict[str, bytes]:
     try:
         if not folder.is_dir():
             reason = "is not a folder" if folder.exists() else "does not exist"
-            raise WiresmithError(f"the spec folder '{folder}' {reason}")
+            raise WiresmithError(f"the spec folder '{printable(folder)}' {reason}")
         for path in _files_under(folder):
             name = path.relative_to(folder).as_posix()
             if not is_spec_file(name):
                 continue
             if not path.is_file():
-                raise WiresmithError(f"cannot read '{path}': it is not a file, or a link to one")
+                raise _cannot_read(path, "it is not a file, or a link to one")
             room -= path.stat().st_size
             if room < 0:
                 raise _too_large(str(folder))
             sources[name] = path.read_bytes()
     except OSError as error:
-        raise WiresmithError(f"cannot read '{error.filename}': {error.strerror}") from error
+        raise _cannot_read(error.filename, error.strerror) from error
     return sources
 
 
@@ -41,14 +41,15 @@ def spec_files(sources: Mapping[str, bytes], folder: str) -> dict[str, bytes]:
     """The sources that count, in page order."""
     files = {name: sources[name] for name in sorted(sources) if is_spec_file(name)}
     if not files:
-        raise WiresmithError(f"the spec folder '{folder}' holds no .yaml or .yml file")
+        message = f"the spec folder '{printable(folder)}' holds no .yaml or .yml file"
+        raise WiresmithError(message)
     if sum(map(len, files.values())) > MAX_SPEC_BYTES:
         raise _too_large(folder)
     for name in files:
         try:
             name.encode(errors="surrogateescape").decode()
         except UnicodeError as error:
-            message = f"the name of {name!a} in '{folder}' is not UTF-8; rename the file"
+            message = f"the name of {name!a} in '{printable(folder)}' is not UTF-8; rename the file"
             raise WiresmithError(message) from error
     return files
 
@@ -70,5 +71,10 @@ def _files_under(folder: Path) -> Iterator[Path]:
         yield from (Path(parent, name) for name in sorted(files))
 
 
+def _cannot_read(path: object, reason: str | None) -> WiresmithError:
+    return WiresmithError(f"cannot read '{printable(path)}': {reason}")
+
+
 def _too_large(folder: str) -> WiresmithError:
-    return WiresmithError(f"the spec in '{folder}' is over the limit of {MAX_SPEC_BYTES >> 20} MiB")
+    limit = f"{MAX_SPEC_BYTES >> 20} MiB"
+    return WiresmithError(f"the spec in '{printable(folder)}' is over the limit of {limit}")

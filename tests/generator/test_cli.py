@@ -124,8 +124,18 @@ def test_a_closed_pipe_is_quiet(project):
 
 def test_output_that_the_terminal_cannot_spell():
     arguments = ["-m", "wiresmith", "generate", "--only", "schema", "--out", "año"]
-    result = python(*arguments, PYTHONIOENCODING="ascii", PYTHONUTF8="1")
-    assert (result.returncode, result.stdout) == (0, b"a\\xf1o/schema: 3 written\n")
+    screen, terminal = os.openpty()
+    result = python(*arguments, stdout=terminal, PYTHONIOENCODING="ascii", PYTHONUTF8="1")
+    assert (result.returncode, os.read(screen, 99)) == (0, b"a\\xf1o/schema: 3 written\r\n")
+    os.close(screen)
+    os.close(terminal)
+
+
+def test_redirected_output_is_utf8_in_any_locale():
+    arguments = ["-m", "wiresmith", "generate", "--only", "schema"]
+    options = {"PYTHONIOENCODING": "cp1252", "PYTHONUTF8": "1"}
+    assert python(*arguments, "--out", "ñ日", **options).stdout.decode().startswith("ñ日/schema")
+    assert "'ñ日'" in python(*arguments, "--spec", "ñ日", **options).stderr.decode()
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["generate", "--only", "docs"]])
@@ -149,3 +159,39 @@ def test_the_same_bytes_whatever_the_surroundings(project):
     there, here = contents(project / "generated"), contents(project / "here")
     assert len(here) > 100
     assert [path for path in {*here, *there} if here.get(path) != there.get(path)] == []
+
+
+ODD = "a\x1b[31m\nb"
+
+
+@pytest.mark.parametrize(
+    ("file", "arguments"),
+    [
+        (f"spec/{ODD}.yaml", ["generate"]),
+        (f"{ODD}/x", ["generate", "--spec", ODD]),
+        (f"{ODD}/schema", ["generate", "--only", "schema", "--out", ODD]),
+        (f"{ODD}/spec/a.yaml", ["init", ODD]),
+        ("x", ["generate", "--spec", ODD]),
+        ("x", ["generate", "--only", "schema", "--out", ODD]),
+        ("x", ["generate", "--only", "schema", "--out", ODD, "--check"]),
+        ("x", ["generate", ODD]),
+        ("x", ["init", ODD]),
+        ("x", ["site", "--mermaid", ODD]),
+    ],
+)
+def test_names_reach_the_terminal_escaped(project, capsys, file, arguments):
+    (project / file).parent.mkdir(parents=True, exist_ok=True)
+    (project / file).write_text("shapes: {A: {type: strng}}")
+    main(arguments)
+    said = "".join(capsys.readouterr())
+    assert "\x1b" not in said and r"a\x1b[31m\nb" in said
+
+
+@pytest.mark.parametrize("pattern", [r"^a\nb$", r"(\n", r"\e", r"(?\n)", r"[z-\n]"])
+def test_a_pattern_stays_on_its_line(project, capsys, pattern):
+    field = f'{{type: string, pattern: "{pattern}", optional: true, default: x}}'
+    (project / "spec/more.yaml").write_text(f"shapes: {{A: {{fields: {{a: {field}}}}}}}")
+    assert main(["generate"]) == 2
+    lines = capsys.readouterr().err.splitlines()
+    assert lines and all(line.startswith("spec/more.yaml:1:") for line in lines)
+    assert "".join(lines).isprintable()

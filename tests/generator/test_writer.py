@@ -6,7 +6,7 @@ import pytest
 
 from wiresmith import writer
 from wiresmith.errors import WiresmithError
-from wiresmith.writer import MANIFEST
+from wiresmith.manifest import MANIFEST
 
 
 @pytest.fixture
@@ -49,8 +49,10 @@ def test_unchanged_files_are_not_touched(out, newline):
     for file in kept:
         file.write_bytes(file.read_bytes().replace(b"\n", newline))
         os.utime(file, (0, 0))
-    write(out, {"a": "1\n2\n", "b": "new\n"})
+    write(out, {"a": "1\n2\n", "b": "old\n"})
     assert [file.stat().st_mtime for file in kept] == [0, 0]
+    write(out, {"a": "1\n2\n", "b": "new\n"})
+    assert kept[0].stat().st_mtime == 0
     assert (out / "docs/b").read_text() == "new\n"
 
 
@@ -173,6 +175,7 @@ def test_an_interrupted_run_leaves_whole_files_and_forgets_none(out, monkeypatch
         write(out, {"a": "new", "z": "new"})
     assert listing(out / "docs") == ["a", "z"]
     assert (out / "docs/z").read_text() == "old"
+    assert findings(out, {"z": "newer"}) == {MANIFEST: "stale", "a": "left over", "z": "stale"}
     write(out, {"z": "newer"})
     assert listing(out / "docs") == ["z"]
 
