@@ -16,9 +16,14 @@ def composed(file: str) -> str:
 
 
 def pascal_case(name: str) -> str:
-    """`call.started` becomes `CallStarted`: the name of a message's payload."""
+    """`call.started` becomes `CallStarted`."""
     joined = "".join(word[0].upper() + word[1:] for word in words(name))
     return joined if joined[:1].isupper() and joined.isidentifier() else f"Message{joined}"
+
+
+def readable_case(name: str) -> str:
+    """Like `pascal_case`, but a name all in capitals loses them: `ON_AIR` gives `OnAir`."""
+    return pascal_case(name.lower() if name.isupper() else name)
 
 
 def snake_case(name: str) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ..casing import pascal_case
+from ..casing import pascal_case, readable_case
 from ..errors import Problem, quoted
 from ..model.spec import Direction, Message, Shape, Spec
 
@@ -35,18 +35,21 @@ def frame_class(spec: Spec, message: Message) -> str:
 
 @lru_cache(maxsize=4)
 def _frame_classes(spec: Spec) -> dict[tuple[Direction, str], str]:
-    """A frame is named after its type. Where that name is taken, its payload's `name` is used."""
+    """A frame is named after its type. Where that name is taken, its payload's `name` is used,
+    or else the type with its capitals kept."""
 
     def named(message: Message, stem: str) -> str:
         return f"{stem}{message.direction.title()}Frame"
 
+    def other(message: Message) -> str:
+        stem = message.payload if message.payload_named else pascal_case(message.type)
+        return named(message, stem)
+
     messages = [message for page in spec.pages for message in page.messages]
-    usual = [named(message, pascal_case(message.type)) for message in messages]
+    usual = [named(message, readable_case(message.type)) for message in messages]
     uses = Counter([*usual, *spec.shapes])
     return {
-        (message.direction, message.type): named(message, message.payload)
-        if uses[name] > 1 and message.payload_named
-        else name
+        (message.direction, message.type): name if uses[name] == 1 else other(message)
         for message, name in zip(messages, usual, strict=True)
     }
 

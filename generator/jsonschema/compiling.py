@@ -42,5 +42,6 @@ def gate(schema: Schema, on_ref: type[Any] | None = None) -> Gate:
         _for_rust(schema, "x-ref" if on_ref else "$ref"),
         keywords={"x-ref": on_ref} if on_ref else None,
         pattern_options=RegexOptions(syntax="engine"),
+        validate_formats=False,
         offline=True,
     ).is_valid

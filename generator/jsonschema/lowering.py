@@ -18,6 +18,7 @@ from ..model.types import (
     NullType,
     NumberType,
     ObjectType,
+    OtherTag,
     Ref,
     StringType,
     Type,
@@ -50,6 +51,9 @@ def _keywords(constraint: c.Constraint) -> Schema:
             return {"minItems": count}
         case c.MaxItems(count):
             return {"maxItems": count}
+        case c.Format(value=name, checked=checked):
+            # Validators differ on `format`, and most take it for a note. The pattern binds all.
+            return {"format": name, "pattern": checked.pattern} if checked else {"format": name}
         case _:
             assert_never(constraint)
 
@@ -82,7 +86,9 @@ class Schemas:
                 return {"const": value}
             case EnumType(values=values, open=is_open):
                 listed = [each.value for each in values]
-                return {"type": "string", "examples" if is_open else "enum": listed}
+                return {**self.of_type(type_.base), "examples" if is_open else "enum": listed}
+            case OtherTag(known=known):
+                return {**self.of_type(type_.base), "not": {"enum": list(known)}}
             case ListType(item=item):
                 return {"type": "array", "items": self.of_type(item), **bounds}
             case MapType(value=AnyType()):
@@ -108,26 +114,49 @@ class Schemas:
         return {"title": message.type, **notes(message), **schema}
 
     def of_frames(self, direction: Direction) -> Schema:
-        """Any frame of one direction.
+        """Any frame of one direction."""
+        tagged, untagged = self.spec.tagged(direction), self.spec.untagged(direction)
+        if not untagged:
+            return self.of_tagged_frames(direction)
+        others = {"anyOf": self.of_untagged_frames(direction)}
+        if not tagged:
+            return others
+        tag = self.spec.framings[direction].tag
+        named = {"type": "object", "properties": {tag: {"enum": list(tagged)}}, "required": [tag]}
+        return {"if": named, "then": self.of_tagged_frames(direction), "else": others}
 
-        The type selects the payload through `if`, so that a validator reports why a frame fails
-        as its own type, and not as each of the others.
-        """
-        messages = self.spec.messages[direction]
-        framing = self.spec.framings[direction]
-        tag = framing.tag
-        schema = self.of_object(framing.unknown_frame)
+    def of_untagged_frames(self, direction: Direction) -> list[Schema]:
+        """What a frame may be if its tag names no message."""
+        return [self.of_type(self.spec.frame_type(each)) for each in self.spec.untagged(direction)]
+
+    def of_tagged_frames(self, direction: Direction) -> Schema:
+        """The tag selects the rest through `if`, so that a validator reports why a frame fails as
+        its own type, and not as each of the others."""
+        framing, messages = self.spec.framings[direction], self.spec.tagged(direction)
+        tag, unknown = framing.tag, framing.unknown_frame
+        schema = self.of_object(unknown)
         # An empty `enum` or `allOf` is not a valid schema.
         schema["properties"][tag] = {"enum": list(messages)} if messages else False
         if messages:
             schema["allOf"] = schema.get("allOf", []) + [
                 {
                     "if": {"properties": {tag: {"const": type_}}, "required": [tag]},
-                    "then": {"properties": {framing.payload: self.of_type(Ref(message.payload))}},
+                    "then": self._beyond(unknown, self.spec.frame_type(message), tag),
                 }
                 for type_, message in messages.items()
             ]
         return schema
+
+    def _beyond(self, unknown: ObjectType, frame: Type, tag: str) -> Schema:
+        """What one type's frame demands beyond what every frame does."""
+        assert isinstance(frame, ObjectType)
+        if unknown.open:
+            return self.of_object(frame)
+        pairs = zip(unknown.fields, frame.fields, strict=True)
+        own = [(any_, field) for any_, field in pairs if any_ != field and field.name != tag]
+        schema: Schema = {"properties": {field.name: self._of_field(field) for _, field in own}}
+        required = [field.name for any_, field in own if any_.optional and not field.optional]
+        return {**schema, "required": required} if required else schema
 
     def standalone(self, schema: Schema, *types: Type) -> Schema:
         """The schema with every shape that these types reach, so that it needs no other file."""
@@ -143,12 +172,24 @@ class Schemas:
         if required := [field.name for field in type_.fields if not field.optional]:
             schema["required"] = required
         if type_.exactly_one_of:
-            schema["oneOf"] = [{"required": [name]} for name in type_.exactly_one_of]
-        return {**schema, "additionalProperties": False}
+            fields = {field.name: field for field in type_.fields}
+            schema["oneOf"] = [self.of_presence(fields[name]) for name in type_.exactly_one_of]
+        if type_.open:
+            schema["properties"] |= {name: False for each in type_.fields for name in each.formerly}
+        return {**schema, "additionalProperties": type_.open}
+
+    def of_presence(self, field: Field) -> Schema:
+        """That an object has the field."""
+        return has_value(field, field.name)
 
     def _of_field(self, field: Field) -> Schema:
-        schema = {**notes(field), **self.of_type(field.type)}
+        schema = {**notes(field), **self.of_type(field.wire_type)}
         return {**schema, "default": field.default.value} if field.default else schema
+
+
+def has_value(field: Field, key: str) -> Schema:
+    not_null = {"properties": {key: {"not": {"type": "null"}}}} if field.null_is_absent else {}
+    return {"required": [key], **not_null}
 
 
 class JavaScriptSchemas(Schemas):
@@ -168,10 +209,12 @@ class JavaScriptSchemas(Schemas):
 
 
 def prose(part: Field | Shape | Message) -> str:
-    """A doc with the unit and the deprecation, for outputs that have no other place for them."""
+    """A doc with the unit and the warnings, for outputs that have no other place for them."""
     paragraphs = [part.doc.strip()]
     if isinstance(part, Field) and part.unit:
         paragraphs.append(f"Unit: {part.unit}.")
+    if part.unstable:
+        paragraphs.append("Unstable: it may change without notice.")
     if part.deprecated:
         paragraphs.append(f"Deprecated: {part.deprecated.strip()}")
     return "\n\n".join(filter(None, paragraphs))
@@ -188,6 +231,6 @@ def frames_schema(spec: Spec, direction: Direction, schemas: Schemas | None = No
     title = f"{spec.protocol.name} {direction}"
     return schemas.standalone(
         {"title": title, **schemas.of_frames(direction)},
-        ObjectType(spec.envelopes[direction]),
-        *(Ref(message.payload) for message in spec.messages[direction].values()),
+        spec.framings[direction].unknown_frame,
+        *map(spec.frame_type, spec.messages[direction].values()),
     )

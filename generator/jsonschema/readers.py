@@ -4,18 +4,15 @@ from dataclasses import dataclass
 
 from ..model.reading import EXACT, Reading
 from ..model.spec import Direction, Message, Spec
-from ..model.types import ObjectType
-from .lowering import Schema, Schemas, frames_schema
+from ..model.types import Field, ObjectType
+from .lowering import Schema, Schemas, frames_schema, has_value
 
 NOW_NAMED = "x-now-named"
 """Annotates a former name with the current one."""
 
 
 def reader_schema(spec: Spec, direction: Direction, reading: Reading) -> Schema:
-    schema = frames_schema(spec, direction, _ReaderSchemas(spec, reading=reading))
-    if reading.tolerant:
-        schema["properties"][spec.framings[direction].tag] = {"type": "string"}
-    return schema
+    return frames_schema(spec, direction, _ReaderSchemas(spec, reading=reading))
 
 
 def frame_schema(spec: Spec, message: Message, reading: Reading) -> Schema:
@@ -34,29 +31,41 @@ def envelope_schema(spec: Spec, direction: Direction, reading: Reading) -> Schem
 class _ReaderSchemas(Schemas):
     reading: Reading = EXACT
 
+    def of_tagged_frames(self, direction: Direction) -> Schema:
+        schema = super().of_tagged_frames(direction)
+        if self.reading.tolerant:
+            schema["properties"][self.spec.framings[direction].tag] = {"type": "string"}
+        return schema
+
+    def of_untagged_frames(self, direction: Direction) -> list[Schema]:
+        known = super().of_untagged_frames(direction)
+        unknown = self.of_object(self.spec.framings[direction].unknown_frame)
+        return [*known, unknown] if self.reading.tolerant else known
+
+    def of_presence(self, field: Field) -> Schema:
+        ways = [has_value(field, name) for name in self.reading.names(field)]
+        return {"anyOf": ways} if ways[1:] else ways[0]
+
     def of_object(self, type_: ObjectType) -> Schema:
         schema = super().of_object(type_)
-        schema["additionalProperties"] = self.reading.tolerant
+        schema["additionalProperties"] = takes_others = self.reading.takes_other_keys(type_)
         rules = []
         for field in type_.fields:
             names = self.reading.names(field)
             for index, former in enumerate(names[1:], 1):
                 schema["properties"][former] = {NOW_NAMED: field.name}
                 twice = f"a former name of {field.name!r}, which is given more than once"
-                repeated = self.reading.tolerant or {"not": {}, "description": twice}
+                repeated = takes_others or {"not": {}, "description": twice}
                 rules.append(
                     {
                         "if": _any_present(names[:index]),
                         "then": {"properties": {former: repeated}},
-                        "else": {"properties": {former: self.of_type(field.type)}},
+                        "else": {"properties": {former: self.of_type(field.wire_type)}},
                     }
                 )
             if names[1:] and not field.optional:
                 schema["required"].remove(field.name)
                 rules.append({"if": _any_present(names), "else": {"required": [field.name]}})
-        chosen = [field for field in type_.fields if field.name in type_.exactly_one_of]
-        if any(field.formerly for field in chosen):
-            schema["oneOf"] = [_any_present(self.reading.names(field)) for field in chosen]
         return {**schema, "allOf": rules} if rules else schema
 
 

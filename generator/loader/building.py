@@ -1,45 +1,57 @@
 """Documents to the model. The result means something only if no problem was reported."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 
-from ..casing import composed
+from ..casing import composed, readable_case
 from ..errors import Position
-from ..model.framing import Framing
 from ..model.spec import DIRECTIONS, Direction, Message, Page, Protocol, Shape, Spec
-from ..model.types import AnyType, Field, Json, Ref, Type
+from ..model.types import AnyType, Json, Ref, Type
+from .completion import completed
 from .definitions import Definitions
-from .names import Entry, check_entries, check_protocol_name
+from .entries import Entry, find_entries, is_object
+from .framing import build_framing, check_frames
+from .names import check_entries, check_protocol_name
 from .nodes import Node
+from .replies import with_replies
 from .report import Report, place
 from .scalars import distinct, options, prose
 from .structure import check_structure
 from .values import check_values
 
-_SECTIONS: dict[str, Direction | None] = {"events": "event", "commands": "command", "shapes": None}
+_OBJECT_KEYS = ("fields", "extends", "exactly_one_of", "open", "reserved")
+# For each key that names a shape: what that shape is, and the keys that it leaves no room for.
+_NAMES_A_SHAPE = {
+    "frame": ("the whole frame", (*_OBJECT_KEYS, "data", "example_envelope")),
+    "data": ("the whole payload", _OBJECT_KEYS),
+}
 
 
 def build_spec(documents: Mapping[str, Node], folder: str, report: Report) -> Spec:
-    entries = {file: list(_entries(document)) for file, document in documents.items()}
-    protocol, position = _find_protocol(documents, report)
-    builder = _Builder([entry for each in entries.values() for entry in each], protocol, report)
+    by_file = find_entries(documents)
+    entries = [entry for each in by_file.values() for entry in each]
+    node, position = _find_protocol(documents, report)
+    protocol = _protocol(node, position, report)
+    check_entries(entries, protocol.reserved, report)
+    builder = _Builder(entries, node, report)
     pages = [
-        builder.page(file, document, entries[file])
+        builder.page(file, document, by_file[file])
         for file, document in documents.items()
-        if entries[file] or document["title"].text or document["doc"].text or "protocol" in document
+        if by_file[file] or document["title"].text or document["doc"].text or "protocol" in document
     ]
-    framings = {each: Framing(position, builder.envelopes[each]) for each in DIRECTIONS}
-    spec = Spec(_protocol(protocol, position, report), framings, tuple(pages), folder)
-    unusable = check_structure(spec, builder.types, report)
-    check_values(spec, builder.types.claims, unusable, report)
-    return spec
-
-
-def _entries(document: Node) -> Iterator[Entry]:
-    for section, _, body in document.pairs():
-        if section in _SECTIONS:
-            yield from (Entry(_SECTIONS[section], *pair) for pair in body.pairs())
+    types = builder.types
+    spec = Spec(protocol, builder.framings, tuple(pages), folder)
+    spec = completed(check_structure(spec, types, report))
+    before = len(report.problems)
+    check_frames(spec, types.unsound, report)
+    # A frame that does not fit its layout has no type for a reply's paths to follow.
+    if len(report.problems) == before:
+        commands = {each.key: each.node for each in entries if each.kind == "command"}
+        spec = with_replies(spec, node, commands, types)
+    check_values(spec, types.claims, report)
+    return replace(spec, notices=tuple(sorted(set(report.notices))))
 
 
 def _find_protocol(documents: Mapping[str, Node], report: Report) -> tuple[Node, Position]:
@@ -66,27 +78,18 @@ def _protocol(node: Node, position: Position, report: Report) -> Protocol:
         doc=prose(node["doc"], report),
         readers="tolerant" if node["readers"].text == "tolerant" else "strict",
         stored_events=node["stored_events"].scalar is not False,
+        null_is_absent=node.flag("null_is_absent"),
+        reserved=tuple(distinct(node["reserved"], report)),
     )
 
 
 class _Builder:
     def __init__(self, entries: list[Entry], protocol: Node, report: Report) -> None:
         self._report = report
-        check_entries(entries, report)
         self._events = dict.fromkeys(entry.key for entry in entries if entry.kind == "event")
-        self._owners: dict[str, Entry] = {}
-        self._contested = set()
-        for entry in entries:
-            name = entry.shape_name
-            if name is not None and self._owners.setdefault(name, entry) is not entry:
-                self._contested.add(name)
-        self.types = Definitions(self._owners, report)
-        envelopes = protocol["envelopes"]
+        self.types = Definitions(entries, report)
         self._envelopes_whole = not any(node.damaged for node in protocol.walk())
-        self.envelopes: dict[Direction, tuple[Field, ...]] = {
-            direction: self.types.fields(envelopes[direction], Framing(protocol.position).keys)
-            for direction in DIRECTIONS
-        }
+        self.framings = {each: build_framing(protocol, each, self.types) for each in DIRECTIONS}
 
     def page(self, file: str, document: Node, entries: list[Entry]) -> Page:
         stem = re.sub(r"[-_\s]+", " ", PurePosixPath(composed(file)).stem).strip()
@@ -104,33 +107,22 @@ class _Builder:
 
     def _shape(self, entry: Entry, name: str) -> Shape:
         node = entry.node
-        type_ = self.types.shape(name, entry.position, node, is_payload=entry.kind is not None)
-        if name in self._contested:
-            self.types.unsound.add(name)
-            type_ = AnyType()
         return Shape(
             name=name,
-            type=type_,
+            type=self.types.shape(entry, name),
             position=entry.position,
             doc=prose(node["doc"], self._report),
             deprecated=prose(node["deprecated"], self._report),
             examples=() if entry.kind else self._examples(node, Ref(name)),
             declared_by=(entry.kind, entry.key) if entry.kind else None,
+            written_in=entry.written_in,
+            extends=self.types.bases(node),
+            unstable=node.flag("unstable"),
         )
 
     def _message(self, entry: Entry, direction: Direction) -> Message:
         node, report = entry.node, self._report
-        payload = entry.shape_name or node["data"].text
-        payload_type: Type = Ref(payload)
-        if payload not in self._owners:
-            report.unknown(node["data"].position, "shape", payload, self._owners)
-            payload_type = AnyType()
-        for key in ("fields", "exactly_one_of"):
-            if key in node and "data" in node:
-                report.add(
-                    node.key(key), f"'data' names the whole payload, so '{key}' cannot be set"
-                )
-                payload_type = AnyType()
+        payload, payload_type = self._payload(entry)
         lands_as = distinct(node["lands_as"], report)
         for event, listed in lands_as.items():
             if event not in self._events:
@@ -145,17 +137,41 @@ class _Builder:
             deprecated=prose(node["deprecated"], report),
             examples=self._examples(node, payload_type),
             example_envelope=self._example_envelope(node["example_envelope"], direction),
-            ephemeral=node["ephemeral"].scalar is True,
+            ephemeral=node.flag("ephemeral"),
             scope=node["scope"].text or None,
             lands_as=tuple(lands_as),
             refusals={code: prose(doc, report) for code, _, doc in node["refusals"].pairs()},
+            returns=self._returns(entry),
+            whole_frame="frame" in node,
+            unstable=node.flag("unstable"),
+        )
+
+    def _payload(self, entry: Entry) -> tuple[str, Type]:
+        """The name of the message's shape, and the type to check its examples against."""
+        if entry.shape_name is not None:
+            return entry.shape_name, Ref(entry.shape_name)
+        node = entry.node
+        key = next(filter(node.__contains__, _NAMES_A_SHAPE))
+        what, excluded = _NAMES_A_SHAPE[key]
+        name = self.types.shape_named(node[key])
+        for other in (clashing := list(filter(node.__contains__, excluded))):
+            self._report.add(node.key(other), f"'{key}' names {what}, so '{other}' cannot be set")
+        return name or node[key].text, Ref(name) if name and not clashing else AnyType()
+
+    def _returns(self, entry: Entry) -> Type | None:
+        node = entry.node
+        if "returns" not in node:
+            return None
+        owner, at = readable_case(entry.key), node.key("returns")
+        return self.types.type_in(
+            owner, "result" if is_object(node["returns"]) else "returns", at, node["returns"]
         )
 
     def _examples(self, node: Node, type_: Type) -> tuple[Json, ...]:
         return tuple(self.types.value("example", type_, each) for each in node["examples"])
 
     def _example_envelope(self, node: Node, direction: Direction) -> dict[str, Json]:
-        types = {field.name: field.type for field in self.envelopes[direction]}
+        types = {field.name: field.type for field in self.framings[direction].envelope}
         values = {}
         for name, position, value in node.pairs():
             if name in types:

@@ -5,7 +5,9 @@ import math
 from typing import Any, get_args
 
 from .. import patterns
+from ..errors import quoted
 from ..model.constraints import Constraint, ListConstraint, NumberConstraint, StringConstraint
+from ..model.formats import CHECKED_FORMATS
 from ..model.types import ListType, NumberType, StringType, Type, UnionType, members_of
 from .nodes import Node
 from .report import Report
@@ -57,6 +59,10 @@ def _limited(type_: Type, written: list[str], node: Node, report: Report) -> Typ
             except patterns.PatternError as error:
                 report.add(node[key].position, str(error))
                 return type_
+        elif key == "format":
+            if reason := _misplaced_format(value, type_, node):
+                report.add(node[key].position, reason)
+                return type_
         elif not isinstance(type_, NumberType):
             values[key] = int(value)
         elif reason := _inexact(value, type_.integer):
@@ -68,6 +74,16 @@ def _limited(type_: Type, written: list[str], node: Node, report: Report) -> Typ
         report.add(node.key(list(values)[-1]), reason)
         return type_
     return limited
+
+
+def _misplaced_format(name: str, type_: Type, node: Node) -> str:
+    if name not in CHECKED_FORMATS:
+        return ""
+    if not isinstance(type_, StringType):
+        return f"{quoted(name)} is a format of strings; for a number, say what it counts in 'unit'"
+    if "pattern" in node:
+        return f"{quoted(name)} is checked as a pattern, and a string has one; keep either"
+    return ""
 
 
 def _inexact(bound: int | float, integer: bool) -> str:

@@ -1,32 +1,41 @@
 """The types of fields and shapes. What cannot be built becomes `any`, which upsets no check."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
+from ..casing import pascal_case
 from ..errors import Position, quoted
 from ..model.types import (
     AnyType,
     ConstType,
-    EnumType,
-    EnumValue,
     Field,
     Given,
     Json,
     ObjectType,
+    OtherTag,
     Ref,
     Type,
     members_of,
 )
 from .constraints import with_constraints
+from .entries import Entry, is_object, name_in_place
+from .enums import build_enum
 from .expressions import BUILT_IN, ExpressionError, parse_type, union_of
-from .names import check_field_names
+from .names import check_field_names, is_reserved
 from .nodes import Node
 from .report import Report
 from .scalars import data, distinct, options, prose
 
-_FIELD_KINDS = ("type", "enum", "const")
+MAX_EXTENDS_CHAIN = 32
+MAX_INHERITED_FIELDS = 500_000
+_FIELD_KINDS = ("type", "enum", "const", "fields")
 _SHAPE_KINDS = ("fields", "type", "enum", "const", "one_of")
-_GOES_WITH = {"open": "enum", "tag": "one_of", "exactly_one_of": "fields"}
+_GOES_WITH = {
+    "open": ("enum", "fields", "one_of"),
+    "reserved": ("enum", "fields"),
+    "tag": ("one_of",),
+    "exactly_one_of": ("fields",),
+    "name": ("fields",),
+}
 
 
 @dataclass(frozen=True)
@@ -44,44 +53,73 @@ class Tagged:
     members: list[tuple[Type, Position]]
 
 
-@dataclass
 class Definitions:
     """Builds types, and gathers what can only be checked against the whole spec."""
 
-    shape_names: Collection[str]
-    report: Report
-    claims: list[Claim] = field(default_factory=list)
-    tagged: list[Tagged] = field(default_factory=list)
-    unsound: set[str] = field(default_factory=set)
-    """Shapes in which some part is not what its author meant."""
-    _stand_ins: int = 0
+    def __init__(self, entries: list[Entry], report: Report) -> None:
+        self.report = report
+        self.claims: list[Claim] = []
+        self.tagged: list[Tagged] = []
+        self.unsound: set[str] = set()
+        """Shapes in which some part is not what its author meant."""
+        self.owners: dict[str, Entry] = {}
+        self._contested = set()
+        for entry in entries:
+            name = entry.shape_name
+            if name is not None and self.owners.setdefault(name, entry) is not entry:
+                self._contested.add(name)
+        # The payload of `RUN_STARTED` may be named with its capitals kept, too.
+        self._spellings = {
+            pascal_case(entry.key): name
+            for name, entry in self.owners.items()
+            if entry.kind and "name" not in entry.node
+        } | {name: name for name in self.owners}
+        self._built: dict[Entry, Type] = {}
+        self._building: list[str] = []
+        self._generations: dict[str, int] = {}
+        self._stand_ins = self._inherited = 0
 
-    def shape(self, name: str, position: Position, node: Node, *, is_payload: bool) -> Type:
-        before = self._stand_ins
-        if is_payload:
-            type_ = self._object(node)
-            type_ = self._stand_in() if node.damaged else type_
-        else:
-            type_ = self._definition(name, position, node, _SHAPE_KINDS)
-        if self._stand_ins > before:
-            self.unsound.add(name)
-        return type_
+    def shape_named(self, node: Node) -> str | None:
+        if node.text not in self._spellings:
+            self.report.unknown(node.position, "shape", node.text, self.owners)
+        return self._spellings.get(node.text)
 
-    def fields(self, node: Node, taken: Collection[str] = ()) -> tuple[Field, ...]:
-        """`taken` are the keys that the object has beside these fields."""
-        fields = tuple(
-            self._field(name, self._definition(name, at, body, _FIELD_KINDS), at, body)
+    def shape(self, entry: Entry, name: str) -> Type:
+        if entry not in self._built:
+            before = self._stand_ins
+            self._building.append(name)
+            if entry.kind or entry.written_in:
+                type_ = self._object(name, entry.node)
+            else:
+                type_ = self._definition(name, entry.position, entry.node, _SHAPE_KINDS)
+            self._building.pop()
+            if name in self._contested or entry.node.damaged:
+                type_ = self._stand_in()
+            if self._stand_ins > before:
+                self.unsound.add(name)
+            self._built[entry] = type_
+        return self._built[entry]
+
+    def bases(self, node: Node) -> tuple[str, ...]:
+        return tuple(self._spellings.get(each.text, each.text) for each in _listed(node["extends"]))
+
+    def fields(self, owner: str, node: Node) -> tuple[Field, ...]:
+        return tuple(
+            self._field(name, self.type_in(owner, name, at, body), at, body.expanded())
             for name, at, body in node.pairs()
         )
-        check_field_names(fields, taken, self.report)
-        return fields
+
+    def type_in(self, owner: str, key: str, at: Position, node: Node) -> Type:
+        """The type that is written under a key of its owner."""
+        in_place = Ref(name_in_place(owner, key, node)) if is_object(node) else None
+        return self._definition(key, at, node.expanded(), _FIELD_KINDS, in_place)
 
     def value(self, what: str, type_: Type, node: Node) -> Json:
         self.claims.append(Claim(what, type_, node))
         return data(node, self.report)
 
     def _field(self, name: str, type_: Type, at: Position, node: Node) -> Field:
-        optional = node["optional"].scalar is True or node.damaged
+        optional = node.flag("optional") or node.damaged
         if "default" in node and not optional:
             message = "'default' says what an absent field means, so it needs 'optional: true'"
             self.report.add(node.key("default"), message)
@@ -103,30 +141,43 @@ class Definitions:
             deprecated=prose(node["deprecated"], self.report),
             formerly=tuple(distinct(node["formerly"], self.report)),
             options=options(node, "python_name"),
+            unstable=node.flag("unstable"),
         )
 
-    def _definition(self, name: str, at: Position, node: Node, kinds: tuple[str, ...]) -> Type:
-        written = [kind for kind in kinds if kind in node]
+    def _definition(
+        self,
+        name: str,
+        at: Position,
+        node: Node,
+        kinds: tuple[str, ...],
+        in_place: Ref | None = None,
+    ) -> Type:
+        written = [kind for kind in kinds if kind in node or (kind == "fields" and is_object(node))]
+        if "enum" in written and "type" in written:
+            written.remove("type")
         if len(written) != 1:
             if written or not node.damaged:
                 has = f", but has {' and '.join(written)}" if written else ""
                 self.report.add(at, f"{quoted(name)} needs exactly one of {', '.join(kinds)}{has}")
             return self._stand_in()
-        for key, kind in _GOES_WITH.items():
-            if key in node and kind not in node:
-                self.report.add(node.key(key), f"'{key}' only goes with '{kind}'")
+        for key, partners in _GOES_WITH.items():
+            if key in node and written[0] not in partners:
+                listed = " or ".join(f"'{each}'" for each in partners if each in kinds)
+                self.report.add(node.key(key), f"'{key}' only goes with {listed}")
         before = self._stand_ins
         match written[0]:
             case "type":
                 type_ = self._expression(node["type"])
             case "enum":
-                type_ = self._enum(node)
+                type_ = build_enum(node, self.report) or self._stand_in()
             case "const":
                 type_ = self._const(node["const"])
             case "one_of":
                 type_ = self._one_of(node)
+            case _ if in_place:
+                type_ = in_place if in_place.name in self.owners else self._stand_in()
             case _:
-                type_ = self._object(node)
+                type_ = self._object(name, node)
         if self._stand_ins == before:
             type_ = with_constraints(type_, node, self.report)
         return self._stand_in() if node.damaged else type_
@@ -137,9 +188,9 @@ class Definitions:
 
     def _expression(self, node: Node) -> Type:
         def shape(name: str) -> Type:
-            if name in self.shape_names:
-                return Ref(name)
-            self.report.unknown(node.position, "type", name, [*BUILT_IN, *self.shape_names])
+            if name in self._spellings:
+                return Ref(self._spellings[name])
+            self.report.unknown(node.position, "type", name, [*BUILT_IN, *self.owners])
             return self._stand_in()
 
         try:
@@ -147,14 +198,6 @@ class Definitions:
         except ExpressionError as error:
             self.report.add(node.position, str(error))
             return self._stand_in()
-
-    def _enum(self, node: Node) -> Type:
-        listed = node["enum"]
-        values = [EnumValue(value) for value in distinct(listed, self.report)]
-        values += (EnumValue(value, prose(doc, self.report)) for value, _, doc in listed.pairs())
-        if listed.damaged:
-            return self._stand_in()
-        return EnumType(tuple(values), open=node["open"].scalar is True)
 
     def _const(self, node: Node) -> Type:
         value = data(node, self.report)
@@ -176,19 +219,95 @@ class Definitions:
         tag = node["tag"].text if "tag" in node else None
         if tag is not None:
             self.tagged.append(Tagged(tag, members))
-        return union_of((member for member, _ in members), tag)
+        types = [member for member, _ in members]
+        if node.flag("open") and tag is None:
+            self.report.add(
+                node.key("open"), "an open union needs a 'tag', to know a new member by"
+            )
+        elif node.flag("open") and tag is not None:
+            # The known tags are filled in once every member is built.
+            types.append(ObjectType((Field(tag, OtherTag(()), node.key("open")),), open=True))
+        return union_of(types, tag)
 
-    def _object(self, node: Node) -> Type:
-        fields = {each.name: each for each in self.fields(node["fields"])}
-        if node["fields"].damaged or node["exactly_one_of"].damaged:
+    def _object(self, name: str, node: Node) -> Type:
+        bases = {each.text: self._base(name, each) for each in _listed(node["extends"])}
+        own = self.fields(name, node["fields"])
+        sound = [each for each in bases.values() if each]
+        if len(sound) < len(bases) or any(
+            node[key].damaged for key in ("fields", "extends", "exactly_one_of")
+        ):
             return self._stand_in()
-        choices = distinct(node["exactly_one_of"], self.report)
-        for name, choice in choices.items():
+        fields = {each.name: each for base in (*sound, ObjectType(own)) for each in base.fields}
+        check_field_names(tuple(fields.values()), (), self.report)
+        reserved = [each for base in sound for each in base.reserved]
+        reserved += distinct(node["reserved"], self.report)
+        for taken in fields.keys() & reserved:
+            self.report.add(fields[taken].position, is_reserved(taken))
+        choices = self._choices(node, sound, fields)
+        if choices is None:
+            return self._stand_in()
+        is_open = node.flag("open") if "open" in node else any(base.open for base in sound)
+        return ObjectType(tuple(fields.values()), choices, is_open, tuple(dict.fromkeys(reserved)))
+
+    def _choices(
+        self, node: Node, bases: list[ObjectType], fields: dict[str, Field]
+    ) -> tuple[str, ...] | None:
+        """The object's `exactly_one_of`: its own, or else the one that it inherits."""
+        places = {k: v.position for k, v in distinct(node["exactly_one_of"], self.report).items()}
+        inherited = {base.exactly_one_of for base in bases if base.exactly_one_of}
+        if inherited and not places:
+            places = dict.fromkeys(inherited.pop(), node.key("extends"))
+            if inherited:
+                message = (
+                    "these shapes each have an 'exactly_one_of'; write here the one that holds"
+                )
+                self.report.add(node.key("extends"), message)
+                return None
+        for name, position in places.items():
             if name not in fields:
-                self.report.unknown(choice.position, "field", name, fields)
+                self.report.unknown(position, "field", name, fields)
             elif not fields[name].optional:
                 message = f"{quoted(name)} is in 'exactly_one_of', so it needs 'optional: true'"
-                self.report.add(choice.position, message)
-        if not all(name in fields and fields[name].optional for name in choices):
-            return self._stand_in()
-        return ObjectType(tuple(fields.values()), tuple(choices))
+                self.report.add(position, message)
+        sound = all(name in fields and fields[name].optional for name in places)
+        return tuple(places) if sound else None
+
+    def _base(self, heir: str, node: Node) -> ObjectType | None:
+        """A shape that `heir` extends, with each field marked as inherited. None if refused."""
+        if not (name := self.shape_named(node)):
+            return None
+        if name in self._building:
+            route = " -> ".join([*self._building[self._building.index(name) :], name])
+            message = (
+                f"{quoted(name)} extends itself ({route}); move the shared fields to a new shape"
+            )
+            self.report.add(node.position, message)
+            return None
+        too_deep = len(self._building) > MAX_EXTENDS_CHAIN
+        type_ = AnyType() if too_deep else self.shape(self.owners[name], name)
+        generation = self._generations.get(name, 0) + 1
+        if too_deep or generation > MAX_EXTENDS_CHAIN:
+            message = f"'extends' is chained deeper than the limit of {MAX_EXTENDS_CHAIN}"
+            self.report.add(node.position, message)
+            return None
+        if not isinstance(type_, ObjectType):
+            if name not in self.unsound:
+                message = f"{quoted(name)} has no 'fields' to extend; name a shape that has"
+                self.report.add(node.position, message)
+            return None
+        if self._inherited > MAX_INHERITED_FIELDS:
+            return None
+        self._inherited += len(type_.fields)
+        if self._inherited > MAX_INHERITED_FIELDS:
+            message = f"'extends' repeats more than the limit of {MAX_INHERITED_FIELDS:,} fields"
+            self.report.add(node.position, message)
+        self._generations[heir] = max(generation, self._generations.get(heir, 0))
+        fields = (
+            replace(each, inherited_from=each.inherited_from or name) for each in type_.fields
+        )
+        return replace(type_, fields=tuple(fields))
+
+
+def _listed(node: Node) -> list[Node]:
+    """One name, or a list of them."""
+    return [node] if node.text else list(node)

@@ -2,51 +2,29 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 
 from ..casing import pascal_case
 from ..errors import Position, quoted
-from ..model.spec import Direction
 from ..model.types import Field
+from .entries import Entry
 from .nodes import Node
 from .report import Report, place
 
 MAX_NAME_LENGTH = 128
 _SHAPE_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")
-_FILE_NAME = re.compile(r"(?!.*\.\.)[A-Za-z0-9_][A-Za-z0-9_.:@+-]*")
+# Both become file names.
+_PROTOCOL_NAME = re.compile(r"(?!.*\.\.)[A-Za-z0-9_][A-Za-z0-9_.:@+-]*")
+_MESSAGE_TYPE = re.compile(r"(?!.*\.\.)[A-Za-z0-9_/$][A-Za-z0-9_/$.:@+-]*")
 
 
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """A shape or a message, as written."""
-
-    kind: Direction | None
-    """None for a shape."""
-    key: str
-    position: Position
-    node: Node
-
-    @property
-    def shape_name(self) -> str | None:
-        """The shape that it defines, if any."""
-        if self.kind is None:
-            return self.key
-        if "data" in self.node:
-            return None
-        return self.node["name"].text or pascal_case(self.key)
-
-    def __str__(self) -> str:
-        return f"{self.kind or 'shape'} {quoted(self.key)}"
-
-
-def check_entries(entries: list[Entry], report: Report) -> None:
+def check_entries(entries: list[Entry], reserved: Collection[str], report: Report) -> None:
     """Reports names that are not allowed, and those that are defined twice."""
     owners: dict[tuple[str, str], Entry] = {}
     for entry in entries:
         if entry.kind is None:
             _check_shape_name(entry.key, entry.position, report)
         else:
-            _check_file_name(f"the {entry.kind}'s type", entry.key, entry.position, report)
+            _check_type(entry, reserved, report)
             if "name" in entry.node:
                 _check_shape_name(entry.node["name"].text, entry.node["name"].position, report)
         # A damaged message may have lost the `name` or `data` that keeps it apart.
@@ -66,12 +44,14 @@ def _names_taken(entry: Entry) -> Iterator[tuple[str, str]]:
 
 
 def _clash(entry: Entry, first: Entry, what: str, name: str) -> str:
-    if (entry.kind, entry.key) == (first.kind, first.key):
+    in_place = entry.written_in or first.written_in
+    if (entry.kind, entry.key) == (first.kind, first.key) and not in_place:
         return f"{entry} is defined twice; it is also at {place(first.position)}"
     both = f"{entry} and {first} at {place(first.position)}"
     if what != "shape":
         return f"{both} would share a file; types must differ in more than case"
     advice = "give a message its own 'name:', or a shape as its 'data:'"
+    advice = "give the object a 'name:'" if in_place else advice
     return f"{both} both need the shape name {quoted(name)}; {advice}"
 
 
@@ -80,7 +60,8 @@ def check_field_names(fields: tuple[Field, ...], taken: Collection[str], report:
     for field in fields:
         subject = f"field {quoted(field.name)}"
         if clashes := [key for key in taken if key in (field.name, *field.formerly)]:
-            message = f"{subject} clashes with the '{clashes[0]}' that every frame has"
+            message = f"{subject} clashes with the '{clashes[0]}' that every frame has; "
+            message += "rename it, or choose other keys under 'protocol.frames'"
             report.add(field.position, message)
         for former in field.formerly:
             if owner := by_key.get(former):
@@ -95,7 +76,13 @@ def check_field_names(fields: tuple[Field, ...], taken: Collection[str], report:
 def check_protocol_name(protocol: Node, report: Report) -> None:
     if "name" in protocol:
         name = protocol["name"]
-        _check_file_name("the protocol's name", name.text, name.position, report)
+        if not _PROTOCOL_NAME.fullmatch(name.text):
+            report.add(
+                name.position,
+                f"the protocol's name {quoted(name.text)} becomes a file name: start it with an "
+                "ASCII letter, a digit or '_', and use only those and . : @ + - (no '/' or '..')",
+            )
+        _check_length(name.text, name.position, report)
 
 
 def _check_shape_name(name: str, position: Position, report: Report) -> None:
@@ -107,14 +94,22 @@ def _check_shape_name(name: str, position: Position, report: Report) -> None:
     _check_length(name, position, report)
 
 
-def _check_file_name(what: str, name: str, position: Position, report: Report) -> None:
-    if not _FILE_NAME.fullmatch(name):
+def _check_type(entry: Entry, reserved: Collection[str], report: Report) -> None:
+    if not _MESSAGE_TYPE.fullmatch(entry.key):
         report.add(
-            position,
-            f"{what} {quoted(name)} becomes a file name: start it with an ASCII letter, a digit "
-            "or '_', and use only those and . : @ + - (no '/' or '..')",
+            entry.position,
+            f"the {entry.kind}'s type {quoted(entry.key)} becomes a file name: start it with an "
+            "ASCII letter, a digit or one of _ / $, and use only those and . : @ + - (no '..')",
         )
-    _check_length(name, position, report)
+    if entry.key in reserved:
+        report.add(entry.position, is_reserved(entry.key))
+    _check_length(entry.key, entry.position, report)
+
+
+def is_reserved(name: str) -> str:
+    return (
+        f"{quoted(name)} is 'reserved': old frames may give it another meaning; choose a new name"
+    )
 
 
 def _check_length(name: str, position: Position, report: Report) -> None:

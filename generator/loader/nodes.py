@@ -21,7 +21,7 @@ class Node:
     """The start of a comment so close to an unquoted scalar that it may be part of it."""
     items: list[Node] | None = None
     entries: dict[str, Node] | None = None
-    keys: dict[str, Position] | None = None
+    keys: dict[str, Node] | None = None
     damaged: bool = False
     """One of its own entries or items was reported and dropped."""
     size: int = 1
@@ -46,7 +46,14 @@ class Node:
         return node
 
     def key(self, key: str) -> Position:
-        return (self.keys or {}).get(key, self.position)
+        return (self.keys or {}).get(key, self).position
+
+    def flag(self, key: str) -> bool:
+        return self[key].scalar is True
+
+    def expanded(self) -> Node:
+        """`T` is short for `{type: T}`."""
+        return Node(self.position, entries={"type": self}) if self.text else self
 
     def pairs(self) -> Iterator[tuple[str, Position, Node]]:
         for key, value in (self.entries or {}).items():

@@ -158,7 +158,7 @@ class Parser:
 
     def _mapping(self, position: Position, depth: int, in_braces: bool) -> Node:
         entries: dict[str, Node] = {}
-        keys: dict[str, Position] = {}
+        keys: dict[str, Node] = {}
         written: dict[str, Position] = {}
         node = Node(position, entries=entries, keys=keys)
         while not isinstance(event := next(self._events), events.MappingEndEvent):
@@ -179,7 +179,7 @@ class Parser:
                 if name == "<<" and not event.style:
                     self._merge(value, at, entries, keys)
                 else:
-                    entries[name], keys[name] = value, at
+                    entries[name], keys[name] = value, key
                     node.size += key.size
                 continue
             self._report.add(at, problem)
@@ -188,15 +188,15 @@ class Parser:
         return _measured(node, list(entries.values()))
 
     def _merge(
-        self, value: Node, at: Position, entries: dict[str, Node], keys: dict[str, Position]
+        self, value: Node, at: Position, entries: dict[str, Node], keys: dict[str, Node]
     ) -> None:
         """`<<`: a mapping's own keys win, and then the earlier source."""
         for source in [value] if value.items is None else value.items:
             if source.entries is None:
                 raise _Unreadable(at, "'<<' takes a mapping, or a list of mappings")
-            for name, position, merged in source.pairs():
-                entries.setdefault(name, merged)
-                keys.setdefault(name, position)
+            for name, key in (source.keys or {}).items():
+                entries.setdefault(name, source[name])
+                keys.setdefault(name, key)
 
     def _report_syntax(self, error: MarkedYAMLError) -> None:
         position = self._at(error.problem_mark)

@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection
 
-from ..casing import pascal_case
+from ..casing import pascal_case, readable_case
 from ..errors import Position, Problem, quoted
 
 # Each search compares a word with every candidate, so their number is bounded.
@@ -28,6 +28,7 @@ _SYNONYMS = {
 class Report:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
+        self.notices: list[Problem] = []
         self._settled: set[Position] = set()
         self._dropped: set[str] = set()
         self._searches = 0
@@ -43,8 +44,8 @@ class Report:
 
     def mark_dropped(self, text: str) -> None:
         """Notes text that was dropped. Whatever it names may have been defined there."""
-        for word in set(re.findall(r"[\w.:@+-]+", text)):
-            self._dropped.update((word.rstrip(":"), pascal_case(word)))
+        for word in set(re.findall(r"[\w.:@+/$-]+", text)):
+            self._dropped.update((word.rstrip(":"), pascal_case(word), readable_case(word)))
 
     def was_dropped(self, name: str) -> bool:
         return name in self._dropped

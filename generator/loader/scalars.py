@@ -36,6 +36,10 @@ def distinct(nodes: Iterable[Node], report: Report) -> dict[str, Node]:
     return found
 
 
+def is_integer(node: Node) -> bool:
+    return type(node.scalar) is int
+
+
 def options(node: Node, *keys: str) -> dict[str, Option]:
     return {key: Option(node[key].text, node[key].position) for key in keys if key in node}
 

@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 
 from ..errors import Position, quoted
+from ..model.smallest import Sizes
 from ..model.spec import Spec
-from ..model.types import ConstType, ListType, ObjectType, Ref, Type, UnionType, members_of, parts
+from ..model.types import (
+    AnyType,
+    ConstType,
+    ObjectType,
+    Ref,
+    Type,
+    UnionType,
+    members_of,
+    parts,
+)
 from .definitions import Definitions, Tagged
 from .report import Report
 
@@ -16,17 +27,28 @@ MAX_ALIAS_CHAIN = 32
 MAX_ALTERNATIVES = 1000
 
 
-def check_structure(spec: Spec, built: Definitions, report: Report) -> set[str]:
-    """Gives the shapes that no value should be checked against."""
+def check_structure(spec: Spec, built: Definitions, report: Report) -> Spec:
+    """Gives the spec with `any` for each shape that later checks could not follow."""
     counts = _count_alternatives(spec, report)
     unusable = spec.shapes.keys() - counts.keys()
     written = [(shape.type, shape.position) for shape in spec.shapes.values()]
     written += ((each.type, each.position) for side in spec.envelopes.values() for each in side)
+    messages = (message for page in spec.pages for message in page.messages)
+    written += ((each.returns, each.position) for each in messages if each.returns)
     for type_, position in written:
         _check_unions(type_, position, counts, report)
     for tagged in built.tagged:
         _check_tag(tagged, spec, built.unsound | unusable, report)
-    return unusable | _endless(spec, unusable, report)
+    spec = _with_any_for(unusable, spec)
+    return _with_any_for(_endless(spec, report), spec)
+
+
+def _with_any_for(names: set[str], spec: Spec) -> Spec:
+    if not names:
+        return spec
+    return spec.with_shapes(
+        lambda each: replace(each, type=AnyType()) if each.name in names else each
+    )
 
 
 def _count_alternatives(spec: Spec, report: Report) -> dict[str, int]:
@@ -86,7 +108,7 @@ def _check_unions(type_: Type, at: Position, counts: Mapping[str, int], report: 
 
 def _check_tag(tagged: Tagged, spec: Spec, unsound: set[str], report: Report) -> None:
     tag = quoted(tagged.tag)
-    owners: dict[str, str] = {}
+    owners: dict[str | int, str] = {}
     for member, position in tagged.members:
         if not isinstance(member, Ref):
             report.add(position, "each member of a union with a 'tag' must be a shape's name")
@@ -102,81 +124,38 @@ def _check_tag(tagged: Tagged, spec: Spec, unsound: set[str], report: Report) ->
         if field is None:
             hint = report.suggestion(tagged.tag, fields)
             report.add(position, f"{name} has no field {tag}, the union's tag{hint}")
-        elif not (isinstance(field.type, ConstType) and isinstance(field.type.value, str)):
-            report.add(position, f"the tag {tag} of {name} must be a 'const' string")
+        elif not isinstance(field.type, ConstType) or isinstance(field.type.value, bool):
+            report.add(position, f"the tag {tag} of {name} must be a 'const' string or integer")
+        elif any(type(other) is not type(field.type.value) for other in list(owners)[:1]):
+            report.add(position, f"the tags must be all strings or all integers, but see {name}")
         elif field.optional:
             report.add(position, f"the tag {tag} of {name} cannot be optional")
         elif (first := owners.setdefault(field.type.value, name)) != name:
-            report.add(position, f"{name} and {first} both have the tag {quoted(field.type.value)}")
+            report.add(position, f"{name} and {first} both have the tag {field.type.value!r}")
 
 
-@dataclass(eq=False)
-class _Need:
-    """Met once `missing` more of its parts can be written. It then counts for its `whole`."""
-
-    missing: int
-    whole: _Need | str
-
-
-def _endless(spec: Spec, unusable: set[str], report: Report) -> set[str]:
+def _endless(spec: Spec, report: Report) -> set[str]:
     """The shapes that have no finite value."""
-    met: list[_Need | str] = []
-    users: dict[str, list[_Need | str]] = defaultdict(list)
-    asks: dict[str, list[tuple[str, _Need | str]]] = defaultdict(list)
+    sizes = Sizes(spec)
 
-    def require(shape: str, type_: Type, whole: _Need | str) -> None:
+    def blocker(type_: Type) -> str:
+        """An endless shape that this endless type requires."""
         if isinstance(type_, Ref):
-            users[type_.name].append(whole)
-            asks[shape].append((type_.name, whole))
-        elif isinstance(type_, ListType) and type_.limits.min_items:
-            require(shape, type_.item, whole)
-        elif isinstance(type_, UnionType):
-            one = _Need(1, whole)
-            for member in type_.members:
-                require(shape, member, one)
-        elif isinstance(type_, ObjectType):
-            every = _Need(1 + sum(not field.optional for field in type_.fields), whole)
-            choice = _Need(1, every)
-            if not type_.exactly_one_of:
-                met.append(choice)
-            for field in type_.fields:
-                if not field.optional:
-                    require(shape, field.type, every)
-                elif field.name in type_.exactly_one_of:
-                    require(shape, field.type, choice)
-        else:
-            met.append(whole)
+            return type_.name
+        inner = parts(type_)
+        if isinstance(type_, ObjectType):
+            inner = tuple(field.type for field in sizes.fields(type_))
+        return blocker(next(each for each in inner if sizes.of(each) == math.inf))
 
-    for name, shape in spec.shapes.items():
-        if name in unusable:
-            met.append(name)
-        else:
-            require(name, shape.type, name)
-    endless = set(spec.shapes)
-    for each in met:
-        if isinstance(each, str):
-            endless.remove(each)
-            met += users[each]
-        else:
-            each.missing -= 1
-            if each.missing == 0:
-                met.append(each.whole)
-
-    def is_unmet(need: _Need | str) -> bool:
-        return isinstance(need, str) or (need.missing > 0 and is_unmet(need.whole))
-
-    stuck = {
-        name: next(asked for asked, need in asks[name] if asked in endless and is_unmet(need))
-        for name in spec.shapes
-        if name in endless
-    }
+    endless = [name for name in spec.shapes if sizes.of(Ref(name)) == math.inf]
+    stuck = {name: blocker(spec.shapes[name].type) for name in endless}
     for name, route in _cycles(stuck):
         report.add(
             spec.shapes[name].position,
             f"{quoted(name)} requires itself with no way out ({route}); "
             "make a field optional, or allow null or an empty list",
         )
-    return endless
+    return set(endless)
 
 
 def _cycles(following: Mapping[str, str]) -> Iterator[tuple[str, str]]:

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -17,7 +17,7 @@ from .report import Report
 if TYPE_CHECKING:
     from jsonschema import ValidationError
 
-_Path: TypeAlias = Sequence[str | int]
+_Path: TypeAlias = list[str | int]
 
 _KINDS = {
     "object": "a mapping",
@@ -32,9 +32,9 @@ _HABITS = {
     "required": "a field is required unless it has 'optional: true'",
     "nullable": "to allow null, write 'type: T | null'",
     "items": "a list is 'type: T[]'",
-    "additionalProperties": "a map is 'type: map<T>', and 'fields' allows no other key",
+    "additionalProperties": "a map is 'type: map<T>', and 'open: true' allows other keys",
     "$ref": "name a shape under 'type'",
-    "fields": "give an inner object a shape of its own, and name that under 'type'",
+    "allOf": "to add to another shape's fields, name it under 'extends'",
 }
 
 
@@ -69,14 +69,14 @@ def _explain(error: "ValidationError", document: Node, report: Report) -> Iterat
     if error.validator == "additionalProperties":
         known = schema["properties"]
         for key, position, _ in node.pairs():
-            if key not in known:
+            if not _is_known(key, known):
                 hint = _instead(key, known, report)
                 report.add(position, f"unknown key {quoted(key)}{hint}")
                 yield [*path, key]
         return
     subject = _subject(path)
     if error.validator == "required":
-        misspelt = any(key not in schema["properties"] for key, _, _ in node.pairs())
+        misspelt = any(not _is_known(key, schema["properties"]) for key, _, _ in node.pairs())
         if not misspelt and not node.damaged:
             missing = " and ".join(f"'{key}'" for key in rule if key not in node)
             report.add(node.position, f"{subject} needs {missing}")
@@ -98,6 +98,10 @@ def _explain(error: "ValidationError", document: Node, report: Report) -> Iterat
     yield path
 
 
+def _is_known(key: str, known: Collection[str]) -> bool:
+    return key in known or key.startswith("x-")
+
+
 def _instead(key: str, known: Collection[str], report: Report) -> str:
     if key in _HABITS and ("type" in known or "fields" in known):
         return f"; {_HABITS[key]}"
@@ -114,23 +118,35 @@ def _wrong_kind(node: Node, kinds: list[str], path: _Path) -> str:
     wanted = "must be " + " or ".join(_KINDS[kind] for kind in kinds if kind != "null")
     if node.entries is not None or node.items is not None:
         found = "a list" if node.entries is None else "a mapping"
+        if node.items is not None and (path[-1:] == ["type"] or _is_shorthand(kinds)):
+            members = " | ".join(each.text for each in node if each.text) or "A | B"
+            return f'must be text, not a list; write a union as {members}, and a list as "T[]"'
         if "string" in kinds:
             return f"must be text, not {found}; quote text that starts with a bracket or holds ': '"
         return f"{wanted}, not {found}"
     if node.scalar is None and not node.text:
         return f"{wanted}, but is empty"
     hint = ""
-    if "string" in kinds:
+    if _is_shorthand(kinds):
+        hint = f"; for this value alone, write {{const: {node.text}}}"
+    elif node.scalar is None and path[-2:-1] == ["enum"]:
+        hint = (
+            "; to allow null, move the enum to a shape and write 'type: ItsName | null'; "
+            f'for the word, quote it: "{node.text}"'
+        )
+    elif "string" in kinds:
         is_flag = path[-1] == "deprecated"
         hint = "; say what to use instead" if is_flag else f'; quote it: "{node.text}"'
         if node.scalar is None:
             hint += ", or allow null with 'type: T | null'"
     elif "array" in kinds:
         hint = "; put it in [ ]"
-    elif list(path[-2:-1]) == ["fields"]:
-        hint = "; write its type under 'type'"
     shown = quoted(node.text) if isinstance(node.scalar, str) else node.text
     return f"{wanted}, not {shown}{hint}"
+
+
+def _is_shorthand(kinds: list[str]) -> bool:
+    return "object" in kinds and "string" in kinds
 
 
 def _without(node: Node, paths: list[_Path], report: Report) -> Node | None:

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, TypeAlias, assert_never
 
+from .formats import CHECKED_FORMATS, CheckedFormat
+
 Number: TypeAlias = int | float
 
 
@@ -68,14 +70,27 @@ class MaxItems:
     value: int
 
 
-StringConstraint: TypeAlias = Pattern | MinLength | MaxLength
-NumberConstraint: TypeAlias = Minimum | Maximum | ExclusiveMinimum | ExclusiveMaximum
+@dataclass(frozen=True)
+class Format:
+    """One that is checked stands only on a string with no `Pattern`. Any other is a label."""
+
+    key: ClassVar[str] = "format"
+    value: str
+
+    @property
+    def checked(self) -> CheckedFormat | None:
+        return CHECKED_FORMATS.get(self.value)
+
+
+StringConstraint: TypeAlias = Pattern | MinLength | MaxLength | Format
+NumberConstraint: TypeAlias = Minimum | Maximum | ExclusiveMinimum | ExclusiveMaximum | Format
 ListConstraint: TypeAlias = MinItems | MaxItems
 Constraint: TypeAlias = StringConstraint | NumberConstraint | ListConstraint
 
 
 class StringLimits(NamedTuple):
     pattern: str | None = None
+    """The string's own, or that of its checked format."""
     min_length: int = 0
     max_length: int | None = None
 
@@ -90,6 +105,8 @@ class StringLimits(NamedTuple):
                     limits = limits._replace(min_length=length)
                 case MaxLength(length):
                     limits = limits._replace(max_length=length)
+                case Format(checked=checked):
+                    limits = limits._replace(pattern=checked.pattern) if checked else limits
                 case _:
                     assert_never(each)
         return limits
@@ -116,6 +133,8 @@ class NumberLimits(NamedTuple):
                     limits = limits._replace(exclusive_minimum=bound)
                 case ExclusiveMaximum(bound):
                     limits = limits._replace(exclusive_maximum=bound)
+                case Format():
+                    pass
                 case _:
                     assert_never(each)
         return limits

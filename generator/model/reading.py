@@ -1,12 +1,15 @@
 """What a reader takes beyond what a writer may send.
 
 The reader's schema, the search for breaks and the generated decoders all ask here.
+
+A frame is the message that its tag names. Failing that, it is the first whole-frame message that it
+fits exactly, and then the first that it fits under the reading. Only then is its type unknown.
 """
 
 from dataclasses import dataclass
 
 from .spec import Direction, Protocol
-from .types import Field
+from .types import Field, ObjectType
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,9 @@ class Reading:
     def names(self, field: Field) -> tuple[str, ...]:
         """The first of these that is present is the field. Any later one is an unknown key."""
         return (field.name, *field.formerly) if self.former_names else (field.name,)
+
+    def takes_other_keys(self, type_: ObjectType) -> bool:
+        return self.tolerant or type_.open
 
 
 EXACT = Reading()

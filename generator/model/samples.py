@@ -3,11 +3,14 @@
 import functools
 import json
 import math
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple, assert_never
+from collections.abc import Iterator
+from itertools import count
+from typing import assert_never
 
 from .. import patterns
 from ..errors import WiresmithError
+from .formats import CHECKED_FORMATS
+from .smallest import Sizes
 from .spec import Message, Spec
 from .types import (
     AnyType,
@@ -20,10 +23,12 @@ from .types import (
     NullType,
     NumberType,
     ObjectType,
+    OtherTag,
     Ref,
     StringType,
     Type,
     UnionType,
+    members_of,
 )
 
 # Thirty shapes that each require the next twice have no value under a billion parts.
@@ -34,12 +39,8 @@ MAX_DEPTH = 100
 class NoSample(WiresmithError):
     """The type has no value within `MAX_SIZE` and `MAX_DEPTH`."""
 
-
-class _Sample(NamedTuple):
-    value: Json
-    size: int = 1
-    """One for each value inside, and one for each character that `min_length` demands."""
-    depth: int = 0
+    def __str__(self) -> str:
+        return f"the smallest valid value has over {MAX_SIZE:,} parts or {MAX_DEPTH} levels"
 
 
 class Samples:
@@ -47,22 +48,14 @@ class Samples:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._shapes: dict[str, _Sample] = {}
+        self._sizes = Sizes(spec)
         self._string = functools.cache(_string)
-        # Each round revisits only the users of what shrank, so a cycle needs no recursion.
-        pending = list(spec.shapes)
-        while pending:
-            shrunk = [name for name in pending if self._shrink(name)]
-            pending = list(dict.fromkeys(user for name in shrunk for user in spec.used_by[name]))
 
     def smallest(self, type_: Type) -> Json:
-        """A valid value that the caller may change. Raises `NoSample` if all are too large."""
-        sample = self._sample(type_)
-        if sample is None:
-            raise NoSample(
-                f"the smallest valid value has over {MAX_SIZE:,} parts or {MAX_DEPTH} levels"
-            )
-        return _copy(sample.value)
+        """A valid value that the caller may change. Raises `NoSample` if it is too large."""
+        if self._sizes.of(type_) > MAX_SIZE:
+            raise NoSample
+        return self._value(type_, MAX_DEPTH)
 
     def envelope(self, message: Message) -> dict[str, Json]:
         """The required fields of the envelope, and any other that the message gives."""
@@ -75,77 +68,63 @@ class Samples:
                 envelope[field.name] = _copy(given.value) if given else self.smallest(field.type)
         return envelope
 
-    def frames(self, message: Message) -> list[dict[str, Json]]:
+    def frame(self, message: Message, payload: Json) -> Json:
+        """The whole frame around a payload. Raises `NoSample`."""
+        if message.whole_frame:
+            return payload
+        framing = self._spec.framings[message.direction]
+        return framing.frame(message.type, self.envelope(message), payload)
+
+    def frames(self, message: Message) -> list[Json]:
         """A frame for each example of the message, else of its payload, else the smallest one.
 
         There is none if even that is too large.
         """
         examples = message.examples or self._spec.shapes[message.payload].examples
-        framing = self._spec.framings[message.direction]
         try:
-            return [
-                framing.frame(message.type, self.envelope(message), _copy(payload))
-                for payload in examples or [self.smallest(Ref(message.payload))]
-            ]
+            payloads = examples or [self.smallest(Ref(message.payload))]
+            return [self.frame(message, _copy(payload)) for payload in payloads]
         except NoSample:
             return []
 
-    def _shrink(self, name: str) -> bool:
-        known, found = self._shapes.get(name), self._sample(self._spec.shapes[name].type)
-        if found is None:
-            return False
-        self._shapes[name] = found
-        return known is None or found.size < known.size
-
-    def _sample(self, type_: Type) -> _Sample | None:
+    def _value(self, type_: Type, levels_left: int) -> Json:
+        # A loop, since a chain of aliases at each level would exhaust the stack.
+        while isinstance(type_, Ref | UnionType):
+            type_ = self._spec.resolve(min(members_of(type_), key=self._sizes.of))
         match type_:
             case StringType():
                 return self._string(type_)
             case NumberType():
-                return next((_Sample(n) for n in _numbers(type_) if type_.limits.allow(n)), None)
+                return next(filter(type_.limits.allow, _numbers(type_)))
             case BooleanType():
-                return _Sample(False)
+                return False
             case NullType():
-                return _Sample(None)
+                return None
             case AnyType():
                 # Not null, which a reader takes for absence in an optional field.
-                return _Sample(0)
+                return 0
             case ConstType(value=value):
-                return _Sample(value)
+                return value
             case EnumType(values=values):
-                return _Sample(values[0].value) if values else self._string(StringType())
+                return values[0].value
+            case OtherTag(known=known, base=base):
+                tags = (n if isinstance(base, NumberType) else f"other{n or ''}" for n in count())
+                return next(tag for tag in tags if tag not in known)
             case ListType(item=item):
-                count, _ = type_.limits
-                return _repeated(self._sample(item), count) if count else _Sample([])
+                least, _ = type_.limits
+                return [self._inner(item, levels_left) for _ in range(least)]
             case MapType():
-                return _Sample({})
-            case UnionType(members=members):
-                return _least(map(self._sample, members))
-            case Ref(name=name):
-                return self._shapes.get(name)
+                return {}
             case ObjectType():
-                return self._object(type_)
+                fields = self._sizes.fields(type_)
+                return {field.name: self._inner(field.type, levels_left) for field in fields}
             case _:
                 assert_never(type_)
 
-    def _object(self, type_: ObjectType) -> _Sample | None:
-        choices = set(type_.exactly_one_of)
-        found = {
-            field.name: self._sample(field.type)
-            for field in type_.fields
-            if not field.optional or field.name in choices
-        }
-        if choices:
-            least = _least(found[name] for name in type_.exactly_one_of)
-            choices.remove(next(name for name in type_.exactly_one_of if found[name] is least))
-        kept = {name: each for name, each in found.items() if each and name not in choices}
-        if len(kept) + len(choices) < len(found):
-            return None
-        size = 1 + sum(each.size for each in kept.values())
-        depth = 1 + max((each.depth for each in kept.values()), default=0)
-        if size > MAX_SIZE or depth > MAX_DEPTH:
-            return None
-        return _Sample({name: each.value for name, each in kept.items()}, size, depth)
+    def _inner(self, type_: Type, levels_left: int) -> Json:
+        if not levels_left:
+            raise NoSample
+        return self._value(type_, levels_left - 1)
 
 
 def _copy(value: Json) -> Json:
@@ -154,24 +133,16 @@ def _copy(value: Json) -> Json:
     return copied
 
 
-def _least(samples: Iterable[_Sample | None]) -> _Sample | None:
-    return min(filter(None, samples), key=lambda each: each.size, default=None)
-
-
-def _repeated(item: _Sample | None, count: int) -> _Sample | None:
-    if item is None or item.size * count >= MAX_SIZE or item.depth >= MAX_DEPTH:
-        return None
-    return _Sample([item.value] * count, 1 + item.size * count, 1 + item.depth)
-
-
-def _string(type_: StringType) -> _Sample | None:
+def _string(type_: StringType) -> str:
     pattern, least, most = type_.limits
-    if least >= MAX_SIZE:
-        return None
     if pattern is None:
-        return _Sample("text".ljust(least, "x")[:most], 1 + least)
+        return "text".ljust(least, "x")[:most]
+    for example in (each.example for each in CHECKED_FORMATS.values() if each.pattern == pattern):
+        if least <= len(example) and (most is None or len(example) <= most):
+            return example
     text = patterns.shortest_match(pattern, least, most)
-    return None if text is None else _Sample(text, 1 + least)
+    assert text is not None, "the loader refuses limits that no string meets"
+    return text
 
 
 def _numbers(type_: NumberType) -> Iterator[int | float]:

@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from ..errors import Position
+from ..errors import Position, Problem
 from .framing import Framing
+from .replies import Code, KeyPath, Replies
 from .types import (
-    AnyType,
     ConstType,
     Field,
     Json,
-    NullType,
+    ObjectType,
     Option,
     Ref,
     Type,
     UnionType,
+    holds_null,
     references,
 )
 
@@ -34,12 +35,17 @@ class Protocol:
     doc: str = ""
     readers: Literal["strict", "tolerant"] = "strict"
     stored_events: bool = True
+    null_is_absent: bool = False
+    """Each field that it applies to says so itself."""
+    reserved: tuple[str, ...] = ()
+    """Message types that must not be used again."""
+    replies: Replies | None = None
     options: Mapping[str, Option] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Shape:
-    """A named type: one under `shapes`, or the payload of a message that has `fields`."""
+    """A named type: one under `shapes`, a message's `fields`, or an object written in place."""
 
     name: str
     type: Type
@@ -49,6 +55,11 @@ class Shape:
     examples: tuple[Json, ...] = ()
     declared_by: tuple[Direction, str] | None = None
     """The message whose `fields` these are; None for an entry of `shapes`."""
+    written_in: tuple[str, str] | None = None
+    """For an object written in place: the name of its owner, and the key that it stands under."""
+    extends: tuple[str, ...] = ()
+    """Its type already has the fields of these shapes."""
+    unstable: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,7 +69,7 @@ class Message:
     direction: Direction
     type: str
     payload: str
-    """A key of `Spec.shapes`."""
+    """A key of `Spec.shapes`: the payload's shape, or with `whole_frame` that of the frame."""
     payload_named: bool
     """Whether its author gave the payload's shape a `name`."""
     position: Position
@@ -69,7 +80,11 @@ class Message:
     ephemeral: bool = False
     scope: str | None = None
     lands_as: tuple[str, ...] = ()
-    refusals: Mapping[str, str] = field(default_factory=dict)
+    refusals: Mapping[Code, str] = field(default_factory=dict)
+    returns: Type | None = None
+    whole_frame: bool = False
+    """It has no tag or envelope. A frame whose tag names no message is the first that it fits."""
+    unstable: bool = False
 
 
 @dataclass(frozen=True)
@@ -94,6 +109,8 @@ class Spec:
     pages: tuple[Page, ...]
     folder: str = ""
     """What stands before a file's name in a message to the user."""
+    notices: tuple[Problem, ...] = ()
+    """What loads, but may not be what its author meant."""
 
     @cached_property
     def envelopes(self) -> Mapping[Direction, tuple[Field, ...]]:
@@ -101,17 +118,26 @@ class Spec:
 
     def frame_type(self, message: Message) -> Type:
         """The type of the message's whole frame."""
-        return self._frame_types[message.direction][message.type]
+        key = message.direction, message.type
+        if key not in self._frame_types:
+            type_: Type = Ref(message.payload)
+            if not message.whole_frame:
+                framing = self.framings[message.direction]
+                type_ = framing.frame_type(ConstType(message.type), type_, self.alternatives(type_))
+            self._frame_types[key] = type_
+        return self._frame_types[key]
 
     @cached_property
-    def _frame_types(self) -> Mapping[Direction, Mapping[str, Type]]:
-        return {
-            direction: {
-                type_: self.framings[direction].frame_type(ConstType(type_), Ref(message.payload))
-                for type_, message in messages.items()
-            }
-            for direction, messages in self.messages.items()
-        }
+    def _frame_types(self) -> dict[tuple[Direction, str], Type]:
+        return {}
+
+    def tagged(self, direction: Direction) -> dict[str, Message]:
+        """The messages that a frame's tag can name."""
+        return {key: each for key, each in self.messages[direction].items() if not each.whole_frame}
+
+    def untagged(self, direction: Direction) -> list[Message]:
+        """The messages that are a whole frame, in the order in which a reader tries them."""
+        return [each for each in self.messages[direction].values() if each.whole_frame]
 
     @cached_property
     def shapes(self) -> Mapping[str, Shape]:
@@ -182,5 +208,22 @@ class Spec:
             return [each for member in resolved.members for each in self.alternatives(member)]
         return [resolved]
 
+    def types_at(self, type_: Type, path: KeyPath) -> list[Type]:
+        """The type of the field at this path, in each alternative that declares one there."""
+        found = [type_]
+        for key in path:
+            holders = dict.fromkeys(each for outer in found for each in self.alternatives(outer))
+            objects = (each for each in holders if isinstance(each, ObjectType))
+            found = [field.type for each in objects for field in each.fields if field.name == key]
+        return list(dict.fromkeys(found))
+
+    def with_shapes(self, change: Callable[[Shape], Shape]) -> Spec:
+        pages = (replace(page, shapes=tuple(map(change, page.shapes))) for page in self.pages)
+        return replace(self, pages=tuple(pages))
+
+    def with_messages(self, change: Callable[[Message], Message]) -> Spec:
+        pages = (replace(page, messages=tuple(map(change, page.messages))) for page in self.pages)
+        return replace(self, pages=tuple(pages))
+
     def allows_null(self, type_: Type) -> bool:
-        return any(isinstance(each, NullType | AnyType) for each in self.alternatives(type_))
+        return any(map(holds_null, self.alternatives(type_)))

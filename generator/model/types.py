@@ -6,7 +6,7 @@ Match on `Type` exhaustively, so that a new kind fails type checking wherever it
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias, assert_never
@@ -73,14 +73,37 @@ class ConstType:
 
 @dataclass(frozen=True)
 class EnumValue:
-    value: str
+    value: str | int
     doc: str = ""
 
 
 @dataclass(frozen=True)
 class EnumType:
+    """The values are all strings, or all integers."""
+
     values: tuple[EnumValue, ...]
     open: bool = False
+    reserved: tuple[str | int, ...] = ()
+
+    @property
+    def base(self) -> StringType | NumberType:
+        """What an open enum allows."""
+        return _type_of_tags([each.value for each in self.values])
+
+
+@dataclass(frozen=True)
+class OtherTag:
+    """Any string but these, or any integer if these are integers."""
+
+    known: tuple[str | int, ...]
+
+    @property
+    def base(self) -> StringType | NumberType:
+        return _type_of_tags(self.known)
+
+
+def _type_of_tags(values: Sequence[str | int]) -> StringType | NumberType:
+    return NumberType(integer=True) if values and isinstance(values[0], int) else StringType()
 
 
 @dataclass(frozen=True)
@@ -105,11 +128,22 @@ class UnionType:
     """Two or more distinct members, none of them written as a union.
 
     With a `tag`, every member is a `Ref` to an object whose required field of that name is a
-    string `const` that no other member has. Without one, members may overlap.
+    `const` that no other member has: all strings, or all integers. An open union has one more
+    member, last: an open object whose only field is the tag, as an `OtherTag`.
+
+    Without a tag, members may overlap.
     """
 
     members: tuple[Type, ...]
     tag: str | None = None
+
+    @property
+    def open(self) -> bool:
+        return self.tag is not None and isinstance(self.members[-1], ObjectType)
+
+    @property
+    def known_members(self) -> tuple[Type, ...]:
+        return self.members[:-1] if self.open else self.members
 
 
 @dataclass(frozen=True)
@@ -147,14 +181,30 @@ class Field:
     deprecated: str = ""
     formerly: tuple[str, ...] = ()
     options: Mapping[str, Option] = dataclasses.field(default_factory=dict, compare=False)
+    unstable: bool = False
+    null_is_absent: bool = False
+    """Null may stand for absence. Set only on an optional field whose type has no null."""
+    inherited_from: str = dataclasses.field(default="", compare=False)
+    """The shape in which it is written, if it came here through `extends`."""
+
+    @property
+    def wire_type(self) -> Type:
+        """What its key may hold."""
+        if self.null_is_absent:
+            return UnionType((*members_of(self.type), NullType()))
+        return self.type
 
 
 @dataclass(frozen=True)
 class ObjectType:
-    """Only ever the whole type of a shape. `exactly_one_of` names optional fields."""
+    """A shape's whole type, a frame, or the last member of an open union. Never a field's type."""
 
     fields: tuple[Field, ...]
     exactly_one_of: tuple[str, ...] = ()
+    """Optional fields. One whose null means absence is not present when it is null."""
+    open: bool = False
+    """Writers may send other keys, though never a field's former name."""
+    reserved: tuple[str, ...] = ()
 
 
 Type: TypeAlias = (
@@ -165,6 +215,7 @@ Type: TypeAlias = (
     | AnyType
     | ConstType
     | EnumType
+    | OtherTag
     | ListType
     | MapType
     | UnionType
@@ -184,7 +235,7 @@ def parts(type_: Type) -> tuple[Type, ...]:
             return tuple(field.type for field in fields)
         case StringType() | NumberType() | BooleanType() | NullType() | AnyType():
             return ()
-        case ConstType() | EnumType() | Ref():
+        case ConstType() | EnumType() | OtherTag() | Ref():
             return ()
         case _:
             assert_never(type_)
@@ -193,6 +244,11 @@ def parts(type_: Type) -> tuple[Type, ...]:
 def members_of(type_: Type) -> tuple[Type, ...]:
     """Any type seen as a union. References are not followed."""
     return type_.members if isinstance(type_, UnionType) else (type_,)
+
+
+def holds_null(alternative: Type) -> bool:
+    """For a type that is no union or reference."""
+    return isinstance(alternative, NullType | AnyType)
 
 
 def references(type_: Type) -> Iterator[str]:

@@ -1,0 +1,93 @@
+"""The layout of frames, and whether each message fits it."""
+
+from dataclasses import replace
+
+from ..errors import quoted
+from ..model.framing import Framing
+from ..model.spec import DIRECTIONS, Direction, Message, Spec
+from ..model.types import ConstType, EnumType, ObjectType, Ref
+from .definitions import Definitions
+from .entries import envelope_owner
+from .names import check_field_names
+from .nodes import Node
+from .report import Report, place
+
+_LAYOUT_KEYS = ("tag", "payload", "flat", "payload_optional")
+
+
+def build_framing(protocol: Node, direction: Direction, types: Definitions) -> Framing:
+    node, report = protocol["frames"], types.report
+    if any(each in node for each in DIRECTIONS):
+        for key in filter(node.__contains__, _LAYOUT_KEYS):
+            message = f"each direction has its own layout here, so write '{key}' under each"
+            report.add(node.key(key), message)
+        node = node[direction]
+    framing = Framing(node.position, payload_optional=node.flag("payload_optional"))
+    if "tag" in node:
+        framing = replace(framing, tag=node["tag"].text)
+    if node.flag("flat"):
+        framing = replace(framing, payload=None)
+        for key in filter(node.__contains__, ("payload", "payload_optional")):
+            report.add(node.key(key), f"a flat frame has no key for its payload; remove '{key}'")
+    elif "payload" in node:
+        framing = replace(framing, payload=node["payload"].text)
+    if framing.tag == framing.payload:
+        message = f"the tag and the payload cannot both stand under {quoted(framing.tag)}"
+        report.add(node.position, f"{message}; set 'tag' or 'payload' to another key")
+    envelope = types.fields(envelope_owner(direction), protocol["envelopes"][direction])
+    check_field_names(envelope, () if node.damaged else framing.keys, report)
+    return replace(framing, envelope=envelope)
+
+
+def check_frames(spec: Spec, unsound: set[str], report: Report) -> None:
+    for direction, framing in spec.framings.items():
+        tagged = spec.tagged(direction)
+        for message in tagged.values() if framing.payload is None else ():
+            if message.payload in spec.shapes and message.payload not in unsound:
+                _check_flat(spec, message, framing, report)
+        shapes: dict[str, Message] = {}
+        for message in spec.untagged(direction):
+            if message.payload not in spec.shapes:
+                continue
+            if (first := shapes.setdefault(message.payload, message)) is not message:
+                problem = f"every such frame is read as {quoted(first.type)}, which has this shape"
+                report.add(message.position, f"{problem} too; make them one message")
+            for name in tagged.keys() & _listed_tags(spec, message, framing.tag):
+                report.add(
+                    message.position,
+                    f"a frame whose {quoted(framing.tag)} is {quoted(name)} is the {direction} at "
+                    f"{place(tagged[name].position)}, never this one; give both a 'frame'",
+                )
+
+
+def _check_flat(spec: Spec, message: Message, framing: Framing, report: Report) -> None:
+    payload = spec.resolve(Ref(message.payload))
+    if not isinstance(payload, ObjectType):
+        report.add(
+            message.position,
+            f"frames are flat, so the payload {quoted(message.payload)} must have 'fields'; "
+            "or describe the whole frame, and name that shape under 'frame'",
+        )
+        return
+    envelope = {name: each for each in framing.envelope for name in (each.name, *each.formerly)}
+    for field in payload.fields:
+        for name in (field.name, *field.formerly):
+            subject = f"frames are flat, so the field {quoted(name)} clashes with"
+            if name == framing.tag:
+                advice = "remove it if it holds the message's type, which every frame has anyway"
+                report.add(field.position, f"{subject} the tag; {advice}")
+            elif name in envelope:
+                advice = "keep only one, or give the message a 'frame'"
+                where = place(envelope[name].position)
+                report.add(field.position, f"{subject} the envelope's at {where}; {advice}")
+
+
+def _listed_tags(spec: Spec, message: Message, tag: str) -> set[object]:
+    values: set[object] = set()
+    for type_ in spec.types_at(spec.frame_type(message), (tag,)):
+        for each in spec.alternatives(type_):
+            if isinstance(each, EnumType):
+                values.update(listed.value for listed in each.values)
+            elif isinstance(each, ConstType):
+                values.add(each.value)
+    return values

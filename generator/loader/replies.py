@@ -1,0 +1,139 @@
+"""`protocol.replies`, whose paths must lead somewhere, and the refusal codes that it types."""
+
+from dataclasses import replace
+
+from ..errors import quoted
+from ..model.replies import Code, KeyPath, RefusalReply, Replies, ResultReply
+from ..model.spec import Message, Spec
+from ..model.types import AnyType, ConstType, EnumType, NumberType, ObjectType, Type
+from .definitions import Definitions
+from .expressions import union_of
+from .nodes import Node
+from .scalars import is_integer
+
+
+def with_replies(spec: Spec, protocol: Node, commands: dict[str, Node], types: Definitions) -> Spec:
+    """`commands` holds each command as written."""
+    node = protocol["replies"]
+    if "result" not in node and not any(each.damaged for each in protocol.walk()):
+        for command in commands.values():
+            if "returns" in command:
+                types.report.add(
+                    command.key("returns"),
+                    "'returns' needs an event that carries results; name it in 'protocol' with "
+                    "replies: {id: FIELD, result: {event: TYPE, id: PATH, value: PATH}}",
+                )
+    if "replies" not in protocol or any(each.damaged for each in node.walk()):
+        return spec
+    reader = _Reader(spec, node, types)
+    replies = Replies(node.position, reader.command_id(), reader.result(), reader.refusal())
+
+    def with_codes(message: Message) -> Message:
+        if not (message.refusals and replies.refusal):
+            return message
+        keys = commands[message.type]["refusals"].keys or {}
+        codes = {
+            reader.code(keys[key]): when for key, when in message.refusals.items() if key in keys
+        }
+        return replace(message, refusals=codes)
+
+    return replace(spec.with_messages(with_codes), protocol=replace(spec.protocol, replies=replies))
+
+
+class _Reader:
+    def __init__(self, spec: Spec, node: Node, types: Definitions) -> None:
+        self._spec, self._node, self._types, self._report = spec, node, types, types.report
+        self._code_type: Type = AnyType()
+
+    def command_id(self) -> str | None:
+        node, spec = self._node, self._spec
+        if "result" not in node and "refusal" not in node:
+            self._report.add(node.position, "'replies' needs 'result', 'refusal' or both")
+        if "id" not in node:
+            return None
+        frames = [
+            spec.frame_type(each)
+            for each in spec.messages["command"].values()
+            if each.payload in spec.shapes
+        ]
+        keys = self._keys([ObjectType(spec.envelopes["command"]), *frames])
+        keys = [key for key in keys if key not in spec.framings["command"].keys]
+        if (key := node["id"].text) not in keys and not self._types.unsound:
+            hint = self._report.suggestion(key, keys) or "; add it to 'envelopes.command'"
+            self._report.add(node["id"].position, f"no command's frame has {quoted(key)}{hint}")
+        return key
+
+    def result(self) -> ResultReply | None:
+        node = self._node["result"]
+        if "result" not in self._node or not (frame := self._frame(node)):
+            return None
+        value = self._path(frame, node["value"]) if "value" in node else ()
+        return ResultReply(node["event"].text, self._id(frame, node), value)
+
+    def refusal(self) -> RefusalReply | None:
+        node = self._node["refusal"]
+        if "refusal" not in self._node or not (frame := self._frame(node)):
+            return None
+        path = self._path(frame, node["code"])
+        if found := self._spec.types_at(frame, path):
+            self._code_type = union_of(found)
+        malformed = self.code(node["malformed"]) if "malformed" in node else None
+        return RefusalReply(node["event"].text, self._id(frame, node), path, malformed)
+
+    def code(self, node: Node) -> Code:
+        """A code that is written as a number is one, if the refusal's frame can hold a number."""
+        alternatives = self._spec.alternatives(self._code_type)
+        code = (
+            int(node.text)
+            if is_integer(node) and any(map(_holds_integers, alternatives))
+            else node.text
+        )
+        self._types.value("refusal code", self._code_type, Node(node.position, code, node.text))
+        return code
+
+    def _frame(self, node: Node) -> Type | None:
+        events, name = self._spec.messages["event"], node["event"].text
+        if name not in events:
+            self._report.unknown(node["event"].position, "event", name, events)
+            return None
+        return (
+            self._spec.frame_type(events[name])
+            if events[name].payload in self._spec.shapes
+            else None
+        )
+
+    def _id(self, frame: Type, node: Node) -> KeyPath | None:
+        if "id" not in node:
+            return None
+        if "id" not in self._node:
+            message = (
+                "say which field of a command this repeats, with 'id' directly under 'replies'"
+            )
+            self._report.add(node.key("id"), message)
+        return self._path(frame, node["id"])
+
+    def _path(self, frame: Type, node: Node) -> KeyPath:
+        path = tuple(node.text.split("."))
+        for length, key in enumerate(path):
+            keys = self._keys(self._spec.types_at(frame, path[:length]))
+            if key not in keys:
+                holder = quoted(".".join(path[:length])) if length else "the event's frame"
+                hint = f"; its fields are {', '.join(keys[:12])}" if keys else "; give it 'fields'"
+                hint = self._report.suggestion(key, keys) or hint
+                if self._types.unsound.isdisjoint(self._spec.reached_from(frame)):
+                    self._report.add(node.position, f"{holder} has no field {quoted(key)}{hint}")
+                break
+        return path
+
+    def _keys(self, types: list[Type]) -> list[str]:
+        holders = (each for type_ in types for each in self._spec.alternatives(type_))
+        fields = (
+            field for each in holders if isinstance(each, ObjectType) for field in each.fields
+        )
+        return list(dict.fromkeys(field.name for field in fields))
+
+
+def _holds_integers(type_: Type) -> bool:
+    if isinstance(type_, ConstType):
+        return isinstance(type_.value, int)
+    return isinstance(type_.base if isinstance(type_, EnumType) else type_, NumberType | AnyType)
