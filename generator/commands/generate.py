@@ -8,11 +8,12 @@ from pathlib import Path
 
 from .. import writer
 from ..errors import FAILURES, WiresmithError, format_error, printable
-from ..loader import load_spec, read_sources
+from ..loader import read_sources
 from ..manifest import MANIFEST
 from ..ownership import locked
 from ..targets import TARGETS, render
 from ..watching import saves
+from .loading import load_with_notices
 from .writing import write
 
 
@@ -33,7 +34,7 @@ def run(arguments: Namespace) -> int:
 def _generate(arguments: Namespace) -> int:
     targets = [name for name in TARGETS if name in (arguments.only or TARGETS)]
     with locked(arguments.out):
-        spec = load_spec(arguments.spec)
+        spec = load_with_notices(arguments.spec)
         plans = writer.plan(arguments.out, render(spec, targets), spec.protocol.name)
         if arguments.check:
             return _check(plans, _untracked(plans, arguments.spec) if arguments.tracked else [])

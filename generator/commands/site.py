@@ -6,8 +6,8 @@ from pathlib import Path
 from .. import writer
 from ..emitters.docs.website import build
 from ..errors import printable
-from ..loader import load_spec
 from ..ownership import locked
+from .loading import load_with_notices
 from .writing import write
 
 DEFAULT_OUT = Path("build/site")
@@ -17,7 +17,7 @@ def run(arguments: Namespace) -> int:
     out: Path = arguments.out or arguments.project / DEFAULT_OUT
     mermaid = arguments.mermaid and arguments.mermaid.read_text("utf-8", errors="replace")
     with locked(out):
-        spec = load_spec(arguments.spec)
+        spec = load_with_notices(arguments.spec)
         files = build(spec, mermaid)
         if not arguments.out:
             files[".gitignore"] = "*\n"

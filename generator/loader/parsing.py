@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import events
 from ruamel.yaml.error import MarkedYAMLError
 
 from ..errors import Position, quoted
+from .events import needs_pure_parser, read_events
 from .nodes import Node
 from .report import Report
 
@@ -25,19 +26,21 @@ _WORDS = {
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?P<fraction>(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|nan)", re.IGNORECASE)
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _COLON = re.compile(r"\s*:")
 # The second form is a wrapped sentence whose next line starts with something like `#1`.
 _CLOSE_COMMENT = re.compile(r"(?: |\n +(?=#[0-9]))(#.{0,30})")
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
+_SURROGATE_HINT = "write the character itself, or as \\U and eight digits"
 # The parser's words, what the text near it holds, and the usual cause.
 _HINTS = (
     ("expected ','", r"[\w>)]\[\]", 'inside { } or [ ], quote a list type: "T[]"'),
     ("", r"^ *\t", "indent with spaces, not tabs"),
+    ("'\\t'", "", "replace the tab with a space"),
     ("", "^```", "remove the Markdown fence"),
     ("", "\xa0", "replace the no-break space (U+00A0) with a plain one"),
     ("mapping values", "", "check the indentation, and quote text that holds ': '"),
-    ("unexpected ':'", "", "put a space after a key's colon, and quote text that holds one"),
-    ("Unicode", r"\\u[dD][89abAB]", "write the character itself, or as \\U and eight digits"),
+    ("Unicode", r"\\u[dD][89abAB]", _SURROGATE_HINT),
     ("escape", "", "for a plain backslash, use single quotes"),
     ("", r": +[\[{`@%*&!|>\"'].*\Z", "quote the whole text if it starts with punctuation"),
 )
@@ -60,10 +63,10 @@ class Parser:
 
     def parse(self, file: str, content: bytes) -> Node:
         """The file's document: an empty one if it cannot be read."""
-        self._file, self._anchors = file, {}
+        self._file = file
         try:
             self._text = self._decode(content)
-            return self._document()
+            return self._read()
         except _Unreadable as error:
             self._report.add(error.position, error.message)
         except MarkedYAMLError as error:
@@ -86,8 +89,25 @@ class Parser:
             raise _Unreadable(self._after(text[: found.start()]), message)
         return text
 
-    def _document(self) -> Node:
-        self._events = YAML(typ="safe").parse(self._text)
+    def _read(self) -> Node:
+        """The first try reports to nobody, since the C parser may misread what it then refuses."""
+        report, aliased, pure = self._report, self._aliased, False
+        self._report = Report()
+        try:
+            document = self._document(pure)
+            if not self._report.problems:
+                return document
+        except MarkedYAMLError as error:
+            pure = needs_pure_parser(self._text, error)
+        except _Unreadable:
+            pass
+        finally:
+            self._report = report
+        self._aliased = aliased
+        return self._document(pure)
+
+    def _document(self, pure: bool) -> Node:
+        self._events, self._anchors = read_events(self._text, pure), {}
         first = None
         for event in self._events:
             if isinstance(event, events.DocumentStartEvent):
@@ -134,6 +154,8 @@ class Parser:
         text = event.value
         node = Node(position, text, text, size=1 + len(text) // _CHARACTERS_PER_VALUE)
         if event.style:
+            if _SURROGATE.search(text):
+                raise _Unreadable(position, f"an escape is half a character; {_SURROGATE_HINT}")
             if found := _CONTROL.search(text):
                 self._report.settle(position, _control(found[0]))
             return node
@@ -172,6 +194,9 @@ class Parser:
                     f"unknown key {quoted(name)}, with no value; "
                     "inside { } a comma ends the text, so quote text that holds one"
                 )
+                if re.match(r"\w+:(?!//)", name):
+                    hint = "put a space after a key's colon, or quote the whole text"
+                    raise _Unreadable(at, f"{quoted(name)} has no value; {hint}")
             elif name in written:
                 problem = f"duplicate key {quoted(name)}; it is also on line {written[name].line}"
             else:
@@ -215,7 +240,7 @@ class Parser:
         return Position(self._file, mark.line + 1, mark.column + 1)
 
     def _after(self, text: str) -> Position:
-        return Position(self._file, text.count("\n") + 1, len(text) - text.rfind("\n"))
+        return Position.after(self._file, text)
 
 
 def _measured(node: Node, children: list[Node]) -> Node:

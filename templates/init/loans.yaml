@@ -32,9 +32,7 @@ commands:
     refusals:
       no_loan: There is no such loan, or it has ended.
     fields:
-      loan:
-        type: string
-        doc: The loan's id.
+      loan: string  # short for `loan: {type: string}`
     examples:
       - {loan: loan_17}
 
@@ -46,9 +44,7 @@ events:
       loan:
         type: string
         doc: The new loan's id.
-      book:
-        type: Book
-        doc: What was lent.
+      book: Book
     examples:
       - {loan: loan_17, book: {isbn: "9780000000002", title: A Year of Bread, subjects: [cooking]}}
 
@@ -75,12 +71,6 @@ shapes:
   Book:
     doc: A title in the catalogue.
     fields:
-      isbn:
-        type: Isbn
-        doc: Its number.
-      title:
-        type: string
-        doc: Its title, as printed.
-      subjects:
-        type: string[]
-        doc: What it is about.
+      isbn: Isbn
+      title: string
+      subjects: string[]

@@ -99,6 +99,13 @@ def test_bad_usage_is_explained(arguments, message, capsys):
     assert message in capsys.readouterr().err
 
 
+def test_a_notice_is_shown_and_stops_nothing(project, capsys):
+    (project / "spec/more.yaml").write_text("shapes:\n  A:\n    enum: {4001: Bad key.}\n")
+    assert main(["generate", "--only", "schema"]) == 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.startswith("spec/more.yaml:3:12: notice: ") and "type: integer" in line
+
+
 def test_version(capsys):
     assert main(["--version"]) == 0
     assert capsys.readouterr().out == f"wiresmith {version('wiresmith')}\n"
