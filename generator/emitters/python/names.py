@@ -4,6 +4,7 @@ import keyword
 import re
 import sys
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterator
 
 from ...casing import snake_case, words
@@ -40,12 +41,20 @@ def strategy_name(shape_name: str) -> str:
 
 
 def attributes(fields: tuple[Field, ...], taken: Collection[str] = ()) -> dict[str, str]:
-    """Each field's attribute, by its wire name. `taken` are the class's other attributes."""
-    in_scope = {class_name(name) for name in references(ObjectType(fields))}.union(taken)
-    chosen = {field.name: field.options.get("python_name") for field in fields}
-    return {
-        name: _attribute(each.text if each else name, in_scope) for name, each in chosen.items()
-    }
+    """Each field's attribute, by its wire name. `taken` are the class's other attributes.
+
+    A name with capitals becomes snake_case, unless another field has or wants that name.
+    """
+    classes = {class_name(name) for name in references(ObjectType(fields))}
+    in_scope = classes.union(taken)
+    as_written, wanted = {}, {}
+    for field in fields:
+        chosen = field.options.get("python_name")
+        as_written[field.name] = _attribute(chosen.text if chosen else field.name, in_scope)
+        if not chosen and field.name != field.name.lower():
+            wanted[field.name] = _attribute(snake_case(field.name), classes)
+    claims = Counter([*taken, *as_written, *as_written.values(), *wanted.values()])
+    return as_written | {wire_name: name for wire_name, name in wanted.items() if claims[name] == 1}
 
 
 def _attribute(wire_name: str, in_scope: Collection[str]) -> str:

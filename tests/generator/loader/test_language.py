@@ -135,7 +135,7 @@ def test_messages_and_their_names():
     assert (payload.doc, payload.deprecated) == ("Hello.", "Gone.")
     assert (payload.type, payload.declared_by) == (ObjectType(()), ("event", "a.b"))
     assert class_name("Field") == "Field_"
-    assert [*attributes(spec.shapes["Other"].type.fields).values()] == ["from_", "AB_"]
+    assert [*attributes(spec.shapes["Other"].type.fields).values()] == ["from_", "ab"]
     assert spec.envelopes == {"event": (), "command": ()}
 
 
