@@ -70,7 +70,7 @@ def clashes(what: str, names: list[tuple[Shape | Message, str]]) -> Iterator[Pro
         if first is not part:
             both = f"{_label(part)} and {_label(first)} at {first.position.under('')}"
             advice = "give a message its own 'name:', or a shape as its 'data:'"
-            if all(_label(each).startswith("shape") for each in (part, first)):
+            if what == "file" or all(_label(each).startswith("shape") for each in (part, first)):
                 advice = "rename one"
             yield Problem(
                 part.position, f"{both} both need the {what} name {quoted(name)}; {advice}"

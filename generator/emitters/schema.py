@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 import msgspec
 
+from ..errors import Problem
 from ..jsonschema.lowering import JavaScriptSchemas, Schema, frames_schema, notes
 from ..model.spec import DIRECTIONS, Message, Spec
+from .classes import clashes
 
 # Windows opens a device for these, whatever follows the first dot, and git cannot check them out.
 _DEVICE = re.compile(r"^(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?=\.)", re.IGNORECASE)
@@ -14,7 +17,12 @@ _DEVICE = re.compile(r"^(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?=\.)", re.IGNOREC
 
 def schema_file(direction: str, type_: str) -> str:
     """Where a message's schema stands, under a name that every system can hold."""
-    return f"{direction}s/" + _DEVICE.sub(r"\g<0>_", f"{type_.replace(':', '~')}.json")
+    return f"{direction}s/" + _DEVICE.sub(r"\g<0>_", f"{re.sub('[:/]', '~', type_)}.json")
+
+
+def problems(spec: Spec) -> Iterator[Problem]:
+    messages = (message for page in spec.pages for message in page.messages)
+    return clashes("file", [(m, schema_file(m.direction, m.type.lower())) for m in messages])
 
 
 def payload_schema(spec: Spec, message: Message) -> Schema:

@@ -1,5 +1,6 @@
 """Small specs that are valid by construction, as plain data: `{file name: document}`."""
 
+import copy
 import json
 import math
 
@@ -17,7 +18,7 @@ FIELD_NAMES = [
 ENVELOPE_NAMES = ["seq", "from", "trace-id", "schema"]
 SHAPE_NAMES = ["Alpha", "Beta", "Field", "HTTPThing", "Model"]
 ENUM_VALUES = ["add", "Add", "yes", "1", "a-b", "a_b", "None", "é", "it's", 'a"b', "a\\b", "a|b"]
-MESSAGE_TYPES = ["thing.made", "ping", "a.b.c", "user-left"]
+MESSAGE_TYPES = ["thing.made", "ping", "a.b.c", "user-left", "RUN_ENDED", "$/tools/list"]
 FILES = ["wire.yaml", "more/types.yaml", "class.yml"]
 DOCS = [
     "Plain.",
@@ -37,16 +38,42 @@ PATTERNS = {
     r"^\+[1-9]\d{1,3}$": "+34",
     '^[^"\\\\]é?$': "xé",
 }
+LAYOUTS = [
+    {},
+    {},
+    {"flat": True},
+    {"tag": "event", "flat": True},
+    {"tag": "method", "payload": "params", "payload_optional": True},
+    {"tag": "@t", "payload": "type"},
+]
+# Each format with a string that has it.
+FORMATS = {
+    "date-time": "2024-02-29t23:59:59.123456789+05:30",
+    "date": "2000-02-29",
+    "uuid": "3F2B8C1E-7a4d-4e9b-b6c5-0d1e2f3a4b5c",
+    "email": "only a label",
+}
 WHOLE_NUMBERS = [0, 1, -3, 100, 2**53, 2**63 + 1]
 
 
 def load_data(files):
     """The spec that such data describes. JSON is YAML too."""
     sources = {
-        name: json.dumps(document, indent=1, ensure_ascii=False).encode()
+        name: json.dumps(_shortened(document), indent=1, ensure_ascii=False).encode()
         for name, document in files.items()
     }
     return load_sources(sources, "spec")
+
+
+def _shortened(value):
+    """With `name: T` for some of the fields that have only a type."""
+    if not isinstance(value, dict):
+        return value
+    value = {key: _shortened(each) for key, each in value.items()}
+    for name, field in (value.get("fields") or {}).items():
+        if len(name) % 2 and isinstance(field, dict) and [*field] == ["type"]:
+            value["fields"][name] = field["type"]
+    return value
 
 
 @st.composite
@@ -62,6 +89,7 @@ class _Author:
         self.names = self.some(SHAPE_NAMES, 0, 4)
         self.shapes = {}
         self.finished = []
+        self.in_place = 0
 
     def pick(self, options):
         return self.draw(st.sampled_from(list(options)))
@@ -77,24 +105,31 @@ class _Author:
         return {key: value for key, value in keys.items() if self.one_in(count)}
 
     def doc(self):
-        return {"doc": self.pick(DOCS)} if self.one_in(3) else {}
+        return {"doc": self.pick(DOCS)} if self.one_in(3) else self.maybe(8, **{"x-note": [1]})
 
     def spec(self):
         for name in self.names:
-            self.shapes[name] = {**self.shape(name), **self.doc()}
+            self.shapes[name] = {**self.shape(name), **self.doc(), **self.maybe(12, unstable=True)}
             self.finished.append(name)
+        protocol = self.protocol()
         events = {
-            type_: {**self.message(), **self.maybe(4, ephemeral=True)}
+            type_: {**self.message(protocol, "event"), **self.maybe(4, ephemeral=True)}
             for type_ in self.some(MESSAGE_TYPES, 1, 2)
         }
         commands = {
             f"do.{type_}": {
-                **self.message(),
+                **self.message(protocol, "command"),
                 **self.maybe(2, scope="call", lands_as=[*events], refusals={"no": self.pick(DOCS)}),
             }
             for type_ in self.some(MESSAGE_TYPES, 0, 2)
         }
-        files = {FILES[0]: {"protocol": self.protocol()}}
+        if self.one_in(4):
+            self.replies(protocol, events, commands)
+        for messages, name in ((events, "Told"), (commands, "Asked")):
+            if self.one_in(4):
+                self.shapes[name] = self.pick([self.object, self.object, lambda: self.list()[0]])()
+                messages[name.lower()] = {"frame": name, "name": f"Whole{name}"}
+        files = {FILES[0]: {"protocol": protocol}}
         for section, entries in {
             "events": events,
             "commands": commands,
@@ -109,18 +144,46 @@ class _Author:
             direction: self.fields(self.some(ENVELOPE_NAMES, 1, 2))
             for direction in self.some(["event", "command"], 0, 2)
         }
+        frames = self.pick(LAYOUTS)
+        if self.one_in(4):
+            frames = {"event": frames, "command": self.pick(LAYOUTS)}
         return {
             "name": "demo",
             "version": "1.0.0",
             **self.maybe(2, readers="tolerant", stored_events=False),
+            **self.maybe(4, null_is_absent=True, reserved=["gone"]),
+            **({"frames": copy.deepcopy(frames)} if frames else {}),
             **({"envelopes": envelopes} if envelopes else {}),
             **self.doc(),
         }
 
-    def message(self):
+    def replies(self, protocol, events, commands):
+        envelope = protocol.setdefault("envelopes", {}).setdefault("command", {})
+        envelope["ask"] = {"type": "integer"}
+        code = self.pick(["string", "integer"])
+        self.shapes["Answer"] = {"fields": {"ask": {"type": "integer"}, "value": {"type": "any"}}}
+        error = {"fields": {"code": {"type": code}}}
+        self.shapes["Denial"] = {"fields": {"ask": {"type": "integer | null"}, "error": error}}
+        events |= {"answer": {"frame": "Answer"}, "denial": {"frame": "Denial"}}
+        protocol["replies"] = {
+            "id": "ask",
+            "result": {"event": "answer", "id": "ask", "value": "value"},
+            "refusal": {"event": "denial", "id": "ask", "code": "error.code", "malformed": -1},
+        }
+        for command in commands.values():
+            command["refusals"] = {"-32001": self.pick(DOCS)}
+            command |= self.maybe(2, returns=self.expression(self.finished))
+
+    def message(self, protocol, direction):
+        layout = protocol.get("frames", {})
+        layout = layout.get(direction, layout)
+        notes = {**self.doc(), **self.maybe(12, unstable=True)}
+        if layout.get("flat"):
+            taken = {layout.get("tag", "type"), *protocol.get("envelopes", {}).get(direction, {})}
+            return {**self.object(taken), **notes}
         objects = [name for name, shape in self.shapes.items() if {"fields", "tag"} & shape.keys()]
         payload = {"data": self.pick(objects)} if objects and self.one_in(3) else self.object()
-        return {**payload, **self.doc()}
+        return {**payload, **notes}
 
     def shape(self, name):
         match self.pick(["object", "object", "tagged", "scalar", "alias"]):
@@ -128,35 +191,48 @@ class _Author:
                 return self.object()
             case "tagged":
                 tag = self.pick(["kind", "@tag", "in"])
-                members = {f"{name}{word}": word.lower() for word in ["One", "Two", "Six"]}
+                values = self.pick([["one", "two", "six"], ["one", "two", "six"], [0, 1, 6]])
+                members = {
+                    f"{name}{w}": v for w, v in zip(["One", "Two", "Six"], values, strict=True)
+                }
                 chosen = self.some(members, 2, 3)
                 for member in chosen:
                     others = self.fields(self.some(FIELD_NAMES, 0, 2))
                     self.shapes[member] = {"fields": {tag: {"const": members[member]}, **others}}
-                return {"one_of": chosen, "tag": tag}
+                return {"one_of": chosen, "tag": tag, **self.maybe(3, open=True)}
             case "scalar":
                 return self.pick([self.string, self.number, self.enum])()[0]
             case _:
                 return {"type": self.expression(self.finished)}
 
-    def object(self):
-        fields = self.fields(self.some(FIELD_NAMES, 0, 5))
+    def object(self, taken=()):
+        fields = self.fields(self.some([name for name in FIELD_NAMES if name not in taken], 0, 5))
+        written = {"fields": fields, **self.maybe(6, open=True, reserved=["gone"])}
         rivals = [
             name
             for name, field in fields.items()
             if field.get("optional") and "default" not in field
         ]
         if len(rivals) > 1 and self.one_in(2):
-            return {"fields": fields, "exactly_one_of": self.some(rivals, 2, 3)}
-        return {"fields": fields}
+            return {**written, "exactly_one_of": self.some(rivals, 2, 3)}
+        bases = [
+            name
+            for name, shape in self.shapes.items()
+            if "fields" in shape
+            and not {"exactly_one_of", "extends"} & shape.keys()
+            and shape["fields"].keys().isdisjoint(taken)
+        ]
+        return {**written, "extends": self.pick(bases)} if bases and self.one_in(4) else written
 
     def fields(self, names):
         return {name: self.field(name) for name in names}
 
     def field(self, name):
         kinds = [self.string, self.number, self.enum, self.const, self.list, self.free, self.free]
+        kinds += [self.formatted, self.inner_object] * self.one_in(2)
         field, values = self.pick(kinds)()
-        if field.get("type") in ("string", "integer", "number") and self.one_in(4):
+        plain = field.get("type") in ("string", "integer", "number") and "enum" not in field
+        if plain and self.one_in(4):
             field["type"] += " | null"
             values = [*values, None]
         if self.one_in(2):
@@ -164,6 +240,7 @@ class _Author:
             if values and self.one_in(2):
                 field["default"] = self.pick(values)
         notes = self.maybe(8, formerly=[f"old {name}"], unit="ms", deprecated="Use another.")
+        notes |= self.maybe(16, unstable=True)
         return {**field, **notes, **self.doc()}
 
     # Each of these gives a type's keys, and values of that type where some are known.
@@ -182,9 +259,24 @@ class _Author:
         return {"type": type_, **self.pick(lower), **self.pick(upper)}, [value]
 
     def enum(self):
+        if self.one_in(4):
+            values = self.some([0, 1, -32601, 4001], 1, 3)
+            listed = {str(value): "A code." for value in values} if self.one_in(3) else values
+            return {"type": "integer", "enum": listed, **self.maybe(4, open=True)}, values
         values = self.some(ENUM_VALUES, 1, 4)
         listed = {value: self.pick(DOCS) for value in values} if self.one_in(3) else values
-        return {"enum": listed, **self.maybe(4, open=True)}, values
+        return {"enum": listed, **self.maybe(4, open=True, reserved=["gone"])}, values
+
+    def formatted(self):
+        name = self.pick(FORMATS)
+        return {"type": "string", "format": name}, [FORMATS[name]]
+
+    def inner_object(self):
+        if self.in_place >= 3:
+            return self.formatted()
+        self.in_place += 1
+        name = f"Inner{self.in_place}"
+        return {"name": name, "fields": self.fields(self.some(FIELD_NAMES, 0, 2))}, []
 
     def const(self):
         return {"const": self.pick(["fixed", 'a"b', 0, 1, True, False])}, []

@@ -170,3 +170,53 @@ def test_the_manual_s_spec_loads():
 
 def test_pinecall_loads():
     assert pinecall_spec().messages["command"]["call.claim"].lands_as == ("call.claimed",)
+
+
+def test_digits_as_an_enums_keys_stay_text_and_get_a_notice():
+    [notice] = load_text("shapes: {A: {enum: {4001: Bad key.}}}").notices
+    assert "type: integer" in notice.message
+    for quiet in ("{enum: {'4001': A.}}", "{type: integer, enum: {4001: A.}}"):
+        assert load_text(f"shapes: {{A: {quiet}}}").notices == ()
+
+
+@pytest.mark.parametrize(("code_type", "code"), [("integer", -32001), ("string", "-32001")])
+def test_a_refusal_code_has_the_type_that_its_frame_gives_it(code_type, code):
+    spec = load_text(
+        f"""
+        protocol: {{name: p, version: 1, replies: {{refusal: {{event: no, code: data.code}}}}}}
+        events: {{no: {{fields: {{code: {code_type}}}}}}}
+        commands: {{go: {{refusals: {{-32001: Never.}}}}}}
+        """
+    )
+    assert spec.messages["command"]["go"].refusals == {code: "Never."}
+
+
+def test_objects_in_place_are_named_after_their_owners():
+    spec = load_text(
+        """
+        protocol:
+          name: p
+          version: 1
+          envelopes: {event: {trace_id: {fields: {}}}}
+          replies: {result: {event: RUN_ENDED}}
+        events:
+          RUN_ENDED: {fields: {cost: {fields: {byModel: {fields: {}}}}, b: {name: B, fields: {}}}}
+        commands: {tools/call: {returns: {fields: {cost: RunEndedCost}}}}
+        """
+    )
+    assert list(spec.shapes) == [
+        *("EventEnvelopeTraceId", "RunEnded", "RunEndedCost", "RunEndedCostByModel", "B"),
+        *("ToolsCall", "ToolsCallResult"),
+    ]
+
+
+def test_a_readable_name_gives_way_to_a_spec_that_has_it_or_spells_it_in_capitals():
+    spec = load_text(
+        """
+        events: {RUN_STARTED: , RUN_ENDED: , again: {data: RUNENDED}}
+        shapes: {RunStarted: string, Both: RUNSTARTED | RUNENDED}
+        """
+    )
+    payloads = [each.payload for each in spec.messages["event"].values()]
+    assert payloads == ["RUNSTARTED", "RunEnded", "RunEnded"]
+    assert spec.shapes["Both"].type == UnionType((Ref("RUNSTARTED"), Ref("RunEnded")))

@@ -56,7 +56,7 @@ FORM = [
     ("»shapse: {A: {type: string}}\nevents: {e: {data: A}}", "did you mean 'shapes'?"),
     ("»protocl: {name: a, version: 1}  # protocol:", "did you mean 'protocol'?"),
     ("events: {e: {»scope: call}}", "unknown key 'scope'"),
-    (field("»string"), "under 'type'"),
+    (field("»5"), "write {const: 5}"),
     (field("{enum: [a, »1]}"), 'quote it: "1"'),
     (field("{enum: [a, »true]}"), 'quote it: "true"'),
     (field("{enum: »[]}"), "at least 1"),
@@ -81,7 +81,7 @@ TYPES = [
     (field(f"{{type: »'any{'[]' * 17}'}}"), "limit of 16"),
     (field(f"{{type: »'{'(' * 5000}'}}"), "limit of 16"),
     ("shapes: {»A: {doc: a}}", "needs exactly one of"),
-    ("shapes: {»A: {type: string, enum: [a]}}", "but has type and enum"),
+    ("shapes: {»A: {type: string, const: a}}", "but has type and const"),
     (field("{type: string, »open: true}"), "only goes with 'enum'"),
     (field("{enum: [a, b, »a]}"), "listed twice"),
     ("shapes: {»A: {type: A}}", "A -> A"),
@@ -104,7 +104,8 @@ TYPES = [
     ),
     (tagged("{fields: {k: {const: a}}}"), "both have the tag 'a'"),
     (tagged("{fields: {}}"), "no field 'k'"),
-    (tagged("{fields: {k: {const: 1}}}"), "'const' string"),
+    (tagged("{fields: {k: {const: 1}}}"), "all strings or all integers"),
+    (tagged("{fields: {k: {const: true}}}"), "'const' string or integer"),
     (tagged("{fields: {k: {const: b, optional: true}}}"), "cannot be optional"),
     (tagged("{enum: [b]}"), "must have 'fields'"),
     (tagged("{fields: {k: {»cnst: b}}}").replace("»", "", 1), "unknown key"),
@@ -159,7 +160,7 @@ NAMES = [
     ("events: {e: {name: »x-y}}", "must start with a capital"),
     *(
         (f"events: {{»'{name}': }}", "file name")
-        for name in ("../x", "a/b", "a\\b", ".a", "a..b", "")
+        for name in ("../x", "a/../b", "a\\b", ".a", "a..b", "")
     ),
     (f"events: {{»{'a' * 129}: }}", "limit of 128"),
     ("protocol: {name: »../up, version: 1}", "file name"),
@@ -191,7 +192,7 @@ NAMES = [
     (field("{type: any, »required: true}"), "required unless it has 'optional: true'"),
     (field("{type: any, »nullable: true}"), "'type: T | null'"),
     (field("{type: any, »items: {type: string}}"), "'type: T[]'"),
-    (field("{»fields: {}}"), "a shape of its own"),
+    (field("{»allOf: []}"), "under 'extends'"),
     ("shapes: {A: {enum: [a, »True]}}", 'quote it: "True"'),
     ('doc: "\\u»d83d\\ude00"', "write the character itself"),
     ("events: {done: }\ncommands: {c: {lands_as: [»don]}}", "did you mean 'done'?"),
