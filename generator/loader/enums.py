@@ -1,11 +1,15 @@
 """Enums of strings or of integers."""
 
+import re
+
 from ..errors import Problem, quoted
 from ..model.types import EnumType, EnumValue
 from .names import is_reserved
 from .nodes import Node
 from .report import Report
 from .scalars import distinct, is_integer, prose
+
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,300}")
 
 
 def build_enum(node: Node, report: Report) -> EnumType | None:
@@ -27,7 +31,9 @@ def build_enum(node: Node, report: Report) -> EnumType | None:
         advice = "add 'type: integer' for numbers, or quote them"
         report.notices.append(Problem(first.position, f"these values are read as text; {advice}"))
     for each in values.values():
-        if integer and not is_integer(each):
+        # In JSON every key is quoted, so here a key's quotes say nothing.
+        is_number = is_integer(each) or (listed.keys and _INTEGER.fullmatch(each.text))
+        if integer and not is_number:
             problem = f"{quoted(each.text)} is no integer; for text, quote the other values too"
             problem = f"{quoted(each.text)} is no integer, as 'type' asks" if stated else problem
         elif not integer and listed.items and not isinstance(each.scalar, str):
