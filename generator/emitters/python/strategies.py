@@ -3,11 +3,11 @@
 from importlib.resources import files
 
 from ... import patterns
-from ...model.spec import DIRECTIONS, Spec
-from ...model.types import ObjectType, Ref
+from ...model.spec import DIRECTIONS, Direction, Spec
+from ...model.types import ObjectType
 from ...rendering import environment
 from .formatting import format_python
-from .names import strategy_name
+from .names import attributes, strategy_name
 from .runtime import HEADER, runtime_module
 from .strategies_rules import RuleWriter
 
@@ -19,7 +19,7 @@ _RUNTIME = {
     "_language": ("Chars", "Choice", "Repeat", "Sequence"),
     "_records": ("Field", "Record"),
     "_rules": ("ABSENT as ABSENT",),
-    "_scalars": ("Integer", "Listed", "Number"),
+    "_scalars": ("Integer", "Listed", "Number", "Tag", "Unlisted"),
     "_text": ("Matching", "Text"),
 }
 
@@ -46,15 +46,9 @@ def emit(spec: Spec) -> dict[str, str]:
 def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
     sections = []
     for direction in DIRECTIONS:
-        envelope = writer.record(
-            ObjectType(spec.envelopes[direction]), spec.framings[direction].keys
-        )
-        messages = spec.messages[direction].values()
-        smallest_first = sorted(messages, key=lambda each: writer.size(Ref(each.payload)))
-        payloads = {each.type: each.payload for each in smallest_first}
         table = f"_{direction.upper()}S"
         lines = [
-            f"{table} = {writer.call('Frames', repr(direction), envelope, ascii(payloads))}",
+            f"{table} = {_frames(spec, direction, writer)}",
             f"{direction}s = {table}.valid",
             f"invalid_{direction}s = {table}.invalid",
         ]
@@ -67,3 +61,28 @@ def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
         ]
         sections.append("\n\n".join([*writer.take_definitions(), *lines]))
     return sections
+
+
+def _frames(spec: Spec, direction: Direction, writer: RuleWriter) -> str:
+    framing = spec.framings[direction]
+    shared = {framing.tag, *(field.name for field in framing.envelope)}
+    envelope = []
+    if framing.envelope and spec.tagged(direction):
+        # Written once, though every frame that has a tag holds it.
+        fields = writer.fields(framing.envelope, attributes(framing.envelope, framing.keys))
+        envelope = ["*" + writer.define(f"_{direction.upper()}_ENVELOPE", f"[{', '.join(fields)}]")]
+    rules = []
+    messages = spec.messages[direction].values()
+    for message in sorted(messages, key=lambda each: writer.sizes.of(spec.frame_type(each))):
+        frame = spec.frame_type(message)
+        if isinstance(frame, ObjectType):
+            tag = writer.call("Field", ascii(framing.tag), writer.call("Tag", ascii(message.type)))
+            own = tuple(field for field in frame.fields if field.name not in shared)
+            rule = writer.record(frame, [tag, *envelope, *writer.fields(own, attributes(own))])
+        else:
+            rule = writer.rule(frame)
+        rules.append(f"{message.type!a}: {rule}")
+    untagged = tuple(each.type for each in spec.untagged(direction))
+    extra = {"untagged": untagged} if untagged else {}
+    table = f"{{{', '.join(rules)}}}"
+    return writer.call("Frames", repr(direction), table, tag=framing.tag, **extra)

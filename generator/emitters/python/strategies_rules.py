@@ -1,11 +1,12 @@
 """A spec's types as source for the rules that the strategies' runtime draws from."""
 
 import hashlib
-import math
-from collections import deque
+from collections.abc import Mapping
 from typing import assert_never
 
 from ... import patterns
+from ...model.constraints import Format
+from ...model.smallest import Sizes
 from ...model.spec import Spec
 from ...model.types import (
     AnyType,
@@ -18,6 +19,7 @@ from ...model.types import (
     NullType,
     NumberType,
     ObjectType,
+    OtherTag,
     Ref,
     StringType,
     Type,
@@ -31,7 +33,6 @@ _INTRUDERS = "\n\u0663 !aA0"
 _LONGEST_MISS = 1000
 # Python and black both refuse brackets that nest far.
 _DEEPEST_EXPRESSION = 8
-_DRAW = 1000
 
 
 class RuleWriter:
@@ -39,13 +40,8 @@ class RuleWriter:
         self.used: set[str] = set()
         """The runtime's classes that the source so far calls."""
         self._definitions: dict[str, str] = {}
-        self._sizes = dict.fromkeys(spec.shapes, math.inf)
-        waiting = deque(spec.shapes)
-        while waiting:
-            name = waiting.popleft()
-            if (size := self.size(spec.shapes[name].type)) < self._sizes[name]:
-                self._sizes[name] = size
-                waiting += spec.used_by[name]
+        self._defined: set[str] = set()
+        self.sizes = Sizes(spec)
 
     def call(self, name: str, *arguments: str, **keywords: object) -> str:
         """Keywords are data. `ascii` keeps them so, whatever they hold."""
@@ -57,6 +53,12 @@ class RuleWriter:
         """Statements that must come before the rules written since the last call."""
         taken, self._definitions = self._definitions, {}
         return [f"{name} = {source}" for name, source in taken.items()]
+
+    def define(self, name: str, source: str) -> str:
+        if name not in self._defined:
+            self._defined.add(name)
+            self._definitions[name] = source
+        return name
 
     def rule(self, type_: Type) -> str:
         match type_:
@@ -74,63 +76,47 @@ class RuleWriter:
                 return self.call("Listed", ascii(value))
             case EnumType(values=values, open=is_open):
                 listed = self.call("Listed", *(ascii(each.value) for each in values))
-                return self.call("Either", listed, self.call("Text")) if is_open else listed
+                return self.call("Either", listed, self.rule(type_.base)) if is_open else listed
+            case OtherTag(known=known, base=base):
+                return self.call("Unlisted", self.rule(base), *map(ascii, known))
             case ListType(item=item):
                 return self.call("ListOf", self.rule(item), **_keywords(type_))
             case MapType(value=inner):
                 return self.call("MapOf", self.rule(inner))
             case UnionType(members=members):
-                return self.call("Either", *map(self.rule, sorted(members, key=self.size)))
+                return self.call("Either", *map(self.rule, sorted(members, key=self._rank)))
             case Ref(name=name):
                 return self.call("Ref", ascii(name))
             case ObjectType():
-                return self.record(type_)
+                fields = self.fields(type_.fields, attributes(type_.fields))
+                return self.record(type_, fields)
             case _:
                 assert_never(type_)
 
-    def record(self, type_: ObjectType, taken: tuple[str, ...] = ()) -> str:
-        sizes = {field.name: self.size(field.type) for field in type_.fields}
-        ordered = tuple(sorted(type_.exactly_one_of, key=sizes.__getitem__))
-        extra = {"exactly_one_of": ordered} if ordered else {}
-        names = attributes(type_.fields, taken)
-        fields = (self._field(field, names[field.name]) for field in type_.fields)
-        return self.call("Record", *fields, **extra)
+    def record(self, type_: ObjectType, fields: list[str]) -> str:
+        """`fields` is the source of the type's fields."""
+        types = {field.name: field.type for field in type_.fields}
+        former = tuple(name for field in type_.fields for name in field.formerly)
+        extra = {
+            "exactly_one_of": tuple(
+                sorted(type_.exactly_one_of, key=lambda name: self._rank(types[name]))
+            ),
+            "open": type_.open,
+            "barred": type_.open and former,
+        }
+        return self.call("Record", *fields, **{key: each for key, each in extra.items() if each})
 
-    def size(self, type_: Type) -> float:
-        """What the smallest value costs: about how many draws, and then how many parts.
+    def fields(self, fields: tuple[Field, ...], names: Mapping[str, str]) -> list[str]:
+        return [self._field(field, names[field.name]) for field in fields]
 
-        A value always costs more than each of its parts, so taking the cheapest way out ends.
-        Hypothesis shrinks towards fewer draws, so the cheapest is also where shrinking goes.
-        """
-        match type_:
-            case NullType():
-                return 0
-            case ConstType():
-                return 1
-            case BooleanType() | AnyType() | MapType():
-                return _DRAW
-            case StringType():
-                return _DRAW * (1 + (type_.limits.max_length is not None)) + 1
-            case NumberType(integer=integer):
-                return _DRAW * (2 if not integer or any(type_.limits.bounds) else 1) + 1
-            case EnumType(values=values, open=is_open):
-                return _DRAW * (is_open + (len(values) > 1)) + 1
-            case ListType(item=item):
-                least, _ = type_.limits
-                return _DRAW + (least * self.size(item) if least else 0)
-            case UnionType(members=members):
-                return _DRAW + min(map(self.size, members))
-            case Ref(name=name):
-                return self._sizes[name]
-            case ObjectType(fields=fields, exactly_one_of=group):
-                one = min((_DRAW + self.size(f.type) for f in fields if f.name in group), default=0)
-                rest = (f for f in fields if f.name not in group)
-                return 2 + one + sum(_DRAW if f.optional else self.size(f.type) for f in rest)
-            case _:
-                assert_never(type_)
+    def _rank(self, type_: Type) -> tuple[float, bool]:
+        """Taking the smallest way out ends. Null takes no draw, so shrinking goes there."""
+        return self.sizes.of(type_), not isinstance(type_, NullType)
 
     def _field(self, field: Field, attribute: str) -> str:
         extra: dict[str, object] = {"optional": True} if field.optional else {}
+        if field.null_is_absent:
+            extra["null_is_absent"] = True
         if attribute != field.name:
             extra["python_name"] = attribute
         return self.call("Field", ascii(field.name), self.rule(field.type), **extra)
@@ -140,9 +126,13 @@ class RuleWriter:
         pattern, least, most = type_.limits
         if pattern is None:
             return self.call("Text", **lengths)
+        strings = self._strings(patterns.whole_string(pattern), 1)
+        for each in type_.constraints:
+            if isinstance(each, Format) and each.checked:
+                strings = self.define(f"_{each.value.upper().replace('-', '_')}", strings)
         return self.call(
             "Matching",
-            self._strings(patterns.whole_string(pattern), 1),
+            strings,
             reach=patterns.reach(pattern),
             misses=_misses(pattern, least, most),
             **lengths,
@@ -152,8 +142,7 @@ class RuleWriter:
         if depth > _DEEPEST_EXPRESSION:
             source = self._strings(node, 1)
             name = f"_PART_{hashlib.sha256(source.encode()).hexdigest()[:12].upper()}"
-            self._definitions[name] = source
-            return name
+            return self.define(name, source)
         match node:
             case patterns.Chars(ranges):
                 spans = ("-".join(map(chr, sorted(set(ends)))) for ends in ranges)
@@ -168,7 +157,7 @@ class RuleWriter:
 
 
 def _keywords(type_: Type) -> dict[str, object]:
-    return {each.key: each.value for each in constraints_of(type_)}
+    return {each.key: each.value for each in constraints_of(type_) if each.key != Format.key}
 
 
 def _misses(pattern: str, min_length: int, max_length: int | None) -> tuple[str, ...]:

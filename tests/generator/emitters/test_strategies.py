@@ -10,6 +10,7 @@ import pytest
 from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
+from support.layouts import FLAT, RPC
 from support.oracle import schema_validator
 from support.specs import ROOT, load_text, pinecall_spec
 from wiresmith.emitters.python.formatting import format_python
@@ -244,3 +245,51 @@ def test_the_output_is_clean_python(demo):
     ruff = ["ruff", "check", "--no-cache", "--ignore=E501", folder]
     done = subprocess.run([sys.executable, "-m", *ruff], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
+
+
+@pytest.fixture(scope="module")
+def rpc(tmp_path_factory):
+    return import_strategies(load_text(RPC), tmp_path_factory.mktemp("rpc"))
+
+
+@pytest.fixture(scope="module")
+def flat(tmp_path_factory):
+    return import_strategies(load_text(FLAT), tmp_path_factory.mktemp("flat"))
+
+
+@pytest.mark.parametrize("direction", ["event", "command"])
+@pytest.mark.parametrize(("name", "text"), [("rpc", RPC), ("flat", FLAT)], ids=["rpc", "flat"])
+def test_the_schema_agrees_in_every_layout(request, name, text, direction):
+    strategies = request.getfixturevalue(name)
+    schema = frames_schema(load_text(text), direction)
+    validator = jsonschema_rs.validator_for(schema, validate_formats=True)
+    for frame in sample(getattr(strategies, f"{direction}s")(), 120):
+        validator.validate(frame)
+    for frame in sample(getattr(strategies, f"invalid_{direction}s")(), 200):
+        assert not validator.is_valid(frame), frame
+
+
+def test_what_the_spec_leaves_open_is_reached(rpc):
+    lists = sample(rpc.commands("tools/list", id=1), 20)
+    assert {repr(each.get("params", "absent")) for each in lists} == {"{}", "None", "'absent'"}
+    picks = sample(rpc.commands("$/pick"), 40)
+    assert any(None in each["params"].values() for each in picks)
+    assert any(each.keys() - {"size", "text", "link"} for each in sample(rpc.output(), 30))
+    assert {each["kind"] for each in sample(rpc.part(), 30)} > {"words", "picture"}
+    assert {each["op"] for each in sample(rpc.op(), 30)} > {0, 1}
+
+
+def test_pins_in_flat_and_whole_frames(rpc, flat):
+    pinned = flat.events("delta", seq=1, text="x", from_=flat.ABSENT)
+    assert sample(pinned, 5) == [{"event": "delta", "seq": 1, "text": "x"}]
+    assert {each.get("event") for each in sample(flat.events(text="x"), 30)} == {
+        "delta",
+        "delta_",
+        None,
+    }
+    answer = rpc.events("result", id=7, result=[])
+    assert sample(answer, 5) == [{"jsonrpc": "2.0", "id": 7, "result": []}]
+    with pytest.raises(TypeError, match="has no field 'text'"):
+        flat.events("done", text="x")
+    with pytest.raises(TypeError, match="has no field 'event'"):
+        flat.events(event="done")

@@ -12,144 +12,584 @@ from ._entry_points import Frames, Shape
 from ._language import Chars, Repeat, Sequence
 from ._records import Field, Record
 from ._rules import ABSENT as ABSENT
-from ._scalars import Integer, Listed, Number
+from ._scalars import Integer, Listed, Number, Tag
 from ._text import Matching, Text
 
+_EVENT_ENVELOPE = [
+    Field("seq", Integer(minimum=0)),
+    Field("ts", Number()),
+    Field("call", Either(Listed(None), Text())),
+    Field("agent", Text()),
+    Field("ephemeral", Listed(False, True)),
+]
 _EVENTS = Frames(
     "event",
-    Record(
-        Field("seq", Integer(minimum=0)),
-        Field("ts", Number()),
-        Field("call", Either(Listed(None), Text())),
-        Field("agent", Text()),
-        Field("ephemeral", Listed(False, True)),
-    ),
     {
-        "agent.configured": "AgentConfigured",
-        "tools.changed": "ToolsChanged",
-        "log.caught_up": "LogCaughtUp",
-        "user.state": "UserStateChanged",
-        "agent.state": "AgentStateChanged",
-        "call.line": "CallLine",
-        "memory.ops": "MemoryOps",
-        "pong": "Pong",
-        "code.claimed": "CodeClaimed",
-        "custom": "Custom",
-        "message.taken": "MessageTaken",
-        "participant.speaking": "ParticipantSpeaking",
-        "call.claimed": "CallClaimed",
-        "dtmf.received": "DtmfReceived",
-        "release.changed": "ReleaseChanged",
-        "participant.left": "ParticipantLeft",
-        "supervisor.took_over": "SupervisorTookOver",
-        "supervisor.released": "SupervisorReleased",
-        "state.changed": "StateChanged",
-        "attention.answered": "AttentionAnswered",
-        "agent.detached": "AgentDetached",
-        "dev.request": "DevRequest",
-        "log.gap": "LogGap",
-        "run.changed": "RunChanged",
-        "room.sent": "RoomSent",
-        "attention.requested": "AttentionRequested",
-        "fleet.full": "FleetFull",
-        "judge.broke": "JudgeBroke",
-        "room.opened": "RoomOpened",
-        "track.published": "TrackPublished",
-        "track.unpublished": "TrackUnpublished",
-        "prompt.changed": "PromptChanged",
-        "supervisor.ended": "SupervisorEnded",
-        "supervisor.said": "SupervisorSaid",
-        "supervisor.whispered": "SupervisorWhispered",
-        "agent.registered": "AgentRegistered",
-        "call.transferred": "CallTransferred",
-        "user.transcript": "UserTranscript",
-        "worker.changed": "WorkerChanged",
-        "participant.joined": "ParticipantJoined",
-        "event.received": "EventReceived",
-        "tool.call": "ToolCall",
-        "app.failed": "AppFailed",
-        "tool.ran": "ToolRan",
-        "tool.failed": "ToolFailed",
-        "agent.draining": "AgentDraining",
-        "supervisor.transferred": "SupervisorTransferred",
-        "error": "ErrorEvent",
-        "docs.sources": "DocsSources",
-        "agent.transcript": "AgentTranscript",
-        "code.issued": "CodeIssued",
-        "credits.exhausted": "CreditsExhausted",
-        "confirm.declined": "ConfirmDeclined",
-        "confirm.granted": "ConfirmGranted",
-        "metrics.avatar": "AvatarMetrics",
-        "tool.result": "ToolResult",
-        "call.ended": "CallEnded",
-        "vendor.switched": "VendorSwitched",
-        "confirm.request": "ConfirmRequest",
-        "call.dialing": "CallDialing",
-        "callback.requested": "CallbackRequested",
-        "spend.unusual": "SpendUnusual",
-        "evals.spent": "EvalsSpent",
-        "call.score": "CallScore",
-        "call.ringing": "CallRinging",
-        "metrics.vad": "VADMetrics",
-        "metrics.eou": "EOUMetrics",
-        "metrics.eot": "EOTInferenceMetrics",
-        "message.waiting": "MessageWaiting",
-        "turn.user": "UserTurnEnded",
-        "metrics.interruption": "InterruptionMetrics",
-        "metrics.stt": "STTMetrics",
-        "call.summary": "CallSummary",
-        "turn.agent": "AgentTurnEnded",
-        "call.started": "CallStarted",
-        "metrics.llm": "LLMMetrics",
-        "metrics.tts": "TTSMetrics",
-        "call.attached": "CallAttached",
-        "metrics.realtime": "RealtimeModelMetrics",
+        "pong": Record(
+            Field("type", Tag("pong")), *_EVENT_ENVELOPE, Field("data", Ref("Pong"))
+        ),
+        "agent.configured": Record(
+            Field("type", Tag("agent.configured")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AgentConfigured")),
+        ),
+        "log.caught_up": Record(
+            Field("type", Tag("log.caught_up")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("LogCaughtUp")),
+        ),
+        "memory.ops": Record(
+            Field("type", Tag("memory.ops")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("MemoryOps")),
+        ),
+        "tools.changed": Record(
+            Field("type", Tag("tools.changed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ToolsChanged")),
+        ),
+        "user.state": Record(
+            Field("type", Tag("user.state")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("UserStateChanged")),
+        ),
+        "agent.state": Record(
+            Field("type", Tag("agent.state")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AgentStateChanged")),
+        ),
+        "agent.registered": Record(
+            Field("type", Tag("agent.registered")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AgentRegistered")),
+        ),
+        "call.claimed": Record(
+            Field("type", Tag("call.claimed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallClaimed")),
+        ),
+        "code.claimed": Record(
+            Field("type", Tag("code.claimed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CodeClaimed")),
+        ),
+        "call.line": Record(
+            Field("type", Tag("call.line")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallLine")),
+        ),
+        "call.transferred": Record(
+            Field("type", Tag("call.transferred")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallTransferred")),
+        ),
+        "dtmf.received": Record(
+            Field("type", Tag("dtmf.received")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("DtmfReceived")),
+        ),
+        "custom": Record(
+            Field("type", Tag("custom")), *_EVENT_ENVELOPE, Field("data", Ref("Custom"))
+        ),
+        "metrics.avatar": Record(
+            Field("type", Tag("metrics.avatar")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AvatarMetrics")),
+        ),
+        "release.changed": Record(
+            Field("type", Tag("release.changed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ReleaseChanged")),
+        ),
+        "message.taken": Record(
+            Field("type", Tag("message.taken")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("MessageTaken")),
+        ),
+        "room.sent": Record(
+            Field("type", Tag("room.sent")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("RoomSent")),
+        ),
+        "participant.left": Record(
+            Field("type", Tag("participant.left")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ParticipantLeft")),
+        ),
+        "participant.speaking": Record(
+            Field("type", Tag("participant.speaking")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ParticipantSpeaking")),
+        ),
+        "call.score": Record(
+            Field("type", Tag("call.score")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallScore")),
+        ),
+        "state.changed": Record(
+            Field("type", Tag("state.changed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("StateChanged")),
+        ),
+        "attention.requested": Record(
+            Field("type", Tag("attention.requested")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AttentionRequested")),
+        ),
+        "attention.answered": Record(
+            Field("type", Tag("attention.answered")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AttentionAnswered")),
+        ),
+        "supervisor.took_over": Record(
+            Field("type", Tag("supervisor.took_over")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("SupervisorTookOver")),
+        ),
+        "supervisor.released": Record(
+            Field("type", Tag("supervisor.released")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("SupervisorReleased")),
+        ),
+        "supervisor.ended": Record(
+            Field("type", Tag("supervisor.ended")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("SupervisorEnded")),
+        ),
+        "tool.result": Record(
+            Field("type", Tag("tool.result")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ToolResult")),
+        ),
+        "user.transcript": Record(
+            Field("type", Tag("user.transcript")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("UserTranscript")),
+        ),
+        "agent.detached": Record(
+            Field("type", Tag("agent.detached")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AgentDetached")),
+        ),
+        "error": Record(
+            Field("type", Tag("error")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ErrorEvent")),
+        ),
+        "dev.request": Record(
+            Field("type", Tag("dev.request")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("DevRequest")),
+        ),
+        "log.gap": Record(
+            Field("type", Tag("log.gap")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("LogGap")),
+        ),
+        "docs.sources": Record(
+            Field("type", Tag("docs.sources")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("DocsSources")),
+        ),
+        "fleet.full": Record(
+            Field("type", Tag("fleet.full")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("FleetFull")),
+        ),
+        "app.failed": Record(
+            Field("type", Tag("app.failed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AppFailed")),
+        ),
+        "judge.broke": Record(
+            Field("type", Tag("judge.broke")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("JudgeBroke")),
+        ),
+        "run.changed": Record(
+            Field("type", Tag("run.changed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("RunChanged")),
+        ),
+        "room.opened": Record(
+            Field("type", Tag("room.opened")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("RoomOpened")),
+        ),
+        "participant.joined": Record(
+            Field("type", Tag("participant.joined")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ParticipantJoined")),
+        ),
+        "track.published": Record(
+            Field("type", Tag("track.published")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("TrackPublished")),
+        ),
+        "track.unpublished": Record(
+            Field("type", Tag("track.unpublished")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("TrackUnpublished")),
+        ),
+        "prompt.changed": Record(
+            Field("type", Tag("prompt.changed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("PromptChanged")),
+        ),
+        "event.received": Record(
+            Field("type", Tag("event.received")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("EventReceived")),
+        ),
+        "supervisor.said": Record(
+            Field("type", Tag("supervisor.said")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("SupervisorSaid")),
+        ),
+        "supervisor.whispered": Record(
+            Field("type", Tag("supervisor.whispered")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("SupervisorWhispered")),
+        ),
+        "supervisor.transferred": Record(
+            Field("type", Tag("supervisor.transferred")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("SupervisorTransferred")),
+        ),
+        "tool.call": Record(
+            Field("type", Tag("tool.call")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ToolCall")),
+        ),
+        "agent.transcript": Record(
+            Field("type", Tag("agent.transcript")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AgentTranscript")),
+        ),
+        "turn.user": Record(
+            Field("type", Tag("turn.user")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("UserTurnEnded")),
+        ),
+        "agent.draining": Record(
+            Field("type", Tag("agent.draining")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AgentDraining")),
+        ),
+        "call.dialing": Record(
+            Field("type", Tag("call.dialing")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallDialing")),
+        ),
+        "call.ended": Record(
+            Field("type", Tag("call.ended")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallEnded")),
+        ),
+        "code.issued": Record(
+            Field("type", Tag("code.issued")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CodeIssued")),
+        ),
+        "credits.exhausted": Record(
+            Field("type", Tag("credits.exhausted")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CreditsExhausted")),
+        ),
+        "worker.changed": Record(
+            Field("type", Tag("worker.changed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("WorkerChanged")),
+        ),
+        "tool.ran": Record(
+            Field("type", Tag("tool.ran")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ToolRan")),
+        ),
+        "tool.failed": Record(
+            Field("type", Tag("tool.failed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ToolFailed")),
+        ),
+        "confirm.declined": Record(
+            Field("type", Tag("confirm.declined")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ConfirmDeclined")),
+        ),
+        "turn.agent": Record(
+            Field("type", Tag("turn.agent")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AgentTurnEnded")),
+        ),
+        "callback.requested": Record(
+            Field("type", Tag("callback.requested")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallbackRequested")),
+        ),
+        "metrics.eou": Record(
+            Field("type", Tag("metrics.eou")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("EOUMetrics")),
+        ),
+        "metrics.eot": Record(
+            Field("type", Tag("metrics.eot")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("EOTInferenceMetrics")),
+        ),
+        "metrics.realtime": Record(
+            Field("type", Tag("metrics.realtime")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("RealtimeModelMetrics")),
+        ),
+        "spend.unusual": Record(
+            Field("type", Tag("spend.unusual")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("SpendUnusual")),
+        ),
+        "confirm.granted": Record(
+            Field("type", Tag("confirm.granted")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ConfirmGranted")),
+        ),
+        "call.started": Record(
+            Field("type", Tag("call.started")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallStarted")),
+        ),
+        "metrics.vad": Record(
+            Field("type", Tag("metrics.vad")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("VADMetrics")),
+        ),
+        "vendor.switched": Record(
+            Field("type", Tag("vendor.switched")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("VendorSwitched")),
+        ),
+        "evals.spent": Record(
+            Field("type", Tag("evals.spent")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("EvalsSpent")),
+        ),
+        "confirm.request": Record(
+            Field("type", Tag("confirm.request")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ConfirmRequest")),
+        ),
+        "call.ringing": Record(
+            Field("type", Tag("call.ringing")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallRinging")),
+        ),
+        "metrics.stt": Record(
+            Field("type", Tag("metrics.stt")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("STTMetrics")),
+        ),
+        "metrics.interruption": Record(
+            Field("type", Tag("metrics.interruption")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("InterruptionMetrics")),
+        ),
+        "message.waiting": Record(
+            Field("type", Tag("message.waiting")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("MessageWaiting")),
+        ),
+        "call.summary": Record(
+            Field("type", Tag("call.summary")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallSummary")),
+        ),
+        "call.attached": Record(
+            Field("type", Tag("call.attached")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallAttached")),
+        ),
+        "metrics.tts": Record(
+            Field("type", Tag("metrics.tts")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("TTSMetrics")),
+        ),
+        "metrics.llm": Record(
+            Field("type", Tag("metrics.llm")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("LLMMetrics")),
+        ),
     },
+    tag="type",
 )
 events = _EVENTS.valid
 invalid_events = _EVENTS.invalid
 
+_COMMAND_ENVELOPE = [
+    Field("agent", Text()),
+    Field("call", Either(Listed(None), Text())),
+    Field("id", Text(), optional=True),
+]
 _COMMANDS = Frames(
     "command",
-    Record(
-        Field("agent", Text()),
-        Field("call", Either(Listed(None), Text())),
-        Field("id", Text(), optional=True),
-    ),
     {
-        "agent.drain": "AgentDrain",
-        "ping": "Ping",
-        "call.done": "CallDone",
-        "call.hold": "CallHold",
-        "call.unhold": "CallUnhold",
-        "call.mute": "CallMute",
-        "call.unmute": "CallUnmute",
-        "call.hangup": "CallHangup",
-        "call.opt_out": "CallOptOut",
-        "tools.set": "ToolsSet",
-        "call.claim": "CallClaim",
-        "call.dtmf": "CallDtmf",
-        "participant.mute": "ParticipantMute",
-        "participant.remove": "ParticipantRemove",
-        "session.configure": "SessionConfigure",
-        "call.transfer": "CallTransfer",
-        "call.log": "CallLog",
-        "call.event": "CallEvent",
-        "agent.say": "AgentSay",
-        "agent.reply": "AgentReply",
-        "room.invite": "RoomInvite",
-        "prompt.set": "PromptSet",
-        "state.set": "StateSet",
-        "call.callback": "CallCallback",
-        "dev.answer": "DevAnswer",
-        "room.send": "RoomSend",
-        "call.attention": "CallAttention",
-        "supervisor.verb": "SupervisorVerb",
-        "call.dial": "CallDial",
-        "agent.register": "AgentRegister",
-        "tool.result": "ToolResult",
-        "agent.configure": "AgentConfigure",
+        "agent.drain": Record(
+            Field("type", Tag("agent.drain")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("AgentDrain")),
+        ),
+        "ping": Record(
+            Field("type", Tag("ping")), *_COMMAND_ENVELOPE, Field("data", Ref("Ping"))
+        ),
+        "call.hangup": Record(
+            Field("type", Tag("call.hangup")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallHangup")),
+        ),
+        "call.done": Record(
+            Field("type", Tag("call.done")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallDone")),
+        ),
+        "call.opt_out": Record(
+            Field("type", Tag("call.opt_out")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallOptOut")),
+        ),
+        "session.configure": Record(
+            Field("type", Tag("session.configure")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("SessionConfigure")),
+        ),
+        "call.hold": Record(
+            Field("type", Tag("call.hold")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallHold")),
+        ),
+        "call.unhold": Record(
+            Field("type", Tag("call.unhold")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallUnhold")),
+        ),
+        "call.mute": Record(
+            Field("type", Tag("call.mute")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallMute")),
+        ),
+        "call.unmute": Record(
+            Field("type", Tag("call.unmute")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallUnmute")),
+        ),
+        "agent.register": Record(
+            Field("type", Tag("agent.register")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("AgentRegister")),
+        ),
+        "call.dial": Record(
+            Field("type", Tag("call.dial")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallDial")),
+        ),
+        "call.callback": Record(
+            Field("type", Tag("call.callback")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallCallback")),
+        ),
+        "call.claim": Record(
+            Field("type", Tag("call.claim")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallClaim")),
+        ),
+        "agent.configure": Record(
+            Field("type", Tag("agent.configure")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("AgentConfigure")),
+        ),
+        "call.dtmf": Record(
+            Field("type", Tag("call.dtmf")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallDtmf")),
+        ),
+        "call.transfer": Record(
+            Field("type", Tag("call.transfer")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallTransfer")),
+        ),
+        "participant.mute": Record(
+            Field("type", Tag("participant.mute")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("ParticipantMute")),
+        ),
+        "participant.remove": Record(
+            Field("type", Tag("participant.remove")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("ParticipantRemove")),
+        ),
+        "state.set": Record(
+            Field("type", Tag("state.set")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("StateSet")),
+        ),
+        "tools.set": Record(
+            Field("type", Tag("tools.set")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("ToolsSet")),
+        ),
+        "agent.say": Record(
+            Field("type", Tag("agent.say")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("AgentSay")),
+        ),
+        "agent.reply": Record(
+            Field("type", Tag("agent.reply")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("AgentReply")),
+        ),
+        "dev.answer": Record(
+            Field("type", Tag("dev.answer")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("DevAnswer")),
+        ),
+        "call.log": Record(
+            Field("type", Tag("call.log")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallLog")),
+        ),
+        "room.invite": Record(
+            Field("type", Tag("room.invite")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("RoomInvite")),
+        ),
+        "room.send": Record(
+            Field("type", Tag("room.send")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("RoomSend")),
+        ),
+        "prompt.set": Record(
+            Field("type", Tag("prompt.set")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("PromptSet")),
+        ),
+        "call.event": Record(
+            Field("type", Tag("call.event")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallEvent")),
+        ),
+        "call.attention": Record(
+            Field("type", Tag("call.attention")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallAttention")),
+        ),
+        "tool.result": Record(
+            Field("type", Tag("tool.result")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("ToolResult")),
+        ),
+        "supervisor.verb": Record(
+            Field("type", Tag("supervisor.verb")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("SupervisorVerb")),
+        ),
     },
+    tag="type",
 )
 commands = _COMMANDS.valid
 invalid_commands = _COMMANDS.invalid
@@ -1257,11 +1697,11 @@ unpriced_row = Shape(
 model_usage = Shape(
     "ModelUsage",
     Either(
+        Ref("LLMModelUsage"),
+        Ref("TTSModelUsage"),
+        Ref("STTModelUsage"),
         Ref("InterruptionModelUsage"),
         Ref("EOTModelUsage"),
-        Ref("STTModelUsage"),
-        Ref("TTSModelUsage"),
-        Ref("LLMModelUsage"),
     ),
 )
 

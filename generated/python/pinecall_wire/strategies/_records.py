@@ -6,12 +6,16 @@ from __future__ import annotations
 import copy
 import difflib
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from hypothesis import strategies as st
 
-from ._rules import ABSENT, Fault, Flaw, Fuel, Rule, choose, wrong_types
+from ._containers import Anything, MapOf
+from ._rules import ABSENT, Fault, Flaw, Fuel, Rule, choose, index_below, wrong_types
+from ._scalars import Tag
+
+_OTHER_KEYS = MapOf(Anything())
 
 
 @dataclass(frozen=True)
@@ -20,16 +24,37 @@ class Field:
     rule: Rule
     optional: bool = False
     python_name: str = ""
+    null_is_absent: bool = False
+
+    def is_in(self, record: dict[str, Any]) -> bool:
+        if self.null_is_absent:
+            return record.get(self.name) is not None
+        return self.name in record
 
 
 class Record(Rule):
-    """`exactly_one_of` starts with the field that ends soonest."""
+    """`exactly_one_of` starts with the field that ends soonest.
+
+    An `open` record may hold other keys too, though none that is `barred`.
+    """
 
     nests = True
 
-    def __init__(self, *fields: Field, exactly_one_of: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self,
+        *fields: Field,
+        exactly_one_of: tuple[str, ...] = (),
+        open: bool = False,
+        barred: tuple[str, ...] = (),
+    ) -> None:
         self.fields = {field.name: field for field in fields}
-        self._group = exactly_one_of
+        self._group, self._open, self._barred = exactly_one_of, open, barred
+
+    @property
+    def pins(self) -> dict[str, Field]:
+        """The fields that can be pinned, by their Python names."""
+        fields = (f for f in self.fields.values() if not isinstance(f.rule, Tag))
+        return {field.python_name or field.name: field for field in fields}
 
     def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
         fuel.values -= len(self.fields)
@@ -42,11 +67,17 @@ class Record(Rule):
             if not field.optional or name == chosen:
                 value = field.rule.value(draw, fuel)
             elif name in self._group:
-                continue
+                value = ABSENT
             else:
                 value = field.rule.optional_value(draw, fuel)
             if value is not ABSENT:
                 record[name] = value
+            elif field.null_is_absent and draw(index_below(3)) == 2:
+                record[name] = None
+        if self._open:
+            for key, value in _OTHER_KEYS.value(draw, fuel).items():
+                if key not in self.fields and key not in self._barred:
+                    record[key] = value
         fuel.depth += bool(self._group)
         return record
 
@@ -58,37 +89,41 @@ class Record(Rule):
         }
 
     def may_admit(self, value: Any) -> bool:
-        if not isinstance(value, dict) or not value.keys() <= self.fields.keys():
+        if not isinstance(value, dict):
             return False
-        if self._group and sum(name in value for name in self._group) != 1:
+        others = value.keys() - self.fields.keys()
+        if others and not (self._open and others.isdisjoint(self._barred)):
+            return False
+        if self._group and sum(self.fields[n].is_in(value) for n in self._group) != 1:
             return False
         return all(
-            field.rule.may_admit(value[name]) if name in value else field.optional
+            field.rule.may_admit(value[name]) if field.is_in(value) else field.optional
             for name, field in self.fields.items()
         )
 
     def faults(self, valid: Any) -> Iterator[Fault]:
         yield from wrong_types(dict)
-        unknown = "not in the spec"
-        while unknown in self.fields:
-            unknown += "!"
-        yield Fault(Flaw.UNKNOWN_KEY, None, (unknown,))
+        if not self._open:
+            unknown = "not in the spec"
+            while unknown in self.fields:
+                unknown += "!"
+            yield Fault(Flaw.UNKNOWN_KEY, None, (unknown,))
         for name, field in self.fields.items():
             if isinstance(field.rule, _Pinned):
                 continue
             if name in self._group:
-                edit = ABSENT if name in valid else field.rule.least()
+                edit = ABSENT if field.is_in(valid) else field.rule.least()
                 yield Fault(Flaw.NOT_EXACTLY_ONE, edit, (name,))
             if not field.optional:
                 yield Fault(Flaw.MISSING, ABSENT, (name,))
-            for fault in field.rule.faults(valid[name]) if name in valid else ():
+            for fault in field.rule.faults(valid[name]) if field.is_in(valid) else ():
                 # Decoders read null in an optional field as absent.
                 if not (field.optional and fault.value is None and not fault.path):
                     yield fault.under(name)
 
     def pinned(self, owner: str, pins: Mapping[str, object]) -> Record:
         """This record with some fields, by their Python names, set to a value or strategy."""
-        by_name = {f.python_name or f.name: f for f in self.fields.values()}
+        by_name = self.pins
         fields, group = dict(self.fields), self._group
         for name, pin in pins.items():
             if name not in by_name:
@@ -96,15 +131,20 @@ class Record(Rule):
             field = by_name[name]
             if pin is ABSENT and not field.optional:
                 raise ValueError(f"{owner} requires {name!r}, so it cannot be ABSENT")
-            fields[field.name] = replace(field, rule=_Pinned(pin), optional=False)
-            if field.name in self._group and pin is ABSENT:
+            fields[field.name] = Field(field.name, _Pinned(pin))
+            if pin is ABSENT or (pin is None and field.null_is_absent):
                 group = tuple(each for each in group if each != field.name)
         given = [name for name in group if not fields[name].optional]
         if self._group and (len(given) > 1 or not group):
             raise ValueError(f"{owner} needs exactly one of {', '.join(self._group)}")
         if given:
             fields = {n: f for n, f in fields.items() if n in given or n not in group}
-        return Record(*fields.values(), exactly_one_of=() if given else group)
+        return Record(
+            *fields.values(),
+            exactly_one_of=() if given else group,
+            open=self._open,
+            barred=(*self._barred, *self.fields),
+        )
 
 
 class _Pinned(Rule):

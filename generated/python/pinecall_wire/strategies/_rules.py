@@ -135,6 +135,11 @@ class Rule(ABC):
     def nests(self) -> bool:
         return False
 
+    @property
+    def target(self) -> Rule:
+        """The rule behind any chain of references."""
+        return self
+
     @abstractmethod
     def value(self, draw: st.DrawFn, fuel: Fuel) -> Any: ...
 

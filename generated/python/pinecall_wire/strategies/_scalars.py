@@ -41,6 +41,34 @@ class Listed(Rule):
         yield from (Fault(Flaw.UNLISTED, v) for v in near if v not in self._values)
 
 
+class Tag(Listed):
+    """The type of a message. It is chosen by name, and so cannot be pinned."""
+
+
+class Unlisted(Rule):
+    """The tag of a member that an open union does not know: any `base` but those `known`."""
+
+    def __init__(self, base: Rule, *known: str | int) -> None:
+        self._base, self._known = base, known
+
+    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
+        return self._past_known(self._base.value(draw, fuel))
+
+    def least(self) -> Any:
+        return self._past_known(self._base.least())
+
+    def may_admit(self, value: Any) -> bool:
+        return self._base.may_admit(value) and value not in self._known
+
+    def faults(self, valid: Any) -> Iterator[Fault]:
+        return self._base.faults(valid)
+
+    def _past_known(self, value: Any) -> Any:
+        while value in self._known:
+            value += "_" if isinstance(value, str) else 1
+        return value
+
+
 class Integer(Rule):
     def __init__(
         self,

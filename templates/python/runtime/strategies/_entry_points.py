@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
-from hypothesis import note
+from hypothesis import assume, note
 from hypothesis import strategies as st
 
 from ._containers import SHAPES, Ref
-from ._records import Field, Record, hint
+from ._records import Record, hint
 from ._rules import Fault, Flaw, Fuel, Rule, choose, index_below, whole
-from ._scalars import Listed
 
-Frame: TypeAlias = dict[str, Any]
 _PLACE = st.binary(min_size=2, max_size=2)
 
 
@@ -26,47 +24,52 @@ class Shape:
         SHAPES[name] = rule
 
     def __call__(self, /, **pins: object) -> st.SearchStrategy[Any]:
-        rule = Ref(self._name).target
-        if isinstance(rule, Record):
-            rule = rule.pinned(self._name, pins)
-        elif pins:
-            raise TypeError(f"{self._name} has no fields of its own to pin")
-        return whole(rule.value)
+        return whole(_pinned(Ref(self._name), self._name, pins).value)
 
     def __repr__(self) -> str:
         return f"<call this for a strategy of {self._name}>"
 
 
 class Frames:
-    """The frames of one direction. `payloads` names each type's shape, smallest first."""
+    """The frames of one direction: each type's rule for its whole frame, smallest first.
+
+    A frame is the message that its `tag` names, or else one of those that are `untagged`.
+    """
 
     def __init__(
-        self, noun: str, envelope: Record, payloads: Mapping[str, str]
+        self,
+        noun: str,
+        rules: Mapping[str, Rule],
+        tag: str,
+        untagged: tuple[str, ...] = (),
     ) -> None:
-        self._noun, self._envelope, self._payloads = noun, envelope, payloads
+        self._noun, self._rules, self._tag, self._untagged = noun, rules, tag, untagged
 
-    def valid(self, /, *types: str, **pins: object) -> st.SearchStrategy[Frame]:
-        """Valid frames of these types, or of every type.
+    def valid(self, /, *types: str, **pins: object) -> st.SearchStrategy[Any]:
+        """Valid frames of these types, or of every type that has the pinned fields.
 
-        Keywords pin `data` or a field of the envelope to a value, a strategy or `ABSENT`.
+        Keywords pin a field of the frame to a value, a strategy or `ABSENT`.
         """
-        records = self._records(types, pins)
-        return whole(lambda draw, fuel: choose(draw, records).value(draw, fuel))
+        chosen = self._chosen(types, pins)
+        return whole(lambda draw, fuel: self._frame(draw, fuel, *choose(draw, chosen)))
 
-    def invalid(self, /, *types: str, **pins: object) -> st.SearchStrategy[Frame]:
+    def invalid(self, /, *types: str, **pins: object) -> st.SearchStrategy[Any]:
         """Valid frames with one edit that the schema refuses. What is pinned is spared."""
-        records = self._records(types, pins)
+        chosen = self._chosen(types, pins)
 
         def spoiled(draw: st.DrawFn, fuel: Fuel) -> Any:
             # These come first, since Hypothesis often leaves a case's last draws at zero.
             flaws = list(Flaw)
             wanted = draw(index_below(len(flaws)))
             place = int.from_bytes(draw(_PLACE))
-            record = choose(draw, records)
-            frame = record.value(draw, fuel)
+            type_, rule = choose(draw, chosen)
+            frame = self._frame(draw, fuel, type_, rule)
             found: dict[Flaw, list[Fault]] = {}
-            for fault in filter(self._spoils_a_frame, record.faults(frame)):
-                found.setdefault(fault.flaw, []).append(fault)
+            for fault in rule.faults(frame):
+                if self._spoils(fault, type_, frame):
+                    found.setdefault(fault.flaw, []).append(fault)
+            # Other messages may take every edit of this one.
+            assume(found)
             faults = (
                 found.get(flaws[wanted]) or list(found.values())[wanted % len(found)]
             )
@@ -77,24 +80,56 @@ class Frames:
 
         return whole(spoiled)
 
-    def _spoils_a_frame(self, fault: Fault) -> bool:
-        if fault.path == ("type",) and fault.flaw is Flaw.UNLISTED:
-            return fault.value not in self._payloads
-        return bool(fault.path)
+    def _frame(self, draw: st.DrawFn, fuel: Fuel, type_: str, rule: Rule) -> Any:
+        frame = rule.value(draw, fuel)
+        if type_ in self._untagged:
+            assume(not self._names_a_message(frame))
+        return frame
 
-    def _records(
+    def _names_a_message(self, frame: Any) -> bool:
+        tag = frame.get(self._tag) if isinstance(frame, dict) else None
+        return isinstance(tag, str) and tag in self._rules and tag not in self._untagged
+
+    def _spoils(self, fault: Fault, type_: str, frame: Any) -> bool:
+        """Whether no other message takes what the frame's own refuses."""
+        if type_ not in self._untagged and fault.path != (self._tag,):
+            # The tag still selects this message, unless the frame is no object at all.
+            return bool(fault.path)
+        edited = fault.applied_to(frame)
+        rivals = (self._rules[each] for each in self._untagged if each != type_)
+        return not self._names_a_message(edited) and not any(
+            rival.may_admit(edited) for rival in rivals
+        )
+
+    def _chosen(
         self, types: tuple[str, ...], pins: Mapping[str, object]
-    ) -> list[Record]:
-        if not self._payloads:
+    ) -> list[tuple[str, Rule]]:
+        if not self._rules:
             raise ValueError(f"the protocol has no {self._noun}s")
         for type_ in types:
-            if not isinstance(type_, str) or type_ not in self._payloads:
-                advice = hint(type_, self._payloads)
+            if not isinstance(type_, str) or type_ not in self._rules:
+                advice = hint(type_, self._rules)
                 raise ValueError(f"unknown {self._noun} type {type_!r}{advice}")
-        records = []
-        for type_ in (each for each in self._payloads if each in types or not types):
-            data = Field("data", Ref(self._payloads[type_]))
-            rest = Record(*self._envelope.fields.values(), data)
-            rest = rest.pinned(f"the {self._noun} frame", pins)
-            records.append(Record(Field("type", Listed(type_)), *rest.fields.values()))
-        return records
+        owner = f"the {self._noun} frame"
+        fitting = [t for t, rule in self._rules.items() if _has_fields(rule, pins)]
+        wanted = set(types or fitting or self._rules)
+        return [
+            (type_, _pinned(rule, owner, pins))
+            for type_, rule in self._rules.items()
+            if type_ in wanted
+        ]
+
+
+def _has_fields(rule: Rule, pins: Mapping[str, object]) -> bool:
+    target = rule.target
+    return not pins or (
+        isinstance(target, Record) and pins.keys() <= target.pins.keys()
+    )
+
+
+def _pinned(rule: Rule, owner: str, pins: Mapping[str, object]) -> Rule:
+    if not pins:
+        return rule
+    if not isinstance(rule.target, Record):
+        raise TypeError(f"{owner} has no fields of its own to pin")
+    return rule.target.pinned(owner, pins)
