@@ -121,6 +121,9 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
     )
     validate.add_argument("--commands", action="store_true", help="they are commands, not events")
     validate.add_argument(
+        "--strict", action="store_true", help="take only what the schema allows writers to send"
+    )
+    validate.add_argument(
         "files", nargs="*", metavar="FILE", help="JSON Lines or a JSON array; - is standard input"
     )
 

@@ -1,5 +1,6 @@
 """`wiresmith validate`."""
 
+import re
 import sys
 import zlib
 from argparse import Namespace
@@ -7,28 +8,31 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fileinput import hook_compressed
 from io import BufferedReader
+from itertools import chain, islice
 from typing import cast
 
 from ..errors import WiresmithError
 from ..loader import load_spec
 from ..model.spec import Direction
 from ..traffic.captures import Piece, Unreadable, pieces
-from ..traffic.frames import MAX_FAULTS, BadFrame, Reader
+from ..traffic.dispatch import MAX_FAULTS
+from ..traffic.frames import BadFrame, Reader
 
 # A file in another format is wrong on every line, for one reason.
 _MAX_LEADING_NON_FRAMES = 10
+_LIKE_A_LIST_OF_FRAMES = re.compile(r"\s*\[\s*[{\[]")
 
 
 def run(arguments: Namespace) -> int:
     if not arguments.files and (sys.stdin is None or sys.stdin.isatty()):
         raise WiresmithError("wiresmith validate: name a file, or pipe frames in")
     direction: Direction = "command" if arguments.commands else "event"
-    reader = Reader(load_spec(arguments.spec), direction)
+    reader = Reader(load_spec(arguments.spec), direction, arguments.strict)
     unread = 0
     for file in dict.fromkeys(arguments.files or ["-"]):
         name = "<stdin>" if file == "-" else file if file.isprintable() else repr(file)
         try:
-            with _progress(_read(file), name) as (frames, clear):
+            with _progress(_read(file, reader.takes_arrays), name) as (frames, clear):
                 for finding in _findings(name, reader, frames):
                     clear()
                     print(finding, flush=True)
@@ -39,11 +43,11 @@ def run(arguments: Namespace) -> int:
     return 2 if unread else 1 if reader.counts["bad"] else 0
 
 
-def _read(file: str) -> Iterator[Piece]:
+def _read(file: str, arrays_are_frames: bool) -> Iterator[Piece]:
     try:
         with open(0, "rb", closefd=False) if file == "-" else hook_compressed(file, "rb") as source:
             # Plain and compressed files alike can peek.
-            yield from pieces(cast(BufferedReader, source))
+            yield from pieces(cast(BufferedReader, source), arrays_are_frames)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise Unreadable(getattr(error, "strerror", None) or str(error)) from None
 
@@ -64,8 +68,10 @@ def _progress(
 
 def _findings(name: str, reader: Reader, frames: Iterable[Piece]) -> Iterator[str]:
     before, leading = reader.frames, 0
-    for bad in reader.bad_frames(frames):
-        if not bad.is_object and reader.frames - before == leading + 1:
+    rest = iter(frames)
+    first = list(islice(rest, 1))
+    for bad in reader.bad_frames(chain(first, rest)):
+        if not bad.is_frame_like and reader.frames - before == leading + 1:
             leading += 1
             if leading == _MAX_LEADING_NON_FRAMES + 1:
                 yield (
@@ -75,12 +81,23 @@ def _findings(name: str, reader: Reader, frames: Iterable[Piece]) -> Iterator[st
             if leading > _MAX_LEADING_NON_FRAMES:
                 continue
         yield _described(name, bad)
+    is_alone = reader.takes_arrays and reader.frames - before == 1
+    if is_alone and _LIKE_A_LIST_OF_FRAMES.match(first[0][1]):
+        yield (
+            f"{name}: read as one frame, because a frame of this spec may be an array. "
+            "If it is a list of frames, put each on a line of its own: jq -c '.[]'"
+        )
 
 
 def _described(name: str, bad: BadFrame) -> str:
-    place = f"{name}:{bad.line}: " + (f"{bad.type}: " if bad.type else "")
-    lines = [f"{place}{fault}" for fault in bad.faults[:MAX_FAULTS]]
-    if len(bad.faults) > MAX_FAULTS:
+    message, faults, nearest = bad.verdict
+    place = f"{name}:{bad.line}: "
+    if message:
+        place += f"{message.type}: "
+    elif nearest:
+        place += f"fits no message, nearest is {nearest.type}: "
+    lines = [f"{place}{fault}" for fault in faults[:MAX_FAULTS]]
+    if len(faults) > MAX_FAULTS:
         lines.append(f"{place}and more faults")
     return "\n".join(lines)
 

@@ -1,1 +1,1 @@
-"""The model lowered to JSON Schema, and the validator that checks values against it."""
+"""The model lowered to JSON Schema, the validator, and the reasons for its refusals."""

@@ -1,251 +1,288 @@
-"""Says in plain words why a schema refuses a value."""
+"""Says in plain words what is wrong with a value, by walking its type under a reading.
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+Every type is taken as a union of its alternatives. Those of another kind than the value are set
+aside, and of objects that a tag tells apart, those with another tag. If none is left, the fault is
+what was expected. Otherwise each is tried, and the one that the value comes nearest to explains it.
+
+It finds a fault exactly where the reader's schema refuses, which a property test holds it to.
+"""
+
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any
-from urllib.parse import unquote
+from typing import Any, NamedTuple, assert_never
 
-from jsonschema import Draft202012Validator, ValidationError, validators
-
-from ..patterns import matches
+from ..model.reading import EXACT, Reading
+from ..model.spec import Spec
+from ..model.types import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    OtherTag,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+    constraints_of,
+)
 from .faults import Fault, shown
-from .lowering import Schema
-from .readers import NOW_NAMED
-from .wording import allowed_values, expectations, expected, listed, nearest, not_among, sentence
+from .wording import listed, nearest, violation
 
 # Each costs a search, and one object may hold a million unknown keys.
 _MAX_SUGGESTIONS = 100
-_BOOLEAN_SCHEMAS: dict[bool, Schema] = {True: {}, False: {"not": {}}}
+
+
+class _Choice(NamedTuple):
+    """A type, opened."""
+
+    type: Type
+    """Held, so that its id is not reused."""
+    alternatives: list[Type]
+    tag: str | None
+    """The key that tells apart the alternatives that are objects."""
+    tagged: list[tuple[Type, ObjectType]]
+    """Those objects, each after the type of its tag."""
 
 
 class Explainer:
-    """Finds the faults of values that `schema` refuses. Its references point into `document`.
+    """Finds at most `limit` faults in each value, for any types of one spec."""
 
-    `passes(part, value)` is a quick verdict on a part of the schema. What it accepts is not walked.
-    """
+    def __init__(self, spec: Spec, reading: Reading = EXACT, limit: int = 1000) -> None:
+        self._spec, self._reading, self._limit = spec, reading, limit
+        # Types are keyed by id, because to hash one is to walk it.
+        self._choices: dict[int, _Choice] = {}
+        # Unions that overlap and recur would otherwise double the work at each level of a value.
+        self._tried: dict[tuple[int, int], list[Fault]] = {}
 
-    def __init__(
-        self,
-        document: Schema,
-        schema: Schema,
-        passes: Callable[[Any, Any], bool] = lambda part, value: False,
-    ) -> None:
-        self._own = own = _Keywords(_without_dialect(document), passes)
-        keywords = {
-            "$ref": own.ref,
-            "anyOf": own.any_of,
-            "oneOf": own.one_of,
-            "properties": own.properties,
-            "pattern": _pattern,
-            "required": _required,
-            "additionalProperties": _additional_properties,
-        }
-        extended = validators.extend(Draft202012Validator, keywords)  # type: ignore[no-untyped-call]
-        self._validator = extended(_without_dialect(schema))
-
-    def faults(self, value: Any, limit: int | None = None) -> list[Fault]:
-        self._own.tried.clear()
+    def faults(self, type_: Type, value: object) -> list[Fault]:
+        """For a value that `outside_json` passes."""
         try:
-            errors = list(islice(self._validator.iter_errors(value), limit))
-        except RecursionError:
-            return [Fault((), "does not match its type, and is nested too deeply to say where")]
-        # A value of the wrong type fails its other keywords only for that reason.
-        mistyped = {tuple(error.path) for error in errors if error.validator == "type"}
-        faults = dict.fromkeys(
-            Fault(tuple(error.path), sentence(error))
-            for error in errors
-            if error.validator == "type" or tuple(error.path) not in mistyped
+            return self._faults(type_, value)
+        finally:
+            self._tried.clear()
+
+    # A level of the value costs two calls, so that `MAX_DEPTH` is well within Python's stack.
+    def _faults(self, type_: Type, value: Any) -> list[Fault]:
+        choice = self._choices.get(id(type_)) or self._open(type_)
+        fitting: Sequence[Type]
+        if (tag := choice.tag) is not None and isinstance(value, dict):
+            tags = [each for each, _ in choice.tagged]
+            if tag in value:
+                fitting = [each for its, each in choice.tagged if _is_a(its, value[tag])]
+                if not fitting:
+                    return [_unexpected(tags, value[tag]).under(tag)]
+            elif not (fitting := [e for _, e in choice.tagged if self._given(e, tag, value)]):
+                known = listed(map(shown, _constants(tags)))
+                return [Fault((), f"missing required key {shown(tag)} ({known})")]
+        elif not (fitting := [each for each in choice.alternatives if _is_a(each, value)]):
+            return [_unexpected(choice.alternatives, value)]
+
+        attempts = []
+        for each in fitting:
+            if not isinstance(each, ObjectType | ListType | MapType):
+                faults = _violations(each, value)
+            elif (key := (id(each), id(value))) in self._tried:
+                faults = self._tried[key]
+            elif isinstance(each, ObjectType):
+                faults = self._tried[key] = self._in_object(each, value)
+            else:
+                faults = self._tried[key] = self._in_items(each, value)
+            if not faults:
+                return faults
+            attempts.append(faults)
+        return min(attempts, key=distance) if attempts[1:] else attempts[0]
+
+    def _in_items(self, type_: ListType | MapType, value: Any) -> list[Fault]:
+        faults = _violations(type_, value)
+        inner = type_.item if isinstance(type_, ListType) else type_.value
+        if isinstance(inner, AnyType):
+            return faults
+        for step, item in enumerate(value) if isinstance(value, list) else value.items():
+            if found := self._faults(inner, item):
+                faults += (each.under(step) for each in found)
+                if len(faults) >= self._limit:
+                    break
+        return faults[: self._limit]
+
+    def _in_object(self, type_: ObjectType, value: dict[str, Any]) -> list[Fault]:
+        faults: list[Fault] = []
+        keys: dict[str, str] = {}  # For each field that is there, the key that holds it.
+        for field in type_.fields:
+            for key in self._reading.names(field):
+                if key in value:
+                    keys[field.name] = key
+                    if value[key] is None and field.null_is_absent:
+                        break
+                    # Null is named among what was expected only where the type itself has it.
+                    if found := self._faults(field.type, value[key]):
+                        faults += (each.under(key) for each in found)
+                    break
+        strays, meant = self._strays(type_, value, keys) if len(value) > len(keys) else ([], set())
+        faults += (
+            Fault((), f"missing required key {shown(field.name)}")
+            for field in type_.fields
+            if not (field.optional or field.name in keys or field.name in meant)
         )
-        return list(faults) or [Fault((), f"{shown(value)} does not match its type")]
+        if type_.exactly_one_of:
+            faults += _exactly_one_of(type_, value, keys)
+        return (faults + strays)[: self._limit]
+
+    def _strays(
+        self, type_: ObjectType, value: dict[str, Any], keys: dict[str, str]
+    ) -> tuple[list[Fault], set[str]]:
+        """The keys that may not be there, and the absent fields that they seem to stand for."""
+        now_named = {name: field.name for field in type_.fields for name in field.formerly}
+        read = set(keys.values())
+        others: Iterable[str] = ()
+        if not self._reading.takes_other_keys(type_):
+            others = (key for key in value if key not in read)
+        elif type_.open and not self._reading.former_names:
+            others = (key for key in now_named if key in value)
+        absent = {
+            name: field.name
+            for field in type_.fields
+            if field.name not in keys
+            for name in self._reading.names(field)
+        }
+        faults, meant = [], set()
+        for index, key in enumerate(islice(others, self._limit)):
+            message = f"unknown key {shown(key)}"
+            if key in now_named and self._reading.former_names:
+                message = f"a former name of {shown(now_named[key])}, which is given more than once"
+            elif key in now_named:
+                message += f"; it is now named {shown(now_named[key])}"
+                meant.add(now_named[key])
+            elif index < _MAX_SUGGESTIONS and (close := nearest(key, absent)):
+                message += f"; did you mean {shown(absent[close])}?"
+                meant.add(absent[close])
+            faults.append(Fault((key,), message, "key"))
+        return faults, meant
+
+    def _given(self, type_: ObjectType, name: str, value: dict[str, Any]) -> bool:
+        field = next(each for each in type_.fields if each.name == name)
+        return any(key in value for key in self._reading.names(field))
+
+    def _open(self, type_: Type) -> _Choice:
+        alternatives = list({id(each): each for each in self._spec.alternatives(type_)}.values())
+        choice = _Choice(type_, alternatives, None, [])
+        objects = [each for each in alternatives if isinstance(each, ObjectType)]
+        if objects[1:] and not any(isinstance(each, MapType | AnyType) for each in alternatives):
+            tags = [self._possible_tags(each) for each in objects]
+            for key in tags[0]:
+                types = [each[key] for each in tags if key in each]
+                if len(set(types)) == len(objects):
+                    choice = choice._replace(tag=key, tagged=list(zip(types, objects, strict=True)))
+                    break
+        self._choices[id(type_)] = choice
+        return choice
+
+    def _possible_tags(self, type_: ObjectType) -> dict[str, Type]:
+        required = {f.name: self._spec.resolve(f.type) for f in type_.fields if not f.optional}
+        return {k: each for k, each in required.items() if isinstance(each, ConstType | OtherTag)}
 
 
-def _without_dialect(schema: Schema) -> Schema:
-    """jsonschema returns to its stock keywords wherever it meets `$schema`."""
-    return {keyword: value for keyword, value in schema.items() if keyword != "$schema"}
+def distance(faults: list[Fault]) -> tuple[int, int]:
+    """How far a value is from a type. If its own keys and constants fit, that type was meant,
+    however much is wrong below them."""
+    at_the_top = sum(len(each.path) <= (each.kind in ("key", "constant")) for each in faults)
+    return at_the_top, len(faults)
 
 
-def _pattern(validator: Any, pattern: str, value: Any, schema: Schema) -> Iterator[ValidationError]:
-    if isinstance(value, str) and not matches(pattern, value):
-        yield ValidationError(f"{shown(value)} does not match the pattern {pattern}")
+def _is_a(alternative: Type, value: object) -> bool:
+    """Whether the value is of this kind, whatever is wrong inside it or with its constraints."""
+    match alternative:
+        case StringType():
+            return isinstance(value, str)
+        case ObjectType() | MapType():
+            return isinstance(value, dict)
+        case NumberType(integer=integer):
+            if isinstance(value, float):
+                return not integer or value.is_integer()
+            return isinstance(value, int) and not isinstance(value, bool)
+        case ConstType(value=constant):
+            return value == constant and isinstance(value, bool) == isinstance(constant, bool)
+        case NullType():
+            return value is None
+        case BooleanType():
+            return isinstance(value, bool)
+        case ListType():
+            return isinstance(value, list)
+        case EnumType(values=values, open=is_open):
+            is_listed = is_open or any(each.value == value for each in values)
+            return is_listed and _is_a(alternative.base, value)
+        case OtherTag(known=known):
+            return _is_a(alternative.base, value) and value not in known
+        case AnyType():
+            return True
+        case UnionType() | Ref():
+            raise ValueError(f"not an alternative: {alternative}")
+        case _:
+            assert_never(alternative)
 
 
-def _other_keys(value: dict[str, Any], schema: Schema) -> list[str]:
-    named, patterns = schema.get("properties", {}), schema.get("patternProperties", ())
-    return [k for k in value if k not in named and not any(matches(p, k) for p in patterns)]
+def _in_words(alternative: Type) -> list[str]:
+    match alternative:
+        case StringType():
+            return ["a string"]
+        case ObjectType() | MapType():
+            return ["an object"]
+        case NumberType(integer=integer):
+            return ["an integer" if integer else "a number"]
+        case NullType():
+            return ["null"]
+        case BooleanType():
+            return ["true or false"]
+        case ListType():
+            return ["a list"]
+        case EnumType(open=True) | OtherTag():
+            return _in_words(alternative.base)
+        case EnumType() | ConstType():
+            return [shown(each) for each in _constants([alternative])]
+        case AnyType() | UnionType() | Ref():
+            raise ValueError(f"not an alternative that refuses a value: {alternative}")
+        case _:
+            assert_never(alternative)
 
 
-def _unknown_keys(value: dict[str, Any], schema: Schema) -> dict[str, str | None]:
-    """Each key that the schema refuses, with the absent key that it may be a misspelling of."""
-    if schema.get("additionalProperties") is not False or not (keys := _other_keys(value, schema)):
-        return {}
-    current = {
-        name: part.get(NOW_NAMED, name) if isinstance(part, dict) else name
-        for name, part in schema.get("properties", {}).items()
-    }
-    given = {current.get(key) for key in value}
-    absent = [name for name in current if current[name] not in given]
-    close = {key: nearest(key, absent) for key in keys[:_MAX_SUGGESTIONS]}
-    return dict.fromkeys(keys) | {key: current[name] for key, name in close.items() if name}
+def _constants(alternatives: Iterable[Type]) -> list[str | int]:
+    found: list[str | int] = []
+    for each in alternatives:
+        if isinstance(each, ConstType):
+            found.append(each.value)
+        elif isinstance(each, EnumType):
+            found += (listed.value for listed in each.values)
+    return found
 
 
-def _required(validator: Any, names: Any, value: Any, schema: Schema) -> Iterator[ValidationError]:
-    if isinstance(value, dict) and (missing := [name for name in names if name not in value]):
-        misspelt = set(_unknown_keys(value, schema).values())
-        for name in missing:
-            if name not in misspelt:
-                yield ValidationError(f"missing required key {shown(name)}")
+def _unexpected(alternatives: list[Type], value: object) -> Fault:
+    if (meant := nearest(value, _constants(alternatives))) is not None:
+        message = f"unknown value {shown(value)}; did you mean {shown(meant)}?"
+    else:
+        words = listed(word for each in alternatives for word in _in_words(each))
+        message = f"expected {words}, got {shown(value)}"
+    is_constant = all(isinstance(each, ConstType) for each in alternatives)
+    return Fault((), message, "constant" if is_constant else "type")
 
 
-def _additional_properties(
-    validator: Any, inner: Any, value: Any, schema: Schema
-) -> Iterator[ValidationError]:
-    if not isinstance(value, dict):
-        return
-    for key, meant in _unknown_keys(value, schema).items():
-        hint = "" if meant is None else f"; did you mean {shown(meant)}?"
-        yield ValidationError(f"unknown key {shown(key)}{hint}", path=[key])
-    if inner is not False:
-        for key in _other_keys(value, schema):
-            yield from validator.descend(value[key], inner, path=key)
+def _violations(alternative: Type, value: object) -> list[Fault]:
+    constraints = constraints_of(alternative)
+    return [Fault((), broken) for each in constraints if (broken := violation(each, value))]
 
 
-@dataclass(frozen=True)
-class _Keywords:
-    """The keywords that follow references. A union is explained by the member that was meant."""
-
-    document: Schema
-    passes: Callable[[Any, Any], bool]
-    # Unions that overlap and recur would otherwise double the work at each level of the value.
-    tried: dict[tuple[int, int], list[ValidationError]] = field(default_factory=dict)
-
-    def ref(self, validator: Any, ref: str, value: Any, _: Schema) -> Iterator[ValidationError]:
-        yield from validator.descend(value, self._target(ref))
-
-    def properties(
-        self, validator: Any, parts: Schema, value: Any, _: Schema
-    ) -> Iterator[ValidationError]:
-        if isinstance(value, dict):
-            for key, part in parts.items():
-                if key in value and not self.passes(part, value[key]):
-                    yield from validator.descend(value[key], part, path=key)
-
-    def one_of(
-        self, validator: Any, members: list[Any], value: Any, schema: Schema
-    ) -> Iterator[ValidationError]:
-        if all(choices := [_names_asked_for(each) for each in members]):
-            yield from _exactly_one_of(choices, value)
-        elif not _tag(self._opened(members)) and (
-            sum(validator.evolve(schema=each).is_valid(value) for each in members) > 1
-        ):
-            yield ValidationError(f"{shown(value)} matches more than one alternative")
-        else:
-            yield from self.any_of(validator, members, value, schema)
-
-    def any_of(
-        self, validator: Any, members: list[Any], value: Any, _: Schema
-    ) -> Iterator[ValidationError]:
-        options = self._opened(members)
-        fitting = [each for each in options if _could_be(validator, each, value)]
-        if isinstance(value, dict) and (tag := _tag(fitting)) is not None:
-            by_tag = {each["properties"][tag]["const"]: each for each in fitting}
-            if tag not in value:
-                known = listed(map(shown, by_tag))
-                yield ValidationError(f"missing required key {shown(tag)} ({known})")
-            elif isinstance(value[tag], str) and value[tag] in by_tag:
-                yield from validator.descend(value, by_tag[value[tag]])
-            else:
-                yield ValidationError(not_among(list(by_tag), value[tag]), path=[tag])
-        elif fitting:
-            attempts = []
-            for each in fitting:
-                if (key := (id(each), id(value))) not in self.tried:
-                    self.tried[key] = list(validator.descend(value, each))
-                if not self.tried[key]:
-                    return
-                attempts.append(self.tried[key])
-            # Copies, because jsonschema extends an error's path in place.
-            yield from map(ValidationError.create_from, min(attempts, key=_distance))
-        else:
-            allowed = [each for option in options for each in allowed_values(option)]
-            words = [word for option in options for word in expectations(option)]
-            close = nearest(value, allowed) is not None
-            yield ValidationError(not_among(allowed, value) if close else expected(words, value))
-
-    def _target(self, ref: str) -> Any:
-        target = self.document
-        for step in ref.split("/")[1:]:
-            step = unquote(step).replace("~1", "/").replace("~0", "~")
-            target = target[int(step)] if isinstance(target, list) else target[step]
-        return target
-
-    def _opened(self, members: list[Any]) -> list[Schema]:
-        """The alternatives behind references and nested unions, each once."""
-        options, seen, waiting = [], set(), members[::-1]
-        while waiting:
-            member = waiting.pop()
-            member = _BOOLEAN_SCHEMAS[member] if isinstance(member, bool) else member
-            keywords = member.keys() & Draft202012Validator.VALIDATORS.keys()
-            if keywords == {"$ref"}:
-                if member["$ref"] not in seen:
-                    seen.add(member["$ref"])
-                    waiting.append(self._target(member["$ref"]))
-            elif keywords == {"anyOf"}:
-                waiting += member["anyOf"][::-1]
-            elif keywords == {"oneOf"} and _tag(self._opened(member["oneOf"])):
-                waiting += member["oneOf"][::-1]
-            else:
-                options.append(member)
-        return options
-
-
-def _names_asked_for(schema: Any) -> list[str]:
-    """If all that the schema asks is that one field be present: its name, then its former ones."""
-    match schema:
-        case {"required": [name], **others} if not others:
-            return [name]
-        case {"anyOf": members, **others} if not others:
-            names = [_names_asked_for(each) for each in members]
-            return [name for each in names for name in each] if all(names) else []
-    return []
-
-
-def _exactly_one_of(choices: list[list[str]], value: Any) -> Iterator[ValidationError]:
-    if not isinstance(value, dict):
-        return
-    words = [shown(names[0]) for names in choices]
+def _exactly_one_of(type_: ObjectType, value: dict[str, Any], keys: dict[str, str]) -> list[Fault]:
+    nullable = {field.name for field in type_.fields if field.null_is_absent}
     present = [
-        word if given[0] == names[0] else f"{word} (as {shown(given[0])})"
-        for word, names in zip(words, choices, strict=True)
-        if (given := [name for name in names if name in value])
+        shown(name) if keys[name] == name else f"{shown(name)} (as {shown(keys[name])})"
+        for name in type_.exactly_one_of
+        if name in keys and not (name in nullable and value[keys[name]] is None)
     ]
-    if len(present) != 1:
-        found = listed(present, "and") if present else "none"
-        yield ValidationError(f"needs exactly one of {listed(words)}, has {found}")
-
-
-def _could_be(validator: Any, option: Schema, value: Any) -> bool:
-    """Whether the value is of this alternative's kind, whatever is wrong inside it."""
-    outline = {key: option[key] for key in ("type", "const", "enum") if key in option}
-    return bool(validator.evolve(schema=outline).is_valid(value))
-
-
-def _tag(options: list[Schema]) -> str | None:
-    """The required key whose constant text tells these objects apart, if there is one."""
-    if len(options) < 2 or any(each.get("type") != "object" for each in options):
-        return None
-    for key in options[0].get("required", ()):
-        fields = [e.get("properties", {}).get(key) for e in options if key in e.get("required", ())]
-        constants = [each.get("const") for each in fields if isinstance(each, dict)]
-        if len({each for each in constants if isinstance(each, str)}) == len(options):
-            return str(key)
-    return None
-
-
-def _distance(errors: list[ValidationError]) -> tuple[int, int]:
-    """An alternative whose own keys all fit was meant, however much is wrong below them."""
-    at_the_top = sum(
-        len(error.path) <= (error.validator in ("additionalProperties", "const"))
-        for error in errors
-    )
-    return at_the_top, len(errors)
+    if len(present) == 1:
+        return []
+    wanted = listed(map(shown, type_.exactly_one_of))
+    found = listed(present, "and") if present else "none"
+    return [Fault((), f"needs exactly one of {wanted}, has {found}")]

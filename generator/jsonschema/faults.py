@@ -4,8 +4,8 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 Path: TypeAlias = tuple[str | int, ...]
 
@@ -23,6 +23,11 @@ class Fault:
 
     path: Path
     message: str
+    kind: Literal["key", "type", "constant", "other"] = field(default="other", compare=False)
+    """A `key` should not be there. A `type` or a `constant` is not the one that was expected."""
+
+    def under(self, step: str | int) -> "Fault":
+        return Fault((step, *self.path), self.message, self.kind)
 
     def __str__(self) -> str:
         where = "".join(map(_step, self.path)).removeprefix(".")

@@ -7,9 +7,6 @@ from ..model.spec import Direction, Message, Spec
 from ..model.types import Field, ObjectType
 from .lowering import Schema, Schemas, frames_schema, has_value
 
-NOW_NAMED = "x-now-named"
-"""Annotates a former name with the current one."""
-
 
 def reader_schema(spec: Spec, direction: Direction, reading: Reading) -> Schema:
     return frames_schema(spec, direction, _ReaderSchemas(spec, reading=reading))
@@ -43,7 +40,12 @@ class _ReaderSchemas(Schemas):
         return [*known, unknown] if self.reading.tolerant else known
 
     def of_presence(self, field: Field) -> Schema:
-        ways = [has_value(field, name) for name in self.reading.names(field)]
+        names = self.reading.names(field)
+        ways = [has_value(field, name) for name in names]
+        if field.null_is_absent:
+            # The first name that is there is the field, even if it holds null.
+            for index in range(1, len(names)):
+                ways[index]["not"] = _any_present(names[:index])
         return {"anyOf": ways} if ways[1:] else ways[0]
 
     def of_object(self, type_: ObjectType) -> Schema:
@@ -53,13 +55,11 @@ class _ReaderSchemas(Schemas):
         for field in type_.fields:
             names = self.reading.names(field)
             for index, former in enumerate(names[1:], 1):
-                schema["properties"][former] = {NOW_NAMED: field.name}
-                twice = f"a former name of {field.name!r}, which is given more than once"
-                repeated = takes_others or {"not": {}, "description": twice}
+                schema["properties"][former] = True
                 rules.append(
                     {
                         "if": _any_present(names[:index]),
-                        "then": {"properties": {former: repeated}},
+                        "then": {"properties": {former: takes_others}},
                         "else": {"properties": {former: self.of_type(field.wire_type)}},
                     }
                 )

@@ -1,85 +1,49 @@
-"""Checks values against JSON Schema, with patterns in their ECMA-262 meaning.
+"""A quick yes or no on a value, from jsonschema_rs. `explaining.py` says why not."""
 
-jsonschema_rs gives the verdict. The far slower jsonschema is loaded only to explain a refusal.
-"""
+from collections.abc import Callable
+from typing import Any
 
-from functools import cached_property
+from jsonschema_rs import Draft202012Validator, RegexOptions
 
-from ..model.spec import Spec
-from ..model.types import Ref, Type, references
-from .compiling import Gate, gate
-from .faults import Fault, outside_json
-from .lowering import Schema, Schemas
+from ..patterns import portable
+from .faults import outside_json
+from .lowering import Schema
 
-__all__ = ["Checker", "Fault", "TypeChecker"]
+_ANNOTATIONS = frozenset({"default", "description", "examples", "title"})
+_HOLDS_DATA = frozenset({"const", "dependentRequired", "enum"})
+_HOLDS_NAMED_SCHEMAS = frozenset({"$defs", "definitions", "dependentSchemas", "properties"})
 
 
-def _explained(document: Schema, schema: Schema, value: object) -> list[Fault]:
-    from .explaining import Explainer
-
-    return Explainer(document, schema).faults(value)
+def _for_rust(schema: Any) -> Any:
+    """The schema with its patterns respelled. A field or a value named `pattern` is left alone."""
+    if isinstance(schema, list):
+        return [_for_rust(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    result: Schema = {}
+    for keyword, value in schema.items():
+        if keyword == "pattern":
+            result[keyword] = portable(value)
+        elif keyword == "patternProperties":
+            result[keyword] = {portable(k): _for_rust(v) for k, v in value.items()}
+        elif keyword in _HOLDS_NAMED_SCHEMAS:
+            result[keyword] = {k: _for_rust(v) for k, v in value.items()}
+        elif keyword not in _ANNOTATIONS:
+            result[keyword] = value if keyword in _HOLDS_DATA else _for_rust(value)
+    return result
 
 
 class Checker:
-    """Checks values against one schema, whose references all point inside it."""
+    """One schema, whose references all point inside it. Patterns have their ECMA-262 meaning."""
 
     def __init__(self, schema: Schema) -> None:
-        self._schema = schema
-        self._passes = gate(schema)
+        self.accepts_json: Callable[[Any], bool] = Draft202012Validator(
+            _for_rust(schema),
+            pattern_options=RegexOptions(syntax="engine"),
+            validate_formats=False,
+            offline=True,
+        ).is_valid
+        """`accepts` at the library's own speed, for a value that `outside_json` would pass."""
 
     def accepts(self, value: object) -> bool:
-        return not any(outside_json(value)) and self._passes(value)
-
-    def faults(self, value: object) -> list[Fault]:
-        """Empty exactly when the value is accepted."""
-        if (faults := list(outside_json(value))) or self._passes(value):
-            return faults
-        return _explained(self._schema, self._schema, value)
-
-
-class TypeChecker:
-    """Checks values against any types of one spec.
-
-    Each type is compiled once and alone, and calls on the shapes that it names, so checking a value
-    for every type of a spec takes time in proportion to the spec.
-    """
-
-    def __init__(self, spec: Spec) -> None:
-        self._spec = spec
-        self._gates: dict[Type, Gate] = {}
-        # Verdicts within one value, which overlapping unions ask for again and again. Each entry
-        # holds its value, so that the id is not reused.
-        self._verdicts: dict[tuple[str, int], tuple[bool, object]] = {}
-        gates, verdicts = self._gates, self._verdicts
-
-        class ShapeKeyword:
-            def __init__(self, parent_schema: Schema, name: str, schema_path: object) -> None:
-                self._shape = Ref(name)
-
-            def validate(self, value: object) -> None:
-                if (key := (self._shape.name, id(value))) not in verdicts:
-                    verdicts[key] = gates[self._shape](value), value
-                if not verdicts[key][0]:
-                    raise ValueError(self._shape.name)
-
-        self._on_ref = ShapeKeyword
-
-    def faults(self, type_: Type, value: object) -> list[Fault]:
-        self._compile(type_)
-        self._verdicts.clear()
-        if (faults := list(outside_json(value))) or self._gates[type_](value):
-            return faults
-        return _explained(self._document, Schemas(self._spec).of_type(type_), value)
-
-    def _compile(self, type_: Type) -> None:
-        schemas, waiting = Schemas(self._spec, pointer=str), [type_]
-        while waiting:
-            if (each := waiting.pop()) not in self._gates:
-                body = self._spec.shapes[each.name].type if isinstance(each, Ref) else each
-                self._gates[each] = gate(schemas.of_type(body), self._on_ref)
-                waiting += map(Ref, references(body))
-
-    @cached_property
-    def _document(self) -> Schema:
-        of_type = Schemas(self._spec).of_type
-        return {"$defs": {name: of_type(shape.type) for name, shape in self._spec.shapes.items()}}
+        return not any(outside_json(value)) and self.accepts_json(value)

@@ -2,55 +2,61 @@
 
 import difflib
 import functools
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Sized
+from typing import Any, assert_never
 
+from ..model import constraints as c
+from ..patterns import matches
 from .faults import shown
-from .lowering import Schema
 
 _MAX_LISTED = 8
 _MAX_MISSPELT = 200
-_TYPE_WORDS = {
-    "string": "a string",
-    "integer": "an integer",
-    "number": "a number",
-    "boolean": "true or false",
-    "null": "null",
-    "array": "a list",
-    "object": "an object",
-}
-_NUMBER_LIMITS = {
-    "minimum": "at least",
-    "maximum": "at most",
-    "exclusiveMinimum": "above",
-    "exclusiveMaximum": "below",
-}
-_SIZE_LIMITS = {
-    "minLength": ("at least", "character"),
-    "maxLength": ("at most", "character"),
-    "minItems": ("at least", "item"),
-    "maxItems": ("at most", "item"),
-    "minProperties": ("at least", "key"),
-    "maxProperties": ("at most", "key"),
+_FORMAT_WORDS = {
+    "date": "a date (RFC 3339)",
+    "date-time": "a date-time (RFC 3339)",
+    "uuid": "a UUID",
 }
 
 
-def sentence(error: Any) -> str:
-    keyword, wanted, value = error.validator, error.validator_value, error.instance
-    if keyword in ("type", "const"):
-        return expected(expectations({keyword: wanted}), value)
-    if keyword == "enum":
-        return not_among(wanted, value)
-    if keyword in _NUMBER_LIMITS:
-        return f"must be {_NUMBER_LIMITS[keyword]} {shown(wanted)}, got {shown(value)}"
-    if keyword in _SIZE_LIMITS:
-        bound, unit = _SIZE_LIMITS[keyword]
-        return f"must have {bound} {wanted} {unit}{'' if wanted == 1 else 's'}, has {len(value)}"
-    if keyword == "not" and "description" in error.schema:
-        return str(error.schema["description"])
-    if keyword in ("pattern", "required", "additionalProperties", "anyOf", "oneOf"):
-        return str(error.message)
-    return f"{shown(value)} is not allowed here" + (f" ({keyword})" if keyword else "")
+def violation(constraint: c.Constraint, value: Any) -> str | None:
+    """How a value of the right JSON type breaks the constraint, if it does."""
+    match constraint:
+        case c.Pattern(pattern):
+            if not matches(pattern, value):
+                return f"{shown(value)} does not match the pattern {pattern}"
+        case c.Format(value=name, checked=checked):
+            if checked and not matches(checked.pattern, value):
+                return f"{shown(value)} is not {_FORMAT_WORDS[name]}, such as {checked.example!r}"
+        case c.MinLength(size) | c.MinItems(size):
+            if len(value) < size:
+                return _wrong_size("at least", size, value)
+        case c.MaxLength(size) | c.MaxItems(size):
+            if len(value) > size:
+                return _wrong_size("at most", size, value)
+        case c.Minimum(bound):
+            if value < bound:
+                return _out_of_range("at least", bound, value)
+        case c.Maximum(bound):
+            if value > bound:
+                return _out_of_range("at most", bound, value)
+        case c.ExclusiveMinimum(bound):
+            if value <= bound:
+                return _out_of_range("above", bound, value)
+        case c.ExclusiveMaximum(bound):
+            if value >= bound:
+                return _out_of_range("below", bound, value)
+        case _:
+            assert_never(constraint)
+    return None
+
+
+def _wrong_size(limit: str, size: int, value: Sized) -> str:
+    unit = "character" if isinstance(value, str) else "item"
+    return f"must have {limit} {size} {unit}{'' if size == 1 else 's'}, has {len(value)}"
+
+
+def _out_of_range(limit: str, bound: c.Number, value: object) -> str:
+    return f"must be {limit} {shown(bound)}, got {shown(value)}"
 
 
 def listed(words: Iterable[str], conjunction: str = "or") -> str:
@@ -58,23 +64,6 @@ def listed(words: Iterable[str], conjunction: str = "or") -> str:
     if len(others) >= _MAX_LISTED:
         others, last = others[: _MAX_LISTED - 1], f"{len(others) + 2 - _MAX_LISTED} more"
     return f"{', '.join(others)} {conjunction} {last}" if others else last
-
-
-def expected(words: Iterable[str], value: object) -> str:
-    return f"expected {listed(words)}, got {shown(value)}"
-
-
-def _types(schema: Schema) -> list[str]:
-    types = schema.get("type", [])
-    return [types] if isinstance(types, str) else list(types)
-
-
-def allowed_values(schema: Schema) -> list[Any]:
-    return [schema["const"]] if "const" in schema else list(schema.get("enum", ()))
-
-
-def expectations(schema: Schema) -> list[str]:
-    return [*map(shown, allowed_values(schema))] or [_TYPE_WORDS[name] for name in _types(schema)]
 
 
 def nearest(word: object, known: Iterable[object]) -> str | None:
@@ -89,9 +78,3 @@ def _nearest(word: str, known: tuple[str, ...]) -> str | None:
     by_folded = {each.casefold(): each for each in known}
     close = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.7)
     return by_folded[close[0]] if close else None
-
-
-def not_among(allowed: Sequence[object], value: object) -> str:
-    if (meant := nearest(value, allowed)) is not None:
-        return f"unknown value {shown(value)}; did you mean {shown(meant)}?"
-    return expected(map(shown, allowed), value)

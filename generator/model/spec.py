@@ -27,6 +27,10 @@ Direction: TypeAlias = Literal["event", "command"]
 DIRECTIONS: tuple[Direction, ...] = ("event", "command")
 
 
+def opposite(direction: Direction) -> Direction:
+    return "command" if direction == "event" else "event"
+
+
 @dataclass(frozen=True)
 class Protocol:
     name: str

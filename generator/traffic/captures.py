@@ -18,7 +18,8 @@ MAX_FRAME = 16 * 2**20
 MAX_DOCUMENT = 256 * 2**20
 
 # Not any bracket: a log may start with a stray `[INFO] ready`.
-_OPENS_ARRAY = re.compile(r"\s*\[\s*($|[{\]])")
+_OPENS_ARRAY = re.compile(r"\s*\[\s*($|[{\]\"])")
+_OPENS_PRETTY_ARRAY = re.compile(r"\s*\[\s*$")
 _OPENS_OBJECT = re.compile(r"\s*\{.*(?<=[^}\s])\s*$")
 _CONTINUES_OBJECT = re.compile(r'\s*["}]')
 _SPACE = re.compile(r"[ \t\n]*")
@@ -34,8 +35,12 @@ class Unreadable(WiresmithError):
         self.line = line
 
 
-def pieces(source: io.BufferedReader) -> Iterator[Piece]:
-    """JSON Lines are read as they come; an array or pretty-printed frames are read whole."""
+def pieces(source: io.BufferedReader, arrays_are_frames: bool = False) -> Iterator[Piece]:
+    """JSON Lines are read as they come; an array or pretty-printed frames are read whole.
+
+    An array at the top is a list of frames, unless `arrays_are_frames`.
+    """
+    opens_array = _OPENS_PRETTY_ARRAY if arrays_are_frames else _OPENS_ARRAY
     encoding = json.detect_encoding(source.peek(4)[:4])
     with io.TextIOWrapper(source, encoding, errors="surrogateescape") as stream:
         reads = iter(partial(stream.readline, MAX_FRAME + 1), "")
@@ -46,8 +51,8 @@ def pieces(source: io.BufferedReader) -> Iterator[Piece]:
         if len(first) <= MAX_FRAME and _OPENS_OBJECT.match(first):
             # The next line tells a pretty-printed frame from a line that was cut short.
             head += islice(reads, 1)
-        if _OPENS_ARRAY.match(first) or (head[1:] and _CONTINUES_OBJECT.match(head[1])):
-            yield from _values(_whole(head, stream), start)
+        if opens_array.match(first) or (head[1:] and _CONTINUES_OBJECT.match(head[1])):
+            yield from _values(_whole(head, stream), start, arrays_are_frames)
         else:
             yield from _lines(chain(head, reads), start)
 
@@ -73,10 +78,10 @@ def _whole(head: list[str], stream: io.TextIOWrapper) -> str:
     return text
 
 
-def _values(text: str, start: int) -> Iterator[Piece]:
+def _values(text: str, start: int, arrays_are_frames: bool) -> Iterator[Piece]:
     line, counted = start, 0
     try:
-        for begin, end in _spans(text):
+        for begin, end in _spans(text, arrays_are_frames):
             line += text.count("\n", counted, begin)
             counted = begin
             yield line, text[begin:end]
@@ -85,7 +90,7 @@ def _values(text: str, start: int) -> Iterator[Piece]:
         raise Unreadable(reason, start + error.lineno - 1) from None
 
 
-def _spans(text: str) -> Iterator[tuple[int, int]]:
+def _spans(text: str, arrays_are_frames: bool) -> Iterator[tuple[int, int]]:
     """Where each frame stands: a value at the top, or an item of an array at the top."""
 
     def after_space(index: int) -> int:
@@ -100,7 +105,7 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
 
     end = 0
     while (index := after_space(end)) < len(text):
-        if text[index] != "[":
+        if arrays_are_frames or text[index] != "[":
             yield index, (end := end_of_value(index))
             continue
         index = after_space(index + 1)

@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.specs import load_text
+from wiresmith.jsonschema.explaining import Explainer
+from wiresmith.jsonschema.faults import Fault, outside_json
 from wiresmith.jsonschema.lowering import Schemas
-from wiresmith.jsonschema.validator import Checker, Fault, TypeChecker
+from wiresmith.jsonschema.validator import Checker
 from wiresmith.model.constraints import MinLength
 from wiresmith.model.types import ListType, Ref, StringType
 
@@ -35,13 +37,12 @@ SPEC = load_text(r"""
           free: {type: any, optional: true}
           next: {type: All | null, optional: true}
     """)
-TYPES = TypeChecker(SPEC)
+TYPES = Explainer(SPEC)
 WHOLE = Checker(Schemas(SPEC).standalone({"$ref": "#/$defs/All"}, Ref("All")))
 
 
 def faults(value):
-    found = WHOLE.faults(value)
-    assert found == TYPES.faults(Ref("All"), value)
+    found = list(outside_json(value)) or TYPES.faults(Ref("All"), value)
     assert WHOLE.accepts(value) == (not found)
     return [str(fault) for fault in found]
 
@@ -100,7 +101,7 @@ def test_one_mistake_gets_one_plain_message(value, message):
 
 
 def test_every_fault_is_reported_with_its_path():
-    found = WHOLE.faults({"count": 0, "points": {"p": [{"x": 1, "y": "2"}]}})
+    found = TYPES.faults(Ref("All"), {"count": 0, "points": {"p": [{"x": 1, "y": "2"}]}})
     assert {fault.path for fault in found} == {("count",), ("points", "p", 0, "y")}
 
 
@@ -111,7 +112,7 @@ def test_deep_values_get_a_verdict(depth, count, valid):
     value = {"count": count}
     for _ in range(depth):
         value = {"next": value}
-    assert WHOLE.accepts(value) == (not TYPES.faults(Ref("All"), value)) == valid
+    assert (not faults(value)) == valid
 
 
 def test_overlapping_unions_are_not_tried_again_at_every_level():
@@ -125,7 +126,8 @@ def test_overlapping_unions_are_not_tried_again_at_every_level():
         value = {"x": value}
     whole = Checker(Schemas(spec).standalone({"$ref": "#/$defs/A"}, Ref("A")))
     expected = [Fault(("x",) * 60, "expected an object or null, got 1")]
-    assert whole.faults(value) == TypeChecker(spec).faults(Ref("A"), value) == expected
+    assert not whole.accepts(value)
+    assert Explainer(spec).faults(Ref("A"), value) == expected
 
 
 def test_a_type_that_the_spec_does_not_name():
@@ -149,4 +151,4 @@ SCALARS = st.sampled_from([None, True, 0, 1.5, "say", "end", "web"])
     st.dictionaries(KEYS, st.recursive(SCALARS, lambda v: st.lists(v) | st.dictionaries(KEYS, v)))
 )
 def test_every_refusal_is_explained(value):
-    assert not any("does not match its type" in message for message in faults(value))
+    assert bool(TYPES.faults(Ref("All"), value)) != WHOLE.accepts(value)
