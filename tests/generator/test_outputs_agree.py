@@ -20,6 +20,7 @@ from wiresmith.jsonschema.validator import Checker
 from wiresmith.model.samples import Samples
 from wiresmith.model.spec import DIRECTIONS
 from wiresmith.model.types import NumberType, ObjectType
+from wiresmith.traffic.frames import Reader
 
 EFFORT = settings().max_examples
 RANDOM_SPECS = EFFORT // 5
@@ -36,6 +37,7 @@ class Outputs:
         self.invalid = getattr(strategies, f"invalid_{direction}s")
         self.decode = getattr(package, f"decode_{direction}")
         self.oracle, self.checker = schema_validator(schema), Checker(schema)
+        self.reader = Reader(spec, direction, strict=True)
         fields = [*spec.envelopes[direction]]
         for shape in spec.shapes.values():
             fields += shape.type.fields if isinstance(shape.type, ObjectType) else ()
@@ -72,7 +74,7 @@ class Outputs:
             assert frame["type"] == type_
             assert self.verdict(frame), frame
             assert not self.verdict(wrong), wrong
-            assert self.checker.faults(wrong)
+            assert list(self.reader.bad_frames([(1, json.dumps(wrong))]))
             blind = [mutated(frame, random, self.keys) for _ in range(3)]
             for nearly in [*blind, *with_each(frame, self.bounds)]:
                 note(f"mutated: {nearly!r}")

@@ -59,8 +59,8 @@ def validate(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("spec").mkdir()
 
-    def run(content, *options, readers="strict", name="log"):
-        Path("spec/wire.yaml").write_text(SPEC.replace("READERS", readers))
+    def run(content, *options, readers="strict", name="log", spec=SPEC):
+        Path("spec/wire.yaml").write_text(spec.replace("READERS", readers))
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
         status = main(["validate", *options, name])
         out, err = capsys.readouterr()
@@ -219,6 +219,43 @@ def test_tolerance_is_for_events_only(validate):
     command = frame("say", '{"text":"","new":1}')
     _, out, _ = validate(command, "--commands", readers="tolerant")
     assert out == ["log:1: say: data.new: unknown key 'new'", "1 command checked, 1 bad."]
+
+
+def test_strict_takes_only_what_writers_may_send(validate):
+    log = [frame("said", '{"words":""}'), frame("said", '{"text":"","x":1}'), frame("new", "{}")]
+    assert validate("\n".join(log), readers="tolerant")[0] == 0
+    assert validate("\n".join([*log, GOOD]), "--strict", readers="tolerant")[1] == [
+        "log:1: said: data.words: unknown key 'words'; it is now named 'text'",
+        "log:2: said: data.x: unknown key 'x'",
+        "log:3: type: unknown event type 'new'",
+        "4 events checked, 3 bad.",
+    ]
+
+
+ARRAYS = """
+protocol: {name: demo, version: "1", frames: {tag: event, flat: true}}
+events:
+  beat: {fields: {}}
+  trade: {frame: Trade}
+shapes:
+  Trade: {type: "any[]", min_items: 3}
+"""
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("first", [[0, [], "trade"], [{}, {}, {}], {"event": "beat"}], ids=str)
+def test_an_array_is_one_frame_where_a_frame_may_be_an_array(validate, first, indent):
+    texts = [json.dumps(each, indent=indent) + "\n" for each in (first, [], [0, [], "trade"])]
+    line = texts[0].count("\n") + 1
+    assert validate("".join(texts), spec=ARRAYS)[1] == [
+        f"log:{line}: fits no message, nearest is trade: must have at least 3 items, has 0",
+        "3 events checked, 1 bad.",
+    ]
+
+
+def test_a_list_of_frames_that_was_read_as_one_is_pointed_out(validate):
+    _, (note, summary), _ = validate(json.dumps([{"event": "beat"}] * 3), spec=ARRAYS)
+    assert note.startswith("log: read as one frame") and summary == "1 event checked, 0 bad."
 
 
 @pytest.mark.parametrize("readers", ["strict", "tolerant"])

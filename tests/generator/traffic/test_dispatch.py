@@ -1,0 +1,152 @@
+import json
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from support.mutations import mutated
+from support.oracle import schema_validator
+from support.random_specs import load_data, specs
+from support.specs import load_text
+from wiresmith.jsonschema.explaining import Explainer
+from wiresmith.jsonschema.faults import outside_json
+from wiresmith.jsonschema.readers import frame_schema, reader_schema
+from wiresmith.model.reading import EXACT, Reading
+from wiresmith.model.samples import Samples
+from wiresmith.model.spec import DIRECTIONS
+from wiresmith.model.types import ObjectType
+from wiresmith.traffic.dispatch import Dispatcher
+
+FORMER, TOLERANT = Reading(former_names=True), Reading(former_names=True, tolerant=True)
+SPEC = load_text("""
+    protocol:
+      name: demo
+      version: "1"
+      frames: {tag: op, flat: true}
+      null_is_absent: true
+    events:
+      tick:
+        fields:
+          at: {type: string, format: date-time, optional: true}
+          level: {enum: [1, 2], optional: true}
+          part: {type: Part, optional: true}
+          meta: {type: Meta, optional: true}
+      paid:
+        fields:
+          card: {type: string, optional: true, formerly: [pan]}
+          cash: {type: integer, optional: true}
+        exactly_one_of: [card, cash]
+      ack: {frame: Ack}
+      failure: {frame: Failure}
+      hello: {frame: Hello}
+      trade: {frame: Trade}
+      pong: {frame: Pong}
+    shapes:
+      Ack: {fields: {id: integer}}
+      Failure: {fields: {id: integer, error: {fields: {code: integer, text: string}}}}
+      Hello: {fields: {op: {const: hi}, beat: integer}}
+      Trade: {type: "number[]", min_items: 2}
+      Pong: {const: pong}
+      Meta: {fields: {name: {type: string, optional: true, formerly: [label]}}, open: true}
+      Part: {one_of: [Text, Image], tag: kind, open: true}
+      Text: {fields: {kind: {const: 1}, text: string}}
+      Image: {fields: {kind: {const: 2}}}
+    """)
+
+
+def judged(frame, reading=FORMER):
+    message, faults, nearest = Dispatcher(SPEC, "event", reading).judge(frame)
+    name = message.type if message else f"near {nearest.type}" if nearest else "none"
+    return ": ".join([name, *map(str, faults)])
+
+
+@pytest.mark.parametrize(
+    ("frame", "verdict"),
+    [
+        ({"op": "tick", "at": None, "level": 2.0, "part": {"kind": 3}, "meta": {"x": 1}}, "tick"),
+        (
+            {"op": "tick", "at": "2026-02-30T00:00:00Z"},
+            "tick: at: '2026-02-30T00:00:00Z' is not a date-time (RFC 3339), "
+            "such as '2026-01-15T09:30:00Z'",
+        ),
+        ({"op": "tick", "level": True}, "tick: level: expected 1 or 2, got true"),
+        ({"op": "tick", "part": {"kind": 1}}, "tick: part: missing required key 'text'"),
+        ({"op": "tick", "part": {}}, "tick: part: missing required key 'kind' (1 or 2)"),
+        ({"op": "paid", "card": None, "cash": 1}, "paid"),
+        ({"op": "paid", "card": None}, "paid: needs exactly one of 'card' or 'cash', has none"),
+        ({"op": "tick", "id": 1}, "tick: id: unknown key 'id'"),
+        ({"id": 1}, "ack"),
+        ({"op": "hi", "beat": 1}, "hello"),
+        ([1, 2.5], "trade"),
+        ("pong", "pong"),
+        ({"id": 1, "error": {"text": ""}}, "near failure: error: missing required key 'code'"),
+        ({"op": "hi", "beat": ""}, "near hello: beat: expected an integer, got ''"),
+        ([1], "near trade: must have at least 2 items, has 1"),
+        ({"op": "tock"}, "none: op: unknown event type 'tock'; did you mean 'tick'?"),
+        ({"level": 1}, "none: missing required key 'op'"),
+        (5, "none: expected an object, a list or 'pong', got 5"),
+    ],
+    ids=json.dumps,
+)
+def test_which_message_a_frame_is_and_what_is_wrong(frame, verdict):
+    assert judged(frame) == verdict
+
+
+def test_an_exact_fit_comes_before_an_earlier_tolerated_one():
+    assert judged({"id": 1, "error": {"code": 1, "text": ""}}, TOLERANT) == "failure"
+    assert judged({"id": 1, "new": 1}, TOLERANT) == "ack"
+    assert judged({"op": "new"}, TOLERANT) == "none"
+
+
+def test_an_open_object_takes_no_former_name_from_a_writer():
+    frame = {"op": "tick", "meta": {"label": ""}}
+    assert judged(frame) == "tick"
+    assert judged(frame, EXACT) == "tick: meta.label: unknown key 'label'; it is now named 'name'"
+
+
+def test_a_null_under_the_current_name_hides_a_former_one():
+    assert judged({"op": "paid", "card": None, "pan": "4", "cash": 1}, TOLERANT) == "paid"
+
+
+def agree_with_the_oracle(spec, random, edits):
+    objects = [each.type for each in spec.shapes.values() if isinstance(each.type, ObjectType)]
+    fields = [*(f for each in objects for f in each.fields), *sum(spec.envelopes.values(), ())]
+    former = [name for field in fields for name in field.formerly]
+    keys = ["x", *(field.name for field in fields), *former * 3]
+    samples = Samples(spec)
+    for reading in (EXACT, FORMER, TOLERANT):
+        explainer = Explainer(spec, reading)
+        for direction in DIRECTIONS:
+            dispatcher = Dispatcher(spec, direction, reading)
+            any_frame = schema_validator(reader_schema(spec, direction, reading))
+            for message in spec.messages[direction].values():
+                oracle = schema_validator(frame_schema(spec, message, reading))
+                seeds = [*samples.frames(message)]
+                for _ in range(edits):
+                    frame = mutated(random.choice(seeds), random, keys)
+                    if any(outside_json(frame)):
+                        continue
+                    valid = oracle.is_valid(frame)
+                    assert valid != bool(explainer.faults(spec.frame_type(message), frame)), frame
+                    found, faults, _ = dispatcher.judge(frame)
+                    assert any_frame.is_valid(frame) != bool(faults), frame
+                    assert dispatcher.is_message(frame) == bool(found and not faults), frame
+                    assert "does not match its type" not in str(faults), frame
+                    if valid:
+                        seeds.append(frame)
+
+
+@settings(max_examples=3)
+@given(st.randoms(use_true_random=True))
+def test_faults_are_found_exactly_where_the_readers_schema_refuses(random):
+    agree_with_the_oracle(SPEC, random, 30)
+
+
+@settings(
+    max_examples=settings().max_examples // 5,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate],
+)
+@given(specs(), st.randoms(use_true_random=True))
+def test_the_same_holds_in_random_specs(files, random):
+    agree_with_the_oracle(load_data(files), random, 12)
