@@ -1,15 +1,11 @@
 """Enums of strings or of integers."""
 
-import re
-
 from ..errors import Problem, quoted
 from ..model.types import EnumType, EnumValue
 from .names import is_reserved
 from .nodes import Node
 from .report import Report
-from .scalars import distinct, is_integer, prose
-
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,300}")
+from .scalars import distinct, is_integer, prose, spells_integer
 
 
 def build_enum(node: Node, report: Report) -> EnumType | None:
@@ -32,7 +28,7 @@ def build_enum(node: Node, report: Report) -> EnumType | None:
         report.notices.append(Problem(first.position, f"these values are read as text; {advice}"))
     for each in values.values():
         # In JSON every key is quoted, so here a key's quotes say nothing.
-        is_number = is_integer(each) or (listed.keys and _INTEGER.fullmatch(each.text))
+        is_number = is_integer(each) or (listed.keys and spells_integer(each))
         if integer and not is_number:
             problem = f"{quoted(each.text)} is no integer; for text, quote the other values too"
             problem = f"{quoted(each.text)} is no integer, as 'type' asks" if stated else problem

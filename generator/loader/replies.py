@@ -5,11 +5,11 @@ from dataclasses import replace
 from ..errors import quoted
 from ..model.replies import Code, KeyPath, RefusalReply, Replies, ResultReply
 from ..model.spec import Message, Spec
-from ..model.types import AnyType, ConstType, EnumType, NumberType, ObjectType, Type
+from ..model.types import AnyType, ConstType, EnumType, NumberType, ObjectType, StringType, Type
 from .definitions import Definitions
 from .expressions import union_of
 from .nodes import Node
-from .scalars import is_integer
+from .scalars import is_integer, spells_integer
 
 
 def with_replies(spec: Spec, protocol: Node, commands: dict[str, Node], types: Definitions) -> Spec:
@@ -81,13 +81,10 @@ class _Reader:
         return RefusalReply(node["event"].text, self._id(frame, node), path, malformed)
 
     def code(self, node: Node) -> Code:
-        """A code that is written as a number is one, if the refusal's frame can hold a number."""
-        alternatives = self._spec.alternatives(self._code_type)
-        code = (
-            int(node.text)
-            if is_integer(node) and any(map(_holds_integers, alternatives))
-            else node.text
-        )
+        """Digits are a number if the refusal's frame holds one. If it holds both, quotes tell."""
+        bases = {_base(each) for each in self._spec.alternatives(self._code_type)}
+        is_number = is_integer(node) if str in bases or object in bases else spells_integer(node)
+        code: Code = int(node.text) if is_number and bases & {int, object} else node.text
         self._types.value("refusal code", self._code_type, Node(node.position, code, node.text))
         return code
 
@@ -133,7 +130,9 @@ class _Reader:
         return list(dict.fromkeys(field.name for field in fields))
 
 
-def _holds_integers(type_: Type) -> bool:
+def _base(type_: Type) -> type | None:
+    """The Python type of the codes that it can hold."""
     if isinstance(type_, ConstType):
-        return isinstance(type_.value, int)
-    return isinstance(type_.base if isinstance(type_, EnumType) else type_, NumberType | AnyType)
+        return type(type_.value)
+    plain = type_.base if isinstance(type_, EnumType) else type_
+    return {NumberType: int, StringType: str, AnyType: object}.get(type(plain))

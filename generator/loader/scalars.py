@@ -1,5 +1,6 @@
 """Text and data as the author meant them: whole, though YAML takes ` #` for a comment."""
 
+import re
 from collections.abc import Iterable
 
 from ..errors import quoted
@@ -38,6 +39,11 @@ def distinct(nodes: Iterable[Node], report: Report) -> dict[str, Node]:
 
 def is_integer(node: Node) -> bool:
     return type(node.scalar) is int
+
+
+def spells_integer(node: Node) -> bool:
+    """Whether or not it is quoted."""
+    return bool(re.fullmatch("0|-?[1-9][0-9]{0,300}", node.text))
 
 
 def options(node: Node, *keys: str) -> dict[str, Option]:

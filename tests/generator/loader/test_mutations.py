@@ -11,19 +11,14 @@ from wiresmith.errors import SpecError
 from wiresmith.loader import load_sources
 
 MANUAL = (ROOT / "docs/spec-language.md").read_text(encoding="utf-8")
-TOKENS = re.findall(r"\w+|\s+|.", re.search(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)[1])
-WORDS = [index for index, token in enumerate(TOKENS) if token[0].isalnum()]
+TEXTS = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
+TEXTS += (file.read_text("utf-8") for file in sorted(ROOT.glob("examples/*/spec/*.yaml")))
 ODD = [
     *"[]{}:,#&*!|>'\"%@?-\t\n",
     *("", "null", "1.5", "-1", "1e999", "[]", "{}", "[1]", "<<", "&a ", "*a", "\n---\n", "''"),
     *("data", "name", "default", "open", "exactly_one_of", "example_envelope", "package"),
+    *("flat", "frame", "extends", "returns", "reserved", "format", "event", "command", "x-y"),
 ]
-EDITS = st.tuples(
-    st.sampled_from(WORDS) | st.integers(0, len(TOKENS) - 1),
-    st.sampled_from([TOKENS[index] for index in WORDS])
-    | st.sampled_from(ODD)
-    | st.text(max_size=2),
-)
 MANY = settings(max_examples=4 * settings().max_examples)
 
 
@@ -41,10 +36,18 @@ def check(text):
 
 
 @MANY
-@given(st.lists(EDITS, min_size=1, max_size=3))
-def test_mutated_yaml(edits):
-    changed = dict(edits)
-    check("".join(changed.get(index, token) for index, token in enumerate(TOKENS)))
+@given(st.sampled_from(TEXTS), st.data())
+def test_mutated_yaml(text, data):
+    tokens = re.findall(r"\w+|\s+|.", text)
+    words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
+    places = st.sampled_from(words) | st.integers(0, len(tokens) - 1)
+    others = st.sampled_from([tokens[index] for index in words] + ODD * 3) | st.text(max_size=2)
+    changed = data.draw(st.dictionaries(places, others, min_size=1, max_size=3))
+    check("".join(changed.get(index, token) for index, token in enumerate(tokens)))
+
+
+def test_the_manuals_specs_load():
+    assert all(load_sources({"a.yaml": text.encode()}, "spec").shapes for text in TEXTS)
 
 
 @MANY
