@@ -22,7 +22,7 @@ test-deep: $(INSTALLED)
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict $(SOURCES) $(WIRE)
+	$(BIN)/mypy --strict $(SOURCES) $(WIRE) templates/python/runtime
 
 bench: $(INSTALLED)
 	$(BIN)/python tests/benchmarks/run.py $(ONLY)

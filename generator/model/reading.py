@@ -35,3 +35,8 @@ def declared(protocol: Protocol, direction: Direction) -> Reading:
     """What the spec says that every reader in use takes."""
     tolerant = direction == "event" and protocol.readers == "tolerant"
     return Reading(former_names=True, tolerant=tolerant)
+
+
+def forgiving(direction: Direction) -> Reading:
+    """What the generated decoders take unless they are told to be strict."""
+    return Reading(former_names=True, tolerant=direction == "event")

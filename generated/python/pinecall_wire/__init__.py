@@ -15,11 +15,14 @@ from .base import WireModel as WireModel
 from .codec import decode_command as decode_command
 from .codec import decode_event as decode_event
 from .codec import encode as encode
+from .codec import message_type as message_type
 from .errors import WireError as WireError
 from .registry import COMMANDS as COMMANDS
 from .registry import EVENTS as EVENTS
+from .registry import REPLIES as REPLIES
 from .registry import CommandInfo as CommandInfo
 from .registry import EventInfo as EventInfo
+from .unions import Unrecognized as Unrecognized
 
 __version__ = "1.0.0"
 
@@ -408,13 +411,16 @@ else:
     __all__ = [
         "COMMANDS",
         "EVENTS",
+        "REPLIES",
         "CommandInfo",
         "EventInfo",
+        "Unrecognized",
         "WireError",
         "WireModel",
         "decode_command",
         "decode_event",
         "encode",
+        "message_type",
     ]
     __all__.extend(_HOMES)
 

@@ -18,6 +18,7 @@ from .exactness import (
     Schema,
     exact,
     first_visit,
+    json_object_validator,
     json_value,
     json_value_definition,
     null_as_absent,
@@ -26,6 +27,7 @@ from .exactness import (
 _BUILDING = RLock()
 STRICT = object()
 """As the context of a validation, turns off what a reader does beyond the schema."""
+_CONSTRUCTING = object()
 
 
 class WireModel(BaseModel):
@@ -48,6 +50,12 @@ class WireModel(BaseModel):
     __formerly__: ClassVar[Mapping[str, str]] = {}
     """Today's wire names, by former name."""
     __exactly_one_of__: ClassVar[tuple[str, ...]] = ()
+    __null_is_absent__: ClassVar[bool] = False
+    """The schema itself allows the nulls that mean absence."""
+    __open__: ClassVar[bool] = False
+    """The schema allows other keys."""
+    __rooted__: ClassVar[bool] = False
+    """A frame whose JSON is that of its only attribute, `root`."""
 
     # Hidden from type checkers, which derive a signature from each model's fields.
     if not TYPE_CHECKING:
@@ -60,7 +68,7 @@ class WireModel(BaseModel):
                 values = tags | values
             try:
                 self.__pydantic_validator__.validate_python(
-                    values, self_instance=self, extra="forbid"
+                    values, self_instance=self, extra="forbid", context=_CONSTRUCTING
                 )
             except ValidationError as error:
                 raise explain(error, values) from None
@@ -74,6 +82,8 @@ class WireModel(BaseModel):
             vars(self).update(vars(checked))
             self.model_fields_set.difference_update(vars(self))
             self.model_fields_set.update(checked.model_fields_set)
+            if checked.model_extra:
+                self.model_extra.update(checked.model_extra)
 
     @classmethod
     def model_rebuild(cls, **options: Any) -> bool | None:
@@ -118,7 +128,9 @@ class WireModel(BaseModel):
         else:
             inner = outer["schema"]
             value = inner["schema"] if inner["type"] == "nullable" else inner
-            outer["schema"] = null_as_absent(exact(value, resolve))
+            outer["schema"] = null_as_absent(
+                exact(value, resolve), even_if_strict=cls.__null_is_absent__
+            )
             field["serialization_exclude_if"] = partial(is_, None)
 
     @classmethod
@@ -135,13 +147,28 @@ class WireModel(BaseModel):
             if wire_name != name and (has_default or wire_name in cls.__nullable__):
                 seem_set[name] = wire_name
         choices = cls.__exactly_one_of__
-        if not (defaults or seem_set or choices or cls.__formerly__):
+        if not (defaults or seem_set or choices or cls.__formerly__ or cls.__open__):
             return fields
+        declared = {f.get("validation_alias", n) for n, f in fields["fields"].items()}
 
         def read(value: Any, check: Any, info: core.ValidationInfo) -> Any:
-            if isinstance(value, dict) and info.context is not STRICT:
+            if not isinstance(value, dict):
+                return check(value)
+            if info.context is not STRICT:
                 value = _as_written_today(value, cls.__formerly__, never_null)
-            attributes, unknown, given = check(value)
+            elif cls.__null_is_absent__:
+                value = _as_written_today(value, {}, never_null)
+            if cls.__open__:
+                # `extra="forbid"` holds for a whole frame, so the check must not see the
+                # other keys. It does see a former name, which no writer may send.
+                exactly = info.context is STRICT or info.context is _CONSTRUCTING
+                seen = declared.union(cls.__formerly__) if exactly else declared
+                attributes, _, given = check({k: value[k] for k in value if k in seen})
+                others = {k: value[k] for k in value if k not in seen}
+                unknown = json_object_validator().validate_python(others)
+                given.update(unknown)
+            else:
+                attributes, unknown, given = check(value)
             if choices and sum(name in value for name in choices) != 1:
                 raise ValueError(f"needs exactly one of {', '.join(choices)}")
             given.difference_update(n for n in seem_set if seem_set[n] not in value)

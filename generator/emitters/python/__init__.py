@@ -4,14 +4,17 @@ import ast
 from collections import defaultdict
 from functools import partial
 
+from ...model.formats import CHECKED_FORMATS
+from ...model.reading import forgiving
 from ...model.spec import Spec
 from ...rendering import environment
 from ..classes import class_name, frame_class
+from .annotations import FORMAT_TYPES
 from .distribution import distribution_name, distribution_version
 from .formatting import format_python
-from .layout import Module, lay_out
-from .models import ModuleBody
-from .names import package_name, problems
+from .layout import Module, lay_out, returned_names
+from .models import RUNTIME_NAMES, ModuleBody
+from .names import layout_attributes, package_name, problems
 from .runtime import runtime_module
 from .source import docstring
 from .strategies import emit as emit_strategies
@@ -19,7 +22,10 @@ from .strategies import emit as emit_strategies
 __all__ = ["emit", "problems"]
 
 # These say nothing of the spec, and are already in black's form.
-_FIXED = ("base.py", "codec.py", "errors.py", "exactness.py", "models/__init__.py")
+_FIXED = (
+    *("base.py", "codec.py", "errors.py", "exactness.py", "format_text.py", "messages.py"),
+    *("unions.py", "models/__init__.py"),
+)
 _FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py")
 _LIBRARY_NAMES = {
     "typing": ("Annotated", "Any", "Literal", "TypeAlias"),
@@ -44,11 +50,21 @@ def emit(spec: Spec) -> dict[str, str]:
         return templates.get_template(f"{template}.jinja").render(context)
 
     files = {path: runtime_module(path) for path in _FIXED}
+    files["formats.py"] = render("formats.py", formats=FORMAT_TYPES, checked=CHECKED_FORMATS)
+    context = {
+        "spec": spec,
+        "modules": modules,
+        "homes": homes,
+        "returns": returned_names(spec),
+        "forgiving": forgiving,
+        "event_attributes": layout_attributes(spec.framings["event"]),
+    }
     for path in _FROM_THE_SPEC:
-        files[path] = format_python(render(path, spec=spec, modules=modules, homes=homes))
+        files[path] = format_python(render(path, **context))
     for home, module in modules.items():
-        body = "\n".join(ModuleBody(spec, module.definitions).statements())
-        imports = _imports(module, body, homes)
+        writer = ModuleBody(spec, module.definitions)
+        body = "\n".join(writer.statements())
+        imports = _imports(module, body, homes, writer.local)
         source = render("models/module.py", titles=module.titles, imports=imports, body=body)
         files[f"models/{home}.py"] = format_python(source)
     files |= {"py.typed": "", **emit_strategies(spec)}
@@ -65,13 +81,21 @@ def emit(spec: Spec) -> dict[str, str]:
     }
 
 
-def _imports(module: Module, body: str, homes: dict[str, str]) -> dict[str, list[str]]:
+def _imports(
+    module: Module, body: str, homes: dict[str, str], local: dict[str, str]
+) -> dict[str, list[str]]:
     """Names to import, by module, in isort's order."""
     mentioned = _names_in(body)
     libraries = {
         library: [name for name in names if name in mentioned]
         for library, names in _LIBRARY_NAMES.items()
     }
+    for source, names in RUNTIME_NAMES.items():
+        libraries[source] = [
+            name if local[name] == name else f"{name} as {local[name]}"
+            for name in names
+            if local[name] in mentioned
+        ]
     siblings: dict[str, list[str]] = defaultdict(list)
     used = {name for definition in module.definitions for name in definition.uses}
     foreign = used - {definition.name for definition in module.definitions}

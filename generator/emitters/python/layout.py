@@ -2,16 +2,17 @@
 
 import keyword
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from ...casing import snake_case
+from ...casing import readable_case, snake_case
 from ...model.spec import DIRECTIONS, Message, Shape, Spec
-from ...model.types import ObjectType, Type, references
+from ...model.types import Field, ObjectType, Ref, Type, references
 from ..classes import class_name, envelope_class, frame_class
+from .names import attributes, envelope_attributes, free_name, layout_attributes, own_fields
 
 SHARED_MODULE = "shared"
 
@@ -24,9 +25,14 @@ class Definition:
     type: Type
     source: Shape | Message | None
     uses: tuple[str, ...]
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """A class's, by wire name."""
     base: str = "WireModel"
-    taken: tuple[str, ...] = ()
-    """Attributes that its subclasses need."""
+    inherited: tuple[Field, ...] = ()
+
+    @property
+    def is_frame(self) -> bool:
+        return isinstance(self.source, Message) and isinstance(self.type, ObjectType)
 
 
 @dataclass
@@ -63,33 +69,79 @@ def _module_name(file: str) -> str:
     return name if name.isidentifier() and not keyword.iskeyword(name) else f"page_{name}"
 
 
-def _definitions(spec: Spec) -> Iterator[tuple[str, Definition]]:
-    def classes(type_: Type) -> tuple[str, ...]:
-        return tuple(class_name(name) for name in references(type_))
+def class_names(spec: Spec) -> set[str]:
+    messages = (message for page in spec.pages for message in page.messages)
+    return {*map(class_name, spec.shapes), *(frame_class(spec, each) for each in messages)}
 
-    for direction in DIRECTIONS:
+
+def returned_names(spec: Spec) -> dict[str, str]:
+    """The class or alias of what each command returns. A type that has no name is given one."""
+    names, taken = {}, class_names(spec)
+    for type_, command in spec.messages["command"].items():
+        if isinstance(command.returns, Ref):
+            names[type_] = class_name(command.returns.name)
+        elif command.returns is not None:
+            names[type_] = free_name(f"{readable_case(type_)}Result", taken)
+            taken.add(names[type_])
+    return names
+
+
+def _definitions(spec: Spec) -> Iterator[tuple[str, Definition]]:
+    returned = returned_names(spec)
+    envelopes = {direction: envelope_attributes(spec, direction) for direction in DIRECTIONS}
+    for direction, names in envelopes.items():
         envelope = ObjectType(spec.envelopes[direction])
-        definition = Definition(
-            envelope_class(direction),
-            envelope,
-            None,
-            classes(envelope),
-            taken=spec.framings[direction].keys,
+        yield (
+            spec.protocol.position.file,
+            Definition(envelope_class(direction), envelope, None, _classes(envelope), names),
         )
-        yield spec.protocol.position.file, definition
     for page in spec.pages:
         for message in page.messages:
-            whole, inherited = spec.frame_type(message), spec.envelopes[message.direction]
-            assert isinstance(whole, ObjectType)
-            frame = ObjectType(tuple(each for each in whole.fields if each not in inherited))
-            base = envelope_class(message.direction)
-            uses = (base, *classes(frame))
-            yield page.file, Definition(frame_class(spec, message), frame, message, uses, base)
+            if message.whole_frame:
+                yield page.file, _whole_frame(spec, message)
+            else:
+                yield page.file, _tagged_frame(spec, message, envelopes[message.direction])
+            if (returns := message.returns) is not None and not isinstance(returns, Ref):
+                name = returned[message.type]
+                yield page.file, Definition(name, returns, message, _classes(returns))
         for shape in page.shapes:
-            yield (
-                page.file,
-                Definition(class_name(shape.name), shape.type, shape, classes(shape.type)),
-            )
+            name, type_ = class_name(shape.name), shape.type
+            names = attributes(type_.fields) if isinstance(type_, ObjectType) else {}
+            yield page.file, Definition(name, type_, shape, _classes(type_), names)
+
+
+def _classes(type_: Type) -> tuple[str, ...]:
+    return tuple(class_name(name) for name in references(type_))
+
+
+def _tagged_frame(spec: Spec, message: Message, envelope: Mapping[str, str]) -> Definition:
+    """A subclass of the envelope."""
+    framing, whole = spec.framings[message.direction], spec.frame_type(message)
+    assert isinstance(whole, ObjectType)
+    frame = replace(whole, fields=own_fields(spec, message))
+    names = layout_attributes(framing)
+    flat = tuple(each for each in frame.fields if each.name not in names)
+    taken = {*names.values(), *envelope.values()}
+    for wire_name, wanted in attributes(flat, taken).items():
+        names[wire_name] = free_name(wanted, taken)
+        taken.add(names[wire_name])
+    base = envelope_class(message.direction)
+    uses = (base, *_classes(frame))
+    return Definition(
+        frame_class(spec, message), frame, message, uses, names, base, framing.envelope
+    )
+
+
+def _whole_frame(spec: Spec, message: Message) -> Definition:
+    """A subclass of its shape. What is not one class is held in the attribute `root`."""
+    name, shape = frame_class(spec, message), spec.shapes[message.payload]
+    while isinstance(shape.type, Ref):
+        shape = spec.shapes[shape.type.name]
+    if isinstance(shape.type, ObjectType):
+        base = class_name(shape.name)
+        return Definition(name, ObjectType(()), message, (base,), base=base)
+    holder = ObjectType((Field("root", Ref(message.payload), message.position),))
+    return Definition(name, holder, message, _classes(holder), {"root": "root"})
 
 
 def _entangled(definitions: dict[str, Definition], homes: dict[str, str]) -> list[str]:

@@ -1,10 +1,8 @@
 """The source of one module's classes and type aliases."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
-from ... import patterns
-from ...jsonschema.lowering import Schema, Schemas, prose
+from ...jsonschema.lowering import Schema, prose
 from ...model.spec import Message, Shape, Spec
 from ...model.types import (
     ConstType,
@@ -12,42 +10,44 @@ from ...model.types import (
     Field,
     NullType,
     ObjectType,
-    StringType,
     Type,
     UnionType,
     constraints_of,
     members_of,
 )
 from ..classes import class_name
+from .annotations import FORMAT_TYPES, PydanticSchemas, checked_format, format_names
 from .datamodel import ClassPlan, write_annotations, write_classes
 from .layout import Definition
-from .names import attributes
+from .names import attributes, free_name
 from .source import docstring
 
-
-@dataclass(frozen=True)
-class _PydanticSchemas(Schemas):
-    """The emitted schemas, adjusted where pydantic would read them otherwise."""
-
-    def of_type(self, type_: Type) -> Schema:
-        match type_:
-            case StringType() if (pattern := type_.limits.pattern) is not None:
-                return {**super().of_type(type_), "pattern": patterns.portable(pattern)}
-            case EnumType(open=True):
-                return self.of_type(UnionType((replace(type_, open=False), StringType())))
-            case _:
-                return super().of_type(type_)
+RUNTIME_NAMES = {
+    "..format_text": ("text_length",),
+    "..formats": tuple(sorted((name for name, *_ in FORMAT_TYPES.values()), key=str.swapcase)),
+    "..unions": ("Tagged", "Unrecognized"),
+}
+"""What a module may import from the rest of the package. A spec is free to use these names too."""
 
 
 class ModuleBody:
     def __init__(self, spec: Spec, definitions: list[Definition]) -> None:
         self._spec = spec
         self._definitions = definitions
-        self._schemas = _PydanticSchemas(spec, lambda name: f"#/$defs/{class_name(name)}")
         self._used = list(dict.fromkeys(name for each in definitions for name in each.uses))
+        taken = {name for each in definitions for name in (each.name, *each.attributes.values())}
+        taken.update(self._used)
+        self.local = {
+            name: free_name(name, taken) for names in RUNTIME_NAMES.values() for name in names
+        }
+        self._schemas = PydanticSchemas(
+            spec, lambda name: f"#/$defs/{class_name(name)}", self.local
+        )
         members = list(dict.fromkeys(self._written_apart()))
         schemas = [self._schemas.of_type(member) for member in members]
-        self._annotations = dict(zip(members, write_annotations(schemas, self._used), strict=True))
+        written = write_annotations(schemas, [*self._used, *self._schemas.stand_ins])
+        annotations = map(self._schemas.without_stand_ins, written)
+        self._annotations = dict(zip(members, annotations, strict=True))
 
     def statements(self) -> Iterator[str]:
         plans = {
@@ -55,11 +55,11 @@ class ModuleBody:
             for each in self._definitions
             if isinstance(each.type, ObjectType)
         }
-        classes = write_classes(plans, self._used) if plans else {}
+        classes = write_classes(plans, [*self._used, *self._schemas.stand_ins]) if plans else {}
         undefined = {each.name for each in self._definitions}
         for each in self._definitions:
             if each.name in plans:
-                yield classes[each.name]
+                yield self._schemas.without_stand_ins(classes[each.name])
             else:
                 yield self._alias(each, lazy=not undefined.isdisjoint(each.uses))
             undefined.remove(each.name)
@@ -81,37 +81,48 @@ class ModuleBody:
 
     def _alias(self, definition: Definition, lazy: bool) -> str:
         value = self._joined(definition.type)
-        if tag := self._discriminator(definition.type):
-            value = f"Annotated[{value}, Field(discriminator={tag!r})]"
+        if isinstance(definition.type, UnionType) and definition.type.tag is not None:
+            value = f"Annotated[{value}, {self._discriminator(definition.type)}]"
         name = definition.name
         statement = (
             f"{name} = TypeAliasType({name!r}, {value!r})"
             if lazy
             else f"{name}: TypeAlias = {value}"
         )
-        return f"{statement}\n{_docstring(definition.source, 0)}\n"
+        return f"{statement}\n{_docstring(_about(definition), 0)}\n"
 
-    def _discriminator(self, type_: Type) -> str | None:
-        """The tag's attribute, unless the members spell it in more than one way."""
-        if not isinstance(type_, UnionType) or type_.tag is None:
-            return None
-        spellings = {
-            name
-            for member in self._spec.alternatives(type_)
-            if isinstance(member, ObjectType)
-            for field in member.fields
-            if field.name == type_.tag
-            for name in (attributes(member.fields)[field.name], *field.formerly)
+    def _discriminator(self, union: UnionType) -> str:
+        """Pydantic's own where that reads the tag rightly, since it is the faster."""
+        tags, spellings, formerly = [], {union.tag}, set[str]()
+        for member in map(self._spec.resolve, union.known_members):
+            assert isinstance(member, ObjectType)
+            field = next(each for each in member.fields if each.name == union.tag)
+            tags.append(self._sole_value(field))
+            spellings.add(attributes(member.fields)[field.name])
+            formerly.update(field.formerly)
+        if isinstance(tags[0], str) and len(spellings | formerly) == 1 and not union.open:
+            return f"Field(discriminator={union.tag!r})"
+        former = f", formerly={tuple(sorted(formerly))!r}" if formerly else ""
+        return f"{self.local['Tagged']}({', '.join(map(repr, [union.tag, *tags]))}{former})"
+
+    def _rules(self, fields: tuple[Field, ...]) -> dict[str, object]:
+        nullable = [f for f in fields if f.optional and self._spec.allows_null(f.type)]
+        return {
+            "__nullable__": tuple(field.name for field in nullable),
+            "__null_is_absent__": any(field.null_is_absent for field in fields),
+            "__formerly__": {old: field.name for field in fields for old in field.formerly},
         }
-        return spellings.pop() if len(spellings) == 1 else None
 
     def _plan(self, definition: Definition, type_: ObjectType) -> ClassPlan:
         fields = type_.fields
-        nullable = [f for f in fields if f.optional and self._spec.allows_null(f.type)]
+        # A class's rule replaces its base's, so it must cover the inherited fields too.
+        inherited = self._rules(definition.inherited)
+        covering = self._rules((*definition.inherited, *fields))
         rules = {
-            "__nullable__": tuple(field.name for field in nullable),
-            "__formerly__": {old: field.name for field in fields for old in field.formerly},
+            **{name: rule for name, rule in covering.items() if rule != inherited[name]},
             "__exactly_one_of__": type_.exactly_one_of,
+            "__open__": type_.open,
+            "__rooted__": definition.is_frame and definition.base == "WireModel",
         }
         return ClassPlan(
             schema={
@@ -119,10 +130,10 @@ class ModuleBody:
                 "properties": {field.name: self._field_schema(field) for field in fields},
                 "required": [field.name for field in fields],
             },
-            attributes={k: v for k, v in attributes(fields, definition.taken).items() if k != v},
+            attributes={k: v for k, v in definition.attributes.items() if k != v},
             extras={
                 "base": definition.base,
-                "docstring": _docstring(definition.source, 4),
+                "docstring": _docstring(_about(definition), 4),
                 "fields": [self._field_extras(field) for field in fields],
                 "rules": {name: repr(value) for name, value in rules.items() if value},
             },
@@ -156,7 +167,7 @@ class ModuleBody:
         return {
             "union": self._joined(self._attribute_type(field)) if apart else "",
             "default": self._default(field),
-            "docstring": _docstring(field, 4),
+            "docstring": _docstring(_described(field), 4),
         }
 
     def _default(self, field: Field) -> str:
@@ -164,7 +175,10 @@ class ModuleBody:
             tag = self._sole_value(field)
             return "" if tag is None else repr(tag)
         value = field.default.value if field.default else None
-        if isinstance(value, list | dict):
+        parsed = isinstance(value, str) and any(
+            map(checked_format, self._spec.alternatives(field.type))
+        )
+        if parsed or isinstance(value, list | dict):
             return f"Field(default={value!r}, validate_default=True)"
         # On the wire 2.0 is an integer; to a type checker it is not.
         return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
@@ -174,12 +188,22 @@ def _has_limited_member(type_: Type) -> bool:
     return any(constraints_of(member) for member in members_of(type_))
 
 
-def _docstring(source: Shape | Message | Field | None, indent: int) -> str:
+def _about(definition: Definition) -> str:
+    source = definition.source
     if source is None:
-        return docstring("The fields of a frame beside its `type` and `data`.", indent)
-    if isinstance(source, Message):
-        return docstring(f"The whole frame of the `{source.type}` {source.direction}.", indent)
+        return "The fields that every tagged frame has, beside its tag and payload."
+    if not isinstance(source, Message):
+        return _described(source)
+    what = "The whole frame" if definition.is_frame else "The result"
+    return f"{what} of the `{source.type}` {source.direction}."
+
+
+def _described(source: Shape | Field) -> str:
     values = source.type.values if isinstance(source.type, EnumType) else ()
     listed = "\n".join(f"- `{each.value}`: {each.doc.strip()}" for each in values if each.doc)
-    text = f"{prose(source)}\n\n{listed}".strip()
+    formats = ", ".join(format_names(source.type))
+    return "\n\n".join(filter(None, [prose(source), formats and f"Format: {formats}.", listed]))
+
+
+def _docstring(text: str, indent: int) -> str:
     return docstring(text, indent) if text else ""

@@ -5,12 +5,13 @@ import re
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 
 from ...casing import snake_case, words
 from ...errors import Problem, quoted
-from ...model.spec import Message, Protocol, Shape, Spec
-from ...model.types import Field, ObjectType, references
+from ...model.framing import Framing
+from ...model.spec import Direction, Message, Protocol, Shape, Spec
+from ...model.types import AnyType, Field, ObjectType, references
 from ..classes import clashes, class_clashes, class_name
 
 _MAX_PACKAGE_LENGTH = 128
@@ -40,10 +41,20 @@ def strategy_name(shape_name: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) or name in _RESERVED_STRATEGIES else name
 
 
-def attributes(fields: tuple[Field, ...], taken: Collection[str] = ()) -> dict[str, str]:
+def free_name(name: str, taken: Container[str]) -> str:
+    """For a name of ours, which gives way to the spec's."""
+    while name in taken:
+        name += "_"
+    return name
+
+
+def attributes(
+    fields: tuple[Field, ...], taken: Collection[str] = (), beside: Collection[str] = ()
+) -> dict[str, str]:
     """Each field's attribute, by its wire name. `taken` are the class's other attributes.
 
     A name with capitals becomes snake_case, unless another field has or wants that name.
+    `beside` are the wire names of further fields, in subclasses.
     """
     classes = {class_name(name) for name in references(ObjectType(fields))}
     in_scope = classes.union(taken)
@@ -53,8 +64,35 @@ def attributes(fields: tuple[Field, ...], taken: Collection[str] = ()) -> dict[s
         as_written[field.name] = _attribute(chosen.text if chosen else field.name, in_scope)
         if not chosen and field.name != field.name.lower():
             wanted[field.name] = _attribute(snake_case(field.name), classes)
-    claims = Counter([*taken, *as_written, *as_written.values(), *wanted.values()])
+    claims = Counter([*taken, *beside, *as_written, *as_written.values(), *wanted.values()])
     return as_written | {wire_name: name for wire_name, name in wanted.items() if claims[name] == 1}
+
+
+def envelope_attributes(spec: Spec, direction: Direction) -> dict[str, str]:
+    framing = spec.framings[direction]
+    beside = {
+        field.name
+        for message in spec.tagged(direction).values()
+        for field in own_fields(spec, message)
+    }
+    return attributes(framing.envelope, layout_attributes(framing).values(), beside)
+
+
+def layout_attributes(framing: Framing) -> dict[str, str]:
+    """Those of the tag and of the payload, if it has a key."""
+    names: dict[str, str] = {}
+    for key in framing.keys:
+        field = Field(key, AnyType(), framing.position)
+        names |= attributes((field,), names.values(), [each.name for each in framing.envelope])
+    return names
+
+
+def own_fields(spec: Spec, message: Message) -> tuple[Field, ...]:
+    """Those of a tagged message's frame that are not the envelope's."""
+    frame = spec.frame_type(message)
+    assert isinstance(frame, ObjectType)
+    envelope = {field.name for field in spec.envelopes[message.direction]}
+    return tuple(field for field in frame.fields if field.name not in envelope)
 
 
 def _attribute(wire_name: str, in_scope: Collection[str]) -> str:
@@ -81,7 +119,7 @@ def problems(spec: Spec) -> Iterator[Problem]:
     ]
     yield from clashes("strategy", strategies)
     for framing in spec.framings.values():
-        yield from _attribute_problems(framing.envelope, framing.keys)
+        yield from _attribute_problems(framing.envelope, layout_attributes(framing).values())
     for shape in spec.shapes.values():
         if isinstance(shape.type, ObjectType):
             yield from _attribute_problems(shape.type.fields)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from pydantic_core import (
@@ -17,12 +18,13 @@ from pydantic_core import core_schema as core
 
 from .base import STRICT, WireModel
 from .errors import WireError, explain
-from .registry import COMMANDS, EVENTS, MessageInfo, exported
+from .messages import MessageInfo, Reading, exported
+from .registry import COMMAND_READING, COMMANDS, EVENT_READING, EVENTS
 
 if TYPE_CHECKING:
     from .frames import AnyCommand, AnyEvent
 
-Raw: TypeAlias = str | bytes | bytearray | dict[str, Any]
+Raw: TypeAlias = str | bytes | bytearray | dict[str, Any] | list[Any]
 Frame = TypeVar("Frame")
 
 
@@ -33,10 +35,10 @@ def decode_event(raw: Raw, *, strict: bool = False) -> AnyEvent:
     """
     if not strict and type(raw) is not dict:
         try:
-            return _events.in_one_pass(raw)
+            return _events.in_one_pass(raw, extra=_events.extra)
         except ValidationError:
             pass
-    return _events.step_by_step(raw, strict, keep_unknown=not strict)
+    return _events.step_by_step(raw, strict)
 
 
 def decode_command(raw: Raw, *, strict: bool = False) -> AnyCommand:
@@ -46,10 +48,10 @@ def decode_command(raw: Raw, *, strict: bool = False) -> AnyCommand:
     """
     if not strict and type(raw) is not dict:
         try:
-            return _commands.in_one_pass(raw, extra="forbid")
+            return _commands.in_one_pass(raw, extra=_commands.extra)
         except ValidationError:
             pass
-    return _commands.step_by_step(raw, strict, keep_unknown=False)
+    return _commands.step_by_step(raw, strict)
 
 
 def encode(frame: WireModel) -> str:
@@ -64,7 +66,26 @@ def encode(frame: WireModel) -> str:
     # one letter is ten times faster than looking for a word.
     if ("N" in written and "NaN" in written) or ("I" in written and "Inf" in written):
         _parse(written)
-    return written
+    return written[len('{"root":') : -1] if frame.__rooted__ else written
+
+
+def message_type(frame: WireModel) -> str:
+    """Which message a frame is, whether or not it has a tag: its key in a registry.
+
+    For an `UnrecognizedFrame`, its tag.
+    """
+    for model in type(frame).__mro__:
+        if model.__name__ in _types_by_class():
+            return _types_by_class()[model.__name__]
+    if not isinstance(frame, exported("UnrecognizedFrame")):
+        raise TypeError(f"{type(frame).__name__} is not the frame of a message")
+    return str(frame.model_dump()[EVENT_READING.tag])
+
+
+@cache
+def _types_by_class() -> dict[str, str]:
+    messages = [*EVENTS.items(), *COMMANDS.items()]
+    return {info.frame_name: type_ for type_, info in messages}
 
 
 class _Reader(Generic[Frame]):
@@ -73,36 +94,72 @@ class _Reader(Generic[Frame]):
     A union of every type would take longer to build than most programs spend decoding.
     """
 
-    def __init__(self, messages: Mapping[str, MessageInfo]) -> None:
-        self._messages = messages
+    def __init__(self, messages: Mapping[str, MessageInfo], reading: Reading) -> None:
+        self._tagged = {k: v for k, v in messages.items() if not v.whole_frame}
+        self._untagged = {k: v for k, v in messages.items() if v.whole_frame}
+        self._tag, self._tolerant = reading.tag, reading.tolerant
+        self.extra = None if reading.tolerant else "forbid"
         self._met: dict[str, core.CoreSchema] = {}
         self.in_one_pass = self._union_of_types_met()
 
-    def step_by_step(self, raw: Raw, strict: bool, keep_unknown: bool) -> Frame:
+    def step_by_step(self, raw: Raw, strict: bool) -> Frame:
+        """A frame is the message that its tag names. Failing that, it is the first
+        whole-frame message that it fits exactly, and then the first that it fits at all.
+        """
         value = _parse(raw) if isinstance(raw, str | bytes | bytearray) else raw
-        if not isinstance(value, dict):
-            raise WireError("a frame must be a JSON object")
-        type_ = value.get("type")
-        if not isinstance(type_, str):
-            reason = "must be a string" if "type" in value else "is required"
-            raise WireError(reason, ["type"])
+        type_ = value.get(self._tag) if isinstance(value, dict) else None
+        if isinstance(type_, str) and type_ in self._tagged:
+            return self._read(self._model(type_), value, strict)
+        misfits: dict[str, ValidationError] = {}
+        for exactly in (True,) if strict else (True, False):
+            for name, message in self._untagged.items():
+                try:
+                    return self._validate(message.frame, value, exactly)
+                except ValidationError as error:
+                    misfits[name] = error
+        if isinstance(type_, str) and self._tolerant and not strict:
+            return self._read(exported("UnrecognizedFrame"), value, strict)
+        raise self._why_no_message(value, misfits)
+
+    def _read(self, model: Any, value: Any, strict: bool) -> Frame:
         try:
-            frame: Frame = self._model(type_, keep_unknown).model_validate(
-                value,
-                extra=None if keep_unknown else "forbid",
-                strict=strict or None,
-                context=strict and STRICT,
-            )
+            return self._validate(model, value, strict)
         except ValidationError as error:
             raise explain(error, value) from None
+
+    def _validate(self, model: Any, value: Any, strict: bool) -> Frame:
+        frame: Frame = model.model_validate(
+            {"root": value} if model.__rooted__ else value,
+            extra="forbid" if strict else self.extra,
+            strict=strict or None,
+            context=strict and STRICT,
+        )
         return frame
 
-    def _model(self, type_: str, keep_unknown: bool) -> Any:
-        if type_ not in self._messages:
-            if keep_unknown:
-                return exported("UnrecognizedFrame")
-            raise WireError(f"unknown type {type_[:80]!r}", ["type"])
-        model = self._messages[type_].frame
+    def _why_no_message(
+        self, value: Any, misfits: Mapping[str, ValidationError]
+    ) -> WireError:
+        """Blames the nearest whole-frame message, unless the frame was meant for none."""
+        has_tag = isinstance(value, dict) and self._tag in value
+        near = []
+        for name, error in misfits.items():
+            rooted = self._untagged[name].frame.__rooted__
+            fault = explain(error, {"root": value} if rooted else value)
+            path = fault.path[rooted:]
+            at_tag = any(self._tag in e["loc"][: 1 + rooted] for e in error.errors())
+            if not has_tag or (path and not at_tag):
+                reason = f"{fault.reason} (read as {name!r}, the nearest message)"
+                near.append(((not path, error.error_count()), WireError(reason, path)))
+        if near:
+            return min(near, key=lambda each: each[0])[1]
+        if not isinstance(value, dict):
+            return WireError("a frame must be a JSON object")
+        if isinstance(type_ := value.get(self._tag), str):
+            return WireError(f"unknown type {type_[:80]!r}", [self._tag])
+        return WireError("must be a string" if has_tag else "is required", [self._tag])
+
+    def _model(self, type_: str) -> Any:
+        model = self._tagged[type_].frame
         if type_ not in self._met:
             model.model_rebuild()
             # Pydantic puts a built model's own validator in place of this empty one.
@@ -111,13 +168,13 @@ class _Reader(Generic[Frame]):
         return model
 
     def _union_of_types_met(self) -> Callable[..., Frame]:
-        union = core.tagged_union_schema(self._met, discriminator="type")
+        union = core.tagged_union_schema(self._met, discriminator=self._tag)
         return SchemaValidator(union if self._met else _NOTHING).validate_json
 
 
 _NOTHING = core.literal_schema([...])
-_events: _Reader[AnyEvent] = _Reader(EVENTS)
-_commands: _Reader[AnyCommand] = _Reader(COMMANDS)
+_events: _Reader[AnyEvent] = _Reader(EVENTS, EVENT_READING)
+_commands: _Reader[AnyCommand] = _Reader(COMMANDS, COMMAND_READING)
 
 
 def _parse(raw: str | bytes | bytearray) -> Any:

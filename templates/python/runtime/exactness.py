@@ -7,8 +7,10 @@ member takes the usual case without leaving pydantic's compiled core.
 
 import math
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeAlias
 
+from pydantic_core import SchemaValidator
 from pydantic_core import core_schema as core
 
 Schema: TypeAlias = Any
@@ -51,11 +53,11 @@ def exact(schema: Schema, resolve: Callable[[Schema], Schema]) -> Schema:
     return schema
 
 
-def null_as_absent(schema: Schema) -> Schema:
-    """Also takes null, except under `strict=True`."""
-    null = core.lax_or_strict_schema(
-        core.none_schema(), core.literal_schema([...]), strict=False
-    )
+def null_as_absent(schema: Schema, even_if_strict: bool) -> Schema:
+    """Also takes null."""
+    null: Schema = core.none_schema()
+    if not even_if_strict:
+        null = core.lax_or_strict_schema(null, core.literal_schema([...]), strict=False)
     return _first_of((schema, MEMBER), (null, DETOUR), written_as=schema)
 
 
@@ -75,6 +77,14 @@ def json_value_definition() -> Schema:
     )
     union = _first_of(*((each, MEMBER) for each in members), written_as={"type": "any"})
     return {**union, "ref": _JSON_VALUE}
+
+
+@cache
+def json_object_validator() -> SchemaValidator:
+    keys = core.str_schema(min_length=0, strict=True)
+    schema = core.dict_schema(keys, json_value())
+    whole = core.definitions_schema(schema, [json_value_definition()])
+    return SchemaValidator(whole, {"str_min_length": 0})
 
 
 def _first_of(*members: tuple[Schema, str], written_as: Schema) -> Schema:

@@ -11,7 +11,7 @@ from ..base import WireModel
 
 
 class EventEnvelope(WireModel):
-    """The fields of a frame beside its `type` and `data`."""
+    """The fields that every tagged frame has, beside its tag and payload."""
 
     seq: Annotated[int, Field(ge=0)]
     """The entry's position in its log. Every log numbers its entries 1, 2, 3 and so
@@ -42,7 +42,7 @@ class EventEnvelope(WireModel):
 
 
 class CommandEnvelope(WireModel):
-    """The fields of a frame beside its `type` and `data`."""
+    """The fields that every tagged frame has, beside its tag and payload."""
 
     agent: str
     """Slug of the agent that the command is for."""

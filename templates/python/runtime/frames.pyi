@@ -1,0 +1,6 @@
+"""Stands in for the generated module, so that its siblings can be type-checked here."""
+
+from .base import WireModel
+
+class AnyEvent(WireModel): ...
+class AnyCommand(WireModel): ...

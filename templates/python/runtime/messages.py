@@ -1,0 +1,89 @@
+"""What the registries hold."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
+from typing import Any
+
+
+def exported(name: str) -> Any:
+    """One of the package's classes, whose module is imported only now."""
+    return getattr(sys.modules[__name__.rpartition(".")[0]], name)
+
+
+@dataclass(frozen=True)
+class MessageInfo:
+    model_name: str
+    frame_name: str
+    _: KW_ONLY
+    whole_frame: bool = False
+    """Its frame has no tag or envelope, and `model` describes all of it."""
+    unstable: bool = False
+
+    @cached_property
+    def model(self) -> Any:
+        """The payload's class, or its type alias if the payload is not an object."""
+        return exported(self.model_name)
+
+    @cached_property
+    def frame(self) -> Any:
+        """The whole frame's class."""
+        return exported(self.frame_name)
+
+
+@dataclass(frozen=True)
+class EventInfo(MessageInfo):
+    ephemeral: bool = False
+
+
+@dataclass(frozen=True)
+class CommandInfo(MessageInfo):
+    scope: str | None = None
+    lands_as: tuple[str, ...] = ()
+    refusals: Mapping[str | int, str] = field(default_factory=dict)
+    """When the command is refused, by error code."""
+    returns_name: str | None = None
+
+    @cached_property
+    def returns(self) -> Any:
+        """The class or type alias of its result's value. None if the spec gives none."""
+        return self.returns_name and exported(self.returns_name)
+
+
+@dataclass(frozen=True)
+class ResultReply:
+    """`id` and `value` are the keys that lead to each in the event's frame."""
+
+    event: str
+    id: tuple[str, ...] | None
+    value: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class RefusalReply:
+    """`id` and `code` are the keys that lead to each in the event's frame."""
+
+    event: str
+    id: tuple[str, ...] | None
+    code: tuple[str, ...]
+    malformed: str | int | None
+    """The code for a frame that is no valid command."""
+
+
+@dataclass(frozen=True)
+class Replies:
+    id: str | None = None
+    """The key of a command's frame that a reply repeats."""
+    result: ResultReply | None = None
+    refusal: RefusalReply | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a decoder reads the frames of one direction."""
+
+    tag: str
+    """The key that holds a message's type."""
+    tolerant: bool
+    """Unless it is strict, it keeps keys and types that the spec lacks."""

@@ -1,0 +1,10 @@
+"""Stands in for the generated module, so that its siblings can be type-checked here."""
+
+from collections.abc import Mapping
+
+from .messages import CommandInfo, EventInfo, Reading
+
+EVENT_READING: Reading
+COMMAND_READING: Reading
+EVENTS: Mapping[str, EventInfo]
+COMMANDS: Mapping[str, CommandInfo]
