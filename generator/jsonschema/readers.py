@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..model.reading import EXACT, Reading
 from ..model.spec import Direction, Message, Spec
-from ..model.types import Field, ObjectType
+from ..model.types import Field, ObjectType, Type, UnionType
 from .lowering import Schema, Schemas, frames_schema, has_value
 
 
@@ -27,6 +27,12 @@ def envelope_schema(spec: Spec, direction: Direction, reading: Reading) -> Schem
 @dataclass(frozen=True)
 class _ReaderSchemas(Schemas):
     reading: Reading = EXACT
+
+    def of_type(self, type_: Type) -> Schema:
+        # A value that holds former names of two members' tags may fit both.
+        if isinstance(type_, UnionType) and self.reading.former_names:
+            type_ = UnionType(type_.members)
+        return super().of_type(type_)
 
     def of_tagged_frames(self, direction: Direction) -> Schema:
         schema = super().of_tagged_frames(direction)

@@ -5,7 +5,7 @@ it looks more like a frame with a tag.
 """
 
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..jsonschema.explaining import Explainer, distance
 from ..jsonschema.faults import Fault, shown
@@ -41,7 +41,8 @@ class Dispatcher:
         self._unknown_frame = spec.framings[direction].unknown_frame
         self._tagged, self._untagged = spec.tagged(direction), spec.untagged(direction)
         self._explainer = Explainer(spec, reading, MAX_FAULTS + 1)
-        self._checkers: dict[str, Checker] = {}
+        self.checkers: dict[str, Checker] = {}
+        """Those compiled so far, by tag: a hot loop may ask them first."""
 
     def judge(self, frame: object) -> Verdict:
         if message := self.named_by(frame):
@@ -55,15 +56,13 @@ class Dispatcher:
             return Verdict(None, [])
         return self._no_message(frame)
 
-    def is_message(self, frame: Any) -> bool:
+    def is_message(self, frame: object) -> bool:
         """Whether `judge` would give a message and no faults. Far quicker."""
-        try:
-            checker = self._checkers[frame[self._tag]]
-        except (KeyError, TypeError):
-            if not (message := self.named_by(frame)):
-                return any(each.accepts_json(frame) for _, each in self._wholes)
-            checker = self._checkers[message.type] = self._compiled(message, self._reading)
-        return checker.accepts_json(frame)
+        if not (message := self.named_by(frame)):
+            return any(each.accepts_json(frame) for _, each in self._wholes)
+        if message.type not in self.checkers:
+            self.checkers[message.type] = self._compiled(message, self._reading)
+        return self.checkers[message.type].accepts_json(frame)
 
     def named_by(self, frame: object) -> Message | None:
         """The message that the frame's tag names, whatever else it holds."""

@@ -53,7 +53,8 @@ class Reader:
         """`bad` frames, `passed over` ones, and those of either that fit the `other direction`."""
 
     def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
-        is_message, decode = self._dispatcher.is_message, _decode
+        is_message, checkers = self._dispatcher.is_message, self._dispatcher.checkers
+        decode, wholes, tag = _decode, self._wholes, self._spec.framings[self._direction].tag
         # Each level takes two brackets.
         too_short_to_be_deep = 2 * MAX_DEPTH
         for line, text in pieces:
@@ -63,9 +64,9 @@ class Reader:
                 if (
                     len(text) <= too_short_to_be_deep
                     or (len(text) <= MAX_FRAME and _shallow().accepts_json(frame))
-                ) and is_message(frame):
+                ) and (is_message(frame) if wholes else checkers[frame[tag]].accepts_json(frame)):
                     continue
-            except (ValueError, RecursionError, msgspec.DecodeError):
+            except (ValueError, LookupError, TypeError, RecursionError, msgspec.DecodeError):
                 pass  # `_judge` tells these apart.
             if bad := self._judge(line, text.removesuffix("\n")):
                 self.counts["bad"] += 1
@@ -76,9 +77,12 @@ class Reader:
         if faults:
             verdict = Verdict(self._dispatcher.named_by(frame), faults)
             return BadFrame(line, verdict, isinstance(frame, dict))
+        verdict = self._dispatcher.judge(frame)
+        if verdict.message and not verdict.faults:
+            return None
         if self._other._dispatcher.is_message(frame):
             self.counts["other direction"] += 1
-        if not (verdict := self._dispatcher.judge(frame)).faults:
+        if not verdict.faults:
             self.counts["passed over"] += 1
             return None
         return BadFrame(line, verdict, isinstance(frame, dict) or bool(self._wholes))

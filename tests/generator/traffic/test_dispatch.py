@@ -49,8 +49,8 @@ SPEC = load_text("""
       Pong: {const: pong}
       Meta: {fields: {name: {type: string, optional: true, formerly: [label]}}, open: true}
       Part: {one_of: [Text, Image], tag: kind, open: true}
-      Text: {fields: {kind: {const: 1}, text: string}}
-      Image: {fields: {kind: {const: 2}}}
+      Text: {fields: {kind: {const: 1, formerly: [a]}, text: string}}
+      Image: {fields: {kind: {const: 2, formerly: [b]}}}
     """)
 
 
@@ -106,6 +106,11 @@ def test_an_open_object_takes_no_former_name_from_a_writer():
 
 def test_a_null_under_the_current_name_hides_a_former_one():
     assert judged({"op": "paid", "card": None, "pan": "4", "cash": 1}, TOLERANT) == "paid"
+
+
+def test_a_tag_may_come_under_former_names():
+    assert judged({"op": "tick", "part": {"b": 2}}) == "tick"
+    assert judged({"op": "tick", "part": {"a": 1, "b": 2, "text": ""}}, TOLERANT) == "tick"
 
 
 def agree_with_the_oracle(spec, random, edits):
