@@ -4,9 +4,10 @@ from typing import Any
 
 from .. import markdown
 from ..jsonschema.lowering import JavaScriptSchemas, Schema, prose
+from ..model.replies import KeyPath
 from ..model.samples import Samples
 from ..model.spec import Message, Shape, Spec
-from ..model.types import Field, Json
+from ..model.types import Field, Json, Type
 from .classes import class_clashes, frame_class
 from .schema import json_file
 
@@ -29,6 +30,9 @@ class _Draft7Schemas(JavaScriptSchemas):
 
     def of_frame(self, message: Message) -> Schema:
         return _adapted({**super().of_frame(message), "title": frame_class(self.spec, message)})
+
+    def of_result(self, type_: Type) -> Schema:
+        return _adapted(self.of_type(type_))
 
     def _of_field(self, field: Field) -> Schema:
         return _adapted(super()._of_field(field))
@@ -58,12 +62,58 @@ def _filled(**entries: object) -> dict[str, Any]:
     return {key: value for key, value in entries.items() if value}
 
 
+def _location(path: KeyPath) -> str:
+    """AsyncAPI's runtime expression for a place in a frame."""
+    steps = (key.replace("~", "~0").replace("/", "~1") for key in path)
+    return "$message.payload#" + "".join(f"/{step}" for step in steps)
+
+
+def _reply_facts(spec: Spec, message: Message) -> dict[str, Any]:
+    """Where the message holds the parts that `replies` names."""
+    replies = spec.protocol.replies
+    facts: dict[str, Any] = {}
+    id_ = _id_path(spec, message)
+    if replies and message.direction == "event":
+        if replies.refusal and replies.refusal.event == message.type:
+            id_ = replies.refusal.id
+            facts["x-refusal-code"] = _location(replies.refusal.code)
+            if replies.refusal.malformed is not None:
+                facts["x-malformed"] = replies.refusal.malformed
+        if replies.result and replies.result.event == message.type:
+            id_ = replies.result.id or id_
+            facts["x-result-value"] = _location(replies.result.value)
+    return {**_filled(correlationId=id_ and {"location": _location(id_)}), **facts}
+
+
+def _id_path(spec: Spec, message: Message) -> KeyPath | None:
+    """Where a command holds what its reply repeats."""
+    replies = spec.protocol.replies
+    if message.direction == "event" or not replies or replies.id is None:
+        return None
+    return (replies.id,) if spec.types_at(spec.frame_type(message), (replies.id,)) else None
+
+
+def _answers(spec: Spec, message: Message) -> list[Message]:
+    """The events that may follow a command: those it lands as, its result, and its refusal."""
+    types = list(message.lands_as)
+    if message.direction == "command" and (replies := spec.protocol.replies):
+        if replies.result and (message.returns or _id_path(spec, message)):
+            types.append(replies.result.event)
+        if replies.refusal:
+            types.append(replies.refusal.event)
+    return [spec.messages["event"][type_] for type_ in dict.fromkeys(types)]
+
+
 def _message(message: Message, schemas: _Draft7Schemas, samples: Samples) -> dict[str, Any]:
     facts: dict[str, Any] = {"x-ephemeral": message.ephemeral}
     if message.direction == "command":
         # A list, because a code may be a live key.
         refusals = [{"code": code, "when": when} for code, when in message.refusals.items()]
         facts = _filled(**{"x-scope": message.scope, "x-refusals": refusals})
+    if message.returns:
+        facts["x-returns"] = schemas.of_result(message.returns)
+    if message.unstable:
+        facts["x-unstable"] = True
     return {
         **_filled(
             name=message.type,
@@ -72,6 +122,7 @@ def _message(message: Message, schemas: _Draft7Schemas, samples: Samples) -> dic
             payload=schemas.of_frame(message),
             examples=[{"payload": each} for each in samples.frames(message) if _is_inert(each)],
         ),
+        **_reply_facts(schemas.spec, message),
         **facts,
     }
 
@@ -87,7 +138,7 @@ def _on_channel(spec: Spec, *messages: Message) -> dict[str, Any]:
 
 
 def _operation(spec: Spec, message: Message, page_title: str) -> dict[str, Any]:
-    replies = [spec.messages["event"][type_] for type_ in message.lands_as]
+    replies = _answers(spec, message)
     return _filled(
         action=_ACTIONS[message.direction],
         title=message.type,

@@ -7,7 +7,7 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import assert_never
 
@@ -26,6 +26,7 @@ from ..model.types import (
     NullType,
     NumberType,
     ObjectType,
+    OtherTag,
     Ref,
     StringType,
     Type,
@@ -34,7 +35,7 @@ from ..model.types import (
     parts,
 )
 from ..rendering import environment
-from .classes import class_clashes, class_name, frame_class
+from .classes import class_clashes, class_name, envelope_class, frame_class
 
 _WIDTH = 100
 _INDENT = "  "
@@ -46,6 +47,11 @@ _INHERITED = frozenset(
     constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf
     """.split()
 )
+# The compiler has no type for "any tag but these", and `string` would keep a union from narrowing.
+# So a value that no real tag has stands for all the others.
+_OTHER_TEXT_TAG = '"(other)"'
+_OTHER_INTEGER_TAG = "0.5"
+_OTHER_KEYS = "[key: string]: unknown"
 
 problems = class_clashes
 
@@ -70,6 +76,8 @@ def _phrase(constraint: c.Constraint) -> str:
             return f"items ≥ {count}"
         case c.MaxItems(count):
             return f"items ≤ {count}"
+        case c.Format(value=name):
+            return f"format `{' '.join(name.split())}`"
         case _:
             assert_never(constraint)
 
@@ -78,7 +86,10 @@ def _literal(value: Json) -> str:
     return printable(json.dumps(value, ensure_ascii=False))
 
 
-def _key(name: str) -> str:
+def _key(name: str | int) -> str:
+    if isinstance(name, int):
+        # Past 2**53 a number would be rounded, and so name another key.
+        return f"[{name}]" if abs(name) < 2**53 else f'"{name}"'
     if name == "__proto__":
         # Written any other way in an object literal, it sets the prototype.
         return '["__proto__"]'
@@ -127,6 +138,8 @@ def _unchecked(type_: Type) -> Iterator[str]:
 
 def _documentation(part: Field | Shape | Message, indent: str = "") -> str:
     values, facts, tags = [], [], _wrapped(part.deprecated, "@deprecated")
+    if part.unstable:
+        tags.insert(0, "@experimental")
     if not isinstance(part, Message):
         for each in part.type.values if isinstance(part.type, EnumType) else ():
             values += _wrapped(each.doc, f"- `{_inert(_literal(each.value))}`:")
@@ -172,21 +185,29 @@ class _Types:
                 return [_literal(value)]
             case EnumType(values=values, open=is_open):
                 # A bare `string` would absorb the known values, and editors could not offer them.
-                return [_literal(each.value) for each in values] + ["(string & {})"] * is_open
+                others = [f"({base} & {{}})" for base in self.members(type_.base) if is_open]
+                return [_literal(each.value) for each in values] + others
+            case OtherTag(base=base):
+                return [_OTHER_INTEGER_TAG if isinstance(base, NumberType) else _OTHER_TEXT_TAG]
             case ListType(item=item):
                 items = self.members(item)
                 return [f"{items[0]}[]" if len(items) == 1 else f"({' | '.join(items)})[]"]
             case MapType(value=inner):
                 # Unlike `Record`, this form may hold the alias that it defines.
-                return [f"{{ [key: string]: {' | '.join(self.members(inner))} }}"]
+                return [f"{{ [key: string]: {self.text(inner)} }}"]
             case UnionType(members=members):
                 return list(dict.fromkeys(text for each in members for text in self.members(each)))
             case Ref(name=name):
                 return [class_name(name)]
+            case ObjectType(fields=(Field(name=tag, type=OtherTag() as other),)):
+                return [f"{{ {_key(tag)}: {self.text(other)}; {_OTHER_KEYS} }}"]
             case ObjectType():
                 return [self._object(type_)]
             case _:
                 assert_never(type_)
+
+    def text(self, type_: Type) -> str:
+        return " | ".join(self.members(type_))
 
     def declaration(self, shape: Shape) -> str:
         type_ = shape.type
@@ -194,24 +215,47 @@ class _Types:
             return f"export interface {class_name(shape.name)} {self._object(type_)}"
         return _union(f"export type {class_name(shape.name)} =", self.members(type_))
 
-    def body(self, fields: Iterable[Field]) -> str:
-        lines = "".join(f"{self._property(field)}\n" for field in fields)
-        return f"{{\n{lines}}}" if lines else "{}"
+    def frame(self, message: Message) -> str:
+        name, type_ = frame_class(self.spec, message), self.spec.frame_type(message)
+        if not isinstance(type_, ObjectType):
+            return f"export type {name} = {self.text(type_)}{self._no_tag(message)};"
+        envelope = envelope_class(message.direction)
+        shared = {field.name for field in self.spec.envelopes[message.direction]}
+        own = replace(type_, fields=tuple(f for f in type_.fields if f.name not in shared))
+        if own.exactly_one_of:
+            return f"export type {name} = {envelope} & {self._object(own)};"
+        return f"export interface {name} extends {envelope} {self._object(own)}"
+
+    def body(self, fields: Iterable[Field], is_open: bool = False) -> str:
+        lines = [*map(self._property, fields), *[f"{_INDENT}{_OTHER_KEYS};"] * is_open]
+        return "\n".join(["{", *lines, "}"]) if lines else "{}"
+
+    def _no_tag(self, message: Message) -> str:
+        """Says that a whole frame lacks the tag, so that the tag can be read on any frame."""
+        tag = self.spec.framings[message.direction].tag
+        lacks_it = all(
+            isinstance(each, ObjectType) and all(field.name != tag for field in each.fields)
+            for each in self.spec.alternatives(self.spec.frame_type(message))
+        )
+        if lacks_it and self.spec.tagged(message.direction):
+            return f" & {{ {_key(tag)}?: WhenAbsent<{_literal(tag)}> }}"
+        return ""
 
     def _object(self, type_: ObjectType) -> str:
-        if not type_.fields:
+        if not type_.fields and not type_.open:
             # `{}` would take any value but null.
             return f"{{\n{_INDENT}[key: string]: never;\n}}"
         chosen = set(type_.exactly_one_of)
         plain = [field for field in type_.fields if field.name not in chosen]
-        rivals = [replace(field, optional=False) for field in type_.fields if field.name in chosen]
-        pieces = [self.body(plain)] if plain else []
-        if rivals:
-            pieces.append(f"ExactlyOneOf<{self.body(rivals)}>")
+        pieces = [self.body(plain, type_.open)] if plain or type_.open else []
+        if rivals := [field for field in type_.fields if field.name in chosen]:
+            present = self.body(replace(f, optional=False, null_is_absent=False) for f in rivals)
+            nullable = " | ".join(_literal(field.name) for field in rivals if field.null_is_absent)
+            pieces.append(f"ExactlyOneOf<{', '.join(filter(None, [present, nullable]))}>")
         return " & ".join(pieces)
 
     def _property(self, field: Field) -> str:
-        members = self.members(field.type)
+        members = self.members(field.wire_type)
         if field.optional and field.name in _INHERITED:
             members.append(f"WhenAbsent<{_literal(field.name)}>")
         head = f"{_key(field.name)}{'?' * field.optional}:"
@@ -226,10 +270,17 @@ def emit(spec: Spec) -> dict[str, str]:
         declaration=types.declaration,
         documentation=_documentation,
         key=_key,
-        class_name=class_name,
+        frame=types.frame,
+        text=types.text,
         frame_class=partial(frame_class, spec),
         literal=_literal,
         one_line=lambda text: _inert(" ".join(text.split())),
     )
-    text = templates.get_template("index.ts.jinja").render(spec=spec, directions=DIRECTIONS)
+    replies = spec.protocol.replies
+    text = templates.get_template("index.ts.jinja").render(
+        spec=spec,
+        directions=DIRECTIONS,
+        replies=replies
+        and {key: each for key, each in asdict(replies).items() if key != "position"},
+    )
     return {"index.ts": text}

@@ -199,8 +199,13 @@ class JavaScriptSchemas(Schemas):
     misread_names: ClassVar[frozenset[str]] = frozenset({"__proto__"})
 
     def of_object(self, type_: ObjectType) -> Schema:
-        schema = super().of_object(type_)
-        properties = schema["properties"]
+        return self._with_patterns(super().of_object(type_))
+
+    def of_presence(self, field: Field) -> Schema:
+        return self._with_patterns(super().of_presence(field))
+
+    def _with_patterns(self, schema: Schema) -> Schema:
+        properties = schema.get("properties", {})
         if misread := sorted(self.misread_names.intersection(properties)):
             schema["patternProperties"] = {
                 f"^{re.escape(name)}$": properties.pop(name) for name in misread

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 from hypothesis import Phase, given, settings
 
+from support.layouts import FLAT, RPC
 from support.random_specs import load_data, specs
 from support.specs import ROOT, load_text, pinecall_spec
 from wiresmith.model.samples import Samples
@@ -40,9 +41,15 @@ def ask(script, question):
     )
 
 
-def example_frames(spec, direction):
+def examples(spec):
+    """Each message with each of its example frames."""
     samples = Samples(spec)
-    return [frame for each in spec.messages[direction].values() for frame in samples.frames(each)]
+    messages = [message for page in spec.pages for message in page.messages]
+    return [(message, frame) for message in messages for frame in samples.frames(message)]
+
+
+def example_frames(spec, direction):
+    return [frame for message, frame in examples(spec) if message.direction == direction]
 
 
 HOSTILE = r"""
@@ -140,6 +147,8 @@ def all_specs():
     return {
         "pinecall": pinecall_spec(),
         "hostile": hostile_spec(),
+        "rpc": load_text(RPC),
+        "flat": load_text(FLAT),
         "no_commands": load_text("events: {ping: {fields: {}}}"),
         "no_events": load_text("commands: {ping: {fields: {}}}"),
         "no_messages": load_text(""),

@@ -18,6 +18,7 @@ def emit(spec: Spec) -> dict[str, str]:
         "docs",
         code=markdown.code,
         inline=markdown.inline,
+        literal=markdown.literal,
         prose=markdown.prose,
         json_block=markdown.json_block,
         frames=Samples(spec).frames,

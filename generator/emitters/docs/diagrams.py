@@ -22,7 +22,7 @@ def outcomes(command: Message) -> str:
         for number, label in enumerate(_labels(command.lands_as), 1)
     ]
     if command.refusals:
-        codes = "<br>".join(_labels(command.refusals))
+        codes = "<br>".join(_labels(map(str, command.refusals)))
         arrows.append(f'command -.->|if refused| refusals["{codes}"]')
     if not arrows:
         return ""

@@ -64,6 +64,10 @@ class Site:
             direction: set(references(ObjectType(fields)))
             for direction, fields in spec.envelopes.items()
         }
+        self.returned_by: dict[str, list[str]] = {}
+        for command in spec.messages["command"].values():
+            for name in dict.fromkeys(references(command.returns) if command.returns else ()):
+                self.returned_by.setdefault(name, []).append(command.type)
 
     def apart(self, page: Page) -> list[Shape]:
         """The shapes that have a section of their own."""
@@ -110,8 +114,9 @@ class Links:
         for user in spec.used_by[name]:
             message = hosts.get(user)
             found.append(self._user(*message) if message else self.shape(user))
+        found += [self._user("command", each) for each in self.site.returned_by.get(name, ())]
         found += [self.envelope(each) for each in DIRECTIONS if name in self.site.in_envelope[each]]
-        return ", ".join(found)
+        return ", ".join(dict.fromkeys(found))
 
     def _user(self, direction: Direction, type_: str) -> str:
         in_both = all(type_ in messages for messages in self.site.spec.messages.values())

@@ -18,6 +18,7 @@ from ...model.types import (
     NullType,
     NumberType,
     ObjectType,
+    OtherTag,
     Ref,
     StringType,
     Type,
@@ -67,7 +68,7 @@ class Tables:
         rows = (
             (
                 code(field.name),
-                self.type(field.type),
+                self.type(field.wire_type),
                 "one of" if field.name in choices else "no" if field.optional else "yes",
                 "<br>".join(filter(None, self._description(field))),
             )
@@ -76,7 +77,7 @@ class Tables:
         return table(("Field", "Type", "Required", "Description"), rows)
 
     def refusals(self, command: Message) -> str:
-        rows = ((code(name), cell(doc)) for name, doc in command.refusals.items())
+        rows = ((code(str(name)), cell(doc)) for name, doc in command.refusals.items())
         return table(("Refusal", "When"), rows)
 
     def values(self, enum: EnumType) -> str:
@@ -85,7 +86,7 @@ class Tables:
     def members(self, union: UnionType) -> str:
         """A tagged union's members, by the value of the tag."""
         rows = []
-        for member in union.members:
+        for member in union.known_members:
             resolved = self.spec.resolve(member)
             assert isinstance(member, Ref) and isinstance(resolved, ObjectType)
             tag = next(field for field in resolved.fields if field.name == union.tag)
@@ -109,7 +110,12 @@ class Tables:
                 return literal(value)
             case EnumType(values=values, open=is_open):
                 words = [literal(each.value) for each in values]
-                return _either([*words, "any other `string`"] if is_open else words, nested)
+                other = f"any other {self.type(type_.base)}"
+                return _either([*words, other] if is_open else words, nested)
+            case OtherTag(base=base):
+                return f"any other {self.type(base)}"
+            case ObjectType(fields=(Field(name=tag, type=OtherTag()),)):
+                return f"an `object` with any other {code(tag)}"
             case ListType(item=item):
                 return f"list of {self.type(item, nested=True)}"
             case MapType(value=AnyType()) | ObjectType():
@@ -134,6 +140,8 @@ class Tables:
     def _description(self, field: Field) -> Iterator[str]:
         if field.deprecated:
             yield f"**Deprecated.** {cell(field.deprecated)}"
+        if field.unstable:
+            yield "**Unstable.**"
         yield cell(field.doc)
         yield from self.notes(field.type)
         if field.unit:
@@ -147,7 +155,8 @@ class Tables:
 
     def _summary(self, message: Message) -> str:
         summary = cell(first_sentence(message.doc))
-        return f"**Deprecated.** {summary}".strip() if message.deprecated else summary
+        marks = "**Deprecated.** " * bool(message.deprecated) + "**Unstable.** " * message.unstable
+        return f"{marks}{summary}".strip()
 
 
 def _either(words: list[str], nested: bool) -> str:
@@ -178,6 +187,8 @@ def _phrase(constraint: c.Constraint) -> str:
             return f"at least {count} item{plural}"
         case c.MaxItems(count):
             return f"at most {count} item{plural}"
+        case c.Format(value=name):
+            return f"format {code(name)}"
         case _:
             assert_never(constraint)
 
@@ -193,5 +204,7 @@ def _limits(type_: Type, subject: str = "") -> Iterator[str]:
 def _value_docs(type_: Type) -> Iterator[str]:
     if isinstance(type_, EnumType):
         yield from (f"{literal(each.value)}: {cell(each.doc)}" for each in type_.values if each.doc)
+        if type_.reserved:
+            yield f"Reserved: {', '.join(map(literal, type_.reserved))}."
     for part in parts(type_):
         yield from _value_docs(part)

@@ -73,7 +73,7 @@ def _frames(spec: Spec, direction: Direction, writer: RuleWriter) -> str:
         envelope = ["*" + writer.define(f"_{direction.upper()}_ENVELOPE", f"[{', '.join(fields)}]")]
     rules = []
     messages = spec.messages[direction].values()
-    for message in sorted(messages, key=lambda each: writer.sizes.of(spec.frame_type(each))):
+    for message in sorted(messages, key=lambda each: writer.cost(spec.frame_type(each))):
         frame = spec.frame_type(message)
         if isinstance(frame, ObjectType):
             tag = writer.call("Field", ascii(framing.tag), writer.call("Tag", ascii(message.type)))

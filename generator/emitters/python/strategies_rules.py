@@ -33,6 +33,17 @@ _INTRUDERS = "\n\u0663 !aA0"
 _LONGEST_MISS = 1000
 # Python and black both refuse brackets that nest far.
 _DEEPEST_EXPRESSION = 8
+_DRAW = 1000
+
+
+class _Costs(Sizes):
+    """Sizes in which each draw weighs heavily, since Hypothesis shrinks towards fewer draws."""
+
+    def of(self, type_: Type) -> float:
+        draws = 0 if isinstance(type_, NullType | ConstType | Ref) else 1
+        if isinstance(type_, ObjectType):
+            draws = sum(field.optional for field in type_.fields)
+        return super().of(type_) + _DRAW * draws
 
 
 class RuleWriter:
@@ -41,7 +52,7 @@ class RuleWriter:
         """The runtime's classes that the source so far calls."""
         self._definitions: dict[str, str] = {}
         self._defined: set[str] = set()
-        self.sizes = Sizes(spec)
+        self.cost = _Costs(spec).of
 
     def call(self, name: str, *arguments: str, **keywords: object) -> str:
         """Keywords are data. `ascii` keeps them so, whatever they hold."""
@@ -84,7 +95,7 @@ class RuleWriter:
             case MapType(value=inner):
                 return self.call("MapOf", self.rule(inner))
             case UnionType(members=members):
-                return self.call("Either", *map(self.rule, sorted(members, key=self._rank)))
+                return self.call("Either", *map(self.rule, sorted(members, key=self.cost)))
             case Ref(name=name):
                 return self.call("Ref", ascii(name))
             case ObjectType():
@@ -99,7 +110,7 @@ class RuleWriter:
         former = tuple(name for field in type_.fields for name in field.formerly)
         extra = {
             "exactly_one_of": tuple(
-                sorted(type_.exactly_one_of, key=lambda name: self._rank(types[name]))
+                sorted(type_.exactly_one_of, key=lambda name: self.cost(types[name]))
             ),
             "open": type_.open,
             "barred": type_.open and former,
@@ -108,10 +119,6 @@ class RuleWriter:
 
     def fields(self, fields: tuple[Field, ...], names: Mapping[str, str]) -> list[str]:
         return [self._field(field, names[field.name]) for field in fields]
-
-    def _rank(self, type_: Type) -> tuple[float, bool]:
-        """Taking the smallest way out ends. Null takes no draw, so shrinking goes there."""
-        return self.sizes.of(type_), not isinstance(type_, NullType)
 
     def _field(self, field: Field, attribute: str) -> str:
         extra: dict[str, object] = {"optional": True} if field.optional else {}

@@ -5,7 +5,7 @@ import math
 import random
 
 from support.mutations import mutated
-from support.node import all_specs, ask, example_frames, needs
+from support.node import all_specs, ask, example_frames, examples, needs
 from support.specs import load_text
 from wiresmith.emitters.schema import emit, schema_file
 from wiresmith.jsonschema.lowering import frames_schema
@@ -46,13 +46,23 @@ def test_ajv_gives_our_verdicts():
 
 def test_each_payloads_schema_compiles_and_takes_its_example():
     questions = []
-    for spec in (all_specs()["pinecall"], all_specs()["hostile"]):
+    for spec in map(all_specs().get, ("pinecall", "hostile", "rpc", "flat")):
         files = emit(spec)
-        for direction in DIRECTIONS:
-            payloads = {frame["type"]: frame["data"] for frame in example_frames(spec, direction)}
-            for type_, data in payloads.items():
-                questions.append([json.loads(files[schema_file(direction, type_)]), [data]])
+        for message, frame in examples(spec):
+            framing = spec.framings[message.direction]
+            payload = frame if message.whole_frame else framing.payload_of(frame)
+            schema = json.loads(files[schema_file(message.direction, message.type)])
+            questions.append([schema, [payload]])
     assert ask("ajv.js", questions) == [[True]] * len(questions)
+
+
+def test_formats_are_checked_with_no_plugin():
+    schema = json.loads(emit(all_specs()["rpc"])["command.json"])
+    frames = [
+        {"jsonrpc": "2.0", "id": 1, "method": "$/pick", "params": {"day": day}}
+        for day in ("2024-02-29", "2023-02-29")
+    ]
+    assert ask("ajv.js", [[schema, frames]]) == [[True, False]]
 
 
 def test_the_differences_that_the_manual_lists():

@@ -6,13 +6,12 @@ import random
 from jsonschema import Draft7Validator, validators
 
 from support.mutations import mutated
-from support.node import all_specs, ask, example_frames, hostile_spec, needs
+from support.node import all_specs, ask, examples, hostile_spec, needs
 from support.oracle import EcmaValidator, schema_validator
 from support.specs import load_text, pinecall_spec
 from wiresmith.emitters.asyncapi import emit
 from wiresmith.emitters.classes import frame_class
-from wiresmith.jsonschema.lowering import frames_schema
-from wiresmith.model.spec import DIRECTIONS
+from wiresmith.jsonschema.lowering import Schemas
 
 Draft7 = validators.extend(Draft7Validator, {"pattern": EcmaValidator.VALIDATORS["pattern"]})
 
@@ -29,11 +28,14 @@ def test_the_official_parser_finds_every_operation_and_no_problem():
     assert refused["problems"]
     for (name, spec), result in zip(all_specs().items(), results, strict=True):
         assert result["problems"] == [], name
-        assert result["operations"] == [
-            ["send" if each.direction == "event" else "receive", [each.type], [*each.lands_as]]
-            for page in spec.pages
-            for each in page.messages
-        ], name
+        messages = [each for page in spec.pages for each in page.messages]
+        for each, (action, names, replies) in zip(messages, result["operations"], strict=True):
+            assert action == ("send" if each.direction == "event" else "receive")
+            assert names == [each.type]
+            lands_as = replies[: len(each.lands_as)] if spec.protocol.replies else replies
+            assert lands_as == [*each.lands_as], name
+        if name == "rpc":
+            assert ["receive", ["tools/call"], ["result", "failure"]] in result["operations"]
 
 
 def test_every_reference_is_ours_and_stands_alone():
@@ -52,17 +54,17 @@ def test_payloads_give_the_verdicts_of_the_json_schema():
     chance, seen = random.Random(0), set()
     for spec in all_specs().values():
         whole = document(spec)
-        for direction in DIRECTIONS:
-            oracle = schema_validator(frames_schema(spec, direction))
-            for frame in example_frames(spec, direction):
-                key = frame_class(spec, spec.messages[direction][frame["type"]])
-                ours = Draft7({**whole, "$ref": f"#/components/messages/{key}/payload"})
-                edits = [mutated(frame["data"], chance, ("$ref", "$id", "x")) for _ in range(3)]
-                for data in [frame["data"], *edits]:
-                    if "\\ud800" not in json.dumps(data):
-                        verdict = oracle.is_valid({**frame, "data": data})
-                        assert ours.is_valid({**frame, "data": data}) == verdict, data
-                        seen.add(verdict)
+        schemas = Schemas(spec)
+        for message, frame in examples(spec):
+            type_ = spec.frame_type(message)
+            oracle = schema_validator(schemas.standalone(schemas.of_frame(message), type_))
+            key = frame_class(spec, message)
+            ours = Draft7({**whole, "$ref": f"#/components/messages/{key}/payload"})
+            for value in [frame, *(mutated(frame, chance, ("$ref", "$id", "x")) for _ in range(4))]:
+                if "\\ud800" not in json.dumps(value):
+                    verdict = oracle.is_valid(value)
+                    assert ours.is_valid(value) == verdict, value
+                    seen.add(verdict)
     assert seen == {True, False}
 
 
@@ -75,6 +77,21 @@ def test_messages_carry_examples_and_what_the_registry_knows():
     for event in pinecall_spec().messages["event"].values():
         assert messages[frame_class(pinecall_spec(), event)]["x-ephemeral"] is event.ephemeral
         assert messages[frame_class(pinecall_spec(), event)]["examples"]
+
+
+def test_replies_say_where_their_parts_stand():
+    messages = document(all_specs()["rpc"])["components"]["messages"]
+    call, result = messages["ToolsCallCommandFrame"], messages["ResultEventFrame"]
+    failure = messages["FailureEventFrame"]
+    for message in (call, result, failure):
+        assert message["correlationId"] == {"location": "$message.payload#/id"}
+    assert "correlationId" not in messages["ProgressEventFrame"]
+    assert call["x-returns"] == {"$ref": "#/components/schemas/Output"}
+    assert call["x-refusals"] == [{"code": -32001, "when": "No such tool."}]
+    assert result["x-result-value"] == "$message.payload#/result"
+    assert failure["x-refusal-code"] == "$message.payload#/error/code"
+    assert failure["x-malformed"] == -32602
+    assert messages["ToolsListCommandFrame"]["x-unstable"] is True
 
 
 def test_what_tools_would_act_on_stays_text():

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import pytest
 from markdown_it import MarkdownIt
 
+from support.layouts import FLAT, RPC
 from support.oracle import schema_validator
 from support.specs import HEADER, load_text, pinecall_spec
 from wiresmith.emitters.docs import emit
@@ -259,3 +260,40 @@ def test_a_shared_payload_is_repeated_under_a_few_messages(carriers, tables):
     events = json.dumps({f"e{n}": {"data": "Beat"} for n in range(carriers)})
     spec = load_text(f"events: {events}\nshapes: {{Beat: {{fields: {{n: {{type: integer}}}}}}}}")
     assert rows(emit(spec)["wire.md"]) == [["n", "integer", "yes"]] * tables
+
+
+def text_of(source):
+    """All the pages on one line, with links reduced to their labels."""
+    text = " ".join(" ".join(emit(load_text(source)).values()).split())
+    return re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", text)
+
+
+def test_the_layout_of_each_direction_is_described():
+    text = text_of(FLAT)
+    assert "Its `event` names the event, and the payload's fields stand beside it." in text
+    assert "Its `command` names the command, and its `arguments` holds the payload." in text
+    assert "names no event is the first of these that it fits, with no envelope: `note`." in text
+    assert "`data`" not in text
+
+
+def test_replies_and_what_a_shape_leaves_open_are_described():
+    text = text_of(RPC)
+    expected = [
+        "That key may be left out",
+        "it means that the field is absent",
+        "Reserved message types: `tools/old`.",
+        "`result` is what the command returns, and its `id` repeats the command's `id`.",
+        "Its `error.code` is the code",
+        "is refused with `-32602`.",
+        "| `-32001` | No such tool. |",
+        "**Returns:** list of `string`",
+        "**Whole frame:** `Row`",
+        "**Unstable.** It may change without notice. Extends `Base`.",
+        "It may hold other keys too. Reserved: `blob`. Used by `tools/call`.",
+        "Objects with other tags may arrive too.",
+        "One of these integers:",
+        "Reserved: `3`.",
+        "`1`, `2` or any other `integer`",
+        "| `trace` | `string` or `null` | no | **Unstable.**<br>Limits: format `uuid`. |",
+    ]
+    assert [each for each in expected if each not in text] == []

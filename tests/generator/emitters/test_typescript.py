@@ -5,11 +5,10 @@ import re
 import subprocess
 import sys
 
-from support.node import MODULES, all_specs, ask, example_frames, hostile_spec, needs, node
+from support.node import MODULES, all_specs, ask, examples, hostile_spec, needs, node
 from support.specs import ROOT, pinecall_spec
 from wiresmith.emitters.typescript import emit
-from wiresmith.model.spec import DIRECTIONS
-from wiresmith.model.types import ObjectType
+from wiresmith.model.types import ConstType, ObjectType
 
 TSC = [
     MODULES / "typescript" / "bin" / "tsc",
@@ -30,16 +29,20 @@ def compile_files(folder, files, *flags):
     node(*TSC, *flags, *(path for path in files if path.endswith(".ts")), cwd=folder)
 
 
-def wrong_frames(spec, direction, frame):
-    yield {**frame, "type": "no such type"}
-    yield {**frame, "unknown": 1}
-    yield {key: value for key, value in frame.items() if key != "data"}
-    payload = spec.shapes[spec.messages[direction][frame["type"]].payload].type
-    if isinstance(payload, ObjectType):
-        yield {**frame, "data": {**frame["data"], "unknown": 1}}
-        yield {**frame, "data": 5}
-        for name in [field.name for field in payload.fields if not field.optional]:
-            yield {**frame, "data": {k: v for k, v in frame["data"].items() if k != name}}
+def wrong_values(spec, type_, value):
+    """Edits of an object, and of the objects that it must hold, that the compiler can see."""
+    type_ = spec.resolve(type_)
+    if isinstance(type_, ObjectType):
+        if not type_.open:
+            yield {**value, "unknown": 1}
+        for field in [field for field in type_.fields if not field.optional]:
+            yield {key: each for key, each in value.items() if key != field.name}
+            if isinstance(field.type, ConstType):
+                yield {**value, field.name: "no such value"}
+            if isinstance(spec.resolve(field.type), ObjectType):
+                yield {**value, field.name: 5}
+                for inner in wrong_values(spec, field.type, value[field.name]):
+                    yield {**value, field.name: inner}
 
 
 @needs("typescript")
@@ -47,13 +50,17 @@ def test_examples_compile_and_wrong_frames_do_not(tmp_path):
     files = {}
     for name, spec in all_specs().items():
         lines = ['import type * as wire from "./index.js";']
-        for direction in DIRECTIONS:
-            for frame in example_frames(spec, direction):
-                check = f"satisfies wire.Any{direction.title()};"
-                lines.append(f"({json.dumps(frame)}) {check}")
-                for wrong in wrong_frames(spec, direction, frame):
-                    lines += ["// @ts-expect-error", f"({json.dumps(wrong)}) {check}"]
-        files[f"{name}/index.ts"] = emit(spec)["index.ts"]
+        for message, frame in examples(spec):
+            noun = message.direction.title()
+            lines.append(f"({json.dumps(frame)}) satisfies wire.Any{noun};")
+            # A whole-frame message may take what another refuses.
+            own = f"{noun}sByType[{json.dumps(message.type)}]"
+            target = own if spec.untagged(message.direction) else f"Any{noun}"
+            for wrong in wrong_values(spec, spec.frame_type(message), frame):
+                lines += ["// @ts-expect-error", f"({json.dumps(wrong)}) satisfies wire.{target};"]
+        # An example may hold a tag that an open union does not know, which a writer would cast.
+        module = emit(spec)["index.ts"].replace('"(other)"; [key', "string; [key")
+        files[f"{name}/index.ts"] = module.replace("0.5; [key", "number; [key")
         files[f"{name}/use.ts"] = "\n".join(lines)
     compile_files(tmp_path, files, "--noEmit")
 
@@ -112,6 +119,67 @@ def test_hostile_types_narrow_and_the_registries_hold_the_spec(tmp_path):
             "refusals": {**refusals, "$ref": "missing.json"},
         }
     }
+
+
+USE_LAYOUTS = """
+import { COMMANDS, REPLIES } from "./rpc.js";
+import type * as rpc from "./rpc.js";
+import type * as flat from "./flat.js";
+
+export function narrows(event: flat.AnyEvent, part: rpc.Part, op: rpc.Op): string | number {
+  if (event.event === "delta") return event.from ?? event.text;
+  if (event.event === "either") return event.a ?? event.b;
+  if (event.event === undefined) return event.text;
+  if (op.op === 0) return op.every;
+  switch (part.kind) {
+    case "words": return part.text;
+    case "picture": return part.width;
+  }
+  // @ts-expect-error
+  part satisfies never;
+  return part.kind;
+}
+const head = { jsonrpc: "2.0", id: 1 } as const;
+({ ...head, method: "tools/list" }) satisfies rpc.AnyCommand;
+({ ...head, method: "tools/list", params: null }) satisfies rpc.AnyCommand;
+({ ...head, method: "$/pick", params: { day: null, level: 5 } }) satisfies rpc.AnyCommand;
+({ size: 1, text: "", link: null, more: 1 }) satisfies rpc.ResultsByCommand["tools/call"];
+({ kind: "video" as "(other)", url: "" }) satisfies rpc.Part;
+7 satisfies rpc.EventsByType["progress"]["params"]["code"];
+[1] satisfies rpc.AnyEvent;
+-32001 satisfies keyof (typeof COMMANDS)["tools/call"]["refusals"];
+// @ts-expect-error
+({ ...head, method: "tools/call" }) satisfies rpc.AnyCommand;
+// @ts-expect-error
+({ ...head, method: "$/pick", params: { day: null } }) satisfies rpc.AnyCommand;
+// @ts-expect-error
+({ kind: "words" }) satisfies rpc.Part;
+// @ts-expect-error
+[1] satisfies rpc.ResultsByCommand["tools/list"];
+// @ts-expect-error
+2 satisfies rpc.Level;
+console.log(JSON.stringify([COMMANDS["tools/call"], REPLIES]));
+"""
+
+
+@needs("typescript")
+def test_every_layout_narrows_and_the_registries_hold_replies(tmp_path):
+    files = {f"{name}.ts": emit(all_specs()[name])["index.ts"] for name in ("rpc", "flat")}
+    compile_files(tmp_path, {**files, "use.ts": USE_LAYOUTS + CONSOLE}, *STRICTEST)
+    call, replies = json.loads(node(tmp_path / "use.js"))
+    assert (call["returns"], call["refusals"]) == ("Output", {"-32001": "No such tool."})
+    assert replies == {
+        "id": "id",
+        "result": {"event": "result", "id": ["id"], "value": ["result"]},
+        "refusal": {
+            "event": "failure",
+            "id": ["id"],
+            "code": ["error", "code"],
+            "malformed": -32602,
+        },
+    }
+    assert "/** @experimental */\nexport interface ToolsListCommandFrame" in files["rpc.ts"]
+    assert "format `uuid`.\n   *\n   * @experimental\n   */\n  trace?" in files["rpc.ts"]
 
 
 @needs("typescript")

@@ -38,11 +38,6 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("LogCaughtUp")),
         ),
-        "memory.ops": Record(
-            Field("type", Tag("memory.ops")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("MemoryOps")),
-        ),
         "tools.changed": Record(
             Field("type", Tag("tools.changed")),
             *_EVENT_ENVELOPE,
@@ -58,10 +53,10 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("AgentStateChanged")),
         ),
-        "agent.registered": Record(
-            Field("type", Tag("agent.registered")),
+        "memory.ops": Record(
+            Field("type", Tag("memory.ops")),
             *_EVENT_ENVELOPE,
-            Field("data", Ref("AgentRegistered")),
+            Field("data", Ref("MemoryOps")),
         ),
         "call.claimed": Record(
             Field("type", Tag("call.claimed")),
@@ -78,11 +73,6 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("CallLine")),
         ),
-        "call.transferred": Record(
-            Field("type", Tag("call.transferred")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallTransferred")),
-        ),
         "dtmf.received": Record(
             Field("type", Tag("dtmf.received")),
             *_EVENT_ENVELOPE,
@@ -90,11 +80,6 @@ _EVENTS = Frames(
         ),
         "custom": Record(
             Field("type", Tag("custom")), *_EVENT_ENVELOPE, Field("data", Ref("Custom"))
-        ),
-        "metrics.avatar": Record(
-            Field("type", Tag("metrics.avatar")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AvatarMetrics")),
         ),
         "release.changed": Record(
             Field("type", Tag("release.changed")),
@@ -106,11 +91,6 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("MessageTaken")),
         ),
-        "room.sent": Record(
-            Field("type", Tag("room.sent")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("RoomSent")),
-        ),
         "participant.left": Record(
             Field("type", Tag("participant.left")),
             *_EVENT_ENVELOPE,
@@ -121,25 +101,10 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("ParticipantSpeaking")),
         ),
-        "call.score": Record(
-            Field("type", Tag("call.score")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallScore")),
-        ),
-        "state.changed": Record(
-            Field("type", Tag("state.changed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("StateChanged")),
-        ),
         "attention.requested": Record(
             Field("type", Tag("attention.requested")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("AttentionRequested")),
-        ),
-        "attention.answered": Record(
-            Field("type", Tag("attention.answered")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AttentionAnswered")),
         ),
         "supervisor.took_over": Record(
             Field("type", Tag("supervisor.took_over")),
@@ -151,30 +116,30 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("SupervisorReleased")),
         ),
+        "room.sent": Record(
+            Field("type", Tag("room.sent")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("RoomSent")),
+        ),
+        "state.changed": Record(
+            Field("type", Tag("state.changed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("StateChanged")),
+        ),
+        "attention.answered": Record(
+            Field("type", Tag("attention.answered")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AttentionAnswered")),
+        ),
         "supervisor.ended": Record(
             Field("type", Tag("supervisor.ended")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("SupervisorEnded")),
         ),
-        "tool.result": Record(
-            Field("type", Tag("tool.result")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ToolResult")),
-        ),
-        "user.transcript": Record(
-            Field("type", Tag("user.transcript")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("UserTranscript")),
-        ),
         "agent.detached": Record(
             Field("type", Tag("agent.detached")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("AgentDetached")),
-        ),
-        "error": Record(
-            Field("type", Tag("error")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ErrorEvent")),
         ),
         "dev.request": Record(
             Field("type", Tag("dev.request")),
@@ -186,20 +151,10 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("LogGap")),
         ),
-        "docs.sources": Record(
-            Field("type", Tag("docs.sources")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("DocsSources")),
-        ),
         "fleet.full": Record(
             Field("type", Tag("fleet.full")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("FleetFull")),
-        ),
-        "app.failed": Record(
-            Field("type", Tag("app.failed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AppFailed")),
         ),
         "judge.broke": Record(
             Field("type", Tag("judge.broke")),
@@ -216,11 +171,6 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("RoomOpened")),
         ),
-        "participant.joined": Record(
-            Field("type", Tag("participant.joined")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ParticipantJoined")),
-        ),
         "track.published": Record(
             Field("type", Tag("track.published")),
             *_EVENT_ENVELOPE,
@@ -236,11 +186,6 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("PromptChanged")),
         ),
-        "event.received": Record(
-            Field("type", Tag("event.received")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("EventReceived")),
-        ),
         "supervisor.said": Record(
             Field("type", Tag("supervisor.said")),
             *_EVENT_ENVELOPE,
@@ -250,6 +195,41 @@ _EVENTS = Frames(
             Field("type", Tag("supervisor.whispered")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("SupervisorWhispered")),
+        ),
+        "agent.registered": Record(
+            Field("type", Tag("agent.registered")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AgentRegistered")),
+        ),
+        "call.transferred": Record(
+            Field("type", Tag("call.transferred")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallTransferred")),
+        ),
+        "user.transcript": Record(
+            Field("type", Tag("user.transcript")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("UserTranscript")),
+        ),
+        "docs.sources": Record(
+            Field("type", Tag("docs.sources")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("DocsSources")),
+        ),
+        "app.failed": Record(
+            Field("type", Tag("app.failed")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AppFailed")),
+        ),
+        "participant.joined": Record(
+            Field("type", Tag("participant.joined")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ParticipantJoined")),
+        ),
+        "event.received": Record(
+            Field("type", Tag("event.received")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("EventReceived")),
         ),
         "supervisor.transferred": Record(
             Field("type", Tag("supervisor.transferred")),
@@ -261,25 +241,10 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("ToolCall")),
         ),
-        "agent.transcript": Record(
-            Field("type", Tag("agent.transcript")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AgentTranscript")),
-        ),
-        "turn.user": Record(
-            Field("type", Tag("turn.user")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("UserTurnEnded")),
-        ),
         "agent.draining": Record(
             Field("type", Tag("agent.draining")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("AgentDraining")),
-        ),
-        "call.dialing": Record(
-            Field("type", Tag("call.dialing")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallDialing")),
         ),
         "call.ended": Record(
             Field("type", Tag("call.ended")),
@@ -311,35 +276,25 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("ToolFailed")),
         ),
+        "metrics.avatar": Record(
+            Field("type", Tag("metrics.avatar")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AvatarMetrics")),
+        ),
+        "error": Record(
+            Field("type", Tag("error")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("ErrorEvent")),
+        ),
+        "agent.transcript": Record(
+            Field("type", Tag("agent.transcript")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("AgentTranscript")),
+        ),
         "confirm.declined": Record(
             Field("type", Tag("confirm.declined")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("ConfirmDeclined")),
-        ),
-        "turn.agent": Record(
-            Field("type", Tag("turn.agent")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AgentTurnEnded")),
-        ),
-        "callback.requested": Record(
-            Field("type", Tag("callback.requested")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallbackRequested")),
-        ),
-        "metrics.eou": Record(
-            Field("type", Tag("metrics.eou")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("EOUMetrics")),
-        ),
-        "metrics.eot": Record(
-            Field("type", Tag("metrics.eot")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("EOTInferenceMetrics")),
-        ),
-        "metrics.realtime": Record(
-            Field("type", Tag("metrics.realtime")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("RealtimeModelMetrics")),
         ),
         "spend.unusual": Record(
             Field("type", Tag("spend.unusual")),
@@ -351,10 +306,20 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("ConfirmGranted")),
         ),
-        "call.started": Record(
-            Field("type", Tag("call.started")),
+        "tool.result": Record(
+            Field("type", Tag("tool.result")),
             *_EVENT_ENVELOPE,
-            Field("data", Ref("CallStarted")),
+            Field("data", Ref("ToolResult")),
+        ),
+        "metrics.eou": Record(
+            Field("type", Tag("metrics.eou")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("EOUMetrics")),
+        ),
+        "metrics.eot": Record(
+            Field("type", Tag("metrics.eot")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("EOTInferenceMetrics")),
         ),
         "metrics.vad": Record(
             Field("type", Tag("metrics.vad")),
@@ -366,55 +331,90 @@ _EVENTS = Frames(
             *_EVENT_ENVELOPE,
             Field("data", Ref("VendorSwitched")),
         ),
-        "evals.spent": Record(
-            Field("type", Tag("evals.spent")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("EvalsSpent")),
-        ),
         "confirm.request": Record(
             Field("type", Tag("confirm.request")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("ConfirmRequest")),
         ),
-        "call.ringing": Record(
-            Field("type", Tag("call.ringing")),
+        "call.dialing": Record(
+            Field("type", Tag("call.dialing")),
             *_EVENT_ENVELOPE,
-            Field("data", Ref("CallRinging")),
+            Field("data", Ref("CallDialing")),
         ),
-        "metrics.stt": Record(
-            Field("type", Tag("metrics.stt")),
+        "callback.requested": Record(
+            Field("type", Tag("callback.requested")),
             *_EVENT_ENVELOPE,
-            Field("data", Ref("STTMetrics")),
+            Field("data", Ref("CallbackRequested")),
+        ),
+        "evals.spent": Record(
+            Field("type", Tag("evals.spent")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("EvalsSpent")),
         ),
         "metrics.interruption": Record(
             Field("type", Tag("metrics.interruption")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("InterruptionMetrics")),
         ),
+        "call.score": Record(
+            Field("type", Tag("call.score")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallScore")),
+        ),
+        "call.ringing": Record(
+            Field("type", Tag("call.ringing")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallRinging")),
+        ),
         "message.waiting": Record(
             Field("type", Tag("message.waiting")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("MessageWaiting")),
+        ),
+        "turn.user": Record(
+            Field("type", Tag("turn.user")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("UserTurnEnded")),
+        ),
+        "metrics.stt": Record(
+            Field("type", Tag("metrics.stt")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("STTMetrics")),
         ),
         "call.summary": Record(
             Field("type", Tag("call.summary")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("CallSummary")),
         ),
-        "call.attached": Record(
-            Field("type", Tag("call.attached")),
+        "turn.agent": Record(
+            Field("type", Tag("turn.agent")),
             *_EVENT_ENVELOPE,
-            Field("data", Ref("CallAttached")),
+            Field("data", Ref("AgentTurnEnded")),
+        ),
+        "metrics.llm": Record(
+            Field("type", Tag("metrics.llm")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("LLMMetrics")),
         ),
         "metrics.tts": Record(
             Field("type", Tag("metrics.tts")),
             *_EVENT_ENVELOPE,
             Field("data", Ref("TTSMetrics")),
         ),
-        "metrics.llm": Record(
-            Field("type", Tag("metrics.llm")),
+        "call.started": Record(
+            Field("type", Tag("call.started")),
             *_EVENT_ENVELOPE,
-            Field("data", Ref("LLMMetrics")),
+            Field("data", Ref("CallStarted")),
+        ),
+        "call.attached": Record(
+            Field("type", Tag("call.attached")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("CallAttached")),
+        ),
+        "metrics.realtime": Record(
+            Field("type", Tag("metrics.realtime")),
+            *_EVENT_ENVELOPE,
+            Field("data", Ref("RealtimeModelMetrics")),
         ),
     },
     tag="type",
@@ -438,25 +438,10 @@ _COMMANDS = Frames(
         "ping": Record(
             Field("type", Tag("ping")), *_COMMAND_ENVELOPE, Field("data", Ref("Ping"))
         ),
-        "call.hangup": Record(
-            Field("type", Tag("call.hangup")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallHangup")),
-        ),
         "call.done": Record(
             Field("type", Tag("call.done")),
             *_COMMAND_ENVELOPE,
             Field("data", Ref("CallDone")),
-        ),
-        "call.opt_out": Record(
-            Field("type", Tag("call.opt_out")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallOptOut")),
-        ),
-        "session.configure": Record(
-            Field("type", Tag("session.configure")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("SessionConfigure")),
         ),
         "call.hold": Record(
             Field("type", Tag("call.hold")),
@@ -478,40 +463,25 @@ _COMMANDS = Frames(
             *_COMMAND_ENVELOPE,
             Field("data", Ref("CallUnmute")),
         ),
-        "agent.register": Record(
-            Field("type", Tag("agent.register")),
+        "call.hangup": Record(
+            Field("type", Tag("call.hangup")),
             *_COMMAND_ENVELOPE,
-            Field("data", Ref("AgentRegister")),
+            Field("data", Ref("CallHangup")),
         ),
-        "call.dial": Record(
-            Field("type", Tag("call.dial")),
+        "call.opt_out": Record(
+            Field("type", Tag("call.opt_out")),
             *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallDial")),
-        ),
-        "call.callback": Record(
-            Field("type", Tag("call.callback")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallCallback")),
+            Field("data", Ref("CallOptOut")),
         ),
         "call.claim": Record(
             Field("type", Tag("call.claim")),
             *_COMMAND_ENVELOPE,
             Field("data", Ref("CallClaim")),
         ),
-        "agent.configure": Record(
-            Field("type", Tag("agent.configure")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("AgentConfigure")),
-        ),
         "call.dtmf": Record(
             Field("type", Tag("call.dtmf")),
             *_COMMAND_ENVELOPE,
             Field("data", Ref("CallDtmf")),
-        ),
-        "call.transfer": Record(
-            Field("type", Tag("call.transfer")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallTransfer")),
         ),
         "participant.mute": Record(
             Field("type", Tag("participant.mute")),
@@ -523,15 +493,20 @@ _COMMANDS = Frames(
             *_COMMAND_ENVELOPE,
             Field("data", Ref("ParticipantRemove")),
         ),
-        "state.set": Record(
-            Field("type", Tag("state.set")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("StateSet")),
-        ),
         "tools.set": Record(
             Field("type", Tag("tools.set")),
             *_COMMAND_ENVELOPE,
             Field("data", Ref("ToolsSet")),
+        ),
+        "session.configure": Record(
+            Field("type", Tag("session.configure")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("SessionConfigure")),
+        ),
+        "call.transfer": Record(
+            Field("type", Tag("call.transfer")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallTransfer")),
         ),
         "agent.say": Record(
             Field("type", Tag("agent.say")),
@@ -543,11 +518,6 @@ _COMMANDS = Frames(
             *_COMMAND_ENVELOPE,
             Field("data", Ref("AgentReply")),
         ),
-        "dev.answer": Record(
-            Field("type", Tag("dev.answer")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("DevAnswer")),
-        ),
         "call.log": Record(
             Field("type", Tag("call.log")),
             *_COMMAND_ENVELOPE,
@@ -557,11 +527,6 @@ _COMMANDS = Frames(
             Field("type", Tag("room.invite")),
             *_COMMAND_ENVELOPE,
             Field("data", Ref("RoomInvite")),
-        ),
-        "room.send": Record(
-            Field("type", Tag("room.send")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("RoomSend")),
         ),
         "prompt.set": Record(
             Field("type", Tag("prompt.set")),
@@ -578,15 +543,50 @@ _COMMANDS = Frames(
             *_COMMAND_ENVELOPE,
             Field("data", Ref("CallAttention")),
         ),
-        "tool.result": Record(
-            Field("type", Tag("tool.result")),
+        "call.callback": Record(
+            Field("type", Tag("call.callback")),
             *_COMMAND_ENVELOPE,
-            Field("data", Ref("ToolResult")),
+            Field("data", Ref("CallCallback")),
+        ),
+        "state.set": Record(
+            Field("type", Tag("state.set")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("StateSet")),
+        ),
+        "room.send": Record(
+            Field("type", Tag("room.send")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("RoomSend")),
         ),
         "supervisor.verb": Record(
             Field("type", Tag("supervisor.verb")),
             *_COMMAND_ENVELOPE,
             Field("data", Ref("SupervisorVerb")),
+        ),
+        "call.dial": Record(
+            Field("type", Tag("call.dial")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("CallDial")),
+        ),
+        "dev.answer": Record(
+            Field("type", Tag("dev.answer")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("DevAnswer")),
+        ),
+        "agent.register": Record(
+            Field("type", Tag("agent.register")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("AgentRegister")),
+        ),
+        "tool.result": Record(
+            Field("type", Tag("tool.result")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("ToolResult")),
+        ),
+        "agent.configure": Record(
+            Field("type", Tag("agent.configure")),
+            *_COMMAND_ENVELOPE,
+            Field("data", Ref("AgentConfigure")),
         ),
     },
     tag="type",
@@ -1697,11 +1697,11 @@ unpriced_row = Shape(
 model_usage = Shape(
     "ModelUsage",
     Either(
-        Ref("LLMModelUsage"),
-        Ref("TTSModelUsage"),
-        Ref("STTModelUsage"),
         Ref("InterruptionModelUsage"),
         Ref("EOTModelUsage"),
+        Ref("STTModelUsage"),
+        Ref("TTSModelUsage"),
+        Ref("LLMModelUsage"),
     ),
 )
 
