@@ -556,22 +556,8 @@ shapes:
 
   RealtimeInputTokenDetails:
     doc: A speech-to-speech model's input tokens, by kind.
+    extends: TokensByKind
     fields:
-      audio_tokens:
-        type: integer
-        optional: true
-        unit: tokens
-        doc: The share that is audio.
-      text_tokens:
-        type: integer
-        optional: true
-        unit: tokens
-        doc: The share that is text.
-      image_tokens:
-        type: integer
-        optional: true
-        unit: tokens
-        doc: The share that is images.
       cached_tokens:
         type: integer
         optional: true
@@ -584,41 +570,11 @@ shapes:
 
   RealtimeCachedTokenDetails:
     doc: A speech-to-speech model's cached input tokens, by kind.
-    fields:
-      audio_tokens:
-        type: integer
-        optional: true
-        unit: tokens
-        doc: The share that is audio.
-      text_tokens:
-        type: integer
-        optional: true
-        unit: tokens
-        doc: The share that is text.
-      image_tokens:
-        type: integer
-        optional: true
-        unit: tokens
-        doc: The share that is images.
+    extends: TokensByKind
 
   RealtimeOutputTokenDetails:
     doc: A speech-to-speech model's output tokens, by kind.
-    fields:
-      text_tokens:
-        type: integer
-        optional: true
-        unit: tokens
-        doc: The share that is text.
-      audio_tokens:
-        type: integer
-        optional: true
-        unit: tokens
-        doc: The share that is audio.
-      image_tokens:
-        type: integer
-        optional: true
-        unit: tokens
-        doc: The share that is images.
+    extends: TokensByKind
 
   AvatarMetrics:
     doc: One report of an avatar's timings.
@@ -661,3 +617,22 @@ shapes:
         type: string
         optional: true
         doc: The model's vendor.
+
+  TokensByKind:
+    doc: A count of tokens, split by what they carry.
+    fields:
+      audio_tokens:
+        type: integer
+        optional: true
+        unit: tokens
+        doc: The share that is audio.
+      text_tokens:
+        type: integer
+        optional: true
+        unit: tokens
+        doc: The share that is text.
+      image_tokens:
+        type: integer
+        optional: true
+        unit: tokens
+        doc: The share that is images.

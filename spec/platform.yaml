@@ -240,20 +240,7 @@ events:
   tool.failed:
     doc: A tool failed during a call.
     ephemeral: true
-    fields:
-      call:
-        type: string
-        doc: Id of the call concerned.
-      agent:
-        type: string
-        doc: The agent concerned.
-      name:
-        type: string
-        doc: Name of the tool.
-      duration_s:
-        type: number | null
-        unit: seconds
-        doc: How long the tool ran, or null.
+    extends: ToolRan
     examples:
       - {call: call_7f3a, agent: clinic, name: book_slot, duration_s: 30.0}
     example_envelope: {call: null, ephemeral: true}

@@ -18,6 +18,9 @@ protocol:
 
     Requests authenticate with the header `Authorization: Bearer KEY`. A missing or wrong key gets status 401
     over HTTP, and close code 1008 on a socket.
+  replies:
+    id: id
+    refusal: {event: error, id: data.id, code: data.code, malformed: bad_shape}
   envelopes:
     event:
       seq:

@@ -190,16 +190,7 @@ events:
 
   track.unpublished:
     doc: A participant's media track was withdrawn, as a microphone is by `participant.mute`.
-    fields:
-      identity:
-        type: string
-        doc: The participant's identity in the room.
-      kind:
-        type: TrackKind
-        doc: The kind of media on the track.
-      source:
-        type: TrackSource
-        doc: Where the track's media comes from.
+    extends: TrackPublished
     examples:
       - {identity: sip_12025550177, kind: audio, source: microphone}
 

@@ -84,19 +84,11 @@ events:
 
   confirm.request:
     doc: A tool call needs a confirmation, and one was asked for.
+    extends: Confirmation
     fields:
-      tool:
-        type: string
-        doc: Name of the tool.
-      call_id:
-        type: string
-        doc: Id of the tool call.
       arguments:
         type: object
         doc: The arguments to be confirmed.
-      audience:
-        type: string
-        doc: The audience that the confirmation is meant for.
       phrase:
         type: string
         doc: The wording of the question.
@@ -114,16 +106,8 @@ events:
 
   confirm.granted:
     doc: A tool call was confirmed.
+    extends: Confirmation
     fields:
-      tool:
-        type: string
-        doc: Name of the tool.
-      call_id:
-        type: string
-        doc: Id of the tool call.
-      audience:
-        type: string
-        doc: The audience that the confirmation is meant for.
       said:
         type: string
         doc: The words that confirmed it.
@@ -136,16 +120,8 @@ events:
 
   confirm.declined:
     doc: A tool call did not get its confirmation.
+    extends: Confirmation
     fields:
-      tool:
-        type: string
-        doc: Name of the tool.
-      call_id:
-        type: string
-        doc: Id of the tool call.
-      audience:
-        type: string
-        doc: The audience that the confirmation is meant for.
       said:
         type: string
         optional: true
@@ -231,3 +207,16 @@ shapes:
         optional: true
         unit: seconds
         doc: How long the tool ran.
+
+  Confirmation:
+    doc: The tool call that a confirmation is about.
+    fields:
+      tool:
+        type: string
+        doc: Name of the tool.
+      call_id:
+        type: string
+        doc: Id of the tool call.
+      audience:
+        type: string
+        doc: The audience that the confirmation is meant for.

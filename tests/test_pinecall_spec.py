@@ -27,7 +27,9 @@ def test_everything_has_a_doc():
 
 def test_every_shape_is_on_the_wire():
     spec = pinecall_spec()
-    assert [name for name in spec.shapes if not spec.used_by[name] + spec.carried_by[name]] == []
+    bases = {base for shape in spec.shapes.values() for base in shape.extends}
+    unused = {name for name in spec.shapes if not spec.used_by[name] + spec.carried_by[name]}
+    assert unused <= bases
 
 
 def test_every_command_has_a_scope_and_known_refusals():

@@ -2322,19 +2322,19 @@ export interface RealtimeCachedTokenDetails {
 /** A speech-to-speech model's output tokens, by kind. */
 export interface RealtimeOutputTokenDetails {
   /**
-   * The share that is text.
-   *
-   * Limits: integer.
-   * Unit: tokens.
-   */
-  text_tokens?: number;
-  /**
    * The share that is audio.
    *
    * Limits: integer.
    * Unit: tokens.
    */
   audio_tokens?: number;
+  /**
+   * The share that is text.
+   *
+   * Limits: integer.
+   * Unit: tokens.
+   */
+  text_tokens?: number;
   /**
    * The share that is images.
    *
@@ -2382,6 +2382,31 @@ export interface Metadata {
   model_name?: string;
   /** The model's vendor. */
   model_provider?: string;
+}
+
+/** A count of tokens, split by what they carry. */
+export interface TokensByKind {
+  /**
+   * The share that is audio.
+   *
+   * Limits: integer.
+   * Unit: tokens.
+   */
+  audio_tokens?: number;
+  /**
+   * The share that is text.
+   *
+   * Limits: integer.
+   * Unit: tokens.
+   */
+  text_tokens?: number;
+  /**
+   * The share that is images.
+   *
+   * Limits: integer.
+   * Unit: tokens.
+   */
+  image_tokens?: number;
 }
 
 // ---- Platform notices ----
@@ -4292,10 +4317,10 @@ export interface ConfirmRequest {
   tool: string;
   /** Id of the tool call. */
   call_id: string;
-  /** The arguments to be confirmed. */
-  arguments: { [key: string]: unknown };
   /** The audience that the confirmation is meant for. */
   audience: string;
+  /** The arguments to be confirmed. */
+  arguments: { [key: string]: unknown };
   /** The wording of the question. */
   phrase: string;
   /**
@@ -4400,6 +4425,16 @@ export interface ToolResult {
    * Unit: seconds.
    */
   duration_s?: number;
+}
+
+/** The tool call that a confirmation is about. */
+export interface Confirmation {
+  /** Name of the tool. */
+  tool: string;
+  /** Id of the tool call. */
+  call_id: string;
+  /** The audience that the confirmation is meant for. */
+  audience: string;
 }
 
 // ---- Turns and transcripts ----
@@ -5078,6 +5113,13 @@ export const COMMANDS = {
       no_session: "The call is not known, has ended or belongs to another agent.",
     },
   },
+} as const;
+
+/** How a command is answered: the events that do it, and the keys that lead to their parts. */
+export const REPLIES = {
+  id: "id",
+  result: null,
+  refusal: {"event": "error", "id": ["data", "id"], "code": ["data", "code"], "malformed": "bad_shape"},
 } as const;
 
 // ---- Helpers ----

@@ -190,6 +190,7 @@ _NAMES_BY_MODULE = {
         "MetricsAvatarEventFrame",
         "VendorSwitched",
         "VendorSwitchedEventFrame",
+        "TokensByKind",
     ),
     "models.platform": (
         "QuotaName",
@@ -357,6 +358,7 @@ _NAMES_BY_MODULE = {
         "ConfirmGrantedEventFrame",
         "ConfirmDeclined",
         "ConfirmDeclinedEventFrame",
+        "Confirmation",
     ),
     "models.turns": (
         "AgentSay",

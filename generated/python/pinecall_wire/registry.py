@@ -10,7 +10,12 @@ from .messages import EventInfo as EventInfo
 EVENT_READING = messages.Reading(tag="type", tolerant=True)
 COMMAND_READING = messages.Reading(tag="type", tolerant=False)
 
-REPLIES = messages.Replies()
+REPLIES = messages.Replies(
+    id="id",
+    refusal=messages.RefusalReply(
+        "error", id=("data", "id"), code=("data", "code"), malformed="bad_shape"
+    ),
+)
 
 EVENTS: Mapping[str, EventInfo] = {
     "agent.registered": EventInfo("AgentRegistered", "AgentRegisteredEventFrame"),

@@ -494,14 +494,14 @@ class RealtimeInputTokenDetails(WireModel):
 class RealtimeOutputTokenDetails(WireModel):
     """A speech-to-speech model's output tokens, by kind."""
 
-    text_tokens: int | None = None
-    """The share that is text.
+    audio_tokens: int | None = None
+    """The share that is audio.
 
     Unit: tokens.
     """
 
-    audio_tokens: int | None = None
-    """The share that is audio.
+    text_tokens: int | None = None
+    """The share that is text.
 
     Unit: tokens.
     """
@@ -683,3 +683,25 @@ class VendorSwitchedEventFrame(EventEnvelope):
 
     type: Literal["vendor.switched"] = "vendor.switched"
     data: VendorSwitched
+
+
+class TokensByKind(WireModel):
+    """A count of tokens, split by what they carry."""
+
+    audio_tokens: int | None = None
+    """The share that is audio.
+
+    Unit: tokens.
+    """
+
+    text_tokens: int | None = None
+    """The share that is text.
+
+    Unit: tokens.
+    """
+
+    image_tokens: int | None = None
+    """The share that is images.
+
+    Unit: tokens.
+    """

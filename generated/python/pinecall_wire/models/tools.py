@@ -161,11 +161,11 @@ class ConfirmRequest(WireModel):
     call_id: str
     """Id of the tool call."""
 
-    arguments: dict[str, Any]
-    """The arguments to be confirmed."""
-
     audience: str
     """The audience that the confirmation is meant for."""
+
+    arguments: dict[str, Any]
+    """The arguments to be confirmed."""
 
     phrase: str
     """The wording of the question."""
@@ -243,3 +243,16 @@ class ConfirmDeclinedEventFrame(EventEnvelope):
 
     type: Literal["confirm.declined"] = "confirm.declined"
     data: ConfirmDeclined
+
+
+class Confirmation(WireModel):
+    """The tool call that a confirmation is about."""
+
+    tool: str
+    """Name of the tool."""
+
+    call_id: str
+    """Id of the tool call."""
+
+    audience: str
+    """The audience that the confirmation is meant for."""

@@ -1345,8 +1345,8 @@ realtime_cached_token_details = Shape(
 realtime_output_token_details = Shape(
     "RealtimeOutputTokenDetails",
     Record(
-        Field("text_tokens", Integer(), optional=True),
         Field("audio_tokens", Integer(), optional=True),
+        Field("text_tokens", Integer(), optional=True),
         Field("image_tokens", Integer(), optional=True),
     ),
 )
@@ -1368,6 +1368,15 @@ metadata = Shape(
     Record(
         Field("model_name", Text(), optional=True),
         Field("model_provider", Text(), optional=True),
+    ),
+)
+
+tokens_by_kind = Shape(
+    "TokensByKind",
+    Record(
+        Field("audio_tokens", Integer(), optional=True),
+        Field("text_tokens", Integer(), optional=True),
+        Field("image_tokens", Integer(), optional=True),
     ),
 )
 
@@ -2161,8 +2170,8 @@ confirm_request = Shape(
     Record(
         Field("tool", Text()),
         Field("call_id", Text()),
-        Field("arguments", MapOf(Anything())),
         Field("audience", Text()),
+        Field("arguments", MapOf(Anything())),
         Field("phrase", Text()),
         Field("ttl_s", Integer()),
     ),
@@ -2215,6 +2224,11 @@ tool_result = Shape(
         Field("summary", Text(), optional=True),
         Field("duration_s", Number(), optional=True),
     ),
+)
+
+confirmation = Shape(
+    "Confirmation",
+    Record(Field("tool", Text()), Field("call_id", Text()), Field("audience", Text())),
 )
 
 agent_say = Shape(

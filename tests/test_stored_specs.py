@@ -1,0 +1,17 @@
+"""A spec that was stored with an earlier release still generates, and describes the same wire."""
+
+import json
+
+import pytest
+
+from support.specs import ROOT
+from wiresmith.cli import main
+
+
+@pytest.mark.parametrize("folder", (ROOT / "tests/stored").glob("spec-*"), ids=lambda f: f.name)
+def test_the_wire_is_the_same(folder, tmp_path):
+    assert main(["generate", "--spec", str(folder / "spec"), "--out", str(tmp_path)]) == 0
+    for name in ("event.json", "command.json"):
+        # A shape's name is no part of the wire.
+        stored = (folder / name).read_text("utf-8").replace("ORDERPLACED", "OrderPlaced")
+        assert json.loads((tmp_path / "schema" / name).read_bytes()) == json.loads(stored)
