@@ -8,7 +8,10 @@ from support.specs import ROOT
 from wiresmith.cli import main
 
 
-@pytest.mark.parametrize("folder", (ROOT / "tests/stored").glob("spec-*"), ids=lambda f: f.name)
+STORED = sorted((ROOT / "tests/stored").glob("spec-*"))
+
+
+@pytest.mark.parametrize("folder", STORED, ids=lambda folder: folder.name)
 def test_the_wire_is_the_same(folder, tmp_path):
     assert main(["generate", "--spec", str(folder / "spec"), "--out", str(tmp_path)]) == 0
     for name in ("event.json", "command.json"):
