@@ -108,7 +108,7 @@ def test_the_mcp_package_reads_what_we_write(package, data):
 
     event = wire.decode_event(data.draw(strategies(wire).events()))
     read = mcp.jsonrpc_message_adapter.validate_json(wire.encode(event))
-    kinds = {wire.Success: mcp.JSONRPCResponse, wire.Failure: mcp.JSONRPCError}
+    kinds = {wire.ResultEventFrame: mcp.JSONRPCResponse, wire.FailureEventFrame: mcp.JSONRPCError}
     assert isinstance(read, kinds.get(type(event), mcp.JSONRPCNotification))
 
 

@@ -33,6 +33,7 @@ class Outputs:
         strategies = importlib.import_module(f"{package.__name__}.strategies")
         schema = frames_schema(spec, direction)
         self.package = package
+        self.tag, self.tagged = spec.framings[direction].tag, spec.tagged(direction)
         self.valid = getattr(strategies, f"{direction}s")
         self.invalid = getattr(strategies, f"invalid_{direction}s")
         self.decode = getattr(package, f"decode_{direction}")
@@ -71,7 +72,7 @@ class Outputs:
         @settings(max_examples=examples, suppress_health_check=list(HealthCheck))
         @given(self.valid(type_), self.invalid(type_), st.randoms(use_true_random=True))
         def agree(frame, wrong, random):
-            assert frame["type"] == type_
+            assert type_ not in self.tagged or frame[self.tag] == type_
             assert self.verdict(frame), frame
             assert not self.verdict(wrong), wrong
             assert list(self.reader.bad_frames([(1, json.dumps(wrong))]))

@@ -72,7 +72,8 @@ CASES = {
         ),
     ),
     "x- is passed over, except as a name on the wire": (
-        "x-a: 1\nevents: {x-e: {x-b: [], fields: {x-c: {type: string, x-d: {}}}}}\nshapes: {x-f: 1}",
+        "x-a: 1\nevents: {x-e: {x-b: [], fields: {x-c: {type: string, x-d: {}}}}}\n"
+        "shapes: {x-f: 1}",
         [{"type": "x-e", "data": {"x-c": ""}}],
         [{"type": "x-e", "data": {}}],
     ),
