@@ -32,7 +32,7 @@ class Outputs:
     def __init__(self, spec, package, direction):
         strategies = importlib.import_module(f"{package.__name__}.strategies")
         schema = frames_schema(spec, direction)
-        self.package = package
+        self.package, self.null_is_absent = package, spec.protocol.null_is_absent
         self.tag, self.tagged = spec.framings[direction].tag, spec.tagged(direction)
         self.valid = getattr(strategies, f"{direction}s")
         self.invalid = getattr(strategies, f"invalid_{direction}s")
@@ -65,7 +65,11 @@ class Outputs:
             else:
                 assert valid, f"the schema refuses {raw!r}, and strict=True accepts it"
                 for each in (decoded, self.decode(raw)):
-                    assert exact(json.loads(self.package.encode(each))) == exact(frame)
+                    again = json.loads(self.package.encode(each))
+                    if self.null_is_absent:
+                        assert self.oracle.is_valid(again)
+                        again = with_nulls_of(frame, again)
+                    assert exact(again) == exact(frame)
         return valid
 
     def check(self, type_, examples):
@@ -90,6 +94,16 @@ def is_json(value):
     except ValueError:
         return False
     return True
+
+
+def with_nulls_of(original, value):
+    """Puts back the nulls that a writer may leave out."""
+    if isinstance(original, dict) and isinstance(value, dict):
+        nulls = {key: None for key, each in original.items() if each is None}
+        return nulls | {key: with_nulls_of(original.get(key), each) for key, each in value.items()}
+    if isinstance(original, list) and isinstance(value, list):
+        return [with_nulls_of(*pair) for pair in zip(original, value, strict=True)]
+    return value
 
 
 def exact(value):
