@@ -2,7 +2,7 @@
 """What every model shares: the wire's rules for absence, null, tags and former names."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from operator import is_
@@ -45,7 +45,7 @@ class WireModel(BaseModel):
         strict=True,
     )
 
-    __nullable__: ClassVar[tuple[str, ...]] = ()
+    __nullable__: ClassVar[Sequence[str]] = ()
     """Optional fields whose null is a value. In the others, None means absent."""
     __formerly__: ClassVar[Mapping[str, str]] = {}
     """Today's wire names, by former name."""

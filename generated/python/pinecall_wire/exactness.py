@@ -124,6 +124,9 @@ def _number(schema: Schema) -> Schema:
 def _literal(schema: Schema) -> Schema:
     if all(isinstance(value, str) for value in schema["expected"]):
         return schema
+    if all(type(value) is int for value in schema["expected"]):
+        listed = core.chain_schema([_integer(core.int_schema()), schema])
+        return _first_of((listed, MEMBER), written_as=schema)
     kinds = {bool: core.bool_schema(), int: _integer(core.int_schema())}
     members = [
         core.chain_schema([kinds.get(type(value), core.any_schema()), only])

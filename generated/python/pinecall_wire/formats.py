@@ -7,6 +7,16 @@ from typing import Annotated, TypeAlias
 
 from .format_text import reader, writer
 
+UUID: TypeAlias = Annotated[
+    uuid.UUID,
+    reader(
+        uuid.UUID,
+        "a UUID with its hyphens",
+        r"^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$",
+    ),
+    writer(uuid.UUID),
+]
+
 Date: TypeAlias = Annotated[
     date,
     reader(
@@ -25,14 +35,4 @@ DateTime: TypeAlias = Annotated[
         r"^(?:(?:[0-9]{3}[1-9]|[0-9]{2}[1-9]0|[0-9][1-9]00|[1-9]000)-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)|(?:[0-9]{2}(?:0[48]|[2468][048]|[13579][26])|(?:0[48]|[2468][048]|[13579][26])00)-02-29)[Tt](?:(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]+)?(?:[Zz]|[+-](?:[01][0-9]|2[0-3]):[0-5][0-9])|23:59:60(?:\.[0-9]+)?(?:[Zz]|[+-]00:00))$",
     ),
     writer(datetime),
-]
-
-UUID: TypeAlias = Annotated[
-    uuid.UUID,
-    reader(
-        uuid.UUID,
-        "a UUID with its hyphens",
-        r"^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$",
-    ),
-    writer(uuid.UUID),
 ]

@@ -15,9 +15,9 @@ from ...model.constraints import Format
 from ...model.types import EnumType, ObjectType, StringType, Type, UnionType, constraints_of, parts
 
 FORMAT_TYPES = {
+    "uuid": ("UUID", "uuid.UUID", "a UUID with its hyphens"),
     "date": ("Date", "date", "a date such as 2026-01-15"),
     "date-time": ("DateTime", "datetime", "a date and time such as 2026-01-15T09:30:00Z"),
-    "uuid": ("UUID", "uuid.UUID", "a UUID with its hyphens"),
 }
 """For each checked format: its name in the package, its Python type, and what an error asks for."""
 

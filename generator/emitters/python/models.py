@@ -24,7 +24,7 @@ from .source import docstring
 
 RUNTIME_NAMES = {
     "..format_text": ("text_length",),
-    "..formats": tuple(sorted((name for name, *_ in FORMAT_TYPES.values()), key=str.swapcase)),
+    "..formats": tuple(name for name, *_ in FORMAT_TYPES.values()),
     "..unions": ("Tagged", "Unrecognized"),
 }
 """What a module may import from the rest of the package. A spec is free to use these names too."""
@@ -108,7 +108,7 @@ class ModuleBody:
     def _rules(self, fields: tuple[Field, ...]) -> dict[str, object]:
         nullable = [f for f in fields if f.optional and self._spec.allows_null(f.type)]
         return {
-            "__nullable__": tuple(field.name for field in nullable),
+            "__nullable__": [field.name for field in nullable],
             "__null_is_absent__": any(field.null_is_absent for field in fields),
             "__formerly__": {old: field.name for field in fields for old in field.formerly},
         }

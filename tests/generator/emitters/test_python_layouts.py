@@ -1,6 +1,8 @@
 """The generated package on other frame layouts, and on whole-frame messages."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -146,3 +148,23 @@ def test_flat_frames_keep_other_keys(flat):
     assert flat.decode_event(sent).event_type == "NEW"
     asked = flat.decode_command({"eventType": "ask", "text": "", "x": 1}, strict=True)
     assert asked == flat.AskCommandFrame(text="", x=1)
+
+
+@pytest.mark.slow
+def test_mypy_accepts_these_packages_and_narrows_their_frames(tmp_path):
+    for text in (RPC, FLAT):
+        import_package(load_text(text), tmp_path)
+    (tmp_path / "app.py").write_text("""
+from typing import assert_type
+import flat_wire, tools_wire
+
+event = flat_wire.decode_event("")
+if event.event_type == "TEXT_ADDED":
+    assert_type(event.delta, str)
+match tools_wire.decode_event(""):
+    case tools_wire.TradeEventFrame(root=trade):
+        assert_type(trade, list[int])
+""")
+    command = [sys.executable, "-m", "mypy", "--strict", "app.py"]
+    checked = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert checked.returncode == 0, checked.stdout

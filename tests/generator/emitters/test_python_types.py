@@ -101,6 +101,11 @@ def test_what_is_refused(wire, data, strict):
     assert caught.value.path[:2] == ("data", *data)
 
 
+def test_a_wrong_integer_is_told_every_value_of_its_enum(wire):
+    with pytest.raises(wire.WireError, match="should be 1 or 2"):
+        wire.Put(level=3)
+
+
 def test_formats_are_python_values(wire):
     data = wire.decode_command(put({"at": "2016-12-31T23:59:60Z", "id": ID.upper()})).data
     assert data.at == datetime(2016, 12, 31, 23, 59, 59, 999999, UTC)

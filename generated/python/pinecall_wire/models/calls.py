@@ -165,7 +165,7 @@ class CallRinging(WireModel):
     systems.
     """
 
-    __nullable__ = ("run",)
+    __nullable__ = ["run"]
 
 
 class CallRingingEventFrame(EventEnvelope):
@@ -203,7 +203,7 @@ class CallDialing(WireModel):
     used or, for a machine key, the id of that key. Older gateways leave it out.
     """
 
-    __nullable__ = ("run",)
+    __nullable__ = ["run"]
 
 
 class CallDialingEventFrame(EventEnvelope):
@@ -293,7 +293,7 @@ class CallStarted(WireModel):
     metadata: dict[str, Any] | None = None
     """App data handed to the session, such as the `metadata` of `call.dial`."""
 
-    __nullable__ = (
+    __nullable__ = [
         "run",
         "persona",
         "expects",
@@ -302,7 +302,7 @@ class CallStarted(WireModel):
         "worker",
         "medium",
         "today",
-    )
+    ]
 
 
 class CallStartedEventFrame(EventEnvelope):
@@ -339,7 +339,7 @@ class CallAttached(WireModel):
     claimed: str | None = None
     """The code that the call has claimed, if any."""
 
-    __nullable__ = ("claimed",)
+    __nullable__ = ["claimed"]
 
 
 class CallAttachedEventFrame(EventEnvelope):

@@ -293,7 +293,7 @@ class AgentConfig(WireModel):
     it.
     """
 
-    __nullable__ = (
+    __nullable__ = [
         "prompt",
         "language",
         "greeting",
@@ -315,7 +315,7 @@ class AgentConfig(WireModel):
         "state_fields",
         "view",
         "events",
-    )
+    ]
 
 
 class AgentConfigure(WireModel):

@@ -147,7 +147,7 @@ class CallTransferred(WireModel):
     error: str | None = None
     """What went wrong, on a failed transfer."""
 
-    __nullable__ = ("mode",)
+    __nullable__ = ["mode"]
 
 
 class CallTransferredEventFrame(EventEnvelope):

@@ -334,7 +334,7 @@ class CallSummary(WireModel):
     run: str | None = None
     """Id of the run that the call is part of, if any."""
 
-    __nullable__ = ("run",)
+    __nullable__ = ["run"]
 
 
 class CallSummaryEventFrame(EventEnvelope):
@@ -461,7 +461,7 @@ class CallScore(WireModel):
     judged_by: JudgedBy | None = None
     """The model and criteria behind the judging."""
 
-    __nullable__ = ("judged_by",)
+    __nullable__ = ["judged_by"]
     __formerly__ = {"judge_cost_eur": "judge_cost_usd"}
 
 

@@ -209,7 +209,7 @@ class ToolRun(WireModel):
     seq: int
     """The tool call's position in the log."""
 
-    __nullable__ = ("output",)
+    __nullable__ = ["output"]
 
 
 class ReceivedEvent(WireModel):

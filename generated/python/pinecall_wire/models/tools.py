@@ -94,7 +94,7 @@ class ToolResult(WireModel):
     Unit: seconds.
     """
 
-    __nullable__ = ("output",)
+    __nullable__ = ["output"]
 
 
 class ToolResultCommandFrame(CommandEnvelope):
