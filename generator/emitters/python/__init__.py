@@ -106,10 +106,17 @@ def _imports(
 
 def _names_in(source: str) -> set[str]:
     names = set()
-    for node in ast.walk(ast.parse(source)):
+    # Unlike `ast.walk`, this passes over docstrings and what is below a name: half the nodes.
+    pending: list[ast.AST] = [*ast.parse(source).body]
+    for node in pending:
         match node:
             case ast.Name(id=name):
                 names.add(name)
+            case ast.Constant() | ast.Expr():
+                pass
             case ast.Call(func=ast.Name(id="TypeAliasType"), args=[_, ast.Constant(str(quoted))]):
-                names |= _names_in(quoted)
+                names.add("TypeAliasType")
+                pending.append(ast.parse(quoted, mode="eval"))
+            case _:
+                pending += ast.iter_child_nodes(node)
     return names

@@ -116,10 +116,10 @@ class ModuleBody:
     def _plan(self, definition: Definition, type_: ObjectType) -> ClassPlan:
         fields = type_.fields
         # A class's rule replaces its base's, so it must cover the inherited fields too.
-        inherited = self._rules(definition.inherited)
-        covering = self._rules((*definition.inherited, *fields))
+        own = self._rules(fields)
+        covering = self._rules((*definition.inherited, *fields)) if any(own.values()) else own
         rules = {
-            **{name: rule for name, rule in covering.items() if rule != inherited[name]},
+            **{name: rule for name, rule in covering.items() if own[name]},
             "__exactly_one_of__": type_.exactly_one_of,
             "__open__": type_.open,
             "__rooted__": definition.is_frame and definition.base == "WireModel",

@@ -178,4 +178,4 @@ def test_a_spec_keeps_the_names_that_the_package_also_has(tmp_path):
     met = wire.decode_event({"type": "met", "data": {**data, "userId": 1, "user_id": 2}}).data
     assert (met.a, met.b, met.c.year) == (wire.DateTime(), wire.Unrecognized(), 2026)
     assert (type(met.d), met.userId, met.user_id) == (wire.unions.Unrecognized, 1, 2)
-    assert issubclass(wire.REPLIES, wire.WireModel)
+    assert issubclass(wire.REPLIES_, wire.WireModel)
