@@ -41,7 +41,9 @@ shapes:
     open: true
     unstable: true
     reserved: [blob]
-    fields: {text: {type: string, formerly: [body]}, link: {type: string, format: uri, optional: true}}
+    fields:
+      text: {type: string, formerly: [body]}
+      link: {type: string, format: uri, optional: true}
   Part: {one_of: [Words, Picture], tag: kind, open: true}
   Words: {open: true, fields: {kind: {const: words}, text: string}}
   Picture: {fields: {kind: {const: picture}, width: integer}}

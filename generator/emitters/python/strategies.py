@@ -1,13 +1,16 @@
 """Hypothesis strategies: a fixed runtime, and the spec as a table of its rules."""
 
+from collections.abc import Mapping
 from importlib.resources import files
 
 from ... import patterns
 from ...model.spec import DIRECTIONS, Direction, Spec
 from ...model.types import ObjectType
 from ...rendering import environment
+from ..classes import envelope_class, frame_class
 from .formatting import format_python
-from .names import attributes, strategy_name
+from .layout import lay_out
+from .names import own_fields, strategy_name
 from .runtime import HEADER, runtime_module
 from .strategies_rules import RuleWriter
 
@@ -45,10 +48,13 @@ def emit(spec: Spec) -> dict[str, str]:
 
 def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
     sections = []
+    # A pin has the name of the attribute that holds the field in the frame's class.
+    modules = lay_out(spec).values()
+    pins = {each.name: each.attributes for module in modules for each in module.definitions}
     for direction in DIRECTIONS:
         table = f"_{direction.upper()}S"
         lines = [
-            f"{table} = {_frames(spec, direction, writer)}",
+            f"{table} = {_frames(spec, direction, writer, pins)}",
             f"{direction}s = {table}.valid",
             f"invalid_{direction}s = {table}.invalid",
         ]
@@ -63,13 +69,14 @@ def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
     return sections
 
 
-def _frames(spec: Spec, direction: Direction, writer: RuleWriter) -> str:
+def _frames(
+    spec: Spec, direction: Direction, writer: RuleWriter, pins: Mapping[str, Mapping[str, str]]
+) -> str:
     framing = spec.framings[direction]
-    shared = {framing.tag, *(field.name for field in framing.envelope)}
     envelope = []
     if framing.envelope and spec.tagged(direction):
         # Written once, though every frame that has a tag holds it.
-        fields = writer.fields(framing.envelope, attributes(framing.envelope, framing.keys))
+        fields = writer.fields(framing.envelope, pins[envelope_class(direction)])
         envelope = ["*" + writer.define(f"_{direction.upper()}_ENVELOPE", f"[{', '.join(fields)}]")]
     rules = []
     messages = spec.messages[direction].values()
@@ -77,8 +84,9 @@ def _frames(spec: Spec, direction: Direction, writer: RuleWriter) -> str:
         frame = spec.frame_type(message)
         if isinstance(frame, ObjectType):
             tag = writer.call("Field", ascii(framing.tag), writer.call("Tag", ascii(message.type)))
-            own = tuple(field for field in frame.fields if field.name not in shared)
-            rule = writer.record(frame, [tag, *envelope, *writer.fields(own, attributes(own))])
+            own = tuple(field for field in own_fields(spec, message) if field.name != framing.tag)
+            fields = writer.fields(own, pins[frame_class(spec, message)])
+            rule = writer.record(frame, [tag, *envelope, *fields])
         else:
             rule = writer.rule(frame)
         rules.append(f"{message.type!a}: {rule}")

@@ -293,3 +293,16 @@ def test_pins_in_flat_and_whole_frames(rpc, flat):
         flat.events("done", text="x")
     with pytest.raises(TypeError, match="has no field 'event'"):
         flat.events(event="done")
+
+
+def test_a_frames_pins_are_the_attributes_of_its_class(tmp_path):
+    spec = load_text("""
+        protocol:
+          name: demo
+          version: "1.0.0"
+          frames: {flat: true}
+          envelopes: {event: {runId: string, threadId: string}}
+        events: {step: {fields: {run_id: string}}}
+    """)
+    pinned = import_strategies(spec, tmp_path).events(runId="a", thread_id="b", run_id="c")
+    assert sample(pinned, 2) == [{"type": "step", "runId": "a", "threadId": "b", "run_id": "c"}]
