@@ -1,3 +1,3 @@
 """Stands in for the generator's patterns/language.py, which is copied to this place."""
 
-from pinecall_wire.strategies._language import *  # noqa: F403
+from generator.patterns.language import *  # noqa: F403
