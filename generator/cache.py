@@ -17,22 +17,33 @@ MAX_ENTRIES = 4000
 
 
 def disk_cached(tool: str, inputs: str, compute: Callable[[], str]) -> str:
-    """`inputs` must hold all that decides the result, beside the version of the library `tool`.
+    """`inputs` must hold all that decides the result, beside the version of the library `tool`."""
+    if (text := lookup(tool, inputs)) is None:
+        store(tool, inputs, text := compute())
+    return text
 
-    An entry is signed with its key, so one that is damaged or misplaced is only a miss.
-    """
-    key = sha256(f"{tool} {_version(tool)}\n{inputs}".encode()).hexdigest()
-    entry = cache_folder() / "steps" / key
+
+def lookup(tool: str, inputs: str) -> str | None:
+    """An entry is signed with its key, so one that is damaged or misplaced is only a miss."""
+    entry = _entry(tool, inputs)
     with suppress(OSError):
         signature, _, content = entry.read_bytes().partition(b"\n")
-        if signature == _sign(key, content):
+        if signature == _sign(entry.name, content):
             return content.decode()
-    text = compute()
+    return None
+
+
+def store(tool: str, inputs: str, text: str) -> None:
+    entry = _entry(tool, inputs)
     # A read-only or full disk must not stop a run.
     with suppress(OSError, WiresmithError):
-        write_atomically(entry, _sign(key, text.encode()) + b"\n" + text.encode())
+        write_atomically(entry, _sign(entry.name, text.encode()) + b"\n" + text.encode())
         _evict(entry.parent)
-    return text
+
+
+def _entry(tool: str, inputs: str) -> Path:
+    key = sha256(f"{tool} {_version(tool)}\n{inputs}".encode()).hexdigest()
+    return cache_folder() / "steps" / key
 
 
 _version = cache(version)

@@ -1,32 +1,29 @@
 """Jinja over the packaged templates."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Callable
 
 from jinja2 import BytecodeCache, Environment, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket
 
+from .cache import lookup, store
+
 
 class _Compiled(BytecodeCache):
-    """Spares each save under `--watch` compiling the templates. Jinja notices an edited one."""
-
-    def __init__(self) -> None:
-        self._code: dict[str, bytes] = {}
+    """Spares each run compiling the templates. Jinja notices an edited one, and another Python."""
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+        bucket.bytecode_from_string(b64decode(lookup("jinja2", bucket.key) or ""))
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key] = bucket.bytecode_to_string()
-
-
-_COMPILED = _Compiled()
+        store("jinja2", bucket.key, b64encode(bucket.bytecode_to_string()).decode())
 
 
 def environment(folder: str, **filters: Callable[..., object]) -> Environment:
     """The templates of one output. Escaping differs by language, so it is a filter's job."""
     templates = Environment(
         loader=PackageLoader("wiresmith.templates", folder),
-        bytecode_cache=_COMPILED,
+        bytecode_cache=_Compiled(),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

@@ -10,10 +10,10 @@ from support.specs import ROOT
 # From the bottom up.
 LAYERS = {
     "generator": """
-        manifest errors casing patterns rendering
+        manifest errors casing patterns
         model writer settings
         markdown cache jsonschema
-        loader ownership
+        loader ownership rendering
         emitters traffic
         targets
         breaking watching

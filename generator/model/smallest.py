@@ -52,8 +52,11 @@ class Sizes:
                 return 1 + type_.limits.min_length
             case NumberType() | BooleanType() | NullType() | AnyType() | MapType():
                 return 1
-            case ConstType() | EnumType() | OtherTag():
+            case ConstType() | EnumType():
                 return 1
+            case OtherTag():
+                # Counted as large, so that an example shows a member that the spec names.
+                return 50
             case ListType(item=item):
                 count, _ = type_.limits
                 return _capped(1 + count * self.of(item)) if count else 1

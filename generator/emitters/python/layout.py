@@ -4,6 +4,7 @@ import keyword
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -41,6 +42,7 @@ class Module:
     definitions: list[Definition] = field(default_factory=list)
 
 
+@lru_cache(maxsize=1)
 def lay_out(spec: Spec) -> dict[str, Module]:
     """A module for each spec file, and one more for what would make those import in a circle."""
     definitions: dict[str, Definition] = {}
