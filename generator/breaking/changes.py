@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..errors import Position
+from ..model.spec import Direction
 from ..model.types import Field, ListType, ObjectType, Type
 from .findings import Finding, Identity, Rule
 
@@ -14,6 +15,14 @@ Side: TypeAlias = Literal[0, 1]
 """An index into a pair: the old spec's part comes first."""
 OLD: Side = 0
 NEW: Side = 1
+
+
+class Root(NamedTuple):
+    """Where a walk starts: a part of a message that both specs have. An envelope has no type."""
+
+    direction: Direction
+    type: str | None
+    part: Literal["envelope", "payload", "frame", "result"]
 
 
 class IntoField(NamedTuple):
@@ -46,6 +55,8 @@ class Place:
     paths: tuple[str, str]
     position: Position
     steps: tuple[Step, ...] = ()
+    unstable: bool = False
+    """The baseline marks the node, or a field on the way from it to here."""
 
     def inside(self, step: Step) -> Place:
         return replace(self, steps=(*self.steps, step))
@@ -53,6 +64,9 @@ class Place:
     def at(self, old_name: str, new_name: str, position: Position) -> Place:
         paths = (f"{self.paths[OLD]}.{old_name}", f"{self.paths[NEW]}.{new_name}")
         return replace(self, paths=paths, position=position)
+
+    def marked(self, unstable: bool) -> Place:
+        return replace(self, unstable=self.unstable or unstable)
 
     def finding(self, rule: Rule, message: str, before: str = "", after: str = "") -> Finding:
         # The same change at two depths of one field is two changes.

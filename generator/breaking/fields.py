@@ -1,11 +1,12 @@
 """Changes to which fields an object has, and to what they mean."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 from ..model.types import AnyType, Field, ObjectType
 from .changes import NEW, OLD, Change, Place, Probe, Side
 from .findings import Rule
+from .records import NOT_NULL
 from .spelling import spell, spell_value
 
 Holders = tuple[ObjectType, ObjectType]
@@ -25,17 +26,18 @@ def paired_fields(holders: Holders) -> list[Pair]:
     return [*kept, *((field, None) for field in olds.values())]
 
 
-def presence_changes(place: Place, holders: Holders, pairs: list[Pair]) -> Iterator[Change]:
+def presence_changes(
+    place: Place, holders: Holders, pairs: list[Pair], locate: Callable[[Pair], Place]
+) -> Iterator[Change]:
+    """`locate` gives the place at which a field is reported."""
     for old, new in pairs:
-        either = new or old
-        assert either
-        at = place.at((old or either).name, either.name, new.position if new else place.position)
         if described := _describe(old, new):
             (old_writes, new_reads), (new_writes, old_reads) = (
                 _field_question(side, holders, (old, new)) for side in (OLD, NEW)
             )
             probe = Probe((old_writes, new_writes), (old_reads, new_reads))
-            yield Change(at.finding(*described), place, probe)
+            at = locate((old, new))
+            yield Change(at.finding(*described), at, probe)
 
     chosen = [set(holder.exactly_one_of) for holder in holders]
     kept = [(old, new) for old, new in pairs if old and new]
@@ -46,6 +48,76 @@ def presence_changes(place: Place, holders: Holders, pairs: list[Pair]) -> Itera
         finding = place.finding(Rule.CHOICE_CHANGED, message, before, after)
         reads = _choice_reader(*holders[::-1]), _choice_reader(*holders)
         yield Change(finding, place, Probe(holders, reads))
+
+    if holders[OLD].open != holders[NEW].open:
+        before, after = ("open" if each.open else "closed" for each in holders)
+        rule = Rule.TYPE_WIDENED if holders[NEW].open else Rule.TYPE_NARROWED
+        declared = {
+            name: each for holder in holders for each in holder.fields for name in names(each)
+        }
+        known = tuple(
+            replace(_unchecked(each), name=name, formerly=()) for name, each in declared.items()
+        )
+        reads = ObjectType(known, open=holders[OLD].open), ObjectType(known, open=holders[NEW].open)
+        yield Change(
+            place.finding(rule, f"is now {after}", before, after), place, Probe(holders, reads)
+        )
+    used = [name for each in holders[NEW].fields for name in names(each)]
+    yield from reservation_changes(place, holders[OLD].reserved, holders[NEW].reserved, used)
+
+
+def reservation_changes(
+    place: Place,
+    old: Collection[str | int],
+    new: Collection[str | int],
+    used: Collection[str | int],
+) -> Iterator[Change]:
+    for name in old:
+        if name not in new:
+            message = f"{'uses the reserved' if name in used else 'no longer reserves'} `{name}`"
+            after = "used" if name in used else ""
+            finding = place.finding(Rule.RESERVATION_DROPPED, message, spell_value(name), after)
+            yield Change(finding, place, alters_meaning=name in used)
+
+
+def stability_changes(place: Place, old: bool, new: bool) -> Iterator[Change]:
+    """A new mark is a break, or else it would let any other through one release later."""
+    if old != new:
+        rule = Rule.MADE_UNSTABLE if new else Rule.MADE_STABLE
+        message = "is now unstable" if new else "is no longer unstable"
+        yield Change(place.finding(rule, message), place, alters_meaning=new)
+
+
+def null_probe(holders: Holders, pair: tuple[Field, Field]) -> Probe:
+    """Asks only whether null may stand for the field's absence."""
+    old, new = (
+        reader_checking_only(holders[1 - side], [replace(pair[side], type=NOT_NULL, optional=True)])
+        for side in (OLD, NEW)
+    )
+    return Probe(holders, (old, new))
+
+
+def former_name_probe(holders: Holders, pair: tuple[Field, Field], name: str) -> Probe:
+    """An open object may hold anything under a key that the other side reads as this field."""
+
+    def reader(side: Side) -> ObjectType:
+        checked = replace(pair[side], name=name, formerly=(), optional=True)
+        writer = holders[1 - side]
+        is_free = writer.open and all(name not in names(each) for each in writer.fields)
+        return reader_checking_only(writer, [checked] if is_free else [])
+
+    old, new = (
+        replace(
+            holder,
+            fields=tuple(
+                f
+                for f in holder.fields
+                if f is not field or not f.optional or f.name in holder.exactly_one_of
+            ),
+        )
+        for holder, field in zip(holders, pair, strict=True)
+    )
+    return Probe((old, new), (reader(OLD), reader(NEW)))
 
 
 def _describe(old: Field | None, new: Field | None) -> tuple[Rule, str, str, str] | None:
@@ -70,33 +142,49 @@ def _describe(old: Field | None, new: Field | None) -> tuple[Rule, str, str, str
 
 
 def _field_question(side: Side, holders: Holders, pair: Pair) -> tuple[ObjectType, ObjectType]:
-    """What the side writes, and a reader that minds nothing but the presence of this field."""
+    """What the side writes, and a reader that checks only the presence of this field."""
     writer, reader = holders[side], holders[1 - side]
     ours, theirs = pair[side], pair[1 - side]
     # A change of type is a finding of its own.
-    minded = [replace(theirs, type=AnyType())] if theirs else []
+    checked = [replace(theirs, type=AnyType())] if theirs else []
     if ours is None:
-        return writer, reader_checking_only(writer, minded)
+        assert theirs
+        if writer.open and not any(each.name in names(theirs) for each in writer.fields):
+            # The writer was free to put anything under this key.
+            others = [
+                _unchecked(f)
+                for f in reader.fields
+                if f is not theirs and f.name in reader.exactly_one_of
+            ]
+            if theirs.name in reader.exactly_one_of:
+                return writer, reader_checking_only(
+                    writer, [theirs, *others], reader.exactly_one_of
+                )
+            checked = [theirs]
+        return writer, reader_checking_only(writer, checked)
     # Our key may be read as a different field, whose type it then has to fit.
     heirs = [each for each in reader.fields if each is not theirs and ours.name in names(each)]
-    minded += [replace(each, optional=True) for each in heirs]
+    checked += [replace(each, optional=True) for each in heirs]
     choice = reader.exactly_one_of if ours.name in writer.exactly_one_of else ()
     if theirs and ours.name in names(theirs):
         choice = ()
-    known = {each.name for each in minded}
-    minded += [_unminded(each) for each in reader.fields if each.name in {*choice} - known]
+    known = {each.name for each in checked}
+    checked += [_unchecked(each) for each in reader.fields if each.name in {*choice} - known]
     # Where the reader can do without the field, only a frame that has it shows this change.
     sent = writer if theirs and not theirs.optional else holding(writer, ours)
-    return sent, reader_checking_only(writer, minded, choice, unknown=ours.name)
+    read = reader_checking_only(writer, checked, choice, unknown=ours.name)
+    if reader.open or not writer.open:
+        return sent, replace(read, open=reader.open)
+    return replace(sent, open=False), replace(read, open=False)
 
 
 def _choice_reader(writer: ObjectType, reader: ObjectType) -> ObjectType:
-    minded = [_unminded(each) for each in reader.fields if each.name in reader.exactly_one_of]
+    checked = [_unchecked(each) for each in reader.fields if each.name in reader.exactly_one_of]
     # A choice that the reader has no name for is a finding about that field.
     known = {name for each in reader.fields for name in names(each)}
     lost = tuple(name for name in writer.exactly_one_of if name not in known)
     return reader_checking_only(
-        writer, minded, reader.exactly_one_of and reader.exactly_one_of + lost
+        writer, checked, reader.exactly_one_of and reader.exactly_one_of + lost
     )
 
 
@@ -108,31 +196,34 @@ def holding(holder: ObjectType, field: Field) -> ObjectType:
     """Those values of the object that have the field, with the type that is given here."""
     rivals = holder.exactly_one_of if field.name in holder.exactly_one_of else ()
     fields = [
-        replace(field, optional=False) if each.name == field.name else each
+        replace(field, optional=False, null_is_absent=False) if each.name == field.name else each
         for each in holder.fields
         if each.name == field.name or each.name not in rivals
     ]
-    return ObjectType(tuple(fields), () if rivals else holder.exactly_one_of)
+    # Without its rivals, an open object would let their keys hold anything.
+    return ObjectType(
+        tuple(fields), () if rivals else holder.exactly_one_of, holder.open and not rivals
+    )
 
 
 def reader_checking_only(
     writer: ObjectType,
-    minded: list[Field],
+    checked: list[Field],
     choice: tuple[str, ...] = (),
     unknown: str | None = None,
 ) -> ObjectType:
     """A reader of these fields, which lets all the writer's others pass, except `unknown`."""
-    taken = {unknown, *(name for each in minded for name in names(each))}
-    others = [replace(_unminded(f), formerly=()) for f in writer.fields if f.name not in taken]
-    return ObjectType((*minded, *others), choice)
+    taken = {unknown, *(name for each in checked for name in names(each))}
+    others = [replace(_unchecked(f), formerly=()) for f in writer.fields if f.name not in taken]
+    return ObjectType((*checked, *others), choice, writer.open)
 
 
-def _unminded(field: Field) -> Field:
+def _unchecked(field: Field) -> Field:
     return replace(field, type=AnyType(), optional=True)
 
 
-def meaning_changes(at: Place, old: Field, new: Field) -> Iterator[Change]:
-    """Stating what was unstated changes nothing that anybody could rely on."""
+def meaning_changes(at: Place, holders: Holders, old: Field, new: Field) -> Iterator[Change]:
+    """Adding a default or a unit is safe: nobody could rely on one before."""
     before, after = (spell_value(f.default.value) if f.default else "" for f in (old, new))
     if before != after and old.optional and new.optional:
         message = describe("default", before, after)
@@ -146,7 +237,12 @@ def meaning_changes(at: Place, old: Field, new: Field) -> Iterator[Change]:
         # Writers are exact, so those of the baseline do not send it.
         if name not in names(new):
             message = f"is no longer read under its former name `{name}`"
-            yield Change(at.finding(Rule.FORMER_NAME_DROPPED, message, before=name), at)
+            probe = former_name_probe(holders, (old, new), name) if holders[NEW].open else None
+            yield Change(at.finding(Rule.FORMER_NAME_DROPPED, message, before=name), at, probe)
+    for name in new.formerly if holders[OLD].open else ():
+        if name not in names(old):
+            finding = at.finding(Rule.FIELD_RENAMED, f"is now also read as `{name}`", after=name)
+            yield Change(finding, at, former_name_probe(holders, (old, new), name))
     if new.deprecated and not old.deprecated:
         yield Change(at.finding(Rule.DEPRECATED, "is now deprecated"), at)
 

@@ -19,6 +19,13 @@ class Rule(Enum):
 
     MESSAGE_ADDED = "message-added", f"{_READERS_FIRST}, or make readers tolerant."
     MESSAGE_REMOVED = "message-removed", "Keep it, and mark it `deprecated`."
+    MESSAGE_SHADOWED = (
+        "message-shadowed",
+        "Keep the order of whole-frame messages, or add a `const` that tells them apart.",
+    )
+    LAYOUT_CHANGED = "layout-changed", "Keep `frames`, and serve the new layout as a new protocol."
+    REPLIES_CHANGED = "replies-changed", "Keep `replies`: apps find their answers by it."
+    RETURNS_STATED = "returns-stated", ""
     FIELD_ADDED = (
         "field-added",
         "A new field must be optional, and strict readers be upgraded first.",
@@ -28,7 +35,7 @@ class Rule(Enum):
         "Keep it, and mark it `deprecated`. If it was renamed, add `formerly` to the new field.",
     )
     FIELD_RENAMED = "field-renamed", f"{_READERS_FIRST} under its new name."
-    FORMER_NAME_DROPPED = "former-name-dropped", ""
+    FORMER_NAME_DROPPED = "former-name-dropped", "Keep the name in `formerly`."
     FIELD_MADE_REQUIRED = "field-made-required", "Keep it optional, and give it a `default`."
     FIELD_MADE_OPTIONAL = "field-made-optional", "Upgrade every reader before it is left out."
     CHOICE_CHANGED = "choice-changed", "Keep `exactly_one_of` as it was, and add a new message."
@@ -50,6 +57,10 @@ class Rule(Enum):
     LANDS_AS_REMOVED = "lands-as-removed", "Keep writing the event: apps wait for it."
     EPHEMERAL_CHANGED = "ephemeral-changed", "Keep storing the event: apps read it back."
     REFUSALS_CHANGED = "refusals-changed", ""
+    FORMAT_CHANGED = "format-changed", ""
+    RESERVATION_DROPPED = "reservation-dropped", "Keep the name reserved, and choose another."
+    MADE_UNSTABLE = "made-unstable", "Keep it stable, and add an unstable one beside it."
+    MADE_STABLE = "made-stable", ""
     DEPRECATED = "deprecated", ""
     SHAPE_RENAMED = "shape-renamed", ""
     PROTOCOL_CHANGED = "protocol-changed", ""
@@ -82,15 +93,24 @@ class Finding:
     """In the new spec; for something removed, where what held it now stands."""
     message: str
     reaches: tuple[str, ...] = ()
-    """Messages, as `event call.ended` or `command ping`."""
+    """Messages, as `event call.ended`, `command ping` or `result ping`."""
     breaks: tuple[Party, ...] = ()
     witnesses: Mapping[str, Json] = field(default_factory=dict)
     accepted: str = ""
     """The reason, if the break is meant."""
+    unstable: bool = False
+    """The baseline marks all that it breaks as `unstable`."""
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.breaks) and not self.accepted and not self.unstable
 
     @property
     def changes_the_wire(self) -> bool:
-        return self.rule not in (Rule.SHAPE_RENAMED, Rule.DEPRECATED, Rule.PROTOCOL_CHANGED)
+        return self.rule not in (
+            *(Rule.SHAPE_RENAMED, Rule.DEPRECATED, Rule.PROTOCOL_CHANGED),
+            *(Rule.FORMAT_CHANGED, Rule.RESERVATION_DROPPED),
+        )
 
 
 class Undecided(Exception):

@@ -1,4 +1,10 @@
-"""Looks for a value that a writer may send and a reader refuses. If there is none, all is read."""
+"""Looks for a value that a writer may send and a reader refuses. If there is none, all is read.
+
+The question is always whether one type of ours has a value outside several of the reader's. Unions
+are opened into their alternatives. Scalars are settled by trying a few values, or by automata. A
+list or object is outside them all if each refuses one of its items or keys, so `_escape` tries the
+ways to share them out among those places, and asks the same question of each place.
+"""
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
@@ -13,6 +19,7 @@ from ..model.types import (
     BooleanType,
     ConstType,
     EnumType,
+    EnumValue,
     Given,
     Json,
     ListType,
@@ -20,25 +27,19 @@ from ..model.types import (
     NullType,
     NumberType,
     ObjectType,
+    OtherTag,
     Ref,
     StringType,
     Type,
     UnionType,
 )
-from . import records, scalars
+from . import exact, records, scalars
 from .findings import Undecided
 from .records import Record, Slot
 
 _MAX_STEPS = 200_000
 _ANY = AnyType()
-_EVERY_VALUE: tuple[Type, ...] = (
-    NumberType(integer=False),
-    StringType(),
-    BooleanType(),
-    NullType(),
-    ListType(_ANY),
-    MapType(_ANY),
-)
+EVERY_VALUE = (*records.NOT_NULL.members[:3], NullType(), *records.NOT_NULL.members[3:])
 _ABSENT = Given(None)
 """Sentinel for a missing key; compare with `is`."""
 
@@ -50,7 +51,7 @@ class Inclusion:
 
     def __init__(self, writer: Spec, reader: Spec, reading: Reading, unchanged: set[str]) -> None:
         self.writer, self.reader, self.reading = writer, reader, reading
-        self._unchanged = unchanged
+        self.unchanged = unchanged
         self._outside: dict[Hashable, Given] = {}
         # A question that comes back to itself is taken to have no answer, since values are finite.
         # If it turns out to have one, all that was concluded since it was asked is forgotten.
@@ -61,11 +62,11 @@ class Inclusion:
     def samples(self) -> Samples:
         return Samples(self.writer)
 
-    def refused(self, ours: Type, other: Type) -> Given | None:
-        """A value of ours that the other refuses, if there is one. Raises `Undecided`."""
+    def refused(self, ours: Type, *others: Type) -> Given | None:
+        """A value of ours that the others all refuse, if there is one. Raises `Undecided`."""
         self._steps, settled = 0, len(self._inside)
         try:
-            return self._find(ours, (other,))
+            return self._find(ours, others)
         except (Undecided, NoSample, RecursionError) as error:
             self._forget_since(settled)
             reason = "the shapes nest too deeply" if isinstance(error, RecursionError) else error
@@ -81,7 +82,7 @@ class Inclusion:
             raise Undecided("the unions overlap in too many ways")
         if not others:
             return Given(self.samples.smallest(ours))
-        if isinstance(ours, Ref) and ours.name in self._unchanged and ours in others:
+        if isinstance(ours, Ref) and ours.name in self.unchanged and ours in others:
             return None
         question = (ours, frozenset(others))
         if question in self._outside or question in self._inside:
@@ -95,11 +96,13 @@ class Inclusion:
         return found
 
     def _search(self, ours: Type, others: tuple[Type, ...]) -> Given | None:
-        theirs = [_opened(each) for other in others for each in self.reader.alternatives(other)]
+        theirs = [
+            opened(each) for other in others for each in exact.alternatives(self.reader, other)
+        ]
         if _ANY in theirs:
             return None
-        mine = [_opened(each) for each in self.writer.alternatives(ours)]
-        for each in _EVERY_VALUE if _ANY in mine else mine:
+        mine = [opened(each) for each in self.writer.alternatives(ours)]
+        for each in EVERY_VALUE if _ANY in mine else mine:
             if found := self._search_one(each, theirs):
                 return found
         return None
@@ -122,6 +125,8 @@ class Inclusion:
             case EnumType(values=values):
                 known = {v.value for t in theirs if isinstance(t, EnumType) for v in t.values}
                 return first_refused([each.value for each in values if each.value not in known])
+            case OtherTag(known=tags):
+                return self._search_one(ours.base, [*theirs, EnumType(tuple(map(EnumValue, tags)))])
             case NumberType():
                 numbers = scalars.numbers_to_try([ours, *theirs])
                 return first_refused([each for each in numbers if scalars.allows(ours, each)])
@@ -181,11 +186,13 @@ class Inclusion:
         return Given(value)
 
     def _tags_differ(self, ours: Record, other: ObjectType | MapType) -> bool:
-        """Spares the search every member of a tagged union but one."""
+        """A quick test that rules out all members of a tagged union but one."""
         for field in other.fields if isinstance(other, ObjectType) else ():
             slot = ours[field.name]
             constants = isinstance(field.type, ConstType) and isinstance(slot.type, ConstType)
             if constants and not slot.may_be_absent and slot.type != field.type:
+                return True
+            if slot.type is None and not field.optional and not field.formerly:
                 return True
         return False
 
@@ -226,5 +233,6 @@ def _escape(
     return assign(others, {})
 
 
-def _opened(type_: Type) -> Type:
-    return StringType() if isinstance(type_, EnumType) and type_.open else type_
+def opened(type_: Type) -> Type:
+    """An open enum allows all of its base type."""
+    return type_.base if isinstance(type_, EnumType) and type_.open else type_

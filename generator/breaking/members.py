@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from ..model.constraints import Format
 from ..model.types import (
     EnumType,
     EnumValue,
+    ObjectType,
     Type,
     UnionType,
     constraints_of,
@@ -12,6 +14,7 @@ from ..model.types import (
     unconstrained,
 )
 from .changes import NEW, OLD, Change, Place, Probe, Side
+from .fields import describe, reservation_changes
 from .findings import Rule
 from .spelling import spell, spell_union, spell_value
 
@@ -30,10 +33,13 @@ def member_changes(
 ) -> Iterator[Change]:
     """`may_differ` says whether one side may write something that the other does not."""
     olds, news = left
+    yield from _note_changes(place, left)
     shared = [each for each in olds if each in news and _is_scalar(each)]
     only = [[each for each in side if each not in shared] for side in left]
     match only:
-        case [[EnumType() as old], [EnumType() as new]] if old.open == new.open:
+        case [[EnumType() as old], [EnumType() as new]] if old.open == new.open and (
+            not old.open or old.base == new.base
+        ):
             yield from _enum_changes(place, (old, new), whole)
             return
     probe = Probe((_union(only[OLD]), _union(only[NEW])), whole)
@@ -41,7 +47,9 @@ def member_changes(
     if rules:
         just_limits = {*map(unconstrained, olds)} == {*map(unconstrained, news)}
         before, after = spell_union(only[OLD]), spell_union(only[NEW])
-        if not before:
+        if all(any(isinstance(each, ObjectType) for each in side) for side in only):
+            message = f"was `{spell(whole[OLD])}`, and is now `{spell(whole[NEW])}`"
+        elif not before:
             message = f"may now also be `{after}`"
         elif not after:
             message = f"may no longer be `{before}`"
@@ -49,6 +57,26 @@ def member_changes(
             message = f"was `{before}`, and is now `{after}`"
         rule = rules[just_limits and any(constraints_of(each) for side in only for each in side)]
         yield Change(place.finding(rule, message, before, after), place, probe)
+
+
+def _note_changes(place: Place, left: tuple[Sequence[Type], Sequence[Type]]) -> Iterator[Change]:
+    """Labels and reservations, which no reader checks."""
+    formats = (
+        [c for each in side for c in constraints_of(each) if isinstance(c, Format)] for side in left
+    )
+    before, after = (
+        ", ".join(sorted({c.value for c in side if not c.checked})) for side in formats
+    )
+    if before != after:
+        message = describe("format", before, after)
+        yield Change(place.finding(Rule.FORMAT_CHANGED, message, before, after), place)
+    olds, news = ([each for each in side if isinstance(each, EnumType)] for side in left)
+    yield from reservation_changes(
+        place,
+        [value for each in olds for value in each.reserved],
+        [value for each in news for value in each.reserved],
+        [value.value for each in news for value in each.values],
+    )
 
 
 def _enum_changes(

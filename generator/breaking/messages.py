@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..emitters.python.names import package_name
-from ..model.spec import DIRECTIONS, Message, Protocol, Spec
+from ..model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
 from ..model.types import Json
 from .changes import Place
-from .fields import describe
+from .fields import describe, reservation_changes, stability_changes
 from .findings import Finding, Party, Rule
-from .spelling import spell_value
+from .spelling import spell, spell_value
 
 
 def label(direction: str, type_: str) -> str:
@@ -17,7 +17,7 @@ def label(direction: str, type_: str) -> str:
 
 
 def message_findings(old: Spec, new: Spec) -> Iterator[tuple[Finding, Message | None]]:
-    """Each with the message whose mere frame may be a witness, if only one side has it."""
+    """Each finding, with its message if only one side has that."""
     files = {page.file for page in new.pages}
     for direction in DIRECTIONS:
         olds, news = old.messages[direction], new.messages[direction]
@@ -39,8 +39,9 @@ def message_findings(old: Spec, new: Spec) -> Iterator[tuple[Finding, Message | 
             else:
                 stored = old.protocol.stored_events
                 found = [(each, None) for each in _traits(place, olds[type_], message, stored)]
+            marked = type_ in olds and olds[type_].unstable
             for finding, lone in found:
-                yield replace(finding, reaches=(label(direction, type_),)), lone
+                yield replace(finding, reaches=(label(direction, type_),), unstable=marked), lone
 
 
 def _traits(place: Place, old: Message, new: Message, stored: bool) -> Iterator[Finding]:
@@ -63,14 +64,76 @@ def _traits(place: Place, old: Message, new: Message, stored: bool) -> Iterator[
         finding = place.finding(Rule.EPHEMERAL_CHANGED, f"is now {after}", before, after)
         yield breaking(finding, "logs" if stored else "readers") if new.ephemeral else finding
     if old.refusals.keys() != new.refusals.keys():
-        before, after = (", ".join(sorted(each.refusals)) for each in (old, new))
+        before, after = (", ".join(sorted(map(str, each.refusals))) for each in (old, new))
         message = describe("set of refusals", before, after)
         yield place.finding(Rule.REFUSALS_CHANGED, message, before, after)
+    if old.returns is None and new.returns is not None:
+        after = spell(new.returns)
+        yield place.finding(Rule.RETURNS_STATED, f"now returns `{after}`", after=after)
+    for change in stability_changes(place, old.unstable, new.unstable):
+        parties = _parties(old.direction, stored) if change.alters_meaning else ()
+        yield breaking(change.finding, *parties)
     if new.deprecated and not old.deprecated:
         yield place.finding(Rule.DEPRECATED, "is now deprecated")
 
 
+def _parties(direction: Direction, stored: bool) -> tuple[Party, ...]:
+    if direction == "command":
+        return ("senders",)
+    return ("readers", "logs") if stored else ("readers",)
+
+
+def _reply_settings(protocol: Protocol) -> dict[str, str]:
+    """What `replies` states, by its keys in the spec."""
+    found: dict[str, str | None] = {}
+    if replies := protocol.replies:
+        found["id"] = replies.id
+        if result := replies.result:
+            found["result.event"] = result.event
+            found["result.id"] = ".".join(result.id or ())
+            found["result.value"] = ".".join(result.value) or "the whole frame"
+        if refusal := replies.refusal:
+            found["refusal.event"] = refusal.event
+            found["refusal.id"] = ".".join(refusal.id or ())
+            found["refusal.code"] = ".".join(refusal.code)
+            if refusal.malformed is not None:
+                found["refusal.malformed"] = spell_value(refusal.malformed)
+    return {key: text for key, text in found.items() if text}
+
+
+def _reply_findings(old: Spec, new: Spec) -> Iterator[Finding]:
+    olds, news = _reply_settings(old.protocol), _reply_settings(new.protocol)
+    position = (new.protocol.replies or new.protocol).position
+    commands = tuple(label("command", each) for each in old.messages["command"])
+    for key in olds | news:
+        before, after = olds.get(key, ""), news.get(key, "")
+        if before != after:
+            path = f"protocol.replies.{key}"
+            message = describe("value", before, after)
+            finding = Place(None, (path, path), position).finding(
+                Rule.REPLIES_CHANGED, message, before, after
+            )
+            # Like any other refusal code, the one for a malformed command may change.
+            relied_on = before and key != "refusal.malformed"
+            yield replace(finding, breaks=("senders",), reaches=commands) if relied_on else finding
+
+
+def _reservation_findings(old: Spec, new: Spec) -> Iterator[Finding]:
+    place = Place(None, ("protocol.reserved", "protocol.reserved"), new.protocol.position)
+    for name in old.protocol.reserved:
+        users = [each for each in DIRECTIONS if name in new.messages[each]]
+        breaks = tuple(p for each in users for p in _parties(each, old.protocol.stored_events))
+        reaches = tuple(label(each, name) for each in users)
+        for change in reservation_changes(
+            place, [name], new.protocol.reserved, [name] if users else []
+        ):
+            yield replace(change.finding, breaks=breaks, reaches=reaches)
+
+
 def protocol_findings(old: Spec, new: Spec) -> Iterator[Finding]:
+    yield from _reply_findings(old, new)
+    yield from _reservation_findings(old, new)
+
     def settings(protocol: Protocol) -> dict[str, Json]:
         return {
             "name": protocol.name,

@@ -58,7 +58,7 @@ class Pairing:
                 self.left[NEW].remove(news[0])
 
     def _object(self, side: Side, member: Type) -> ObjectType | None:
-        type_ = self.specs[side].shapes[member.name].type if isinstance(member, Ref) else member
+        type_ = self.specs[side].shapes[member.name].type if isinstance(member, Ref) else None
         return type_ if isinstance(type_, ObjectType) else None
 
     def _name_and_tags(self, side: Side, member: Type) -> Hashable:

@@ -1,16 +1,38 @@
 """Objects and maps in one form: what each key may hold, and whether it may be absent."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from ..model.reading import Reading
-from ..model.types import AnyType, Field, MapType, ObjectType, Type
+from ..model.reading import EXACT, Reading
+from ..model.types import (
+    AnyType,
+    BooleanType,
+    Field,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    StringType,
+    Type,
+    UnionType,
+)
+from .exact import ExactObject
 from .findings import Undecided
 
 _MAX_VARIANTS = 1024
+NOT_NULL = UnionType(
+    (
+        NumberType(integer=False),
+        StringType(),
+        BooleanType(),
+        ListType(AnyType()),
+        MapType(AnyType()),
+    )
+)
 
 
 class Slot(NamedTuple):
@@ -20,6 +42,7 @@ class Slot(NamedTuple):
 
 
 _FORBIDDEN = Slot(None, True)
+_FREE = Slot(AnyType(), True)
 
 
 @dataclass(frozen=True)
@@ -36,45 +59,49 @@ def written(type_: ObjectType | MapType) -> Iterator[Record]:
     if isinstance(type_, MapType):
         yield Record({}, Slot(type_.value, True))
         return
-    for fields in _choices(type_):
-        yield Record({field.name: Slot(field.type, field.optional) for field in fields})
+    formers = {name: _FORBIDDEN for field in type_.fields for name in field.formerly if type_.open}
+    for choice in _choices(type_):
+        slots = {field.name: slot for field, slot in choice}
+        yield Record(slots | formers, _FREE if type_.open else _FORBIDDEN)
 
 
 def read(type_: ObjectType | MapType, ours: Record, reading: Reading) -> Iterator[Record]:
     """Together, these hold those values of `ours` that a reader of this type takes."""
-    if isinstance(type_, MapType):
+    if isinstance(type_, MapType | ExactObject) or reading == EXACT:
         yield from written(type_)
         return
-    unknown = Slot(AnyType(), True) if reading.tolerant else _FORBIDDEN
-    for fields in _choices(type_):
-        kept = {field.name for field in fields}
-        left_out = [field for field in type_.fields if field.name not in kept]
-        barred = {name: _FORBIDDEN for field in left_out for name in reading.names(field)}
-        spellings = [list(_spellings(field, ours, reading)) for field in fields]
+    unknown = _FREE if reading.takes_other_keys(type_) else _FORBIDDEN
+    for choice in _choices(type_):
+        spellings = [list(_spellings(reading.names(field), slot, ours)) for field, slot in choice]
         if prod(map(len, spellings)) > _MAX_VARIANTS:
             raise Undecided("too many fields could each come under several names")
         for chosen in product(*spellings):
             slots = {name: slot for spelling in chosen for name, slot in spelling.items()}
-            yield Record(slots | barred, unknown)
+            yield Record(slots, unknown)
 
 
-def _choices(type_: ObjectType) -> Iterator[list[Field]]:
-    """The fields for each way to meet `exactly_one_of`."""
+def _choices(type_: ObjectType) -> Iterator[list[tuple[Field, Slot]]]:
+    """What each field may hold, for each way to meet `exactly_one_of`."""
+
+    def slot(field: Field, chosen: str | None) -> Slot:
+        if field.name == chosen:
+            null_is_barred = field.null_is_absent and field.type == AnyType()
+            return Slot(NOT_NULL if null_is_barred else field.type, False)
+        if field.name in type_.exactly_one_of:
+            return Slot(NullType(), True) if field.null_is_absent else _FORBIDDEN
+        return Slot(field.wire_type, field.optional)
+
     for chosen in type_.exactly_one_of or [None]:
-        yield [
-            replace(field, optional=False) if field.name == chosen else field
-            for field in type_.fields
-            if field.name == chosen or field.name not in type_.exactly_one_of
-        ]
+        yield [(field, slot(field, chosen)) for field in type_.fields]
 
 
-def _spellings(field: Field, ours: Record, reading: Reading) -> Iterator[dict[str, Slot]]:
-    """Each way in which the field can stand among our keys."""
-    names = [name for name in reading.names(field) if ours[name].type is not None]
-    if len(names) <= 1:
-        yield {(*names, field.name)[0]: Slot(field.type, field.optional)}
+def _spellings(known: tuple[str, ...], slot: Slot, ours: Record) -> Iterator[dict[str, Slot]]:
+    """Each way in which a field with these names can stand among our keys."""
+    names = [name for name in known if ours[name].type is not None]
+    if len(names) <= 1 or slot.type is None:
+        yield dict.fromkeys(names or known[:1], slot)
         return
     for index, name in enumerate(names):
-        yield {**dict.fromkeys(names[:index], _FORBIDDEN), name: Slot(field.type, False)}
-    if field.optional:
+        yield {**dict.fromkeys(names[:index], _FORBIDDEN), name: Slot(slot.type, False)}
+    if slot.may_be_absent:
         yield dict.fromkeys(names, _FORBIDDEN)

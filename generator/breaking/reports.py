@@ -25,7 +25,11 @@ class Report:
 
     @property
     def breaking(self) -> list[Finding]:
-        return [each for each in self.findings if each.breaks and not each.accepted]
+        return [each for each in self.findings if each.fails]
+
+    @property
+    def unstable(self) -> list[Finding]:
+        return [each for each in self.findings if each.unstable and not each.accepted]
 
     @property
     def accepted(self) -> list[Finding]:
@@ -37,7 +41,7 @@ class Report:
 
     @property
     def bump(self) -> Literal["major", "minor", "patch", "none"]:
-        if any(each.breaks for each in self.findings):
+        if any(each.breaks and not each.unstable for each in self.findings):
             return "major"
         if any(each.changes_the_wire for each in self.findings):
             return "minor"
@@ -50,7 +54,12 @@ class Report:
         for label in self.without_spec:
             yield f"There is no spec yet in {label}, so nothing of it can break."
         if self.compared:
-            groups = {"breaking": self.breaking, "accepted": self.accepted, "safe": self.safe}
+            groups = {
+                "breaking": self.breaking,
+                "accepted": self.accepted,
+                "unstable": self.unstable,
+                "safe": self.safe,
+            }
             counts = ", ".join(f"{len(group)} {name}" for name, group in groups.items() if group)
             outcome = f"{counts}. Version bump: {self.bump}" if counts else "no changes"
             yield f"Against {' and '.join(self.compared)}: {outcome}."
@@ -59,6 +68,7 @@ class Report:
 def _reach(finding: Finding) -> str:
     """The messages on which it breaks somebody."""
     broken = {"command" if party == "senders" else "event" for party in finding.breaks}
+    broken |= {"result"} if "readers" in finding.breaks else set()
     hurt = [each for each in finding.reaches if each.partition(" ")[0] in broken]
     named, more = hurt[:_MAX_MESSAGES_NAMED], hurt[_MAX_MESSAGES_NAMED:]
     return ", ".join(named) + (f" and {len(more)} more" if more else "")
@@ -94,6 +104,9 @@ def as_text(report: Report) -> str:
         lines += [*(f"    {line}" for line in _details(finding)), ""]
     for finding in report.accepted:
         lines.append(f"accepted: {_headline(finding)} [{finding.rule.id}]: {finding.accepted}")
+    for finding in report.unstable:
+        whom = ", ".join(finding.breaks)
+        lines.append(f"unstable: {_headline(finding)} [{finding.rule.id}]: breaks {whom}")
     lines += (f"safe: {_headline(finding)} [{finding.rule.id}]" for finding in report.safe)
     lines += report.summary()
     if report.breaking:
@@ -114,6 +127,7 @@ def as_json(report: Report) -> str:
             "reaches": [*finding.reaches],
             "advice": finding.rule.advice if finding.breaks else None,
             "accepted": finding.accepted or None,
+            "unstable": finding.unstable,
         }
 
     findings = list(map(of, report.findings))
@@ -144,7 +158,12 @@ def as_markdown(report: Report) -> str:
     if report.findings:
         was, now = map(markdown.code, report.versions)
         blocks.append(f"The version was {was}, and is {now}.")
-    groups = {"Breaking": report.breaking, "Accepted breaks": report.accepted, "Safe": report.safe}
+    groups = {
+        "Breaking": report.breaking,
+        "Accepted breaks": report.accepted,
+        "Breaks in unstable parts": report.unstable,
+        "Safe": report.safe,
+    }
     for title, group in groups.items():
         if group:
             blocks += [f"### {title}", "\n".join(line for each in group for line in item(each))]
@@ -157,9 +176,10 @@ def as_annotations(report: Report) -> str:
 
     lines = []
     for finding in report.findings:
-        fails = finding.breaks and not finding.accepted
-        level = "error" if fails else "warning" if finding.accepted else "notice"
-        notes = _details(finding) if fails else filter(None, [finding.accepted])
+        level = "error" if finding.fails else "warning" if finding.breaks else "notice"
+        notes = (
+            [finding.accepted] if finding.accepted else _details(finding) if finding.breaks else []
+        )
         file, at = escaped(markdown.printable(report.file(finding)), "%\r\n:,"), finding.position
         body = escaped("\n".join(map(markdown.printable, [_headline(finding), *notes])))
         lines.append(

@@ -5,21 +5,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from .. import patterns
-from ..model.types import ConstType, EnumType, NumberType, StringType, Type
+from ..model.types import ConstType, EnumType, NumberType, OtherTag, StringType, Type
 from .findings import Undecided
 
 MAX_WITNESS_LENGTH = 2**21
 
 
 def allows(type_: Type, value: bool | int | float | str) -> bool:
-    """For a type that is no union or reference. Open enums must already be strings."""
+    """For a type that is no union or reference. Open enums must already be their base type."""
     match type_, value:
         case ConstType(value=constant), _:
             return constant == value and isinstance(constant, bool) == isinstance(value, bool)
         case _, bool():
             return False
-        case EnumType(values=values), str():
+        case EnumType(values=values), _:
             return any(each.value == value for each in values)
+        case OtherTag(known=known), _:
+            return value not in known and allows(type_.base, value)
         case NumberType(), int() | float():
             return type_.limits.allow(value) and (not type_.integer or value == math.floor(value))
         case StringType(), str():
@@ -28,6 +30,19 @@ def allows(type_: Type, value: bool | int | float | str) -> bool:
             return fits and (pattern is None or patterns.matches(pattern, value))
         case _:
             return False
+
+
+def named_values(type_: Type) -> Sequence[str | int | bool]:
+    """Those that the type lists, to allow or to exclude them."""
+    match type_:
+        case ConstType(value=value):
+            return [value]
+        case EnumType(values=values):
+            return [each.value for each in values]
+        case OtherTag(known=known):
+            return known
+        case _:
+            return []
 
 
 def numbers_to_try(types: Iterable[Type]) -> list[int | float]:
@@ -39,8 +54,7 @@ def numbers_to_try(types: Iterable[Type]) -> list[int | float]:
     for type_ in types:
         if isinstance(type_, NumberType):
             bounds.update(type_.limits.bounds)
-        elif isinstance(type_, ConstType) and not isinstance(type_.value, str):
-            bounds.add(int(type_.value))
+        bounds.update(int(each) for each in named_values(type_) if not isinstance(each, str))
     whole = {math.floor(each) + step for each in bounds for step in (-1, 0, 1)}
     halves = {low / 2 + high / 2 for low, high in pairwise(sorted(whole | bounds))}
     fractions = (bounds | halves) - whole
@@ -71,10 +85,11 @@ def _covers(low: int | None, high: int | None, length: int) -> bool:
 def string_outside(ours: StringType, others: Sequence[Type]) -> str | None:
     pattern, least, most = ours.limits
     strings = [each.limits for each in others if isinstance(each, StringType)]
-    listed = {
-        each.value for type_ in others if isinstance(type_, EnumType) for each in type_.values
-    }
-    listed.update(c.value for c in others if isinstance(c, ConstType) and isinstance(c.value, str))
+    for other in others:
+        if isinstance(other, OtherTag) and isinstance(other.base, StringType):
+            texts = (str(each) for each in other.known if allows(ours, each))
+            return next((t for t in texts if not any(allows(each, t) for each in others)), None)
+    listed = {each for type_ in others for each in named_values(type_) if isinstance(each, str)}
     lengths = [(each.min_length, each.max_length) for each in strings]
     for low, high, covering in stretches(least, most, lengths):
         excluded = [strings[index].pattern for index in covering]

@@ -9,12 +9,14 @@ from ..model.types import (
     BooleanType,
     ConstType,
     EnumType,
+    Field,
     Json,
     ListType,
     MapType,
     NullType,
     NumberType,
     ObjectType,
+    OtherTag,
     Ref,
     StringType,
     Type,
@@ -63,6 +65,8 @@ def _bare(type_: Type) -> str:
         case EnumType(values=values, open=is_open):
             listed = spell_union(ConstType(each.value) for each in values)
             return f"{listed} (open)" if is_open else listed
+        case OtherTag(known=known):
+            return f"not {spell_union(map(ConstType, known))}"
         case ListType(item=item):
             return f"({spell(item)})[]" if " " in spell(item) else f"{spell(item)}[]"
         case MapType(value=AnyType()):
@@ -73,6 +77,8 @@ def _bare(type_: Type) -> str:
             return spell_union(members)
         case Ref(name=name):
             return name
+        case ObjectType(fields=[Field(type=OtherTag()) as tag]):
+            return f"{{any other {tag.name}}}"
         case ObjectType(fields=fields):
             return f"{{{', '.join(field.name for field in fields)}}}"
         case _:

@@ -4,15 +4,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
+from ..errors import Position
 from ..model.reading import Reading, declared
-from ..model.spec import Message, Spec
-from ..model.types import Json
-from .changes import NEW, OLD, Change, Place, Probe, Side
+from ..model.spec import Direction, Message, Spec
+from ..model.types import Given
+from .changes import NEW, OLD, Change, Place, Probe, Root, Side
 from .findings import PARTIES, Finding, Identity, Party, Rule, Undecided
 from .inclusion import Inclusion
+from .layouts import nested_alike
 from .messages import label, message_findings, protocol_findings
 from .spelling import spell_value
-from .walk import Root, Walk, unchanged_shapes
+from .walk import Walk, unchanged_shapes
 from .witnesses import Traffic
 
 
@@ -34,9 +36,12 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
                 accepted=min(
                     (each.accepted for each in (known, finding) if each.breaks), default=""
                 ),
+                unstable=all(each.unstable for each in (known, finding) if each.breaks),
             )
         breaks = tuple(party for party in PARTIES if party in finding.breaks)
-        by_identity[finding.identity] = replace(finding, breaks=breaks)
+        by_identity[finding.identity] = replace(
+            finding, breaks=breaks, unstable=finding.unstable and bool(breaks)
+        )
     return sorted(by_identity.values(), key=lambda f: (not f.breaks, f.position, f.identity))
 
 
@@ -59,7 +64,7 @@ class _Comparison:
             self._traffic.append(Traffic("logs", "event", OLD, inclusion(OLD, events)))
         self._exact = inclusion(OLD, commands), inclusion(NEW, commands)
         self._walk = Walk(specs, unchanged, self._may_differ)
-        self._blamed: set[tuple[Party, Root]] = set()
+        self._blamed: set[tuple[Party, str]] = set()
 
     def findings(self) -> Iterator[Finding]:
         yield from protocol_findings(*self._specs)
@@ -68,6 +73,7 @@ class _Comparison:
         # Finish the diff before computing paths.
         for change in list(self._walk.changes()):
             yield self._of_change(change)
+        yield from self._shadowed()
         yield from self._unexplained()
 
     def _may_differ(self, side: Side, probe: Probe) -> bool:
@@ -78,60 +84,118 @@ class _Comparison:
             return True
 
     def _of_lone_message(self, finding: Finding, message: Message) -> Finding:
-        def witness(traffic: Traffic) -> Json:
-            frame = traffic.any_frame(message)
-            return frame if traffic.confirms(frame) else None
-
         for traffic in self._traffic:
-            passed_over = traffic.inclusion.reading.tolerant
-            if traffic.written.get(message.type) is message and not passed_over:
-                finding = _judged(finding, traffic.party, partial(witness, traffic))
+            if traffic.written.get(message.type) is message:
+                finding = _judged(
+                    finding, traffic.party, partial(traffic.unknown_to_reader, message)
+                )
         return finding
 
     def _of_change(self, change: Change) -> Finding:
-        roots = self._walk.roots(change.place)
-        labels = [label(root.direction, each) for root in roots for each in self._types_under(root)]
-        finding = replace(change.finding, reaches=tuple(sorted(set(labels))))
+        finding = self._judge(change, stable_only=False)
+        if not finding.breaks:
+            return finding
+        if not self._walk.may_be_unstable(change.place):
+            return finding
+        stable = not change.place.unstable and self._judge(change, stable_only=True).breaks
+        return replace(finding, unstable=not stable)
+
+    def _judge(self, change: Change, stable_only: bool) -> Finding:
+        roots = self._walk.roots(change.place, stable_only)
+        labels = {each for root in roots for each in self._labels(root)}
+        finding = replace(change.finding, reaches=tuple(sorted(labels)))
         for traffic in self._traffic:
             carried = list(filter(traffic.carries, roots))
             if carried and change.alters_meaning:
                 finding = replace(finding, breaks=(*finding.breaks, traffic.party))
             elif carried and change.probe:
-                find = partial(traffic.witness, change.probe, self._walk.ways(change.place))
-                finding = _judged(finding, traffic.party, find)
+                ways = self._walk.ways(change.place, stable_only)
+                finding = _judged(
+                    finding, traffic.party, partial(traffic.witness, change.probe, ways)
+                )
                 if traffic.party in finding.breaks:
-                    self._blamed.update((traffic.party, root) for root in carried)
+                    self._blamed.update((traffic.party, _path(root)) for root in carried)
         return finding
 
-    def _types_under(self, root: Root) -> list[str]:
-        if root.type is not None:
-            return [root.type]
-        old, new = (spec.messages[root.direction] for spec in self._specs)
-        return [type_ for type_ in new if type_ in old]
+    def _labels(self, root: Root) -> list[str]:
+        old, new = (
+            spec.tagged(root.direction) if root.type is None else {} for spec in self._specs
+        )
+        types = [root.type] if root.type else [type_ for type_ in new if type_ in old]
+        return [
+            label("result" if root.part == "result" else root.direction, each) for each in types
+        ]
+
+    def _shared(self, direction: Direction) -> list[tuple[Message, Message]]:
+        old, new = (spec.messages[direction] for spec in self._specs)
+        return [(old[type_], message) for type_, message in new.items() if type_ in old]
+
+    def _shadowed(self) -> Iterator[Finding]:
+        """Frames that are still read, but as another message."""
+        for traffic in self._traffic:
+            direction, reader = traffic.direction, traffic.inclusion.reader
+            same_tag = len({spec.framings[direction].tag for spec in self._specs}) == 1
+            for pair in self._shared(direction):
+                if same_tag and not any(each.whole_frame for each in pair):
+                    continue
+                root = Root(direction, pair[NEW].type, "frame")
+                place = Place(root, (_path(root), _path(root)), pair[NEW].position)
+                for rival in reader.messages[direction].values():
+                    if rival.type == root.type:
+                        continue
+                    message = f"has frames that are read as `{rival.type}`"
+                    finding = place.finding(Rule.MESSAGE_SHADOWED, message, after=rival.type)
+                    find = partial(traffic.shadowed, pair[traffic.side], rival)
+                    if (finding := _judged(finding, traffic.party, find)).breaks:
+                        yield replace(
+                            finding, reaches=tuple(self._labels(root)), unstable=pair[OLD].unstable
+                        )
+
+    def _roots(self, direction: Direction) -> Iterator[tuple[Root, Position, bool]]:
+        """Each with its position, and whether the baseline marks it unstable."""
+        nested = nested_alike(self._specs, direction)
+        if nested:
+            yield Root(direction, None, "envelope"), self._specs[NEW].protocol.position, False
+        for old, new in self._shared(direction):
+            apart = nested and not old.whole_frame and not new.whole_frame
+            yield (
+                Root(direction, new.type, "payload" if apart else "frame"),
+                new.position,
+                old.unstable,
+            )
+        for old, new in self._shared("command") if direction == "event" else ():
+            if old.returns is not None:
+                yield Root("event", new.type, "result"), new.position, old.unstable
 
     def _unexplained(self) -> Iterator[Finding]:
         """Searches whole messages, so that no verdict of safe rests on the walk alone."""
-        new = self._specs[NEW]
         for traffic in self._traffic:
-            direction = traffic.direction
-            for type_ in [None, *self._types_under(Root(direction, None))]:
-                root = Root(direction, type_)
-                if (traffic.party, root) in self._blamed or not traffic.carries(root):
+            for root, position, unstable in self._roots(traffic.direction):
+                path = _path(root)
+                if (traffic.party, path) in self._blamed or not traffic.carries(root):
                     continue
-                path = f"{direction}s.{type_}" if type_ else f"envelopes.{direction}"
-                holder = new.messages[direction][type_] if type_ else new.protocol
-                place = Place(root, (path, path), holder.position)
+                place = Place(root, (path, path), position)
                 finding = place.finding(Rule.FRAME_REFUSED, "changed in what it allows")
                 finding = _judged(finding, traffic.party, partial(traffic.search, root))
                 if finding.breaks:
                     # Nothing else pins down which change this is, should it be accepted.
                     shown = spell_value(finding.witnesses.get(traffic.party))
-                    labels = tuple(label(direction, each) for each in self._types_under(root))
                     identity = finding.identity._replace(after=shown)
-                    yield replace(finding, reaches=labels, identity=identity)
+                    yield replace(
+                        finding,
+                        reaches=tuple(self._labels(root)),
+                        identity=identity,
+                        unstable=unstable,
+                    )
 
 
-def _judged(finding: Finding, party: Party, find_witness: Callable[[], Json]) -> Finding:
+def _path(root: Root) -> str:
+    if root.part == "result":
+        return f"commands.{root.type}.returns"
+    return f"{root.direction}s.{root.type}" if root.type else f"envelopes.{root.direction}"
+
+
+def _judged(finding: Finding, party: Party, find_witness: Callable[[], Given | None]) -> Finding:
     try:
         witness = find_witness()
     except Undecided as reason:
@@ -143,5 +207,5 @@ def _judged(finding: Finding, party: Party, find_witness: Callable[[], Json]) ->
         )
     if witness is None:
         return finding
-    witnesses = {**finding.witnesses, party: witness}
+    witnesses = {**finding.witnesses, party: witness.value}
     return replace(finding, breaks=(*finding.breaks, party), witnesses=witnesses)

@@ -1,12 +1,18 @@
-"""Walks two specs side by side. Each pair of shapes is visited once, however often it is used."""
+"""Walks two specs side by side. Each pair of shapes is visited once, however often it is used.
+
+Where both specs nest the payload alike, the envelope and each payload are walked apart. Otherwise a
+message is walked as its whole frame, so that a field may move between its parts. A field is
+reported where it is written (in an envelope, in a base shape), and equal findings are merged later.
+"""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from ..model.spec import DIRECTIONS, Direction, Spec
-from ..model.types import AnyType, ListType, MapType, ObjectType, Ref, Type
+from ..model.spec import DIRECTIONS, Direction, Message, Shape, Spec
+from ..model.types import AnyType, Field, ListType, MapType, ObjectType, Ref, Type, members_of
 from . import fields
 from .changes import (
     NEW,
@@ -18,23 +24,18 @@ from .changes import (
     IntoUnion,
     Place,
     Probe,
+    Root,
     Side,
     Step,
 )
-from .findings import Rule
+from .findings import Finding, Rule
+from .layouts import nested_alike, spell_layout
 from .members import member_changes
 from .pairing import Pairing
-from .spelling import spell
+from .spelling import spell, spell_value
 
 # Ways can be exponentially many. Past these, a break is left to the search of whole messages.
 _WAYS_THROUGH_A_SHAPE = 8
-
-
-class Root(NamedTuple):
-    """A message that both specs have, or with no type, the envelope."""
-
-    direction: Direction
-    type: str | None
 
 
 class _Shapes(NamedTuple):
@@ -55,37 +56,96 @@ class Walk:
         self._specs, self._unchanged, self._may_differ = specs, unchanged, may_differ
         self._parents: dict[Hashable, list[Place]] = defaultdict(list)
         self._waiting: deque[_Shapes] = deque()
+        self._links_unstable = False
         self._opened: set[Hashable] = set()
 
     def changes(self) -> Iterator[Change]:
         old, new = self._specs
         for direction in DIRECTIONS:
-            path = f"envelopes.{direction}"
-            place = Place(Root(direction, None), (path, path), new.protocol.position)
-            envelopes = ObjectType(old.envelopes[direction]), ObjectType(new.envelopes[direction])
-            yield from self._objects(place, envelopes)
+            if nested_alike(self._specs, direction):
+                yield from self._envelopes(direction)
             for type_, message in new.messages[direction].items():
                 if was := old.messages[direction].get(type_):
-                    path = f"{direction}s.{type_}"
-                    place = Place(Root(direction, type_), (path, path), message.position)
-                    yield from self._types(place, Ref(was.payload), Ref(message.payload))
+                    yield from self._message(was, message)
         while self._waiting:
             node = self._waiting.popleft()
             for change in self._shapes(node):
                 if change.alters_meaning or not node.meaning_only:
                     yield change
 
-    def roots(self, place: Place) -> list[Root]:
+    def _envelopes(self, direction: Direction) -> Iterator[Change]:
+        path = f"envelopes.{direction}"
+        place = Place(
+            Root(direction, None, "envelope"), (path, path), self._specs[NEW].protocol.position
+        )
+        old, new = (ObjectType(spec.envelopes[direction]) for spec in self._specs)
+        yield from self._objects(place, (old, new))
+
+    def _message(self, old: Message, new: Message) -> Iterator[Change]:
+        direction, path = new.direction, f"{new.direction}s.{new.type}"
+        root = Root(direction, new.type, "frame")
+        place = Place(root, (path, path), new.position, unstable=old.unstable)
+        payload = replace(place, node=root._replace(part="payload"))
+        frames = self._specs[OLD].frame_type(old), self._specs[NEW].frame_type(new)
+        was, now = self._specs[OLD].resolve(frames[OLD]), self._specs[NEW].resolve(frames[NEW])
+        tagged = not old.whole_frame and not new.whole_frame
+        if tagged and nested_alike(self._specs, direction):
+            yield from self._types(payload, Ref(old.payload), Ref(new.payload))
+        elif (old.whole_frame and new.whole_frame) or not (
+            isinstance(was, ObjectType) and isinstance(now, ObjectType)
+        ):
+            yield from self._types(place, *frames)
+        elif tagged and not self._share_layout_keys(direction, (was, now)):
+            before, after = (spell_layout(spec.framings[direction]) for spec in self._specs)
+            at = Place(
+                root,
+                ("protocol.frames", "protocol.frames"),
+                self._specs[NEW].framings[direction].position,
+                unstable=old.unstable,
+            )
+            finding = at.finding(
+                Rule.LAYOUT_CHANGED, f"was `{before}`, and is now `{after}`", before, after
+            )
+            yield Change(finding, at, Probe(frames, frames))
+            # Accepting the layout must not accept whatever else changes with it.
+            yield from self._envelopes(direction)
+            yield from self._types(payload, Ref(old.payload), Ref(new.payload))
+        else:
+            shapes = self._specs[OLD].shapes[old.payload], self._specs[NEW].shapes[new.payload]
+            if any(
+                each.whole_frame or spec.framings[direction].payload is None
+                for each, spec in zip((old, new), self._specs, strict=True)
+            ):
+                place = replace(place, paths=(_path(shapes[OLD]), _path(shapes[NEW])))
+                yield from self._shape_notes(place.marked(shapes[OLD].unstable), *shapes)
+                yield from self._objects(place, (was, now), shapes[OLD].unstable)
+            else:
+                yield from self._objects(place, (was, now))
+        if old.returns is not None:
+            path += ".returns"
+            at = replace(place, node=Root("event", new.type, "result"), paths=(path, path))
+            yield from self._types(at, old.returns, new.returns or AnyType())
+
+    def _share_layout_keys(self, direction: Direction, frames: fields.Holders) -> bool:
+        keys = {key for spec in self._specs for key in spec.framings[direction].keys}
+        return all(keys <= {field.name for field in frame.fields} for frame in frames)
+
+    def may_be_unstable(self, place: Place) -> bool:
+        return place.unstable or self._links_unstable
+
+    def roots(self, place: Place, stable_only: bool = False) -> list[Root]:
         """Those that reach the place."""
         nodes, seen = [place.node], {place.node}
         for node in nodes:
             for parent in self._parents.get(node, ()):
-                if parent.node not in seen:
+                if parent.node not in seen and not (stable_only and parent.unstable):
                     seen.add(parent.node)
                     nodes.append(parent.node)
         return [node for node in nodes if isinstance(node, Root)]
 
-    def ways(self, place: Place) -> Iterator[tuple[Root, tuple[Step, ...]]]:
+    def ways(
+        self, place: Place, stable_only: bool = False
+    ) -> Iterator[tuple[Root, tuple[Step, ...]]]:
         """Steps from a root to the place, the nearest first. A union may hide it on some."""
         waiting = deque([(place.node, place.steps)])
         visits: Counter[Hashable] = Counter()
@@ -94,6 +154,8 @@ class Walk:
             if isinstance(node, Root):
                 yield node, steps
             for parent in self._parents.get(node, ()):
+                if stable_only and parent.unstable:
+                    continue
                 way = parent.steps + steps
                 kind = parent.node, any(isinstance(step, IntoUnion) for step in way)
                 visits[kind] += 1
@@ -102,16 +164,9 @@ class Walk:
 
     def _shapes(self, node: _Shapes) -> Iterator[Change]:
         old, new = self._specs[OLD].shapes[node.old], self._specs[NEW].shapes[node.new]
-        paths = [
-            "{}s.{}".format(*shape.declared_by) if shape.declared_by else f"shapes.{shape.name}"
-            for shape in (old, new)
-        ]
-        place = Place(node, (paths[OLD], paths[NEW]), new.position)
-        if old.name not in self._specs[NEW].shapes and new.name not in self._specs[OLD].shapes:
-            message = f"`{old.name}` is now `{new.name}` in code; the wire is the same"
-            yield Change(place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name), place)
-        if new.deprecated and not old.deprecated and not new.declared_by:
-            yield Change(place.finding(Rule.DEPRECATED, "is now deprecated"), place)
+        paths = _path(old), _path(new)
+        place = Place(node, paths, new.position, unstable=old.unstable)
+        yield from self._shape_notes(place, old, new)
         if isinstance(old.type, ObjectType) and isinstance(new.type, ObjectType):
             yield from self._objects(place, (old.type, new.type))
         elif isinstance(old.type, ObjectType):
@@ -121,16 +176,87 @@ class Walk:
         else:
             yield from self._types(place, old.type, new.type)
 
-    def _objects(self, place: Place, holders: tuple[ObjectType, ObjectType]) -> Iterator[Change]:
+    def _shape_notes(self, place: Place, old: Shape, new: Shape) -> Iterator[Change]:
+        if old.name not in self._specs[NEW].shapes and new.name not in self._specs[OLD].shapes:
+            message = f"`{old.name}` is now `{new.name}` in code; the wire is the same"
+            yield Change(place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name), place)
+        if new.deprecated and not old.deprecated and not new.declared_by:
+            yield Change(place.finding(Rule.DEPRECATED, "is now deprecated"), place)
+        if not new.declared_by:
+            yield from fields.stability_changes(place, old.unstable, new.unstable)
+
+    def _objects(
+        self, place: Place, holders: fields.Holders, unstable_body: bool = False
+    ) -> Iterator[Change]:
+        """`unstable_body` marks all of a frame but its tag and envelope."""
         pairs = fields.paired_fields(holders)
-        yield from fields.presence_changes(place, holders, pairs)
+        locate = partial(self._locate, place, unstable_body)
+        yield from fields.presence_changes(place.marked(unstable_body), holders, pairs, locate)
         for old, new in pairs:
             if old and new:
-                at = place.at(old.name, new.name, new.position)
-                yield from fields.meaning_changes(at, old, new)
-                yield from self._types(
-                    at.inside(IntoField(holders, (old, new))), old.type, new.type
+                at = locate((old, new))
+                yield from fields.meaning_changes(at, holders, old, new)
+                yield from fields.stability_changes(
+                    at, self._is_unstable(OLD, old), self._is_unstable(NEW, new)
                 )
+                inside = at.inside(IntoField(holders, (old, new)))
+                if self._specs[OLD].allows_null(old.type) or self._specs[NEW].allows_null(new.type):
+                    yield from self._types(inside, old.wire_type, new.wire_type)
+                    continue
+                yield from self._types(inside, old.type, new.type)
+                if old.optional and new.optional and old.null_is_absent != new.null_is_absent:
+                    yield Change(self._null_finding(), at, fields.null_probe(holders, (old, new)))
+
+    def _null_finding(self) -> Finding:
+        protocol, path = self._specs[NEW].protocol, "protocol.null_is_absent"
+        rule = Rule.TYPE_WIDENED if protocol.null_is_absent else Rule.TYPE_NARROWED
+        before, after = (spell_value(spec.protocol.null_is_absent) for spec in self._specs)
+        place = Place(None, (path, path), protocol.position)
+        return place.finding(rule, f"is now `{after}`", before, after)
+
+    def _is_unstable(self, side: Side, field: Field) -> bool:
+        base = self._specs[side].shapes.get(field.inherited_from)
+        return field.unstable or bool(base and base.unstable)
+
+    def _locate(self, place: Place, unstable_body: bool, pair: fields.Pair) -> Place:
+        """Where a field is reported: at what it comes from, if the change was made there."""
+        old, new = pair
+        either = new or old
+        assert either
+        name = (old or either).name
+        shared = self._frame_part(place, pair)
+        if owner := shared or self._base(pair):
+            place = replace(place, paths=(owner, owner))
+        at = place.at(name, either.name, new.position if new else place.position)
+        return at.marked(
+            bool(old and self._is_unstable(OLD, old)) or (unstable_body and not shared)
+        )
+
+    def _frame_part(self, place: Place, pair: fields.Pair) -> str | None:
+        """The path of a field that all of a direction's frames have."""
+        root = place.node
+        if not isinstance(root, Root) or root.part != "frame" or root.type is None:
+            return None
+        if any(spec.messages[root.direction][root.type].whole_frame for spec in self._specs):
+            return None
+        framings = [spec.framings[root.direction] for spec in self._specs]
+        present = [(field, each) for field, each in zip(pair, framings, strict=True) if field]
+        if all(field in each.envelope for field, each in present):
+            return f"envelopes.{root.direction}"
+        return (
+            "protocol.frames" if all(field.name in each.keys for field, each in present) else None
+        )
+
+    def _base(self, pair: fields.Pair) -> str | None:
+        """The path of the extended shape that has this very pair of fields."""
+        bases = {field.inherited_from for field in pair if field}
+        base, names = bases.pop(), {field.name for field in pair if field}
+        if bases or any(base not in spec.shapes for spec in self._specs):
+            return None
+        for spec, field in zip(self._specs, pair, strict=True):
+            if not field and any(spec.types_at(Ref(base), (name,)) for name in names):
+                return None
+        return _path(self._specs[OLD].shapes[base])
 
     def _types(self, place: Place, old: Type, new: Type) -> Iterator[Change]:
         # Recursive aliases that are out of step on the two sides would be opened for ever.
@@ -138,6 +264,11 @@ class Walk:
             return
         self._opened.add(question)
         pairing = Pairing.of(self._specs, old, new)
+        was_marked, is_marked = (
+            self._is_unstable_alias(side, each, pairing) for side, each in ((OLD, old), (NEW, new))
+        )
+        yield from fields.stability_changes(place, was_marked, is_marked)
+        place = place.marked(was_marked and isinstance(old, Ref))
         for pair in pairing.pairs:
             at = place.inside(IntoUnion((old, new))) if self._rivalled(pair, (old, new)) else place
             match pair:
@@ -150,6 +281,12 @@ class Walk:
                 case MapType(value=was), MapType(value=now):
                     yield from self._types(at.inside(IntoMap()), was, now)
         yield from member_changes(place, pairing.left, (old, new), self._may_differ)
+
+    def _is_unstable_alias(self, side: Side, type_: Type, pairing: Pairing) -> bool:
+        """Whether it names an unstable shape that the pairing opened, so that none visits it."""
+        kept = [*pairing.left[side], *(pair[side] for pair in pairing.pairs)]
+        named = (each for each in members_of(type_) if isinstance(each, Ref) and each not in kept)
+        return any(self._specs[side].shapes[each.name].unstable for each in named)
 
     def _rivalled(self, members: tuple[Type, Type], unions: tuple[Type, Type]) -> bool:
         """Whether another member of the union could take any of this one's values."""
@@ -170,6 +307,7 @@ class Walk:
         if node not in self._parents:
             self._waiting.append(node)
         self._parents[node].append(place)
+        self._links_unstable |= place.unstable
         return distinct
 
     def _lists(self, place: Place, old: ListType, new: ListType) -> Iterator[Change]:
@@ -181,6 +319,10 @@ class Walk:
                 finding = replace(change.finding, message=message)
                 yield Change(finding, place, Probe((old, new), of_anything))
         yield from self._types(place.inside(IntoList((old, new))), old.item, new.item)
+
+
+def _path(shape: Shape) -> str:
+    return "{}s.{}".format(*shape.declared_by) if shape.declared_by else f"shapes.{shape.name}"
 
 
 def _sorts(types: Iterable[Type]) -> set[str]:
@@ -199,13 +341,13 @@ def unchanged_shapes(old: Spec, new: Spec) -> set[str]:
 
     def essence(spec: Spec, name: str) -> object:
         shape = spec.shapes[name]
-        if not isinstance(shape.type, ObjectType):
-            return shape.type, shape.deprecated
-        told = [
-            (f.name, f.type, f.optional, repr(f.default), f.unit, f.deprecated, f.formerly)
-            for f in shape.type.fields
+        held = shape.type.fields if isinstance(shape.type, ObjectType) else ()
+        # Python holds that True == 1, so defaults are compared as text too.
+        notes = [
+            (repr(f.default), f.inherited_from and spec.shapes[f.inherited_from].unstable)
+            for f in held
         ]
-        return told, shape.type.exactly_one_of, shape.deprecated
+        return shape.type, notes, shape.deprecated, shape.unstable
 
     same = {n for n in new.shapes if n in old.shapes and essence(old, n) == essence(new, n)}
     changed = [name for name in new.shapes if name not in same]

@@ -5,17 +5,19 @@ from dataclasses import replace
 from functools import cached_property, reduce
 from typing import assert_never
 
-from ..jsonschema.lowering import frames_schema
-from ..jsonschema.readers import reader_schema
+from ..jsonschema.readers import type_schema
 from ..jsonschema.validator import Checker
+from ..model.reading import EXACT
+from ..model.replies import KeyPath
 from ..model.samples import NoSample
-from ..model.spec import Direction, Message
-from ..model.types import AnyType, Json, ListType, MapType, ObjectType, Ref, Type, UnionType
-from .changes import IntoField, IntoList, IntoMap, IntoUnion, Probe, Side, Step
+from ..model.spec import Direction, Message, Spec
+from ..model.types import AnyType, Given, Json, ListType, MapType, ObjectType, Ref, Type, UnionType
+from .changes import IntoField, IntoList, IntoMap, IntoUnion, Probe, Root, Side, Step
 from .fields import holding, names, reader_checking_only
 from .findings import Party, Undecided
 from .inclusion import Inclusion
-from .walk import Root
+from .layouts import Dispatch, nested_alike
+from .overlap import Overlap
 
 
 class Traffic:
@@ -27,38 +29,85 @@ class Traffic:
         self.party, self.direction, self.side, self.inclusion = party, direction, side, inclusion
         self.written = inclusion.writer.messages[direction]
         self._read = inclusion.reader.messages[direction]
-
-    @cached_property
-    def _writer(self) -> Checker:
-        return Checker(frames_schema(self.inclusion.writer, self.direction))
-
-    @cached_property
-    def _reader(self) -> Checker:
-        inclusion = self.inclusion
-        return Checker(reader_schema(inclusion.reader, self.direction, inclusion.reading))
+        self._specs = inclusion.writer, inclusion.reader
+        self._writer = Dispatch(inclusion.writer, direction, EXACT)
+        self._reader = Dispatch(inclusion.reader, direction, inclusion.reading)
 
     def confirms(self, frame: Json) -> bool:
-        return self._writer.accepts(frame) and not self._reader.accepts(frame)
+        """The writer may send it, and the reader refuses it or mistakes a message that it has."""
+        if not self._writer.accepts(frame):
+            return False
+        if not self._reader.accepts(frame):
+            return True
+        type_ = self._writer.type_of(frame)
+        return type_ in self._read and self._reader.type_of(frame) != type_
 
-    def any_frame(self, message: Message) -> dict[str, Json]:
-        return self._frame(Root(self.direction, message.type), self._smallest(Ref(message.payload)))
+    def unknown_to_reader(self, message: Message) -> Given | None:
+        """A refused frame of a message that the reader lacks."""
+        others = message.whole_frame or self.inclusion.reader.untagged(self.direction)
+        if not others and nested_alike(self._specs, self.direction):
+            if self.inclusion.reading.tolerant:
+                return None
+            root = Root(self.direction, message.type, "payload")
+            return self._confirmed(root, Given(self._smallest(Ref(message.payload))))
+        ours, earlier = self.inclusion.writer.frame_type(message), self._writer.before(message)
+        found = (
+            self.inclusion.refused(ours, *earlier, *each)
+            for each in self._reader.demands(self._writer)
+        )
+        return self._confirmed(
+            Root(self.direction, message.type, "frame"), next(filter(None, found), None)
+        )
 
-    def search(self, root: Root) -> Json:
-        """A witness for anything at all under the root, or None if there is none."""
-        writer, reader = self.inclusion.writer, self.inclusion.reader
+    def shadowed(self, message: Message, rival: Message) -> Given | None:
+        """A frame of the message that the reader takes for the rival."""
+        writer, reader = self._specs
+        for reading, unless in self._reader.wins(rival, self._read[message.type]):
+            common = Overlap(self.inclusion, reading).of(
+                writer.frame_type(message), reader.frame_type(rival)
+            )
+            if common and (
+                found := self.inclusion.refused(common, *self._writer.before(message), *unless)
+            ):
+                return self._confirmed(Root(self.direction, message.type, "frame"), found)
+        return None
+
+    def search(self, root: Root) -> Given | None:
+        """A witness for anything at all under the root."""
+        ours, theirs = (self._type_at(root, spec) for spec in self._specs)
+        return self._confirmed(root, self.inclusion.refused(ours, theirs, *self._earlier(root)))
+
+    def _type_at(self, root: Root, spec: Spec) -> Type:
         if root.type is None:
-            ours, other = (ObjectType(spec.envelopes[self.direction]) for spec in (writer, reader))
-            found = self.inclusion.refused(ours, other)
-        else:
-            payloads = self.written[root.type].payload, self._read[root.type].payload
-            found = self.inclusion.refused(*map(Ref, payloads))
-        if found is None:
-            return None
-        if not self.confirms(frame := self._frame(root, found.value)):
-            raise Undecided("the schemas do not confirm the frame that was found")
-        return frame
+            return ObjectType(spec.envelopes[self.direction])
+        if root.part == "result":
+            return spec.messages["command"][root.type].returns or AnyType()
+        message = spec.messages[self.direction][root.type]
+        return spec.frame_type(message) if root.part == "frame" else Ref(message.payload)
 
-    def witness(self, probe: Probe, ways: Iterable[tuple[Root, Sequence[Step]]]) -> Json:
+    def _earlier(self, root: Root) -> list[Type]:
+        return (
+            self._writer.before(self.written[root.type])
+            if root.type and root.part == "frame"
+            else []
+        )
+
+    def _confirmed(self, root: Root, found: Given | None) -> Given | None:
+        witness = found and self._witness_around(root, found.value)
+        if found and not witness:
+            raise Undecided("the schemas do not confirm the frame that was found")
+        return witness
+
+    def _witness_around(self, root: Root, value: Json) -> Given | None:
+        if root.part != "result":
+            return Given(frame) if self.confirms(frame := self._frame(root, value)) else None
+        written, read = (
+            Checker(type_schema(spec, self._type_at(root, spec), reading)).accepts(value)
+            for spec, reading in zip(self._specs, (EXACT, self.inclusion.reading), strict=True)
+        )
+        return Given(self._result_frame(value)) if written and not read else None
+
+    def witness(self, probe: Probe, ways: Iterable[tuple[Root, Sequence[Step]]]) -> Given | None:
         """A frame that is refused for the probed change, or None if no way lets it show."""
         ours, theirs = probe.writes[self.side], probe.reads[1 - self.side]
         if ours is None or not self.inclusion.refused(ours, theirs):
@@ -66,24 +115,29 @@ class Traffic:
         for root, steps in ways:
             if not self.carries(root) or not all(map(self._is_read, steps)):
                 continue
-            # From the outermost union in, the value must escape the other members too.
+            # From the outermost union in, the value must escape the other members too. The
+            # messages that are tried before this one count as such a union.
+            earlier = self._earlier(root)
             unions = (index for index, step in enumerate(steps) if isinstance(step, IntoUnion))
-            outermost = next(unions, len(steps))
+            outermost = 0 if earlier else next(unions, len(steps))
             question = reduce(self._widen, reversed(steps[outermost:]), (ours, theirs))
-            if found := self.inclusion.refused(*question):
+            if found := self.inclusion.refused(*question, *earlier):
                 value = reduce(self._wrap, reversed(steps[:outermost]), found.value)
-                if self.confirms(frame := self._frame(root, value)):
-                    return frame
+                if witness := self._witness_around(root, value):
+                    return witness
         return None
 
     def carries(self, root: Root) -> bool:
+        if root.part == "result":
+            return self.party == "readers"
         return root.direction == self.direction and bool(root.type or self._enveloped)
 
     @cached_property
     def _enveloped(self) -> list[str]:
         """A tolerant reader reads the envelope even of a type that it passes over."""
-        shared = [type_ for type_ in self.written if type_ in self._read]
-        return shared or (list(self.written) if self.inclusion.reading.tolerant else [])
+        written, read = (spec.tagged(self.direction) for spec in self._specs)
+        shared = [type_ for type_ in written if type_ in read]
+        return shared or (list(written) if self.inclusion.reading.tolerant else [])
 
     def _is_read(self, step: Step) -> bool:
         """Nothing inside a field matters to a reader that does not know it by our name."""
@@ -92,12 +146,14 @@ class Traffic:
         return step.fields[self.side].name in names(step.fields[1 - self.side])
 
     def _widen(self, question: tuple[Type, Type], step: Step) -> tuple[Type, Type]:
-        """The same question about what holds the value. Its reader minds nothing else."""
+        """The same question about what holds the value. Its reader checks nothing else."""
         ours, theirs = question
         match step:
             case IntoField(holders=holders, fields=fields):
                 holder, field = holders[self.side], fields[self.side]
-                read = reader_checking_only(holder, [replace(field, type=theirs, formerly=())])
+                read = reader_checking_only(
+                    holder, [replace(field, type=theirs, formerly=(), null_is_absent=False)]
+                )
                 return holding(holder, replace(field, type=ours)), read
             case IntoList(lists=lists):
                 return replace(lists[self.side], item=ours), ListType(theirs)
@@ -125,7 +181,26 @@ class Traffic:
             case _:
                 assert_never(step)
 
-    def _frame(self, root: Root, value: Json) -> dict[str, Json]:
+    def _result_frame(self, value: Json) -> Json:
+        writer = self.inclusion.writer
+        if not (result := writer.protocol.replies and writer.protocol.replies.result):
+            return value
+        return self._placed(writer.frame_type(self.written[result.event]), result.value, value)
+
+    def _placed(self, type_: Type, path: KeyPath, value: Json) -> Json:
+        """The smallest value of the type that has `value` at the path."""
+        if not path:
+            return value
+        for holder in self.inclusion.writer.alternatives(type_):
+            for field in holder.fields if isinstance(holder, ObjectType) else ():
+                if field.name == path[0] and isinstance(holder, ObjectType):
+                    inner = self._placed(field.type, path[1:], value)
+                    return self._wrap(inner, IntoField((holder, holder), (field, field)))
+        return {path[0]: self._placed(AnyType(), path[1:], value)}
+
+    def _frame(self, root: Root, value: Json) -> Json:
+        if root.part == "frame":
+            return value
         framing = self.inclusion.writer.framings[self.direction]
         if root.type is not None:
             envelope = self.inclusion.samples.envelope(self.written[root.type])

@@ -80,5 +80,5 @@ def _accept(folder: Path, compared: list[_Compared], reason: str) -> None:
     """One record serves every baseline, so it names all whom the change breaks in any of them."""
     spent = [each for baseline in compared for each in baseline.spent]
     for finding in merged(_with_reasons(folder, compared)):
-        if finding.breaks and not finding.accepted:
+        if finding.fails:
             print(f"wrote {accepted.record(folder, finding, reason, spent)}", file=sys.stderr)

@@ -1,0 +1,108 @@
+"""Which message a frame is, both for one frame and as types that the search can use."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from ..jsonschema.readers import reader_schema, type_schema
+from ..jsonschema.validator import Checker
+from ..model.framing import Framing
+from ..model.reading import EXACT, Reading
+from ..model.spec import Direction, Message, Spec
+from ..model.types import (
+    EnumType,
+    EnumValue,
+    Field,
+    Json,
+    MapType,
+    ObjectType,
+    OtherTag,
+    StringType,
+    Type,
+    UnionType,
+)
+from .exact import ExactObject, exactly
+from .inclusion import EVERY_VALUE
+
+
+def nested_alike(specs: tuple[Spec, Spec], direction: Direction) -> bool:
+    """Whether envelopes and payloads can be compared apart."""
+    old, new = (spec.framings[direction] for spec in specs)
+    nulls_differ = old.payload_optional and old.null_is_absent != new.null_is_absent
+    same = (old.keys, old.payload_optional) == (new.keys, new.payload_optional)
+    return same and old.payload is not None and not nulls_differ
+
+
+def spell_layout(framing: Framing) -> str:
+    payload = "flat: true" if framing.payload is None else f"payload: {framing.payload}"
+    optional = ", payload_optional: true" if framing.payload_optional else ""
+    return f"{{tag: {framing.tag}, {payload}{optional}}}"
+
+
+class Dispatch:
+    """One spec's frames of one direction, in the order that `model.reading` describes."""
+
+    def __init__(self, spec: Spec, direction: Direction, reading: Reading) -> None:
+        self._spec, self._direction, self._reading = spec, direction, reading
+        self._framing = spec.framings[direction]
+        self._tagged, self._untagged = spec.tagged(direction), spec.untagged(direction)
+
+    @cached_property
+    def _checker(self) -> Checker:
+        return Checker(reader_schema(self._spec, self._direction, self._reading))
+
+    @cached_property
+    def _whole_frames(self) -> list[tuple[str, Checker]]:
+        return [
+            (each.type, Checker(type_schema(self._spec, self._spec.frame_type(each), reading)))
+            for reading in dict.fromkeys([EXACT, self._reading])
+            for each in self._untagged
+        ]
+
+    def accepts(self, frame: Json) -> bool:
+        return self._checker.accepts(frame)
+
+    def type_of(self, frame: Json) -> str | None:
+        tag = frame.get(self._framing.tag) if isinstance(frame, dict) else None
+        if isinstance(tag, str) and tag in self._tagged:
+            return tag
+        return next((type_ for type_, each in self._whole_frames if each.accepts(frame)), None)
+
+    def _with_tag(self, type_: Type, optional: bool = False) -> ObjectType:
+        tag = Field(self._framing.tag, type_, self._framing.position, optional)
+        return ExactObject((tag,), open=True)
+
+    @cached_property
+    def _named(self) -> Type:
+        """Objects whose tag names a message."""
+        return self._with_tag(EnumType(tuple(map(EnumValue, self._tagged))))
+
+    def _exact(self, message: Message) -> Type:
+        return exactly(self._spec, self._spec.frame_type(message))
+
+    def before(self, message: Message) -> list[Type]:
+        """A frame of any of these types is not this message, even if it fits."""
+        if not message.whole_frame:
+            return []
+        earlier = self._untagged[: self._untagged.index(message)]
+        return [*([self._named] if self._tagged else []), *map(self._exact, earlier)]
+
+    def demands(self, writer: "Dispatch") -> Iterator[list[Type]]:
+        """A frame of a message that this reader lacks is read if it fits a type of each list."""
+        unknown = [self._framing.unknown_frame] if self._reading.tolerant else []
+        yield [self._named, *map(self._spec.frame_type, self._untagged), *unknown]
+        taken = writer._tagged if writer._framing.tag == self._framing.tag else {}
+        if own := [each for type_, each in self._tagged.items() if type_ not in taken]:
+            other_tag = OtherTag(tuple(each.type for each in own))
+            no_text = (each for each in EVERY_VALUE if not isinstance(each, StringType))
+            unnamed = self._with_tag(UnionType((other_tag, *no_text)), optional=True)
+            no_object = (each for each in EVERY_VALUE if not isinstance(each, MapType))
+            yield [unnamed, *no_object, *map(self._spec.frame_type, own)]
+
+    def wins(self, rival: Message, own: Message) -> Iterator[tuple[Reading, list[Type]]]:
+        """The rival takes a frame from `own` if it fits under such a reading, and none of the types."""
+        if not rival.whole_frame:
+            yield self._reading, []
+            return
+        yield EXACT, self.before(rival)
+        if own.whole_frame and self._untagged.index(rival) < self._untagged.index(own):
+            yield self._reading, [self._named, *map(self._exact, self._untagged)]
