@@ -38,6 +38,11 @@ def presence_changes(
             probe = Probe((old_writes, new_writes), (old_reads, new_reads))
             at = locate((old, new))
             yield Change(at.finding(*described), at, probe)
+            if old and new and old.name != new.name and any(each.open for each in holders):
+                for name in (old.name, new.name):
+                    yield Change(
+                        at.finding(*described), at, free_key_probe(holders, (old, new), name)
+                    )
 
     chosen = [set(holder.exactly_one_of) for holder in holders]
     kept = [(old, new) for old, new in pairs if old and new]
@@ -97,14 +102,16 @@ def null_probe(holders: Holders, pair: tuple[Field, Field]) -> Probe:
     return Probe(holders, (old, new))
 
 
-def former_name_probe(holders: Holders, pair: tuple[Field, Field], name: str) -> Probe:
+def free_key_probe(holders: Holders, pair: tuple[Field, Field], name: str) -> Probe:
     """An open object may hold anything under a key that the other side reads as this field."""
 
     def reader(side: Side) -> ObjectType:
         checked = replace(pair[side], name=name, formerly=(), optional=True)
         writer = holders[1 - side]
         is_free = writer.open and all(name not in names(each) for each in writer.fields)
-        return reader_checking_only(writer, [checked] if is_free else [])
+        return reader_checking_only(
+            writer, [checked] if is_free and name in names(pair[side]) else []
+        )
 
     old, new = (
         replace(
@@ -237,12 +244,12 @@ def meaning_changes(at: Place, holders: Holders, old: Field, new: Field) -> Iter
         # Writers are exact, so those of the baseline do not send it.
         if name not in names(new):
             message = f"is no longer read under its former name `{name}`"
-            probe = former_name_probe(holders, (old, new), name) if holders[NEW].open else None
+            probe = free_key_probe(holders, (old, new), name) if holders[NEW].open else None
             yield Change(at.finding(Rule.FORMER_NAME_DROPPED, message, before=name), at, probe)
     for name in new.formerly if holders[OLD].open else ():
         if name not in names(old):
             finding = at.finding(Rule.FIELD_RENAMED, f"is now also read as `{name}`", after=name)
-            yield Change(finding, at, former_name_probe(holders, (old, new), name))
+            yield Change(finding, at, free_key_probe(holders, (old, new), name))
     if new.deprecated and not old.deprecated:
         yield Change(at.finding(Rule.DEPRECATED, "is now deprecated"), at)
 

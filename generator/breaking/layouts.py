@@ -99,7 +99,7 @@ class Dispatch:
             yield [unnamed, *no_object, *map(self._spec.frame_type, own)]
 
     def wins(self, rival: Message, own: Message) -> Iterator[tuple[Reading, list[Type]]]:
-        """The rival takes a frame from `own` if it fits under such a reading, and none of the types."""
+        """The rival gets a frame that fits it under such a reading, and fits none of the types."""
         if not rival.whole_frame:
             yield self._reading, []
             return

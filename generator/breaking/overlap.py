@@ -4,8 +4,6 @@ The result may hold too much: of two patterns it keeps ours, and recursion stops
 empty overlap is certain, and a value that is found in one must still be confirmed.
 """
 
-from dataclasses import replace
-
 from ..errors import Position
 from ..model import constraints as c
 from ..model.reading import Reading
@@ -104,12 +102,9 @@ class Overlap:
                 barred.append(key)
         rest, other_rest = ours.other_keys.type, theirs.other_keys.type
         rest = rest and other_rest and self.of(rest, other_rest)
-        if rest and not fields and not barred:
-            return MapType(rest)
-        if fields:
-            # An open object never holds a former name, which keeps these keys out.
-            fields[0] = replace(fields[0], formerly=tuple(barred))
-        return ObjectType(tuple(fields), open=bool(rest))
+        if not rest:
+            return ObjectType(tuple(fields))
+        return records.ObjectAndMap(tuple(fields), reserved=tuple(barred), open=True, others=rest)
 
 
 def _lowest(*limits: int | None) -> int | None:

@@ -42,7 +42,8 @@ class Slot(NamedTuple):
 
 
 _FORBIDDEN = Slot(None, True)
-_FREE = Slot(AnyType(), True)
+_ANY = AnyType()
+_FREE = Slot(_ANY, True)
 
 
 @dataclass(frozen=True)
@@ -54,15 +55,25 @@ class Record:
         return self.slots.get(key, self.other_keys)
 
 
+@dataclass(frozen=True)
+class ObjectAndMap(ObjectType):
+    """An open object whose other keys hold one type. Its `reserved` keys never come."""
+
+    others: Type = _ANY
+
+
 def written(type_: ObjectType | MapType) -> Iterator[Record]:
     """Together, these hold exactly what a writer may send."""
     if isinstance(type_, MapType):
         yield Record({}, Slot(type_.value, True))
         return
+    others = _FREE
     formers = {name: _FORBIDDEN for field in type_.fields for name in field.formerly if type_.open}
+    if isinstance(type_, ObjectAndMap):
+        others, formers = Slot(type_.others, True), dict.fromkeys(type_.reserved, _FORBIDDEN)
     for choice in _choices(type_):
         slots = {field.name: slot for field, slot in choice}
-        yield Record(slots | formers, _FREE if type_.open else _FORBIDDEN)
+        yield Record(slots | formers, others if type_.open else _FORBIDDEN)
 
 
 def read(type_: ObjectType | MapType, ours: Record, reading: Reading) -> Iterator[Record]:

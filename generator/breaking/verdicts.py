@@ -139,12 +139,15 @@ class _Comparison:
                 if same_tag and not any(each.whole_frame for each in pair):
                     continue
                 root = Root(direction, pair[NEW].type, "frame")
-                place = Place(root, (_path(root), _path(root)), pair[NEW].position)
                 for rival in reader.messages[direction].values():
                     if rival.type == root.type:
                         continue
-                    message = f"has frames that are read as `{rival.type}`"
-                    finding = place.finding(Rule.MESSAGE_SHADOWED, message, after=rival.type)
+                    # Swapping two messages is one change, whichever of them loses frames.
+                    first, second = sorted([pair[NEW].type, rival.type])
+                    path = f"{direction}s.{first}"
+                    place = Place(root, (path, path), pair[NEW].position)
+                    message = f"and `{second}` overlap, and a frame of one is now read as the other"
+                    finding = place.finding(Rule.MESSAGE_SHADOWED, message, after=second)
                     find = partial(traffic.shadowed, pair[traffic.side], rival)
                     if (finding := _judged(finding, traffic.party, find)).breaks:
                         yield replace(

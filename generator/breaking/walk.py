@@ -117,8 +117,8 @@ class Walk:
                 for each, spec in zip((old, new), self._specs, strict=True)
             ):
                 place = replace(place, paths=(_path(shapes[OLD]), _path(shapes[NEW])))
-                yield from self._shape_notes(place.marked(shapes[OLD].unstable), *shapes)
-                yield from self._objects(place, (was, now), shapes[OLD].unstable)
+                yield from self._shape_notes(place.marked(_is_marked(shapes[OLD])), *shapes)
+                yield from self._objects(place, (was, now), _is_marked(shapes[OLD]))
             else:
                 yield from self._objects(place, (was, now))
         if old.returns is not None:
@@ -165,7 +165,7 @@ class Walk:
     def _shapes(self, node: _Shapes) -> Iterator[Change]:
         old, new = self._specs[OLD].shapes[node.old], self._specs[NEW].shapes[node.new]
         paths = _path(old), _path(new)
-        place = Place(node, paths, new.position, unstable=old.unstable)
+        place = Place(node, paths, new.position, unstable=_is_marked(old))
         yield from self._shape_notes(place, old, new)
         if isinstance(old.type, ObjectType) and isinstance(new.type, ObjectType):
             yield from self._objects(place, (old.type, new.type))
@@ -182,8 +182,7 @@ class Walk:
             yield Change(place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name), place)
         if new.deprecated and not old.deprecated and not new.declared_by:
             yield Change(place.finding(Rule.DEPRECATED, "is now deprecated"), place)
-        if not new.declared_by:
-            yield from fields.stability_changes(place, old.unstable, new.unstable)
+        yield from fields.stability_changes(place, _is_marked(old), _is_marked(new))
 
     def _objects(
         self, place: Place, holders: fields.Holders, unstable_body: bool = False
@@ -216,7 +215,7 @@ class Walk:
 
     def _is_unstable(self, side: Side, field: Field) -> bool:
         base = self._specs[side].shapes.get(field.inherited_from)
-        return field.unstable or bool(base and base.unstable)
+        return field.unstable or bool(base and _is_marked(base))
 
     def _locate(self, place: Place, unstable_body: bool, pair: fields.Pair) -> Place:
         """Where a field is reported: at what it comes from, if the change was made there."""
@@ -319,6 +318,11 @@ class Walk:
                 finding = replace(change.finding, message=message)
                 yield Change(finding, place, Probe((old, new), of_anything))
         yield from self._types(place.inside(IntoList((old, new))), old.item, new.item)
+
+
+def _is_marked(shape: Shape) -> bool:
+    """A mark on a message's own `fields`, or on an object in place, is the message's or field's."""
+    return shape.unstable and not shape.declared_by and not shape.written_in
 
 
 def _path(shape: Shape) -> str:

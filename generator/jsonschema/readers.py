@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..model.reading import EXACT, Reading
 from ..model.spec import Direction, Message, Spec
-from ..model.types import Field, ObjectType, Type, UnionType
+from ..model.types import Field, ObjectType, Type, UnionType, Type
 from .lowering import Schema, Schemas, frames_schema, has_value
 
 
@@ -20,8 +20,12 @@ def frame_schema(spec: Spec, message: Message, reading: Reading) -> Schema:
 
 def envelope_schema(spec: Spec, direction: Direction, reading: Reading) -> Schema:
     """What a reader asks of a frame whatever its type."""
-    schemas, frame = _ReaderSchemas(spec, reading=reading), spec.framings[direction].unknown_frame
-    return schemas.standalone(schemas.of_type(frame), frame)
+    return type_schema(spec, spec.framings[direction].unknown_frame, reading)
+
+
+def type_schema(spec: Spec, type_: Type, reading: Reading) -> Schema:
+    schemas = _ReaderSchemas(spec, reading=reading)
+    return schemas.standalone(schemas.of_type(type_), type_)
 
 
 @dataclass(frozen=True)

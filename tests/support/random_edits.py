@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 
 from wiresmith.errors import WiresmithError
 
-from .random_specs import ENUM_VALUES, PATTERNS, _Author, load_data, specs
+from .random_specs import ENUM_VALUES, FORMATS, LAYOUTS, PATTERNS, _Author, load_data, specs
 
 _TYPE_KEYS = {
-    *"type enum const open pattern min_length max_length minimum maximum".split(),
+    *"type enum const open format pattern min_length max_length minimum maximum".split(),
     *"exclusive_minimum exclusive_maximum min_items max_items".split(),
 }
+_OBJECT_KEYS = ("fields", "exactly_one_of", "open", "reserved", "extends")
 _SAME_PATTERNS = {"^[0-9]{2}$": r"^\d\d$", r"^\d+$": "^[0-9][0-9]*$", "b.d": "b.d.*"}
 
 
@@ -53,16 +54,26 @@ def _edited(draw, files, edits, count):
 class _Editor(_Author):
     def __init__(self, draw, files):
         self.draw, self.files = draw, files
+        self.in_place = 100 + len(str(files))
         self.home = files["wire.yaml"]
+        self.protocol = self.home["protocol"]
         self.shapes = self.section("shapes")
         self.names = self.finished = list(self.shapes)
         self.messages = [*self.section("events").values(), *self.section("commands").values()]
         self.entries = [*self.messages, *self.shapes.values()]
         self.objects = [each for each in self.entries if "fields" in each]
         self.holders = [each["fields"] for each in self.objects]
+        for holder in self.holders:
+            inner = [each for each in holder.values() if "fields" in each]
+            self.objects += inner
+            self.holders += [each["fields"] for each in inner]
         self.holders += self.home["protocol"].get("envelopes", {}).values()
         self.all_fields = [field for holder in self.holders for field in holder.values()]
-        self.typed = [each for each in self.all_fields + self.entries if _TYPE_KEYS & each.keys()]
+        self.typed = [
+            each
+            for each in self.all_fields + self.entries
+            if _TYPE_KEYS & each.keys() and "fields" not in each
+        ]
 
     def section(self, name):
         return {k: v for file in self.files.values() for k, v in file.get(name, {}).items()}
@@ -82,7 +93,7 @@ class _Editor(_Author):
         return name
 
     def set_type(self, typed, keys):
-        for key in [*_TYPE_KEYS, "default"]:
+        for key in [*_TYPE_KEYS, "default", "fields"]:
             typed.pop(key, None)
         typed.update(keys)
 
@@ -93,7 +104,11 @@ class _Editor(_Author):
     def mentions(self):
         """Every place where a shape may be named, as a holder and a key."""
         for each in self.all_fields + self.entries:
-            yield from ((each, key) for key in ("type", "data") if key in each)
+            yield from (
+                (each, key)
+                for key in ("type", "data", "frame", "extends", "returns")
+                if key in each
+            )
             yield from ((each["one_of"], index) for index in range(len(each.get("one_of", ()))))
 
     def repoint(self, mentions, old, new):
@@ -104,7 +119,15 @@ class _Editor(_Author):
         return self.pick(m for m in self.mentions() if re.search(rf"\b{name}\b", m[0][m[1]]))
 
     def retype(self):
-        kinds = [self.string, self.number, self.enum, self.const, self.list, self.free]
+        kinds = [
+            self.string,
+            self.number,
+            self.enum,
+            self.const,
+            self.list,
+            self.free,
+            self.formatted,
+        ]
         self.set_type(self.pick(self.typed), self.pick(kinds)()[0])
 
     def widen(self):
@@ -139,8 +162,9 @@ class _Editor(_Author):
 
     def enum_value(self):
         typed = self.having("enum")
-        changed = {self.pick(ENUM_VALUES), *self.some(typed["enum"], 0, 1)}
-        typed["enum"] = sorted(changed ^ {*typed["enum"]})
+        listed = [int(each) if typed.get("type") == "integer" else each for each in typed["enum"]]
+        fresh = self.pick([0, 1, 7] if isinstance(listed[0], int) else ENUM_VALUES)
+        typed["enum"] = sorted({fresh, *self.some(listed, 0, 1)} ^ {*listed})
 
     def enum_open(self):
         self.toggle(self.having("enum"), "open", True)
@@ -150,7 +174,9 @@ class _Editor(_Author):
         if self.one_in(2):
             union["one_of"].pop()
         else:
-            union["one_of"].append(self.add_shape({"fields": {union["tag"]: {"const": "new"}}}))
+            union["one_of"].append(
+                self.add_shape({"fields": {union["tag"]: {"const": self.pick(["new", 7])}}})
+            )
 
     def optional(self):
         self.toggle(self.pick(self.all_fields), "optional", True)
@@ -195,13 +221,69 @@ class _Editor(_Author):
 
     def add_message(self):
         section = self.pick(["events", "commands"])
-        self.home.setdefault(section, {})[f"new.{section}"] = self.message()
+        message = self.message(self.protocol, section[:-1])
+        self.home.setdefault(section, {})[f"new.{section}"] = message
 
     def payload(self):
-        message = self.pick(self.messages)
-        for key in ("fields", "exactly_one_of", "data"):
+        direction, _, message = self.any_message()
+        for key in (*_OBJECT_KEYS, "data", "frame"):
             message.pop(key, None)
-        message.update(self.message())
+        message.update(self.message(self.protocol, direction))
+
+    def any_message(self):
+        sections = ((each, self.section(f"{each}s")) for each in ("event", "command"))
+        return self.pick((d, *item) for d, messages in sections for item in messages.items())
+
+    def layout_of(self, direction):
+        frames = self.protocol.get("frames", {})
+        return frames.get(direction, {} if {"event", "command"} & frames.keys() else frames)
+
+    def layout(self):
+        frames = {each: self.layout_of(each) for each in ("event", "command")}
+        direction = self.pick(frames)
+        optional = {**frames[direction], "payload_optional": True}
+        frames[direction] = self.pick([*LAYOUTS, optional]) or {"tag": "type"}
+        self.protocol["frames"] = copy.deepcopy(frames)
+
+    def whole_frame(self):
+        """A message before or after the others, often with a shape that overlaps one of theirs."""
+        section = self.pick(["events", "commands"])
+        framed = [self.shapes[each["frame"]] for each in self.messages if "frame" in each]
+        loose = [{"type": "object"}, {"fields": {}, "open": True}, self.object()]
+        name = self.add_shape(copy.deepcopy(self.pick(framed * 2 + loose)))
+        added, present = (
+            {name.lower(): {"frame": name, "name": f"Whole{name}"}},
+            self.home.get(section, {}),
+        )
+        self.home[section] = added | present if self.one_in(2) else present | added
+
+    def reverse_messages(self):
+        file, section = self.pick(
+            (f, s) for f in self.files.values() for s in ("events", "commands") if s in f
+        )
+        file[section] = dict([*file[section].items()][::-1])
+
+    def returns(self):
+        self.pick(self.section("commands").values())["returns"] = self.expression(self.names)
+
+    def nulls(self):
+        self.toggle(self.protocol, "null_is_absent", True)
+
+    def openness(self):
+        unions = [each for each in self.entries if "tag" in each]
+        self.toggle(self.pick(self.objects + unions), "open", True)
+
+    def format(self):
+        self.set_type(self.pick(self.typed), {"type": "string", "format": self.pick(FORMATS)})
+
+    def stability(self):
+        self.toggle(self.pick(self.entries + self.all_fields), "unstable", True)
+
+    def reservation(self):
+        self.toggle(self.pick([self.protocol, *self.objects]), "reserved", ["gone"])
+
+    def extend(self):
+        self.toggle(self.pick(self.objects), "extends", self.pick(self.names))
 
     def tolerance(self):
         self.toggle(self.home["protocol"], "readers", "tolerant")
@@ -229,8 +311,51 @@ class _Editor(_Author):
 
     def extract_payload(self):
         message = self.pick(each for each in self.messages if "fields" in each)
-        keys = {key: message.pop(key) for key in ("fields", "exactly_one_of") if key in message}
+        keys = {key: message.pop(key) for key in _OBJECT_KEYS if key in message}
         message["data"] = self.add_shape(keys)
+
+    def extract_base(self):
+        holder = self.pick(each for each in self.objects if "extends" not in each)
+        name = self.pick(holder["fields"])
+        holder["extends"] = self.add_shape({"fields": {name: holder["fields"].pop(name)}})
+
+    def extract_object(self):
+        field = self.pick(each for each in self.all_fields if "fields" in each)
+        field.pop("name", None)
+        field["type"] = self.add_shape(
+            {key: field.pop(key) for key in _OBJECT_KEYS if key in field}
+        )
+
+    def sink_envelope_field(self):
+        """From the envelope into every flat payload."""
+        direction = self.pick(
+            each for each in ("event", "command") if self.layout_of(each).get("flat")
+        )
+        envelope = self.protocol.get("envelopes", {}).get(direction, {})
+        messages = [m for m in self.section(f"{direction}s").values() if "frame" not in m]
+        if not all("fields" in each for each in messages):
+            raise _NothingToEdit
+        field = envelope.pop(name := self.pick(envelope))
+        for each in messages:
+            each["fields"][name] = copy.deepcopy(field)
+
+    def spell_out_frame(self):
+        """A tagged message as an equal `frame`, where no other whole frame could take its place."""
+        direction, type_, message = self.any_message()
+        layout, others = self.layout_of(direction), self.section(f"{direction}s").values()
+        if (
+            any("frame" in each for each in others)
+            or layout.get("payload_optional")
+            or "fields" not in message
+        ):
+            raise _NothingToEdit
+        body = {key: message.pop(key) for key in _OBJECT_KEYS if key in message}
+        if not layout.get("flat"):
+            body = {"fields": {layout.get("payload", "data"): {"type": self.add_shape(body)}}}
+            self.shapes = self.section("shapes")
+        envelope = copy.deepcopy(self.protocol.get("envelopes", {}).get(direction, {}))
+        body["fields"] |= {layout.get("tag", "type"): {"const": type_}, **envelope}
+        message["frame"] = self.add_shape(body)
 
     def reorder(self):
         for each in self.entries + self.all_fields:
@@ -250,9 +375,11 @@ CHANGES = [
     getattr(_Editor, name)
     for name in """retype widen overlap swap_word limit pattern enum_value enum_open member optional
     meaning add_field remove_field rename_field merge_fields choice add_envelope add_message payload
-    tolerance point_elsewhere""".split()
+    tolerance point_elsewhere layout whole_frame whole_frame reverse_messages returns nulls
+    openness format stability reservation extend""".split()
 ]
 RESPELLINGS = [
     getattr(_Editor, name)
-    for name in "rename_shape copy_shape extract extract_payload reorder respell_pattern".split()
+    for name in """rename_shape copy_shape extract extract_payload extract_base extract_object
+    reorder sink_envelope_field spell_out_frame respell_pattern""".split()
 ]

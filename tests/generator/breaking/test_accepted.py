@@ -1,6 +1,8 @@
 """`--accept` covers one change, once."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -191,3 +193,13 @@ def test_a_damaged_record_in_the_baseline_is_still_spent(repo):
     record.write_text(whole)
     repo.write(painting("red, green"))
     assert repo.breaking().status == 1
+
+
+def test_records_that_the_first_release_wrote_cover_the_same_changes(tmp_path):
+    shutil.copytree(Path(__file__).with_name("released"), tmp_path, dirs_exist_ok=True)
+    stored = (tmp_path / "accepted.jsonl").read_text("utf-8").splitlines()
+    for number, record in enumerate(stored):
+        write(tmp_path / "spec" / "accepted-breaks" / f"{number}.json", record)
+    status, out, _ = breaking(tmp_path, "--against", "old")
+    assert status == 0
+    assert f": {len(stored)} accepted." in out

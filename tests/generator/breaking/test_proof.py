@@ -21,13 +21,15 @@ from wiresmith.breaking import Rule, compare
 from wiresmith.breaking.inclusion import Inclusion
 from wiresmith.jsonschema.lowering import Schemas, frames_schema
 from wiresmith.model.reading import Reading
+from wiresmith.model.replies import value_at
 from wiresmith.model.samples import Samples
-from wiresmith.model.types import ListType, MapType, ObjectType, Ref
+from wiresmith.model.types import AnyType, ListType, MapType, ObjectType, Ref
 
 EFFORT = settings().max_examples
 UNSEEN = {
     *(Rule.DEFAULT_CHANGED, Rule.UNIT_CHANGED, Rule.SCOPE_CHANGED, Rule.MESSAGE_REMOVED),
-    *(Rule.LANDS_AS_REMOVED, Rule.EPHEMERAL_CHANGED),
+    *(Rule.LANDS_AS_REMOVED, Rule.EPHEMERAL_CHANGED, Rule.MADE_UNSTABLE),
+    *(Rule.REPLIES_CHANGED, Rule.RESERVATION_DROPPED),
 }
 
 
@@ -43,12 +45,23 @@ class Reader:
     def __init__(self, spec, tolerant, formerly=True):
         self.spec, self.tolerant, self.formerly, self.scalars = spec, tolerant, formerly, {}
 
-    def takes_frame(self, direction, frame):
-        envelope = {key: each for key, each in frame.items() if key not in ("type", "data")}
-        if not self.takes(ObjectType(self.spec.envelopes[direction]), envelope):
-            return False
-        message = self.spec.messages[direction].get(frame["type"])
-        return self.takes(Ref(message.payload), frame["data"]) if message else self.tolerant
+    def type_of(self, direction, frame):
+        """The frame's message: "" if it is passed over, None if it is refused."""
+        spec, framing = self.spec, self.spec.framings[direction]
+        tag = frame.get(framing.tag) if isinstance(frame, dict) else None
+        if isinstance(tag, str) and (message := spec.tagged(direction).get(tag)):
+            return tag if self.takes(spec.frame_type(message), frame) else None
+        for reader in (Reader(spec, tolerant=False, formerly=False), self):
+            for message in spec.untagged(direction):
+                if reader.takes(Ref(message.payload), frame):
+                    return message.type
+        return "" if self.tolerant and self.takes(framing.unknown_frame, frame) else None
+
+    def takes_frame(self, direction, frame, writer):
+        """As the message that it was written as, if this reader has that one."""
+        meant = Reader(writer, tolerant=False, formerly=False).type_of(direction, frame)
+        taken = self.type_of(direction, frame)
+        return taken == meant if meant in self.spec.messages[direction] else taken is not None
 
     def takes(self, type_, value):
         return any(self.takes_as(each, value) for each in self.spec.alternatives(type_))
@@ -73,10 +86,14 @@ class Reader:
         for field in type_.fields:
             names = (field.name, *field.formerly) if self.formerly else (field.name,)
             present = [name for name in names if name in unread]
-            if not (self.takes(field.type, unread.pop(present[0])) if present else field.optional):
+            value = unread.pop(present[0]) if present else None
+            absent = not present or (value is None and field.null_is_absent)
+            if not (field.optional if absent else self.takes(field.type, value)):
                 return False
-            chosen += bool(present) and field.name in type_.exactly_one_of
-        return chosen == bool(type_.exactly_one_of) and (self.tolerant or not unread)
+            if not self.formerly and unread.keys() & field.formerly:
+                return False
+            chosen += not absent and field.name in type_.exactly_one_of
+        return chosen == bool(type_.exactly_one_of) and (self.tolerant or type_.open or not unread)
 
 
 def parties(old, new):
@@ -91,6 +108,21 @@ def parties(old, new):
     return found
 
 
+def breaks_a_result(finding, frame, writer, reader):
+    commands = [
+        each.removeprefix("result ") for each in finding.reaches if each.startswith("result ")
+    ]
+    value = commands and value_at(frame, writer.protocol.replies.result.value)
+    return any(is_refused_result(each, value, writer, reader) for each in commands)
+
+
+def is_refused_result(command, value, writer, reader):
+    ours, theirs = (
+        spec.messages["command"][command].returns or AnyType() for spec in (writer, reader.spec)
+    )
+    return Reader(writer, False, False).takes(ours, value) and not reader.takes(theirs, value)
+
+
 def checked_findings(files):
     old, new = map(load_data, files)
     findings, traffic = compare(old, new), parties(old, new)
@@ -100,7 +132,9 @@ def checked_findings(files):
         for party, frame in finding.witnesses.items():
             direction, writer, reader = traffic[party]
             assert schema_validator(frames_schema(writer, direction)).is_valid(frame), finding
-            assert not reader.takes_frame(direction, frame), finding
+            assert not reader.takes_frame(direction, frame, writer) or breaks_a_result(
+                finding, frame, writer, reader
+            ), finding
     shown = {party for finding in findings for party in finding.witnesses}
     return old, new, findings, {party: traffic[party] for party in traffic if party not in shown}
 
@@ -112,20 +146,25 @@ def assert_all_read(direction, writer, reader, frames, tries):
     holders += [getattr(shape.type, "fields", ()) for shape in writer.shapes.values()]
     keys = sorted({"x", *(field.name for fields in holders for field in fields)})
     random, near = Random(0), list(frames)
-    for frame in frames:
-        assert reader.takes_frame(direction, frame), frame
+    for frame in filter(exact.is_valid, frames):
+        assert reader.takes_frame(direction, frame, writer), frame
     for _ in range(tries if near else 0):
         frame = mutated(random.choice(near), random, keys)
         text = json.dumps(frame)
         if not any(odd in text for odd in ("NaN", "Infinity", "\\ud")) and exact.is_valid(frame):
-            assert reader.takes_frame(direction, frame), frame
+            assert reader.takes_frame(direction, frame, writer), frame
             near.append(frame)
 
 
 @effort(EFFORT * 2)
 @given(edited_specs())
 def test_witnesses_hold_and_mutations_disprove_no_safe_verdict(files):
-    *_, safe = checked_findings(files)
+    old, new, _, safe = checked_findings(files)
+    for type_, command in new.messages["command"].items():
+        if "readers" in safe and command.returns and type_ in old.messages["command"]:
+            assert not is_refused_result(
+                type_, Samples(new).smallest(command.returns), *safe["readers"][1:]
+            )
     for direction, writer, reader in safe.values():
         samples, messages = Samples(writer), writer.messages[direction].values()
         frames = [frame for message in messages for frame in samples.frames(message)]
@@ -141,6 +180,8 @@ def test_the_generated_code_agrees_with_every_verdict(tmp_path_factory):
             for party, frame in finding.witnesses.items():
                 direction, writer, reader = parties(old, new)[party]
                 getattr(packages[writer], f"decode_{direction}")(frame, strict=True)
+                if reader.type_of(direction, frame) is not None:
+                    continue  # A result, or a frame that is taken for another message.
                 with pytest.raises(packages[reader.spec].WireError):
                     getattr(packages[reader.spec], f"decode_{direction}")(frame, strict=True)
         for direction, writer, reader in safe.values():
@@ -216,7 +257,8 @@ def small_members(draw):
     if draw(st.booleans()):
         fields[names[0]]["formerly"] = [spare]
     rivals = all(each["optional"] for each in fields.values()) and draw(st.booleans())
-    return {"fields": fields, **({"exactly_one_of": names} if rivals else {})}
+    is_open = draw(st.integers(0, 3)) == 3
+    return {"fields": fields, "open": is_open, **({"exactly_one_of": names} if rivals else {})}
 
 
 def small_files(members, tolerant=False):
@@ -258,6 +300,32 @@ def test_inclusion_agrees_with_trying_every_small_value(ours, theirs, tolerant):
         assert not reader.takes(whole, found.value)
     else:
         assert_small_values_read(writer, reader)
+
+
+def whole_frames(members, tolerant):
+    files = small_files(members.values(), tolerant)
+    files["wire.yaml"]["events"] = {name: {"frame": f"Member{n}"} for n, name in enumerate(members)}
+    return files
+
+
+SMALL_MESSAGES = st.dictionaries(
+    st.sampled_from(["one", "two", "six"]), small_members(), min_size=1
+)
+
+
+@effort(EFFORT)
+@given(SMALL_MESSAGES, SMALL_MESSAGES, st.booleans(), st.data())
+def test_verdicts_on_whole_frames_agree_with_trying_every_small_value(old, edits, tolerant, data):
+    new = dict(
+        data.draw(
+            st.permutations([*(edits | old if data.draw(st.booleans()) else old | edits).items()])
+        )
+    )
+    *_, safe = checked_findings([whole_frames(each, tolerant) for each in (old, new)])
+    for direction, writer, reader in safe.values():
+        exact = Reader(writer, tolerant=False, formerly=False)
+        for frame in (each for each in SMALL_VALUES if exact.type_of(direction, each)):
+            assert reader.takes_frame(direction, frame, writer), frame
 
 
 def verdicts(text):

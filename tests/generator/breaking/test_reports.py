@@ -129,3 +129,13 @@ class TestHostileText:
         _, properties, body = out("github").split("\n")[0].split("::", 2)
         assert properties.split()[1].startswith("file=spec/a%2Cb%3A%3Ac%25")
         assert properties.count(",") == 3 and "%250A" in body
+
+
+@pytest.mark.parametrize("format_", ["text", "markdown", "github", "json"])
+def test_a_break_in_an_unstable_part_is_listed_and_passes(tmp_path, format_):
+    for folder, type_ in [("old", "string"), ("spec", "integer")]:
+        command = f"commands: {{go: {{unstable: true, fields: {{x: {type_}}}}}}}"
+        write(tmp_path / folder / "wire.yaml", HEADER + command)
+    status, out, _ = breaking(tmp_path, "--against", "old", "--format", format_)
+    assert status == 0
+    assert "commands.go.x" in out and "1 unstable. Version bump: minor" in out

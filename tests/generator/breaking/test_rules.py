@@ -40,14 +40,14 @@ def choice(names, chosen):
     return fields(declared, also=f"exactly_one_of: [{', '.join(chosen)}]" if chosen else "")
 
 
-def tagged(*members, cat="string"):
+def tagged(*members, cat="string", also=""):
     shapes = {
         "Cat": f"{{fields: {{kind: {{const: cat}}, name: {{type: {cat}}}}}}}",
         "Dog": "{fields: {kind: {const: dog}}}",
         "Eel": "{fields: {kind: {const: eel}}}",
     }
     listed = ", ".join(f"{name}: {shapes[name]}" for name in members)
-    return typed("Pet", f"Pet: {{one_of: [{', '.join(members)}], tag: kind}}, {listed}")
+    return typed("Pet", f"Pet: {{one_of: [{', '.join(members)}], tag: kind, {also}}}, {listed}")
 
 
 def tree(leaf, name="Node"):
@@ -146,12 +146,36 @@ PAYLOADS = {
         x("type: number, unit: s"), x("type: number, unit: ms"), "unit-changed", MEANING),
     "states a unit": (typed("number"), x("type: number, unit: ms"), "unit-changed", SAFE),
     "deprecates a field": (STRING, x("type: string, deprecated: Use y."), "deprecated", SAFE),
+    "opens": (STRING, fields("x: string", also="open: true"), "type-widened", "R - -"),
+    "closes": (fields("x: string", also="open: true"), STRING, "type-narrowed", "L - S"),
+    "declares a key of an open object": (
+        fields("", also="open: true"),
+        fields("x: {type: string, optional: true}", also="open: true"),
+        "field-added", NARROWER),
+    "gains an integer": (x("enum: [1, 2]"), x("enum: [1, 2, 3]"), "enum-value-added", WIDER),
+    "opens an enum of integers": (
+        x("enum: [0]"), x("enum: [0], open: true"), "type-widened", WIDER),
+    "opens a union": (
+        tagged("Cat", "Dog"), tagged("Cat", "Dog", also="open: true"), "type-widened", WIDER),
+    "gains a checked format": (
+        STRING, x("type: string, format: date-time"), "limit-tightened", NARROWER),
+    "changes a checked format": (
+        x("type: string, format: date"), x("type: string, format: uuid"), "limit-changed", OTHER),
+    "gains a label": (INTEGER, x("type: integer, format: int64"), "format-changed", SAFE),
+    "frees a name": (fields("", also="reserved: [x]"), EMPTY, "reservation-dropped", SAFE),
+    "frees a value": (x("enum: [a, b], reserved: [c]"), AB, "reservation-dropped", SAFE),
+    "marks a field": (STRING, x("type: string, unstable: true"), "made-unstable", MEANING),
+    "marks a type by extracting it": (
+        STRING, typed("T", "T: {type: string, unstable: true}"), "made-unstable", MEANING),
+    "unmarks a field": (x("type: string, unstable: true"), STRING, "made-stable", SAFE),
     "renames a shape": (boxed("string"), boxed("string", "Crate"), "shape-renamed", SAFE),
     "renames a recursive shape": (tree("string"), tree("string", "Twig"), "shape-renamed", SAFE),
 }
 
 RESPELLINGS = {
     "an enum is extracted": (AB, typed("Letter", "Letter: {enum: [a, b]}")),
+    "a field moves to a base": (STRING, fields("", "B: {fields: {x: string}}", "extends: B")),
+    "an object moves in place": (boxed("string"), x("fields: {value: string}")),
     "an enum is inlined": (typed("Letter", "Letter: {enum: [a, b]}"), AB),
     "an enum is reordered and documented": (AB, x("enum: {b: Second., a: First.}")),
     "a const becomes an enum of one": (x("const: a"), x("enum: [a]")),
@@ -201,6 +225,23 @@ def costly(letter):
     return ping(f"fields: {{x: {{type: string, pattern: '^[ab]*{letter}[ab]{{40}}$'}}}}")
 
 
+def answering(returns="", value="result"):
+    text = f"""commands: {{ask: {{{returns}}}}}
+events: {{answer: {{fields: {{id: integer, result: any, other: any}}}}}}"""
+    result = f"{{event: answer, id: data.id, value: data.{value}}}"
+    return text, f"envelopes: {{command: {{id: integer}}}}, replies: {{id: id, result: {result}}}"
+
+
+def whole(*names):
+    listed = ", ".join(f"{name.lower()}.x: {{frame: {name}}}" for name in names)
+    return f"events: {{{listed}}}\nshapes: {{Some: {{type: object}}, All: {{type: any}}}}"
+
+
+def flat(envelope, payload):
+    text = f"events: {{pong: {{fields: {payload}}}}}"
+    return text, f"frames: {{flat: true}}, envelopes: {{event: {envelope}}}"
+
+
 # Verdicts with strict readers, and with tolerant ones.
 PROTOCOLS = {
     "a new event": (PING, PING + PONG, "message-added", "R -"),
@@ -223,6 +264,27 @@ PROTOCOLS = {
     "an envelope field changes its type": (
         enveloped("event", ID), enveloped("event", "{id: {type: integer}}"),
         "type-changed", "RL RL"),
+    "another tag": (PING + PONG, (PING + PONG, "frames: {tag: t}"), "layout-changed", "SRL SRL"),
+    "an optional payload": (
+        PING + PONG, (PING + PONG, "frames: {payload_optional: true}"),
+        "field-made-optional", "R R"),
+    "a flat field goes": (flat(TRACE, ID), flat(TRACE, "{}"), "field-removed", "RL R"),
+    "a flat envelope changes": (
+        flat(ID, "{}"), flat("{id: integer}", "{}"), "type-changed", "RL RL"),
+    "a catch-all comes first": (
+        whole("Some", "All"), whole("All", "Some"), "message-shadowed", "RL RL"),
+    "a whole frame that has no tag": (whole("Some"), whole("Some", "All"), "message-added", "R R"),
+    "null no longer means absent": (
+        (ping(f"fields: {TRACE}"), "null_is_absent: true"), ping(f"fields: {TRACE}"),
+        "type-narrowed", "S S"),
+    "a wider result": (
+        answering("returns: integer"), answering("returns: number"), "type-widened", "R R"),
+    "a narrower result": (
+        answering("returns: number"), answering("returns: integer"), "type-narrowed", "- -"),
+    "a stated result": (answering(), answering("returns: string"), "returns-stated", "- -"),
+    "a result elsewhere": (answering(), answering(value="other"), "replies-changed", "s s"),
+    "a marked command": (ping(""), ping("unstable: true"), "made-unstable", "s s"),
+    "a type is freed": ((PONG, "reserved: [x]"), PONG, "reservation-dropped", "- -"),
     "a former name is dropped": (
         ping("fields: {y: {type: string, formerly: [x]}}"), ping("fields: {y: {type: string}}"),
         "former-name-dropped", "- -"),
@@ -243,8 +305,6 @@ def carrying(payload, direction, settings):
 
 def verdict(finding):
     assert set(finding.witnesses) <= set(finding.breaks)
-    for frame in finding.witnesses.values():
-        assert isinstance(frame["type"], str) and "data" in frame
     letters = (p[0].upper() if p in finding.witnesses else p[0] for p in finding.breaks)
     return finding.rule.id, "".join(letters) or "-"
 
@@ -279,6 +339,60 @@ def test_a_protocol_with(name, column, readers):
     *texts, rule, expected = PROTOCOLS[name]
     old, new = (spec(each, f"readers: {readers}") for each in texts)
     assert verdicts(old, new) == [(rule, expected.split()[column])]
+
+
+@pytest.mark.parametrize(
+    "respelled",
+    [
+        flat("{}", "{id: string, trace: {type: string, optional: true}}"),
+        flat("{id: string, trace: {type: string, optional: true}}", "{}"),
+        """events: {pong: {frame: Whole}}
+shapes:
+  Whole: {fields: {type: {const: pong}, id: string, trace: {type: string, optional: true}}}""",
+    ],
+)
+def test_another_layout_of_the_same_frames_keeps_the_wire(respelled):
+    for pair in [(flat(TRACE, ID), respelled), (respelled, flat(TRACE, ID))]:
+        assert not any(each.changes_the_wire for each in compare(*map(spec, pair)))
+
+
+def test_a_refused_result_is_shown_in_its_frame():
+    (finding,) = compare(*(spec(answering(f"returns: {each}")) for each in ("string", "boolean")))
+    frame = {"type": "answer", "data": {"id": 0, "result": False, "other": 0}}
+    assert (finding.reaches, finding.witnesses) == (("result ask",), {"readers": frame})
+
+
+def test_a_reserved_type_that_is_used_again_breaks():
+    found = verdicts(spec(PONG, "reserved: [ping]"), spec(PING + PONG))
+    assert found == [("reservation-dropped", "s"), ("message-added", "-")]
+
+
+@pytest.mark.parametrize("after", ["{x: integer}", "{}", "{x: string, y: string}"])
+def test_one_change_in_an_extended_shape_is_one_finding(after):
+    users = "commands: {a: {extends: Base}, b: {extends: Base, fields: {z: string}}}"
+    old, new = (
+        spec(f"{users}\nshapes: {{Base: {{fields: {each}}}}}") for each in ("{x: string}", after)
+    )
+    (finding,) = compare(old, new)
+    assert finding.path.startswith("shapes.Base.")
+    assert (finding.breaks, finding.reaches) == (("senders",), ("command a", "command b"))
+
+
+@pytest.mark.parametrize(
+    ("marked", "fails"),
+    [("", True), ("a", True), ("b", True), ("ab", False), ("s", False), ("f", False)],
+)
+def test_a_break_passes_only_if_the_baseline_marks_every_way_to_it(marked, fails):
+    def of(type_, marked):
+        a, b, s, f = ("unstable: true" if each in marked else "" for each in "absf")
+        return spec(
+            f"commands: {{a: {{data: Box, {a}}}, b: {{fields: {{x: {{type: Box, {b}}}}}}}}}\n"
+            f"shapes: {{Box: {{fields: {{x: {{type: {type_}, {f}}}}}, {s}}}}}"
+        )
+
+    (finding,) = compare(of("string", marked), of("integer", marked))
+    assert (finding.breaks, finding.fails) == (("senders",), fails)
+    assert all(each.fails for each in compare(of("string", ""), of("integer", marked)))
 
 
 def test_nothing_breaks_logs_where_no_events_are_stored():
