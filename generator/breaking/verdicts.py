@@ -133,15 +133,13 @@ class _Comparison:
     def _shadowed(self) -> Iterator[Finding]:
         """Frames that are still read, but as another message."""
         for traffic in self._traffic:
-            direction, reader = traffic.direction, traffic.inclusion.reader
+            direction = traffic.direction
             same_tag = len({spec.framings[direction].tag for spec in self._specs}) == 1
             for pair in self._shared(direction):
                 if same_tag and not any(each.whole_frame for each in pair):
                     continue
                 root = Root(direction, pair[NEW].type, "frame")
-                for rival in reader.messages[direction].values():
-                    if rival.type == root.type:
-                        continue
+                for rival in traffic.rivals(pair[traffic.side]):
                     # Swapping two messages is one change, whichever of them loses frames.
                     first, second = sorted([pair[NEW].type, rival.type])
                     path = f"{direction}s.{first}"

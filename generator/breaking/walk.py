@@ -79,7 +79,9 @@ class Walk:
             Root(direction, None, "envelope"), (path, path), self._specs[NEW].protocol.position
         )
         old, new = (ObjectType(spec.envelopes[direction]) for spec in self._specs)
-        yield from self._objects(place, (old, new))
+        if place.node not in self._opened:
+            self._opened.add(place.node)
+            yield from self._objects(place, (old, new))
 
     def _message(self, old: Message, new: Message) -> Iterator[Change]:
         direction, path = new.direction, f"{new.direction}s.{new.type}"

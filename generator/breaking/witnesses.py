@@ -59,6 +59,16 @@ class Traffic:
             Root(self.direction, message.type, "frame"), next(filter(None, found), None)
         )
 
+    def rivals(self, message: Message) -> list[Message]:
+        """The reader's other messages, without the tagged ones if no frame can have their tag."""
+        writer, reader = self._specs
+        tagged = reader.framings[self.direction].unknown_frame.fields[:1]
+        overlap = Overlap(self.inclusion, EXACT).of(
+            writer.frame_type(message), ObjectType(tagged, open=True)
+        )
+        others = self._read.values() if overlap else reader.untagged(self.direction)
+        return [each for each in others if each.type != message.type]
+
     def shadowed(self, message: Message, rival: Message) -> Given | None:
         """A frame of the message that the reader takes for the rival."""
         writer, reader = self._specs
