@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..model.reading import EXACT, Reading
 from ..model.spec import Direction, Message, Spec
-from ..model.types import Field, ObjectType, Type, UnionType, Type
+from ..model.types import Field, ObjectType, Type, UnionType
 from .lowering import Schema, Schemas, frames_schema, has_value
 
 
