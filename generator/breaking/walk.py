@@ -286,8 +286,14 @@ class Walk:
     def _is_unstable_alias(self, side: Side, type_: Type, pairing: Pairing) -> bool:
         """Whether it names an unstable shape that the pairing opened, so that none visits it."""
         kept = [*pairing.left[side], *(pair[side] for pair in pairing.pairs)]
-        named = (each for each in members_of(type_) if isinstance(each, Ref) and each not in kept)
-        return any(self._specs[side].shapes[each.name].unstable for each in named)
+        members = [*members_of(type_)]
+        for member in members:
+            if isinstance(member, Ref) and member not in kept:
+                shape = self._specs[side].shapes[member.name]
+                if shape.unstable:
+                    return True
+                members += members_of(shape.type)
+        return False
 
     def _rivalled(self, members: tuple[Type, Type], unions: tuple[Type, Type]) -> bool:
         """Whether another member of the union could take any of this one's values."""

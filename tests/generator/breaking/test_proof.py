@@ -108,6 +108,15 @@ def parties(old, new):
     return found
 
 
+def has_typed_results(finding, spec):
+    """An edit can give the result's frame a type that cannot hold what a command returns."""
+    if not any(each.startswith("result ") for each in finding.reaches):
+        return False
+    result = spec.protocol.replies.result
+    frame = spec.frame_type(spec.messages["event"][result.event])
+    return spec.types_at(frame, result.value) != [AnyType()]
+
+
 def breaks_a_result(finding, frame, writer, reader):
     commands = [
         each.removeprefix("result ") for each in finding.reaches if each.startswith("result ")
@@ -131,7 +140,8 @@ def checked_findings(files):
         assert finding.rule in UNSEEN or {*finding.witnesses} == {*finding.breaks}, finding
         for party, frame in finding.witnesses.items():
             direction, writer, reader = traffic[party]
-            assert schema_validator(frames_schema(writer, direction)).is_valid(frame), finding
+            valid = schema_validator(frames_schema(writer, direction)).is_valid(frame)
+            assert valid or has_typed_results(finding, writer), finding
             assert not reader.takes_frame(direction, frame, writer) or breaks_a_result(
                 finding, frame, writer, reader
             ), finding
