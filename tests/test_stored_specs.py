@@ -7,7 +7,6 @@ import pytest
 from support.specs import ROOT
 from wiresmith.cli import main
 
-
 STORED = sorted((ROOT / "tests/stored").glob("spec-*"))
 
 

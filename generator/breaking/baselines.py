@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ..errors import WiresmithError
+from ..errors import WiresmithError, printable
 from ..loader import is_spec_file, read_sources
 from .accepted import is_accepted_file, read_accepted_files
 
@@ -39,7 +39,7 @@ def read_baseline(spec: Path, against: str | None, protocol_file: str) -> Baseli
     try:
         top = Path(os.fsdecode(git.output("rev-parse", "--show-toplevel").removesuffix(b"\n")))
     except WiresmithError as error:
-        what = f"'{against}' is not a folder, and " if against else ""
+        what = f"'{printable(against)}' is not a folder, and " if against else ""
         raise WiresmithError(
             f"{what}no repository can be read at '{spec}'; name a folder with --against\n{error}"
         ) from None
@@ -130,7 +130,9 @@ class _Git:
             ref = f"origin/{ref}"
         if not (commit := self.commit(ref)):
             remedy = _UNSHALLOW if self.shallow else "check its spelling, or run `git fetch --tags`"
-            raise WiresmithError(f"'{ref}' is neither a folder nor a commit that git has; {remedy}")
+            raise WiresmithError(
+                f"'{printable(ref)}' is neither a folder nor a commit that git has; {remedy}"
+            )
         # The default branch moves on, and what it has gained is no loss of this branch's.
         if against.endswith("...") or ref in default:
             return self.merge_base([ref])

@@ -14,6 +14,7 @@ from ..breaking.reports import FORMATS, Report
 from ..errors import WiresmithError
 from ..loader import load_sources, read_sources
 from ..model.spec import Spec
+from .loading import print_notices
 
 
 class _Compared(NamedTuple):
@@ -27,6 +28,7 @@ def run(arguments: Namespace) -> int:
     folder: Path = arguments.spec
     sources = read_sources(folder)
     spec = load_sources(sources, folder.as_posix())
+    print_notices(spec)
     baselines = [
         read_baseline(folder, against, spec.protocol.position.file)
         for against in dict.fromkeys(arguments.against or [None])

@@ -12,11 +12,11 @@ from itertools import chain, islice
 from typing import cast
 
 from ..errors import WiresmithError
-from ..loader import load_spec
 from ..model.spec import Direction
 from ..traffic.captures import Piece, Unreadable, pieces
 from ..traffic.dispatch import MAX_FAULTS
 from ..traffic.frames import BadFrame, Reader
+from .loading import load_with_notices
 
 # A file in another format is wrong on every line, for one reason.
 _MAX_LEADING_NON_FRAMES = 10
@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     if not arguments.files and (sys.stdin is None or sys.stdin.isatty()):
         raise WiresmithError("wiresmith validate: name a file, or pipe frames in")
     direction: Direction = "command" if arguments.commands else "event"
-    reader = Reader(load_spec(arguments.spec), direction, arguments.strict)
+    reader = Reader(load_with_notices(arguments.spec), direction, arguments.strict)
     unread = 0
     for file in dict.fromkeys(arguments.files or ["-"]):
         name = "<stdin>" if file == "-" else file if file.isprintable() else repr(file)

@@ -5,6 +5,7 @@ import functools
 from collections.abc import Iterable, Sized
 from typing import Any, assert_never
 
+from ..errors import printable
 from ..model import constraints as c
 from ..patterns import matches
 from .faults import shown
@@ -23,7 +24,7 @@ def violation(constraint: c.Constraint, value: Any) -> str | None:
     match constraint:
         case c.Pattern(pattern):
             if not matches(pattern, value):
-                return f"{shown(value)} does not match the pattern {pattern}"
+                return f"{shown(value)} does not match the pattern {printable(pattern)}"
         case c.Format(value=name, checked=checked):
             if checked and not matches(checked.pattern, value):
                 return f"{shown(value)} is not {_FORMAT_WORDS[name]}, such as {checked.example!r}"
