@@ -182,7 +182,7 @@ class Walk:
         if old.name not in self._specs[NEW].shapes and new.name not in self._specs[OLD].shapes:
             message = f"`{old.name}` is now `{new.name}` in code; the wire is the same"
             yield Change(place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name), place)
-        if new.deprecated and not old.deprecated and not new.declared_by:
+        if new.deprecated and not old.deprecated and not (new.declared_by or new.written_in):
             yield Change(place.finding(Rule.DEPRECATED, "is now deprecated"), place)
         yield from fields.stability_changes(place, _is_marked(old), _is_marked(new))
 
