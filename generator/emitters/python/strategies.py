@@ -17,7 +17,7 @@ from .strategies_rules import RuleWriter
 # The runtime's modules, with the names that the table may take from each. They say nothing of the
 # spec, and are already in black's form.
 _RUNTIME = {
-    "_containers": ("Anything", "Either", "ListOf", "MapOf", "Ref"),
+    "_containers": ("Anything", "Either", "ListOf", "MapOf", "Ref", "TooLarge"),
     "_entry_points": ("Frames", "Shape"),
     "_language": ("Chars", "Choice", "Repeat", "Sequence"),
     "_records": ("Field", "Record"),

@@ -27,6 +27,7 @@ from ...model.types import (
     constraints_of,
 )
 from .names import attributes
+from .strategies_bulk import MOST_DRAWN_FIELDS, MOST_VALUES, Bulks
 
 # A final newline and a foreign digit are what a careless regex engine lets through.
 _INTRUDERS = "\n\u0663 !aA0"
@@ -53,6 +54,7 @@ class RuleWriter:
         self._definitions: dict[str, str] = {}
         self._defined: set[str] = set()
         self.cost = _Costs(spec).of
+        self._bulk = Bulks(spec, self.cost).of
 
     def call(self, name: str, *arguments: str, **keywords: object) -> str:
         """Keywords are data. `ascii` keeps them so, whatever they hold."""
@@ -72,6 +74,14 @@ class RuleWriter:
         return name
 
     def rule(self, type_: Type) -> str:
+        rule = self._rule(type_)
+        return rule if isinstance(type_, ObjectType | Ref) else self._bounded(type_, rule)
+
+    def _bounded(self, type_: Type, rule: str) -> str:
+        excess = self._bulk(type_).excess
+        return self.call("TooLarge", rule, repr(excess)) if excess else rule
+
+    def _rule(self, type_: Type) -> str:
         match type_:
             case StringType():
                 return self._string(type_)
@@ -91,7 +101,10 @@ class RuleWriter:
             case OtherTag(known=known, base=base):
                 return self.call("Unlisted", self.rule(base), *map(ascii, known))
             case ListType(item=item):
-                return self.call("ListOf", self.rule(item), **_keywords(type_))
+                keywords, (_, most) = _keywords(type_), type_.limits
+                if most and most * self._bulk(item).values > MOST_VALUES:
+                    keywords["fill"] = False
+                return self.call("ListOf", self.rule(item), **keywords)
             case MapType(value=inner):
                 return self.call("MapOf", self.rule(inner))
             case UnionType(members=members):
@@ -99,8 +112,7 @@ class RuleWriter:
             case Ref(name=name):
                 return self.call("Ref", ascii(name))
             case ObjectType():
-                fields = self.fields(type_.fields, attributes(type_.fields))
-                return self.record(type_, fields)
+                return self.record(type_, self.fields(type_.fields, attributes(type_.fields)))
             case _:
                 assert_never(type_)
 
@@ -114,8 +126,10 @@ class RuleWriter:
             ),
             "open": type_.open,
             "barred": type_.open and former,
+            "crowded": self._bulk(type_).fields > MOST_DRAWN_FIELDS,
         }
-        return self.call("Record", *fields, **{key: each for key, each in extra.items() if each})
+        keywords = {key: each for key, each in extra.items() if each}
+        return self._bounded(type_, self.call("Record", *fields, **keywords))
 
     def fields(self, fields: tuple[Field, ...], names: Mapping[str, str]) -> list[str]:
         return [self._field(field, names[field.name]) for field in fields]

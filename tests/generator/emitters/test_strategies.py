@@ -1,5 +1,3 @@
-import importlib.util
-import itertools
 import json
 import re
 import subprocess
@@ -13,6 +11,7 @@ from hypothesis import strategies as st
 from support.layouts import FLAT, RPC
 from support.oracle import schema_validator
 from support.specs import ROOT, load_text, pinecall_spec
+from support.strategies import import_strategies
 from wiresmith.emitters.python.formatting import format_python
 from wiresmith.emitters.python.strategies import emit
 from wiresmith.jsonschema.lowering import frames_schema
@@ -67,18 +66,6 @@ shapes:
   Events: {type: boolean}
   Import: {const: import}
 """
-_package_numbers = itertools.count()
-
-
-def import_strategies(spec, folder):
-    for path, text in emit(spec).items():
-        (folder / path).parent.mkdir(exist_ok=True)
-        (folder / path).write_text(text, encoding="utf-8")
-    name = f"strategies_{next(_package_numbers)}"
-    found = importlib.util.spec_from_file_location(name, folder / "strategies/__init__.py")
-    module = sys.modules[name] = importlib.util.module_from_spec(found)
-    found.loader.exec_module(module)
-    return module
 
 
 def sample(strategy, count):

@@ -1,0 +1,72 @@
+"""How much the simplest value of a type holds, so that strategies can keep within bounds.
+
+The simplest value takes the cheapest member of each union and of each `exactly_one_of`. It
+costs more than any of its parts, so shapes are measured cheapest first, and none waits for another.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ...model.spec import Spec
+from ...model.types import ListType, ObjectType, Ref, StringType, Type, UnionType
+
+MOST_VALUES = 100_000
+MOST_LEVELS = 200
+# Hypothesis caps the data of a test case, and this many fields stay well below the cap.
+MOST_DRAWN_FIELDS = 150
+_CHARACTERS_IN_A_VALUE = 100
+
+
+class Bulk(NamedTuple):
+    values: int = 1
+    levels: int = 0
+    fields: int = 0
+    """Those of every object in it, present or not, since each takes a draw."""
+
+    @property
+    def excess(self) -> str | None:
+        """Why such a value is never drawn."""
+        if self.values > MOST_VALUES:
+            return f"holds more than {MOST_VALUES:,} values"
+        return f"nests more than {MOST_LEVELS} levels" if self.levels > MOST_LEVELS else None
+
+
+class Bulks:
+    def __init__(self, spec: Spec, cost: Callable[[Type], float]) -> None:
+        self._spec, self._cost = spec, cost
+        self._shapes: dict[str, Bulk] = {}
+        for shape in sorted(spec.shapes.values(), key=lambda each: cost(each.type)):
+            self._shapes[shape.name] = self.of(shape.type)
+
+    def of(self, type_: Type) -> Bulk:
+        match type_:
+            case StringType():
+                return Bulk(1 + type_.limits.min_length // _CHARACTERS_IN_A_VALUE)
+            case ListType(item=item) if count := type_.limits[0]:
+                each = self.of(item)
+                return Bulk(1 + count * each.values, 1 + each.levels, each.fields)
+            case UnionType(members=members):
+                return self.of(min(members, key=self._cost))
+            case Ref(name=name):
+                # An alias costs the same as its target, and so may come before it.
+                while name not in self._shapes and isinstance(
+                    target := self._spec.shapes[name].type, Ref
+                ):
+                    name = target.name
+                # Only costs that have reached their cap are out of order.
+                return self._shapes.get(name, Bulk(MOST_VALUES + 1))
+            case ObjectType():
+                types = {field.name: field.type for field in type_.fields}
+                present = [field.type for field in type_.fields if not field.optional]
+                if type_.exactly_one_of:
+                    present.append(
+                        min(map(types.__getitem__, type_.exactly_one_of), key=self._cost)
+                    )
+                parts = [self.of(each) for each in present]
+                return Bulk(
+                    1 + sum(each.values for each in parts),
+                    1 + max((each.levels for each in parts), default=0),
+                    len(types) + sum(each.fields for each in parts),
+                )
+            case _:
+                return Bulk()

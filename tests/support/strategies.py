@@ -1,0 +1,20 @@
+"""Generates the strategies alone, which need no models."""
+
+import importlib.util
+import itertools
+import sys
+
+from wiresmith.emitters.python.strategies import emit
+
+_package_numbers = itertools.count()
+
+
+def import_strategies(spec, folder):
+    for path, text in emit(spec).items():
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_text(text, encoding="utf-8")
+    name = f"strategies_{next(_package_numbers)}"
+    found = importlib.util.spec_from_file_location(name, folder / "strategies/__init__.py")
+    module = sys.modules[name] = importlib.util.module_from_spec(found)
+    found.loader.exec_module(module)
+    return module
