@@ -60,14 +60,15 @@ def test_an_install_generates_from_any_spec(source, clone, tmp_path):
     home = tmp_path / "home"
     (home / "wire").mkdir(parents=True)
     (home / "wire/lamp.yaml").write_text(SPEC)
-    run(sys.executable, "-m", "venv", "env", cwd=home)
+    run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=home)
     tools = home / "env/bin"
+    pip = sys.executable, "-m", "pip", "--python", tools / "python"
     if source == "wheel":
-        run(tools / "pip", "wheel", "--no-deps", clone, cwd=home)
+        run(*pip, "wheel", "--no-deps", clone, cwd=home)
         (requirement,) = home.glob("wiresmith-*.whl")
     else:
         requirement = f"git+{clone.as_uri()}"
-    run(tools / "pip", "install", "--no-compile", requirement, cwd=home)
+    run(*pip, "install", "--no-compile", requirement, cwd=home)
     shutil.rmtree(clone)
 
     run(tools / "wiresmith", "generate", "--spec", "wire", "--out", "out", cwd=home)
