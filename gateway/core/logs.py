@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pinecall_wire import EVENTS, AnyEvent, WireModel, decode_event, encode
+from pinecall_wire import EVENTS, AnyEvent, EventType, WireModel, decode_event, encode
 
 from .clock import Clock
 
 _TYPE_BY_PAYLOAD = {info.model_name: type_ for type_, info in EVENTS.items()}
 
 
-def event_type(payload: type[WireModel]) -> str:
+def event_type(payload: type[WireModel]) -> EventType:
     return _TYPE_BY_PAYLOAD[payload.__name__]
 
 

@@ -21,7 +21,10 @@ from .registry import COMMANDS as COMMANDS
 from .registry import EVENTS as EVENTS
 from .registry import REPLIES as REPLIES
 from .registry import CommandInfo as CommandInfo
+from .registry import CommandType as CommandType
 from .registry import EventInfo as EventInfo
+from .registry import EventType as EventType
+from .registry import RefusalCode as RefusalCode
 from .unions import Unrecognized as Unrecognized
 
 __version__ = "1.0.0"
@@ -415,7 +418,10 @@ else:
         "EVENTS",
         "REPLIES",
         "CommandInfo",
+        "CommandType",
         "EventInfo",
+        "EventType",
+        "RefusalCode",
         "Unrecognized",
         "WireError",
         "WireModel",

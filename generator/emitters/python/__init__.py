@@ -7,6 +7,7 @@ from functools import partial
 from ...model.formats import CHECKED_FORMATS
 from ...model.reading import forgiving
 from ...model.spec import Spec
+from ...model.types import ObjectType
 from ...rendering import environment
 from ..classes import class_name, frame_class
 from .annotations import FORMAT_TYPES
@@ -26,7 +27,7 @@ _FIXED = (
     *("base.py", "codec.py", "errors.py", "exactness.py", "format_text.py", "messages.py"),
     *("unions.py", "models/__init__.py"),
 )
-_FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py")
+_FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py", "registry_types.py")
 _LIBRARY_NAMES = {
     "typing": ("Annotated", "Any", "Literal", "TypeAlias"),
     "pydantic": ("Field",),
@@ -57,6 +58,7 @@ def emit(spec: Spec) -> dict[str, str]:
         "homes": homes,
         "returns": returned_names(spec),
         "forgiving": forgiving,
+        "is_object": lambda type_: isinstance(spec.resolve(type_), ObjectType),
         "event_attributes": layout_attributes(spec.framings["event"]),
     }
     for path in _FROM_THE_SPEC:

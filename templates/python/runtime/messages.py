@@ -4,7 +4,16 @@ import sys
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, cast
+
+from typing_extensions import TypeVar
+
+# With these defaults, a bare `EventInfo` or `CommandInfo` stands for any message's entry.
+_Model = TypeVar("_Model", covariant=True, default=Any)
+_Frame = TypeVar("_Frame", covariant=True, default=Any)
+_Returns = TypeVar("_Returns", covariant=True, default=Any)
+_Event = TypeVar("_Event", covariant=True, default=str)
+_Code = TypeVar("_Code", default=Any)
 
 
 def exported(name: str) -> Any:
@@ -13,7 +22,7 @@ def exported(name: str) -> Any:
 
 
 @dataclass(frozen=True)
-class MessageInfo:
+class MessageInfo(Generic[_Model, _Frame]):
     model_name: str
     frame_name: str
     _: KW_ONLY
@@ -22,33 +31,35 @@ class MessageInfo:
     unstable: bool = False
 
     @cached_property
-    def model(self) -> Any:
+    def model(self) -> _Model:
         """The payload's class, or its type alias if the payload is not an object."""
-        return exported(self.model_name)
+        return cast(_Model, exported(self.model_name))
 
     @cached_property
-    def frame(self) -> Any:
+    def frame(self) -> _Frame:
         """The whole frame's class."""
-        return exported(self.frame_name)
+        return cast(_Frame, exported(self.frame_name))
 
 
 @dataclass(frozen=True)
-class EventInfo(MessageInfo):
+class EventInfo(MessageInfo[_Model, _Frame]):
     ephemeral: bool = False
 
 
 @dataclass(frozen=True)
-class CommandInfo(MessageInfo):
+class CommandInfo(
+    MessageInfo[_Model, _Frame], Generic[_Model, _Frame, _Returns, _Event, _Code]
+):
     scope: str | None = None
-    lands_as: tuple[str, ...] = ()
-    refusals: Mapping[str | int, str] = field(default_factory=dict)
+    lands_as: tuple[_Event, ...] = ()
+    refusals: Mapping[_Code, str] = field(default_factory=dict)
     """When the command is refused, by error code."""
     returns_name: str | None = None
 
     @cached_property
-    def returns(self) -> Any:
+    def returns(self) -> _Returns:
         """The class or type alias of its result's value. None if the spec gives none."""
-        return self.returns_name and exported(self.returns_name)
+        return cast(_Returns, self.returns_name and exported(self.returns_name))
 
 
 @dataclass(frozen=True)

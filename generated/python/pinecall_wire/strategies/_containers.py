@@ -45,6 +45,10 @@ class Ref(Rule):
     def nests(self) -> bool:
         return self.target.nests
 
+    @property
+    def excess(self) -> str | None:
+        return self.target.excess
+
     def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
         return self.target.value(draw, fuel)
 
@@ -56,6 +60,31 @@ class Ref(Rule):
 
     def faults(self, valid: Any) -> Iterator[Fault]:
         return self.target.faults(valid)
+
+
+class TooLarge(Rule):
+    """A type that is never drawn. Whatever holds it does without, or is too large itself."""
+
+    nests = True
+
+    def __init__(self, rule: Rule, excess: str) -> None:
+        self._rule, self._excess = rule, excess
+
+    @property
+    def excess(self) -> str:
+        return self._excess
+
+    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
+        return self.least()
+
+    def least(self) -> Any:
+        raise ValueError(f"the simplest value {self._excess}")
+
+    def may_admit(self, value: Any) -> bool:
+        return self._rule.may_admit(value)
+
+    def faults(self, valid: Any) -> Iterator[Fault]:
+        return self._rule.faults(valid)
 
 
 class Either(Rule):
@@ -91,7 +120,11 @@ class Either(Rule):
                 yield fault
 
     def _any_member(self, draw: st.DrawFn, fuel: Fuel) -> Any:
-        return choose(draw, self._members).value(draw, fuel)
+        return choose(draw, self._drawable).value(draw, fuel)
+
+    @cached_property
+    def _drawable(self) -> list[Rule]:
+        return [member for member in self._members if not member.excess]
 
     @cached_property
     def _part(self) -> st.SearchStrategy[Any]:
@@ -99,26 +132,33 @@ class Either(Rule):
 
 
 class ListOf(Rule):
+    """Without `fill`, `max_items` of its items would be too much to draw."""
+
     nests = True
 
     def __init__(
-        self, item: Rule, min_items: int = 0, max_items: int | None = None
+        self,
+        item: Rule,
+        min_items: int = 0,
+        max_items: int | None = None,
+        fill: bool = True,
     ) -> None:
         self._item, self._min, self._max = item, min_items, max_items
         too_far = max_items is None or max_items > max(MOST_ITEMS, min_items)
-        self._edge = None if too_far else max_items
+        self._edge = max_items if fill and not too_far else None
 
     def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
         items: list[Any] = []
         while len(items) < min(self._min, 8) and fuel.lasts:
             fuel.values -= 1
             items.append(self._item.value(draw, fuel))
+        fuel.values -= self._min - len(items)
         items = self._padded(items, self._min)
         while len(items) != self._max and fuel.lasts:
             if (item := self._item.optional_value(draw, fuel)) is ABSENT:
                 break
             items.append(item)
-        if self._edge and fuel.stretch(draw):
+        if self._edge and not self._item.excess and fuel.stretch(draw):
             return self._padded(items, self._edge)
         return items
 
@@ -135,7 +175,7 @@ class ListOf(Rule):
         yield from wrong_types(list)
         if self._min:
             yield Fault(Flaw.PAST_LIMIT, valid[: self._min - 1])
-        if self._edge is not None:
+        if self._edge is not None and not self._item.excess:
             filler = [self._item.least()] * (self._edge + 1 - len(valid))
             yield Fault(Flaw.PAST_LIMIT, valid + filler)
         for index, item in enumerate(valid):
@@ -144,6 +184,8 @@ class ListOf(Rule):
                 yield from (fault.under(index) for fault in self._item.faults(item))
 
     def _padded(self, items: list[Any], length: int) -> list[Any]:
+        if not self._item.nests:
+            return items + [self._item.least()] * (length - len(items))
         return items + [self._item.least() for _ in range(length - len(items))]
 
 
@@ -155,7 +197,7 @@ class MapOf(Rule):
 
     def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
         entries: list[tuple[str, Any]] = []
-        while fuel.lasts and (entry := draw(self._entry)):
+        while fuel.lasts and not self._item.excess and (entry := draw(self._entry)):
             entries.append(entry)
         return dict(entries)
 

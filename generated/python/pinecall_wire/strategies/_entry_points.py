@@ -25,6 +25,7 @@ class Shape:
         SHAPES[name] = rule
 
     def __call__(self, /, **pins: object) -> st.SearchStrategy[Any]:
+        _refuse_excess(Ref(self._name), self._name)
         return whole(_pinned(Ref(self._name), self._name, pins).value)
 
     def __repr__(self) -> str:
@@ -112,13 +113,21 @@ class Frames:
                 advice = hint(type_, self._rules)
                 raise ValueError(f"unknown {self._noun} type {type_!r}{advice}")
         owner = f"the {self._noun} frame"
-        fitting = [t for t, rule in self._rules.items() if _has_fields(rule, pins)]
-        wanted = set(types or fitting or self._rules)
+        drawable = [t for t, rule in self._rules.items() if not rule.excess]
+        fitting = [t for t in drawable if _has_fields(self._rules[t], pins)]
+        wanted = dict.fromkeys(types or fitting or drawable or self._rules)
+        for type_ in wanted:
+            _refuse_excess(self._rules[type_], f"the {self._noun} {type_!r}")
         return [
             (type_, _pinned(rule, owner, pins))
             for type_, rule in self._rules.items()
             if type_ in wanted
         ]
+
+
+def _refuse_excess(rule: Rule, owner: str) -> None:
+    if rule.excess:
+        raise ValueError(f"cannot draw {owner}: its simplest value {rule.excess}")
 
 
 def _has_fields(rule: Rule, pins: Mapping[str, object]) -> bool:

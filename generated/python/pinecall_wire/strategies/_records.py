@@ -35,7 +35,9 @@ class Field:
 class Record(Rule):
     """`exactly_one_of` starts with the field that ends soonest.
 
-    An `open` record may hold other keys too, though none that is `barred`.
+    An `open` record may hold other keys too, though none that is `barred`. A `crowded` one
+    has more fields, its own or further down, than a test case has room to draw: a run of them is
+    drawn, from any start, and the rest are as simple as can be.
     """
 
     nests = True
@@ -46,9 +48,11 @@ class Record(Rule):
         exactly_one_of: tuple[str, ...] = (),
         open: bool = False,
         barred: tuple[str, ...] = (),
+        crowded: bool = False,
     ) -> None:
         self.fields = {field.name: field for field in fields}
         self._group, self._open, self._barred = exactly_one_of, open, barred
+        self._crowded = crowded
 
     @property
     def pins(self) -> dict[str, Field]:
@@ -57,13 +61,25 @@ class Record(Rule):
         return {field.python_name or field.name: field for field in fields}
 
     def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
-        fuel.values -= len(self.fields)
+        fields = list(self.fields.items())
+        if self._crowded:
+            start = choose(draw, range(len(fields)))
+            fields = fields[start:] + fields[:start]
+        else:
+            fuel.values -= len(fields)
         chosen = None
         if self._group:
-            chosen = choose(draw, self._group) if fuel.lasts else self._group[0]
+            group = [name for name in self._group if not self.fields[name].rule.excess]
+            chosen = choose(draw, group) if fuel.lasts else group[0]
             fuel.depth -= 1
         record = {}
-        for name, field in self.fields.items():
+        for name, field in fields:
+            if self._crowded:
+                if not fuel.lasts and not isinstance(field.rule, _Pinned):
+                    if not field.optional or name == chosen:
+                        record[name] = field.rule.least()
+                    continue
+                fuel.values -= 3
             if not field.optional or name == chosen:
                 value = field.rule.value(draw, fuel)
             elif name in self._group:
@@ -74,6 +90,8 @@ class Record(Rule):
                 record[name] = value
             elif field.null_is_absent and draw(index_below(3)) == 2:
                 record[name] = None
+        if self._crowded:
+            record = {name: record[name] for name in self.fields if name in record}
         if self._open:
             for key, value in _OTHER_KEYS.value(draw, fuel).items():
                 if key not in self.fields and key not in self._barred:
@@ -111,7 +129,7 @@ class Record(Rule):
         for name, field in self.fields.items():
             if isinstance(field.rule, _Pinned):
                 continue
-            if name in self._group:
+            if name in self._group and not field.rule.excess:
                 edit = ABSENT if field.is_in(valid) else field.rule.least()
                 yield Fault(Flaw.NOT_EXACTLY_ONE, edit, (name,))
             if not field.optional:
@@ -137,6 +155,8 @@ class Record(Rule):
         given = [name for name in group if not fields[name].optional]
         if self._group and (len(given) > 1 or not group):
             raise ValueError(f"{owner} needs exactly one of {', '.join(self._group)}")
+        if group and not given and all(fields[name].rule.excess for name in group):
+            raise ValueError(f"{owner} is too large to draw with {' or '.join(group)}")
         if given:
             fields = {n: f for n, f in fields.items() if n in given or n not in group}
         return Record(
@@ -144,6 +164,7 @@ class Record(Rule):
             exactly_one_of=() if given else group,
             open=self._open,
             barred=(*self._barred, *self.fields),
+            crowded=self._crowded,
         )
 
 

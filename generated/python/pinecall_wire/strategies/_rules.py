@@ -136,6 +136,11 @@ class Rule(ABC):
         return False
 
     @property
+    def excess(self) -> str | None:
+        """Why even the simplest value is too large to draw, if it is."""
+        return None
+
+    @property
     def target(self) -> Rule:
         """The rule behind any chain of references."""
         return self
@@ -155,6 +160,8 @@ class Rule(ABC):
     def faults(self, valid: Any) -> Iterator[Fault]: ...
 
     def optional_value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
+        if self.excess:
+            return ABSENT
         if not self.nests:
             return self._value_or_absent(draw, fuel)
         return draw(self._optional_part) if fuel.lasts else ABSENT
