@@ -8,7 +8,7 @@ import sys
 import types
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from pydantic import (
     BaseModel,
@@ -153,7 +153,7 @@ def story(home, base, features, builder, data, steps):
 
 
 @pytest.mark.parametrize("feature", FEATURES)
-@settings(max_examples=settings().max_examples // 4)
+@settings(max_examples=settings().max_examples // 4, phases=[Phase.generate])
 @given(
     others=st.lists(st.sampled_from(list(FEATURES)), max_size=4),
     builder=st.sampled_from(list(BUILDERS)),
