@@ -1,20 +1,26 @@
-"""The generated codec beside Pinecall's published SDK, on the frames of a call."""
+"""The generated codec beside Pinecall's SDK and plain classes, on the frames of a call."""
 
 import json
 import subprocess
 import sys
+import types
 from pathlib import Path
+from typing import Annotated, Union
 
 import pinecall
+from datamodel_code_generator import generate
 from harness import Row, side_by_side
 from pinecall.wire.commands import command_of
 from pinecall.wire.events import event_of
 from pinecall.wire.frames import Command, Entry
+from pydantic import Field, TypeAdapter
 
 from pinecall_wire import decode_command, decode_event, encode
+from wiresmith.jsonschema.lowering import frames_schema
 from wiresmith.loader import load_spec
 from wiresmith.model.samples import Samples
 
+SPEC = Path(__file__).parents[2] / "spec"
 # How often each type comes in a spoken call of ten exchanges.
 CALL_LOG = {
     **dict.fromkeys(
@@ -28,7 +34,7 @@ CALL_LOG = {
 
 
 def frames(direction, counts=None):
-    spec = load_spec(Path(__file__).parents[2] / "spec")
+    spec = load_spec(SPEC)
     samples, messages = Samples(spec), spec.messages[direction]
     return [
         json.dumps(frame, separators=(",", ":"))
@@ -69,6 +75,37 @@ def sdk_encode(pair):
     return Entry(**envelope, data=payload.written()).written_json()
 
 
+def plain_decoder():
+    """datamodel-codegen's own classes for the events' schema, in one tagged union."""
+    schema = frames_schema(load_spec(SPEC), "event")
+    # It does not read `if` and `then`, so each branch is spelt out as a whole frame.
+    whole = {
+        f"Frame{number}": {
+            "type": "object",
+            "properties": schema["properties"]
+            | case["if"]["properties"]
+            | case["then"]["properties"],
+            "required": schema["required"],
+            "additionalProperties": False,
+        }
+        for number, case in enumerate(schema["allOf"])
+    }
+    source = generate(
+        {"$defs": schema["$defs"] | whole},
+        input_file_type="jsonschema",
+        output_model_type="pydantic_v2.BaseModel",
+        enum_field_as_literal="all",
+        field_constraints=True,
+        use_annotated=True,
+        use_type_alias=True,
+        formatters=[],
+    )
+    module = sys.modules["plain_events"] = types.ModuleType("plain_events")
+    exec(source, vars(module))
+    union = Union[*(getattr(module, name) for name in whole)]
+    return TypeAdapter(Annotated[union, Field(discriminator="type")]).validate_json
+
+
 def first_decode(raw):
     """Each side's seconds in a new process, from a loaded pydantic to the first typed frame."""
     programs = (
@@ -93,6 +130,9 @@ def measure():
     return [
         compare("`decode_event`", decode_event, log, sdk_event, log, 2.5),
         compare("`decode_event`, each type alike", decode_event, every, sdk_event, every, 2.5),
+        compare(
+            "`decode_event`, beside plain classes", decode_event, log, plain_decoder(), log, 0.9
+        ),
         compare("`decode_command`", decode_command, commands, sdk_command, commands, 2.5),
         compare("`encode`", encode, list(map(decode_event, log)), sdk_encode, sdk_pairs, 2),
         first_decode(log[0]),
