@@ -39,7 +39,9 @@ async def json_object(request: web.Request) -> dict[str, Any]:
 
 
 async def body(request: web.Request, model: type[Body]) -> Body:
-    return model(**await json_object(request))
+    """Null for one of the model's fields means that it is absent."""
+    given = (await json_object(request)).items()
+    return model(**{k: v for k, v in given if v is not None or k not in model.model_fields})
 
 
 def call_log(gateway: Gateway, request: web.Request) -> Log:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 import pinecall_wire as wire
 from pinecall_wire import WireModel
+from pinecall_wire.exactness import Exact
 
 from ..core.call import Stage
 from ..core.cast import FarEndOutcome, Step, UseTool
@@ -50,7 +51,7 @@ class _Judge(WireModel):
 
 class _Tool(WireModel):
     name: str
-    arguments: dict[str, Any] | None = None
+    arguments: Exact[dict[str, Any] | None] = None
 
 
 class _Script(WireModel):
@@ -64,7 +65,7 @@ class _Say(WireModel):
 
 class _Interrupt(WireModel):
     text: str
-    after_words: Annotated[int, Field(ge=0)] = 1
+    after_words: Exact[Annotated[int, Field(ge=0)]] = 1
 
 
 class _Keys(WireModel):

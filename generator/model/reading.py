@@ -18,6 +18,8 @@ class Reading:
     """A field may come under a name from its `formerly`."""
     tolerant: bool = False
     """Keys and message types that the spec lacks are passed over."""
+    unknown_values: bool = False
+    """So are the values of an enum, and the tags of a union, that the spec lacks."""
 
     def names(self, field: Field) -> tuple[str, ...]:
         """The first of these that is present is the field. Any later one is an unknown key."""
@@ -39,4 +41,5 @@ def declared(protocol: Protocol, direction: Direction) -> Reading:
 
 def forgiving(direction: Direction) -> Reading:
     """What the generated decoders take unless they are told to be strict."""
-    return Reading(former_names=True, tolerant=direction == "event")
+    is_event = direction == "event"
+    return Reading(former_names=True, tolerant=is_event, unknown_values=is_event)

@@ -6,10 +6,12 @@ from __future__ import annotations
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping
-from functools import cache
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, get_args
 
+from pydantic import GetCoreSchemaHandler
 from pydantic_core import (
+    PydanticCustomError,
     PydanticSerializationError,
     SchemaValidator,
     ValidationError,
@@ -17,10 +19,12 @@ from pydantic_core import (
 )
 from pydantic_core import core_schema as core
 
-from .base import STRICT, WireModel
+from .base import WireModel
 from .errors import WireError, explain
+from .leniency import EXACT, FORMER_NAMES, UNKNOWN_KEYS, UNKNOWN_VALUES, attempts
 from .messages import MessageInfo, Reading, exported
 from .registry import COMMAND_READING, COMMANDS, EVENT_READING, EVENTS
+from .validators import build
 
 if TYPE_CHECKING:
     from .frames import AnyCommand, AnyEvent
@@ -30,14 +34,14 @@ Frame = TypeVar("Frame")
 
 
 def decode_event(raw: Raw, *, strict: bool = False) -> AnyEvent:
-    """Reads an event, keeping keys and types that this version of the spec lacks.
+    """Reads an event, keeping keys, types, enum values and tags that the spec lacks.
 
     With `strict`, accepts exactly what the JSON Schema does. Raises `WireError`.
     """
     if not strict and type(raw) is not dict:
         try:
-            return _events.in_one_pass(raw, extra=_events.extra)
-        except ValidationError:
+            return _events.in_one_pass(raw, context=_events.leniency)
+        except (ValidationError, RecursionError):
             pass
     return _events.step_by_step(raw, strict)
 
@@ -49,8 +53,8 @@ def decode_command(raw: Raw, *, strict: bool = False) -> AnyCommand:
     """
     if not strict and type(raw) is not dict:
         try:
-            return _commands.in_one_pass(raw, extra=_commands.extra)
-        except ValidationError:
+            return _commands.in_one_pass(raw, context=_commands.leniency)
+        except (ValidationError, RecursionError):
             pass
     return _commands.step_by_step(raw, strict)
 
@@ -58,16 +62,14 @@ def decode_command(raw: Raw, *, strict: bool = False) -> AnyCommand:
 def encode(frame: WireModel) -> str:
     """The frame as compact JSON text. What is absent stays absent."""
     try:
-        written = frame.__pydantic_serializer__.to_json(
-            frame, exclude_unset=True, warnings="error"
-        ).decode()
+        written = frame.model_dump_json(warnings="error")
     except PydanticSerializationError as error:
         raise WireError(f"cannot be written: {error}") from None
     # A list or dict that was changed in place has not been checked since. Looking for
     # one letter is ten times faster than looking for a word.
     if ("N" in written and "NaN" in written) or ("I" in written and "Inf" in written):
         _parse(written)
-    return written[len('{"root":') : -1] if frame.__rooted__ else written
+    return written
 
 
 def message_type(frame: WireModel) -> str:
@@ -95,46 +97,58 @@ class _Reader(Generic[Frame]):
     A union of every type would take longer to build than most programs spend decoding.
     """
 
-    def __init__(self, messages: Mapping[str, MessageInfo], reading: Reading) -> None:
+    def __init__(self, messages: Mapping[Any, MessageInfo], reading: Reading) -> None:
         self._tagged = {k: v for k, v in messages.items() if not v.whole_frame}
         self._untagged = {k: v for k, v in messages.items() if v.whole_frame}
         self._tag, self._tolerant = reading.tag, reading.tolerant
-        self.extra = None if reading.tolerant else "forbid"
+        self.leniency = UNKNOWN_KEYS if reading.tolerant else FORMER_NAMES
+        if reading.unknown_values:
+            self.leniency = UNKNOWN_VALUES
         self._met: dict[str, core.CoreSchema] = {}
         self.in_one_pass = self._union_of_types_met()
 
     def step_by_step(self, raw: Raw, strict: bool) -> Frame:
+        value = None
+        try:
+            value = _parse(raw) if isinstance(raw, str | bytes | bytearray) else raw
+            return self.read(value, EXACT if strict else self.leniency)
+        except ValidationError as error:
+            fault = explain(error)
+        except WireError as error:
+            fault = error
+        except RecursionError:
+            fault = WireError("is nested too deeply")
+        type_ = self._tag_of(value)
+        fault.type, fault.raw = type_ if type_ in self._tagged else None, raw
+        raise fault
+
+    def read(self, value: Any, context: object) -> Frame:
         """A frame is the message that its tag names. Failing that, it is the first
         whole-frame message that it fits exactly, and then the first that it fits at all.
         """
-        value = _parse(raw) if isinstance(raw, str | bytes | bytearray) else raw
-        type_ = value.get(self._tag) if isinstance(value, dict) else None
-        if isinstance(type_, str) and type_ in self._tagged:
-            return self._read(self._model(type_), value, strict)
+        type_ = self._tag_of(value)
+        if type_ is not None and type_ in self._tagged:
+            return self._validate(self._model(type_), value, context)
         misfits: dict[str, ValidationError] = {}
-        for exactly in (True,) if strict else (True, False):
+        for attempt in (EXACT,) if context is EXACT else (EXACT, *attempts(context)):
             for name, message in self._untagged.items():
+                build(message.frame)
                 try:
-                    return self._validate(message.frame, value, exactly)
+                    return self._validate(message.frame, value, attempt)
                 except ValidationError as error:
                     misfits[name] = error
-        if isinstance(type_, str) and self._tolerant and not strict:
-            return self._read(exported("UnrecognizedFrame"), value, strict)
+        if type_ is not None and self._tolerant and context is not EXACT:
+            build(unrecognized := exported("UnrecognizedFrame"))
+            return self._validate(unrecognized, value, context)
         raise self._why_no_message(value, misfits)
 
-    def _read(self, model: Any, value: Any, strict: bool) -> Frame:
-        try:
-            return self._validate(model, value, strict)
-        except ValidationError as error:
-            raise explain(error, value) from None
+    def _tag_of(self, value: object) -> str | None:
+        tag = value.get(self._tag) if isinstance(value, dict) else None
+        return tag if isinstance(tag, str) else None
 
-    def _validate(self, model: Any, value: Any, strict: bool) -> Frame:
-        frame: Frame = model.model_validate(
-            {"root": value} if model.__rooted__ else value,
-            extra="forbid" if strict else self.extra,
-            strict=strict or None,
-            context=strict and STRICT,
-        )
+    def _validate(self, model: Any, value: Any, context: object) -> Frame:
+        strict = context is EXACT or None
+        frame: Frame = model.model_validate(value, strict=strict, context=context)
         return frame
 
     def _why_no_message(
@@ -145,7 +159,7 @@ class _Reader(Generic[Frame]):
         near = []
         for name, error in misfits.items():
             rooted = self._untagged[name].frame.__rooted__
-            fault = explain(error, {"root": value} if rooted else value)
+            fault = explain(error)
             path = fault.path[rooted:]
             at_tag = any(self._tag in e["loc"][: 1 + rooted] for e in error.errors())
             if not has_tag or (path and not at_tag):
@@ -155,22 +169,51 @@ class _Reader(Generic[Frame]):
             return min(near, key=lambda each: each[0])[1]
         if not isinstance(value, dict):
             return WireError("a frame must be a JSON object")
-        if isinstance(type_ := value.get(self._tag), str):
+        if (type_ := self._tag_of(value)) is not None:
             return WireError(f"unknown type {type_[:80]!r}", [self._tag])
         return WireError("must be a string" if has_tag else "is required", [self._tag])
 
     def _model(self, type_: str) -> Any:
         model = self._tagged[type_].frame
         if type_ not in self._met:
-            model.model_rebuild()
-            # Pydantic puts a built model's own validator in place of this empty one.
-            self._met = {**self._met, type_: core.model_schema(model, _NOTHING)}
+            build(model)
+            # Pydantic puts a built model's own validator in place of this empty one,
+            # unless a validator in Python stands around it.
+            schema: core.CoreSchema = core.model_schema(model, _NOTHING)
+            if model.__namesakes__:
+                read = partial(model.model_validate, context=self.leniency)
+                schema = core.no_info_plain_validator_function(read)
+            self._met = {**self._met, type_: schema}
             self.in_one_pass = self._union_of_types_met()
         return model
 
     def _union_of_types_met(self) -> Callable[..., Frame]:
         union = core.tagged_union_schema(self._met, discriminator=self._tag)
         return SchemaValidator(union if self._met else _NOTHING).validate_json
+
+
+class Frames:
+    """Annotates the union of one direction's frames, to pick a member as a decoder does."""
+
+    def __init__(self, direction: str) -> None:
+        self._reader = _events if direction == "event" else _commands
+
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> core.CoreSchema:
+        classes = get_args(source) or (source,)
+
+        def read(value: Any, _: Any, info: core.ValidationInfo) -> Any:
+            if isinstance(value, classes):
+                return value
+            try:
+                return self._reader.read(value, info.context)
+            except WireError as error:
+                kind = PydanticCustomError("frame", "{why}", {"why": error.reason})
+                line: Any = {"type": kind, "loc": error.path, "input": value}
+                raise ValidationError.from_exception_data("frame", [line]) from None
+
+        return core.with_info_wrap_validator_function(read, handler(source))
 
 
 _NOTHING = core.literal_schema([...])

@@ -129,8 +129,8 @@ RefusalCode: TypeAlias = Literal[
     "bad_shape", "refused", "no_session", "no_code", "room_verb_failed"
 ]
 
-EVENT_READING = messages.Reading(tag="type", tolerant=True)
-COMMAND_READING = messages.Reading(tag="type", tolerant=False)
+EVENT_READING = messages.Reading(tag="type", tolerant=True, unknown_values=True)
+COMMAND_READING = messages.Reading(tag="type", tolerant=False, unknown_values=False)
 
 REPLIES = messages.Replies(
     id="id",

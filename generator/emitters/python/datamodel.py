@@ -1,10 +1,8 @@
-"""The one place that calls datamodel-code-generator."""
+"""The one place that calls datamodel-code-generator, which writes each module of models whole."""
 
 import json
-import re
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -16,46 +14,71 @@ _TEMPLATES = Path(str(files("wiresmith.templates"))) / "python" / "datamodel"
 _OPTIONS = {
     "input_file_type": "jsonschema",
     "output_model_type": "pydantic_v2.BaseModel",
+    "allow_leading_underscore_class_name": True,
+    "base_class": "..base.WireModel",
     "enum_field_as_literal": "all",
     "field_constraints": True,
     "formatters": [],
-    "keep_model_order": True,
     "skip_root_model": True,
     "strict_nullable": True,
     "use_annotated": True,
 }
-# Docstrings are indented, so only a class statement can start a line like this.
-_CLASS = re.compile(r"^class (\w+)\(.*\n(?:(?: .*)?(?:\n|\Z))*", re.MULTILINE)
 
 
 @dataclass
-class ClassPlan:
-    """A class's JSON Schema, and what our template for it prints beyond that."""
+class Statement:
+    """A class, or a type alias whose members are given as fields."""
 
-    schema: Schema
-    attributes: dict[str, str] = field(default_factory=dict)
-    """Python names, by wire name."""
-    extras: dict[str, Any] = field(default_factory=dict)
+    fields: dict[str, Schema]
+    attributes: dict[str, str]
+    """Python names, by wire name, where the two differ."""
+    extras: dict[str, Any]
+    """What our template prints beyond the annotations."""
 
 
-def write_classes(plans: dict[str, ClassPlan], referred_to: Iterable[str]) -> dict[str, str]:
-    """Each class's source. Other names that the schemas refer to are printed as they are."""
-    # As empty objects, names stay names: a real alias would be inlined or wrapped in a RootModel.
-    stand_ins = {name: {"type": "object", "properties": {}} for name in referred_to}
-    schema = {"$defs": stand_ins | {name: plan.schema for name, plan in plans.items()}}
+@dataclass
+class ModulePlan:
+    header: str
+    libraries: list[str]
+    """Dotted names to import, beyond those that the annotations need."""
+    imports: dict[str, list[str]]
+    """Names to import from the package itself, by module."""
+    statements: list[Statement]
+    names: list[str]
+    """Those that the schemas refer to, through `pointer`."""
+
+
+def pointer(name: str) -> str:
+    return f"#/$defs/{name}"
+
+
+def write_module(plan: ModulePlan) -> str:
+    # References lead to empty objects, which the template leaves out. So a name is printed as it
+    # is, and statements keep their order. No shape's name has the form of these keys.
+    statements = {f"Statement__{index}": each for index, each in enumerate(plan.statements)}
+    definitions = {name: _object({}) for name in plan.names}
+    definitions |= {key: _object(each.fields) for key, each in statements.items()}
+    extras = {key: {"plan": each.extras} for key, each in statements.items()}
+    extras["Statement__0"]["package_imports"] = plan.imports
     options = {
         **_OPTIONS,
-        "extra_template_data": {name: {"plan": plan.extras} for name, plan in plans.items()},
+        "custom_file_header": plan.header,
+        "additional_imports": plan.libraries,
+        "extra_template_data": extras,
         "aliases": {
-            f"{name}.{wire_name}": attribute
-            for name, plan in plans.items()
-            for wire_name, attribute in plan.attributes.items()
+            f"{key}.{wire_name}": attribute
+            for key, each in statements.items()
+            for wire_name, attribute in each.attributes.items()
         },
     }
+    schema = {"$defs": definitions}
     template = (_TEMPLATES / "pydantic_v2" / "BaseModel.jinja2").read_text(encoding="utf-8")
     question = json.dumps([template, options, schema])
-    source = disk_cached("datamodel-code-generator", question, lambda: _generate(schema, options))
-    return {found[1]: found[0] for found in _CLASS.finditer(source)}
+    return disk_cached("datamodel-code-generator", question, lambda: _generate(schema, options))
+
+
+def _object(fields: dict[str, Schema]) -> Schema:
+    return {"type": "object", "properties": fields, "required": list(fields)}
 
 
 def _generate(schema: Schema, options: dict[str, Any]) -> str:
@@ -67,14 +90,3 @@ def _generate(schema: Schema, options: dict[str, Any]) -> str:
         # Left to itself, it would respell the names of classes.
         options = {**options, "custom_class_name_generator": str}
         return str(generate(schema, custom_template_dir=_TEMPLATES, **options))
-
-
-def write_annotations(schemas: list[Schema], referred_to: Iterable[str]) -> list[str]:
-    """The annotation that a required field of each schema gets."""
-    if not schemas:
-        return []
-    properties = {f"field_{index}": schema for index, schema in enumerate(schemas)}
-    scratch = ClassPlan({"type": "object", "properties": properties, "required": list(properties)})
-    # No shape can have this name: it is one of ours.
-    source = write_classes({"WireModel": scratch}, referred_to)["WireModel"]
-    return re.findall(r"^    field_\d+: (.*)", source, re.MULTILINE)

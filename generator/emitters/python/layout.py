@@ -30,6 +30,7 @@ class Definition:
     """A class's, by wire name."""
     base: str = "WireModel"
     inherited: tuple[Field, ...] = ()
+    inherited_attributes: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_frame(self) -> bool:
@@ -130,7 +131,7 @@ def _tagged_frame(spec: Spec, message: Message, envelope: Mapping[str, str]) -> 
     base = envelope_class(message.direction)
     uses = (base, *_classes(frame))
     return Definition(
-        frame_class(spec, message), frame, message, uses, names, base, framing.envelope
+        frame_class(spec, message), frame, message, uses, names, base, framing.envelope, envelope
     )
 
 

@@ -1,135 +1,154 @@
-"""Rewrites pydantic's validators to give JSON Schema's verdicts.
+"""`Annotated` types under which an ordinary annotation gives JSON Schema's verdicts.
 
-As it comes, pydantic refuses 2.0 as an integer, rounds a large integer in a float field,
-takes true for 1 in a Literal, and lets NaN into Any. Each rewrite is a union whose first
-member takes the usual case without leaving pydantic's compiled core.
+To a type checker `Exact[list[int]]` is `list[int]`. To pydantic it is a list that stops at its
+first bad item, of integers as JSON counts them. The marker reads the annotation, passes itself
+down to items and members, and builds each schema with pydantic's `core_schema` functions.
 """
 
-import math
-from collections.abc import Callable
-from functools import cache
-from typing import Any, TypeAlias
+from functools import partial
+from operator import is_
+from types import NoneType, UnionType
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    TypeAlias,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+)
 
-from pydantic_core import SchemaValidator
+from pydantic import Field, GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic_core import core_schema as core
 
-Schema: TypeAlias = Any
+from . import scalars
+from .choosing import FirstFit
+from .leniency import EXACT
+from .scalars import PLAIN, Schema
+from .validators import Deferred, is_model
 
-# Labels in an error's location. Complaints from a detour are noise, and are dropped.
-MEMBER = "<member>"
-DETOUR = "<detour>"
+T = TypeVar("T")
 
-_EXACT_IN_A_FLOAT = 2**53
-_JSON_VALUE = f"{__name__}.json"
-
-
-def first_visit(schema: Schema) -> bool:
-    """Pydantic shares schemas between models, and each must be rewritten only once."""
-    if schema.get("metadata", {}).get("exact"):
-        return False
-    schema["metadata"] = {**schema.get("metadata", {}), "exact": True}
-    return True
+is_none = partial(is_, None)
+_APART: dict[int, Deferred] = {}
 
 
-def exact(schema: Schema, resolve: Callable[[Schema], Schema]) -> Schema:
-    """The schema of one field's type, made exact. Models within it see to themselves."""
-    match schema["type"]:
-        case "int":
-            return _integer(schema)
-        case "float":
-            return _number(schema)
-        case "literal":
-            return _literal(schema)
-        case "any":
-            return json_value()
-        case "definition-ref":
-            exact(resolve(schema), resolve)
-        case "nullable" | "list" | "dict" | "union" if first_visit(schema):
-            for key in schema.keys() & {"schema", "items_schema", "values_schema"}:
-                schema[key] = exact(schema[key], resolve)
-            if "choices" in schema:
-                members = schema["choices"]
-                schema["choices"] = [(exact(each, resolve), MEMBER) for each in members]
-    return schema
+def keep_apart(type_: T) -> T:
+    """Keeps a class or alias out of its users' schemas, which would grow too deep or too large."""
+    _APART[id(type_)] = Deferred(type_)
+    return type_
 
 
-def null_as_absent(schema: Schema, even_if_strict: bool) -> Schema:
-    """Also takes null."""
-    null: Schema = core.none_schema()
-    if not even_if_strict:
-        null = core.lax_or_strict_schema(null, core.literal_schema([...]), strict=False)
-    return _first_of((schema, MEMBER), (null, DETOUR), written_as=schema)
+class Marker:
+    """What bears one of these is exact already."""
+
+    def __get_pydantic_json_schema__(
+        self, schema: Schema, handler: GetJsonSchemaHandler
+    ) -> Any:
+        return handler(schema.get("metadata", {}).get(PLAIN, schema))
 
 
-def json_value() -> Schema:
-    return core.definition_reference_schema(_JSON_VALUE, serialization={"type": "any"})
+class _Json:
+    """Pydantic takes a schema's recursive definitions from a type, and not from a marker."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(
+        cls, source: Any, handler: GetCoreSchemaHandler
+    ) -> Schema:
+        return scalars.json_value()
 
 
-def json_value_definition() -> Schema:
-    members = (
-        core.str_schema(min_length=0, strict=True),
-        core.int_schema(strict=True),
-        core.dict_schema(core.str_schema(strict=True), json_value(), strict=True),
-        core.bool_schema(strict=True),
-        core.list_schema(json_value(), strict=True),
-        core.none_schema(),
-        core.float_schema(strict=True, allow_inf_nan=False),
+class _Exact(Marker):
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> Schema:
+        origin, arguments = get_origin(source), get_args(source)
+        if source is int:
+            return scalars.integer(handler(int))
+        if source is float:
+            return scalars.number(handler(float))
+        if source is Any:
+            return handler.generate_schema(_Json)
+        if origin is Literal:
+            return (
+                scalars.enum(arguments)
+                if arguments[1:]
+                else scalars.constant(*arguments)
+            )
+        if origin in (list, dict):
+            container = origin[(*arguments[:-1], exact(arguments[-1]))]
+            return {**handler(container), "fail_fast": True}
+        if origin in (Union, UnionType):
+            schema = _union(arguments, handler)
+            return core.nullable_schema(schema) if NoneType in arguments else schema
+        if id(source) in _APART:
+            return _called(_APART[id(source)])
+        return handler(source)
+
+
+class _Omittable(Marker):
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> Schema:
+        schema = _union(get_args(source), handler)
+        return core.lax_or_strict_schema(
+            core.nullable_schema(schema), schema, strict=False
+        )
+
+
+class _Enumerated(Marker):
+    def __get_pydantic_core_schema__(
+        self, source: Any, handler: GetCoreSchemaHandler
+    ) -> Schema:
+        return scalars.enum(get_args(source))
+
+
+Exact: TypeAlias = Annotated[T, _Exact()]
+Omittable: TypeAlias = Annotated[T | None, _Omittable(), Field(exclude_if=is_none)]
+"""An optional field whose type has no null. None is never written, and `strict` refuses it."""
+NullIsAbsent: TypeAlias = Annotated[T | None, _Exact(), Field(exclude_if=is_none)]
+"""The same, where the schema itself lets null stand for absence."""
+Enumerated: TypeAlias = Annotated[T, _Enumerated()]
+"""An enum that has one value so far. Any other `Literal` of one value is a constant."""
+JsonValue: TypeAlias = Exact[Any]
+
+_EXACT = get_args(JsonValue)[1]
+
+
+def exact(type_: Any) -> Any:
+    if get_origin(type_) is Annotated:
+        if any(isinstance(each, Marker) for each in get_args(type_)[1:]):
+            return type_
+    elif type_ is str or type_ is bool or (is_model(type_) and id(type_) not in _APART):
+        return type_
+    return Annotated[type_, _EXACT]
+
+
+def _union(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:
+    """Of the types other than None."""
+    members = [exact(each) for each in types if each is not NoneType]
+    schemas: list[Schema] = [handler.generate_schema(each) for each in members]
+    if len(schemas) == 1:
+        return schemas[0]
+    compiled = core.union_schema(schemas, mode="left_to_right")
+    return core.with_info_wrap_validator_function(FirstFit(members).read, compiled)
+
+
+def _called(target: Deferred) -> Schema:
+    def read(value: Any, info: core.ValidationInfo) -> Any:
+        context = info.context
+        return target.validate(value, context=context, strict=context is EXACT or None)
+
+    def write(value: Any, info: Any) -> Any:
+        return target.adapter.dump_python(value, mode=info.mode, warnings="error")
+
+    # A model is written by its own serializer.
+    written: Schema = core.any_schema()
+    plain: Schema = core.dict_schema()
+    if not is_model(target.type):
+        written = core.plain_serializer_function_ser_schema(write, info_arg=True)
+        plain = core.any_schema()
+    return core.with_info_plain_validator_function(
+        read, serialization=written, metadata={PLAIN: plain}
     )
-    union = _first_of(*((each, MEMBER) for each in members), written_as={"type": "any"})
-    return {**union, "ref": _JSON_VALUE}
-
-
-@cache
-def json_object_validator() -> SchemaValidator:
-    keys = core.str_schema(min_length=0, strict=True)
-    schema = core.dict_schema(keys, json_value())
-    whole = core.definitions_schema(schema, [json_value_definition()])
-    return SchemaValidator(whole, {"str_min_length": 0})
-
-
-def _first_of(*members: tuple[Schema, str], written_as: Schema) -> Schema:
-    return core.union_schema(
-        list(members),
-        mode="left_to_right",
-        serialization=written_as.get("serialization", written_as),
-        metadata={"exact": True},
-    )
-
-
-def _integer(schema: Schema) -> Schema:
-    def whole(value: object) -> object:
-        return int(value) if isinstance(value, float) and value.is_integer() else value
-
-    from_float = core.no_info_before_validator_function(whole, schema)
-    return _first_of((schema, DETOUR), (from_float, MEMBER), written_as=schema)
-
-
-def _number(schema: Schema) -> Schema:
-    small = {
-        **schema,
-        "gt": max(schema.get("gt", -math.inf), -_EXACT_IN_A_FLOAT),
-        "lt": min(schema.get("lt", math.inf), _EXACT_IN_A_FLOAT),
-    }
-    rounding = {"ge": math.ceil, "gt": math.floor, "le": math.floor, "lt": math.ceil}
-    bounds = {key: to(schema[key]) for key, to in rounding.items() if key in schema}
-    return _first_of(
-        (small, DETOUR),
-        ({"type": "int", **bounds}, DETOUR),
-        (schema, MEMBER),
-        written_as=core.union_schema([core.float_schema(), core.int_schema()]),
-    )
-
-
-def _literal(schema: Schema) -> Schema:
-    if all(isinstance(value, str) for value in schema["expected"]):
-        return schema
-    if all(type(value) is int for value in schema["expected"]):
-        listed = core.chain_schema([_integer(core.int_schema()), schema])
-        return _first_of((listed, MEMBER), written_as=schema)
-    kinds = {bool: core.bool_schema(), int: _integer(core.int_schema())}
-    members = [
-        core.chain_schema([kinds.get(type(value), core.any_schema()), only])
-        for value in schema["expected"]
-        for only in [core.literal_schema([value])]
-    ]
-    return _first_of(*((each, MEMBER) for each in members), written_as=schema)

@@ -14,7 +14,7 @@ from uuid import UUID
 from pydantic import AfterValidator, PlainSerializer, PlainValidator, ValidationInfo
 from pydantic_core import PydanticCustomError, PydanticSerializationUnexpectedValue
 
-from .base import STRICT
+from .leniency import EXACT
 
 
 class _Spelled:
@@ -40,7 +40,7 @@ def reader(kind: type, expected: str, pattern: str) -> PlainValidator:
     def read(value: Any, info: ValidationInfo) -> Any:
         if isinstance(value, str) and re.fullmatch(pattern, value):
             return _from_text(kind, value)
-        if info.context is STRICT or not _is_a(kind, value):
+        if info.context is EXACT or not _is_a(kind, value):
             code = "format" if isinstance(value, str) else "format_type"
             raise PydanticCustomError(
                 code, "Input should be {what}", {"what": expected}

@@ -98,3 +98,5 @@ class Reading:
     """The key that holds a message's type."""
     tolerant: bool
     """Unless it is strict, it keeps keys and types that the spec lacks."""
+    unknown_values: bool
+    """It also keeps such enum values and union tags."""

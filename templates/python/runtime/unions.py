@@ -1,26 +1,27 @@
-"""Tagged unions that pydantic's own `discriminator` would misread.
+"""Tagged unions.
 
-It has no member for other tags, does not take 2.0 for the tag 2, and looks for a tag under its
-Python name too, which on the wire is just another key.
+Pydantic's own `discriminator` has no member for other tags, does not take 2.0 for the tag 2,
+and looks for a tag under its Python name too, which on the wire is just another key.
 """
 
 from typing import TYPE_CHECKING, Any, get_args
 
 from pydantic import GetCoreSchemaHandler
+from pydantic_core import PydanticCustomError
 from pydantic_core import core_schema as core
 
-from .base import WireModel
+from .base import OpenModel, WireModel
+from .exactness import Marker, exact
+from .leniency import EXACT, UNKNOWN_VALUES
+from .scalars import PLAIN, Schema
+from .validators import Deferred
 
-_OTHER = "<other>"
 
-
-class Unrecognized(WireModel):
-    """A member of an open union whose tag this version of the spec does not have.
+class Unrecognized(OpenModel):
+    """A member of a union whose tag this version of the spec does not have.
 
     `model_extra` holds all of its keys, the tag among them.
     """
-
-    __open__ = True
 
     if TYPE_CHECKING:
 
@@ -29,48 +30,73 @@ class Unrecognized(WireModel):
         def __getattr__(self, name: str) -> Any: ...
 
 
-class Tagged:
-    """Annotates a union. `tags` are its members', in order; a further member takes any other."""
+_UNRECOGNIZED = Deferred(Unrecognized)
+
+
+class Tagged(Marker):
+    """Annotates a union. `tags` are its members', in order. A further member makes it open."""
 
     def __init__(
         self, key: str, *tags: str | int, formerly: tuple[str, ...] = ()
     ) -> None:
         self._key, self._formerly = key, formerly
-        self._labels = {tag: f"<tag {tag}>" for tag in tags}
-        self._kind = type(tags[0])
+        self._places = {tag: place for place, tag in enumerate(tags)}
+        self._kind, self._other = type(tags[0]), len(tags)
 
     def __get_pydantic_core_schema__(
         self, source: Any, handler: GetCoreSchemaHandler
-    ) -> core.CoreSchema:
-        schemas = map(handler.generate_schema, get_args(source) or (source,))
-        members = dict(zip([*self._labels.values(), _OTHER], schemas, strict=False))
-        expected = f"one of {', '.join(map(repr, self._labels))}"
-        if _OTHER in members:
+    ) -> Schema:
+        types = get_args(source) or (source,)
+        members = [*map(Deferred, types[: self._other]), _UNRECOGNIZED]
+        is_open = len(types) > self._other
+        expected = f"one of {', '.join(map(repr, self._places))}"
+        if is_open:
             expected = "a string" if self._kind is str else "an integer"
-        return core.tagged_union_schema(
-            members,
-            self._choose,
-            custom_error_type="union_tag",
-            custom_error_message=f"Input should be an object whose {self._key!r} is {expected}",
+        details = {"key": repr(self._key), "expected": expected}
+
+        def read(value: Any, info: core.ValidationInfo) -> Any:
+            place, context = self._choose(value), info.context
+            if place is None or (
+                place == self._other and not is_open and context is not UNKNOWN_VALUES
+            ):
+                message = "Input should be an object whose {key} is {expected}"
+                raise PydanticCustomError("union_tag", message, details)
+            return members[place].validate(
+                value, context=context, strict=context is EXACT or None
+            )
+
+        schemas = [handler.generate_schema(exact(each)) for each in types]
+        writers = (
+            schemas if is_open else [*schemas, handler.generate_schema(Unrecognized)]
+        )
+        written: Schema = core.tagged_union_schema(
+            dict(enumerate(writers)), self._choose
+        )
+        shown: Schema = core.union_schema([*schemas])
+        return core.with_info_plain_validator_function(
+            read,
+            json_schema_input_schema=shown,
+            serialization=written,
+            metadata={PLAIN: shown},
         )
 
-    def _choose(self, value: object) -> str | None:
-        if isinstance(value, WireModel):
+    def _choose(self, value: object) -> int | None:
+        if not isinstance(value, dict):
+            if not isinstance(value, WireModel):
+                return None
             fields = type(value).model_fields
             own = {
-                fields[name].alias or name: item for name, item in vars(value).items()
+                fields[k].alias or k: v for k, v in vars(value).items() if k in fields
             }
             value = (value.model_extra or {}) | own
-        if not isinstance(value, dict):
-            return None
         if self._key in value:
-            return self._label(value[self._key])
-        labels = (self._label(value.get(name)) for name in self._formerly)
-        return next((each for each in labels if each not in (None, _OTHER)), None)
+            return self._place(value[self._key])
+        places = (self._place(value.get(name)) for name in self._formerly)
+        return next((each for each in places if each not in (None, self._other)), None)
 
-    def _label(self, tag: Any) -> str | None:
+    def _place(self, tag: Any) -> int | None:
         if isinstance(tag, float) and tag.is_integer():
             tag = int(tag)
         if isinstance(tag, bool) or not isinstance(tag, self._kind):
             return None
-        return self._labels.get(tag, _OTHER)
+        return self._places.get(tag, self._other)

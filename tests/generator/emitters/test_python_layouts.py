@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 
@@ -129,7 +130,7 @@ def test_a_frame_that_fits_nothing_is_told_the_nearest(rpc, sent, path, reason):
 def test_the_registry_has_replies(rpc):
     call, listing = rpc.COMMANDS["tools/call"], rpc.COMMANDS["tools/list"]
     assert (call.returns, call.refusals) == (rpc.Output, {-32001: "No such tool."})
-    assert listing.returns == list[rpc.Output]
+    assert get_args(listing.returns)[0] == list[rpc.Output]
     assert (call.unstable, listing.unstable) == (False, True)
     assert (rpc.REPLIES.id, rpc.REPLIES.result.value) == ("id", ("result",))
     assert (rpc.REPLIES.refusal.code, rpc.REPLIES.refusal.malformed) == (("error", "code"), -32602)

@@ -104,7 +104,7 @@ def test_doc_text_stays_text(tmp_path):
     assert wire.Go(how=AWKWARD_TEXT).how == wire.COMMANDS["go"].refusals["no"] == AWKWARD_TEXT
 
 
-def test_inline_enums_and_limits_make_no_names_of_their_own():
+def test_inline_enums_and_limits_make_no_public_names_of_their_own():
     files = emit(
         load_text("""
         events:
@@ -113,7 +113,7 @@ def test_inline_enums_and_limits_make_no_names_of_their_own():
         """)
     )
     source = files["demo_wire/models/wire.py"]
-    assert set(re.findall(r"^(?:class )?(\w+)(?:\(|:| =)", source, re.MULTILINE)) == {
+    assert set(re.findall(r"^(?:class )?(?!_)(\w+)(?:\(|:| =)", source, re.MULTILINE)) == {
         *["A", "AEventFrame", "B", "BEventFrame", "EventEnvelope", "CommandEnvelope"]
     }
     assert 'status: Literal["add", "Add"]' in source

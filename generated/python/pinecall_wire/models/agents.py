@@ -3,9 +3,13 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
-
+from typing import TypeAlias
 from ..base import WireModel
+from typing import Literal
+
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .protocol import CommandEnvelope, EventEnvelope
 
 Channel: TypeAlias = Literal["phone", "web", "whatsapp"]
@@ -20,13 +24,13 @@ Channel: TypeAlias = Literal["phone", "web", "whatsapp"]
 class Route(WireModel):
     """A way for the public to reach an agent."""
 
-    channel: Channel
+    channel: Exact[Channel]
     """The channel that the route belongs to."""
 
-    number: str | None
+    number: Exact[str | None]
     """The answering number on phone and WhatsApp routes. Null where there is none."""
 
-    label: str | None = None
+    label: Omittable[str] = None
     """A name for people to know the route by."""
 
 
@@ -36,15 +40,15 @@ class AgentRegister(WireModel):
     after `agent.registered`, if the socket can take them.
     """
 
-    routes: list[Route]
+    routes: Exact[list[Route]]
     """Where the public reaches the agent. The list may be empty. Two agents cannot
     own the same number at once.
     """
 
-    sdk: str | None = None
+    sdk: Omittable[str] = None
     """Name and version of the app's SDK, such as `pinecall/2.0.0`."""
 
-    host: str | None = None
+    host: Omittable[str] = None
     """What the app's machine calls itself. It lets someone looking at the org's
     running processes see which is a laptop and which a server.
     """
@@ -66,11 +70,13 @@ class AgentRegister(WireModel):
     holds `call.score` back for it, 3 seconds at most.
     """
 
+    __defaulted__ = ("takes_unclaimed", "answers_dev", "says_done")
 
-class AgentRegisterCommandFrame(CommandEnvelope):
+
+class AgentRegisterCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `agent.register` command."""
 
-    type: Literal["agent.register"] = "agent.register"
+    type: Literal["agent.register"] = constant("agent.register")
     data: AgentRegister
 
 
@@ -84,10 +90,10 @@ class AgentDrain(WireModel):
     """
 
 
-class AgentDrainCommandFrame(CommandEnvelope):
+class AgentDrainCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `agent.drain` command."""
 
-    type: Literal["agent.drain"] = "agent.drain"
+    type: Literal["agent.drain"] = constant("agent.drain")
     data: AgentDrain
 
 
@@ -95,10 +101,10 @@ class Ping(WireModel):
     """Checks that the connection works. It needs no registration."""
 
 
-class PingCommandFrame(CommandEnvelope):
+class PingCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `ping` command."""
 
-    type: Literal["ping"] = "ping"
+    type: Literal["ping"] = constant("ping")
     data: Ping
 
 
@@ -114,23 +120,23 @@ works in.
 class AgentRegistered(WireModel):
     """The gateway accepted an `agent.register`: the socket now holds the agent."""
 
-    routes: list[Route]
+    routes: Exact[list[Route]]
     """The endpoints registered for the agent."""
 
     app: str
     """The gateway's id for this socket, starting with `app_`."""
 
-    sdk: str | None = None
+    sdk: Omittable[str] = None
     """The SDK that the app reported, if it did."""
 
-    env: Env | None = None
+    env: Omittable[Env] = None
     """The environment in which the socket holds the agent."""
 
 
-class AgentRegisteredEventFrame(EventEnvelope):
+class AgentRegisteredEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `agent.registered` event."""
 
-    type: Literal["agent.registered"] = "agent.registered"
+    type: Literal["agent.registered"] = constant("agent.registered")
     data: AgentRegistered
 
 
@@ -142,20 +148,20 @@ class AgentDraining(WireModel):
     app: str
     """Id of the socket that is draining."""
 
-    env: Env
+    env: Exact[Env]
     """The environment in which the socket holds the agent."""
 
-    handed: int
+    handed: Exact[int]
     """Number of calls moved to another socket."""
 
-    parked: int
+    parked: Exact[int]
     """Number of calls left waiting for a socket to register."""
 
 
-class AgentDrainingEventFrame(EventEnvelope):
+class AgentDrainingEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `agent.draining` event."""
 
-    type: Literal["agent.draining"] = "agent.draining"
+    type: Literal["agent.draining"] = constant("agent.draining")
     data: AgentDraining
 
 
@@ -167,34 +173,34 @@ class AgentDetached(WireModel):
     app: str
     """Id of the socket that went away."""
 
-    env: Env
+    env: Exact[Env]
     """The environment in which the socket holds the agent."""
 
     left: bool
     """Whether the agent has left along with this socket."""
 
 
-class AgentDetachedEventFrame(EventEnvelope):
+class AgentDetachedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `agent.detached` event."""
 
-    type: Literal["agent.detached"] = "agent.detached"
+    type: Literal["agent.detached"] = constant("agent.detached")
     data: AgentDetached
 
 
 class Pong(WireModel):
     """The reply to a `ping`."""
 
-    ts: float
+    ts: Exact[float]
     """The gateway's clock when it replied.
 
     Unit: unix seconds.
     """
 
 
-class PongEventFrame(EventEnvelope):
+class PongEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `pong` event."""
 
-    type: Literal["pong"] = "pong"
+    type: Literal["pong"] = constant("pong")
     data: Pong
 
 
@@ -215,18 +221,18 @@ class ErrorEvent(WireModel):
     message: str
     """What went wrong, for people."""
 
-    command: str | None = None
+    command: Omittable[str] = None
     """Type of the command that failed, if one did."""
 
-    id: str | None = None
+    id: Omittable[str] = None
     """The `id` from that command's envelope, if it had one."""
 
     recoverable: bool
     """Whether work can carry on. Always true for a refusal."""
 
 
-class ErrorEventFrame(EventEnvelope):
+class ErrorEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `error` event."""
 
-    type: Literal["error"] = "error"
+    type: Literal["error"] = constant("error")
     data: ErrorEvent

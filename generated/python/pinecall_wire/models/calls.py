@@ -3,11 +3,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, TypeAlias
-
+from typing import TypeAlias
+from ..base import WireModel
+from typing import Annotated, Any, Literal
 from pydantic import Field
 
-from ..base import WireModel
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .agents import Channel, Env, Route
 from .protocol import CommandEnvelope, EventEnvelope
 
@@ -15,19 +18,19 @@ from .protocol import CommandEnvelope, EventEnvelope
 class Contact(WireModel):
     """What the platform knows about a person on a call. Any of it may be missing."""
 
-    id: str | None = None
+    id: Omittable[str] = None
     """The contact's id."""
 
-    phone: str | None = None
+    phone: Omittable[str] = None
     """Their phone number."""
 
-    name: str | None = None
+    name: Omittable[str] = None
     """Their name."""
 
-    email: str | None = None
+    email: Omittable[str] = None
     """Their email address."""
 
-    external_id: str | None = None
+    external_id: Omittable[str] = None
     """Their id in another system."""
 
 
@@ -40,38 +43,38 @@ class CallDial(WireModel):
     to: str
     """The destination, in E.164 form."""
 
-    from_: Annotated[str | None, Field(alias="from")] = None
+    from_: Annotated[Omittable[str], Field(alias="from")] = None
     """The caller ID to present, in E.164 form. If left out, the number of the first
     phone route that the agent has.
     """
 
-    caller: Contact | None = None
+    caller: Omittable[Contact] = None
     """What is known of the person being called."""
 
-    metadata: dict[str, Any] | None = None
+    metadata: Omittable[dict[str, Any]] = None
     """App data for the session to receive when it starts. The platform seals it, and
     the person called has no access to it.
     """
 
 
-class CallDialCommandFrame(CommandEnvelope):
+class CallDialCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.dial` command."""
 
-    type: Literal["call.dial"] = "call.dial"
+    type: Literal["call.dial"] = constant("call.dial")
     data: CallDial
 
 
 class CallHangup(WireModel):
     """Hangs up. The resulting `call.ended` gives `agent_hung_up` as its reason."""
 
-    reason: str | None = None
+    reason: Omittable[str] = None
     """The app's own explanation, to be logged."""
 
 
-class CallHangupCommandFrame(CommandEnvelope):
+class CallHangupCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.hangup` command."""
 
-    type: Literal["call.hangup"] = "call.hangup"
+    type: Literal["call.hangup"] = constant("call.hangup")
     data: CallHangup
 
 
@@ -84,10 +87,10 @@ class CallDone(WireModel):
     """
 
 
-class CallDoneCommandFrame(CommandEnvelope):
+class CallDoneCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.done` command."""
 
-    type: Literal["call.done"] = "call.done"
+    type: Literal["call.done"] = constant("call.done")
     data: CallDone
 
 
@@ -99,20 +102,23 @@ class CallCallback(WireModel):
     number: str
     """Where to reach the caller, in E.164 form."""
 
-    when: str | None = None
+    when: Omittable[str] = None
     """The time the caller wants, as they put it (`after lunch`) or as a date
     (`2026-01-02T14:00`).
     """
 
-    note: str | None = None
+    note: Omittable[str] = None
     """The subject, for the person who will make the call."""
 
 
-class CallCallbackCommandFrame(CommandEnvelope):
+class CallCallbackCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.callback` command."""
 
-    type: Literal["call.callback"] = "call.callback"
+    type: Literal["call.callback"] = constant("call.callback")
     data: CallCallback
+
+
+_Limited1: TypeAlias = Annotated[str, Field(max_length=500)]
 
 
 class CallOptOut(WireModel):
@@ -126,14 +132,14 @@ class CallOptOut(WireModel):
     reject entry types that they do not know.
     """
 
-    note: Annotated[str, Field(max_length=500)] | None = None
+    note: Omittable[_Limited1] = None
     """The caller's request as they worded it. Stored with the opt-out."""
 
 
-class CallOptOutCommandFrame(CommandEnvelope):
+class CallOptOutCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.opt_out` command."""
 
-    type: Literal["call.opt_out"] = "call.opt_out"
+    type: Literal["call.opt_out"] = constant("call.opt_out")
     data: CallOptOut
 
 
@@ -142,7 +148,7 @@ class CallRinging(WireModel):
     log starts here.
     """
 
-    channel: Channel
+    channel: Exact[Channel]
     """The channel that carries the call."""
 
     from_: Annotated[str, Field(alias="from")]
@@ -154,24 +160,24 @@ class CallRinging(WireModel):
     route: Route
     """The agent's endpoint that the call arrived on."""
 
-    run: str | None = None
+    run: Exact[str | None] = None
     """Id of the run that the call is part of, if any."""
 
-    caller: Contact | None
+    caller: Exact[Contact | None]
     """What is known of the person at the far end, or null."""
 
-    external_id: str | None = None
+    external_id: Omittable[str] = None
     """The id that the carrier or SIP uses for the call, to trace it in other
     systems.
     """
 
-    __nullable__ = ["run"]
+    __nullable__ = ("run",)
 
 
-class CallRingingEventFrame(EventEnvelope):
+class CallRingingEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `call.ringing` event."""
 
-    type: Literal["call.ringing"] = "call.ringing"
+    type: Literal["call.ringing"] = constant("call.ringing")
     data: CallRinging
 
 
@@ -180,7 +186,7 @@ class CallDialing(WireModel):
     outbound log starts here.
     """
 
-    channel: Channel
+    channel: Exact[Channel]
     """The channel that carries the call."""
 
     from_: Annotated[str, Field(alias="from")]
@@ -189,27 +195,27 @@ class CallDialing(WireModel):
     to: str
     """The destination, in E.164 form."""
 
-    run: str | None = None
+    run: Exact[str | None] = None
     """Id of the run that the call is part of, if any."""
 
-    caller: Contact | None
+    caller: Exact[Contact | None]
     """What is known of the person at the far end, or null."""
 
-    external_id: str | None = None
+    external_id: Omittable[str] = None
     """The id that the carrier or SIP uses for the call. Absent until there is one."""
 
-    asked_by: str | None = None
+    asked_by: Omittable[str] = None
     """Who the call is placed for: the id of the member who owns the key that was
     used or, for a machine key, the id of that key. Older gateways leave it out.
     """
 
-    __nullable__ = ["run"]
+    __nullable__ = ("run",)
 
 
-class CallDialingEventFrame(EventEnvelope):
+class CallDialingEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `call.dialing` event."""
 
-    type: Literal["call.dialing"] = "call.dialing"
+    type: Literal["call.dialing"] = constant("call.dialing")
     data: CallDialing
 
 
@@ -219,6 +225,7 @@ Direction: TypeAlias = Literal["inbound", "outbound"]
 - `inbound`: A member of the public called the agent.
 - `outbound`: The agent placed the call.
 """
+
 
 Medium: TypeAlias = Literal["voice", "text"]
 """How a conversation is held.
@@ -233,10 +240,10 @@ class CallStarted(WireModel):
     opened. Nothing is said or heard before this entry.
     """
 
-    channel: Channel
+    channel: Exact[Channel]
     """The channel that carries the call."""
 
-    direction: Direction
+    direction: Exact[Direction]
     """Which side made the call."""
 
     from_: Annotated[str, Field(alias="from")]
@@ -245,55 +252,55 @@ class CallStarted(WireModel):
     to: str
     """The side that was called."""
 
-    run: str | None = None
+    run: Exact[str | None] = None
     """Id of the run that the call is part of, if any."""
 
-    persona: str | None = None
+    persona: Exact[str | None] = None
     """The persona that a simulated caller plays, if any."""
 
-    expects: list[str] | None = None
+    expects: Exact[list[str] | None] = None
     """What is expected of the call, if anything was stated."""
 
-    accepts_when: str | None = None
+    accepts_when: Exact[str | None] = None
     """A simulated caller's rule for saying yes."""
 
-    declines_when: str | None = None
+    declines_when: Exact[str | None] = None
     """A simulated caller's rule for saying no."""
 
-    caller: Contact | None
+    caller: Exact[Contact | None]
     """What is known of the person at the far end, or null."""
 
-    started_at: float
+    started_at: Exact[float]
     """The moment that media began to flow.
 
     Unit: unix seconds.
     """
 
-    env: Env | None = None
+    env: Omittable[Env] = None
     """The call's environment, which is that of the key holding the agent. Old
     entries lack it; read those as `production`.
     """
 
-    worker: str | None = None
+    worker: Exact[str | None] = None
     """The worker that runs the call."""
 
-    medium: Medium | None = None
+    medium: Exact[Medium | None] = None
     """Whether the call is spoken or written."""
 
-    state: dict[str, Any] | None = None
+    state: Omittable[dict[str, Any]] = None
     """A starting state requested by whatever opened the call: a golden, a persona,
     or the chat endpoint's `?state=`. The app should apply it between its call hook
     and its first render. Without it, the call starts from the state that the app's
     class defines.
     """
 
-    today: str | None = None
+    today: Exact[str | None] = None
     """The date that the call takes as today."""
 
-    metadata: dict[str, Any] | None = None
+    metadata: Omittable[dict[str, Any]] = None
     """App data handed to the session, such as the `metadata` of `call.dial`."""
 
-    __nullable__ = [
+    __nullable__ = (
         "run",
         "persona",
         "expects",
@@ -302,13 +309,13 @@ class CallStarted(WireModel):
         "worker",
         "medium",
         "today",
-    ]
+    )
 
 
-class CallStartedEventFrame(EventEnvelope):
+class CallStartedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `call.started` event."""
 
-    type: Literal["call.started"] = "call.started"
+    type: Literal["call.started"] = constant("call.started")
     data: CallStarted
 
 
@@ -328,24 +335,24 @@ class CallAttached(WireModel):
     started: CallStarted
     """The payload of the call's `call.started`."""
 
-    state: dict[str, Any]
+    state: Exact[dict[str, Any]]
     """The state in the call's latest `state.changed`, or an empty object if it has
     none.
     """
 
-    seq: int
+    seq: Exact[int]
     """The `seq` that the call's log had reached at the handover."""
 
-    claimed: str | None = None
+    claimed: Exact[str | None] = None
     """The code that the call has claimed, if any."""
 
-    __nullable__ = ["claimed"]
+    __nullable__ = ("claimed",)
 
 
-class CallAttachedEventFrame(EventEnvelope):
+class CallAttachedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `call.attached` event."""
 
-    type: Literal["call.attached"] = "call.attached"
+    type: Literal["call.attached"] = constant("call.attached")
     data: CallAttached
 
 
@@ -377,6 +384,7 @@ EndReason: TypeAlias = Literal[
 - `error`: A failure ended the call.
 """
 
+
 EndedBy: TypeAlias = Literal["caller", "agent", "supervisor", "platform"]
 """The party that ended a call.
 
@@ -392,32 +400,32 @@ class CallEnded(WireModel):
     `call.summary` and `call.score` are still to come.
     """
 
-    reason: EndReason
+    reason: Exact[EndReason]
     """What ended the call. If a call with a room is ended from the agent's side, the
     worker deletes that room, and this disconnects a phone caller. `transferred` is
     the exception: the caller stays connected to the destination.
     """
 
-    ended_by: EndedBy
+    ended_by: Exact[EndedBy]
     """The party that ended it."""
 
-    ended_at: float
+    ended_at: Exact[float]
     """The moment it ended.
 
     Unit: unix seconds.
     """
 
-    duration_s: float
+    duration_s: Exact[float]
     """Time since `call.started`, or 0 if the call never got that far.
 
     Unit: seconds.
     """
 
 
-class CallEndedEventFrame(EventEnvelope):
+class CallEndedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `call.ended` event."""
 
-    type: Literal["call.ended"] = "call.ended"
+    type: Literal["call.ended"] = constant("call.ended")
     data: CallEnded
 
 
@@ -426,13 +434,13 @@ class CallbackRequested(WireModel):
     that call's log.
     """
 
-    channel: Channel
+    channel: Exact[Channel]
     """The channel on which the request was made."""
 
     number: str
     """The number to call."""
 
-    via: Literal["overflow", "widget", "agent"]
+    via: Exact[Literal["overflow", "widget", "agent"]]
     """Where the request came from.
 
     - `overflow`: A call that overflowed.
@@ -440,21 +448,21 @@ class CallbackRequested(WireModel):
     - `agent`: The agent, through `call.callback`.
     """
 
-    call: str | None
+    call: Exact[str | None]
     """Id of the call during which it was asked for, or null."""
 
-    when: str | None = None
+    when: Omittable[str] = None
     """The time the person wants, as they put it or as a date."""
 
-    note: str | None = None
+    note: Omittable[str] = None
     """The subject, for the person who will make the call."""
 
-    contact: Contact | None
+    contact: Exact[Contact | None]
     """What is known of the person, or null."""
 
 
-class CallbackRequestedEventFrame(EventEnvelope):
+class CallbackRequestedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `callback.requested` event."""
 
-    type: Literal["callback.requested"] = "callback.requested"
+    type: Literal["callback.requested"] = constant("callback.requested")
     data: CallbackRequested

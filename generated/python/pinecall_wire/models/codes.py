@@ -3,11 +3,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, TypeAlias
-
+from typing import TypeAlias
+from ..base import WireModel
+from typing import Annotated, Literal
 from pydantic import Field
 
-from ..base import WireModel
+
+from ..base import constant
+from ..exactness import Exact
 from .agents import Env
 from .protocol import CommandEnvelope, EventEnvelope
 
@@ -22,10 +25,10 @@ class CallClaim(WireModel):
     """The code on the page: four digits."""
 
 
-class CallClaimCommandFrame(CommandEnvelope):
+class CallClaimCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.claim` command."""
 
-    type: Literal["call.claim"] = "call.claim"
+    type: Literal["call.claim"] = constant("call.claim")
     data: CallClaim
 
 
@@ -38,7 +41,7 @@ class CallClaimed(WireModel):
     code: str
     """The code that made the link."""
 
-    via: Literal["keypad", "agent"]
+    via: Exact[Literal["keypad", "agent"]]
     """How the code was given.
 
     - `keypad`: The caller keyed it.
@@ -46,10 +49,10 @@ class CallClaimed(WireModel):
     """
 
 
-class CallClaimedEventFrame(EventEnvelope):
+class CallClaimedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `call.claimed` event."""
 
-    type: Literal["call.claimed"] = "call.claimed"
+    type: Literal["call.claimed"] = constant("call.claimed")
     data: CallClaimed
 
 
@@ -69,24 +72,24 @@ class CodeIssued(WireModel):
     code: str
     """The digits for the page to display."""
 
-    env: Env
+    env: Exact[Env]
     """The environment that the code belongs to."""
 
-    expires_at: float
+    expires_at: Exact[float]
     """When it stops being valid: 600 seconds after issue, unless another lifetime
     was requested.
 
     Unit: unix seconds.
     """
 
-    log: Projection
+    log: Exact[Projection]
     """The projection of the call's log that the code gives access to."""
 
 
-class CodeIssuedEventFrame(EventEnvelope):
+class CodeIssuedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `code.issued` event."""
 
-    type: Literal["code.issued"] = "code.issued"
+    type: Literal["code.issued"] = constant("code.issued")
     data: CodeIssued
 
 
@@ -96,12 +99,12 @@ class CodeClaimed(WireModel):
     code: str
     """The code that was used."""
 
-    call: str | None
+    call: Exact[str | None]
     """Id of the call that claimed it, or null."""
 
 
-class CodeClaimedEventFrame(EventEnvelope):
+class CodeClaimedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `code.claimed` event."""
 
-    type: Literal["code.claimed"] = "code.claimed"
+    type: Literal["code.claimed"] = constant("code.claimed")
     data: CodeClaimed

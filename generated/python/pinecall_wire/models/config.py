@@ -3,11 +3,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, TypeAlias
-
+from typing import TypeAlias
+from ..base import WireModel
+from typing import Annotated, Any, Literal
 from pydantic import Field
 
-from ..base import WireModel
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .protocol import CommandEnvelope, EventEnvelope
 from .state import EventSource
 from .tools import ToolSpec
@@ -26,42 +29,42 @@ class PromptBlockSpec(WireModel):
     name: Annotated[str, Field(pattern="^[a-z][a-z0-9_]*$")]
     """The name that `prompt.set` addresses the block by."""
 
-    region: PromptRegion
+    region: Exact[PromptRegion]
     """The part of the prompt that holds the block."""
 
 
 class GreetingConfig(WireModel):
     """The agent's opening turn."""
 
-    say: str | None = None
+    say: Omittable[str] = None
     """Exact words to open with."""
 
-    reply: str | None = None
+    reply: Omittable[str] = None
     """An instruction from which the model writes the opening."""
 
-    allow_interruptions: bool | None = None
+    allow_interruptions: Omittable[bool] = None
     """Whether the caller can talk over the greeting and stop it."""
 
 
 class VoiceConfig(WireModel):
     """Selects a voice."""
 
-    name: str | None = None
+    name: Omittable[str] = None
     """The voice's name."""
 
-    provider: str | None = None
+    provider: Omittable[str] = None
     """The speech synthesis vendor."""
 
-    model: str | None = None
+    model: Omittable[str] = None
     """The vendor's synthesis model."""
 
-    voice_id: str | None = None
+    voice_id: Omittable[str] = None
     """The vendor's id for the voice."""
 
-    builds: str | None = None
+    builds: Omittable[str] = None
     """What the provider is asked to build."""
 
-    options: dict[str, Any] | None = None
+    options: Omittable[dict[str, Any]] = None
     """Further options for the provider, as free-form JSON."""
 
 
@@ -83,41 +86,41 @@ class ModelConfig(WireModel):
     model: str
     """The vendor's name for the model."""
 
-    temperature: float | None = None
+    temperature: Omittable[float] = None
     """The sampling temperature."""
 
-    builds: str | None = None
+    builds: Omittable[str] = None
     """What the provider is asked to build."""
 
-    options: dict[str, Any] | None = None
+    options: Omittable[dict[str, Any]] = None
     """Further options for the provider, as free-form JSON."""
 
-    end_of_turn: EndOfTurn | None = None
+    end_of_turn: Omittable[EndOfTurn] = None
     """How the end of a caller's turn is detected."""
 
 
 class TurnConfig(WireModel):
     """Tuning for when a turn ends and what counts as an interruption."""
 
-    min_interruption_words: int | None = None
+    min_interruption_words: Omittable[int] = None
     """The fewest words that interrupt the agent.
 
     Unit: words.
     """
 
-    endpointing_ms: int | None = None
+    endpointing_ms: Omittable[int] = None
     """The pause after which speech counts as finished.
 
     Unit: milliseconds.
     """
 
-    eot_threshold: float | None = None
+    eot_threshold: Omittable[float] = None
     """The threshold for deciding that a turn has ended."""
 
-    eager_eot_threshold: float | None = None
+    eager_eot_threshold: Omittable[float] = None
     """The threshold for an early, eager end-of-turn decision."""
 
-    min_interruption_ms: int | None = None
+    min_interruption_ms: Omittable[int] = None
     """The shortest speech that interrupts the agent.
 
     Unit: milliseconds.
@@ -158,23 +161,25 @@ class DocsConfig(WireModel):
     base: str
     """Name of the base."""
 
-    mode: DocsMode = "retrieved"
+    mode: Exact[DocsMode] = "retrieved"
     """How results reach the model."""
 
-    k: int = 8
+    k: Exact[int] = 8
     """Number of results to fetch."""
 
-    min_score: float | None = None
+    min_score: Omittable[float] = None
     """The lowest score at which a result is kept."""
+
+    __defaulted__ = ("mode", "k")
 
 
 class MemoryConfig(WireModel):
     """Guidance for the agent's memory."""
 
-    remember: list[str] | None = None
+    remember: Omittable[list[str]] = None
     """What to keep."""
 
-    forget: list[str] | None = None
+    forget: Omittable[list[str]] = None
     """What not to keep."""
 
 
@@ -183,6 +188,8 @@ class HangupConfig(WireModel):
 
     when: str = ""
     """Describes when to hang up."""
+
+    __defaulted__ = ("when",)
 
 
 Visibility: TypeAlias = Literal["public", "tenant", "pii"]
@@ -200,7 +207,7 @@ class StateFieldSpec(WireModel):
     name: str
     """The field's key in the state."""
 
-    visibility: Visibility
+    visibility: Exact[Visibility]
     """Who can see its value."""
 
 
@@ -217,7 +224,7 @@ class EventSpec(WireModel):
     name: str
     """The event's dotted name, such as `slot.released`."""
 
-    from_: Annotated[list[EventSource], Field(alias="from")]
+    from_: Exact[Annotated[list[EventSource], Field(alias="from")]]
     """The senders that are allowed. `call.event` needs `app` to be one of them."""
 
 
@@ -226,74 +233,74 @@ class AgentConfig(WireModel):
     resets it.
     """
 
-    prompt: list[PromptBlockSpec] | None = None
+    prompt: Exact[list[PromptBlockSpec] | None] = None
     """The layout of the prompt, as named blocks that `prompt.set` fills in."""
 
-    language: str | None = None
+    language: Exact[str | None] = None
     """The language that the agent works in."""
 
-    greeting: GreetingConfig | None = None
+    greeting: Exact[GreetingConfig | None] = None
     """How the agent opens a call. When set, it makes the agent's first turn."""
 
-    voice: VoiceConfig | None = None
+    voice: Exact[VoiceConfig | None] = None
     """The voice that the agent speaks with."""
 
-    llm: ModelConfig | None = None
+    llm: Exact[ModelConfig | None] = None
     """The language model that writes replies."""
 
-    realtime: ModelConfig | None = None
+    realtime: Exact[ModelConfig | None] = None
     """The speech-to-speech model."""
 
-    stt: ModelConfig | None = None
+    stt: Exact[ModelConfig | None] = None
     """The speech recognition model."""
 
-    judge: ModelConfig | None = None
+    judge: Exact[ModelConfig | None] = None
     """The model that judges the agent's calls."""
 
-    turn: TurnConfig | None = None
+    turn: Exact[TurnConfig | None] = None
     """Tuning for turn-taking and interruptions."""
 
-    says: list[Pronunciation] | None = None
+    says: Exact[list[Pronunciation] | None] = None
     """Words with a pronunciation of their own."""
 
-    hears: list[str] | None = None
+    hears: Exact[list[str] | None] = None
     """Words that speech recognition should expect."""
 
-    knowledge: KnowledgeFile | None = None
+    knowledge: Exact[KnowledgeFile | None] = None
     """A file of knowledge for the agent."""
 
-    docs: DocsConfig | None = None
+    docs: Exact[DocsConfig | None] = None
     """The document base to search, and how."""
 
-    memory: MemoryConfig | None = None
+    memory: Exact[MemoryConfig | None] = None
     """What the agent should and should not remember."""
 
-    hangup: HangupConfig | None = None
+    hangup: Exact[HangupConfig | None] = None
     """When the agent hangs up."""
 
-    record: bool | None = True
+    record: Exact[bool | None] = True
     """Whether calls are recorded."""
 
-    tools: list[ToolSpec] | None = None
+    tools: Exact[list[ToolSpec] | None] = None
     """Every tool that the agent has. `tools.set` picks which of them the model sees
     at a given moment.
     """
 
-    uses_knowledge: bool | None = False
+    uses_knowledge: Exact[bool | None] = False
     """Whether the agent does its own searching of its knowledge bases."""
 
-    state_fields: list[StateFieldSpec] | None = None
+    state_fields: Exact[list[StateFieldSpec] | None] = None
     """Fields of the app's state, each with who is allowed to see it."""
 
-    view: ViewSpec | None = None
+    view: Exact[ViewSpec | None] = None
     """The agent's view, which the console shows as a panel."""
 
-    events: list[EventSpec] | None = None
+    events: Exact[list[EventSpec] | None] = None
     """The outside events that the agent accepts, each with who is allowed to send
     it.
     """
 
-    __nullable__ = [
+    __nullable__ = (
         "prompt",
         "language",
         "greeting",
@@ -315,7 +322,7 @@ class AgentConfig(WireModel):
         "state_fields",
         "view",
         "events",
-    ]
+    )
 
 
 class AgentConfigure(WireModel):
@@ -328,10 +335,10 @@ class AgentConfigure(WireModel):
     """The settings to apply."""
 
 
-class AgentConfigureCommandFrame(CommandEnvelope):
+class AgentConfigureCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `agent.configure` command."""
 
-    type: Literal["agent.configure"] = "agent.configure"
+    type: Literal["agent.configure"] = constant("agent.configure")
     data: AgentConfigure
 
 
@@ -340,17 +347,17 @@ class SessionConfigure(WireModel):
     the agent's for this caller. It has to arrive ahead of the call's first turn.
     """
 
-    state: dict[str, Any] | None = None
+    state: Omittable[dict[str, Any]] = None
     """The complete app state that the call begins with."""
 
-    config: AgentConfig | None = None
+    config: Omittable[AgentConfig] = None
     """The settings that are different on this call."""
 
 
-class SessionConfigureCommandFrame(CommandEnvelope):
+class SessionConfigureCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `session.configure` command."""
 
-    type: Literal["session.configure"] = "session.configure"
+    type: Literal["session.configure"] = constant("session.configure")
     data: SessionConfigure
 
 
@@ -359,12 +366,12 @@ class AgentConfigured(WireModel):
     `session.configure`.
     """
 
-    changed: list[str]
+    changed: Exact[list[str]]
     """Names of the `AgentConfig` fields that the command carried, in sorted order."""
 
 
-class AgentConfiguredEventFrame(EventEnvelope):
+class AgentConfiguredEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `agent.configured` event."""
 
-    type: Literal["agent.configured"] = "agent.configured"
+    type: Literal["agent.configured"] = constant("agent.configured")
     data: AgentConfigured

@@ -3,16 +3,20 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypeAlias
-
+from typing import TypeAlias
 from ..base import WireModel
+from typing import Any, Literal
+
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .protocol import CommandEnvelope, EventEnvelope
 
 
 class DevRefusal(WireModel):
     """An app's reason for not running a dev verb."""
 
-    status: int
+    status: Exact[int]
     """The HTTP status for the console's response."""
 
     detail: str
@@ -27,21 +31,21 @@ class DevAnswer(WireModel):
     id: str
     """The `id` in the request's payload."""
 
-    result: dict[str, Any] | None = None
+    result: Omittable[dict[str, Any]] = None
     """The verb's output, in whatever form that verb defines: a roster, a score, the
     id of a run or a newly opened call.
     """
 
-    refused: DevRefusal | None = None
+    refused: Omittable[DevRefusal] = None
     """Why the app did not run the verb. The console receives it unchanged."""
 
     __exactly_one_of__ = ("result", "refused")
 
 
-class DevAnswerCommandFrame(CommandEnvelope):
+class DevAnswerCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `dev.answer` command."""
 
-    type: Literal["dev.answer"] = "dev.answer"
+    type: Literal["dev.answer"] = constant("dev.answer")
     data: DevAnswer
 
 
@@ -82,15 +86,15 @@ class DevRequest(WireModel):
     id: str
     """Id of the request, to be repeated in the answer."""
 
-    verb: DevVerb
+    verb: Exact[DevVerb]
     """What to run."""
 
-    data: dict[str, Any]
+    data: Exact[dict[str, Any]]
     """The verb's input."""
 
 
-class DevRequestEventFrame(EventEnvelope):
+class DevRequestEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `dev.request` event."""
 
-    type: Literal["dev.request"] = "dev.request"
+    type: Literal["dev.request"] = constant("dev.request")
     data: DevRequest

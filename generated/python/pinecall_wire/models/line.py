@@ -3,9 +3,13 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
-
+from typing import TypeAlias
 from ..base import WireModel
+from typing import Literal
+
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .protocol import CommandEnvelope, EventEnvelope
 
 
@@ -16,10 +20,10 @@ class CallHold(WireModel):
     """
 
 
-class CallHoldCommandFrame(CommandEnvelope):
+class CallHoldCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.hold` command."""
 
-    type: Literal["call.hold"] = "call.hold"
+    type: Literal["call.hold"] = constant("call.hold")
     data: CallHold
 
 
@@ -27,10 +31,10 @@ class CallUnhold(WireModel):
     """Ends a hold. If the call is not held, nothing is logged."""
 
 
-class CallUnholdCommandFrame(CommandEnvelope):
+class CallUnholdCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.unhold` command."""
 
-    type: Literal["call.unhold"] = "call.unhold"
+    type: Literal["call.unhold"] = constant("call.unhold")
     data: CallUnhold
 
 
@@ -40,10 +44,10 @@ class CallMute(WireModel):
     """
 
 
-class CallMuteCommandFrame(CommandEnvelope):
+class CallMuteCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.mute` command."""
 
-    type: Literal["call.mute"] = "call.mute"
+    type: Literal["call.mute"] = constant("call.mute")
     data: CallMute
 
 
@@ -51,10 +55,10 @@ class CallUnmute(WireModel):
     """Turns the agent's audio back on. If it is not muted, nothing is logged."""
 
 
-class CallUnmuteCommandFrame(CommandEnvelope):
+class CallUnmuteCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.unmute` command."""
 
-    type: Literal["call.unmute"] = "call.unmute"
+    type: Literal["call.unmute"] = constant("call.unmute")
     data: CallUnmute
 
 
@@ -69,10 +73,10 @@ class CallDtmf(WireModel):
     """
 
 
-class CallDtmfCommandFrame(CommandEnvelope):
+class CallDtmfCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.dtmf` command."""
 
-    type: Literal["call.dtmf"] = "call.dtmf"
+    type: Literal["call.dtmf"] = constant("call.dtmf")
     data: CallDtmf
 
 
@@ -97,17 +101,17 @@ class CallTransfer(WireModel):
     to: str
     """An E.164 number or a SIP URI to transfer to."""
 
-    mode: TransferMode | None = None
+    mode: Omittable[TransferMode] = None
     """How to transfer. If left out, a caller on SIP is transferred cold and a caller
     in a browser warm. Neither mode works in a written conversation, where
     `call.transferred` reports `ok` false.
     """
 
 
-class CallTransferCommandFrame(CommandEnvelope):
+class CallTransferCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.transfer` command."""
 
-    type: Literal["call.transfer"] = "call.transfer"
+    type: Literal["call.transfer"] = constant("call.transfer")
     data: CallTransfer
 
 
@@ -123,10 +127,10 @@ class CallLine(WireModel):
     """Whether the agent's audio is off."""
 
 
-class CallLineEventFrame(EventEnvelope):
+class CallLineEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `call.line` event."""
 
-    type: Literal["call.line"] = "call.line"
+    type: Literal["call.line"] = constant("call.line")
     data: CallLine
 
 
@@ -138,22 +142,22 @@ class CallTransferred(WireModel):
     to: str
     """The transfer's destination."""
 
-    mode: TransferMode | None = None
+    mode: Exact[TransferMode | None] = None
     """The mode that was used."""
 
     ok: bool
     """Whether the destination answered."""
 
-    error: str | None = None
+    error: Omittable[str] = None
     """What went wrong, on a failed transfer."""
 
-    __nullable__ = ["mode"]
+    __nullable__ = ("mode",)
 
 
-class CallTransferredEventFrame(EventEnvelope):
+class CallTransferredEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `call.transferred` event."""
 
-    type: Literal["call.transferred"] = "call.transferred"
+    type: Literal["call.transferred"] = constant("call.transferred")
     data: CallTransferred
 
 
@@ -163,17 +167,17 @@ class DtmfReceived(WireModel):
     choice for the app, or one digit of a code that leads to `call.claimed`.
     """
 
-    digit: Literal["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "*", "#"]
+    digit: Exact[Literal["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "*", "#"]]
     """The key that was pressed."""
 
-    code: int
+    code: Exact[int]
     """The key's RFC 4733 event code: 0 to 9 for the digits, 10 for `*` and 11 for
     `#`.
     """
 
 
-class DtmfReceivedEventFrame(EventEnvelope):
+class DtmfReceivedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `dtmf.received` event."""
 
-    type: Literal["dtmf.received"] = "dtmf.received"
+    type: Literal["dtmf.received"] = constant("dtmf.received")
     data: DtmfReceived

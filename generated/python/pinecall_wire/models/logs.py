@@ -3,9 +3,12 @@
 
 from __future__ import annotations
 
+from ..base import WireModel
 from typing import Any, Literal
 
-from ..base import WireModel
+
+from ..base import constant
+from ..exactness import Exact
 from .protocol import CommandEnvelope, EventEnvelope
 from .snapshot import State
 
@@ -19,14 +22,14 @@ class CallLog(WireModel):
     name: str
     """What the app calls this entry."""
 
-    data: dict[str, Any]
+    data: Exact[dict[str, Any]]
     """Any JSON object that the app wants on record."""
 
 
-class CallLogCommandFrame(CommandEnvelope):
+class CallLogCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.log` command."""
 
-    type: Literal["call.log"] = "call.log"
+    type: Literal["call.log"] = constant("call.log")
     data: CallLog
 
 
@@ -36,46 +39,46 @@ class Custom(WireModel):
     name: str
     """What the app calls this entry."""
 
-    data: dict[str, Any]
+    data: Exact[dict[str, Any]]
     """The object that the app sent."""
 
 
-class CustomEventFrame(EventEnvelope):
+class CustomEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `custom` event."""
 
-    type: Literal["custom"] = "custom"
+    type: Literal["custom"] = constant("custom")
     data: Custom
 
 
 class LogCaughtUp(WireModel):
     """A stream has finished replaying stored entries. Whatever comes next is live."""
 
-    seq: int
+    seq: Exact[int]
     """The position that the replay reached."""
 
 
-class LogCaughtUpEventFrame(EventEnvelope):
+class LogCaughtUpEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `log.caught_up` event."""
 
-    type: Literal["log.caught_up"] = "log.caught_up"
+    type: Literal["log.caught_up"] = constant("log.caught_up")
     data: LogCaughtUp
 
 
 class LogGap(WireModel):
     """A range of entries is missing from what this reader received."""
 
-    from_seq: int
+    from_seq: Exact[int]
     """Where the missing range begins."""
 
-    to_seq: int
+    to_seq: Exact[int]
     """Where it ends."""
 
-    snapshot: State | None
+    snapshot: Exact[State | None]
     """The call's state, to carry on from in place of those entries, or null."""
 
 
-class LogGapEventFrame(EventEnvelope):
+class LogGapEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `log.gap` event."""
 
-    type: Literal["log.gap"] = "log.gap"
+    type: Literal["log.gap"] = constant("log.gap")
     data: LogGap

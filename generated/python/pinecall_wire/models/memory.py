@@ -3,35 +3,38 @@
 
 from __future__ import annotations
 
+from ..base import WireModel
 from typing import Literal
 
-from ..base import WireModel
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .protocol import EventEnvelope
 
 
 class MemoryFact(WireModel):
     """One remembered fact."""
 
-    id: str | None = None
+    id: Omittable[str] = None
     """The fact's id."""
 
     text: str
     """The fact, in words."""
 
-    category: str | None = None
+    category: Omittable[str] = None
     """The category it is filed under."""
 
-    score: float | None = None
+    score: Omittable[float] = None
     """Its score in the search."""
 
-    source: str | None = None
+    source: Omittable[str] = None
     """Where it came from."""
 
 
 class MemoryOp(WireModel):
     """One operation on the agent's memory."""
 
-    op: Literal["recall", "remember", "forget"]
+    op: Exact[Literal["recall", "remember", "forget"]]
     """What was done.
 
     - `recall`: Facts were read.
@@ -39,16 +42,16 @@ class MemoryOp(WireModel):
     - `forget`: Facts were removed.
     """
 
-    contact: str | None = None
+    contact: Omittable[str] = None
     """The contact that the facts are about."""
 
-    query: str | None = None
+    query: Omittable[str] = None
     """What was searched for."""
 
-    facts: list[MemoryFact]
+    facts: Exact[list[MemoryFact]]
     """The facts involved."""
 
-    took_ms: float
+    took_ms: Exact[float]
     """How long the operation took.
 
     Unit: milliseconds.
@@ -58,17 +61,17 @@ class MemoryOp(WireModel):
 class MemoryOps(WireModel):
     """The agent's memory was read or written."""
 
-    ops: list[MemoryOp]
+    ops: Exact[list[MemoryOp]]
     """The operations that were carried out."""
 
-    speech_id: str | None = None
+    speech_id: Omittable[str] = None
     """Id of the exchange that this was done for."""
 
 
-class MemoryOpsEventFrame(EventEnvelope):
+class MemoryOpsEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `memory.ops` event."""
 
-    type: Literal["memory.ops"] = "memory.ops"
+    type: Literal["memory.ops"] = constant("memory.ops")
     data: MemoryOps
 
 
@@ -78,19 +81,19 @@ class DocSource(WireModel):
     id: str
     """The passage's id."""
 
-    base: str | None = None
+    base: Omittable[str] = None
     """The base that holds the document."""
 
     path: str
     """The document's path."""
 
-    heading: str | None = None
+    heading: Omittable[str] = None
     """The heading that the passage is under."""
 
-    score: float
+    score: Exact[float]
     """Its score in the search."""
 
-    excerpt: str | None = None
+    excerpt: Omittable[str] = None
     """Some of its text."""
 
 
@@ -100,21 +103,21 @@ class DocsSources(WireModel):
     query: str
     """What was searched for."""
 
-    sources: list[DocSource]
+    sources: Exact[list[DocSource]]
     """The passages that were found."""
 
-    took_ms: float
+    took_ms: Exact[float]
     """How long the search took.
 
     Unit: milliseconds.
     """
 
-    speech_id: str | None = None
+    speech_id: Omittable[str] = None
     """Id of the exchange that this was done for."""
 
 
-class DocsSourcesEventFrame(EventEnvelope):
+class DocsSourcesEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `docs.sources` event."""
 
-    type: Literal["docs.sources"] = "docs.sources"
+    type: Literal["docs.sources"] = constant("docs.sources")
     data: DocsSources

@@ -3,26 +3,29 @@
 
 from __future__ import annotations
 
+from ..base import WireModel
 from typing import Literal
 
-from ..base import WireModel
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .protocol import EventEnvelope
 
 
 class Metadata(WireModel):
     """The model that a metrics block is about."""
 
-    model_name: str | None = None
+    model_name: Omittable[str] = None
     """The model's name."""
 
-    model_provider: str | None = None
+    model_provider: Omittable[str] = None
     """The model's vendor."""
 
 
 class LLMMetrics(WireModel):
     """One request to a language model."""
 
-    type: Literal["llm_metrics"] = "llm_metrics"
+    type: Literal["llm_metrics"] = constant("llm_metrics")
     """Tells this kind of metrics block from the others."""
 
     label: str
@@ -31,19 +34,19 @@ class LLMMetrics(WireModel):
     request_id: str
     """Id of the request."""
 
-    timestamp: float
+    timestamp: Exact[float]
     """When the measurement was taken.
 
     Unit: unix seconds.
     """
 
-    duration: float
+    duration: Exact[float]
     """How long the request took.
 
     Unit: seconds.
     """
 
-    ttft: float
+    ttft: Exact[float]
     """Time to the first token.
 
     Unit: seconds.
@@ -52,66 +55,66 @@ class LLMMetrics(WireModel):
     cancelled: bool
     """Whether the request was cancelled."""
 
-    completion_tokens: int
+    completion_tokens: Exact[int]
     """Size of the completion.
 
     Unit: tokens.
     """
 
-    prompt_tokens: int
+    prompt_tokens: Exact[int]
     """Size of the prompt.
 
     Unit: tokens.
     """
 
-    prompt_cached_tokens: int
+    prompt_cached_tokens: Exact[int]
     """How much of the prompt was read from a cache.
 
     Unit: tokens.
     """
 
-    cache_creation_tokens: int | None = None
+    cache_creation_tokens: Omittable[int] = None
     """How much was written to a cache.
 
     Unit: tokens.
     """
 
-    reasoning_tokens: int | None = None
+    reasoning_tokens: Omittable[int] = None
     """How much was spent on reasoning.
 
     Unit: tokens.
     """
 
-    total_tokens: int
+    total_tokens: Exact[int]
     """Input and output together.
 
     Unit: tokens.
     """
 
-    tokens_per_second: float
+    tokens_per_second: Exact[float]
     """The rate of generation.
 
     Unit: tokens per second.
     """
 
-    speech_id: str | None = None
+    speech_id: Omittable[str] = None
     """Id of the exchange, which matches the block with its turns."""
 
-    metadata: Metadata | None = None
+    metadata: Omittable[Metadata] = None
     """The model and vendor that did the work."""
 
 
-class MetricsLlmEventFrame(EventEnvelope):
+class MetricsLlmEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `metrics.llm` event."""
 
-    type: Literal["metrics.llm"] = "metrics.llm"
+    type: Literal["metrics.llm"] = constant("metrics.llm")
     data: LLMMetrics
 
 
 class STTMetrics(WireModel):
     """One speech recognition request, or one segment of a stream."""
 
-    type: Literal["stt_metrics"] = "stt_metrics"
+    type: Literal["stt_metrics"] = constant("stt_metrics")
     """Tells this kind of metrics block from the others."""
 
     label: str
@@ -120,31 +123,31 @@ class STTMetrics(WireModel):
     request_id: str
     """Id of the request."""
 
-    timestamp: float
+    timestamp: Exact[float]
     """When the measurement was taken.
 
     Unit: unix seconds.
     """
 
-    duration: float
+    duration: Exact[float]
     """How long the request took.
 
     Unit: seconds.
     """
 
-    audio_duration: float
+    audio_duration: Exact[float]
     """Length of the audio that was recognised.
 
     Unit: seconds.
     """
 
-    input_tokens: int | None = None
+    input_tokens: Omittable[int] = None
     """Size of the input.
 
     Unit: tokens.
     """
 
-    output_tokens: int | None = None
+    output_tokens: Omittable[int] = None
     """Size of the output.
 
     Unit: tokens.
@@ -153,30 +156,30 @@ class STTMetrics(WireModel):
     streamed: bool
     """Whether the request was streamed."""
 
-    acquire_time: float | None = None
+    acquire_time: Omittable[float] = None
     """Time taken to get a connection.
 
     Unit: seconds.
     """
 
-    connection_reused: bool | None = None
+    connection_reused: Omittable[bool] = None
     """Whether an open connection was used again."""
 
-    metadata: Metadata | None = None
+    metadata: Omittable[Metadata] = None
     """The model and vendor that did the work."""
 
 
-class MetricsSttEventFrame(EventEnvelope):
+class MetricsSttEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `metrics.stt` event."""
 
-    type: Literal["metrics.stt"] = "metrics.stt"
+    type: Literal["metrics.stt"] = constant("metrics.stt")
     data: STTMetrics
 
 
 class TTSMetrics(WireModel):
     """One speech synthesis request."""
 
-    type: Literal["tts_metrics"] = "tts_metrics"
+    type: Literal["tts_metrics"] = constant("tts_metrics")
     """Tells this kind of metrics block from the others."""
 
     label: str
@@ -185,25 +188,25 @@ class TTSMetrics(WireModel):
     request_id: str
     """Id of the request."""
 
-    timestamp: float
+    timestamp: Exact[float]
     """When the measurement was taken.
 
     Unit: unix seconds.
     """
 
-    ttfb: float
+    ttfb: Exact[float]
     """Time to the first byte of audio.
 
     Unit: seconds.
     """
 
-    duration: float
+    duration: Exact[float]
     """How long the request took.
 
     Unit: seconds.
     """
 
-    audio_duration: float
+    audio_duration: Exact[float]
     """Length of the audio that was produced.
 
     Unit: seconds.
@@ -212,19 +215,19 @@ class TTSMetrics(WireModel):
     cancelled: bool
     """Whether the request was cancelled."""
 
-    characters_count: int
+    characters_count: Exact[int]
     """Length of the text that was voiced.
 
     Unit: characters.
     """
 
-    input_tokens: int | None = None
+    input_tokens: Omittable[int] = None
     """Size of the input.
 
     Unit: tokens.
     """
 
-    output_tokens: int | None = None
+    output_tokens: Omittable[int] = None
     """Size of the output.
 
     Unit: tokens.
@@ -233,227 +236,227 @@ class TTSMetrics(WireModel):
     streamed: bool
     """Whether the request was streamed."""
 
-    acquire_time: float | None = None
+    acquire_time: Omittable[float] = None
     """Time taken to get a connection.
 
     Unit: seconds.
     """
 
-    connection_reused: bool | None = None
+    connection_reused: Omittable[bool] = None
     """Whether an open connection was used again."""
 
-    segment_id: str | None = None
+    segment_id: Omittable[str] = None
     """Id of the reply's segment."""
 
-    speech_id: str | None = None
+    speech_id: Omittable[str] = None
     """Id of the exchange, which matches the block with its turns."""
 
-    metadata: Metadata | None = None
+    metadata: Omittable[Metadata] = None
     """The model and vendor that did the work."""
 
 
-class MetricsTtsEventFrame(EventEnvelope):
+class MetricsTtsEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `metrics.tts` event."""
 
-    type: Literal["metrics.tts"] = "metrics.tts"
+    type: Literal["metrics.tts"] = constant("metrics.tts")
     data: TTSMetrics
 
 
 class VADMetrics(WireModel):
     """A short period of voice activity detection."""
 
-    type: Literal["vad_metrics"] = "vad_metrics"
+    type: Literal["vad_metrics"] = constant("vad_metrics")
     """Tells this kind of metrics block from the others."""
 
     label: str
     """Names the component that was measured."""
 
-    timestamp: float
+    timestamp: Exact[float]
     """When the measurement was taken.
 
     Unit: unix seconds.
     """
 
-    idle_time: float
+    idle_time: Exact[float]
     """How long the detector has been idle.
 
     Unit: seconds.
     """
 
-    inference_duration_total: float
+    inference_duration_total: Exact[float]
     """Time spent on all of the period's inferences.
 
     Unit: seconds.
     """
 
-    inference_count: int
+    inference_count: Exact[int]
     """Number of inferences in the period."""
 
-    metadata: Metadata | None = None
+    metadata: Omittable[Metadata] = None
     """The model and vendor that did the work."""
 
 
-class MetricsVadEventFrame(EventEnvelope):
+class MetricsVadEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `metrics.vad` event."""
 
-    type: Literal["metrics.vad"] = "metrics.vad"
+    type: Literal["metrics.vad"] = constant("metrics.vad")
     data: VADMetrics
 
 
 class EOUMetrics(WireModel):
     """The delays at the end of a caller's utterance."""
 
-    type: Literal["eou_metrics"] = "eou_metrics"
+    type: Literal["eou_metrics"] = constant("eou_metrics")
     """Tells this kind of metrics block from the others."""
 
-    timestamp: float
+    timestamp: Exact[float]
     """When the measurement was taken.
 
     Unit: unix seconds.
     """
 
-    end_of_utterance_delay: float
+    end_of_utterance_delay: Exact[float]
     """The wait for the decision that the utterance had ended.
 
     Unit: seconds.
     """
 
-    transcription_delay: float
+    transcription_delay: Exact[float]
     """The wait for the transcript.
 
     Unit: seconds.
     """
 
-    on_user_turn_completed_delay: float
+    on_user_turn_completed_delay: Exact[float]
     """Time spent in the `on_user_turn_completed` hook.
 
     Unit: seconds.
     """
 
-    speech_id: str | None = None
+    speech_id: Omittable[str] = None
     """Id of the exchange, which matches the block with its turns."""
 
-    metadata: Metadata | None = None
+    metadata: Omittable[Metadata] = None
     """The model and vendor that did the work."""
 
 
-class MetricsEouEventFrame(EventEnvelope):
+class MetricsEouEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `metrics.eou` event."""
 
-    type: Literal["metrics.eou"] = "metrics.eou"
+    type: Literal["metrics.eou"] = constant("metrics.eou")
     data: EOUMetrics
 
 
 class EOTInferenceMetrics(WireModel):
     """One end-of-turn prediction."""
 
-    type: Literal["eot_inference_metrics"] = "eot_inference_metrics"
+    type: Literal["eot_inference_metrics"] = constant("eot_inference_metrics")
     """Tells this kind of metrics block from the others."""
 
-    timestamp: float
+    timestamp: Exact[float]
     """When the measurement was taken.
 
     Unit: unix seconds.
     """
 
-    total_duration: float
+    total_duration: Exact[float]
     """Total time taken by the inference.
 
     Unit: seconds.
     """
 
-    detection_delay: float
+    detection_delay: Exact[float]
     """The delay before detection.
 
     Unit: seconds.
     """
 
-    prediction_duration: float
+    prediction_duration: Exact[float]
     """Time taken by the prediction itself.
 
     Unit: seconds.
     """
 
-    num_requests: int | None = None
+    num_requests: Omittable[int] = None
     """Number of inference requests."""
 
-    metadata: Metadata | None = None
+    metadata: Omittable[Metadata] = None
     """The model and vendor that did the work."""
 
 
-class MetricsEotEventFrame(EventEnvelope):
+class MetricsEotEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `metrics.eot` event."""
 
-    type: Literal["metrics.eot"] = "metrics.eot"
+    type: Literal["metrics.eot"] = constant("metrics.eot")
     data: EOTInferenceMetrics
 
 
 class InterruptionMetrics(WireModel):
     """The interruption detector's most recent inference, and its totals."""
 
-    type: Literal["interruption_metrics"] = "interruption_metrics"
+    type: Literal["interruption_metrics"] = constant("interruption_metrics")
     """Tells this kind of metrics block from the others."""
 
-    timestamp: float
+    timestamp: Exact[float]
     """When the measurement was taken.
 
     Unit: unix seconds.
     """
 
-    total_duration: float
+    total_duration: Exact[float]
     """Total time taken by the inference.
 
     Unit: seconds.
     """
 
-    prediction_duration: float
+    prediction_duration: Exact[float]
     """Time taken by the prediction itself.
 
     Unit: seconds.
     """
 
-    detection_delay: float
+    detection_delay: Exact[float]
     """The delay before detection.
 
     Unit: seconds.
     """
 
-    num_interruptions: int
+    num_interruptions: Exact[int]
     """Interruptions detected up to now."""
 
-    num_backchannels: int
+    num_backchannels: Exact[int]
     """Backchannels, such as a murmur of agreement, detected up to now."""
 
-    num_requests: int
+    num_requests: Exact[int]
     """Inference requests made up to now."""
 
-    metadata: Metadata | None = None
+    metadata: Omittable[Metadata] = None
     """The model and vendor that did the work."""
 
 
-class MetricsInterruptionEventFrame(EventEnvelope):
+class MetricsInterruptionEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `metrics.interruption` event."""
 
-    type: Literal["metrics.interruption"] = "metrics.interruption"
+    type: Literal["metrics.interruption"] = constant("metrics.interruption")
     data: InterruptionMetrics
 
 
 class RealtimeCachedTokenDetails(WireModel):
     """A speech-to-speech model's cached input tokens, by kind."""
 
-    audio_tokens: int | None = None
+    audio_tokens: Omittable[int] = None
     """The share that is audio.
 
     Unit: tokens.
     """
 
-    text_tokens: int | None = None
+    text_tokens: Omittable[int] = None
     """The share that is text.
 
     Unit: tokens.
     """
 
-    image_tokens: int | None = None
+    image_tokens: Omittable[int] = None
     """The share that is images.
 
     Unit: tokens.
@@ -463,50 +466,50 @@ class RealtimeCachedTokenDetails(WireModel):
 class RealtimeInputTokenDetails(WireModel):
     """A speech-to-speech model's input tokens, by kind."""
 
-    audio_tokens: int | None = None
+    audio_tokens: Omittable[int] = None
     """The share that is audio.
 
     Unit: tokens.
     """
 
-    text_tokens: int | None = None
+    text_tokens: Omittable[int] = None
     """The share that is text.
 
     Unit: tokens.
     """
 
-    image_tokens: int | None = None
+    image_tokens: Omittable[int] = None
     """The share that is images.
 
     Unit: tokens.
     """
 
-    cached_tokens: int | None = None
+    cached_tokens: Omittable[int] = None
     """The share that was read from a cache.
 
     Unit: tokens.
     """
 
-    cached_tokens_details: RealtimeCachedTokenDetails | None = None
+    cached_tokens_details: Omittable[RealtimeCachedTokenDetails] = None
     """The cached tokens, by kind."""
 
 
 class RealtimeOutputTokenDetails(WireModel):
     """A speech-to-speech model's output tokens, by kind."""
 
-    audio_tokens: int | None = None
+    audio_tokens: Omittable[int] = None
     """The share that is audio.
 
     Unit: tokens.
     """
 
-    text_tokens: int | None = None
+    text_tokens: Omittable[int] = None
     """The share that is text.
 
     Unit: tokens.
     """
 
-    image_tokens: int | None = None
+    image_tokens: Omittable[int] = None
     """The share that is images.
 
     Unit: tokens.
@@ -516,61 +519,61 @@ class RealtimeOutputTokenDetails(WireModel):
 class RealtimeModelMetrics(WireModel):
     """One response from a speech-to-speech model."""
 
-    type: Literal["realtime_model_metrics"] = "realtime_model_metrics"
+    type: Literal["realtime_model_metrics"] = constant("realtime_model_metrics")
     """Tells this kind of metrics block from the others."""
 
-    label: str | None = None
+    label: Omittable[str] = None
     """Names the component that was measured."""
 
     request_id: str
     """Id of the request."""
 
-    timestamp: float
+    timestamp: Exact[float]
     """When the measurement was taken.
 
     Unit: unix seconds.
     """
 
-    duration: float | None = None
+    duration: Omittable[float] = None
     """How long the request took.
 
     Unit: seconds.
     """
 
-    session_duration: float | None = None
+    session_duration: Omittable[float] = None
     """Length of the session with the model.
 
     Unit: seconds.
     """
 
-    ttft: float | None = None
+    ttft: Omittable[float] = None
     """Time to the first token.
 
     Unit: seconds.
     """
 
-    cancelled: bool | None = None
+    cancelled: Omittable[bool] = None
     """Whether the request was cancelled."""
 
-    input_tokens: int | None = None
+    input_tokens: Omittable[int] = None
     """Size of the input.
 
     Unit: tokens.
     """
 
-    output_tokens: int | None = None
+    output_tokens: Omittable[int] = None
     """Size of the output.
 
     Unit: tokens.
     """
 
-    total_tokens: int | None = None
+    total_tokens: Omittable[int] = None
     """Input and output together.
 
     Unit: tokens.
     """
 
-    tokens_per_second: float | None = None
+    tokens_per_second: Omittable[float] = None
     """The rate of generation.
 
     Unit: tokens per second.
@@ -582,64 +585,64 @@ class RealtimeModelMetrics(WireModel):
     output_token_details: RealtimeOutputTokenDetails
     """The output tokens, by kind."""
 
-    acquire_time: float | None = None
+    acquire_time: Omittable[float] = None
     """Time taken to get a connection.
 
     Unit: seconds.
     """
 
-    connection_reused: bool | None = None
+    connection_reused: Omittable[bool] = None
     """Whether an open connection was used again."""
 
-    metadata: Metadata | None = None
+    metadata: Omittable[Metadata] = None
     """The model and vendor that did the work."""
 
 
-class MetricsRealtimeEventFrame(EventEnvelope):
+class MetricsRealtimeEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `metrics.realtime` event."""
 
-    type: Literal["metrics.realtime"] = "metrics.realtime"
+    type: Literal["metrics.realtime"] = constant("metrics.realtime")
     data: RealtimeModelMetrics
 
 
 class AvatarMetrics(WireModel):
     """One report of an avatar's timings."""
 
-    type: Literal["avatar_metrics"] = "avatar_metrics"
+    type: Literal["avatar_metrics"] = constant("avatar_metrics")
     """Tells this kind of metrics block from the others."""
 
-    timestamp: float
+    timestamp: Exact[float]
     """When the measurement was taken.
 
     Unit: unix seconds.
     """
 
-    playback_latency: float | None = None
+    playback_latency: Omittable[float] = None
     """The delay before playback.
 
     Unit: seconds.
     """
 
-    session_started_time: float | None = None
+    session_started_time: Omittable[float] = None
     """When the avatar's session began.
 
     Unit: unix seconds.
     """
 
-    avatar_joined_time: float | None = None
+    avatar_joined_time: Omittable[float] = None
     """When the avatar joined.
 
     Unit: unix seconds.
     """
 
-    metadata: Metadata | None = None
+    metadata: Omittable[Metadata] = None
     """The model and vendor that did the work."""
 
 
-class MetricsAvatarEventFrame(EventEnvelope):
+class MetricsAvatarEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `metrics.avatar` event."""
 
-    type: Literal["metrics.avatar"] = "metrics.avatar"
+    type: Literal["metrics.avatar"] = constant("metrics.avatar")
     data: AvatarMetrics
 
 
@@ -652,7 +655,7 @@ class VendorSwitched(WireModel):
     handled a particular request, read the `metadata` of its metrics block.
     """
 
-    stage: Literal["llm", "stt", "tts"]
+    stage: Exact[Literal["llm", "stt", "tts"]]
     """The stage that is affected.
 
     - `llm`: The language model.
@@ -678,29 +681,29 @@ class VendorSwitched(WireModel):
     """The model used at the serving vendor."""
 
 
-class VendorSwitchedEventFrame(EventEnvelope):
+class VendorSwitchedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `vendor.switched` event."""
 
-    type: Literal["vendor.switched"] = "vendor.switched"
+    type: Literal["vendor.switched"] = constant("vendor.switched")
     data: VendorSwitched
 
 
 class TokensByKind(WireModel):
     """A count of tokens, split by what they carry."""
 
-    audio_tokens: int | None = None
+    audio_tokens: Omittable[int] = None
     """The share that is audio.
 
     Unit: tokens.
     """
 
-    text_tokens: int | None = None
+    text_tokens: Omittable[int] = None
     """The share that is text.
 
     Unit: tokens.
     """
 
-    image_tokens: int | None = None
+    image_tokens: Omittable[int] = None
     """The share that is images.
 
     Unit: tokens.

@@ -3,11 +3,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, TypeAlias
-
+from typing import TypeAlias
+from ..base import WireModel
+from typing import Annotated, Literal
 from pydantic import Field
 
-from ..base import WireModel
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .agents import Channel, Env
 from .protocol import EventEnvelope
 
@@ -35,20 +38,20 @@ class CreditsExhausted(WireModel):
     org: str
     """The org concerned."""
 
-    quota: QuotaName
+    quota: Exact[QuotaName]
     """The quota that ran out."""
 
-    used: float
+    used: Exact[float]
     """How much was used, in the quota's own unit."""
 
-    limit: int
+    limit: Exact[int]
     """How much the quota allows."""
 
 
-class CreditsExhaustedEventFrame(EventEnvelope):
+class CreditsExhaustedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `credits.exhausted` event."""
 
-    type: Literal["credits.exhausted"] = "credits.exhausted"
+    type: Literal["credits.exhausted"] = constant("credits.exhausted")
     data: CreditsExhausted
 
 
@@ -61,51 +64,51 @@ class SpendUnusual(WireModel):
     day: str
     """The day in question."""
 
-    today_usd: float
+    today_usd: Exact[float]
     """The spending on that day.
 
     Unit: USD.
     """
 
-    usual_usd: float
+    usual_usd: Exact[float]
     """The spending on a usual day.
 
     Unit: USD.
     """
 
-    multiple: float
+    multiple: Exact[float]
     """How many times the usual amount was spent."""
 
 
-class SpendUnusualEventFrame(EventEnvelope):
+class SpendUnusualEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `spend.unusual` event."""
 
-    type: Literal["spend.unusual"] = "spend.unusual"
+    type: Literal["spend.unusual"] = constant("spend.unusual")
     data: SpendUnusual
 
 
 class EvalsSpent(WireModel):
     """Some work used up evals."""
 
-    kind: Literal["try", "generate", "propose"]
+    kind: Exact[Literal["try", "generate", "propose"]]
     """The kind of work."""
 
     name: str
     """Name of what was worked on."""
 
-    env: Env
+    env: Exact[Env]
     """The environment it was done in."""
 
-    calls: list[str]
+    calls: Exact[list[str]]
     """Ids of the calls involved."""
 
-    evals: int
+    evals: Exact[int]
     """Number of evals used."""
 
-    judge_calls: int
+    judge_calls: Exact[int]
     """Number of requests made to the judge model."""
 
-    judge_cost_usd: float | None = None
+    judge_cost_usd: Omittable[float] = None
     """The price of those requests.
 
     Unit: USD.
@@ -114,31 +117,33 @@ class EvalsSpent(WireModel):
     own_key: bool = False
     """Whether the org's own model key was used."""
 
+    __defaulted__ = ("own_key",)
 
-class EvalsSpentEventFrame(EventEnvelope):
+
+class EvalsSpentEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `evals.spent` event."""
 
-    type: Literal["evals.spent"] = "evals.spent"
+    type: Literal["evals.spent"] = constant("evals.spent")
     data: EvalsSpent
 
 
 class FleetFull(WireModel):
     """The fleet of workers has no capacity left."""
 
-    channel: Channel
+    channel: Exact[Channel]
     """The channel affected."""
 
-    workers: int
+    workers: Exact[int]
     """Number of workers."""
 
-    active: int
+    active: Exact[int]
     """Number of calls in progress."""
 
 
-class FleetFullEventFrame(EventEnvelope):
+class FleetFullEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `fleet.full` event."""
 
-    type: Literal["fleet.full"] = "fleet.full"
+    type: Literal["fleet.full"] = constant("fleet.full")
     data: FleetFull
 
 
@@ -158,10 +163,10 @@ class WorkerChanged(WireModel):
     """Whether it is closed to new work."""
 
 
-class WorkerChangedEventFrame(EventEnvelope):
+class WorkerChangedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `worker.changed` event."""
 
-    type: Literal["worker.changed"] = "worker.changed"
+    type: Literal["worker.changed"] = constant("worker.changed")
     data: WorkerChanged
 
 
@@ -171,14 +176,14 @@ class ReleaseChanged(WireModel):
     app: str
     """The app concerned."""
 
-    release: int
+    release: Exact[int]
     """Number of that release."""
 
 
-class ReleaseChangedEventFrame(EventEnvelope):
+class ReleaseChangedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `release.changed` event."""
 
-    type: Literal["release.changed"] = "release.changed"
+    type: Literal["release.changed"] = constant("release.changed")
     data: ReleaseChanged
 
 
@@ -191,27 +196,27 @@ class AppFailed(WireModel):
     host: str
     """The machine it was on."""
 
-    release: int | None = None
+    release: Omittable[int] = None
     """Number of the release that failed."""
 
     why: str
     """What went wrong."""
 
 
-class AppFailedEventFrame(EventEnvelope):
+class AppFailedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `app.failed` event."""
 
-    type: Literal["app.failed"] = "app.failed"
+    type: Literal["app.failed"] = constant("app.failed")
     data: AppFailed
 
 
 class MessageWaiting(WireModel):
     """An incoming message is waiting to be taken."""
 
-    channel: Channel
+    channel: Exact[Channel]
     """The channel it arrived on."""
 
-    env: Env
+    env: Exact[Env]
     """The environment it arrived in."""
 
     number: str
@@ -223,7 +228,7 @@ class MessageWaiting(WireModel):
     from_: Annotated[str, Field(alias="from")]
     """The sender."""
 
-    name: str | None
+    name: Exact[str | None]
     """The sender's name, or null."""
 
     message_id: str
@@ -232,17 +237,17 @@ class MessageWaiting(WireModel):
     text: str
     """What the message says."""
 
-    received_at: float
+    received_at: Exact[float]
     """When it arrived.
 
     Unit: unix seconds.
     """
 
 
-class MessageWaitingEventFrame(EventEnvelope):
+class MessageWaitingEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `message.waiting` event."""
 
-    type: Literal["message.waiting"] = "message.waiting"
+    type: Literal["message.waiting"] = constant("message.waiting")
     data: MessageWaiting
 
 
@@ -252,14 +257,14 @@ class MessageTaken(WireModel):
     message_id: str
     """The id from its `message.waiting`."""
 
-    call: str | None
+    call: Exact[str | None]
     """Id of the call that took it, or null."""
 
 
-class MessageTakenEventFrame(EventEnvelope):
+class MessageTakenEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `message.taken` event."""
 
-    type: Literal["message.taken"] = "message.taken"
+    type: Literal["message.taken"] = constant("message.taken")
     data: MessageTaken
 
 
@@ -275,17 +280,17 @@ class ToolRan(WireModel):
     name: str
     """Name of the tool."""
 
-    duration_s: float | None
+    duration_s: Exact[float | None]
     """How long the tool ran, or null.
 
     Unit: seconds.
     """
 
 
-class ToolRanEventFrame(EventEnvelope):
+class ToolRanEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `tool.ran` event."""
 
-    type: Literal["tool.ran"] = "tool.ran"
+    type: Literal["tool.ran"] = constant("tool.ran")
     data: ToolRan
 
 
@@ -301,17 +306,17 @@ class ToolFailed(WireModel):
     name: str
     """Name of the tool."""
 
-    duration_s: float | None
+    duration_s: Exact[float | None]
     """How long the tool ran, or null.
 
     Unit: seconds.
     """
 
 
-class ToolFailedEventFrame(EventEnvelope):
+class ToolFailedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `tool.failed` event."""
 
-    type: Literal["tool.failed"] = "tool.failed"
+    type: Literal["tool.failed"] = constant("tool.failed")
     data: ToolFailed
 
 
@@ -328,10 +333,10 @@ class JudgeBroke(WireModel):
     """Name of the judge."""
 
 
-class JudgeBrokeEventFrame(EventEnvelope):
+class JudgeBrokeEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `judge.broke` event."""
 
-    type: Literal["judge.broke"] = "judge.broke"
+    type: Literal["judge.broke"] = constant("judge.broke")
     data: JudgeBroke
 
 
@@ -348,8 +353,8 @@ class RunChanged(WireModel):
     """Whether it is complete."""
 
 
-class RunChangedEventFrame(EventEnvelope):
+class RunChangedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `run.changed` event."""
 
-    type: Literal["run.changed"] = "run.changed"
+    type: Literal["run.changed"] = constant("run.changed")
     data: RunChanged

@@ -3,30 +3,31 @@
 
 from __future__ import annotations
 
+from ..base import WireModel
 from typing import Annotated
-
 from pydantic import Field
 
-from ..base import WireModel
+
+from ..exactness import Exact, Omittable
 
 
 class EventEnvelope(WireModel):
     """The fields that every tagged frame has, beside its tag and payload."""
 
-    seq: Annotated[int, Field(ge=0)]
+    seq: Exact[Annotated[int, Field(ge=0)]]
     """The entry's position in its log. Every log numbers its entries 1, 2, 3 and so
     on, skipping none and counting ephemeral ones. 0 marks an entry that belongs to
     no log: a `dev.request`, or a reply to a socket that has not registered the
     agent.
     """
 
-    ts: float
+    ts: Exact[float]
     """When the entry was written.
 
     Unit: unix seconds.
     """
 
-    call: str | None
+    call: Exact[str | None]
     """Id of the call whose log has the entry. Null on the agent's own log, and on a
     refusal.
     """
@@ -47,12 +48,12 @@ class CommandEnvelope(WireModel):
     agent: str
     """Slug of the agent that the command is for."""
 
-    call: str | None
+    call: Exact[str | None]
     """Id of the call to act on. A command of agent scope must still include the key,
     set to null.
     """
 
-    id: str | None = None
+    id: Omittable[str] = None
     """A label of the app's choosing. If the command is refused, the `error` repeats
     it.
     """

@@ -3,9 +3,13 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypeAlias
-
+from typing import TypeAlias
 from ..base import WireModel
+from typing import Any, Literal
+
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .agents import Channel
 from .protocol import CommandEnvelope, EventEnvelope
 
@@ -21,7 +25,7 @@ class RoomInvite(WireModel):
     `participant`.
     """
 
-    kind: Literal["sip", "participant"]
+    kind: Exact[Literal["sip", "participant"]]
     """How the party is reached.
 
     - `sip`: By dialing a number.
@@ -29,10 +33,10 @@ class RoomInvite(WireModel):
     """
 
 
-class RoomInviteCommandFrame(CommandEnvelope):
+class RoomInviteCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `room.invite` command."""
 
-    type: Literal["room.invite"] = "room.invite"
+    type: Literal["room.invite"] = constant("room.invite")
     data: RoomInvite
 
 
@@ -46,17 +50,17 @@ class RoomSend(WireModel):
     the code of the tenant's page.
     """
 
-    data: dict[str, Any]
+    data: Exact[dict[str, Any]]
     """The JSON to deliver. It reaches the browser in full."""
 
-    to: str | None = None
+    to: Omittable[str] = None
     """Identity of a single recipient. If left out, all participants receive it."""
 
 
-class RoomSendCommandFrame(CommandEnvelope):
+class RoomSendCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `room.send` command."""
 
-    type: Literal["room.send"] = "room.send"
+    type: Literal["room.send"] = constant("room.send")
     data: RoomSend
 
 
@@ -70,10 +74,10 @@ class ParticipantMute(WireModel):
     """The participant's `identity`, from `participant.joined`."""
 
 
-class ParticipantMuteCommandFrame(CommandEnvelope):
+class ParticipantMuteCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `participant.mute` command."""
 
-    type: Literal["participant.mute"] = "participant.mute"
+    type: Literal["participant.mute"] = constant("participant.mute")
     data: ParticipantMute
 
 
@@ -86,10 +90,10 @@ class ParticipantRemove(WireModel):
     """The participant's `identity`, from `participant.joined`."""
 
 
-class ParticipantRemoveCommandFrame(CommandEnvelope):
+class ParticipantRemoveCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `participant.remove` command."""
 
-    type: Literal["participant.remove"] = "participant.remove"
+    type: Literal["participant.remove"] = constant("participant.remove")
     data: ParticipantRemove
 
 
@@ -102,14 +106,14 @@ class RoomOpened(WireModel):
     sid: str
     """The room's id."""
 
-    channel: Channel
+    channel: Exact[Channel]
     """The channel that carries the call."""
 
 
-class RoomOpenedEventFrame(EventEnvelope):
+class RoomOpenedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `room.opened` event."""
 
-    type: Literal["room.opened"] = "room.opened"
+    type: Literal["room.opened"] = constant("room.opened")
     data: RoomOpened
 
 
@@ -119,20 +123,20 @@ class RoomSent(WireModel):
     topic: str
     """The topic it was published on."""
 
-    to: str | None = None
+    to: Omittable[str] = None
     """Identity of the one recipient. Absent if it went to the whole room."""
 
-    bytes: int
+    bytes: Exact[int]
     """The payload's size when written as JSON without spacing, in UTF-8.
 
     Unit: bytes.
     """
 
 
-class RoomSentEventFrame(EventEnvelope):
+class RoomSentEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `room.sent` event."""
 
-    type: Literal["room.sent"] = "room.sent"
+    type: Literal["room.sent"] = constant("room.sent")
     data: RoomSent
 
 
@@ -153,20 +157,20 @@ class ParticipantJoined(WireModel):
     identity: str
     """What commands and later entries call this participant."""
 
-    kind: ParticipantKind
+    kind: Exact[ParticipantKind]
     """Their role in the call."""
 
-    name: str | None = None
+    name: Omittable[str] = None
     """Their display name."""
 
-    attributes: dict[str, Any]
+    attributes: Exact[dict[str, Any]]
     """The attributes that they joined with."""
 
 
-class ParticipantJoinedEventFrame(EventEnvelope):
+class ParticipantJoinedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `participant.joined` event."""
 
-    type: Literal["participant.joined"] = "participant.joined"
+    type: Literal["participant.joined"] = constant("participant.joined")
     data: ParticipantJoined
 
 
@@ -180,10 +184,10 @@ class ParticipantLeft(WireModel):
     """Why they left. It is `participant_removed` after a `participant.remove`."""
 
 
-class ParticipantLeftEventFrame(EventEnvelope):
+class ParticipantLeftEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `participant.left` event."""
 
-    type: Literal["participant.left"] = "participant.left"
+    type: Literal["participant.left"] = constant("participant.left")
     data: ParticipantLeft
 
 
@@ -197,15 +201,16 @@ class ParticipantSpeaking(WireModel):
     """Whether they are talking now."""
 
 
-class ParticipantSpeakingEventFrame(EventEnvelope):
+class ParticipantSpeakingEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `participant.speaking` event."""
 
-    type: Literal["participant.speaking"] = "participant.speaking"
+    type: Literal["participant.speaking"] = constant("participant.speaking")
     data: ParticipantSpeaking
 
 
 TrackKind: TypeAlias = Literal["audio", "video", "screen"]
 """The kind of media on a track."""
+
 
 TrackSource: TypeAlias = Literal[
     "microphone", "camera", "screen_share", "screen_share_audio", "unknown"
@@ -219,17 +224,17 @@ class TrackPublished(WireModel):
     identity: str
     """The participant's identity in the room."""
 
-    kind: TrackKind
+    kind: Exact[TrackKind]
     """The kind of media on the track."""
 
-    source: TrackSource
+    source: Exact[TrackSource]
     """Where the track's media comes from."""
 
 
-class TrackPublishedEventFrame(EventEnvelope):
+class TrackPublishedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `track.published` event."""
 
-    type: Literal["track.published"] = "track.published"
+    type: Literal["track.published"] = constant("track.published")
     data: TrackPublished
 
 
@@ -241,15 +246,15 @@ class TrackUnpublished(WireModel):
     identity: str
     """The participant's identity in the room."""
 
-    kind: TrackKind
+    kind: Exact[TrackKind]
     """The kind of media on the track."""
 
-    source: TrackSource
+    source: Exact[TrackSource]
     """Where the track's media comes from."""
 
 
-class TrackUnpublishedEventFrame(EventEnvelope):
+class TrackUnpublishedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `track.unpublished` event."""
 
-    type: Literal["track.unpublished"] = "track.unpublished"
+    type: Literal["track.unpublished"] = constant("track.unpublished")
     data: TrackUnpublished

@@ -3,11 +3,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, TypeAlias
-
-from pydantic import Field
-
+from typing import Annotated, TypeAlias
 from ..base import WireModel
+from typing import Any, Literal
+
+
+from ..base import constant
+from ..exactness import Exact, Omittable
+from ..unions import Tagged
 from .calls import EndReason
 from .protocol import EventEnvelope
 
@@ -15,7 +18,7 @@ from .protocol import EventEnvelope
 class LLMModelUsage(WireModel):
     """A call's use of a language model."""
 
-    type: Literal["llm_usage"] = "llm_usage"
+    type: Literal["llm_usage"] = constant("llm_usage")
     """Tells this kind of usage from the others."""
 
     provider: str
@@ -24,85 +27,85 @@ class LLMModelUsage(WireModel):
     model: str
     """The model's name."""
 
-    input_tokens: int | None = None
+    input_tokens: Omittable[int] = None
     """Total input.
 
     Unit: tokens.
     """
 
-    input_cached_tokens: int | None = None
+    input_cached_tokens: Omittable[int] = None
     """Input read from a cache.
 
     Unit: tokens.
     """
 
-    input_cache_creation_tokens: int | None = None
+    input_cache_creation_tokens: Omittable[int] = None
     """Input written to a cache.
 
     Unit: tokens.
     """
 
-    input_audio_tokens: int | None = None
+    input_audio_tokens: Omittable[int] = None
     """Audio input.
 
     Unit: tokens.
     """
 
-    input_cached_audio_tokens: int | None = None
+    input_cached_audio_tokens: Omittable[int] = None
     """Audio input read from a cache.
 
     Unit: tokens.
     """
 
-    input_text_tokens: int | None = None
+    input_text_tokens: Omittable[int] = None
     """Text input.
 
     Unit: tokens.
     """
 
-    input_cached_text_tokens: int | None = None
+    input_cached_text_tokens: Omittable[int] = None
     """Text input read from a cache.
 
     Unit: tokens.
     """
 
-    input_image_tokens: int | None = None
+    input_image_tokens: Omittable[int] = None
     """Image input.
 
     Unit: tokens.
     """
 
-    input_cached_image_tokens: int | None = None
+    input_cached_image_tokens: Omittable[int] = None
     """Image input read from a cache.
 
     Unit: tokens.
     """
 
-    output_tokens: int | None = None
+    output_tokens: Omittable[int] = None
     """Total output.
 
     Unit: tokens.
     """
 
-    output_audio_tokens: int | None = None
+    output_audio_tokens: Omittable[int] = None
     """Audio output.
 
     Unit: tokens.
     """
 
-    output_text_tokens: int | None = None
+    output_text_tokens: Omittable[int] = None
     """Text output.
 
     Unit: tokens.
     """
 
-    output_reasoning_tokens: int | None = None
+    output_reasoning_tokens: Omittable[int] = None
     """Output spent on reasoning.
 
     Unit: tokens.
     """
 
-    session_duration: float | None = None
+    session_duration: Omittable[float] = None
     """Length of the session with the model.
 
     Unit: seconds.
@@ -112,7 +115,7 @@ class LLMModelUsage(WireModel):
 class TTSModelUsage(WireModel):
     """A call's use of a speech synthesis model."""
 
-    type: Literal["tts_usage"] = "tts_usage"
+    type: Literal["tts_usage"] = constant("tts_usage")
     """Tells this kind of usage from the others."""
 
     provider: str
@@ -121,25 +124,25 @@ class TTSModelUsage(WireModel):
     model: str
     """The model's name."""
 
-    input_tokens: int | None = None
+    input_tokens: Omittable[int] = None
     """Total input.
 
     Unit: tokens.
     """
 
-    output_tokens: int | None = None
+    output_tokens: Omittable[int] = None
     """Total output.
 
     Unit: tokens.
     """
 
-    characters_count: int | None = None
+    characters_count: Omittable[int] = None
     """Length of all the text that was voiced.
 
     Unit: characters.
     """
 
-    audio_duration: float | None = None
+    audio_duration: Omittable[float] = None
     """Length of all the audio that was produced.
 
     Unit: seconds.
@@ -149,7 +152,7 @@ class TTSModelUsage(WireModel):
 class STTModelUsage(WireModel):
     """A call's use of a speech recognition model."""
 
-    type: Literal["stt_usage"] = "stt_usage"
+    type: Literal["stt_usage"] = constant("stt_usage")
     """Tells this kind of usage from the others."""
 
     provider: str
@@ -158,19 +161,19 @@ class STTModelUsage(WireModel):
     model: str
     """The model's name."""
 
-    input_tokens: int | None = None
+    input_tokens: Omittable[int] = None
     """Total input.
 
     Unit: tokens.
     """
 
-    output_tokens: int | None = None
+    output_tokens: Omittable[int] = None
     """Total output.
 
     Unit: tokens.
     """
 
-    audio_duration: float | None = None
+    audio_duration: Omittable[float] = None
     """Length of all the audio that was recognised.
 
     Unit: seconds.
@@ -180,7 +183,7 @@ class STTModelUsage(WireModel):
 class InterruptionModelUsage(WireModel):
     """A call's use of an interruption detection model."""
 
-    type: Literal["interruption_usage"] = "interruption_usage"
+    type: Literal["interruption_usage"] = constant("interruption_usage")
     """Tells this kind of usage from the others."""
 
     provider: str
@@ -189,14 +192,14 @@ class InterruptionModelUsage(WireModel):
     model: str
     """The model's name."""
 
-    total_requests: int | None = None
+    total_requests: Omittable[int] = None
     """Number of requests made."""
 
 
 class EOTModelUsage(WireModel):
     """A call's use of an end-of-turn model."""
 
-    type: Literal["eot_usage"] = "eot_usage"
+    type: Literal["eot_usage"] = constant("eot_usage")
     """Tells this kind of usage from the others."""
 
     provider: str
@@ -205,7 +208,7 @@ class EOTModelUsage(WireModel):
     model: str
     """The model's name."""
 
-    total_requests: int | None = None
+    total_requests: Omittable[int] = None
     """Number of requests made."""
 
 
@@ -215,7 +218,9 @@ ModelUsage: TypeAlias = Annotated[
     | STTModelUsage
     | InterruptionModelUsage
     | EOTModelUsage,
-    Field(discriminator="type"),
+    Tagged(
+        "type", "llm_usage", "tts_usage", "stt_usage", "interruption_usage", "eot_usage"
+    ),
 ]
 """How much a call used one model."""
 
@@ -229,29 +234,31 @@ class CostRow(WireModel):
     model: str
     """The model's name."""
 
-    unit: Literal[
-        "input_tokens",
-        "cached_input_tokens",
-        "cache_creation_tokens",
-        "output_tokens",
-        "characters",
-        "audio_seconds",
-        "requests",
-        "session_seconds",
-        "minutes",
+    unit: Exact[
+        Literal[
+            "input_tokens",
+            "cached_input_tokens",
+            "cache_creation_tokens",
+            "output_tokens",
+            "characters",
+            "audio_seconds",
+            "requests",
+            "session_seconds",
+            "minutes",
+        ]
     ]
     """What `quantity` counts."""
 
-    quantity: float
+    quantity: Exact[float]
     """How much was used."""
 
-    unit_price_usd: float
+    unit_price_usd: Exact[float]
     """The unit price.
 
     Unit: USD.
     """
 
-    usd: float
+    usd: Exact[float]
     """The cost of this item. Older logs call it `eur`.
 
     Unit: USD.
@@ -273,19 +280,19 @@ class UnpricedRow(WireModel):
 class Cost(WireModel):
     """What a call cost."""
 
-    usd: float
+    usd: Exact[float]
     """The total. Older logs call it `eur`.
 
     Unit: USD.
     """
 
-    rows: list[CostRow]
+    rows: Exact[list[CostRow]]
     """The priced items."""
 
-    unpriced: list[UnpricedRow]
+    unpriced: Exact[list[UnpricedRow]]
     """Models that were used but have no price."""
 
-    rate: dict[str, Any] | None = None
+    rate: Omittable[dict[str, Any]] = None
     """Details of the rate that was applied."""
 
     __formerly__ = {"eur": "usd"}
@@ -296,22 +303,22 @@ class CallSummary(WireModel):
     `call.score`, as soon as the work on memory and pricing has finished.
     """
 
-    reason: EndReason
+    reason: Exact[EndReason]
     """What ended the call."""
 
     outcome: str
     """The agent's one-line verdict on the call, such as `booked` or `wrong number`."""
 
-    duration_s: float
+    duration_s: Exact[float]
     """Length of the conversation.
 
     Unit: seconds.
     """
 
-    turns: int
+    turns: Exact[int]
     """The caller's turns plus the agent's."""
 
-    usage: list[ModelUsage]
+    usage: Exact[list[ModelUsage]]
     """The session's totals for each model that it used."""
 
     cost: Cost
@@ -319,7 +326,7 @@ class CallSummary(WireModel):
     (`pinecall-compute`) where that was priced. For information only.
     """
 
-    recording: str | None = None
+    recording: Omittable[str] = None
     """The path that the recording was written to. Absent if there is no recording.
     Fetch it with `GET /v1/calls/{call}/recording`, which finds it wherever it is
     stored and takes nothing but the file name from this path. On disk, that file is
@@ -331,16 +338,17 @@ class CallSummary(WireModel):
     aloud. Such a call is metered as a single simulation, and uses no minutes.
     """
 
-    run: str | None = None
+    run: Exact[str | None] = None
     """Id of the run that the call is part of, if any."""
 
-    __nullable__ = ["run"]
+    __nullable__ = ("run",)
+    __defaulted__ = ("simulated",)
 
 
-class CallSummaryEventFrame(EventEnvelope):
+class CallSummaryEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `call.summary` event."""
 
-    type: Literal["call.summary"] = "call.summary"
+    type: Literal["call.summary"] = constant("call.summary")
     data: CallSummary
 
 
@@ -361,10 +369,10 @@ ScoreVerdict: TypeAlias = Literal[
 class JudgmentEvidence(WireModel):
     """What a judgment rests on."""
 
-    seqs: list[int]
+    seqs: Exact[list[int]]
     """The `seq` of each log entry cited."""
 
-    said: str | None = None
+    said: Omittable[str] = None
     """Words quoted from the call."""
 
 
@@ -374,7 +382,7 @@ class Judgment(WireModel):
     name: str
     """The judge's name."""
 
-    verdict: ScoreVerdict
+    verdict: Exact[ScoreVerdict]
     """What the judge concluded."""
 
     criteria: str
@@ -386,20 +394,20 @@ class Judgment(WireModel):
     evidence: JudgmentEvidence
     """The parts of the call that back it up."""
 
-    choice: str | None = None
+    choice: Omittable[str] = None
     """The option picked, for a judge that classifies by choice."""
 
-    score: int | None = None
+    score: Omittable[int] = None
     """The mark given, for a judge that classifies by score."""
 
 
 class JudgedBy(WireModel):
     """What did the judging."""
 
-    provider: str | None
+    provider: Exact[str | None]
     """The judge model's vendor, or null."""
 
-    model: str | None
+    model: Exact[str | None]
     """The judge model's name, or null."""
 
     criteria: str
@@ -411,7 +419,7 @@ class CallScore(WireModel):
     the log: nothing is written after it.
     """
 
-    passed: bool | None = None
+    passed: Omittable[bool] = None
     """False if any judge's verdict is `broken`, and otherwise true. Only judges that
     give a verdict count, so classifications (a choice or a score) and judges that
     were not applicable, deferred or skipped cannot fail a call. When there is no
@@ -419,26 +427,26 @@ class CallScore(WireModel):
     `not_judged` for the reason.
     """
 
-    not_judged: str | None = None
+    not_judged: Omittable[str] = None
     """Explains a call that went unjudged: this deployment has no judges installed,
     or judging failed. Never present if any judge answered.
     """
 
-    judges: list[Judgment]
+    judges: Exact[list[Judgment]]
     """A result for each judge that ran, in declaration order."""
 
-    panel: list[str] | None = None
+    panel: Omittable[list[str]] = None
     """Names of all the judges declared for the call, including any that raised an
     error and so are missing from `judges`. The list is empty if none was declared.
     Older entries lack the field.
     """
 
-    judge_calls: int
+    judge_calls: Exact[int]
     """Number of requests made to the judge model for this call, including the
     yes-or-no checks of triggers.
     """
 
-    evals: int = 0
+    evals: Exact[int] = 0
     """Number of judges whose verdict is `held`, `broken` or `classified`; the other
     verdicts do not count. Each is billed to the org as one eval, except when
     `own_key` is true.
@@ -450,7 +458,7 @@ class CallScore(WireModel):
     charged for no evals.
     """
 
-    judge_cost_usd: float | None = None
+    judge_cost_usd: Omittable[float] = None
     """The price of the judging, worked out from the usage that the judge model
     reported. If it reported none, the field is absent rather than zero. Older scores
     call it `judge_cost_eur`; take that number as dollars, unconverted.
@@ -458,15 +466,16 @@ class CallScore(WireModel):
     Unit: USD.
     """
 
-    judged_by: JudgedBy | None = None
+    judged_by: Exact[JudgedBy | None] = None
     """The model and criteria behind the judging."""
 
-    __nullable__ = ["judged_by"]
+    __nullable__ = ("judged_by",)
+    __defaulted__ = ("evals", "own_key")
     __formerly__ = {"judge_cost_eur": "judge_cost_usd"}
 
 
-class CallScoreEventFrame(EventEnvelope):
+class CallScoreEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `call.score` event."""
 
-    type: Literal["call.score"] = "call.score"
+    type: Literal["call.score"] = constant("call.score")
     data: CallScore

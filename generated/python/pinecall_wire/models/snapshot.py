@@ -3,11 +3,15 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, TypeAlias
-
+from typing import Annotated, TypeAlias
+from ..base import WireModel
+from typing import Annotated, Any, Literal
 from pydantic import Field
 
-from ..base import WireModel
+
+from ..base import constant
+from ..exactness import Exact, Omittable
+from ..unions import Tagged
 from .agents import Channel, Route
 from .calls import Contact, Direction, EndReason
 from .line import TransferMode
@@ -46,13 +50,13 @@ class Participant(WireModel):
     identity: str
     """Their identity in the room."""
 
-    kind: ParticipantKind
+    kind: Exact[ParticipantKind]
     """Their role in the call."""
 
-    name: str | None = None
+    name: Omittable[str] = None
     """Their display name."""
 
-    joined_at: float
+    joined_at: Exact[float]
     """When they entered.
 
     Unit: unix seconds.
@@ -61,7 +65,7 @@ class Participant(WireModel):
     speaking: bool
     """Whether they are talking."""
 
-    attributes: dict[str, Any]
+    attributes: Exact[dict[str, Any]]
     """Their attributes."""
 
 
@@ -74,42 +78,42 @@ class Room(WireModel):
     sid: str
     """The room's id."""
 
-    participants: list[Participant]
+    participants: Exact[list[Participant]]
     """Those in the room."""
 
-    caller: str | None
+    caller: Exact[str | None]
     """Identity of the participant who is the caller, or null."""
 
 
 class LiveTranscript(WireModel):
     """Words that are not yet part of a finished turn."""
 
-    user: str | None
+    user: Exact[str | None]
     """What the caller is saying, or null."""
 
-    agent: str | None
+    agent: Exact[str | None]
     """What the agent is saying, or null."""
 
 
 class UserTurn(WireModel):
     """A turn of the caller, as logged in `turn.user`."""
 
-    role: Literal["user"] = "user"
+    role: Literal["user"] = constant("user")
     """Tells whose turn this is."""
 
     speech_id: str
     """Id of the exchange."""
 
-    item_id: str | None = None
+    item_id: Omittable[str] = None
     """Id of this message within the session's chat history."""
 
     text: str
     """What the caller said or typed."""
 
-    language: str | None = None
+    language: Omittable[str] = None
     """BCP 47 tag of the language that was recognised."""
 
-    transcript_confidence: float | None = None
+    transcript_confidence: Omittable[float] = None
     """How sure the recognizer is, between 0 and 1."""
 
     metrics: UserTurnMetrics
@@ -119,13 +123,13 @@ class UserTurn(WireModel):
 class AgentTurn(WireModel):
     """A reply of the agent, as logged in `turn.agent`."""
 
-    role: Literal["agent"] = "agent"
+    role: Literal["agent"] = constant("agent")
     """Tells whose turn this is."""
 
     speech_id: str
     """Id of the exchange."""
 
-    item_id: str | None = None
+    item_id: Omittable[str] = None
     """Id of this message within the session's chat history."""
 
     text: str
@@ -138,38 +142,38 @@ class AgentTurn(WireModel):
     """The session's measurements for this reply."""
 
 
-Turn: TypeAlias = Annotated[UserTurn | AgentTurn, Field(discriminator="role")]
+Turn: TypeAlias = Annotated[UserTurn | AgentTurn, Tagged("role", "user", "agent")]
 """A finished turn of either side."""
 
 
 class CollectedMetrics(WireModel):
     """A call's metrics blocks, by kind."""
 
-    llm: list[LLMMetrics]
+    llm: Exact[list[LLMMetrics]]
     """The payloads of `metrics.llm`."""
 
-    stt: list[STTMetrics]
+    stt: Exact[list[STTMetrics]]
     """The payloads of `metrics.stt`."""
 
-    tts: list[TTSMetrics]
+    tts: Exact[list[TTSMetrics]]
     """The payloads of `metrics.tts`."""
 
-    vad: list[VADMetrics]
+    vad: Exact[list[VADMetrics]]
     """The payloads of `metrics.vad`."""
 
-    eou: list[EOUMetrics]
+    eou: Exact[list[EOUMetrics]]
     """The payloads of `metrics.eou`."""
 
-    eot: list[EOTInferenceMetrics]
+    eot: Exact[list[EOTInferenceMetrics]]
     """The payloads of `metrics.eot`."""
 
-    interruption: list[InterruptionMetrics]
+    interruption: Exact[list[InterruptionMetrics]]
     """The payloads of `metrics.interruption`."""
 
-    realtime: list[RealtimeModelMetrics]
+    realtime: Exact[list[RealtimeModelMetrics]]
     """The payloads of `metrics.realtime`."""
 
-    avatar: list[AvatarMetrics]
+    avatar: Exact[list[AvatarMetrics]]
     """The payloads of `metrics.avatar`."""
 
 
@@ -182,49 +186,49 @@ class ToolRun(WireModel):
     name: str
     """The tool that was called."""
 
-    arguments: dict[str, Any]
+    arguments: Exact[dict[str, Any]]
     """The arguments that the model supplied."""
 
-    speech_id: str | None = None
+    speech_id: Omittable[str] = None
     """Id of the exchange."""
 
-    status: Literal["running", "done", "failed"]
+    status: Exact[Literal["running", "done", "failed"]]
     """Whether the tool is still running and, if not, how it finished."""
 
-    output: Any = None
+    output: Exact[Any] = None
     """What the tool returned."""
 
-    error: str | None = None
+    error: Omittable[str] = None
     """What went wrong, if the tool failed."""
 
-    summary: str | None = None
+    summary: Omittable[str] = None
     """A short account of the result."""
 
-    duration_s: float | None = None
+    duration_s: Omittable[float] = None
     """How long the tool ran.
 
     Unit: seconds.
     """
 
-    seq: int
+    seq: Exact[int]
     """The tool call's position in the log."""
 
-    __nullable__ = ["output"]
+    __nullable__ = ("output",)
 
 
 class ReceivedEvent(WireModel):
     """A record of an `event.received`."""
 
-    seq: int
+    seq: Exact[int]
     """The entry's position in the log."""
 
     name: str
     """The event's declared name."""
 
-    source: EventSource
+    source: Exact[EventSource]
     """The kind of sender."""
 
-    identity: str | None = None
+    identity: Omittable[str] = None
     """Which participant sent it, if one did."""
 
 
@@ -234,13 +238,13 @@ class PromptBlockState(WireModel):
     hash: str
     """Hexadecimal SHA-256 digest of the block's text."""
 
-    chars: int
+    chars: Exact[int]
     """Length of that text.
 
     Unit: characters.
     """
 
-    seq: int
+    seq: Exact[int]
     """The entry's position in the log."""
 
 
@@ -259,13 +263,13 @@ class Confirm(WireModel):
     phrase: str
     """The wording of the question."""
 
-    status: Literal["pending", "granted", "declined"]
+    status: Exact[Literal["pending", "granted", "declined"]]
     """Where the request stands."""
 
-    said: str | None = None
+    said: Omittable[str] = None
     """The words of the answer, if there was one."""
 
-    reason: str | None = None
+    reason: Omittable[str] = None
     """Why it was declined, if it was."""
 
 
@@ -275,7 +279,7 @@ class Handoff(WireModel):
     active: bool
     """True during a takeover."""
 
-    by: Supervisor | None
+    by: Exact[Supervisor | None]
     """The supervisor, or null."""
 
 
@@ -285,13 +289,13 @@ class TransferState(WireModel):
     to: str
     """The transfer's destination."""
 
-    mode: TransferMode | None = None
+    mode: Omittable[TransferMode] = None
     """The transfer's mode."""
 
-    status: Literal["requested", "done", "failed"]
+    status: Exact[Literal["requested", "done", "failed"]]
     """Where the transfer stands."""
 
-    by: Literal["agent", "supervisor"]
+    by: Exact[Literal["agent", "supervisor"]]
     """Who requested it."""
 
 
@@ -301,13 +305,13 @@ class AttentionState(WireModel):
     reason: str
     """The app's explanation of the need."""
 
-    wait_s: float
+    wait_s: Exact[float]
     """The longest the caller will hold.
 
     Unit: seconds.
     """
 
-    status: Literal["open", "answered", "lapsed"]
+    status: Exact[Literal["open", "answered", "lapsed"]]
     """Where the request stands.
 
     - `open`: The caller is still holding.
@@ -315,30 +319,30 @@ class AttentionState(WireModel):
     - `lapsed`: Time ran out.
     """
 
-    asked_at: float
+    asked_at: Exact[float]
     """When the request was made.
 
     Unit: unix seconds.
     """
 
-    by: Supervisor | None
+    by: Exact[Supervisor | None]
     """The supervisor who stepped in, or null."""
 
 
 class Gap(WireModel):
     """A range of entries that was missed."""
 
-    from_seq: int
+    from_seq: Exact[int]
     """Where the range begins."""
 
-    to_seq: int
+    to_seq: Exact[int]
     """Where it ends."""
 
 
 class LoggedError(WireModel):
     """A record of an `error` entry."""
 
-    seq: int
+    seq: Exact[int]
     """The entry's position in the log."""
 
     code: str
@@ -351,104 +355,104 @@ class LoggedError(WireModel):
 class CustomNote(WireModel):
     """A record of a `custom` entry."""
 
-    seq: int
+    seq: Exact[int]
     """The entry's position in the log."""
 
     name: str
     """What the app calls the entry."""
 
-    data: dict[str, Any]
+    data: Exact[dict[str, Any]]
     """The object that the app sent."""
 
 
 class State(WireModel):
     """Everything that a call's log says, up to one entry."""
 
-    seq: int
+    seq: Exact[int]
     """The `seq` of the last entry taken into account."""
 
     agent: str
     """The agent on the call."""
 
-    call: str | None
+    call: Exact[str | None]
     """The call's id, or null."""
 
-    status: CallStatus
+    status: Exact[CallStatus]
     """The stage that the call has reached."""
 
-    channel: Channel | None
+    channel: Exact[Channel | None]
     """The channel that carries the call. Null until known."""
 
-    direction: Direction | None
+    direction: Exact[Direction | None]
     """Which side made the call. Null until known."""
 
-    from_: Annotated[str | None, Field(alias="from")]
+    from_: Exact[Annotated[str | None, Field(alias="from")]]
     """The side that called. Null until known."""
 
-    to: str | None
+    to: Exact[str | None]
     """The side that was called. Null until known."""
 
-    caller: Contact | None
+    caller: Exact[Contact | None]
     """What is known of the person at the far end, or null."""
 
-    room: Room | None
+    room: Exact[Room | None]
     """The call's room. Null if it has none."""
 
-    started_at: float | None
+    started_at: Exact[float | None]
     """When the call started. Null if it has not.
 
     Unit: unix seconds.
     """
 
-    ended_at: float | None
+    ended_at: Exact[float | None]
     """When the call ended. Null if it has not.
 
     Unit: unix seconds.
     """
 
-    end_reason: EndReason | None
+    end_reason: Exact[EndReason | None]
     """What ended the call. Null if it has not ended."""
 
-    outcome: str | None
+    outcome: Exact[str | None]
     """The outcome in `call.summary`. Null before that entry."""
 
-    user_state: UserState | None
+    user_state: Exact[UserState | None]
     """The caller's latest state, or null."""
 
-    agent_state: AgentState | None
+    agent_state: Exact[AgentState | None]
     """The agent's latest state, or null."""
 
     live: LiveTranscript
     """Words of the turns still in progress."""
 
-    turns: list[Turn]
+    turns: Exact[list[Turn]]
     """The finished turns of both sides."""
 
     metrics: CollectedMetrics
     """The metrics blocks, by kind."""
 
-    tools: list[ToolRun]
+    tools: Exact[list[ToolRun]]
     """The tool calls, finished or not."""
 
-    app_state: dict[str, Any]
+    app_state: Exact[dict[str, Any]]
     """The app's latest state."""
 
-    events: list[ReceivedEvent]
+    events: Exact[list[ReceivedEvent]]
     """The outside events received."""
 
-    prompt: dict[str, PromptBlockState]
+    prompt: Exact[dict[str, PromptBlockState]]
     """The latest record of each prompt block, by name."""
 
-    tools_visible: list[str]
+    tools_visible: Exact[list[str]]
     """Names of the tools that the model can call."""
 
-    confirms: list[Confirm]
+    confirms: Exact[list[Confirm]]
     """The confirmations asked for."""
 
-    memory: list[MemoryOp]
+    memory: Exact[list[MemoryOp]]
     """The operations on memory."""
 
-    sources: list[DocSource]
+    sources: Exact[list[DocSource]]
     """Passages found by document search."""
 
     handoff: Handoff
@@ -460,26 +464,26 @@ class State(WireModel):
     muted: bool
     """Whether the agent's audio is off."""
 
-    transfer: TransferState | None
+    transfer: Exact[TransferState | None]
     """The call's transfer. Null if none was requested."""
 
-    attention: AttentionState | None = None
+    attention: Omittable[AttentionState] = None
     """The request for a supervisor, if there was one."""
 
-    usage: list[ModelUsage]
+    usage: Exact[list[ModelUsage]]
     """The totals for each model used."""
 
-    cost: Cost | None
+    cost: Exact[Cost | None]
     """What the call cost. Null until known."""
 
-    routes: list[Route]
+    routes: Exact[list[Route]]
     """The agent's endpoints."""
 
-    gaps: list[Gap]
+    gaps: Exact[list[Gap]]
     """The ranges of entries that were missed."""
 
-    errors: list[LoggedError]
+    errors: Exact[list[LoggedError]]
     """The errors logged."""
 
-    custom: list[CustomNote]
+    custom: Exact[list[CustomNote]]
     """The entries that the app wrote with `call.log`."""

@@ -3,18 +3,21 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal, TypeAlias
-
-from pydantic import Field
-
+from typing import Annotated, TypeAlias
 from ..base import WireModel
+from typing import Any, Literal
+
+
+from ..base import constant
+from ..exactness import Exact, Omittable
+from ..unions import Tagged
 from .protocol import CommandEnvelope, EventEnvelope
 
 
 class StateCauseTool(WireModel):
     """A tool changed the state."""
 
-    kind: Literal["tool"] = "tool"
+    kind: Literal["tool"] = constant("tool")
     """Tells this kind of cause from the others."""
 
     tool: str
@@ -27,28 +30,29 @@ class StateCauseTool(WireModel):
 class StateCauseEvent(WireModel):
     """An outside event changed the state."""
 
-    kind: Literal["event"] = "event"
+    kind: Literal["event"] = constant("event")
     """Tells this kind of cause from the others."""
 
     name: str
     """Name of the event."""
 
-    seq: int
+    seq: Exact[int]
     """The `seq` of its `event.received` entry."""
 
 
 class StateCauseHook(WireModel):
     """One of the app's hooks changed the state."""
 
-    kind: Literal["hook"] = "hook"
+    kind: Literal["hook"] = constant("hook")
     """Tells this kind of cause from the others."""
 
-    hook: Literal["on_call", "on_memory"]
+    hook: Exact[Literal["on_call", "on_memory"]]
     """Name of the hook."""
 
 
 StateCause: TypeAlias = Annotated[
-    StateCauseTool | StateCauseEvent | StateCauseHook, Field(discriminator="kind")
+    StateCauseTool | StateCauseEvent | StateCauseHook,
+    Tagged("kind", "tool", "event", "hook"),
 ]
 """What led to a change of state."""
 
@@ -58,24 +62,24 @@ class StateSet(WireModel):
     platform logs it and renders again.
     """
 
-    state: dict[str, Any]
+    state: Exact[dict[str, Any]]
     """The complete new state."""
 
-    changed: list[str] | None = None
+    changed: Omittable[list[str]] = None
     """Which keys changed. If left out, the gateway compares the old state with the
     new and lists the differing keys in sorted order.
     """
 
-    cause: StateCause | None = None
+    cause: Omittable[StateCause] = None
     """What led to the change. If left out, the gateway credits a tool that is
     running or an event that has just arrived, when there is one.
     """
 
 
-class StateSetCommandFrame(CommandEnvelope):
+class StateSetCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `state.set` command."""
 
-    type: Literal["state.set"] = "state.set"
+    type: Literal["state.set"] = constant("state.set")
     data: StateSet
 
 
@@ -91,10 +95,10 @@ class PromptSet(WireModel):
     """All of the text that the block should now hold."""
 
 
-class PromptSetCommandFrame(CommandEnvelope):
+class PromptSetCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `prompt.set` command."""
 
-    type: Literal["prompt.set"] = "prompt.set"
+    type: Literal["prompt.set"] = constant("prompt.set")
     data: PromptSet
 
 
@@ -109,38 +113,38 @@ class CallEvent(WireModel):
     declaration must allow `app` as a sender.
     """
 
-    data: dict[str, Any]
+    data: Exact[dict[str, Any]]
     """The event's details, a JSON object that is passed on to the handler in the
     app.
     """
 
 
-class CallEventCommandFrame(CommandEnvelope):
+class CallEventCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.event` command."""
 
-    type: Literal["call.event"] = "call.event"
+    type: Literal["call.event"] = constant("call.event")
     data: CallEvent
 
 
 class StateChanged(WireModel):
     """The app's state has a new value."""
 
-    state: dict[str, Any]
+    state: Exact[dict[str, Any]]
     """The complete new state."""
 
-    changed: list[str]
+    changed: Exact[list[str]]
     """The keys that changed, as the app listed them or as the gateway worked them
     out.
     """
 
-    cause: StateCause | None = None
+    cause: Omittable[StateCause] = None
     """What led to the change, if that is known."""
 
 
-class StateChangedEventFrame(EventEnvelope):
+class StateChangedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `state.changed` event."""
 
-    type: Literal["state.changed"] = "state.changed"
+    type: Literal["state.changed"] = constant("state.changed")
     data: StateChanged
 
 
@@ -155,17 +159,17 @@ class PromptChanged(WireModel):
     hash: str
     """Hexadecimal SHA-256 digest of the new text."""
 
-    chars: int
+    chars: Exact[int]
     """Length of the new text.
 
     Unit: characters.
     """
 
 
-class PromptChangedEventFrame(EventEnvelope):
+class PromptChangedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `prompt.changed` event."""
 
-    type: Literal["prompt.changed"] = "prompt.changed"
+    type: Literal["prompt.changed"] = constant("prompt.changed")
     data: PromptChanged
 
 
@@ -183,18 +187,18 @@ class EventReceived(WireModel):
     name: str
     """The event's declared name."""
 
-    data: dict[str, Any]
+    data: Exact[dict[str, Any]]
     """The details that came with it."""
 
-    source: EventSource
+    source: Exact[EventSource]
     """The kind of sender."""
 
-    identity: str | None = None
+    identity: Omittable[str] = None
     """Which participant sent it, if one did."""
 
 
-class EventReceivedEventFrame(EventEnvelope):
+class EventReceivedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `event.received` event."""
 
-    type: Literal["event.received"] = "event.received"
+    type: Literal["event.received"] = constant("event.received")
     data: EventReceived

@@ -3,11 +3,15 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, TypeAlias
-
+from typing import Annotated, TypeAlias
+from ..base import WireModel
+from typing import Annotated, Literal
 from pydantic import Field
 
-from ..base import WireModel
+
+from ..base import constant
+from ..exactness import Exact, Omittable
+from ..unions import Tagged
 from .line import TransferMode
 from .protocol import CommandEnvelope, EventEnvelope
 
@@ -25,7 +29,7 @@ class CallAttention(WireModel):
     reason: str
     """The app's explanation of the need, shown to a supervisor before they step in."""
 
-    wait_s: Annotated[float, Field(gt=0.0, le=900.0)]
+    wait_s: Exact[Annotated[float, Field(gt=0.0, le=900.0)]]
     """The longest the caller will hold before going back to the agent; up to a
     quarter of an hour. Every request must state it.
 
@@ -33,10 +37,10 @@ class CallAttention(WireModel):
     """
 
 
-class CallAttentionCommandFrame(CommandEnvelope):
+class CallAttentionCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `call.attention` command."""
 
-    type: Literal["call.attention"] = "call.attention"
+    type: Literal["call.attention"] = constant("call.attention")
     data: CallAttention
 
 
@@ -46,7 +50,7 @@ class Supervisor(WireModel):
     id: str
     """The supervisor's id."""
 
-    name: str | None = None
+    name: Omittable[str] = None
     """Their display name."""
 
 
@@ -55,7 +59,7 @@ class SayVerb(WireModel):
     `supervisor.said`, then `turn.agent`.
     """
 
-    verb: Literal["say"] = "say"
+    verb: Literal["say"] = constant("say")
     """Tells this verb from the others."""
 
     text: str
@@ -67,7 +71,7 @@ class WhisperVerb(WireModel):
     The log shows `supervisor.whispered`.
     """
 
-    verb: Literal["whisper"] = "whisper"
+    verb: Literal["whisper"] = constant("whisper")
     """Tells this verb from the others."""
 
     text: str
@@ -79,7 +83,7 @@ class TakeoverVerb(WireModel):
     shows `supervisor.took_over`.
     """
 
-    verb: Literal["takeover"] = "takeover"
+    verb: Literal["takeover"] = constant("takeover")
     """Tells this verb from the others."""
 
 
@@ -88,7 +92,7 @@ class ReleaseVerb(WireModel):
     history. The log shows `supervisor.released`.
     """
 
-    verb: Literal["release"] = "release"
+    verb: Literal["release"] = constant("release")
     """Tells this verb from the others."""
 
 
@@ -97,13 +101,13 @@ class TransferVerb(WireModel):
     in `call.transferred`.
     """
 
-    verb: Literal["transfer"] = "transfer"
+    verb: Literal["transfer"] = constant("transfer")
     """Tells this verb from the others."""
 
     to: str
     """An E.164 number or a SIP URI to transfer to."""
 
-    mode: TransferMode | None = None
+    mode: Omittable[TransferMode] = None
     """How to transfer. If left out, it is chosen the same way as for
     `call.transfer`.
     """
@@ -115,16 +119,16 @@ class EndVerb(WireModel):
     `supervisor_ended`.
     """
 
-    verb: Literal["end"] = "end"
+    verb: Literal["end"] = constant("end")
     """Tells this verb from the others."""
 
-    reason: str | None = None
+    reason: Omittable[str] = None
     """The supervisor's own explanation, to be logged."""
 
 
 Verb: TypeAlias = Annotated[
     SayVerb | WhisperVerb | TakeoverVerb | ReleaseVerb | TransferVerb | EndVerb,
-    Field(discriminator="verb"),
+    Tagged("verb", "say", "whisper", "takeover", "release", "transfer", "end"),
 ]
 """Something that a supervisor does to a call."""
 
@@ -141,10 +145,10 @@ class SupervisorVerb(WireModel):
     """What they want done."""
 
 
-class SupervisorVerbCommandFrame(CommandEnvelope):
+class SupervisorVerbCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `supervisor.verb` command."""
 
-    type: Literal["supervisor.verb"] = "supervisor.verb"
+    type: Literal["supervisor.verb"] = constant("supervisor.verb")
     data: SupervisorVerb
 
 
@@ -154,17 +158,17 @@ class AttentionRequested(WireModel):
     reason: str
     """The app's explanation of the need."""
 
-    wait_s: float
+    wait_s: Exact[float]
     """The longest the caller will hold.
 
     Unit: seconds.
     """
 
 
-class AttentionRequestedEventFrame(EventEnvelope):
+class AttentionRequestedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `attention.requested` event."""
 
-    type: Literal["attention.requested"] = "attention.requested"
+    type: Literal["attention.requested"] = constant("attention.requested")
     data: AttentionRequested
 
 
@@ -174,17 +178,17 @@ class AttentionAnswered(WireModel):
     ok: bool
     """True if a supervisor stepped in, false if time ran out."""
 
-    by: Supervisor | None
+    by: Exact[Supervisor | None]
     """The supervisor who stepped in. Null if nobody did."""
 
-    error: str | None = None
+    error: Omittable[str] = None
     """Why the request failed, if it did."""
 
 
-class AttentionAnsweredEventFrame(EventEnvelope):
+class AttentionAnsweredEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `attention.answered` event."""
 
-    type: Literal["attention.answered"] = "attention.answered"
+    type: Literal["attention.answered"] = constant("attention.answered")
     data: AttentionAnswered
 
 
@@ -198,10 +202,10 @@ class SupervisorSaid(WireModel):
     """The words to be spoken."""
 
 
-class SupervisorSaidEventFrame(EventEnvelope):
+class SupervisorSaidEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `supervisor.said` event."""
 
-    type: Literal["supervisor.said"] = "supervisor.said"
+    type: Literal["supervisor.said"] = constant("supervisor.said")
     data: SupervisorSaid
 
 
@@ -215,10 +219,10 @@ class SupervisorWhispered(WireModel):
     """The instruction."""
 
 
-class SupervisorWhisperedEventFrame(EventEnvelope):
+class SupervisorWhisperedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `supervisor.whispered` event."""
 
-    type: Literal["supervisor.whispered"] = "supervisor.whispered"
+    type: Literal["supervisor.whispered"] = constant("supervisor.whispered")
     data: SupervisorWhispered
 
 
@@ -229,10 +233,10 @@ class SupervisorTookOver(WireModel):
     """The supervisor who did this."""
 
 
-class SupervisorTookOverEventFrame(EventEnvelope):
+class SupervisorTookOverEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `supervisor.took_over` event."""
 
-    type: Literal["supervisor.took_over"] = "supervisor.took_over"
+    type: Literal["supervisor.took_over"] = constant("supervisor.took_over")
     data: SupervisorTookOver
 
 
@@ -243,10 +247,10 @@ class SupervisorReleased(WireModel):
     """The supervisor who did this."""
 
 
-class SupervisorReleasedEventFrame(EventEnvelope):
+class SupervisorReleasedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `supervisor.released` event."""
 
-    type: Literal["supervisor.released"] = "supervisor.released"
+    type: Literal["supervisor.released"] = constant("supervisor.released")
     data: SupervisorReleased
 
 
@@ -259,14 +263,14 @@ class SupervisorTransferred(WireModel):
     to: str
     """The transfer's destination."""
 
-    mode: TransferMode | None = None
+    mode: Omittable[TransferMode] = None
     """The transfer's mode."""
 
 
-class SupervisorTransferredEventFrame(EventEnvelope):
+class SupervisorTransferredEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `supervisor.transferred` event."""
 
-    type: Literal["supervisor.transferred"] = "supervisor.transferred"
+    type: Literal["supervisor.transferred"] = constant("supervisor.transferred")
     data: SupervisorTransferred
 
 
@@ -276,12 +280,12 @@ class SupervisorEnded(WireModel):
     by: Supervisor
     """The supervisor who did this."""
 
-    reason: str | None = None
+    reason: Omittable[str] = None
     """The supervisor's explanation, if they gave one."""
 
 
-class SupervisorEndedEventFrame(EventEnvelope):
+class SupervisorEndedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `supervisor.ended` event."""
 
-    type: Literal["supervisor.ended"] = "supervisor.ended"
+    type: Literal["supervisor.ended"] = constant("supervisor.ended")
     data: SupervisorEnded

@@ -3,9 +3,12 @@
 
 from __future__ import annotations
 
+from ..base import WireModel
 from typing import Any, Literal
 
-from ..base import WireModel
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .protocol import CommandEnvelope, EventEnvelope
 
 
@@ -18,10 +21,10 @@ class ToolSpec(WireModel):
     description: str
     """What the tool does, written for the model."""
 
-    parameters: dict[str, Any]
+    parameters: Exact[dict[str, Any]]
     """The schema of its arguments."""
 
-    side_effect: Literal["read", "write", "irreversible"] = "read"
+    side_effect: Exact[Literal["read", "write", "irreversible"]] = "read"
     """What running it does to the outside world.
 
     - `read`: It only reads.
@@ -29,24 +32,26 @@ class ToolSpec(WireModel):
     - `irreversible`: It makes a change that cannot be undone.
     """
 
-    confirm: str | None = None
+    confirm: Omittable[str] = None
     """Wording with which to ask for confirmation."""
 
-    announce: str | None = None
+    announce: Omittable[str] = None
     """Wording with which to announce the tool."""
 
-    pii: list[str] | None = None
+    pii: Omittable[list[str]] = None
     """Names of the values that hold personal data."""
 
-    timeout_s: float | None = None
+    timeout_s: Omittable[float] = None
     """How long the gateway waits for a result before it logs an error in its place.
     Without this field it waits 30 seconds.
 
     Unit: seconds.
     """
 
-    quiet: bool | None = None
+    quiet: Omittable[bool] = None
     """Whether the tool runs quietly."""
+
+    __defaulted__ = ("side_effect",)
 
 
 class ToolsSet(WireModel):
@@ -55,16 +60,16 @@ class ToolsSet(WireModel):
     was never declared does not become visible.
     """
 
-    tools: list[ToolSpec]
+    tools: Exact[list[ToolSpec]]
     """The tools to show. Each is a complete spec, which lets its description follow
     the state.
     """
 
 
-class ToolsSetCommandFrame(CommandEnvelope):
+class ToolsSetCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `tools.set` command."""
 
-    type: Literal["tools.set"] = "tools.set"
+    type: Literal["tools.set"] = constant("tools.set")
     data: ToolsSet
 
 
@@ -79,44 +84,44 @@ class ToolResult(WireModel):
     name: str
     """The tool that was called."""
 
-    output: Any = None
+    output: Exact[Any] = None
     """What the tool returned: any JSON value."""
 
-    error: str | None = None
+    error: Omittable[str] = None
     """What went wrong, if the tool failed."""
 
-    summary: str | None = None
+    summary: Omittable[str] = None
     """A short account of the result."""
 
-    duration_s: float | None = None
+    duration_s: Omittable[float] = None
     """How long the tool ran.
 
     Unit: seconds.
     """
 
-    __nullable__ = ["output"]
+    __nullable__ = ("output",)
 
 
-class ToolResultCommandFrame(CommandEnvelope):
+class ToolResultCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `tool.result` command."""
 
-    type: Literal["tool.result"] = "tool.result"
+    type: Literal["tool.result"] = constant("tool.result")
     data: ToolResult
 
 
 class ToolsChanged(WireModel):
     """A `tools.set` took effect."""
 
-    visible: list[str]
+    visible: Exact[list[str]]
     """The only tools that the model can now call: those both sent and declared, by
     name, in sorted order.
     """
 
 
-class ToolsChangedEventFrame(EventEnvelope):
+class ToolsChangedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `tools.changed` event."""
 
-    type: Literal["tools.changed"] = "tools.changed"
+    type: Literal["tools.changed"] = constant("tools.changed")
     data: ToolsChanged
 
 
@@ -131,24 +136,24 @@ class ToolCall(WireModel):
     name: str
     """The tool to run."""
 
-    arguments: dict[str, Any]
+    arguments: Exact[dict[str, Any]]
     """The arguments that the model supplied."""
 
-    speech_id: str | None = None
+    speech_id: Omittable[str] = None
     """Id of the exchange in which the model made the call."""
 
 
-class ToolCallEventFrame(EventEnvelope):
+class ToolCallEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `tool.call` event."""
 
-    type: Literal["tool.call"] = "tool.call"
+    type: Literal["tool.call"] = constant("tool.call")
     data: ToolCall
 
 
-class ToolResultEventFrame(EventEnvelope):
+class ToolResultEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `tool.result` event."""
 
-    type: Literal["tool.result"] = "tool.result"
+    type: Literal["tool.result"] = constant("tool.result")
     data: ToolResult
 
 
@@ -164,23 +169,23 @@ class ConfirmRequest(WireModel):
     audience: str
     """The audience that the confirmation is meant for."""
 
-    arguments: dict[str, Any]
+    arguments: Exact[dict[str, Any]]
     """The arguments to be confirmed."""
 
     phrase: str
     """The wording of the question."""
 
-    ttl_s: int
+    ttl_s: Exact[int]
     """How long the request stays valid.
 
     Unit: seconds.
     """
 
 
-class ConfirmRequestEventFrame(EventEnvelope):
+class ConfirmRequestEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `confirm.request` event."""
 
-    type: Literal["confirm.request"] = "confirm.request"
+    type: Literal["confirm.request"] = constant("confirm.request")
     data: ConfirmRequest
 
 
@@ -199,17 +204,17 @@ class ConfirmGranted(WireModel):
     said: str
     """The words that confirmed it."""
 
-    ttl_s: int
+    ttl_s: Exact[int]
     """How long the confirmation stays valid.
 
     Unit: seconds.
     """
 
 
-class ConfirmGrantedEventFrame(EventEnvelope):
+class ConfirmGrantedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `confirm.granted` event."""
 
-    type: Literal["confirm.granted"] = "confirm.granted"
+    type: Literal["confirm.granted"] = constant("confirm.granted")
     data: ConfirmGranted
 
 
@@ -225,10 +230,10 @@ class ConfirmDeclined(WireModel):
     audience: str
     """The audience that the confirmation is meant for."""
 
-    said: str | None = None
+    said: Omittable[str] = None
     """The words of the answer, if there was one."""
 
-    reason: Literal["no", "timeout", "changed", "cancelled"]
+    reason: Exact[Literal["no", "timeout", "changed", "cancelled"]]
     """Why it was not confirmed.
 
     - `no`: The answer was no.
@@ -238,10 +243,10 @@ class ConfirmDeclined(WireModel):
     """
 
 
-class ConfirmDeclinedEventFrame(EventEnvelope):
+class ConfirmDeclinedEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `confirm.declined` event."""
 
-    type: Literal["confirm.declined"] = "confirm.declined"
+    type: Literal["confirm.declined"] = constant("confirm.declined")
     data: ConfirmDeclined
 
 

@@ -3,9 +3,13 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
-
+from typing import TypeAlias
 from ..base import WireModel
+from typing import Literal
+
+
+from ..base import constant
+from ..exactness import Exact, Omittable
 from .protocol import CommandEnvelope, EventEnvelope
 
 
@@ -22,11 +26,13 @@ class AgentSay(WireModel):
     something that must be heard in full, like a legal notice.
     """
 
+    __defaulted__ = ("allow_interruptions",)
 
-class AgentSayCommandFrame(CommandEnvelope):
+
+class AgentSayCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `agent.say` command."""
 
-    type: Literal["agent.say"] = "agent.say"
+    type: Literal["agent.say"] = constant("agent.say")
     data: AgentSay
 
 
@@ -44,11 +50,13 @@ class AgentReply(WireModel):
     allow_interruptions: bool = True
     """Whether the caller can talk over the reply and stop it."""
 
+    __defaulted__ = ("allow_interruptions",)
 
-class AgentReplyCommandFrame(CommandEnvelope):
+
+class AgentReplyCommandFrame(CommandEnvelope, defer_build=True):
     """The whole frame of the `agent.reply` command."""
 
-    type: Literal["agent.reply"] = "agent.reply"
+    type: Literal["agent.reply"] = constant("agent.reply")
     data: AgentReply
 
 
@@ -64,14 +72,14 @@ UserState: TypeAlias = Literal["listening", "speaking", "away"]
 class UserStateChanged(WireModel):
     """The session moved the caller to a new state."""
 
-    state: UserState
+    state: Exact[UserState]
     """What the caller seems to be doing now."""
 
 
-class UserStateEventFrame(EventEnvelope):
+class UserStateEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `user.state` event."""
 
-    type: Literal["user.state"] = "user.state"
+    type: Literal["user.state"] = constant("user.state")
     data: UserStateChanged
 
 
@@ -91,14 +99,14 @@ AgentState: TypeAlias = Literal[
 class AgentStateChanged(WireModel):
     """The session moved the agent to a new state."""
 
-    state: AgentState
+    state: Exact[AgentState]
     """The agent's current activity."""
 
 
-class AgentStateEventFrame(EventEnvelope):
+class AgentStateEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `agent.state` event."""
 
-    type: Literal["agent.state"] = "agent.state"
+    type: Literal["agent.state"] = constant("agent.state")
     data: AgentStateChanged
 
 
@@ -113,17 +121,17 @@ class UserTranscript(WireModel):
     final: bool
     """False while the text may still change; true once it is settled."""
 
-    language: str | None = None
+    language: Omittable[str] = None
     """BCP 47 tag of the language that was recognised."""
 
-    confidence: float | None = None
+    confidence: Omittable[float] = None
     """How sure the recognizer is, between 0 and 1. Absent if it does not say."""
 
 
-class UserTranscriptEventFrame(EventEnvelope):
+class UserTranscriptEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `user.transcript` event."""
 
-    type: Literal["user.transcript"] = "user.transcript"
+    type: Literal["user.transcript"] = constant("user.transcript")
     data: UserTranscript
 
 
@@ -150,14 +158,14 @@ class AgentTranscript(WireModel):
     even the last.
     """
 
-    start: float | None = None
+    start: Omittable[float] = None
     """Offset into the reply's audio at which the piece begins. Absent if the voice
     gave no timings for words.
 
     Unit: seconds.
     """
 
-    end: float | None = None
+    end: Omittable[float] = None
     """Offset into the reply's audio at which the piece finishes. Absent if the voice
     gave no timings for words.
 
@@ -165,57 +173,57 @@ class AgentTranscript(WireModel):
     """
 
 
-class AgentTranscriptEventFrame(EventEnvelope):
+class AgentTranscriptEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `agent.transcript` event."""
 
-    type: Literal["agent.transcript"] = "agent.transcript"
+    type: Literal["agent.transcript"] = constant("agent.transcript")
     data: AgentTranscript
 
 
 class TurnMetadata(WireModel):
     """The model that handled one stage of a turn."""
 
-    model_name: str | None = None
+    model_name: Omittable[str] = None
     """The model's name."""
 
-    model_provider: str | None = None
+    model_provider: Omittable[str] = None
     """The model's vendor."""
 
 
 class UserTurnMetrics(WireModel):
     """Measurements of one turn of the caller."""
 
-    started_speaking_at: float | None = None
+    started_speaking_at: Omittable[float] = None
     """When the speech began.
 
     Unit: unix seconds.
     """
 
-    stopped_speaking_at: float | None = None
+    stopped_speaking_at: Omittable[float] = None
     """When the speech stopped.
 
     Unit: unix seconds.
     """
 
-    transcription_delay: float | None = None
+    transcription_delay: Omittable[float] = None
     """The wait for the transcript.
 
     Unit: seconds.
     """
 
-    end_of_turn_delay: float | None = None
+    end_of_turn_delay: Omittable[float] = None
     """The wait for the decision that the turn had ended.
 
     Unit: seconds.
     """
 
-    on_user_turn_completed_delay: float | None = None
+    on_user_turn_completed_delay: Omittable[float] = None
     """Time spent in the `on_user_turn_completed` hook.
 
     Unit: seconds.
     """
 
-    stt_metadata: TurnMetadata | None = None
+    stt_metadata: Omittable[TurnMetadata] = None
     """The model that recognised the speech."""
 
 
@@ -227,87 +235,87 @@ class UserTurnEnded(WireModel):
     `turn.agent` and with its LLM, TTS and end-of-utterance metrics.
     """
 
-    item_id: str | None = None
+    item_id: Omittable[str] = None
     """Id of this message within the session's chat history."""
 
     text: str
     """The settled transcript or, in a written conversation, what was typed."""
 
-    language: str | None = None
+    language: Omittable[str] = None
     """BCP 47 tag of the language that was recognised."""
 
-    transcript_confidence: float | None = None
+    transcript_confidence: Omittable[float] = None
     """How sure the recognizer is, between 0 and 1. Absent if it does not say."""
 
     metrics: UserTurnMetrics
     """The session's measurements for this turn."""
 
 
-class TurnUserEventFrame(EventEnvelope):
+class TurnUserEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `turn.user` event."""
 
-    type: Literal["turn.user"] = "turn.user"
+    type: Literal["turn.user"] = constant("turn.user")
     data: UserTurnEnded
 
 
 class AgentTurnMetrics(WireModel):
     """Measurements of one reply of the agent."""
 
-    started_speaking_at: float | None = None
+    started_speaking_at: Omittable[float] = None
     """When the speech began.
 
     Unit: unix seconds.
     """
 
-    stopped_speaking_at: float | None = None
+    stopped_speaking_at: Omittable[float] = None
     """When the speech stopped.
 
     Unit: unix seconds.
     """
 
-    llm_node_ttft: float | None = None
+    llm_node_ttft: Omittable[float] = None
     """Time to the language model's first token.
 
     Unit: seconds.
     """
 
-    llm_node_tps: float | None = None
+    llm_node_tps: Omittable[float] = None
     """The language model's output rate.
 
     Unit: tokens per second.
     """
 
-    llm_node_ttfs: float | None = None
+    llm_node_ttfs: Omittable[float] = None
     """Time to the language model's first sentence.
 
     Unit: seconds.
     """
 
-    tts_node_ttfb: float | None = None
+    tts_node_ttfb: Omittable[float] = None
     """Time to the first byte of synthesized audio.
 
     Unit: seconds.
     """
 
-    playback_latency: float | None = None
+    playback_latency: Omittable[float] = None
     """The delay before playback.
 
     Unit: seconds.
     """
 
-    e2e_latency: float | None = None
+    e2e_latency: Omittable[float] = None
     """The reply's latency, end to end.
 
     Unit: seconds.
     """
 
-    provider_request_ids: list[str] | None = None
+    provider_request_ids: Omittable[list[str]] = None
     """The vendors' ids for the requests behind the reply."""
 
-    llm_metadata: TurnMetadata | None = None
+    llm_metadata: Omittable[TurnMetadata] = None
     """The model that wrote the reply."""
 
-    tts_metadata: TurnMetadata | None = None
+    tts_metadata: Omittable[TurnMetadata] = None
     """The model that voiced the reply."""
 
 
@@ -319,7 +327,7 @@ class AgentTurnEnded(WireModel):
     same one.
     """
 
-    item_id: str | None = None
+    item_id: Omittable[str] = None
     """Id of this message within the session's chat history."""
 
     text: str
@@ -334,8 +342,8 @@ class AgentTurnEnded(WireModel):
     """The session's measurements for this reply."""
 
 
-class TurnAgentEventFrame(EventEnvelope):
+class TurnAgentEventFrame(EventEnvelope, defer_build=True):
     """The whole frame of the `turn.agent` event."""
 
-    type: Literal["turn.agent"] = "turn.agent"
+    type: Literal["turn.agent"] = constant("turn.agent")
     data: AgentTurnEnded

@@ -6,11 +6,13 @@ import json
 import pickle
 import sys
 import types
+from typing import Annotated
 
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -25,7 +27,8 @@ from pydantic import (
 class Plain(BaseModel, strict=True, extra="forbid", validate_assignment=True):
     name: str
     count: int
-    size: int | float
+    # A number is a float, unless that would round it.
+    size: Annotated[int | float, AfterValidator(lambda v: float(v) if abs(v) < 2**53 else v)]
     tags: list[str]
     note: str | None = None
 

@@ -1,0 +1,29 @@
+"""What a validation takes beyond the schema. The decoders pass it as pydantic's context.
+
+Any other context, or none, is a program that makes a model: it may write None for an absent
+field and use a former name, and nothing more.
+"""
+
+from enum import Enum, auto
+
+
+class Leniency(Enum):
+    """Each takes all that the one before it does."""
+
+    EXACT = auto()
+    FORMER_NAMES = auto()
+    """And null for an absent field."""
+    UNKNOWN_KEYS = auto()
+    UNKNOWN_VALUES = auto()
+    """Those of an enum, and the tags of a union."""
+
+
+# Validators run often, and a global is quicker to read than an enum's attribute.
+EXACT, FORMER_NAMES, UNKNOWN_KEYS, UNKNOWN_VALUES = Leniency
+
+
+def attempts(context: object) -> tuple[object, ...]:
+    """The contexts under which to try alternatives, so that the closest fit wins."""
+    if context is UNKNOWN_VALUES:
+        return FORMER_NAMES, UNKNOWN_KEYS, UNKNOWN_VALUES
+    return (FORMER_NAMES, UNKNOWN_KEYS) if context is UNKNOWN_KEYS else (context,)
