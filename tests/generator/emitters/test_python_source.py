@@ -116,7 +116,7 @@ def test_inline_enums_and_limits_make_no_public_names_of_their_own():
     assert set(re.findall(r"^(?:class )?(?!_)(\w+)(?:\(|:| =)", source, re.MULTILINE)) == {
         *["A", "AEventFrame", "B", "BEventFrame", "EventEnvelope", "CommandEnvelope"]
     }
-    assert 'status: Literal["add", "Add"]' in source
+    assert 'status: Exact[Literal["add", "Add"]]' in source
     assert "n: str | Annotated[int, Field(ge=1)]" in source
 
 
