@@ -4,7 +4,8 @@ The walk finds each change. A search for a refused value decides it for each par
 both sides confirm the resulting frame.
 """
 
-from .findings import Finding, Party, Rule
+from .findings import Finding, Party
+from .rules import Rule
 from .verdicts import compare, merged
 
 __all__ = ["Finding", "Party", "Rule", "compare", "merged"]

@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias
 from ..errors import Position
 from ..model.spec import Direction
 from ..model.types import Field, ListType, ObjectType, Type
-from .findings import Finding, Identity, Rule
+from .findings import Finding, Identity
+from .rules import Rule
 
 Side: TypeAlias = Literal[0, 1]
 """An index into a pair: the old spec's part comes first."""

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ..model.types import AnyType, Field, ObjectType
 from .changes import NEW, OLD, Change, Place, Probe, Side
-from .findings import Rule
 from .records import NOT_NULL
+from .rules import Rule
 from .spelling import spell, spell_value
 
 Holders = tuple[ObjectType, ObjectType]

@@ -15,7 +15,7 @@ from ..model.types import (
 )
 from .changes import NEW, OLD, Change, Place, Probe, Side
 from .fields import describe, reservation_changes
-from .findings import Rule
+from .rules import Rule
 from .spelling import spell, spell_union, spell_value
 
 _RULES = {

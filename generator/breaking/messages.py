@@ -8,7 +8,8 @@ from ..model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
 from ..model.types import Json
 from .changes import Place
 from .fields import describe, reservation_changes, stability_changes
-from .findings import Finding, Party, Rule
+from .findings import Finding, Party
+from .rules import Rule
 from .spelling import spell, spell_value
 
 

@@ -9,10 +9,11 @@ from ..model.reading import Reading, declared
 from ..model.spec import Direction, Message, Spec
 from ..model.types import Given
 from .changes import NEW, OLD, Change, Place, Probe, Root, Side
-from .findings import PARTIES, Finding, Identity, Party, Rule, Undecided
+from .findings import PARTIES, Finding, Identity, Party, Undecided
 from .inclusion import Inclusion
 from .layouts import nested_alike
 from .messages import label, message_findings, protocol_findings
+from .rules import Rule
 from .spelling import spell_value
 from .walk import Walk, unchanged_shapes
 from .witnesses import Traffic

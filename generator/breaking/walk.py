@@ -28,10 +28,11 @@ from .changes import (
     Side,
     Step,
 )
-from .findings import Finding, Rule
+from .findings import Finding
 from .layouts import nested_alike, spell_layout
 from .members import member_changes
 from .pairing import Pairing
+from .rules import Rule
 from .spelling import spell, spell_value
 
 # Ways can be exponentially many. Past these, a break is left to the search of whole messages.
@@ -181,7 +182,8 @@ class Walk:
     def _shape_notes(self, place: Place, old: Shape, new: Shape) -> Iterator[Change]:
         if old.name not in self._specs[NEW].shapes and new.name not in self._specs[OLD].shapes:
             message = f"`{old.name}` is now `{new.name}` in code; the wire is the same"
-            yield Change(place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name), place)
+            finding = place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name)
+            yield Change(replace(finding, breaks_code=True), place)
         if new.deprecated and not old.deprecated and not (new.declared_by or new.written_in):
             yield Change(place.finding(Rule.DEPRECATED, "is now deprecated"), place)
         yield from fields.stability_changes(place, _is_marked(old), _is_marked(new))

@@ -497,4 +497,8 @@ def test_every_rule_has_a_fixture():
 def test_every_rule_has_a_row_in_the_manual():
     manual = (ROOT / "docs" / "breaking.md").read_text("utf-8")
     table = manual.partition("## Rules")[2].partition("\n## ")[0]
-    assert sorted(re.findall(r"^\| `([a-z-]+)` \|", table, re.M)) == sorted(r.id for r in Rule)
+    rows = [
+        f"| `{r.id}` | {r.change} | {r.in_event} | {r.in_command} |".replace("*", r"\*")
+        for r in Rule
+    ]
+    assert re.findall(r"^\| `.*", table, re.M) == [" ".join(row.split()) for row in rows]

@@ -1,0 +1,217 @@
+"""The table of rules. The manual's table is checked against it, and each rule's example is in
+`tests/generator/breaking/rules/`, under the rule's name.
+"""
+
+from enum import Enum
+from typing import NamedTuple
+
+
+class _Row(NamedTuple):
+    id: str
+    change: str
+    in_event: str = ""
+    """Whom it breaks. `*`: only with strict readers. `†`: no frame can show it."""
+    in_command: str = ""
+    advice: str = ""
+
+
+class Rule(_Row, Enum):
+    MESSAGE_ADDED = _Row(
+        "message-added",
+        "A new type",
+        in_event="readers*",
+        advice="Upgrade every reader before the gateway sends it, or make readers tolerant.",
+    )
+    MESSAGE_REMOVED = _Row(
+        "message-removed",
+        "A type is gone",
+        in_event="readers†, logs*",
+        in_command="senders",
+        advice="Keep it, and mark it `deprecated`.",
+    )
+    MESSAGE_SHADOWED = _Row(
+        "message-shadowed",
+        "A frame is now read as another message: one that is tried first, or that its tag names",
+        in_event="readers, logs",
+        in_command="senders",
+        advice="Keep the order of whole-frame messages, or add a `const` that tells them apart.",
+    )
+    LAYOUT_CHANGED = _Row(
+        "layout-changed",
+        "`frames` moves the tag or the payload",
+        in_event="readers, logs",
+        in_command="senders",
+        advice="Keep `frames`, and serve the new layout as a new protocol.",
+    )
+    REPLIES_CHANGED = _Row(
+        "replies-changed",
+        "A stated part of `replies` changes or goes, other than `malformed`",
+        in_command="senders†",
+        advice="Keep `replies`: apps find their answers by it.",
+    )
+    RETURNS_STATED = _Row("returns-stated", "A command gains `returns`")
+    FIELD_ADDED = _Row(
+        "field-added",
+        "A new field",
+        in_event="readers*; logs if required",
+        in_command="senders if required",
+        advice="A new field must be optional, and strict readers be upgraded first.",
+    )
+    FIELD_REMOVED = _Row(
+        "field-removed",
+        "A field is gone",
+        in_event="logs*; readers if it was required",
+        in_command="senders",
+        advice="Keep it, and mark it `deprecated`. If it was renamed, add `formerly` to the new field.",
+    )
+    FIELD_RENAMED = _Row(
+        "field-renamed",
+        "A new name, with `formerly`",
+        in_event="readers (if optional, readers*)",
+        advice="Upgrade every reader before the gateway sends it under its new name.",
+    )
+    FORMER_NAME_DROPPED = _Row(
+        "former-name-dropped",
+        "A name leaves `formerly`. Compare with a release from before the rename to see who breaks",
+        advice="Keep the name in `formerly`.",
+    )
+    FIELD_MADE_REQUIRED = _Row(
+        "field-made-required",
+        "`optional` is dropped",
+        in_event="logs",
+        in_command="senders",
+        advice="Keep it optional, and give it a `default`.",
+    )
+    FIELD_MADE_OPTIONAL = _Row(
+        "field-made-optional",
+        "`optional` is added",
+        in_event="readers",
+        advice="Upgrade every reader before it is left out.",
+    )
+    CHOICE_CHANGED = _Row(
+        "choice-changed",
+        "Another `exactly_one_of`",
+        in_event="readers if looser, logs if tighter",
+        in_command="senders if tighter",
+        advice="Keep `exactly_one_of` as it was, and add a new message.",
+    )
+    ENUM_VALUE_ADDED = _Row(
+        "enum-value-added",
+        "An enum gains a value",
+        in_event="readers, unless it is open",
+        advice="Open the enum (`open: true`), and upgrade readers first.",
+    )
+    ENUM_VALUE_REMOVED = _Row(
+        "enum-value-removed",
+        "An enum loses a value",
+        in_event="logs, unless it is open",
+        in_command="senders, unless it is open",
+        advice="Keep the value, and stop sending it.",
+    )
+    TYPE_WIDENED = _Row(
+        "type-widened",
+        "More values, such as null, a union member, `open` or `null_is_absent`",
+        in_event="readers",
+        advice="Upgrade every reader before the gateway sends it with the new values.",
+    )
+    TYPE_NARROWED = _Row(
+        "type-narrowed",
+        "Fewer values",
+        in_event="logs",
+        in_command="senders",
+        advice="Keep the type, and refuse the unwanted values in code.",
+    )
+    TYPE_CHANGED = _Row(
+        "type-changed",
+        "Values both come and go",
+        in_event="readers, logs",
+        in_command="senders",
+        advice="Keep the field, and add an optional one with the new type.",
+    )
+    LIMIT_LOOSENED = _Row(
+        "limit-loosened",
+        "A bound, length, pattern or checked `format` allows more",
+        in_event="readers",
+        advice="Upgrade every reader before the gateway sends it past the old limit.",
+    )
+    LIMIT_TIGHTENED = _Row(
+        "limit-tightened",
+        "It allows less",
+        in_event="logs",
+        in_command="senders",
+        advice="Keep the limit, and refuse the unwanted values in code.",
+    )
+    LIMIT_CHANGED = _Row(
+        "limit-changed",
+        "It allows both more and less",
+        in_event="readers, logs",
+        in_command="senders",
+        advice="Allow every value that the old limit did.",
+    )
+    DEFAULT_CHANGED = _Row(
+        "default-changed",
+        "A stated `default` changes or goes",
+        in_event="readers†, logs†",
+        in_command="senders†",
+        advice="Keep the default, and have writers state the new value.",
+    )
+    UNIT_CHANGED = _Row(
+        "unit-changed",
+        "One `unit` becomes another",
+        in_event="readers†, logs†",
+        in_command="senders†",
+        advice="Keep the field, and add an optional one with the new unit.",
+    )
+    SCOPE_CHANGED = _Row(
+        "scope-changed",
+        "A stated `scope` changes or goes",
+        in_command="senders†",
+        advice="Keep the command, and add one with the new scope.",
+    )
+    LANDS_AS_ADDED = _Row("lands-as-added", "`lands_as` gains an event")
+    LANDS_AS_REMOVED = _Row(
+        "lands-as-removed",
+        "`lands_as` loses an event",
+        in_command="senders†",
+        advice="Keep writing the event: apps wait for it.",
+    )
+    EPHEMERAL_CHANGED = _Row(
+        "ephemeral-changed",
+        "`ephemeral` is switched",
+        in_event="If turned on, logs†; with no stored events, readers†",
+        advice="Keep storing the event: apps read it back.",
+    )
+    REFUSALS_CHANGED = _Row("refusals-changed", "Other refusal codes")
+    FORMAT_CHANGED = _Row("format-changed", "Another `format` that is only a label")
+    RESERVATION_DROPPED = _Row(
+        "reservation-dropped",
+        "A name leaves `reserved`",
+        in_event="readers†, logs† if it is used again",
+        in_command="senders† if it is used again",
+        advice="Keep the name reserved, and choose another.",
+    )
+    MADE_UNSTABLE = _Row(
+        "made-unstable",
+        "A stable part is marked `unstable`",
+        in_event="readers†, logs†",
+        in_command="senders†",
+        advice="Keep it stable, and add an unstable one beside it.",
+    )
+    MADE_STABLE = _Row("made-stable", "The mark is removed")
+    DEPRECATED = _Row("deprecated", "Something is newly deprecated")
+    SHAPE_RENAMED = _Row("shape-renamed", "A name in generated code changes")
+    PROTOCOL_CHANGED = _Row("protocol-changed", "`name`, `package`, `readers` or `stored_events`")
+    FRAME_REFUSED = _Row(
+        "frame-refused",
+        "A frame is refused, and no other rule explains it",
+        in_event="As the witness shows",
+        in_command="As the witness shows",
+        advice="Undo the change that makes the witness fail.",
+    )
+    UNDECIDED = _Row(
+        "undecided",
+        "The comparison is too costly",
+        in_event="Whoever it may break",
+        in_command="Whoever it may break",
+        advice="Simplify the change, or check it yourself and accept it.",
+    )
