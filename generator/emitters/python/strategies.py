@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from importlib.resources import files
+from textwrap import indent
 
 from ... import patterns
 from ...model.spec import DIRECTIONS, Direction, Spec
@@ -30,8 +31,8 @@ _RUNTIME = {
 def emit(spec: Spec) -> dict[str, str]:
     templates = environment("python/package")
     writer = RuleWriter(spec)
-    # Formatted apart, so that an edit to one page sends only that page through black.
-    sections = [format_python(source) for source in _sections(spec, writer) if source]
+    # The table is data, and black would take as long on it as on all the models.
+    sections = [f"{source}\n" for source in _sections(spec, writer) if source]
     used = {*writer.used, "ABSENT as ABSENT"}
     imports = {module: [n for n in names if n in used] for module, names in _RUNTIME.items()}
     head = templates.get_template("strategies.py.jinja").render(
@@ -39,7 +40,8 @@ def emit(spec: Spec) -> dict[str, str]:
     )
     language = files(patterns).joinpath("language.py").read_text(encoding="utf-8")
     sources = {
-        "strategies/__init__.py": HEADER + "\n".join([format_python(head), *sections]),
+        "strategies/__init__.py": HEADER
+        + "\n".join([format_python(head), "# fmt: off", *sections]),
         "strategies/_language.py": HEADER + language,
     }
     paths = (f"strategies/{module}.py" for module in _RUNTIME)
@@ -89,8 +91,8 @@ def _frames(
             rule = writer.record(frame, [tag, *envelope, *fields])
         else:
             rule = writer.rule(frame)
-        rules.append(f"{message.type!a}: {rule}")
+        rules.append(indent(f"{message.type!a}: {rule},\n", "    "))
     untagged = tuple(each.type for each in spec.untagged(direction))
     extra = {"untagged": untagged} if untagged else {}
-    table = f"{{{', '.join(rules)}}}"
+    table = "{\n" + "".join(rules) + "}"
     return writer.call("Frames", repr(direction), table, tag=framing.tag, **extra)

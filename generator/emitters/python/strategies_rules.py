@@ -60,6 +60,8 @@ class RuleWriter:
         """Keywords are data. `ascii` keeps them so, whatever they hold."""
         self.used.add(name.partition(".")[0])
         named = (f"{key}={value!a}" for key, value in keywords.items())
+        if name == "Record" and len(arguments) > 3:
+            return f"{name}(\n" + "".join(f"    {each},\n" for each in (*arguments, *named)) + ")"
         return f"{name}({', '.join([*arguments, *named])})"
 
     def take_definitions(self) -> list[str]:

@@ -15,2327 +15,1160 @@ from ._rules import ABSENT as ABSENT
 from ._scalars import Integer, Listed, Number, Tag
 from ._text import Matching, Text
 
-_EVENT_ENVELOPE = [
-    Field("seq", Integer(minimum=0)),
-    Field("ts", Number()),
-    Field("call", Either(Listed(None), Text())),
-    Field("agent", Text()),
-    Field("ephemeral", Listed(False, True)),
-]
-_EVENTS = Frames(
-    "event",
-    {
-        "pong": Record(
-            Field("type", Tag("pong")), *_EVENT_ENVELOPE, Field("data", Ref("Pong"))
-        ),
-        "agent.configured": Record(
-            Field("type", Tag("agent.configured")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AgentConfigured")),
-        ),
-        "log.caught_up": Record(
-            Field("type", Tag("log.caught_up")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("LogCaughtUp")),
-        ),
-        "tools.changed": Record(
-            Field("type", Tag("tools.changed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ToolsChanged")),
-        ),
-        "user.state": Record(
-            Field("type", Tag("user.state")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("UserStateChanged")),
-        ),
-        "agent.state": Record(
-            Field("type", Tag("agent.state")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AgentStateChanged")),
-        ),
-        "memory.ops": Record(
-            Field("type", Tag("memory.ops")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("MemoryOps")),
-        ),
-        "call.claimed": Record(
-            Field("type", Tag("call.claimed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallClaimed")),
-        ),
-        "code.claimed": Record(
-            Field("type", Tag("code.claimed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CodeClaimed")),
-        ),
-        "call.line": Record(
-            Field("type", Tag("call.line")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallLine")),
-        ),
-        "dtmf.received": Record(
-            Field("type", Tag("dtmf.received")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("DtmfReceived")),
-        ),
-        "custom": Record(
-            Field("type", Tag("custom")), *_EVENT_ENVELOPE, Field("data", Ref("Custom"))
-        ),
-        "release.changed": Record(
-            Field("type", Tag("release.changed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ReleaseChanged")),
-        ),
-        "message.taken": Record(
-            Field("type", Tag("message.taken")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("MessageTaken")),
-        ),
-        "participant.left": Record(
-            Field("type", Tag("participant.left")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ParticipantLeft")),
-        ),
-        "participant.speaking": Record(
-            Field("type", Tag("participant.speaking")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ParticipantSpeaking")),
-        ),
-        "attention.requested": Record(
-            Field("type", Tag("attention.requested")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AttentionRequested")),
-        ),
-        "supervisor.took_over": Record(
-            Field("type", Tag("supervisor.took_over")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("SupervisorTookOver")),
-        ),
-        "supervisor.released": Record(
-            Field("type", Tag("supervisor.released")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("SupervisorReleased")),
-        ),
-        "room.sent": Record(
-            Field("type", Tag("room.sent")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("RoomSent")),
-        ),
-        "state.changed": Record(
-            Field("type", Tag("state.changed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("StateChanged")),
-        ),
-        "attention.answered": Record(
-            Field("type", Tag("attention.answered")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AttentionAnswered")),
-        ),
-        "supervisor.ended": Record(
-            Field("type", Tag("supervisor.ended")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("SupervisorEnded")),
-        ),
-        "agent.detached": Record(
-            Field("type", Tag("agent.detached")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AgentDetached")),
-        ),
-        "dev.request": Record(
-            Field("type", Tag("dev.request")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("DevRequest")),
-        ),
-        "log.gap": Record(
-            Field("type", Tag("log.gap")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("LogGap")),
-        ),
-        "fleet.full": Record(
-            Field("type", Tag("fleet.full")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("FleetFull")),
-        ),
-        "judge.broke": Record(
-            Field("type", Tag("judge.broke")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("JudgeBroke")),
-        ),
-        "run.changed": Record(
-            Field("type", Tag("run.changed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("RunChanged")),
-        ),
-        "room.opened": Record(
-            Field("type", Tag("room.opened")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("RoomOpened")),
-        ),
-        "track.published": Record(
-            Field("type", Tag("track.published")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("TrackPublished")),
-        ),
-        "track.unpublished": Record(
-            Field("type", Tag("track.unpublished")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("TrackUnpublished")),
-        ),
-        "prompt.changed": Record(
-            Field("type", Tag("prompt.changed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("PromptChanged")),
-        ),
-        "supervisor.said": Record(
-            Field("type", Tag("supervisor.said")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("SupervisorSaid")),
-        ),
-        "supervisor.whispered": Record(
-            Field("type", Tag("supervisor.whispered")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("SupervisorWhispered")),
-        ),
-        "agent.registered": Record(
-            Field("type", Tag("agent.registered")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AgentRegistered")),
-        ),
-        "call.transferred": Record(
-            Field("type", Tag("call.transferred")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallTransferred")),
-        ),
-        "user.transcript": Record(
-            Field("type", Tag("user.transcript")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("UserTranscript")),
-        ),
-        "docs.sources": Record(
-            Field("type", Tag("docs.sources")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("DocsSources")),
-        ),
-        "app.failed": Record(
-            Field("type", Tag("app.failed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AppFailed")),
-        ),
-        "participant.joined": Record(
-            Field("type", Tag("participant.joined")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ParticipantJoined")),
-        ),
-        "event.received": Record(
-            Field("type", Tag("event.received")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("EventReceived")),
-        ),
-        "supervisor.transferred": Record(
-            Field("type", Tag("supervisor.transferred")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("SupervisorTransferred")),
-        ),
-        "tool.call": Record(
-            Field("type", Tag("tool.call")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ToolCall")),
-        ),
-        "agent.draining": Record(
-            Field("type", Tag("agent.draining")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AgentDraining")),
-        ),
-        "call.ended": Record(
-            Field("type", Tag("call.ended")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallEnded")),
-        ),
-        "code.issued": Record(
-            Field("type", Tag("code.issued")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CodeIssued")),
-        ),
-        "credits.exhausted": Record(
-            Field("type", Tag("credits.exhausted")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CreditsExhausted")),
-        ),
-        "worker.changed": Record(
-            Field("type", Tag("worker.changed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("WorkerChanged")),
-        ),
-        "tool.ran": Record(
-            Field("type", Tag("tool.ran")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ToolRan")),
-        ),
-        "tool.failed": Record(
-            Field("type", Tag("tool.failed")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ToolFailed")),
-        ),
-        "metrics.avatar": Record(
-            Field("type", Tag("metrics.avatar")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AvatarMetrics")),
-        ),
-        "error": Record(
-            Field("type", Tag("error")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ErrorEvent")),
-        ),
-        "agent.transcript": Record(
-            Field("type", Tag("agent.transcript")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AgentTranscript")),
-        ),
-        "confirm.declined": Record(
-            Field("type", Tag("confirm.declined")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ConfirmDeclined")),
-        ),
-        "spend.unusual": Record(
-            Field("type", Tag("spend.unusual")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("SpendUnusual")),
-        ),
-        "confirm.granted": Record(
-            Field("type", Tag("confirm.granted")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ConfirmGranted")),
-        ),
-        "tool.result": Record(
-            Field("type", Tag("tool.result")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ToolResult")),
-        ),
-        "metrics.eou": Record(
-            Field("type", Tag("metrics.eou")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("EOUMetrics")),
-        ),
-        "metrics.eot": Record(
-            Field("type", Tag("metrics.eot")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("EOTInferenceMetrics")),
-        ),
-        "metrics.vad": Record(
-            Field("type", Tag("metrics.vad")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("VADMetrics")),
-        ),
-        "vendor.switched": Record(
-            Field("type", Tag("vendor.switched")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("VendorSwitched")),
-        ),
-        "confirm.request": Record(
-            Field("type", Tag("confirm.request")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("ConfirmRequest")),
-        ),
-        "call.dialing": Record(
-            Field("type", Tag("call.dialing")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallDialing")),
-        ),
-        "callback.requested": Record(
-            Field("type", Tag("callback.requested")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallbackRequested")),
-        ),
-        "evals.spent": Record(
-            Field("type", Tag("evals.spent")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("EvalsSpent")),
-        ),
-        "metrics.interruption": Record(
-            Field("type", Tag("metrics.interruption")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("InterruptionMetrics")),
-        ),
-        "call.score": Record(
-            Field("type", Tag("call.score")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallScore")),
-        ),
-        "call.ringing": Record(
-            Field("type", Tag("call.ringing")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallRinging")),
-        ),
-        "message.waiting": Record(
-            Field("type", Tag("message.waiting")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("MessageWaiting")),
-        ),
-        "turn.user": Record(
-            Field("type", Tag("turn.user")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("UserTurnEnded")),
-        ),
-        "metrics.stt": Record(
-            Field("type", Tag("metrics.stt")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("STTMetrics")),
-        ),
-        "call.summary": Record(
-            Field("type", Tag("call.summary")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallSummary")),
-        ),
-        "turn.agent": Record(
-            Field("type", Tag("turn.agent")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("AgentTurnEnded")),
-        ),
-        "metrics.llm": Record(
-            Field("type", Tag("metrics.llm")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("LLMMetrics")),
-        ),
-        "metrics.tts": Record(
-            Field("type", Tag("metrics.tts")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("TTSMetrics")),
-        ),
-        "call.started": Record(
-            Field("type", Tag("call.started")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallStarted")),
-        ),
-        "call.attached": Record(
-            Field("type", Tag("call.attached")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("CallAttached")),
-        ),
-        "metrics.realtime": Record(
-            Field("type", Tag("metrics.realtime")),
-            *_EVENT_ENVELOPE,
-            Field("data", Ref("RealtimeModelMetrics")),
-        ),
-    },
-    tag="type",
-)
+# fmt: off
+_EVENT_ENVELOPE = [Field('seq', Integer(minimum=0)), Field('ts', Number()), Field('call', Either(Listed(None), Text())), Field('agent', Text()), Field('ephemeral', Listed(False, True))]
+_EVENTS = Frames('event', {
+    'pong': Record(Field('type', Tag('pong')), *_EVENT_ENVELOPE, Field('data', Ref('Pong'))),
+    'agent.configured': Record(Field('type', Tag('agent.configured')), *_EVENT_ENVELOPE, Field('data', Ref('AgentConfigured'))),
+    'log.caught_up': Record(Field('type', Tag('log.caught_up')), *_EVENT_ENVELOPE, Field('data', Ref('LogCaughtUp'))),
+    'tools.changed': Record(Field('type', Tag('tools.changed')), *_EVENT_ENVELOPE, Field('data', Ref('ToolsChanged'))),
+    'user.state': Record(Field('type', Tag('user.state')), *_EVENT_ENVELOPE, Field('data', Ref('UserStateChanged'))),
+    'agent.state': Record(Field('type', Tag('agent.state')), *_EVENT_ENVELOPE, Field('data', Ref('AgentStateChanged'))),
+    'memory.ops': Record(Field('type', Tag('memory.ops')), *_EVENT_ENVELOPE, Field('data', Ref('MemoryOps'))),
+    'call.claimed': Record(Field('type', Tag('call.claimed')), *_EVENT_ENVELOPE, Field('data', Ref('CallClaimed'))),
+    'code.claimed': Record(Field('type', Tag('code.claimed')), *_EVENT_ENVELOPE, Field('data', Ref('CodeClaimed'))),
+    'call.line': Record(Field('type', Tag('call.line')), *_EVENT_ENVELOPE, Field('data', Ref('CallLine'))),
+    'dtmf.received': Record(Field('type', Tag('dtmf.received')), *_EVENT_ENVELOPE, Field('data', Ref('DtmfReceived'))),
+    'custom': Record(Field('type', Tag('custom')), *_EVENT_ENVELOPE, Field('data', Ref('Custom'))),
+    'release.changed': Record(Field('type', Tag('release.changed')), *_EVENT_ENVELOPE, Field('data', Ref('ReleaseChanged'))),
+    'message.taken': Record(Field('type', Tag('message.taken')), *_EVENT_ENVELOPE, Field('data', Ref('MessageTaken'))),
+    'participant.left': Record(Field('type', Tag('participant.left')), *_EVENT_ENVELOPE, Field('data', Ref('ParticipantLeft'))),
+    'participant.speaking': Record(Field('type', Tag('participant.speaking')), *_EVENT_ENVELOPE, Field('data', Ref('ParticipantSpeaking'))),
+    'attention.requested': Record(Field('type', Tag('attention.requested')), *_EVENT_ENVELOPE, Field('data', Ref('AttentionRequested'))),
+    'supervisor.took_over': Record(Field('type', Tag('supervisor.took_over')), *_EVENT_ENVELOPE, Field('data', Ref('SupervisorTookOver'))),
+    'supervisor.released': Record(Field('type', Tag('supervisor.released')), *_EVENT_ENVELOPE, Field('data', Ref('SupervisorReleased'))),
+    'room.sent': Record(Field('type', Tag('room.sent')), *_EVENT_ENVELOPE, Field('data', Ref('RoomSent'))),
+    'state.changed': Record(Field('type', Tag('state.changed')), *_EVENT_ENVELOPE, Field('data', Ref('StateChanged'))),
+    'attention.answered': Record(Field('type', Tag('attention.answered')), *_EVENT_ENVELOPE, Field('data', Ref('AttentionAnswered'))),
+    'supervisor.ended': Record(Field('type', Tag('supervisor.ended')), *_EVENT_ENVELOPE, Field('data', Ref('SupervisorEnded'))),
+    'agent.detached': Record(Field('type', Tag('agent.detached')), *_EVENT_ENVELOPE, Field('data', Ref('AgentDetached'))),
+    'dev.request': Record(Field('type', Tag('dev.request')), *_EVENT_ENVELOPE, Field('data', Ref('DevRequest'))),
+    'log.gap': Record(Field('type', Tag('log.gap')), *_EVENT_ENVELOPE, Field('data', Ref('LogGap'))),
+    'fleet.full': Record(Field('type', Tag('fleet.full')), *_EVENT_ENVELOPE, Field('data', Ref('FleetFull'))),
+    'judge.broke': Record(Field('type', Tag('judge.broke')), *_EVENT_ENVELOPE, Field('data', Ref('JudgeBroke'))),
+    'run.changed': Record(Field('type', Tag('run.changed')), *_EVENT_ENVELOPE, Field('data', Ref('RunChanged'))),
+    'room.opened': Record(Field('type', Tag('room.opened')), *_EVENT_ENVELOPE, Field('data', Ref('RoomOpened'))),
+    'track.published': Record(Field('type', Tag('track.published')), *_EVENT_ENVELOPE, Field('data', Ref('TrackPublished'))),
+    'track.unpublished': Record(Field('type', Tag('track.unpublished')), *_EVENT_ENVELOPE, Field('data', Ref('TrackUnpublished'))),
+    'prompt.changed': Record(Field('type', Tag('prompt.changed')), *_EVENT_ENVELOPE, Field('data', Ref('PromptChanged'))),
+    'supervisor.said': Record(Field('type', Tag('supervisor.said')), *_EVENT_ENVELOPE, Field('data', Ref('SupervisorSaid'))),
+    'supervisor.whispered': Record(Field('type', Tag('supervisor.whispered')), *_EVENT_ENVELOPE, Field('data', Ref('SupervisorWhispered'))),
+    'agent.registered': Record(Field('type', Tag('agent.registered')), *_EVENT_ENVELOPE, Field('data', Ref('AgentRegistered'))),
+    'call.transferred': Record(Field('type', Tag('call.transferred')), *_EVENT_ENVELOPE, Field('data', Ref('CallTransferred'))),
+    'user.transcript': Record(Field('type', Tag('user.transcript')), *_EVENT_ENVELOPE, Field('data', Ref('UserTranscript'))),
+    'docs.sources': Record(Field('type', Tag('docs.sources')), *_EVENT_ENVELOPE, Field('data', Ref('DocsSources'))),
+    'app.failed': Record(Field('type', Tag('app.failed')), *_EVENT_ENVELOPE, Field('data', Ref('AppFailed'))),
+    'participant.joined': Record(Field('type', Tag('participant.joined')), *_EVENT_ENVELOPE, Field('data', Ref('ParticipantJoined'))),
+    'event.received': Record(Field('type', Tag('event.received')), *_EVENT_ENVELOPE, Field('data', Ref('EventReceived'))),
+    'supervisor.transferred': Record(Field('type', Tag('supervisor.transferred')), *_EVENT_ENVELOPE, Field('data', Ref('SupervisorTransferred'))),
+    'tool.call': Record(Field('type', Tag('tool.call')), *_EVENT_ENVELOPE, Field('data', Ref('ToolCall'))),
+    'agent.draining': Record(Field('type', Tag('agent.draining')), *_EVENT_ENVELOPE, Field('data', Ref('AgentDraining'))),
+    'call.ended': Record(Field('type', Tag('call.ended')), *_EVENT_ENVELOPE, Field('data', Ref('CallEnded'))),
+    'code.issued': Record(Field('type', Tag('code.issued')), *_EVENT_ENVELOPE, Field('data', Ref('CodeIssued'))),
+    'credits.exhausted': Record(Field('type', Tag('credits.exhausted')), *_EVENT_ENVELOPE, Field('data', Ref('CreditsExhausted'))),
+    'worker.changed': Record(Field('type', Tag('worker.changed')), *_EVENT_ENVELOPE, Field('data', Ref('WorkerChanged'))),
+    'tool.ran': Record(Field('type', Tag('tool.ran')), *_EVENT_ENVELOPE, Field('data', Ref('ToolRan'))),
+    'tool.failed': Record(Field('type', Tag('tool.failed')), *_EVENT_ENVELOPE, Field('data', Ref('ToolFailed'))),
+    'metrics.avatar': Record(Field('type', Tag('metrics.avatar')), *_EVENT_ENVELOPE, Field('data', Ref('AvatarMetrics'))),
+    'error': Record(Field('type', Tag('error')), *_EVENT_ENVELOPE, Field('data', Ref('ErrorEvent'))),
+    'agent.transcript': Record(Field('type', Tag('agent.transcript')), *_EVENT_ENVELOPE, Field('data', Ref('AgentTranscript'))),
+    'confirm.declined': Record(Field('type', Tag('confirm.declined')), *_EVENT_ENVELOPE, Field('data', Ref('ConfirmDeclined'))),
+    'spend.unusual': Record(Field('type', Tag('spend.unusual')), *_EVENT_ENVELOPE, Field('data', Ref('SpendUnusual'))),
+    'confirm.granted': Record(Field('type', Tag('confirm.granted')), *_EVENT_ENVELOPE, Field('data', Ref('ConfirmGranted'))),
+    'tool.result': Record(Field('type', Tag('tool.result')), *_EVENT_ENVELOPE, Field('data', Ref('ToolResult'))),
+    'metrics.eou': Record(Field('type', Tag('metrics.eou')), *_EVENT_ENVELOPE, Field('data', Ref('EOUMetrics'))),
+    'metrics.eot': Record(Field('type', Tag('metrics.eot')), *_EVENT_ENVELOPE, Field('data', Ref('EOTInferenceMetrics'))),
+    'metrics.vad': Record(Field('type', Tag('metrics.vad')), *_EVENT_ENVELOPE, Field('data', Ref('VADMetrics'))),
+    'vendor.switched': Record(Field('type', Tag('vendor.switched')), *_EVENT_ENVELOPE, Field('data', Ref('VendorSwitched'))),
+    'confirm.request': Record(Field('type', Tag('confirm.request')), *_EVENT_ENVELOPE, Field('data', Ref('ConfirmRequest'))),
+    'call.dialing': Record(Field('type', Tag('call.dialing')), *_EVENT_ENVELOPE, Field('data', Ref('CallDialing'))),
+    'callback.requested': Record(Field('type', Tag('callback.requested')), *_EVENT_ENVELOPE, Field('data', Ref('CallbackRequested'))),
+    'evals.spent': Record(Field('type', Tag('evals.spent')), *_EVENT_ENVELOPE, Field('data', Ref('EvalsSpent'))),
+    'metrics.interruption': Record(Field('type', Tag('metrics.interruption')), *_EVENT_ENVELOPE, Field('data', Ref('InterruptionMetrics'))),
+    'call.score': Record(Field('type', Tag('call.score')), *_EVENT_ENVELOPE, Field('data', Ref('CallScore'))),
+    'call.ringing': Record(Field('type', Tag('call.ringing')), *_EVENT_ENVELOPE, Field('data', Ref('CallRinging'))),
+    'message.waiting': Record(Field('type', Tag('message.waiting')), *_EVENT_ENVELOPE, Field('data', Ref('MessageWaiting'))),
+    'turn.user': Record(Field('type', Tag('turn.user')), *_EVENT_ENVELOPE, Field('data', Ref('UserTurnEnded'))),
+    'metrics.stt': Record(Field('type', Tag('metrics.stt')), *_EVENT_ENVELOPE, Field('data', Ref('STTMetrics'))),
+    'call.summary': Record(Field('type', Tag('call.summary')), *_EVENT_ENVELOPE, Field('data', Ref('CallSummary'))),
+    'turn.agent': Record(Field('type', Tag('turn.agent')), *_EVENT_ENVELOPE, Field('data', Ref('AgentTurnEnded'))),
+    'metrics.llm': Record(Field('type', Tag('metrics.llm')), *_EVENT_ENVELOPE, Field('data', Ref('LLMMetrics'))),
+    'metrics.tts': Record(Field('type', Tag('metrics.tts')), *_EVENT_ENVELOPE, Field('data', Ref('TTSMetrics'))),
+    'call.started': Record(Field('type', Tag('call.started')), *_EVENT_ENVELOPE, Field('data', Ref('CallStarted'))),
+    'call.attached': Record(Field('type', Tag('call.attached')), *_EVENT_ENVELOPE, Field('data', Ref('CallAttached'))),
+    'metrics.realtime': Record(Field('type', Tag('metrics.realtime')), *_EVENT_ENVELOPE, Field('data', Ref('RealtimeModelMetrics'))),
+}, tag='type')
 events = _EVENTS.valid
 invalid_events = _EVENTS.invalid
 
-_COMMAND_ENVELOPE = [
-    Field("agent", Text()),
-    Field("call", Either(Listed(None), Text())),
-    Field("id", Text(), optional=True),
-]
-_COMMANDS = Frames(
-    "command",
-    {
-        "agent.drain": Record(
-            Field("type", Tag("agent.drain")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("AgentDrain")),
-        ),
-        "ping": Record(
-            Field("type", Tag("ping")), *_COMMAND_ENVELOPE, Field("data", Ref("Ping"))
-        ),
-        "call.done": Record(
-            Field("type", Tag("call.done")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallDone")),
-        ),
-        "call.hold": Record(
-            Field("type", Tag("call.hold")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallHold")),
-        ),
-        "call.unhold": Record(
-            Field("type", Tag("call.unhold")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallUnhold")),
-        ),
-        "call.mute": Record(
-            Field("type", Tag("call.mute")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallMute")),
-        ),
-        "call.unmute": Record(
-            Field("type", Tag("call.unmute")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallUnmute")),
-        ),
-        "call.hangup": Record(
-            Field("type", Tag("call.hangup")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallHangup")),
-        ),
-        "call.opt_out": Record(
-            Field("type", Tag("call.opt_out")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallOptOut")),
-        ),
-        "call.claim": Record(
-            Field("type", Tag("call.claim")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallClaim")),
-        ),
-        "call.dtmf": Record(
-            Field("type", Tag("call.dtmf")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallDtmf")),
-        ),
-        "participant.mute": Record(
-            Field("type", Tag("participant.mute")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("ParticipantMute")),
-        ),
-        "participant.remove": Record(
-            Field("type", Tag("participant.remove")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("ParticipantRemove")),
-        ),
-        "tools.set": Record(
-            Field("type", Tag("tools.set")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("ToolsSet")),
-        ),
-        "session.configure": Record(
-            Field("type", Tag("session.configure")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("SessionConfigure")),
-        ),
-        "call.transfer": Record(
-            Field("type", Tag("call.transfer")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallTransfer")),
-        ),
-        "agent.say": Record(
-            Field("type", Tag("agent.say")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("AgentSay")),
-        ),
-        "agent.reply": Record(
-            Field("type", Tag("agent.reply")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("AgentReply")),
-        ),
-        "call.log": Record(
-            Field("type", Tag("call.log")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallLog")),
-        ),
-        "room.invite": Record(
-            Field("type", Tag("room.invite")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("RoomInvite")),
-        ),
-        "prompt.set": Record(
-            Field("type", Tag("prompt.set")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("PromptSet")),
-        ),
-        "call.event": Record(
-            Field("type", Tag("call.event")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallEvent")),
-        ),
-        "call.attention": Record(
-            Field("type", Tag("call.attention")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallAttention")),
-        ),
-        "call.callback": Record(
-            Field("type", Tag("call.callback")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallCallback")),
-        ),
-        "state.set": Record(
-            Field("type", Tag("state.set")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("StateSet")),
-        ),
-        "room.send": Record(
-            Field("type", Tag("room.send")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("RoomSend")),
-        ),
-        "supervisor.verb": Record(
-            Field("type", Tag("supervisor.verb")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("SupervisorVerb")),
-        ),
-        "call.dial": Record(
-            Field("type", Tag("call.dial")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("CallDial")),
-        ),
-        "dev.answer": Record(
-            Field("type", Tag("dev.answer")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("DevAnswer")),
-        ),
-        "agent.register": Record(
-            Field("type", Tag("agent.register")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("AgentRegister")),
-        ),
-        "tool.result": Record(
-            Field("type", Tag("tool.result")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("ToolResult")),
-        ),
-        "agent.configure": Record(
-            Field("type", Tag("agent.configure")),
-            *_COMMAND_ENVELOPE,
-            Field("data", Ref("AgentConfigure")),
-        ),
-    },
-    tag="type",
-)
+_COMMAND_ENVELOPE = [Field('agent', Text()), Field('call', Either(Listed(None), Text())), Field('id', Text(), optional=True)]
+_COMMANDS = Frames('command', {
+    'agent.drain': Record(Field('type', Tag('agent.drain')), *_COMMAND_ENVELOPE, Field('data', Ref('AgentDrain'))),
+    'ping': Record(Field('type', Tag('ping')), *_COMMAND_ENVELOPE, Field('data', Ref('Ping'))),
+    'call.done': Record(Field('type', Tag('call.done')), *_COMMAND_ENVELOPE, Field('data', Ref('CallDone'))),
+    'call.hold': Record(Field('type', Tag('call.hold')), *_COMMAND_ENVELOPE, Field('data', Ref('CallHold'))),
+    'call.unhold': Record(Field('type', Tag('call.unhold')), *_COMMAND_ENVELOPE, Field('data', Ref('CallUnhold'))),
+    'call.mute': Record(Field('type', Tag('call.mute')), *_COMMAND_ENVELOPE, Field('data', Ref('CallMute'))),
+    'call.unmute': Record(Field('type', Tag('call.unmute')), *_COMMAND_ENVELOPE, Field('data', Ref('CallUnmute'))),
+    'call.hangup': Record(Field('type', Tag('call.hangup')), *_COMMAND_ENVELOPE, Field('data', Ref('CallHangup'))),
+    'call.opt_out': Record(Field('type', Tag('call.opt_out')), *_COMMAND_ENVELOPE, Field('data', Ref('CallOptOut'))),
+    'call.claim': Record(Field('type', Tag('call.claim')), *_COMMAND_ENVELOPE, Field('data', Ref('CallClaim'))),
+    'call.dtmf': Record(Field('type', Tag('call.dtmf')), *_COMMAND_ENVELOPE, Field('data', Ref('CallDtmf'))),
+    'participant.mute': Record(Field('type', Tag('participant.mute')), *_COMMAND_ENVELOPE, Field('data', Ref('ParticipantMute'))),
+    'participant.remove': Record(Field('type', Tag('participant.remove')), *_COMMAND_ENVELOPE, Field('data', Ref('ParticipantRemove'))),
+    'tools.set': Record(Field('type', Tag('tools.set')), *_COMMAND_ENVELOPE, Field('data', Ref('ToolsSet'))),
+    'session.configure': Record(Field('type', Tag('session.configure')), *_COMMAND_ENVELOPE, Field('data', Ref('SessionConfigure'))),
+    'call.transfer': Record(Field('type', Tag('call.transfer')), *_COMMAND_ENVELOPE, Field('data', Ref('CallTransfer'))),
+    'agent.say': Record(Field('type', Tag('agent.say')), *_COMMAND_ENVELOPE, Field('data', Ref('AgentSay'))),
+    'agent.reply': Record(Field('type', Tag('agent.reply')), *_COMMAND_ENVELOPE, Field('data', Ref('AgentReply'))),
+    'call.log': Record(Field('type', Tag('call.log')), *_COMMAND_ENVELOPE, Field('data', Ref('CallLog'))),
+    'room.invite': Record(Field('type', Tag('room.invite')), *_COMMAND_ENVELOPE, Field('data', Ref('RoomInvite'))),
+    'prompt.set': Record(Field('type', Tag('prompt.set')), *_COMMAND_ENVELOPE, Field('data', Ref('PromptSet'))),
+    'call.event': Record(Field('type', Tag('call.event')), *_COMMAND_ENVELOPE, Field('data', Ref('CallEvent'))),
+    'call.attention': Record(Field('type', Tag('call.attention')), *_COMMAND_ENVELOPE, Field('data', Ref('CallAttention'))),
+    'call.callback': Record(Field('type', Tag('call.callback')), *_COMMAND_ENVELOPE, Field('data', Ref('CallCallback'))),
+    'state.set': Record(Field('type', Tag('state.set')), *_COMMAND_ENVELOPE, Field('data', Ref('StateSet'))),
+    'room.send': Record(Field('type', Tag('room.send')), *_COMMAND_ENVELOPE, Field('data', Ref('RoomSend'))),
+    'supervisor.verb': Record(Field('type', Tag('supervisor.verb')), *_COMMAND_ENVELOPE, Field('data', Ref('SupervisorVerb'))),
+    'call.dial': Record(Field('type', Tag('call.dial')), *_COMMAND_ENVELOPE, Field('data', Ref('CallDial'))),
+    'dev.answer': Record(Field('type', Tag('dev.answer')), *_COMMAND_ENVELOPE, Field('data', Ref('DevAnswer'))),
+    'agent.register': Record(Field('type', Tag('agent.register')), *_COMMAND_ENVELOPE, Field('data', Ref('AgentRegister'))),
+    'tool.result': Record(Field('type', Tag('tool.result')), *_COMMAND_ENVELOPE, Field('data', Ref('ToolResult'))),
+    'agent.configure': Record(Field('type', Tag('agent.configure')), *_COMMAND_ENVELOPE, Field('data', Ref('AgentConfigure'))),
+}, tag='type')
 commands = _COMMANDS.valid
 invalid_commands = _COMMANDS.invalid
 
-agent_register = Shape(
-    "AgentRegister",
-    Record(
-        Field("routes", ListOf(Ref("Route"))),
-        Field("sdk", Text(), optional=True),
-        Field("host", Text(), optional=True),
-        Field("takes_unclaimed", Listed(False, True), optional=True),
-        Field("answers_dev", Listed(False, True), optional=True),
-        Field("says_done", Listed(False, True), optional=True),
-    ),
-)
-
-agent_drain = Shape("AgentDrain", Record())
-
-ping = Shape("Ping", Record())
-
-agent_registered = Shape(
-    "AgentRegistered",
-    Record(
-        Field("routes", ListOf(Ref("Route"))),
-        Field("app", Text()),
-        Field("sdk", Text(), optional=True),
-        Field("env", Ref("Env"), optional=True),
-    ),
-)
-
-agent_draining = Shape(
-    "AgentDraining",
-    Record(
-        Field("app", Text()),
-        Field("env", Ref("Env")),
-        Field("handed", Integer()),
-        Field("parked", Integer()),
-    ),
-)
-
-agent_detached = Shape(
-    "AgentDetached",
-    Record(
-        Field("app", Text()),
-        Field("env", Ref("Env")),
-        Field("left", Listed(False, True)),
-    ),
-)
-
-pong = Shape("Pong", Record(Field("ts", Number())))
-
-error_event = Shape(
-    "ErrorEvent",
-    Record(
-        Field("code", Text()),
-        Field("message", Text()),
-        Field("command", Text(), optional=True),
-        Field("id", Text(), optional=True),
-        Field("recoverable", Listed(False, True)),
-    ),
-)
-
-route = Shape(
-    "Route",
-    Record(
-        Field("channel", Ref("Channel")),
-        Field("number", Either(Listed(None), Text())),
-        Field("label", Text(), optional=True),
-    ),
-)
-
-channel = Shape("Channel", Listed("phone", "web", "whatsapp"))
-
-env = Shape("Env", Listed("production", "sandbox"))
-
-call_dial = Shape(
-    "CallDial",
-    Record(
-        Field("to", Text()),
-        Field("from", Text(), optional=True, python_name="from_"),
-        Field("caller", Ref("Contact"), optional=True),
-        Field("metadata", MapOf(Anything()), optional=True),
-    ),
-)
-
-call_hangup = Shape("CallHangup", Record(Field("reason", Text(), optional=True)))
-
-call_done = Shape("CallDone", Record())
-
-call_callback = Shape(
-    "CallCallback",
-    Record(
-        Field("number", Text()),
-        Field("when", Text(), optional=True),
-        Field("note", Text(), optional=True),
-    ),
-)
-
-call_opt_out = Shape(
-    "CallOptOut", Record(Field("note", Text(max_length=500), optional=True))
-)
-
-call_ringing = Shape(
-    "CallRinging",
-    Record(
-        Field("channel", Ref("Channel")),
-        Field("from", Text(), python_name="from_"),
-        Field("to", Text()),
-        Field("route", Ref("Route")),
-        Field("run", Either(Listed(None), Text()), optional=True),
-        Field("caller", Either(Listed(None), Ref("Contact"))),
-        Field("external_id", Text(), optional=True),
-    ),
-)
-
-call_dialing = Shape(
-    "CallDialing",
-    Record(
-        Field("channel", Ref("Channel")),
-        Field("from", Text(), python_name="from_"),
-        Field("to", Text()),
-        Field("run", Either(Listed(None), Text()), optional=True),
-        Field("caller", Either(Listed(None), Ref("Contact"))),
-        Field("external_id", Text(), optional=True),
-        Field("asked_by", Text(), optional=True),
-    ),
-)
-
-call_started = Shape(
-    "CallStarted",
-    Record(
-        Field("channel", Ref("Channel")),
-        Field("direction", Ref("Direction")),
-        Field("from", Text(), python_name="from_"),
-        Field("to", Text()),
-        Field("run", Either(Listed(None), Text()), optional=True),
-        Field("persona", Either(Listed(None), Text()), optional=True),
-        Field("expects", Either(Listed(None), ListOf(Text())), optional=True),
-        Field("accepts_when", Either(Listed(None), Text()), optional=True),
-        Field("declines_when", Either(Listed(None), Text()), optional=True),
-        Field("caller", Either(Listed(None), Ref("Contact"))),
-        Field("started_at", Number()),
-        Field("env", Ref("Env"), optional=True),
-        Field("worker", Either(Listed(None), Text()), optional=True),
-        Field("medium", Either(Listed(None), Ref("Medium")), optional=True),
-        Field("state", MapOf(Anything()), optional=True),
-        Field("today", Either(Listed(None), Text()), optional=True),
-        Field("metadata", MapOf(Anything()), optional=True),
-    ),
-)
-
-call_attached = Shape(
-    "CallAttached",
-    Record(
-        Field("app", Text()),
-        Field("started", Ref("CallStarted")),
-        Field("state", MapOf(Anything())),
-        Field("seq", Integer()),
-        Field("claimed", Either(Listed(None), Text()), optional=True),
-    ),
-)
-
-call_ended = Shape(
-    "CallEnded",
-    Record(
-        Field("reason", Ref("EndReason")),
-        Field("ended_by", Ref("EndedBy")),
-        Field("ended_at", Number()),
-        Field("duration_s", Number()),
-    ),
-)
-
-callback_requested = Shape(
-    "CallbackRequested",
-    Record(
-        Field("channel", Ref("Channel")),
-        Field("number", Text()),
-        Field("via", Listed("overflow", "widget", "agent")),
-        Field("call", Either(Listed(None), Text())),
-        Field("when", Text(), optional=True),
-        Field("note", Text(), optional=True),
-        Field("contact", Either(Listed(None), Ref("Contact"))),
-    ),
-)
-
-contact = Shape(
-    "Contact",
-    Record(
-        Field("id", Text(), optional=True),
-        Field("phone", Text(), optional=True),
-        Field("name", Text(), optional=True),
-        Field("email", Text(), optional=True),
-        Field("external_id", Text(), optional=True),
-    ),
-)
-
-direction = Shape("Direction", Listed("inbound", "outbound"))
-
-medium = Shape("Medium", Listed("voice", "text"))
-
-end_reason = Shape(
-    "EndReason",
-    Listed(
-        "caller_hung_up",
-        "agent_hung_up",
-        "supervisor_ended",
-        "transferred",
-        "no_answer",
-        "busy",
-        "dial_failed",
-        "timeout",
-        "drained",
-        "app_detached",
-        "error",
-    ),
-)
-
-ended_by = Shape("EndedBy", Listed("caller", "agent", "supervisor", "platform"))
-
-call_claim = Shape(
-    "CallClaim",
-    Record(
-        Field(
-            "code",
-            Matching(
-                Repeat(Chars.of("0-9"), 4, 4),
-                reach=4,
-                misses=("0000\n", "000\u0663", "000", "!0000", "00000"),
-            ),
-        )
-    ),
-)
-
-call_claimed = Shape(
-    "CallClaimed",
-    Record(Field("code", Text()), Field("via", Listed("keypad", "agent"))),
-)
-
-code_issued = Shape(
-    "CodeIssued",
-    Record(
-        Field("code", Text()),
-        Field("env", Ref("Env")),
-        Field("expires_at", Number()),
-        Field("log", Ref("Projection")),
-    ),
-)
-
-code_claimed = Shape(
-    "CodeClaimed",
-    Record(Field("code", Text()), Field("call", Either(Listed(None), Text()))),
-)
-
-projection = Shape("Projection", Listed("public", "tenant"))
-
-agent_configure = Shape("AgentConfigure", Record(Field("config", Ref("AgentConfig"))))
-
-session_configure = Shape(
-    "SessionConfigure",
-    Record(
-        Field("state", MapOf(Anything()), optional=True),
-        Field("config", Ref("AgentConfig"), optional=True),
-    ),
-)
-
-agent_configured = Shape("AgentConfigured", Record(Field("changed", ListOf(Text()))))
-
-agent_config = Shape(
-    "AgentConfig",
-    Record(
-        Field(
-            "prompt",
-            Either(Listed(None), ListOf(Ref("PromptBlockSpec"))),
-            optional=True,
-        ),
-        Field("language", Either(Listed(None), Text()), optional=True),
-        Field("greeting", Either(Listed(None), Ref("GreetingConfig")), optional=True),
-        Field("voice", Either(Listed(None), Ref("VoiceConfig")), optional=True),
-        Field("llm", Either(Listed(None), Ref("ModelConfig")), optional=True),
-        Field("realtime", Either(Listed(None), Ref("ModelConfig")), optional=True),
-        Field("stt", Either(Listed(None), Ref("ModelConfig")), optional=True),
-        Field("judge", Either(Listed(None), Ref("ModelConfig")), optional=True),
-        Field("turn", Either(Listed(None), Ref("TurnConfig")), optional=True),
-        Field(
-            "says", Either(Listed(None), ListOf(Ref("Pronunciation"))), optional=True
-        ),
-        Field("hears", Either(Listed(None), ListOf(Text())), optional=True),
-        Field("knowledge", Either(Listed(None), Ref("KnowledgeFile")), optional=True),
-        Field("docs", Either(Listed(None), Ref("DocsConfig")), optional=True),
-        Field("memory", Either(Listed(None), Ref("MemoryConfig")), optional=True),
-        Field("hangup", Either(Listed(None), Ref("HangupConfig")), optional=True),
-        Field("record", Either(Listed(None), Listed(False, True)), optional=True),
-        Field("tools", Either(Listed(None), ListOf(Ref("ToolSpec"))), optional=True),
-        Field(
-            "uses_knowledge", Either(Listed(None), Listed(False, True)), optional=True
-        ),
-        Field(
-            "state_fields",
-            Either(Listed(None), ListOf(Ref("StateFieldSpec"))),
-            optional=True,
-        ),
-        Field("view", Either(Listed(None), Ref("ViewSpec")), optional=True),
-        Field("events", Either(Listed(None), ListOf(Ref("EventSpec"))), optional=True),
-    ),
-)
-
-prompt_block_spec = Shape(
-    "PromptBlockSpec",
-    Record(
-        Field(
-            "name",
-            Matching(
-                Sequence(
-                    (Chars.of("a-z"), Repeat(Chars.of("0-9", "_", "a-z"), 0, None))
-                ),
-                reach=2,
-                misses=("a\n", "\u0663", "", "!a", "\n"),
-            ),
-        ),
-        Field("region", Ref("PromptRegion")),
-    ),
-)
-
-prompt_region = Shape("PromptRegion", Listed("static", "dynamic"))
-
-greeting_config = Shape(
-    "GreetingConfig",
-    Record(
-        Field("say", Text(), optional=True),
-        Field("reply", Text(), optional=True),
-        Field("allow_interruptions", Listed(False, True), optional=True),
-    ),
-)
-
-voice_config = Shape(
-    "VoiceConfig",
-    Record(
-        Field("name", Text(), optional=True),
-        Field("provider", Text(), optional=True),
-        Field("model", Text(), optional=True),
-        Field("voice_id", Text(), optional=True),
-        Field("builds", Text(), optional=True),
-        Field("options", MapOf(Anything()), optional=True),
-    ),
-)
-
-model_config = Shape(
-    "ModelConfig",
-    Record(
-        Field("provider", Text()),
-        Field("model", Text()),
-        Field("temperature", Number(), optional=True),
-        Field("builds", Text(), optional=True),
-        Field("options", MapOf(Anything()), optional=True),
-        Field("end_of_turn", Ref("EndOfTurn"), optional=True),
-    ),
-)
-
-end_of_turn = Shape("EndOfTurn", Listed("stt", "livekit", "smart-turn"))
-
-turn_config = Shape(
-    "TurnConfig",
-    Record(
-        Field("min_interruption_words", Integer(), optional=True),
-        Field("endpointing_ms", Integer(), optional=True),
-        Field("eot_threshold", Number(), optional=True),
-        Field("eager_eot_threshold", Number(), optional=True),
-        Field("min_interruption_ms", Integer(), optional=True),
-    ),
-)
-
-pronunciation = Shape(
-    "Pronunciation", Record(Field("word", Text()), Field("spoken", Text()))
-)
-
-knowledge_file = Shape(
-    "KnowledgeFile", Record(Field("path", Text()), Field("text", Text()))
-)
-
-docs_config = Shape(
-    "DocsConfig",
-    Record(
-        Field("base", Text()),
-        Field("mode", Ref("DocsMode"), optional=True),
-        Field("k", Integer(), optional=True),
-        Field("min_score", Number(), optional=True),
-    ),
-)
-
-docs_mode = Shape("DocsMode", Listed("retrieved", "tool"))
-
-memory_config = Shape(
-    "MemoryConfig",
-    Record(
-        Field("remember", ListOf(Text()), optional=True),
-        Field("forget", ListOf(Text()), optional=True),
-    ),
-)
-
-hangup_config = Shape("HangupConfig", Record(Field("when", Text(), optional=True)))
-
-state_field_spec = Shape(
-    "StateFieldSpec",
-    Record(Field("name", Text()), Field("visibility", Ref("Visibility"))),
-)
-
-visibility = Shape("Visibility", Listed("public", "tenant", "pii"))
-
-view_spec = Shape("ViewSpec", Record(Field("name", Text())))
-
-event_spec = Shape(
-    "EventSpec",
-    Record(
-        Field("name", Text()),
-        Field("from", ListOf(Ref("EventSource")), python_name="from_"),
-    ),
-)
-
-dev_answer = Shape(
-    "DevAnswer",
-    Record(
-        Field("id", Text()),
-        Field("result", MapOf(Anything()), optional=True),
-        Field("refused", Ref("DevRefusal"), optional=True),
-        exactly_one_of=("result", "refused"),
-    ),
-)
-
-dev_request = Shape(
-    "DevRequest",
-    Record(
-        Field("id", Text()),
-        Field("verb", Ref("DevVerb")),
-        Field("data", MapOf(Anything())),
-    ),
-)
-
-dev_refusal = Shape(
-    "DevRefusal", Record(Field("status", Integer()), Field("detail", Text()))
-)
-
-dev_verb = Shape(
-    "DevVerb",
-    Listed(
-        "chat.roster",
-        "chat.start",
-        "chat.say",
-        "chat.end",
-        "view.render",
-        "simulate.start",
-        "goldens.roster",
-        "goldens.run",
-        "knowledge.roster",
-        "knowledge.push",
-        "knowledge.eval",
-        "memory.roster",
-        "memory.eval",
-        "memory.extraction",
-        "promote.roster",
-        "promote.write",
-        "drift.read",
-        "reproductions.roster",
-        "reproductions.read",
-    ),
-)
-
-call_hold = Shape("CallHold", Record())
-
-call_unhold = Shape("CallUnhold", Record())
-
-call_mute = Shape("CallMute", Record())
-
-call_unmute = Shape("CallUnmute", Record())
-
-call_dtmf = Shape("CallDtmf", Record(Field("digits", Text())))
-
-call_transfer = Shape(
-    "CallTransfer",
-    Record(Field("to", Text()), Field("mode", Ref("TransferMode"), optional=True)),
-)
-
-call_line = Shape(
-    "CallLine",
-    Record(Field("held", Listed(False, True)), Field("muted", Listed(False, True))),
-)
-
-call_transferred = Shape(
-    "CallTransferred",
-    Record(
-        Field("to", Text()),
-        Field("mode", Either(Listed(None), Ref("TransferMode")), optional=True),
-        Field("ok", Listed(False, True)),
-        Field("error", Text(), optional=True),
-    ),
-)
-
-dtmf_received = Shape(
-    "DtmfReceived",
-    Record(
-        Field(
-            "digit", Listed("0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "*", "#")
-        ),
-        Field("code", Integer()),
-    ),
-)
-
-transfer_mode = Shape("TransferMode", Listed("cold", "warm"))
-
-call_log = Shape(
-    "CallLog", Record(Field("name", Text()), Field("data", MapOf(Anything())))
-)
-
-custom = Shape(
-    "Custom", Record(Field("name", Text()), Field("data", MapOf(Anything())))
-)
-
-log_caught_up = Shape("LogCaughtUp", Record(Field("seq", Integer())))
-
-log_gap = Shape(
-    "LogGap",
-    Record(
-        Field("from_seq", Integer()),
-        Field("to_seq", Integer()),
-        Field("snapshot", Either(Listed(None), Ref("State"))),
-    ),
-)
-
-memory_ops = Shape(
-    "MemoryOps",
-    Record(
-        Field("ops", ListOf(Ref("MemoryOp"))), Field("speech_id", Text(), optional=True)
-    ),
-)
-
-docs_sources = Shape(
-    "DocsSources",
-    Record(
-        Field("query", Text()),
-        Field("sources", ListOf(Ref("DocSource"))),
-        Field("took_ms", Number()),
-        Field("speech_id", Text(), optional=True),
-    ),
-)
-
-memory_op = Shape(
-    "MemoryOp",
-    Record(
-        Field("op", Listed("recall", "remember", "forget")),
-        Field("contact", Text(), optional=True),
-        Field("query", Text(), optional=True),
-        Field("facts", ListOf(Ref("MemoryFact"))),
-        Field("took_ms", Number()),
-    ),
-)
-
-memory_fact = Shape(
-    "MemoryFact",
-    Record(
-        Field("id", Text(), optional=True),
-        Field("text", Text()),
-        Field("category", Text(), optional=True),
-        Field("score", Number(), optional=True),
-        Field("source", Text(), optional=True),
-    ),
-)
-
-doc_source = Shape(
-    "DocSource",
-    Record(
-        Field("id", Text()),
-        Field("base", Text(), optional=True),
-        Field("path", Text()),
-        Field("heading", Text(), optional=True),
-        Field("score", Number()),
-        Field("excerpt", Text(), optional=True),
-    ),
-)
-
-vendor_switched = Shape(
-    "VendorSwitched",
-    Record(
-        Field("stage", Listed("llm", "stt", "tts")),
-        Field("vendor", Text()),
-        Field("model", Text()),
-        Field("available", Listed(False, True)),
-        Field("serving", Text()),
-        Field("serving_model", Text()),
-    ),
-)
-
-llm_metrics = Shape(
-    "LLMMetrics",
-    Record(
-        Field("type", Listed("llm_metrics")),
-        Field("label", Text()),
-        Field("request_id", Text()),
-        Field("timestamp", Number()),
-        Field("duration", Number()),
-        Field("ttft", Number()),
-        Field("cancelled", Listed(False, True)),
-        Field("completion_tokens", Integer()),
-        Field("prompt_tokens", Integer()),
-        Field("prompt_cached_tokens", Integer()),
-        Field("cache_creation_tokens", Integer(), optional=True),
-        Field("reasoning_tokens", Integer(), optional=True),
-        Field("total_tokens", Integer()),
-        Field("tokens_per_second", Number()),
-        Field("speech_id", Text(), optional=True),
-        Field("metadata", Ref("Metadata"), optional=True),
-    ),
-)
-
-stt_metrics = Shape(
-    "STTMetrics",
-    Record(
-        Field("type", Listed("stt_metrics")),
-        Field("label", Text()),
-        Field("request_id", Text()),
-        Field("timestamp", Number()),
-        Field("duration", Number()),
-        Field("audio_duration", Number()),
-        Field("input_tokens", Integer(), optional=True),
-        Field("output_tokens", Integer(), optional=True),
-        Field("streamed", Listed(False, True)),
-        Field("acquire_time", Number(), optional=True),
-        Field("connection_reused", Listed(False, True), optional=True),
-        Field("metadata", Ref("Metadata"), optional=True),
-    ),
-)
-
-tts_metrics = Shape(
-    "TTSMetrics",
-    Record(
-        Field("type", Listed("tts_metrics")),
-        Field("label", Text()),
-        Field("request_id", Text()),
-        Field("timestamp", Number()),
-        Field("ttfb", Number()),
-        Field("duration", Number()),
-        Field("audio_duration", Number()),
-        Field("cancelled", Listed(False, True)),
-        Field("characters_count", Integer()),
-        Field("input_tokens", Integer(), optional=True),
-        Field("output_tokens", Integer(), optional=True),
-        Field("streamed", Listed(False, True)),
-        Field("acquire_time", Number(), optional=True),
-        Field("connection_reused", Listed(False, True), optional=True),
-        Field("segment_id", Text(), optional=True),
-        Field("speech_id", Text(), optional=True),
-        Field("metadata", Ref("Metadata"), optional=True),
-    ),
-)
-
-vad_metrics = Shape(
-    "VADMetrics",
-    Record(
-        Field("type", Listed("vad_metrics")),
-        Field("label", Text()),
-        Field("timestamp", Number()),
-        Field("idle_time", Number()),
-        Field("inference_duration_total", Number()),
-        Field("inference_count", Integer()),
-        Field("metadata", Ref("Metadata"), optional=True),
-    ),
-)
-
-eou_metrics = Shape(
-    "EOUMetrics",
-    Record(
-        Field("type", Listed("eou_metrics")),
-        Field("timestamp", Number()),
-        Field("end_of_utterance_delay", Number()),
-        Field("transcription_delay", Number()),
-        Field("on_user_turn_completed_delay", Number()),
-        Field("speech_id", Text(), optional=True),
-        Field("metadata", Ref("Metadata"), optional=True),
-    ),
-)
-
-eot_inference_metrics = Shape(
-    "EOTInferenceMetrics",
-    Record(
-        Field("type", Listed("eot_inference_metrics")),
-        Field("timestamp", Number()),
-        Field("total_duration", Number()),
-        Field("detection_delay", Number()),
-        Field("prediction_duration", Number()),
-        Field("num_requests", Integer(), optional=True),
-        Field("metadata", Ref("Metadata"), optional=True),
-    ),
-)
-
-interruption_metrics = Shape(
-    "InterruptionMetrics",
-    Record(
-        Field("type", Listed("interruption_metrics")),
-        Field("timestamp", Number()),
-        Field("total_duration", Number()),
-        Field("prediction_duration", Number()),
-        Field("detection_delay", Number()),
-        Field("num_interruptions", Integer()),
-        Field("num_backchannels", Integer()),
-        Field("num_requests", Integer()),
-        Field("metadata", Ref("Metadata"), optional=True),
-    ),
-)
-
-realtime_model_metrics = Shape(
-    "RealtimeModelMetrics",
-    Record(
-        Field("type", Listed("realtime_model_metrics")),
-        Field("label", Text(), optional=True),
-        Field("request_id", Text()),
-        Field("timestamp", Number()),
-        Field("duration", Number(), optional=True),
-        Field("session_duration", Number(), optional=True),
-        Field("ttft", Number(), optional=True),
-        Field("cancelled", Listed(False, True), optional=True),
-        Field("input_tokens", Integer(), optional=True),
-        Field("output_tokens", Integer(), optional=True),
-        Field("total_tokens", Integer(), optional=True),
-        Field("tokens_per_second", Number(), optional=True),
-        Field("input_token_details", Ref("RealtimeInputTokenDetails")),
-        Field("output_token_details", Ref("RealtimeOutputTokenDetails")),
-        Field("acquire_time", Number(), optional=True),
-        Field("connection_reused", Listed(False, True), optional=True),
-        Field("metadata", Ref("Metadata"), optional=True),
-    ),
-)
-
-realtime_input_token_details = Shape(
-    "RealtimeInputTokenDetails",
-    Record(
-        Field("audio_tokens", Integer(), optional=True),
-        Field("text_tokens", Integer(), optional=True),
-        Field("image_tokens", Integer(), optional=True),
-        Field("cached_tokens", Integer(), optional=True),
-        Field(
-            "cached_tokens_details", Ref("RealtimeCachedTokenDetails"), optional=True
-        ),
-    ),
-)
-
-realtime_cached_token_details = Shape(
-    "RealtimeCachedTokenDetails",
-    Record(
-        Field("audio_tokens", Integer(), optional=True),
-        Field("text_tokens", Integer(), optional=True),
-        Field("image_tokens", Integer(), optional=True),
-    ),
-)
-
-realtime_output_token_details = Shape(
-    "RealtimeOutputTokenDetails",
-    Record(
-        Field("audio_tokens", Integer(), optional=True),
-        Field("text_tokens", Integer(), optional=True),
-        Field("image_tokens", Integer(), optional=True),
-    ),
-)
-
-avatar_metrics = Shape(
-    "AvatarMetrics",
-    Record(
-        Field("type", Listed("avatar_metrics")),
-        Field("timestamp", Number()),
-        Field("playback_latency", Number(), optional=True),
-        Field("session_started_time", Number(), optional=True),
-        Field("avatar_joined_time", Number(), optional=True),
-        Field("metadata", Ref("Metadata"), optional=True),
-    ),
-)
-
-metadata = Shape(
-    "Metadata",
-    Record(
-        Field("model_name", Text(), optional=True),
-        Field("model_provider", Text(), optional=True),
-    ),
-)
-
-tokens_by_kind = Shape(
-    "TokensByKind",
-    Record(
-        Field("audio_tokens", Integer(), optional=True),
-        Field("text_tokens", Integer(), optional=True),
-        Field("image_tokens", Integer(), optional=True),
-    ),
-)
-
-credits_exhausted = Shape(
-    "CreditsExhausted",
-    Record(
-        Field("org", Text()),
-        Field("quota", Ref("QuotaName")),
-        Field("used", Number()),
-        Field("limit", Integer()),
-    ),
-)
-
-spend_unusual = Shape(
-    "SpendUnusual",
-    Record(
-        Field("org", Text()),
-        Field("day", Text()),
-        Field("today_usd", Number()),
-        Field("usual_usd", Number()),
-        Field("multiple", Number()),
-    ),
-)
-
-evals_spent = Shape(
-    "EvalsSpent",
-    Record(
-        Field("kind", Listed("try", "generate", "propose")),
-        Field("name", Text()),
-        Field("env", Ref("Env")),
-        Field("calls", ListOf(Text())),
-        Field("evals", Integer()),
-        Field("judge_calls", Integer()),
-        Field("judge_cost_usd", Number(), optional=True),
-        Field("own_key", Listed(False, True), optional=True),
-    ),
-)
-
-fleet_full = Shape(
-    "FleetFull",
-    Record(
-        Field("channel", Ref("Channel")),
-        Field("workers", Integer()),
-        Field("active", Integer()),
-    ),
-)
-
-worker_changed = Shape(
-    "WorkerChanged",
-    Record(
-        Field("worker", Text()),
-        Field("fleet", Text()),
-        Field("up", Listed(False, True)),
-        Field("cordoned", Listed(False, True)),
-    ),
-)
-
-release_changed = Shape(
-    "ReleaseChanged", Record(Field("app", Text()), Field("release", Integer()))
-)
-
-app_failed = Shape(
-    "AppFailed",
-    Record(
-        Field("app", Text()),
-        Field("host", Text()),
-        Field("release", Integer(), optional=True),
-        Field("why", Text()),
-    ),
-)
-
-message_waiting = Shape(
-    "MessageWaiting",
-    Record(
-        Field("channel", Ref("Channel")),
-        Field("env", Ref("Env")),
-        Field("number", Text()),
-        Field("phone_number_id", Text()),
-        Field("from", Text(), python_name="from_"),
-        Field("name", Either(Listed(None), Text())),
-        Field("message_id", Text()),
-        Field("text", Text()),
-        Field("received_at", Number()),
-    ),
-)
-
-message_taken = Shape(
-    "MessageTaken",
-    Record(Field("message_id", Text()), Field("call", Either(Listed(None), Text()))),
-)
-
-tool_ran = Shape(
-    "ToolRan",
-    Record(
-        Field("call", Text()),
-        Field("agent", Text()),
-        Field("name", Text()),
-        Field("duration_s", Either(Listed(None), Number())),
-    ),
-)
-
-tool_failed = Shape(
-    "ToolFailed",
-    Record(
-        Field("call", Text()),
-        Field("agent", Text()),
-        Field("name", Text()),
-        Field("duration_s", Either(Listed(None), Number())),
-    ),
-)
-
-judge_broke = Shape(
-    "JudgeBroke",
-    Record(Field("call", Text()), Field("agent", Text()), Field("judge", Text())),
-)
-
-run_changed = Shape(
-    "RunChanged",
-    Record(
-        Field("run", Text()),
-        Field("agent", Text()),
-        Field("finished", Listed(False, True)),
-    ),
-)
-
-quota_name = Shape(
-    "QuotaName",
-    Listed(
-        "minutes",
-        "messages",
-        "agents",
-        "concurrent_calls",
-        "memory_facts",
-        "knowledge_chunks",
-        "numbers",
-        "seats",
-        "llm_tokens",
-        "hosted_apps",
-        "evals",
-        "simulations",
-        "budget_usd",
-    ),
-)
-
-room_invite = Shape(
-    "RoomInvite",
-    Record(Field("to", Text()), Field("kind", Listed("sip", "participant"))),
-)
-
-room_send = Shape(
-    "RoomSend",
-    Record(
-        Field("topic", Text()),
-        Field("data", MapOf(Anything())),
-        Field("to", Text(), optional=True),
-    ),
-)
-
-participant_mute = Shape("ParticipantMute", Record(Field("identity", Text())))
-
-participant_remove = Shape("ParticipantRemove", Record(Field("identity", Text())))
-
-room_opened = Shape(
-    "RoomOpened",
-    Record(
-        Field("name", Text()), Field("sid", Text()), Field("channel", Ref("Channel"))
-    ),
-)
-
-room_sent = Shape(
-    "RoomSent",
-    Record(
-        Field("topic", Text()),
-        Field("to", Text(), optional=True),
-        Field("bytes", Integer()),
-    ),
-)
-
-participant_joined = Shape(
-    "ParticipantJoined",
-    Record(
-        Field("identity", Text()),
-        Field("kind", Ref("ParticipantKind")),
-        Field("name", Text(), optional=True),
-        Field("attributes", MapOf(Anything())),
-    ),
-)
-
-participant_left = Shape(
-    "ParticipantLeft", Record(Field("identity", Text()), Field("reason", Text()))
-)
-
-participant_speaking = Shape(
-    "ParticipantSpeaking",
-    Record(Field("identity", Text()), Field("speaking", Listed(False, True))),
-)
-
-track_published = Shape(
-    "TrackPublished",
-    Record(
-        Field("identity", Text()),
-        Field("kind", Ref("TrackKind")),
-        Field("source", Ref("TrackSource")),
-    ),
-)
-
-track_unpublished = Shape(
-    "TrackUnpublished",
-    Record(
-        Field("identity", Text()),
-        Field("kind", Ref("TrackKind")),
-        Field("source", Ref("TrackSource")),
-    ),
-)
-
-participant_kind = Shape(
-    "ParticipantKind", Listed("caller", "agent", "supervisor", "listener", "sip")
-)
-
-track_kind = Shape("TrackKind", Listed("audio", "video", "screen"))
-
-track_source = Shape(
-    "TrackSource",
-    Listed("microphone", "camera", "screen_share", "screen_share_audio", "unknown"),
-)
-
-call_summary = Shape(
-    "CallSummary",
-    Record(
-        Field("reason", Ref("EndReason")),
-        Field("outcome", Text()),
-        Field("duration_s", Number()),
-        Field("turns", Integer()),
-        Field("usage", ListOf(Ref("ModelUsage"))),
-        Field("cost", Ref("Cost")),
-        Field("recording", Text(), optional=True),
-        Field("simulated", Listed(False, True), optional=True),
-        Field("run", Either(Listed(None), Text()), optional=True),
-    ),
-)
-
-call_score = Shape(
-    "CallScore",
-    Record(
-        Field("passed", Listed(False, True), optional=True),
-        Field("not_judged", Text(), optional=True),
-        Field("judges", ListOf(Ref("Judgment"))),
-        Field("panel", ListOf(Text()), optional=True),
-        Field("judge_calls", Integer()),
-        Field("evals", Integer(), optional=True),
-        Field("own_key", Listed(False, True), optional=True),
-        Field("judge_cost_usd", Number(), optional=True),
-        Field("judged_by", Either(Listed(None), Ref("JudgedBy")), optional=True),
-    ),
-)
-
-judgment = Shape(
-    "Judgment",
-    Record(
-        Field("name", Text()),
-        Field("verdict", Ref("ScoreVerdict")),
-        Field("criteria", Text()),
-        Field("reason", Text()),
-        Field("evidence", Ref("JudgmentEvidence")),
-        Field("choice", Text(), optional=True),
-        Field("score", Integer(), optional=True),
-    ),
-)
-
-judgment_evidence = Shape(
-    "JudgmentEvidence",
-    Record(Field("seqs", ListOf(Integer())), Field("said", Text(), optional=True)),
-)
-
-score_verdict = Shape(
-    "ScoreVerdict", Listed("held", "broken", "classified", "na", "deferred", "skipped")
-)
-
-judged_by = Shape(
-    "JudgedBy",
-    Record(
-        Field("provider", Either(Listed(None), Text())),
-        Field("model", Either(Listed(None), Text())),
-        Field("criteria", Text()),
-    ),
-)
-
-cost = Shape(
-    "Cost",
-    Record(
-        Field("usd", Number()),
-        Field("rows", ListOf(Ref("CostRow"))),
-        Field("unpriced", ListOf(Ref("UnpricedRow"))),
-        Field("rate", MapOf(Anything()), optional=True),
-    ),
-)
-
-cost_row = Shape(
-    "CostRow",
-    Record(
-        Field("provider", Text()),
-        Field("model", Text()),
-        Field(
-            "unit",
-            Listed(
-                "input_tokens",
-                "cached_input_tokens",
-                "cache_creation_tokens",
-                "output_tokens",
-                "characters",
-                "audio_seconds",
-                "requests",
-                "session_seconds",
-                "minutes",
-            ),
-        ),
-        Field("quantity", Number()),
-        Field("unit_price_usd", Number()),
-        Field("usd", Number()),
-    ),
-)
-
-unpriced_row = Shape(
-    "UnpricedRow", Record(Field("provider", Text()), Field("model", Text()))
-)
-
-model_usage = Shape(
-    "ModelUsage",
-    Either(
-        Ref("InterruptionModelUsage"),
-        Ref("EOTModelUsage"),
-        Ref("STTModelUsage"),
-        Ref("TTSModelUsage"),
-        Ref("LLMModelUsage"),
-    ),
-)
-
-llm_model_usage = Shape(
-    "LLMModelUsage",
-    Record(
-        Field("type", Listed("llm_usage")),
-        Field("provider", Text()),
-        Field("model", Text()),
-        Field("input_tokens", Integer(), optional=True),
-        Field("input_cached_tokens", Integer(), optional=True),
-        Field("input_cache_creation_tokens", Integer(), optional=True),
-        Field("input_audio_tokens", Integer(), optional=True),
-        Field("input_cached_audio_tokens", Integer(), optional=True),
-        Field("input_text_tokens", Integer(), optional=True),
-        Field("input_cached_text_tokens", Integer(), optional=True),
-        Field("input_image_tokens", Integer(), optional=True),
-        Field("input_cached_image_tokens", Integer(), optional=True),
-        Field("output_tokens", Integer(), optional=True),
-        Field("output_audio_tokens", Integer(), optional=True),
-        Field("output_text_tokens", Integer(), optional=True),
-        Field("output_reasoning_tokens", Integer(), optional=True),
-        Field("session_duration", Number(), optional=True),
-    ),
-)
-
-tts_model_usage = Shape(
-    "TTSModelUsage",
-    Record(
-        Field("type", Listed("tts_usage")),
-        Field("provider", Text()),
-        Field("model", Text()),
-        Field("input_tokens", Integer(), optional=True),
-        Field("output_tokens", Integer(), optional=True),
-        Field("characters_count", Integer(), optional=True),
-        Field("audio_duration", Number(), optional=True),
-    ),
-)
-
-stt_model_usage = Shape(
-    "STTModelUsage",
-    Record(
-        Field("type", Listed("stt_usage")),
-        Field("provider", Text()),
-        Field("model", Text()),
-        Field("input_tokens", Integer(), optional=True),
-        Field("output_tokens", Integer(), optional=True),
-        Field("audio_duration", Number(), optional=True),
-    ),
-)
-
-interruption_model_usage = Shape(
-    "InterruptionModelUsage",
-    Record(
-        Field("type", Listed("interruption_usage")),
-        Field("provider", Text()),
-        Field("model", Text()),
-        Field("total_requests", Integer(), optional=True),
-    ),
-)
-
-eot_model_usage = Shape(
-    "EOTModelUsage",
-    Record(
-        Field("type", Listed("eot_usage")),
-        Field("provider", Text()),
-        Field("model", Text()),
-        Field("total_requests", Integer(), optional=True),
-    ),
-)
-
-state = Shape(
-    "State",
-    Record(
-        Field("seq", Integer()),
-        Field("agent", Text()),
-        Field("call", Either(Listed(None), Text())),
-        Field("status", Ref("CallStatus")),
-        Field("channel", Either(Listed(None), Ref("Channel"))),
-        Field("direction", Either(Listed(None), Ref("Direction"))),
-        Field("from", Either(Listed(None), Text()), python_name="from_"),
-        Field("to", Either(Listed(None), Text())),
-        Field("caller", Either(Listed(None), Ref("Contact"))),
-        Field("room", Either(Listed(None), Ref("Room"))),
-        Field("started_at", Either(Listed(None), Number())),
-        Field("ended_at", Either(Listed(None), Number())),
-        Field("end_reason", Either(Listed(None), Ref("EndReason"))),
-        Field("outcome", Either(Listed(None), Text())),
-        Field("user_state", Either(Listed(None), Ref("UserState"))),
-        Field("agent_state", Either(Listed(None), Ref("AgentState"))),
-        Field("live", Ref("LiveTranscript")),
-        Field("turns", ListOf(Ref("Turn"))),
-        Field("metrics", Ref("CollectedMetrics")),
-        Field("tools", ListOf(Ref("ToolRun"))),
-        Field("app_state", MapOf(Anything())),
-        Field("events", ListOf(Ref("ReceivedEvent"))),
-        Field("prompt", MapOf(Ref("PromptBlockState"))),
-        Field("tools_visible", ListOf(Text())),
-        Field("confirms", ListOf(Ref("Confirm"))),
-        Field("memory", ListOf(Ref("MemoryOp"))),
-        Field("sources", ListOf(Ref("DocSource"))),
-        Field("handoff", Ref("Handoff")),
-        Field("held", Listed(False, True)),
-        Field("muted", Listed(False, True)),
-        Field("transfer", Either(Listed(None), Ref("TransferState"))),
-        Field("attention", Ref("AttentionState"), optional=True),
-        Field("usage", ListOf(Ref("ModelUsage"))),
-        Field("cost", Either(Listed(None), Ref("Cost"))),
-        Field("routes", ListOf(Ref("Route"))),
-        Field("gaps", ListOf(Ref("Gap"))),
-        Field("errors", ListOf(Ref("LoggedError"))),
-        Field("custom", ListOf(Ref("CustomNote"))),
-    ),
-)
-
-call_status = Shape(
-    "CallStatus", Listed("idle", "ringing", "dialing", "active", "ended")
-)
-
-room = Shape(
-    "Room",
-    Record(
-        Field("name", Text()),
-        Field("sid", Text()),
-        Field("participants", ListOf(Ref("Participant"))),
-        Field("caller", Either(Listed(None), Text())),
-    ),
-)
-
-participant = Shape(
-    "Participant",
-    Record(
-        Field("identity", Text()),
-        Field("kind", Ref("ParticipantKind")),
-        Field("name", Text(), optional=True),
-        Field("joined_at", Number()),
-        Field("speaking", Listed(False, True)),
-        Field("attributes", MapOf(Anything())),
-    ),
-)
-
-live_transcript = Shape(
-    "LiveTranscript",
-    Record(
-        Field("user", Either(Listed(None), Text())),
-        Field("agent", Either(Listed(None), Text())),
-    ),
-)
-
-turn = Shape("Turn", Either(Ref("UserTurn"), Ref("AgentTurn")))
-
-user_turn = Shape(
-    "UserTurn",
-    Record(
-        Field("role", Listed("user")),
-        Field("speech_id", Text()),
-        Field("item_id", Text(), optional=True),
-        Field("text", Text()),
-        Field("language", Text(), optional=True),
-        Field("transcript_confidence", Number(), optional=True),
-        Field("metrics", Ref("UserTurnMetrics")),
-    ),
-)
-
-agent_turn = Shape(
-    "AgentTurn",
-    Record(
-        Field("role", Listed("agent")),
-        Field("speech_id", Text()),
-        Field("item_id", Text(), optional=True),
-        Field("text", Text()),
-        Field("interrupted", Listed(False, True)),
-        Field("metrics", Ref("AgentTurnMetrics")),
-    ),
-)
-
-collected_metrics = Shape(
-    "CollectedMetrics",
-    Record(
-        Field("llm", ListOf(Ref("LLMMetrics"))),
-        Field("stt", ListOf(Ref("STTMetrics"))),
-        Field("tts", ListOf(Ref("TTSMetrics"))),
-        Field("vad", ListOf(Ref("VADMetrics"))),
-        Field("eou", ListOf(Ref("EOUMetrics"))),
-        Field("eot", ListOf(Ref("EOTInferenceMetrics"))),
-        Field("interruption", ListOf(Ref("InterruptionMetrics"))),
-        Field("realtime", ListOf(Ref("RealtimeModelMetrics"))),
-        Field("avatar", ListOf(Ref("AvatarMetrics"))),
-    ),
-)
-
-tool_run = Shape(
-    "ToolRun",
-    Record(
-        Field("call_id", Text()),
-        Field("name", Text()),
-        Field("arguments", MapOf(Anything())),
-        Field("speech_id", Text(), optional=True),
-        Field("status", Listed("running", "done", "failed")),
-        Field("output", Anything(), optional=True),
-        Field("error", Text(), optional=True),
-        Field("summary", Text(), optional=True),
-        Field("duration_s", Number(), optional=True),
-        Field("seq", Integer()),
-    ),
-)
-
-received_event = Shape(
-    "ReceivedEvent",
-    Record(
-        Field("seq", Integer()),
-        Field("name", Text()),
-        Field("source", Ref("EventSource")),
-        Field("identity", Text(), optional=True),
-    ),
-)
-
-prompt_block_state = Shape(
-    "PromptBlockState",
-    Record(Field("hash", Text()), Field("chars", Integer()), Field("seq", Integer())),
-)
-
-confirm = Shape(
-    "Confirm",
-    Record(
-        Field("tool", Text()),
-        Field("call_id", Text()),
-        Field("audience", Text()),
-        Field("phrase", Text()),
-        Field("status", Listed("pending", "granted", "declined")),
-        Field("said", Text(), optional=True),
-        Field("reason", Text(), optional=True),
-    ),
-)
-
-handoff = Shape(
-    "Handoff",
-    Record(
-        Field("active", Listed(False, True)),
-        Field("by", Either(Listed(None), Ref("Supervisor"))),
-    ),
-)
-
-transfer_state = Shape(
-    "TransferState",
-    Record(
-        Field("to", Text()),
-        Field("mode", Ref("TransferMode"), optional=True),
-        Field("status", Listed("requested", "done", "failed")),
-        Field("by", Listed("agent", "supervisor")),
-    ),
-)
-
-attention_state = Shape(
-    "AttentionState",
-    Record(
-        Field("reason", Text()),
-        Field("wait_s", Number()),
-        Field("status", Listed("open", "answered", "lapsed")),
-        Field("asked_at", Number()),
-        Field("by", Either(Listed(None), Ref("Supervisor"))),
-    ),
-)
-
-gap = Shape("Gap", Record(Field("from_seq", Integer()), Field("to_seq", Integer())))
-
-logged_error = Shape(
-    "LoggedError",
-    Record(Field("seq", Integer()), Field("code", Text()), Field("message", Text())),
-)
-
-custom_note = Shape(
-    "CustomNote",
-    Record(
-        Field("seq", Integer()), Field("name", Text()), Field("data", MapOf(Anything()))
-    ),
-)
-
-state_set = Shape(
-    "StateSet",
-    Record(
-        Field("state", MapOf(Anything())),
-        Field("changed", ListOf(Text()), optional=True),
-        Field("cause", Ref("StateCause"), optional=True),
-    ),
-)
-
-prompt_set = Shape("PromptSet", Record(Field("name", Text()), Field("text", Text())))
-
-call_event = Shape(
-    "CallEvent", Record(Field("name", Text()), Field("data", MapOf(Anything())))
-)
-
-state_changed = Shape(
-    "StateChanged",
-    Record(
-        Field("state", MapOf(Anything())),
-        Field("changed", ListOf(Text())),
-        Field("cause", Ref("StateCause"), optional=True),
-    ),
-)
-
-prompt_changed = Shape(
-    "PromptChanged",
-    Record(Field("name", Text()), Field("hash", Text()), Field("chars", Integer())),
-)
-
-event_received = Shape(
-    "EventReceived",
-    Record(
-        Field("name", Text()),
-        Field("data", MapOf(Anything())),
-        Field("source", Ref("EventSource")),
-        Field("identity", Text(), optional=True),
-    ),
-)
-
-event_source = Shape("EventSource", Listed("app", "participant"))
-
-state_cause = Shape(
-    "StateCause",
-    Either(Ref("StateCauseHook"), Ref("StateCauseTool"), Ref("StateCauseEvent")),
-)
-
-state_cause_tool = Shape(
-    "StateCauseTool",
-    Record(
-        Field("kind", Listed("tool")), Field("tool", Text()), Field("call_id", Text())
-    ),
-)
-
-state_cause_event = Shape(
-    "StateCauseEvent",
-    Record(
-        Field("kind", Listed("event")), Field("name", Text()), Field("seq", Integer())
-    ),
-)
-
-state_cause_hook = Shape(
-    "StateCauseHook",
-    Record(
-        Field("kind", Listed("hook")), Field("hook", Listed("on_call", "on_memory"))
-    ),
-)
-
-call_attention = Shape(
-    "CallAttention",
-    Record(
-        Field("reason", Text()),
-        Field("wait_s", Number(maximum=900, exclusive_minimum=0)),
-    ),
-)
-
-supervisor_verb = Shape(
-    "SupervisorVerb", Record(Field("by", Ref("Supervisor")), Field("verb", Ref("Verb")))
-)
-
-attention_requested = Shape(
-    "AttentionRequested", Record(Field("reason", Text()), Field("wait_s", Number()))
-)
-
-attention_answered = Shape(
-    "AttentionAnswered",
-    Record(
-        Field("ok", Listed(False, True)),
-        Field("by", Either(Listed(None), Ref("Supervisor"))),
-        Field("error", Text(), optional=True),
-    ),
-)
-
-supervisor_said = Shape(
-    "SupervisorSaid", Record(Field("by", Ref("Supervisor")), Field("text", Text()))
-)
-
-supervisor_whispered = Shape(
-    "SupervisorWhispered", Record(Field("by", Ref("Supervisor")), Field("text", Text()))
-)
-
-supervisor_took_over = Shape(
-    "SupervisorTookOver", Record(Field("by", Ref("Supervisor")))
-)
-
-supervisor_released = Shape(
-    "SupervisorReleased", Record(Field("by", Ref("Supervisor")))
-)
-
-supervisor_transferred = Shape(
-    "SupervisorTransferred",
-    Record(
-        Field("by", Ref("Supervisor")),
-        Field("to", Text()),
-        Field("mode", Ref("TransferMode"), optional=True),
-    ),
-)
-
-supervisor_ended = Shape(
-    "SupervisorEnded",
-    Record(Field("by", Ref("Supervisor")), Field("reason", Text(), optional=True)),
-)
-
-supervisor = Shape(
-    "Supervisor", Record(Field("id", Text()), Field("name", Text(), optional=True))
-)
-
-verb = Shape(
-    "Verb",
-    Either(
-        Ref("TakeoverVerb"),
-        Ref("ReleaseVerb"),
-        Ref("EndVerb"),
-        Ref("SayVerb"),
-        Ref("WhisperVerb"),
-        Ref("TransferVerb"),
-    ),
-)
-
-say_verb = Shape("SayVerb", Record(Field("verb", Listed("say")), Field("text", Text())))
-
-whisper_verb = Shape(
-    "WhisperVerb", Record(Field("verb", Listed("whisper")), Field("text", Text()))
-)
-
-takeover_verb = Shape("TakeoverVerb", Record(Field("verb", Listed("takeover"))))
-
-release_verb = Shape("ReleaseVerb", Record(Field("verb", Listed("release"))))
-
-transfer_verb = Shape(
-    "TransferVerb",
-    Record(
-        Field("verb", Listed("transfer")),
-        Field("to", Text()),
-        Field("mode", Ref("TransferMode"), optional=True),
-    ),
-)
-
-end_verb = Shape(
-    "EndVerb",
-    Record(Field("verb", Listed("end")), Field("reason", Text(), optional=True)),
-)
-
-tools_set = Shape("ToolsSet", Record(Field("tools", ListOf(Ref("ToolSpec")))))
-
-tools_changed = Shape("ToolsChanged", Record(Field("visible", ListOf(Text()))))
-
-tool_call = Shape(
-    "ToolCall",
-    Record(
-        Field("call_id", Text()),
-        Field("name", Text()),
-        Field("arguments", MapOf(Anything())),
-        Field("speech_id", Text(), optional=True),
-    ),
-)
-
-confirm_request = Shape(
-    "ConfirmRequest",
-    Record(
-        Field("tool", Text()),
-        Field("call_id", Text()),
-        Field("audience", Text()),
-        Field("arguments", MapOf(Anything())),
-        Field("phrase", Text()),
-        Field("ttl_s", Integer()),
-    ),
-)
-
-confirm_granted = Shape(
-    "ConfirmGranted",
-    Record(
-        Field("tool", Text()),
-        Field("call_id", Text()),
-        Field("audience", Text()),
-        Field("said", Text()),
-        Field("ttl_s", Integer()),
-    ),
-)
-
-confirm_declined = Shape(
-    "ConfirmDeclined",
-    Record(
-        Field("tool", Text()),
-        Field("call_id", Text()),
-        Field("audience", Text()),
-        Field("said", Text(), optional=True),
-        Field("reason", Listed("no", "timeout", "changed", "cancelled")),
-    ),
-)
-
-tool_spec = Shape(
-    "ToolSpec",
-    Record(
-        Field("name", Text()),
-        Field("description", Text()),
-        Field("parameters", MapOf(Anything())),
-        Field("side_effect", Listed("read", "write", "irreversible"), optional=True),
-        Field("confirm", Text(), optional=True),
-        Field("announce", Text(), optional=True),
-        Field("pii", ListOf(Text()), optional=True),
-        Field("timeout_s", Number(), optional=True),
-        Field("quiet", Listed(False, True), optional=True),
-    ),
-)
-
-tool_result = Shape(
-    "ToolResult",
-    Record(
-        Field("call_id", Text()),
-        Field("name", Text()),
-        Field("output", Anything(), optional=True),
-        Field("error", Text(), optional=True),
-        Field("summary", Text(), optional=True),
-        Field("duration_s", Number(), optional=True),
-    ),
-)
-
-confirmation = Shape(
-    "Confirmation",
-    Record(Field("tool", Text()), Field("call_id", Text()), Field("audience", Text())),
-)
-
-agent_say = Shape(
-    "AgentSay",
-    Record(
-        Field("text", Text()),
-        Field("allow_interruptions", Listed(False, True), optional=True),
-    ),
-)
-
-agent_reply = Shape(
-    "AgentReply",
-    Record(
-        Field("instructions", Text()),
-        Field("allow_interruptions", Listed(False, True), optional=True),
-    ),
-)
-
-user_state_changed = Shape("UserStateChanged", Record(Field("state", Ref("UserState"))))
-
-agent_state_changed = Shape(
-    "AgentStateChanged", Record(Field("state", Ref("AgentState")))
-)
-
-user_transcript = Shape(
-    "UserTranscript",
-    Record(
-        Field("text", Text()),
-        Field("final", Listed(False, True)),
-        Field("language", Text(), optional=True),
-        Field("confidence", Number(), optional=True),
-    ),
-)
-
-agent_transcript = Shape(
-    "AgentTranscript",
-    Record(
-        Field("speech_id", Text()),
-        Field("text", Text()),
-        Field("final", Listed(False, True)),
-        Field("start", Number(), optional=True),
-        Field("end", Number(), optional=True),
-    ),
-)
-
-user_turn_ended = Shape(
-    "UserTurnEnded",
-    Record(
-        Field("speech_id", Text()),
-        Field("item_id", Text(), optional=True),
-        Field("text", Text()),
-        Field("language", Text(), optional=True),
-        Field("transcript_confidence", Number(), optional=True),
-        Field("metrics", Ref("UserTurnMetrics")),
-    ),
-)
-
-agent_turn_ended = Shape(
-    "AgentTurnEnded",
-    Record(
-        Field("speech_id", Text()),
-        Field("item_id", Text(), optional=True),
-        Field("text", Text()),
-        Field("interrupted", Listed(False, True)),
-        Field("metrics", Ref("AgentTurnMetrics")),
-    ),
-)
-
-user_state = Shape("UserState", Listed("listening", "speaking", "away"))
-
-agent_state = Shape(
-    "AgentState", Listed("initializing", "idle", "listening", "thinking", "speaking")
-)
-
-user_turn_metrics = Shape(
-    "UserTurnMetrics",
-    Record(
-        Field("started_speaking_at", Number(), optional=True),
-        Field("stopped_speaking_at", Number(), optional=True),
-        Field("transcription_delay", Number(), optional=True),
-        Field("end_of_turn_delay", Number(), optional=True),
-        Field("on_user_turn_completed_delay", Number(), optional=True),
-        Field("stt_metadata", Ref("TurnMetadata"), optional=True),
-    ),
-)
-
-agent_turn_metrics = Shape(
-    "AgentTurnMetrics",
-    Record(
-        Field("started_speaking_at", Number(), optional=True),
-        Field("stopped_speaking_at", Number(), optional=True),
-        Field("llm_node_ttft", Number(), optional=True),
-        Field("llm_node_tps", Number(), optional=True),
-        Field("llm_node_ttfs", Number(), optional=True),
-        Field("tts_node_ttfb", Number(), optional=True),
-        Field("playback_latency", Number(), optional=True),
-        Field("e2e_latency", Number(), optional=True),
-        Field("provider_request_ids", ListOf(Text()), optional=True),
-        Field("llm_metadata", Ref("TurnMetadata"), optional=True),
-        Field("tts_metadata", Ref("TurnMetadata"), optional=True),
-    ),
-)
-
-turn_metadata = Shape(
-    "TurnMetadata",
-    Record(
-        Field("model_name", Text(), optional=True),
-        Field("model_provider", Text(), optional=True),
-    ),
-)
+agent_register = Shape('AgentRegister', Record(
+    Field('routes', ListOf(Ref('Route'))),
+    Field('sdk', Text(), optional=True),
+    Field('host', Text(), optional=True),
+    Field('takes_unclaimed', Listed(False, True), optional=True),
+    Field('answers_dev', Listed(False, True), optional=True),
+    Field('says_done', Listed(False, True), optional=True),
+))
+
+agent_drain = Shape('AgentDrain', Record())
+
+ping = Shape('Ping', Record())
+
+agent_registered = Shape('AgentRegistered', Record(
+    Field('routes', ListOf(Ref('Route'))),
+    Field('app', Text()),
+    Field('sdk', Text(), optional=True),
+    Field('env', Ref('Env'), optional=True),
+))
+
+agent_draining = Shape('AgentDraining', Record(
+    Field('app', Text()),
+    Field('env', Ref('Env')),
+    Field('handed', Integer()),
+    Field('parked', Integer()),
+))
+
+agent_detached = Shape('AgentDetached', Record(Field('app', Text()), Field('env', Ref('Env')), Field('left', Listed(False, True))))
+
+pong = Shape('Pong', Record(Field('ts', Number())))
+
+error_event = Shape('ErrorEvent', Record(
+    Field('code', Text()),
+    Field('message', Text()),
+    Field('command', Text(), optional=True),
+    Field('id', Text(), optional=True),
+    Field('recoverable', Listed(False, True)),
+))
+
+route = Shape('Route', Record(Field('channel', Ref('Channel')), Field('number', Either(Listed(None), Text())), Field('label', Text(), optional=True)))
+
+channel = Shape('Channel', Listed('phone', 'web', 'whatsapp'))
+
+env = Shape('Env', Listed('production', 'sandbox'))
+
+call_dial = Shape('CallDial', Record(
+    Field('to', Text()),
+    Field('from', Text(), optional=True, python_name='from_'),
+    Field('caller', Ref('Contact'), optional=True),
+    Field('metadata', MapOf(Anything()), optional=True),
+))
+
+call_hangup = Shape('CallHangup', Record(Field('reason', Text(), optional=True)))
+
+call_done = Shape('CallDone', Record())
+
+call_callback = Shape('CallCallback', Record(Field('number', Text()), Field('when', Text(), optional=True), Field('note', Text(), optional=True)))
+
+call_opt_out = Shape('CallOptOut', Record(Field('note', Text(max_length=500), optional=True)))
+
+call_ringing = Shape('CallRinging', Record(
+    Field('channel', Ref('Channel')),
+    Field('from', Text(), python_name='from_'),
+    Field('to', Text()),
+    Field('route', Ref('Route')),
+    Field('run', Either(Listed(None), Text()), optional=True),
+    Field('caller', Either(Listed(None), Ref('Contact'))),
+    Field('external_id', Text(), optional=True),
+))
+
+call_dialing = Shape('CallDialing', Record(
+    Field('channel', Ref('Channel')),
+    Field('from', Text(), python_name='from_'),
+    Field('to', Text()),
+    Field('run', Either(Listed(None), Text()), optional=True),
+    Field('caller', Either(Listed(None), Ref('Contact'))),
+    Field('external_id', Text(), optional=True),
+    Field('asked_by', Text(), optional=True),
+))
+
+call_started = Shape('CallStarted', Record(
+    Field('channel', Ref('Channel')),
+    Field('direction', Ref('Direction')),
+    Field('from', Text(), python_name='from_'),
+    Field('to', Text()),
+    Field('run', Either(Listed(None), Text()), optional=True),
+    Field('persona', Either(Listed(None), Text()), optional=True),
+    Field('expects', Either(Listed(None), ListOf(Text())), optional=True),
+    Field('accepts_when', Either(Listed(None), Text()), optional=True),
+    Field('declines_when', Either(Listed(None), Text()), optional=True),
+    Field('caller', Either(Listed(None), Ref('Contact'))),
+    Field('started_at', Number()),
+    Field('env', Ref('Env'), optional=True),
+    Field('worker', Either(Listed(None), Text()), optional=True),
+    Field('medium', Either(Listed(None), Ref('Medium')), optional=True),
+    Field('state', MapOf(Anything()), optional=True),
+    Field('today', Either(Listed(None), Text()), optional=True),
+    Field('metadata', MapOf(Anything()), optional=True),
+))
+
+call_attached = Shape('CallAttached', Record(
+    Field('app', Text()),
+    Field('started', Ref('CallStarted')),
+    Field('state', MapOf(Anything())),
+    Field('seq', Integer()),
+    Field('claimed', Either(Listed(None), Text()), optional=True),
+))
+
+call_ended = Shape('CallEnded', Record(
+    Field('reason', Ref('EndReason')),
+    Field('ended_by', Ref('EndedBy')),
+    Field('ended_at', Number()),
+    Field('duration_s', Number()),
+))
+
+callback_requested = Shape('CallbackRequested', Record(
+    Field('channel', Ref('Channel')),
+    Field('number', Text()),
+    Field('via', Listed('overflow', 'widget', 'agent')),
+    Field('call', Either(Listed(None), Text())),
+    Field('when', Text(), optional=True),
+    Field('note', Text(), optional=True),
+    Field('contact', Either(Listed(None), Ref('Contact'))),
+))
+
+contact = Shape('Contact', Record(
+    Field('id', Text(), optional=True),
+    Field('phone', Text(), optional=True),
+    Field('name', Text(), optional=True),
+    Field('email', Text(), optional=True),
+    Field('external_id', Text(), optional=True),
+))
+
+direction = Shape('Direction', Listed('inbound', 'outbound'))
+
+medium = Shape('Medium', Listed('voice', 'text'))
+
+end_reason = Shape('EndReason', Listed('caller_hung_up', 'agent_hung_up', 'supervisor_ended', 'transferred', 'no_answer', 'busy', 'dial_failed', 'timeout', 'drained', 'app_detached', 'error'))
+
+ended_by = Shape('EndedBy', Listed('caller', 'agent', 'supervisor', 'platform'))
+
+call_claim = Shape('CallClaim', Record(Field('code', Matching(Repeat(Chars.of('0-9'), 4, 4), reach=4, misses=('0000\n', '000\u0663', '000', '!0000', '00000')))))
+
+call_claimed = Shape('CallClaimed', Record(Field('code', Text()), Field('via', Listed('keypad', 'agent'))))
+
+code_issued = Shape('CodeIssued', Record(
+    Field('code', Text()),
+    Field('env', Ref('Env')),
+    Field('expires_at', Number()),
+    Field('log', Ref('Projection')),
+))
+
+code_claimed = Shape('CodeClaimed', Record(Field('code', Text()), Field('call', Either(Listed(None), Text()))))
+
+projection = Shape('Projection', Listed('public', 'tenant'))
+
+agent_configure = Shape('AgentConfigure', Record(Field('config', Ref('AgentConfig'))))
+
+session_configure = Shape('SessionConfigure', Record(Field('state', MapOf(Anything()), optional=True), Field('config', Ref('AgentConfig'), optional=True)))
+
+agent_configured = Shape('AgentConfigured', Record(Field('changed', ListOf(Text()))))
+
+agent_config = Shape('AgentConfig', Record(
+    Field('prompt', Either(Listed(None), ListOf(Ref('PromptBlockSpec'))), optional=True),
+    Field('language', Either(Listed(None), Text()), optional=True),
+    Field('greeting', Either(Listed(None), Ref('GreetingConfig')), optional=True),
+    Field('voice', Either(Listed(None), Ref('VoiceConfig')), optional=True),
+    Field('llm', Either(Listed(None), Ref('ModelConfig')), optional=True),
+    Field('realtime', Either(Listed(None), Ref('ModelConfig')), optional=True),
+    Field('stt', Either(Listed(None), Ref('ModelConfig')), optional=True),
+    Field('judge', Either(Listed(None), Ref('ModelConfig')), optional=True),
+    Field('turn', Either(Listed(None), Ref('TurnConfig')), optional=True),
+    Field('says', Either(Listed(None), ListOf(Ref('Pronunciation'))), optional=True),
+    Field('hears', Either(Listed(None), ListOf(Text())), optional=True),
+    Field('knowledge', Either(Listed(None), Ref('KnowledgeFile')), optional=True),
+    Field('docs', Either(Listed(None), Ref('DocsConfig')), optional=True),
+    Field('memory', Either(Listed(None), Ref('MemoryConfig')), optional=True),
+    Field('hangup', Either(Listed(None), Ref('HangupConfig')), optional=True),
+    Field('record', Either(Listed(None), Listed(False, True)), optional=True),
+    Field('tools', Either(Listed(None), ListOf(Ref('ToolSpec'))), optional=True),
+    Field('uses_knowledge', Either(Listed(None), Listed(False, True)), optional=True),
+    Field('state_fields', Either(Listed(None), ListOf(Ref('StateFieldSpec'))), optional=True),
+    Field('view', Either(Listed(None), Ref('ViewSpec')), optional=True),
+    Field('events', Either(Listed(None), ListOf(Ref('EventSpec'))), optional=True),
+))
+
+prompt_block_spec = Shape('PromptBlockSpec', Record(Field('name', Matching(Sequence((Chars.of('a-z'), Repeat(Chars.of('0-9', '_', 'a-z'), 0, None))), reach=2, misses=('a\n', '\u0663', '', '!a', '\n'))), Field('region', Ref('PromptRegion'))))
+
+prompt_region = Shape('PromptRegion', Listed('static', 'dynamic'))
+
+greeting_config = Shape('GreetingConfig', Record(Field('say', Text(), optional=True), Field('reply', Text(), optional=True), Field('allow_interruptions', Listed(False, True), optional=True)))
+
+voice_config = Shape('VoiceConfig', Record(
+    Field('name', Text(), optional=True),
+    Field('provider', Text(), optional=True),
+    Field('model', Text(), optional=True),
+    Field('voice_id', Text(), optional=True),
+    Field('builds', Text(), optional=True),
+    Field('options', MapOf(Anything()), optional=True),
+))
+
+model_config = Shape('ModelConfig', Record(
+    Field('provider', Text()),
+    Field('model', Text()),
+    Field('temperature', Number(), optional=True),
+    Field('builds', Text(), optional=True),
+    Field('options', MapOf(Anything()), optional=True),
+    Field('end_of_turn', Ref('EndOfTurn'), optional=True),
+))
+
+end_of_turn = Shape('EndOfTurn', Listed('stt', 'livekit', 'smart-turn'))
+
+turn_config = Shape('TurnConfig', Record(
+    Field('min_interruption_words', Integer(), optional=True),
+    Field('endpointing_ms', Integer(), optional=True),
+    Field('eot_threshold', Number(), optional=True),
+    Field('eager_eot_threshold', Number(), optional=True),
+    Field('min_interruption_ms', Integer(), optional=True),
+))
+
+pronunciation = Shape('Pronunciation', Record(Field('word', Text()), Field('spoken', Text())))
+
+knowledge_file = Shape('KnowledgeFile', Record(Field('path', Text()), Field('text', Text())))
+
+docs_config = Shape('DocsConfig', Record(
+    Field('base', Text()),
+    Field('mode', Ref('DocsMode'), optional=True),
+    Field('k', Integer(), optional=True),
+    Field('min_score', Number(), optional=True),
+))
+
+docs_mode = Shape('DocsMode', Listed('retrieved', 'tool'))
+
+memory_config = Shape('MemoryConfig', Record(Field('remember', ListOf(Text()), optional=True), Field('forget', ListOf(Text()), optional=True)))
+
+hangup_config = Shape('HangupConfig', Record(Field('when', Text(), optional=True)))
+
+state_field_spec = Shape('StateFieldSpec', Record(Field('name', Text()), Field('visibility', Ref('Visibility'))))
+
+visibility = Shape('Visibility', Listed('public', 'tenant', 'pii'))
+
+view_spec = Shape('ViewSpec', Record(Field('name', Text())))
+
+event_spec = Shape('EventSpec', Record(Field('name', Text()), Field('from', ListOf(Ref('EventSource')), python_name='from_')))
+
+dev_answer = Shape('DevAnswer', Record(Field('id', Text()), Field('result', MapOf(Anything()), optional=True), Field('refused', Ref('DevRefusal'), optional=True), exactly_one_of=('result', 'refused')))
+
+dev_request = Shape('DevRequest', Record(Field('id', Text()), Field('verb', Ref('DevVerb')), Field('data', MapOf(Anything()))))
+
+dev_refusal = Shape('DevRefusal', Record(Field('status', Integer()), Field('detail', Text())))
+
+dev_verb = Shape('DevVerb', Listed('chat.roster', 'chat.start', 'chat.say', 'chat.end', 'view.render', 'simulate.start', 'goldens.roster', 'goldens.run', 'knowledge.roster', 'knowledge.push', 'knowledge.eval', 'memory.roster', 'memory.eval', 'memory.extraction', 'promote.roster', 'promote.write', 'drift.read', 'reproductions.roster', 'reproductions.read'))
+
+call_hold = Shape('CallHold', Record())
+
+call_unhold = Shape('CallUnhold', Record())
+
+call_mute = Shape('CallMute', Record())
+
+call_unmute = Shape('CallUnmute', Record())
+
+call_dtmf = Shape('CallDtmf', Record(Field('digits', Text())))
+
+call_transfer = Shape('CallTransfer', Record(Field('to', Text()), Field('mode', Ref('TransferMode'), optional=True)))
+
+call_line = Shape('CallLine', Record(Field('held', Listed(False, True)), Field('muted', Listed(False, True))))
+
+call_transferred = Shape('CallTransferred', Record(
+    Field('to', Text()),
+    Field('mode', Either(Listed(None), Ref('TransferMode')), optional=True),
+    Field('ok', Listed(False, True)),
+    Field('error', Text(), optional=True),
+))
+
+dtmf_received = Shape('DtmfReceived', Record(Field('digit', Listed('0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '*', '#')), Field('code', Integer())))
+
+transfer_mode = Shape('TransferMode', Listed('cold', 'warm'))
+
+call_log = Shape('CallLog', Record(Field('name', Text()), Field('data', MapOf(Anything()))))
+
+custom = Shape('Custom', Record(Field('name', Text()), Field('data', MapOf(Anything()))))
+
+log_caught_up = Shape('LogCaughtUp', Record(Field('seq', Integer())))
+
+log_gap = Shape('LogGap', Record(Field('from_seq', Integer()), Field('to_seq', Integer()), Field('snapshot', Either(Listed(None), Ref('State')))))
+
+memory_ops = Shape('MemoryOps', Record(Field('ops', ListOf(Ref('MemoryOp'))), Field('speech_id', Text(), optional=True)))
+
+docs_sources = Shape('DocsSources', Record(
+    Field('query', Text()),
+    Field('sources', ListOf(Ref('DocSource'))),
+    Field('took_ms', Number()),
+    Field('speech_id', Text(), optional=True),
+))
+
+memory_op = Shape('MemoryOp', Record(
+    Field('op', Listed('recall', 'remember', 'forget')),
+    Field('contact', Text(), optional=True),
+    Field('query', Text(), optional=True),
+    Field('facts', ListOf(Ref('MemoryFact'))),
+    Field('took_ms', Number()),
+))
+
+memory_fact = Shape('MemoryFact', Record(
+    Field('id', Text(), optional=True),
+    Field('text', Text()),
+    Field('category', Text(), optional=True),
+    Field('score', Number(), optional=True),
+    Field('source', Text(), optional=True),
+))
+
+doc_source = Shape('DocSource', Record(
+    Field('id', Text()),
+    Field('base', Text(), optional=True),
+    Field('path', Text()),
+    Field('heading', Text(), optional=True),
+    Field('score', Number()),
+    Field('excerpt', Text(), optional=True),
+))
+
+vendor_switched = Shape('VendorSwitched', Record(
+    Field('stage', Listed('llm', 'stt', 'tts')),
+    Field('vendor', Text()),
+    Field('model', Text()),
+    Field('available', Listed(False, True)),
+    Field('serving', Text()),
+    Field('serving_model', Text()),
+))
+
+llm_metrics = Shape('LLMMetrics', Record(
+    Field('type', Listed('llm_metrics')),
+    Field('label', Text()),
+    Field('request_id', Text()),
+    Field('timestamp', Number()),
+    Field('duration', Number()),
+    Field('ttft', Number()),
+    Field('cancelled', Listed(False, True)),
+    Field('completion_tokens', Integer()),
+    Field('prompt_tokens', Integer()),
+    Field('prompt_cached_tokens', Integer()),
+    Field('cache_creation_tokens', Integer(), optional=True),
+    Field('reasoning_tokens', Integer(), optional=True),
+    Field('total_tokens', Integer()),
+    Field('tokens_per_second', Number()),
+    Field('speech_id', Text(), optional=True),
+    Field('metadata', Ref('Metadata'), optional=True),
+))
+
+stt_metrics = Shape('STTMetrics', Record(
+    Field('type', Listed('stt_metrics')),
+    Field('label', Text()),
+    Field('request_id', Text()),
+    Field('timestamp', Number()),
+    Field('duration', Number()),
+    Field('audio_duration', Number()),
+    Field('input_tokens', Integer(), optional=True),
+    Field('output_tokens', Integer(), optional=True),
+    Field('streamed', Listed(False, True)),
+    Field('acquire_time', Number(), optional=True),
+    Field('connection_reused', Listed(False, True), optional=True),
+    Field('metadata', Ref('Metadata'), optional=True),
+))
+
+tts_metrics = Shape('TTSMetrics', Record(
+    Field('type', Listed('tts_metrics')),
+    Field('label', Text()),
+    Field('request_id', Text()),
+    Field('timestamp', Number()),
+    Field('ttfb', Number()),
+    Field('duration', Number()),
+    Field('audio_duration', Number()),
+    Field('cancelled', Listed(False, True)),
+    Field('characters_count', Integer()),
+    Field('input_tokens', Integer(), optional=True),
+    Field('output_tokens', Integer(), optional=True),
+    Field('streamed', Listed(False, True)),
+    Field('acquire_time', Number(), optional=True),
+    Field('connection_reused', Listed(False, True), optional=True),
+    Field('segment_id', Text(), optional=True),
+    Field('speech_id', Text(), optional=True),
+    Field('metadata', Ref('Metadata'), optional=True),
+))
+
+vad_metrics = Shape('VADMetrics', Record(
+    Field('type', Listed('vad_metrics')),
+    Field('label', Text()),
+    Field('timestamp', Number()),
+    Field('idle_time', Number()),
+    Field('inference_duration_total', Number()),
+    Field('inference_count', Integer()),
+    Field('metadata', Ref('Metadata'), optional=True),
+))
+
+eou_metrics = Shape('EOUMetrics', Record(
+    Field('type', Listed('eou_metrics')),
+    Field('timestamp', Number()),
+    Field('end_of_utterance_delay', Number()),
+    Field('transcription_delay', Number()),
+    Field('on_user_turn_completed_delay', Number()),
+    Field('speech_id', Text(), optional=True),
+    Field('metadata', Ref('Metadata'), optional=True),
+))
+
+eot_inference_metrics = Shape('EOTInferenceMetrics', Record(
+    Field('type', Listed('eot_inference_metrics')),
+    Field('timestamp', Number()),
+    Field('total_duration', Number()),
+    Field('detection_delay', Number()),
+    Field('prediction_duration', Number()),
+    Field('num_requests', Integer(), optional=True),
+    Field('metadata', Ref('Metadata'), optional=True),
+))
+
+interruption_metrics = Shape('InterruptionMetrics', Record(
+    Field('type', Listed('interruption_metrics')),
+    Field('timestamp', Number()),
+    Field('total_duration', Number()),
+    Field('prediction_duration', Number()),
+    Field('detection_delay', Number()),
+    Field('num_interruptions', Integer()),
+    Field('num_backchannels', Integer()),
+    Field('num_requests', Integer()),
+    Field('metadata', Ref('Metadata'), optional=True),
+))
+
+realtime_model_metrics = Shape('RealtimeModelMetrics', Record(
+    Field('type', Listed('realtime_model_metrics')),
+    Field('label', Text(), optional=True),
+    Field('request_id', Text()),
+    Field('timestamp', Number()),
+    Field('duration', Number(), optional=True),
+    Field('session_duration', Number(), optional=True),
+    Field('ttft', Number(), optional=True),
+    Field('cancelled', Listed(False, True), optional=True),
+    Field('input_tokens', Integer(), optional=True),
+    Field('output_tokens', Integer(), optional=True),
+    Field('total_tokens', Integer(), optional=True),
+    Field('tokens_per_second', Number(), optional=True),
+    Field('input_token_details', Ref('RealtimeInputTokenDetails')),
+    Field('output_token_details', Ref('RealtimeOutputTokenDetails')),
+    Field('acquire_time', Number(), optional=True),
+    Field('connection_reused', Listed(False, True), optional=True),
+    Field('metadata', Ref('Metadata'), optional=True),
+))
+
+realtime_input_token_details = Shape('RealtimeInputTokenDetails', Record(
+    Field('audio_tokens', Integer(), optional=True),
+    Field('text_tokens', Integer(), optional=True),
+    Field('image_tokens', Integer(), optional=True),
+    Field('cached_tokens', Integer(), optional=True),
+    Field('cached_tokens_details', Ref('RealtimeCachedTokenDetails'), optional=True),
+))
+
+realtime_cached_token_details = Shape('RealtimeCachedTokenDetails', Record(Field('audio_tokens', Integer(), optional=True), Field('text_tokens', Integer(), optional=True), Field('image_tokens', Integer(), optional=True)))
+
+realtime_output_token_details = Shape('RealtimeOutputTokenDetails', Record(Field('audio_tokens', Integer(), optional=True), Field('text_tokens', Integer(), optional=True), Field('image_tokens', Integer(), optional=True)))
+
+avatar_metrics = Shape('AvatarMetrics', Record(
+    Field('type', Listed('avatar_metrics')),
+    Field('timestamp', Number()),
+    Field('playback_latency', Number(), optional=True),
+    Field('session_started_time', Number(), optional=True),
+    Field('avatar_joined_time', Number(), optional=True),
+    Field('metadata', Ref('Metadata'), optional=True),
+))
+
+metadata = Shape('Metadata', Record(Field('model_name', Text(), optional=True), Field('model_provider', Text(), optional=True)))
+
+tokens_by_kind = Shape('TokensByKind', Record(Field('audio_tokens', Integer(), optional=True), Field('text_tokens', Integer(), optional=True), Field('image_tokens', Integer(), optional=True)))
+
+credits_exhausted = Shape('CreditsExhausted', Record(
+    Field('org', Text()),
+    Field('quota', Ref('QuotaName')),
+    Field('used', Number()),
+    Field('limit', Integer()),
+))
+
+spend_unusual = Shape('SpendUnusual', Record(
+    Field('org', Text()),
+    Field('day', Text()),
+    Field('today_usd', Number()),
+    Field('usual_usd', Number()),
+    Field('multiple', Number()),
+))
+
+evals_spent = Shape('EvalsSpent', Record(
+    Field('kind', Listed('try', 'generate', 'propose')),
+    Field('name', Text()),
+    Field('env', Ref('Env')),
+    Field('calls', ListOf(Text())),
+    Field('evals', Integer()),
+    Field('judge_calls', Integer()),
+    Field('judge_cost_usd', Number(), optional=True),
+    Field('own_key', Listed(False, True), optional=True),
+))
+
+fleet_full = Shape('FleetFull', Record(Field('channel', Ref('Channel')), Field('workers', Integer()), Field('active', Integer())))
+
+worker_changed = Shape('WorkerChanged', Record(
+    Field('worker', Text()),
+    Field('fleet', Text()),
+    Field('up', Listed(False, True)),
+    Field('cordoned', Listed(False, True)),
+))
+
+release_changed = Shape('ReleaseChanged', Record(Field('app', Text()), Field('release', Integer())))
+
+app_failed = Shape('AppFailed', Record(
+    Field('app', Text()),
+    Field('host', Text()),
+    Field('release', Integer(), optional=True),
+    Field('why', Text()),
+))
+
+message_waiting = Shape('MessageWaiting', Record(
+    Field('channel', Ref('Channel')),
+    Field('env', Ref('Env')),
+    Field('number', Text()),
+    Field('phone_number_id', Text()),
+    Field('from', Text(), python_name='from_'),
+    Field('name', Either(Listed(None), Text())),
+    Field('message_id', Text()),
+    Field('text', Text()),
+    Field('received_at', Number()),
+))
+
+message_taken = Shape('MessageTaken', Record(Field('message_id', Text()), Field('call', Either(Listed(None), Text()))))
+
+tool_ran = Shape('ToolRan', Record(
+    Field('call', Text()),
+    Field('agent', Text()),
+    Field('name', Text()),
+    Field('duration_s', Either(Listed(None), Number())),
+))
+
+tool_failed = Shape('ToolFailed', Record(
+    Field('call', Text()),
+    Field('agent', Text()),
+    Field('name', Text()),
+    Field('duration_s', Either(Listed(None), Number())),
+))
+
+judge_broke = Shape('JudgeBroke', Record(Field('call', Text()), Field('agent', Text()), Field('judge', Text())))
+
+run_changed = Shape('RunChanged', Record(Field('run', Text()), Field('agent', Text()), Field('finished', Listed(False, True))))
+
+quota_name = Shape('QuotaName', Listed('minutes', 'messages', 'agents', 'concurrent_calls', 'memory_facts', 'knowledge_chunks', 'numbers', 'seats', 'llm_tokens', 'hosted_apps', 'evals', 'simulations', 'budget_usd'))
+
+room_invite = Shape('RoomInvite', Record(Field('to', Text()), Field('kind', Listed('sip', 'participant'))))
+
+room_send = Shape('RoomSend', Record(Field('topic', Text()), Field('data', MapOf(Anything())), Field('to', Text(), optional=True)))
+
+participant_mute = Shape('ParticipantMute', Record(Field('identity', Text())))
+
+participant_remove = Shape('ParticipantRemove', Record(Field('identity', Text())))
+
+room_opened = Shape('RoomOpened', Record(Field('name', Text()), Field('sid', Text()), Field('channel', Ref('Channel'))))
+
+room_sent = Shape('RoomSent', Record(Field('topic', Text()), Field('to', Text(), optional=True), Field('bytes', Integer())))
+
+participant_joined = Shape('ParticipantJoined', Record(
+    Field('identity', Text()),
+    Field('kind', Ref('ParticipantKind')),
+    Field('name', Text(), optional=True),
+    Field('attributes', MapOf(Anything())),
+))
+
+participant_left = Shape('ParticipantLeft', Record(Field('identity', Text()), Field('reason', Text())))
+
+participant_speaking = Shape('ParticipantSpeaking', Record(Field('identity', Text()), Field('speaking', Listed(False, True))))
+
+track_published = Shape('TrackPublished', Record(Field('identity', Text()), Field('kind', Ref('TrackKind')), Field('source', Ref('TrackSource'))))
+
+track_unpublished = Shape('TrackUnpublished', Record(Field('identity', Text()), Field('kind', Ref('TrackKind')), Field('source', Ref('TrackSource'))))
+
+participant_kind = Shape('ParticipantKind', Listed('caller', 'agent', 'supervisor', 'listener', 'sip'))
+
+track_kind = Shape('TrackKind', Listed('audio', 'video', 'screen'))
+
+track_source = Shape('TrackSource', Listed('microphone', 'camera', 'screen_share', 'screen_share_audio', 'unknown'))
+
+call_summary = Shape('CallSummary', Record(
+    Field('reason', Ref('EndReason')),
+    Field('outcome', Text()),
+    Field('duration_s', Number()),
+    Field('turns', Integer()),
+    Field('usage', ListOf(Ref('ModelUsage'))),
+    Field('cost', Ref('Cost')),
+    Field('recording', Text(), optional=True),
+    Field('simulated', Listed(False, True), optional=True),
+    Field('run', Either(Listed(None), Text()), optional=True),
+))
+
+call_score = Shape('CallScore', Record(
+    Field('passed', Listed(False, True), optional=True),
+    Field('not_judged', Text(), optional=True),
+    Field('judges', ListOf(Ref('Judgment'))),
+    Field('panel', ListOf(Text()), optional=True),
+    Field('judge_calls', Integer()),
+    Field('evals', Integer(), optional=True),
+    Field('own_key', Listed(False, True), optional=True),
+    Field('judge_cost_usd', Number(), optional=True),
+    Field('judged_by', Either(Listed(None), Ref('JudgedBy')), optional=True),
+))
+
+judgment = Shape('Judgment', Record(
+    Field('name', Text()),
+    Field('verdict', Ref('ScoreVerdict')),
+    Field('criteria', Text()),
+    Field('reason', Text()),
+    Field('evidence', Ref('JudgmentEvidence')),
+    Field('choice', Text(), optional=True),
+    Field('score', Integer(), optional=True),
+))
+
+judgment_evidence = Shape('JudgmentEvidence', Record(Field('seqs', ListOf(Integer())), Field('said', Text(), optional=True)))
+
+score_verdict = Shape('ScoreVerdict', Listed('held', 'broken', 'classified', 'na', 'deferred', 'skipped'))
+
+judged_by = Shape('JudgedBy', Record(Field('provider', Either(Listed(None), Text())), Field('model', Either(Listed(None), Text())), Field('criteria', Text())))
+
+cost = Shape('Cost', Record(
+    Field('usd', Number()),
+    Field('rows', ListOf(Ref('CostRow'))),
+    Field('unpriced', ListOf(Ref('UnpricedRow'))),
+    Field('rate', MapOf(Anything()), optional=True),
+))
+
+cost_row = Shape('CostRow', Record(
+    Field('provider', Text()),
+    Field('model', Text()),
+    Field('unit', Listed('input_tokens', 'cached_input_tokens', 'cache_creation_tokens', 'output_tokens', 'characters', 'audio_seconds', 'requests', 'session_seconds', 'minutes')),
+    Field('quantity', Number()),
+    Field('unit_price_usd', Number()),
+    Field('usd', Number()),
+))
+
+unpriced_row = Shape('UnpricedRow', Record(Field('provider', Text()), Field('model', Text())))
+
+model_usage = Shape('ModelUsage', Either(Ref('InterruptionModelUsage'), Ref('EOTModelUsage'), Ref('STTModelUsage'), Ref('TTSModelUsage'), Ref('LLMModelUsage')))
+
+llm_model_usage = Shape('LLMModelUsage', Record(
+    Field('type', Listed('llm_usage')),
+    Field('provider', Text()),
+    Field('model', Text()),
+    Field('input_tokens', Integer(), optional=True),
+    Field('input_cached_tokens', Integer(), optional=True),
+    Field('input_cache_creation_tokens', Integer(), optional=True),
+    Field('input_audio_tokens', Integer(), optional=True),
+    Field('input_cached_audio_tokens', Integer(), optional=True),
+    Field('input_text_tokens', Integer(), optional=True),
+    Field('input_cached_text_tokens', Integer(), optional=True),
+    Field('input_image_tokens', Integer(), optional=True),
+    Field('input_cached_image_tokens', Integer(), optional=True),
+    Field('output_tokens', Integer(), optional=True),
+    Field('output_audio_tokens', Integer(), optional=True),
+    Field('output_text_tokens', Integer(), optional=True),
+    Field('output_reasoning_tokens', Integer(), optional=True),
+    Field('session_duration', Number(), optional=True),
+))
+
+tts_model_usage = Shape('TTSModelUsage', Record(
+    Field('type', Listed('tts_usage')),
+    Field('provider', Text()),
+    Field('model', Text()),
+    Field('input_tokens', Integer(), optional=True),
+    Field('output_tokens', Integer(), optional=True),
+    Field('characters_count', Integer(), optional=True),
+    Field('audio_duration', Number(), optional=True),
+))
+
+stt_model_usage = Shape('STTModelUsage', Record(
+    Field('type', Listed('stt_usage')),
+    Field('provider', Text()),
+    Field('model', Text()),
+    Field('input_tokens', Integer(), optional=True),
+    Field('output_tokens', Integer(), optional=True),
+    Field('audio_duration', Number(), optional=True),
+))
+
+interruption_model_usage = Shape('InterruptionModelUsage', Record(
+    Field('type', Listed('interruption_usage')),
+    Field('provider', Text()),
+    Field('model', Text()),
+    Field('total_requests', Integer(), optional=True),
+))
+
+eot_model_usage = Shape('EOTModelUsage', Record(
+    Field('type', Listed('eot_usage')),
+    Field('provider', Text()),
+    Field('model', Text()),
+    Field('total_requests', Integer(), optional=True),
+))
+
+state = Shape('State', Record(
+    Field('seq', Integer()),
+    Field('agent', Text()),
+    Field('call', Either(Listed(None), Text())),
+    Field('status', Ref('CallStatus')),
+    Field('channel', Either(Listed(None), Ref('Channel'))),
+    Field('direction', Either(Listed(None), Ref('Direction'))),
+    Field('from', Either(Listed(None), Text()), python_name='from_'),
+    Field('to', Either(Listed(None), Text())),
+    Field('caller', Either(Listed(None), Ref('Contact'))),
+    Field('room', Either(Listed(None), Ref('Room'))),
+    Field('started_at', Either(Listed(None), Number())),
+    Field('ended_at', Either(Listed(None), Number())),
+    Field('end_reason', Either(Listed(None), Ref('EndReason'))),
+    Field('outcome', Either(Listed(None), Text())),
+    Field('user_state', Either(Listed(None), Ref('UserState'))),
+    Field('agent_state', Either(Listed(None), Ref('AgentState'))),
+    Field('live', Ref('LiveTranscript')),
+    Field('turns', ListOf(Ref('Turn'))),
+    Field('metrics', Ref('CollectedMetrics')),
+    Field('tools', ListOf(Ref('ToolRun'))),
+    Field('app_state', MapOf(Anything())),
+    Field('events', ListOf(Ref('ReceivedEvent'))),
+    Field('prompt', MapOf(Ref('PromptBlockState'))),
+    Field('tools_visible', ListOf(Text())),
+    Field('confirms', ListOf(Ref('Confirm'))),
+    Field('memory', ListOf(Ref('MemoryOp'))),
+    Field('sources', ListOf(Ref('DocSource'))),
+    Field('handoff', Ref('Handoff')),
+    Field('held', Listed(False, True)),
+    Field('muted', Listed(False, True)),
+    Field('transfer', Either(Listed(None), Ref('TransferState'))),
+    Field('attention', Ref('AttentionState'), optional=True),
+    Field('usage', ListOf(Ref('ModelUsage'))),
+    Field('cost', Either(Listed(None), Ref('Cost'))),
+    Field('routes', ListOf(Ref('Route'))),
+    Field('gaps', ListOf(Ref('Gap'))),
+    Field('errors', ListOf(Ref('LoggedError'))),
+    Field('custom', ListOf(Ref('CustomNote'))),
+))
+
+call_status = Shape('CallStatus', Listed('idle', 'ringing', 'dialing', 'active', 'ended'))
+
+room = Shape('Room', Record(
+    Field('name', Text()),
+    Field('sid', Text()),
+    Field('participants', ListOf(Ref('Participant'))),
+    Field('caller', Either(Listed(None), Text())),
+))
+
+participant = Shape('Participant', Record(
+    Field('identity', Text()),
+    Field('kind', Ref('ParticipantKind')),
+    Field('name', Text(), optional=True),
+    Field('joined_at', Number()),
+    Field('speaking', Listed(False, True)),
+    Field('attributes', MapOf(Anything())),
+))
+
+live_transcript = Shape('LiveTranscript', Record(Field('user', Either(Listed(None), Text())), Field('agent', Either(Listed(None), Text()))))
+
+turn = Shape('Turn', Either(Ref('UserTurn'), Ref('AgentTurn')))
+
+user_turn = Shape('UserTurn', Record(
+    Field('role', Listed('user')),
+    Field('speech_id', Text()),
+    Field('item_id', Text(), optional=True),
+    Field('text', Text()),
+    Field('language', Text(), optional=True),
+    Field('transcript_confidence', Number(), optional=True),
+    Field('metrics', Ref('UserTurnMetrics')),
+))
+
+agent_turn = Shape('AgentTurn', Record(
+    Field('role', Listed('agent')),
+    Field('speech_id', Text()),
+    Field('item_id', Text(), optional=True),
+    Field('text', Text()),
+    Field('interrupted', Listed(False, True)),
+    Field('metrics', Ref('AgentTurnMetrics')),
+))
+
+collected_metrics = Shape('CollectedMetrics', Record(
+    Field('llm', ListOf(Ref('LLMMetrics'))),
+    Field('stt', ListOf(Ref('STTMetrics'))),
+    Field('tts', ListOf(Ref('TTSMetrics'))),
+    Field('vad', ListOf(Ref('VADMetrics'))),
+    Field('eou', ListOf(Ref('EOUMetrics'))),
+    Field('eot', ListOf(Ref('EOTInferenceMetrics'))),
+    Field('interruption', ListOf(Ref('InterruptionMetrics'))),
+    Field('realtime', ListOf(Ref('RealtimeModelMetrics'))),
+    Field('avatar', ListOf(Ref('AvatarMetrics'))),
+))
+
+tool_run = Shape('ToolRun', Record(
+    Field('call_id', Text()),
+    Field('name', Text()),
+    Field('arguments', MapOf(Anything())),
+    Field('speech_id', Text(), optional=True),
+    Field('status', Listed('running', 'done', 'failed')),
+    Field('output', Anything(), optional=True),
+    Field('error', Text(), optional=True),
+    Field('summary', Text(), optional=True),
+    Field('duration_s', Number(), optional=True),
+    Field('seq', Integer()),
+))
+
+received_event = Shape('ReceivedEvent', Record(
+    Field('seq', Integer()),
+    Field('name', Text()),
+    Field('source', Ref('EventSource')),
+    Field('identity', Text(), optional=True),
+))
+
+prompt_block_state = Shape('PromptBlockState', Record(Field('hash', Text()), Field('chars', Integer()), Field('seq', Integer())))
+
+confirm = Shape('Confirm', Record(
+    Field('tool', Text()),
+    Field('call_id', Text()),
+    Field('audience', Text()),
+    Field('phrase', Text()),
+    Field('status', Listed('pending', 'granted', 'declined')),
+    Field('said', Text(), optional=True),
+    Field('reason', Text(), optional=True),
+))
+
+handoff = Shape('Handoff', Record(Field('active', Listed(False, True)), Field('by', Either(Listed(None), Ref('Supervisor')))))
+
+transfer_state = Shape('TransferState', Record(
+    Field('to', Text()),
+    Field('mode', Ref('TransferMode'), optional=True),
+    Field('status', Listed('requested', 'done', 'failed')),
+    Field('by', Listed('agent', 'supervisor')),
+))
+
+attention_state = Shape('AttentionState', Record(
+    Field('reason', Text()),
+    Field('wait_s', Number()),
+    Field('status', Listed('open', 'answered', 'lapsed')),
+    Field('asked_at', Number()),
+    Field('by', Either(Listed(None), Ref('Supervisor'))),
+))
+
+gap = Shape('Gap', Record(Field('from_seq', Integer()), Field('to_seq', Integer())))
+
+logged_error = Shape('LoggedError', Record(Field('seq', Integer()), Field('code', Text()), Field('message', Text())))
+
+custom_note = Shape('CustomNote', Record(Field('seq', Integer()), Field('name', Text()), Field('data', MapOf(Anything()))))
+
+state_set = Shape('StateSet', Record(Field('state', MapOf(Anything())), Field('changed', ListOf(Text()), optional=True), Field('cause', Ref('StateCause'), optional=True)))
+
+prompt_set = Shape('PromptSet', Record(Field('name', Text()), Field('text', Text())))
+
+call_event = Shape('CallEvent', Record(Field('name', Text()), Field('data', MapOf(Anything()))))
+
+state_changed = Shape('StateChanged', Record(Field('state', MapOf(Anything())), Field('changed', ListOf(Text())), Field('cause', Ref('StateCause'), optional=True)))
+
+prompt_changed = Shape('PromptChanged', Record(Field('name', Text()), Field('hash', Text()), Field('chars', Integer())))
+
+event_received = Shape('EventReceived', Record(
+    Field('name', Text()),
+    Field('data', MapOf(Anything())),
+    Field('source', Ref('EventSource')),
+    Field('identity', Text(), optional=True),
+))
+
+event_source = Shape('EventSource', Listed('app', 'participant'))
+
+state_cause = Shape('StateCause', Either(Ref('StateCauseHook'), Ref('StateCauseTool'), Ref('StateCauseEvent')))
+
+state_cause_tool = Shape('StateCauseTool', Record(Field('kind', Listed('tool')), Field('tool', Text()), Field('call_id', Text())))
+
+state_cause_event = Shape('StateCauseEvent', Record(Field('kind', Listed('event')), Field('name', Text()), Field('seq', Integer())))
+
+state_cause_hook = Shape('StateCauseHook', Record(Field('kind', Listed('hook')), Field('hook', Listed('on_call', 'on_memory'))))
+
+call_attention = Shape('CallAttention', Record(Field('reason', Text()), Field('wait_s', Number(maximum=900, exclusive_minimum=0))))
+
+supervisor_verb = Shape('SupervisorVerb', Record(Field('by', Ref('Supervisor')), Field('verb', Ref('Verb'))))
+
+attention_requested = Shape('AttentionRequested', Record(Field('reason', Text()), Field('wait_s', Number())))
+
+attention_answered = Shape('AttentionAnswered', Record(Field('ok', Listed(False, True)), Field('by', Either(Listed(None), Ref('Supervisor'))), Field('error', Text(), optional=True)))
+
+supervisor_said = Shape('SupervisorSaid', Record(Field('by', Ref('Supervisor')), Field('text', Text())))
+
+supervisor_whispered = Shape('SupervisorWhispered', Record(Field('by', Ref('Supervisor')), Field('text', Text())))
+
+supervisor_took_over = Shape('SupervisorTookOver', Record(Field('by', Ref('Supervisor'))))
+
+supervisor_released = Shape('SupervisorReleased', Record(Field('by', Ref('Supervisor'))))
+
+supervisor_transferred = Shape('SupervisorTransferred', Record(Field('by', Ref('Supervisor')), Field('to', Text()), Field('mode', Ref('TransferMode'), optional=True)))
+
+supervisor_ended = Shape('SupervisorEnded', Record(Field('by', Ref('Supervisor')), Field('reason', Text(), optional=True)))
+
+supervisor = Shape('Supervisor', Record(Field('id', Text()), Field('name', Text(), optional=True)))
+
+verb = Shape('Verb', Either(Ref('TakeoverVerb'), Ref('ReleaseVerb'), Ref('EndVerb'), Ref('SayVerb'), Ref('WhisperVerb'), Ref('TransferVerb')))
+
+say_verb = Shape('SayVerb', Record(Field('verb', Listed('say')), Field('text', Text())))
+
+whisper_verb = Shape('WhisperVerb', Record(Field('verb', Listed('whisper')), Field('text', Text())))
+
+takeover_verb = Shape('TakeoverVerb', Record(Field('verb', Listed('takeover'))))
+
+release_verb = Shape('ReleaseVerb', Record(Field('verb', Listed('release'))))
+
+transfer_verb = Shape('TransferVerb', Record(Field('verb', Listed('transfer')), Field('to', Text()), Field('mode', Ref('TransferMode'), optional=True)))
+
+end_verb = Shape('EndVerb', Record(Field('verb', Listed('end')), Field('reason', Text(), optional=True)))
+
+tools_set = Shape('ToolsSet', Record(Field('tools', ListOf(Ref('ToolSpec')))))
+
+tools_changed = Shape('ToolsChanged', Record(Field('visible', ListOf(Text()))))
+
+tool_call = Shape('ToolCall', Record(
+    Field('call_id', Text()),
+    Field('name', Text()),
+    Field('arguments', MapOf(Anything())),
+    Field('speech_id', Text(), optional=True),
+))
+
+confirm_request = Shape('ConfirmRequest', Record(
+    Field('tool', Text()),
+    Field('call_id', Text()),
+    Field('audience', Text()),
+    Field('arguments', MapOf(Anything())),
+    Field('phrase', Text()),
+    Field('ttl_s', Integer()),
+))
+
+confirm_granted = Shape('ConfirmGranted', Record(
+    Field('tool', Text()),
+    Field('call_id', Text()),
+    Field('audience', Text()),
+    Field('said', Text()),
+    Field('ttl_s', Integer()),
+))
+
+confirm_declined = Shape('ConfirmDeclined', Record(
+    Field('tool', Text()),
+    Field('call_id', Text()),
+    Field('audience', Text()),
+    Field('said', Text(), optional=True),
+    Field('reason', Listed('no', 'timeout', 'changed', 'cancelled')),
+))
+
+tool_spec = Shape('ToolSpec', Record(
+    Field('name', Text()),
+    Field('description', Text()),
+    Field('parameters', MapOf(Anything())),
+    Field('side_effect', Listed('read', 'write', 'irreversible'), optional=True),
+    Field('confirm', Text(), optional=True),
+    Field('announce', Text(), optional=True),
+    Field('pii', ListOf(Text()), optional=True),
+    Field('timeout_s', Number(), optional=True),
+    Field('quiet', Listed(False, True), optional=True),
+))
+
+tool_result = Shape('ToolResult', Record(
+    Field('call_id', Text()),
+    Field('name', Text()),
+    Field('output', Anything(), optional=True),
+    Field('error', Text(), optional=True),
+    Field('summary', Text(), optional=True),
+    Field('duration_s', Number(), optional=True),
+))
+
+confirmation = Shape('Confirmation', Record(Field('tool', Text()), Field('call_id', Text()), Field('audience', Text())))
+
+agent_say = Shape('AgentSay', Record(Field('text', Text()), Field('allow_interruptions', Listed(False, True), optional=True)))
+
+agent_reply = Shape('AgentReply', Record(Field('instructions', Text()), Field('allow_interruptions', Listed(False, True), optional=True)))
+
+user_state_changed = Shape('UserStateChanged', Record(Field('state', Ref('UserState'))))
+
+agent_state_changed = Shape('AgentStateChanged', Record(Field('state', Ref('AgentState'))))
+
+user_transcript = Shape('UserTranscript', Record(
+    Field('text', Text()),
+    Field('final', Listed(False, True)),
+    Field('language', Text(), optional=True),
+    Field('confidence', Number(), optional=True),
+))
+
+agent_transcript = Shape('AgentTranscript', Record(
+    Field('speech_id', Text()),
+    Field('text', Text()),
+    Field('final', Listed(False, True)),
+    Field('start', Number(), optional=True),
+    Field('end', Number(), optional=True),
+))
+
+user_turn_ended = Shape('UserTurnEnded', Record(
+    Field('speech_id', Text()),
+    Field('item_id', Text(), optional=True),
+    Field('text', Text()),
+    Field('language', Text(), optional=True),
+    Field('transcript_confidence', Number(), optional=True),
+    Field('metrics', Ref('UserTurnMetrics')),
+))
+
+agent_turn_ended = Shape('AgentTurnEnded', Record(
+    Field('speech_id', Text()),
+    Field('item_id', Text(), optional=True),
+    Field('text', Text()),
+    Field('interrupted', Listed(False, True)),
+    Field('metrics', Ref('AgentTurnMetrics')),
+))
+
+user_state = Shape('UserState', Listed('listening', 'speaking', 'away'))
+
+agent_state = Shape('AgentState', Listed('initializing', 'idle', 'listening', 'thinking', 'speaking'))
+
+user_turn_metrics = Shape('UserTurnMetrics', Record(
+    Field('started_speaking_at', Number(), optional=True),
+    Field('stopped_speaking_at', Number(), optional=True),
+    Field('transcription_delay', Number(), optional=True),
+    Field('end_of_turn_delay', Number(), optional=True),
+    Field('on_user_turn_completed_delay', Number(), optional=True),
+    Field('stt_metadata', Ref('TurnMetadata'), optional=True),
+))
+
+agent_turn_metrics = Shape('AgentTurnMetrics', Record(
+    Field('started_speaking_at', Number(), optional=True),
+    Field('stopped_speaking_at', Number(), optional=True),
+    Field('llm_node_ttft', Number(), optional=True),
+    Field('llm_node_tps', Number(), optional=True),
+    Field('llm_node_ttfs', Number(), optional=True),
+    Field('tts_node_ttfb', Number(), optional=True),
+    Field('playback_latency', Number(), optional=True),
+    Field('e2e_latency', Number(), optional=True),
+    Field('provider_request_ids', ListOf(Text()), optional=True),
+    Field('llm_metadata', Ref('TurnMetadata'), optional=True),
+    Field('tts_metadata', Ref('TurnMetadata'), optional=True),
+))
+
+turn_metadata = Shape('TurnMetadata', Record(Field('model_name', Text(), optional=True), Field('model_provider', Text(), optional=True)))
