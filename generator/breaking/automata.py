@@ -1,25 +1,39 @@
-"""Patterns compared by the strings that they match, with automata-lib."""
+"""Patterns compared by the strings that they match.
 
-import sys
-import time
+All the patterns become one nondeterministic automaton, with a last state for each. The sets of its
+states that strings lead to are explored breadth first, until one holds our pattern's last state and
+no other's. There can be exponentially many sets, so the work is counted against a budget.
+"""
+
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias, assert_never
-
-from automata.fa.dfa import DFA
-from automata.fa.nfa import NFA
 
 from .. import patterns
 from ..patterns import Chars, Node
 from .findings import Undecided
 
-SECONDS_FOR_A_PATTERN = 2
+MAX_STEPS = 4_000_000
+_STEPS_FOR_A_STATE = 10
 
-_State: TypeAlias = Hashable
+
+class _Budget:
+    """Steps are counted, not timed, so that every machine reaches the same verdict."""
+
+    def __init__(self) -> None:
+        self._left = MAX_STEPS
+
+    def spend(self, steps: int) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise Undecided(f"comparing the patterns takes more than {MAX_STEPS:,} steps")
+
+
+_Moves: TypeAlias = list[dict[str, int]]
+"""Of a deterministic automaton, which starts in 0: where each symbol leads from each state."""
 
 
 class _Alphabet(NamedTuple):
@@ -48,38 +62,16 @@ def _search(
 ) -> str | Undecided | None:
     """A failure is returned, so that it is remembered too: each party asks the same question."""
     nodes = [patterns.whole_string(each) for each in (pattern, *excluded)]
+    if listed:
+        words = (patterns.Sequence(tuple(map(Chars.of, each))) for each in listed)
+        nodes.append(patterns.Choice(tuple(words)))
+    alphabet, budget = _alphabet(nodes), _Budget()
     try:
-        with _time_limit():
-            alphabet = _alphabet([*nodes, *map(Chars.of, set("".join(listed)))])
-            machine, *others = (_machine(node, alphabet) for node in nodes)
-            if listed:
-                others.append(DFA.from_finite_language(machine.input_symbols, set(listed)))
-            for other in others:
-                machine = machine.difference(other, minify=False)
-            return _shortest(machine, alphabet, low, high)
+        moves, finals = _Automaton(nodes, alphabet, budget).explore(low, high)
+        return _shortest(moves, finals, low, high, budget)
     except Undecided as reason:
-        # Without its traceback, which holds the automata.
+        # Without its traceback, which holds the automaton.
         return Undecided(str(reason))
-
-
-@contextmanager
-def _time_limit() -> Iterator[None]:
-    """The library cannot be told to stop. A trace hook stops it in any thread, on any system."""
-    deadline = time.thread_time() + SECONDS_FOR_A_PATTERN
-    calls = 0
-
-    def on_call(*_: object) -> None:
-        nonlocal calls
-        calls += 1
-        if calls % 256 == 0 and time.thread_time() > deadline:
-            raise Undecided(f"comparing the patterns takes more than {SECONDS_FOR_A_PATTERN} s")
-
-    previous = sys.gettrace()
-    sys.settrace(on_call)
-    try:
-        yield
-    finally:
-        sys.settrace(previous)
 
 
 def _classes(node: Node) -> Iterator[Chars]:
@@ -115,81 +107,127 @@ def _alphabet(nodes: list[Node]) -> _Alphabet:
     return _Alphabet(sorted(set().union(*symbols.values()), key=_plainness), symbols)
 
 
-def _machine(whole: Node, alphabet: _Alphabet) -> DFA:
-    """Thompson's construction: the library's own patterns have no classes of all Unicode."""
-    moves: dict[int, dict[str, set[int]]] = {0: {}}
+class _Automaton:
+    """Thompson's construction, for our pattern and then the excluded ones."""
 
-    def state_after(sources: Sequence[int], symbols: Sequence[str] = ("",)) -> int:
-        moves[state := len(moves)] = {}
+    def __init__(self, nodes: list[Node], alphabet: _Alphabet, budget: _Budget) -> None:
+        self._alphabet, self._budget = alphabet, budget
+        self._free: list[list[int]] = [[]]
+        self._reading: dict[int, list[str]] = {}
+        """The states that read a symbol. Each leads to the state with the next number."""
+        self._ours, *others = (self._after([self._end_of(node, 0)]) for node in nodes)
+        self._others = frozenset(others)
+        self._kept = {*self._reading, self._ours, *others}
+
+    def _after(self, sources: Iterable[int]) -> int:
+        """A new state, which the sources reach without reading."""
+        self._budget.spend(_STEPS_FOR_A_STATE)
         for source in sources:
-            for symbol in symbols:
-                moves[source].setdefault(symbol, set()).add(state)
-        return state
+            self._free[source].append(len(self._free))
+        self._free.append([])
+        return len(self._free) - 1
 
-    def end_of(node: Node, state: int) -> int:
+    def _end_of(self, node: Node, state: int) -> int:
         """No move leads back to `state`, so alternatives can share it."""
         match node:
             case Chars():
-                return state_after([state], alphabet.symbols[node])
+                self._reading[self._after([state])] = self._alphabet.symbols[node]
+                return self._after([])
             case patterns.Sequence(items=items):
                 for item in items:
-                    state = end_of(item, state)
+                    state = self._end_of(item, state)
                 return state
             case patterns.Choice(options=options):
-                return state_after([end_of(option, state) for option in options])
+                return self._after([self._end_of(option, state) for option in options])
             case patterns.Repeat(item=item, low=low, high=high):
+                self._budget.spend(high or low)
                 for _ in range(low):
-                    state = end_of(item, state)
+                    state = self._end_of(item, state)
                 if high is None:
-                    loop = state_after([state])
-                    moves[end_of(item, loop)].setdefault("", set()).add(loop)
-                    return state_after([loop])
+                    loop = self._after([state])
+                    self._free[self._end_of(item, loop)].append(loop)
+                    return self._after([loop])
                 exits = [state]
                 for _ in range(high - low):
-                    exits.append(end_of(item, exits[-1]))
-                return state_after(exits)
+                    exits.append(self._end_of(item, exits[-1]))
+                return self._after(exits)
             case _:
                 assert_never(node)
 
-    last = end_of(whole, 0)
-    machine = NFA(
-        states=set(moves),
-        input_symbols=set(alphabet.plainest_first),
-        transitions=moves,
-        initial_state=0,
-        final_states={last},
-    )
-    return DFA.from_nfa(machine)
+    def _closure(self, states: Sequence[int]) -> tuple[int, ...]:
+        """Of all that these reach without reading, those that read or are last, in order."""
+        seen, waiting = set(states), list(states)
+        for state in waiting:
+            for target in self._free[state]:
+                if target not in seen:
+                    seen.add(target)
+                    waiting.append(target)
+        self._budget.spend(len(seen) + _STEPS_FOR_A_STATE)
+        return tuple(sorted(seen & self._kept))
+
+    def _successors(self, states: tuple[int, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:
+        """Plainest symbol first, and only where our pattern can still match."""
+        targets: dict[str, list[int]] = {each: [] for each in self._alphabet.plainest_first}
+        for state in states:
+            for symbol in self._reading.get(state, ()):
+                targets[symbol].append(state + 1)
+        self._budget.spend(len(targets) + sum(map(len, targets.values())) // 4)
+        closure = cache(self._closure)
+        for symbol, reached in targets.items():
+            # Our pattern's states have the lowest numbers.
+            if reached and reached[0] <= self._ours:
+                yield symbol, closure(tuple(reached))
+
+    def explore(self, low: int, high: int | None) -> tuple[_Moves, frozenset[int]]:
+        """The difference as a deterministic automaton, as far as the answer needs it, and the
+        states in which it accepts."""
+        layer = [self._closure([0])]
+        numbers, finals, length = {layer[0]: 0}, set(), 0
+        moves: _Moves = [{}]
+        while layer:
+            found = [each for each in layer if self._ours in each and self._others.isdisjoint(each)]
+            finals.update(numbers[each] for each in found)
+            if (found and length >= low) or length == high:
+                break
+            sources, layer, length = layer, [], length + 1
+            for source in sources:
+                row = moves[numbers[source]]
+                for symbol, target in self._successors(source):
+                    row[symbol] = numbers.setdefault(target, len(moves))
+                    if row[symbol] == len(moves):
+                        moves.append({})
+                        layer.append(target)
+        return moves, frozenset(finals)
 
 
-def _shortest(machine: DFA, alphabet: _Alphabet, low: int, high: int | None) -> str | None:
-    """The plainest of the shortest strings of such a length that the machine accepts."""
-    transitions: dict[_State, Mapping[str, _State]] = dict(machine.transitions.items())
-    sources: dict[_State, set[_State]] = {state: set() for state in transitions}
-    for state, moves in transitions.items():
-        for target in moves.values():
+def _shortest(
+    moves: _Moves, finals: frozenset[int], low: int, high: int | None, budget: _Budget
+) -> str | None:
+    """The plainest of the shortest strings of such a length that lead to a final state."""
+    sources: list[set[int]] = [set() for _ in moves]
+    for state, row in enumerate(moves):
+        for target in row.values():
             sources[target].add(state)
 
     # The cached steps repeat, which makes a string of a million characters cheap.
     @cache
-    def before(states: frozenset[_State]) -> frozenset[_State]:
+    def before(states: frozenset[int]) -> frozenset[int]:
+        budget.spend(len(states) // 2)
         return frozenset().union(*map(sources.__getitem__, states))
 
     @cache
-    def step(state: _State, targets: frozenset[_State]) -> tuple[str, _State]:
-        moves = transitions[state]
-        symbol = next(each for each in alphabet.plainest_first if moves.get(each) in targets)
-        return symbol, moves[symbol]
+    def step(state: int, targets: frozenset[int]) -> tuple[str, int]:
+        return next(move for move in moves[state].items() if move[1] in targets)
 
     # A longer string would run through a loop that could be left out.
-    longest = low + len(sources) if high is None else min(high, low + len(sources))
+    longest = low + len(moves) if high is None else min(high, low + len(moves))
     # ending_in[n] holds the states from which n more characters can end the string.
-    ending_in = [frozenset(machine.final_states)]
-    while len(ending_in) <= low or machine.initial_state not in ending_in[-1]:
-        if len(ending_in) > longest:
+    ending_in = [finals]
+    while len(ending_in) <= low or 0 not in ending_in[-1]:
+        if len(ending_in) > longest or not ending_in[-1]:
             return None
         ending_in.append(before(ending_in[-1]))
-    text, state = [], machine.initial_state
+    text, state = [], 0
     for targets in reversed(ending_in[:-1]):
         symbol, state = step(state, targets)
         text.append(symbol)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..errors import Position
-from ..model.spec import Direction
+from ..model.spec import Direction, Shape
 from ..model.types import Field, ListType, ObjectType, Type
-from .findings import Finding, Identity
+from .findings import Finding, Identity, Party
 from .rules import Rule
 
 Side: TypeAlias = Literal[0, 1]
@@ -46,6 +46,10 @@ class IntoUnion(NamedTuple):
 
 
 Step: TypeAlias = IntoField | IntoList | IntoMap | IntoUnion
+
+
+def shape_path(shape: Shape) -> str:
+    return "{}s.{}".format(*shape.declared_by) if shape.declared_by else f"shapes.{shape.name}"
 
 
 @dataclass(frozen=True)
@@ -89,3 +93,5 @@ class Change(NamedTuple):
     probe: Probe | None = None
     alters_meaning: bool = False
     """It breaks everybody that it reaches, although no frame shows it."""
+    unseen_by: tuple[Party, ...] = ()
+    """The same, for only these parties."""

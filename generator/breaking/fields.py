@@ -239,13 +239,14 @@ def meaning_changes(at: Place, holders: Holders, old: Field, new: Field) -> Iter
     if old.unit != new.unit:
         message = describe("unit", old.unit, new.unit)
         finding = at.finding(Rule.UNIT_CHANGED, message, old.unit, new.unit)
-        yield Change(finding, at, alters_meaning=bool(old.unit and new.unit))
+        yield Change(finding, at, alters_meaning=bool(old.unit))
     for name in old.formerly:
-        # Writers are exact, so those of the baseline do not send it.
+        # The baseline's writers do not send it, but events from before the rename are still stored.
         if name not in names(new):
             message = f"is no longer read under its former name `{name}`"
             probe = free_key_probe(holders, (old, new), name) if holders[NEW].open else None
-            yield Change(at.finding(Rule.FORMER_NAME_DROPPED, message, before=name), at, probe)
+            finding = at.finding(Rule.FORMER_NAME_DROPPED, message, before=name)
+            yield Change(finding, at, probe, unseen_by=("logs",))
     for name in new.formerly if holders[OLD].open else ():
         if name not in names(old):
             finding = at.finding(Rule.FIELD_RENAMED, f"is now also read as `{name}`", after=name)

@@ -51,7 +51,7 @@ class Finding:
     def changes_the_wire(self) -> bool:
         return self.rule not in (
             *(Rule.SHAPE_RENAMED, Rule.DEPRECATED, Rule.PROTOCOL_CHANGED),
-            *(Rule.FORMAT_CHANGED, Rule.RESERVATION_DROPPED),
+            *(Rule.FORMAT_CHANGED, Rule.RESERVATION_DROPPED, Rule.CODE_NAME_GONE),
         )
 
 

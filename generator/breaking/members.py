@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..model.constraints import Format
 from ..model.types import (
+    ConstType,
     EnumType,
     EnumValue,
     ObjectType,
@@ -42,6 +43,8 @@ def member_changes(
         ):
             yield from _enum_changes(place, (old, new), whole)
             return
+    if any(isinstance(each, EnumType) and each.open for each in news):
+        yield from _lost_values(place, _words(olds) - _words(news), whole, still_taken=True)
     probe = Probe((_union(only[OLD]), _union(only[NEW])), whole)
     rules = _RULES.get((may_differ(OLD, probe), may_differ(NEW, probe)))
     if rules:
@@ -83,16 +86,35 @@ def _enum_changes(
     place: Place, enums: tuple[EnumType, EnumType], whole: tuple[Type, Type]
 ) -> Iterator[Change]:
     old, new = ({each.value for each in enum.values} for enum in enums)
-    if lost := sorted(old - new):
-        listed = ", ".join(f"`{spell_value(each)}`" for each in lost)
-        values = EnumType(tuple(map(EnumValue, lost)))
-        finding = place.finding(Rule.ENUM_VALUE_REMOVED, f"lost {listed}", before=spell(values))
-        yield Change(finding, place, Probe((values, None), whole))
+    yield from _lost_values(place, old - new, whole, still_taken=enums[NEW].open)
     if gained := sorted(new - old):
         listed = ", ".join(f"`{spell_value(each)}`" for each in gained)
         values = EnumType(tuple(map(EnumValue, gained)))
         finding = place.finding(Rule.ENUM_VALUE_ADDED, f"gained {listed}", after=spell(values))
         yield Change(finding, place, Probe((None, values), whole))
+
+
+def _words(members: Sequence[Type]) -> set[str | int]:
+    enums = (each for each in members if isinstance(each, EnumType))
+    consts = (each.value for each in members if isinstance(each, ConstType))
+    words = {value.value for each in enums for value in each.values}
+    return words.union(each for each in consts if isinstance(each, str))
+
+
+def _lost_values(
+    place: Place, lost: set[str | int], whole: tuple[Type, Type], still_taken: bool
+) -> Iterator[Change]:
+    """An open enum still takes a word that it has lost, but the gateway no longer knows it."""
+    if not lost:
+        return
+    in_order = sorted(lost, key=lambda each: (isinstance(each, str), each))
+    listed = ", ".join(f"`{spell_value(each)}`" for each in in_order)
+    values = EnumType(tuple(map(EnumValue, in_order)))
+    finding = place.finding(Rule.ENUM_VALUE_REMOVED, f"lost {listed}", before=spell(values))
+    if still_taken:
+        yield Change(finding, place, unseen_by=("senders",))
+    else:
+        yield Change(finding, place, Probe((values, None), whole))
 
 
 def _is_scalar(type_: Type) -> bool:

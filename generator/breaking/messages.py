@@ -5,12 +5,17 @@ from dataclasses import replace
 
 from ..emitters.python.names import package_name
 from ..model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
-from ..model.types import Json
 from .changes import Place
 from .fields import describe, reservation_changes, stability_changes
 from .findings import Finding, Party
 from .rules import Rule
 from .spelling import spell, spell_value
+
+# Each of these settings would let the next break of that party through.
+_LOWERED_GUARDS: dict[tuple[str, str | bool], Party] = {
+    ("readers", "tolerant"): "readers",
+    ("stored_events", False): "logs",
+}
 
 
 def label(direction: str, type_: str) -> str:
@@ -64,7 +69,12 @@ def _traits(place: Place, old: Message, new: Message, stored: bool) -> Iterator[
         before, after = ("ephemeral" if each.ephemeral else "durable" for each in (old, new))
         finding = place.finding(Rule.EPHEMERAL_CHANGED, f"is now {after}", before, after)
         yield breaking(finding, "logs" if stored else "readers") if new.ephemeral else finding
-    if old.refusals.keys() != new.refusals.keys():
+    for code in old.refusals:
+        if code not in new.refusals:
+            message = f"is no longer refused with `{code}`"
+            lost = place.finding(Rule.REFUSAL_REMOVED, message, before=spell_value(code))
+            yield breaking(lost, "senders")
+    if new.refusals.keys() - old.refusals.keys():
         before, after = (", ".join(sorted(map(str, each.refusals))) for each in (old, new))
         message = describe("set of refusals", before, after)
         yield place.finding(Rule.REFUSALS_CHANGED, message, before, after)
@@ -114,9 +124,7 @@ def _reply_findings(old: Spec, new: Spec) -> Iterator[Finding]:
             finding = Place(None, (path, path), position).finding(
                 Rule.REPLIES_CHANGED, message, before, after
             )
-            # Like any other refusal code, the one for a malformed command may change.
-            relied_on = before and key != "refusal.malformed"
-            yield replace(finding, breaks=("senders",), reaches=commands) if relied_on else finding
+            yield replace(finding, breaks=("senders",), reaches=commands) if before else finding
 
 
 def _reservation_findings(old: Spec, new: Spec) -> Iterator[Finding]:
@@ -135,7 +143,7 @@ def protocol_findings(old: Spec, new: Spec) -> Iterator[Finding]:
     yield from _reply_findings(old, new)
     yield from _reservation_findings(old, new)
 
-    def settings(protocol: Protocol) -> dict[str, Json]:
+    def settings(protocol: Protocol) -> dict[str, str | bool]:
         return {
             "name": protocol.name,
             "package": package_name(protocol),
@@ -149,4 +157,8 @@ def protocol_findings(old: Spec, new: Spec) -> Iterator[Finding]:
             path = f"protocol.{setting}"
             place = Place(None, (path, path), new.protocol.position)
             message = f"was `{before}`, and is now `{after}`"
-            yield place.finding(Rule.PROTOCOL_CHANGED, message, before, after)
+            finding = place.finding(Rule.PROTOCOL_CHANGED, message, before, after)
+            if party := _LOWERED_GUARDS.get((setting, settings(new.protocol)[setting])):
+                events = tuple(label("event", each) for each in old.messages["event"])
+                finding = replace(finding, breaks=(party,), reaches=events)
+            yield replace(finding, breaks_code=setting == "package")

@@ -45,7 +45,7 @@ class Rule(_Row, Enum):
     )
     REPLIES_CHANGED = _Row(
         "replies-changed",
-        "A stated part of `replies` changes or goes, other than `malformed`",
+        "A stated part of `replies` changes or goes",
         in_command="senders†",
         advice="Keep `replies`: apps find their answers by it.",
     )
@@ -62,7 +62,8 @@ class Rule(_Row, Enum):
         "A field is gone",
         in_event="logs*; readers if it was required",
         in_command="senders",
-        advice="Keep it, and mark it `deprecated`. If it was renamed, add `formerly` to the new field.",
+        advice="Keep it, and mark it `deprecated`. If it was renamed, add `formerly` to the new "
+        "field. If it must go, list its name in `reserved` and accept the break.",
     )
     FIELD_RENAMED = _Row(
         "field-renamed",
@@ -72,7 +73,8 @@ class Rule(_Row, Enum):
     )
     FORMER_NAME_DROPPED = _Row(
         "former-name-dropped",
-        "A name leaves `formerly`. Compare with a release from before the rename to see who breaks",
+        "A name leaves `formerly`",
+        in_event="logs†",
         advice="Keep the name in `formerly`.",
     )
     FIELD_MADE_REQUIRED = _Row(
@@ -105,7 +107,7 @@ class Rule(_Row, Enum):
         "enum-value-removed",
         "An enum loses a value",
         in_event="logs, unless it is open",
-        in_command="senders, unless it is open",
+        in_command="senders; † if it is open",
         advice="Keep the value, and stop sending it.",
     )
     TYPE_WIDENED = _Row(
@@ -157,7 +159,7 @@ class Rule(_Row, Enum):
     )
     UNIT_CHANGED = _Row(
         "unit-changed",
-        "One `unit` becomes another",
+        "A stated `unit` changes or goes",
         in_event="readers†, logs†",
         in_command="senders†",
         advice="Keep the field, and add an optional one with the new unit.",
@@ -181,7 +183,16 @@ class Rule(_Row, Enum):
         in_event="If turned on, logs†; with no stored events, readers†",
         advice="Keep storing the event: apps read it back.",
     )
-    REFUSALS_CHANGED = _Row("refusals-changed", "Other refusal codes")
+    REFUSALS_CHANGED = _Row(
+        "refusals-changed",
+        "A command gains a refusal code",
+    )
+    REFUSAL_REMOVED = _Row(
+        "refusal-removed",
+        "A refusal code is renamed or gone",
+        in_command="senders†",
+        advice="Keep the code: apps look for it. A new one may stand beside it.",
+    )
     FORMAT_CHANGED = _Row("format-changed", "Another `format` that is only a label")
     RESERVATION_DROPPED = _Row(
         "reservation-dropped",
@@ -199,8 +210,23 @@ class Rule(_Row, Enum):
     )
     MADE_STABLE = _Row("made-stable", "The mark is removed")
     DEPRECATED = _Row("deprecated", "Something is newly deprecated")
-    SHAPE_RENAMED = _Row("shape-renamed", "A name in generated code changes")
-    PROTOCOL_CHANGED = _Row("protocol-changed", "`name`, `package`, `readers` or `stored_events`")
+    SHAPE_RENAMED = _Row(
+        "shape-renamed",
+        "A shape has another name, and so has its class",
+        advice="Keep the old name too, as an alias: `Old: {type: New}`.",
+    )
+    CODE_NAME_GONE = _Row(
+        "code-name-gone",
+        "A generated class, attribute or strategy is renamed or gone, and no other rule says so",
+        advice="Keep the name: a field's with `python_name`, and a shape's as an alias of the "
+        "new one.",
+    )
+    PROTOCOL_CHANGED = _Row(
+        "protocol-changed",
+        "`name`, `package`, `readers` or `stored_events`",
+        in_event="readers† if they turn tolerant; logs† if no longer stored",
+        advice="Keep the setting, or accept the change once it is true of everything deployed.",
+    )
     FRAME_REFUSED = _Row(
         "frame-refused",
         "A frame is refused, and no other rule explains it",

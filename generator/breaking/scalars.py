@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from .. import patterns
 from ..model.types import ConstType, EnumType, NumberType, OtherTag, StringType, Type
+from .automata import string_in_difference
 from .findings import Undecided
 
 MAX_WITNESS_LENGTH = 2**21
@@ -110,8 +111,6 @@ def _spell(
     for text in _obvious(pattern, low, high):
         if text not in listed and not any(patterns.matches(each, text) for each in excluded):
             return text
-    from .automata import string_in_difference
-
     return string_in_difference(pattern or "", excluded, low, high, listed)
 
 

@@ -9,6 +9,7 @@ from ..model.reading import Reading, declared
 from ..model.spec import Direction, Message, Spec
 from ..model.types import Given
 from .changes import NEW, OLD, Change, Place, Probe, Root, Side
+from .code import with_code_breaks
 from .findings import PARTIES, Finding, Identity, Party, Undecided
 from .inclusion import Inclusion
 from .layouts import nested_alike
@@ -21,7 +22,7 @@ from .witnesses import Traffic
 
 def compare(old: Spec, new: Spec) -> list[Finding]:
     """Every change from `old` to `new`, the breaking ones first."""
-    return merged(_Comparison(old, new).findings())
+    return merged(with_code_breaks(old, new, _Comparison(old, new).findings()))
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
@@ -33,6 +34,7 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
                 known if known.breaks else finding,
                 reaches=tuple(dict.fromkeys(known.reaches + finding.reaches)),
                 breaks=known.breaks + finding.breaks,
+                breaks_code=known.breaks_code or finding.breaks_code,
                 witnesses={**finding.witnesses, **known.witnesses},
                 accepted=min(
                     (each.accepted for each in (known, finding) if each.breaks), default=""
@@ -62,7 +64,9 @@ class _Comparison:
             Traffic("readers", "event", NEW, inclusion(NEW, events)),
         ]
         if old.protocol.stored_events:
-            self._traffic.append(Traffic("logs", "event", OLD, inclusion(OLD, events)))
+            # But it is new code that reads the logs.
+            stored = inclusion(OLD, declared(new.protocol, "event"))
+            self._traffic.append(Traffic("logs", "event", OLD, stored))
         self._exact = inclusion(OLD, commands), inclusion(NEW, commands)
         self._walk = Walk(specs, unchanged, self._may_differ)
         self._blamed: set[tuple[Party, str]] = set()
@@ -107,7 +111,7 @@ class _Comparison:
         finding = replace(change.finding, reaches=tuple(sorted(labels)))
         for traffic in self._traffic:
             carried = list(filter(traffic.carries, roots))
-            if carried and change.alters_meaning:
+            if carried and (change.alters_meaning or traffic.party in change.unseen_by):
                 finding = replace(finding, breaks=(*finding.breaks, traffic.party))
             elif carried and change.probe:
                 ways = self._walk.ways(change.place, stable_only)

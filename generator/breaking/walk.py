@@ -27,6 +27,7 @@ from .changes import (
     Root,
     Side,
     Step,
+    shape_path,
 )
 from .findings import Finding
 from .layouts import nested_alike, spell_layout
@@ -119,7 +120,7 @@ class Walk:
                 each.whole_frame or spec.framings[direction].payload is None
                 for each, spec in zip((old, new), self._specs, strict=True)
             ):
-                place = replace(place, paths=(_path(shapes[OLD]), _path(shapes[NEW])))
+                place = replace(place, paths=(shape_path(shapes[OLD]), shape_path(shapes[NEW])))
                 yield from self._shape_notes(place.marked(_is_marked(shapes[OLD])), *shapes)
                 yield from self._objects(place, (was, now), _is_marked(shapes[OLD]))
             else:
@@ -167,7 +168,7 @@ class Walk:
 
     def _shapes(self, node: _Shapes) -> Iterator[Change]:
         old, new = self._specs[OLD].shapes[node.old], self._specs[NEW].shapes[node.new]
-        paths = _path(old), _path(new)
+        paths = shape_path(old), shape_path(new)
         place = Place(node, paths, new.position, unstable=_is_marked(old))
         yield from self._shape_notes(place, old, new)
         if isinstance(old.type, ObjectType) and isinstance(new.type, ObjectType):
@@ -259,7 +260,7 @@ class Walk:
         for spec, field in zip(self._specs, pair, strict=True):
             if not field and any(spec.types_at(Ref(base), (name,)) for name in names):
                 return None
-        return _path(self._specs[OLD].shapes[base])
+        return shape_path(self._specs[OLD].shapes[base])
 
     def _types(self, place: Place, old: Type, new: Type) -> Iterator[Change]:
         # Recursive aliases that are out of step on the two sides would be opened for ever.
@@ -333,10 +334,6 @@ class Walk:
 def _is_marked(shape: Shape) -> bool:
     """A mark on a message's own `fields`, or on an object in place, is the message's or field's."""
     return shape.unstable and not shape.declared_by and not shape.written_in
-
-
-def _path(shape: Shape) -> str:
-    return "{}s.{}".format(*shape.declared_by) if shape.declared_by else f"shapes.{shape.name}"
 
 
 def _sorts(types: Iterable[Type]) -> set[str]:

@@ -30,6 +30,7 @@ UNSEEN = {
     *(Rule.DEFAULT_CHANGED, Rule.UNIT_CHANGED, Rule.SCOPE_CHANGED, Rule.MESSAGE_REMOVED),
     *(Rule.LANDS_AS_REMOVED, Rule.EPHEMERAL_CHANGED, Rule.MADE_UNSTABLE),
     *(Rule.REPLIES_CHANGED, Rule.RESERVATION_DROPPED),
+    *(Rule.FORMER_NAME_DROPPED, Rule.REFUSAL_REMOVED, Rule.PROTOCOL_CHANGED),
 }
 
 
@@ -137,7 +138,9 @@ def checked_findings(files):
     findings, traffic = compare(old, new), parties(old, new)
     for finding in findings:
         assert finding.rule not in (Rule.UNDECIDED, Rule.FRAME_REFUSED), finding
-        assert finding.rule in UNSEEN or {*finding.witnesses} == {*finding.breaks}, finding
+        # An open enum takes a word that it has lost.
+        unseen = {"senders"} if finding.rule is Rule.ENUM_VALUE_REMOVED else set()
+        assert finding.rule in UNSEEN or {*finding.breaks} - {*finding.witnesses} <= unseen, finding
         for party, frame in finding.witnesses.items():
             direction, writer, reader = traffic[party]
             valid = schema_validator(frames_schema(writer, direction)).is_valid(frame)
@@ -211,7 +214,8 @@ def examples_of(strategy, count):
 @given(respelled_specs())
 def test_a_respelling_changes_nothing_on_the_wire(files):
     old, _, findings, _ = checked_findings(files)
-    assert [each for each in findings if each.rule is not Rule.SHAPE_RENAMED] == []
+    only_code = Rule.SHAPE_RENAMED, Rule.CODE_NAME_GONE
+    assert [each for each in findings if each.rule not in only_code] == []
     assert compare(old, load_data(files[0])) == []
 
 

@@ -85,7 +85,7 @@ PAYLOADS = {
     "gains an enum value": (AB, ABC, "enum-value-added", WIDER),
     "loses an enum value": (ABC, AB, "enum-value-removed", NARROWER),
     "gains a value in an open enum": (OPEN_AB, OPEN_ABC, "enum-value-added", SAFE),
-    "loses a value in an open enum": (OPEN_ABC, OPEN_AB, "enum-value-removed", SAFE),
+    "loses a value in an open enum": (OPEN_ABC, OPEN_AB, "enum-value-removed", "- - s"),
     "opens an enum": (AB, OPEN_AB, "type-widened", WIDER),
     "closes an enum": (OPEN_AB, AB, "type-narrowed", NARROWER),
     "turns an enum into a string": (AB, STRING, "type-widened", WIDER),
@@ -144,6 +144,8 @@ PAYLOADS = {
         x("type: any, optional: true, default: true"), "default-changed", MEANING),
     "changes a unit": (
         x("type: number, unit: s"), x("type: number, unit: ms"), "unit-changed", MEANING),
+    "drops a unit": (x("type: number, unit: s"), typed("number"), "unit-changed", MEANING),
+    "drops a former name": (RENAMED, fields("y: string"), "former-name-dropped", "l l -"),
     "states a unit": (typed("number"), x("type: number, unit: ms"), "unit-changed", SAFE),
     "deprecates a field": (STRING, x("type: string, deprecated: Use y."), "deprecated", SAFE),
     "opens": (STRING, fields("x: string", also="open: true"), "type-widened", "R - -"),
@@ -254,6 +256,7 @@ PROTOCOLS = {
     "turns ephemeral": (PONG, "events: {pong: {ephemeral: true}}", "ephemeral-changed", "l l"),
     "turns durable": ("events: {pong: {ephemeral: true}}", PONG, "ephemeral-changed", "- -"),
     "a new refusal": (ping(""), ping("refusals: {busy: Later.}"), "refusals-changed", "- -"),
+    "a refusal goes": (ping("refusals: {busy: Later.}"), ping(""), "refusal-removed", "s s"),
     "a deprecated command": (ping(""), ping("deprecated: Use pong."), "deprecated", "- -"),
     "another package": (PONG, (PONG, "package: other"), "protocol-changed", "- -"),
     "events gain an optional envelope field": (
@@ -310,7 +313,7 @@ def verdict(finding):
 
 
 def verdicts(old, new):
-    return [verdict(finding) for finding in compare(old, new)]
+    return [verdict(each) for each in compare(old, new) if each.rule is not Rule.CODE_NAME_GONE]
 
 
 # Commands are read strictly whatever `readers` says.
@@ -403,14 +406,40 @@ def test_nothing_breaks_logs_where_no_events_are_stored():
 @pytest.mark.parametrize(
     ("before", "after", "payloads", "expected"),
     [
-        ("readers: strict", "readers: tolerant", (EMPTY, OPTIONAL), ("field-added", "R")),
-        ("readers: tolerant", "readers: strict", (EMPTY, OPTIONAL), ("field-added", "-")),
-        ("stored_events: true", "stored_events: false", (ABC, AB), ("enum-value-removed", "L")),
+        ("readers: strict", "readers: tolerant", (EMPTY, OPTIONAL), ("field-added", "R", "r")),
+        ("readers: tolerant", "readers: strict", (EMPTY, OPTIONAL), ("field-added", "-", "-")),
+        ("readers: tolerant", "readers: strict", (OPTIONAL, EMPTY), ("field-removed", "L", "-")),
+        (
+            "stored_events: true",
+            "stored_events: false",
+            (ABC, AB),
+            ("enum-value-removed", "L", "l"),
+        ),
     ],
 )
-def test_the_baseline_says_what_is_deployed(before, after, payloads, expected):
+def test_old_readers_keep_their_settings_and_new_code_reads_the_logs(
+    before, after, payloads, expected
+):
     old, new = carrying(payloads[0], "event", before), carrying(payloads[1], "event", after)
-    assert sorted(verdicts(old, new)) == sorted([expected, ("protocol-changed", "-")])
+    assert sorted(verdicts(old, new)) == sorted([expected[:2], ("protocol-changed", expected[2])])
+
+
+def test_a_word_that_a_command_loses_as_its_enum_opens_breaks_senders():
+    enums = x("enum: [cold, warm]"), x("enum: [blind, warm], open: true")
+    found = verdicts(*(carrying(each, "command", "") for each in enums))
+    assert found == [("enum-value-removed", "s"), ("type-widened", "-")]
+
+
+def test_a_renamed_refusal_code_breaks_senders():
+    old, new = (spec(ping(f"refusals: {{{code}: Later.}}")) for code in ("busy", "occupied"))
+    assert verdicts(old, new) == [("refusal-removed", "s"), ("refusals-changed", "-")]
+
+
+def test_a_former_name_may_go_where_no_events_are_stored():
+    old, new = (
+        carrying(p, "event", "stored_events: false") for p in (RENAMED, fields("y: string"))
+    )
+    assert verdicts(old, new) == [("former-name-dropped", "-")]
 
 
 def test_a_rename_without_formerly_is_a_removal_and_an_addition():
@@ -478,7 +507,7 @@ def test_a_list_whose_limit_changes_is_spelled_with_its_items():
 
 
 def test_what_cannot_be_decided_fails(monkeypatch):
-    monkeypatch.setattr("wiresmith.breaking.automata.SECONDS_FOR_A_PATTERN", 0.05)
+    monkeypatch.setattr("wiresmith.breaking.automata.MAX_STEPS", 100_000)
     # The two match the same strings, so no frame can settle it, and the automaton has 2^41 states.
     assert verdicts(spec(costly("a")), spec(costly("(a|aa)"))) == [("undecided", "s")]
 
@@ -491,7 +520,9 @@ def test_a_break_that_the_walk_misses_is_still_found(monkeypatch):
 
 def test_every_rule_has_a_fixture():
     in_tables = {case[2] for case in [*PAYLOADS.values(), *PROTOCOLS.values()]}
-    assert in_tables | {"undecided", "frame-refused"} == {rule.id for rule in Rule}
+    assert in_tables | {"undecided", "frame-refused", "code-name-gone"} == {
+        rule.id for rule in Rule
+    }
 
 
 def test_every_rule_has_a_row_in_the_manual():
