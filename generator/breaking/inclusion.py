@@ -1,9 +1,22 @@
 """Looks for a value that a writer may send and a reader refuses. If there is none, all is read.
 
-The question is always whether one type of ours has a value outside several of the reader's. Unions
-are opened into their alternatives. Scalars are settled by trying a few values, or by automata. A
-list or object is outside them all if each refuses one of its items or keys, so `_escape` tries the
-ways to share them out among those places, and asks the same question of each place.
+A type is a set of values, and there is one question: does a type of the writer's ("ours") hold a
+value that none of several types of the reader's ("theirs") holds? Such a value is the answer.
+
+1. Names and unions are opened into plain alternatives, and each of ours is asked about alone. One
+   that the reader has too, unchanged all the way down, is passed over.
+2. A scalar is settled by trying values: an enum's own, or the numbers around every bound. Strings
+   with patterns go to `automata`.
+3. An object is refused as soon as one key is wrong, so to escape several objects it needs a wrong
+   key for each. `_escape` tries the ways to give each of theirs a key, and asks the same question
+   about that key's value. Take ours `{a: 1 | 2, b: 1 | 2}`, and theirs `{a: 1, b: any}` and
+   `{a: any, b: 1}`. The first refuses `a: 2` and the second `b: 2`, which gives `{a: 2, b: 2}`.
+4. A list is treated alike, with items for keys, for each range of lengths that the same lists of
+   theirs allow.
+
+Answers are remembered. A recursive shape leads back to a question that is still open, and that is
+taken to have no answer: values are finite, so the smallest answer would not need a smaller one.
+Step 3 can take exponential time. Questions are counted, and past `_MAX_STEPS` it is `Undecided`.
 """
 
 from collections.abc import Callable, Hashable, Sequence
@@ -32,6 +45,7 @@ from ..model.types import (
     StringType,
     Type,
     UnionType,
+    references,
 )
 from . import exact, records, scalars
 from .findings import Undecided
@@ -102,7 +116,10 @@ class Inclusion:
         if _ANY in theirs:
             return None
         mine = [opened(each) for each in self.writer.alternatives(ours)]
+        shared = set(theirs)
         for each in EVERY_VALUE if _ANY in mine else mine:
+            if each in shared and self.unchanged.issuperset(references(each)):
+                continue
             if found := self._search_one(each, theirs):
                 return found
         return None

@@ -1,6 +1,7 @@
 """`--accept` covers one change, once."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -202,4 +203,4 @@ def test_records_that_the_first_release_wrote_cover_the_same_changes(tmp_path):
         write(tmp_path / "spec" / "accepted-breaks" / f"{number}.json", record)
     status, out, _ = breaking(tmp_path, "--against", "old")
     assert status == 0
-    assert f": {len(stored)} accepted." in out
+    assert re.search(rf": {len(stored)} accepted[,.]", out)

@@ -105,7 +105,7 @@ def parties(old, new):
         "readers": ("event", new, Reader(old, tolerant)),
     }
     if old.protocol.stored_events:
-        found["logs"] = ("event", old, Reader(new, tolerant))
+        found["logs"] = ("event", old, Reader(new, new.protocol.readers == "tolerant"))
     return found
 
 
