@@ -102,8 +102,14 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         type=_not_blank,
         action="append",
         metavar="GIT_REF_OR_DIR",
-        help="a baseline; repeat it for each release in the field "
-        "(default: the merge base with the default branch)",
+        help="a baseline; may be repeated (default: where the change began, and the release tags)",
+    )
+    breaking.add_argument(
+        "--tags",
+        action="append",
+        metavar="PATTERN",
+        help="the release tags to compare with too, or '' for none (default: v*, unless "
+        "--against is given)",
     )
     breaking.add_argument(
         "--format", choices=["text", "json", "markdown", "github"], default="text"

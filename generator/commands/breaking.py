@@ -9,11 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..breaking import Finding, accepted, compare, merged
-from ..breaking.baselines import Baseline, read_baseline
+from ..breaking.baselines import Baseline, Specs, find_baselines
 from ..breaking.reports import FORMATS, Report
-from ..errors import WiresmithError
 from ..loader import load_sources, read_sources
-from ..model.spec import Spec
 from .loading import print_notices
 
 
@@ -29,11 +27,9 @@ def run(arguments: Namespace) -> int:
     sources = read_sources(folder)
     spec = load_sources(sources, folder.as_posix())
     print_notices(spec)
-    baselines = [
-        read_baseline(folder, against, spec.protocol.position.file)
-        for against in dict.fromkeys(arguments.against or [None])
-    ]
-    compared = [_compare(each, folder, spec, sources) for each in baselines if each.sources]
+    specs = Specs(spec, sources)
+    baselines = find_baselines(folder, specs, arguments.against, arguments.tags)
+    compared = [_compare(each, folder, specs) for each in baselines if each.sources]
     if arguments.accept:
         _accept(folder, compared, arguments.accept)
     report = Report(
@@ -51,14 +47,8 @@ def run(arguments: Namespace) -> int:
     return 1 if report.breaking else 0
 
 
-def _compare(baseline: Baseline, folder: Path, spec: Spec, sources: dict[str, bytes]) -> _Compared:
-    try:
-        same = baseline.sources == sources
-        old = spec if same else load_sources(baseline.sources, baseline.location)
-    except WiresmithError as error:
-        raise WiresmithError(
-            f"the baseline, {baseline.label}, does not load; name another with --against\n{error}"
-        ) from None
+def _compare(baseline: Baseline, folder: Path, specs: Specs) -> _Compared:
+    old, spec = specs.load(baseline), specs.current
     ours = accepted.read_accepted_files(folder)
     spent = accepted.parse_spent(baseline.accepted_files, ours, folder.as_posix())
     return _Compared(baseline.label, old.protocol.version, compare(old, spec), spent)

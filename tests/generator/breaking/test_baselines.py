@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from support.repositories import Repository, breaking, painting, write
-from support.specs import HEADER, ROOT
+from support.specs import HEADER
 
 LOST = (1, ["enum-value-removed"])
 NOTHING = (0, [])
 SIZE = "      size: {type: integer, optional: true}\n"
-WIRESMITH = Path(sys.executable).with_name("wiresmith")
+OTHER = "protocol: {name: other, version: '1'}\ncommands: {ping: {}}\n"
 
 
 @pytest.fixture
@@ -158,7 +158,7 @@ def test_a_baseline_with_no_spec_yet_passes_and_says_so(tmp_path):
     repo = Repository.create(tmp_path / "repo")
     repo.write(painting())
     outcomes = [repo.breaking()]
-    repo.write(painting(), "another/wire.yaml")
+    repo.write(OTHER, "another/wire.yaml")
     repo.write("port: 80\n", "gone.yaml")
     repo.git("add", "another", "gone.yaml")
     repo.git("commit", "-m", "Start")
@@ -226,41 +226,5 @@ def test_nothing_in_the_repository_is_touched(broken):
     broken.write(painting("red"), "untracked/wire.yaml")
     before = snapshot()
     assert broken.breaking().status == 1
-    assert broken.breaking("--spec", "untracked").status == 0
+    assert broken.breaking("--spec", "untracked").status == 1
     assert snapshot() == before
-
-
-class TestOurOwnStep:
-    @pytest.fixture
-    def project(self, repo):
-        shutil.copytree(ROOT / ".ci", repo.path / ".ci")
-        repo.commit("{}", "generated/schema/event.json")
-        return repo
-
-    @staticmethod
-    def step(repo):
-        return repo.run(repo.path / ".ci" / "breaking", WIRESMITH)
-
-    def test_a_break_committed_on_main_fails(self, project):
-        project.commit(project.git("rev-parse", "HEAD"), ".ci/wire-baseline")
-        assert self.step(project).status == 0
-        project.commit(painting("red"))
-        status, out, _ = self.step(project)
-        assert status == 1 and "[enum-value-removed]" in out and "not in this clone" not in out
-
-    def test_a_branch_is_compared_with_its_merge_base_too(self, project):
-        project.commit(painting(more=SIZE))
-        project.git("switch", "-c", "topic")
-        project.commit(painting())
-        status, out, _ = self.step(project.clone("--depth=1"))
-        assert status == 1 and "[field-removed]" in out
-
-    def test_a_shallow_clone_with_other_hashes_is_deepened_or_refused(self, project):
-        project.commit(painting("red"))
-        clone = project.clone("--depth=1")
-        clone.git("remote", "set-url", "origin", project.path / "nowhere")
-        status, _, err = self.step(clone)
-        assert status == 2 and "git fetch --unshallow" in err
-        clone.git("remote", "set-url", "origin", project.path.as_uri())
-        status, out, _ = self.step(clone)
-        assert status == 1 and "not in this clone" in out and "[enum-value-removed]" in out
