@@ -1,17 +1,21 @@
 """What `wiresmith breaking` compares with, in repositories as people and CI have them."""
 
+import re
 import shutil
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
 from support.repositories import Repository, breaking, painting, write
 from support.specs import HEADER
+from wiresmith.breaking import history
 
 LOST = (1, ["enum-value-removed"])
 NOTHING = (0, [])
 SIZE = "      size: {type: integer, optional: true}\n"
+WIRESMITH = Path(sys.executable).with_name("wiresmith")
 OTHER = "protocol: {name: other, version: '1'}\ncommands: {ping: {}}\n"
 
 
@@ -228,3 +232,83 @@ def test_nothing_in_the_repository_is_touched(broken):
     assert broken.breaking().status == 1
     assert broken.breaking("--spec", "untracked").status == 1
     assert snapshot() == before
+
+
+@pytest.mark.parametrize("arguments", [(), ("--against", "main"), ("--against", "HEAD")])
+def test_a_clean_default_branch_is_compared_with_the_spec_before(repo, arguments):
+    repo.commit(painting("red"))
+    repo.commit("Hello", "README.md")
+    assert repo.rules(*arguments) == LOST
+
+
+def test_a_released_name_cannot_come_back(repo):
+    repo.commit(painting(more=SIZE))
+    repo.git("tag", "-a", "v1", "-m", "First")
+    repo.git("tag", "wire-1")
+    repo.commit(painting())
+    repo.write(painting(more=SIZE.replace("integer", "string")))
+    reused, added = (1, ["type-changed", "field-added"]), (0, ["field-added"])
+    assert repo.rules() == reused
+    assert repo.rules("--tags", "") == repo.rules("--tags", "v2*") == added
+    assert repo.rules("--against", "HEAD", "--tags", "wire-*") == reused
+    repo.write('[breaking]\ntags = "v2*"\n', "wiresmith.toml")
+    assert repo.rules() == added
+
+
+def test_releases_come_nearest_first_and_each_spec_loads_once(repo, monkeypatch):
+    for tag, colors in {"v9": "a", "v10": "a", "v2": "a, b", "v3": "a, b, c"}.items():
+        repo.commit(painting(colors))
+        repo.git("tag", tag)
+    repo.write(painting("a, b, c, d"))
+    load = Mock(wraps=history.load_sources)
+    monkeypatch.setattr(history, "load_sources", load)
+    status, out, _ = repo.breaking()
+    assert status == 0 and re.findall(r"\bv\d+", out) == ["v2", "v10"]
+    assert load.call_count == 3
+
+
+@pytest.mark.parametrize("hook", ["pre-commit", "pre-merge-commit"])
+def test_the_hook_passes_during_a_merge_of_main(repo, hook):
+    repo.git("switch", "-c", "topic")
+    repo.commit("commands: {ping: {}}\n", "spec/more.yaml")
+    repo.git("switch", "main")
+    repo.commit(painting("red"))
+    repo.git("switch", "topic")
+    write(file := repo.path / ".git/hooks" / hook, f'#!/bin/sh\n"{WIRESMITH}" breaking\n')
+    file.chmod(0o755)
+    if hook == "pre-commit":
+        repo.git("merge", "--no-commit", "main")
+    command = ["commit"] if hook == "pre-commit" else ["merge", "main"]
+    status, _, err = repo.run("git", *command, "-m", "Merge")
+    assert status == 0 and "[message-added]" in err
+
+
+def test_a_repair_is_compared_with_the_last_commit_that_loads(repo):
+    repo.commit(painting(more="      size: {type: Nope}\n"))
+    repo.git("tag", "v1")
+    repo.commit("commands: [")
+    repo.git("switch", "-c", "topic")
+    repo.commit(painting())
+    assert repo.rules() == NOTHING
+    repo.commit(painting("red"))
+    assert repo.rules() == LOST
+
+
+def test_a_folder_that_is_empty_or_the_spec_itself_is_no_baseline(repo):
+    (repo.path / "empty").mkdir()
+    for folder, cause in {"empty": "holds no .yaml", "spec": "the spec itself"}.items():
+        status, _, err = repo.breaking("--against", folder)
+        assert status == 2 and cause in err
+
+
+def test_a_copied_spec_is_compared_with_its_original(repo):
+    repo.write(painting("red"), "copy/wire.yaml")
+    assert repo.rules("--spec", "copy") == LOST
+
+
+def test_a_protocol_begun_as_another_is_retired_is_new(repo):
+    shutil.rmtree(repo.path / "spec")
+    repo.write(OTHER, "next/wire.yaml")
+    assert repo.rules("--spec", "next") == NOTHING
+    repo.write(painting("red").replace("demo", "renamed"), "next/wire.yaml")
+    assert "enum-value-removed" in repo.rules("--spec", "next")[1]

@@ -1,0 +1,197 @@
+"""The action and the GitLab recipe, run in checkouts made as those runners make them."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from support.repositories import Repository, painting, write
+from support.specs import ROOT
+
+SIZE = "      size: {type: integer, optional: true}\n"
+ZEROS = "0" * 40
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))
+MANUAL = (ROOT / "docs" / "breaking.md").read_text("utf-8").partition("## In CI")[2]
+WORKFLOW, RECIPE = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)[:2]
+BRANCHES = "+refs/heads/*:refs/remotes/origin/*"
+
+
+@pytest.fixture
+def origin(tmp_path):
+    repo = Repository.create(tmp_path / "origin", painting())
+    repo.git("config", "uploadpack.allowAnySHA1InWant", "true")
+    return repo
+
+
+def tip(repo, ref="HEAD"):
+    return repo.git("rev-parse", f"{ref}^{{commit}}")
+
+
+def checkout(origin, commit, *fetch):
+    """Neither runner clones, so there is no origin/HEAD."""
+    job = Repository.create(origin.path.with_name("job"), branch="master")
+    job.git("remote", "add", "origin", origin.path.as_uri())
+    job.git("fetch", "--no-tags", "origin", *fetch)
+    job.git("checkout", "--detach", commit)
+    return job
+
+
+def shell(job, script, variables):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    told = [f"{key}={value}" for key, value in {**variables, "PATH": path}.items()]
+    return job.run("env", *told, "bash", "-eo", "pipefail", "-c", script)
+
+
+def github(origin, ref, before=ZEROS, target="", inputs=None, steps=slice(2, None)):
+    """actions/checkout with its defaults, then the action's steps after the installation."""
+    event = {"repository": {"default_branch": "main"}, "before": before}
+    if target:
+        event["pull_request"] = {"base": {"sha": tip(origin, target)}}
+        origin.git("switch", "--detach", target)
+        origin.git("merge", "--no-ff", "-m", "Merge", ref)
+        origin.git("update-ref", ref := "refs/pull/1/merge", "HEAD")
+    commit = tip(origin, ref)
+    local = ref.replace("refs/heads", "refs/remotes/origin").replace(
+        "refs/pull", "refs/remotes/pull"
+    )
+    job = checkout(origin, commit, "--depth=1", f"+{commit}:{local}")
+    if ref.startswith("refs/heads/"):
+        job.git("checkout", "-B", ref.removeprefix("refs/heads/"), local)
+    write(file := origin.path.with_name("event.json"), json.dumps(event))
+    variables = {
+        "GITHUB_ACTIONS": "true",
+        "GITHUB_SHA": commit,
+        "GITHUB_REF": ref,
+        "GITHUB_BASE_REF": target,
+        "GITHUB_EVENT_PATH": file,
+        "GITHUB_WORKSPACE": job.path,
+        "RUNNER_TEMP": origin.path.with_name("temp"),
+    }
+    given = {name: each["default"] for name, each in ACTION["inputs"].items()} | (inputs or {})
+    context = {f"${{{{ inputs.{name} }}}}": value for name, value in given.items()}
+    context["${{ github.event.before }}"] = before
+    for step in ACTION["runs"]["steps"][steps]:
+        own = {key: context.get(value, value) for key, value in step["env"].items()}
+        if (done := shell(job, step["run"], variables | own)).status:
+            break
+    return done
+
+
+def gitlab(origin, ref, before=ZEROS, target=""):
+    """With GIT_DEPTH 0 the runner fetches every branch, and checks out a detached commit."""
+    commit, name = tip(origin, ref), ref.split("/", 2)[2]
+    variables = {"GITLAB_CI": "true", "CI_COMMIT_SHA": commit, "CI_DEFAULT_BRANCH": "main"}
+    variables["CI_COMMIT_BEFORE_SHA"] = ZEROS if target else before
+    if target:
+        variables["CI_MERGE_REQUEST_TARGET_BRANCH_NAME"] = target
+        variables["CI_MERGE_REQUEST_DIFF_BASE_SHA"] = origin.git("merge-base", target, ref)
+    else:
+        variables["CI_COMMIT_TAG" if ref.startswith("refs/tags/") else "CI_COMMIT_BRANCH"] = name
+    job = checkout(origin, commit, f"+{commit}:refs/pipelines/1", BRANCHES)
+    return shell(job, "\n".join(yaml.safe_load(RECIPE)["wire"]["script"]), variables)
+
+
+both = pytest.mark.parametrize("runner", [github, gitlab])
+
+
+def assert_breaks(done, rule):
+    assert done.status == 1 and rule in done.out, done
+
+
+@both
+def test_a_pull_request_is_compared_with_its_target(origin, runner):
+    origin.git("switch", "-c", "release/1.0")
+    origin.commit(painting(more=SIZE))
+    origin.git("switch", "-c", "topic")
+    origin.commit(painting())
+    assert_breaks(runner(origin, "refs/heads/topic", target="release/1.0"), "field-removed")
+
+
+@both
+def test_what_the_target_and_its_releases_have_since_gained_is_no_loss(origin, runner):
+    origin.git("switch", "-c", "topic")
+    origin.commit("commands: {ping: {}}\n", "spec/more.yaml")
+    origin.git("switch", "-c", "develop", "main")
+    origin.commit(painting(more=SIZE))
+    origin.git("tag", "v2")
+    done = runner(origin, "refs/heads/topic", target="develop")
+    assert done.status == 0 and "merge base with develop" in done.out, done
+
+
+@both
+def test_every_commit_of_a_push_counts(origin, runner):
+    before = tip(origin)
+    origin.commit(painting("red"))
+    origin.commit(painting("red", SIZE))
+    assert_breaks(runner(origin, "refs/heads/main", before), "enum-value-removed")
+
+
+@both
+@pytest.mark.parametrize("before", [ZEROS, "1" * 40], ids=["new", "rebased"])
+def test_a_branch_with_no_commit_before_is_compared_with_main(origin, runner, before):
+    origin.git("switch", "-c", "topic")
+    origin.commit(painting("red"))
+    origin.commit(painting("red", SIZE))
+    assert_breaks(runner(origin, "refs/heads/topic", before), "enum-value-removed")
+
+
+@both
+def test_a_tag_is_compared_with_the_releases_before_it(origin, runner):
+    origin.git("tag", "-a", "v1", "-m", "First")
+    origin.commit(painting("red"))
+    origin.commit(painting("red", SIZE))
+    origin.git("tag", "v2")
+    assert_breaks(runner(origin, "refs/tags/v2"), "enum-value-removed")
+
+
+@pytest.mark.parametrize(("runner", "status"), [(github, 1), (gitlab, 2)])
+def test_a_forced_push_to_main_does_not_pass(origin, runner, status):
+    origin.commit(painting(more=SIZE))
+    before = tip(origin)
+    origin.git("reset", "--hard", "HEAD~1")
+    done = runner(origin, "refs/heads/main", before)
+    assert done.status == status
+    assert "field-removed" in done.out or f"git fetch origin {before}" in done.err
+
+
+def test_a_shallow_checkout_without_the_actions_fetch_gets_the_remedy(origin):
+    before = tip(origin)
+    origin.commit(painting("red"))
+    done = github(origin, "refs/heads/main", before, steps=slice(3, None))
+    assert done.status == 2 and "fetch-depth: 0" in done.err
+
+
+def test_a_checkout_of_the_target_itself_is_refused(origin):
+    variables = {"GITHUB_ACTIONS": "true", "GITHUB_SHA": tip(origin), "GITHUB_BASE_REF": "main"}
+    done = shell(origin.clone(), "wiresmith breaking", variables | {"GITHUB_EVENT_PATH": ""})
+    assert done.status == 2 and "already part of" in done.err
+
+
+def test_inputs_stay_text(origin):
+    folder = "my $(echo wire) *"
+    origin.git("mv", "spec", folder)
+    origin.commit()
+    origin.git("tag", "wire-1")
+    origin.commit(painting("red"), f"{folder}/wire.yaml")
+    origin.git("tag", "second")
+    origin.commit(painting("red", SIZE), f"{folder}/wire.yaml")
+    inputs = {"spec": folder, "against": "second\n", "tags": "other-*\nwire-*\n"}
+    assert_breaks(github(origin, "refs/heads/main", inputs=inputs), "enum-value-removed")
+    assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
+def test_actionlint_passes_the_action_and_the_manuals_workflow(origin):
+    shutil.copy(ROOT / "action.yml", origin.path)
+    origin.write(WORKFLOW.replace("OWNER/wiresmith@COMMIT", "./"), ".github/workflows/manual.yml")
+    # actionlint reads only an action's metadata, so its steps are also given as a workflow.
+    inputs = {name: {"type": "string", **each} for name, each in ACTION["inputs"].items()}
+    job = {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}
+    steps = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"action": job}}
+    origin.write(yaml.safe_dump(steps), ".github/workflows/steps.yml")
+    assert origin.run("actionlint") == (0, "", "")
