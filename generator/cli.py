@@ -33,6 +33,19 @@ def _targets(text: str) -> list[str]:
     return names
 
 
+def _rules(text: str) -> list[str]:
+    from difflib import get_close_matches
+
+    from .breaking import Rule
+
+    names, known = [name.strip() for name in text.split(",")], [rule.id for rule in Rule]
+    for name in names:
+        if name not in known:
+            choices = ", ".join(get_close_matches(name, known) or known)
+            raise argparse.ArgumentTypeError(f"unknown rule {name!r}; choose from {choices}")
+    return names
+
+
 def _not_blank(text: str) -> str:
     # An unset shell variable must not stand for the working directory, or for a reason.
     if not text.strip():
@@ -119,7 +132,30 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         type=_not_blank,
         settable=False,
         metavar="WHY",
-        help="record the breaks found as meant, with this reason, in the spec folder",
+        help="record a break as meant, with this reason, in the spec folder",
+    )
+    breaking.add_argument(
+        "--only",
+        type=_not_blank,
+        action="append",
+        settable=False,
+        metavar="ID_OR_PATH",
+        help="with --accept: which of several breaks is meant; repeat it, or say all",
+    )
+    for flag, summary in {
+        "--allow": "report what these rules find, but let it pass",
+        "--deny": "fail on what these rules find, even if it is safe or allowed",
+    }.items():
+        breaking.add_argument(flag, type=_rules, action="extend", metavar="RULE,...", help=summary)
+    breaking.add_argument(
+        "--deny-code-breaks",
+        action="store_true",
+        help="fail if a name in the generated package is renamed or gone",
+    )
+    breaking.add_argument(
+        "--check-version",
+        action="store_true",
+        help="fail unless the protocol's version rises as the bump says",
     )
 
     validate = add_command(

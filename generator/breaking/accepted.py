@@ -15,7 +15,10 @@ from ..writer import write_atomically
 from .findings import Finding, Identity
 
 FOLDER = "accepted-breaks"
-FORMAT = 1
+FORMAT = 2
+
+_ENUM_RULES = ("enum-value-added", "enum-value-removed")
+_ENUM_VALUE = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s|]+')
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,42 @@ class Acceptance:
     repeat: int
     """How often the baseline had accepted this same change, which was then undone. It keeps a
     second acceptance distinct from the first."""
+    reaches: frozenset[str] | None = None
+    """Format 1 does not say, and so holds for every message."""
 
-    def covers(self, finding: Finding) -> bool:
-        return self.identity == finding.identity and self.breaks.issuperset(finding.breaks)
+    def answers_for(self, finding: Finding) -> bool:
+        """It was written with everybody in view whom the finding hurts."""
+        reached = self.reaches is None or self.reaches.issuperset(hurt(finding))
+        return reached and self.breaks.issuperset(finding.breaks)
+
+
+def hurt(finding: Finding) -> list[str]:
+    """The messages on which it breaks somebody."""
+    broken = {"command" if party == "senders" else "event" for party in finding.breaks}
+    broken |= {"result"} if "readers" in finding.breaks else set()
+    return [each for each in finding.reaches if each.partition(" ")[0] in broken]
+
+
+def short_id(finding: Finding) -> str:
+    return sha256(json.dumps(finding.identity).encode()).hexdigest()[:8]
+
+
+def reason_for(finding: Finding, records: Iterable[Acceptance]) -> str:
+    """Empty if the records do not cover it."""
+    wanted = finding.identity
+    near = [r for r in records if r.identity[:2] == wanted[:2] and r.answers_for(finding)]
+    if exact := [each for each in near if each.identity == wanted]:
+        return exact[0].reason
+    if wanted.rule not in _ENUM_RULES:
+        return ""
+    # Each value is a change of its own, so these add up even where there is no history to replay.
+    reasons = {value: each.reason for each in near for value in _enum_values(each.identity)}
+    needed = [reasons.get(value, "") for value in _enum_values(wanted)]
+    return "; ".join(dict.fromkeys(needed)) if all(needed) else ""
+
+
+def _enum_values(identity: Identity) -> list[str]:
+    return _ENUM_VALUE.findall(identity.before + identity.after)
 
 
 def is_accepted_file(relative_path: str) -> bool:
@@ -68,7 +104,7 @@ def _parse_one(content: bytes, where: str) -> Acceptance:
         case {"format": int(version)} if version > FORMAT:
             raise WiresmithError(f"{where}: format {version} needs a newer wiresmith")
         case {
-            "format": 1,
+            "format": 1 | 2 as version,
             "reason": str(reason),
             "rule": str(rule),
             "place": str(place),
@@ -76,9 +112,10 @@ def _parse_one(content: bytes, where: str) -> Acceptance:
             "after": str(after),
             "breaks": list(breaks),
             "repeat": int(repeat),
-        } if reason.strip():
+        } if reason.strip() and (version == 1 or isinstance(stored.get("reaches"), list)):
             identity = Identity(rule, place, before, after)
-            return Acceptance(identity, frozenset(map(str, breaks)), reason, repeat)
+            reaches = None if version == 1 else frozenset(map(str, stored["reaches"]))
+            return Acceptance(identity, frozenset(map(str, breaks)), reason, repeat, reaches)
     raise WiresmithError(
         f"{where}: not an accepted break with a reason; delete it and accept again"
     )
@@ -98,6 +135,7 @@ def record(spec: Path, finding: Finding, reason: str, baselines: Iterable[Accept
         "reason": reason,
         **finding.identity._asdict(),
         "breaks": finding.breaks,
+        "reaches": hurt(finding),
         "repeat": repeat,
     }
     words = re.sub(r"[^a-z0-9]+", "-", f"{finding.identity.place} {finding.identity.rule}".lower())

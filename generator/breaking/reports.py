@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from .. import markdown
 from ..model.types import Json
+from ..errors import Position
+from .accepted import hurt, short_id
 from .findings import Finding
+from .policy import Bump, Policy, bump_for
 
 _MAX_MESSAGES_NAMED = 6
 _MAX_WITNESS_CHARS = 600
@@ -22,10 +24,12 @@ class Report:
     compared: list[str]
     without_spec: list[str]
     findings: list[Finding]
+    policy: Policy
+    version_faults: list[tuple[Position, str]] = field(default_factory=list)
 
     @property
     def breaking(self) -> list[Finding]:
-        return [each for each in self.findings if each.fails]
+        return [each for each in self.findings if self.policy.fails(each)]
 
     @property
     def unstable(self) -> list[Finding]:
@@ -36,16 +40,27 @@ class Report:
         return [each for each in self.findings if each.accepted]
 
     @property
-    def safe(self) -> list[Finding]:
-        return [each for each in self.findings if not each.breaks]
+    def allowed(self) -> list[Finding]:
+        return [each for each in self._unremarked() if each.breaks]
 
     @property
-    def bump(self) -> Literal["major", "minor", "patch", "none"]:
-        if any(each.breaks and not each.unstable for each in self.findings):
-            return "major"
-        if any(each.changes_the_wire for each in self.findings):
-            return "minor"
-        return "patch" if self.findings else "none"
+    def code_breaks(self) -> list[Finding]:
+        return [each for each in self._unremarked() if each.breaks_code and not each.breaks]
+
+    @property
+    def safe(self) -> list[Finding]:
+        return [each for each in self._unremarked() if not each.breaks and not each.breaks_code]
+
+    def _unremarked(self) -> list[Finding]:
+        return [
+            each
+            for each in self.findings
+            if not (each.accepted or each.unstable or self.policy.fails(each))
+        ]
+
+    @property
+    def bump(self) -> Bump:
+        return bump_for(self.findings)
 
     def file(self, finding: Finding) -> str:
         return (self.folder / finding.position.file).as_posix()
@@ -58,19 +73,19 @@ class Report:
                 "breaking": self.breaking,
                 "accepted": self.accepted,
                 "unstable": self.unstable,
+                "allowed": self.allowed,
+                "breaking only code": self.code_breaks,
                 "safe": self.safe,
             }
             counts = ", ".join(f"{len(group)} {name}" for name, group in groups.items() if group)
             outcome = f"{counts}. Version bump: {self.bump}" if counts else "no changes"
             yield f"Against {' and '.join(self.compared)}: {outcome}."
+        yield from (fault for _, fault in self.version_faults)
 
 
 def _reach(finding: Finding) -> str:
-    """The messages on which it breaks somebody."""
-    broken = {"command" if party == "senders" else "event" for party in finding.breaks}
-    broken |= {"result"} if "readers" in finding.breaks else set()
-    hurt = [each for each in finding.reaches if each.partition(" ")[0] in broken]
-    named, more = hurt[:_MAX_MESSAGES_NAMED], hurt[_MAX_MESSAGES_NAMED:]
+    messages = hurt(finding)
+    named, more = messages[:_MAX_MESSAGES_NAMED], messages[_MAX_MESSAGES_NAMED:]
     return ", ".join(named) + (f" and {len(more)} more" if more else "")
 
 
@@ -85,7 +100,16 @@ def _witnesses(finding: Finding) -> dict[str, str]:
     return {" and ".join(names): text for text, names in parties.items()}
 
 
+def _why_denied(finding: Finding) -> str:
+    if finding.breaks_code:
+        return "breaks code that uses the generated package"
+    return "breaks nobody, but this project denies the rule"
+
+
 def _details(finding: Finding) -> Iterator[str]:
+    if not finding.breaks:
+        yield _why_denied(finding)
+        return
     yield f"breaks {', '.join(finding.breaks)}, in {_reach(finding)}"
     for parties, frame in _witnesses(finding).items():
         yield f"witness for {parties}: {frame}"
@@ -104,9 +128,11 @@ def as_text(report: Report) -> str:
         lines += [*(f"    {line}" for line in _details(finding)), ""]
     for finding in report.accepted:
         lines.append(f"accepted: {_headline(finding)} [{finding.rule.id}]: {finding.accepted}")
-    for finding in report.unstable:
-        whom = ", ".join(finding.breaks)
-        lines.append(f"unstable: {_headline(finding)} [{finding.rule.id}]: breaks {whom}")
+    passing = {"unstable": report.unstable, "allowed": report.allowed, "code": report.code_breaks}
+    for name, group in passing.items():
+        for finding in group:
+            whom = ", ".join(finding.breaks) or "code that uses the generated package"
+            lines.append(f"{name}: {_headline(finding)} [{finding.rule.id}]: breaks {whom}")
     lines += (f"safe: {_headline(finding)} [{finding.rule.id}]" for finding in report.safe)
     lines += report.summary()
     if report.breaking:
@@ -117,6 +143,7 @@ def as_text(report: Report) -> str:
 def as_json(report: Report) -> str:
     def of(finding: Finding) -> Json:
         return {
+            "id": short_id(finding),
             "rule": finding.rule.id,
             "path": finding.path,
             "file": report.file(finding),
@@ -128,6 +155,8 @@ def as_json(report: Report) -> str:
             "advice": finding.rule.advice if finding.breaks else None,
             "accepted": finding.accepted or None,
             "unstable": finding.unstable,
+            "breaks_code": finding.breaks_code,
+            "fails": report.policy.fails(finding),
         }
 
     findings = list(map(of, report.findings))
@@ -145,6 +174,8 @@ def as_markdown(report: Report) -> str:
         if finding.breaks:
             reach = inline(_reach(finding))
             yield f"  - Breaks **{', '.join(finding.breaks)}**, in {reach}"
+        elif report.policy.fails(finding):
+            yield f"  - It {_why_denied(finding)}"
         if finding.accepted:
             yield f"  - Accepted: {inline(finding.accepted)}"
         elif finding.breaks:
@@ -162,6 +193,8 @@ def as_markdown(report: Report) -> str:
         "Breaking": report.breaking,
         "Accepted breaks": report.accepted,
         "Breaks in unstable parts": report.unstable,
+        "Allowed breaks": report.allowed,
+        "Breaks only in code": report.code_breaks,
         "Safe": report.safe,
     }
     for title, group in groups.items():
@@ -174,16 +207,22 @@ def as_annotations(report: Report) -> str:
     def escaped(text: str, characters: str = "%\r\n") -> str:
         return "".join(f"%{ord(char):02X}" if char in characters else char for char in text)
 
-    lines = []
+    def annotation(level: str, at: Position, title: str, headline: str, *notes: str) -> str:
+        path = markdown.printable((report.folder / at.file).as_posix())
+        # GitHub keeps ten annotations of a level for each step, and logs only their messages.
+        located = f"{path}:{at.line}:{at.column}: {headline}"
+        body = escaped("\n".join(map(markdown.printable, [located, *notes])))
+        file = escaped(path, "%\r\n:,")
+        return f"::{level} file={file},line={at.line},col={at.column},title={title}::{body}"
+
+    lines = [annotation("error", at, "version", fault) for at, fault in report.version_faults]
     for finding in report.findings:
-        level = "error" if finding.fails else "warning" if finding.breaks else "notice"
-        notes = (
-            [finding.accepted] if finding.accepted else _details(finding) if finding.breaks else []
-        )
-        file, at = escaped(markdown.printable(report.file(finding)), "%\r\n:,"), finding.position
-        body = escaped("\n".join(map(markdown.printable, [_headline(finding), *notes])))
+        broken = finding.breaks or finding.breaks_code
+        level = "error" if report.policy.fails(finding) else "warning" if broken else "notice"
+        details = [*_details(finding)] if level != "notice" else []
+        notes = [finding.accepted] if finding.accepted else details
         lines.append(
-            f"::{level} file={file},line={at.line},col={at.column},title={finding.rule.id}::{body}"
+            annotation(level, finding.position, finding.rule.id, _headline(finding), *notes)
         )
     return "\n".join([*lines, *map(markdown.printable, report.summary())])
 

@@ -1,8 +1,11 @@
 """`--accept` covers one change, once."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +13,7 @@ import pytest
 from support.repositories import Repository, breaking, painting, write
 from support.specs import HEADER, ROOT
 
-# Users have committed files like this one. It must always open, and cover the same change.
+# Users have committed files like these. They must always open, and cover the same change.
 FORMAT_1 = r"""{
   "format": 1,
   "reason": "No app has sent this value since 1.2",
@@ -19,6 +22,18 @@ FORMAT_1 = r"""{
   "before": "\"blue\"",
   "after": "",
   "breaks": ["senders"],
+  "repeat": 0
+}
+"""
+FORMAT_2 = r"""{
+  "format": 2,
+  "reason": "No app has sent this value since 1.2",
+  "rule": "enum-value-removed",
+  "place": "commands.paint.color",
+  "before": "\"blue\"",
+  "after": "",
+  "breaks": ["senders"],
+  "reaches": ["command paint"],
   "repeat": 0
 }
 """
@@ -139,17 +154,18 @@ def test_a_run_that_fails_records_nothing(folders, arguments):
     assert records(folders) == []
 
 
-def test_format_1_is_what_is_written_and_documented(folders):
+def test_format_2_is_what_is_written_and_documented(folders):
     breaking(folders, "--against", "old", "--accept", json.loads(FORMAT_1)["reason"])
     (record,) = records(folders)
-    assert json.loads(record.read_bytes()) == json.loads(FORMAT_1)
-    assert FORMAT_1 in (ROOT / "docs" / "breaking.md").read_text("utf-8")
+    assert json.loads(record.read_bytes()) == json.loads(FORMAT_2)
+    assert FORMAT_2 in (ROOT / "docs" / "breaking.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_format_1_opens_however_it_was_saved(folders, encoding, newline):
-    status, out, _ = with_record(folders, FORMAT_1.replace("\n", newline).encode(encoding))
+@pytest.mark.parametrize("stored", [FORMAT_1, FORMAT_2], ids=["1", "2"])
+def test_each_format_opens_however_it_was_saved(folders, stored, encoding, newline):
+    status, out, _ = with_record(folders, stored.replace("\n", newline).encode(encoding))
     assert status == 0 and "since 1.2" in out
 
 
@@ -164,7 +180,8 @@ def test_format_1_opens_however_it_was_saved(folders, encoding, newline):
         (b"[]", "accept again"),
         (json.dumps(json.loads(FORMAT_1) | {"reason": " "}).encode(), "with a reason"),
         (json.dumps(json.loads(FORMAT_1) | {"breaks": "senders"}).encode(), "accept again"),
-        (b'{"format": 2}', "newer wiresmith"),
+        (FORMAT_2.replace("reaches", "other").encode(), "accept again"),
+        (b'{"format": 3}', "newer wiresmith"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
@@ -204,3 +221,49 @@ def test_records_that_the_first_release_wrote_cover_the_same_changes(tmp_path):
     status, out, _ = breaking(tmp_path, "--against", "old")
     assert status == 0
     assert re.search(rf": {len(stored)} accepted[,.]", out)
+
+
+def test_a_second_user_of_the_shape_is_not_covered(tmp_path):
+    def spec(colors, users):
+        shapes = f"shapes: {{Can: {{fields: {{color: {{enum: [{colors}]}}}}}}}}\n"
+        return f"{HEADER}{shapes}commands: {json.dumps({each: {'data': 'Can'} for each in users})}"
+
+    for users in (["paint"], ["paint", "spray"]):
+        write(tmp_path / "old" / "wire.yaml", spec("red, blue", users))
+        write(tmp_path / "spec" / "wire.yaml", spec("red", users))
+        assert breaking(tmp_path, "--against", "old").status == 1
+        assert breaking(tmp_path, "--against", "old", "--accept", "Meant").status == 0
+
+
+class TestSeveralBreaks:
+    ACCEPT = ("--against", "old", "--accept", "Meant")
+
+    @pytest.fixture(autouse=True)
+    def two_breaks(self, folders):
+        write(folders / "spec" / "wire.yaml", painting("red", "      size: integer\n"))
+
+    @pytest.mark.parametrize("only", [[], ["--only", "commands.paint.size", "--only", "typo"]])
+    def test_they_are_listed_and_none_is_accepted(self, folders, only):
+        status, _, err = breaking(folders, *self.ACCEPT, *only)
+        assert (status, records(folders)) == (2, [])
+        assert "commands.paint.color" in err and "commands.paint.size" in err
+
+    def test_an_id_or_a_path_chooses_one(self, folders):
+        id_ = re.search(r"(\w+)  commands.paint.color", breaking(folders, *self.ACCEPT).err)[1]
+        assert breaking(folders, *self.ACCEPT, "--only", id_).status == 1
+        assert ["color" in each.name for each in records(folders)] == [True]
+        assert breaking(folders, *self.ACCEPT, "--only", "commands.paint.size").status == 0
+
+    def test_all_chooses_every_one(self, folders):
+        assert breaking(folders, "--against", "old", "--only", "all").status == 2
+        assert breaking(folders, *self.ACCEPT, "--only", "all").status == 0
+
+    def test_a_terminal_is_asked(self, folders):
+        keyboard, terminal = os.openpty()
+        os.write(keyboard, b"commands.paint.size\n")
+        command = [Path(sys.executable).with_name("wiresmith"), "breaking", *self.ACCEPT]
+        done = subprocess.run(command, cwd=folders, stdin=terminal, stderr=terminal, timeout=60)
+        os.close(keyboard)
+        os.close(terminal)
+        assert done.returncode == 1
+        assert ["size" in each.name for each in records(folders)] == [True]

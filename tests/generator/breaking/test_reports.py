@@ -82,13 +82,21 @@ def test_markdown_is_a_changelog(report):
     assert "Version bump: major" in out and "was `1.0.0`, and is `1.1.0`" in out
 
 
-def test_annotations_have_a_level_and_a_path_from_the_workspace(report, tmp_path, monkeypatch):
+def test_annotations_have_a_level_and_a_path_from_the_checkout(report, tmp_path, monkeypatch):
+    (tmp_path / ".git").mkdir()
     monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path.parent))
     error, notice, _ = report(painting(), painting("red", SIZE), "github").splitlines()
-    where = f"file={tmp_path.name}/spec/wire.yaml"
+    where = "file=spec/wire.yaml"
     assert error.startswith(f"::error {where},line=5,col=7,title=enum-value-removed::")
     assert notice.startswith(f"::notice {where},line=6,")
     assert report(painting(), painting("red"), "github", "--accept", "Why").startswith("::warning ")
+
+
+def test_every_annotation_has_its_location_in_the_message_that_is_logged(report):
+    more = "".join(f"      n{number}: integer\n" for number in range(12))
+    *errors, _ = report(painting(), painting(more=more), "github").splitlines()
+    logged = [each.split("::", 2)[2].split()[0] for each in errors]
+    assert logged == [f"spec/wire.yaml:{line}:7:" for line in range(6, 18)]
 
 
 def test_a_long_witness_is_whole_only_in_json(report):

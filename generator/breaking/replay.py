@@ -1,0 +1,149 @@
+"""Adds up acceptances, so that what passed step by step passes against an older release too.
+
+A record names one exact change, such as a limit going from 10 to 5. Against an older release the
+same place may show another: 20 to 5, or under a name that has since changed. So when no record fits
+a finding, the commits in between are replayed, for that place alone. The finding is excused if a
+chain of steps leads from the release to the spec, every step passes there, and the breaks that the
+steps excused are of the finding's kind and hurt everybody whom it hurts. Safe steps that only
+together make a break excuse nothing, and neither does a name that went and came back.
+
+A place is followed through renames by comparing each commit with the spec as it is now: a finding
+has both the commit's name for its place (`identity.place`) and today's (`path`).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TypeAlias
+
+from ..model.spec import Spec
+from . import accepted
+from .findings import Finding
+from .policy import Policy
+from .rules import Rule
+from .verdicts import compare
+
+MAX_COMMITS_IN_A_STEP = 12
+"""A pull request is accepted as a whole, and may land as several commits that change the spec."""
+
+_REMOVALS = (Rule.FIELD_REMOVED, Rule.MESSAGE_REMOVED)
+_KINDS = {"enum": "values", "type": "values", "limit": "values", "former": "field"}
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The spec at some time, with the records that it had then."""
+
+    spec: Spec
+    records: list[accepted.Acceptance]
+
+
+_Chain: TypeAlias = list[Finding] | None
+"""What the steps found at one place, or None if no chain of steps passes."""
+
+
+class Replay:
+    def __init__(self, now: State, policy: Policy) -> None:
+        self._now, self._policy = now, policy
+        self._compare = cache(lambda old, new: compare(old.spec, new.spec))
+
+    def findings(self, baseline: State, between: Callable[[], list[State]]) -> list[Finding]:
+        """With their reasons. `between` gives the later commits, oldest first."""
+        found = self._step(baseline, self._now)
+        if not any(map(self._policy.fails, found)):
+            return found
+        if not accepted.in_force(self._now.records, baseline.records):
+            return found
+        states = [baseline, *between()]
+        step = cache(self._step)
+        return [
+            replace(each, accepted=_reasons(each, self._chain(states, each, step) or []))
+            if self._policy.fails(each)
+            else each
+            for each in found
+        ]
+
+    def _step(self, old: State, new: State) -> list[Finding]:
+        records = accepted.in_force(self._now.records, old.records)
+        return [
+            replace(each, accepted=accepted.reason_for(each, records))
+            if each.breaks or self._policy.objects_to(each)
+            else each
+            for each in self._compare(old, new)
+        ]
+
+    def _chain(
+        self, states: list[State], whole: Finding, step: Callable[[State, State], list[Finding]]
+    ) -> _Chain:
+        def passes(findings: list[Finding]) -> bool:
+            came_back = whole.rule not in _REMOVALS and any(f.rule in _REMOVALS for f in findings)
+            return not came_back and not any(map(self._policy.fails, findings))
+
+        def left(state: State, names: set[str]) -> list[Finding]:
+            """What is still to change at the place, which `state` may know by these names."""
+            return [
+                each
+                for each in step(state, self._now)
+                if _same(each.path, whole.path) or _bare(each.identity.place) in names
+            ]
+
+        @cache
+        def onward(at: int, names: frozenset[str]) -> _Chain:
+            rest = left(states[at], set(names))
+            if passes(rest):
+                return rest
+            names |= {_bare(each.identity.place) for each in rest}
+            # Commits that leave the place alone are no steps.
+            while at + 1 < len(states) and _alike(rest, left(states[at + 1], set())):
+                at += 1
+            for to in range(at + 1, min(at + 1 + MAX_COMMITS_IN_A_STEP, len(states))):
+                later = {_bare(each.identity.place) for each in left(states[to], set())}
+                taken = [
+                    each
+                    for each in step(states[at], states[to])
+                    if _bare(each.identity.place) in names or _bare(each.path) in later
+                ]
+                if passes(taken):
+                    after = onward(to, frozenset(_bare(each.path) for each in taken))
+                    if after is not None:
+                        return taken + after
+            return None
+
+        return onward(0, frozenset())
+
+
+def _alike(ours: list[Finding], theirs: list[Finding]) -> bool:
+    return [(f.identity, f.accepted) for f in ours] == [(f.identity, f.accepted) for f in theirs]
+
+
+def _bare(path: str) -> str:
+    """A list and its items are one place, since a step may turn one into the other."""
+    return path.replace("[]", "")
+
+
+def _same(ours: str, theirs: str) -> bool:
+    return _bare(ours) == _bare(theirs)
+
+
+def _kind(finding: Finding) -> str:
+    word = finding.identity.rule.partition("-")[0]
+    return _KINDS.get(word, word)
+
+
+def _reasons(whole: Finding, chain: list[Finding]) -> str:
+    # What a new field holds is part of its finding, and so is whatever later changed in it.
+    excused = [
+        each
+        for each in chain
+        if (each.accepted or each.breaks)
+        and (_kind(each) == _kind(whole) or whole.rule is Rule.FIELD_ADDED)
+    ]
+    parties = {party for each in excused for party in each.breaks}
+    messages = {message for each in excused for message in each.reaches}
+    if not parties.issuperset(whole.breaks) or not messages.issuperset(accepted.hurt(whole)):
+        return ""
+    reasons = (
+        each.accepted or ("it was unstable by then" if each.unstable else "its rule is allowed")
+        for each in excused
+    )
+    return "; ".join(dict.fromkeys(reasons))
