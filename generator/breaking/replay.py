@@ -43,33 +43,38 @@ _Chain: TypeAlias = list[Finding] | None
 
 
 class Replay:
-    def __init__(self, now: State, policy: Policy) -> None:
-        self._now, self._policy = now, policy
+    def __init__(self, spec: Spec, policy: Policy) -> None:
+        self._now, self._policy = State(spec, []), policy
         self._compare = cache(lambda old, new: compare(old.spec, new.spec))
 
-    def findings(self, baseline: State, between: Callable[[], list[State]]) -> list[Finding]:
+    def findings(
+        self,
+        records: list[accepted.Acceptance],
+        baseline: State,
+        between: Callable[[], list[State]],
+    ) -> list[Finding]:
         """With their reasons. `between` gives the later commits, oldest first."""
-        found = self._step(baseline, self._now)
-        if not any(map(self._policy.fails, found)):
-            return found
-        if not accepted.in_force(self._now.records, baseline.records):
+
+        @cache
+        def step(old: State, new: State) -> list[Finding]:
+            in_force = accepted.in_force(records, old.records)
+            return [
+                replace(each, accepted=accepted.reason_for(each, in_force))
+                if each.breaks or self._policy.objects_to(each)
+                else each
+                for each in self._compare(old, new)
+            ]
+
+        found = step(baseline, self._now)
+        excuses = self._policy.allow or accepted.in_force(records, baseline.records)
+        if not excuses or not any(map(self._policy.fails, found)):
             return found
         states = [baseline, *between()]
-        step = cache(self._step)
         return [
             replace(each, accepted=_reasons(each, self._chain(states, each, step) or []))
             if self._policy.fails(each)
             else each
             for each in found
-        ]
-
-    def _step(self, old: State, new: State) -> list[Finding]:
-        records = accepted.in_force(self._now.records, old.records)
-        return [
-            replace(each, accepted=accepted.reason_for(each, records))
-            if each.breaks or self._policy.objects_to(each)
-            else each
-            for each in self._compare(old, new)
         ]
 
     def _chain(
