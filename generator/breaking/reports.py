@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import markdown
-from ..model.types import Json
 from ..errors import Position
+from ..model.types import Json
 from .accepted import hurt, short_id
 from .findings import Finding
 from .policy import Bump, Policy, bump_for

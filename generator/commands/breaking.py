@@ -1,76 +1,129 @@
 """`wiresmith breaking`."""
 
-import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from ..breaking import Finding, accepted, compare, merged
+from ..breaking import Finding, accepted, merged
 from ..breaking.baselines import Baseline, Specs, find_baselines
+from ..breaking.policy import Policy, bump_for, version_needed
+from ..breaking.replay import Replay, State, commits_since
 from ..breaking.reports import FORMATS, Report
+from ..breaking.selection import ALL, choose
+from ..errors import WiresmithError
 from ..loader import load_sources, read_sources
 from .loading import print_notices
 
 
-class _Compared(NamedTuple):
-    label: str
-    version: str
-    findings: list[Finding]
-    spent: list[accepted.Acceptance]
-
-
 def run(arguments: Namespace) -> int:
+    if arguments.only and not arguments.accept:
+        raise WiresmithError("--only chooses a break for --accept; give both")
     folder: Path = arguments.spec
     sources = read_sources(folder)
     spec = load_sources(sources, folder.as_posix())
     print_notices(spec)
     specs = Specs(spec, sources)
     baselines = find_baselines(folder, specs, arguments.against, arguments.tags)
-    compared = [_compare(each, folder, specs) for each in baselines if each.sources]
+    compared = [each for each in baselines if each.sources]
+    policy = Policy(
+        frozenset(arguments.allow or ()),
+        frozenset(arguments.deny or ()),
+        arguments.deny_code_breaks,
+    )
+    gate = _Gate(folder, specs, compared, policy)
+    found = gate.findings()
+    versions = [specs.load(each).protocol.version for each in compared]
+    now = spec.protocol.version
+    faults = [
+        (spec.protocol.position, f"The version is {now}, and must be at least {least}: {why}.")
+        for baseline, was, findings in zip(compared, versions, found, strict=True)
+        if arguments.check_version and (least := version_needed(was, now, bump_for(findings)))
+        for why in [f"it is {was} in {baseline.label}"]
+    ]
     if arguments.accept:
-        _accept(folder, compared, arguments.accept)
+        found = gate.accept(found, arguments.accept, arguments.only or [])
     report = Report(
-        # GitHub places an annotation by its path from the top of the repository.
-        folder=_from_workspace(folder) if arguments.format == "github" else folder,
-        versions=(
-            compared[0].version if compared else spec.protocol.version,
-            spec.protocol.version,
-        ),
+        folder=_from_checkout(folder) if arguments.format == "github" else folder,
+        versions=(next(iter(versions), now), now),
         compared=[each.label for each in compared],
         without_spec=[each.label for each in baselines if not each.sources],
-        findings=merged(_with_reasons(folder, compared)),
+        findings=gate.together(found),
+        policy=policy,
+        version_faults=faults[:1],
     )
     print(FORMATS[arguments.format](report))
-    return 1 if report.breaking else 0
+    return 1 if report.breaking or faults else 0
 
 
-def _compare(baseline: Baseline, folder: Path, specs: Specs) -> _Compared:
-    old, spec = specs.load(baseline), specs.current
-    ours = accepted.read_accepted_files(folder)
-    spent = accepted.parse_spent(baseline.accepted_files, ours, folder.as_posix())
-    return _Compared(baseline.label, old.protocol.version, compare(old, spec), spent)
+class _Gate:
+    """Judges the spec against its baselines, by the records in its folder."""
+
+    def __init__(self, folder: Path, specs: Specs, baselines: list[Baseline], policy: Policy):
+        self._folder, self._specs, self._baselines, self._policy = folder, specs, baselines, policy
+        self._files = accepted.read_accepted_files(folder)
+        self._states: dict[str, State] = {}
+        self._since = commits_since(folder, specs)
+        self._replay = Replay(specs.current, policy)
+
+    def findings(self) -> list[list[Finding]]:
+        """Against each baseline."""
+        files = accepted.read_accepted_files(self._folder)
+        records = accepted.parse(files, self._folder.as_posix())
+        return [
+            self._replay.findings(records, self._state(each), partial(self._between, each))
+            for each in self._baselines
+        ]
+
+    def together(self, found: list[list[Finding]]) -> list[Finding]:
+        """A change is accepted only if it is against every baseline in which it would fail."""
+        every = [finding for findings in found for finding in findings]
+        reasons = {each.identity: each.accepted for each in reversed(every) if each.accepted}
+        reasons |= {each.identity: "" for each in every if self._policy.fails(each)}
+        return [replace(each, accepted=reasons.get(each.identity, "")) for each in merged(every)]
+
+    def accept(
+        self, found: list[list[Finding]], reason: str, selectors: list[str]
+    ) -> list[list[Finding]]:
+        """One record serves every baseline, so it names all whom the change breaks in any."""
+        spent = [record for each in self._baselines for record in self._state(each).records]
+        chosen, written = choose(self._to_accept(found), selectors), set()
+        while chosen:
+            for finding in chosen:
+                path = accepted.record(self._folder, finding, reason, spent)
+                print(f"wrote {path}", file=sys.stderr)
+                written.add(finding.identity)
+            found = self.findings()
+            left = self._to_accept(found) if ALL in selectors else []
+            chosen = [each for each in left if each.identity not in written]
+        return found
+
+    def _to_accept(self, found: list[list[Finding]]) -> list[Finding]:
+        """At each place, the nearest baseline's: its record mostly answers for the older ones."""
+        nearest: dict[str, int] = {}
+        wanted = {
+            each.identity
+            for age, findings in enumerate(found)
+            for each in filter(self._policy.fails, findings)
+            if nearest.setdefault(each.path, age) == age
+        }
+        return [each for each in self.together(found) if each.identity in wanted]
+
+    def _state(self, baseline: Baseline) -> State:
+        key = baseline.commit or baseline.location
+        if key not in self._states:
+            label = self._folder.as_posix()
+            records = accepted.parse_spent(baseline.accepted_files, self._files, label)
+            self._states[key] = State(self._specs.load(baseline), records)
+        return self._states[key]
+
+    def _between(self, baseline: Baseline) -> list[State]:
+        return list(map(self._state, self._since(baseline)))
 
 
-def _from_workspace(folder: Path) -> Path:
-    top = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
-    return folder.resolve().relative_to(top) if folder.resolve().is_relative_to(top) else folder
-
-
-def _with_reasons(folder: Path, compared: list[_Compared]) -> Iterator[Finding]:
-    ours = accepted.parse(accepted.read_accepted_files(folder), folder.as_posix())
-    for baseline in compared:
-        in_force = accepted.in_force(ours, baseline.spent)
-        for finding in baseline.findings:
-            reasons = (each.reason for each in in_force if finding.breaks and each.covers(finding))
-            yield replace(finding, accepted=next(reasons, ""))
-
-
-def _accept(folder: Path, compared: list[_Compared], reason: str) -> None:
-    """One record serves every baseline, so it names all whom the change breaks in any of them."""
-    spent = [each for baseline in compared for each in baseline.spent]
-    for finding in merged(_with_reasons(folder, compared)):
-        if finding.fails:
-            print(f"wrote {accepted.record(folder, finding, reason, spent)}", file=sys.stderr)
+def _from_checkout(folder: Path) -> Path:
+    """GitHub places an annotation by its path in the repository, wherever that is checked out."""
+    real = folder.resolve()
+    tops = [each for each in (real, *real.parents) if (each / ".git").exists()]
+    return real.relative_to(tops[0]) if tops else folder

@@ -119,13 +119,14 @@ def test_a_break_that_reaches_another_party_is_not_covered(tmp_path):
         shapes = f"shapes: {{Can: {{fields: {{color: {{enum: [{colors}]}}}}}}}}\n"
         return f"{HEADER}{shapes}commands: {{paint: {{data: Can}}}}\nevents: {{{events}}}\n"
 
+    every = ["--only", "all"]
     for name, events in {"narrow": "", "wide": "painted: {data: Can}"}.items():
         write(tmp_path / name / "wire.yaml", spec("red, blue", events))
     write(tmp_path / "spec" / "wire.yaml", spec("red", "painted: {data: Can}"))
-    assert breaking(tmp_path, "--against", "narrow", "--accept", "Meant").status == 0
+    assert breaking(tmp_path, "--against", "narrow", "--accept", "Meant", *every).status == 0
     assert breaking(tmp_path, "--against", "wide").status == 1
     both = ["--against", "wide", "--against", "narrow"]
-    assert breaking(tmp_path, *both, "--accept", "Meant").status == 0
+    assert breaking(tmp_path, *both, "--accept", "Meant", *every).status == 0
     assert breaking(tmp_path, *both).status == 0
 
 

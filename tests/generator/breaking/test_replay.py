@@ -17,7 +17,7 @@ def sending(fields, shape="Can"):
 
 
 def limited(maximum, name="n", **more):
-    return {name: {"type": "integer", "max": maximum, **more}}
+    return {name: {"type": "integer", "maximum": maximum, **more}}
 
 
 def history(path, first, *steps):
@@ -112,7 +112,7 @@ def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, se
         for edit in draw.choices(["limit", "values", "rename", "shape", "optional", "add"], k=2):
             name = draw.choice(sorted(fields))
             if edit == "limit":
-                holding("max")["max"] = draw.randrange(10, 90)
+                holding("maximum")["maximum"] = draw.randrange(10, 90)
             elif edit == "values":
                 holding("enum")["enum"] = draw.sample("abcdef", 3)
             elif edit == "rename" and not name.endswith(str(step)):
@@ -131,7 +131,7 @@ def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, se
         status, out, err = repo.breaking("--against", release)
         assert status == 0, out + err
     if seed % 2:
-        holding("max")["max"] = 5
+        holding("maximum")["maximum"] = 5
     else:
         holding("enum")["enum"].append("z")
     repo.write(text())
