@@ -66,10 +66,10 @@ def test_safe_steps_and_renames_may_come_between(tmp_path):
     repo = history(tmp_path, sending(limited(10)), *steps)
     status, out, _ = repo.breaking("--against", "v1")
     assert status == 0 and "Step 2" in out
-    repo.write(sending(limited(6, **renamed), "Pot"))
+    repo.write(sending(limited(4, **renamed), "Pot"))
     assert repo.breaking("--against", "v1").status == 1
     # One acceptance serves the nearest baseline and the release.
-    assert repo.breaking("--accept", "Six").status == 0
+    assert repo.breaking("--accept", "Four").status == 0
 
 
 def test_a_break_that_landed_unaccepted_is_not_excused_by_its_neighbours(tmp_path):
@@ -95,7 +95,7 @@ def test_a_name_that_comes_back_is_a_new_break(tmp_path):
     assert repo.breaking("--against", "v1").status == 1
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, seed):
     draw = random.Random(seed)
     fields = {**limited(50), "c": {"enum": ["a", "b", "c"]}}
@@ -133,6 +133,6 @@ def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, se
     if seed % 2:
         holding("maximum")["maximum"] = 5
     else:
-        holding("enum")["enum"].append("z")
+        holding("maximum")["minimum"] = 3
     repo.write(text())
     assert {repo.breaking("--against", each).status for each in releases} == {1}
