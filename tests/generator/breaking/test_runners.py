@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,6 @@ ZEROS = "0" * 40
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))
 MANUAL = (ROOT / "docs" / "breaking.md").read_text("utf-8").partition("## In CI")[2]
 WORKFLOW, RECIPE = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)[:2]
-BRANCHES = "+refs/heads/*:refs/remotes/origin/*"
 
 
 @pytest.fixture
@@ -30,6 +30,12 @@ def origin(tmp_path):
 
 def tip(repo, ref="HEAD"):
     return repo.git("rev-parse", f"{ref}^{{commit}}")
+
+
+def trial_merge(origin, target, ref):
+    origin.git("switch", "--detach", target)
+    origin.git("merge", "--no-ff", "-m", "Merge", ref)
+    return tip(origin)
 
 
 def checkout(origin, commit, *fetch):
@@ -52,9 +58,8 @@ def github(origin, ref, before=ZEROS, target="", inputs=None, steps=slice(2, Non
     event = {"repository": {"default_branch": "main"}, "before": before}
     if target:
         event["pull_request"] = {"base": {"sha": tip(origin, target)}}
-        origin.git("switch", "--detach", target)
-        origin.git("merge", "--no-ff", "-m", "Merge", ref)
-        origin.git("update-ref", ref := "refs/pull/1/merge", "HEAD")
+        merge, ref = trial_merge(origin, target, ref), "refs/pull/1/merge"
+        origin.git("update-ref", ref, merge)
     commit = tip(origin, ref)
     local = ref.replace("refs/heads", "refs/remotes/origin").replace(
         "refs/pull", "refs/remotes/pull"
@@ -82,8 +87,8 @@ def github(origin, ref, before=ZEROS, target="", inputs=None, steps=slice(2, Non
     return done
 
 
-def gitlab(origin, ref, before=ZEROS, target=""):
-    """With GIT_DEPTH 0 the runner fetches every branch, and checks out a detached commit."""
+def gitlab(origin, ref, before=ZEROS, target="", merged=False):
+    """The runner may fetch only the pipeline's commit, and checks it out detached."""
     commit, name = tip(origin, ref), ref.split("/", 2)[2]
     variables = {"GITLAB_CI": "true", "CI_COMMIT_SHA": commit, "CI_DEFAULT_BRANCH": "main"}
     variables["CI_COMMIT_BEFORE_SHA"] = ZEROS if target else before
@@ -92,18 +97,22 @@ def gitlab(origin, ref, before=ZEROS, target=""):
         variables["CI_MERGE_REQUEST_DIFF_BASE_SHA"] = origin.git("merge-base", target, ref)
     else:
         variables["CI_COMMIT_TAG" if ref.startswith("refs/tags/") else "CI_COMMIT_BRANCH"] = name
-    job = checkout(origin, commit, f"+{commit}:refs/pipelines/1", BRANCHES)
+    if merged:
+        variables["CI_MERGE_REQUEST_TARGET_BRANCH_SHA"] = tip(origin, target)
+        variables["CI_COMMIT_SHA"] = commit = trial_merge(origin, target, ref)
+    job = checkout(origin, commit, f"+{commit}:refs/pipelines/1")
     return shell(job, "\n".join(yaml.safe_load(RECIPE)["wire"]["script"]), variables)
 
 
 both = pytest.mark.parametrize("runner", [github, gitlab])
+requests = pytest.mark.parametrize("runner", [github, gitlab, partial(gitlab, merged=True)])
 
 
 def assert_breaks(done, rule):
     assert done.status == 1 and rule in done.out, done
 
 
-@both
+@requests
 def test_a_pull_request_is_compared_with_its_target(origin, runner):
     origin.git("switch", "-c", "release/1.0")
     origin.commit(painting(more=SIZE))
@@ -112,7 +121,7 @@ def test_a_pull_request_is_compared_with_its_target(origin, runner):
     assert_breaks(runner(origin, "refs/heads/topic", target="release/1.0"), "field-removed")
 
 
-@both
+@requests
 def test_what_the_target_and_its_releases_have_since_gained_is_no_loss(origin, runner):
     origin.git("switch", "-c", "topic")
     origin.commit("commands: {ping: {}}\n", "spec/more.yaml")
