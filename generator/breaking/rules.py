@@ -5,6 +5,9 @@
 from enum import Enum
 from typing import NamedTuple
 
+_READERS_FIRST = "Upgrade every reader before the gateway sends {}, and then accept the break."
+_BESIDE = "If strict readers would see the addition, upgrade them first, and accept it."
+
 
 class _Row(NamedTuple):
     id: str
@@ -20,21 +23,22 @@ class Rule(_Row, Enum):
         "message-added",
         "A new type",
         in_event="readers*",
-        advice="Upgrade every reader before the gateway sends it, or make readers tolerant.",
+        advice=_READERS_FIRST.format("it"),
     )
     MESSAGE_REMOVED = _Row(
         "message-removed",
         "A type is gone",
         in_event="readers†, logs*",
         in_command="senders",
-        advice="Keep it, and mark it `deprecated`.",
+        advice="Keep it, and mark it `deprecated`. If it must go, list its type in `reserved` "
+        "and accept the break.",
     )
     MESSAGE_SHADOWED = _Row(
         "message-shadowed",
         "A frame is now read as another message: one that is tried first, or that its tag names",
         in_event="readers, logs",
         in_command="senders",
-        advice="Keep the order of whole-frame messages, or add a `const` that tells them apart.",
+        advice="Keep the order of whole-frame messages, and put a new one last.",
     )
     LAYOUT_CHANGED = _Row(
         "layout-changed",
@@ -55,7 +59,7 @@ class Rule(_Row, Enum):
         "A new field",
         in_event="readers*; logs if required",
         in_command="senders if required",
-        advice="A new field must be optional, and strict readers be upgraded first.",
+        advice=f"Make it optional. {_BESIDE}",
     )
     FIELD_REMOVED = _Row(
         "field-removed",
@@ -69,7 +73,8 @@ class Rule(_Row, Enum):
         "field-renamed",
         "A new name, with `formerly`",
         in_event="readers (if optional, readers*)",
-        advice="Upgrade every reader before the gateway sends it under its new name.",
+        advice="Keep the name on the wire, and rename it in code with `python_name`. Or upgrade "
+        "every reader first, and accept the break.",
     )
     FORMER_NAME_DROPPED = _Row(
         "former-name-dropped",
@@ -88,33 +93,35 @@ class Rule(_Row, Enum):
         "field-made-optional",
         "`optional` is added",
         in_event="readers",
-        advice="Upgrade every reader before it is left out.",
+        advice=_READERS_FIRST.format("a frame without it"),
     )
     CHOICE_CHANGED = _Row(
         "choice-changed",
         "Another `exactly_one_of`",
         in_event="readers if looser, logs if tighter",
         in_command="senders if tighter",
-        advice="Keep `exactly_one_of` as it was, and add a new message.",
+        advice=f"Keep `exactly_one_of` as it was, and add a new message. {_BESIDE}",
     )
     ENUM_VALUE_ADDED = _Row(
         "enum-value-added",
         "An enum gains a value",
         in_event="readers, unless it is open",
-        advice="Open the enum (`open: true`), and upgrade readers first.",
+        advice="Open the enum (`open: true`) and accept that. Once every reader has it, values "
+        "can be added freely.",
     )
     ENUM_VALUE_REMOVED = _Row(
         "enum-value-removed",
         "An enum loses a value",
         in_event="logs, unless it is open",
         in_command="senders; † if it is open",
-        advice="Keep the value, and stop sending it.",
+        advice="Keep the value, and stop sending it. If it must go, list it in `reserved` and "
+        "accept the break.",
     )
     TYPE_WIDENED = _Row(
         "type-widened",
         "More values, such as null, a union member, `open` or `null_is_absent`",
         in_event="readers",
-        advice="Upgrade every reader before the gateway sends it with the new values.",
+        advice=_READERS_FIRST.format("the new values"),
     )
     TYPE_NARROWED = _Row(
         "type-narrowed",
@@ -128,13 +135,13 @@ class Rule(_Row, Enum):
         "Values both come and go",
         in_event="readers, logs",
         in_command="senders",
-        advice="Keep the field, and add an optional one with the new type.",
+        advice=f"Keep the field, and add an optional one with the new type. {_BESIDE}",
     )
     LIMIT_LOOSENED = _Row(
         "limit-loosened",
         "A bound, length, pattern or checked `format` allows more",
         in_event="readers",
-        advice="Upgrade every reader before the gateway sends it past the old limit.",
+        advice=_READERS_FIRST.format("a value past the old limit"),
     )
     LIMIT_TIGHTENED = _Row(
         "limit-tightened",
@@ -148,7 +155,8 @@ class Rule(_Row, Enum):
         "It allows both more and less",
         in_event="readers, logs",
         in_command="senders",
-        advice="Allow every value that the old limit did.",
+        advice="Allow every value that the old limit did. If an event then allows more, upgrade "
+        "every reader first, and accept that.",
     )
     DEFAULT_CHANGED = _Row(
         "default-changed",
@@ -162,7 +170,7 @@ class Rule(_Row, Enum):
         "A stated `unit` changes or goes",
         in_event="readers†, logs†",
         in_command="senders†",
-        advice="Keep the field, and add an optional one with the new unit.",
+        advice=f"Keep the field with its unit, and add an optional one for another. {_BESIDE}",
     )
     SCOPE_CHANGED = _Row(
         "scope-changed",
@@ -199,14 +207,14 @@ class Rule(_Row, Enum):
         "A name leaves `reserved`",
         in_event="readers†, logs† if it is used again",
         in_command="senders† if it is used again",
-        advice="Keep the name reserved, and choose another.",
+        advice=f"Keep the name reserved, and choose another. {_BESIDE}",
     )
     MADE_UNSTABLE = _Row(
         "made-unstable",
         "A stable part is marked `unstable`",
         in_event="readers†, logs†",
         in_command="senders†",
-        advice="Keep it stable, and add an unstable one beside it.",
+        advice=f"Keep it stable, and add an optional, unstable one beside it. {_BESIDE}",
     )
     MADE_STABLE = _Row("made-stable", "The mark is removed")
     DEPRECATED = _Row("deprecated", "Something is newly deprecated")

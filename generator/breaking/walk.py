@@ -273,8 +273,11 @@ class Walk:
         )
         yield from fields.stability_changes(place, was_marked, is_marked)
         place = place.marked(was_marked and isinstance(old, Ref))
+        sorts = self._sorts_of((old, new))
         for pair in pairing.pairs:
-            at = place.inside(IntoUnion((old, new))) if self._rivalled(pair, (old, new)) else place
+            # Another member of the same sort could take some of this one's values.
+            own = self._sorts_of(pair)
+            at = place.inside(IntoUnion((old, new))) if own & (sorts - own) else place
             match pair:
                 case Ref(name=was), Ref(name=now):
                     if self._link(at, was, now):
@@ -288,7 +291,7 @@ class Walk:
 
     def _is_unstable_alias(self, side: Side, type_: Type, pairing: Pairing) -> bool:
         """Whether it names an unstable shape that the pairing opened, so that none visits it."""
-        kept = [*pairing.left[side], *(pair[side] for pair in pairing.pairs)]
+        kept = {*pairing.left[side], *(pair[side] for pair in pairing.pairs)}
         members = [*members_of(type_)]
         for member in members:
             if isinstance(member, Ref) and member not in kept:
@@ -298,14 +301,9 @@ class Walk:
                 members += members_of(shape.type)
         return False
 
-    def _rivalled(self, members: tuple[Type, Type], unions: tuple[Type, Type]) -> bool:
-        """Whether another member of the union could take any of this one's values."""
-        own, others = set(), set()
-        for spec, member, union in zip(self._specs, members, unions, strict=True):
-            inside = Counter(spec.alternatives(member))
-            own |= _sorts(inside)
-            others |= _sorts(Counter(spec.alternatives(union)) - inside)
-        return bool(own & others)
+    def _sorts_of(self, pair: tuple[Type, Type]) -> Counter[str]:
+        old, new = (spec.alternatives(each) for spec, each in zip(self._specs, pair, strict=True))
+        return _sorts([*old, *new])
 
     def _link(self, place: Place, old: str, new: str) -> bool:
         """Queues the pair. True if they are two different shapes that both specs have."""
@@ -336,7 +334,7 @@ def _is_marked(shape: Shape) -> bool:
     return shape.unstable and not shape.declared_by and not shape.written_in
 
 
-def _sorts(types: Iterable[Type]) -> set[str]:
+def _sorts(types: Iterable[Type]) -> Counter[str]:
     """Types of different sorts have no value in common."""
     known: dict[type, list[str]] = {
         ObjectType: ["object"],
@@ -344,7 +342,7 @@ def _sorts(types: Iterable[Type]) -> set[str]:
         ListType: ["list"],
         AnyType: ["object", "list", "scalar"],
     }
-    return {sort for each in types for sort in known.get(type(each), ["scalar"])}
+    return Counter(sort for each in types for sort in known.get(type(each), ["scalar"]))
 
 
 def unchanged_shapes(old: Spec, new: Spec) -> set[str]:

@@ -518,13 +518,6 @@ def test_a_break_that_the_walk_misses_is_still_found(monkeypatch):
     assert verdicts(old, new) == [("frame-refused", "S")]
 
 
-def test_every_rule_has_a_fixture():
-    in_tables = {case[2] for case in [*PAYLOADS.values(), *PROTOCOLS.values()]}
-    assert in_tables | {"undecided", "frame-refused", "code-name-gone"} == {
-        rule.id for rule in Rule
-    }
-
-
 def test_every_rule_has_a_row_in_the_manual():
     manual = (ROOT / "docs" / "breaking.md").read_text("utf-8")
     table = manual.partition("## Rules")[2].partition("\n## ")[0]

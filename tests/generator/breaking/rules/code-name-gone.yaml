@@ -1,0 +1,4 @@
+old: {MESSAGES: {m: {fields: {x: string}}}}
+new: {MESSAGES: {m: {fields: {x: {type: string, python_name: y}}}}}
+followed:
+  - {MESSAGES: {m: {fields: {x: {type: string, python_name: x}}}}}

@@ -1,0 +1,4 @@
+old: &old {MESSAGES: {m: {fields: {x: {type: string, optional: true, default: a}}}}}
+new: {MESSAGES: {m: {fields: {x: {type: string, optional: true, default: b}}}}}
+followed:
+  - *old

@@ -1,0 +1,6 @@
+old: {MESSAGES: {m: {fields: {x: {enum: [a]}}}}}
+new: {MESSAGES: {m: {fields: {x: {enum: [a, b]}}}}}
+followed:
+  - {MESSAGES: {m: {fields: {x: {enum: [a], open: true}}}}}
+  - {MESSAGES: {m: {fields: {x: {enum: [a, b], open: true}}}}}
+accept: type-widened

@@ -1,0 +1,4 @@
+old: &old {events: {a: {}}}
+new: {events: {a: {ephemeral: true}}}
+followed:
+  - *old

@@ -1,0 +1,5 @@
+old: {MESSAGES: {m: {fields: {}}}}
+new: {MESSAGES: {m: {fields: {x: string}}}}
+followed:
+  - {MESSAGES: {m: {fields: {x: {type: string, optional: true}}}}}
+accept: field-added

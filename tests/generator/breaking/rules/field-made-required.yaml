@@ -1,0 +1,4 @@
+old: {MESSAGES: {m: {fields: {x: {type: string, optional: true}}}}}
+new: {MESSAGES: {m: {fields: {x: string}}}}
+followed:
+  - {MESSAGES: {m: {fields: {x: {type: string, optional: true, default: a}}}}}

@@ -1,0 +1,6 @@
+old: {MESSAGES: {m: {fields: {x: string}}}}
+new: {MESSAGES: {m: {fields: {}}}}
+followed:
+  - {MESSAGES: {m: {fields: {x: {type: string, deprecated: Unused.}}}}}
+  - {MESSAGES: {m: {fields: {}, reserved: [x]}}}
+accept: field-removed

@@ -1,0 +1,2 @@
+old: {MESSAGES: {m: {fields: {x: integer}}}}
+new: {MESSAGES: {m: {fields: {x: {type: integer, format: int64}}}}}

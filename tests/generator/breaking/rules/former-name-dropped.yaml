@@ -1,0 +1,4 @@
+old: &old {MESSAGES: {m: {fields: {x: {type: string, formerly: [w]}}}}}
+new: {MESSAGES: {m: {fields: {x: string}}}}
+followed:
+  - *old

@@ -1,0 +1,4 @@
+old: &old {MESSAGES: {m: {fields: {x: string}}}}
+new: {MESSAGES: {m: {fields: {x: integer}}}}
+followed:
+  - *old

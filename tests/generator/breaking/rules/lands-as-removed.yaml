@@ -1,0 +1,4 @@
+old: &old {commands: {ping: {lands_as: [pong]}}, events: {pong: {}}}
+new: {commands: {ping: {}}, events: {pong: {}}}
+followed:
+  - *old

@@ -1,0 +1,4 @@
+old: &old {MESSAGES: {m: {fields: {x: string}}}}
+new: {protocol: {frames: {tag: t}}, MESSAGES: {m: {fields: {x: string}}}}
+followed:
+  - *old

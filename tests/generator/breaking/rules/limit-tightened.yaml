@@ -1,0 +1,4 @@
+old: &old {MESSAGES: {m: {fields: {x: integer}}}}
+new: {MESSAGES: {m: {fields: {x: {type: integer, maximum: 5}}}}}
+followed:
+  - *old

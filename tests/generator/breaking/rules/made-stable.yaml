@@ -1,0 +1,2 @@
+old: {MESSAGES: {m: {fields: {x: {type: string, unstable: true}}}}}
+new: {MESSAGES: {m: {fields: {x: string}}}}

@@ -1,0 +1,5 @@
+old: {events: {a: {}}}
+new: &new {events: {a: {}, b: {}}}
+followed:
+  - *new
+accept: message-added

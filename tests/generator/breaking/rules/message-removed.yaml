@@ -1,0 +1,6 @@
+old: {MESSAGES: {a: {}, b: {}}}
+new: {MESSAGES: {a: {}}}
+followed:
+  - {MESSAGES: {a: {}, b: {deprecated: Use a.}}}
+  - {protocol: {reserved: [b]}, MESSAGES: {a: {}}}
+accept: message-removed

@@ -1,0 +1,4 @@
+old: {commands: {ping: {refusals: {busy: Later.}}}, events: {pong: {}}}
+new: {commands: {ping: {refusals: {occupied: Later.}}}, events: {pong: {}}}
+followed:
+  - {commands: {ping: {refusals: {busy: Later., occupied: Later.}}}, events: {pong: {}}}

@@ -1,0 +1,2 @@
+old: {commands: {ping: {}}, events: {pong: {}}}
+new: {commands: {ping: {refusals: {busy: Later.}}}, events: {pong: {}}}

@@ -1,0 +1,5 @@
+old: {MESSAGES: {m: {fields: {}, reserved: [x]}}}
+new: {MESSAGES: {m: {fields: {x: {type: string, optional: true}}}}}
+followed:
+  - {MESSAGES: {m: {fields: {y: {type: string, optional: true}}, reserved: [x]}}}
+accept: field-added

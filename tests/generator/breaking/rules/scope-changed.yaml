@@ -1,0 +1,4 @@
+old: {commands: {a: {scope: call}}}
+new: {commands: {a: {scope: agent}}}
+followed:
+  - {commands: {a: {scope: call}, b: {scope: agent}}}

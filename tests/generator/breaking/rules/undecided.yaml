@@ -1,0 +1,4 @@
+old: &old {MESSAGES: {m: {fields: {x: {type: string, pattern: '^[ab]*a[ab]{40}$'}}}}}
+new: {MESSAGES: {m: {fields: {x: {type: string, pattern: '^[ab]*(a|aa)[ab]{40}$'}}}}}
+followed:
+  - *old
