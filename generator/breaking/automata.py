@@ -182,7 +182,8 @@ class _Automaton:
         """The difference as a deterministic automaton, as far as the answer needs it, and the
         states in which it accepts."""
         layer = [self._closure([0])]
-        numbers, finals, length = {layer[0]: 0}, set(), 0
+        numbers, length = {layer[0]: 0}, 0
+        finals: set[int] = set()
         moves: _Moves = [{}]
         while layer:
             found = [each for each in layer if self._ours in each and self._others.isdisjoint(each)]
