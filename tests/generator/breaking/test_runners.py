@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-import yaml
+from ruamel.yaml import YAML
 
 from support.repositories import Repository, painting, write
 from support.specs import ROOT
 
 SIZE = "      size: {type: integer, optional: true}\n"
 ZEROS = "0" * 40
-ACTION = yaml.safe_load((ROOT / "action.yml").read_text("utf-8"))
+ACTION = YAML(typ="safe").load((ROOT / "action.yml").read_text("utf-8"))
 MANUAL = (ROOT / "docs" / "breaking.md").read_text("utf-8").partition("## In CI")[2]
 WORKFLOW, RECIPE = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)[:2]
 
@@ -101,7 +101,7 @@ def gitlab(origin, ref, before=ZEROS, target="", merged=False):
         variables["CI_MERGE_REQUEST_TARGET_BRANCH_SHA"] = tip(origin, target)
         variables["CI_COMMIT_SHA"] = commit = trial_merge(origin, target, ref)
     job = checkout(origin, commit, f"+{commit}:refs/pipelines/1")
-    return shell(job, "\n".join(yaml.safe_load(RECIPE)["wire"]["script"]), variables)
+    return shell(job, "\n".join(YAML(typ="safe").load(RECIPE)["wire"]["script"]), variables)
 
 
 both = pytest.mark.parametrize("runner", [github, gitlab])
@@ -202,5 +202,5 @@ def test_actionlint_passes_the_action_and_the_manuals_workflow(origin):
     inputs = {name: {"type": "string", **each} for name, each in ACTION["inputs"].items()}
     job = {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}
     steps = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"action": job}}
-    origin.write(yaml.safe_dump(steps), ".github/workflows/steps.yml")
+    origin.write(json.dumps(steps), ".github/workflows/steps.yml")
     assert origin.run("actionlint") == (0, "", "")
