@@ -24,6 +24,13 @@ class Identity(NamedTuple):
     after: str
 
 
+class Readings(NamedTuple):
+    """What each side takes one value of a witness for."""
+
+    writer: str
+    reader: str
+
+
 @dataclass(frozen=True)
 class Finding:
     rule: Rule
@@ -36,6 +43,8 @@ class Finding:
     """Messages, as `event call.ended`, `command ping` or `result ping`."""
     breaks: tuple[Party, ...] = ()
     witnesses: Mapping[str, Json] = field(default_factory=dict)
+    readings: Mapping[str, Readings] = field(default_factory=dict)
+    """For each party whose witness is accepted, but misread."""
     accepted: str = ""
     """The reason, if the break is meant."""
     unstable: bool = False

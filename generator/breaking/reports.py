@@ -106,6 +106,11 @@ def _why_denied(finding: Finding) -> str:
     return "breaks nobody, but this project denies the rule"
 
 
+def _readings(finding: Finding) -> Iterator[str]:
+    for party, (writer, reader) in finding.readings.items():
+        yield f"for {party}, written: {writer}; read: {reader}"
+
+
 def _details(finding: Finding) -> Iterator[str]:
     if not finding.breaks:
         yield _why_denied(finding)
@@ -113,6 +118,7 @@ def _details(finding: Finding) -> Iterator[str]:
     yield f"breaks {', '.join(finding.breaks)}, in {_reach(finding)}"
     for parties, frame in _witnesses(finding).items():
         yield f"witness for {parties}: {frame}"
+    yield from (f"readings {each}" for each in _readings(finding))
     yield f"instead: {finding.rule.advice}"
 
 
@@ -151,6 +157,7 @@ def as_json(report: Report) -> str:
             "message": _headline(finding),
             "breaks": [*finding.breaks],
             "witnesses": {**finding.witnesses},
+            "readings": {party: each._asdict() for party, each in finding.readings.items()},
             "reaches": [*finding.reaches],
             "advice": finding.rule.advice if finding.breaks else None,
             "accepted": finding.accepted or None,
@@ -183,6 +190,7 @@ def as_markdown(report: Report) -> str:
                 # A page would show two spaces as one, and the frame would be another.
                 exact = markdown.printable(frame).replace("  ", r" \u0020")
                 yield f"  - Witness for {parties}: {markdown.code(exact)}"
+            yield from (f"  - Readings {inline(each)}" for each in _readings(finding))
             yield f"  - Instead: {finding.rule.advice}"
 
     blocks = ["## Wire changes", *map(inline, report.summary())]

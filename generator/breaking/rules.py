@@ -161,16 +161,23 @@ class Rule(_Row, Enum):
     DEFAULT_CHANGED = _Row(
         "default-changed",
         "A stated `default` changes or goes",
-        in_event="readers†, logs†",
-        in_command="senders†",
+        in_event="readers, logs",
+        in_command="senders",
         advice="Keep the default, and have writers state the new value.",
     )
     UNIT_CHANGED = _Row(
         "unit-changed",
         "A stated `unit` changes or goes",
-        in_event="readers†, logs†",
-        in_command="senders†",
+        in_event="readers, logs",
+        in_command="senders",
         advice=f"Keep the field with its unit, and add an optional one for another. {_BESIDE}",
+    )
+    MISREAD = _Row(
+        "misread",
+        "A frame is accepted, but [means something else](#misreads) to its reader",
+        in_event="readers, logs",
+        in_command="senders",
+        advice="Keep what the witness meant, and give the new meaning a field or tag of its own.",
     )
     SCOPE_CHANGED = _Row(
         "scope-changed",

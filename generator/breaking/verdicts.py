@@ -14,6 +14,7 @@ from .findings import PARTIES, Finding, Identity, Party, Undecided
 from .inclusion import Inclusion
 from .layouts import nested_alike
 from .messages import label, message_findings, protocol_findings
+from .misread_findings import misread_findings
 from .rules import Rule
 from .spelling import spell_value
 from .walk import Walk, unchanged_shapes
@@ -36,6 +37,10 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
                 breaks=known.breaks + finding.breaks,
                 breaks_code=known.breaks_code or finding.breaks_code,
                 witnesses={**finding.witnesses, **known.witnesses},
+                readings={
+                    **{p: r for p, r in finding.readings.items() if p not in known.witnesses},
+                    **known.readings,
+                },
                 accepted=min(
                     (each.accepted for each in (known, finding) if each.breaks), default=""
                 ),
@@ -76,8 +81,11 @@ class _Comparison:
         for finding, lone in message_findings(*self._specs):
             yield self._of_lone_message(finding, lone) if lone else finding
         # Finish the diff before computing paths.
-        for change in list(self._walk.changes()):
-            yield self._of_change(change)
+        changed = [self._of_change(change) for change in list(self._walk.changes())]
+        yield from changed
+        stated = [f for f in changed if f.rule in (Rule.UNIT_CHANGED, Rule.DEFAULT_CHANGED)]
+        for traffic in self._traffic:
+            yield from misread_findings(traffic, stated)
         yield from self._shadowed()
         yield from self._unexplained()
 

@@ -115,7 +115,7 @@ class Traffic:
             Checker(type_schema(spec, self._type_at(root, spec), reading)).accepts(value)
             for spec, reading in zip(self._specs, (EXACT, self.inclusion.reading), strict=True)
         )
-        return Given(self._result_frame(value)) if written and not read else None
+        return Given(self.result_frame(value)) if written and not read else None
 
     def witness(self, probe: Probe, ways: Iterable[tuple[Root, Sequence[Step]]]) -> Given | None:
         """A frame that is refused for the probed change, or None if no way lets it show."""
@@ -191,7 +191,7 @@ class Traffic:
             case _:
                 assert_never(step)
 
-    def _result_frame(self, value: Json) -> Json:
+    def result_frame(self, value: Json) -> Json:
         writer = self.inclusion.writer
         if not (result := writer.protocol.replies and writer.protocol.replies.result):
             return value

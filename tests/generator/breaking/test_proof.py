@@ -133,6 +133,11 @@ def is_refused_result(command, value, writer, reader):
     return Reader(writer, False, False).takes(ours, value) and not reader.takes(theirs, value)
 
 
+def refusals(finding):
+    """`test_misreads_proof.py` checks the other witnesses."""
+    return {p: frame for p, frame in finding.witnesses.items() if p not in finding.readings}
+
+
 def checked_findings(files):
     old, new = map(load_data, files)
     findings, traffic = compare(old, new), parties(old, new)
@@ -141,14 +146,14 @@ def checked_findings(files):
         # An open enum takes a word that it has lost.
         unseen = {"senders"} if finding.rule is Rule.ENUM_VALUE_REMOVED else set()
         assert finding.rule in UNSEEN or {*finding.breaks} - {*finding.witnesses} <= unseen, finding
-        for party, frame in finding.witnesses.items():
+        for party, frame in refusals(finding).items():
             direction, writer, reader = traffic[party]
             valid = schema_validator(frames_schema(writer, direction)).is_valid(frame)
             assert valid or has_typed_results(finding, writer), finding
             assert not reader.takes_frame(direction, frame, writer) or breaks_a_result(
                 finding, frame, writer, reader
             ), finding
-    shown = {party for finding in findings for party in finding.witnesses}
+    shown = {party for finding in findings for party in refusals(finding)}
     return old, new, findings, {party: traffic[party] for party in traffic if party not in shown}
 
 
@@ -190,7 +195,7 @@ def test_the_generated_code_agrees_with_every_verdict(tmp_path_factory):
         old, new, findings, safe = checked_findings(files)
         packages = {s: import_package(s, tmp_path_factory.mktemp("wire")) for s in (old, new)}
         for finding in findings:
-            for party, frame in finding.witnesses.items():
+            for party, frame in refusals(finding).items():
                 direction, writer, reader = parties(old, new)[party]
                 getattr(packages[writer], f"decode_{direction}")(frame, strict=True)
                 if reader.type_of(direction, frame) is not None:

@@ -138,12 +138,12 @@ PAYLOADS = {
         "limit-loosened", WIDER),
     "changes a default": (
         x("type: integer, optional: true, default: 1"),
-        x("type: integer, optional: true, default: 2"), "default-changed", MEANING),
+        x("type: integer, optional: true, default: 2"), "default-changed", OTHER),
     "changes a default from 1 to true": (
         x("type: any, optional: true, default: 1"),
-        x("type: any, optional: true, default: true"), "default-changed", MEANING),
+        x("type: any, optional: true, default: true"), "default-changed", OTHER),
     "changes a unit": (
-        x("type: number, unit: s"), x("type: number, unit: ms"), "unit-changed", MEANING),
+        x("type: number, unit: s"), x("type: number, unit: ms"), "unit-changed", OTHER),
     "drops a unit": (x("type: number, unit: s"), typed("number"), "unit-changed", MEANING),
     "drops a former name": (RENAMED, fields("y: string"), "former-name-dropped", "l l -"),
     "states a unit": (typed("number"), x("type: number, unit: ms"), "unit-changed", SAFE),

@@ -1,0 +1,151 @@
+"""What a writer and a reader each take one value for, where the two differ.
+
+A value means its shape, its field and that field's unit; an absent one means its default. This module
+compares one member of the writer's type with one of the reader's. It does not know whether any
+frame brings the two together: `misreads.py` finds that out.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
+
+from ..errors import Position
+from ..model.constraints import MaxItems, MinItems
+from ..model.spec import Spec
+from ..model.types import Field, ListType, MapType, ObjectType, Ref, Type, members_of
+from .changes import OLD, Side
+from .fields import holding, names, paired_fields
+from .spelling import spell, spell_value
+
+_T = TypeVar("_T")
+
+
+class Difference(NamedTuple):
+    values: Type
+    """Those of the writer's values that would show it."""
+    key: str
+    """Where it stands in such a value. Empty for the value as a whole."""
+    written: str
+    read: str
+    fields: tuple[Field | None, Field | None] = (None, None)
+    """The old and the new spec's."""
+    before: str = ""
+    after: str = ""
+
+
+def old_first(side: Side, ours: _T, theirs: _T) -> tuple[_T, _T]:
+    return (ours, theirs) if side == OLD else (theirs, ours)
+
+
+def members(spec: Spec, type_: Type) -> list[Type]:
+    """`Spec.alternatives`, in the order in which a decoder tries them. Objects keep their names."""
+    found: list[Type] = []
+    for member in members_of(type_):
+        inner = spec.shapes[member.name].type if isinstance(member, Ref) else None
+        is_alias = inner is not None and not isinstance(inner, ObjectType)
+        found += members(spec, inner) if inner and is_alias else [member]
+    return list(dict.fromkeys(found))
+
+
+def as_objects(ours: Type, theirs: Type, position: Position) -> tuple[ObjectType, ...]:
+    """Both or neither. A map is an object with the other side's keys."""
+    if not isinstance(ours, ObjectType | MapType) or not isinstance(theirs, ObjectType | MapType):
+        return ()
+    keys = [f.name for each in (ours, theirs) if isinstance(each, ObjectType) for f in each.fields]
+    return tuple(
+        ObjectType(tuple(Field(key, each.value, position, True) for key in keys or ["key"]))
+        if isinstance(each, MapType)
+        else each
+        for each in (ours, theirs)
+    )
+
+
+def shortest_list(ours: ListType, theirs: ListType, item: Type) -> ListType | None:
+    """Our lists of just enough such items, and at least one."""
+    length = max(1, ours.limits.min_items, theirs.limits.min_items)
+    if ours.limits.max_items is not None and ours.limits.max_items < length:
+        return None
+    return ListType(item, (MinItems(length), MaxItems(length)))
+
+
+def field_under(holder: ObjectType, key: str) -> Field | None:
+    return next((field for field in holder.fields if key in names(field)), None)
+
+
+def field_differences(side: Side, ours: ObjectType, theirs: ObjectType) -> Iterator[Difference]:
+    """`side` is the writer's. What the old spec never stated, nobody can have relied on."""
+    for old, new in paired_fields(old_first(side, ours, theirs)):
+        mine, partner = old_first(side, old, new)
+        if mine:
+            yield from _when_present(side, ours, theirs, mine, partner)
+        if not old or not old.default or not partner or not partner.optional:
+            continue
+        before, after = (_default(each) for each in (old, new))
+        if before != after and (not mine or mine.optional):
+            written, read = old_first(side, before, after)
+            yield Difference(
+                _without(ours, mine) if mine else ours,
+                partner.name,
+                _absent(written) if mine else "is no field",
+                _absent(read),
+                (old, new),
+                before,
+                after,
+            )
+
+
+def _when_present(
+    side: Side, ours: ObjectType, theirs: ObjectType, mine: Field, partner: Field | None
+) -> Iterator[Difference]:
+    # Older senders and stored events still have the names that the baseline lists as former.
+    for key in names(mine) if side == OLD else [mine.name]:
+        taker = field_under(theirs, key)
+        if taker is not partner and (taker or key == mine.name):
+            written = f"is the field `{mine.name}`"
+            read = f"is the field `{taker.name}`" if taker else "is lost"
+            if not taker and partner and partner.default:
+                read += f", and `{partner.name}` means `{_default(partner)}`"
+            old, new = old_first(side, mine, taker or partner)
+            before, after = (f"{key} as {each.name}" if each else "" for each in (old, new))
+            values = _under(ours, mine, key)
+            yield Difference(values, key, written, read, (old, new), before, after)
+        elif taker and mine.unit and taker.unit and mine.unit != taker.unit:
+            written, read = (f"is in `{each.unit}`" for each in (mine, taker))
+            pair, units = old_first(side, mine, taker), old_first(side, mine.unit, taker.unit)
+            yield Difference(_under(ours, mine, key), key, written, read, pair, *units)
+
+
+def shape_difference(values: Type, ours: Type, theirs: Type) -> Difference:
+    """Two shapes that trade places are one change, whichever of them loses values."""
+    written, read = spell(ours), spell(theirs)
+    first, second = sorted([written, read])
+    return Difference(
+        values,
+        "",
+        f"is the shape `{written}`",
+        f"is the shape `{read}`",
+        before=first,
+        after=second,
+    )
+
+
+def _under(holder: ObjectType, field: Field, key: str) -> ObjectType:
+    held = holding(holder, field)
+    spelled = (
+        replace(each, name=key, formerly=()) if each.name == field.name != key else each
+        for each in held.fields
+    )
+    return replace(held, fields=tuple(spelled))
+
+
+def _without(holder: ObjectType, field: Field) -> ObjectType:
+    fields = tuple(each for each in holder.fields if each is not field)
+    return ObjectType(fields, tuple(n for n in holder.exactly_one_of if n != field.name))
+
+
+def _default(field: Field | None) -> str:
+    return spell_value(field.default.value) if field and field.default else ""
+
+
+def _absent(default: str) -> str:
+    return f"is absent, and means `{default}`" if default else "is absent, with no default"

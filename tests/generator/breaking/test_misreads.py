@@ -1,0 +1,164 @@
+"""Frames that are accepted but mean something else, and changes that only look like that."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from support.specs import load_text
+from wiresmith.breaking import compare, reports
+
+ALL = ("senders", "readers", "logs")
+OPTIONAL = "type: string, optional: true"
+
+
+def specs(shapes, readers="strict", messages=None):
+    """`«old¦new»` marks each edit. The shape `X` travels both ways."""
+    both = "events: {got: {fields: {x: X}}}\ncommands: {put: {fields: {x: X}}}"
+    text = f"protocol: {{name: demo, version: 1.0.0, readers: {readers}}}\n{messages or both}\n"
+    parts = [p.split("¦") for p in f"{text}shapes: {{{shapes}}}".replace("»", "«").split("«")]
+    return [load_text("".join(part[side] for part in parts)) for side in (0, -1)]
+
+
+def split(was, now):
+    whole = f"X: {{fields: {{k: {{enum: [x, y]}}, n: {{type: integer, {was}}}}}}}"
+    parts = (
+        "X: {one_of: [A, B], tag: k}, "
+        f"A: {{fields: {{k: {{const: x}}, n: {{type: integer, {was}}}}}}}, "
+        f"B: {{fields: {{k: {{const: y}}, n: {{type: integer, {now}}}}}}}"
+    )
+    return whole, parts
+
+
+def edit(old, new):
+    return f"«{old}¦{new}»"
+
+
+ONE, TWO = "optional: true, default: 1", "optional: true, default: 2"
+DURATIONS = (
+    "Seconds: {fields: {n: {type: integer, unit: s}}}, "
+    "Millis: {fields: {n: {type: integer, unit: ms}}}"
+)
+CHARGE = "Charge: {fields: {amount: integer}}"
+REFUND = "Refund: {fields: {amount: integer, reason: string}}"
+
+# The shapes, the readers, who misreads, and words of the two readings of the first of them.
+# fmt: off
+MISREADS = {
+    "a split changes a unit": (
+        edit(*split("unit: s", "unit: ms")), "strict", ALL, "`data.x.n` is in `s`", "in `ms`"),
+    "a merge changes a unit": (
+        edit(*split("unit: s", "unit: ms")[::-1]), "strict", ALL, "in `ms`", "in `s`"),
+    "a split changes a default": (edit(*split(ONE, TWO)), "strict", ALL, "means `1`", "means `2`"),
+    "a merge changes a default": (
+        edit(*split(ONE, TWO)[::-1]), "strict", ALL, "means `2`", "means `1`"),
+    "fields trade former names": (
+        "X: {fields: {net: {type: integer, formerly: [«n¦t»]}, "
+        "tax: {type: integer, optional: true, formerly: [«t¦n»]}, "
+        "}}".replace("integer, formerly", "integer, optional: true, formerly"),
+        "strict", ("senders", "logs"), "field `net`", "field `tax`"),
+    "required fields trade former names": (
+        "X: {fields: {net: {type: integer, formerly: [«n¦t»]}, "
+        "tax: {type: integer, formerly: [«t¦n»]}}}",
+        "strict", ("senders", "logs"), "field `net`", "field `tax`"),
+    "a choice becomes a former name": (
+        "X: «{fields: {secs: {type: integer, optional: true}, ms: {type: integer, optional: true}},"
+        " exactly_one_of: [secs, ms]}¦{fields: {ms: {type: integer, formerly: [secs]}}}»",
+        "strict", ("senders", "logs"), "field `secs`", "field `ms`"),
+    "members trade tags": (
+        "X: {one_of: [Buy, Sell], tag: k}, Buy: {fields: {k: {const: «a¦b»}, n: integer}}, "
+        "Sell: {fields: {k: {const: «b¦a»}, n: integer}}", "strict", ALL, "`Buy`", "`Sell`"),
+    "overlapping members are reordered": (
+        f"X: {{type: «Seconds | Millis¦Millis | Seconds»}}, {DURATIONS}",
+        "strict", ALL, "shape `Seconds`", "shape `Millis`"),
+    "overlapping lists are reordered": (
+        f"X: {{type: '«Seconds[] | Millis[]¦Millis[] | Seconds[]»'}}, {DURATIONS}",
+        "strict", ALL, "`Seconds[]`", "`Millis[]`"),
+    "a member gains a sibling with all its fields": (
+        f"X: {{type: «Charge¦Charge | Refund»}}, {CHARGE}«¦, {REFUND}»",
+        "tolerant", ("readers",), "shape `Refund`", "shape `Charge`"),
+    "a field with a default is renamed": (
+        f"X: {{fields: {{«currency¦ccy»: {{{OPTIONAL}, default: USD«¦, formerly: [currency]»}}}}}}",
+        "tolerant", ("readers",), "field `ccy`", 'is lost, and `currency` means `"USD"`'),
+    "an optional field is renamed": (
+        f"X: {{fields: {{«currency¦ccy»: {{{OPTIONAL}«¦, formerly: [currency]»}}}}}}",
+        "tolerant", ("readers",), "field `ccy`", "is lost"),
+    "a field with a default is removed": (
+        f"X: {{fields: {{«currency: {{{OPTIONAL}, default: USD}}¦»}}}}",
+        "tolerant", ("readers",), "is no field", 'means `"USD"`'),
+}
+
+HARMLESS = {
+    "a split keeps its units": edit(*split("unit: s", "unit: s")),
+    "a merge keeps its defaults": edit(*split(ONE, ONE)[::-1]),
+    "a split keeps a name": (
+        "X: {type: «A¦A | B»}, A: {fields: {k: «{enum: [x, y]}¦{const: x}»}}"
+        "«¦, B: {fields: {k: {const: y}}}»"),
+    "a shape is renamed": "X: {type: «A¦B» | null}, «A¦B»: {fields: {n: {type: number, unit: s}}}",
+    "members that a key tells apart are reordered": (
+        f"X: {{type: «Charge | Refund¦Refund | Charge»}}, {CHARGE}, {REFUND}"),
+    "a field with no default is removed": f"X: {{fields: {{«note: {{{OPTIONAL}}}¦»}}}}",
+    "a field with a default is added": f"X: {{fields: {{«¦note: {{{OPTIONAL}, default: a}}»}}}}",
+}
+# fmt: on
+
+
+@pytest.mark.parametrize("name", MISREADS)
+def test_a_frame_is_misread_when(name):
+    shapes, readers, parties, written, read = MISREADS[name]
+    found = [each for each in compare(*specs(shapes, readers)) if each.readings]
+    assert found
+    for finding in found:
+        assert (finding.rule.id, finding.breaks, finding.fails) == ("misread", parties, True)
+        assert {*finding.witnesses} == {*finding.readings} == {*parties}
+    readings = [each.readings[parties[0]] for each in found]
+    assert any(written in each.writer and read in each.reader for each in readings), readings
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_nothing_breaks_when(name):
+    found = compare(*specs(HARMLESS[name], "tolerant", "events: {got: {fields: {x: X}}}"))
+    assert [each for each in found if each.breaks] == []
+
+
+def test_a_changed_unit_is_one_finding_with_its_own_identity_and_both_readings():
+    (finding,) = compare(*specs("X: {fields: {n: {type: integer, unit: «s¦ms»}}}"))
+    assert finding.identity == ("unit-changed", "shapes.X.n", "s", "ms")
+    assert finding.witnesses["senders"] == {"type": "put", "data": {"x": {"n": 0}}}
+    assert finding.readings["readers"] == ("`data.x.n` is in `ms`", "`data.x.n` is in `s`")
+
+
+def test_a_new_whole_frame_that_old_readers_take_for_another_is_misread():
+    messages = "events: {charged: {frame: Charge}«¦, refunded: {frame: Refund}»}"
+    found = compare(*specs(f"{CHARGE}, {REFUND}", "tolerant", messages))
+    assert [(each.path, each.readings) for each in found if each.breaks] == [
+        (
+            "events.refunded",
+            {
+                "readers": (
+                    "the frame is the message `refunded`",
+                    "the frame is the message `charged`",
+                )
+            },
+        )
+    ]
+
+
+@pytest.mark.parametrize(("marked", "fails"), [("", True), ("a", True), ("ab", False)])
+def test_a_misread_passes_only_if_every_way_to_it_is_unstable(marked, fails):
+    a, b = ("unstable: true" if each in marked else "" for each in "ab")
+    messages = f"commands: {{a: {{fields: {{x: X}}, {a}}}, b: {{fields: {{x: {{type: X, {b}}}}}}}}}"
+    found = compare(*specs(edit(*split("unit: s", "unit: ms")), messages=messages))
+    (finding,) = (each for each in found if each.breaks)
+    assert (finding.fails, finding.reaches) == (fails, ("command a", "command b"))
+
+
+def test_every_report_shows_both_readings():
+    findings = compare(*specs(edit(*split("unit: s", "unit: ms"))))
+    report = reports.Report(Path("spec"), ("1.0.0", "1.0.0"), ["main"], [], findings)
+    for write in (reports.as_text, reports.as_markdown):
+        assert "written: `data.x.n` is in `s`; read: `data.x.n` is in `ms`" in write(report)
+    assert json.loads(reports.as_json(report))["findings"][0]["readings"]["logs"] == {
+        "writer": "`data.x.n` is in `s`",
+        "reader": "`data.x.n` is in `ms`",
+    }
