@@ -1,8 +1,8 @@
 """What a writer and a reader each take one value for, where the two differ.
 
-A value means its shape, its field and that field's unit; an absent one means its default. This module
-compares one member of the writer's type with one of the reader's. It does not know whether any
-frame brings the two together: `misreads.py` finds that out.
+A value means its shape, its field and that field's unit; an absent one means its default. This
+module compares one member of the writer's type with one of the reader's. It does not know whether
+any frame brings the two together: `misreads.py` finds that out.
 """
 
 from collections.abc import Iterator
@@ -107,12 +107,16 @@ def _when_present(
                 read += f", and `{partner.name}` means `{_default(partner)}`"
             old, new = old_first(side, mine, taker or partner)
             before, after = (f"{key} as {each.name}" if each else "" for each in (old, new))
-            values = _under(ours, mine, key)
-            yield Difference(values, key, written, read, (old, new), before, after)
+            # Required fields that trade former names are all found only if all have those.
+            dated = {each.name: each.formerly[0] for each in ours.fields if each.formerly}
+            for others in [{}, dated] if key != mine.name else [{}]:
+                values = _spelled(holding(ours, mine), others | {mine.name: key})
+                yield Difference(values, key, written, read, (old, new), before, after)
         elif taker and mine.unit and taker.unit and mine.unit != taker.unit:
             written, read = (f"is in `{each.unit}`" for each in (mine, taker))
             pair, units = old_first(side, mine, taker), old_first(side, mine.unit, taker.unit)
-            yield Difference(_under(ours, mine, key), key, written, read, pair, *units)
+            values = _spelled(holding(ours, mine), {mine.name: key})
+            yield Difference(values, key, written, read, pair, *units)
 
 
 def shape_difference(values: Type, ours: Type, theirs: Type) -> Difference:
@@ -129,13 +133,14 @@ def shape_difference(values: Type, ours: Type, theirs: Type) -> Difference:
     )
 
 
-def _under(holder: ObjectType, field: Field, key: str) -> ObjectType:
-    held = holding(holder, field)
-    spelled = (
-        replace(each, name=key, formerly=()) if each.name == field.name != key else each
-        for each in held.fields
+def _spelled(holder: ObjectType, keys: dict[str, str]) -> ObjectType:
+    """With some fields under other keys."""
+    fields = (
+        f if keys.get(f.name, f.name) == f.name else replace(f, name=keys[f.name], formerly=())
+        for f in holder.fields
     )
-    return replace(held, fields=tuple(spelled))
+    choice = tuple(keys.get(name, name) for name in holder.exactly_one_of)
+    return ObjectType(tuple(fields), choice, holder.open)
 
 
 def _without(holder: ObjectType, field: Field) -> ObjectType:

@@ -292,7 +292,7 @@ class Misreads:
         ours, theirs = self._bodies(link.meeting)
         assert isinstance(ours, ListType) and isinstance(theirs, ListType)
         lists = meanings.shortest_list(ours, theirs, question.ours)
-        return lists and _Question(lists, tuple(map(ListType, question.others)))
+        return _Question(lists, tuple(map(ListType, question.others))) if lists else None
 
     def _sent(self, source: Source, question: _Question) -> Iterator[Given]:
         """Answers to the question that no message which is tried sooner takes."""

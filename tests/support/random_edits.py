@@ -14,6 +14,7 @@ _TYPE_KEYS = {
     *"exclusive_minimum exclusive_maximum min_items max_items".split(),
 }
 _OBJECT_KEYS = ("fields", "exactly_one_of", "open", "reserved", "extends")
+_SCALARS = ("string", "integer", "number", "boolean", "null")
 _SAME_PATTERNS = {"^[0-9]{2}$": r"^\d\d$", r"^\d+$": "^[0-9][0-9]*$", "b.d": "b.d.*"}
 
 
@@ -358,12 +359,19 @@ class _Editor(_Author):
         message["frame"] = self.add_shape(body)
 
     def reorder(self):
+        """All but the unions whose members may overlap, since the first that fits is chosen."""
         for each in self.entries + self.all_fields:
-            for key in {"fields", "enum", "one_of"} & each.keys():
+            for key in {"fields", "enum", "one_of" if "tag" in each else ""} & each.keys():
                 listed = each[key]
                 each[key] = listed[::-1] if type(listed) is list else dict([*listed.items()][::-1])
-            if not re.search("[(<]", each.get("type", "(")):
-                each["type"] = " | ".join(each["type"].split(" | ")[::-1])
+            members = each.get("type", "(").split(" | ")
+            holders = [m for m in members if m not in _SCALARS]
+            if len(holders) <= 1 and not re.search("[(<]", "".join(members)):
+                each["type"] = " | ".join(members[::-1])
+
+    def reorder_union(self):
+        typed = self.pick(each for each in self.typed if " | " in each.get("type", ""))
+        typed["type"] = re.sub(r"(\w+(?:\[\])*) \| (\w+(?:\[\])*)", r"\2 | \1", typed["type"])
 
     def respell_pattern(self):
         typed = self.having("pattern")
@@ -376,7 +384,7 @@ CHANGES = [
     for name in """retype widen overlap swap_word limit pattern enum_value enum_open member optional
     meaning add_field remove_field rename_field merge_fields choice add_envelope add_message payload
     tolerance point_elsewhere layout whole_frame whole_frame reverse_messages returns nulls
-    openness format stability reservation extend""".split()
+    openness format stability reservation extend reorder_union""".split()
 ]
 RESPELLINGS = [
     getattr(_Editor, name)

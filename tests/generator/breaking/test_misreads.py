@@ -53,9 +53,8 @@ MISREADS = {
     "a merge changes a default": (
         edit(*split(ONE, TWO)[::-1]), "strict", ALL, "means `2`", "means `1`"),
     "fields trade former names": (
-        "X: {fields: {net: {type: integer, formerly: [«n¦t»]}, "
-        "tax: {type: integer, optional: true, formerly: [«t¦n»]}, "
-        "}}".replace("integer, formerly", "integer, optional: true, formerly"),
+        "X: {fields: {net: {type: integer, optional: true, formerly: [«n¦t»]}, "
+        "tax: {type: integer, optional: true, formerly: [«t¦n»]}}}",
         "strict", ("senders", "logs"), "field `net`", "field `tax`"),
     "required fields trade former names": (
         "X: {fields: {net: {type: integer, formerly: [«n¦t»]}, "
@@ -147,10 +146,11 @@ def test_a_new_whole_frame_that_old_readers_take_for_another_is_misread():
 @pytest.mark.parametrize(("marked", "fails"), [("", True), ("a", True), ("ab", False)])
 def test_a_misread_passes_only_if_every_way_to_it_is_unstable(marked, fails):
     a, b = ("unstable: true" if each in marked else "" for each in "ab")
-    messages = f"commands: {{a: {{fields: {{x: X}}, {a}}}, b: {{fields: {{x: {{type: X, {b}}}}}}}}}"
+    go, up = f"{{fields: {{x: X}}, {a}}}", f"{{fields: {{x: {{type: X, {b}}}}}}}"
+    messages = f"commands: {{go: {go}, up: {up}}}"
     found = compare(*specs(edit(*split("unit: s", "unit: ms")), messages=messages))
     (finding,) = (each for each in found if each.breaks)
-    assert (finding.fails, finding.reaches) == (fails, ("command a", "command b"))
+    assert (finding.fails, finding.reaches) == (fails, ("command go", "command up"))
 
 
 def test_every_report_shows_both_readings():

@@ -374,6 +374,8 @@ def test_a_change_that_a_union_hides_in_part_or_on_one_way_is_blamed():
           C: {fields: {n: {type: «number¦integer»}}}
     """) == [
         ("limit-tightened", "shapes.A.n", "senders"),
+        ("misread", "shapes.A", "senders"),
+        ("misread", "shapes.C", "senders"),
         ("type-narrowed", "shapes.C.n", "senders"),
     ]
 

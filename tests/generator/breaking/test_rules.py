@@ -63,6 +63,7 @@ EMPTY = fields("")
 STRING, INTEGER = typed("string"), typed("integer")
 OPTIONAL = x("type: string, optional: true")
 RENAMED = fields("y: {type: string, formerly: [x]}")
+TWINS = "A: {fields: {n: integer}}, B: {fields: {n: integer}}"
 AB, ABC = x("enum: [a, b]"), x("enum: [a, b, c]")
 OPEN_AB, OPEN_ABC = x("enum: [a, b], open: true"), x("enum: [a, b, c], open: true")
 
@@ -146,6 +147,8 @@ PAYLOADS = {
         x("type: number, unit: s"), x("type: number, unit: ms"), "unit-changed", OTHER),
     "drops a unit": (x("type: number, unit: s"), typed("number"), "unit-changed", MEANING),
     "drops a former name": (RENAMED, fields("y: string"), "former-name-dropped", "l l -"),
+    "reorders members that overlap": (
+        typed("A | B", TWINS), typed("B | A", TWINS), "misread", OTHER),
     "states a unit": (typed("number"), x("type: number, unit: ms"), "unit-changed", SAFE),
     "deprecates a field": (STRING, x("type: string, deprecated: Use y."), "deprecated", SAFE),
     "opens": (STRING, fields("x: string", also="open: true"), "type-widened", "R - -"),
