@@ -112,8 +112,10 @@ def _when_present(
             for others in [{}, dated] if key != mine.name else [{}]:
                 values = _spelled(holding(ours, mine), others | {mine.name: key})
                 yield Difference(values, key, written, read, (old, new), before, after)
-        elif taker and mine.unit and taker.unit and mine.unit != taker.unit:
-            written, read = (f"is in `{each.unit}`" for each in (mine, taker))
+        elif taker and mine.unit != taker.unit and old_first(side, mine, taker)[OLD].unit:
+            written, read = (
+                f"is in `{f.unit}`" if f.unit else "has no unit" for f in (mine, taker)
+            )
             pair, units = old_first(side, mine, taker), old_first(side, mine.unit, taker.unit)
             values = _spelled(holding(ours, mine), {mine.name: key})
             yield Difference(values, key, written, read, pair, *units)

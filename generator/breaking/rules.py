@@ -177,7 +177,7 @@ class Rule(_Row, Enum):
         "A frame is accepted, but [means something else](#misreads) to its reader",
         in_event="readers, logs",
         in_command="senders",
-        advice="Keep what the witness meant, and give the new meaning a field or tag of its own.",
+        advice=f"Keep what the witness meant, and add an optional field for the rest. {_BESIDE}",
     )
     SCOPE_CHANGED = _Row(
         "scope-changed",

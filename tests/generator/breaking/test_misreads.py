@@ -7,6 +7,7 @@ import pytest
 
 from support.specs import load_text
 from wiresmith.breaking import compare, reports
+from wiresmith.breaking.policy import Policy
 
 ALL = ("senders", "readers", "logs")
 OPTIONAL = "type: string, optional: true"
@@ -155,7 +156,7 @@ def test_a_misread_passes_only_if_every_way_to_it_is_unstable(marked, fails):
 
 def test_every_report_shows_both_readings():
     findings = compare(*specs(edit(*split("unit: s", "unit: ms"))))
-    report = reports.Report(Path("spec"), ("1.0.0", "1.0.0"), ["main"], [], findings)
+    report = reports.Report(Path("spec"), ("1.0.0", "1.0.0"), ["main"], [], findings, Policy())
     for write in (reports.as_text, reports.as_markdown):
         assert "written: `data.x.n` is in `s`; read: `data.x.n` is in `ms`" in write(report)
     assert json.loads(reports.as_json(report))["findings"][0]["readings"]["logs"] == {

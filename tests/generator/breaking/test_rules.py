@@ -145,7 +145,7 @@ PAYLOADS = {
         x("type: any, optional: true, default: true"), "default-changed", OTHER),
     "changes a unit": (
         x("type: number, unit: s"), x("type: number, unit: ms"), "unit-changed", OTHER),
-    "drops a unit": (x("type: number, unit: s"), typed("number"), "unit-changed", MEANING),
+    "drops a unit": (x("type: number, unit: s"), typed("number"), "unit-changed", OTHER),
     "drops a former name": (RENAMED, fields("y: string"), "former-name-dropped", "l l -"),
     "reorders members that overlap": (
         typed("A | B", TWINS), typed("B | A", TWINS), "misread", OTHER),
