@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from ..errors import WiresmithError
-from ..loader import is_spec_file, load_sources
+from ..loader import Documents, is_spec_file, load_sources
 from ..model.spec import Spec
 from .git import UNSHALLOW, Git
 
@@ -30,12 +30,15 @@ class Specs:
     def __init__(self, spec: Spec, sources: dict[str, bytes]) -> None:
         self.current, self.sources = spec, sources
         self._loaded = {frozenset(sources.items()): spec}
+        self._documents: Documents = {}
 
     def load(self, baseline: Baseline) -> Spec:
         key = frozenset(baseline.sources.items())
         if key not in self._loaded:
             try:
-                self._loaded[key] = load_sources(baseline.sources, baseline.location)
+                self._loaded[key] = load_sources(
+                    baseline.sources, baseline.location, self._documents
+                )
             except WiresmithError as error:
                 raise WiresmithError(
                     f"the baseline, {baseline.label}, does not load; "

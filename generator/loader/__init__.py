@@ -5,30 +5,44 @@ Each stage reports what is wrong and hands on what is sound, so one run shows ev
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TypeAlias
 
 from ..errors import SpecError
 from ..model.spec import Spec
 from .building import build_spec
+from .nodes import Node
 from .parsing import Parser
 from .reading import is_spec_file, read_sources, spec_files
 from .report import Report
 from .syntax import check_syntax
 
-__all__ = ["is_spec_file", "load_sources", "load_spec", "read_sources"]
+__all__ = ["Documents", "is_spec_file", "load_sources", "load_spec", "read_sources"]
 
 
 def load_spec(folder: Path) -> Spec:
     return load_sources(read_sources(folder), folder.as_posix())
 
 
-def load_sources(sources: Mapping[str, bytes], folder: str) -> Spec:
-    """`sources` holds files by their POSIX paths inside the spec. `folder` only labels errors."""
+Documents: TypeAlias = dict[tuple[str, bytes], Node]
+"""Files that were read without a problem, by name and content."""
+
+
+def load_sources(sources: Mapping[str, bytes], folder: str, known: Documents | None = None) -> Spec:
+    """`sources` holds files by their POSIX paths inside the spec. `folder` only labels errors.
+
+    Versions of a spec share most files, so loads that share `known` parse each only once.
+    """
     report = Report()
     parser = Parser(report)
-    documents = {
-        file: check_syntax(parser.parse(file, content), report)
-        for file, content in spec_files(sources, folder).items()
-    }
+    known = {} if known is None else known
+    documents = {}
+    for file, content in spec_files(sources, folder).items():
+        before = len(report.problems), parser.aliased
+        found = known.get((file, content))
+        documents[file] = found or check_syntax(parser.parse(file, content), report)
+        # A file with aliases counts against the whole spec's allowance each time.
+        if before == (len(report.problems), parser.aliased):
+            known[file, content] = documents[file]
     spec = build_spec(documents, folder, report)
     if report.problems:
         raise SpecError(folder, report.problems)

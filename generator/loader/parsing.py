@@ -56,7 +56,7 @@ class Parser:
 
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._aliased = 0
+        self.aliased = 0
         self._file = self._text = ""
         self._anchors: dict[str, Node] = {}
         self._events: Iterator[Any] = iter(())
@@ -91,7 +91,7 @@ class Parser:
 
     def _read(self) -> Node:
         """The first try reports to nobody, since the C parser may misread what it then refuses."""
-        report, aliased, pure = self._report, self._aliased, False
+        report, aliased, pure = self._report, self.aliased, False
         self._report = Report()
         try:
             document = self._document(pure)
@@ -103,7 +103,7 @@ class Parser:
             pass
         finally:
             self._report = report
-        self._aliased = aliased
+        self.aliased = aliased
         return self._document(pure)
 
     def _document(self, pure: bool) -> Node:
@@ -144,10 +144,10 @@ class Parser:
             hint = self._report.suggestion(name, self._anchors) or "; if it is text, quote it"
             raise _Unreadable(position, f"no anchor {quoted(name)} ends before this alias{hint}")
         _check_depth(position, depth + node.depth)
-        if self._aliased + node.size > MAX_ALIASED_VALUES:
+        if self.aliased + node.size > MAX_ALIASED_VALUES:
             message = f"aliases repeat more than the limit of {MAX_ALIASED_VALUES:,} values"
             raise _Unreadable(position, message)
-        self._aliased += node.size
+        self.aliased += node.size
         return node
 
     def _scalar(self, event: Any, position: Position) -> Node:
