@@ -32,6 +32,7 @@ MAX_COMMITS_IN_A_STEP = 12
 """A pull request is accepted as a whole, and may land as several commits that change the spec."""
 
 _REMOVALS = (Rule.FIELD_REMOVED, Rule.MESSAGE_REMOVED)
+_ADDITIONS = (Rule.FIELD_ADDED, Rule.MESSAGE_ADDED)
 _KINDS = {"enum": "values", "type": "values", "limit": "values", "former": "field"}
 
 
@@ -114,8 +115,10 @@ class Replay:
     def _chain(
         self, states: list[State], whole: Finding, step: Callable[[State, State], list[Finding]]
     ) -> _Chain:
+        on_both_sides = whole.rule not in (*_REMOVALS, *_ADDITIONS)
+
         def passes(findings: list[Finding]) -> bool:
-            came_back = whole.rule not in _REMOVALS and any(f.rule in _REMOVALS for f in findings)
+            came_back = on_both_sides and any(f.rule in _REMOVALS for f in findings)
             return not came_back and not any(map(self._policy.fails, findings))
 
         def left(state: State, names: set[str]) -> list[Finding]:

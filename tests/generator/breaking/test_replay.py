@@ -9,6 +9,7 @@ from support.repositories import Repository, breaking, painting, write
 from support.specs import HEADER
 
 NO_TAGS = ("--tags", "")
+EDITS = ["limit", "values", "rename", "shape", "optional", "add", "unit", "type", "remove"]
 
 
 def sending(fields, shape="Can"):
@@ -95,21 +96,37 @@ def test_a_name_that_comes_back_is_a_new_break(tmp_path):
     assert repo.breaking("--against", "v1").status == 1
 
 
+def test_a_name_that_the_release_never_had_may_come_back(tmp_path):
+    steps = [{}, limited(5), {}, {"n": {"type": "string", "optional": True}}, {"n": "string"}]
+    assert history(tmp_path, *map(sending, steps)).breaking("--against", "v1").status == 0
+
+
+def test_denied_renames_in_code_add_up(tmp_path):
+    repo = history(tmp_path, sending(limited(5)))
+    for shape in ("Tin", "Pot"):
+        repo.write(sending(limited(5), shape))
+        assert repo.breaking("--deny-code-breaks").status == 1
+        assert repo.breaking("--deny-code-breaks", "--accept", shape).status == 0
+        repo.commit()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, seed):
     draw = random.Random(seed)
-    fields = {**limited(50), "c": {"enum": ["a", "b", "c"]}}
+    fields = {**limited(50), "c": {"enum": ["a", "b", "c"]}, "s": {"type": "string"}}
+    header = HEADER.replace("}", f", readers: {draw.choice(['strict', 'tolerant'])}}}")
     shape = "Can"
 
     def text():
-        return sending(fields, shape) + f"events: {{painted: {{data: {shape}}}}}\n"
+        commands = sending(fields, shape).replace(HEADER, header)
+        return commands + f"events: {{painted: {{data: {shape}}}}}\n"
 
     def holding(key):
         return next(each for each in fields.values() if key in each)
 
     texts = [text()]
     for step in range(5):
-        for edit in draw.choices(["limit", "values", "rename", "shape", "optional", "add"], k=2):
+        for edit in draw.choices(EDITS, k=2):
             name = draw.choice(sorted(fields))
             if edit == "limit":
                 holding("maximum")["maximum"] = draw.randrange(10, 90)
@@ -122,6 +139,12 @@ def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, se
                 shape = f"Can{step}"
             elif edit == "optional":
                 fields[name]["optional"] = not fields[name].get("optional")
+            elif edit == "unit":
+                holding("maximum")["unit"] = draw.choice(["s", "ms", "us"])
+            elif edit == "type":
+                holding("maximum")["type"] = draw.choice(["integer", "integer | null", "number"])
+            elif edit == "remove" and fields[name].get("type") == "string":
+                del fields[name]
             elif edit == "add":
                 fields.setdefault(f"new{step}", {"type": "string", "optional": draw.random() < 0.5})
         texts.append(text())
