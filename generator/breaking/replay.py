@@ -151,6 +151,9 @@ class Replay:
                         return taken + after
             return None
 
+        # No chain has a last step if the break is new, and this finds that out at little cost.
+        if not any(passes(left(state, set())) for state in reversed(states)):
+            return None
         return onward(0, frozenset())
 
 

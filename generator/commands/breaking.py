@@ -78,7 +78,15 @@ class _Gate:
 
     def together(self, found: list[list[Finding]]) -> list[Finding]:
         """A change is accepted only if it is against every baseline in which it would fail."""
-        every = [finding for findings in found for finding in findings]
+        nearest: dict[object, tuple[int, Finding]] = {}
+        every = []
+        for age, findings in enumerate(found):
+            for each in findings:
+                # Twenty releases may each show one change with another `before`. One is enough.
+                verdict = (each.breaks, each.unstable, self._policy.fails(each))
+                first, shown = nearest.setdefault((each.path, each.rule, verdict), (age, each))
+                if first == age or shown.identity == each.identity or not each.breaks:
+                    every.append(each)
         reasons = {each.identity: each.accepted for each in reversed(every) if each.accepted}
         reasons |= {each.identity: "" for each in every if self._policy.fails(each)}
         return [replace(each, accepted=reasons.get(each.identity, "")) for each in merged(every)]

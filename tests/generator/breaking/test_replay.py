@@ -69,6 +69,7 @@ def test_safe_steps_and_renames_may_come_between(tmp_path):
     assert status == 0 and "Step 2" in out
     repo.write(sending(limited(4, **renamed), "Pot"))
     assert repo.breaking("--against", "v1").status == 1
+    assert "1 breaking," in repo.breaking().out
     # One acceptance serves the nearest baseline and the release.
     assert repo.breaking("--accept", "Four").status == 0
 
