@@ -84,7 +84,8 @@ class _Gate:
             for each in findings:
                 # Twenty releases may each show one change with another `before`. One is enough.
                 verdict = (each.breaks, each.unstable, self._policy.fails(each))
-                first, shown = nearest.setdefault((each.path, each.rule, verdict), (age, each))
+                change = (each.path, each.rule, each.identity.after or each.identity.before)
+                first, shown = nearest.setdefault((change, verdict), (age, each))
                 if first == age or shown.identity == each.identity or not each.breaks:
                     every.append(each)
         reasons = {each.identity: each.accepted for each in reversed(every) if each.accepted}
