@@ -79,7 +79,9 @@ class Report:
             }
             counts = ", ".join(f"{len(group)} {name}" for name, group in groups.items() if group)
             outcome = f"{counts}. Version bump: {self.bump}" if counts else "no changes"
-            yield f"Against {' and '.join(self.compared)}: {outcome}."
+            *others, last = self.compared
+            named = f"{', '.join(others)} and {last}" if others else last
+            yield f"Against {named}: {outcome}."
         yield from (fault for _, fault in self.version_faults)
 
 

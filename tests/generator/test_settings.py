@@ -59,7 +59,8 @@ def test_a_baseline_is_a_ref_or_a_folder_beside_the_file(project, monkeypatch, c
     monkeypatch.chdir(repository.path / "spec")
     assert main(["breaking"]) == 1
     assert {"blue", "green"} <= set(re.findall(r"\w+", capsys.readouterr().out))
-    assert main(["breaking", "--against", "."]) == 0
+    repository.write(painting("red"), "same/wire.yaml")
+    assert main(["breaking", "--against", "../same"]) == 0
 
 
 def test_the_search_ends_at_the_top_of_a_repository(project):

@@ -43,7 +43,7 @@ class Module:
     definitions: list[Definition] = field(default_factory=list)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def lay_out(spec: Spec) -> dict[str, Module]:
     """A module for each spec file, and one more for what would make those import in a circle."""
     definitions: dict[str, Definition] = {}
