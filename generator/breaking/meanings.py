@@ -108,8 +108,7 @@ def _when_present(
             old, new = old_first(side, mine, taker or partner)
             before, after = (f"{key} as {each.name}" if each else "" for each in (old, new))
             # Required fields that trade former names are all found only if all have those.
-            dated = {each.name: each.formerly[0] for each in ours.fields if each.formerly}
-            for others in [{}, dated] if key != mine.name else [{}]:
+            for others in [{}, _former_names(ours)] if key != mine.name else [{}]:
                 values = _spelled(holding(ours, mine), others | {mine.name: key})
                 yield Difference(values, key, written, read, (old, new), before, after)
         elif taker and mine.unit != taker.unit and old_first(side, mine, taker)[OLD].unit:
@@ -133,6 +132,15 @@ def shape_difference(values: Type, ours: Type, theirs: Type) -> Difference:
         before=first,
         after=second,
     )
+
+
+def under_former_names(holder: ObjectType) -> ObjectType | None:
+    """As it was written before its fields were renamed, if any was."""
+    return _spelled(holder, former) if (former := _former_names(holder)) else None
+
+
+def _former_names(holder: ObjectType) -> dict[str, str]:
+    return {field.name: field.formerly[0] for field in holder.fields if field.formerly}
 
 
 def _spelled(holder: ObjectType, keys: dict[str, str]) -> ObjectType:

@@ -31,6 +31,8 @@ from ..model.types import (
     ObjectType,
     Ref,
     Type,
+    UnionType,
+    members_of,
     references,
 )
 from . import meanings
@@ -46,6 +48,7 @@ from .witnesses import Traffic
 _CLOSE = Reading(former_names=True)
 # Ways can be exponentially many, and differ only where a union on them hides some values.
 _WAYS_THROUGH_A_PAIR = 8
+_SHAPES_OPENED = 3
 
 _Types = tuple[Type, Type]
 """The writer's, then the reader's."""
@@ -92,15 +95,30 @@ class Proof(NamedTuple):
     """Of the misread value."""
 
 
+class _Narrowed(UnionType):
+    """Values that were fitted to the reader further down, and need not be again."""
+
+
 class _Common(Overlap):
-    """Keeps a type whole where the reader takes all of it, so that questions stay small."""
+    """Keeps a type whole where the reader takes all of it, or where it lies several shapes off the
+    way. Shapes that use each other twice would else be written out exponentially often."""
 
     def __init__(self, inclusion: Inclusion) -> None:
         super().__init__(inclusion, inclusion.reading)
-        self._inclusion = inclusion
+        self._inclusion, self._depth = inclusion, 0
 
     def of(self, ours: Type, theirs: Type) -> Type | None:
-        return super().of(ours, theirs) if self._inclusion.refused(ours, theirs) else ours
+        far = self._depth >= _SHAPES_OPENED and any(references(ours))
+        if far or isinstance(ours, _Narrowed):
+            return ours
+        if not self._inclusion.refused(ours, theirs):
+            return ours
+        opens = any(isinstance(each, Ref) for each in members_of(ours))
+        self._depth += opens
+        try:
+            return super().of(ours, theirs)
+        finally:
+            self._depth -= opens
 
 
 class Misreads:
@@ -110,8 +128,7 @@ class Misreads:
         self._writer, self._reader = writer, reader
         self._old = old_first(traffic.side, writer, reader)[OLD]
         self._reading = self._inclusion.reading
-        self._common = _Common(self._inclusion)
-        self._closely = _Common(Inclusion(writer, reader, _CLOSE, self._inclusion.unchanged))
+        self._closely = Inclusion(writer, reader, _CLOSE, self._inclusion.unchanged)
         self._writes = Dispatch(writer, traffic.direction, _CLOSE)
         self._reads = Dispatch(reader, traffic.direction, self._reading)
         self._members, self._constants = cache(members), cache(_constants)
@@ -179,6 +196,9 @@ class Misreads:
         ours, theirs = self._bodies(meeting)
         if values := self._confusable(meeting):
             yield meanings.shape_difference(values, *meeting.members)
+            dated = meanings.under_former_names(ours) if isinstance(ours, ObjectType) else None
+            if dated and self._traffic.side == OLD:
+                yield meanings.shape_difference(dated, *meeting.members)
         if isinstance(ours, ObjectType) and isinstance(theirs, ObjectType):
             yield from meanings.field_differences(self._traffic.side, ours, theirs)
 
@@ -271,14 +291,14 @@ class Misreads:
         rivals = self._members(self._reader, meeting.types[1])
         sooner = rivals[: rivals.index(theirs)]
         others = (*asked.others, *(exactly(self._writer, m) for m in mine[: mine.index(ours)]))
-        passes = [(self._common, sooner)]
+        passes = [(self._inclusion, sooner)]
         if self._reading.tolerant and len(rivals) > 1:
             close = [exactly(self._reader, each) for each in rivals]
-            passes = [(self._closely, close[: len(sooner)]), (self._common, sooner + close)]
-        for overlap, unless in passes:
-            common = overlap.of(asked.ours, theirs)
+            passes = [(self._closely, close[: len(sooner)]), (self._inclusion, sooner + close)]
+        for inclusion, unless in passes:
+            common = _Common(inclusion).of(asked.ours, theirs)
             if common and self._inclusion.refused(common, *others, *unless):
-                yield _Question(common, (*others, *unless))
+                yield _Question(_Narrowed(members_of(common)), (*others, *unless))
 
     def _around(self, link: _Link, question: _Question) -> _Question | None:
         """The same question about what holds the value."""
@@ -318,8 +338,8 @@ class Misreads:
 
     def message_proof(self, source: Source) -> Proof | None:
         ours, theirs = self._types_of(source)
-        for overlap in (self._closely, self._common):
-            common = overlap.of(ours, theirs)
+        for inclusion in (self._closely, self._inclusion):
+            common = _Common(inclusion).of(ours, theirs)
             for found in self._sent(source, _Question(common)) if common else ():
                 if self._is_read_as(source, found.value):
                     return Proof(found.value, "the frame")

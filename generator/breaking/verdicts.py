@@ -10,7 +10,7 @@ from ..model.spec import Direction, Message, Spec
 from ..model.types import Given
 from .changes import NEW, OLD, Change, Place, Probe, Root, Side
 from .code import with_code_breaks
-from .findings import PARTIES, Finding, Identity, Party, Undecided
+from .findings import PARTIES, Finding, Identity, Party, Readings, Undecided
 from .inclusion import Inclusion
 from .layouts import nested_alike
 from .messages import label, message_findings, protocol_findings
@@ -47,8 +47,11 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
                 unstable=all(each.unstable for each in (known, finding) if each.breaks),
             )
         breaks = tuple(party for party in PARTIES if party in finding.breaks)
+        readings: dict[str, Readings] = {
+            p: finding.readings[p] for p in breaks if p in finding.readings
+        }
         by_identity[finding.identity] = replace(
-            finding, breaks=breaks, unstable=finding.unstable and bool(breaks)
+            finding, breaks=breaks, readings=readings, unstable=finding.unstable and bool(breaks)
         )
     return sorted(by_identity.values(), key=lambda f: (not f.breaks, f.position, f.identity))
 

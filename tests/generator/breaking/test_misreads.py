@@ -154,6 +154,18 @@ def test_a_misread_passes_only_if_every_way_to_it_is_unstable(marked, fails):
     assert (finding.fails, finding.reaches) == (fails, ("command go", "command up"))
 
 
+def test_a_misread_is_found_under_twenty_shapes_that_each_use_the_next_twice():
+    link = "{{type: S{}, optional: true}}".format
+    chain = "".join(
+        f"S{n}: {{fields: {{a: {link(n + 1)}, b: {link(n + 1)}}}}}, " for n in range(20)
+    )
+    last = "S20: {fields: {m: «integer¦number», n: {type: integer, unit: «s¦ms»}}}"
+    found = compare(*specs(f"X: {{type: S0}}, {chain}{last}"))
+    assert [(each.rule.id, *each.readings) for each in found if each.readings] == [
+        ("unit-changed", *ALL)
+    ]
+
+
 def test_every_report_shows_both_readings():
     findings = compare(*specs(edit(*split("unit: s", "unit: ms"))))
     report = reports.Report(Path("spec"), ("1.0.0", "1.0.0"), ["main"], [], findings, Policy())

@@ -96,6 +96,10 @@ def decoded(package, frame):
     return model if getattr(model, "k", "x") in ("x", "y", None) else None
 
 
+def names_in(fields):
+    return {name for key, field in fields.items() for name in (key, *field.get("formerly", ()))}
+
+
 def differences(value, models, unions, writer):
     """Each number of the frame is unique, so it shows which attribute it has landed in."""
     names = [type(each).__name__ for each in models]
@@ -116,7 +120,7 @@ def differences(value, models, unions, writer):
                 yield "lost"
     for key, default in held[0].items():
         # Only the old side's defaults were ever relied on, and only old readers keep them.
-        gone = writer == 1 and not new.keys() & {key, *old[key].get("formerly", ())}
+        gone = writer == 1 and not names_in(new) & names_in({key: old[key]})
         if default in (1, 2) and (gone or held[1].get(key, default) in {1, 2, None} - {default}):
             yield "default"
 
