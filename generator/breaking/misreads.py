@@ -167,8 +167,10 @@ class Misreads:
         return self._writer.frame_type(source.written), self._reader.frame_type(source.read)
 
     def _is_unchanged(self, types: _Types) -> bool:
-        # A frame's own fields are compared even so: Python holds that a default of True is 1.
-        alike = types[0] == types[1] and not isinstance(types[0], ObjectType)
+        # Defaults are compared as text, since Python holds that True is 1.
+        objects = [each for each in types if isinstance(each, ObjectType)]
+        defaults = {repr([field.default for field in each.fields]) for each in objects}
+        alike = types[0] == types[1] and len(defaults) <= 1
         return alike and self._inclusion.unchanged.issuperset(references(types[0]))
 
     def _meetings(self, types: _Types) -> Iterator[Meeting]:

@@ -9,12 +9,14 @@ from functools import partial
 from operator import is_
 from types import NoneType, UnionType
 from typing import (
+    TYPE_CHECKING,
     Annotated,
     Any,
     Literal,
     TypeAlias,
     TypeVar,
     Union,
+    cast,
     get_args,
     get_origin,
 )
@@ -111,9 +113,29 @@ NullIsAbsent: TypeAlias = Annotated[T | None, _Exact(), Field(exclude_if=is_none
 """The same, where the schema itself lets null stand for absence."""
 Enumerated: TypeAlias = Annotated[T, _Enumerated()]
 """An enum that has one value so far. Any other `Literal` of one value is a constant."""
-JsonValue: TypeAlias = Exact[Any]
 
-_EXACT = get_args(JsonValue)[1]
+
+class _Uncached:
+    """Subscripts like the alias, but keeps the order of a union's members.
+
+    To `typing`'s cache `A | B` is `B | A`. A marker of its own makes each use a miss.
+    """
+
+    def __init__(self, alias: Any) -> None:
+        inner, marker, *self._rest = get_args(alias)
+        self._marker, self._nullable = type(marker), inner is not T
+
+    def __getitem__(self, type_: Any) -> Any:
+        if self._nullable:
+            is_union = get_origin(type_) in (Union, UnionType)
+            type_ = cast(Any, Union)[*(get_args(type_) if is_union else [type_]), None]
+        return Annotated[type_, self._marker(), *self._rest]
+
+
+if not TYPE_CHECKING:
+    Exact, Omittable, NullIsAbsent = map(_Uncached, (Exact, Omittable, NullIsAbsent))
+
+JsonValue: TypeAlias = Exact[Any]
 
 
 def exact(type_: Any) -> Any:
@@ -122,7 +144,7 @@ def exact(type_: Any) -> Any:
             return type_
     elif type_ is str or type_ is bool or (is_model(type_) and id(type_) not in _APART):
         return type_
-    return Annotated[type_, _EXACT]
+    return Annotated[type_, _Exact()]
 
 
 def _union(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:
