@@ -11,6 +11,7 @@ from typing import TypeVarTuple
 from aiohttp import web
 
 from ..simulator.gateway import Gateway
+from .model import obedient_model
 
 Arguments = TypeVarTuple("Arguments")
 LOGGER = logging.getLogger("pinecall_gateway")
@@ -24,6 +25,7 @@ class Live:
         self.key_id = f"key_{sha256(key.encode()).hexdigest()[:8]}"
         # By default a restarted server must not reuse the ids that its clients remember.
         self._gateway = Gateway(secrets.randbits(64) if seed is None else seed, now=time.time())
+        self._gateway.use_model(obedient_model)
         self._clock = self._gateway.world.clock
         self._loop = asyncio.get_running_loop()
         self._ahead = self._clock.now - self._loop.time()

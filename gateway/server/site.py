@@ -15,7 +15,7 @@ from pinecall_wire import WireError
 
 from ..core.reading import MAX_FRAME_BYTES
 from ..core.refusals import Impossible, Refusal
-from . import api, apps, logs, sim
+from . import api, apps, chat, connection, logs, sim
 from .live import LIVE, LOGGER, Live
 from .requests import HttpRefusal
 
@@ -25,6 +25,7 @@ _HTTP_LOGGER = logging.getLogger(f"{LOGGER.name}.http")
 _HTTP_LOGGER.addFilter(
     lambda record: not (record.exc_info and isinstance(record.exc_info[1], _MALFORMED))
 )
+_WRONG_KEY_CODES = {apps.PATH: apps.WRONG_KEY, chat.PATH: chat.WRONG_KEY}
 
 
 def new_key() -> str:
@@ -35,9 +36,9 @@ def new_key() -> str:
 async def listening(live: Live, host: str, port: int) -> AsyncIterator[str]:
     """Serves within the block, and gives the URL."""
     app = web.Application(middlewares=[_refuse, _require_key], client_max_size=MAX_FRAME_BYTES)
-    app[LIVE], app[apps.HANDLERS] = live, set()
-    app.on_shutdown.append(apps.go_away)
-    for module in (apps, logs, api, sim):
+    app[LIVE], app[connection.HANDLERS] = live, set()
+    app.on_shutdown.append(connection.go_away)
+    for module in (apps, chat, logs, api, sim):
         app.add_routes(module.routes)
     # Sockets and streams never finish by themselves, so there is nothing to wait for at the end.
     runner = web.AppRunner(
@@ -68,7 +69,8 @@ async def _require_key(request: web.Request, handler: Handler) -> web.StreamResp
     key = request.app[LIVE].key.encode()
     right = secrets.compare_digest(given.strip().encode(errors="replace"), key)
     if scheme.lower() != "bearer" or not right:
-        if (closed := await apps.turn_away(request)) is not None:
+        code = _WRONG_KEY_CODES.get(request.path)
+        if code and (closed := await connection.turn_away(request, code)) is not None:
             return closed
         return _refusal(401, "send the header `Authorization: Bearer KEY`, with this gateway's key")
     return await handler(request)

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 import httpx
 import pytest
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
@@ -27,6 +28,13 @@ class AppSocket:
         while entries[-1]["type"] != type_:
             entries.append(self.next())
         return entries
+
+    def close_code(self):
+        """Reads to the end."""
+        with pytest.raises(ConnectionClosed):
+            while True:
+                self.next()
+        return self.ws.close_code
 
     def sync(self):
         """Returns once all that was sent is carried out, with what had arrived by then."""
@@ -71,11 +79,11 @@ class Client:
         made.sendall("\r\n".join([*head, "", ""]).encode("latin-1") + body)
         return made
 
-    def socket(self, **options):
+    def socket(self, path="/v1/apps", **options):
         options = {"additional_headers": self.bearer, "max_queue": None, **options}
         made = self.tcp()
         made.settimeout(None)
-        url = f"ws{self.url.removeprefix('http')}/v1/apps"
+        url = f"ws{self.url.removeprefix('http')}{path}"
         ws = connect(url, sock=made, max_size=None, close_timeout=0.1, **options)
         return AppSocket(self._stack.enter_context(ws))
 

@@ -1,0 +1,98 @@
+"""One WebSocket, an app's or a caller's: reading it, writing it in order, and closing it."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any, Self
+
+from aiohttp import WSCloseCode, WSMsgType, web
+
+from ..core.reading import MAX_FRAME_BYTES
+from .live import LIVE
+from .outbox import Outbox
+
+HANDLERS = web.AppKey("handlers", set[asyncio.Task[Any]])
+_MAX_REASON_BYTES = 123  # RFC 6455, section 5.5
+
+
+class Connection:
+    def __init__(self, request: web.Request, ws: web.WebSocketResponse[Any]) -> None:
+        self.ws = ws
+        self.outbox = Outbox(request)
+        self._request = request
+        self._farewell: tuple[int, str] | None = None
+
+    @classmethod
+    async def accept(cls, request: web.Request) -> Self:
+        # Up to twice the limit, a frame gets the core's refusal; past that, the socket closes.
+        ws = web.WebSocketResponse(
+            max_msg_size=2 * MAX_FRAME_BYTES, compress=False, decode_text=False
+        )
+        await ws.prepare(request)
+        return cls(request, ws)
+
+    def close(self, code: int, reason: str) -> None:
+        """After what is queued. The first code counts. With 1006, no close frame is sent."""
+        self._farewell = self._farewell or (code, reason)
+        self.outbox.close()
+
+    async def serve(
+        self, receive: Callable[[str | bytes], object], gone: Callable[[], object]
+    ) -> web.StreamResponse:
+        """Until either side closes. `gone` may be called twice."""
+        request, ws, live = self._request, self.ws, self._request.app[LIVE]
+
+        async def read() -> None:
+            # The peer's leaving ends the pump too.
+            with suppress(ConnectionError), closing(self.outbox):
+                async for message in ws:
+                    if message.type is WSMsgType.TEXT:
+                        # Bytes that are not UTF-8 stay recognisable, to be refused by name.
+                        live.attempt(receive, message.data.decode(errors="surrogateescape"))
+                    elif message.type is WSMsgType.BINARY:
+                        live.attempt(receive, message.data)
+            live.attempt(gone)
+
+        reader = asyncio.create_task(read())
+        request.app[HANDLERS].add(request.task)
+        try:
+            await self.outbox.pump(ws.send_str)
+            # With the reader gone, closing waits for the peer's reply. Hanging up sooner would
+            # reset the connection under one that is still sending, and lose it its last entries.
+            reader.cancel()
+            await asyncio.wait([reader])
+            await self._say_farewell()
+        except ConnectionError:
+            pass
+        except asyncio.CancelledError:
+            await ws.close(code=WSCloseCode.GOING_AWAY, drain=False)
+            raise
+        finally:
+            request.app[HANDLERS].remove(request.task)
+            reader.cancel()
+            live.attempt(gone)
+        return ws
+
+    async def _say_farewell(self) -> None:
+        code, reason = self._farewell or (WSCloseCode.OK, "")
+        if code != WSCloseCode.ABNORMAL_CLOSURE:
+            fitting = reason.encode()[:_MAX_REASON_BYTES].decode(errors="ignore")
+            await self.ws.close(code=code, message=fitting.encode())
+        elif transport := self._request.transport:
+            transport.close()
+
+
+async def go_away(app: web.Application) -> None:
+    """Has each socket say that the server is stopping, while its connection is still there."""
+    for handler in app[HANDLERS]:
+        handler.cancel()
+
+
+async def turn_away(request: web.Request, code: int) -> web.StreamResponse | None:
+    """Closes a socket that has the wrong key, if the request is for a socket."""
+    ws = web.WebSocketResponse(max_msg_size=1024, timeout=1)
+    if not ws.can_prepare(request):
+        return None
+    await ws.prepare(request)
+    await ws.close(code=code, message=b"the key is missing or wrong")
+    return ws

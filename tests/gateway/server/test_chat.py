@@ -1,0 +1,69 @@
+import json
+
+import pytest
+
+
+@pytest.fixture
+def app(client):
+    return client.app()
+
+
+@pytest.fixture
+def chat(client, app):
+    return client.socket("/v1/chat?agent=clinic&contact=ana")
+
+
+def test_a_chat_is_a_text_call_whose_log_the_caller_reads(client, chat):
+    chat.ws.send('{"text": "Hello."}')
+    seen = chat.until("turn.agent")
+    chat.ws.send('{"hangup": true}')
+    seen += chat.until("call.score")
+    assert chat.close_code() == 1000
+    kept = [each for each in seen if not each["ephemeral"]]
+    assert kept == client.log(seen[0]["call"], durable=1)
+    last = {each["type"]: each["data"] for each in seen}
+    started = last["call.started"]
+    assert (started["channel"], started["medium"], started["to"]) == ("web", "text", "clinic")
+    assert started["caller"]["id"] == "ana"
+    assert (last["turn.user"]["text"], last["call.ended"]["reason"]) == ("Hello.", "caller_hung_up")
+
+
+def test_the_caller_can_order_a_tool_call_unless_a_step_is_scripted(client, app, chat):
+    order = json.dumps({"text": 'TOOL book {"day": "friday"}'})
+    chat.ws.send(order)
+    asked = app.until("tool.call")[-1]
+    assert (asked["data"]["name"], asked["data"]["arguments"]) == ("book", {"day": "friday"})
+    app.send("tool.result", asked["call"], call_id=asked["data"]["call_id"], name="book", output=1)
+    chat.until("turn.agent")
+    client.sim(f"calls/{asked['call']}/script", steps=["No."])
+    chat.ws.send(order)
+    assert chat.until("turn.agent")[-1]["data"]["text"] == "No."
+
+
+def test_leaving_hangs_up(app, chat):
+    chat.until("call.started")
+    chat.ws.close()
+    assert app.until("call.ended")[-1]["data"]["reason"] == "caller_hung_up"
+
+
+def test_an_object_with_no_words_is_passed_over(chat):
+    for sent in ({"text": ""}, {"text": 5}, {"other": 1}, {"text": "TOOL book {"}):
+        chat.ws.send(json.dumps(sent))
+    turns = [each["data"] for each in chat.until("turn.agent") if each["type"] == "turn.user"]
+    assert [turn["text"] for turn in turns] == ["TOOL book {"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "code"),
+    [("hello", 1003), (json.dumps({"text": "x" * 20_001}), 1009)],
+    ids=["text", "long"],
+)
+def test_what_cannot_be_read_closes_the_chat_and_ends_the_call(app, chat, sent, code):
+    chat.ws.send(sent)
+    assert chat.close_code() == code
+    assert app.until("call.ended")[-1]["data"]["ended_by"] == "caller"
+
+
+def test_a_chat_needs_an_app_and_the_key(client, app):
+    assert client.socket("/v1/chat?agent=nobody").close_code() == 4404
+    assert client.socket("/v1/chat?agent=clinic", additional_headers={}).close_code() == 4401
