@@ -10,7 +10,7 @@ from harness import Row, side_by_side
 
 from pinecall_gateway import Gateway
 
-BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 COMMANDS = [
     ("state.set", {"state": {"stage": "book", "slots": ["10:15", "11:00"]}}),
     ("prompt.set", {"name": "view", "text": "Offer the free slots, earliest first."}),

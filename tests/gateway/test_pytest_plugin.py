@@ -103,9 +103,8 @@ def test_a_suite_pays_only_for_what_it_uses_leaks_nothing_and_sees_logs_when_it_
 BROKEN_MODEL = """
 def test_nothing_else_goes_wrong(served_gateway):
     gateway = served_gateway.gateway
-    gateway.connect("clinic").configure(
-        tools=[{"name": "book", "description": "", "parameters": {}, "timeout_s": 0}]
-    )
+    book = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
+    gateway.connect("clinic").configure(tools=[book | {"timeout_s": 1e-9}])
     gateway.use_model(lambda request: 1 / 0)
     call = gateway.ring("clinic")
     call.use_tool("book")

@@ -415,7 +415,7 @@ def test_the_sdk_reads_every_type_of_event_that_the_simulator_writes(gateway):
     first = gateway.connect("clinic")
     first.configure(
         greeting={"say": "Good morning to you"},
-        tools=[{"name": "book", "description": "Books.", "parameters": {}}],
+        tools=[{"name": "book", "description": "Books.", "parameters": {"type": "object"}}],
         events=[{"name": "paid", "from": ["app", "participant"]}],
     )
     call = gateway.ring("clinic", seconds_per_word=0.25)

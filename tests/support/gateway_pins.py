@@ -7,8 +7,13 @@ AGENTS = ("clinic", "garage")
 OWN_NUMBERS = ("+12025550100", "+12025550101")
 ANSWERS, SLOW, SILENT, LISTED = NUMBERS = tuple(f"+1202555017{n}" for n in range(4))
 DESTINATIONS = (*NUMBERS, "+1 202-555-0173", f"sip:{LISTED}@example.com")
-BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
-LOOK = {"name": "look", "description": "Finds a slot.", "parameters": {}, "timeout_s": 2}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
+LOOK = {
+    "name": "look",
+    "description": "Finds a slot.",
+    "parameters": {"type": "object"},
+    "timeout_s": 2,
+}
 DECLARED = {
     "tools": [BOOK, LOOK],
     "prompt": [{"name": "offers", "region": "dynamic"}],

@@ -1,7 +1,7 @@
 import pinecall_wire as wire
 
 LINE = {"channel": "phone", "number": "+12025550177"}
-BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 
 
 def test_registering_is_answered_with_the_routes_and_the_name_of_the_socket(gateway):

@@ -2,7 +2,7 @@ import pytest
 
 import pinecall_wire as wire
 
-BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 EVENTS = [{"name": "slot.freed", "from": ["app"]}, {"name": "form.sent", "from": ["participant"]}]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import pinecall_wire as wire
 
-BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 FROM_THE_RING = {
     "agent.reply": {"instructions": "Greet."},
     "agent.say": {"text": "Hello."},

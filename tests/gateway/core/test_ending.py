@@ -2,7 +2,7 @@ import pytest
 
 from pinecall_gateway import Phase, UseTool
 
-BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 END = ["call.ended", "call.summary", "call.score"]
 
 

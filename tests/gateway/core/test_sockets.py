@@ -5,7 +5,7 @@ import pytest
 
 import pinecall_wire as wire
 
-BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from pinecall_gateway import Impossible, UseTool
 
 
 def tool(name, **more):
-    return {"name": name, "description": "", "parameters": {}, **more}
+    return {"name": name, "description": "A tool.", "parameters": {"type": "object"}, **more}
 
 
 @pytest.fixture

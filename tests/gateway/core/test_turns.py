@@ -2,7 +2,7 @@ import pytest
 
 from pinecall_gateway import Impossible, Said, UseTool
 
-BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 
 
 def data(frames, *types):

@@ -9,7 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
-BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 
 
 class AppSocket:

@@ -8,7 +8,12 @@ from pinecall_gateway.core.logs import Log
 from pinecall_gateway.core.world import Socket
 from pinecall_gateway.server.outbox import Outbox
 
-QUICK = {"name": "quick", "description": "Times out.", "parameters": {}, "timeout_s": 0.05}
+QUICK = {
+    "name": "quick",
+    "description": "Times out.",
+    "parameters": {"type": "object"},
+    "timeout_s": 0.05,
+}
 
 
 @pytest.fixture

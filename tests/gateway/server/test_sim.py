@@ -5,7 +5,7 @@ import pytest
 from pinecall_gateway import Gateway, UseTool
 
 CONFIG = {
-    "tools": [{"name": "book", "description": "Books a slot.", "parameters": {}}],
+    "tools": [{"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}],
     "events": [{"name": "clicked", "from": ["participant"]}],
 }
 # A route of the call's, its body, and the same step in process.

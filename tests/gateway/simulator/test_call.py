@@ -3,7 +3,7 @@ import pytest
 from pinecall_gateway import Gateway, Impossible, Refusal, UseTool
 from pinecall_wire import CallScore, Contact
 
-BOOK = {"name": "book", "description": "Books a slot.", "parameters": {}}
+BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 MISTAKES = {
     "no text": lambda call: call.say(None),
     "too much text": lambda call: call.say("a" * 20_001, "b"),

@@ -18,7 +18,7 @@ def busy_day(seed=0):
     first = gateway.connect("clinic")
     first.configure(
         greeting={"say": "Good morning to you"},
-        tools=[{"name": "book", "description": "Books.", "parameters": {}}],
+        tools=[{"name": "book", "description": "Books.", "parameters": {"type": "object"}}],
     )
     call = gateway.ring("clinic", seconds_per_word=0.25)
     gateway.advance(0.3)
