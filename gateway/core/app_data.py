@@ -12,7 +12,7 @@ DEFAULT_BLOCKS = ("identity", "knowledge", "tools", "view")
 
 
 def configure_session(call: Call, command: wire.SessionConfigure) -> None:
-    if call.turns or call.speeches:
+    if call.conversation.turns or call.conversation.speeches:
         raise BadShape("the call has already had a turn")
     if command.state is not None:
         set_state(call, wire.StateSet(state=command.state))
@@ -22,18 +22,18 @@ def configure_session(call: Call, command: wire.SessionConfigure) -> None:
 
 
 def set_state(call: Call, command: wire.StateSet) -> None:
-    old, new, changed = call.state, command.state, command.changed
+    old, new, changed = call.app_data.state, command.state, command.changed
     if changed is None:
         changed = sorted(
             key for key in old | new if not _same(old.get(key, ...), new.get(key, ...))
         )
-    cause = command.cause or _running_tool(call) or call.fresh_event
-    call.state, call.fresh_event = new, None
+    cause = command.cause or _running_tool(call) or call.app_data.fresh_event
+    call.app_data.state, call.app_data.fresh_event = new, None
     call.write(wire.StateChanged(state=new, changed=changed, cause=cause))
 
 
 def _running_tool(call: Call) -> wire.StateCauseTool | None:
-    for call_id, tool in reversed(call.running_tools.items()):
+    for call_id, tool in reversed(call.tools.running.items()):
         return wire.StateCauseTool(tool=tool.name, call_id=call_id)
     return None
 
@@ -53,14 +53,18 @@ def _block_names(call: Call) -> list[str]:
 
 def prompt(call: Call) -> dict[str, str]:
     """The blocks that are set, in the declared order."""
-    return {name: call.prompt[name] for name in _block_names(call) if name in call.prompt}
+    return {
+        name: call.app_data.prompt[name]
+        for name in _block_names(call)
+        if name in call.app_data.prompt
+    }
 
 
 def set_prompt(call: Call, command: wire.PromptSet) -> None:
     name, text = command.name, command.text
     if name not in _block_names(call):
         raise BadShape(f"the prompt has no block named {name!r}")
-    call.prompt[name] = text
+    call.app_data.prompt[name] = text
     call.write(
         wire.PromptChanged(name=name, hash=sha256(text.encode()).hexdigest(), chars=len(text))
     )
@@ -74,7 +78,7 @@ def receive(call: Call, event: wire.EventReceived) -> None:
     declared = call.config.events or ()
     if not any(each.name == event.name and event.source in each.from_ for each in declared):
         raise BadShape(f"the agent has not declared {event.name!r} as sent by {event.source!r}")
-    call.fresh_event = wire.StateCauseEvent(name=event.name, seq=call.write(event).seq)
+    call.app_data.fresh_event = wire.StateCauseEvent(name=event.name, seq=call.write(event).seq)
 
 
 def note(call: Call, command: wire.CallLog) -> None:

@@ -10,6 +10,9 @@ from .clock import Clock
 from .logs import Log
 from .refusals import Impossible
 
+Stage: TypeAlias = Literal["llm", "stt", "tts"]
+Action: TypeAlias = Callable[[], object]
+
 
 def require_one_of(value: object, literal: object) -> None:
     """A test's typo would otherwise surface in the middle of a call, or never."""
@@ -78,6 +81,20 @@ class ModelRequest:
 
 Step: TypeAlias = str | UseTool
 Model: TypeAlias = Callable[[ModelRequest], Step]
+
+
+class Cues:
+    """What a call asks of whoever plays its caller and its model. These defaults do nothing."""
+
+    seconds_per_word: float = 0
+
+    def next_step(self) -> Step | None:
+        """The model's next step, ahead of the world's `model`."""
+        return None
+
+    def interruption(self, words_played: int) -> Action | None:
+        """What the caller does at this point of a reply."""
+        return None
 
 
 def agreeable_model(request: ModelRequest) -> Step:

@@ -29,7 +29,7 @@ def issue(agent: Agent, ttl_s: float) -> wire.CodeIssued:
 
 
 def claim(call: Call, command: wire.CallClaim) -> None:
-    if call.claim_tries >= _TRIES:
+    if call.claim.tries >= _TRIES:
         raise NoCode(f"this call has used its {_TRIES} tries")
     if not _try(call, command.code, "agent"):
         raise NoCode(f"the code {command.code} was not issued, has expired or is taken")
@@ -37,21 +37,21 @@ def claim(call: Call, command: wire.CallClaim) -> None:
 
 def press(call: Call, key: str) -> None:
     call.write(wire.DtmfReceived.model_validate({"digit": key, "code": KEYS.index(key)}))
-    recent = [each for each in call.keyed if call.now - each[0] <= _KEYED_WITHIN_S]
-    call.keyed = [*recent, (call.now, key)] if key.isdigit() else []
-    if len(call.keyed) == _DIGITS:
-        code, call.keyed = "".join(digit for _, digit in call.keyed), []
-        if call.claim_tries < _TRIES:
+    recent = [each for each in call.claim.keyed if call.now - each[0] <= _KEYED_WITHIN_S]
+    call.claim.keyed = [*recent, (call.now, key)] if key.isdigit() else []
+    if len(call.claim.keyed) == _DIGITS:
+        code, call.claim.keyed = "".join(digit for _, digit in call.claim.keyed), []
+        if call.claim.tries < _TRIES:
             _try(call, code, "keypad")
 
 
 def _try(call: Call, code: str, via: Literal["keypad", "agent"]) -> bool:
     # The one thing that a refusal changes: without it, guessing would be free.
-    call.claim_tries += 1
+    call.claim.tries += 1
     expiry = call.agent.codes.pop(code, None)
     if expiry:
         call.world.clock.cancel(expiry)
-        call.claimed = code
+        call.claim.code = code
         call.write(wire.CallClaimed(code=code, via=via))
         call.agent.log.write(wire.CodeClaimed(code=code, call=call.id))
     return expiry is not None

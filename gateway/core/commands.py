@@ -24,46 +24,62 @@ from . import (
 from .call import Call
 from .life import OPEN, STARTED, UNSEALED, Phase
 from .refusals import BadShape, NoSession, Refusal
-from .world import Agent, Holding, Socket
+from .world import Agent, Socket
 
-# Handlers by the class of the command's payload.
-_FROM_ANY_SOCKET: dict[type, Callable[[Socket, str, Any], None]] = {
-    wire.AgentRegister: agents.register,
-    wire.Ping: agents.ping,
-}
-_ON_AN_AGENT: dict[type, Callable[[Holding, Any], None]] = {
+# By the class of the command's payload. A handler's first argument follows from the command's
+# scope in the spec: the call, or the socket's hold on the agent.
+_HANDLERS: dict[type, Callable[[Any, Any], None]] = {
     wire.AgentConfigure: agents.configure,
     wire.AgentDrain: agents.drain,
     wire.CallDial: starting.dial,
     wire.DevAnswer: dev.answer,
+    wire.AgentReply: turns.reply,
+    wire.AgentSay: turns.say,
+    wire.CallAttention: supervision.ask_for_attention,
+    wire.CallCallback: app_data.callback,
+    wire.CallClaim: codes.claim,
+    wire.CallDone: ending.done,
+    wire.CallDtmf: line.send_tones,
+    wire.CallEvent: app_data.app_event,
+    wire.CallHangup: ending.hang_up,
+    wire.CallHold: lambda call, _: line.set_held(call, True),
+    wire.CallLog: app_data.note,
+    wire.CallMute: lambda call, _: line.set_muted(call, True),
+    wire.CallOptOut: consents.opt_out,
+    wire.CallTransfer: transfers.transfer,
+    wire.CallUnhold: lambda call, _: line.set_held(call, False),
+    wire.CallUnmute: lambda call, _: line.set_muted(call, False),
+    wire.ParticipantMute: room.mute,
+    wire.ParticipantRemove: room.remove,
+    wire.PromptSet: app_data.set_prompt,
+    wire.RoomInvite: room.invite,
+    wire.RoomSend: room.send,
+    wire.SessionConfigure: app_data.configure_session,
+    wire.StateSet: app_data.set_state,
+    wire.SupervisorVerb: supervision.supervise,
+    wire.ToolResult: tools.finish,
+    wire.ToolsSet: tools.set_tools,
 }
-_ON_A_CALL: dict[type, tuple[frozenset[Phase], Callable[[Call, Any], None]]] = {
-    wire.AgentReply: (OPEN, turns.reply),
-    wire.AgentSay: (OPEN, turns.say),
-    wire.CallAttention: (STARTED, supervision.ask_for_attention),
-    wire.CallCallback: (OPEN, app_data.callback),
-    wire.CallClaim: (OPEN, codes.claim),
-    wire.CallDone: (UNSEALED, ending.done),
-    wire.CallDtmf: (STARTED, line.send_tones),
-    wire.CallEvent: (OPEN, app_data.app_event),
-    wire.CallHangup: (OPEN, ending.hang_up),
-    wire.CallHold: (STARTED, lambda call, _: line.set_held(call, True)),
-    wire.CallLog: (UNSEALED, app_data.note),
-    wire.CallMute: (STARTED, lambda call, _: line.set_muted(call, True)),
-    wire.CallOptOut: (OPEN, consents.opt_out),
-    wire.CallTransfer: (STARTED, transfers.transfer),
-    wire.CallUnhold: (STARTED, lambda call, _: line.set_held(call, False)),
-    wire.CallUnmute: (STARTED, lambda call, _: line.set_muted(call, False)),
-    wire.ParticipantMute: (STARTED, room.mute),
-    wire.ParticipantRemove: (STARTED, room.remove),
-    wire.PromptSet: (OPEN, app_data.set_prompt),
-    wire.RoomInvite: (STARTED, room.invite),
-    wire.RoomSend: (STARTED, room.send),
-    wire.SessionConfigure: (OPEN, app_data.configure_session),
-    wire.StateSet: (OPEN, app_data.set_state),
-    wire.SupervisorVerb: (STARTED, supervision.supervise),
-    wire.ToolResult: (OPEN, tools.finish),
-    wire.ToolsSet: (OPEN, tools.set_tools),
+# The spec cannot say that a command needs no registration, nor when in a call's life it works.
+_FROM_ANY_SOCKET: dict[type, Callable[[Socket, str, Any], None]] = {
+    wire.AgentRegister: agents.register,
+    wire.Ping: agents.ping,
+}
+_PHASES: dict[type, frozenset[Phase]] = {
+    wire.CallAttention: STARTED,
+    wire.CallDtmf: STARTED,
+    wire.CallHold: STARTED,
+    wire.CallMute: STARTED,
+    wire.CallTransfer: STARTED,
+    wire.CallUnhold: STARTED,
+    wire.CallUnmute: STARTED,
+    wire.ParticipantMute: STARTED,
+    wire.ParticipantRemove: STARTED,
+    wire.RoomInvite: STARTED,
+    wire.RoomSend: STARTED,
+    wire.SupervisorVerb: STARTED,
+    wire.CallDone: UNSEALED,
+    wire.CallLog: UNSEALED,
 }
 
 
@@ -72,11 +88,21 @@ def receive(socket: Socket, message: str | bytes) -> None:
     if not socket.open:
         return
     try:
-        _dispatch(socket, reading.command(message))
+        _carry_out(socket, reading.command(message))
     except Refusal as refusal:
         labels = reading.labels(message)
         error = refusal.as_event(labels.get("type"), labels.get("id"))
         agents.answer(socket, labels.get("agent", ""), error)
+
+
+def _carry_out(socket: Socket, frame: wire.AnyCommand) -> None:
+    try:
+        _dispatch(socket, frame)
+    except Refusal as refusal:
+        # An app's tests must not come to rely on a code that the spec does not promise.
+        if refusal.code not in wire.COMMANDS[frame.type].refusals:
+            raise LookupError(f"the spec gives {frame.type} no {refusal.code}") from refusal
+        raise
 
 
 def _dispatch(socket: Socket, frame: wire.AnyCommand) -> None:
@@ -86,8 +112,8 @@ def _dispatch(socket: Socket, frame: wire.AnyCommand) -> None:
         _FROM_ANY_SOCKET[kind](socket, frame.agent, data)
     elif (holding := socket.holdings.get(frame.agent)) is None:
         raise BadShape(f"this socket has not registered the agent {frame.agent!r}")
-    elif kind in _ON_AN_AGENT:
-        _ON_AN_AGENT[kind](holding, data)
+    elif wire.COMMANDS[frame.type].scope == "agent":
+        _HANDLERS[kind](holding, data)
     elif frame.call is None:
         raise NoSession("the frame names no call")
     elif (call := socket.world.calls.get(frame.call)) and call.agent is holding.agent:
@@ -107,9 +133,8 @@ def _is_sealed(agent: Agent, call_id: str) -> bool:
 
 
 def act_on(call: Call, data: wire.WireModel) -> None:
-    phases, handler = _ON_A_CALL[type(data)]
-    if call.phase in phases:
-        handler(call, data)
+    if call.phase in _PHASES.get(type(data), OPEN):
+        _HANDLERS[type(data)](call, data)
     elif call.phase in OPEN:
         raise BadShape("the call has not started")
     else:

@@ -5,7 +5,8 @@ from typing import Literal, TypeAlias
 
 import pinecall_wire as wire
 
-from .call import Call, Stage
+from .call import Call
+from .cast import Stage
 from .vendors import SIMULATED
 
 _Unit: TypeAlias = Literal["input_tokens", "output_tokens", "characters", "audio_seconds"]
@@ -21,7 +22,7 @@ def usage(call: Call) -> list[wire.ModelUsage]:
 
 
 def _usage_rows(call: Call) -> Iterator[wire.ModelUsage]:
-    for (stage, provider, model), used in call.usage.items():
+    for (stage, provider, model), used in call.meter.usage.items():
         audio_s = used["audio_ms"] / 1000
         if stage == "llm":
             yield wire.LLMModelUsage(
@@ -43,7 +44,7 @@ def _usage_rows(call: Call) -> Iterator[wire.ModelUsage]:
 
 def cost(call: Call) -> wire.Cost:
     rows, unpriced = [], []
-    for (stage, provider, model), used in call.usage.items():
+    for (stage, provider, model), used in call.meter.usage.items():
         if provider != SIMULATED:
             unpriced.append(wire.UnpricedRow(provider=provider, model=model))
             continue

@@ -11,12 +11,12 @@ WAIT_FOR_DONE_S = 3
 
 def hang_up(call: Call, command: wire.CallHangup) -> None:
     """Unlike a supervisor's `end`, this lets the agent finish its goodbye."""
-    call.hanging_up = True
+    call.conversation.hanging_up = True
     speech.when_quiet(call, lambda: end(call, "agent_hung_up", "agent", command.reason))
 
 
 def party_left(call: Call, by: wire.EndedBy) -> None:
-    if call.transferee:
+    if call.line.transferee:
         end(call, "transferred", by)
     else:
         end(call, "caller_hung_up" if by == "caller" else "agent_hung_up", by)
@@ -24,7 +24,11 @@ def party_left(call: Call, by: wire.EndedBy) -> None:
 
 def end(call: Call, reason: wire.EndReason, by: wire.EndedBy, outcome: str | None = None) -> None:
     speech.cut(call)
-    for queue in (call.at_start, call.unheard, call.when_quiet):
+    for queue in (
+        call.conversation.at_start,
+        call.conversation.unheard,
+        call.conversation.when_quiet,
+    ):
         queue.clear()
     call.cancel_timers()
     duration_s = round(call.now - call.started.started_at, 6) if call.started else 0
@@ -34,7 +38,7 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy, outcome: str | Non
             reason=reason,
             outcome=outcome or reason.replace("_", " "),
             duration_s=duration_s,
-            turns=call.turns,
+            turns=call.conversation.turns,
             usage=costs.usage(call),
             cost=costs.cost(call),
         )
@@ -43,8 +47,8 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy, outcome: str | Non
         call.after(WAIT_FOR_DONE_S, lambda: scoring.seal(call))
     else:
         scoring.seal(call)
-    while call.running_tools:
-        sockets.release(call.running_tools.popitem()[1])
+    while call.tools.running:
+        sockets.release(call.tools.running.popitem()[1])
 
 
 def done(call: Call, _: wire.CallDone) -> None:

@@ -12,24 +12,26 @@ _TONES_KEPT = 10_000
 
 
 def _set_flags(call: Call, held: bool, muted: bool) -> None:
-    if (held, muted) != (call.held, call.muted):
-        call.held, call.muted = held, muted
+    if (held, muted) != (call.line.held, call.line.muted):
+        call.line.held, call.line.muted = held, muted
         call.write(wire.CallLine(held=held, muted=muted))
 
 
 def set_held(call: Call, held: bool) -> None:
-    _set_flags(call, held, call.muted)
+    _set_flags(call, held, call.line.muted)
 
 
 def set_muted(call: Call, muted: bool) -> None:
     require_voice(call)
-    _set_flags(call, call.held, muted)
+    _set_flags(call, call.line.held, muted)
 
 
 def send_tones(call: Call, command: wire.CallDtmf) -> None:
     require_voice(call)
-    if call.channel != "phone" and not any(each.kind == "sip" for each in call.room.values()):
+    if call.channel != "phone" and not any(
+        each.kind == "sip" for each in call.room.present.values()
+    ):
         raise RoomVerbFailed("the call has no phone leg to play tones on")
     if strange := set(command.digits) - {*KEYS, ","}:
         raise BadShape(f"{min(strange)!r} is not a touch tone or a pause")
-    call.tones_sent = (call.tones_sent + command.digits)[-_TONES_KEPT:]
+    call.line.tones_sent = (call.line.tones_sent + command.digits)[-_TONES_KEPT:]

@@ -5,7 +5,9 @@ from collections import Counter
 import pinecall_wire as wire
 
 from . import vendors
-from .call import Call, Speech, Stage
+from .call import Call
+from .cast import Stage
+from .turns_state import Speech
 
 WORD_MS = 300
 _STT_S, _TURN_END_S, _LLM_S, _TTS_S, _DETECTOR_S = 0.15, 0.25, 0.4, 0.2, 0.02
@@ -16,12 +18,12 @@ def tokens(text: str) -> int:
 
 
 def audio_ms(call: Call, words: int) -> int:
-    return words * (round(call.seconds_per_word * 1000) or WORD_MS)
+    return words * (round(call.cues.seconds_per_word * 1000) or WORD_MS)
 
 
 def _use(call: Call, stage: Stage, **amounts: int) -> wire.Metadata:
     vendor = vendors.serving(call, stage)
-    call.usage.setdefault((stage, vendor.provider, vendor.model), Counter()).update(amounts)
+    call.meter.usage.setdefault((stage, vendor.provider, vendor.model), Counter()).update(amounts)
     return wire.Metadata(model_name=vendor.model, model_provider=vendor.provider)
 
 
@@ -76,16 +78,16 @@ def turn_closed(call: Call, speech_id: str) -> None:
 
 
 def interrupted(call: Call) -> None:
-    call.interruptions += 1
+    call.meter.interruptions += 1
     call.write(
         wire.InterruptionMetrics(
             timestamp=call.now,
             total_duration=_DETECTOR_S,
             prediction_duration=_DETECTOR_S,
             detection_delay=_DETECTOR_S,
-            num_interruptions=call.interruptions,
+            num_interruptions=call.meter.interruptions,
             num_backchannels=0,
-            num_requests=call.interruptions,
+            num_requests=call.meter.interruptions,
         )
     )
 

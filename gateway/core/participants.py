@@ -2,12 +2,10 @@
 
 import pinecall_wire as wire
 
-from .call import Call, Participant
+from .call import Call
 from .numbers import dialed_digits
 from .refusals import Refused
-
-CALLER = "caller"
-AGENT = "agent"
+from .room_state import Participant
 
 
 def require_voice(call: Call) -> None:
@@ -17,8 +15,8 @@ def require_voice(call: Call) -> None:
 
 def open_room(call: Call) -> None:
     call.write(wire.RoomOpened(name=call.id, sid=call.world.ids.new("room"), channel=call.channel))
-    join(call, CALLER, "caller")
-    join(call, AGENT, "agent")
+    join(call, call.room.caller, "caller")
+    join(call, call.room.agent, "agent")
 
 
 def phone_leg(destination: str) -> str:
@@ -29,18 +27,14 @@ def phone_leg(destination: str) -> str:
 
 def join(call: Call, identity: str, kind: wire.ParticipantKind) -> None:
     """Somebody who is already in comes back as they were, with a live microphone."""
-    if present := call.room.get(identity):
+    if present := call.room.present.get(identity):
         kind = present.kind
         leave(call, identity, "duplicate_identity")
-    call.room[identity] = Participant(kind)
+    call.room.present[identity] = Participant(kind)
     call.write(wire.ParticipantJoined(identity=identity, kind=kind, attributes={}))
     call.write(wire.TrackPublished(identity=identity, kind="audio", source="microphone"))
 
 
 def leave(call: Call, identity: str, reason: str) -> None:
-    del call.room[identity]
+    del call.room.present[identity]
     call.write(wire.ParticipantLeft(identity=identity, reason=reason))
-
-
-def can_be_heard(call: Call, identity: str) -> bool:
-    return identity in call.room and call.room[identity].has_microphone

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from pinecall_wire import ErrorEvent
+from pinecall_wire import ErrorEvent, RefusalCode
 
 _MAX_MESSAGE_CHARS = 500
 
@@ -10,7 +10,7 @@ _MAX_MESSAGE_CHARS = 500
 class Refusal(Exception):
     """The peer's mistake. Over a socket it becomes an `error` entry."""
 
-    code: ClassVar[str]
+    code: ClassVar[RefusalCode]
 
     def as_event(self, command: str | None, id_: str | None) -> ErrorEvent:
         message = str(self)[:_MAX_MESSAGE_CHARS]

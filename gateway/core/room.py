@@ -5,17 +5,18 @@ from pydantic_core import to_json
 import pinecall_wire as wire
 
 from . import consents, ending, far_ends, participants
-from .call import Call, Participant
+from .call import Call
 from .cast import FarEndOutcome
-from .participants import AGENT, CALLER, require_voice
+from .participants import require_voice
 from .refusals import RoomVerbFailed
+from .room_state import Participant
 
 
 def find(call: Call, identity: str) -> Participant:
     require_voice(call)
-    if identity not in call.room:
+    if identity not in call.room.present:
         raise RoomVerbFailed(f"nobody in the room has the identity {identity!r}")
-    return call.room[identity]
+    return call.room.present[identity]
 
 
 def invite(call: Call, command: wire.RoomInvite) -> None:
@@ -58,5 +59,5 @@ def depart(call: Call, identity: str, reason: str, by: wire.EndedBy) -> None:
     """A call does not outlive its caller, nor whoever is talking with them."""
     find(call, identity)
     participants.leave(call, identity, reason)
-    if identity in (CALLER, call.transferee or AGENT):
+    if identity in (call.room.caller, call.line.transferee or call.room.agent):
         ending.party_left(call, by)

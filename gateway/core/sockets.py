@@ -3,9 +3,10 @@
 import pinecall_wire as wire
 
 from . import dev, scoring
-from .call import Call, RunningTool
+from .call import Call
 from .life import OPEN
 from .numbers import number_key
+from .tools_state import RunningTool
 from .world import ENV, Agent, Holding, Socket, World
 
 
@@ -16,12 +17,15 @@ def serve(call: Call, holding: Holding | None) -> None:
     call.listed_in[call.id] = call
     if holding and call.started:
         attached = wire.CallAttached(
-            app=holding.socket.id, started=call.started, state=call.state, seq=call.log.last_seq
+            app=holding.socket.id,
+            started=call.started,
+            state=call.app_data.state,
+            seq=call.log.last_seq,
         )
-        if call.claimed:
-            attached.claimed = call.claimed
+        if call.claim.code:
+            attached.claimed = call.claim.code
         call.write(attached)
-        for tool in call.running_tools.values():
+        for tool in call.tools.running.values():
             holding.socket.deliver(tool.entry)
             ask(tool, holding.socket)
 

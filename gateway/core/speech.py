@@ -5,36 +5,36 @@ import re
 import pinecall_wire as wire
 
 from . import metrics
-from .call import Action, Call, Speech
-from .cast import Said
-from .participants import AGENT, can_be_heard
+from .call import Call
+from .cast import Action, Said
+from .turns_state import Speech
 
 
 def _set_state(call: Call, state: wire.AgentState) -> None:
-    if call.agent_state != state:
-        call.agent_state = state
+    if call.conversation.agent_state != state:
+        call.conversation.agent_state = state
         call.write(wire.AgentStateChanged(state=state))
 
 
 def think(call: Call) -> None:
-    if not call.speeches:
+    if not call.conversation.speeches:
         _set_state(call, "thinking")
 
 
 def rest(call: Call) -> None:
-    if not call.speeches:
-        _set_state(call, "thinking" if call.running_tools else "listening")
+    if not call.conversation.speeches:
+        _set_state(call, "thinking" if call.tools.running else "listening")
 
 
 def speak(call: Call, speech: Speech) -> None:
-    call.speeches.append(speech)
+    call.conversation.speeches.append(speech)
     play(call)
 
 
 def when_quiet(call: Call, action: Action) -> None:
     """Now, or once all that is queued has been said."""
-    if call.speeches:
-        call.when_quiet.append(action)
+    if call.conversation.speeches:
+        call.conversation.when_quiet.append(action)
     else:
         action()
 
@@ -43,9 +43,9 @@ def play(call: Call) -> None:
     """Goes on until nothing is queued, or until a word needs time to pass."""
     # A move may speak, and so come back here. The outer loop goes on for it, so that a long
     # queue cannot overflow the stack.
-    if call.playing:
+    if call.conversation.playing:
         return
-    call.playing = True
+    call.conversation.playing = True
     failures = []
     try:
         while move := _next_move(call):
@@ -55,21 +55,21 @@ def play(call: Call) -> None:
                 # A test's model may raise. What is queued behind it must not be stranded.
                 failures.append(failure)
     finally:
-        call.playing = False
+        call.conversation.playing = False
     if failures:
         raise failures[0]
 
 
 def _next_move(call: Call) -> Action | None:
     speech = playing(call)
-    if call.unheard and (speech is None or speech.interruptible):
-        return call.unheard.popleft()
-    if call.speeches and not call.speeches[0].timer:
-        return lambda: _move_on(call, call.speeches[0])
-    if call.at_start:
-        return call.at_start.popleft()
-    if call.when_quiet and not call.speeches:
-        return call.when_quiet.popleft()
+    if call.conversation.unheard and (speech is None or speech.interruptible):
+        return call.conversation.unheard.popleft()
+    if call.conversation.speeches and not call.conversation.speeches[0].timer:
+        return lambda: _move_on(call, call.conversation.speeches[0])
+    if call.conversation.at_start:
+        return call.conversation.at_start.popleft()
+    if call.conversation.when_quiet and not call.conversation.speeches:
+        return call.conversation.when_quiet.popleft()
     return None
 
 
@@ -79,8 +79,7 @@ def _move_on(call: Call, speech: Speech) -> None:
     elif speech.played == len(speech.deltas):
         close(call, interrupted=False)
         rest(call)
-    elif call.cut_in and speech.played >= call.cut_in[0]:
-        (_, caller_speaks), call.cut_in = call.cut_in, None
+    elif caller_speaks := call.cues.interruption(speech.played):
         caller_speaks()
     else:
         _next_delta(call, speech, speech.started_at)
@@ -88,32 +87,36 @@ def _move_on(call: Call, speech: Speech) -> None:
 
 def playing(call: Call) -> Speech | None:
     """The reply that has begun, and is not over."""
-    return call.speeches[0] if call.speeches and call.speeches[0].started_at is not None else None
+    return (
+        call.conversation.speeches[0]
+        if call.conversation.speeches and call.conversation.speeches[0].started_at is not None
+        else None
+    )
 
 
 def cut(call: Call) -> None:
     """Stops the reply being played, and drops those behind it."""
     if playing(call):
         close(call, interrupted=True)
-    call.speeches.clear()
+    call.conversation.speeches.clear()
 
 
 def fall_silent(call: Call) -> None:
-    if call.speeches:
+    if call.conversation.speeches:
         cut(call)
         rest(call)
         play(call)
 
 
 def record_turn(call: Call, said: Said) -> None:
-    call.history.append(said)
-    call.turns += 1
-    call.tokens_so_far += metrics.tokens(said.text)
-    call.fresh_event = None
+    call.conversation.history.append(said)
+    call.conversation.turns += 1
+    call.conversation.tokens_so_far += metrics.tokens(said.text)
+    call.app_data.fresh_event = None
 
 
 def _audible(call: Call) -> bool:
-    return can_be_heard(call, AGENT) and not (call.muted or call.held)
+    return call.room.can_hear(call.room.agent) and not (call.line.muted or call.line.held)
 
 
 def _begin(call: Call, speech: Speech) -> None:
@@ -124,7 +127,7 @@ def _begin(call: Call, speech: Speech) -> None:
         metrics.voiced(call, speech)
     if speech.aloud or not call.spoken:
         _set_state(call, "speaking")
-    elif call.agent_state == "speaking":
+    elif call.conversation.agent_state == "speaking":
         _set_state(call, "listening")
 
 
@@ -146,15 +149,15 @@ def _next_delta(call: Call, speech: Speech, started_at: float) -> None:
         speech.timer = None
         play(call)
 
-    if call.seconds_per_word:
+    if call.cues.seconds_per_word:
         # Counted from the reply's start, so that rounding errors do not add up.
-        due = started_at + speech.played * call.seconds_per_word
+        due = started_at + speech.played * call.cues.seconds_per_word
         speech.timer = call.after(due - call.now, resume)
 
 
 def close(call: Call, interrupted: bool) -> None:
     """Logs the reply being played as a turn."""
-    speech = call.speeches.popleft()
+    speech = call.conversation.speeches.popleft()
     if speech.timer:
         call.cancel(speech.timer)
     text = (" " if call.spoken else "").join(speech.deltas[: speech.played])

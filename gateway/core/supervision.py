@@ -10,21 +10,21 @@ from .refusals import BadShape
 
 
 def ask_for_attention(call: Call, command: wire.CallAttention) -> None:
-    if call.attention:
+    if call.line.attention:
         raise BadShape("the call is already waiting for a supervisor")
-    if call.supervisor:
+    if call.line.supervisor:
         raise BadShape("a supervisor already has the line")
     call.write(wire.AttentionRequested(reason=command.reason, wait_s=command.wait_s))
     line.set_held(call, True)
     error = f"nobody took the line within {command.wait_s:g} s"
     lapse = wire.AttentionAnswered(ok=False, by=None, error=error)
-    call.attention = call.after(command.wait_s, lambda: _stop_waiting(call, lapse))
+    call.line.attention = call.after(command.wait_s, lambda: _stop_waiting(call, lapse))
 
 
 def _stop_waiting(call: Call, outcome: wire.AttentionAnswered) -> None:
-    if call.attention:
-        call.cancel(call.attention)
-        call.attention = None
+    if call.line.attention:
+        call.cancel(call.line.attention)
+        call.line.attention = None
         call.write(outcome)
         line.set_held(call, False)
 
@@ -39,19 +39,19 @@ def supervise(call: Call, command: wire.SupervisorVerb) -> None:
             turns.say_verbatim(call, verb.text)
         case wire.WhisperVerb():
             call.write(wire.SupervisorWhispered(by=by, text=verb.text))
-            call.whispers.append(verb.text)
+            call.conversation.whispers.append(verb.text)
         case wire.TakeoverVerb():
-            if call.supervisor:
+            if call.line.supervisor:
                 raise BadShape("a supervisor already has the line")
             call.write(wire.SupervisorTookOver(by=by))
-            call.supervisor = by
+            call.line.supervisor = by
             _stop_waiting(call, wire.AttentionAnswered(ok=True, by=by))
             speech.fall_silent(call)
         case wire.ReleaseVerb():
-            if not call.supervisor:
+            if not call.line.supervisor:
                 raise BadShape("no supervisor has the line")
             call.write(wire.SupervisorReleased(by=by))
-            call.supervisor = None
+            call.line.supervisor = None
         case wire.TransferVerb():
             consents.require_callable(call.world, verb.to)
             call.write(wire.SupervisorTransferred(by=by, to=verb.to, mode=verb.mode))

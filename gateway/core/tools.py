@@ -6,8 +6,10 @@ from typing import Any
 import pinecall_wire as wire
 
 from . import sockets
-from .call import Action, Call, RunningTool
+from .call import Call
+from .cast import Action
 from .refusals import BadShape, NoSession
+from .tools_state import RunningTool
 
 DEFAULT_TIMEOUT_S = 30
 # The wire bounds no number, and an integer can be too large for a float.
@@ -21,13 +23,13 @@ def declared(call: Call) -> dict[str, wire.ToolSpec]:
 def visible(call: Call) -> dict[str, wire.ToolSpec]:
     """Every declared tool, until the app says which."""
     known = declared(call)
-    if call.offered_tools is None:
+    if call.tools.offered is None:
         return known
-    return {tool.name: tool for tool in call.offered_tools if tool.name in known}
+    return {tool.name: tool for tool in call.tools.offered if tool.name in known}
 
 
 def set_tools(call: Call, command: wire.ToolsSet) -> None:
-    call.offered_tools = command.tools
+    call.tools.offered = command.tools
     call.write(wire.ToolsChanged(visible=sorted(visible(call))))
 
 
@@ -46,22 +48,22 @@ def start(
         finish(call, wire.ToolResult(call_id=call_id, name=tool.name, error=error))
 
     running = RunningTool(tool.name, entry, call.after(timeout_s, time_out), then)
-    call.running_tools[call_id] = running
-    call.fresh_event = None
+    call.tools.running[call_id] = running
+    call.app_data.fresh_event = None
     if call.served_by:
         sockets.ask(running, call.served_by.socket)
     return call_id
 
 
 def finish(call: Call, result: wire.ToolResult) -> None:
-    tool = call.running_tools.get(result.call_id)
+    tool = call.tools.running.get(result.call_id)
     if tool is None:
         raise NoSession(f"no tool call {result.call_id!r} is waiting")
     if result.name != tool.name:
         raise BadShape(f"{result.call_id!r} is a call to {tool.name!r}, not to {result.name!r}")
-    del call.running_tools[result.call_id]
+    del call.tools.running[result.call_id]
     call.cancel(tool.timer)
     call.write(result)
-    call.history.append(result)
+    call.conversation.history.append(result)
     sockets.release(tool)
     tool.then()

@@ -23,7 +23,7 @@ def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy
         call.write(outcome)
 
     def settle(outcome: FarEndOutcome) -> None:
-        call.transferring = False
+        call.line.transferring = False
         if outcome != "answers":
             report(f"the far end did not take the call: {outcome}")
             return
@@ -32,8 +32,8 @@ def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy
             report(None)
             ending.end(call, "transferred", by)
         else:
-            call.transferee = participants.phone_leg(to)
-            participants.join(call, call.transferee, "sip")
+            call.line.transferee = participants.phone_leg(to)
+            participants.join(call, call.line.transferee, "sip")
             report(None)
             speech.fall_silent(call)
 
@@ -41,8 +41,8 @@ def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy
         report("a written conversation has no line to transfer")
     elif mode == "cold" and call.channel != "phone":
         report("a cold transfer needs the caller on a phone leg")
-    elif call.transferring or call.transferee:
+    elif call.line.transferring or call.line.transferee:
         report("another transfer is under way")
     else:
-        call.transferring = True
+        call.line.transferring = True
         far_ends.reach(call, to, settle)

@@ -7,11 +7,11 @@ from typing import Any
 import pinecall_wire as wire
 
 from . import app_data, metrics, speech, tools
-from .call import Action, Call, Speech
-from .cast import History, ModelRequest, Said, Step, UseTool, as_logged
+from .call import Call
+from .cast import Action, History, ModelRequest, Said, Step, UseTool, as_logged
 from .life import Phase
-from .participants import CALLER, can_be_heard
 from .refusals import BadShape, Impossible
+from .turns_state import Speech
 
 # About twenty minutes of talk. Each word is an entry, so this bounds what one command can log.
 MAX_UTTERANCE_CHARS = 20_000
@@ -28,14 +28,14 @@ class _Exchange:
 
 
 def say(call: Call, command: wire.AgentSay) -> None:
-    if call.handed_to_a_person:
+    if call.line.handed_to_a_person:
         raise BadShape("a person has the line, so the agent is quiet")
     require_sayable(command.text)
     _once_started(call, lambda: say_verbatim(call, command.text, command.allow_interruptions))
 
 
 def reply(call: Call, command: wire.AgentReply) -> None:
-    if not call.model_may_answer:
+    if not call.line.model_may_answer:
         raise BadShape("a person has the line or is awaited, so the model does not answer")
     exchange = _Exchange(_new_id(call), command.instructions, command.allow_interruptions)
     _once_started(call, lambda: _step(call, exchange))
@@ -45,7 +45,7 @@ def _once_started(call: Call, action: Action) -> None:
     if call.started:
         action()
     else:
-        call.at_start.append(action)
+        call.conversation.at_start.append(action)
 
 
 def require_sayable(text: str) -> None:
@@ -80,7 +80,7 @@ def say_verbatim(call: Call, text: str, interruptible: bool = True) -> None:
 
 def greet(call: Call) -> None:
     """Plays the greeting, and then whatever the app sent while the call was ringing."""
-    call.at_start.appendleft(lambda: _say_greeting(call))
+    call.conversation.at_start.appendleft(lambda: _say_greeting(call))
     speech.play(call)
 
 
@@ -95,9 +95,9 @@ def _say_greeting(call: Call) -> None:
 
 def hear(call: Call, text: str) -> None:
     """The caller says or types this."""
-    if call.spoken and (call.held or not can_be_heard(call, CALLER)):
+    if call.spoken and (call.line.held or not call.room.can_hear(call.room.caller)):
         return
-    call.unheard.append(lambda: _take_turn(call, text))
+    call.conversation.unheard.append(lambda: _take_turn(call, text))
     speech.play(call)
 
 
@@ -117,13 +117,13 @@ def _take_turn(call: Call, text: str) -> None:
     )
     if call.spoken:
         metrics.turn_closed(call, speech_id)
-    if call.model_may_answer and not (call.held or call.hanging_up):
+    if call.line.model_may_answer and not (call.line.held or call.conversation.hanging_up):
         _step(call, _Exchange(speech_id))
 
 
 def use_tool(call: Call, name: str, arguments: Mapping[str, Any]) -> str:
     """The model calls a tool unprompted, and replies once it has the result."""
-    if not call.model_may_answer:
+    if not call.line.model_may_answer:
         raise Impossible("a person has the line or is awaited, so the model calls no tool")
     if name not in (visible := tools.visible(call)):
         raise Impossible(f"the model cannot see a tool {name!r}; it sees {sorted(visible)}")
@@ -156,7 +156,7 @@ def _step(call: Call, exchange: _Exchange) -> None:
     if text is None:
         _give_up(call)
     else:
-        call.whispers.clear()
+        call.conversation.whispers.clear()
         speech.speak(call, Speech(exchange.speech_id, text, exchange.interruptible, True))
 
 
@@ -167,7 +167,7 @@ def _give_up(call: Call) -> None:
 
 def _think(call: Call, exchange: _Exchange) -> str | None:
     """The model's reply, unless it calls a tool or has none."""
-    for _ in range(_HIDDEN_TOOL_TRIES if call.model_may_answer else 0):
+    for _ in range(_HIDDEN_TOOL_TRIES if call.line.model_may_answer else 0):
         speech.think(call)
         step = _ask_model(call, exchange)
         if not isinstance(step, UseTool):
@@ -176,32 +176,36 @@ def _think(call: Call, exchange: _Exchange) -> str | None:
             _start_tool(call, exchange, tool, step.arguments)
             break
         # As with a real model, asking for a tool that is not on offer reaches nobody.
-        call.history.append(wire.ToolResult(call_id="", name=step.name, error="no such tool"))
+        call.conversation.history.append(
+            wire.ToolResult(call_id="", name=step.name, error="no such tool")
+        )
     return None
 
 
 def _ask_model(call: Call, exchange: _Exchange) -> Step | None:
-    if call.script:
-        step = call.script.popleft()
-    else:
+    if (step := call.cues.next_step()) is None:
         request = ModelRequest(
             prompt=app_data.prompt(call),
             tools=list(tools.visible(call).values()),
-            history=History(call.history),
+            history=History(call.conversation.history),
             instructions=exchange.instructions,
-            whispers=tuple(call.whispers),
+            whispers=tuple(call.conversation.whispers),
         )
         step = checked_step(call.world.model(request))
     # The test's model may itself have ended the call, or had a supervisor take it.
-    if call.phase is not Phase.LIVE or not call.model_may_answer:
+    if call.phase is not Phase.LIVE or not call.line.model_may_answer:
         return None
     _measure(call, exchange, step)
     return step
 
 
 def _measure(call: Call, exchange: _Exchange, step: Step) -> None:
-    told = [*app_data.prompt(call).values(), exchange.instructions or "", *call.whispers]
-    read = call.tokens_so_far + sum(map(metrics.tokens, told))
+    told = [
+        *app_data.prompt(call).values(),
+        exchange.instructions or "",
+        *call.conversation.whispers,
+    ]
+    read = call.conversation.tokens_so_far + sum(map(metrics.tokens, told))
     written = 1 + len(step.arguments) if isinstance(step, UseTool) else metrics.tokens(step)
     metrics.generated(call, exchange.speech_id, read, written)
 

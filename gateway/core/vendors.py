@@ -2,8 +2,9 @@
 
 import pinecall_wire as wire
 
-from .call import Call, Stage, Vendor
-from .cast import require_one_of
+from .call import Call
+from .cast import Stage, require_one_of
+from .metrics_state import Vendor
 from .refusals import Impossible
 
 SIMULATED = "simulated"
@@ -11,15 +12,15 @@ SIMULATED = "simulated"
 
 def row(call: Call, stage: Stage) -> list[Vendor]:
     """The configured vendor, then one fallback. The row is fixed when the stage is first used."""
-    if stage not in call.vendors:
+    if stage not in call.meter.vendors:
         config = call.config
         chosen = {"llm": config.realtime or config.llm, "stt": config.stt, "tts": config.voice}
         named = chosen[stage] or wire.VoiceConfig()
-        call.vendors[stage] = [
+        call.meter.vendors[stage] = [
             Vendor(named.provider or SIMULATED, named.model or stage),
             Vendor(SIMULATED, f"{stage}-fallback"),
         ]
-    return call.vendors[stage]
+    return call.meter.vendors[stage]
 
 
 def serving(call: Call, stage: Stage) -> Vendor:

@@ -10,8 +10,7 @@ import pinecall_wire as wire
 from pinecall_wire import WireModel
 from pinecall_wire.exactness import Exact
 
-from ..core.call import Stage
-from ..core.cast import FarEndOutcome, Step, UseTool
+from ..core.cast import FarEndOutcome, Stage, Step, UseTool
 from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway
 from .api import Seconds

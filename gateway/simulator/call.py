@@ -5,12 +5,12 @@ from typing import Any
 import pinecall_wire as wire
 
 from ..core import app_data, codes, commands, ending, room, starting, turns, vendors
-from ..core.call import Call, Stage
-from ..core.cast import Step, as_logged
+from ..core.call import Call
+from ..core.cast import Stage, Step, as_logged
 from ..core.life import OPEN, STARTED, TRANSITIONS, Phase
-from ..core.participants import CALLER
 from ..core.refusals import BadShape, Impossible
 from .frames import Frames
+from .script import Script
 
 
 class SimulatedCall:
@@ -30,7 +30,7 @@ class SimulatedCall:
     @property
     def tones(self) -> str:
         """What the app has played down the line."""
-        return self._call.tones_sent
+        return self._call.line.tones_sent
 
     def answer(self) -> None:
         """Starts a call that was left ringing."""
@@ -38,7 +38,7 @@ class SimulatedCall:
 
     def script(self, *steps: Step) -> None:
         """The model's next steps on this call, ahead of the simulator's `model`."""
-        self._in(OPEN).script.extend([turns.checked_step(step) for step in steps])
+        Script.of(self._in(OPEN)).steps.extend([turns.checked_step(step) for step in steps])
 
     def say(self, text: str, *then: Step) -> None:
         """The caller says or types this. `then` scripts what the model does about it."""
@@ -53,7 +53,7 @@ class SimulatedCall:
         turns.checked_text(text)
         if not isinstance(after_words, int) or after_words < 0:
             raise Impossible(f"{after_words!r} is not a number of words")
-        call.cut_in = (after_words, lambda: turns.hear(call, text))
+        Script.of(call).cut_in = (after_words, lambda: turns.hear(call, text))
 
     def press(self, keys: str) -> None:
         call = self._in(STARTED)
@@ -70,7 +70,9 @@ class SimulatedCall:
 
     def send_event(self, name: str, /, **data: Any) -> None:
         """The caller's page sends an event that the agent declared."""
-        event = wire.EventReceived(name=name, data=data, source="participant", identity=CALLER)
+        event = wire.EventReceived(
+            name=name, data=data, source="participant", identity=self._call.room.caller
+        )
         app_data.receive(self._in(STARTED), as_logged(event))
 
     def supervise(self, verb: str, by: str = "supervisor", **fields: Any) -> int:

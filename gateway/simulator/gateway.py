@@ -18,6 +18,7 @@ from ..core.world import Consent, ConsentKind, World
 from .app import App
 from .call import SimulatedCall
 from .frames import Frames
+from .script import Script
 
 NEW_YEAR_2026 = 1767225600.0
 KEEP_SEALED = 2_000
@@ -83,7 +84,7 @@ class Gateway:
         # What cannot be logged must fail before the call exists.
         called.log.unlogged(offer)
         call = starting.ring(called, offer, spoken, app)
-        call.seconds_per_word = seconds_per_word
+        call.cues = Script(seconds_per_word)
         if call.served_by is None:
             starting.turn_away(call)
         elif answer:

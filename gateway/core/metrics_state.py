@@ -1,0 +1,21 @@
+"""What `metrics` and `vendors` remember of a call."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from .cast import Stage
+
+
+@dataclass(eq=False)
+class Vendor:
+    provider: str
+    model: str
+    up: bool = True
+
+
+@dataclass(eq=False)
+class Meter:
+    vendors: dict[Stage, list[Vendor]] = field(default_factory=dict)
+    usage: dict[tuple[Stage, str, str], Counter[str]] = field(default_factory=dict)
+    """By stage, provider and model."""
+    interruptions: int = 0

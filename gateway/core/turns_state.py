@@ -1,0 +1,41 @@
+"""What `turns` and `speech` remember of a call."""
+
+from collections import deque
+from dataclasses import dataclass, field
+
+import pinecall_wire as wire
+
+from .cast import Action, Said
+from .clock import Timer
+
+
+@dataclass(eq=False)
+class Speech:
+    """One reply of the agent's, waiting its turn or being played."""
+
+    id: str
+    text: str
+    interruptible: bool = True
+    from_model: bool = False
+    aloud: bool = False
+    deltas: list[str] = field(default_factory=list)
+    played: int = 0
+    started_at: float | None = None
+    timer: Timer | None = None
+
+
+@dataclass(eq=False)
+class Conversation:
+    history: list[Said | wire.ToolResult] = field(default_factory=list)
+    """Only ever added to, since each `History` is a view of it."""
+    turns: int = 0
+    tokens_so_far: int = 0
+    agent_state: wire.AgentState | None = None
+    speeches: deque[Speech] = field(default_factory=deque)
+    at_start: deque[Action] = field(default_factory=deque)
+    unheard: deque[Action] = field(default_factory=deque)
+    """The caller's turns, which wait for a reply that cannot be interrupted."""
+    when_quiet: deque[Action] = field(default_factory=deque)
+    playing: bool = False
+    hanging_up: bool = False
+    whispers: list[str] = field(default_factory=list)
