@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from .core.cast import ModelRequest as ModelRequest
     from .core.cast import Said as Said
     from .core.cast import UseTool as UseTool
+    from .core.folding import fold as fold
     from .core.life import Phase as Phase
     from .core.refusals import Impossible as Impossible
     from .core.refusals import Refusal as Refusal
@@ -29,6 +30,7 @@ else:
         "ServedGateway": ".server.thread",
         "SimulatedCall": ".simulator.call",
         "UseTool": ".core.cast",
+        "fold": ".core.folding",
     }
     __all__ = list(_HOMES)
 
