@@ -1,23 +1,29 @@
 """A log as pages, or as server-sent events."""
 
+import asyncio
 import json
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Annotated
 
 from aiohttp import web
 from pydantic import Field, TypeAdapter, ValidationError
 
-from pinecall_wire import LogCaughtUp, LogGap
+from pinecall_wire import CallEnded, CallScore, LogCaughtUp, LogGap
 
 from ..core import agents
-from ..core.logs import Entry, Log
+from ..core.logs import Entry, Log, event_type
 from .live import LIVE
 from .outbox import Outbox
 from .requests import HttpRefusal, call_log
 
 MAX_PAGE_ENTRIES = 500
 _FULL_PAGE_CHARS = 16 * 2**20
+_BATCH_CHARS = 2**16
+KEEP_ALIVE_S = 15.0
+# Whatever its filter, a reader learns that the call is over, and its cursor reaches the end.
+_ALWAYS_SENT = {event_type(CallEnded), event_type(CallScore)}
 routes = web.RouteTableDef()
 
 
@@ -29,9 +35,8 @@ class _Query:
     durable: bool = False
 
     def wants(self, entry: Entry) -> bool:
-        return (not self.types or entry.type in self.types) and not (
-            self.durable and entry.ephemeral
-        )
+        listed = not self.types or entry.type in self.types or entry.type in _ALWAYS_SENT
+        return listed and not (self.durable and entry.ephemeral)
 
 
 _QUERY = TypeAdapter(_Query)
@@ -53,13 +58,15 @@ async def of_agent(request: web.Request) -> web.StreamResponse:
 
 async def _respond(request: web.Request, log: Log) -> web.StreamResponse:
     query = _query(request)
-    accept = request.headers.get("Accept", "")
+    accept = request.headers.get("Accept", "").lower()
+    streams = "text/event-stream" in accept
     # Pinecall's SDK asks for JSON by name, and cannot read an answer without a body.
-    if log.sealed and query.after >= log.last_seq and accept != "application/json":
+    needs_a_body = "application/json" in accept and not streams
+    if log.sealed and query.after >= log.last_seq and not needs_a_body:
         return web.Response(status=204)
-    if "text/event-stream" in accept:
+    if streams:
         return await _stream(request, log, query)
-    entries, last_read = _read(log, query, query.after)
+    entries, last_read = _read(log, query)
     listed = ",".join(entry.text for entry in entries)
     live, next_ = json.dumps(not log.sealed), json.dumps(last_read)
     return web.json_response(text=f'{{"entries":[{listed}],"live":{live},"next":{next_}}}')
@@ -72,6 +79,8 @@ def _query(request: web.Request) -> _Query:
     values = {**request.query, "types": types - {""}}
     if resumed := request.headers.get("Last-Event-ID"):
         values["after"] = resumed
+    if values.get("after") in ("null", "None", ""):
+        raise HttpRefusal(400, "after: when a page's `next` is null, keep the cursor that you had")
     try:
         return _QUERY.validate_python(values)
     except ValidationError as error:
@@ -79,13 +88,11 @@ def _query(request: web.Request) -> _Query:
         raise HttpRefusal(400, f"{first['loc'][0]}: {first['msg']}") from None
 
 
-def _read(log: Log, query: _Query, after: int) -> tuple[list[Entry], int | None]:
+def _read(log: Log, query: _Query) -> tuple[list[Entry], int | None]:
     """A page, and the last `seq` that was read for it, wanted or not."""
-    page, last_read, chars = [], None, 0
-    if after < log.forgotten:
-        page.append(log.unlogged(LogGap(from_seq=after + 1, to_seq=log.forgotten, snapshot=None)))
-        last_read = log.forgotten
-    for entry in log.after(after):
+    page, chars = _gap(log, query.after), 0
+    last_read = log.forgotten if page else None
+    for entry in log.after(query.after):
         if len(page) == min(query.limit, MAX_PAGE_ENTRIES) or chars > _FULL_PAGE_CHARS:
             break
         last_read = entry.seq
@@ -95,10 +102,26 @@ def _read(log: Log, query: _Query, after: int) -> tuple[list[Entry], int | None]
     return page, last_read
 
 
+def _gap(log: Log, after: int) -> list[Entry]:
+    if after >= log.forgotten:
+        return []
+    gap = LogGap(from_seq=after + 1, to_seq=log.forgotten, snapshot=None)
+    return [log.unlogged(gap, seq=log.forgotten)]
+
+
 def _event(entry: Entry) -> str:
-    # An entry that no log keeps must not move the reader's cursor.
-    cursor = f"id: {entry.seq}\n" if entry.seq else ""
-    return f"{cursor}event: {entry.type}\ndata: {entry.text}\n\n"
+    return f"id: {entry.seq}\nevent: {entry.type}\ndata: {entry.text}\n\n"
+
+
+def _in_batches(entries: list[Entry]) -> Iterator[str]:
+    """Made as the reader takes them, so that one who takes nothing costs no copy of the log."""
+    batch, chars = [], 0
+    for entry in entries:
+        batch.append(_event(entry))
+        chars += len(entry.text)
+        if chars > _BATCH_CHARS or entry is entries[-1]:
+            yield "".join(batch)
+            batch, chars = [], 0
 
 
 async def _stream(request: web.Request, log: Log, query: _Query) -> web.StreamResponse:
@@ -114,18 +137,22 @@ async def _stream(request: web.Request, log: Log, query: _Query) -> web.StreamRe
         if log.sealed:
             outbox.close()
 
-    with suppress(ConnectionError):
-        cursor = query.after
-        while cursor < log.last_seq:
-            entries, last_read = _read(log, query, cursor)
-            cursor = last_read or cursor
-            await response.write("".join(map(_event, entries)).encode())
-        if not log.sealed:
-            outbox.put(_event(log.unlogged(LogCaughtUp(seq=log.last_seq))))
-            watchers = log.watchers
-            watchers.append(follow)
-            try:
-                await outbox.pump(lambda text: response.write(text.encode()))
-            finally:
-                watchers.remove(follow)
+    async def keep_alive() -> None:
+        while True:
+            await asyncio.sleep(KEEP_ALIVE_S)
+            outbox.put(": keep-alive\n\n")
+
+    stored = [*_gap(log, query.after), *filter(query.wants, log.after(query.after))]
+    outbox.begin_with(_in_batches(stored), sum(len(entry.text) for entry in stored))
+    if log.sealed:
+        outbox.close()
+    else:
+        # Readers resume from the last `seq` that they saw, whatever its entry.
+        cursor = max(log.last_seq, query.after)
+        outbox.put(_event(log.unlogged(LogCaughtUp(seq=log.last_seq), seq=cursor)))
+    with ExitStack() as stack, suppress(ConnectionError):
+        log.watchers.append(follow)
+        stack.callback(log.watchers.remove, follow)
+        stack.callback(asyncio.create_task(keep_alive()).cancel)
+        await outbox.pump(lambda text: response.write(text.encode()))
     return response

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 
 from aiohttp import web
 
@@ -20,10 +20,17 @@ class Outbox:
         self._loop = asyncio.get_running_loop()
         self._texts: deque[str] = deque()
         self._chars = 0
+        self._stored: Iterable[str] = ()
+        self._stored_chars = 0
         self._closed = False
         self._wake: asyncio.Future[None] | None = None
         self._watch: asyncio.TimerHandle | None = None
         self._idle_looks = 0
+
+    def begin_with(self, texts: Iterable[str], chars: int) -> None:
+        """About so many characters, kept elsewhere. They count as backlog, though not as memory."""
+        self._stored, self._stored_chars = texts, chars
+        self._look()
 
     def put(self, text: str) -> None:
         if self._closed:
@@ -33,7 +40,7 @@ class Outbox:
         self._rouse()
         if self._chars > MAX_QUEUED_CHARS:
             self._cut_off()
-        elif self._chars > BEHIND_CHARS and not self._watch:
+        elif not self._watch:
             self._look()
 
     def close(self) -> None:
@@ -43,12 +50,17 @@ class Outbox:
 
     def discard(self) -> None:
         self._texts.clear()
-        self._chars = 0
+        self._chars = self._stored_chars = 0
         self.close()
 
     async def pump(self, send: Callable[[str], Awaitable[object]]) -> None:
         """Sends in order, until the outbox is closed and empty."""
         try:
+            for text in self._stored:
+                self._stored_chars -= len(text)
+                self._idle_looks = 0
+                await send(text)
+            self._stored_chars = 0
             while self._texts or not self._closed:
                 if self._texts:
                     text = self._texts.popleft()
@@ -67,7 +79,7 @@ class Outbox:
 
     def _look(self) -> None:
         self._watch = None
-        if self._chars <= BEHIND_CHARS:
+        if self._chars + self._stored_chars <= BEHIND_CHARS:
             return
         if self._idle_looks == _LOOKS:
             self._cut_off()

@@ -1,7 +1,7 @@
 """Pinecall's published SDK, unmodified, against the served gateway."""
 
 import asyncio
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from urllib.parse import urlsplit
 
 import httpx
@@ -469,3 +469,25 @@ def test_the_sdks_reader_would_notice_an_unknown_key(call):
     with pytest.raises(pinecall.WireError):
         event_of(entry)
     assert reduce([entry]).errors
+
+
+def test_observe_resumes_after_a_dropped_connection_with_no_turn_doubled(stage):
+    @stage.play
+    async def _():
+        await stage.hold()
+        call = await stage.ring()
+        call.say("One.")
+        async with relay(stage.url) as (url, connections):
+            reader, dropped = pinecall.Client(url, stage.key), False
+            async with aclosing(reader.observe(call=call.id)) as observations:
+                async for seen in observations:
+                    if seen.entry.type == "call.score":
+                        break
+                    if seen.entry.type == "log.caught_up" and dropped:
+                        call.hang_up()
+                    elif seen.entry.type == "log.caught_up":
+                        dropped = True
+                        connections[-1].abort()
+            await reader.close()
+        assert len(connections) == 2
+        assert [turn.text for turn in seen.state.turns] == ["One.", *said(call)]

@@ -100,3 +100,15 @@ def test_commands_sent_just_before_leaving_all_land(client, eventually):
         app.send("call.log", call, name="n", data={})
     app.ws.close()
     eventually(lambda: len(client.log(call, types="custom")) == 300)
+
+
+def test_a_frame_of_a_million_mistakes_is_refused_for_the_first_and_no_call_is_lost(client):
+    app = client.app()
+    call = client.ring()
+    routes = ",".join(["{}"] * 1_390_000)
+    app.ws.send(
+        f'{{"type":"agent.register","agent":"clinic","call":null,"data":{{"routes":[{routes}]}}}}'
+    )
+    error = app.until("error")[-1]["data"]
+    assert error["code"] == "bad_shape" and error["message"].startswith("data.routes[0]")
+    assert client.get(f"/v1/calls/{call}/events").json()["live"]

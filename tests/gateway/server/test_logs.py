@@ -1,10 +1,11 @@
 import gc
+import tracemalloc
 from itertools import islice
 
 import pytest
 
 from pinecall_gateway.core import agents
-from pinecall_gateway.server import outbox
+from pinecall_gateway.server import logs, outbox
 
 
 @pytest.fixture
@@ -71,7 +72,7 @@ def test_a_stream_resumes_catches_up_follows_and_closes(client, call, path):
     stream = client.stream(f"{path}?after=1", **{"Last-Event-ID": "3"})
     *replay, caught_up = islice(stream, stored - 2)
     assert (caught_up["event"], caught_up["data"]["data"]) == ("log.caught_up", {"seq": stored})
-    assert "id" not in caught_up
+    assert caught_up["id"] == str(caught_up["data"]["seq"]) == str(stored)
     client.sim(f"calls/{call}/hangup")
     assert [*replay, *stream] == [
         {"id": str(each["seq"]), "event": each["type"], "data": each}
@@ -80,10 +81,56 @@ def test_a_stream_resumes_catches_up_follows_and_closes(client, call, path):
 
 
 def test_a_filtered_stream_closes_too(client, call, path):
-    stream = client.stream(f"{path}?types=call.ended")
+    stream = client.stream(f"{path}?types=custom")
     assert next(stream)["event"] == "log.caught_up"
     client.sim(f"calls/{call}/hangup")
-    assert [event["event"] for event in stream] == ["call.ended"]
+    assert [event["event"] for event in stream] == ["call.ended", "call.score"]
+
+
+def test_a_filtered_stream_of_a_sealed_log_leaves_an_event_source_at_the_end(client, call, path):
+    client.sim(f"calls/{call}/hangup")
+    events = list(client.stream(f"{path}?types=turn.user"))
+    assert [event["event"] for event in events] == ["turn.user", "call.ended", "call.score"]
+    assert client.log(call, types="turn.user") == [event["data"] for event in events]
+    again = {"Accept": "text/event-stream", "Last-Event-ID": events[-1]["id"]}
+    assert client.get(f"{path}?types=turn.user", headers=again).status_code == 204
+
+
+@pytest.mark.parametrize("accept", ["application/json, */*", "Application/JSON; q=0.9"])
+def test_json_asked_for_among_other_types_gets_an_empty_page(client, call, path, accept):
+    client.sim(f"calls/{call}/hangup")
+    page = client.get(f"{path}?after=9999", headers={"Accept": accept}).json()
+    assert page == {"entries": [], "live": False, "next": None}
+
+
+@pytest.mark.parametrize("null", ["null", "None", ""])
+def test_following_the_null_cursor_of_an_empty_page_says_what_to_do(client, path, null):
+    assert "keep the cursor" in client.get(f"{path}?after={null}").json()["detail"]
+
+
+def test_an_idle_stream_gets_comments(client, path, monkeypatch):
+    monkeypatch.setattr(logs, "KEEP_ALIVE_S", 0.01)
+    _, *idle = islice(client.stream(f"{path}?types=custom"), 3)
+    assert idle == [{"": "keep-alive"}] * 2
+
+
+def test_streams_that_read_nothing_of_a_long_log_hold_no_copy_and_are_cut_off(
+    client, served_gateway, app, call, path, monkeypatch, eventually
+):
+    for _ in range(120):
+        app.send("call.log", call, name="n", data={"text": "x" * 2**18})
+        app.sync()
+    watchers = served_gateway.gateway.world.call_log(call).watchers
+    monkeypatch.setattr(outbox, "STALL_S", 0.5)
+    tracemalloc.start()
+    try:
+        for _ in range(10):
+            client.raw(f"GET {path}", "Accept: text/event-stream")
+        eventually(lambda: watchers)
+        eventually(lambda: not watchers)
+        assert tracemalloc.get_traced_memory()[1] < 30 * 2**20
+    finally:
+        tracemalloc.stop()
 
 
 def test_an_agent_can_be_followed_before_it_registers(client):
@@ -100,7 +147,7 @@ def test_forgotten_entries_are_a_gap(client, monkeypatch):
         app.sync()
     gap, *rest = client.get(path).json()["entries"]
     assert (gap["type"], gap["data"]["from_seq"], gap["data"]["to_seq"]) == ("log.gap", 2, 3)
-    assert [each["seq"] for each in rest] == [4, 5, 6, 7]
+    assert [each["seq"] for each in (gap, *rest)] == [3, 4, 5, 6, 7]
     events = [event["event"] for event in islice(client.stream(path), 6)]
     assert events == ["log.gap", *["pong"] * 4, "log.caught_up"]
 
