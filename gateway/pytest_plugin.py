@@ -1,17 +1,22 @@
-"""Two fixtures, and each call's log in the report of a test that fails."""
+"""Two fixtures, and each call's log in the report of a test that fails.
+
+Every pytest run in an environment loads this, so it uses only what pytest 6 and pluggy 0.13
+have too: no stash, and wrappers of the old style.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import pytest
 
 if TYPE_CHECKING:
     from . import Gateway, ServedGateway
 
-_TIMELINES = pytest.StashKey[list[Callable[[], str]]]()
-_SERVED = pytest.StashKey["ServedGateway"]()
+_timelines: WeakKeyDictionary[pytest.Item, list[Callable[[], str]]] = WeakKeyDictionary()
+_served: dict[pytest.Item, ServedGateway] = {}
 
 
 @pytest.fixture
@@ -20,7 +25,7 @@ def gateway(request: pytest.FixtureRequest) -> Gateway:
     from . import Gateway
 
     made = Gateway()
-    request.node.stash.setdefault(_TIMELINES, []).append(made.timeline)
+    _timelines.setdefault(request.node, []).append(made.timeline)
     return made
 
 
@@ -30,31 +35,34 @@ def served_gateway(request: pytest.FixtureRequest) -> Iterator[ServedGateway]:
     from . import ServedGateway
 
     with ServedGateway() as served:
-        request.node.stash.setdefault(_TIMELINES, []).append(served.gateway.timeline)
-        request.node.stash[_SERVED] = served
+        _timelines.setdefault(request.node, []).append(served.gateway.timeline)
+        _served[request.node] = served
         yield served
-        del request.node.stash[_SERVED]
+        del _served[request.node]
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
-    """What a model raised in the server's thread fails the test itself, and not its teardown."""
-    try:
-        yield
-    finally:
-        if served := item.stash.get(_SERVED, None):
-            served.raise_failure()
-
-
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_runtest_makereport(
-    item: pytest.Item,
-) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    report = yield
-    timelines = item.stash.get(_TIMELINES, [])
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, Any, None]:
+    if call.when == "call" and item in _served:
+        _blame_the_test(call, _served[item])
+    outcome = yield
+    if item not in _timelines or outcome.excinfo:
+        return
+    report = outcome.get_result()
     if report.failed:
-        report.sections += [("Pinecall logs", text) for show in timelines if (text := show())]
+        report.sections += [
+            ("Pinecall logs", text) for show in _timelines[item] if (text := show())
+        ]
     if report.when == "teardown":
         # pytest keeps every item until the run ends, and would keep its gateways with it.
-        timelines.clear()
-    return report
+        del _timelines[item]
+
+
+def _blame_the_test(call: pytest.CallInfo[None], served: ServedGateway) -> None:
+    """What a model raised in the server's thread fails the test itself, and not its teardown."""
+    if raised := call.from_call(served.raise_failure, "call").excinfo:
+        if call.excinfo:
+            raised.value.__context__ = call.excinfo.value
+        call.excinfo = raised

@@ -119,6 +119,29 @@ def test_what_a_model_raises_on_a_timer_fails_the_test(pytester):
     result.stdout.fnmatch_lines(["E*ZeroDivisionError*", "*- Pinecall logs -*"])
 
 
+def test_what_a_model_raises_does_not_hide_the_tests_own_failure(pytester):
+    pytester.makepyfile(BROKEN_MODEL + "    raise KeyError('own')")
+    result = pytester.runpytest_inprocess("-p", "no:cacheprovider")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["E*KeyError: 'own'", "E*ZeroDivisionError*"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pins", ["pytest==6.2.5 pluggy==0.13.1", "pytest==7.4.4 pluggy==1.0.0"])
+def test_an_old_pytest_or_pluggy_is_unharmed_and_has_the_fixtures(pins, pytester, monkeypatch):
+    old = pytester.mkdir(".old")
+    install = pytester.run(sys.executable, "-m", "pip", "install", "--target", old, *pins.split())
+    assert install.ret == 0
+    monkeypatch.setenv("PYTHONPATH", str(old))
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    pytester.makepyfile(SUITE + BROKEN_MODEL)
+    result = pytester.run(sys.executable, "-m", "pytest", "-p", "pinecall_gateway.pytest_plugin")
+
+    result.stdout.fnmatch_lines(["*" + pins.replace("==", "-").replace(" ", "*") + "*"])
+    result.assert_outcomes(passed=5, failed=4, errors=1)
+    assert result.stdout.str().count("Pinecall logs") == 4
+
+
 def test_outside_pytest_it_comes_out_of_the_block():
     def scene(served):
         served.gateway.connect("clinic").configure(greeting={"reply": "Greet."})
