@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 WIRE := generated/python/pinecall_wire
 SOURCES := $(wildcard generator gateway)
 
@@ -28,19 +29,19 @@ bench: $(INSTALLED)
 	$(BIN)/python tests/benchmarks/run.py $(ONLY)
 
 mutants: $(INSTALLED)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check 'mutmut~=3.10'
+	$(PIP_INSTALL) 'mutmut~=3.10'
 	$(BIN)/python tests/mutate_gateway.py
 
-# The install maps a generated package, and generating needs the install. Where that package is
-# missing, an empty one stands in for as long as pip runs.
-$(INSTALLED): pyproject.toml
+# The gateway's install maps a generated package. Where that is missing, an empty one stands in
+# for as long as pip runs.
+$(INSTALLED): pyproject.toml gateway/pyproject.toml gateway/setup.py
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "Python 3.11 or newer is needed; name one with: make PYTHON=python3.11" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
+	$(PIP_INSTALL) --editable '.[dev]'
 	@if [ ! -e $(WIRE)/__init__.py ]; then \
 		mkdir -p $(WIRE) && touch $(WIRE)/__init__.py; \
 		trap 'rm $(WIRE)/__init__.py' EXIT; trap 'exit 130' HUP INT TERM; \
 	fi; \
-	echo "Installing into $(VENV)"; \
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(PIP_INSTALL) --editable ./gateway
 	@touch $@

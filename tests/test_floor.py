@@ -38,7 +38,8 @@ def python(*arguments, **variables):
 
 
 def test_the_project_and_the_generated_package_declare_one_floor():
-    assert floors("generated/python/pyproject.toml").items() <= floors("pyproject.toml").items()
+    for project in ("pyproject.toml", "gateway/pyproject.toml"):
+        assert floors("generated/python/pyproject.toml").items() <= floors(project).items()
 
 
 @pytest.mark.slow

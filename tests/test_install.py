@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -21,9 +22,17 @@ events:
 USE = """\
 import importlib.util, sys
 sys.path.insert(0, "out/python")
-import lamp_wire.strategies, pinecall_wire.strategies
+import lamp_wire.strategies
 print(lamp_wire.decode_event('{"type": "lamp.lit", "data": {"level": 3}}').data.level)
-print([*filter(importlib.util.find_spec, ["generator", "templates", "gateway", "tests"])])
+strangers = "generator templates gateway tests pinecall_gateway pinecall_wire aiohttp".split()
+print([*filter(importlib.util.find_spec, strangers)])
+"""
+CALL = """\
+from pinecall_gateway import ServedGateway, fold
+
+with ServedGateway() as served:
+    served.gateway.connect("clinic")
+    print(fold(served.gateway.ring("clinic").log).status)
 """
 
 
@@ -55,14 +64,19 @@ def commit_all(folder):
         run("git", *identity, *arguments.split(), cwd=folder)
 
 
+def empty_environment(home):
+    """Its folder of commands, and a pip that installs there."""
+    run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=home)
+    tools = home / "env/bin"
+    return tools, (sys.executable, "-m", "pip", "--python", tools / "python")
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_generates_from_any_spec(source, clone, tmp_path):
     home = tmp_path / "home"
     (home / "wire").mkdir(parents=True)
     (home / "wire/lamp.yaml").write_text(SPEC)
-    run(sys.executable, "-m", "venv", "--without-pip", "env", cwd=home)
-    tools = home / "env/bin"
-    pip = sys.executable, "-m", "pip", "--python", tools / "python"
+    tools, pip = empty_environment(home)
     if source == "wheel":
         run(*pip, "wheel", "--no-deps", clone, cwd=home)
         (requirement,) = home.glob("wiresmith-*.whl")
@@ -76,7 +90,37 @@ def test_an_install_generates_from_any_spec(source, clone, tmp_path):
     run(tools / "wiresmith", "generate", "--check", cwd=ROOT)
     run(tools / "wiresmith", "init", "new", cwd=home)
     run(tools / "wiresmith", "generate", cwd=home / "new")
-    run(tools / "pinecall-gateway", "serve", "--help", cwd=home)
+    assert [*(home / "env").rglob("*pinecall*")] == []
+
+
+def test_the_gateway_installs_alone_from_git(clone, tmp_path):
+    tools, pip = empty_environment(tmp_path)
+    run(*pip, "install", "--no-compile", f"git+{clone.as_uri()}#subdirectory=gateway", cwd=tmp_path)
+    shutil.rmtree(clone)
+
+    installed = run(*pip, "list", "--format=freeze", cwd=tmp_path).split()
+    assert len(installed) <= 16
+    assert [each for each in installed if each.startswith(("black", "wiresmith"))] == []
+    assert run(tools / "python", "-c", CALL, cwd=tmp_path) == "active\n"
+    run(tools / "pinecall-gateway", "serve", "--help", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("flags", [["--wheel"], []], ids=["direct", "through an sdist"])
+def test_the_gateways_wheel_holds_every_module(flags, clone, tmp_path):
+    (clone / "gateway/new/deeper").mkdir(parents=True)
+    for package in ("new", "new/deeper"):
+        (clone / "gateway" / package / "__init__.py").touch()
+    folders = {"pinecall_gateway": "gateway", "pinecall_wire": "generated/python/pinecall_wire"}
+    expected = {
+        f"{package}/{file.relative_to(clone / folder).as_posix()}"
+        for package, folder in folders.items()
+        for file in (clone / folder).rglob("*.*")
+    } - {"pinecall_gateway/setup.py", "pinecall_gateway/pyproject.toml"}
+
+    run(sys.executable, "-m", "build", *flags, "--outdir", tmp_path, "gateway", cwd=clone)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
+    assert run("git", "status", "--porcelain", cwd=clone) == "?? gateway/new/\n"
 
 
 def test_the_generated_package_installs_alone_or_is_vendored(clone, tmp_path):
@@ -114,4 +158,5 @@ def test_make_rebuilds_a_deleted_output(clone):
     shutil.rmtree(clone / "generated")
     run("make", "generate", f"PYTHON={sys.executable}", cwd=clone)
     assert run("git", "status", "--porcelain", cwd=clone) == ""
-    run(clone / ".venv/bin/python", "-c", "from pinecall_wire import decode_event", cwd=clone)
+    assert run(clone / ".venv/bin/python", "-c", CALL, cwd=clone) == "active\n"
+    assert "served_gateway" in run(clone / ".venv/bin/pytest", "--fixtures", "spec", cwd=clone)
