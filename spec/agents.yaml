@@ -17,14 +17,14 @@ commands:
     scope: agent
     lands_as: [agent.registered]
     refusals:
-      bad_shape: The command is malformed.
+      bad_shape: The command is malformed, `agent` is not a slug, or a phone or WhatsApp route has no number.
       refused: Another agent already owns a number in `routes`.
     fields:
       routes:
         type: Route[]
         doc: >-
-          Where the public reaches the agent. The list may be empty. Two agents cannot own the same number at
-          once.
+          Where the public reaches the agent. An empty list stands for one web route. Two agents cannot own
+          the same number at once.
       sdk:
         type: string
         optional: true
@@ -205,7 +205,7 @@ shapes:
         doc: The channel that the route belongs to.
       number:
         type: string | null
-        doc: The answering number on phone and WhatsApp routes. Null where there is none.
+        doc: The answering number on phone and WhatsApp routes. Null on the web.
       label:
         type: string
         optional: true

@@ -6,7 +6,8 @@ doc: |-
   text on the web) has neither a room nor a line.
 
   Every call closes with `call.ended`, `call.summary` and `call.score`, in that order, after which its log is
-  sealed. No timer of a call outlives it.
+  sealed. No timer of a call outlives it. A voice call that is still going after 600 seconds ends with
+  `timeout`.
 
 commands:
   call.dial:
@@ -23,9 +24,11 @@ commands:
     fields:
       to:
         type: string
+        pattern: ^\+[1-9][0-9]{1,14}$
         doc: The destination, in E.164 form.
       from:
         type: string
+        pattern: ^\+[1-9][0-9]{1,14}$
         optional: true
         doc: >-
           The caller ID to present, in E.164 form. If left out, the number of the first phone route that the
@@ -87,6 +90,7 @@ commands:
     fields:
       number:
         type: string
+        pattern: ^\+[1-9][0-9]{1,14}$
         doc: Where to reach the caller, in E.164 form.
       when:
         type: string

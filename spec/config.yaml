@@ -12,7 +12,9 @@ commands:
     scope: agent
     lands_as: [agent.configured]
     refusals:
-      bad_shape: The command is malformed, or this socket has not registered the agent.
+      bad_shape: >-
+        The command is malformed, this socket has not registered the agent, or the settings break a rule that
+        their docs state.
     fields:
       config:
         type: AgentConfig
@@ -30,13 +32,13 @@ commands:
   session.configure:
     doc: >-
       Prepares a single call, with a starting state and with settings that override the agent's for this
-      caller. It has to arrive ahead of the call's first turn.
+      caller. Send it ahead of the first turn. It is accepted later too, and holds from then on.
     scope: call
     lands_as: [state.changed, agent.configured]
     refusals:
       bad_shape: >-
-        The command is malformed, this socket has not registered the agent, or the call's first turn has
-        already begun.
+        The command is malformed, this socket has not registered the agent, or the settings break a rule that
+        their docs state.
       no_session: The call is not known, has ended or belongs to another agent.
     fields:
       state:
@@ -68,7 +70,9 @@ shapes:
       prompt:
         type: PromptBlockSpec[] | null
         optional: true
-        doc: The layout of the prompt, as named blocks that `prompt.set` fills in.
+        doc: >-
+          The layout of the prompt, as named blocks that `prompt.set` fills in. No name may repeat, and the
+          static blocks come before the dynamic ones.
       language:
         type: string | null
         optional: true
@@ -124,7 +128,7 @@ shapes:
       hangup:
         type: HangupConfig | null
         optional: true
-        doc: When the agent hangs up.
+        doc: When set, the model gets an `end_call` tool, with which it can hang up.
       record:
         type: boolean | null
         optional: true
@@ -133,7 +137,9 @@ shapes:
       tools:
         type: ToolSpec[] | null
         optional: true
-        doc: Every tool that the agent has. `tools.set` picks which of them the model sees at a given moment.
+        doc: >-
+          Every tool that the agent has, each under a name of its own. `tools.set` picks which of them the
+          model sees at a given moment.
       uses_knowledge:
         type: boolean | null
         optional: true
@@ -171,6 +177,7 @@ shapes:
 
   GreetingConfig:
     doc: The agent's opening turn.
+    exactly_one_of: [say, reply]
     fields:
       say:
         type: string
@@ -183,10 +190,10 @@ shapes:
       allow_interruptions:
         type: boolean
         optional: true
-        doc: Whether the caller can talk over the greeting and stop it.
+        doc: Whether the caller can talk over the greeting and stop it. If left out, they cannot.
 
   VoiceConfig:
-    doc: Selects a voice.
+    doc: Selects a voice, by its `provider` and its `voice_id` or `name`.
     fields:
       name:
         type: string
@@ -194,7 +201,7 @@ shapes:
         doc: The voice's name.
       provider:
         type: string
-        optional: true
+        min_length: 1
         doc: The speech synthesis vendor.
       model:
         type: string
@@ -218,6 +225,7 @@ shapes:
     fields:
       provider:
         type: string
+        min_length: 1
         doc: The model's vendor.
       model:
         type: string
@@ -251,24 +259,31 @@ shapes:
     fields:
       min_interruption_words:
         type: integer
+        minimum: 0
         optional: true
         unit: words
         doc: The fewest words that interrupt the agent.
       endpointing_ms:
         type: integer
+        minimum: 0
         optional: true
         unit: milliseconds
         doc: The pause after which speech counts as finished.
       eot_threshold:
         type: number
+        minimum: 0.5
+        maximum: 0.9
         optional: true
         doc: The threshold for deciding that a turn has ended.
       eager_eot_threshold:
         type: number
+        minimum: 0.3
+        maximum: 0.9
         optional: true
-        doc: The threshold for an early, eager end-of-turn decision.
+        doc: The threshold for an early, eager end-of-turn decision. It cannot exceed `eot_threshold`.
       min_interruption_ms:
         type: integer
+        minimum: 0
         optional: true
         unit: milliseconds
         doc: The shortest speech that interrupts the agent.
@@ -278,9 +293,11 @@ shapes:
     fields:
       word:
         type: string
+        min_length: 1
         doc: The word as it is written.
       spoken:
         type: string
+        min_length: 1
         doc: What the voice says in its place.
 
   KnowledgeFile:
@@ -298,6 +315,7 @@ shapes:
     fields:
       base:
         type: string
+        min_length: 1
         doc: Name of the base.
       mode:
         type: DocsMode
@@ -306,11 +324,13 @@ shapes:
         doc: How results reach the model.
       k:
         type: integer
+        minimum: 1
         optional: true
         default: 8
         doc: Number of results to fetch.
       min_score:
         type: number
+        minimum: 0
         optional: true
         doc: The lowest score at which a result is kept.
 
@@ -321,7 +341,7 @@ shapes:
       tool: It searches for them with a tool.
 
   MemoryConfig:
-    doc: Guidance for the agent's memory.
+    doc: Guidance for the agent's memory. No item may be in both lists.
     fields:
       remember:
         type: string[]
@@ -356,7 +376,7 @@ shapes:
     enum:
       public: Anyone, the public included.
       tenant: The tenant.
-      pii: It is personal data, and handled as such.
+      pii: Only the app. Readers of the log see `***` in its place.
 
   ViewSpec:
     doc: Declares the agent's view.
@@ -370,7 +390,9 @@ shapes:
     fields:
       name:
         type: string
+        min_length: 1
         doc: The event's dotted name, such as `slot.released`.
       from:
         type: EventSource[]
+        min_items: 1
         doc: The senders that are allowed. `call.event` needs `app` to be one of them.

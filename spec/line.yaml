@@ -7,8 +7,8 @@ doc: >-
 commands:
   call.hold:
     doc: >-
-      Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. Written conversations
-      can be held too. If the call is held already, nothing is logged.
+      Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. A reply under way
+      is cut. Written conversations can be held too. If the call is held already, nothing is logged.
     scope: call
     lands_as: [call.line]
     refusals:
@@ -20,7 +20,9 @@ commands:
       - {}
 
   call.unhold:
-    doc: Ends a hold. If the call is not held, nothing is logged.
+    doc: >-
+      Ends a hold, but not that of a `call.attention` that is still waiting. If no hold ends, nothing is
+      logged.
     scope: call
     lands_as: [call.line]
     refusals:
@@ -61,12 +63,11 @@ commands:
     scope: call
     lands_as: []
     refusals:
-      bad_shape: >-
-        The command is malformed, this socket has not registered the agent, the call has not started, or
-        `digits` holds something that is no tone or pause.
+      bad_shape: *malformed
       no_session: *no_call
       refused: *no_line
-      room_verb_failed: The call has no phone leg to play tones on.
+      room_verb_failed: >-
+        The call has no phone leg to play tones on, or `digits` holds something that is no tone or pause.
     fields:
       digits:
         type: string
@@ -77,7 +78,7 @@ commands:
   call.transfer:
     doc: |-
       Connects the caller with another destination. The outcome, and the mode used, arrive in
-      `call.transferred`.
+      `call.transferred`. The agent first finishes the sentence that it is saying.
 
       A cold transfer that is answered ends the call at once, as `transferred`. In a warm one the destination
       enters the room as a `sip` participant and the agent falls silent; the call ends as `transferred` once
@@ -91,6 +92,7 @@ commands:
     fields:
       to:
         type: string
+        pattern: ^(\+[1-9][0-9]{1,14}|sips?:\S+)$
         doc: An E.164 number or a SIP URI to transfer to.
       mode:
         type: TransferMode

@@ -2,8 +2,9 @@
 title: Logs
 doc: >-
   There is a log for every call and another for every agent. Read the first at `GET /v1/calls/{call}/events`
-  and the second at `GET /v1/agents/{slug}/calls`, either in pages or as server-sent events. A stored entry is
-  identical to the one that was streamed.
+  and the second at `GET /v1/agents/{slug}/calls`, either in pages or as server-sent events. A stored log leaves
+  out ephemeral entries. Readers see `***` in place of what the agent declared as `pii`, while the app's socket
+  gets the values. A stream that is filtered by type still carries `call.ended` and `call.score`.
 
 commands:
   call.log:

@@ -89,6 +89,53 @@ events:
         judge_cost_usd: 0.002
     example_envelope: {call: null}
 
+  monitor.fired:
+    doc: A figure that a monitor watches has crossed its threshold.
+    fields:
+      monitor:
+        type: string
+        doc: Id of the monitor.
+      name:
+        type: string
+        doc: What people call the monitor.
+      metric:
+        type: string
+        doc: The figure that it watches.
+      above:
+        type: boolean
+        doc: Whether it fires above the threshold, as opposed to below it.
+      threshold:
+        type: number
+        doc: The level at which it fires.
+      value:
+        type: number
+        doc: The figure that was measured.
+      window_days:
+        type: integer
+        unit: days
+        doc: How many days the figure covers.
+      agent:
+        type: string | null
+        doc: The agent that it watches, or null if it is not tied to one.
+      env:
+        type: Env
+        doc: The environment that it watches.
+      day:
+        type: string
+        doc: The day on which it fired.
+    examples:
+      - monitor: mon_4
+        name: Slow replies
+        metric: latency
+        above: true
+        threshold: 1.5
+        value: 2.1
+        window_days: 7
+        agent: clinic
+        env: production
+        day: "2026-01-01"
+    example_envelope: {call: null}
+
   fleet.full:
     doc: The fleet of workers has no capacity left.
     fields:

@@ -12,6 +12,7 @@ protocol:
   version: "1.0.0"
   readers: strict
   stored_events: true
+  null_is_absent: true
   doc: |-
     The wire between the Pinecall gateway and the apps that run voice and text agents on it. An app connects
     to `WS /v1/apps`, sends commands, and receives events.
@@ -27,9 +28,9 @@ protocol:
         type: integer
         minimum: 0
         doc: >-
-          The entry's position in its log. Every log numbers its entries 1, 2, 3 and so on, skipping none and
-          counting ephemeral ones. 0 marks an entry that belongs to no log: a `dev.request`, or a reply to a
-          socket that has not registered the agent.
+          The entry's position in its log. Every log numbers its entries 1, 2, 3 and so on, counting ephemeral
+          ones. A stored log leaves those out, so its numbers have holes. 0 marks an entry that belongs to no
+          log: a `dev.request`, or a reply to a socket that has not registered the agent.
         example: 12
       ts:
         type: number
@@ -48,12 +49,14 @@ protocol:
         type: boolean
         doc: >-
           Whether the entry matters only to live readers, so that a store is free to drop it. Each event type
-          has a default, but an entry can differ from it, as a final transcript does.
+          has a default, but an entry can differ from it, as a whole reply in `agent.transcript` does.
         example: false
     command:
       agent:
         type: string
-        doc: Slug of the agent that the command is for.
+        doc: >-
+          Slug of the agent that the command is for: words of lower-case ASCII letters and digits, joined by
+          single dashes. Only `ping` takes any text here.
         example: clinic
       call:
         type: string | null

@@ -12,8 +12,9 @@ commands:
     scope: call
     lands_as: [participant.joined]
     refusals:
-      bad_shape: &malformed >-
-        The command is malformed, this socket has not registered the agent, or the call has not started.
+      bad_shape: >-
+        The command is malformed, this socket has not registered the agent, the call has not started, or
+        `kind` is `sip` and `to` is no E.164 number.
       no_session: &no_call The call is not known, has ended or belongs to another agent.
       refused: >-
         The number in `to` is listed as do-not-call for the org, or the conversation is written and so has no room.
@@ -37,7 +38,8 @@ commands:
     scope: call
     lands_as: [room.sent]
     refusals:
-      bad_shape: *malformed
+      bad_shape: &malformed >-
+        The command is malformed, this socket has not registered the agent, or the call has not started.
       no_session: *no_call
       refused: &no_room The conversation is written, and so has no room.
       room_verb_failed: "`to` names nobody in the room."
@@ -73,7 +75,7 @@ commands:
         type: string
         doc: The participant's `identity`, from `participant.joined`.
     examples:
-      - {identity: sip_12025550177}
+      - {identity: sip_+12025550177}
 
   participant.remove:
     doc: >-
@@ -91,7 +93,7 @@ commands:
         type: string
         doc: The participant's `identity`, from `participant.joined`.
     examples:
-      - {identity: sip_12025550177}
+      - {identity: sip_+12025550177}
 
 events:
   room.opened:
@@ -133,7 +135,9 @@ events:
     fields:
       identity:
         type: string
-        doc: What commands and later entries call this participant.
+        doc: >-
+          What commands and later entries call this participant. A phone leg is `sip_` and its number, and the
+          agent's begins with `agent-`.
       kind:
         type: ParticipantKind
         doc: Their role in the call.
@@ -145,10 +149,10 @@ events:
         type: object
         doc: The attributes that they joined with.
     examples:
-      - {identity: sip_12025550177, kind: sip, name: Front desk, attributes: {}}
+      - {identity: sip_+12025550177, kind: sip, name: Front desk, attributes: {}}
 
   participant.left:
-    doc: Someone is no longer in the room.
+    doc: Someone is no longer in the room. When the caller hangs up, this comes before `call.ended`.
     fields:
       identity:
         type: string
@@ -157,7 +161,7 @@ events:
         type: string
         doc: Why they left. It is `participant_removed` after a `participant.remove`.
     examples:
-      - {identity: sip_12025550177, reason: participant_removed}
+      - {identity: sip_+12025550177, reason: participant_removed}
 
   participant.speaking:
     doc: A participant began or stopped talking.
@@ -170,7 +174,7 @@ events:
         type: boolean
         doc: Whether they are talking now.
     examples:
-      - {identity: sip_12025550177, speaking: true}
+      - {identity: sip_+12025550177, speaking: true}
     example_envelope: {ephemeral: true}
 
   track.published:
@@ -186,13 +190,13 @@ events:
         type: TrackSource
         doc: Where the track's media comes from.
     examples:
-      - {identity: sip_12025550177, kind: audio, source: microphone}
+      - {identity: sip_+12025550177, kind: audio, source: microphone}
 
   track.unpublished:
     doc: A participant's media track was withdrawn, as a microphone is by `participant.mute`.
     extends: TrackPublished
     examples:
-      - {identity: sip_12025550177, kind: audio, source: microphone}
+      - {identity: sip_+12025550177, kind: audio, source: microphone}
 
 shapes:
   ParticipantKind:

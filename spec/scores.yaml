@@ -15,7 +15,7 @@ events:
         doc: What ended the call.
       outcome:
         type: string
-        doc: The agent's one-line verdict on the call, such as `booked` or `wrong number`.
+        doc: How the call went, as the agent's last words tell it.
       duration_s:
         type: number
         unit: seconds

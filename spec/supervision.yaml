@@ -54,7 +54,9 @@ commands:
         The command is malformed, this socket has not registered the agent, or the verb does not fit the call
         (any before it has started, `takeover` when a supervisor is on the line, `release` when none is).
       no_session: *no_call
-      refused: The destination of a `transfer` is listed as do-not-call for the org.
+      refused: >-
+        The destination of a `transfer` is listed as do-not-call for the org, or the conversation is written
+        and so cannot be transferred.
     fields:
       by:
         type: Supervisor
@@ -149,7 +151,7 @@ events:
       mode:
         type: TransferMode
         optional: true
-        doc: The transfer's mode.
+        doc: The mode that the supervisor asked for, or else the one that was chosen.
     examples:
       - {by: {id: sup_7}, to: "+12025550177", mode: cold}
 
@@ -194,9 +196,7 @@ shapes:
         doc: The exact words to speak.
 
   WhisperVerb:
-    doc: >-
-      Gives the agent private guidance, which applies to the reply it makes next. The log shows
-      `supervisor.whispered`.
+    doc: Gives the agent private guidance, on which it replies at once. The log shows `supervisor.whispered`.
     fields:
       verb:
         const: whisper
@@ -207,7 +207,7 @@ shapes:
 
   TakeoverVerb:
     doc: >-
-      Silences the agent and lets the caller hear the supervisor instead. The log shows
+      Silences the agent, lifts any hold, and lets the caller hear the supervisor instead. The log shows
       `supervisor.took_over`.
     fields:
       verb:
@@ -216,8 +216,8 @@ shapes:
 
   ReleaseVerb:
     doc: >-
-      Ends a takeover. The agent carries on, and has lost none of the conversation's history. The log shows
-      `supervisor.released`.
+      Ends a takeover. The agent replies at once, and has lost none of the conversation's history. The log
+      shows `supervisor.released`.
     fields:
       verb:
         const: release
@@ -231,6 +231,7 @@ shapes:
         doc: Tells this verb from the others.
       to:
         type: string
+        pattern: ^(\+[1-9][0-9]{1,14}|sips?:\S+)$
         doc: An E.164 number or a SIP URI to transfer to.
       mode:
         type: TransferMode

@@ -8,7 +8,8 @@ commands:
   tools.set:
     doc: >-
       Replaces the set of tools that is visible to the model. An app sends those of its declared tools whose
-      `when` condition holds in the current state. A tool that was never declared does not become visible.
+      `when` condition holds in the current state. A tool that was never declared does not become visible. If the
+      model calls a hidden tool, an `error` with the code `refused` goes on the call's log.
     scope: call
     lands_as: [tools.changed]
     refusals:
@@ -32,9 +33,7 @@ commands:
     scope: call
     lands_as: [tool.result]
     refusals:
-      bad_shape: >-
-        The command is malformed, this socket has not registered the agent, or `name` is not that of the tool
-        that was called.
+      bad_shape: *malformed
       no_session: >-
         The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is
         awaiting a result.
@@ -142,12 +141,14 @@ shapes:
     fields:
       name:
         type: string
+        pattern: ^[A-Za-z][A-Za-z0-9_]*$
         doc: The name that the model calls it by.
       description:
         type: string
-        doc: What the tool does, written for the model.
+        pattern: \S
+        doc: What the tool does, written for the model. It cannot be blank.
       parameters:
-        type: object
+        type: ToolParameters
         doc: The schema of its arguments.
       side_effect:
         enum:
@@ -160,17 +161,24 @@ shapes:
       confirm:
         type: string
         optional: true
-        doc: Wording with which to ask for confirmation.
+        doc: >-
+          What the agent reads back after a result that is no error. `{{day}}` stands for the argument `day`.
+          An `irreversible` tool must have one.
       announce:
         type: string
+        pattern: \S
         optional: true
-        doc: Wording with which to announce the tool.
+        doc: What the agent says, as a `turn.agent`, before the `tool.call`. It cannot be blank.
       pii:
         type: string[]
         optional: true
-        doc: Names of the values that hold personal data.
+        doc: >-
+          The arguments that hold personal data, each a key of the `properties` of `parameters`. Readers of
+          the log see `***` in place of their values.
       timeout_s:
         type: number
+        exclusive_minimum: 0
+        maximum: 300
         optional: true
         unit: seconds
         doc: >-
@@ -181,6 +189,16 @@ shapes:
         optional: true
         doc: Whether the tool runs quietly.
 
+  ToolParameters:
+    doc: >-
+      A JSON Schema of an object. None of its `properties` may be named `say`, which the platform keeps for
+      itself.
+    open: true
+    fields:
+      type:
+        enum: [object]
+        doc: The arguments always form an object.
+
   ToolResult:
     doc: The outcome of a tool call. The command and the event `tool.result` both carry it.
     fields:
@@ -189,7 +207,7 @@ shapes:
         doc: The `call_id` of the `tool.call` being answered.
       name:
         type: string
-        doc: The tool that was called.
+        doc: The tool that was called. Only `call_id` matches a result with its call.
       output:
         type: any
         optional: true

@@ -3,8 +3,8 @@ title: Turns and transcripts
 doc: |-
   What the caller and the agent say, first piece by piece and then as finished turns.
 
-  A `speech_id` ties together one exchange, in this order: `turn.user`, then `metrics.eou`, `metrics.llm` and
-  `metrics.tts`, then the pieces of the reply in `agent.transcript`, and last `turn.agent`.
+  A `speech_id` ties together one exchange, in this order: `metrics.eou`, `turn.user`, the pieces of the reply
+  in `agent.transcript`, and last `turn.agent`. `metrics.llm` comes once the agent has begun to speak.
 
 commands:
   agent.say:
@@ -78,8 +78,8 @@ events:
 
   user.transcript:
     doc: >-
-      The recognizer's current reading of the caller's speech. Interim readings are ephemeral. The final
-      reading is not, and it turns into `turn.user`.
+      The recognizer's current reading of the caller's speech. Every reading is ephemeral; the final one turns
+      into `turn.user`.
     ephemeral: true
     fields:
       text:

@@ -12,7 +12,7 @@ def messages():
 
 def test_the_whole_wire_is_there():
     spec = pinecall_spec()
-    assert (len(spec.messages["event"]), len(spec.messages["command"])) == (79, 32)
+    assert (len(spec.messages["event"]), len(spec.messages["command"])) == (80, 32)
     assert sum(event.ephemeral for event in spec.messages["event"].values()) == 16
 
 

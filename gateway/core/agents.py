@@ -2,7 +2,7 @@
 
 import pinecall_wire as wire
 
-from . import sockets
+from . import declarations, sockets
 from .logs import Log
 from .refusals import Refused
 from .world import ENV, Agent, Holding, Socket, World
@@ -37,6 +37,8 @@ def ping(socket: Socket, slug: str, _: wire.Ping) -> None:
 
 def register(socket: Socket, slug: str, terms: wire.AgentRegister) -> None:
     world = socket.world
+    declarations.require_slug(slug)
+    terms.routes = declarations.settled_routes(terms.routes)
     for route in terms.routes:
         owner = sockets.owner_of(world, route.number) if route.number else None
         if owner and owner.slug != slug:
@@ -67,6 +69,7 @@ def merged(
 
 
 def configure(holding: Holding, command: wire.AgentConfigure) -> None:
+    declarations.require_sound(command.config)
     holding.agent.config, configured = merged(holding.agent.config, command.config)
     holding.answer(configured)
 

@@ -4,7 +4,7 @@ from hashlib import sha256
 
 import pinecall_wire as wire
 
-from . import agents
+from . import agents, declarations
 from .call import Call
 from .refusals import BadShape
 
@@ -12,8 +12,8 @@ DEFAULT_BLOCKS = ("identity", "knowledge", "tools", "view")
 
 
 def configure_session(call: Call, command: wire.SessionConfigure) -> None:
-    if call.conversation.turns or call.conversation.speeches:
-        raise BadShape("the call has already had a turn")
+    if command.config is not None:
+        declarations.require_sound(command.config)
     if command.state is not None:
         set_state(call, wire.StateSet(state=command.state))
     if command.config is not None:
@@ -63,7 +63,7 @@ def prompt(call: Call) -> dict[str, str]:
 def set_prompt(call: Call, command: wire.PromptSet) -> None:
     name, text = command.name, command.text
     if name not in _block_names(call):
-        raise BadShape(f"the prompt has no block named {name!r}")
+        raise BadShape(f"data.name: {name!r} is none of {', '.join(_block_names(call))}")
     call.app_data.prompt[name] = text
     call.write(
         wire.PromptChanged(name=name, hash=sha256(text.encode()).hexdigest(), chars=len(text))
@@ -77,7 +77,9 @@ def app_event(call: Call, command: wire.CallEvent) -> None:
 def receive(call: Call, event: wire.EventReceived) -> None:
     declared = call.config.events or ()
     if not any(each.name == event.name and event.source in each.from_ for each in declared):
-        raise BadShape(f"the agent has not declared {event.name!r} as sent by {event.source!r}")
+        raise BadShape(
+            f"add {event.name!r} to the config's `events`, with {event.source!r} in `from`"
+        )
     call.app_data.fresh_event = wire.StateCauseEvent(name=event.name, seq=call.write(event).seq)
 
 

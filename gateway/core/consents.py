@@ -27,11 +27,11 @@ def standing(world: World, number: str) -> Literal["consented", "opted_out", "un
 
 def require_callable(world: World, destination: str) -> None:
     if standing(world, destination) == "opted_out":
-        raise Refused(f"{destination!r} is on the do-not-call list")
+        raise Refused(f"{destination!r} opted out (do-not-call): record a new consent first")
 
 
 def opt_out(call: Call, command: wire.CallOptOut) -> None:
     if call.channel == "web" or not dialed_digits(call.far_end):
-        raise BadShape("this call has no phone number at its far end")
+        raise BadShape("only a phone number can opt out, and the other party has none")
     row = Consent("opt_out", "call", command.note, None, call.agent.slug, call.id, call.now)
     record(call.world, call.far_end, row)

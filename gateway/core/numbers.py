@@ -3,6 +3,7 @@
 import re
 from urllib.parse import unquote
 
+E164 = re.compile(r"\+[1-9][0-9]{1,14}")
 _SCHEME = re.compile(r"\W*(?:sips?|tel):", re.IGNORECASE)
 
 

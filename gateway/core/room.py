@@ -7,8 +7,9 @@ import pinecall_wire as wire
 from . import consents, ending, far_ends, participants
 from .call import Call
 from .cast import FarEndOutcome
+from .numbers import E164
 from .participants import require_voice
-from .refusals import RoomVerbFailed
+from .refusals import BadShape, RoomVerbFailed
 from .room_state import Participant
 
 
@@ -22,6 +23,8 @@ def find(call: Call, identity: str) -> Participant:
 def invite(call: Call, command: wire.RoomInvite) -> None:
     to, asked = command.to, call.last_command
     require_voice(call)
+    if command.kind == "sip" and not E164.fullmatch(to):
+        raise BadShape(f"data.to: {to!r} is not an E.164 number, such as +12025550177")
     consents.require_callable(call.world, to)
 
     def settle(outcome: FarEndOutcome) -> None:

@@ -12,8 +12,6 @@ from .refusals import BadShape, NoSession
 from .tools_state import RunningTool
 
 DEFAULT_TIMEOUT_S = 30
-# The wire bounds no number, and an integer can be too large for a float.
-_LONGEST_TIMEOUT_S = 1e308
 
 
 def declared(call: Call) -> dict[str, wire.ToolSpec]:
@@ -41,7 +39,7 @@ def start(
         wire.ToolCall(call_id=call_id, name=tool.name, arguments={**arguments}, speech_id=speech_id)
     )
     timeouts = (tool.timeout_s, declared(call)[tool.name].timeout_s, DEFAULT_TIMEOUT_S)
-    timeout_s = min(max(next(each for each in timeouts if each is not None), 0), _LONGEST_TIMEOUT_S)
+    timeout_s = next(each for each in timeouts if each is not None)
 
     def time_out() -> None:
         error = f"the app did not answer within {timeout_s:g} s"

@@ -85,7 +85,8 @@ def greet(call: Call) -> None:
 
 
 def _say_greeting(call: Call) -> None:
-    greeting = call.config.greeting or wire.GreetingConfig()
+    if (greeting := call.config.greeting) is None:
+        return
     interruptible = greeting.allow_interruptions is not False
     if greeting.say is not None:
         say_verbatim(call, greeting.say[:MAX_UTTERANCE_CHARS], interruptible)

@@ -15,9 +15,9 @@ def row(call: Call, stage: Stage) -> list[Vendor]:
     if stage not in call.meter.vendors:
         config = call.config
         chosen = {"llm": config.realtime or config.llm, "stt": config.stt, "tts": config.voice}
-        named = chosen[stage] or wire.VoiceConfig()
+        named = chosen[stage] or wire.VoiceConfig(provider=SIMULATED)
         call.meter.vendors[stage] = [
-            Vendor(named.provider or SIMULATED, named.model or stage),
+            Vendor(named.provider, named.model or stage),
             Vendor(SIMULATED, f"{stage}-fallback"),
         ]
     return call.meter.vendors[stage]

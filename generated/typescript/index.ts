@@ -10,9 +10,10 @@ export type EventType = keyof EventsByType;
 /** What a tagged event's frame has beside its tag and payload. */
 export interface EventEnvelope {
   /**
-   * The entry's position in its log. Every log numbers its entries 1, 2, 3 and so on, skipping
-   * none and counting ephemeral ones. 0 marks an entry that belongs to no log: a `dev.request`,
-   * or a reply to a socket that has not registered the agent.
+   * The entry's position in its log. Every log numbers its entries 1, 2, 3 and so on, counting
+   * ephemeral ones. A stored log leaves those out, so its numbers have holes. 0 marks an entry
+   * that belongs to no log: a `dev.request`, or a reply to a socket that has not registered the
+   * agent.
    *
    * Limits: integer, ≥ 0.
    */
@@ -29,7 +30,8 @@ export interface EventEnvelope {
   agent: string;
   /**
    * Whether the entry matters only to live readers, so that a store is free to drop it. Each
-   * event type has a default, but an entry can differ from it, as a final transcript does.
+   * event type has a default, but an entry can differ from it, as a whole reply in
+   * `agent.transcript` does.
    */
   ephemeral: boolean;
 }
@@ -73,6 +75,7 @@ export interface EventsByType {
   "credits.exhausted": CreditsExhaustedEventFrame;
   "spend.unusual": SpendUnusualEventFrame;
   "evals.spent": EvalsSpentEventFrame;
+  "monitor.fired": MonitorFiredEventFrame;
   "fleet.full": FleetFullEventFrame;
   "worker.changed": WorkerChangedEventFrame;
   "release.changed": ReleaseChangedEventFrame;
@@ -125,12 +128,15 @@ export type CommandType = keyof CommandsByType;
 
 /** What a tagged command's frame has beside its tag and payload. */
 export interface CommandEnvelope {
-  /** Slug of the agent that the command is for. */
+  /**
+   * Slug of the agent that the command is for: words of lower-case ASCII letters and digits,
+   * joined by single dashes. Only `ping` takes any text here.
+   */
   agent: string;
   /** Id of the call to act on. A command of agent scope must still include the key, set to null. */
   call: string | null;
   /** A label of the app's choosing. If the command is refused, the `error` repeats it. */
-  id?: string;
+  id?: string | null;
 }
 
 /** Each command's frame, by its type. */
@@ -254,17 +260,17 @@ export interface ErrorEventFrame extends EventEnvelope {
  */
 export interface AgentRegister {
   /**
-   * Where the public reaches the agent. The list may be empty. Two agents cannot own the same
-   * number at once.
+   * Where the public reaches the agent. An empty list stands for one web route. Two agents
+   * cannot own the same number at once.
    */
   routes: Route[];
   /** Name and version of the app's SDK, such as `pinecall/2.0.0`. */
-  sdk?: string;
+  sdk?: string | null;
   /**
    * What the app's machine calls itself. It lets someone looking at the org's running processes
    * see which is a laptop and which a server.
    */
-  host?: string;
+  host?: string | null;
   /**
    * Offers this socket for calls that do not name an app: all phone calls, and web calls that
    * picked none. A console that only serves calls it opens itself sends false, which keeps real
@@ -272,7 +278,7 @@ export interface AgentRegister {
    *
    * @defaultValue `true`
    */
-  takes_unclaimed?: boolean;
+  takes_unclaimed?: boolean | null;
   /**
    * Offers this socket for the agent's `dev.request` entries, as the companion of `pinecall
    * start` does. `view.render` is the exception: it is always sent where the call is served,
@@ -280,14 +286,14 @@ export interface AgentRegister {
    *
    * @defaultValue `false`
    */
-  answers_dev?: boolean;
+  answers_dev?: boolean | null;
   /**
    * Promises a `call.done` at the end of each call served here. The gateway then holds
    * `call.score` back for it, 3 seconds at most.
    *
    * @defaultValue `false`
    */
-  says_done?: boolean;
+  says_done?: boolean | null;
 }
 
 /**
@@ -316,9 +322,9 @@ export interface AgentRegistered {
   /** The gateway's id for this socket, starting with `app_`. */
   app: string;
   /** The SDK that the app reported, if it did. */
-  sdk?: string;
+  sdk?: string | null;
   /** The environment in which the socket holds the agent. */
-  env?: Env;
+  env?: Env | null;
 }
 
 /** The gateway accepted an `agent.drain`, and reports where the socket's live calls went. */
@@ -383,9 +389,9 @@ export interface ErrorEvent {
   /** What went wrong, for people. */
   message: string;
   /** Type of the command that failed, if one did. */
-  command?: string;
+  command?: string | null;
   /** The `id` from that command's envelope, if it had one. */
-  id?: string;
+  id?: string | null;
   /** Whether work can carry on. Always true for a refusal. */
   recoverable: boolean;
 }
@@ -394,10 +400,10 @@ export interface ErrorEvent {
 export interface Route {
   /** The channel that the route belongs to. */
   channel: Channel;
-  /** The answering number on phone and WhatsApp routes. Null where there is none. */
+  /** The answering number on phone and WhatsApp routes. Null on the web. */
   number: string | null;
   /** A name for people to know the route by. */
-  label?: string;
+  label?: string | null;
 }
 
 /**
@@ -542,26 +548,32 @@ export interface CallbackRequestedEventFrame extends EventEnvelope {
  * `busy` or `dial_failed`.
  */
 export interface CallDial {
-  /** The destination, in E.164 form. */
+  /**
+   * The destination, in E.164 form.
+   *
+   * Limits: matches `^\+[1-9][0-9]{1,14}$`.
+   */
   to: string;
   /**
    * The caller ID to present, in E.164 form. If left out, the number of the first phone route
    * that the agent has.
+   *
+   * Limits: matches `^\+[1-9][0-9]{1,14}$`.
    */
-  from?: string;
+  from?: string | null;
   /** What is known of the person being called. */
-  caller?: Contact;
+  caller?: Contact | null;
   /**
    * App data for the session to receive when it starts. The platform seals it, and the person
    * called has no access to it.
    */
-  metadata?: { [key: string]: unknown };
+  metadata?: { [key: string]: unknown } | null;
 }
 
 /** Hangs up. The resulting `call.ended` gives `agent_hung_up` as its reason. */
 export interface CallHangup {
   /** The app's own explanation, to be logged. */
-  reason?: string;
+  reason?: string | null;
 }
 
 /**
@@ -582,15 +594,19 @@ export interface CallDone {
  * `agent`. Nothing is dialed: that is left to the app.
  */
 export interface CallCallback {
-  /** Where to reach the caller, in E.164 form. */
+  /**
+   * Where to reach the caller, in E.164 form.
+   *
+   * Limits: matches `^\+[1-9][0-9]{1,14}$`.
+   */
   number: string;
   /**
    * The time the caller wants, as they put it (`after lunch`) or as a date
    * (`2026-01-02T14:00`).
    */
-  when?: string;
+  when?: string | null;
   /** The subject, for the person who will make the call. */
-  note?: string;
+  note?: string | null;
 }
 
 /**
@@ -611,7 +627,7 @@ export interface CallOptOut {
    *
    * Limits: length ≤ 500.
    */
-  note?: string;
+  note?: string | null;
 }
 
 /**
@@ -632,7 +648,7 @@ export interface CallRinging {
   /** What is known of the person at the far end, or null. */
   caller: Contact | null;
   /** The id that the carrier or SIP uses for the call, to trace it in other systems. */
-  external_id?: string;
+  external_id?: string | null;
 }
 
 /**
@@ -651,12 +667,12 @@ export interface CallDialing {
   /** What is known of the person at the far end, or null. */
   caller: Contact | null;
   /** The id that the carrier or SIP uses for the call. Absent until there is one. */
-  external_id?: string;
+  external_id?: string | null;
   /**
    * Who the call is placed for: the id of the member who owns the key that was used or, for a
    * machine key, the id of that key. Older gateways leave it out.
    */
-  asked_by?: string;
+  asked_by?: string | null;
 }
 
 /**
@@ -694,7 +710,7 @@ export interface CallStarted {
    * The call's environment, which is that of the key holding the agent. Old entries lack it;
    * read those as `production`.
    */
-  env?: Env;
+  env?: Env | null;
   /** The worker that runs the call. */
   worker?: string | null;
   /** Whether the call is spoken or written. */
@@ -704,11 +720,11 @@ export interface CallStarted {
    * endpoint's `?state=`. The app should apply it between its call hook and its first render.
    * Without it, the call starts from the state that the app's class defines.
    */
-  state?: { [key: string]: unknown };
+  state?: { [key: string]: unknown } | null;
   /** The date that the call takes as today. */
   today?: string | null;
   /** App data handed to the session, such as the `metadata` of `call.dial`. */
-  metadata?: { [key: string]: unknown };
+  metadata?: { [key: string]: unknown } | null;
 }
 
 /**
@@ -786,9 +802,9 @@ export interface CallbackRequested {
   /** Id of the call during which it was asked for, or null. */
   call: string | null;
   /** The time the person wants, as they put it or as a date. */
-  when?: string;
+  when?: string | null;
   /** The subject, for the person who will make the call. */
-  note?: string;
+  note?: string | null;
   /** What is known of the person, or null. */
   contact: Contact | null;
 }
@@ -796,15 +812,15 @@ export interface CallbackRequested {
 /** What the platform knows about a person on a call. Any of it may be missing. */
 export interface Contact {
   /** The contact's id. */
-  id?: string;
+  id?: string | null;
   /** Their phone number. */
-  phone?: string;
+  phone?: string | null;
   /** Their name. */
-  name?: string;
+  name?: string | null;
   /** Their email address. */
-  email?: string;
+  email?: string | null;
   /** Their id in another system. */
-  external_id?: string;
+  external_id?: string | null;
 }
 
 /**
@@ -968,7 +984,8 @@ export interface AgentConfigureCommandFrame extends CommandEnvelope {
 
 /**
  * Prepares a single call, with a starting state and with settings that override the agent's
- * for this caller. It has to arrive ahead of the call's first turn.
+ * for this caller. Send it ahead of the first turn. It is accepted later too, and holds from
+ * then on.
  */
 export interface SessionConfigureCommandFrame extends CommandEnvelope {
   type: "session.configure";
@@ -993,13 +1010,14 @@ export interface AgentConfigure {
 
 /**
  * Prepares a single call, with a starting state and with settings that override the agent's
- * for this caller. It has to arrive ahead of the call's first turn.
+ * for this caller. Send it ahead of the first turn. It is accepted later too, and holds from
+ * then on.
  */
 export interface SessionConfigure {
   /** The complete app state that the call begins with. */
-  state?: { [key: string]: unknown };
+  state?: { [key: string]: unknown } | null;
   /** The settings that are different on this call. */
-  config?: AgentConfig;
+  config?: AgentConfig | null;
 }
 
 /** The gateway applied the configuration from an `agent.configure` or a `session.configure`. */
@@ -1010,7 +1028,10 @@ export interface AgentConfigured {
 
 /** An agent's settings. Leaving a field out keeps its current value; sending null resets it. */
 export interface AgentConfig {
-  /** The layout of the prompt, as named blocks that `prompt.set` fills in. */
+  /**
+   * The layout of the prompt, as named blocks that `prompt.set` fills in. No name may repeat,
+   * and the static blocks come before the dynamic ones.
+   */
   prompt?: PromptBlockSpec[] | null;
   /** The language that the agent works in. */
   language?: string | null;
@@ -1038,7 +1059,7 @@ export interface AgentConfig {
   docs?: DocsConfig | null;
   /** What the agent should and should not remember. */
   memory?: MemoryConfig | null;
-  /** When the agent hangs up. */
+  /** When set, the model gets an `end_call` tool, with which it can hang up. */
   hangup?: HangupConfig | null;
   /**
    * Whether calls are recorded.
@@ -1047,8 +1068,8 @@ export interface AgentConfig {
    */
   record?: boolean | null;
   /**
-   * Every tool that the agent has. `tools.set` picks which of them the model sees at a given
-   * moment.
+   * Every tool that the agent has, each under a name of its own. `tools.set` picks which of
+   * them the model sees at a given moment.
    */
   tools?: ToolSpec[] | null;
   /**
@@ -1086,45 +1107,54 @@ export interface PromptBlockSpec {
 export type PromptRegion = "static" | "dynamic";
 
 /** The agent's opening turn. */
-export interface GreetingConfig {
+export type GreetingConfig = {
+  /** Whether the caller can talk over the greeting and stop it. If left out, they cannot. */
+  allow_interruptions?: boolean | null;
+} & ExactlyOneOf<{
   /** Exact words to open with. */
-  say?: string;
+  say: string;
   /** An instruction from which the model writes the opening. */
-  reply?: string;
-  /** Whether the caller can talk over the greeting and stop it. */
-  allow_interruptions?: boolean;
-}
+  reply: string;
+}, "say" | "reply">;
 
-/** Selects a voice. */
+/** Selects a voice, by its `provider` and its `voice_id` or `name`. */
 export interface VoiceConfig {
   /** The voice's name. */
-  name?: string;
-  /** The speech synthesis vendor. */
-  provider?: string;
+  name?: string | null;
+  /**
+   * The speech synthesis vendor.
+   *
+   * Limits: length ≥ 1.
+   */
+  provider: string;
   /** The vendor's synthesis model. */
-  model?: string;
+  model?: string | null;
   /** The vendor's id for the voice. */
-  voice_id?: string;
+  voice_id?: string | null;
   /** What the provider is asked to build. */
-  builds?: string;
+  builds?: string | null;
   /** Further options for the provider, as free-form JSON. */
-  options?: { [key: string]: unknown };
+  options?: { [key: string]: unknown } | null;
 }
 
 /** Selects a model and its settings. */
 export interface ModelConfig {
-  /** The model's vendor. */
+  /**
+   * The model's vendor.
+   *
+   * Limits: length ≥ 1.
+   */
   provider: string;
   /** The vendor's name for the model. */
   model: string;
   /** The sampling temperature. */
-  temperature?: number;
+  temperature?: number | null;
   /** What the provider is asked to build. */
-  builds?: string;
+  builds?: string | null;
   /** Further options for the provider, as free-form JSON. */
-  options?: { [key: string]: unknown };
+  options?: { [key: string]: unknown } | null;
   /** How the end of a caller's turn is detected. */
-  end_of_turn?: EndOfTurn;
+  end_of_turn?: EndOfTurn | null;
 }
 
 /**
@@ -1141,35 +1171,51 @@ export interface TurnConfig {
   /**
    * The fewest words that interrupt the agent.
    *
-   * Limits: integer.
+   * Limits: integer, ≥ 0.
    * Unit: words.
    */
-  min_interruption_words?: number;
+  min_interruption_words?: number | null;
   /**
    * The pause after which speech counts as finished.
    *
-   * Limits: integer.
+   * Limits: integer, ≥ 0.
    * Unit: milliseconds.
    */
-  endpointing_ms?: number;
-  /** The threshold for deciding that a turn has ended. */
-  eot_threshold?: number;
-  /** The threshold for an early, eager end-of-turn decision. */
-  eager_eot_threshold?: number;
+  endpointing_ms?: number | null;
+  /**
+   * The threshold for deciding that a turn has ended.
+   *
+   * Limits: ≥ 0.5, ≤ 0.9.
+   */
+  eot_threshold?: number | null;
+  /**
+   * The threshold for an early, eager end-of-turn decision. It cannot exceed `eot_threshold`.
+   *
+   * Limits: ≥ 0.3, ≤ 0.9.
+   */
+  eager_eot_threshold?: number | null;
   /**
    * The shortest speech that interrupts the agent.
    *
-   * Limits: integer.
+   * Limits: integer, ≥ 0.
    * Unit: milliseconds.
    */
-  min_interruption_ms?: number;
+  min_interruption_ms?: number | null;
 }
 
 /** How to say one word. */
 export interface Pronunciation {
-  /** The word as it is written. */
+  /**
+   * The word as it is written.
+   *
+   * Limits: length ≥ 1.
+   */
   word: string;
-  /** What the voice says in its place. */
+  /**
+   * What the voice says in its place.
+   *
+   * Limits: length ≥ 1.
+   */
   spoken: string;
 }
 
@@ -1183,24 +1229,32 @@ export interface KnowledgeFile {
 
 /** How the agent searches a document base. */
 export interface DocsConfig {
-  /** Name of the base. */
+  /**
+   * Name of the base.
+   *
+   * Limits: length ≥ 1.
+   */
   base: string;
   /**
    * How results reach the model.
    *
    * @defaultValue `"retrieved"`
    */
-  mode?: DocsMode;
+  mode?: DocsMode | null;
   /**
    * Number of results to fetch.
    *
-   * Limits: integer.
+   * Limits: integer, ≥ 1.
    *
    * @defaultValue `8`
    */
-  k?: number;
-  /** The lowest score at which a result is kept. */
-  min_score?: number;
+  k?: number | null;
+  /**
+   * The lowest score at which a result is kept.
+   *
+   * Limits: ≥ 0.
+   */
+  min_score?: number | null;
 }
 
 /**
@@ -1211,12 +1265,12 @@ export interface DocsConfig {
  */
 export type DocsMode = "retrieved" | "tool";
 
-/** Guidance for the agent's memory. */
+/** Guidance for the agent's memory. No item may be in both lists. */
 export interface MemoryConfig {
   /** What to keep. */
-  remember?: string[];
+  remember?: string[] | null;
   /** What not to keep. */
-  forget?: string[];
+  forget?: string[] | null;
 }
 
 /** Settings for the agent ending a call. */
@@ -1226,7 +1280,7 @@ export interface HangupConfig {
    *
    * @defaultValue `""`
    */
-  when?: string;
+  when?: string | null;
 }
 
 /** Declares who can see one field of the app's state. */
@@ -1242,7 +1296,7 @@ export interface StateFieldSpec {
  *
  * - `"public"`: Anyone, the public included.
  * - `"tenant"`: The tenant.
- * - `"pii"`: It is personal data, and handled as such.
+ * - `"pii"`: Only the app. Readers of the log see `***` in its place.
  */
 export type Visibility = "public" | "tenant" | "pii";
 
@@ -1254,9 +1308,17 @@ export interface ViewSpec {
 
 /** Declares an outside event that the agent accepts. */
 export interface EventSpec {
-  /** The event's dotted name, such as `slot.released`. */
+  /**
+   * The event's dotted name, such as `slot.released`.
+   *
+   * Limits: length ≥ 1.
+   */
   name: string;
-  /** The senders that are allowed. `call.event` needs `app` to be one of them. */
+  /**
+   * The senders that are allowed. `call.event` needs `app` to be one of them.
+   *
+   * Limits: items ≥ 1.
+   */
   from: EventSource[];
 }
 
@@ -1290,7 +1352,7 @@ export type DevAnswer = {
   result: { [key: string]: unknown };
   /** Why the app did not run the verb. The console receives it unchanged. */
   refused: DevRefusal;
-}>;
+}, "result" | "refused">;
 
 /**
  * The console wants a dev verb run, and the app owes a `dev.answer`. It is sent to the most
@@ -1346,15 +1408,19 @@ export type DevVerb =
 // ---- The line ----
 
 /**
- * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. Written
- * conversations can be held too. If the call is held already, nothing is logged.
+ * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. A reply
+ * under way is cut. Written conversations can be held too. If the call is held already,
+ * nothing is logged.
  */
 export interface CallHoldCommandFrame extends CommandEnvelope {
   type: "call.hold";
   data: CallHold;
 }
 
-/** Ends a hold. If the call is not held, nothing is logged. */
+/**
+ * Ends a hold, but not that of a `call.attention` that is still waiting. If no hold ends,
+ * nothing is logged.
+ */
 export interface CallUnholdCommandFrame extends CommandEnvelope {
   type: "call.unhold";
   data: CallUnhold;
@@ -1386,7 +1452,7 @@ export interface CallDtmfCommandFrame extends CommandEnvelope {
 
 /**
  * Connects the caller with another destination. The outcome, and the mode used, arrive in
- * `call.transferred`.
+ * `call.transferred`. The agent first finishes the sentence that it is saying.
  *
  * A cold transfer that is answered ends the call at once, as `transferred`. In a warm one the
  * destination
@@ -1429,14 +1495,18 @@ export interface DtmfReceivedEventFrame extends EventEnvelope {
 }
 
 /**
- * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. Written
- * conversations can be held too. If the call is held already, nothing is logged.
+ * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. A reply
+ * under way is cut. Written conversations can be held too. If the call is held already,
+ * nothing is logged.
  */
 export interface CallHold {
   [key: string]: never;
 }
 
-/** Ends a hold. If the call is not held, nothing is logged. */
+/**
+ * Ends a hold, but not that of a `call.attention` that is still waiting. If no hold ends,
+ * nothing is logged.
+ */
 export interface CallUnhold {
   [key: string]: never;
 }
@@ -1465,7 +1535,7 @@ export interface CallDtmf {
 
 /**
  * Connects the caller with another destination. The outcome, and the mode used, arrive in
- * `call.transferred`.
+ * `call.transferred`. The agent first finishes the sentence that it is saying.
  *
  * A cold transfer that is answered ends the call at once, as `transferred`. In a warm one the
  * destination
@@ -1475,14 +1545,18 @@ export interface CallDtmf {
  * continues.
  */
 export interface CallTransfer {
-  /** An E.164 number or a SIP URI to transfer to. */
+  /**
+   * An E.164 number or a SIP URI to transfer to.
+   *
+   * Limits: matches `^(\+[1-9][0-9]{1,14}|sips?:\S+)$`.
+   */
   to: string;
   /**
    * How to transfer. If left out, a caller on SIP is transferred cold and a caller in a browser
    * warm. Neither mode works in a written conversation, where `call.transferred` reports `ok`
    * false.
    */
-  mode?: TransferMode;
+  mode?: TransferMode | null;
 }
 
 /**
@@ -1508,7 +1582,7 @@ export interface CallTransferred {
   /** Whether the destination answered. */
   ok: boolean;
   /** What went wrong, on a failed transfer. */
-  error?: string;
+  error?: string | null;
 }
 
 /**
@@ -1630,7 +1704,7 @@ export interface MemoryOps {
   /** The operations that were carried out. */
   ops: MemoryOp[];
   /** Id of the exchange that this was done for. */
-  speech_id?: string;
+  speech_id?: string | null;
 }
 
 /** A document search returned its results. */
@@ -1646,7 +1720,7 @@ export interface DocsSources {
    */
   took_ms: number;
   /** Id of the exchange that this was done for. */
-  speech_id?: string;
+  speech_id?: string | null;
 }
 
 /** One operation on the agent's memory. */
@@ -1660,9 +1734,9 @@ export interface MemoryOp {
    */
   op: "recall" | "remember" | "forget";
   /** The contact that the facts are about. */
-  contact?: string;
+  contact?: string | null;
   /** What was searched for. */
-  query?: string;
+  query?: string | null;
   /** The facts involved. */
   facts: MemoryFact[];
   /**
@@ -1676,15 +1750,15 @@ export interface MemoryOp {
 /** One remembered fact. */
 export interface MemoryFact {
   /** The fact's id. */
-  id?: string;
+  id?: string | null;
   /** The fact, in words. */
   text: string;
   /** The category it is filed under. */
-  category?: string;
+  category?: string | null;
   /** Its score in the search. */
-  score?: number;
+  score?: number | null;
   /** Where it came from. */
-  source?: string;
+  source?: string | null;
 }
 
 /** A passage that a document search found. */
@@ -1692,15 +1766,15 @@ export interface DocSource {
   /** The passage's id. */
   id: string;
   /** The base that holds the document. */
-  base?: string;
+  base?: string | null;
   /** The document's path. */
   path: string;
   /** The heading that the passage is under. */
-  heading?: string;
+  heading?: string | null;
   /** Its score in the search. */
   score: number;
   /** Some of its text. */
-  excerpt?: string;
+  excerpt?: string | null;
 }
 
 // ---- Metrics ----
@@ -1873,14 +1947,14 @@ export interface LLMMetrics {
    * Limits: integer.
    * Unit: tokens.
    */
-  cache_creation_tokens?: number;
+  cache_creation_tokens?: number | null;
   /**
    * How much was spent on reasoning.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  reasoning_tokens?: number;
+  reasoning_tokens?: number | null;
   /**
    * Input and output together.
    *
@@ -1895,9 +1969,9 @@ export interface LLMMetrics {
    */
   tokens_per_second: number;
   /** Id of the exchange, which matches the block with its turns. */
-  speech_id?: string;
+  speech_id?: string | null;
   /** The model and vendor that did the work. */
-  metadata?: Metadata;
+  metadata?: Metadata | null;
 }
 
 /** One speech recognition request, or one segment of a stream. */
@@ -1932,14 +2006,14 @@ export interface STTMetrics {
    * Limits: integer.
    * Unit: tokens.
    */
-  input_tokens?: number;
+  input_tokens?: number | null;
   /**
    * Size of the output.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  output_tokens?: number;
+  output_tokens?: number | null;
   /** Whether the request was streamed. */
   streamed: boolean;
   /**
@@ -1947,11 +2021,11 @@ export interface STTMetrics {
    *
    * Unit: seconds.
    */
-  acquire_time?: number;
+  acquire_time?: number | null;
   /** Whether an open connection was used again. */
-  connection_reused?: boolean;
+  connection_reused?: boolean | null;
   /** The model and vendor that did the work. */
-  metadata?: Metadata;
+  metadata?: Metadata | null;
 }
 
 /** One speech synthesis request. */
@@ -2001,14 +2075,14 @@ export interface TTSMetrics {
    * Limits: integer.
    * Unit: tokens.
    */
-  input_tokens?: number;
+  input_tokens?: number | null;
   /**
    * Size of the output.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  output_tokens?: number;
+  output_tokens?: number | null;
   /** Whether the request was streamed. */
   streamed: boolean;
   /**
@@ -2016,15 +2090,15 @@ export interface TTSMetrics {
    *
    * Unit: seconds.
    */
-  acquire_time?: number;
+  acquire_time?: number | null;
   /** Whether an open connection was used again. */
-  connection_reused?: boolean;
+  connection_reused?: boolean | null;
   /** Id of the reply's segment. */
-  segment_id?: string;
+  segment_id?: string | null;
   /** Id of the exchange, which matches the block with its turns. */
-  speech_id?: string;
+  speech_id?: string | null;
   /** The model and vendor that did the work. */
-  metadata?: Metadata;
+  metadata?: Metadata | null;
 }
 
 /** A short period of voice activity detection. */
@@ -2058,7 +2132,7 @@ export interface VADMetrics {
    */
   inference_count: number;
   /** The model and vendor that did the work. */
-  metadata?: Metadata;
+  metadata?: Metadata | null;
 }
 
 /** The delays at the end of a caller's utterance. */
@@ -2090,9 +2164,9 @@ export interface EOUMetrics {
    */
   on_user_turn_completed_delay: number;
   /** Id of the exchange, which matches the block with its turns. */
-  speech_id?: string;
+  speech_id?: string | null;
   /** The model and vendor that did the work. */
-  metadata?: Metadata;
+  metadata?: Metadata | null;
 }
 
 /** One end-of-turn prediction. */
@@ -2128,9 +2202,9 @@ export interface EOTInferenceMetrics {
    *
    * Limits: integer.
    */
-  num_requests?: number;
+  num_requests?: number | null;
   /** The model and vendor that did the work. */
-  metadata?: Metadata;
+  metadata?: Metadata | null;
 }
 
 /** The interruption detector's most recent inference, and its totals. */
@@ -2180,7 +2254,7 @@ export interface InterruptionMetrics {
    */
   num_requests: number;
   /** The model and vendor that did the work. */
-  metadata?: Metadata;
+  metadata?: Metadata | null;
 }
 
 /** One response from a speech-to-speech model. */
@@ -2188,7 +2262,7 @@ export interface RealtimeModelMetrics {
   /** Tells this kind of metrics block from the others. */
   type: "realtime_model_metrics";
   /** Names the component that was measured. */
-  label?: string;
+  label?: string | null;
   /** Id of the request. */
   request_id: string;
   /**
@@ -2202,48 +2276,48 @@ export interface RealtimeModelMetrics {
    *
    * Unit: seconds.
    */
-  duration?: number;
+  duration?: number | null;
   /**
    * Length of the session with the model.
    *
    * Unit: seconds.
    */
-  session_duration?: number;
+  session_duration?: number | null;
   /**
    * Time to the first token.
    *
    * Unit: seconds.
    */
-  ttft?: number;
+  ttft?: number | null;
   /** Whether the request was cancelled. */
-  cancelled?: boolean;
+  cancelled?: boolean | null;
   /**
    * Size of the input.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  input_tokens?: number;
+  input_tokens?: number | null;
   /**
    * Size of the output.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  output_tokens?: number;
+  output_tokens?: number | null;
   /**
    * Input and output together.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  total_tokens?: number;
+  total_tokens?: number | null;
   /**
    * The rate of generation.
    *
    * Unit: tokens per second.
    */
-  tokens_per_second?: number;
+  tokens_per_second?: number | null;
   /** The input tokens, by kind. */
   input_token_details: RealtimeInputTokenDetails;
   /** The output tokens, by kind. */
@@ -2253,11 +2327,11 @@ export interface RealtimeModelMetrics {
    *
    * Unit: seconds.
    */
-  acquire_time?: number;
+  acquire_time?: number | null;
   /** Whether an open connection was used again. */
-  connection_reused?: boolean;
+  connection_reused?: boolean | null;
   /** The model and vendor that did the work. */
-  metadata?: Metadata;
+  metadata?: Metadata | null;
 }
 
 /** A speech-to-speech model's input tokens, by kind. */
@@ -2268,30 +2342,30 @@ export interface RealtimeInputTokenDetails {
    * Limits: integer.
    * Unit: tokens.
    */
-  audio_tokens?: number;
+  audio_tokens?: number | null;
   /**
    * The share that is text.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  text_tokens?: number;
+  text_tokens?: number | null;
   /**
    * The share that is images.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  image_tokens?: number;
+  image_tokens?: number | null;
   /**
    * The share that was read from a cache.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  cached_tokens?: number;
+  cached_tokens?: number | null;
   /** The cached tokens, by kind. */
-  cached_tokens_details?: RealtimeCachedTokenDetails;
+  cached_tokens_details?: RealtimeCachedTokenDetails | null;
 }
 
 /** A speech-to-speech model's cached input tokens, by kind. */
@@ -2302,21 +2376,21 @@ export interface RealtimeCachedTokenDetails {
    * Limits: integer.
    * Unit: tokens.
    */
-  audio_tokens?: number;
+  audio_tokens?: number | null;
   /**
    * The share that is text.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  text_tokens?: number;
+  text_tokens?: number | null;
   /**
    * The share that is images.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  image_tokens?: number;
+  image_tokens?: number | null;
 }
 
 /** A speech-to-speech model's output tokens, by kind. */
@@ -2327,21 +2401,21 @@ export interface RealtimeOutputTokenDetails {
    * Limits: integer.
    * Unit: tokens.
    */
-  audio_tokens?: number;
+  audio_tokens?: number | null;
   /**
    * The share that is text.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  text_tokens?: number;
+  text_tokens?: number | null;
   /**
    * The share that is images.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  image_tokens?: number;
+  image_tokens?: number | null;
 }
 
 /** One report of an avatar's timings. */
@@ -2359,29 +2433,29 @@ export interface AvatarMetrics {
    *
    * Unit: seconds.
    */
-  playback_latency?: number;
+  playback_latency?: number | null;
   /**
    * When the avatar's session began.
    *
    * Unit: unix seconds.
    */
-  session_started_time?: number;
+  session_started_time?: number | null;
   /**
    * When the avatar joined.
    *
    * Unit: unix seconds.
    */
-  avatar_joined_time?: number;
+  avatar_joined_time?: number | null;
   /** The model and vendor that did the work. */
-  metadata?: Metadata;
+  metadata?: Metadata | null;
 }
 
 /** The model that a metrics block is about. */
 export interface Metadata {
   /** The model's name. */
-  model_name?: string;
+  model_name?: string | null;
   /** The model's vendor. */
-  model_provider?: string;
+  model_provider?: string | null;
 }
 
 /** A count of tokens, split by what they carry. */
@@ -2392,21 +2466,21 @@ export interface TokensByKind {
    * Limits: integer.
    * Unit: tokens.
    */
-  audio_tokens?: number;
+  audio_tokens?: number | null;
   /**
    * The share that is text.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  text_tokens?: number;
+  text_tokens?: number | null;
   /**
    * The share that is images.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  image_tokens?: number;
+  image_tokens?: number | null;
 }
 
 // ---- Platform notices ----
@@ -2427,6 +2501,12 @@ export interface SpendUnusualEventFrame extends EventEnvelope {
 export interface EvalsSpentEventFrame extends EventEnvelope {
   type: "evals.spent";
   data: EvalsSpent;
+}
+
+/** A figure that a monitor watches has crossed its threshold. */
+export interface MonitorFiredEventFrame extends EventEnvelope {
+  type: "monitor.fired";
+  data: MonitorFired;
 }
 
 /** The fleet of workers has no capacity left. */
@@ -2554,13 +2634,42 @@ export interface EvalsSpent {
    *
    * Unit: USD.
    */
-  judge_cost_usd?: number;
+  judge_cost_usd?: number | null;
   /**
    * Whether the org's own model key was used.
    *
    * @defaultValue `false`
    */
-  own_key?: boolean;
+  own_key?: boolean | null;
+}
+
+/** A figure that a monitor watches has crossed its threshold. */
+export interface MonitorFired {
+  /** Id of the monitor. */
+  monitor: string;
+  /** What people call the monitor. */
+  name: string;
+  /** The figure that it watches. */
+  metric: string;
+  /** Whether it fires above the threshold, as opposed to below it. */
+  above: boolean;
+  /** The level at which it fires. */
+  threshold: number;
+  /** The figure that was measured. */
+  value: number;
+  /**
+   * How many days the figure covers.
+   *
+   * Limits: integer.
+   * Unit: days.
+   */
+  window_days: number;
+  /** The agent that it watches, or null if it is not tied to one. */
+  agent: string | null;
+  /** The environment that it watches. */
+  env: Env;
+  /** The day on which it fired. */
+  day: string;
 }
 
 /** The fleet of workers has no capacity left. */
@@ -2616,7 +2725,7 @@ export interface AppFailed {
    *
    * Limits: integer.
    */
-  release?: number;
+  release?: number | null;
   /** What went wrong. */
   why: string;
 }
@@ -2780,7 +2889,7 @@ export interface ParticipantJoinedEventFrame extends EventEnvelope {
   data: ParticipantJoined;
 }
 
-/** Someone is no longer in the room. */
+/** Someone is no longer in the room. When the caller hangs up, this comes before `call.ended`. */
 export interface ParticipantLeftEventFrame extends EventEnvelope {
   type: "participant.left";
   data: ParticipantLeft;
@@ -2834,7 +2943,7 @@ export interface RoomSend {
   /** The JSON to deliver. It reaches the browser in full. */
   data: { [key: string]: unknown };
   /** Identity of a single recipient. If left out, all participants receive it. */
-  to?: string;
+  to?: string | null;
 }
 
 /**
@@ -2870,7 +2979,7 @@ export interface RoomSent {
   /** The topic it was published on. */
   topic: string;
   /** Identity of the one recipient. Absent if it went to the whole room. */
-  to?: string;
+  to?: string | null;
   /**
    * The payload's size when written as JSON without spacing, in UTF-8.
    *
@@ -2882,17 +2991,20 @@ export interface RoomSent {
 
 /** Someone entered the room. */
 export interface ParticipantJoined {
-  /** What commands and later entries call this participant. */
+  /**
+   * What commands and later entries call this participant. A phone leg is `sip_` and its
+   * number, and the agent's begins with `agent-`.
+   */
   identity: string;
   /** Their role in the call. */
   kind: ParticipantKind;
   /** Their display name. */
-  name?: string;
+  name?: string | null;
   /** The attributes that they joined with. */
   attributes: { [key: string]: unknown };
 }
 
-/** Someone is no longer in the room. */
+/** Someone is no longer in the room. When the caller hangs up, this comes before `call.ended`. */
 export interface ParticipantLeft {
   /** The participant's identity in the room. */
   identity: string;
@@ -2977,7 +3089,7 @@ export interface CallScoreEventFrame extends EventEnvelope {
 export interface CallSummary {
   /** What ended the call. */
   reason: EndReason;
-  /** The agent's one-line verdict on the call, such as `booked` or `wrong number`. */
+  /** How the call went, as the agent's last words tell it. */
   outcome: string;
   /**
    * Length of the conversation.
@@ -3004,14 +3116,14 @@ export interface CallSummary {
    * but the file name from this path. On disk, that file is `audio.ogg` or `audio.sealed` in
    * `<PINECALL_RECORDINGS>/<call>/`, and no other.
    */
-  recording?: string;
+  recording?: string | null;
   /**
    * Whether the caller was simulated, playing a persona or speaking a golden aloud. Such a call
    * is metered as a single simulation, and uses no minutes.
    *
    * @defaultValue `false`
    */
-  simulated?: boolean;
+  simulated?: boolean | null;
   /** Id of the run that the call is part of, if any. */
   run?: string | null;
 }
@@ -3027,12 +3139,12 @@ export interface CallScore {
    * applicable, deferred or skipped cannot fail a call. When there is no `held` or `broken` at
    * all, the field is absent. Do not read that as false; see `not_judged` for the reason.
    */
-  passed?: boolean;
+  passed?: boolean | null;
   /**
    * Explains a call that went unjudged: this deployment has no judges installed, or judging
    * failed. Never present if any judge answered.
    */
-  not_judged?: string;
+  not_judged?: string | null;
   /** A result for each judge that ran, in declaration order. */
   judges: Judgment[];
   /**
@@ -3040,7 +3152,7 @@ export interface CallScore {
    * are missing from `judges`. The list is empty if none was declared. Older entries lack the
    * field.
    */
-  panel?: string[];
+  panel?: string[] | null;
   /**
    * Number of requests made to the judge model for this call, including the yes-or-no checks of
    * triggers.
@@ -3056,14 +3168,14 @@ export interface CallScore {
    *
    * @defaultValue `0`
    */
-  evals?: number;
+  evals?: number | null;
   /**
    * Whether judging used the org's own model key, set on the agent's judge or through `PUT
    * /v1/org/judging`. If so, the org pays for the model itself and is charged for no evals.
    *
    * @defaultValue `false`
    */
-  own_key?: boolean;
+  own_key?: boolean | null;
   /**
    * The price of the judging, worked out from the usage that the judge model reported. If it
    * reported none, the field is absent rather than zero. Older scores call it `judge_cost_eur`;
@@ -3072,7 +3184,7 @@ export interface CallScore {
    * Unit: USD.
    * Formerly "judge_cost_eur".
    */
-  judge_cost_usd?: number;
+  judge_cost_usd?: number | null;
   /** The model and criteria behind the judging. */
   judged_by?: JudgedBy | null;
 }
@@ -3090,13 +3202,13 @@ export interface Judgment {
   /** The parts of the call that back it up. */
   evidence: JudgmentEvidence;
   /** The option picked, for a judge that classifies by choice. */
-  choice?: string;
+  choice?: string | null;
   /**
    * The mark given, for a judge that classifies by score.
    *
    * Limits: integer.
    */
-  score?: number;
+  score?: number | null;
 }
 
 /** What a judgment rests on. */
@@ -3108,7 +3220,7 @@ export interface JudgmentEvidence {
    */
   seqs: number[];
   /** Words quoted from the call. */
-  said?: string;
+  said?: string | null;
 }
 
 /**
@@ -3147,7 +3259,7 @@ export interface Cost {
   /** Models that were used but have no price. */
   unpriced: UnpricedRow[];
   /** Details of the rate that was applied. */
-  rate?: { [key: string]: unknown };
+  rate?: { [key: string]: unknown } | null;
 }
 
 /** One priced item of a call's cost. */
@@ -3214,97 +3326,97 @@ export interface LLMModelUsage {
    * Limits: integer.
    * Unit: tokens.
    */
-  input_tokens?: number;
+  input_tokens?: number | null;
   /**
    * Input read from a cache.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  input_cached_tokens?: number;
+  input_cached_tokens?: number | null;
   /**
    * Input written to a cache.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  input_cache_creation_tokens?: number;
+  input_cache_creation_tokens?: number | null;
   /**
    * Audio input.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  input_audio_tokens?: number;
+  input_audio_tokens?: number | null;
   /**
    * Audio input read from a cache.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  input_cached_audio_tokens?: number;
+  input_cached_audio_tokens?: number | null;
   /**
    * Text input.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  input_text_tokens?: number;
+  input_text_tokens?: number | null;
   /**
    * Text input read from a cache.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  input_cached_text_tokens?: number;
+  input_cached_text_tokens?: number | null;
   /**
    * Image input.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  input_image_tokens?: number;
+  input_image_tokens?: number | null;
   /**
    * Image input read from a cache.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  input_cached_image_tokens?: number;
+  input_cached_image_tokens?: number | null;
   /**
    * Total output.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  output_tokens?: number;
+  output_tokens?: number | null;
   /**
    * Audio output.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  output_audio_tokens?: number;
+  output_audio_tokens?: number | null;
   /**
    * Text output.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  output_text_tokens?: number;
+  output_text_tokens?: number | null;
   /**
    * Output spent on reasoning.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  output_reasoning_tokens?: number;
+  output_reasoning_tokens?: number | null;
   /**
    * Length of the session with the model.
    *
    * Unit: seconds.
    */
-  session_duration?: number;
+  session_duration?: number | null;
 }
 
 /** A call's use of a speech synthesis model. */
@@ -3321,27 +3433,27 @@ export interface TTSModelUsage {
    * Limits: integer.
    * Unit: tokens.
    */
-  input_tokens?: number;
+  input_tokens?: number | null;
   /**
    * Total output.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  output_tokens?: number;
+  output_tokens?: number | null;
   /**
    * Length of all the text that was voiced.
    *
    * Limits: integer.
    * Unit: characters.
    */
-  characters_count?: number;
+  characters_count?: number | null;
   /**
    * Length of all the audio that was produced.
    *
    * Unit: seconds.
    */
-  audio_duration?: number;
+  audio_duration?: number | null;
 }
 
 /** A call's use of a speech recognition model. */
@@ -3358,20 +3470,20 @@ export interface STTModelUsage {
    * Limits: integer.
    * Unit: tokens.
    */
-  input_tokens?: number;
+  input_tokens?: number | null;
   /**
    * Total output.
    *
    * Limits: integer.
    * Unit: tokens.
    */
-  output_tokens?: number;
+  output_tokens?: number | null;
   /**
    * Length of all the audio that was recognised.
    *
    * Unit: seconds.
    */
-  audio_duration?: number;
+  audio_duration?: number | null;
 }
 
 /** A call's use of an interruption detection model. */
@@ -3387,7 +3499,7 @@ export interface InterruptionModelUsage {
    *
    * Limits: integer.
    */
-  total_requests?: number;
+  total_requests?: number | null;
 }
 
 /** A call's use of an end-of-turn model. */
@@ -3403,7 +3515,7 @@ export interface EOTModelUsage {
    *
    * Limits: integer.
    */
-  total_requests?: number;
+  total_requests?: number | null;
 }
 
 // ---- The snapshot ----
@@ -3485,7 +3597,7 @@ export interface State {
   /** The call's transfer. Null if none was requested. */
   transfer: TransferState | null;
   /** The request for a supervisor, if there was one. */
-  attention?: AttentionState;
+  attention?: AttentionState | null;
   /** The totals for each model used. */
   usage: ModelUsage[];
   /** What the call cost. Null until known. */
@@ -3530,7 +3642,7 @@ export interface Participant {
   /** Their role in the call. */
   kind: ParticipantKind;
   /** Their display name. */
-  name?: string;
+  name?: string | null;
   /**
    * When they entered.
    *
@@ -3561,13 +3673,13 @@ export interface UserTurn {
   /** Id of the exchange. */
   speech_id: string;
   /** Id of this message within the session's chat history. */
-  item_id?: string;
+  item_id?: string | null;
   /** What the caller said or typed. */
   text: string;
   /** BCP 47 tag of the language that was recognised. */
-  language?: string;
+  language?: string | null;
   /** How sure the recognizer is, between 0 and 1. */
-  transcript_confidence?: number;
+  transcript_confidence?: number | null;
   /** The session's measurements for this turn. */
   metrics: UserTurnMetrics;
 }
@@ -3579,7 +3691,7 @@ export interface AgentTurn {
   /** Id of the exchange. */
   speech_id: string;
   /** Id of this message within the session's chat history. */
-  item_id?: string;
+  item_id?: string | null;
   /** The words of the reply, as far as it was played. */
   text: string;
   /** Whether the caller broke in before the reply was complete. */
@@ -3619,21 +3731,21 @@ export interface ToolRun {
   /** The arguments that the model supplied. */
   arguments: { [key: string]: unknown };
   /** Id of the exchange. */
-  speech_id?: string;
+  speech_id?: string | null;
   /** Whether the tool is still running and, if not, how it finished. */
   status: "running" | "done" | "failed";
   /** What the tool returned. */
   output?: unknown;
   /** What went wrong, if the tool failed. */
-  error?: string;
+  error?: string | null;
   /** A short account of the result. */
-  summary?: string;
+  summary?: string | null;
   /**
    * How long the tool ran.
    *
    * Unit: seconds.
    */
-  duration_s?: number;
+  duration_s?: number | null;
   /**
    * The tool call's position in the log.
    *
@@ -3655,7 +3767,7 @@ export interface ReceivedEvent {
   /** The kind of sender. */
   source: EventSource;
   /** Which participant sent it, if one did. */
-  identity?: string;
+  identity?: string | null;
 }
 
 /** A record of a block's latest `prompt.changed`. */
@@ -3690,9 +3802,9 @@ export interface Confirm {
   /** Where the request stands. */
   status: "pending" | "granted" | "declined";
   /** The words of the answer, if there was one. */
-  said?: string;
+  said?: string | null;
   /** Why it was declined, if it was. */
-  reason?: string;
+  reason?: string | null;
 }
 
 /** Whether a supervisor has taken the agent's place. */
@@ -3708,7 +3820,7 @@ export interface TransferState {
   /** The transfer's destination. */
   to: string;
   /** The transfer's mode. */
-  mode?: TransferMode;
+  mode?: TransferMode | null;
   /** Where the transfer stands. */
   status: "requested" | "done" | "failed";
   /** Who requested it. */
@@ -3845,12 +3957,12 @@ export interface StateSet {
    * Which keys changed. If left out, the gateway compares the old state with the new and lists
    * the differing keys in sorted order.
    */
-  changed?: string[];
+  changed?: string[] | null;
   /**
    * What led to the change. If left out, the gateway credits a tool that is running or an event
    * that has just arrived, when there is one.
    */
-  cause?: StateCause;
+  cause?: StateCause | null;
 }
 
 /** Replaces the entire text of a named prompt block. */
@@ -3885,7 +3997,7 @@ export interface StateChanged {
   /** The keys that changed, as the app listed them or as the gateway worked them out. */
   changed: string[];
   /** What led to the change, if that is known. */
-  cause?: StateCause;
+  cause?: StateCause | null;
 }
 
 /**
@@ -3915,7 +4027,7 @@ export interface EventReceived {
   /** The kind of sender. */
   source: EventSource;
   /** Which participant sent it, if one did. */
-  identity?: string;
+  identity?: string | null;
 }
 
 /**
@@ -4090,7 +4202,7 @@ export interface AttentionAnswered {
   /** The supervisor who stepped in. Null if nobody did. */
   by: Supervisor | null;
   /** Why the request failed, if it did. */
-  error?: string;
+  error?: string | null;
 }
 
 /** A supervisor dictated words to the agent. A `turn.agent` with them follows. */
@@ -4127,8 +4239,8 @@ export interface SupervisorTransferred {
   by: Supervisor;
   /** The transfer's destination. */
   to: string;
-  /** The transfer's mode. */
-  mode?: TransferMode;
+  /** The mode that the supervisor asked for, or else the one that was chosen. */
+  mode?: TransferMode | null;
 }
 
 /** A supervisor hung up the call. `call.ended` follows. */
@@ -4136,7 +4248,7 @@ export interface SupervisorEnded {
   /** The supervisor who did this. */
   by: Supervisor;
   /** The supervisor's explanation, if they gave one. */
-  reason?: string;
+  reason?: string | null;
 }
 
 /** A person who supervises calls, as identified by their token. */
@@ -4144,7 +4256,7 @@ export interface Supervisor {
   /** The supervisor's id. */
   id: string;
   /** Their display name. */
-  name?: string;
+  name?: string | null;
 }
 
 /** Something that a supervisor does to a call. */
@@ -4162,7 +4274,7 @@ export interface SayVerb {
 }
 
 /**
- * Gives the agent private guidance, which applies to the reply it makes next. The log shows
+ * Gives the agent private guidance, on which it replies at once. The log shows
  * `supervisor.whispered`.
  */
 export interface WhisperVerb {
@@ -4173,8 +4285,8 @@ export interface WhisperVerb {
 }
 
 /**
- * Silences the agent and lets the caller hear the supervisor instead. The log shows
- * `supervisor.took_over`.
+ * Silences the agent, lifts any hold, and lets the caller hear the supervisor instead. The
+ * log shows `supervisor.took_over`.
  */
 export interface TakeoverVerb {
   /** Tells this verb from the others. */
@@ -4182,8 +4294,8 @@ export interface TakeoverVerb {
 }
 
 /**
- * Ends a takeover. The agent carries on, and has lost none of the conversation's history. The
- * log shows `supervisor.released`.
+ * Ends a takeover. The agent replies at once, and has lost none of the conversation's
+ * history. The log shows `supervisor.released`.
  */
 export interface ReleaseVerb {
   /** Tells this verb from the others. */
@@ -4197,10 +4309,14 @@ export interface ReleaseVerb {
 export interface TransferVerb {
   /** Tells this verb from the others. */
   verb: "transfer";
-  /** An E.164 number or a SIP URI to transfer to. */
+  /**
+   * An E.164 number or a SIP URI to transfer to.
+   *
+   * Limits: matches `^(\+[1-9][0-9]{1,14}|sips?:\S+)$`.
+   */
   to: string;
   /** How to transfer. If left out, it is chosen the same way as for `call.transfer`. */
-  mode?: TransferMode;
+  mode?: TransferMode | null;
 }
 
 /**
@@ -4211,7 +4327,7 @@ export interface EndVerb {
   /** Tells this verb from the others. */
   verb: "end";
   /** The supervisor's own explanation, to be logged. */
-  reason?: string;
+  reason?: string | null;
 }
 
 // ---- Tools ----
@@ -4219,7 +4335,8 @@ export interface EndVerb {
 /**
  * Replaces the set of tools that is visible to the model. An app sends those of its declared
  * tools whose `when` condition holds in the current state. A tool that was never declared
- * does not become visible.
+ * does not become visible. If the model calls a hidden tool, an `error` with the code
+ * `refused` goes on the call's log.
  */
 export interface ToolsSetCommandFrame extends CommandEnvelope {
   type: "tools.set";
@@ -4280,7 +4397,8 @@ export interface ConfirmDeclinedEventFrame extends EventEnvelope {
 /**
  * Replaces the set of tools that is visible to the model. An app sends those of its declared
  * tools whose `when` condition holds in the current state. A tool that was never declared
- * does not become visible.
+ * does not become visible. If the model calls a hidden tool, an `error` with the code
+ * `refused` goes on the call's log.
  */
 export interface ToolsSet {
   /** The tools to show. Each is a complete spec, which lets its description follow the state. */
@@ -4308,7 +4426,7 @@ export interface ToolCall {
   /** The arguments that the model supplied. */
   arguments: { [key: string]: unknown };
   /** Id of the exchange in which the model made the call. */
-  speech_id?: string;
+  speech_id?: string | null;
 }
 
 /** A tool call needs a confirmation, and one was asked for. */
@@ -4360,7 +4478,7 @@ export interface ConfirmDeclined {
   /** The audience that the confirmation is meant for. */
   audience: string;
   /** The words of the answer, if there was one. */
-  said?: string;
+  said?: string | null;
   /**
    * Why it was not confirmed.
    *
@@ -4374,12 +4492,20 @@ export interface ConfirmDeclined {
 
 /** Describes a tool that the model can call. */
 export interface ToolSpec {
-  /** The name that the model calls it by. */
+  /**
+   * The name that the model calls it by.
+   *
+   * Limits: matches `^[A-Za-z][A-Za-z0-9_]*$`.
+   */
   name: string;
-  /** What the tool does, written for the model. */
+  /**
+   * What the tool does, written for the model. It cannot be blank.
+   *
+   * Limits: matches `\S`.
+   */
   description: string;
   /** The schema of its arguments. */
-  parameters: { [key: string]: unknown };
+  parameters: ToolParameters;
   /**
    * What running it does to the outside world.
    *
@@ -4389,42 +4515,63 @@ export interface ToolSpec {
    *
    * @defaultValue `"read"`
    */
-  side_effect?: "read" | "write" | "irreversible";
-  /** Wording with which to ask for confirmation. */
-  confirm?: string;
-  /** Wording with which to announce the tool. */
-  announce?: string;
-  /** Names of the values that hold personal data. */
-  pii?: string[];
+  side_effect?: "read" | "write" | "irreversible" | null;
+  /**
+   * What the agent reads back after a result that is no error. `{{day}}` stands for the
+   * argument `day`. An `irreversible` tool must have one.
+   */
+  confirm?: string | null;
+  /**
+   * What the agent says, as a `turn.agent`, before the `tool.call`. It cannot be blank.
+   *
+   * Limits: matches `\S`.
+   */
+  announce?: string | null;
+  /**
+   * The arguments that hold personal data, each a key of the `properties` of `parameters`.
+   * Readers of the log see `***` in place of their values.
+   */
+  pii?: string[] | null;
   /**
    * How long the gateway waits for a result before it logs an error in its place. Without this
    * field it waits 30 seconds.
    *
+   * Limits: ≤ 300, > 0.
    * Unit: seconds.
    */
-  timeout_s?: number;
+  timeout_s?: number | null;
   /** Whether the tool runs quietly. */
-  quiet?: boolean;
+  quiet?: boolean | null;
+}
+
+/**
+ * A JSON Schema of an object. None of its `properties` may be named `say`, which the platform
+ * keeps for itself.
+ */
+export interface ToolParameters {
+  /** The arguments always form an object. */
+  type: "object";
+  [key: string]: unknown;
 }
 
 /** The outcome of a tool call. The command and the event `tool.result` both carry it. */
 export interface ToolResult {
   /** The `call_id` of the `tool.call` being answered. */
   call_id: string;
-  /** The tool that was called. */
+  /** The tool that was called. Only `call_id` matches a result with its call. */
   name: string;
   /** What the tool returned: any JSON value. */
   output?: unknown;
   /** What went wrong, if the tool failed. */
-  error?: string;
+  error?: string | null;
   /** A short account of the result. */
-  summary?: string;
+  summary?: string | null;
   /**
    * How long the tool ran.
    *
    * Unit: seconds.
    */
-  duration_s?: number;
+  duration_s?: number | null;
 }
 
 /** The tool call that a confirmation is about. */
@@ -4471,8 +4618,8 @@ export interface AgentStateEventFrame extends EventEnvelope {
 }
 
 /**
- * The recognizer's current reading of the caller's speech. Interim readings are ephemeral.
- * The final reading is not, and it turns into `turn.user`.
+ * The recognizer's current reading of the caller's speech. Every reading is ephemeral; the
+ * final one turns into `turn.user`.
  */
 export interface UserTranscriptEventFrame extends EventEnvelope {
   type: "user.transcript";
@@ -4520,7 +4667,7 @@ export interface AgentSay {
    *
    * @defaultValue `true`
    */
-  allow_interruptions?: boolean;
+  allow_interruptions?: boolean | null;
 }
 
 /**
@@ -4536,7 +4683,7 @@ export interface AgentReply {
    *
    * @defaultValue `true`
    */
-  allow_interruptions?: boolean;
+  allow_interruptions?: boolean | null;
 }
 
 /** The session moved the caller to a new state. */
@@ -4552,8 +4699,8 @@ export interface AgentStateChanged {
 }
 
 /**
- * The recognizer's current reading of the caller's speech. Interim readings are ephemeral.
- * The final reading is not, and it turns into `turn.user`.
+ * The recognizer's current reading of the caller's speech. Every reading is ephemeral; the
+ * final one turns into `turn.user`.
  */
 export interface UserTranscript {
   /** Everything recognised in this utterance up to now. */
@@ -4561,9 +4708,9 @@ export interface UserTranscript {
   /** False while the text may still change; true once it is settled. */
   final: boolean;
   /** BCP 47 tag of the language that was recognised. */
-  language?: string;
+  language?: string | null;
   /** How sure the recognizer is, between 0 and 1. Absent if it does not say. */
-  confidence?: number;
+  confidence?: number | null;
 }
 
 /**
@@ -4593,14 +4740,14 @@ export interface AgentTranscript {
    *
    * Unit: seconds.
    */
-  start?: number;
+  start?: number | null;
   /**
    * Offset into the reply's audio at which the piece finishes. Absent if the voice gave no
    * timings for words.
    *
    * Unit: seconds.
    */
-  end?: number;
+  end?: number | null;
 }
 
 /** A finished turn of the caller: the words, and the session's measurements. */
@@ -4611,13 +4758,13 @@ export interface UserTurnEnded {
    */
   speech_id: string;
   /** Id of this message within the session's chat history. */
-  item_id?: string;
+  item_id?: string | null;
   /** The settled transcript or, in a written conversation, what was typed. */
   text: string;
   /** BCP 47 tag of the language that was recognised. */
-  language?: string;
+  language?: string | null;
   /** How sure the recognizer is, between 0 and 1. Absent if it does not say. */
-  transcript_confidence?: number;
+  transcript_confidence?: number | null;
   /** The session's measurements for this turn. */
   metrics: UserTurnMetrics;
 }
@@ -4627,7 +4774,7 @@ export interface AgentTurnEnded {
   /** Id of the reply. The caller's turn and the metrics of this exchange have the same one. */
   speech_id: string;
   /** Id of this message within the session's chat history. */
-  item_id?: string;
+  item_id?: string | null;
   /** The words of the reply. After an interruption, just the part that the caller got to hear. */
   text: string;
   /** Whether the caller broke in before the reply was complete. */
@@ -4663,33 +4810,33 @@ export interface UserTurnMetrics {
    *
    * Unit: unix seconds.
    */
-  started_speaking_at?: number;
+  started_speaking_at?: number | null;
   /**
    * When the speech stopped.
    *
    * Unit: unix seconds.
    */
-  stopped_speaking_at?: number;
+  stopped_speaking_at?: number | null;
   /**
    * The wait for the transcript.
    *
    * Unit: seconds.
    */
-  transcription_delay?: number;
+  transcription_delay?: number | null;
   /**
    * The wait for the decision that the turn had ended.
    *
    * Unit: seconds.
    */
-  end_of_turn_delay?: number;
+  end_of_turn_delay?: number | null;
   /**
    * Time spent in the `on_user_turn_completed` hook.
    *
    * Unit: seconds.
    */
-  on_user_turn_completed_delay?: number;
+  on_user_turn_completed_delay?: number | null;
   /** The model that recognised the speech. */
-  stt_metadata?: TurnMetadata;
+  stt_metadata?: TurnMetadata | null;
 }
 
 /** Measurements of one reply of the agent. */
@@ -4699,63 +4846,63 @@ export interface AgentTurnMetrics {
    *
    * Unit: unix seconds.
    */
-  started_speaking_at?: number;
+  started_speaking_at?: number | null;
   /**
    * When the speech stopped.
    *
    * Unit: unix seconds.
    */
-  stopped_speaking_at?: number;
+  stopped_speaking_at?: number | null;
   /**
    * Time to the language model's first token.
    *
    * Unit: seconds.
    */
-  llm_node_ttft?: number;
+  llm_node_ttft?: number | null;
   /**
    * The language model's output rate.
    *
    * Unit: tokens per second.
    */
-  llm_node_tps?: number;
+  llm_node_tps?: number | null;
   /**
    * Time to the language model's first sentence.
    *
    * Unit: seconds.
    */
-  llm_node_ttfs?: number;
+  llm_node_ttfs?: number | null;
   /**
    * Time to the first byte of synthesized audio.
    *
    * Unit: seconds.
    */
-  tts_node_ttfb?: number;
+  tts_node_ttfb?: number | null;
   /**
    * The delay before playback.
    *
    * Unit: seconds.
    */
-  playback_latency?: number;
+  playback_latency?: number | null;
   /**
    * The reply's latency, end to end.
    *
    * Unit: seconds.
    */
-  e2e_latency?: number;
+  e2e_latency?: number | null;
   /** The vendors' ids for the requests behind the reply. */
-  provider_request_ids?: string[];
+  provider_request_ids?: string[] | null;
   /** The model that wrote the reply. */
-  llm_metadata?: TurnMetadata;
+  llm_metadata?: TurnMetadata | null;
   /** The model that voiced the reply. */
-  tts_metadata?: TurnMetadata;
+  tts_metadata?: TurnMetadata | null;
 }
 
 /** The model that handled one stage of a turn. */
 export interface TurnMetadata {
   /** The model's name. */
-  model_name?: string;
+  model_name?: string | null;
   /** The model's vendor. */
-  model_provider?: string;
+  model_provider?: string | null;
 }
 
 // ---- Registries ----
@@ -4799,6 +4946,7 @@ export const EVENTS = {
   "credits.exhausted": { ephemeral: false },
   "spend.unusual": { ephemeral: false },
   "evals.spent": { ephemeral: false },
+  "monitor.fired": { ephemeral: false },
   "fleet.full": { ephemeral: false },
   "worker.changed": { ephemeral: true },
   "release.changed": { ephemeral: true },
@@ -4849,7 +4997,7 @@ export const COMMANDS = {
     scope: "agent",
     lands_as: ["agent.registered"],
     refusals: {
-      bad_shape: "The command is malformed.",
+      bad_shape: "The command is malformed, `agent` is not a slug, or a phone or WhatsApp route has no number.",
       refused: "Another agent already owns a number in `routes`.",
     },
   },
@@ -4920,14 +5068,14 @@ export const COMMANDS = {
     scope: "agent",
     lands_as: ["agent.configured"],
     refusals: {
-      bad_shape: "The command is malformed, or this socket has not registered the agent.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, or the settings break a rule that their docs state.",
     },
   },
   "session.configure": {
     scope: "call",
     lands_as: ["state.changed", "agent.configured"],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, or the call's first turn has already begun.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, or the settings break a rule that their docs state.",
       no_session: "The call is not known, has ended or belongs to another agent.",
     },
   },
@@ -4977,10 +5125,10 @@ export const COMMANDS = {
     scope: "call",
     lands_as: [],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, the call has not started, or `digits` holds something that is no tone or pause.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
       no_session: "The call is not known, has ended or belongs to another agent.",
       refused: "The conversation is written, and so has no line.",
-      room_verb_failed: "The call has no phone leg to play tones on.",
+      room_verb_failed: "The call has no phone leg to play tones on, or `digits` holds something that is no tone or pause.",
     },
   },
   "call.transfer": {
@@ -5004,7 +5152,7 @@ export const COMMANDS = {
     scope: "call",
     lands_as: ["participant.joined"],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, the call has not started, or `kind` is `sip` and `to` is no E.164 number.",
       no_session: "The call is not known, has ended or belongs to another agent.",
       refused: "The number in `to` is listed as do-not-call for the org, or the conversation is written and so has no room.",
       room_verb_failed: "The party never joins. This is only known later, so the error goes on the call's log.",
@@ -5078,7 +5226,7 @@ export const COMMANDS = {
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the verb does not fit the call (any before it has started, `takeover` when a supervisor is on the line, `release` when none is).",
       no_session: "The call is not known, has ended or belongs to another agent.",
-      refused: "The destination of a `transfer` is listed as do-not-call for the org.",
+      refused: "The destination of a `transfer` is listed as do-not-call for the org, or the conversation is written and so cannot be transferred.",
     },
   },
   "tools.set": {
@@ -5093,7 +5241,7 @@ export const COMMANDS = {
     scope: "call",
     lands_as: ["tool.result"],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, or `name` is not that of the tool that was called.",
+      bad_shape: "The command is malformed, or this socket has not registered the agent.",
       no_session: "The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is awaiting a result.",
     },
   },

@@ -401,7 +401,7 @@ def test_a_wrong_key_is_refused_and_not_retried(stage):
 # Only `report` writes these, but for the two of `log`, which the tests above get from the server.
 NOT_SIMULATED = """
     app.failed confirm.declined confirm.granted confirm.request credits.exhausted docs.sources
-    evals.spent fleet.full judge.broke log.caught_up log.gap memory.ops message.taken
+    evals.spent fleet.full monitor.fired judge.broke log.caught_up log.gap memory.ops message.taken
     message.waiting participant.speaking release.changed run.changed spend.unusual tool.failed
     tool.ran worker.changed
 """.split()

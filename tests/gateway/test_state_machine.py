@@ -145,7 +145,7 @@ class Walk(RuleBasedStateMachine):
     @precondition(lambda self: len(self.model.open_sockets) < 5)
     @rule(agent=agents, fields=strategies.agent_register(routes=[]), greets=st.booleans())
     def join(self, agent, fields, greets):
-        socket = self.world.join(agent, **fields)
+        socket = self.world.join(agent, **{k: v for k, v in fields.items() if v is not None})
         greeting = {"say": "Hello, how can I help?"} if greets else None
         self.world.command(
             socket, "agent.configure", agent, config=DECLARED | {"greeting": greeting}

@@ -49,7 +49,6 @@ class Call:
     ended_at: float | None = None
     awaits_done: bool = False
     sealed: bool = False
-    had_turn: bool = False
     held: bool = False
     muted: bool = False
     supervised: bool = False
@@ -108,8 +107,6 @@ class Call:
         match entry["type"]:
             case "call.started":
                 self.started = True
-            case "turn.user" | "turn.agent" | "agent.transcript":
-                self.had_turn = True
             case "participant.joined" | "track.unpublished":
                 self.microphones[data["identity"]] = False
             case "track.published":

@@ -19,7 +19,8 @@ def on_agent(model, socket, frame, new_call):
                 model.holdings.remove(before)
             model.holdings.append(Holding(socket, agent, data))
             model.hand_on(agent, None)
-            return [Owed("agent.registered", now, {"app": socket, "routes": data["routes"]})]
+            routes = data["routes"] or [{"channel": "web", "number": None}]
+            return [Owed("agent.registered", now, {"app": socket, "routes": routes})]
         case "agent.configure":
             model.configs.setdefault(agent, {}).update(data["config"])
             return [Owed("agent.configured", now, {"changed": sorted(data["config"])})]

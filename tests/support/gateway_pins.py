@@ -1,12 +1,14 @@
 """The few names and numbers that a run uses, and the pins that make a drawn command hit them."""
 
-from pinecall_wire import COMMANDS
+import json
+
+from pinecall_wire import COMMANDS, decode_command, encode
 from pinecall_wire.strategies import ABSENT
 
 AGENTS = ("clinic", "garage")
 OWN_NUMBERS = ("+12025550100", "+12025550101")
 ANSWERS, SLOW, SILENT, LISTED = NUMBERS = tuple(f"+1202555017{n}" for n in range(4))
-DESTINATIONS = (*NUMBERS, "+1 202-555-0173", f"sip:{LISTED}@example.com")
+DESTINATIONS = (*NUMBERS, "sip:+1-202-555-0173@example.com", f"sip:{LISTED}@example.com")
 BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 LOOK = {
     "name": "look",
@@ -29,8 +31,13 @@ ROUTES = [[], [{"channel": "web", "number": None}]] + [
 ]
 
 
+def without_absent_nulls(frame):
+    return json.loads(encode(decode_command(frame)))
+
+
 def candidates(model, sockets, frame):
     """Every way to point a drawn frame at this world, as (socket, frame)."""
+    frame = without_absent_nulls(frame)
     type_, data = frame["type"], frame["data"]
     if COMMANDS[type_].scope == "call":
         targets = [(call.agent, call.id, call) for call in model.calls.values()]
@@ -54,7 +61,7 @@ def _pins(model, type_, data, call):
         case "agent.register":
             return _each("routes", ROUTES)
         case "agent.configure" | "session.configure":
-            return [{"config": data.get("config", {}) | DECLARED}, {}]
+            return [{"config": data.get("config", {}) | DECLARED}, {"config": DECLARED}, {}]
         case "call.dial":
             return [{"to": to, "from": own} for to in NUMBERS for own in (ABSENT, OWN_NUMBERS[0])]
         case "call.transfer":

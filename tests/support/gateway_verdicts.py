@@ -39,12 +39,34 @@ def _numbers(routes):
     return {digits(route["number"]) for route in routes if route["number"]}
 
 
+def _is_unsound(config):
+    tools, blocks = config.get("tools") or [], config.get("prompt") or []
+    voice, turn, memory = (config.get(key) or {} for key in ("voice", "turn", "memory"))
+    regions = [block["region"] for block in blocks]
+    return (
+        any(len({each["name"] for each in named}) < len(named) for named in (tools, blocks))
+        or any(map(_is_unsound_tool, tools))
+        or regions != sorted(regions, reverse=True)
+        or (voice and not voice.get("voice_id") and not voice.get("name"))
+        or turn.get("eager_eot_threshold", 0) > turn.get("eot_threshold", 1)
+        or any(item in memory.get("forget", ()) for item in memory.get("remember", ()))
+    )
+
+
+def _is_unsound_tool(tool):
+    arguments = set(tool["parameters"].get("properties", ()))
+    unconfirmed = tool.get("side_effect") == "irreversible" and not tool.get("confirm")
+    return unconfirmed or "say" in arguments or not arguments.issuperset(tool.get("pii", ()))
+
+
 def _agent_causes(model, agent, type_, data):
     match type_:
         case "agent.register":
             others = [held for held in model.holdings if held.agent != agent]
             taken = _numbers(route for held in others for route in held.fields["routes"])
             return {"refused": taken & _numbers(data["routes"])}
+        case "agent.configure":
+            return {"bad_shape": _is_unsound(data["config"])}
         case "call.dial":
             phones = [route for route in model.routes(agent) if route["channel"] == "phone"]
             return {
@@ -74,7 +96,7 @@ def _call_causes(model, call, type_, data):
         case "release":
             return {"bad_shape": not call.supervised}
         case "session.configure":
-            return {"bad_shape": call.had_turn}
+            return {"bad_shape": _is_unsound(data.get("config", {}))}
         case "prompt.set":
             return {"bad_shape": data["name"] not in (*DEFAULT_BLOCKS, *call.declared("prompt"))}
         case "call.event":
@@ -87,6 +109,8 @@ def _call_causes(model, call, type_, data):
             asked, _ = call.waiting_tools.get(data["call_id"], (None, None))
             misnamed = asked and asked["data"]["name"] != data["name"]
             return {"no_session": not asked, "bad_shape": misnamed}
+        case "room.invite" if data["kind"] == "sip" and not re.fullmatch(r"\+\d+", data["to"]):
+            return {"bad_shape": True}
         case "call.transfer" | "transfer" | "room.invite":
             return {"refused": digits(data["to"]) in model.do_not_call}
         case "call.dtmf":

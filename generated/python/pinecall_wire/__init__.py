@@ -203,6 +203,8 @@ _NAMES_BY_MODULE = {
         "SpendUnusualEventFrame",
         "EvalsSpent",
         "EvalsSpentEventFrame",
+        "MonitorFired",
+        "MonitorFiredEventFrame",
         "FleetFull",
         "FleetFullEventFrame",
         "WorkerChanged",
@@ -345,6 +347,7 @@ _NAMES_BY_MODULE = {
         "SupervisorEndedEventFrame",
     ),
     "models.tools": (
+        "ToolParameters",
         "ToolSpec",
         "ToolsSet",
         "ToolsSetCommandFrame",

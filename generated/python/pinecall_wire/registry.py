@@ -48,6 +48,7 @@ EventType: TypeAlias = Literal[
     "credits.exhausted",
     "spend.unusual",
     "evals.spent",
+    "monitor.fired",
     "fleet.full",
     "worker.changed",
     "release.changed",
@@ -179,6 +180,7 @@ _EVENTS: dict[str, EventInfo] = {
     "credits.exhausted": EventInfo("CreditsExhausted", "CreditsExhaustedEventFrame"),
     "spend.unusual": EventInfo("SpendUnusual", "SpendUnusualEventFrame"),
     "evals.spent": EventInfo("EvalsSpent", "EvalsSpentEventFrame"),
+    "monitor.fired": EventInfo("MonitorFired", "MonitorFiredEventFrame"),
     "fleet.full": EventInfo("FleetFull", "FleetFullEventFrame"),
     "worker.changed": EventInfo(
         "WorkerChanged", "WorkerChangedEventFrame", ephemeral=True
@@ -250,7 +252,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="agent",
         lands_as=("agent.registered",),
         refusals={
-            "bad_shape": "The command is malformed.",
+            "bad_shape": "The command is malformed, `agent` is not a slug, or a phone or WhatsApp route has no number.",
             "refused": "Another agent already owns a number in `routes`.",
         },
     ),
@@ -335,7 +337,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="agent",
         lands_as=("agent.configured",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent."
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the settings break a rule that their docs state."
         },
     ),
     "session.configure": CommandInfo(
@@ -344,7 +346,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="call",
         lands_as=("state.changed", "agent.configured"),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call's first turn has already begun.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the settings break a rule that their docs state.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
         },
     ),
@@ -404,10 +406,10 @@ _COMMANDS: dict[str, CommandInfo] = {
         "CallDtmfCommandFrame",
         scope="call",
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, the call has not started, or `digits` holds something that is no tone or pause.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The conversation is written, and so has no line.",
-            "room_verb_failed": "The call has no phone leg to play tones on.",
+            "room_verb_failed": "The call has no phone leg to play tones on, or `digits` holds something that is no tone or pause.",
         },
     ),
     "call.transfer": CommandInfo(
@@ -437,7 +439,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="call",
         lands_as=("participant.joined",),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, the call has not started, or `kind` is `sip` and `to` is no E.164 number.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The number in `to` is listed as do-not-call for the org, or the conversation is written and so has no room.",
             "room_verb_failed": "The party never joins. This is only known later, so the error goes on the call's log.",
@@ -534,7 +536,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         refusals={
             "bad_shape": "The command is malformed, this socket has not registered the agent, or the verb does not fit the call (any before it has started, `takeover` when a supervisor is on the line, `release` when none is).",
             "no_session": "The call is not known, has ended or belongs to another agent.",
-            "refused": "The destination of a `transfer` is listed as do-not-call for the org.",
+            "refused": "The destination of a `transfer` is listed as do-not-call for the org, or the conversation is written and so cannot be transferred.",
         },
     ),
     "tools.set": CommandInfo(
@@ -553,7 +555,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="call",
         lands_as=("tool.result",),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or `name` is not that of the tool that was called.",
+            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
             "no_session": "The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is awaiting a result.",
         },
     ),

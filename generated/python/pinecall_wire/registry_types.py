@@ -243,6 +243,12 @@ class Events(Mapping[str, EventInfo]):
     ]: ...
     @overload
     def __getitem__(
+        self, key: Literal["monitor.fired"], /
+    ) -> EventInfo[
+        type[platform_models.MonitorFired], type[platform_models.MonitorFiredEventFrame]
+    ]: ...
+    @overload
+    def __getitem__(
         self, key: Literal["fleet.full"], /
     ) -> EventInfo[
         type[platform_models.FleetFull], type[platform_models.FleetFullEventFrame]

@@ -34,12 +34,11 @@ def test_a_sessions_config_is_for_that_call_alone(gateway, app, call):
     assert app.send("prompt.set", call, name="offers", text="").types == ["prompt.changed"]
 
 
-def test_a_greeting_is_the_first_turn_so_a_session_is_set_up_while_it_rings(gateway, app):
+def test_a_session_that_is_set_up_while_it_rings_chooses_the_greeting(gateway, app):
     call = gateway.ring("clinic", answer=False)
     app.send("session.configure", call, config={"greeting": {"say": "Hello, Ana."}})
     call.answer()
     assert call.log.last("turn.agent").text == "Hello, Ana."
-    assert app.send("session.configure", call, state={}).last("error").code == "bad_shape"
 
 
 def test_the_gateway_lists_the_keys_that_differ_in_order(app, call):
@@ -150,8 +149,10 @@ def test_a_callback_is_written_down_and_not_placed(gateway, app):
     )
 
 
-def test_a_greeting_that_is_still_playing_is_already_the_first_turn(gateway, app):
+def test_a_session_can_be_set_up_after_a_greeting_and_after_a_turn(gateway, app):
     app.configure(greeting={"say": "Hello there."})
-    call = gateway.ring("clinic", seconds_per_word=1)
-    assert app.send("session.configure", call, state={}).last("error").code == "bad_shape"
-    assert call.log.of("turn.agent", "state.changed") == []
+    call = gateway.ring("clinic")
+    assert app.send("session.configure", call, state={}).types == ["state.changed"]
+    call.say("Hi.")
+    app.send("session.configure", call, config={"tools": [BOOK]})
+    assert call.use_tool("book") == call.log.last("tool.call").call_id

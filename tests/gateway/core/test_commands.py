@@ -139,7 +139,7 @@ def test_what_json_cannot_carry_is_refused(app, call, value):
 
 @pytest.mark.parametrize("huge", [10**400, -(10**400)], ids=["above", "below"])
 def test_a_whole_number_too_large_for_a_float_stays_exact(gateway, app, huge):
-    app.configure(tools=[{**BOOK, "timeout_s": huge}])
+    app.configure(tools=[BOOK])
     call = gateway.ring("clinic")
     result = {"call_id": call.use_tool("book"), "name": "book", "duration_s": huge}
     assert app.send("tool.result", call, **result).last("tool.result").duration_s == huge

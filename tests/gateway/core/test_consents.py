@@ -27,7 +27,7 @@ def test_an_opt_out_on_a_dialed_call_lists_the_number_dialed(gateway, app):
 def test_a_far_end_with_no_phone_number_cannot_opt_out(gateway, app, channel, from_):
     error = app.send("call.opt_out", gateway.ring("clinic", channel, from_=from_)).last("error")
     assert error.code == "bad_shape"
-    assert error.message == "this call has no phone number at its far end"
+    assert error.message == "only a phone number can opt out, and the other party has none"
     assert gateway.consents(from_) == []
 
 

@@ -33,3 +33,23 @@ def test_a_number_is_the_same_however_it_is_spelled(gateway, spelling):
 def test_different_destinations_stay_apart(gateway, listed, other):
     gateway.record_consent(listed, "opt_out")
     assert (gateway.standing(listed), gateway.standing(other)) == ("opted_out", "unknown")
+
+
+SUPERVISED = {"by": {"id": "s1"}}
+NUMBERED = {
+    "dial": lambda to: ("call.dial", {"to": to, "from": "+12025550100"}),
+    "shown": lambda to: ("call.dial", {"to": "+12025550177", "from": to}),
+    "callback": lambda to: ("call.callback", {"number": to}),
+    "invite": lambda to: ("room.invite", {"to": to, "kind": "sip"}),
+    "transfer": lambda to: ("call.transfer", {"to": to}),
+    "verb": lambda to: ("supervisor.verb", {**SUPERVISED, "verb": {"verb": "transfer", "to": to}}),
+}
+
+
+@pytest.mark.parametrize("command", NUMBERED.values(), ids=NUMBERED)
+def test_a_command_takes_a_number_only_in_e164_form(app, call, command):
+    for wrong in ("banana", "", "12025550177", "+1 202 555 0177", "+012", "+" + "1" * 16, "+12\n"):
+        type_, data = command(wrong)
+        assert [each.data.code for each in app.send(type_, call, **data)] == ["bad_shape"]
+    type_, data = command("+" + "1" * 15)
+    assert "error" not in app.send(type_, call, **data).types

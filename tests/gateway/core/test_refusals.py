@@ -4,7 +4,7 @@ import pinecall_wire as wire
 from pinecall_gateway import Gateway
 
 LISTED, OWNED = "+12025550177", "+12025550188"
-ON_THE_LIST = f"'{LISTED}' is on the do-not-call list"
+ON_THE_LIST = f"'{LISTED}' opted out (do-not-call): record a new consent first"
 NOBODY = "nobody in the room has the identity 'ghost'"
 TAKEN = "a supervisor already has the line"
 
@@ -25,13 +25,13 @@ REFUSALS = [
         NOTHING,
         ("prompt.set", {"name": "menu", "text": ""}),
         "bad_shape",
-        "the prompt has no block named 'menu'",
+        "data.name: 'menu' is none of identity, knowledge, tools, view",
     ),
     (
         NOTHING,
         ("call.event", {"name": "a.b", "data": {}}),
         "bad_shape",
-        "the agent has not declared 'a.b' as sent by 'app'",
+        "add 'a.b' to the config's `events`, with 'app' in `from`",
     ),
     (WAIT, WAIT, "bad_shape", "the call is already waiting for a supervisor"),
     (verb("takeover"), WAIT, "bad_shape", TAKEN),
@@ -45,9 +45,9 @@ REFUSALS = [
     ),
     (
         SPEAK,
-        ("session.configure", {"state": {"a": 1}}),
+        ("session.configure", {"state": {"a": 1}, "config": {"voice": {"provider": "acme"}}}),
         "bad_shape",
-        "the call has already had a turn",
+        "data.config.voice: needs a `voice_id` or a `name`",
     ),
     (NOTHING, ("call.dtmf", {"digits": "1ba"}), "bad_shape", "'a' is not a touch tone or a pause"),
     (
@@ -74,7 +74,7 @@ REFUSALS = [
         "refused",
         "the number '1 202 555 0188' belongs to another agent",
     ),
-    (NOTHING, ("call.dial", {"to": LISTED, "from": "+1"}), "refused", ON_THE_LIST),
+    (NOTHING, ("call.dial", {"to": LISTED, "from": "+12025550100"}), "refused", ON_THE_LIST),
     (NOTHING, ("call.transfer", {"to": LISTED}), "refused", ON_THE_LIST),
     (NOTHING, ("room.invite", {"to": LISTED, "kind": "sip"}), "refused", ON_THE_LIST),
     (NOTHING, verb("transfer", to=LISTED), "refused", ON_THE_LIST),
@@ -121,4 +121,4 @@ def test_a_refusal_is_on_the_agents_log(gateway, app):
 
 def test_a_message_that_quotes_a_long_name_is_cut(app, call):
     error = app.send("prompt.set", call, name="x" * 1000, text="").last("error")
-    assert error.message == ("the prompt has no block named '" + "x" * 1000)[:500]
+    assert error.message == ("data.name: '" + "x" * 1000)[:500]

@@ -74,7 +74,8 @@ def test_a_late_failure_names_its_own_invitation_whatever_was_sent_since(gateway
     assert (call.log.last("error").command, call.log.last("error").id) == ("room.invite", "first")
 
 
-def test_a_number_has_one_identity_however_it_is_spelled(app, call):
-    for spelling in ("+1 202-555-0173", "sip:+12025550173@example.com"):
-        joined = app.send("room.invite", call, to=spelling, kind="sip").last("participant.joined")
-        assert joined.identity == "sip_+12025550173"
+def test_a_number_has_one_identity_however_it_is_reached(app, call):
+    invited = app.send("room.invite", call, to="+12025550173", kind="sip")
+    brought = app.send("call.transfer", call, to="sip:+1-202-555-0173@example.com", mode="warm")
+    for frames in (invited, brought):
+        assert frames.last("participant.joined").identity == "sip_+12025550173"

@@ -75,9 +75,9 @@ def test_a_second_transfer_fails_while_the_first_rings_or_talks(gateway, app, ca
     gateway.far_end(DESK, "answers", after_s=5)
     assert app.send("call.transfer", call, to=DESK, mode="warm") == []
     gateway.advance(waited)
-    [frame] = app.send("call.transfer", call, to="+1")
+    [frame] = app.send("call.transfer", call, to="+12025550199")
     error = "another transfer is under way"
-    assert frame.data == wire.CallTransferred(to="+1", mode="cold", ok=False, error=error)
+    assert frame.data == wire.CallTransferred(to="+12025550199", mode="cold", ok=False, error=error)
 
 
 def test_a_transfer_that_still_rings_stops_with_the_call(gateway, app, call):

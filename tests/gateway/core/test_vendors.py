@@ -9,7 +9,8 @@ def data(frames, *types):
 
 @pytest.mark.parametrize(("stage", "setting"), [("llm", "llm"), ("stt", "stt"), ("tts", "voice")])
 def test_the_fallback_serves_while_the_first_vendor_is_down(gateway, app, stage, setting):
-    app.configure(**{setting: {"provider": "acme", "model": "one"}})
+    voice = {"voice_id": "v"} if setting == "voice" else {}
+    app.configure(**{setting: {"provider": "acme", "model": "one", **voice}})
     call = gateway.ring("clinic")
     call.vendor_fails(stage)
     call.say("Hi")

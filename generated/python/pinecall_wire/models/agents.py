@@ -9,7 +9,7 @@ from typing import Literal
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from .protocol import CommandEnvelope, EventEnvelope
 
 Channel: TypeAlias = Literal["phone", "web", "whatsapp"]
@@ -28,10 +28,12 @@ class Route(WireModel):
     """The channel that the route belongs to."""
 
     number: Exact[str | None]
-    """The answering number on phone and WhatsApp routes. Null where there is none."""
+    """The answering number on phone and WhatsApp routes. Null on the web."""
 
-    label: Omittable[str] = None
+    label: NullIsAbsent[str] = None
     """A name for people to know the route by."""
+
+    __null_is_absent__ = True
 
 
 class AgentRegister(WireModel):
@@ -41,14 +43,14 @@ class AgentRegister(WireModel):
     """
 
     routes: Exact[list[Route]]
-    """Where the public reaches the agent. The list may be empty. Two agents cannot
-    own the same number at once.
+    """Where the public reaches the agent. An empty list stands for one web route.
+    Two agents cannot own the same number at once.
     """
 
-    sdk: Omittable[str] = None
+    sdk: NullIsAbsent[str] = None
     """Name and version of the app's SDK, such as `pinecall/2.0.0`."""
 
-    host: Omittable[str] = None
+    host: NullIsAbsent[str] = None
     """What the app's machine calls itself. It lets someone looking at the org's
     running processes see which is a laptop and which a server.
     """
@@ -71,6 +73,7 @@ class AgentRegister(WireModel):
     """
 
     __defaulted__ = ("takes_unclaimed", "answers_dev", "says_done")
+    __null_is_absent__ = True
 
 
 class AgentRegisterCommandFrame(CommandEnvelope, defer_build=True):
@@ -78,6 +81,8 @@ class AgentRegisterCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["agent.register"] = constant("agent.register")
     data: AgentRegister
+
+    __null_is_absent__ = True
 
 
 class AgentDrain(WireModel):
@@ -96,6 +101,8 @@ class AgentDrainCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["agent.drain"] = constant("agent.drain")
     data: AgentDrain
 
+    __null_is_absent__ = True
+
 
 class Ping(WireModel):
     """Checks that the connection works. It needs no registration."""
@@ -106,6 +113,8 @@ class PingCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["ping"] = constant("ping")
     data: Ping
+
+    __null_is_absent__ = True
 
 
 Env: TypeAlias = Literal["production", "sandbox"]
@@ -126,11 +135,13 @@ class AgentRegistered(WireModel):
     app: str
     """The gateway's id for this socket, starting with `app_`."""
 
-    sdk: Omittable[str] = None
+    sdk: NullIsAbsent[str] = None
     """The SDK that the app reported, if it did."""
 
-    env: Omittable[Env] = None
+    env: NullIsAbsent[Env] = None
     """The environment in which the socket holds the agent."""
+
+    __null_is_absent__ = True
 
 
 class AgentRegisteredEventFrame(EventEnvelope, defer_build=True):
@@ -221,14 +232,16 @@ class ErrorEvent(WireModel):
     message: str
     """What went wrong, for people."""
 
-    command: Omittable[str] = None
+    command: NullIsAbsent[str] = None
     """Type of the command that failed, if one did."""
 
-    id: Omittable[str] = None
+    id: NullIsAbsent[str] = None
     """The `id` from that command's envelope, if it had one."""
 
     recoverable: bool
     """Whether work can carry on. Always true for a refusal."""
+
+    __null_is_absent__ = True
 
 
 class ErrorEventFrame(EventEnvelope, defer_build=True):

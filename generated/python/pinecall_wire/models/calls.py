@@ -10,7 +10,7 @@ from pydantic import Field
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from .agents import Channel, Env, Route
 from .protocol import CommandEnvelope, EventEnvelope
 
@@ -18,20 +18,25 @@ from .protocol import CommandEnvelope, EventEnvelope
 class Contact(WireModel):
     """What the platform knows about a person on a call. Any of it may be missing."""
 
-    id: Omittable[str] = None
+    id: NullIsAbsent[str] = None
     """The contact's id."""
 
-    phone: Omittable[str] = None
+    phone: NullIsAbsent[str] = None
     """Their phone number."""
 
-    name: Omittable[str] = None
+    name: NullIsAbsent[str] = None
     """Their name."""
 
-    email: Omittable[str] = None
+    email: NullIsAbsent[str] = None
     """Their email address."""
 
-    external_id: Omittable[str] = None
+    external_id: NullIsAbsent[str] = None
     """Their id in another system."""
+
+    __null_is_absent__ = True
+
+
+_Limited1: TypeAlias = Annotated[str, Field(pattern="^\\+[1-9][0-9]{1,14}$")]
 
 
 class CallDial(WireModel):
@@ -40,21 +45,23 @@ class CallDial(WireModel):
     call ends with `no_answer`, `busy` or `dial_failed`.
     """
 
-    to: str
+    to: Annotated[str, Field(pattern="^\\+[1-9][0-9]{1,14}$")]
     """The destination, in E.164 form."""
 
-    from_: Annotated[Omittable[str], Field(alias="from")] = None
+    from_: Annotated[NullIsAbsent[_Limited1], Field(alias="from")] = None
     """The caller ID to present, in E.164 form. If left out, the number of the first
     phone route that the agent has.
     """
 
-    caller: Omittable[Contact] = None
+    caller: NullIsAbsent[Contact] = None
     """What is known of the person being called."""
 
-    metadata: Omittable[dict[str, Any]] = None
+    metadata: NullIsAbsent[dict[str, Any]] = None
     """App data for the session to receive when it starts. The platform seals it, and
     the person called has no access to it.
     """
+
+    __null_is_absent__ = True
 
 
 class CallDialCommandFrame(CommandEnvelope, defer_build=True):
@@ -63,12 +70,16 @@ class CallDialCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["call.dial"] = constant("call.dial")
     data: CallDial
 
+    __null_is_absent__ = True
+
 
 class CallHangup(WireModel):
     """Hangs up. The resulting `call.ended` gives `agent_hung_up` as its reason."""
 
-    reason: Omittable[str] = None
+    reason: NullIsAbsent[str] = None
     """The app's own explanation, to be logged."""
+
+    __null_is_absent__ = True
 
 
 class CallHangupCommandFrame(CommandEnvelope, defer_build=True):
@@ -76,6 +87,8 @@ class CallHangupCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["call.hangup"] = constant("call.hangup")
     data: CallHangup
+
+    __null_is_absent__ = True
 
 
 class CallDone(WireModel):
@@ -93,22 +106,26 @@ class CallDoneCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["call.done"] = constant("call.done")
     data: CallDone
 
+    __null_is_absent__ = True
+
 
 class CallCallback(WireModel):
     """Records the caller's wish for a return call, as a `callback.requested` whose
     `via` is `agent`. Nothing is dialed: that is left to the app.
     """
 
-    number: str
+    number: Annotated[str, Field(pattern="^\\+[1-9][0-9]{1,14}$")]
     """Where to reach the caller, in E.164 form."""
 
-    when: Omittable[str] = None
+    when: NullIsAbsent[str] = None
     """The time the caller wants, as they put it (`after lunch`) or as a date
     (`2026-01-02T14:00`).
     """
 
-    note: Omittable[str] = None
+    note: NullIsAbsent[str] = None
     """The subject, for the person who will make the call."""
+
+    __null_is_absent__ = True
 
 
 class CallCallbackCommandFrame(CommandEnvelope, defer_build=True):
@@ -117,8 +134,10 @@ class CallCallbackCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["call.callback"] = constant("call.callback")
     data: CallCallback
 
+    __null_is_absent__ = True
 
-_Limited1: TypeAlias = Annotated[str, Field(max_length=500)]
+
+_Limited2: TypeAlias = Annotated[str, Field(max_length=500)]
 
 
 class CallOptOut(WireModel):
@@ -132,8 +151,10 @@ class CallOptOut(WireModel):
     reject entry types that they do not know.
     """
 
-    note: Omittable[_Limited1] = None
+    note: NullIsAbsent[_Limited2] = None
     """The caller's request as they worded it. Stored with the opt-out."""
+
+    __null_is_absent__ = True
 
 
 class CallOptOutCommandFrame(CommandEnvelope, defer_build=True):
@@ -141,6 +162,8 @@ class CallOptOutCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["call.opt_out"] = constant("call.opt_out")
     data: CallOptOut
+
+    __null_is_absent__ = True
 
 
 class CallRinging(WireModel):
@@ -166,12 +189,13 @@ class CallRinging(WireModel):
     caller: Exact[Contact | None]
     """What is known of the person at the far end, or null."""
 
-    external_id: Omittable[str] = None
+    external_id: NullIsAbsent[str] = None
     """The id that the carrier or SIP uses for the call, to trace it in other
     systems.
     """
 
     __nullable__ = ("run",)
+    __null_is_absent__ = True
 
 
 class CallRingingEventFrame(EventEnvelope, defer_build=True):
@@ -201,15 +225,16 @@ class CallDialing(WireModel):
     caller: Exact[Contact | None]
     """What is known of the person at the far end, or null."""
 
-    external_id: Omittable[str] = None
+    external_id: NullIsAbsent[str] = None
     """The id that the carrier or SIP uses for the call. Absent until there is one."""
 
-    asked_by: Omittable[str] = None
+    asked_by: NullIsAbsent[str] = None
     """Who the call is placed for: the id of the member who owns the key that was
     used or, for a machine key, the id of that key. Older gateways leave it out.
     """
 
     __nullable__ = ("run",)
+    __null_is_absent__ = True
 
 
 class CallDialingEventFrame(EventEnvelope, defer_build=True):
@@ -276,7 +301,7 @@ class CallStarted(WireModel):
     Unit: unix seconds.
     """
 
-    env: Omittable[Env] = None
+    env: NullIsAbsent[Env] = None
     """The call's environment, which is that of the key holding the agent. Old
     entries lack it; read those as `production`.
     """
@@ -287,7 +312,7 @@ class CallStarted(WireModel):
     medium: Exact[Medium | None] = None
     """Whether the call is spoken or written."""
 
-    state: Omittable[dict[str, Any]] = None
+    state: NullIsAbsent[dict[str, Any]] = None
     """A starting state requested by whatever opened the call: a golden, a persona,
     or the chat endpoint's `?state=`. The app should apply it between its call hook
     and its first render. Without it, the call starts from the state that the app's
@@ -297,7 +322,7 @@ class CallStarted(WireModel):
     today: Exact[str | None] = None
     """The date that the call takes as today."""
 
-    metadata: Omittable[dict[str, Any]] = None
+    metadata: NullIsAbsent[dict[str, Any]] = None
     """App data handed to the session, such as the `metadata` of `call.dial`."""
 
     __nullable__ = (
@@ -310,6 +335,7 @@ class CallStarted(WireModel):
         "medium",
         "today",
     )
+    __null_is_absent__ = True
 
 
 class CallStartedEventFrame(EventEnvelope, defer_build=True):
@@ -451,14 +477,16 @@ class CallbackRequested(WireModel):
     call: Exact[str | None]
     """Id of the call during which it was asked for, or null."""
 
-    when: Omittable[str] = None
+    when: NullIsAbsent[str] = None
     """The time the person wants, as they put it or as a date."""
 
-    note: Omittable[str] = None
+    note: NullIsAbsent[str] = None
     """The subject, for the person who will make the call."""
 
     contact: Exact[Contact | None]
     """What is known of the person, or null."""
+
+    __null_is_absent__ = True
 
 
 class CallbackRequestedEventFrame(EventEnvelope, defer_build=True):

@@ -31,6 +31,8 @@ class CallClaimCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["call.claim"] = constant("call.claim")
     data: CallClaim
 
+    __null_is_absent__ = True
+
 
 class CallClaimed(WireModel):
     """The call is now linked with the page that displayed this code. The page can

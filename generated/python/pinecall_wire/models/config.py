@@ -10,7 +10,7 @@ from pydantic import Field
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from .protocol import CommandEnvelope, EventEnvelope
 from .state import EventSource
 from .tools import ToolSpec
@@ -36,36 +36,43 @@ class PromptBlockSpec(WireModel):
 class GreetingConfig(WireModel):
     """The agent's opening turn."""
 
-    say: Omittable[str] = None
+    say: NullIsAbsent[str] = None
     """Exact words to open with."""
 
-    reply: Omittable[str] = None
+    reply: NullIsAbsent[str] = None
     """An instruction from which the model writes the opening."""
 
-    allow_interruptions: Omittable[bool] = None
-    """Whether the caller can talk over the greeting and stop it."""
+    allow_interruptions: NullIsAbsent[bool] = None
+    """Whether the caller can talk over the greeting and stop it. If left out, they
+    cannot.
+    """
+
+    __null_is_absent__ = True
+    __exactly_one_of__ = ("say", "reply")
 
 
 class VoiceConfig(WireModel):
-    """Selects a voice."""
+    """Selects a voice, by its `provider` and its `voice_id` or `name`."""
 
-    name: Omittable[str] = None
+    name: NullIsAbsent[str] = None
     """The voice's name."""
 
-    provider: Omittable[str] = None
+    provider: Annotated[str, Field(min_length=1)]
     """The speech synthesis vendor."""
 
-    model: Omittable[str] = None
+    model: NullIsAbsent[str] = None
     """The vendor's synthesis model."""
 
-    voice_id: Omittable[str] = None
+    voice_id: NullIsAbsent[str] = None
     """The vendor's id for the voice."""
 
-    builds: Omittable[str] = None
+    builds: NullIsAbsent[str] = None
     """What the provider is asked to build."""
 
-    options: Omittable[dict[str, Any]] = None
+    options: NullIsAbsent[dict[str, Any]] = None
     """Further options for the provider, as free-form JSON."""
+
+    __null_is_absent__ = True
 
 
 EndOfTurn: TypeAlias = Literal["stt", "livekit", "smart-turn"]
@@ -80,60 +87,75 @@ EndOfTurn: TypeAlias = Literal["stt", "livekit", "smart-turn"]
 class ModelConfig(WireModel):
     """Selects a model and its settings."""
 
-    provider: str
+    provider: Annotated[str, Field(min_length=1)]
     """The model's vendor."""
 
     model: str
     """The vendor's name for the model."""
 
-    temperature: Omittable[float] = None
+    temperature: NullIsAbsent[float] = None
     """The sampling temperature."""
 
-    builds: Omittable[str] = None
+    builds: NullIsAbsent[str] = None
     """What the provider is asked to build."""
 
-    options: Omittable[dict[str, Any]] = None
+    options: NullIsAbsent[dict[str, Any]] = None
     """Further options for the provider, as free-form JSON."""
 
-    end_of_turn: Omittable[EndOfTurn] = None
+    end_of_turn: NullIsAbsent[EndOfTurn] = None
     """How the end of a caller's turn is detected."""
+
+    __null_is_absent__ = True
+
+
+_Limited1: TypeAlias = Exact[Annotated[int, Field(ge=0)]]
+
+
+_Limited2: TypeAlias = Exact[Annotated[float, Field(ge=0.5, le=0.9)]]
+
+
+_Limited3: TypeAlias = Exact[Annotated[float, Field(ge=0.3, le=0.9)]]
 
 
 class TurnConfig(WireModel):
     """Tuning for when a turn ends and what counts as an interruption."""
 
-    min_interruption_words: Omittable[int] = None
+    min_interruption_words: NullIsAbsent[_Limited1] = None
     """The fewest words that interrupt the agent.
 
     Unit: words.
     """
 
-    endpointing_ms: Omittable[int] = None
+    endpointing_ms: NullIsAbsent[_Limited1] = None
     """The pause after which speech counts as finished.
 
     Unit: milliseconds.
     """
 
-    eot_threshold: Omittable[float] = None
+    eot_threshold: NullIsAbsent[_Limited2] = None
     """The threshold for deciding that a turn has ended."""
 
-    eager_eot_threshold: Omittable[float] = None
-    """The threshold for an early, eager end-of-turn decision."""
+    eager_eot_threshold: NullIsAbsent[_Limited3] = None
+    """The threshold for an early, eager end-of-turn decision. It cannot exceed
+    `eot_threshold`.
+    """
 
-    min_interruption_ms: Omittable[int] = None
+    min_interruption_ms: NullIsAbsent[_Limited1] = None
     """The shortest speech that interrupts the agent.
 
     Unit: milliseconds.
     """
 
+    __null_is_absent__ = True
+
 
 class Pronunciation(WireModel):
     """How to say one word."""
 
-    word: str
+    word: Annotated[str, Field(min_length=1)]
     """The word as it is written."""
 
-    spoken: str
+    spoken: Annotated[str, Field(min_length=1)]
     """What the voice says in its place."""
 
 
@@ -155,32 +177,38 @@ DocsMode: TypeAlias = Literal["retrieved", "tool"]
 """
 
 
+_Limited4: TypeAlias = Exact[Annotated[float, Field(ge=0.0)]]
+
+
 class DocsConfig(WireModel):
     """How the agent searches a document base."""
 
-    base: str
+    base: Annotated[str, Field(min_length=1)]
     """Name of the base."""
 
     mode: Exact[DocsMode] = "retrieved"
     """How results reach the model."""
 
-    k: Exact[int] = 8
+    k: Exact[Annotated[int, Field(ge=1)]] = 8
     """Number of results to fetch."""
 
-    min_score: Omittable[float] = None
+    min_score: NullIsAbsent[_Limited4] = None
     """The lowest score at which a result is kept."""
 
     __defaulted__ = ("mode", "k")
+    __null_is_absent__ = True
 
 
 class MemoryConfig(WireModel):
-    """Guidance for the agent's memory."""
+    """Guidance for the agent's memory. No item may be in both lists."""
 
-    remember: Omittable[list[str]] = None
+    remember: NullIsAbsent[list[str]] = None
     """What to keep."""
 
-    forget: Omittable[list[str]] = None
+    forget: NullIsAbsent[list[str]] = None
     """What not to keep."""
+
+    __null_is_absent__ = True
 
 
 class HangupConfig(WireModel):
@@ -190,6 +218,7 @@ class HangupConfig(WireModel):
     """Describes when to hang up."""
 
     __defaulted__ = ("when",)
+    __null_is_absent__ = True
 
 
 Visibility: TypeAlias = Literal["public", "tenant", "pii"]
@@ -197,7 +226,7 @@ Visibility: TypeAlias = Literal["public", "tenant", "pii"]
 
 - `public`: Anyone, the public included.
 - `tenant`: The tenant.
-- `pii`: It is personal data, and handled as such.
+- `pii`: Only the app. Readers of the log see `***` in its place.
 """
 
 
@@ -221,10 +250,10 @@ class ViewSpec(WireModel):
 class EventSpec(WireModel):
     """Declares an outside event that the agent accepts."""
 
-    name: str
+    name: Annotated[str, Field(min_length=1)]
     """The event's dotted name, such as `slot.released`."""
 
-    from_: Exact[Annotated[list[EventSource], Field(alias="from")]]
+    from_: Exact[Annotated[list[EventSource], Field(alias="from", min_length=1)]]
     """The senders that are allowed. `call.event` needs `app` to be one of them."""
 
 
@@ -234,7 +263,9 @@ class AgentConfig(WireModel):
     """
 
     prompt: Exact[list[PromptBlockSpec] | None] = None
-    """The layout of the prompt, as named blocks that `prompt.set` fills in."""
+    """The layout of the prompt, as named blocks that `prompt.set` fills in. No name
+    may repeat, and the static blocks come before the dynamic ones.
+    """
 
     language: Exact[str | None] = None
     """The language that the agent works in."""
@@ -276,14 +307,14 @@ class AgentConfig(WireModel):
     """What the agent should and should not remember."""
 
     hangup: Exact[HangupConfig | None] = None
-    """When the agent hangs up."""
+    """When set, the model gets an `end_call` tool, with which it can hang up."""
 
     record: Exact[bool | None] = True
     """Whether calls are recorded."""
 
     tools: Exact[list[ToolSpec] | None] = None
-    """Every tool that the agent has. `tools.set` picks which of them the model sees
-    at a given moment.
+    """Every tool that the agent has, each under a name of its own. `tools.set` picks
+    which of them the model sees at a given moment.
     """
 
     uses_knowledge: Exact[bool | None] = False
@@ -341,17 +372,22 @@ class AgentConfigureCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["agent.configure"] = constant("agent.configure")
     data: AgentConfigure
 
+    __null_is_absent__ = True
+
 
 class SessionConfigure(WireModel):
     """Prepares a single call, with a starting state and with settings that override
-    the agent's for this caller. It has to arrive ahead of the call's first turn.
+    the agent's for this caller. Send it ahead of the first turn. It is accepted
+    later too, and holds from then on.
     """
 
-    state: Omittable[dict[str, Any]] = None
+    state: NullIsAbsent[dict[str, Any]] = None
     """The complete app state that the call begins with."""
 
-    config: Omittable[AgentConfig] = None
+    config: NullIsAbsent[AgentConfig] = None
     """The settings that are different on this call."""
+
+    __null_is_absent__ = True
 
 
 class SessionConfigureCommandFrame(CommandEnvelope, defer_build=True):
@@ -359,6 +395,8 @@ class SessionConfigureCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["session.configure"] = constant("session.configure")
     data: SessionConfigure
+
+    __null_is_absent__ = True
 
 
 class AgentConfigured(WireModel):

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from .protocol import CommandEnvelope, EventEnvelope
 
 
@@ -31,14 +31,15 @@ class DevAnswer(WireModel):
     id: str
     """The `id` in the request's payload."""
 
-    result: Omittable[dict[str, Any]] = None
+    result: NullIsAbsent[dict[str, Any]] = None
     """The verb's output, in whatever form that verb defines: a roster, a score, the
     id of a run or a newly opened call.
     """
 
-    refused: Omittable[DevRefusal] = None
+    refused: NullIsAbsent[DevRefusal] = None
     """Why the app did not run the verb. The console receives it unchanged."""
 
+    __null_is_absent__ = True
     __exactly_one_of__ = ("result", "refused")
 
 
@@ -47,6 +48,8 @@ class DevAnswerCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["dev.answer"] = constant("dev.answer")
     data: DevAnswer
+
+    __null_is_absent__ = True
 
 
 DevVerb: TypeAlias = Literal[

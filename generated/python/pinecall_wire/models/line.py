@@ -5,18 +5,19 @@ from __future__ import annotations
 
 from typing import TypeAlias
 from ..base import WireModel
-from typing import Literal
+from typing import Annotated, Literal
+from pydantic import Field
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from .protocol import CommandEnvelope, EventEnvelope
 
 
 class CallHold(WireModel):
     """Starts a hold. Hold audio plays to the caller, and the agent stops hearing
-    them. Written conversations can be held too. If the call is held already, nothing
-    is logged.
+    them. A reply under way is cut. Written conversations can be held too. If the
+    call is held already, nothing is logged.
     """
 
 
@@ -26,9 +27,13 @@ class CallHoldCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["call.hold"] = constant("call.hold")
     data: CallHold
 
+    __null_is_absent__ = True
+
 
 class CallUnhold(WireModel):
-    """Ends a hold. If the call is not held, nothing is logged."""
+    """Ends a hold, but not that of a `call.attention` that is still waiting. If no
+    hold ends, nothing is logged.
+    """
 
 
 class CallUnholdCommandFrame(CommandEnvelope, defer_build=True):
@@ -36,6 +41,8 @@ class CallUnholdCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["call.unhold"] = constant("call.unhold")
     data: CallUnhold
+
+    __null_is_absent__ = True
 
 
 class CallMute(WireModel):
@@ -50,6 +57,8 @@ class CallMuteCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["call.mute"] = constant("call.mute")
     data: CallMute
 
+    __null_is_absent__ = True
+
 
 class CallUnmute(WireModel):
     """Turns the agent's audio back on. If it is not muted, nothing is logged."""
@@ -60,6 +69,8 @@ class CallUnmuteCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["call.unmute"] = constant("call.unmute")
     data: CallUnmute
+
+    __null_is_absent__ = True
 
 
 class CallDtmf(WireModel):
@@ -79,6 +90,8 @@ class CallDtmfCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["call.dtmf"] = constant("call.dtmf")
     data: CallDtmf
 
+    __null_is_absent__ = True
+
 
 TransferMode: TypeAlias = Literal["cold", "warm"]
 """How a caller is transferred.
@@ -90,7 +103,8 @@ TransferMode: TypeAlias = Literal["cold", "warm"]
 
 class CallTransfer(WireModel):
     """Connects the caller with another destination. The outcome, and the mode used,
-    arrive in `call.transferred`.
+    arrive in `call.transferred`. The agent first finishes the sentence that it is
+    saying.
 
     A cold transfer that is answered ends the call at once, as `transferred`. In a
     warm one the destination enters the room as a `sip` participant and the agent
@@ -98,14 +112,21 @@ class CallTransfer(WireModel):
     leaves. If nobody answers, `ok` is false and the call continues.
     """
 
-    to: str
+    to: Annotated[
+        str,
+        Field(
+            pattern="^(\\+[1-9][0-9]{1,14}|sips?:[^\\t-\\r \\u00A0\\u1680\\u2000-\\u200A\\u2028-\\u2029\\u202F\\u205F\\u3000\\uFEFF]+)$"
+        ),
+    ]
     """An E.164 number or a SIP URI to transfer to."""
 
-    mode: Omittable[TransferMode] = None
+    mode: NullIsAbsent[TransferMode] = None
     """How to transfer. If left out, a caller on SIP is transferred cold and a caller
     in a browser warm. Neither mode works in a written conversation, where
     `call.transferred` reports `ok` false.
     """
+
+    __null_is_absent__ = True
 
 
 class CallTransferCommandFrame(CommandEnvelope, defer_build=True):
@@ -113,6 +134,8 @@ class CallTransferCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["call.transfer"] = constant("call.transfer")
     data: CallTransfer
+
+    __null_is_absent__ = True
 
 
 class CallLine(WireModel):
@@ -148,10 +171,11 @@ class CallTransferred(WireModel):
     ok: bool
     """Whether the destination answered."""
 
-    error: Omittable[str] = None
+    error: NullIsAbsent[str] = None
     """What went wrong, on a failed transfer."""
 
     __nullable__ = ("mode",)
+    __null_is_absent__ = True
 
 
 class CallTransferredEventFrame(EventEnvelope, defer_build=True):

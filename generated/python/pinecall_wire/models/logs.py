@@ -32,6 +32,8 @@ class CallLogCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["call.log"] = constant("call.log")
     data: CallLog
 
+    __null_is_absent__ = True
+
 
 class Custom(WireModel):
     """An entry that the app wrote with `call.log`."""

@@ -8,27 +8,29 @@ from typing import Literal
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from .protocol import EventEnvelope
 
 
 class MemoryFact(WireModel):
     """One remembered fact."""
 
-    id: Omittable[str] = None
+    id: NullIsAbsent[str] = None
     """The fact's id."""
 
     text: str
     """The fact, in words."""
 
-    category: Omittable[str] = None
+    category: NullIsAbsent[str] = None
     """The category it is filed under."""
 
-    score: Omittable[float] = None
+    score: NullIsAbsent[float] = None
     """Its score in the search."""
 
-    source: Omittable[str] = None
+    source: NullIsAbsent[str] = None
     """Where it came from."""
+
+    __null_is_absent__ = True
 
 
 class MemoryOp(WireModel):
@@ -42,10 +44,10 @@ class MemoryOp(WireModel):
     - `forget`: Facts were removed.
     """
 
-    contact: Omittable[str] = None
+    contact: NullIsAbsent[str] = None
     """The contact that the facts are about."""
 
-    query: Omittable[str] = None
+    query: NullIsAbsent[str] = None
     """What was searched for."""
 
     facts: Exact[list[MemoryFact]]
@@ -57,6 +59,8 @@ class MemoryOp(WireModel):
     Unit: milliseconds.
     """
 
+    __null_is_absent__ = True
+
 
 class MemoryOps(WireModel):
     """The agent's memory was read or written."""
@@ -64,8 +68,10 @@ class MemoryOps(WireModel):
     ops: Exact[list[MemoryOp]]
     """The operations that were carried out."""
 
-    speech_id: Omittable[str] = None
+    speech_id: NullIsAbsent[str] = None
     """Id of the exchange that this was done for."""
+
+    __null_is_absent__ = True
 
 
 class MemoryOpsEventFrame(EventEnvelope, defer_build=True):
@@ -81,20 +87,22 @@ class DocSource(WireModel):
     id: str
     """The passage's id."""
 
-    base: Omittable[str] = None
+    base: NullIsAbsent[str] = None
     """The base that holds the document."""
 
     path: str
     """The document's path."""
 
-    heading: Omittable[str] = None
+    heading: NullIsAbsent[str] = None
     """The heading that the passage is under."""
 
     score: Exact[float]
     """Its score in the search."""
 
-    excerpt: Omittable[str] = None
+    excerpt: NullIsAbsent[str] = None
     """Some of its text."""
+
+    __null_is_absent__ = True
 
 
 class DocsSources(WireModel):
@@ -112,8 +120,10 @@ class DocsSources(WireModel):
     Unit: milliseconds.
     """
 
-    speech_id: Omittable[str] = None
+    speech_id: NullIsAbsent[str] = None
     """Id of the exchange that this was done for."""
+
+    __null_is_absent__ = True
 
 
 class DocsSourcesEventFrame(EventEnvelope, defer_build=True):

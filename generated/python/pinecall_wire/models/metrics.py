@@ -8,18 +8,20 @@ from typing import Literal
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from .protocol import EventEnvelope
 
 
 class Metadata(WireModel):
     """The model that a metrics block is about."""
 
-    model_name: Omittable[str] = None
+    model_name: NullIsAbsent[str] = None
     """The model's name."""
 
-    model_provider: Omittable[str] = None
+    model_provider: NullIsAbsent[str] = None
     """The model's vendor."""
+
+    __null_is_absent__ = True
 
 
 class LLMMetrics(WireModel):
@@ -73,13 +75,13 @@ class LLMMetrics(WireModel):
     Unit: tokens.
     """
 
-    cache_creation_tokens: Omittable[int] = None
+    cache_creation_tokens: NullIsAbsent[int] = None
     """How much was written to a cache.
 
     Unit: tokens.
     """
 
-    reasoning_tokens: Omittable[int] = None
+    reasoning_tokens: NullIsAbsent[int] = None
     """How much was spent on reasoning.
 
     Unit: tokens.
@@ -97,11 +99,13 @@ class LLMMetrics(WireModel):
     Unit: tokens per second.
     """
 
-    speech_id: Omittable[str] = None
+    speech_id: NullIsAbsent[str] = None
     """Id of the exchange, which matches the block with its turns."""
 
-    metadata: Omittable[Metadata] = None
+    metadata: NullIsAbsent[Metadata] = None
     """The model and vendor that did the work."""
+
+    __null_is_absent__ = True
 
 
 class MetricsLlmEventFrame(EventEnvelope, defer_build=True):
@@ -141,13 +145,13 @@ class STTMetrics(WireModel):
     Unit: seconds.
     """
 
-    input_tokens: Omittable[int] = None
+    input_tokens: NullIsAbsent[int] = None
     """Size of the input.
 
     Unit: tokens.
     """
 
-    output_tokens: Omittable[int] = None
+    output_tokens: NullIsAbsent[int] = None
     """Size of the output.
 
     Unit: tokens.
@@ -156,17 +160,19 @@ class STTMetrics(WireModel):
     streamed: bool
     """Whether the request was streamed."""
 
-    acquire_time: Omittable[float] = None
+    acquire_time: NullIsAbsent[float] = None
     """Time taken to get a connection.
 
     Unit: seconds.
     """
 
-    connection_reused: Omittable[bool] = None
+    connection_reused: NullIsAbsent[bool] = None
     """Whether an open connection was used again."""
 
-    metadata: Omittable[Metadata] = None
+    metadata: NullIsAbsent[Metadata] = None
     """The model and vendor that did the work."""
+
+    __null_is_absent__ = True
 
 
 class MetricsSttEventFrame(EventEnvelope, defer_build=True):
@@ -221,13 +227,13 @@ class TTSMetrics(WireModel):
     Unit: characters.
     """
 
-    input_tokens: Omittable[int] = None
+    input_tokens: NullIsAbsent[int] = None
     """Size of the input.
 
     Unit: tokens.
     """
 
-    output_tokens: Omittable[int] = None
+    output_tokens: NullIsAbsent[int] = None
     """Size of the output.
 
     Unit: tokens.
@@ -236,23 +242,25 @@ class TTSMetrics(WireModel):
     streamed: bool
     """Whether the request was streamed."""
 
-    acquire_time: Omittable[float] = None
+    acquire_time: NullIsAbsent[float] = None
     """Time taken to get a connection.
 
     Unit: seconds.
     """
 
-    connection_reused: Omittable[bool] = None
+    connection_reused: NullIsAbsent[bool] = None
     """Whether an open connection was used again."""
 
-    segment_id: Omittable[str] = None
+    segment_id: NullIsAbsent[str] = None
     """Id of the reply's segment."""
 
-    speech_id: Omittable[str] = None
+    speech_id: NullIsAbsent[str] = None
     """Id of the exchange, which matches the block with its turns."""
 
-    metadata: Omittable[Metadata] = None
+    metadata: NullIsAbsent[Metadata] = None
     """The model and vendor that did the work."""
+
+    __null_is_absent__ = True
 
 
 class MetricsTtsEventFrame(EventEnvelope, defer_build=True):
@@ -292,8 +300,10 @@ class VADMetrics(WireModel):
     inference_count: Exact[int]
     """Number of inferences in the period."""
 
-    metadata: Omittable[Metadata] = None
+    metadata: NullIsAbsent[Metadata] = None
     """The model and vendor that did the work."""
+
+    __null_is_absent__ = True
 
 
 class MetricsVadEventFrame(EventEnvelope, defer_build=True):
@@ -333,11 +343,13 @@ class EOUMetrics(WireModel):
     Unit: seconds.
     """
 
-    speech_id: Omittable[str] = None
+    speech_id: NullIsAbsent[str] = None
     """Id of the exchange, which matches the block with its turns."""
 
-    metadata: Omittable[Metadata] = None
+    metadata: NullIsAbsent[Metadata] = None
     """The model and vendor that did the work."""
+
+    __null_is_absent__ = True
 
 
 class MetricsEouEventFrame(EventEnvelope, defer_build=True):
@@ -377,11 +389,13 @@ class EOTInferenceMetrics(WireModel):
     Unit: seconds.
     """
 
-    num_requests: Omittable[int] = None
+    num_requests: NullIsAbsent[int] = None
     """Number of inference requests."""
 
-    metadata: Omittable[Metadata] = None
+    metadata: NullIsAbsent[Metadata] = None
     """The model and vendor that did the work."""
+
+    __null_is_absent__ = True
 
 
 class MetricsEotEventFrame(EventEnvelope, defer_build=True):
@@ -430,8 +444,10 @@ class InterruptionMetrics(WireModel):
     num_requests: Exact[int]
     """Inference requests made up to now."""
 
-    metadata: Omittable[Metadata] = None
+    metadata: NullIsAbsent[Metadata] = None
     """The model and vendor that did the work."""
+
+    __null_is_absent__ = True
 
 
 class MetricsInterruptionEventFrame(EventEnvelope, defer_build=True):
@@ -444,76 +460,82 @@ class MetricsInterruptionEventFrame(EventEnvelope, defer_build=True):
 class RealtimeCachedTokenDetails(WireModel):
     """A speech-to-speech model's cached input tokens, by kind."""
 
-    audio_tokens: Omittable[int] = None
+    audio_tokens: NullIsAbsent[int] = None
     """The share that is audio.
 
     Unit: tokens.
     """
 
-    text_tokens: Omittable[int] = None
+    text_tokens: NullIsAbsent[int] = None
     """The share that is text.
 
     Unit: tokens.
     """
 
-    image_tokens: Omittable[int] = None
+    image_tokens: NullIsAbsent[int] = None
     """The share that is images.
 
     Unit: tokens.
     """
+
+    __null_is_absent__ = True
 
 
 class RealtimeInputTokenDetails(WireModel):
     """A speech-to-speech model's input tokens, by kind."""
 
-    audio_tokens: Omittable[int] = None
+    audio_tokens: NullIsAbsent[int] = None
     """The share that is audio.
 
     Unit: tokens.
     """
 
-    text_tokens: Omittable[int] = None
+    text_tokens: NullIsAbsent[int] = None
     """The share that is text.
 
     Unit: tokens.
     """
 
-    image_tokens: Omittable[int] = None
+    image_tokens: NullIsAbsent[int] = None
     """The share that is images.
 
     Unit: tokens.
     """
 
-    cached_tokens: Omittable[int] = None
+    cached_tokens: NullIsAbsent[int] = None
     """The share that was read from a cache.
 
     Unit: tokens.
     """
 
-    cached_tokens_details: Omittable[RealtimeCachedTokenDetails] = None
+    cached_tokens_details: NullIsAbsent[RealtimeCachedTokenDetails] = None
     """The cached tokens, by kind."""
+
+    __null_is_absent__ = True
 
 
 class RealtimeOutputTokenDetails(WireModel):
     """A speech-to-speech model's output tokens, by kind."""
 
-    audio_tokens: Omittable[int] = None
+    audio_tokens: NullIsAbsent[int] = None
     """The share that is audio.
 
     Unit: tokens.
     """
 
-    text_tokens: Omittable[int] = None
+    text_tokens: NullIsAbsent[int] = None
     """The share that is text.
 
     Unit: tokens.
     """
 
-    image_tokens: Omittable[int] = None
+    image_tokens: NullIsAbsent[int] = None
     """The share that is images.
 
     Unit: tokens.
     """
+
+    __null_is_absent__ = True
 
 
 class RealtimeModelMetrics(WireModel):
@@ -522,7 +544,7 @@ class RealtimeModelMetrics(WireModel):
     type: Literal["realtime_model_metrics"] = constant("realtime_model_metrics")
     """Tells this kind of metrics block from the others."""
 
-    label: Omittable[str] = None
+    label: NullIsAbsent[str] = None
     """Names the component that was measured."""
 
     request_id: str
@@ -534,46 +556,46 @@ class RealtimeModelMetrics(WireModel):
     Unit: unix seconds.
     """
 
-    duration: Omittable[float] = None
+    duration: NullIsAbsent[float] = None
     """How long the request took.
 
     Unit: seconds.
     """
 
-    session_duration: Omittable[float] = None
+    session_duration: NullIsAbsent[float] = None
     """Length of the session with the model.
 
     Unit: seconds.
     """
 
-    ttft: Omittable[float] = None
+    ttft: NullIsAbsent[float] = None
     """Time to the first token.
 
     Unit: seconds.
     """
 
-    cancelled: Omittable[bool] = None
+    cancelled: NullIsAbsent[bool] = None
     """Whether the request was cancelled."""
 
-    input_tokens: Omittable[int] = None
+    input_tokens: NullIsAbsent[int] = None
     """Size of the input.
 
     Unit: tokens.
     """
 
-    output_tokens: Omittable[int] = None
+    output_tokens: NullIsAbsent[int] = None
     """Size of the output.
 
     Unit: tokens.
     """
 
-    total_tokens: Omittable[int] = None
+    total_tokens: NullIsAbsent[int] = None
     """Input and output together.
 
     Unit: tokens.
     """
 
-    tokens_per_second: Omittable[float] = None
+    tokens_per_second: NullIsAbsent[float] = None
     """The rate of generation.
 
     Unit: tokens per second.
@@ -585,17 +607,19 @@ class RealtimeModelMetrics(WireModel):
     output_token_details: RealtimeOutputTokenDetails
     """The output tokens, by kind."""
 
-    acquire_time: Omittable[float] = None
+    acquire_time: NullIsAbsent[float] = None
     """Time taken to get a connection.
 
     Unit: seconds.
     """
 
-    connection_reused: Omittable[bool] = None
+    connection_reused: NullIsAbsent[bool] = None
     """Whether an open connection was used again."""
 
-    metadata: Omittable[Metadata] = None
+    metadata: NullIsAbsent[Metadata] = None
     """The model and vendor that did the work."""
+
+    __null_is_absent__ = True
 
 
 class MetricsRealtimeEventFrame(EventEnvelope, defer_build=True):
@@ -617,26 +641,28 @@ class AvatarMetrics(WireModel):
     Unit: unix seconds.
     """
 
-    playback_latency: Omittable[float] = None
+    playback_latency: NullIsAbsent[float] = None
     """The delay before playback.
 
     Unit: seconds.
     """
 
-    session_started_time: Omittable[float] = None
+    session_started_time: NullIsAbsent[float] = None
     """When the avatar's session began.
 
     Unit: unix seconds.
     """
 
-    avatar_joined_time: Omittable[float] = None
+    avatar_joined_time: NullIsAbsent[float] = None
     """When the avatar joined.
 
     Unit: unix seconds.
     """
 
-    metadata: Omittable[Metadata] = None
+    metadata: NullIsAbsent[Metadata] = None
     """The model and vendor that did the work."""
+
+    __null_is_absent__ = True
 
 
 class MetricsAvatarEventFrame(EventEnvelope, defer_build=True):
@@ -691,20 +717,22 @@ class VendorSwitchedEventFrame(EventEnvelope, defer_build=True):
 class TokensByKind(WireModel):
     """A count of tokens, split by what they carry."""
 
-    audio_tokens: Omittable[int] = None
+    audio_tokens: NullIsAbsent[int] = None
     """The share that is audio.
 
     Unit: tokens.
     """
 
-    text_tokens: Omittable[int] = None
+    text_tokens: NullIsAbsent[int] = None
     """The share that is text.
 
     Unit: tokens.
     """
 
-    image_tokens: Omittable[int] = None
+    image_tokens: NullIsAbsent[int] = None
     """The share that is images.
 
     Unit: tokens.
     """
+
+    __null_is_absent__ = True

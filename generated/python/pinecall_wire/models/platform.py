@@ -10,7 +10,7 @@ from pydantic import Field
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from .agents import Channel, Env
 from .protocol import EventEnvelope
 
@@ -108,7 +108,7 @@ class EvalsSpent(WireModel):
     judge_calls: Exact[int]
     """Number of requests made to the judge model."""
 
-    judge_cost_usd: Omittable[float] = None
+    judge_cost_usd: NullIsAbsent[float] = None
     """The price of those requests.
 
     Unit: USD.
@@ -118,6 +118,7 @@ class EvalsSpent(WireModel):
     """Whether the org's own model key was used."""
 
     __defaulted__ = ("own_key",)
+    __null_is_absent__ = True
 
 
 class EvalsSpentEventFrame(EventEnvelope, defer_build=True):
@@ -125,6 +126,50 @@ class EvalsSpentEventFrame(EventEnvelope, defer_build=True):
 
     type: Literal["evals.spent"] = constant("evals.spent")
     data: EvalsSpent
+
+
+class MonitorFired(WireModel):
+    """A figure that a monitor watches has crossed its threshold."""
+
+    monitor: str
+    """Id of the monitor."""
+
+    name: str
+    """What people call the monitor."""
+
+    metric: str
+    """The figure that it watches."""
+
+    above: bool
+    """Whether it fires above the threshold, as opposed to below it."""
+
+    threshold: Exact[float]
+    """The level at which it fires."""
+
+    value: Exact[float]
+    """The figure that was measured."""
+
+    window_days: Exact[int]
+    """How many days the figure covers.
+
+    Unit: days.
+    """
+
+    agent: Exact[str | None]
+    """The agent that it watches, or null if it is not tied to one."""
+
+    env: Exact[Env]
+    """The environment that it watches."""
+
+    day: str
+    """The day on which it fired."""
+
+
+class MonitorFiredEventFrame(EventEnvelope, defer_build=True):
+    """The whole frame of the `monitor.fired` event."""
+
+    type: Literal["monitor.fired"] = constant("monitor.fired")
+    data: MonitorFired
 
 
 class FleetFull(WireModel):
@@ -196,11 +241,13 @@ class AppFailed(WireModel):
     host: str
     """The machine it was on."""
 
-    release: Omittable[int] = None
+    release: NullIsAbsent[int] = None
     """Number of the release that failed."""
 
     why: str
     """What went wrong."""
+
+    __null_is_absent__ = True
 
 
 class AppFailedEventFrame(EventEnvelope, defer_build=True):

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 
 
 class EventEnvelope(WireModel):
@@ -16,9 +16,9 @@ class EventEnvelope(WireModel):
 
     seq: Exact[Annotated[int, Field(ge=0)]]
     """The entry's position in its log. Every log numbers its entries 1, 2, 3 and so
-    on, skipping none and counting ephemeral ones. 0 marks an entry that belongs to
-    no log: a `dev.request`, or a reply to a socket that has not registered the
-    agent.
+    on, counting ephemeral ones. A stored log leaves those out, so its numbers have
+    holes. 0 marks an entry that belongs to no log: a `dev.request`, or a reply to a
+    socket that has not registered the agent.
     """
 
     ts: Exact[float]
@@ -38,7 +38,7 @@ class EventEnvelope(WireModel):
     ephemeral: bool
     """Whether the entry matters only to live readers, so that a store is free to
     drop it. Each event type has a default, but an entry can differ from it, as a
-    final transcript does.
+    whole reply in `agent.transcript` does.
     """
 
 
@@ -46,14 +46,18 @@ class CommandEnvelope(WireModel):
     """The fields that every tagged frame has, beside its tag and payload."""
 
     agent: str
-    """Slug of the agent that the command is for."""
+    """Slug of the agent that the command is for: words of lower-case ASCII letters
+    and digits, joined by single dashes. Only `ping` takes any text here.
+    """
 
     call: Exact[str | None]
     """Id of the call to act on. A command of agent scope must still include the key,
     set to null.
     """
 
-    id: Omittable[str] = None
+    id: NullIsAbsent[str] = None
     """A label of the app's choosing. If the command is refused, the `error` repeats
     it.
     """
+
+    __null_is_absent__ = True

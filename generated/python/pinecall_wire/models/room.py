@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from .agents import Channel
 from .protocol import CommandEnvelope, EventEnvelope
 
@@ -39,6 +39,8 @@ class RoomInviteCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["room.invite"] = constant("room.invite")
     data: RoomInvite
 
+    __null_is_absent__ = True
+
 
 class RoomSend(WireModel):
     """Delivers JSON to browsers in the room through the DataChannel, for instance to
@@ -53,8 +55,10 @@ class RoomSend(WireModel):
     data: Exact[dict[str, Any]]
     """The JSON to deliver. It reaches the browser in full."""
 
-    to: Omittable[str] = None
+    to: NullIsAbsent[str] = None
     """Identity of a single recipient. If left out, all participants receive it."""
+
+    __null_is_absent__ = True
 
 
 class RoomSendCommandFrame(CommandEnvelope, defer_build=True):
@@ -62,6 +66,8 @@ class RoomSendCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["room.send"] = constant("room.send")
     data: RoomSend
+
+    __null_is_absent__ = True
 
 
 class ParticipantMute(WireModel):
@@ -80,6 +86,8 @@ class ParticipantMuteCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["participant.mute"] = constant("participant.mute")
     data: ParticipantMute
 
+    __null_is_absent__ = True
+
 
 class ParticipantRemove(WireModel):
     """Ejects a participant. Their `participant.left` gives `participant_removed` as
@@ -95,6 +103,8 @@ class ParticipantRemoveCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["participant.remove"] = constant("participant.remove")
     data: ParticipantRemove
+
+    __null_is_absent__ = True
 
 
 class RoomOpened(WireModel):
@@ -123,7 +133,7 @@ class RoomSent(WireModel):
     topic: str
     """The topic it was published on."""
 
-    to: Omittable[str] = None
+    to: NullIsAbsent[str] = None
     """Identity of the one recipient. Absent if it went to the whole room."""
 
     bytes: Exact[int]
@@ -131,6 +141,8 @@ class RoomSent(WireModel):
 
     Unit: bytes.
     """
+
+    __null_is_absent__ = True
 
 
 class RoomSentEventFrame(EventEnvelope, defer_build=True):
@@ -155,16 +167,20 @@ class ParticipantJoined(WireModel):
     """Someone entered the room."""
 
     identity: str
-    """What commands and later entries call this participant."""
+    """What commands and later entries call this participant. A phone leg is `sip_`
+    and its number, and the agent's begins with `agent-`.
+    """
 
     kind: Exact[ParticipantKind]
     """Their role in the call."""
 
-    name: Omittable[str] = None
+    name: NullIsAbsent[str] = None
     """Their display name."""
 
     attributes: Exact[dict[str, Any]]
     """The attributes that they joined with."""
+
+    __null_is_absent__ = True
 
 
 class ParticipantJoinedEventFrame(EventEnvelope, defer_build=True):
@@ -175,7 +191,9 @@ class ParticipantJoinedEventFrame(EventEnvelope, defer_build=True):
 
 
 class ParticipantLeft(WireModel):
-    """Someone is no longer in the room."""
+    """Someone is no longer in the room. When the caller hangs up, this comes before
+    `call.ended`.
+    """
 
     identity: str
     """The participant's identity in the room."""

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from ..unions import Tagged
 from .calls import EndReason
 from .protocol import EventEnvelope
@@ -27,89 +27,91 @@ class LLMModelUsage(WireModel):
     model: str
     """The model's name."""
 
-    input_tokens: Omittable[int] = None
+    input_tokens: NullIsAbsent[int] = None
     """Total input.
 
     Unit: tokens.
     """
 
-    input_cached_tokens: Omittable[int] = None
+    input_cached_tokens: NullIsAbsent[int] = None
     """Input read from a cache.
 
     Unit: tokens.
     """
 
-    input_cache_creation_tokens: Omittable[int] = None
+    input_cache_creation_tokens: NullIsAbsent[int] = None
     """Input written to a cache.
 
     Unit: tokens.
     """
 
-    input_audio_tokens: Omittable[int] = None
+    input_audio_tokens: NullIsAbsent[int] = None
     """Audio input.
 
     Unit: tokens.
     """
 
-    input_cached_audio_tokens: Omittable[int] = None
+    input_cached_audio_tokens: NullIsAbsent[int] = None
     """Audio input read from a cache.
 
     Unit: tokens.
     """
 
-    input_text_tokens: Omittable[int] = None
+    input_text_tokens: NullIsAbsent[int] = None
     """Text input.
 
     Unit: tokens.
     """
 
-    input_cached_text_tokens: Omittable[int] = None
+    input_cached_text_tokens: NullIsAbsent[int] = None
     """Text input read from a cache.
 
     Unit: tokens.
     """
 
-    input_image_tokens: Omittable[int] = None
+    input_image_tokens: NullIsAbsent[int] = None
     """Image input.
 
     Unit: tokens.
     """
 
-    input_cached_image_tokens: Omittable[int] = None
+    input_cached_image_tokens: NullIsAbsent[int] = None
     """Image input read from a cache.
 
     Unit: tokens.
     """
 
-    output_tokens: Omittable[int] = None
+    output_tokens: NullIsAbsent[int] = None
     """Total output.
 
     Unit: tokens.
     """
 
-    output_audio_tokens: Omittable[int] = None
+    output_audio_tokens: NullIsAbsent[int] = None
     """Audio output.
 
     Unit: tokens.
     """
 
-    output_text_tokens: Omittable[int] = None
+    output_text_tokens: NullIsAbsent[int] = None
     """Text output.
 
     Unit: tokens.
     """
 
-    output_reasoning_tokens: Omittable[int] = None
+    output_reasoning_tokens: NullIsAbsent[int] = None
     """Output spent on reasoning.
 
     Unit: tokens.
     """
 
-    session_duration: Omittable[float] = None
+    session_duration: NullIsAbsent[float] = None
     """Length of the session with the model.
 
     Unit: seconds.
     """
+
+    __null_is_absent__ = True
 
 
 class TTSModelUsage(WireModel):
@@ -124,29 +126,31 @@ class TTSModelUsage(WireModel):
     model: str
     """The model's name."""
 
-    input_tokens: Omittable[int] = None
+    input_tokens: NullIsAbsent[int] = None
     """Total input.
 
     Unit: tokens.
     """
 
-    output_tokens: Omittable[int] = None
+    output_tokens: NullIsAbsent[int] = None
     """Total output.
 
     Unit: tokens.
     """
 
-    characters_count: Omittable[int] = None
+    characters_count: NullIsAbsent[int] = None
     """Length of all the text that was voiced.
 
     Unit: characters.
     """
 
-    audio_duration: Omittable[float] = None
+    audio_duration: NullIsAbsent[float] = None
     """Length of all the audio that was produced.
 
     Unit: seconds.
     """
+
+    __null_is_absent__ = True
 
 
 class STTModelUsage(WireModel):
@@ -161,23 +165,25 @@ class STTModelUsage(WireModel):
     model: str
     """The model's name."""
 
-    input_tokens: Omittable[int] = None
+    input_tokens: NullIsAbsent[int] = None
     """Total input.
 
     Unit: tokens.
     """
 
-    output_tokens: Omittable[int] = None
+    output_tokens: NullIsAbsent[int] = None
     """Total output.
 
     Unit: tokens.
     """
 
-    audio_duration: Omittable[float] = None
+    audio_duration: NullIsAbsent[float] = None
     """Length of all the audio that was recognised.
 
     Unit: seconds.
     """
+
+    __null_is_absent__ = True
 
 
 class InterruptionModelUsage(WireModel):
@@ -192,8 +198,10 @@ class InterruptionModelUsage(WireModel):
     model: str
     """The model's name."""
 
-    total_requests: Omittable[int] = None
+    total_requests: NullIsAbsent[int] = None
     """Number of requests made."""
+
+    __null_is_absent__ = True
 
 
 class EOTModelUsage(WireModel):
@@ -208,8 +216,10 @@ class EOTModelUsage(WireModel):
     model: str
     """The model's name."""
 
-    total_requests: Omittable[int] = None
+    total_requests: NullIsAbsent[int] = None
     """Number of requests made."""
+
+    __null_is_absent__ = True
 
 
 ModelUsage: TypeAlias = Annotated[
@@ -292,9 +302,10 @@ class Cost(WireModel):
     unpriced: Exact[list[UnpricedRow]]
     """Models that were used but have no price."""
 
-    rate: Omittable[dict[str, Any]] = None
+    rate: NullIsAbsent[dict[str, Any]] = None
     """Details of the rate that was applied."""
 
+    __null_is_absent__ = True
     __formerly__ = {"eur": "usd"}
 
 
@@ -307,7 +318,7 @@ class CallSummary(WireModel):
     """What ended the call."""
 
     outcome: str
-    """The agent's one-line verdict on the call, such as `booked` or `wrong number`."""
+    """How the call went, as the agent's last words tell it."""
 
     duration_s: Exact[float]
     """Length of the conversation.
@@ -326,7 +337,7 @@ class CallSummary(WireModel):
     (`pinecall-compute`) where that was priced. For information only.
     """
 
-    recording: Omittable[str] = None
+    recording: NullIsAbsent[str] = None
     """The path that the recording was written to. Absent if there is no recording.
     Fetch it with `GET /v1/calls/{call}/recording`, which finds it wherever it is
     stored and takes nothing but the file name from this path. On disk, that file is
@@ -343,6 +354,7 @@ class CallSummary(WireModel):
 
     __nullable__ = ("run",)
     __defaulted__ = ("simulated",)
+    __null_is_absent__ = True
 
 
 class CallSummaryEventFrame(EventEnvelope, defer_build=True):
@@ -372,8 +384,10 @@ class JudgmentEvidence(WireModel):
     seqs: Exact[list[int]]
     """The `seq` of each log entry cited."""
 
-    said: Omittable[str] = None
+    said: NullIsAbsent[str] = None
     """Words quoted from the call."""
+
+    __null_is_absent__ = True
 
 
 class Judgment(WireModel):
@@ -394,11 +408,13 @@ class Judgment(WireModel):
     evidence: JudgmentEvidence
     """The parts of the call that back it up."""
 
-    choice: Omittable[str] = None
+    choice: NullIsAbsent[str] = None
     """The option picked, for a judge that classifies by choice."""
 
-    score: Omittable[int] = None
+    score: NullIsAbsent[int] = None
     """The mark given, for a judge that classifies by score."""
+
+    __null_is_absent__ = True
 
 
 class JudgedBy(WireModel):
@@ -419,7 +435,7 @@ class CallScore(WireModel):
     the log: nothing is written after it.
     """
 
-    passed: Omittable[bool] = None
+    passed: NullIsAbsent[bool] = None
     """False if any judge's verdict is `broken`, and otherwise true. Only judges that
     give a verdict count, so classifications (a choice or a score) and judges that
     were not applicable, deferred or skipped cannot fail a call. When there is no
@@ -427,7 +443,7 @@ class CallScore(WireModel):
     `not_judged` for the reason.
     """
 
-    not_judged: Omittable[str] = None
+    not_judged: NullIsAbsent[str] = None
     """Explains a call that went unjudged: this deployment has no judges installed,
     or judging failed. Never present if any judge answered.
     """
@@ -435,7 +451,7 @@ class CallScore(WireModel):
     judges: Exact[list[Judgment]]
     """A result for each judge that ran, in declaration order."""
 
-    panel: Omittable[list[str]] = None
+    panel: NullIsAbsent[list[str]] = None
     """Names of all the judges declared for the call, including any that raised an
     error and so are missing from `judges`. The list is empty if none was declared.
     Older entries lack the field.
@@ -458,7 +474,7 @@ class CallScore(WireModel):
     charged for no evals.
     """
 
-    judge_cost_usd: Omittable[float] = None
+    judge_cost_usd: NullIsAbsent[float] = None
     """The price of the judging, worked out from the usage that the judge model
     reported. If it reported none, the field is absent rather than zero. Older scores
     call it `judge_cost_eur`; take that number as dollars, unconverted.
@@ -471,6 +487,7 @@ class CallScore(WireModel):
 
     __nullable__ = ("judged_by",)
     __defaulted__ = ("evals", "own_key")
+    __null_is_absent__ = True
     __formerly__ = {"judge_cost_eur": "judge_cost_usd"}
 
 

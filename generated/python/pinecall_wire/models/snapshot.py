@@ -10,7 +10,7 @@ from pydantic import Field
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from ..unions import Tagged
 from .agents import Channel, Route
 from .calls import Contact, Direction, EndReason
@@ -53,7 +53,7 @@ class Participant(WireModel):
     kind: Exact[ParticipantKind]
     """Their role in the call."""
 
-    name: Omittable[str] = None
+    name: NullIsAbsent[str] = None
     """Their display name."""
 
     joined_at: Exact[float]
@@ -67,6 +67,8 @@ class Participant(WireModel):
 
     attributes: Exact[dict[str, Any]]
     """Their attributes."""
+
+    __null_is_absent__ = True
 
 
 class Room(WireModel):
@@ -104,20 +106,22 @@ class UserTurn(WireModel):
     speech_id: str
     """Id of the exchange."""
 
-    item_id: Omittable[str] = None
+    item_id: NullIsAbsent[str] = None
     """Id of this message within the session's chat history."""
 
     text: str
     """What the caller said or typed."""
 
-    language: Omittable[str] = None
+    language: NullIsAbsent[str] = None
     """BCP 47 tag of the language that was recognised."""
 
-    transcript_confidence: Omittable[float] = None
+    transcript_confidence: NullIsAbsent[float] = None
     """How sure the recognizer is, between 0 and 1."""
 
     metrics: UserTurnMetrics
     """The session's measurements for this turn."""
+
+    __null_is_absent__ = True
 
 
 class AgentTurn(WireModel):
@@ -129,7 +133,7 @@ class AgentTurn(WireModel):
     speech_id: str
     """Id of the exchange."""
 
-    item_id: Omittable[str] = None
+    item_id: NullIsAbsent[str] = None
     """Id of this message within the session's chat history."""
 
     text: str
@@ -140,6 +144,8 @@ class AgentTurn(WireModel):
 
     metrics: AgentTurnMetrics
     """The session's measurements for this reply."""
+
+    __null_is_absent__ = True
 
 
 Turn: TypeAlias = Annotated[UserTurn | AgentTurn, Tagged("role", "user", "agent")]
@@ -189,7 +195,7 @@ class ToolRun(WireModel):
     arguments: Exact[dict[str, Any]]
     """The arguments that the model supplied."""
 
-    speech_id: Omittable[str] = None
+    speech_id: NullIsAbsent[str] = None
     """Id of the exchange."""
 
     status: Exact[Literal["running", "done", "failed"]]
@@ -198,13 +204,13 @@ class ToolRun(WireModel):
     output: Exact[Any] = None
     """What the tool returned."""
 
-    error: Omittable[str] = None
+    error: NullIsAbsent[str] = None
     """What went wrong, if the tool failed."""
 
-    summary: Omittable[str] = None
+    summary: NullIsAbsent[str] = None
     """A short account of the result."""
 
-    duration_s: Omittable[float] = None
+    duration_s: NullIsAbsent[float] = None
     """How long the tool ran.
 
     Unit: seconds.
@@ -214,6 +220,7 @@ class ToolRun(WireModel):
     """The tool call's position in the log."""
 
     __nullable__ = ("output",)
+    __null_is_absent__ = True
 
 
 class ReceivedEvent(WireModel):
@@ -228,8 +235,10 @@ class ReceivedEvent(WireModel):
     source: Exact[EventSource]
     """The kind of sender."""
 
-    identity: Omittable[str] = None
+    identity: NullIsAbsent[str] = None
     """Which participant sent it, if one did."""
+
+    __null_is_absent__ = True
 
 
 class PromptBlockState(WireModel):
@@ -266,11 +275,13 @@ class Confirm(WireModel):
     status: Exact[Literal["pending", "granted", "declined"]]
     """Where the request stands."""
 
-    said: Omittable[str] = None
+    said: NullIsAbsent[str] = None
     """The words of the answer, if there was one."""
 
-    reason: Omittable[str] = None
+    reason: NullIsAbsent[str] = None
     """Why it was declined, if it was."""
+
+    __null_is_absent__ = True
 
 
 class Handoff(WireModel):
@@ -289,7 +300,7 @@ class TransferState(WireModel):
     to: str
     """The transfer's destination."""
 
-    mode: Omittable[TransferMode] = None
+    mode: NullIsAbsent[TransferMode] = None
     """The transfer's mode."""
 
     status: Exact[Literal["requested", "done", "failed"]]
@@ -297,6 +308,8 @@ class TransferState(WireModel):
 
     by: Exact[Literal["agent", "supervisor"]]
     """Who requested it."""
+
+    __null_is_absent__ = True
 
 
 class AttentionState(WireModel):
@@ -467,7 +480,7 @@ class State(WireModel):
     transfer: Exact[TransferState | None]
     """The call's transfer. Null if none was requested."""
 
-    attention: Omittable[AttentionState] = None
+    attention: NullIsAbsent[AttentionState] = None
     """The request for a supervisor, if there was one."""
 
     usage: Exact[list[ModelUsage]]
@@ -487,3 +500,5 @@ class State(WireModel):
 
     custom: Exact[list[CustomNote]]
     """The entries that the app wrote with `call.log`."""
+
+    __null_is_absent__ = True

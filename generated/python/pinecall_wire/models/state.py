@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from ..unions import Tagged
 from .protocol import CommandEnvelope, EventEnvelope
 
@@ -65,15 +65,17 @@ class StateSet(WireModel):
     state: Exact[dict[str, Any]]
     """The complete new state."""
 
-    changed: Omittable[list[str]] = None
+    changed: NullIsAbsent[list[str]] = None
     """Which keys changed. If left out, the gateway compares the old state with the
     new and lists the differing keys in sorted order.
     """
 
-    cause: Omittable[StateCause] = None
+    cause: NullIsAbsent[StateCause] = None
     """What led to the change. If left out, the gateway credits a tool that is
     running or an event that has just arrived, when there is one.
     """
+
+    __null_is_absent__ = True
 
 
 class StateSetCommandFrame(CommandEnvelope, defer_build=True):
@@ -81,6 +83,8 @@ class StateSetCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["state.set"] = constant("state.set")
     data: StateSet
+
+    __null_is_absent__ = True
 
 
 class PromptSet(WireModel):
@@ -100,6 +104,8 @@ class PromptSetCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["prompt.set"] = constant("prompt.set")
     data: PromptSet
+
+    __null_is_absent__ = True
 
 
 class CallEvent(WireModel):
@@ -125,6 +131,8 @@ class CallEventCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["call.event"] = constant("call.event")
     data: CallEvent
 
+    __null_is_absent__ = True
+
 
 class StateChanged(WireModel):
     """The app's state has a new value."""
@@ -137,8 +145,10 @@ class StateChanged(WireModel):
     out.
     """
 
-    cause: Omittable[StateCause] = None
+    cause: NullIsAbsent[StateCause] = None
     """What led to the change, if that is known."""
+
+    __null_is_absent__ = True
 
 
 class StateChangedEventFrame(EventEnvelope, defer_build=True):
@@ -193,8 +203,10 @@ class EventReceived(WireModel):
     source: Exact[EventSource]
     """The kind of sender."""
 
-    identity: Omittable[str] = None
+    identity: NullIsAbsent[str] = None
     """Which participant sent it, if one did."""
+
+    __null_is_absent__ = True
 
 
 class EventReceivedEventFrame(EventEnvelope, defer_build=True):

@@ -10,7 +10,7 @@ from pydantic import Field
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from ..unions import Tagged
 from .line import TransferMode
 from .protocol import CommandEnvelope, EventEnvelope
@@ -43,6 +43,8 @@ class CallAttentionCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["call.attention"] = constant("call.attention")
     data: CallAttention
 
+    __null_is_absent__ = True
+
 
 class Supervisor(WireModel):
     """A person who supervises calls, as identified by their token."""
@@ -50,8 +52,10 @@ class Supervisor(WireModel):
     id: str
     """The supervisor's id."""
 
-    name: Omittable[str] = None
+    name: NullIsAbsent[str] = None
     """Their display name."""
+
+    __null_is_absent__ = True
 
 
 class SayVerb(WireModel):
@@ -67,8 +71,8 @@ class SayVerb(WireModel):
 
 
 class WhisperVerb(WireModel):
-    """Gives the agent private guidance, which applies to the reply it makes next.
-    The log shows `supervisor.whispered`.
+    """Gives the agent private guidance, on which it replies at once. The log shows
+    `supervisor.whispered`.
     """
 
     verb: Literal["whisper"] = constant("whisper")
@@ -79,8 +83,8 @@ class WhisperVerb(WireModel):
 
 
 class TakeoverVerb(WireModel):
-    """Silences the agent and lets the caller hear the supervisor instead. The log
-    shows `supervisor.took_over`.
+    """Silences the agent, lifts any hold, and lets the caller hear the supervisor
+    instead. The log shows `supervisor.took_over`.
     """
 
     verb: Literal["takeover"] = constant("takeover")
@@ -88,8 +92,8 @@ class TakeoverVerb(WireModel):
 
 
 class ReleaseVerb(WireModel):
-    """Ends a takeover. The agent carries on, and has lost none of the conversation's
-    history. The log shows `supervisor.released`.
+    """Ends a takeover. The agent replies at once, and has lost none of the
+    conversation's history. The log shows `supervisor.released`.
     """
 
     verb: Literal["release"] = constant("release")
@@ -104,13 +108,20 @@ class TransferVerb(WireModel):
     verb: Literal["transfer"] = constant("transfer")
     """Tells this verb from the others."""
 
-    to: str
+    to: Annotated[
+        str,
+        Field(
+            pattern="^(\\+[1-9][0-9]{1,14}|sips?:[^\\t-\\r \\u00A0\\u1680\\u2000-\\u200A\\u2028-\\u2029\\u202F\\u205F\\u3000\\uFEFF]+)$"
+        ),
+    ]
     """An E.164 number or a SIP URI to transfer to."""
 
-    mode: Omittable[TransferMode] = None
+    mode: NullIsAbsent[TransferMode] = None
     """How to transfer. If left out, it is chosen the same way as for
     `call.transfer`.
     """
+
+    __null_is_absent__ = True
 
 
 class EndVerb(WireModel):
@@ -122,8 +133,10 @@ class EndVerb(WireModel):
     verb: Literal["end"] = constant("end")
     """Tells this verb from the others."""
 
-    reason: Omittable[str] = None
+    reason: NullIsAbsent[str] = None
     """The supervisor's own explanation, to be logged."""
+
+    __null_is_absent__ = True
 
 
 Verb: TypeAlias = Annotated[
@@ -150,6 +163,8 @@ class SupervisorVerbCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["supervisor.verb"] = constant("supervisor.verb")
     data: SupervisorVerb
+
+    __null_is_absent__ = True
 
 
 class AttentionRequested(WireModel):
@@ -181,8 +196,10 @@ class AttentionAnswered(WireModel):
     by: Exact[Supervisor | None]
     """The supervisor who stepped in. Null if nobody did."""
 
-    error: Omittable[str] = None
+    error: NullIsAbsent[str] = None
     """Why the request failed, if it did."""
+
+    __null_is_absent__ = True
 
 
 class AttentionAnsweredEventFrame(EventEnvelope, defer_build=True):
@@ -263,8 +280,10 @@ class SupervisorTransferred(WireModel):
     to: str
     """The transfer's destination."""
 
-    mode: Omittable[TransferMode] = None
-    """The transfer's mode."""
+    mode: NullIsAbsent[TransferMode] = None
+    """The mode that the supervisor asked for, or else the one that was chosen."""
+
+    __null_is_absent__ = True
 
 
 class SupervisorTransferredEventFrame(EventEnvelope, defer_build=True):
@@ -280,8 +299,10 @@ class SupervisorEnded(WireModel):
     by: Supervisor
     """The supervisor who did this."""
 
-    reason: Omittable[str] = None
+    reason: NullIsAbsent[str] = None
     """The supervisor's explanation, if they gave one."""
+
+    __null_is_absent__ = True
 
 
 class SupervisorEndedEventFrame(EventEnvelope, defer_build=True):

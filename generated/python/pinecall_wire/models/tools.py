@@ -3,25 +3,54 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
 from ..base import WireModel
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
+from pydantic import Field
 
 
-from ..base import constant
-from ..exactness import Exact, Omittable
+from ..base import OpenModel, constant
+from ..exactness import Enumerated, Exact, NullIsAbsent
 from .protocol import CommandEnvelope, EventEnvelope
+
+_Limited1: TypeAlias = Enumerated[Literal["object"]]
+
+
+class ToolParameters(OpenModel):
+    """A JSON Schema of an object. None of its `properties` may be named `say`, which
+    the platform keeps for itself.
+    """
+
+    type: _Limited1
+    """The arguments always form an object."""
+
+
+_Limited2: TypeAlias = Annotated[
+    str,
+    Field(
+        pattern="[^\\t-\\r \\u00A0\\u1680\\u2000-\\u200A\\u2028-\\u2029\\u202F\\u205F\\u3000\\uFEFF]"
+    ),
+]
+
+
+_Limited3: TypeAlias = Exact[Annotated[float, Field(gt=0.0, le=300.0)]]
 
 
 class ToolSpec(WireModel):
     """Describes a tool that the model can call."""
 
-    name: str
+    name: Annotated[str, Field(pattern="^[A-Za-z][A-Za-z0-9_]*$")]
     """The name that the model calls it by."""
 
-    description: str
-    """What the tool does, written for the model."""
+    description: Annotated[
+        str,
+        Field(
+            pattern="[^\\t-\\r \\u00A0\\u1680\\u2000-\\u200A\\u2028-\\u2029\\u202F\\u205F\\u3000\\uFEFF]"
+        ),
+    ]
+    """What the tool does, written for the model. It cannot be blank."""
 
-    parameters: Exact[dict[str, Any]]
+    parameters: ToolParameters
     """The schema of its arguments."""
 
     side_effect: Exact[Literal["read", "write", "irreversible"]] = "read"
@@ -32,32 +61,40 @@ class ToolSpec(WireModel):
     - `irreversible`: It makes a change that cannot be undone.
     """
 
-    confirm: Omittable[str] = None
-    """Wording with which to ask for confirmation."""
+    confirm: NullIsAbsent[str] = None
+    """What the agent reads back after a result that is no error. `{{day}}` stands
+    for the argument `day`. An `irreversible` tool must have one.
+    """
 
-    announce: Omittable[str] = None
-    """Wording with which to announce the tool."""
+    announce: NullIsAbsent[_Limited2] = None
+    """What the agent says, as a `turn.agent`, before the `tool.call`. It cannot be
+    blank.
+    """
 
-    pii: Omittable[list[str]] = None
-    """Names of the values that hold personal data."""
+    pii: NullIsAbsent[list[str]] = None
+    """The arguments that hold personal data, each a key of the `properties` of
+    `parameters`. Readers of the log see `***` in place of their values.
+    """
 
-    timeout_s: Omittable[float] = None
+    timeout_s: NullIsAbsent[_Limited3] = None
     """How long the gateway waits for a result before it logs an error in its place.
     Without this field it waits 30 seconds.
 
     Unit: seconds.
     """
 
-    quiet: Omittable[bool] = None
+    quiet: NullIsAbsent[bool] = None
     """Whether the tool runs quietly."""
 
     __defaulted__ = ("side_effect",)
+    __null_is_absent__ = True
 
 
 class ToolsSet(WireModel):
     """Replaces the set of tools that is visible to the model. An app sends those of
     its declared tools whose `when` condition holds in the current state. A tool that
-    was never declared does not become visible.
+    was never declared does not become visible. If the model calls a hidden tool, an
+    `error` with the code `refused` goes on the call's log.
     """
 
     tools: Exact[list[ToolSpec]]
@@ -72,6 +109,8 @@ class ToolsSetCommandFrame(CommandEnvelope, defer_build=True):
     type: Literal["tools.set"] = constant("tools.set")
     data: ToolsSet
 
+    __null_is_absent__ = True
+
 
 class ToolResult(WireModel):
     """The outcome of a tool call. The command and the event `tool.result` both carry
@@ -82,24 +121,25 @@ class ToolResult(WireModel):
     """The `call_id` of the `tool.call` being answered."""
 
     name: str
-    """The tool that was called."""
+    """The tool that was called. Only `call_id` matches a result with its call."""
 
     output: Exact[Any] = None
     """What the tool returned: any JSON value."""
 
-    error: Omittable[str] = None
+    error: NullIsAbsent[str] = None
     """What went wrong, if the tool failed."""
 
-    summary: Omittable[str] = None
+    summary: NullIsAbsent[str] = None
     """A short account of the result."""
 
-    duration_s: Omittable[float] = None
+    duration_s: NullIsAbsent[float] = None
     """How long the tool ran.
 
     Unit: seconds.
     """
 
     __nullable__ = ("output",)
+    __null_is_absent__ = True
 
 
 class ToolResultCommandFrame(CommandEnvelope, defer_build=True):
@@ -107,6 +147,8 @@ class ToolResultCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["tool.result"] = constant("tool.result")
     data: ToolResult
+
+    __null_is_absent__ = True
 
 
 class ToolsChanged(WireModel):
@@ -139,8 +181,10 @@ class ToolCall(WireModel):
     arguments: Exact[dict[str, Any]]
     """The arguments that the model supplied."""
 
-    speech_id: Omittable[str] = None
+    speech_id: NullIsAbsent[str] = None
     """Id of the exchange in which the model made the call."""
+
+    __null_is_absent__ = True
 
 
 class ToolCallEventFrame(EventEnvelope, defer_build=True):
@@ -230,7 +274,7 @@ class ConfirmDeclined(WireModel):
     audience: str
     """The audience that the confirmation is meant for."""
 
-    said: Omittable[str] = None
+    said: NullIsAbsent[str] = None
     """The words of the answer, if there was one."""
 
     reason: Exact[Literal["no", "timeout", "changed", "cancelled"]]
@@ -241,6 +285,8 @@ class ConfirmDeclined(WireModel):
     - `changed`: What was to be confirmed has changed.
     - `cancelled`: The request was withdrawn.
     """
+
+    __null_is_absent__ = True
 
 
 class ConfirmDeclinedEventFrame(EventEnvelope, defer_build=True):

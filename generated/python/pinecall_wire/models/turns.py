@@ -9,7 +9,7 @@ from typing import Literal
 
 
 from ..base import constant
-from ..exactness import Exact, Omittable
+from ..exactness import Exact, NullIsAbsent
 from .protocol import CommandEnvelope, EventEnvelope
 
 
@@ -27,6 +27,7 @@ class AgentSay(WireModel):
     """
 
     __defaulted__ = ("allow_interruptions",)
+    __null_is_absent__ = True
 
 
 class AgentSayCommandFrame(CommandEnvelope, defer_build=True):
@@ -34,6 +35,8 @@ class AgentSayCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["agent.say"] = constant("agent.say")
     data: AgentSay
+
+    __null_is_absent__ = True
 
 
 class AgentReply(WireModel):
@@ -51,6 +54,7 @@ class AgentReply(WireModel):
     """Whether the caller can talk over the reply and stop it."""
 
     __defaulted__ = ("allow_interruptions",)
+    __null_is_absent__ = True
 
 
 class AgentReplyCommandFrame(CommandEnvelope, defer_build=True):
@@ -58,6 +62,8 @@ class AgentReplyCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["agent.reply"] = constant("agent.reply")
     data: AgentReply
+
+    __null_is_absent__ = True
 
 
 UserState: TypeAlias = Literal["listening", "speaking", "away"]
@@ -111,8 +117,8 @@ class AgentStateEventFrame(EventEnvelope, defer_build=True):
 
 
 class UserTranscript(WireModel):
-    """The recognizer's current reading of the caller's speech. Interim readings are
-    ephemeral. The final reading is not, and it turns into `turn.user`.
+    """The recognizer's current reading of the caller's speech. Every reading is
+    ephemeral; the final one turns into `turn.user`.
     """
 
     text: str
@@ -121,11 +127,13 @@ class UserTranscript(WireModel):
     final: bool
     """False while the text may still change; true once it is settled."""
 
-    language: Omittable[str] = None
+    language: NullIsAbsent[str] = None
     """BCP 47 tag of the language that was recognised."""
 
-    confidence: Omittable[float] = None
+    confidence: NullIsAbsent[float] = None
     """How sure the recognizer is, between 0 and 1. Absent if it does not say."""
+
+    __null_is_absent__ = True
 
 
 class UserTranscriptEventFrame(EventEnvelope, defer_build=True):
@@ -158,19 +166,21 @@ class AgentTranscript(WireModel):
     even the last.
     """
 
-    start: Omittable[float] = None
+    start: NullIsAbsent[float] = None
     """Offset into the reply's audio at which the piece begins. Absent if the voice
     gave no timings for words.
 
     Unit: seconds.
     """
 
-    end: Omittable[float] = None
+    end: NullIsAbsent[float] = None
     """Offset into the reply's audio at which the piece finishes. Absent if the voice
     gave no timings for words.
 
     Unit: seconds.
     """
+
+    __null_is_absent__ = True
 
 
 class AgentTranscriptEventFrame(EventEnvelope, defer_build=True):
@@ -183,48 +193,52 @@ class AgentTranscriptEventFrame(EventEnvelope, defer_build=True):
 class TurnMetadata(WireModel):
     """The model that handled one stage of a turn."""
 
-    model_name: Omittable[str] = None
+    model_name: NullIsAbsent[str] = None
     """The model's name."""
 
-    model_provider: Omittable[str] = None
+    model_provider: NullIsAbsent[str] = None
     """The model's vendor."""
+
+    __null_is_absent__ = True
 
 
 class UserTurnMetrics(WireModel):
     """Measurements of one turn of the caller."""
 
-    started_speaking_at: Omittable[float] = None
+    started_speaking_at: NullIsAbsent[float] = None
     """When the speech began.
 
     Unit: unix seconds.
     """
 
-    stopped_speaking_at: Omittable[float] = None
+    stopped_speaking_at: NullIsAbsent[float] = None
     """When the speech stopped.
 
     Unit: unix seconds.
     """
 
-    transcription_delay: Omittable[float] = None
+    transcription_delay: NullIsAbsent[float] = None
     """The wait for the transcript.
 
     Unit: seconds.
     """
 
-    end_of_turn_delay: Omittable[float] = None
+    end_of_turn_delay: NullIsAbsent[float] = None
     """The wait for the decision that the turn had ended.
 
     Unit: seconds.
     """
 
-    on_user_turn_completed_delay: Omittable[float] = None
+    on_user_turn_completed_delay: NullIsAbsent[float] = None
     """Time spent in the `on_user_turn_completed` hook.
 
     Unit: seconds.
     """
 
-    stt_metadata: Omittable[TurnMetadata] = None
+    stt_metadata: NullIsAbsent[TurnMetadata] = None
     """The model that recognised the speech."""
+
+    __null_is_absent__ = True
 
 
 class UserTurnEnded(WireModel):
@@ -235,20 +249,22 @@ class UserTurnEnded(WireModel):
     `turn.agent` and with its LLM, TTS and end-of-utterance metrics.
     """
 
-    item_id: Omittable[str] = None
+    item_id: NullIsAbsent[str] = None
     """Id of this message within the session's chat history."""
 
     text: str
     """The settled transcript or, in a written conversation, what was typed."""
 
-    language: Omittable[str] = None
+    language: NullIsAbsent[str] = None
     """BCP 47 tag of the language that was recognised."""
 
-    transcript_confidence: Omittable[float] = None
+    transcript_confidence: NullIsAbsent[float] = None
     """How sure the recognizer is, between 0 and 1. Absent if it does not say."""
 
     metrics: UserTurnMetrics
     """The session's measurements for this turn."""
+
+    __null_is_absent__ = True
 
 
 class TurnUserEventFrame(EventEnvelope, defer_build=True):
@@ -261,62 +277,64 @@ class TurnUserEventFrame(EventEnvelope, defer_build=True):
 class AgentTurnMetrics(WireModel):
     """Measurements of one reply of the agent."""
 
-    started_speaking_at: Omittable[float] = None
+    started_speaking_at: NullIsAbsent[float] = None
     """When the speech began.
 
     Unit: unix seconds.
     """
 
-    stopped_speaking_at: Omittable[float] = None
+    stopped_speaking_at: NullIsAbsent[float] = None
     """When the speech stopped.
 
     Unit: unix seconds.
     """
 
-    llm_node_ttft: Omittable[float] = None
+    llm_node_ttft: NullIsAbsent[float] = None
     """Time to the language model's first token.
 
     Unit: seconds.
     """
 
-    llm_node_tps: Omittable[float] = None
+    llm_node_tps: NullIsAbsent[float] = None
     """The language model's output rate.
 
     Unit: tokens per second.
     """
 
-    llm_node_ttfs: Omittable[float] = None
+    llm_node_ttfs: NullIsAbsent[float] = None
     """Time to the language model's first sentence.
 
     Unit: seconds.
     """
 
-    tts_node_ttfb: Omittable[float] = None
+    tts_node_ttfb: NullIsAbsent[float] = None
     """Time to the first byte of synthesized audio.
 
     Unit: seconds.
     """
 
-    playback_latency: Omittable[float] = None
+    playback_latency: NullIsAbsent[float] = None
     """The delay before playback.
 
     Unit: seconds.
     """
 
-    e2e_latency: Omittable[float] = None
+    e2e_latency: NullIsAbsent[float] = None
     """The reply's latency, end to end.
 
     Unit: seconds.
     """
 
-    provider_request_ids: Omittable[list[str]] = None
+    provider_request_ids: NullIsAbsent[list[str]] = None
     """The vendors' ids for the requests behind the reply."""
 
-    llm_metadata: Omittable[TurnMetadata] = None
+    llm_metadata: NullIsAbsent[TurnMetadata] = None
     """The model that wrote the reply."""
 
-    tts_metadata: Omittable[TurnMetadata] = None
+    tts_metadata: NullIsAbsent[TurnMetadata] = None
     """The model that voiced the reply."""
+
+    __null_is_absent__ = True
 
 
 class AgentTurnEnded(WireModel):
@@ -327,7 +345,7 @@ class AgentTurnEnded(WireModel):
     same one.
     """
 
-    item_id: Omittable[str] = None
+    item_id: NullIsAbsent[str] = None
     """Id of this message within the session's chat history."""
 
     text: str
@@ -340,6 +358,8 @@ class AgentTurnEnded(WireModel):
 
     metrics: AgentTurnMetrics
     """The session's measurements for this reply."""
+
+    __null_is_absent__ = True
 
 
 class TurnAgentEventFrame(EventEnvelope, defer_build=True):

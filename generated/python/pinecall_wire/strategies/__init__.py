@@ -9,7 +9,7 @@ value, a strategy or `ABSENT`.
 
 from ._containers import Anything, Either, ListOf, MapOf, Ref
 from ._entry_points import Frames, Shape
-from ._language import Chars, Repeat, Sequence
+from ._language import Chars, Choice, Repeat, Sequence
 from ._records import Field, Record
 from ._rules import ABSENT as ABSENT
 from ._scalars import Integer, Listed, Number, Tag
@@ -88,6 +88,7 @@ _EVENTS = Frames('event', {
     'call.score': Record(Field('type', Tag('call.score')), *_EVENT_ENVELOPE, Field('data', Ref('CallScore'))),
     'call.ringing': Record(Field('type', Tag('call.ringing')), *_EVENT_ENVELOPE, Field('data', Ref('CallRinging'))),
     'message.waiting': Record(Field('type', Tag('message.waiting')), *_EVENT_ENVELOPE, Field('data', Ref('MessageWaiting'))),
+    'monitor.fired': Record(Field('type', Tag('monitor.fired')), *_EVENT_ENVELOPE, Field('data', Ref('MonitorFired'))),
     'turn.user': Record(Field('type', Tag('turn.user')), *_EVENT_ENVELOPE, Field('data', Ref('UserTurnEnded'))),
     'metrics.stt': Record(Field('type', Tag('metrics.stt')), *_EVENT_ENVELOPE, Field('data', Ref('STTMetrics'))),
     'call.summary': Record(Field('type', Tag('call.summary')), *_EVENT_ENVELOPE, Field('data', Ref('CallSummary'))),
@@ -101,7 +102,7 @@ _EVENTS = Frames('event', {
 events = _EVENTS.valid
 invalid_events = _EVENTS.invalid
 
-_COMMAND_ENVELOPE = [Field('agent', Text()), Field('call', Either(Listed(None), Text())), Field('id', Text(), optional=True)]
+_COMMAND_ENVELOPE = [Field('agent', Text()), Field('call', Either(Listed(None), Text())), Field('id', Text(), optional=True, null_is_absent=True)]
 _COMMANDS = Frames('command', {
     'agent.drain': Record(Field('type', Tag('agent.drain')), *_COMMAND_ENVELOPE, Field('data', Ref('AgentDrain'))),
     'ping': Record(Field('type', Tag('ping')), *_COMMAND_ENVELOPE, Field('data', Ref('Ping'))),
@@ -141,11 +142,11 @@ invalid_commands = _COMMANDS.invalid
 
 agent_register = Shape('AgentRegister', Record(
     Field('routes', ListOf(Ref('Route'))),
-    Field('sdk', Text(), optional=True),
-    Field('host', Text(), optional=True),
-    Field('takes_unclaimed', Listed(False, True), optional=True),
-    Field('answers_dev', Listed(False, True), optional=True),
-    Field('says_done', Listed(False, True), optional=True),
+    Field('sdk', Text(), optional=True, null_is_absent=True),
+    Field('host', Text(), optional=True, null_is_absent=True),
+    Field('takes_unclaimed', Listed(False, True), optional=True, null_is_absent=True),
+    Field('answers_dev', Listed(False, True), optional=True, null_is_absent=True),
+    Field('says_done', Listed(False, True), optional=True, null_is_absent=True),
 ))
 
 agent_drain = Shape('AgentDrain', Record())
@@ -155,8 +156,8 @@ ping = Shape('Ping', Record())
 agent_registered = Shape('AgentRegistered', Record(
     Field('routes', ListOf(Ref('Route'))),
     Field('app', Text()),
-    Field('sdk', Text(), optional=True),
-    Field('env', Ref('Env'), optional=True),
+    Field('sdk', Text(), optional=True, null_is_absent=True),
+    Field('env', Ref('Env'), optional=True, null_is_absent=True),
 ))
 
 agent_draining = Shape('AgentDraining', Record(
@@ -173,31 +174,31 @@ pong = Shape('Pong', Record(Field('ts', Number())))
 error_event = Shape('ErrorEvent', Record(
     Field('code', Text()),
     Field('message', Text()),
-    Field('command', Text(), optional=True),
-    Field('id', Text(), optional=True),
+    Field('command', Text(), optional=True, null_is_absent=True),
+    Field('id', Text(), optional=True, null_is_absent=True),
     Field('recoverable', Listed(False, True)),
 ))
 
-route = Shape('Route', Record(Field('channel', Ref('Channel')), Field('number', Either(Listed(None), Text())), Field('label', Text(), optional=True)))
+route = Shape('Route', Record(Field('channel', Ref('Channel')), Field('number', Either(Listed(None), Text())), Field('label', Text(), optional=True, null_is_absent=True)))
 
 channel = Shape('Channel', Listed('phone', 'web', 'whatsapp'))
 
 env = Shape('Env', Listed('production', 'sandbox'))
 
 call_dial = Shape('CallDial', Record(
-    Field('to', Text()),
-    Field('from', Text(), optional=True, python_name='from_'),
-    Field('caller', Ref('Contact'), optional=True),
-    Field('metadata', MapOf(Anything()), optional=True),
+    Field('to', Matching(Sequence((Chars.of('+'), Chars.of('1-9'), Repeat(Chars.of('0-9'), 1, 14))), reach=16, misses=('+10\n', '+1\u0663', '+1', '!+10', '\n10'))),
+    Field('from', Matching(Sequence((Chars.of('+'), Chars.of('1-9'), Repeat(Chars.of('0-9'), 1, 14))), reach=16, misses=('+10\n', '+1\u0663', '+1', '!+10', '\n10')), optional=True, null_is_absent=True, python_name='from_'),
+    Field('caller', Ref('Contact'), optional=True, null_is_absent=True),
+    Field('metadata', MapOf(Anything()), optional=True, null_is_absent=True),
 ))
 
-call_hangup = Shape('CallHangup', Record(Field('reason', Text(), optional=True)))
+call_hangup = Shape('CallHangup', Record(Field('reason', Text(), optional=True, null_is_absent=True)))
 
 call_done = Shape('CallDone', Record())
 
-call_callback = Shape('CallCallback', Record(Field('number', Text()), Field('when', Text(), optional=True), Field('note', Text(), optional=True)))
+call_callback = Shape('CallCallback', Record(Field('number', Matching(Sequence((Chars.of('+'), Chars.of('1-9'), Repeat(Chars.of('0-9'), 1, 14))), reach=16, misses=('+10\n', '+1\u0663', '+1', '!+10', '\n10'))), Field('when', Text(), optional=True, null_is_absent=True), Field('note', Text(), optional=True, null_is_absent=True)))
 
-call_opt_out = Shape('CallOptOut', Record(Field('note', Text(max_length=500), optional=True)))
+call_opt_out = Shape('CallOptOut', Record(Field('note', Text(max_length=500), optional=True, null_is_absent=True)))
 
 call_ringing = Shape('CallRinging', Record(
     Field('channel', Ref('Channel')),
@@ -206,7 +207,7 @@ call_ringing = Shape('CallRinging', Record(
     Field('route', Ref('Route')),
     Field('run', Either(Listed(None), Text()), optional=True),
     Field('caller', Either(Listed(None), Ref('Contact'))),
-    Field('external_id', Text(), optional=True),
+    Field('external_id', Text(), optional=True, null_is_absent=True),
 ))
 
 call_dialing = Shape('CallDialing', Record(
@@ -215,8 +216,8 @@ call_dialing = Shape('CallDialing', Record(
     Field('to', Text()),
     Field('run', Either(Listed(None), Text()), optional=True),
     Field('caller', Either(Listed(None), Ref('Contact'))),
-    Field('external_id', Text(), optional=True),
-    Field('asked_by', Text(), optional=True),
+    Field('external_id', Text(), optional=True, null_is_absent=True),
+    Field('asked_by', Text(), optional=True, null_is_absent=True),
 ))
 
 call_started = Shape('CallStarted', Record(
@@ -231,12 +232,12 @@ call_started = Shape('CallStarted', Record(
     Field('declines_when', Either(Listed(None), Text()), optional=True),
     Field('caller', Either(Listed(None), Ref('Contact'))),
     Field('started_at', Number()),
-    Field('env', Ref('Env'), optional=True),
+    Field('env', Ref('Env'), optional=True, null_is_absent=True),
     Field('worker', Either(Listed(None), Text()), optional=True),
     Field('medium', Either(Listed(None), Ref('Medium')), optional=True),
-    Field('state', MapOf(Anything()), optional=True),
+    Field('state', MapOf(Anything()), optional=True, null_is_absent=True),
     Field('today', Either(Listed(None), Text()), optional=True),
-    Field('metadata', MapOf(Anything()), optional=True),
+    Field('metadata', MapOf(Anything()), optional=True, null_is_absent=True),
 ))
 
 call_attached = Shape('CallAttached', Record(
@@ -259,17 +260,17 @@ callback_requested = Shape('CallbackRequested', Record(
     Field('number', Text()),
     Field('via', Listed('overflow', 'widget', 'agent')),
     Field('call', Either(Listed(None), Text())),
-    Field('when', Text(), optional=True),
-    Field('note', Text(), optional=True),
+    Field('when', Text(), optional=True, null_is_absent=True),
+    Field('note', Text(), optional=True, null_is_absent=True),
     Field('contact', Either(Listed(None), Ref('Contact'))),
 ))
 
 contact = Shape('Contact', Record(
-    Field('id', Text(), optional=True),
-    Field('phone', Text(), optional=True),
-    Field('name', Text(), optional=True),
-    Field('email', Text(), optional=True),
-    Field('external_id', Text(), optional=True),
+    Field('id', Text(), optional=True, null_is_absent=True),
+    Field('phone', Text(), optional=True, null_is_absent=True),
+    Field('name', Text(), optional=True, null_is_absent=True),
+    Field('email', Text(), optional=True, null_is_absent=True),
+    Field('external_id', Text(), optional=True, null_is_absent=True),
 ))
 
 direction = Shape('Direction', Listed('inbound', 'outbound'))
@@ -297,7 +298,7 @@ projection = Shape('Projection', Listed('public', 'tenant'))
 
 agent_configure = Shape('AgentConfigure', Record(Field('config', Ref('AgentConfig'))))
 
-session_configure = Shape('SessionConfigure', Record(Field('state', MapOf(Anything()), optional=True), Field('config', Ref('AgentConfig'), optional=True)))
+session_configure = Shape('SessionConfigure', Record(Field('state', MapOf(Anything()), optional=True, null_is_absent=True), Field('config', Ref('AgentConfig'), optional=True, null_is_absent=True)))
 
 agent_configured = Shape('AgentConfigured', Record(Field('changed', ListOf(Text()))))
 
@@ -329,52 +330,52 @@ prompt_block_spec = Shape('PromptBlockSpec', Record(Field('name', Matching(Seque
 
 prompt_region = Shape('PromptRegion', Listed('static', 'dynamic'))
 
-greeting_config = Shape('GreetingConfig', Record(Field('say', Text(), optional=True), Field('reply', Text(), optional=True), Field('allow_interruptions', Listed(False, True), optional=True)))
+greeting_config = Shape('GreetingConfig', Record(Field('say', Text(), optional=True, null_is_absent=True), Field('reply', Text(), optional=True, null_is_absent=True), Field('allow_interruptions', Listed(False, True), optional=True, null_is_absent=True), exactly_one_of=('say', 'reply')))
 
 voice_config = Shape('VoiceConfig', Record(
-    Field('name', Text(), optional=True),
-    Field('provider', Text(), optional=True),
-    Field('model', Text(), optional=True),
-    Field('voice_id', Text(), optional=True),
-    Field('builds', Text(), optional=True),
-    Field('options', MapOf(Anything()), optional=True),
+    Field('name', Text(), optional=True, null_is_absent=True),
+    Field('provider', Text(min_length=1)),
+    Field('model', Text(), optional=True, null_is_absent=True),
+    Field('voice_id', Text(), optional=True, null_is_absent=True),
+    Field('builds', Text(), optional=True, null_is_absent=True),
+    Field('options', MapOf(Anything()), optional=True, null_is_absent=True),
 ))
 
 model_config = Shape('ModelConfig', Record(
-    Field('provider', Text()),
+    Field('provider', Text(min_length=1)),
     Field('model', Text()),
-    Field('temperature', Number(), optional=True),
-    Field('builds', Text(), optional=True),
-    Field('options', MapOf(Anything()), optional=True),
-    Field('end_of_turn', Ref('EndOfTurn'), optional=True),
+    Field('temperature', Number(), optional=True, null_is_absent=True),
+    Field('builds', Text(), optional=True, null_is_absent=True),
+    Field('options', MapOf(Anything()), optional=True, null_is_absent=True),
+    Field('end_of_turn', Ref('EndOfTurn'), optional=True, null_is_absent=True),
 ))
 
 end_of_turn = Shape('EndOfTurn', Listed('stt', 'livekit', 'smart-turn'))
 
 turn_config = Shape('TurnConfig', Record(
-    Field('min_interruption_words', Integer(), optional=True),
-    Field('endpointing_ms', Integer(), optional=True),
-    Field('eot_threshold', Number(), optional=True),
-    Field('eager_eot_threshold', Number(), optional=True),
-    Field('min_interruption_ms', Integer(), optional=True),
+    Field('min_interruption_words', Integer(minimum=0), optional=True, null_is_absent=True),
+    Field('endpointing_ms', Integer(minimum=0), optional=True, null_is_absent=True),
+    Field('eot_threshold', Number(minimum=0.5, maximum=0.9), optional=True, null_is_absent=True),
+    Field('eager_eot_threshold', Number(minimum=0.3, maximum=0.9), optional=True, null_is_absent=True),
+    Field('min_interruption_ms', Integer(minimum=0), optional=True, null_is_absent=True),
 ))
 
-pronunciation = Shape('Pronunciation', Record(Field('word', Text()), Field('spoken', Text())))
+pronunciation = Shape('Pronunciation', Record(Field('word', Text(min_length=1)), Field('spoken', Text(min_length=1))))
 
 knowledge_file = Shape('KnowledgeFile', Record(Field('path', Text()), Field('text', Text())))
 
 docs_config = Shape('DocsConfig', Record(
-    Field('base', Text()),
-    Field('mode', Ref('DocsMode'), optional=True),
-    Field('k', Integer(), optional=True),
-    Field('min_score', Number(), optional=True),
+    Field('base', Text(min_length=1)),
+    Field('mode', Ref('DocsMode'), optional=True, null_is_absent=True),
+    Field('k', Integer(minimum=1), optional=True, null_is_absent=True),
+    Field('min_score', Number(minimum=0), optional=True, null_is_absent=True),
 ))
 
 docs_mode = Shape('DocsMode', Listed('retrieved', 'tool'))
 
-memory_config = Shape('MemoryConfig', Record(Field('remember', ListOf(Text()), optional=True), Field('forget', ListOf(Text()), optional=True)))
+memory_config = Shape('MemoryConfig', Record(Field('remember', ListOf(Text()), optional=True, null_is_absent=True), Field('forget', ListOf(Text()), optional=True, null_is_absent=True)))
 
-hangup_config = Shape('HangupConfig', Record(Field('when', Text(), optional=True)))
+hangup_config = Shape('HangupConfig', Record(Field('when', Text(), optional=True, null_is_absent=True)))
 
 state_field_spec = Shape('StateFieldSpec', Record(Field('name', Text()), Field('visibility', Ref('Visibility'))))
 
@@ -382,9 +383,9 @@ visibility = Shape('Visibility', Listed('public', 'tenant', 'pii'))
 
 view_spec = Shape('ViewSpec', Record(Field('name', Text())))
 
-event_spec = Shape('EventSpec', Record(Field('name', Text()), Field('from', ListOf(Ref('EventSource')), python_name='from_')))
+event_spec = Shape('EventSpec', Record(Field('name', Text(min_length=1)), Field('from', ListOf(Ref('EventSource'), min_items=1), python_name='from_')))
 
-dev_answer = Shape('DevAnswer', Record(Field('id', Text()), Field('result', MapOf(Anything()), optional=True), Field('refused', Ref('DevRefusal'), optional=True), exactly_one_of=('result', 'refused')))
+dev_answer = Shape('DevAnswer', Record(Field('id', Text()), Field('result', MapOf(Anything()), optional=True, null_is_absent=True), Field('refused', Ref('DevRefusal'), optional=True, null_is_absent=True), exactly_one_of=('result', 'refused')))
 
 dev_request = Shape('DevRequest', Record(Field('id', Text()), Field('verb', Ref('DevVerb')), Field('data', MapOf(Anything()))))
 
@@ -402,7 +403,7 @@ call_unmute = Shape('CallUnmute', Record())
 
 call_dtmf = Shape('CallDtmf', Record(Field('digits', Text())))
 
-call_transfer = Shape('CallTransfer', Record(Field('to', Text()), Field('mode', Ref('TransferMode'), optional=True)))
+call_transfer = Shape('CallTransfer', Record(Field('to', Matching(Choice((Sequence((Chars.of('+'), Chars.of('1-9'), Repeat(Chars.of('0-9'), 1, 14))), Sequence((Chars.of('s'), Chars.of('i'), Chars.of('p'), Repeat(Chars.of('s'), 0, 1), Chars.of(':'), Repeat(Chars.of('\x00-\x08', '\x0e-\x1f', '!-\x9f', '\xa1-\u167f', '\u1681-\u1fff', '\u200b-\u2027', '\u202a-\u202e', '\u2030-\u205e', '\u2060-\u2fff', '\u3001-\ud7ff', '\ue000-\ufefe', '\uff00-\U0010ffff'), 1, None))))), reach=22, misses=('+10\n', '+1\u0663', '+1', '!+10', '\n10'))), Field('mode', Ref('TransferMode'), optional=True, null_is_absent=True)))
 
 call_line = Shape('CallLine', Record(Field('held', Listed(False, True)), Field('muted', Listed(False, True))))
 
@@ -410,7 +411,7 @@ call_transferred = Shape('CallTransferred', Record(
     Field('to', Text()),
     Field('mode', Either(Listed(None), Ref('TransferMode')), optional=True),
     Field('ok', Listed(False, True)),
-    Field('error', Text(), optional=True),
+    Field('error', Text(), optional=True, null_is_absent=True),
 ))
 
 dtmf_received = Shape('DtmfReceived', Record(Field('digit', Listed('0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '*', '#')), Field('code', Integer())))
@@ -425,38 +426,38 @@ log_caught_up = Shape('LogCaughtUp', Record(Field('seq', Integer())))
 
 log_gap = Shape('LogGap', Record(Field('from_seq', Integer()), Field('to_seq', Integer()), Field('snapshot', Either(Listed(None), Ref('State')))))
 
-memory_ops = Shape('MemoryOps', Record(Field('ops', ListOf(Ref('MemoryOp'))), Field('speech_id', Text(), optional=True)))
+memory_ops = Shape('MemoryOps', Record(Field('ops', ListOf(Ref('MemoryOp'))), Field('speech_id', Text(), optional=True, null_is_absent=True)))
 
 docs_sources = Shape('DocsSources', Record(
     Field('query', Text()),
     Field('sources', ListOf(Ref('DocSource'))),
     Field('took_ms', Number()),
-    Field('speech_id', Text(), optional=True),
+    Field('speech_id', Text(), optional=True, null_is_absent=True),
 ))
 
 memory_op = Shape('MemoryOp', Record(
     Field('op', Listed('recall', 'remember', 'forget')),
-    Field('contact', Text(), optional=True),
-    Field('query', Text(), optional=True),
+    Field('contact', Text(), optional=True, null_is_absent=True),
+    Field('query', Text(), optional=True, null_is_absent=True),
     Field('facts', ListOf(Ref('MemoryFact'))),
     Field('took_ms', Number()),
 ))
 
 memory_fact = Shape('MemoryFact', Record(
-    Field('id', Text(), optional=True),
+    Field('id', Text(), optional=True, null_is_absent=True),
     Field('text', Text()),
-    Field('category', Text(), optional=True),
-    Field('score', Number(), optional=True),
-    Field('source', Text(), optional=True),
+    Field('category', Text(), optional=True, null_is_absent=True),
+    Field('score', Number(), optional=True, null_is_absent=True),
+    Field('source', Text(), optional=True, null_is_absent=True),
 ))
 
 doc_source = Shape('DocSource', Record(
     Field('id', Text()),
-    Field('base', Text(), optional=True),
+    Field('base', Text(), optional=True, null_is_absent=True),
     Field('path', Text()),
-    Field('heading', Text(), optional=True),
+    Field('heading', Text(), optional=True, null_is_absent=True),
     Field('score', Number()),
-    Field('excerpt', Text(), optional=True),
+    Field('excerpt', Text(), optional=True, null_is_absent=True),
 ))
 
 vendor_switched = Shape('VendorSwitched', Record(
@@ -479,12 +480,12 @@ llm_metrics = Shape('LLMMetrics', Record(
     Field('completion_tokens', Integer()),
     Field('prompt_tokens', Integer()),
     Field('prompt_cached_tokens', Integer()),
-    Field('cache_creation_tokens', Integer(), optional=True),
-    Field('reasoning_tokens', Integer(), optional=True),
+    Field('cache_creation_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('reasoning_tokens', Integer(), optional=True, null_is_absent=True),
     Field('total_tokens', Integer()),
     Field('tokens_per_second', Number()),
-    Field('speech_id', Text(), optional=True),
-    Field('metadata', Ref('Metadata'), optional=True),
+    Field('speech_id', Text(), optional=True, null_is_absent=True),
+    Field('metadata', Ref('Metadata'), optional=True, null_is_absent=True),
 ))
 
 stt_metrics = Shape('STTMetrics', Record(
@@ -494,12 +495,12 @@ stt_metrics = Shape('STTMetrics', Record(
     Field('timestamp', Number()),
     Field('duration', Number()),
     Field('audio_duration', Number()),
-    Field('input_tokens', Integer(), optional=True),
-    Field('output_tokens', Integer(), optional=True),
+    Field('input_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('output_tokens', Integer(), optional=True, null_is_absent=True),
     Field('streamed', Listed(False, True)),
-    Field('acquire_time', Number(), optional=True),
-    Field('connection_reused', Listed(False, True), optional=True),
-    Field('metadata', Ref('Metadata'), optional=True),
+    Field('acquire_time', Number(), optional=True, null_is_absent=True),
+    Field('connection_reused', Listed(False, True), optional=True, null_is_absent=True),
+    Field('metadata', Ref('Metadata'), optional=True, null_is_absent=True),
 ))
 
 tts_metrics = Shape('TTSMetrics', Record(
@@ -512,14 +513,14 @@ tts_metrics = Shape('TTSMetrics', Record(
     Field('audio_duration', Number()),
     Field('cancelled', Listed(False, True)),
     Field('characters_count', Integer()),
-    Field('input_tokens', Integer(), optional=True),
-    Field('output_tokens', Integer(), optional=True),
+    Field('input_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('output_tokens', Integer(), optional=True, null_is_absent=True),
     Field('streamed', Listed(False, True)),
-    Field('acquire_time', Number(), optional=True),
-    Field('connection_reused', Listed(False, True), optional=True),
-    Field('segment_id', Text(), optional=True),
-    Field('speech_id', Text(), optional=True),
-    Field('metadata', Ref('Metadata'), optional=True),
+    Field('acquire_time', Number(), optional=True, null_is_absent=True),
+    Field('connection_reused', Listed(False, True), optional=True, null_is_absent=True),
+    Field('segment_id', Text(), optional=True, null_is_absent=True),
+    Field('speech_id', Text(), optional=True, null_is_absent=True),
+    Field('metadata', Ref('Metadata'), optional=True, null_is_absent=True),
 ))
 
 vad_metrics = Shape('VADMetrics', Record(
@@ -529,7 +530,7 @@ vad_metrics = Shape('VADMetrics', Record(
     Field('idle_time', Number()),
     Field('inference_duration_total', Number()),
     Field('inference_count', Integer()),
-    Field('metadata', Ref('Metadata'), optional=True),
+    Field('metadata', Ref('Metadata'), optional=True, null_is_absent=True),
 ))
 
 eou_metrics = Shape('EOUMetrics', Record(
@@ -538,8 +539,8 @@ eou_metrics = Shape('EOUMetrics', Record(
     Field('end_of_utterance_delay', Number()),
     Field('transcription_delay', Number()),
     Field('on_user_turn_completed_delay', Number()),
-    Field('speech_id', Text(), optional=True),
-    Field('metadata', Ref('Metadata'), optional=True),
+    Field('speech_id', Text(), optional=True, null_is_absent=True),
+    Field('metadata', Ref('Metadata'), optional=True, null_is_absent=True),
 ))
 
 eot_inference_metrics = Shape('EOTInferenceMetrics', Record(
@@ -548,8 +549,8 @@ eot_inference_metrics = Shape('EOTInferenceMetrics', Record(
     Field('total_duration', Number()),
     Field('detection_delay', Number()),
     Field('prediction_duration', Number()),
-    Field('num_requests', Integer(), optional=True),
-    Field('metadata', Ref('Metadata'), optional=True),
+    Field('num_requests', Integer(), optional=True, null_is_absent=True),
+    Field('metadata', Ref('Metadata'), optional=True, null_is_absent=True),
 ))
 
 interruption_metrics = Shape('InterruptionMetrics', Record(
@@ -561,53 +562,53 @@ interruption_metrics = Shape('InterruptionMetrics', Record(
     Field('num_interruptions', Integer()),
     Field('num_backchannels', Integer()),
     Field('num_requests', Integer()),
-    Field('metadata', Ref('Metadata'), optional=True),
+    Field('metadata', Ref('Metadata'), optional=True, null_is_absent=True),
 ))
 
 realtime_model_metrics = Shape('RealtimeModelMetrics', Record(
     Field('type', Listed('realtime_model_metrics')),
-    Field('label', Text(), optional=True),
+    Field('label', Text(), optional=True, null_is_absent=True),
     Field('request_id', Text()),
     Field('timestamp', Number()),
-    Field('duration', Number(), optional=True),
-    Field('session_duration', Number(), optional=True),
-    Field('ttft', Number(), optional=True),
-    Field('cancelled', Listed(False, True), optional=True),
-    Field('input_tokens', Integer(), optional=True),
-    Field('output_tokens', Integer(), optional=True),
-    Field('total_tokens', Integer(), optional=True),
-    Field('tokens_per_second', Number(), optional=True),
+    Field('duration', Number(), optional=True, null_is_absent=True),
+    Field('session_duration', Number(), optional=True, null_is_absent=True),
+    Field('ttft', Number(), optional=True, null_is_absent=True),
+    Field('cancelled', Listed(False, True), optional=True, null_is_absent=True),
+    Field('input_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('output_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('total_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('tokens_per_second', Number(), optional=True, null_is_absent=True),
     Field('input_token_details', Ref('RealtimeInputTokenDetails')),
     Field('output_token_details', Ref('RealtimeOutputTokenDetails')),
-    Field('acquire_time', Number(), optional=True),
-    Field('connection_reused', Listed(False, True), optional=True),
-    Field('metadata', Ref('Metadata'), optional=True),
+    Field('acquire_time', Number(), optional=True, null_is_absent=True),
+    Field('connection_reused', Listed(False, True), optional=True, null_is_absent=True),
+    Field('metadata', Ref('Metadata'), optional=True, null_is_absent=True),
 ))
 
 realtime_input_token_details = Shape('RealtimeInputTokenDetails', Record(
-    Field('audio_tokens', Integer(), optional=True),
-    Field('text_tokens', Integer(), optional=True),
-    Field('image_tokens', Integer(), optional=True),
-    Field('cached_tokens', Integer(), optional=True),
-    Field('cached_tokens_details', Ref('RealtimeCachedTokenDetails'), optional=True),
+    Field('audio_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('text_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('image_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('cached_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('cached_tokens_details', Ref('RealtimeCachedTokenDetails'), optional=True, null_is_absent=True),
 ))
 
-realtime_cached_token_details = Shape('RealtimeCachedTokenDetails', Record(Field('audio_tokens', Integer(), optional=True), Field('text_tokens', Integer(), optional=True), Field('image_tokens', Integer(), optional=True)))
+realtime_cached_token_details = Shape('RealtimeCachedTokenDetails', Record(Field('audio_tokens', Integer(), optional=True, null_is_absent=True), Field('text_tokens', Integer(), optional=True, null_is_absent=True), Field('image_tokens', Integer(), optional=True, null_is_absent=True)))
 
-realtime_output_token_details = Shape('RealtimeOutputTokenDetails', Record(Field('audio_tokens', Integer(), optional=True), Field('text_tokens', Integer(), optional=True), Field('image_tokens', Integer(), optional=True)))
+realtime_output_token_details = Shape('RealtimeOutputTokenDetails', Record(Field('audio_tokens', Integer(), optional=True, null_is_absent=True), Field('text_tokens', Integer(), optional=True, null_is_absent=True), Field('image_tokens', Integer(), optional=True, null_is_absent=True)))
 
 avatar_metrics = Shape('AvatarMetrics', Record(
     Field('type', Listed('avatar_metrics')),
     Field('timestamp', Number()),
-    Field('playback_latency', Number(), optional=True),
-    Field('session_started_time', Number(), optional=True),
-    Field('avatar_joined_time', Number(), optional=True),
-    Field('metadata', Ref('Metadata'), optional=True),
+    Field('playback_latency', Number(), optional=True, null_is_absent=True),
+    Field('session_started_time', Number(), optional=True, null_is_absent=True),
+    Field('avatar_joined_time', Number(), optional=True, null_is_absent=True),
+    Field('metadata', Ref('Metadata'), optional=True, null_is_absent=True),
 ))
 
-metadata = Shape('Metadata', Record(Field('model_name', Text(), optional=True), Field('model_provider', Text(), optional=True)))
+metadata = Shape('Metadata', Record(Field('model_name', Text(), optional=True, null_is_absent=True), Field('model_provider', Text(), optional=True, null_is_absent=True)))
 
-tokens_by_kind = Shape('TokensByKind', Record(Field('audio_tokens', Integer(), optional=True), Field('text_tokens', Integer(), optional=True), Field('image_tokens', Integer(), optional=True)))
+tokens_by_kind = Shape('TokensByKind', Record(Field('audio_tokens', Integer(), optional=True, null_is_absent=True), Field('text_tokens', Integer(), optional=True, null_is_absent=True), Field('image_tokens', Integer(), optional=True, null_is_absent=True)))
 
 credits_exhausted = Shape('CreditsExhausted', Record(
     Field('org', Text()),
@@ -631,8 +632,21 @@ evals_spent = Shape('EvalsSpent', Record(
     Field('calls', ListOf(Text())),
     Field('evals', Integer()),
     Field('judge_calls', Integer()),
-    Field('judge_cost_usd', Number(), optional=True),
-    Field('own_key', Listed(False, True), optional=True),
+    Field('judge_cost_usd', Number(), optional=True, null_is_absent=True),
+    Field('own_key', Listed(False, True), optional=True, null_is_absent=True),
+))
+
+monitor_fired = Shape('MonitorFired', Record(
+    Field('monitor', Text()),
+    Field('name', Text()),
+    Field('metric', Text()),
+    Field('above', Listed(False, True)),
+    Field('threshold', Number()),
+    Field('value', Number()),
+    Field('window_days', Integer()),
+    Field('agent', Either(Listed(None), Text())),
+    Field('env', Ref('Env')),
+    Field('day', Text()),
 ))
 
 fleet_full = Shape('FleetFull', Record(Field('channel', Ref('Channel')), Field('workers', Integer()), Field('active', Integer())))
@@ -649,7 +663,7 @@ release_changed = Shape('ReleaseChanged', Record(Field('app', Text()), Field('re
 app_failed = Shape('AppFailed', Record(
     Field('app', Text()),
     Field('host', Text()),
-    Field('release', Integer(), optional=True),
+    Field('release', Integer(), optional=True, null_is_absent=True),
     Field('why', Text()),
 ))
 
@@ -689,7 +703,7 @@ quota_name = Shape('QuotaName', Listed('minutes', 'messages', 'agents', 'concurr
 
 room_invite = Shape('RoomInvite', Record(Field('to', Text()), Field('kind', Listed('sip', 'participant'))))
 
-room_send = Shape('RoomSend', Record(Field('topic', Text()), Field('data', MapOf(Anything())), Field('to', Text(), optional=True)))
+room_send = Shape('RoomSend', Record(Field('topic', Text()), Field('data', MapOf(Anything())), Field('to', Text(), optional=True, null_is_absent=True)))
 
 participant_mute = Shape('ParticipantMute', Record(Field('identity', Text())))
 
@@ -697,12 +711,12 @@ participant_remove = Shape('ParticipantRemove', Record(Field('identity', Text())
 
 room_opened = Shape('RoomOpened', Record(Field('name', Text()), Field('sid', Text()), Field('channel', Ref('Channel'))))
 
-room_sent = Shape('RoomSent', Record(Field('topic', Text()), Field('to', Text(), optional=True), Field('bytes', Integer())))
+room_sent = Shape('RoomSent', Record(Field('topic', Text()), Field('to', Text(), optional=True, null_is_absent=True), Field('bytes', Integer())))
 
 participant_joined = Shape('ParticipantJoined', Record(
     Field('identity', Text()),
     Field('kind', Ref('ParticipantKind')),
-    Field('name', Text(), optional=True),
+    Field('name', Text(), optional=True, null_is_absent=True),
     Field('attributes', MapOf(Anything())),
 ))
 
@@ -727,20 +741,20 @@ call_summary = Shape('CallSummary', Record(
     Field('turns', Integer()),
     Field('usage', ListOf(Ref('ModelUsage'))),
     Field('cost', Ref('Cost')),
-    Field('recording', Text(), optional=True),
-    Field('simulated', Listed(False, True), optional=True),
+    Field('recording', Text(), optional=True, null_is_absent=True),
+    Field('simulated', Listed(False, True), optional=True, null_is_absent=True),
     Field('run', Either(Listed(None), Text()), optional=True),
 ))
 
 call_score = Shape('CallScore', Record(
-    Field('passed', Listed(False, True), optional=True),
-    Field('not_judged', Text(), optional=True),
+    Field('passed', Listed(False, True), optional=True, null_is_absent=True),
+    Field('not_judged', Text(), optional=True, null_is_absent=True),
     Field('judges', ListOf(Ref('Judgment'))),
-    Field('panel', ListOf(Text()), optional=True),
+    Field('panel', ListOf(Text()), optional=True, null_is_absent=True),
     Field('judge_calls', Integer()),
-    Field('evals', Integer(), optional=True),
-    Field('own_key', Listed(False, True), optional=True),
-    Field('judge_cost_usd', Number(), optional=True),
+    Field('evals', Integer(), optional=True, null_is_absent=True),
+    Field('own_key', Listed(False, True), optional=True, null_is_absent=True),
+    Field('judge_cost_usd', Number(), optional=True, null_is_absent=True),
     Field('judged_by', Either(Listed(None), Ref('JudgedBy')), optional=True),
 ))
 
@@ -750,11 +764,11 @@ judgment = Shape('Judgment', Record(
     Field('criteria', Text()),
     Field('reason', Text()),
     Field('evidence', Ref('JudgmentEvidence')),
-    Field('choice', Text(), optional=True),
-    Field('score', Integer(), optional=True),
+    Field('choice', Text(), optional=True, null_is_absent=True),
+    Field('score', Integer(), optional=True, null_is_absent=True),
 ))
 
-judgment_evidence = Shape('JudgmentEvidence', Record(Field('seqs', ListOf(Integer())), Field('said', Text(), optional=True)))
+judgment_evidence = Shape('JudgmentEvidence', Record(Field('seqs', ListOf(Integer())), Field('said', Text(), optional=True, null_is_absent=True)))
 
 score_verdict = Shape('ScoreVerdict', Listed('held', 'broken', 'classified', 'na', 'deferred', 'skipped'))
 
@@ -764,7 +778,7 @@ cost = Shape('Cost', Record(
     Field('usd', Number()),
     Field('rows', ListOf(Ref('CostRow'))),
     Field('unpriced', ListOf(Ref('UnpricedRow'))),
-    Field('rate', MapOf(Anything()), optional=True),
+    Field('rate', MapOf(Anything()), optional=True, null_is_absent=True),
 ))
 
 cost_row = Shape('CostRow', Record(
@@ -784,53 +798,53 @@ llm_model_usage = Shape('LLMModelUsage', Record(
     Field('type', Listed('llm_usage')),
     Field('provider', Text()),
     Field('model', Text()),
-    Field('input_tokens', Integer(), optional=True),
-    Field('input_cached_tokens', Integer(), optional=True),
-    Field('input_cache_creation_tokens', Integer(), optional=True),
-    Field('input_audio_tokens', Integer(), optional=True),
-    Field('input_cached_audio_tokens', Integer(), optional=True),
-    Field('input_text_tokens', Integer(), optional=True),
-    Field('input_cached_text_tokens', Integer(), optional=True),
-    Field('input_image_tokens', Integer(), optional=True),
-    Field('input_cached_image_tokens', Integer(), optional=True),
-    Field('output_tokens', Integer(), optional=True),
-    Field('output_audio_tokens', Integer(), optional=True),
-    Field('output_text_tokens', Integer(), optional=True),
-    Field('output_reasoning_tokens', Integer(), optional=True),
-    Field('session_duration', Number(), optional=True),
+    Field('input_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('input_cached_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('input_cache_creation_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('input_audio_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('input_cached_audio_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('input_text_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('input_cached_text_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('input_image_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('input_cached_image_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('output_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('output_audio_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('output_text_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('output_reasoning_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('session_duration', Number(), optional=True, null_is_absent=True),
 ))
 
 tts_model_usage = Shape('TTSModelUsage', Record(
     Field('type', Listed('tts_usage')),
     Field('provider', Text()),
     Field('model', Text()),
-    Field('input_tokens', Integer(), optional=True),
-    Field('output_tokens', Integer(), optional=True),
-    Field('characters_count', Integer(), optional=True),
-    Field('audio_duration', Number(), optional=True),
+    Field('input_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('output_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('characters_count', Integer(), optional=True, null_is_absent=True),
+    Field('audio_duration', Number(), optional=True, null_is_absent=True),
 ))
 
 stt_model_usage = Shape('STTModelUsage', Record(
     Field('type', Listed('stt_usage')),
     Field('provider', Text()),
     Field('model', Text()),
-    Field('input_tokens', Integer(), optional=True),
-    Field('output_tokens', Integer(), optional=True),
-    Field('audio_duration', Number(), optional=True),
+    Field('input_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('output_tokens', Integer(), optional=True, null_is_absent=True),
+    Field('audio_duration', Number(), optional=True, null_is_absent=True),
 ))
 
 interruption_model_usage = Shape('InterruptionModelUsage', Record(
     Field('type', Listed('interruption_usage')),
     Field('provider', Text()),
     Field('model', Text()),
-    Field('total_requests', Integer(), optional=True),
+    Field('total_requests', Integer(), optional=True, null_is_absent=True),
 ))
 
 eot_model_usage = Shape('EOTModelUsage', Record(
     Field('type', Listed('eot_usage')),
     Field('provider', Text()),
     Field('model', Text()),
-    Field('total_requests', Integer(), optional=True),
+    Field('total_requests', Integer(), optional=True, null_is_absent=True),
 ))
 
 state = Shape('State', Record(
@@ -865,7 +879,7 @@ state = Shape('State', Record(
     Field('held', Listed(False, True)),
     Field('muted', Listed(False, True)),
     Field('transfer', Either(Listed(None), Ref('TransferState'))),
-    Field('attention', Ref('AttentionState'), optional=True),
+    Field('attention', Ref('AttentionState'), optional=True, null_is_absent=True),
     Field('usage', ListOf(Ref('ModelUsage'))),
     Field('cost', Either(Listed(None), Ref('Cost'))),
     Field('routes', ListOf(Ref('Route'))),
@@ -886,7 +900,7 @@ room = Shape('Room', Record(
 participant = Shape('Participant', Record(
     Field('identity', Text()),
     Field('kind', Ref('ParticipantKind')),
-    Field('name', Text(), optional=True),
+    Field('name', Text(), optional=True, null_is_absent=True),
     Field('joined_at', Number()),
     Field('speaking', Listed(False, True)),
     Field('attributes', MapOf(Anything())),
@@ -899,17 +913,17 @@ turn = Shape('Turn', Either(Ref('UserTurn'), Ref('AgentTurn')))
 user_turn = Shape('UserTurn', Record(
     Field('role', Listed('user')),
     Field('speech_id', Text()),
-    Field('item_id', Text(), optional=True),
+    Field('item_id', Text(), optional=True, null_is_absent=True),
     Field('text', Text()),
-    Field('language', Text(), optional=True),
-    Field('transcript_confidence', Number(), optional=True),
+    Field('language', Text(), optional=True, null_is_absent=True),
+    Field('transcript_confidence', Number(), optional=True, null_is_absent=True),
     Field('metrics', Ref('UserTurnMetrics')),
 ))
 
 agent_turn = Shape('AgentTurn', Record(
     Field('role', Listed('agent')),
     Field('speech_id', Text()),
-    Field('item_id', Text(), optional=True),
+    Field('item_id', Text(), optional=True, null_is_absent=True),
     Field('text', Text()),
     Field('interrupted', Listed(False, True)),
     Field('metrics', Ref('AgentTurnMetrics')),
@@ -931,12 +945,12 @@ tool_run = Shape('ToolRun', Record(
     Field('call_id', Text()),
     Field('name', Text()),
     Field('arguments', MapOf(Anything())),
-    Field('speech_id', Text(), optional=True),
+    Field('speech_id', Text(), optional=True, null_is_absent=True),
     Field('status', Listed('running', 'done', 'failed')),
     Field('output', Anything(), optional=True),
-    Field('error', Text(), optional=True),
-    Field('summary', Text(), optional=True),
-    Field('duration_s', Number(), optional=True),
+    Field('error', Text(), optional=True, null_is_absent=True),
+    Field('summary', Text(), optional=True, null_is_absent=True),
+    Field('duration_s', Number(), optional=True, null_is_absent=True),
     Field('seq', Integer()),
 ))
 
@@ -944,7 +958,7 @@ received_event = Shape('ReceivedEvent', Record(
     Field('seq', Integer()),
     Field('name', Text()),
     Field('source', Ref('EventSource')),
-    Field('identity', Text(), optional=True),
+    Field('identity', Text(), optional=True, null_is_absent=True),
 ))
 
 prompt_block_state = Shape('PromptBlockState', Record(Field('hash', Text()), Field('chars', Integer()), Field('seq', Integer())))
@@ -955,15 +969,15 @@ confirm = Shape('Confirm', Record(
     Field('audience', Text()),
     Field('phrase', Text()),
     Field('status', Listed('pending', 'granted', 'declined')),
-    Field('said', Text(), optional=True),
-    Field('reason', Text(), optional=True),
+    Field('said', Text(), optional=True, null_is_absent=True),
+    Field('reason', Text(), optional=True, null_is_absent=True),
 ))
 
 handoff = Shape('Handoff', Record(Field('active', Listed(False, True)), Field('by', Either(Listed(None), Ref('Supervisor')))))
 
 transfer_state = Shape('TransferState', Record(
     Field('to', Text()),
-    Field('mode', Ref('TransferMode'), optional=True),
+    Field('mode', Ref('TransferMode'), optional=True, null_is_absent=True),
     Field('status', Listed('requested', 'done', 'failed')),
     Field('by', Listed('agent', 'supervisor')),
 ))
@@ -982,13 +996,13 @@ logged_error = Shape('LoggedError', Record(Field('seq', Integer()), Field('code'
 
 custom_note = Shape('CustomNote', Record(Field('seq', Integer()), Field('name', Text()), Field('data', MapOf(Anything()))))
 
-state_set = Shape('StateSet', Record(Field('state', MapOf(Anything())), Field('changed', ListOf(Text()), optional=True), Field('cause', Ref('StateCause'), optional=True)))
+state_set = Shape('StateSet', Record(Field('state', MapOf(Anything())), Field('changed', ListOf(Text()), optional=True, null_is_absent=True), Field('cause', Ref('StateCause'), optional=True, null_is_absent=True)))
 
 prompt_set = Shape('PromptSet', Record(Field('name', Text()), Field('text', Text())))
 
 call_event = Shape('CallEvent', Record(Field('name', Text()), Field('data', MapOf(Anything()))))
 
-state_changed = Shape('StateChanged', Record(Field('state', MapOf(Anything())), Field('changed', ListOf(Text())), Field('cause', Ref('StateCause'), optional=True)))
+state_changed = Shape('StateChanged', Record(Field('state', MapOf(Anything())), Field('changed', ListOf(Text())), Field('cause', Ref('StateCause'), optional=True, null_is_absent=True)))
 
 prompt_changed = Shape('PromptChanged', Record(Field('name', Text()), Field('hash', Text()), Field('chars', Integer())))
 
@@ -996,7 +1010,7 @@ event_received = Shape('EventReceived', Record(
     Field('name', Text()),
     Field('data', MapOf(Anything())),
     Field('source', Ref('EventSource')),
-    Field('identity', Text(), optional=True),
+    Field('identity', Text(), optional=True, null_is_absent=True),
 ))
 
 event_source = Shape('EventSource', Listed('app', 'participant'))
@@ -1015,7 +1029,7 @@ supervisor_verb = Shape('SupervisorVerb', Record(Field('by', Ref('Supervisor')),
 
 attention_requested = Shape('AttentionRequested', Record(Field('reason', Text()), Field('wait_s', Number())))
 
-attention_answered = Shape('AttentionAnswered', Record(Field('ok', Listed(False, True)), Field('by', Either(Listed(None), Ref('Supervisor'))), Field('error', Text(), optional=True)))
+attention_answered = Shape('AttentionAnswered', Record(Field('ok', Listed(False, True)), Field('by', Either(Listed(None), Ref('Supervisor'))), Field('error', Text(), optional=True, null_is_absent=True)))
 
 supervisor_said = Shape('SupervisorSaid', Record(Field('by', Ref('Supervisor')), Field('text', Text())))
 
@@ -1025,11 +1039,11 @@ supervisor_took_over = Shape('SupervisorTookOver', Record(Field('by', Ref('Super
 
 supervisor_released = Shape('SupervisorReleased', Record(Field('by', Ref('Supervisor'))))
 
-supervisor_transferred = Shape('SupervisorTransferred', Record(Field('by', Ref('Supervisor')), Field('to', Text()), Field('mode', Ref('TransferMode'), optional=True)))
+supervisor_transferred = Shape('SupervisorTransferred', Record(Field('by', Ref('Supervisor')), Field('to', Text()), Field('mode', Ref('TransferMode'), optional=True, null_is_absent=True)))
 
-supervisor_ended = Shape('SupervisorEnded', Record(Field('by', Ref('Supervisor')), Field('reason', Text(), optional=True)))
+supervisor_ended = Shape('SupervisorEnded', Record(Field('by', Ref('Supervisor')), Field('reason', Text(), optional=True, null_is_absent=True)))
 
-supervisor = Shape('Supervisor', Record(Field('id', Text()), Field('name', Text(), optional=True)))
+supervisor = Shape('Supervisor', Record(Field('id', Text()), Field('name', Text(), optional=True, null_is_absent=True)))
 
 verb = Shape('Verb', Either(Ref('TakeoverVerb'), Ref('ReleaseVerb'), Ref('EndVerb'), Ref('SayVerb'), Ref('WhisperVerb'), Ref('TransferVerb')))
 
@@ -1041,9 +1055,9 @@ takeover_verb = Shape('TakeoverVerb', Record(Field('verb', Listed('takeover'))))
 
 release_verb = Shape('ReleaseVerb', Record(Field('verb', Listed('release'))))
 
-transfer_verb = Shape('TransferVerb', Record(Field('verb', Listed('transfer')), Field('to', Text()), Field('mode', Ref('TransferMode'), optional=True)))
+transfer_verb = Shape('TransferVerb', Record(Field('verb', Listed('transfer')), Field('to', Matching(Choice((Sequence((Chars.of('+'), Chars.of('1-9'), Repeat(Chars.of('0-9'), 1, 14))), Sequence((Chars.of('s'), Chars.of('i'), Chars.of('p'), Repeat(Chars.of('s'), 0, 1), Chars.of(':'), Repeat(Chars.of('\x00-\x08', '\x0e-\x1f', '!-\x9f', '\xa1-\u167f', '\u1681-\u1fff', '\u200b-\u2027', '\u202a-\u202e', '\u2030-\u205e', '\u2060-\u2fff', '\u3001-\ud7ff', '\ue000-\ufefe', '\uff00-\U0010ffff'), 1, None))))), reach=22, misses=('+10\n', '+1\u0663', '+1', '!+10', '\n10'))), Field('mode', Ref('TransferMode'), optional=True, null_is_absent=True)))
 
-end_verb = Shape('EndVerb', Record(Field('verb', Listed('end')), Field('reason', Text(), optional=True)))
+end_verb = Shape('EndVerb', Record(Field('verb', Listed('end')), Field('reason', Text(), optional=True, null_is_absent=True)))
 
 tools_set = Shape('ToolsSet', Record(Field('tools', ListOf(Ref('ToolSpec')))))
 
@@ -1053,7 +1067,7 @@ tool_call = Shape('ToolCall', Record(
     Field('call_id', Text()),
     Field('name', Text()),
     Field('arguments', MapOf(Anything())),
-    Field('speech_id', Text(), optional=True),
+    Field('speech_id', Text(), optional=True, null_is_absent=True),
 ))
 
 confirm_request = Shape('ConfirmRequest', Record(
@@ -1077,36 +1091,38 @@ confirm_declined = Shape('ConfirmDeclined', Record(
     Field('tool', Text()),
     Field('call_id', Text()),
     Field('audience', Text()),
-    Field('said', Text(), optional=True),
+    Field('said', Text(), optional=True, null_is_absent=True),
     Field('reason', Listed('no', 'timeout', 'changed', 'cancelled')),
 ))
 
 tool_spec = Shape('ToolSpec', Record(
-    Field('name', Text()),
-    Field('description', Text()),
-    Field('parameters', MapOf(Anything())),
-    Field('side_effect', Listed('read', 'write', 'irreversible'), optional=True),
-    Field('confirm', Text(), optional=True),
-    Field('announce', Text(), optional=True),
-    Field('pii', ListOf(Text()), optional=True),
-    Field('timeout_s', Number(), optional=True),
-    Field('quiet', Listed(False, True), optional=True),
+    Field('name', Matching(Sequence((Chars.of('A-Z', 'a-z'), Repeat(Chars.of('0-9', 'A-Z', '_', 'a-z'), 0, None))), reach=2, misses=('a\n', '\u0663', '', '!a', '\n'))),
+    Field('description', Matching(Sequence((Repeat(Chars.of('\x00-\ud7ff', '\ue000-\U0010ffff'), 0, None), Chars.of('\x00-\x08', '\x0e-\x1f', '!-\x9f', '\xa1-\u167f', '\u1681-\u1fff', '\u200b-\u2027', '\u202a-\u202e', '\u2030-\u205e', '\u2060-\u2fff', '\u3001-\ud7ff', '\ue000-\ufefe', '\uff00-\U0010ffff'), Repeat(Chars.of('\x00-\ud7ff', '\ue000-\U0010ffff'), 0, None))), reach=3, misses=('', '\n', ' '))),
+    Field('parameters', Ref('ToolParameters')),
+    Field('side_effect', Listed('read', 'write', 'irreversible'), optional=True, null_is_absent=True),
+    Field('confirm', Text(), optional=True, null_is_absent=True),
+    Field('announce', Matching(Sequence((Repeat(Chars.of('\x00-\ud7ff', '\ue000-\U0010ffff'), 0, None), Chars.of('\x00-\x08', '\x0e-\x1f', '!-\x9f', '\xa1-\u167f', '\u1681-\u1fff', '\u200b-\u2027', '\u202a-\u202e', '\u2030-\u205e', '\u2060-\u2fff', '\u3001-\ud7ff', '\ue000-\ufefe', '\uff00-\U0010ffff'), Repeat(Chars.of('\x00-\ud7ff', '\ue000-\U0010ffff'), 0, None))), reach=3, misses=('', '\n', ' ')), optional=True, null_is_absent=True),
+    Field('pii', ListOf(Text()), optional=True, null_is_absent=True),
+    Field('timeout_s', Number(maximum=300, exclusive_minimum=0), optional=True, null_is_absent=True),
+    Field('quiet', Listed(False, True), optional=True, null_is_absent=True),
 ))
+
+tool_parameters = Shape('ToolParameters', Record(Field('type', Listed('object')), open=True))
 
 tool_result = Shape('ToolResult', Record(
     Field('call_id', Text()),
     Field('name', Text()),
     Field('output', Anything(), optional=True),
-    Field('error', Text(), optional=True),
-    Field('summary', Text(), optional=True),
-    Field('duration_s', Number(), optional=True),
+    Field('error', Text(), optional=True, null_is_absent=True),
+    Field('summary', Text(), optional=True, null_is_absent=True),
+    Field('duration_s', Number(), optional=True, null_is_absent=True),
 ))
 
 confirmation = Shape('Confirmation', Record(Field('tool', Text()), Field('call_id', Text()), Field('audience', Text())))
 
-agent_say = Shape('AgentSay', Record(Field('text', Text()), Field('allow_interruptions', Listed(False, True), optional=True)))
+agent_say = Shape('AgentSay', Record(Field('text', Text()), Field('allow_interruptions', Listed(False, True), optional=True, null_is_absent=True)))
 
-agent_reply = Shape('AgentReply', Record(Field('instructions', Text()), Field('allow_interruptions', Listed(False, True), optional=True)))
+agent_reply = Shape('AgentReply', Record(Field('instructions', Text()), Field('allow_interruptions', Listed(False, True), optional=True, null_is_absent=True)))
 
 user_state_changed = Shape('UserStateChanged', Record(Field('state', Ref('UserState'))))
 
@@ -1115,30 +1131,30 @@ agent_state_changed = Shape('AgentStateChanged', Record(Field('state', Ref('Agen
 user_transcript = Shape('UserTranscript', Record(
     Field('text', Text()),
     Field('final', Listed(False, True)),
-    Field('language', Text(), optional=True),
-    Field('confidence', Number(), optional=True),
+    Field('language', Text(), optional=True, null_is_absent=True),
+    Field('confidence', Number(), optional=True, null_is_absent=True),
 ))
 
 agent_transcript = Shape('AgentTranscript', Record(
     Field('speech_id', Text()),
     Field('text', Text()),
     Field('final', Listed(False, True)),
-    Field('start', Number(), optional=True),
-    Field('end', Number(), optional=True),
+    Field('start', Number(), optional=True, null_is_absent=True),
+    Field('end', Number(), optional=True, null_is_absent=True),
 ))
 
 user_turn_ended = Shape('UserTurnEnded', Record(
     Field('speech_id', Text()),
-    Field('item_id', Text(), optional=True),
+    Field('item_id', Text(), optional=True, null_is_absent=True),
     Field('text', Text()),
-    Field('language', Text(), optional=True),
-    Field('transcript_confidence', Number(), optional=True),
+    Field('language', Text(), optional=True, null_is_absent=True),
+    Field('transcript_confidence', Number(), optional=True, null_is_absent=True),
     Field('metrics', Ref('UserTurnMetrics')),
 ))
 
 agent_turn_ended = Shape('AgentTurnEnded', Record(
     Field('speech_id', Text()),
-    Field('item_id', Text(), optional=True),
+    Field('item_id', Text(), optional=True, null_is_absent=True),
     Field('text', Text()),
     Field('interrupted', Listed(False, True)),
     Field('metrics', Ref('AgentTurnMetrics')),
@@ -1149,26 +1165,26 @@ user_state = Shape('UserState', Listed('listening', 'speaking', 'away'))
 agent_state = Shape('AgentState', Listed('initializing', 'idle', 'listening', 'thinking', 'speaking'))
 
 user_turn_metrics = Shape('UserTurnMetrics', Record(
-    Field('started_speaking_at', Number(), optional=True),
-    Field('stopped_speaking_at', Number(), optional=True),
-    Field('transcription_delay', Number(), optional=True),
-    Field('end_of_turn_delay', Number(), optional=True),
-    Field('on_user_turn_completed_delay', Number(), optional=True),
-    Field('stt_metadata', Ref('TurnMetadata'), optional=True),
+    Field('started_speaking_at', Number(), optional=True, null_is_absent=True),
+    Field('stopped_speaking_at', Number(), optional=True, null_is_absent=True),
+    Field('transcription_delay', Number(), optional=True, null_is_absent=True),
+    Field('end_of_turn_delay', Number(), optional=True, null_is_absent=True),
+    Field('on_user_turn_completed_delay', Number(), optional=True, null_is_absent=True),
+    Field('stt_metadata', Ref('TurnMetadata'), optional=True, null_is_absent=True),
 ))
 
 agent_turn_metrics = Shape('AgentTurnMetrics', Record(
-    Field('started_speaking_at', Number(), optional=True),
-    Field('stopped_speaking_at', Number(), optional=True),
-    Field('llm_node_ttft', Number(), optional=True),
-    Field('llm_node_tps', Number(), optional=True),
-    Field('llm_node_ttfs', Number(), optional=True),
-    Field('tts_node_ttfb', Number(), optional=True),
-    Field('playback_latency', Number(), optional=True),
-    Field('e2e_latency', Number(), optional=True),
-    Field('provider_request_ids', ListOf(Text()), optional=True),
-    Field('llm_metadata', Ref('TurnMetadata'), optional=True),
-    Field('tts_metadata', Ref('TurnMetadata'), optional=True),
+    Field('started_speaking_at', Number(), optional=True, null_is_absent=True),
+    Field('stopped_speaking_at', Number(), optional=True, null_is_absent=True),
+    Field('llm_node_ttft', Number(), optional=True, null_is_absent=True),
+    Field('llm_node_tps', Number(), optional=True, null_is_absent=True),
+    Field('llm_node_ttfs', Number(), optional=True, null_is_absent=True),
+    Field('tts_node_ttfb', Number(), optional=True, null_is_absent=True),
+    Field('playback_latency', Number(), optional=True, null_is_absent=True),
+    Field('e2e_latency', Number(), optional=True, null_is_absent=True),
+    Field('provider_request_ids', ListOf(Text()), optional=True, null_is_absent=True),
+    Field('llm_metadata', Ref('TurnMetadata'), optional=True, null_is_absent=True),
+    Field('tts_metadata', Ref('TurnMetadata'), optional=True, null_is_absent=True),
 ))
 
-turn_metadata = Shape('TurnMetadata', Record(Field('model_name', Text(), optional=True), Field('model_provider', Text(), optional=True)))
+turn_metadata = Shape('TurnMetadata', Record(Field('model_name', Text(), optional=True, null_is_absent=True), Field('model_provider', Text(), optional=True, null_is_absent=True)))
