@@ -1,12 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
+RUNTIME_ENV ?= $(VENV)/real-runtime
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 WIRE := generated/python/pinecall_wire
 SOURCES := $(wildcard generator gateway)
 
-.PHONY: generate site test test-deep lint bench mutants
+.PHONY: generate site test test-deep lint bench mutants real-runtime
 
 generate: $(INSTALLED)
 	$(BIN)/wiresmith generate
@@ -27,6 +28,9 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python tests/benchmarks/run.py $(ONLY)
+
+real-runtime: $(INSTALLED)
+	PYTHONPATH=tests $(BIN)/python -m real_runtime "$(RUNTIME_ENV)" $(PLAY)
 
 mutants: $(INSTALLED)
 	$(PIP_INSTALL) 'mutmut~=3.10'

@@ -1,8 +1,9 @@
-"""`pinecall-gateway serve`."""
+"""`pinecall-gateway serve` and `conform`."""
 
 import argparse
 import sys
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 
 def _port(text: str) -> int:
@@ -18,27 +19,83 @@ def _word(text: str) -> str:
     return text
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _url(text: str) -> str:
+    # The message leaves the text out, since a misplaced key may be in it.
+    try:
+        parts = urlsplit(text.strip())
+        extras = parts.query or parts.fragment or "@" in parts.netloc or parts.port == 0
+        if parts.scheme in ("http", "https", "ws", "wss") and parts.hostname and not extras:
+            parts.hostname.encode("idna")
+            return parts._replace(scheme=parts.scheme.replace("ws", "http")).geturl().rstrip("/")
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError("give the gateway's base URL, such as http://127.0.0.1:8790")
+
+
+def _seconds(text: str) -> float:
+    if not (text.replace(".", "", 1).isdecimal() and 0 < float(text) <= 600):
+        raise argparse.ArgumentTypeError("give a number of seconds above 0, and 600 at most")
+    return float(text)
+
+
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="pinecall-gateway")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
     summary = "serve Pinecall's protocol from memory, with a simulated far end under /sim"
-    serve = parser.add_subparsers(required=True, metavar="COMMAND").add_parser(
-        "serve", help=summary, description=summary
-    )
+    serve = commands.add_parser("serve", help=summary, description=summary)
+    serve.set_defaults(run=_serve)
     serve.add_argument("--host", type=_word, default="127.0.0.1", help="default: %(default)s")
     serve.add_argument("--port", type=_port, default=8790, help="0 picks one; default: %(default)s")
     serve.add_argument(
         "--key", type=_word, help="what every request must bear; default: a random one"
     )
     serve.add_argument("--quiet", action="store_true", help="do not show calls as they happen")
-    arguments = parser.parse_args(argv)
-    try:
-        from .server.process import serve_until_signalled
 
+    summary = "play scenes against a gateway, and report where it departs from the protocol"
+    conform = commands.add_parser("conform", help=summary, description=summary)
+    conform.set_defaults(run=_conform)
+    conform.add_argument("url", type=_url, metavar="URL", help="the gateway's base URL")
+    conform.add_argument("--key", type=_word, required=True, help="its API key; never printed")
+    conform.add_argument(
+        "--only", default="", metavar="TEXT", help="play the scenes whose name has this text"
+    )
+    conform.add_argument(
+        "--timeout",
+        type=_seconds,
+        default=10,
+        metavar="SECONDS",
+        help="how long to wait for each answer; default: %(default)s",
+    )
+    return parser
+
+
+def _serve(arguments: argparse.Namespace) -> int:
+    from .server.process import serve_until_signalled
+
+    try:
         serve_until_signalled(arguments.host, arguments.port, arguments.key, arguments.quiet)
     except OSError as error:
         where = f"{arguments.host} port {arguments.port}"
         print(f"cannot listen on {where}: {error.strerror or error}", file=sys.stderr)
         return 2
+    return 0
+
+
+def _conform(arguments: argparse.Namespace) -> int:
+    from .conform.report import conform
+
+    return conform(arguments.url, arguments.key, arguments.timeout, arguments.only)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments, extra = parser.parse_known_args(argv)
+    if extra:
+        # argparse would repeat them, and one may be a key.
+        options = [each.partition("=")[0] if each.startswith("--") else "..." for each in extra]
+        parser.error(f"unrecognized arguments: {' '.join(options)}")
+    try:
+        return int(arguments.run(arguments))
     except KeyboardInterrupt:
         return 130
-    return 0

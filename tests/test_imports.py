@@ -24,7 +24,7 @@ LAYERS = {
     "gateway": """
         core
         simulator
-        server
+        server conform
         cli __init__
         __main__ pytest_plugin
     """,

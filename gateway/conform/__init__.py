@@ -1,0 +1,1 @@
+"""Scenes that judge any Pinecall gateway over the network, from the outside."""

@@ -1,0 +1,146 @@
+"""Scenes on registering, configuring and leaving."""
+
+from functools import partial
+
+from .expectations import Json, frame, require
+from .scene import BOOK, Scene, Suite
+from .stage import Stage
+
+SCENES = Suite()
+
+
+def _tool(**fields: object) -> Json:
+    return {"tools": [{**BOOK, **fields}]}
+
+
+_REFUSED: dict[str, Json] = {
+    "tool parameters that are not an object": _tool(parameters={}),
+    "a tool name of two words": _tool(name="book it"),
+    "a blank tool description": _tool(description=" "),
+    "two tools of one name": {"tools": [BOOK, BOOK]},
+    "a tool parameter named say": _tool(
+        parameters={"type": "object", "properties": {"say": {"type": "string"}}}
+    ),
+    "a pii name that is no parameter": _tool(pii=["month"]),
+    "a tool timeout of 0": _tool(timeout_s=0),
+    "a tool timeout past 300": _tool(timeout_s=301),
+    "an irreversible tool without confirm": _tool(side_effect="irreversible"),
+    "a greeting with both say and reply": {"greeting": {"say": "Hi", "reply": "Greet them"}},
+    "a greeting with neither say nor reply": {"greeting": {}},
+    "a static block after a dynamic one": {
+        "prompt": [{"name": "now", "region": "dynamic"}, {"name": "who", "region": "static"}]
+    },
+    "a voice without a provider": {"voice": {"voice_id": "v"}},
+    "an eot_threshold under 0.5": {"turn": {"eot_threshold": 0.49}},
+    "an eot_threshold over 0.9": {"turn": {"eot_threshold": 0.91}},
+    "an event without senders": {"events": [{"name": "slot.freed", "from": []}]},
+    "an item both remembered and forgotten": {"memory": {"remember": ["age"], "forget": ["age"]}},
+}
+
+
+async def _refuses(config: Json, stage: Stage) -> None:
+    await stage.register()
+    await stage.send("agent.configure", config=config)
+    await stage.app.expect(frame("error", code="bad_shape", id="agent.configure"))
+
+
+SCENES += [
+    Scene(f"agent.configure refuses {what}", partial(_refuses, config))
+    for what, config in _REFUSED.items()
+]
+
+
+@SCENES.scene("agent.configure takes values at their limits, and names what changed")
+async def _(stage: Stage) -> None:
+    await stage.register()
+    tools = _tool(timeout_s=300, pii=["day"], side_effect="irreversible", confirm="Booked.")
+    for threshold in (0.5, 0.9):
+        await stage.send("agent.configure", config={"turn": {"eot_threshold": threshold}, **tools})
+        await stage.app.expect(frame("agent.configured", changed=["tools", "turn"]))
+
+
+@SCENES.scene("ping is answered with pong")
+async def _(stage: Stage) -> None:
+    await stage.register()
+    await stage.send("ping")
+    await stage.app.expect(frame("pong"))
+
+
+@SCENES.scene("an agent without routes gets a web route")
+async def _(stage: Stage) -> None:
+    require({"routes": [{"channel": "web"}]}, (await stage.register())["data"])
+
+
+@SCENES.scene("a slug is lower-case words joined by dashes")
+async def _(stage: Stage) -> None:
+    for slug in (stage.agent.upper(), f"{stage.agent}_a", f"{stage.agent}-"):
+        stage.agent = slug
+        await stage.send("agent.register", routes=[])
+        await stage.app.expect(frame("error", code="bad_shape"))
+
+
+@SCENES.scene("a socket configures only an agent that it registered")
+async def _(stage: Stage) -> None:
+    await stage.send("agent.configure", config={"language": "en"})
+    await stage.app.expect(frame("error", code="bad_shape"))
+
+
+@SCENES.scene("a command for an unknown call gets no_session")
+async def _(stage: Stage) -> None:
+    await stage.register()
+    stage.call = "call_0"
+    await stage.send("agent.say", text="Hello")
+    await stage.app.expect(frame("error", code="no_session"))
+
+
+@SCENES.scene("a drained socket closes")
+async def _(stage: Stage) -> None:
+    await stage.register()
+    await stage.send("agent.drain")
+    await stage.app.expect(frame("agent.draining"))
+    await stage.app.expect_close()
+
+
+@SCENES.scene("a drain hands a live call to another socket")
+async def _(stage: Stage) -> None:
+    await stage.chat()
+    await stage.send("state.set", state={"step": 2})
+    await stage.app.expect(frame("state.changed"))
+    old, new = stage.app, await stage.connect()
+    stage.app = new
+    await stage.register()
+    stage.app = old
+    await stage.send("agent.drain")
+    await new.expect(frame("call.attached", state={"step": 2}))
+
+
+@SCENES.scene("call.dial on the socket places a call")
+async def _(stage: Stage) -> None:
+    await stage.register()
+    # 555-0100 to 555-0199 are kept for fiction, so nobody's phone rings.
+    await stage.send("call.dial", **{"to": "+12025550142", "from": "+12025550100"})
+    stage.call = (await stage.app.expect(frame("call.dialing", to="+12025550142")))["call"]
+    await stage.send("call.hangup")
+
+
+@SCENES.scene("the dial route refuses an agent that has no number")
+async def _(stage: Stage) -> None:
+    await stage.register()
+    answer = await stage.request("POST", f"/v1/agents/{stage.agent}/dial", {"to": "+12025550142"})
+    require({"status": 404, "body": {}}, answer)
+
+
+@SCENES.scene("killing an agent tells its socket")
+async def _(stage: Stage) -> None:
+    app = (await stage.register())["data"]["app"]
+    answer = await stage.request("POST", f"/v1/agents/{stage.agent}/kill")
+    require({"status": 200, "body": {"agent": stage.agent, "apps": [app]}}, answer)
+    await stage.app.expect(frame("error", code="killed", recoverable=False))
+
+
+@SCENES.scene("stopping an app closes its socket")
+async def _(stage: Stage) -> None:
+    app = (await stage.register())["data"]["app"]
+    require({"status": 200}, await stage.request("POST", f"/v1/apps/{app}/stop"))
+    await stage.app.expect(frame("error", code="stopped", recoverable=False))
+    await stage.app.expect_close()

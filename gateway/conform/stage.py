@@ -1,0 +1,217 @@
+"""One scene's connections: an app's socket under a fresh slug, a chat, and HTTP.
+
+Each socket has a reader that checks every frame with the strict decoder and keeps it. `expect`
+moves a cursor over the kept frames and passes over those that it was not asked for, since gateways
+differ in their metrics, states and transcripts.
+"""
+
+import asyncio
+import json
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import Any
+
+import aiohttp
+
+from pinecall_wire import COMMANDS, WireError, decode_event
+
+from .expectations import Json, Mismatch, Unplayable, fits, frame, require
+
+QUIET_S = 0.7
+"""How long a frame has to stay away for a scene to believe that it is not coming."""
+MAX_FRAMES = 10_000
+_NO_ROUTE = (404, 405, 501)
+
+
+class Socket:
+    def __init__(self, link: aiohttp.ClientWebSocketResponse, timeout_s: float) -> None:
+        self.link, self._timeout_s = link, timeout_s
+        self.frames: list[Json] = []
+        self.invalid: list[str] = []
+        self._cursor = 0
+        self._news = asyncio.Event()
+        self._open = True
+
+    async def read(self) -> None:
+        try:
+            async for message in self.link:
+                if message.type is not aiohttp.WSMsgType.TEXT:
+                    self.invalid.append(f"a {message.type.name} message")
+                elif self.check(message.data):
+                    self.frames.append(json.loads(message.data))
+                self._news.set()
+                if len(self.frames) + len(self.invalid) >= MAX_FRAMES:
+                    self.invalid.append(f"{MAX_FRAMES} frames on one socket")
+                    break
+        finally:
+            self._open = False
+            self._news.set()
+
+    def check(self, text: str) -> bool:
+        try:
+            decode_event(text, strict=True)
+        except WireError as error:
+            self.invalid.append(f"{str(error)!a} in {text!a}")
+            return False
+        return True
+
+    async def _more(self) -> None:
+        self._news.clear()
+        await self._news.wait()
+
+    def _since(self, start: int) -> list[Json]:
+        return [
+            {key: each[key] for key in ("type", "call", "data")} for each in self.frames[start:]
+        ]
+
+    async def expect(self, *patterns: Json) -> Json:
+        """Waits for these frames in this order, and returns the last."""
+        start, wanted = self._cursor, list(patterns)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._timeout_s):
+                while not self.invalid and (self._open or self._cursor < len(self.frames)):
+                    if self._cursor == len(self.frames):
+                        await self._more()
+                        continue
+                    self._cursor += 1
+                    if fits(wanted[0], seen := self.frames[self._cursor - 1]):
+                        del wanted[0]
+                        if not wanted:
+                            return seen
+        raise Mismatch(patterns, self._since(start))
+
+    async def allow_for(self, pattern: Json) -> None:
+        """Waits a little for a frame that need not come. The cursor stays."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(QUIET_S):
+                while not any(fits(pattern, each) for each in self.frames):
+                    await self._more()
+
+    async def expect_no(self, pattern: Json, since: int | None = None) -> None:
+        start = self._cursor if since is None else since
+        await asyncio.sleep(QUIET_S)
+        if found := [each for each in self._since(start) if fits(pattern, each)]:
+            raise Mismatch([f"no {json.dumps(pattern)}"], found)
+
+    async def expect_close(self) -> None:
+        try:
+            async with asyncio.timeout(self._timeout_s):
+                while self._open:
+                    await self._more()
+        except TimeoutError:
+            raise Mismatch(["the socket closes"], ["it stays open"]) from None
+
+
+class Stage:
+    app: Socket
+    caller: Socket
+    call: str
+
+    def __init__(self, http: aiohttp.ClientSession, url: str, timeout_s: float) -> None:
+        self._http, self._url, self._timeout_s = http, url, timeout_s
+        self.agent = f"conform-{secrets.token_hex(6)}"
+        self.sockets: list[Socket] = []
+        self.closing = AsyncExitStack()
+
+    async def connect(self, path: str = "/v1/apps") -> Socket:
+        link = await self._http.ws_connect(self._url + path)
+        socket = Socket(link, self._timeout_s)
+        reader = asyncio.create_task(socket.read())
+        self.closing.callback(reader.cancel)
+        self.closing.push_async_callback(link.close)
+        self.sockets.append(socket)
+        return socket
+
+    async def send(self, type: str, /, **data: object) -> None:
+        """Sends a command on the app's socket, with its type as its id."""
+        scope = next(each.scope for name, each in COMMANDS.items() if name == type)
+        call = self.call if scope == "call" else None
+        await self.app.link.send_json(
+            {"type": type, "id": type, "agent": self.agent, "call": call, "data": data}
+        )
+
+    async def register(self, **config: object) -> Json:
+        await self.send("agent.register", routes=[])
+        registered = await self.app.expect(frame("agent.registered"))
+        if config:
+            await self.send("agent.configure", config=config)
+            await self.app.expect(frame("agent.configured"))
+        return registered
+
+    async def chat(self, **config: object) -> None:
+        """Registers the agent with this configuration, and opens a text call to it."""
+        await self.register(**config)
+        try:
+            self.caller = await self.connect(f"/v1/chat?agent={self.agent}")
+        except aiohttp.WSServerHandshakeError as error:
+            if error.status in _NO_ROUTE:
+                raise Unplayable("there is no WS /v1/chat") from None
+            raise
+        self.closing.push_async_callback(self._leave)
+        self.call = (await self.app.expect(frame("call.started")))["call"]
+        # Pinecall's runtime loses an agent.say that comes before its first agent.state.
+        await self.app.allow_for(frame("agent.state"))
+
+    async def _leave(self) -> None:
+        with suppress(aiohttp.ClientError, ConnectionError):
+            await self.caller.link.send_json({"hangup": True})
+
+    async def write(self, text: str) -> None:
+        await self.caller.link.send_json({"text": text})
+
+    async def ask_for_tool(self, name: str, **arguments: object) -> None:
+        await self.write(f"TOOL {name} {json.dumps(arguments)}")
+
+    async def exchange(self, text: str = "Hello") -> Json:
+        await self.write(text)
+        return await self.app.expect(frame("turn.user", text=text), frame("turn.agent"))
+
+    async def hang_up(self) -> Json:
+        """The caller leaves. Returns the summary, once the log is sealed."""
+        await self._leave()
+        summary = await self.app.expect(frame("call.ended"), frame("call.summary"))
+        await self.app.expect(frame("call.score"))
+        return summary
+
+    async def request(self, method: str, path: str, body: Json | None = None) -> Json:
+        """The answer, as `{status, body}`."""
+        async with self._http.request(
+            method, self._url + path, json=body, allow_redirects=False
+        ) as response:
+            text = await response.text("utf-8", "replace")
+        answer: Any = text
+        with suppress(ValueError, RecursionError):
+            answer = json.loads(text)
+        return {"status": response.status, "body": answer}
+
+    async def supervise(self, verb: str, **fields: object) -> None:
+        answer = await self.request(
+            "POST", f"/v1/calls/{self.call}/verbs", {"verb": verb, **fields}
+        )
+        if answer["status"] in _NO_ROUTE:
+            raise Unplayable("there is no POST /v1/calls/{call}/verbs")
+        require({"status": 202}, answer)
+
+    async def stored(self, query: str = "") -> list[Json]:
+        """The call's log, as the gateway keeps it."""
+        answer = await self.request("GET", f"/v1/calls/{self.call}/events{query}")
+        entries = answer["body"].get("entries") if isinstance(answer["body"], dict) else None
+        if answer["status"] != 200 or not isinstance(entries, list):
+            raise Mismatch(["status 200, and a page of entries"], [answer])
+        return [each for each in entries if self.app.check(json.dumps(each))]
+
+
+@asynccontextmanager
+async def staged(http: aiohttp.ClientSession, url: str, timeout_s: float) -> AsyncIterator[Stage]:
+    """An invalid frame fails the scene, and explains it better than what went missing after it."""
+    stage = Stage(http, url, timeout_s)
+    async with stage.closing:
+        stage.app = await stage.connect()
+        try:
+            yield stage
+        except Mismatch:
+            if not any(socket.invalid for socket in stage.sockets):
+                raise
+    if invalid := [each for socket in stage.sockets for each in socket.invalid]:
+        raise Mismatch(["only frames that the spec allows"], invalid)

@@ -1,0 +1,118 @@
+"""`pinecall-gateway conform`, against our gateway: as it is, and behind a proxy that spoils it."""
+
+import asyncio
+import json
+import socket
+
+import aiohttp
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+
+from pinecall_gateway.cli import main
+from pinecall_gateway.conform.expectations import fits
+
+
+def conform(url, key, *options):
+    return main(["conform", url, "--key", key, *options])
+
+
+def through_proxy(served, only, edit=lambda text: text, paths=("apps", "chat"), hear=lambda t: t):
+    """Plays scenes through a proxy for the sockets. `edit` changes what the gateway sends."""
+
+    async def pump(source, sink, change):
+        async for message in source:
+            if not sink.closed:
+                await sink.send_str(change(message.data))
+        await sink.close()
+
+    async def relay(request):
+        near = web.WebSocketResponse()
+        async with (
+            aiohttp.ClientSession(headers={"Authorization": f"Bearer {served.key}"}) as http,
+            http.ws_connect(served.url + request.path_qs) as far,
+        ):
+            await near.prepare(request)
+            pumps = pump(near, far, hear), pump(far, near, edit)
+            await asyncio.gather(*pumps, return_exceptions=True)
+        return near
+
+    async def play():
+        app = web.Application()
+        app.add_routes([web.get(f"/v1/{path}", relay) for path in paths])
+        async with TestServer(app) as proxy:
+            url = str(proxy.make_url("/"))
+            return await asyncio.to_thread(conform, url, served.key, "--only", only, "--timeout=1")
+
+    return asyncio.run(play())
+
+
+def test_a_planted_fault_fails_its_scene_and_shows_the_frames(served_gateway, capsys):
+    assert through_proxy(served_gateway, "call.hold and") == 0
+    capsys.readouterr()
+
+    def never_held(text):
+        return text.replace('"held":true', '"held":false')
+
+    assert through_proxy(served_gateway, "call.hold and", never_held) == 1
+    expected, got = capsys.readouterr().out.split("  got:\n")
+    assert expected.startswith("FAIL call.hold and call.unhold state the line\n")
+    assert '"held": true' in expected
+    assert '"held": false' in got
+    assert got.endswith("0 passed, 1 failed, 0 skipped\n")
+
+
+def test_a_frame_outside_the_spec_fails_and_an_echoed_key_is_hidden(served_gateway, capsys):
+    def echo(text):
+        return json.dumps({**json.loads(text), "bearer": served_gateway.key})
+
+    assert through_proxy(served_gateway, "ping", echo) == 1
+    shown = capsys.readouterr().out
+    assert "only frames that the spec allows" in shown
+    assert '"bearer": "[key]"' in shown
+    assert served_gateway.key not in shown
+
+
+def test_calls_are_skipped_without_the_chat_route(served_gateway, capsys):
+    assert through_proxy(served_gateway, "call.hold and", paths=["apps"]) == 0
+    assert capsys.readouterr().out.endswith("no WS /v1/chat\n0 passed, 0 failed, 1 skipped\n")
+
+
+def test_tools_are_skipped_if_the_model_only_talks(served_gateway, capsys):
+    assert through_proxy(served_gateway, "announce", hear=lambda t: t.replace("TOOL", "Tool")) == 0
+    assert capsys.readouterr().out.endswith("0 passed, 0 failed, 1 skipped\n")
+
+
+def test_a_wrong_key_is_status_2(served_gateway, capsys):
+    assert conform(served_gateway.url, "s3cret") == 2
+    shown = capsys.readouterr()
+    assert "check the key" in shown.err
+    assert "s3cret" not in shown.out + shown.err
+
+
+def test_an_unreachable_gateway_is_status_2(capsys):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        assert conform(f"http://127.0.0.1:{deaf.getsockname()[1]}", "s3cret", "--timeout=1") == 2
+    assert capsys.readouterr().err.startswith("cannot play against http://127.0.0.1:")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["s3cret"],
+        ["http://a:s3cret@127.0.0.1"],
+        ["http://127.0.0.1:x"],
+        ["http://127.0.0.1", "s3cret"],
+    ],
+)
+def test_a_misplaced_key_is_not_repeated(arguments, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["conform", *arguments, "--key", "s3cret"])
+    assert "s3cret" not in capsys.readouterr().err
+
+
+def test_a_pattern_allows_more_keys_but_no_more_items():
+    assert fits({"a": [{"b": 1}]}, {"a": [{"b": 1, "c": 2}], "d": 3})
+    assert not fits({"a": [1]}, {"a": [1, 2]})
+    assert not fits({"a": {}}, {"a": "text"})

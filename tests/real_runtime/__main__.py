@@ -1,0 +1,50 @@
+"""`make real-runtime`: the scenes on Pinecall's runtime, then random calls on both gateways."""
+
+import argparse
+import asyncio
+import re
+import sys
+from pathlib import Path
+
+from pinecall_gateway import ServedGateway
+
+from . import differential, runtime
+
+MANUAL = Path(__file__).parents[2] / "docs/conformance.md"
+
+
+async def departures_hold(url, key):
+    """Whether the scenes that do not pass are exactly those in the manual's table."""
+    section = MANUAL.read_text("utf-8").split("## Where Pinecall's runtime departs")[1]
+    listed = set(re.findall(r"^\| `(.+?)` \|", section.split("\n## ")[0], re.M))
+    command = [sys.executable, "-m", "pinecall_gateway", "conform", url, "--key", key]
+    process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
+    report = (await process.communicate())[0].decode()
+    print(report)
+    failed = set(re.findall(r"^(?:FAIL|skip) (.+)", report, re.M))
+    for name in sorted(failed ^ listed):
+        print("Not in the manual:" if name in failed else "In the manual, but not seen:", name)
+    return failed == listed
+
+
+async def main(arguments):
+    runtime.install(arguments.env)
+    async with runtime.running(arguments.env) as real:
+        as_listed = await departures_hold(*real)
+        with ServedGateway() as ours:
+            alike = await differential.compare(
+                real, (ours.url, ours.key), arguments.calls, arguments.seconds, arguments.seed
+            )
+    return 0 if as_listed and alike else 1
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("env", type=lambda text: Path(text).resolve(), help="where to install")
+    parser.add_argument("--calls", type=int, default=200, help="random calls, at most")
+    parser.add_argument("--seconds", type=float, default=120, help="start no call after this")
+    parser.add_argument("--seed", type=int, default=0)
+    try:
+        sys.exit(asyncio.run(main(parser.parse_args())))
+    except OSError as error:
+        parser.exit(2, f"cannot run the real runtime: {error}\n")

@@ -1,0 +1,156 @@
+"""Plays the same random calls on two gateways, step by step, and compares what the app gets.
+
+`normalised` takes out what no two gateways share (ids, times, measurements, the model's words), and
+what docs/conformance.md lists as a difference. A call stops at its first difference, since the two
+are in different states from there on.
+"""
+
+import asyncio
+import json
+import time
+from collections import Counter
+
+from pinecall_gateway.conform.expectations import Mismatch, frame
+from pinecall_gateway.conform.running import session
+from pinecall_gateway.conform.stage import staged
+
+from . import scripts
+
+AT_ONCE = 4
+TIMEOUT_S = 15
+SETTLED_S = 0.3
+UNCOMPARED_TYPES = ("metrics.", "agent.state", "agent.transcript", "user.state", "pong")
+UNCOMPARED_FIELDS = {
+    *("speech_id", "item_id", "call_id", "by", "message", "metrics"),
+    *("ended_at", "duration_s", "usage", "cost"),
+}
+
+
+def normalised(frames, script):
+    written = json.dumps(script, ensure_ascii=False)
+    kept = []
+    for each in frames:
+        type = each["type"]
+        data = {
+            k: v for k, v in each["data"].items() if v is not None and k not in UNCOMPARED_FIELDS
+        }
+        # The runtime repeats a refused command's error on the call's log.
+        if type.startswith(UNCOMPARED_TYPES) or (type == "error" and each["call"] and "id" in data):
+            continue
+        for key in {"turn.agent": ["text"], "call.summary": ["outcome"]}.get(type, []):
+            if data[key] not in written and not data[key].startswith("Booked"):
+                data[key] = "the gateway's own words"
+        if type == "call.transferred":
+            data["error"] = "error" in data
+        if type == "call.score":
+            data = {}
+        data.pop({"call.summary": "turns", "state.changed": "changed"}.get(type), None)
+        kept.append({"type": type, "on the call": bool(each["call"]), **data})
+    return kept
+
+
+async def settle(stage):
+    """Waits until the gateway has read what the app sent, and has then been quiet for a while."""
+    await stage.send("ping")
+    await stage.app.expect(frame("pong"))
+    count = None
+    while count != (count := len(stage.app.frames)):
+        await asyncio.sleep(SETTLED_S)
+
+
+async def take(stage, action, data):
+    start, answers = len(stage.app.frames), []
+    if action == "write":
+        await stage.write(data)
+    elif action == "use tool":
+        await stage.ask_for_tool("book", day="friday")
+        await settle(stage)
+        for each in stage.app.frames[start:]:
+            if each["type"] == "tool.call":
+                await stage.send(
+                    "tool.result", call_id=each["data"]["call_id"], name="book", **data
+                )
+    elif action == "supervise":
+        answer = await stage.request("POST", f"/v1/calls/{stage.call}/verbs", data)
+        answers.append({"type": f"status {answer['status']}", "call": None, "data": {}})
+    elif action == "leave":
+        await stage.hang_up()
+    else:
+        await stage.send(action, **data)
+    await settle(stage)
+    return answers + stage.app.frames[start:]
+
+
+async def late(stage, start):
+    """A busy machine can make a reply slower than SETTLED_S."""
+    await asyncio.sleep(5 * SETTLED_S)
+    return stage.app.frames[start:]
+
+
+def departs(action, frames):
+    """Whether the step, after these frames, is one where the runtime departs from its pages."""
+    held = taken = False
+    for each in frames:
+        held = each["data"]["held"] if each["type"] == "call.line" else held
+        taken = {"supervisor.took_over": True, "supervisor.released": False}.get(
+            each["type"], taken
+        )
+    return (held and action in ("write", "use tool")) or (taken and action == "agent.say")
+
+
+async def first_difference(stages, script, steps):
+    config, plan = script
+    await asyncio.gather(*(stage.chat(**config) for stage in stages))
+    await asyncio.gather(*map(settle, stages))
+    for index, (action, data) in enumerate(plan):
+        if departs(action, stages[0].app.frames):
+            continue
+        steps[action] += 1
+        seen = await asyncio.gather(*(take(stage, action, data) for stage in stages))
+        if normalised(seen[0], script) != normalised(seen[1], script):
+            more = await asyncio.gather(*(late(each, len(each.app.frames)) for each in stages))
+            real, ours = (normalised(a + b, script) for a, b in zip(seen, more, strict=True))
+            if real != ours:
+                return action, {
+                    "config": config,
+                    "steps": plan[: index + 1],
+                    "real": real,
+                    "ours": ours,
+                }
+    return None
+
+
+async def compare(real, ours, calls, seconds, seed):
+    """Each gateway is a URL and a key. Prints the shortest example of each kind of difference."""
+    pending, found, steps = scripts.draw(calls, seed), {}, Counter()
+    drawn, started = len(pending), time.monotonic()
+
+    async def work(real_http, our_http):
+        while pending and time.monotonic() - started < seconds:
+            script = pending.pop()
+            try:
+                async with (
+                    staged(real_http, real[0], TIMEOUT_S) as first,
+                    staged(our_http, ours[0], TIMEOUT_S) as second,
+                ):
+                    difference = await first_difference([first, second], script, steps)
+            except Mismatch as problem:
+                example = {"steps": script[1], "expected": problem.expected, "got": problem.got}
+                found.setdefault(problem.expected[0], []).append(example)
+                continue
+            if difference:
+                action, example = difference
+                types = ([each["type"] for each in example[side]] for side in ("real", "ours"))
+                found.setdefault(" ".join([action, *map(str, types)]), []).append(example)
+
+    async with session(real[1], TIMEOUT_S) as real_http, session(ours[1], TIMEOUT_S) as our_http:
+        await asyncio.gather(*(work(real_http, our_http) for _ in range(AT_ONCE)))
+    for kind, examples in sorted(found.items()):
+        print(f"DIFFERENT in {len(examples)} calls: {kind}")
+        for key, value in min(examples, key=lambda each: len(each["steps"])).items():
+            print(f"  {key}: {json.dumps(value)}")
+    print(
+        f"{drawn - len(pending)} calls and {steps.total()} steps in "
+        f"{time.monotonic() - started:.0f} s: {len(found)} kinds of difference"
+    )
+    return not found
