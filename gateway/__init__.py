@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .simulator.call import SimulatedCall as SimulatedCall
     from .simulator.frames import Frames as Frames
     from .simulator.gateway import Gateway as Gateway
+    from .simulator.link import Link as Link
 else:
     # Every pytest run imports this package for its plugin, so nothing loads until it is used.
     _HOMES = {
@@ -23,6 +24,7 @@ else:
         "Frames": ".simulator.frames",
         "Gateway": ".simulator.gateway",
         "Impossible": ".core.refusals",
+        "Link": ".simulator.link",
         "ModelRequest": ".core.cast",
         "Phase": ".core.life",
         "Refusal": ".core.refusals",

@@ -28,7 +28,7 @@ from .world import Agent, Socket
 
 # By the class of the command's payload. A handler's first argument follows from the command's
 # scope in the spec: the call, or the socket's hold on the agent.
-_HANDLERS: dict[type, Callable[[Any, Any], None]] = {
+_HANDLERS: dict[type, Callable[[Any, Any], object]] = {
     wire.AgentConfigure: agents.configure,
     wire.AgentDrain: agents.drain,
     wire.CallDial: starting.dial,

@@ -5,6 +5,7 @@ import pinecall_wire as wire
 from . import dev, scoring
 from .call import Call
 from .life import OPEN
+from .logs import Log
 from .numbers import number_key
 from .tools_state import RunningTool
 from .world import ENV, Agent, Holding, Socket, World
@@ -52,7 +53,8 @@ def release(tool: RunningTool) -> None:
 
 
 def close_if_drained(socket: Socket) -> None:
-    if not socket.tools_owed and all(holding.draining for holding in socket.holdings.values()):
+    holdings = socket.holdings.values()
+    if holdings and not socket.tools_owed and all(holding.draining for holding in holdings):
         _detach(socket)
 
 
@@ -67,17 +69,49 @@ def _detach(socket: Socket) -> None:
         return
     socket.open = False
     for holding in socket.holdings.values():
-        agent = holding.agent
-        del agent.holdings[socket]
-        release_numbers(holding)
-        agent.log.write(wire.AgentDetached(app=socket.id, env=ENV, left=not agent.holdings))
-        hand_on(holding)
-        dev.abandon(holding)
-        # What is left has ended, and its `call.done` can no longer come.
-        for call in list(holding.calls.values()):
-            scoring.seal(call)
+        _let_go(holding)
     socket.holdings.clear()
     socket.on_close()
+
+
+def _let_go(holding: Holding) -> None:
+    socket = holding.socket
+    agent = holding.agent
+    del agent.holdings[socket]
+    release_numbers(holding)
+    agent.log.write(wire.AgentDetached(app=socket.id, env=ENV, left=not agent.holdings))
+    hand_on(holding)
+    dev.abandon(holding)
+    # What is left has ended, and its `call.done` can no longer come.
+    for call in list(holding.calls.values()):
+        scoring.seal(call)
+
+
+def stop(socket: Socket, by: str) -> None:
+    _dismiss(socket, "", "stopped", f"{by} has stopped this app")
+    close(socket)
+
+
+def kill(agent: Agent, by: str) -> list[Socket]:
+    """Takes the agent from its sockets, which stay open, and parks its calls."""
+    holdings = list(agent.holdings.values())
+    take_no_more_calls(agent)
+    for holding in holdings:
+        _dismiss(holding.socket, agent.slug, "killed", f"{by} has killed the agent {agent.slug}")
+        _let_go(holding)
+        holding.socket.holdings.pop(agent.slug, None)
+    return [holding.socket for holding in holdings]
+
+
+def take_no_more_calls(agent: Agent) -> None:
+    """For when all its sockets are about to go, so that none is handed the calls of another."""
+    for holding in agent.holdings.values():
+        holding.draining = True
+
+
+def _dismiss(socket: Socket, slug: str, code: str, message: str) -> None:
+    error = wire.ErrorEvent(code=code, message=message, recoverable=False)
+    socket.deliver(Log(socket.world.clock, slug, None).unlogged(error))
 
 
 def numbers_of(terms: wire.AgentRegister) -> list[str]:

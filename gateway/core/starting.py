@@ -24,7 +24,7 @@ def ring(agent: Agent, offer: wire.CallRinging, spoken: bool, app: str | None) -
     return _open(agent, offer, spoken, next(named, None) if app else None, None)
 
 
-def dial(holding: Holding, command: wire.CallDial) -> None:
+def dial(holding: Holding, command: wire.CallDial) -> Call:
     every_route = [*holding.terms.routes, *routes(holding.agent)]
     numbers = (route.number for route in every_route if route.channel == "phone" and route.number)
     shown = command.from_ or next(numbers, None)
@@ -42,6 +42,7 @@ def dial(holding: Holding, command: wire.CallDial) -> None:
             ending.end(call, outcome, "platform")
 
     far_ends.reach(call, command.to, settle)
+    return call
 
 
 def _open(

@@ -4,8 +4,7 @@ from functools import partial
 
 from aiohttp import WSCloseCode, web
 
-from ..core import commands, sockets
-from ..core.world import Socket
+from ..simulator.link import Link
 from .connection import Connection
 from .live import LIVE
 
@@ -19,10 +18,8 @@ routes = web.RouteTableDef()
 async def app_socket(request: web.Request) -> web.StreamResponse:
     connection = await Connection.accept(request)
     with request.app[LIVE] as gateway:
-        socket = Socket(
-            gateway.world,
-            gateway.world.ids.new("app"),
-            lambda entry: connection.outbox.put(entry.text),
-            partial(connection.close, WSCloseCode.OK, "drained"),
+        link = Link(
+            gateway.world, lambda entry: connection.outbox.put(entry.text), connection.close
         )
-    return await connection.serve(partial(commands.receive, socket), partial(sockets.close, socket))
+        gateway.admit(link)
+    return await connection.serve(link.send_text, partial(link.drop, WSCloseCode.OK))

@@ -1,6 +1,7 @@
 """A gateway whose clock follows the wall's."""
 
 import asyncio
+import hmac
 import logging
 import secrets
 import time
@@ -62,6 +63,9 @@ class Live:
                 step(*arguments)
             except BaseException as error:
                 self._failed(error)
+
+    def log_token(self, call: str) -> str:
+        return hmac.new(self.key.encode(), call.encode(errors="replace"), sha256).hexdigest()
 
     def stop(self) -> None:
         if self._alarm:

@@ -153,6 +153,9 @@ async def _stream(request: web.Request, log: Log, query: _Query) -> web.StreamRe
     with ExitStack() as stack, suppress(ConnectionError):
         log.watchers.append(follow)
         stack.callback(log.watchers.remove, follow)
+        with request.app[LIVE] as gateway:
+            gateway.on_restart.add(outbox.close)
+            stack.callback(gateway.on_restart.remove, outbox.close)
         stack.callback(asyncio.create_task(keep_alive()).cancel)
         await outbox.pump(lambda text: response.write(text.encode()))
     return response

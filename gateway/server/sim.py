@@ -13,6 +13,7 @@ from pinecall_wire.exactness import Exact
 from ..core.cast import FarEndOutcome, Stage, Step, UseTool
 from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway
+from ..simulator.search import Chunk
 from .api import Seconds
 from .live import LIVE
 from .requests import Body, body, open_call
@@ -46,6 +47,11 @@ class _Judge(WireModel):
     name: str
     verdict: wire.ScoreVerdict
     criteria: str = ""
+
+
+class _Search(WireModel):
+    chunks: list[Chunk]
+    query: str | None = None
 
 
 class _Tool(WireModel):
@@ -107,6 +113,10 @@ def _advance(gateway: Gateway, asked: _Clock) -> object:
     return {"now": gateway.now}
 
 
+def _script_search(gateway: Gateway, asked: _Search) -> None:
+    gateway.script_search(*map(dict, asked.chunks), query=asked.query)
+
+
 def _use_tool(call: SimulatedCall, asked: _Tool) -> object:
     return {"call_id": call.use_tool(asked.name, **asked.arguments or {})}
 
@@ -119,6 +129,8 @@ _on_gateway("calls", _Ring, lambda gateway, asked: {"call": gateway.ring(**dict(
 _on_gateway("clock", _Clock, _advance)
 _on_gateway("far-ends", _FarEnd, lambda gateway, asked: gateway.far_end(**dict(asked)))
 _on_gateway("judges", _Judge, lambda gateway, asked: gateway.add_judge(**dict(asked)))
+_on_gateway("restart", WireModel, lambda gateway, _: gateway.restart())
+_on_gateway("search", _Search, _script_search)
 _on_call("answer", WireModel, lambda call, _: call.answer())
 _on_call("event", wire.CallEvent, lambda call, asked: call.send_event(asked.name, **asked.data))
 _on_call("hangup", WireModel, lambda call, _: call.hang_up())

@@ -15,7 +15,7 @@ from pinecall_wire import WireError
 
 from ..core.reading import MAX_FRAME_BYTES
 from ..core.refusals import Impossible, Refusal
-from . import api, apps, chat, connection, logs, sim
+from . import api, apps, calls, chat, connection, control, faults, logs, sim
 from .live import LIVE, LOGGER, Live
 from .requests import HttpRefusal
 
@@ -38,7 +38,7 @@ async def listening(live: Live, host: str, port: int) -> AsyncIterator[str]:
     app = web.Application(middlewares=[_refuse, _require_key], client_max_size=MAX_FRAME_BYTES)
     app[LIVE], app[connection.HANDLERS] = live, set()
     app.on_shutdown.append(connection.go_away)
-    for module in (apps, chat, logs, api, sim):
+    for module in (apps, chat, logs, calls, api, control, sim, faults):
         app.add_routes(module.routes)
     # Sockets and streams never finish by themselves, so there is nothing to wait for at the end.
     runner = web.AppRunner(
@@ -68,12 +68,21 @@ async def _require_key(request: web.Request, handler: Handler) -> web.StreamResp
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
     key = request.app[LIVE].key.encode()
     right = secrets.compare_digest(given.strip().encode(errors="replace"), key)
-    if scheme.lower() != "bearer" or not right:
+    if not ((scheme.lower() == "bearer" and right) or _has_log_token(request)):
         code = _WRONG_KEY_CODES.get(request.path)
         if code and (closed := await connection.turn_away(request, code)) is not None:
             return closed
         return _refusal(401, "send the header `Authorization: Bearer KEY`, with this gateway's key")
     return await handler(request)
+
+
+def _has_log_token(request: web.Request) -> bool:
+    """It opens the reading of one call, and nothing else."""
+    call, token = request.match_info.get("call"), request.query.get("token")
+    if request.method != "GET" or not call or not token:
+        return False
+    expected = request.app[LIVE].log_token(call)
+    return secrets.compare_digest(token.encode(errors="replace"), expected.encode())
 
 
 @web.middleware

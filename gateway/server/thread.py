@@ -6,9 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, Self, cast
 
-from ..simulator.app import App
 from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway
+from ..simulator.link import Link
 from .live import Live
 from .site import listening, new_key
 
@@ -99,7 +99,7 @@ class _Relayed:
             plain = [each._part if isinstance(each, _Relayed) else each for each in arguments]
             result = self._run(lambda: found(*plain, **keywords))
             return (
-                _Relayed(result, self._run) if isinstance(result, SimulatedCall | App) else result
+                _Relayed(result, self._run) if isinstance(result, SimulatedCall | Link) else result
             )
 
         return method

@@ -4,29 +4,24 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ..core import commands, sockets
 from ..core.logs import Entry
-from ..core.world import Socket, World
+from ..core.world import World
 from .call import SimulatedCall
 from .frames import Frames
+from .link import Link
 
 
-class App:
+class App(Link):
     def __init__(self, world: World) -> None:
         self.entries: list[Entry] = []
         """All that the socket has received."""
-        self._socket = Socket(world, world.ids.new("app"), self.entries.append, lambda: None)
-        self.id = self._socket.id
+        super().__init__(world, self.entries.append, lambda code, reason: None)
         self.agent = ""
         """The agent that `send` speaks for when it is not told: the last one registered."""
 
     @property
     def received(self) -> Frames:
         return Frames.decode(self.entries)
-
-    @property
-    def open(self) -> bool:
-        return self._socket.open
 
     def register(self, agent: str, **fields: Any) -> Frames:
         self.agent = agent
@@ -47,11 +42,3 @@ class App:
         before = len(self.entries)
         self.send_text(frame if isinstance(frame, str | bytes) else json.dumps(frame))
         return Frames.decode(self.entries[before:])
-
-    def send_text(self, message: str | bytes) -> None:
-        """Hands over one message, as a real socket would. The answers arrive in `entries`."""
-        commands.receive(self._socket, message)
-
-    def drop(self) -> None:
-        """The connection is lost."""
-        sockets.close(self._socket)

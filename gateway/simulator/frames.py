@@ -13,7 +13,8 @@ _MAX_DATA_CHARS = 200
 class Frames(list[AnyEvent]):
     @classmethod
     def decode(cls, entries: Iterable[Entry]) -> "Frames":
-        return cls(entry.frame for entry in entries)
+        """Raw text that a test pushed has no type, and is left out."""
+        return cls(entry.frame for entry in entries if entry.type)
 
     @property
     def types(self) -> list[str]:

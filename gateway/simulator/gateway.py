@@ -1,7 +1,6 @@
 """A gateway, and the world around it."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from random import Random
 from typing import Any
@@ -17,11 +16,15 @@ from ..core.refusals import Impossible
 from ..core.world import Consent, ConsentKind, World
 from .app import App
 from .call import SimulatedCall
+from .durations import require_duration
 from .frames import Frames
+from .link import SERVICE_RESTART, Link
 from .script import Script
+from .search import Chunk, Search, sources
 
 NEW_YEAR_2026 = 1767225600.0
 KEEP_SEALED = 2_000
+CLOSED_LINKS_KEPT = 32
 _RINGS_OUT_S = 30
 _CALLS_IN_A_TIMELINE = 10
 # From the range that North America keeps for fiction.
@@ -34,8 +37,13 @@ class Gateway:
     def __init__(
         self, seed: int = 0, *, now: float = NEW_YEAR_2026, keep_sealed: int = KEEP_SEALED
     ) -> None:
-        _require_duration(now)
+        require_duration(now)
         self.world = World(Clock(now), Ids(seed), Random(seed), keep_sealed)
+        self.links: dict[str, Link] = {}
+        """By app id, oldest first: the open ones, and the last few that closed."""
+        self.on_restart: set[Callable[[], object]] = set()
+        self._search = Search()
+        self._next_sweep = 0
 
     @property
     def now(self) -> float:
@@ -43,15 +51,59 @@ class Gateway:
 
     def advance(self, seconds: float) -> None:
         """Time passes, and what falls due happens."""
-        _require_duration(seconds)
+        require_duration(seconds)
         self.world.clock.advance_to(self.now + seconds)
 
     def connect(self, agent: str | None = None, **fields: Any) -> App:
         """A new socket. Given an agent, it registers that, with these `agent.register` fields."""
         app = App(self.world)
+        self.admit(app)
         if agent is not None:
             app.register(agent, **fields)
         return app
+
+    def admit(self, link: Link) -> None:
+        """Makes a new socket known to `link` and `restart`."""
+        # Sweeping in bulk keeps the cost of a connection flat.
+        if len(self.links) >= self._next_sweep:
+            closed = [id_ for id_, each in self.links.items() if not each.open]
+            for id_ in closed[:-CLOSED_LINKS_KEPT]:
+                del self.links[id_]
+            self._next_sweep = 2 * len(self.links)
+        self.links[link.id] = link
+
+    def link(self, name: str) -> Link:
+        """The socket with this app id, or the newest that holds this agent."""
+        holders = agents.named(self.world, name).holdings
+        if link := self.links.get(next(reversed(holders)).id if holders else name):
+            return link
+        raise Impossible(f"{name!r} is neither an app's id nor an agent that an app holds")
+
+    def restart(self) -> None:
+        """App sockets close with 1012, and streams end. Open calls wait, parked, for an app."""
+        for agent in self.world.agents.values():
+            sockets.take_no_more_calls(agent)
+        for link in self.links.values():
+            link.drop(SERVICE_RESTART, "the gateway is restarting")
+        for end in list(self.on_restart):
+            end()
+
+    def kill(self, agent: str, by: str = "test") -> list[str]:
+        """Takes the agent from every app that holds it, and returns their ids."""
+        return [socket.id for socket in sockets.kill(agents.named(self.world, agent), by)]
+
+    def script_search(self, *chunks: Mapping[str, Any], query: str | None = None) -> None:
+        """What this query finds from now on or, with none, any query not scripted by name."""
+        self._search.script(list(chunks), query)
+
+    def search(
+        self, call: str, query: str, k: int | None = None, speech_id: str | None = None
+    ) -> list[Chunk]:
+        """The app searches on a call. What it finds is logged as `docs.sources`."""
+        self.call(call)
+        if chunks := self._search.find(query, k):
+            self.world.calls[call].write(sources(query, chunks, speech_id))
+        return chunks
 
     def ring(
         self,
@@ -67,7 +119,7 @@ class Gateway:
         answer: bool = True,
     ) -> SimulatedCall:
         """An inbound call to an agent, or to the agent that holds the number `to`."""
-        _require_duration(seconds_per_word)
+        require_duration(seconds_per_word)
         require_one_of(channel, wire.Channel)
         if medium is not None:
             require_one_of(medium, wire.Medium)
@@ -150,7 +202,7 @@ class Gateway:
         require_one_of(outcome, FarEndOutcome)
         if after_s is None:
             after_s = _RINGS_OUT_S if outcome == "no_answer" else 0
-        _require_duration(after_s)
+        require_duration(after_s)
         self.world.far_ends[number_key(destination)] = FarEnd(outcome, after_s)
 
     def use_model(self, model: Model) -> None:
@@ -172,7 +224,7 @@ class Gateway:
         )
 
     def issue_code(self, agent: str, ttl_s: float = codes.DEFAULT_TTL_S) -> wire.CodeIssued:
-        _require_duration(ttl_s)
+        require_duration(ttl_s)
         return codes.issue(agents.kept(self.world, agent), ttl_s)
 
     def record_consent(
@@ -202,8 +254,3 @@ class Gateway:
         outcome.set_running_or_notify_cancel()
         dev.ask(self.world, agent, verb, data, outcome.set_result)
         return outcome
-
-
-def _require_duration(seconds: float) -> None:
-    if not (isinstance(seconds, int | float) and 0 <= seconds < math.inf):
-        raise Impossible(f"{seconds!r} is not a number of seconds")

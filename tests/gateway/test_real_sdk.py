@@ -491,3 +491,48 @@ def test_observe_resumes_after_a_dropped_connection_with_no_turn_doubled(stage):
             await reader.close()
         assert len(connections) == 2
         assert [turn.text for turn in seen.state.turns] == ["One.", *said(call)]
+
+
+@pytest.mark.parametrize("fault", ["restart", 1006, 1011])
+def test_the_sdk_reconnects_and_goes_on_with_its_call(stage, fault):
+    @stage.play
+    async def _():
+        await stage.hold()
+        call = await stage.ring()
+        first = stage.gateway.link("clinic")
+        stage.gateway.restart() if fault == "restart" else first.drop(fault)
+        await until(lambda: call.log.of("call.attached"))
+        second = stage.gateway.link("clinic")
+        assert call.log.last("call.attached").app == second.id != first.id
+        assert second.commands[0].type == "agent.register"
+        await stage.book(call)
+        assert call.log.last("tool.result").output == "booked friday"
+        await stage.hang_up(call)
+
+
+def test_the_sdks_search_gets_scripted_results(stage):
+    @stage.play
+    async def _():
+        held = await stage.hold()
+        call = await stage.ring()
+        stage.gateway.script_search({"path": "hours.md", "text": "Nine to five."})
+        (found,) = await held.client.search(call.id, "hours", 3)
+        assert (found.path, found.heading, found.text) == ("hours.md", None, "Nine to five.")
+        await stage.hang_up(call)
+
+
+def test_the_sdk_hears_of_a_kill_and_of_a_stop(stage):
+    async def scene():
+        held, heard = await pinecall.hold(Clinic, url=stage.url, api_key=stage.key), []
+        held.client.on_killed(lambda slug, _: heard.append(slug))
+        stage.gateway.kill("clinic")
+        await until(lambda: heard)
+        await held.client.close()
+        held = await pinecall.hold(Clinic, url=stage.url, api_key=stage.key)
+        held.client.on_stopped(lambda _: heard.append("stopped"))
+        stage.gateway.link("clinic").stop()
+        await until(lambda: len(heard) == 2)
+        await held.client.close()
+        return heard
+
+    assert asyncio.run(asyncio.wait_for(scene(), PATIENCE_S)) == ["clinic", "stopped"]

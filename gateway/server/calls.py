@@ -1,0 +1,48 @@
+"""A call's state, and the lookups that its app makes."""
+
+from typing import Annotated, Any, Literal
+
+from aiohttp import web
+from pydantic import Field
+
+import pinecall_wire as wire
+from pinecall_wire.exactness import Exact
+
+from ..core.folding import fold
+from .live import LIVE
+from .requests import body, call_log, open_call
+
+routes = web.RouteTableDef()
+
+
+class _Lookup(wire.WireModel):
+    tool: Literal["recall", "search"]
+    input: Exact[dict[str, Any]]
+    speech_id: str | None = None
+
+
+class _Search(wire.WireModel):
+    query: str = ""
+    k: Exact[Annotated[int, Field(ge=1)] | None] = None
+
+
+@routes.get("/v1/calls/{call}/state")
+async def state(request: web.Request) -> web.Response:
+    with request.app[LIVE] as gateway:
+        log = call_log(gateway, request)
+    folded = fold(entry.text for entry in log.after(0) if not entry.ephemeral)
+    answer = {"state": folded.model_dump(mode="json", by_alias=True), "last_seq": log.last_seq}
+    return web.json_response({**answer, "live": not log.sealed})
+
+
+@routes.post("/v1/calls/{call}/lookup")
+async def lookup(request: web.Request) -> web.Response:
+    asked = await body(request, _Lookup)
+    search = _Search(**{k: v for k, v in asked.input.items() if k in _Search.model_fields})
+    with request.app[LIVE] as gateway:
+        call = open_call(gateway, request)
+        output: dict[str, list[Any]] = {"facts": []}
+        if asked.tool == "search":
+            chunks = gateway.search(call.id, search.query, search.k, asked.speech_id)
+            output = {"chunks": [dict(chunk) for chunk in chunks]}
+    return web.json_response({"output": output, "took_ms": 0})

@@ -1,0 +1,70 @@
+"""Dialing for an agent, killing an agent, and stopping an app."""
+
+from typing import Annotated, Literal
+
+from aiohttp import web
+from pydantic import Field
+
+import pinecall_wire as wire
+
+from ..core import agents, starting
+from ..core.refusals import BadShape
+from ..core.world import ENV
+from .live import LIVE
+from .requests import HttpRefusal, body
+
+routes = web.RouteTableDef()
+
+
+class _Consent(wire.WireModel):
+    kind: Literal["express", "written"]
+    source: Annotated[str, Field(min_length=1, max_length=200)]
+    text: Annotated[str | None, Field(max_length=2000)] = None
+    evidence: Annotated[str | None, Field(max_length=500)] = None
+
+
+class _Dial(wire.WireModel):
+    to: str
+    from_: Annotated[str | None, Field(alias="from")] = None
+    consent: _Consent | None = None
+    log: Literal["public", "tenant"] = "public"
+
+
+@routes.post("/v1/agents/{slug}/dial")
+async def dial(request: web.Request) -> web.Response:
+    live, slug, asked = request.app[LIVE], request.match_info["slug"], await body(request, _Dial)
+    command = wire.CallDial(to=asked.to, from_=asked.from_)
+    with live as gateway:
+        agent = agents.named(gateway.world, slug)
+        if not any(route.channel == "phone" for route in starting.routes(agent)):
+            raise HttpRefusal(404, f"no app holds {slug!r} with a phone route to dial from")
+        if not agent.taker:
+            raise HttpRefusal(409, f"no app would take a call of {slug!r}")
+        try:
+            call = starting.dial(agent.taker, command)
+        except BadShape as error:
+            raise HttpRefusal(400, str(error)) from None
+        if asked.consent:
+            gateway.record_consent(asked.to, **dict(asked.consent), given_by=live.key_id)
+    placed = {"call": call.id, "agent": slug, "to": call.to, "from": call.from_, "env": ENV}
+    return web.json_response({**placed, "log_token": live.log_token(call.id)}, status=202)
+
+
+@routes.post("/v1/agents/{slug}/kill")
+async def kill(request: web.Request) -> web.Response:
+    live, slug = request.app[LIVE], request.match_info["slug"]
+    with live as gateway:
+        apps = gateway.kill(slug, live.key_id)
+    if not apps:
+        raise HttpRefusal(404, f"no app holds {slug!r}")
+    return web.json_response({"agent": slug, "envs": [ENV], "apps": apps})
+
+
+@routes.post("/v1/apps/{app}/stop")
+async def stop(request: web.Request) -> web.Response:
+    live, id_ = request.app[LIVE], request.match_info["app"]
+    with live as gateway:
+        if not (link := gateway.links.get(id_)) or not link.open:
+            raise HttpRefusal(404, f"the app {id_!r} is not connected")
+        link.stop(live.key_id)
+    return web.json_response({"app": id_, "stopped": True})
