@@ -13,7 +13,7 @@ from .life import TRANSITIONS, Phase
 from .line_state import Line
 from .logs import Entry, Log
 from .metrics_state import Meter
-from .room_state import Room
+from .room_state import Room, phone_leg
 from .tools_state import Tools
 from .turns_state import Conversation
 from .world import Agent, Holding, World
@@ -37,6 +37,7 @@ class Call:
     phase: Phase = Phase.NEW
     served_by: Holding | None = None
     started: wire.CallStarted | None = None
+    deadline: Timer | None = None
     timers: set[Timer] = field(default_factory=set)
     last_command: tuple[str | None, str | None] = (None, None)
     """Its type and id, which an error must repeat even when it comes later."""
@@ -44,11 +45,15 @@ class Call:
     line: Line = field(default_factory=Line)
     conversation: Conversation = field(default_factory=Conversation)
     tools: Tools = field(default_factory=Tools)
-    room: Room = field(default_factory=Room)
+    room: Room = field(init=False)
     app_data: AppData = field(default_factory=AppData)
     claim: Claim = field(default_factory=Claim)
     meter: Meter = field(default_factory=Meter)
     cues: Cues = field(default_factory=Cues)
+
+    def __post_init__(self) -> None:
+        caller = phone_leg(self.far_end) if self.channel == "phone" else self.far_end
+        self.room = Room(caller, agent=f"agent-{self.id.removeprefix('call_')}")
 
     def write(self, payload: wire.WireModel, ephemeral: bool | None = None) -> Entry:
         """Logs an entry, sends it to the serving socket, and takes the transition that it marks."""

@@ -2,17 +2,33 @@
 
 import pinecall_wire as wire
 
-from . import costs, scoring, sockets, speech
+from . import costs, participants, scoring, sockets, speech
 from .call import Call
 from .life import Phase
 
 WAIT_FOR_DONE_S = 3
+LONGEST_CALL_S = 600
+LONGEST_WRITTEN_SILENCE_S = 3600
 
 
-def hang_up(call: Call, command: wire.CallHangup) -> None:
+def set_deadline(call: Call) -> None:
+    """Counts anew: from the ring, from the start, and from each written message."""
+    if call.deadline:
+        call.cancel(call.deadline)
+    seconds = LONGEST_WRITTEN_SILENCE_S if call.started and not call.spoken else LONGEST_CALL_S
+    call.deadline = call.after(seconds, lambda: end(call, "timeout", "platform"))
+
+
+def hang_up(call: Call, _: wire.CallHangup) -> None:
     """Unlike a supervisor's `end`, this lets the agent finish its goodbye."""
     call.conversation.hanging_up = True
-    speech.when_quiet(call, lambda: end(call, "agent_hung_up", "agent", command.reason))
+    speech.when_quiet(call, lambda: end(call, "agent_hung_up", "agent"))
+
+
+def caller_hangs_up(call: Call) -> None:
+    if call.room.caller in call.room.present:
+        participants.leave(call, call.room.caller, "client_initiated")
+    party_left(call, "caller")
 
 
 def party_left(call: Call, by: wire.EndedBy) -> None:
@@ -22,7 +38,7 @@ def party_left(call: Call, by: wire.EndedBy) -> None:
         end(call, "caller_hung_up" if by == "caller" else "agent_hung_up", by)
 
 
-def end(call: Call, reason: wire.EndReason, by: wire.EndedBy, outcome: str | None = None) -> None:
+def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
     speech.cut(call)
     for queue in (
         call.conversation.at_start,
@@ -36,7 +52,7 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy, outcome: str | Non
     call.write(
         wire.CallSummary(
             reason=reason,
-            outcome=outcome or reason.replace("_", " "),
+            outcome=call.conversation.last_words or "no reply",
             duration_s=duration_s,
             turns=call.conversation.turns,
             usage=costs.usage(call),

@@ -2,6 +2,7 @@
 
 import pinecall_wire as wire
 
+from . import presence, speech
 from .call import Call
 from .codes import KEYS
 from .participants import require_voice
@@ -18,7 +19,18 @@ def _set_flags(call: Call, held: bool, muted: bool) -> None:
 
 
 def set_held(call: Call, held: bool) -> None:
+    was_held = call.line.held
     _set_flags(call, held, call.line.muted)
+    if call.spoken and held and not was_held:
+        speech.fall_silent(call)
+    else:
+        presence.rest(call)
+
+
+def unhold(call: Call, _: wire.CallUnhold) -> None:
+    if call.line.attention:
+        raise BadShape("the call stays on hold for as long as it waits for a supervisor")
+    set_held(call, False)
 
 
 def set_muted(call: Call, muted: bool) -> None:
@@ -33,5 +45,5 @@ def send_tones(call: Call, command: wire.CallDtmf) -> None:
     ):
         raise RoomVerbFailed("the call has no phone leg to play tones on")
     if strange := set(command.digits) - {*KEYS, ","}:
-        raise BadShape(f"{min(strange)!r} is not a touch tone or a pause")
+        raise RoomVerbFailed(f"{min(strange)!r} is not a touch tone or a pause")
     call.line.tones_sent = (call.line.tones_sent + command.digits)[-_TONES_KEPT:]

@@ -149,6 +149,6 @@ def of_agent_turn(call: Call, speech: Speech) -> wire.AgentTurnMetrics:
     return wire.AgentTurnMetrics(
         started_speaking_at=speech.started_at if speech.aloud else None,
         stopped_speaking_at=call.now if speech.aloud else None,
-        llm_node_ttft=_LLM_S if speech.from_model else None,
+        llm_node_ttft=_LLM_S if speech.tokens else None,
         tts_node_ttfb=_TTS_S if speech.aloud else None,
     )

@@ -3,26 +3,19 @@
 import pinecall_wire as wire
 
 from .call import Call
-from .numbers import dialed_digits
 from .refusals import Refused
 from .room_state import Participant
 
 
 def require_voice(call: Call) -> None:
     if not call.spoken:
-        raise Refused("a written conversation has no line and no room")
+        raise Refused("this command is for voice calls only")
 
 
 def open_room(call: Call) -> None:
     call.write(wire.RoomOpened(name=call.id, sid=call.world.ids.new("room"), channel=call.channel))
     join(call, call.room.caller, "caller")
     join(call, call.room.agent, "agent")
-
-
-def phone_leg(destination: str) -> str:
-    """One identity for a number, however it is spelled."""
-    digits = dialed_digits(destination)
-    return f"sip_+{digits}" if digits else f"sip_{destination}"
 
 
 def join(call: Call, identity: str, kind: wire.ParticipantKind) -> None:

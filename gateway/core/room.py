@@ -10,7 +10,7 @@ from .cast import FarEndOutcome
 from .numbers import E164
 from .participants import require_voice
 from .refusals import BadShape, RoomVerbFailed
-from .room_state import Participant
+from .room_state import Participant, phone_leg
 
 
 def find(call: Call, identity: str) -> Participant:
@@ -32,7 +32,7 @@ def invite(call: Call, command: wire.RoomInvite) -> None:
             message = f"{to!r} did not join: {outcome}"
             call.write(RoomVerbFailed(message).as_event(*asked))
         elif command.kind == "sip":
-            participants.join(call, participants.phone_leg(to), "sip")
+            participants.join(call, phone_leg(to), "sip")
         else:
             participants.join(call, to, "listener")
 

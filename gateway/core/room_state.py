@@ -4,6 +4,14 @@ from dataclasses import dataclass, field
 
 import pinecall_wire as wire
 
+from .numbers import dialed_digits
+
+
+def phone_leg(destination: str) -> str:
+    """One identity for a number, however it is spelled."""
+    digits = dialed_digits(destination)
+    return f"sip_+{digits}" if digits else f"sip_{destination}"
+
 
 @dataclass(eq=False)
 class Participant:
@@ -13,8 +21,8 @@ class Participant:
 
 @dataclass(eq=False)
 class Room:
-    caller: str = "caller"
-    agent: str = "agent"
+    caller: str
+    agent: str
     present: dict[str, Participant] = field(default_factory=dict)
     """By identity."""
 

@@ -4,26 +4,10 @@ import re
 
 import pinecall_wire as wire
 
-from . import metrics
+from . import metrics, presence
 from .call import Call
 from .cast import Action, Said
 from .turns_state import Speech
-
-
-def _set_state(call: Call, state: wire.AgentState) -> None:
-    if call.conversation.agent_state != state:
-        call.conversation.agent_state = state
-        call.write(wire.AgentStateChanged(state=state))
-
-
-def think(call: Call) -> None:
-    if not call.conversation.speeches:
-        _set_state(call, "thinking")
-
-
-def rest(call: Call) -> None:
-    if not call.conversation.speeches:
-        _set_state(call, "thinking" if call.tools.running else "listening")
 
 
 def speak(call: Call, speech: Speech) -> None:
@@ -78,7 +62,7 @@ def _move_on(call: Call, speech: Speech) -> None:
         _begin(call, speech)
     elif speech.played == len(speech.deltas):
         close(call, interrupted=False)
-        rest(call)
+        (presence.think if speech.aside else presence.rest)(call)
     elif caller_speaks := call.cues.interruption(speech.played):
         caller_speaks()
     else:
@@ -87,25 +71,21 @@ def _move_on(call: Call, speech: Speech) -> None:
 
 def playing(call: Call) -> Speech | None:
     """The reply that has begun, and is not over."""
-    return (
-        call.conversation.speeches[0]
-        if call.conversation.speeches and call.conversation.speeches[0].started_at is not None
-        else None
-    )
+    queue = call.conversation.speeches
+    return queue[0] if queue and queue[0].started_at is not None else None
 
 
 def cut(call: Call) -> None:
     """Stops the reply being played, and drops those behind it."""
     if playing(call):
-        close(call, interrupted=True)
+        close(call, interrupted=False)
     call.conversation.speeches.clear()
 
 
 def fall_silent(call: Call) -> None:
-    if call.conversation.speeches:
-        cut(call)
-        rest(call)
-        play(call)
+    cut(call)
+    presence.rest(call)
+    play(call)
 
 
 def record_turn(call: Call, said: Said) -> None:
@@ -123,12 +103,14 @@ def _begin(call: Call, speech: Speech) -> None:
     speech.started_at = call.now
     speech.aloud = _audible(call)
     speech.deltas = speech.text.split() if call.spoken else re.findall(r"\s*\S+|\s+", speech.text)
+    if speech.aloud or not call.spoken:
+        presence.set_agent(call, "speaking")
+    elif call.conversation.agent_state == "speaking":
+        presence.set_agent(call, presence.waiting_state(call))
     if speech.aloud:
         metrics.voiced(call, speech)
-    if speech.aloud or not call.spoken:
-        _set_state(call, "speaking")
-    elif call.conversation.agent_state == "speaking":
-        _set_state(call, "listening")
+    if speech.tokens:
+        metrics.generated(call, speech.id, *speech.tokens)
 
 
 def _next_delta(call: Call, speech: Speech, started_at: float) -> None:
@@ -156,12 +138,13 @@ def _next_delta(call: Call, speech: Speech, started_at: float) -> None:
 
 
 def close(call: Call, interrupted: bool) -> None:
-    """Logs the reply being played as a turn."""
+    """Logs the reply being played as a turn. `interrupted` means that the caller cut it."""
     speech = call.conversation.speeches.popleft()
     if speech.timer:
         call.cancel(speech.timer)
     text = (" " if call.spoken else "").join(speech.deltas[: speech.played])
     record_turn(call, Said("agent", text))
+    call.conversation.last_words = text or call.conversation.last_words
     call.write(
         wire.AgentTurnEnded(
             speech_id=speech.id,

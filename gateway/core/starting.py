@@ -72,6 +72,7 @@ def _open(
         observer(call)
     sockets.serve(call, named or agent.taker)
     call.write(first)
+    ending.set_deadline(call)
     return call
 
 

@@ -4,9 +4,12 @@ from typing import assert_never
 
 import pinecall_wire as wire
 
-from . import consents, ending, line, speech, transfers, turns
+from . import consents, ending, line, presence, speech, transfers, turns
 from .call import Call
+from .participants import require_voice
 from .refusals import BadShape
+
+_BACK_ON_THE_LINE = "A supervisor has handed the call back to you. Carry on with the caller."
 
 
 def ask_for_attention(call: Call, command: wire.CallAttention) -> None:
@@ -15,10 +18,10 @@ def ask_for_attention(call: Call, command: wire.CallAttention) -> None:
     if call.line.supervisor:
         raise BadShape("a supervisor already has the line")
     call.write(wire.AttentionRequested(reason=command.reason, wait_s=command.wait_s))
-    line.set_held(call, True)
     error = f"nobody took the line within {command.wait_s:g} s"
     lapse = wire.AttentionAnswered(ok=False, by=None, error=error)
     call.line.attention = call.after(command.wait_s, lambda: _stop_waiting(call, lapse))
+    line.set_held(call, True)
 
 
 def _stop_waiting(call: Call, outcome: wire.AttentionAnswered) -> None:
@@ -40,24 +43,30 @@ def supervise(call: Call, command: wire.SupervisorVerb) -> None:
         case wire.WhisperVerb():
             call.write(wire.SupervisorWhispered(by=by, text=verb.text))
             call.conversation.whispers.append(verb.text)
+            turns.prompt_a_reply(call)
         case wire.TakeoverVerb():
             if call.line.supervisor:
                 raise BadShape("a supervisor already has the line")
             call.write(wire.SupervisorTookOver(by=by))
             call.line.supervisor = by
             _stop_waiting(call, wire.AttentionAnswered(ok=True, by=by))
+            line.set_held(call, False)
             speech.fall_silent(call)
         case wire.ReleaseVerb():
             if not call.line.supervisor:
                 raise BadShape("no supervisor has the line")
             call.write(wire.SupervisorReleased(by=by))
             call.line.supervisor = None
+            presence.rest(call)
+            turns.prompt_a_reply(call, _BACK_ON_THE_LINE)
         case wire.TransferVerb():
+            require_voice(call)
             consents.require_callable(call.world, verb.to)
-            call.write(wire.SupervisorTransferred(by=by, to=verb.to, mode=verb.mode))
+            mode = transfers.resolved(call, verb.mode)
+            call.write(wire.SupervisorTransferred(by=by, to=verb.to, mode=mode))
             transfers.begin(call, verb.to, verb.mode, "supervisor")
         case wire.EndVerb():
             call.write(wire.SupervisorEnded(by=by, reason=verb.reason))
-            ending.end(call, "supervisor_ended", "supervisor", verb.reason)
+            ending.end(call, "supervisor_ended", "supervisor")
         case _:
             assert_never(verb)

@@ -1,10 +1,10 @@
 """What `tools` remembers of a call."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import pinecall_wire as wire
 
-from .cast import Action
 from .clock import Timer
 from .logs import Entry
 from .world import Socket
@@ -15,7 +15,7 @@ class RunningTool:
     name: str
     entry: Entry
     timer: Timer
-    then: Action
+    then: Callable[[wire.ToolResult], object]
     asked: list[Socket] = field(default_factory=list)
 
 

@@ -5,6 +5,7 @@ import pinecall_wire as wire
 from . import consents, ending, far_ends, participants, speech
 from .call import Call
 from .cast import FarEndOutcome
+from .room_state import phone_leg
 
 
 def transfer(call: Call, command: wire.CallTransfer) -> None:
@@ -12,9 +13,13 @@ def transfer(call: Call, command: wire.CallTransfer) -> None:
     begin(call, command.to, command.mode, "agent")
 
 
-def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy) -> None:
+def resolved(call: Call, asked: wire.TransferMode | None) -> wire.TransferMode | None:
     natural: wire.TransferMode = "cold" if call.channel == "phone" else "warm"
-    mode = asked or (natural if call.spoken else None)
+    return asked or (natural if call.spoken else None)
+
+
+def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy) -> None:
+    mode = resolved(call, asked)
 
     def report(error: str | None) -> None:
         outcome = wire.CallTransferred(to=to, ok=error is None, error=error)
@@ -25,24 +30,24 @@ def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy
     def settle(outcome: FarEndOutcome) -> None:
         call.line.transferring = False
         if outcome != "answers":
-            report(f"the far end did not take the call: {outcome}")
+            report(f"dialing the destination ended in {outcome}")
             return
         if mode == "cold":
             speech.cut(call)
             report(None)
             ending.end(call, "transferred", by)
         else:
-            call.line.transferee = participants.phone_leg(to)
+            call.line.transferee = phone_leg(to)
             participants.join(call, call.line.transferee, "sip")
             report(None)
             speech.fall_silent(call)
 
     if not call.spoken:
-        report("a written conversation has no line to transfer")
+        report("only voice calls can be transferred")
     elif mode == "cold" and call.channel != "phone":
-        report("a cold transfer needs the caller on a phone leg")
+        report("mode `cold` works on phone calls only")
     elif call.line.transferring or call.line.transferee:
-        report("another transfer is under way")
+        report("this call is already being transferred")
     else:
         call.line.transferring = True
-        far_ends.reach(call, to, settle)
+        speech.when_quiet(call, lambda: far_ends.reach(call, to, settle))

@@ -6,11 +6,11 @@ from typing import Any
 
 import pinecall_wire as wire
 
-from . import app_data, metrics, speech, tools
+from . import app_data, ending, metrics, presence, read_back, speech, tools
 from .call import Call
 from .cast import Action, History, ModelRequest, Said, Step, UseTool, as_logged
 from .life import Phase
-from .refusals import BadShape, Impossible
+from .refusals import BadShape, Impossible, Refused
 from .turns_state import Speech
 
 # About twenty minutes of talk. Each word is an entry, so this bounds what one command can log.
@@ -41,6 +41,12 @@ def reply(call: Call, command: wire.AgentReply) -> None:
     _once_started(call, lambda: _step(call, exchange))
 
 
+def prompt_a_reply(call: Call, instructions: str | None = None) -> None:
+    """The model speaks though nobody asked it anything, if it is free to."""
+    if call.line.model_may_answer and not call.conversation.hanging_up:
+        _step(call, _Exchange(_new_id(call), instructions))
+
+
 def _once_started(call: Call, action: Action) -> None:
     if call.started:
         action()
@@ -65,8 +71,10 @@ def checked_text(text: str) -> str:
 
 def checked_step(step: Step) -> Step:
     """The same for a step of the model's. The test can no longer alter what comes back."""
-    if not isinstance(step, UseTool):
-        return checked_text(step)
+    return _checked_use(step) if isinstance(step, UseTool) else checked_text(step)
+
+
+def _checked_use(step: UseTool) -> UseTool:
     try:
         asked = wire.ToolCall(call_id="", name=step.name, arguments={**step.arguments})
         return UseTool(step.name, as_logged(asked).arguments)
@@ -80,14 +88,17 @@ def say_verbatim(call: Call, text: str, interruptible: bool = True) -> None:
 
 def greet(call: Call) -> None:
     """Plays the greeting, and then whatever the app sent while the call was ringing."""
+    ending.set_deadline(call)
+    presence.open_session(call)
     call.conversation.at_start.appendleft(lambda: _say_greeting(call))
     speech.play(call)
+    _rest_if_live(call)
 
 
 def _say_greeting(call: Call) -> None:
     if (greeting := call.config.greeting) is None:
         return
-    interruptible = greeting.allow_interruptions is not False
+    interruptible = bool(greeting.allow_interruptions)
     if greeting.say is not None:
         say_verbatim(call, greeting.say[:MAX_UTTERANCE_CHARS], interruptible)
     elif greeting.reply is not None:
@@ -103,21 +114,24 @@ def hear(call: Call, text: str) -> None:
 
 
 def _take_turn(call: Call, text: str) -> None:
+    if call.spoken:
+        presence.set_caller(call, "speaking")
+    else:
+        ending.set_deadline(call)
     # Only the reply being played is cut: each one behind it must still land as a turn.
     if speech.playing(call):
         if call.spoken:
             metrics.interrupted(call)
         speech.close(call, interrupted=True)
-        speech.rest(call)
+        presence.rest(call)
+    speech_id = _new_id(call)
     if call.spoken:
         _transcribe(call, text)
-    speech_id = _new_id(call)
+        metrics.turn_closed(call, speech_id)
     speech.record_turn(call, Said("caller", text))
     call.write(
         wire.UserTurnEnded(speech_id=speech_id, text=text, metrics=metrics.of_user_turn(call))
     )
-    if call.spoken:
-        metrics.turn_closed(call, speech_id)
     if call.line.model_may_answer and not (call.line.held or call.conversation.hanging_up):
         _step(call, _Exchange(speech_id))
 
@@ -128,10 +142,9 @@ def use_tool(call: Call, name: str, arguments: Mapping[str, Any]) -> str:
         raise Impossible("a person has the line or is awaited, so the model calls no tool")
     if name not in (visible := tools.visible(call)):
         raise Impossible(f"the model cannot see a tool {name!r}; it sees {sorted(visible)}")
-    step, exchange = checked_step(UseTool(name, arguments)), _Exchange(_new_id(call))
-    speech.think(call)
-    _measure(call, exchange, step)
-    return _start_tool(call, exchange, visible[name], arguments)
+    step, exchange = _checked_use(UseTool(name, arguments)), _Exchange(_new_id(call))
+    presence.think(call)
+    return _call_tool(call, exchange, visible[name], step)
 
 
 def _new_id(call: Call) -> str:
@@ -139,11 +152,10 @@ def _new_id(call: Call) -> str:
 
 
 def _transcribe(call: Call, text: str) -> None:
-    call.write(wire.UserStateChanged(state="speaking"))
     words = text.split()
     call.write(wire.UserTranscript(text=" ".join(words[: (len(words) + 1) // 2]), final=False))
-    call.write(wire.UserTranscript(text=text, final=True), ephemeral=False)
-    call.write(wire.UserStateChanged(state="listening"))
+    presence.set_caller(call, "listening")
+    call.write(wire.UserTranscript(text=text, final=True))
     metrics.heard(call, text)
 
 
@@ -152,31 +164,35 @@ def _step(call: Call, exchange: _Exchange) -> None:
     try:
         text = _think(call, exchange)
     except BaseException:
-        _give_up(call)
+        _rest_if_live(call)
         raise
     if text is None:
-        _give_up(call)
+        _rest_if_live(call)
     else:
+        tokens = _tokens(call, exchange, text)
         call.conversation.whispers.clear()
-        speech.speak(call, Speech(exchange.speech_id, text, exchange.interruptible, True))
+        speech.speak(call, Speech(exchange.speech_id, text, exchange.interruptible, tokens))
 
 
-def _give_up(call: Call) -> None:
+def _rest_if_live(call: Call) -> None:
     if call.phase is Phase.LIVE:
-        speech.rest(call)
+        presence.rest(call)
 
 
 def _think(call: Call, exchange: _Exchange) -> str | None:
     """The model's reply, unless it calls a tool or has none."""
     for _ in range(_HIDDEN_TOOL_TRIES if call.line.model_may_answer else 0):
-        speech.think(call)
+        presence.think(call)
         step = _ask_model(call, exchange)
         if not isinstance(step, UseTool):
             return step
         if tool := tools.visible(call).get(step.name):
-            _start_tool(call, exchange, tool, step.arguments)
+            _call_tool(call, exchange, tool, step)
             break
-        # As with a real model, asking for a tool that is not on offer reaches nobody.
+        if step.name in tools.declared(call):
+            closed = Refused(f"the model called {step.name!r}, which `tools.set` has closed")
+            call.write(closed.as_event(None, None))
+        _measure(call, exchange, step)
         call.conversation.history.append(
             wire.ToolResult(call_id="", name=step.name, error="no such tool")
         )
@@ -194,24 +210,53 @@ def _ask_model(call: Call, exchange: _Exchange) -> Step | None:
         )
         step = checked_step(call.world.model(request))
     # The test's model may itself have ended the call, or had a supervisor take it.
-    if call.phase is not Phase.LIVE or not call.line.model_may_answer:
-        return None
-    _measure(call, exchange, step)
-    return step
+    return step if call.phase is Phase.LIVE and call.line.model_may_answer else None
 
 
-def _measure(call: Call, exchange: _Exchange, step: Step) -> None:
-    told = [
-        *app_data.prompt(call).values(),
-        exchange.instructions or "",
-        *call.conversation.whispers,
-    ]
-    read = call.conversation.tokens_so_far + sum(map(metrics.tokens, told))
+def _tokens(call: Call, exchange: _Exchange, step: Step) -> tuple[int, int]:
+    """How many the model read for this step, and wrote."""
+    talk = call.conversation
+    told = [*app_data.prompt(call).values(), exchange.instructions or "", *talk.whispers]
     written = 1 + len(step.arguments) if isinstance(step, UseTool) else metrics.tokens(step)
-    metrics.generated(call, exchange.speech_id, read, written)
+    return talk.tokens_so_far + sum(map(metrics.tokens, told)), written
 
 
-def _start_tool(
-    call: Call, exchange: _Exchange, tool: wire.ToolSpec, arguments: Mapping[str, Any]
-) -> str:
-    return tools.start(call, tool, arguments, exchange.speech_id, lambda: _step(call, exchange))
+def _measure(call: Call, exchange: _Exchange, step: UseTool) -> None:
+    metrics.generated(call, exchange.speech_id, *_tokens(call, exchange, step))
+
+
+def _call_tool(call: Call, exchange: _Exchange, tool: wire.ToolSpec, step: UseTool) -> str:
+    """The announcement, the call, the read-back, and then the model's next step."""
+    asked = wire.ToolCall(
+        call_id=call.world.ids.new("tool"),
+        name=tool.name,
+        arguments={**step.arguments},
+        speech_id=exchange.speech_id,
+    )
+
+    def go_on(result: wire.ToolResult) -> None:
+        if tool.confirm and result.error is None and not call.line.handed_to_a_person:
+            values = {**step.arguments, "result": result.output}
+            text = read_back.filled(tool.confirm, values, MAX_UTTERANCE_CHARS)
+            _say_aside(call, text, then=lambda: _step(call, exchange))
+        else:
+            _step(call, exchange)
+
+    if tool is tools.END_CALL:
+        call.write(asked)
+        _measure(call, exchange, step)
+        call.write(wire.ToolResult(call_id=asked.call_id, name=tool.name))
+        ending.hang_up(call, wire.CallHangup())
+    elif tool.announce:
+        _measure(call, exchange, step)
+        text = tool.announce[:MAX_UTTERANCE_CHARS]
+        _say_aside(call, text, then=lambda: tools.start(call, tool, asked, go_on))
+    else:
+        tools.start(call, tool, asked, go_on)
+        _measure(call, exchange, step)
+    return asked.call_id
+
+
+def _say_aside(call: Call, text: str, then: Action) -> None:
+    call.conversation.when_quiet.append(then)
+    speech.speak(call, Speech(_new_id(call), text, aside=True))

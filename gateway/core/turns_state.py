@@ -16,7 +16,10 @@ class Speech:
     id: str
     text: str
     interruptible: bool = True
-    from_model: bool = False
+    tokens: tuple[int, int] | None = None
+    """How many the model read and wrote for it. None for words that are said verbatim."""
+    aside: bool = False
+    """A tool's announcement or read-back, after which the model's turn goes on."""
     aloud: bool = False
     deltas: list[str] = field(default_factory=list)
     played: int = 0
@@ -31,6 +34,9 @@ class Conversation:
     turns: int = 0
     tokens_so_far: int = 0
     agent_state: wire.AgentState | None = None
+    caller_state: wire.UserState | None = None
+    silence: Timer | None = None
+    last_words: str = ""
     speeches: deque[Speech] = field(default_factory=deque)
     at_start: deque[Action] = field(default_factory=deque)
     unheard: deque[Action] = field(default_factory=deque)

@@ -18,6 +18,8 @@ class SimulatedCall:
         self._call = call
         self.id = call.id
         self.agent = call.agent.slug
+        self.caller_identity = call.room.caller
+        self.agent_identity = call.room.agent
 
     @property
     def log(self) -> Frames:
@@ -107,7 +109,7 @@ class SimulatedCall:
         room.depart(self._in(STARTED), identity, "client_initiated", "caller")
 
     def hang_up(self) -> None:
-        ending.party_left(self._in(OPEN), "caller")
+        ending.caller_hangs_up(self._in(OPEN))
 
     def _in(self, phases: frozenset[Phase]) -> Call:
         if self._call.phase not in phases:

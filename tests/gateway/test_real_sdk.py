@@ -414,7 +414,7 @@ def test_the_sdk_reads_every_type_of_event_that_the_simulator_writes(gateway):
     gateway.far_end(busy, "busy")
     first = gateway.connect("clinic")
     first.configure(
-        greeting={"say": "Good morning to you"},
+        greeting={"say": "Good morning to you", "allow_interruptions": True},
         tools=[{"name": "book", "description": "Books.", "parameters": {"type": "object"}}],
         events=[{"name": "paid", "from": ["app", "participant"]}],
     )

@@ -17,7 +17,8 @@ from hypothesis.stateful import (
 
 from pinecall_gateway import UseTool
 from pinecall_wire import COMMANDS, strategies
-from support.gateway_pins import AGENTS, DECLARED, NUMBERS, SILENT, candidates
+from support.gateway_call_model import EVENTUALLY
+from support.gateway_pins import AGENTS, DECLARED, NOTICE, NUMBERS, SILENT, candidates
 from support.gateway_referee import ACCEPTED
 from support.gateway_verdicts import refusals
 from support.gateway_world import LINES, World
@@ -146,7 +147,7 @@ class Walk(RuleBasedStateMachine):
     @rule(agent=agents, fields=strategies.agent_register(routes=[]), greets=st.booleans())
     def join(self, agent, fields, greets):
         socket = self.world.join(agent, **{k: v for k, v in fields.items() if v is not None})
-        greeting = {"say": "Hello, how can I help?"} if greets else None
+        greeting = {"say": NOTICE} if greets else None
         self.world.command(
             socket, "agent.configure", agent, config=DECLARED | {"greeting": greeting}
         )
@@ -179,6 +180,28 @@ class Walk(RuleBasedStateMachine):
             call.caller_cuts_in = True
         self.world.say(call, text, *steps)
 
+    def command(self, call, type_, **data):
+        if holders := self.model.holders(call.agent):
+            self.world.command(holders[0].socket, type_, call.agent, call.id, **data)
+
+    @precondition(lambda self: any(call.paced for call in self.calls()))
+    @rule(firm=st.booleans(), text=sentences)
+    def talk_over_a_reply(self, firm, text):
+        call = self.choose(call for call in self.calls() if call.paced)
+        self.command(call, "agent.say", text=NOTICE if firm else text, allow_interruptions=not firm)
+        if not call.over:
+            self.world.say(call, "Wait.")
+
+    @precondition(lambda self: self.calls())
+    @rule(speaks=st.booleans(), count=st.integers(0, 2))
+    def set_the_state_after_an_event(self, speaks, count):
+        call = self.choose(self.calls())
+        self.command(call, "call.event", name="slot.freed", data={})
+        if speaks:
+            self.world.say(call, "Yes.")
+        for _ in range(2):
+            self.command(call, "state.set", state={"count": count})
+
     @precondition(lambda self: self.calls(started=False))
     @rule(move=pick(["tool", "keys", "page", "vendor", "leave", "hang up"]))
     def act_on_a_call(self, move):
@@ -196,7 +219,8 @@ class Walk(RuleBasedStateMachine):
             usable = [name for name in call.visible_tools() if name in ("book", "look")]
             if usable:
                 world.on_call(call, "use_tool", name := self.choose(usable))
-                call.owe("tool.call", now, name=name)
+                waits = name == "look" and call.paced
+                call.owe("tool.call", EVENTUALLY if waits else now, name=name)
         elif move == "keys" and call.spoken:
             world.press(
                 call, self.choose([*(c for _, c in self.model.code_expiries), "0000", "1*"])

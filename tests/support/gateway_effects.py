@@ -6,6 +6,7 @@ import re
 
 from .gateway_call_model import EVENTUALLY, Owed, digits
 from .gateway_model import Holding
+from .gateway_pins import NOTICE
 
 
 def on_agent(model, socket, frame, new_call):
@@ -48,6 +49,8 @@ def on_call(model, frame):
     call, data, now = model.calls[frame["call"]], frame["data"], model.now
     match frame["type"]:
         case "agent.say" | "agent.reply":
+            firm = data.get("allow_interruptions") is False
+            call.has_firm_replies |= firm and data.get("text") != NOTICE
             _speak(call, now, data.get("text"))
         case "call.hold" | "call.unhold":
             call.set_line(now, held=frame["type"] == "call.hold")
@@ -88,7 +91,8 @@ def on_call(model, frame):
             outcome, due = model.far_end(data["to"])
             if outcome == "answers":
                 kind = "sip" if data["kind"] == "sip" else "listener"
-                call.owe("participant.joined", due, kind=kind)
+                rejoins = kind == "sip" and f"sip_+{digits(data['to'])}" == call.caller
+                call.owe("participant.joined", due, kind="caller" if rejoins else kind)
             else:
                 call.owe("error", due, code="room_verb_failed", command="room.invite")
         case "room.send":
@@ -133,6 +137,12 @@ def _speak(call, now, text):
         call.owe("turn.agent", now, text=words, interrupted=False)
 
 
+def _speak_if_free(call, now):
+    hanging_up = any(owed.type == "call.ended" for owed in call.owed)
+    if not (call.person_has_line or call.wants_person or hanging_up):
+        _speak(call, now, None)
+
+
 def _set_state(call, now, data):
     def written(state, key):
         return key in state and json.dumps(state[key], sort_keys=True)
@@ -140,18 +150,26 @@ def _set_state(call, now, data):
     old, new = call.state, data["state"]
     differing = sorted(key for key in {*old, *new} if written(old, key) != written(new, key))
     call.state = new
-    call.owe("state.changed", now, **{"changed": differing, **data})
+    cause = data.get("cause") or call.cause
+    call.owe("state.changed", now, **{"changed": differing, **data, "cause": cause})
+
+
+def _mode(call, data):
+    return data.get("mode") or ("cold" if call.channel == "phone" else "warm")
 
 
 def _transfer(model, call, data):
-    mode = data.get("mode", "cold" if call.channel == "phone" else "warm")
+    mode = _mode(call, data)
     no_leg = mode == "cold" and call.channel != "phone"
     if not call.spoken or no_leg or call.transferring or call.bridged_to:
         call.owe("call.transferred", model.now, to=data["to"], ok=False)
-    else:
+        return
+    if call.first_word is None:
         outcome, due = model.far_end(data["to"])
         call.owe("call.transferred", due, to=data["to"], mode=mode, ok=outcome == "answers")
-        call.transferring = call.owed[-1]
+    else:
+        call.owe("call.transferred", EVENTUALLY, to=data["to"], mode=mode)
+    call.transferring = call.owed[-1]
 
 
 def _supervise(model, call, by, verb):
@@ -162,6 +180,7 @@ def _supervise(model, call, by, verb):
             _speak(call, now, verb["text"])
         case "whisper":
             call.owe("supervisor.whispered", now, by=by, text=verb["text"])
+            _speak_if_free(call, now)
         case "takeover":
             call.supervised = True
             call.owe("supervisor.took_over", now, by=by)
@@ -169,11 +188,13 @@ def _supervise(model, call, by, verb):
             if call.wants_person:
                 call.forgive("attention.answered")
                 call.owe("attention.answered", now, ok=True, by=by)
+            call.set_line(now, held=False)
         case "release":
             call.supervised = False
             call.owe("supervisor.released", now, by=by)
+            _speak_if_free(call, now)
         case "transfer":
-            call.owe("supervisor.transferred", now, by=by, to=verb["to"])
+            call.owe("supervisor.transferred", now, by=by, to=verb["to"], mode=_mode(call, verb))
             _transfer(model, call, verb)
         case "end":
             call.owe("supervisor.ended", now, by=by, reason=verb.get("reason"))

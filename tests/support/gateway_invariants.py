@@ -60,18 +60,24 @@ class CallLogCheck(LogCheck):
         self.joiner = " " if call.spoken else ""
         self.milestones = {}
         self.deltas = {}
+        self.cut = None
         self.tool_calls = {}
 
     def add(self, entry):
         super().add(entry)
         type_, data = entry["type"], entry["data"]
         self._check_order(entry)
+        if type_.startswith("turn.") or type_ == "call.ended":
+            assert type_ == "turn.user" or not self.cut, f"no caller spoke over {self.cut}"
+            self.cut = data.get("interrupted") and entry
         match type_:
             case "agent.transcript" if not data["final"]:
                 assert entry["ephemeral"], entry
                 self.deltas.setdefault(data["speech_id"], []).append(data["text"])
-            case "agent.transcript" | "user.transcript":
-                assert entry["ephemeral"] != data["final"], entry
+            case "agent.transcript":
+                assert not entry["ephemeral"], entry
+            case "user.transcript":
+                assert entry["ephemeral"], entry
             case "turn.agent":
                 joined = self.joiner.join(self.deltas.pop(data["speech_id"], ()))
                 assert joined == data["text"], f"the deltas join to {joined!r}, not to {entry}"
@@ -107,6 +113,8 @@ class CallLogCheck(LogCheck):
         ended = self.milestones["call.ended"]["data"]
         assert (summary["reason"], summary["duration_s"]) == (ended["reason"], ended["duration_s"])
         assert summary["turns"] == sum(entry["type"].startswith("turn.") for entry in self.entries)
+        said = [e["data"]["text"] for e in self.entries if e["type"] == "turn.agent"]
+        assert summary["outcome"] == ["no reply", *filter(None, said)][-1], summary
         measured, billed = Counter(), Counter()
         for entry in self.entries:
             kind, figures = USAGE_BY_METRIC.get(entry["type"], (None, {}))

@@ -96,7 +96,7 @@ class Model:
 
     def depart(self, call, identity):
         call.owe("participant.left", self.now, identity=identity)
-        if identity in ("caller", call.bridged_to or "agent"):
+        if identity in (call.caller, call.bridged_to or call.agent_identity):
             reason = {"reason": "transferred"} if call.bridged_to else {}
             call.owe("call.ended", self.now, **reason)
 
@@ -119,6 +119,7 @@ class Model:
         for call in self.calls.values():
             late = [owed for owed in call.owed if owed.due <= self.now]
             assert not late, f"{call.id} never logged {late}"
+            assert call.over or self.now < call.deadline, f"{call.id} never timed out"
             if call.over:
                 call.awaits_done &= (
                     call.server in self.open_sockets and self.now < call.ended_at + DONE_WAIT_S

@@ -16,6 +16,9 @@ LOOK = {
     "parameters": {"type": "object"},
     "timeout_s": 2,
 }
+LOOK |= {"announce": "Let me look.", "confirm": "I found {{result}}."}
+# Its first word tells it from every other reply, so the oracle knows it while it plays.
+NOTICE = "Notice: we record this call."
 DECLARED = {
     "tools": [BOOK, LOOK],
     "prompt": [{"name": "offers", "region": "dynamic"}],

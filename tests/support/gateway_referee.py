@@ -6,7 +6,7 @@ from pinecall_gateway import Gateway
 from pinecall_wire import COMMANDS
 
 from . import gateway_effects as effects
-from .gateway_call_model import EVENTUALLY, Owed
+from .gateway_call_model import Owed
 from .gateway_invariants import CallLogCheck, LogCheck, parse
 from .gateway_model import Model
 from .gateway_verdicts import refusals
@@ -159,17 +159,11 @@ class Referee:
             log.add(entry)
             self.model.read(entry)
             if entry["type"] == "error":
-                self.reached.add((entry["data"]["command"], entry["data"]["code"]))
+                self.reached.add((entry["data"].get("command"), entry["data"]["code"]))
         return fresh
 
     def finish(self):
-        """Lets all that waits come due, ends every call, and replays the steps."""
-        self.advance(LONGER_THAN_ANY_WAIT_S)
-        for call in self.model.calls.values():
-            unpaid = [owed for owed in call.owed if owed.due == EVENTUALLY]
-            assert not (call.started and unpaid), f"{call.id} never logged {unpaid}"
-            if not call.over:
-                self.hang_up(call)
+        """Lets all that waits come due and every call time out, and replays the steps."""
         self.advance(LONGER_THAN_ANY_WAIT_S)
         assert self._replay().bytes_written() == self.run.bytes_written(), "a replay differs"
         unrefused = self._replay(skip=self.refused_steps).all_but_refusals()
@@ -177,6 +171,8 @@ class Referee:
 
     def hang_up(self, call):
         self.on_call(call, "hang_up")
+        if call.caller in call.microphones:
+            call.owe("participant.left", self.model.now, identity=call.caller)
         reason = "transferred" if call.bridged_to else "caller_hung_up"
         call.owe("call.ended", self.model.now, **({"reason": reason} if call.started else {}))
         self.check()

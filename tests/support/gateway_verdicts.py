@@ -106,19 +106,18 @@ def _call_causes(model, call, type_, data):
         case "call.claim":
             return {"no_code": not model.can_claim(call, data["code"])}
         case "tool.result":
-            asked, _ = call.waiting_tools.get(data["call_id"], (None, None))
-            misnamed = asked and asked["data"]["name"] != data["name"]
-            return {"no_session": not asked, "bad_shape": misnamed}
+            return {"no_session": data["call_id"] not in call.waiting_tools}
+        case "call.unhold":
+            return {"bad_shape": call.wants_person}
+        case "transfer" if not call.spoken:
+            return {"refused": True}
         case "room.invite" if data["kind"] == "sip" and not re.fullmatch(r"\+\d+", data["to"]):
             return {"bad_shape": True}
         case "call.transfer" | "transfer" | "room.invite":
             return {"refused": digits(data["to"]) in model.do_not_call}
         case "call.dtmf":
             legs = call.channel == "phone" or any(who[:4] == "sip_" for who in call.microphones)
-            return {
-                "bad_shape": re.search(r"[^0-9*#,]", data["digits"]),
-                "room_verb_failed": not legs,
-            }
+            return {"room_verb_failed": not legs or re.search(r"[^0-9*#,]", data["digits"])}
         case "room.send":
             return {"room_verb_failed": "to" in data and data["to"] not in call.microphones}
         case "participant.mute":

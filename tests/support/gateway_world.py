@@ -47,8 +47,11 @@ class World(Referee):
     def say(self, call, text, *steps):
         self.on_call(call, "say", text, *steps)
         call.tools_in_script |= any(isinstance(step, UseTool) for step in steps)
-        unheard = call.spoken and (call.held or not call.microphones["caller"])
-        if not call.paced and not unheard:
+        unheard = call.spoken and (call.held or not call.microphones[call.caller])
+        if call.can_be_cut and not unheard:
+            call.forgive("turn.agent")
+            call.owe("turn.agent", self.model.now, interrupted=True)
+        if (call.can_be_cut or not call.paced) and not unheard:
             call.owe("turn.user", self.model.now)
         self.check()
 

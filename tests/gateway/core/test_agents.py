@@ -77,7 +77,7 @@ def test_registering_again_replaces_the_routes_and_makes_the_socket_the_newest(g
     assert gateway.connect("garage", routes=[LINE]).received.types == ["agent.registered"]
     gateway.ring("clinic")
     assert other.received.types == ["agent.registered"]
-    assert app.send("call.hold", call).types == ["call.line"]
+    assert app.send("call.mute", call).types == ["call.line"]
     assert app.send("agent.drain").last("agent.draining").handed == 2
 
 

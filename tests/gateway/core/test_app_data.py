@@ -129,7 +129,7 @@ def test_a_declared_event_lands_with_the_app_as_its_source(app, call):
 @pytest.mark.parametrize("name", ["form.sent", "slot.taken"])
 def test_an_event_must_be_declared_with_the_app_among_its_senders(app, call, name):
     assert app.send("call.event", call, name=name, data={}).last("error").code == "bad_shape"
-    assert call.log.types[-1] == "call.started"
+    assert "event.received" not in call.log.types
 
 
 def test_the_apps_own_line_gets_the_next_seq(app, call):

@@ -25,6 +25,7 @@ def test_a_claim_lands_on_the_call_and_on_the_agents_log(gateway, app, call, cod
     [frame] = app.send("call.claim", call, code=code)
     assert frame.data == wire.CallClaimed(code=code, via="agent")
     assert gateway.agent_log("clinic")[-1].data == wire.CodeClaimed(code=code, call=call.id)
+    call.hang_up()
     assert gateway.world.clock.next_due is None
 
 

@@ -97,7 +97,7 @@ def test_a_socket_must_register_the_agent_first(gateway, call):
 
 
 def test_any_socket_of_the_agent_may_command_and_the_serving_one_hears(gateway, app, call):
-    assert gateway.connect("clinic").send("call.hold", call) == []
+    assert gateway.connect("clinic").send("call.mute", call) == []
     assert app.received.types[-1] == "call.line"
 
 
@@ -134,7 +134,7 @@ def test_an_envelope_with_a_part_missing_is_refused(app, key):
 )
 def test_what_json_cannot_carry_is_refused(app, call, value):
     assert refusal(app.send_frame(note(call, value)))[0] == "bad_shape"
-    assert call.log.types[-1] == "call.started"
+    assert "custom" not in call.log.types
 
 
 @pytest.mark.parametrize("huge", [10**400, -(10**400)], ids=["above", "below"])

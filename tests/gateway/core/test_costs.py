@@ -13,14 +13,14 @@ def test_the_summary_has_a_usage_row_for_each_model_and_prices_it(call):
     ours = {"provider": "simulated"}
     assert summary["usage"] == [
         dict(ours, type="stt_usage", model="stt", audio_duration=1.2),
-        dict(ours, type="llm_usage", model="llm", input_tokens=9, output_tokens=3),
         dict(ours, type="tts_usage", model="tts", characters_count=11, audio_duration=0.9),
+        dict(ours, type="llm_usage", model="llm", input_tokens=9, output_tokens=3),
     ]
     priced = [
         ("stt", "audio_seconds", 1.2, 1e-4),
+        ("tts", "characters", 11, 3e-5),
         ("llm", "input_tokens", 9, 1e-6),
         ("llm", "output_tokens", 3, 4e-6),
-        ("tts", "characters", 11, 3e-5),
     ]
     rows = [
         dict(ours, model=model, unit=unit, quantity=count, unit_price_usd=price, usd=count * price)
@@ -36,4 +36,4 @@ def test_a_real_vendor_is_listed_as_unpriced(gateway, app):
     call.hang_up()
     cost = data(call.log, "call.summary")[0]["cost"]
     assert cost["unpriced"] == [{"provider": "acme", "model": "ears"}]
-    assert [row["model"] for row in cost["rows"]] == ["llm", "llm", "tts"]
+    assert [row["model"] for row in cost["rows"]] == ["tts", "llm", "llm"]

@@ -23,10 +23,8 @@ def slow_app(gateway):
     return gateway.connect("clinic", says_done=True)
 
 
-@pytest.mark.parametrize(
-    ("fields", "outcome"), [({}, "agent hung up"), ({"reason": "booked"}, "booked")]
-)
-def test_call_hangup_ends_sums_up_and_scores_the_call(gateway, app, fields, outcome):
+@pytest.mark.parametrize("fields", [{}, {"reason": "booked"}])
+def test_call_hangup_ends_sums_up_and_scores_the_call(gateway, app, fields):
     call = gateway.ring("clinic", answer=False)
     gateway.advance(7)
     call.answer()
@@ -36,7 +34,9 @@ def test_call_hangup_ends_sums_up_and_scores_the_call(gateway, app, fields, outc
     same = {"reason": "agent_hung_up", "duration_s": 2.123456}
     assert data(got, *END[:2]) == [
         dict(same, ended_by="agent", ended_at=gateway.now),
-        dict(same, outcome=outcome, turns=0, usage=[], cost={"usd": 0, "rows": [], "unpriced": []}),
+        dict(
+            same, outcome="no reply", turns=0, usage=[], cost={"usd": 0, "rows": [], "unpriced": []}
+        ),
     ]
 
 
@@ -59,7 +59,7 @@ def test_call_hangup_lets_queued_replies_finish(gateway, app):
     gateway.advance(9)
     assert turns(call) == ["agent: a b", "agent: c"]
     summary = call.log.last("call.summary")
-    assert (summary.duration_s, summary.outcome, summary.turns) == (3, "first", 2)
+    assert (summary.duration_s, summary.outcome, summary.turns) == (3, "c", 2)
 
 
 def test_a_caller_who_speaks_over_the_goodbye_does_not_put_off_the_end(gateway, app):
@@ -76,7 +76,6 @@ def test_a_caller_who_speaks_over_the_goodbye_does_not_put_off_the_end(gateway, 
     [
         lambda call: call.hang_up(),
         lambda call: call.supervise("end"),
-        lambda call: call.supervise("transfer", to="+12025550177"),
     ],
 )
 def test_any_other_end_cuts_the_reply_and_nothing_follows(gateway, app, end):
@@ -87,7 +86,7 @@ def test_any_other_end_cuts_the_reply_and_nothing_follows(gateway, app, end):
     app.send("call.hangup", call)
     end(call)
     gateway.advance(99)
-    assert turns(call) == ["agent: a-"]
+    assert turns(call) == ["agent: a"]
     assert call.log.types[-3:] == END
     assert call.log.last("call.summary").turns == 1
 
@@ -99,7 +98,8 @@ def test_every_timer_stops_at_the_end_and_a_waiting_tool_gets_no_result(gateway,
     slow_app.send("call.attention", call, reason="help", wait_s=2)
     call.hang_up()
     gateway.advance(99)
-    assert call.log.types[-4:] == ["call.line", *END]
+    assert call.log.types[-4:] == ["participant.left", *END]
+    assert not call.log.of("tool.result", "attention.answered")
 
 
 def test_the_end_frees_a_draining_socket_from_its_tools(gateway, app):
@@ -145,5 +145,58 @@ def test_a_socket_that_closes_stops_the_wait_for_call_done(gateway, slow_app):
 def test_the_reason_for_a_removal_depends_on_a_warm_transfer(app, call, warm, reason):
     if warm:
         app.send("call.transfer", call, to="+12025550177", mode="warm")
-    ended = app.send("participant.remove", call, identity="caller").last("call.ended")
+    ended = app.send("participant.remove", call, identity=call.caller_identity).last("call.ended")
     assert (ended.reason, ended.ended_by) == (reason, "agent")
+
+
+TEN_YEARS = 10 * 365 * 86_400
+
+
+def test_the_outcome_is_the_agents_last_words(app, call):
+    call.say("Friday", "You are booked.")
+    app.send("agent.say", call, text="")
+    app.send("call.hangup", call, reason="done")
+    assert call.log.last("call.summary").outcome == "You are booked."
+
+
+def test_a_caller_leaves_the_room_before_the_call_ends(call):
+    call.hang_up()
+    assert call.log.types[-4:] == ["participant.left", *END]
+    assert data(call.log, "participant.left") == [
+        {"identity": call.caller_identity, "reason": "client_initiated"}
+    ]
+
+
+@pytest.mark.parametrize("parked", [False, True])
+@pytest.mark.parametrize(
+    ("channel", "answer", "seconds"),
+    [
+        ("phone", True, 600),
+        ("phone", False, 600),
+        ("whatsapp", False, 600),
+        ("whatsapp", True, 3600),
+    ],
+)
+def test_a_call_that_nobody_ends_times_out(gateway, app, parked, channel, answer, seconds):
+    call, began = gateway.ring("clinic", channel, answer=answer), gateway.now
+    if parked:
+        app.drop()
+    gateway.advance(TEN_YEARS)
+    ended = call.log.last("call.ended")
+    assert (ended.reason, ended.ended_by, ended.ended_at) == (
+        "timeout",
+        "platform",
+        began + seconds,
+    )
+    assert call.phase is Phase.SEALED
+
+
+@pytest.mark.parametrize(("channel", "lasts"), [("phone", 600), ("whatsapp", 4100)])
+def test_the_limit_counts_from_the_start_and_only_a_message_renews_it(gateway, app, channel, lasts):
+    call = gateway.ring("clinic", channel, answer=False)
+    gateway.advance(50)
+    call.answer()
+    gateway.advance(500)
+    call.say("Still here")
+    gateway.advance(TEN_YEARS)
+    assert call.log.last("call.ended").duration_s == lasts

@@ -13,7 +13,7 @@ def test_the_line_states_both_flags_and_only_when_one_changes(app, call):
         ("call.unmute", True, False),
         ("call.unhold", False, False),
     ]:
-        [frame] = app.send(type_, call)
+        [frame] = app.send(type_, call).of("call.line")
         assert frame.data == wire.CallLine(held=held, muted=muted)
         assert app.send(type_, call) == []
 
@@ -21,7 +21,7 @@ def test_the_line_states_both_flags_and_only_when_one_changes(app, call):
 def test_the_agent_hears_nothing_of_a_held_caller(app, call):
     app.send("call.hold", call)
     call.say("Hello?")
-    assert call.log.types[-1] == "call.line"
+    assert not call.log.of("user.transcript", "turn.user")
     app.send("call.unhold", call)
     call.say("Hello!")
     assert call.log.last("turn.user").text == "Hello!"
@@ -52,7 +52,7 @@ def test_tones_are_played_in_order_and_log_nothing(app, call):
 
 @pytest.mark.parametrize("digits", ["1A", "1 2", "X", "٣"])
 def test_nothing_is_played_of_digits_with_a_stranger_among_them(app, call, digits):
-    assert app.send("call.dtmf", call, digits=digits).last("error").code == "bad_shape"
+    assert app.send("call.dtmf", call, digits=digits).last("error").code == "room_verb_failed"
     assert call.tones == ""
 
 
@@ -70,3 +70,16 @@ def test_only_the_newest_tones_are_kept(app, call):
     for digits in ("1" * 10_000, "23"):
         app.send("call.dtmf", call, digits=digits)
     assert call.tones == "1" * 9_998 + "23"
+
+
+@pytest.mark.parametrize(
+    ("channel", "said"), [("phone", ["One"]), ("whatsapp", ["One two", "More"])]
+)
+def test_a_hold_cuts_a_spoken_reply(gateway, app, channel, said):
+    call = gateway.ring("clinic", channel, seconds_per_word=1)
+    app.send("agent.say", call, text="One two", allow_interruptions=False)
+    app.send("agent.say", call, text="More")
+    app.send("call.hold", call)
+    gateway.advance(5)
+    turns = [each.data for each in call.log.of("turn.agent")]
+    assert [(each.text, each.interrupted) for each in turns] == [(text, False) for text in said]

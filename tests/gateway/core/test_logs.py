@@ -10,9 +10,9 @@ def test_an_entry_is_the_whole_envelope_with_the_time_of_its_writing(gateway, ap
     gateway.advance(1.5)
     app.send("call.log", call, name="note", data={})
     entry = app.entries[-1]
-    assert entry[:3] == (3, "custom", False)
+    assert entry[:3] == (4, "custom", False)
     assert json.loads(entry.text) == {
-        "seq": 3,
+        "seq": 4,
         "ts": gateway.now,
         "call": call.id,
         "agent": "clinic",

@@ -58,6 +58,18 @@ def test_each_block_of_a_spoken_exchange_follows_from_its_text(gateway, call):
         ),
         dict(
             request | joined,
+            type="tts_metrics",
+            label="tts",
+            ttfb=0.2,
+            duration=0.2,
+            audio_duration=0.6,
+            cancelled=False,
+            characters_count=8,
+            streamed=True,
+            metadata=simulated("tts"),
+        ),
+        dict(
+            request | joined,
             type="llm_metrics",
             label="llm",
             duration=0.4,
@@ -69,18 +81,6 @@ def test_each_block_of_a_spoken_exchange_follows_from_its_text(gateway, call):
             total_tokens=5,
             tokens_per_second=5,
             metadata=simulated("llm"),
-        ),
-        dict(
-            request | joined,
-            type="tts_metrics",
-            label="tts",
-            ttfb=0.2,
-            duration=0.2,
-            audio_duration=0.6,
-            cancelled=False,
-            characters_count=8,
-            streamed=True,
-            metadata=simulated("tts"),
         ),
     ]
     ids = {frame.data.request_id for frame in log.of("metrics.stt", "metrics.llm", "metrics.tts")}
@@ -106,12 +106,14 @@ def test_of_the_blocks_only_the_vads_is_ephemeral(call):
 def test_the_model_reads_the_prompt_the_history_its_instructions_and_whispers(app, call):
     call.say("one two", "three")
     app.send("prompt.set", call, name="view", text="a b c d")
+    call.supervise("takeover")
     call.supervise("whisper", text="w " * 8)
     call.script(UseTool("hidden", {"a": 1, "b": 2}), "x")
-    got = app.send("agent.reply", call, instructions="i " * 16)
+    got = app.send("supervisor.verb", call, by={"id": "s"}, verb={"verb": "release"})
+    # The release brings 14 words of instructions.
     assert [(f.data.prompt_tokens, f.data.completion_tokens) for f in got.of("metrics.llm")] == [
-        (31, 3),
-        (31, 1),
+        (29, 3),
+        (29, 1),
     ]
 
 

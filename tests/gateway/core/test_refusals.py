@@ -49,7 +49,12 @@ REFUSALS = [
         "bad_shape",
         "data.config.voice: needs a `voice_id` or a `name`",
     ),
-    (NOTHING, ("call.dtmf", {"digits": "1ba"}), "bad_shape", "'a' is not a touch tone or a pause"),
+    (
+        NOTHING,
+        ("call.dtmf", {"digits": "1ba"}),
+        "room_verb_failed",
+        "'a' is not a touch tone or a pause",
+    ),
     (
         NOTHING,
         ("tool.result", {"call_id": "t", "name": "book"}),

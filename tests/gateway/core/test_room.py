@@ -36,17 +36,18 @@ def test_a_party_that_does_not_arrive_is_an_error_on_the_calls_log(gateway, app,
     )
 
 
-@pytest.mark.parametrize("to", [{}, {"to": "caller"}])
+@pytest.mark.parametrize("to", [{}, {"to": "sip_+12025550142"}])
 def test_a_payload_is_logged_by_its_size_in_compact_utf8(app, call, to):
     [frame] = app.send("room.send", call, topic="ui", data={"a": ["é", 1]}, **to)
     assert frame.data == wire.RoomSent(topic="ui", bytes=14, **to)
 
 
 def test_a_participant_is_silenced_once(app, call):
-    [frame] = app.send("participant.mute", call, identity="agent")
-    assert frame.data == wire.TrackUnpublished(identity="agent", kind="audio", source="microphone")
-    error = app.send("participant.mute", call, identity="agent").last("error")
-    assert (error.code, error.message) == ("room_verb_failed", "'agent' has no microphone")
+    agent = call.agent_identity
+    [frame] = app.send("participant.mute", call, identity=agent)
+    assert frame.data == wire.TrackUnpublished(identity=agent, kind="audio", source="microphone")
+    error = app.send("participant.mute", call, identity=agent).last("error")
+    assert (error.code, error.message) == ("room_verb_failed", f"{agent!r} has no microphone")
 
 
 def test_removing_a_guest_leaves_the_call_running(app, call):
@@ -57,9 +58,9 @@ def test_removing_a_guest_leaves_the_call_running(app, call):
     assert call.phase == "live"
 
 
-@pytest.mark.parametrize("identity", ["caller", "agent"])
+@pytest.mark.parametrize("identity", ["caller_identity", "agent_identity"])
 def test_removing_the_caller_or_the_agent_ends_the_call(app, call, identity):
-    frames = app.send("participant.remove", call, identity=identity)
+    frames = app.send("participant.remove", call, identity=getattr(call, identity))
     assert frames.types == ["participant.left", "call.ended", "call.summary", "call.score"]
     assert (frames[1].data.reason, frames[1].data.ended_by) == ("agent_hung_up", "agent")
 

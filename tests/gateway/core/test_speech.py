@@ -21,15 +21,17 @@ def paced(gateway, app):
 
 
 def states(call):
-    return [frame.data.state for frame in call.log.of("agent.state")]
+    """From the first time that the agent did anything."""
+    every = [frame.data.state for frame in call.log.of("agent.state")]
+    return every[every.index("listening") + 1 :]
 
 
 def test_agent_say_plays_the_text_verbatim_a_timed_word_at_a_time(gateway, app, call):
     got = app.send("agent.say", call, text=" Good \n morning ")
     id_ = got.last("turn.agent").speech_id
     assert got.types == [
-        "metrics.tts",
         "agent.state",
+        "metrics.tts",
         "agent.transcript",
         "agent.transcript",
         "turn.agent",
@@ -65,15 +67,13 @@ def test_written_deltas_bring_their_own_spaces_and_no_timings(gateway, app):
     assert not got.of("metrics.tts")
 
 
-@pytest.mark.parametrize(
-    ("command", "fields"),
-    [("call.mute", {}), ("call.hold", {}), ("participant.mute", {"identity": "agent"})],
-)
-def test_a_reply_that_nobody_hears_is_logged_without_audio(app, call, command, fields):
+@pytest.mark.parametrize("command", ["call.mute", "call.hold", "participant.mute"])
+def test_a_reply_that_nobody_hears_is_logged_without_audio(app, call, command):
+    fields = {"identity": call.agent_identity} if command == "participant.mute" else {}
     app.send(command, call, **fields)
     got = app.send("agent.say", call, text="Hello")
     id_ = got.last("turn.agent").speech_id
-    assert got.types == ["agent.transcript", "turn.agent", "agent.state"]
+    assert got.types == ["agent.transcript", "turn.agent"]
     assert data(got, "agent.transcript", "turn.agent") == [
         {"speech_id": id_, "text": "Hello", "final": False},
         {"speech_id": id_, "text": "Hello", "interrupted": False, "metrics": {}},
@@ -172,16 +172,16 @@ def test_a_takeover_cuts_the_reply_and_drops_those_behind_it(gateway, app, paced
     app.send("agent.say", paced, text="c")
     paced.say("Wait")
     paced.supervise("takeover")
-    assert turns(paced) == ["agent: a-", "user: Wait"]
-    assert states(paced) == ["speaking", "listening"]
+    assert turns(paced) == ["agent: a", "user: Wait"]
+    assert states(paced) == ["speaking", "idle"]
     log = paced.log
     gateway.advance(9)
     assert paced.log == log
 
 
-def test_a_takeover_of_a_quiet_agent_writes_nothing_else(call):
+def test_a_takeover_of_a_quiet_agent_logs_no_turn(call):
     call.supervise("takeover")
-    assert call.log.types[-2:] == ["call.started", "supervisor.took_over"]
+    assert call.log.types[-2:] == ["supervisor.took_over", "agent.state"]
 
 
 def test_a_reply_plays_on_for_the_next_socket_after_a_drain(gateway, app, paced):

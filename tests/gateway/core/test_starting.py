@@ -4,6 +4,7 @@ from pinecall_gateway import Phase
 from pinecall_wire import Contact
 
 OURS, THEIRS = "+12025550111", "+12025550177"
+STATES = ["agent.state", "user.state", "agent.state"]
 ROOM = ["room.opened", *["participant.joined", "track.published"] * 2]
 END = ["call.ended", "call.summary", "call.score"]
 
@@ -21,7 +22,7 @@ def test_an_inbound_voice_call_rings_opens_a_room_and_starts(gateway):
     app = gateway.connect("clinic", routes=[route])
     call = gateway.ring("clinic", from_=THEIRS, caller=Contact(name="Ada"))
     assert call.id.startswith("call_")
-    assert call.log.types == ["call.ringing", *ROOM, "call.started"]
+    assert call.log.types == ["call.ringing", *ROOM, "call.started", *STATES]
     same = {"channel": "phone", "from": THEIRS, "to": OURS, "caller": {"name": "Ada"}}
     assert data(call.log, "call.ringing", "call.started") == [
         dict(same, route=route),
@@ -33,7 +34,7 @@ def test_an_inbound_voice_call_rings_opens_a_room_and_starts(gateway):
 @pytest.mark.parametrize(("channel", "medium"), [("whatsapp", None), ("web", "text")])
 def test_a_written_call_has_no_room(gateway, app, channel, medium):
     log = gateway.ring("clinic", channel, medium=medium).log
-    assert log.types == ["call.ringing", "call.started"]
+    assert log.types == ["call.ringing", "call.started", "agent.state"]
     assert (log[1].data.channel, log[1].data.medium) == (channel, "text")
 
 
@@ -71,7 +72,7 @@ def test_a_dial_opens_with_call_dialing_and_starts_when_the_far_end_answers(gate
     gateway.advance(3.5)
     assert call.phase is Phase.DIALING
     gateway.advance(0.5)
-    assert call.log.types == ["call.dialing", *ROOM, "call.started"]
+    assert call.log.types == ["call.dialing", *ROOM, "call.started", *STATES]
     same = {"channel": "phone", "from": OURS, "to": THEIRS, "caller": {"name": "Ada"}}
     assert data(app.received, "call.dialing", "call.started") == [
         same,

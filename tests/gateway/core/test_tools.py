@@ -97,17 +97,93 @@ def test_a_tool_called_while_parked_waits_for_the_next_socket(gateway, app, call
     assert gateway.connect("clinic").received.last("tool.call").call_id == call_id
 
 
-def test_a_result_under_another_name_is_refused_and_the_tool_still_waits(app, call):
-    call_id = call.use_tool("book")
-    error = app.send("tool.result", call, call_id=call_id, name="pay").last("error")
-    assert error.code == "bad_shape"
-    assert error.message == f"'{call_id}' is a call to 'book', not to 'pay'"
-    app.send("tool.result", call, call_id=call_id, name="book")
-    assert [each.data.name for each in call.log.of("tool.result")] == ["book"]
+def test_a_result_under_another_name_is_taken_as_sent(app, call):
+    frames = app.send("tool.result", call, call_id=call.use_tool("book"), name="pay")
+    assert frames.of("error", "tool.result", "turn.agent").types == ["tool.result", "turn.agent"]
+    assert frames.last("tool.result").name == "pay"
 
 
 def test_an_unprompted_tool_call_is_a_step_of_the_models_like_any_other(call):
     call.use_tool("book", day="friday")
-    state, measured, asked = (each.data for each in call.log[-3:])
+    state, asked, measured = (each.data for each in call.log[-3:])
     assert state == wire.AgentStateChanged(state="thinking")
     assert (measured.speech_id, measured.completion_tokens) == (asked.speech_id, 2)
+
+
+def test_a_closed_tool_is_an_error_on_the_log_and_an_undeclared_one_is_not(app, call):
+    app.send("tools.set", call, tools=[])
+    call.say("Friday.", UseTool("book"), UseTool("unheard_of"), "Sorry.")
+    [error] = call.log.of("error", "tool.call")
+    assert (error.data.code, error.data.command, error.data.recoverable) == ("refused", None, True)
+    assert "'book'" in error.data.message
+    assert call.log.last("turn.agent").text == "Sorry."
+
+
+def story(call):
+    frames = call.log.of("turn.agent", "tool.call", "tool.result")
+    return [getattr(each.data, "text", each.type) for each in frames]
+
+
+@pytest.mark.parametrize("pace", [0, 0.5])
+@pytest.mark.parametrize(
+    ("outcome", "read_back"), [({"output": "ok"}, ["Booked Friday."]), ({"error": "Full."}, [])]
+)
+def test_a_tool_is_announced_and_a_good_result_read_back(gateway, app, pace, outcome, read_back):
+    app.configure(tools=[tool("book", announce="Booking {{day}}.", confirm="Booked {{day}}.")])
+    call = gateway.ring("clinic", seconds_per_word=pace)
+    call.say("Friday.", UseTool("book", {"day": "Friday"}), "Bye.")
+    gateway.advance(5)
+    asked = call.log.last("tool.call")
+    app.send("tool.result", call, call_id=asked.call_id, name="book", **outcome)
+    gateway.advance(5)
+    assert story(call) == ["Booking {{day}}.", "tool.call", "tool.result", *read_back, "Bye."]
+    states = [each.data.state for each in call.log.of("agent.state")[2:]]
+    assert states == ["thinking", "speaking"] * (2 + len(read_back)) + ["listening"]
+
+
+@pytest.mark.parametrize(
+    ("confirm", "output", "said"),
+    [
+        ("{{ n }} {{result}}", "ok", "2 ok"),
+        ("{{result.a.b}}", {"a": {"b": 1}}, "1"),
+        ("<{{result}}>", None, "<>"),
+        ("{{other}} {{n.x}} {{result.a}}", "ok", "{{other}} {{n.x}} {{result.a}}"),
+        ("{{result}}", "{{n}}", "{{n}}"),
+        ("{{result}}" * 3, "a" * 15_000, "a" * 20_000),
+    ],
+    ids=range(6),
+)
+def test_a_read_back_is_filled_from_the_arguments_and_the_output(
+    gateway, app, confirm, output, said
+):
+    app.configure(tools=[tool("book", confirm=confirm)])
+    call = gateway.ring("clinic", "whatsapp")
+    app.send("tool.result", call, call_id=call.use_tool("book", n=2), name="book", output=output)
+    assert story(call)[2] == said
+
+
+def test_nothing_is_read_back_over_a_supervisor(gateway, app):
+    app.configure(tools=[tool("book", confirm="Booked.")])
+    call = gateway.ring("clinic")
+    call_id = call.use_tool("book")
+    call.supervise("takeover")
+    app.send("tool.result", call, call_id=call_id, name="book", output="ok")
+    assert story(call) == ["tool.call", "tool.result"]
+
+
+def test_hangup_in_the_config_gives_the_model_a_tool_that_ends_the_call(gateway, app, call):
+    with pytest.raises(Impossible):
+        call.use_tool("end_call")
+    app.configure(hangup={"when": "The caller says goodbye."})
+    call = gateway.ring("clinic")
+    assert app.send("tools.set", call, tools=[]).last("tools.changed").visible == []
+    call.say("Bye.", UseTool("end_call"))
+    assert story(call) == ["tool.call", "tool.result"]
+    assert call.log.last("call.ended").reason == "agent_hung_up"
+
+
+def test_an_apps_own_end_call_is_the_apps_to_run(gateway, app):
+    app.configure(hangup={}, tools=[tool("end_call")])
+    call = gateway.ring("clinic")
+    call.use_tool("end_call")
+    assert (story(call), call.phase) == (["tool.call"], "live")

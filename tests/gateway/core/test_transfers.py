@@ -21,30 +21,42 @@ def test_a_warm_transfer_brings_the_far_end_in_and_quiets_the_agent(gateway, app
         wire.ParticipantJoined(identity=LEG, kind="sip", attributes={}),
         wire.TrackPublished(identity=LEG, kind="audio", source="microphone"),
         wire.CallTransferred(to=DESK, mode="warm", ok=True),
+        wire.AgentStateChanged(state="idle"),
     ]
     call.say("Hello?")
     assert call.log.of("turn.user", "turn.agent").types == ["turn.user"]
     assert app.send("agent.say", call, text="Hi.").last("error").code == "bad_shape"
 
 
-@pytest.mark.parametrize("who", ["caller", LEG])
+@pytest.mark.parametrize("who", ["sip_+12025550142", LEG])
 def test_a_warm_transfer_outlives_the_agent_and_ends_when_either_party_leaves(app, call, who):
     app.send("call.transfer", call, to=DESK, mode="warm")
-    assert app.send("participant.remove", call, identity="agent").types == ["participant.left"]
+    assert app.send("participant.remove", call, identity=call.agent_identity).types == [
+        "participant.left"
+    ]
     call.leave(who)
     assert call.log.last("call.ended").reason == "transferred"
 
 
-@pytest.mark.parametrize(
-    ("mode", "order"),
-    [("cold", ["turn.agent", "call.transferred"]), ("warm", ["call.transferred", "turn.agent"])],
-)
-def test_a_transfer_cuts_the_reply_being_played(gateway, app, mode, order):
+@pytest.mark.parametrize("mode", ["cold", "warm"])
+def test_a_transfer_waits_for_the_sentence(gateway, app, mode):
     call = gateway.ring("clinic", seconds_per_word=1)
     app.send("agent.say", call, text="One moment please.")
-    frames = app.send("call.transfer", call, to=DESK, mode=mode)
-    assert frames.of(*order).types == order
-    assert frames.last("turn.agent").interrupted
+    assert app.send("call.transfer", call, to=DESK, mode=mode) == []
+    gateway.advance(3)
+    turn, outcome = call.log.of("turn.agent", "call.transferred")
+    assert (turn.data.text, outcome.data.ok) == ("One moment please.", True)
+
+
+@pytest.mark.parametrize("mode", ["cold", "warm"])
+def test_a_reply_that_a_taken_transfer_cuts_was_not_interrupted(gateway, app, mode):
+    gateway.far_end(DESK, "answers", after_s=0.5)
+    call = gateway.ring("clinic", seconds_per_word=1)
+    app.send("call.transfer", call, to=DESK, mode=mode)
+    app.send("agent.say", call, text="One moment please.")
+    gateway.advance(3)
+    turn = call.log.last("turn.agent")
+    assert (turn.text, turn.interrupted) == ("One", False)
 
 
 @pytest.mark.parametrize("mode", ["cold", "warm"])
@@ -52,7 +64,7 @@ def test_a_transfer_cuts_the_reply_being_played(gateway, app, mode, order):
 def test_a_transfer_not_taken_leaves_the_call_free_to_try_again(gateway, app, call, mode, outcome):
     gateway.far_end(DESK, outcome, after_s=0)
     [frame] = app.send("call.transfer", call, to=DESK, mode=mode)
-    error = f"the far end did not take the call: {outcome}"
+    error = f"dialing the destination ended in {outcome}"
     assert frame.data == wire.CallTransferred(to=DESK, mode=mode, ok=False, error=error)
     assert app.send("call.transfer", call, to="sip:desk@host").last("call.transferred").ok
 
@@ -60,13 +72,13 @@ def test_a_transfer_not_taken_leaves_the_call_free_to_try_again(gateway, app, ca
 @pytest.mark.parametrize("mode", [{}, {"mode": "cold"}, {"mode": "warm"}])
 def test_a_written_conversation_cannot_be_transferred(gateway, app, mode):
     [frame] = app.send("call.transfer", gateway.ring("clinic", "whatsapp"), to=DESK, **mode)
-    error = "a written conversation has no line to transfer"
+    error = "only voice calls can be transferred"
     assert frame.data == wire.CallTransferred(to=DESK, ok=False, error=error, **mode)
 
 
 def test_a_browser_call_cannot_be_transferred_cold(gateway, app):
     [frame] = app.send("call.transfer", gateway.ring("clinic", "web"), to=DESK, mode="cold")
-    error = "a cold transfer needs the caller on a phone leg"
+    error = "mode `cold` works on phone calls only"
     assert frame.data == wire.CallTransferred(to=DESK, mode="cold", ok=False, error=error)
 
 
@@ -76,7 +88,7 @@ def test_a_second_transfer_fails_while_the_first_rings_or_talks(gateway, app, ca
     assert app.send("call.transfer", call, to=DESK, mode="warm") == []
     gateway.advance(waited)
     [frame] = app.send("call.transfer", call, to="+12025550199")
-    error = "another transfer is under way"
+    error = "this call is already being transferred"
     assert frame.data == wire.CallTransferred(to="+12025550199", mode="cold", ok=False, error=error)
 
 

@@ -76,8 +76,8 @@ def test_a_scenario_gives_the_same_logs_in_process_and_over_the_socket(client, l
         twin.hang_up()
         client.sim(f"calls/{call}/hangup")
     else:
-        twin.leave("caller")
-        client.sim(f"calls/{call}/leave", identity="caller")
+        twin.leave(twin.caller_identity)
+        client.sim(f"calls/{call}/leave", identity=twin.caller_identity)
 
     received += app.until("call.score")
     assert timeless(received) == timeless([json.loads(entry.text) for entry in twin_app.entries])

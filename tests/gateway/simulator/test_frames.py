@@ -5,8 +5,8 @@ def test_the_timeline_has_a_short_line_for_each_durable_frame(gateway, app, call
     gateway.advance(1.5)
     app.send("agent.say", call, text="x" * 300)
     lines = call.log.of("call.started", "agent.state", "agent.transcript", "turn.agent").timeline()
-    _, speaking, turn, _ = lines.splitlines()
-    assert speaking == '   9     1.50s agent.state            {"state":"speaking"}'
+    *_, speaking, turn, _ = lines.splitlines()
+    assert speaking == '  11     1.50s agent.state            {"state":"speaking"}'
     assert turn.endswith("xxx...")
 
 

@@ -52,8 +52,8 @@ def test_a_timeline_shows_what_is_kept_and_explains_a_missing_frame(gateway, app
     gateway.advance(1.5)
     app.send("agent.say", call, text="a" * 300)
     lines = call.log.timeline().splitlines()
-    assert [line.split()[0] for line in lines] == ["1", "2", "3", "5", "6"]
-    assert lines[2] == '   3     1.50s agent.state            {"state":"speaking"}'
-    assert lines[3].endswith("a...")
+    assert [line.split()[0] for line in lines] == ["1", "2", "3", "4", "6", "7"]
+    assert lines[3] == '   4     1.50s agent.state            {"state":"speaking"}'
+    assert lines[4].endswith("a...")
     with pytest.raises(LookupError, match=r"no turn.user among these frames:\n.*call.ringing"):
         call.log.last("turn.user")

@@ -17,7 +17,7 @@ def busy_day(seed=0):
     gateway.add_judge("kind", "held")
     first = gateway.connect("clinic")
     first.configure(
-        greeting={"say": "Good morning to you"},
+        greeting={"say": "Good morning to you", "allow_interruptions": True},
         tools=[{"name": "book", "description": "Books.", "parameters": {"type": "object"}}],
     )
     call = gateway.ring("clinic", seconds_per_word=0.25)
@@ -33,6 +33,7 @@ def busy_day(seed=0):
     gateway.advance(0.5)
     app.send("call.mute", call)
     app.send("call.transfer", call, to="+12025550177")
+    gateway.advance(1)
     app.configure(realtime={"provider": "acme", "model": "live"})
     gateway.call(app.send("call.dial", to="+12025550177", from_="+12025550100")[0].call).say("Hi")
     return call.log, first.entries + app.entries
@@ -57,7 +58,7 @@ def test_the_same_steps_give_the_same_bytes_and_another_seed_other_ids(day):
 
 def test_deltas_join_to_the_text_of_their_turn(day):
     log = day[0]
-    assert [turn.data.interrupted for turn in log.of("turn.agent")] == [True, False, True]
+    assert [turn.data.interrupted for turn in log.of("turn.agent")] == [True, False, False]
     for turn in log.of("turn.agent"):
         deltas = [f for f in log.of("agent.transcript") if f.data.speech_id == turn.data.speech_id]
         assert " ".join(delta.data.text for delta in deltas) == turn.data.text
