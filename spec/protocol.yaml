@@ -7,6 +7,10 @@ doc: |-
   An event is an entry in a log: that of a call, or the agent's own. Of an agent's sockets, only the one
   serving a call receives that call's entries. A command that the gateway refuses is answered with an `error`.
 
+  Null in an optional field means that it is absent. The gateway refuses it all the same in the three flags of
+  `agent.register` and, within a configuration, in a tool's `side_effect`, `hangup.when`, `docs.mode`, `docs.k`
+  and the lists of `memory`.
+
 protocol:
   name: pinecall
   version: "1.0.0"

@@ -12,6 +12,7 @@ from .codes_state import Claim
 from .life import TRANSITIONS, Phase
 from .line_state import Line
 from .logs import Entry, Log
+from .masking import Mask
 from .metrics_state import Meter
 from .room_state import Room, phone_leg
 from .tools_state import Tools
@@ -48,6 +49,7 @@ class Call:
     room: Room = field(init=False)
     app_data: AppData = field(default_factory=AppData)
     claim: Claim = field(default_factory=Claim)
+    mask: Mask = field(default_factory=Mask)
     meter: Meter = field(default_factory=Meter)
     cues: Cues = field(default_factory=Cues)
 
@@ -60,7 +62,7 @@ class Call:
         if moves := TRANSITIONS.get(type(payload)):
             self.phase = moves[self.phase]
             self.log.sealed = self.phase is Phase.SEALED
-        entry = self.log.write(payload, ephemeral)
+        entry = self.log.write(payload, ephemeral, self.mask.over(payload, self.config))
         if self.served_by:
             self.served_by.socket.deliver(entry)
         return entry

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import Any
 
 import pinecall_wire as wire
 
@@ -28,6 +29,22 @@ def settled_routes(routes: list[wire.Route]) -> list[wire.Route]:
         for route in routes
         if route is web or route.channel != "web"
     ] or [wire.Route(channel="web", number=None)]
+
+
+def require_no_null_for_a_default(data: dict[str, Any]) -> None:
+    """Takes the JSON as it was sent, since decoding reads such a null as absent."""
+    config = data.get("config") or {}
+    tools = enumerate(config.get("tools") or ())
+    for place, owner, keys in (
+        ("data", data, ("takes_unclaimed", "answers_dev", "says_done")),
+        ("data.config.docs", config.get("docs"), ("mode", "k")),
+        ("data.config.hangup", config.get("hangup"), ("when",)),
+        ("data.config.memory", config.get("memory"), ("remember", "forget")),
+        *((f"data.config.tools[{index}]", tool, ("side_effect",)) for index, tool in tools),
+    ):
+        for key in keys:
+            if owner and owner.get(key, ...) is None:
+                raise BadShape(f"{place}.{key}: cannot be null; leave it out to get its default")
 
 
 def require_sound(config: wire.AgentConfig) -> None:

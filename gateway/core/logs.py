@@ -15,12 +15,18 @@ def event_type(payload: type[WireModel]) -> EventType:
 
 
 class Entry(NamedTuple):
-    """Kept as text: it is small, nothing can alter it, and what is stored is what was sent."""
+    """Kept as text: it is small, and nothing can alter it."""
 
     seq: int
     type: str
     ephemeral: bool
     text: str
+    masked: str | None = None
+    """The text without its personal data, if it has any."""
+
+    @property
+    def for_readers(self) -> "Entry":
+        return self._replace(text=self.masked, masked=None) if self.masked else self
 
     @property
     def frame(self) -> AnyEvent:
@@ -40,15 +46,19 @@ class Log:
         self._clock = clock
         self._keep = keep
 
-    def write(self, payload: WireModel, ephemeral: bool | None = None) -> Entry:
+    def write(
+        self, payload: WireModel, ephemeral: bool | None = None, masked: WireModel | None = None
+    ) -> Entry:
         entry = self.unlogged(payload, ephemeral, self.last_seq + 1)
+        if masked is not None:
+            entry = entry._replace(masked=self.unlogged(masked, ephemeral, entry.seq).text)
         self.last_seq += 1
         self.entries.append(entry)
         # Trimming in bulk keeps the cost of a write flat.
         if self._keep and len(self.entries) >= 2 * self._keep:
             del self.entries[: self._keep]
         for watcher in self.watchers:
-            watcher(entry)
+            watcher(entry.for_readers)
         return entry
 
     def unlogged(self, payload: WireModel, ephemeral: bool | None = None, seq: int = 0) -> Entry:
@@ -73,4 +83,7 @@ class Log:
         return self.last_seq - len(self.entries)
 
     def after(self, seq: int) -> Iterator[Entry]:
-        return map(self.entries.__getitem__, range(max(seq - self.forgotten, 0), len(self.entries)))
+        """What a store would give back: nothing ephemeral, and no personal data."""
+        places = range(max(seq - self.forgotten, 0), len(self.entries))
+        later = map(self.entries.__getitem__, places)
+        return (entry.for_readers for entry in later if not entry.ephemeral)

@@ -6,10 +6,12 @@ from pydantic_core import from_json
 
 import pinecall_wire as wire
 
+from . import declarations
 from .refusals import BadShape, UnknownCommand
 
 MAX_FRAME_BYTES = 4 * 2**20
 MAX_NESTING = 64
+_DECLARATIONS = (wire.AgentRegister, wire.AgentConfigure, wire.SessionConfigure)
 
 
 def command(message: str | bytes) -> wire.AnyCommand:
@@ -23,6 +25,8 @@ def command(message: str | bytes) -> wire.AnyCommand:
         unknown = error.path == ("type",) and "type" in labels(message)
         raise (UnknownCommand if unknown else BadShape)(str(error)) from None
     require_shallow(message)
+    if isinstance(frame.data, _DECLARATIONS):
+        declarations.require_no_null_for_a_default(from_json(message)["data"])
     return frame
 
 

@@ -26,6 +26,11 @@ class SimulatedCall:
         return Frames.decode(self._call.log.entries)
 
     @property
+    def stored_log(self) -> Frames:
+        """What a reader gets over HTTP."""
+        return Frames.decode(list(self._call.log.after(0)))
+
+    @property
     def phase(self) -> Phase:
         return self._call.phase
 

@@ -310,7 +310,7 @@ def test_history_and_observe_of_a_call_live_sealed_and_from_its_end(stage):
         client = (await stage.hold()).client
         call = await stage.ring()
         page = await client.history(call=call.id)
-        assert (page.live, page.state.status, page.next) == (True, "active", len(page.entries))
+        assert (page.live, page.state.status, page.next) == (True, "active", page.entries[-1].seq)
         nothing = await client.history(call=call.id, after=page.next)
         assert (nothing.entries, nothing.live) == ([], True)
 
@@ -325,10 +325,11 @@ def test_history_and_observe_of_a_call_live_sealed_and_from_its_end(stage):
         await following
 
         sealed = await client.history(call=call.id)
-        assert [entry.type for entry in sealed.entries] == call.log.types
-        assert (sealed.live, sealed.state) == (False, read(call.log))
-        assert whole.pop(page.next).type == rest.pop(0).type == "log.caught_up"
-        assert whole == page.entries + rest == sealed.entries
+        assert [entry.type for entry in sealed.entries] == call.stored_log.types
+        assert (sealed.live, sealed.state) == (False, read(call.stored_log))
+        assert whole.pop(len(page.entries)).type == rest.pop(0).type == "log.caught_up"
+        assert whole == page.entries + rest
+        assert [entry for entry in whole if not entry.ephemeral] == sealed.entries != whole
         assert await observed(client, [], call=call.id) == sealed.entries
 
         async with relay(stage.url) as (url, connections):
@@ -371,6 +372,7 @@ def test_the_forgotten_start_of_an_agents_log_is_read_as_a_gap(stage):
     def chatter(_):
         for _ in range(20_000):
             app.send_text('{"type": "ping", "agent": "busy", "call": null, "data": {}}')
+        app.configure()
         return "Done."
 
     # A model runs in the server's thread, which saves 20,000 trips there.
@@ -381,7 +383,7 @@ def test_the_forgotten_start_of_an_agents_log_is_read_as_a_gap(stage):
     async def _():
         page = await stage.client().history(agent="busy")
         assert [(gap.from_seq, gap.to_seq) for gap in page.state.gaps] == [(1, 10_000)]
-        assert (page.entries[1].seq, page.state.errors) == (10_001, [])
+        assert (page.entries[1].seq, page.state.errors) == (20_002, [])
 
 
 def test_a_wrong_key_is_refused_and_not_retried(stage):

@@ -76,6 +76,10 @@ BOUNDARIES = [
         {"memory": {"remember": ["a"], "forget": ["A"]}},
     ),
     ("docs.k", {"docs": {"base": "a", "k": 0}}, {"docs": {"base": "a", "k": 1}}),
+    ("docs.k", {"docs": {"base": "a", "k": None}}, {"docs": {"base": "a", "min_score": None}}),
+    ("hangup.when", {"hangup": {"when": None}}, {"hangup": None}),
+    ("memory.remember", {"memory": {"remember": None}}, {"memory": {}}),
+    ("tools[0].side_effect", tool(side_effect=None), tool(timeout_s=None, pii=None, quiet=None)),
     ("docs.base", {"docs": {"base": ""}}, {"docs": {"base": " "}}),
 ]
 
@@ -112,3 +116,10 @@ def test_the_web_has_one_route_with_no_number(gateway, routes):
 def test_any_other_route_needs_a_number(gateway, channel):
     app = gateway.connect("clinic", routes=[{"channel": channel, "number": None}])
     assert app.received.last("error").code == "bad_shape"
+
+
+@pytest.mark.parametrize("flag", ["takes_unclaimed", "answers_dev", "says_done"])
+def test_a_flag_of_the_registration_cannot_be_null(gateway, flag):
+    app = gateway.connect()
+    assert app.register("clinic", **{flag: None}).last("error").code == "bad_shape"
+    assert app.register("clinic", sdk=None, host=None).types == ["agent.registered"]

@@ -39,9 +39,9 @@ def test_an_entry_that_no_log_keeps_has_seq_zero(gateway):
 def test_a_log_with_a_limit_forgets_its_oldest_entries_and_still_pages():
     log, watched = Log(Clock(0), "clinic", None, keep=3), []
     log.watchers.append(watched.append)
-    written = [log.write(Pong(ts=0)) for _ in range(5)]
+    written = [log.write(Pong(ts=0), ephemeral=False) for _ in range(5)]
     assert (log.forgotten, [*log.after(0)], [*log.after(1)]) == (0, written, written[1:])
-    written.append(log.write(Pong(ts=0)))
+    written.append(log.write(Pong(ts=0), ephemeral=False))
     assert (log.forgotten, [*log.after(0)], [*log.after(4)]) == (3, written[3:], written[4:])
     assert [*log.after(6)] == []
     assert watched == written

@@ -25,6 +25,10 @@ def path(call):
     return f"/v1/calls/{call}/events"
 
 
+def durable(entries):
+    return [each for each in entries if not each["ephemeral"]]
+
+
 def test_pages_follow_the_cursor_and_hold_what_the_socket_got(client, app, call, path):
     entries, after = [], 0
     while (page := client.get(path, params={"after": after, "limit": 7}).json())["next"]:
@@ -32,22 +36,24 @@ def test_pages_follow_the_cursor_and_hold_what_the_socket_got(client, app, call,
         entries += page["entries"]
         after = page["next"]
     assert page == {"entries": [], "live": True, "next": None}
-    assert entries == app.sync()
+    got = app.sync()
+    assert entries == durable(got) != got
 
 
 def test_a_page_holds_500_at_most(client, app, call):
-    app.send("agent.say", call, text="word " * 600)
+    for _ in range(500):
+        app.send("call.log", call, name="n", data={})
     app.sync()
     assert len(client.log(call)) == len(client.log(call, limit=9999)) == 500
 
 
 def test_filters_move_the_cursor_past_what_they_leave_out(client, call, path):
     whole = client.log(call)
-    assert client.log(call, durable=1) == [each for each in whole if not each["ephemeral"]] != whole
+    assert client.log(call, durable=1) == whole
     for query in ("types=turn.user,call.started", "types=turn.user&types=call.started"):
         page = client.get(f"{path}?{query}").json()
         assert [each["type"] for each in page["entries"]] == ["call.started", "turn.user"]
-        assert page["next"] == len(whole)
+        assert page["next"] == whole[-1]["seq"]
 
 
 @pytest.mark.parametrize("query", ["after=-1", "after=x", "limit=0", "durable=perhaps"])
@@ -68,9 +74,10 @@ def test_a_sealed_log_is_replayed_and_its_end_gets_204(client, call, path):
 
 
 def test_a_stream_resumes_catches_up_follows_and_closes(client, call, path):
-    stored = len(client.log(call))
+    whole = client.log(call)
+    stored = whole[-1]["seq"]
     stream = client.stream(f"{path}?after=1", **{"Last-Event-ID": "3"})
-    *replay, caught_up = islice(stream, stored - 2)
+    *replay, caught_up = islice(stream, len(whole) - 2)
     assert (caught_up["event"], caught_up["data"]["data"]) == ("log.caught_up", {"seq": stored})
     assert caught_up["id"] == str(caught_up["data"]["seq"]) == str(stored)
     client.sim(f"calls/{call}/hangup")
@@ -144,12 +151,13 @@ def test_forgotten_entries_are_a_gap(client, monkeypatch):
     monkeypatch.setattr(agents, "AGENT_ENTRIES_KEPT", 3)
     app, path = client.app(), "/v1/agents/clinic/calls?after=1"
     for _ in range(5):
-        app.sync()
+        app.send("agent.configure", config={})
+        app.until("agent.configured")
     gap, *rest = client.get(path).json()["entries"]
     assert (gap["type"], gap["data"]["from_seq"], gap["data"]["to_seq"]) == ("log.gap", 2, 3)
     assert [each["seq"] for each in (gap, *rest)] == [3, 4, 5, 6, 7]
     events = [event["event"] for event in islice(client.stream(path), 6)]
-    assert events == ["log.gap", *["pong"] * 4, "log.caught_up"]
+    assert events == ["log.gap", *["agent.configured"] * 4, "log.caught_up"]
 
 
 def test_old_sealed_logs_are_gone_and_say_so_but_a_live_one_stays(client, served_gateway, path):
@@ -174,7 +182,7 @@ def test_a_stalled_stream_is_cut_off_and_resumes_while_another_loses_nothing(
         app.send("call.log", call, name="n", data={"text": "x" * 2**18})
         seen += app.sync()
     eventually(lambda: not watchers)
-    assert seen == client.log(call)
+    assert durable(seen) == client.log(call)
 
     with stalled.makefile("rb") as file:
         complete = file.read().rpartition(b"\n\n")[0]

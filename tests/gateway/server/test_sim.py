@@ -64,7 +64,7 @@ def test_a_scenario_gives_the_same_logs_in_process_and_over_the_socket(client, l
     for route, body, step in STEPS:
         step(twin)
         client.sim(f"calls/{call}/{route}", **body)
-        assert [entry["type"] for entry in client.log(call)] == twin.log.types, route
+        assert [entry["type"] for entry in client.log(call)] == twin.stored_log.types, route
     twin_app.send("call.transfer", twin, to="+12025550177")
     app.send("call.transfer", call, to="+12025550177")
     twin_app.send("ping")
@@ -81,7 +81,9 @@ def test_a_scenario_gives_the_same_logs_in_process_and_over_the_socket(client, l
 
     received += app.until("call.score")
     assert timeless(received) == timeless([json.loads(entry.text) for entry in twin_app.entries])
-    assert client.log(call) == [entry for entry in received if entry["call"]]
+    assert client.log(call) == [
+        entry for entry in received if entry["call"] and not entry["ephemeral"]
+    ]
     assert client.log(call, types="call.transferred")
 
 
