@@ -8,7 +8,6 @@ from pydantic import Field
 import pinecall_wire as wire
 
 from ..core import agents, starting
-from ..core.refusals import BadShape
 from ..core.world import ENV
 from .live import LIVE
 from .requests import HttpRefusal, body
@@ -40,10 +39,7 @@ async def dial(request: web.Request) -> web.Response:
             raise HttpRefusal(404, f"no app holds {slug!r} with a phone route to dial from")
         if not agent.taker:
             raise HttpRefusal(409, f"no app would take a call of {slug!r}")
-        try:
-            call = starting.dial(agent.taker, command)
-        except BadShape as error:
-            raise HttpRefusal(400, str(error)) from None
+        call = starting.dial(agent.taker, command)
         if asked.consent:
             gateway.record_consent(asked.to, **dict(asked.consent), given_by=live.key_id)
     placed = {"call": call.id, "agent": slug, "to": call.to, "from": call.from_, "env": ENV}

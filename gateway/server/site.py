@@ -25,6 +25,7 @@ _HTTP_LOGGER = logging.getLogger(f"{LOGGER.name}.http")
 _HTTP_LOGGER.addFilter(
     lambda record: not (record.exc_info and isinstance(record.exc_info[1], _MALFORMED))
 )
+_STATUSES = {"bad_shape": 400, "refused": 403}
 _WRONG_KEY_CODES = {apps.PATH: apps.WRONG_KEY, chat.PATH: chat.WRONG_KEY}
 
 
@@ -87,13 +88,16 @@ def _has_log_token(request: web.Request) -> bool:
 
 @web.middleware
 async def _refuse(request: web.Request, handler: Handler) -> web.StreamResponse:
+    pinecalls_route = request.path.startswith("/v1/")
     try:
         return await handler(request)
     except HttpRefusal as refusal:
         return _refusal(refusal.status, str(refusal))
     except WireError as error:
-        return _refusal(400, str(error))
-    except (Refusal, Impossible) as error:
+        return _refusal(422 if pinecalls_route else 400, str(error))
+    except Refusal as refusal:
+        return _refusal(_STATUSES.get(refusal.code, 409) if pinecalls_route else 409, str(refusal))
+    except Impossible as error:
         return _refusal(409, str(error))
     except web.HTTPClientError as error:
         response = _refusal(error.status, error.text or error.reason)

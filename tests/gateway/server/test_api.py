@@ -14,9 +14,11 @@ def test_a_verb_is_accepted_refused_unknown_or_too_late(client):
     assert accepted.status_code == 202
     assert accepted.json() == {"call": call, "verb": "takeover", "seq": entry["seq"]}
     assert entry["data"]["by"]["id"].startswith("key_") and client.key not in str(entry)
-    assert client.post(path, verb="takeover").status_code == 409
-    assert client.post(path, verb="dance").status_code == 400
-    assert client.post(path, verb="release", by="me").status_code == 400
+    assert client.post(path, verb="takeover").status_code == 400
+    assert client.post(path, verb="dance").status_code == 422
+    assert client.post(path, verb="release", by="me").status_code == 422
+    text_call = f"/v1/calls/{client.ring(channel='whatsapp')}/verbs"
+    assert client.post(text_call, verb="transfer", to="+12025550142").status_code == 403
     assert client.post("/v1/calls/nope/verbs", verb="release").status_code == 404
     client.sim(f"calls/{call}/hangup")
     assert client.post(path, verb="release").status_code == 409
@@ -75,7 +77,7 @@ def test_a_code_is_claimed_until_it_expires(client):
     for issued in (brief, lasting):
         app.send("call.claim", call, code=issued.json()["code"])
     assert [entry["type"] for entry in app.sync()] == ["error", "call.claimed"]
-    assert client.post("/v1/codes", agent="clinic", ttl_s=0).status_code == 400
+    assert client.post("/v1/codes", agent="clinic", ttl_s=0).status_code == 422
 
 
 def test_consents_are_listed_newest_first(client):
@@ -96,4 +98,4 @@ def test_consents_are_listed_newest_first(client):
         ["written", "opt_out"],
     )
     assert list(answer["rows"][0]) == "kind source text evidence given_by call given_at".split()
-    assert client.post(path, number=number, kind="maybe", source="web").status_code == 400
+    assert client.post(path, number=number, kind="maybe", source="web").status_code == 422

@@ -32,6 +32,6 @@ def test_a_lookup_finds_what_was_scripted_until_the_call_is_over(client, call):
     assert look_up(query="fees").json()["output"] == {"chunks": [other]}
     logged = [each["data"] for each in client.log(call, types="docs.sources")]
     assert [each["sources"][0]["path"] for each in logged] == ["hours", "other"]
-    assert look_up("guess").status_code == look_up(k=-1).status_code == 400
+    assert look_up("guess").status_code == look_up(k=-1).status_code == 422
     client.sim(f"calls/{call}/hangup")
     assert look_up(query="hours").status_code == 409

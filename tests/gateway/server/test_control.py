@@ -29,9 +29,9 @@ def test_a_dial_reaches_the_app_records_consent_and_gives_a_token_for_that_call_
 
 def test_a_dial_needs_a_phone_route_and_a_number_that_may_be_called(client, app):
     assert client.post("/v1/agents/nobody/dial", to=THEIRS).status_code == 404
-    assert client.post("/v1/agents/clinic/dial").status_code == 400
+    assert client.post("/v1/agents/clinic/dial").status_code == 422
     client.post("/v1/org/consents", number=THEIRS, kind="opt_out", source="test")
-    assert client.post("/v1/agents/clinic/dial", to=THEIRS).status_code == 409
+    assert client.post("/v1/agents/clinic/dial", to=THEIRS).status_code == 403
 
 
 def test_a_kill_takes_the_agent_and_leaves_the_socket_and_the_call(client, app):

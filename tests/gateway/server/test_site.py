@@ -54,6 +54,10 @@ def test_a_wrong_path_or_method_gets_a_detail(client):
     assert client.get("/v1/codes").headers["Allow"] == "POST"
 
 
+def wrong_shape(path):
+    return 422 if path.startswith("/v1/") else 400
+
+
 def test_every_route_refuses_a_bad_body_by_its_cause(client):
     client.app()
     call = client.ring()
@@ -63,7 +67,7 @@ def test_every_route_refuses_a_bad_body_by_its_cause(client):
             assert response.status_code == 400, (path, content[:20])
             assert cause in response.json()["detail"]
         if "/dev/" not in path:
-            assert client.post(path, self=1).status_code == 400, path
+            assert client.post(path, self=1).status_code == wrong_shape(path), path
 
 
 def test_a_number_too_large_for_a_float_is_refused(client):
@@ -74,7 +78,7 @@ def test_a_number_too_large_for_a_float_is_refused(client):
         (f"/sim/calls/{call}/tool", '{"name": "book", "arguments": {"n": 1e999}}'),
         ("/v1/agents/clinic/dev/chat/chat.start", '{"n": 1e999}'),
     ]:
-        assert client.http.post(path, content=content).status_code == 400, path
+        assert client.http.post(path, content=content).status_code == wrong_shape(path), path
 
 
 def test_an_oversized_body_is_refused_with_the_limit(client):
