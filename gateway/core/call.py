@@ -37,6 +37,8 @@ class Call:
 
     phase: Phase = Phase.NEW
     served_by: Holding | None = None
+    opening: dict[str, Any] = field(default_factory=dict)
+    """The fields of `call.started` that whoever opened the call chose."""
     started: wire.CallStarted | None = None
     deadline: Timer | None = None
     timers: set[Timer] = field(default_factory=set)

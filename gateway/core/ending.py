@@ -1,5 +1,7 @@
 """A call's end: `call.ended`, the summary, and the wait before the seal."""
 
+from typing import Any
+
 import pinecall_wire as wire
 
 from . import costs, participants, scoring, sockets, speech
@@ -49,6 +51,7 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
     call.cancel_timers()
     duration_s = round(call.now - call.started.started_at, 6) if call.started else 0
     call.write(wire.CallEnded(reason=reason, ended_by=by, ended_at=call.now, duration_s=duration_s))
+    recorded = call.spoken and call.started and call.config.record is not False
     call.write(
         wire.CallSummary(
             reason=reason,
@@ -57,6 +60,8 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
             turns=call.conversation.turns,
             usage=costs.usage(call),
             cost=costs.cost(call),
+            recording=f"recordings/{call.id}/audio.ogg" if recorded else None,
+            **_of_a_simulation(call),
         )
     )
     if call.served_by and call.served_by.terms.says_done:
@@ -65,6 +70,11 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
         scoring.seal(call)
     while call.tools.running:
         sockets.release(call.tools.running.popitem()[1])
+
+
+def _of_a_simulation(call: Call) -> dict[str, Any]:
+    run = {"run": call.opening["run"]} if "run" in call.opening else {}
+    return {**run, "simulated": True} if "persona" in call.opening else run
 
 
 def done(call: Call, _: wire.CallDone) -> None:

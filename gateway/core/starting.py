@@ -12,6 +12,7 @@ from .refusals import BadShape
 from .world import ENV, Agent, Holding
 
 NOBODY_HERE = "Nobody can take your call right now. Please try again later."
+_KEY_ID = "key_simulated"
 
 
 def routes(agent: Agent) -> list[wire.Route]:
@@ -31,7 +32,9 @@ def dial(holding: Holding, command: wire.CallDial) -> Call:
     if shown is None:
         raise BadShape("there is no `from`, and the agent has no phone route to show")
     consents.require_callable(holding.agent.world, command.to)
-    dialing = wire.CallDialing(channel="phone", from_=shown, to=command.to, caller=command.caller)
+    dialing = wire.CallDialing(
+        channel="phone", from_=shown, to=command.to, caller=command.caller, asked_by=_KEY_ID
+    )
     dialer = None if holding.draining else holding
     call = _open(holding.agent, dialing, True, dialer, command.metadata)
 
@@ -104,5 +107,6 @@ def _bring_media_up(call: Call) -> None:
         env=ENV,
         medium="voice" if call.spoken else "text",
         metadata=call.metadata,
+        **call.opening,
     )
     call.write(call.started)

@@ -11,7 +11,7 @@ from .tools_state import RunningTool
 
 DEFAULT_TIMEOUT_S = 30
 END_CALL = wire.ToolSpec(
-    name="end_call", description="Hangs up the call.", parameters={"type": "object"}
+    name="end_call", description="Hangs up the call.", parameters=wire.ToolParameters(type="object")
 )
 
 

@@ -130,7 +130,12 @@ def _take_turn(call: Call, text: str) -> None:
         metrics.turn_closed(call, speech_id)
     speech.record_turn(call, Said("caller", text))
     call.write(
-        wire.UserTurnEnded(speech_id=speech_id, text=text, metrics=metrics.of_user_turn(call))
+        wire.UserTurnEnded(
+            speech_id=speech_id,
+            text=text,
+            language=_language(call),
+            metrics=metrics.of_user_turn(call),
+        )
     )
     if call.line.model_may_answer and not (call.line.held or call.conversation.hanging_up):
         _step(call, _Exchange(speech_id))
@@ -151,11 +156,17 @@ def _new_id(call: Call) -> str:
     return call.world.ids.new("speech")
 
 
+def _language(call: Call) -> str | None:
+    """Only a recognizer reports one."""
+    return call.config.language if call.spoken else None
+
+
 def _transcribe(call: Call, text: str) -> None:
     words = text.split()
-    call.write(wire.UserTranscript(text=" ".join(words[: (len(words) + 1) // 2]), final=False))
+    half = " ".join(words[: (len(words) + 1) // 2])
+    call.write(wire.UserTranscript(text=half, final=False, language=_language(call)))
     presence.set_caller(call, "listening")
-    call.write(wire.UserTranscript(text=text, final=True))
+    call.write(wire.UserTranscript(text=text, final=True, language=_language(call)))
     metrics.heard(call, text)
 
 

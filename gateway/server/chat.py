@@ -1,20 +1,31 @@
 """The chat socket: a text call on the web, with the caller's words in and the call's log out."""
 
+import json
+from typing import Any
+
 from aiohttp import WSCloseCode, web
 from pydantic_core import from_json
 
 import pinecall_wire as wire
 
-from ..core import agents, turns
+from ..core import agents, reading, turns
 from ..core.life import OPEN
 from ..core.logs import Entry
-from ..core.refusals import Impossible
+from ..core.refusals import BadShape, Impossible
 from .connection import Connection
 from .live import LIVE
 
 PATH = "/v1/chat"
-WRONG_KEY, NOBODY_HOLDS_THE_AGENT = 4401, 4404
+BAD_STATE, WRONG_KEY, NOBODY_HOLDS_THE_AGENT = 4400, 4401, 4404
 routes = web.RouteTableDef()
+
+
+def _state(text: str) -> dict[str, Any] | None:
+    state = from_json(text)
+    if not isinstance(state, dict):
+        raise ValueError
+    reading.require_shallow(json.dumps({"state": state}, allow_nan=False))
+    return state or None
 
 
 @routes.get(PATH)
@@ -22,6 +33,11 @@ async def chat_socket(request: web.Request) -> web.StreamResponse:
     connection = await Connection.accept(request)
     slug, contact = request.query.get("agent", ""), request.query.get("contact")
     app = request.query.get("app")
+    try:
+        state = _state(request.query.get("state") or "{}")
+    except (BadShape, ValueError):
+        await connection.ws.close(code=BAD_STATE, message=b"`state` must be a JSON object")
+        return connection.ws
     with request.app[LIVE] as gateway:
         agent = agents.named(gateway.world, slug)
         named = any(h.socket.id == app and not h.draining for h in agent.holdings.values())
@@ -29,7 +45,14 @@ async def chat_socket(request: web.Request) -> web.StreamResponse:
         call = None
         if named or agent.taker:
             call = gateway.ring(
-                slug, "web", to=slug, medium="text", caller=caller, app=app, answer=False
+                slug,
+                "web",
+                to=slug,
+                medium="text",
+                caller=caller,
+                app=app,
+                answer=False,
+                state=state,
             )
             log = gateway.world.calls[call.id].log
     if call is None:

@@ -31,6 +31,11 @@ class _Ring(WireModel):
     app: str | None = None
     seconds_per_word: Seconds = 0
     answer: bool = True
+    external_id: str | None = None
+    state: Exact[dict[str, Any] | None] = None
+    run: str | None = None
+    persona: str | None = None
+    today: str | None = None
 
 
 class _Clock(WireModel):

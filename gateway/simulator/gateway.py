@@ -8,7 +8,7 @@ from typing import Any
 import pinecall_wire as wire
 
 from ..core import agents, codes, consents, dev, sockets, starting, turns
-from ..core.cast import FarEnd, FarEndOutcome, Judge, Model, require_one_of
+from ..core.cast import FarEnd, FarEndOutcome, Judge, Model, as_logged, require_one_of
 from ..core.clock import Clock
 from ..core.ids import Ids
 from ..core.numbers import number_key
@@ -117,6 +117,11 @@ class Gateway:
         app: str | None = None,
         seconds_per_word: float = 0,
         answer: bool = True,
+        external_id: str | None = None,
+        state: dict[str, Any] | None = None,
+        run: str | None = None,
+        persona: str | None = None,
+        today: str | None = None,
     ) -> SimulatedCall:
         """An inbound call to an agent, or to the agent that holds the number `to`."""
         require_duration(seconds_per_word)
@@ -133,10 +138,15 @@ class Gateway:
         else:
             raise Impossible(f"name an agent: none holds the number {to!r}")
         offer = self._offer(starting.routes(called), channel, from_, to, caller)
+        if external_id is not None:
+            offer.external_id = external_id
+        if run is not None:
+            offer.run = run
         # What cannot be logged must fail before the call exists.
         called.log.unlogged(offer)
+        opening = _opening(offer, state=state, run=run, persona=persona, today=today)
         call = starting.ring(called, offer, spoken, app)
-        call.cues = Script(seconds_per_word)
+        call.cues, call.opening = Script(seconds_per_word), opening
         if call.served_by is None:
             starting.turn_away(call)
         elif answer:
@@ -254,3 +264,24 @@ class Gateway:
         outcome.set_running_or_notify_cancel()
         dev.ask(self.world, agent, verb, data, outcome.set_result)
         return outcome
+
+
+def _opening(offer: wire.CallRinging, **fields: Any) -> dict[str, Any]:
+    """Those that are given, as a log will give them back."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    if not given:
+        return {}
+    try:
+        started = wire.CallStarted(
+            channel=offer.channel,
+            direction="inbound",
+            from_=offer.from_,
+            to=offer.to,
+            caller=None,
+            started_at=0,
+            **given,
+        )
+    except ValueError as error:
+        raise Impossible(f"a call cannot open with that: {error}") from None
+    started = as_logged(started)
+    return {name: getattr(started, name) for name in given}

@@ -35,7 +35,12 @@ def test_call_hangup_ends_sums_up_and_scores_the_call(gateway, app, fields):
     assert data(got, *END[:2]) == [
         dict(same, ended_by="agent", ended_at=gateway.now),
         dict(
-            same, outcome="no reply", turns=0, usage=[], cost={"usd": 0, "rows": [], "unpriced": []}
+            same,
+            recording=f"recordings/{got[0].call}/audio.ogg",
+            outcome="no reply",
+            turns=0,
+            usage=[],
+            cost={"usd": 0, "rows": [], "unpriced": []},
         ),
     ]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from pinecall_gateway import Phase
+from pinecall_gateway import Impossible, Phase
 from pinecall_wire import Contact
 
 OURS, THEIRS = "+12025550111", "+12025550177"
@@ -75,7 +75,7 @@ def test_a_dial_opens_with_call_dialing_and_starts_when_the_far_end_answers(gate
     assert call.log.types == ["call.dialing", *ROOM, "call.started", *STATES]
     same = {"channel": "phone", "from": OURS, "to": THEIRS, "caller": {"name": "Ada"}}
     assert data(app.received, "call.dialing", "call.started") == [
-        same,
+        dict(same, asked_by="key_simulated"),
         dict(
             same,
             direction="outbound",
@@ -137,3 +137,41 @@ def test_a_live_call_keeps_the_config_that_it_began_with(gateway, app):
     app.configure(greeting={"say": "New"})
     call.answer()
     assert call.log.last("turn.agent").text == "Old"
+
+
+def test_a_call_carries_what_it_was_opened_with(gateway, app):
+    opening = {"state": {"step": 1}, "run": "run_1", "persona": "hurried", "today": "2026-03-02"}
+    call = gateway.ring("clinic", external_id="SIP-1", **opening)
+    started = call.log.last("call.started")
+    assert started.model_dump().items() >= opening.items()
+    app.drop()
+    assert gateway.connect("clinic").received.last("call.attached").started == started
+    call.hang_up()
+    ringing, summary = call.log.last("call.ringing"), call.log.last("call.summary")
+    assert (ringing.external_id, ringing.run) == ("SIP-1", "run_1")
+    assert (summary.run, summary.simulated) == ("run_1", True)
+
+
+@pytest.mark.parametrize("wrong", [{"state": [1]}, {"state": {"a": float("nan")}}, {"today": 3}])
+def test_an_opening_that_cannot_be_logged_makes_no_call(gateway, app, wrong):
+    with pytest.raises(Impossible):
+        gateway.ring("clinic", **wrong)
+    assert app.received.types == ["agent.registered"]
+
+
+@pytest.mark.parametrize(
+    ("channel", "record", "language", "recorded"),
+    [("phone", None, "es", True), ("phone", False, "es", False), ("whatsapp", True, None, False)],
+)
+def test_only_a_voice_call_has_a_language_and_a_recording(
+    gateway, app, channel, record, language, recorded
+):
+    app.configure(language="es", record=record)
+    call = gateway.ring("clinic", channel)
+    call.say("Hola.")
+    call.hang_up()
+    assert {each.data.language for each in call.log.of("turn.user", "user.transcript")} == {
+        language
+    }
+    path = f"recordings/{call.id}/audio.ogg" if recorded else None
+    assert call.log.last("call.summary").recording == path

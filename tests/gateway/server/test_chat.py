@@ -67,3 +67,10 @@ def test_what_cannot_be_read_closes_the_chat_and_ends_the_call(app, chat, sent, 
 def test_a_chat_needs_an_app_and_the_key(client, app):
     assert client.socket("/v1/chat?agent=nobody").close_code() == 4404
     assert client.socket("/v1/chat?agent=clinic", additional_headers={}).close_code() == 4401
+
+
+def test_a_chat_opens_in_the_state_that_its_address_gives(client, app):
+    chat = client.socket("/v1/chat?agent=clinic&state=%7B%22step%22:1%7D")
+    assert chat.until("call.started")[-1]["data"]["state"] == {"step": 1}
+    for wrong in ("nope", "%5B1%5D", "%7B%22a%22:NaN%7D"):
+        assert client.socket(f"/v1/chat?agent=clinic&state={wrong}").close_code() == 4400
