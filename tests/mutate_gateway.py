@@ -18,7 +18,10 @@ source_paths = ["pinecall_gateway"]
 only_mutate = ["pinecall_gateway/core/*"]
 also_copy = ["tests"]
 pytest_add_cli_args_test_selection = ["tests/core", "tests/simulator"]
-pytest_add_cli_args = ["--import-mode=importlib", "-p", "no:cacheprovider"]
+pytest_add_cli_args = ["--import-mode=importlib", "-p", "no:cacheprovider", "-m", "not slow"]
+
+[tool.pytest.ini_options]
+markers = ["slow"]
 """
 
 
@@ -29,7 +32,8 @@ def mutmut(*arguments, **options):
 
 def main():
     shutil.rmtree(COPY, ignore_errors=True)
-    shutil.copytree(ROOT / "gateway", COPY / "pinecall_gateway")
+    packaging = shutil.ignore_patterns("setup.py", "pyproject.toml", "*.egg-info")
+    shutil.copytree(ROOT / "gateway", COPY / "pinecall_gateway", ignore=packaging)
     shutil.copytree(ROOT / "tests" / "gateway", COPY / "tests")
     (COPY / "pyproject.toml").write_text(CONFIG)
     mutmut("run")
