@@ -1,6 +1,6 @@
 """How a handler says no. It checks everything before it changes anything."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pinecall_wire import ErrorEvent, RefusalCode
 
@@ -10,7 +10,7 @@ _MAX_MESSAGE_CHARS = 500
 class Refusal(Exception):
     """The peer's mistake. Over a socket it becomes an `error` entry."""
 
-    code: ClassVar[RefusalCode]
+    code: ClassVar[RefusalCode | Literal["unknown_command"]]
 
     def as_event(self, command: str | None, id_: str | None) -> ErrorEvent:
         message = str(self)[:_MAX_MESSAGE_CHARS]

@@ -10,9 +10,7 @@ from .refusals import NoSession
 from .tools_state import RunningTool
 
 DEFAULT_TIMEOUT_S = 30
-END_CALL = wire.ToolSpec(
-    name="end_call", description="Hangs up the call.", parameters=wire.ToolParameters(type="object")
-)
+_END_CALL = "end_call"
 
 
 def declared(call: Call) -> dict[str, wire.ToolSpec]:
@@ -30,9 +28,17 @@ def _open(call: Call) -> dict[str, wire.ToolSpec]:
 def visible(call: Call) -> dict[str, wire.ToolSpec]:
     """The app's open tools, and the gateway's own."""
     seen = _open(call)
-    if call.config.hangup and END_CALL.name not in declared(call):
-        seen[END_CALL.name] = END_CALL
+    if call.config.hangup and ends_the_call(call, _END_CALL):
+        description = f"Hangs up. {call.config.hangup.when}".strip()
+        seen[_END_CALL] = wire.ToolSpec.model_validate(
+            {"name": _END_CALL, "description": description, "parameters": {"type": "object"}}
+        )
     return seen
+
+
+def ends_the_call(call: Call, name: str) -> bool:
+    """An app that declares a tool of this name runs it itself."""
+    return name == _END_CALL and name not in declared(call)
 
 
 def set_tools(call: Call, command: wire.ToolsSet) -> None:

@@ -253,7 +253,7 @@ def _call_tool(call: Call, exchange: _Exchange, tool: wire.ToolSpec, step: UseTo
         else:
             _step(call, exchange)
 
-    if tool is tools.END_CALL:
+    if tools.ends_the_call(call, tool.name):
         call.write(asked)
         _measure(call, exchange, step)
         call.write(wire.ToolResult(call_id=asked.call_id, name=tool.name))

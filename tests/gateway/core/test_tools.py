@@ -177,7 +177,10 @@ def test_hangup_in_the_config_gives_the_model_a_tool_that_ends_the_call(gateway,
     app.configure(hangup={"when": "The caller says goodbye."})
     call = gateway.ring("clinic")
     assert app.send("tools.set", call, tools=[]).last("tools.changed").visible == []
-    call.say("Bye.", UseTool("end_call"))
+    seen = []
+    gateway.use_model(lambda request: seen.extend(request.tools) or UseTool("end_call"))
+    call.say("Bye.")
+    assert [each.description for each in seen] == ["Hangs up. The caller says goodbye."]
     assert story(call) == ["tool.call", "tool.result"]
     assert call.log.last("call.ended").reason == "agent_hung_up"
 
