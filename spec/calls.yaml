@@ -7,7 +7,7 @@ doc: |-
 
   Every call closes with `call.ended`, `call.summary` and `call.score`, in that order, after which its log is
   sealed. No timer of a call outlives it. A voice call that is still going after 600 seconds ends with
-  `timeout`.
+  `timeout`, and so does a written one after an hour without a message.
 
 commands:
   call.dial:

@@ -1,6 +1,8 @@
 import json
 import re
+from pathlib import Path
 
+from pinecall_wire import decode_event
 from support.specs import pinecall_spec
 from wiresmith.model.samples import Samples
 from wiresmith.model.types import ObjectType
@@ -58,3 +60,10 @@ def test_examples_use_only_phone_numbers_reserved_for_fiction():
     numbers = set(re.findall(r"\+\d+", json.dumps([each.examples for each in messages()])))
     assert numbers
     assert [each for each in numbers if not re.fullmatch(r"\+1\d{3}55501\d\d", each)] == []
+
+
+def test_the_nulls_that_the_runtime_writes_are_within_the_spec():
+    """The frames were captured from text calls on pinecall-runtime 0.11.24."""
+    lines = (Path(__file__).parent / "real_runtime/frames.jsonl").read_text("utf-8").splitlines()
+    frames = {frame.type: frame.data for frame in (decode_event(x, strict=True) for x in lines)}
+    assert (frames["turn.user"].language, frames["call.summary"].recording) == (None, None)
