@@ -11,7 +11,6 @@ from ..core.reading import MAX_FRAME_BYTES
 from .live import LIVE
 from .outbox import Outbox
 
-HANDLERS = web.AppKey("handlers", set[asyncio.Task[Any]])
 _MAX_REASON_BYTES = 123  # RFC 6455, section 5.5
 
 
@@ -54,7 +53,6 @@ class Connection:
             live.attempt(gone)
 
         reader = asyncio.create_task(read())
-        request.app[HANDLERS].add(request.task)
         try:
             await self.outbox.pump(ws.send_str)
             # With the reader gone, closing waits for the peer's reply. Hanging up sooner would
@@ -68,7 +66,6 @@ class Connection:
             await ws.close(code=WSCloseCode.GOING_AWAY, drain=False)
             raise
         finally:
-            request.app[HANDLERS].remove(request.task)
             reader.cancel()
             live.attempt(gone)
         return ws
@@ -80,12 +77,6 @@ class Connection:
             await self.ws.close(code=code, message=fitting.encode())
         elif transport := self._request.transport:
             transport.close()
-
-
-async def go_away(app: web.Application) -> None:
-    """Has each socket say that the server is stopping, while its connection is still there."""
-    for handler in app[HANDLERS]:
-        handler.cancel()
 
 
 async def turn_away(request: web.Request, code: int) -> web.StreamResponse | None:

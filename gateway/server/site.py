@@ -21,6 +21,7 @@ from .requests import HttpRefusal
 
 # Malformed HTTP is answered with a 400 that says why, and is no news for whoever runs the server.
 _MALFORMED = (HttpProcessingError, web.RequestPayloadError)
+_HANDLERS = web.AppKey("handlers", set[asyncio.Task[None]])
 _HTTP_LOGGER = logging.getLogger(f"{LOGGER.name}.http")
 _HTTP_LOGGER.addFilter(
     lambda record: not (record.exc_info and isinstance(record.exc_info[1], _MALFORMED))
@@ -36,9 +37,11 @@ def new_key() -> str:
 @asynccontextmanager
 async def listening(live: Live, host: str, port: int) -> AsyncIterator[str]:
     """Serves within the block, and gives the URL."""
-    app = web.Application(middlewares=[_refuse, _require_key], client_max_size=MAX_FRAME_BYTES)
-    app[LIVE], app[connection.HANDLERS] = live, set()
-    app.on_shutdown.append(connection.go_away)
+    app = web.Application(
+        middlewares=[_track, _refuse, _require_key], client_max_size=MAX_FRAME_BYTES
+    )
+    app[LIVE], app[_HANDLERS] = live, set()
+    app.on_shutdown.append(_end_handlers)
     for module in (apps, chat, logs, calls, api, control, sim, faults):
         app.add_routes(module.routes)
     # Sockets and streams never finish by themselves, so there is nothing to wait for at the end.
@@ -62,6 +65,26 @@ async def listening(live: Live, host: str, port: int) -> AsyncIterator[str]:
                     transport.abort()
             await asyncio.sleep(0)
             live.stop()
+
+
+@web.middleware
+async def _track(request: web.Request, handler: Handler) -> web.StreamResponse:
+    request.app[_HANDLERS].add(request.task)
+    try:
+        return await handler(request)
+    finally:
+        request.app[_HANDLERS].discard(request.task)
+
+
+async def _end_handlers(app: web.Application) -> None:
+    """Lets each socket say that the server is stopping, while its connection is still there.
+
+    It waits for them, since aiohttp prints a traceback if one ends just as its own wait does.
+    """
+    if handlers := set(app[_HANDLERS]):
+        for handler in handlers:
+            handler.cancel()
+        await asyncio.wait(handlers, timeout=1)
 
 
 @web.middleware
