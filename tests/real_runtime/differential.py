@@ -16,17 +16,17 @@ from pinecall_gateway.conform.stage import staged
 
 from . import scripts
 
-AT_ONCE = 4
+AT_ONCE = 8
 TIMEOUT_S = 15
 SETTLED_S = 0.3
 UNCOMPARED_TYPES = ("metrics.", "agent.state", "agent.transcript", "user.state", "pong")
 UNCOMPARED_FIELDS = {
-    *("speech_id", "item_id", "call_id", "by", "message", "metrics"),
+    *("speech_id", "item_id", "call_id", "call", "by", "message", "metrics"),
     *("ended_at", "duration_s", "usage", "cost"),
 }
 
 
-def normalised(frames, script):
+def normalised(frames, script, sent):
     written = json.dumps(script, ensure_ascii=False)
     kept = []
     for each in frames:
@@ -44,7 +44,12 @@ def normalised(frames, script):
             data["error"] = "error" in data
         if type == "call.score":
             data = {}
-        data.pop({"call.summary": "turns", "state.changed": "changed"}.get(type), None)
+        if type == "call.summary":
+            data |= {"turns": None, "simulated": data.get("simulated", False)}
+        if type == "state.changed" and sent.get("changed") is None:
+            del data["changed"]
+        if "cause" in data:
+            data["cause"] = {k: v for k, v in data["cause"].items() if k not in ("seq", "call_id")}
         kept.append({"type": type, "on the call": bool(each["call"]), **data})
     return kept
 
@@ -61,7 +66,7 @@ async def settle(stage):
 async def take(stage, action, data):
     start, answers = len(stage.app.frames), []
     if action == "write":
-        await stage.write(data)
+        await stage.write(data["text"])
     elif action == "use tool":
         await stage.ask_for_tool("book", day="friday")
         await settle(stage)
@@ -81,8 +86,9 @@ async def take(stage, action, data):
     return answers + stage.app.frames[start:]
 
 
-async def late(stage, start):
+async def late(stage):
     """A busy machine can make a reply slower than SETTLED_S."""
+    start = len(stage.app.frames)
     await asyncio.sleep(5 * SETTLED_S)
     return stage.app.frames[start:]
 
@@ -107,9 +113,9 @@ async def first_difference(stages, script, steps):
             continue
         steps[action] += 1
         seen = await asyncio.gather(*(take(stage, action, data) for stage in stages))
-        if normalised(seen[0], script) != normalised(seen[1], script):
-            more = await asyncio.gather(*(late(each, len(each.app.frames)) for each in stages))
-            real, ours = (normalised(a + b, script) for a, b in zip(seen, more, strict=True))
+        if normalised(seen[0], script, data) != normalised(seen[1], script, data):
+            more = await asyncio.gather(*map(late, stages))
+            real, ours = (normalised(a + b, script, data) for a, b in zip(seen, more, strict=True))
             if real != ours:
                 return action, {
                     "config": config,

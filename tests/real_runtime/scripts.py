@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from pinecall_gateway.conform.scene import BOOK
 from pinecall_wire import strategies as wire
 
-# PostgreSQL cannot store NUL, and ours logs spoken text as its words.
 words = st.sampled_from(["Hello", "Friday, please.", "Sí, el viernes", "No"])
 number = st.just("+12025550142")
 small = st.dictionaries(st.sampled_from(["day", "born"]), st.integers(0, 2) | words, max_size=2)
@@ -31,8 +30,8 @@ config = st.fixed_dictionaries(
     },
 )
 
-# Pins make a command likely to be accepted. Names of vendors are left alone: the runtime would
-# try to reach them.
+# Pins make a command likely to be accepted. No configuration names a vendor: the runtime would
+# try to reach it.
 COMMANDS = {
     "agent.say": wire.agent_say(text=words),
     "agent.reply": wire.agent_reply(instructions=words),
@@ -67,7 +66,7 @@ verb = st.one_of(
 result = st.fixed_dictionaries({"output": small}) | st.fixed_dictionaries({"error": words})
 step = st.one_of(
     *(st.tuples(st.just(type), data) for type, data in COMMANDS.items()),
-    *[st.tuples(st.just("write"), words) for _ in range(3)],
+    *[st.tuples(st.just("write"), st.fixed_dictionaries({"text": words})) for _ in range(3)],
     *[st.tuples(st.just("use tool"), result) for _ in range(3)],
     *[st.tuples(st.just("supervise"), verb) for _ in range(4)],
 )
@@ -94,4 +93,5 @@ def draw(count, random_seed):
         scripts.append((config, [*steps, last]))
 
     collect()
+    # PostgreSQL cannot store NUL.
     return json.loads(json.dumps(scripts).replace("\\u0000", "0"))
