@@ -51,6 +51,9 @@ def normalised(frames, script, sent):
         if "cause" in data:
             data["cause"] = {k: v for k, v in data["cause"].items() if k not in ("seq", "call_id")}
         kept.append({"type": type, "on the call": bool(each["call"]), **data})
+    if "config" in sent and "state" in sent:
+        # The runtime answers session.configure in the opposite order to its pages.
+        kept.sort(key=lambda each: each["type"])
     return kept
 
 
@@ -70,6 +73,8 @@ async def take(stage, action, data):
     elif action == "use tool":
         await stage.ask_for_tool("book", day="friday")
         await settle(stage)
+        if not any(each["type"] == "tool.call" for each in stage.app.frames[start:]):
+            await late(stage)
         for each in stage.app.frames[start:]:
             if each["type"] == "tool.call":
                 await stage.send(
@@ -95,13 +100,20 @@ async def late(stage):
 
 def departs(action, frames):
     """Whether the step, after these frames, is one where the runtime departs from its pages."""
-    held = taken = False
+    held = taken = awaited = False
     for each in frames:
-        held = each["data"]["held"] if each["type"] == "call.line" else held
-        taken = {"supervisor.took_over": True, "supervisor.released": False}.get(
-            each["type"], taken
-        )
-    return (held and action in ("write", "use tool")) or (taken and action == "agent.say")
+        match each["type"]:
+            case "call.line":
+                held = each["data"]["held"]
+            case "supervisor.took_over" | "supervisor.released":
+                taken = each["type"] == "supervisor.took_over"
+            case "attention.requested" | "attention.answered":
+                awaited = each["type"] == "attention.requested"
+    return (
+        (held and not awaited and action in ("write", "use tool"))
+        or (taken and action in ("agent.say", "agent.reply"))
+        or (awaited and action == "call.unhold")
+    )
 
 
 async def first_difference(stages, script, steps):

@@ -32,18 +32,22 @@ config = st.fixed_dictionaries(
 
 # Pins make a command likely to be accepted. No configuration names a vendor: the runtime would
 # try to reach it.
+ELSEWHERE = ("llm", "realtime", "stt", "judge", "voice", "docs")
 COMMANDS = {
-    "agent.say": wire.agent_say(text=words),
+    "agent.configure": wire.agent_configure(
+        config=wire.agent_config(**dict.fromkeys(ELSEWHERE, wire.ABSENT))
+    ),
+    "agent.say": wire.agent_say(text=words) | wire.agent_say(),
     "agent.reply": wire.agent_reply(instructions=words),
     "call.attention": wire.call_attention(wait_s=600),
-    "call.callback": wire.call_callback(number=number),
+    "call.callback": wire.call_callback(number=number) | wire.call_callback(),
     "call.claim": wire.call_claim(),
     "call.dtmf": wire.call_dtmf(digits="1"),
     "call.event": wire.call_event(name=st.sampled_from(["slot.freed", "other"]), data=small),
     "call.hold": st.just({}),
-    "call.log": wire.call_log(data=small),
+    "call.log": wire.call_log(),
     "call.opt_out": wire.call_opt_out(),
-    "call.transfer": wire.call_transfer(to=number),
+    "call.transfer": wire.call_transfer(to=number) | wire.call_transfer(),
     "call.unhold": st.just({}),
     "participant.mute": wire.participant_mute(),
     "participant.remove": wire.participant_remove(),
@@ -53,8 +57,8 @@ COMMANDS = {
     "session.configure": wire.session_configure(
         state=small, config=st.sampled_from([{}, {"language": "en"}])
     ),
-    "state.set": wire.state_set(state=small),
-    "tools.set": wire.tools_set(tools=st.lists(tool, max_size=1)),
+    "state.set": wire.state_set(state=small) | wire.state_set(),
+    "tools.set": wire.tools_set(tools=st.lists(tool | wire.tool_spec(), max_size=2)),
 }
 verb = st.one_of(
     wire.say_verb(text=words),

@@ -11,6 +11,7 @@ from aiohttp.test_utils import TestServer
 
 from pinecall_gateway.cli import main
 from pinecall_gateway.conform.expectations import fits
+from pinecall_gateway.conform.running import SCENES
 
 
 def conform(url, key, *options):
@@ -116,3 +117,10 @@ def test_a_pattern_allows_more_keys_but_no_more_items():
     assert fits({"a": [{"b": 1}]}, {"a": [{"b": 1, "c": 2}], "d": 3})
     assert not fits({"a": [1]}, {"a": [1, 2]})
     assert not fits({"a": {}}, {"a": "text"})
+
+
+def test_our_gateway_passes_every_scene(served_gateway, capsys):
+    status = conform(served_gateway.url, served_gateway.key)
+    shown = capsys.readouterr().out
+    assert shown.endswith(f"\n{len(SCENES)} passed, 0 failed, 0 skipped\n"), shown
+    assert status == 0
