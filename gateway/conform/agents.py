@@ -1,8 +1,8 @@
-"""Scenes on registering, configuring and leaving."""
+"""Scenes on registering, configuring, dialing and leaving."""
 
 from functools import partial
 
-from .expectations import Json, frame, require
+from .expectations import Json, Mismatch, Unplayable, frame, require
 from .scene import BOOK, Scene, Suite
 from .stage import Stage
 
@@ -114,13 +114,26 @@ async def _(stage: Stage) -> None:
     await new.expect(frame("call.attached", state={"step": 2}))
 
 
-@SCENES.scene("call.dial on the socket places a call")
-async def _(stage: Stage) -> None:
+async def _dial(stage: Stage) -> None:
     await stage.register()
     # 555-0100 to 555-0199 are kept for fiction, so nobody's phone rings.
     await stage.send("call.dial", **{"to": "+12025550142", "from": "+12025550100"})
     stage.call = (await stage.app.expect(frame("call.dialing", to="+12025550142")))["call"]
-    await stage.send("call.hangup")
+    stage.closing.push_async_callback(stage.send, "call.hangup")
+
+
+SCENES.append(Scene("call.dial on the socket places a call", _dial))
+
+
+@SCENES.scene("call.mute mutes a voice call")
+async def _(stage: Stage) -> None:
+    try:
+        await _dial(stage)
+        await stage.app.expect(frame("call.started"))
+    except Mismatch:
+        raise Unplayable("no dialed call was answered") from None
+    await stage.send("call.mute")
+    await stage.app.expect(frame("call.line", held=False, muted=True))
 
 
 @SCENES.scene("the dial route refuses an agent that has no number")

@@ -81,11 +81,11 @@ async def _(stage: Stage) -> None:
         await stage.app.expect(frame("call.line", held=held, muted=False))
 
 
-@SCENES.scene("call.mute mutes the agent")
+@SCENES.scene("call.mute is refused on a text call")
 async def _(stage: Stage) -> None:
     await stage.chat()
     await stage.send("call.mute")
-    await stage.app.expect(frame("call.line", held=False, muted=True))
+    await stage.app.expect({**frame("error", code="refused"), "call": None})
 
 
 @SCENES.scene("a message on hold is not answered")

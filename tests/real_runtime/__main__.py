@@ -21,7 +21,7 @@ async def departures_hold(url, key):
     process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
     report = (await process.communicate())[0].decode()
     print(report)
-    failed = set(re.findall(r"^(?:FAIL|skip) (.+)", report, re.M))
+    failed = set(re.findall(r"^(?:FAIL|skip) ([^:\n]+)", report, re.M))
     for name in sorted(failed ^ listed):
         print("Not in the manual:" if name in failed else "In the manual, but not seen:", name)
     return failed == listed

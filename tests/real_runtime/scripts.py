@@ -46,6 +46,7 @@ COMMANDS = {
     "call.event": wire.call_event(name=st.sampled_from(["slot.freed", "other"]), data=small),
     "call.hold": st.just({}),
     "call.log": wire.call_log(),
+    "call.mute": st.just({}),
     "call.opt_out": wire.call_opt_out(),
     "call.transfer": wire.call_transfer(to=number) | wire.call_transfer(),
     "call.unhold": st.just({}),
