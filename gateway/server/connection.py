@@ -39,7 +39,7 @@ class Connection:
         self, receive: Callable[[str | bytes], object], gone: Callable[[], object]
     ) -> web.StreamResponse:
         """Until either side closes. `gone` may be called twice."""
-        request, ws, live = self._request, self.ws, self._request.app[LIVE]
+        ws, live = self.ws, self._request.app[LIVE]
 
         async def read() -> None:
             # The peer's leaving ends the pump too.
