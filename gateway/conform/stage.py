@@ -147,6 +147,8 @@ class Stage:
         except aiohttp.WSServerHandshakeError as error:
             if error.status in _NO_ROUTE:
                 raise Unplayable("there is no WS /v1/chat") from None
+            if error.status in (429, 503):
+                raise Unplayable("the gateway takes no more calls for now") from None
             raise
         self.closing.push_async_callback(self._leave)
         self.call = (await self.app.expect(frame("call.started")))["call"]

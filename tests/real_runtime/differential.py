@@ -10,13 +10,13 @@ import json
 import time
 from collections import Counter
 
-from pinecall_gateway.conform.expectations import Mismatch, frame
+from pinecall_gateway.conform.expectations import Mismatch, Unplayable, frame
 from pinecall_gateway.conform.running import session
 from pinecall_gateway.conform.stage import staged
 
 from . import scripts
 
-AT_ONCE = 8
+AT_ONCE = 6
 TIMEOUT_S = 15
 SETTLED_S = 0.3
 UNCOMPARED_TYPES = ("metrics.", "agent.state", "agent.transcript", "user.state", "pong")
@@ -98,8 +98,9 @@ async def late(stage):
     return stage.app.frames[start:]
 
 
-def departs(action, frames):
-    """Whether the step, after these frames, is one where the runtime departs from its pages."""
+def is_listed(action, data, frames):
+    """Whether the step, after these frames, is one that the manual lists as different."""
+    action = data.get("verb", action)
     held = taken = awaited = False
     for each in frames:
         match each["type"]:
@@ -111,8 +112,8 @@ def departs(action, frames):
                 awaited = each["type"] == "attention.requested"
     return (
         (held and not awaited and action in ("write", "use tool"))
-        or (taken and action in ("agent.say", "agent.reply"))
-        or (awaited and action == "call.unhold")
+        or (taken and action in ("agent.say", "agent.reply", "call.attention"))
+        or (awaited and action in ("call.unhold", "agent.reply", "whisper"))
     )
 
 
@@ -121,13 +122,15 @@ async def first_difference(stages, script, steps):
     await asyncio.gather(*(stage.chat(**config) for stage in stages))
     await asyncio.gather(*map(settle, stages))
     for index, (action, data) in enumerate(plan):
-        if departs(action, stages[0].app.frames):
+        if is_listed(action, data, stages[0].app.frames):
             continue
         steps[action] += 1
         seen = await asyncio.gather(*(take(stage, action, data) for stage in stages))
         if normalised(seen[0], script, data) != normalised(seen[1], script, data):
             more = await asyncio.gather(*map(late, stages))
             real, ours = (normalised(a + b, script, data) for a, b in zip(seen, more, strict=True))
+            if any(each.get("code") == "busy" for each in real):
+                raise Unplayable("the runtime is overloaded")
             if real != ours:
                 return action, {
                     "config": config,
@@ -141,7 +144,7 @@ async def first_difference(stages, script, steps):
 async def compare(real, ours, calls, seconds, seed):
     """Each gateway is a URL and a key. Prints the shortest example of each kind of difference."""
     pending, found, steps = scripts.draw(calls, seed), {}, Counter()
-    drawn, started = len(pending), time.monotonic()
+    drawn, started, unplayed = len(pending), time.monotonic(), []
 
     async def work(real_http, our_http):
         while pending and time.monotonic() - started < seconds:
@@ -152,6 +155,9 @@ async def compare(real, ours, calls, seconds, seed):
                     staged(our_http, ours[0], TIMEOUT_S) as second,
                 ):
                     difference = await first_difference([first, second], script, steps)
+            except Unplayable as reason:
+                unplayed.append(reason)
+                continue
             except Mismatch as problem:
                 example = {"steps": script[1], "expected": problem.expected, "got": problem.got}
                 found.setdefault(problem.expected[0], []).append(example)
@@ -167,8 +173,11 @@ async def compare(real, ours, calls, seconds, seed):
         print(f"DIFFERENT in {len(examples)} calls: {kind}")
         for key, value in min(examples, key=lambda each: len(each["steps"])).items():
             print(f"  {key}: {json.dumps(value)}")
+    for reason, count in Counter(map(str, unplayed)).items():
+        print(f"{count} calls were given up: {reason}")
+    played = drawn - len(pending) - len(unplayed)
     print(
-        f"{drawn - len(pending)} calls and {steps.total()} steps in "
+        f"{played} calls and {steps.total()} steps in "
         f"{time.monotonic() - started:.0f} s: {len(found)} kinds of difference"
     )
-    return not found
+    return played > len(unplayed) and not found

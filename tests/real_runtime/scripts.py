@@ -30,9 +30,9 @@ config = st.fixed_dictionaries(
     },
 )
 
-# Pins make a command likely to be accepted. No configuration names a vendor: the runtime would
-# try to reach it.
-ELSEWHERE = ("llm", "realtime", "stt", "judge", "voice", "docs")
+# Pins make a command likely to be accepted. No configuration names a vendor or a document base:
+# this runtime has neither.
+ELSEWHERE = ("llm", "realtime", "stt", "judge", "voice", "docs", "uses_knowledge")
 COMMANDS = {
     "agent.configure": wire.agent_configure(
         config=wire.agent_config(**dict.fromkeys(ELSEWHERE, wire.ABSENT))

@@ -6,15 +6,14 @@ import uuid
 
 from aiohttp import web
 
-REPLY = "Very well."
-
 
 def _move(messages):
     """The model's next delta, and the reason that it stops."""
     newest = next((each for each in reversed(messages) if each["role"] != "system"), {})
     order = re.fullmatch(r"TOOL (\S+) (.*)", str(newest.get("content")), re.S)
     if not order or newest["role"] != "user":
-        return {"content": REPLY}, "stop"
+        # The runtime drops a reply that repeats the one before it.
+        return {"content": f"Noted as {uuid.uuid4().hex[:8]}."}, "stop"
     function = {"name": order[1], "arguments": order[2]}
     use = {"index": 0, "id": uuid.uuid4().hex, "type": "function", "function": function}
     return {"tool_calls": [use]}, "tool_calls"
