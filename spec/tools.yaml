@@ -187,7 +187,7 @@ shapes:
       quiet:
         type: boolean
         optional: true
-        doc: Whether the tool runs quietly.
+        doc: If true, `announce` is not said. `confirm` still is.
 
   ToolParameters:
     doc: >-

@@ -98,11 +98,11 @@ async def _(stage: Stage) -> None:
     await stage.app.expect_no(frame("turn.agent"))
 
 
-@SCENES.scene("call.transfer fails on a text call")
+@SCENES.scene("call.transfer fails on a text call, in no mode")
 async def _(stage: Stage) -> None:
     await stage.chat()
-    await stage.send("call.transfer", to="+12025550142")
-    await stage.app.expect(frame("call.transferred", ok=False))
+    await stage.send("call.transfer", to="+12025550142", mode="cold")
+    await stage.app.expect(frame("call.transferred", ok=False, mode=None))
 
 
 @SCENES.scene("call.hangup ends the call as the agent's doing")

@@ -1,4 +1,4 @@
-"""Scenes in which the model calls a tool."""
+"""Scenes on the tools that the model sees and calls."""
 
 from .expectations import frame
 from .scene import BOOK, Suite
@@ -46,6 +46,20 @@ async def _(stage: Stage) -> None:
 async def _(stage: Stage) -> None:
     await _ask(stage, announce="Let me look.")
     await stage.app.expect(frame("turn.agent", text="Let me look."), frame("tool.call"))
+
+
+@SCENES.scene("a quiet tool is not announced", uses_tools=True)
+async def _(stage: Stage) -> None:
+    await _ask(stage, announce="Let me look.", quiet=True)
+    await stage.app.expect(frame("tool.call"))
+    await stage.app.expect_no(frame("turn.agent"), since=0)
+
+
+@SCENES.scene("tools.set refuses a null side_effect")
+async def _(stage: Stage) -> None:
+    await stage.chat(tools=[BOOK])
+    await stage.send("tools.set", tools=[{**BOOK, "side_effect": None}])
+    await stage.app.expect(frame("error", code="bad_shape"))
 
 
 @SCENES.scene("confirm is read back after a good result, with its arguments", uses_tools=True)

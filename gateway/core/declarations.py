@@ -34,13 +34,14 @@ def settled_routes(routes: list[wire.Route]) -> list[wire.Route]:
 def require_no_null_for_a_default(data: dict[str, Any]) -> None:
     """Takes the JSON as it was sent, since decoding reads such a null as absent."""
     config = data.get("config") or {}
-    tools = enumerate(config.get("tools") or ())
+    holder, path = (config, "data.config") if config else (data, "data")
+    tools = enumerate(holder.get("tools") or ())
     for place, owner, keys in (
         ("data", data, ("takes_unclaimed", "answers_dev", "says_done")),
         ("data.config.docs", config.get("docs"), ("mode", "k")),
         ("data.config.hangup", config.get("hangup"), ("when",)),
         ("data.config.memory", config.get("memory"), ("remember", "forget")),
-        *((f"data.config.tools[{index}]", tool, ("side_effect",)) for index, tool in tools),
+        *((f"{path}.tools[{index}]", tool, ("side_effect",)) for index, tool in tools),
     ):
         for key in keys:
             if owner and owner.get(key, ...) is None:

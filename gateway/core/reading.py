@@ -11,7 +11,7 @@ from .refusals import BadShape, UnknownCommand
 
 MAX_FRAME_BYTES = 4 * 2**20
 MAX_NESTING = 64
-_DECLARATIONS = (wire.AgentRegister, wire.AgentConfigure, wire.SessionConfigure)
+_DECLARATIONS = (wire.AgentRegister, wire.AgentConfigure, wire.ToolsSet, wire.SessionConfigure)
 
 
 def command(message: str | bytes) -> wire.AnyCommand:

@@ -15,7 +15,7 @@ def transfer(call: Call, command: wire.CallTransfer) -> None:
 
 def resolved(call: Call, asked: wire.TransferMode | None) -> wire.TransferMode | None:
     natural: wire.TransferMode = "cold" if call.channel == "phone" else "warm"
-    return asked or (natural if call.spoken else None)
+    return (asked or natural) if call.spoken else None
 
 
 def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy) -> None:

@@ -258,7 +258,7 @@ def _call_tool(call: Call, exchange: _Exchange, tool: wire.ToolSpec, step: UseTo
         _measure(call, exchange, step)
         call.write(wire.ToolResult(call_id=asked.call_id, name=tool.name))
         ending.hang_up(call, wire.CallHangup())
-    elif tool.announce:
+    elif tool.announce and not tool.quiet:
         _measure(call, exchange, step)
         text = tool.announce[:MAX_UTTERANCE_CHARS]
         _say_aside(call, text, then=lambda: tools.start(call, tool, asked, go_on))

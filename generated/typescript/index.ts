@@ -4540,7 +4540,7 @@ export interface ToolSpec {
    * Unit: seconds.
    */
   timeout_s?: number | null;
-  /** Whether the tool runs quietly. */
+  /** If true, `announce` is not said. `confirm` still is. */
   quiet?: boolean | null;
 }
 

@@ -112,6 +112,7 @@ def is_listed(action, data, frames):
                 awaited = each["type"] == "attention.requested"
     return (
         (held and not awaited and action in ("write", "use tool"))
+        or (action == "agent.say" and not data["text"])
         or (taken and action in ("agent.say", "agent.reply", "call.attention"))
         or (awaited and action in ("call.unhold", "agent.reply", "whisper"))
     )

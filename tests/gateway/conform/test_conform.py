@@ -80,7 +80,9 @@ def test_calls_are_skipped_without_the_chat_route(served_gateway, capsys):
 
 
 def test_tools_are_skipped_if_the_model_only_talks(served_gateway, capsys):
-    assert through_proxy(served_gateway, "announce", hear=lambda t: t.replace("TOOL", "Tool")) == 0
+    assert (
+        through_proxy(served_gateway, "announce is", hear=lambda t: t.replace("TOOL", "Tool")) == 0
+    )
     assert capsys.readouterr().out.endswith("0 passed, 0 failed, 1 skipped\n")
 
 

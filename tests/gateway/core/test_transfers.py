@@ -73,7 +73,7 @@ def test_a_transfer_not_taken_leaves_the_call_free_to_try_again(gateway, app, ca
 def test_a_written_conversation_cannot_be_transferred(gateway, app, mode):
     [frame] = app.send("call.transfer", gateway.ring("clinic", "whatsapp"), to=DESK, **mode)
     error = "only voice calls can be transferred"
-    assert frame.data == wire.CallTransferred(to=DESK, ok=False, error=error, **mode)
+    assert frame.data == wire.CallTransferred(to=DESK, ok=False, error=error)
 
 
 def test_a_browser_call_cannot_be_transferred_cold(gateway, app):

@@ -84,7 +84,7 @@ class ToolSpec(WireModel):
     """
 
     quiet: NullIsAbsent[bool] = None
-    """Whether the tool runs quietly."""
+    """If true, `announce` is not said. `confirm` still is."""
 
     __defaulted__ = ("side_effect",)
     __null_is_absent__ = True
