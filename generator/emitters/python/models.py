@@ -208,8 +208,9 @@ class _Planner:
         nullable = [f for f in fields if f.optional and self._spec.allows_null(f.type)]
         defaulted = [f for f in fields if f.default and not self._spec.allows_null(f.type)]
         return {
-            "__nullable__": tuple(names[field.name] for field in nullable),
-            "__defaulted__": tuple(names[field.name] for field in defaulted),
+            # Lists, since a type checker would hold a subclass to the length of a tuple.
+            "__nullable__": [names[field.name] for field in nullable],
+            "__defaulted__": [names[field.name] for field in defaulted],
             "__namesakes__": any(names[f.name] != f.name for f in (*nullable, *defaulted)),
             "__null_is_absent__": any(field.null_is_absent for field in fields),
             "__formerly__": {old: field.name for field in fields for old in field.formerly},

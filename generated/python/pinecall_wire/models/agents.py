@@ -72,7 +72,7 @@ class AgentRegister(WireModel):
     holds `call.score` back for it, 3 seconds at most.
     """
 
-    __defaulted__ = ("takes_unclaimed", "answers_dev", "says_done")
+    __defaulted__ = ["takes_unclaimed", "answers_dev", "says_done"]
     __null_is_absent__ = True
 
 

@@ -194,7 +194,7 @@ class CallRinging(WireModel):
     systems.
     """
 
-    __nullable__ = ("run",)
+    __nullable__ = ["run"]
     __null_is_absent__ = True
 
 
@@ -233,7 +233,7 @@ class CallDialing(WireModel):
     used or, for a machine key, the id of that key. Older gateways leave it out.
     """
 
-    __nullable__ = ("run",)
+    __nullable__ = ["run"]
     __null_is_absent__ = True
 
 
@@ -325,7 +325,7 @@ class CallStarted(WireModel):
     metadata: NullIsAbsent[dict[str, Any]] = None
     """App data handed to the session, such as the `metadata` of `call.dial`."""
 
-    __nullable__ = (
+    __nullable__ = [
         "run",
         "persona",
         "expects",
@@ -334,7 +334,7 @@ class CallStarted(WireModel):
         "worker",
         "medium",
         "today",
-    )
+    ]
     __null_is_absent__ = True
 
 
@@ -372,7 +372,7 @@ class CallAttached(WireModel):
     claimed: Exact[str | None] = None
     """The code that the call has claimed, if any."""
 
-    __nullable__ = ("claimed",)
+    __nullable__ = ["claimed"]
 
 
 class CallAttachedEventFrame(EventEnvelope, defer_build=True):

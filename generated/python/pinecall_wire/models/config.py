@@ -195,7 +195,7 @@ class DocsConfig(WireModel):
     min_score: NullIsAbsent[_Limited4] = None
     """The lowest score at which a result is kept."""
 
-    __defaulted__ = ("mode", "k")
+    __defaulted__ = ["mode", "k"]
     __null_is_absent__ = True
 
 
@@ -217,7 +217,7 @@ class HangupConfig(WireModel):
     when: str = ""
     """Describes when to hang up."""
 
-    __defaulted__ = ("when",)
+    __defaulted__ = ["when"]
     __null_is_absent__ = True
 
 
@@ -331,7 +331,7 @@ class AgentConfig(WireModel):
     it.
     """
 
-    __nullable__ = (
+    __nullable__ = [
         "prompt",
         "language",
         "greeting",
@@ -353,7 +353,7 @@ class AgentConfig(WireModel):
         "state_fields",
         "view",
         "events",
-    )
+    ]
 
 
 class AgentConfigure(WireModel):

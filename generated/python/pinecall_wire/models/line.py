@@ -174,7 +174,7 @@ class CallTransferred(WireModel):
     error: NullIsAbsent[str] = None
     """What went wrong, on a failed transfer."""
 
-    __nullable__ = ("mode",)
+    __nullable__ = ["mode"]
     __null_is_absent__ = True
 
 

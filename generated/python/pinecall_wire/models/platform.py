@@ -117,7 +117,7 @@ class EvalsSpent(WireModel):
     own_key: bool = False
     """Whether the org's own model key was used."""
 
-    __defaulted__ = ("own_key",)
+    __defaulted__ = ["own_key"]
     __null_is_absent__ = True
 
 

@@ -352,8 +352,8 @@ class CallSummary(WireModel):
     run: Exact[str | None] = None
     """Id of the run that the call is part of, if any."""
 
-    __nullable__ = ("run",)
-    __defaulted__ = ("simulated",)
+    __nullable__ = ["run"]
+    __defaulted__ = ["simulated"]
     __null_is_absent__ = True
 
 
@@ -485,8 +485,8 @@ class CallScore(WireModel):
     judged_by: Exact[JudgedBy | None] = None
     """The model and criteria behind the judging."""
 
-    __nullable__ = ("judged_by",)
-    __defaulted__ = ("evals", "own_key")
+    __nullable__ = ["judged_by"]
+    __defaulted__ = ["evals", "own_key"]
     __null_is_absent__ = True
     __formerly__ = {"judge_cost_eur": "judge_cost_usd"}
 

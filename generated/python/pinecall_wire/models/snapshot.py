@@ -219,7 +219,7 @@ class ToolRun(WireModel):
     seq: Exact[int]
     """The tool call's position in the log."""
 
-    __nullable__ = ("output",)
+    __nullable__ = ["output"]
     __null_is_absent__ = True
 
 

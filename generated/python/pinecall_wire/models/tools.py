@@ -86,7 +86,7 @@ class ToolSpec(WireModel):
     quiet: NullIsAbsent[bool] = None
     """If true, `announce` is not said. `confirm` still is."""
 
-    __defaulted__ = ("side_effect",)
+    __defaulted__ = ["side_effect"]
     __null_is_absent__ = True
 
 
@@ -138,7 +138,7 @@ class ToolResult(WireModel):
     Unit: seconds.
     """
 
-    __nullable__ = ("output",)
+    __nullable__ = ["output"]
     __null_is_absent__ = True
 
 

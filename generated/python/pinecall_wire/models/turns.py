@@ -26,7 +26,7 @@ class AgentSay(WireModel):
     something that must be heard in full, like a legal notice.
     """
 
-    __defaulted__ = ("allow_interruptions",)
+    __defaulted__ = ["allow_interruptions"]
     __null_is_absent__ = True
 
 
@@ -53,7 +53,7 @@ class AgentReply(WireModel):
     allow_interruptions: bool = True
     """Whether the caller can talk over the reply and stop it."""
 
-    __defaulted__ = ("allow_interruptions",)
+    __defaulted__ = ["allow_interruptions"]
     __null_is_absent__ = True
 
 
