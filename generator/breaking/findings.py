@@ -53,10 +53,6 @@ class Finding:
     """A name in the generated package is renamed or gone. That alone does not fail."""
 
     @property
-    def fails(self) -> bool:
-        return bool(self.breaks) and not self.accepted and not self.unstable
-
-    @property
     def changes_the_wire(self) -> bool:
         return self.rule not in (
             *(Rule.SHAPE_RENAMED, Rule.DEPRECATED, Rule.PROTOCOL_CHANGED),

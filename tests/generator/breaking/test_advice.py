@@ -16,6 +16,7 @@ from ruamel.yaml import YAML
 from support.repositories import breaking, write
 from support.specs import load_text
 from wiresmith.breaking import Rule, compare
+from wiresmith.breaking.policy import Policy
 
 EXAMPLES = Path(__file__).parent / "rules"
 
@@ -56,7 +57,7 @@ def test_the_advice_passes_the_gate(rule, tmp_path):
             shutil.copytree(folder / "spec", folder / f"v{index}")
             write(folder / "spec" / "wire.yaml", step)
             findings = compare(load_text([old, *steps][index]), load_text(step))
-            if failing := {each.rule.id for each in findings if each.fails}:
+            if failing := {each.rule.id for each in findings if Policy().fails(each)}:
                 assert failing == {accept}
                 breaking(folder, "--against", f"v{index}", "--accept", "Readers are upgraded")
             assert breaking(folder, "--against", f"v{index}").status == 0

@@ -6,6 +6,7 @@ import pytest
 
 from support.specs import import_package, load_text
 from wiresmith.breaking import compare
+from wiresmith.breaking.policy import Policy
 
 
 def event(fields, shapes=""):
@@ -74,7 +75,7 @@ def test_code_breaks_when_the_package_loses_a_name(name, tmp_path):
     old, new = map(load_text, texts)
     found = [each for each in compare(old, new) if each.breaks_code]
     assert [(each.rule.id, each.path) for each in found] == expected
-    assert not any(each.fails for each in found if each.rule.id == GONE)
+    assert not any(Policy().fails(each) for each in found if each.rule.id == GONE)
     lost = public_names(old, tmp_path / "old") - public_names(new, tmp_path / "new")
     assert bool(lost) == bool(expected)
 

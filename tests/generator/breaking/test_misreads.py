@@ -109,7 +109,11 @@ def test_a_frame_is_misread_when(name):
     found = [each for each in compare(*specs(shapes, readers)) if each.readings]
     assert found
     for finding in found:
-        assert (finding.rule.id, finding.breaks, finding.fails) == ("misread", parties, True)
+        assert (finding.rule.id, finding.breaks, Policy().fails(finding)) == (
+            "misread",
+            parties,
+            True,
+        )
         assert {*finding.witnesses} == {*finding.readings} == {*parties}
     readings = [each.readings[parties[0]] for each in found]
     assert any(written in each.writer and read in each.reader for each in readings), readings
@@ -151,7 +155,7 @@ def test_a_misread_passes_only_if_every_way_to_it_is_unstable(marked, fails):
     messages = f"commands: {{go: {go}, up: {up}}}"
     found = compare(*specs(edit(*split("unit: s", "unit: ms")), messages=messages))
     (finding,) = (each for each in found if each.breaks)
-    assert (finding.fails, finding.reaches) == (fails, ("command go", "command up"))
+    assert (Policy().fails(finding), finding.reaches) == (fails, ("command go", "command up"))
 
 
 def test_a_misread_is_found_under_twenty_shapes_that_each_use_the_next_twice():

@@ -10,6 +10,7 @@ import pytest
 
 from support.specs import ROOT, load_text
 from wiresmith.breaking import Rule, compare
+from wiresmith.breaking.policy import Policy
 
 # A payload's verdicts: in an event with strict readers, with tolerant ones, and in a command.
 WIDER = "R R -"
@@ -397,8 +398,8 @@ def test_a_break_passes_only_if_the_baseline_marks_every_way_to_it(marked, fails
         )
 
     (finding,) = compare(of("string", marked), of("integer", marked))
-    assert (finding.breaks, finding.fails) == (("senders",), fails)
-    assert all(each.fails for each in compare(of("string", ""), of("integer", marked)))
+    assert (finding.breaks, Policy().fails(finding)) == (("senders",), fails)
+    assert all(Policy().fails(each) for each in compare(of("string", ""), of("integer", marked)))
 
 
 def test_nothing_breaks_logs_where_no_events_are_stored():
