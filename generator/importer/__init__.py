@@ -1,0 +1,1 @@
+"""AsyncAPI, OpenAPI and JSON Schema documents, turned into the spec language."""
