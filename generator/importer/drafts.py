@@ -1,0 +1,105 @@
+"""A spec in the making: what the importer builds from a document, and then prints.
+
+`schemas.Converter(source, notices)` makes the definitions:
+
+    .convert(place) -> Definition   What a field with that schema would be. Memoised; for a `$ref` it is a bare
+                                    reference, which `resolved` opens. The result is shared: copy before changing.
+    .name(definition, wanted)       Makes the definition a named shape, if it is none yet, and returns it.
+
+`printing.print_spec(DraftSpec) -> Printed` writes them: `.files` is each file's text, and `.places[file][line]` the
+source of each line, counted from 1. Shapes are not listed anywhere: the printer writes those that are reached, and
+names those that need a name, such as a message's `data` or `frame`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from wiresmith.importer.documents import Place
+
+Kind = Literal[
+    "any", "null", "boolean", "string", "integer", "number", "object",
+    "enum", "const", "fields", "list", "map", "union", "ref",
+]  # fmt: skip
+
+
+@dataclass(eq=False)
+class Definition:
+    """A field or a shape, in the words of the spec language. Compared by identity."""
+
+    kind: Kind
+    place: Place | None = None
+    name: str | None = None  # set on a shape, which others then refer to
+    item: Definition | None = None  # of a list or a map; of a `ref`, the shape
+    members: list[Definition] = field(default_factory=list)  # of a union
+    tag: str | None = None
+    values: dict[Any, str] = field(default_factory=dict)  # of an enum or a const, each with its doc
+    fields: dict[str, Definition] = field(default_factory=dict)  # its own, without the inherited
+    extends: list[Definition] = field(default_factory=list)
+    open: bool = False
+    optional: bool = False
+    doc: str = ""
+    # Every other key as it is printed: limits, `default`, `deprecated`, `examples`, `example`, `exactly_one_of`...
+    keys: dict[str, Any] = field(default_factory=dict)
+    comments: list[str] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class DraftMessage:
+    """A message. It has `payload`, `frame` or neither.
+
+    A payload without a name is printed as the message's `fields`, and one with a name as `data`.
+    """
+
+    direction: Literal["event", "command"]
+    type: str
+    place: Place | None = None
+    file: str = "messages"  # without its suffix
+    doc: str = ""
+    payload: Definition | None = None
+    frame: Definition | None = None
+    returns: Definition | None = None
+    # Every other key as it is printed: `name`, `deprecated`, `lands_as`, `refusals`, `examples`...
+    keys: dict[str, Any] = field(default_factory=dict)
+    comments: list[str] = field(default_factory=list)
+
+
+@dataclass
+class DraftSpec:
+    """A whole spec."""
+
+    protocol: dict[str, Any]  # as it is printed, but for `envelopes`
+    envelopes: dict[str, dict[str, Definition]] = field(default_factory=dict)  # under `event` and `command`
+    messages: list[DraftMessage] = field(default_factory=list)
+    place: Place | None = None
+    comments: list[str] = field(default_factory=list)
+
+
+def resolved(definition: Definition) -> Definition:
+    """The definition behind any references."""
+    while definition.kind == "ref" and definition.item is not None:
+        definition = definition.item
+    return definition
+
+
+def all_fields(definition: Definition) -> dict[str, Definition]:
+    """An object's fields, the inherited ones first. Empty for anything else."""
+    definition = resolved(definition)
+    found: dict[str, Definition] = {}
+    for base in definition.extends:
+        found |= all_fields(base)
+    return found | definition.fields
+
+
+def is_open(definition: Definition) -> bool:
+    """Whether it is open itself, or by inheritance."""
+    definition = resolved(definition)
+    return definition.open or any(is_open(base) for base in definition.extends)
+
+
+def const_of(definition: Definition) -> str | int | bool | None:
+    """The one value that it takes, or None."""
+    definition = resolved(definition)
+    return next(iter(definition.values)) if definition.kind == "const" else None
