@@ -3,12 +3,14 @@
 from typing import Any
 
 from .. import markdown
-from ..jsonschema.lowering import JavaScriptSchemas, Schema, prose
+from ..casing import pascal_case
+from ..jsonschema.lowering import Schema, prose
 from ..model.replies import KeyPath
 from ..model.samples import Samples
 from ..model.spec import Message, Shape, Spec
 from ..model.types import Field, Json, Type
 from .classes import class_clashes, frame_class
+from .extensions import KEY, AnnotatedSchemas, filled, protocol_facts, refusals
 from .schema import json_file
 
 problems = class_clashes
@@ -18,18 +20,23 @@ _ACTIONS = {"event": "send", "command": "receive"}
 # AsyncAPI's tools act on these keys wherever they stand, even in an example, and would fetch what
 # a `$ref` names. JSON has no way to escape them.
 _LIVE_KEYS = frozenset({"$ref", "$id", "__proto__"})
+_MODELS = frozenset({"properties", "enum", "const", "anyOf", "oneOf"})
 
 
-class _Draft7Schemas(JavaScriptSchemas):
+class _Draft7Schemas(AnnotatedSchemas):
     """AsyncAPI's own dialect, which extends draft-07."""
 
     misread_names = _LIVE_KEYS
 
+    def annotated(self, schema: Schema, facts: dict[str, Any]) -> Schema:
+        return {**schema, KEY: schema.get(KEY, {}) | facts} if facts else schema
+
     def of_shape(self, shape: Shape) -> Schema:
-        return _adapted(super().of_shape(shape))
+        return _titled(_adapted(super().of_shape(shape)), shape.name, self.spec)
 
     def of_frame(self, message: Message) -> Schema:
-        return _adapted({**super().of_frame(message), "title": frame_class(self.spec, message)})
+        title = frame_class(self.spec, message)
+        return _titled(_adapted({**super().of_frame(message), "title": title}), title, self.spec)
 
     def of_result(self, type_: Type) -> Schema:
         return _adapted(self.of_type(type_))
@@ -52,14 +59,29 @@ def _adapted(schema: Schema) -> Schema:
     return schema
 
 
+def _titled(schema: Schema, name: str, spec: Spec) -> Schema:
+    """Code generators make a model of each object, enum and union, and name it after its title."""
+    if "allOf" in schema:
+        # A wrapped reference is that shape, and must not become a second model.
+        schema.setdefault("title", schema["allOf"][0]["$ref"].rpartition("/")[2])
+    elif not _MODELS.isdisjoint(schema):
+        while "title" not in schema and name in spec.shapes:
+            name += "Value"
+        schema.setdefault("title", name)
+    inner = [(pascal_case(key), each) for key, each in schema.get("properties", {}).items()]
+    inner += [("Item", schema.get("items")), ("Value", schema.get("additionalProperties"))]
+    members = schema.get("anyOf") or ("properties" not in schema and schema.get("oneOf")) or []
+    inner += [(f"Option{number}", each) for number, each in enumerate(members, 1)]
+    for suffix, each in inner:
+        if isinstance(each, dict):
+            _titled(each, name + suffix, spec)
+    return schema
+
+
 def _is_inert(value: Json) -> bool:
     if isinstance(value, dict):
         return _LIVE_KEYS.isdisjoint(value) and all(map(_is_inert, value.values()))
     return not isinstance(value, list) or all(map(_is_inert, value))
-
-
-def _filled(**entries: object) -> dict[str, Any]:
-    return {key: value for key, value in entries.items() if value}
 
 
 def _location(path: KeyPath) -> str:
@@ -82,7 +104,7 @@ def _reply_facts(spec: Spec, message: Message) -> dict[str, Any]:
         if replies.result and replies.result.event == message.type:
             id_ = replies.result.id or id_
             facts["x-result-value"] = _location(replies.result.value)
-    return {**_filled(correlationId=id_ and {"location": _location(id_)}), **facts}
+    return {**filled(correlationId=id_ and {"location": _location(id_)}), **facts}
 
 
 def _id_path(spec: Spec, message: Message) -> KeyPath | None:
@@ -107,15 +129,13 @@ def _answers(spec: Spec, message: Message) -> list[Message]:
 def _message(message: Message, schemas: _Draft7Schemas, samples: Samples) -> dict[str, Any]:
     facts: dict[str, Any] = {"x-ephemeral": message.ephemeral}
     if message.direction == "command":
-        # A list, because a code may be a live key.
-        refusals = [{"code": code, "when": when} for code, when in message.refusals.items()]
-        facts = _filled(**{"x-scope": message.scope, "x-refusals": refusals})
+        facts = filled(**{"x-scope": message.scope, "x-refusals": refusals(message)})
     if message.returns:
         facts["x-returns"] = schemas.of_result(message.returns)
     if message.unstable:
         facts["x-unstable"] = True
     return {
-        **_filled(
+        **filled(
             name=message.type,
             description=markdown.prose(prose(message)),
             deprecated=bool(message.deprecated),
@@ -124,6 +144,7 @@ def _message(message: Message, schemas: _Draft7Schemas, samples: Samples) -> dic
         ),
         **_reply_facts(schemas.spec, message),
         **facts,
+        KEY: schemas.message_facts(message),
     }
 
 
@@ -139,7 +160,7 @@ def _on_channel(spec: Spec, *messages: Message) -> dict[str, Any]:
 
 def _operation(spec: Spec, message: Message, page_title: str) -> dict[str, Any]:
     replies = _answers(spec, message)
-    return _filled(
+    return filled(
         action=_ACTIONS[message.direction],
         title=message.type,
         tags=[{"name": page_title}],
@@ -165,11 +186,12 @@ def emit(spec: Spec) -> dict[str, str]:
     }
     document = {
         "asyncapi": "3.0.0",
-        "info": _filled(
+        "info": filled(
             title=spec.protocol.name,
             version=spec.protocol.version,
             description=markdown.prose(spec.protocol.doc),
         ),
+        KEY: protocol_facts(spec),
         "defaultContentType": "application/json",
         "channels": {_CHANNEL: channel},
         "operations": operations,

@@ -7,9 +7,11 @@ from collections.abc import Iterator
 import msgspec
 
 from ..errors import Problem
-from ..jsonschema.lowering import JavaScriptSchemas, Schema, frames_schema, notes
-from ..model.spec import DIRECTIONS, Message, Spec
+from ..jsonschema.lowering import Schema, frames_schema, notes
+from ..model.spec import DIRECTIONS, Direction, Message, Spec
+from ..model.types import Ref
 from .classes import clashes
+from .extensions import AnnotatedSchemas, protocol_facts
 
 # Windows opens a device for these, whatever follows the first dot, and git cannot check them out.
 _DEVICE = re.compile(r"^(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?=\.)", re.IGNORECASE)
@@ -26,17 +28,31 @@ def problems(spec: Spec) -> Iterator[Problem]:
 
 
 def payload_schema(spec: Spec, message: Message) -> Schema:
-    schemas, shape = JavaScriptSchemas(spec), spec.shapes[message.payload]
+    schemas, shape = AnnotatedSchemas(spec), spec.shapes[message.payload]
     schema = {**schemas.of_shape(shape), **notes(message)}
     if message.examples:
         schema["examples"] = list(message.examples)
     return schemas.standalone(schema, shape.type)
 
 
+def _frames_schema(spec: Spec, direction: Direction) -> Schema:
+    schemas, messages = AnnotatedSchemas(spec), spec.messages[direction].values()
+    schema = frames_schema(spec, direction, schemas)
+    # A flat frame does not refer to its payload's shape, and no frame refers to a result's.
+    named = [
+        *(Ref(each.payload) for each in messages),
+        *filter(None, (m.returns for m in messages)),
+    ]
+    if definitions := schemas.standalone({}, *named).get("$defs"):
+        schema["$defs"] = dict(sorted((definitions | schema.get("$defs", {})).items()))
+    facts = {f"{direction}s": list(map(schemas.message_facts, messages))}
+    return schemas.annotated(schema, protocol_facts(spec) | facts)
+
+
 def emit(spec: Spec) -> dict[str, str]:
     schemas = {}
     for direction in DIRECTIONS:
-        schemas[f"{direction}.json"] = frames_schema(spec, direction, JavaScriptSchemas(spec))
+        schemas[f"{direction}.json"] = _frames_schema(spec, direction)
         for type_, message in spec.messages[direction].items():
             schemas[schema_file(direction, type_)] = payload_schema(spec, message)
     return {path: json_file(schema) for path, schema in schemas.items()}

@@ -108,3 +108,40 @@ def test_a_message_too_large_to_show_has_no_example():
         shapes: {Row: {type: "integer[]", min_items: 1000}}
     """)
     assert "examples" not in document(spec)["components"]["messages"]["BigEventFrame"]
+
+
+def test_whatever_becomes_a_model_has_a_title_and_a_wrapper_has_that_of_its_shape():
+    def check(schema):
+        if "allOf" in schema:
+            assert schema["allOf"] == [{"$ref": f"#/components/schemas/{schema['title']}"}]
+        elif {"properties", "enum", "anyOf", "oneOf"} & schema.keys():
+            titles.append(schema["title"])
+        inner = [*schema.get("properties", {}).values(), *schema.get("anyOf", ())]
+        for each in (*inner, schema.get("items"), schema.get("additionalProperties")):
+            if isinstance(each, dict):
+                check(each)
+
+    titles, components = [], document(pinecall_spec())["components"]
+    for message in components["messages"].values():
+        check(message["payload"])
+    for schema in components["schemas"].values():
+        for each in schema.get("properties", {}).values():
+            check(each)
+    assert len(titles) == len(set(titles)) > 100
+
+
+def test_what_json_schema_cannot_say_stands_beside_it():
+    whole = document(all_specs()["rpc"])
+    assert whole["x-wiresmith"]["frames"]["command"]["tag"] == "method"
+    assert whole["x-wiresmith"]["replies"]["refusal"]["code"] == "error.code"
+    spec = load_text("""
+        events:
+          tick: {fields: {wait: {enum: [1, 2], open: true, unit: ms, formerly: [delay]}}}
+    """)
+    components = document(spec)["components"]
+    assert components["messages"]["TickEventFrame"]["x-wiresmith"] == {
+        "type": "tick",
+        "name": "Tick",
+    }
+    facts = components["schemas"]["Tick"]["properties"]["wait"]["x-wiresmith"]
+    assert facts == {"enum": [1, 2], "open": True, "unit": "ms", "formerly": ["delay"]}

@@ -90,6 +90,7 @@ def test_notes_reach_the_schema():
               wait: {type: number, optional: true, default: 0, unit: s, doc: A., deprecated: B.}
         """)
     assert schemas(spec)["events/ping.json"]["properties"]["wait"] == {
+        "$comment": '{"x-wiresmith": {"unit": "s", "deprecated": "B."}}',
         "description": "A.\n\nUnit: s.\n\nDeprecated: B.",
         "deprecated": True,
         "type": "number",
