@@ -76,7 +76,14 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
                 type=_folder,
                 default=Path("spec"),
                 metavar="DIR",
-                help="the folder of YAML files (default: %(default)s)",
+                help="the folder of YAML files (default: %(default)s); every command but import "
+                "also takes an AsyncAPI file",
+            )
+            command.add_argument(
+                "--channel", type=_not_blank, metavar="NAME", help="of AsyncAPI, read only this one"
+            )
+            command.add_argument(
+                "--swap", action="store_true", help="the AsyncAPI document describes the client"
             )
         return command
 
@@ -115,7 +122,8 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         type=_not_blank,
         action="append",
         metavar="GIT_REF_OR_DIR",
-        help="a baseline; may be repeated (default: where the change began, and the release tags)",
+        help="a baseline: a git ref, a folder or an AsyncAPI file; may be repeated (default: where "
+        "the change began, and the release tags)",
     )
     breaking.add_argument(
         "--tags",
@@ -183,6 +191,17 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
             help="replace the files that another spec or command generated in --out",
         )
 
+    importing = add_command("import", "start a spec from AsyncAPI, OpenAPI or JSON Schema")
+    importing.add_argument("file", type=_folder, metavar="FILE", help="YAML or JSON")
+    for kind in ("events", "commands"):
+        importing.add_argument(
+            f"--{kind}",
+            action="append",
+            settable=False,
+            metavar="POINTER",
+            help=f"a schema, or a union, of {kind}, such as '#/$defs/Name'; may be repeated",
+        )
+
     init = add_command("init", "start a small spec of your own in DIR/spec", reads_spec=False)
     init.add_argument("folder", type=_folder, metavar="DIR")
     return parser, commands.choices
@@ -211,7 +230,8 @@ def _run(argv: Sequence[str] | None) -> int:
         arguments = _parse(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
-    status: int = import_module(f".commands.{arguments.command}", __package__).run(arguments)
+    module = "importing" if arguments.command == "import" else arguments.command
+    status: int = import_module(f".commands.{module}", __package__).run(arguments)
     return status
 
 

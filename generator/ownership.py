@@ -63,7 +63,7 @@ def _other_owner(plan: Plan, spec: Path) -> str | None:
         return None
     if plan.old.protocol not in ("", plan.new.protocol):
         return f"the files of the protocol {quoted(plan.old.protocol)}"
-    return f"the files of the spec in '{last}'" if os.path.isdir(last) else None
+    return f"the files of the spec in '{last}'" if os.path.exists(last) else None
 
 
 def _record(folder: Path) -> Path:

@@ -62,8 +62,10 @@ class Flag:
             raise ValueError(f"{quoted(text)} is not one of {', '.join(map(str, choices))}")
         if isinstance(read, Path):
             return project / read
-        is_folder = str(self.action.metavar).endswith("_OR_DIR") and os.path.isdir(project / text)
-        return str(project / text) if is_folder and project != Path() else read
+        path = project / text
+        is_there = os.path.isdir(path) or (path.suffix and os.path.isfile(path))
+        is_path = is_there and str(self.action.metavar).endswith("_OR_DIR")
+        return str(path) if is_path and project != Path() else read
 
 
 class Parser(argparse.ArgumentParser):

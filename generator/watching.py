@@ -1,39 +1,53 @@
 """Notices when a spec is saved."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from .errors import WiresmithError
+from .inputs import Options, file_reader, files_wanted
 from .loader import read_sources
 
 _SETTLE_S = 0.02
 _SHARE_OF_A_CORE = 0.03
 
 
-def saves(folder: Path) -> Iterator[None]:
+def saves(spec: Path, options: Options | None = None) -> Iterator[None]:
     """Yields at once, and then after each change to the spec's files.
 
     It compares contents, and so, unlike the system's notifications, also sees through links,
     mounted folders and a folder that is replaced whole, as by a checkout.
     """
     last: object = None
+    names: list[str] = []
     while True:
         started = time.process_time()
-        seen = _contents(folder)
+        seen = _contents(spec, names)
         cost = time.process_time() - started
         if seen == last:
             time.sleep(max(_SETTLE_S, min(cost / _SHARE_OF_A_CORE, 1)))
             continue
         # An editor may empty a file before it fills it.
         time.sleep(_SETTLE_S)
-        if _contents(folder) == seen:
+        if _contents(spec, names) == seen:
+            if spec.is_file():
+                names = files_wanted(spec, options or Options())
+                seen = _contents(spec, names)
             last = seen
             yield
 
 
-def _contents(folder: Path) -> object:
+def _contents(spec: Path, names: list[str]) -> object:
+    """`names` are a document's files."""
+    if spec.is_file():
+        read = file_reader(spec.parent)
+        return [_or_error(partial(read, name)) for name in names or [spec.name]]
+    return _or_error(partial(read_sources, spec))
+
+
+def _or_error(read: Callable[[], object]) -> object:
     try:
-        return read_sources(folder)
-    except WiresmithError as error:
+        return read()
+    except (WiresmithError, OSError) as error:
         return str(error)

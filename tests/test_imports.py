@@ -16,6 +16,8 @@ LAYERS = {
         loader ownership rendering
         emitters traffic
         targets
+        importer
+        inputs
         breaking watching
         commands
         cli

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import WiresmithError, printable
+from ..inputs import file_reader, records_of
 from ..loader import read_sources
 from .accepted import read_accepted_files
 from .git import UNSHALLOW, Git
@@ -52,20 +53,27 @@ def _history(folder: Path, specs: Specs, against: str = "") -> History:
 
 
 def _named(folder: Path, specs: Specs, against: str) -> Baseline:
-    if not (other := Path(os.path.expanduser(against))).is_dir():
+    other = Path(os.path.expanduser(against))
+    # A program that is built as `main` must not hide the branch.
+    if not (other.is_dir() or (other.is_file() and other.suffix)):
         history = _history(folder, specs, against)
         commit, label = _resolve(history.git, against)
         named = history.at(commit, label)
         found = history.other_than_itself(named)
         # A commit that the user chose is not swapped for another because it does not load.
         return found if found is named and label == against else history.loadable(found)
+    kind = "folder" if other.is_dir() else "file"
     if Git(folder).commit(against):
         raise WiresmithError(
-            f"'{against}' is both a folder and a git ref; write './{against}' for the folder, "
+            f"'{against}' is both a {kind} and a git ref; write './{against}' for the {kind}, "
             f"or '{against}~0' for the ref"
         )
-    if other.samefile(folder):
+    if other.samefile(folder / specs.document):
         raise WiresmithError(f"'{printable(against)}' is the spec itself; name an earlier one")
+    if other.is_file():
+        sources = specs.files(other.name, file_reader(other.parent))
+        records = read_accepted_files(records_of(other))
+        return Baseline(against, other.parent.as_posix(), sources, records, document=other.name)
     if not (sources := read_sources(other)):
         raise WiresmithError(f"the baseline folder '{printable(against)}' holds no .yaml file")
     return Baseline(against, against, sources, read_accepted_files(other))

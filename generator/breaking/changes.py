@@ -79,6 +79,13 @@ class Place:
         identity = Identity(rule.id, self.paths[OLD] + inner, before, after)
         return Finding(rule, identity, self.paths[NEW] + inner, self.position, message)
 
+    def unchecked(self, before: str | None, after: str | None) -> list[Finding]:
+        """Between two documents, a change to what their import left out."""
+        if before is None or after is None or before == after:
+            return []
+        message = "changed in a part that the import widened, and that cannot be compared"
+        return [self.finding(Rule.UNDECIDED, message, before, after)]
+
 
 class Probe(NamedTuple):
     """The question that isolates one change: does each side read what the other writes?"""

@@ -236,6 +236,8 @@ def meaning_changes(at: Place, holders: Holders, old: Field, new: Field) -> Iter
         message = describe("default", before, after)
         finding = at.finding(Rule.DEFAULT_CHANGED, message, before, after)
         yield Change(finding, at, alters_meaning=bool(before))
+    for finding in at.unchecked(old.unchecked, new.unchecked):
+        yield Change(finding, at, alters_meaning=True)
     if old.unit != new.unit:
         message = describe("unit", old.unit, new.unit)
         finding = at.finding(Rule.UNIT_CHANGED, message, old.unit, new.unit)

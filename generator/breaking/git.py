@@ -95,9 +95,9 @@ class Git:
         age = {commit: index for index, commit in enumerate(history)}
         return dict(sorted(found.items(), key=lambda tag: age.get(tag[1], len(age))))
 
-    def last_change(self, commit: str, folder: str) -> str:
-        """Along first parents, the newest commit that may have changed the folder's spec."""
-        paths = [f":(literal){folder or '.'}"]
+    def last_change(self, commit: str, names: list[str]) -> str:
+        """Along first parents, the newest commit that may have changed a spec at these paths."""
+        paths = [f":(literal){name}" for name in names]
         listing = self.output("ls-tree", "-r", "-z", commit, "--", *paths)
         if any(entry.startswith(b"120000") for entry in listing.split(b"\0")):
             # A link may lead to a file anywhere.
@@ -110,6 +110,13 @@ class Git:
         options = ("-l", "-z", "-E", "--no-color", "-e", pattern)
         found = self.ask("grep", *options, commit, "--", ":(icase)*.yaml", ":(icase)*.yml")
         return list(filter(is_spec_file, (hit.partition(":")[2] for hit in found.split("\0"))))
+
+    def asyncapi_files(self, commit: str) -> list[str]:
+        """The YAML and JSON files that state a version of AsyncAPI."""
+        options = ("-l", "-z", "-E", "--no-color", "-e", "asyncapi[\"']? *: *[\"']?[23][.]")
+        kinds = (f":(icase)*.{suffix}" for suffix in ("yaml", "yml", "json"))
+        found = self.ask("grep", *options, commit, "--", *kinds)
+        return [hit.partition(":")[2] for hit in found.split("\0") if hit]
 
     def read(self, objects: list[str]) -> Iterator[tuple[str, bytes]]:
         """The kind and content of each, through links. A link to nothing is of another kind."""

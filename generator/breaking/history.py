@@ -1,13 +1,17 @@
 """The spec as it was at a commit: in whichever folder it lay, and whether or not it loaded."""
 
-from collections.abc import Iterator
+import errno
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from ..errors import WiresmithError
+from ..inputs import Options, load_document, recording, records_folder
 from ..loader import Documents, is_spec_file, load_sources
 from ..model.spec import Spec
+from .accepted import is_accepted_file
 from .git import UNSHALLOW, Git
 
 MAX_UNLOADABLE = 100
@@ -22,23 +26,60 @@ class Baseline:
     """Empty if there was no spec yet."""
     accepted_files: dict[str, bytes]
     commit: str | None = None
+    document: str = ""
+    """For an AsyncAPI document, its name among `sources`."""
+
+    @property
+    def paths(self) -> list[str]:
+        """At a commit, those whose change may change the spec."""
+        return _paths(self.location.partition(":")[2], self.document, self.sources)
+
+
+def _paths(folder: str, document: str, sources: Iterable[str]) -> list[str]:
+    names = [*sources, records_folder(document)] if document else ["."]
+    paths = [posixpath.normpath(posixpath.join(folder, name)) for name in names]
+    return [path for path in paths if not path.startswith(("/", "../"))]
 
 
 class Specs:
     """Loads each distinct spec once."""
 
-    def __init__(self, spec: Spec, sources: dict[str, bytes]) -> None:
+    def __init__(
+        self,
+        spec: Spec,
+        sources: dict[str, bytes],
+        document: str = "",
+        options: Options | None = None,
+    ) -> None:
         self.current, self.sources = spec, sources
+        self.document, self._options = document, options or Options()
         self._loaded = {frozenset(sources.items()): spec}
         self._documents: Documents = {}
+
+    def files(self, document: str, read: Callable[[str], bytes]) -> dict[str, bytes]:
+        """Only its import can tell which files a document has."""
+        sources = {document: read(document)}
+        with suppress(WiresmithError):
+            loaded = load_document(document, recording(read, sources), "", self._options)
+            self._loaded.setdefault(frozenset(sources.items()), loaded.spec)
+        return sources
+
+    def _load(self, baseline: Baseline) -> Spec:
+        if not baseline.document:
+            return load_sources(baseline.sources, baseline.location, self._documents)
+
+        def read(name: str) -> bytes:
+            if name not in baseline.sources:
+                raise _missing(name)
+            return baseline.sources[name]
+
+        return load_document(baseline.document, read, baseline.location, self._options).spec
 
     def load(self, baseline: Baseline) -> Spec:
         key = frozenset(baseline.sources.items())
         if key not in self._loaded:
             try:
-                self._loaded[key] = load_sources(
-                    baseline.sources, baseline.location, self._documents
-                )
+                self._loaded[key] = self._load(baseline)
             except WiresmithError as error:
                 raise WiresmithError(
                     f"the baseline, {baseline.label}, does not load; "
@@ -61,8 +102,12 @@ class History:
     """The spec's, from the top of the repository: empty, or with a final slash."""
     specs: Specs
 
+    @property
+    def paths(self) -> list[str]:
+        return _paths(self.folder, self.specs.document, self.specs.sources)
+
     def at(self, commit: str, label: str) -> Baseline:
-        here = self._read(commit, self.folder, label)
+        here = self._read(commit, self.folder, label, self.specs.document)
         return here if here.sources else self._elsewhere(commit, label) or here
 
     def other_than_itself(self, baseline: Baseline) -> Baseline:
@@ -90,8 +135,7 @@ class History:
 
     def _earlier(self, baseline: Baseline, label: str) -> Iterator[Baseline]:
         while baseline.commit:
-            folder = baseline.location.partition(":")[2]
-            change = self.git.last_change(baseline.commit, folder)
+            change = self.git.last_change(baseline.commit, baseline.paths)
             if not (parent := change and self.git.commit(f"{change}~1")):
                 if self.git.shallow:
                     raise WiresmithError(f"this clone is too shallow to hold {label}; {UNSHALLOW}")
@@ -99,31 +143,54 @@ class History:
             baseline = self.at(parent, f"{label} ({parent[:7]})")
             yield baseline
 
-    def _read(self, commit: str, folder: str, label: str) -> Baseline:
+    def _read(self, commit: str, folder: str, label: str, document: str) -> Baseline:
+        if document:
+            return self._read_document(commit, folder, label, document)
         files = self.git.files(commit, folder)
         sources = {name: content for name, content in files.items() if is_spec_file(name)}
         others = {name: content for name, content in files.items() if name not in sources}
         return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, others, commit)
 
+    def _read_document(self, commit: str, folder: str, label: str, document: str) -> Baseline:
+        def read(name: str) -> bytes:
+            path = posixpath.normpath(posixpath.join(folder, name))
+            [(kind, content)] = self.git.read([f"{commit}:{path}"])
+            if kind == "symlink":
+                raise WiresmithError(f"'{path}' is a link out of the repository at {commit[:7]}")
+            if kind != "blob":
+                raise _missing(name)
+            return content
+
+        try:
+            sources = self.specs.files(document, read)
+        except FileNotFoundError:
+            sources = {}
+        files = self.git.files(commit, f"{folder}{records_folder(document)}/")
+        records = {name: content for name, content in files.items() if is_accepted_file(name)}
+        return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, records, commit, document)
+
     def _elsewhere(self, commit: str, label: str) -> Baseline | None:
         """The spec before it was moved or copied. To call it new would let every break through."""
-        ours = self.specs.current.protocol.position.file
+        is_document = bool(self.specs.document)
+        ours = self.specs.document or self.specs.current.protocol.position.file
         ranked: dict[int, dict[str, Baseline]] = {}
-        for file in self.git.protocol_files(commit):
+        for file in (self.git.asyncapi_files if is_document else self.git.protocol_files)(commit):
             folder = file.removesuffix(
                 ours if f"/{file}".endswith(f"/{ours}") else PurePosixPath(file).name
             )
             gone = not (self.git.folder / file).exists()
+            document = file.removeprefix(folder) if is_document else ""
+            where = folder + document or "./"
             try:
                 found = self._read(
-                    commit, folder, f"{label}, where the spec was in {folder or './'}"
+                    commit, folder, f"{label}, where the spec was in {where}", document
                 )
             except WiresmithError:
                 if gone:
                     raise
                 continue
             if rank := self._likeness(found, gone):
-                ranked.setdefault(rank, {})[folder or "./"] = found
+                ranked.setdefault(rank, {})[where] = found
         if not ranked:
             return None
         best = ranked[max(ranked)]
@@ -144,6 +211,10 @@ class History:
             types, kept = _types(old), _types(old) & _types(new)
             return 2 if gone and 2 * len(kept) > len(types) else 0
         return 1 if gone else 0
+
+
+def _missing(name: str) -> OSError:
+    return FileNotFoundError(errno.ENOENT, "No such file or directory", name)
 
 
 def _types(spec: Spec) -> set[str]:

@@ -54,6 +54,8 @@ def _traits(place: Place, old: Message, new: Message, stored: bool) -> Iterator[
     def breaking(finding: Finding, *parties: Party) -> Finding:
         return replace(finding, breaks=parties)
 
+    for finding in place.unchecked(old.unchecked, new.unchecked):
+        yield breaking(finding, "senders" if new.direction == "command" else "readers")
     if old.scope != new.scope:
         before, after = old.scope or "", new.scope or ""
         finding = place.finding(Rule.SCOPE_CHANGED, describe("scope", before, after), before, after)
@@ -142,6 +144,10 @@ def _reservation_findings(old: Spec, new: Spec) -> Iterator[Finding]:
 def protocol_findings(old: Spec, new: Spec) -> Iterator[Finding]:
     yield from _reply_findings(old, new)
     yield from _reservation_findings(old, new)
+    whole = Place(None, ("protocol", "protocol"), new.protocol.position)
+    for finding in whole.unchecked(old.protocol.unchecked, new.protocol.unchecked):
+        every = tuple(label(each, type_) for each in DIRECTIONS for type_ in old.messages[each])
+        yield replace(finding, breaks=("senders", "readers"), reaches=every)
 
     def settings(protocol: Protocol) -> dict[str, str | bool]:
         return {

@@ -68,9 +68,9 @@ def commits_since(folder: Path, specs: Specs) -> Callable[[Baseline], list[Basel
     def since(baseline: Baseline) -> list[Baseline]:
         if not baseline.commit:
             return []
-        folders = (history().folder or ".", baseline.location.partition(":")[2])
+        names = (*history().paths, *baseline.paths)
         options = ("--first-parent", "--reverse", f"--max-count={MAX_COMMITS}")
-        paths = (f":(literal){each}" for each in folders)
+        paths = (f":(literal){each}" for each in names)
         commits = history().git.ask("rev-list", *options, f"{baseline.commit}..HEAD", "--", *paths)
         return list(filter(None, map(at, commits.split())))
 

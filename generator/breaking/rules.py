@@ -251,7 +251,7 @@ class Rule(_Row, Enum):
     )
     UNDECIDED = _Row(
         "undecided",
-        "The comparison is too costly",
+        "The comparison is too costly, or the import widened the part",
         in_event="Whoever it may break",
         in_command="Whoever it may break",
         advice="Simplify the change, or check it yourself and accept it.",

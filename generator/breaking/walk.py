@@ -185,6 +185,8 @@ class Walk:
             message = f"`{old.name}` is now `{new.name}` in code; the wire is the same"
             finding = place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name)
             yield Change(replace(finding, breaks_code=True), place)
+        for finding in place.unchecked(old.unchecked, new.unchecked):
+            yield Change(finding, place, alters_meaning=True)
         if new.deprecated and not old.deprecated and not (new.declared_by or new.written_in):
             yield Change(place.finding(Rule.DEPRECATED, "is now deprecated"), place)
         yield from fields.stability_changes(place, _is_marked(old), _is_marked(new))
@@ -356,7 +358,7 @@ def unchanged_shapes(old: Spec, new: Spec) -> set[str]:
             (repr(f.default), f.inherited_from and spec.shapes[f.inherited_from].unstable)
             for f in held
         ]
-        return shape.type, notes, shape.deprecated, shape.unstable
+        return shape.type, notes, shape.deprecated, shape.unstable, shape.unchecked
 
     same = {n for n in new.shapes if n in old.shapes and essence(old, n) == essence(new, n)}
     changed = [name for name in new.shapes if name not in same]

@@ -13,18 +13,18 @@ from ..breaking.replay import Replay, State, commits_since
 from ..breaking.reports import FORMATS, Report
 from ..breaking.selection import ALL, choose
 from ..errors import WiresmithError
-from ..loader import load_sources, read_sources
-from .loading import print_notices
+from ..inputs import folder_of, records_of
+from .loading import import_options, load_with_notices
 
 
 def run(arguments: Namespace) -> int:
     if arguments.only and not arguments.accept:
         raise WiresmithError("--only chooses a break for --accept; give both")
-    folder: Path = arguments.spec
-    sources = read_sources(folder)
-    spec = load_sources(sources, folder.as_posix())
-    print_notices(spec)
-    specs = Specs(spec, sources)
+    path: Path = arguments.spec
+    loaded = load_with_notices(arguments)
+    folder, spec = folder_of(path), loaded.spec
+    document = path.name if path.is_file() else ""
+    specs = Specs(spec, loaded.sources, document, import_options(arguments))
     baselines = find_baselines(folder, specs, arguments.against, arguments.tags)
     compared = [each for each in baselines if each.sources]
     policy = Policy(
@@ -32,12 +32,12 @@ def run(arguments: Namespace) -> int:
         frozenset(arguments.deny or ()),
         arguments.deny_code_breaks,
     )
-    gate = _Gate(folder, specs, compared, policy)
+    gate = _Gate(path, specs, compared, policy)
     found = gate.findings()
     versions = [specs.load(each).protocol.version for each in compared]
-    now = spec.protocol.version
+    now, top = spec.protocol.version, loaded.locate(spec.protocol.position)
     faults = [
-        (spec.protocol.position, f"The version is {now}, and must be at least {least}: {why}.")
+        (top, f"The version is {now}, and must be at least {least}: {why}.")
         for baseline, was, findings in zip(compared, versions, found, strict=True)
         if arguments.check_version and (least := version_needed(was, now, bump_for(findings)))
         for why in [f"it is {was} in {baseline.label}"]
@@ -49,7 +49,9 @@ def run(arguments: Namespace) -> int:
         versions=(next(iter(versions), now), now),
         compared=[each.label for each in compared],
         without_spec=[each.label for each in baselines if not each.sources],
-        findings=gate.together(found),
+        findings=[
+            replace(each, position=loaded.locate(each.position)) for each in gate.together(found)
+        ],
         policy=policy,
         version_faults=faults[:1],
     )
@@ -60,11 +62,12 @@ def run(arguments: Namespace) -> int:
 class _Gate:
     """Judges the spec against its baselines, by the records in its folder."""
 
-    def __init__(self, folder: Path, specs: Specs, baselines: list[Baseline], policy: Policy):
+    def __init__(self, path: Path, specs: Specs, baselines: list[Baseline], policy: Policy):
+        folder = records_of(path)
         self._folder, self._specs, self._baselines, self._policy = folder, specs, baselines, policy
         self._files = accepted.read_accepted_files(folder)
         self._states: dict[str, State] = {}
-        self._since = commits_since(folder, specs)
+        self._since = commits_since(folder_of(path), specs)
         self._replay = Replay(specs.current, policy)
 
     def findings(self) -> list[list[Finding]]:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from .. import writer
 from ..errors import FAILURES, WiresmithError, format_error, printable
-from ..loader import read_sources
+from ..inputs import Loaded
 from ..manifest import MANIFEST
 from ..ownership import locked
 from ..targets import TARGETS, render
 from ..watching import saves
-from .loading import load_with_notices
+from .loading import import_options, load_with_notices
 from .writing import write
 
 
@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
         raise WiresmithError("wiresmith generate: --tracked goes with --check")
     if not arguments.watch:
         return _generate(arguments)
-    for _ in saves(arguments.spec):
+    for _ in saves(arguments.spec, import_options(arguments)):
         try:
             _generate(arguments)
         except FAILURES as error:
@@ -34,10 +34,11 @@ def run(arguments: Namespace) -> int:
 def _generate(arguments: Namespace) -> int:
     targets = [name for name in TARGETS if name in (arguments.only or TARGETS)]
     with locked(arguments.out):
-        spec = load_with_notices(arguments.spec)
+        loaded = load_with_notices(arguments)
+        spec = loaded.spec
         plans = writer.plan(arguments.out, render(spec, targets), spec.protocol.name)
         if arguments.check:
-            return _check(plans, _untracked(plans, arguments.spec) if arguments.tracked else [])
+            return _check(plans, _untracked(plans, loaded) if arguments.tracked else [])
         write(plans, arguments)
     for plan in plans:
         print(f"{printable(plan.folder)}: {_summary(plan)}")
@@ -58,7 +59,7 @@ def _check(plans: list[writer.Plan], untracked: list[Path]) -> int:
     return 0
 
 
-def _untracked(plans: list[writer.Plan], spec: Path) -> list[Path]:
+def _untracked(plans: list[writer.Plan], loaded: Loaded) -> list[Path]:
     """The spec's and the output's files that git neither tracks nor ignores."""
     # A hook's environment names the index of the commit under way, and holds for this directory.
     command = ["git", "ls-files", "-z", "--others", "--exclude-standard", "--", ":/"]
@@ -67,7 +68,10 @@ def _untracked(plans: list[writer.Plan], spec: Path) -> list[Path]:
         reason = os.fsdecode(done.stderr).strip()
         raise WiresmithError(f"--tracked needs a git repository\n{reason}")
     others = {os.path.abspath(os.fsdecode(name)) for name in done.stdout.split(b"\0") if name}
-    folders = {spec: read_sources(spec), **{plan.folder: plan.files for plan in plans}}
+    folders = {
+        Path(loaded.spec.folder): loaded.sources,
+        **{plan.folder: plan.files for plan in plans},
+    }
     return [
         folder / path
         for folder, paths in folders.items()

@@ -1,18 +1,17 @@
 """The user's spec, as every command loads it: with its notices shown. Baselines load silently."""
 
 import sys
-from pathlib import Path
+from argparse import Namespace
 
-from ..loader import load_spec
-from ..model.spec import Spec
-
-
-def load_with_notices(folder: Path) -> Spec:
-    spec = load_spec(folder)
-    print_notices(spec)
-    return spec
+from ..inputs import Loaded, Options, load
 
 
-def print_notices(spec: Spec) -> None:
-    for notice in spec.notices:
-        print(notice.under(spec.folder, "notice: "), file=sys.stderr)
+def import_options(arguments: Namespace) -> Options:
+    return Options(arguments.channel, arguments.swap)
+
+
+def load_with_notices(arguments: Namespace) -> Loaded:
+    loaded = load(arguments.spec, import_options(arguments))
+    for notice in loaded.spec.notices:
+        print(notice.under(loaded.spec.folder, "notice: "), file=sys.stderr)
+    return loaded

@@ -17,7 +17,7 @@ def run(arguments: Namespace) -> int:
     out: Path = arguments.out or arguments.project / DEFAULT_OUT
     mermaid = arguments.mermaid and arguments.mermaid.read_text("utf-8", errors="replace")
     with locked(out):
-        spec = load_with_notices(arguments.spec)
+        spec = load_with_notices(arguments).spec
         files = build(spec, mermaid)
         if not arguments.out:
             files[".gitignore"] = "*\n"

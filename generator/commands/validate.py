@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     if not arguments.files and (sys.stdin is None or sys.stdin.isatty()):
         raise WiresmithError("wiresmith validate: name a file, or pipe frames in")
     direction: Direction = "command" if arguments.commands else "event"
-    reader = Reader(load_with_notices(arguments.spec), direction, arguments.strict)
+    reader = Reader(load_with_notices(arguments).spec, direction, arguments.strict)
     unread = 0
     for file in dict.fromkeys(arguments.files or ["-"]):
         name = "<stdin>" if file == "-" else file if file.isprintable() else repr(file)

@@ -45,6 +45,8 @@ class Protocol:
     """Message types that must not be used again."""
     replies: Replies | None = None
     options: Mapping[str, Option] = field(default_factory=dict)
+    unchecked: str | None = None
+    """As for a field."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class Shape:
     extends: tuple[str, ...] = ()
     """Its type already has the fields of these shapes."""
     unstable: bool = False
+    unchecked: str | None = None
+    """As for a field."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,8 @@ class Message:
     whole_frame: bool = False
     """It has no tag or envelope. A frame whose tag names no message is the first that it fits."""
     unstable: bool = False
+    unchecked: str | None = None
+    """As for a field."""
 
 
 @dataclass(frozen=True)

@@ -186,6 +186,8 @@ class Field:
     """Null may stand for absence. Set only on an optional field whose type has no null."""
     inherited_from: str = dataclasses.field(default="", compare=False)
     """The shape in which it is written, if it came here through `extends`."""
+    unchecked: str | None = None
+    """If read from a document, a digest of what that demands here and the model cannot say."""
 
     @property
     def wire_type(self) -> Type:

@@ -1,0 +1,126 @@
+"""Marks the parts of an imported spec that are wider than their source.
+
+The model cannot say what was left out, so `breaking` would see no change when that changes. Each
+widened place is therefore reduced to a digest, which goes to the innermost field, object or message
+that holds it. What none of them holds goes to the protocol, so that nothing is dropped.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from hashlib import sha256
+
+from ..errors import Position, WiresmithError
+from ..model.spec import Message, Shape, Spec
+from ..model.types import Field, ObjectType, Ref, Type, references
+from . import Imported
+from .documents import Place
+
+_PROSE = frozenset({"description", "title", "summary", "$comment"})
+
+
+def with_unchecked(imported: Imported) -> Spec:
+    spec = imported.spec
+    held = _by_holder(imported)
+    given: set[Position | None] = set()
+
+    def mark(position: Position | None, *types: Type) -> str:
+        """`breaking` looks through a shape that is no object, so its users answer for it."""
+        names = list(dict.fromkeys(name for type_ in types for name in references(type_)))
+        positions = [position]
+        for name in names:
+            shape = spec.shapes[name]
+            if not _stands_alone(shape):
+                positions.append(shape.position)
+            if not isinstance(shape.type, ObjectType):
+                names += [each for each in spec.uses[name] if each not in names]
+        given.update(positions)
+        return _joined(digest for each in positions for digest in held.get(each, ()))
+
+    def of_field(field: Field) -> Field:
+        return replace(field, unchecked=mark(field.position, field.type))
+
+    def of_shape(shape: Shape) -> Shape:
+        if not isinstance(shape.type, ObjectType):
+            return shape
+        type_ = replace(shape.type, fields=tuple(map(of_field, shape.type.fields)))
+        own = mark(shape.position) if _stands_alone(shape) else ""
+        return replace(shape, type=type_, unchecked=own)
+
+    def of_message(message: Message) -> Message:
+        types = filter(None, (Ref(message.payload), message.returns))
+        return replace(message, unchecked=mark(message.position, *types))
+
+    marked = spec.with_shapes(of_shape).with_messages(of_message)
+    framings = {
+        direction: replace(framing, envelope=tuple(map(of_field, framing.envelope)))
+        for direction, framing in spec.framings.items()
+    }
+    rest = _joined(digest for at, digests in held.items() if at not in given for digest in digests)
+    return replace(marked, framings=framings, protocol=replace(spec.protocol, unchecked=rest))
+
+
+def _stands_alone(shape: Shape) -> bool:
+    return isinstance(shape.type, ObjectType) and not (shape.declared_by or shape.written_in)
+
+
+def _by_holder(imported: Imported) -> dict[Position | None, list[str]]:
+    spec = imported.spec
+    if not imported.widened:
+        return {}
+    objects = [each.type for each in spec.shapes.values() if isinstance(each.type, ObjectType)]
+    parts: list[Field | Shape | Message] = [*spec.shapes.values()]
+    parts += (field for each in objects for field in each.fields)
+    parts += (field for fields in spec.envelopes.values() for field in fields)
+    parts += (message for page in spec.pages for message in page.messages)
+    holders = defaultdict(set)
+    for part in parts:
+        if place := imported.place_of(part.position):
+            holders[place.file, place.pointer].add(part.position)
+    held: dict[Position | None, list[str]] = defaultdict(list)
+    for place in imported.widened:
+        pointer = place.pointer
+        while pointer and (place.file, pointer) not in holders:
+            pointer = pointer.rpartition("/")[0]
+        found = holders.get((place.file, pointer))
+        digest = _digest(place, place.pointer.removeprefix(pointer) if found else "")
+        for position in found or [None]:
+            held[position].append(digest)
+    return held
+
+
+def _digest(start: Place, way: str) -> str:
+    """Of the value and all that it refers to, whatever their names, prose and order of keys."""
+    tokens: list[object] = [way]
+    waiting, targets = [start], {start: 0}
+    for place in waiting:
+        value = place.value
+        if isinstance(value, list):
+            tokens.append([len(value)])
+            waiting += (place[index] for index in range(len(value)))
+        elif not isinstance(value, dict):
+            tokens.append(value)
+        else:
+            keys = sorted(
+                key for key in value if not (key in _PROSE and isinstance(value[key], str))
+            )
+            tokens.append({"keys": keys})
+            if isinstance(value.get("$ref"), str) and (target := _target(place)):
+                keys = [key for key in keys if key != "$ref"]
+                waiting += [] if target in targets else [target]
+                tokens.append(targets.setdefault(target, len(targets)))
+            waiting += (place[key] for key in keys)
+    return sha256(json.dumps(tokens).encode()).hexdigest()
+
+
+def _target(reference: Place) -> Place | None:
+    try:
+        return reference.followed()
+    except WiresmithError:
+        return None
+
+
+def _joined(digests: Iterable[str]) -> str:
+    text = " ".join(sorted(set(digests)))
+    return text and sha256(text.encode()).hexdigest()[:16]
