@@ -1,0 +1,66 @@
+"""Tells the formats apart, and hands a document to the reader of its own."""
+
+import re
+from collections.abc import Sequence
+
+from ..errors import Problem, SpecError, quoted
+from .asyncapi import read_asyncapi
+from .documents import DocumentError, Notices, Place, Read, open_document
+from .pointers import read_schemas
+from .sources import Source
+
+_FORMATS = "AsyncAPI 2 or 3, OpenAPI 3, or JSON Schema from draft-04 on"
+_SCHEMA_KEYS = ("$schema", "$defs", "definitions", "$ref", "oneOf", "anyOf", "allOf", "properties")
+
+
+def read_source(
+    file: str,
+    read: Read,
+    notices: Notices,
+    *,
+    events: Sequence[str] = (),
+    commands: Sequence[str] = (),
+    channel: str | None = None,
+    swap: bool = False,
+) -> Source:
+    """A source with at least one message, or a located `WiresmithError`."""
+    root = open_document(file, read, notices)
+    _check_version(root)
+    if "asyncapi" in root:
+        if events or commands:
+            text = "AsyncAPI says which messages there are; leave out --events and --commands"
+            raise DocumentError(root["asyncapi"], text)
+        source = read_asyncapi(root, notices, channel, swap)
+    elif _holds_schemas(root, [*events, *commands]):
+        if channel is not None:
+            raise DocumentError(root, "only AsyncAPI has channels; leave out --channel")
+        source = read_schemas(root, notices, *((commands, events) if swap else (events, commands)))
+    else:
+        what = "the file is empty" if root.value is None else "this is not a document to import"
+        raise DocumentError(root, f"{what}; expected {_FORMATS}")
+    if not source.messages:
+        nothing = Problem(root.position, "the document has no JSON message to import")
+        raise SpecError("", [nothing, *(each.problem for each in notices)])
+    return source
+
+
+def _check_version(root: Place) -> None:
+    versions = {"asyncapi": r"[23](\.|$)", "openapi": r"3(\.|$)", "swagger": "(?!)"}
+    for key, known in versions.items():
+        if key in root:
+            if re.match(known, version := str(root[key].value)):
+                return
+            raise DocumentError(
+                root[key], f"{key} {quoted(version)} is not read; expected {_FORMATS}"
+            )
+    if re.search("draft-0[0-3]", root["$schema"].text):
+        raise DocumentError(root["$schema"], f"this draft is not read; expected {_FORMATS}")
+
+
+def _holds_schemas(root: Place, pointers: list[str]) -> bool:
+    """A plain mapping of names to schemas counts too, once the user points at a schema in it."""
+    pointed = filter(None, (root.at(each.lstrip("#")) for each in pointers if "/" in each))
+    return "openapi" in root or any(
+        each["type"].value == "object" or any(key in each for key in _SCHEMA_KEYS)
+        for each in (root, *pointed)
+    )

@@ -1,0 +1,93 @@
+"""JSON Schema and OpenAPI: they know no directions, so the user points at the messages."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from ..errors import quoted
+from .documents import DocumentError, Notices, Place
+from .sources import Direction, Draft, Source, SourceMessage, draft_of, members, name_of, stem
+
+_HOMES = ("/$defs", "/definitions", "/components/schemas")
+_LISTED = 8
+
+
+def read_schemas(
+    root: Place, notices: Notices, events: Sequence[str], commands: Sequence[str]
+) -> Source:
+    if not events and not commands:
+        raise DocumentError(root, _how_to_point(root))
+    messages: dict[tuple[Direction, Place], SourceMessage] = {}
+    wanted: dict[Direction, Sequence[str]] = {"event": events, "command": commands}
+    for direction, pointers in wanted.items():
+        for pointer in pointers:
+            target = _find(root, pointer, f"--{direction}s")
+            for schema, union in members(target, notices):
+                followed = schema.followed()
+                message = SourceMessage(
+                    direction,
+                    name_of(schema),
+                    schema,
+                    followed,
+                    doc=schema["description"].text or followed["description"].text,
+                    deprecated=any(each["deprecated"].value is True for each in (schema, followed)),
+                    union=union,
+                )
+                # What stands beside a `$ref` may make another message of the same target.
+                is_bare = schema is followed or len(schema.value) == 1
+                messages.setdefault((direction, followed if is_bare else schema), message)
+    about = root["info"] if "openapi" in root else root
+    return Source(
+        about["title"].text or stem(root),
+        about["version"].text,
+        about["description"].text,
+        dialect(root),
+        list(messages.values()),
+        root,
+    )
+
+
+def dialect(root: Place) -> Draft:
+    if "openapi" in root:
+        if str(root["openapi"].value).startswith("3.0"):
+            return "openapi-3.0"
+        return draft_of(root["jsonSchemaDialect"].text) or "2020-12"
+    # pydantic states no dialect: its first version wrote `definitions`, and its second `$defs`.
+    return draft_of(root["$schema"].text) or ("draft-07" if "definitions" in root else "2020-12")
+
+
+def _named(root: Place) -> dict[str, Place]:
+    homes = filter(None, map(root.at, _HOMES))
+    return {name: schema for home in homes for name, schema in home.items()}
+
+
+def _find(root: Place, pointer: str, flag: str) -> Place:
+    """Takes `#/$defs/Name`, `/$defs/Name`, `other.json#/Name`, or the bare name."""
+    named = _named(root)
+    if pointer in named:
+        return named[pointer]
+    try:
+        found = root.resolve(f"#{pointer}" if pointer.startswith("/") else pointer)
+    except DocumentError as error:
+        if pointer.partition("#")[0].lower().endswith((".json", ".yaml", ".yml")):
+            raise DocumentError(root, f"{flag}: {error.text}") from error
+        text = f"{flag} {quoted(pointer)} points at nothing"
+        if close := get_close_matches(pointer.rpartition("/")[2], named, 1):
+            text += f"; did you mean {quoted('#' + named[close[0]].pointer)}?"
+        if "#//" in pointer:
+            text += " A shell drops $defs unless the pointer is in single quotes"
+        raise DocumentError(root, text) from error
+    if found.pointer in _HOMES or (found == root and "openapi" in root):
+        text = f"{flag} {quoted(pointer)} points at many schemas; point at a union, or at each one"
+        raise DocumentError(found, text)
+    return found
+
+
+def _how_to_point(root: Place) -> str:
+    text = "say which schemas are messages, with --events POINTER or --commands POINTER"
+    named = list(_named(root).values())
+    unions = [each for each in (root, *named) if "oneOf" in each or "anyOf" in each]
+    if not (shown := unions or named):
+        return text if "openapi" in root else f"{text}; '#' is the whole document"
+    listed = ", ".join(quoted("#" + each.pointer) for each in shown[:_LISTED])
+    more = f" and {len(shown) - _LISTED} more" if len(shown) > _LISTED else ""
+    return f"{text}; its {'unions' if unions else 'schemas'} are {listed}{more}"

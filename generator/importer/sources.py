@@ -1,0 +1,134 @@
+"""What every format comes down to: messages, each with a direction and the schema of its frame."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Literal
+
+from .documents import DocumentError, Notices, Place
+
+Direction = Literal["event", "command"]
+Draft = Literal["draft-04", "draft-06", "draft-07", "2019-09", "2020-12", "openapi-3.0"]
+
+# What may stand beside a union without saying anything about its members.
+_ANNOTATIONS = frozenset(
+    "$schema $id id $anchor $comment $defs definitions title description deprecated default "
+    "example examples discriminator externalDocs components".split()
+)
+
+
+@dataclass(eq=False)
+class SourceMessage:
+    """A message as its document has it. Compared by identity."""
+
+    direction: Direction
+    name: str
+    """The document's name for it, which need not be its tag, nor be unique."""
+    schema: Place
+    """Of the whole frame. It may be a `$ref`."""
+    place: Place
+    doc: str = ""
+    deprecated: bool = False
+    examples: list[Place] = field(default_factory=list)
+    """Whole frames, unchecked. The members of a union all have the union's."""
+    group: str = ""
+    """Its first tag, or else its channel if there are several."""
+    replies: list[SourceMessage] = field(default_factory=list)
+    """The messages of the other direction that may answer it."""
+    correlation: tuple[str, ...] | None = None
+    """The keys that lead to the frame's correlation id."""
+    channels: list[str] = field(default_factory=list)
+    """Each as `--channel` takes it."""
+    union: Place | None = None
+    """The `oneOf` or `anyOf` schema that it is a member of, if any."""
+
+
+@dataclass
+class Source:
+    name: str
+    version: str
+    doc: str
+    draft: Draft
+    """The dialect of its schemas, where they state none."""
+    messages: list[SourceMessage]
+    place: Place
+
+
+def draft_of(uri: str) -> Draft | None:
+    """The dialect that a `$schema` names."""
+    drafts: tuple[Draft, ...] = ("draft-04", "draft-06", "draft-07", "2019-09", "2020-12")
+    return next((each for each in drafts if each in uri), None)
+
+
+def members(schema: Place, notices: Notices) -> list[tuple[Place, Place | None]]:
+    """A union's members at any depth, each with its union, or else the schema alone.
+
+    A union that also constrains its members stays whole, since they would lose that on their own.
+    """
+    found: list[tuple[Place, Place | None]] = []
+    seen = set()
+    pending: list[tuple[Place, Place | None]] = [(schema, None)]
+    while pending:
+        place, union = pending.pop()
+        try:
+            target = _behind_wrappers(place)
+        except DocumentError as error:
+            notices.mistake(error.place, f"{error.text}; the message is left out")
+            continue
+        if target in seen:
+            continue
+        seen.add(target)
+        keys = _keywords(target)
+        key = "oneOf" if "oneOf" in keys else "anyOf"
+        inner = list(target[key])
+        if inner and (keys == {key} or (keys == {key, "type"} and _all_objects(target, inner))):
+            pending += [(each, target) for each in reversed(inner)]
+        elif not isinstance(target.value, dict) and target.value is not True:
+            notices.mistake(place, "this is not the schema of a frame; the message is left out")
+        else:
+            found.append((place, union))
+    return found
+
+
+def name_of(schema: Place) -> str:
+    """What it is defined as, or its title. Nothing if it is written in place without one."""
+    target = _behind_wrappers(schema)
+    if target.path[-2:-1] in (("definitions",), ("$defs",), ("schemas",)):
+        return target.key
+    if title := target["title"].text:
+        return title
+    return "" if target.path else stem(target)
+
+
+def stem(place: Place) -> str:
+    """The name of its file, without suffixes such as `.schema.json`."""
+    return re.sub(r"(\.(schema|asyncapi|openapi))?\.\w+$", "", PurePosixPath(place.file).name)
+
+
+def _keywords(schema: Place) -> set[str]:
+    keys = schema.value if isinstance(schema.value, dict) else ()
+    return {key for key in keys if key not in _ANNOTATIONS and not key.startswith("x-")}
+
+
+def _behind_wrappers(schema: Place) -> Place:
+    """Past each `$ref`, and each `allOf` of one member, that has only annotations beside it."""
+    place, seen = schema, set()
+    while place not in seen:
+        seen.add(place)
+        if _keywords(place) == {"$ref"}:
+            place = place.referenced()
+        elif _keywords(place) == {"allOf"} and len(inner := list(place["allOf"])) == 1:
+            place = inner[0]
+        else:
+            return place
+    raise DocumentError(schema, "this $ref leads in a circle, and to no value")
+
+
+def _all_objects(union: Place, inner: list[Place]) -> bool:
+    """Whether the union's `type` only repeats what its members say."""
+    try:
+        return all(_behind_wrappers(each)["type"].value == union["type"].value for each in inner)
+    except DocumentError:
+        return False
