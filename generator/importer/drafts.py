@@ -39,6 +39,8 @@ class Definition:
     fields: dict[str, Definition] = field(default_factory=dict)  # its own, without the inherited
     extends: list[Definition] = field(default_factory=list)
     open: bool = False
+    closed: bool = False  # the source refuses other keys, in so many words
+    title: str = ""  # the source's name for it, should it need one
     optional: bool = False
     doc: str = ""
     # Every other key as it is printed: limits, `default`, `deprecated`, `examples`, `example`, `exactly_one_of`...
@@ -96,10 +98,24 @@ def all_fields(definition: Definition) -> dict[str, Definition]:
 def is_open(definition: Definition) -> bool:
     """Whether it is open itself, or by inheritance."""
     definition = resolved(definition)
-    return definition.open or any(is_open(base) for base in definition.extends)
+    return definition.open or (not definition.closed and any(map(is_open, definition.extends)))
 
 
 def const_of(definition: Definition) -> str | int | bool | None:
     """The one value that it takes, or None."""
     definition = resolved(definition)
     return next(iter(definition.values)) if definition.kind == "const" else None
+
+
+def alternatives(definition: Definition) -> list[Definition]:
+    """What it may be, with references followed and unions opened."""
+    found, seen, waiting = [], set(), [definition]
+    while waiting:
+        if (each := resolved(waiting.pop())) in seen:
+            continue
+        seen.add(each)
+        if each.kind == "union":
+            waiting += reversed(each.members)
+        else:
+            found.append(each)
+    return found
