@@ -1,0 +1,146 @@
+"""Schemas that all hold for one value: what `$ref` and `allOf` bring together, keyword by keyword."""
+
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from .documents import Place
+
+Parts: TypeAlias = tuple[Place, ...]
+
+KINDS = ("object", "array", "string", "integer", "number", "boolean", "null")
+KIND_OF_KEYWORD = {
+    keyword: kind
+    for kind, keywords in {
+        "object": "properties required additionalProperties patternProperties propertyNames "
+        "minProperties maxProperties dependencies dependentRequired dependentSchemas "
+        "unevaluatedProperties",
+        "array": "items prefixItems additionalItems minItems maxItems uniqueItems contains "
+        "unevaluatedItems",
+        "string": "pattern minLength maxLength",
+        "number": "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf",
+    }.items()
+    for keyword in keywords.split()
+}
+UNIONS = ("oneOf", "anyOf")
+_ASSERTIONS = frozenset(
+    [*KIND_OF_KEYWORD, *UNIONS, "type", "enum", "const", "not", "if", "$dynamicRef", "$recursiveRef"]
+)
+
+
+class Conjunction:
+    """The schemas that `parts` lead to. Bases come before what adds to them.
+
+    Before draft 2019-09, whatever stands beside a `$ref` is passed over: that is `refs_hide`.
+    """
+
+    def __init__(self, parts: Parts, refs_hide: bool) -> None:
+        self.layers: dict[Place, dict[str, Any]] = {}
+        self.own: list[Place] = []
+        """The layers that are reached through no `$ref`."""
+        self.bases: list[Place] = []
+        """What the `$ref`s of those name."""
+        self.hidden: list[Place] = []
+        self.broken: list[Place] = []
+        self.impossible = False
+        seen = set()
+        waiting = [(part, True, False) for part in reversed(parts)]
+        while waiting:
+            place, own, opened = waiting.pop()
+            value = place.value
+            if not isinstance(value, dict):
+                self.impossible |= value is False
+                self.broken += [] if isinstance(value, bool) else [place]
+                value = {}
+            refers = isinstance(value.get("$ref"), str)
+            hides = refers and refs_hide
+            if opened:
+                self.hidden += [place] if hides and _ASSERTIONS & value.keys() else []
+                self.impossible |= not hides and value.get("not") in ({}, True)
+                self.layers[place] = {} if hides else value
+                self.own += [place] if own else []
+            elif place not in seen:
+                seen.add(place)
+                waiting.append((place, own, True))
+                if not hides and isinstance(value.get("allOf"), list):
+                    waiting += ((each, own, False) for each in reversed(listed(place["allOf"])))
+                if refers:
+                    waiting.append((target := place.followed(), False, False))
+                    self.bases += [target] if own else []
+
+    def each(self, keyword: str, kind: type | tuple[type, ...] = object) -> Iterator[Place]:
+        """Wherever the keyword stands with a value of this kind."""
+        for place, layer in self.layers.items():
+            if keyword in layer and isinstance(layer[keyword], kind):
+                yield place[keyword]
+
+    def stated_kinds(self) -> list[str] | None:
+        """What every `type` allows, or None if there is none."""
+        allowed = None
+        for layer in self.layers.values():
+            if named := kinds_named(layer):
+                allowed = named if allowed is None else _common(allowed, named)
+        return allowed
+
+    def implied_kinds(self) -> list[str]:
+        """The kinds that its keywords speak of."""
+        used = {KIND_OF_KEYWORD.get(key) for layer in self.layers.values() for key in layer}
+        return [kind for kind in KINDS if kind in used]
+
+    def unions(self) -> list[Place]:
+        """Each `oneOf` and `anyOf`, unless one of its members is among the layers already."""
+        return [
+            union
+            for keyword in UNIONS
+            for union in self.each(keyword, list)
+            if not any(
+                each in self.layers or (refers(each) and each.followed() in self.layers)
+                for each in listed(union)
+            )
+        ]
+
+    def adds_nothing_to(self, base: "Conjunction") -> bool:
+        """Whether it allows all that `base` does, going by their keywords."""
+        kinds, unions = base.stated_kinds() or base.implied_kinds(), self.unions()
+        for place, layer in self.layers.items():
+            for keyword in () if place in base.layers else _ASSERTIONS & layer.keys():
+                if keyword == "type":
+                    if not kinds and base.unions() and layer["type"] == "object":
+                        continue
+                    if not kinds or _common(kinds, kinds_named(layer)) != kinds:
+                        return False
+                elif keyword not in UNIONS or place[keyword] in unions:
+                    return False
+        return True
+
+
+def refers(place: Place) -> bool:
+    return isinstance(place.value, dict) and isinstance(place.value.get("$ref"), str)
+
+
+def asserts(schema: Any) -> bool:
+    """Whether a schema may refuse anything."""
+    if not isinstance(schema, dict):
+        return schema is False
+    return not _ASSERTIONS.isdisjoint(schema) or "$ref" in schema or "allOf" in schema
+
+
+def listed(place: Place) -> list[Place]:
+    return [place[index] for index in range(len(place.value))]
+
+
+def kinds_named(layer: dict[str, Any]) -> list[str]:
+    stated = layer.get("type", [])
+    names = stated if isinstance(stated, list) else [stated]
+    # In YAML, `type: null` without its quotes.
+    names = ["null" if each is None else each for each in names]
+    kinds = list(dict.fromkeys(each for each in names if each in KINDS))
+    return [*kinds, "null"] if kinds and layer.get("nullable") and "null" not in kinds else kinds
+
+
+def _common(first: list[str], second: list[str]) -> list[str]:
+    both = [
+        kind if kind in second else "integer"
+        for kind in first
+        if kind in second or (kind in ("integer", "number") and {"integer", "number"} & {*second})
+    ]
+    return list(dict.fromkeys(both))

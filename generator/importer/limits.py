@@ -1,0 +1,103 @@
+"""The limits of strings, numbers and lists: the tightest that a spec can hold."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from .. import patterns
+from ..model.formats import CHECKED_FORMATS
+from .conjunctions import Conjunction
+from .documents import Place
+
+Widen = Callable[[Place, str], None]
+
+_MAX_LEAST, _MAX_MOST = 1000, 2**31 - 1
+_FORMAT_OF_PATTERN = {each.pattern: name for name, each in CHECKED_FORMATS.items()}
+
+
+def _numbers(schemas: Conjunction, keyword: str) -> list[Place]:
+    return [each for each in schemas.each(keyword) if type(each.value) in (int, float)]
+
+
+def counts(schemas: Conjunction, of: str, widen: Widen) -> dict[str, Any] | None:
+    """The limits on `length` or on `items`, or None if no value meets them."""
+    keys: dict[str, Any] = {}
+    for each in _numbers(schemas, f"min{of.title()}"):
+        if each.value > _MAX_LEAST:
+            widen(each, f"a least count of {each.value} is lowered to the limit of {_MAX_LEAST}")
+        if each.value > keys.get(f"min_{of}", 0):
+            keys[f"min_{of}"] = min(int(each.value), _MAX_LEAST)
+    for each in _numbers(schemas, f"max{of.title()}"):
+        if each.value > _MAX_MOST:
+            widen(each, f"a greatest count of {each.value} is not checked")
+        else:
+            keys[f"max_{of}"] = min(int(each.value), keys.get(f"max_{of}", _MAX_MOST))
+    return keys if keys.get(f"min_{of}", 0) <= keys.get(f"max_{of}", _MAX_MOST) else None
+
+
+def string_limits(schemas: Conjunction, widen: Widen) -> dict[str, Any] | None:
+    if (keys := counts(schemas, "length", widen)) is None:
+        return None
+    lengths = keys.get("min_length", 0), keys.get("max_length")
+    pattern = None
+    for each in schemas.each("pattern", str):
+        try:
+            if pattern not in (None, each.value):
+                widen(each, f"a string has one pattern, so {each.value} is not checked")
+            elif patterns.shortest_match(each.value, *lengths) is None:
+                return None
+            else:
+                pattern = each.value
+        except patterns.PatternError as error:
+            widen(each, f"the pattern {each.value} is not checked: {error}")
+    if pattern in _FORMAT_OF_PATTERN:
+        return {"format": _FORMAT_OF_PATTERN[pattern], **keys}
+    for each in schemas.each("format", str):
+        checked = CHECKED_FORMATS.get(each.value)
+        if checked and (pattern or patterns.shortest_match(checked.pattern, *lengths) is None):
+            widen(each, f"the format {each.value} is not checked beside the string's other limits")
+        elif each.value:
+            keys["format"] = each.value
+    return keys | ({"pattern": pattern} if pattern else {})
+
+
+def number_limits(schemas: Conjunction, integer: bool, widen: Widen) -> dict[str, Any] | None:
+    keys: dict[str, Any] = {}
+    for each in schemas.each("format", str):
+        if each.value and each.value not in CHECKED_FORMATS:
+            keys["format"] = each.value
+    # The upper bound, mirrored, is a lower one.
+    ends = []
+    for name, sign in (("minimum", 1), ("maximum", -1)):
+        exclusive = f"exclusive{name.title()}"
+        bounds = [
+            # In draft-04 the exclusive keyword is a flag on the other.
+            (sign * layer[key], key == exclusive or layer.get(exclusive) is True, place[key])
+            for place, layer in schemas.layers.items()
+            for key in (name, exclusive)
+            if type(layer.get(key)) in (int, float)
+        ]
+        if not bounds:
+            continue
+        low, strict, place = max(bounds, key=lambda each: each[:2])
+        if (bound := _exact(sign * low, integer)) is None:
+            widen(place, f"the bound {sign * low} is not checked: it is beyond exact numbers")
+            continue
+        keys[f"exclusive_{name}" if strict else name] = bound
+        if integer:
+            ends.append(math.floor(low) + 1 if strict else math.ceil(low))
+        else:
+            ends.append(math.nextafter(low, math.inf) if strict else low)
+    return None if len(ends) == 2 and ends[0] > -ends[1] else keys
+
+
+def _exact(bound: float, integer: bool) -> float | None:
+    """The bound as the loader takes it."""
+    if isinstance(bound, float):
+        whole = bound.is_integer() and abs(bound) <= (2**64 if integer else 2**53)
+        return int(bound) if whole else None if integer and abs(bound) > 2**64 else bound
+    if integer:
+        return bound if abs(bound) <= 2**64 else None
+    if abs(bound) > 2**1000 or float(bound) != bound:
+        return None
+    return bound if abs(bound) <= 2**64 else float(bound)

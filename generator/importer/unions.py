@@ -1,0 +1,90 @@
+"""Unions as a person would write them: as an enum, with a tag, or as `exactly_one_of`."""
+
+from typing import Any
+
+from .drafts import Definition, all_fields, resolved
+from .values import LIMITS, kind_of
+
+
+def union_of(members: list[Definition]) -> Definition | None:
+    """The simplest definition that takes what any member does. None if there is no member."""
+    flat = [inner for each in members for inner in _opened(each)]
+    if unlimited := next((each for each in flat if each.kind == "any"), None):
+        return unlimited
+    for kind in ("string", "integer"):
+        listed = [each for each in flat if each.values and kind_of(next(iter(each.values))) == kind]
+        others = [each for each in flat if each.kind == kind and _is_bare(each)]
+        if listed and len(listed + others) > 1:
+            values = {
+                value: doc or (each.doc if each.kind == "const" else "")
+                for each in listed
+                for value, doc in each.values.items()
+            }
+            enum = Definition("enum", values=values)
+            enum.open = any(each.open for each in listed) or bool(others)
+            enum.comments = [comment for each in listed + others for comment in each.comments]
+            flat[flat.index(listed[0])] = enum
+            flat = [each for each in flat if each not in listed and each not in others]
+    flat = list({_sameness(each): each for each in flat}.values())
+    flat.sort(key=lambda each: each.kind == "null")
+    return Definition("union", members=flat) if flat[1:] else next(iter(flat), None)
+
+
+def _opened(member: Definition) -> list[Definition]:
+    """One that holds objects stays whole, as it may turn out to have a tag."""
+    kinds = [each.kind for each in member.members]
+    whole = member.kind != "union" or member.comments or sum(map(kinds.count, ("ref", "fields"))) > 1
+    return [member] if whole else member.members
+
+
+def _is_bare(member: Definition) -> bool:
+    return member.keys.keys().isdisjoint(LIMITS.get(member.kind, ()))
+
+
+def _sameness(member: Definition) -> object:
+    if member.kind == "ref":
+        return member.item
+    simple = member.kind in ("null", "boolean", "string", "integer", "number", "object")
+    return member.kind if simple and _is_bare(member) and not member.comments else member
+
+
+def find_tag(members: list[Definition], preferred: str | None) -> str | None:
+    """A required field that holds another constant in each member."""
+    if any(resolved(each).kind != "fields" for each in members) or not members:
+        return None
+    objects = [all_fields(each) for each in members]
+    for name in sorted(objects[0], key=lambda name: name != preferred):
+        tags = [each.get(name) for each in objects]
+        values = [
+            next(iter(each.values))
+            for each in tags
+            if each and each.kind == "const" and not each.optional
+        ]
+        if len(set(values)) == len(members) and {type(each) for each in values} in ({str}, {int}):
+            return name
+    return None
+
+
+def other_tags(schema: Any) -> tuple[str, list[Any]] | None:
+    """The tag and its known values, if this member is the one that opens a tagged union."""
+    match schema:
+        case {"properties": dict(fields), "required": [str(tag)], "additionalProperties": True}:
+            match fields.get(tag):
+                case {"not": {"enum": list(known)}} if len(fields) == 1:
+                    return tag, known
+    return None
+
+
+def presences(members: list[Any]) -> dict[str, bool] | None:
+    """If each member only asks for one field: those fields, and whether each must not be null."""
+    found = {}
+    for member in members:
+        match member:
+            case {"required": [str(name)], **rest} if name not in found:
+                rest = {k: v for k, v in rest.items() if k not in ("title", "description")}
+                if rest not in ({}, {"properties": {name: {"not": {"type": "null"}}}}):
+                    return None
+                found[name] = bool(rest)
+            case _:
+                return None
+    return found if len(found) > 1 else None
