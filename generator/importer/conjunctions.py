@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from .documents import Place
+from .documents import DocumentError, Place
 
 Parts: TypeAlias = tuple[Place, ...]
 
@@ -23,7 +23,17 @@ KIND_OF_KEYWORD = {
 }
 UNIONS = ("oneOf", "anyOf")
 _ASSERTIONS = frozenset(
-    [*KIND_OF_KEYWORD, *UNIONS, "type", "enum", "const", "not", "if", "$dynamicRef", "$recursiveRef"]
+    [
+        *KIND_OF_KEYWORD,
+        *UNIONS,
+        "type",
+        "enum",
+        "const",
+        "not",
+        "if",
+        "$dynamicRef",
+        "$recursiveRef",
+    ]
 )
 
 
@@ -40,7 +50,7 @@ class Conjunction:
         self.bases: list[Place] = []
         """What the `$ref`s of those name."""
         self.hidden: list[Place] = []
-        self.broken: list[Place] = []
+        self.broken: list[tuple[Place, str]] = []
         self.impossible = False
         seen = set()
         waiting = [(part, True, False) for part in reversed(parts)]
@@ -49,9 +59,9 @@ class Conjunction:
             value = place.value
             if not isinstance(value, dict):
                 self.impossible |= value is False
-                self.broken += [] if isinstance(value, bool) else [place]
+                self.broken += [] if isinstance(value, bool) else [(place, "this is no schema")]
                 value = {}
-            refers = isinstance(value.get("$ref"), str)
+            refers = "$ref" in value
             hides = refers and refs_hide
             if opened:
                 self.hidden += [place] if hides and _ASSERTIONS & value.keys() else []
@@ -62,10 +72,13 @@ class Conjunction:
                 seen.add(place)
                 waiting.append((place, own, True))
                 if not hides and isinstance(value.get("allOf"), list):
-                    waiting += ((each, own, False) for each in reversed(listed(place["allOf"])))
-                if refers:
-                    waiting.append((target := place.followed(), False, False))
-                    self.bases += [target] if own else []
+                    waiting += ((each, own, False) for each in reversed(list(place["allOf"])))
+                try:
+                    if refers:
+                        waiting.append((target := place.referenced(), False, False))
+                        self.bases += [target] if own else []
+                except DocumentError as error:
+                    self.broken.append((error.place, error.text))
 
     def each(self, keyword: str, kind: type | tuple[type, ...] = object) -> Iterator[Place]:
         """Wherever the keyword stands with a value of this kind."""
@@ -92,10 +105,7 @@ class Conjunction:
             union
             for keyword in UNIONS
             for union in self.each(keyword, list)
-            if not any(
-                each in self.layers or (refers(each) and each.followed() in self.layers)
-                for each in listed(union)
-            )
+            if not any(each in self.layers or _target(each) in self.layers for each in union)
         ]
 
     def adds_nothing_to(self, base: "Conjunction") -> bool:
@@ -113,8 +123,11 @@ class Conjunction:
         return True
 
 
-def refers(place: Place) -> bool:
-    return isinstance(place.value, dict) and isinstance(place.value.get("$ref"), str)
+def _target(place: Place) -> Place | None:
+    try:
+        return place.referenced() if "$ref" in place else None
+    except DocumentError:
+        return None
 
 
 def asserts(schema: Any) -> bool:
@@ -122,10 +135,6 @@ def asserts(schema: Any) -> bool:
     if not isinstance(schema, dict):
         return schema is False
     return not _ASSERTIONS.isdisjoint(schema) or "$ref" in schema or "allOf" in schema
-
-
-def listed(place: Place) -> list[Place]:
-    return [place[index] for index in range(len(place.value))]
 
 
 def kinds_named(layer: dict[str, Any]) -> list[str]:

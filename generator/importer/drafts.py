@@ -73,7 +73,9 @@ class DraftSpec:
     """A whole spec."""
 
     protocol: dict[str, Any]  # as it is printed, but for `envelopes`
-    envelopes: dict[str, dict[str, Definition]] = field(default_factory=dict)  # under `event` and `command`
+    envelopes: dict[str, dict[str, Definition]] = field(
+        default_factory=dict
+    )  # under `event` and `command`
     messages: list[DraftMessage] = field(default_factory=list)
     place: Place | None = None
     comments: list[str] = field(default_factory=list)

@@ -163,7 +163,9 @@ class _Printer:
             body["returns"] = self._field(
                 message.returns if message.returns.name else returns, owner, "result"
             )
-        body = {key: each if key == "returns" else Noted(each) for key, each in (body | last).items()}
+        body = {
+            key: each if key == "returns" else Noted(each) for key, each in (body | last).items()
+        }
         return Noted(body, message.place, comments)
 
     def _shape(self, shape: Definition) -> Noted:

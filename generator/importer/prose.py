@@ -43,8 +43,8 @@ def describe(definition: Definition, layers: list[Place]) -> dict[str, list[Plac
             definition.keys["formerly"] = former
         if "default" in schema:
             values["default"] = [place["default"]]
-        if isinstance(examples := schema.get("examples"), list):
-            values["examples"] = [place["examples"][index] for index in range(len(examples))]
+        if isinstance(schema.get("examples"), list):
+            values["examples"] = list(place["examples"])
         elif "example" in schema:
             values["examples"] = [place["example"]]
     return values

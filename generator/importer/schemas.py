@@ -23,7 +23,7 @@ from typing import Any
 
 from ..errors import WiresmithError, quoted
 from ..model.formats import CHECKED_FORMATS
-from .conjunctions import KIND_OF_KEYWORD, Conjunction, Parts, asserts, kinds_named, listed
+from .conjunctions import KIND_OF_KEYWORD, Conjunction, Parts, asserts, kinds_named
 from .documents import Notices, Place
 from .drafts import Definition, all_fields, is_open, resolved
 from .limits import counts, number_limits, string_limits
@@ -138,8 +138,6 @@ class Converter:
         schemas = self._schemas(parts)
         if schemas.impossible:
             return None
-        for place in schemas.broken:
-            self._notices.mistake(place, "this is no schema; any value is taken")
         for place in schemas.hidden:
             self._notices.mistake(place, "in this draft, keywords beside '$ref' are passed over")
         definition: Definition | None
@@ -158,6 +156,8 @@ class Converter:
             if definition.kind == "ref" or schemas.unions():
                 definition = union_of([definition, Definition("null")]) or definition
         definition.place = described_by[-1]
+        for place, text in schemas.broken if definition.kind != "ref" else ():
+            self._widen(definition, place, f"{text}, so it refuses no value")
         if values := describe(definition, own):
             self._values.append((definition, values))
         return definition
@@ -178,7 +178,9 @@ class Converter:
         values = _values_of(schemas)
         if unions and values is None:
             return self._union(parts, schemas, unions[0])
-        kinds = stated if stated is not None else schemas.implied_kinds() or ["object"] * bool(choices)
+        kinds = (
+            stated if stated is not None else schemas.implied_kinds() or ["object"] * bool(choices)
+        )
         for place in schemas.each("type"):
             names = place.value if isinstance(place.value, list) else [place.value]
             if len(kinds_named({"type": names})) < len(names):
@@ -223,7 +225,9 @@ class Converter:
                 return Definition("integer" if kind == "integer" else "number", keys=keys)
         return Definition("null" if kind == "null" else "boolean")
 
-    def _string(self, schemas: Conjunction, widen: Callable[[Place, str], None]) -> Definition | None:
+    def _string(
+        self, schemas: Conjunction, widen: Callable[[Place, str], None]
+    ) -> Definition | None:
         if (keys := string_limits(schemas, widen)) is None:
             return None
         if keys.get("format") in CHECKED_FORMATS and not any(schemas.each("pattern")):
@@ -260,7 +264,9 @@ class Converter:
                 keys = keys if any(schemas.each("pattern")) else keys | {"format": ""}
                 group = [each for each in group if within(kind, keys, each)]
                 if kind == "number":
-                    members += (Definition("number", keys={"minimum": n, "maximum": n}) for n in group)
+                    members += (
+                        Definition("number", keys={"minimum": n, "maximum": n}) for n in group
+                    )
                 elif kept := {int(each) if kind == "integer" else each: "" for each in group}:
                     members.append(Definition("enum" if len(kept) > 1 else "const", values=kept))
         return members
@@ -271,7 +277,7 @@ class Converter:
         rest = tuple(schemas.each("items", (dict, bool)))
         places: list[Parts] = []
         for prefix in (*schemas.each("prefixItems", list), *schemas.each("items", list)):
-            places += ((each,) for each in listed(prefix))
+            places += ((each,) for each in prefix)
             if any(each != prefix.value[0] for each in prefix.value) or any(map(_says, rest)):
                 widen(prefix, "each item may be of any of the tuple's types, in any order")
         if any(schemas.each("items", list)):
@@ -365,7 +371,10 @@ class Converter:
             if base.kind != "fields" or base is heir or heir in base.extends:
                 continue
             theirs, generation = self._origins[id(base.fields)][1], self._generations.get(base, 0)
-            same_choices = base.keys.get("exactly_one_of") in (None, heir.keys.get("exactly_one_of"))
+            same_choices = base.keys.get("exactly_one_of") in (
+                None,
+                heir.keys.get("exactly_one_of"),
+            )
             if theirs.keys() <= origins.keys() and same_choices and generation < _MAX_GENERATIONS:
                 heir.extends.append(base)
                 inherited |= theirs
@@ -375,11 +384,13 @@ class Converter:
                 del heir.fields[name]
 
     def _union(self, parts: Parts, schemas: Conjunction, union: Place) -> Definition | None:
-        places = listed(union)
+        places = list(union)
         others = other_tags(places[-1].value) if places[1:] else None
         built = [self._use((*parts, each), (each,)) for each in places[: -1 if others else None]]
         members = [each for each in built if each]
-        definition = Definition("union", members=members) if others else union_of(members)
+        definition = (
+            Definition("union", members=members, open=True) if others else union_of(members)
+        )
         if definition is None:
             return None
         preferred = next((each.value for each in schemas.each("discriminator")), None)
@@ -407,7 +418,7 @@ class Converter:
             tagged.members, tagged.tag = [resolved(each) for each in objects], tag
             tagged.open = bool(others)
         elif others:
-            union.members.append(Definition("object"))
+            union.members, union.open = [*union.members, Definition("object")], False
             self._widen(union, place, "any object is taken")
         elif place.pointer.endswith("oneOf") and (
             len(members) > _MAX_COMPARED_MEMBERS

@@ -33,8 +33,8 @@ def union_of(members: list[Definition]) -> Definition | None:
 def _opened(member: Definition) -> list[Definition]:
     """One that holds objects stays whole, as it may turn out to have a tag."""
     kinds = [each.kind for each in member.members]
-    whole = member.kind != "union" or member.comments or sum(map(kinds.count, ("ref", "fields"))) > 1
-    return [member] if whole else member.members
+    whole = member.open or member.comments or kinds.count("ref") + kinds.count("fields") > 1
+    return [member] if whole or not kinds else member.members
 
 
 def _is_bare(member: Definition) -> bool:

@@ -85,7 +85,11 @@ def _text(head: str, text: str, indent: str, prose: bool) -> list[str]:
     if text and text == text.strip() and all(line.isprintable() for line in lines):
         if len(lines) > 1:
             return [f"{head} |-", *(line and indent + line for line in lines)]
-        if prose and len(inline) > _WIDTH and " ".join(folded := _wrapped(text, len(indent))) == text:
+        if (
+            prose
+            and len(inline) > _WIDTH
+            and " ".join(folded := _wrapped(text, len(indent))) == text
+        ):
             return [f"{head} >-", *(indent + line for line in folded)]
     return [inline]
 
@@ -114,7 +118,9 @@ def _scalar(value: Any, flow: bool = False) -> str:
         return json.dumps(value)
     if not value.isprintable():
         escaped = json.dumps(value, ensure_ascii=False)
-        return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in escaped)
+        return "".join(
+            c if c.isprintable() else c.encode("unicode_escape").decode() for c in escaped
+        )
     plain = _PLAIN.fullmatch(value) and not _TYPED.fullmatch(value)
     if plain and not (flow and _FLOW_MARKS.search(value)):
         return value
