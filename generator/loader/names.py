@@ -14,7 +14,7 @@ MAX_NAME_LENGTH = 128
 _SHAPE_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")
 # Both become file names.
 _PROTOCOL_NAME = re.compile(r"(?!.*\.\.)[A-Za-z0-9_][A-Za-z0-9_.:@+-]*")
-_MESSAGE_TYPE = re.compile(r"(?!.*\.\.)[A-Za-z0-9_/$][A-Za-z0-9_/$.:@+-]*")
+MESSAGE_TYPE = re.compile(r"(?!.*\.\.)[A-Za-z0-9_/$][A-Za-z0-9_/$.:@+-]*")
 
 
 def check_entries(entries: list[Entry], reserved: Collection[str], report: Report) -> None:
@@ -95,7 +95,7 @@ def _check_shape_name(name: str, position: Position, report: Report) -> None:
 
 
 def _check_type(entry: Entry, reserved: Collection[str], report: Report) -> None:
-    if not _MESSAGE_TYPE.fullmatch(entry.key):
+    if not MESSAGE_TYPE.fullmatch(entry.key):
         report.add(
             entry.position,
             f"the {entry.kind}'s type {quoted(entry.key)} becomes a file name: start it with an "

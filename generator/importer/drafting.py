@@ -1,0 +1,49 @@
+"""From a source's messages to the draft of a whole spec."""
+
+import re
+from typing import Any
+
+from ..model.spec import DIRECTIONS, Direction
+from .documents import Notices
+from .drafts import DraftSpec, all_fields, is_open, resolved
+from .layout import Layout, frames_key, infer_layout, tag_values
+from .messages import Candidate, candidates_of, check_examples, lay_out
+from .replies import Rpc, add_lands_as
+from .schemas import Converter
+from .sources import Source
+
+
+def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftSpec:
+    found: dict[Direction, list[Candidate]] = {direction: [] for direction in DIRECTIONS}
+    for message in source.messages:
+        found[message.direction] += candidates_of(message, converter.convert(message.schema))
+    check_examples([*found["event"], *found["command"]], notices)
+    layouts = {
+        direction: infer_layout([each.frame for each in found[direction]])
+        for direction in DIRECTIONS
+    }
+    rpc = Rpc(found["command"], layouts["command"], converter, notices)
+    found["event"] = rpc.with_one_result(found["event"])
+    events, commands = (lay_out(found[way], layouts[way], source, notices) for way in DIRECTIONS)
+    add_lands_as(commands, events)
+    replies = rpc.replies(commands, events)
+
+    drafts = list(dict.fromkeys(each.draft for each in (*commands, *events) if each.draft))
+    used: dict[Direction, Layout] = {
+        direction: layout
+        for direction, layout in layouts.items()
+        if any(each.direction == direction and not each.frame for each in drafts)
+    }
+    protocol: dict[str, Any] = {"name": _protocol_name(source.name), "version": source.version or "1.0.0"}
+    protocol |= {"doc": source.doc} if source.doc else {}
+    protocol |= {"readers": "tolerant"}
+    protocol |= frames_key(used) if used else {}
+    protocol |= {"replies": replies} if replies else {}
+    envelopes = {str(direction): dict(layout.envelope) for direction, layout in used.items()}
+    return DraftSpec(protocol, envelopes, drafts, source.place)
+
+
+def _protocol_name(title: str) -> str:
+    words = re.findall("[a-z0-9]+", title.lower())
+    name = "-".join(words)[:60].strip("-") or "protocol"
+    return f"protocol-{name}" if name[0].isdigit() else name

@@ -1,0 +1,179 @@
+"""How commands are answered: `lands_as` from the source's replies, and RPC's `returns`.
+
+An RPC response is a frame without a tag that repeats the request's id beside a result or an error.
+Only that id tells two results apart, so all of them become one event, and each command `returns`
+the result that the source gives as its reply, or names after it.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..errors import quoted
+from .documents import Notices, Place
+from .drafts import Definition, all_fields, is_open, resolved
+from .layout import Layout, tag_values, wire, wire_of_fields
+from .messages import Candidate
+from .schemas import Converter
+from .sources import SourceMessage
+from .values import accepts
+
+# A request's id, and the keys under which a response repeats it.
+_IDS = {"id": ("id", "request_id"), "seq": ("request_seq",)}
+_VALUES = ("result", "body")
+_GENERAL_RESPONSE = re.compile(r"(json_?rpc_?)?(result|success|error)?_?(response|error)", re.I)
+_INVALID_REQUEST = -32600
+
+
+def add_lands_as(commands: Sequence[Candidate], events: Sequence[Candidate]) -> None:
+    types: dict[SourceMessage, list[str]] = {}
+    for event in events:
+        types.setdefault(event.source, []).extend([event.draft.type] if event.draft else [])
+    for command in commands:
+        listed = [each for reply in command.source.replies for each in types.get(reply, ())]
+        if command.draft and listed:
+            earlier = command.draft.keys.get("lands_as", ())
+            command.draft.keys["lands_as"] = list(dict.fromkeys([*earlier, *listed]))
+
+
+class Rpc:
+    """The requests of a protocol and their responses, if it has them."""
+
+    def __init__(
+        self, commands: Sequence[Candidate], layout: Layout, converter: Converter, notices: Notices
+    ) -> None:
+        self._converter, self._notices, self._tag = converter, notices, layout.tag
+        keys = {key for each in commands for key in all_fields(each.frame)}
+        self._id = next((key for key in _IDS if key in keys), "")
+        self._requests = [each for each in commands if self._id in all_fields(each.frame)]
+        self._values: dict[SourceMessage, Definition] = {}
+        self._result: Candidate | None = None
+        self._refusal: Candidate | None = None
+
+    def with_one_result(self, events: Sequence[Candidate]) -> list[Candidate]:
+        """The events, with all results made one."""
+        if not self._requests:
+            return list(events)
+        events = [*events, *(() if any(map(self._reply_id, events)) else self._unlisted())]
+        responses = [each for each in events if self._reply_id(each)]
+        self._refusal = next(filter(_code_path, responses), None)
+        results = [each for each in responses if _value_key(each)]
+        if not results:
+            return events
+        first, key = results[0], _value_key(results[0])
+
+        def head(each: Candidate) -> object:
+            fields = {name: field for name, field in all_fields(each.frame).items() if name != key}
+            return _value_key(each), wire_of_fields(fields), is_open(each.frame)
+
+        results = [each for each in results if head(each) == head(first)]
+        self._values = {each.source: all_fields(each.frame)[key] for each in results}
+        self._result = _merged(results, key) if results[1:] else first
+        if self._refusal in results:
+            self._refusal = self._result
+        return [self._result if e is first else e for e in events if e not in results[1:]]
+
+    def _reply_id(self, event: Candidate) -> str:
+        fields = all_fields(event.frame)
+        if tag_values(event.frame, self._tag) or not (_value_key(event) or _code_path(event)):
+            return ""
+        # With an `id` alone, only a `result` or an `error` makes it a response.
+        if self._id == "id" and (self._tag in fields or fields.keys().isdisjoint({"result", "error"})):
+            return ""
+        return next((key for key in _IDS[self._id] if key in fields), "")
+
+    def _unlisted(self) -> Iterator[Candidate]:
+        """The responses that are defined beside the requests, though nobody pointed at them."""
+        first = self._requests[0]
+        if first.source.channels or self._tag not in ("method", "command"):
+            return
+        for name, place in _siblings(first).items():
+            if _GENERAL_RESPONSE.fullmatch(name):
+                found = Candidate(SourceMessage("event", name, place, place), self._shape(place))
+                if self._reply_id(found):
+                    text = f"{quoted(name)} answers the commands, so it is an event too"
+                    self._notices.widened(place, text)
+                    yield found
+
+    def _shape(self, place: Place) -> Definition:
+        return resolved(self._converter.convert(place))
+
+    def replies(self, commands: Sequence[Candidate], events: Sequence[Candidate]) -> dict[str, Any]:
+        """`protocol.replies`. It also gives each laid-out command its `returns`."""
+        types = {each.frame: each.draft.type for each in events if each.draft}
+        replies: dict[str, Any] = {}
+        if (result := self._result) and result.frame in types:
+            value, id_ = _value_key(result), self._reply_id(result)
+            replies["result"] = {"event": types[result.frame], "id": id_, "value": value}
+            for each in commands:
+                if each.draft and self._id in all_fields(each.frame):
+                    each.draft.returns = self._returns(each, value)
+        if (refusal := self._refusal) and refusal.frame in types:
+            code, id_ = _code_path(refusal), self._reply_id(refusal)
+            replies["refusal"] = {"event": types[refusal.frame], "id": id_, "code": code}
+            fields = all_fields(refusal.frame)
+            if "jsonrpc" in fields and accepts(all_fields(fields["error"])["code"], _INVALID_REQUEST):
+                replies["refusal"]["malformed"] = _INVALID_REQUEST
+        answers = {each["event"] for each in replies.values()}
+        for draft in (each.draft for each in commands if each.draft):
+            if others := [each for each in draft.keys.pop("lands_as", ()) if each not in answers]:
+                draft.keys["lands_as"] = others
+        return {"id": self._id, **replies} if replies else {}
+
+    def _returns(self, command: Candidate, key: str) -> Definition | None:
+        if stated := [self._values[e] for e in command.source.replies if e in self._values]:
+            return _either(stated)
+        stem, place = command.name.removesuffix("Request"), resolved(command.frame).place
+        home = place.parent if place else None
+        if home and f"{stem}Result" in home:
+            return Definition("ref", home[f"{stem}Result"], item=self._shape(home[f"{stem}Result"]))
+        if home and f"{stem}Response" in home:
+            value = all_fields(self._shape(home[f"{stem}Response"])).get(key)
+            # A response that only inherits its value says nothing of it.
+            if value and resolved(value).kind not in ("union", "any"):
+                return value
+        return None
+
+
+def _siblings(candidate: Candidate) -> dict[str, Place]:
+    place = resolved(candidate.frame).place
+    return dict(place.parent.items()) if place and place.parent else {}
+
+
+def _value_key(event: Candidate) -> str:
+    return next((key for key in _VALUES if key in all_fields(event.frame)), "")
+
+
+def _code_path(event: Candidate) -> str:
+    fields = all_fields(event.frame)
+    if "error" in fields and "code" in all_fields(fields["error"]):
+        return "error.code"
+    # The Debug Adapter Protocol's way: a response has a `message` only if it is no success.
+    return "message" if {"success", "message", "request_seq"} <= fields.keys() else ""
+
+
+def _either(values: Sequence[Definition]) -> Definition:
+    distinct = list({wire(replace(each, optional=False)): each for each in values}.values())
+    if not distinct[1:]:
+        return distinct[0]
+    members = [replace(each, optional=False) for each in distinct]
+    return Definition("union", values[0].place, members=members)
+
+
+def _merged(results: Sequence[Candidate], key: str) -> Candidate:
+    first = results[0]
+    values = [all_fields(each.frame)[key] for each in results]
+    # Where one of them takes any JSON, it takes what the others do.
+    anything = [v for v in values if all(accepts(v, each) for each in (None, 0.5, "", [], {"": 0}))]
+    value = replace(_either(anything[:1] or values), optional=any(v.optional for v in values))
+    frame = Definition(
+        "fields",
+        resolved(first.frame).place,
+        name="Response",
+        fields=all_fields(first.frame) | {key: value},
+        open=is_open(first.frame),
+    )
+    examples = [example for each in results for example in each.source.examples]
+    source = replace(first.source, name="response", doc="The answer to a command.")
+    return Candidate(replace(source, examples=examples), frame)

@@ -1,0 +1,189 @@
+"""Reads back our own `asyncapi` and `schema` outputs, which state what is otherwise inferred.
+
+Their `x-wiresmith` objects hold the protocol's settings, the layout and each message's facts.
+Types still come from the schemas, so that an edit to one is not lost.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..emitters.extensions import KEY
+from ..model.spec import DIRECTIONS, Direction
+from .documents import DocumentError, Place
+from .drafts import Definition, DraftMessage, DraftSpec, all_fields, resolved
+from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
+from .messages import add_examples, file_of
+from .schemas import Converter
+from .values import accepts
+
+_DEFAULTS = {"readers": "strict", "stored_events": True, "null_is_absent": False}
+_MESSAGE_KEYS = ("deprecated", "unstable", "ephemeral", "scope", "lands_as")
+_ACTIONS: dict[str, Direction] = {"send": "event", "receive": "command"}
+
+
+def stated_facts(place: Place) -> Place | None:
+    """Its `x-wiresmith`, which JSON Schema holds as the text of a comment."""
+    if isinstance(place[KEY].value, dict):
+        return place[KEY]
+    try:
+        facts = json.loads(place["$comment"].text)[KEY]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+    return place.holding("$comment", facts) if isinstance(facts, dict) else None
+
+
+def restore(roots: Sequence[Place], converter: Converter) -> DraftSpec:
+    """`roots` is one AsyncAPI document, or `event.json`, `command.json` or both."""
+    facts = stated_facts(roots[0])
+    assert facts is not None
+    protocol = {
+        key: each.value
+        for key, each in facts.items()
+        if key not in ("envelopes", "events", "commands") and _DEFAULTS.get(key) != each.value
+    }
+    if doc := roots[0]["info"]["description"].text:
+        protocol["doc"] = doc
+    spec = DraftSpec(protocol, place=facts)
+    layouts = {}
+    for direction in DIRECTIONS:
+        stated = facts["frames"][direction]
+        layouts[direction] = Layout(
+            stated["tag"].text,
+            None if stated["flat"].value else stated["payload"].text,
+            stated["payload_optional"].value is True,
+        )
+    protocol.pop("frames", None)
+    protocol |= frames_key(layouts)
+    for root in roots:
+        read = _from_asyncapi if "asyncapi" in root else _from_schema
+        spec.messages += read(root, spec, layouts, converter)
+    if roots[1:]:
+        _share_shapes(spec)
+    return spec
+
+
+def _envelope(root: Place, direction: Direction, fields: dict[str, Definition]) -> dict[str, Definition]:
+    facts = stated_facts(root)
+    names = [each.text for each in facts["envelopes"][direction]] if facts else []
+    return {name: fields[name] for name in names if name in fields}
+
+
+def _from_asyncapi(
+    root: Place, spec: DraftSpec, layouts: dict[Direction, Layout], converter: Converter
+) -> Iterator[DraftMessage]:
+    for _, operation in root["operations"].items():
+        if (direction := _ACTIONS.get(operation["action"].text)) is None:
+            raise DocumentError(operation, "an operation's action is 'send' or 'receive'")
+        for place in (each.followed() for each in operation["messages"]):
+            facts, frame = place[KEY], converter.convert(place["payload"])
+            draft = _message(direction, facts, place, converter)
+            draft.file = file_of(operation["tags"][0]["name"].text, direction)
+            draft.doc = _own_prose(place["description"].text)
+            examples = [each["payload"].value for each in place["examples"]]
+            examples = [each for each in examples if accepts(frame, each)]
+            layout, fields = layouts[direction], all_fields(frame)
+            tags = [] if "frame" in facts else tag_values(frame, layout.tag)
+            if len(tags) == 1:
+                envelope = spec.envelopes.setdefault(direction, _envelope(root, direction, fields))
+                layout = replace(layout, envelope=envelope)
+            if len(tags) != 1 or not layout.fits(frame):
+                name = facts["frame"].text
+                shapes = root["components"]["schemas"]
+                draft.frame = converter.convert(shapes[name]) if _is(place, name) else frame
+                draft.keys |= {"examples": examples} if examples else {}
+            else:
+                draft.type = tags[0]
+                if layout.payload is not None:
+                    draft.payload = fields.get(layout.payload)
+                else:
+                    named = root["components"]["schemas"].get(_shape_name(facts))
+                    draft.payload = _flat_payload(frame, layout, named and converter.convert(named))
+                add_examples(draft, examples, layout)
+            yield draft
+
+
+def _is(message: Place, shape: str) -> bool:
+    """Whether the message's payload only refers to that shape."""
+    references = (message["payload"], message["payload"]["allOf"][0])
+    return any(each["$ref"].text == f"#/components/schemas/{shape}" for each in references)
+
+
+def _flat_payload(frame: Definition, layout: Layout, named: Definition | None) -> Definition:
+    """A flat frame repeats the fields of its payload's shape, and has the last word."""
+    payload = Trimmer(layout).payload(frame)
+    same = named and wire_of_fields(all_fields(named)) == wire_of_fields(all_fields(payload))
+    return named if named and same else payload
+
+
+def _from_schema(
+    root: Place, spec: DraftSpec, layouts: dict[Direction, Layout], converter: Converter
+) -> Iterator[DraftMessage]:
+    facts = stated_facts(root)
+    for direction in DIRECTIONS:
+        if not facts or f"{direction}s" not in facts:
+            continue
+        tagged = root["then"] if "then" in root else root
+        fields = {
+            key: replace(converter.convert(each), optional=key not in tagged["required"].value)
+            for key, each in tagged["properties"].items()
+            if key in (name.text for name in facts["envelopes"][direction])
+        }
+        spec.envelopes[direction] = _envelope(root, direction, fields)
+        for each in facts[f"{direction}s"]:
+            place = root["$defs"][_shape_name(each)]
+            if place.value is None:
+                raise DocumentError(each, f"the shape of {each['type'].text!r} is not in $defs")
+            draft, shape = _message(direction, each, place, converter), converter.convert(place)
+            draft.file = file_of("", direction)
+            draft.frame, draft.payload = (shape, None) if "frame" in each else (None, shape)
+            yield draft
+
+
+def _shape_name(facts: Place) -> str:
+    return facts["frame"].text or facts["data"].text or facts["name"].text
+
+
+def _message(direction: Direction, facts: Place, place: Place, converter: Converter) -> DraftMessage:
+    keys: dict[str, Any] = {key: facts[key].value for key in _MESSAGE_KEYS if key in facts}
+    if refusals := {each["code"].text or str(each["code"].value): each["when"].text for each in facts["refusals"]}:
+        keys["refusals"] = refusals
+    type_ = facts["type"].text or place["name"].text or place.key
+    returns = converter.convert(facts["returns"]) if "returns" in facts else None
+    return DraftMessage(direction, type_, place, keys=keys, returns=returns)
+
+
+def _own_prose(description: str) -> str:
+    """Without the paragraphs that the output makes of `unstable` and `deprecated`."""
+    for mark in ("Deprecated: ", "Unstable: it may change"):
+        description = f"\n\n{description}".partition(f"\n\n{mark}")[0].strip()
+    return description
+
+
+def _share_shapes(spec: DraftSpec) -> None:
+    """Each file is complete in itself, so a shape that both directions use is there twice."""
+    firsts: dict[str, Definition] = {}
+    seen: set[Definition] = set()
+    waiting: list[Definition] = []
+
+    def shared(definition: Definition) -> Definition:
+        if definition.name:
+            definition = firsts.setdefault(definition.name, definition)
+        if definition not in seen:
+            seen.add(definition)
+            waiting.append(definition)
+        return definition
+
+    for envelope in spec.envelopes.values():
+        envelope.update({key: shared(each) for key, each in envelope.items()})
+    for message in spec.messages:
+        message.payload = message.payload and shared(message.payload)
+        message.frame = message.frame and shared(message.frame)
+        message.returns = message.returns and shared(message.returns)
+    while waiting:
+        each = waiting.pop()
+        each.item = each.item and shared(each.item)
+        each.members = list(map(shared, each.members))
+        each.extends = list(map(shared, each.extends))
+        each.fields = {key: shared(field) for key, field in each.fields.items()}
