@@ -1,27 +1,56 @@
-"""AsyncAPI, OpenAPI and JSON Schema documents, turned into the spec language."""
+"""AsyncAPI, OpenAPI and JSON Schema documents, turned into the spec language.
 
-from collections.abc import Callable, Mapping, Sequence
+A reader for each format finds the messages (`formats`), their schemas become drafts (`schemas`), the
+drafts are laid out as frames (`drafting`), and the printed files are read by the ordinary loader.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..errors import Position, Problem
+from ..errors import Position, Problem, SpecError
+from ..loader import load_sources
 from ..model.spec import Spec
+from .documents import Notices, Place, Read
+from .drafting import draft_spec
+from .formats import read_source
+from .printing import Printed, print_spec
+from .restoring import own_outputs, restore
+from .schemas import Converter
 
 
 @dataclass(frozen=True)
 class Imported:
-    files: Mapping[str, str]
-    """The spec's files, by their paths inside its folder."""
     spec: Spec
-    """What those files load as. Its positions point into them."""
-    notices: Sequence[Problem]
-    """What was widened or mended, each at its place in the source."""
-    source_of: Callable[[Position], Position]
-    """For a position in `files`, the place in the source that it came from."""
+    """What `files` load as. Its positions point into them."""
+    found: Notices
+    printed: Printed
+    root: Place
+
+    @property
+    def files(self) -> Mapping[str, str]:
+        """The spec's files, by their paths inside its folder."""
+        return self.printed.files
+
+    @property
+    def notices(self) -> list[Problem]:
+        """What was widened, mended or left out, each at its place in the source."""
+        return sorted({each.problem for each in self.found})
+
+    @property
+    def widened(self) -> list[Place]:
+        return [each.place for each in self.found if each.kind == "widened"]
+
+    def place_of(self, position: Position) -> Place | None:
+        return _place_of(self.printed, position)
+
+    def source_of(self, position: Position) -> Position:
+        """For a position in `files`, the place in the source that it came from."""
+        return (self.place_of(position) or self.root).position
 
 
 def import_document(
     file: str,
-    read: Callable[[str], bytes],
+    read: Read,
     *,
     events: Sequence[str] = (),
     commands: Sequence[str] = (),
@@ -29,4 +58,27 @@ def import_document(
     swap: bool = False,
 ) -> Imported:
     """`read` gives the bytes of `file`, and of each file that it refers to."""
-    raise NotImplementedError
+    notices = Notices()
+    source = read_source(
+        file, read, notices, events=events, commands=commands, channel=channel, swap=swap
+    )
+    if not swap and (roots := own_outputs(source, [*events, *commands])):
+        # What the readers took for a mistake, such as a frame that is a string, is meant there.
+        notices = Notices()
+        draft = restore(roots, Converter(source, notices))
+    else:
+        draft = draft_spec(source, Converter(source, notices), notices)
+    printed = print_spec(draft)
+    try:
+        spec = load_sources({name: text.encode() for name, text in printed.files.items()}, "")
+    except SpecError as error:
+        problems = (
+            Problem((_place_of(printed, each.position) or source.place).position, each.message)
+            for each in error.problems
+        )
+        raise SpecError("", problems) from error
+    return Imported(spec, notices, printed, source.place)
+
+
+def _place_of(printed: Printed, position: Position) -> Place | None:
+    return printed.places.get(position.file, {}).get(position.line)

@@ -16,7 +16,9 @@ from .sources import Source
 def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftSpec:
     found: dict[Direction, list[Candidate]] = {direction: [] for direction in DIRECTIONS}
     for message in source.messages:
-        found[message.direction] += candidates_of(message, converter.convert(message.schema))
+        is_named = message.schema.path[-2:-1] in (("$defs",), ("definitions",), ("schemas",))
+        frame = (converter.shape if is_named else converter.convert)(message.schema)
+        found[message.direction] += candidates_of(message, frame)
     check_examples([*found["event"], *found["command"]], notices)
     layouts = {
         direction: infer_layout([each.frame for each in found[direction]])

@@ -90,14 +90,11 @@ class Rpc:
             return
         for name, place in _siblings(first).items():
             if _GENERAL_RESPONSE.fullmatch(name):
-                found = Candidate(SourceMessage("event", name, place, place), self._shape(place))
+                found = Candidate(SourceMessage("event", name, place, place), self._converter.shape(place))
                 if self._reply_id(found):
                     text = f"{quoted(name)} answers the commands, so it is an event too"
                     self._notices.widened(place, text)
                     yield found
-
-    def _shape(self, place: Place) -> Definition:
-        return resolved(self._converter.convert(place))
 
     def replies(self, commands: Sequence[Candidate], events: Sequence[Candidate]) -> dict[str, Any]:
         """`protocol.replies`. It also gives each laid-out command its `returns`."""
@@ -127,9 +124,9 @@ class Rpc:
         stem, place = command.name.removesuffix("Request"), resolved(command.frame).place
         home = place.parent if place else None
         if home and f"{stem}Result" in home:
-            return Definition("ref", home[f"{stem}Result"], item=self._shape(home[f"{stem}Result"]))
+            return Definition("ref", home[f"{stem}Result"], item=self._converter.shape(home[f"{stem}Result"]))
         if home and f"{stem}Response" in home:
-            value = all_fields(self._shape(home[f"{stem}Response"])).get(key)
+            value = all_fields(self._converter.shape(home[f"{stem}Response"])).get(key)
             # A response that only inherits its value says nothing of it.
             if value and resolved(value).kind not in ("union", "any"):
                 return value

@@ -16,6 +16,7 @@ from .drafts import Definition, DraftMessage, DraftSpec, all_fields, resolved
 from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
 from .messages import add_examples, file_of
 from .schemas import Converter
+from .sources import Source
 from .values import accepts
 
 _DEFAULTS = {"readers": "strict", "stored_events": True, "null_is_absent": False}
@@ -32,6 +33,14 @@ def stated_facts(place: Place) -> Place | None:
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
     return place.holding("$comment", facts) if isinstance(facts, dict) else None
+
+
+def own_outputs(source: Source, pointers: Sequence[str]) -> list[Place]:
+    """The files that the messages come from, if each is one of ours and is imported whole."""
+    roots = list(dict.fromkeys(each.schema.root for each in source.messages))
+    whole = not any(each.partition("#")[2] or "#" not in each and "." not in each for each in pointers)
+    stated = all((facts := stated_facts(each)) and "frames" in facts for each in roots)
+    return roots if whole and stated else []
 
 
 def restore(roots: Sequence[Place], converter: Converter) -> DraftSpec:
@@ -91,7 +100,7 @@ def _from_asyncapi(
             if len(tags) != 1 or not layout.fits(frame):
                 name = facts["frame"].text
                 shapes = root["components"]["schemas"]
-                draft.frame = converter.convert(shapes[name]) if _is(place, name) else frame
+                draft.frame = converter.shape(shapes[name]) if _is(place, name) else frame
                 draft.keys |= {"examples": examples} if examples else {}
             else:
                 draft.type = tags[0]
@@ -99,7 +108,7 @@ def _from_asyncapi(
                     draft.payload = fields.get(layout.payload)
                 else:
                     named = root["components"]["schemas"].get(_shape_name(facts))
-                    draft.payload = _flat_payload(frame, layout, named and converter.convert(named))
+                    draft.payload = _flat_payload(frame, layout, named and converter.shape(named))
                 add_examples(draft, examples, layout)
             yield draft
 
@@ -135,7 +144,7 @@ def _from_schema(
             place = root["$defs"][_shape_name(each)]
             if place.value is None:
                 raise DocumentError(each, f"the shape of {each['type'].text!r} is not in $defs")
-            draft, shape = _message(direction, each, place, converter), converter.convert(place)
+            draft, shape = _message(direction, each, place, converter), converter.shape(place)
             draft.file = file_of("", direction)
             draft.frame, draft.payload = (shape, None) if "frame" in each else (None, shape)
             yield draft
