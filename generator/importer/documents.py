@@ -76,6 +76,10 @@ class Place:
         """A list's items. Anything else has none."""
         return (self[i] for i in range(len(self.value) if isinstance(self.value, list) else 0))
 
+    def holding(self, key: Key, value: Any) -> Place:
+        """A member with another value, such as the JSON that its text spells."""
+        return Place(self._document, value, self, key)
+
     def get(self, key: Key) -> Place | None:
         return self[key] if key in self else None
 

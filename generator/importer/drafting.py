@@ -5,8 +5,8 @@ from typing import Any
 
 from ..model.spec import DIRECTIONS, Direction
 from .documents import Notices
-from .drafts import DraftSpec, all_fields, is_open, resolved
-from .layout import Layout, frames_key, infer_layout, tag_values
+from .drafts import DraftSpec
+from .layout import Layout, frames_key, infer_layout
 from .messages import Candidate, candidates_of, check_examples, lay_out
 from .replies import Rpc, add_lands_as
 from .schemas import Converter
@@ -36,7 +36,10 @@ def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftS
         for direction, layout in layouts.items()
         if any(each.direction == direction and not each.frame for each in drafts)
     }
-    protocol: dict[str, Any] = {"name": _protocol_name(source.name), "version": source.version or "1.0.0"}
+    protocol: dict[str, Any] = {
+        "name": _protocol_name(source.name),
+        "version": source.version or "1.0.0",
+    }
     protocol |= {"doc": source.doc} if source.doc else {}
     protocol |= {"readers": "tolerant"}
     protocol |= frames_key(used) if used else {}

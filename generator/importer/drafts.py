@@ -4,7 +4,7 @@
 
     .convert(place) -> Definition   What a field with that schema would be. Memoised; for a `$ref` it is a bare
                                     reference, which `resolved` opens. The result is shared: copy before changing.
-    .name(definition, wanted)       Makes the definition a named shape, if it is none yet, and returns it.
+    .shape(place) -> Definition     The named shape that a `$ref` to it would lead to.
 
 `printing.print_spec(DraftSpec) -> Printed` writes them: `.files` is each file's text, and `.places[file][line]` the
 source of each line, counted from 1. Shapes are not listed anywhere: the printer writes those that are reached, and

@@ -239,4 +239,6 @@ def add_examples(draft: DraftMessage, frames: Sequence[Any], layout: Layout) -> 
 
 
 def _examples(candidate: Candidate) -> list[Any]:
-    return [each.value for each in candidate.source.examples if accepts(candidate.frame, each.value)]
+    return [
+        each.value for each in candidate.source.examples if accepts(candidate.frame, each.value)
+    ]

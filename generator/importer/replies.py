@@ -79,7 +79,9 @@ class Rpc:
         if tag_values(event.frame, self._tag) or not (_value_key(event) or _code_path(event)):
             return ""
         # With an `id` alone, only a `result` or an `error` makes it a response.
-        if self._id == "id" and (self._tag in fields or fields.keys().isdisjoint({"result", "error"})):
+        if self._id == "id" and (
+            self._tag in fields or fields.keys().isdisjoint({"result", "error"})
+        ):
             return ""
         return next((key for key in _IDS[self._id] if key in fields), "")
 
@@ -90,7 +92,9 @@ class Rpc:
             return
         for name, place in _siblings(first).items():
             if _GENERAL_RESPONSE.fullmatch(name):
-                found = Candidate(SourceMessage("event", name, place, place), self._converter.shape(place))
+                found = Candidate(
+                    SourceMessage("event", name, place, place), self._converter.shape(place)
+                )
                 if self._reply_id(found):
                     text = f"{quoted(name)} answers the commands, so it is an event too"
                     self._notices.widened(place, text)
@@ -110,7 +114,9 @@ class Rpc:
             code, id_ = _code_path(refusal), self._reply_id(refusal)
             replies["refusal"] = {"event": types[refusal.frame], "id": id_, "code": code}
             fields = all_fields(refusal.frame)
-            if "jsonrpc" in fields and accepts(all_fields(fields["error"])["code"], _INVALID_REQUEST):
+            if "jsonrpc" in fields and accepts(
+                all_fields(fields["error"])["code"], _INVALID_REQUEST
+            ):
                 replies["refusal"]["malformed"] = _INVALID_REQUEST
         answers = {each["event"] for each in replies.values()}
         for draft in (each.draft for each in commands if each.draft):
@@ -124,7 +130,9 @@ class Rpc:
         stem, place = command.name.removesuffix("Request"), resolved(command.frame).place
         home = place.parent if place else None
         if home and f"{stem}Result" in home:
-            return Definition("ref", home[f"{stem}Result"], item=self._converter.shape(home[f"{stem}Result"]))
+            return Definition(
+                "ref", home[f"{stem}Result"], item=self._converter.shape(home[f"{stem}Result"])
+            )
         if home and f"{stem}Response" in home:
             value = all_fields(self._converter.shape(home[f"{stem}Response"])).get(key)
             # A response that only inherits its value says nothing of it.

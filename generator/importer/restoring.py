@@ -12,7 +12,7 @@ from typing import Any
 from ..emitters.extensions import KEY
 from ..model.spec import DIRECTIONS, Direction
 from .documents import DocumentError, Place
-from .drafts import Definition, DraftMessage, DraftSpec, all_fields, resolved
+from .drafts import Definition, DraftMessage, DraftSpec, all_fields
 from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
 from .messages import add_examples, file_of
 from .schemas import Converter
@@ -38,7 +38,9 @@ def stated_facts(place: Place) -> Place | None:
 def own_outputs(source: Source, pointers: Sequence[str]) -> list[Place]:
     """The files that the messages come from, if each is one of ours and is imported whole."""
     roots = list(dict.fromkeys(each.schema.root for each in source.messages))
-    whole = not any(each.partition("#")[2] or "#" not in each and "." not in each for each in pointers)
+    whole = not any(
+        each.partition("#")[2] or ("#" not in each and "." not in each) for each in pointers
+    )
     stated = all((facts := stated_facts(each)) and "frames" in facts for each in roots)
     return roots if whole and stated else []
 
@@ -73,7 +75,9 @@ def restore(roots: Sequence[Place], converter: Converter) -> DraftSpec:
     return spec
 
 
-def _envelope(root: Place, direction: Direction, fields: dict[str, Definition]) -> dict[str, Definition]:
+def _envelope(
+    root: Place, direction: Direction, fields: dict[str, Definition]
+) -> dict[str, Definition]:
     facts = stated_facts(root)
     names = [each.text for each in facts["envelopes"][direction]] if facts else []
     return {name: fields[name] for name in names if name in fields}
@@ -154,9 +158,14 @@ def _shape_name(facts: Place) -> str:
     return facts["frame"].text or facts["data"].text or facts["name"].text
 
 
-def _message(direction: Direction, facts: Place, place: Place, converter: Converter) -> DraftMessage:
+def _message(
+    direction: Direction, facts: Place, place: Place, converter: Converter
+) -> DraftMessage:
     keys: dict[str, Any] = {key: facts[key].value for key in _MESSAGE_KEYS if key in facts}
-    if refusals := {each["code"].text or str(each["code"].value): each["when"].text for each in facts["refusals"]}:
+    if refusals := {
+        each["code"].text or str(each["code"].value): each["when"].text
+        for each in facts["refusals"]
+    }:
         keys["refusals"] = refusals
     type_ = facts["type"].text or place["name"].text or place.key
     returns = converter.convert(facts["returns"]) if "returns" in facts else None

@@ -86,10 +86,10 @@ class Converter:
             self._finish()
         return self._converted[place]
 
-    def name(self, definition: Definition, wanted: str) -> Definition:
-        """The definition as a named shape."""
-        shape = resolved(definition)
-        shape.name = shape.name or shape.title or wanted
+    def shape(self, place: Place) -> Definition:
+        """The named shape that a `$ref` to this schema would lead to."""
+        shape = self._shape((place,))
+        self._finish()
         return shape
 
     def _finish(self) -> None:
