@@ -1,13 +1,17 @@
 """What `--spec` and `--against` name: a folder of YAML, or a document to import on the spot."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeAlias
 
-from .errors import Position, SpecError, WiresmithError
+from .errors import Position, WiresmithError
 from .loader import load_sources, read_sources
 from .model.spec import Spec
+
+Read: TypeAlias = Callable[[str], bytes]
 
 
 @dataclass(frozen=True)
@@ -16,17 +20,15 @@ class Options:
 
     channel: str | None = None
     swap: bool = False
-    events: Sequence[str] = ()
-    commands: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Loaded:
     spec: Spec
     sources: dict[str, bytes]
-    """The files that were read, by their paths from `spec.folder`."""
+    """The files that were read, by their paths from the folder of the spec or document."""
     locate: Callable[[Position], Position] = field(default=lambda position: position)
-    """From a position in the model to one in `sources`."""
+    """From a position in the model to the one that a user should see."""
 
 
 def folder_of(path: Path) -> Path:
@@ -42,35 +44,32 @@ def records_of(path: Path) -> Path:
     return path.with_name(records_folder(path.name)) if path.is_file() else path
 
 
-def file_reader(folder: Path) -> Callable[[str], bytes]:
-    def read(name: str) -> bytes:
-        path = folder / name
-        # A pipe or a device may never end.
-        if path.exists() and not path.is_file():
-            raise OSError(0, "it is not a file", str(path))
-        return path.read_bytes()
+def file_reader(folder: Path) -> Read:
+    from .importer.documents import read_file
 
-    return read
+    return lambda name: read_file(os.path.normpath(folder / name))
 
 
 def load(path: Path, options: Options) -> Loaded:
     if path.is_file():
-        return load_document(path.name, file_reader(path.parent), path.parent.as_posix(), options)
+        return load_document(path, file_reader(path.parent), options)
     sources = read_sources(path)
     return Loaded(load_sources(sources, path.as_posix()), sources)
 
 
-def load_document(name: str, read: Callable[[str], bytes], folder: str, options: Options) -> Loaded:
-    """`folder` only labels errors and notices."""
+def load_document(path: Path, read: Read, options: Options) -> Loaded:
+    """`read` takes a path from the document's folder."""
     from .importer import import_document
     from .importer.unchecked import with_unchecked
 
     sources: dict[str, bytes] = {}
-    try:
-        imported = import_document(name, recording(read, sources), **vars(options))
-    except SpecError as error:
-        raise SpecError(folder, error.problems) from None
-    spec = replace(with_unchecked(imported), folder=folder, notices=tuple(imported.notices))
+    read = recording(read, sources)
+    imported = import_document(
+        path.as_posix(),
+        lambda file: read(Path(os.path.relpath(file, path.parent)).as_posix()),
+        **vars(options),
+    )
+    spec = replace(with_unchecked(imported), notices=tuple(imported.notices))
     return Loaded(spec, sources, imported.source_of)
 
 
@@ -83,11 +82,11 @@ def files_wanted(document: Path, options: Options) -> list[str]:
         return read(name)
 
     with suppress(WiresmithError, OSError):
-        load_document(document.name, noting, "", options)
+        load_document(document, noting, options)
     return names
 
 
-def recording(read: Callable[[str], bytes], sources: dict[str, bytes]) -> Callable[[str], bytes]:
+def recording(read: Read, sources: dict[str, bytes]) -> Read:
     def recorded(name: str) -> bytes:
         sources[name] = read(name)
         return sources[name]

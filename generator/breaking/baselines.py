@@ -71,9 +71,9 @@ def _named(folder: Path, specs: Specs, against: str) -> Baseline:
     if other.samefile(folder / specs.document):
         raise WiresmithError(f"'{printable(against)}' is the spec itself; name an earlier one")
     if other.is_file():
-        sources = specs.files(other.name, file_reader(other.parent))
+        sources = specs.files(other, file_reader(other.parent))
         records = read_accepted_files(records_of(other))
-        return Baseline(against, other.parent.as_posix(), sources, records, document=other.name)
+        return Baseline(against, against, sources, records, document=other)
     if not (sources := read_sources(other)):
         raise WiresmithError(f"the baseline folder '{printable(against)}' holds no .yaml file")
     return Baseline(against, against, sources, read_accepted_files(other))

@@ -1,14 +1,15 @@
 """The spec as it was at a commit: in whichever folder it lay, and whether or not it loaded."""
 
 import errno
+import os
 import posixpath
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from ..errors import WiresmithError
-from ..inputs import Options, load_document, recording, records_folder
+from ..inputs import Options, Read, load_document, recording, records_folder
 from ..loader import Documents, is_spec_file, load_sources
 from ..model.spec import Spec
 from .accepted import is_accepted_file
@@ -26,13 +27,14 @@ class Baseline:
     """Empty if there was no spec yet."""
     accepted_files: dict[str, bytes]
     commit: str | None = None
-    document: str = ""
-    """For an AsyncAPI document, its name among `sources`."""
+    document: Path | None = None
+    """For an AsyncAPI document, where it would lie in the work tree."""
 
     @property
     def paths(self) -> list[str]:
         """At a commit, those whose change may change the spec."""
-        return _paths(self.location.partition(":")[2], self.document, self.sources)
+        document = self.document.name if self.document else ""
+        return _paths(self.location.partition(":")[2], document, self.sources)
 
 
 def _paths(folder: str, document: str, sources: Iterable[str]) -> list[str]:
@@ -56,11 +58,11 @@ class Specs:
         self._loaded = {frozenset(sources.items()): spec}
         self._documents: Documents = {}
 
-    def files(self, document: str, read: Callable[[str], bytes]) -> dict[str, bytes]:
+    def files(self, document: Path, read: Read) -> dict[str, bytes]:
         """Only its import can tell which files a document has."""
-        sources = {document: read(document)}
+        sources = {document.name: read(document.name)}
         with suppress(WiresmithError):
-            loaded = load_document(document, recording(read, sources), "", self._options)
+            loaded = load_document(document, recording(read, sources), self._options)
             self._loaded.setdefault(frozenset(sources.items()), loaded.spec)
         return sources
 
@@ -73,7 +75,7 @@ class Specs:
                 raise _missing(name)
             return baseline.sources[name]
 
-        return load_document(baseline.document, read, baseline.location, self._options).spec
+        return load_document(baseline.document, read, self._options).spec
 
     def load(self, baseline: Baseline) -> Spec:
         key = frozenset(baseline.sources.items())
@@ -161,13 +163,14 @@ class History:
                 raise _missing(name)
             return content
 
+        place = Path(os.path.relpath(self.git.folder / folder / document))
         try:
-            sources = self.specs.files(document, read)
+            sources = self.specs.files(place, read)
         except FileNotFoundError:
             sources = {}
         files = self.git.files(commit, f"{folder}{records_folder(document)}/")
         records = {name: content for name, content in files.items() if is_accepted_file(name)}
-        return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, records, commit, document)
+        return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, records, commit, place)
 
     def _elsewhere(self, commit: str, label: str) -> Baseline | None:
         """The spec before it was moved or copied. To call it new would let every break through."""

@@ -12,7 +12,7 @@ from ..breaking.policy import Policy, bump_for, version_needed
 from ..breaking.replay import Replay, State, commits_since
 from ..breaking.reports import FORMATS, Report
 from ..breaking.selection import ALL, choose
-from ..errors import WiresmithError
+from ..errors import Position, WiresmithError
 from ..inputs import folder_of, records_of
 from .loading import import_options, load_with_notices
 
@@ -35,7 +35,14 @@ def run(arguments: Namespace) -> int:
     gate = _Gate(path, specs, compared, policy)
     found = gate.findings()
     versions = [specs.load(each).protocol.version for each in compared]
-    now, top = spec.protocol.version, loaded.locate(spec.protocol.position)
+    shown = _from_checkout if arguments.format == "github" else Path
+
+    def locate(position: Position) -> Position:
+        """A document's positions hold whole paths."""
+        at = loaded.locate(position)
+        return replace(at, file=shown(Path(at.file)).as_posix()) if document else at
+
+    now, top = spec.protocol.version, locate(spec.protocol.position)
     faults = [
         (top, f"The version is {now}, and must be at least {least}: {why}.")
         for baseline, was, findings in zip(compared, versions, found, strict=True)
@@ -45,13 +52,11 @@ def run(arguments: Namespace) -> int:
     if arguments.accept:
         found = gate.accept(found, arguments.accept, arguments.only or [])
     report = Report(
-        folder=_from_checkout(folder) if arguments.format == "github" else folder,
+        folder=Path() if document else shown(folder),
         versions=(next(iter(versions), now), now),
         compared=[each.label for each in compared],
         without_spec=[each.label for each in baselines if not each.sources],
-        findings=[
-            replace(each, position=loaded.locate(each.position)) for each in gate.together(found)
-        ],
+        findings=[replace(each, position=locate(each.position)) for each in gate.together(found)],
         policy=policy,
         version_faults=faults[:1],
     )

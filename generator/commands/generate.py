@@ -4,11 +4,12 @@ import os
 import subprocess
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from .. import writer
-from ..errors import FAILURES, WiresmithError, format_error, printable
-from ..inputs import Loaded
+from ..errors import FAILURES, SpecError, WiresmithError, format_error, printable
+from ..inputs import Loaded, folder_of
 from ..manifest import MANIFEST
 from ..ownership import locked
 from ..targets import TARGETS, render
@@ -36,13 +37,23 @@ def _generate(arguments: Namespace) -> int:
     with locked(arguments.out):
         loaded = load_with_notices(arguments)
         spec = loaded.spec
-        plans = writer.plan(arguments.out, render(spec, targets), spec.protocol.name)
+        plans = writer.plan(arguments.out, _rendered(loaded, targets), spec.protocol.name)
         if arguments.check:
-            return _check(plans, _untracked(plans, loaded) if arguments.tracked else [])
+            return _check(
+                plans, _untracked(plans, arguments.spec, loaded) if arguments.tracked else []
+            )
         write(plans, arguments)
     for plan in plans:
         print(f"{printable(plan.folder)}: {_summary(plan)}")
     return 0
+
+
+def _rendered(loaded: Loaded, targets: list[str]) -> dict[str, dict[str, str]]:
+    try:
+        return render(loaded.spec, targets)
+    except SpecError as error:
+        problems = (replace(each, position=loaded.locate(each.position)) for each in error.problems)
+        raise SpecError(loaded.spec.folder, problems) from None
 
 
 def _check(plans: list[writer.Plan], untracked: list[Path]) -> int:
@@ -59,7 +70,7 @@ def _check(plans: list[writer.Plan], untracked: list[Path]) -> int:
     return 0
 
 
-def _untracked(plans: list[writer.Plan], loaded: Loaded) -> list[Path]:
+def _untracked(plans: list[writer.Plan], spec: Path, loaded: Loaded) -> list[Path]:
     """The spec's and the output's files that git neither tracks nor ignores."""
     # A hook's environment names the index of the commit under way, and holds for this directory.
     command = ["git", "ls-files", "-z", "--others", "--exclude-standard", "--", ":/"]
@@ -69,14 +80,14 @@ def _untracked(plans: list[writer.Plan], loaded: Loaded) -> list[Path]:
         raise WiresmithError(f"--tracked needs a git repository\n{reason}")
     others = {os.path.abspath(os.fsdecode(name)) for name in done.stdout.split(b"\0") if name}
     folders = {
-        Path(loaded.spec.folder): loaded.sources,
+        folder_of(spec): loaded.sources,
         **{plan.folder: plan.files for plan in plans},
     }
     return [
         folder / path
         for folder, paths in folders.items()
         for path in paths
-        if str(folder.resolve() / path) in others
+        if os.path.normpath(folder.resolve() / path) in others
     ]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import WiresmithError, printable
 from ..importer import import_document
-from ..inputs import file_reader
+from ..importer.documents import read_file
 from .starting import write_spec
 
 
@@ -17,7 +17,7 @@ def run(arguments: Namespace) -> int:
         raise WiresmithError(f"'{printable(spec)}' is a file; name a new folder with --spec")
     imported = import_document(
         arguments.file.as_posix(),
-        file_reader(Path()),
+        read_file,
         events=arguments.events or (),
         commands=arguments.commands or (),
         channel=arguments.channel,

@@ -1,0 +1,148 @@
+"""`wiresmith import`, and the other commands on a document as it is."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from test_manual import blocks
+
+from support.repositories import Repository, breaking, write
+from support.specs import ROOT
+from wiresmith.cli import main
+from wiresmith.commands import starting
+from wiresmith.errors import WiresmithError
+from wiresmith.watching import saves
+
+PAGE = ROOT / "docs" / "importing.md"
+CHAT = blocks(PAGE, "yaml")[0]
+TEXT = "{type: string, maxLength: 280}"
+SPLIT = CHAT.replace(TEXT, "{$ref: '../common/text.yaml'}")
+
+
+def line_of(words):
+    return CHAT[: CHAT.index(words)].count("\n") + 1
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "chat.yaml", CHAT)
+
+
+@pytest.fixture
+def repository(tmp_path):
+    repository = Repository.create(tmp_path / "repository")
+    repository.write(SPLIT, "api/chat.yaml")
+    repository.write(TEXT, "common/text.yaml")
+    commit(repository)
+    return repository
+
+
+def commit(repository):
+    repository.git("add", "-A")
+    repository.git("commit", "-m", "A change")
+
+
+def test_the_pages_commands_run():
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    script, env = "".join(blocks(PAGE, "sh")), {**os.environ, "PATH": path}
+    done = subprocess.run(["sh", "-ec", script], env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.startswith(f"chat.yaml:{line_of('uniqueItems')}:")
+    assert "Imported 1 event and 1 command, with 1 notice." in done.stdout
+    assert Path("build/chat/schema/events/said.json").exists()
+
+
+def test_an_import_never_adds_to_a_spec(capsys):
+    write(Path("spec/mine.yaml"), "shapes: {}")
+    assert main(["import", "chat.yaml"]) == 2
+    assert capsys.readouterr().err == "spec/mine.yaml is already there, so nothing was written\n"
+    assert os.listdir("spec") == ["mine.yaml"]
+
+
+def test_a_failed_write_leaves_nothing(monkeypatch):
+    def write_one(file, content):
+        if os.path.exists("new"):
+            raise WiresmithError("No space left on device")
+        write(file, content.decode())
+
+    monkeypatch.setattr(starting, "write_atomically", write_one)
+    assert main(["import", "chat.yaml", "--spec", "new/spec"]) == 2
+    assert os.listdir() == ["chat.yaml"]
+
+
+def test_swap_is_a_setting_too():
+    write(Path("frames.jsonl"), '{"type": "say", "text": "hi"}')
+    write(Path("wiresmith.toml"), 'spec = "chat.yaml"\nswap = true')
+    assert main(["validate", "--strict", "frames.jsonl"]) == 0
+    assert main(["validate", "--strict", "--no-swap", "frames.jsonl"]) == 1
+
+
+def test_generate_checks_its_output_against_the_document():
+    command = ["generate", "--spec", "chat.yaml", "--only", "schema"]
+    assert (main(command), main([*command, "--check"])) == (0, 0)
+    write(Path("chat.yaml"), CHAT.replace("280", "140"))
+    assert main([*command, "--check"]) == 1
+
+
+def test_watching_follows_references(repository):
+    seen = saves(repository.path / "api/chat.yaml")
+    next(seen)
+    repository.write("{type: string}", "common/text.yaml")
+    assert next(seen) is None
+
+
+def test_findings_point_into_the_document():
+    write(Path("api/new.yaml"), CHAT.replace("280", "140"))
+    flags = ("--spec", "api/new.yaml", "--against", "chat.yaml")
+    line = line_of("280")
+    assert breaking(".", *flags).out.startswith(f"api/new.yaml:{line}:")
+    [finding] = json.loads(breaking(".", *flags, "--format", "json").out)["findings"]
+    assert (finding["file"], finding["line"]) == ("api/new.yaml", line)
+    assert f"::error file=api/new.yaml,line={line}," in breaking(".", *flags, "--format=github").out
+
+
+def test_a_baseline_reads_its_references_from_its_commit_and_a_break_is_accepted(repository):
+    repository.write(TEXT.replace("280", "140"), "common/text.yaml")
+    flags = ("--spec", "api/chat.yaml")
+    assert "[limit-tightened]" in breaking(repository.path, *flags).out
+    commit(repository)
+    assert breaking(repository.path, *flags).status == 1
+    assert breaking(repository.path, *flags, "--accept", "Nobody sends more.").status == 0
+    assert len(os.listdir(repository.path / "api/chat.wiresmith/accepted-breaks")) == 1
+    commit(repository)
+    assert breaking(repository.path, *flags, "--against", "HEAD~2").status == 0
+
+
+def test_a_moved_document_is_not_new(repository):
+    repository.git("mv", "api/chat.yaml", "api/wire.yaml")
+    repository.write(TEXT.replace("280", "140"), "common/text.yaml")
+    status, out, _ = breaking(repository.path, "--spec", "api/wire.yaml")
+    assert status == 1
+    assert "[limit-tightened]" in out
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ("not: {const: a}", "not: {const: b}", 1),
+        ("title: Text", "not: {const: b}", 1),
+        ("not: {const: a}", "title: Text", 1),
+        ("not: {const: a}", "not: {description: Never., const: a}", 0),
+    ],
+)
+def test_a_change_to_a_widened_part_is_undecided(before, after, status):
+    for name, keyword in {"old.yaml": before, "new.yaml": after}.items():
+        write(Path(name), CHAT.replace("maxLength: 280", keyword))
+    outcome = breaking(".", "--spec", "new.yaml", "--against", "old.yaml", "--format=json")
+    found = [(each["path"], each["rule"]) for each in json.loads(outcome.out)["findings"]]
+    assert (outcome.status, found) == (status, [("commands.say.text", "undecided")] * status)
+
+
+def test_a_new_field_may_have_a_widened_part():
+    added = "mood: {type: string, not: {const: a}}, text: {type: string, max"
+    write(Path("new.yaml"), CHAT.replace("text: {type: string, max", added))
+    assert breaking(".", "--spec", "new.yaml", "--against", "chat.yaml").status == 0
