@@ -1,7 +1,7 @@
 """AsyncAPI, OpenAPI and JSON Schema documents, turned into the spec language.
 
-A reader for each format finds the messages (`formats`), their schemas become drafts (`schemas`), the
-drafts are laid out as frames (`drafting`), and the printed files are read by the ordinary loader.
+A reader for each format finds the messages (`formats`), their schemas become drafts (`schemas`),
+those are laid out as frames (`drafting`), and the printed files are read by the ordinary loader.
 """
 
 from collections.abc import Mapping, Sequence

@@ -1,6 +1,7 @@
 """From a source's messages to the draft of a whole spec."""
 
 import re
+from pathlib import PurePosixPath
 from typing import Any
 
 from ..model.spec import DIRECTIONS, Direction
@@ -45,7 +46,17 @@ def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftS
     protocol |= frames_key(used) if used else {}
     protocol |= {"replies": replies} if replies else {}
     envelopes = {str(direction): dict(layout.envelope) for direction, layout in used.items()}
-    return DraftSpec(protocol, envelopes, drafts, source.place)
+    spec = DraftSpec(protocol, envelopes, drafts, source.place)
+    # A union of messages is no shape of the spec, so nothing else would say this.
+    unions = {each.source.union for each in (*events, *commands)}
+    spec.comments = [
+        f"Widened: {each.text} ({PurePosixPath(each.place.file).name}#{each.place.pointer})"
+        for each in notices
+        if each.kind == "widened" and each.place.parent and each.place.parent in unions
+    ]
+    opened = (e.union for e in (*events, *commands) if e.draft and e.union is not e.draft.frame)
+    spec.comments += (text for each in dict.fromkeys(opened) if each for text in each.comments)
+    return spec
 
 
 def _protocol_name(title: str) -> str:

@@ -1,6 +1,7 @@
 """The source's messages as the spec's: each is a tag and a payload, or else a whole `frame`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,7 +14,7 @@ from .drafts import Definition, DraftMessage, all_fields, alternatives, is_open,
 from .layout import Layout, Trimmer, tag_values, wire_of_fields
 from .naming import shape_name
 from .sources import Source, SourceMessage
-from .values import accepts
+from .values import accepts, may_overlap
 
 _MAX_FILE_NAME = 60
 
@@ -26,6 +27,8 @@ class Candidate:
     frame: Definition
     tag: str | None = None
     """The value of its tag."""
+    union: Definition | None = None
+    """The union that is its message's frame, if it is only a member of that."""
     is_part: bool = False
     """Whether its source lists other values of the tag too."""
     draft: DraftMessage | None = None
@@ -39,7 +42,7 @@ def candidates_of(message: SourceMessage, frame: Definition) -> list[Candidate]:
     """A union of objects is a message for each."""
     members = alternatives(frame)
     if members[1:] and all(each.kind == "fields" for each in members):
-        return [Candidate(message, each) for each in members]
+        return [Candidate(message, each, union=resolved(frame)) for each in members]
     return [Candidate(message, frame)]
 
 
@@ -66,13 +69,22 @@ def lay_out(
     distinct = [each for each in split if kept[each] is each]
     rivals = {tag: [each for each in group if kept[each] is each] for tag, group in by_tag.items()}
     _check_channels(rivals, source)
+    _note_overlaps(distinct, notices)
+    for tag, (first, *others) in rivals.items():
+        if tag is not None and others and all(_is_one_message(first, each) for each in others):
+            joined = _joined([first, *others])
+            kept |= dict.fromkeys([*by_tag[tag], joined], joined)
+            distinct = [
+                joined if each is first else each for each in distinct if each not in others
+            ]
+            rivals[tag] = [joined]
 
     types: set[str] = set()
     trimmer = Trimmer(layout)
     for each in distinct:
         if each.tag is None or rivals[each.tag][1:] or each.tag.lower() in types:
             continue
-        if _is_type(each.tag) and layout.fits(each.frame):
+        if _is_type(each.tag) and resolved(each.frame).kind == "fields" and layout.fits(each.frame):
             types.add(each.tag.lower())
             each.draft = _tagged(each, layout, trimmer, notices)
     any_tagged = bool(types)
@@ -87,17 +99,49 @@ def lay_out(
                 f"{quoted(layout.tag)} is {quoted(each.tag)} in {quoted(first.name)} too, so each "
                 "has a 'frame', and a frame is the first of them that it fits",
             )
-            each.draft.comments.append(f"{first.name} has the same {layout.tag}.")
+            each.draft.comments.append(f"Its {layout.tag} is also that of {first.name}.")
         elif each.tag is None and any_tagged and _has_free_tag(each.frame, layout.tag):
             text = f"a frame whose {quoted(layout.tag)} names another message is never this one"
             notices.mistake(each.source.place, text)
     for each in split:
         each.draft = (same := kept[each]).draft
-        if each.draft and each.tag and same is not each and _is_own_tag(each, same):
+        if each.draft and each.tag and same in by_tag[each.tag] and _is_own_tag(each, same):
             text = f"{quoted(each.name)} has the tag and the fields of {quoted(same.name)}"
             notices.mistake(each.source.place, f"{text}, so both are {quoted(each.draft.type)}")
             each.draft.comments.append(f"The source has this again as {each.name}.")
     return split
+
+
+def _is_one_message(one: Candidate, other: Candidate) -> bool:
+    """Whether both are members of the payload of one AsyncAPI message, or of one inner union."""
+    union = one.source.union
+    return one.source is other.source or bool(
+        one.source.channels and union and union == other.source.union
+    )
+
+
+def _joined(members: Sequence[Candidate]) -> Candidate:
+    first = members[0]
+    if first.union and len(alternatives(first.union)) == len(members):
+        return Candidate(first.source, first.union, first.tag)
+    frame = Definition("union", first.source.union, members=[each.frame for each in members])
+    return Candidate(first.source, frame, first.tag)
+
+
+def _note_overlaps(candidates: Sequence[Candidate], notices: Notices) -> None:
+    """`oneOf` refuses a frame that fits two members, and a spec reads it as the first."""
+    unions: dict[Place, list[Candidate]] = {}
+    for each in candidates:
+        if (union := each.source.union) and "oneOf" in union:
+            unions.setdefault(union, []).append(each)
+    for union, members in unions.items():
+        uses = Counter(each.tag for each in members)
+        unsure = [each for each in members if each.tag is None or uses[each.tag] > 1]
+        pairs = (
+            (one, other) for one in unsure for other in members if one.source is not other.source
+        )
+        if any(may_overlap(one.frame, other.frame) for one, other in pairs):
+            notices.widened(union["oneOf"], "a frame that fits several members of 'oneOf' is taken")
 
 
 def _is_own_tag(repeat: Candidate, first: Candidate) -> bool:
@@ -160,7 +204,7 @@ def _is_type(text: str) -> bool:
 
 def _free_type(wanted: str | None, candidate: Candidate, taken: set[str]) -> str:
     if wanted is None or not _is_type(wanted):
-        wanted = candidate.source.name
+        wanted = candidate.name if candidate.union else candidate.source.name
     if not _is_type(wanted):
         wanted = "_".join(re.findall("[A-Za-z0-9]+", wanted))[: MAX_NAME_LENGTH - 8] or "message"
     name, count = wanted, 1
@@ -190,8 +234,6 @@ def _new_draft(source: SourceMessage, type_: str, frame: Definition) -> DraftMes
 def _whole_frame(candidate: Candidate, type_: str) -> DraftMessage:
     draft = _new_draft(candidate.source, type_, candidate.frame)
     draft.frame = candidate.frame
-    if draft.doc == resolved(candidate.frame).doc:
-        draft.doc = draft.doc.partition("\n")[0]
     if examples := _examples(candidate):
         draft.keys["examples"] = examples
     return draft

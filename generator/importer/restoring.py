@@ -137,7 +137,7 @@ def _from_schema(
     for direction in DIRECTIONS:
         if not facts or f"{direction}s" not in facts:
             continue
-        tagged = root["then"] if "then" in root else root
+        tagged = root.get("then") or root
         fields = {
             key: replace(converter.convert(each), optional=key not in tagged["required"].value)
             for key, each in tagged["properties"].items()
