@@ -1,6 +1,6 @@
 """JSON Schema and OpenAPI: they know no directions, so the user points at the messages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from ..errors import quoted
@@ -21,7 +21,8 @@ def read_schemas(
     for direction, pointers in wanted.items():
         for pointer in pointers:
             target = _find(root, pointer, f"--{direction}s")
-            for schema, union in members(target, notices):
+            heirs = [(each, None) for each in _heirs(target, notices)]
+            for schema, union in heirs or members(target, notices):
                 followed = schema.followed()
                 message = SourceMessage(
                     direction,
@@ -58,6 +59,30 @@ def dialect(root: Place) -> Draft:
 def _named(root: Place) -> dict[str, Place]:
     homes = filter(None, map(root.at, _HOMES))
     return {name: schema for home in homes for name, schema in home.items()}
+
+
+def _heirs(base: Place, notices: Notices) -> list[Place]:
+    """The schemas beside `base` that extend it and give one of its open fields a single value."""
+
+    def properties(schema: Place) -> Iterator[tuple[str, Place]]:
+        return (
+            each for layer in (schema, *schema["allOf"]) for each in layer["properties"].items()
+        )
+
+    def is_fixed(field: Place) -> bool:
+        return "const" in field or len(list(field["enum"])) == 1
+
+    free = {key for key, field in properties(base) if not is_fixed(field)}
+    heirs = [
+        schema
+        for _, schema in (base.parent.items() if base.parent and free else ())
+        if any(each["$ref"].text == f"#{base.pointer}" for each in schema["allOf"])
+        and any(key in free and is_fixed(field) for key, field in properties(schema))
+    ]
+    if heirs:
+        text = f"{quoted(base.key)} stands for the schemas that extend it, and is no message itself"
+        notices.mistake(base, text)
+    return heirs
 
 
 def _find(root: Place, pointer: str, flag: str) -> Place:
