@@ -49,7 +49,7 @@ def print_spec(spec: DraftSpec) -> Printed:
     return printed
 
 
-def _reached(roots: list[Definition]) -> Iterator[Definition]:
+def reached(roots: list[Definition]) -> Iterator[Definition]:
     seen, waiting = set(), deque(roots)
     while waiting:
         if (each := waiting.popleft()) not in seen:
@@ -117,7 +117,7 @@ class _Printer:
             roots.setdefault(message.file, []).extend(parts)
             self._free.take(f"{readable_case(message.type)}{message.direction.title()}Frame")
         for file, definitions in roots.items():
-            for each in _reached(definitions):
+            for each in reached(definitions):
                 self._homes[each] = _SHARED_FILE if each in self._homes else file
         named = [each for each in self._homes if each.name]
         for each in sorted(named, key=lambda each: each.name != shape_name(each.name or "")):
