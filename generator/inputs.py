@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
-from .errors import Position, WiresmithError
+from .errors import Position, WiresmithError, printable
 from .loader import load_sources, read_sources
 from .model.spec import Spec
 
@@ -51,10 +51,21 @@ def file_reader(folder: Path) -> Read:
 
 
 def load(path: Path, options: Options) -> Loaded:
-    if path.is_file():
+    if not path.is_file():
+        sources = read_sources(path)
+        return Loaded(load_sources(sources, path.as_posix()), sources)
+    from .importer.documents import Notices, open_document, read_file
+
+    try:
         return load_document(path, file_reader(path.parent), options)
-    sources = read_sources(path)
-    return Loaded(load_sources(sources, path.as_posix()), sources)
+    except WiresmithError:
+        # The importer's advice would name flags that only `import` has.
+        if "asyncapi" in open_document(path.as_posix(), read_file, Notices()):
+            raise
+        raise WiresmithError(
+            f"'{printable(path)}' is not a folder or an AsyncAPI document; name a spec's folder, "
+            "or make one from JSON Schema or OpenAPI with `wiresmith import`"
+        ) from None
 
 
 def load_document(path: Path, read: Read, options: Options) -> Loaded:

@@ -146,3 +146,10 @@ def test_a_new_field_may_have_a_widened_part():
     added = "mood: {type: string, not: {const: a}}, text: {type: string, max"
     write(Path("new.yaml"), CHAT.replace("text: {type: string, max", added))
     assert breaking(".", "--spec", "new.yaml", "--against", "chat.yaml").status == 0
+
+
+@pytest.mark.parametrize("text", ["protocol: {name: chat}", "$defs: {Say: {type: object}}"])
+def test_any_other_file_is_no_spec(text, capsys):
+    write(Path("other.yaml"), text)
+    assert main(["generate", "--spec", "other.yaml"]) == 2
+    assert "'other.yaml' is not a folder or an AsyncAPI document" in capsys.readouterr().err
