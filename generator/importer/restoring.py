@@ -74,7 +74,14 @@ def restore(roots: Sequence[Place], converter: Converter, notices: Notices) -> D
         spec.messages += read(root, spec, layouts, converter)
     if roots[1:]:
         _share_shapes(spec)
-    starts = [field for envelope in spec.envelopes.values() for field in envelope.values()]
+    id_ = facts["replies"]["id"]
+    if id_.text and all(each.frame for each in spec.messages if each.direction == "command"):
+        # No frame shows the envelope, and `replies` must still find its field.
+        if id_.text in (each.text for each in facts["envelopes"]["command"]):
+            spec.envelopes.setdefault("command", {}).setdefault(id_.text, Definition("any", id_))
+    messages = (each.place for each in spec.messages if each.place and "payload" in each.place)
+    starts = [converter.convert(each["payload"]) for each in messages]
+    starts += [field for envelope in spec.envelopes.values() for field in envelope.values()]
     starts += (part for e in spec.messages for part in (e.payload, e.frame, e.returns) if part)
     for definition in reversed(list(reached(starts))):
         _restore_facts(definition, notices)
@@ -188,6 +195,8 @@ def _own_prose(description: str) -> str:
 def _restore_facts(definition: Definition, notices: Notices) -> None:
     if not (place := definition.place):
         return
+    if definition.kind == "object" and "properties" in place:
+        definition.kind, definition.open = "fields", True
     # The schema of an open object refuses its former names, which `formerly` says again.
     said = [each for _, each in place["properties"].items() if each.value is False]
     if facts := stated_facts(place):
