@@ -26,6 +26,7 @@ SUFFIXES = (".json", ".yaml", ".yml")
 Read = Callable[[str], bytes]
 """A file's bytes, from its path. Raises `OSError` or `WiresmithError`."""
 
+_MAX_STEPS_IN_A_KEY = 16
 _INDEX = re.compile("0|[1-9][0-9]{0,9}")
 
 
@@ -117,14 +118,19 @@ class Place:
 
     def at(self, pointer: str) -> Place | None:
         """What a JSON pointer leads to from here."""
-        place = self
-        for step in pointer.split("/")[1:]:
-            key: Key = step.replace("~1", "/").replace("~0", "~")
-            if isinstance(place.value, list) and _INDEX.fullmatch(step):
-                key = int(step)
-            if key not in place:
+        place, steps = self, pointer.split("/")[1:]
+        while steps:
+            # Generators forget to escape a `/` in a key, so a step that names nothing goes on.
+            for count in range(1, min(len(steps), _MAX_STEPS_IN_A_KEY) + 1):
+                step = "/".join(steps[:count])
+                key: Key = step.replace("~1", "/").replace("~0", "~")
+                if isinstance(place.value, list) and _INDEX.fullmatch(step):
+                    key = int(step)
+                if key in place:
+                    break
+            else:
                 return None
-            place = place[key]
+            place, steps = place[key], steps[count:]
         return place
 
     def referenced(self, keyword: str = "$ref") -> Place:
