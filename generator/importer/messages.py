@@ -12,7 +12,6 @@ from ..loader.names import MAX_NAME_LENGTH, MESSAGE_TYPE
 from .documents import DocumentError, Notices, Place
 from .drafts import Definition, DraftMessage, all_fields, alternatives, is_open, resolved
 from .layout import Layout, Trimmer, tag_values, wire_of_fields
-from .naming import shape_name
 from .sources import Source, SourceMessage
 from .values import accepts, may_overlap
 
@@ -250,8 +249,11 @@ def _tagged(
         notices.mistake(tag.place or candidate.source.place, text)
     if layout.payload is None:
         draft.payload = trimmer.payload(found)
-        if found.name and shape_name(found.name) != readable_case(candidate.tag):
-            draft.keys["name"] = found.name
+        # Generators put a channel's name before the message's, which the spec has no use for.
+        own = candidate.source.name
+        name = own if (found.name or "").endswith(f"_{own}") else found.name
+        if name and all_fields(draft.payload):
+            draft.keys["name"] = name
     else:
         draft.comments += found.comments
         if layout.payload in fields:

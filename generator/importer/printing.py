@@ -129,6 +129,9 @@ class _Printer:
         shape = resolved(payload) if payload else Definition("fields")
         if message.frame or shape.kind not in ("fields", "object"):
             return usual
+        if shape.name and shape.name == message.keys.get("name"):
+            self._hosts.setdefault(shape, message)
+            return self._names[shape]
         if shape.name:
             same = self._names[shape] == usual and shape.doc in ("", message.doc or shape.doc)
             if same and shape.kind == "fields" and not shape.keys.keys() & set(_FIELD_KEYS):

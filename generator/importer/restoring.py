@@ -21,7 +21,7 @@ from .sources import Source
 from .values import accepts
 
 _DEFAULTS = {"readers": "strict", "stored_events": True, "null_is_absent": False}
-_MESSAGE_KEYS = ("deprecated", "unstable", "ephemeral", "scope", "lands_as")
+_MESSAGE_KEYS = ("name", "deprecated", "unstable", "ephemeral", "scope", "lands_as")
 _DEFINITION_KEYS = ("unit", "formerly", "python_name", "exactly_one_of", "reserved")
 _ACTIONS: dict[str, Direction] = {"send": "event", "receive": "command"}
 
@@ -75,10 +75,10 @@ def restore(roots: Sequence[Place], converter: Converter, notices: Notices) -> D
     if roots[1:]:
         _share_shapes(spec)
     id_ = facts["replies"]["id"]
-    if id_.text and all(each.frame for each in spec.messages if each.direction == "command"):
+    shown = not all(each.frame for each in spec.messages if each.direction == "command")
+    if not shown and id_.text in (each.text for each in facts["envelopes"]["command"]):
         # No frame shows the envelope, and `replies` must still find its field.
-        if id_.text in (each.text for each in facts["envelopes"]["command"]):
-            spec.envelopes.setdefault("command", {}).setdefault(id_.text, Definition("any", id_))
+        spec.envelopes.setdefault("command", {}).setdefault(id_.text, Definition("any", id_))
     messages = (each.place for each in spec.messages if each.place and "payload" in each.place)
     starts = [converter.convert(each["payload"]) for each in messages]
     starts += [field for envelope in spec.envelopes.values() for field in envelope.values()]
