@@ -156,7 +156,7 @@ class _Reader:
     def _add_listed(
         self, direction: Direction, holder: Place, channel: _Channel, operation: "_Merged"
     ) -> list[SourceMessage]:
-        """The messages of an operation or a reply. Without a list, they are all of its channel's."""
+        """The messages of an operation or a reply: without a list, all of its channel's."""
         listed = self._typed(holder["messages"], list)
         places = (
             channel.messages if listed.value is None else filter(None, map(self._object, listed))
@@ -215,7 +215,7 @@ class _Reader:
         group = self._first_tag(message) or self._first_tag(operation)
         made = []
         for schema, union in opened:
-            if _is_not_json(schema):
+            if _is_not_json(schema, self._content_type(message).text):
                 label = quoted(name_of(schema) if union else name or name_of(schema))
                 text = f"the message {label} is plain text or binary, not JSON; it is left out"
                 self._notices.mistake(schema, text)
@@ -244,12 +244,11 @@ class _Reader:
         """Its schema, if it has one of JSON frames."""
         payload, format_ = message["payload"], message["schemaFormat"]
         label = f"the message {quoted(name)}" if name else "this message"
-        content = message["contentType"]
-        content_type = self._text(content if content.value else self._root["defaultContentType"])
+        content = self._content_type(message)
+        content_type = self._text(content)
         try:
             wrapper = payload.followed()
         except DocumentError as error:
-            # A schema in another language is also in a file that is not followed.
             self._notices.mistake(error.place, f"{error.text}; {label} is left out")
             return None
         if (
@@ -269,6 +268,10 @@ class _Reader:
             return payload
         self._notices.mistake(at, f"{label} {reason}; it is left out")
         return None
+
+    def _content_type(self, message: "_Merged") -> Place:
+        own = message["contentType"]
+        return own if own.value else self._root["defaultContentType"]
 
     def _correlation(self, entry: Place) -> tuple[str, ...] | None:
         place = self._object(entry)
@@ -328,9 +331,11 @@ def _link(asked: list[SourceMessage], answers: list[SourceMessage]) -> None:
         each.replies = list(dict.fromkeys([*each.replies, *answers]))
 
 
-def _is_not_json(schema: Place) -> bool:
-    """A payload that is a string describes the frame's own text or bytes."""
-    return schema.followed()["type"].value in ("string", ["string"])
+def _is_not_json(schema: Place, content_type: str) -> bool:
+    """Unless the content is said to be JSON, a string describes the frame's own text or bytes."""
+    schema = schema.followed()
+    is_string = schema["type"].value in ("string", ["string"])
+    return is_string and (not content_type or schema["format"].value == "binary")
 
 
 def read_asyncapi(root: Place, notices: Notices, channel: str | None, swap: bool) -> Source:

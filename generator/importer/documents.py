@@ -71,7 +71,9 @@ class Place:
 
     def __getitem__(self, key: Key) -> Place:
         """A member. If there is none, its value is None and its position is this one's."""
-        return Place(self._document, self.value[key] if key in self else None, self, key)
+        if key not in self:
+            return Place(self._document, None, self, key)
+        return Place(self._document, self.value[key], self, key)
 
     def __iter__(self) -> Iterator[Place]:
         """A list's items. Anything else has none."""

@@ -127,8 +127,13 @@ def _behind_wrappers(schema: Place) -> Place:
 
 
 def _all_objects(union: Place, inner: list[Place]) -> bool:
-    """Whether the union's `type` only repeats what its members say."""
+    """Whether the union's `type` only repeats that its members describe objects."""
     try:
-        return all(_behind_wrappers(each)["type"].value == union["type"].value for each in inner)
+        targets = [_behind_wrappers(each) for each in inner]
     except DocumentError:
         return False
+    return union["type"].value == "object" and all(
+        each["type"].value == "object"
+        or ("type" not in each and any(key in each for key in ("properties", "allOf")))
+        for each in targets
+    )
