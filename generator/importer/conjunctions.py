@@ -1,5 +1,6 @@
-"""Schemas that all hold for one value: what `$ref` and `allOf` bring together, keyword by keyword."""
+"""The schemas that all hold for one value: what `$ref` and `allOf` bring together."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
@@ -21,6 +22,7 @@ KIND_OF_KEYWORD = {
     }.items()
     for keyword in keywords.split()
 }
+_ONE_NAME = re.compile(r"\^((?:\w|\\\W)+)\$")
 UNIONS = ("oneOf", "anyOf")
 _ASSERTIONS = frozenset(
     [
@@ -77,6 +79,9 @@ class Conjunction:
                     if refers:
                         waiting.append((target := place.referenced(), False, False))
                         self.bases += [target] if own else []
+                        # Only to report a circle of references.
+                        if target in seen:
+                            target.followed()
                 except DocumentError as error:
                     self.broken.append((error.place, error.text))
 
@@ -121,6 +126,28 @@ class Conjunction:
                 elif keyword not in UNIONS or place[keyword] in unions:
                     return False
         return True
+
+
+def properties_of(
+    schemas: Conjunction,
+) -> tuple[dict[str, dict[Place, Place]], dict[Place, Place], Parts]:
+    """By layer, the schemas of each field and those of other keys; then those of key patterns."""
+    declared: dict[str, dict[Place, Place]] = {}
+    extras, patterned = {}, []
+    for place, layer in schemas.layers.items():
+        for keyword in ("properties", "patternProperties"):
+            for key in layer[keyword] if isinstance(layer.get(keyword), dict) else ():
+                if keyword == "properties":
+                    declared.setdefault(key, {})[place] = place[keyword][key]
+                elif one := _ONE_NAME.fullmatch(key):
+                    name = re.sub(r"\\(.)", r"\1", one[1])
+                    declared.setdefault(name, {})[place] = place[keyword][key]
+                else:
+                    patterned.append(place[keyword][key])
+        for keyword in ("unevaluatedProperties", "additionalProperties"):
+            if keyword in layer:
+                extras[place] = place[keyword]
+    return declared, extras, tuple(patterned)
 
 
 def _target(place: Place) -> Place | None:

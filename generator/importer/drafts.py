@@ -1,14 +1,7 @@
 """A spec in the making: what the importer builds from a document, and then prints.
 
-`schemas.Converter(source, notices)` makes the definitions:
-
-    .convert(place) -> Definition   What a field with that schema would be. Memoised; for a `$ref` it is a bare
-                                    reference, which `resolved` opens. The result is shared: copy before changing.
-    .shape(place) -> Definition     The named shape that a `$ref` to it would lead to.
-
-`printing.print_spec(DraftSpec) -> Printed` writes them: `.files` is each file's text, and `.places[file][line]` the
-source of each line, counted from 1. Shapes are not listed anywhere: the printer writes those that are reached, and
-names those that need a name, such as a message's `data` or `frame`.
+Shapes are not listed anywhere: the printer writes those that are reached, and names those that
+need a name, such as a message's `data` or `frame`.
 """
 
 from __future__ import annotations
@@ -17,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from wiresmith.importer.documents import Place
+    from .documents import Place
 
 Kind = Literal[
     "any", "null", "boolean", "string", "integer", "number", "object",
@@ -43,7 +36,7 @@ class Definition:
     title: str = ""  # the source's name for it, should it need one
     optional: bool = False
     doc: str = ""
-    # Every other key as it is printed: limits, `default`, `deprecated`, `examples`, `example`, `exactly_one_of`...
+    # Every other key as it is printed: limits, `default`, `deprecated`, `examples`...
     keys: dict[str, Any] = field(default_factory=dict)
     comments: list[str] = field(default_factory=list)
 

@@ -3,15 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from ..casing import readable_case, snake_case
 from ..emitters.python.names import attributes
 from ..errors import Position
 from ..model.types import AnyType, Field
+from .documents import Place
 
 # Leaves room below the loader's limit for a number.
 _MAX_LENGTH = 120
 _VALID = re.compile(r"[A-Z][A-Za-z0-9_]*")
+_UNNAMING_STEPS = ("", "properties", "payload", "schema", "items", "allOf", "anyOf", "oneOf")
 _NOWHERE = Position("", 1, 1)
 
 
@@ -27,6 +30,17 @@ def shape_name(wanted: str) -> str:
         plain = "".join(c for c in unicodedata.normalize("NFKD", wanted) if c.isascii())
         wanted = joined_words(f"Shape {plain}" if re.match(r"[\W_]*(\d|$)", plain) else plain)
     return wanted[:_MAX_LENGTH]
+
+
+def source_name(place: Place) -> str:
+    """Its key among the document's schemas, or else its title, or its file's name."""
+    steps = [each.replace("~1", "/").replace("~0", "~") for each in place.pointer.split("/")]
+    title = place.value.get("title") if isinstance(place.value, dict) else None
+    keyed = len(steps) > 2 and steps[-2] in ("$defs", "definitions", "schemas")
+    if keyed or not isinstance(title, str):
+        telling = [each for each in steps if each not in _UNNAMING_STEPS and not each.isdigit()]
+        return steps[-1] if keyed else telling[-1] if telling else PurePosixPath(place.file).stem
+    return title
 
 
 class ShapeNames:

@@ -143,7 +143,9 @@ class _Printer:
     def _message(self, message: DraftMessage, name: str) -> Noted:
         body: dict[str, Any] = {"doc": message.doc} if message.doc else {}
         keys, comments = dict(message.keys), list(message.comments)
-        last = {key: keys.pop(key) for key in ("example_envelope", "examples") if key in keys}
+        last: dict[str, Any] = {
+            key: keys.pop(key) for key in ("example_envelope", "examples") if key in keys
+        }
         keys.pop("name", None)
         shape = resolved(message.payload) if message.payload else Definition("fields")
         if message.frame:
@@ -185,9 +187,10 @@ class _Printer:
             body |= {"tag": shape.tag} | ({"open": True} if shape.open else {})
         else:
             body |= self._type(shape, name, comments)
-            if shape.kind == "union" and len(body["type"]) > _MAX_UNION_ON_A_LINE:
-                if not any(mark in body["type"] for mark in "(<") and list(body)[-1] == "type":
-                    body["one_of"] = body.pop("type").split(" | ")
+            # With no limits after it, and no union inside it, it can be a list.
+            text = body["type"] if list(body)[-1] == "type" else ""
+            if len(text) > _MAX_UNION_ON_A_LINE and "|" in text and set(text).isdisjoint("(<"):
+                body["one_of"] = body.pop("type").split(" | ")
         return Noted(_short(body | self._examples(shape)), shape.place, comments)
 
     def _examples(self, shape: Definition) -> dict[str, Any]:
@@ -229,7 +232,8 @@ class _Printer:
         python_name: str | None = None,
         envelope: bool = False,
     ) -> Noted:
-        usual, comments = owner + joined_words(key), []
+        usual = owner + joined_words(key)
+        comments: list[str] = []
         too_deep = field.kind == "fields" and self._depth >= _MAX_DEPTH_IN_PLACE
         doc, keys, inside = "" if field.name else field.doc, field.keys, {}
         body: dict[str, Any]
@@ -245,6 +249,9 @@ class _Printer:
             comments = list(field.comments)
             body = self._type(field, usual, comments)
         body |= {"optional": True} if field.optional else {}
+        # In JSON Schema a default may stand on the shape; here only a field has one.
+        if "default" in (shape := resolved(field)).keys:
+            keys = {"default": shape.keys["default"]} | keys
         body |= {each: keys[each] for each in _FIELD_KEYS if each in keys}
         body |= {"python_name": python_name} if python_name else {}
         if not field.optional:
@@ -269,6 +276,9 @@ class _Printer:
             if any(values.values()):
                 body = {"type": "integer"} if isinstance(next(iter(values)), int) else {}
                 body["enum"] = {value: Noted(doc or None) for value, doc in values.items()}
+            body |= (
+                {"reserved": definition.keys["reserved"]} if "reserved" in definition.keys else {}
+            )
             return body | ({"open": True} if definition.open else {})
         members = definition.members if definition.kind == "union" else [definition]
         plain = [each for each in members if each is definition or not each.name]

@@ -1,50 +1,96 @@
 """What a schema says that binds no value: its doc, unit, warnings, default and examples."""
 
+import html
+import json
 import re
 from typing import Any
 
+from ..emitters.extensions import KEY
 from .documents import Place
 from .drafts import Definition
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff\ud800-\udfff]")
 _NAME = re.compile(r"[A-Z][A-Za-z0-9]*")
-# These are how `lowering.prose` ends a description.
-_DEPRECATED = re.compile(r"(?:\A|\n\n)Deprecated: (.+)\Z", re.DOTALL)
-_UNSTABLE = re.compile(r"(?:\A|\n\n)(Unstable): it may change without notice\.\Z")
-_UNIT = re.compile(r"(?:\A|\n\n)Unit: (.+)\.\Z")
+# The facts that are keys of the language as they stand, each with the kind of its value.
+_KEYS = {
+    "unit": str,
+    "deprecated": str,
+    "unstable": bool,
+    "formerly": list,
+    "reserved": list,
+    "python_name": str,
+}
+# How our outputs repeat a fact at the end of a description.
+_REPEATS = {"unit": "Unit: ", "unstable": "Unstable: it may change", "deprecated": "Deprecated: "}
+_DEFAULT_IN_PROSE = re.compile(r"(?:\A|\n\n)Default: `(.+)`\.\Z")
 
 
-def split_description(text: str, deprecated: bool) -> tuple[str, dict[str, Any]]:
-    """The doc, and the keys that its last paragraphs stand for."""
-    doc = _CONTROL.sub("", "\n".join(line.rstrip() for line in text.splitlines())).strip()
-    keys: dict[str, Any] = {"deprecated": "Do not use it in new code."} if deprecated else {}
-    for key, ending in (("deprecated", _DEPRECATED), ("unstable", _UNSTABLE), ("unit", _UNIT)):
-        if (found := ending.search(doc)) and (deprecated or key != "deprecated"):
-            doc, keys[key] = doc[: found.start()].strip(), key == "unstable" or found[1]
-    return doc, keys
+def facts_of(place: Place) -> dict[str, Any]:
+    """What our own outputs state beside a schema: under a key, or as the text of a comment."""
+    if not isinstance(schema := place.value, dict):
+        return {}
+    facts = schema.get(KEY)
+    if facts is None and isinstance(comment := schema.get("$comment"), str) and KEY in comment:
+        try:
+            facts = json.loads(comment)[KEY]
+        except (ValueError, TypeError, KeyError, RecursionError):
+            return {}
+    if not isinstance(facts, dict):
+        return {}
+    return {key: each for key, each in facts.items() if isinstance(each, _KEYS.get(key, object))}
 
 
-def describe(definition: Definition, layers: list[Place]) -> dict[str, list[Place]]:
-    """Sets what is known at once. Gives the default and examples, which wait to be checked."""
+def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str, list[Place]]:
+    """Sets what is known at once. Gives the default and examples, which wait to be checked.
+
+    With `own`, the layers are from one of our outputs.
+    """
     values: dict[str, list[Place]] = {}
     for place in layers:
         if not isinstance(schema := place.value, dict):
             continue
-        text, title = schema.get("description"), schema.get("title")
-        doc, keys = split_description(
-            text if isinstance(text, str) else "", schema.get("deprecated") is True
-        )
+        facts, doc = facts_of(place), _tidy(place["description"].text)
+        doc = _from_markdown(doc) if own and "asyncapi" in place.root else doc
+        if own and (found := _DEFAULT_IN_PROSE.search(doc)):
+            doc = _take_default(definition, found)
+        for key in _REPEATS.keys() & facts.keys():
+            doc = f"\n\n{doc}".partition(f"\n\n{_REPEATS[key]}")[0].strip()
         definition.doc = doc or definition.doc
-        definition.keys |= keys
+        if schema.get("deprecated") is True:
+            definition.keys["deprecated"] = "Do not use it."
+        definition.keys |= {key: facts[key] for key in _KEYS if facts.get(key)}
         # pydantic gives every field its own name for a title, which says nothing of its type.
-        if isinstance(title, str) and _NAME.fullmatch(title) and definition.kind == "fields":
-            definition.title = title
-        if isinstance(former := schema.get("x-formerly"), list):
-            definition.keys["formerly"] = former
+        if definition.kind == "fields" and _NAME.fullmatch(place["title"].text):
+            definition.title = schema["title"]
         if "default" in schema:
             values["default"] = [place["default"]]
-        if isinstance(schema.get("examples"), list):
+        if isinstance(schema.get("examples"), list) and schema["examples"] != facts.get("enum"):
             values["examples"] = list(place["examples"])
         elif "example" in schema:
             values["examples"] = [place["example"]]
     return values
+
+
+def _tidy(text: str) -> str:
+    return _CONTROL.sub("", "\n".join(line.rstrip() for line in text.splitlines())).strip()
+
+
+def _from_markdown(text: str) -> str:
+    """Undoes `markdown.prose`, which leaves code spans as they are."""
+    pieces = re.split("(`[^`]*`)", text)
+    pieces[::2] = (
+        html.unescape(re.sub("</?code>", "`", each).replace("<br>", "\n")) for each in pieces[::2]
+    )
+    return _tidy("".join(pieces))
+
+
+def _take_default(definition: Definition, found: re.Match[str]) -> str:
+    """Our AsyncAPI moves a default that its tools would act on into the description."""
+    try:
+        value = json.loads(found[1])
+    except (ValueError, RecursionError):
+        return found.string
+    if not isinstance(value, dict | list):
+        return found.string
+    definition.keys["default"] = value
+    return found.string[: found.start()]

@@ -58,6 +58,7 @@ def restore(roots: Sequence[Place], converter: Converter, notices: Notices) -> D
     }
     if doc := roots[0]["info"]["description"].text:
         protocol["doc"] = doc
+    converter.restoring, converter.null_is_absent = True, bool(protocol.get("null_is_absent"))
     spec = DraftSpec(protocol, place=facts)
     layouts = {}
     for direction in DIRECTIONS:

@@ -12,49 +12,31 @@ A definition takes every value that its schemas do, as long as its keys are decl
 takes more, that is a notice and a comment. Inside this module, None stands for "no value".
 """
 
-import json
 import re
 from collections import deque
 from collections.abc import Callable
 from functools import partial
 from itertools import combinations
-from pathlib import PurePosixPath
 from typing import Any
 
 from ..errors import WiresmithError, quoted
 from ..model.formats import CHECKED_FORMATS
-from .conjunctions import KIND_OF_KEYWORD, Conjunction, Parts, asserts, kinds_named
+from .conjunctions import Conjunction, Parts, asserts, kinds_named, properties_of
 from .documents import Notices, Place
-from .drafts import Definition, all_fields, is_open, resolved
-from .limits import counts, number_limits, string_limits
-from .prose import describe
+from .drafts import Definition, resolved
+from .limits import Widen, counts, number_limits, string_limits
+from .literals import literals, values_of
+from .naming import source_name
+from .prose import describe, facts_of
 from .sources import Source
 from .unions import find_tag, other_tags, presences, union_of
-from .values import accepts, kind_of, may_overlap, within
+from .unsaid import conditional_names, shown, unsaid, where
+from .values import accepts, kind_of, may_overlap
 
 MAX_DEFINITIONS = 500_000
 _MAX_DEPTH = 24
 _MAX_GENERATIONS = 30
 _MAX_COMPARED_MEMBERS = 200
-# Keywords that the language has no word for, with a value of each that asks nothing.
-_UNSAID: dict[str, tuple[Any, ...]] = {
-    "not": (False,),
-    "if": (),
-    "$dynamicRef": (),
-    "$recursiveRef": (),
-    "multipleOf": (),
-    "uniqueItems": (False,),
-    "contains": (),
-    "unevaluatedItems": (True, {}),
-    "propertyNames": (True, {}, {"type": "string"}),
-    "minProperties": (0,),
-    "maxProperties": (),
-    "dependencies": ({},),
-    "dependentRequired": ({},),
-    "dependentSchemas": ({},),
-}
-_ONE_NAME = re.compile(r"\^((?:\w|\\\W)+)\$")
-_UNNAMING_STEPS = ("", "properties", "payload", "schema", "items", "allOf", "anyOf", "oneOf")
 
 _Origins = dict[str, tuple[Parts, bool]]
 
@@ -65,6 +47,11 @@ class Converter:
     def __init__(self, source: Source, notices: Notices) -> None:
         self._notices = notices
         self._refs_hide = not re.search("2019|2020", str(source.draft))
+        self._has_nullable = source.draft == "openapi-3.0"
+        self.restoring = False
+        """Whether the schemas are our own outputs, whose every choice of words was the author's."""
+        self.null_is_absent = False
+        """Whether the protocol will say so, and fields need not."""
         self._converted: dict[Place, Definition] = {}
         self._shapes: dict[Parts, Definition] = {}
         self._conjunctions: dict[Parts, Conjunction] = {}
@@ -114,13 +101,13 @@ class Converter:
 
     def _shape(self, parts: Parts) -> Definition:
         if parts not in self._shapes:
-            self._shapes[parts] = Definition("any", parts[-1], name=_name_of(parts[-1]))
+            self._shapes[parts] = Definition("any", parts[-1], name=source_name(parts[-1]))
             self._waiting.append(parts)
         return self._shapes[parts]
 
     def _widen(self, definition: Definition, place: Place, text: str) -> None:
         self._notices.widened(place, text)
-        definition.comments.append(f"Widened: {text} ({_where(place)})")
+        definition.comments.append(f"Widened: {text} ({where(place)})")
 
     def _some(self, parts: Parts) -> Definition:
         if (definition := self._use(parts, parts)) is None:
@@ -132,7 +119,7 @@ class Converter:
         self._count += 1
         if self._count > MAX_DEFINITIONS:
             raise WiresmithError(
-                f"{_where(parts[-1])}: the schemas open into more than the limit of "
+                f"{where(parts[-1])}: the schemas open into more than the limit of "
                 f"{MAX_DEFINITIONS:,} types"
             )
         schemas = self._schemas(parts)
@@ -152,19 +139,33 @@ class Converter:
         if definition is None:
             return None
         own = self._schemas(described_by).own
-        if any(isinstance(each.value, dict) and each.value.get("nullable") for each in own):
-            if definition.kind == "ref" or schemas.unions():
-                definition = union_of([definition, Definition("null")]) or definition
+        for flag in (each["nullable"] for each in own if each["nullable"].value is True):
+            definition = self._nullable(definition, schemas, flag)
         definition.place = described_by[-1]
         for place, text in schemas.broken if definition.kind != "ref" else ():
             self._widen(definition, place, f"{text}, so it refuses no value")
-        if values := describe(definition, own):
+        if values := describe(definition, own, self.restoring):
             self._values.append((definition, values))
+        return definition
+
+    def _nullable(self, definition: Definition, schemas: Conjunction, flag: Place) -> Definition:
+        """Strictly it works only in OpenAPI 3.0, beside a `type`. Authors mean it anywhere."""
+        if definition.kind in ("enum", "const", "any"):
+            return definition
+        strictly = self._has_nullable and "null" in (schemas.stated_kinds() or ())
+        if all(each.kind != "null" for each in definition.members):
+            definition, strictly = union_of([definition, Definition("null")]) or definition, False
+        if not strictly:
+            self._widen(
+                definition, flag, "null is taken, though validators pass over this 'nullable'"
+            )
         return definition
 
     def _only_base(self, schemas: Conjunction) -> Parts | None:
         """The reference that says it all, if there is one that does not lead back here."""
-        for base in schemas.bases:
+        # The loader limits a chain of aliases, so a long one is cut short.
+        last = [next(iter(schemas.layers))] if len(schemas.layers) > _MAX_DEPTH else []
+        for base in (*last, *schemas.bases) if schemas.bases else ():
             theirs = self._schemas((base,))
             if schemas.own[-1] not in theirs.layers and schemas.adds_nothing_to(theirs):
                 return (base,)
@@ -173,9 +174,10 @@ class Converter:
     def _build(self, parts: Parts, schemas: Conjunction) -> Definition | None:
         widenings: list[tuple[Place, str]] = []
         unions, stated = schemas.unions(), schemas.stated_kinds()
-        choices = self._choices(schemas, unions) if stated in (None, ["object"]) else None
+        choices = next((each for each in unions if presences(each.value)), None)
+        choices = choices if stated in (None, ["object"]) else None
         unions = [each for each in unions if each != choices]
-        values = _values_of(schemas)
+        values = values_of(schemas)
         if unions and values is None:
             return self._union(parts, schemas, unions[0])
         kinds = (
@@ -184,9 +186,13 @@ class Converter:
         for place in schemas.each("type"):
             names = place.value if isinstance(place.value, list) else [place.value]
             if len(kinds_named({"type": names})) < len(names):
-                self._notices.mistake(place, f"{_shown(place.value)} is no type of JSON Schema")
-        if values is not None:
-            members = self._literals(schemas, values, stated, widenings)
+                self._notices.mistake(place, f"{shown(place.value)} is no type of JSON Schema")
+        if known := _open_values(schemas) if values is None else None:
+            members = [Definition("enum", values=dict.fromkeys(known, ""), open=True)]
+        elif values is not None:
+            members = literals(schemas, values, self._notices, widenings)
+            if self.restoring and members and any(schemas.each("enum")):
+                members[0].kind = "enum" if members[0].kind == "const" else members[0].kind
             widenings += ((each, "a union beside listed values is not checked") for each in unions)
         else:
             if stated is None and kinds:
@@ -197,7 +203,7 @@ class Converter:
         untyped = stated is None and not kinds and values is None
         if (definition := Definition("any") if untyped else union_of(members)) is None:
             return None
-        for place, text in (*widenings, *_unsaid(schemas, kinds)):
+        for place, text in (*widenings, *unsaid(schemas, kinds)):
             self._widen(definition, place, text)
         return definition
 
@@ -225,9 +231,7 @@ class Converter:
                 return Definition("integer" if kind == "integer" else "number", keys=keys)
         return Definition("null" if kind == "null" else "boolean")
 
-    def _string(
-        self, schemas: Conjunction, widen: Callable[[Place, str], None]
-    ) -> Definition | None:
+    def _string(self, schemas: Conjunction, widen: Widen) -> Definition | None:
         if (keys := string_limits(schemas, widen)) is None:
             return None
         if keys.get("format") in CHECKED_FORMATS and not any(schemas.each("pattern")):
@@ -236,42 +240,7 @@ class Converter:
                 self._notices.mistake(place, text)
         return Definition("string", keys=keys)
 
-    def _literals(
-        self,
-        schemas: Conjunction,
-        values: list[Any],
-        stated: list[str] | None,
-        widenings: list[tuple[Place, str]],
-    ) -> list[Definition]:
-        """The members of `enum` or `const`: those that the other keywords allow."""
-        place = next(schemas.each("const"), None) or next(schemas.each("enum"))
-        members: list[Definition] = []
-        by_kind: dict[str, list[Any]] = {}
-        for value in values:
-            by_kind.setdefault(kind_of(value), []).append(value)
-        for kind, group in by_kind.items():
-            named = {"list": "array"}.get(kind, kind)
-            if stated is not None and not {named, "number" * (kind == "integer")} & {*stated}:
-                self._notices.mistake(place, f"{_shown(group[0])} is not of the stated 'type'")
-            elif kind in ("list", "object"):
-                widenings.append((place, f"any {kind} is taken, not only {_shown(group)}"))
-                members += filter(None, [self._of_kind(named, schemas, None, widenings)])
-            elif kind == "null" or (kind == "boolean" and len(set(group)) == 2):
-                members.append(Definition("null" if kind == "null" else "boolean"))
-            else:
-                limits = self._of_kind(kind, schemas, None, []) if kind != "string" else None
-                keys = limits.keys if limits else string_limits(schemas, lambda *_: None) or {}
-                keys = keys if any(schemas.each("pattern")) else keys | {"format": ""}
-                group = [each for each in group if within(kind, keys, each)]
-                if kind == "number":
-                    members += (
-                        Definition("number", keys={"minimum": n, "maximum": n}) for n in group
-                    )
-                elif kept := {int(each) if kind == "integer" else each: "" for each in group}:
-                    members.append(Definition("enum" if len(kept) > 1 else "const", values=kept))
-        return members
-
-    def _list(self, schemas: Conjunction, widen: Callable[[Place, str], None]) -> Definition | None:
+    def _list(self, schemas: Conjunction, widen: Widen) -> Definition | None:
         if (keys := counts(schemas, "items", widen)) is None:
             return None
         rest = tuple(schemas.each("items", (dict, bool)))
@@ -286,7 +255,7 @@ class Converter:
         if keys.get("max_items", len(places) + 1) > len(places) or not places:
             if more := self._use(rest, rest) if rest else Definition("any"):
                 members.append(more)
-                if more.kind == "any" and places and len({_shown(p[0].value) for p in places}) == 1:
+                if more.kind == "any" and places and len({shown(p[0].value) for p in places}) == 1:
                     widen(places[0][0], "the types of the first items are not checked")
             elif keys.get("min_items", 0) > len(places):
                 return None
@@ -295,30 +264,34 @@ class Converter:
         item = members[0] if len(members) == 1 else union_of(members)
         return Definition("list", item=item or Definition("any"), keys=keys)
 
-    def _choices(self, schemas: Conjunction, unions: list[Place]) -> Place | None:
-        """The union that only asks for one of several fields."""
-        return next((each for each in unions if presences(each.value)), None)
-
     def _object(
-        self, schemas: Conjunction, choices: Place | None, widen: Callable[[Place, str], None]
+        self, schemas: Conjunction, choices: Place | None, widen: Widen
     ) -> Definition | None:
-        declared, extras, patterned = _properties(schemas)
+        declared, extras, patterned = properties_of(schemas)
         required = dict.fromkeys(
             name for each in schemas.each("required", list) for name in map(str, each.value)
         )
         for place in schemas.each("required", bool):
             self._notices.mistake(place, "'required' is a list on the object; this is passed over")
         asked = presences(choices.value) or {} if choices else {}
+        conditional = list(conditional_names(schemas, self._refs_hide))
         closed = any(each.value is False for each in extras.values())
         typed = tuple(each for each in extras.values() if _says(each))
-        if not (declared or required or asked or (closed and not patterned)):
+        if not (
+            declared
+            or required
+            or asked
+            or conditional
+            or self._is_record(schemas)
+            or (closed and not patterned)
+        ):
             return self._map(typed, patterned, closed, widen)
         for place in (*typed, *patterned) if not closed else patterned:
             widen(place, "other keys may hold any value")
         definition = Definition("fields", closed=closed and not patterned)
         definition.open = not definition.closed and bool(extras or patterned)
         origins: _Origins = {}
-        for name in dict.fromkeys([*declared, *required, *asked]):
+        for name in dict.fromkeys([*declared, *required, *asked, *(() if closed else conditional)]):
             written = declared.get(name, {})
             parts = tuple(written.values())
             for layer, extra in extras.items():
@@ -329,8 +302,13 @@ class Converter:
                 elif asserts(extra.value):
                     parts = (*parts, extra)
             field = self._use(parts, parts) if parts else Definition("any")
+            if field and self.null_is_absent and parts and facts_of(parts[0]).get("null_is_absent"):
+                field, asked = (
+                    self._without_null(field),
+                    asked | ({name: False} if name in asked else {}),
+                )
             if field is None and name not in required:
-                if definition.open:
+                if definition.open and name not in _former_names(declared):
                     widen(parts[-1], f"the key {quoted(name)} is not refused")
                 continue
             field = definition.fields[name] = field or self._some(parts)
@@ -344,16 +322,33 @@ class Converter:
             else:
                 widen(choices, f"which of {', '.join(asked)} are present is not checked")
         self._origins[id(definition.fields)] = definition, origins
-        if bases := [self._shape((each,)) for each in schemas.bases if self._has_fields(each)]:
+        if bases := [
+            self._shape((each,)) for each in schemas.bases if self._is_base(each, schemas)
+        ]:
             self._heirs.append((definition, bases))
         return definition
 
-    def _has_fields(self, base: Place) -> bool:
-        return any(self._schemas((base,)).each("properties", dict))
+    def _is_record(self, schemas: Conjunction) -> bool:
+        """Our outputs write `properties` for every shape with `fields`, even with none."""
+        return self.restoring and any(schemas.each("properties"))
 
-    def _map(
-        self, typed: Parts, patterned: Parts, closed: bool, widen: Callable[[Place, str], None]
-    ) -> Definition:
+    def _without_null(self, field: Definition) -> Definition:
+        members = [each for each in field.members if each.kind != "null"]
+        if len(members) == 1:
+            only = members[0]
+            vars(field).update(
+                vars(only), place=field.place, doc=field.doc, keys=only.keys | field.keys
+            )
+            self._filled[only] = field
+        else:
+            field.members = members
+        return field
+
+    def _is_base(self, base: Place, heir: Conjunction) -> bool:
+        schemas = self._schemas((base,))
+        return heir.own[-1] not in schemas.layers and any(schemas.each("properties", dict))
+
+    def _map(self, typed: Parts, patterned: Parts, closed: bool, widen: Widen) -> Definition:
         for place in patterned:
             widen(place, "the pattern of the keys is not checked")
         if not typed and not closed:
@@ -368,7 +363,7 @@ class Converter:
         origins = self._origins[id(heir.fields)][1]
         inherited: _Origins = {}
         for base in dict.fromkeys(bases):
-            if base.kind != "fields" or base is heir or heir in base.extends:
+            if base.kind != "fields":
                 continue
             theirs, generation = self._origins[id(base.fields)][1], self._generations.get(base, 0)
             same_choices = base.keys.get("exactly_one_of") in (
@@ -410,6 +405,8 @@ class Converter:
     ) -> None:
         objects = [each for each in union.members if each.kind != "null"]
         tag = find_tag(objects, others[0] if others else preferred)
+        if self.restoring and place.key == "anyOf":
+            return
         if tag is not None and (objects[1:] or others):
             tagged = union
             if len(objects) < len(union.members):
@@ -433,82 +430,31 @@ class Converter:
                 if accepts(definition, place.value):
                     fitting.append(place.value)
                 else:
-                    what = f"the {key.removesuffix('s')} {_shown(place.value)}"
+                    what = f"the {key.removesuffix('s')} {shown(place.value)}"
                     self._notices.mistake(place, f"{what} does not fit its type, and is left out")
             if fitting:
                 definition.keys[key] = fitting[0] if key == "default" else fitting
 
 
+def _open_values(schemas: Conjunction) -> list[Any]:
+    """The known values of an enum that takes others too."""
+    for place, layer in schemas.layers.items():
+        known = layer.get("x-extensible-enum") or facts_of(place).get("enum")
+        unlimited = not schemas.implied_kinds() and "format" not in layer
+        if (
+            isinstance(known, list)
+            and unlimited
+            and schemas.stated_kinds() in (["string"], ["integer"])
+        ):
+            return known if {kind_of(each) for each in known} == {str(layer.get("type"))} else []
+    return []
+
+
+def _former_names(declared: dict[str, dict[Place, Place]]) -> list[str]:
+    places = (place for each in declared.values() for place in each.values())
+    return [name for place in places for name in facts_of(place).get("formerly", ())]
+
+
 def _says(place: Place) -> bool:
     """Whether a schema takes some values and not others."""
     return place.value is not False and asserts(place.value)
-
-
-def _properties(
-    schemas: Conjunction,
-) -> tuple[dict[str, dict[Place, Place]], dict[Place, Place], Parts]:
-    """By layer, the schemas of each field and those of other keys; then those of key patterns."""
-    declared: dict[str, dict[Place, Place]] = {}
-    extras, patterned = {}, []
-    for place, layer in schemas.layers.items():
-        for keyword in ("properties", "patternProperties"):
-            for key in layer[keyword] if isinstance(layer.get(keyword), dict) else ():
-                if keyword == "properties":
-                    declared.setdefault(key, {})[place] = place[keyword][key]
-                elif one := _ONE_NAME.fullmatch(key):
-                    name = re.sub(r"\\(.)", r"\1", one[1])
-                    declared.setdefault(name, {})[place] = place[keyword][key]
-                else:
-                    patterned.append(place[keyword][key])
-        for keyword in ("unevaluatedProperties", "additionalProperties"):
-            if keyword in layer:
-                extras[place] = place[keyword]
-    return declared, extras, tuple(patterned)
-
-
-def _values_of(schemas: Conjunction) -> list[Any] | None:
-    """The values that every `enum` and `const` lists, or None if there is neither."""
-    lists = [each.value for each in schemas.each("enum", list)]
-    lists += ([each.value] for each in schemas.each("const"))
-    if not lists:
-        return None
-    return [
-        value
-        for value in lists[0]
-        if all(
-            any(each == value and kind_of(each) == kind_of(value) for each in other)
-            for other in lists[1:]
-        )
-    ]
-
-
-def _unsaid(schemas: Conjunction, kinds: list[str]) -> list[tuple[Place, str]]:
-    about = {None, *("number" if each == "integer" else each for each in kinds)}
-    return [
-        (place[keyword], f"'{keyword}: {_shown(value)}' is not checked")
-        for place, layer in schemas.layers.items()
-        for keyword, value in layer.items()
-        if keyword in _UNSAID and value not in _UNSAID[keyword]
-        if not kinds or KIND_OF_KEYWORD.get(keyword) in about
-        if (keyword, value, kinds) != ("multipleOf", 1, ["integer"])
-    ]
-
-
-def _shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= 60 else f"{text[:57]}..."
-
-
-def _where(place: Place) -> str:
-    return f"{PurePosixPath(place.file).name}#{place.pointer}"
-
-
-def _name_of(place: Place) -> str:
-    """Its key among the document's schemas, or else its title, or its file's name."""
-    steps = [each.replace("~1", "/").replace("~0", "~") for each in place.pointer.split("/")]
-    title = place.value.get("title") if isinstance(place.value, dict) else None
-    keyed = len(steps) > 2 and steps[-2] in ("$defs", "definitions", "schemas")
-    if keyed or not isinstance(title, str):
-        telling = [each for each in steps if each not in _UNNAMING_STEPS and not each.isdigit()]
-        return steps[-1] if keyed else telling[-1] if telling else PurePosixPath(place.file).stem
-    return title
