@@ -23,6 +23,7 @@ from .values import accepts
 _IDS = {"id": ("id", "request_id"), "seq": ("request_seq",)}
 _VALUES = ("result", "body")
 _GENERAL_RESPONSE = re.compile(r"(json_?rpc_?)?(result|success|error)?_?(response|error)", re.I)
+_ONE_OF_EACH_KIND: tuple[Any, ...] = (None, True, 0.5, "", [0], {"": 0})
 _INVALID_REQUEST = -32600
 
 
@@ -170,7 +171,7 @@ def _merged(results: Sequence[Candidate], key: str) -> Candidate:
     first = results[0]
     values = [all_fields(each.frame)[key] for each in results]
     # Where one of them takes any JSON, it takes what the others do.
-    anything = [v for v in values if all(accepts(v, each) for each in (None, 0.5, "", [], {"": 0}))]
+    anything = [v for v in values if all(accepts(v, each) for each in _ONE_OF_EACH_KIND)]
     value = replace(_either(anything[:1] or values), optional=any(v.optional for v in values))
     frame = Definition(
         "fields",

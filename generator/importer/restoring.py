@@ -126,7 +126,7 @@ def _from_asyncapi(
                     draft.payload = fields.get(layout.payload)
                 else:
                     named = root["components"]["schemas"].get(_shape_name(facts))
-                    draft.payload = _flat_payload(frame, layout, named and converter.shape(named))
+                    draft.payload = _flat_payload(frame, layout, converter.shape(named) if named else None)
                 add_examples(draft, examples, layout)
             yield draft
 
@@ -152,8 +152,9 @@ def _from_schema(
         if not facts or f"{direction}s" not in facts:
             continue
         tagged = root.get("then") or root
+        required = {each.text for each in tagged["required"]}
         fields = {
-            key: replace(converter.convert(each), optional=key not in tagged["required"].value)
+            key: replace(converter.convert(each), optional=key not in required)
             for key, each in tagged["properties"].items()
             if key in (name.text for name in facts["envelopes"][direction])
         }
