@@ -111,5 +111,9 @@ class AnnotatedSchemas(JavaScriptSchemas):
         facts = filled(
             unit=field.unit, formerly=list(field.formerly), null_is_absent=field.null_is_absent
         )
+        # A schema has no `extends`, so a field carries the mark of the shape that it is from.
+        base = self.spec.shapes.get(field.inherited_from)
+        if base and base.unstable and not (base.declared_by or base.written_in):
+            facts["unstable"] = True
         options = {key: option.text for key, option in field.options.items()}
         return self.annotated(super()._of_field(field), facts | options | _marks(field))

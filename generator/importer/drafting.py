@@ -9,6 +9,7 @@ from .documents import Notices
 from .drafts import DraftSpec
 from .layout import Layout, frames_key, infer_layout
 from .messages import Candidate, candidates_of, check_examples, lay_out
+from .printing import reached
 from .replies import Rpc, add_lands_as
 from .schemas import Converter
 from .sources import Source
@@ -42,7 +43,9 @@ def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftS
         "version": source.version or "1.0.0",
     }
     protocol |= {"doc": source.doc} if source.doc else {}
-    protocol |= {"readers": "tolerant"}
+    objects = [e for e in reached([each.frame for each in events]) if e.kind == "fields"]
+    if not objects or not all(each.closed for each in objects):
+        protocol["readers"] = "tolerant"
     protocol |= frames_key(used) if used else {}
     protocol |= {"replies": replies} if replies else {}
     envelopes = {str(direction): dict(layout.envelope) for direction, layout in used.items()}

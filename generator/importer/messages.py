@@ -10,7 +10,7 @@ from ..casing import readable_case, snake_case
 from ..errors import quoted
 from ..loader.names import MAX_NAME_LENGTH, MESSAGE_TYPE
 from .documents import DocumentError, Notices, Place
-from .drafts import Definition, DraftMessage, all_fields, alternatives, is_open, resolved
+from .drafts import Definition, DraftMessage, all_fields, alternatives, const_of, is_open, resolved
 from .layout import Layout, Trimmer, tag_values, wire_of_fields
 from .sources import Source, SourceMessage
 from .values import accepts, may_overlap
@@ -80,11 +80,15 @@ def lay_out(
 
     types: set[str] = set()
     trimmer = Trimmer(layout)
+    untagged = [each.frame for each in rivals.get(None, ())]
+    # A tag that named a message would hide each frame without one that lists its value.
+    listed = {value for each in untagged for value in _listed(each, layout.tag)}
     for each in distinct:
-        if each.tag is None or rivals[each.tag][1:] or each.tag.lower() in types:
+        if each.tag is None or rivals[each.tag][1:] or each.tag in listed:
             continue
-        if _is_type(each.tag) and resolved(each.frame).kind == "fields" and layout.fits(each.frame):
-            types.add(each.tag.lower())
+        is_free = _is_type(each.tag) and _in_code(each.tag) not in types
+        if is_free and resolved(each.frame).kind == "fields" and layout.fits(each.frame):
+            types.add(_in_code(each.tag))
             each.draft = _tagged(each, layout, trimmer, notices)
     any_tagged = bool(types)
     for each in distinct:
@@ -93,12 +97,13 @@ def lay_out(
         alone = each.tag is not None and not rivals[each.tag][1:]
         each.draft = _whole_frame(each, _free_type(each.tag if alone else None, each, types))
         if each.tag is not None and (first := rivals[each.tag][0]) is not each:
+            other = first.draft.type if first.draft else first.name
             notices.mistake(
                 each.source.place,
-                f"{quoted(layout.tag)} is {quoted(each.tag)} in {quoted(first.name)} too, so each "
+                f"{quoted(layout.tag)} is {quoted(each.tag)} in {quoted(other)} too, so each "
                 "has a 'frame', and a frame is the first of them that it fits",
             )
-            each.draft.comments.append(f"Its {layout.tag} is also that of {first.name}.")
+            each.draft.comments.append(f"Its {layout.tag} is also that of {other}.")
         elif each.tag is None and any_tagged and _has_free_tag(each.frame, layout.tag):
             text = f"a frame whose {quoted(layout.tag)} names another message is never this one"
             notices.mistake(each.source.place, text)
@@ -147,6 +152,11 @@ def _is_own_tag(repeat: Candidate, first: Candidate) -> bool:
     """False for the same message on another channel, and for a tag that lists its siblings'."""
     apart = repeat.source.channels != first.source.channels
     return not apart and repeat.name != first.name and not repeat.is_part
+
+
+def _listed(frame: Definition, tag: str) -> list[Any]:
+    fields = (all_fields(each).get(tag) for each in alternatives(frame))
+    return [v for field in fields if field for each in alternatives(field) for v in each.values]
 
 
 def _has_free_tag(frame: Definition, tag: str) -> bool:
@@ -201,16 +211,24 @@ def _is_type(text: str) -> bool:
     return bool(MESSAGE_TYPE.fullmatch(text)) and len(text) <= MAX_NAME_LENGTH
 
 
+def _in_code(type_: str) -> str:
+    """Equal for two types that would get one class or one file."""
+    return readable_case(type_).lower()
+
+
 def _free_type(wanted: str | None, candidate: Candidate, taken: set[str]) -> str:
     if wanted is None or not _is_type(wanted):
         wanted = candidate.name if candidate.union else candidate.source.name
+    if not wanted:
+        consts = ((key, const_of(each)) for key, each in all_fields(candidate.frame).items())
+        wanted = next((f"{key} {value}" for key, value in consts if value is not None), "")
     if not _is_type(wanted):
         wanted = "_".join(re.findall("[A-Za-z0-9]+", wanted))[: MAX_NAME_LENGTH - 8] or "message"
     name, count = wanted, 1
-    while name.lower() in taken:
+    while _in_code(name) in taken:
         count += 1
         name = f"{wanted[: MAX_NAME_LENGTH - 8]}_{count}"
-    taken.add(name.lower())
+    taken.add(_in_code(name))
     return name
 
 

@@ -22,7 +22,7 @@ from .values import accepts
 
 _DEFAULTS = {"readers": "strict", "stored_events": True, "null_is_absent": False}
 _MESSAGE_KEYS = ("name", "deprecated", "unstable", "ephemeral", "scope", "lands_as")
-_DEFINITION_KEYS = ("unit", "formerly", "python_name", "exactly_one_of", "reserved")
+_DEFINITION_KEYS = ("unit", "formerly", "python_name", "unstable", "exactly_one_of", "reserved")
 _ACTIONS: dict[str, Direction] = {"send": "event", "receive": "command"}
 
 
@@ -126,7 +126,9 @@ def _from_asyncapi(
                     draft.payload = fields.get(layout.payload)
                 else:
                     named = root["components"]["schemas"].get(_shape_name(facts))
-                    draft.payload = _flat_payload(frame, layout, converter.shape(named) if named else None)
+                    draft.payload = _flat_payload(
+                        frame, layout, converter.shape(named) if named else None
+                    )
                 add_examples(draft, examples, layout)
             yield draft
 

@@ -7,6 +7,7 @@ import pytest
 from wiresmith.errors import WiresmithError
 from wiresmith.importer import import_document
 from wiresmith.model.types import Ref
+from wiresmith.targets import render
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 
@@ -178,3 +179,23 @@ def test_stated_replies_become_returns_or_lands_as():
     assert list(spec.messages["event"]) == ["response", "changed"]
     assert [type(each.returns).__name__ for each in (count, name)] == ["NumberType", "StringType"]
     assert (count.lands_as, watch.lands_as, watch.returns) == ((), ("changed",), None)
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [
+        [obj(type=tag, data={"$ref": "#/$defs/Text"}) for tag in ("a.b", "a_b", "a/b", "a:b")],
+        [obj(type=tag) for tag in ("é", "", "$", "/", "class", "Class")],
+        [obj(type="a"), obj(type={"enum": ["a", *map(str, range(40))]})],
+        [obj(op=code, d=TEXT) for code in (1, 2)],
+    ],
+)
+def test_awkward_tags_lose_no_message_and_still_generate(frames):
+    spec = imported({"anyOf": frames, "$defs": {"Text": obj(text=TEXT)}}, events=["#"]).spec
+    assert len(spec.messages["event"]) == len(frames)
+    assert all(render(spec, ["python", "schema", "typescript"]).values())
+
+
+def test_a_source_that_closes_every_object_has_strict_readers():
+    result = of_events(Tick=obj(type="tick") | {"additionalProperties": False})
+    assert result.spec.protocol.readers == "strict"
