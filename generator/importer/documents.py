@@ -84,7 +84,9 @@ class Place:
         return Place(self._document, value, self, key)
 
     def get(self, key: Key) -> Place | None:
-        return self[key] if key in self else None
+        if key in self:
+            return self[key]
+        return None
 
     def items(self) -> Iterator[tuple[str, Place]]:
         """A mapping's entries. Anything else has none."""
@@ -280,6 +282,10 @@ class _Documents:
                 self._named.setdefault(name, place)
         if uri in self._named:
             return self._named[uri]
+        # Files that are published in one folder are also kept in one.
+        published = blamed._document.resources(blamed.root)[-1][0].rpartition("/")[0] + "/"
+        if "://" in published and address.startswith(published):
+            address = address.removeprefix(published)
         if re.match(r"[A-Za-z][\w+.-]*:|[/\\]", unquote(address)):
             text = f"{quoted(address)} is not fetched; refer to a copy by a relative path"
             raise DocumentError(blamed, text)

@@ -8,6 +8,7 @@ from .documents import DocumentError, Notices, Place
 from .sources import Direction, Draft, Source, SourceMessage, draft_of, members, name_of, stem
 
 _HOMES = ("/$defs", "/definitions", "/components/schemas")
+_OF_A_FRAME = ("$ref", "oneOf", "anyOf", "allOf", "properties", "type", "enum", "const")
 _LISTED = 8
 
 
@@ -101,7 +102,8 @@ def _find(root: Place, pointer: str, flag: str) -> Place:
         if "#//" in pointer:
             text += " A shell drops $defs unless the pointer is in single quotes"
         raise DocumentError(root, text) from error
-    if found.pointer in _HOMES or (found == root and "openapi" in root):
+    is_library = named and not any(key in root for key in _OF_A_FRAME)
+    if found.pointer in _HOMES or (found == root and ("openapi" in root or is_library)):
         text = f"{flag} {quoted(pointer)} points at many schemas; point at a union, or at each one"
         raise DocumentError(found, text)
     return found
