@@ -1,0 +1,219 @@
+import json
+import random
+
+import pytest
+from jsonschema import Draft202012Validator
+from ruamel.yaml import YAML
+
+from wiresmith.importer.documents import Notices, open_document
+from wiresmith.importer.drafts import DraftMessage, DraftSpec
+from wiresmith.importer.printing import print_spec
+from wiresmith.importer.schemas import Converter
+from wiresmith.importer.sources import Source
+from wiresmith.jsonschema.lowering import Schemas
+from wiresmith.loader import load_sources
+from wiresmith.model.types import Ref
+
+STRING, INTEGER, NULL = {"type": "string"}, {"type": "integer"}, {"type": "null"}
+
+
+def ref(name):
+    return {"$ref": f"#/$defs/{name}"}
+
+
+def record(required=True, **fields):
+    return {"type": "object", "properties": fields, "required": list(fields) if required else []}
+
+
+class Converted:
+    """A schema as the field `x` of an event, printed and then loaded."""
+
+    def __init__(self, schema, draft="2020-12", **shapes):
+        self.document = {**record(x=schema), "$defs": shapes}
+        notices = Notices()
+        root = open_document("in.json", lambda _: json.dumps(self.document).encode(), notices)
+        payload = Converter(Source("p", "1", "", draft, [], root), notices).convert(root)
+        message = DraftMessage("event", "e", root, payload=payload)
+        files = print_spec(DraftSpec({"name": "p", "version": "1"}, messages=[message])).files
+        self.spec = load_sources({name: text.encode() for name, text in files.items()}, "")
+        self.text = files["messages.yaml"]
+        written = YAML(typ="safe").load(self.text)
+        self.field, self.shapes = written["events"]["e"]["fields"]["x"], written.get("shapes", {})
+        self.widened = [each.place.pointer for each in notices if each.kind == "widened"]
+        self.mistakes = [each.text for each in notices if each.kind == "mistake"]
+
+
+@pytest.mark.parametrize(
+    ("schema", "field"),
+    [
+        (True, "any"),
+        ({"type": ["string", "null"], "maxLength": 3}, {"type": "string | null", "max_length": 3}),
+        ({"anyOf": [NULL, {"type": "array", "items": INTEGER}]}, "integer[] | null"),
+        ({"type": "array", "items": {"type": ["string", "integer"]}}, "(string | integer)[]"),
+        ({"type": "object", "additionalProperties": STRING}, "map<string>"),
+        ({"type": "object"}, "object"),
+        ({"enum": ["a"]}, {"const": "a"}),
+        ({"enum": ["a", "bb", "c"], "maxLength": 1}, {"enum": ["a", "c"]}),
+        ({"oneOf": [{"const": "a", "description": "A."}, {"const": "b"}]}, {"enum": {"a": "A.", "b": None}}),
+        ({"anyOf": [{"enum": ["a", "b"]}, STRING]}, {"enum": ["a", "b"], "open": True}),
+        ({**INTEGER, "minimum": 1, "exclusiveMinimum": True}, {**INTEGER, "exclusive_minimum": 1}),
+        ({"allOf": [{"type": "number", "maximum": 9}, {**INTEGER, "maximum": 5}]}, {**INTEGER, "maximum": 5}),
+        ({**STRING, "examples": ["a"]}, {**STRING, "doc": 'For example: `"a"`.'}),
+        ({**record(a=STRING), "additionalProperties": True}, {"open": True, "fields": {"a": "string"}}),
+    ],
+)
+def test_what_the_language_can_say_needs_no_notice(schema, field):
+    converted = Converted(schema)
+    assert (converted.field, converted.widened, converted.mistakes) == (field, [], [])
+
+
+@pytest.mark.parametrize(
+    ("schema", "keyword"),
+    [
+        ({**STRING, "not": {"const": "a"}}, "not"),
+        ({**STRING, "pattern": "^(?!a)"}, "pattern"),
+        ({**STRING, "pattern": "^2", "format": "date"}, "format"),
+        ({**STRING, "nullable": True}, "nullable"),
+        ({**STRING, "minLength": 5000}, "minLength"),
+        ({**INTEGER, "multipleOf": 2}, "multipleOf"),
+        ({**INTEGER, "maximum": 2**70}, "maximum"),
+        ({"type": "array", "uniqueItems": True}, "uniqueItems"),
+        ({"type": "array", "prefixItems": [STRING, INTEGER], "items": False}, "prefixItems"),
+        ({"oneOf": [INTEGER, {"type": "number"}]}, "oneOf"),
+        ({**record(a=STRING), "additionalProperties": INTEGER}, "additionalProperties"),
+        ({"type": "object", "patternProperties": {"^a": STRING}}, "patternProperties/^a"),
+        (ref("Missing"), "$ref"),
+    ],
+)
+def test_a_widening_is_listed_and_commented(schema, keyword):
+    converted = Converted(schema)
+    assert converted.widened == [f"/properties/x/{keyword}"]
+    assert f"in.json#/properties/x/{keyword}" in converted.text
+
+
+def test_all_of_extends_and_repeats_only_what_changes():
+    heir = {"allOf": [ref("Base"), {"properties": {"c": STRING}, "required": ["b"]}]}
+    shapes = Converted(ref("Heir"), Heir=heir, Base=record(False, a=STRING, b=INTEGER)).shapes
+    fields = {"b": "integer", "c": {"type": "string", "optional": True}}
+    assert shapes["Heir"] == {"extends": "Base", "fields": fields}
+
+
+def test_a_union_finds_its_tag_and_names_its_members():
+    members = [record(kind={"const": "cash"}), record(kind={"enum": ["card"]}), NULL]
+    converted = Converted({"oneOf": members})
+    assert converted.field == "EX | null"
+    assert converted.shapes["EX"] == {"one_of": ["EXCash", "EXCard"], "tag": "kind"}
+    assert not converted.widened
+
+
+def test_members_may_extend_the_union_that_lists_them():
+    pet = {**record(kind=STRING), "oneOf": [ref("Cat"), ref("Dog")]}
+    pets = {name: {"allOf": [ref("Pet"), record(kind={"const": name})]} for name in ("Cat", "Dog")}
+    shapes = Converted(ref("Pet"), Pet=pet, **pets).shapes
+    assert shapes["Pet"] == {"one_of": ["Cat", "Dog"], "tag": "kind"}
+
+
+def test_one_of_several_required_fields():
+    schema = {**record(False, a=STRING, b=STRING), "oneOf": [{"required": [k]} for k in "ab"]}
+    assert Converted(schema).field["exactly_one_of"] == ["a", "b"]
+
+
+def test_a_field_declared_under_a_condition_stays_allowed():
+    schema = {**record(a=STRING), "if": record(a={"const": "b"}), "then": record(b=STRING)}
+    assert Converted(schema).field["fields"]["b"] == {"type": "any", "optional": True}
+
+
+def test_the_draft_decides_what_stands_beside_a_reference():
+    schema = {**ref("Name"), "maxLength": 2}
+    assert Converted(schema, Name=STRING).field == {**STRING, "max_length": 2}
+    assert Converted(schema, "draft-07", Name=STRING).field == "Name"
+
+
+def test_nullable_is_no_widening_in_openapi_3_0():
+    converted = Converted({**STRING, "nullable": True}, "openapi-3.0")
+    assert (converted.field, converted.widened) == ("string | null", [])
+
+
+def test_a_default_that_does_not_fit_is_left_out():
+    converted = Converted(record(False, a={**STRING, "default": None}, b={**INTEGER, "default": 1}))
+    assert [each.get("default") for each in converted.field["fields"].values()] == [None, 1]
+    assert converted.mistakes == ["the default null does not fit its type, and is left out"]
+
+
+def test_long_chains_are_no_trouble():
+    nested = {f"N{n}": record(False, next=ref(f"N{n + 1}")) for n in range(1200)}
+    assert len(Converted(ref("N0"), N1200=STRING, **nested).shapes) == 1201
+    aliases = {f"N{n}": ref(f"N{n + 1}") for n in range(1200)}
+    assert Converted(ref("N0"), N1200=STRING, **aliases).shapes == {"N1200": "string"}
+
+
+def test_recursive_schemas_can_be_joined():
+    shapes = {name: record(False, next=ref(name), **{name: STRING}) for name in "AB"}
+    converted = Converted({"allOf": [ref("A"), ref("B")]}, **shapes)
+    assert converted.field["extends"] == ["A", "B"]
+
+
+SCALARS = [None, True, False, 0, 1, 2, 1.5, "", "a", "ab"]
+KINDS = ["object", "array", "string", "integer", "number", "boolean", "null"]
+
+
+def random_schema(rng, depth, names):
+    def inner():
+        return random_schema(rng, depth - 1, names)
+
+    def some(most=3):
+        return [inner() for _ in range(rng.randint(1, most))]
+
+    def typed():
+        return rng.sample(KINDS, rng.randint(1, 3))
+
+    def object_():
+        schema = {"type": "object", "properties": {"a": inner(), "b": inner()}}
+        schema["required"] = rng.sample("ab", rng.randint(0, 2))
+        return schema | rng.choice([{}, {}, {"additionalProperties": rng.choice([True, False])}])
+
+    makers = [
+        lambda: {"type": typed()},
+        lambda: {"type": typed(), rng.choice(["minimum", "exclusiveMaximum", "maxLength"]): 1},
+        lambda: {"enum": rng.sample(SCALARS, rng.randint(1, 4))},
+        lambda: ref(rng.choice(names)) if names else {},
+    ]
+    if depth:
+        makers += [
+            object_,
+            object_,
+            lambda: {"type": "array", "items": inner(), "minItems": rng.randint(0, 1)},
+            lambda: {"type": "array", "prefixItems": some(2), "items": rng.choice([False, inner()])},
+            lambda: {"type": "object", "additionalProperties": inner()},
+            lambda: {rng.choice(["anyOf", "oneOf", "allOf"]): some()},
+            lambda: inner() | {rng.choice(["anyOf", "oneOf", "allOf"]): some(2)},
+        ]
+    return rng.choice(makers)()
+
+
+def random_value(rng, depth):
+    kind = rng.randrange(4) if depth else 0
+    if kind == 2:
+        return [random_value(rng, depth - 1) for _ in range(rng.randint(0, 2))]
+    if kind == 3:
+        return {key: random_value(rng, depth - 1) for key in rng.sample("ab", rng.randint(0, 2))}
+    return rng.choice(SCALARS)
+
+
+def disagreement(seed):
+    rng, shapes = random.Random(seed), {}
+    for name in "AB":
+        shapes[name] = random_schema(rng, 2, list(shapes))
+    converted = Converted(random_schema(rng, 3, list(shapes)), **shapes)
+    schemas = Schemas(converted.spec)
+    ours = Draft202012Validator(schemas.standalone(schemas.of_type(Ref("E")), Ref("E")))
+    theirs = Draft202012Validator(converted.document)
+    for value in ({"x": random_value(rng, 2)} for _ in range(40)):
+        taken, valid = ours.is_valid(value), theirs.is_valid(value)
+        if taken != valid and (valid or not converted.widened):
+            return value, converted.document, converted.text
+    return None
+
+
+def test_the_verdicts_are_the_sources_unless_a_widening_is_listed():
+    assert not list(filter(None, map(disagreement, range(60))))
