@@ -54,6 +54,7 @@ class Conjunction:
         self.hidden: list[Place] = []
         self.broken: list[tuple[Place, str]] = []
         self.impossible = False
+        self._refs_hide = refs_hide
         seen = set()
         waiting = [(part, True, False) for part in reversed(parts)]
         while waiting:
@@ -110,8 +111,14 @@ class Conjunction:
             union
             for keyword in UNIONS
             for union in self.each(keyword, list)
-            if not any(each in self.layers or _target(each) in self.layers for each in union)
+            if not any(each in self.layers or self._is_heir(each, union) for each in union)
         ]
+
+    def _is_heir(self, member: Place, union: Place) -> bool:
+        """Whether we came by a member that extends the schema which lists it, as in OpenAPI."""
+        if (target := _target(member)) is None or target not in self.layers:
+            return False
+        return union.parent in Conjunction((target,), self._refs_hide).layers
 
     def adds_nothing_to(self, base: "Conjunction") -> bool:
         """Whether it allows all that `base` does, going by their keywords."""

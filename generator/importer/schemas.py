@@ -261,6 +261,10 @@ class Converter:
                 return None
             else:
                 keys["max_items"] = len(places)
+        if not members:
+            if keys.get("min_items"):
+                return None
+            keys["max_items"] = 0
         item = members[0] if len(members) == 1 else union_of(members)
         return Definition("list", item=item or Definition("any"), keys=keys)
 
