@@ -72,6 +72,7 @@ class DraftSpec:
     messages: list[DraftMessage] = field(default_factory=list)
     place: Place | None = None
     comments: list[str] = field(default_factory=list)
+    spare: list[Definition] = field(default_factory=list)  # shapes to keep though none reaches them
 
 
 def resolved(definition: Definition) -> Definition:

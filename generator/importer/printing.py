@@ -69,6 +69,14 @@ def _is_written_out(definition: Definition) -> bool:
     return definition.kind in ("enum", "const", "fields") or definition.tag is not None
 
 
+def _inner_doc(field: Definition) -> str:
+    """The doc of a list's item or of a nullable type, if that gets no shape to carry it."""
+    inner = [each for each in (field.item, *field.members) if each and each.kind != "null"]
+    if len(inner) != 1 or inner[0].name or _is_written_out(inner[0]):
+        return ""
+    return "" if field.item and _limits(inner[0]) else inner[0].doc
+
+
 def _short(body: dict[str, Any]) -> Any:
     return body["type"] if list(body) == ["type"] else body
 
@@ -119,6 +127,9 @@ class _Printer:
         for file, definitions in roots.items():
             for each in reached(definitions):
                 self._homes[each] = _SHARED_FILE if each in self._homes else file
+        used = {each.name for each in self._homes} | {m.keys.get("name") for m in spec.messages}
+        for each in reached([each for each in spec.spare if each.name not in used]):
+            self._homes.setdefault(each, _SHARED_FILE)
         named = [each for each in self._homes if each.name]
         for each in sorted(named, key=lambda each: each.name != shape_name(each.name or "")):
             self._names[each] = self._free.take(each.name or "", f"{each.name}Shape")
@@ -234,6 +245,8 @@ class _Printer:
     ) -> Noted:
         usual = owner + joined_words(key)
         comments: list[str] = []
+        if not field.doc and not field.name and (doc := _inner_doc(field)):
+            field = replace(field, doc=doc)
         too_deep = field.kind == "fields" and self._depth >= _MAX_DEPTH_IN_PLACE
         doc, keys, inside = "" if field.name else field.doc, field.keys, {}
         body: dict[str, Any]

@@ -73,6 +73,12 @@ def restore(roots: Sequence[Place], converter: Converter, notices: Notices) -> D
     for root in roots:
         read = _from_asyncapi if "asyncapi" in root else _from_schema
         spec.messages += read(root, spec, layouts, converter)
+        if "asyncapi" in root:
+            payloads = {
+                _shape_name(each[KEY]) for _, each in root["components"]["messages"].items()
+            }
+            shapes = root["components"]["schemas"].items()
+            spec.spare += (converter.shape(each) for name, each in shapes if name not in payloads)
     if roots[1:]:
         _share_shapes(spec)
     id_ = facts["replies"]["id"]

@@ -23,7 +23,7 @@ from ..errors import WiresmithError, quoted
 from ..model.formats import CHECKED_FORMATS
 from .conjunctions import Conjunction, Parts, asserts, kinds_named, properties_of
 from .documents import Notices, Place
-from .drafts import Definition, resolved
+from .drafts import Definition, all_fields, resolved
 from .limits import Widen, counts, number_limits, string_limits
 from .literals import literals, values_of
 from .naming import source_name
@@ -418,6 +418,8 @@ class Converter:
                 union.members = [tagged, Definition("null")]
             tagged.members, tagged.tag = [resolved(each) for each in objects], tag
             tagged.open = bool(others)
+            for each in objects:
+                self._settle_tag(all_fields(each)[tag], tag, place)
         elif others:
             union.members, union.open = [*union.members, Definition("object")], False
             self._widen(union, place, "any object is taken")
@@ -426,6 +428,14 @@ class Converter:
             or any(may_overlap(*pair) for pair in combinations(members, 2))
         ):
             self._widen(union, place, "a value that fits several members of 'oneOf' is taken")
+
+    def _settle_tag(self, field: Definition, tag: str, union: Place) -> None:
+        """The language wants a tag to be required, and its constant to be written in place."""
+        if field.optional:
+            text = f"the tag {quoted(tag)} is not required here, and the spec requires it"
+            self._notices.mistake(field.place or union, text)
+        field.values = resolved(field).values
+        field.kind, field.item, field.optional = "const", None, False
 
     def _check_values(self, definition: Definition, values: dict[str, list[Place]]) -> None:
         for key, places in values.items():

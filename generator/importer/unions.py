@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .drafts import Definition, all_fields, resolved
+from .drafts import Definition, all_fields, const_of, resolved
 from .values import LIMITS, kind_of
 
 
@@ -48,19 +48,16 @@ def _sameness(member: Definition) -> object:
     return member.kind if simple and _is_bare(member) and not member.comments else member
 
 
-def find_tag(members: list[Definition], preferred: str | None) -> str | None:
-    """A required field that holds another constant in each member."""
+def find_tag(members: list[Definition], discriminator: str | None) -> str | None:
+    """A field that holds another constant in each member. Only the discriminator may be optional:
+    pydantic exports it so, since it has a default, and still requires it."""
     if any(resolved(each).kind != "fields" for each in members) or not members:
         return None
     objects = [all_fields(each) for each in members]
-    for name in sorted(objects[0], key=lambda name: name != preferred):
-        tags = [each.get(name) for each in objects]
-        values = [
-            next(iter(each.values))
-            for each in tags
-            if each and each.kind == "const" and not each.optional
-        ]
-        if len(set(values)) == len(members) and {type(each) for each in values} in ({str}, {int}):
+    for name in sorted(objects[0], key=lambda name: name != discriminator):
+        tags = [each[name] for each in objects if name in each]
+        values = {const_of(each) for each in tags if not each.optional or name == discriminator}
+        if len(values) == len(members) and {type(each) for each in values} in ({str}, {int}):
             return name
     return None
 

@@ -54,12 +54,21 @@ class Converted:
         ({"type": "object"}, "object"),
         ({"enum": ["a"]}, {"const": "a"}),
         ({"enum": ["a", "bb", "c"], "maxLength": 1}, {"enum": ["a", "c"]}),
-        ({"oneOf": [{"const": "a", "description": "A."}, {"const": "b"}]}, {"enum": {"a": "A.", "b": None}}),
+        (
+            {"oneOf": [{"const": "a", "description": "A."}, {"const": "b"}]},
+            {"enum": {"a": "A.", "b": None}},
+        ),
         ({"anyOf": [{"enum": ["a", "b"]}, STRING]}, {"enum": ["a", "b"], "open": True}),
         ({**INTEGER, "minimum": 1, "exclusiveMinimum": True}, {**INTEGER, "exclusive_minimum": 1}),
-        ({"allOf": [{"type": "number", "maximum": 9}, {**INTEGER, "maximum": 5}]}, {**INTEGER, "maximum": 5}),
+        (
+            {"allOf": [{"type": "number", "maximum": 9}, {**INTEGER, "maximum": 5}]},
+            {**INTEGER, "maximum": 5},
+        ),
         ({**STRING, "examples": ["a"]}, {**STRING, "doc": 'For example: `"a"`.'}),
-        ({**record(a=STRING), "additionalProperties": True}, {"open": True, "fields": {"a": "string"}}),
+        (
+            {**record(a=STRING), "additionalProperties": True},
+            {"open": True, "fields": {"a": "string"}},
+        ),
     ],
 )
 def test_what_the_language_can_say_needs_no_notice(schema, field):
@@ -183,7 +192,11 @@ def random_schema(rng, depth, names):
             object_,
             object_,
             lambda: {"type": "array", "items": inner(), "minItems": rng.randint(0, 1)},
-            lambda: {"type": "array", "prefixItems": some(2), "items": rng.choice([False, inner()])},
+            lambda: {
+                "type": "array",
+                "prefixItems": some(2),
+                "items": rng.choice([False, inner()]),
+            },
             lambda: {"type": "object", "additionalProperties": inner()},
             lambda: {rng.choice(["anyOf", "oneOf", "allOf"]): some()},
             lambda: inner() | {rng.choice(["anyOf", "oneOf", "allOf"]): some(2)},
@@ -217,3 +230,19 @@ def disagreement(seed):
 
 def test_the_verdicts_are_the_sources_unless_a_widening_is_listed():
     assert not list(filter(None, map(disagreement, range(60))))
+
+
+def test_a_discriminator_is_required_as_pydantic_requires_it():
+    shapes = {name: record(False, kind={"const": name, "default": name}) for name in "AB"}
+    union = {"oneOf": [ref("A"), ref("B")], "discriminator": {"propertyName": "kind"}}
+    converted = Converted(union, **shapes)
+    assert converted.shapes["EX"] == {"one_of": ["A", "B"], "tag": "kind"}
+    assert (
+        converted.mistakes == ["the tag 'kind' is not required here, and the spec requires it"] * 2
+    )
+
+
+def test_a_tag_may_be_a_reference_to_a_constant():
+    members = [record(kind=ref(name)) for name in "AB"]
+    shapes = Converted({"oneOf": members}, A={"enum": ["a"]}, B={"const": "b"}).shapes
+    assert shapes["EX"] == {"one_of": ["EXA", "EXB"], "tag": "kind"}
