@@ -92,7 +92,10 @@ def test_a_new_flag_is_a_setting(project):
     [
         ('# spek\nspek = "a"', "2:1: unknown key 'spek'; did you mean 'spec'?"),
         ("[generat]", "1:2: unknown key 'generat'; did you mean 'generate'?"),
-        ("[site]\nzzz = 1", "2:1: unknown key 'zzz'; the keys here are: spec, channel, swap, out, mermaid"),
+        (
+            "[site]\nzzz = 1",
+            "2:1: unknown key 'zzz'; the keys here are: spec, channel, swap, out, mermaid",
+        ),
         ('out = "a"', "1:1: 'out' belongs under [generate] or [site]"),
         ('[breaking]\naccept = "all"', "2:1: --accept is for a single run"),
         ("[generate]\nreplace = true", "2:1: --replace is for a single run"),
