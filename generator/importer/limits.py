@@ -56,7 +56,7 @@ def string_limits(schemas: Conjunction, widen: Widen) -> dict[str, Any] | None:
         checked = CHECKED_FORMATS.get(each.value)
         if checked and (pattern or patterns.shortest_match(checked.pattern, *lengths) is None):
             widen(each, f"the format {each.value} is not checked beside the string's other limits")
-        elif each.value:
+        elif each.value and each.value.isprintable():
             keys["format"] = each.value
     return keys | ({"pattern": pattern} if pattern else {})
 
@@ -64,7 +64,7 @@ def string_limits(schemas: Conjunction, widen: Widen) -> dict[str, Any] | None:
 def number_limits(schemas: Conjunction, integer: bool, widen: Widen) -> dict[str, Any] | None:
     keys: dict[str, Any] = {}
     for each in schemas.each("format", str):
-        if each.value and each.value not in CHECKED_FORMATS:
+        if each.value and each.value.isprintable() and each.value not in CHECKED_FORMATS:
             keys["format"] = each.value
     # The upper bound, mirrored, is a lower one.
     ends = []
