@@ -184,10 +184,6 @@ class Notices:
         """The document is wrong here, or holds something that is left out."""
         self._found[Notice("mistake", place, text)] = None
 
-    def withdraw(self, place: Place) -> None:
-        """The spec says what stands here after all."""
-        self._found = {each: None for each in self._found if each.place != place}
-
     def __iter__(self) -> Iterator[Notice]:
         return iter(self._found)
 

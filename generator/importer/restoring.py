@@ -11,18 +11,16 @@ from typing import Any
 
 from ..emitters.extensions import KEY
 from ..model.spec import DIRECTIONS, Direction
-from .documents import DocumentError, Notices, Place
+from .documents import DocumentError, Place
 from .drafts import Definition, DraftMessage, DraftSpec, all_fields
 from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
 from .messages import add_examples, file_of
-from .printing import reached
 from .schemas import Converter
 from .sources import Source
 from .values import accepts
 
 _DEFAULTS = {"readers": "strict", "stored_events": True, "null_is_absent": False}
 _MESSAGE_KEYS = ("name", "deprecated", "unstable", "ephemeral", "scope", "lands_as")
-_DEFINITION_KEYS = ("unit", "formerly", "python_name", "unstable", "exactly_one_of", "reserved")
 _ACTIONS: dict[str, Direction] = {"send": "event", "receive": "command"}
 
 
@@ -47,7 +45,7 @@ def own_outputs(source: Source, pointers: Sequence[str]) -> list[Place]:
     return roots if whole and stated else []
 
 
-def restore(roots: Sequence[Place], converter: Converter, notices: Notices) -> DraftSpec:
+def restore(roots: Sequence[Place], converter: Converter) -> DraftSpec:
     """`roots` is one AsyncAPI document, or `event.json`, `command.json` or both."""
     facts = stated_facts(roots[0])
     assert facts is not None
@@ -86,12 +84,6 @@ def restore(roots: Sequence[Place], converter: Converter, notices: Notices) -> D
     if not shown and id_.text in (each.text for each in facts["envelopes"]["command"]):
         # No frame shows the envelope, and `replies` must still find its field.
         spec.envelopes.setdefault("command", {}).setdefault(id_.text, Definition("any", id_))
-    messages = (each.place for each in spec.messages if each.place and "payload" in each.place)
-    starts = [converter.convert(each["payload"]) for each in messages]
-    starts += [field for envelope in spec.envelopes.values() for field in envelope.values()]
-    starts += (part for e in spec.messages for part in (e.payload, e.frame, e.returns) if part)
-    for definition in reversed(list(reached(starts))):
-        _restore_facts(definition, notices)
     return spec
 
 
@@ -200,37 +192,6 @@ def _own_prose(description: str) -> str:
     for mark in ("Deprecated: ", "Unstable: it may change"):
         description = f"\n\n{description}".partition(f"\n\n{mark}")[0].strip()
     return description
-
-
-def _restore_facts(definition: Definition, notices: Notices) -> None:
-    if not (place := definition.place):
-        return
-    if definition.kind == "object" and "properties" in place:
-        definition.kind, definition.open = "fields", True
-    # The schema of an open object refuses its former names, which `formerly` says again.
-    said = [each for _, each in place["properties"].items() if each.value is False]
-    if facts := stated_facts(place):
-        if facts["null_is_absent"].value and definition.kind == "union":
-            _drop_null(definition)
-        if facts["open"].value and isinstance(values := facts["enum"].value, list):
-            definition.kind, definition.open = "enum", True
-            definition.values = dict.fromkeys(values, "")
-            definition.keys.pop("examples", None)
-        if "reserved" in facts and definition.kind == "const":
-            definition.kind = "enum"
-        definition.keys |= {key: facts[key].value for key in _DEFINITION_KEYS if key in facts}
-        said += [place["oneOf"]] if "exactly_one_of" in facts else []
-    for each in said:
-        notices.withdraw(each)
-        definition.comments = [c for c in definition.comments if f"#{each.pointer})" not in c]
-
-
-def _drop_null(field: Definition) -> None:
-    field.members = [each for each in field.members if each.kind != "null"]
-    if len(field.members) == 1:
-        (only,) = field.members
-        own = {"doc": field.doc, "optional": field.optional, "place": field.place}
-        vars(field).update(vars(only), **own, keys=only.keys | field.keys)
 
 
 def _share_shapes(spec: DraftSpec) -> None:

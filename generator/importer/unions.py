@@ -1,5 +1,6 @@
 """Unions as a person would write them: as an enum, with a tag, or as `exactly_one_of`."""
 
+import re
 from typing import Any
 
 from .drafts import Definition, all_fields, const_of, resolved
@@ -79,7 +80,10 @@ def presences(members: list[Any]) -> dict[str, bool] | None:
         match member:
             case {"required": [str(name)], **rest} if name not in found:
                 rest = {k: v for k, v in rest.items() if k not in ("title", "description")}
-                if rest not in ({}, {"properties": {name: {"not": {"type": "null"}}}}):
+                rest = {k: v for k, v in rest.items() if v != {}}
+                not_null = {"not": {"type": "null"}}
+                by_pattern = {"patternProperties": {f"^{re.escape(name)}$": not_null}}
+                if rest not in ({}, {"properties": {name: not_null}}, by_pattern):
                     return None
                 found[name] = bool(rest)
             case _:
