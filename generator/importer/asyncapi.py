@@ -23,7 +23,7 @@ _DIRECTIONS: dict[str, Direction] = {
 _OPPOSITE: dict[Direction, Direction] = {"event": "command", "command": "event"}
 _JSON_SCHEMA = re.compile(r"application/(vnd\.aai\.asyncapi|vnd\.oai\.openapi|schema\+)")
 _OF_THE_OTHER_SIDE = {"command": "server messages", "event": "client messages"}
-_KINDS = {dict: "a mapping", list: "a list", str: "text"}
+_KINDS: dict[object, str] = {dict: "a mapping", list: "a list", str: "text"}
 
 
 @dataclass

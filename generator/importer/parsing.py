@@ -37,6 +37,11 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F])|.)")
 _GAP = re.compile(r"[\s,:]*")
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
+_HINTS = (
+    ("^ *\t", "indent with spaces, not tabs"),
+    ("^`", "remove the Markdown fence"),
+    ("\xa0", "replace the no-break space (U+00A0) with a plain one"),
+)
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _HALF_A_CHARACTER = "an escape is half a character"
 _MERGE = object()
@@ -73,7 +78,7 @@ class Parsed:
                 starts = self._starts[id(value)] = dict(self._json_members(value, start))
             if key not in starts:
                 break
-            value, start = value[key], starts[key]
+            value, start = value[key] if isinstance(value, dict) else value[int(key)], starts[key]
         return self._at(start)
 
     def _json_members(self, value: object, start: int) -> Iterator[tuple[Key, int]]:
@@ -186,10 +191,9 @@ class Parsed:
             return self._build(_with_whole_characters(read_events(self._text, pure=True)))
         except MarkedYAMLError as error:
             at = error.problem_mark.index
-            line = self._text[self._text.rfind("\n", 0, at) + 1 : at + 1]
-            hint = "; indent with spaces, not tabs" if "\t" in line else ""
-            if line.startswith("`") or self._text.startswith("```"):
-                hint = "; remove the Markdown fence"
+            # The parser may notice a fault only on the line after it.
+            near = "\n".join(self._text[: at + 1].rsplit("\n", 2)[-2:])
+            hint = next((f"; {hint}" for sign, hint in _HINTS if re.search(sign, near, re.M)), "")
             raise self._error(at, f"invalid YAML: {error.problem}{hint}") from error
 
     def _build(self, stream: Iterator[Any]) -> Any:

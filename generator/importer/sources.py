@@ -74,6 +74,7 @@ def members(schema: Place, notices: Notices) -> list[tuple[Place, Place | None]]
         place, union = pending.pop()
         try:
             target = _behind_wrappers(place)
+            target.followed()
         except DocumentError as error:
             notices.mistake(error.place, f"{error.text}; the message is left out")
             continue

@@ -71,6 +71,7 @@ CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
         ("a.yaml", CHAIN, "limit of 128 levels"),
         ("a.yaml", BOMB, "aliases repeat more"),
         ("a.yaml", "a: &a [*a]", "no anchor 'a'"),
+        ("a.yaml", "a:\xa01\nb: 1", "no-break space"),
         ("a.yaml", "a:\n\tb: 1", "indent with spaces"),
         ("a.yaml", "a: 1\n---\nb: 1", "a.yaml:3:1: a second YAML document"),
         ("a.yaml", "a: !include b.yaml", "tags such as '!include'"),

@@ -24,6 +24,13 @@ def test_a_union_is_opened_into_its_members(pointer):
     assert listed(source) == [("event", "A"), ("event", "B"), ("event", "C"), ("command", "A")]
 
 
+@pytest.mark.parametrize("broken", [ref("None"), {**ref("None"), "type": "object"}, {"$ref": 7}, 7])
+def test_a_broken_member_is_left_out(broken):
+    source, [notice] = source_of({**SCHEMA, "oneOf": [broken, ref("A")]}, events=["#"])
+    assert listed(source) == [("event", "A")]
+    assert notice.endswith("the message is left out")
+
+
 def test_a_union_that_constrains_its_members_stays_whole():
     assert listed(source_of(SCHEMA, events=["Narrow"])[0]) == [("event", "Narrow")]
 
