@@ -1,6 +1,7 @@
 """From a source's messages to the draft of a whole spec."""
 
 import re
+import unicodedata
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -63,6 +64,7 @@ def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftS
 
 
 def _protocol_name(title: str) -> str:
-    words = re.findall("[a-z0-9]+", title.lower())
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", title))
+    words = re.findall("[a-z0-9]+", unaccented.lower())
     name = "-".join(words)[:60].strip("-") or "protocol"
     return f"protocol-{name}" if name[0].isdigit() else name

@@ -7,6 +7,7 @@ from ..errors import Problem, SpecError, quoted
 from .asyncapi import read_asyncapi
 from .documents import DocumentError, Notices, Place, Read, open_document
 from .pointers import read_schemas
+from .prose import tidy
 from .sources import Source
 
 _FORMATS = "AsyncAPI 2 or 3, OpenAPI 3, or JSON Schema from draft-04 on"
@@ -41,6 +42,9 @@ def read_source(
     if not source.messages:
         nothing = Problem(root.position, "the document has no JSON message to import")
         raise SpecError("", [nothing, *(each.problem for each in notices)])
+    source.doc = tidy(source.doc)
+    for each in source.messages:
+        each.doc = tidy(each.doc)
     return source
 
 

@@ -49,7 +49,7 @@ def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str
     for place in layers:
         if not isinstance(schema := place.value, dict):
             continue
-        facts, doc = facts_of(place), _tidy(place["description"].text)
+        facts, doc = facts_of(place), tidy(place["description"].text)
         doc = _from_markdown(doc) if own and "asyncapi" in place.root else doc
         if own and (found := _DEFAULT_IN_PROSE.search(doc)):
             doc = _take_default(definition, found)
@@ -71,7 +71,7 @@ def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str
     return values
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     return _CONTROL.sub("", "\n".join(line.rstrip() for line in text.splitlines())).strip()
 
 
@@ -81,7 +81,7 @@ def _from_markdown(text: str) -> str:
     pieces[::2] = (
         html.unescape(re.sub("</?code>", "`", each).replace("<br>", "\n")) for each in pieces[::2]
     )
-    return _tidy("".join(pieces))
+    return tidy("".join(pieces))
 
 
 def _take_default(definition: Definition, found: re.Match[str]) -> str:

@@ -1,7 +1,8 @@
 import pytest
 
-from support.documents import listed, source_of, tagged
+from support.documents import listed, reader, source_of, tagged
 from wiresmith.errors import SpecError
+from wiresmith.importer import import_document
 
 
 def ref(name):
@@ -29,6 +30,13 @@ def test_a_broken_member_is_left_out(broken):
     source, [notice] = source_of({**SCHEMA, "oneOf": [broken, ref("A")]}, events=["#"])
     assert listed(source) == [("event", "A")]
     assert notice.endswith("the message is left out")
+
+
+@pytest.mark.parametrize("title", ["Caf\xe9s", "Cafe\u0301s"])
+def test_accents_and_control_characters_do_not_spoil_names_and_docs(title):
+    read = reader({"a.json": {**tagged("a"), "title": title, "description": "Rings.\a"}})
+    protocol = import_document("a.json", read, events=["#"]).spec.protocol
+    assert (protocol.name, protocol.doc) == ("cafes", "Rings.")
 
 
 def test_a_union_that_constrains_its_members_stays_whole():
