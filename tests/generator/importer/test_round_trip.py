@@ -1,0 +1,48 @@
+"""A spec that goes out as AsyncAPI or JSON Schema, and is imported again, has the same wire."""
+
+import pytest
+from hypothesis import given, settings
+
+from support.random_specs import load_data, specs
+from support.specs import pinecall_spec
+from wiresmith.breaking.verdicts import compare
+from wiresmith.emitters import asyncapi, schema
+from wiresmith.importer import import_document
+
+
+def through_asyncapi(spec):
+    ((name, text),) = asyncapi.emit(spec).items()
+    return import_document(name, lambda _: text.encode()).spec
+
+
+def through_schema(spec):
+    files = schema.emit(spec)
+    pointers = {f"{way}s": [f"{way}.json#"] for way, found in spec.messages.items() if found}
+    return import_document("event.json", lambda name: files[name].encode(), **pointers).spec
+
+
+def breaks(old, new):
+    return [
+        f"{each.rule.id} {each.path}: {each.message}" for each in compare(old, new) if each.breaks
+    ]
+
+
+def assert_same_wire(spec, back):
+    assert breaks(spec, back) == []
+    assert breaks(back, spec) == []
+
+
+ways = pytest.mark.parametrize("through", [through_asyncapi, through_schema])
+
+
+@ways
+def test_pinecalls_spec_comes_back(through):
+    assert_same_wire(pinecall_spec(), through(pinecall_spec()))
+
+
+@ways
+@settings(max_examples=settings.default.max_examples // 2)
+@given(specs())
+def test_a_random_spec_comes_back(through, files):
+    spec = load_data(files)
+    assert_same_wire(spec, through(spec))
