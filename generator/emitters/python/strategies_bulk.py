@@ -35,7 +35,11 @@ class Bulks:
     def __init__(self, spec: Spec, cost: Callable[[Type], float]) -> None:
         self._spec, self._cost = spec, cost
         self._shapes: dict[str, Bulk] = {}
-        for shape in sorted(spec.shapes.values(), key=lambda each: cost(each.type)):
+        # An alias or a union costs the same as what it leads to, and must come after it.
+        for shape in sorted(
+            spec.shapes.values(),
+            key=lambda each: (cost(each.type), isinstance(each.type, Ref | UnionType)),
+        ):
             self._shapes[shape.name] = self.of(shape.type)
 
     def of(self, type_: Type) -> Bulk:
@@ -48,13 +52,16 @@ class Bulks:
             case UnionType(members=members):
                 return self.of(min(members, key=self._cost))
             case Ref(name=name):
-                # An alias costs the same as its target, and so may come before it.
-                while name not in self._shapes and isinstance(
-                    target := self._spec.shapes[name].type, Ref
-                ):
-                    name = target.name
-                # Only costs that have reached their cap are out of order.
-                return self._shapes.get(name, Bulk(MOST_VALUES + 1))
+                while name not in self._shapes:
+                    match self._spec.shapes[name].type:
+                        case Ref(name=target):
+                            name = target
+                        case UnionType() as union:
+                            return self.of(union)
+                        case _:
+                            # Only costs that have reached their cap are out of order.
+                            return Bulk(MOST_VALUES + 1)
+                return self._shapes[name]
             case ObjectType():
                 types = {field.name: field.type for field in type_.fields}
                 present = [field.type for field in type_.fields if not field.optional]

@@ -122,3 +122,15 @@ def test_what_is_too_large_is_refused_before_any_draw(shapes, why, tmp_path):
     with pytest.raises(ValueError, match=f"cannot draw the command 'go': .* {why}"):
         strategies.invalid_commands("go")
     assert {frame["type"] for frame in sample(strategies.commands())} == {"stop"}
+
+
+@pytest.mark.parametrize("first", ["Later", "Later | Wider", "Choice"])
+def test_an_alias_may_stand_before_its_target(first, tmp_path):
+    shapes = {
+        "S0": first,
+        "Choice": "Later | Wider",
+        "Later": record(1, "integer"),
+        "Wider": record(2, "integer"),
+    }
+    _, strategies = build(shapes, tmp_path)
+    assert all("f0" in frame["data"]["it"] for frame in sample(strategies.commands("go")))
