@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import report
 
 HERE = Path(__file__).parent
-ORDER = ["generate", "codec", "strategies", "validate", "breaking", "gateway", "server"]
+ORDER = ["generate", "codec", "strategies", "validate", "breaking", "import", "gateway", "server"]
 
 
 def measure(name):

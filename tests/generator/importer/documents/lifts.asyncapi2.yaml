@@ -7,6 +7,8 @@ channels:
         oneOf:
           - $ref: "#/components/messages/Call"
           - $ref: "#/components/messages/Hold"
+          - name: Ping
+            payload: {type: string}
     subscribe:
       message:
         oneOf:
@@ -25,7 +27,6 @@ components:
     Hold:
       payload:
         type: object
-        required: [op]
         additionalProperties: false
         properties:
           op: {type: string, enum: [hold]}
