@@ -8,7 +8,7 @@ from .documents import DocumentError, Notices, Place
 from .sources import Direction, Draft, Source, SourceMessage, draft_of, members, name_of, stem
 
 _HOMES = ("/$defs", "/definitions", "/components/schemas")
-_OF_A_FRAME = ("$ref", "oneOf", "anyOf", "allOf", "properties", "type", "enum", "const")
+_OF_A_FRAME = ("$ref", "if", "oneOf", "anyOf", "allOf", "properties", "type", "enum", "const")
 _LISTED = 8
 
 
