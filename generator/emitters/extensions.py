@@ -105,7 +105,9 @@ class AnnotatedSchemas(JavaScriptSchemas):
         return self.annotated(super().of_type(type_), facts)
 
     def of_shape(self, shape: Shape) -> Schema:
-        return self.annotated(super().of_shape(shape), _marks(shape))
+        facts = _marks(shape)
+        in_place = filled(in_place=bool(facts and shape.written_in))
+        return self.annotated(super().of_shape(shape), facts | in_place)
 
     def _of_field(self, field: Field) -> Schema:
         facts = filled(

@@ -59,6 +59,10 @@ def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str
         if schema.get("deprecated") is True:
             definition.keys["deprecated"] = "Do not use it."
         definition.keys |= {key: facts[key] for key in _KEYS if facts.get(key)}
+        if facts.get("in_place"):
+            # These are the marks of the field that it was written in, which has them too.
+            definition.keys.pop("deprecated", None)
+            definition.keys.pop("unstable", None)
         # pydantic gives every field its own name for a title, which says nothing of its type.
         if definition.kind == "fields" and _NAME.fullmatch(place["title"].text):
             definition.title = schema["title"]
