@@ -111,7 +111,8 @@ class Conjunction:
             union
             for keyword in UNIONS
             for union in self.each(keyword, list)
-            if not any(each in self.layers or self._is_heir(each, union) for each in union)
+            if not any(each.parent == union for each in self.layers)
+            if not any(self._is_heir(each, union) for each in union)
         ]
 
     def _is_heir(self, member: Place, union: Place) -> bool:
