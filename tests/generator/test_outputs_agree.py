@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, given, note, settings
 from hypothesis import strategies as st
 
 import pinecall_wire
-from support.mutations import mutated, with_each
+from support.mutations import is_json, mutated, with_each
 from support.oracle import schema_validator
 from support.random_specs import load_data, specs
 from support.specs import import_package, pinecall_spec
@@ -86,14 +86,6 @@ class Outputs:
                 self.verdict(nearly)
 
         agree()
-
-
-def is_json(value):
-    try:
-        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
-    except ValueError:
-        return False
-    return True
 
 
 def with_nulls_of(original, value):

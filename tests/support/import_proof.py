@@ -18,7 +18,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from jsonschema.exceptions import best_match
 from ruamel.yaml import YAML, MappingNode, ScalarNode
 
-from support.mutations import mutated
+from support.mutations import is_json, mutated
 from support.source_samples import guess
 from support.source_schemas import OTHER, SourceSchemas
 from support.strategies import import_strategies
@@ -70,7 +70,7 @@ def prove(file, done, folder, *, each=10, events=(), commands=(), channel=None, 
         tried += [mutated(frame, random) for frame in drawn + tried]
         accepted = [
             frame
-            for frame in filter(_is_json, tried)
+            for frame in filter(is_json, tried)
             if any(source.accepts(s, frame) and source.declares(s, frame) for s in schemas)
         ]
         proof.counts["accepted"] += len(accepted)
@@ -144,11 +144,3 @@ def _draw(strategy, count):
 
     collect()
     return frames
-
-
-def _is_json(value):
-    try:
-        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
-    except ValueError:
-        return False
-    return True

@@ -1,6 +1,7 @@
 """One-step edits of a JSON value that ignore its type, so the result may still be valid."""
 
 import copy
+import json
 import math
 
 ODD_VALUES = [
@@ -27,6 +28,14 @@ def with_each(value, replacements):
             holder[key] = replacement
             yield copy.deepcopy(root[0])
         holder[key] = original
+
+
+def is_json(value):
+    try:
+        json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+    except ValueError:
+        return False
+    return True
 
 
 def _places(holder):
