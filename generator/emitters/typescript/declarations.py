@@ -11,10 +11,10 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import assert_never
 
-from ..markdown import printable
-from ..model import constraints as c
-from ..model.spec import DIRECTIONS, Message, Shape, Spec
-from ..model.types import (
+from ...markdown import printable
+from ...model import constraints as c
+from ...model.spec import DIRECTIONS, Message, Shape, Spec
+from ...model.types import (
     AnyType,
     BooleanType,
     ConstType,
@@ -34,8 +34,8 @@ from ..model.types import (
     constraints_of,
     parts,
 )
-from ..rendering import environment
-from .classes import class_clashes, class_name, envelope_class, frame_class
+from ...rendering import environment
+from ..classes import class_name, envelope_class, frame_class
 
 _WIDTH = 100
 _INDENT = "  "
@@ -52,8 +52,6 @@ _INHERITED = frozenset(
 _OTHER_TEXT_TAG = '"(other)"'
 _OTHER_INTEGER_TAG = "0.5"
 _OTHER_KEYS = "[key: string]: unknown"
-
-problems = class_clashes
 
 
 def _phrase(constraint: c.Constraint) -> str:
@@ -82,27 +80,27 @@ def _phrase(constraint: c.Constraint) -> str:
             assert_never(constraint)
 
 
-def _literal(value: Json) -> str:
+def literal(value: Json) -> str:
     return printable(json.dumps(value, ensure_ascii=False))
 
 
-def _key(name: str | int) -> str:
+def key(name: str | int) -> str:
     if isinstance(name, int):
         # Past 2**53 a number would be rounded, and so name another key.
         return f"[{name}]" if abs(name) < 2**53 else f'"{name}"'
     if name == "__proto__":
         # Written any other way in an object literal, it sets the prototype.
         return '["__proto__"]'
-    return name if _IDENTIFIER.fullmatch(name) else _literal(name)
+    return name if _IDENTIFIER.fullmatch(name) else literal(name)
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Text that neither ends its comment nor starts a tag in it."""
     return _TAG_START.sub(r"\\@", printable(text)).replace("*/", r"*\/")
 
 
 def _wrapped(text: str, tag: str = "") -> list[str]:
-    lines = [_inert(" ".join(line.split())) for line in text.strip().splitlines()]
+    lines = [inert(" ".join(line.split())) for line in text.strip().splitlines()]
     if tag and lines:
         lines[0] = f"{tag} {lines[0]}"
     width = _WIDTH - len(f"{_INDENT}/**  */")
@@ -136,22 +134,22 @@ def _unchecked(type_: Type) -> Iterator[str]:
             yield from _unchecked(part)
 
 
-def _documentation(part: Field | Shape | Message, indent: str = "") -> str:
+def documentation(part: Field | Shape | Message, indent: str = "") -> str:
     values, facts, tags = [], [], _wrapped(part.deprecated, "@deprecated")
     if part.unstable:
         tags.insert(0, "@experimental")
     if not isinstance(part, Message):
         for each in part.type.values if isinstance(part.type, EnumType) else ():
-            values += _wrapped(each.doc, f"- `{_inert(_literal(each.value))}`:")
+            values += _wrapped(each.doc, f"- `{inert(literal(each.value))}`:")
         if demands := ", ".join(dict.fromkeys(_unchecked(part.type))):
-            facts.append(_inert(f"Limits: {demands}."))
+            facts.append(inert(f"Limits: {demands}."))
     if isinstance(part, Field):
         if part.unit:
             facts += _wrapped(f"Unit: {part.unit}.")
         if part.formerly:
-            facts.append(_inert(f"Formerly {', '.join(map(_literal, part.formerly))}."))
+            facts.append(inert(f"Formerly {', '.join(map(literal, part.formerly))}."))
         if part.default:
-            tags.insert(0, f"@defaultValue `{_inert(_literal(part.default.value))}`")
+            tags.insert(0, f"@defaultValue `{inert(literal(part.default.value))}`")
     return _comment(_wrapped(part.doc), values, facts, tags, indent=indent)
 
 
@@ -182,11 +180,11 @@ class _Types:
             case AnyType():
                 return ["unknown"]
             case ConstType(value=value):
-                return [_literal(value)]
+                return [literal(value)]
             case EnumType(values=values, open=is_open):
                 # A bare `string` would absorb the known values, and editors could not offer them.
                 others = [f"({base} & {{}})" for base in self.members(type_.base) if is_open]
-                return [_literal(each.value) for each in values] + others
+                return [literal(each.value) for each in values] + others
             case OtherTag(base=base):
                 return [_OTHER_INTEGER_TAG if isinstance(base, NumberType) else _OTHER_TEXT_TAG]
             case ListType(item=item):
@@ -200,7 +198,7 @@ class _Types:
             case Ref(name=name):
                 return [class_name(name)]
             case ObjectType(fields=(Field(name=tag, type=OtherTag() as other),)):
-                return [f"{{ {_key(tag)}: {self.text(other)}; {_OTHER_KEYS} }}"]
+                return [f"{{ {key(tag)}: {self.text(other)}; {_OTHER_KEYS} }}"]
             case ObjectType():
                 return [self._object(type_)]
             case _:
@@ -238,7 +236,7 @@ class _Types:
             for each in self.spec.alternatives(self.spec.frame_type(message))
         )
         if lacks_it and self.spec.tagged(message.direction):
-            return f" & {{ {_key(tag)}?: WhenAbsent<{_literal(tag)}> }}"
+            return f" & {{ {key(tag)}?: WhenAbsent<{literal(tag)}> }}"
         return ""
 
     def _object(self, type_: ObjectType) -> str:
@@ -250,16 +248,16 @@ class _Types:
         pieces = [self.body(plain, type_.open)] if plain or type_.open else []
         if rivals := [field for field in type_.fields if field.name in chosen]:
             present = self.body(replace(f, optional=False, null_is_absent=False) for f in rivals)
-            nullable = " | ".join(_literal(field.name) for field in rivals if field.null_is_absent)
+            nullable = " | ".join(literal(field.name) for field in rivals if field.null_is_absent)
             pieces.append(f"ExactlyOneOf<{', '.join(filter(None, [present, nullable]))}>")
         return " & ".join(pieces)
 
     def _property(self, field: Field) -> str:
         members = self.members(field.wire_type)
         if field.optional and field.name in _INHERITED:
-            members.append(f"WhenAbsent<{_literal(field.name)}>")
-        head = f"{_key(field.name)}{'?' * field.optional}:"
-        return _documentation(field, _INDENT) + _union(head, members, _INDENT)
+            members.append(f"WhenAbsent<{literal(field.name)}>")
+        head = f"{key(field.name)}{'?' * field.optional}:"
+        return documentation(field, _INDENT) + _union(head, members, _INDENT)
 
 
 def emit(spec: Spec) -> dict[str, str]:
@@ -268,19 +266,19 @@ def emit(spec: Spec) -> dict[str, str]:
         "typescript",
         body=types.body,
         declaration=types.declaration,
-        documentation=_documentation,
-        key=_key,
+        documentation=documentation,
+        key=key,
         frame=types.frame,
         text=types.text,
         frame_class=partial(frame_class, spec),
-        literal=_literal,
-        one_line=lambda text: _inert(" ".join(text.split())),
+        literal=literal,
+        one_line=lambda text: inert(" ".join(text.split())),
     )
     replies = spec.protocol.replies
     text = templates.get_template("index.ts.jinja").render(
         spec=spec,
         directions=DIRECTIONS,
         replies=replies
-        and {key: each for key, each in asdict(replies).items() if key != "position"},
+        and {name: each for name, each in asdict(replies).items() if name != "position"},
     )
     return {"index.ts": text}
