@@ -2,7 +2,7 @@
 
 from ...model.spec import Spec
 from ..classes import class_clashes
-from . import declarations
+from . import codec, declarations, package
 
 problems = class_clashes
 
@@ -10,4 +10,6 @@ problems = class_clashes
 def emit(spec: Spec) -> dict[str, str]:
     return {
         **declarations.emit(spec),
+        **codec.emit(spec),
+        **package.emit(spec),
     }

@@ -1,0 +1,57 @@
+"""What makes the folder an npm package."""
+
+import json
+import re
+
+from ...model.spec import Protocol, Spec
+
+_SEMVER = re.compile(r"(0|[1-9][0-9]{0,14})(\.(0|[1-9][0-9]{0,14})){2}(-[A-Za-z][A-Za-z0-9-]*)?")
+# Node runs no TypeScript from a package, so installing compiles it. npm links a folder and does
+# not install what that depends on, so the script does.
+_PREPARE = "npm install --prefix . --include=dev --ignore-scripts --no-package-lock && tsc"
+_TSCONFIG = {
+    "compilerOptions": {
+        "strict": True,
+        "target": "es2022",
+        "module": "nodenext",
+        "types": [],
+        "skipLibCheck": True,
+        "declaration": True,
+        "outDir": "dist",
+    },
+    "include": ["*.ts"],
+}
+
+
+def _words(text: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", text.lower()))
+
+
+def _version(protocol: Protocol) -> str:
+    """npm takes only semantic versions, and a spec's may be any text."""
+    if _SEMVER.fullmatch(protocol.version):
+        return protocol.version
+    return f"0.0.0-v{_words(protocol.version)[:100]}"
+
+
+def emit(spec: Spec) -> dict[str, str]:
+    manifest = {
+        "name": _words(f"{spec.protocol.name[:100]} wire"),
+        "version": _version(spec.protocol),
+        "type": "module",
+        "sideEffects": False,
+        "exports": {
+            ".": "./dist/index.js",
+            "./codec": "./dist/codec.js",
+            "./client": "./dist/client.js",
+        },
+        "files": ["dist"],
+        "scripts": {"prepare": _PREPARE},
+        "dependencies": {"zod": "^4.6.7"},
+        "devDependencies": {"typescript": "^5.9.3"},
+    }
+    return {
+        "package.json": json.dumps(manifest, indent=2) + "\n",
+        "tsconfig.json": json.dumps(_TSCONFIG, indent=2) + "\n",
+        ".gitignore": "/dist/\n/node_modules/\n",
+    }

@@ -1,0 +1,88 @@
+// Finds which message a frame is, and reads it.
+//
+// A frame is the message that its tag names. Failing that, it is the first whole-frame message that
+// it fits exactly, and then the first that it fits at all. Only then is its type unknown.
+
+import { WireError, checkJson, isObject, parse } from "./json.js";
+import { EXACT, fault, nearest, valueOf } from "./schemas.js";
+import type { Builder, Definition, Fault } from "./schemas.js";
+
+export interface DecodeOptions {
+  /** Accept exactly what the JSON Schema does. */
+  strict?: boolean | undefined;
+}
+
+/** The frames of one direction. */
+export interface Direction {
+  tag: string;
+  /** That of a reader which is not strict. */
+  leniency: number;
+  tagged: Map<string, Definition>;
+  untagged: Map<string, Definition>;
+  /** A frame of a type that the spec lacks, if a reader that is not strict takes it. */
+  unknown?: Definition;
+}
+
+export function readFrame(
+  builder: Builder,
+  direction: Direction,
+  raw: unknown,
+  options?: DecodeOptions,
+): { type: string | undefined; frame: unknown } {
+  const s = builder.at(options?.strict ? EXACT : direction.leniency);
+  let type: string | undefined;
+  try {
+    const value = parse(raw);
+    const tag = isObject(value) ? value[direction.tag] : undefined;
+    const definition = typeof tag === "string" && direction.tagged.get(tag);
+    if (definition) type = tag;
+    checkJson(value);
+    if (definition) return { type, frame: valueOf(s.read(definition, value)) };
+    return readUntagged(s, direction, value);
+  } catch (error) {
+    throw located(error, type, raw);
+  }
+}
+
+/** Reads a parsed value. With no definition, it is any JSON. */
+export function readValue(s: Builder, definition: Definition | undefined, value: unknown): unknown {
+  try {
+    checkJson(value);
+    return definition ? valueOf(s.read(definition, value)) : value;
+  } catch (error) {
+    throw located(error, undefined, value);
+  }
+}
+
+function readUntagged(s: Builder, direction: Direction, value: unknown) {
+  const misfits = new Map<string, Fault>();
+  for (let leniency = EXACT; leniency <= s.leniency; leniency++) {
+    for (const [type, definition] of direction.untagged) {
+      const verdict = s.at(leniency).read(definition, value);
+      if ("value" in verdict) return { type, frame: verdict.value };
+      const reason = `${verdict.reason} (read as ${JSON.stringify(type)}, the nearest message)`;
+      misfits.set(type, { ...verdict, reason });
+    }
+  }
+  const key = direction.tag;
+  const tag = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  if (typeof tag === "string" && direction.unknown && s.leniency !== EXACT) {
+    return { type: undefined, frame: valueOf(s.read(direction.unknown, value)) };
+  }
+  const near = tag === undefined ? nearest([...misfits.values()]) : undefined;
+  const { reason, path } = near ?? whyNoTag(value, key, tag);
+  throw new WireError(reason, path);
+}
+
+function whyNoTag(value: unknown, key: string, tag: unknown): Fault {
+  if (!isObject(value)) return fault("a frame must be a JSON object");
+  if (typeof tag === "string") return fault(`unknown type ${JSON.stringify(tag.slice(0, 80))}`, [key]);
+  return fault(tag === undefined ? "is required" : "must be a string", [key]);
+}
+
+function located(error: unknown, type: string | undefined, raw: unknown): unknown {
+  // The stack ran out: zod passes a list's faults as arguments, and recurses through aliases.
+  const overflow = error instanceof RangeError;
+  const found = overflow ? new WireError("has too many faults, or is nested too deeply") : error;
+  return found instanceof WireError ? Object.assign(found, { type, raw }) : found;
+}

@@ -1,0 +1,319 @@
+// Builds zod schemas that give the wire's verdicts.
+//
+// codec.ts defines each shape as a function of a `Builder`. There is a builder for each leniency,
+// and it runs a definition when a frame first needs it, so importing the codec builds nothing.
+// Most types are plain zod. A step of our own stands where zod would judge or read otherwise:
+// former names, nulls that mean absence, keys such as `__proto__`, and the choice in a union.
+
+import * as z from "zod/mini";
+import { WireError, isObject } from "./json.js";
+
+export type Schema = z.ZodMiniType;
+export type Definition = (s: Builder) => Schema;
+export type Verdict = { value: unknown } | Fault;
+export type Fault = { reason: string; path: (string | number)[]; faults: number };
+export type Field = [name: string, schema: Schema, rules?: FieldRules];
+
+interface FieldRules {
+  optional?: true;
+  /** Null means absent: to every reader, or to those that are not strict. */
+  dropNull?: "always" | "forgiving";
+  formerly?: string[];
+}
+
+// The leniencies. Each takes all that the one before it does.
+export const EXACT = 0;
+/** And null for an absent field. */
+export const FORMER_NAMES = 1;
+export const UNKNOWN_KEYS = 2;
+/** Those of an enum, and the tags of a union. */
+export const UNKNOWN_VALUES = 3;
+
+// Zod drops the key `__proto__`, so it passes under a name that no frame can hold.
+const PROTO_ALIAS = "\ud800__proto__";
+const KINDS: Record<string, string> = { array: "a list", object: "an object", record: "an object" };
+
+/** By union and value. Members may overlap, so without it nested unions take exponential time. */
+let verdicts: Map<Definition[], Map<unknown, Verdict>[]> | undefined;
+
+export class Builder {
+  readonly leniency: number;
+  readonly #shapes: Record<string, Definition>;
+  readonly #family: Builder[];
+  readonly #built = new Map<Definition, Schema>();
+
+  constructor(shapes: Record<string, Definition>, leniency = EXACT, family: Builder[] = []) {
+    this.leniency = leniency;
+    this.#shapes = shapes;
+    this.#family = family;
+    family[leniency] = this;
+  }
+
+  at(leniency: number): Builder {
+    return this.#family[leniency] ?? new Builder(this.#shapes, leniency, this.#family);
+  }
+
+  build(definition: Definition): Schema {
+    let schema = this.#built.get(definition);
+    if (!schema) this.#built.set(definition, (schema = definition(this)));
+    return schema;
+  }
+
+  /** Every shape's schema, each behind a getter. */
+  onDemand(): object {
+    const schemas = {};
+    for (const [name, definition] of Object.entries(this.#shapes)) {
+      Object.defineProperty(schemas, name, { enumerable: true, get: () => this.build(definition) });
+    }
+    return schemas;
+  }
+
+  /** A value's reading, or its first fault. */
+  read(definition: Definition, value: unknown): Verdict {
+    const result = z.safeParse(this.build(definition), value, { error: reasonFor });
+    if (result.success) return { value: result.data };
+    const { issues } = result.error;
+    const issue = issues[0] as z.core.$ZodIssue;
+    const keys = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
+    const path = [...issue.path, ...keys].map((key) => (key === PROTO_ALIAS ? "__proto__" : key));
+    return { reason: issue.message, path: path as Fault["path"], faults: issues.length };
+  }
+
+  ref(name: string): Schema {
+    return z.lazy(() => this.build(this.#shapes[name] as Definition));
+  }
+
+  any(): Schema {
+    return z.unknown().check(z.refine((value) => value !== undefined, "is required"));
+  }
+
+  null(): Schema {
+    return z.null();
+  }
+
+  boolean(): Schema {
+    return z.boolean();
+  }
+
+  string(limits: { pattern?: string; min?: number; max?: number } = {}): Schema {
+    const { pattern, min, max } = limits;
+    return z.string().check(
+      ...given(min, z.minLength),
+      ...given(max, z.maxLength),
+      ...given(pattern, (source) => z.regex(new RegExp(source, "u"))),
+    );
+  }
+
+  number(limits: { gte?: number; lte?: number; gt?: number; lt?: number } = {}): Schema {
+    const { gte, lte, gt, lt } = limits;
+    return z
+      .number()
+      .check(...given(gte, z.gte), ...given(lte, z.lte), ...given(gt, z.gt), ...given(lt, z.lt));
+  }
+
+  integer(limits?: Parameters<Builder["number"]>[0]): Schema {
+    // `z.int` refuses integers past 2^53, which the wire allows.
+    return this.number(limits).check(z.refine(Number.isInteger, "must be an integer"));
+  }
+
+  constant(value: string | number | boolean): Schema {
+    return z.literal(value);
+  }
+
+  enum(values: (string | number)[]): Schema {
+    if (this.leniency < UNKNOWN_VALUES) return z.literal(values);
+    return typeof values[0] === "string" ? this.string() : this.integer();
+  }
+
+  nullable(schema: Schema): Schema {
+    return z.nullable(schema);
+  }
+
+  list(item: Schema, { min, max }: { min?: number; max?: number } = {}): Schema {
+    return z.array(item).check(...given(min, z.minLength), ...given(max, z.maxLength));
+  }
+
+  map(value: Schema): Schema {
+    return keepingProto(z.record(z.string(), value));
+  }
+
+  object(fields: Field[], rules: { open?: true; exactlyOneOf?: string[] } = {}): Schema {
+    const exact = this.leniency === EXACT;
+    const open = rules.open || this.leniency >= UNKNOWN_KEYS;
+    const shape: Record<string, Schema> = {};
+    const neverNull: string[] = [];
+    const renames: [former: string, name: string][] = [];
+    for (const [name, schema, { optional, dropNull, formerly = [] } = {}] of fields) {
+      shape[aliased(name)] = optional ? z.optional(schema) : schema;
+      if (dropNull && (dropNull === "always" || !exact)) {
+        neverNull.push(...[name, ...(exact ? [] : formerly)].map(aliased));
+      }
+      for (const former of formerly) {
+        if (!exact) renames.push([aliased(former), aliased(name)]);
+        // No writer may send a former name, even in an open object.
+        else if (open) shape[aliased(former)] = z.optional(z.never("unknown key"));
+      }
+    }
+    let schema: Schema = open ? z.looseObject(shape) : z.strictObject(shape);
+    if (rules.exactlyOneOf) schema = schema.check(exactlyOneOf(rules.exactlyOneOf));
+    const names = fields.flatMap(([name, , field]) => [name, ...(field?.formerly ?? [])]);
+    // Zod takes an inherited member, such as `toString`, for a field.
+    const inherited = names.some((name) => name in Object.prototype);
+    if (neverNull.length || renames.length || inherited) {
+      const today = (value: unknown) => asWrittenToday(value, neverNull, renames);
+      schema = z.pipe(z.transform(today), schema);
+    }
+    return open || inherited ? keepingProto(schema) : schema;
+  }
+
+  tagged(
+    key: string,
+    members: [tag: string | number, shape: string][],
+    { open, formerly = [] }: { open?: true; formerly?: string[] } = {},
+  ): Schema {
+    const known = new Map<unknown, string>(members);
+    const textual = typeof members[0]?.[0] === "string";
+    const anyTag = textual ? "a string" : "an integer";
+    const expected = open ? anyTag : listed([...known.keys()]);
+    return choosing((value) => {
+      if (!isObject(value)) return fault("must be an object");
+      const hasKey = Object.hasOwn(value, key);
+      const tag = hasKey ? value[key] : formerly.map((k) => value[k]).find((t) => known.has(t));
+      const shape = known.get(tag);
+      if (shape !== undefined) return this.read(this.#shapes[shape] as Definition, value);
+      const isTag = textual ? typeof tag === "string" : Number.isInteger(tag);
+      if (isTag && (open || this.leniency === UNKNOWN_VALUES)) return { value };
+      return fault(hasKey ? `must be ${expected}` : "is required", [key]);
+    });
+  }
+
+  /** A union with no tag. The member that needs the least leniency wins, and then the first. */
+  firstFit(members: Definition[]): Schema {
+    return choosing((value) => {
+      const outermost = !verdicts;
+      verdicts ??= new Map();
+      try {
+        let byLeniency = verdicts.get(members);
+        if (!byLeniency) verdicts.set(members, (byLeniency = []));
+        for (let leniency = Math.min(this.leniency, FORMER_NAMES); ; leniency++) {
+          const byValue = (byLeniency[leniency] ??= new Map());
+          const verdict: Verdict = byValue.get(value) ?? this.at(leniency).#fit(members, value);
+          // Scalars hold nothing to read twice, and as keys 0 and -0 would be the same.
+          if (typeof value === "object") byValue.set(value, verdict);
+          if ("value" in verdict || leniency === this.leniency) return verdict;
+        }
+      } finally {
+        if (outermost) verdicts = undefined;
+      }
+    });
+  }
+
+  #fit(members: Definition[], value: unknown): Verdict {
+    const misfits: Fault[] = [];
+    for (const member of members) {
+      const verdict = this.read(member, value);
+      if ("value" in verdict) return verdict;
+      misfits.push(verdict);
+    }
+    const inner = nearest(misfits.filter((each) => each.path.length));
+    const reasons = [...new Set(misfits.map((each) => each.reason))];
+    return inner ?? fault(reasons.join(", or ").replaceAll(", or must be ", " or ").slice(0, 300));
+  }
+}
+
+export function fault(reason: string, path: Fault["path"] = []): Fault {
+  return { reason, path, faults: 1 };
+}
+
+/** Of the alternatives that failed, the one that was likely meant. */
+export function nearest(misfits: Fault[]): Fault | undefined {
+  return misfits.sort((a, b) => b.path.length - a.path.length || a.faults - b.faults)[0];
+}
+
+export function valueOf(verdict: Verdict): unknown {
+  if ("value" in verdict) return verdict.value;
+  throw new WireError(verdict.reason, verdict.path);
+}
+
+function given<Limit, Check>(limit: Limit | undefined, check: (limit: Limit) => Check): Check[] {
+  return limit === undefined ? [] : [check(limit)];
+}
+
+function choosing(read: (value: unknown) => Verdict): Schema {
+  return z.transform((input, context) => {
+    const verdict = input === undefined ? fault("is required") : read(input);
+    if ("value" in verdict) return verdict.value;
+    // Zod adds to a path in place, and a verdict may be used again.
+    context.issues.push({ code: "custom", message: verdict.reason, path: [...verdict.path], input });
+    return z.NEVER;
+  });
+}
+
+function exactlyOneOf(names: string[]): z.core.$ZodCheck<unknown> {
+  const has = (value: Record<string, unknown>, key: string) =>
+    Object.hasOwn(value, key) && value[key] !== undefined;
+  return z.refine(
+    (value) => isObject(value) && names.filter((name) => has(value, aliased(name))).length === 1,
+    `needs exactly one of ${names.join(", ")}`,
+  );
+}
+
+/** The first of a field's names that is present is the field. A later one is an unknown key. */
+function asWrittenToday(value: unknown, neverNull: string[], renames: [string, string][]): unknown {
+  if (!isObject(value)) return value;
+  const today: Record<string, unknown> = Object.assign(Object.create(null), value);
+  for (const key of neverNull) if (today[key] === null) delete today[key];
+  for (const [former, name] of renames) {
+    if (former in today && !(name in today)) {
+      today[name] = today[former];
+      delete today[former];
+    }
+  }
+  return today;
+}
+
+function aliased(key: string): string {
+  return key === "__proto__" ? PROTO_ALIAS : key;
+}
+
+function keepingProto(schema: Schema): Schema {
+  const renaming = (from: string, to: string) =>
+    z.transform((value: unknown): unknown => {
+      if (!isObject(value) || !Object.hasOwn(value, from)) return value;
+      return Object.fromEntries(Object.entries(value).map(([k, v]) => [k === from ? to : k, v]));
+    });
+  const inner = z.pipe(renaming("__proto__", PROTO_ALIAS), schema);
+  return z.pipe(inner, renaming(PROTO_ALIAS, "__proto__"));
+}
+
+function listed(values: readonly unknown[]): string {
+  const texts = values.map((each) => JSON.stringify(each));
+  return (texts.length > 1 ? `one of ${texts.join(", ")}` : texts.join()).slice(0, 300);
+}
+
+/** `zod/mini` has no messages, and loading a locale would change those of the whole program. */
+function reasonFor(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.input === undefined) return "is required";
+  switch (issue.code) {
+    case "invalid_type":
+      if (issue.expected === "null") return "must be null";
+      return `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
+    case "invalid_value":
+      return `must be ${listed(issue.values)}`;
+    case "invalid_format":
+      return `must match ${issue.pattern}`.slice(0, 300);
+    case "unrecognized_keys":
+      return "unknown key";
+    case "too_small":
+      return bound(issue.origin, issue.inclusive ? "at least" : "more than", issue.minimum);
+    case "too_big":
+      return bound(issue.origin, issue.inclusive ? "at most" : "less than", issue.maximum);
+    default:
+      return undefined;
+  }
+}
+
+function bound(origin: string, relation: string, limit: number | bigint): string {
+  if (origin === "number") return `must be ${relation} ${limit}`;
+  return `must have ${relation} ${limit} ${origin === "string" ? "characters" : "items"}`;
+}
