@@ -1,4 +1,4 @@
-"""The Python package: pydantic models, the codec, the registries and the strategies."""
+"""The Python package: pydantic models, the codec, the registries, the client and the strategies."""
 
 from functools import partial
 
@@ -10,6 +10,7 @@ from ...rendering import environment
 from ..classes import class_name, frame_class
 from .annotations import FORMAT_TYPES
 from .apart import kept_apart
+from .client import emit as emit_client
 from .datamodel import write_module
 from .distribution import distribution_name, distribution_version
 from .formatting import format_python
@@ -62,7 +63,7 @@ def emit(spec: Spec) -> dict[str, str]:
     for home, module in modules.items():
         source = write_module(plan_module(spec, module, homes, apart))
         files[f"models/{home}.py"] = format_python(source)
-    files |= {"py.typed": "", **emit_strategies(spec)}
+    files |= {"py.typed": "", **emit_client(spec, homes), **emit_strategies(spec)}
     protocol = spec.protocol
     return {
         **{f"{package_name(protocol)}/{path}": text for path, text in files.items()},

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
-from .messages import CommandInfo, EventInfo, Reading
+from .messages import CommandInfo, EventInfo, Reading, Replies
 
 EVENT_READING: Reading
 COMMAND_READING: Reading
 EVENTS: Mapping[str, EventInfo]
 COMMANDS: Mapping[str, CommandInfo]
+REPLIES: Replies

@@ -1,0 +1,266 @@
+"""The client: a fixed runtime, and a class with a short method for each command.
+
+The class is laid out here, since black would take as long on it as on the commands' models.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import assert_never
+
+from ...casing import snake_case
+from ...jsonschema.lowering import prose
+from ...model.samples import Samples
+from ...model.spec import Message, Spec
+from ...model.types import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    Field,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    OtherTag,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+)
+from ...rendering import environment
+from ..classes import class_name, frame_class
+from .annotations import checked_format
+from .client_ids import choose_ids
+from .layout import returned_names
+from .names import attributes, envelope_attributes, free_name, strategy_name
+from .runtime import runtime_module
+from .source import docstring
+
+_RUNTIME = ("_base", "_errors", "_events", "_ids", "_session")
+_OWN_METHODS = ("using", "aclose")
+_OWN_KEYWORDS = (
+    *("self", "connection", "timeout", "on_error", "max_events", "max_events_size"),
+    *("Session", "BaseClient"),
+)
+_FORMATS = {"uuid": "_uuid.UUID", "date": "_datetime.date", "date-time": "_datetime.datetime"}
+
+
+def emit(spec: Spec, homes: Mapping[str, str]) -> dict[str, str]:
+    files = {f"client/{name}.py": runtime_module(f"client/{name}.py") for name in _RUNTIME}
+    return files | {"client/__init__.py": _Writer(spec, homes).module()}
+
+
+def method_names(spec: Spec) -> dict[str, str]:
+    """That of the command's strategy. A command that borrows a shape is named for its type."""
+    wanted = {}
+    for type_, command in spec.messages["command"].items():
+        own = spec.shapes[command.payload].declared_by == ("command", type_)
+        name = strategy_name(command.payload if own else type_)
+        usable = name.isidentifier() and not name.startswith("_")
+        wanted[type_] = name if usable else f"command_{snake_case(type_)}"
+    return _free_names(wanted, _OWN_METHODS)
+
+
+def _free_names(wanted: Mapping[str, str], reserved: Iterable[str]) -> dict[str, str]:
+    """Only a name that is taken changes, and never to one that another wants."""
+    taken, names = set(reserved), {}
+    claimed = {*taken, *wanted.values()}
+    for key, name in wanted.items():
+        names[key] = free_name(name, claimed) if name in taken else name
+        taken.add(names[key])
+        claimed.add(names[key])
+    return names
+
+
+class _Writer:
+    def __init__(self, spec: Spec, homes: Mapping[str, str]) -> None:
+        self._spec, self._homes = spec, homes
+        self._replies = spec.protocol.replies
+        self._id_key = self._replies.id if self._replies else None
+        self._methods = method_names(spec)
+        self._hidden = set(self._methods.values())
+        self._returned = returned_names(spec)
+        self._samples = Samples(spec)
+        self._ids_by_type: dict[tuple[Type, ...], tuple[str, str] | None] = {}
+        self._id_names: dict[str, str] = {}
+
+    def module(self) -> str:
+        spec, framing = self._spec, self._spec.framings["command"]
+        envelope = [each for each in framing.envelope if each.name != self._id_key]
+        filled: dict[str, object] = {**self._constants(envelope)}
+        fields = [each for each in envelope if each.name not in filled]
+        names = _free_names(envelope_attributes(spec, "command"), _OWN_KEYWORDS)
+        needed = [each for each in fields if not each.optional]
+        filled |= {each.name: None for each in needed if spec.allows_null(each.type)}
+        required = {each.name: names[each.name] for each in needed if each.name not in filled}
+        refusal = self._replies.refusal if self._replies else None
+        event = spec.messages["event"][refusal.event] if refusal else None
+        methods = [self._method(command) for command in spec.messages["command"].values()]
+        template = environment("python/package").get_template("client.py.jinja")
+        return template.render(
+            homes=sorted(set(self._homes.values())),
+            ids=self._id_names,
+            code=self._codes(),
+            refusal=self._class(frame_class(spec, event)) if event else "Any",
+            layout=f"Layout({framing.payload!a}, {filled!a}, {required!a})",
+            envelope=[f"{names[each.name]}: {self._accepted(each)} = ABSENT" for each in fields],
+            envelope_values=_dict(f"{each.name!a}: {names[each.name]}" for each in fields),
+            builtin=self._builtin,
+            methods=methods,
+        )
+
+    def _codes(self) -> str:
+        """Those of the commands, and those that the refusal's own field lists."""
+        spec = self._spec
+        codes = [code for each in spec.messages["command"].values() for code in each.refusals]
+        if self._replies and (refusal := self._replies.refusal):
+            codes += [] if refusal.malformed is None else [refusal.malformed]
+            frame = spec.frame_type(spec.messages["event"][refusal.event])
+            for type_ in spec.types_at(frame, refusal.code):
+                enums = (each for each in spec.alternatives(type_) if isinstance(each, EnumType))
+                codes += [each.value for enum in enums for each in enum.values]
+        return _literal(codes) if codes else "Any"
+
+    def _method(self, command: Message) -> str:
+        ids = self._ids(command)
+        body = self._spec.resolve(Ref(command.payload))
+        if isinstance(body, ObjectType):
+            on_top = command.whole_frame or self._spec.framings["command"].payload is None
+            fields = [f for f in body.fields if not (on_top and ids and f.name == self._id_key)]
+            this, parameters, payload, notes = self._keywords(body, fields)
+        else:
+            this, payload, notes = "self", "payload", []
+            parameters = [f"payload: {self._payload(command)}", "/"]
+        arguments = f"{command.type!a}, {payload}"
+        result = self._replies.result if self._replies else None
+        if ids is None:
+            returns, statement = "None", f"await {this}._send({arguments})"
+        elif result and result.id:
+            name = self._returned.get(command.type)
+            returns = self._class(name) if name else "Any"
+            statement = f"return await {this}._call({arguments}, {ids[0]})"
+        else:
+            returns = self._builtin(ids[1])
+            statement = f"return await {this}._send({arguments}, {ids[0]})"
+        listed = ", ".join([this, *parameters])
+        if len(listed) > 40:
+            listed = "".join(f"\n        {each}," for each in [this, *parameters]) + "\n    "
+        head = f"    async def {self._methods[command.type]}({listed}) -> {returns}:"
+        return f"{head}\n{docstring(_about(command, notes), 8)}\n        {statement}"
+
+    def _keywords(
+        self, body: ObjectType, fields: list[Field]
+    ) -> tuple[str, list[str], str, list[str]]:
+        """The name for `self`, the parameters, the payload's source, and lines for the doc."""
+        names, constants = attributes(body.fields), self._constants(fields)
+        parameters, items, notes = [], [], []
+        for field in fields:
+            name = names[field.name]
+            if field.name in constants:
+                items.append(f"{field.name!a}: {constants[field.name]!a}")
+                continue
+            default = " = ABSENT" if self._spec.allows_null(field.type) else " = None"
+            parameters.append(f"{name}: {self._accepted(field)}{default * field.optional}")
+            items.append(f"{field.name!a}: {name}")
+            if text := " ".join(prose(field).split()):
+                notes.append(f"- `{name}`: {text}")
+        if body.open:
+            extra = free_name("extra", names.values())
+            parameters.append(f"{extra}: Mapping[{self._builtin('str')}, Any] | None = None")
+            items.insert(0, f"**({extra} or {{}})")
+            notes.append(f"- `{extra}`: Keys that the spec does not name.")
+        this = free_name("self", names.values())
+        return this, ["*", *parameters] if parameters else [], _dict(items), notes
+
+    def _payload(self, command: Message) -> str:
+        annotation = self._class(class_name(command.payload))
+        frame = self._spec.frame_type(command)
+        optional = isinstance(frame, ObjectType) and frame.fields[-1].optional
+        return f"{annotation} = ABSENT" if optional else annotation
+
+    def _ids(self, command: Message) -> tuple[str, str] | None:
+        """The name of the command's ids, and their class. None unless its frame has an id."""
+        spec = self._spec
+        if self._id_key is None:
+            return None
+        frames = spec.alternatives(spec.frame_type(command))
+        found = [spec.types_at(frame, (self._id_key,)) for frame in frames]
+        if not all(found):
+            return None
+        key = tuple(spec.alternatives(found[0][0]))
+        if key not in self._ids_by_type:
+            self._ids_by_type[key] = choose_ids(key, self._samples)
+        if (ids := self._ids_by_type[key]) is None:
+            return None
+        return self._id_names.setdefault(ids[0], f"_IDS_{len(self._id_names) + 1}"), ids[1]
+
+    def _constants(self, fields: Iterable[Field]) -> dict[str, str | int]:
+        constants = {}
+        for field in fields:
+            match list(dict.fromkeys(self._spec.alternatives(field.type))):
+                case [ConstType(value=value)] if not field.optional:
+                    constants[field.name] = value
+        return constants
+
+    def _accepted(self, field: Field) -> str:
+        omittable = field.optional and not self._spec.allows_null(field.type)
+        return self._annotation(field.type) + " | None" * omittable
+
+    def _class(self, name: str) -> str:
+        return f"_{self._homes[name]}_models.{name}"
+
+    def _builtin(self, name: str) -> str:
+        """Within the class, a method called `list` hides the type."""
+        return f"_builtins.{name}" if name in self._hidden else name
+
+    def _annotation(self, type_: Type) -> str:
+        match type_:
+            case Ref(name=name):
+                return self._class(class_name(name))
+            case StringType():
+                return _FORMATS.get(checked_format(type_) or "") or self._builtin("str")
+            case NumberType(integer=integer):
+                return self._builtin("int" if integer else "float")
+            case BooleanType():
+                return self._builtin("bool")
+            case NullType():
+                return "None"
+            case AnyType():
+                return "Any"
+            case ConstType(value=value):
+                return _literal([value])
+            case EnumType(values=values):
+                listed = _literal(each.value for each in values)
+                return f"{listed} | {self._annotation(type_.base)}" if type_.open else listed
+            case OtherTag():
+                return self._annotation(type_.base)
+            case ListType(item=item):
+                return f"{self._builtin('list')}[{self._annotation(item)}]"
+            case MapType(value=inner):
+                return f"{self._builtin('dict')}[{self._builtin('str')}, {self._annotation(inner)}]"
+            case UnionType(members=members):
+                written = dict.fromkeys(map(self._annotation, members))
+                return " | ".join(sorted(written, key=lambda each: each == "None"))
+            case ObjectType():
+                return "Unrecognized"
+            case _:
+                assert_never(type_)
+
+
+def _literal(values: Iterable[object]) -> str:
+    return f"Literal[{', '.join(dict.fromkeys(map(ascii, values)))}]"
+
+
+def _dict(items: Iterable[str]) -> str:
+    return "{" + ", ".join(items) + "}"
+
+
+def _about(command: Message, notes: list[str]) -> str:
+    refusals = [f"- `{code}`: {' '.join(why.split())}" for code, why in command.refusals.items()]
+    paragraphs = [
+        command.doc.strip() or f"Sends `{command.type}`.",
+        command.deprecated and f"Deprecated: {command.deprecated}",
+        "\n".join(notes),
+        "\n".join(["Refusals:", *refusals]) if refusals else "",
+    ]
+    return "\n\n".join(filter(None, paragraphs))

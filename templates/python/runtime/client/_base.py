@@ -1,0 +1,155 @@
+"""What a client does for any command: build its frame, and make sense of its reply."""
+
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+
+from pydantic_core import ValidationError
+
+from ..base import WireModel
+from ..codec import encode
+from ..errors import WireError, explain
+from ..leniency import UNKNOWN_VALUES
+from ..registry import COMMAND_READING, COMMANDS, REPLIES
+from ..validators import Deferred, build
+from ._errors import BaseRefused
+from ._ids import Ids
+from ._session import Reply, Session, value_at
+
+if TYPE_CHECKING:
+    from ..frames import AnyEvent
+
+
+class _Absent:
+    def __repr__(self) -> str:
+        return "ABSENT"
+
+
+ABSENT: Any = _Absent()
+"""The default of a keyword whose None is a value: the key is left out, or left as it was."""
+
+_COMMANDS: Any = COMMANDS
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What stands around the payload of a command that has a tag."""
+
+    payload: str | None
+    """The payload's key. None if frames are flat."""
+    filled: Mapping[str, Any]
+    """The required envelope values that need not be given: constants, and nulls."""
+    required: Mapping[str, str]
+    """The keywords of those that must be, by wire name."""
+
+
+class BaseClient:
+    _layout: ClassVar[Layout]
+    _refused: ClassVar[type[BaseRefused]]
+
+    def __init__(
+        self, session: Session, timeout: float | None, envelope: dict[str, Any]
+    ) -> None:
+        self._session, self._timeout = session, timeout
+        self._envelope = {**self._layout.filled, **_given(envelope)}
+
+    async def __aenter__(self) -> Self:
+        self._session.entered += 1
+        self._session.start()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._session.entered -= 1
+        if not self._session.entered:
+            await self._session.close()
+
+    async def aclose(self) -> None:
+        """Stops reading, as leaving `async with` does. The connection is yours to close."""
+        await self._session.close()
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> "AnyEvent":
+        self._session.start()
+        return cast("AnyEvent", await self._session.events.get())
+
+    def _using(self, timeout: float | None, envelope: dict[str, Any]) -> Self:
+        other = copy(self)
+        other._timeout = self._timeout if timeout is ABSENT else timeout
+        other._envelope = self._envelope | _given(envelope)
+        return other
+
+    async def _send(self, command: str, payload: Any, ids: Ids | None = None) -> Any:
+        id_ = None if ids is None else self._session.new_id(ids)
+        text = self._write(command, payload, id_)
+        await self._session.send(command, text, self._timeout)
+        return id_
+
+    async def _call(self, command: str, payload: Any, ids: Ids) -> Any:
+        id_ = self._session.new_id(ids)
+        text = self._write(command, payload, id_)
+        reply = await self._session.ask(command, text, self._timeout, id_)
+        return self._result(command, reply)
+
+    def _write(self, command: str, payload: Any, id_: object) -> str:
+        info, layout = _COMMANDS[command], self._layout
+        if isinstance(payload, dict):
+            payload = _given(payload)
+        if info.whole_frame:
+            frame = payload
+            if id_ is not None and isinstance(frame, WireModel):
+                frame = frame.model_dump(mode="json")
+        else:
+            for key, keyword in layout.required.items():
+                if key not in self._envelope:
+                    advice = f"is required: give {keyword}= to Client() or using()"
+                    raise WireError(advice, [key])
+            frame = {COMMAND_READING.tag: command, **self._envelope}
+            if layout.payload is None:
+                frame = payload | frame
+            elif payload is not ABSENT:
+                frame[layout.payload] = payload
+        if id_ is not None and isinstance(frame, dict):
+            frame[REPLIES.id] = id_
+        try:
+            return encode(_frame_class(command).model_validate(frame))
+        except ValidationError as error:
+            raise explain(error) from None
+
+    def _result(self, command: str, reply: Reply) -> Any:
+        result, refusal = REPLIES.result, REPLIES.refusal
+        assert result is not None
+        if refusal and reply.type == refusal.event:
+            code = value_at(reply.json, refusal.code)
+            if code is not None or refusal.event != result.event:
+                raise self._refused(command, code, reply.frame)
+        value = value_at(reply.json, result.value)
+        if (returns := _returns(command)) is None:
+            return value
+        try:
+            return returns.validate(value, context=UNKNOWN_VALUES)
+        except ValidationError as error:
+            inner = explain(error)
+        fault = WireError(inner.reason, (*result.value, *inner.path))
+        fault.type, fault.raw = reply.type, reply.json
+        raise fault
+
+
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not ABSENT}
+
+
+@cache
+def _frame_class(command: str) -> type[WireModel]:
+    frame: type[WireModel] = _COMMANDS[command].frame
+    build(frame)
+    return frame
+
+
+@cache
+def _returns(command: str) -> Deferred | None:
+    info = _COMMANDS[command]
+    return Deferred(info.returns) if info.returns_name else None
