@@ -2,7 +2,7 @@
 
 from ...model.spec import Spec
 from ..classes import class_clashes
-from . import codec, declarations, package
+from . import client, codec, declarations, package
 
 problems = class_clashes
 
@@ -11,5 +11,6 @@ def emit(spec: Spec) -> dict[str, str]:
     return {
         **declarations.emit(spec),
         **codec.emit(spec),
+        **client.emit(spec),
         **package.emit(spec),
     }

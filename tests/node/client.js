@@ -1,0 +1,226 @@
+// Scenes for generated clients on a scripted socket. Run in the folder that holds the compiled
+// packages; prints the outcome of each scene by name.
+import assert from "node:assert/strict";
+import { getEventListeners } from "node:events";
+import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+
+const load = (name) => import(pathToFileURL(`${name}/client.js`));
+
+class Socket extends EventTarget {
+  readyState = 1;
+  sent = [];
+  send(text) {
+    assert.equal(this.readyState, 1);
+    this.sent.push(JSON.parse(text));
+  }
+  close() {
+    this.readyState = 2;
+  }
+  emit(type, details = {}) {
+    this.readyState = { open: 1, close: 3 }[type] ?? this.readyState;
+    this.dispatchEvent(Object.assign(new Event(type), details));
+  }
+  say(frame) {
+    this.emit("message", { data: JSON.stringify(frame) });
+  }
+}
+
+async function connect(name, envelope, options) {
+  const module = await load(name);
+  const socket = new Socket();
+  const errors = [];
+  const onError = (error) => errors.push(error);
+  const client = new module.Client(socket, envelope, { onError, ...options });
+  const rest = async () => {
+    socket.emit("close", { code: 1000 });
+    const events = [];
+    for await (const event of client) events.push(event);
+    return events;
+  };
+  return { ...module, socket, errors, client, rest };
+}
+
+const result = (id, value) => ({ jsonrpc: "2.0", id, result: value });
+const failure = (id, code) => ({ jsonrpc: "2.0", id, error: { code, message: "No." } });
+const timers = () => process.getActiveResourcesInfo().filter((each) => each === "Timeout").length;
+
+const scenes = {
+  async "replies are paired out of order"() {
+    const { client, socket, rest } = await connect("rpc");
+    const calls = Array.from({ length: 500 }, () => client.toolsList());
+    assert.deepEqual(socket.sent[0], { method: "tools/list", jsonrpc: "2.0", id: 1 });
+    for (const { id } of socket.sent.toReversed()) socket.say(result(id, [`${id}`]));
+    assert.deepEqual(await Promise.all(calls), socket.sent.map(({ id }) => [`${id}`]));
+    assert.deepEqual(await rest(), []);
+  },
+  async "a refusal has its code and frame"() {
+    const { client, socket, Refused, rest } = await connect("rpc");
+    const call = client.toolsCall({ name: "a" });
+    socket.say(failure(null, -32700));
+    socket.say(failure(1, -32001));
+    await assert.rejects(call, Refused);
+    await assert.rejects(call, { code: -32001, frame: failure(1, -32001) });
+    assert.deepEqual(await rest(), [failure(null, -32700)]);
+  },
+  async "one event may be both result and refusal"() {
+    const { client, socket } = await connect("narrow", { key: "k" });
+    const calls = [client.get({}), client.get({})];
+    socket.say({ type: "reply", to: socket.sent[0].ref, ok: 5 });
+    socket.say({ type: "reply", to: socket.sent[1].ref, code: "busy" });
+    assert.equal(await calls[0], 5);
+    await assert.rejects(calls[1], { code: "busy" });
+  },
+  async "a wrong result fails its call alone"() {
+    const { client, socket, errors } = await connect("rpc");
+    const [wrong, unchecked] = [client.toolsList(), client.send("$/pick", { level: 5 })];
+    socket.say(result(1, [5]));
+    socket.say(result(2, { any: [5] }));
+    await assert.rejects(wrong, { name: "WireError" });
+    assert.deepEqual([await unchecked, errors], [{ any: [5] }, []]);
+  },
+  async "a wrong command is not sent"() {
+    const { client, socket } = await connect("rpc");
+    await assert.rejects(client.toolsCall({ name: 5 }), { name: "WireError" });
+    await assert.rejects(client.toolsCall({ name: "a", nmae: "a" }), { name: "WireError" });
+    await assert.rejects(client.send("toString", {}), /no command "toString"/);
+    await assert.rejects(client.toolsList({}, { timeout: NaN }), RangeError);
+    assert.deepEqual(socket.sent, []);
+  },
+  async "late and repeated replies are events"() {
+    const { client, socket, Timeout, rest } = await connect("rpc", {}, { timeout: 1 });
+    const patient = client.using({}, { timeout: Infinity }).toolsList();
+    await assert.rejects(client.toolsList(), Timeout);
+    for (const id of [1, 2, 1]) socket.say(result(id, []));
+    assert.deepEqual([await patient, await rest()], [[], [result(2, []), result(1, [])]]);
+  },
+  async "a signal cancels, and keeps no listener"() {
+    const { client, socket, rest } = await connect("rpc");
+    const controller = new AbortController();
+    const bound = client.using({}, { signal: controller.signal });
+    const [answered, call] = [bound.toolsList(), bound.toolsList()];
+    socket.say(result(1, []));
+    assert.equal(getEventListeners(controller.signal, "abort").length, 1);
+    controller.abort(new Error("enough"));
+    await assert.rejects(call, /enough/);
+    await assert.rejects(bound.toolsList(), /enough/);
+    socket.say(result(2, []));
+    assert.deepEqual([await answered, socket.sent.length, await rest()], [[], 2, [result(2, [])]]);
+  },
+  async "closing fails calls and ends iteration"() {
+    for (const end of [
+      ({ socket }) => socket.emit("close", { code: 1008, reason: "bad key" }),
+      ({ socket }) => socket.emit("error"),
+      ({ client }) => client.close(),
+    ]) {
+      const link = await connect("rpc");
+      const call = link.client.toolsList();
+      const reading = link.client[Symbol.asyncIterator]().next();
+      end(link);
+      await assert.rejects(call, link.Closed);
+      await assert.rejects(link.client.toolsList(), link.Closed);
+      assert.equal((await reading).done, true);
+    }
+  },
+  async "a connecting socket sends in order once open"() {
+    const { Client } = await load("flat");
+    const socket = Object.assign(new Socket(), { readyState: 0 });
+    socket.addEventListener("open", () => client.ack(3));
+    const client = new Client(socket);
+    const calls = [client.ack(1), client.ack(2)];
+    await assert.rejects(client.ack(9, { timeout: 1 }), /was not sent/);
+    socket.emit("open");
+    assert.deepEqual([await Promise.all(calls), socket.sent], [[undefined, undefined], [1, 2, 3]]);
+  },
+  async "a bad frame is reported and fails its waiter"() {
+    const { client, socket, errors, rest } = await connect("rpc");
+    const [hit, spared] = [client.toolsList(), client.toolsList()];
+    socket.emit("message", { data: "{" });
+    socket.emit("message", { data: Uint8Array.of(0xff).buffer });
+    socket.say({ id: 1, error: 5 });
+    socket.say({ id: 2, method: "progress" });
+    await assert.rejects(hit, { name: "WireError" });
+    socket.emit("message", { data: new TextEncoder().encode(JSON.stringify(result(2, []))).buffer });
+    socket.say([1]);
+    assert.deepEqual([await spared, await rest()], [[], [[1]]]);
+    assert.deepEqual(errors.map((error) => error.name), Array(4).fill("BadFrame"));
+  },
+  async "unread events are bounded, and their loss is counted"() {
+    for (const [options, kept] of [[{}, 10_000], [{ maxEvents: 3 }, 3], [{ maxSize: 15 }, 2]]) {
+      const { client, socket, errors, rest } = await connect("rpc", {}, options);
+      const call = client.toolsList();
+      for (let number = 1; number <= 10_100; number++) socket.say([number]);
+      socket.say(result(1, []));
+      await call;
+      assert.ok(errors.length > 0 && errors.length < 20);
+      const events = await rest();
+      assert.deepEqual([events.length, events[0], events.at(-1)], [kept, [10_101 - kept], [10_100]]);
+      assert.equal(errors.reduce((sum, error) => sum + error.count, 0), 10_100 - kept);
+    }
+  },
+  async "without results a call gives its id, and a refusal is an event"() {
+    const { client, socket, rest } = await connect("pinecall", { agent: "clinic" });
+    const id = await client.using({ call: "c" }).callClaim({ code: "4821" });
+    await client.ping();
+    assert.deepEqual(socket.sent, [
+      { type: "call.claim", agent: "clinic", call: "c", id, data: { code: "4821" } },
+      { type: "ping", agent: "clinic", call: null, id: "2", data: {} },
+    ]);
+    const head = { seq: 0, ts: 1, call: null, agent: "clinic", ephemeral: true };
+    socket.say({ type: "error", ...head, data: { id, code: "x", message: "", recoverable: true } });
+    assert.deepEqual((await rest()).map((event) => event.data.id), [id]);
+  },
+  async "a missing or unknown envelope value is named"() {
+    const { client, socket } = await connect("pinecall");
+    await assert.rejects(client.ping(), /ping needs the envelope's "agent"/);
+    assert.throws(() => client.using({ agnet: "a" }), /"agnet" .* \(agent, call\)/);
+    assert.deepEqual(socket.sent, []);
+  },
+  async "ids stay within their limits, and skip those in use"() {
+    const { client, socket } = await connect("narrow", { key: "k" });
+    const calls = [client.get(), client.get(), client.get()];
+    assert.deepEqual(socket.sent.map(({ ref }) => ref).sort(), [5, 6, 7]);
+    await assert.rejects(client.get(), /every id/);
+    socket.say({ type: "reply", to: 5, ok: 1 });
+    calls.push(client.then_());
+    assert.deepEqual(socket.sent[3], { type: "then", key: "k", ref: 5 });
+    client.close();
+    await Promise.allSettled(calls);
+  },
+  async "ids fit a pattern or format"() {
+    const { client, socket } = await connect("narrow");
+    const calls = ["byUuid", "byPrefix", "byLetters"].flatMap((method) =>
+      Array.from({ length: 200 }, () => client[method]()),
+    );
+    assert.equal(new Set(socket.sent.map(({ ref }) => ref)).size, 600);
+    client.close();
+    await Promise.allSettled(calls);
+  },
+  async "a notification returns once sent"() {
+    const { client, socket } = await connect("mcp");
+    assert.equal(await client.notificationsInitialized(), undefined);
+    assert.deepEqual(socket.sent, [{ jsonrpc: "2.0", method: "notifications/initialized" }]);
+  },
+  async "every example command is sent as the spec writes it"() {
+    for (const { name, type, envelope, data, frame, id } of JSON.parse(readFileSync("examples.json"))) {
+      const { client, socket } = await connect(name, envelope);
+      const call = client.send(type, data);
+      client.close();
+      await call.catch((error) => assert.equal(error.name, "Closed", `${name}: ${error}`));
+      for (const each of [frame, ...socket.sent]) if (id !== null) delete each?.[id];
+      assert.deepEqual(socket.sent, [frame]);
+    }
+  },
+};
+
+const outcomes = {};
+for (const [name, scene] of Object.entries(scenes)) {
+  try {
+    await scene();
+    assert.equal(timers(), 0, "a timer was left running");
+    outcomes[name] = "passed";
+  } catch (error) {
+    outcomes[name] = error.stack;
+  }
+}
+console.log(JSON.stringify(outcomes));
