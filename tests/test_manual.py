@@ -2,22 +2,17 @@
 
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from support.manual import blocks, running
 from support.specs import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
@@ -35,17 +30,6 @@ def test_python_examples_run(page, pytester, monkeypatch):
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-@contextmanager
-def running(command, **options):
-    with subprocess.Popen(
-        shlex.split(command), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="the walk-through needs curl")

@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import report
 
 HERE = Path(__file__).parent
-ORDER = ["generate", "codec", "strategies", "validate", "breaking", "import", "gateway", "server"]
+ORDER = "generate codec client strategies validate breaking import gateway server".split()
 
 
 def measure(name):

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from test_manual import blocks
 
+from support.manual import blocks
 from support.repositories import Repository, breaking, write
 from support.specs import ROOT
 from wiresmith.cli import main

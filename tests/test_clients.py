@@ -1,0 +1,324 @@
+"""The generated clients against real peers: the served gateway, and a headless Chromium.
+
+Most of the programs are the examples of docs/clients.md, as they stand there.
+"""
+
+import asyncio
+import importlib
+import os
+import shlex
+import shutil
+import sys
+from contextlib import suppress
+from http import HTTPStatus
+
+import httpx
+import pytest
+from websockets.asyncio.client import connect
+from websockets.asyncio.server import serve
+from websockets.exceptions import ConnectionClosed
+
+from pinecall_wire import AgentConfig
+from pinecall_wire.client import Client
+from support.chromium import chromium, needs_chromium
+from support.manual import blocks, running
+from support.node import MODULES, needs, node
+from support.specs import ROOT
+from wiresmith.cli import main
+
+PAGE = ROOT / "docs" / "clients.md"
+KEY = "test-key"
+HEADERS = {"Authorization": f"Bearer {KEY}"}
+# From Node 22 on, there is a WebSocket without the flag.
+NODE_FLAGS = ["--experimental-websocket", "--no-warnings"]
+
+
+def run(coroutine):
+    return asyncio.run(asyncio.wait_for(coroutine, 60))
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture
+def url():
+    program = f"{shlex.quote(sys.executable)} -m pinecall_gateway"
+    with running(f"{program} serve --port 0 --key {KEY} --quiet", text=True) as server:
+        yield server.stdout.readline().split()[-1]
+
+
+def apps_socket(url):
+    return url.replace("http", "ws", 1) + "/v1/apps"
+
+
+async def play_a_call(url, printed):
+    """Plays the caller and the model, for an app that prints the type of each event."""
+    seen = []
+
+    async def until(type_):
+        async for line in printed:
+            seen.append(line)
+            if line == type_:
+                return
+        pytest.fail(f"the app ended before {type_}:\n" + "\n".join(seen))
+
+    async with httpx.AsyncClient(base_url=url, headers=HEADERS, trust_env=False) as http:
+        await until("agent.configured")
+        call = (await http.post("/sim/calls", json={"agent": "clinic"})).json()["call"]
+        steps = [{"name": "book", "arguments": {"day": "friday"}}, "You are booked."]
+        await http.post(f"/sim/calls/{call}/say", json={"text": "Friday, please.", "then": steps})
+        await until("turn.agent")
+        await http.post(f"/sim/calls/{call}/hangup")
+        await until("call.score")
+        log = (await http.get(f"/v1/calls/{call}/events")).json()["entries"]
+
+    last = {entry["type"]: entry["data"] for entry in log}
+    assert last["tool.result"]["output"] == "booked"
+    assert last["turn.agent"]["text"] == "You are booked."
+    # The log lacks the ephemeral entries, so the app saw all of it, in order, and some more.
+    stored = [entry["type"] for entry in log]
+    assert [type_ for type_ in seen if type_ in stored] == stored
+    assert "error" not in seen
+
+
+async def play_with_process(url, *command):
+    app = await asyncio.create_subprocess_exec(
+        *command,
+        env={**os.environ, "URL": url, "KEY": KEY},
+        stdout=asyncio.subprocess.PIPE,
+        stderr=asyncio.subprocess.PIPE,
+    )
+    try:
+        await play_a_call(url, (line.decode().strip() async for line in app.stdout))
+        assert (await app.communicate(), app.returncode) == ((b"", b""), 0)
+    finally:
+        if app.returncode is None:
+            app.kill()
+        print((await app.communicate())[1].decode())
+
+
+def bundle(folder, source, entry):
+    """Type-checks `source` as app.ts, and bundles it with the script that calls it."""
+    (folder / "node_modules").symlink_to(MODULES)
+    (folder / "app.ts").write_text(source, "utf-8")
+    (folder / "entry.js").write_text(entry, "utf-8")
+    options = [
+        "--strict",
+        "--noEmit",
+        "--skipLibCheck",
+        "--target",
+        "es2022",
+        "--module",
+        "preserve",
+    ]
+    node(MODULES / "typescript/bin/tsc", *options, "app.ts", cwd=folder)
+    build = "{entryPoints: ['entry.js'], bundle: true, format: 'esm', outfile: 'bundle.mjs'}"
+    node("-e", f"require('esbuild').buildSync({build})", cwd=folder)
+    return folder / "bundle.mjs"
+
+
+@pytest.fixture(scope="module")
+def typescript_app(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("app")
+    shutil.copytree(ROOT / "generated/typescript", folder / "generated/typescript")
+    return bundle(folder, blocks(PAGE, "ts")[0], 'export { answer } from "./app.js";')
+
+
+@pytest.fixture(scope="module")
+def devtools(tmp_path_factory):
+    """A folder with the clients of examples/devtools under generated/."""
+    folder = tmp_path_factory.mktemp("devtools")
+    paths = ["--spec", str(ROOT / "examples/devtools/spec"), "--out", str(folder / "generated")]
+    assert main(["generate", *paths, "--only", "python,typescript"]) == 0
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder / "generated/python")
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def new_page(tmp_path_factory):
+    with chromium(tmp_path_factory.mktemp("chromium")) as new_page:
+        yield new_page
+
+
+def test_python_drives_a_call_with_a_tool(url):
+    run(play_with_process(url, sys.executable, "-c", blocks(PAGE, "python")[0]))
+
+
+def test_a_ping_tells_a_refusal_from_a_success(url):
+    page = {"Client": Client}
+    exec(blocks(PAGE, "python")[1], page)
+    refusal, others = page["refusal"], []
+
+    async def scene():
+        async with (
+            connect(apps_socket(url), additional_headers=HEADERS) as ws,
+            Client(ws, agent="clinic") as client,
+        ):
+            gone = client.using(call="gone")
+            assert (
+                await refusal(client, await client.agent_register(routes=[]), others.append) is None
+            )
+            assert await refusal(client, await gone.call_hangup(), others.append) == "no_session"
+            await gone.call_hangup()
+            assert (
+                await refusal(
+                    client, await client.agent_configure(config=AgentConfig()), others.append
+                )
+                is None
+            )
+
+    run(scene())
+    assert [event.type for event in others] == ["agent.registered", "error", "agent.configured"]
+
+
+@pytest.mark.slow
+@needs("esbuild")
+def test_typescript_drives_a_call_with_a_tool(url, typescript_app):
+    script = f"""
+        import {{ answer }} from "{typescript_app.as_uri()}";
+        const headers = {{ Authorization: "Bearer " + process.env.KEY }};
+        await answer(new WebSocket("{apps_socket(url)}", {{ headers }}));
+    """
+    run(play_with_process(url, "node", *NODE_FLAGS, "--input-type=module", "-e", script))
+
+
+@pytest.mark.slow
+@needs_chromium
+def test_python_drives_chromium(devtools, new_page, capsys):
+    page = {}
+    exec(blocks(PAGE, "py")[0], page)
+    capsys.readouterr()
+    run(page["evaluate"](new_page()))
+    assert capsys.readouterr() == ("42\nhi\n-32000\n", "")
+
+
+@pytest.mark.slow
+@needs_chromium
+def test_python_pairs_many_of_chromiums_replies(devtools, new_page):
+    module = importlib.import_module("devtools_wire.client")
+
+    async def evaluate(client, number):
+        try:
+            context = {"context_id": 999} if number % 3 == 0 else {}
+            return (
+                await client.runtime_evaluate(expression=f"{number} * 2", **context)
+            ).result.value
+        except module.Refused as refused:
+            return refused.code
+
+    async def scene():
+        async with connect(new_page()) as ws, module.Client(ws) as client:
+            return await asyncio.gather(*(evaluate(client, number) for number in range(300)))
+
+    assert run(scene()) == [number * 2 if number % 3 else -32000 for number in range(300)]
+
+
+EVALUATE = """
+import { Client, Refused } from "./generated/typescript/client.js";
+
+export async function evaluate(url: string): Promise<void> {
+  const client = new Client(new WebSocket(url));
+  await client.runtimeEnable();
+  const answer = await client.runtimeEvaluate({ expression: "console.log('hi'), 6 * 7" });
+  console.log(answer.result.value);
+  for await (const event of client) {
+    if (event.method === "Runtime.consoleAPICalled") {
+      console.log(event.params.args[0].value);
+      break;
+    }
+  }
+  try {
+    await client.runtimeEvaluate({ expression: "1", contextId: 999 });
+  } catch (error) {
+    console.log(error instanceof Refused ? error.code : error);
+  }
+  client.close();
+}
+"""
+
+
+@pytest.mark.slow
+@needs_chromium
+@needs("esbuild")
+def test_typescript_drives_chromium(devtools, new_page):
+    entry = 'import { evaluate } from "./app.js"; await evaluate(process.argv[2]);'
+    script = bundle(devtools, EVALUATE, entry)
+    assert node(*NODE_FLAGS, script, new_page()) == "42\nhi\n-32000\n"
+
+
+# The attempt at the end shows that the policy is in force, and that a violation would be heard.
+IN_THE_PAGE = """
+addEventListener("securitypolicyviolation", (event) => console.log(`blocked ${event.sourceFile}`));
+const { answer } = await import("/bundle.js");
+await answer(new WebSocket(`ws://${location.host}/relay`));
+try { new Function(""); } catch (error) { console.log(error.name); }
+"""
+
+
+def page_server(url, app):
+    """Serves a page that forbids eval, and relays its socket to the gateway, adding the key."""
+    files = {
+        "/": ("text/html", '<script type="module" src="/page.js"></script>'),
+        "/page.js": ("text/javascript", IN_THE_PAGE),
+        "/bundle.js": ("text/javascript", app.read_text("utf-8")),
+    }
+
+    def respond(connection, request):
+        if request.path == "/relay":
+            return None
+        if request.path not in files:
+            return connection.respond(HTTPStatus.NOT_FOUND, "")
+        content_type, text = files[request.path]
+        response = connection.respond(HTTPStatus.OK, text)
+        del response.headers["Content-Type"]
+        response.headers["Content-Type"] = f"{content_type}; charset=utf-8"
+        response.headers["Content-Security-Policy"] = "default-src 'self'"
+        return response
+
+    async def forward(source, target):
+        with suppress(ConnectionClosed):
+            async for text in source:
+                await target.send(text)
+        await target.close()
+
+    async def relay(page):
+        async with connect(apps_socket(url), additional_headers=HEADERS) as gateway:
+            await asyncio.gather(forward(page, gateway), forward(gateway, page))
+
+    return serve(relay, "127.0.0.1", 0, process_request=respond, open_timeout=2)
+
+
+@pytest.mark.slow
+@needs_chromium
+@needs("esbuild")
+def test_typescript_drives_a_call_from_a_page_that_forbids_eval(
+    url, typescript_app, devtools, new_page
+):
+    browser_client = importlib.import_module("devtools_wire.client").Client
+
+    async def console(browser):
+        async for event in browser:
+            if getattr(event, "method", None) == "Runtime.consoleAPICalled":
+                lines.append(event.params.args[0].value)
+                yield lines[-1]
+
+    async def scene():
+        async with (
+            page_server(url, typescript_app) as server,
+            connect(new_page()) as ws,
+            browser_client(ws) as browser,
+        ):
+            origin = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            await browser.runtime_enable()
+            await browser.page_navigate(url=origin)
+            printed = console(browser)
+            await play_a_call(url, printed)
+            assert await anext(printed) == "EvalError"
+            await anext(printed)
+            assert [line for line in lines if "blocked" in line] == [f"blocked {origin}/page.js"]
+
+    lines = []
+    run(scene())
