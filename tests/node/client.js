@@ -99,9 +99,10 @@ const scenes = {
     const controller = new AbortController();
     const bound = client.using({}, { signal: controller.signal });
     const [answered, call] = [bound.toolsList(), bound.toolsList()];
-    socket.say(result(1, []));
     assert.equal(getEventListeners(controller.signal, "abort").length, 1);
+    socket.say(result(1, []));
     controller.abort(new Error("enough"));
+    assert.equal(getEventListeners(controller.signal, "abort").length, 0);
     await assert.rejects(call, /enough/);
     await assert.rejects(bound.toolsList(), /enough/);
     socket.say(result(2, []));
