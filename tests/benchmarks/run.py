@@ -10,7 +10,9 @@ from pathlib import Path
 from harness import report
 
 HERE = Path(__file__).parent
-ORDER = "generate codec client strategies validate breaking import gateway server".split()
+ORDER = (
+    "generate codec client typescript strategies validate breaking import gateway server".split()
+)
 
 
 def measure(name):

@@ -153,7 +153,8 @@ interface Call {
   text: string | undefined;
   resolve(value: unknown): void;
   reject(error: unknown): void;
-  release(): void;
+  timer: unknown;
+  signal: Signal | undefined;
 }
 
 function valueAt(value: unknown, path: Path): unknown {
@@ -226,6 +227,7 @@ export class Connection<Event> {
   readonly #readers: ((next: IteratorResult<Event, undefined>) => void)[] = [];
   readonly #calls = new Set<Call>();
   readonly #callsById = new Map<unknown, Call>();
+  readonly #signals = new Map<Signal, { calls: Set<Call>; abort(): void }>();
   #waitingToOpen = false;
   #nextId = 1;
   #dropped = 0;
@@ -257,19 +259,13 @@ export class Connection<Event> {
       const id = command.ids && this.#freeId(command.ids);
       const text = this.#protocol.encode(this.#frame(type, command, data, envelope, id));
 
-      const fail = (error: unknown) => this.#finish(call).reject(error);
-      const abort = () => fail(signal?.reason);
       const expire = () => {
         const what = call.text === undefined ? "got no reply" : "was not sent";
-        fail(new Timeout(`${type} ${what} in ${timeout} ms`));
+        this.#finish(call).reject(new Timeout(`${type} ${what} in ${timeout} ms`));
       };
       const timer = timeout > LONGEST_TIMER ? undefined : setTimeout(expire, timeout);
-      signal?.addEventListener("abort", abort);
-      const release = () => {
-        clearTimeout(timer);
-        signal?.removeEventListener("abort", abort);
-      };
-      const call: Call = { type, id, text, resolve, reject, release };
+      const call: Call = { type, id, text, resolve, reject, timer, signal };
+      if (signal) this.#watch(signal).add(call);
       // An earlier listener for "open" may call before ours has sent what was waiting.
       if (this.#waitingToOpen) this.#flush();
       this.#calls.add(call);
@@ -344,8 +340,27 @@ export class Connection<Event> {
   #finish(call: Call): Call {
     this.#calls.delete(call);
     this.#callsById.delete(call.id);
-    call.release();
+    clearTimeout(call.timer);
+    if (call.signal) this.#unwatch(call.signal, call);
     return call;
+  }
+
+  /** The calls that a signal aborts. They share a listener, since Node warns of more than ten. */
+  #watch(signal: Signal): Set<Call> {
+    const watched = this.#signals.get(signal);
+    if (watched) return watched.calls;
+    const calls = new Set<Call>();
+    const abort = () => calls.forEach((call) => this.#finish(call).reject(signal.reason));
+    signal.addEventListener("abort", abort);
+    this.#signals.set(signal, { calls, abort });
+    return calls;
+  }
+
+  #unwatch(signal: Signal, call: Call): void {
+    const watched = this.#signals.get(signal);
+    if (!watched?.calls.delete(call) || watched.calls.size) return;
+    signal.removeEventListener("abort", watched.abort);
+    this.#signals.delete(signal);
   }
 
   #receive(data: string | ArrayBuffer): void {
@@ -405,7 +420,7 @@ export class Connection<Event> {
     const tag = valueAt(frame, [this.#protocol.tag]);
     for (const reply of [this.#protocol.result, this.#protocol.refusal]) {
       // A frame with another tag is no reply, though it may have an id of the peer's own.
-      if (!reply || (tag !== undefined && tag !== reply.event)) continue;
+      if (!reply || (typeof tag === "string" && tag !== reply.event)) continue;
       const call = this.#takeWaiter(frame, reply);
       if (call) return call;
     }
