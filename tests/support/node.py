@@ -41,6 +41,17 @@ def ask(script, question):
     )
 
 
+def survives_javascript(value):
+    """Whether it is JSON that `JSON.parse` reads without rounding an integer."""
+    integers = []
+    try:
+        text = json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
+    except ValueError:
+        return False
+    json.loads(text, parse_int=lambda digits: integers.append(int(digits)))
+    return all(abs(each) < 2**53 for each in integers)
+
+
 def examples(spec):
     """Each message with each of its example frames."""
     samples = Samples(spec)

@@ -77,13 +77,13 @@ function readUntagged(s: Builder, direction: Direction, value: unknown) {
 
 function whyNoTag(value: unknown, key: string, tag: unknown): Fault {
   if (!isObject(value)) return fault("a frame must be a JSON object");
-  if (typeof tag === "string") return fault(`unknown type ${JSON.stringify(tag.slice(0, 80))}`, [key]);
-  return fault(tag === undefined ? "is required" : "must be a string", [key]);
+  if (tag === undefined) return fault("is required", [key]);
+  if (typeof tag !== "string") return fault("must be a string", [key]);
+  return fault(`unknown type ${JSON.stringify(tag.slice(0, 80))}`, [key]);
 }
 
 function located(error: unknown, type: string | undefined, raw: unknown): unknown {
-  // The stack ran out: zod passes a list's faults as arguments, and recurses through aliases.
-  const overflow = error instanceof RangeError;
-  const found = overflow ? new WireError("has too many faults, or is nested too deeply") : error;
+  // With a long chain of aliases at each level, the stack can run out within the limit on nesting.
+  const found = error instanceof RangeError ? new WireError("is nested too deeply") : error;
   return found instanceof WireError ? Object.assign(found, { type, raw }) : found;
 }

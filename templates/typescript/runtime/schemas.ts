@@ -2,8 +2,11 @@
 //
 // codec.ts defines each shape as a function of a `Builder`. There is a builder for each leniency,
 // and it runs a definition when a frame first needs it, so importing the codec builds nothing.
-// Most types are plain zod. A step of our own stands where zod would judge or read otherwise:
-// former names, nulls that mean absence, keys such as `__proto__`, and the choice in a union.
+//
+// Objects and scalars are zod's own. A step of ours stands where zod would read otherwise: former
+// names, nulls that mean absence, keys such as `__proto__`, and the choice in a union. Lists, maps
+// and references are steps too, which stop at the first fault. Zod would collect every fault, and
+// runs out of stack on some hundred thousand, even in a union whose next member fits.
 
 import * as z from "zod/mini";
 import { WireError, isObject } from "./json.js";
@@ -31,7 +34,6 @@ export const UNKNOWN_VALUES = 3;
 
 // Zod drops the key `__proto__`, so it passes under a name that no frame can hold.
 const PROTO_ALIAS = "\ud800__proto__";
-const KINDS: Record<string, string> = { array: "a list", object: "an object", record: "an object" };
 
 /** By union and value. Members may overlap, so without it nested unions take exponential time. */
 let verdicts: Map<Definition[], Map<unknown, Verdict>[]> | undefined;
@@ -68,19 +70,12 @@ export class Builder {
     return schemas;
   }
 
-  /** A value's reading, or its first fault. */
   read(definition: Definition, value: unknown): Verdict {
-    const result = z.safeParse(this.build(definition), value, { error: reasonFor });
-    if (result.success) return { value: result.data };
-    const { issues } = result.error;
-    const issue = issues[0] as z.core.$ZodIssue;
-    const keys = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
-    const path = [...issue.path, ...keys].map((key) => (key === PROTO_ALIAS ? "__proto__" : key));
-    return { reason: issue.message, path: path as Fault["path"], faults: issues.length };
+    return judge(this.build(definition), value);
   }
 
   ref(name: string): Schema {
-    return z.lazy(() => this.build(this.#shapes[name] as Definition));
+    return step((value) => this.read(this.#shapes[name] as Definition, value));
   }
 
   any(): Schema {
@@ -130,11 +125,23 @@ export class Builder {
   }
 
   list(item: Schema, { min, max }: { min?: number; max?: number } = {}): Schema {
-    return z.array(item).check(...given(min, z.minLength), ...given(max, z.maxLength));
+    return step((value) => {
+      if (!Array.isArray(value)) return fault("must be a list");
+      if (min !== undefined && value.length < min) return fault(`needs at least ${min} items`);
+      if (max !== undefined && value.length > max) return fault(`takes at most ${max} items`);
+      return judgeEach(item, value, (index) => index);
+    });
   }
 
-  map(value: Schema): Schema {
-    return keepingProto(z.record(z.string(), value));
+  map(item: Schema): Schema {
+    return step((value) => {
+      if (!isObject(value)) return fault("must be an object");
+      const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+      const items = keys.map((key) => value[key]);
+      const verdict = judgeEach(item, items, (index) => keys[index] as string);
+      if (!("value" in verdict)) return verdict;
+      return { value: Object.fromEntries(keys.map((key, index) => [key, verdict.value[index]])) };
+    });
   }
 
   object(fields: Field[], rules: { open?: true; exactlyOneOf?: string[] } = {}): Schema {
@@ -175,7 +182,7 @@ export class Builder {
     const textual = typeof members[0]?.[0] === "string";
     const anyTag = textual ? "a string" : "an integer";
     const expected = open ? anyTag : listed([...known.keys()]);
-    return choosing((value) => {
+    return step((value) => {
       if (!isObject(value)) return fault("must be an object");
       const hasKey = Object.hasOwn(value, key);
       const tag = hasKey ? value[key] : formerly.map((k) => value[k]).find((t) => known.has(t));
@@ -189,7 +196,7 @@ export class Builder {
 
   /** A union with no tag. The member that needs the least leniency wins, and then the first. */
   firstFit(members: Definition[]): Schema {
-    return choosing((value) => {
+    return step((value) => {
       const outermost = !verdicts;
       verdicts ??= new Map();
       try {
@@ -235,16 +242,43 @@ export function valueOf(verdict: Verdict): unknown {
   throw new WireError(verdict.reason, verdict.path);
 }
 
+/** A value's reading, or its first fault. */
+function judge(schema: Schema, value: unknown): Verdict {
+  const result = z.safeParse(schema, value, { error: reasonFor });
+  if (result.success) return { value: result.data };
+  const { issues } = result.error;
+  const issue = issues[0] as z.core.$ZodIssue;
+  const keys = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
+  const path = [...issue.path, ...keys].map((key) => (key === PROTO_ALIAS ? "__proto__" : key));
+  return { reason: issue.message, path: path as Fault["path"], faults: issues.length };
+}
+
+function judgeEach(
+  schema: Schema,
+  items: unknown[],
+  keyAt: (index: number) => string | number,
+): { value: unknown[] } | Fault {
+  const value: unknown[] = [];
+  for (const item of items) {
+    const verdict = judge(schema, item);
+    if (!("value" in verdict)) return fault(verdict.reason, [keyAt(value.length), ...verdict.path]);
+    value.push(verdict.value);
+  }
+  return { value };
+}
+
 function given<Limit, Check>(limit: Limit | undefined, check: (limit: Limit) => Check): Check[] {
   return limit === undefined ? [] : [check(limit)];
 }
 
-function choosing(read: (value: unknown) => Verdict): Schema {
+/** A check of our own, as a zod schema. */
+function step(read: (value: unknown) => Verdict): Schema {
   return z.transform((input, context) => {
     const verdict = input === undefined ? fault("is required") : read(input);
     if ("value" in verdict) return verdict.value;
     // Zod adds to a path in place, and a verdict may be used again.
-    context.issues.push({ code: "custom", message: verdict.reason, path: [...verdict.path], input });
+    const path = [...verdict.path];
+    context.issues.push({ code: "custom", message: verdict.reason, path, input });
     return z.NEVER;
   });
 }
@@ -297,7 +331,7 @@ function reasonFor(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case "invalid_type":
       if (issue.expected === "null") return "must be null";
-      return `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
+      return issue.expected === "object" ? "must be an object" : `must be a ${issue.expected}`;
     case "invalid_value":
       return `must be ${listed(issue.values)}`;
     case "invalid_format":
@@ -315,5 +349,5 @@ function reasonFor(issue: z.core.$ZodRawIssue): string | undefined {
 
 function bound(origin: string, relation: string, limit: number | bigint): string {
   if (origin === "number") return `must be ${relation} ${limit}`;
-  return `must have ${relation} ${limit} ${origin === "string" ? "characters" : "items"}`;
+  return `must have ${relation} ${limit} characters`;
 }

@@ -5,7 +5,7 @@ import math
 import random
 
 from support.mutations import mutated
-from support.node import all_specs, ask, example_frames, examples, needs
+from support.node import all_specs, ask, example_frames, examples, needs, survives_javascript
 from support.specs import load_text
 from wiresmith.emitters.schema import emit, schema_file
 from wiresmith.jsonschema.lowering import frames_schema
@@ -14,17 +14,6 @@ from wiresmith.model.spec import DIRECTIONS
 
 pytestmark = needs("ajv")
 KEYS = ("x", "__proto__", "toString", "constructor", "$ref", "leaf", "name", "count")
-
-
-def survives_javascript(value):
-    """Whether it is JSON that `JSON.parse` reads without rounding an integer."""
-    integers = []
-    try:
-        text = json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
-    except ValueError:
-        return False
-    json.loads(text, parse_int=lambda digits: integers.append(int(digits)))
-    return all(abs(each) < 2**53 for each in integers)
 
 
 def test_ajv_gives_our_verdicts():

@@ -213,7 +213,7 @@ def test_the_manuals_examples_print_what_it_shows(tmp_path):
     (tmp_path / "node_modules").symlink_to(MODULES)
     files = {
         f"generated/{path}": (ROOT / "generated" / path).read_text("utf-8")
-        for path in ("typescript/index.ts", "schema/event.json")
+        for path in (*(f"typescript/{each}" for each in emit(pinecall_spec())), "schema/event.json")
     }
     flags = ["--resolveJsonModule", "--outDir", "out"]
     compile_files(tmp_path, {**files, "app.ts": code + CONSOLE}, *flags)
