@@ -5,6 +5,7 @@ Most of the programs are the examples of docs/clients.md, as they stand there.
 
 import asyncio
 import importlib
+import json
 import os
 import shlex
 import shutil
@@ -104,16 +105,19 @@ def bundle(folder, source, entry):
     (folder / "node_modules").symlink_to(MODULES)
     (folder / "app.ts").write_text(source, "utf-8")
     (folder / "entry.js").write_text(entry, "utf-8")
-    options = [
-        "--strict",
-        "--noEmit",
-        "--skipLibCheck",
-        "--target",
-        "es2022",
-        "--module",
-        "preserve",
-    ]
-    node(MODULES / "typescript/bin/tsc", *options, "app.ts", cwd=folder)
+    paths = {"*/client": ["./generated/typescript/client.ts"]}
+    options = {
+        "strict": True,
+        "noEmit": True,
+        "target": "es2022",
+        "module": "preserve",
+        "paths": paths,
+        "types": [],
+    }
+    (folder / "tsconfig.json").write_text(
+        json.dumps({"compilerOptions": options, "files": ["app.ts"]}), "utf-8"
+    )
+    node(MODULES / "typescript/bin/tsc", cwd=folder)
     build = "{entryPoints: ['entry.js'], bundle: true, format: 'esm', outfile: 'bundle.mjs'}"
     node("-e", f"require('esbuild').buildSync({build})", cwd=folder)
     return folder / "bundle.mjs"
@@ -217,7 +221,7 @@ def test_python_pairs_many_of_chromiums_replies(devtools, new_page):
 
 
 EVALUATE = """
-import { Client, Refused } from "./generated/typescript/client.js";
+import { Client, Refused } from "devtools-wire/client";
 
 export async function evaluate(url: string): Promise<void> {
   const client = new Client(new WebSocket(url));
