@@ -1,16 +1,15 @@
 """What mypy and pyright know of the registries. Each refuses the marked lines, and no others."""
 
-import json
 import re
-import subprocess
 import sys
 from typing import Never, get_args
 
 import pytest
 
 import pinecall_wire
-from support.node import MODULES, needs
-from support.specs import ROOT, import_package, load_text
+from support.checkers import mypy, pyright
+from support.node import needs
+from support.specs import import_package, load_text
 
 SHOP = """
 protocol:
@@ -74,23 +73,6 @@ bad_code: RefusalCode = "no_cod"  # wrong
 if frame.type == "call.endd":  # wrong
     pass
 """
-
-
-def output(folder, *command):
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=600).stdout
-
-
-def mypy(folder):
-    (folder / "mypy.ini").write_text(f"[mypy]\nmypy_path = {ROOT / 'generated/python'}\n")
-    return output(folder, sys.executable, "-m", "mypy", "--strict", "app.py")
-
-
-def pyright(folder):
-    config = {"extraPaths": [str(ROOT / "generated/python")], "reportUnnecessaryComparison": True}
-    config["reportUnusedExpression"] = False
-    (folder / "pyrightconfig.json").write_text(json.dumps(config))
-    script = MODULES / "pyright/index.js"
-    return output(folder, "node", script, "--pythonpath", sys.executable, "app.py")
 
 
 @pytest.mark.slow
