@@ -36,7 +36,7 @@ from .names import attributes, envelope_attributes, free_name, strategy_name
 from .runtime import runtime_module
 from .source import docstring
 
-_RUNTIME = ("_base", "_errors", "_events", "_ids", "_session")
+_RUNTIME = ("_base", "_deadlines", "_errors", "_events", "_ids", "_session")
 _OWN_METHODS = ("using", "aclose")
 _OWN_KEYWORDS = (
     *("self", "connection", "timeout", "on_error", "max_events", "max_events_size"),

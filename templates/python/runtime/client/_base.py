@@ -85,13 +85,13 @@ class BaseClient:
     async def _send(self, command: str, payload: Any, ids: Ids | None = None) -> Any:
         id_ = None if ids is None else self._session.new_id(ids)
         text = self._write(command, payload, id_)
-        await self._session.send(command, text, self._timeout)
+        await self._session.exchange(command, text, self._timeout)
         return id_
 
     async def _call(self, command: str, payload: Any, ids: Ids) -> Any:
         id_ = self._session.new_id(ids)
         text = self._write(command, payload, id_)
-        reply = await self._session.ask(command, text, self._timeout, id_)
+        reply = await self._session.exchange(command, text, self._timeout, id_)
         return self._result(command, reply)
 
     def _write(self, command: str, payload: Any, id_: object) -> str:

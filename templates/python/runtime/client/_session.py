@@ -18,6 +18,7 @@ from pydantic_core import from_json
 from ..codec import decode_event
 from ..errors import WireError
 from ..registry import EVENTS, REPLIES
+from ._deadlines import Deadlines
 from ._errors import Closed, EventsLost
 from ._events import EventQueue
 from ._ids import Ids
@@ -25,6 +26,8 @@ from ._ids import Ids
 OnError: TypeAlias = Callable[[WireError | EventsLost | Closed], object]
 
 _log = logging.getLogger(__package__)
+# Not bool, since Python takes True for 1.
+_ID_CLASSES = (int, str, float)
 _EVENTS: Any = EVENTS
 _ID_PATHS = {r.event: r.id for r in (REPLIES.result, REPLIES.refusal) if r and r.id}
 
@@ -41,9 +44,6 @@ class Reply(NamedTuple):
     frame: Any
     json: Any
     size: int
-
-
-_Waiter: TypeAlias = "asyncio.Future[Reply | Exception]"
 
 
 def value_at(value: Any, path: tuple[str, ...]) -> Any:
@@ -64,8 +64,8 @@ class Session:
         self.events = EventQueue(max_events, max_events_size, self._report)
         self.entered = 0
         """How many `async with` blocks are open on it."""
-        self._waiters: dict[object, _Waiter] = {}
-        self._sending: set[asyncio.Timeout] = set()
+        self._waiters: dict[object, asyncio.Future[Reply | Exception]] = {}
+        self._deadlines = Deadlines()
         self._ids_made = 0
         self._reader: asyncio.Task[None] | None = None
         self._closed = False
@@ -90,48 +90,42 @@ class Session:
                 return id_
         raise WireError(f"all {len(ids)} ids are in use", [REPLIES.id or ""])
 
-    async def send(self, command: str, text: str, timeout: float | None) -> None:
-        await self._exchange(command, text, timeout, None)
-
-    async def ask(
-        self, command: str, text: str, timeout: float | None, id_: object
-    ) -> Reply:
-        waiter = self._waiters[id_] = asyncio.get_running_loop().create_future()
-        try:
-            await self._exchange(command, text, timeout, waiter)
-        except BaseException:
-            # A reply that came just as its call gave up is a late one.
-            answered = waiter.done() and not waiter.cancelled()
-            if answered and isinstance(late := waiter.result(), Reply):
-                self.events.put(late.frame, late.size)
-            raise
-        finally:
-            del self._waiters[id_]
-        if isinstance(outcome := waiter.result(), Exception):
-            raise outcome
-        return outcome
-
-    async def _exchange(
-        self, command: str, text: str, timeout: float | None, waiter: "_Waiter | None"
-    ) -> None:
+    async def exchange(
+        self, command: str, text: str, timeout: float | None, id_: object = None
+    ) -> Any:
+        """Sends the text. With an id, waits for its `Reply`."""
         if self._closed:
             raise self._closed_error()
         self.start()
+        waiter: asyncio.Future[Reply | Exception] | None = None
+        if id_ is not None:
+            waiter = self._waiters[id_] = asyncio.get_running_loop().create_future()
+        limit = self._deadlines.add(timeout)
         try:
-            async with asyncio.timeout(timeout) as limit:
-                self._sending.add(limit)
+            async with limit:
                 try:
                     await self._connection.send(text)
                 except Exception as error:
                     raise Closed(f"{command} could not be sent: {error}") from error
-                finally:
-                    self._sending.remove(limit)
-                if waiter is not None:
-                    await waiter
-        except TimeoutError:
+                outcome = None if waiter is None else await waiter
+        except BaseException as error:
+            answered = waiter and waiter.done() and not waiter.cancelled()
+            if waiter and answered and isinstance(came := waiter.result(), Reply):
+                if self._closed and isinstance(error, TimeoutError):
+                    return came
+                # A reply that came just as its call gave up is a late one.
+                self.events.put(came.frame, came.size)
+            if not isinstance(error, TimeoutError):
+                raise
             if self._closed:
                 raise self._closed_error() from self._cause
             raise TimeoutError(f"{command} took over {timeout} seconds") from None
+        finally:
+            self._deadlines.remove(limit)
+            self._waiters.pop(id_, None)
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
 
     async def _read(self) -> None:
         try:
@@ -149,14 +143,15 @@ class Session:
 
     def _route(self, raw: str | bytes) -> Any:
         """The frame, if it is an event for the queue."""
-        json = _peek(raw) if self._waiters else None
-        waiters = {
-            type_: waiter
-            for type_, path in _ID_PATHS.items()
-            if type(id_ := value_at(json, path)) in (int, str, float)
-            and (waiter := self._waiters.get(id_))
-            and not waiter.done()
-        }
+        json: Any = None
+        waiters = {}
+        if self._waiters:
+            json = _peek(raw)
+            for type_, path in _ID_PATHS.items():
+                id_ = value_at(json, path)
+                waiter = self._waiters.get(id_) if type(id_) in _ID_CLASSES else None
+                if waiter is not None and not waiter.done():
+                    waiters[type_] = waiter
         try:
             frame = decode_event(json if waiters else raw)
         except WireError as error:
@@ -181,9 +176,7 @@ class Session:
         for waiter in self._waiters.values():
             if not waiter.done():
                 waiter.set_result(self._closed_error())
-        for limit in self._sending:
-            if not limit.expired():
-                limit.reschedule(0)
+        self._deadlines.expire_all()
         self.events.end()
 
     def _closed_error(self) -> Closed:

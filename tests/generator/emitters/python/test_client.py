@@ -67,7 +67,7 @@ def reports():
 def client(rpc, peer, reports):
     client = rpc.client.Client(peer, on_error=reports.append, max_events=3, timeout=5)
     yield client
-    assert not client._session._waiters and not client._session._sending
+    assert not client._session._waiters and not client._session._deadlines._limits
 
 
 def tick(n):
@@ -186,6 +186,16 @@ async def test_a_send_that_stalls_times_out(client, peer):
     peer.stalled = True
     with pytest.raises(TimeoutError):
         await client.using(timeout=0.001).bye()
+
+
+@in_a_loop
+async def test_each_call_has_its_own_time_limit(client, peer):
+    calls = [await started(client.using(timeout=t).add()) for t in (None, 60, 0.02, 0.01)]
+    for call in calls[2:]:
+        with pytest.raises(TimeoutError):
+            await call
+    peer.say({"id": 1, "result": {"sum": 1}}, {"id": 2, "result": {"sum": 2}})
+    assert [(await call).sum for call in calls[:2]] == [1, 2]
 
 
 @in_a_loop
