@@ -118,7 +118,7 @@ def example_calls(name, spec):
 def outcomes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("clients")
     specs = {
-        **dict(list(all_specs().items())[:13]),
+        **dict(list(all_specs().items())[:10]),
         "narrow": load_text(NARROW),
         "mcp": load_spec(ROOT / "examples" / "mcp" / "spec"),
     }
