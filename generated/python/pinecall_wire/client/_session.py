@@ -18,6 +18,7 @@ from pydantic_core import from_json
 
 from ..codec import decode_event
 from ..errors import WireError
+from ..messages import ResultReply
 from ..registry import EVENTS, REPLIES
 from ._deadlines import Deadlines
 from ._errors import Closed, EventsLost
@@ -29,6 +30,7 @@ OnError: TypeAlias = Callable[[WireError | EventsLost | Closed], object]
 _log = logging.getLogger(__package__)
 # Not bool, since Python takes True for 1.
 _ID_CLASSES = (int, str, float)
+_LONG = 1000
 _EVENTS: Any = EVENTS
 _ID_PATHS = {r.event: r.id for r in (REPLIES.result, REPLIES.refusal) if r and r.id}
 
@@ -43,8 +45,9 @@ class Connection(Protocol):
 class Reply(NamedTuple):
     type: str
     frame: Any
+    """None for a result whose value is yet to be checked."""
     json: Any
-    size: int
+    raw: str | bytes
 
 
 def value_at(value: Any, path: tuple[str, ...]) -> Any:
@@ -60,9 +63,11 @@ class Session:
         on_error: OnError | None,
         max_events: int,
         max_events_size: int,
+        any_object_is_a_result: bool,
     ) -> None:
         self._connection, self._on_error = connection, on_error
         self.events = EventQueue(max_events, max_events_size, self._report)
+        self._any_object_is_a_result = any_object_is_a_result
         self.entered = 0
         """How many `async with` blocks are open on it."""
         self._waiters: dict[object, asyncio.Future[Reply | Exception]] = {}
@@ -115,7 +120,7 @@ class Session:
                 if self._closed and isinstance(error, TimeoutError):
                     return came
                 # A reply that came just as its call gave up is a late one.
-                self.events.put(came.frame, came.size)
+                self._receive(came.raw)
             if not isinstance(error, TimeoutError):
                 raise
             if self._closed:
@@ -134,16 +139,14 @@ class Session:
                 if not self.events.has_room(len(raw)):
                     # A burst arrives without a pause. Let the program take its turn.
                     await asyncio.sleep(0)
-                if (event := self._route(raw)) is not None:
-                    self.events.put(event, len(raw))
+                self._receive(raw)
         except Exception as error:
             self._cause = error
             self._report(self._closed_error())
         finally:
             self._end()
 
-    def _route(self, raw: str | bytes) -> Any:
-        """The frame, if it is an event for the queue."""
+    def _receive(self, raw: str | bytes) -> None:
         json: Any = None
         waiters = {}
         if self._waiters:
@@ -153,6 +156,11 @@ class Session:
                 waiter = self._waiters.get(id_) if type(id_) in _ID_CLASSES else None
                 if waiter is not None and not waiter.done():
                     waiters[type_] = waiter
+        if self._any_object_is_a_result and len(raw) > _LONG and REPLIES.result:
+            waiter = waiters.get(REPLIES.result.event)
+            if waiter is not None and _is_result(json, REPLIES.result):
+                waiter.set_result(Reply(REPLIES.result.event, None, json, raw))
+                return
         try:
             frame = decode_event(json if waiters else raw)
         except WireError as error:
@@ -163,12 +171,12 @@ class Session:
                     waiter.set_result(error)
                     break
             self._report(error)
-            return None
+            return
         for type_, waiter in waiters.items():
             if type(frame) is _EVENTS[type_].frame:
-                waiter.set_result(Reply(type_, frame, json, len(raw)))
-                return None
-        return frame
+                waiter.set_result(Reply(type_, frame, json, raw))
+                return
+        self.events.put(frame, len(raw))
 
     def _end(self) -> None:
         if self._closed:
@@ -195,6 +203,21 @@ class Session:
             self._on_error(error)
         except Exception:
             _log.exception("on_error failed")
+
+
+def _is_result(json: Any, result: ResultReply) -> bool:
+    """Decodes all but the value, which its call checks. To check it twice is slow."""
+    if not isinstance(value_at(json, result.value), dict):
+        return False
+    try:
+        frame = decode_event(_emptied(json, result.value))
+    except WireError:
+        return False
+    return type(frame) is _EVENTS[result.event].frame
+
+
+def _emptied(json: Any, path: tuple[str, ...]) -> Any:
+    return json | {path[0]: _emptied(json[path[0]], path[1:])} if path else {}
 
 
 def _peek(raw: str | bytes) -> Any:

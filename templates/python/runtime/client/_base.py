@@ -11,6 +11,7 @@ from pydantic_core import ValidationError
 from ..base import WireModel
 from ..codec import encode
 from ..errors import WireError, explain
+from ..exactness import JsonValue
 from ..leniency import UNKNOWN_VALUES
 from ..registry import COMMAND_READING, COMMANDS, REPLIES
 from ..validators import Deferred, build
@@ -127,14 +128,12 @@ class BaseClient:
             if code is not None or refusal.event != result.event:
                 raise self._refused(command, code, reply.frame)
         value = value_at(reply.json, result.value)
-        if (returns := _returns(command)) is None:
-            return value
         try:
-            return returns.validate(value, context=UNKNOWN_VALUES)
+            return _returns(command).validate(value, context=UNKNOWN_VALUES)
         except ValidationError as error:
             inner = explain(error)
         fault = WireError(inner.reason, (*result.value, *inner.path))
-        fault.type, fault.raw = reply.type, reply.json
+        fault.type, fault.raw = reply.type, reply.raw
         raise fault
 
 
@@ -150,6 +149,6 @@ def _frame_class(command: str) -> type[WireModel]:
 
 
 @cache
-def _returns(command: str) -> Deferred | None:
+def _returns(command: str) -> Deferred:
     info = _COMMANDS[command]
-    return Deferred(info.returns) if info.returns_name else None
+    return Deferred(info.returns if info.returns_name else JsonValue)

@@ -141,15 +141,29 @@ async def test_late_and_repeated_replies_are_events(client, peer):
     assert [event.id async for event in client] == [1, 2, 3]
 
 
+@in_a_loop
+async def test_a_long_reply_is_checked_like_a_short_one(rpc, client, peer):
+    long = {"sum": 1, "more": "x" * 2000}
+    calls = [await started(client.add()) for _ in range(3)] + [await started(client.using_())]
+    peer.say({"id": 1, "result": long}, {"id": 2, "result": long | {"sum": None}})
+    peer.say({"id": 3, "result": long, **tick(1)}, {"id": 3, "error": long | {"code": -1}})
+    peer.say({"id": 4, "result": long | {"sum": float("nan")}})
+    good, *bad = await asyncio.gather(*calls, return_exceptions=True)
+    assert good.model_dump() == long
+    assert [*map(type, bad)] == [rpc.WireError, rpc.client.Refused, rpc.WireError]
+    assert (await anext(client)).params.n == 1
+
+
+@pytest.mark.parametrize("length", [0, 2000])
 @pytest.mark.parametrize("turns", range(4))
 @in_a_loop
-async def test_a_reply_that_races_a_cancellation_is_never_lost(client, peer, turns):
+async def test_a_reply_that_races_a_cancellation_is_never_lost(client, peer, turns, length):
     call = await started(client.add())
-    peer.say({"id": 1, "result": {"sum": 1}}, None)
+    peer.say({"id": 1, "result": {"sum": 1, "more": "x" * length}}, None)
     await settle(turns)
     call.cancel()
     await settle()
-    assert len([event async for event in client]) == call.cancelled()
+    assert [event.result["sum"] async for event in client] == [1] * call.cancelled()
 
 
 @pytest.mark.parametrize("end", [None, OSError("reset")])
