@@ -7,7 +7,7 @@ import type { CallOptions, ClientOptions, Protocol, Socket } from "./runtime/con
 import type * as wire from "./index.js";
 
 export { WireError } from "./codec.js";
-export { BadFrame, Closed, EventsDropped, Timeout } from "./runtime/connection.js";
+export { BadFrame, Closed, EventsLost, Timeout } from "./runtime/connection.js";
 export type { CallOptions, ClientOptions, Socket } from "./runtime/connection.js";
 
 /** The envelope's values that a program gives. The client fills in ids and constants. */

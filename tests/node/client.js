@@ -147,7 +147,7 @@ const scenes = {
     assert.deepEqual(errors.map((error) => error.name), Array(4).fill("BadFrame"));
   },
   async "unread events are bounded, and their loss is counted"() {
-    for (const [options, kept] of [[{}, 10_000], [{ maxEvents: 3 }, 3], [{ maxSize: 15 }, 2]]) {
+    for (const [options, kept] of [[{}, 10_000], [{ maxEvents: 3 }, 3], [{ maxEventsSize: 15 }, 2]]) {
       const { client, socket, errors, rest } = await connect("rpc", {}, options);
       const call = client.toolsList();
       for (let number = 1; number <= 10_100; number++) socket.say([number]);

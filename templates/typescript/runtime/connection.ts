@@ -51,10 +51,10 @@ export interface CallOptions {
 export interface ClientOptions extends CallOptions {
   /** How many unread events are kept: 10,000 by default. Past it the oldest are dropped. */
   maxEvents?: number | undefined;
-  /** How many characters of unread events are kept: 64 Mi by default. The newest always is. */
-  maxSize?: number | undefined;
+  /** How many characters of unread events are kept: 16 Mi by default. The newest always is. */
+  maxEventsSize?: number | undefined;
   /** Hears of what no call fails for. By default it is written with `console.warn`. */
-  onError?: ((error: BadFrame | EventsDropped) => void) | undefined;
+  onError?: ((error: BadFrame | EventsLost) => void) | undefined;
 }
 
 /** The connection has ended. `code` and `reason` are those of its close frame, if one came. */
@@ -89,13 +89,13 @@ export class BadFrame extends Error {
 }
 
 /** Events came faster than the program read them. */
-export class EventsDropped extends Error {
-  override readonly name = "EventsDropped";
+export class EventsLost extends Error {
+  override readonly name = "EventsLost";
   /** How many were lost since the last report. */
   readonly count: number;
 
   constructor(count: number) {
-    super(`dropped unread events: ${count}; read them sooner, or raise maxEvents or maxSize`);
+    super(`dropped unread events: ${count}; read them sooner, or raise maxEvents or maxEventsSize`);
     this.count = count;
   }
 }
@@ -185,13 +185,13 @@ class EventQueue<Event> {
   // By position, since taking from the front of a long array costs time in its length.
   readonly #entries = new Map<number, [event: Event, size: number]>();
   readonly #maxEvents: number;
-  readonly #maxSize: number;
+  readonly #maxEventsSize: number;
   #first = 0;
   #size = 0;
 
-  constructor(maxEvents: number, maxSize: number) {
+  constructor(maxEvents: number, maxEventsSize: number) {
     this.#maxEvents = positive("maxEvents", maxEvents);
-    this.#maxSize = positive("maxSize", maxSize);
+    this.#maxEventsSize = positive("maxEventsSize", maxEventsSize);
   }
 
   get length(): number {
@@ -203,7 +203,7 @@ class EventQueue<Event> {
     const first = this.#first;
     this.#entries.set(first + this.length, [event, size]);
     this.#size += size;
-    while (this.length > 1 && (this.length > this.#maxEvents || this.#size > this.#maxSize)) {
+    while (this.length > 1 && (this.length > this.#maxEvents || this.#size > this.#maxEventsSize)) {
       this.shift();
     }
     return this.#first - first;
@@ -221,7 +221,7 @@ class EventQueue<Event> {
 export class Connection<Event> {
   readonly #socket: Socket;
   readonly #protocol: Protocol<Event>;
-  readonly #onError: (error: BadFrame | EventsDropped) => void;
+  readonly #onError: (error: BadFrame | EventsLost) => void;
   readonly #events: EventQueue<Event>;
   readonly #readers: ((next: IteratorResult<Event, undefined>) => void)[] = [];
   readonly #calls = new Set<Call>();
@@ -237,7 +237,7 @@ export class Connection<Event> {
     this.#socket = socket;
     this.#protocol = protocol;
     this.#onError = options.onError ?? ((error) => console.warn(error.message));
-    this.#events = new EventQueue(options.maxEvents ?? 10_000, options.maxSize ?? 2 ** 26);
+    this.#events = new EventQueue(options.maxEvents ?? 10_000, options.maxEventsSize ?? 2 ** 24);
     // A Blob could only be read later, and so out of order.
     socket.binaryType = "arraybuffer";
     socket.addEventListener("open", () => this.#flush());
@@ -429,7 +429,7 @@ export class Connection<Event> {
   #reportDropped(): void {
     const count = this.#dropped - this.#reported;
     this.#reported = this.#dropped;
-    if (count) this.#onError(new EventsDropped(count));
+    if (count) this.#onError(new EventsLost(count));
   }
 
   #end(closed: Closed): void {
