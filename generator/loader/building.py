@@ -13,6 +13,7 @@ from .completion import completed
 from .definitions import Definitions
 from .entries import Entry, find_entries, is_object
 from .framing import build_framing, check_frames
+from .lifecycle import with_lifecycle
 from .names import check_entries, check_protocol_name
 from .nodes import Node
 from .replies import with_replies
@@ -50,6 +51,7 @@ def build_spec(documents: Mapping[str, Node], folder: str, report: Report) -> Sp
     if len(report.problems) == before:
         commands = {each.key: each.node for each in entries if each.kind == "command"}
         spec = with_replies(spec, node, commands, types)
+    spec = with_lifecycle(spec, node, entries, types)
     check_values(spec, types.claims, report)
     return replace(spec, notices=tuple(sorted(set(report.notices))))
 
@@ -142,6 +144,8 @@ class _Builder:
             lands_as=tuple(lands_as),
             refusals={code: prose(doc, report) for code, _, doc in node["refusals"].pairs()},
             returns=self._returns(entry),
+            during=tuple(distinct(node["during"], report)) or None,
+            enters=node["enters"].text or None,
             whole_frame="frame" in node,
             unstable=node.flag("unstable"),
         )

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from ..errors import Position, Problem
 from .framing import Framing
+from .lifecycle import Lifecycle
 from .replies import Code, KeyPath, Replies
 from .types import (
     ConstType,
@@ -44,6 +45,7 @@ class Protocol:
     reserved: tuple[str, ...] = ()
     """Message types that must not be used again."""
     replies: Replies | None = None
+    lifecycle: Lifecycle | None = None
     options: Mapping[str, Option] = field(default_factory=dict)
     unchecked: str | None = None
     """As for a field."""
@@ -90,6 +92,10 @@ class Message:
     lands_as: tuple[str, ...] = ()
     refusals: Mapping[Code, str] = field(default_factory=dict)
     returns: Type | None = None
+    during: tuple[str, ...] | None = None
+    """The states of the lifecycle that it may come in. None if it may come at any time."""
+    enters: str | None = None
+    """The state that an event moves its life to."""
     whole_frame: bool = False
     """It has no tag or envelope. A frame whose tag names no message is the first that it fits."""
     unstable: bool = False

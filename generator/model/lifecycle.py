@@ -1,0 +1,84 @@
+"""The order of a protocol's messages: a state machine that events move on.
+
+A life is one run of the machine, such as a call. A message with `during` may come only in those
+states, and an event with `enters` moves its life to that state. Whoever joins in the middle does
+not know the state, so steps are taken on the set of the states that are still possible.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+from ..errors import Position
+from .types import Json
+
+if TYPE_CHECKING:
+    from .spec import Message
+
+States: TypeAlias = frozenset[str]
+Life: TypeAlias = str | int | float
+"""The value of the `per` field."""
+CONNECTION: Life = ""
+"""The only life of a lifecycle without `per`."""
+
+
+@dataclass(frozen=True)
+class Lifecycle:
+    position: Position
+    states: Mapping[str, str]
+    """Each with its doc. The first is the start."""
+    per: str | None = None
+    """The envelope field that tells lives apart. None if a connection is one life."""
+
+    @cached_property
+    def start(self) -> str:
+        return next(iter(self.states))
+
+    @cached_property
+    def all_states(self) -> States:
+        return frozenset(self.states)
+
+    def life_of(self, frame: Mapping[str, Json]) -> Life | None:
+        """None if the frame belongs to no life, so that no order applies to it."""
+        if self.per is None:
+            return CONNECTION
+        life = frame.get(self.per)
+        return life if isinstance(life, str | int | float) else None
+
+    def allowed(self, message: Message) -> States:
+        """The states that the message may come in."""
+        return self.all_states if message.during is None else frozenset(message.during)
+
+    def step(self, possible: States, event: Message) -> States:
+        """The states that are possible after the event. Empty if it is out of order."""
+        if event.during is not None:
+            possible = possible.intersection(event.during)
+        return frozenset((event.enters,)) if possible and event.enters is not None else possible
+
+    def transitions(self, events: Iterable[Message]) -> list[tuple[str, Message, str]]:
+        """Each move from one state to another: from, by which event, and to."""
+        return [
+            (state, event, event.enters)
+            for event in events
+            if event.enters is not None
+            for state in event.during or self.states
+            if state != event.enters
+        ]
+
+    def final_states(self, events: Iterable[Message]) -> States:
+        """Those that no event leads out of. A life that reaches one is finished."""
+        return self.all_states - {state for state, _, _ in self.transitions(events)}
+
+    def reachable(self, events: Iterable[Message]) -> States:
+        targets: dict[str, set[str]] = {}
+        for state, _, target in self.transitions(events):
+            targets.setdefault(state, set()).add(target)
+        reached, waiting = {self.start}, [self.start]
+        while waiting:
+            new = targets.get(waiting.pop(), set()) - reached
+            reached |= new
+            waiting += new
+        return frozenset(reached)
