@@ -28,6 +28,14 @@ class Verdict(NamedTuple):
     nearest: Message | None = None
     """For a frame that is no message: the whole-frame one against which the faults were found."""
 
+    def described(self) -> list[str]:
+        """A line for each fault."""
+        head = f"{self.message.type}: " if self.message else ""
+        if self.nearest:
+            head = f"fits no message, nearest is {self.nearest.type}: "
+        more = ["and more faults"] if len(self.faults) > MAX_FAULTS else []
+        return [f"{head}{fault}" for fault in (*self.faults[:MAX_FAULTS], *more)]
+
 
 class Dispatcher:
     """Judges one direction's frames, which must be values that `outside_json` passes.
