@@ -32,7 +32,16 @@ def protocol_facts(spec: Spec) -> dict[str, Any]:
             key: [each.name for each in fields] for key, fields in spec.envelopes.items()
         },
         **filled(reserved=list(protocol.reserved), replies=_replies(spec)),
+        **filled(lifecycle=_lifecycle(spec)),
     }
+
+
+def _lifecycle(spec: Spec) -> dict[str, Any]:
+    """The states are a list, because the first is the start, and tools reorder keys."""
+    if not (lifecycle := spec.protocol.lifecycle):
+        return {}
+    states = [{"name": name, "doc": doc} for name, doc in lifecycle.states.items()]
+    return filled(per=lifecycle.per, states=states)
 
 
 def _layout(framing: Framing) -> dict[str, Any]:
@@ -87,6 +96,8 @@ class AnnotatedSchemas(JavaScriptSchemas):
             scope=message.scope,
             lands_as=list(message.lands_as),
             refusals=refusals(message),
+            during=list(message.during or ()),
+            enters=message.enters,
         )
         return {**facts, "returns": self.of_result(message.returns)} if message.returns else facts
 

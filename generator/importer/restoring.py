@@ -20,7 +20,10 @@ from .sources import Source
 from .values import accepts
 
 _DEFAULTS = {"readers": "strict", "stored_events": True, "null_is_absent": False}
-_MESSAGE_KEYS = ("name", "deprecated", "unstable", "ephemeral", "scope", "lands_as")
+_MESSAGE_KEYS = (
+    *("name", "deprecated", "unstable", "ephemeral"),
+    *("scope", "lands_as", "during", "enters"),
+)
 _ACTIONS: dict[str, Direction] = {"send": "event", "receive": "command"}
 
 
@@ -56,6 +59,8 @@ def restore(roots: Sequence[Place], converter: Converter) -> DraftSpec:
     }
     if doc := roots[0]["info"]["description"].text:
         protocol["doc"] = doc
+    if "lifecycle" in facts:
+        protocol["lifecycle"] = _lifecycle(facts["lifecycle"])
     converter.restoring, converter.null_is_absent = True, bool(protocol.get("null_is_absent"))
     spec = DraftSpec(protocol, place=facts)
     layouts = {}
@@ -84,7 +89,17 @@ def restore(roots: Sequence[Place], converter: Converter) -> DraftSpec:
     if not shown and id_.text in (each.text for each in facts["envelopes"]["command"]):
         # No frame shows the envelope, and `replies` must still find its field.
         spec.envelopes.setdefault("command", {}).setdefault(id_.text, Definition("any", id_))
+    if not any(each.direction == "event" for each in spec.messages):
+        # `command.json` alone has no event that could enter a state.
+        protocol.pop("lifecycle", None)
+        for message in spec.messages:
+            message.keys.pop("during", None)
     return spec
+
+
+def _lifecycle(facts: Place) -> dict[str, Any]:
+    states = {each["name"].text: each["doc"].text for each in facts["states"]}
+    return {"per": facts["per"].text, "states": states} if "per" in facts else {"states": states}
 
 
 def _envelope(

@@ -53,6 +53,7 @@ FORMATS = {
     "uuid": "3F2B8C1E-7a4d-4e9b-b6c5-0d1e2f3a4b5c",
     "email": "only a label",
 }
+STATES = ["new", "live", "end", "on_hold", "class"]
 WHOLE_NUMBERS = [0, 1, -3, 100, 2**53, 2**63 + 1]
 
 
@@ -123,6 +124,8 @@ class _Author:
             }
             for type_ in self.some(MESSAGE_TYPES, 0, 2)
         }
+        if self.one_in(3):
+            self.lifecycle(protocol, events, commands)
         if self.one_in(4):
             self.replies(protocol, events, commands)
         for messages, name in ((events, "Told"), (commands, "Asked")):
@@ -156,6 +159,24 @@ class _Author:
             **({"envelopes": envelopes} if envelopes else {}),
             **self.doc(),
         }
+
+    def lifecycle(self, protocol, events, commands):
+        """Each state but the start has an event that enters it from an earlier one."""
+        states = self.some(STATES, 2, 4)
+        protocol["lifecycle"] = {"states": {state: self.pick(DOCS) for state in states}}
+        if self.one_in(2):
+            protocol["lifecycle"]["per"] = "life"
+            key = self.pick(["string", "integer", "string | null"])
+            for direction in ("event", "command"):
+                envelope = protocol.setdefault("envelopes", {}).setdefault(direction, {})
+                envelope["life"] = {"type": key, **self.maybe(4, optional=True)}
+        for message in (*events.values(), *commands.values()):
+            message |= self.maybe(2, during=self.some(states, 1, 2))
+        for event in events.values():
+            event |= self.maybe(4, enters=self.pick(states))
+        for index, state in enumerate(states[1:], 1):
+            during = list(dict.fromkeys([self.pick(states[:index]), *self.some(states, 0, 1)]))
+            events[f"went.{index}"] = {"enters": state, "during": during}
 
     def replies(self, protocol, events, commands):
         envelope = protocol.setdefault("envelopes", {}).setdefault("command", {})
