@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from .core.cast import Said as Said
     from .core.cast import UseTool as UseTool
     from .core.folding import fold as fold
-    from .core.life import Phase as Phase
+    from .core.phases import Phase as Phase
     from .core.refusals import Impossible as Impossible
     from .core.refusals import Refusal as Refusal
     from .server.thread import ServedGateway as ServedGateway
@@ -26,7 +26,7 @@ else:
         "Impossible": ".core.refusals",
         "Link": ".simulator.link",
         "ModelRequest": ".core.cast",
-        "Phase": ".core.life",
+        "Phase": ".core.phases",
         "Refusal": ".core.refusals",
         "Said": ".core.cast",
         "ServedGateway": ".server.thread",

@@ -50,6 +50,7 @@ commands:
   call.hangup:
     doc: Hangs up. The resulting `call.ended` gives `agent_hung_up` as its reason.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [call.ended]
     refusals:
       bad_shape: &malformed The command is malformed, or this socket has not registered the agent.
@@ -70,6 +71,7 @@ commands:
       or 3 seconds pass, and accepts `call.log` during the delay. If the log is already sealed, the command is
       ignored.
     scope: call
+    during: [ringing, dialing, live, ended, summed_up, sealed]
     lands_as: []
     refusals:
       bad_shape: *malformed
@@ -83,6 +85,7 @@ commands:
       Records the caller's wish for a return call, as a `callback.requested` whose `via` is `agent`. Nothing
       is dialed: that is left to the app.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [callback.requested]
     refusals:
       bad_shape: *malformed
@@ -112,6 +115,7 @@ commands:
       environment and together with the call id; `GET /v1/org/consents/{number}` shows it. No entry is logged,
       because older SDKs reject entry types that they do not know.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: []
     refusals:
       bad_shape: >-
@@ -130,6 +134,8 @@ commands:
 events:
   call.ringing:
     doc: Someone is calling the agent, and the call is still unanswered. Every inbound log starts here.
+    during: [new]
+    enters: ringing
     fields:
       channel:
         type: Channel
@@ -163,6 +169,8 @@ events:
 
   call.dialing:
     doc: An outbound call is being placed, and nobody has picked up so far. Every outbound log starts here.
+    during: [new]
+    enters: dialing
     fields:
       channel:
         type: Channel
@@ -201,6 +209,8 @@ events:
     doc: >-
       The conversation can begin: audio flows both ways, or the text session has opened. Nothing is said or
       heard before this entry.
+    during: [new, ringing, dialing]
+    enters: live
     fields:
       channel:
         type: Channel
@@ -288,6 +298,7 @@ events:
       The socket has seen nothing of the call, so it rebuilds it from this entry, then sends the full prompt
       and the tools once more. Next come the `tool.call` entries that still lack a result, each repeated under
       the `seq` it first had.
+    during: [live]
     fields:
       app:
         type: string
@@ -321,6 +332,8 @@ events:
     doc: >-
       The conversation has finished, and no more of it will be logged. `call.summary` and `call.score` are
       still to come.
+    during: [ringing, dialing, live]
+    enters: ended
     fields:
       reason:
         type: EndReason
@@ -344,6 +357,7 @@ events:
 
   callback.requested:
     doc: Someone wants a return call. One that comes from `call.callback` is written to that call's log.
+    during: [ringing, dialing, live]
     fields:
       channel:
         type: Channel

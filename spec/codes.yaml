@@ -13,6 +13,7 @@ commands:
       Claims a code that the caller read out, which links the call with the page displaying it. Besides
       `call.claimed` on the call's log, `code.claimed` is written to the agent's.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [call.claimed]
     refusals:
       bad_shape: The command is malformed, or this socket has not registered the agent.
@@ -33,6 +34,7 @@ events:
     doc: >-
       The call is now linked with the page that displayed this code. The page can follow it from this point,
       and the agent can count on the caller having the site open.
+    during: [ringing, dialing, live]
     fields:
       code:
         type: string

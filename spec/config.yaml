@@ -34,6 +34,7 @@ commands:
       Prepares a single call, with a starting state and with settings that override the agent's for this
       caller. Send it ahead of the first turn. It is accepted later too, and holds from then on.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [state.changed, agent.configured]
     refusals:
       bad_shape: >-
@@ -55,6 +56,7 @@ commands:
 events:
   agent.configured:
     doc: The gateway applied the configuration from an `agent.configure` or a `session.configure`.
+    during: [ringing, dialing, live]
     fields:
       changed:
         type: string[]

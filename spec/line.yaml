@@ -10,6 +10,7 @@ commands:
       Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. A reply under way
       is cut. Written conversations can be held too. If the call is held already, nothing is logged.
     scope: call
+    during: [live]
     lands_as: [call.line]
     refusals:
       bad_shape: &malformed >-
@@ -24,6 +25,7 @@ commands:
       Ends a hold, but not that of a `call.attention` that is still waiting. If no hold ends, nothing is
       logged.
     scope: call
+    during: [live]
     lands_as: [call.line]
     refusals:
       bad_shape: *malformed
@@ -37,6 +39,7 @@ commands:
       Turns off the agent's audio. The agent still hears the caller and still thinks. If it is muted already,
       nothing is logged.
     scope: call
+    during: [live]
     lands_as: [call.line]
     refusals:
       bad_shape: *malformed
@@ -49,6 +52,7 @@ commands:
   call.unmute:
     doc: Turns the agent's audio back on. If it is not muted, nothing is logged.
     scope: call
+    during: [live]
     lands_as: [call.line]
     refusals:
       bad_shape: *malformed
@@ -61,6 +65,7 @@ commands:
   call.dtmf:
     doc: Plays touch tones to the far end, for example to work through a phone menu. No entry is logged.
     scope: call
+    during: [live]
     lands_as: []
     refusals:
       bad_shape: *malformed
@@ -84,6 +89,7 @@ commands:
       enters the room as a `sip` participant and the agent falls silent; the call ends as `transferred` once
       the caller or the destination leaves. If nobody answers, `ok` is false and the call continues.
     scope: call
+    during: [live]
     lands_as: [call.transferred]
     refusals:
       bad_shape: *malformed
@@ -108,6 +114,7 @@ events:
     doc: >-
       The hold flag or the mute flag changed. The entry always carries both, so it can be read without any
       earlier one.
+    during: [live]
     fields:
       held:
         type: boolean
@@ -120,6 +127,7 @@ events:
 
   call.transferred:
     doc: The outcome of a transfer, successful or not, whether the agent or a supervisor requested it.
+    during: [live]
     fields:
       to:
         type: string
@@ -143,6 +151,7 @@ events:
       The caller pressed a key. The worker logs every tone separately, and only those on the caller's leg. A
       tone is logged whatever it turns out to mean: a menu choice for the app, or one digit of a code that
       leads to `call.claimed`.
+    during: [live]
     fields:
       digit:
         enum: ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "*", "#"]

@@ -12,6 +12,7 @@ commands:
       Adds an app-defined entry to the call's log, numbered like any other. It is still accepted after
       `call.ended`, for as long as the gateway is waiting for `call.done`.
     scope: call
+    during: [ringing, dialing, live, ended, summed_up]
     lands_as: [custom]
     refusals:
       bad_shape: The command is malformed, or this socket has not registered the agent.
@@ -31,6 +32,7 @@ commands:
 events:
   custom:
     doc: An entry that the app wrote with `call.log`.
+    during: [ringing, dialing, live, ended, summed_up]
     fields:
       name:
         type: string

@@ -5,6 +5,7 @@ doc: What an agent recalled, stored or looked up during a call.
 events:
   memory.ops:
     doc: The agent's memory was read or written.
+    during: [ringing, dialing, live, ended]
     fields:
       ops:
         type: MemoryOp[]
@@ -24,6 +25,7 @@ events:
 
   docs.sources:
     doc: A document search returned its results.
+    during: [live, ended]
     fields:
       query:
         type: string

@@ -26,6 +26,16 @@ protocol:
   replies:
     id: id
     refusal: {event: error, id: data.id, code: data.code, malformed: bad_shape}
+  lifecycle:
+    per: call
+    states:
+      new: Nothing has been logged.
+      ringing: An inbound call waits to be answered.
+      dialing: An outbound call waits for someone to pick up.
+      live: The conversation is under way.
+      ended: The conversation is over, and its summary is being prepared.
+      summed_up: The summary is written, and the score is still to come.
+      sealed: The log is complete.
   envelopes:
     event:
       seq:

@@ -10,6 +10,7 @@ commands:
       Adds another party to the room. Dialing a number opens a second SIP leg, and the agent keeps the caller
       company while it rings, as in a warm transfer. `participant.joined` is logged when the party comes in.
     scope: call
+    during: [live]
     lands_as: [participant.joined]
     refusals:
       bad_shape: >-
@@ -36,6 +37,7 @@ commands:
       Delivers JSON to browsers in the room through the DataChannel, for instance to show a card or a form.
       The log gets only the payload's size.
     scope: call
+    during: [live]
     lands_as: [room.sent]
     refusals:
       bad_shape: &malformed >-
@@ -64,6 +66,7 @@ commands:
       Unpublishes a participant's microphone, so that nobody in the room hears them. It lasts until the call
       ends and cannot be undone: to let a leg speak again, invite it again.
     scope: call
+    during: [live]
     lands_as: [track.unpublished]
     refusals:
       bad_shape: *malformed
@@ -82,6 +85,7 @@ commands:
       Ejects a participant. Their `participant.left` gives `participant_removed` as its reason. If that
       participant is the caller, the call then ends.
     scope: call
+    during: [live]
     lands_as: [participant.left]
     refusals:
       bad_shape: *malformed
@@ -98,6 +102,7 @@ commands:
 events:
   room.opened:
     doc: The room of a voice call exists. This comes before `call.started`.
+    during: [ringing, dialing]
     fields:
       name:
         type: string
@@ -113,6 +118,7 @@ events:
 
   room.sent:
     doc: A `room.send` went out. The payload is not logged.
+    during: [live]
     ephemeral: true
     fields:
       topic:
@@ -132,6 +138,7 @@ events:
 
   participant.joined:
     doc: Someone entered the room.
+    during: [ringing, dialing, live]
     fields:
       identity:
         type: string
@@ -153,6 +160,7 @@ events:
 
   participant.left:
     doc: Someone is no longer in the room. When the caller hangs up, this comes before `call.ended`.
+    during: [ringing, dialing, live, ended]
     fields:
       identity:
         type: string
@@ -165,6 +173,7 @@ events:
 
   participant.speaking:
     doc: A participant began or stopped talking.
+    during: [ringing, dialing, live]
     ephemeral: true
     fields:
       identity:
@@ -179,6 +188,7 @@ events:
 
   track.published:
     doc: A participant began to send a media track.
+    during: [ringing, dialing, live]
     fields:
       identity:
         type: string
@@ -194,6 +204,7 @@ events:
 
   track.unpublished:
     doc: A participant's media track was withdrawn, as a microphone is by `participant.mute`.
+    during: [ringing, dialing, live, ended]
     extends: TrackPublished
     examples:
       - {identity: sip_+12025550177, kind: audio, source: microphone}

@@ -9,6 +9,8 @@ events:
     doc: >-
       The call's outcome, usage and cost. It comes between `call.ended` and `call.score`, as soon as the work
       on memory and pricing has finished.
+    during: [ended]
+    enters: summed_up
     fields:
       reason:
         type: EndReason
@@ -71,6 +73,8 @@ events:
     doc: >-
       The judges' findings on a finished call. It follows `call.summary` and seals the log: nothing is written
       after it.
+    during: [summed_up]
+    enters: sealed
     fields:
       passed:
         type: boolean

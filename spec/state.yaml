@@ -10,6 +10,7 @@ commands:
       Reports the app's state after a change. The state is always sent in full. The platform logs it and
       renders again.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [state.changed]
     refusals:
       bad_shape: The command is malformed, or this socket has not registered the agent.
@@ -36,6 +37,7 @@ commands:
   prompt.set:
     doc: Replaces the entire text of a named prompt block.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [prompt.changed]
     refusals:
       bad_shape: >-
@@ -59,6 +61,7 @@ commands:
       Tells the agent about something that happened in the tenant's backend, like a payment going through. It
       is logged as an `event.received` whose `source` is `app`.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [event.received]
     refusals:
       bad_shape: >-
@@ -80,6 +83,7 @@ commands:
 events:
   state.changed:
     doc: The app's state has a new value.
+    during: [ringing, dialing, live]
     fields:
       state:
         type: object
@@ -98,6 +102,7 @@ events:
 
   prompt.changed:
     doc: A prompt block has new text. The log records a digest and a length, and leaves the text itself out.
+    during: [ringing, dialing, live]
     fields:
       name:
         type: string
@@ -114,6 +119,7 @@ events:
 
   event.received:
     doc: An outside event reached the agent.
+    during: [ringing, dialing, live]
     fields:
       name:
         type: string

@@ -16,6 +16,7 @@ commands:
       `wait_s` runs out first, it shows an `attention.answered` that failed. Either way, a `call.line` then
       lifts the hold.
     scope: call
+    during: [live]
     lands_as: [attention.requested, call.line, attention.answered]
     refusals:
       bad_shape: >-
@@ -42,6 +43,7 @@ commands:
       Carries out a verb on behalf of a supervisor. The verb's own `supervisor.*` entry is logged first, and
       only then does the session act.
     scope: call
+    during: [live]
     lands_as:
       - supervisor.said
       - supervisor.whispered
@@ -70,6 +72,7 @@ commands:
 events:
   attention.requested:
     doc: The app asked for a supervisor, and the caller is about to hold.
+    during: [live]
     fields:
       reason:
         type: string
@@ -83,6 +86,7 @@ events:
 
   attention.answered:
     doc: The wait for a supervisor is over.
+    during: [live]
     fields:
       ok:
         type: boolean
@@ -99,6 +103,7 @@ events:
 
   supervisor.said:
     doc: A supervisor dictated words to the agent. A `turn.agent` with them follows.
+    during: [live]
     fields:
       by:
         type: Supervisor
@@ -111,6 +116,7 @@ events:
 
   supervisor.whispered:
     doc: A supervisor gave the agent an instruction, out of the caller's hearing.
+    during: [live]
     fields:
       by:
         type: Supervisor
@@ -123,6 +129,7 @@ events:
 
   supervisor.took_over:
     doc: A supervisor is now on the line in the agent's place.
+    during: [live]
     fields:
       by:
         type: Supervisor
@@ -132,6 +139,7 @@ events:
 
   supervisor.released:
     doc: A supervisor returned the call to the agent.
+    during: [live]
     fields:
       by:
         type: Supervisor
@@ -141,6 +149,7 @@ events:
 
   supervisor.transferred:
     doc: A supervisor began a transfer. Its outcome comes in `call.transferred`.
+    during: [live]
     fields:
       by:
         type: Supervisor
@@ -157,6 +166,7 @@ events:
 
   supervisor.ended:
     doc: A supervisor hung up the call. `call.ended` follows.
+    during: [live]
     fields:
       by:
         type: Supervisor

@@ -11,6 +11,7 @@ commands:
       `when` condition holds in the current state. A tool that was never declared does not become visible. If the
       model calls a hidden tool, an `error` with the code `refused` goes on the call's log.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [tools.changed]
     refusals:
       bad_shape: &malformed The command is malformed, or this socket has not registered the agent.
@@ -31,6 +32,7 @@ commands:
       Answers a `tool.call` with the tool's output or its error, which is passed to the model. Each `call_id`
       can be answered only once.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [tool.result]
     refusals:
       bad_shape: *malformed
@@ -44,6 +46,7 @@ commands:
 events:
   tools.changed:
     doc: A `tools.set` took effect.
+    during: [ringing, dialing, live]
     fields:
       visible:
         type: string[]
@@ -56,6 +59,7 @@ events:
     doc: >-
       The model wants a tool run, and the app owes a `tool.result`. If the call moves to another socket first,
       that socket receives this entry too.
+    during: [live]
     fields:
       call_id:
         type: string
@@ -77,12 +81,14 @@ events:
     doc: >-
       A tool call finished. This is either the app's answer or, if the tool's `timeout_s` ran out first, an
       error written by the gateway.
+    during: [live, ended]
     data: ToolResult
     examples:
       - {call_id: tc_17, name: find_slots, output: {slots: ["09:00", "11:30"]}, duration_s: 0.21}
 
   confirm.request:
     doc: A tool call needs a confirmation, and one was asked for.
+    during: [live]
     extends: Confirmation
     fields:
       arguments:
@@ -105,6 +111,7 @@ events:
 
   confirm.granted:
     doc: A tool call was confirmed.
+    during: [live]
     extends: Confirmation
     fields:
       said:
@@ -119,6 +126,7 @@ events:
 
   confirm.declined:
     doc: A tool call did not get its confirmation.
+    during: [live]
     extends: Confirmation
     fields:
       said:

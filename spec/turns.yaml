@@ -12,6 +12,7 @@ commands:
       Has the agent speak the given words immediately, without involving the model. Suits greetings,
       read-backs and notices.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [turn.agent]
     refusals:
       bad_shape: >-
@@ -37,6 +38,7 @@ commands:
       Has the model produce a reply immediately, following an instruction that is hidden from the caller. It
       maps to LiveKit's `session.generate_reply`. To dictate the exact words, use `agent.say`.
     scope: call
+    during: [ringing, dialing, live]
     lands_as: [turn.agent]
     refusals:
       bad_shape: >-
@@ -59,6 +61,7 @@ events:
   user.state:
     name: UserStateChanged
     doc: The session moved the caller to a new state.
+    during: [ringing, dialing, live, ended]
     fields:
       state:
         type: UserState
@@ -69,6 +72,7 @@ events:
   agent.state:
     name: AgentStateChanged
     doc: The session moved the agent to a new state.
+    during: [ringing, dialing, live, ended]
     fields:
       state:
         type: AgentState
@@ -80,6 +84,7 @@ events:
     doc: >-
       The recognizer's current reading of the caller's speech. Every reading is ephemeral; the final one turns
       into `turn.user`.
+    during: [live]
     ephemeral: true
     fields:
       text:
@@ -108,6 +113,7 @@ events:
 
       On a voice call a piece is a single word, with timings and without spaces, sent as it is played. In a
       written conversation it is a single model token, which includes any spaces it needs.
+    during: [live]
     ephemeral: true
     fields:
       speech_id:
@@ -142,6 +148,7 @@ events:
   turn.user:
     name: UserTurnEnded
     doc: "A finished turn of the caller: the words, and the session's measurements."
+    during: [live]
     fields:
       speech_id:
         type: string
@@ -177,6 +184,7 @@ events:
   turn.agent:
     name: AgentTurnEnded
     doc: "A finished reply of the agent: the words, and the session's measurements."
+    during: [live]
     fields:
       speech_id:
         type: string

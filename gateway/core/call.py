@@ -9,11 +9,11 @@ from .app_data_state import AppData
 from .cast import Action, Cues
 from .clock import Timer
 from .codes_state import Claim
-from .life import TRANSITIONS, Phase
 from .line_state import Line
 from .logs import Entry, Log
 from .masking import Mask
 from .metrics_state import Meter
+from .phases import TRANSITIONS, Phase
 from .room_state import Room, phone_leg
 from .tools_state import Tools
 from .turns_state import Conversation

@@ -22,7 +22,7 @@ from . import (
     turns,
 )
 from .call import Call
-from .life import OPEN, STARTED, UNSEALED, Phase
+from .phases import ACCEPTED_IN, OPEN, Phase
 from .refusals import BadShape, NoSession, Refusal
 from .world import Agent, Socket
 
@@ -60,26 +60,10 @@ _HANDLERS: dict[type, Callable[[Any, Any], object]] = {
     wire.ToolResult: tools.finish,
     wire.ToolsSet: tools.set_tools,
 }
-# The spec cannot say that a command needs no registration, nor when in a call's life it works.
+# The spec cannot say that a command needs no registration.
 _FROM_ANY_SOCKET: dict[type, Callable[[Socket, str, Any], None]] = {
     wire.AgentRegister: agents.register,
     wire.Ping: agents.ping,
-}
-_PHASES: dict[type, frozenset[Phase]] = {
-    wire.CallAttention: STARTED,
-    wire.CallDtmf: STARTED,
-    wire.CallHold: STARTED,
-    wire.CallMute: STARTED,
-    wire.CallTransfer: STARTED,
-    wire.CallUnhold: STARTED,
-    wire.CallUnmute: STARTED,
-    wire.ParticipantMute: STARTED,
-    wire.ParticipantRemove: STARTED,
-    wire.RoomInvite: STARTED,
-    wire.RoomSend: STARTED,
-    wire.SupervisorVerb: STARTED,
-    wire.CallDone: UNSEALED,
-    wire.CallLog: UNSEALED,
 }
 
 
@@ -121,7 +105,7 @@ def _dispatch(socket: Socket, frame: wire.AnyCommand) -> None:
         act_on(call, data)
     elif not _is_sealed(holding.agent, frame.call):
         raise NoSession(f"the agent has no call {frame.call!r}")
-    elif kind is not wire.CallDone:
+    elif Phase.SEALED not in ACCEPTED_IN[kind]:
         raise NoSession(f"the call {frame.call!r} is over")
 
 
@@ -133,7 +117,7 @@ def _is_sealed(agent: Agent, call_id: str) -> bool:
 
 
 def act_on(call: Call, data: wire.WireModel) -> None:
-    if call.phase in _PHASES.get(type(data), OPEN):
+    if call.phase in ACCEPTED_IN[type(data)]:
         _HANDLERS[type(data)](call, data)
     elif call.phase in OPEN:
         raise BadShape("the call has not started")

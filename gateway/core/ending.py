@@ -6,7 +6,7 @@ import pinecall_wire as wire
 
 from . import costs, participants, scoring, sockets, speech
 from .call import Call
-from .life import Phase
+from .phases import Phase
 
 WAIT_FOR_DONE_S = 3
 LONGEST_CALL_S = 600

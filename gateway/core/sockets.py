@@ -4,9 +4,9 @@ import pinecall_wire as wire
 
 from . import dev, scoring
 from .call import Call
-from .life import OPEN
 from .logs import Log
 from .numbers import number_key
+from .phases import OPEN
 from .tools_state import RunningTool
 from .world import ENV, Agent, Holding, Socket, World
 

@@ -9,7 +9,7 @@ import pinecall_wire as wire
 from . import app_data, ending, metrics, presence, read_back, speech, tools
 from .call import Call
 from .cast import Action, History, ModelRequest, Said, Step, UseTool, as_logged
-from .life import Phase
+from .phases import Phase
 from .refusals import BadShape, Impossible, Refused
 from .turns_state import Speech
 

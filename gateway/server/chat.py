@@ -9,8 +9,8 @@ from pydantic_core import from_json
 import pinecall_wire as wire
 
 from ..core import agents, reading, turns
-from ..core.life import OPEN
 from ..core.logs import Entry
+from ..core.phases import OPEN
 from ..core.refusals import BadShape, Impossible
 from .connection import Connection
 from .live import LIVE

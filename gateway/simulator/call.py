@@ -7,7 +7,7 @@ import pinecall_wire as wire
 from ..core import app_data, codes, commands, ending, room, starting, turns, vendors
 from ..core.call import Call
 from ..core.cast import Stage, Step, as_logged
-from ..core.life import OPEN, STARTED, TRANSITIONS, Phase
+from ..core.phases import OPEN, STARTED, TRANSITIONS, Phase
 from ..core.refusals import BadShape, Impossible
 from .frames import Frames
 from .script import Script

@@ -4907,88 +4907,408 @@ export interface TurnMetadata {
 
 // ---- Registries ----
 
-/** For each event: whether a store may drop it. */
+/** For each event: whether a store may drop it, when it may come, and the state that it enters. */
 export const EVENTS = {
-  "agent.registered": { ephemeral: false },
-  "agent.draining": { ephemeral: false },
-  "agent.detached": { ephemeral: false },
-  pong: { ephemeral: true },
-  error: { ephemeral: false },
-  "call.ringing": { ephemeral: false },
-  "call.dialing": { ephemeral: false },
-  "call.started": { ephemeral: false },
-  "call.attached": { ephemeral: false },
-  "call.ended": { ephemeral: false },
-  "callback.requested": { ephemeral: false },
-  "call.claimed": { ephemeral: false },
-  "code.issued": { ephemeral: false },
-  "code.claimed": { ephemeral: false },
-  "agent.configured": { ephemeral: false },
-  "dev.request": { ephemeral: true },
-  "call.line": { ephemeral: false },
-  "call.transferred": { ephemeral: false },
-  "dtmf.received": { ephemeral: false },
-  custom: { ephemeral: false },
-  "log.caught_up": { ephemeral: true },
-  "log.gap": { ephemeral: true },
-  "memory.ops": { ephemeral: false },
-  "docs.sources": { ephemeral: false },
-  "metrics.llm": { ephemeral: false },
-  "metrics.stt": { ephemeral: false },
-  "metrics.tts": { ephemeral: false },
-  "metrics.vad": { ephemeral: true },
-  "metrics.eou": { ephemeral: false },
-  "metrics.eot": { ephemeral: false },
-  "metrics.interruption": { ephemeral: false },
-  "metrics.realtime": { ephemeral: false },
-  "metrics.avatar": { ephemeral: false },
-  "vendor.switched": { ephemeral: false },
-  "credits.exhausted": { ephemeral: false },
-  "spend.unusual": { ephemeral: false },
-  "evals.spent": { ephemeral: false },
-  "monitor.fired": { ephemeral: false },
-  "fleet.full": { ephemeral: false },
-  "worker.changed": { ephemeral: true },
-  "release.changed": { ephemeral: true },
-  "app.failed": { ephemeral: true },
-  "message.waiting": { ephemeral: false },
-  "message.taken": { ephemeral: false },
-  "tool.ran": { ephemeral: true },
-  "tool.failed": { ephemeral: true },
-  "judge.broke": { ephemeral: true },
-  "run.changed": { ephemeral: true },
-  "room.opened": { ephemeral: false },
-  "room.sent": { ephemeral: true },
-  "participant.joined": { ephemeral: false },
-  "participant.left": { ephemeral: false },
-  "participant.speaking": { ephemeral: true },
-  "track.published": { ephemeral: false },
-  "track.unpublished": { ephemeral: false },
-  "call.summary": { ephemeral: false },
-  "call.score": { ephemeral: false },
-  "state.changed": { ephemeral: false },
-  "prompt.changed": { ephemeral: false },
-  "event.received": { ephemeral: false },
-  "attention.requested": { ephemeral: false },
-  "attention.answered": { ephemeral: false },
-  "supervisor.said": { ephemeral: false },
-  "supervisor.whispered": { ephemeral: false },
-  "supervisor.took_over": { ephemeral: false },
-  "supervisor.released": { ephemeral: false },
-  "supervisor.transferred": { ephemeral: false },
-  "supervisor.ended": { ephemeral: false },
-  "tools.changed": { ephemeral: false },
-  "tool.call": { ephemeral: false },
-  "tool.result": { ephemeral: false },
-  "confirm.request": { ephemeral: false },
-  "confirm.granted": { ephemeral: false },
-  "confirm.declined": { ephemeral: false },
-  "user.state": { ephemeral: false },
-  "agent.state": { ephemeral: false },
-  "user.transcript": { ephemeral: true },
-  "agent.transcript": { ephemeral: true },
-  "turn.user": { ephemeral: false },
-  "turn.agent": { ephemeral: false },
+  "agent.registered": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "agent.draining": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "agent.detached": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  pong: {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  error: {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "call.ringing": {
+    ephemeral: false,
+    during: ["new"],
+    enters: "ringing",
+  },
+  "call.dialing": {
+    ephemeral: false,
+    during: ["new"],
+    enters: "dialing",
+  },
+  "call.started": {
+    ephemeral: false,
+    during: ["new", "ringing", "dialing"],
+    enters: "live",
+  },
+  "call.attached": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "call.ended": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live"],
+    enters: "ended",
+  },
+  "callback.requested": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live"],
+    enters: null,
+  },
+  "call.claimed": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live"],
+    enters: null,
+  },
+  "code.issued": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "code.claimed": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "agent.configured": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live"],
+    enters: null,
+  },
+  "dev.request": {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  "call.line": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "call.transferred": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "dtmf.received": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  custom: {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live", "ended", "summed_up"],
+    enters: null,
+  },
+  "log.caught_up": {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  "log.gap": {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  "memory.ops": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live", "ended"],
+    enters: null,
+  },
+  "docs.sources": {
+    ephemeral: false,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "metrics.llm": {
+    ephemeral: false,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "metrics.stt": {
+    ephemeral: false,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "metrics.tts": {
+    ephemeral: false,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "metrics.vad": {
+    ephemeral: true,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "metrics.eou": {
+    ephemeral: false,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "metrics.eot": {
+    ephemeral: false,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "metrics.interruption": {
+    ephemeral: false,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "metrics.realtime": {
+    ephemeral: false,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "metrics.avatar": {
+    ephemeral: false,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "vendor.switched": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live", "ended"],
+    enters: null,
+  },
+  "credits.exhausted": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "spend.unusual": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "evals.spent": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "monitor.fired": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "fleet.full": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "worker.changed": {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  "release.changed": {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  "app.failed": {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  "message.waiting": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "message.taken": {
+    ephemeral: false,
+    during: null,
+    enters: null,
+  },
+  "tool.ran": {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  "tool.failed": {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  "judge.broke": {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  "run.changed": {
+    ephemeral: true,
+    during: null,
+    enters: null,
+  },
+  "room.opened": {
+    ephemeral: false,
+    during: ["ringing", "dialing"],
+    enters: null,
+  },
+  "room.sent": {
+    ephemeral: true,
+    during: ["live"],
+    enters: null,
+  },
+  "participant.joined": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live"],
+    enters: null,
+  },
+  "participant.left": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live", "ended"],
+    enters: null,
+  },
+  "participant.speaking": {
+    ephemeral: true,
+    during: ["ringing", "dialing", "live"],
+    enters: null,
+  },
+  "track.published": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live"],
+    enters: null,
+  },
+  "track.unpublished": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live", "ended"],
+    enters: null,
+  },
+  "call.summary": {
+    ephemeral: false,
+    during: ["ended"],
+    enters: "summed_up",
+  },
+  "call.score": {
+    ephemeral: false,
+    during: ["summed_up"],
+    enters: "sealed",
+  },
+  "state.changed": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live"],
+    enters: null,
+  },
+  "prompt.changed": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live"],
+    enters: null,
+  },
+  "event.received": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live"],
+    enters: null,
+  },
+  "attention.requested": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "attention.answered": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "supervisor.said": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "supervisor.whispered": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "supervisor.took_over": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "supervisor.released": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "supervisor.transferred": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "supervisor.ended": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "tools.changed": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live"],
+    enters: null,
+  },
+  "tool.call": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "tool.result": {
+    ephemeral: false,
+    during: ["live", "ended"],
+    enters: null,
+  },
+  "confirm.request": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "confirm.granted": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "confirm.declined": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "user.state": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live", "ended"],
+    enters: null,
+  },
+  "agent.state": {
+    ephemeral: false,
+    during: ["ringing", "dialing", "live", "ended"],
+    enters: null,
+  },
+  "user.transcript": {
+    ephemeral: true,
+    during: ["live"],
+    enters: null,
+  },
+  "agent.transcript": {
+    ephemeral: true,
+    during: ["live"],
+    enters: null,
+  },
+  "turn.user": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
+  "turn.agent": {
+    ephemeral: false,
+    during: ["live"],
+    enters: null,
+  },
 } as const;
 
 /** For each command: its scope, the events that it leads to, what it returns, and its refusals. */
@@ -4996,6 +5316,7 @@ export const COMMANDS = {
   "agent.register": {
     scope: "agent",
     lands_as: ["agent.registered"],
+    during: null,
     refusals: {
       bad_shape: "The command is malformed, `agent` is not a slug, or a phone or WhatsApp route has no number.",
       refused: "Another agent already owns a number in `routes`.",
@@ -5004,6 +5325,7 @@ export const COMMANDS = {
   "agent.drain": {
     scope: "agent",
     lands_as: ["agent.draining"],
+    during: null,
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
     },
@@ -5011,6 +5333,7 @@ export const COMMANDS = {
   ping: {
     scope: "agent",
     lands_as: ["pong"],
+    during: null,
     refusals: {
       bad_shape: "The command is malformed.",
     },
@@ -5018,6 +5341,7 @@ export const COMMANDS = {
   "call.dial": {
     scope: "agent",
     lands_as: ["call.dialing"],
+    during: null,
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or there is no `from` and no phone route to take a number from.",
       refused: "The number in `to` is listed as do-not-call for the org.",
@@ -5026,6 +5350,7 @@ export const COMMANDS = {
   "call.hangup": {
     scope: "call",
     lands_as: ["call.ended"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5034,6 +5359,7 @@ export const COMMANDS = {
   "call.done": {
     scope: "call",
     lands_as: [],
+    during: ["ringing", "dialing", "live", "ended", "summed_up", "sealed"],
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
       no_session: "The gateway does not know the call, or it belongs to another agent.",
@@ -5042,6 +5368,7 @@ export const COMMANDS = {
   "call.callback": {
     scope: "call",
     lands_as: ["callback.requested"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5050,6 +5377,7 @@ export const COMMANDS = {
   "call.opt_out": {
     scope: "call",
     lands_as: [],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the far end has no phone number, as in the widget or a chat.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5058,6 +5386,7 @@ export const COMMANDS = {
   "call.claim": {
     scope: "call",
     lands_as: ["call.claimed"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5067,6 +5396,7 @@ export const COMMANDS = {
   "agent.configure": {
     scope: "agent",
     lands_as: ["agent.configured"],
+    during: null,
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the settings break a rule that their docs state.",
     },
@@ -5074,6 +5404,7 @@ export const COMMANDS = {
   "session.configure": {
     scope: "call",
     lands_as: ["state.changed", "agent.configured"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the settings break a rule that their docs state.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5082,6 +5413,7 @@ export const COMMANDS = {
   "dev.answer": {
     scope: "agent",
     lands_as: [],
+    during: null,
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or it has both `result` and `refused`, or neither.",
       no_session: "No `dev.request` with this `id` is awaiting an answer.",
@@ -5090,6 +5422,7 @@ export const COMMANDS = {
   "call.hold": {
     scope: "call",
     lands_as: ["call.line"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5098,6 +5431,7 @@ export const COMMANDS = {
   "call.unhold": {
     scope: "call",
     lands_as: ["call.line"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5106,6 +5440,7 @@ export const COMMANDS = {
   "call.mute": {
     scope: "call",
     lands_as: ["call.line"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5115,6 +5450,7 @@ export const COMMANDS = {
   "call.unmute": {
     scope: "call",
     lands_as: ["call.line"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5124,6 +5460,7 @@ export const COMMANDS = {
   "call.dtmf": {
     scope: "call",
     lands_as: [],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5134,6 +5471,7 @@ export const COMMANDS = {
   "call.transfer": {
     scope: "call",
     lands_as: ["call.transferred"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5143,6 +5481,7 @@ export const COMMANDS = {
   "call.log": {
     scope: "call",
     lands_as: ["custom"],
+    during: ["ringing", "dialing", "live", "ended", "summed_up"],
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
       no_session: "The call is not known, belongs to another agent, or has ended and the gateway is not waiting for `call.done`.",
@@ -5151,6 +5490,7 @@ export const COMMANDS = {
   "room.invite": {
     scope: "call",
     lands_as: ["participant.joined"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, the call has not started, or `kind` is `sip` and `to` is no E.164 number.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5161,6 +5501,7 @@ export const COMMANDS = {
   "room.send": {
     scope: "call",
     lands_as: ["room.sent"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5171,6 +5512,7 @@ export const COMMANDS = {
   "participant.mute": {
     scope: "call",
     lands_as: ["track.unpublished"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5181,6 +5523,7 @@ export const COMMANDS = {
   "participant.remove": {
     scope: "call",
     lands_as: ["participant.left"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5191,6 +5534,7 @@ export const COMMANDS = {
   "state.set": {
     scope: "call",
     lands_as: ["state.changed"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5199,6 +5543,7 @@ export const COMMANDS = {
   "prompt.set": {
     scope: "call",
     lands_as: ["prompt.changed"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or `name` is neither a declared nor a default block (the message quotes it).",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5207,6 +5552,7 @@ export const COMMANDS = {
   "call.event": {
     scope: "call",
     lands_as: ["event.received"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the agent has not declared this event with `app` as a sender.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5215,6 +5561,7 @@ export const COMMANDS = {
   "call.attention": {
     scope: "call",
     lands_as: ["attention.requested", "call.line", "attention.answered"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, the call has not started, an earlier request is still waiting, or a supervisor already has the line.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5223,6 +5570,7 @@ export const COMMANDS = {
   "supervisor.verb": {
     scope: "call",
     lands_as: ["supervisor.said", "supervisor.whispered", "supervisor.took_over", "supervisor.released", "supervisor.transferred", "supervisor.ended"],
+    during: ["live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or the verb does not fit the call (any before it has started, `takeover` when a supervisor is on the line, `release` when none is).",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5232,6 +5580,7 @@ export const COMMANDS = {
   "tools.set": {
     scope: "call",
     lands_as: ["tools.changed"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5240,6 +5589,7 @@ export const COMMANDS = {
   "tool.result": {
     scope: "call",
     lands_as: ["tool.result"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
       no_session: "The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is awaiting a result.",
@@ -5248,6 +5598,7 @@ export const COMMANDS = {
   "agent.say": {
     scope: "call",
     lands_as: ["turn.agent"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, the text is too long to say, or a person has the line in the agent's place.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5256,6 +5607,7 @@ export const COMMANDS = {
   "agent.reply": {
     scope: "call",
     lands_as: ["turn.agent"],
+    during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, this socket has not registered the agent, or a person has the line or is awaited.",
       no_session: "The call is not known, has ended or belongs to another agent.",
@@ -5268,6 +5620,12 @@ export const REPLIES = {
   id: "id",
   result: null,
   refusal: {"event": "error", "id": ["data", "id"], "code": ["data", "code"], "malformed": "bad_shape"},
+} as const;
+
+/** The envelope field that tells lives apart, and the states of a life. The first is the start. */
+export const LIFECYCLE = {
+  per: "call",
+  states: ["new", "ringing", "dialing", "live", "ended", "summed_up", "sealed"],
 } as const;
 
 // ---- Helpers ----

@@ -15,7 +15,7 @@ _RESERVED_CLASSES = frozenset(
     Annotated Any AnyCommand AnyEvent BaseModel COMMANDS ClassVar CommandEnvelope CommandInfo
     CommandType CommandsByType EVENTS EventEnvelope EventInfo EventType EventsByType ExactlyOneOf
     Field Literal Optional Record TYPE_CHECKING TypeAlias Union UnrecognizedFrame WhenAbsent
-    WireError WireModel ResultsByCommand REPLIES
+    WireError WireModel ResultsByCommand LIFECYCLE REPLIES
     """.split()
 )
 

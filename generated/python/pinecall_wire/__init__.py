@@ -19,6 +19,7 @@ from .codec import message_type as message_type
 from .errors import WireError as WireError
 from .registry import COMMANDS as COMMANDS
 from .registry import EVENTS as EVENTS
+from .registry import LIFECYCLE as LIFECYCLE
 from .registry import REPLIES as REPLIES
 from .registry import CommandInfo as CommandInfo
 from .registry import CommandType as CommandType
@@ -419,6 +420,7 @@ else:
     __all__ = [
         "COMMANDS",
         "EVENTS",
+        "LIFECYCLE",
         "REPLIES",
         "CommandInfo",
         "CommandType",

@@ -30,6 +30,8 @@ class MessageInfo(Generic[_Model, _Frame]):
     whole_frame: bool = False
     """Its frame has no tag or envelope, and `model` describes all of it."""
     unstable: bool = False
+    during: tuple[str, ...] | None = None
+    """The states of the lifecycle that it may come in. None if it may come at any time."""
 
     @cached_property
     def model(self) -> _Model:
@@ -45,6 +47,8 @@ class MessageInfo(Generic[_Model, _Frame]):
 @dataclass(frozen=True)
 class EventInfo(MessageInfo[_Model, _Frame]):
     ephemeral: bool = False
+    enters: str | None = None
+    """The state that it moves its life to."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,17 @@ class Replies:
     """The key of a command's frame that a reply repeats."""
     result: ResultReply | None = None
     refusal: RefusalReply | None = None
+
+
+@dataclass(frozen=True)
+class Lifecycle:
+    per: str | None
+    """The envelope field that tells lives apart. None if a connection is one life."""
+    states: tuple[str, ...]
+
+    @property
+    def start(self) -> str:
+        return self.states[0]
 
 
 @dataclass(frozen=True)

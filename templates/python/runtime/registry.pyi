@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from .messages import CommandInfo, EventInfo, Reading, Replies
+from .messages import CommandInfo, EventInfo, Lifecycle, Reading, Replies
 
 EVENT_READING: Reading
 COMMAND_READING: Reading
 EVENTS: Mapping[str, EventInfo]
 COMMANDS: Mapping[str, CommandInfo]
 REPLIES: Replies
+LIFECYCLE: Lifecycle | None
