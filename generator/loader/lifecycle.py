@@ -39,7 +39,8 @@ def with_lifecycle(spec: Spec, protocol: Node, entries: list[Entry], types: Defi
                 report.unknown(named.position, "state", named.text, states)
     lifecycle = Lifecycle(node.position, states, node["per"].text if "per" in node else None)
     # An event that was misspelt or dropped may have been the only way to a state.
-    if len(report.problems) == before and not report.was_dropped("enters"):
+    whole = not any(each.damaged for message in messages for each in (message, message["during"]))
+    if whole and len(report.problems) == before:
         _check_reachable(spec, lifecycle, node["states"], report)
     if "per" in node:
         _check_per(spec, node["per"], types)
@@ -79,7 +80,7 @@ def _check_per(spec: Spec, per: Node, types: Definitions) -> None:
             if (direction == "event" or ordered) and not report.was_dropped(name):
                 hint = report.suggestion(name, fields) or f"; add it to 'envelopes.{direction}'"
                 message = f"the {direction} envelope has no field {quoted(name)}{hint}"
-                report.add(per.position, message)
+                report.settle(per.position, message)
         elif not types.unsound and not all(
             isinstance(each, StringType | NumberType | EnumType | ConstType | NullType)
             for each in spec.alternatives(fields[name])
