@@ -171,6 +171,11 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
     )
     validate.add_argument("--commands", action="store_true", help="they are commands, not events")
     validate.add_argument(
+        "--order",
+        action="store_true",
+        help="also check the order, and the replies if the capture holds both directions",
+    )
+    validate.add_argument(
         "--strict", action="store_true", help="take only what the schema allows writers to send"
     )
     validate.add_argument(

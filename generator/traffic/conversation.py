@@ -108,6 +108,7 @@ class Conversation:
         if lifecycle := self._lifecycle:
             self._first = frozenset([lifecycle.start] if from_start else lifecycle.states)
         self._lives: dict[Life, _Life] = {}
+        self._steps: dict[tuple[States, str], States] = {}
         self._finished: OrderedDict[Life, None] = OrderedDict()
         events = spec.messages["event"].values()
         self._ordered = {each.type for each in events if each.during is not None or each.enters}
@@ -196,6 +197,10 @@ class Conversation:
             if not (life.waiting or life.cause):
                 del self._lives[life.name]
 
+    @property
+    def _knows_commands(self) -> bool:
+        return self._saw_commands and not self._forgot_commands
+
     def _judged(self, direction: Direction, frame: Json) -> tuple[Verdict, list[Violation]]:
         self._frames += 1
         dispatcher = self.dispatchers[direction]
@@ -220,7 +225,9 @@ class Conversation:
             return []
         assert self._lifecycle
         before, violations = life.states, []
-        if not (after := self._lifecycle.step(before, event)):
+        if (after := self._steps.get(step := (before, event.type))) is None:
+            after = self._steps[step] = self._lifecycle.step(before, event)
+        if not after:
             violations.append(Violation("broken order", self._misplaced(event, life)))
             after = before | self._lifecycle.step(self._lifecycle.all_states, event)
         if after != before:
@@ -264,12 +271,11 @@ class Conversation:
             self.forget(sent)
             if valid:
                 violations += self._refusal(sent, code) if refused else self._result(sent, frame)
-        elif self._saw_commands and not self._forgot_commands and valid:
-            # A refusal's event may also tell of a failure that no command caused.
-            if id_ is not None or not (refused or answer.id):
-                whose = "" if id_ is None else f" with the id {shown(id_)}"
-                text = f"{event.type}: no command{whose} is waiting for a reply"
-                violations.append(Violation("stray reply", text))
+        # A refusal's event without an id may tell of a failure that no command caused.
+        elif valid and self._knows_commands and (id_ is not None or not (refused or answer.id)):
+            whose = "" if id_ is None else f" with the id {shown(id_)}"
+            text = f"{event.type}: no command{whose} is waiting for a reply"
+            violations.append(Violation("stray reply", text))
         return Checked(verdict, violations, sent, "refusal" if refused else "result", code)
 
     def _answered(self, path: KeyPath | None, id_: Json, refused: bool, code: Json) -> Sent | None:

@@ -18,7 +18,11 @@ from .captures import MAX_FRAME, Piece, syntax_fault
 from .dispatch import Dispatcher, Verdict
 
 # It refuses all that `outside_json` does but depth, so no good frame is walked in Python.
-_decode = msgspec.json.Decoder().decode
+decode = msgspec.json.Decoder().decode
+NOT_QUICK = (ValueError, LookupError, TypeError, RecursionError, msgspec.DecodeError)
+"""What the quick way through a frame may raise. The slow way tells these apart."""
+# Each level takes two brackets.
+_TOO_SHORT_TO_BE_DEEP = 2 * MAX_DEPTH
 
 
 class BadFrame(NamedTuple):
@@ -26,6 +30,8 @@ class BadFrame(NamedTuple):
     verdict: Verdict
     is_frame_like: bool
     """An object, or any JSON at all where messages may be whole frames."""
+    violations: tuple[str, ...] = ()
+    """What is wrong with it in its conversation."""
 
 
 @cache
@@ -36,6 +42,11 @@ def _shallow() -> Checker:
         below = {"$ref": f"#/$defs/{level + 1}"}
         levels[str(level)] = {"items": below, "additionalProperties": below}
     return Checker({"$ref": "#/$defs/0", "$defs": levels})
+
+
+def is_within_limits(text: str, frame: object) -> bool:
+    size = len(text)
+    return size <= _TOO_SHORT_TO_BE_DEEP or (size <= MAX_FRAME and _shallow().accepts_json(frame))
 
 
 class Reader:
@@ -54,26 +65,35 @@ class Reader:
 
     def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
         is_message, checkers = self._dispatcher.is_message, self._dispatcher.checkers
-        decode, wholes, tag = _decode, self._wholes, self._spec.framings[self._direction].tag
-        # Each level takes two brackets.
-        too_short_to_be_deep = 2 * MAX_DEPTH
+        wholes, tag = self._wholes, self._spec.framings[self._direction].tag
         for line, text in pieces:
             self.frames += 1
             try:
                 frame = decode(text)
-                if (
-                    len(text) <= too_short_to_be_deep
-                    or (len(text) <= MAX_FRAME and _shallow().accepts_json(frame))
-                ) and (is_message(frame) if wholes else checkers[frame[tag]].accepts_json(frame)):
+                if is_within_limits(text, frame) and (
+                    is_message(frame) if wholes else checkers[frame[tag]].accepts_json(frame)
+                ):
                     continue
-            except (ValueError, LookupError, TypeError, RecursionError, msgspec.DecodeError):
-                pass  # `_judge` tells these apart.
+            except NOT_QUICK:
+                pass
             if bad := self._judge(line, text.removesuffix("\n")):
                 self.counts["bad"] += 1
                 yield bad
 
+    def key_of_frames(self, text: str) -> str | None:
+        """Where the text is an object that holds a list of frames: that list's key."""
+        page, faults = parsed(text)
+        sides = self._dispatcher, self._other._dispatcher
+        for key, items in page.items() if isinstance(page, dict) and not faults else ():
+            first = items[0] if isinstance(items, list) and items else None
+            if isinstance(first, dict) and any(
+                e.named_by(first) or e.is_message(first) for e in sides
+            ):
+                return str(key)
+        return None
+
     def _judge(self, line: int, text: str) -> BadFrame | None:
-        frame, faults = _parsed(text)
+        frame, faults = parsed(text)
         if faults:
             verdict = Verdict(self._dispatcher.named_by(frame), faults)
             return BadFrame(line, verdict, isinstance(frame, dict))
@@ -92,12 +112,12 @@ class Reader:
         return Reader(self._spec, opposite(self._direction), self._strict)
 
 
-def _parsed(text: str) -> tuple[Any, list[Fault]]:
+def parsed(text: str) -> tuple[Any, list[Fault]]:
     """The value, as far as there is one, and what keeps it from being JSON within the limits."""
     if len(text) > MAX_FRAME:
         return None, [Fault((), f"a frame may have at most {MAX_FRAME:,} characters")]
     try:
-        frame = _decode(text)
+        frame = decode(text)
         return frame, [] if _shallow().accepts_json(frame) else list(outside_json(frame))
     except UnicodeEncodeError as error:
         # surrogateescape kept the byte.

@@ -12,6 +12,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.jobs import JOBS
+from support.layouts import RPC
 from support.specs import load_text, pinecall_spec
 from wiresmith.cli import main
 from wiresmith.jsonschema.readers import reader_schema
@@ -156,8 +158,104 @@ def test_files_as_people_save_them(validate, name, content, line):
 
 
 @pytest.mark.parametrize("text", ["", "\n\n", "[]", "[\n]\n"])
-def test_no_frames(validate, text):
-    assert validate(text) == (0, ["0 events checked, 0 bad."], [])
+def test_no_frames_is_a_failure(validate, text):
+    summary = "0 events checked, 0 bad. Nothing was checked: there are no frames."
+    assert validate(text) == (1, [summary], [])
+
+
+@pytest.mark.parametrize("options", [(), ("--order",)])
+def test_only_unknown_types_is_a_failure(validate, options):
+    spec = JOBS.replace("name: jobs", "name: jobs\n  readers: tolerant")
+    status, (summary,), _ = validate('{"type":"stratde"}\n' * 3, *options, spec=spec)
+    assert status == 1 and summary.endswith("no frame has a type of this spec.")
+
+
+@pytest.mark.parametrize("readers", ["strict", "tolerant"])
+@pytest.mark.parametrize(
+    ("content", "form", "fix"),
+    [
+        (f"id: 1\nevent: said\ndata: {GOOD}\n\n" * 9, "server-sent", "sed -n 's/^data://p'"),
+        (f": hello\r\n\r\ndata:{GOOD}\r\n\r\n", "server-sent", "sed -n 's/^data://p'"),
+        (f'{{"tags":[1],"entries":[{GOOD},{BAD}]}}', "under 'entries'", "jq -c '.entries[]'"),
+        (json.dumps({"a b": [json.loads(GOOD)]}, indent=2), "list of frames", "'.\"a b\"[]'"),
+    ],
+    ids="stream comment-first page pretty-page".split(),
+)
+def test_another_form_of_capture_gets_one_message_with_the_fix(
+    validate, content, form, fix, readers
+):
+    status, (_,), (message,) = validate(content, readers=readers)
+    assert status == 2 and form in message and message.endswith(fix)
+
+
+@pytest.mark.parametrize("union", ["{type: A | B}", "{one_of: [A, B], tag: kind}"])
+def test_a_fault_deep_under_a_recursive_union_is_found_once(validate, union):
+    spec = f"""
+protocol: {{name: demo, version: "1"}}
+events: {{tree: {{fields: {{root: Node}}}}}}
+shapes:
+  Node: {union}
+  A: {{fields: {{below: "Node[]", kind: {{const: a}}, text: string}}}}
+  B: {{fields: {{below: "Node[]", kind: {{const: b}}, text: string}}}}
+"""
+    node = {"below": [], "kind": "b", "text": 1}
+    for _ in range(50):
+        node = {"below": [node], "kind": "b", "text": "x" * 800}
+    _, (finding, _), _ = validate(frame("tree", json.dumps({"root": node})), spec=spec)
+    assert finding == f"log:1: tree: data.root{'.below[0]' * 50}.text: expected a string, got 1"
+
+
+def test_order_names_the_line_the_life_the_state_and_its_cause(validate):
+    types = ["started", "finished", *["progress"] * 300, "finished"]
+    log = "\n\n".join(json.dumps({"type": each, "job": "a"}) for each in types)
+    assert validate(log, spec=JOBS)[0] == 0
+    finding = "progress: may come only during running, but job 'a' is done since finished at line 3"
+    assert validate(log, "--order", spec=JOBS) == (
+        1,
+        [f"log:5: {finding}", "303 events checked, 1 bad."],
+        [],
+    )
+
+
+def test_order_tells_the_directions_apart(validate):
+    log = """{"type": "count", "id": 1}
+    {"type": "ok", "id": 1, "value": "many"}
+    {"type": "count", "id": 2, "x": 1}
+    {"type": "failed", "id": 2, "code": "bad"}
+    {"type": "cuont", "id": 3}
+    {"type": "failed", "id": 3, "code": "unknown"}
+    {"type": "ok", "id": 3, "value": 1}
+    {"type": "count", "id": 4}
+    oops"""
+    assert validate(log, "--order", spec=JOBS)[1] == [
+        "log:2: the result of count at line 1: expected an integer, got 'many'",
+        "log:3: count: x: unknown key 'x'",
+        "log:5: type: unknown command type 'cuont'; did you mean 'count'?",
+        "log:7: ok: no command with the id 3 is waiting for a reply",
+        "log:9: not JSON: expecting value at column 5",
+        "5 events and 4 commands checked, 5 bad, 1 not answered by the end.",
+    ]
+
+
+def test_order_with_replies_that_are_whole_frames(validate):
+    frames = [
+        {"id": 1, "method": "tools/list"},
+        {"id": 2, "method": "tools/call", "params": {"name": "a"}},
+        {"id": 2, "error": {"code": -1, "message": ""}},
+        {"id": 1, "result": ["a"]},
+    ]
+    log = "\n".join(json.dumps({"jsonrpc": "2.0", **each}) for each in frames)
+    assert validate(log, "--order", spec=RPC)[1] == [
+        "log:3: tools/call at line 2 was refused with -1, but the spec gives it -32001",
+        "2 events and 2 commands checked, 1 bad.",
+    ]
+
+
+def test_order_refuses_what_it_cannot_check(validate):
+    status, _, (message,) = validate(GOOD, "--order")
+    assert status == 2 and "neither `lifecycle` nor `replies`" in message
+    status, _, (message,) = validate(GOOD, "--order", "--commands", spec=JOBS)
+    assert status == 2 and "leave out --commands" in message
 
 
 @pytest.mark.parametrize(

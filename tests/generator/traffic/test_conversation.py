@@ -1,37 +1,13 @@
+import gc
 import tracemalloc
 
 import pytest
 
+from support.jobs import JOBS
 from support.specs import load_text
 from wiresmith.traffic import conversation
 from wiresmith.traffic.conversation import Conversation
 
-JOBS = """
-protocol:
-  name: jobs
-  version: "1"
-  frames: {flat: true}
-  envelopes:
-    command: {id: {type: integer, optional: true}, job: {type: string, optional: true}}
-    event: {job: {type: string, optional: true}}
-  lifecycle:
-    per: job
-    states: {new: Unknown., running: At work., paused: Held., done: Over.}
-  replies:
-    id: id
-    result: {event: ok, id: id, value: value}
-    refusal: {event: failed, id: id, code: code, malformed: bad}
-events:
-  started: {during: [new, paused], enters: running}
-  paused: {during: [running], enters: paused}
-  progress: {during: [running]}
-  finished: {during: [running], enters: done}
-  ok: {fields: {id: integer, value: any}}
-  failed: {fields: {id: integer | null, code: string}}
-commands:
-  pause: {during: [running], refusals: {idle: It is not running.}}
-  count: {returns: integer}
-"""
 SILENT = JOBS.replace("    result: {event: ok, id: id, value: value}\n", "").replace(
     "{returns: integer}", "{}"
 )
@@ -141,6 +117,7 @@ def test_memory_does_not_grow_with_finished_lives(text, monkeypatch):
             life = [{**each, "job": str(n)} for each in (STARTED, FINISHED)]
             stray = frame("pause", id=n, job=f"never {n}")
             assert play(talk, [*life, stray, *([ok(n)] if text is JOBS else [])]) == []
+        gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
