@@ -182,6 +182,24 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         "files", nargs="*", metavar="FILE", help="JSON Lines or a JSON array; - is standard input"
     )
 
+    mock = add_command("mock", "serve the spec over WebSocket, answering from its examples")
+    mock.add_argument("--host", type=_not_blank, default="127.0.0.1", help="default: %(default)s")
+    mock.add_argument("--port", type=int, default=0, help="default: a free one")
+    mock.add_argument(
+        "--replay", type=_folder, metavar="FILE", help="a capture to play to each client first"
+    )
+    mock.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="chooses among examples (default: 0)"
+    )
+    mock.add_argument(
+        "--allow-origin",
+        type=_not_blank,
+        action="append",
+        metavar="ORIGIN",
+        help="let pages from this origin connect, besides those from loopback; may be repeated",
+    )
+    mock.add_argument("--quiet", action="store_true", help="do not show the traffic")
+
     site = add_command("site", "build the spec's docs into a searchable site")
     site.add_argument("--out", type=_folder, metavar="DIR", help="default: build/site")
     site.add_argument(

@@ -4,19 +4,15 @@ import json
 import re
 import shlex
 import sys
-import zlib
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from fileinput import hook_compressed
-from io import BufferedReader
 from itertools import chain, islice
-from typing import cast
 
 from ..errors import WiresmithError
 from ..jsonschema.faults import shown
 from ..model.spec import Direction, Spec
-from ..traffic.captures import Piece, Unreadable, pieces
+from ..traffic.captures import Piece, Unreadable, read_capture
 from ..traffic.frames import Reader
 from ..traffic.order import OrderReader
 from .loading import load_with_notices
@@ -40,7 +36,7 @@ def run(arguments: Namespace) -> int:
     for file in dict.fromkeys(arguments.files or ["-"]):
         name = "<stdin>" if file == "-" else file if file.isprintable() else repr(file)
         try:
-            with _progress(_read(file, reader.takes_arrays), name) as (frames, clear):
+            with _progress(read_capture(file, reader.takes_arrays), name) as (frames, clear):
                 for finding in _findings(name, reader, frames):
                     clear()
                     print(finding, flush=True)
@@ -66,15 +62,6 @@ def _order_reader(spec: Spec, arguments: Namespace) -> OrderReader:
 
 def _checked_nothing(reader: Reader) -> bool:
     return reader.frames == reader.counts["passed over"]
-
-
-def _read(file: str, arrays_are_frames: bool) -> Iterator[Piece]:
-    try:
-        with open(0, "rb", closefd=False) if file == "-" else hook_compressed(file, "rb") as source:
-            # Plain and compressed files alike can peek.
-            yield from pieces(cast(BufferedReader, source), arrays_are_frames)
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        raise Unreadable(getattr(error, "strerror", None) or str(error)) from None
 
 
 @contextmanager

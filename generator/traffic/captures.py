@@ -3,10 +3,12 @@
 import io
 import json
 import re
+import zlib
 from collections.abc import Iterator
+from fileinput import hook_compressed
 from functools import partial
 from itertools import chain, islice
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from ..errors import WiresmithError
 from ..jsonschema.faults import MAX_DEPTH
@@ -33,6 +35,16 @@ class Unreadable(WiresmithError):
     def __init__(self, reason: str, line: int | None = None) -> None:
         super().__init__(reason)
         self.line = line
+
+
+def read_capture(file: str, arrays_are_frames: bool) -> Iterator[Piece]:
+    """The pieces of a file, which may be compressed. `-` is standard input."""
+    try:
+        with open(0, "rb", closefd=False) if file == "-" else hook_compressed(file, "rb") as source:
+            # Plain and compressed files alike can peek.
+            yield from pieces(cast(io.BufferedReader, source), arrays_are_frames)
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
+        raise Unreadable(getattr(error, "strerror", None) or str(error)) from None
 
 
 def pieces(source: io.BufferedReader, arrays_are_frames: bool = False) -> Iterator[Piece]:

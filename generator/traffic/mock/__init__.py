@@ -1,0 +1,1 @@
+"""A stand-in server made from a spec. Only `server.py` and `display.py` do I/O."""

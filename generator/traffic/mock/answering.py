@@ -1,0 +1,254 @@
+"""What the mock says to each message of a client. No I/O.
+
+Each life has one known state, and an event is sent only where the order allows it. Some moves are
+the server's own: no command lands as their event, as none makes a telephone ring. When a command
+needs a state that such moves lead to, they are sent first. When only another command would lead
+there, it is refused, as a real server would refuse it.
+"""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from random import Random
+from typing import NamedTuple
+
+from ...jsonschema.faults import Fault
+from ...jsonschema.wording import listed
+from ...model.lifecycle import Life
+from ...model.reading import declared
+from ...model.replies import Code, value_at
+from ...model.spec import Message, Spec
+from ...model.types import Json
+from ..dispatch import Dispatcher, Verdict
+from ..frames import parsed
+from .composing import Composer, Edit, Templates, echoed, edited, fitted, removed
+
+MAX_LIVES = 100_000
+
+
+class Answer(NamedTuple):
+    frames: list[Json]
+    """They share parts with later answers, so must not be changed."""
+    notes: list[str]
+    """For people: why a command was refused, or a frame left out."""
+
+
+class Mock:
+    """What all connections share."""
+
+    def __init__(self, spec: Spec, seed: int = 0) -> None:
+        self.spec, self.seed, self.composer = spec, seed, Composer(spec)
+        self.commands = Dispatcher(spec, "command", declared(spec.protocol, "command"))
+        replies, self.lifecycle = spec.protocol.replies, spec.protocol.lifecycle
+        self.id = (replies.id,) if replies and replies.id else None
+        self.result = replies.result if replies else None
+        self.refusal = replies.refusal if replies else None
+        self.reply_events = {each.event for each in (self.result, self.refusal) if each}
+        self.route = cache(self._route)
+
+    def connect(self, states: Mapping[Life, str] | None = None) -> "MockConnection":
+        """`states` are those of the lives that have already begun."""
+        return MockConnection(self, states or {})
+
+    def _route(self, state: str, during: tuple[str, ...]) -> Sequence[Message]:
+        """The fewest of the server's own moves that lead to one of these states, if any do."""
+        assert self.lifecycle
+        events = self.spec.messages["event"].values()
+        caused = self.reply_events | {key for key, by in self.spec.written_by.items() if by}
+        moves = self.lifecycle.transitions(each for each in events if each.type not in caused)
+        # A life is not ended for the sake of a message that could also come before its end.
+        goals = set(during) - self.lifecycle.final_states(events) or set(during)
+        routes: dict[str, list[Message]] = {state: []}
+        for here in (reached := [state]):
+            if here in goals:
+                return routes[here]
+            for source, event, target in moves:
+                if source == here and target not in routes:
+                    routes[target] = [*routes[here], event]
+                    reached.append(target)
+        return []
+
+
+class MockConnection:
+    """Its answers depend only on the spec, the seed and what it has received."""
+
+    def __init__(self, mock: Mock, states: Mapping[Life, str]) -> None:
+        self._mock, self._random = mock, Random(mock.seed)
+        self._states = OrderedDict(states)
+        self._answer = Answer([], [])
+
+    def receive(self, text: str | bytes) -> Answer:
+        self._answer = Answer([], [])
+        if isinstance(text, str):
+            frame, faults = parsed(text)
+        else:
+            frame, faults = None, [Fault((), "a binary message; frames are JSON text")]
+        commands = self._mock.commands
+        verdict = Verdict(commands.named_by(frame), faults) if faults else commands.judge(frame)
+        if verdict.message and not verdict.faults:
+            self._obey(verdict.message, frame)
+        else:
+            # What is not JSON may hold values that cannot be sent back.
+            self._reject(verdict, None if faults else frame)
+        return self._answer
+
+    def _obey(self, command: Message, frame: Json) -> None:
+        mock = self._mock
+        life = self._life_of(frame)
+        id_ = value_at(frame, mock.id) if mock.id else None
+        is_notification = bool(mock.result and mock.result.id and id_ is None)
+        if life is not None and not self._reach(command, life, command, frame):
+            during, state = listed(command.during or ()), self._state(life)
+            reason = f"{command.type} may come only during {during}, and the state is {state}"
+            self._answer.notes.append(reason)
+            if mock.refusal and not is_notification:
+                # Best is a code that the command declares for something other than its shape.
+                malformed = mock.refusal.malformed
+                code = next((each for each in command.refusals if each != malformed), malformed)
+                self._refuse(code, reason, frame)
+            return
+        if mock.result and not is_notification:
+            self._give_result(command, frame, id_, life)
+        for type_ in command.lands_as:
+            if type_ not in mock.reply_events:
+                life = self._land(mock.composer.event(type_, command.type), command, frame, life)
+
+    def _reject(self, verdict: Verdict, frame: Json) -> None:
+        mock = self._mock
+        reason = "; ".join(verdict.described()[:3])
+        self._answer.notes.append(reason)
+        if mock.refusal and not self._is_like_a_notification(verdict, frame):
+            self._refuse(mock.refusal.malformed, reason, frame)
+
+    def _is_like_a_notification(self, verdict: Verdict, frame: Json) -> bool:
+        """JSON-RPC answers none, even if it is wrong or of an unknown type."""
+        mock, spec = self._mock, self._mock.spec
+        if not (mock.id and mock.result and isinstance(frame, dict)) or mock.id[0] in frame:
+            return False
+        if not isinstance(frame.get(spec.framings["command"].tag), str):
+            return False
+        meant = [verdict.message] if verdict.message else spec.untagged("command")
+        return any(not spec.types_at(spec.frame_type(each), mock.id) for each in meant)
+
+    def _give_result(self, command: Message, frame: Json, id_: Json, life: Life | None) -> None:
+        result, templates = self._mock.result, self._mock.composer.result(command.type)
+        assert result
+        if templates.frames:
+            edits = echoed(templates, frame) + self._naming(templates, life)
+            reply = self._filled(templates, [(result.id, id_), *edits] if result.id else edits)
+            if not result.id or value_at(reply, result.id) == id_:
+                if (own := self._life_of(reply)) is not None:
+                    self._reach(templates.event, own, command, frame)
+                self._send(templates.event, reply)
+                return
+        self._answer.notes.append(f"no {result.event} can hold this id and what it returns")
+
+    def _refuse(self, code: Code | None, reason: str, frame: Json) -> None:
+        mock = self._mock
+        refusal, templates = mock.refusal, mock.composer.refusal(code)
+        assert refusal
+        id_ = value_at(frame, mock.id) if mock.id else None
+        for reply in templates.frames:
+            if refusal.id:
+                # An example's id would refuse some other command.
+                path = refusal.id
+                ways = [edited(reply, path, None), removed(reply, path)]
+                ways = ways[::-1] if id_ is None else [edited(reply, path, id_), *ways[::-1]]
+                if (reply := next(filter(templates.fits, ways), None)) is None:
+                    break
+            edits = echoed(templates, frame)
+            for key in ("message", "reason", "detail"):
+                beside = (*refusal.code[:-1], key)
+                if beside != refusal.code and isinstance(value_at(reply, beside), str):
+                    edits.append((beside, reason))
+            edits = [edit for edit in edits if edit[0] != refusal.code]
+            self._send(templates.event, fitted(reply, edits, templates.fits))
+            return
+        self._answer.notes.append(f"no {refusal.event} can hold this id and code")
+
+    def _land(
+        self, templates: Templates, command: Message, frame: Json, life: Life | None
+    ) -> Life | None:
+        """Gives the command's life, which is a new one if it had none and the event needs one."""
+        event = templates.event
+        if not templates.frames:
+            self._answer.notes.append(f"{event.type} is left out: it needs an example")
+            return life
+        landed = self._filled(templates, echoed(templates, frame) + self._naming(templates, life))
+        if event.during is not None or event.enters:
+            if life is None and (per := self._per):
+                if all(path != (per,) for path, _ in echoed(templates, frame)):
+                    landed = self._in_a_new_life(templates, landed, per)
+                life = self._life_of(landed)
+            if (own := self._life_of(landed)) is not None:
+                self._reach(event, own, command, frame)
+        self._send(event, landed)
+        return life
+
+    def _in_a_new_life(self, templates: Templates, frame: Json, per: str) -> Json:
+        for name in self._names_like(value_at(frame, (per,))):
+            if name not in self._states and templates.fits(named := edited(frame, (per,), name)):
+                return named
+        return frame
+
+    def _names_like(self, example: Json) -> Iterator[Life]:
+        digits = f"{self._random.getrandbits(48):012x}"
+        if isinstance(example, str):
+            yield example
+            yield f"{example}_{digits[:8]}"
+            # A pattern or a format is most often kept by changing only the end.
+            for end in (digits, str(int(digits, 16))):
+                yield from (example[:-size] + end[-size:] for size in (12, 4, 2, 1))
+        elif isinstance(example, int | float):
+            yield example
+            yield example + len(self._states)
+        yield from (digits, len(self._states) + 1)
+
+    def _reach(self, message: Message, life: Life, command: Message, frame: Json) -> bool:
+        """Whether the message may come, after any of the server's own moves that it needs."""
+        if message.during is None or self._state(life) in message.during:
+            return True
+        for event in self._mock.route(self._state(life), message.during):
+            templates = self._mock.composer.event(event.type, command.type)
+            if not templates.frames:
+                return False
+            edits = [edit for edit in echoed(templates, frame) if edit[0] != (self._per,)]
+            move = self._filled(templates, edits + self._naming(templates, life, always=True))
+            if self._life_of(move) != life:
+                return False
+            self._send(event, move)
+        return self._state(life) in message.during
+
+    def _naming(self, templates: Templates, life: Life | None, always: bool = False) -> list[Edit]:
+        """Puts an event that the order applies to in the command's life."""
+        ordered = always or templates.event.during is not None or templates.event.enters
+        return [((self._per,), life)] if ordered and self._per and life is not None else []
+
+    def _filled(self, templates: Templates, edits: list[Edit]) -> Json:
+        frames = templates.frames
+        frame = self._random.choice(frames) if frames[1:] else frames[0]
+        return fitted(frame, edits, templates.fits)
+
+    def _send(self, event: Message, frame: Json) -> None:
+        if (life := self._life_of(frame)) is not None:
+            if event.during is not None and (state := self._state(life)) not in event.during:
+                self._answer.notes.append(f"{event.type} is left out: the state is {state}")
+                return
+            if event.enters:
+                self._states[life] = event.enters
+                self._states.move_to_end(life)
+                if len(self._states) > MAX_LIVES:
+                    self._states.popitem(last=False)
+        self._answer.frames.append(frame)
+
+    @property
+    def _per(self) -> str | None:
+        return self._mock.lifecycle.per if self._mock.lifecycle else None
+
+    def _life_of(self, frame: Json) -> Life | None:
+        lifecycle = self._mock.lifecycle
+        return lifecycle.life_of(frame if isinstance(frame, dict) else {}) if lifecycle else None
+
+    def _state(self, life: Life) -> str:
+        assert self._mock.lifecycle
+        return self._states.get(life, self._mock.lifecycle.start)

@@ -1,0 +1,231 @@
+"""Makes the frames that the mock sends, out of the spec's examples and a command's values.
+
+A template is an example frame of an event. To answer a command, its id and its same-named fields
+are written into a copy. The copy is then checked, and a value that spoils it is left out, so that
+whatever comes from here is exactly the event that was asked for. Templates are never changed.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import TypeAlias
+
+from ...jsonschema.readers import type_schema
+from ...jsonschema.validator import Checker
+from ...model.reading import EXACT
+from ...model.replies import Code, KeyPath, value_at
+from ...model.samples import NoSample, Samples
+from ...model.spec import Message, Spec
+from ...model.types import Json, ObjectType, Ref, Type
+from ..dispatch import Dispatcher
+
+Edit: TypeAlias = tuple[KeyPath, Json]
+Fits: TypeAlias = Callable[[Json], bool]
+
+
+@dataclass(frozen=True)
+class Templates:
+    event: Message
+    frames: list[Json]
+    """Empty if the spec allows no such frame."""
+    fits: Fits
+    echoes: list[tuple[KeyPath, KeyPath]]
+    """Where a field stands in the command, and where the same-named one does in the event."""
+
+
+class Composer:
+    """Each kind of answer is worked out when it is first needed, for all connections."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec, self._samples = spec, Samples(spec)
+        self._events, self._commands = spec.messages["event"], spec.messages["command"]
+        self._dispatcher = Dispatcher(spec, "event", EXACT)
+        self.event, self.result = cache(self._event), cache(self._result)
+        self.refusal = cache(self._refusal)
+
+    def _event(self, type_: str, command: str) -> Templates:
+        event = self._events[type_]
+        fits = self._fits(event)
+        echoes = self._echoes(command, event, self._payload_fields(event))
+        return Templates(event, list(filter(fits, self._frames(event))), fits, echoes)
+
+    def _result(self, command: str) -> Templates:
+        replies = self._spec.protocol.replies
+        assert replies and replies.result
+        result, returns = replies.result, self._commands[command].returns
+        event = self._events[result.event]
+        refusal = replies.refusal
+        code = refusal.code if refusal and refusal.event == event.type else ()
+        is_event = self._fits(event)
+        is_value = returns and Checker(type_schema(self._spec, returns, EXACT)).accepts_json
+
+        def fits(frame: Json) -> bool:
+            return (
+                is_event(frame)
+                and (not is_value or is_value(value_at(frame, result.value)))
+                and (not code or value_at(frame, code) is None)
+            )
+
+        bases = self._bases(event, without=code)
+        frames = []
+        for value in self._values(returns) if returns else ():
+            made = (self._placed(event, base, result.value, value) for base in bases)
+            frames += list(filter(fits, made))[:1]
+        fields = self._fields(returns, result.value) if returns else {}
+        echoes = self._echoes(command, event, fields)
+        echoes = [each for each in echoes if each[1] != result.id]
+        return Templates(event, frames or list(filter(fits, bases)), fits, echoes)
+
+    def _refusal(self, code: Code | None) -> Templates:
+        """With no code, that of an example is kept."""
+        replies = self._spec.protocol.replies
+        assert replies and replies.refusal
+        refusal, result = replies.refusal, replies.result
+        event = self._events[refusal.event]
+        fits = self._fits(event)
+        shared = result.value if result and result.event == event.type else ()
+        bases = self._bases(event, without=shared)
+        types = self._spec.types_at(self._spec.frame_type(event), refusal.code)
+        given = [value_at(base, refusal.code) for base in bases]
+        plain = [
+            v for t in types for each in self._spec.alternatives(t) for v in self._values(each)
+        ]
+        codes = [
+            each for each in ([*given, *plain] if code is None else [code]) if each is not None
+        ]
+        made = (self._placed(event, base, refusal.code, each) for each in codes for base in bases)
+        echoes = [each for each in self._envelope_echoes(event) if each[1] != refusal.id]
+        return Templates(event, list(filter(fits, made))[:1], fits, echoes)
+
+    def _fits(self, event: Message) -> Fits:
+        dispatcher = self._dispatcher
+        if not event.whole_frame:
+            return lambda frame: (
+                dispatcher.named_by(frame) is event and dispatcher.is_message(frame)
+            )
+        # A reader takes a frame for the first message that it fits.
+        return lambda frame: (
+            dispatcher.is_message(frame) and dispatcher.judge(frame).message is event
+        )
+
+    def _frames(self, event: Message) -> Iterator[Json]:
+        with suppress(NoSample):
+            for payload in event.examples or self._values(Ref(event.payload)):
+                yield self._samples.frame(event, payload)
+
+    def _bases(self, event: Message, without: KeyPath) -> list[Json]:
+        """Frames to make a reply from. One event may be both kinds: `without` marks the other."""
+        frames = list(self._frames(event))
+        with suppress(NoSample):
+            for each in self._spec.alternatives(Ref(event.payload)):
+                frames.append(self._samples.frame(event, self._samples.smallest(each)))
+        cuts = [without[:end] for end in range(1, len(without) + 1)]
+        return [*(removed(frame, cut) for cut in cuts for frame in frames), *frames]
+
+    def _values(self, type_: Type) -> list[Json]:
+        if isinstance(type_, Ref) and (examples := self._spec.shapes[type_.name].examples):
+            return list(examples)
+        try:
+            return [self._illustrated(type_, self._samples.smallest(type_))]
+        except NoSample:
+            return []
+
+    def _illustrated(self, type_: Type, smallest: Json) -> Json:
+        """The value, with an example in each place that has one."""
+        if isinstance(type_, Ref) and (examples := self._spec.shapes[type_.name].examples):
+            return examples[0]
+        if not isinstance(type_ := self._spec.resolve(type_), ObjectType):
+            return smallest
+        assert isinstance(smallest, dict)
+        return {
+            field.name: field.example.value
+            if field.example
+            else self._illustrated(field.type, smallest[field.name])
+            for field in type_.fields
+            if field.name in smallest
+        }
+
+    def _placed(self, event: Message, frame: Json, path: KeyPath, value: Json) -> Json:
+        """`edited`, but an object that is missing on the way gets its required fields too."""
+        if not path:
+            return frame | value if isinstance(frame, dict) and isinstance(value, dict) else value
+        for way in (path[:end] for end in range(1, len(path))):
+            if not isinstance(value_at(frame, way), dict):
+                types = self._spec.types_at(self._spec.frame_type(event), way)
+                kinds = (each for type_ in types for each in self._spec.alternatives(type_))
+                found = (v for each in kinds for v in self._values(each) if isinstance(v, dict))
+                frame = edited(frame, way, next(found, {}))
+        return edited(frame, path, value)
+
+    def _echoes(
+        self, command: str, event: Message, targets: dict[str, KeyPath]
+    ) -> list[tuple[KeyPath, KeyPath]]:
+        replies = self._spec.protocol.replies
+        # The id labels the command. A payload's field of that name is about something else.
+        label = replies.id if replies else None
+        envelope = [each.name for each in self._spec.envelopes["command"] if each.name != label]
+        payload = self._payload_fields(self._commands[command])
+        sources = {name: (name,) for name in envelope} | payload
+        echoes = {to: source for source, to in self._envelope_echoes(event)}
+        if not event.whole_frame:
+            head = (each.name for each in self._spec.envelopes["event"])
+            echoes = {(name,): payload[name] for name in head if name in payload} | echoes
+        echoes = {to: sources[name] for name, to in targets.items() if name in sources} | echoes
+        return [(source, to) for to, source in echoes.items()]
+
+    def _envelope_echoes(self, event: Message) -> list[tuple[KeyPath, KeyPath]]:
+        if event.whole_frame:
+            names = set(self._payload_fields(event))
+        else:
+            # An example's null says that this event has no such thing, as a ping has no session.
+            nulls = {name for name, value in event.example_envelope.items() if value is None}
+            names = {each.name for each in self._spec.envelopes["event"]} - nulls
+        return [((e.name,), (e.name,)) for e in self._spec.envelopes["command"] if e.name in names]
+
+    def _payload_fields(self, message: Message) -> dict[str, KeyPath]:
+        key = None if message.whole_frame else self._spec.framings[message.direction].payload
+        return self._fields(Ref(message.payload), () if key is None else (key,))
+
+    def _fields(self, type_: Type, under: KeyPath) -> dict[str, KeyPath]:
+        objects = (each for each in self._spec.alternatives(type_) if isinstance(each, ObjectType))
+        return {field.name: (*under, field.name) for each in objects for field in each.fields}
+
+
+def echoed(templates: Templates, command: Json) -> list[Edit]:
+    found = ((to, value_at(command, source)) for source, to in templates.echoes)
+    return [edit for edit in found if edit[1] is not None]
+
+
+def fitted(frame: Json, edits: Iterable[Edit], fits: Fits) -> Json:
+    """The frame with each edit that leaves it fitting."""
+    # Examples often hold the value already. `==` would not do, as it takes true for 1.
+    edits = [(path, value) for path, value in edits if not _same(value_at(frame, path), value)]
+    whole = frame
+    for path, value in edits:
+        whole = edited(whole, path, value)
+    if not edits or fits(whole):
+        return whole
+    for path, value in edits:
+        if fits(tried := edited(frame, path, value)):
+            frame = tried
+    return frame
+
+
+def _same(one: Json, other: Json) -> bool:
+    """For scalars. Lists and objects count as different."""
+    return type(one) is type(other) and not isinstance(one, list | dict) and one == other
+
+
+def edited(frame: Json, path: KeyPath, value: Json) -> Json:
+    """A copy of only the objects on the path."""
+    if not path:
+        return value
+    holder = frame if isinstance(frame, dict) else {}
+    return {**holder, path[0]: edited(holder.get(path[0]), path[1:], value)}
+
+
+def removed(frame: Json, path: KeyPath) -> Json:
+    if not isinstance(holder := value_at(frame, path[:-1]), dict):
+        return frame
+    return edited(frame, path[:-1], {key: v for key, v in holder.items() if key != path[-1]})

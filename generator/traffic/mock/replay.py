@@ -1,0 +1,49 @@
+"""A capture, checked and made ready to play to each client."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from ...errors import WiresmithError
+from ...model.lifecycle import Life, States
+from ...model.spec import Spec
+from ..captures import MAX_DOCUMENT, Piece
+from ..conversation import Conversation
+from ..frames import parsed
+
+
+class Replay(NamedTuple):
+    texts: list[str]
+    states: Mapping[Life, str]
+    """Where it leaves each life."""
+
+
+def read_replay(spec: Spec, name: str, pieces: Iterable[Piece]) -> Replay:
+    """Keeps the events, as they were written. Raises at the first that breaks the spec."""
+    conversation, lifecycle = Conversation(spec, unit="line"), spec.protocol.lifecycle
+    events, commands = conversation.dispatchers["event"], conversation.dispatchers["command"]
+    texts: list[str] = []
+    possible: dict[Life, States] = {}
+    size = 0
+    for line, text in pieces:
+        frame, faults = parsed(text := text.strip())
+        if faults:
+            raise WiresmithError(f"{name}:{line}: {faults[0]}")
+        if not events.is_message(frame) and commands.is_message(frame):
+            continue
+        verdict = events.judge(frame)
+        problems, event = verdict.described(), verdict.message
+        if event and not problems:
+            problems = [each.text for each in conversation.follow_event(event, frame, line)]
+        if problems:
+            raise WiresmithError(f"{name}:{line}: {problems[0]}")
+        if (size := size + len(text)) > MAX_DOCUMENT:
+            raise WiresmithError(f"{name}: a replay may have at most {MAX_DOCUMENT:,} characters")
+        texts.append(text)
+        if lifecycle and event:
+            life = lifecycle.life_of(frame if isinstance(frame, dict) else {})
+            if life is not None:
+                possible[life] = lifecycle.step(possible.get(life, lifecycle.all_states), event)
+    if not texts:
+        raise WiresmithError(f"{name}: there is no event to replay")
+    order = list(lifecycle.states) if lifecycle else []
+    return Replay(texts, {life: min(each, key=order.index) for life, each in possible.items()})
