@@ -57,6 +57,7 @@ class Finding:
         return self.rule not in (
             *(Rule.SHAPE_RENAMED, Rule.DEPRECATED, Rule.PROTOCOL_CHANGED),
             *(Rule.FORMAT_CHANGED, Rule.RESERVATION_DROPPED, Rule.CODE_NAME_GONE),
+            Rule.LIFECYCLE_ADDED,
         )
 
 

@@ -208,6 +208,41 @@ class Rule(_Row, Enum):
         in_command="senders†",
         advice="Keep the code: apps look for it. A new one may stand beside it.",
     )
+    ORDER_TIGHTENED = _Row(
+        "order-tightened",
+        "`during` allows a message at fewer points of a life",
+        in_event="logs, unless it is ephemeral",
+        in_command="senders",
+        advice="Keep `during` as it was. A command can still be refused with one of its codes.",
+    )
+    ORDER_LOOSENED = _Row(
+        "order-loosened",
+        "It allows one at more",
+        in_event="readers",
+        advice=_READERS_FIRST.format("the event at the new point"),
+    )
+    STATES_CHANGED = _Row(
+        "states-changed",
+        "The states, the start or an `enters` change",
+        in_event="readers if one may then come at more points, logs if at fewer",
+        in_command="senders if one may then come at fewer",
+        advice="Keep the start and each stated `enters`. List a new state in the `during` of all "
+        "that could come at that point before.",
+    )
+    LIFE_KEY_CHANGED = _Row(
+        "life-key-changed",
+        "Another `per`",
+        in_event="readers†, logs† if one has a `during`",
+        in_command="senders† if one has a `during`",
+        advice="Keep `per`: apps tell lives apart by it.",
+    )
+    LIFECYCLE_ADDED = _Row("lifecycle-added", "The first `lifecycle`, with all that it says")
+    LIFECYCLE_REMOVED = _Row(
+        "lifecycle-removed",
+        "`lifecycle` is gone",
+        in_event="readers, if one may then come at more points",
+        advice="Keep `lifecycle`: apps count on the order.",
+    )
     FORMAT_CHANGED = _Row("format-changed", "Another `format` that is only a label")
     RESERVATION_DROPPED = _Row(
         "reservation-dropped",

@@ -15,6 +15,7 @@ from .inclusion import Inclusion
 from .layouts import nested_alike
 from .messages import label, message_findings, protocol_findings
 from .misread_findings import misread_findings
+from .order import order_findings
 from .rules import Rule
 from .spelling import spell_value
 from .walk import Walk, unchanged_shapes
@@ -81,6 +82,7 @@ class _Comparison:
 
     def findings(self) -> Iterator[Finding]:
         yield from protocol_findings(*self._specs)
+        yield from order_findings(*self._specs)
         for finding, lone in message_findings(*self._specs):
             yield self._of_lone_message(finding, lone) if lone else finding
         # Finish the diff before computing paths.

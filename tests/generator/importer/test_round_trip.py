@@ -27,9 +27,17 @@ def breaks(old, new):
     ]
 
 
+def order(spec):
+    life = spec.protocol.lifecycle
+    messages = [each for found in spec.messages.values() for each in found.values()]
+    stated = {(m.type, m.during, m.enters) for m in messages if m.during or m.enters}
+    return life and (life.per, list(life.states.items()), stated)
+
+
 def assert_same_wire(spec, back):
     assert breaks(spec, back) == []
     assert breaks(back, spec) == []
+    assert order(back) == order(spec)
 
 
 ways = pytest.mark.parametrize("through", [through_asyncapi, through_schema])

@@ -1,0 +1,5 @@
+old: &old
+  protocol: {lifecycle: {states: {new: New., live: Live.}}}
+  events: {began: {during: [new], enters: live}}
+new: {events: {began: {}}}
+followed: [*old]
