@@ -7,7 +7,7 @@ from ...model.samples import Samples
 from ...model.spec import Spec
 from ...model.types import EnumType, ObjectType, UnionType
 from ...rendering import environment
-from .diagrams import outcomes
+from .diagrams import life, outcomes
 from .links import INDEX, Links, Site
 from .tables import Tables
 
@@ -22,6 +22,7 @@ def emit(spec: Spec) -> dict[str, str]:
         prose=markdown.prose,
         json_block=markdown.json_block,
         frames=Samples(spec).frames,
+        life=life,
         outcomes=outcomes,
     )
     templates.tests.update(

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable
 
 from ...markdown import visible
-from ...model.spec import Message
+from ...model.spec import Message, Spec
 
 # Mermaid draws nothing past its own limits of edges and text. The page lists every name in full.
 _MOST_NAMES = 12
+_MOST_ARROWS = 100
+_MOST_CHARACTERS = 40_000
 _LONGEST_NAME = 80
 # A label is read as Mermaid, as Markdown and as HTML. Only what is plain in all three is left be.
 _MARKUP = re.compile(r"[^\w.-]|(?<![^\W_])[_.-]|[_.-](?![^\W_])|(?<=www)\.")
@@ -28,6 +30,25 @@ def outcomes(command: Message) -> str:
         return ""
     lines = ["flowchart LR", f'command(["{_label(command.type)}"])', *arrows]
     return "```mermaid\n" + "\n    ".join(lines) + "\n```"
+
+
+def life(spec: Spec) -> str:
+    """One arrow for all the events that lead from one state to another."""
+    lifecycle = spec.protocol.lifecycle
+    assert lifecycle is not None
+    events: dict[tuple[str, str], list[str]] = {}
+    for source, event, target in lifecycle.transitions(spec.messages["event"].values()):
+        events.setdefault((source, target), []).append(event.type)
+    nodes = {state: f"state{number}" for number, state in enumerate(lifecycle.states, 1)}
+    lines = ["flowchart TD", f'start((" ")) --> {nodes[lifecycle.start]}']
+    lines += (f'{node}(["{_label(state)}"])' for state, node in nodes.items())
+    lines += (
+        f'{nodes[source]} -->|"{"<br>".join(_labels(types))}"| {nodes[target]}'
+        for (source, target), types in events.items()
+    )
+    text = "\n    ".join(lines)
+    fits = len(events) <= _MOST_ARROWS and len(text) <= _MOST_CHARACTERS
+    return f"```mermaid\n{text}\n```" if events and fits else ""
 
 
 def _labels(names: Iterable[str]) -> list[str]:

@@ -80,6 +80,16 @@ class Tables:
         rows = ((code(str(name)), cell(doc)) for name, doc in command.refusals.items())
         return table(("Refusal", "When"), rows)
 
+    def states(self) -> str:
+        lifecycle = self.spec.protocol.lifecycle
+        assert lifecycle is not None
+        events = self.spec.messages["event"].values()
+        rows = (
+            (code(state), cell(doc), self.links.messages(e for e in events if e.enters == state))
+            for state, doc in lifecycle.states.items()
+        )
+        return table(("State", "Meaning", "Entered by"), rows)
+
     def values(self, enum: EnumType) -> str:
         return table(("Value", "Meaning"), ((literal(v.value), cell(v.doc)) for v in enum.values))
 

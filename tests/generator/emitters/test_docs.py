@@ -297,3 +297,28 @@ def test_replies_and_what_a_shape_leaves_open_are_described():
         "| `trace` | `string` or `null` | no | **Unstable.**<br>Limits: format `uuid`. |",
     ]
     assert [each for each in expected if each not in text] == []
+
+
+def test_the_order_is_drawn_and_each_message_says_when_it_may_come():
+    files = emit(
+        load_text("""
+            protocol:
+              name: demo
+              version: 1.0.0
+              lifecycle: {states: {new: New., 'on "air"': Live., end: Over.}}
+            events:
+              began: {during: [new], enters: 'on "air"'}
+              left: {during: [new, 'on "air"'], enters: end}
+              failed: {during: [new], enters: end}
+            commands: {say: {during: ['on "air"']}}
+        """)
+    )
+    index = next(text for text in files.values() if "## Order" in text)
+    assert re.findall(r'(\w+) -->\|"(.*)"\| (\w+)', index) == [
+        ("state1", "began", "state2"),
+        ("state1", "left<br>failed", "state3"),
+        ("state2", "left", "state3"),
+    ]
+    assert 'state2(["on#32;#34;air#34;"])' in index
+    during = re.findall(r"\*\*During:\*\* (.*)", files["wire.md"])
+    assert during == ['`on "air"`', "`new`", '`new`, `on "air"`', "`new`"]
