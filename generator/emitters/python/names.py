@@ -26,7 +26,9 @@ _RESERVED_ATTRIBUTES = frozenset(
     """.split()
 )
 # Linters refuse `l`.
-_RESERVED_STRATEGIES = frozenset({"commands", "events", "invalid_commands", "invalid_events", "l"})
+_RESERVED_STRATEGIES = frozenset(
+    {"commands", "conversations", "events", "invalid_commands", "invalid_events", "l"}
+)
 
 
 def package_name(protocol: Protocol) -> str:

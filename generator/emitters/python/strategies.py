@@ -6,7 +6,7 @@ from textwrap import indent
 
 from ... import patterns
 from ...model.spec import DIRECTIONS, Direction, Spec
-from ...model.types import ObjectType
+from ...model.types import NullType, ObjectType
 from ...rendering import environment
 from ..classes import envelope_class, frame_class
 from .formatting import format_python
@@ -19,6 +19,7 @@ from .strategies_rules import RuleWriter
 # spec, and are already in black's form.
 _RUNTIME = {
     "_containers": ("Anything", "Either", "ListOf", "MapOf", "Ref", "TooLarge"),
+    "_conversations": ("Conversations",),
     "_entry_points": ("Frames", "Shape"),
     "_language": ("Chars", "Choice", "Repeat", "Sequence"),
     "_records": ("Field", "Record"),
@@ -60,6 +61,8 @@ def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
             f"{direction}s = {table}.valid",
             f"invalid_{direction}s = {table}.invalid",
         ]
+        if direction == "event":
+            lines.append(f"conversations = {_conversations(spec, table, writer)}.legal")
         sections.append("\n".join([*writer.take_definitions(), *lines]))
     for page in spec.pages:
         lines = [
@@ -69,6 +72,24 @@ def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
         ]
         sections.append("\n\n".join([*writer.take_definitions(), *lines]))
     return sections
+
+
+def _conversations(spec: Spec, frames: str, writer: RuleWriter) -> str:
+    if not (lifecycle := spec.protocol.lifecycle):
+        return writer.call("Conversations", frames)
+    keys = (field.type for field in spec.envelopes["event"] if field.name == lifecycle.per)
+    types = [each for key in keys for each in spec.alternatives(key)]
+    ids = [writer.rule(each) for each in types if not isinstance(each, NullType)]
+    events = spec.messages["event"].values()
+    return writer.call(
+        "Conversations",
+        frames,
+        f"[{', '.join(ids)}]",
+        per=lifecycle.per,
+        states=tuple(lifecycle.states),
+        during={each.type: each.during for each in events if each.during},
+        enters={each.type: each.enters for each in events if each.enters},
+    )
 
 
 def _frames(

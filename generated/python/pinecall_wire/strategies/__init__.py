@@ -2,12 +2,13 @@
 """Hypothesis strategies for this protocol. They yield plain JSON values.
 
 `events()` and `commands()` draw valid frames, and `invalid_events()` and
-`invalid_commands()` draw frames that are wrong in one way. Each payload and shape has a
-strategy of its own, named in snake case. In all of them, a keyword pins a field to a
-value, a strategy or `ABSENT`.
+`invalid_commands()` draw frames that are wrong in one way. `conversations()` draws
+lists of events in a legal order. Each payload and shape has a strategy of its own, named
+in snake case. In all of them, a keyword pins a field to a value, a strategy or `ABSENT`.
 """
 
 from ._containers import Anything, Either, ListOf, MapOf, Ref
+from ._conversations import Conversations
 from ._entry_points import Frames, Shape
 from ._language import Chars, Choice, Repeat, Sequence
 from ._records import Field, Record
@@ -101,6 +102,7 @@ _EVENTS = Frames('event', {
 }, tag='type')
 events = _EVENTS.valid
 invalid_events = _EVENTS.invalid
+conversations = Conversations(_EVENTS, [Text()], per='call', states=('new', 'ringing', 'dialing', 'live', 'ended', 'summed_up', 'sealed'), during={'call.ringing': ('new',), 'call.dialing': ('new',), 'call.started': ('new', 'ringing', 'dialing'), 'call.attached': ('live',), 'call.ended': ('ringing', 'dialing', 'live'), 'callback.requested': ('ringing', 'dialing', 'live'), 'call.claimed': ('ringing', 'dialing', 'live'), 'agent.configured': ('ringing', 'dialing', 'live'), 'call.line': ('live',), 'call.transferred': ('live',), 'dtmf.received': ('live',), 'custom': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'memory.ops': ('ringing', 'dialing', 'live', 'ended'), 'docs.sources': ('live', 'ended'), 'metrics.llm': ('live', 'ended'), 'metrics.stt': ('live', 'ended'), 'metrics.tts': ('live', 'ended'), 'metrics.vad': ('live', 'ended'), 'metrics.eou': ('live', 'ended'), 'metrics.eot': ('live', 'ended'), 'metrics.interruption': ('live', 'ended'), 'metrics.realtime': ('live', 'ended'), 'metrics.avatar': ('live', 'ended'), 'vendor.switched': ('ringing', 'dialing', 'live', 'ended'), 'room.opened': ('ringing', 'dialing'), 'room.sent': ('live',), 'participant.joined': ('ringing', 'dialing', 'live'), 'participant.left': ('ringing', 'dialing', 'live', 'ended'), 'participant.speaking': ('ringing', 'dialing', 'live'), 'track.published': ('ringing', 'dialing', 'live'), 'track.unpublished': ('ringing', 'dialing', 'live', 'ended'), 'call.summary': ('ended',), 'call.score': ('summed_up',), 'state.changed': ('ringing', 'dialing', 'live'), 'prompt.changed': ('ringing', 'dialing', 'live'), 'event.received': ('ringing', 'dialing', 'live'), 'attention.requested': ('live',), 'attention.answered': ('live',), 'supervisor.said': ('live',), 'supervisor.whispered': ('live',), 'supervisor.took_over': ('live',), 'supervisor.released': ('live',), 'supervisor.transferred': ('live',), 'supervisor.ended': ('live',), 'tools.changed': ('ringing', 'dialing', 'live'), 'tool.call': ('live',), 'tool.result': ('live', 'ended'), 'confirm.request': ('live',), 'confirm.granted': ('live',), 'confirm.declined': ('live',), 'user.state': ('ringing', 'dialing', 'live', 'ended'), 'agent.state': ('ringing', 'dialing', 'live', 'ended'), 'user.transcript': ('live',), 'agent.transcript': ('live',), 'turn.user': ('live',), 'turn.agent': ('live',)}, enters={'call.ringing': 'ringing', 'call.dialing': 'dialing', 'call.started': 'live', 'call.ended': 'ended', 'call.summary': 'summed_up', 'call.score': 'sealed'}).legal
 
 _COMMAND_ENVELOPE = [Field('agent', Text()), Field('call', Either(Listed(None), Text())), Field('id', Text(), optional=True, null_is_absent=True)]
 _COMMANDS = Frames('command', {

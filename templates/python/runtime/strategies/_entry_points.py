@@ -44,19 +44,19 @@ class Frames:
         tag: str,
         untagged: tuple[str, ...] = (),
     ) -> None:
-        self._noun, self._rules, self._tag, self._untagged = noun, rules, tag, untagged
+        self._noun, self._rules, self._tag, self.untagged = noun, rules, tag, untagged
 
     def valid(self, /, *types: str, **pins: object) -> st.SearchStrategy[Any]:
         """Valid frames of these types, or of every type that has the pinned fields.
 
         Keywords pin a field of the frame to a value, a strategy or `ABSENT`.
         """
-        chosen = self._chosen(types, pins)
+        chosen = self.chosen(types, pins)
         return whole(lambda draw, fuel: self._frame(draw, fuel, *choose(draw, chosen)))
 
     def invalid(self, /, *types: str, **pins: object) -> st.SearchStrategy[Any]:
         """Valid frames with one edit that the schema refuses. What is pinned is spared."""
-        chosen = self._chosen(types, pins)
+        chosen = self.chosen(types, pins)
 
         def spoiled(draw: st.DrawFn, fuel: Fuel) -> Any:
             # These come first, since Hypothesis often leaves a case's last draws at zero.
@@ -83,26 +83,33 @@ class Frames:
 
     def _frame(self, draw: st.DrawFn, fuel: Fuel, type_: str, rule: Rule) -> Any:
         frame = rule.value(draw, fuel)
-        if type_ in self._untagged:
+        if type_ in self.untagged:
             assume(not self._names_a_message(frame))
         return frame
 
+    def may_be_misread(self, type_: str, frame: Any) -> bool:
+        """Whether another message may take a frame that was drawn for an untagged one."""
+        earlier = self.untagged[: self.untagged.index(type_)]
+        return self._names_a_message(frame) or any(
+            self._rules[each].may_admit(frame) for each in earlier
+        )
+
     def _names_a_message(self, frame: Any) -> bool:
         tag = frame.get(self._tag) if isinstance(frame, dict) else None
-        return isinstance(tag, str) and tag in self._rules and tag not in self._untagged
+        return isinstance(tag, str) and tag in self._rules and tag not in self.untagged
 
     def _spoils(self, fault: Fault, type_: str, frame: Any) -> bool:
         """Whether no other message takes what the frame's own refuses."""
-        if type_ not in self._untagged and fault.path != (self._tag,):
+        if type_ not in self.untagged and fault.path != (self._tag,):
             # The tag still selects this message, unless the frame is no object at all.
             return bool(fault.path)
         edited = fault.applied_to(frame)
-        rivals = (self._rules[each] for each in self._untagged if each != type_)
+        rivals = (self._rules[each] for each in self.untagged if each != type_)
         return not self._names_a_message(edited) and not any(
             rival.may_admit(edited) for rival in rivals
         )
 
-    def _chosen(
+    def chosen(
         self, types: tuple[str, ...], pins: Mapping[str, object]
     ) -> list[tuple[str, Rule]]:
         if not self._rules:
