@@ -357,7 +357,7 @@ events:
 
   callback.requested:
     doc: Someone wants a return call. One that comes from `call.callback` is written to that call's log.
-    during: [ringing, dialing, live]
+    during: [ringing, dialing, live, ended, summed_up]
     fields:
       channel:
         type: Channel

@@ -34,7 +34,7 @@ events:
     doc: >-
       The call is now linked with the page that displayed this code. The page can follow it from this point,
       and the agent can count on the caller having the site open.
-    during: [ringing, dialing, live]
+    during: [ringing, dialing, live, ended, summed_up]
     fields:
       code:
         type: string

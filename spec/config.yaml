@@ -56,7 +56,7 @@ commands:
 events:
   agent.configured:
     doc: The gateway applied the configuration from an `agent.configure` or a `session.configure`.
-    during: [ringing, dialing, live]
+    during: [ringing, dialing, live, ended, summed_up]
     fields:
       changed:
         type: string[]

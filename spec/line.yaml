@@ -114,7 +114,7 @@ events:
     doc: >-
       The hold flag or the mute flag changed. The entry always carries both, so it can be read without any
       earlier one.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       held:
         type: boolean
@@ -127,7 +127,7 @@ events:
 
   call.transferred:
     doc: The outcome of a transfer, successful or not, whether the agent or a supervisor requested it.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       to:
         type: string

@@ -33,7 +33,9 @@ protocol:
       ringing: An inbound call waits to be answered.
       dialing: An outbound call waits for someone to pick up.
       live: The conversation is under way.
-      ended: The conversation is over, and its summary is being prepared.
+      ended: >-
+        The conversation is over, and its summary is being prepared. From here to the seal, a command that
+        crossed `call.ended` may still leave its entry.
       summed_up: The summary is written, and the score is still to come.
       sealed: The log is complete.
   envelopes:

@@ -83,7 +83,7 @@ commands:
 events:
   state.changed:
     doc: The app's state has a new value.
-    during: [ringing, dialing, live]
+    during: [ringing, dialing, live, ended, summed_up]
     fields:
       state:
         type: object
@@ -102,7 +102,7 @@ events:
 
   prompt.changed:
     doc: A prompt block has new text. The log records a digest and a length, and leaves the text itself out.
-    during: [ringing, dialing, live]
+    during: [ringing, dialing, live, ended, summed_up]
     fields:
       name:
         type: string
@@ -119,7 +119,7 @@ events:
 
   event.received:
     doc: An outside event reached the agent.
-    during: [ringing, dialing, live]
+    during: [ringing, dialing, live, ended, summed_up]
     fields:
       name:
         type: string

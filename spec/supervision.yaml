@@ -72,7 +72,7 @@ commands:
 events:
   attention.requested:
     doc: The app asked for a supervisor, and the caller is about to hold.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       reason:
         type: string
@@ -86,7 +86,7 @@ events:
 
   attention.answered:
     doc: The wait for a supervisor is over.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       ok:
         type: boolean
@@ -103,7 +103,7 @@ events:
 
   supervisor.said:
     doc: A supervisor dictated words to the agent. A `turn.agent` with them follows.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       by:
         type: Supervisor
@@ -116,7 +116,7 @@ events:
 
   supervisor.whispered:
     doc: A supervisor gave the agent an instruction, out of the caller's hearing.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       by:
         type: Supervisor
@@ -129,7 +129,7 @@ events:
 
   supervisor.took_over:
     doc: A supervisor is now on the line in the agent's place.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       by:
         type: Supervisor
@@ -139,7 +139,7 @@ events:
 
   supervisor.released:
     doc: A supervisor returned the call to the agent.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       by:
         type: Supervisor
@@ -149,7 +149,7 @@ events:
 
   supervisor.transferred:
     doc: A supervisor began a transfer. Its outcome comes in `call.transferred`.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       by:
         type: Supervisor
@@ -166,7 +166,7 @@ events:
 
   supervisor.ended:
     doc: A supervisor hung up the call. `call.ended` follows.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       by:
         type: Supervisor

@@ -46,7 +46,7 @@ commands:
 events:
   tools.changed:
     doc: A `tools.set` took effect.
-    during: [ringing, dialing, live]
+    during: [ringing, dialing, live, ended, summed_up]
     fields:
       visible:
         type: string[]

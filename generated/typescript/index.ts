@@ -4961,12 +4961,12 @@ export const EVENTS = {
   },
   "callback.requested": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live"],
+    during: ["ringing", "dialing", "live", "ended", "summed_up"],
     enters: null,
   },
   "call.claimed": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live"],
+    during: ["ringing", "dialing", "live", "ended", "summed_up"],
     enters: null,
   },
   "code.issued": {
@@ -4981,7 +4981,7 @@ export const EVENTS = {
   },
   "agent.configured": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live"],
+    during: ["ringing", "dialing", "live", "ended", "summed_up"],
     enters: null,
   },
   "dev.request": {
@@ -4991,12 +4991,12 @@ export const EVENTS = {
   },
   "call.line": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "call.transferred": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "dtmf.received": {
@@ -5196,62 +5196,62 @@ export const EVENTS = {
   },
   "state.changed": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live"],
+    during: ["ringing", "dialing", "live", "ended", "summed_up"],
     enters: null,
   },
   "prompt.changed": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live"],
+    during: ["ringing", "dialing", "live", "ended", "summed_up"],
     enters: null,
   },
   "event.received": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live"],
+    during: ["ringing", "dialing", "live", "ended", "summed_up"],
     enters: null,
   },
   "attention.requested": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "attention.answered": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "supervisor.said": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "supervisor.whispered": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "supervisor.took_over": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "supervisor.released": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "supervisor.transferred": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "supervisor.ended": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "tools.changed": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live"],
+    during: ["ringing", "dialing", "live", "ended", "summed_up"],
     enters: null,
   },
   "tool.call": {

@@ -183,22 +183,28 @@ _EVENTS: dict[str, EventInfo] = {
     "callback.requested": EventInfo(
         "CallbackRequested",
         "CallbackRequestedEventFrame",
-        during=("ringing", "dialing", "live"),
+        during=("ringing", "dialing", "live", "ended", "summed_up"),
     ),
     "call.claimed": EventInfo(
-        "CallClaimed", "CallClaimedEventFrame", during=("ringing", "dialing", "live")
+        "CallClaimed",
+        "CallClaimedEventFrame",
+        during=("ringing", "dialing", "live", "ended", "summed_up"),
     ),
     "code.issued": EventInfo("CodeIssued", "CodeIssuedEventFrame"),
     "code.claimed": EventInfo("CodeClaimed", "CodeClaimedEventFrame"),
     "agent.configured": EventInfo(
         "AgentConfigured",
         "AgentConfiguredEventFrame",
-        during=("ringing", "dialing", "live"),
+        during=("ringing", "dialing", "live", "ended", "summed_up"),
     ),
     "dev.request": EventInfo("DevRequest", "DevRequestEventFrame", ephemeral=True),
-    "call.line": EventInfo("CallLine", "CallLineEventFrame", during=("live",)),
+    "call.line": EventInfo(
+        "CallLine", "CallLineEventFrame", during=("live", "ended", "summed_up")
+    ),
     "call.transferred": EventInfo(
-        "CallTransferred", "CallTransferredEventFrame", during=("live",)
+        "CallTransferred",
+        "CallTransferredEventFrame",
+        during=("live", "ended", "summed_up"),
     ),
     "dtmf.received": EventInfo(
         "DtmfReceived", "DtmfReceivedEventFrame", during=("live",)
@@ -307,44 +313,64 @@ _EVENTS: dict[str, EventInfo] = {
         "CallScore", "CallScoreEventFrame", during=("summed_up",), enters="sealed"
     ),
     "state.changed": EventInfo(
-        "StateChanged", "StateChangedEventFrame", during=("ringing", "dialing", "live")
+        "StateChanged",
+        "StateChangedEventFrame",
+        during=("ringing", "dialing", "live", "ended", "summed_up"),
     ),
     "prompt.changed": EventInfo(
         "PromptChanged",
         "PromptChangedEventFrame",
-        during=("ringing", "dialing", "live"),
+        during=("ringing", "dialing", "live", "ended", "summed_up"),
     ),
     "event.received": EventInfo(
         "EventReceived",
         "EventReceivedEventFrame",
-        during=("ringing", "dialing", "live"),
+        during=("ringing", "dialing", "live", "ended", "summed_up"),
     ),
     "attention.requested": EventInfo(
-        "AttentionRequested", "AttentionRequestedEventFrame", during=("live",)
+        "AttentionRequested",
+        "AttentionRequestedEventFrame",
+        during=("live", "ended", "summed_up"),
     ),
     "attention.answered": EventInfo(
-        "AttentionAnswered", "AttentionAnsweredEventFrame", during=("live",)
+        "AttentionAnswered",
+        "AttentionAnsweredEventFrame",
+        during=("live", "ended", "summed_up"),
     ),
     "supervisor.said": EventInfo(
-        "SupervisorSaid", "SupervisorSaidEventFrame", during=("live",)
+        "SupervisorSaid",
+        "SupervisorSaidEventFrame",
+        during=("live", "ended", "summed_up"),
     ),
     "supervisor.whispered": EventInfo(
-        "SupervisorWhispered", "SupervisorWhisperedEventFrame", during=("live",)
+        "SupervisorWhispered",
+        "SupervisorWhisperedEventFrame",
+        during=("live", "ended", "summed_up"),
     ),
     "supervisor.took_over": EventInfo(
-        "SupervisorTookOver", "SupervisorTookOverEventFrame", during=("live",)
+        "SupervisorTookOver",
+        "SupervisorTookOverEventFrame",
+        during=("live", "ended", "summed_up"),
     ),
     "supervisor.released": EventInfo(
-        "SupervisorReleased", "SupervisorReleasedEventFrame", during=("live",)
+        "SupervisorReleased",
+        "SupervisorReleasedEventFrame",
+        during=("live", "ended", "summed_up"),
     ),
     "supervisor.transferred": EventInfo(
-        "SupervisorTransferred", "SupervisorTransferredEventFrame", during=("live",)
+        "SupervisorTransferred",
+        "SupervisorTransferredEventFrame",
+        during=("live", "ended", "summed_up"),
     ),
     "supervisor.ended": EventInfo(
-        "SupervisorEnded", "SupervisorEndedEventFrame", during=("live",)
+        "SupervisorEnded",
+        "SupervisorEndedEventFrame",
+        during=("live", "ended", "summed_up"),
     ),
     "tools.changed": EventInfo(
-        "ToolsChanged", "ToolsChangedEventFrame", during=("ringing", "dialing", "live")
+        "ToolsChanged",
+        "ToolsChangedEventFrame",
+        during=("ringing", "dialing", "live", "ended", "summed_up"),
     ),
     "tool.call": EventInfo("ToolCall", "ToolCallEventFrame", during=("live",)),
     "tool.result": EventInfo(

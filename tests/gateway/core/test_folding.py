@@ -13,6 +13,7 @@ from pinecall.wire.reduce import apply, initial_state
 
 from pinecall_gateway import Gateway, Impossible, Refusal, UseTool, fold
 from pinecall_wire import State, WireError, encode
+from support.order import out_of_order
 
 DESK = {"id": "desk"}
 NUMBER = "+12025550177"
@@ -127,6 +128,8 @@ def test_it_gives_the_golden_state_of_a_real_call(tmp_path):
     golden = (fixtures / "call-log-golden.state.json").read_text("utf-8")
     # That call is from before `eur` became `usd`.
     assert as_json(fold(log)) == json.loads(golden.replace('"eur":', '"usd":'))
+    assert out_of_order(log) == []
+    assert out_of_order(log[::-1])
 
 
 def test_frames_may_be_decoded_dicts_or_text_and_are_left_as_they_were():
