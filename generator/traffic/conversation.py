@@ -12,7 +12,7 @@ success has no reply, only the latest are.
 """
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -90,15 +90,23 @@ class Conversation:
 
     With `from_start`, nothing came before them. `strict` takes only what a writer may send. A
     frame's place is its number unless the caller gives another, and `unit` is the word for it.
+    The `dispatchers` of an earlier one, as strict and of the same spec, save compiling them again.
     """
 
     def __init__(
-        self, spec: Spec, strict: bool = False, from_start: bool = False, unit: str = "frame"
+        self,
+        spec: Spec,
+        strict: bool = False,
+        from_start: bool = False,
+        unit: str = "frame",
+        dispatchers: Mapping[Direction, Dispatcher] | None = None,
     ) -> None:
         self._spec, self._unit = spec, unit
         self._replies, self._lifecycle = spec.protocol.replies, spec.protocol.lifecycle
         readings = {each: EXACT if strict else declared(spec.protocol, each) for each in DIRECTIONS}
-        self.dispatchers = {each: Dispatcher(spec, each, readings[each]) for each in DIRECTIONS}
+        self.dispatchers = dispatchers or {
+            each: Dispatcher(spec, each, readings[each]) for each in DIRECTIONS
+        }
         self._reading = readings["event"]
         self._explainer = Explainer(spec, self._reading, MAX_FAULTS)
         self._results: dict[str, Callable[[Json], bool]] = {}

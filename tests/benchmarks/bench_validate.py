@@ -28,13 +28,22 @@ print(status, used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
 
 
-def ours(lines, count, status=0, rounds=1, array=False):
+def ours(lines, count, status=0, rounds=1, array=False, options=()):
     """The best CPU seconds of the process, and its peak megabytes."""
     with tempfile.NamedTemporaryFile("w") as log:
         entries = islice(cycle(lines), count)
         log.writelines(["[", ",\n".join(entries), "]"] if array else (f"{e}\n" for e in entries))
         log.flush()
-        command = [sys.executable, "-m", "wiresmith", "validate", "--spec", SPEC, log.name]
+        command = [
+            sys.executable,
+            "-m",
+            "wiresmith",
+            "validate",
+            "--spec",
+            SPEC,
+            *options,
+            log.name,
+        ]
         runs = [
             subprocess.check_output([sys.executable, "-c", MEASURED, *command]).split()
             for _ in range(rounds)
@@ -53,6 +62,14 @@ def peer(judge, lines, valid=True, rounds=5):
         times.append(time.process_time() - start)
         assert verdicts == {valid}
     return min(times) / len(lines) * MILLION
+
+
+def calls(lines, count):
+    """The entries in a call's order, over and over, each time with an id of its own."""
+    ending = ("call.ended", "call.summary", "call.score")
+    log = sorted(lines, key=lambda line: json.loads(line)["type"] in ending)
+    sample = json.loads(log[0])["call"]
+    return [e.replace(sample, f"call_{n}") for n in range(count // len(log) + 1) for e in log]
 
 
 def measure():
@@ -74,10 +91,14 @@ def measure():
         ),
         Row("`validate`, every frame bad", ours(bad, 100_000, 1)[0] * 10, explained, unit),
     ]
+    log = calls(good, MILLION)
+    ordered, ordered_peak = ours(log, MILLION, rounds=3, options=["--order"])
+    plain = ours(log, MILLION, rounds=3)[0]
+    rows.append(Row("`validate --order`, against plain `validate`", ordered, plain, unit, 0.5))
     array_seconds, array_peak = ours(good, MILLION, array=True)
     notes = [
         f"`validate` peaks at {ours(good, 100_000)[1]:.0f} MB on 100,000 lines, "
-        f"and {peak:.0f} MB on a million.",
+        f"and {peak:.0f} MB on a million; with `--order`, at {ordered_peak:.0f} MB.",
         f"A million entries as one array take {array_seconds:.1f} s and {array_peak:.0f} MB.",
     ]
     return rows, notes

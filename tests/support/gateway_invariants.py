@@ -1,21 +1,9 @@
-"""What holds of every log, whatever was done to the gateway."""
+"""What holds of every log, whatever was done to the gateway, beyond what the spec can say."""
 
-import json
 from collections import Counter
-from pathlib import Path
 
-import jsonschema_rs
 from pytest import approx
 
-EVENT_SCHEMA = jsonschema_rs.validator_for(
-    json.loads((Path(__file__).parents[2] / "generated/schema/event.json").read_text("utf-8"))
-)
-CONVERSATION = ("turn.", "metrics.", "user.", "agent.state", "agent.transcript", "tool.", "dtmf.")
-MAY_FOLLOW = {
-    "call.ended": {"call.summary"},
-    "call.summary": {"custom", "call.score"},
-    "call.score": set(),
-}
 USAGE_BY_METRIC = {
     "metrics.llm": (
         "llm_usage",
@@ -31,12 +19,6 @@ USAGE_BY_METRIC = {
     ),
     "metrics.stt": ("stt_usage", {"audio_duration": "audio_duration"}),
 }
-
-
-def parse(text):
-    entry = json.loads(text)
-    EVENT_SCHEMA.validate(entry)
-    return entry
 
 
 class LogCheck:
@@ -66,7 +48,11 @@ class CallLogCheck(LogCheck):
     def add(self, entry):
         super().add(entry)
         type_, data = entry["type"], entry["data"]
-        self._check_order(entry)
+        assert (type_ == self.opener) == (entry["seq"] == 1), f"a wrong opening: {entry}"
+        if self.entries[1:] and self.entries[-2]["type"] == "call.ended":
+            assert type_ == "call.summary", f"between the end and the summary: {entry}"
+        if type_ in ("call.started", "call.ended"):
+            self.milestones[type_] = entry
         if type_.startswith("turn.") or type_ == "call.ended":
             assert type_ == "turn.user" or not self.cut, f"no caller spoke over {self.cut}"
             self.cut = data.get("interrupted") and entry
@@ -81,6 +67,8 @@ class CallLogCheck(LogCheck):
             case "turn.agent":
                 joined = self.joiner.join(self.deltas.pop(data["speech_id"], ()))
                 assert joined == data["text"], f"the deltas join to {joined!r}, not to {entry}"
+            case "user.state" | "agent.state":
+                assert "call.started" in self.milestones, f"before call.started: {entry}"
             case "tool.call":
                 assert data["call_id"] not in self.tool_calls, f"a call_id is reused: {entry}"
                 self.tool_calls[data["call_id"]] = "waiting"
@@ -98,16 +86,6 @@ class CallLogCheck(LogCheck):
                 self._check_summary(data)
             case "call.score":
                 _check_score(data)
-
-    def _check_order(self, entry):
-        type_ = entry["type"]
-        assert (type_ == self.opener) == (entry["seq"] == 1), f"a wrong opening: {entry}"
-        latest = next(reversed(self.milestones), None)
-        assert type_ in MAY_FOLLOW.get(latest, {type_}), f"after {latest}: {entry}"
-        assert latest or not type_.startswith(CONVERSATION), f"before call.started: {entry}"
-        if type_ == "call.started" or type_ in MAY_FOLLOW:
-            assert type_ not in self.milestones, f"a second {entry}"
-            self.milestones[type_] = entry
 
     def _check_summary(self, summary):
         ended = self.milestones["call.ended"]["data"]

@@ -1,18 +1,32 @@
 """Plays each step on a gateway, and holds all that it wrote against the oracle."""
 
 import json
+from contextlib import suppress
 
 from pinecall_gateway import Gateway
 from pinecall_wire import COMMANDS
+from wiresmith.traffic.conversation import Conversation
 
 from . import gateway_effects as effects
 from .gateway_call_model import Owed
-from .gateway_invariants import CallLogCheck, LogCheck, parse
+from .gateway_invariants import CallLogCheck, LogCheck
 from .gateway_model import Model
 from .gateway_verdicts import refusals
+from .specs import pinecall_spec
 
 ACCEPTED = "accepted"
 LONGER_THAN_ANY_WAIT_S = 100_000
+DISPATCHERS = Conversation(pinecall_spec(), strict=True).dispatchers
+
+
+def conversation(from_start):
+    return Conversation(pinecall_spec(), True, from_start, dispatchers=DISPATCHERS)
+
+
+def checked(talk, entry):
+    violations = talk.event(entry).violations
+    assert not violations, f"{violations} in {entry}"
+    return entry
 
 
 class Run:
@@ -56,6 +70,11 @@ class Referee:
         self.model = Model(self.run.gateway.now)
         self.steps, self.refused_steps = [], set()
         self.checks, self.heard = {}, {}
+        # An agent's log repeats the refusals that its sockets got, so it is followed apart.
+        self.traffic, self.agent_logs = (
+            conversation(from_start=True),
+            conversation(from_start=False),
+        )
 
     def play(self, step):
         self.steps.append(step)
@@ -86,6 +105,8 @@ class Referee:
             error = self.send_refused(socket, json.dumps(frame), codes, type_)
             assert (error.get("command"), error.get("id")) == (type_, frame.get("id")), error
             return
+        sent = self.traffic.command(frame)
+        assert not sent.violations and sent.command.allowed, f"the spec forbids {frame}"
         self.play(lambda run: run.apps[socket].send_text(json.dumps(frame)))
         answers = []
         if COMMANDS[type_].scope == "agent":
@@ -99,6 +120,8 @@ class Referee:
             self.reached.add((type_, frame["data"]["verb"]["verb"]))
 
     def send_refused(self, socket, text, codes, type_=None):
+        with suppress(ValueError, RecursionError):
+            self.traffic.command(json.loads(text))
         self.play(lambda run: run.apps[socket].send_text(text))
         self.check({socket: [Owed("error", self.model.now, {"recoverable": True})]}, quiet=True)
         error = json.loads(self.run.apps[socket].entries[-1].text)["data"]
@@ -122,7 +145,7 @@ class Referee:
         for agent, entries in self.run.agent_logs().items():
             log = self.checks.setdefault(("agent", agent), LogCheck(agent))
             for entry in entries[len(log.entries) :]:
-                log.add(parse(entry.text))
+                log.add(checked(self.agent_logs, json.loads(entry.text)))
         logs = self.run.call_logs()
         assert logs.keys() == model.calls.keys(), "a call was lost, or came from nowhere"
         fresh = {id_: self._read(call, logs[id_]) for id_, call in model.calls.items()}
@@ -148,13 +171,21 @@ class Referee:
     def _newly_received(self):
         received = {}
         for socket, app in self.run.apps.items():
-            received[socket] = [parse(e.text) for e in app.entries[self.heard.get(socket, 0) :]]
+            received[socket] = [
+                json.loads(e.text) for e in app.entries[self.heard.get(socket, 0) :]
+            ]
+            # A call's entries are checked in its log, and compared with that when delivered.
+            for entry in received[socket]:
+                if entry["call"] is None:
+                    checked(self.traffic, entry)
             self.heard[socket] = len(app.entries)
         return received
 
     def _read(self, call, entries):
         log = self.checks.get(call.id) or self.checks.setdefault(call.id, CallLogCheck(call))
-        fresh = [parse(entry.text) for entry in entries[len(log.entries) :]]
+        fresh = [
+            checked(self.traffic, json.loads(entry.text)) for entry in entries[len(log.entries) :]
+        ]
         for entry in fresh:
             log.add(entry)
             self.model.read(entry)
