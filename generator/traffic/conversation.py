@@ -14,6 +14,7 @@ success has no reply, only the latest are.
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..jsonschema.explaining import Explainer
@@ -59,10 +60,24 @@ class Sent:
     due: bool
     """Whether the spec promises a reply."""
     life: "_Life | None" = None
-    allowed: bool = True
-    """Whether some state that its life may have been in since it was sent allows it."""
-    surely_allowed: bool = True
-    """Whether all of them do."""
+    """Only for a command with `during`."""
+    moves: int = 0
+    """How many its life had made when it was sent."""
+
+    @property
+    def allowed(self) -> bool:
+        """Whether some state that its life may have been in since it was sent allows it."""
+        return not self.life or any(self._allowing(self.life))
+
+    @property
+    def surely_allowed(self) -> bool:
+        """Whether all of them do."""
+        return not self.life or all(self._allowing(self.life))
+
+    def _allowing(self, life: "_Life") -> Iterator[bool]:
+        assert self.message and self.message.during is not None
+        since = (state for state, move in life.left.items() if move >= self.moves)
+        return (state in self.message.during for state in (*life.states, *since))
 
 
 class Checked(NamedTuple):
@@ -82,7 +97,11 @@ class _Life:
     cause: str | None = None
     """The type of the event that put it in these states."""
     place: int = 0
-    waiting: set[Sent] = field(default_factory=set)
+    waiting: int = 0
+    """How many commands refer to it."""
+    moves: int = 0
+    left: dict[str, int] = field(default_factory=dict)
+    """For each state, the last move that began where it was possible."""
 
 
 class Conversation:
@@ -126,7 +145,8 @@ class Conversation:
         self._answers = {each.event for each in answers if each}
         self._by_id: dict[Hashable, OrderedDict[Sent, None]] = {}
         self._quiet: OrderedDict[Sent, None] = OrderedDict()
-        self._invalid: OrderedDict[Sent, None] = OrderedDict()
+        # Those without an id, and those with one.
+        self._invalid: list[OrderedDict[Sent, None]] = [OrderedDict(), OrderedDict()]
         self._saw_commands, self._forgot_commands = from_start, False
 
     def command(self, frame: Json) -> Checked:
@@ -167,12 +187,11 @@ class Conversation:
         if not replies:
             return sent
         if message and message.during is not None and (life := self._life(frame)):
-            sent.life, sent.allowed = life, False
-            _weigh(sent, life.states)
-            life.waiting.add(sent)
+            sent.life, sent.moves = life, life.moves
+            life.waiting += 1
         self._by_id.setdefault(self._key(sent), OrderedDict())[sent] = None
         if not valid:
-            self._invalid[sent] = None
+            self._invalid[id_ is not None][sent] = None
         if not due:
             self._quiet[sent] = None
             if len(self._quiet) > MAX_QUIET_COMMANDS:
@@ -199,9 +218,9 @@ class Conversation:
         if not same_id:
             del self._by_id[key]
         self._quiet.pop(sent, None)
-        self._invalid.pop(sent, None)
+        self._invalid[sent.id is not None].pop(sent, None)
         if life := sent.life:
-            life.waiting.discard(sent)
+            life.waiting -= 1
             if not (life.waiting or life.cause):
                 del self._lives[life.name]
 
@@ -240,8 +259,9 @@ class Conversation:
             after = before | self._lifecycle.step(self._lifecycle.all_states, event)
         if after != before:
             life.states, life.cause, life.place = after, event.type, place
-            for sent in life.waiting:
-                _weigh(sent, after)
+            if life.waiting:
+                life.left.update(dict.fromkeys(before, life.moves))
+            life.moves += 1
             if not after <= self._final:
                 self._finished.pop(life.name, None)
             else:
@@ -290,10 +310,9 @@ class Conversation:
         assert self._replies
         if path and id_ is None:
             # The server could not read the id of a frame that was no command.
-            unnamed = (sent for sent in self._invalid if sent.id is None)
-            return next(unnamed, None) or next(iter(self._invalid), None) if refused else None
+            return next(chain(*self._invalid), None) if refused else None
         if not path and self._replies.result and self._replies.result.id:
-            return next(iter(self._invalid), None)
+            return next(chain(*self._invalid), None)
         if not (waiting := self._by_id.get(_hashable(id_))):
             return None
         if self._replies.result:
@@ -345,12 +364,6 @@ class Conversation:
 
     def _named(self, sent: Sent) -> str:
         return f"{sent.message.type if sent.message else 'the frame'} at {self._unit} {sent.place}"
-
-
-def _weigh(sent: Sent, states: States) -> None:
-    during = sent.message.during or () if sent.message else ()
-    sent.allowed |= not states.isdisjoint(during)
-    sent.surely_allowed &= states.issubset(during)
 
 
 def _hashable(value: Json) -> Hashable:
