@@ -200,6 +200,31 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
     )
     mock.add_argument("--quiet", action="store_true", help="do not show the traffic")
 
+    fuzz = add_command("fuzz", "test a live server with valid, boundary and invalid commands")
+    fuzz.add_argument("url", metavar="URL", help="ws:// or wss://")
+    fuzz.add_argument(
+        "--header", action="append", metavar="NAME:VALUE", help="may be repeated; never shown"
+    )
+    fuzz.add_argument(
+        "--setup", type=_folder, metavar="FILE", help="commands to send first on each connection"
+    )
+    fuzz.add_argument("--seed", type=int, metavar="N", help="default: a new one")
+    fuzz.add_argument(
+        "--allow-remote",
+        action="store_true",
+        settable=False,
+        help="allow a host that is not loopback; random commands have effects",
+    )
+    fuzz.add_argument("--junit", type=_folder, metavar="FILE", help="also write JUnit XML")
+    for flag, (kind, metavar, summary) in {
+        "--examples": (int, "N", "random frames for each command (default: 400)"),
+        "--max-time": (float, "SECONDS", "for searching and shrinking (default: 25)"),
+        "--timeout": (float, "SECONDS", "for a reply (default: 2)"),
+        "--rate": (float, "N", "frames a second (default: 2000 on loopback, else 50)"),
+        "--max-frame": (int, "BYTES", "send no larger frame (default: 262144)"),
+    }.items():
+        fuzz.add_argument(flag, type=kind, metavar=metavar, help=summary)
+
     site = add_command("site", "build the spec's docs into a searchable site")
     site.add_argument("--out", type=_folder, metavar="DIR", help="default: build/site")
     site.add_argument(
@@ -233,8 +258,12 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     """Adds `project`: the folder that holds the project's settings, or else the working one."""
     parser, commands = _parser()
-    arguments = parser.parse_args(argv)
+    arguments, unknown = parser.parse_known_args(argv)
     command = commands[arguments.command]
+    if unknown and arguments.command == "fuzz":
+        # They may be the rest of a header that the shell has split.
+        command.error("unrecognized arguments; put a header that holds spaces in quotes")
+    arguments = parser.parse_args(argv)
     settings = find_settings(Path()) if command.flags else None
     if settings:
         defaults = settings.defaults(commands, arguments.command)

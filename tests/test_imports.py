@@ -14,8 +14,8 @@ LAYERS = {
         model writer settings
         markdown cache jsonschema
         loader ownership rendering
-        emitters traffic
-        targets
+        emitters
+        targets traffic
         importer
         inputs
         breaking watching

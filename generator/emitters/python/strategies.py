@@ -17,7 +17,7 @@ from .strategies_rules import RuleWriter
 
 # The runtime's modules, with the names that the table may take from each. They say nothing of the
 # spec, and are already in black's form.
-_RUNTIME = {
+RUNTIME = {
     "_containers": ("Anything", "Either", "ListOf", "MapOf", "Ref", "TooLarge"),
     "_conversations": ("Conversations",),
     "_entry_points": ("Frames", "Shape"),
@@ -35,7 +35,7 @@ def emit(spec: Spec) -> dict[str, str]:
     # The table is data, and black would take as long on it as on all the models.
     sections = [f"{source}\n" for source in _sections(spec, writer) if source]
     used = {*writer.used, "ABSENT as ABSENT"}
-    imports = {module: [n for n in names if n in used] for module, names in _RUNTIME.items()}
+    imports = {module: [n for n in names if n in used] for module, names in RUNTIME.items()}
     head = templates.get_template("strategies.py.jinja").render(
         imports={module: names for module, names in imports.items() if names}
     )
@@ -45,7 +45,7 @@ def emit(spec: Spec) -> dict[str, str]:
         + "\n".join([format_python(head), "# fmt: off", *sections]),
         "strategies/_language.py": HEADER + language,
     }
-    paths = (f"strategies/{module}.py" for module in _RUNTIME)
+    paths = (f"strategies/{module}.py" for module in RUNTIME)
     return sources | {path: runtime_module(path) for path in paths if path not in sources}
 
 

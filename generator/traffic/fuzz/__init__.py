@@ -1,0 +1,1 @@
+"""Property-tests a live server against the spec. `search.py` says how."""

@@ -1,0 +1,216 @@
+"""Values at the edges of a type: each limit, enum value and union member, and awkward text.
+
+`sweep` varies one place at a time, so that every edge is met. `mixed` takes an edge at every place
+at once, to meet them in pairs. Both may offer a value that the type refuses; the caller checks.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from random import Random
+from typing import assert_never
+
+from ... import patterns
+from ...model.samples import NoSample, Samples
+from ...model.spec import Spec
+from ...model.types import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    Field,
+    Json,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    OtherTag,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+)
+from .paths import Place
+
+_DEEPEST = 6
+_LONGEST_TEXT = 70_000
+_LONGEST_LIST = 10_000
+_TEXTS = (
+    *("", "a", " ", " a ", "Two Words", "é", "日本語", "\U0001f600", "e\u0301", "İß", "\u2028"),
+    *("a\nb", "\t\r\n", "\0", '"', "'", "\\", "%s{0}", "<&>", "a/b.c", "a,b:c;d", "0", "-1"),
+    *("null", "true", "x" * 256, "x" * 1025, "x" * 66_000),
+)
+_INTEGERS = (0, 1, -1, 2, 3, 10, 100, 255, 256, 1000, 65_536, 2**31 - 1, 2**31, -(2**31) - 1, 2**32)
+_HUGE = (2**53 + 1, 2**63, -(2**63) - 1)
+_FRACTIONS = (0.5, -0.5, 0.1, 1.0, -0.0, 1e-7, 1e21, 1e308)
+_ANYTHING: tuple[Json, ...] = (None, False, True, 0, -1.5, "", "é", [], {}, [None], {"a": {"": []}})
+
+
+class Boundaries:
+    def __init__(self, spec: Spec) -> None:
+        self._spec, self._samples = spec, Samples(spec)
+        self._edges: dict[Type, list[Json]] = {}
+
+    def plain(self, type_: Type, full: bool = False, depth: int = 0) -> Json:
+        """An ordinary value, with the fields' examples. If `full`, with its optional parts."""
+        type_ = self._spec.resolve(type_)
+        if depth >= _DEEPEST:
+            return self._samples.smallest(type_)
+        if isinstance(type_, ObjectType):
+            chosen = type_.exactly_one_of[:1]
+            return {
+                each.name: self._plain_field(each, full and depth < 3, depth + 1)
+                for each in type_.fields
+                if not each.optional
+                or each.name in chosen
+                or (full and each.name not in type_.exactly_one_of)
+            }
+        if isinstance(type_, UnionType) and (full or not depth):
+            members = (each for each in type_.members if not isinstance(each, NullType))
+            return self.plain(next(members), full, depth + 1)
+        if isinstance(type_, ListType) and full and type_.limits.max_items != 0:
+            return [self.plain(type_.item, full, depth + 1)] * max(type_.limits.min_items, 1)
+        if isinstance(type_, MapType) and full:
+            return {"key": self.plain(type_.value, full, depth + 1)}
+        if isinstance(type_, NumberType) and type_.limits.allow(1):
+            return 1
+        return self._samples.smallest(type_)
+
+    def sweep(self, type_: Type, full: bool, depth: int = 0) -> Iterator[tuple[Place, Json]]:
+        """Plain values with an edge in one place, and that place."""
+        type_ = self._spec.resolve(type_)
+        if depth >= _DEEPEST:
+            return
+        with suppress(NoSample):
+            if isinstance(type_, ObjectType):
+                yield from self._sweep_object(type_, full, depth + 1)
+            elif isinstance(type_, UnionType):
+                for member in type_.members:
+                    yield from self.sweep(member, full, depth)
+            elif isinstance(type_, ListType):
+                item = self.plain(type_.item, depth=depth + 1)
+                yield from (((), [item] * length) for length in _lengths(type_))
+                rest = [item] * (type_.limits.min_items - 1)
+                for place, each in self.sweep(type_.item, full, depth + 1):
+                    yield (0, *place), [each, *rest]
+            elif isinstance(type_, MapType):
+                item = self.plain(type_.value, depth=depth + 1)
+                for keys in ([], [""], ["é\U0001f600"], ["a.b", "__proto__"], range(100)):
+                    yield (), {str(key): item for key in keys}
+                for place, each in self.sweep(type_.value, full, depth + 1):
+                    yield ("key", *place), {"key": each}
+            else:
+                yield from (((), each) for each in self._scalars(type_))
+
+    def mixed(self, type_: Type, random: Random, depth: int = 0) -> Json:
+        type_ = self._spec.resolve(type_)
+        if depth >= _DEEPEST:
+            return self._samples.smallest(type_)
+        if isinstance(type_, ObjectType):
+            group = type_.exactly_one_of
+            chosen = random.choice(group) if group else None
+            return {
+                each.name: self._plain_field(each, False, depth + 1)
+                if each.example and random.random() < 0.3
+                else self.mixed(each.wire_type, random, depth + 1)
+                for each in type_.fields
+                if not each.optional
+                or each.name == chosen
+                or (each.name not in group and random.random() < 0.6 - 0.08 * depth)
+            }
+        if isinstance(type_, UnionType):
+            return self.mixed(random.choice(type_.members), random, depth)
+        if isinstance(type_, ListType):
+            length = random.choice([each for each in _lengths(type_) if each <= 20] or [0])
+            items = [self.mixed(type_.item, random, depth + 1) for _ in range(min(length, 4))]
+            return [*items, *(random.choice(items) for _ in range(length - 4))]
+        if isinstance(type_, MapType):
+            keys = random.sample(_TEXTS[:12], random.randrange(3))
+            return {key: self.mixed(type_.value, random, depth + 1) for key in keys}
+        edges = self._scalars(type_)
+        # The limits come first.
+        return random.choice(edges[:4] if random.random() < 0.5 else edges)
+
+    def _plain_field(self, field: Field, full: bool, depth: int) -> Json:
+        return field.example.value if field.example else self.plain(field.type, full, depth)
+
+    def _sweep_object(
+        self, type_: ObjectType, full: bool, depth: int
+    ) -> Iterator[tuple[Place, Json]]:
+        base = self.plain(type_, full, depth - 1)
+        assert isinstance(base, dict)
+        yield (), base
+        if type_.open:
+            yield (), base | {"not in the spec": 1}
+        group = type_.exactly_one_of
+        for field in type_.fields:
+            name = field.name
+            dropped = group if name in group else (name,)
+            others = {key: each for key, each in base.items() if key not in dropped}
+            if field.optional:
+                yield (name,), others
+            if field.default:
+                yield (name,), others | {name: field.default.value}
+            for place, each in self.sweep(field.wire_type, full, depth):
+                yield (name, *place), (others if name in group else base) | {name: each}
+
+    def _scalars(self, type_: Type) -> list[Json]:
+        if type_ not in self._edges:
+            edges = {repr(each): each for each in self._scalar_edges(type_)}
+            self._edges[type_] = list(edges.values()) or [self._samples.smallest(type_)]
+        return self._edges[type_]
+
+    def _scalar_edges(self, type_: Type) -> Iterator[Json]:
+        match type_:
+            case StringType():
+                yield from _texts(type_)
+            case NumberType():
+                yield from _numbers(type_)
+            case BooleanType():
+                yield from (False, True)
+            case EnumType(values=values, open=is_open):
+                yield from (each.value for each in values)
+                yield from self._scalars(type_.base)[:4] if is_open else ()
+            case AnyType():
+                yield from _ANYTHING
+            case NullType() | ConstType() | OtherTag():
+                pass
+            case ListType() | MapType() | UnionType() | Ref() | ObjectType():
+                raise AssertionError("not a scalar")
+            case _:
+                assert_never(type_)
+
+
+def _lengths(type_: ListType) -> list[int]:
+    least, most = type_.limits
+    top = most if most is not None and most <= _LONGEST_LIST else max(least, 300)
+    lengths = (least, top, least + 1, top - 1, 2, 3, 17)
+    return [each for each in dict.fromkeys(lengths) if least <= each <= top]
+
+
+def _texts(type_: StringType) -> Iterator[str]:
+    pattern, least, most = type_.limits
+    limits = [least] if most is None or most > _LONGEST_TEXT else [least, most, most - 1]
+    texts = [letter * length for letter in "xé\U0001f600" for length in limits]
+    if pattern is not None:
+        lengths = (length for length in (*limits, least + 1, 8, 64) if 0 <= length <= 1000)
+        texts += filter(None, (patterns.shortest_match(pattern, each, most) for each in lengths))
+    texts += (each.ljust(least, "x") for each in _TEXTS)
+    for text in texts:
+        fits = least <= len(text) and (most is None or len(text) <= most)
+        if fits and (pattern is None or (len(text) <= 2000 and patterns.matches(pattern, text))):
+            yield text
+
+
+def _numbers(type_: NumberType) -> Iterator[int | float]:
+    bounds = type_.limits.bounds
+    numbers: list[int | float] = [math.floor(each) + by for by in (0, 1, -1) for each in bounds]
+    numbers += (*_INTEGERS, *_HUGE)
+    if len(bounds) == 2:
+        numbers.append((math.floor(bounds[0]) + math.floor(bounds[1])) // 2)
+    if not type_.integer:
+        doubles = (each for each in bounds if abs(each) < 1e308)
+        near = [math.nextafter(each, to) for each in doubles for to in (math.inf, -math.inf)]
+        numbers = [*bounds, *numbers, *near, *_FRACTIONS]
+    return filter(type_.limits.allow, numbers)

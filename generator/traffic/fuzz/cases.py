@@ -1,0 +1,198 @@
+"""What to send for each command: first every boundary and every edit once, then random frames."""
+
+import json
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from random import Random
+from typing import NamedTuple
+
+from ...model.reading import EXACT, declared
+from ...model.samples import NoSample, Samples
+from ...model.spec import Message, Spec
+from ...model.types import Json
+from ..conversation import Conversation
+from ..dispatch import Dispatcher
+from .boundaries import Boundaries
+from .paths import Place, places
+from .strategies import Edit, Strategies
+
+MAX_PLANNED = 2000
+"""Boundaries of one command, and as many edits."""
+_TRIES = 3
+_BATCH = 30
+
+
+def as_text(frame: Json) -> str:
+    return json.dumps(frame, ensure_ascii=False, separators=(",", ":"))
+
+
+class Case(NamedTuple):
+    frame: Json
+    """Valid, though its ids mean nothing to the server yet."""
+    focus: Place | None = None
+    """The place that it is meant to test."""
+    edit: Edit | None = None
+    tries: int = 1
+
+
+class Frames:
+    """Judges the commands that are about to be sent, and numbers them."""
+
+    def __init__(self, spec: Spec, max_bytes: int) -> None:
+        self._spec, self._max_bytes = spec, max_bytes
+        self._exact = Dispatcher(spec, "command", EXACT)
+        self._declared = Dispatcher(spec, "command", declared(spec.protocol, "command"))
+        self._dispatchers = Conversation(spec).dispatchers
+        self.id = spec.protocol.replies.id if spec.protocol.replies else None
+        self._takes_id = {
+            command.type
+            for command in spec.messages["command"].values()
+            if self.id and spec.types_at(spec.frame_type(command), (self.id,))
+        }
+
+    def conversation(self, from_start: bool) -> Conversation:
+        conversation = Conversation(self._spec, from_start=from_start)
+        # Shared, so that a schema is compiled once for all connections.
+        conversation.dispatchers = self._dispatchers
+        return conversation
+
+    def command_of(self, frame: Json) -> Message | None:
+        """None if the frame is invalid."""
+        return self._exact.judge(frame).message if self._exact.is_message(frame) else None
+
+    def faults(self, frame: Json) -> list[tuple[object, ...]]:
+        """Where and how a server must find it wrong."""
+        return [(each.path, each.kind) for each in self._declared.judge(frame).faults]
+
+    def is_invalid(self, frame: Json) -> bool:
+        return not self._declared.is_message(frame)
+
+    def fits(self, frame: Json) -> bool:
+        return len(as_text(frame).encode()) <= self._max_bytes
+
+    def with_id(self, frame: Json, number: int) -> Json:
+        """With an id of its own, if its type has room for one. An invalid frame stays so."""
+        if not self.id or not isinstance(frame, dict):
+            return frame
+        named = self._exact.named_by(frame)
+        if self.id not in frame and not (named and named.type in self._takes_id):
+            return frame
+        command, old = self.command_of(frame), frame.get(self.id)
+        digits = str(number)
+        ids: list[Json] = [f"f{number}", 1000 + number, number]
+        if isinstance(old, str):
+            ids.append(old[: -len(digits)] + digits)
+        for each in sorted(ids, key=lambda each: type(each) is not type(old)):
+            numbered = frame | {self.id: each}
+            if command:
+                if self.command_of(numbered) is command:
+                    return numbered
+            elif self.faults(numbered) == self.faults(frame):
+                return numbered
+        return frame
+
+
+class Cases:
+    """Those of one command."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        command: Message,
+        frames: Frames,
+        boundaries: Boundaries,
+        strategies: Strategies,
+        random: Random,
+    ) -> None:
+        self.command, self._spec, self._frames = command, spec, frames
+        self._boundaries, self._strategies, self._random = boundaries, strategies, random
+        self._type = spec.frame_type(command)
+        self._drawn: list[Json] = []
+        ordinary = Samples(spec).frames(command)
+        with suppress(NoSample):
+            ordinary += (boundaries.plain(self._type, full) for full in (False, True))
+        self.ordinary = list(filter(self._is_usable, ordinary))
+        """The spec's examples, and plain frames with and without their optional parts."""
+        valid = list(islice(self._sweep(), MAX_PLANNED))
+        invalid = list(
+            islice(self._edits([*self.ordinary, *(c.frame for c in valid)]), MAX_PLANNED)
+        )
+        self.probes = [each for each in invalid if len(each.focus or ()) > 1][:1] or invalid[-1:]
+        for each in (valid, invalid):
+            random.shuffle(each)
+        first = [Case(frame) for frame in self.ordinary]
+        self._planned = {True: deque([*first, *valid]), False: deque(invalid)}
+        self.muted: set[bool] = set()
+        """Whether valid frames, or invalid ones, are sent no more."""
+
+    @property
+    def planned(self) -> int:
+        return sum(len(each) for valid, each in self._planned.items() if valid not in self.muted)
+
+    def next(self, planned: bool) -> Case | None:
+        random = self._random
+        if planned and self.planned:
+            weights = [
+                len(self._planned[each]) * (each not in self.muted) for each in (True, False)
+            ]
+            return self._planned[random.choices((True, False), weights)[0]].popleft()
+        frame = self._random_frame()
+        if frame is None or not self._is_usable(frame):
+            return None
+        if random.random() > 0.15:
+            return None if True in self.muted else Case(frame)
+        edits = list(self._usable_edits(frame))
+        if not edits or False in self.muted:
+            return None
+        edit = random.choice(edits)
+        return Case(frame, edit.place, edit)
+
+    def retry(self, case: Case) -> None:
+        """For a planned case that was refused, maybe only for the moment at which it came."""
+        if case.focus is not None and case.tries < _TRIES:
+            self._planned[case.edit is None].append(case._replace(tries=case.tries + 1))
+
+    def _random_frame(self) -> Json:
+        random, way = self._random, self._random.random()
+        if way < 0.3 and self.ordinary:
+            return random.choice(self.ordinary)
+        if way < 0.8:
+            with suppress(NoSample):
+                return self._boundaries.mixed(self._type, random)
+        if not self._drawn:
+            self._drawn = self._strategies.draw(self.command, _BATCH, random.getrandbits(32))
+        return self._drawn.pop() if self._drawn else None
+
+    def _is_usable(self, frame: Json) -> bool:
+        return self._frames.command_of(frame) is self.command and self._frames.fits(frame)
+
+    def _sweep(self) -> Iterator[Case]:
+        seen = set(map(as_text, self.ordinary))
+        sweeps = (self._boundaries.sweep(self._type, full) for full in (False, True))
+        for place, frame in chain(*sweeps):
+            if place[:1] != (self._frames.id,) and (text := as_text(frame)) not in seen:
+                seen.add(text)
+                if self._is_usable(frame):
+                    yield Case(frame, place)
+
+    def _edits(self, valid: list[Json]) -> Iterator[Case]:
+        outlines: set[frozenset[object]] = set()
+        seen: set[object] = set()
+        counts: Counter[object] = Counter()
+        for frame in valid:
+            outline = frozenset((place, type(each)) for place, each in places(frame, 1))
+            if outline in outlines:
+                continue
+            outlines.add(outline)
+            for edit in self._usable_edits(frame):
+                if edit.key not in seen and counts[edit.place, edit.flaw] < 6:
+                    seen.add(edit.key)
+                    counts[edit.place, edit.flaw] += 1
+                    yield Case(frame, edit.place, edit)
+
+    def _usable_edits(self, frame: Json) -> Iterator[Edit]:
+        # With no id that a server can read, a refusal could not be told from another's.
+        spared = [(), (self._frames.id,)] if self._frames.id else []
+        return (e for e in self._strategies.edits(self.command, frame) if e.place[:1] not in spared)

@@ -1,0 +1,201 @@
+"""Puts values that mean something to the server into commands, so that they are accepted.
+
+A spec does not say that `loan` in one command is the `id` in another's result. So each place in a
+command has several sources: the value as drawn, a new id, or a value seen under some name on this
+connection. `Sources` counts how often each led to acceptance, and prefers those that did.
+"""
+
+import re
+import secrets
+import string
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import NamedTuple, TypeAlias
+
+from ...model.spec import Message, Spec
+from ...model.types import Json
+from .cases import Case, Frames
+from .paths import Place, name_of, overlap, places, put
+
+_KEY_LIKE = re.compile(r"(?i:(^|[_-])(ids?|key|name|token|handle|slug|ref|uri))$|[a-z]Ids?$")
+_KEPT, _MOST_PLACES, _LONGEST = 12, 40, 200
+_DRAWN, _NEW = "\0drawn", "\0new"
+
+Value: TypeAlias = str | int
+
+
+class Link(NamedTuple):
+    """Where a value came from: a step, and its place in the command or in what came back."""
+
+    step: object = None
+    """None for an id that was invented."""
+    place: Place = ()
+    from_server: bool = False
+
+
+class Memory:
+    """The values seen on one connection, by the name that they stood under."""
+
+    def __init__(self, frames: Frames, is_secret: Callable[[str], bool]) -> None:
+        self._frames, self._is_secret = frames, is_secret
+        self.seen: dict[str, dict[Value, Link]] = defaultdict(dict)
+        self.invented: set[Value] = set()
+        self._by_link: dict[Link, Value] = {}
+
+    def learn(self, frame: Json, step: object, from_server: bool) -> None:
+        for place, value in _leaves(frame):
+            if place == (self._frames.id,) or (isinstance(value, str) and self._is_secret(value)):
+                continue
+            link = Link(step, place, from_server)
+            self._by_link.setdefault(link, value)
+            values = self.seen[name_of(place)]
+            values[value] = values.pop(value, link)
+            if len(values) > _KEPT:
+                del values[next(iter(values))]
+
+    def invent(self, like: Value, fits: Callable[[Value], bool]) -> Value | None:
+        """Not from the seed, since a server may remember the ids of an earlier run."""
+        candidates: list[Value] = [10**6 + secrets.randbelow(10**9)]
+        if isinstance(like, str):
+            letters = "".join(secrets.choice(string.ascii_lowercase) for _ in range(8))
+            candidates = [letters, like[:-8] + "".join(map(_alike, like[-8:]))]
+        value = next((each for each in candidates if each != like and fits(each)), None)
+        if value is not None and len(str(value)) >= 6:
+            self.invented.add(value)
+        return value
+
+    def relinked(self, frame: Json, links: Mapping[Place, Link]) -> Json:
+        """A frame of another connection, with the values that this one has in their stead."""
+        old = dict(_leaves(frame))
+        command = self._frames.command_of(frame)
+        for place, link in links.items():
+            if place not in old:
+                continue
+
+            def fits(value: Value, place: Place = place, frame: Json = frame) -> bool:
+                edited = put(frame, place, value)
+                if command:
+                    return self._frames.command_of(edited) is command
+                return self._frames.faults(edited) == self._frames.faults(frame)
+
+            if link.step is None:
+                value = self.invent(old[place], fits)
+            else:
+                latest = next(reversed(self.seen[name_of(link.place)]), None)
+                value = self._by_link.get(link, latest)
+            if value is not None and fits(value):
+                frame = put(frame, place, value)
+        return frame
+
+
+class Grounded(NamedTuple):
+    frame: Json
+    links: dict[Place, Link]
+    choices: list[tuple[object, ...]]
+
+
+class Sources:
+    def __init__(self, spec: Spec, frames: Frames, random: Random) -> None:
+        self._frames, self._random = frames, random
+        self._tag = spec.framings["command"].tag
+        self._envelope = {each.name for each in spec.envelopes["command"]}
+        self._per = spec.protocol.lifecycle.per if spec.protocol.lifecycle else None
+        self._counts: dict[tuple[object, ...], list[int]] = defaultdict(lambda: [0, 0])
+
+    def ground(
+        self, command: Message, case: Case, memory: Memory, in_time: Callable[[Value], bool]
+    ) -> Grounded:
+        """`in_time` says whether a life is in a state that allows the command."""
+        frame, links, choices = case.frame, {}, []
+        found: dict[Place, Value | None] = dict(_leaves(frame))
+        if isinstance(frame, dict):
+            # An id of the envelope may have been drawn as null.
+            found |= {(key,): None for key in frame if key in self._envelope and frame[key] is None}
+        if self._per and command.during is not None and isinstance(frame, dict):
+            found.setdefault((self._per,), None)
+        for place, drawn in found.items():
+            if place in ((self._tag,), (self._frames.id,)):
+                continue
+            if case.focus and overlap(place, case.focus):
+                continue
+
+            def fits(value: Value, place: Place = place, frame: Json = frame) -> bool:
+                return self._frames.command_of(_set(frame, place, value)) is command
+
+            key = (command.type, tuple(each for each in place if isinstance(each, str)))
+            source = self._source(key, name_of(place), drawn, memory)
+            value = None
+            if source == _NEW:
+                value, link = memory.invent("" if drawn is None else drawn, fits), Link()
+            elif source != _DRAWN:
+                values = list(filter(fits, memory.seen[source]))
+                if place == (self._per,) and self._random.random() < 0.9:
+                    values = list(filter(in_time, values)) or values
+                if values:
+                    value = (
+                        values[-1] if self._random.random() < 0.6 else self._random.choice(values)
+                    )
+                    link = memory.seen[source][value]
+            if value is None:
+                self._counts[*key, source][1] += source != _DRAWN
+                source = _DRAWN
+            else:
+                frame, links[place] = _set(frame, place, value), link
+            choices.append((*key, source))
+        return Grounded(frame, links, choices)
+
+    def record(self, grounded: Grounded, accepted: bool) -> None:
+        for choice in grounded.choices:
+            self._counts[choice][not accepted] += 1
+
+    def _source(
+        self, key: tuple[object, ...], name: str, drawn: Value | None, memory: Memory
+    ) -> str:
+        random = self._random
+        is_key = name in self._envelope or bool(_KEY_LIKE.search(name))
+        accepted, refused = self._counts[*key, _DRAWN]
+        if not is_key and 2 * (accepted + 1) > refused and random.random() < 0.85:
+            return _DRAWN
+        # A head start in acceptances and in refusals.
+        priors = {_DRAWN: (1, 1), _NEW: (1, 1 if is_key else 3)}
+        for other, values in memory.seen.items():
+            if values and other == name:
+                priors[other] = (4, 1)
+            elif values and (drawn is None or type(next(iter(values))) is type(drawn)):
+                related = other.lower() in name.lower() or name.lower() in other.lower()
+                if related or _KEY_LIKE.search(other) or other == self._per:
+                    priors[other] = (1, 1 if related else 4)
+        if random.random() < 0.08:
+            # Even the best source must not be the only one: a name used twice is a case too.
+            return name if name in priors and random.random() < 0.7 else random.choice([*priors])
+
+        def promise(source: str) -> float:
+            accepted, refused = self._counts[*key, source]
+            return random.betavariate(priors[source][0] + accepted, priors[source][1] + refused)
+
+        return max(priors, key=promise)
+
+
+def _set(frame: Json, place: Place, value: Value) -> Json:
+    if len(place) == 1 and isinstance(frame, dict):
+        return frame | {str(place[0]): value}
+    return put(frame, place, value)
+
+
+def _leaves(frame: Json) -> list[tuple[Place, Value]]:
+    """Those that could name something."""
+    return [
+        (place, value)
+        for place, value in places(frame)
+        if isinstance(value, str | int)
+        and not isinstance(value, bool)
+        and (isinstance(value, int) or len(value) <= _LONGEST)
+    ][:_MOST_PLACES]
+
+
+def _alike(character: str) -> str:
+    for kind in (string.digits, "abcdef", string.ascii_lowercase, string.ascii_uppercase):
+        if character in kind:
+            return secrets.choice(kind)
+    return character

@@ -1,0 +1,335 @@
+"""The run: many short connections, each a walk of commands after the setup.
+
+`cases` says what to send, `memory` fills in ids that the server knows, and `session` sends it and
+judges the answer. A connection ends at its first finding. When the search is over, each distinct
+finding is played again and shrunk.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from random import Random
+
+from ...errors import WiresmithError
+from ...model.lifecycle import CONNECTION, Life
+from ...model.spec import Message, Spec
+from ...model.types import Json
+from .boundaries import Boundaries
+from .cases import Case, Cases, Frames
+from .memory import Memory, Sources
+from .session import DIED, Finding, Line, Session, Step, Tally
+from .shrinking import shrink
+from .strategies import Strategies
+from .target import Target, Unreachable
+
+MAX_FAILURES = 10
+LOOPBACK_RATE, REMOTE_RATE = 2000, 50
+_SEARCH_SHARE = 0.7
+_WALKS = (8, 20, 40, 40, 80, 200)
+_SETTLE_SECONDS = 0.01
+
+
+@dataclass(frozen=True)
+class Limits:
+    examples: int = 400
+    """Random frames for each command, after the planned ones."""
+    max_time: float = 25
+    timeout: float = 2
+    rate: float | None = None
+    max_frame: int = 2**18
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value is not None and not (0 < value <= 10**8 or (name, value) == ("examples", 0)):
+                flag = name.replace("_", "-")
+                raise WiresmithError(f"--{flag} must be above 0, and at most 100,000,000")
+
+
+@dataclass
+class Failure:
+    finding: Finding
+    steps: list[Step]
+    frames: list[Json]
+    """As they were sent, after the setup."""
+    reproduced: bool = False
+
+
+@dataclass
+class Result:
+    seed: int
+    failures: list[Failure] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+    notes: list[str] = field(default_factory=list)
+    connections: int = 0
+    seconds: float = 0
+
+    @property
+    def accepted_nothing(self) -> bool:
+        return not +self.tally.accepted
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures and not self.accepted_nothing
+
+
+def fuzz(
+    spec: Spec,
+    target: Target,
+    setup: Sequence[Json] = (),
+    seed: int = 0,
+    limits: Limits = Limits(),
+    progress: Callable[[int, int, int], object] = lambda *_: None,
+) -> Result:
+    """`progress` gets the frames sent, those still to come, and the failures. Raises `Unreachable`.
+
+    The result may hold secrets that the server echoed; `report` hides them.
+    """
+    return _Search(spec, target, setup, seed, limits, progress).run()
+
+
+class _Search:
+    def __init__(
+        self,
+        spec: Spec,
+        target: Target,
+        setup: Sequence[Json],
+        seed: int,
+        limits: Limits,
+        progress: Callable[[int, int, int], object],
+    ) -> None:
+        self._began = time.monotonic()
+        self._spec, self._limits, self._progress = spec, limits, progress
+        self._setup = [Step(frame) for frame in setup]
+        self._random, self._result = Random(seed), Result(seed)
+        self._frames = Frames(spec, limits.max_frame)
+        rate = limits.rate or (LOOPBACK_RATE if target.is_loopback else REMOTE_RATE)
+        self._line = Line(spec, target, self._frames, rate)
+        self._sources = Sources(spec, self._frames, self._random)
+        self._cases: list[Cases] = []
+        self._random_left = 0
+        self._timeouts: Counter[tuple[str, bool]] = Counter()
+        self._closers: set[str] = set()
+        """Commands after which the server closes the connection in good order."""
+
+    def run(self) -> Result:
+        result = self._result
+        with self._session(self._limits.timeout, first=True) as session:
+            session.settle(_SETTLE_SECONDS)
+            self._note(session)
+        try:
+            if not session.finding:
+                self._search()
+            for index, failure in enumerate(result.failures):
+                left = self._began + self._limits.max_time - time.monotonic()
+                self._shrink(failure, time.monotonic() + left / (len(result.failures) - index))
+        except Unreachable as error:
+            result.notes.append(f"the run ended early: {error}")
+            if not result.failures:
+                gone = Finding(DIED, "the server takes no more connections", "")
+                result.failures.append(self._failure(self._last, gone))
+        result.seconds = time.monotonic() - self._began
+        return result
+
+    def _search(self) -> None:
+        self._plan()
+        self._find_probe()
+        while self._goes_on():
+            with self._session(self._limits.timeout) as session:
+                if session.over and not session.finding:
+                    raise Unreachable("the server closes each connection before the first command")
+                self._walk(session)
+                session.settle(0)
+            self._note(session)
+        if left := sum(each.planned for each in self._cases):
+            full = len(self._result.failures) >= MAX_FAILURES
+            why = f"it stops at {MAX_FAILURES} failures" if full else "raise --max-time"
+            self._result.notes.append(f"{left:,} planned frames were not sent; {why}")
+
+    def _plan(self) -> None:
+        spec = self._spec
+        boundaries, strategies = Boundaries(spec), Strategies(spec)
+        for command in spec.messages["command"].values():
+            if strategies.can_draw(command):
+                cases = Cases(spec, command, self._frames, boundaries, strategies, self._random)
+                self._cases.append(cases)
+        if not self._cases:
+            raise WiresmithError("the spec has no command that can be sent")
+        self._random_left = self._limits.examples * max(len(self._cases), 5)
+
+    def _find_probe(self) -> None:
+        """A malformed frame that this server is seen to refuse by its id."""
+        replies = self._spec.protocol.replies
+        if not replies or not replies.refusal or not replies.refusal.id:
+            return
+        for case in [case for each in self._cases for case in each.probes][:3]:
+            assert case.edit
+            probe = case.edit.applied_to(self._frames.with_id(case.frame, 0))
+            with self._session(self._limits.timeout) as session:
+                refused = not session.over and session.play(Step(probe)).code is not None
+            self._note(session)
+            if refused and not session.over:
+                self._line.probe = probe
+                return
+
+    def _goes_on(self) -> bool:
+        in_time = time.monotonic() < self._began + _SEARCH_SHARE * self._limits.max_time
+        return in_time and self._left() > 0 and len(self._result.failures) < MAX_FAILURES
+
+    def _left(self) -> int:
+        return sum(each.planned for each in self._cases) + max(self._random_left, 0)
+
+    def _session(self, timeout: float, first: bool = False, counted: bool = True) -> Session:
+        """A new connection, after the setup."""
+        target = self._line.target
+        memory = Memory(self._frames, lambda text: target.hide(text) != text)
+        session = Session(self._line, memory, timeout)
+        self._result.connections += 1
+        session.greet()
+        for number, step in enumerate(self._setup, 1):
+            code = None if session.over else session.play(step, as_written=True).code
+            if first and code is not None:
+                self._result.notes.append(f"frame {number} of the setup was refused with {code}")
+        if first and session.closed:
+            why = f" ({session.finding.text})" if session.finding else ""
+            raise Unreachable(
+                target.hide(f"{target.name} closed the connection before the first command{why}")
+            )
+        session.begin(self._result.tally if counted else Tally())
+        return session
+
+    def _walk(self, session: Session) -> None:
+        random = self._random
+        # Leaving some commands out lets the others pile up, and reach what a mixture never would.
+        share = random.choice((1, 1, 0.7, 0.4))
+        liking = {each: 1 if random.random() < share else 0.02 for each in self._cases}
+        repeats, cases = random.choice((0, 0.1, 0.3, 0.7)), None
+        for _ in range(random.choice(_WALKS)):
+            if session.over or not self._goes_on():
+                return
+            ready = {each: self._is_ready(each.command, session) for each in self._cases}
+            if not any(ready.values()) and random.random() < 0.3:
+                self._random_left -= 1
+                return
+            if cases is None or random.random() >= (repeats if ready[cases] else 0):
+                weights = [liking[each] * self._weight(each, ready[each]) for each in self._cases]
+                cases = random.choices(self._cases, weights)[0]
+            # Some unplanned frames, mostly valid, keep lives moving while the plan is worked off.
+            planned = ready[cases] and bool(cases.planned) and random.random() < 0.8
+            self._random_left -= not planned and not any(each.planned for each in self._cases)
+            if case := cases.next(planned):
+                self._try(session, cases, case, planned)
+            failures = len(self._result.failures)
+            self._progress(self._result.tally.sent.total(), self._left(), failures)
+
+    def _weight(self, cases: Cases, ready: bool) -> float:
+        weight = (1 + min(cases.planned, 300) / 100) * (1 if ready else 0.1)
+        return weight * (0.1 if cases.command.type in self._closers else 1)
+
+    def _is_ready(self, command: Message, session: Session) -> bool:
+        """Whether some life is in a state that allows it."""
+        lifecycle = self._spec.protocol.lifecycle
+        if not lifecycle or command.during is None:
+            return True
+        if lifecycle.per and lifecycle.start in command.during:
+            return True
+        lives = session.memory.seen[lifecycle.per] if lifecycle.per else [CONNECTION]
+        return any(_allows(session, life, command) for life in lives)
+
+    def _try(self, session: Session, cases: Cases, case: Case, planned: bool) -> None:
+        command = cases.command
+        grounded = self._sources.ground(
+            command, case, session.memory, lambda life: _allows(session, life, command)
+        )
+        frame = self._frames.with_id(grounded.frame, 0)
+        if case.edit:
+            frame = case.edit.applied_to(frame)
+        if not self._frames.fits(frame) or (case.edit and not self._frames.is_invalid(frame)):
+            return
+        outcome = session.play(Step(frame, grounded.links))
+        if command.type in self._closers:
+            session.settle(5 * _SETTLE_SECONDS if outcome.accepted else 0)
+        if not case.edit:
+            self._sources.record(grounded, outcome.accepted)
+            if planned and outcome.code is not None:
+                cases.retry(case)
+        if session.finding and session.finding.timed_out:
+            # Each costs the whole timeout, and a third would tell little more.
+            self._timeouts[command.type, not case.edit] += 1
+            if self._timeouts[command.type, not case.edit] > 1:
+                cases.muted.add(not case.edit)
+
+    def _note(self, session: Session) -> None:
+        self._last = session
+        finding = session.finding
+        if session.closed and not finding:
+            finding = self._judge_close(session)
+        failures = self._result.failures
+        if finding and all(each.finding.key != finding.key for each in failures):
+            failures.append(self._failure(session, finding))
+
+    def _judge_close(self, session: Session) -> Finding | None:
+        """An orderly close is fine, unless it is all the answer that a command got."""
+        steps = session.steps
+        if session.left_unanswered:
+            # The command before may have asked for the close, and this one came too late.
+            before = self._replay(steps[:-1], self._limits.timeout, 20 * _SETTLE_SECONDS)
+            if not before.closed:
+                again = self._replay(steps, self._limits.timeout)
+                return _unanswered_close(again) if len(again.steps) == len(steps) else None
+            steps = before.steps
+        if steps and (command := self._frames.command_of(steps[-1].frame)):
+            self._closers.add(command.type)
+        return None
+
+    def _failure(self, session: Session, finding: Finding) -> Failure:
+        return Failure(finding, session.steps, session.sent)
+
+    def _replay(
+        self, steps: list[Step], timeout: float, settle: float = _SETTLE_SECONDS
+    ) -> Session:
+        with self._session(timeout, counted=False) as session:
+            for step in steps:
+                if not session.over:
+                    frame = session.memory.relinked(step.frame, step.links)
+                    session.play(replace(step, frame=frame))
+            session.settle(settle)
+        return session
+
+    def _shrink(self, failure: Failure, deadline: float) -> None:
+        wanted, timeout = failure.finding, self._limits.timeout
+        # Waiting out the whole timeout at each try would leave time for few.
+        hasty = min(timeout, max(0.1, 3 * self._line.slowest)) if wanted.timed_out else timeout
+        settle = _SETTLE_SECONDS
+        smallest: Failure | None = None
+
+        def fails(steps: list[Step], timeout: float = hasty) -> bool:
+            nonlocal smallest
+            session = self._replay(steps, timeout, settle)
+            found = session.finding or _unanswered_close(session)
+            if not found or found.key != wanted.key:
+                return False
+            smallest = self._failure(session, found)
+            return True
+
+        if not fails(failure.steps):
+            # It may be an event that comes late.
+            settle = 30 * _SETTLE_SECONDS
+            if not fails(failure.steps):
+                return
+        deadline -= timeout if hasty < timeout else 0
+        steps = shrink(failure.steps, fails, self._frames, lambda: time.monotonic() < deadline)
+        if hasty == timeout or fails(steps, timeout):
+            assert smallest
+            failure.finding, failure.frames = smallest.finding, smallest.frames
+            failure.reproduced = True
+
+
+def _allows(session: Session, life: Life, command: Message) -> bool:
+    return command.during is None or not session.states(life).isdisjoint(command.during)
+
+
+def _unanswered_close(session: Session) -> Finding | None:
+    if not session.left_unanswered:
+        return None
+    return Finding(DIED, "it was closed with 1000 (OK) in place of a reply", session.command_type)

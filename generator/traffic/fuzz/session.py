@@ -1,0 +1,323 @@
+"""One connection, with one command in flight: sends it, and judges all that comes back.
+
+A command that is due a reply is over when the reply comes. Where success is silent, a probe
+follows: a malformed frame, whose refusal shows that the server has got past the command. Where
+nothing is ever refused by id, only a WebSocket ping and a short wait are left.
+"""
+
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
+
+from ...jsonschema.faults import shown
+from ...model.lifecycle import Life
+from ...model.spec import Message, Spec
+from ...model.types import Json
+from ..conversation import Checked, Sent, Violation
+from ..frames import parsed
+from .cases import Frames, as_text
+from .memory import Link, Memory
+from .paths import Place
+from .target import Target
+
+DIED, UNANSWERED, ACCEPTED = "connection died", "no reply", "invalid command accepted"
+_CONNECT_SECONDS = 10
+# For an event that a command may land as, but need not.
+_LANDING_SECONDS = 0.02
+# Values and counts, which differ between two showings of one fault.
+_PARTICULARS = re.compile(r"""(, (got|but) |'|"|\[|\{).*|-?\d[\d.e+-]*""")
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    frame: Json
+    links: Mapping[Place, Link] = field(default_factory=dict)
+    """The values that another connection must find anew."""
+    origin: object = field(default_factory=object)
+    """The same for a step and its simpler forms."""
+
+
+class Finding(NamedTuple):
+    kind: str
+    text: str
+    command: str
+    """The type of the last command sent; empty before the first, and if it has none."""
+    event: str | None = None
+    """The text of the frame that showed it."""
+    timed_out: bool = False
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """The same for findings that are likely to be one fault."""
+        about_event = self.kind in ("invalid event", "broken order")
+        return self.kind, "" if about_event else self.command, _PARTICULARS.sub("", self.text)
+
+
+@dataclass
+class Tally:
+    sent: Counter[tuple[str, bool]] = field(default_factory=Counter)
+    """By type, and whether valid."""
+    accepted: Counter[str] = field(default_factory=Counter)
+    refusals: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Of valid commands, by type and code."""
+    invalid_refused: Counter[str] = field(default_factory=Counter)
+    """By code."""
+    events: Counter[str] = field(default_factory=Counter)
+    states: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Line:
+    """What the connections of a run share."""
+
+    spec: Spec
+    target: Target
+    frames: Frames
+    rate: float
+    probe: Json = None
+    slowest: float = 0
+    """The longest that a reply took, in seconds."""
+    next_send: float = 0
+    lives: set[Life] = field(default_factory=set)
+    """All that events have named."""
+    missed_landings: Counter[str] = field(default_factory=Counter)
+
+
+class Outcome(NamedTuple):
+    accepted: bool
+    code: Json = None
+
+
+class Session:
+    """It is `over` at its first finding, or when the server closes it."""
+
+    def __init__(self, line: Line, memory: Memory, timeout: float) -> None:
+        self._line, self._timeout, self._tally = line, timeout, Tally()
+        self._spec, self.memory = line.spec, memory
+        lifecycle = self._lifecycle = self._spec.protocol.lifecycle
+        per = lifecycle and lifecycle.per
+        self.conversation = line.frames.conversation(from_start=not per)
+        # A life may be older than the connection. This judges those that are known to be new.
+        self._from_birth = line.frames.conversation(from_start=True) if per else None
+        self._born: set[Life] = set()
+        self.steps: list[Step] = []
+        self.sent: list[Json] = []
+        self.finding: Finding | None = None
+        self.closed = False
+        self.left_unanswered = False
+        """The server closed the connection in good order, but owed a reply."""
+        self._command: Message | None = None
+        self._origin: object = "greeting"
+        self._replies: dict[Sent, Checked] = {}
+        self._silent: set[Sent] = set()
+        self._landed, self._ids = False, 0
+        self._socket = line.target.connect(_CONNECT_SECONDS)
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.close()
+
+    @property
+    def over(self) -> bool:
+        return self.closed or self.finding is not None
+
+    @property
+    def command_type(self) -> str:
+        return self._command.type if self._command else ""
+
+    def greet(self) -> None:
+        """Reads what the server says unasked."""
+        self._flush()
+
+    def begin(self, tally: Tally) -> None:
+        """Ends the setup, whose commands do not count as the run's own."""
+        tally.events += self._tally.events
+        tally.states |= self._tally.states
+        self._tally, self.steps, self.sent, self._silent = tally, [], [], set()
+
+    def states(self, life: Life) -> frozenset[str]:
+        is_new = self._from_birth and (life in self._born or life in self.memory.invented)
+        return (self._from_birth if self._from_birth and is_new else self.conversation).states(life)
+
+    def play(self, step: Step, as_written: bool = False) -> Outcome:
+        self._ids += 1
+        frame = step.frame if as_written else self._line.frames.with_id(step.frame, self._ids)
+        self.steps.append(step)
+        self.sent.append(frame)
+        self._origin, self._landed = step.origin, False
+        self._replies.clear()
+        sent = self._send(frame)
+        command = self._command = sent.message
+        name, replies = command.type if command else "", self._spec.protocol.replies
+        self._tally.sent[name, sent.valid] += 1
+        malformed = replies.refusal.malformed if replies and replies.refusal else None
+        if sent.due and (sent.valid or malformed is not None):
+            if not self._await_reply(sent):
+                self._missed(sent)
+        elif self._line.probe is not None:
+            self._ids += 1
+            probe = self._send(self._line.frames.with_id(self._line.probe, 10**6 + self._ids))
+            if not self._await_reply(probe) and not self.over:
+                text = f"the server answered nothing for {self._timeout:g} s after {name}"
+                self._find(UNANSWERED, text, timed_out=True)
+            self._replies.pop(probe, None)
+        self._flush()
+        reply = self._replies.get(sent)
+        if not (reply and reply.reply == "refusal"):
+            self._await_landing(sent)
+            reply = self._replies.get(sent)
+        if reply and reply.reply == "refusal":
+            return Outcome(False, reply.code)
+        accepted = sent.valid and bool(reply or self._landed or not self.over)
+        if accepted:
+            self._tally.accepted[name] += 1
+            self._silent |= set() if reply else {sent}
+            self.memory.learn(frame, step.origin, from_server=False)
+        return Outcome(accepted)
+
+    def settle(self, seconds: float) -> None:
+        """Judges what else comes in this time."""
+        self._read_until(lambda: False, seconds)
+
+    def _send(self, frame: Json) -> Sent:
+        line, now = self._line, time.monotonic()
+        if line.next_send > now:
+            time.sleep(line.next_send - now)
+        line.next_send = max(line.next_send, now - 0.01) + 1 / line.rate
+        sent = self.conversation.command(frame).command
+        assert sent
+        if self._from_birth:
+            self._from_birth.follow_command(sent.message, frame, sent.place, sent.valid)
+        # The next read tells of a close, after the frames that came before it.
+        with suppress(ConnectionClosed):
+            self._socket.send(as_text(frame))
+        return sent
+
+    def _await_reply(self, sent: Sent) -> bool:
+        began = time.monotonic()
+        if answered := self._read_until(lambda: sent in self._replies, self._timeout):
+            self._line.slowest = max(self._line.slowest, time.monotonic() - began)
+        return answered
+
+    def _missed(self, sent: Sent) -> None:
+        name = sent.message.type if sent.message else "the frame"
+        if self.closed:
+            self.left_unanswered = not self.finding
+        elif sent.valid:
+            self._find(UNANSWERED, f"{name} got no reply in {self._timeout:g} s", timed_out=True)
+        else:
+            text = f"{name} is invalid, but was not refused in {self._timeout:g} s"
+            self._find(ACCEPTED, text, timed_out=True)
+
+    def _await_landing(self, sent: Sent) -> None:
+        if not (command := sent.message) or not command.lands_as:
+            return
+        missed, replies = self._line.missed_landings, self._spec.protocol.replies
+        if sent.valid:
+            # One that has often not landed is waited for no more.
+            if not self._landed and missed[command.type] < 5:
+                landed = self._read_until(lambda: self._landed, _LANDING_SECONDS)
+                missed[command.type] += -1 if landed else 1
+            return
+        # With no refusals to go by, its effect is the only sign that it was taken.
+        is_mute = not (replies and replies.refusal)
+        if is_mute and self._read_until(lambda: self._landed, _LANDING_SECONDS / 10):
+            self._find(ACCEPTED, f"{command.type} is invalid, but landed as an event")
+
+    def _flush(self) -> None:
+        """Reads what the server wrote before it saw a ping."""
+        if self.over:
+            return
+        try:
+            self._socket.ping(ack_on_close=True).wait(self._timeout)
+        except ConnectionClosed:
+            self.settle(self._timeout)
+        self.settle(0)
+
+    def _read_until(self, done: Callable[[], bool], seconds: float) -> bool:
+        end = time.monotonic() + seconds
+        # The second limit is for a server that never pauses.
+        while not done() and not self.over and time.monotonic() < end + 0.05:
+            try:
+                message = self._socket.recv(max(0, end - time.monotonic()))
+            except TimeoutError:
+                break
+            except ConnectionClosed as closed:
+                self.closed = True
+                if not closed.rcvd or closed.rcvd.code != CloseCode.NORMAL_CLOSURE:
+                    how = closed.rcvd or closed.sent
+                    self._find(DIED, f"it was closed with {how}" if how else "it was dropped")
+            else:
+                self._judge(message)
+        return done()
+
+    def _judge(self, message: str | bytes) -> None:
+        text = message if isinstance(message, str) else message.decode(errors="surrogateescape")
+        frame, faults = parsed(text)
+        if faults:
+            self._find("invalid event", str(faults[0]), text)
+            return
+        checked = self.conversation.event(frame)
+        violations = checked.violations
+        if event := checked.verdict.message:
+            self._tally.events[event.type] += 1
+            lands = bool(self._command and event.type in self._command.lands_as)
+            self._landed |= lands
+            violations = violations or self._follow_life(event, frame, lands)
+        if checked.command:
+            self._count(checked.command, checked)
+        if violations:
+            self._find(*violations[0], text)
+        elif checked.reply != "refusal":
+            self.memory.learn(frame, self._origin, from_server=True)
+
+    def _follow_life(self, event: Message, frame: Json, lands: bool) -> list[Violation]:
+        lifecycle, found = self._lifecycle, []
+        if self._from_birth:
+            found = self._from_birth.follow_event(event, frame, len(self.sent))
+        life = lifecycle.life_of(frame) if lifecycle and isinstance(frame, dict) else None
+        if life is None:
+            return []
+        if lands and life not in self._line.lives and self._starts_lives():
+            # An id that we did not invent, but sent, may be that of an older life.
+            self._born |= set() if as_text(life) in as_text(self.sent[-1:]) else {life}
+        self._line.lives.add(life)
+        if len(states := self.states(life)) == 1:
+            self._tally.states |= states
+        if life not in self._born and life not in self.memory.invented:
+            return []
+        return [each for each in found if each.kind == "broken order"]
+
+    def _starts_lives(self) -> bool:
+        assert self._lifecycle and self._command
+        events = (self._spec.messages["event"][each] for each in self._command.lands_as)
+        return any(each.enters and self._lifecycle.start in (each.during or ()) for each in events)
+
+    def _count(self, sent: Sent, reply: Checked) -> None:
+        self._replies[sent] = reply
+        name, tally = sent.message.type if sent.message else "", self._tally
+        if reply.reply != "refusal":
+            return
+        code = reply.code if isinstance(reply.code, str) else shown(reply.code)
+        if not sent.valid:
+            tally.invalid_refused[code] += 1
+            return
+        tally.refusals[name, code] += 1
+        # Refused after all, by a server that does not answer in turn.
+        tally.accepted[name] -= sent in self._silent
+
+    def _find(
+        self, kind: str, text: str, event: str | None = None, timed_out: bool = False
+    ) -> None:
+        # The checker counts events and probes too, which the report does not show.
+        text = re.sub(r" at frame \d+", "", text)
+        self.finding = self.finding or Finding(kind, text, self.command_type, event, timed_out)
