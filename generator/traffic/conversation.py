@@ -2,7 +2,7 @@
 
 A capture may begin anywhere, so a life has a set of possible states, which each event narrows. An
 event that none of them allows is reported. Either it or an earlier one was misplaced, so the life
-goes on in the states of both readings, and one misplaced entry gives one finding.
+goes on in the states of both readings, and one misplaced entry does not spoil all the rest.
 
 Commands race with events. A command that got a result broke the order only if no state between its
 sending and its answer allowed it.

@@ -1,5 +1,6 @@
 import gc
 import tracemalloc
+from itertools import permutations
 
 import pytest
 
@@ -73,6 +74,17 @@ def play(talk, frames):
 def test_violations(frames, kinds):
     talk = Conversation(load_text(JOBS), from_start=True)
     assert [each.kind for each in play(talk, frames)] == kinds
+
+
+def test_one_moved_entry_gives_at_most_two_findings():
+    spec, counts = load_text(JOBS), set()
+    log = [STARTED, *[PROGRESS] * 4, PAUSED, STARTED, *[PROGRESS] * 4, FINISHED]
+    dispatchers = Conversation(spec).dispatchers
+    for old, new in permutations(range(len(log)), 2):
+        moved = log[:old] + log[old + 1 :]
+        moved.insert(new, log[old])
+        counts.add(len(play(Conversation(spec, dispatchers=dispatchers), moved)))
+    assert counts == {0, 1, 2}
 
 
 def test_a_capture_may_begin_in_any_state_and_with_replies_to_unseen_commands():
