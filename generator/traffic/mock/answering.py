@@ -12,7 +12,7 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
-from ...jsonschema.faults import Fault
+from ...jsonschema.faults import Fault, outside_json
 from ...jsonschema.wording import listed
 from ...model.lifecycle import Life
 from ...model.reading import declared
@@ -88,8 +88,10 @@ class MockConnection:
         if verdict.message and not verdict.faults:
             self._obey(verdict.message, frame)
         else:
-            # What is not JSON may hold values that cannot be sent back.
-            self._reject(verdict, None if faults else frame)
+            if faults and isinstance(frame, dict):
+                # Its id is repeated, but nothing that JSON cannot hold.
+                frame = {key: each for key, each in frame.items() if not any(outside_json(each))}
+            self._reject(verdict, frame)
         return self._answer
 
     def _obey(self, command: Message, frame: Json) -> None:
@@ -97,9 +99,9 @@ class MockConnection:
         life = self._life_of(frame)
         id_ = value_at(frame, mock.id) if mock.id else None
         is_notification = bool(mock.result and mock.result.id and id_ is None)
-        if life is not None and not self._reach(command, life, command, frame):
-            during, state = listed(command.during or ()), self._state(life)
-            reason = f"{command.type} may come only during {during}, and the state is {state}"
+        if obstacle := self._obstacle(command, life, frame):
+            during = listed(command.during or ())
+            reason = f"{command.type} may come only during {during}, and {obstacle}"
             self._answer.notes.append(reason)
             if mock.refusal and not is_notification:
                 # Best is a code that the command declares for something other than its shape.
@@ -112,6 +114,17 @@ class MockConnection:
         for type_ in command.lands_as:
             if type_ not in mock.reply_events:
                 life = self._land(mock.composer.event(type_, command.type), command, frame, life)
+
+    def _obstacle(self, command: Message, life: Life | None, frame: Json) -> str | None:
+        if life is not None:
+            reached = self._reach(command, life, command, frame)
+            return None if reached else f"the state is {self._state(life)}"
+        # No order applies outside a life, so only a declared refusal may be given.
+        lifecycle, refusal = self._mock.lifecycle, self._mock.refusal
+        if lifecycle and refusal and command.refusals:
+            begun = lifecycle.start not in lifecycle.allowed(command)
+            return f"it names no {lifecycle.per}" if begun else None
+        return None
 
     def _reject(self, verdict: Verdict, frame: Json) -> None:
         mock = self._mock
@@ -156,15 +169,27 @@ class MockConnection:
                 ways = ways[::-1] if id_ is None else [edited(reply, path, id_), *ways[::-1]]
                 if (reply := next(filter(templates.fits, ways), None)) is None:
                     break
-            edits = echoed(templates, frame)
-            for key in ("message", "reason", "detail"):
-                beside = (*refusal.code[:-1], key)
-                if beside != refusal.code and isinstance(value_at(reply, beside), str):
-                    edits.append((beside, reason))
-            edits = [edit for edit in edits if edit[0] != refusal.code]
+            reply = self._explained(templates, reply, reason, frame)
+            edits = [edit for edit in echoed(templates, frame) if edit[0] != refusal.code]
             self._send(templates.event, fitted(reply, edits, templates.fits))
             return
         self._answer.notes.append(f"no {refusal.event} can hold this id and code")
+
+    def _explained(self, templates: Templates, reply: Json, reason: str, frame: Json) -> Json:
+        """Beside its code, an example tells of some other command and what was wrong with that."""
+        mock = self._mock
+        assert mock.refusal
+        holder = value_at(reply, path := mock.refusal.code[:-1])
+        refused = mock.commands.named_by(frame)
+        for key, value in holder.items() if isinstance(holder, dict) else ():
+            if (place := (*path, key)) in (mock.refusal.code, mock.refusal.id):
+                continue
+            if isinstance(value, str) and key in ("message", "reason", "detail"):
+                reply = fitted(reply, [(place, reason)], templates.fits)
+            elif isinstance(value, str) and value in mock.spec.messages["command"]:
+                tried = edited(reply, place, refused.type) if refused else removed(reply, place)
+                reply = tried if templates.fits(tried) else reply
+        return reply
 
     def _land(
         self, templates: Templates, command: Message, frame: Json, life: Life | None

@@ -132,16 +132,14 @@ class Composer:
             return []
 
     def _illustrated(self, type_: Type, smallest: Json) -> Json:
-        """The value, with an example in each place that has one."""
+        """The value, with an example for each shape in it that has one."""
         if isinstance(type_, Ref) and (examples := self._spec.shapes[type_.name].examples):
             return examples[0]
         if not isinstance(type_ := self._spec.resolve(type_), ObjectType):
             return smallest
         assert isinstance(smallest, dict)
         return {
-            field.name: field.example.value
-            if field.example
-            else self._illustrated(field.type, smallest[field.name])
+            field.name: self._illustrated(field.type, smallest[field.name])
             for field in type_.fields
             if field.name in smallest
         }

@@ -1,0 +1,154 @@
+"""`wiresmith mock` as a process, on loopback."""
+
+import asyncio
+import json
+import re
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from importlib import import_module
+from urllib.parse import urlsplit
+
+import pytest
+import websockets
+from websockets.sync.client import connect
+
+from support.manual import blocks
+from support.specs import ROOT, import_package
+from wiresmith.cli import main
+from wiresmith.loader import load_spec
+from wiresmith.traffic.captures import MAX_FRAME
+
+MCP = ROOT / "examples/mcp"
+PING = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
+PONG = '{"jsonrpc":"2.0","id":1,"result":{}}'
+
+
+@contextmanager
+def mock(*flags, spec=MCP / "spec"):
+    command = [sys.executable, "-m", "wiresmith", "mock", "--spec", spec, *flags]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8") as process:
+        try:
+            ready = re.fullmatch(r"Serving at (ws://127\.0\.0\.1:\d+)\n", process.stdout.readline())
+            yield ready[1], process
+        finally:
+            process.kill()
+
+
+def stopped(process, by=signal.SIGTERM):
+    process.send_signal(by)
+    out, errors = process.communicate(timeout=20)
+    assert (process.returncode, errors) == (0, "")
+    return out
+
+
+def ask(url, text=PING, **options):
+    with connect(url, proxy=None, **options) as client:
+        client.send(text)
+        return client.recv(10)
+
+
+def test_the_generated_client_works_against_it(tmp_path):
+    package = import_package(load_spec(MCP / "spec"), tmp_path)
+    client_class = import_module(f"{package.__name__}.client").Client
+
+    async def session(url):
+        async with websockets.connect(url, proxy=None) as link, client_class(link) as client:
+            hello = await client.initialize(
+                protocol_version="2030", capabilities={}, client_info={"name": "a", "version": "1"}
+            )
+            assert hello.protocol_version == "2030"
+            assert (await client.tools_list()).tools == []
+            assert (await client.tools_call(name="clock")).content == []
+
+    with mock("--quiet") as (url, process):
+        asyncio.run(session(url))
+        assert stopped(process) == ""
+
+
+def test_it_shows_traffic_as_the_manual_does_and_outlives_bad_input():
+    shown = blocks(ROOT / "docs/mock.md", "text")[0].splitlines()[1:]
+    with mock() as (url, process):
+        with connect(url, proxy=None) as client:
+            for line in shown:
+                if line.startswith("1 > "):
+                    client.send(line[4:])
+                    client.recv(10)
+        assert "-32602" in ask(url, "\x1b[2J\x9b\n1 < forged")
+        assert "binary" in ask(url, b"\x1b\xff")
+        with pytest.raises(websockets.ConnectionClosed):
+            ask(url, " " * (MAX_FRAME + 1))
+        socket.create_connection(("127.0.0.1", urlsplit(url).port)).close()
+        assert ask(url) == PONG
+        lines = stopped(process, signal.SIGINT).split("\n")
+    assert [line for line in lines if line.startswith("1 ")] == shown
+    assert all(line.isprintable() for line in lines)
+    assert any(line.startswith("4 - closed: 1009") for line in lines)
+
+
+@pytest.mark.slow
+def test_neither_a_stuck_client_nor_an_unread_output_stalls_it(tmp_path):
+    event = {"jsonrpc": "2.0", "method": "later", "params": {"text": "x" * 2000}}
+    (capture := tmp_path / "long.jsonl").write_text(f"{json.dumps(event)}\n" * 12_000)
+    with mock("--replay", capture) as (url, process):
+        with connect(url, proxy=None, close_timeout=0), connect(url, proxy=None) as reader:
+            reader.send(PING)
+            assert sum(1 for _ in iter(lambda: reader.recv(10), PONG)) == 12_000
+            process.terminate()
+            assert process.wait(20) == 0
+        assert process.stderr.read() == ""
+
+
+def test_a_replay_reaches_only_local_and_allowed_origins():
+    events = (MCP / "events.jsonl").read_text("utf-8").splitlines()
+    flags = "--replay", MCP / "events.jsonl", "--allow-origin", "https://app.example/"
+    with mock(*flags) as (url, _):
+        for origin in (None, "http://localhost:5173", "http://[::1]", "https://app.example"):
+            with connect(url, proxy=None, origin=origin) as client:
+                assert [client.recv(10) for _ in events] == events
+        for origin in ("https://other.example", "null", "http://localhost.example", "http://["):
+            with pytest.raises(websockets.InvalidStatus, match="403"):
+                ask(url, origin=origin)
+
+
+def test_a_life_goes_on_from_where_the_replay_left_it(tmp_path):
+    hangup = '{"type": "call.hangup", "agent": "a", "call": "c", "data": {}}'
+    data = {"reason": "caller_hung_up", "ended_by": "caller", "ended_at": 1, "duration_s": 1}
+    envelope = {"seq": 1, "ts": 1, "call": "c", "agent": "a", "ephemeral": False}
+    ended = json.dumps({"type": "call.ended", **envelope, "data": data})
+    (capture := tmp_path / "call.jsonl").write_text(f"{hangup}\n{ended}\n")
+    with (
+        mock("--replay", capture, spec=ROOT / "spec") as (url, _),
+        connect(url, proxy=None) as client,
+    ):
+        client.send(hangup)
+        assert client.recv(10) == ended
+        assert json.loads(client.recv(10))["data"]["code"] == "no_session"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (None, "capture: No such file"),
+        ("", "capture: there is no event to replay"),
+        (f"{PONG}\nready\n", "capture:2: not JSON"),
+        ('{"jsonrpc": "2.0", "method": "notifications/progress"}', "capture:1: notifications/"),
+    ],
+)
+def test_a_bad_capture_is_refused_before_serving(text, message, tmp_path, capsys):
+    if text is not None:
+        (tmp_path / "capture").write_text(text)
+    assert main(["mock", "--spec", f"{MCP}/spec", "--replay", f"{tmp_path}/capture"]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_a_port_that_cannot_be_had_is_named(capfd):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert main(["mock", "--spec", f"{MCP}/spec", "--port", str(port)]) == 2
+    assert f"cannot listen on 127.0.0.1:{port}: Address already in use" in capfd.readouterr().err
+    assert main(["mock", "--port", "65536"]) == 2
+    assert "from 0 to 65535" in capfd.readouterr().err

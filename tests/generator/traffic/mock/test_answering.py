@@ -1,0 +1,200 @@
+"""The mock's answers, with no socket. The checker hears every conversation."""
+
+import json
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from support.random_specs import load_data, specs
+from support.specs import ROOT, load_text, pinecall_spec
+from support.strategies import import_strategies
+from wiresmith.loader import load_spec
+from wiresmith.model.samples import Samples
+from wiresmith.traffic.conversation import Conversation
+from wiresmith.traffic.mock.answering import Mock
+
+SHOP = """
+protocol:
+  name: shop
+  version: 1.0.0
+  frames: {flat: true}
+  envelopes:
+    command: {id: any, cart: string | null}
+    event: {cart: {type: string | null, example: c1}}
+  replies:
+    id: id
+    result: {event: reply, id: to, value: value}
+    refusal: {event: reply, id: to, code: error.code, malformed: bad}
+  lifecycle:
+    per: cart
+    states: {new: Not made., open: Filling., paid: Over.}
+commands:
+  open: {during: [new], lands_as: [opened]}
+  add:
+    during: [open]
+    fields: {item: string, count: integer}
+    returns: {fields: {item: string, total: Total}}
+    lands_as: [added]
+    refusals: {closed: The cart is not open.}
+  pay: {during: [open], lands_as: [paid, added]}
+events:
+  reply:
+    fields:
+      to: {type: integer, optional: true}
+      value: {type: object, optional: true}
+      error: {optional: true, fields: {code: string, message: string}}
+    exactly_one_of: [value, error]
+  opened: {during: [new], enters: open}
+  added:
+    during: [open]
+    fields: {item: string, count: {type: integer, minimum: 1}, note: string}
+    examples: [{item: tea, count: 1, note: a}, {item: jam, count: 1, note: b}]
+  paid: {during: [open], enters: paid}
+shapes:
+  Total: {fields: {cents: integer}, examples: [{cents: 7}]}
+"""
+
+
+def talker(spec, seed=0):
+    connection, checker = Mock(spec, seed).connect(), Conversation(spec, from_start=True)
+    exact = Conversation(spec, strict=True).dispatchers["event"]
+
+    def say(frame):
+        checker.command(frame)
+        frames = json.loads(json.dumps(connection.receive(json.dumps(frame)).frames))
+        for each in frames:
+            assert checker.event(each).violations == []
+            assert exact.is_message(each)
+        return frames
+
+    say.checker = checker
+    return say
+
+
+def shop(type_, cart="a", id=1, **fields):
+    return {"type": type_, "id": id, "cart": cart, **fields}
+
+
+def pinecall(type_, call=None, **data):
+    return {"type": type_, "agent": "desk", "call": call, "id": "x", "data": data}
+
+
+def types(frames):
+    return [each["type"] for each in frames]
+
+
+def test_an_answer_repeats_the_id_and_the_same_named_fields_that_fit():
+    say = talker(load_text(SHOP))
+    say(shop("open"))
+    reply, added = say(shop("add", id=5, item="oil", count=3))
+    value = {"item": "oil", "total": {"cents": 7}}
+    assert reply == {"type": "reply", "cart": "a", "to": 5, "value": value}
+    assert (added["cart"], added["item"], added["count"]) == ("a", "oil", 3)
+    _, added = say(shop("add", item="oil", count=0))
+    assert (added["item"], added["count"]) == ("oil", 1)
+
+
+def test_a_command_is_refused_until_another_has_begun_its_life_and_after_the_end():
+    say, add = talker(load_text(SHOP)), shop("add", item="oil", count=1)
+    assert [each["error"]["code"] for each in say(add)] == ["closed"]
+    assert types(say(shop("open"))) == ["reply", "opened"]
+    assert types(say(add)) == ["reply", "added"]
+    assert say(add | {"cart": "b"})[0]["error"]["code"] == "closed"
+    assert types(say(shop("pay"))) == ["reply", "paid"]
+    assert say(add)[0]["error"]["message"].endswith("the state is paid")
+
+
+def test_a_command_with_no_life_begins_a_new_one_each_time():
+    say = talker(load_text(SHOP))
+    carts = [say(shop("open", cart=None))[1]["cart"] for _ in range(20)]
+    assert len(set(carts)) == 20
+    assert types(say(shop("pay", cart=carts[9]))) == ["reply", "paid"]
+
+
+def test_no_result_has_another_id_than_its_commands():
+    assert types(talker(load_text(SHOP))(shop("open", id="no integer"))) == ["opened"]
+
+
+def test_a_life_that_no_command_begins_is_begun_by_the_mock():
+    say = talker(pinecall_spec())
+    frames = say(pinecall("agent.say", "c", text="Hello"))
+    assert types(frames)[-2:] == ["call.started", "turn.agent"]
+    assert {(each["agent"], each["call"]) for each in frames} == {("desk", "c")}
+    assert frames[-1]["data"]["text"] == "Hello"
+    assert types(say(pinecall("call.hangup", "c"))) == ["call.ended"]
+    for call in ("c", None):
+        [error] = say(pinecall("call.hold", call))
+        assert error["call"] is None
+        assert [error["data"][key] for key in ("code", "id", "command")] == [
+            "no_session",
+            "x",
+            "call.hold",
+        ]
+
+
+@pytest.mark.parametrize("folder", ["spec", "examples/mcp/spec", "examples/devtools/spec"])
+def test_the_example_of_each_command_is_accepted(folder):
+    spec = load_spec(ROOT / folder)
+    for command in spec.messages["command"].values():
+        say, frame = talker(spec), Samples(spec).frames(command)[0]
+        read = [say.checker.dispatchers["event"].judge(each).message.type for each in say(frame)]
+        assert spec.protocol.replies.refusal.event not in read or "error" in command.lands_as
+        assert not command.lands_as or set(read) & set(command.lands_as)
+        assert say.checker.unanswered == []
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ('{"jsonrpc": "2.0", "method": "notifications/initialized"}', []),
+        ('{"jsonrpc": "2.0", "method": "notifications/initialized", "params": 1}', []),
+        ('{"jsonrpc": "2.0", "method": "notifications/unheard_of"}', []),
+        ('{"jsonrpc": "2.0", "method": "unheard_of", "id": 0}', [0]),
+        ('{"jsonrpc": "2.0", "method": "ping"}', [None]),
+        ('{"jsonrpc": "2.0", "method": "ping", "id": {}}', [None]),
+        ('{"jsonrpc": "2.0", "method": "ping", "id": 3, "params": {"a": NaN}}', [3]),
+        ('{"jsonrpc": "2.0", "method": "ping", "id": "\\ud800", "\\udc00": 1}', [None]),
+        ("[" * 5000, [None]),
+        ("", [None]),
+        ("null", [None]),
+        (b'{"jsonrpc": "2.0", "method": "ping", "id": 1}', [None]),
+    ],
+    ids=lambda value: repr(value)[:70],
+)
+def test_what_is_no_command_is_refused_unless_it_is_a_notification(text, ids):
+    frames = Mock(load_spec(ROOT / "examples/mcp/spec")).connect().receive(text).frames
+    assert [(each["id"], each["error"]["code"]) for each in frames] == [(i, -32602) for i in ids]
+    json.dumps(frames, ensure_ascii=False, allow_nan=False).encode()
+
+
+def test_with_no_refusal_in_the_spec_a_bad_command_gets_only_a_note():
+    spec = load_text("commands: {go: {fields: {far: integer}}}")
+    frames, notes = Mock(spec).connect().receive('{"type": "go", "data": {"far": "x"}}')
+    assert (frames, notes) == ([], ["go: data.far: expected an integer, got 'x'"])
+
+
+def test_a_seed_gives_the_same_frames():
+    def run(seed):
+        say = talker(load_text(SHOP), seed)
+        return [say(shop("open")), *(say(shop("add", item="a", count=1)) for _ in range(20))]
+
+    assert run(1) == run(1) != run(2)
+
+
+@settings(max_examples=12, suppress_health_check=list(HealthCheck), deadline=None)
+@given(specs(), st.data())
+def test_all_that_it_sends_passes_the_checker(files, data):
+    spec = load_data(files)
+    if not spec.messages["command"]:
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        drawn = import_strategies(spec, Path(folder))
+    commands = st.one_of(drawn.commands(), drawn.commands(), drawn.invalid_commands())
+    say, samples = talker(spec), Samples(spec)
+    examples = [f for each in spec.messages["command"].values() for f in samples.frames(each)]
+    # Drawn frames seldom share a life, and the examples do.
+    for frame in [*examples, *data.draw(st.lists(commands, min_size=3, max_size=8)), *examples]:
+        say(frame)
