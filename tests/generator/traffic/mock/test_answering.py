@@ -198,3 +198,4 @@ def test_all_that_it_sends_passes_the_checker(files, data):
     # Drawn frames seldom share a life, and the examples do.
     for frame in [*examples, *data.draw(st.lists(commands, min_size=3, max_size=8)), *examples]:
         say(frame)
+    assert say.checker.unanswered == []
