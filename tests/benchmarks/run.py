@@ -10,9 +10,9 @@ from pathlib import Path
 from harness import report
 
 HERE = Path(__file__).parent
-ORDER = (
-    "generate codec client typescript strategies validate breaking import gateway server".split()
-)
+ORDER = """
+    generate codec client typescript strategies validate breaking import gateway server mock
+""".split()
 
 
 def measure(name):
