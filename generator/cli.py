@@ -217,8 +217,8 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
     )
     fuzz.add_argument("--junit", type=_folder, metavar="FILE", help="also write JUnit XML")
     for flag, (kind, metavar, summary) in {
-        "--examples": (int, "N", "random frames for each command (default: 400)"),
-        "--max-time": (float, "SECONDS", "for searching and shrinking (default: 25)"),
+        "--examples": (int, "N", "random frames for each command (default: 1000)"),
+        "--max-time": (float, "SECONDS", "for searching and shrinking (default: 22)"),
         "--timeout": (float, "SECONDS", "for a reply (default: 2)"),
         "--rate": (float, "N", "frames a second (default: 2000 on loopback, else 50)"),
         "--max-frame": (int, "BYTES", "send no larger frame (default: 262144)"),

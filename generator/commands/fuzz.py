@@ -3,12 +3,15 @@
 import os
 import secrets
 import sys
+import time
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from platformdirs import user_cache_path
 from tqdm import tqdm
 
+from ..cache import cache_folder
 from ..errors import WiresmithError, printable
 from ..model.spec import Spec
 from ..model.types import Json
@@ -16,11 +19,12 @@ from ..traffic.captures import Unreadable, pieces
 from ..traffic.conversation import Conversation
 from ..traffic.frames import Reader, parsed
 from ..traffic.fuzz.report import Report
-from ..traffic.fuzz.search import Limits, fuzz
+from ..traffic.fuzz.search import Limits, Progress, fuzz
 from ..traffic.fuzz.target import Target
 from .loading import load_with_notices
 
 MAX_SETUP_FRAMES = 1000
+_SECONDS_BETWEEN_LINES = 5
 
 
 def run(arguments: Namespace) -> int:
@@ -33,24 +37,34 @@ def run(arguments: Namespace) -> int:
     if arguments.junit:
         arguments.junit.parent.mkdir(parents=True, exist_ok=True)
     # Hypothesis keeps its table of characters there, and not in the working folder.
-    storage = user_cache_path("wiresmith-hypothesis")
-    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(storage))
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     print(f"fuzzing {target.name} with seed {seed}", file=sys.stderr)
-    # A log gets a line now and then, and a terminal a bar.
-    pace = 0.1 if sys.stderr.isatty() else 5
-    with tqdm(unit=" frames", leave=False, mininterval=pace, delay=pace, miniters=1) as bar:
-
-        def progress(sent: int, left: int, failures: int) -> None:
-            bar.total = sent + left
-            bar.set_postfix_str(f"{failures} failed", refresh=False)
-            bar.update(sent - bar.n)
-
+    with _progress() as progress:
         result = fuzz(spec, target, setup, seed, limits, progress)
     report = Report(spec, result, target.hide)
     print(report.text())
     if arguments.junit:
         arguments.junit.write_text(report.junit(), encoding="utf-8")
     return 0 if result.passed else 1
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    """A bar on a terminal, and in a log a line now and then."""
+    logged = time.monotonic()
+    with tqdm(unit=" frames", leave=False, disable=None) as bar:
+
+        def show(sent: int, left: int, failures: int) -> None:
+            nonlocal logged
+            if not bar.disable:
+                bar.total = sent + left
+                bar.set_postfix_str(f"{failures} failed", refresh=False)
+                bar.update(sent - bar.n)
+            elif time.monotonic() > logged + _SECONDS_BETWEEN_LINES:
+                logged = time.monotonic()
+                print(f"{sent:,} frames sent, {left:,} to go, {failures} failed", file=sys.stderr)
+
+        yield show
 
 
 def _setup(spec: Spec, file: Path, target: Target) -> list[Json]:
@@ -60,9 +74,10 @@ def _setup(spec: Spec, file: Path, target: Target) -> list[Json]:
         try:
             for line, text in pieces(source, Reader(spec, "command").takes_arrays):
                 frame, faults = parsed(text)
-                problems = faults or [each.text for each in conversation.command(frame).violations]
+                problems = [str(each) for each in faults]
+                problems = problems or [v.text for v in conversation.command(frame).violations]
                 if problems:
-                    raise WiresmithError(f"{name}:{line}: {target.hide(str(problems[0]))}")
+                    raise WiresmithError(f"{name}:{line}: {target.hide(problems[0])}")
                 if len(frames) == MAX_SETUP_FRAMES:
                     raise WiresmithError(f"{name}: a setup may have {MAX_SETUP_FRAMES:,} frames")
                 frames.append(frame)

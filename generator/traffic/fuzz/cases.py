@@ -11,11 +11,11 @@ from typing import NamedTuple
 from ...model.reading import EXACT, declared
 from ...model.samples import NoSample, Samples
 from ...model.spec import Message, Spec
-from ...model.types import Json
+from ...model.types import Json, Type, UnionType, parts
 from ..conversation import Conversation
 from ..dispatch import Dispatcher
 from .boundaries import Boundaries
-from .paths import Place, places
+from .paths import Place, name_of, places
 from .strategies import Edit, Strategies
 
 MAX_PLANNED = 2000
@@ -46,6 +46,7 @@ class Frames:
         self._declared = Dispatcher(spec, "command", declared(spec.protocol, "command"))
         self._dispatchers = Conversation(spec).dispatchers
         self.id = spec.protocol.replies.id if spec.protocol.replies else None
+        self.per = spec.protocol.lifecycle.per if spec.protocol.lifecycle else None
         self._takes_id = {
             command.type
             for command in spec.messages["command"].values()
@@ -81,7 +82,7 @@ class Frames:
             return frame
         command, old = self.command_of(frame), frame.get(self.id)
         digits = str(number)
-        ids: list[Json] = [f"f{number}", 1000 + number, number]
+        ids: list[Json] = [f"f{number}", 1000 + number, number % 100 + 1]
         if isinstance(old, str):
             ids.append(old[: -len(digits)] + digits)
         for each in sorted(ids, key=lambda each: type(each) is not type(old)):
@@ -178,14 +179,23 @@ class Cases:
                     yield Case(frame, place)
 
     def _edits(self, valid: list[Json]) -> Iterator[Case]:
-        outlines: set[frozenset[object]] = set()
+        shapes = self._spec.shapes.values()
+        tags = {tag for shape in shapes for tag in _tags(shape.type)}
+        covered: set[object] = set()
         seen: set[object] = set()
         counts: Counter[object] = Counter()
         for frame in valid:
-            outline = frozenset((place, type(each)) for place, each in places(frame, 1))
-            if outline in outlines:
+            # Listing a frame's edits is slow, so one that has no new part is passed over.
+            outline = {
+                (
+                    place,
+                    each if isinstance(each, str | int) and name_of(place) in tags else type(each),
+                )
+                for place, each in places(frame, 1)
+            }
+            if outline <= covered:
                 continue
-            outlines.add(outline)
+            covered |= outline
             for edit in self._usable_edits(frame):
                 if edit.key not in seen and counts[edit.place, edit.flaw] < 6:
                     seen.add(edit.key)
@@ -196,3 +206,10 @@ class Cases:
         # With no id that a server can read, a refusal could not be told from another's.
         spared = [(), (self._frames.id,)] if self._frames.id else []
         return (e for e in self._strategies.edits(self.command, frame) if e.place[:1] not in spared)
+
+
+def _tags(type_: Type) -> Iterator[str]:
+    if isinstance(type_, UnionType) and type_.tag:
+        yield type_.tag
+    for part in parts(type_):
+        yield from _tags(part)

@@ -9,7 +9,7 @@ import re
 import secrets
 import string
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -20,7 +20,8 @@ from .paths import Place, name_of, overlap, places, put
 
 _KEY_LIKE = re.compile(r"(?i:(^|[_-])(ids?|key|name|token|handle|slug|ref|uri))$|[a-z]Ids?$")
 _KEPT, _MOST_PLACES, _LONGEST = 12, 40, 200
-_DRAWN, _NEW = "\0drawn", "\0new"
+# Sources that are no name in a frame.
+_DRAWN, _NEW, _SETUP, _BESIDE = "\0drawn", "\0new", "\0setup", "\0beside"
 
 Value: TypeAlias = str | int
 
@@ -41,9 +42,17 @@ class Memory:
         self._frames, self._is_secret = frames, is_secret
         self.seen: dict[str, dict[Value, Link]] = defaultdict(dict)
         self.invented: set[Value] = set()
+        self.setup: dict[str, dict[Value, Link]] = {}
+        """What `seen` was when the setup was over."""
+        self.beside: dict[Value, dict[str, dict[Value, Link]]] = {}
+        """For each life, the other values at the top of the first frame that named it."""
         self._by_link: dict[Link, Value] = {}
 
+    def keep_setup(self) -> None:
+        self.setup = {name: dict(values) for name, values in self.seen.items()}
+
     def learn(self, frame: Json, step: object, from_server: bool) -> None:
+        top: dict[str, dict[Value, Link]] = {}
         for place, value in _leaves(frame):
             if place == (self._frames.id,) or (isinstance(value, str) and self._is_secret(value)):
                 continue
@@ -53,6 +62,10 @@ class Memory:
             values[value] = values.pop(value, link)
             if len(values) > _KEPT:
                 del values[next(iter(values))]
+            if len(place) == 1:
+                top[name_of(place)] = {value: link}
+        for life in top.get(self._frames.per or "", ()):
+            self.beside.setdefault(life, top)
 
     def invent(self, like: Value, fits: Callable[[Value], bool]) -> Value | None:
         """Not from the seed, since a server may remember the ids of an earlier run."""
@@ -100,21 +113,24 @@ class Sources:
         self._frames, self._random = frames, random
         self._tag = spec.framings["command"].tag
         self._envelope = {each.name for each in spec.envelopes["command"]}
-        self._per = spec.protocol.lifecycle.per if spec.protocol.lifecycle else None
-        self._counts: dict[tuple[object, ...], list[int]] = defaultdict(lambda: [0, 0])
+        self._per = frames.per
+        self._counts: dict[tuple[object, ...], list[float]] = defaultdict(lambda: [0, 0])
 
     def ground(
         self, command: Message, case: Case, memory: Memory, in_time: Callable[[Value], bool]
     ) -> Grounded:
         """`in_time` says whether a life is in a state that allows the command."""
-        frame, links, choices = case.frame, {}, []
+        frame, links = case.frame, {}
+        choices: list[tuple[object, ...]] = []
+        pools = {_SETUP: memory.setup}
         found: dict[Place, Value | None] = dict(_leaves(frame))
         if isinstance(frame, dict):
             # An id of the envelope may have been drawn as null.
             found |= {(key,): None for key in frame if key in self._envelope and frame[key] is None}
         if self._per and command.during is not None and isinstance(frame, dict):
             found.setdefault((self._per,), None)
-        for place, drawn in found.items():
+        # The life comes first, since it decides which other values go with it.
+        for place, drawn in sorted(found.items(), key=lambda each: each[0] != (self._per,)):
             if place in ((self._tag,), (self._frames.id,)):
                 continue
             if case.focus and overlap(place, case.focus):
@@ -124,38 +140,50 @@ class Sources:
                 return self._frames.command_of(_set(frame, place, value)) is command
 
             key = (command.type, tuple(each for each in place if isinstance(each, str)))
-            source = self._source(key, name_of(place), drawn, memory)
+            name = name_of(place)
+            own = {source: pool[name] for source, pool in pools.items() if pool.get(name)}
+            source = self._source(key, name, drawn, memory, own)
             value = None
             if source == _NEW:
                 value, link = memory.invent("" if drawn is None else drawn, fits), Link()
             elif source != _DRAWN:
-                values = list(filter(fits, memory.seen[source]))
+                pool = own.get(source) or memory.seen[source]
+                values = list(filter(fits, pool))
                 if place == (self._per,) and self._random.random() < 0.9:
                     values = list(filter(in_time, values)) or values
                 if values:
                     value = (
                         values[-1] if self._random.random() < 0.6 else self._random.choice(values)
                     )
-                    link = memory.seen[source][value]
+                    link = pool[value]
             if value is None:
                 self._counts[*key, source][1] += source != _DRAWN
                 source = _DRAWN
             else:
                 frame, links[place] = _set(frame, place, value), link
+                if place == (self._per,):
+                    pools[_BESIDE] = memory.beside.get(value, {})
             choices.append((*key, source))
         return Grounded(frame, links, choices)
 
     def record(self, grounded: Grounded, accepted: bool) -> None:
         for choice in grounded.choices:
-            self._counts[choice][not accepted] += 1
+            # A refusal may be for any of the choices, or for none, so it says less of each.
+            self._counts[choice][not accepted] += 1 if accepted else 0.5
 
     def _source(
-        self, key: tuple[object, ...], name: str, drawn: Value | None, memory: Memory
+        self,
+        key: tuple[object, ...],
+        name: str,
+        drawn: Value | None,
+        memory: Memory,
+        own: Iterable[str],
     ) -> str:
+        """`own` are the special sources that have a value of this name."""
         random = self._random
         is_key = name in self._envelope or bool(_KEY_LIKE.search(name))
         accepted, refused = self._counts[*key, _DRAWN]
-        if not is_key and 2 * (accepted + 1) > refused and random.random() < 0.85:
+        if not is_key and accepted + 1 > refused and random.random() < 0.85:
             return _DRAWN
         # A head start in acceptances and in refusals.
         priors = {_DRAWN: (1, 1), _NEW: (1, 1 if is_key else 3)}
@@ -166,7 +194,9 @@ class Sources:
                 related = other.lower() in name.lower() or name.lower() in other.lower()
                 if related or _KEY_LIKE.search(other) or other == self._per:
                     priors[other] = (1, 1 if related else 4)
-        if random.random() < 0.08:
+        for source in own:
+            priors[source] = (12 if source == _BESIDE else 5, 1)
+        if random.random() < 0.05:
             # Even the best source must not be the only one: a name used twice is a case too.
             return name if name in priors and random.random() < 0.7 else random.choice([*priors])
 

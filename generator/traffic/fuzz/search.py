@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
+from typing import TypeAlias
 
 from ...errors import WiresmithError
 from ...model.lifecycle import CONNECTION, Life
@@ -20,21 +21,23 @@ from .cases import Case, Cases, Frames
 from .memory import Memory, Sources
 from .session import DIED, Finding, Line, Session, Step, Tally
 from .shrinking import shrink
-from .strategies import Strategies
+from .strategies import Strategies, warm_up
 from .target import Target, Unreachable
 
 MAX_FAILURES = 10
 LOOPBACK_RATE, REMOTE_RATE = 2000, 50
-_SEARCH_SHARE = 0.7
 _WALKS = (8, 20, 40, 40, 80, 200)
 _SETTLE_SECONDS = 0.01
+
+Progress: TypeAlias = Callable[[int, int, int], object]
+"""Takes the counts of frames sent, of those still to come, and of failures."""
 
 
 @dataclass(frozen=True)
 class Limits:
-    examples: int = 400
+    examples: int = 1000
     """Random frames for each command, after the planned ones."""
-    max_time: float = 25
+    max_time: float = 22
     timeout: float = 2
     rate: float | None = None
     max_frame: int = 2**18
@@ -79,12 +82,13 @@ def fuzz(
     setup: Sequence[Json] = (),
     seed: int = 0,
     limits: Limits = Limits(),
-    progress: Callable[[int, int, int], object] = lambda *_: None,
+    progress: Progress = lambda *_: None,
 ) -> Result:
-    """`progress` gets the frames sent, those still to come, and the failures. Raises `Unreachable`.
+    """Raises `Unreachable`.
 
     The result may hold secrets that the server echoed; `report` hides them.
     """
+    warm_up()
     return _Search(spec, target, setup, seed, limits, progress).run()
 
 
@@ -96,7 +100,7 @@ class _Search:
         setup: Sequence[Json],
         seed: int,
         limits: Limits,
-        progress: Callable[[int, int, int], object],
+        progress: Progress,
     ) -> None:
         self._began = time.monotonic()
         self._spec, self._limits, self._progress = spec, limits, progress
@@ -173,7 +177,9 @@ class _Search:
                 return
 
     def _goes_on(self) -> bool:
-        in_time = time.monotonic() < self._began + _SEARCH_SHARE * self._limits.max_time
+        # The rest of the time is for shrinking.
+        share = 0.7 if self._result.failures else 0.85
+        in_time = time.monotonic() < self._began + share * self._limits.max_time
         return in_time and self._left() > 0 and len(self._result.failures) < MAX_FAILURES
 
     def _left(self) -> int:
@@ -182,7 +188,7 @@ class _Search:
     def _session(self, timeout: float, first: bool = False, counted: bool = True) -> Session:
         """A new connection, after the setup."""
         target = self._line.target
-        memory = Memory(self._frames, lambda text: target.hide(text) != text)
+        memory = Memory(self._frames, target.holds_secret)
         session = Session(self._line, memory, timeout)
         self._result.connections += 1
         session.greet()
@@ -265,8 +271,16 @@ class _Search:
         if session.closed and not finding:
             finding = self._judge_close(session)
         failures = self._result.failures
-        if finding and all(each.finding.key != finding.key for each in failures):
-            failures.append(self._failure(session, finding))
+        if not finding or any(each.finding.key == finding.key for each in failures):
+            return
+        if finding.by_effect and not self._is_effect(session.steps, finding):
+            return
+        failures.append(self._failure(session, finding))
+
+    def _is_effect(self, steps: list[Step], finding: Finding) -> bool:
+        """Whether the event follows the last command again, when earlier ones have had time."""
+        again = self._replay(steps, self._limits.timeout, pause=30 * _SETTLE_SECONDS).finding
+        return bool(again and again.key == finding.key)
 
     def _judge_close(self, session: Session) -> Finding | None:
         """An orderly close is fine, unless it is all the answer that a command got."""
@@ -286,10 +300,12 @@ class _Search:
         return Failure(finding, session.steps, session.sent)
 
     def _replay(
-        self, steps: list[Step], timeout: float, settle: float = _SETTLE_SECONDS
+        self, steps: list[Step], timeout: float, settle: float = _SETTLE_SECONDS, pause: float = 0
     ) -> Session:
+        """Waits for `pause` before the last step, and for `settle` after it."""
         with self._session(timeout, counted=False) as session:
             for step in steps:
+                session.settle(pause if step is steps[-1] else 0)
                 if not session.over:
                     frame = session.memory.relinked(step.frame, step.links)
                     session.play(replace(step, frame=frame))

@@ -8,9 +8,10 @@ nothing is ever refused by id, only a WebSocket ping and a short wait are left.
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
 from websockets.exceptions import ConnectionClosed
@@ -52,6 +53,8 @@ class Finding(NamedTuple):
     event: str | None = None
     """The text of the frame that showed it."""
     timed_out: bool = False
+    by_effect: bool = False
+    """It rests on an event that something else may have caused."""
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -85,6 +88,8 @@ class Line:
     slowest: float = 0
     """The longest that a reply took, in seconds."""
     next_send: float = 0
+    numbers: Iterator[int] = field(default_factory=lambda: count(1))
+    """For ids. A server may show one connection the refusals of another."""
     lives: set[Life] = field(default_factory=set)
     """All that events have named."""
     missed_landings: Counter[str] = field(default_factory=Counter)
@@ -117,7 +122,9 @@ class Session:
         self._origin: object = "greeting"
         self._replies: dict[Sent, Checked] = {}
         self._silent: set[Sent] = set()
-        self._landed, self._ids = False, 0
+        self._landed = False
+        self._states: frozenset[str] | None = None
+        """Those of the last command's life when it was sent."""
         self._socket = line.target.connect(_CONNECT_SECONDS)
 
     def __enter__(self) -> "Session":
@@ -140,6 +147,7 @@ class Session:
 
     def begin(self, tally: Tally) -> None:
         """Ends the setup, whose commands do not count as the run's own."""
+        self.memory.keep_setup()
         tally.events += self._tally.events
         tally.states |= self._tally.states
         self._tally, self.steps, self.sent, self._silent = tally, [], [], set()
@@ -149,12 +157,13 @@ class Session:
         return (self._from_birth if self._from_birth and is_new else self.conversation).states(life)
 
     def play(self, step: Step, as_written: bool = False) -> Outcome:
-        self._ids += 1
-        frame = step.frame if as_written else self._line.frames.with_id(step.frame, self._ids)
+        frame = step.frame if as_written else self._numbered(step.frame)
         self.steps.append(step)
         self.sent.append(frame)
         self._origin, self._landed = step.origin, False
         self._replies.clear()
+        life = self._life_of(frame)
+        self._states = None if life is None else self.states(life)
         sent = self._send(frame)
         command = self._command = sent.message
         name, replies = command.type if command else "", self._spec.protocol.replies
@@ -164,19 +173,23 @@ class Session:
             if not self._await_reply(sent):
                 self._missed(sent)
         elif self._line.probe is not None:
-            self._ids += 1
-            probe = self._send(self._line.frames.with_id(self._line.probe, 10**6 + self._ids))
+            probe = self._send(self._numbered(self._line.probe))
             if not self._await_reply(probe) and not self.over:
                 text = f"the server answered nothing for {self._timeout:g} s after {name}"
                 self._find(UNANSWERED, text, timed_out=True)
             self._replies.pop(probe, None)
-        self._flush()
+        reply = self._replies.get(sent)
+        if sent.valid and (reply.reply == "result" if reply else self._line.probe is None):
+            self._flush()
         reply = self._replies.get(sent)
         if not (reply and reply.reply == "refusal"):
             self._await_landing(sent)
             reply = self._replies.get(sent)
         if reply and reply.reply == "refusal":
             return Outcome(False, reply.code)
+        if sent.valid and not reply and self._landed and self._was_untimely():
+            text = f"{name}: landed as an event, in a state that does not allow it"
+            self._find("broken order", text, by_effect=True)
         accepted = sent.valid and bool(reply or self._landed or not self.over)
         if accepted:
             self._tally.accepted[name] += 1
@@ -187,6 +200,17 @@ class Session:
     def settle(self, seconds: float) -> None:
         """Judges what else comes in this time."""
         self._read_until(lambda: False, seconds)
+
+    def _numbered(self, frame: Json) -> Json:
+        return self._line.frames.with_id(frame, next(self._line.numbers))
+
+    def _life_of(self, frame: Json) -> Life | None:
+        lifecycle = self._lifecycle
+        return lifecycle.life_of(frame) if lifecycle and isinstance(frame, dict) else None
+
+    def _was_untimely(self) -> bool:
+        during = self._command.during if self._command else None
+        return during is not None and self._states is not None and self._states.isdisjoint(during)
 
     def _send(self, frame: Json) -> Sent:
         line, now = self._line, time.monotonic()
@@ -225,13 +249,16 @@ class Session:
         if sent.valid:
             # One that has often not landed is waited for no more.
             if not self._landed and missed[command.type] < 5:
-                landed = self._read_until(lambda: self._landed, _LANDING_SECONDS)
-                missed[command.type] += -1 if landed else 1
+                missed[command.type] += not self._read_until(lambda: self._landed, _LANDING_SECONDS)
             return
         # With no refusals to go by, its effect is the only sign that it was taken.
         is_mute = not (replies and replies.refusal)
+        if is_mute:
+            self._flush()
         if is_mute and self._read_until(lambda: self._landed, _LANDING_SECONDS / 10):
-            self._find(ACCEPTED, f"{command.type} is invalid, but landed as an event")
+            self._find(
+                ACCEPTED, f"{command.type} is invalid, but landed as an event", by_effect=True
+            )
 
     def _flush(self) -> None:
         """Reads what the server wrote before it saw a ping."""
@@ -267,25 +294,29 @@ class Session:
             self._find("invalid event", str(faults[0]), text)
             return
         checked = self.conversation.event(frame)
-        violations = checked.violations
+        violations, replies = checked.violations, self._spec.protocol.replies
+        if replies and not replies.result:
+            # Such refusals may be entries of a log that other connections write to.
+            violations = [each for each in violations if each.kind != "stray reply"]
         if event := checked.verdict.message:
             self._tally.events[event.type] += 1
             lands = bool(self._command and event.type in self._command.lands_as)
-            self._landed |= lands
+            # An event of another life is no effect of this command.
+            lives = {self._life_of(frame), self._life_of(self.sent[-1] if self.sent else None)}
+            self._landed |= lands and len(lives - {None}) < 2
             violations = violations or self._follow_life(event, frame, lands)
         if checked.command:
             self._count(checked.command, checked)
         if violations:
-            self._find(*violations[0], text)
+            self._find(violations[0].kind, violations[0].text, text)
         elif checked.reply != "refusal":
             self.memory.learn(frame, self._origin, from_server=True)
 
     def _follow_life(self, event: Message, frame: Json, lands: bool) -> list[Violation]:
-        lifecycle, found = self._lifecycle, []
+        found = []
         if self._from_birth:
             found = self._from_birth.follow_event(event, frame, len(self.sent))
-        life = lifecycle.life_of(frame) if lifecycle and isinstance(frame, dict) else None
-        if life is None:
+        if (life := self._life_of(frame)) is None:
             return []
         if lands and life not in self._line.lives and self._starts_lives():
             # An id that we did not invent, but sent, may be that of an older life.
@@ -315,9 +346,7 @@ class Session:
         # Refused after all, by a server that does not answer in turn.
         tally.accepted[name] -= sent in self._silent
 
-    def _find(
-        self, kind: str, text: str, event: str | None = None, timed_out: bool = False
-    ) -> None:
+    def _find(self, kind: str, text: str, event: str | None = None, **marks: bool) -> None:
         # The checker counts events and probes too, which the report does not show.
         text = re.sub(r" at frame \d+", "", text)
-        self.finding = self.finding or Finding(kind, text, self.command_type, event, timed_out)
+        self.finding = self.finding or Finding(kind, text, self.command_type, event, **marks)

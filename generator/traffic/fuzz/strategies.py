@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import hypothesis
+import hypothesis.strategies
 from hypothesis.errors import Unsatisfiable
 
 from ... import patterns
@@ -18,6 +18,11 @@ from ...emitters.python.strategies_rules import RuleWriter
 from ...model.spec import Message, Spec
 from ...model.types import Json
 from .paths import Place
+
+
+def warm_up() -> None:
+    """Hypothesis lists the characters of text, which takes seconds on a machine's first run."""
+    hypothesis.strategies.text().validate()
 
 
 class Strategies:

@@ -75,6 +75,9 @@ class Target:
             reason = self.hide(getattr(error, "strerror", None) or str(error))
         raise Unreachable(f"cannot connect to {self.name}: {printable(reason)}")
 
+    def holds_secret(self, text: str) -> bool:
+        return any(secret in text for secret in self._secrets if len(secret) >= _RUN)
+
     def hide(self, text: str) -> str:
         """The text without header values or the URL's credentials, whole or in part."""
         spans = [
