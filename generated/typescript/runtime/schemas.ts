@@ -45,7 +45,7 @@ export class Builder {
   readonly #family: Builder[];
   readonly #built = new Map<Definition, Schema>();
 
-  constructor(shapes: Record<string, Definition>, leniency = EXACT, family: Builder[] = []) {
+  constructor(shapes: Record<string, Definition>, leniency: number = EXACT, family: Builder[] = []) {
     this.leniency = leniency;
     this.#shapes = shapes;
     this.#family = family;

@@ -108,6 +108,7 @@ def test_hostile_types_narrow_and_the_registries_hold_the_spec(tmp_path):
         "use.ts": USE + CONSOLE,
         "pinecall.ts": emit(pinecall_spec())["index.ts"],
     }
+    (tmp_path / "node_modules").symlink_to(MODULES)
     compile_files(tmp_path, files, *STRICTEST)
     events, commands = json.loads(node(tmp_path / "use.js"))
     assert events == {type_: {"ephemeral": type_ == "a:b@c+d"} for type_ in spec.messages["event"]}
