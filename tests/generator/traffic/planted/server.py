@@ -1,4 +1,4 @@
-"""Serves the printer over WebSocket, with at most one fault."""
+"""Serves the printer over WebSocket, with any faults planted."""
 
 import copy
 import json
@@ -15,34 +15,35 @@ SPEC = Path(__file__).parent / "spec"
 
 
 class Session:
-    """One connection. `struck` counts the commands that the fault changed the answer to."""
+    """One connection. `struck` counts the commands whose answer a fault changed."""
 
-    def __init__(self, fault):
-        self.fault = fault
+    def __init__(self, *faults):
+        self.faults = faults
         self.printer = Printer()
         self.struck = 0
 
     def answer(self, frame):
         """The frames to send, or None to end the connection."""
-        trial = copy.copy(self.printer)
-        try:
-            frames = self.fault and self.fault(trial, frame)
-        except RuntimeError:
-            self.struck += 1
-            return None
-        if frames is None:
-            return self.printer.answer(frame)
-        self.printer = trial
-        self.struck += 1
-        return frames
+        for fault in self.faults:
+            trial = copy.copy(self.printer)
+            try:
+                frames = fault(trial, frame)
+            except RuntimeError:
+                self.struck += 1
+                return None
+            if frames is not None:
+                self.printer = trial
+                self.struck += 1
+                return frames
+        return self.printer.answer(frame)
 
 
 @contextmanager
-def serving(fault=None):
+def serving(*faults):
     """Yields the URL of a printer on a free loopback port."""
 
     def handle(socket):
-        session = Session(fault)
+        session = Session(*faults)
         with suppress(ConnectionClosed):
             for text in socket:
                 try:
