@@ -163,7 +163,7 @@ FAULTS = {
             setting(content=BLANK),
         ),
     },
-    "unanswered": {
+    "no reply": {
         "largest limit": on("log/read", None, lambda p, _: p["limit"] == 50, silence),
         "printing no pages": on("job/print", "open", lambda _, printer: not printer.pages, silence),
         "empty labels": on("tray/set", None, lambda p, _: p.get("labels") == {}, silence),
@@ -181,7 +181,7 @@ FAULTS = {
             then(event("page/added", page=1, kind="text")),
         ),
     },
-    "connection dies": {
+    "connection died": {
         "title outside the BMP": on(
             "job/open", "idle", lambda p, _: max(p["title"]) > "\uffff", crash
         ),
