@@ -67,6 +67,9 @@ class Frames:
         """Where and how a server must find it wrong."""
         return [(each.path, each.kind) for each in self._declared.judge(frame).faults]
 
+    def flaw(self, frame: Json) -> str:
+        return "; ".join(map(str, self._declared.judge(frame).faults[:1]))
+
     def is_invalid(self, frame: Json) -> bool:
         return not self._declared.is_message(frame)
 
@@ -121,8 +124,7 @@ class Cases:
             islice(self._edits([*self.ordinary, *(c.frame for c in valid)]), MAX_PLANNED)
         )
         self.probes = [each for each in invalid if len(each.focus or ()) > 1][:1] or invalid[-1:]
-        for each in (valid, invalid):
-            random.shuffle(each)
+        valid, invalid = _in_rounds(valid, random), _in_rounds(invalid, random)
         first = [Case(frame) for frame in self.ordinary]
         self._planned = {True: deque([*first, *valid]), False: deque(invalid)}
         self.muted: set[bool] = set()
@@ -135,10 +137,8 @@ class Cases:
     def next(self, planned: bool) -> Case | None:
         random = self._random
         if planned and self.planned:
-            weights = [
-                len(self._planned[each]) * (each not in self.muted) for each in (True, False)
-            ]
-            return self._planned[random.choices((True, False), weights)[0]].popleft()
+            left = [each for valid, each in self._planned.items() if valid not in self.muted]
+            return random.choice(list(filter(None, left))).popleft()
         frame = self._random_frame()
         if frame is None or not self._is_usable(frame):
             return None
@@ -206,6 +206,17 @@ class Cases:
         # With no id that a server can read, a refusal could not be told from another's.
         spared = [(), (self._frames.id,)] if self._frames.id else []
         return (e for e in self._strategies.edits(self.command, frame) if e.place[:1] not in spared)
+
+
+def _in_rounds(cases: list[Case], random: Random) -> list[Case]:
+    """Each place's first case, then each one's second, so a run cut short has met every limit."""
+    counts: Counter[object] = Counter()
+
+    def turn(case: Case) -> float:
+        counts[key := (case.focus, case.edit and case.edit.flaw)] += 1
+        return counts[key] + random.random()
+
+    return sorted(cases, key=turn)
 
 
 def _tags(type_: Type) -> Iterator[str]:

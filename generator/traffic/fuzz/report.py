@@ -84,7 +84,7 @@ class Report:
         lifecycle = self._spec.protocol.lifecycle
         states = list(lifecycle.states)[1:] if lifecycle else []
         lists = {
-            "refusals of invalid frames": self._counted(tally.invalid_refused.items()),
+            "refusals of invalid frames": self._counted((+tally.invalid_refused).items()),
             "events seen": self._counted(tally.events.items()) or "none",
             "events never seen": ", ".join(e for e in messages["event"] if not tally.events[e]),
             "states never reached": ", ".join(each for each in states if each not in tally.states),

@@ -26,6 +26,7 @@ from .target import Target, Unreachable
 
 MAX_FAILURES = 10
 LOOPBACK_RATE, REMOTE_RATE = 2000, 50
+_MOST_TIMEOUTS = 10
 _WALKS = (8, 20, 40, 40, 80, 200)
 _SETTLE_SECONDS = 0.01
 
@@ -113,6 +114,7 @@ class _Search:
         self._cases: list[Cases] = []
         self._random_left = 0
         self._timeouts: Counter[tuple[str, bool]] = Counter()
+        self._first_timeouts: dict[tuple[str, bool], Finding] = {}
         self._closers: set[str] = set()
         """Commands after which the server closes the connection in good order."""
 
@@ -252,6 +254,9 @@ class _Search:
             frame = case.edit.applied_to(frame)
         if not self._frames.fits(frame) or (case.edit and not self._frames.is_invalid(frame)):
             return
+        # Once such a frame has timed out, another one would be the same failure.
+        stream = command.type, not case.edit
+        session.timeout = self._hasty if self._timeouts[stream] else self._limits.timeout
         outcome = session.play(Step(frame, grounded.links))
         if command.type in self._closers:
             session.settle(5 * _SETTLE_SECONDS if outcome.accepted else 0)
@@ -260,10 +265,15 @@ class _Search:
             if planned and outcome.code is not None:
                 cases.retry(case)
         if session.finding and session.finding.timed_out:
-            # Each costs the whole timeout, and a third would tell little more.
-            self._timeouts[command.type, not case.edit] += 1
-            if self._timeouts[command.type, not case.edit] > 1:
+            session.finding = self._first_timeouts.setdefault(stream, session.finding)
+            self._timeouts[stream] += 1
+            if self._timeouts[stream] == _MOST_TIMEOUTS:
                 cases.muted.add(not case.edit)
+
+    @property
+    def _hasty(self) -> float:
+        """A timeout that is enough for this server, going by its replies so far."""
+        return min(self._limits.timeout, max(0.1, 3 * self._line.slowest))
 
     def _note(self, session: Session) -> None:
         self._last = session
@@ -315,7 +325,7 @@ class _Search:
     def _shrink(self, failure: Failure, deadline: float) -> None:
         wanted, timeout = failure.finding, self._limits.timeout
         # Waiting out the whole timeout at each try would leave time for few.
-        hasty = min(timeout, max(0.1, 3 * self._line.slowest)) if wanted.timed_out else timeout
+        hasty = self._hasty if wanted.timed_out else timeout
         settle = _SETTLE_SECONDS
         smallest: Failure | None = None
 

@@ -104,7 +104,7 @@ class Session:
     """It is `over` at its first finding, or when the server closes it."""
 
     def __init__(self, line: Line, memory: Memory, timeout: float) -> None:
-        self._line, self._timeout, self._tally = line, timeout, Tally()
+        self._line, self.timeout, self._tally = line, timeout, Tally()
         self._spec, self.memory = line.spec, memory
         lifecycle = self._lifecycle = self._spec.protocol.lifecycle
         per = lifecycle and lifecycle.per
@@ -119,6 +119,7 @@ class Session:
         self.left_unanswered = False
         """The server closed the connection in good order, but owed a reply."""
         self._command: Message | None = None
+        self._sent: Sent | None = None
         self._origin: object = "greeting"
         self._replies: dict[Sent, Checked] = {}
         self._silent: set[Sent] = set()
@@ -164,7 +165,7 @@ class Session:
         self._replies.clear()
         life = self._life_of(frame)
         self._states = None if life is None else self.states(life)
-        sent = self._send(frame)
+        sent = self._sent = self._send(frame)
         command = self._command = sent.message
         name, replies = command.type if command else "", self._spec.protocol.replies
         self._tally.sent[name, sent.valid] += 1
@@ -175,7 +176,7 @@ class Session:
         elif self._line.probe is not None:
             probe = self._send(self._numbered(self._line.probe))
             if not self._await_reply(probe) and not self.over:
-                text = f"the server answered nothing for {self._timeout:g} s after {name}"
+                text = f"the server answered nothing for {self.timeout:g} s after {name}"
                 self._find(UNANSWERED, text, timed_out=True)
             self._replies.pop(probe, None)
         reply = self._replies.get(sent)
@@ -228,7 +229,7 @@ class Session:
 
     def _await_reply(self, sent: Sent) -> bool:
         began = time.monotonic()
-        if answered := self._read_until(lambda: sent in self._replies, self._timeout):
+        if answered := self._read_until(lambda: sent in self._replies, self.timeout):
             self._line.slowest = max(self._line.slowest, time.monotonic() - began)
         return answered
 
@@ -237,9 +238,9 @@ class Session:
         if self.closed:
             self.left_unanswered = not self.finding
         elif sent.valid:
-            self._find(UNANSWERED, f"{name} got no reply in {self._timeout:g} s", timed_out=True)
+            self._find(UNANSWERED, f"{name} got no reply in {self.timeout:g} s", timed_out=True)
         else:
-            text = f"{name} is invalid, but was not refused in {self._timeout:g} s"
+            text = f"{name} is invalid, but was not refused in {self.timeout:g} s"
             self._find(ACCEPTED, text, timed_out=True)
 
     def _await_landing(self, sent: Sent) -> None:
@@ -265,9 +266,9 @@ class Session:
         if self.over:
             return
         try:
-            self._socket.ping(ack_on_close=True).wait(self._timeout)
+            self._socket.ping(ack_on_close=True).wait(self.timeout)
         except ConnectionClosed:
-            self.settle(self._timeout)
+            self.settle(self.timeout)
         self.settle(0)
 
     def _read_until(self, done: Callable[[], bool], seconds: float) -> bool:
@@ -340,7 +341,7 @@ class Session:
             return
         code = reply.code if isinstance(reply.code, str) else shown(reply.code)
         if not sent.valid:
-            tally.invalid_refused[code] += 1
+            tally.invalid_refused[code] += sent is self._sent
             return
         tally.refusals[name, code] += 1
         # Refused after all, by a server that does not answer in turn.
@@ -348,5 +349,7 @@ class Session:
 
     def _find(self, kind: str, text: str, event: str | None = None, **marks: bool) -> None:
         # The checker counts events and probes too, which the report does not show.
-        text = re.sub(r" at frame \d+", "", text)
+        text = re.sub(r" at frame \d+", "", re.sub(r"; the one at frame \d+", ", yet it", text))
+        if kind == ACCEPTED and self.sent:
+            text += f": {self._line.frames.flaw(self.sent[-1])}"
         self.finding = self.finding or Finding(kind, text, self.command_type, event, **marks)
