@@ -65,7 +65,7 @@ def import_document(
     if not swap and (roots := own_outputs(source, [*events, *commands])):
         # What the readers took for a mistake, such as a frame that is a string, is meant there.
         notices = Notices()
-        draft = restore(roots, Converter(source, notices))
+        draft = restore(roots, Converter(source, notices), notices)
     else:
         draft = draft_spec(source, Converter(source, notices), notices)
     printed = print_spec(draft)

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..emitters.extensions import KEY
 from ..model.spec import DIRECTIONS, Direction
-from .documents import DocumentError, Place
+from .documents import DocumentError, Notices, Place
 from .drafts import Definition, DraftMessage, DraftSpec, all_fields
 from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
 from .messages import add_examples, file_of
@@ -48,7 +48,7 @@ def own_outputs(source: Source, pointers: Sequence[str]) -> list[Place]:
     return roots if whole and stated else []
 
 
-def restore(roots: Sequence[Place], converter: Converter) -> DraftSpec:
+def restore(roots: Sequence[Place], converter: Converter, notices: Notices) -> DraftSpec:
     """`roots` is one AsyncAPI document, or `event.json`, `command.json` or both."""
     facts = stated_facts(roots[0])
     assert facts is not None
@@ -90,11 +90,19 @@ def restore(roots: Sequence[Place], converter: Converter) -> DraftSpec:
         # No frame shows the envelope, and `replies` must still find its field.
         spec.envelopes.setdefault("command", {}).setdefault(id_.text, Definition("any", id_))
     if not any(each.direction == "event" for each in spec.messages):
-        # `command.json` alone has no event that could enter a state.
-        protocol.pop("lifecycle", None)
-        for message in spec.messages:
-            message.keys.pop("during", None)
+        _drop_what_needs_events(spec, facts, notices)
     return spec
+
+
+def _drop_what_needs_events(spec: DraftSpec, facts: Place, notices: Notices) -> None:
+    """`command.json` alone names events that it does not hold."""
+    dropped = [spec.protocol.pop(key, None) for key in ("lifecycle", "replies")]
+    for message in spec.messages:
+        dropped += (message.keys.pop(key, None) for key in ("during", "lands_as"))
+        dropped.append(message.returns)
+        message.returns = None
+    if any(dropped):
+        notices.mistake(facts, "replies and order are left out; add --events event.json for them")
 
 
 def _lifecycle(facts: Place) -> dict[str, Any]:

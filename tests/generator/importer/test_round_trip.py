@@ -54,3 +54,12 @@ def test_pinecalls_spec_comes_back(through):
 def test_a_random_spec_comes_back(through, files):
     spec = load_data(files)
     assert_same_wire(spec, through(spec))
+
+
+def test_commands_alone_come_back_without_what_names_an_event():
+    files = schema.emit(pinecall_spec())
+    back = import_document("command.json", lambda name: files[name].encode(), commands=["#"])
+    assert back.spec.messages["command"].keys() == pinecall_spec().messages["command"].keys()
+    assert back.spec.protocol.replies is None
+    (notice,) = back.notices
+    assert "--events event.json" in notice.message
