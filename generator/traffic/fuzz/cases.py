@@ -127,6 +127,8 @@ class Cases:
         valid, invalid = _in_rounds(valid, random), _in_rounds(invalid, random)
         first = [Case(frame) for frame in self.ordinary]
         self._planned = {True: deque([*first, *valid]), False: deque(invalid)}
+        self.size = len(valid)
+        """How many boundaries it has."""
         self.muted: set[bool] = set()
         """Whether valid frames, or invalid ones, are sent no more."""
 

@@ -1,8 +1,8 @@
 """The run: many short connections, each a walk of commands after the setup.
 
-`cases` says what to send, `memory` fills in ids that the server knows, and `session` sends it and
-judges the answer. A connection ends at its first finding. When the search is over, each distinct
-finding is played again and shrunk.
+`walks` picks a command, `cases` a frame of it, `memory` fills in ids that the server knows, and
+`session` sends it and judges the answer. A connection ends at its first finding. When the search
+is over, each distinct finding is played again and shrunk.
 """
 
 import time
@@ -13,8 +13,7 @@ from random import Random
 from typing import TypeAlias
 
 from ...errors import WiresmithError
-from ...model.lifecycle import CONNECTION, Life
-from ...model.spec import Message, Spec
+from ...model.spec import Spec
 from ...model.types import Json
 from .boundaries import Boundaries
 from .cases import Case, Cases, Frames
@@ -23,6 +22,7 @@ from .session import DIED, Finding, Line, Session, Step, Tally
 from .shrinking import shrink
 from .strategies import Strategies, warm_up
 from .target import Target, Unreachable
+from .walks import Walk
 
 MAX_FAILURES = 10
 LOOPBACK_RATE, REMOTE_RATE = 2000, 50
@@ -54,6 +54,8 @@ class Limits:
 class Failure:
     finding: Finding
     steps: list[Step]
+    effective: list[Step]
+    """The last step, and those before it that were accepted."""
     frames: list[Json]
     """As they were sent, after the setup."""
     reproduced: bool = False
@@ -113,6 +115,8 @@ class _Search:
         self._sources = Sources(spec, self._frames, self._random)
         self._cases: list[Cases] = []
         self._random_left = 0
+        replies = spec.protocol.replies
+        self._malformed = replies.refusal.malformed if replies and replies.refusal else None
         self._timeouts: Counter[tuple[str, bool]] = Counter()
         self._first_timeouts: dict[tuple[str, bool], Finding] = {}
         self._closers: set[str] = set()
@@ -126,9 +130,11 @@ class _Search:
         try:
             if not session.finding:
                 self._search()
-            for index, failure in enumerate(result.failures):
+            # The short ones go first, and leave the time that they do not need to the long ones.
+            for index, failure in enumerate(sorted(result.failures, key=lambda f: len(f.steps))):
                 left = self._began + self._limits.max_time - time.monotonic()
-                self._shrink(failure, time.monotonic() + left / (len(result.failures) - index))
+                share = min(1, 2 / (len(result.failures) - index + 1))
+                self._shrink(failure, time.monotonic() + left * share)
         except Unreachable as error:
             result.notes.append(f"the run ended early: {error}")
             if not result.failures:
@@ -208,46 +214,27 @@ class _Search:
 
     def _walk(self, session: Session) -> None:
         random = self._random
-        # Leaving some commands out lets the others pile up, and reach what a mixture never would.
-        share = random.choice((1, 1, 0.7, 0.4))
-        liking = {each: 1 if random.random() < share else 0.02 for each in self._cases}
-        repeats, cases = random.choice((0, 0.1, 0.3, 0.7)), None
+        walk = Walk(self._spec, self._cases, self._closers, random)
         for _ in range(random.choice(_WALKS)):
             if session.over or not self._goes_on():
                 return
-            ready = {each: self._is_ready(each.command, session) for each in self._cases}
-            if not any(ready.values()) and random.random() < 0.3:
-                self._random_left -= 1
+            self._random_left -= not any(each.planned for each in self._cases)
+            if not (choice := walk.choose(session)):
                 return
-            if cases is None or random.random() >= (repeats if ready[cases] else 0):
-                weights = [liking[each] * self._weight(each, ready[each]) for each in self._cases]
-                cases = random.choices(self._cases, weights)[0]
+            cases, is_ready = choice
             # Some unplanned frames, mostly valid, keep lives moving while the plan is worked off.
-            planned = ready[cases] and bool(cases.planned) and random.random() < 0.8
-            self._random_left -= not planned and not any(each.planned for each in self._cases)
+            planned = bool(cases.planned) and random.random() < (0.8 if is_ready else 0.05)
             if case := cases.next(planned):
-                self._try(session, cases, case, planned)
+                self._try(session, cases, case, planned, is_ready)
             failures = len(self._result.failures)
             self._progress(self._result.tally.sent.total(), self._left(), failures)
 
-    def _weight(self, cases: Cases, ready: bool) -> float:
-        weight = (1 + min(cases.planned, 300) / 100) * (1 if ready else 0.1)
-        return weight * (0.1 if cases.command.type in self._closers else 1)
-
-    def _is_ready(self, command: Message, session: Session) -> bool:
-        """Whether some life is in a state that allows it."""
-        lifecycle = self._spec.protocol.lifecycle
-        if not lifecycle or command.during is None:
-            return True
-        if lifecycle.per and lifecycle.start in command.during:
-            return True
-        lives = session.memory.seen[lifecycle.per] if lifecycle.per else [CONNECTION]
-        return any(_allows(session, life, command) for life in lives)
-
-    def _try(self, session: Session, cases: Cases, case: Case, planned: bool) -> None:
+    def _try(
+        self, session: Session, cases: Cases, case: Case, planned: bool, is_ready: bool
+    ) -> None:
         command = cases.command
         grounded = self._sources.ground(
-            command, case, session.memory, lambda life: _allows(session, life, command)
+            command, case, session.memory, lambda life: session.allows(life, command)
         )
         frame = self._frames.with_id(grounded.frame, 0)
         if case.edit:
@@ -262,8 +249,12 @@ class _Search:
             session.settle(5 * _SETTLE_SECONDS if outcome.accepted else 0)
         if not case.edit:
             self._sources.record(grounded, outcome.accepted)
-            if planned and outcome.code is not None:
-                cases.retry(case)
+        # An invalid frame that is refused for its timing has shown nothing either.
+        is_spent = outcome.code is None or (
+            case.edit and is_ready and outcome.code == self._malformed
+        )
+        if planned and not is_spent:
+            cases.retry(case)
         if session.finding and session.finding.timed_out:
             session.finding = self._first_timeouts.setdefault(stream, session.finding)
             self._timeouts[stream] += 1
@@ -307,7 +298,9 @@ class _Search:
         return None
 
     def _failure(self, session: Session, finding: Finding) -> Failure:
-        return Failure(finding, session.steps, session.sent)
+        steps = session.steps
+        effective = [each for each in steps if each in session.accepted or each is steps[-1]]
+        return Failure(finding, steps, effective, session.sent)
 
     def _replay(
         self, steps: list[Step], timeout: float, settle: float = _SETTLE_SECONDS, pause: float = 0
@@ -338,21 +331,20 @@ class _Search:
             smallest = self._failure(session, found)
             return True
 
-        if not fails(failure.steps):
+        steps = failure.steps
+        if len(failure.effective) < len(steps) and fails(failure.effective):
+            steps = failure.effective
+        elif not fails(steps):
             # It may be an event that comes late.
             settle = 30 * _SETTLE_SECONDS
-            if not fails(failure.steps):
+            if not fails(steps):
                 return
         deadline -= timeout if hasty < timeout else 0
-        steps = shrink(failure.steps, fails, self._frames, lambda: time.monotonic() < deadline)
+        steps = shrink(steps, fails, self._frames, lambda: time.monotonic() < deadline)
         if hasty == timeout or fails(steps, timeout):
             assert smallest
             failure.finding, failure.frames = smallest.finding, smallest.frames
             failure.reproduced = True
-
-
-def _allows(session: Session, life: Life, command: Message) -> bool:
-    return command.during is None or not session.states(life).isdisjoint(command.during)
 
 
 def _unanswered_close(session: Session) -> Finding | None:

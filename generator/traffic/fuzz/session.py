@@ -33,7 +33,7 @@ _CONNECT_SECONDS = 10
 # For an event that a command may land as, but need not.
 _LANDING_SECONDS = 0.02
 # Values and counts, which differ between two showings of one fault.
-_PARTICULARS = re.compile(r"""(, (got|but) |'|"|\[|\{).*|-?\d[\d.e+-]*""")
+_PARTICULARS = re.compile(r"""(, got |, but (?!got|was|landed)|'|"|\[|\{).*|-?\d[\d.e+-]*""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,6 +113,7 @@ class Session:
         self._from_birth = line.frames.conversation(from_start=True) if per else None
         self._born: set[Life] = set()
         self.steps: list[Step] = []
+        self.accepted: set[Step] = set()
         self.sent: list[Json] = []
         self.finding: Finding | None = None
         self.closed = False
@@ -157,6 +158,9 @@ class Session:
         is_new = self._from_birth and (life in self._born or life in self.memory.invented)
         return (self._from_birth if self._from_birth and is_new else self.conversation).states(life)
 
+    def allows(self, life: Life, command: Message) -> bool:
+        return command.during is None or not self.states(life).isdisjoint(command.during)
+
     def play(self, step: Step, as_written: bool = False) -> Outcome:
         frame = step.frame if as_written else self._numbered(step.frame)
         self.steps.append(step)
@@ -193,6 +197,7 @@ class Session:
             self._find("broken order", text, by_effect=True)
         accepted = sent.valid and bool(reply or self._landed or not self.over)
         if accepted:
+            self.accepted.add(step)
             self._tally.accepted[name] += 1
             self._silent |= set() if reply else {sent}
             self.memory.learn(frame, step.origin, from_server=False)
