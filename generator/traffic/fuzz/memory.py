@@ -47,6 +47,7 @@ class Memory:
         self.beside: dict[Value, dict[str, dict[Value, Link]]] = {}
         """For each life, the other values at the top of the first frame that named it."""
         self._by_link: dict[Link, Value] = {}
+        self._first: dict[Value, Link] = {}
 
     def keep_setup(self) -> None:
         self.setup = {name: dict(values) for name, values in self.seen.items()}
@@ -58,6 +59,9 @@ class Memory:
                 continue
             link = Link(step, place, from_server)
             self._by_link.setdefault(link, value)
+            if len(str(value)) > 3:
+                # Too long to be the same by chance: it is owed to the step that first showed it.
+                link = self._first.setdefault(value, link)
             values = self.seen[name_of(place)]
             values[value] = values.pop(value, link)
             if len(values) > _KEPT:

@@ -10,6 +10,7 @@ from .cases import as_text
 from .search import Failure, Result
 
 _SHOWN_CHARACTERS = 600
+_SHOWN_FRAMES = 10
 _NOTHING = (
     "no command was accepted, so little was tested; does the server need --setup or --header?"
 )
@@ -65,7 +66,10 @@ class Report:
         again = "" if failure.reproduced else "; it did not happen again, and is not shrunk"
         what = "send these after any setup" if failure.frames else "nothing but any setup was sent"
         yield f"  seed {self._result.seed}{again}; {what}{':' * bool(failure.frames)}"
-        yield from (f"    {self._safe(as_text(frame))}" for frame in failure.frames)
+        frames = failure.frames if failure.reproduced else failure.frames[-_SHOWN_FRAMES:]
+        if len(frames) < len(failure.frames):
+            yield f"  ({len(failure.frames) - len(frames)} earlier frames are left out)"
+        yield from (f"    {self._safe(as_text(frame))}" for frame in frames)
         if finding.event is not None:
             # Hidden first, or the cut could leave a part of a secret.
             whole = self._safe(finding.event[: 100 * _SHOWN_CHARACTERS])

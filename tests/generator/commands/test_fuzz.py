@@ -1,0 +1,268 @@
+"""`wiresmith fuzz` in process, against small servers on loopback."""
+
+import json
+import re
+import socket
+import threading
+import uuid
+from contextlib import contextmanager, suppress
+from xml.etree import ElementTree
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.server import serve
+
+from wiresmith.cli import main
+
+SPEC = """
+protocol:
+  name: loans
+  version: 1.0.0
+  frames: {flat: true}
+  envelopes: {command: {n: integer}}
+  replies:
+    id: n
+    %s
+    refusal: {event: refused, id: n, code: code, malformed: bad}
+commands:
+  open: {fields: {}, lands_as: [opened], refusals: {locked: No key.}}
+  renew:
+    fields: {loan: string, days: {type: integer, minimum: 1, maximum: 30}}
+    refusals: {locked: No key., unknown: No such loan.}
+events:
+  done: {fields: {n: integer}}
+  refused: {fields: {n: integer | null, code: string}}
+  opened: {fields: {id: string}}
+"""
+RESULT = "result: {event: done, id: n, value: n}"
+KEY = "s3cr3t-0123456789-abcdefghij-klmnopqrst-uvwxyz-ABCDEFGHIJ-KLMNOPQRST-UVWXYZ-9876543210"
+
+
+class Library:
+    """Gives out ids that cannot be guessed. Subclasses have faults."""
+
+    results, longest = True, 30
+
+    def __init__(self, connection):
+        self.connection, self.loans = connection, set()
+
+    def send(self, type_, **fields):
+        self.connection.send(json.dumps({"type": type_, **fields}))
+
+    def is_valid(self, frame):
+        if frame.get("type") == "open":
+            return frame.keys() == {"type", "n"}
+        return (
+            frame.get("type") == "renew"
+            and frame.keys() == {"type", "n", "loan", "days"}
+            and type(frame["loan"]) is str
+            and type(frame["days"]) is int
+            and 1 <= frame["days"] <= self.longest
+        )
+
+    def answer(self, frame):
+        code = getattr(self, frame["type"])(frame) if self.is_valid(frame) else "bad"
+        if code:
+            self.send("refused", n=frame["n"], code=code)
+        elif self.results:
+            self.send("done", n=frame["n"])
+
+    def open(self, frame):
+        self.loans.add(loan := uuid.uuid4().hex)
+        self.send("opened", id=loan)
+
+    def renew(self, frame):
+        return None if frame["loan"] in self.loans else "unknown"
+
+
+@contextmanager
+def serving(library=Library, **options):
+    def handle(connection):
+        server = library(connection)
+        with suppress(ConnectionClosed):
+            for text in connection:
+                server.answer(json.loads(text))
+
+    with serve(handle, "127.0.0.1", 0, **options) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
+
+
+@pytest.fixture
+def fuzz(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "spec").mkdir()
+
+    def run(url, *flags, results=True):
+        (tmp_path / "spec/loans.yaml").write_text(SPEC % (RESULT * results))
+        status = main(["fuzz", url, "--seed", "1", "--examples", "5", *flags])
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def addresses(monkeypatch):
+    """Where connections were tried. Any but 127.0.0.1 fails before a name is looked up."""
+    tried, create = [], socket.create_connection
+
+    def guarded(address, *arguments, **options):
+        tried.append(address)
+        if address[0] != "127.0.0.1":
+            raise OSError("stopped by the test")
+        return create(address, *arguments, **options)
+
+    monkeypatch.setattr(socket, "create_connection", guarded)
+    monkeypatch.setenv("no_proxy", "*")
+    return tried
+
+
+def frames(output):
+    to_send = output.partition("  the server sent")[0]
+    return [json.loads(each) for each in re.findall(r"^    (\{.*)", to_send, re.M)]
+
+
+@pytest.mark.parametrize("results", [True, False])
+def test_a_correct_server_passes_and_its_ids_are_reused(fuzz, results):
+    with serving(type("Correct", (Library,), {"results": results})) as url:
+        status, output = fuzz(url, results=results)
+    assert status == 0, output
+    assert "2 of 2 commands accepted" in output
+    assert re.search(r"events seen: .*opened \(\d+\)", output)
+
+
+def test_a_fault_behind_the_servers_own_id_is_shrunk_and_written_as_junit(fuzz):
+    class Faulty(Library):
+        def renew(self, frame):
+            return super().renew(frame) or ("oops" if frame["days"] > 17 else None)
+
+    with serving(Faulty) as url:
+        status, output = fuzz(url, "--junit", "out/fuzz.xml")
+    assert status == 1
+    assert "FAIL undeclared refusal" in output and "seed 1" in output
+    assert [(each["type"], each.get("days")) for each in frames(output)] == [
+        ("open", None),
+        ("renew", 18),
+    ]
+    suite = ElementTree.parse("out/fuzz.xml").find("testsuite")
+    assert (suite.get("tests"), suite.get("failures")) == ("3", "1")
+    assert '"days":18' in suite.find("testcase[@name='renew']/failure").text
+
+
+def test_an_invalid_command_taken_in_silence_is_found(fuzz):
+    class Lenient(Library):
+        results, longest = False, 31
+
+        def renew(self, frame):
+            return None
+
+    with serving(Lenient) as url:
+        status, output = fuzz(url, "--timeout", "0.4", results=False)
+    assert status == 1
+    assert "FAIL invalid command accepted" in output
+    assert [each["days"] for each in frames(output)] == [31]
+
+
+def test_a_close_in_place_of_a_reply_fails(fuzz):
+    class Closing(Library):
+        def renew(self, frame):
+            return self.connection.close() if frame["days"] == 30 else "unknown"
+
+    with serving(Closing) as url:
+        status, output = fuzz(url)
+    assert status == 1
+    assert "FAIL connection died" in output
+    assert [each["days"] for each in frames(output)] == [30]
+
+
+def test_a_run_with_nothing_accepted_fails_though_its_setup_was(fuzz, tmp_path):
+    class Locked(Library):
+        def open(self, frame):
+            return None if frame["n"] == 1 else "locked"
+
+    (tmp_path / "setup.jsonl").write_bytes(b'\xef\xbb\xbf{"type": "open", "n": 1}\r\n')
+    with serving(Locked) as url:
+        status, output = fuzz(url, "--setup", "setup.jsonl", "--junit", "fuzz.xml")
+    assert status == 1
+    assert "FAIL no command was accepted" in output
+    assert ElementTree.parse("fuzz.xml").find(".//failure").get("type") == "nothing accepted"
+
+
+def test_secrets_that_the_server_echoes_are_hidden(fuzz, tmp_path):
+    class Echoing(Library):
+        def open(self, frame):
+            request = self.connection.request
+            self.send("opened", id=[request.headers["X-Key"], request.headers["Authorization"]])
+
+        def renew(self, frame):
+            self.connection.close(1011, self.connection.request.path)
+
+    with serving(Echoing) as url:
+        url = url.replace("//", "//ada:hunter22@") + "/?token=tk%2B77441"
+        status, output = fuzz(url, "--header", f"X-Key: {KEY}", "--junit", "f.xml", "--examples=0")
+    assert status == 1
+    for text in (output, (tmp_path / "f.xml").read_text("utf-8")):
+        assert "invalid event" in text and "connection died" in text and "[hidden]" in text
+        for part in (KEY[:6], KEY[-6:], "hunter22", "YWRhOmh1", "77441"):
+            assert part not in text
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["ws://127.0.0.1:1", "--header", "hunter22"],
+        ["ws://127.0.0.1:1", "--header", "Key:hunter22\r\nOther: x"],
+        ["ws://127.0.0.1:1", "--header", "Authorization:", "Bearer", "hunter22"],
+        ["http://ada:hunter22@127.0.0.1"],
+        ["ws://ada:hunter22@127.0.0.1:port"],
+        ["ws://127.0.0.1:1", "--rate", "0"],
+        ["ws://127.0.0.1:1", "--timeout", "nan"],
+    ],
+)
+def test_bad_usage_connects_to_nothing_and_shows_no_secret(fuzz, monkeypatch, arguments):
+    monkeypatch.setattr(socket, "create_connection", lambda *_, **__: pytest.fail("connected"))
+    status, output = fuzz(*arguments)
+    assert status == 2
+    assert output and "hunter22" not in output
+
+
+@pytest.mark.parametrize("host", ["server.invalid", "localhost.invalid", "localhost@a.invalid"])
+def test_another_host_needs_allow_remote(fuzz, addresses, host):
+    url = f"ws://{host.replace('@', ':x@')}:9"
+    status, output = fuzz(url)
+    assert (status, addresses) == (2, [])
+    assert "--allow-remote" in output
+    assert fuzz(url, "--allow-remote")[0] == 2
+    assert addresses == [(host.rpartition("@")[2], 9)]
+
+
+def test_neither_a_redirect_nor_a_proxy_leads_elsewhere(fuzz, addresses, monkeypatch):
+    def redirect(connection, request):
+        response = connection.respond(307, "")
+        response.headers["Location"] = "ws://server.invalid/"
+        return response
+
+    monkeypatch.delenv("no_proxy")
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    for name in ("ws_proxy", "http_proxy", "https_proxy"):
+        monkeypatch.setenv(name, "http://proxy.invalid:9")
+    with serving(process_request=redirect) as url:
+        status, output = fuzz(url)
+    assert status == 2
+    assert "redirects are not followed" in output
+    assert addresses == [("127.0.0.1", int(url.rpartition(":")[2]))]
+
+
+def test_an_unreachable_server_is_exit_2(fuzz):
+    with socket.socket() as idle:
+        idle.bind(("127.0.0.1", 0))
+        status, output = fuzz(f"ws://127.0.0.1:{idle.getsockname()[1]}")
+    assert status == 2
+    assert "cannot connect" in output
+
+
+def test_a_bad_setup_names_its_line(fuzz, tmp_path, addresses):
+    (tmp_path / "setup.jsonl").write_text('{"type": "open", "n": 1}\n{"type": "opne", "n": 2}\n')
+    status, output = fuzz("ws://127.0.0.1:1", "--setup", "setup.jsonl")
+    assert (status, addresses) == (2, [])
+    assert "setup.jsonl:2:" in output
