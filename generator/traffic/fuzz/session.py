@@ -155,8 +155,8 @@ class Session:
         self._tally, self.steps, self.sent, self._silent = tally, [], [], set()
 
     def states(self, life: Life) -> frozenset[str]:
-        is_new = self._from_birth and (life in self._born or life in self.memory.invented)
-        return (self._from_birth if self._from_birth and is_new else self.conversation).states(life)
+        judge = self._from_birth if life in self._born else None
+        return (judge or self.conversation).states(life)
 
     def allows(self, life: Life, command: Message) -> bool:
         return command.during is None or not self.states(life).isdisjoint(command.during)
@@ -326,18 +326,20 @@ class Session:
             return []
         if lands and life not in self._line.lives and self._starts_lives():
             # An id that we did not invent, but sent, may be that of an older life.
-            self._born |= set() if as_text(life) in as_text(self.sent[-1:]) else {life}
+            is_new = life in self.memory.invented or as_text(life) not in as_text(self.sent[-1:])
+            self._born |= {life} if is_new else set()
         self._line.lives.add(life)
         if len(states := self.states(life)) == 1:
             self._tally.states |= states
-        if life not in self._born and life not in self.memory.invented:
+        if life not in self._born:
             return []
         return [each for each in found if each.kind == "broken order"]
 
     def _starts_lives(self) -> bool:
         assert self._lifecycle and self._command
+        start = (self._lifecycle.start,)
         events = (self._spec.messages["event"][each] for each in self._command.lands_as)
-        return any(each.enters and self._lifecycle.start in (each.during or ()) for each in events)
+        return any(each.enters and tuple(each.during or ()) == start for each in events)
 
     def _count(self, sent: Sent, reply: Checked) -> None:
         self._replies[sent] = reply
