@@ -308,6 +308,9 @@ class _Search:
         """Waits for `pause` before the last step, and for `settle` after it."""
         with self._session(timeout, counted=False) as session:
             for step in steps:
+                if pause and session.finding and session.finding.by_effect:
+                    # Only after the pause is an event surely the last command's doing.
+                    session.finding = None
                 session.settle(pause if step is steps[-1] else 0)
                 if not session.over:
                     frame = session.memory.relinked(step.frame, step.links)
@@ -324,7 +327,7 @@ class _Search:
 
         def fails(steps: list[Step], timeout: float = hasty) -> bool:
             nonlocal smallest
-            session = self._replay(steps, timeout, settle)
+            session = self._replay(steps, timeout, settle, 5 * _SETTLE_SECONDS * wanted.by_effect)
             found = session.finding or _unanswered_close(session)
             if not found or found.key != wanted.key:
                 return False

@@ -125,8 +125,6 @@ class Session:
         self._replies: dict[Sent, Checked] = {}
         self._silent: set[Sent] = set()
         self._landed = False
-        self._states: frozenset[str] | None = None
-        """Those of the last command's life when it was sent."""
         self._socket = line.target.connect(_CONNECT_SECONDS)
 
     def __enter__(self) -> "Session":
@@ -167,8 +165,6 @@ class Session:
         self.sent.append(frame)
         self._origin, self._landed = step.origin, False
         self._replies.clear()
-        life = self._life_of(frame)
-        self._states = None if life is None else self.states(life)
         sent = self._sent = self._send(frame)
         command = self._command = sent.message
         name, replies = command.type if command else "", self._spec.protocol.replies
@@ -192,7 +188,7 @@ class Session:
             reply = self._replies.get(sent)
         if reply and reply.reply == "refusal":
             return Outcome(False, reply.code)
-        if sent.valid and not reply and self._landed and self._was_untimely():
+        if sent.valid and not reply and self._landed and sent.life and not sent.allowed:
             text = f"{name}: landed as an event, in a state that does not allow it"
             self._find("broken order", text, by_effect=True)
         accepted = sent.valid and bool(reply or self._landed or not self.over)
@@ -213,10 +209,6 @@ class Session:
     def _life_of(self, frame: Json) -> Life | None:
         lifecycle = self._lifecycle
         return lifecycle.life_of(frame) if lifecycle and isinstance(frame, dict) else None
-
-    def _was_untimely(self) -> bool:
-        during = self._command.during if self._command else None
-        return during is not None and self._states is not None and self._states.isdisjoint(during)
 
     def _send(self, frame: Json) -> Sent:
         line, now = self._line, time.monotonic()
