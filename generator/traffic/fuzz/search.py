@@ -123,9 +123,8 @@ class _Search:
         """Commands after which the server closes the connection in good order."""
 
     def run(self) -> Result:
-        result = self._result
+        result, began = self._result, self._began
         with self._session(self._limits.timeout, first=True) as session:
-            session.settle(_SETTLE_SECONDS)
             self._note(session)
         try:
             if not session.finding:
@@ -140,11 +139,13 @@ class _Search:
             if not result.failures:
                 gone = Finding(DIED, "the server takes no more connections", "")
                 result.failures.append(self._failure(self._last, gone))
-        result.seconds = time.monotonic() - self._began
+        result.seconds = time.monotonic() - began
         return result
 
     def _search(self) -> None:
         self._plan()
+        # Planning grows with the spec, and must not leave a large one no time at all.
+        self._began = max(self._began, time.monotonic() - 0.1 * self._limits.max_time)
         self._find_probe()
         while self._goes_on():
             with self._session(self._limits.timeout) as session:
@@ -204,6 +205,8 @@ class _Search:
             code = None if session.over else session.play(step, as_written=True).code
             if first and code is not None:
                 self._result.notes.append(f"frame {number} of the setup was refused with {code}")
+        # A server may take the handshake, and only then turn a wrong key away.
+        session.settle(10 * _SETTLE_SECONDS if first else 0)
         if first and session.closed:
             why = f" ({session.finding.text})" if session.finding else ""
             raise Unreachable(
@@ -264,7 +267,7 @@ class _Search:
     @property
     def _hasty(self) -> float:
         """A timeout that is enough for this server, going by its replies so far."""
-        return min(self._limits.timeout, max(0.1, 3 * self._line.slowest))
+        return min(self._limits.timeout, round(0.1 + 3 * self._line.slowest, 2))
 
     def _note(self, session: Session) -> None:
         self._last = session
@@ -342,9 +345,11 @@ class _Search:
             settle = 30 * _SETTLE_SECONDS
             if not fails(steps):
                 return
-        deadline -= timeout if hasty < timeout else 0
+        # The smallest form is tried once more, with as much of the timeout as there is time for.
+        patient = max(hasty, min(timeout, round((deadline - time.monotonic()) / 2, 1)))
+        deadline -= patient if hasty < timeout else 0
         steps = shrink(steps, fails, self._frames, lambda: time.monotonic() < deadline)
-        if hasty == timeout or fails(steps, timeout):
+        if hasty == timeout or fails(steps, patient):
             assert smallest
             failure.finding, failure.frames = smallest.finding, smallest.frames
             failure.reproduced = True

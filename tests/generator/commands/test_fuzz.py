@@ -4,6 +4,7 @@ import json
 import re
 import socket
 import threading
+import time
 import uuid
 from contextlib import contextmanager, suppress
 from xml.etree import ElementTree
@@ -93,8 +94,8 @@ def fuzz(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "spec").mkdir()
 
-    def run(url, *flags, results=True):
-        (tmp_path / "spec/loans.yaml").write_text(SPEC % (RESULT * results))
+    def run(url, *flags, results=True, spec=None):
+        (tmp_path / "spec/loans.yaml").write_text(spec or SPEC % (RESULT * results))
         status = main(["fuzz", url, "--seed", "1", "--examples", "5", *flags])
         return status, "".join(capsys.readouterr())
 
@@ -173,6 +174,43 @@ def test_a_close_in_place_of_a_reply_fails(fuzz):
     assert status == 1
     assert "FAIL connection died" in output
     assert [each["days"] for each in frames(output)] == [30]
+
+
+@pytest.mark.slow
+def test_an_orderly_close_after_a_reply_is_no_failure(fuzz):
+    class Leaving(Library):
+        def answer(self, frame):
+            super().answer(frame)
+            if self.is_valid(frame) and frame.get("days") == 30:
+                self.connection.close()
+
+    with serving(Leaving) as url:
+        status, output = fuzz(url)
+    assert status == 0, output
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lenient", [False, True])
+def test_with_no_replies_an_event_shows_that_an_invalid_command_was_taken(fuzz, lenient):
+    class Mute(Library):
+        def answer(self, frame):
+            is_open = isinstance(frame, dict) and frame.get("type") == "open"
+            if is_open and (lenient or self.is_valid(frame)):
+                # Late enough to come after the next command, which must not be blamed.
+                time.sleep(0 if lenient else 0.03)
+                self.open(frame)
+
+    spec = re.sub(r"  replies:\n(    .*\n)+|,? +refusals: {.*?}", "", SPEC)
+    with serving(Mute) as url:
+        status, output = fuzz(url, "--max-time", "3", spec=spec)
+    assert (status, "FAIL invalid command accepted" in output) == (lenient, lenient), output
+
+
+def test_a_server_that_turns_the_connection_away_is_exit_2(fuzz):
+    with serving(lambda connection: connection.close(1008, "wrong key")) as url:
+        status, output = fuzz(url)
+    assert status == 2
+    assert "1008" in output and "wrong key" in output
 
 
 def test_a_run_with_nothing_accepted_fails_though_its_setup_was(fuzz, tmp_path):
