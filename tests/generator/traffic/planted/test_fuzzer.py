@@ -82,28 +82,23 @@ def test_it_finds_a_fault_at_a_boundary_and_one_in_a_rare_state():
 
 
 @pytest.mark.slow
-def test_it_finds_95_percent_of_the_planted_faults_with_default_settings():
+def test_by_default_it_finds_95_percent_of_the_faults_and_passes_the_correct_server():
     # To save time a server has several faults, but never two of a kind.
     by_kind = [[(kind, name) for name in faults] for kind, faults in FAULTS.items()]
     servers = [list(filter(None, planted)) for planted in zip_longest(*by_kind)]
-    with ThreadPoolExecutor(2) as pool:
+    with serving() as url, ThreadPoolExecutor(4) as pool:
+        correct = pool.submit(fuzz, url)
         missed = set(ALL).difference(*pool.map(found, servers))
+    assert correct.result().returncode == 0, correct.result().stdout
+    assert "9 of 9 commands accepted" in correct.result().stdout
     assert len(missed) <= 0.05 * len(ALL), missed
-
-
-@pytest.mark.slow
-def test_it_passes_the_correct_printer():
-    with serving() as url:
-        run = fuzz(url)
-    assert run.returncode == 0, run.stdout + run.stderr
-    assert "9 of 9 commands accepted" in run.stdout
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("spec", [SPEC, PINECALL], ids=["printer", "pinecall"])
 def test_it_passes_the_mock(spec):
     with started(*WIRESMITH, "mock", "--spec", spec, "--port", "0", "--quiet") as output:
-        run = fuzz(wait_for(r"ws://[\d.:]+", output), "--examples", "20", spec=spec)
+        run = fuzz(wait_for(r"ws://[\d.:]+", output), "--max-time", "5", spec=spec)
     assert run.returncode == 0, run.stdout + run.stderr
     assert sum(map(bool, accepted(run.stdout).values())) >= 9, run.stdout
 
@@ -116,6 +111,7 @@ def test_it_passes_the_gateway_and_reaches_its_calls():
             f"ws{wait_for(r'://[0-9.:]+', output)}/v1/apps",
             *("--header", "Authorization:Bearer fuzzing-key"),
             *("--setup", Path(__file__).with_name("pinecall_setup.jsonl")),
+            *("--max-time", "10"),
             spec=PINECALL,
         )
     assert run.returncode == 0, run.stdout + run.stderr
