@@ -42,6 +42,7 @@ def build_spec(documents: Mapping[str, Node], folder: str, report: Report) -> Sp
         for file, document in documents.items()
         if by_file[file] or document["title"].text or document["doc"].text or "protocol" in document
     ]
+    protocol = replace(protocol, pages=_listed_pages(node["pages"], documents, report))
     types = builder.types
     spec = Spec(protocol, builder.framings, tuple(pages), folder)
     spec = completed(check_structure(spec, types, report))
@@ -83,6 +84,17 @@ def _protocol(node: Node, position: Position, report: Report) -> Protocol:
         null_is_absent=node.flag("null_is_absent"),
         reserved=tuple(distinct(node["reserved"], report)),
     )
+
+
+def _listed_pages(node: Node, documents: Mapping[str, Node], report: Report) -> tuple[str, ...]:
+    files = {composed(file): file for file in documents}
+    listed = []
+    for name, entry in distinct(node, report).items():
+        if file := files.get(composed(name)):
+            listed.append(file)
+        else:
+            report.unknown(entry.position, "file", name, files)
+    return tuple(listed)
 
 
 class _Builder:

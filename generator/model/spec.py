@@ -44,6 +44,8 @@ class Protocol:
     """Each field that it applies to says so itself."""
     reserved: tuple[str, ...] = ()
     """Message types that must not be used again."""
+    pages: tuple[str, ...] = ()
+    """The files whose pages come first in the docs."""
     replies: Replies | None = None
     lifecycle: Lifecycle | None = None
     options: Mapping[str, Option] = field(default_factory=dict)
@@ -127,6 +129,12 @@ class Spec:
     """What stands before a file's name in a message to the user."""
     notices: tuple[Problem, ...] = ()
     """What loads, but may not be what its author meant."""
+
+    @cached_property
+    def reading_order(self) -> tuple[Page, ...]:
+        """The pages as the docs list them. Nothing on the wire may depend on this."""
+        ranks = {file: rank for rank, file in enumerate(self.protocol.pages)}
+        return tuple(sorted(self.pages, key=lambda page: ranks.get(page.file, len(ranks))))
 
     @cached_property
     def envelopes(self) -> Mapping[Direction, tuple[Field, ...]]:

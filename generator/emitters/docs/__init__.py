@@ -12,7 +12,7 @@ from .links import INDEX, Links, Site
 from .tables import Tables
 
 
-def emit(spec: Spec) -> dict[str, str]:
+def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
     site = Site(spec)
     templates = environment(
         "docs",

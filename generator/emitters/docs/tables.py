@@ -35,7 +35,8 @@ class Tables:
     links: Links
 
     def pages(self) -> str:
-        rows = ((self.links.page(page), cell(first_sentence(page.doc))) for page in self.spec.pages)
+        pages = self.spec.reading_order
+        rows = ((self.links.page(page), cell(first_sentence(page.doc))) for page in pages)
         return table(("Page", "Summary"), rows)
 
     def commands(self) -> str:

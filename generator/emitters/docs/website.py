@@ -60,7 +60,7 @@ def _navigation(spec: Spec) -> dict[str, list[tuple[str, str]]]:
     """Titles and paths, under a heading for each folder. The spec's own folder has none."""
     paths = Site(spec).paths
     sections = {"": [("Overview", INDEX)]}
-    for page in spec.pages:
+    for page in spec.reading_order:
         heading = posixpath.dirname(page.file).replace("/", " / ").capitalize()
         sections.setdefault(heading, []).append((page.title, paths[page.file]))
     return sections
