@@ -10,6 +10,7 @@ from ..errors import Position
 from ..model.spec import DIRECTIONS, Direction, Message, Page, Protocol, Shape, Spec
 from ..model.types import AnyType, Json, Ref, Type
 from .completion import completed
+from .conversations import with_conversations
 from .definitions import Definitions
 from .entries import Entry, find_entries, is_object
 from .framing import build_framing, check_frames
@@ -40,7 +41,11 @@ def build_spec(documents: Mapping[str, Node], folder: str, report: Report) -> Sp
     pages = [
         builder.page(file, document, by_file[file])
         for file, document in documents.items()
-        if by_file[file] or document["title"].text or document["doc"].text or "protocol" in document
+        if by_file[file]
+        or document["title"].text
+        or document["doc"].text
+        or "protocol" in document
+        or document["conversations"].entries
     ]
     protocol = replace(protocol, pages=_listed_pages(node["pages"], documents, report))
     types = builder.types
@@ -54,6 +59,8 @@ def build_spec(documents: Mapping[str, Node], folder: str, report: Report) -> Sp
         spec = with_replies(spec, node, commands, types)
     spec = with_lifecycle(spec, node, entries, types)
     check_values(spec, types.claims, report)
+    if not report.problems:
+        spec = with_conversations(spec, documents, report)
     return replace(spec, notices=tuple(sorted(set(report.notices))))
 
 

@@ -88,7 +88,7 @@ def _explain(error: "ValidationError", document: Node, report: Report) -> Iterat
             message = f"must be {' or '.join(rule)}{report.suggestion(node.text, rule)}"
         case "minimum":
             message = f"must be at least {rule}"
-        case "maximum":
+        case "maximum" | "maxItems":
             message = f"is over the limit of {rule:,}"
         case "minItems" | "minProperties":
             message = f"must list at least {rule}"

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from ..errors import Position, Problem
+from .conversations import ExampleConversation
 from .framing import Framing
 from .lifecycle import Lifecycle
 from .replies import Code, KeyPath, Replies
@@ -115,6 +116,7 @@ class Page:
     messages: tuple[Message, ...]
     shapes: tuple[Shape, ...]
     """Everything that the file defines, payloads of its messages included."""
+    conversations: tuple[ExampleConversation, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,197 @@
+"""`conversations`: each step becomes a whole frame, and the frames are held to the spec.
+
+Each client's steps are followed on their own, from any state, as a capture of its connection would
+be. A reply answers the latest command with its id, or else the client's step just before it.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ..errors import quoted
+from ..jsonschema.explaining import Explainer
+from ..jsonschema.faults import Fault, outside_json, shown
+from ..jsonschema.wording import listed
+from ..model.conversations import ExampleConversation, Step
+from ..model.lifecycle import Life, States
+from ..model.replies import KeyPath, value_at
+from ..model.samples import NoSample, Samples
+from ..model.spec import DIRECTIONS, Message, Spec
+from ..model.types import Json, ObjectType, Ref, Type
+from .nodes import Node
+from .report import Report, place
+from .scalars import data, prose
+
+DEFAULT_CLIENT = "Client"
+
+
+def with_conversations(spec: Spec, documents: Mapping[str, Node], report: Report) -> Spec:
+    """Nothing else may be wrong with the spec, since frames are made from its examples."""
+    if not any("conversations" in document for document in documents.values()):
+        return spec
+    reader = _Reader(spec, report)
+    pages = (
+        replace(page, conversations=tuple(reader.conversations(documents[page.file])))
+        for page in spec.pages
+    )
+    return replace(spec, pages=tuple(pages))
+
+
+class _Reader:
+    def __init__(self, spec: Spec, report: Report) -> None:
+        self._spec, self._report = spec, report
+        self._samples, self._explainer = Samples(spec), Explainer(spec)
+        self._named: dict[str, ExampleConversation] = {}
+
+    def conversations(self, document: Node) -> Iterator[ExampleConversation]:
+        report = self._report
+        for name, position, node in document["conversations"].pairs():
+            before = len(report.problems)
+            steps = tuple(filter(None, map(self._step, node["steps"])))
+            # A step that is wrong may be the one that makes the rest legal.
+            if len(report.problems) == before:
+                for client in dict.fromkeys(step.client for step in steps):
+                    self._follow([step for step in steps if step.client == client])
+            found = ExampleConversation(name, position, prose(node["doc"], report), steps)
+            if not (name.strip() and name.isprintable()):
+                report.add(position, "a conversation's name must be one line of visible text")
+            if (first := self._named.setdefault(name, found)) is not found:
+                where = place(first.position)
+                report.add(position, f"{quoted(name)} is defined twice; it is also at {where}")
+            yield found
+
+    def _step(self, node: Node) -> Step | None:
+        report = self._report
+        directions = [each for each in DIRECTIONS if each in node]
+        if len(directions) != 1:
+            report.add(node.position, "a step needs exactly one of 'command' and 'event'")
+            return None
+        direction = directions[0]
+        named, messages = node[direction], self._spec.messages[direction]
+        if not (message := messages.get(named.text)):
+            report.unknown(named.position, direction, named.text, messages)
+            return None
+        stated = data(node["data"], report)
+        try:
+            frame = self._frame(message, node, stated)
+        except NoSample as error:
+            report.add(named.position, f"{quoted(message.type)} cannot be shown: {error}")
+            return None
+        client = prose(node["client"], report).strip() or DEFAULT_CLIENT
+        note = prose(node["note"], report)
+        return Step(direction, message.type, named.position, frame, stated, client, note)
+
+    def _frame(self, message: Message, node: Node, stated: Json) -> Json:
+        spec, type_ = self._spec, Ref(message.payload)
+        examples = message.examples or spec.shapes[message.payload].examples
+        payload = examples[0] if examples else self._samples.smallest(type_)
+        if "data" in node:
+            payload = self._completed(type_, stated, payload)
+            if not self._fits("data", type_, payload, node["data"]):
+                return None
+        fields = () if message.whole_frame else spec.envelopes[message.direction]
+        types, envelope = {field.name: field.type for field in fields}, {**message.example_envelope}
+        for name, position, value in node["envelope"].pairs():
+            if name in types:
+                envelope[name] = data(value, self._report)
+                if not self._fits(quoted(name), types[name], envelope[name], value):
+                    return None
+            else:
+                self._report.unknown(position, f"{message.direction} envelope field", name, types)
+        return self._samples.frame(replace(message, example_envelope=envelope), payload)
+
+    def _completed(self, type_: Type, stated: Json, example: Json) -> Json:
+        """The example gives the required fields that a step leaves out."""
+        if not (isinstance(stated, dict) and isinstance(example, dict)):
+            return stated
+        shape = self._spec.resolve(type_)
+        if not isinstance(shape, ObjectType):
+            return example | stated if self._faults(type_, stated) else stated
+        needed = {field.name for field in shape.fields if not field.optional}
+        if stated.keys().isdisjoint(shape.exactly_one_of):
+            needed.update(shape.exactly_one_of)
+        return {key: value for key, value in example.items() if key in needed} | stated
+
+    def _faults(self, type_: Type, value: Json) -> list[Fault]:
+        return list(outside_json(value)) or self._explainer.faults(type_, value)
+
+    def _fits(self, what: str, type_: Type, value: Json, node: Node) -> bool:
+        faults = self._faults(type_, value)
+        for fault in faults:
+            # A fault in a field that the example gave has no place of its own.
+            first = fault.path[0] if fault.path else None
+            inner = node if isinstance(first, str) and first not in node else node.at(fault.path)
+            self._report.add(inner.position, f"invalid {what}: {fault}")
+        return not faults
+
+    def _follow(self, steps: list[Step]) -> None:
+        lives: dict[Life, States] = {}
+        misplaced: dict[int, str] = {}
+        for number, step in enumerate(steps):
+            problem = self._move(step, lives)
+            if step.direction == "command":
+                if problem:
+                    misplaced[number] = problem
+            elif problem:
+                self._report.add(step.position, problem)
+                return
+            elif (refused := self._reply(steps, number, misplaced)) is not None:
+                misplaced.pop(refused, None)
+        for number, problem in misplaced.items():
+            self._report.add(steps[number].position, f"{problem}, and no refusal follows")
+
+    def _move(self, step: Step, lives: dict[Life, States]) -> str | None:
+        """Says why, if the step is out of order."""
+        lifecycle, frame = self._spec.protocol.lifecycle, step.frame
+        if not lifecycle:
+            return None
+        if (life := lifecycle.life_of(frame if isinstance(frame, dict) else {})) is None:
+            return None
+        message = self._spec.messages[step.direction][step.type]
+        before = lives.get(life, lifecycle.all_states)
+        if after := lifecycle.step(before, message):
+            if step.direction == "event":
+                lives[life] = after
+            return None
+        who = f"{lifecycle.per} {shown(life)}" if lifecycle.per else "the connection"
+        now = listed(each for each in lifecycle.states if each in before)
+        during = listed(message.during or ())
+        return f"{quoted(step.type)} may come only during {during}, but {who} is {now}"
+
+    def _reply(self, steps: list[Step], number: int, misplaced: Mapping[int, str]) -> int | None:
+        """Checks an event that answers a command. Gives the command's number if it is refused."""
+        replies, step = self._spec.protocol.replies, steps[number]
+        if not replies:
+            return None
+        result, refusal = replies.result, replies.refusal
+        code = (
+            value_at(step.frame, refusal.code) if refusal and refusal.event == step.type else None
+        )
+        answer = refusal if code is not None else result
+        if not answer or answer.event != step.type:
+            return None
+        if (asked := _asked(steps, number, replies.id, answer.id)) is None:
+            return None
+        command = self._spec.messages["command"][steps[asked].type]
+        if refusal and code is not None:
+            # Outside its states it must be refused, even if it declares no code for that.
+            must = asked in misplaced and (code == refusal.malformed or not command.refusals)
+            if not must and code not in [*command.refusals]:
+                codes = listed(map(shown, command.refusals), "and") if command.refusals else "none"
+                problem = f"{quoted(command.type)} is refused with {shown(code)}"
+                self._report.add(step.position, f"{problem}, but its 'refusals' are {codes}")
+            return asked
+        if result and command.returns:
+            for fault in self._faults(command.returns, value_at(step.frame, result.value)):
+                self._report.add(
+                    step.position, f"invalid result of {quoted(command.type)}: {fault}"
+                )
+        return None
+
+
+def _asked(steps: list[Step], reply: int, key: str | None, path: KeyPath | None) -> int | None:
+    commands = [number for number in range(reply) if steps[number].direction == "command"]
+    if key and path and (id_ := value_at(steps[reply].frame, path)) is not None:
+        for number in reversed(commands):
+            if value_at(steps[number].frame, (key,)) == id_:
+                return number
+    return reply - 1 if reply - 1 in commands else None
