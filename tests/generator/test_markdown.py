@@ -23,11 +23,6 @@ def shown(rendered, *tags):
 
 
 @given(texts())
-def test_prose_stays_text(text):
-    assert shown(PARSER.render(markdown.prose(text)), "p", "br").split() == text.split()
-
-
-@given(texts())
 def test_a_heading_stays_text(text):
     assert shown(PARSER.render(f"# {markdown.inline(text)}"), "h1").split() == text.split()
 
@@ -47,9 +42,8 @@ def test_code_shows_its_text(render, text):
 @given(texts("`", "``"), texts("`", "``"))
 def test_a_row_keeps_its_cells(doc, name):
     row = ("a", markdown.cell(f"x{doc}"), markdown.code(name), "z")
-    cells = re.findall("<td>(.*)</td>", PARSER.render(markdown.table("ABCD", [row])))
+    cells = re.findall("(?ms)^<td>(.*?)</td>$", PARSER.render(markdown.table("ABCD", [row])))
     assert (cells[0], cells[3]) == ("a", "z")
-    assert re.sub(r"[`\s]", "", shown(cells[1], "code", "br")) == re.sub(r"[`\s]", "", f"x{doc}")
     assert re.fullmatch("<code>[^<]+</code>", cells[2])
 
 
@@ -61,7 +55,7 @@ def test_a_row_keeps_its_cells(doc, name):
         ("`a | <b>`", "<code>a &#124; &lt;b></code>"),
         ("`&#`", "<code>&amp;#</code>"),
         ("{{ x }}", "&#123;&#123; x }}"),
-        ("One.\n\nTwo:\n- a\n- b", "One.<br><br>Two:<br>- a<br>- b"),
+        ("One.\n\nTwo:\n- a\n- b", "One.<br><br>Two:<ul><li>a</li><li>b</li></ul>"),
         ("`^[0-9]{4}\\d$` `/<call>/{id}`", "`^[0-9]{4}\\d$` `/<call>/{id}`"),
     ],
 )

@@ -1,0 +1,119 @@
+"""Reads a doc: CommonMark with tables and strikethrough, without raw HTML."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
+
+from .text import CODE_SPAN
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
+# The parser drops what is nested deeper. A list takes two levels.
+_MOST_LEVELS = 40
+_ALLOWED_LINK = re.compile(r"https?://|mailto:|(?!//|[^/?#]*:)", re.IGNORECASE)
+_MAYBE_BLOCK = re.compile(r"^(?![^\W\d_]|`[^`]|$)|\||  $|[\t\r]", re.MULTILINE)
+_MAYBE_INLINE = re.compile(r"[\\`*\[<~]|&[#\w]|(?<![^\W_])_|_(?![^\W_])")
+_KEPT_WHOLE = rf"{CODE_SPAN.pattern}|\[[^\[\]]*\]\([^()]*\)|(?P<mark>\*\*?|~~)\w[^*~]*(?P=mark)"
+_SENTENCE_END = re.compile(rf"{_KEPT_WHOLE}|(?P<end>(?<!\be\.g)(?<!\bi\.e)[.!?] (?![a-z]))")
+
+
+@dataclass
+class Block:
+    """A block with those inside it. A paragraph, heading or cell has `words` instead."""
+
+    token: "Token"
+    children: list["Block"] = field(default_factory=list)
+    words: list["Token"] = field(default_factory=list)
+
+    @property
+    def tag(self) -> str:
+        return self.token.tag
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    # Imported late: most docs are plain, and most commands read none.
+    from markdown_it import MarkdownIt
+
+    class Parser(MarkdownIt):
+        def validateLink(self, url: str) -> bool:
+            return bool(_ALLOWED_LINK.match(url))
+
+    options = {"html": False, "maxNesting": _MOST_LEVELS}
+    return Parser("commonmark", options).enable(["table", "strikethrough"])
+
+
+def blocks(text: str) -> list[Block]:
+    """The doc's blocks. One that is nested past the limit is given as code, so none is lost."""
+    tokens = _parser().parse(text)
+    if any(token.level >= _MOST_LEVELS - 1 for token in tokens):
+        lines = [0, text.count("\n") + 1]
+        return [Block(tokens[0].copy(type="fence", tag="code", content=text, info="", map=lines))]
+    top: list[Block] = []
+    opened: list[Block] = []
+    for token in tokens:
+        if token.nesting < 0:
+            opened.pop()
+        elif token.type == "inline":
+            opened[-1].words = token.children or []
+        else:
+            (opened[-1].children if opened else top).append(block := Block(token))
+            if token.nesting:
+                opened.append(block)
+    return top
+
+
+def plain_paragraphs(text: str) -> list[list[str]] | None:
+    """Each paragraph as text and code in turn, if the doc surely has no other markup.
+
+    Most docs are so, and this takes a fraction of the parser's time.
+    """
+    if _MAYBE_BLOCK.search(text):
+        return None
+    paragraphs = []
+    for paragraph in filter(None, map(str.strip, text.split("\n\n"))):
+        pieces = CODE_SPAN.split(paragraph.replace("\n", " "))
+        del pieces[1::3]
+        if " \n" in paragraph or any(map(_MAYBE_INLINE.search, pieces[::2])):
+            return None
+        paragraphs.append(pieces)
+    return paragraphs
+
+
+def first_sentence(text: str) -> str:
+    """Of the first paragraph, as Markdown that is still to be written."""
+    opening = text.strip().partition("\n\n")[0]
+    if _MAYBE_BLOCK.search(opening):
+        tokens = _parser().parse(text)
+        starts = (at for at, token in enumerate(tokens) if token.type == "paragraph_open")
+        opening = next((tokens[at + 1].content for at in starts), "")
+    opening = " ".join(map(str.strip, opening.splitlines()))
+    ends = (found.end() - 1 for found in _SENTENCE_END.finditer(opening) if found["end"])
+    return opening[: next(ends, None)]
+
+
+def passages(text: str) -> Iterator[tuple[str, bool]]:
+    """The doc's source in runs of whole lines, each with whether it may be wrapped anew."""
+    if not _MAYBE_BLOCK.search(text):
+        yield text, True
+        return
+    lines, done = re.split(r"\r\n?|\n", text), 0
+    for block in blocks(text):
+        if block.token.map and not _flows(block):
+            start, end = block.token.map
+            if start > done:
+                yield "\n".join(lines[done:start]), True
+            yield "\n".join(lines[start:end]), False
+            done = end
+    if done < len(lines):
+        yield "\n".join(lines[done:]), True
+
+
+def _flows(block: Block) -> bool:
+    if block.tag == "ul" and block.token.markup == "-":
+        return all([each.tag for each in item.children] == ["p"] for item in block.children)
+    return block.tag == "p" and all(word.type != "hardbreak" for word in block.words)
