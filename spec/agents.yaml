@@ -4,16 +4,18 @@ doc: |-
   An app opens a WebSocket and registers each agent that it serves. A socket can carry many agents, and an
   agent can be held by many sockets.
 
-  A new call is given to the socket it names. If it names none, it is given to the most recent socket that
-  accepts unclaimed calls and has not begun to drain. When there is no such socket, the platform plays its own
-  message to the caller and ends the call.
+  Whoever opens a web call can ask for one socket, by the `app` id from its `agent.registered`. Every other
+  call is **unclaimed**, and goes to the most recent socket that takes such calls and has not begun to drain.
+  When there is no such socket, the platform plays its own message to the caller and ends the call.
+
+  For what happens to calls when a socket goes, see [Reconnecting and deploying](reconnecting.md).
 
 commands:
   agent.register:
     doc: >-
       Claims an agent, and the endpoints it answers, for this socket. An app sends it before anything else
-      about that agent. Parked calls are handed over right after `agent.registered`, if the socket can take
-      them.
+      about that agent. Unless `takes_unclaimed` is false, the socket then gets a `call.attached` for each
+      live call that was [left without an app](reconnecting.md).
     scope: agent
     lands_as: [agent.registered]
     refusals:
@@ -48,9 +50,9 @@ commands:
         optional: true
         default: false
         doc: >-
-          Offers this socket for the agent's `dev.request` entries, as the companion of `pinecall start` does.
-          `view.render` is the exception: it is always sent where the call is served, since that process draws
-          the panel.
+          Offers this socket for the agent's `dev.request` entries, which ask for development work from the
+          console. `pinecall start` opens a second socket for them. A `view.render` request is the exception:
+          it always goes to the socket that serves the call, since that process draws the panel.
       says_done:
         type: boolean
         optional: true
@@ -70,7 +72,8 @@ commands:
       the most recent of the agent's other sockets; with none, the call is parked until a socket registers.
 
       The socket can still send results for tools it was running. Once every agent on it has drained and no
-      tool result is owed, the gateway closes it.
+      tool result is owed, the gateway closes it. This is how an app
+      [deploys without dropping calls](reconnecting.md).
     scope: agent
     lands_as: [agent.draining]
     refusals:
@@ -146,7 +149,7 @@ events:
         doc: The environment in which the socket holds the agent.
       left:
         type: boolean
-        doc: Whether the agent has left along with this socket.
+        doc: True if no other socket holds the agent now.
     examples:
       - {app: app_3c9d, env: production, left: false}
     example_envelope: {call: null}
@@ -177,7 +180,8 @@ events:
         doc: >-
           The kind of failure, for programs. A command of an unrecognised type gets `unknown_command`. The
           other refusals are `bad_shape`, `no_session`, `no_code`, `refused` and `room_verb_failed`; each
-          command lists those it can get.
+          command lists those it can get. `killed` and `stopped` answer no command: somebody took the agent
+          from its sockets, or stopped this app.
       message:
         type: string
         doc: What went wrong, for people.

@@ -1,12 +1,14 @@
 # yaml-language-server: $schema=../generator/spec.schema.json
 title: A call's life
 doc: |-
+  How a call begins and ends, and how an app dials or hangs up.
+
   An inbound call's log begins with `call.ringing`, an outbound call's with `call.dialing`. On a voice call,
   the room and its participants come next, and `call.started` after them. A written conversation (WhatsApp, or
   text on the web) has neither a room nor a line.
 
   Every call closes with `call.ended`, `call.summary` and `call.score`, in that order, after which its log is
-  sealed. No timer of a call outlives it. A voice call that is still going after 600 seconds ends with
+  sealed: nothing more is written to it. A voice call that is still going after 600 seconds ends with
   `timeout`, and so does a written one after an hour without a message.
 
 commands:
@@ -269,9 +271,9 @@ events:
         type: object
         optional: true
         doc: >-
-          A starting state requested by whatever opened the call: a golden, a persona, or the chat endpoint's
-          `?state=`. The app should apply it between its call hook and its first render. Without it, the call
-          starts from the state that the app's class defines.
+          A starting state requested by whatever opened the call: a recorded test case (a golden), a simulated
+          caller's persona, or the chat endpoint's `?state=`. The app should apply it after its own set-up for
+          the call, and before it first writes the prompt. Without it, the call starts from the app's defaults.
       today:
         type: string | null
         optional: true
@@ -296,8 +298,9 @@ events:
       gateway restart. A call that has yet to start changes hands without this entry.
 
       The socket has seen nothing of the call, so it rebuilds it from this entry, then sends the full prompt
-      and the tools once more. Next come the `tool.call` entries that still lack a result, each repeated under
-      the `seq` it first had.
+      (`prompt.set`) and the tools (`tools.set`) once more. Next come the `tool.call` entries that still lack a
+      result, each repeated under the `seq` it first had. [Reconnecting and deploying](reconnecting.md) has the
+      steps.
     during: [live]
     fields:
       app:

@@ -1,8 +1,38 @@
 # yaml-language-server: $schema=../generator/spec.schema.json
-title: The line
+title: Transfers, hold and tones
 doc: >-
-  Hold, mute, touch tones and transfers. Written conversations lack a line: one can be put on hold, but it
-  cannot be muted, sent tones or transferred.
+  Commands on a call's line: transfer the caller, put them on hold, mute the agent or play touch tones. A
+  written conversation can be put on hold, but it cannot be muted, sent tones or transferred.
+
+conversations:
+  A cold transfer:
+    doc: The caller is sent to the front desk, which ends the agent's call.
+    steps:
+      - {client: App, event: call.started}
+      - {client: App, command: call.transfer, data: {to: "+12025550177", mode: cold}}
+      - client: App
+        event: call.transferred
+        data: {to: "+12025550177", mode: cold, ok: true}
+        note: The front desk answers.
+      - {client: App, event: call.ended, data: {reason: transferred, ended_by: agent}}
+
+  A warm transfer:
+    doc: The front desk joins the call, which goes on until one of the two people hangs up.
+    steps:
+      - {client: App, event: call.started}
+      - {client: App, command: call.transfer, data: {to: "+12025550177", mode: warm}}
+      - client: App
+        event: participant.joined
+        data: {identity: sip_+12025550177, kind: sip, attributes: {}}
+        note: The front desk answers.
+      - {client: App, event: track.published, data: {identity: sip_+12025550177, kind: audio, source: microphone}}
+      - {client: App, event: call.transferred, data: {to: "+12025550177", mode: warm, ok: true}}
+      - {client: App, event: agent.state, data: {state: idle}, note: The agent falls silent.}
+      - client: App
+        event: participant.left
+        data: {identity: sip_+12025550143, reason: client_initiated}
+        note: The caller hangs up.
+      - {client: App, event: call.ended, data: {reason: transferred, ended_by: caller}}
 
 commands:
   call.hold:
@@ -85,9 +115,15 @@ commands:
       Connects the caller with another destination. The outcome, and the mode used, arrive in
       `call.transferred`. The agent first finishes the sentence that it is saying.
 
-      A cold transfer that is answered ends the call at once, as `transferred`. In a warm one the destination
-      enters the room as a `sip` participant and the agent falls silent; the call ends as `transferred` once
-      the caller or the destination leaves. If nobody answers, `ok` is false and the call continues.
+      - **Cold:** the caller is sent away. Once the destination answers, `call.transferred` comes with `ok`
+        true, and then `call.ended` with the reason `transferred`. It works on phone calls only.
+      - **Warm:** the destination joins the call. `participant.joined` (of kind `sip`) and `track.published`
+        come first, then `call.transferred` with `ok` true, and the agent falls silent. When the caller or the
+        destination hangs up, `participant.left` comes, and then `call.ended` with the reason `transferred`.
+      - **Failed:** `call.transferred` comes with `ok` false and the cause. The agent keeps
+        the call. This is what happens when nobody answers, and in a written conversation.
+
+      As on any call, `call.summary` and `call.score` follow `call.ended`.
     scope: call
     during: [live]
     lands_as: [call.transferred]

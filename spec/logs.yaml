@@ -1,10 +1,19 @@
 # yaml-language-server: $schema=../generator/spec.schema.json
 title: Logs
-doc: >-
+doc: |-
   There is a log for every call and another for every agent. Read the first at `GET /v1/calls/{call}/events`
-  and the second at `GET /v1/agents/{slug}/calls`, either in pages or as server-sent events. A stored log leaves
-  out ephemeral entries. Readers see `***` in place of what the agent declared as `pii`, while the app's socket
-  gets the values. A stream that is filtered by type still carries `call.ended` and `call.score`.
+  and the second at `GET /v1/agents/{slug}/calls`.
+
+  - **In pages.** The answer is `{entries, live, next}`. Pass `next` as `?after=` to get the following page. If
+    it is null, nothing was new: keep the cursor that you had.
+  - **As server-sent events,** with `Accept: text/event-stream`. The stored entries come first, then
+    `log.caught_up`, then new entries as they are written. To resume a broken stream, send the last `seq` that you
+    saw as `Last-Event-ID`. A call's stream ends with `call.score`.
+
+  `?types=` takes event names, separated by commas, and keeps only those, plus `call.ended` and `call.score`.
+
+  A stored log leaves out ephemeral entries. Readers see `***` in place of what the agent declared as `pii`,
+  while the app's socket gets the values.
 
 commands:
   call.log:

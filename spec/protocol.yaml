@@ -5,7 +5,10 @@ doc: |-
   the payload, and the envelope's fields sit beside those two.
 
   An event is an entry in a log: that of a call, or the agent's own. Of an agent's sockets, only the one
-  serving a call receives that call's entries. A command that the gateway refuses is answered with an `error`.
+  serving a call receives that call's entries.
+
+  A command that is carried out gets no acknowledgement other than the events that it causes. One that the
+  gateway refuses is answered with an `error`. Give a command an `id` to tell which one an `error` is about.
 
   Null in an optional field means that it is absent. The gateway refuses it all the same in the three flags of
   `agent.register` and, within a configuration, in a tool's `side_effect`, `hangup.when`, `docs.mode`, `docs.k`
@@ -19,10 +22,32 @@ protocol:
   null_is_absent: true
   doc: |-
     The wire between the Pinecall gateway and the apps that run voice and text agents on it. An app connects
-    to `WS /v1/apps`, sends commands, and receives events.
+    to `WS /v1/apps`, sends commands, and receives events. If you are new to it, begin with the
+    [quick start](quickstart.md).
 
     Requests authenticate with the header `Authorization: Bearer KEY`. A missing or wrong key gets status 401
     over HTTP, and close code 1008 on a socket.
+  pages:
+    - quickstart.yaml
+    - protocol.yaml
+    - agents.yaml
+    - config.yaml
+    - calls.yaml
+    - turns.yaml
+    - tools.yaml
+    - state.yaml
+    - line.yaml
+    - reconnecting.yaml
+    - logs.yaml
+    - room.yaml
+    - supervision.yaml
+    - codes.yaml
+    - memory.yaml
+    - scores.yaml
+    - metrics.yaml
+    - snapshot.yaml
+    - dev.yaml
+    - platform.yaml
   replies:
     id: id
     refusal: {event: error, id: data.id, code: data.code, malformed: bad_shape}

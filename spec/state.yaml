@@ -7,8 +7,8 @@ doc: >-
 commands:
   state.set:
     doc: >-
-      Reports the app's state after a change. The state is always sent in full. The platform logs it and
-      renders again.
+      Reports the app's state after a change. The state is always sent in full. The gateway logs it, and
+      hands the latest one to any socket that takes the call over, in `call.attached`.
     scope: call
     during: [ringing, dialing, live]
     lands_as: [state.changed]

@@ -1,14 +1,47 @@
 # yaml-language-server: $schema=../generator/spec.schema.json
 title: Tools
-doc: >-
-  Tools run in the app. It declares them all in `agent.configure` and chooses the visible ones with
-  `tools.set`. When the model calls one, the app receives `tool.call` and answers with `tool.result`.
+doc: |-
+  A tool is a function of the app that the model can call.
+
+  1. Declare every tool in `agent.configure`, each as a `ToolSpec`. The model sees them all, unless `tools.set`
+     narrows them for a call.
+  2. When the model calls one, the app receives `tool.call`.
+  3. Run it, and send `tool.result` with the same `call` in the envelope, the same `call_id` and `name`, and
+     either an output or an error. The model then carries on.
+
+  The gateway waits for the tool's `timeout_s`, 30 seconds by default. After that it gives the model an error,
+  and refuses a late result with `no_session`.
+
+conversations:
+  A call with a tool:
+    doc: >-
+      A caller asks for an appointment, and the model looks one up. The events about the room, states,
+      transcripts and metrics that come in between are left out.
+    steps:
+      - {client: App, command: agent.register}
+      - {client: App, event: agent.registered}
+      - {client: App, command: agent.configure, note: Declares the tool `find_slots`.}
+      - {client: App, event: agent.configured}
+      - {client: App, event: call.ringing}
+      - {client: App, event: call.started}
+      - client: App
+        event: turn.agent
+        data: {speech_id: speech_1, text: "Thanks for calling the clinic. How can I help?"}
+        note: The greeting.
+      - {client: App, event: turn.user, data: {text: I need an appointment on Friday.}}
+      - {client: App, event: tool.call}
+      - {client: App, command: tool.result, note: Repeats the `call_id`.}
+      - {client: App, event: tool.result}
+      - {client: App, event: turn.agent, data: {text: Friday at nine is free.}}
+      - {client: App, event: call.ended, note: The caller hangs up.}
+      - {client: App, event: call.summary}
+      - {client: App, event: call.score}
 
 commands:
   tools.set:
     doc: >-
-      Replaces the set of tools that is visible to the model. An app sends those of its declared tools whose
-      `when` condition holds in the current state. A tool that was never declared does not become visible. If the
+      Replaces the set of tools that is visible to the model. An app sends those of its declared tools
+      that make sense at this point of the call. A tool that was never declared does not become visible. If the
       model calls a hidden tool, an `error` with the code `refused` goes on the call's log.
     scope: call
     during: [ringing, dialing, live]
@@ -38,7 +71,7 @@ commands:
       bad_shape: *malformed
       no_session: >-
         The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is
-        awaiting a result.
+        awaiting a result: it timed out, or it was already answered, perhaps by another socket.
     data: ToolResult
     examples:
       - {call_id: tc_17, name: find_slots, output: {slots: ["09:00", "11:30"]}, duration_s: 0.21}

@@ -184,8 +184,8 @@ export class Client {
 
   /**
    * Claims an agent, and the endpoints it answers, for this socket. An app sends it before
-   * anything else about that agent. Parked calls are handed over right after
-   * `agent.registered`, if the socket can take them.
+   * anything else about that agent. Unless `takes_unclaimed` is false, the socket then gets a
+   * `call.attached` for each live call that was [left without an app](reconnecting.md).
    *
    * Leads to `agent.registered`.
    *
@@ -209,7 +209,8 @@ export class Client {
    *
    * The socket can still send results for tools it was running. Once every agent on it has
    * drained and no
-   * tool result is owed, the gateway closes it.
+   * tool result is owed, the gateway closes it. This is how an app
+   * [deploys without dropping calls](reconnecting.md).
    *
    * Leads to `agent.draining`.
    *
@@ -502,12 +503,19 @@ export class Client {
    * Connects the caller with another destination. The outcome, and the mode used, arrive in
    * `call.transferred`. The agent first finishes the sentence that it is saying.
    *
-   * A cold transfer that is answered ends the call at once, as `transferred`. In a warm one the
-   * destination
-   * enters the room as a `sip` participant and the agent falls silent; the call ends as
-   * `transferred` once
-   * the caller or the destination leaves. If nobody answers, `ok` is false and the call
-   * continues.
+   * - **Cold:** the caller is sent away. Once the destination answers, `call.transferred` comes
+   * with `ok`
+   * true, and then `call.ended` with the reason `transferred`. It works on phone calls only.
+   * - **Warm:** the destination joins the call. `participant.joined` (of kind `sip`) and
+   * `track.published`
+   * come first, then `call.transferred` with `ok` true, and the agent falls silent. When the
+   * caller or the
+   * destination hangs up, `participant.left` comes, and then `call.ended` with the reason
+   * `transferred`.
+   * - **Failed:** `call.transferred` comes with `ok` false and the cause. The agent keeps
+   * the call. This is what happens when nobody answers, and in a written conversation.
+   *
+   * As on any call, `call.summary` and `call.score` follow `call.ended`.
    *
    * Leads to `call.transferred`.
    *
@@ -627,8 +635,8 @@ export class Client {
   }
 
   /**
-   * Reports the app's state after a change. The state is always sent in full. The platform logs
-   * it and renders again.
+   * Reports the app's state after a change. The state is always sent in full. The gateway logs
+   * it, and hands the latest one to any socket that takes the call over, in `call.attached`.
    *
    * Leads to `state.changed`.
    *
@@ -727,9 +735,9 @@ export class Client {
 
   /**
    * Replaces the set of tools that is visible to the model. An app sends those of its declared
-   * tools whose `when` condition holds in the current state. A tool that was never declared
-   * does not become visible. If the model calls a hidden tool, an `error` with the code
-   * `refused` goes on the call's log.
+   * tools that make sense at this point of the call. A tool that was never declared does not
+   * become visible. If the model calls a hidden tool, an `error` with the code `refused` goes
+   * on the call's log.
    *
    * Leads to `tools.changed`.
    *
@@ -753,7 +761,8 @@ export class Client {
    * Refusals:
    * - `bad_shape`: The command is malformed, or this socket has not registered the agent.
    * - `no_session`: The call is not known, has ended or belongs to another agent, or no tool
-   * call with this `call_id` is awaiting a result.
+   * call with this `call_id` is awaiting a result: it timed out, or it was already answered,
+   * perhaps by another socket.
    */
   toolResult(
     data: wire.ToolResult,

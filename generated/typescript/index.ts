@@ -183,8 +183,8 @@ export interface ResultsByCommand {
 
 /**
  * Claims an agent, and the endpoints it answers, for this socket. An app sends it before
- * anything else about that agent. Parked calls are handed over right after
- * `agent.registered`, if the socket can take them.
+ * anything else about that agent. Unless `takes_unclaimed` is false, the socket then gets a
+ * `call.attached` for each live call that was [left without an app](reconnecting.md).
  */
 export interface AgentRegisterCommandFrame extends CommandEnvelope {
   type: "agent.register";
@@ -199,7 +199,8 @@ export interface AgentRegisterCommandFrame extends CommandEnvelope {
  *
  * The socket can still send results for tools it was running. Once every agent on it has
  * drained and no
- * tool result is owed, the gateway closes it.
+ * tool result is owed, the gateway closes it. This is how an app
+ * [deploys without dropping calls](reconnecting.md).
  */
 export interface AgentDrainCommandFrame extends CommandEnvelope {
   type: "agent.drain";
@@ -255,8 +256,8 @@ export interface ErrorEventFrame extends EventEnvelope {
 
 /**
  * Claims an agent, and the endpoints it answers, for this socket. An app sends it before
- * anything else about that agent. Parked calls are handed over right after
- * `agent.registered`, if the socket can take them.
+ * anything else about that agent. Unless `takes_unclaimed` is false, the socket then gets a
+ * `call.attached` for each live call that was [left without an app](reconnecting.md).
  */
 export interface AgentRegister {
   /**
@@ -280,9 +281,10 @@ export interface AgentRegister {
    */
   takes_unclaimed?: boolean | null;
   /**
-   * Offers this socket for the agent's `dev.request` entries, as the companion of `pinecall
-   * start` does. `view.render` is the exception: it is always sent where the call is served,
-   * since that process draws the panel.
+   * Offers this socket for the agent's `dev.request` entries, which ask for development work
+   * from the console. `pinecall start` opens a second socket for them. A `view.render` request
+   * is the exception: it always goes to the socket that serves the call, since that process
+   * draws the panel.
    *
    * @defaultValue `false`
    */
@@ -304,7 +306,8 @@ export interface AgentRegister {
  *
  * The socket can still send results for tools it was running. Once every agent on it has
  * drained and no
- * tool result is owed, the gateway closes it.
+ * tool result is owed, the gateway closes it. This is how an app
+ * [deploys without dropping calls](reconnecting.md).
  */
 export interface AgentDrain {
   [key: string]: never;
@@ -356,7 +359,7 @@ export interface AgentDetached {
   app: string;
   /** The environment in which the socket holds the agent. */
   env: Env;
-  /** Whether the agent has left along with this socket. */
+  /** True if no other socket holds the agent now. */
   left: boolean;
 }
 
@@ -383,7 +386,8 @@ export interface ErrorEvent {
   /**
    * The kind of failure, for programs. A command of an unrecognised type gets
    * `unknown_command`. The other refusals are `bad_shape`, `no_session`, `no_code`, `refused`
-   * and `room_verb_failed`; each command lists those it can get.
+   * and `room_verb_failed`; each command lists those it can get. `killed` and `stopped` answer
+   * no command: somebody took the agent from its sockets, or stopped this app.
    */
   code: string;
   /** What went wrong, for people. */
@@ -515,9 +519,11 @@ export interface CallStartedEventFrame extends EventEnvelope {
  *
  * The socket has seen nothing of the call, so it rebuilds it from this entry, then sends the
  * full prompt
- * and the tools once more. Next come the `tool.call` entries that still lack a result, each
- * repeated under
- * the `seq` it first had.
+ * (`prompt.set`) and the tools (`tools.set`) once more. Next come the `tool.call` entries
+ * that still lack a
+ * result, each repeated under the `seq` it first had. [Reconnecting and
+ * deploying](reconnecting.md) has the
+ * steps.
  */
 export interface CallAttachedEventFrame extends EventEnvelope {
   type: "call.attached";
@@ -716,9 +722,10 @@ export interface CallStarted {
   /** Whether the call is spoken or written. */
   medium?: Medium | null;
   /**
-   * A starting state requested by whatever opened the call: a golden, a persona, or the chat
-   * endpoint's `?state=`. The app should apply it between its call hook and its first render.
-   * Without it, the call starts from the state that the app's class defines.
+   * A starting state requested by whatever opened the call: a recorded test case (a golden), a
+   * simulated caller's persona, or the chat endpoint's `?state=`. The app should apply it after
+   * its own set-up for the call, and before it first writes the prompt. Without it, the call
+   * starts from the app's defaults.
    */
   state?: { [key: string]: unknown } | null;
   /** The date that the call takes as today. */
@@ -734,9 +741,11 @@ export interface CallStarted {
  *
  * The socket has seen nothing of the call, so it rebuilds it from this entry, then sends the
  * full prompt
- * and the tools once more. Next come the `tool.call` entries that still lack a result, each
- * repeated under
- * the `seq` it first had.
+ * (`prompt.set`) and the tools (`tools.set`) once more. Next come the `tool.call` entries
+ * that still lack a
+ * result, each repeated under the `seq` it first had. [Reconnecting and
+ * deploying](reconnecting.md) has the
+ * steps.
  */
 export interface CallAttached {
   /** Id of the call's new socket, the one given in its `agent.registered`. */
@@ -1405,7 +1414,7 @@ export type DevVerb =
   | "reproductions.roster"
   | "reproductions.read";
 
-// ---- The line ----
+// ---- Transfers, hold and tones ----
 
 /**
  * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. A reply
@@ -1454,12 +1463,19 @@ export interface CallDtmfCommandFrame extends CommandEnvelope {
  * Connects the caller with another destination. The outcome, and the mode used, arrive in
  * `call.transferred`. The agent first finishes the sentence that it is saying.
  *
- * A cold transfer that is answered ends the call at once, as `transferred`. In a warm one the
- * destination
- * enters the room as a `sip` participant and the agent falls silent; the call ends as
- * `transferred` once
- * the caller or the destination leaves. If nobody answers, `ok` is false and the call
- * continues.
+ * - **Cold:** the caller is sent away. Once the destination answers, `call.transferred` comes
+ * with `ok`
+ * true, and then `call.ended` with the reason `transferred`. It works on phone calls only.
+ * - **Warm:** the destination joins the call. `participant.joined` (of kind `sip`) and
+ * `track.published`
+ * come first, then `call.transferred` with `ok` true, and the agent falls silent. When the
+ * caller or the
+ * destination hangs up, `participant.left` comes, and then `call.ended` with the reason
+ * `transferred`.
+ * - **Failed:** `call.transferred` comes with `ok` false and the cause. The agent keeps
+ * the call. This is what happens when nobody answers, and in a written conversation.
+ *
+ * As on any call, `call.summary` and `call.score` follow `call.ended`.
  */
 export interface CallTransferCommandFrame extends CommandEnvelope {
   type: "call.transfer";
@@ -1537,12 +1553,19 @@ export interface CallDtmf {
  * Connects the caller with another destination. The outcome, and the mode used, arrive in
  * `call.transferred`. The agent first finishes the sentence that it is saying.
  *
- * A cold transfer that is answered ends the call at once, as `transferred`. In a warm one the
- * destination
- * enters the room as a `sip` participant and the agent falls silent; the call ends as
- * `transferred` once
- * the caller or the destination leaves. If nobody answers, `ok` is false and the call
- * continues.
+ * - **Cold:** the caller is sent away. Once the destination answers, `call.transferred` comes
+ * with `ok`
+ * true, and then `call.ended` with the reason `transferred`. It works on phone calls only.
+ * - **Warm:** the destination joins the call. `participant.joined` (of kind `sip`) and
+ * `track.published`
+ * come first, then `call.transferred` with `ok` true, and the agent falls silent. When the
+ * caller or the
+ * destination hangs up, `participant.left` comes, and then `call.ended` with the reason
+ * `transferred`.
+ * - **Failed:** `call.transferred` comes with `ok` false and the cause. The agent keeps
+ * the call. This is what happens when nobody answers, and in a written conversation.
+ *
+ * As on any call, `call.summary` and `call.score` follow `call.ended`.
  */
 export interface CallTransfer {
   /**
@@ -3902,8 +3925,8 @@ export interface CustomNote {
 // ---- State, prompt and outside events ----
 
 /**
- * Reports the app's state after a change. The state is always sent in full. The platform logs
- * it and renders again.
+ * Reports the app's state after a change. The state is always sent in full. The gateway logs
+ * it, and hands the latest one to any socket that takes the call over, in `call.attached`.
  */
 export interface StateSetCommandFrame extends CommandEnvelope {
   type: "state.set";
@@ -3947,8 +3970,8 @@ export interface EventReceivedEventFrame extends EventEnvelope {
 }
 
 /**
- * Reports the app's state after a change. The state is always sent in full. The platform logs
- * it and renders again.
+ * Reports the app's state after a change. The state is always sent in full. The gateway logs
+ * it, and hands the latest one to any socket that takes the call over, in `call.attached`.
  */
 export interface StateSet {
   /** The complete new state. */
@@ -4334,9 +4357,9 @@ export interface EndVerb {
 
 /**
  * Replaces the set of tools that is visible to the model. An app sends those of its declared
- * tools whose `when` condition holds in the current state. A tool that was never declared
- * does not become visible. If the model calls a hidden tool, an `error` with the code
- * `refused` goes on the call's log.
+ * tools that make sense at this point of the call. A tool that was never declared does not
+ * become visible. If the model calls a hidden tool, an `error` with the code `refused` goes
+ * on the call's log.
  */
 export interface ToolsSetCommandFrame extends CommandEnvelope {
   type: "tools.set";
@@ -4396,9 +4419,9 @@ export interface ConfirmDeclinedEventFrame extends EventEnvelope {
 
 /**
  * Replaces the set of tools that is visible to the model. An app sends those of its declared
- * tools whose `when` condition holds in the current state. A tool that was never declared
- * does not become visible. If the model calls a hidden tool, an `error` with the code
- * `refused` goes on the call's log.
+ * tools that make sense at this point of the call. A tool that was never declared does not
+ * become visible. If the model calls a hidden tool, an `error` with the code `refused` goes
+ * on the call's log.
  */
 export interface ToolsSet {
   /** The tools to show. Each is a complete spec, which lets its description follow the state. */
@@ -5592,7 +5615,7 @@ export const COMMANDS = {
     during: ["ringing", "dialing", "live"],
     refusals: {
       bad_shape: "The command is malformed, or this socket has not registered the agent.",
-      no_session: "The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is awaiting a result.",
+      no_session: "The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is awaiting a result: it timed out, or it was already answered, perhaps by another socket.",
     },
   },
   "agent.say": {

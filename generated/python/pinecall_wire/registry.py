@@ -740,7 +740,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         lands_as=("tool.result",),
         refusals={
             "bad_shape": "The command is malformed, or this socket has not registered the agent.",
-            "no_session": "The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is awaiting a result.",
+            "no_session": "The call is not known, has ended or belongs to another agent, or no tool call with this `call_id` is awaiting a result: it timed out, or it was already answered, perhaps by another socket.",
         },
     ),
     "agent.say": CommandInfo(

@@ -132,8 +132,9 @@ class Client(BaseClient):
         says_done: bool | None = None,
     ) -> str:
         """Claims an agent, and the endpoints it answers, for this socket. An app
-        sends it before anything else about that agent. Parked calls are handed over
-        right after `agent.registered`, if the socket can take them.
+        sends it before anything else about that agent. Unless `takes_unclaimed` is
+        false, the socket then gets a `call.attached` for each live call that was
+        [left without an app](reconnecting.md).
 
         - `routes`: Where the public reaches the agent. An empty list stands for one
           web route. Two agents cannot own the same number at once.
@@ -144,9 +145,10 @@ class Client(BaseClient):
           all phone calls, and web calls that picked none. A console that only serves
           calls it opens itself sends false, which keeps real callers away from a
           developer's terminal.
-        - `answers_dev`: Offers this socket for the agent's `dev.request` entries, as
-          the companion of `pinecall start` does. `view.render` is the exception: it
-          is always sent where the call is served, since that process draws the
+        - `answers_dev`: Offers this socket for the agent's `dev.request` entries,
+          which ask for development work from the console. `pinecall start` opens a
+          second socket for them. A `view.render` request is the exception: it always
+          goes to the socket that serves the call, since that process draws the
           panel.
         - `says_done`: Promises a `call.done` at the end of each call served here.
           The gateway then holds `call.score` back for it, 3 seconds at most.
@@ -164,7 +166,8 @@ class Client(BaseClient):
         with none, the call is parked until a socket registers.
 
         The socket can still send results for tools it was running. Once every agent
-        on it has drained and no tool result is owed, the gateway closes it.
+        on it has drained and no tool result is owed, the gateway closes it. This is
+        how an app [deploys without dropping calls](reconnecting.md).
 
         Refusals:
         - `bad_shape`: The command is malformed, or this socket has not registered
@@ -424,10 +427,22 @@ class Client(BaseClient):
         used, arrive in `call.transferred`. The agent first finishes the sentence
         that it is saying.
 
-        A cold transfer that is answered ends the call at once, as `transferred`. In
-        a warm one the destination enters the room as a `sip` participant and the
-        agent falls silent; the call ends as `transferred` once the caller or the
-        destination leaves. If nobody answers, `ok` is false and the call continues.
+        - **Cold:** the caller is sent away. Once the destination answers,
+          `call.transferred` comes with `ok`
+          true, and then `call.ended` with the reason `transferred`. It works on
+        phone calls only.
+        - **Warm:** the destination joins the call. `participant.joined` (of kind
+          `sip`) and `track.published`
+          come first, then `call.transferred` with `ok` true, and the agent falls
+        silent. When the caller or the
+          destination hangs up, `participant.left` comes, and then `call.ended` with
+        the reason `transferred`.
+        - **Failed:** `call.transferred` comes with `ok` false and the cause. The
+          agent keeps
+          the call. This is what happens when nobody answers, and in a written
+        conversation.
+
+        As on any call, `call.summary` and `call.score` follow `call.ended`.
 
         - `to`: An E.164 number or a SIP URI to transfer to.
         - `mode`: How to transfer. If left out, a caller on SIP is transferred cold
@@ -549,7 +564,8 @@ class Client(BaseClient):
         cause: _state_models.StateCause | None = None,
     ) -> str:
         """Reports the app's state after a change. The state is always sent in full.
-        The platform logs it and renders again.
+        The gateway logs it, and hands the latest one to any socket that takes the
+        call over, in `call.attached`.
 
         - `state`: The complete new state.
         - `changed`: Which keys changed. If left out, the gateway compares the old
@@ -647,9 +663,9 @@ class Client(BaseClient):
         tools: list[_tools_models.ToolSpec],
     ) -> str:
         """Replaces the set of tools that is visible to the model. An app sends those
-        of its declared tools whose `when` condition holds in the current state. A
-        tool that was never declared does not become visible. If the model calls a
-        hidden tool, an `error` with the code `refused` goes on the call's log.
+        of its declared tools that make sense at this point of the call. A tool that
+        was never declared does not become visible. If the model calls a hidden tool,
+        an `error` with the code `refused` goes on the call's log.
 
         - `tools`: The tools to show. Each is a complete spec, which lets its
           description follow the state.
@@ -686,7 +702,8 @@ class Client(BaseClient):
         - `bad_shape`: The command is malformed, or this socket has not registered
           the agent.
         - `no_session`: The call is not known, has ended or belongs to another agent,
-          or no tool call with this `call_id` is awaiting a result.
+          or no tool call with this `call_id` is awaiting a result: it timed out, or
+          it was already answered, perhaps by another socket.
         """
         return await self._send('tool.result', {'call_id': call_id, 'name': name, 'output': output, 'error': error, 'summary': summary, 'duration_s': duration_s}, _IDS_1)
 

@@ -38,8 +38,9 @@ class Route(WireModel):
 
 class AgentRegister(WireModel):
     """Claims an agent, and the endpoints it answers, for this socket. An app sends
-    it before anything else about that agent. Parked calls are handed over right
-    after `agent.registered`, if the socket can take them.
+    it before anything else about that agent. Unless `takes_unclaimed` is false, the
+    socket then gets a `call.attached` for each live call that was [left without an
+    app](reconnecting.md).
     """
 
     routes: Exact[list[Route]]
@@ -62,9 +63,10 @@ class AgentRegister(WireModel):
     """
 
     answers_dev: bool = False
-    """Offers this socket for the agent's `dev.request` entries, as the companion of
-    `pinecall start` does. `view.render` is the exception: it is always sent where
-    the call is served, since that process draws the panel.
+    """Offers this socket for the agent's `dev.request` entries, which ask for
+    development work from the console. `pinecall start` opens a second socket for
+    them. A `view.render` request is the exception: it always goes to the socket that
+    serves the call, since that process draws the panel.
     """
 
     says_done: bool = False
@@ -91,7 +93,8 @@ class AgentDrain(WireModel):
     none, the call is parked until a socket registers.
 
     The socket can still send results for tools it was running. Once every agent on
-    it has drained and no tool result is owed, the gateway closes it.
+    it has drained and no tool result is owed, the gateway closes it. This is how an
+    app [deploys without dropping calls](reconnecting.md).
     """
 
 
@@ -188,7 +191,7 @@ class AgentDetached(WireModel):
     """The environment in which the socket holds the agent."""
 
     left: bool
-    """Whether the agent has left along with this socket."""
+    """True if no other socket holds the agent now."""
 
 
 class AgentDetachedEventFrame(EventEnvelope, defer_build=True):
@@ -226,7 +229,9 @@ class ErrorEvent(WireModel):
     code: str
     """The kind of failure, for programs. A command of an unrecognised type gets
     `unknown_command`. The other refusals are `bad_shape`, `no_session`, `no_code`,
-    `refused` and `room_verb_failed`; each command lists those it can get.
+    `refused` and `room_verb_failed`; each command lists those it can get. `killed`
+    and `stopped` answer no command: somebody took the agent from its sockets, or
+    stopped this app.
     """
 
     message: str

@@ -313,10 +313,10 @@ class CallStarted(WireModel):
     """Whether the call is spoken or written."""
 
     state: NullIsAbsent[dict[str, Any]] = None
-    """A starting state requested by whatever opened the call: a golden, a persona,
-    or the chat endpoint's `?state=`. The app should apply it between its call hook
-    and its first render. Without it, the call starts from the state that the app's
-    class defines.
+    """A starting state requested by whatever opened the call: a recorded test case
+    (a golden), a simulated caller's persona, or the chat endpoint's `?state=`. The
+    app should apply it after its own set-up for the call, and before it first writes
+    the prompt. Without it, the call starts from the app's defaults.
     """
 
     today: Exact[str | None] = None
@@ -351,8 +351,9 @@ class CallAttached(WireModel):
     hands without this entry.
 
     The socket has seen nothing of the call, so it rebuilds it from this entry, then
-    sends the full prompt and the tools once more. Next come the `tool.call` entries
-    that still lack a result, each repeated under the `seq` it first had.
+    sends the full prompt (`prompt.set`) and the tools (`tools.set`) once more. Next
+    come the `tool.call` entries that still lack a result, each repeated under the
+    `seq` it first had. [Reconnecting and deploying](reconnecting.md) has the steps.
     """
 
     app: str

@@ -59,7 +59,8 @@ StateCause: TypeAlias = Annotated[
 
 class StateSet(WireModel):
     """Reports the app's state after a change. The state is always sent in full. The
-    platform logs it and renders again.
+    gateway logs it, and hands the latest one to any socket that takes the call over,
+    in `call.attached`.
     """
 
     state: Exact[dict[str, Any]]

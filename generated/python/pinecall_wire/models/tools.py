@@ -92,8 +92,8 @@ class ToolSpec(WireModel):
 
 class ToolsSet(WireModel):
     """Replaces the set of tools that is visible to the model. An app sends those of
-    its declared tools whose `when` condition holds in the current state. A tool that
-    was never declared does not become visible. If the model calls a hidden tool, an
+    its declared tools that make sense at this point of the call. A tool that was
+    never declared does not become visible. If the model calls a hidden tool, an
     `error` with the code `refused` goes on the call's log.
     """
 
