@@ -1,19 +1,23 @@
-"""The wire's reference in Markdown: an index, and a page for each spec file."""
+"""The wire's reference in Markdown: an index, a page for each spec file, and the refusal codes."""
 
 import re
 
 from ... import markdown
-from ...model.samples import Samples
 from ...model.spec import Spec
 from ...model.types import EnumType, ObjectType, UnionType
 from ...rendering import environment
-from .diagrams import life, outcomes
+from .diagrams import life
+from .examples import Examples
 from .links import INDEX, Links, Site
 from .tables import Tables
 
+# Blank lines inside a fence are the author's.
+_GAP = re.compile(r"(?ms)(?P<fence>^ *(`{3,}|~{3,})[^`\n]*\n.*?^ *\2$)|\n{3,}")
+
 
 def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
-    site = Site(spec)
+    """`for_site` adds what only the site can show: tabs, columns, headings' ids and downloads."""
+    site = Site(spec, for_site)
     templates = environment(
         "docs",
         code=markdown.code,
@@ -21,9 +25,7 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
         literal=markdown.literal,
         prose=markdown.prose,
         json_block=markdown.json_block,
-        frames=Samples(spec).frames,
         life=life,
-        outcomes=outcomes,
     )
     templates.tests.update(
         object=lambda type_: isinstance(type_, ObjectType),
@@ -31,16 +33,20 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
         tagged=lambda type_: isinstance(type_, UnionType) and type_.tag is not None,
     )
 
+    templates.globals["frames"] = Examples(spec, for_site)
+
     def render(template: str, path: str, **context: object) -> str:
         links = Links(site, path)
         text = templates.get_template(template).render(
             spec=spec, site=site, links=links, tables=Tables(spec, links), **context
         )
         # Templates end every block with a blank line, whether or not it had anything to say.
-        return re.sub(r"\n{3,}", "\n\n", text).strip("\n") + "\n"
+        return _GAP.sub(lambda found: found["fence"] or "\n\n", text).strip("\n") + "\n"
 
     files = {INDEX: render("index.md.jinja", INDEX)}
     for page in spec.pages:
         path = site.paths[page.file]
         files[path] = render("page.md.jinja", path, page=page)
+    if site.refusals:
+        files[site.refusals_path] = render("refusals.md.jinja", site.refusals_path)
     return files

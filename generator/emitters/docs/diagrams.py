@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ...markdown import visible
-from ...model.spec import Message, Spec
+from ...model.spec import Spec
 
 # Mermaid draws nothing past its own limits of edges and text. The page lists every name in full.
 _MOST_NAMES = 12
@@ -15,21 +15,6 @@ _LONGEST_NAME = 80
 _MARKUP = re.compile(r"[^\w.-]|(?<![^\W_])[_.-]|[_.-](?![^\W_])|(?<=www)\.")
 # Maths, icons and line breaks are found after entities are read; a space of no width parts them.
 _STILL_MARKUP = re.compile(r"\$(?=\$)|:(?=fa-)|\\(?=n)")
-
-
-def outcomes(command: Message) -> str:
-    """Every arrow leaves the command, since a spec gives its events no order."""
-    arrows = [
-        f'command -->|lands as| event{number}["{label}"]'
-        for number, label in enumerate(_labels(command.lands_as), 1)
-    ]
-    if command.refusals:
-        codes = "<br>".join(_labels(map(str, command.refusals)))
-        arrows.append(f'command -.->|if refused| refusals["{codes}"]')
-    if not arrows:
-        return ""
-    lines = ["flowchart LR", f'command(["{_label(command.type)}"])', *arrows]
-    return "```mermaid\n" + "\n    ".join(lines) + "\n```"
 
 
 def life(spec: Spec) -> str:

@@ -6,13 +6,16 @@ import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Literal
 from urllib.parse import quote
 
 from ... import markdown
 from ...casing import composed
 from ...model.spec import DIRECTIONS, Direction, Message, Page, Shape, Spec
-from ...model.types import ObjectType, references
+from ...model.types import EnumType, Field, ObjectType, Ref, Type, parts, references
+from .refusals import refusals
 
 INDEX = "README.md"
 
@@ -24,6 +27,10 @@ def _distinct(wanted: dict[str, str]) -> dict[str, str]:
         key: name if counts[name.casefold()] == 1 else f"{name}-{zlib.crc32(key.encode()):08x}"
         for key, name in wanted.items()
     }
+
+
+def _slugs(keys: Iterable[str]) -> dict[str, str]:
+    return _distinct({key: re.sub(r"[^\w.-]", "-", key.lower()) for key in keys})
 
 
 def _stem(file: str) -> str:
@@ -46,11 +53,20 @@ def _hosts(spec: Spec, page: Page) -> Iterator[tuple[Shape, tuple[Direction, str
             yield shape, carriers[0]
 
 
+def _names_in(type_: Type) -> Iterator[str]:
+    if isinstance(type_, EnumType):
+        yield from (str(each.value) for each in type_.values)
+    if isinstance(type_, ObjectType):
+        yield from (field.name for field in type_.fields)
+    for part in parts(type_):
+        yield from _names_in(part)
+
+
 class Site:
     """Anchors read `event.call.started`. A heading's own slug never has a dot, so none clashes."""
 
-    def __init__(self, spec: Spec) -> None:
-        self.spec = spec
+    def __init__(self, spec: Spec, for_site: bool = False) -> None:
+        self.spec, self.for_site = spec, for_site
         stems = _distinct({page.file: _stem(page.file) for page in spec.pages})
         self.paths = {file: f"{stem}.md" for file, stem in stems.items()}
         self.homes = {f"envelope.{direction}": INDEX for direction in DIRECTIONS}
@@ -59,11 +75,18 @@ class Site:
             keys = [f"{message.direction}.{message.type}" for message in page.messages]
             keys += [f"shape.{shape.name}" for shape in self.apart(page)]
             self.homes.update(dict.fromkeys(keys, self.paths[page.file]))
-        self.anchors = _distinct({key: re.sub(r"[^\w.-]", "-", key.lower()) for key in self.homes})
+        self.refusals = refusals(spec)
+        stem, taken = "refusals", {each.casefold() for each in stems.values()}
+        while stem in taken:
+            stem += "-codes"
+        self.refusals_path = f"{stem}.md"
+        self.homes.update({f"refusal.{code}": self.refusals_path for code in self.refusals})
+        self.anchors = _slugs(self.homes)
         self.in_envelope = {
             direction: set(references(ObjectType(fields)))
             for direction, fields in spec.envelopes.items()
         }
+        self.names_in = cache(lambda shape: frozenset(_names_in(spec.resolve(Ref(shape)))))
         self.returned_by: dict[str, list[str]] = {}
         for command in spec.messages["command"].values():
             for name in dict.fromkeys(references(command.returns) if command.returns else ()):
@@ -73,8 +96,22 @@ class Site:
         """The shapes that have a section of their own."""
         return [shape for shape in page.shapes if shape.name not in self.hosts]
 
-    def anchor(self, kind: str, name: str) -> str:
-        return f'<a id="{self.anchors[f"{kind}.{name}"]}"></a>'
+    def heading(self, level: int, text: str, kind: str, name: str) -> str:
+        """On the site the anchor is the heading's own id, and so its share link."""
+        anchor, line = self.anchors[f"{kind}.{name}"], f"{'#' * level} {text}"
+        if self.for_site:
+            # Emphasis is read before the id is.
+            return line + " { #" + re.sub(r"(?<![^\W_])_|_(?![^\W_])", r"\\_", anchor) + " }"
+        return f'<a id="{anchor}"></a>\n\n{line}'
+
+    def field_labels(self, section: str, fields: Iterable[Field]) -> dict[str, str]:
+        """Each name with its anchor. No section's has a colon, so none clashes."""
+        labels = {}
+        for name, slug in _slugs(field.name for field in fields).items():
+            anchor, label = f"{self.anchors[section]}:{slug}", markdown.code(name)
+            label = f"[{label}](#{quote(anchor, ':')})" if self.for_site else label
+            labels[name] = f'<a id="{anchor}"></a>{label}'
+        return labels
 
 
 @dataclass(frozen=True)
@@ -83,6 +120,37 @@ class Links:
 
     site: Site
     here: str
+    section: str = ""
+    """A key of `Site.homes`."""
+    local_names: frozenset[str] = frozenset()
+    """The section's own fields and values, which a code span there more likely means."""
+
+    def within(self, kind: Direction | Literal["shape"], name: str) -> "Links":
+        spec = self.site.spec
+        shape = name if kind == "shape" else spec.messages[kind][name].payload
+        return replace(self, section=f"{kind}.{name}", local_names=self.site.names_in(shape))
+
+    def named(self, name: str) -> str | None:
+        """Where a code span leads. A name in both directions is the command, but not under it."""
+        if name in self.local_names:
+            return None
+        shape = ".".join(self.site.hosts.get(name) or ("shape", name))
+        for key in (f"command.{name}", f"event.{name}", shape, f"refusal.{name}"):
+            if key in self.site.homes and key != self.section:
+                return self._href(key)
+        return None
+
+    def refusal(self, code: object) -> str:
+        return self._link(markdown.code(str(code)), "refusal", str(code))
+
+    def if_refused(self) -> str:
+        replies = self.site.spec.protocol.replies
+        event = self.message("event", replies.refusal.event) if replies and replies.refusal else ""
+        codes = f"a {self.refusals('refusal code')}" if self.site.refusals else ""
+        return f"{event}, with {codes}" if event and codes else event or codes
+
+    def refusals(self, label: str) -> str:
+        return f"[{label}]({self._path(self.site.refusals_path)})"
 
     def index(self, label: str) -> str:
         return f"[{label}]({self._path(INDEX)})"
@@ -123,11 +191,18 @@ class Links:
         return self.message(direction, type_) + (f" ({direction})" if in_both else "")
 
     def _link(self, label: str, kind: str, name: str) -> str:
-        key = f"{kind}.{name}"
+        return f"[{label}]({self._href(f'{kind}.{name}')})"
+
+    def _href(self, key: str) -> str:
         home = self.site.homes[key]
         path = "" if home == self.here else self._path(home)
-        return f"[{label}]({path}#{quote(self.site.anchors[key])})"
+        return f"{path}#{quote(self.site.anchors[key])}"
 
     def _path(self, target: str) -> str:
-        # Rooted, so that the working directory plays no part.
-        return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{self.here}")))
+        return _relative(target, posixpath.dirname(self.here))
+
+
+@lru_cache(maxsize=4096)
+def _relative(target: str, folder: str) -> str:
+    # Rooted, so that the working directory plays no part.
+    return quote(posixpath.relpath(f"/{target}", f"/{folder}"))

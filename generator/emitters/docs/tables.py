@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import assert_never
+from typing import Literal, assert_never
 
-from ...markdown import cell, code, first_sentence, inline, literal, table
+from ...markdown import cell, code, first_sentence, inline, literal, prose, table
 from ...model import constraints as c
-from ...model.spec import Message, Spec
+from ...model.spec import Direction, Message, Page, Spec
 from ...model.types import (
     AnyType,
     BooleanType,
@@ -25,8 +25,14 @@ from ...model.types import (
     UnionType,
     constraints_of,
     parts,
+    references,
 )
 from .links import Links
+from .refusals import Refusal
+
+# An enum's values are repeated at each field of that type, so only a few short ones are.
+_MOST_VALUES = 8
+_LONGEST_VALUES = 200
 
 
 @dataclass(frozen=True)
@@ -37,62 +43,62 @@ class Tables:
     def pages(self) -> str:
         pages = self.spec.reading_order
         rows = ((self.links.page(page), cell(first_sentence(page.doc))) for page in pages)
-        return table(("Page", "Summary"), rows)
+        codes = (self.links.refusals("Refusal codes"), "When each is given, and by which commands.")
+        return table(("Page", "Summary"), [*rows, *([codes] if self.links.site.refusals else [])])
 
-    def commands(self) -> str:
-        by_scope = sorted(self.spec.messages["command"].values(), key=lambda each: each.scope or "")
-        rows = (
-            (
-                self.links.messages([command]),
-                inline(command.scope or ""),
-                self.links.lands_as(command),
-                self._summary(command),
-            )
-            for command in by_scope
-        )
-        return table(("Command", "Scope", "Lands as", "Summary"), rows)
+    def within(self, kind: Direction | Literal["shape"], name: str) -> "Tables":
+        return Tables(self.spec, self.links.within(kind, name))
 
-    def events(self) -> str:
-        rows = (
-            (
-                self.links.messages([event]),
-                "yes" if event.ephemeral else "",
-                self.links.messages(self.spec.written_by[type_]),
-                self._summary(event),
-            )
-            for type_, event in self.spec.messages["event"].items()
-        )
-        return table(("Event", "Ephemeral", "Written by", "Summary"), rows)
+    def prose(self, text: str) -> str:
+        return prose(text, link=self.links.named)
 
-    def fields(self, fields: tuple[Field, ...], exactly_one_of: tuple[str, ...] = ()) -> str:
-        choices = set(exactly_one_of)
+    def cell(self, text: str) -> str:
+        return cell(text, link=self.links.named)
+
+    def messages(self, page: Page) -> str:
         rows = (
-            (
-                code(field.name),
-                self.type(field.wire_type),
-                "one of" if field.name in choices else "no" if field.optional else "yes",
-                "<br>".join(filter(None, self._description(field))),
-            )
-            for field in fields
+            (f"{self.links.messages([each])} {each.direction}", self._summary(each))
+            for each in sorted(page.messages, key=lambda each: each.direction)
         )
-        return table(("Field", "Type", "Required", "Description"), rows)
+        return table(("Message", "Summary"), rows)
+
+    def fields(
+        self, fields: tuple[Field, ...], exactly_one_of: tuple[str, ...] = (), section: str = ""
+    ) -> str:
+        """Two columns, so that a phone shows a name beside its description."""
+        labels = self.links.site.field_labels(section or self.links.section, fields)
+        choices, rows = set(exactly_one_of), []
+        for field in fields:
+            need = "optional" if field.optional else "required"
+            name = f"{labels[field.name]}<br>*{'one of' if field.name in choices else need}*"
+            rows.append((name, "<br>".join(filter(None, self._description(field)))))
+        return table(("Field", "Description"), rows)
 
     def refusals(self, command: Message) -> str:
-        rows = ((code(str(name)), cell(doc)) for name, doc in command.refusals.items())
+        rows = ((self.links.refusal(name), self.cell(d)) for name, d in command.refusals.items())
         return table(("Refusal", "When"), rows)
+
+    def causes(self, refusal: Refusal) -> str:
+        rows = ((self.cell(when), self.links.messages(by)) for when, by in refusal.causes.items())
+        return table(("When", "Commands"), rows)
 
     def states(self) -> str:
         lifecycle = self.spec.protocol.lifecycle
         assert lifecycle is not None
         events = self.spec.messages["event"].values()
         rows = (
-            (code(state), cell(doc), self.links.messages(e for e in events if e.enters == state))
+            (
+                code(state),
+                self.cell(doc),
+                self.links.messages(e for e in events if e.enters == state),
+            )
             for state, doc in lifecycle.states.items()
         )
         return table(("State", "Meaning", "Entered by"), rows)
 
     def values(self, enum: EnumType) -> str:
-        return table(("Value", "Meaning"), ((literal(v.value), cell(v.doc)) for v in enum.values))
+        rows = ((literal(each.value), self.cell(each.doc)) for each in enum.values)
+        return table(("Value", "Meaning"), rows)
 
     def members(self, union: UnionType) -> str:
         """A tagged union's members, by the value of the tag."""
@@ -146,14 +152,15 @@ class Tables:
     def notes(self, type_: Type) -> list[str]:
         """What the words for a type leave out: its values' docs, then its limits."""
         phrases = "; ".join(_limits(type_))
-        return [*_value_docs(type_), *([f"Limits: {phrases}."] if phrases else [])]
+        return [*self._value_docs(type_), *([f"Limits: {phrases}."] if phrases else [])]
 
     def _description(self, field: Field) -> Iterator[str]:
+        yield self.type(field.wire_type) + self._values_in_place(field.type)
         if field.deprecated:
-            yield f"**Deprecated.** {cell(field.deprecated)}"
+            yield f"**Deprecated.** {self.cell(field.deprecated)}"
         if field.unstable:
             yield "**Unstable.**"
-        yield cell(field.doc)
+        yield self.cell(field.doc)
         yield from self.notes(field.type)
         if field.unit:
             yield f"Unit: {inline(field.unit)}."
@@ -163,6 +170,24 @@ class Tables:
             yield f"Example: {literal(field.example.value)}."
         if field.formerly:
             yield f"Formerly: {', '.join(map(code, field.formerly))}."
+
+    def _values_in_place(self, type_: Type) -> str:
+        """The values of the small enum that a type names, if it names nothing else."""
+        names = set(references(type_))
+        enum = self.spec.resolve(Ref(names.pop())) if len(names) == 1 else None
+        if not isinstance(enum, EnumType) or len(enum.values) > _MOST_VALUES:
+            return ""
+        if sum(len(str(each.value)) for each in enum.values) > _LONGEST_VALUES:
+            return ""
+        return f" ({self.type(enum)})"
+
+    def _value_docs(self, type_: Type) -> Iterator[str]:
+        if isinstance(type_, EnumType):
+            yield from (f"{literal(v.value)}: {self.cell(v.doc)}" for v in type_.values if v.doc)
+            if type_.reserved:
+                yield f"Reserved: {', '.join(map(literal, type_.reserved))}."
+        for part in parts(type_):
+            yield from self._value_docs(part)
 
     def _summary(self, message: Message) -> str:
         summary = cell(first_sentence(message.doc))
@@ -210,12 +235,3 @@ def _limits(type_: Type, subject: str = "") -> Iterator[str]:
         subject += "each item: " if isinstance(type_, ListType) else "each value: "
     for part in parts(type_):
         yield from _limits(part, subject)
-
-
-def _value_docs(type_: Type) -> Iterator[str]:
-    if isinstance(type_, EnumType):
-        yield from (f"{literal(each.value)}: {cell(each.doc)}" for each in type_.values if each.doc)
-        if type_.reserved:
-            yield f"Reserved: {', '.join(map(literal, type_.reserved))}."
-    for part in parts(type_):
-        yield from _value_docs(part)

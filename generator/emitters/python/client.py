@@ -61,6 +61,23 @@ def method_names(spec: Spec) -> dict[str, str]:
     return _free_names(wanted, _OWN_METHODS)
 
 
+def envelope_keywords(spec: Spec) -> dict[str, str]:
+    """The keywords of `using`, by wire name. The client fills in the id and the constants."""
+    replies, envelope = spec.protocol.replies, spec.envelopes["command"]
+    filled = {*_constants(spec, envelope), replies.id if replies else None}
+    names = _free_names(envelope_attributes(spec, "command"), _OWN_KEYWORDS)
+    return {key: name for key, name in names.items() if key not in filled}
+
+
+def _constants(spec: Spec, fields: Iterable[Field]) -> dict[str, str | int]:
+    constants = {}
+    for field in fields:
+        match list(dict.fromkeys(spec.alternatives(field.type))):
+            case [ConstType(value=value)] if not field.optional:
+                constants[field.name] = value
+    return constants
+
+
 def _free_names(wanted: Mapping[str, str], reserved: Iterable[str]) -> dict[str, str]:
     """Only a name that is taken changes, and never to one that another wants."""
     taken, names = set(reserved), {}
@@ -87,9 +104,9 @@ class _Writer:
     def module(self) -> str:
         spec, framing = self._spec, self._spec.framings["command"]
         envelope = [each for each in framing.envelope if each.name != self._id_key]
-        filled: dict[str, object] = {**self._constants(envelope)}
+        filled: dict[str, object] = {**_constants(spec, envelope)}
         fields = [each for each in envelope if each.name not in filled]
-        names = _free_names(envelope_attributes(spec, "command"), _OWN_KEYWORDS)
+        names = envelope_keywords(spec)
         needed = [each for each in fields if not each.optional]
         filled |= {each.name: None for each in needed if spec.allows_null(each.type)}
         required = {each.name: names[each.name] for each in needed if each.name not in filled}
@@ -153,7 +170,7 @@ class _Writer:
         self, body: ObjectType, fields: list[Field]
     ) -> tuple[str, list[str], str, list[str]]:
         """The name for `self`, the parameters, the payload's source, and lines for the doc."""
-        names, constants = attributes(body.fields), self._constants(fields)
+        names, constants = attributes(body.fields), _constants(self._spec, fields)
         parameters, items, notes = [], [], []
         for field in fields:
             name = names[field.name]
@@ -194,14 +211,6 @@ class _Writer:
         if (ids := self._ids_by_type[key]) is None:
             return None
         return self._id_names.setdefault(ids[0], f"_IDS_{len(self._id_names) + 1}"), ids[1]
-
-    def _constants(self, fields: Iterable[Field]) -> dict[str, str | int]:
-        constants = {}
-        for field in fields:
-            match list(dict.fromkeys(self._spec.alternatives(field.type))):
-                case [ConstType(value=value)] if not field.optional:
-                    constants[field.name] = value
-        return constants
 
     def _accepted(self, field: Field) -> str:
         omittable = field.optional and not self._spec.allows_null(field.type)

@@ -27,6 +27,8 @@ class _Method:
     name: str
     data: str
     """The type of its argument."""
+    filled: list[Json]
+    """The payload's fields that the client fills in."""
     may_be_empty: bool
     answer: str
     """The type that it resolves to."""
@@ -88,7 +90,7 @@ def _name(spec: Spec, command: Message, taken: set[str]) -> str:
     return name
 
 
-def _methods(spec: Spec) -> Iterator[_Method]:
+def methods(spec: Spec) -> Iterator[_Method]:
     framing, replies, taken = spec.framings["command"], spec.protocol.replies, set(_TAKEN)
     ids_of = cache(partial(id_range, spec))
     for command in spec.messages["command"].values():
@@ -125,6 +127,7 @@ def _methods(spec: Spec) -> Iterator[_Method]:
             command,
             _name(spec, command, taken),
             f"Without<{data}, {_any_of(filled)}>" if filled else data,
+            filled,
             optional or _may_be_empty(spec, payload, filled),
             answer,
             {name: value for name, value in row.items() if value},
@@ -177,7 +180,7 @@ def emit(spec: Spec) -> dict[str, str]:
     )
     client = templates.get_template("client.ts.jinja").render(
         spec=spec,
-        methods=list(_methods(spec)),
+        methods=list(methods(spec)),
         envelope=_envelope(spec),
         code_type=_code_type(spec),
         replies=spec.protocol.replies,

@@ -1,0 +1,197 @@
+"""A command's example frame as the call that sends it, in each generated client.
+
+The names come from the clients' own emitters. What a client fills in itself, such as ids and
+constants, is left out of the call.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from ...model.spec import Message, Spec
+from ...model.types import (
+    AnyType,
+    ConstType,
+    EnumType,
+    Field,
+    Json,
+    ListType,
+    MapType,
+    ObjectType,
+    OtherTag,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+)
+from ..classes import class_name
+from ..python.annotations import checked_format
+from ..python.client import envelope_keywords, method_names
+from ..python.names import attributes, free_name, package_name
+from ..typescript.client import methods
+from ..typescript.declarations import key, literal
+
+_WIDTH = 44
+_PARSERS = {
+    "uuid": ("uuid", "UUID", "UUID"),
+    "date": ("datetime", "date", "date.fromisoformat"),
+    "date-time": ("datetime", "datetime", "datetime.fromisoformat"),
+}
+
+
+def _listed(opening: str, items: Iterable[str], closing: str) -> str:
+    """On one line if that is short, or else with a line for each item."""
+    items = list(items)
+    line = ", ".join(items)
+    if not items:
+        return opening.strip() + closing.strip()
+    if len(opening + line) <= _WIDTH and "\n" not in line:
+        return opening + line + closing
+    indent = "  " if opening.endswith(" ") or opening == "[" else "    "
+    body = "".join(f"\n{each},".replace("\n", f"\n{indent}") for each in items)
+    return f"{opening.strip()}{body}\n{closing.strip()}"
+
+
+def _typescript(value: Json) -> str:
+    if isinstance(value, dict):
+        return _listed("{ ", (f"{key(k)}: {_typescript(v)}" for k, v in value.items()), " }")
+    if isinstance(value, list):
+        return _listed("[", map(_typescript, value), "]")
+    return literal(value)
+
+
+class Snippets:
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._python = method_names(spec)
+        self._keywords = envelope_keywords(spec)
+        self._typescript = {method.command.type: method for method in methods(spec)}
+
+    def python(self, command: Message, frame: Json) -> str:
+        envelope, payload = self._parts(command, frame)
+        values = _PythonValues(self._spec)
+        body = self._spec.resolve(Ref(command.payload))
+        if isinstance(body, ObjectType) and isinstance(payload, dict):
+            arguments = values.keywords(body, payload)
+        else:
+            arguments = [values.of(payload, Ref(command.payload))]
+        given = [f"{self._keywords[f.name]}={values.of(v, f.type)}" for f, v in envelope]
+        using = f"scoped = client.using({', '.join(given)})\n" if given else ""
+        call = f"await {'scoped' if given else 'client'}.{self._python[command.type]}("
+        return values.imports() + using + _listed(_result(command, "") + call, arguments, ")")
+
+    def typescript(self, command: Message, frame: Json) -> str:
+        envelope, payload = self._parts(command, frame)
+        given = ", ".join(f"{key(field.name)}: {_typescript(value)}" for field, value in envelope)
+        using = f"const scoped = client.using({{ {given} }});\n" if given else ""
+        method = self._typescript[command.type]
+        data = "" if payload == {} and method.may_be_empty else _typescript(payload)
+        call = f"await {'scoped' if given else 'client'}.{method.name}({data});"
+        return using + _result(command, "const ") + call
+
+    def _parts(self, command: Message, frame: Json) -> tuple[list[tuple[Field, Json]], Json]:
+        """The envelope's values and the payload, as far as a program gives them."""
+        framing, filled = self._spec.framings["command"], self._typescript[command.type].filled
+        if not isinstance(frame, dict):
+            return [], frame
+        payload = frame if command.whole_frame else framing.payload_of(frame)
+        if isinstance(payload, dict) and (command.whole_frame or framing.payload is None):
+            payload = {name: value for name, value in payload.items() if name not in filled}
+        fields = () if command.whole_frame else framing.envelope
+        given = (f for f in fields if f.name in self._keywords and frame.get(f.name) is not None)
+        return [(field, frame[field.name]) for field in given], payload
+
+
+def _result(command: Message, declaration: str) -> str:
+    return f"{declaration}result = " if command.returns else ""
+
+
+class _PythonValues:
+    """JSON as the Python values that a type checker takes: objects become models."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self._imported: dict[str, set[str]] = {}
+
+    def imports(self) -> str:
+        modules = sorted(self._imported.items())
+        lines = "".join(f"from {each} import {', '.join(sorted(n))}\n" for each, n in modules)
+        return lines and f"{lines}\n"
+
+    def keywords(self, body: ObjectType, payload: dict[str, Json]) -> list[str]:
+        """A method's arguments."""
+        names = attributes(body.fields)
+        fields = [f for f in body.fields if f.name in payload and not self._is_constant(f)]
+        arguments = [f"{names[f.name]}={self.of(payload[f.name], f.type)}" for f in fields]
+        if extra := {name: value for name, value in payload.items() if name not in names}:
+            arguments.append(f"{free_name('extra', names.values())}={self.of(extra, AnyType())}")
+        return arguments
+
+    def of(self, value: Json, type_: Type) -> str:
+        options = list(self._alternatives(type_))
+        if isinstance(value, list):
+            items = tuple(each.item for _, each in options if isinstance(each, ListType))
+            return _listed("[", (self.of(each, UnionType(items)) for each in value), "]")
+        if isinstance(value, dict):
+            for name, each in options:
+                if name and isinstance(each, ObjectType) and self._fits(value, each):
+                    return self._model(name, each, value)
+            inner = UnionType(tuple(each.value for _, each in options if isinstance(each, MapType)))
+            pairs = (f"{self.of(k, AnyType())}: {self.of(v, inner)}" for k, v in value.items())
+            return _listed("{", pairs, "}")
+        if not isinstance(value, str):
+            return repr(value)
+        text = json.dumps(value, ensure_ascii=False) if value.isprintable() else repr(value)
+        formats = [checked_format(each) for _, each in options if isinstance(each, StringType)]
+        if len(formats) == 1 and formats[0] in _PARSERS:
+            module, name, parser = _PARSERS[formats[0]]
+            self._imported.setdefault(module, set()).add(name)
+            return f"{parser}({text})"
+        return text
+
+    def _model(self, shape: str, body: ObjectType, value: dict[str, Json]) -> str:
+        name, names = class_name(shape), attributes(body.fields)
+        self._imported.setdefault(package_name(self._spec.protocol), set()).add(name)
+        if not value.keys() <= names.keys():
+            return _listed(f"{name}.model_validate(", [self.of(value, AnyType())], ")")
+        fields = (field for field in body.fields if field.name in value)
+        arguments = (f"{names[f.name]}={self.of(value[f.name], f.type)}" for f in fields)
+        return _listed(f"{name}(", arguments, ")")
+
+    def _alternatives(self, type_: Type) -> Iterator[tuple[str | None, Type]]:
+        """As `Spec.alternatives`, with the name of each one's shape."""
+        name = None
+        while isinstance(type_, Ref):
+            name, type_ = type_.name, self._spec.shapes[type_.name].type
+        if isinstance(type_, UnionType):
+            for member in type_.members:
+                yield from self._alternatives(member)
+        else:
+            yield name, type_
+
+    def _is_constant(self, field: Field) -> bool:
+        first, *others = dict.fromkeys(self._spec.alternatives(field.type))
+        return isinstance(first, ConstType) and not others and not field.optional
+
+    def _fits(self, value: dict[str, Json], body: ObjectType) -> bool:
+        """By its keys and tags. The example is valid, so this only tells members apart."""
+        for field in body.fields:
+            if field.name not in value:
+                if not field.optional:
+                    return False
+            elif value[field.name] is not None:
+                options = self._spec.alternatives(field.type)
+                if all(_excludes(each, value[field.name]) for each in options):
+                    return False
+        return body.open or value.keys() <= {field.name for field in body.fields}
+
+
+def _excludes(type_: Type, value: Json) -> bool:
+    match type_:
+        case ConstType():
+            return value != type_.value
+        case EnumType(open=False):
+            return all(value != each.value for each in type_.values)
+        case OtherTag():
+            return value in type_.known
+        case _:
+            return False
