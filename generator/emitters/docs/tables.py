@@ -49,8 +49,8 @@ class Tables:
     def within(self, kind: Direction | Literal["shape"], name: str) -> "Tables":
         return Tables(self.spec, self.links.within(kind, name))
 
-    def prose(self, text: str) -> str:
-        return prose(text, link=self.links.named)
+    def prose(self, text: str, under: int = 3) -> str:
+        return prose(text, self.links.named, under)
 
     def cell(self, text: str) -> str:
         return cell(text, link=self.links.named)
@@ -79,7 +79,10 @@ class Tables:
         return table(("Refusal", "When"), rows)
 
     def causes(self, refusal: Refusal) -> str:
-        rows = ((self.cell(when), self.links.messages(by)) for when, by in refusal.causes.items())
+        rows = (
+            (self.within("command", commands[0].type).cell(when), self.links.messages(commands))
+            for when, commands in refusal.causes.items()
+        )
         return table(("When", "Commands"), rows)
 
     def states(self) -> str:
