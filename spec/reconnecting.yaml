@@ -5,12 +5,12 @@ doc: |-
 
   When a socket goes, each of its calls moves to the agent's most recent socket that takes unclaimed calls and
   is not draining. If there is none, the call is **parked**: it goes on with no app until such a socket registers.
-  Meanwhile its tools go unanswered, and new callers hear the platform's message and are hung up on.
+  Meanwhile its tools go unanswered, and a new caller hears the platform's message before that call ends.
 
   ## Reconnect
 
-  1. Open a new socket. After close code 1008 the key is wrong, and trying again will not help. Nor should an
-     app come back after an `error` with the code `stopped`: somebody stopped it on purpose.
+  1. Open a new socket. Give up after close code 1008, which means that the key is wrong, and after an `error`
+     with the code `stopped`, which means that somebody stopped the app on purpose.
   2. Send `agent.register` and `agent.configure` again, for each agent. The new socket has no claim on any agent
      until it registers.
   3. Expect a `call.attached` for each live call that was parked. It comes right after `agent.registered`, and
@@ -21,7 +21,7 @@ doc: |-
   ## Resume a call
 
   1. Rebuild the call from `call.attached`: `started` says who is calling, and `state` is the latest state that
-     the app reported. So put in `state.set` whatever a successor would need.
+     the app reported. Report with `state.set` whatever another process would need in order to carry on.
   2. Send `prompt.set` for every block of the prompt, and `tools.set`.
   3. Answer each `tool.call` that follows. These are the ones that still lack a result, with the `call_id` and
      the `seq` that they first had. Do not discard them for having an old `seq`.
@@ -38,7 +38,7 @@ doc: |-
 
   ## Deploy without dropping calls
 
-  1. Start the new process, and wait until it has `agent.registered` and `agent.configured`. New calls now go
+  1. Start the new process, and wait until it has received `agent.registered` and `agent.configured`. New calls now go
      to it, because its socket is the most recent.
   2. Have the old process send `agent.drain` for each of its agents. `agent.draining` counts the calls that were
      handed over and those that were parked. The new process resumes each as above.

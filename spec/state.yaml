@@ -35,7 +35,9 @@ commands:
       - {state: {step: choosing, day: friday}, changed: [day, step]}
 
   prompt.set:
-    doc: Replaces the entire text of a named prompt block.
+    doc: >-
+      Gives the model its instructions for this call. The prompt is made of named blocks, and this replaces the
+      entire text of one of them.
     scope: call
     during: [ringing, dialing, live]
     lands_as: [prompt.changed]
@@ -58,7 +60,7 @@ commands:
 
   call.event:
     doc: >-
-      Tells the agent about something that happened in the tenant's backend, like a payment going through. It
+      Tells the agent about something that happened in your backend, like a payment going through. It
       is logged as an `event.received` whose `source` is `app`.
     scope: call
     during: [ringing, dialing, live]

@@ -96,7 +96,7 @@ events:
     fields:
       call_id:
         type: string
-        doc: Id of this tool call, to be repeated in the result.
+        doc: Id of this tool call, to be repeated in the result. It is not the envelope's `call`.
       name:
         type: string
         doc: The tool to run.

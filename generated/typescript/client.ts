@@ -652,7 +652,8 @@ export class Client {
   }
 
   /**
-   * Replaces the entire text of a named prompt block.
+   * Gives the model its instructions for this call. The prompt is made of named blocks, and
+   * this replaces the entire text of one of them.
    *
    * Leads to `prompt.changed`.
    *
@@ -669,7 +670,7 @@ export class Client {
   }
 
   /**
-   * Tells the agent about something that happened in the tenant's backend, like a payment going
+   * Tells the agent about something that happened in your backend, like a payment going
    * through. It is logged as an `event.received` whose `source` is `app`.
    *
    * Leads to `event.received`.

@@ -3933,14 +3933,17 @@ export interface StateSetCommandFrame extends CommandEnvelope {
   data: StateSet;
 }
 
-/** Replaces the entire text of a named prompt block. */
+/**
+ * Gives the model its instructions for this call. The prompt is made of named blocks, and
+ * this replaces the entire text of one of them.
+ */
 export interface PromptSetCommandFrame extends CommandEnvelope {
   type: "prompt.set";
   data: PromptSet;
 }
 
 /**
- * Tells the agent about something that happened in the tenant's backend, like a payment going
+ * Tells the agent about something that happened in your backend, like a payment going
  * through. It is logged as an `event.received` whose `source` is `app`.
  */
 export interface CallEventCommandFrame extends CommandEnvelope {
@@ -3988,7 +3991,10 @@ export interface StateSet {
   cause?: StateCause | null;
 }
 
-/** Replaces the entire text of a named prompt block. */
+/**
+ * Gives the model its instructions for this call. The prompt is made of named blocks, and
+ * this replaces the entire text of one of them.
+ */
 export interface PromptSet {
   /**
    * A block that the agent declared with a `PromptBlockSpec`, or a default block: `identity`,
@@ -4000,7 +4006,7 @@ export interface PromptSet {
 }
 
 /**
- * Tells the agent about something that happened in the tenant's backend, like a payment going
+ * Tells the agent about something that happened in your backend, like a payment going
  * through. It is logged as an `event.received` whose `source` is `app`.
  */
 export interface CallEvent {
@@ -4442,7 +4448,7 @@ export interface ToolsChanged {
  * socket first, that socket receives this entry too.
  */
 export interface ToolCall {
-  /** Id of this tool call, to be repeated in the result. */
+  /** Id of this tool call, to be repeated in the result. It is not the envelope's `call`. */
   call_id: string;
   /** The tool to run. */
   name: string;

@@ -581,7 +581,8 @@ class Client(BaseClient):
         return await self._send('state.set', {'state': state, 'changed': changed, 'cause': cause}, _IDS_1)
 
     async def prompt_set(self, *, name: str, text: str) -> str:
-        """Replaces the entire text of a named prompt block.
+        """Gives the model its instructions for this call. The prompt is made of
+        named blocks, and this replaces the entire text of one of them.
 
         - `name`: A block that the agent declared with a `PromptBlockSpec`, or a
           default block: `identity`, `knowledge`, `tools` or `view`.
@@ -596,9 +597,9 @@ class Client(BaseClient):
         return await self._send('prompt.set', {'name': name, 'text': text}, _IDS_1)
 
     async def call_event(self, *, name: str, data: dict[str, Any]) -> str:
-        """Tells the agent about something that happened in the tenant's backend,
-        like a payment going through. It is logged as an `event.received` whose
-        `source` is `app`.
+        """Tells the agent about something that happened in your backend, like a
+        payment going through. It is logged as an `event.received` whose `source` is
+        `app`.
 
         - `name`: A dotted name from the agent's declared `events`, such as
           `slot.released`. The declaration must allow `app` as a sender.

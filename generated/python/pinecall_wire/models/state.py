@@ -89,7 +89,9 @@ class StateSetCommandFrame(CommandEnvelope, defer_build=True):
 
 
 class PromptSet(WireModel):
-    """Replaces the entire text of a named prompt block."""
+    """Gives the model its instructions for this call. The prompt is made of named
+    blocks, and this replaces the entire text of one of them.
+    """
 
     name: str
     """A block that the agent declared with a `PromptBlockSpec`, or a default block:
@@ -110,9 +112,8 @@ class PromptSetCommandFrame(CommandEnvelope, defer_build=True):
 
 
 class CallEvent(WireModel):
-    """Tells the agent about something that happened in the tenant's backend, like a
-    payment going through. It is logged as an `event.received` whose `source` is
-    `app`.
+    """Tells the agent about something that happened in your backend, like a payment
+    going through. It is logged as an `event.received` whose `source` is `app`.
     """
 
     name: str

@@ -173,7 +173,9 @@ class ToolCall(WireModel):
     """
 
     call_id: str
-    """Id of this tool call, to be repeated in the result."""
+    """Id of this tool call, to be repeated in the result. It is not the envelope's
+    `call`.
+    """
 
     name: str
     """The tool to run."""
