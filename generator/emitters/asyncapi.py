@@ -10,7 +10,7 @@ from ..model.samples import Samples
 from ..model.spec import Message, Shape, Spec
 from ..model.types import Field, Json, Type
 from .classes import class_clashes, frame_class
-from .extensions import KEY, AnnotatedSchemas, filled, protocol_facts, refusals
+from .extensions import KEY, SOURCE, AnnotatedSchemas, filled, protocol_facts, refusals
 from .schema import json_file
 
 problems = class_clashes
@@ -45,12 +45,18 @@ class _Draft7Schemas(AnnotatedSchemas):
         return _adapted(super()._of_field(field))
 
 
+def _described(doc: str, last: str = "") -> dict[str, str]:
+    """A description that is safe to render. Where that changed the doc, `import` needs both."""
+    written = markdown.prose(doc)
+    description = "\n\n".join(filter(None, [written, last]))
+    return filled(description=description, **{SOURCE: written != doc.strip() and doc.strip()})
+
+
 def _adapted(schema: Schema) -> Schema:
-    paragraphs = [markdown.prose(schema.get("description", ""))]
+    default = ""
     if not _is_inert(schema.get("default")):
-        paragraphs.append(f"Default: {markdown.literal(schema.pop('default'))}.")
-    if description := "\n\n".join(filter(None, paragraphs)):
-        schema["description"] = description
+        default = f"Default: {markdown.literal(schema.pop('default'))}."
+    schema |= _described(schema.get("description", ""), default)
     if examples := [each for each in schema.pop("examples", ()) if _is_inert(each)]:
         schema["examples"] = examples
     # Draft-07 ignores whatever stands beside a reference.
@@ -137,7 +143,7 @@ def _message(message: Message, schemas: _Draft7Schemas, samples: Samples) -> dic
     return {
         **filled(
             name=message.type,
-            description=markdown.prose(prose(message)),
+            **_described(prose(message)),
             deprecated=bool(message.deprecated),
             payload=schemas.of_frame(message),
             examples=[{"payload": each} for each in samples.frames(message) if _is_inert(each)],
@@ -189,7 +195,7 @@ def emit(spec: Spec) -> dict[str, str]:
         "info": filled(
             title=spec.protocol.name,
             version=spec.protocol.version,
-            description=markdown.prose(spec.protocol.doc),
+            **_described(spec.protocol.doc),
         ),
         KEY: protocol_facts(spec),
         "defaultContentType": "application/json",

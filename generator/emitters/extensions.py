@@ -12,6 +12,8 @@ from ..model.spec import Message, Shape, Spec
 from ..model.types import EnumType, Field, ObjectType, Type, UnionType
 
 KEY = "x-wiresmith"
+# Beside a description in AsyncAPI: the doc as its author wrote it.
+SOURCE = f"{KEY}-doc"
 
 
 def filled(**entries: object) -> dict[str, Any]:

@@ -5,7 +5,8 @@ import json
 import re
 from typing import Any
 
-from ..emitters.extensions import KEY
+from .. import markdown
+from ..emitters.extensions import KEY, SOURCE
 from .documents import Place
 from .drafts import Definition
 
@@ -23,6 +24,7 @@ _KEYS = {
 # How our outputs repeat a fact at the end of a description.
 _REPEATS = {"unit": "Unit: ", "unstable": "Unstable: it may change", "deprecated": "Deprecated: "}
 _DEFAULT_IN_PROSE = re.compile(r"(?:\A|\n\n)Default: `(.+)`\.\Z")
+_DEFAULT_IN_HTML = re.compile(r"^Default: <code>(.+)</code>\.\Z", re.MULTILINE)
 
 
 def facts_of(place: Place) -> dict[str, Any]:
@@ -49,8 +51,7 @@ def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str
     for place in layers:
         if not isinstance(schema := place.value, dict):
             continue
-        facts, doc = facts_of(place), tidy(place["description"].text)
-        doc = _from_markdown(doc) if own and "asyncapi" in place.root else doc
+        facts, doc = facts_of(place), tidy(description(place))
         if own and (found := _DEFAULT_IN_PROSE.search(doc)):
             doc = _take_default(definition, found)
         for key in _REPEATS.keys() & facts.keys():
@@ -79,13 +80,15 @@ def tidy(text: str) -> str:
     return _CONTROL.sub("", "\n".join(line.rstrip() for line in text.splitlines())).strip()
 
 
-def _from_markdown(text: str) -> str:
-    """Undoes `markdown.prose`, which leaves code spans as they are."""
-    pieces = re.split("(`[^`]*`)", text)
-    pieces[::2] = (
-        html.unescape(re.sub("</?code>", "`", each).replace("<br>", "\n")) for each in pieces[::2]
-    )
-    return tidy("".join(pieces))
+def description(place: Place) -> str:
+    """As its author wrote it, unless it was edited in our AsyncAPI since."""
+    shown, source = place["description"].text, place[SOURCE].text
+    if source and shown.startswith(written := markdown.prose(source)):
+        source += shown.removeprefix(written)
+    else:
+        source = shown
+    # A default that could not stand in backticks.
+    return _DEFAULT_IN_HTML.sub(lambda found: f"Default: `{html.unescape(found[1])}`.", source)
 
 
 def _take_default(definition: Definition, found: re.Match[str]) -> str:

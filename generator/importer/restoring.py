@@ -15,6 +15,7 @@ from .documents import DocumentError, Notices, Place
 from .drafts import Definition, DraftMessage, DraftSpec, all_fields
 from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
 from .messages import add_examples, file_of
+from .prose import description
 from .schemas import Converter
 from .sources import Source
 from .values import accepts
@@ -57,7 +58,7 @@ def restore(roots: Sequence[Place], converter: Converter, notices: Notices) -> D
         for key, each in facts.items()
         if key not in ("envelopes", "events", "commands") and _DEFAULTS.get(key) != each.value
     }
-    if doc := roots[0]["info"]["description"].text:
+    if doc := description(roots[0]["info"]):
         protocol["doc"] = doc
     if "lifecycle" in facts:
         protocol["lifecycle"] = _lifecycle(facts["lifecycle"])
@@ -128,7 +129,7 @@ def _from_asyncapi(
             facts, frame = place[KEY], converter.convert(place["payload"])
             draft = _message(direction, facts, place, converter)
             draft.file = file_of(operation["tags"][0]["name"].text, direction)
-            draft.doc = _own_prose(place["description"].text)
+            draft.doc = _own_prose(description(place))
             examples = [each["payload"].value for each in place["examples"]]
             examples = [each for each in examples if accepts(frame, each)]
             layout, fields = layouts[direction], all_fields(frame)
@@ -210,11 +211,11 @@ def _message(
     return DraftMessage(direction, type_, place, keys=keys, returns=returns)
 
 
-def _own_prose(description: str) -> str:
+def _own_prose(doc: str) -> str:
     """Without the paragraphs that the output makes of `unstable` and `deprecated`."""
     for mark in ("Deprecated: ", "Unstable: it may change"):
-        description = f"\n\n{description}".partition(f"\n\n{mark}")[0].strip()
-    return description
+        doc = f"\n\n{doc}".partition(f"\n\n{mark}")[0].strip()
+    return doc
 
 
 def _share_shapes(spec: DraftSpec) -> None:

@@ -30,6 +30,7 @@ _LINE_END = re.compile(r"[\t-\r\x1c-\x1e\x85\u2028\u2029]")
 _STARRABLE = re.compile(r"(?=[^\W_]|`)[^*]*(?<=[^\W_]|[`.:!?)])")
 # Keeps a list or a quote from joining the next one.
 _SEPARATOR = "<!-- -->"
+_JOINING = ("list", "blockquote")
 
 
 def prose(text: str, link: Link | None = None, under: int = 3) -> str:
@@ -43,12 +44,13 @@ def prose(text: str, link: Link | None = None, under: int = 3) -> str:
     top = blocks(text)
     highest = min((int(each.tag[1]) for each in top if each.tag in _HEADINGS), default=1)
     writer = replace(writer, demotion=under + 1 - highest)
-    written = []
-    for block, after in zip(top, [*top[1:], None], strict=False):
-        written.append(writer.block(block) if _is_portable(block) else writer.html_block(block))
-        if _kind(block) in ("list", "blockquote") and (not after or _kind(after) == _kind(block)):
-            written.append(_SEPARATOR)
-    return "\n\n".join(filter(None, written))
+    written, last = [], ""
+    for block in top:
+        if source := writer.block(block) if _is_portable(block) else writer.html_block(block):
+            joins = last == _kind(block) and last in _JOINING
+            written += [_SEPARATOR, source] if joins else [source]
+            last = _kind(block)
+    return "\n\n".join([*written, _SEPARATOR] if last in _JOINING else written)
 
 
 def cell(text: str, link: Link | None = None) -> str:

@@ -4,6 +4,8 @@ import re
 import textwrap
 from functools import lru_cache
 
+from ...markdown import passages
+
 _WIDTH = 88
 _SOFT_BREAK = re.compile(r"(?<=\S)\n(?![\s*-]|\d+\. )")
 _UNUSUAL = re.compile(r"[^\n -~]|\\")
@@ -12,11 +14,13 @@ _UNUSUAL = re.compile(r"[^\n -~]|\\")
 @lru_cache(maxsize=2**15)
 def docstring(text: str, indent: int = 0) -> str:
     """The docstring's source, wrapped for a place `indent` columns in."""
-    flowing = _SOFT_BREAK.sub(" ", text.strip())
-    escaped = _UNUSUAL.sub(_escape, flowing)
-    escaped = re.sub(r'"(?=""|\Z)', r'\\"', escaped)
     width = _WIDTH - indent - len('"""')
-    lines = [wrapped for line in f'"""{escaped}'.split("\n") for wrapped in _wrap(line, width)]
+    lines: list[str] = []
+    for passage, flows in passages(text.strip()):
+        escaped = _UNUSUAL.sub(_escape, _SOFT_BREAK.sub(" ", passage) if flows else passage)
+        escaped = ("" if lines else '"""') + re.sub(r'"(?=""|\Z)', r'\\"', escaped)
+        for line in escaped.split("\n"):
+            lines += _wrap(line, width) if flows else [line.rstrip()]
     quoted = "\n".join(lines) + ('"""' if len(lines) == 1 else '\n"""')
     return textwrap.indent(quoted, " " * indent)
 

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import assert_never
 
-from ...markdown import printable
+from ...markdown import passages, printable
 from ...model import constraints as c
 from ...model.spec import DIRECTIONS, Message, Shape, Spec
 from ...model.types import (
@@ -100,19 +100,21 @@ def inert(text: str) -> str:
 
 
 def _wrapped(text: str, tag: str = "") -> list[str]:
-    lines = [inert(" ".join(line.split())) for line in text.strip().splitlines()]
-    if tag and lines:
-        lines[0] = f"{tag} {lines[0]}"
     width = _WIDTH - len(f"{_INDENT}/**  */")
-    return [
-        piece
-        for line in lines
-        for piece in (
-            textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False)
-            if len(line) > width
-            else [line]
-        )
-    ]
+    lines: list[str] = []
+    for passage, flows in passages(text.strip()) if text.strip() else ():
+        if not flows:
+            lines += [tag] if tag and not lines else []
+            lines += (inert(line.expandtabs(4).rstrip()) for line in passage.split("\n"))
+            continue
+        for source in f"{passage}\n".splitlines():
+            line = inert(" ".join(source.split()))
+            line = f"{tag} {line}" if tag and not lines else line
+            if len(line) > width:
+                lines += textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False)
+            else:
+                lines.append(line)
+    return lines
 
 
 def _comment(*paragraphs: list[str], indent: str = "") -> str:
