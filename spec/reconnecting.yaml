@@ -67,5 +67,5 @@ conversations:
       - {client: New app, command: tool.result, envelope: {id: cmd_41}}
       - client: New app
         event: error
-        data: {code: no_session, message: No tool call tc_17 is waiting., command: tool.result, id: cmd_41}
+        data: {code: no_session, message: "no tool call 'tc_17' is waiting", command: tool.result, id: cmd_41}
         note: The first result counted. This refusal is harmless.
