@@ -33,8 +33,8 @@ conversations:
       - {client: App, command: tool.result, note: Repeats the `call_id`.}
       - {client: App, event: tool.result}
       - {client: App, event: turn.agent, data: {text: Friday at nine is free.}}
-      - {client: App, event: call.ended, note: The caller hangs up.}
-      - {client: App, event: call.summary}
+      - {client: App, event: call.ended, data: {reason: caller_hung_up}, note: The caller hangs up.}
+      - {client: App, event: call.summary, data: {turns: 3, outcome: Friday at nine is free.}}
       - {client: App, event: call.score}
 
 commands:
