@@ -12,6 +12,7 @@ import httpx
 import pytest
 
 PROGRAM = shutil.which("chromium") or shutil.which("google-chrome")
+OFFLINE = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 FLAGS = [
     "--headless",
     "--remote-debugging-port=0",
@@ -22,8 +23,7 @@ FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--no-first-run",
-    "--no-proxy-server",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    *OFFLINE,
 ]
 
 needs_chromium = pytest.mark.skipif(

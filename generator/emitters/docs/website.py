@@ -9,6 +9,7 @@ import json
 import posixpath
 import subprocess
 import sys
+from importlib import resources
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ from tempfile import TemporaryDirectory
 from ...errors import WiresmithError
 from ...model.spec import Spec
 from ...rendering import environment
+from .. import asyncapi, schema
 from . import emit
 from .links import INDEX, Site
 
@@ -28,15 +30,15 @@ def build(spec: Spec, mermaid: str | None = None) -> dict[str, str]:
         raise WiresmithError("the site needs Zensical: install wiresmith with its `site` extra")
     templates = environment("docs", plain_title=_title)
     config = templates.get_template("zensical.toml.jinja")
-    sources = emit(spec)
-    for asset in ("site.css", "favicon.svg"):
-        sources[f"assets/{asset}"] = templates.get_template(asset).render()
+    sources = emit(spec, for_site=True) | _copied("assets")
+    for folder, emitter in (("schema", schema), ("asyncapi", asyncapi)):
+        sources |= {f"{folder}/{path}": text for path, text in emitter.emit(spec).items()}
     if mermaid:
         sources["assets/mermaid.min.js"] = mermaid
 
     with TemporaryDirectory(prefix="wiresmith-site-") as folder:
         project = Path(folder)
-        files = {f"docs/{path}": text for path, text in sources.items()}
+        files = {f"docs/{path}": text for path, text in sources.items()} | _copied("theme")
         files["zensical.toml"] = config.render(
             spec=spec, nav=_navigation(spec), mermaid=bool(mermaid)
         )
@@ -54,6 +56,15 @@ def build(spec: Spec, mermaid: str | None = None) -> dict[str, str]:
             # The theme's own icon and an inventory for API docs: no page uses either.
             if file.is_file() and file.suffix not in (".png", ".inv")
         }
+
+
+def _copied(folder: str) -> dict[str, str]:
+    """The files under a folder of templates/docs, as they are."""
+    files = {}
+    for entry in resources.files("wiresmith.templates").joinpath(f"docs/{folder}").iterdir():
+        path = f"{folder}/{entry.name}"
+        files |= _copied(path) if entry.is_dir() else {path: entry.read_text("utf-8")}
+    return files
 
 
 def _navigation(spec: Spec) -> dict[str, list[tuple[str, str]]]:
