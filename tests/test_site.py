@@ -75,9 +75,11 @@ def test_every_link_resolves_and_no_page_names_a_file_of_another_host(name, requ
 
 def test_search_and_navigation_know_messages_and_titles(pinecall):
     found = {item["location"]: item for item in json.loads(pinecall["search.json"])["items"]}
-    assert "call.claim" in found["codes/#callclaim"]["title"]
-    assert found["calls/#callstarted"]["path"] == ["A call's life"]
-    assert 'class="mermaid"' in pinecall["codes/index.html"]
+    assert "call.claim" in found["codes/#command.call.claim"]["title"]
+    assert found["calls/#event.call.started"]["path"] == ["A call's life"]
+    assert "call_id required" in re.sub("<.*?>", "", found["tools/#event.tool.call"]["text"])
+    assert "stateDiagram" in pinecall["index.html"]
+    assert "stateDiagram" not in pinecall["search.json"]
 
 
 def test_hostile_text_stays_text(hostile):
@@ -86,14 +88,26 @@ def test_hostile_text_stays_text(hostile):
             assert "<script>bad" not in text and "<i>" not in text
             assert "bad" not in Page(text).values("src", "id")
     assert ":smile: &#123;#bad} $x$" in hostile["search/index.html"]
-    assert "../assets/mermaid.min.js" in Page(hostile["search/index.html"]).values("src")
+
+
+def test_the_site_offers_the_schemas_that_generate_writes(pinecall):
+    offered = {a["href"] for _, a in Page(pinecall["index.html"]).tags if "download" in a}
+    assert {urljoin("/", href) for href in offered} == {
+        "/schema/command.json",
+        "/schema/event.json",
+        "/asyncapi/asyncapi.json",
+    }
+    for folder in ("schema", "asyncapi"):
+        for file in (ROOT / "generated" / folder).rglob("*.json"):
+            path = file.relative_to(ROOT / "generated").as_posix()
+            assert pinecall[path] == file.read_text("utf-8")
 
 
 @pytest.mark.parametrize("link", ["gone.md", "#gone"])
 def test_a_broken_link_fails_the_build(link, monkeypatch):
     spec = load_sources({"wire.yaml": HEADER.encode()}, "spec")
     pages = website.emit(spec)
-    monkeypatch.setattr(website, "emit", lambda _: {**pages, "README.md": f"[a]({link})"})
+    monkeypatch.setattr(website, "emit", lambda *_, **__: {**pages, "README.md": f"[a]({link})"})
     with pytest.raises(WiresmithError, match="does not exist"):
         website.build(spec)
 

@@ -4,6 +4,7 @@ import html
 from xml.etree.ElementTree import Element
 
 from markdown import Extension, Markdown
+from markdown.postprocessors import Postprocessor
 from markdown.treeprocessors import Treeprocessor
 
 
@@ -23,7 +24,15 @@ class _CellLabels(Treeprocessor):
                     cell.set("data-label", label)
 
 
+class _SpacedBreaks(Postprocessor):
+    """The search index drops a line break, which would join the words around it."""
+
+    def run(self, text: str) -> str:
+        return text.replace("<br>", " <br>")
+
+
 class SiteExtension(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
         # Before inline markup, which leaves placeholders in the text.
         md.treeprocessors.register(_CellLabels(md), "cell_labels", 25)
+        md.postprocessors.register(_SpacedBreaks(md), "spaced_breaks", 0)

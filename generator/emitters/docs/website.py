@@ -69,11 +69,13 @@ def _copied(folder: str) -> dict[str, str]:
 
 def _navigation(spec: Spec) -> dict[str, list[tuple[str, str]]]:
     """Titles and paths, under a heading for each folder. The spec's own folder has none."""
-    paths = Site(spec).paths
+    site = Site(spec)
     sections = {"": [("Overview", INDEX)]}
     for page in spec.reading_order:
         heading = posixpath.dirname(page.file).replace("/", " / ").capitalize()
-        sections.setdefault(heading, []).append((page.title, paths[page.file]))
+        sections.setdefault(heading, []).append((page.title, site.paths[page.file]))
+    if site.refusals:
+        sections[""].append(("Refusal codes", site.refusals_path))
     return sections
 
 

@@ -64,10 +64,10 @@ function element(tag, ...children) {
 function result({ location, heading, page, text }, query, inTitle) {
   const at = inTitle ? -1 : text.toLowerCase().indexOf(query.toLowerCase());
   const end = at + query.length;
-  const excerpt = at < 0 ? [text.slice(0, 200)] : [
+  const excerpt = at < 0 ? [text.slice(0, 300)] : [
     (at > 40 ? "…" : "") + text.slice(Math.max(0, at - 40), at),
     element("mark", text.slice(at, end)),
-    text.slice(end, end + 160),
+    text.slice(end, end + 260),
   ];
   const title = element("strong", heading.textContent);
   const link = element("a", element("small", page), title, element("span", ...excerpt));
