@@ -7,7 +7,7 @@ from functools import lru_cache
 from ...markdown import passages
 
 _WIDTH = 88
-_SOFT_BREAK = re.compile(r"(?<=\S)\n(?![\s*-]|\d+\. )")
+_SOFT_BREAK = re.compile(r"(?<=\S)\n(?![\s*-]|\d+\. |\Z)")
 _UNUSUAL = re.compile(r"[^\n -~]|\\")
 
 
