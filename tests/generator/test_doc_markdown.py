@@ -15,8 +15,10 @@ from markdown_it import MarkdownIt
 from support.specs import HEADER
 from wiresmith import markdown
 from wiresmith.emitters import asyncapi
+from wiresmith.emitters.docs import website
 from wiresmith.emitters.python.source import docstring
 from wiresmith.emitters.typescript.declarations import documentation
+from wiresmith.errors import WiresmithError
 from wiresmith.importer import import_document
 from wiresmith.loader import load_sources
 
@@ -205,3 +207,9 @@ def test_comments_in_code_keep_their_blocks():
         # Only the first paragraph is long enough to be wrapped.
         (opening, rest), (meant, blocks) = comment.split("\n\n", 1), doc.split("\n\n", 1)
         assert (opening.split(), rest.rstrip()) == (meant.split(), blocks)
+
+
+def test_the_site_names_a_link_that_leads_nowhere():
+    with pytest.raises(WiresmithError, match=r"(?s)page does not exist.*gone\.md") as caught:
+        website.build(rich_spec("See [this](gone.md)."))
+    assert "Traceback" not in str(caught.value)

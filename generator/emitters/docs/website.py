@@ -7,6 +7,7 @@ build. So it works in a temporary folder, and our writer puts the result in plac
 import html
 import json
 import posixpath
+import re
 import subprocess
 import sys
 from importlib import resources
@@ -49,6 +50,8 @@ def build(spec: Spec, mermaid: str | None = None) -> dict[str, str]:
         run = subprocess.run(command, cwd=project, capture_output=True)
         if run.returncode:
             said = (run.stdout + run.stderr).decode(errors="replace").strip()
+            # It names each broken link, in colour, and then ends with a traceback of its own.
+            said = re.sub(r"(?s)\x1b\[[0-9;]*m|Traceback .*--strict flag is set", "", said).strip()
             raise WiresmithError(f"Zensical could not build the site:\n{said}")
         return {
             file.relative_to(project / "site").as_posix(): file.read_bytes().decode()
