@@ -6,7 +6,8 @@ from ... import markdown
 from ...model.spec import Spec
 from ...model.types import EnumType, ObjectType, UnionType
 from ...rendering import environment
-from .diagrams import life
+from .conversations import dense_json
+from .diagrams import life, sequence
 from .examples import Examples
 from .links import INDEX, Links, Site
 from .tables import Tables
@@ -25,7 +26,9 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
         literal=markdown.literal,
         prose=markdown.prose,
         json_block=markdown.json_block,
+        dense_json=dense_json,
         life=life,
+        sequence=sequence,
     )
     templates.tests.update(
         object=lambda type_: isinstance(type_, ObjectType),

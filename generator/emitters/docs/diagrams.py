@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ...markdown import visible
+from ...model.conversations import ExampleConversation
 from ...model.spec import Spec
 
 # Mermaid draws nothing past its own limits of edges and text. The page lists every name in full.
@@ -34,6 +35,20 @@ def life(spec: Spec) -> str:
     text = "\n    ".join(lines)
     fits = len(events) <= _MOST_ARROWS and len(text) <= _MOST_CHARACTERS
     return f"```mermaid\n{text}\n```" if events and fits else ""
+
+
+def sequence(conversation: ExampleConversation) -> str:
+    """The server stands after the first client, so that arrows to a second cross no line."""
+    clients = dict.fromkeys(step.client for step in conversation.steps)
+    nodes = {client: f"client{number}" for number, client in enumerate(clients, 1)}
+    first, *others = (f"participant {node} as {_label(name)}" for name, node in nodes.items())
+    lines = ["sequenceDiagram", "autonumber", first, "participant server as Server", *others]
+    for step in conversation.steps:
+        node = nodes[step.client]
+        arrow = f"{node}->>server" if step.direction == "command" else f"server-->>{node}"
+        lines.append(f"{arrow}: {_label(step.type)}")
+    text = "\n    ".join(lines)
+    return f"```mermaid\n{text}\n```" if len(text) <= _MOST_CHARACTERS else ""
 
 
 def _labels(names: Iterable[str]) -> list[str]:

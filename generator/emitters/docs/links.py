@@ -15,6 +15,7 @@ from ... import markdown
 from ...casing import composed
 from ...model.spec import DIRECTIONS, Direction, Message, Page, Shape, Spec
 from ...model.types import EnumType, Field, ObjectType, Ref, Type, parts, references
+from .conversations import shown_in
 from .refusals import refusals
 
 INDEX = "README.md"
@@ -74,7 +75,9 @@ class Site:
         for page in spec.pages:
             keys = [f"{message.direction}.{message.type}" for message in page.messages]
             keys += [f"shape.{shape.name}" for shape in self.apart(page)]
+            keys += [f"conversation.{each.name}" for each in page.conversations]
             self.homes.update(dict.fromkeys(keys, self.paths[page.file]))
+        self.shown_in = shown_in(spec)
         self.refusals = refusals(spec)
         stem, taken = "refusals", {each.casefold() for each in stems.values()}
         while stem in taken:
@@ -169,6 +172,12 @@ class Links:
 
     def lands_as(self, command: Message) -> str:
         return ", ".join(self.message("event", type_) for type_ in command.lands_as)
+
+    def conversations(self, message: Message) -> str:
+        found = self.site.shown_in.get((message.direction, message.type), ())
+        return ", ".join(
+            self._link(markdown.inline(each.name), "conversation", each.name) for each in found
+        )
 
     def shape(self, name: str) -> str:
         kind, key = self.site.hosts.get(name) or ("shape", name)
