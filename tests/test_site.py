@@ -78,8 +78,8 @@ def test_search_and_navigation_know_messages_and_titles(pinecall):
     assert "call.claim" in found["codes/#command.call.claim"]["title"]
     assert found["calls/#event.call.started"]["path"] == ["A call's life"]
     assert "call_id required" in re.sub("<.*?>", "", found["tools/#event.tool.call"]["text"])
-    assert "stateDiagram" in pinecall["index.html"]
-    assert "stateDiagram" not in pinecall["search.json"]
+    assert "flowchart" in pinecall["index.html"]
+    assert "flowchart" not in pinecall["search.json"]
 
 
 def test_hostile_text_stays_text(hostile):

@@ -1,4 +1,4 @@
-"""Pinecall's site as a reader meets it, in Chromium. It is served on loopback, with no other host."""
+"""Pinecall's site as a reader meets it in Chromium, served on loopback with no other host."""
 
 import threading
 from contextlib import contextmanager
@@ -96,7 +96,7 @@ def test_a_messages_name_finds_that_message_first(reader):
 def test_search_finds_a_word_of_a_name_and_no_diagram_source(reader, site):
     with reader("tools/") as page:
         assert any(each.endswith("#command.call.transfer") for each in search(page, "transfer")[:3])
-        for word in ("stateDiagram", "sequenceDiagram"):
+        for word in ("flowchart", "sequenceDiagram"):
             assert pages(site, word)
             assert search(page, word) == []
 
@@ -141,7 +141,7 @@ def test_the_page_and_its_diagrams_follow_the_systems_colours(reader):
             page.emulate_media(color_scheme=scheme)
             shows("body", "backgroundColor", light=scheme == "light")
             shows("article p", "color", light=scheme == "dark")
-            shows(".diagram .transition", "stroke", light=scheme == "dark")
+            shows(".diagram .flowchart-link", "stroke", light=scheme == "dark")
 
 
 def test_a_link_reload_and_back_keep_the_place_below_diagrams(reader, site):
@@ -177,7 +177,7 @@ def test_mermaid_loads_only_for_a_diagram_whose_source_shows_without_it(reader, 
         page.route("**/mermaid.min.js", lambda route: route.abort())
         with page.expect_event("requestfailed"):
             page.goto("./")
-        expect(page.locator(".diagram").first).to_contain_text("stateDiagram")
+        expect(page.locator(".diagram").first).to_contain_text("flowchart")
 
 
 def test_the_copy_button_shows_untouched_and_copies_the_chosen_tab(reader):
