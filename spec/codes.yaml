@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../generator/spec.schema.json
-title: Codes
+title: Linking a call with a web page
 doc: |-
   A code links a call with a web page. The page displays four digits, obtained from `POST /v1/codes`. When the
   caller keys them or reads them out, the page can follow that call.

@@ -2,7 +2,7 @@
 title: Frames
 doc: |-
   Each WebSocket message is one frame of JSON text. `type` says which command or event it is, `data` holds
-  the payload, and the envelope's fields sit beside those two.
+  the payload, and the fields of the [envelope](README.md#envelope.command) sit beside those two.
 
   An event is an entry in a log: that of a call, or the agent's own. Of an agent's sockets, only the one
   serving a call receives that call's entries.

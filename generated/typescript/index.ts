@@ -886,7 +886,7 @@ export type EndReason =
  */
 export type EndedBy = "caller" | "agent" | "supervisor" | "platform";
 
-// ---- Codes ----
+// ---- Linking a call with a web page ----
 
 /**
  * Claims a code that the caller read out, which links the call with the page displaying it.
