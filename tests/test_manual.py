@@ -1,15 +1,12 @@
 """The README and the manual: their Python examples run, and their links lead somewhere."""
 
-import os
 import re
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from support.manual import blocks, running
+from support.manual import blocks, running, serving
 from support.specs import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,18 +34,11 @@ def test_the_servers_walk_through_prints_what_the_page_shows(tmp_path):
     page = ROOT / "docs" / "server.md"
     serve, hold, play = blocks(page, "sh")
     (tmp_path / "clinic.py").write_text(blocks(page, "python")[0], "utf-8")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    env = {**os.environ, "PATH": path, "no_proxy": "127.0.0.1"}
-    options = {"cwd": tmp_path, "env": env, "text": True}
 
-    with running(serve, **options) as server:
-        env["URL"] = server.stdout.readline().removeprefix("Serving at ").strip()
-        env["KEY"] = server.stdout.readline().removeprefix("Key: ").strip()
-        assert env["URL"].startswith("http://127.0.0.1:")
-        with running(hold, **options) as agent:
-            assert agent.stdout.readline() == "Ready\n"
-            played = subprocess.run(["sh", "-ec", play], capture_output=True, timeout=60, **options)
-            agent.terminate()
-            assert agent.stdout.read() == ""
+    with serving(serve, tmp_path) as (server, options), running(hold, **options) as agent:
+        assert agent.stdout.readline() == "Ready\n"
+        played = subprocess.run(["sh", "-ec", play], capture_output=True, timeout=60, **options)
+        agent.terminate()
+        assert agent.stdout.read() == ""
     assert (played.stdout, played.stderr) == (blocks(page, "text")[0], "")
     assert (played.returncode, server.returncode) == (0, 0)

@@ -1,15 +1,12 @@
 """The quick start of Pinecall's reference, followed as a reader would follow it."""
 
 import json
-import os
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
-from support.manual import blocks, running
+from support.manual import blocks, running, serving
 from support.specs import ROOT
 
 PAGE = ROOT / "generated" / "docs" / "quickstart.md"
@@ -28,15 +25,9 @@ def test_its_app_prints_what_the_page_shows(tmp_path):
     serve, run, play = blocks(PAGE, "sh")
     ready, *call = blocks(PAGE, "text")[0].splitlines(keepends=True)
     (tmp_path / "app.py").write_text(blocks(PAGE, "python")[0], "utf-8")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    env = {**os.environ, "PATH": path, "no_proxy": "127.0.0.1"}
-    options = {"cwd": tmp_path, "env": env, "text": True}
 
-    with running(serve, **options) as server:
-        env["URL"] = server.stdout.readline().removeprefix("Serving at ").strip()
-        env["KEY"] = server.stdout.readline().removeprefix("Key: ").strip()
-        with running(run, **options) as app:
-            assert app.stdout.readline() == ready
-            subprocess.run(["sh", "-ec", play], check=True, timeout=60, **options)
-            for line in call:
-                assert app.stdout.readline() == line
+    with serving(serve, tmp_path) as (_, options), running(run, **options) as app:
+        assert app.stdout.readline() == ready
+        subprocess.run(["sh", "-ec", play], check=True, timeout=60, **options)
+        for line in call:
+            assert app.stdout.readline() == line

@@ -1,9 +1,12 @@
 """The manual's examples, and the programs that they are run against."""
 
+import os
 import re
 import shlex
 import subprocess
+import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 
 def blocks(page, language):
@@ -19,3 +22,16 @@ def running(command, **options):
             yield process
         finally:
             process.terminate()
+
+
+@contextmanager
+def serving(command, cwd):
+    """Gives a gateway's process, and the options of a terminal that exported its URL and key."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = {**os.environ, "PATH": path, "no_proxy": "127.0.0.1"}
+    options = {"cwd": cwd, "env": env, "text": True}
+    with running(command, **options) as server:
+        env["URL"] = server.stdout.readline().removeprefix("Serving at ").strip()
+        env["KEY"] = server.stdout.readline().removeprefix("Key: ").strip()
+        assert env["URL"].startswith("http://127.0.0.1:")
+        yield server, options
