@@ -88,3 +88,11 @@ def test_a_wrong_step_is_reported_at_its_line(steps, words):
     (problem,) = raised.value.problems
     assert (problem.position.file, problem.position.line) == ("talk.yaml", 3 + len(steps))
     assert words in problem.message
+
+
+def test_a_name_is_used_once_and_steps_are_limited():
+    talk = "conversations: {A job: {steps: [{event: started}]}}"
+    with pytest.raises(SpecError, match="'A job' is defined twice"):
+        load_text(SPEC, one=talk, two=talk)
+    with pytest.raises(SpecError, match="'steps' is over the limit of 200"):
+        load(*["command: cancel"] * 201)
