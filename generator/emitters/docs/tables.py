@@ -158,7 +158,7 @@ class Tables:
         return [*self._value_docs(type_), *([f"Limits: {phrases}."] if phrases else [])]
 
     def _description(self, field: Field) -> Iterator[str]:
-        yield self.type(field.wire_type) + self._values_in_place(field.type)
+        yield self._with_values(field.wire_type)
         if field.deprecated:
             yield f"**Deprecated.** {self.cell(field.deprecated)}"
         if field.unstable:
@@ -174,15 +174,16 @@ class Tables:
         if field.formerly:
             yield f"Formerly: {', '.join(map(code, field.formerly))}."
 
-    def _values_in_place(self, type_: Type) -> str:
-        """The values of the small enum that a type names, if it names nothing else."""
-        names = set(references(type_))
-        enum = self.spec.resolve(Ref(names.pop())) if len(names) == 1 else None
-        if not isinstance(enum, EnumType) or len(enum.values) > _MOST_VALUES:
-            return ""
-        if sum(len(str(each.value)) for each in enum.values) > _LONGEST_VALUES:
-            return ""
-        return f" ({self.type(enum)})"
+    def _with_values(self, type_: Type) -> str:
+        """The words for a type, with its values after the name of a small enum."""
+        words = self.type(type_)
+        for name in dict.fromkeys(references(type_)):
+            enum = self.spec.resolve(Ref(name))
+            small = isinstance(enum, EnumType) and len(enum.values) <= _MOST_VALUES
+            if small and len(values := self.type(enum)) <= _LONGEST_VALUES:
+                link = self.links.shape(name)
+                words = words.replace(link, f"{link} ({values})")
+        return words
 
     def _value_docs(self, type_: Type) -> Iterator[str]:
         if isinstance(type_, EnumType):

@@ -12,6 +12,7 @@ from support.layouts import FLAT, RPC
 from support.oracle import schema_validator
 from support.specs import HEADER, load_text, pinecall_spec
 from wiresmith.emitters.docs import emit
+from wiresmith.errors import SpecError
 from wiresmith.jsonschema.lowering import Schemas
 from wiresmith.loader import load_sources
 from wiresmith.model.types import Ref
@@ -77,7 +78,7 @@ def test_every_link_resolves_and_every_page_is_linked(make_spec):
             assert not anchor or anchor in anchors[target]
             reached.add(target)
     assert reached == set(rendered)
-    assert len({path.lower() for path in rendered}) == len(spec.pages) + 1
+    assert len({path.lower() for path in rendered}) == len(spec.pages) + 2
     assert [path for path in rendered if re.search(r"(?i)(readme|index)\.md", path)] == [
         "README.md"
     ]
@@ -100,7 +101,8 @@ def test_every_message_shows_frames_that_pass_the_schema(make_spec):
     for direction, messages in spec.messages.items():
         for type_, message in messages.items():
             [section] = [each for each in sections if f'id="{direction}.{type_}"' in each]
-            frames = re.findall('"language-json">(.*?)</code>', section, re.DOTALL)
+            own = section.split("<p>Example <a ")[0]
+            frames = re.findall('"language-json">(.*?)</code>', own, re.DOTALL)
             assert frames
             envelope = (field.type for field in spec.envelopes[direction])
             schema = schemas.standalone(schemas.of_frame(message), Ref(message.payload), *envelope)
@@ -150,29 +152,130 @@ SHOP = """
     """
 
 
-def test_the_index_lists_commands_by_scope_and_events():
-    assert rows(emit(load_text(SHOP))["README.md"])[1:] == [
-        ["till", "Till", "yes"],
-        ["open", "day", "", ""],
-        ["pay", "order", "paid", "Pays the bill."],
-        ["void", "order", "", "Deprecated."],
-        ["paid", "yes", "pay"],
+def test_the_index_lists_messages_by_page_in_the_authors_order():
+    spec = load_text(
+        "protocol: {name: demo, version: 1.0.0, pages: [z.yaml, wire.yaml]}",
+        a="events: {first: {frame: Row}}\nshapes: {Row: {fields: {}}}",
+        z="events: {last: {frame: Row}}\ncommands: {go: {doc: Goes. Far.}}",
+    )
+    index = emit(spec)["README.md"]
+    assert re.findall(r"### \[(.*?)\]", index) == ["Z", "A"]
+    assert rows(index) == [
+        *(["Z"], ["Wire"], ["A"]),
+        *(["go command", "Goes."], ["last event", ""], ["first event"]),
     ]
+    assert [each.type for each in spec.untagged("event")] == ["first", "last"]
+
+
+def test_a_page_that_no_file_gives_is_refused():
+    with pytest.raises(SpecError, match=r"wir\.yaml.*wire\.yaml"):
+        load_text("protocol: {name: demo, version: 1.0.0, pages: [wir.yaml]}")
 
 
 def test_a_page_states_every_fact_of_a_field():
     assert rows(emit(load_text(SHOP))["wire.md"])[:5] == [
-        ["card", "string", "one of", "Limits: matches ^(a|b)$.\nFormerly: pan."],
-        ["cash", "number", "one of", "Limits: greater than 0.\nUnit: euros."],
-        ["tills", "(list of (Till or null)) or null", "yes", "Limits: at least 1 item."],
+        ["card\none of", "string\nLimits: matches ^(a|b)$.\nFormerly: pan."],
+        ["cash\none of", "number\nLimits: greater than 0.\nUnit: euros."],
+        ["tills\nrequired", "(list of (Till or null)) or null\nLimits: at least 1 item."],
         [
-            "tip",
-            '"low", "high" or any other string',
-            "no",
-            '"low": Five percent.\n"high": Ten.\nDefault: "low".',
+            "tip\noptional",
+            '"low", "high" or any other string\n"low": Five percent.\n"high": Ten.\n'
+            'Default: "low".',
         ],
         ["empty", "Nothing to pay."],
     ]
+
+
+def test_only_a_small_enum_has_its_values_in_place():
+    spec = load_text("""
+        events: {e: {fields: {few: Few | null, many: Many}}}
+        shapes: {Few: {enum: [a, b]}, Many: {enum: [1, 2, 3, 4, 5, 6, 7, 8, 9]}}
+        """)
+    assert [row[1] for row in rows(emit(spec)["wire.md"])[:2]] == [
+        'Few ("a" or "b") or null',
+        "Many",
+    ]
+
+
+DESK = """
+    protocol:
+      name: desk
+      version: 1.0.0
+      envelopes: {command: {id: string}}
+      replies: {refusal: {event: error, code: data.code, malformed: bad}}
+    commands:
+      ask:
+        doc: "`ask`, `error`, `Slip`, `busy`, `other`."
+        lands_as: [ask]
+        refusals: {busy: Later.}
+      tell: {doc: "`ask`, `error`.", fields: {error: string}, refusals: {busy: Later.}}
+      wait: {refusals: {busy: Full.}, returns: Slip}
+    events:
+      ask: {fields: {n: integer}, examples: [{n: 77}]}
+      error: {fields: {code: {enum: {busy: Try again., bad: "", gone: Closed.}}}}
+    shapes:
+      Slip: {fields: {n: integer}, examples: [{n: 88}]}
+    """
+
+
+def test_each_refusal_code_says_when_and_by_which_commands():
+    files = emit(load_text(DESK, refusals="title: Mine"))
+    assert files["refusals.md"].startswith("# Mine")
+    page = files["refusals-codes.md"]
+    assert re.findall("## `(.*)`\n\n(.*)", page) == [
+        ("bad", "It answers any frame that is no valid command."),
+        ("busy", "Try again."),
+        ("gone", "Closed."),
+    ]
+    assert rows(page) == [["Later.", "ask, tell"], ["Full.", "wait"]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<a id="command.ask"></a>\n\n### `ask` command',
+        '<a id="event.ask"></a>\n\n### `ask` event',
+        '| <a id="event.ask:n"></a>`n`<br>',
+        "[`ask`](#event.ask), [`error`](#event.error), [`Slip`](#shape.slip), "
+        "[`busy`](refusals.md#refusal.busy), `other`.",
+        "[`ask`](#command.ask), `error`.",
+        "**If refused:** [`error`](#event.error), with a [refusal code](refusals.md)",
+        "**Envelope:** [command envelope](README.md#envelope.command)",
+        'Example [`ask`](#event.ask) event:\n\n```json\n{\n  "type": "ask",',
+        'Example result:\n\n```json\n{\n  "n": 88\n}',
+    ],
+)
+def test_a_command_leads_to_all_that_concerns_it(text):
+    assert text in emit(load_text(DESK))["wire.md"]
+
+
+def test_only_the_site_gets_what_github_cannot_show():
+    plain, site = ("".join(emit(load_text(DESK), each).values()) for each in (False, True))
+    for text in ("### `ask` event { #event.ask }", '=== "Python"', "<div", "asyncapi.json"):
+        assert text in site and text not in plain
+
+
+def test_a_fence_keeps_its_blank_lines():
+    fence = "```py\nimport a\n\n\nb = 1\n```"
+    assert fence in emit(load_text(f"doc: {json.dumps(fence)}"))["wire.md"]
+
+
+@pytest.mark.parametrize("for_site", [False, True])
+def test_the_docs_grow_no_faster_than_the_spec(for_site):
+    def size(count):
+        command = {"lands_as": ["done"], "returns": "Wide", "fields": {"kind": "Kind"}}
+        spec = {
+            "commands": {f"c{n}": {**command, "refusals": {"no": "x"}} for n in range(count)},
+            "events": {"done": {"data": "Wide"}},
+            "shapes": {
+                "Wide": {"fields": {f"f{n}": "string" for n in range(count)}},
+                "Kind": {"enum": [f"v{n}" for n in range(count)]},
+            },
+        }
+        text = "\n".join(f"{key}: {json.dumps(value)}" for key, value in spec.items())
+        return sum(map(len, emit(load_text(text), for_site).values()))
+
+    assert size(400) < 4.2 * size(100)
 
 
 @pytest.mark.parametrize(
@@ -201,36 +304,18 @@ def test_a_frame_too_large_to_show_does_not_stop_the_docs():
     assert "too large to show" in emit(spec)["wire.md"]
 
 
-def diagrams(spec):
-    return re.findall("(?s)```mermaid\n(.*?)\n```", emit(spec)["wire.md"])
-
-
-def test_a_diagram_leads_from_the_command_to_each_outcome():
-    spec = load_text("""
-        commands:
-          pay: {lands_as: [paid, till.opened], refusals: {no_card: x, empty: y}, fields: {}}
-          ping: {fields: {}}
-        events: {paid: {fields: {}}, till.opened: {fields: {}}}
-        """)
-    [diagram] = diagrams(spec)
-    assert diagram.split("\n    ") == [
-        "flowchart LR",
-        'command(["pay"])',
-        'command -->|lands as| event1["paid"]',
-        'command -->|lands as| event2["till.opened"]',
-        'command -.->|if refused| refusals["no_card<br>empty"]',
-    ]
-
-
-def refusal_labels(names):
-    command = {"fields": {}, "refusals": dict.fromkeys(names, "x")}
-    [diagram] = diagrams(load_text(f"commands: {json.dumps({'go': command})}"))
-    return re.fullmatch(r'.*refusals\["(.*)"\]', diagram.splitlines()[-1])[1].split("<br>")
+def life_labels(state, events=("go",)):
+    """The state's label, then those of the events that enter it."""
+    protocol = {"name": "a", "version": "1", "lifecycle": {"states": {"new": "x", state: "x"}}}
+    entering = {name: {"during": ["new"], "enters": state} for name in events}
+    spec = load_text(f"protocol: {json.dumps(protocol)}\nevents: {json.dumps(entering)}")
+    found = re.search(r'state2\(\["(.*)"\]\)\n.*\|"(.*)"\|', emit(spec)["README.md"])
+    return [found[1], *found[2].split("<br>")]
 
 
 @pytest.mark.parametrize("name", [*NAMES, '"]-->x', "%%{a}%%", "#35;", "$$x$$", "fa:fa-x", "a\\nb"])
 def test_a_name_stays_text_in_a_diagram(name):
-    [label] = refusal_labels([name])
+    label, _ = life_labels(name)
     assert re.fullmatch(r"(?:[a-z0-9]|(?<=[a-z])-|#\d+;)+", label)
     read = re.sub(r"#(\d+);", lambda found: chr(int(found[1])), label)
     assert not re.search(r"\$\$|:fa-|\\n", read)
@@ -238,8 +323,8 @@ def test_a_name_stays_text_in_a_diagram(name):
 
 
 def test_a_diagram_stays_small():
-    assert refusal_labels(f"r{n}" for n in range(600))[-2:] == ["r10", "and 589 more"]
-    assert refusal_labels(["r" * 500]) == ["r" * 80 + "#8230;"]
+    assert life_labels("a", [f"r{n}" for n in range(600)])[-2:] == ["r10", "and 589 more"]
+    assert life_labels("r" * 500)[0] == "r" * 80 + "#8230;"
 
 
 def test_a_shape_that_one_message_carries_is_described_there_alone():
@@ -250,7 +335,7 @@ def test_a_shape_that_one_message_carries_is_described_there_alone():
         shapes: {Beat: {doc: One beat., fields: {n: {type: integer}}, examples: [{n: 1}, {n: 77}]}}
         """)
     page = emit(spec)["wire.md"]
-    assert rows(page) == [["n", "integer", "yes"], ["beats", "list of Beat", "yes"]]
+    assert rows(page) == [["n\nrequired", "integer"], ["beats\nrequired", "list of Beat"]]
     assert "[`Beat`](#event.tick)" in page and "## Shapes" not in page
     assert (page.count("One beat."), page.count('"n": 77')) == (1, 1)
 
@@ -259,7 +344,7 @@ def test_a_shape_that_one_message_carries_is_described_there_alone():
 def test_a_shared_payload_is_repeated_under_a_few_messages(carriers, tables):
     events = json.dumps({f"e{n}": {"data": "Beat"} for n in range(carriers)})
     spec = load_text(f"events: {events}\nshapes: {{Beat: {{fields: {{n: {{type: integer}}}}}}}}")
-    assert rows(emit(spec)["wire.md"]) == [["n", "integer", "yes"]] * tables
+    assert rows(emit(spec)["wire.md"]) == [["n\nrequired", "integer"]] * tables
 
 
 def text_of(source):
@@ -294,7 +379,7 @@ def test_replies_and_what_a_shape_leaves_open_are_described():
         "One of these integers:",
         "Reserved: `3`.",
         "`1`, `2` or any other `integer`",
-        "| `trace` | `string` or `null` | no | **Unstable.**<br>Limits: format `uuid`. |",
+        "`trace`<br>*optional* | `string` or `null`<br>**Unstable.**<br>Limits: format `uuid`. |",
     ]
     assert [each for each in expected if each not in text] == []
 
