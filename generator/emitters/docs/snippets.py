@@ -38,7 +38,7 @@ _PARSERS = {
 }
 
 
-def _listed(opening: str, items: Iterable[str], closing: str) -> str:
+def _listed(opening: str, items: Iterable[str], closing: str, indent: str = "    ") -> str:
     """On one line if that is short, or else with a line for each item."""
     items = list(items)
     line = ", ".join(items)
@@ -46,16 +46,15 @@ def _listed(opening: str, items: Iterable[str], closing: str) -> str:
         return opening.strip() + closing.strip()
     if len(opening + line) <= _WIDTH and "\n" not in line:
         return opening + line + closing
-    indent = "  " if opening.endswith(" ") or opening == "[" else "    "
     body = "".join(f"\n{each},".replace("\n", f"\n{indent}") for each in items)
     return f"{opening.strip()}{body}\n{closing.strip()}"
 
 
 def _typescript(value: Json) -> str:
     if isinstance(value, dict):
-        return _listed("{ ", (f"{key(k)}: {_typescript(v)}" for k, v in value.items()), " }")
+        return _listed("{ ", (f"{key(k)}: {_typescript(v)}" for k, v in value.items()), " }", "  ")
     if isinstance(value, list):
-        return _listed("[", map(_typescript, value), "]")
+        return _listed("[", map(_typescript, value), "]", "  ")
     return literal(value)
 
 

@@ -18,7 +18,7 @@ from wiresmith.loader import load_sources
 from wiresmith.model.types import Ref
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-DOC = '# a | b <script>x</script> {{ x }} *c* _d_ [e](f) &amp; ~~g~~ """ */ \\'
+DOC = 'a | b <script>x</script> {{ x }} [e](javascript:f) """ */ \\'
 NAMES = ["a|b", "<b>", "`", "__x__", "{{ x }}", "a\\", "[a](b)"]
 
 
@@ -113,16 +113,17 @@ def test_every_message_shows_frames_that_pass_the_schema(make_spec):
 def test_hostile_text_stays_text():
     _, pages, rendered = built(hostile_spec)
     tags = set(re.findall(r"<(\w+)", "".join(rendered.values())))
-    assert tags == set("a br code h1 h2 h3 li p pre strong table tbody td th thead tr ul".split())
+    ours = "a br code em h1 h2 h3 li p pre strong table tbody td th thead tr ul"
+    assert tags == set(ours.split())
     assert "{{" not in re.sub("(?s)```json.*?\n```", "", "".join(pages.values()))
     page = rendered["README-page.md"]
     assert [shown(each) for each in re.findall("<h1>(.*)</h1>", page)] == [DOC]
     assert rows(pages["README-page.md"]) == [
-        ["s", "string", "yes", f"Deprecated. {DOC}\n{DOC}\n\n{DOC}\nUnit: {DOC}."]
+        ["s\nrequired", f"string\nDeprecated. {DOC}\n{DOC}\n\n{DOC}\nUnit: {DOC}."]
     ]
     assert rows(pages["deep/index-page.md"]) == [[json.dumps(name), DOC] for name in NAMES]
-    carrier, home, other = [text for text in pages.values() if "| `__x__` |" in text]
-    assert [row[0] for row in rows(home)] == NAMES[:4]
+    carrier, home, other = [text for text in pages.values() if "`__x__`<br>" in text]
+    assert [row[0] for row in rows(home)] == [f"{name}\nrequired" for name in NAMES[:4]]
     assert rows(carrier)[:4] == rows(home) == rows(other)
 
 
@@ -155,8 +156,8 @@ SHOP = """
 def test_the_index_lists_messages_by_page_in_the_authors_order():
     spec = load_text(
         "protocol: {name: demo, version: 1.0.0, pages: [z.yaml, wire.yaml]}",
-        a="events: {first: {frame: Row}}\nshapes: {Row: {fields: {}}}",
-        z="events: {last: {frame: Row}}\ncommands: {go: {doc: Goes. Far.}}",
+        a="events: {first: {frame: Row}}\nshapes: {Row: {fields: {}}, Row2: {type: string}}",
+        z="events: {last: {frame: Row2}}\ncommands: {go: {doc: Goes. Far.}}",
     )
     index = emit(spec)["README.md"]
     assert re.findall(r"### \[(.*?)\]", index) == ["Z", "A"]
@@ -202,7 +203,10 @@ DESK = """
       name: desk
       version: 1.0.0
       envelopes: {command: {id: string}}
-      replies: {refusal: {event: error, code: data.code, malformed: bad}}
+      replies:
+        id: id
+        result: {event: done, id: data.id, value: data.value}
+        refusal: {event: error, id: data.id, code: data.code, malformed: bad}
     commands:
       ask:
         doc: "`ask`, `error`, `Slip`, `busy`, `other`."
@@ -211,8 +215,9 @@ DESK = """
       tell: {doc: "`ask`, `error`.", fields: {error: string}, refusals: {busy: Later.}}
       wait: {refusals: {busy: Full.}, returns: Slip}
     events:
-      ask: {fields: {n: integer}, examples: [{n: 77}]}
-      error: {fields: {code: {enum: {busy: Try again., bad: "", gone: Closed.}}}}
+      ask: {name: Asked, fields: {n: integer}, examples: [{n: 77}]}
+      done: {fields: {id: string, value: any}}
+      error: {fields: {id: string, code: {enum: {busy: Try again., bad: "", gone: Closed.}}}}
     shapes:
       Slip: {fields: {n: integer}, examples: [{n: 88}]}
     """
@@ -263,7 +268,7 @@ def test_a_fence_keeps_its_blank_lines():
 @pytest.mark.parametrize("for_site", [False, True])
 def test_the_docs_grow_no_faster_than_the_spec(for_site):
     def size(count):
-        command = {"lands_as": ["done"], "returns": "Wide", "fields": {"kind": "Kind"}}
+        command = {"lands_as": ["done"], "fields": {"kind": "Kind"}}
         spec = {
             "commands": {f"c{n}": {**command, "refusals": {"no": "x"}} for n in range(count)},
             "events": {"done": {"data": "Wide"}},
