@@ -22,6 +22,7 @@ async function draw() {
     suppressErrorRendering: true,
     theme: dark.matches ? "dark" : "neutral",
     look: "classic",
+    sequence: { mirrorActors: false, height: 40 },
     fontFamily: getComputedStyle(document.body).fontFamily,
   });
   for (const [n, diagram] of diagrams.entries()) {
