@@ -142,9 +142,14 @@ def test_the_page_and_its_diagrams_follow_the_systems_colours(reader):
             shows("body", "backgroundColor", light=scheme == "light")
             shows("article p", "color", light=scheme == "dark")
             shows(".diagram .flowchart-link", "stroke", light=scheme == "dark")
+        page.emulate_media(color_scheme="dark")
+        page.goto("./refusals/")
+        shows("body", "backgroundColor", light=False)
 
 
-def test_a_link_reload_and_back_keep_the_place_below_diagrams(reader, site):
+# Chromium makes up for content that grows above the reader. Not every browser does.
+@pytest.mark.parametrize("anchoring", ["auto", "none"])
+def test_a_link_reload_and_back_keep_the_place_below_diagrams(reader, site, anchoring):
     path = max(pages(site), key=lambda path: site[f"{path}index.html"].count('class="diagram"'))
 
     def top():
@@ -155,6 +160,8 @@ def test_a_link_reload_and_back_keep_the_place_below_diagrams(reader, site):
     with reader(path) as page:
         heading = page.locator("article h3").nth(-3)
         anchor = heading.get_attribute("id")
+        css = site["assets/site.css"] + f"* {{ overflow-anchor: {anchoring} }}"
+        page.route("**/site.css", lambda route: route.fulfill(body=css, content_type="text/css"))
         page.goto("about:blank")
         page.goto(f"./{path}#{anchor}")
         assert 0 < top() < 200

@@ -63,7 +63,7 @@ def build(spec: Spec, mermaid: str | None = None) -> dict[str, str]:
 
 def _copied(folder: str) -> dict[str, str]:
     """The files under a folder of templates/docs, as they are."""
-    files = {}
+    files: dict[str, str] = {}
     for entry in resources.files("wiresmith.templates").joinpath(f"docs/{folder}").iterdir():
         path = f"{folder}/{entry.name}"
         files |= _copied(path) if entry.is_dir() else {path: entry.read_text("utf-8")}
