@@ -148,30 +148,32 @@ def test_the_page_and_its_diagrams_follow_the_systems_colours(reader):
 
 
 # Chromium makes up for content that grows above the reader. Not every browser does.
-@pytest.mark.parametrize("anchoring", ["auto", "none"])
-def test_a_link_reload_and_back_keep_the_place_below_diagrams(reader, site, anchoring):
-    path = max(pages(site), key=lambda path: site[f"{path}index.html"].count('class="diagram"'))
-
+@pytest.mark.parametrize(("path", "anchoring"), [("line/", "auto"), ("", "auto"), ("", "none")])
+def test_a_link_reload_and_back_keep_the_place_below_diagrams(reader, site, path, anchoring):
     def top():
         drawn(page)
         page.wait_for_timeout(300)
         return heading.bounding_box()["y"]
 
+    def late(route):
+        page.wait_for_timeout(500)
+        route.continue_()
+
     with reader(path) as page:
-        heading = page.locator("article h3").nth(-3)
+        heading = page.locator("article h3").nth(-5)
         anchor = heading.get_attribute("id")
         css = site["assets/site.css"] + f"* {{ overflow-anchor: {anchoring} }}"
         page.route("**/site.css", lambda route: route.fulfill(body=css, content_type="text/css"))
+        page.route("**/mermaid.min.js", late)
         page.goto("about:blank")
         page.goto(f"./{path}#{anchor}")
-        assert 0 < top() < 200
+        assert 48 <= top() < 100
         page.mouse.move(700, 400)
         page.mouse.wheel(0, -250)
         place = top()
         assert place > 250
-        for _ in range(2):
-            page.reload()
-            assert top() == pytest.approx(place, abs=2)
+        page.reload()
+        assert top() == pytest.approx(place, abs=2)
         page.goto("./refusals/")
         page.go_back()
         assert top() == pytest.approx(place, abs=2)
