@@ -7,7 +7,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 WIRE := generated/python/pinecall_wire
 SOURCES := $(wildcard generator gateway)
 
-.PHONY: generate site test test-deep lint bench mutants real-runtime
+.PHONY: generate site test test-slow test-deep lint bench mutants real-runtime
 
 generate: $(INSTALLED)
 	$(BIN)/wiresmith generate
@@ -17,6 +17,10 @@ site: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -n 2 --dist worksteal -m 'slow and not timed'
+	$(BIN)/pytest -m timed
 
 test-deep: $(INSTALLED)
 	HYPOTHESIS_PROFILE=deep $(BIN)/pytest -n auto --dist worksteal

@@ -177,6 +177,7 @@ def test_a_close_in_place_of_a_reply_fails(fuzz):
 
 
 @pytest.mark.slow
+@pytest.mark.timed
 def test_an_orderly_close_after_a_reply_is_no_failure(fuzz):
     class Leaving(Library):
         def answer(self, frame):
@@ -190,6 +191,7 @@ def test_an_orderly_close_after_a_reply_is_no_failure(fuzz):
 
 
 @pytest.mark.slow
+@pytest.mark.timed
 @pytest.mark.parametrize("lenient", [False, True])
 def test_with_no_replies_an_event_shows_that_an_invalid_command_was_taken(fuzz, lenient):
     class Mute(Library):

@@ -3,6 +3,7 @@
 import json
 import random
 
+import pytest
 from jsonschema import Draft7Validator, validators
 
 from support.mutations import mutated
@@ -21,12 +22,14 @@ def document(spec, **options):
 
 
 @needs("@asyncapi/parser")
-def test_the_official_parser_finds_every_operation_and_no_problem():
-    texts = [emit(spec)["asyncapi.json"] for spec in all_specs().values()]
+@pytest.mark.parametrize("only", ["rpc", pytest.param(None, marks=pytest.mark.slow, id="all")])
+def test_the_official_parser_finds_every_operation_and_no_problem(only):
+    specs = {only: all_specs()[only]} if only else all_specs()
+    texts = [emit(spec)["asyncapi.json"] for spec in specs.values()]
     broken = emit(hostile_spec())["asyncapi.json"].replace('"receive"', '"take"')
     *results, refused = ask("asyncapi.js", [*texts, broken])
     assert refused["problems"]
-    for (name, spec), result in zip(all_specs().items(), results, strict=True):
+    for (name, spec), result in zip(specs.items(), results, strict=True):
         assert result["problems"] == [], name
         messages = [each for page in spec.pages for each in page.messages]
         for each, (action, names, replies) in zip(messages, result["operations"], strict=True):

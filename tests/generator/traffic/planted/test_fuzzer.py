@@ -82,6 +82,7 @@ def test_it_finds_a_fault_at_a_boundary_and_one_in_a_rare_state():
 
 
 @pytest.mark.slow
+@pytest.mark.timed
 def test_by_default_it_finds_95_percent_of_the_faults_and_passes_the_correct_server():
     # To save time a server has several faults, but never two of a kind.
     by_kind = [[(kind, name) for name in faults] for kind, faults in FAULTS.items()]
@@ -97,6 +98,7 @@ def test_by_default_it_finds_95_percent_of_the_faults_and_passes_the_correct_ser
 
 
 @pytest.mark.slow
+@pytest.mark.timed
 @pytest.mark.parametrize("spec", [SPEC, PINECALL], ids=["printer", "pinecall"])
 def test_it_passes_the_mock(spec):
     with started(*WIRESMITH, "mock", "--spec", spec, "--port", "0", "--quiet") as output:
@@ -106,6 +108,7 @@ def test_it_passes_the_mock(spec):
 
 
 @pytest.mark.slow
+@pytest.mark.timed
 def test_it_passes_the_gateway_and_reaches_its_calls():
     serve = [sys.executable, "-m", "pinecall_gateway", "serve", "--port", "0", "--quiet"]
     with started(*serve, "--key", "fuzzing-key") as output:
