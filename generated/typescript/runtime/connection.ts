@@ -165,10 +165,10 @@ function valueAt(value: unknown, path: Path): unknown {
   return value;
 }
 
-function nthId(ids: Ids, number: number): string | number {
-  if ("values" in ids) return ids.values[number % ids.values.length]!;
-  let rest = number % ids.count;
-  if ("first" in ids) return ids.first + rest;
+function nthId(ids: Ids, index: number): string | number {
+  if ("values" in ids) return ids.values[index % ids.values.length]!;
+  if ("first" in ids) return ids.first + (index % ids.count);
+  let rest = (index + 1) % ids.count;
   let text = "";
   for (; rest > 0 || text.length < ids.width; rest = Math.floor(rest / ids.digits.length)) {
     text = ids.digits[rest % ids.digits.length] + text;
@@ -229,7 +229,7 @@ export class Connection<Event> {
   readonly #callsById = new Map<unknown, Call>();
   readonly #signals = new Map<Signal, { calls: Set<Call>; abort(): void }>();
   #waitingToOpen = false;
-  #nextId = 1;
+  #idsMade = 0;
   #dropped = 0;
   #reported = 0;
   #closed: Closed | undefined;
@@ -293,7 +293,7 @@ export class Connection<Event> {
 
   #freeId(ids: Ids): string | number {
     for (let tries = 0; tries <= this.#callsById.size; tries++) {
-      const id = nthId(ids, this.#nextId++);
+      const id = nthId(ids, this.#idsMade++);
       if (!this.#callsById.has(id)) return id;
     }
     throw new RangeError("every id that the client can make is in use; wait for a reply");

@@ -29,8 +29,8 @@ from ...model.types import (
 )
 from ...rendering import environment
 from ..classes import class_name, frame_class
+from ..replies import Ids, TextIds, choose_ids, refusal_codes
 from .annotations import checked_format
-from .client_ids import choose_ids
 from .layout import returned_names
 from .names import attributes, envelope_attributes, free_name, strategy_name
 from .runtime import runtime_module
@@ -98,7 +98,7 @@ class _Writer:
         self._hidden = set(self._methods.values())
         self._returned = returned_names(spec)
         self._samples = Samples(spec)
-        self._ids_by_type: dict[tuple[Type, ...], tuple[str, str] | None] = {}
+        self._ids_by_type: dict[tuple[Type, ...], Ids | None] = {}
         self._id_names: dict[str, str] = {}
 
     def module(self) -> str:
@@ -117,7 +117,7 @@ class _Writer:
         return template.render(
             homes=sorted(set(self._homes.values())),
             ids=self._id_names,
-            code=self._codes(),
+            code=_literal(codes) if (codes := refusal_codes(spec)) else "Any",
             refusal=self._class(frame_class(spec, event)) if event else "Any",
             layout=f"Layout({framing.payload!a}, {filled!a}, {required!a})",
             envelope=[f"{names[each.name]}: {self._accepted(each)} = ABSENT" for each in fields],
@@ -126,18 +126,6 @@ class _Writer:
             builtin=self._builtin,
             methods=methods,
         )
-
-    def _codes(self) -> str:
-        """Those of the commands, and those that the refusal's own field lists."""
-        spec = self._spec
-        codes = [code for each in spec.messages["command"].values() for code in each.refusals]
-        if self._replies and (refusal := self._replies.refusal):
-            codes += [] if refusal.malformed is None else [refusal.malformed]
-            frame = spec.frame_type(spec.messages["event"][refusal.event])
-            for type_ in spec.types_at(frame, refusal.code):
-                enums = (each for each in spec.alternatives(type_) if isinstance(each, EnumType))
-                codes += [each.value for enum in enums for each in enum.values]
-        return _literal(codes) if codes else "Any"
 
     def _method(self, command: Message) -> str:
         ids = self._ids(command)
@@ -210,7 +198,8 @@ class _Writer:
             self._ids_by_type[key] = choose_ids(key, self._samples)
         if (ids := self._ids_by_type[key]) is None:
             return None
-        return self._id_names.setdefault(ids[0], f"_IDS_{len(self._id_names) + 1}"), ids[1]
+        name = self._id_names.setdefault(ascii(ids), f"_IDS_{len(self._id_names) + 1}")
+        return name, "str" if isinstance(ids, TextIds) else type(ids[0]).__name__
 
     def _accepted(self, field: Field) -> str:
         omittable = field.optional and not self._spec.allows_null(field.type)

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from ...casing import snake_case
+from ...model.samples import Samples
 from ...model.spec import Message, Spec
-from ...model.types import ConstType, EnumType, Field, Json, ObjectType, Ref, Type
+from ...model.types import ConstType, Field, Json, ObjectType, Ref, Type
 from ...rendering import environment
 from ..classes import class_name, frame_class
+from ..replies import Ids, TextIds, choose_ids, refusal_codes
 from .declarations import documentation, key, literal
-from .ids import id_range
 
+_MAX_SAFE_INTEGER = 2**53 - 1
 # The client's own members and those of every object. With `then`, `await` would call the client.
 _TAKEN = frozenset(
     """
@@ -57,7 +59,7 @@ def _shared_fields(spec: Spec, type_: Type) -> list[Field]:
     return [field for field in first if all(each.get(field.name) == field.type for each in types)]
 
 
-def _fixed(spec: Spec, fields: list[Field]) -> dict[str, Json]:
+def _constants(spec: Spec, fields: list[Field]) -> dict[str, Json]:
     required = {field.name: spec.resolve(field.type) for field in fields if not field.optional}
     return {name: each.value for name, each in required.items() if isinstance(each, ConstType)}
 
@@ -81,7 +83,7 @@ def _may_be_empty(spec: Spec, type_: Type, filled: list[Json]) -> bool:
     )
 
 
-def _name(spec: Spec, command: Message, taken: set[str]) -> str:
+def _method_name(spec: Spec, command: Message, taken: set[str]) -> str:
     first, *rest = snake_case(frame_class(spec, command).removesuffix("CommandFrame")).split("_")
     name = first + "".join(word.capitalize() for word in rest)
     while name in taken:
@@ -90,16 +92,16 @@ def _name(spec: Spec, command: Message, taken: set[str]) -> str:
     return name
 
 
-def methods(spec: Spec) -> Iterator[_Method]:
+def _methods(spec: Spec) -> Iterator[_Method]:
     framing, replies, taken = spec.framings["command"], spec.protocol.replies, set(_TAKEN)
-    ids_of = cache(partial(id_range, spec))
+    ids_of = cache(partial(_ids, spec))
     for command in spec.messages["command"].values():
         frame, payload = spec.frame_type(command), Ref(command.payload)
         under = None if command.whole_frame else framing.payload
         fields = _shared_fields(spec, frame)
         optional = any(field.name == under and field.optional for field in fields)
         fields = [field for field in fields if field.name != under]
-        fixed = _fixed(spec, fields)
+        fixed = _constants(spec, fields)
         id_field = next((f for f in fields if replies and f.name == replies.id), None)
         ids = ids_of(id_field.type) if id_field else None
         made = [*fixed, *([id_field.name] if id_field and ids else [])]
@@ -121,11 +123,11 @@ def methods(spec: Spec) -> Iterator[_Method]:
             "bare": command.whole_frame and not made,
             "enveloped": not command.whole_frame,
             "optional": optional,
-            "ids": ids,
+            "ids": _ids_row(ids) if ids else None,
         }
         yield _Method(
             command,
-            _name(spec, command, taken),
+            _method_name(spec, command, taken),
             f"Without<{data}, {_any_of(filled)}>" if filled else data,
             filled,
             optional or _may_be_empty(spec, payload, filled),
@@ -134,37 +136,46 @@ def methods(spec: Spec) -> Iterator[_Method]:
         )
 
 
-def _id_type(ids: dict[str, Json]) -> str:
-    if isinstance(values := ids.get("values"), list):
-        return _any_of(values)
-    return "number" if "first" in ids else "string"
+def _ids(spec: Spec, type_: Type) -> Ids | None:
+    return choose_ids(spec.alternatives(type_), Samples(spec))
+
+
+def _ids_row(ids: Ids) -> dict[str, Json]:
+    """As `Ids` of `connection.ts`."""
+    if isinstance(ids, tuple):
+        return {"values": list(ids)}
+    count = min(len(ids), _MAX_SAFE_INTEGER)
+    if isinstance(ids, range):
+        return {"first": ids.start, "count": count}
+    return {"prefix": ids.prefix, "digits": ids.alphabet, "width": ids.shortest, "count": count}
+
+
+def _id_type(ids: Ids) -> str:
+    if isinstance(ids, tuple):
+        return _any_of(list(ids))
+    return "string" if isinstance(ids, TextIds) else "number"
 
 
 def _envelope(spec: Spec) -> dict[str, Json]:
     """The fields whose values a program gives, and whether it must."""
     fields, replies = list(spec.envelopes["command"]), spec.protocol.replies
-    fixed = _fixed(spec, fields)
+    fixed = _constants(spec, fields)
     return {
         field.name: "optional"
         if field.optional
         else ("nullable" if spec.allows_null(field.type) else "required")
         for field in fields
         if field.name not in fixed
-        and not (replies and field.name == replies.id and id_range(spec, field.type))
+        and not (replies and field.name == replies.id and _ids(spec, field.type))
     }
 
 
 def _code_type(spec: Spec) -> str:
     if not (spec.protocol.replies and (refusal := spec.protocol.replies.refusal)):
         return "never"
-    codes: list[Json] = [c for each in spec.messages["command"].values() for c in each.refusals]
-    frame = spec.frame_type(spec.messages["event"][refusal.event])
-    for type_ in spec.types_at(frame, refusal.code):
-        for each in spec.alternatives(type_):
-            codes += [value.value for value in each.values] if isinstance(each, EnumType) else []
-    if not codes:
+    codes = refusal_codes(spec)
+    if set(codes) <= {refusal.malformed}:
         return "string | number"
-    codes += [] if refusal.malformed is None else [refusal.malformed]
     # As in an open union, a value that no real code has stands for all the others.
     return _any_of([*codes, *("(other)" if isinstance(code, str) else 0.5 for code in codes)])
 
@@ -180,7 +191,7 @@ def emit(spec: Spec) -> dict[str, str]:
     )
     client = templates.get_template("client.ts.jinja").render(
         spec=spec,
-        methods=list(methods(spec)),
+        methods=list(_methods(spec)),
         envelope=_envelope(spec),
         code_type=_code_type(spec),
         replies=spec.protocol.replies,

@@ -68,7 +68,7 @@ if TYPE_CHECKING:
 
 __all__ = ["ABSENT", "Client", "Closed", "Connection", "EventsLost", "Refused"]
 
-_IDS_1 = TextIds('', '0123456789', 1, 12)
+_IDS_1 = TextIds(prefix='', alphabet='0123456789', shortest=1, longest=12)
 
 
 class Refused(BaseRefused):
