@@ -9,23 +9,16 @@ import zipfile
 
 import pytest
 
+from support.manual import serving
+from support.readme import Reader
 from support.specs import ROOT
 
 pytestmark = pytest.mark.slow
 
-SPEC = """\
-protocol: {name: lamp, version: "1.0.0"}
-events:
-  lamp.lit:
-    fields: {level: {type: integer, minimum: 0}}
-"""
-USE = """\
-import importlib.util, sys
-sys.path.insert(0, "out/python")
-import lamp_wire.strategies
-print(lamp_wire.decode_event('{"type": "lamp.lit", "data": {"level": 3}}').data.level)
-strangers = "generator templates gateway tests pinecall_gateway pinecall_wire aiohttp".split()
-print([*filter(importlib.util.find_spec, strangers)])
+STRANGERS = """\
+import importlib.util, library_wire.strategies
+names = "generator templates gateway tests pinecall_gateway pinecall_wire aiohttp".split()
+print([*filter(importlib.util.find_spec, names)])
 """
 CALL = """\
 from pinecall_gateway import ServedGateway, fold
@@ -71,38 +64,55 @@ def empty_environment(home):
     return tools, (sys.executable, "-m", "pip", "--python", tools / "python")
 
 
+def requirement(source, clone, folder, home):
+    """What to give pip, for the distribution in this folder of the clone."""
+    if source == "git":
+        return f"git+{clone.as_uri()}" + (f"#subdirectory={folder}" if folder else "")
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", clone / folder, cwd=home)
+    (wheel,) = home.glob("*.whl")
+    return wheel.as_uri()
+
+
+def files(folder):
+    found = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+    return {path.relative_to(folder).as_posix() for path in found if path.is_file()}
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_generates_from_any_spec(source, clone, tmp_path):
-    home = tmp_path / "home"
-    (home / "wire").mkdir(parents=True)
-    (home / "wire/lamp.yaml").write_text(SPEC)
-    tools, pip = empty_environment(home)
-    if source == "wheel":
-        run(*pip, "wheel", "--no-deps", clone, cwd=home)
-        (requirement,) = home.glob("wiresmith-*.whl")
-    else:
-        requirement = f"git+{clone.as_uri()}"
-    run(*pip, "install", "--no-compile", requirement, cwd=home)
+def test_an_install_of_wiresmith_follows_the_readme(source, clone, tmp_path):
+    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    tools = tmp_path / "env/bin"
+    sources = files(clone / "generator") | {f"templates/{p}" for p in files(clone / "templates")}
+    wanted = f"wiresmith[site] @ {requirement(source, clone, '', tmp_path)}"
+    run(tools / "pip", "install", "--no-compile", wanted, cwd=tmp_path)
     shutil.rmtree(clone)
 
-    run(tools / "wiresmith", "generate", "--spec", "wire", "--out", "out", cwd=home)
-    assert run(tools / "python", "-c", USE, cwd=home) == "3\n[]\n"
+    (installed,) = tmp_path.glob("env/lib/*/site-packages/wiresmith")
+    assert files(installed) == sources
+    reader = Reader(tmp_path, tools)
+    reader.write_a_spec()
+    reader.build_an_sdk(install=True)
+    reader.run_ci()
+    run(tools / "wiresmith", "import", ROOT / "generated/asyncapi/asyncapi.json", cwd=tmp_path)
     run(tools / "wiresmith", "generate", "--check", cwd=ROOT)
-    run(tools / "wiresmith", "init", "new", cwd=home)
-    run(tools / "wiresmith", "generate", cwd=home / "new")
-    assert [*(home / "env").rglob("*pinecall*")] == []
+    assert run(tools / "python", "-c", STRANGERS, cwd=tmp_path) == "[]\n"
+    assert [*(tmp_path / "env").rglob("*pinecall*")] == []
 
 
-def test_the_gateway_installs_alone_from_git(clone, tmp_path):
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_gateway_installs_alone_and_serves_a_call(source, clone, tmp_path):
     tools, pip = empty_environment(tmp_path)
-    run(*pip, "install", "--no-compile", f"git+{clone.as_uri()}#subdirectory=gateway", cwd=tmp_path)
+    run(*pip, "install", "--no-compile", requirement(source, clone, "gateway", tmp_path), cwd=clone)
     shutil.rmtree(clone)
 
     installed = run(*pip, "list", "--format=freeze", cwd=tmp_path).split()
     assert len(installed) <= 16
     assert [each for each in installed if each.startswith(("black", "wiresmith"))] == []
     assert run(tools / "python", "-c", CALL, cwd=tmp_path) == "active\n"
-    run(tools / "pinecall-gateway", "serve", "--help", cwd=tmp_path)
+    command = tools / "pinecall-gateway"
+    with serving(f"'{command}' serve --quiet", tmp_path) as (_, terminal):
+        url, key = terminal["env"]["URL"], terminal["env"]["KEY"]
+        assert "\nok " in run(command, "conform", url, f"--key={key}", cwd=tmp_path)
 
 
 @pytest.mark.parametrize("flags", [["--wheel"], []], ids=["direct", "through an sdist"])

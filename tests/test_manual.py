@@ -1,4 +1,4 @@
-"""The README and the manual: their Python examples run, and their links lead somewhere."""
+"""The manual's Python examples run, and its links and the paths that it names lead somewhere."""
 
 import re
 import shutil
@@ -9,10 +9,11 @@ import pytest
 from support.manual import blocks, running, serving
 from support.specs import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [p for p in MANUAL if blocks(p, "python")], ids=lambda p: p.name)
 def test_python_examples_run(page, pytester, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     examples = "\n\n".join(blocks(page, "python"))
@@ -24,9 +25,14 @@ def test_python_examples_run(page, pytester, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!\w+:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = (page.parent / (path or page.name)).resolve()
+        assert target.exists(), path
+        if anchor and target in PAGES:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            anchors = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+            assert anchor in anchors, f"{path}#{anchor}"
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="the walk-through needs curl")

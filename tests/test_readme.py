@@ -1,25 +1,13 @@
-"""What the README shows is what the tools print."""
+"""The README's commands run, and print what it shows. test_install.py repeats them on installs."""
 
-import re
-import shutil
+import sys
+from pathlib import Path
 
-from support.specs import ROOT
-from wiresmith.cli import main
-
-README = (ROOT / "README.md").read_text("utf-8")
-BECOMES, BREAK = re.findall(r"^```text\n(.*?)^```", README, re.M | re.S)
+from support.readme import Reader
 
 
-def test_the_break(tmp_path, monkeypatch, capsys):
-    codes = shutil.copytree(ROOT / "spec", tmp_path / "spec") / "codes.yaml"
-    codes.write_text(codes.read_text("utf-8").replace("^[0-9]{4}$", "^[1-9][0-9]{3}$"), "utf-8")
-    monkeypatch.chdir(tmp_path)
-    assert main(["breaking", "--against", str(ROOT / "spec")]) == 1
-    # Past the line number, which any edit above the field would move.
-    assert capsys.readouterr().out.partition(" ")[2].startswith(BREAK.partition(" ")[2])
-
-
-def test_the_generated_python():
-    models = (ROOT / "generated/python/pinecall_wire/models/codes.py").read_text("utf-8")
-    for line in BECOMES.removeprefix("Python").splitlines()[:2]:
-        assert line.strip() in models
+def test_the_three_paths(tmp_path):
+    reader = Reader(tmp_path, Path(sys.executable).parent)
+    reader.write_a_spec()
+    reader.build_an_sdk(install=False)
+    reader.run_ci()
