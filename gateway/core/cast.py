@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
-from pinecall_wire import AnyEvent, ScoreVerdict, ToolResult, ToolSpec, WireModel
+from pinecall_wire import AnyEvent, ScoreVerdict, ToolResult, ToolSpec, WireModel, encode
 
 from .clock import Clock
 from .logs import Log
@@ -24,6 +24,7 @@ def as_logged(payload: WireModel) -> Any:
     """A test's payload, read back. One entry that cannot be read would spoil its whole log."""
     name = type(payload).__name__
     try:
+        encode(payload)  # Stricter than a log about lists and dicts that were changed in place.
         return Log(Clock(0), "", None).unlogged(payload).frame.data
     except KeyError:
         raise Impossible(f"{name} is not the payload of an event") from None

@@ -7,7 +7,7 @@ from itertools import count
 
 def _to_the_microsecond(moment: float) -> float:
     """Otherwise ten steps of 0.1 s fall short of a timer that is due in one second."""
-    return round(moment, 6)
+    return round(float(moment), 6)
 
 
 class Timer:

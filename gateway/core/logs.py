@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from pinecall_wire import EVENTS, AnyEvent, EventType, WireModel, decode_event, encode
+from pydantic_core import to_json
+
+from pinecall_wire import EVENTS, AnyEvent, EventType, WireModel, decode_event
 
 from .clock import Clock
 
@@ -64,18 +66,20 @@ class Log:
     def unlogged(self, payload: WireModel, ephemeral: bool | None = None, seq: int = 0) -> Entry:
         """An entry with this log's envelope, which the log does not keep."""
         type_ = event_type(type(payload))
-        info = EVENTS[type_]
         if ephemeral is None:
-            ephemeral = info.ephemeral
-        frame = info.frame(
-            seq=seq,
-            ts=self._clock.now,
-            call=self.call,
-            agent=self.agent,
-            ephemeral=ephemeral,
-            data=payload,
-        )
-        return Entry(seq, type_, ephemeral, encode(frame))
+            ephemeral = EVENTS[type_].ephemeral
+        # The payload was validated when it was built, and the other fields are our own. A frame
+        # model would only check them again, at four times the cost.
+        frame = {
+            "seq": seq,
+            "ts": self._clock.now,
+            "call": self.call,
+            "agent": self.agent,
+            "ephemeral": ephemeral,
+            "type": type_,
+            "data": payload,
+        }
+        return Entry(seq, type_, ephemeral, to_json(frame).decode())
 
     @property
     def forgotten(self) -> int:

@@ -30,7 +30,7 @@ class Mask:
         if (fields := _APP_VALUES.get(type(payload))) is None:
             return None
         keys = _personal_keys(payload, config)
-        if isinstance(payload, wire.ToolCall) and keys:
+        if keys and isinstance(payload, wire.ToolCall):
             self._learn([payload.arguments.get(key) for key in keys])
         if not (keys or self._secrets):
             return None
@@ -56,10 +56,10 @@ class Mask:
 
 
 def _personal_keys(payload: wire.WireModel, config: wire.AgentConfig) -> set[str]:
-    if isinstance(payload, wire.ToolCall):
+    if type(payload) is wire.ToolCall:
         called = (tool for tool in config.tools or () if tool.name == payload.name)
         return {name for tool in called for name in tool.pii or ()}
-    if isinstance(payload, wire.StateChanged | wire.CallAttached):
+    if type(payload) in (wire.StateChanged, wire.CallAttached):
         return {field.name for field in config.state_fields or () if field.visibility == "pii"}
     return set()
 

@@ -1,6 +1,6 @@
 """Metric blocks. Latencies are nominal; counts follow from the text, and add up to the usage."""
 
-from collections import Counter
+from functools import lru_cache
 
 import pinecall_wire as wire
 
@@ -23,8 +23,15 @@ def audio_ms(call: Call, words: int) -> int:
 
 def _use(call: Call, stage: Stage, **amounts: int) -> wire.Metadata:
     vendor = vendors.serving(call, stage)
-    call.meter.usage.setdefault((stage, vendor.provider, vendor.model), Counter()).update(amounts)
-    return wire.Metadata(model_name=vendor.model, model_provider=vendor.provider)
+    usage = call.meter.usage[stage, vendor.provider, vendor.model]
+    for unit, amount in amounts.items():
+        usage[unit] += amount
+    return _metadata(vendor.provider, vendor.model)
+
+
+@lru_cache
+def _metadata(provider: str, model: str) -> wire.Metadata:
+    return wire.Metadata(model_name=model, model_provider=provider)
 
 
 def heard(call: Call, text: str) -> None:

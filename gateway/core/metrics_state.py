@@ -1,6 +1,6 @@
 """What `metrics` and `vendors` remember of a call."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from .cast import Stage
@@ -16,6 +16,8 @@ class Vendor:
 @dataclass(eq=False)
 class Meter:
     vendors: dict[Stage, list[Vendor]] = field(default_factory=dict)
-    usage: dict[tuple[Stage, str, str], Counter[str]] = field(default_factory=dict)
+    usage: dict[tuple[Stage, str, str], Counter[str]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )
     """By stage, provider and model."""
     interruptions: int = 0

@@ -11,7 +11,7 @@ from .refusals import BadShape, UnknownCommand
 
 MAX_FRAME_BYTES = 4 * 2**20
 MAX_NESTING = 64
-_DECLARATIONS = (wire.AgentRegister, wire.AgentConfigure, wire.ToolsSet, wire.SessionConfigure)
+_DECLARATIONS = {wire.AgentRegister, wire.AgentConfigure, wire.ToolsSet, wire.SessionConfigure}
 
 
 def command(message: str | bytes) -> wire.AnyCommand:
@@ -25,7 +25,7 @@ def command(message: str | bytes) -> wire.AnyCommand:
         unknown = error.path == ("type",) and "type" in labels(message)
         raise (UnknownCommand if unknown else BadShape)(str(error)) from None
     require_shallow(message)
-    if isinstance(frame.data, _DECLARATIONS):
+    if type(frame.data) in _DECLARATIONS and "null" in message:
         declarations.require_no_null_for_a_default(from_json(message)["data"])
     return frame
 

@@ -62,9 +62,9 @@ def require_sayable(text: str) -> None:
 def checked_text(text: str) -> str:
     """A test's text, checked up front so that no exchange is left half logged."""
     try:
-        wire.UserTranscript(text=text, final=True).model_dump_json()
+        str.encode(text)
         require_sayable(text)
-    except (ValueError, BadShape) as error:
+    except (TypeError, UnicodeError, BadShape) as error:
         raise Impossible(f"nobody can say that: {error}") from None
     return text
 

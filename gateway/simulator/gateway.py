@@ -52,6 +52,7 @@ class Gateway:
     def advance(self, seconds: float) -> None:
         """Time passes, and what falls due happens."""
         require_duration(seconds)
+        require_duration(self.now + seconds)
         self.world.clock.advance_to(self.now + seconds)
 
     def connect(self, agent: str | None = None, **fields: Any) -> App:
@@ -143,7 +144,7 @@ class Gateway:
         if run is not None:
             offer.run = run
         # What cannot be logged must fail before the call exists.
-        called.log.unlogged(offer)
+        wire.encode(offer)
         opening = _opening(offer, state=state, run=run, persona=persona, today=today)
         call = starting.ring(called, offer, spoken, app)
         call.cues, call.opening = Script(seconds_per_word), opening
@@ -235,7 +236,7 @@ class Gateway:
 
     def issue_code(self, agent: str, ttl_s: float = codes.DEFAULT_TTL_S) -> wire.CodeIssued:
         require_duration(ttl_s)
-        return codes.issue(agents.kept(self.world, agent), ttl_s)
+        return codes.issue(agents.kept(self.world, turns.checked_text(agent)), ttl_s)
 
     def record_consent(
         self,

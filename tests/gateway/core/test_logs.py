@@ -1,8 +1,12 @@
 import json
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from pinecall_gateway.core.clock import Clock
 from pinecall_gateway.core.logs import Log
-from pinecall_wire import Pong
+from pinecall_wire import EVENTS, Pong, decode_event, encode, strategies
 
 
 def test_an_entry_is_the_whole_envelope_with_the_time_of_its_writing(gateway, app):
@@ -20,6 +24,15 @@ def test_an_entry_is_the_whole_envelope_with_the_time_of_its_writing(gateway, ap
         "ephemeral": False,
         "data": {"name": "note", "data": {}},
     }
+
+
+@pytest.mark.parametrize("type_", EVENTS)
+@settings(max_examples=3)
+@given(data=st.data())
+def test_an_entry_has_the_same_text_as_the_generated_frame_model(type_, data):
+    frame = decode_event(data.draw(strategies.events(type_, ts=5)))
+    log = Log(Clock(5), frame.agent, frame.call)
+    assert log.unlogged(frame.data, frame.ephemeral, frame.seq).text == encode(frame)
 
 
 def test_each_log_counts_from_one_without_gaps_and_stores_what_was_streamed(gateway, app):
