@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .core.cast import ModelRequest as ModelRequest
-    from .core.cast import Said as Said
-    from .core.cast import UseTool as UseTool
     from .core.folding import fold as fold
+    from .core.language_model import ModelRequest as ModelRequest
+    from .core.language_model import Said as Said
+    from .core.language_model import UseTool as UseTool
     from .core.phases import Phase as Phase
     from .core.refusals import Impossible as Impossible
     from .core.refusals import Refusal as Refusal
@@ -25,13 +25,13 @@ else:
         "Gateway": ".simulator.gateway",
         "Impossible": ".core.refusals",
         "Link": ".simulator.link",
-        "ModelRequest": ".core.cast",
+        "ModelRequest": ".core.language_model",
         "Phase": ".core.phases",
         "Refusal": ".core.refusals",
-        "Said": ".core.cast",
+        "Said": ".core.language_model",
         "ServedGateway": ".server.thread",
         "SimulatedCall": ".simulator.call",
-        "UseTool": ".core.cast",
+        "UseTool": ".core.language_model",
         "fold": ".core.folding",
     }
     __all__ = list(_HOMES)

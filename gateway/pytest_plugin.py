@@ -46,7 +46,7 @@ def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, Any, None]:
     if call.when == "call" and item in _served:
-        _blame_the_test(call, _served[item])
+        _report_server_failure(call, _served[item])
     outcome = yield
     if item not in _timelines or outcome.excinfo:
         return
@@ -60,7 +60,7 @@ def pytest_runtest_makereport(
         del _timelines[item]
 
 
-def _blame_the_test(call: pytest.CallInfo[None], served: ServedGateway) -> None:
+def _report_server_failure(call: pytest.CallInfo[None], served: ServedGateway) -> None:
     """What a model raised in the server's thread fails the test itself, and not its teardown."""
     if raised := call.from_call(served.raise_failure, "call").excinfo:
         if call.excinfo:

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from .expectations import Json, Mismatch, Unplayable, frame, require
+from .client import Client
+from .expectations import Json, Mismatch, Skipped, frame, require
 from .scene import BOOK, Scene, Suite
-from .stage import Stage
 
 SCENES = Suite()
 
@@ -38,10 +38,10 @@ _REFUSED: dict[str, Json] = {
 }
 
 
-async def _refuses(config: Json, stage: Stage) -> None:
-    await stage.register()
-    await stage.send("agent.configure", config=config)
-    await stage.app.expect(frame("error", code="bad_shape", id="agent.configure"))
+async def _refuses(config: Json, client: Client) -> None:
+    await client.register()
+    await client.send("agent.configure", config=config)
+    await client.app.expect(frame("error", code="bad_shape", id="agent.configure"))
 
 
 SCENES += [
@@ -51,109 +51,109 @@ SCENES += [
 
 
 @SCENES.scene("agent.configure takes values at their limits, and names what changed")
-async def _(stage: Stage) -> None:
-    await stage.register()
+async def _(client: Client) -> None:
+    await client.register()
     tools = _tool(timeout_s=300, pii=["day"], side_effect="irreversible", confirm="Booked.")
     for threshold in (0.5, 0.9):
-        await stage.send("agent.configure", config={"turn": {"eot_threshold": threshold}, **tools})
-        await stage.app.expect(frame("agent.configured", changed=["tools", "turn"]))
+        await client.send("agent.configure", config={"turn": {"eot_threshold": threshold}, **tools})
+        await client.app.expect(frame("agent.configured", changed=["tools", "turn"]))
 
 
 @SCENES.scene("ping is answered with pong")
-async def _(stage: Stage) -> None:
-    await stage.register()
-    await stage.send("ping")
-    await stage.app.expect(frame("pong"))
+async def _(client: Client) -> None:
+    await client.register()
+    await client.send("ping")
+    await client.app.expect(frame("pong"))
 
 
 @SCENES.scene("an agent without routes gets a web route")
-async def _(stage: Stage) -> None:
-    require({"routes": [{"channel": "web"}]}, (await stage.register())["data"])
+async def _(client: Client) -> None:
+    require({"routes": [{"channel": "web"}]}, (await client.register())["data"])
 
 
 @SCENES.scene("a slug is lower-case words joined by dashes")
-async def _(stage: Stage) -> None:
-    for slug in (stage.agent.upper(), f"{stage.agent}_a", f"{stage.agent}-"):
-        stage.agent = slug
-        await stage.send("agent.register", routes=[])
-        await stage.app.expect(frame("error", code="bad_shape"))
+async def _(client: Client) -> None:
+    for slug in (client.agent.upper(), f"{client.agent}_a", f"{client.agent}-"):
+        client.agent = slug
+        await client.send("agent.register", routes=[])
+        await client.app.expect(frame("error", code="bad_shape"))
 
 
 @SCENES.scene("a socket configures only an agent that it registered")
-async def _(stage: Stage) -> None:
-    await stage.send("agent.configure", config={"language": "en"})
-    await stage.app.expect(frame("error", code="bad_shape"))
+async def _(client: Client) -> None:
+    await client.send("agent.configure", config={"language": "en"})
+    await client.app.expect(frame("error", code="bad_shape"))
 
 
 @SCENES.scene("a command for an unknown call gets no_session")
-async def _(stage: Stage) -> None:
-    await stage.register()
-    stage.call = "call_0"
-    await stage.send("agent.say", text="Hello")
-    await stage.app.expect(frame("error", code="no_session"))
+async def _(client: Client) -> None:
+    await client.register()
+    client.call = "call_0"
+    await client.send("agent.say", text="Hello")
+    await client.app.expect(frame("error", code="no_session"))
 
 
 @SCENES.scene("a drained socket closes")
-async def _(stage: Stage) -> None:
-    await stage.register()
-    await stage.send("agent.drain")
-    await stage.app.expect(frame("agent.draining"))
-    await stage.app.expect_close()
+async def _(client: Client) -> None:
+    await client.register()
+    await client.send("agent.drain")
+    await client.app.expect(frame("agent.draining"))
+    await client.app.expect_close()
 
 
 @SCENES.scene("a drain hands a live call to another socket")
-async def _(stage: Stage) -> None:
-    await stage.chat()
-    await stage.send("state.set", state={"step": 2})
-    await stage.app.expect(frame("state.changed"))
-    old, new = stage.app, await stage.connect()
-    stage.app = new
-    await stage.register()
-    stage.app = old
-    await stage.send("agent.drain")
+async def _(client: Client) -> None:
+    await client.chat()
+    await client.send("state.set", state={"step": 2})
+    await client.app.expect(frame("state.changed"))
+    old, new = client.app, await client.connect()
+    client.app = new
+    await client.register()
+    client.app = old
+    await client.send("agent.drain")
     await new.expect(frame("call.attached", state={"step": 2}))
 
 
-async def _dial(stage: Stage) -> None:
-    await stage.register()
+async def _dial(client: Client) -> None:
+    await client.register()
     # 555-0100 to 555-0199 are kept for fiction, so nobody's phone rings.
-    await stage.send("call.dial", **{"to": "+12025550142", "from": "+12025550100"})
-    stage.call = (await stage.app.expect(frame("call.dialing", to="+12025550142")))["call"]
-    stage.closing.push_async_callback(stage.send, "call.hangup")
+    await client.send("call.dial", **{"to": "+12025550142", "from": "+12025550100"})
+    client.call = (await client.app.expect(frame("call.dialing", to="+12025550142")))["call"]
+    client.closing.push_async_callback(client.send, "call.hangup")
 
 
 SCENES.append(Scene("call.dial on the socket places a call", _dial))
 
 
 @SCENES.scene("call.mute mutes a voice call")
-async def _(stage: Stage) -> None:
+async def _(client: Client) -> None:
     try:
-        await _dial(stage)
-        await stage.app.expect(frame("call.started"))
+        await _dial(client)
+        await client.app.expect(frame("call.started"))
     except Mismatch:
-        raise Unplayable("no dialed call was answered") from None
-    await stage.send("call.mute")
-    await stage.app.expect(frame("call.line", held=False, muted=True))
+        raise Skipped("no dialed call was answered") from None
+    await client.send("call.mute")
+    await client.app.expect(frame("call.line", held=False, muted=True))
 
 
 @SCENES.scene("the dial route refuses an agent that has no number")
-async def _(stage: Stage) -> None:
-    await stage.register()
-    answer = await stage.request("POST", f"/v1/agents/{stage.agent}/dial", {"to": "+12025550142"})
+async def _(client: Client) -> None:
+    await client.register()
+    answer = await client.request("POST", f"/v1/agents/{client.agent}/dial", {"to": "+12025550142"})
     require({"status": 404, "body": {}}, answer)
 
 
 @SCENES.scene("killing an agent tells its socket")
-async def _(stage: Stage) -> None:
-    app = (await stage.register())["data"]["app"]
-    answer = await stage.request("POST", f"/v1/agents/{stage.agent}/kill")
-    require({"status": 200, "body": {"agent": stage.agent, "apps": [app]}}, answer)
-    await stage.app.expect(frame("error", code="killed", recoverable=False))
+async def _(client: Client) -> None:
+    app = (await client.register())["data"]["app"]
+    answer = await client.request("POST", f"/v1/agents/{client.agent}/kill")
+    require({"status": 200, "body": {"agent": client.agent, "apps": [app]}}, answer)
+    await client.app.expect(frame("error", code="killed", recoverable=False))
 
 
 @SCENES.scene("stopping an app closes its socket")
-async def _(stage: Stage) -> None:
-    app = (await stage.register())["data"]["app"]
-    require({"status": 200}, await stage.request("POST", f"/v1/apps/{app}/stop"))
-    await stage.app.expect(frame("error", code="stopped", recoverable=False))
-    await stage.app.expect_close()
+async def _(client: Client) -> None:
+    app = (await client.register())["data"]["app"]
+    require({"status": 200}, await client.request("POST", f"/v1/apps/{app}/stop"))
+    await client.app.expect(frame("error", code="stopped", recoverable=False))
+    await client.app.expect_close()

@@ -1,4 +1,4 @@
-"""What a scene looks for, and the ways in which it can stop short of passing."""
+"""Patterns for expected frames, and the exceptions that fail or skip a scene."""
 
 import json
 from collections.abc import Iterable
@@ -14,7 +14,7 @@ class Mismatch(Exception):
         self.expected, self.got = _lines(expected), _lines(got)
 
 
-class Unplayable(Exception):
+class Skipped(Exception):
     """The gateway lacks something that the scene needs."""
 
 
@@ -27,19 +27,19 @@ def frame(type: str, /, **data: object) -> Json:
     return {"type": type, "data": data} if data else {"type": type}
 
 
-def fits(pattern: object, value: object) -> bool:
+def matches(pattern: object, value: object) -> bool:
     """An object may have more keys than its pattern. A list has exactly the pattern's items."""
     if isinstance(pattern, dict):
-        return isinstance(value, dict) and all(fits(v, value.get(k)) for k, v in pattern.items())
+        return isinstance(value, dict) and all(matches(v, value.get(k)) for k, v in pattern.items())
     if isinstance(pattern, list):
         return (
             isinstance(value, list)
             and len(pattern) == len(value)
-            and all(map(fits, pattern, value))
+            and all(map(matches, pattern, value))
         )
     return pattern == value
 
 
 def require(pattern: object, value: object) -> None:
-    if not fits(pattern, value):
+    if not matches(pattern, value):
         raise Mismatch([pattern], [value])

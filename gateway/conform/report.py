@@ -14,7 +14,7 @@ _SHOWN_FRAMES = 30
 _SHOWN_CHARACTERS = 600
 
 
-def _hidden(key: str, text: str) -> str:
+def _redact(key: str, text: str) -> str:
     # A gateway may echo the key in a frame, which is shown as JSON or as a Python string.
     quoted = json.dumps(key)[1:-1]
     for form in (ascii(quoted)[1:-1], ascii(key)[1:-1], quoted, key):
@@ -27,7 +27,7 @@ def _details(problem: Mismatch, key: str) -> Iterator[str]:
         yield f"  {title}:"
         for line in lines[:_SHOWN_FRAMES]:
             # Hidden first, or the cut could leave a part of the key.
-            whole = _hidden(key, line)
+            whole = _redact(key, line)
             yield f"    {whole[:_SHOWN_CHARACTERS]}{'...' * (len(whole) > _SHOWN_CHARACTERS)}"
         if len(lines) > _SHOWN_FRAMES:
             yield f"    and {len(lines) - _SHOWN_FRAMES} more"
@@ -56,7 +56,7 @@ def conform(url: str, key: str, timeout_s: float, only: str) -> int:
     try:
         counts = asyncio.run(_count(url, key, timeout_s, scenes))
     except Unreachable as error:
-        print(_hidden(key, f"cannot play against {url}: {error}"), file=sys.stderr)
+        print(_redact(key, f"cannot play against {url}: {error}"), file=sys.stderr)
         return 2
     print(", ".join(f"{counts[word]} {word}" for word in ("passed", "failed", "skipped")))
     return 1 if counts["failed"] else 0

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import aiohttp
 
 from . import agents, calls, supervision, tools
-from .expectations import Mismatch, Unplayable
+from .client import connected
+from .expectations import Mismatch, Skipped
 from .scene import Scene
-from .stage import staged
 
 SCENES = [*agents.SCENES, *calls.SCENES, *tools.SCENES, *supervision.SCENES]
 _AT_ONCE = 4
-_BROKEN = (aiohttp.ClientError, OSError)
+_CONNECTION_ERRORS = (aiohttp.ClientError, OSError)
 
 
 class Unreachable(Exception):
@@ -23,7 +23,7 @@ class Unreachable(Exception):
 @dataclass(frozen=True)
 class Outcome:
     scene: str
-    problem: Mismatch | Unplayable | None
+    problem: Mismatch | Skipped | None
     """None if the scene passed."""
 
 
@@ -39,21 +39,21 @@ def _cause(error: Exception) -> str:
     return "no answer in time" if isinstance(error, TimeoutError) else ascii(str(error))[1:-1]
 
 
-async def _reach(http: aiohttp.ClientSession, url: str, timeout_s: float) -> None:
+async def _check_reachable(http: aiohttp.ClientSession, url: str, timeout_s: float) -> None:
     try:
         async with http.ws_connect(f"{url}/v1/apps") as link:
             await link.send_json({"type": "ping", "agent": "conform", "call": None, "data": {}})
             if (await link.receive(timeout_s)).type is not aiohttp.WSMsgType.TEXT:
                 raise Unreachable(f"it closed the socket with {link.close_code}; check the key")
-    except _BROKEN as error:
+    except _CONNECTION_ERRORS as error:
         raise Unreachable(_cause(error)) from None
 
 
 async def _model_obeys(http: aiohttp.ClientSession, url: str, timeout_s: float) -> bool:
     try:
-        async with staged(http, url, timeout_s) as stage:
-            return await tools.model_obeys(stage)
-    except (Mismatch, Unplayable, *_BROKEN):
+        async with connected(http, url, timeout_s) as client:
+            return await tools.model_obeys(client)
+    except (Mismatch, Skipped, *_CONNECTION_ERRORS):
         pass
     # Only a plain reply shows that the model is at fault. Else the scenes say what went wrong.
     return True
@@ -63,22 +63,22 @@ async def play(
     url: str, key: str, timeout_s: float, scenes: Sequence[Scene] = SCENES
 ) -> AsyncIterator[Outcome]:
     """Yields the outcomes in the scenes' order."""
-    places = asyncio.Semaphore(_AT_ONCE)
+    slots = asyncio.Semaphore(_AT_ONCE)
 
     async def one(scene: Scene) -> Outcome:
         if scene.uses_tools and not obeys:
-            return Outcome(scene.name, Unplayable("the model does not obey `TOOL name {json}`"))
+            return Outcome(scene.name, Skipped("the model does not obey `TOOL name {json}`"))
         try:
-            async with places, staged(http, url, timeout_s) as stage:
-                await scene.play(stage)
-        except (Mismatch, Unplayable) as problem:
+            async with slots, connected(http, url, timeout_s) as client:
+                await scene.play(client)
+        except (Mismatch, Skipped) as problem:
             return Outcome(scene.name, problem)
-        except _BROKEN as error:
+        except _CONNECTION_ERRORS as error:
             return Outcome(scene.name, Mismatch(["a working connection"], [_cause(error)]))
         return Outcome(scene.name, None)
 
     async with session(key, timeout_s) as http:
-        await _reach(http, url, timeout_s)
+        await _check_reachable(http, url, timeout_s)
         obeys = any(each.uses_tools for each in scenes) and await _model_obeys(http, url, timeout_s)
         for task in [asyncio.create_task(one(scene)) for scene in scenes]:
             yield await task

@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
+from .client import Client
 from .expectations import Json
-from .stage import Stage
 
-Play = Callable[[Stage], Awaitable[None]]
+Play = Callable[[Client], Awaitable[None]]
 
 BOOK: Json = {
     "name": "book",

@@ -5,77 +5,81 @@ import pinecall_wire as wire
 from . import declarations, sockets
 from .logs import Log
 from .refusals import Refused
-from .world import ENV, Agent, Holding, Socket, World
+from .shared_state import ENV, Agent, Registration, SharedState, Socket
 
 # An agent's log has no end, and every ping is on it.
 AGENT_ENTRIES_KEPT = 10_000
 
 
-def named(world: World, slug: str) -> Agent:
-    """An unknown one is not kept, so that ringing it or reading its log leaves nothing behind."""
-    if known := world.agents.get(slug):
+def look_up(shared: SharedState, slug: str) -> Agent:
+    """An unknown agent is not stored, so that ringing it or reading its log uses no memory."""
+    if known := shared.agents.get(slug):
         return known
-    empty = Log(world.clock, slug, None, AGENT_ENTRIES_KEPT)
-    return Agent(world, slug, world.agent_logs.setdefault(slug, empty))
+    empty = Log(shared.clock, slug, None, AGENT_ENTRIES_KEPT)
+    return Agent(shared, slug, shared.agent_logs.setdefault(slug, empty))
 
 
-def kept(world: World, slug: str) -> Agent:
-    return world.agents.setdefault(slug, named(world, slug))
+def get_or_create(shared: SharedState, slug: str) -> Agent:
+    return shared.agents.setdefault(slug, look_up(shared, slug))
 
 
 def answer(socket: Socket, slug: str, payload: wire.WireModel) -> None:
-    """On the agent's log if the socket holds the agent, and on no log otherwise."""
-    if holding := socket.holdings.get(slug):
-        holding.answer(payload)
+    """Replies to a socket. The reply is logged only if the socket has registered the agent."""
+    if registration := socket.registrations.get(slug):
+        registration.answer(payload)
     else:
-        socket.deliver(Log(socket.world.clock, slug, None).unlogged(payload))
+        socket.deliver(Log(socket.shared.clock, slug, None).make_entry(payload))
 
 
 def ping(socket: Socket, slug: str, _: wire.Ping) -> None:
-    answer(socket, slug, wire.Pong(ts=socket.world.clock.now))
+    answer(socket, slug, wire.Pong(ts=socket.shared.clock.now))
 
 
-def register(socket: Socket, slug: str, terms: wire.AgentRegister) -> None:
-    world = socket.world
+def register(socket: Socket, slug: str, options: wire.AgentRegister) -> None:
+    shared = socket.shared
     declarations.require_slug(slug)
-    terms.routes = declarations.settled_routes(terms.routes)
-    for route in terms.routes:
-        owner = sockets.owner_of(world, route.number) if route.number else None
+    options.routes = declarations.normalized_routes(options.routes)
+    for route in options.routes:
+        owner = sockets.owner_of(shared, route.number) if route.number else None
         if owner and owner.slug != slug:
             raise Refused(f"the number {route.number!r} belongs to another agent")
 
-    agent = kept(world, slug)
-    if holding := agent.holdings.pop(socket, None):
-        sockets.release_numbers(holding)
-        holding.terms, holding.draining = terms, False
+    agent = get_or_create(shared, slug)
+    if registration := agent.registrations.pop(socket, None):
+        sockets.release_numbers(registration)
+        registration.options, registration.draining = options, False
     else:
-        holding = socket.holdings[slug] = Holding(socket, agent, terms)
-    agent.holdings[socket] = holding
-    for number in sockets.numbers_of(terms):
-        world.route_holders.setdefault(number, set()).add(holding)
+        registration = socket.registrations[slug] = Registration(socket, agent, options)
+    agent.registrations[socket] = registration
+    for number in sockets.numbers_of(options):
+        shared.number_owners.setdefault(number, set()).add(registration)
 
-    holding.answer(wire.AgentRegistered(routes=terms.routes, app=socket.id, sdk=terms.sdk, env=ENV))
-    if terms.takes_unclaimed:
+    registration.answer(
+        wire.AgentRegistered(routes=options.routes, app=socket.id, sdk=options.sdk, env=ENV)
+    )
+    if options.takes_unclaimed:
         for call in list(agent.parked.values()):
-            sockets.serve(call, holding)
+            sockets.serve(call, registration)
 
 
 def merged(
     config: wire.AgentConfig, sent: wire.AgentConfig
 ) -> tuple[wire.AgentConfig, wire.AgentConfigured]:
-    """A new config, so that calls keep the one they began with, and the entry that tells of it."""
+    """A new config, so that calls keep the one they began with, and the event to log for it."""
     changes = {name: getattr(sent, name) for name in sent.model_fields_set}
     return config.model_copy(update=changes), wire.AgentConfigured(changed=sorted(changes))
 
 
-def configure(holding: Holding, command: wire.AgentConfigure) -> None:
-    declarations.require_sound(command.config)
-    holding.agent.config, configured = merged(holding.agent.config, command.config)
-    holding.answer(configured)
+def configure(registration: Registration, command: wire.AgentConfigure) -> None:
+    declarations.require_valid_config(command.config)
+    registration.agent.config, configured = merged(registration.agent.config, command.config)
+    registration.answer(configured)
 
 
-def drain(holding: Holding, _: wire.AgentDrain) -> None:
-    holding.draining = True
-    handed, parked = sockets.hand_on(holding)
-    holding.answer(wire.AgentDraining(app=holding.socket.id, env=ENV, handed=handed, parked=parked))
-    sockets.close_if_drained(holding.socket)
+def drain(registration: Registration, _: wire.AgentDrain) -> None:
+    registration.draining = True
+    handed, parked = sockets.hand_on(registration)
+    registration.answer(
+        wire.AgentDraining(app=registration.socket.id, env=ENV, handed=handed, parked=parked)
+    )
+    sockets.close_if_drained(registration.socket)

@@ -13,7 +13,7 @@ DEFAULT_BLOCKS = ("identity", "knowledge", "tools", "view")
 
 def configure_session(call: Call, command: wire.SessionConfigure) -> None:
     if command.config is not None:
-        declarations.require_sound(command.config)
+        declarations.require_valid_config(command.config)
     if command.state is not None:
         set_state(call, wire.StateSet(state=command.state))
     if command.config is not None:
@@ -27,8 +27,8 @@ def set_state(call: Call, command: wire.StateSet) -> None:
         changed = sorted(
             key for key in old | new if not _same(old.get(key, ...), new.get(key, ...))
         )
-    cause = command.cause or _running_tool(call) or call.app_data.fresh_event
-    call.app_data.state, call.app_data.fresh_event = new, None
+    cause = command.cause or _running_tool(call) or call.app_data.causing_event
+    call.app_data.state, call.app_data.causing_event = new, None
     call.write(wire.StateChanged(state=new, changed=changed, cause=cause))
 
 
@@ -80,7 +80,7 @@ def receive(call: Call, event: wire.EventReceived) -> None:
         raise BadShape(
             f"add {event.name!r} to the config's `events`, with {event.source!r} in `from`"
         )
-    call.app_data.fresh_event = wire.StateCauseEvent(name=event.name, seq=call.write(event).seq)
+    call.app_data.causing_event = wire.StateCauseEvent(name=event.name, seq=call.write(event).seq)
 
 
 def note(call: Call, command: wire.CallLog) -> None:

@@ -9,5 +9,6 @@ import pinecall_wire as wire
 @dataclass(eq=False)
 class AppData:
     state: dict[str, Any] = field(default_factory=dict)
-    fresh_event: wire.StateCauseEvent | None = None
+    causing_event: wire.StateCauseEvent | None = None
+    """The last event received, until a turn, a tool call or a state change follows it."""
     prompt: dict[str, str] = field(default_factory=dict)

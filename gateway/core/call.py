@@ -1,4 +1,4 @@
-"""What the gateway remembers of one call. The modules beside this one hold the rules."""
+"""The state of one call, and the two ways to act on it: writing an entry and setting a timer."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -6,23 +6,37 @@ from typing import Any
 import pinecall_wire as wire
 
 from .app_data_state import AppData
-from .cast import Action, Cues
-from .clock import Timer
+from .clock import Action, Timer
 from .codes_state import Claim
+from .language_model import Step
 from .line_state import Line
 from .logs import Entry, Log
 from .masking import Mask
 from .metrics_state import Meter
 from .phases import TRANSITIONS, Phase
 from .room_state import Room, phone_leg
+from .shared_state import Agent, Registration, SharedState
 from .tools_state import Tools
 from .turns_state import Conversation
-from .world import Agent, Holding, World
+
+
+class CallHooks:
+    """Lets a test script a call's model and interruptions. These defaults do nothing."""
+
+    seconds_per_word: float = 0
+
+    def next_step(self) -> Step | None:
+        """A scripted step, to use instead of asking the model."""
+        return None
+
+    def interruption(self, words_played: int) -> Action | None:
+        """What the caller does at this point of a reply."""
+        return None
 
 
 @dataclass(eq=False)
 class Call:
-    world: World
+    shared: SharedState
     id: str
     agent: Agent
     log: Log
@@ -36,8 +50,8 @@ class Call:
     metadata: dict[str, Any] | None
 
     phase: Phase = Phase.NEW
-    served_by: Holding | None = None
-    opening: dict[str, Any] = field(default_factory=dict)
+    served_by: Registration | None = None
+    start_fields: dict[str, Any] = field(default_factory=dict)
     """The fields of `call.started` that whoever opened the call chose."""
     started: wire.CallStarted | None = None
     deadline: Timer | None = None
@@ -53,18 +67,18 @@ class Call:
     claim: Claim = field(default_factory=Claim)
     mask: Mask = field(default_factory=Mask)
     meter: Meter = field(default_factory=Meter)
-    cues: Cues = field(default_factory=Cues)
+    hooks: CallHooks = field(default_factory=CallHooks)
 
     def __post_init__(self) -> None:
-        caller = phone_leg(self.far_end) if self.channel == "phone" else self.far_end
+        caller = phone_leg(self.remote_party) if self.channel == "phone" else self.remote_party
         self.room = Room(caller, agent=f"agent-{self.id.removeprefix('call_')}")
 
     def write(self, payload: wire.WireModel, ephemeral: bool | None = None) -> Entry:
-        """Logs an entry, sends it to the serving socket, and takes the transition that it marks."""
+        """Logs an entry, sends it to the serving socket, and moves to the next phase, if any."""
         if moves := TRANSITIONS.get(type(payload)):
             self.phase = moves[self.phase]
             self.log.sealed = self.phase is Phase.SEALED
-        entry = self.log.write(payload, ephemeral, self.mask.over(payload, self.config))
+        entry = self.log.write(payload, ephemeral, self.mask.redact(payload, self.config))
         if self.served_by:
             self.served_by.socket.deliver(entry)
         return entry
@@ -76,27 +90,27 @@ class Call:
             self.timers.remove(timer)
             action()
 
-        timer = self.world.clock.after(seconds, fire)
+        timer = self.shared.clock.after(seconds, fire)
         self.timers.add(timer)
         return timer
 
     def cancel(self, timer: Timer) -> None:
         self.timers.discard(timer)
-        self.world.clock.cancel(timer)
+        self.shared.clock.cancel(timer)
 
     def cancel_timers(self) -> None:
         while self.timers:
-            self.world.clock.cancel(self.timers.pop())
+            self.shared.clock.cancel(self.timers.pop())
 
     @property
     def now(self) -> float:
-        return self.world.clock.now
+        return self.shared.clock.now
 
     @property
-    def listed_in(self) -> dict[str, "Call"]:
-        """The calls of its socket or, with none, its agent's parked ones."""
+    def owner_calls(self) -> dict[str, "Call"]:
+        """The dict that holds this call: its registration's calls, or its agent's parked ones."""
         return self.served_by.calls if self.served_by else self.agent.parked
 
     @property
-    def far_end(self) -> str:
+    def remote_party(self) -> str:
         return self.from_ if self.direction == "inbound" else self.to

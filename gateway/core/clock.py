@@ -3,6 +3,9 @@
 import heapq
 from collections.abc import Callable
 from itertools import count
+from typing import TypeAlias
+
+Action: TypeAlias = Callable[[], object]
 
 
 def _to_the_microsecond(moment: float) -> float:
@@ -13,8 +16,8 @@ def _to_the_microsecond(moment: float) -> float:
 class Timer:
     __slots__ = ("action",)
 
-    def __init__(self, action: Callable[[], object]) -> None:
-        self.action: Callable[[], object] | None = action
+    def __init__(self, action: Action) -> None:
+        self.action: Action | None = action
 
 
 class Clock:
@@ -24,7 +27,7 @@ class Clock:
         self._order = count()
         self._cancelled = 0
 
-    def after(self, seconds: float, action: Callable[[], object]) -> Timer:
+    def after(self, seconds: float, action: Action) -> Timer:
         timer = Timer(action)
         due = _to_the_microsecond(self.now + max(seconds, 0))
         heapq.heappush(self._timers, (due, next(self._order), timer))

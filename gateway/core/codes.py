@@ -6,7 +6,7 @@ import pinecall_wire as wire
 
 from .call import Call
 from .refusals import Impossible, NoCode
-from .world import ENV, Agent
+from .shared_state import ENV, Agent
 
 DEFAULT_TTL_S = 600
 _DIGITS = 4
@@ -17,13 +17,13 @@ KEYS = "0123456789*#"
 
 
 def issue(agent: Agent, ttl_s: float) -> wire.CodeIssued:
-    world = agent.world
+    shared = agent.shared
     if len(agent.codes) == 10**_DIGITS:
         raise Impossible(f"every code of {agent.slug!r} is in use")
-    while (code := f"{world.random.randrange(10**_DIGITS):0{_DIGITS}}") in agent.codes:
+    while (code := f"{shared.random.randrange(10**_DIGITS):0{_DIGITS}}") in agent.codes:
         pass
-    issued = wire.CodeIssued(code=code, env=ENV, expires_at=world.clock.now + ttl_s, log="public")
-    agent.codes[code] = world.clock.after(ttl_s, lambda: agent.codes.pop(code))
+    issued = wire.CodeIssued(code=code, env=ENV, expires_at=shared.clock.now + ttl_s, log="public")
+    agent.codes[code] = shared.clock.after(ttl_s, lambda: agent.codes.pop(code))
     agent.log.write(issued)
     return issued
 
@@ -31,7 +31,7 @@ def issue(agent: Agent, ttl_s: float) -> wire.CodeIssued:
 def claim(call: Call, command: wire.CallClaim) -> None:
     if call.claim.tries >= _TRIES:
         raise NoCode(f"this call has used its {_TRIES} tries")
-    if not _try(call, command.code, "agent"):
+    if not _try_claim(call, command.code, "agent"):
         raise NoCode(f"the code {command.code} was not issued, has expired or is taken")
 
 
@@ -42,15 +42,15 @@ def press(call: Call, key: str) -> None:
     if len(call.claim.keyed) == _DIGITS:
         code, call.claim.keyed = "".join(digit for _, digit in call.claim.keyed), []
         if call.claim.tries < _TRIES:
-            _try(call, code, "keypad")
+            _try_claim(call, code, "keypad")
 
 
-def _try(call: Call, code: str, via: Literal["keypad", "agent"]) -> bool:
-    # The one thing that a refusal changes: without it, guessing would be free.
+def _try_claim(call: Call, code: str, via: Literal["keypad", "agent"]) -> bool:
+    # A refused claim counts too, or an app could guess codes without limit.
     call.claim.tries += 1
     expiry = call.agent.codes.pop(code, None)
     if expiry:
-        call.world.clock.cancel(expiry)
+        call.shared.clock.cancel(expiry)
         call.claim.code = code
         call.write(wire.CallClaimed(code=code, via=via))
         call.agent.log.write(wire.CodeClaimed(code=code, call=call.id))

@@ -1,4 +1,4 @@
-"""From a command to its handler, or to the refusal that answers it."""
+"""Routes each command to its handler, and turns a refusal into an `error` entry."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,10 +10,10 @@ from . import (
     app_data,
     codes,
     consents,
+    decoding,
     dev,
     ending,
     line,
-    reading,
     room,
     starting,
     supervision,
@@ -24,10 +24,10 @@ from . import (
 from .call import Call
 from .phases import ACCEPTED_IN, OPEN, Phase
 from .refusals import BadShape, NoSession, Refusal
-from .world import Agent, Socket
+from .shared_state import Agent, Socket
 
 # By the class of the command's payload. A handler's first argument follows from the command's
-# scope in the spec: the call, or the socket's hold on the agent.
+# scope in the spec: the call, or the socket's registration of the agent.
 _HANDLERS: dict[type, Callable[[Any, Any], object]] = {
     wire.AgentConfigure: agents.configure,
     wire.AgentDrain: agents.drain,
@@ -72,14 +72,14 @@ def receive(socket: Socket, message: str | bytes) -> None:
     if not socket.open:
         return
     try:
-        _carry_out(socket, reading.command(message))
+        _execute(socket, decoding.decode(message))
     except Refusal as refusal:
-        labels = reading.labels(message)
-        error = refusal.as_event(labels.get("type"), labels.get("id"))
-        agents.answer(socket, labels.get("agent", ""), error)
+        envelope_strings = decoding.envelope_strings(message)
+        error = refusal.as_event(envelope_strings.get("type"), envelope_strings.get("id"))
+        agents.answer(socket, envelope_strings.get("agent", ""), error)
 
 
-def _carry_out(socket: Socket, frame: wire.AnyCommand) -> None:
+def _execute(socket: Socket, frame: wire.AnyCommand) -> None:
     try:
         _dispatch(socket, frame)
     except Refusal as refusal:
@@ -94,26 +94,26 @@ def _dispatch(socket: Socket, frame: wire.AnyCommand) -> None:
     kind = type(data)
     if kind in _FROM_ANY_SOCKET:
         _FROM_ANY_SOCKET[kind](socket, frame.agent, data)
-    elif (holding := socket.holdings.get(frame.agent)) is None:
+    elif (registration := socket.registrations.get(frame.agent)) is None:
         raise BadShape(f"this socket has not registered the agent {frame.agent!r}")
     elif wire.COMMANDS[frame.type].scope == "agent":
-        _HANDLERS[kind](holding, data)
+        _HANDLERS[kind](registration, data)
     elif frame.call is None:
         raise NoSession("the frame names no call")
-    elif (call := socket.world.calls.get(frame.call)) and call.agent is holding.agent:
+    elif (call := socket.shared.calls.get(frame.call)) and call.agent is registration.agent:
         call.last_command = frame.type, frame.id
         act_on(call, data)
-    elif not _is_sealed(holding.agent, frame.call):
+    elif not _is_sealed(registration.agent, frame.call):
         raise NoSession(f"the agent has no call {frame.call!r}")
     elif Phase.SEALED not in ACCEPTED_IN[kind]:
         raise NoSession(f"the call {frame.call!r} is over")
 
 
 def _is_sealed(agent: Agent, call_id: str) -> bool:
-    """A forgotten log was sealed too, though nobody knows any more whose it was."""
-    if log := agent.world.call_log(call_id):
+    """Only sealed logs are dropped, so an issued id with no log counts as sealed."""
+    if log := agent.shared.call_log(call_id):
         return log.agent == agent.slug
-    return agent.world.ids.was_issued("call", call_id)
+    return agent.shared.ids.was_issued("call", call_id)
 
 
 def act_on(call: Call, data: wire.WireModel) -> None:

@@ -7,31 +7,31 @@ import pinecall_wire as wire
 from .call import Call
 from .numbers import dialed_digits, number_key
 from .refusals import BadShape, Refused
-from .world import Consent, World
+from .shared_state import Consent, SharedState
 
 
-def record(world: World, number: str, consent: Consent) -> None:
-    world.consents.setdefault(number_key(number), []).append(consent)
+def record(shared: SharedState, number: str, consent: Consent) -> None:
+    shared.consents.setdefault(number_key(number), []).append(consent)
 
 
-def rows(world: World, number: str) -> list[Consent]:
+def rows(shared: SharedState, number: str) -> list[Consent]:
     """Newest first."""
-    return world.consents.get(number_key(number), [])[::-1]
+    return shared.consents.get(number_key(number), [])[::-1]
 
 
-def standing(world: World, number: str) -> Literal["consented", "opted_out", "unknown"]:
-    if not (known := world.consents.get(number_key(number))):
+def standing(shared: SharedState, number: str) -> Literal["consented", "opted_out", "unknown"]:
+    if not (known := shared.consents.get(number_key(number))):
         return "unknown"
     return "opted_out" if known[-1].kind == "opt_out" else "consented"
 
 
-def require_callable(world: World, destination: str) -> None:
-    if standing(world, destination) == "opted_out":
+def require_callable(shared: SharedState, destination: str) -> None:
+    if standing(shared, destination) == "opted_out":
         raise Refused(f"{destination!r} opted out (do-not-call): record a new consent first")
 
 
 def opt_out(call: Call, command: wire.CallOptOut) -> None:
-    if call.channel == "web" or not dialed_digits(call.far_end):
+    if call.channel == "web" or not dialed_digits(call.remote_party):
         raise BadShape("only a phone number can opt out, and the other party has none")
     row = Consent("opt_out", "call", command.note, None, call.agent.slug, call.id, call.now)
-    record(call.world, call.far_end, row)
+    record(call.shared, call.remote_party, row)

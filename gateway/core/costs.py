@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import pinecall_wire as wire
 
 from .call import Call
-from .cast import Stage
+from .metrics_state import Stage
 from .vendors import SIMULATED
 
 _Unit: TypeAlias = Literal["input_tokens", "output_tokens", "characters", "audio_seconds"]

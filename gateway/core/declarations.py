@@ -18,7 +18,7 @@ def require_slug(slug: str) -> None:
         raise BadShape(f"agent: {slug!r} must be like 'front-desk': a-z, 0-9 and single dashes")
 
 
-def settled_routes(routes: list[wire.Route]) -> list[wire.Route]:
+def normalized_routes(routes: list[wire.Route]) -> list[wire.Route]:
     """The routes as they are registered. The web has one at most, and no number."""
     for index, route in enumerate(routes):
         if route.channel != "web" and route.number is None:
@@ -48,7 +48,7 @@ def require_no_null_for_a_default(data: dict[str, Any]) -> None:
                 raise BadShape(f"{place}.{key}: cannot be null; leave it out to get its default")
 
 
-def require_sound(config: wire.AgentConfig) -> None:
+def require_valid_config(config: wire.AgentConfig) -> None:
     for fault in _faults(config):
         raise BadShape(f"data.config.{fault}")
 

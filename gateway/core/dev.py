@@ -1,4 +1,4 @@
-"""The console's dev requests, from the asking to the answer."""
+"""Dev requests: the console asks, and an app answers or times out."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import pinecall_wire as wire
 
 from .refusals import NoSession
-from .world import Agent, DevRequest, Holding, World
+from .shared_state import Agent, DevRequest, Registration, SharedState
 
 ANSWER_WITHIN_S = 120
 DevOutcome: TypeAlias = dict[str, Any] | wire.DevRefusal
@@ -18,48 +18,48 @@ def family(verb: str) -> str:
 
 
 def ask(
-    world: World,
+    shared: SharedState,
     slug: str,
     verb: wire.DevVerb,
     data: dict[str, Any],
     settle: Callable[[DevOutcome], object],
 ) -> None:
     """Calls `settle` once, with the app's answer or with the gateway's own refusal."""
-    request = wire.DevRequest(id=world.ids.new("dev"), verb=verb, data=data)
-    agent = world.agents.get(slug)
-    holding = agent and _answerer(agent, request)
-    if not holding:
+    request = wire.DevRequest(id=shared.ids.new("dev"), verb=verb, data=data)
+    agent = shared.agents.get(slug)
+    registration = agent and _answerer(agent, request)
+    if not registration:
         settle(wire.DevRefusal(status=409, detail=f"no socket answers {verb} for {slug!r}"))
         return
     late = wire.DevRefusal(status=504, detail=f"the app did not answer in {ANSWER_WITHIN_S} s")
-    timer = world.clock.after(ANSWER_WITHIN_S, lambda: _settle(holding, request.id, late))
-    holding.agent.dev_requests[request.id] = DevRequest(holding.socket, timer, settle)
-    holding.socket.deliver(holding.agent.log.unlogged(request))
+    timer = shared.clock.after(ANSWER_WITHIN_S, lambda: _settle(registration, request.id, late))
+    registration.agent.dev_requests[request.id] = DevRequest(registration.socket, timer, settle)
+    registration.socket.deliver(registration.agent.log.make_entry(request))
 
 
-def answer(holding: Holding, command: wire.DevAnswer) -> None:
-    if command.id not in holding.agent.dev_requests:
+def answer(registration: Registration, command: wire.DevAnswer) -> None:
+    if command.id not in registration.agent.dev_requests:
         raise NoSession(f"no dev request {command.id!r} is waiting")
-    _settle(holding, command.id, command.refused or command.result or {})
+    _settle(registration, command.id, command.refused or command.result or {})
 
 
-def abandon(holding: Holding) -> None:
+def abandon(registration: Registration) -> None:
     gone = wire.DevRefusal(status=409, detail="the socket closed before it answered")
-    for id_, request in list(holding.agent.dev_requests.items()):
-        if request.socket is holding.socket:
-            _settle(holding, id_, gone)
+    for id_, request in list(registration.agent.dev_requests.items()):
+        if request.socket is registration.socket:
+            _settle(registration, id_, gone)
 
 
-def _answerer(agent: Agent, request: wire.DevRequest) -> Holding | None:
+def _answerer(agent: Agent, request: wire.DevRequest) -> Registration | None:
     if request.verb != "view.render":
-        return agent.newest(lambda terms: terms.answers_dev)
-    call = agent.world.calls.get(str(request.data.get("call")))
+        return agent.newest(lambda options: options.answers_dev)
+    call = agent.shared.calls.get(str(request.data.get("call")))
     if call and call.agent is agent and call.served_by:
         return call.served_by
-    return agent.taker
+    return agent.default_registration
 
 
-def _settle(holding: Holding, id_: str, outcome: DevOutcome) -> None:
-    request = holding.agent.dev_requests.pop(id_)
-    holding.agent.world.clock.cancel(request.timer)
+def _settle(registration: Registration, id_: str, outcome: DevOutcome) -> None:
+    request = registration.agent.dev_requests.pop(id_)
+    registration.agent.shared.clock.cancel(request.timer)
     request.settle(outcome)

@@ -14,7 +14,7 @@ LONGEST_WRITTEN_SILENCE_S = 3600
 
 
 def set_deadline(call: Call) -> None:
-    """Counts anew: from the ring, from the start, and from each written message."""
+    """Restarts the call's timeout. Called at the ring, the start and each written message."""
     if call.deadline:
         call.cancel(call.deadline)
     seconds = LONGEST_WRITTEN_SILENCE_S if call.started and not call.spoken else LONGEST_CALL_S
@@ -44,7 +44,7 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
     speech.cut(call)
     for queue in (
         call.conversation.at_start,
-        call.conversation.unheard,
+        call.conversation.caller_turns,
         call.conversation.when_quiet,
     ):
         queue.clear()
@@ -61,10 +61,10 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
             usage=costs.usage(call),
             cost=costs.cost(call),
             recording=f"recordings/{call.id}/audio.ogg" if recorded else None,
-            **_of_a_simulation(call),
+            **_simulation_fields(call),
         )
     )
-    if call.served_by and call.served_by.terms.says_done:
+    if call.served_by and call.served_by.options.says_done:
         call.after(WAIT_FOR_DONE_S, lambda: scoring.seal(call))
     else:
         scoring.seal(call)
@@ -72,9 +72,9 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
         sockets.release(call.tools.running.popitem()[1])
 
 
-def _of_a_simulation(call: Call) -> dict[str, Any]:
-    run = {"run": call.opening["run"]} if "run" in call.opening else {}
-    return {**run, "simulated": True} if "persona" in call.opening else run
+def _simulation_fields(call: Call) -> dict[str, Any]:
+    run = {"run": call.start_fields["run"]} if "run" in call.start_fields else {}
+    return {**run, "simulated": True} if "persona" in call.start_fields else run
 
 
 def done(call: Call, _: wire.CallDone) -> None:

@@ -32,7 +32,7 @@ def fold(frames: Iterable[wire.WireModel | Json | str | bytes]) -> wire.State:
     for frame in frames:
         decoded = frame if isinstance(frame, wire.WireModel) else wire.decode_event(frame)
         folding.take(decoded.model_dump(mode="json"))
-    # Only inside an event is a state read tolerantly, with what a newer gateway adds.
+    # Only `decode_event` keeps fields from a newer gateway, so wrap the state in an event.
     gap = {"from_seq": 0, "to_seq": 0, "snapshot": folding.finished()}
     envelope = {"seq": 0, "ts": 0, "call": None, "agent": "", "ephemeral": True}
     carrier: Any = wire.decode_event(envelope | {"type": "log.gap", "data": gap})

@@ -8,7 +8,7 @@ from .codes import KEYS
 from .participants import require_voice
 from .refusals import BadShape, RoomVerbFailed
 
-# No log holds them, so nothing else would show a call growing.
+# Tones are kept only for tests to read, so their number is capped.
 _TONES_KEPT = 10_000
 
 

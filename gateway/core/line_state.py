@@ -13,9 +13,11 @@ class Line:
     muted: bool = False
     tones_sent: str = ""
     attention: Timer | None = None
+    """Set while the call waits for a supervisor."""
     supervisor: wire.Supervisor | None = None
     transferring: bool = False
     transferee: str | None = None
+    """The identity of the person who took a warm transfer."""
 
     @property
     def handed_to_a_person(self) -> bool:

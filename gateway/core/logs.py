@@ -17,7 +17,7 @@ def event_type(payload: type[WireModel]) -> EventType:
 
 
 class Entry(NamedTuple):
-    """Kept as text: it is small, and nothing can alter it."""
+    """One event, stored as JSON text, which is compact and immutable."""
 
     seq: int
     type: str
@@ -51,9 +51,9 @@ class Log:
     def write(
         self, payload: WireModel, ephemeral: bool | None = None, masked: WireModel | None = None
     ) -> Entry:
-        entry = self.unlogged(payload, ephemeral, self.last_seq + 1)
+        entry = self.make_entry(payload, ephemeral, self.last_seq + 1)
         if masked is not None:
-            entry = entry._replace(masked=self.unlogged(masked, ephemeral, entry.seq).text)
+            entry = entry._replace(masked=self.make_entry(masked, ephemeral, entry.seq).text)
         self.last_seq += 1
         self.entries.append(entry)
         # Trimming in bulk keeps the cost of a write flat.
@@ -63,8 +63,8 @@ class Log:
             watcher(entry.for_readers)
         return entry
 
-    def unlogged(self, payload: WireModel, ephemeral: bool | None = None, seq: int = 0) -> Entry:
-        """An entry with this log's envelope, which the log does not keep."""
+    def make_entry(self, payload: WireModel, ephemeral: bool | None = None, seq: int = 0) -> Entry:
+        """Builds an entry with this log's envelope, without adding it to the log."""
         type_ = event_type(type(payload))
         if ephemeral is None:
             ephemeral = EVENTS[type_].ephemeral
@@ -82,12 +82,12 @@ class Log:
         return Entry(seq, type_, ephemeral, to_json(frame).decode())
 
     @property
-    def forgotten(self) -> int:
+    def last_dropped_seq(self) -> int:
         """The last `seq` that is no longer kept, or 0."""
         return self.last_seq - len(self.entries)
 
     def after(self, seq: int) -> Iterator[Entry]:
-        """What a store would give back: nothing ephemeral, and no personal data."""
-        places = range(max(seq - self.forgotten, 0), len(self.entries))
+        """The entries after `seq` as readers get them: none ephemeral, and personal data masked."""
+        places = range(max(seq - self.last_dropped_seq, 0), len(self.entries))
         later = map(self.entries.__getitem__, places)
         return (entry.for_readers for entry in later if not entry.ephemeral)

@@ -2,7 +2,7 @@
 
 A state field declared `pii` is hidden by its key, and so is a tool's `pii` argument. Such an
 argument's value is also remembered, and hidden wherever the app repeats it as a whole word. What
-was said is never hidden. Pinecall's runtime draws the same lines.
+was said is never hidden. Pinecall's runtime masks the same things.
 """
 
 from collections.abc import Collection, Iterator
@@ -25,7 +25,7 @@ class Mask:
     def __init__(self) -> None:
         self._secrets: list[str] = []
 
-    def over(self, payload: wire.WireModel, config: wire.AgentConfig) -> wire.WireModel | None:
+    def redact(self, payload: wire.WireModel, config: wire.AgentConfig) -> wire.WireModel | None:
         """A copy of the payload for readers, or None if it has nothing to hide."""
         if (fields := _APP_VALUES.get(type(payload))) is None:
             return None
@@ -39,7 +39,7 @@ class Mask:
         return payload.model_copy(update=hidden)
 
     def _learn(self, value: Any) -> None:
-        found = {text for text in _leaves(value) if len(text) >= _SHORTEST_SECRET}
+        found = {text for text in _scalar_texts(value) if len(text) >= _SHORTEST_SECRET}
         # Longest first, so that a first name does not spoil the match of the full one.
         self._secrets = sorted(found.union(self._secrets), key=lambda text: (-len(text), text))
 
@@ -50,9 +50,9 @@ class Mask:
             return [self._hide(each) for each in value]
         if isinstance(value, str):
             for secret in self._secrets:
-                value = _without(value, secret)
+                value = _mask_word(value, secret)
             return value
-        return MASK if any(text in self._secrets for text in _leaves(value)) else value
+        return MASK if any(text in self._secrets for text in _scalar_texts(value)) else value
 
 
 def _personal_keys(payload: wire.WireModel, config: wire.AgentConfig) -> set[str]:
@@ -64,16 +64,16 @@ def _personal_keys(payload: wire.WireModel, config: wire.AgentConfig) -> set[str
     return set()
 
 
-def _leaves(value: Any) -> Iterator[str]:
+def _scalar_texts(value: Any) -> Iterator[str]:
     """The strings and numbers in a JSON value, as text."""
     if isinstance(value, dict | list):
         for each in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(each)
+            yield from _scalar_texts(each)
     elif value is not None and not isinstance(value, bool):
         yield str(value)
 
 
-def _without(text: str, secret: str) -> str:
+def _mask_word(text: str, secret: str) -> str:
     first, *rest = text.split(secret)
     parts = [first]
     for after in rest:

@@ -1,4 +1,4 @@
-"""Metric blocks. Latencies are nominal; counts follow from the text, and add up to the usage."""
+"""Writes the `metrics.*` entries. Latencies are made up; counts follow from the text."""
 
 from functools import lru_cache
 
@@ -6,22 +6,22 @@ import pinecall_wire as wire
 
 from . import vendors
 from .call import Call
-from .cast import Stage
+from .metrics_state import Stage
 from .turns_state import Speech
 
 WORD_MS = 300
 _STT_S, _TURN_END_S, _LLM_S, _TTS_S, _DETECTOR_S = 0.15, 0.25, 0.4, 0.2, 0.02
 
 
-def tokens(text: str) -> int:
+def count_tokens(text: str) -> int:
     return len(text.split())
 
 
 def audio_ms(call: Call, words: int) -> int:
-    return words * (round(call.cues.seconds_per_word * 1000) or WORD_MS)
+    return words * (round(call.hooks.seconds_per_word * 1000) or WORD_MS)
 
 
-def _use(call: Call, stage: Stage, **amounts: int) -> wire.Metadata:
+def _record_usage(call: Call, stage: Stage, **amounts: int) -> wire.Metadata:
     vendor = vendors.serving(call, stage)
     usage = call.meter.usage[stage, vendor.provider, vendor.model]
     for unit, amount in amounts.items():
@@ -34,26 +34,26 @@ def _metadata(provider: str, model: str) -> wire.Metadata:
     return wire.Metadata(model_name=model, model_provider=provider)
 
 
-def heard(call: Call, text: str) -> None:
-    length_ms = audio_ms(call, tokens(text))
+def log_stt(call: Call, text: str) -> None:
+    length_ms = audio_ms(call, count_tokens(text))
     call.write(
         wire.VADMetrics(
             label="vad",
             timestamp=call.now,
             idle_time=0,
             inference_duration_total=_DETECTOR_S,
-            inference_count=tokens(text),
+            inference_count=count_tokens(text),
         )
     )
     call.write(
         wire.STTMetrics(
             label="stt",
-            request_id=call.world.ids.new("request"),
+            request_id=call.shared.ids.new("request"),
             timestamp=call.now,
             duration=_STT_S,
             audio_duration=length_ms / 1000,
             streamed=True,
-            metadata=_use(call, "stt", audio_ms=length_ms),
+            metadata=_record_usage(call, "stt", audio_ms=length_ms),
         )
     )
     call.write(
@@ -72,7 +72,7 @@ def of_user_turn(call: Call) -> wire.UserTurnMetrics:
     return wire.UserTurnMetrics(transcription_delay=_STT_S, end_of_turn_delay=_TURN_END_S)
 
 
-def turn_closed(call: Call, speech_id: str) -> None:
+def log_end_of_turn(call: Call, speech_id: str) -> None:
     call.write(
         wire.EOUMetrics(
             timestamp=call.now,
@@ -84,7 +84,7 @@ def turn_closed(call: Call, speech_id: str) -> None:
     )
 
 
-def interrupted(call: Call) -> None:
+def log_interruption(call: Call) -> None:
     call.meter.interruptions += 1
     call.write(
         wire.InterruptionMetrics(
@@ -99,9 +99,9 @@ def interrupted(call: Call) -> None:
     )
 
 
-def generated(call: Call, speech_id: str, read: int, written: int) -> None:
-    request_id = call.world.ids.new("request")
-    metadata = _use(call, "llm", input_tokens=read, output_tokens=written)
+def log_llm(call: Call, speech_id: str, read: int, written: int) -> None:
+    request_id = call.shared.ids.new("request")
+    metadata = _record_usage(call, "llm", input_tokens=read, output_tokens=written)
     block: wire.WireModel
     if call.config.realtime:
         block = wire.RealtimeModelMetrics(
@@ -133,12 +133,12 @@ def generated(call: Call, speech_id: str, read: int, written: int) -> None:
     call.write(block)
 
 
-def voiced(call: Call, speech: Speech) -> None:
+def log_tts(call: Call, speech: Speech) -> None:
     length_ms, characters = audio_ms(call, len(speech.deltas)), len(" ".join(speech.deltas))
     call.write(
         wire.TTSMetrics(
             label="tts",
-            request_id=call.world.ids.new("request"),
+            request_id=call.shared.ids.new("request"),
             timestamp=call.now,
             ttfb=_TTS_S,
             duration=_TTS_S,
@@ -147,7 +147,7 @@ def voiced(call: Call, speech: Speech) -> None:
             characters_count=characters,
             streamed=True,
             speech_id=speech.id,
-            metadata=_use(call, "tts", characters=characters, audio_ms=length_ms),
+            metadata=_record_usage(call, "tts", characters=characters, audio_ms=length_ms),
         )
     )
 

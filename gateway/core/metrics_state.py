@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
-from .cast import Stage
+Stage: TypeAlias = Literal["llm", "stt", "tts"]
+"""A step of the voice pipeline: language model, speech to text, or text to speech."""
 
 
 @dataclass(eq=False)

@@ -1,4 +1,4 @@
-"""One number, however it is spelled."""
+"""Normalizes phone numbers, so that different spellings compare equal."""
 
 import re
 from urllib.parse import unquote

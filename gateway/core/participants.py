@@ -13,13 +13,13 @@ def require_voice(call: Call) -> None:
 
 
 def open_room(call: Call) -> None:
-    call.write(wire.RoomOpened(name=call.id, sid=call.world.ids.new("room"), channel=call.channel))
+    call.write(wire.RoomOpened(name=call.id, sid=call.shared.ids.new("room"), channel=call.channel))
     join(call, call.room.caller, "caller")
     join(call, call.room.agent, "agent")
 
 
 def join(call: Call, identity: str, kind: wire.ParticipantKind) -> None:
-    """Somebody who is already in comes back as they were, with a live microphone."""
+    """A participant who is already present leaves and rejoins, unmuted and of the same kind."""
     if present := call.room.present.get(identity):
         kind = present.kind
         leave(call, identity, "duplicate_identity")

@@ -19,14 +19,14 @@ def set_agent(call: Call, state: wire.AgentState) -> None:
     if call.conversation.agent_state != state:
         call.conversation.agent_state = state
         call.write(wire.AgentStateChanged(state=state))
-        _time_the_silence(call)
+        _reset_silence_timer(call)
 
 
 def set_caller(call: Call, state: wire.UserState) -> None:
     if call.conversation.caller_state != state:
         call.conversation.caller_state = state
         call.write(wire.UserStateChanged(state=state))
-        _time_the_silence(call)
+        _reset_silence_timer(call)
 
 
 def think(call: Call) -> None:
@@ -44,10 +44,10 @@ def waiting_state(call: Call) -> wire.AgentState:
     return "idle" if call.spoken and left_out else "listening"
 
 
-def _time_the_silence(call: Call) -> None:
-    talk = call.conversation
-    if talk.silence:
-        call.cancel(talk.silence)
-        talk.silence = None
-    if talk.agent_state == talk.caller_state == "listening":
-        talk.silence = call.after(AWAY_AFTER_S, lambda: set_caller(call, "away"))
+def _reset_silence_timer(call: Call) -> None:
+    conversation = call.conversation
+    if conversation.silence:
+        call.cancel(conversation.silence)
+        conversation.silence = None
+    if conversation.agent_state == conversation.caller_state == "listening":
+        conversation.silence = call.after(AWAY_AFTER_S, lambda: set_caller(call, "away"))

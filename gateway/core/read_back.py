@@ -6,14 +6,14 @@ from typing import Any
 _PLACEHOLDER = re.compile(r"\{\{\s*([\w.]+)\s*\}\}")
 
 
-def filled(template: str, values: dict[str, Any], limit: int) -> str:
-    """Dots lead into objects, as in `{{result.ref}}`. A name that leads nowhere stays."""
-    room = limit
+def fill_in(template: str, values: dict[str, Any], limit: int) -> str:
+    """A dot selects a key, as in `{{result.ref}}`. An unknown placeholder is left as it is."""
+    chars_left = limit
 
     def value_of(placeholder: re.Match[str]) -> str:
-        nonlocal room
+        nonlocal chars_left
         # A large output, named many times, would otherwise be copied each time only to be cut.
-        if room <= 0:
+        if chars_left <= 0:
             return ""
         value: object = values
         for key in placeholder[1].split("."):
@@ -21,7 +21,7 @@ def filled(template: str, values: dict[str, Any], limit: int) -> str:
                 return placeholder[0]
             value = value[key]
         text = "" if value is None else str(value)
-        room -= len(text)
+        chars_left -= len(text)
         return text
 
     return _PLACEHOLDER.sub(value_of, template)[:limit]

@@ -1,4 +1,4 @@
-"""How a handler says no. It checks everything before it changes anything."""
+"""The exceptions for a refused command, and for a mistake in a test."""
 
 from typing import ClassVar, Literal
 
@@ -44,4 +44,4 @@ class RoomVerbFailed(Refusal):
 
 
 class Impossible(Exception):
-    """A test's mistake: it asked the simulated world for something that cannot happen."""
+    """A test's mistake: it asked the simulator for something that cannot happen."""

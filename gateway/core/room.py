@@ -4,13 +4,13 @@ from pydantic_core import to_json
 
 import pinecall_wire as wire
 
-from . import consents, ending, far_ends, participants
+from . import consents, dialing, ending, participants
 from .call import Call
-from .cast import FarEndOutcome
 from .numbers import E164
 from .participants import require_voice
 from .refusals import BadShape, RoomVerbFailed
 from .room_state import Participant, phone_leg
+from .shared_state import DialOutcome
 
 
 def find(call: Call, identity: str) -> Participant:
@@ -25,9 +25,9 @@ def invite(call: Call, command: wire.RoomInvite) -> None:
     require_voice(call)
     if command.kind == "sip" and not E164.fullmatch(to):
         raise BadShape(f"data.to: {to!r} is not an E.164 number, such as +12025550177")
-    consents.require_callable(call.world, to)
+    consents.require_callable(call.shared, to)
 
-    def settle(outcome: FarEndOutcome) -> None:
+    def settle(outcome: DialOutcome) -> None:
         if outcome != "answers":
             message = f"{to!r} did not join: {outcome}"
             call.write(RoomVerbFailed(message).as_event(*asked))
@@ -36,7 +36,7 @@ def invite(call: Call, command: wire.RoomInvite) -> None:
         else:
             participants.join(call, to, "listener")
 
-    far_ends.reach(call, to, settle)
+    dialing.dial_out(call, to, settle)
 
 
 def send(call: Call, command: wire.RoomSend) -> None:
@@ -59,7 +59,7 @@ def remove(call: Call, command: wire.ParticipantRemove) -> None:
 
 
 def depart(call: Call, identity: str, reason: str, by: wire.EndedBy) -> None:
-    """A call does not outlive its caller, nor whoever is talking with them."""
+    """Ends the call if the one who leaves is the caller, or whoever is talking to the caller."""
     find(call, identity)
     participants.leave(call, identity, reason)
     if identity in (call.room.caller, call.line.transferee or call.room.agent):

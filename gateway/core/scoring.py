@@ -1,4 +1,4 @@
-"""The judges' score, on which a call's log seals."""
+"""Runs the judges, writes `call.score` and seals the call's log."""
 
 from contextlib import suppress
 
@@ -10,17 +10,17 @@ from .call import Call
 def seal(call: Call) -> None:
     call.cancel_timers()
     call.write(_score(call))
-    world = call.world
-    del call.listed_in[call.id]
-    del world.calls[call.id]
+    shared = call.shared
+    del call.owner_calls[call.id]
+    del shared.calls[call.id]
     call.log.watchers = []
-    world.sealed[call.id] = call.log
-    if len(world.sealed) > world.keep_sealed:
-        world.sealed.popitem(last=False)
+    shared.sealed[call.id] = call.log
+    if len(shared.sealed) > shared.keep_sealed:
+        shared.sealed.popitem(last=False)
 
 
 def _score(call: Call) -> wire.CallScore:
-    panel = call.world.judges
+    panel = call.shared.judges
     frames = [entry.frame for entry in call.log.entries] if panel else []
     turns = [f.seq for f in frames if isinstance(f.data, wire.UserTurnEnded | wire.AgentTurnEnded)]
     rows = []

@@ -1,4 +1,9 @@
-"""Which socket serves a call, and what becomes of its calls when a socket goes."""
+"""Which socket serves a call, and what happens to its calls when a socket leaves.
+
+A call is served by one `Registration`, or is parked on its agent. When a socket drains or
+closes, its open calls go to the agent's default registration, and are parked if there is none. A
+draining socket stays open until every tool call that it was sent has a result or has timed out.
+"""
 
 import pinecall_wire as wire
 
@@ -7,18 +12,18 @@ from .call import Call
 from .logs import Log
 from .numbers import number_key
 from .phases import OPEN
+from .shared_state import ENV, Agent, Registration, SharedState, Socket
 from .tools_state import RunningTool
-from .world import ENV, Agent, Holding, Socket, World
 
 
-def serve(call: Call, holding: Holding | None) -> None:
+def serve(call: Call, registration: Registration | None) -> None:
     """Gives the call to a socket, or parks it."""
-    call.listed_in.pop(call.id, None)
-    call.served_by = holding
-    call.listed_in[call.id] = call
-    if holding and call.started:
+    call.owner_calls.pop(call.id, None)
+    call.served_by = registration
+    call.owner_calls[call.id] = call
+    if registration and call.started:
         attached = wire.CallAttached(
-            app=holding.socket.id,
+            app=registration.socket.id,
             started=call.started,
             state=call.app_data.state,
             seq=call.log.last_seq,
@@ -27,34 +32,38 @@ def serve(call: Call, holding: Holding | None) -> None:
             attached.claimed = call.claim.code
         call.write(attached)
         for tool in call.tools.running.values():
-            holding.socket.deliver(tool.entry)
-            ask(tool, holding.socket)
+            registration.socket.deliver(tool.entry)
+            wait_for_result(tool, registration.socket)
 
 
-def hand_on(holding: Holding) -> tuple[int, int]:
+def hand_on(registration: Registration) -> tuple[int, int]:
     """Moves a leaving socket's open calls. Returns how many were handed on, and parked."""
-    taker = holding.agent.taker
-    calls = [call for call in holding.calls.values() if call.phase in OPEN]
+    default_registration = registration.agent.default_registration
+    calls = [call for call in registration.calls.values() if call.phase in OPEN]
     for call in calls:
-        serve(call, taker)
-    return (len(calls), 0) if taker else (0, len(calls))
+        serve(call, default_registration)
+    return (len(calls), 0) if default_registration else (0, len(calls))
 
 
-def ask(tool: RunningTool, socket: Socket) -> None:
+def wait_for_result(tool: RunningTool, socket: Socket) -> None:
     tool.asked.append(socket)
-    socket.tools_owed += 1
+    socket.pending_tools += 1
 
 
 def release(tool: RunningTool) -> None:
-    """The tool waits no more, so no socket stays open for it."""
+    """The tool call is over, so draining sockets need not stay open for it."""
     for socket in tool.asked:
-        socket.tools_owed -= 1
+        socket.pending_tools -= 1
         close_if_drained(socket)
 
 
 def close_if_drained(socket: Socket) -> None:
-    holdings = socket.holdings.values()
-    if holdings and not socket.tools_owed and all(holding.draining for holding in holdings):
+    registrations = socket.registrations.values()
+    if (
+        registrations
+        and not socket.pending_tools
+        and all(registration.draining for registration in registrations)
+    ):
         _detach(socket)
 
 
@@ -68,64 +77,66 @@ def _detach(socket: Socket) -> None:
     if not socket.open:
         return
     socket.open = False
-    for holding in socket.holdings.values():
-        _let_go(holding)
-    socket.holdings.clear()
+    for registration in socket.registrations.values():
+        _unregister(registration)
+    socket.registrations.clear()
     socket.on_close()
 
 
-def _let_go(holding: Holding) -> None:
-    socket = holding.socket
-    agent = holding.agent
-    del agent.holdings[socket]
-    release_numbers(holding)
-    agent.log.write(wire.AgentDetached(app=socket.id, env=ENV, left=not agent.holdings))
-    hand_on(holding)
-    dev.abandon(holding)
+def _unregister(registration: Registration) -> None:
+    socket = registration.socket
+    agent = registration.agent
+    del agent.registrations[socket]
+    release_numbers(registration)
+    agent.log.write(wire.AgentDetached(app=socket.id, env=ENV, left=not agent.registrations))
+    hand_on(registration)
+    dev.abandon(registration)
     # What is left has ended, and its `call.done` can no longer come.
-    for call in list(holding.calls.values()):
+    for call in list(registration.calls.values()):
         scoring.seal(call)
 
 
 def stop(socket: Socket, by: str) -> None:
-    _dismiss(socket, "", "stopped", f"{by} has stopped this app")
+    _send_fatal_error(socket, "", "stopped", f"{by} has stopped this app")
     close(socket)
 
 
 def kill(agent: Agent, by: str) -> list[Socket]:
     """Takes the agent from its sockets, which stay open, and parks its calls."""
-    holdings = list(agent.holdings.values())
+    registrations = list(agent.registrations.values())
     take_no_more_calls(agent)
-    for holding in holdings:
-        _dismiss(holding.socket, agent.slug, "killed", f"{by} has killed the agent {agent.slug}")
-        _let_go(holding)
-        holding.socket.holdings.pop(agent.slug, None)
-    return [holding.socket for holding in holdings]
+    for registration in registrations:
+        _send_fatal_error(
+            registration.socket, agent.slug, "killed", f"{by} has killed the agent {agent.slug}"
+        )
+        _unregister(registration)
+        registration.socket.registrations.pop(agent.slug, None)
+    return [registration.socket for registration in registrations]
 
 
 def take_no_more_calls(agent: Agent) -> None:
-    """For when all its sockets are about to go, so that none is handed the calls of another."""
-    for holding in agent.holdings.values():
-        holding.draining = True
+    """Call this before closing all of an agent's sockets, so that none gets another's calls."""
+    for registration in agent.registrations.values():
+        registration.draining = True
 
 
-def _dismiss(socket: Socket, slug: str, code: str, message: str) -> None:
+def _send_fatal_error(socket: Socket, slug: str, code: str, message: str) -> None:
     error = wire.ErrorEvent(code=code, message=message, recoverable=False)
-    socket.deliver(Log(socket.world.clock, slug, None).unlogged(error))
+    socket.deliver(Log(socket.shared.clock, slug, None).make_entry(error))
 
 
-def numbers_of(terms: wire.AgentRegister) -> list[str]:
-    return list(dict.fromkeys(number_key(each.number) for each in terms.routes if each.number))
+def numbers_of(options: wire.AgentRegister) -> list[str]:
+    return list(dict.fromkeys(number_key(each.number) for each in options.routes if each.number))
 
 
-def release_numbers(holding: Holding) -> None:
-    world = holding.agent.world
-    for number in numbers_of(holding.terms):
-        world.route_holders[number].remove(holding)
-        if not world.route_holders[number]:
-            del world.route_holders[number]
+def release_numbers(registration: Registration) -> None:
+    shared = registration.agent.shared
+    for number in numbers_of(registration.options):
+        shared.number_owners[number].remove(registration)
+        if not shared.number_owners[number]:
+            del shared.number_owners[number]
 
 
-def owner_of(world: World, number: str) -> Agent | None:
-    holders = world.route_holders.get(number_key(number), ())
-    return next((holding.agent for holding in holders), None)
+def owner_of(shared: SharedState, number: str) -> Agent | None:
+    holders = shared.number_owners.get(number_key(number), ())
+    return next((registration.agent for registration in holders), None)

@@ -1,4 +1,10 @@
-"""Playing the agent's replies, one at a time and a delta at a time."""
+"""Plays the agent's replies, one at a time and a word at a time.
+
+`play` is a small event loop over four queues of the `Conversation`. In order of priority, it
+takes a caller's turn (unless the current reply cannot be interrupted), the next word of the
+current reply, an action that waited for the call to start, and an action that waited for
+silence. If words take time, the loop stops after each one and a timer starts it again.
+"""
 
 import re
 
@@ -6,7 +12,8 @@ import pinecall_wire as wire
 
 from . import metrics, presence
 from .call import Call
-from .cast import Action, Said
+from .clock import Action
+from .language_model import Said
 from .turns_state import Speech
 
 
@@ -25,16 +32,16 @@ def when_quiet(call: Call, action: Action) -> None:
 
 def play(call: Call) -> None:
     """Goes on until nothing is queued, or until a word needs time to pass."""
-    # A move may speak, and so come back here. The outer loop goes on for it, so that a long
-    # queue cannot overflow the stack.
+    # An action may call `play` again. The inner call returns and leaves the work to the outer
+    # loop, so that a long queue cannot overflow the stack.
     if call.conversation.playing:
         return
     call.conversation.playing = True
     failures = []
     try:
-        while move := _next_move(call):
+        while action := _next_action(call):
             try:
-                move()
+                action()
             except Exception as failure:
                 # A test's model may raise. What is queued behind it must not be stranded.
                 failures.append(failure)
@@ -44,12 +51,12 @@ def play(call: Call) -> None:
         raise failures[0]
 
 
-def _next_move(call: Call) -> Action | None:
+def _next_action(call: Call) -> Action | None:
     speech = playing(call)
-    if call.conversation.unheard and (speech is None or speech.interruptible):
-        return call.conversation.unheard.popleft()
+    if call.conversation.caller_turns and (speech is None or speech.interruptible):
+        return call.conversation.caller_turns.popleft()
     if call.conversation.speeches and not call.conversation.speeches[0].timer:
-        return lambda: _move_on(call, call.conversation.speeches[0])
+        return lambda: _advance(call, call.conversation.speeches[0])
     if call.conversation.at_start:
         return call.conversation.at_start.popleft()
     if call.conversation.when_quiet and not call.conversation.speeches:
@@ -57,13 +64,13 @@ def _next_move(call: Call) -> Action | None:
     return None
 
 
-def _move_on(call: Call, speech: Speech) -> None:
+def _advance(call: Call, speech: Speech) -> None:
     if speech.started_at is None:
-        _begin(call, speech)
+        _start_reply(call, speech)
     elif speech.played == len(speech.deltas):
         close(call, interrupted=False)
         (presence.think if speech.aside else presence.rest)(call)
-    elif caller_speaks := call.cues.interruption(speech.played):
+    elif caller_speaks := call.hooks.interruption(speech.played):
         caller_speaks()
     else:
         _next_delta(call, speech, speech.started_at)
@@ -91,15 +98,15 @@ def fall_silent(call: Call) -> None:
 def record_turn(call: Call, said: Said) -> None:
     call.conversation.history.append(said)
     call.conversation.turns += 1
-    call.conversation.tokens_so_far += metrics.tokens(said.text)
-    call.app_data.fresh_event = None
+    call.conversation.tokens_so_far += metrics.count_tokens(said.text)
+    call.app_data.causing_event = None
 
 
 def _audible(call: Call) -> bool:
     return call.room.can_hear(call.room.agent) and not (call.line.muted or call.line.held)
 
 
-def _begin(call: Call, speech: Speech) -> None:
+def _start_reply(call: Call, speech: Speech) -> None:
     speech.started_at = call.now
     speech.aloud = _audible(call)
     speech.deltas = speech.text.split() if call.spoken else re.findall(r"\s*\S+|\s+", speech.text)
@@ -108,9 +115,9 @@ def _begin(call: Call, speech: Speech) -> None:
     elif call.conversation.agent_state == "speaking":
         presence.set_agent(call, presence.waiting_state(call))
     if speech.aloud:
-        metrics.voiced(call, speech)
+        metrics.log_tts(call, speech)
     if speech.tokens:
-        metrics.generated(call, speech.id, *speech.tokens)
+        metrics.log_llm(call, speech.id, *speech.tokens)
 
 
 def _next_delta(call: Call, speech: Speech, started_at: float) -> None:
@@ -131,9 +138,9 @@ def _next_delta(call: Call, speech: Speech, started_at: float) -> None:
         speech.timer = None
         play(call)
 
-    if call.cues.seconds_per_word:
+    if call.hooks.seconds_per_word:
         # Counted from the reply's start, so that rounding errors do not add up.
-        due = started_at + speech.played * call.cues.seconds_per_word
+        due = started_at + speech.played * call.hooks.seconds_per_word
         speech.timer = call.after(due - call.now, resume)
 
 

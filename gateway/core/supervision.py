@@ -1,4 +1,4 @@
-"""Asking for a person, and the six verbs of the one who comes."""
+"""Asking for a supervisor, and the supervisor's six verbs."""
 
 from typing import assert_never
 
@@ -6,6 +6,7 @@ import pinecall_wire as wire
 
 from . import consents, ending, line, presence, speech, transfers, turns
 from .call import Call
+from .limits import require_sayable
 from .participants import require_voice
 from .refusals import BadShape
 
@@ -37,7 +38,7 @@ def supervise(call: Call, command: wire.SupervisorVerb) -> None:
     by, verb = command.by, command.verb
     match verb:
         case wire.SayVerb():
-            turns.require_sayable(verb.text)
+            require_sayable(verb.text)
             call.write(wire.SupervisorSaid(by=by, text=verb.text))
             turns.say_verbatim(call, verb.text)
         case wire.WhisperVerb():
@@ -61,8 +62,8 @@ def supervise(call: Call, command: wire.SupervisorVerb) -> None:
             turns.prompt_a_reply(call, _BACK_ON_THE_LINE)
         case wire.TransferVerb():
             require_voice(call)
-            consents.require_callable(call.world, verb.to)
-            mode = transfers.resolved(call, verb.mode)
+            consents.require_callable(call.shared, verb.to)
+            mode = transfers.effective_mode(call, verb.mode)
             call.write(wire.SupervisorTransferred(by=by, to=verb.to, mode=mode))
             transfers.begin(call, verb.to, verb.mode, "supervisor")
         case wire.EndVerb():

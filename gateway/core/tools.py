@@ -17,7 +17,7 @@ def declared(call: Call) -> dict[str, wire.ToolSpec]:
     return {tool.name: tool for tool in call.config.tools or ()}
 
 
-def _open(call: Call) -> dict[str, wire.ToolSpec]:
+def _offered(call: Call) -> dict[str, wire.ToolSpec]:
     """Every declared tool, until the app says which."""
     known = declared(call)
     if call.tools.offered is None:
@@ -27,7 +27,7 @@ def _open(call: Call) -> dict[str, wire.ToolSpec]:
 
 def visible(call: Call) -> dict[str, wire.ToolSpec]:
     """The app's open tools, and the gateway's own."""
-    seen = _open(call)
+    seen = _offered(call)
     if call.config.hangup and ends_the_call(call, _END_CALL):
         description = f"Hangs up. {call.config.hangup.when}".strip()
         seen[_END_CALL] = wire.ToolSpec.model_validate(
@@ -37,13 +37,13 @@ def visible(call: Call) -> dict[str, wire.ToolSpec]:
 
 
 def ends_the_call(call: Call, name: str) -> bool:
-    """An app that declares a tool of this name runs it itself."""
+    """Whether this is the gateway's own `end_call`. An app may declare one in its place."""
     return name == _END_CALL and name not in declared(call)
 
 
 def set_tools(call: Call, command: wire.ToolsSet) -> None:
     call.tools.offered = command.tools
-    call.write(wire.ToolsChanged(visible=sorted(_open(call))))
+    call.write(wire.ToolsChanged(visible=sorted(_offered(call))))
 
 
 def start(
@@ -62,9 +62,9 @@ def start(
 
     running = RunningTool(tool.name, entry, call.after(timeout_s, time_out), then)
     call.tools.running[call_id] = running
-    call.app_data.fresh_event = None
+    call.app_data.causing_event = None
     if call.served_by:
-        sockets.ask(running, call.served_by.socket)
+        sockets.wait_for_result(running, call.served_by.socket)
 
 
 def finish(call: Call, result: wire.ToolResult) -> None:

@@ -7,7 +7,7 @@ import pinecall_wire as wire
 
 from .clock import Timer
 from .logs import Entry
-from .world import Socket
+from .shared_state import Socket
 
 
 @dataclass(eq=False)

@@ -2,24 +2,24 @@
 
 import pinecall_wire as wire
 
-from . import consents, ending, far_ends, participants, speech
+from . import consents, dialing, ending, participants, speech
 from .call import Call
-from .cast import FarEndOutcome
 from .room_state import phone_leg
+from .shared_state import DialOutcome
 
 
 def transfer(call: Call, command: wire.CallTransfer) -> None:
-    consents.require_callable(call.world, command.to)
+    consents.require_callable(call.shared, command.to)
     begin(call, command.to, command.mode, "agent")
 
 
-def resolved(call: Call, asked: wire.TransferMode | None) -> wire.TransferMode | None:
-    natural: wire.TransferMode = "cold" if call.channel == "phone" else "warm"
-    return (asked or natural) if call.spoken else None
+def effective_mode(call: Call, asked: wire.TransferMode | None) -> wire.TransferMode | None:
+    default: wire.TransferMode = "cold" if call.channel == "phone" else "warm"
+    return (asked or default) if call.spoken else None
 
 
 def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy) -> None:
-    mode = resolved(call, asked)
+    mode = effective_mode(call, asked)
 
     def report(error: str | None) -> None:
         outcome = wire.CallTransferred(to=to, ok=error is None, error=error)
@@ -27,7 +27,7 @@ def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy
             outcome.mode = mode
         call.write(outcome)
 
-    def settle(outcome: FarEndOutcome) -> None:
+    def settle(outcome: DialOutcome) -> None:
         call.line.transferring = False
         if outcome != "answers":
             report(f"dialing the destination ended in {outcome}")
@@ -50,4 +50,4 @@ def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy
         report("this call is already being transferred")
     else:
         call.line.transferring = True
-        speech.when_quiet(call, lambda: far_ends.reach(call, to, settle))
+        speech.when_quiet(call, lambda: dialing.dial_out(call, to, settle))

@@ -1,4 +1,9 @@
-"""The conversation: the caller's turns, the model's steps, and what the app has the agent say."""
+"""The conversation: the caller's turns, the model's steps, and what the app has the agent say.
+
+A caller's turn is queued by `hear` and logged by `_take_turn`, which then runs the model. Each
+step of the model is text or a tool call. Text goes to `speech`, which plays it. A tool call goes
+to `tools`, and the model runs again when the result arrives.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,19 +13,20 @@ import pinecall_wire as wire
 
 from . import app_data, ending, metrics, presence, read_back, speech, tools
 from .call import Call
-from .cast import Action, History, ModelRequest, Said, Step, UseTool, as_logged
+from .clock import Action
+from .input_checks import checked_step, checked_tool_use
+from .language_model import History, ModelRequest, Said, Step, UseTool
+from .limits import MAX_UTTERANCE_CHARS, require_sayable
 from .phases import Phase
 from .refusals import BadShape, Impossible, Refused
 from .turns_state import Speech
 
-# About twenty minutes of talk. Each word is an entry, so this bounds what one command can log.
-MAX_UTTERANCE_CHARS = 20_000
 _HIDDEN_TOOL_TRIES = 3
 
 
 @dataclass(frozen=True)
 class _Exchange:
-    """One reply in the making, through as many tool calls as it takes."""
+    """What stays the same from the model's first step to its reply, across tool calls."""
 
     speech_id: str
     instructions: str | None = None
@@ -37,14 +43,14 @@ def say(call: Call, command: wire.AgentSay) -> None:
 def reply(call: Call, command: wire.AgentReply) -> None:
     if not call.line.model_may_answer:
         raise BadShape("a person has the line or is awaited, so the model does not answer")
-    exchange = _Exchange(_new_id(call), command.instructions, command.allow_interruptions)
-    _once_started(call, lambda: _step(call, exchange))
+    exchange = _Exchange(_new_speech_id(call), command.instructions, command.allow_interruptions)
+    _once_started(call, lambda: _run_model(call, exchange))
 
 
 def prompt_a_reply(call: Call, instructions: str | None = None) -> None:
-    """The model speaks though nobody asked it anything, if it is free to."""
+    """Has the model speak without a caller's turn, if it may answer now."""
     if call.line.model_may_answer and not call.conversation.hanging_up:
-        _step(call, _Exchange(_new_id(call), instructions))
+        _run_model(call, _Exchange(_new_speech_id(call), instructions))
 
 
 def _once_started(call: Call, action: Action) -> None:
@@ -54,36 +60,8 @@ def _once_started(call: Call, action: Action) -> None:
         call.conversation.at_start.append(action)
 
 
-def require_sayable(text: str) -> None:
-    if len(text) > MAX_UTTERANCE_CHARS:
-        raise BadShape(f"the text is longer than {MAX_UTTERANCE_CHARS:,} characters")
-
-
-def checked_text(text: str) -> str:
-    """A test's text, checked up front so that no exchange is left half logged."""
-    try:
-        str.encode(text)
-        require_sayable(text)
-    except (TypeError, UnicodeError, BadShape) as error:
-        raise Impossible(f"nobody can say that: {error}") from None
-    return text
-
-
-def checked_step(step: Step) -> Step:
-    """The same for a step of the model's. The test can no longer alter what comes back."""
-    return _checked_use(step) if isinstance(step, UseTool) else checked_text(step)
-
-
-def _checked_use(step: UseTool) -> UseTool:
-    try:
-        asked = wire.ToolCall(call_id="", name=step.name, arguments={**step.arguments})
-        return UseTool(step.name, as_logged(asked).arguments)
-    except (TypeError, ValueError) as error:
-        raise Impossible(f"no model can make that tool call: {error}") from None
-
-
 def say_verbatim(call: Call, text: str, interruptible: bool = True) -> None:
-    speech.speak(call, Speech(_new_id(call), text, interruptible))
+    speech.speak(call, Speech(_new_speech_id(call), text, interruptible))
 
 
 def greet(call: Call) -> None:
@@ -102,14 +80,14 @@ def _say_greeting(call: Call) -> None:
     if greeting.say is not None:
         say_verbatim(call, greeting.say[:MAX_UTTERANCE_CHARS], interruptible)
     elif greeting.reply is not None:
-        _step(call, _Exchange(_new_id(call), greeting.reply, interruptible))
+        _run_model(call, _Exchange(_new_speech_id(call), greeting.reply, interruptible))
 
 
 def hear(call: Call, text: str) -> None:
     """The caller says or types this."""
     if call.spoken and (call.line.held or not call.room.can_hear(call.room.caller)):
         return
-    call.conversation.unheard.append(lambda: _take_turn(call, text))
+    call.conversation.caller_turns.append(lambda: _take_turn(call, text))
     speech.play(call)
 
 
@@ -121,13 +99,13 @@ def _take_turn(call: Call, text: str) -> None:
     # Only the reply being played is cut: each one behind it must still land as a turn.
     if speech.playing(call):
         if call.spoken:
-            metrics.interrupted(call)
+            metrics.log_interruption(call)
         speech.close(call, interrupted=True)
         presence.rest(call)
-    speech_id = _new_id(call)
+    speech_id = _new_speech_id(call)
     if call.spoken:
         _transcribe(call, text)
-        metrics.turn_closed(call, speech_id)
+        metrics.log_end_of_turn(call, speech_id)
     speech.record_turn(call, Said("caller", text))
     call.write(
         wire.UserTurnEnded(
@@ -138,7 +116,7 @@ def _take_turn(call: Call, text: str) -> None:
         )
     )
     if call.line.model_may_answer and not (call.line.held or call.conversation.hanging_up):
-        _step(call, _Exchange(speech_id))
+        _run_model(call, _Exchange(speech_id))
 
 
 def use_tool(call: Call, name: str, arguments: Mapping[str, Any]) -> str:
@@ -147,13 +125,13 @@ def use_tool(call: Call, name: str, arguments: Mapping[str, Any]) -> str:
         raise Impossible("a person has the line or is awaited, so the model calls no tool")
     if name not in (visible := tools.visible(call)):
         raise Impossible(f"the model cannot see a tool {name!r}; it sees {sorted(visible)}")
-    step, exchange = _checked_use(UseTool(name, arguments)), _Exchange(_new_id(call))
+    step, exchange = checked_tool_use(UseTool(name, arguments)), _Exchange(_new_speech_id(call))
     presence.think(call)
     return _call_tool(call, exchange, visible[name], step)
 
 
-def _new_id(call: Call) -> str:
-    return call.world.ids.new("speech")
+def _new_speech_id(call: Call) -> str:
+    return call.shared.ids.new("speech")
 
 
 def _language(call: Call) -> str | None:
@@ -167,13 +145,13 @@ def _transcribe(call: Call, text: str) -> None:
     call.write(wire.UserTranscript(text=half, final=False, language=_language(call)))
     presence.set_caller(call, "listening")
     call.write(wire.UserTranscript(text=text, final=True, language=_language(call)))
-    metrics.heard(call, text)
+    metrics.log_stt(call, text)
 
 
-def _step(call: Call, exchange: _Exchange) -> None:
+def _run_model(call: Call, exchange: _Exchange) -> None:
     """Asks the model what to do next, and does it."""
     try:
-        text = _think(call, exchange)
+        text = _next_reply(call, exchange)
     except BaseException:
         _rest_if_live(call)
         raise
@@ -190,7 +168,7 @@ def _rest_if_live(call: Call) -> None:
         presence.rest(call)
 
 
-def _think(call: Call, exchange: _Exchange) -> str | None:
+def _next_reply(call: Call, exchange: _Exchange) -> str | None:
     """The model's reply, unless it calls a tool or has none."""
     for _ in range(_HIDDEN_TOOL_TRIES if call.line.model_may_answer else 0):
         presence.think(call)
@@ -203,7 +181,7 @@ def _think(call: Call, exchange: _Exchange) -> str | None:
         if step.name in tools.declared(call):
             closed = Refused(f"the model called {step.name!r}, which `tools.set` has closed")
             call.write(closed.as_event(None, None))
-        _measure(call, exchange, step)
+        _log_tool_step(call, exchange, step)
         call.conversation.history.append(
             wire.ToolResult(call_id="", name=step.name, error="no such tool")
         )
@@ -211,7 +189,7 @@ def _think(call: Call, exchange: _Exchange) -> str | None:
 
 
 def _ask_model(call: Call, exchange: _Exchange) -> Step | None:
-    if (step := call.cues.next_step()) is None:
+    if (step := call.hooks.next_step()) is None:
         request = ModelRequest(
             prompt=app_data.prompt(call),
             tools=list(tools.visible(call).values()),
@@ -219,55 +197,55 @@ def _ask_model(call: Call, exchange: _Exchange) -> Step | None:
             instructions=exchange.instructions,
             whispers=tuple(call.conversation.whispers),
         )
-        step = checked_step(call.world.model(request))
+        step = checked_step(call.shared.model(request))
     # The test's model may itself have ended the call, or had a supervisor take it.
     return step if call.phase is Phase.LIVE and call.line.model_may_answer else None
 
 
 def _tokens(call: Call, exchange: _Exchange, step: Step) -> tuple[int, int]:
-    """How many the model read for this step, and wrote."""
-    talk = call.conversation
-    told = [*app_data.prompt(call).values(), exchange.instructions or "", *talk.whispers]
-    written = 1 + len(step.arguments) if isinstance(step, UseTool) else metrics.tokens(step)
-    return talk.tokens_so_far + sum(map(metrics.tokens, told)), written
+    """The input and output tokens of this step."""
+    conversation = call.conversation
+    inputs = [*app_data.prompt(call).values(), exchange.instructions or "", *conversation.whispers]
+    written = 1 + len(step.arguments) if isinstance(step, UseTool) else metrics.count_tokens(step)
+    return conversation.tokens_so_far + sum(map(metrics.count_tokens, inputs)), written
 
 
-def _measure(call: Call, exchange: _Exchange, step: UseTool) -> None:
-    metrics.generated(call, exchange.speech_id, *_tokens(call, exchange, step))
+def _log_tool_step(call: Call, exchange: _Exchange, step: UseTool) -> None:
+    metrics.log_llm(call, exchange.speech_id, *_tokens(call, exchange, step))
 
 
 def _call_tool(call: Call, exchange: _Exchange, tool: wire.ToolSpec, step: UseTool) -> str:
-    """The announcement, the call, the read-back, and then the model's next step."""
+    """Says `announce`, calls the tool, says `confirm`, and then asks the model again."""
     asked = wire.ToolCall(
-        call_id=call.world.ids.new("tool"),
+        call_id=call.shared.ids.new("tool"),
         name=tool.name,
         arguments={**step.arguments},
         speech_id=exchange.speech_id,
     )
 
-    def go_on(result: wire.ToolResult) -> None:
+    def resume(result: wire.ToolResult) -> None:
         if tool.confirm and result.error is None and not call.line.handed_to_a_person:
             values = {**step.arguments, "result": result.output}
-            text = read_back.filled(tool.confirm, values, MAX_UTTERANCE_CHARS)
-            _say_aside(call, text, then=lambda: _step(call, exchange))
+            text = read_back.fill_in(tool.confirm, values, MAX_UTTERANCE_CHARS)
+            _say_aside(call, text, then=lambda: _run_model(call, exchange))
         else:
-            _step(call, exchange)
+            _run_model(call, exchange)
 
     if tools.ends_the_call(call, tool.name):
         call.write(asked)
-        _measure(call, exchange, step)
+        _log_tool_step(call, exchange, step)
         call.write(wire.ToolResult(call_id=asked.call_id, name=tool.name))
         ending.hang_up(call, wire.CallHangup())
     elif tool.announce and not tool.quiet:
-        _measure(call, exchange, step)
+        _log_tool_step(call, exchange, step)
         text = tool.announce[:MAX_UTTERANCE_CHARS]
-        _say_aside(call, text, then=lambda: tools.start(call, tool, asked, go_on))
+        _say_aside(call, text, then=lambda: tools.start(call, tool, asked, resume))
     else:
-        tools.start(call, tool, asked, go_on)
-        _measure(call, exchange, step)
+        tools.start(call, tool, asked, resume)
+        _log_tool_step(call, exchange, step)
     return asked.call_id
 
 
 def _say_aside(call: Call, text: str, then: Action) -> None:
     call.conversation.when_quiet.append(then)
-    speech.speak(call, Speech(_new_id(call), text, aside=True))
+    speech.speak(call, Speech(_new_speech_id(call), text, aside=True))

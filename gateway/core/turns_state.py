@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import pinecall_wire as wire
 
-from .cast import Action, Said
-from .clock import Timer
+from .clock import Action, Timer
+from .language_model import Said
 
 
 @dataclass(eq=False)
@@ -17,7 +17,7 @@ class Speech:
     text: str
     interruptible: bool = True
     tokens: tuple[int, int] | None = None
-    """How many the model read and wrote for it. None for words that are said verbatim."""
+    """The model's input and output tokens. None for text that is said verbatim."""
     aside: bool = False
     """A tool's announcement or read-back, after which the model's turn goes on."""
     aloud: bool = False
@@ -39,7 +39,7 @@ class Conversation:
     last_words: str = ""
     speeches: deque[Speech] = field(default_factory=deque)
     at_start: deque[Action] = field(default_factory=deque)
-    unheard: deque[Action] = field(default_factory=deque)
+    caller_turns: deque[Action] = field(default_factory=deque)
     """The caller's turns, which wait for a reply that cannot be interrupted."""
     when_quiet: deque[Action] = field(default_factory=deque)
     playing: bool = False

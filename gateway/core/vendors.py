@@ -3,15 +3,15 @@
 import pinecall_wire as wire
 
 from .call import Call
-from .cast import Stage, require_one_of
-from .metrics_state import Vendor
+from .input_checks import require_one_of
+from .metrics_state import Stage, Vendor
 from .refusals import Impossible
 
 SIMULATED = "simulated"
 
 
-def row(call: Call, stage: Stage) -> list[Vendor]:
-    """The configured vendor, then one fallback. The row is fixed when the stage is first used."""
+def candidates(call: Call, stage: Stage) -> list[Vendor]:
+    """The configured vendor, then one fallback. The list is fixed when the stage is first used."""
     if stage not in call.meter.vendors:
         config = call.config
         chosen = {"llm": config.realtime or config.llm, "stt": config.stt, "tts": config.voice}
@@ -24,13 +24,13 @@ def row(call: Call, stage: Stage) -> list[Vendor]:
 
 
 def serving(call: Call, stage: Stage) -> Vendor:
-    return next(vendor for vendor in row(call, stage) if vendor.up)
+    return next(vendor for vendor in candidates(call, stage) if vendor.up)
 
 
 def switch(call: Call, stage: Stage, up: bool) -> None:
     """The stage's first vendor goes down or comes back."""
     require_one_of(stage, Stage)
-    first = row(call, stage)[0]
+    first = candidates(call, stage)[0]
     if first.up == up:
         raise Impossible(f"the {stage} vendor is already {'up' if up else 'down'}")
     first.up = up

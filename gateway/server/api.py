@@ -10,7 +10,7 @@ from pydantic import Field
 import pinecall_wire as wire
 
 from ..core import codes, dev
-from ..core.world import ConsentKind
+from ..core.shared_state import ConsentKind
 from ..simulator.gateway import Gateway
 from .live import LIVE
 from .requests import HttpRefusal, body, json_object, open_call
@@ -52,8 +52,8 @@ async def dev_request(request: web.Request) -> web.Response:
         raise HttpRefusal(404, f"the family {family!r} has no verb {name!r}")
     data = await json_object(request)
     with request.app[LIVE] as gateway:
-        asked = gateway.ask_dev(slug, verbs[name], **data)
-    outcome = await asyncio.wrap_future(asked)
+        future = gateway.ask_dev(slug, verbs[name], **data)
+    outcome = await asyncio.wrap_future(future)
     if isinstance(outcome, wire.DevRefusal):
         raise HttpRefusal(outcome.status if 400 <= outcome.status < 600 else 502, outcome.detail)
     return web.json_response(outcome)
@@ -61,9 +61,9 @@ async def dev_request(request: web.Request) -> web.Response:
 
 @routes.post("/v1/codes")
 async def issue_code(request: web.Request) -> web.Response:
-    asked = await body(request, _CodeBody)
+    params = await body(request, _CodeBody)
     with request.app[LIVE] as gateway:
-        issued = gateway.issue_code(asked.agent, asked.ttl_s)
+        issued = gateway.issue_code(params.agent, params.ttl_s)
     return web.json_response({"code": issued.code, "expires_at": issued.expires_at}, status=201)
 
 

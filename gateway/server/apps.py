@@ -19,7 +19,7 @@ async def app_socket(request: web.Request) -> web.StreamResponse:
     connection = await Connection.accept(request)
     with request.app[LIVE] as gateway:
         link = Link(
-            gateway.world, lambda entry: connection.outbox.put(entry.text), connection.close
+            gateway.shared, lambda entry: connection.outbox.put(entry.text), connection.close
         )
         gateway.admit(link)
     return await connection.serve(link.send_text, partial(link.drop, WSCloseCode.OK))

@@ -30,19 +30,19 @@ class _Search(wire.WireModel):
 async def state(request: web.Request) -> web.Response:
     with request.app[LIVE] as gateway:
         log = call_log(gateway, request)
-    folded = fold(entry.text for entry in log.after(0) if not entry.ephemeral)
+    folded = fold(entry.text for entry in log.after(0))
     answer = {"state": folded.model_dump(mode="json", by_alias=True), "last_seq": log.last_seq}
     return web.json_response({**answer, "live": not log.sealed})
 
 
 @routes.post("/v1/calls/{call}/lookup")
 async def lookup(request: web.Request) -> web.Response:
-    asked = await body(request, _Lookup)
-    search = _Search(**{k: v for k, v in asked.input.items() if k in _Search.model_fields})
+    params = await body(request, _Lookup)
+    search = _Search(**{k: v for k, v in params.input.items() if k in _Search.model_fields})
     with request.app[LIVE] as gateway:
         call = open_call(gateway, request)
         output: dict[str, list[Any]] = {"facts": []}
-        if asked.tool == "search":
-            chunks = gateway.search(call.id, search.query, search.k, asked.speech_id)
+        if params.tool == "search":
+            chunks = gateway.search(call.id, search.query, search.k, params.speech_id)
             output = {"chunks": [dict(chunk) for chunk in chunks]}
     return web.json_response({"output": output, "took_ms": 0})

@@ -8,7 +8,9 @@ from pydantic_core import from_json
 
 import pinecall_wire as wire
 
-from ..core import agents, reading, turns
+from ..core import agents
+from ..core.input_checks import checked_text
+from ..core.limits import require_shallow
 from ..core.logs import Entry
 from ..core.phases import OPEN
 from ..core.refusals import BadShape, Impossible
@@ -24,7 +26,7 @@ def _state(text: str) -> dict[str, Any] | None:
     state = from_json(text)
     if not isinstance(state, dict):
         raise ValueError
-    reading.require_shallow(json.dumps({"state": state}, allow_nan=False))
+    require_shallow(json.dumps({"state": state}, allow_nan=False))
     return state or None
 
 
@@ -39,11 +41,11 @@ async def chat_socket(request: web.Request) -> web.StreamResponse:
         await connection.ws.close(code=BAD_STATE, message=b"`state` must be a JSON object")
         return connection.ws
     with request.app[LIVE] as gateway:
-        agent = agents.named(gateway.world, slug)
-        named = any(h.socket.id == app and not h.draining for h in agent.holdings.values())
+        agent = agents.look_up(gateway.shared, slug)
+        named = any(h.socket.id == app and not h.draining for h in agent.registrations.values())
         caller = wire.Contact(id=contact) if contact else None
         call = None
-        if named or agent.taker:
+        if named or agent.default_registration:
             call = gateway.ring(
                 slug,
                 "web",
@@ -54,7 +56,7 @@ async def chat_socket(request: web.Request) -> web.StreamResponse:
                 answer=False,
                 state=state,
             )
-            log = gateway.world.calls[call.id].log
+            log = gateway.shared.calls[call.id].log
     if call is None:
         await connection.ws.close(code=NOBODY_HOLDS_THE_AGENT, message=b"no app holds this agent")
         return connection.ws
@@ -79,7 +81,7 @@ async def chat_socket(request: web.Request) -> web.StreamResponse:
             hang_up()
         elif isinstance(text := sent.get("text"), str) and text and call.phase in OPEN:
             try:
-                turns.checked_text(text)
+                checked_text(text)
             except Impossible as error:
                 connection.close(WSCloseCode.MESSAGE_TOO_BIG, str(error))
             else:
@@ -87,7 +89,7 @@ async def chat_socket(request: web.Request) -> web.StreamResponse:
 
     for entry in log.entries:
         follow(entry)
-    watchers = log.watchers  # The seal takes this list from the log.
+    watchers = log.watchers  # Sealing replaces `log.watchers`, so keep the list.
     watchers.append(follow)
     try:
         request.app[LIVE].attempt(call.answer)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
-from ..core.reading import MAX_FRAME_BYTES
+from ..core.limits import MAX_FRAME_BYTES
 from .live import LIVE
 from .outbox import Outbox
 
@@ -19,7 +19,7 @@ class Connection:
         self.ws = ws
         self.outbox = Outbox(request)
         self._request = request
-        self._farewell: tuple[int, str] | None = None
+        self._close_status: tuple[int, str] | None = None
 
     @classmethod
     async def accept(cls, request: web.Request) -> Self:
@@ -31,14 +31,14 @@ class Connection:
         return cls(request, ws)
 
     def close(self, code: int, reason: str) -> None:
-        """After what is queued. The first code counts. With 1006, no close frame is sent."""
-        self._farewell = self._farewell or (code, reason)
+        """Closes once the queue is sent, with the first code given. 1006 sends no close frame."""
+        self._close_status = self._close_status or (code, reason)
         self.outbox.close()
 
     async def serve(
-        self, receive: Callable[[str | bytes], object], gone: Callable[[], object]
+        self, receive: Callable[[str | bytes], object], on_disconnect: Callable[[], object]
     ) -> web.StreamResponse:
-        """Until either side closes. `gone` may be called twice."""
+        """Runs until either side closes. `on_disconnect` may be called twice."""
         ws, live = self.ws, self._request.app[LIVE]
 
         async def read() -> None:
@@ -50,7 +50,7 @@ class Connection:
                         live.attempt(receive, message.data.decode(errors="surrogateescape"))
                     elif message.type is WSMsgType.BINARY:
                         live.attempt(receive, message.data)
-            live.attempt(gone)
+            live.attempt(on_disconnect)
 
         reader = asyncio.create_task(read())
         try:
@@ -59,7 +59,7 @@ class Connection:
             # reset the connection under one that is still sending, and lose it its last entries.
             reader.cancel()
             await asyncio.wait([reader])
-            await self._say_farewell()
+            await self._send_close()
         except ConnectionError:
             pass
         except asyncio.CancelledError:
@@ -67,11 +67,11 @@ class Connection:
             raise
         finally:
             reader.cancel()
-            live.attempt(gone)
+            live.attempt(on_disconnect)
         return ws
 
-    async def _say_farewell(self) -> None:
-        code, reason = self._farewell or (WSCloseCode.OK, "")
+    async def _send_close(self) -> None:
+        code, reason = self._close_status or (WSCloseCode.OK, "")
         if code != WSCloseCode.ABNORMAL_CLOSURE:
             fitting = reason.encode()[:_MAX_REASON_BYTES].decode(errors="ignore")
             await self.ws.close(code=code, message=fitting.encode())

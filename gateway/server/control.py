@@ -8,7 +8,7 @@ from pydantic import Field
 import pinecall_wire as wire
 
 from ..core import agents, starting
-from ..core.world import ENV
+from ..core.shared_state import ENV
 from .live import LIVE
 from .requests import HttpRefusal, body
 
@@ -31,17 +31,17 @@ class _Dial(wire.WireModel):
 
 @routes.post("/v1/agents/{slug}/dial")
 async def dial(request: web.Request) -> web.Response:
-    live, slug, asked = request.app[LIVE], request.match_info["slug"], await body(request, _Dial)
-    command = wire.CallDial(to=asked.to, from_=asked.from_)
+    live, slug, params = request.app[LIVE], request.match_info["slug"], await body(request, _Dial)
+    command = wire.CallDial(to=params.to, from_=params.from_)
     with live as gateway:
-        agent = agents.named(gateway.world, slug)
+        agent = agents.look_up(gateway.shared, slug)
         if not any(route.channel == "phone" for route in starting.routes(agent)):
             raise HttpRefusal(404, f"no app holds {slug!r} with a phone route to dial from")
-        if not agent.taker:
+        if not agent.default_registration:
             raise HttpRefusal(409, f"no app would take a call of {slug!r}")
-        call = starting.dial(agent.taker, command)
-        if asked.consent:
-            gateway.record_consent(asked.to, **dict(asked.consent), given_by=live.key_id)
+        call = starting.dial(agent.default_registration, command)
+        if params.consent:
+            gateway.record_consent(params.to, **dict(params.consent), given_by=live.key_id)
     placed = {"call": call.id, "agent": slug, "to": call.to, "from": call.from_, "env": ENV}
     return web.json_response({**placed, "log_token": live.log_token(call.id)}, status=202)
 

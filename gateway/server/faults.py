@@ -47,10 +47,10 @@ def _link(gateway: Gateway, request: web.Request) -> Link:
 def _on_link(path: str, model: type[Body], act: Callable[[Link, Body], None]) -> None:
     @routes.post(f"/sim/apps/{{app}}/{path}")
     async def handle(request: web.Request) -> web.Response:
-        asked = await body(request, model)
+        params = await body(request, model)
         with request.app[LIVE] as gateway:
             link = _link(gateway, request)
-            act(link, asked)
+            act(link, params)
         return web.json_response({"app": link.id})
 
 
@@ -65,7 +65,7 @@ async def commands(request: web.Request) -> web.Response:
     )
 
 
-_on_link("delay", _Delay, lambda link, asked: link.delay(asked.type, asked.seconds))
-_on_link("drop", _Drop, lambda link, asked: link.drop(asked.code, asked.reason))
-_on_link("push", _Push, lambda link, asked: link.push(asked.text))
-_on_link("repeat", _Repeat, lambda link, asked: link.repeat(asked.type, asked.times))
+_on_link("delay", _Delay, lambda link, params: link.delay(params.type, params.seconds))
+_on_link("drop", _Drop, lambda link, params: link.drop(params.code, params.reason))
+_on_link("push", _Push, lambda link, params: link.push(params.text))
+_on_link("repeat", _Repeat, lambda link, params: link.repeat(params.type, params.times))

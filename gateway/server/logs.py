@@ -52,7 +52,7 @@ async def of_call(request: web.Request) -> web.StreamResponse:
 @routes.get("/v1/agents/{slug}/calls", allow_head=False)
 async def of_agent(request: web.Request) -> web.StreamResponse:
     with request.app[LIVE] as gateway:
-        log = agents.named(gateway.world, request.match_info["slug"]).log
+        log = agents.look_up(gateway.shared, request.match_info["slug"]).log
     return await _respond(request, log)
 
 
@@ -91,7 +91,7 @@ def _query(request: web.Request) -> _Query:
 def _read(log: Log, query: _Query) -> tuple[list[Entry], int | None]:
     """A page, and the last `seq` that was read for it, wanted or not."""
     page, chars = _gap(log, query.after), 0
-    last_read = log.forgotten if page else None
+    last_read = log.last_dropped_seq if page else None
     for entry in log.after(query.after):
         if len(page) == min(query.limit, MAX_PAGE_ENTRIES) or chars > _FULL_PAGE_CHARS:
             break
@@ -103,10 +103,10 @@ def _read(log: Log, query: _Query) -> tuple[list[Entry], int | None]:
 
 
 def _gap(log: Log, after: int) -> list[Entry]:
-    if after >= log.forgotten:
+    if after >= log.last_dropped_seq:
         return []
-    gap = LogGap(from_seq=after + 1, to_seq=log.forgotten, snapshot=None)
-    return [log.unlogged(gap, seq=log.forgotten)]
+    gap = LogGap(from_seq=after + 1, to_seq=log.last_dropped_seq, snapshot=None)
+    return [log.make_entry(gap, seq=log.last_dropped_seq)]
 
 
 def _event(entry: Entry) -> str:
@@ -114,7 +114,7 @@ def _event(entry: Entry) -> str:
 
 
 def _in_batches(entries: list[Entry]) -> Iterator[str]:
-    """Made as the reader takes them, so that one who takes nothing costs no copy of the log."""
+    """Lazy, so that a stalled reader does not hold a copy of the log."""
     batch, chars = [], 0
     for entry in entries:
         batch.append(_event(entry))
@@ -149,7 +149,7 @@ async def _stream(request: web.Request, log: Log, query: _Query) -> web.StreamRe
     else:
         # Readers resume from the last `seq` that they saw, whatever its entry.
         cursor = max(log.last_seq, query.after)
-        outbox.put(_event(log.unlogged(LogCaughtUp(seq=log.last_seq), seq=cursor)))
+        outbox.put(_event(log.make_entry(LogCaughtUp(seq=log.last_seq), seq=cursor)))
     with ExitStack() as stack, suppress(ConnectionError):
         log.watchers.append(follow)
         stack.callback(log.watchers.remove, follow)

@@ -1,4 +1,9 @@
-"""What waits to be sent to one reader. The core never waits, so one that stalls is cut off."""
+"""The queue of messages for one socket or stream.
+
+The core cannot wait for a slow reader, so it puts messages here and `pump` sends them. A reader
+is disconnected if its backlog is over `BEHIND_CHARS` and it reads nothing for `STALL_S`, or as
+soon as the backlog is over `MAX_QUEUED_CHARS`.
+"""
 
 import asyncio
 from collections import deque
@@ -6,12 +11,11 @@ from collections.abc import Awaitable, Callable, Iterable
 
 from aiohttp import web
 
-# Past this backlog a reader must keep taking entries; past the next, it is cut off even so.
 BEHIND_CHARS = 16 * 2**20
 MAX_QUEUED_CHARS = 256 * 2**20
 STALL_S = 5.0
-# A stall is counted in looks, so that time which the server spent busy is not held against it.
-_LOOKS = 5
+# A stall is counted in checks, not seconds, so that a busy server does not blame the reader.
+_STALL_CHECKS = 5
 
 
 class Outbox:
@@ -24,29 +28,29 @@ class Outbox:
         self._stored_chars = 0
         self._closed = False
         self._wake: asyncio.Future[None] | None = None
-        self._watch: asyncio.TimerHandle | None = None
-        self._idle_looks = 0
+        self._next_check: asyncio.TimerHandle | None = None
+        self._idle_checks = 0
 
     def begin_with(self, texts: Iterable[str], chars: int) -> None:
-        """About so many characters, kept elsewhere. They count as backlog, though not as memory."""
+        """Sends these first, lazily. `chars` counts towards a stall, but not the hard limit."""
         self._stored, self._stored_chars = texts, chars
-        self._look()
+        self._check_backlog()
 
     def put(self, text: str) -> None:
         if self._closed:
             return
         self._texts.append(text)
         self._chars += len(text)
-        self._rouse()
+        self._wake_pump()
         if self._chars > MAX_QUEUED_CHARS:
             self._cut_off()
-        elif not self._watch:
-            self._look()
+        elif not self._next_check:
+            self._check_backlog()
 
     def close(self) -> None:
         """What is queued is still sent."""
         self._closed = True
-        self._rouse()
+        self._wake_pump()
 
     def discard(self) -> None:
         self._texts.clear()
@@ -58,14 +62,14 @@ class Outbox:
         try:
             for text in self._stored:
                 self._stored_chars -= len(text)
-                self._idle_looks = 0
+                self._idle_checks = 0
                 await send(text)
             self._stored_chars = 0
             while self._texts or not self._closed:
                 if self._texts:
                     text = self._texts.popleft()
                     self._chars -= len(text)
-                    self._idle_looks = 0
+                    self._idle_checks = 0
                     await send(text)
                 else:
                     self._wake = self._loop.create_future()
@@ -73,19 +77,19 @@ class Outbox:
         finally:
             self.discard()
 
-    def _rouse(self) -> None:
+    def _wake_pump(self) -> None:
         if self._wake and not self._wake.done():
             self._wake.set_result(None)
 
-    def _look(self) -> None:
-        self._watch = None
+    def _check_backlog(self) -> None:
+        self._next_check = None
         if self._chars + self._stored_chars <= BEHIND_CHARS:
             return
-        if self._idle_looks == _LOOKS:
+        if self._idle_checks == _STALL_CHECKS:
             self._cut_off()
         else:
-            self._idle_looks += 1
-            self._watch = self._loop.call_later(STALL_S / _LOOKS, self._look)
+            self._idle_checks += 1
+            self._next_check = self._loop.call_later(STALL_S / _STALL_CHECKS, self._check_backlog)
 
     def _cut_off(self) -> None:
         self.discard()

@@ -25,7 +25,7 @@ def serve_until_signalled(host: str, port: int, key: str | None, quiet: bool) ->
         live = Live(key or new_key(), seed=None)
         if not quiet:
             with live as gateway:
-                gateway.world.on_new_call.append(Console().watch)
+                gateway.shared.on_new_call.append(Console().watch)
         async with listening(live, host, port) as url:
             # A key that was given is the user's secret, and stays out of their CI's logs.
             print(f"Serving at {url}" + ("" if key else f"\nKey: {live.key}"), flush=True)

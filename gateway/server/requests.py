@@ -7,8 +7,8 @@ from pydantic_core import from_json
 
 from pinecall_wire import WireModel
 
+from ..core.limits import require_shallow
 from ..core.logs import Log
-from ..core.reading import require_shallow
 from ..core.refusals import BadShape
 from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway
@@ -45,19 +45,19 @@ async def body(request: web.Request, model: type[Body]) -> Body:
 
 
 def call_log(gateway: Gateway, request: web.Request) -> Log:
-    id_, world = request.match_info["call"], gateway.world
-    if log := world.call_log(id_):
+    id_, shared = request.match_info["call"], gateway.shared
+    if log := shared.call_log(id_):
         return log
-    if world.ids.was_issued("call", id_):
-        kept = f"only the newest {world.keep_sealed:,} sealed logs are kept"
+    if shared.ids.was_issued("call", id_):
+        kept = f"only the newest {shared.keep_sealed:,} sealed logs are kept"
         raise HttpRefusal(410, f"the log of {id_} is gone: {kept}")
     raise HttpRefusal(404, f"there is no call {id_!r}")
 
 
 def open_call(gateway: Gateway, request: web.Request) -> SimulatedCall:
     id_ = request.match_info["call"]
-    if id_ in gateway.world.calls:
+    if id_ in gateway.shared.calls:
         return gateway.call(id_)
-    if gateway.world.ids.was_issued("call", id_):
+    if gateway.shared.ids.was_issued("call", id_):
         raise HttpRefusal(409, f"the call {id_} is over")
     raise HttpRefusal(404, f"there is no call {id_!r}")

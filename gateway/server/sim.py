@@ -10,7 +10,9 @@ import pinecall_wire as wire
 from pinecall_wire import WireModel
 from pinecall_wire.exactness import Exact
 
-from ..core.cast import FarEndOutcome, Stage, Step, UseTool
+from ..core.language_model import Step, UseTool
+from ..core.metrics_state import Stage
+from ..core.shared_state import DialOutcome
 from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway
 from ..simulator.search import Chunk
@@ -44,7 +46,7 @@ class _Clock(WireModel):
 
 class _FarEnd(WireModel):
     destination: str
-    outcome: FarEndOutcome
+    outcome: DialOutcome
     after_s: Seconds | None = None
 
 
@@ -96,53 +98,53 @@ def _on_gateway(
 ) -> None:
     @routes.post(f"/sim/{path}")
     async def handle(request: web.Request) -> web.Response:
-        asked = await body(request, model)
+        params = await body(request, model)
         with request.app[LIVE] as gateway:
-            return web.json_response(act(gateway, asked) or {}, status=status)
+            return web.json_response(act(gateway, params) or {}, status=status)
 
 
 def _on_call(path: str, model: type[Body], act: Callable[[SimulatedCall, Body], object]) -> None:
     @routes.post(f"/sim/calls/{{call}}/{path}")
     async def handle(request: web.Request) -> web.Response:
-        asked = await body(request, model)
+        params = await body(request, model)
         with request.app[LIVE] as gateway:
-            return web.json_response(act(open_call(gateway, request), asked) or {})
+            return web.json_response(act(open_call(gateway, request), params) or {})
 
 
 def _steps(steps: list[str | _Tool] | None) -> list[Step]:
     return [s if isinstance(s, str) else UseTool(s.name, s.arguments or {}) for s in steps or ()]
 
 
-def _advance(gateway: Gateway, asked: _Clock) -> object:
-    gateway.advance(asked.advance_s)
+def _advance(gateway: Gateway, params: _Clock) -> object:
+    gateway.advance(params.advance_s)
     return {"now": gateway.now}
 
 
-def _script_search(gateway: Gateway, asked: _Search) -> None:
-    gateway.script_search(*map(dict, asked.chunks), query=asked.query)
+def _script_search(gateway: Gateway, params: _Search) -> None:
+    gateway.script_search(*map(dict, params.chunks), query=params.query)
 
 
-def _use_tool(call: SimulatedCall, asked: _Tool) -> object:
-    return {"call_id": call.use_tool(asked.name, **asked.arguments or {})}
+def _use_tool(call: SimulatedCall, params: _Tool) -> object:
+    return {"call_id": call.use_tool(params.name, **params.arguments or {})}
 
 
-def _switch_vendor(call: SimulatedCall, asked: _Vendor) -> None:
-    (call.vendor_returns if asked.available else call.vendor_fails)(asked.stage)
+def _switch_vendor(call: SimulatedCall, params: _Vendor) -> None:
+    (call.vendor_returns if params.available else call.vendor_fails)(params.stage)
 
 
-_on_gateway("calls", _Ring, lambda gateway, asked: {"call": gateway.ring(**dict(asked)).id}, 201)
+_on_gateway("calls", _Ring, lambda gateway, params: {"call": gateway.ring(**dict(params)).id}, 201)
 _on_gateway("clock", _Clock, _advance)
-_on_gateway("far-ends", _FarEnd, lambda gateway, asked: gateway.far_end(**dict(asked)))
-_on_gateway("judges", _Judge, lambda gateway, asked: gateway.add_judge(**dict(asked)))
+_on_gateway("far-ends", _FarEnd, lambda gateway, params: gateway.far_end(**dict(params)))
+_on_gateway("judges", _Judge, lambda gateway, params: gateway.add_judge(**dict(params)))
 _on_gateway("restart", WireModel, lambda gateway, _: gateway.restart())
 _on_gateway("search", _Search, _script_search)
 _on_call("answer", WireModel, lambda call, _: call.answer())
-_on_call("event", wire.CallEvent, lambda call, asked: call.send_event(asked.name, **asked.data))
+_on_call("event", wire.CallEvent, lambda call, params: call.send_event(params.name, **params.data))
 _on_call("hangup", WireModel, lambda call, _: call.hang_up())
-_on_call("interrupt", _Interrupt, lambda call, asked: call.interrupt(**dict(asked)))
-_on_call("keys", _Keys, lambda call, asked: call.press(asked.digits))
-_on_call("leave", _Leave, lambda call, asked: call.leave(asked.identity))
-_on_call("say", _Say, lambda call, asked: call.say(asked.text, *_steps(asked.then)))
-_on_call("script", _Script, lambda call, asked: call.script(*_steps(asked.steps)))
+_on_call("interrupt", _Interrupt, lambda call, params: call.interrupt(**dict(params)))
+_on_call("keys", _Keys, lambda call, params: call.press(params.digits))
+_on_call("leave", _Leave, lambda call, params: call.leave(params.identity))
+_on_call("say", _Say, lambda call, params: call.say(params.text, *_steps(params.then)))
+_on_call("script", _Script, lambda call, params: call.script(*_steps(params.steps)))
 _on_call("tool", _Tool, _use_tool)
 _on_call("vendor", _Vendor, _switch_vendor)

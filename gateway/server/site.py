@@ -1,4 +1,4 @@
-"""Listening: the routes, behind the key."""
+"""Starts the HTTP server, checks the key, and turns exceptions into statuses."""
 
 import asyncio
 import logging
@@ -13,13 +13,13 @@ from aiohttp.typedefs import Handler
 
 from pinecall_wire import WireError
 
-from ..core.reading import MAX_FRAME_BYTES
+from ..core.limits import MAX_FRAME_BYTES
 from ..core.refusals import Impossible, Refusal
 from . import api, apps, calls, chat, connection, control, faults, logs, sim
 from .live import LIVE, LOGGER, Live
 from .requests import HttpRefusal
 
-# Malformed HTTP is answered with a 400 that says why, and is no news for whoever runs the server.
+# Malformed HTTP is answered with a 400 that says why, and is not worth logging.
 _MALFORMED = (HttpProcessingError, web.RequestPayloadError)
 _HANDLERS = web.AppKey("handlers", set[asyncio.Task[None]])
 _HTTP_LOGGER = logging.getLogger(f"{LOGGER.name}.http")
@@ -101,7 +101,7 @@ async def _require_key(request: web.Request, handler: Handler) -> web.StreamResp
 
 
 def _has_log_token(request: web.Request) -> bool:
-    """It opens the reading of one call, and nothing else."""
+    """A log token allows GET requests about one call, and nothing else."""
     call, token = request.match_info.get("call"), request.query.get("token")
     if request.method != "GET" or not call or not token:
         return False

@@ -53,7 +53,7 @@ class ServedGateway:
             self._live = Live(self.key, self._seed)
             async with listening(self._live, "127.0.0.1", 0) as self.url:
                 with self._live as gateway:
-                    self.gateway = cast(Gateway, _Relayed(gateway, self._in_server))
+                    self.gateway = cast(Gateway, _ThreadProxy(gateway, self._in_server))
                 ready.set_result(None)
                 await self._stop.wait()
         except Exception as error:
@@ -62,7 +62,7 @@ class ServedGateway:
             ready.set_exception(error)
 
     def _in_server(self, action: Callable[[], Any]) -> Any:
-        # A test's model or judge already runs there; after the block, nothing else does.
+        # Call directly from a model or judge, which is already in that thread, or once it ended.
         if threading.current_thread() is self._thread or not self._thread.is_alive():
             return action()
         outcome: Future[Any] = Future()
@@ -81,8 +81,8 @@ class ServedGateway:
         return outcome.result()
 
 
-class _Relayed:
-    """Stands for a part of the simulator, and uses it only through `run`."""
+class _ThreadProxy:
+    """Wraps a simulator object, so that every use of it runs in the server's thread."""
 
     def __init__(self, part: object, run: Callable[[Callable[[], Any]], Any]) -> None:
         vars(self).update(_part=part, _run=run)
@@ -96,10 +96,12 @@ class _Relayed:
             return found
 
         def method(*arguments: Any, **keywords: Any) -> Any:
-            plain = [each._part if isinstance(each, _Relayed) else each for each in arguments]
+            plain = [each._part if isinstance(each, _ThreadProxy) else each for each in arguments]
             result = self._run(lambda: found(*plain, **keywords))
             return (
-                _Relayed(result, self._run) if isinstance(result, SimulatedCall | Link) else result
+                _ThreadProxy(result, self._run)
+                if isinstance(result, SimulatedCall | Link)
+                else result
             )
 
         return method

@@ -1,4 +1,4 @@
-"""One call, from the side of everybody but the app."""
+"""`SimulatedCall`: a test acts as the caller, the model or a supervisor of one call."""
 
 from typing import Any
 
@@ -6,7 +6,9 @@ import pinecall_wire as wire
 
 from ..core import app_data, codes, commands, ending, room, starting, turns, vendors
 from ..core.call import Call
-from ..core.cast import Stage, Step, as_logged
+from ..core.input_checks import checked_step, checked_text, validated_copy
+from ..core.language_model import Step
+from ..core.metrics_state import Stage
 from ..core.phases import OPEN, STARTED, TRANSITIONS, Phase
 from ..core.refusals import BadShape, Impossible
 from .frames import Frames
@@ -41,29 +43,29 @@ class SimulatedCall:
 
     def answer(self) -> None:
         """Starts a call that was left ringing."""
-        starting.start(self._in(frozenset({Phase.RINGING})))
+        starting.start(self._require_phase(frozenset({Phase.RINGING})))
 
     def script(self, *steps: Step) -> None:
         """The model's next steps on this call, ahead of the simulator's `model`."""
-        Script.of(self._in(OPEN)).steps.extend([turns.checked_step(step) for step in steps])
+        Script.of(self._require_phase(OPEN)).steps.extend([checked_step(step) for step in steps])
 
     def say(self, text: str, *then: Step) -> None:
         """The caller says or types this. `then` scripts what the model does about it."""
-        call = self._in(STARTED)
-        turns.checked_text(text)
+        call = self._require_phase(STARTED)
+        checked_text(text)
         self.script(*then)
         turns.hear(call, text)
 
     def interrupt(self, text: str, after_words: int = 1) -> None:
         """The caller will say this over the first reply that goes on past so many words."""
-        call = self._in(OPEN)
-        turns.checked_text(text)
+        call = self._require_phase(OPEN)
+        checked_text(text)
         if not isinstance(after_words, int) or after_words < 0:
             raise Impossible(f"{after_words!r} is not a number of words")
-        Script.of(call).cut_in = (after_words, lambda: turns.hear(call, text))
+        Script.of(call).pending_interruption = (after_words, lambda: turns.hear(call, text))
 
     def press(self, keys: str) -> None:
-        call = self._in(STARTED)
+        call = self._require_phase(STARTED)
         if not call.spoken:
             raise Impossible("a written conversation has no keypad")
         if not set(keys) <= set(codes.KEYS):
@@ -73,14 +75,14 @@ class SimulatedCall:
 
     def use_tool(self, name: str, /, **arguments: Any) -> str:
         """The model calls a tool. Returns the `call_id` that the app must answer."""
-        return turns.use_tool(self._in(STARTED), name, arguments)
+        return turns.use_tool(self._require_phase(STARTED), name, arguments)
 
     def send_event(self, name: str, /, **data: Any) -> None:
         """The caller's page sends an event that the agent declared."""
         event = wire.EventReceived(
             name=name, data=data, source="participant", identity=self._call.room.caller
         )
-        app_data.receive(self._in(STARTED), as_logged(event))
+        app_data.receive(self._require_phase(STARTED), validated_copy(event))
 
     def supervise(self, verb: str, by: str = "supervisor", **fields: Any) -> int:
         """A supervisor sends a verb. Returns its entry's `seq`, or raises a `Refusal`."""
@@ -92,31 +94,33 @@ class SimulatedCall:
         return self.send_verb(checked)
 
     def send_verb(self, command: wire.SupervisorVerb) -> int:
-        """The same for a verb that is already a model."""
+        """Like `supervise`, for a verb that is already a model."""
         seq = self._call.log.last_seq + 1
         commands.act_on(self._call, command)
         return seq
 
     def vendor_fails(self, stage: Stage) -> None:
-        vendors.switch(self._in(STARTED), stage, up=False)
+        vendors.switch(self._require_phase(STARTED), stage, up=False)
 
     def vendor_returns(self, stage: Stage) -> None:
-        vendors.switch(self._in(STARTED), stage, up=True)
+        vendors.switch(self._require_phase(STARTED), stage, up=True)
 
     def report(self, payload: wire.WireModel) -> None:
         """Logs an event that is not simulated, such as `AvatarMetrics` or `MemoryOps`."""
         if type(payload) in TRANSITIONS:
-            raise Impossible("the gateway alone writes the entries of a call's life")
-        self._in(STARTED).write(as_logged(payload))
+            raise Impossible(
+                "this event changes the call's phase, so only the gateway may write it"
+            )
+        self._require_phase(STARTED).write(validated_copy(payload))
 
     def leave(self, identity: str) -> None:
         """A participant leaves the room of their own accord."""
-        room.depart(self._in(STARTED), identity, "client_initiated", "caller")
+        room.depart(self._require_phase(STARTED), identity, "client_initiated", "caller")
 
     def hang_up(self) -> None:
-        ending.caller_hangs_up(self._in(OPEN))
+        ending.caller_hangs_up(self._require_phase(OPEN))
 
-    def _in(self, phases: frozenset[Phase]) -> Call:
+    def _require_phase(self, phases: frozenset[Phase]) -> Call:
         if self._call.phase not in phases:
             raise Impossible(f"the call {self.id} is {self._call.phase.replace('_', ' ')}")
         return self._call

@@ -1,4 +1,4 @@
-"""Lists of typed frames, as tests like to read them."""
+"""A list of decoded frames, with helpers for assertions."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -36,7 +36,7 @@ class Frames(list[AnyEvent]):
 
 
 def summary(frame: AnyEvent) -> str:
-    """One line, with nothing in it that could steer a terminal."""
+    """One line, with control characters escaped for a terminal."""
     data = frame.data.model_dump_json(exclude_unset=True)
     shown = data if len(data) <= _MAX_DATA_CHARS else f"{data[:_MAX_DATA_CHARS]}..."
     printable = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in shown)

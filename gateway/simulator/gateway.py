@@ -1,4 +1,4 @@
-"""A gateway, and the world around it."""
+"""`Gateway`: the in-process gateway that a test drives."""
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
@@ -7,16 +7,16 @@ from typing import Any
 
 import pinecall_wire as wire
 
-from ..core import agents, codes, consents, dev, sockets, starting, turns
-from ..core.cast import FarEnd, FarEndOutcome, Judge, Model, as_logged, require_one_of
+from ..core import agents, codes, consents, dev, sockets, starting
 from ..core.clock import Clock
 from ..core.ids import Ids
+from ..core.input_checks import checked_text, require_duration, require_one_of, validated_copy
+from ..core.language_model import Model
 from ..core.numbers import number_key
 from ..core.refusals import Impossible
-from ..core.world import Consent, ConsentKind, World
+from ..core.shared_state import Consent, ConsentKind, DialOutcome, DialResult, Judge, SharedState
 from .app import App
 from .call import SimulatedCall
-from .durations import require_duration
 from .frames import Frames
 from .link import SERVICE_RESTART, Link
 from .script import Script
@@ -38,7 +38,7 @@ class Gateway:
         self, seed: int = 0, *, now: float = NEW_YEAR_2026, keep_sealed: int = KEEP_SEALED
     ) -> None:
         require_duration(now)
-        self.world = World(Clock(now), Ids(seed), Random(seed), keep_sealed)
+        self.shared = SharedState(Clock(now), Ids(seed), Random(seed), keep_sealed)
         self.links: dict[str, Link] = {}
         """By app id, oldest first: the open ones, and the last few that closed."""
         self.on_restart: set[Callable[[], object]] = set()
@@ -47,17 +47,17 @@ class Gateway:
 
     @property
     def now(self) -> float:
-        return self.world.clock.now
+        return self.shared.clock.now
 
     def advance(self, seconds: float) -> None:
         """Time passes, and what falls due happens."""
         require_duration(seconds)
         require_duration(self.now + seconds)
-        self.world.clock.advance_to(self.now + seconds)
+        self.shared.clock.advance_to(self.now + seconds)
 
     def connect(self, agent: str | None = None, **fields: Any) -> App:
         """A new socket. Given an agent, it registers that, with these `agent.register` fields."""
-        app = App(self.world)
+        app = App(self.shared)
         self.admit(app)
         if agent is not None:
             app.register(agent, **fields)
@@ -75,14 +75,14 @@ class Gateway:
 
     def link(self, name: str) -> Link:
         """The socket with this app id, or the newest that holds this agent."""
-        holders = agents.named(self.world, name).holdings
+        holders = agents.look_up(self.shared, name).registrations
         if link := self.links.get(next(reversed(holders)).id if holders else name):
             return link
         raise Impossible(f"{name!r} is neither an app's id nor an agent that an app holds")
 
     def restart(self) -> None:
         """App sockets close with 1012, and streams end. Open calls wait, parked, for an app."""
-        for agent in self.world.agents.values():
+        for agent in self.shared.agents.values():
             sockets.take_no_more_calls(agent)
         for link in self.links.values():
             link.drop(SERVICE_RESTART, "the gateway is restarting")
@@ -91,10 +91,10 @@ class Gateway:
 
     def kill(self, agent: str, by: str = "test") -> list[str]:
         """Takes the agent from every app that holds it, and returns their ids."""
-        return [socket.id for socket in sockets.kill(agents.named(self.world, agent), by)]
+        return [socket.id for socket in sockets.kill(agents.look_up(self.shared, agent), by)]
 
     def script_search(self, *chunks: Mapping[str, Any], query: str | None = None) -> None:
-        """What this query finds from now on or, with none, any query not scripted by name."""
+        """Sets this query's results. Without a query, sets the results of all others."""
         self._search.script(list(chunks), query)
 
     def search(
@@ -103,7 +103,7 @@ class Gateway:
         """The app searches on a call. What it finds is logged as `docs.sources`."""
         self.call(call)
         if chunks := self._search.find(query, k):
-            self.world.calls[call].write(sources(query, chunks, speech_id))
+            self.shared.calls[call].write(sources(query, chunks, speech_id))
         return chunks
 
     def ring(
@@ -133,8 +133,8 @@ class Gateway:
         if channel != "web" and spoken != (channel == "phone"):
             raise Impossible(f"the {channel} channel has no {medium} calls")
         if agent is not None:
-            called = agents.named(self.world, turns.checked_text(agent))
-        elif owner := sockets.owner_of(self.world, to or ""):
+            called = agents.look_up(self.shared, checked_text(agent))
+        elif owner := sockets.owner_of(self.shared, to or ""):
             called = owner
         else:
             raise Impossible(f"name an agent: none holds the number {to!r}")
@@ -145,9 +145,9 @@ class Gateway:
             offer.run = run
         # What cannot be logged must fail before the call exists.
         wire.encode(offer)
-        opening = _opening(offer, state=state, run=run, persona=persona, today=today)
+        start_fields = _start_fields(offer, state=state, run=run, persona=persona, today=today)
         call = starting.ring(called, offer, spoken, app)
-        call.cues, call.opening = Script(seconds_per_word), opening
+        call.hooks, call.start_fields = Script(seconds_per_word), start_fields
         if call.served_by is None:
             starting.turn_away(call)
         elif answer:
@@ -174,7 +174,7 @@ class Gateway:
         )
         return wire.CallRinging(
             channel=channel,
-            from_=from_ or (self.world.ids.new("visitor") if on_web else _CALLERS_NUMBER),
+            from_=from_ or (self.shared.ids.new("visitor") if on_web else _CALLERS_NUMBER),
             to=to or route.number or channel,
             route=route,
             caller=caller,
@@ -182,43 +182,41 @@ class Gateway:
 
     def call(self, id_: str) -> SimulatedCall:
         """A call that is not sealed yet, such as one that the app dialed."""
-        if id_ not in self.world.calls:
+        if id_ not in self.shared.calls:
             raise Impossible(f"there is no open call {id_!r}")
-        return SimulatedCall(self.world.calls[id_])
+        return SimulatedCall(self.shared.calls[id_])
 
     def call_log(self, id_: str) -> Frames:
-        log = self.world.call_log(id_)
+        log = self.shared.call_log(id_)
         if log is None:
             raise Impossible(f"there is no log of a call {id_!r}")
         return Frames.decode(log.entries)
 
     def agent_log(self, agent: str) -> Frames:
-        return Frames.decode(agents.named(self.world, agent).log.entries)
+        return Frames.decode(agents.look_up(self.shared, agent).log.entries)
 
     def timeline(self) -> str:
         """The agents' logs and the newest calls', for a person to read."""
-        world = self.world
-        calls = [*world.sealed.values(), *(call.log for call in world.calls.values())]
-        logs = [*(agent.log for agent in world.agents.values()), *calls[-_CALLS_IN_A_TIMELINE:]]
+        shared = self.shared
+        calls = [*shared.sealed.values(), *(call.log for call in shared.calls.values())]
+        logs = [*(agent.log for agent in shared.agents.values()), *calls[-_CALLS_IN_A_TIMELINE:]]
         return "\n\n".join(
             f"{log.call or 'the log'} of {log.agent!r}:\n{Frames.decode(log.entries).timeline()}"
             for log in logs
             if log.entries
         )
 
-    def far_end(
-        self, destination: str, outcome: FarEndOutcome, after_s: float | None = None
-    ) -> None:
+    def far_end(self, destination: str, outcome: DialOutcome, after_s: float | None = None) -> None:
         """How a number or identity takes dials, transfers and invitations from now on."""
-        require_one_of(outcome, FarEndOutcome)
+        require_one_of(outcome, DialOutcome)
         if after_s is None:
             after_s = _RINGS_OUT_S if outcome == "no_answer" else 0
         require_duration(after_s)
-        self.world.far_ends[number_key(destination)] = FarEnd(outcome, after_s)
+        self.shared.dial_results[number_key(destination)] = DialResult(outcome, after_s)
 
     def use_model(self, model: Model) -> None:
         """Decides each step of the model's that a call's script does not."""
-        self.world.model = model
+        self.shared.model = model
 
     def add_judge(
         self,
@@ -230,13 +228,11 @@ class Gateway:
         if not callable(verdict):
             require_one_of(verdict, wire.ScoreVerdict)
         decide = (lambda _: verdict) if isinstance(verdict, str) else verdict
-        self.world.judges.append(
-            Judge(turns.checked_text(name), decide, turns.checked_text(criteria))
-        )
+        self.shared.judges.append(Judge(checked_text(name), decide, checked_text(criteria)))
 
     def issue_code(self, agent: str, ttl_s: float = codes.DEFAULT_TTL_S) -> wire.CodeIssued:
         require_duration(ttl_s)
-        return codes.issue(agents.kept(self.world, turns.checked_text(agent)), ttl_s)
+        return codes.issue(agents.get_or_create(self.shared, checked_text(agent)), ttl_s)
 
     def record_consent(
         self,
@@ -249,26 +245,26 @@ class Gateway:
     ) -> None:
         require_one_of(kind, ConsentKind)
         row = Consent(kind, source, text, evidence, given_by, None, self.now)
-        consents.record(self.world, number, row)
+        consents.record(self.shared, number, row)
 
     def standing(self, number: str) -> str:
-        return consents.standing(self.world, number)
+        return consents.standing(self.shared, number)
 
     def consents(self, number: str) -> list[Consent]:
         """Newest first."""
-        return consents.rows(self.world, number)
+        return consents.rows(self.shared, number)
 
     def ask_dev(self, agent: str, verb: wire.DevVerb, /, **data: Any) -> Future[dev.DevOutcome]:
         """The console asks. The future gets the app's result, or a `DevRefusal`."""
         outcome: Future[dev.DevOutcome] = Future()
         # A waiter that gives up must not cancel it: the app's answer would then raise.
         outcome.set_running_or_notify_cancel()
-        dev.ask(self.world, agent, verb, data, outcome.set_result)
+        dev.ask(self.shared, agent, verb, data, outcome.set_result)
         return outcome
 
 
-def _opening(offer: wire.CallRinging, **fields: Any) -> dict[str, Any]:
-    """Those that are given, as a log will give them back."""
+def _start_fields(offer: wire.CallRinging, **fields: Any) -> dict[str, Any]:
+    """Validated copies of the `call.started` fields that are not None."""
     given = {name: value for name, value in fields.items() if value is not None}
     if not given:
         return {}
@@ -284,5 +280,5 @@ def _opening(offer: wire.CallRinging, **fields: Any) -> dict[str, Any]:
         )
     except ValueError as error:
         raise Impossible(f"a call cannot open with that: {error}") from None
-    started = as_logged(started)
+    started = validated_copy(started)
     return {name: getattr(started, name) for name in given}

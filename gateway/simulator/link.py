@@ -1,7 +1,7 @@
 """The connection between the gateway and one app, and the faults that a test puts on it.
 
-Every app socket has one, in process or served. Frames leave through a line that keeps their order,
-as a WebSocket does: while a delayed frame is at its head, the frames behind it wait too.
+Every app socket has one, in process or served. Frames leave through a queue that keeps their
+order, as a WebSocket does: while a delayed frame is at its head, those behind it wait too.
 """
 
 from collections import Counter, deque
@@ -11,13 +11,12 @@ from dataclasses import dataclass
 
 import pinecall_wire as wire
 
-from ..core import commands, reading, sockets
-from ..core.cast import require_one_of
+from ..core import commands, decoding, sockets
 from ..core.clock import Timer
+from ..core.input_checks import require_duration, require_one_of
 from ..core.logs import Entry
 from ..core.refusals import Impossible, Refusal
-from ..core.world import Socket, World
-from .durations import require_duration
+from ..core.shared_state import SharedState, Socket
 
 NORMAL_CLOSURE, CONNECTION_LOST, SERVICE_RESTART = 1000, 1006, 1012
 # RFC 6455, section 7.4: the other codes are reserved.
@@ -27,7 +26,7 @@ MESSAGES_KEPT, MESSAGE_CHARS_KEPT = 10_000, 4 * 2**20
 
 
 @dataclass
-class _Waiting:
+class _Queued:
     entry: Entry
     timer: Timer | None = None
 
@@ -35,18 +34,18 @@ class _Waiting:
 class Link:
     def __init__(
         self,
-        world: World,
+        shared: SharedState,
         transmit: Callable[[Entry], object],
         hang_up: Callable[[int, str], object],
     ) -> None:
         self._transmit, self._hang_up = transmit, hang_up
-        self.id = world.ids.new("app")
-        self._clock = world.clock
-        self._socket: Socket | None = Socket(world, self.id, self._deliver, self._closed)
-        self._farewell = (NORMAL_CLOSURE, "drained")
+        self.id = shared.ids.new("app")
+        self._clock = shared.clock
+        self._socket: Socket | None = Socket(shared, self.id, self._deliver, self._closed)
+        self._close_status = (NORMAL_CLOSURE, "drained")
         self._delays: dict[str, float] = {}
         self._repeats: Counter[str] = Counter()
-        self._line: deque[_Waiting] = deque()
+        self._queue: deque[_Queued] = deque()
         self._messages: deque[str | bytes] = deque()
         self._message_chars = 0
         self.forgotten = 0
@@ -58,7 +57,7 @@ class Link:
 
     @property
     def close_code(self) -> int | None:
-        return None if self.open else self._farewell[0]
+        return None if self.open else self._close_status[0]
 
     @property
     def messages(self) -> list[str | bytes]:
@@ -71,7 +70,7 @@ class Link:
         found = []
         for message in self._messages:
             with suppress(Refusal):
-                found.append(reading.command(message))
+                found.append(decoding.decode(message))
         return found
 
     def send_text(self, message: str | bytes) -> None:
@@ -114,14 +113,14 @@ class Link:
         if code not in _CLOSE_CODES:
             raise Impossible(f"a close code is 1000-1003, 1006-1014 or 3000-4999, not {code!r}")
         if self._socket:
-            self._farewell = (code, reason)
-            self._empty_line()
+            self._close_status = (code, reason)
+            self._discard_queue()
             sockets.close(self._socket)
 
     def stop(self, by: str = "test") -> None:
         """Tells the app not to come back, and closes its socket."""
         socket = self._require_open()
-        self._farewell = (NORMAL_CLOSURE, "stopped")
+        self._close_status = (NORMAL_CLOSURE, "stopped")
         sockets.stop(socket, by)
 
     def _require_open(self) -> Socket:
@@ -130,33 +129,33 @@ class Link:
         return self._socket
 
     def _deliver(self, entry: Entry) -> None:
-        if not (self._line or self._delays or self._repeats):
+        if not (self._queue or self._delays or self._repeats):
             self._transmit(entry)
             return
-        first = _Waiting(entry)
+        first = _Queued(entry)
         if seconds := self._delays.pop(entry.type, 0):
-            first.timer = self._clock.after(seconds, lambda: self._arrive(first))
-        self._line.append(first)
-        self._line.extend(_Waiting(entry) for _ in range(self._repeats.pop(entry.type, 0)))
-        self._move_line()
+            first.timer = self._clock.after(seconds, lambda: self._end_delay(first))
+        self._queue.append(first)
+        self._queue.extend(_Queued(entry) for _ in range(self._repeats.pop(entry.type, 0)))
+        self._flush()
 
-    def _arrive(self, waiting: _Waiting) -> None:
-        waiting.timer = None
-        self._move_line()
+    def _end_delay(self, queued: _Queued) -> None:
+        queued.timer = None
+        self._flush()
 
-    def _move_line(self) -> None:
-        while self._line and not self._line[0].timer:
-            self._transmit(self._line.popleft().entry)
-        if not self._line and not self._socket:
-            self._hang_up(*self._farewell)
+    def _flush(self) -> None:
+        while self._queue and not self._queue[0].timer:
+            self._transmit(self._queue.popleft().entry)
+        if not self._queue and not self._socket:
+            self._hang_up(*self._close_status)
             # A closed link is kept for its messages, and must not keep the connection alive.
             self._transmit, self._hang_up = lambda _: None, lambda *_: None
 
-    def _empty_line(self) -> None:
-        while self._line:
-            if timer := self._line.pop().timer:
+    def _discard_queue(self) -> None:
+        while self._queue:
+            if timer := self._queue.pop().timer:
                 self._clock.cancel(timer)
 
     def _closed(self) -> None:
         self._socket = None
-        self._move_line()
+        self._flush()

@@ -3,29 +3,30 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from ..core.call import Call
-from ..core.cast import Action, Cues, Step
+from ..core.call import Call, CallHooks
+from ..core.clock import Action
+from ..core.language_model import Step
 
 
 @dataclass(eq=False)
-class Script(Cues):
+class Script(CallHooks):
     seconds_per_word: float = 0
     steps: deque[Step] = field(default_factory=deque)
-    cut_in: tuple[int, Action] | None = None
-    """After how many words the caller speaks, and their speaking."""
+    pending_interruption: tuple[int, Action] | None = None
+    """After how many words the caller interrupts, and the action that does it."""
 
     @classmethod
     def of(cls, call: Call) -> "Script":
-        """A call that the app dialed has none until a test takes it up."""
-        if not isinstance(call.cues, Script):
-            call.cues = cls()
-        return call.cues
+        """The call's script. For a call that the app dialed, it is created at first use."""
+        if not isinstance(call.hooks, Script):
+            call.hooks = cls()
+        return call.hooks
 
     def next_step(self) -> Step | None:
         return self.steps.popleft() if self.steps else None
 
     def interruption(self, words_played: int) -> Action | None:
-        if self.cut_in is None or words_played < self.cut_in[0]:
+        if self.pending_interruption is None or words_played < self.pending_interruption[0]:
             return None
-        (_, caller_speaks), self.cut_in = self.cut_in, None
+        (_, caller_speaks), self.pending_interruption = self.pending_interruption, None
         return caller_speaks

@@ -26,7 +26,7 @@ class Search:
 
 
 def sources(query: str, chunks: list[Chunk], speech_id: str | None) -> wire.DocsSources:
-    """The entry that tells of a search. Scores fall with the rank."""
+    """The event to log for a search. Scores fall with the rank."""
     found = [
         wire.DocSource(
             id=f"chunk_{rank}",

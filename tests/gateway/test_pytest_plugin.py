@@ -30,13 +30,13 @@ def talk(gateway, text):
 
 def test_in_process_passes(gateway):
     talk(gateway, "Never shown")
-    made.append(weakref.ref(gateway.world))
+    made.append(weakref.ref(gateway.shared))
     assert "aiohttp" not in sys.modules
 
 
 def test_served_passes(served_gateway):
     talk(served_gateway.gateway, "Never shown")
-    made.append(weakref.ref(served_gateway.gateway.world))
+    made.append(weakref.ref(served_gateway.gateway.shared))
 
 
 def test_nothing_is_left():

@@ -10,9 +10,9 @@ import json
 import time
 from collections import Counter
 
-from pinecall_gateway.conform.expectations import Mismatch, Unplayable, frame
+from pinecall_gateway.conform.client import connected
+from pinecall_gateway.conform.expectations import Mismatch, Skipped, frame
 from pinecall_gateway.conform.running import session
-from pinecall_gateway.conform.stage import staged
 
 from . import scripts
 
@@ -57,45 +57,45 @@ def normalised(frames, script, sent):
     return kept
 
 
-async def settle(stage):
+async def settle(client):
     """Waits until the gateway has read what the app sent, and has then been quiet for a while."""
-    await stage.send("ping")
-    await stage.app.expect(frame("pong"))
+    await client.send("ping")
+    await client.app.expect(frame("pong"))
     count = None
-    while count != (count := len(stage.app.frames)):
+    while count != (count := len(client.app.frames)):
         await asyncio.sleep(SETTLED_S)
 
 
-async def take(stage, action, data):
-    start, answers = len(stage.app.frames), []
+async def take(client, action, data):
+    start, answers = len(client.app.frames), []
     if action == "write":
-        await stage.write(data["text"])
+        await client.write(data["text"])
     elif action == "use tool":
-        await stage.ask_for_tool("book", day="friday")
-        await settle(stage)
-        if not any(each["type"] == "tool.call" for each in stage.app.frames[start:]):
-            await late(stage)
-        for each in stage.app.frames[start:]:
+        await client.ask_for_tool("book", day="friday")
+        await settle(client)
+        if not any(each["type"] == "tool.call" for each in client.app.frames[start:]):
+            await late(client)
+        for each in client.app.frames[start:]:
             if each["type"] == "tool.call":
-                await stage.send(
+                await client.send(
                     "tool.result", call_id=each["data"]["call_id"], name="book", **data
                 )
     elif action == "supervise":
-        answer = await stage.request("POST", f"/v1/calls/{stage.call}/verbs", data)
+        answer = await client.request("POST", f"/v1/calls/{client.call}/verbs", data)
         answers.append({"type": f"status {answer['status']}", "call": None, "data": {}})
     elif action == "leave":
-        await stage.hang_up()
+        await client.hang_up()
     else:
-        await stage.send(action, **data)
-    await settle(stage)
-    return answers + stage.app.frames[start:]
+        await client.send(action, **data)
+    await settle(client)
+    return answers + client.app.frames[start:]
 
 
-async def late(stage):
+async def late(client):
     """A busy machine can make a reply slower than SETTLED_S."""
-    start = len(stage.app.frames)
+    start = len(client.app.frames)
     await asyncio.sleep(5 * SETTLED_S)
-    return stage.app.frames[start:]
+    return client.app.frames[start:]
 
 
 def is_listed(action, data, frames):
@@ -118,20 +118,20 @@ def is_listed(action, data, frames):
     )
 
 
-async def first_difference(stages, script, steps):
+async def first_difference(clients, script, steps):
     config, plan = script
-    await asyncio.gather(*(stage.chat(**config) for stage in stages))
-    await asyncio.gather(*map(settle, stages))
+    await asyncio.gather(*(client.chat(**config) for client in clients))
+    await asyncio.gather(*map(settle, clients))
     for index, (action, data) in enumerate(plan):
-        if is_listed(action, data, stages[0].app.frames):
+        if is_listed(action, data, clients[0].app.frames):
             continue
         steps[action] += 1
-        seen = await asyncio.gather(*(take(stage, action, data) for stage in stages))
+        seen = await asyncio.gather(*(take(client, action, data) for client in clients))
         if normalised(seen[0], script, data) != normalised(seen[1], script, data):
-            more = await asyncio.gather(*map(late, stages))
+            more = await asyncio.gather(*map(late, clients))
             real, ours = (normalised(a + b, script, data) for a, b in zip(seen, more, strict=True))
             if any(each.get("code") == "busy" for each in real):
-                raise Unplayable("the runtime is overloaded")
+                raise Skipped("the runtime is overloaded")
             if real != ours:
                 return action, {
                     "config": config,
@@ -152,11 +152,11 @@ async def compare(real, ours, calls, seconds, seed):
             script = pending.pop()
             try:
                 async with (
-                    staged(real_http, real[0], TIMEOUT_S) as first,
-                    staged(our_http, ours[0], TIMEOUT_S) as second,
+                    connected(real_http, real[0], TIMEOUT_S) as first,
+                    connected(our_http, ours[0], TIMEOUT_S) as second,
                 ):
                     difference = await first_difference([first, second], script, steps)
-            except Unplayable as reason:
+            except Skipped as reason:
                 unplayed.append(reason)
                 continue
             except Mismatch as problem:

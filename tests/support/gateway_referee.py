@@ -42,11 +42,11 @@ class Run:
         return app.id
 
     def call_logs(self):
-        world = self.gateway.world
-        return {id_: world.call_log(id_).entries for id_ in (*world.calls, *world.sealed)}
+        shared = self.gateway.shared
+        return {id_: shared.call_log(id_).entries for id_ in (*shared.calls, *shared.sealed)}
 
     def agent_logs(self):
-        return {slug: agent.log.entries for slug, agent in self.gateway.world.agents.items()}
+        return {slug: agent.log.entries for slug, agent in self.gateway.shared.agents.items()}
 
     def bytes_written(self):
         received = {id_: app.entries for id_, app in self.apps.items()}

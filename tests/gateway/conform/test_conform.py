@@ -10,7 +10,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from pinecall_gateway.cli import main
-from pinecall_gateway.conform.expectations import fits
+from pinecall_gateway.conform.expectations import matches
 from pinecall_gateway.conform.running import SCENES
 
 
@@ -116,9 +116,9 @@ def test_a_misplaced_key_is_not_repeated(arguments, capsys):
 
 
 def test_a_pattern_allows_more_keys_but_no_more_items():
-    assert fits({"a": [{"b": 1}]}, {"a": [{"b": 1, "c": 2}], "d": 3})
-    assert not fits({"a": [1]}, {"a": [1, 2]})
-    assert not fits({"a": {}}, {"a": "text"})
+    assert matches({"a": [{"b": 1}]}, {"a": [{"b": 1, "c": 2}], "d": 3})
+    assert not matches({"a": [1]}, {"a": [1, 2]})
+    assert not matches({"a": {}}, {"a": "text"})
 
 
 def test_our_gateway_passes_every_scene(served_gateway, capsys):

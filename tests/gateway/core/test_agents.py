@@ -112,5 +112,5 @@ def test_a_live_call_keeps_the_config_it_began_with(gateway, app, call):
 def test_an_agents_log_keeps_at_least_its_newest_ten_thousand_entries(gateway, app):
     for _ in range(19_999):
         app.send_text('{"type":"ping","agent":"clinic","call":null,"data":{}}')
-    kept = gateway.world.agents["clinic"].log.entries
+    kept = gateway.shared.agents["clinic"].log.entries
     assert [entry.seq for entry in kept] == list(range(10_001, 20_001))

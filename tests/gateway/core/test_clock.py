@@ -44,7 +44,7 @@ def test_cancelled_timers_are_swept_once_they_are_the_majority():
 
 
 def test_small_steps_add_up_exactly(gateway):
-    clock, fired = gateway.world.clock, []
+    clock, fired = gateway.shared.clock, []
     end = clock.now + 30
 
     def tick():

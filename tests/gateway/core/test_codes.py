@@ -26,7 +26,7 @@ def test_a_claim_lands_on_the_call_and_on_the_agents_log(gateway, app, call, cod
     assert frame.data == wire.CallClaimed(code=code, via="agent")
     assert gateway.agent_log("clinic")[-1].data == wire.CodeClaimed(code=code, call=call.id)
     call.hang_up()
-    assert gateway.world.clock.next_due is None
+    assert gateway.shared.clock.next_due is None
 
 
 def test_a_code_that_another_call_took_is_refused(gateway, app, call, code):

@@ -196,7 +196,7 @@ def test_no_optional_field_is_written_with_nothing_to_say(gateway, app):
 
 
 def test_call_done_is_ignored_even_once_the_log_is_forgotten(gateway, app, call):
-    gateway.world.keep_sealed = 0
+    gateway.shared.keep_sealed = 0
     call.hang_up()
     assert app.send("call.done", call) == []
     assert refusal(app.send("call.hold", call)) == ("no_session", f"the call '{call.id}' is over")

@@ -32,7 +32,7 @@ def test_an_entry_is_the_whole_envelope_with_the_time_of_its_writing(gateway, ap
 def test_an_entry_has_the_same_text_as_the_generated_frame_model(type_, data):
     frame = decode_event(data.draw(strategies.events(type_, ts=5)))
     log = Log(Clock(5), frame.agent, frame.call)
-    assert log.unlogged(frame.data, frame.ephemeral, frame.seq).text == encode(frame)
+    assert log.make_entry(frame.data, frame.ephemeral, frame.seq).text == encode(frame)
 
 
 def test_each_log_counts_from_one_without_gaps_and_stores_what_was_streamed(gateway, app):
@@ -53,16 +53,16 @@ def test_a_log_with_a_limit_forgets_its_oldest_entries_and_still_pages():
     log, watched = Log(Clock(0), "clinic", None, keep=3), []
     log.watchers.append(watched.append)
     written = [log.write(Pong(ts=0), ephemeral=False) for _ in range(5)]
-    assert (log.forgotten, [*log.after(0)], [*log.after(1)]) == (0, written, written[1:])
+    assert (log.last_dropped_seq, [*log.after(0)], [*log.after(1)]) == (0, written, written[1:])
     written.append(log.write(Pong(ts=0), ephemeral=False))
-    assert (log.forgotten, [*log.after(0)], [*log.after(4)]) == (3, written[3:], written[4:])
+    assert (log.last_dropped_seq, [*log.after(0)], [*log.after(4)]) == (3, written[3:], written[4:])
     assert [*log.after(6)] == []
     assert watched == written
 
 
 def test_a_calls_log_seals_on_the_score_and_lets_its_watchers_go(gateway):
     logs, watched = [], []
-    gateway.world.on_new_call.append(lambda call: logs.append(call.log))
+    gateway.shared.on_new_call.append(lambda call: logs.append(call.log))
     app = gateway.connect("clinic", says_done=True)
     call = gateway.ring("clinic")
     (log,) = logs
@@ -75,5 +75,5 @@ def test_a_calls_log_seals_on_the_score_and_lets_its_watchers_go(gateway):
 
 def test_an_agents_log_is_never_sealed(gateway, call):
     call.hang_up()
-    assert gateway.world.call_log(call.id).sealed is True
-    assert gateway.world.agents["clinic"].log.sealed is False
+    assert gateway.shared.call_log(call.id).sealed is True
+    assert gateway.shared.agents["clinic"].log.sealed is False

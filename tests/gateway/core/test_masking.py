@@ -53,7 +53,7 @@ def test_speech_and_events_are_not_hidden(app, call):
 
 def test_a_reader_who_follows_live_is_shown_the_same(gateway, app, call):
     seen = []
-    gateway.world.call_log(call.id).watchers.append(seen.append)
+    gateway.shared.call_log(call.id).watchers.append(seen.append)
     app.send("state.set", call, state={"who": "Ana"})
     assert [entry.frame.data.state for entry in seen] == [{"who": "***"}]
 

@@ -169,16 +169,16 @@ def test_nothing_is_left_once_calls_are_sealed_and_sockets_closed(gateway, app):
     app.send("call.attention", call, reason="help", wait_s=900)
     app.send("call.claim", call, code=gateway.issue_code("clinic").code)
     gateway.ask_dev("clinic", "chat.roster")
-    world, agent = gateway.world, gateway.world.agents["clinic"]
-    watched = [weakref.ref(each) for each in (world.calls[call.id], *agent.holdings.values())]
+    shared, agent = gateway.shared, gateway.shared.agents["clinic"]
+    watched = [weakref.ref(each) for each in (shared.calls[call.id], *agent.registrations.values())]
     call.hang_up()
     app.drop()
     del call
     gc.collect()
     assert [each() for each in watched] == [None, None]
-    assert world.calls == world.route_holders == {}
-    assert agent.holdings == agent.parked == agent.codes == agent.dev_requests == {}
-    assert world.clock.next_due is None
+    assert shared.calls == shared.number_owners == {}
+    assert agent.registrations == agent.parked == agent.codes == agent.dev_requests == {}
+    assert shared.clock.next_due is None
 
 
 def test_a_lost_socket_does_not_hear_the_score_that_waited_for_it(gateway):

@@ -5,7 +5,7 @@ import pytest
 
 from pinecall_gateway.core.call import Call
 from pinecall_gateway.core.logs import Log
-from pinecall_gateway.core.world import Socket
+from pinecall_gateway.core.shared_state import Socket
 from pinecall_gateway.server.outbox import Outbox
 
 QUICK = {
@@ -75,7 +75,7 @@ def test_nothing_is_kept_of_finished_calls_and_sockets_but_the_newest_logs(
             assert list(stream)[-1]["event"] == "call.score"
             app.ws.close()
 
-    served_gateway.gateway.world.keep_sealed = 2
+    served_gateway.gateway.shared.keep_sealed = 2
     live_through(3)
     before = alive()
     live_through(10)

@@ -127,7 +127,7 @@ def test_streams_that_read_nothing_of_a_long_log_hold_no_copy_and_are_cut_off(
     for _ in range(120):
         app.send("call.log", call, name="n", data={"text": "x" * 2**18})
         app.sync()
-    watchers = served_gateway.gateway.world.call_log(call).watchers
+    watchers = served_gateway.gateway.shared.call_log(call).watchers
     monkeypatch.setattr(outbox, "STALL_S", 0.5)
     tracemalloc.start()
     try:
@@ -161,7 +161,7 @@ def test_forgotten_entries_are_a_gap(client, monkeypatch):
 
 
 def test_old_sealed_logs_are_gone_and_say_so_but_a_live_one_stays(client, served_gateway, path):
-    served_gateway.gateway.world.keep_sealed = 2
+    served_gateway.gateway.shared.keep_sealed = 2
     calls = [client.ring(agent="nobody") for _ in range(4)]
     answers = [client.get(f"/v1/calls/{call}/events") for call in [*calls, "call_unknown"]]
     assert [each.status_code for each in answers] == [410, 410, 200, 200, 404]
@@ -172,7 +172,7 @@ def test_old_sealed_logs_are_gone_and_say_so_but_a_live_one_stays(client, served
 def test_a_stalled_stream_is_cut_off_and_resumes_while_another_loses_nothing(
     client, served_gateway, app, call, path, monkeypatch, eventually
 ):
-    watchers = served_gateway.gateway.world.call_log(call).watchers
+    watchers = served_gateway.gateway.shared.call_log(call).watchers
     stalled = client.raw(f"GET {path}", "Accept: text/event-stream")
     eventually(lambda: watchers)
     monkeypatch.setattr(outbox, "BEHIND_CHARS", 2**21)
@@ -193,7 +193,7 @@ def test_a_stalled_stream_is_cut_off_and_resumes_while_another_loses_nothing(
 
 
 def test_a_reader_that_leaves_is_forgotten(client, served_gateway, call, path, eventually):
-    watchers = served_gateway.gateway.world.call_log(call).watchers
+    watchers = served_gateway.gateway.shared.call_log(call).watchers
     with client.raw(f"GET {path}", "Accept: text/event-stream"):
         eventually(lambda: watchers)
     eventually(lambda: not watchers)
@@ -203,6 +203,6 @@ def test_an_unknown_agent_that_is_read_or_rung_leaves_nothing(client, served_gat
     page = client.get("/v1/agents/nobody/calls").json()
     assert page == {"entries": [], "live": True, "next": None}
     assert client.log(client.ring(agent="stranger"))[-1]["type"] == "call.score"
-    world = served_gateway.gateway.world
-    assert world.agents == {}
-    eventually(lambda: gc.collect() >= 0 and not world.agent_logs)
+    shared = served_gateway.gateway.shared
+    assert shared.agents == {}
+    eventually(lambda: gc.collect() >= 0 and not shared.agent_logs)

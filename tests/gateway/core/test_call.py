@@ -10,7 +10,7 @@ def test_a_call_keeps_no_timer_that_has_fired_or_was_cancelled(gateway, app):
     app.send("agent.say", call, text="one two three")
     gateway.advance(1)
     call.supervise("takeover")
-    kept = gateway.world.calls[call.id]
+    kept = gateway.shared.calls[call.id]
     assert kept.timers == {kept.deadline}
 
 

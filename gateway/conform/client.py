@@ -16,7 +16,7 @@ import aiohttp
 
 from pinecall_wire import COMMANDS, WireError, decode_event
 
-from .expectations import Json, Mismatch, Unplayable, fits, frame, require
+from .expectations import Json, Mismatch, Skipped, frame, matches, require
 
 QUIET_S = 0.7
 """How long a frame has to stay away for a scene to believe that it is not coming."""
@@ -30,7 +30,7 @@ class Socket:
         self.frames: list[Json] = []
         self.invalid: list[str] = []
         self._cursor = 0
-        self._news = asyncio.Event()
+        self._arrived = asyncio.Event()
         self._open = True
 
     async def read(self) -> None:
@@ -40,13 +40,13 @@ class Socket:
                     self.invalid.append(f"a {message.type.name} message")
                 elif self.check(message.data):
                     self.frames.append(json.loads(message.data))
-                self._news.set()
+                self._arrived.set()
                 if len(self.frames) + len(self.invalid) >= MAX_FRAMES:
                     self.invalid.append(f"{MAX_FRAMES} frames on one socket")
                     break
         finally:
             self._open = False
-            self._news.set()
+            self._arrived.set()
 
     def check(self, text: str) -> bool:
         try:
@@ -56,9 +56,9 @@ class Socket:
             return False
         return True
 
-    async def _more(self) -> None:
-        self._news.clear()
-        await self._news.wait()
+    async def _wait_for_frame(self) -> None:
+        self._arrived.clear()
+        await self._arrived.wait()
 
     def _since(self, start: int) -> list[Json]:
         return [
@@ -72,38 +72,38 @@ class Socket:
             async with asyncio.timeout(self._timeout_s):
                 while not self.invalid and (self._open or self._cursor < len(self.frames)):
                     if self._cursor == len(self.frames):
-                        await self._more()
+                        await self._wait_for_frame()
                         continue
                     self._cursor += 1
-                    if fits(wanted[0], seen := self.frames[self._cursor - 1]):
+                    if matches(wanted[0], seen := self.frames[self._cursor - 1]):
                         del wanted[0]
                         if not wanted:
                             return seen
         raise Mismatch(patterns, self._since(start))
 
-    async def allow_for(self, pattern: Json) -> None:
+    async def wait_briefly_for(self, pattern: Json) -> None:
         """Waits a little for a frame that need not come. The cursor stays."""
         with suppress(TimeoutError):
             async with asyncio.timeout(QUIET_S):
-                while not any(fits(pattern, each) for each in self.frames):
-                    await self._more()
+                while not any(matches(pattern, each) for each in self.frames):
+                    await self._wait_for_frame()
 
     async def expect_no(self, pattern: Json, since: int | None = None) -> None:
         start = self._cursor if since is None else since
         await asyncio.sleep(QUIET_S)
-        if found := [each for each in self._since(start) if fits(pattern, each)]:
+        if found := [each for each in self._since(start) if matches(pattern, each)]:
             raise Mismatch([f"no {json.dumps(pattern)}"], found)
 
     async def expect_close(self) -> None:
         try:
             async with asyncio.timeout(self._timeout_s):
                 while self._open:
-                    await self._more()
+                    await self._wait_for_frame()
         except TimeoutError:
             raise Mismatch(["the socket closes"], ["it stays open"]) from None
 
 
-class Stage:
+class Client:
     app: Socket
     caller: Socket
     call: str
@@ -146,14 +146,14 @@ class Stage:
             self.caller = await self.connect(f"/v1/chat?agent={self.agent}")
         except aiohttp.WSServerHandshakeError as error:
             if error.status in _NO_ROUTE:
-                raise Unplayable("there is no WS /v1/chat") from None
+                raise Skipped("there is no WS /v1/chat") from None
             if error.status in (429, 503):
-                raise Unplayable("the gateway takes no more calls for now") from None
+                raise Skipped("the gateway takes no more calls for now") from None
             raise
         self.closing.push_async_callback(self._leave)
         self.call = (await self.app.expect(frame("call.started")))["call"]
         # Pinecall's runtime loses an agent.say that comes before its first agent.state.
-        await self.app.allow_for(frame("agent.state"))
+        await self.app.wait_briefly_for(frame("agent.state"))
 
     async def _leave(self) -> None:
         with suppress(aiohttp.ClientError, ConnectionError):
@@ -192,7 +192,7 @@ class Stage:
             "POST", f"/v1/calls/{self.call}/verbs", {"verb": verb, **fields}
         )
         if answer["status"] in _NO_ROUTE:
-            raise Unplayable("there is no POST /v1/calls/{call}/verbs")
+            raise Skipped("there is no POST /v1/calls/{call}/verbs")
         require({"status": 202}, answer)
 
     async def stored(self, query: str = "") -> list[Json]:
@@ -205,15 +205,17 @@ class Stage:
 
 
 @asynccontextmanager
-async def staged(http: aiohttp.ClientSession, url: str, timeout_s: float) -> AsyncIterator[Stage]:
-    """An invalid frame fails the scene, and explains it better than what went missing after it."""
-    stage = Stage(http, url, timeout_s)
-    async with stage.closing:
-        stage.app = await stage.connect()
+async def connected(
+    http: aiohttp.ClientSession, url: str, timeout_s: float
+) -> AsyncIterator[Client]:
+    """Opens a scene's client. An invalid frame is reported in place of any mismatch."""
+    client = Client(http, url, timeout_s)
+    async with client.closing:
+        client.app = await client.connect()
         try:
-            yield stage
+            yield client
         except Mismatch:
-            if not any(socket.invalid for socket in stage.sockets):
+            if not any(socket.invalid for socket in client.sockets):
                 raise
-    if invalid := [each for socket in stage.sockets for each in socket.invalid]:
+    if invalid := [each for socket in client.sockets for each in socket.invalid]:
         raise Mismatch(["only frames that the spec allows"], invalid)

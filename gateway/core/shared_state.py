@@ -1,4 +1,4 @@
-"""What the gateway remembers beyond one call: sockets, agents, and what the org shares."""
+"""The state that calls share: sockets, agents, consents, and what the test has set up."""
 
 from __future__ import annotations
 
@@ -11,34 +11,52 @@ from weakref import WeakValueDictionary
 
 import pinecall_wire as wire
 
-from .cast import FarEnd, Judge, Model, agreeable_model
 from .clock import Clock, Timer
 from .ids import Ids
+from .language_model import Model, fixed_reply_model
 from .logs import Entry, Log
 
 if TYPE_CHECKING:
     from .call import Call
 
 ENV: Final = "production"
+DialOutcome: TypeAlias = Literal["answers", "busy", "no_answer", "dial_failed"]
 ConsentKind: TypeAlias = Literal["express", "written", "opt_out"]
 
 
+@dataclass(frozen=True)
+class DialResult:
+    """What happens to a dial, a transfer or an invitation, and after how long."""
+
+    outcome: DialOutcome = "answers"
+    after_s: float = 0
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Scores a call from its log. One that raises stays on the panel, and gives no verdict."""
+
+    name: str
+    decide: Callable[[list[wire.AnyEvent]], wire.ScoreVerdict]
+    criteria: str = ""
+
+
 @dataclass(eq=False)
-class World:
+class SharedState:
     clock: Clock
     ids: Ids
     random: Random
     keep_sealed: int
     agents: dict[str, Agent] = field(default_factory=dict)
     agent_logs: WeakValueDictionary[str, Log] = field(default_factory=WeakValueDictionary)
-    """Also of unknown agents, for as long as somebody reads them."""
-    route_holders: dict[str, set[Holding]] = field(default_factory=dict)
+    """Includes the empty log of an unknown agent, for as long as a reader holds it."""
+    number_owners: dict[str, set[Registration]] = field(default_factory=dict)
     calls: dict[str, Call] = field(default_factory=dict)
-    """Those not yet sealed."""
+    """The calls that are not sealed yet."""
     sealed: OrderedDict[str, Log] = field(default_factory=OrderedDict)
     consents: dict[str, list[Consent]] = field(default_factory=dict)
-    far_ends: dict[str, FarEnd] = field(default_factory=dict)
-    model: Model = agreeable_model
+    dial_results: dict[str, DialResult] = field(default_factory=dict)
+    model: Model = fixed_reply_model
     judges: list[Judge] = field(default_factory=list)
     on_new_call: list[Callable[[Call], object]] = field(default_factory=list)
 
@@ -59,45 +77,47 @@ class Consent:
 
 @dataclass(eq=False)
 class Socket:
-    world: World
+    shared: SharedState
     id: str
     deliver: Callable[[Entry], object]
     on_close: Callable[[], object]
     open: bool = True
-    holdings: dict[str, Holding] = field(default_factory=dict)
-    tools_owed: int = 0
+    registrations: dict[str, Registration] = field(default_factory=dict)
+    pending_tools: int = 0
+    """How many tool calls it was sent that still have no result."""
 
 
 @dataclass(eq=False)
 class Agent:
-    world: World
+    shared: SharedState
     slug: str
     log: Log
     config: wire.AgentConfig = field(default_factory=wire.AgentConfig)
-    holdings: dict[Socket, Holding] = field(default_factory=dict)
+    registrations: dict[Socket, Registration] = field(default_factory=dict)
     """Oldest registration first."""
     parked: dict[str, Call] = field(default_factory=dict)
+    """Open calls that no socket serves."""
     codes: dict[str, Timer] = field(default_factory=dict)
     dev_requests: dict[str, DevRequest] = field(default_factory=dict)
 
-    def newest(self, willing: Callable[[wire.AgentRegister], bool]) -> Holding | None:
-        """Of the sockets that are not draining."""
-        newest_first = reversed(self.holdings.values())
-        return next((h for h in newest_first if willing(h.terms) and not h.draining), None)
+    def newest(self, accepts: Callable[[wire.AgentRegister], bool]) -> Registration | None:
+        """The newest registration that is not draining, and whose options pass the test."""
+        newest_first = reversed(self.registrations.values())
+        return next((h for h in newest_first if accepts(h.options) and not h.draining), None)
 
     @property
-    def taker(self) -> Holding | None:
-        """Who gets a call that names no socket."""
-        return self.newest(lambda terms: terms.takes_unclaimed)
+    def default_registration(self) -> Registration | None:
+        """The registration that gets a call which names no socket."""
+        return self.newest(lambda options: options.takes_unclaimed)
 
 
 @dataclass(eq=False)
-class Holding:
-    """One socket's hold on one agent."""
+class Registration:
+    """One socket's registration of one agent."""
 
     socket: Socket
     agent: Agent
-    terms: wire.AgentRegister
+    options: wire.AgentRegister
     draining: bool = False
     calls: dict[str, Call] = field(default_factory=dict)
 

@@ -32,7 +32,9 @@ def test_only_an_events_payload_can_be_reported(call):
     "mistake",
     [
         lambda gateway: gateway.advance("1"),
+        lambda gateway: [gateway.advance(1e308) for _ in range(2)],
         lambda gateway: gateway.ring(7),
+        lambda gateway: gateway.issue_code(7),
         lambda gateway: gateway.add_judge(None, "held"),
         lambda gateway: type(gateway)(now=float("nan")),
     ],
