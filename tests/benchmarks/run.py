@@ -11,7 +11,7 @@ from harness import report
 
 HERE = Path(__file__).parent
 ORDER = """
-    generate codec client typescript strategies validate breaking import gateway server mock
+    generate codec client typescript strategies validate breaking import gateway server mock fuzz
 """.split()
 
 

@@ -22,6 +22,8 @@ MAX_PLANNED = 2000
 """Boundaries of one command, and as many edits."""
 _TRIES = 3
 _BATCH = 30
+# A frame gets its id when it is sent, and ids grow longer during a run.
+_ROOM_FOR_ID = 12
 
 
 def as_text(frame: Json) -> str:
@@ -74,7 +76,7 @@ class Frames:
         return not self._declared.is_message(frame)
 
     def fits(self, frame: Json) -> bool:
-        return len(as_text(frame).encode()) <= self._max_bytes
+        return len(as_text(frame).encode()) + _ROOM_FOR_ID * bool(self.id) <= self._max_bytes
 
     def with_id(self, frame: Json, number: int) -> Json:
         """With an id of its own, if its type has room for one. An invalid frame stays so."""

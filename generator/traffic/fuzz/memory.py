@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Mapping
 from random import Random
 from typing import NamedTuple, TypeAlias
 
+from ...model.lifecycle import Life
 from ...model.spec import Message, Spec
 from ...model.types import Json
 from .cases import Case, Frames
@@ -121,9 +122,18 @@ class Sources:
         self._counts: dict[tuple[object, ...], list[float]] = defaultdict(lambda: [0, 0])
 
     def ground(
-        self, command: Message, case: Case, memory: Memory, in_time: Callable[[Value], bool]
+        self,
+        command: Message,
+        case: Case,
+        memory: Memory,
+        in_time: Callable[[Value], bool],
+        life: Life | None = None,
     ) -> Grounded:
-        """`in_time` says whether a life is in a state that allows the command."""
+        """The case's frame, with values that the server knows in place of drawn ones.
+
+        `in_time` says whether a life is in a state that allows the command. With `life`, the
+        command is addressed to that one.
+        """
         frame, links = case.frame, {}
         choices: list[tuple[object, ...]] = []
         pools = {_SETUP: memory.setup}
@@ -146,14 +156,17 @@ class Sources:
             key = (command.type, tuple(each for each in place if isinstance(each, str)))
             name = name_of(place)
             own = {source: pool[name] for source, pool in pools.items() if pool.get(name)}
-            source = self._source(key, name, drawn, memory, own)
+            addressed = life is not None and place == (self._per,)
+            source = name if addressed else self._source(key, name, drawn, memory, own)
             value = None
             if source == _NEW:
                 value, link = memory.invent("" if drawn is None else drawn, fits), Link()
             elif source != _DRAWN:
                 pool = own.get(source) or memory.seen[source]
                 values = list(filter(fits, pool))
-                if place == (self._per,) and self._random.random() < 0.9:
+                if addressed:
+                    values = [each for each in values if each == life]
+                elif place == (self._per,) and self._random.random() < 0.9:
                     values = list(filter(in_time, values)) or values
                 if values:
                     value = (

@@ -1,22 +1,25 @@
 """The run: many short connections, each a walk of commands after the setup.
 
 `walks` picks a command, `cases` a frame of it, `memory` fills in ids that the server knows, and
-`session` sends it and judges the answer. A connection ends at its first finding. When the search
-is over, each distinct finding is played again and shrunk.
+`session` sends it and judges the answer. Between walks, a connection goes back to a state that was
+reached, and sends the commands that `coverage` lists as untried there. A connection ends at its
+first finding. When the search is over, each distinct finding is played again and shrunk.
 """
 
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
 from typing import TypeAlias
 
 from ...errors import WiresmithError
+from ...model.lifecycle import Life
 from ...model.spec import Spec
 from ...model.types import Json
 from .boundaries import Boundaries
 from .cases import Case, Cases, Frames
+from .coverage import StateCoverage, Visit
 from .memory import Memory, Sources
 from .session import DIED, Finding, Line, Session, Step, Tally
 from .shrinking import shrink
@@ -114,6 +117,7 @@ class _Search:
         self._line = Line(spec, target, self._frames, rate)
         self._sources = Sources(spec, self._frames, self._random)
         self._cases: list[Cases] = []
+        self._coverage = StateCoverage([])
         self._random_left = 0
         replies = spec.protocol.replies
         self._malformed = replies.refusal.malformed if replies and replies.refusal else None
@@ -147,17 +151,26 @@ class _Search:
         # Planning grows with the spec, and must not leave a large one no time at all.
         self._began = max(self._began, time.monotonic() - 0.1 * self._limits.max_time)
         self._find_probe()
+        visit = None
         while self._goes_on():
+            # Visits and walks take turns, so that neither uses up the other's time.
+            visit = None if visit else self._coverage.next_visit()
             with self._session(self._limits.timeout) as session:
                 if session.over and not session.finding:
                     raise Unreachable("the server closes each connection before the first command")
-                self._walk(session)
+                self._coverage.observe(session)
+                if visit:
+                    self._visit(session, visit)
+                else:
+                    self._walk(session)
                 session.settle(0)
             self._note(session)
         if left := sum(each.planned for each in self._cases):
             full = len(self._result.failures) >= MAX_FAILURES
             why = f"it stops at {MAX_FAILURES} failures" if full else "raise --max-time"
             self._result.notes.append(f"{left:,} planned frames were not sent; {why}")
+        if states := ", ".join(self._coverage.incomplete_states):
+            self._result.notes.append(f"not every command was tried in these states: {states}")
 
     def _plan(self) -> None:
         spec = self._spec
@@ -168,6 +181,7 @@ class _Search:
                 self._cases.append(cases)
         if not self._cases:
             raise WiresmithError("the spec has no command that can be sent")
+        self._coverage = StateCoverage(self._cases)
         self._random_left = self._limits.examples * max(len(self._cases), 5)
 
     def _find_probe(self) -> None:
@@ -192,7 +206,8 @@ class _Search:
         return in_time and self._left() > 0 and len(self._result.failures) < MAX_FAILURES
 
     def _left(self) -> int:
-        return sum(each.planned for each in self._cases) + max(self._random_left, 0)
+        planned = sum(each.planned for each in self._cases) + self._coverage.planned
+        return planned + max(self._random_left, 0)
 
     def _session(self, timeout: float, first: bool = False, counted: bool = True) -> Session:
         """A new connection, after the setup."""
@@ -215,6 +230,23 @@ class _Search:
         session.begin(self._result.tally if counted else Tally())
         return session
 
+    def _visit(self, session: Session, visit: Visit) -> None:
+        """Goes to a state, and sends its untried commands for as long as it stays there."""
+        for step in visit.route:
+            session.replay(step)
+        if visit.state not in session.lives_by_state():
+            # The event that enters the state may come later than the reply.
+            session.settle(5 * _SETTLE_SECONDS)
+        if session.over or visit.state not in session.lives_by_state():
+            visit.failed_replays += 1
+            return
+        for _ in range(min(len(visit.untried), max(_WALKS))):
+            life = session.lives_by_state().get(visit.state)
+            if life is None or session.over or not self._goes_on():
+                return
+            cases, case = visit.untried.popleft()
+            self._try(session, cases, case, planned=False, is_ready=False, life=life)
+
     def _walk(self, session: Session) -> None:
         random = self._random
         walk = Walk(self._spec, self._cases, self._closers, random)
@@ -229,15 +261,19 @@ class _Search:
             planned = bool(cases.planned) and random.random() < (0.8 if is_ready else 0.05)
             if case := cases.next(planned):
                 self._try(session, cases, case, planned, is_ready)
-            failures = len(self._result.failures)
-            self._progress(self._result.tally.sent.total(), self._left(), failures)
 
     def _try(
-        self, session: Session, cases: Cases, case: Case, planned: bool, is_ready: bool
+        self,
+        session: Session,
+        cases: Cases,
+        case: Case,
+        planned: bool,
+        is_ready: bool,
+        life: Life | None = None,
     ) -> None:
         command = cases.command
         grounded = self._sources.ground(
-            command, case, session.memory, lambda life: session.allows(life, command)
+            command, case, session.memory, lambda each: session.allows(each, command), life
         )
         frame = self._frames.with_id(grounded.frame, 0)
         if case.edit:
@@ -263,6 +299,8 @@ class _Search:
             self._timeouts[stream] += 1
             if self._timeouts[stream] == _MOST_TIMEOUTS:
                 cases.muted.add(not case.edit)
+        self._coverage.observe(session)
+        self._progress(self._result.tally.sent.total(), self._left(), len(self._result.failures))
 
     @property
     def _hasty(self) -> float:
@@ -315,9 +353,7 @@ class _Search:
                     # Only after the pause is an event surely the last command's doing.
                     session.finding = None
                 session.settle(pause if step is steps[-1] else 0)
-                if not session.over:
-                    frame = session.memory.relinked(step.frame, step.links)
-                    session.play(replace(step, frame=frame))
+                session.replay(step)
             session.settle(settle)
         return session
 

@@ -10,7 +10,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
 from ...jsonschema.faults import shown
-from ...model.lifecycle import Life
+from ...model.lifecycle import CONNECTION, Life
 from ...model.spec import Message, Spec
 from ...model.types import Json
 from ..conversation import Checked, Sent, Violation
@@ -141,6 +141,10 @@ class Session:
     def command_type(self) -> str:
         return self._command.type if self._command else ""
 
+    @property
+    def accepted_steps(self) -> list[Step]:
+        return [each for each in self.steps if each in self.accepted]
+
     def greet(self) -> None:
         """Reads what the server says unasked."""
         self._flush()
@@ -155,6 +159,14 @@ class Session:
     def states(self, life: Life) -> frozenset[str]:
         judge = self._from_birth if life in self._born else None
         return (judge or self.conversation).states(life)
+
+    def lives_by_state(self) -> dict[str, Life]:
+        """For each state that some life on this connection is surely in, the latest such life."""
+        if not self._lifecycle:
+            return {}
+        per = self._lifecycle.per
+        lives: list[Life] = list(self.memory.seen[per]) if per else [CONNECTION]
+        return {min(states): life for life in lives if len(states := self.states(life)) == 1}
 
     def allows(self, life: Life, command: Message) -> bool:
         return command.during is None or not self.states(life).isdisjoint(command.during)
@@ -198,6 +210,11 @@ class Session:
             self._silent |= set() if reply else {sent}
             self.memory.learn(frame, step.origin, from_server=False)
         return Outcome(accepted)
+
+    def replay(self, step: Step) -> None:
+        """Plays a step of another connection, with the ids that this one was given."""
+        if not self.over:
+            self.play(replace(step, frame=self.memory.relinked(step.frame, step.links)))
 
     def settle(self, seconds: float) -> None:
         """Judges what else comes in this time."""

@@ -306,3 +306,30 @@ def test_a_bad_setup_names_its_line(fuzz, tmp_path, addresses):
     status, output = fuzz("ws://127.0.0.1:1", "--setup", "setup.jsonl")
     assert (status, addresses) == (2, [])
     assert "setup.jsonl:2:" in output
+
+
+def recorded(fuzz, *flags):
+    """The size of each frame that a correct server gets."""
+    sizes = []
+
+    class Recording(Library):
+        def answer(self, frame):
+            sizes.append(len(json.dumps(frame, ensure_ascii=False, separators=",:").encode()))
+            super().answer(frame)
+
+    with serving(Recording) as url:
+        status, output = fuzz(url, *flags)
+    assert status == 0, output
+    return sizes
+
+
+def test_no_frame_is_larger_than_max_frame(fuzz):
+    assert max(recorded(fuzz)) > 60_000
+    assert 256 < max(recorded(fuzz, "--max-frame", "400")) <= 400
+
+
+def test_rate_caps_the_frames_sent(fuzz):
+    # A slow machine only sends fewer. Without the flag, this run sends over 100 frames.
+    began = time.monotonic()
+    sent = len(recorded(fuzz, "--rate", "40", "--max-time", "1"))
+    assert 0 < sent <= 2 + 40 * (time.monotonic() - began)

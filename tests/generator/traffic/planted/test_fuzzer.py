@@ -6,12 +6,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import zip_longest
+from itertools import product, zip_longest
 from pathlib import Path
 
 import pytest
 
 from .faults import FAULTS
+from .printer import is_valid
 from .server import SPEC, Session, serving
 
 PINECALL = Path(__file__).parents[4] / "spec"
@@ -78,7 +79,21 @@ def test_it_finds_a_fault_at_a_boundary_and_one_in_a_rare_state():
         ("wrong result", "lowest shift wraps"),
         ("broken order", "page is taken in a pause"),
     }
-    assert found(planted, "--examples", "10") == planted
+    assert found(planted, "--examples", "0") == planted
+
+
+def test_each_command_is_tried_in_each_state_with_no_random_frames():
+    tried = set()
+
+    def record(printer, frame):
+        if is_valid(frame):
+            tried.add((printer.state, frame["method"]))
+
+    with serving(record) as url:
+        run = fuzz(url, "--examples", "0")
+    assert run.returncode == 0, run.stdout + run.stderr
+    states = ("idle", "open", "paused", "stopped")
+    assert tried == set(product(states, accepted(run.stdout))) and len(tried) == 36
 
 
 @pytest.mark.slow
@@ -90,8 +105,6 @@ def test_by_default_it_finds_95_percent_of_the_faults_and_passes_the_correct_ser
     with serving() as url, ThreadPoolExecutor(4) as pool:
         correct = pool.submit(fuzz, url)
         missed = set(ALL).difference(*pool.map(found, servers))
-        # Other faults use up some of a run, so a missed one is judged on a server of its own.
-        missed = missed.difference(*pool.map(found, [[fault] for fault in missed]))
     assert correct.result().returncode == 0, correct.result().stdout
     assert "9 of 9 commands accepted" in correct.result().stdout
     assert len(missed) <= 0.05 * len(ALL), missed
