@@ -1,7 +1,14 @@
 """AsyncAPI, OpenAPI and JSON Schema documents, turned into the spec language.
 
-A reader for each format finds the messages (`formats`), their schemas become drafts (`schemas`),
-those are laid out as frames (`drafting`), and the printed files are read by the ordinary loader.
+An import has five stages:
+
+1. `parsing` and `documents` read the files into values that know their position and follow `$ref`.
+2. `formats` picks `asyncapi` or `pointers`, which lists the messages as a `Source`.
+3. `schemas` converts each message's JSON Schema to a `Definition`, the draft of a type.
+4. `drafting` infers the frame layout and the replies. For our own outputs, `restoring` reads them.
+5. `printing` writes the YAML, and the ordinary loader checks it.
+
+Where the spec cannot say what the document does, the type is widened and a notice is recorded.
 """
 
 from collections.abc import Mapping, Sequence
@@ -12,6 +19,7 @@ from ..loader import load_sources
 from ..model.spec import Spec
 from .documents import Notices, Place, Read
 from .drafting import draft_spec
+from .endless import loosen_endless
 from .formats import read_source
 from .printing import Printed, print_spec
 from .restoring import own_outputs, restore
@@ -68,6 +76,7 @@ def import_document(
         draft = restore(roots, Converter(source, notices), notices)
     else:
         draft = draft_spec(source, Converter(source, notices), notices)
+    loosen_endless(draft, notices)
     printed = print_spec(draft)
     try:
         spec = load_sources({name: text.encode() for name, text in printed.files.items()}, "")

@@ -2,18 +2,17 @@
 
 import re
 import unicodedata
-from pathlib import PurePosixPath
 from typing import Any
 
 from ..model.spec import DIRECTIONS, Direction
 from .documents import Notices
-from .drafts import DraftSpec
+from .drafts import DraftSpec, reached
 from .layout import Layout, frames_key, infer_layout
 from .messages import Candidate, candidates_of, check_examples, lay_out
-from .printing import reached
 from .replies import Rpc, add_lands_as
 from .schemas import Converter
 from .sources import Source
+from .unsupported import where
 
 
 def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftSpec:
@@ -54,7 +53,7 @@ def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftS
     # A union of messages is no shape of the spec, so nothing else would say this.
     unions = {each.source.union for each in (*events, *commands)}
     spec.comments = [
-        f"Widened: {each.text} ({PurePosixPath(each.place.file).name}#{each.place.pointer})"
+        f"Widened: {each.text} ({where(each.place)})"
         for each in notices
         if each.kind == "widened" and each.place.parent and each.place.parent in unions
     ]

@@ -6,6 +6,8 @@ need a name, such as a message's `data` or `frame`.
 
 from __future__ import annotations
 
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -32,7 +34,7 @@ class Definition:
     fields: dict[str, Definition] = field(default_factory=dict)  # its own, without the inherited
     extends: list[Definition] = field(default_factory=list)
     open: bool = False
-    closed: bool = False  # the source refuses other keys, in so many words
+    closed: bool = False  # the source explicitly refuses other keys
     title: str = ""  # the source's name for it, should it need one
     optional: bool = False
     doc: str = ""
@@ -66,9 +68,7 @@ class DraftSpec:
     """A whole spec."""
 
     protocol: dict[str, Any]  # as it is printed, but for `envelopes`
-    envelopes: dict[str, dict[str, Definition]] = field(
-        default_factory=dict
-    )  # under `event` and `command`
+    envelopes: dict[str, dict[str, Definition]] = field(default_factory=dict)  # by direction
     messages: list[DraftMessage] = field(default_factory=list)
     place: Place | None = None
     comments: list[str] = field(default_factory=list)
@@ -115,3 +115,14 @@ def alternatives(definition: Definition) -> list[Definition]:
         else:
             found.append(each)
     return found
+
+
+def reached(roots: list[Definition]) -> Iterator[Definition]:
+    """The roots and all that they are made of, each once."""
+    seen, waiting = set(), deque(roots)
+    while waiting:
+        if (each := waiting.popleft()) not in seen:
+            seen.add(each)
+            yield each
+            waiting += [*each.extends, *each.fields.values(), *each.members]
+            waiting += [each.item] if each.item else []

@@ -1,13 +1,13 @@
-"""Tells the formats apart, and hands a document to the reader of its own."""
+"""Tells the formats apart, and hands a document to the reader for its format."""
 
 import re
 from collections.abc import Sequence
 
 from ..errors import Problem, SpecError, quoted
 from .asyncapi import read_asyncapi
-from .documents import DocumentError, Notices, Place, Read, open_document
+from .documents import SUFFIXES, DocumentError, Notices, Place, Read, open_document
+from .metadata import tidy
 from .pointers import read_schemas
-from .prose import tidy
 from .sources import Source
 
 _FORMATS = "AsyncAPI 2 or 3, OpenAPI 3, or JSON Schema from draft-04 on"
@@ -25,7 +25,15 @@ def read_source(
     swap: bool = False,
 ) -> Source:
     """A source with at least one message, or a located `WiresmithError`."""
-    root = open_document(file, read, notices)
+    try:
+        root = open_document(file, read, notices)
+    except SpecError as error:
+        if file.lower().endswith(SUFFIXES):
+            raise
+        # The file is more likely of another kind than a document with a slip in it.
+        hint = f"expected JSON or YAML that holds {_FORMATS}"
+        problems = (Problem(each.position, f"{each.message}; {hint}") for each in error.problems)
+        raise SpecError("", problems) from error
     _check_version(root)
     if "asyncapi" in root:
         if events or commands:

@@ -8,10 +8,12 @@ from .. import patterns
 from ..model.formats import CHECKED_FORMATS
 from .conjunctions import Conjunction
 from .documents import Place
+from .values import unwritable
 
 Widen = Callable[[Place, str], None]
 
-_MAX_LEAST, _MAX_MOST = 1000, 2**31 - 1
+# The highest minimum and maximum that a spec may state for a length or a number of items.
+_HIGHEST_MINIMUM, _HIGHEST_MAXIMUM = 1000, 2**31 - 1
 _FORMAT_OF_PATTERN = {each.pattern: name for name, each in CHECKED_FORMATS.items()}
 
 
@@ -23,16 +25,19 @@ def counts(schemas: Conjunction, of: str, widen: Widen) -> dict[str, Any] | None
     """The limits on `length` or on `items`, or None if no value meets them."""
     keys: dict[str, Any] = {}
     for each in _numbers(schemas, f"min{of.title()}"):
-        if each.value > _MAX_LEAST:
-            widen(each, f"a least count of {each.value} is lowered to the limit of {_MAX_LEAST}")
+        if each.value > _HIGHEST_MINIMUM:
+            widen(
+                each,
+                f"a minimum count of {each.value} is lowered to the limit of {_HIGHEST_MINIMUM}",
+            )
         if each.value > keys.get(f"min_{of}", 0):
-            keys[f"min_{of}"] = min(int(each.value), _MAX_LEAST)
+            keys[f"min_{of}"] = min(int(each.value), _HIGHEST_MINIMUM)
     for each in _numbers(schemas, f"max{of.title()}"):
-        if each.value > _MAX_MOST:
-            widen(each, f"a greatest count of {each.value} is not checked")
+        if each.value > _HIGHEST_MAXIMUM:
+            widen(each, f"a maximum count of {each.value} is not checked")
         else:
-            keys[f"max_{of}"] = min(int(each.value), keys.get(f"max_{of}", _MAX_MOST))
-    return keys if keys.get(f"min_{of}", 0) <= keys.get(f"max_{of}", _MAX_MOST) else None
+            keys[f"max_{of}"] = min(int(each.value), keys.get(f"max_{of}", _HIGHEST_MAXIMUM))
+    return keys if keys.get(f"min_{of}", 0) <= keys.get(f"max_{of}", _HIGHEST_MAXIMUM) else None
 
 
 def string_limits(schemas: Conjunction, widen: Widen) -> dict[str, Any] | None:
@@ -42,7 +47,9 @@ def string_limits(schemas: Conjunction, widen: Widen) -> dict[str, Any] | None:
     pattern = None
     for each in schemas.each("pattern", str):
         try:
-            if pattern not in (None, each.value):
+            if reason := unwritable(each.value):
+                widen(each, f"the pattern {reason}, and is not checked")
+            elif pattern not in (None, each.value):
                 widen(each, f"a string has one pattern, so {each.value} is not checked")
             elif patterns.shortest_match(each.value, *lengths) is None:
                 return None

@@ -6,8 +6,9 @@ from .conjunctions import Conjunction
 from .documents import Notices, Place
 from .drafts import Definition
 from .limits import number_limits, string_limits
-from .unsaid import shown
-from .values import kind_of, within
+from .metadata import facts_of
+from .unsupported import shown
+from .values import kind_of, unwritable, within
 
 _TYPES_THAT_TAKE = {"list": {"array"}, "integer": {"integer", "number"}}
 
@@ -50,7 +51,15 @@ def literals(
         elif kind == "null" or (kind == "boolean" and len(set(group)) == 2):
             members.append(Definition("null" if kind == "null" else "boolean"))
         else:
-            members += _scalars(kind, _within_limits(schemas, kind, group, widenings))
+            allowed = _within_limits(schemas, kind, group, widenings)
+            if odd := next(filter(unwritable, allowed), None):
+                widenings.append((place, f"{shown(odd)} {unwritable(odd)}, so any string is taken"))
+                known = {each: "" for each in allowed if not unwritable(each)}
+                members.append(
+                    Definition("enum", values=known, open=True) if known else Definition("string")
+                )
+            else:
+                members += _scalars(kind, allowed)
     return members
 
 
@@ -74,3 +83,17 @@ def _scalars(kind: str, values: list[Any]) -> list[Definition]:
         return [Definition("number", keys={"minimum": n, "maximum": n}) for n in values]
     listed = {int(each) if kind == "integer" else each: "" for each in values}
     return [Definition("enum" if len(listed) > 1 else "const", values=listed)] if listed else []
+
+
+def open_values(schemas: Conjunction) -> list[Any]:
+    """The known values of an enum that takes others too."""
+    for place, layer in schemas.layers.items():
+        known = layer.get("x-extensible-enum") or facts_of(place).get("enum")
+        unlimited = not schemas.implied_kinds() and "format" not in layer
+        if (
+            isinstance(known, list)
+            and unlimited
+            and schemas.stated_kinds() in (["string"], ["integer"])
+        ):
+            return known if {kind_of(each) for each in known} == {str(layer.get("type"))} else []
+    return []

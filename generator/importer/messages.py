@@ -1,4 +1,9 @@
-"""The source's messages as the spec's: each is a tag and a payload, or else a whole `frame`."""
+"""The source's messages as the spec's: each is a tag and a payload, or else a whole `frame`.
+
+`lay_out` first splits a message whose tag lists several values, and merges those that repeat each
+other. A message that is alone with its tag and fits the layout is then written as a payload. Any
+other keeps its whole frame, under a name that is still free.
+"""
 
 import re
 from collections import Counter
@@ -13,7 +18,7 @@ from .documents import DocumentError, Notices, Place
 from .drafts import Definition, DraftMessage, all_fields, alternatives, const_of, is_open, resolved
 from .layout import Layout, Trimmer, tag_values, wire_of_fields
 from .sources import Source, SourceMessage
-from .values import accepts, may_overlap
+from .values import accepts, may_overlap, unwritable
 
 _MAX_FILE_NAME = 60
 
@@ -50,10 +55,15 @@ def check_examples(candidates: Sequence[Candidate], notices: Notices) -> None:
     taken: dict[Place, bool] = {}
     for each in candidates:
         for example in each.source.examples:
-            taken[example] = taken.get(example) or accepts(each.frame, example.value)
+            taken[example] = taken.get(example) or _takes(each.frame, example)
     for example in (each for each, fits in taken.items() if not fits):
         text = "this example does not fit its schema, or has keys that are not declared there"
+        text = f"this example {reason}" if (reason := unwritable(example.value)) else text
         notices.mistake(example, f"{text}; it is left out")
+
+
+def _takes(frame: Definition, example: Place) -> bool:
+    return not unwritable(example.value) and accepts(frame, example.value)
 
 
 def lay_out(
@@ -66,37 +76,37 @@ def lay_out(
         by_tag.setdefault(each.tag, []).append(each)
     kept = {each: same for group in by_tag.values() for each, same in _repeats(group)}
     distinct = [each for each in split if kept[each] is each]
-    rivals = {tag: [each for each in group if kept[each] is each] for tag, group in by_tag.items()}
-    _check_channels(rivals, source)
+    sharing = {tag: [each for each in group if kept[each] is each] for tag, group in by_tag.items()}
+    _check_channels(sharing, source)
     _note_overlaps(distinct, notices)
-    for tag, (first, *others) in rivals.items():
+    for tag, (first, *others) in sharing.items():
         if tag is not None and others and all(_is_one_message(first, each) for each in others):
             joined = _joined([first, *others])
             kept |= dict.fromkeys([*by_tag[tag], joined], joined)
             distinct = [
                 joined if each is first else each for each in distinct if each not in others
             ]
-            rivals[tag] = [joined]
+            sharing[tag] = [joined]
 
     types: set[str] = set()
     trimmer = Trimmer(layout)
-    untagged = [each.frame for each in rivals.get(None, ())]
+    untagged = [each.frame for each in sharing.get(None, ())]
     # A tag that named a message would hide each frame without one that lists its value.
     listed = {value for each in untagged for value in _listed(each, layout.tag)}
     for each in distinct:
-        if each.tag is None or rivals[each.tag][1:] or each.tag in listed:
+        if each.tag is None or sharing[each.tag][1:] or each.tag in listed:
             continue
-        is_free = _is_type(each.tag) and _in_code(each.tag) not in types
+        is_free = _is_type(each.tag) and _code_name(each.tag) not in types
         if is_free and resolved(each.frame).kind == "fields" and layout.fits(each.frame):
-            types.add(_in_code(each.tag))
+            types.add(_code_name(each.tag))
             each.draft = _tagged(each, layout, trimmer, notices)
     any_tagged = bool(types)
     for each in distinct:
         if each.draft is not None:
             continue
-        alone = each.tag is not None and not rivals[each.tag][1:]
+        alone = each.tag is not None and not sharing[each.tag][1:]
         each.draft = _whole_frame(each, _free_type(each.tag if alone else None, each, types))
-        if each.tag is not None and (first := rivals[each.tag][0]) is not each:
+        if each.tag is not None and (first := sharing[each.tag][0]) is not each:
             other = first.draft.type if first.draft else first.name
             notices.mistake(
                 each.source.place,
@@ -109,7 +119,12 @@ def lay_out(
             notices.mistake(each.source.place, text)
     for each in split:
         each.draft = (same := kept[each]).draft
-        if each.draft and each.tag and same in by_tag[each.tag] and _is_own_tag(each, same):
+        if (
+            each.draft
+            and each.tag
+            and same in by_tag[each.tag]
+            and _is_reportable_repeat(each, same)
+        ):
             text = f"{quoted(each.name)} has the tag and the fields of {quoted(same.name)}"
             notices.mistake(each.source.place, f"{text}, so both are {quoted(each.draft.type)}")
             each.draft.comments.append(f"The source has this again as {each.name}.")
@@ -148,7 +163,7 @@ def _note_overlaps(candidates: Sequence[Candidate], notices: Notices) -> None:
             notices.widened(union["oneOf"], "a frame that fits several members of 'oneOf' is taken")
 
 
-def _is_own_tag(repeat: Candidate, first: Candidate) -> bool:
+def _is_reportable_repeat(repeat: Candidate, first: Candidate) -> bool:
     """False for the same message on another channel, and for a tag that lists its siblings'."""
     apart = repeat.source.channels != first.source.channels
     return not apart and repeat.name != first.name and not repeat.is_part
@@ -192,9 +207,9 @@ def _repeats(group: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]
         yield each, firsts.setdefault(key, each)
 
 
-def _check_channels(rivals: Mapping[str | None, list[Candidate]], source: Source) -> None:
+def _check_channels(sharing: Mapping[str | None, list[Candidate]], source: Source) -> None:
     """On one connection a tag has one meaning, so messages that share it need one channel."""
-    for tag, group in rivals.items():
+    for tag, group in sharing.items():
         channels = [each.source.channels for each in group]
         if tag is not None and all(channels) and not set(channels[0]).intersection(*channels):
             first, second, *_ = dict.fromkeys(name for each in channels for name in each)
@@ -211,7 +226,7 @@ def _is_type(text: str) -> bool:
     return bool(MESSAGE_TYPE.fullmatch(text)) and len(text) <= MAX_NAME_LENGTH
 
 
-def _in_code(type_: str) -> str:
+def _code_name(type_: str) -> str:
     """Equal for two types that would get one class or one file."""
     return readable_case(type_).lower()
 
@@ -225,10 +240,10 @@ def _free_type(wanted: str | None, candidate: Candidate, taken: set[str]) -> str
     if not _is_type(wanted):
         wanted = "_".join(re.findall("[A-Za-z0-9]+", wanted))[: MAX_NAME_LENGTH - 8] or "message"
     name, count = wanted, 1
-    while _in_code(name) in taken:
+    while _code_name(name) in taken:
         count += 1
         name = f"{wanted[: MAX_NAME_LENGTH - 8]}_{count}"
-    taken.add(_in_code(name))
+    taken.add(_code_name(name))
     return name
 
 
@@ -282,7 +297,7 @@ def _tagged(
 
 
 def add_examples(draft: DraftMessage, frames: Sequence[Any], layout: Layout) -> None:
-    """Parts whole frames into payloads and an envelope."""
+    """Splits whole frames into payloads and an envelope."""
     head, payloads = {layout.tag, *layout.envelope}, []
     for frame in frames:
         flat = {key: value for key, value in frame.items() if key not in head}
@@ -301,6 +316,4 @@ def add_examples(draft: DraftMessage, frames: Sequence[Any], layout: Layout) -> 
 
 
 def _examples(candidate: Candidate) -> list[Any]:
-    return [
-        each.value for each in candidate.source.examples if accepts(candidate.frame, each.value)
-    ]
+    return [each.value for each in candidate.source.examples if _takes(candidate.frame, each)]

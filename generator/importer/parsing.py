@@ -17,11 +17,19 @@ from ruamel.yaml.error import MarkedYAMLError
 
 from ..errors import Position, Problem, SpecError, quoted
 from ..loader.events import needs_pure_parser, read_events
+from ..loader.text import (
+    CHARACTERS_PER_VALUE,
+    MAX_ALIASED_VALUES,
+    SURROGATE,
+    TEXT_TAGS,
+    TOO_MANY_ALIASES,
+    Unreadable,
+    decode,
+    syntax_message,
+)
 
 MAX_BYTES = 64 * 2**20
 MAX_DEPTH = 128
-MAX_ALIASED_VALUES = 1_000_000
-_CHARACTERS_PER_VALUE = 32
 
 _WORDS = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
@@ -32,19 +40,14 @@ _NUMBER = re.compile(
     r"(?P<decimal>[-+]?[0-9]{1,300})|(?P<based>0o[0-7]{1,300}|0x[0-9a-fA-F]{1,250})"
     r"|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"
 )
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+# JSON may hold the other control characters in its strings.
+_C0_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _ESCAPE = re.compile(r"\\(?:u[dD][89abAB]..\\u[dD][c-fC-F]..|(u[dD][89a-fA-F])|.)")
 _GAP = re.compile(r"[\s,:]*")
-_TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
-_HINTS = (
-    ("^ *\t", "indent with spaces, not tabs"),
-    ("^`", "remove the Markdown fence"),
-    ("\xa0", "replace the no-break space (U+00A0) with a plain one"),
-)
 _TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH} levels"
 _HALF_A_CHARACTER = "an escape is half a character"
 _MERGE = object()
+"""Stands for the key `<<`, which merges other mappings into its own."""
 
 Key = str | int
 
@@ -58,7 +61,12 @@ class Parsed:
         # For each list and mapping, by its identity: where its members start in the text.
         self._starts: dict[int, dict[Key, int]] = {}
         self._text = ""
-        self._text = self._decode(content)
+        if len(content) > MAX_BYTES:
+            raise self._error(0, f"the file is over the limit of {MAX_BYTES >> 20} MiB")
+        try:
+            self._text = decode(file, content, _C0_CONTROL)
+        except Unreadable as error:
+            raise self._error(error.position, error.message) from error
         self.value = self._json() if file.lower().endswith(".json") else self._yaml()
 
     @property
@@ -113,21 +121,6 @@ class Parsed:
         position = self._at(where) if isinstance(where, int) else where
         return SpecError("", [Problem(position, message)])
 
-    def _decode(self, content: bytes) -> str:
-        if len(content) > MAX_BYTES:
-            raise self._error(0, f"the file is over the limit of {MAX_BYTES >> 20} MiB")
-        try:
-            text = content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeDecodeError as error:
-            position = Position.after(self.file, error.object[: error.start].decode())
-            message = f"byte 0x{error.object[error.start]:02X} is not UTF-8; save the file as UTF-8"
-            raise self._error(position, message) from error
-        if found := _CONTROL.search(text):
-            message = f"the control character U+{ord(found[0]):04X} is not allowed"
-            position = Position.after(self.file, text[: found.start()])
-            raise self._error(position, f"{message}; remove it, and save the file as UTF-8")
-        return text
-
     def _json(self) -> Any:
         def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             made = dict(pairs)
@@ -141,8 +134,8 @@ class Parsed:
                 self._text,
                 object_pairs_hook=mapping,
                 parse_constant=str,
-                parse_float=_plain,
-                parse_int=_plain,
+                parse_float=_core_scalar,
+                parse_int=_core_scalar,
             )
         except json.JSONDecodeError as error:
             raise self._error(error.pos, f"invalid JSON: {self._json_cause(error)}") from error
@@ -171,8 +164,9 @@ class Parsed:
             return "JSON has no comments; remove this one"
         if rest.startswith("```"):
             return "remove the Markdown fence"
-        if before.endswith(",") and rest.startswith(("}", "]")):
-            return "remove the comma before this bracket"
+        # Python points at the comma from 3.13 on, and at the bracket before that.
+        if re.match(r",\s*[]}]", before[-1:] + rest) or re.match(r",\s*[]}]", rest):
+            return "remove the comma before the closing bracket"
         return error.msg.removesuffix(" at").removesuffix(" starting").lower()
 
     def _yaml(self) -> Any:
@@ -190,14 +184,18 @@ class Parsed:
                     raise
             return self._build(_with_whole_characters(read_events(self._text, pure=True)))
         except MarkedYAMLError as error:
-            at = error.problem_mark.index
-            # The parser may notice a fault only on the line after it.
-            near = "\n".join(self._text[: at + 1].rsplit("\n", 2)[-2:])
-            hint = next((f"; {hint}" for sign, hint in _HINTS if re.search(sign, near, re.M)), "")
-            raise self._error(at, f"invalid YAML: {error.problem}{hint}") from error
+            raise self._error(
+                error.problem_mark.index, syntax_message(self._text, error)
+            ) from error
 
     def _build(self, stream: Iterator[Any]) -> Any:
-        """One loop without calls, since a large file has half a million events."""
+        """The value that YAML's events describe.
+
+        It is one loop with few calls, since a large file has half a million events. `parent` is
+        the list or mapping being filled, `key` the key that awaits its value, and `stack` holds
+        the same for the enclosing levels. `size` and `deepest` count values and levels as if
+        aliases were written out, to enforce the limits.
+        """
         self._starts, self._repeats = {}, []
         documents: list[Any] = []
         # Each value with the size and depth that an alias to it adds.
@@ -213,15 +211,15 @@ class Parsed:
             kind, start = type(event), event.start_mark.index
             if kind is events.ScalarEvent:
                 value = event.value
-                weight = 1 + len(value) // _CHARACTERS_PER_VALUE
+                weight = 1 + len(value) // CHARACTERS_PER_VALUE
                 size += weight
-                if event.style or event.tag in _TEXT_TAGS:
+                if event.style or event.tag in TEXT_TAGS:
                     pass
                 elif key is None and type(parent) is dict:
                     value = _MERGE if value == "<<" else value
                 # A version of 1.10 is not 1.1.
                 elif key != "version" or len(stack) != 2 or stack[1][3] != "info":
-                    value = _plain(value)
+                    value = _core_scalar(value)
                 if event.tag and not event.tag.startswith("tag:yaml.org") and event.tag != "!":
                     raise self._error(start, f"YAML tags such as {quoted(event.tag)} are not read")
                 if event.anchor:
@@ -254,8 +252,7 @@ class Parsed:
                 if deepest > MAX_DEPTH:
                     raise self._error(start, _TOO_DEEP)
                 if aliased > MAX_ALIASED_VALUES:
-                    message = f"aliases repeat more than the limit of {MAX_ALIASED_VALUES:,} values"
-                    raise self._error(start, message)
+                    raise self._error(start, TOO_MANY_ALIASES)
             else:
                 continue
             if type(parent) is list:
@@ -299,7 +296,7 @@ def containers(value: object) -> Iterator[tuple[tuple[Key, ...], Any]]:
         found.extend(((*path, key), one) for key, one in members if type(one) in (dict, list))
 
 
-def _plain(text: str) -> Any:
+def _core_scalar(text: str) -> Any:
     if text in _WORDS:
         return _WORDS[text]
     if not (number := _NUMBER.fullmatch(text)):
@@ -312,7 +309,7 @@ def _plain(text: str) -> Any:
 def _with_whole_characters(stream: Iterator[Any]) -> Iterator[Any]:
     """YAML that was converted from JSON spells an emoji as two escapes."""
     for event in stream:
-        if isinstance(event, events.ScalarEvent) and _SURROGATE.search(event.value):
+        if isinstance(event, events.ScalarEvent) and SURROGATE.search(event.value):
             try:
                 event.value = event.value.encode("utf-16", "surrogatepass").decode("utf-16")
             except UnicodeDecodeError as error:

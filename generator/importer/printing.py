@@ -10,12 +10,11 @@ from __future__ import annotations
 
 import json
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from ..casing import readable_case
-from .drafts import Definition, DraftMessage, DraftSpec, all_fields, is_open, resolved
+from .drafts import Definition, DraftMessage, DraftSpec, all_fields, is_open, reached, resolved
 from .naming import ShapeNames, joined_words, python_names, shape_name
 from .values import LIMITS, accepts
 from .yaml_text import Noted, Spaced, yaml_lines
@@ -47,16 +46,6 @@ def print_spec(spec: DraftSpec) -> Printed:
             number: place for number, (_, place) in enumerate(lines, 1) if place is not None
         }
     return printed
-
-
-def reached(roots: list[Definition]) -> Iterator[Definition]:
-    seen, waiting = set(), deque(roots)
-    while waiting:
-        if (each := waiting.popleft()) not in seen:
-            seen.add(each)
-            yield each
-            waiting += [*each.extends, *each.fields.values(), *each.members]
-            waiting += [each.item] if each.item else []
 
 
 def _limits(definition: Definition) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from .documents import DocumentError, Notices, Place
 from .drafts import Definition, DraftMessage, DraftSpec, all_fields
 from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
 from .messages import add_examples, file_of
-from .prose import description
+from .metadata import description
 from .schemas import Converter
 from .sources import Source
 from .values import accepts

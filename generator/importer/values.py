@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .. import patterns
+from ..loader.text import CONTROL
 from ..model.formats import CHECKED_FORMATS
 from .drafts import Definition, all_fields, alternatives, is_open
+from .parsing import containers
 
 _NUMBER_LIMITS: dict[str, Callable[[Any, Any], bool]] = {
     "minimum": operator.ge,
@@ -36,6 +38,8 @@ _JSON_KINDS = {"fields": "object", "map": "object", "integer": "number"}
 _VALUE_KINDS = {bool: "boolean", int: "integer", str: "string", list: "list", dict: "object"}
 # Members that differ only further down are taken to overlap, which costs no more than a notice.
 _MAX_DEPTH = 3
+# Half of what the loader takes, since the value is itself printed some levels down.
+_MAX_VALUE_DEPTH = 32
 
 
 def kind_of(value: Any) -> str:
@@ -47,6 +51,17 @@ def kind_of(value: Any) -> str:
 def within(kind: str, keys: Mapping[str, Any], value: Any) -> bool:
     """Whether a value of this kind meets the limits among `keys`."""
     return all(test(value, keys[key]) for key, test in LIMITS.get(kind, {}).items() if key in keys)
+
+
+def unwritable(value: Any) -> str:
+    """Why a spec file cannot hold this value, or nothing if it can."""
+    for path, each in containers([value]):
+        if len(path) > _MAX_VALUE_DEPTH:
+            return f"is nested deeper than {_MAX_VALUE_DEPTH} levels"
+        parts = [*each, *each.values()] if isinstance(each, dict) else each
+        if any(isinstance(part, str) and CONTROL.search(part) for part in parts):
+            return "holds a control character"
+    return ""
 
 
 def accepts(definition: Definition, value: Any) -> bool:

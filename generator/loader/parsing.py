@@ -12,11 +12,22 @@ from ..errors import Position, quoted
 from .events import needs_pure_parser, read_events
 from .nodes import Node
 from .report import Report
+from .text import (
+    CHARACTERS_PER_VALUE,
+    CONTROL,
+    MAX_ALIASED_VALUES,
+    SURROGATE,
+    SURROGATE_HINT,
+    TEXT_TAGS,
+    TOO_MANY_ALIASES,
+    Unreadable,
+    control_message,
+    decode,
+    syntax_message,
+)
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_DEPTH = 64
-MAX_ALIASED_VALUES = 1_000_000
-_CHARACTERS_PER_VALUE = 32
 
 _WORDS = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
@@ -25,30 +36,9 @@ _WORDS = {
 }
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?P<fraction>(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)")
 _NOT_FINITE = re.compile(r"[-+]?\.(?:inf|nan)", re.IGNORECASE)
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _COLON = re.compile(r"\s*:")
 # The second form is a wrapped sentence whose next line starts with something like `#1`.
 _CLOSE_COMMENT = re.compile(r"(?: |\n +(?=#[0-9]))(#.{0,30})")
-_TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
-_SURROGATE_HINT = "write the character itself, or as \\U and eight digits"
-# The parser's words, what the text near it holds, and the usual cause.
-_HINTS = (
-    ("expected ','", r"[\w>)]\[\]", 'inside { } or [ ], quote a list type: "T[]"'),
-    ("", r"^ *\t", "indent with spaces, not tabs"),
-    ("'\\t'", "", "replace the tab with a space"),
-    ("", "^```", "remove the Markdown fence"),
-    ("", "\xa0", "replace the no-break space (U+00A0) with a plain one"),
-    ("mapping values", "", "check the indentation, and quote text that holds ': '"),
-    ("Unicode", r"\\u[dD][89abAB]", _SURROGATE_HINT),
-    ("escape", "", "for a plain backslash, use single quotes"),
-    ("", r": +[\[{`@%*&!|>\"'].*\Z", "quote the whole text if it starts with punctuation"),
-)
-
-
-class _Unreadable(Exception):
-    def __init__(self, position: Position, message: str) -> None:
-        self.position, self.message = position, message
 
 
 class Parser:
@@ -67,27 +57,18 @@ class Parser:
         try:
             self._text = self._decode(content)
             return self._read()
-        except _Unreadable as error:
+        except Unreadable as error:
             self._report.add(error.position, error.message)
         except MarkedYAMLError as error:
-            self._report_syntax(error)
+            self._report.add(self._at(error.problem_mark), syntax_message(self._text, error))
         self._report.mark_dropped(content.replace(b"\0", b"").decode(errors="replace"))
         return Node(Position(file, 1, 1), damaged=True)
 
     def _decode(self, content: bytes) -> str:
         if len(content) > MAX_FILE_BYTES:
             message = f"the file is over the limit of {MAX_FILE_BYTES >> 20} MiB; split it"
-            raise _Unreadable(self._after(""), message)
-        try:
-            text = content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeDecodeError as error:
-            before = error.object[: error.start].decode()
-            message = f"byte 0x{error.object[error.start]:02X} is not UTF-8; save the file as UTF-8"
-            raise _Unreadable(self._after(before), message) from error
-        if found := _CONTROL.search(text):
-            message = f"{_control(found[0])}; remove it, and save the file as UTF-8"
-            raise _Unreadable(self._after(text[: found.start()]), message)
-        return text
+            raise Unreadable(self._after(""), message)
+        return decode(self._file, content)
 
     def _read(self) -> Node:
         """The first try reports to nobody, since the C parser may misread what it then refuses."""
@@ -99,7 +80,7 @@ class Parser:
                 return document
         except MarkedYAMLError as error:
             pure = needs_pure_parser(self._text, error)
-        except _Unreadable:
+        except Unreadable:
             pass
         finally:
             self._report = report
@@ -116,7 +97,7 @@ class Parser:
                     continue
                 if first:
                     message = "a spec file holds one YAML document; remove this '---'"
-                    raise _Unreadable(self._at(event.start_mark), message)
+                    raise Unreadable(self._at(event.start_mark), message)
                 first = node
         return first or Node(self._after(""))
 
@@ -126,7 +107,7 @@ class Parser:
             return self._alias(event.anchor, position, depth)
         _check_depth(position, depth)
         is_scalar = isinstance(event, events.ScalarEvent)
-        if event.tag and not (is_scalar and event.tag in _TEXT_TAGS):
+        if event.tag and not (is_scalar and event.tag in TEXT_TAGS):
             message = f"YAML tags such as {quoted(event.tag)} are not read; if it is text, quote it"
             self._report.settle(position, message)
         if is_scalar:
@@ -142,22 +123,21 @@ class Parser:
     def _alias(self, name: str, position: Position, depth: int) -> Node:
         if not (node := self._anchors.get(name)):
             hint = self._report.suggestion(name, self._anchors) or "; if it is text, quote it"
-            raise _Unreadable(position, f"no anchor {quoted(name)} ends before this alias{hint}")
+            raise Unreadable(position, f"no anchor {quoted(name)} ends before this alias{hint}")
         _check_depth(position, depth + node.depth)
         if self.aliased + node.size > MAX_ALIASED_VALUES:
-            message = f"aliases repeat more than the limit of {MAX_ALIASED_VALUES:,} values"
-            raise _Unreadable(position, message)
+            raise Unreadable(position, TOO_MANY_ALIASES)
         self.aliased += node.size
         return node
 
     def _scalar(self, event: Any, position: Position) -> Node:
         text = event.value
-        node = Node(position, text, text, size=1 + len(text) // _CHARACTERS_PER_VALUE)
+        node = Node(position, text, text, size=1 + len(text) // CHARACTERS_PER_VALUE)
         if event.style:
-            if _SURROGATE.search(text):
-                raise _Unreadable(position, f"an escape is half a character; {_SURROGATE_HINT}")
-            if found := _CONTROL.search(text):
-                self._report.settle(position, _control(found[0]))
+            if SURROGATE.search(text):
+                raise Unreadable(position, f"an escape is half a character; {SURROGATE_HINT}")
+            if found := CONTROL.search(text):
+                self._report.settle(position, control_message(found[0]))
             return node
         if found := _CLOSE_COMMENT.match(self._text, event.end_mark.index):
             node.comment = found[1]
@@ -196,7 +176,7 @@ class Parser:
                 )
                 if re.match(r"\w+:(?!//)", name):
                     hint = "put a space after a key's colon, or quote the whole text"
-                    raise _Unreadable(at, f"{quoted(name)} has no value; {hint}")
+                    raise Unreadable(at, f"{quoted(name)} has no value; {hint}")
             elif name in written:
                 problem = f"duplicate key {quoted(name)}; it is also on line {written[name].line}"
             else:
@@ -218,23 +198,10 @@ class Parser:
         """`<<`: a mapping's own keys win, and then the earlier source."""
         for source in [value] if value.items is None else value.items:
             if source.entries is None:
-                raise _Unreadable(at, "'<<' takes a mapping, or a list of mappings")
+                raise Unreadable(at, "'<<' takes a mapping, or a list of mappings")
             for name, key in (source.keys or {}).items():
                 entries.setdefault(name, source[name])
                 keys.setdefault(name, key)
-
-    def _report_syntax(self, error: MarkedYAMLError) -> None:
-        position = self._at(error.problem_mark)
-        problem = str(error.problem)
-        # The parser may notice a fault only on the line after it.
-        near = "\n".join(self._text.split("\n")[max(position.line - 2, 0) : position.line])
-        message = f"invalid YAML: {problem}"
-        if error.context_mark and error.context_mark.line + 1 != position.line:
-            message += f" {error.context} that starts on line {error.context_mark.line + 1}"
-        hints = (
-            hint for words, sign, hint in _HINTS if words in problem and re.search(sign, near, re.M)
-        )
-        self._report.add(position, "; ".join(filter(None, (message, next(hints, "")))))
 
     def _at(self, mark: Any) -> Position:
         return Position(self._file, mark.line + 1, mark.column + 1)
@@ -252,8 +219,4 @@ def _measured(node: Node, children: list[Node]) -> Node:
 
 def _check_depth(position: Position, depth: int) -> None:
     if depth > MAX_DEPTH:
-        raise _Unreadable(position, f"nested deeper than the limit of {MAX_DEPTH} levels")
-
-
-def _control(character: str) -> str:
-    return f"the control character U+{ord(character):04X} is not allowed"
+        raise Unreadable(position, f"nested deeper than the limit of {MAX_DEPTH} levels")

@@ -74,14 +74,16 @@ def wait_for(pattern, lines):
     return next(match[0] for line in lines if (match := re.search(pattern, line)))
 
 
-def test_it_finds_a_fault_at_a_boundary_and_one_in_a_rare_state():
+def test_it_finds_a_fault_at_a_boundary_and_those_in_rare_and_final_states():
     planted = {
         ("wrong result", "lowest shift wraps"),
         ("broken order", "page is taken in a pause"),
+        ("connection died", "resume after the stop"),
     }
     assert found(planted, "--examples", "0") == planted
 
 
+@pytest.mark.slow
 def test_each_command_is_tried_in_each_state_with_no_random_frames():
     tried = set()
 

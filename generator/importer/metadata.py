@@ -1,4 +1,4 @@
-"""What a schema says that binds no value: its doc, unit, warnings, default and examples."""
+"""A schema's annotations, which restrict no value: doc, unit, deprecation, default and examples."""
 
 import html
 import json
@@ -7,10 +7,12 @@ from typing import Any
 
 from .. import markdown
 from ..emitters.extensions import KEY, SOURCE
-from .documents import Place
+from ..loader.text import CONTROL
+from .documents import Notices, Place
 from .drafts import Definition
+from .unsupported import shown
+from .values import accepts, unwritable
 
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff\ud800-\udfff]")
 _NAME = re.compile(r"[A-Z][A-Za-z0-9]*")
 # The facts that are keys of the language as they stand, each with the kind of its value.
 _KEYS = {
@@ -43,9 +45,10 @@ def facts_of(place: Place) -> dict[str, Any]:
 
 
 def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str, list[Place]]:
-    """Sets what is known at once. Gives the default and examples, which wait to be checked.
+    """Copies the layers' annotations to the definition, and returns the default and examples.
 
-    With `own`, the layers are from one of our outputs.
+    Those go to `keep_fitting_values` once the definition is complete. With `own`, the layers are
+    from one of our outputs.
     """
     values: dict[str, list[Place]] = {}
     for place in layers:
@@ -77,16 +80,16 @@ def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str
 
 
 def tidy(text: str) -> str:
-    return _CONTROL.sub("", "\n".join(line.rstrip() for line in text.splitlines())).strip()
+    return CONTROL.sub("", "\n".join(line.rstrip() for line in text.splitlines())).strip()
 
 
 def description(place: Place) -> str:
     """As its author wrote it, unless it was edited in our AsyncAPI since."""
-    shown, source = place["description"].text, place[SOURCE].text
-    if source and shown.startswith(written := markdown.prose(source)):
-        source += shown.removeprefix(written)
+    visible, source = place["description"].text, place[SOURCE].text
+    if source and visible.startswith(written := markdown.prose(source)):
+        source += visible.removeprefix(written)
     else:
-        source = shown
+        source = visible
     # A default that could not stand in backticks.
     return _DEFAULT_IN_HTML.sub(lambda found: f"Default: `{html.unescape(found[1])}`.", source)
 
@@ -101,3 +104,22 @@ def _take_default(definition: Definition, found: re.Match[str]) -> str:
         return found.string
     definition.keys["default"] = value
     return found.string[: found.start()]
+
+
+def keep_fitting_values(
+    definition: Definition, values: dict[str, list[Place]], notices: Notices
+) -> None:
+    """Gives the definition its default and examples, but for those that a spec would refuse."""
+    for key, places in values.items():
+        fitting = []
+        for place in places:
+            reason = unwritable(place.value)
+            if not reason and accepts(definition, place.value):
+                fitting.append(place.value)
+            else:
+                what = f"the {key.removesuffix('s')} {shown(place.value)}"
+                notices.mistake(
+                    place, f"{what} {reason or 'does not fit its type'}, and is left out"
+                )
+        if fitting:
+            definition.keys[key] = fitting[0] if key == "default" else fitting

@@ -6,10 +6,11 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from .conjunctions import KIND_OF_KEYWORD, Conjunction
-from .documents import Place
+from .documents import Notices, Place
+from .drafts import Definition
 
-# Each with the values of it that ask nothing.
-_UNSAID: dict[str, tuple[Any, ...]] = {
+# Each keyword, with the values for which it restricts nothing.
+_UNSUPPORTED: dict[str, tuple[Any, ...]] = {
     "not": (False,),
     "if": (),
     "then": (True, {}),
@@ -31,16 +32,22 @@ _UNSAID: dict[str, tuple[Any, ...]] = {
 }
 
 
-def unsaid(schemas: Conjunction, kinds: list[str]) -> list[tuple[Place, str]]:
+def unsupported_keywords(schemas: Conjunction, kinds: list[str]) -> list[tuple[Place, str]]:
     about = {None, *("number" if each == "integer" else each for each in kinds)}
     return [
         (place[keyword], f"'{keyword}: {shown(value)}' is not checked")
         for place, layer in schemas.layers.items()
         for keyword, value in layer.items()
-        if keyword in _UNSAID and value not in _UNSAID[keyword]
+        if keyword in _UNSUPPORTED and value not in _UNSUPPORTED[keyword]
         if not kinds or KIND_OF_KEYWORD.get(keyword) in about
         if (keyword, value, kinds) != ("multipleOf", 1, ["integer"])
     ]
+
+
+def widen(notices: Notices, definition: Definition, place: Place, text: str) -> None:
+    """Says, in a notice and in the spec, that the definition takes more than its schema does."""
+    notices.widened(place, text)
+    definition.comments.append(f"Widened: {text} ({where(place)})")
 
 
 def shown(value: Any) -> str:

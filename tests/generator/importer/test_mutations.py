@@ -1,0 +1,125 @@
+"""Whatever the document holds, the importer gives a spec or located errors."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from wiresmith.errors import SpecError
+from wiresmith.importer import import_document
+from wiresmith.importer.parsing import Parsed, containers
+
+FOLDER = Path(__file__).with_name("documents")
+POINTERS = {
+    "auction.asyncapi3.yaml": {},
+    "lifts.asyncapi2.yaml": {},
+    "board.zod.json": {"events": ["#"]},
+    "kiln.draft04.yaml": {"events": ["#/definitions/Reports"]},
+    "parcels.openapi.yaml": {"events": ["#/components/schemas/Update"]},
+}
+KEYS = """
+    $ref $id type enum const default examples required properties items prefixItems oneOf anyOf
+    allOf additionalProperties patternProperties pattern format minimum maxLength minItems title
+    description discriminator nullable payload messages reply traits x-wiresmith
+""".split()
+TEXTS = ["", "#", "#/x", "other.json", "object", "array", "string", "null", "(", "a\x01", "é\n"]
+ODD = st.recursive(
+    st.sampled_from([None, True, False, 0, -1, 1.5, 10**30, 1e308, *TEXTS]),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=2)
+    ),
+    max_leaves=3,
+)
+BYTES = [b"", b"\xff", b"\0", b"\xc2\x85", b"\xc2\x80", b"\n---\n", b"&a ", b"*a", b"<<: ", b"\\u"]
+BYTES += (bytes([each]) for each in b"[]{}:,#!|>'\"%?-\t\n ")
+# A hang fails by the deadline, which is hundreds of times what an import takes.
+WITH_DEADLINE = settings(deadline=20_000)
+
+
+def check(file, content, pointers):
+    def read(path):
+        if path != file:
+            raise FileNotFoundError(2, "No such file or directory")
+        return content
+
+    try:
+        imported = import_document(file, read, **pointers)
+    except SpecError as error:
+        problems = error.problems
+        assert len(str(error).split("\n")) == len(problems) > 0
+    else:
+        problems = imported.notices
+        assert any(imported.spec.messages.values())
+    for problem in problems:
+        assert problem.position.file == file and problem.position.column >= 1
+        assert 1 <= problem.position.line <= len(content.splitlines()) + 1
+
+
+def test_the_unchanged_documents_import():
+    for name, pointers in POINTERS.items():
+        assert import_document(name, lambda file: (FOLDER / file).read_bytes(), **pointers).files
+
+
+@WITH_DEADLINE
+@given(st.sampled_from(list(POINTERS)), st.data())
+def test_mutated_values(name, data):
+    document = Parsed(name, (FOLDER / name).read_bytes()).value
+    for _ in range(data.draw(st.integers(1, 4))):
+        parts = [each for _, each in containers(document) if each]
+        part, other = (parts[data.draw(st.integers(0, len(parts) - 1))] for _ in range(2))
+        keys = st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))
+        key = data.draw(keys | st.sampled_from(KEYS + TEXTS) if isinstance(part, dict) else keys)
+        part[key] = json.loads(json.dumps(data.draw(ODD | st.just(other))))
+    check("mutated.json", json.dumps(document, indent=1).encode(), POINTERS[name])
+
+
+@WITH_DEADLINE
+@given(st.sampled_from(list(POINTERS)), st.data())
+def test_mutated_bytes(name, data):
+    content = (FOLDER / name).read_bytes()
+    for _ in range(data.draw(st.integers(1, 3))):
+        start = data.draw(st.integers(0, len(content)))
+        end = start + data.draw(st.sampled_from([0, 1, 8, len(content)]))
+        new = data.draw(st.sampled_from(BYTES) | st.binary(max_size=2))
+        content = content[:start] + new + content[end:]
+    check(name, content, POINTERS[name])
+
+
+def imported_with(field, **shapes):
+    frame = {"type": "object", "properties": {"type": {"const": "e"}, "x": field}}
+    content = json.dumps(frame | {"required": ["type", "x"], "$defs": shapes}).encode()
+    return import_document("a.json", lambda _: content, events=["#"])
+
+
+A, B = {"$ref": "#/$defs/A"}, {"$ref": "#/$defs/B"}
+
+
+def requiring(**fields):
+    return {"type": "object", "properties": fields, "required": list(fields)}
+
+
+@pytest.mark.parametrize(
+    ("field", "shapes", "notice", "written"),
+    [
+        ({"enum": ["a", "b\x1b"]}, {}, "control character", "enum: [a], open: true"),
+        ({"const": "\x00"}, {}, "control character", "x: string"),
+        ({"type": "string", "pattern": "\x01"}, {}, "control character", "x: string"),
+        ({"type": "string", "default": "\x7f"}, {}, "control character", "x: string"),
+        (requiring(**{"\x01": {}, "b": {}}), {}, "control character", "open: true"),
+        ({"default": json.loads("[" * 90 + "]" * 90)}, {}, "deeper than 32", "x: any"),
+        (A, {"A": requiring(a=A)}, "requires itself", "a: {type: A, optional: true}"),
+        (A, {"A": requiring(b=B), "B": requiring(a=A)}, "requires itself", "b: B"),
+        (A, {"A": {"type": "array", "items": A, "minItems": 1}}, "requires itself", "any"),
+    ],
+)
+def test_what_no_spec_can_hold_is_a_notice(field, shapes, notice, written):
+    imported = imported_with(field, **shapes)
+    assert [notice in each.message for each in imported.notices] == [True]
+    assert written in "".join(imported.files.values())
+
+
+def test_a_file_of_another_kind_is_told_the_formats():
+    with pytest.raises(SpecError, match=r"README.md:\d+:\d+: .*AsyncAPI 2 or 3, OpenAPI 3"):
+        import_document("README.md", lambda _: b"# Chat\n\nUsage: run it: now\n")
