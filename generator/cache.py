@@ -1,7 +1,6 @@
 """Remembers slow, pure steps between runs, so that an edit pays only for what it changed."""
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -16,19 +15,16 @@ from .writer import write_atomically
 MAX_ENTRIES = 4000
 
 
-def disk_cached(tool: str, inputs: str, compute: Callable[[], str]) -> str:
-    """`inputs` must hold all that decides the result, beside the version of the library `tool`."""
-    if (text := lookup(tool, inputs)) is None:
-        store(tool, inputs, text := compute())
-    return text
-
-
 def lookup(tool: str, inputs: str) -> str | None:
-    """An entry is signed with its key, so one that is damaged or misplaced is only a miss."""
+    """What was stored for these inputs by this version of the library `tool`, if anything.
+
+    `inputs` must hold everything else that decides the result. Each entry starts with a checksum
+    of its key and content, so one that is damaged or misplaced counts as missing.
+    """
     entry = _entry(tool, inputs)
     with suppress(OSError):
-        signature, _, content = entry.read_bytes().partition(b"\n")
-        if signature == _sign(entry.name, content):
+        checksum, _, content = entry.read_bytes().partition(b"\n")
+        if checksum == _checksum(entry.name, content):
             return content.decode()
     return None
 
@@ -37,16 +33,16 @@ def store(tool: str, inputs: str, text: str) -> None:
     entry = _entry(tool, inputs)
     # A read-only or full disk must not stop a run.
     with suppress(OSError, WiresmithError):
-        write_atomically(entry, _sign(entry.name, text.encode()) + b"\n" + text.encode())
+        write_atomically(entry, _checksum(entry.name, text.encode()) + b"\n" + text.encode())
         _evict(entry.parent)
 
 
 def _entry(tool: str, inputs: str) -> Path:
-    key = sha256(f"{tool} {_version(tool)}\n{inputs}".encode()).hexdigest()
+    key = sha256(f"{tool} {tool_version(tool)}\n{inputs}".encode()).hexdigest()
     return cache_folder() / "steps" / key
 
 
-_version = cache(version)
+tool_version = cache(version)
 
 
 def cache_folder() -> Path:
@@ -54,7 +50,7 @@ def cache_folder() -> Path:
     return Path(chosen) if chosen else user_cache_path("wiresmith")
 
 
-def _sign(key: str, content: bytes) -> bytes:
+def _checksum(key: str, content: bytes) -> bytes:
     return sha256(key.encode() + content).hexdigest().encode()
 
 

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 
@@ -283,7 +284,11 @@ def _run(argv: Sequence[str] | None) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     module = "importing" if arguments.command == "import" else arguments.command
-    status: int = import_module(f".commands.{module}", __package__).run(arguments)
+    with ExitStack() as stack:
+        # Before the command's imports, since the worker takes longer to load than they do.
+        if argv is None and module == "generate" and "python" in (arguments.only or TARGETS):
+            stack.enter_context(import_module(".worker", __package__).running())
+        status: int = import_module(f".commands.{module}", __package__).run(arguments)
     return status
 
 

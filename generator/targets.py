@@ -27,4 +27,7 @@ def render(spec: "Spec", targets: Iterable[str]) -> dict[str, dict[str, str]]:
     checks = [each.problems for each in emitters.values() if hasattr(each, "problems")]
     if problems := [problem for check in checks for problem in check(spec)]:
         raise SpecError(spec.folder, problems)
-    return {name: emitter.emit(spec) for name, emitter in emitters.items()}
+    # An emitter with `start(spec)` hands its slow part to the worker, and is finished last.
+    started = {name: each.start(spec) for name, each in emitters.items() if hasattr(each, "start")}
+    files = {name: each.emit(spec) for name, each in emitters.items() if name not in started}
+    return {name: started[name]() if name in started else files[name] for name in emitters}

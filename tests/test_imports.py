@@ -10,8 +10,8 @@ from support.specs import ROOT
 # From the bottom up.
 LAYERS = {
     "generator": """
-        manifest errors casing patterns
-        model writer settings
+        manifest errors casing patterns codegen
+        model writer settings worker
         markdown cache jsonschema
         loader ownership rendering
         emitters

@@ -1,6 +1,7 @@
-"""`wiresmith generate` beside datamodel-codegen making the models alone, as whole processes."""
+"""`wiresmith generate` beside `datamodel-codegen --formatters builtin`, as whole processes."""
 
 import itertools
+import json
 import os
 import shutil
 import subprocess
@@ -50,11 +51,18 @@ class Project:
         self.edit()
         return self.seconds("wiresmith", "generate", *THREE)
 
-    def peer(self, schemas, *formatters):
-        shutil.rmtree(self.folder / "peer", ignore_errors=True)
+    def peer(self, *formatters):
         options = "--input-file-type jsonschema --output-model-type pydantic_v2.BaseModel"
-        arguments = ["--input", schemas, "--output", "peer", *options.split()]
+        arguments = ["--input", "all.json", "--output", "peer.py", *options.split()]
         return self.seconds("datamodel-codegen", *arguments, "--formatters", *formatters)
+
+    def write_one_schema(self):
+        """The peer's fastest input: each payload and shape once, and no frames."""
+        definitions = {}
+        for name in ("event.json", "command.json"):
+            schema = json.loads((self.folder / "generated" / "schema" / name).read_bytes())
+            definitions |= schema["$defs"]
+        (self.folder / "all.json").write_text(json.dumps({"$defs": definitions}))
 
     def save_under_watch(self):
         """From the save until every target is written."""
@@ -76,27 +84,23 @@ class Project:
 
 
 def compare(project, label, rounds):
-    project.cold(*THREE)
-    schemas = project.folder / "generated" / "schema"
-    shutil.copytree(schemas, project.folder / "all", ignore=shutil.ignore_patterns(".*"))
-    shutil.copytree(schemas, project.folder / "two", ignore=shutil.ignore_patterns(".*", "*s"))
+    project.cold("--only", "schema")
+    project.write_one_schema()
     jobs = [
-        lambda: project.peer("all", "black", "isort"),
-        lambda: project.peer("all", "builtin"),
-        lambda: project.peer("two", "black", "isort"),
+        lambda: project.peer("builtin"),
+        lambda: project.peer("black", "isort"),
         lambda: project.cold("--only", "docs"),
         lambda: project.cold(*THREE),
         project.after_an_edit,
     ]
     runs = [[job() for job in jobs] for _ in range(rounds)]
-    peer, builtin, two, docs, cold, edited = map(min, zip(*runs, strict=True))
+    peer, with_black, docs, cold, edited = map(min, zip(*runs, strict=True))
     return cold, [
         Row(f"`generate`, nothing cached{label}", cold, peer, "run", 1),
-        Row(f"the same, against `--formatters builtin`{label}", cold, builtin, "run"),
-        Row(f"the same, against the two frame schemas alone{label}", cold, two, "run"),
+        Row(f"the same, against `--formatters black isort`{label}", cold, with_black, "run"),
         Row(f"`generate` after editing a field{label}", edited, peer, "run", 2),
-        Row(f"`generate --only docs`{label}", docs, peer, "run", 4),
-        Row(f"a save under `--watch`{label}", project.save_under_watch(), peer, "save", 8),
+        Row(f"`generate --only docs`{label}", docs, peer, "run"),
+        Row(f"a save under `--watch`{label}", project.save_under_watch(), peer, "save"),
     ]
 
 
@@ -110,4 +114,7 @@ def measure():
         tenfold, large_rows = compare(Project(large), ", large spec", rounds=1)
         once = min(Project(small).cold(*THREE) for _ in range(2))
     growth = f"Generating ten times the spec takes {tenfold / once:.1f} times as long (target 12)."
-    return rows + large_rows, [growth]
+    save = (
+        f"A save under `--watch` on the large spec takes {large_rows[-1].ours:.2f} s (target 0.5)."
+    )
+    return rows + large_rows, [growth, save]

@@ -1,14 +1,13 @@
 """Whatever the cache holds, the bytes are those of a cold run."""
 
-import itertools
 import shutil
 
 import black
 import pytest
 
 from support.specs import load_text
-from wiresmith import cache
-from wiresmith.emitters.python import datamodel, emit
+from wiresmith import cache, codegen
+from wiresmith.emitters.python import emit
 
 
 def spec(limit=1):
@@ -32,7 +31,7 @@ def cold(spec, folder):
 def test_a_second_run_calls_neither_tool(folder, monkeypatch):
     first = emit(spec())
     monkeypatch.delattr(black, "format_str")
-    monkeypatch.delattr(datamodel, "_generate")
+    monkeypatch.delattr(codegen, "write_models")
     assert emit(spec()) == first
 
 
@@ -43,22 +42,24 @@ def test_a_changed_spec(folder):
 
 def test_a_changed_template(folder, tmp_path, monkeypatch):
     before = emit(spec())
-    templates = shutil.copytree(datamodel._TEMPLATES, tmp_path / "templates")
+    templates = shutil.copytree(codegen.TEMPLATES, tmp_path / "templates")
     template = templates / "pydantic_v2" / "BaseModel.jinja2"
     template.write_text(template.read_text().replace("}):", "}):  # edited"))
-    monkeypatch.setattr(datamodel, "_TEMPLATES", templates)
+    monkeypatch.setattr(codegen, "TEMPLATES", templates)
     assert before != emit(spec()) == cold(spec(), folder)
 
 
 @pytest.mark.parametrize("tool", ["black", "datamodel-code-generator"])
 def test_another_version_of_a_tool(folder, monkeypatch, tool):
     before = emit(spec())
-    version, generate, format_str = cache._version, datamodel._generate, black.format_str
-    monkeypatch.setattr(cache, "_version", lambda name: "next" if name == tool else version(name))
+    version, generate, format_str = cache.tool_version, codegen.write_models, black.format_str
+    monkeypatch.setattr(
+        cache, "tool_version", lambda name: "next" if name == tool else version(name)
+    )
     if tool == "black":
         monkeypatch.setattr(black, "format_str", lambda *a, **k: format_str(*a, **k) + "# next\n")
     else:
-        monkeypatch.setattr(datamodel, "_generate", lambda *a: generate(*a).replace("ge=", "gt="))
+        monkeypatch.setattr(codegen, "write_models", lambda *a: generate(*a).replace("ge=", "gt="))
     assert before != emit(spec()) == cold(spec(), folder)
 
 
@@ -86,11 +87,10 @@ def test_a_damaged_cache_does_no_harm(folder, damage):
 
 
 def test_it_is_trimmed_and_spares_other_files(folder, monkeypatch):
-    answers = map(str, itertools.count())
     for question in "abcde":
-        cache.disk_cached("black", question, lambda: next(answers))
+        cache.store("black", question, "answer")
     (folder / "notes.txt").write_text("mine")
     monkeypatch.setattr(cache, "MAX_ENTRIES", 2)
     cache._evict.cache_clear()
-    cache.disk_cached("black", "f", lambda: next(answers))
+    cache.store("black", "f", "answer")
     assert len([*folder.iterdir()]) == 3 and (folder / "notes.txt").exists()

@@ -228,10 +228,7 @@ _NAMES_BY_MODULE = {
         "RunChanged",
         "RunChangedEventFrame",
     ),
-    "models.protocol": (
-        "EventEnvelope",
-        "CommandEnvelope",
-    ),
+    "models.protocol": ("EventEnvelope", "CommandEnvelope"),
     "models.room": (
         "RoomInvite",
         "RoomInviteCommandFrame",

@@ -127,30 +127,37 @@ CommandType: TypeAlias = Literal[
     "agent.reply",
 ]
 RefusalCode: TypeAlias = Literal[
-    "bad_shape", "refused", "no_session", "no_code", "room_verb_failed"
+    "bad_shape",
+    "refused",
+    "no_session",
+    "no_code",
+    "room_verb_failed",
 ]
 
-EVENT_READING = messages.Reading(tag="type", tolerant=True, unknown_values=True)
-COMMAND_READING = messages.Reading(tag="type", tolerant=False, unknown_values=False)
+EVENT_READING = messages.Reading(
+    tag="type",
+    tolerant=True,
+    unknown_values=True,
+)
+COMMAND_READING = messages.Reading(
+    tag="type",
+    tolerant=False,
+    unknown_values=False,
+)
 
 REPLIES = messages.Replies(
     id="id",
     refusal=messages.RefusalReply(
-        "error", id=("data", "id"), code=("data", "code"), malformed="bad_shape"
+        "error",
+        id=("data", "id"),
+        code=("data", "code"),
+        malformed="bad_shape",
     ),
 )
 
 LIFECYCLE = messages.Lifecycle(
     per="call",
-    states=(
-        "new",
-        "ringing",
-        "dialing",
-        "live",
-        "ended",
-        "summed_up",
-        "sealed",
-    ),
+    states=("new", "ringing", "dialing", "live", "ended", "summed_up", "sealed"),
 )
 
 _EVENTS: dict[str, EventInfo] = {
@@ -160,10 +167,16 @@ _EVENTS: dict[str, EventInfo] = {
     "pong": EventInfo("Pong", "PongEventFrame", ephemeral=True),
     "error": EventInfo("ErrorEvent", "ErrorEventFrame"),
     "call.ringing": EventInfo(
-        "CallRinging", "CallRingingEventFrame", during=("new",), enters="ringing"
+        "CallRinging",
+        "CallRingingEventFrame",
+        during=("new",),
+        enters="ringing",
     ),
     "call.dialing": EventInfo(
-        "CallDialing", "CallDialingEventFrame", during=("new",), enters="dialing"
+        "CallDialing",
+        "CallDialingEventFrame",
+        during=("new",),
+        enters="dialing",
     ),
     "call.started": EventInfo(
         "CallStarted",
@@ -172,7 +185,9 @@ _EVENTS: dict[str, EventInfo] = {
         enters="live",
     ),
     "call.attached": EventInfo(
-        "CallAttached", "CallAttachedEventFrame", during=("live",)
+        "CallAttached",
+        "CallAttachedEventFrame",
+        during=("live",),
     ),
     "call.ended": EventInfo(
         "CallEnded",
@@ -199,7 +214,9 @@ _EVENTS: dict[str, EventInfo] = {
     ),
     "dev.request": EventInfo("DevRequest", "DevRequestEventFrame", ephemeral=True),
     "call.line": EventInfo(
-        "CallLine", "CallLineEventFrame", during=("live", "ended", "summed_up")
+        "CallLine",
+        "CallLineEventFrame",
+        during=("live", "ended", "summed_up"),
     ),
     "call.transferred": EventInfo(
         "CallTransferred",
@@ -207,7 +224,9 @@ _EVENTS: dict[str, EventInfo] = {
         during=("live", "ended", "summed_up"),
     ),
     "dtmf.received": EventInfo(
-        "DtmfReceived", "DtmfReceivedEventFrame", during=("live",)
+        "DtmfReceived",
+        "DtmfReceivedEventFrame",
+        during=("live",),
     ),
     "custom": EventInfo(
         "Custom",
@@ -222,34 +241,55 @@ _EVENTS: dict[str, EventInfo] = {
         during=("ringing", "dialing", "live", "ended"),
     ),
     "docs.sources": EventInfo(
-        "DocsSources", "DocsSourcesEventFrame", during=("live", "ended")
+        "DocsSources",
+        "DocsSourcesEventFrame",
+        during=("live", "ended"),
     ),
     "metrics.llm": EventInfo(
-        "LLMMetrics", "MetricsLlmEventFrame", during=("live", "ended")
+        "LLMMetrics",
+        "MetricsLlmEventFrame",
+        during=("live", "ended"),
     ),
     "metrics.stt": EventInfo(
-        "STTMetrics", "MetricsSttEventFrame", during=("live", "ended")
+        "STTMetrics",
+        "MetricsSttEventFrame",
+        during=("live", "ended"),
     ),
     "metrics.tts": EventInfo(
-        "TTSMetrics", "MetricsTtsEventFrame", during=("live", "ended")
+        "TTSMetrics",
+        "MetricsTtsEventFrame",
+        during=("live", "ended"),
     ),
     "metrics.vad": EventInfo(
-        "VADMetrics", "MetricsVadEventFrame", ephemeral=True, during=("live", "ended")
+        "VADMetrics",
+        "MetricsVadEventFrame",
+        ephemeral=True,
+        during=("live", "ended"),
     ),
     "metrics.eou": EventInfo(
-        "EOUMetrics", "MetricsEouEventFrame", during=("live", "ended")
+        "EOUMetrics",
+        "MetricsEouEventFrame",
+        during=("live", "ended"),
     ),
     "metrics.eot": EventInfo(
-        "EOTInferenceMetrics", "MetricsEotEventFrame", during=("live", "ended")
+        "EOTInferenceMetrics",
+        "MetricsEotEventFrame",
+        during=("live", "ended"),
     ),
     "metrics.interruption": EventInfo(
-        "InterruptionMetrics", "MetricsInterruptionEventFrame", during=("live", "ended")
+        "InterruptionMetrics",
+        "MetricsInterruptionEventFrame",
+        during=("live", "ended"),
     ),
     "metrics.realtime": EventInfo(
-        "RealtimeModelMetrics", "MetricsRealtimeEventFrame", during=("live", "ended")
+        "RealtimeModelMetrics",
+        "MetricsRealtimeEventFrame",
+        during=("live", "ended"),
     ),
     "metrics.avatar": EventInfo(
-        "AvatarMetrics", "MetricsAvatarEventFrame", during=("live", "ended")
+        "AvatarMetrics",
+        "MetricsAvatarEventFrame",
+        during=("live", "ended"),
     ),
     "vendor.switched": EventInfo(
         "VendorSwitched",
@@ -262,10 +302,14 @@ _EVENTS: dict[str, EventInfo] = {
     "monitor.fired": EventInfo("MonitorFired", "MonitorFiredEventFrame"),
     "fleet.full": EventInfo("FleetFull", "FleetFullEventFrame"),
     "worker.changed": EventInfo(
-        "WorkerChanged", "WorkerChangedEventFrame", ephemeral=True
+        "WorkerChanged",
+        "WorkerChangedEventFrame",
+        ephemeral=True,
     ),
     "release.changed": EventInfo(
-        "ReleaseChanged", "ReleaseChangedEventFrame", ephemeral=True
+        "ReleaseChanged",
+        "ReleaseChangedEventFrame",
+        ephemeral=True,
     ),
     "app.failed": EventInfo("AppFailed", "AppFailedEventFrame", ephemeral=True),
     "message.waiting": EventInfo("MessageWaiting", "MessageWaitingEventFrame"),
@@ -275,10 +319,15 @@ _EVENTS: dict[str, EventInfo] = {
     "judge.broke": EventInfo("JudgeBroke", "JudgeBrokeEventFrame", ephemeral=True),
     "run.changed": EventInfo("RunChanged", "RunChangedEventFrame", ephemeral=True),
     "room.opened": EventInfo(
-        "RoomOpened", "RoomOpenedEventFrame", during=("ringing", "dialing")
+        "RoomOpened",
+        "RoomOpenedEventFrame",
+        during=("ringing", "dialing"),
     ),
     "room.sent": EventInfo(
-        "RoomSent", "RoomSentEventFrame", ephemeral=True, during=("live",)
+        "RoomSent",
+        "RoomSentEventFrame",
+        ephemeral=True,
+        during=("live",),
     ),
     "participant.joined": EventInfo(
         "ParticipantJoined",
@@ -307,10 +356,16 @@ _EVENTS: dict[str, EventInfo] = {
         during=("ringing", "dialing", "live", "ended"),
     ),
     "call.summary": EventInfo(
-        "CallSummary", "CallSummaryEventFrame", during=("ended",), enters="summed_up"
+        "CallSummary",
+        "CallSummaryEventFrame",
+        during=("ended",),
+        enters="summed_up",
     ),
     "call.score": EventInfo(
-        "CallScore", "CallScoreEventFrame", during=("summed_up",), enters="sealed"
+        "CallScore",
+        "CallScoreEventFrame",
+        during=("summed_up",),
+        enters="sealed",
     ),
     "state.changed": EventInfo(
         "StateChanged",
@@ -374,16 +429,24 @@ _EVENTS: dict[str, EventInfo] = {
     ),
     "tool.call": EventInfo("ToolCall", "ToolCallEventFrame", during=("live",)),
     "tool.result": EventInfo(
-        "ToolResult", "ToolResultEventFrame", during=("live", "ended")
+        "ToolResult",
+        "ToolResultEventFrame",
+        during=("live", "ended"),
     ),
     "confirm.request": EventInfo(
-        "ConfirmRequest", "ConfirmRequestEventFrame", during=("live",)
+        "ConfirmRequest",
+        "ConfirmRequestEventFrame",
+        during=("live",),
     ),
     "confirm.granted": EventInfo(
-        "ConfirmGranted", "ConfirmGrantedEventFrame", during=("live",)
+        "ConfirmGranted",
+        "ConfirmGrantedEventFrame",
+        during=("live",),
     ),
     "confirm.declined": EventInfo(
-        "ConfirmDeclined", "ConfirmDeclinedEventFrame", during=("live",)
+        "ConfirmDeclined",
+        "ConfirmDeclinedEventFrame",
+        during=("live",),
     ),
     "user.state": EventInfo(
         "UserStateChanged",
@@ -396,10 +459,16 @@ _EVENTS: dict[str, EventInfo] = {
         during=("ringing", "dialing", "live", "ended"),
     ),
     "user.transcript": EventInfo(
-        "UserTranscript", "UserTranscriptEventFrame", ephemeral=True, during=("live",)
+        "UserTranscript",
+        "UserTranscriptEventFrame",
+        ephemeral=True,
+        during=("live",),
     ),
     "agent.transcript": EventInfo(
-        "AgentTranscript", "AgentTranscriptEventFrame", ephemeral=True, during=("live",)
+        "AgentTranscript",
+        "AgentTranscriptEventFrame",
+        ephemeral=True,
+        during=("live",),
     ),
     "turn.user": EventInfo("UserTurnEnded", "TurnUserEventFrame", during=("live",)),
     "turn.agent": EventInfo("AgentTurnEnded", "TurnAgentEventFrame", during=("live",)),
@@ -422,7 +491,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="agent",
         lands_as=("agent.draining",),
         refusals={
-            "bad_shape": "The command is malformed, or this socket has not registered the agent."
+            "bad_shape": "The command is malformed, or this socket has not registered the agent.",
         },
     ),
     "ping": CommandInfo(
@@ -502,7 +571,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="agent",
         lands_as=("agent.configured",),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or the settings break a rule that their docs state."
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the settings break a rule that their docs state.",
         },
     ),
     "session.configure": CommandInfo(

@@ -6,6 +6,7 @@
 # mypy: ignore-errors
 # pyright: reportIncompatibleMethodOverride=false, reportOverlappingOverload=false
 # ruff: noqa: F401
+# fmt: off
 
 from collections.abc import ItemsView, Iterator, KeysView, Mapping
 from typing import Any, Literal, overload
@@ -34,7 +35,9 @@ from .registry import CommandType, EventType, RefusalCode
 
 class Events(Mapping[str, EventInfo]):
     @overload
-    def __getitem__(self, key: Literal["agent.registered"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["agent.registered"], /
+    ) -> EventInfo[
         type[agents_models.AgentRegistered],
         type[agents_models.AgentRegisteredEventFrame],
     ]: ...
@@ -42,13 +45,15 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["agent.draining"], /
     ) -> EventInfo[
-        type[agents_models.AgentDraining], type[agents_models.AgentDrainingEventFrame]
+        type[agents_models.AgentDraining],
+        type[agents_models.AgentDrainingEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["agent.detached"], /
     ) -> EventInfo[
-        type[agents_models.AgentDetached], type[agents_models.AgentDetachedEventFrame]
+        type[agents_models.AgentDetached],
+        type[agents_models.AgentDetachedEventFrame],
     ]: ...
     @overload
     def __getitem__(
@@ -58,40 +63,48 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["error"], /
     ) -> EventInfo[
-        type[agents_models.ErrorEvent], type[agents_models.ErrorEventFrame]
+        type[agents_models.ErrorEvent],
+        type[agents_models.ErrorEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["call.ringing"], /
     ) -> EventInfo[
-        type[calls_models.CallRinging], type[calls_models.CallRingingEventFrame]
+        type[calls_models.CallRinging],
+        type[calls_models.CallRingingEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["call.dialing"], /
     ) -> EventInfo[
-        type[calls_models.CallDialing], type[calls_models.CallDialingEventFrame]
+        type[calls_models.CallDialing],
+        type[calls_models.CallDialingEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["call.started"], /
     ) -> EventInfo[
-        type[calls_models.CallStarted], type[calls_models.CallStartedEventFrame]
+        type[calls_models.CallStarted],
+        type[calls_models.CallStartedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["call.attached"], /
     ) -> EventInfo[
-        type[calls_models.CallAttached], type[calls_models.CallAttachedEventFrame]
+        type[calls_models.CallAttached],
+        type[calls_models.CallAttachedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["call.ended"], /
     ) -> EventInfo[
-        type[calls_models.CallEnded], type[calls_models.CallEndedEventFrame]
+        type[calls_models.CallEnded],
+        type[calls_models.CallEndedEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["callback.requested"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["callback.requested"], /
+    ) -> EventInfo[
         type[calls_models.CallbackRequested],
         type[calls_models.CallbackRequestedEventFrame],
     ]: ...
@@ -99,22 +112,27 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["call.claimed"], /
     ) -> EventInfo[
-        type[codes_models.CallClaimed], type[codes_models.CallClaimedEventFrame]
+        type[codes_models.CallClaimed],
+        type[codes_models.CallClaimedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["code.issued"], /
     ) -> EventInfo[
-        type[codes_models.CodeIssued], type[codes_models.CodeIssuedEventFrame]
+        type[codes_models.CodeIssued],
+        type[codes_models.CodeIssuedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["code.claimed"], /
     ) -> EventInfo[
-        type[codes_models.CodeClaimed], type[codes_models.CodeClaimedEventFrame]
+        type[codes_models.CodeClaimed],
+        type[codes_models.CodeClaimedEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["agent.configured"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["agent.configured"], /
+    ) -> EventInfo[
         type[config_models.AgentConfigured],
         type[config_models.AgentConfiguredEventFrame],
     ]: ...
@@ -122,25 +140,29 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["dev.request"], /
     ) -> EventInfo[
-        type[dev_models.DevRequest], type[dev_models.DevRequestEventFrame]
+        type[dev_models.DevRequest],
+        type[dev_models.DevRequestEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["call.line"], /
     ) -> EventInfo[
-        type[line_models.CallLine], type[line_models.CallLineEventFrame]
+        type[line_models.CallLine],
+        type[line_models.CallLineEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["call.transferred"], /
     ) -> EventInfo[
-        type[line_models.CallTransferred], type[line_models.CallTransferredEventFrame]
+        type[line_models.CallTransferred],
+        type[line_models.CallTransferredEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["dtmf.received"], /
     ) -> EventInfo[
-        type[line_models.DtmfReceived], type[line_models.DtmfReceivedEventFrame]
+        type[line_models.DtmfReceived],
+        type[line_models.DtmfReceivedEventFrame],
     ]: ...
     @overload
     def __getitem__(
@@ -150,7 +172,8 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["log.caught_up"], /
     ) -> EventInfo[
-        type[logs_models.LogCaughtUp], type[logs_models.LogCaughtUpEventFrame]
+        type[logs_models.LogCaughtUp],
+        type[logs_models.LogCaughtUpEventFrame],
     ]: ...
     @overload
     def __getitem__(
@@ -160,56 +183,69 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["memory.ops"], /
     ) -> EventInfo[
-        type[memory_models.MemoryOps], type[memory_models.MemoryOpsEventFrame]
+        type[memory_models.MemoryOps],
+        type[memory_models.MemoryOpsEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["docs.sources"], /
     ) -> EventInfo[
-        type[memory_models.DocsSources], type[memory_models.DocsSourcesEventFrame]
+        type[memory_models.DocsSources],
+        type[memory_models.DocsSourcesEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["metrics.llm"], /
     ) -> EventInfo[
-        type[metrics_models.LLMMetrics], type[metrics_models.MetricsLlmEventFrame]
+        type[metrics_models.LLMMetrics],
+        type[metrics_models.MetricsLlmEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["metrics.stt"], /
     ) -> EventInfo[
-        type[metrics_models.STTMetrics], type[metrics_models.MetricsSttEventFrame]
+        type[metrics_models.STTMetrics],
+        type[metrics_models.MetricsSttEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["metrics.tts"], /
     ) -> EventInfo[
-        type[metrics_models.TTSMetrics], type[metrics_models.MetricsTtsEventFrame]
+        type[metrics_models.TTSMetrics],
+        type[metrics_models.MetricsTtsEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["metrics.vad"], /
     ) -> EventInfo[
-        type[metrics_models.VADMetrics], type[metrics_models.MetricsVadEventFrame]
+        type[metrics_models.VADMetrics],
+        type[metrics_models.MetricsVadEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["metrics.eou"], /
     ) -> EventInfo[
-        type[metrics_models.EOUMetrics], type[metrics_models.MetricsEouEventFrame]
+        type[metrics_models.EOUMetrics],
+        type[metrics_models.MetricsEouEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["metrics.eot"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["metrics.eot"], /
+    ) -> EventInfo[
         type[metrics_models.EOTInferenceMetrics],
         type[metrics_models.MetricsEotEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["metrics.interruption"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["metrics.interruption"], /
+    ) -> EventInfo[
         type[metrics_models.InterruptionMetrics],
         type[metrics_models.MetricsInterruptionEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["metrics.realtime"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["metrics.realtime"], /
+    ) -> EventInfo[
         type[metrics_models.RealtimeModelMetrics],
         type[metrics_models.MetricsRealtimeEventFrame],
     ]: ...
@@ -217,15 +253,20 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["metrics.avatar"], /
     ) -> EventInfo[
-        type[metrics_models.AvatarMetrics], type[metrics_models.MetricsAvatarEventFrame]
+        type[metrics_models.AvatarMetrics],
+        type[metrics_models.MetricsAvatarEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["vendor.switched"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["vendor.switched"], /
+    ) -> EventInfo[
         type[metrics_models.VendorSwitched],
         type[metrics_models.VendorSwitchedEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["credits.exhausted"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["credits.exhausted"], /
+    ) -> EventInfo[
         type[platform_models.CreditsExhausted],
         type[platform_models.CreditsExhaustedEventFrame],
     ]: ...
@@ -233,33 +274,41 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["spend.unusual"], /
     ) -> EventInfo[
-        type[platform_models.SpendUnusual], type[platform_models.SpendUnusualEventFrame]
+        type[platform_models.SpendUnusual],
+        type[platform_models.SpendUnusualEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["evals.spent"], /
     ) -> EventInfo[
-        type[platform_models.EvalsSpent], type[platform_models.EvalsSpentEventFrame]
+        type[platform_models.EvalsSpent],
+        type[platform_models.EvalsSpentEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["monitor.fired"], /
     ) -> EventInfo[
-        type[platform_models.MonitorFired], type[platform_models.MonitorFiredEventFrame]
+        type[platform_models.MonitorFired],
+        type[platform_models.MonitorFiredEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["fleet.full"], /
     ) -> EventInfo[
-        type[platform_models.FleetFull], type[platform_models.FleetFullEventFrame]
+        type[platform_models.FleetFull],
+        type[platform_models.FleetFullEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["worker.changed"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["worker.changed"], /
+    ) -> EventInfo[
         type[platform_models.WorkerChanged],
         type[platform_models.WorkerChangedEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["release.changed"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["release.changed"], /
+    ) -> EventInfo[
         type[platform_models.ReleaseChanged],
         type[platform_models.ReleaseChangedEventFrame],
     ]: ...
@@ -267,10 +316,13 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["app.failed"], /
     ) -> EventInfo[
-        type[platform_models.AppFailed], type[platform_models.AppFailedEventFrame]
+        type[platform_models.AppFailed],
+        type[platform_models.AppFailedEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["message.waiting"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["message.waiting"], /
+    ) -> EventInfo[
         type[platform_models.MessageWaiting],
         type[platform_models.MessageWaitingEventFrame],
     ]: ...
@@ -278,46 +330,55 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["message.taken"], /
     ) -> EventInfo[
-        type[platform_models.MessageTaken], type[platform_models.MessageTakenEventFrame]
+        type[platform_models.MessageTaken],
+        type[platform_models.MessageTakenEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["tool.ran"], /
     ) -> EventInfo[
-        type[platform_models.ToolRan], type[platform_models.ToolRanEventFrame]
+        type[platform_models.ToolRan],
+        type[platform_models.ToolRanEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["tool.failed"], /
     ) -> EventInfo[
-        type[platform_models.ToolFailed], type[platform_models.ToolFailedEventFrame]
+        type[platform_models.ToolFailed],
+        type[platform_models.ToolFailedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["judge.broke"], /
     ) -> EventInfo[
-        type[platform_models.JudgeBroke], type[platform_models.JudgeBrokeEventFrame]
+        type[platform_models.JudgeBroke],
+        type[platform_models.JudgeBrokeEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["run.changed"], /
     ) -> EventInfo[
-        type[platform_models.RunChanged], type[platform_models.RunChangedEventFrame]
+        type[platform_models.RunChanged],
+        type[platform_models.RunChangedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["room.opened"], /
     ) -> EventInfo[
-        type[room_models.RoomOpened], type[room_models.RoomOpenedEventFrame]
+        type[room_models.RoomOpened],
+        type[room_models.RoomOpenedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["room.sent"], /
     ) -> EventInfo[
-        type[room_models.RoomSent], type[room_models.RoomSentEventFrame]
+        type[room_models.RoomSent],
+        type[room_models.RoomSentEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["participant.joined"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["participant.joined"], /
+    ) -> EventInfo[
         type[room_models.ParticipantJoined],
         type[room_models.ParticipantJoinedEventFrame],
     ]: ...
@@ -325,10 +386,13 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["participant.left"], /
     ) -> EventInfo[
-        type[room_models.ParticipantLeft], type[room_models.ParticipantLeftEventFrame]
+        type[room_models.ParticipantLeft],
+        type[room_models.ParticipantLeftEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["participant.speaking"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["participant.speaking"], /
+    ) -> EventInfo[
         type[room_models.ParticipantSpeaking],
         type[room_models.ParticipantSpeakingEventFrame],
     ]: ...
@@ -336,81 +400,104 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["track.published"], /
     ) -> EventInfo[
-        type[room_models.TrackPublished], type[room_models.TrackPublishedEventFrame]
+        type[room_models.TrackPublished],
+        type[room_models.TrackPublishedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["track.unpublished"], /
     ) -> EventInfo[
-        type[room_models.TrackUnpublished], type[room_models.TrackUnpublishedEventFrame]
+        type[room_models.TrackUnpublished],
+        type[room_models.TrackUnpublishedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["call.summary"], /
     ) -> EventInfo[
-        type[scores_models.CallSummary], type[scores_models.CallSummaryEventFrame]
+        type[scores_models.CallSummary],
+        type[scores_models.CallSummaryEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["call.score"], /
     ) -> EventInfo[
-        type[scores_models.CallScore], type[scores_models.CallScoreEventFrame]
+        type[scores_models.CallScore],
+        type[scores_models.CallScoreEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["state.changed"], /
     ) -> EventInfo[
-        type[state_models.StateChanged], type[state_models.StateChangedEventFrame]
+        type[state_models.StateChanged],
+        type[state_models.StateChangedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["prompt.changed"], /
     ) -> EventInfo[
-        type[state_models.PromptChanged], type[state_models.PromptChangedEventFrame]
+        type[state_models.PromptChanged],
+        type[state_models.PromptChangedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["event.received"], /
     ) -> EventInfo[
-        type[state_models.EventReceived], type[state_models.EventReceivedEventFrame]
+        type[state_models.EventReceived],
+        type[state_models.EventReceivedEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["attention.requested"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["attention.requested"], /
+    ) -> EventInfo[
         type[supervision_models.AttentionRequested],
         type[supervision_models.AttentionRequestedEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["attention.answered"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["attention.answered"], /
+    ) -> EventInfo[
         type[supervision_models.AttentionAnswered],
         type[supervision_models.AttentionAnsweredEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["supervisor.said"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["supervisor.said"], /
+    ) -> EventInfo[
         type[supervision_models.SupervisorSaid],
         type[supervision_models.SupervisorSaidEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["supervisor.whispered"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["supervisor.whispered"], /
+    ) -> EventInfo[
         type[supervision_models.SupervisorWhispered],
         type[supervision_models.SupervisorWhisperedEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["supervisor.took_over"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["supervisor.took_over"], /
+    ) -> EventInfo[
         type[supervision_models.SupervisorTookOver],
         type[supervision_models.SupervisorTookOverEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["supervisor.released"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["supervisor.released"], /
+    ) -> EventInfo[
         type[supervision_models.SupervisorReleased],
         type[supervision_models.SupervisorReleasedEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["supervisor.transferred"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["supervisor.transferred"], /
+    ) -> EventInfo[
         type[supervision_models.SupervisorTransferred],
         type[supervision_models.SupervisorTransferredEventFrame],
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["supervisor.ended"], /) -> EventInfo[
+    def __getitem__(
+        self, key: Literal["supervisor.ended"], /
+    ) -> EventInfo[
         type[supervision_models.SupervisorEnded],
         type[supervision_models.SupervisorEndedEventFrame],
     ]: ...
@@ -418,73 +505,85 @@ class Events(Mapping[str, EventInfo]):
     def __getitem__(
         self, key: Literal["tools.changed"], /
     ) -> EventInfo[
-        type[tools_models.ToolsChanged], type[tools_models.ToolsChangedEventFrame]
+        type[tools_models.ToolsChanged],
+        type[tools_models.ToolsChangedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["tool.call"], /
     ) -> EventInfo[
-        type[tools_models.ToolCall], type[tools_models.ToolCallEventFrame]
+        type[tools_models.ToolCall],
+        type[tools_models.ToolCallEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["tool.result"], /
     ) -> EventInfo[
-        type[tools_models.ToolResult], type[tools_models.ToolResultEventFrame]
+        type[tools_models.ToolResult],
+        type[tools_models.ToolResultEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["confirm.request"], /
     ) -> EventInfo[
-        type[tools_models.ConfirmRequest], type[tools_models.ConfirmRequestEventFrame]
+        type[tools_models.ConfirmRequest],
+        type[tools_models.ConfirmRequestEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["confirm.granted"], /
     ) -> EventInfo[
-        type[tools_models.ConfirmGranted], type[tools_models.ConfirmGrantedEventFrame]
+        type[tools_models.ConfirmGranted],
+        type[tools_models.ConfirmGrantedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["confirm.declined"], /
     ) -> EventInfo[
-        type[tools_models.ConfirmDeclined], type[tools_models.ConfirmDeclinedEventFrame]
+        type[tools_models.ConfirmDeclined],
+        type[tools_models.ConfirmDeclinedEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["user.state"], /
     ) -> EventInfo[
-        type[turns_models.UserStateChanged], type[turns_models.UserStateEventFrame]
+        type[turns_models.UserStateChanged],
+        type[turns_models.UserStateEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["agent.state"], /
     ) -> EventInfo[
-        type[turns_models.AgentStateChanged], type[turns_models.AgentStateEventFrame]
+        type[turns_models.AgentStateChanged],
+        type[turns_models.AgentStateEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["user.transcript"], /
     ) -> EventInfo[
-        type[turns_models.UserTranscript], type[turns_models.UserTranscriptEventFrame]
+        type[turns_models.UserTranscript],
+        type[turns_models.UserTranscriptEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["agent.transcript"], /
     ) -> EventInfo[
-        type[turns_models.AgentTranscript], type[turns_models.AgentTranscriptEventFrame]
+        type[turns_models.AgentTranscript],
+        type[turns_models.AgentTranscriptEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["turn.user"], /
     ) -> EventInfo[
-        type[turns_models.UserTurnEnded], type[turns_models.TurnUserEventFrame]
+        type[turns_models.UserTurnEnded],
+        type[turns_models.TurnUserEventFrame],
     ]: ...
     @overload
     def __getitem__(
         self, key: Literal["turn.agent"], /
     ) -> EventInfo[
-        type[turns_models.AgentTurnEnded], type[turns_models.TurnAgentEventFrame]
+        type[turns_models.AgentTurnEnded],
+        type[turns_models.TurnAgentEventFrame],
     ]: ...
     @overload
     def __getitem__(self, key: EventType, /) -> EventInfo: ...
@@ -496,7 +595,9 @@ class Events(Mapping[str, EventInfo]):
 
 class Commands(Mapping[str, CommandInfo]):
     @overload
-    def __getitem__(self, key: Literal["agent.register"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["agent.register"], /
+    ) -> CommandInfo[
         type[agents_models.AgentRegister],
         type[agents_models.AgentRegisterCommandFrame],
         None,
@@ -504,7 +605,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["agent.drain"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["agent.drain"], /
+    ) -> CommandInfo[
         type[agents_models.AgentDrain],
         type[agents_models.AgentDrainCommandFrame],
         None,
@@ -512,7 +615,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["ping"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["ping"], /
+    ) -> CommandInfo[
         type[agents_models.Ping],
         type[agents_models.PingCommandFrame],
         None,
@@ -520,7 +625,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.dial"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.dial"], /
+    ) -> CommandInfo[
         type[calls_models.CallDial],
         type[calls_models.CallDialCommandFrame],
         None,
@@ -528,7 +635,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.hangup"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.hangup"], /
+    ) -> CommandInfo[
         type[calls_models.CallHangup],
         type[calls_models.CallHangupCommandFrame],
         None,
@@ -536,7 +645,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.done"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.done"], /
+    ) -> CommandInfo[
         type[calls_models.CallDone],
         type[calls_models.CallDoneCommandFrame],
         None,
@@ -544,7 +655,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.callback"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.callback"], /
+    ) -> CommandInfo[
         type[calls_models.CallCallback],
         type[calls_models.CallCallbackCommandFrame],
         None,
@@ -552,7 +665,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.opt_out"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.opt_out"], /
+    ) -> CommandInfo[
         type[calls_models.CallOptOut],
         type[calls_models.CallOptOutCommandFrame],
         None,
@@ -560,7 +675,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.claim"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.claim"], /
+    ) -> CommandInfo[
         type[codes_models.CallClaim],
         type[codes_models.CallClaimCommandFrame],
         None,
@@ -568,7 +685,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["agent.configure"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["agent.configure"], /
+    ) -> CommandInfo[
         type[config_models.AgentConfigure],
         type[config_models.AgentConfigureCommandFrame],
         None,
@@ -576,7 +695,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["session.configure"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["session.configure"], /
+    ) -> CommandInfo[
         type[config_models.SessionConfigure],
         type[config_models.SessionConfigureCommandFrame],
         None,
@@ -584,7 +705,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["dev.answer"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["dev.answer"], /
+    ) -> CommandInfo[
         type[dev_models.DevAnswer],
         type[dev_models.DevAnswerCommandFrame],
         None,
@@ -592,7 +715,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.hold"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.hold"], /
+    ) -> CommandInfo[
         type[line_models.CallHold],
         type[line_models.CallHoldCommandFrame],
         None,
@@ -600,7 +725,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.unhold"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.unhold"], /
+    ) -> CommandInfo[
         type[line_models.CallUnhold],
         type[line_models.CallUnholdCommandFrame],
         None,
@@ -608,7 +735,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.mute"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.mute"], /
+    ) -> CommandInfo[
         type[line_models.CallMute],
         type[line_models.CallMuteCommandFrame],
         None,
@@ -616,7 +745,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.unmute"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.unmute"], /
+    ) -> CommandInfo[
         type[line_models.CallUnmute],
         type[line_models.CallUnmuteCommandFrame],
         None,
@@ -624,7 +755,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.dtmf"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.dtmf"], /
+    ) -> CommandInfo[
         type[line_models.CallDtmf],
         type[line_models.CallDtmfCommandFrame],
         None,
@@ -632,7 +765,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.transfer"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.transfer"], /
+    ) -> CommandInfo[
         type[line_models.CallTransfer],
         type[line_models.CallTransferCommandFrame],
         None,
@@ -640,7 +775,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.log"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.log"], /
+    ) -> CommandInfo[
         type[logs_models.CallLog],
         type[logs_models.CallLogCommandFrame],
         None,
@@ -648,7 +785,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["room.invite"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["room.invite"], /
+    ) -> CommandInfo[
         type[room_models.RoomInvite],
         type[room_models.RoomInviteCommandFrame],
         None,
@@ -656,7 +795,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["room.send"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["room.send"], /
+    ) -> CommandInfo[
         type[room_models.RoomSend],
         type[room_models.RoomSendCommandFrame],
         None,
@@ -664,7 +805,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["participant.mute"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["participant.mute"], /
+    ) -> CommandInfo[
         type[room_models.ParticipantMute],
         type[room_models.ParticipantMuteCommandFrame],
         None,
@@ -672,7 +815,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["participant.remove"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["participant.remove"], /
+    ) -> CommandInfo[
         type[room_models.ParticipantRemove],
         type[room_models.ParticipantRemoveCommandFrame],
         None,
@@ -680,7 +825,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["state.set"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["state.set"], /
+    ) -> CommandInfo[
         type[state_models.StateSet],
         type[state_models.StateSetCommandFrame],
         None,
@@ -688,7 +835,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["prompt.set"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["prompt.set"], /
+    ) -> CommandInfo[
         type[state_models.PromptSet],
         type[state_models.PromptSetCommandFrame],
         None,
@@ -696,7 +845,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.event"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.event"], /
+    ) -> CommandInfo[
         type[state_models.CallEvent],
         type[state_models.CallEventCommandFrame],
         None,
@@ -704,7 +855,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["call.attention"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["call.attention"], /
+    ) -> CommandInfo[
         type[supervision_models.CallAttention],
         type[supervision_models.CallAttentionCommandFrame],
         None,
@@ -712,7 +865,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["supervisor.verb"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["supervisor.verb"], /
+    ) -> CommandInfo[
         type[supervision_models.SupervisorVerb],
         type[supervision_models.SupervisorVerbCommandFrame],
         None,
@@ -720,7 +875,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["tools.set"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["tools.set"], /
+    ) -> CommandInfo[
         type[tools_models.ToolsSet],
         type[tools_models.ToolsSetCommandFrame],
         None,
@@ -728,7 +885,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["tool.result"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["tool.result"], /
+    ) -> CommandInfo[
         type[tools_models.ToolResult],
         type[tools_models.ToolResultCommandFrame],
         None,
@@ -736,7 +895,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["agent.say"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["agent.say"], /
+    ) -> CommandInfo[
         type[turns_models.AgentSay],
         type[turns_models.AgentSayCommandFrame],
         None,
@@ -744,7 +905,9 @@ class Commands(Mapping[str, CommandInfo]):
         RefusalCode,
     ]: ...
     @overload
-    def __getitem__(self, key: Literal["agent.reply"], /) -> CommandInfo[
+    def __getitem__(
+        self, key: Literal["agent.reply"], /
+    ) -> CommandInfo[
         type[turns_models.AgentReply],
         type[turns_models.AgentReplyCommandFrame],
         None,

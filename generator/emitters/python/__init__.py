@@ -1,5 +1,6 @@
 """The Python package: pydantic models, the codec, the registries, the client and the strategies."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from ...model.formats import CHECKED_FORMATS
@@ -11,19 +12,19 @@ from ..classes import class_name, frame_class
 from .annotations import FORMAT_TYPES
 from .apart import kept_apart
 from .client import emit as emit_client
-from .datamodel import write_module
+from .datamodel import start_modules
 from .distribution import distribution_name, distribution_version
-from .formatting import format_python
-from .layout import lay_out, returned_names
+from .layout import Module, lay_out, returned_names
 from .models import plan_module
 from .names import layout_attributes, package_name, problems
+from .registry import declared_codes, info_arguments
 from .runtime import runtime_module
-from .source import docstring
+from .source import bracketed, docstring, literal
 from .strategies import emit as emit_strategies
 
-__all__ = ["emit", "problems"]
+__all__ = ["emit", "problems", "start"]
 
-# These say nothing of the spec, and are already in black's form.
+# These modules are the same for every spec, and are copied.
 _FIXED = (
     *("base.py", "codec.py", "errors.py", "exactness.py", "format_text.py", "messages.py"),
     *("choosing.py", "leniency.py", "scalars.py", "unions.py", "validators.py"),
@@ -33,36 +34,52 @@ _FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py", "registry_types.py"
 
 
 def emit(spec: Spec) -> dict[str, str]:
+    return start(spec)()
+
+
+def start(spec: Spec) -> Callable[[], dict[str, str]]:
+    """Starts on the models, which take longest. The function returned gives all the files."""
+    modules = lay_out(spec)
+    homes = {each.name: home for home, module in modules.items() for each in module.definitions}
+    apart = kept_apart(modules)
+    plans = {home: plan_module(spec, module, homes, apart) for home, module in modules.items()}
+    package = package_name(spec.protocol)
+    finish_models = start_modules({f"{package}/models/{k}.py": plan for k, plan in plans.items()})
+    return lambda: _other_files(spec, modules, homes) | finish_models()
+
+
+def _other_files(
+    spec: Spec, modules: Mapping[str, Module], homes: Mapping[str, str]
+) -> dict[str, str]:
+    """All but the models. The templates write black's layout themselves, which is far quicker."""
     templates = environment(
         "python/package",
         docstring=docstring,
-        literal=repr,
+        literal=literal,
+        bracketed=bracketed,
         class_name=class_name,
         frame_class=partial(frame_class, spec),
     )
-    modules = lay_out(spec)
-    homes = {each.name: home for home, module in modules.items() for each in module.definitions}
 
     def render(template: str, **context: object) -> str:
         return templates.get_template(f"{template}.jinja").render(context)
 
     files = {path: runtime_module(path) for path in _FIXED}
     files["formats.py"] = render("formats.py", formats=FORMAT_TYPES, checked=CHECKED_FORMATS)
+    returned = returned_names(spec)
     context = {
         "spec": spec,
         "modules": modules,
         "homes": homes,
-        "returns": returned_names(spec),
+        "returns": returned,
+        "info_arguments": partial(info_arguments, spec, returned),
+        "refusal_codes": declared_codes(spec),
         "forgiving": forgiving,
         "is_object": lambda type_: isinstance(spec.resolve(type_), ObjectType),
         "event_attributes": layout_attributes(spec.framings["event"]),
     }
     for path in _FROM_THE_SPEC:
-        files[path] = format_python(render(path, **context))
-    apart = kept_apart(modules)
-    for home, module in modules.items():
-        source = write_module(plan_module(spec, module, homes, apart))
-        files[f"models/{home}.py"] = format_python(source)
+        files[path] = render(path, **context)
     files |= {"py.typed": "", **emit_client(spec, homes), **emit_strategies(spec)}
     protocol = spec.protocol
     return {

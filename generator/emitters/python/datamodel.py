@@ -1,16 +1,14 @@
-"""The one place that calls datamodel-code-generator, which writes each module of models whole."""
+"""Turns the plan of a module into a job for datamodel-code-generator, and caches the result."""
 
 import json
-import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
-from ...cache import disk_cached
+from ... import cache, codegen, worker
 from ...jsonschema.lowering import Schema
 
-_TEMPLATES = Path(str(files("wiresmith.templates"))) / "python" / "datamodel"
+_TOOL = "datamodel-code-generator"
 _OPTIONS = {
     "input_file_type": "jsonschema",
     "output_model_type": "pydantic_v2.BaseModel",
@@ -52,7 +50,26 @@ def pointer(name: str) -> str:
     return f"#/$defs/{name}"
 
 
-def write_module(plan: ModulePlan) -> str:
+def start_modules(plans: Mapping[str, ModulePlan]) -> Callable[[], dict[str, str]]:
+    """Starts on the modules that are not cached. The function returned waits for all sources."""
+    template = (codegen.TEMPLATES / "pydantic_v2" / "BaseModel.jinja2").read_text(encoding="utf-8")
+    jobs = {path: _job(plan) for path, plan in plans.items()}
+    black = cache.tool_version("black")
+    keys = {path: json.dumps([black, template, job]) for path, job in jobs.items()}
+    sources = {path: cache.lookup(_TOOL, key) or "" for path, key in keys.items()}
+    missing = [path for path, source in sources.items() if not source]
+    results = worker.submit([jobs[path] for path in missing])
+
+    def finish() -> dict[str, str]:
+        for path, result in zip(missing, results, strict=True):
+            sources[path] = result()
+            cache.store(_TOOL, keys[path], sources[path])
+        return sources
+
+    return finish
+
+
+def _job(plan: ModulePlan) -> codegen.Job:
     # References lead to empty objects, which the template leaves out. So a name is printed as it
     # is, and statements keep their order. No shape's name has the form of these keys.
     statements = {f"Statement__{index}": each for index, each in enumerate(plan.statements)}
@@ -71,22 +88,8 @@ def write_module(plan: ModulePlan) -> str:
             for wire_name, attribute in each.attributes.items()
         },
     }
-    schema = {"$defs": definitions}
-    template = (_TEMPLATES / "pydantic_v2" / "BaseModel.jinja2").read_text(encoding="utf-8")
-    question = json.dumps([template, options, schema])
-    return disk_cached("datamodel-code-generator", question, lambda: _generate(schema, options))
+    return codegen.Job(schema={"$defs": definitions}, options=options)
 
 
 def _object(fields: dict[str, Schema]) -> Schema:
     return {"type": "object", "properties": fields, "required": list(fields)}
-
-
-def _generate(schema: Schema, options: dict[str, Any]) -> str:
-    from datamodel_code_generator import generate
-
-    with warnings.catch_warnings():
-        # It warns of changes in its later releases, and we pin this one.
-        warnings.simplefilter("ignore", FutureWarning)
-        # Left to itself, it would respell the names of classes.
-        options = {**options, "custom_class_name_generator": str}
-        return str(generate(schema, custom_template_dir=_TEMPLATES, **options))

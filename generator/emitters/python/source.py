@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Iterable
 from functools import lru_cache
 
 from ...markdown import passages
@@ -9,6 +10,31 @@ from ...markdown import passages
 _WIDTH = 88
 _SOFT_BREAK = re.compile(r"(?<=\S)\n(?![\s*-]|\d+\. |\Z)")
 _UNUSUAL = re.compile(r"[^\n -~]|\\")
+
+
+def literal(value: str | int | tuple[str | int, ...] | None) -> str:
+    """As `repr` writes it, but in double quotes unless those would need more escapes."""
+    if isinstance(value, tuple):
+        return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
+    if not isinstance(value, str) or value.count('"') > value.count("'"):
+        return repr(value)
+    escaped = (r"\"" if each == '"' else repr(each)[1:-1] for each in value)
+    return '"' + ("".join(escaped) if '"' in value else repr(value)[1:-1]) + '"'
+
+
+def bracketed(items: Iterable[str], opening: str, closing: str, indent: int = 0) -> str:
+    """The items between brackets: on one line if they fit, or else each on a line of its own.
+
+    Black keeps both forms. `opening` starts the line, `indent` columns in.
+    """
+    listed, margin = list(items), " " * indent
+    # A tuple of one needs its comma.
+    comma = "," * (len(listed) == 1 and opening.endswith((" (", "=(")))
+    line = f"{opening}{', '.join(listed)}{comma}{closing}"
+    # Leave room for a comma. Characters beyond ASCII may be two columns wide.
+    if not listed or (indent + len(line) < _WIDTH and line.isascii() and "\n" not in line):
+        return line
+    return "\n".join([opening, *(f"{margin}    {each}," for each in listed), margin + closing])
 
 
 @lru_cache(maxsize=2**15)

@@ -9,7 +9,6 @@ from ...model.spec import DIRECTIONS, Direction, Spec
 from ...model.types import NullType, ObjectType
 from ...rendering import environment
 from ..classes import envelope_class, frame_class
-from .formatting import format_python
 from .layout import lay_out
 from .names import own_fields, strategy_name
 from .runtime import HEADER, runtime_module
@@ -41,8 +40,7 @@ def emit(spec: Spec) -> dict[str, str]:
     )
     language = files(patterns).joinpath("language.py").read_text(encoding="utf-8")
     sources = {
-        "strategies/__init__.py": HEADER
-        + "\n".join([format_python(head), "# fmt: off", *sections]),
+        "strategies/__init__.py": HEADER + "\n".join([head, "# fmt: off", *sections]),
         "strategies/_language.py": HEADER + language,
     }
     paths = (f"strategies/{module}.py" for module in RUNTIME)

@@ -1,5 +1,6 @@
 """The generated package as source: names, text, imports and types."""
 
+import ast
 import json
 import re
 import subprocess
@@ -7,10 +8,14 @@ import sys
 import tomllib
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from support.specs import ROOT, import_package, load_text
+from wiresmith.codegen import format_python
 from wiresmith.emitters.python import emit
-from wiresmith.emitters.python.formatting import format_python
+from wiresmith.emitters.python.source import literal
+from wiresmith.loader import load_spec
 
 AWKWARD_FIELDS = [
     *["from", "class", "None", "schema", "json", "copy", "model_config", "@id", "2fa", "_x"],
@@ -124,6 +129,20 @@ def test_inline_enums_and_limits_make_no_public_names_of_their_own():
 def test_every_file_is_in_blacks_form():
     for path, text in emit(tangled_spec()).items():
         assert not path.endswith(".py") or format_python(text) == text, path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("folder", [ROOT / "spec", *sorted(ROOT.glob("examples/*/spec"))])
+def test_the_templates_write_blacks_form_for_real_specs(folder):
+    for path, text in emit(load_spec(folder)).items():
+        if path.endswith(".py") and path.count("/") == 1:
+            assert format_python(text) == text, path
+
+
+@given(st.text("a'\"\\\né"))
+def test_a_string_is_quoted_as_black_would(text):
+    assert ast.literal_eval(literal(text)) == text
+    assert format_python(f"a = {literal(text)}\n").count(literal(text)) == 1
 
 
 def test_any_module_of_a_tangled_spec_can_be_imported_first(tmp_path):

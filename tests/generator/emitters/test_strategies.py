@@ -12,7 +12,7 @@ from support.layouts import FLAT, RPC
 from support.oracle import schema_validator
 from support.specs import ROOT, load_text, pinecall_spec
 from support.strategies import import_strategies
-from wiresmith.emitters.python.formatting import format_python
+from wiresmith.codegen import format_python
 from wiresmith.emitters.python.strategies import emit
 from wiresmith.jsonschema.lowering import frames_schema
 
