@@ -42,6 +42,11 @@ def _call(method: str, *arguments: str, **options: Json) -> str:
     return f"s.{method}({_arguments(*arguments, **options)})"
 
 
+def _definition(name: str) -> str:
+    """The constant that defines a class. No other name in codec.ts has this suffix."""
+    return f"{name}Definition"
+
+
 def _leniency(reading: Reading) -> str:
     if reading.unknown_values:
         return "UNKNOWN_VALUES"
@@ -52,7 +57,7 @@ class _Definitions:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
         self.unions: dict[str, str] = {}
-        """A constant's name, by its members. Verdicts are remembered under that constant."""
+        """Each untagged union's constant, by its members' source. It keys the verdict cache."""
 
     def schema(self, type_: Type) -> str:
         match type_:
@@ -84,7 +89,7 @@ class _Definitions:
             case UnionType(tag=tag):
                 return self._untagged(type_) if tag is None else self._tagged(type_, tag)
             case Ref(name=name):
-                return _call("ref", literal(class_name(name)))
+                return _call("ref", _definition(class_name(name)))
             case ObjectType():
                 return self._object(type_, list(map(self.field, type_.fields)))
             case _:
@@ -128,7 +133,7 @@ class _Definitions:
         return _call("nullable", schema) if NullType() in union.members else schema
 
     def _tagged(self, union: UnionType, tag: str) -> str:
-        members: list[Json] = []
+        members: list[str] = []
         formerly: list[str] = []
         for member in union.known_members:
             shape = self._spec.resolve(member)
@@ -136,12 +141,12 @@ class _Definitions:
             field = next(each for each in shape.fields if each.name == tag)
             constant = self._spec.resolve(field.type)
             assert isinstance(constant, ConstType)
-            members.append([constant.value, class_name(member.name)])
+            members.append(f"[{literal(constant.value)}, {_definition(class_name(member.name))}]")
             formerly += field.formerly
         return _call(
             "tagged",
             literal(tag),
-            literal(members),
+            f"[{', '.join(members)}]",
             open=union.open or None,
             formerly=[*dict.fromkeys(formerly)] or None,
         )
@@ -167,7 +172,12 @@ def emit(spec: Spec) -> dict[str, str]:
             envelopes[direction] = list(map(written.field, framing.envelope))
     commands = spec.messages["command"].values()
     results = {each.type: written.schema(each.returns) for each in commands if each.returns}
-    templates = environment("typescript", literal=literal, frame_class=partial(frame_class, spec))
+    templates = environment(
+        "typescript",
+        definition=_definition,
+        frame_class=partial(frame_class, spec),
+        literal=literal,
+    )
     codec = templates.get_template("codec.ts.jinja").render(
         definitions=definitions,
         directions=directions,

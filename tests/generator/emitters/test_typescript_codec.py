@@ -269,14 +269,58 @@ def test_schemas_work_inside_a_programs_own_and_nothing_tries_eval(tmp_path):
     assert run(corners(), tmp_path, script) == ["true", "false", "false", "false"]
 
 
-def test_the_differences_that_the_manual_lists(tmp_path):
-    spec = load_text(f"events: {{a: {{fields: {{n: {{type: integer, maximum: {2**53}}}}}}}}}")
+def test_an_integer_that_javascript_would_round_is_refused(tmp_path):
+    spec = load_text(f"""
+        events:
+          a:
+            fields:
+              n: {{type: integer, optional: true}}
+              listed: {{type: integer, enum: [1, {2**53}], optional: true}}
+              real: {{type: number, optional: true}}
+    """)
     script = f"""
-        const read = (digits) => codec.decodeEvent('{{"type":"a","data":{{"n":' + digits + '}}}}');
-        console.log(read("{2**53 + 1}").data.n);
-        console.log(fault(() => read("-{10**309}")).reason);
+        const read = (pair, strict) =>
+          codec.decodeEvent(`{{"type":"a","data":{{${{pair}}}}}}`, {{ strict }});
+        for (const pair of ['"n":{2**53 + 1}', '"n":-{2**53}', '"listed":{2**53 + 1}']) {{
+          for (const strict of [true, false]) console.log(fault(() => read(pair, strict)).reason);
+        }}
+        console.log(read('"n":{2**53 - 1}').data.n, read('"real":1e300').data.real);
+        console.log(fault(() => read('"n":-{10**309}')).reason);
     """
-    assert run(spec, tmp_path, script) == [str(2**53), "must be a finite number"]
+    assert run(spec, tmp_path, script) == [
+        *["is past 2^53 - 1 in size, where JavaScript rounds integers"] * 6,
+        f"{2**53 - 1} 1e+300",
+        "must be a finite number",
+    ]
+
+
+def test_encode_checks_the_frame(tmp_path):
+    spec = load_text("""
+        events: {done: {fields: {n: {type: integer, maximum: 9}}}}
+        commands: {go: {fields: {n: {type: integer, maximum: 5}}}}
+    """)
+    script = """
+        for (const [type, n] of [["go", 5], ["go", 6], ["done", 9], ["done", 10], ["done", 0.5]]) {
+          console.log(fault(() => codec.encode({ type, data: { n } }))?.message);
+        }
+        console.log(codec.encode(codec.decodeEvent('{"type":"go","data":{"n":6}}')));
+    """
+    assert run(spec, tmp_path, script) == [
+        "undefined",
+        "data.n: must be at most 5",
+        "undefined",
+        "data.n: must be at most 9",
+        "data.n: must be an integer",
+        '{"type":"go","data":{"n":6}}',
+    ]
+
+
+def test_a_bundle_holds_only_the_direction_that_it_reads(tmp_path):
+    spec = load_text("events: {a: {fields: {heard: any}}}\ncommands: {b: {fields: {said: any}}}")
+    (home,) = compiled([spec], tmp_path)
+    (home / "app.js").write_text('export { decodeEvent } from "./codec.js";')
+    bundle = subprocess.check_output([ESBUILD, "app.js", "--bundle"], cwd=home, text=True)
+    assert '"heard"' in bundle and '"said"' not in bundle
 
 
 def test_a_result_is_read_as_its_commands_returns(tmp_path):
