@@ -3,8 +3,8 @@
 
 import type * as z from "zod/mini";
 import type * as wire from "./index.js";
-import { readFrame, readValue, type DecodeOptions, type Direction } from "./runtime/frames.js";
-import { stringify } from "./runtime/json.js";
+import { readFrame, readValue, writeFrame } from "./runtime/frames.js";
+import type { DecodeOptions, Direction } from "./runtime/frames.js";
 import * as build from "./runtime/schemas.js";
 
 export { WireError } from "./runtime/json.js";
@@ -54,9 +54,12 @@ export function decodeResult<T extends wire.CommandType>(
   return readValue(s, RESULTS.get(type), value) as never;
 }
 
-/** The frame as compact JSON text. Throws `WireError` for what JSON cannot hold, such as NaN. */
+/**
+ * The frame as compact JSON text. Throws `WireError` unless it is a valid command, or an event
+ * that `decodeEvent` takes.
+ */
 export function encode(frame: wire.AnyEvent | wire.AnyCommand | UnknownEvent["frame"]): string {
-  return stringify(frame);
+  return writeFrame(exact, EVENT_FRAMES, COMMAND_FRAMES, frame);
 }
 
 /** For each shape, payload and frame, a zod schema that takes what a writer may send. */
@@ -395,1791 +398,1790 @@ const commandEnvelope = (s: build.Builder): build.Field[] => [
   ["id", s.string(), { optional: true, dropNull: "always" }],
 ];
 
-const DEFINITIONS = {
-  AgentRegister: (s) => s.object([
-    ["routes", s.list(s.ref("Route"))],
-    ["sdk", s.string(), { optional: true, dropNull: "always" }],
-    ["host", s.string(), { optional: true, dropNull: "always" }],
-    ["takes_unclaimed", s.boolean(), { optional: true, dropNull: "always" }],
-    ["answers_dev", s.boolean(), { optional: true, dropNull: "always" }],
-    ["says_done", s.boolean(), { optional: true, dropNull: "always" }],
-  ]),
-  AgentDrain: (s) => s.object([]),
-  Ping: (s) => s.object([]),
-  AgentRegistered: (s) => s.object([
-    ["routes", s.list(s.ref("Route"))],
-    ["app", s.string()],
-    ["sdk", s.string(), { optional: true, dropNull: "always" }],
-    ["env", s.ref("Env"), { optional: true, dropNull: "always" }],
-  ]),
-  AgentDraining: (s) => s.object([
-    ["app", s.string()],
-    ["env", s.ref("Env")],
-    ["handed", s.integer()],
-    ["parked", s.integer()],
-  ]),
-  AgentDetached: (s) => s.object([
-    ["app", s.string()],
-    ["env", s.ref("Env")],
-    ["left", s.boolean()],
-  ]),
-  Pong: (s) => s.object([
-    ["ts", s.number()],
-  ]),
-  ErrorEvent: (s) => s.object([
-    ["code", s.string()],
-    ["message", s.string()],
-    ["command", s.string(), { optional: true, dropNull: "always" }],
-    ["id", s.string(), { optional: true, dropNull: "always" }],
-    ["recoverable", s.boolean()],
-  ]),
-  Route: (s) => s.object([
-    ["channel", s.ref("Channel")],
-    ["number", s.nullable(s.string())],
-    ["label", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  Channel: (s) => s.enum(["phone", "web", "whatsapp"]),
-  Env: (s) => s.enum(["production", "sandbox"]),
-  CallDial: (s) => s.object([
-    ["to", s.string({ pattern: "^\\+[1-9][0-9]{1,14}$" })],
-    ["from", s.string({ pattern: "^\\+[1-9][0-9]{1,14}$" }), { optional: true, dropNull: "always" }],
-    ["caller", s.ref("Contact"), { optional: true, dropNull: "always" }],
-    ["metadata", s.map(s.any()), { optional: true, dropNull: "always" }],
-  ]),
-  CallHangup: (s) => s.object([
-    ["reason", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  CallDone: (s) => s.object([]),
-  CallCallback: (s) => s.object([
-    ["number", s.string({ pattern: "^\\+[1-9][0-9]{1,14}$" })],
-    ["when", s.string(), { optional: true, dropNull: "always" }],
-    ["note", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  CallOptOut: (s) => s.object([
-    ["note", s.string({ max: 500 }), { optional: true, dropNull: "always" }],
-  ]),
-  CallRinging: (s) => s.object([
-    ["channel", s.ref("Channel")],
-    ["from", s.string()],
-    ["to", s.string()],
-    ["route", s.ref("Route")],
-    ["run", s.nullable(s.string()), { optional: true }],
-    ["caller", s.nullable(s.ref("Contact"))],
-    ["external_id", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  CallDialing: (s) => s.object([
-    ["channel", s.ref("Channel")],
-    ["from", s.string()],
-    ["to", s.string()],
-    ["run", s.nullable(s.string()), { optional: true }],
-    ["caller", s.nullable(s.ref("Contact"))],
-    ["external_id", s.string(), { optional: true, dropNull: "always" }],
-    ["asked_by", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  CallStarted: (s) => s.object([
-    ["channel", s.ref("Channel")],
-    ["direction", s.ref("Direction")],
-    ["from", s.string()],
-    ["to", s.string()],
-    ["run", s.nullable(s.string()), { optional: true }],
-    ["persona", s.nullable(s.string()), { optional: true }],
-    ["expects", s.nullable(s.list(s.string())), { optional: true }],
-    ["accepts_when", s.nullable(s.string()), { optional: true }],
-    ["declines_when", s.nullable(s.string()), { optional: true }],
-    ["caller", s.nullable(s.ref("Contact"))],
-    ["started_at", s.number()],
-    ["env", s.ref("Env"), { optional: true, dropNull: "always" }],
-    ["worker", s.nullable(s.string()), { optional: true }],
-    ["medium", s.nullable(s.ref("Medium")), { optional: true }],
-    ["state", s.map(s.any()), { optional: true, dropNull: "always" }],
-    ["today", s.nullable(s.string()), { optional: true }],
-    ["metadata", s.map(s.any()), { optional: true, dropNull: "always" }],
-  ]),
-  CallAttached: (s) => s.object([
-    ["app", s.string()],
-    ["started", s.ref("CallStarted")],
-    ["state", s.map(s.any())],
-    ["seq", s.integer()],
-    ["claimed", s.nullable(s.string()), { optional: true }],
-  ]),
-  CallEnded: (s) => s.object([
-    ["reason", s.ref("EndReason")],
-    ["ended_by", s.ref("EndedBy")],
-    ["ended_at", s.number()],
-    ["duration_s", s.number()],
-  ]),
-  CallbackRequested: (s) => s.object([
-    ["channel", s.ref("Channel")],
-    ["number", s.string()],
-    ["via", s.enum(["overflow", "widget", "agent"])],
-    ["call", s.nullable(s.string())],
-    ["when", s.string(), { optional: true, dropNull: "always" }],
-    ["note", s.string(), { optional: true, dropNull: "always" }],
-    ["contact", s.nullable(s.ref("Contact"))],
-  ]),
-  Contact: (s) => s.object([
-    ["id", s.string(), { optional: true, dropNull: "always" }],
-    ["phone", s.string(), { optional: true, dropNull: "always" }],
-    ["name", s.string(), { optional: true, dropNull: "always" }],
-    ["email", s.string(), { optional: true, dropNull: "always" }],
-    ["external_id", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  Direction: (s) => s.enum(["inbound", "outbound"]),
-  Medium: (s) => s.enum(["voice", "text"]),
-  EndReason: (s) => s.enum(["caller_hung_up", "agent_hung_up", "supervisor_ended", "transferred", "no_answer", "busy", "dial_failed", "timeout", "drained", "app_detached", "error"]),
-  EndedBy: (s) => s.enum(["caller", "agent", "supervisor", "platform"]),
-  CallClaim: (s) => s.object([
-    ["code", s.string({ pattern: "^[0-9]{4}$" })],
-  ]),
-  CallClaimed: (s) => s.object([
-    ["code", s.string()],
-    ["via", s.enum(["keypad", "agent"])],
-  ]),
-  CodeIssued: (s) => s.object([
-    ["code", s.string()],
-    ["env", s.ref("Env")],
-    ["expires_at", s.number()],
-    ["log", s.ref("Projection")],
-  ]),
-  CodeClaimed: (s) => s.object([
-    ["code", s.string()],
-    ["call", s.nullable(s.string())],
-  ]),
-  Projection: (s) => s.enum(["public", "tenant"]),
-  AgentConfigure: (s) => s.object([
-    ["config", s.ref("AgentConfig")],
-  ]),
-  SessionConfigure: (s) => s.object([
-    ["state", s.map(s.any()), { optional: true, dropNull: "always" }],
-    ["config", s.ref("AgentConfig"), { optional: true, dropNull: "always" }],
-  ]),
-  AgentConfigured: (s) => s.object([
-    ["changed", s.list(s.string())],
-  ]),
-  AgentConfig: (s) => s.object([
-    ["prompt", s.nullable(s.list(s.ref("PromptBlockSpec"))), { optional: true }],
-    ["language", s.nullable(s.string()), { optional: true }],
-    ["greeting", s.nullable(s.ref("GreetingConfig")), { optional: true }],
-    ["voice", s.nullable(s.ref("VoiceConfig")), { optional: true }],
-    ["llm", s.nullable(s.ref("ModelConfig")), { optional: true }],
-    ["realtime", s.nullable(s.ref("ModelConfig")), { optional: true }],
-    ["stt", s.nullable(s.ref("ModelConfig")), { optional: true }],
-    ["judge", s.nullable(s.ref("ModelConfig")), { optional: true }],
-    ["turn", s.nullable(s.ref("TurnConfig")), { optional: true }],
-    ["says", s.nullable(s.list(s.ref("Pronunciation"))), { optional: true }],
-    ["hears", s.nullable(s.list(s.string())), { optional: true }],
-    ["knowledge", s.nullable(s.ref("KnowledgeFile")), { optional: true }],
-    ["docs", s.nullable(s.ref("DocsConfig")), { optional: true }],
-    ["memory", s.nullable(s.ref("MemoryConfig")), { optional: true }],
-    ["hangup", s.nullable(s.ref("HangupConfig")), { optional: true }],
-    ["record", s.nullable(s.boolean()), { optional: true }],
-    ["tools", s.nullable(s.list(s.ref("ToolSpec"))), { optional: true }],
-    ["uses_knowledge", s.nullable(s.boolean()), { optional: true }],
-    ["state_fields", s.nullable(s.list(s.ref("StateFieldSpec"))), { optional: true }],
-    ["view", s.nullable(s.ref("ViewSpec")), { optional: true }],
-    ["events", s.nullable(s.list(s.ref("EventSpec"))), { optional: true }],
-  ]),
-  PromptBlockSpec: (s) => s.object([
-    ["name", s.string({ pattern: "^[a-z][a-z0-9_]*$" })],
-    ["region", s.ref("PromptRegion")],
-  ]),
-  PromptRegion: (s) => s.enum(["static", "dynamic"]),
-  GreetingConfig: (s) => s.object([
-    ["say", s.string(), { optional: true, dropNull: "always" }],
-    ["reply", s.string(), { optional: true, dropNull: "always" }],
-    ["allow_interruptions", s.boolean(), { optional: true, dropNull: "always" }],
-  ], { exactlyOneOf: ["say", "reply"] }),
-  VoiceConfig: (s) => s.object([
-    ["name", s.string(), { optional: true, dropNull: "always" }],
-    ["provider", s.string({ min: 1 })],
-    ["model", s.string(), { optional: true, dropNull: "always" }],
-    ["voice_id", s.string(), { optional: true, dropNull: "always" }],
-    ["builds", s.string(), { optional: true, dropNull: "always" }],
-    ["options", s.map(s.any()), { optional: true, dropNull: "always" }],
-  ]),
-  ModelConfig: (s) => s.object([
-    ["provider", s.string({ min: 1 })],
-    ["model", s.string()],
-    ["temperature", s.number(), { optional: true, dropNull: "always" }],
-    ["builds", s.string(), { optional: true, dropNull: "always" }],
-    ["options", s.map(s.any()), { optional: true, dropNull: "always" }],
-    ["end_of_turn", s.ref("EndOfTurn"), { optional: true, dropNull: "always" }],
-  ]),
-  EndOfTurn: (s) => s.enum(["stt", "livekit", "smart-turn"]),
-  TurnConfig: (s) => s.object([
-    ["min_interruption_words", s.integer({ gte: 0 }), { optional: true, dropNull: "always" }],
-    ["endpointing_ms", s.integer({ gte: 0 }), { optional: true, dropNull: "always" }],
-    ["eot_threshold", s.number({ gte: 0.5, lte: 0.9 }), { optional: true, dropNull: "always" }],
-    ["eager_eot_threshold", s.number({ gte: 0.3, lte: 0.9 }), { optional: true, dropNull: "always" }],
-    ["min_interruption_ms", s.integer({ gte: 0 }), { optional: true, dropNull: "always" }],
-  ]),
-  Pronunciation: (s) => s.object([
-    ["word", s.string({ min: 1 })],
-    ["spoken", s.string({ min: 1 })],
-  ]),
-  KnowledgeFile: (s) => s.object([
-    ["path", s.string()],
-    ["text", s.string()],
-  ]),
-  DocsConfig: (s) => s.object([
-    ["base", s.string({ min: 1 })],
-    ["mode", s.ref("DocsMode"), { optional: true, dropNull: "always" }],
-    ["k", s.integer({ gte: 1 }), { optional: true, dropNull: "always" }],
-    ["min_score", s.number({ gte: 0 }), { optional: true, dropNull: "always" }],
-  ]),
-  DocsMode: (s) => s.enum(["retrieved", "tool"]),
-  MemoryConfig: (s) => s.object([
-    ["remember", s.list(s.string()), { optional: true, dropNull: "always" }],
-    ["forget", s.list(s.string()), { optional: true, dropNull: "always" }],
-  ]),
-  HangupConfig: (s) => s.object([
-    ["when", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  StateFieldSpec: (s) => s.object([
-    ["name", s.string()],
-    ["visibility", s.ref("Visibility")],
-  ]),
-  Visibility: (s) => s.enum(["public", "tenant", "pii"]),
-  ViewSpec: (s) => s.object([
-    ["name", s.string()],
-  ]),
-  EventSpec: (s) => s.object([
-    ["name", s.string({ min: 1 })],
-    ["from", s.list(s.ref("EventSource"), { min: 1 })],
-  ]),
-  DevAnswer: (s) => s.object([
-    ["id", s.string()],
-    ["result", s.map(s.any()), { optional: true, dropNull: "always" }],
-    ["refused", s.ref("DevRefusal"), { optional: true, dropNull: "always" }],
-  ], { exactlyOneOf: ["result", "refused"] }),
-  DevRequest: (s) => s.object([
-    ["id", s.string()],
-    ["verb", s.ref("DevVerb")],
-    ["data", s.map(s.any())],
-  ]),
-  DevRefusal: (s) => s.object([
-    ["status", s.integer()],
-    ["detail", s.string()],
-  ]),
-  DevVerb: (s) => s.enum(["chat.roster", "chat.start", "chat.say", "chat.end", "view.render", "simulate.start", "goldens.roster", "goldens.run", "knowledge.roster", "knowledge.push", "knowledge.eval", "memory.roster", "memory.eval", "memory.extraction", "promote.roster", "promote.write", "drift.read", "reproductions.roster", "reproductions.read"]),
-  CallHold: (s) => s.object([]),
-  CallUnhold: (s) => s.object([]),
-  CallMute: (s) => s.object([]),
-  CallUnmute: (s) => s.object([]),
-  CallDtmf: (s) => s.object([
-    ["digits", s.string()],
-  ]),
-  CallTransfer: (s) => s.object([
-    ["to", s.string({ pattern: "^(\\+[1-9][0-9]{1,14}|sips?:\\S+)$" })],
-    ["mode", s.ref("TransferMode"), { optional: true, dropNull: "always" }],
-  ]),
-  CallLine: (s) => s.object([
-    ["held", s.boolean()],
-    ["muted", s.boolean()],
-  ]),
-  CallTransferred: (s) => s.object([
-    ["to", s.string()],
-    ["mode", s.nullable(s.ref("TransferMode")), { optional: true }],
-    ["ok", s.boolean()],
-    ["error", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  DtmfReceived: (s) => s.object([
-    ["digit", s.enum(["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "*", "#"])],
-    ["code", s.integer()],
-  ]),
-  TransferMode: (s) => s.enum(["cold", "warm"]),
-  CallLog: (s) => s.object([
-    ["name", s.string()],
-    ["data", s.map(s.any())],
-  ]),
-  Custom: (s) => s.object([
-    ["name", s.string()],
-    ["data", s.map(s.any())],
-  ]),
-  LogCaughtUp: (s) => s.object([
-    ["seq", s.integer()],
-  ]),
-  LogGap: (s) => s.object([
-    ["from_seq", s.integer()],
-    ["to_seq", s.integer()],
-    ["snapshot", s.nullable(s.ref("State"))],
-  ]),
-  MemoryOps: (s) => s.object([
-    ["ops", s.list(s.ref("MemoryOp"))],
-    ["speech_id", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  DocsSources: (s) => s.object([
-    ["query", s.string()],
-    ["sources", s.list(s.ref("DocSource"))],
-    ["took_ms", s.number()],
-    ["speech_id", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  MemoryOp: (s) => s.object([
-    ["op", s.enum(["recall", "remember", "forget"])],
-    ["contact", s.string(), { optional: true, dropNull: "always" }],
-    ["query", s.string(), { optional: true, dropNull: "always" }],
-    ["facts", s.list(s.ref("MemoryFact"))],
-    ["took_ms", s.number()],
-  ]),
-  MemoryFact: (s) => s.object([
-    ["id", s.string(), { optional: true, dropNull: "always" }],
-    ["text", s.string()],
-    ["category", s.string(), { optional: true, dropNull: "always" }],
-    ["score", s.number(), { optional: true, dropNull: "always" }],
-    ["source", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  DocSource: (s) => s.object([
-    ["id", s.string()],
-    ["base", s.string(), { optional: true, dropNull: "always" }],
-    ["path", s.string()],
-    ["heading", s.string(), { optional: true, dropNull: "always" }],
-    ["score", s.number()],
-    ["excerpt", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  VendorSwitched: (s) => s.object([
-    ["stage", s.enum(["llm", "stt", "tts"])],
-    ["vendor", s.string()],
-    ["model", s.string()],
-    ["available", s.boolean()],
-    ["serving", s.string()],
-    ["serving_model", s.string()],
-  ]),
-  LLMMetrics: (s) => s.object([
-    ["type", s.constant("llm_metrics")],
-    ["label", s.string()],
-    ["request_id", s.string()],
-    ["timestamp", s.number()],
-    ["duration", s.number()],
-    ["ttft", s.number()],
-    ["cancelled", s.boolean()],
-    ["completion_tokens", s.integer()],
-    ["prompt_tokens", s.integer()],
-    ["prompt_cached_tokens", s.integer()],
-    ["cache_creation_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["reasoning_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["total_tokens", s.integer()],
-    ["tokens_per_second", s.number()],
-    ["speech_id", s.string(), { optional: true, dropNull: "always" }],
-    ["metadata", s.ref("Metadata"), { optional: true, dropNull: "always" }],
-  ]),
-  STTMetrics: (s) => s.object([
-    ["type", s.constant("stt_metrics")],
-    ["label", s.string()],
-    ["request_id", s.string()],
-    ["timestamp", s.number()],
-    ["duration", s.number()],
-    ["audio_duration", s.number()],
-    ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["streamed", s.boolean()],
-    ["acquire_time", s.number(), { optional: true, dropNull: "always" }],
-    ["connection_reused", s.boolean(), { optional: true, dropNull: "always" }],
-    ["metadata", s.ref("Metadata"), { optional: true, dropNull: "always" }],
-  ]),
-  TTSMetrics: (s) => s.object([
-    ["type", s.constant("tts_metrics")],
-    ["label", s.string()],
-    ["request_id", s.string()],
-    ["timestamp", s.number()],
-    ["ttfb", s.number()],
-    ["duration", s.number()],
-    ["audio_duration", s.number()],
-    ["cancelled", s.boolean()],
-    ["characters_count", s.integer()],
-    ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["streamed", s.boolean()],
-    ["acquire_time", s.number(), { optional: true, dropNull: "always" }],
-    ["connection_reused", s.boolean(), { optional: true, dropNull: "always" }],
-    ["segment_id", s.string(), { optional: true, dropNull: "always" }],
-    ["speech_id", s.string(), { optional: true, dropNull: "always" }],
-    ["metadata", s.ref("Metadata"), { optional: true, dropNull: "always" }],
-  ]),
-  VADMetrics: (s) => s.object([
-    ["type", s.constant("vad_metrics")],
-    ["label", s.string()],
-    ["timestamp", s.number()],
-    ["idle_time", s.number()],
-    ["inference_duration_total", s.number()],
-    ["inference_count", s.integer()],
-    ["metadata", s.ref("Metadata"), { optional: true, dropNull: "always" }],
-  ]),
-  EOUMetrics: (s) => s.object([
-    ["type", s.constant("eou_metrics")],
-    ["timestamp", s.number()],
-    ["end_of_utterance_delay", s.number()],
-    ["transcription_delay", s.number()],
-    ["on_user_turn_completed_delay", s.number()],
-    ["speech_id", s.string(), { optional: true, dropNull: "always" }],
-    ["metadata", s.ref("Metadata"), { optional: true, dropNull: "always" }],
-  ]),
-  EOTInferenceMetrics: (s) => s.object([
-    ["type", s.constant("eot_inference_metrics")],
-    ["timestamp", s.number()],
-    ["total_duration", s.number()],
-    ["detection_delay", s.number()],
-    ["prediction_duration", s.number()],
-    ["num_requests", s.integer(), { optional: true, dropNull: "always" }],
-    ["metadata", s.ref("Metadata"), { optional: true, dropNull: "always" }],
-  ]),
-  InterruptionMetrics: (s) => s.object([
-    ["type", s.constant("interruption_metrics")],
-    ["timestamp", s.number()],
-    ["total_duration", s.number()],
-    ["prediction_duration", s.number()],
-    ["detection_delay", s.number()],
-    ["num_interruptions", s.integer()],
-    ["num_backchannels", s.integer()],
-    ["num_requests", s.integer()],
-    ["metadata", s.ref("Metadata"), { optional: true, dropNull: "always" }],
-  ]),
-  RealtimeModelMetrics: (s) => s.object([
-    ["type", s.constant("realtime_model_metrics")],
-    ["label", s.string(), { optional: true, dropNull: "always" }],
-    ["request_id", s.string()],
-    ["timestamp", s.number()],
-    ["duration", s.number(), { optional: true, dropNull: "always" }],
-    ["session_duration", s.number(), { optional: true, dropNull: "always" }],
-    ["ttft", s.number(), { optional: true, dropNull: "always" }],
-    ["cancelled", s.boolean(), { optional: true, dropNull: "always" }],
-    ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["total_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["tokens_per_second", s.number(), { optional: true, dropNull: "always" }],
-    ["input_token_details", s.ref("RealtimeInputTokenDetails")],
-    ["output_token_details", s.ref("RealtimeOutputTokenDetails")],
-    ["acquire_time", s.number(), { optional: true, dropNull: "always" }],
-    ["connection_reused", s.boolean(), { optional: true, dropNull: "always" }],
-    ["metadata", s.ref("Metadata"), { optional: true, dropNull: "always" }],
-  ]),
-  RealtimeInputTokenDetails: (s) => s.object([
-    ["audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["text_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["image_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["cached_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["cached_tokens_details", s.ref("RealtimeCachedTokenDetails"), { optional: true, dropNull: "always" }],
-  ]),
-  RealtimeCachedTokenDetails: (s) => s.object([
-    ["audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["text_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["image_tokens", s.integer(), { optional: true, dropNull: "always" }],
-  ]),
-  RealtimeOutputTokenDetails: (s) => s.object([
-    ["audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["text_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["image_tokens", s.integer(), { optional: true, dropNull: "always" }],
-  ]),
-  AvatarMetrics: (s) => s.object([
-    ["type", s.constant("avatar_metrics")],
-    ["timestamp", s.number()],
-    ["playback_latency", s.number(), { optional: true, dropNull: "always" }],
-    ["session_started_time", s.number(), { optional: true, dropNull: "always" }],
-    ["avatar_joined_time", s.number(), { optional: true, dropNull: "always" }],
-    ["metadata", s.ref("Metadata"), { optional: true, dropNull: "always" }],
-  ]),
-  Metadata: (s) => s.object([
-    ["model_name", s.string(), { optional: true, dropNull: "always" }],
-    ["model_provider", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  TokensByKind: (s) => s.object([
-    ["audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["text_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["image_tokens", s.integer(), { optional: true, dropNull: "always" }],
-  ]),
-  CreditsExhausted: (s) => s.object([
-    ["org", s.string()],
-    ["quota", s.ref("QuotaName")],
-    ["used", s.number()],
-    ["limit", s.integer()],
-  ]),
-  SpendUnusual: (s) => s.object([
-    ["org", s.string()],
-    ["day", s.string()],
-    ["today_usd", s.number()],
-    ["usual_usd", s.number()],
-    ["multiple", s.number()],
-  ]),
-  EvalsSpent: (s) => s.object([
-    ["kind", s.enum(["try", "generate", "propose"])],
-    ["name", s.string()],
-    ["env", s.ref("Env")],
-    ["calls", s.list(s.string())],
-    ["evals", s.integer()],
-    ["judge_calls", s.integer()],
-    ["judge_cost_usd", s.number(), { optional: true, dropNull: "always" }],
-    ["own_key", s.boolean(), { optional: true, dropNull: "always" }],
-  ]),
-  MonitorFired: (s) => s.object([
-    ["monitor", s.string()],
-    ["name", s.string()],
-    ["metric", s.string()],
-    ["above", s.boolean()],
-    ["threshold", s.number()],
-    ["value", s.number()],
-    ["window_days", s.integer()],
-    ["agent", s.nullable(s.string())],
-    ["env", s.ref("Env")],
-    ["day", s.string()],
-  ]),
-  FleetFull: (s) => s.object([
-    ["channel", s.ref("Channel")],
-    ["workers", s.integer()],
-    ["active", s.integer()],
-  ]),
-  WorkerChanged: (s) => s.object([
-    ["worker", s.string()],
-    ["fleet", s.string()],
-    ["up", s.boolean()],
-    ["cordoned", s.boolean()],
-  ]),
-  ReleaseChanged: (s) => s.object([
-    ["app", s.string()],
-    ["release", s.integer()],
-  ]),
-  AppFailed: (s) => s.object([
-    ["app", s.string()],
-    ["host", s.string()],
-    ["release", s.integer(), { optional: true, dropNull: "always" }],
-    ["why", s.string()],
-  ]),
-  MessageWaiting: (s) => s.object([
-    ["channel", s.ref("Channel")],
-    ["env", s.ref("Env")],
-    ["number", s.string()],
-    ["phone_number_id", s.string()],
-    ["from", s.string()],
-    ["name", s.nullable(s.string())],
-    ["message_id", s.string()],
-    ["text", s.string()],
-    ["received_at", s.number()],
-  ]),
-  MessageTaken: (s) => s.object([
-    ["message_id", s.string()],
-    ["call", s.nullable(s.string())],
-  ]),
-  ToolRan: (s) => s.object([
-    ["call", s.string()],
-    ["agent", s.string()],
-    ["name", s.string()],
-    ["duration_s", s.nullable(s.number())],
-  ]),
-  ToolFailed: (s) => s.object([
-    ["call", s.string()],
-    ["agent", s.string()],
-    ["name", s.string()],
-    ["duration_s", s.nullable(s.number())],
-  ]),
-  JudgeBroke: (s) => s.object([
-    ["call", s.string()],
-    ["agent", s.string()],
-    ["judge", s.string()],
-  ]),
-  RunChanged: (s) => s.object([
-    ["run", s.string()],
-    ["agent", s.string()],
-    ["finished", s.boolean()],
-  ]),
-  QuotaName: (s) => s.enum(["minutes", "messages", "agents", "concurrent_calls", "memory_facts", "knowledge_chunks", "numbers", "seats", "llm_tokens", "hosted_apps", "evals", "simulations", "budget_usd"]),
-  RoomInvite: (s) => s.object([
-    ["to", s.string()],
-    ["kind", s.enum(["sip", "participant"])],
-  ]),
-  RoomSend: (s) => s.object([
-    ["topic", s.string()],
-    ["data", s.map(s.any())],
-    ["to", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  ParticipantMute: (s) => s.object([
-    ["identity", s.string()],
-  ]),
-  ParticipantRemove: (s) => s.object([
-    ["identity", s.string()],
-  ]),
-  RoomOpened: (s) => s.object([
-    ["name", s.string()],
-    ["sid", s.string()],
-    ["channel", s.ref("Channel")],
-  ]),
-  RoomSent: (s) => s.object([
-    ["topic", s.string()],
-    ["to", s.string(), { optional: true, dropNull: "always" }],
-    ["bytes", s.integer()],
-  ]),
-  ParticipantJoined: (s) => s.object([
-    ["identity", s.string()],
-    ["kind", s.ref("ParticipantKind")],
-    ["name", s.string(), { optional: true, dropNull: "always" }],
-    ["attributes", s.map(s.any())],
-  ]),
-  ParticipantLeft: (s) => s.object([
-    ["identity", s.string()],
-    ["reason", s.string()],
-  ]),
-  ParticipantSpeaking: (s) => s.object([
-    ["identity", s.string()],
-    ["speaking", s.boolean()],
-  ]),
-  TrackPublished: (s) => s.object([
-    ["identity", s.string()],
-    ["kind", s.ref("TrackKind")],
-    ["source", s.ref("TrackSource")],
-  ]),
-  TrackUnpublished: (s) => s.object([
-    ["identity", s.string()],
-    ["kind", s.ref("TrackKind")],
-    ["source", s.ref("TrackSource")],
-  ]),
-  ParticipantKind: (s) => s.enum(["caller", "agent", "supervisor", "listener", "sip"]),
-  TrackKind: (s) => s.enum(["audio", "video", "screen"]),
-  TrackSource: (s) => s.enum(["microphone", "camera", "screen_share", "screen_share_audio", "unknown"]),
-  CallSummary: (s) => s.object([
-    ["reason", s.ref("EndReason")],
-    ["outcome", s.string()],
-    ["duration_s", s.number()],
-    ["turns", s.integer()],
-    ["usage", s.list(s.ref("ModelUsage"))],
-    ["cost", s.ref("Cost")],
-    ["recording", s.string(), { optional: true, dropNull: "always" }],
-    ["simulated", s.boolean(), { optional: true, dropNull: "always" }],
-    ["run", s.nullable(s.string()), { optional: true }],
-  ]),
-  CallScore: (s) => s.object([
-    ["passed", s.boolean(), { optional: true, dropNull: "always" }],
-    ["not_judged", s.string(), { optional: true, dropNull: "always" }],
-    ["judges", s.list(s.ref("Judgment"))],
-    ["panel", s.list(s.string()), { optional: true, dropNull: "always" }],
-    ["judge_calls", s.integer()],
-    ["evals", s.integer(), { optional: true, dropNull: "always" }],
-    ["own_key", s.boolean(), { optional: true, dropNull: "always" }],
-    ["judge_cost_usd", s.number(), { optional: true, dropNull: "always", formerly: ["judge_cost_eur"] }],
-    ["judged_by", s.nullable(s.ref("JudgedBy")), { optional: true }],
-  ]),
-  Judgment: (s) => s.object([
-    ["name", s.string()],
-    ["verdict", s.ref("ScoreVerdict")],
-    ["criteria", s.string()],
-    ["reason", s.string()],
-    ["evidence", s.ref("JudgmentEvidence")],
-    ["choice", s.string(), { optional: true, dropNull: "always" }],
-    ["score", s.integer(), { optional: true, dropNull: "always" }],
-  ]),
-  JudgmentEvidence: (s) => s.object([
-    ["seqs", s.list(s.integer())],
-    ["said", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  ScoreVerdict: (s) => s.enum(["held", "broken", "classified", "na", "deferred", "skipped"]),
-  JudgedBy: (s) => s.object([
-    ["provider", s.nullable(s.string())],
-    ["model", s.nullable(s.string())],
-    ["criteria", s.string()],
-  ]),
-  Cost: (s) => s.object([
-    ["usd", s.number(), { formerly: ["eur"] }],
-    ["rows", s.list(s.ref("CostRow"))],
-    ["unpriced", s.list(s.ref("UnpricedRow"))],
-    ["rate", s.map(s.any()), { optional: true, dropNull: "always" }],
-  ]),
-  CostRow: (s) => s.object([
-    ["provider", s.string()],
-    ["model", s.string()],
-    ["unit", s.enum(["input_tokens", "cached_input_tokens", "cache_creation_tokens", "output_tokens", "characters", "audio_seconds", "requests", "session_seconds", "minutes"])],
-    ["quantity", s.number()],
-    ["unit_price_usd", s.number()],
-    ["usd", s.number(), { formerly: ["eur"] }],
-  ]),
-  UnpricedRow: (s) => s.object([
-    ["provider", s.string()],
-    ["model", s.string()],
-  ]),
-  ModelUsage: (s) => s.tagged("type", [["llm_usage", "LLMModelUsage"], ["tts_usage", "TTSModelUsage"], ["stt_usage", "STTModelUsage"], ["interruption_usage", "InterruptionModelUsage"], ["eot_usage", "EOTModelUsage"]]),
-  LLMModelUsage: (s) => s.object([
-    ["type", s.constant("llm_usage")],
-    ["provider", s.string()],
-    ["model", s.string()],
-    ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["input_cached_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["input_cache_creation_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["input_audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["input_cached_audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["input_text_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["input_cached_text_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["input_image_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["input_cached_image_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["output_audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["output_text_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["output_reasoning_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["session_duration", s.number(), { optional: true, dropNull: "always" }],
-  ]),
-  TTSModelUsage: (s) => s.object([
-    ["type", s.constant("tts_usage")],
-    ["provider", s.string()],
-    ["model", s.string()],
-    ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["characters_count", s.integer(), { optional: true, dropNull: "always" }],
-    ["audio_duration", s.number(), { optional: true, dropNull: "always" }],
-  ]),
-  STTModelUsage: (s) => s.object([
-    ["type", s.constant("stt_usage")],
-    ["provider", s.string()],
-    ["model", s.string()],
-    ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
-    ["audio_duration", s.number(), { optional: true, dropNull: "always" }],
-  ]),
-  InterruptionModelUsage: (s) => s.object([
-    ["type", s.constant("interruption_usage")],
-    ["provider", s.string()],
-    ["model", s.string()],
-    ["total_requests", s.integer(), { optional: true, dropNull: "always" }],
-  ]),
-  EOTModelUsage: (s) => s.object([
-    ["type", s.constant("eot_usage")],
-    ["provider", s.string()],
-    ["model", s.string()],
-    ["total_requests", s.integer(), { optional: true, dropNull: "always" }],
-  ]),
-  State: (s) => s.object([
-    ["seq", s.integer()],
-    ["agent", s.string()],
-    ["call", s.nullable(s.string())],
-    ["status", s.ref("CallStatus")],
-    ["channel", s.nullable(s.ref("Channel"))],
-    ["direction", s.nullable(s.ref("Direction"))],
-    ["from", s.nullable(s.string())],
-    ["to", s.nullable(s.string())],
-    ["caller", s.nullable(s.ref("Contact"))],
-    ["room", s.nullable(s.ref("Room"))],
-    ["started_at", s.nullable(s.number())],
-    ["ended_at", s.nullable(s.number())],
-    ["end_reason", s.nullable(s.ref("EndReason"))],
-    ["outcome", s.nullable(s.string())],
-    ["user_state", s.nullable(s.ref("UserState"))],
-    ["agent_state", s.nullable(s.ref("AgentState"))],
-    ["live", s.ref("LiveTranscript")],
-    ["turns", s.list(s.ref("Turn"))],
-    ["metrics", s.ref("CollectedMetrics")],
-    ["tools", s.list(s.ref("ToolRun"))],
-    ["app_state", s.map(s.any())],
-    ["events", s.list(s.ref("ReceivedEvent"))],
-    ["prompt", s.map(s.ref("PromptBlockState"))],
-    ["tools_visible", s.list(s.string())],
-    ["confirms", s.list(s.ref("Confirm"))],
-    ["memory", s.list(s.ref("MemoryOp"))],
-    ["sources", s.list(s.ref("DocSource"))],
-    ["handoff", s.ref("Handoff")],
-    ["held", s.boolean()],
-    ["muted", s.boolean()],
-    ["transfer", s.nullable(s.ref("TransferState"))],
-    ["attention", s.ref("AttentionState"), { optional: true, dropNull: "always" }],
-    ["usage", s.list(s.ref("ModelUsage"))],
-    ["cost", s.nullable(s.ref("Cost"))],
-    ["routes", s.list(s.ref("Route"))],
-    ["gaps", s.list(s.ref("Gap"))],
-    ["errors", s.list(s.ref("LoggedError"))],
-    ["custom", s.list(s.ref("CustomNote"))],
-  ]),
-  CallStatus: (s) => s.enum(["idle", "ringing", "dialing", "active", "ended"]),
-  Room: (s) => s.object([
-    ["name", s.string()],
-    ["sid", s.string()],
-    ["participants", s.list(s.ref("Participant"))],
-    ["caller", s.nullable(s.string())],
-  ]),
-  Participant: (s) => s.object([
-    ["identity", s.string()],
-    ["kind", s.ref("ParticipantKind")],
-    ["name", s.string(), { optional: true, dropNull: "always" }],
-    ["joined_at", s.number()],
-    ["speaking", s.boolean()],
-    ["attributes", s.map(s.any())],
-  ]),
-  LiveTranscript: (s) => s.object([
-    ["user", s.nullable(s.string())],
-    ["agent", s.nullable(s.string())],
-  ]),
-  Turn: (s) => s.tagged("role", [["user", "UserTurn"], ["agent", "AgentTurn"]]),
-  UserTurn: (s) => s.object([
-    ["role", s.constant("user")],
-    ["speech_id", s.string()],
-    ["item_id", s.string(), { optional: true, dropNull: "always" }],
-    ["text", s.string()],
-    ["language", s.string(), { optional: true, dropNull: "always" }],
-    ["transcript_confidence", s.number(), { optional: true, dropNull: "always" }],
-    ["metrics", s.ref("UserTurnMetrics")],
-  ]),
-  AgentTurn: (s) => s.object([
-    ["role", s.constant("agent")],
-    ["speech_id", s.string()],
-    ["item_id", s.string(), { optional: true, dropNull: "always" }],
-    ["text", s.string()],
-    ["interrupted", s.boolean()],
-    ["metrics", s.ref("AgentTurnMetrics")],
-  ]),
-  CollectedMetrics: (s) => s.object([
-    ["llm", s.list(s.ref("LLMMetrics"))],
-    ["stt", s.list(s.ref("STTMetrics"))],
-    ["tts", s.list(s.ref("TTSMetrics"))],
-    ["vad", s.list(s.ref("VADMetrics"))],
-    ["eou", s.list(s.ref("EOUMetrics"))],
-    ["eot", s.list(s.ref("EOTInferenceMetrics"))],
-    ["interruption", s.list(s.ref("InterruptionMetrics"))],
-    ["realtime", s.list(s.ref("RealtimeModelMetrics"))],
-    ["avatar", s.list(s.ref("AvatarMetrics"))],
-  ]),
-  ToolRun: (s) => s.object([
-    ["call_id", s.string()],
-    ["name", s.string()],
-    ["arguments", s.map(s.any())],
-    ["speech_id", s.string(), { optional: true, dropNull: "always" }],
-    ["status", s.enum(["running", "done", "failed"])],
-    ["output", s.any(), { optional: true }],
-    ["error", s.string(), { optional: true, dropNull: "always" }],
-    ["summary", s.string(), { optional: true, dropNull: "always" }],
-    ["duration_s", s.number(), { optional: true, dropNull: "always" }],
-    ["seq", s.integer()],
-  ]),
-  ReceivedEvent: (s) => s.object([
-    ["seq", s.integer()],
-    ["name", s.string()],
-    ["source", s.ref("EventSource")],
-    ["identity", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  PromptBlockState: (s) => s.object([
-    ["hash", s.string()],
-    ["chars", s.integer()],
-    ["seq", s.integer()],
-  ]),
-  Confirm: (s) => s.object([
-    ["tool", s.string()],
-    ["call_id", s.string()],
-    ["audience", s.string()],
-    ["phrase", s.string()],
-    ["status", s.enum(["pending", "granted", "declined"])],
-    ["said", s.string(), { optional: true, dropNull: "always" }],
-    ["reason", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  Handoff: (s) => s.object([
-    ["active", s.boolean()],
-    ["by", s.nullable(s.ref("Supervisor"))],
-  ]),
-  TransferState: (s) => s.object([
-    ["to", s.string()],
-    ["mode", s.ref("TransferMode"), { optional: true, dropNull: "always" }],
-    ["status", s.enum(["requested", "done", "failed"])],
-    ["by", s.enum(["agent", "supervisor"])],
-  ]),
-  AttentionState: (s) => s.object([
-    ["reason", s.string()],
-    ["wait_s", s.number()],
-    ["status", s.enum(["open", "answered", "lapsed"])],
-    ["asked_at", s.number()],
-    ["by", s.nullable(s.ref("Supervisor"))],
-  ]),
-  Gap: (s) => s.object([
-    ["from_seq", s.integer()],
-    ["to_seq", s.integer()],
-  ]),
-  LoggedError: (s) => s.object([
-    ["seq", s.integer()],
-    ["code", s.string()],
-    ["message", s.string()],
-  ]),
-  CustomNote: (s) => s.object([
-    ["seq", s.integer()],
-    ["name", s.string()],
-    ["data", s.map(s.any())],
-  ]),
-  StateSet: (s) => s.object([
-    ["state", s.map(s.any())],
-    ["changed", s.list(s.string()), { optional: true, dropNull: "always" }],
-    ["cause", s.ref("StateCause"), { optional: true, dropNull: "always" }],
-  ]),
-  PromptSet: (s) => s.object([
-    ["name", s.string()],
-    ["text", s.string()],
-  ]),
-  CallEvent: (s) => s.object([
-    ["name", s.string()],
-    ["data", s.map(s.any())],
-  ]),
-  StateChanged: (s) => s.object([
-    ["state", s.map(s.any())],
-    ["changed", s.list(s.string())],
-    ["cause", s.ref("StateCause"), { optional: true, dropNull: "always" }],
-  ]),
-  PromptChanged: (s) => s.object([
-    ["name", s.string()],
-    ["hash", s.string()],
-    ["chars", s.integer()],
-  ]),
-  EventReceived: (s) => s.object([
-    ["name", s.string()],
-    ["data", s.map(s.any())],
-    ["source", s.ref("EventSource")],
-    ["identity", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  EventSource: (s) => s.enum(["app", "participant"]),
-  StateCause: (s) => s.tagged("kind", [["tool", "StateCauseTool"], ["event", "StateCauseEvent"], ["hook", "StateCauseHook"]]),
-  StateCauseTool: (s) => s.object([
-    ["kind", s.constant("tool")],
-    ["tool", s.string()],
-    ["call_id", s.string()],
-  ]),
-  StateCauseEvent: (s) => s.object([
-    ["kind", s.constant("event")],
-    ["name", s.string()],
-    ["seq", s.integer()],
-  ]),
-  StateCauseHook: (s) => s.object([
-    ["kind", s.constant("hook")],
-    ["hook", s.enum(["on_call", "on_memory"])],
-  ]),
-  CallAttention: (s) => s.object([
-    ["reason", s.string()],
-    ["wait_s", s.number({ lte: 900, gt: 0 })],
-  ]),
-  SupervisorVerb: (s) => s.object([
-    ["by", s.ref("Supervisor")],
-    ["verb", s.ref("Verb")],
-  ]),
-  AttentionRequested: (s) => s.object([
-    ["reason", s.string()],
-    ["wait_s", s.number()],
-  ]),
-  AttentionAnswered: (s) => s.object([
-    ["ok", s.boolean()],
-    ["by", s.nullable(s.ref("Supervisor"))],
-    ["error", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  SupervisorSaid: (s) => s.object([
-    ["by", s.ref("Supervisor")],
-    ["text", s.string()],
-  ]),
-  SupervisorWhispered: (s) => s.object([
-    ["by", s.ref("Supervisor")],
-    ["text", s.string()],
-  ]),
-  SupervisorTookOver: (s) => s.object([
-    ["by", s.ref("Supervisor")],
-  ]),
-  SupervisorReleased: (s) => s.object([
-    ["by", s.ref("Supervisor")],
-  ]),
-  SupervisorTransferred: (s) => s.object([
-    ["by", s.ref("Supervisor")],
-    ["to", s.string()],
-    ["mode", s.ref("TransferMode"), { optional: true, dropNull: "always" }],
-  ]),
-  SupervisorEnded: (s) => s.object([
-    ["by", s.ref("Supervisor")],
-    ["reason", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  Supervisor: (s) => s.object([
-    ["id", s.string()],
-    ["name", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  Verb: (s) => s.tagged("verb", [["say", "SayVerb"], ["whisper", "WhisperVerb"], ["takeover", "TakeoverVerb"], ["release", "ReleaseVerb"], ["transfer", "TransferVerb"], ["end", "EndVerb"]]),
-  SayVerb: (s) => s.object([
-    ["verb", s.constant("say")],
-    ["text", s.string()],
-  ]),
-  WhisperVerb: (s) => s.object([
-    ["verb", s.constant("whisper")],
-    ["text", s.string()],
-  ]),
-  TakeoverVerb: (s) => s.object([
-    ["verb", s.constant("takeover")],
-  ]),
-  ReleaseVerb: (s) => s.object([
-    ["verb", s.constant("release")],
-  ]),
-  TransferVerb: (s) => s.object([
-    ["verb", s.constant("transfer")],
-    ["to", s.string({ pattern: "^(\\+[1-9][0-9]{1,14}|sips?:\\S+)$" })],
-    ["mode", s.ref("TransferMode"), { optional: true, dropNull: "always" }],
-  ]),
-  EndVerb: (s) => s.object([
-    ["verb", s.constant("end")],
-    ["reason", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  ToolsSet: (s) => s.object([
-    ["tools", s.list(s.ref("ToolSpec"))],
-  ]),
-  ToolsChanged: (s) => s.object([
-    ["visible", s.list(s.string())],
-  ]),
-  ToolCall: (s) => s.object([
-    ["call_id", s.string()],
-    ["name", s.string()],
-    ["arguments", s.map(s.any())],
-    ["speech_id", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  ConfirmRequest: (s) => s.object([
-    ["tool", s.string()],
-    ["call_id", s.string()],
-    ["audience", s.string()],
-    ["arguments", s.map(s.any())],
-    ["phrase", s.string()],
-    ["ttl_s", s.integer()],
-  ]),
-  ConfirmGranted: (s) => s.object([
-    ["tool", s.string()],
-    ["call_id", s.string()],
-    ["audience", s.string()],
-    ["said", s.string()],
-    ["ttl_s", s.integer()],
-  ]),
-  ConfirmDeclined: (s) => s.object([
-    ["tool", s.string()],
-    ["call_id", s.string()],
-    ["audience", s.string()],
-    ["said", s.string(), { optional: true, dropNull: "always" }],
-    ["reason", s.enum(["no", "timeout", "changed", "cancelled"])],
-  ]),
-  ToolSpec: (s) => s.object([
-    ["name", s.string({ pattern: "^[A-Za-z][A-Za-z0-9_]*$" })],
-    ["description", s.string({ pattern: "\\S" })],
-    ["parameters", s.ref("ToolParameters")],
-    ["side_effect", s.enum(["read", "write", "irreversible"]), { optional: true, dropNull: "always" }],
-    ["confirm", s.string(), { optional: true, dropNull: "always" }],
-    ["announce", s.string({ pattern: "\\S" }), { optional: true, dropNull: "always" }],
-    ["pii", s.list(s.string()), { optional: true, dropNull: "always" }],
-    ["timeout_s", s.number({ lte: 300, gt: 0 }), { optional: true, dropNull: "always" }],
-    ["quiet", s.boolean(), { optional: true, dropNull: "always" }],
-  ]),
-  ToolParameters: (s) => s.object([
-    ["type", s.enum(["object"])],
-  ], { open: true }),
-  ToolResult: (s) => s.object([
-    ["call_id", s.string()],
-    ["name", s.string()],
-    ["output", s.any(), { optional: true }],
-    ["error", s.string(), { optional: true, dropNull: "always" }],
-    ["summary", s.string(), { optional: true, dropNull: "always" }],
-    ["duration_s", s.number(), { optional: true, dropNull: "always" }],
-  ]),
-  Confirmation: (s) => s.object([
-    ["tool", s.string()],
-    ["call_id", s.string()],
-    ["audience", s.string()],
-  ]),
-  AgentSay: (s) => s.object([
-    ["text", s.string()],
-    ["allow_interruptions", s.boolean(), { optional: true, dropNull: "always" }],
-  ]),
-  AgentReply: (s) => s.object([
-    ["instructions", s.string()],
-    ["allow_interruptions", s.boolean(), { optional: true, dropNull: "always" }],
-  ]),
-  UserStateChanged: (s) => s.object([
-    ["state", s.ref("UserState")],
-  ]),
-  AgentStateChanged: (s) => s.object([
-    ["state", s.ref("AgentState")],
-  ]),
-  UserTranscript: (s) => s.object([
-    ["text", s.string()],
-    ["final", s.boolean()],
-    ["language", s.string(), { optional: true, dropNull: "always" }],
-    ["confidence", s.number(), { optional: true, dropNull: "always" }],
-  ]),
-  AgentTranscript: (s) => s.object([
-    ["speech_id", s.string()],
-    ["text", s.string()],
-    ["final", s.boolean()],
-    ["start", s.number(), { optional: true, dropNull: "always" }],
-    ["end", s.number(), { optional: true, dropNull: "always" }],
-  ]),
-  UserTurnEnded: (s) => s.object([
-    ["speech_id", s.string()],
-    ["item_id", s.string(), { optional: true, dropNull: "always" }],
-    ["text", s.string()],
-    ["language", s.string(), { optional: true, dropNull: "always" }],
-    ["transcript_confidence", s.number(), { optional: true, dropNull: "always" }],
-    ["metrics", s.ref("UserTurnMetrics")],
-  ]),
-  AgentTurnEnded: (s) => s.object([
-    ["speech_id", s.string()],
-    ["item_id", s.string(), { optional: true, dropNull: "always" }],
-    ["text", s.string()],
-    ["interrupted", s.boolean()],
-    ["metrics", s.ref("AgentTurnMetrics")],
-  ]),
-  UserState: (s) => s.enum(["listening", "speaking", "away"]),
-  AgentState: (s) => s.enum(["initializing", "idle", "listening", "thinking", "speaking"]),
-  UserTurnMetrics: (s) => s.object([
-    ["started_speaking_at", s.number(), { optional: true, dropNull: "always" }],
-    ["stopped_speaking_at", s.number(), { optional: true, dropNull: "always" }],
-    ["transcription_delay", s.number(), { optional: true, dropNull: "always" }],
-    ["end_of_turn_delay", s.number(), { optional: true, dropNull: "always" }],
-    ["on_user_turn_completed_delay", s.number(), { optional: true, dropNull: "always" }],
-    ["stt_metadata", s.ref("TurnMetadata"), { optional: true, dropNull: "always" }],
-  ]),
-  AgentTurnMetrics: (s) => s.object([
-    ["started_speaking_at", s.number(), { optional: true, dropNull: "always" }],
-    ["stopped_speaking_at", s.number(), { optional: true, dropNull: "always" }],
-    ["llm_node_ttft", s.number(), { optional: true, dropNull: "always" }],
-    ["llm_node_tps", s.number(), { optional: true, dropNull: "always" }],
-    ["llm_node_ttfs", s.number(), { optional: true, dropNull: "always" }],
-    ["tts_node_ttfb", s.number(), { optional: true, dropNull: "always" }],
-    ["playback_latency", s.number(), { optional: true, dropNull: "always" }],
-    ["e2e_latency", s.number(), { optional: true, dropNull: "always" }],
-    ["provider_request_ids", s.list(s.string()), { optional: true, dropNull: "always" }],
-    ["llm_metadata", s.ref("TurnMetadata"), { optional: true, dropNull: "always" }],
-    ["tts_metadata", s.ref("TurnMetadata"), { optional: true, dropNull: "always" }],
-  ]),
-  TurnMetadata: (s) => s.object([
-    ["model_name", s.string(), { optional: true, dropNull: "always" }],
-    ["model_provider", s.string(), { optional: true, dropNull: "always" }],
-  ]),
-  AgentRegisterCommandFrame: (s) => s.object([
-    ["type", s.constant("agent.register")],
-    ...commandEnvelope(s),
-    ["data", s.ref("AgentRegister")],
-  ]),
-  AgentDrainCommandFrame: (s) => s.object([
-    ["type", s.constant("agent.drain")],
-    ...commandEnvelope(s),
-    ["data", s.ref("AgentDrain")],
-  ]),
-  PingCommandFrame: (s) => s.object([
-    ["type", s.constant("ping")],
-    ...commandEnvelope(s),
-    ["data", s.ref("Ping")],
-  ]),
-  AgentRegisteredEventFrame: (s) => s.object([
-    ["type", s.constant("agent.registered")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AgentRegistered")],
-  ]),
-  AgentDrainingEventFrame: (s) => s.object([
-    ["type", s.constant("agent.draining")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AgentDraining")],
-  ]),
-  AgentDetachedEventFrame: (s) => s.object([
-    ["type", s.constant("agent.detached")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AgentDetached")],
-  ]),
-  PongEventFrame: (s) => s.object([
-    ["type", s.constant("pong")],
-    ...eventEnvelope(s),
-    ["data", s.ref("Pong")],
-  ]),
-  ErrorEventFrame: (s) => s.object([
-    ["type", s.constant("error")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ErrorEvent")],
-  ]),
-  CallDialCommandFrame: (s) => s.object([
-    ["type", s.constant("call.dial")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallDial")],
-  ]),
-  CallHangupCommandFrame: (s) => s.object([
-    ["type", s.constant("call.hangup")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallHangup")],
-  ]),
-  CallDoneCommandFrame: (s) => s.object([
-    ["type", s.constant("call.done")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallDone")],
-  ]),
-  CallCallbackCommandFrame: (s) => s.object([
-    ["type", s.constant("call.callback")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallCallback")],
-  ]),
-  CallOptOutCommandFrame: (s) => s.object([
-    ["type", s.constant("call.opt_out")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallOptOut")],
-  ]),
-  CallRingingEventFrame: (s) => s.object([
-    ["type", s.constant("call.ringing")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallRinging")],
-  ]),
-  CallDialingEventFrame: (s) => s.object([
-    ["type", s.constant("call.dialing")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallDialing")],
-  ]),
-  CallStartedEventFrame: (s) => s.object([
-    ["type", s.constant("call.started")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallStarted")],
-  ]),
-  CallAttachedEventFrame: (s) => s.object([
-    ["type", s.constant("call.attached")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallAttached")],
-  ]),
-  CallEndedEventFrame: (s) => s.object([
-    ["type", s.constant("call.ended")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallEnded")],
-  ]),
-  CallbackRequestedEventFrame: (s) => s.object([
-    ["type", s.constant("callback.requested")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallbackRequested")],
-  ]),
-  CallClaimCommandFrame: (s) => s.object([
-    ["type", s.constant("call.claim")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallClaim")],
-  ]),
-  CallClaimedEventFrame: (s) => s.object([
-    ["type", s.constant("call.claimed")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallClaimed")],
-  ]),
-  CodeIssuedEventFrame: (s) => s.object([
-    ["type", s.constant("code.issued")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CodeIssued")],
-  ]),
-  CodeClaimedEventFrame: (s) => s.object([
-    ["type", s.constant("code.claimed")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CodeClaimed")],
-  ]),
-  AgentConfigureCommandFrame: (s) => s.object([
-    ["type", s.constant("agent.configure")],
-    ...commandEnvelope(s),
-    ["data", s.ref("AgentConfigure")],
-  ]),
-  SessionConfigureCommandFrame: (s) => s.object([
-    ["type", s.constant("session.configure")],
-    ...commandEnvelope(s),
-    ["data", s.ref("SessionConfigure")],
-  ]),
-  AgentConfiguredEventFrame: (s) => s.object([
-    ["type", s.constant("agent.configured")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AgentConfigured")],
-  ]),
-  DevAnswerCommandFrame: (s) => s.object([
-    ["type", s.constant("dev.answer")],
-    ...commandEnvelope(s),
-    ["data", s.ref("DevAnswer")],
-  ]),
-  DevRequestEventFrame: (s) => s.object([
-    ["type", s.constant("dev.request")],
-    ...eventEnvelope(s),
-    ["data", s.ref("DevRequest")],
-  ]),
-  CallHoldCommandFrame: (s) => s.object([
-    ["type", s.constant("call.hold")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallHold")],
-  ]),
-  CallUnholdCommandFrame: (s) => s.object([
-    ["type", s.constant("call.unhold")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallUnhold")],
-  ]),
-  CallMuteCommandFrame: (s) => s.object([
-    ["type", s.constant("call.mute")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallMute")],
-  ]),
-  CallUnmuteCommandFrame: (s) => s.object([
-    ["type", s.constant("call.unmute")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallUnmute")],
-  ]),
-  CallDtmfCommandFrame: (s) => s.object([
-    ["type", s.constant("call.dtmf")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallDtmf")],
-  ]),
-  CallTransferCommandFrame: (s) => s.object([
-    ["type", s.constant("call.transfer")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallTransfer")],
-  ]),
-  CallLineEventFrame: (s) => s.object([
-    ["type", s.constant("call.line")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallLine")],
-  ]),
-  CallTransferredEventFrame: (s) => s.object([
-    ["type", s.constant("call.transferred")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallTransferred")],
-  ]),
-  DtmfReceivedEventFrame: (s) => s.object([
-    ["type", s.constant("dtmf.received")],
-    ...eventEnvelope(s),
-    ["data", s.ref("DtmfReceived")],
-  ]),
-  CallLogCommandFrame: (s) => s.object([
-    ["type", s.constant("call.log")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallLog")],
-  ]),
-  CustomEventFrame: (s) => s.object([
-    ["type", s.constant("custom")],
-    ...eventEnvelope(s),
-    ["data", s.ref("Custom")],
-  ]),
-  LogCaughtUpEventFrame: (s) => s.object([
-    ["type", s.constant("log.caught_up")],
-    ...eventEnvelope(s),
-    ["data", s.ref("LogCaughtUp")],
-  ]),
-  LogGapEventFrame: (s) => s.object([
-    ["type", s.constant("log.gap")],
-    ...eventEnvelope(s),
-    ["data", s.ref("LogGap")],
-  ]),
-  MemoryOpsEventFrame: (s) => s.object([
-    ["type", s.constant("memory.ops")],
-    ...eventEnvelope(s),
-    ["data", s.ref("MemoryOps")],
-  ]),
-  DocsSourcesEventFrame: (s) => s.object([
-    ["type", s.constant("docs.sources")],
-    ...eventEnvelope(s),
-    ["data", s.ref("DocsSources")],
-  ]),
-  MetricsLlmEventFrame: (s) => s.object([
-    ["type", s.constant("metrics.llm")],
-    ...eventEnvelope(s),
-    ["data", s.ref("LLMMetrics")],
-  ]),
-  MetricsSttEventFrame: (s) => s.object([
-    ["type", s.constant("metrics.stt")],
-    ...eventEnvelope(s),
-    ["data", s.ref("STTMetrics")],
-  ]),
-  MetricsTtsEventFrame: (s) => s.object([
-    ["type", s.constant("metrics.tts")],
-    ...eventEnvelope(s),
-    ["data", s.ref("TTSMetrics")],
-  ]),
-  MetricsVadEventFrame: (s) => s.object([
-    ["type", s.constant("metrics.vad")],
-    ...eventEnvelope(s),
-    ["data", s.ref("VADMetrics")],
-  ]),
-  MetricsEouEventFrame: (s) => s.object([
-    ["type", s.constant("metrics.eou")],
-    ...eventEnvelope(s),
-    ["data", s.ref("EOUMetrics")],
-  ]),
-  MetricsEotEventFrame: (s) => s.object([
-    ["type", s.constant("metrics.eot")],
-    ...eventEnvelope(s),
-    ["data", s.ref("EOTInferenceMetrics")],
-  ]),
-  MetricsInterruptionEventFrame: (s) => s.object([
-    ["type", s.constant("metrics.interruption")],
-    ...eventEnvelope(s),
-    ["data", s.ref("InterruptionMetrics")],
-  ]),
-  MetricsRealtimeEventFrame: (s) => s.object([
-    ["type", s.constant("metrics.realtime")],
-    ...eventEnvelope(s),
-    ["data", s.ref("RealtimeModelMetrics")],
-  ]),
-  MetricsAvatarEventFrame: (s) => s.object([
-    ["type", s.constant("metrics.avatar")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AvatarMetrics")],
-  ]),
-  VendorSwitchedEventFrame: (s) => s.object([
-    ["type", s.constant("vendor.switched")],
-    ...eventEnvelope(s),
-    ["data", s.ref("VendorSwitched")],
-  ]),
-  CreditsExhaustedEventFrame: (s) => s.object([
-    ["type", s.constant("credits.exhausted")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CreditsExhausted")],
-  ]),
-  SpendUnusualEventFrame: (s) => s.object([
-    ["type", s.constant("spend.unusual")],
-    ...eventEnvelope(s),
-    ["data", s.ref("SpendUnusual")],
-  ]),
-  EvalsSpentEventFrame: (s) => s.object([
-    ["type", s.constant("evals.spent")],
-    ...eventEnvelope(s),
-    ["data", s.ref("EvalsSpent")],
-  ]),
-  MonitorFiredEventFrame: (s) => s.object([
-    ["type", s.constant("monitor.fired")],
-    ...eventEnvelope(s),
-    ["data", s.ref("MonitorFired")],
-  ]),
-  FleetFullEventFrame: (s) => s.object([
-    ["type", s.constant("fleet.full")],
-    ...eventEnvelope(s),
-    ["data", s.ref("FleetFull")],
-  ]),
-  WorkerChangedEventFrame: (s) => s.object([
-    ["type", s.constant("worker.changed")],
-    ...eventEnvelope(s),
-    ["data", s.ref("WorkerChanged")],
-  ]),
-  ReleaseChangedEventFrame: (s) => s.object([
-    ["type", s.constant("release.changed")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ReleaseChanged")],
-  ]),
-  AppFailedEventFrame: (s) => s.object([
-    ["type", s.constant("app.failed")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AppFailed")],
-  ]),
-  MessageWaitingEventFrame: (s) => s.object([
-    ["type", s.constant("message.waiting")],
-    ...eventEnvelope(s),
-    ["data", s.ref("MessageWaiting")],
-  ]),
-  MessageTakenEventFrame: (s) => s.object([
-    ["type", s.constant("message.taken")],
-    ...eventEnvelope(s),
-    ["data", s.ref("MessageTaken")],
-  ]),
-  ToolRanEventFrame: (s) => s.object([
-    ["type", s.constant("tool.ran")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ToolRan")],
-  ]),
-  ToolFailedEventFrame: (s) => s.object([
-    ["type", s.constant("tool.failed")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ToolFailed")],
-  ]),
-  JudgeBrokeEventFrame: (s) => s.object([
-    ["type", s.constant("judge.broke")],
-    ...eventEnvelope(s),
-    ["data", s.ref("JudgeBroke")],
-  ]),
-  RunChangedEventFrame: (s) => s.object([
-    ["type", s.constant("run.changed")],
-    ...eventEnvelope(s),
-    ["data", s.ref("RunChanged")],
-  ]),
-  RoomInviteCommandFrame: (s) => s.object([
-    ["type", s.constant("room.invite")],
-    ...commandEnvelope(s),
-    ["data", s.ref("RoomInvite")],
-  ]),
-  RoomSendCommandFrame: (s) => s.object([
-    ["type", s.constant("room.send")],
-    ...commandEnvelope(s),
-    ["data", s.ref("RoomSend")],
-  ]),
-  ParticipantMuteCommandFrame: (s) => s.object([
-    ["type", s.constant("participant.mute")],
-    ...commandEnvelope(s),
-    ["data", s.ref("ParticipantMute")],
-  ]),
-  ParticipantRemoveCommandFrame: (s) => s.object([
-    ["type", s.constant("participant.remove")],
-    ...commandEnvelope(s),
-    ["data", s.ref("ParticipantRemove")],
-  ]),
-  RoomOpenedEventFrame: (s) => s.object([
-    ["type", s.constant("room.opened")],
-    ...eventEnvelope(s),
-    ["data", s.ref("RoomOpened")],
-  ]),
-  RoomSentEventFrame: (s) => s.object([
-    ["type", s.constant("room.sent")],
-    ...eventEnvelope(s),
-    ["data", s.ref("RoomSent")],
-  ]),
-  ParticipantJoinedEventFrame: (s) => s.object([
-    ["type", s.constant("participant.joined")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ParticipantJoined")],
-  ]),
-  ParticipantLeftEventFrame: (s) => s.object([
-    ["type", s.constant("participant.left")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ParticipantLeft")],
-  ]),
-  ParticipantSpeakingEventFrame: (s) => s.object([
-    ["type", s.constant("participant.speaking")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ParticipantSpeaking")],
-  ]),
-  TrackPublishedEventFrame: (s) => s.object([
-    ["type", s.constant("track.published")],
-    ...eventEnvelope(s),
-    ["data", s.ref("TrackPublished")],
-  ]),
-  TrackUnpublishedEventFrame: (s) => s.object([
-    ["type", s.constant("track.unpublished")],
-    ...eventEnvelope(s),
-    ["data", s.ref("TrackUnpublished")],
-  ]),
-  CallSummaryEventFrame: (s) => s.object([
-    ["type", s.constant("call.summary")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallSummary")],
-  ]),
-  CallScoreEventFrame: (s) => s.object([
-    ["type", s.constant("call.score")],
-    ...eventEnvelope(s),
-    ["data", s.ref("CallScore")],
-  ]),
-  StateSetCommandFrame: (s) => s.object([
-    ["type", s.constant("state.set")],
-    ...commandEnvelope(s),
-    ["data", s.ref("StateSet")],
-  ]),
-  PromptSetCommandFrame: (s) => s.object([
-    ["type", s.constant("prompt.set")],
-    ...commandEnvelope(s),
-    ["data", s.ref("PromptSet")],
-  ]),
-  CallEventCommandFrame: (s) => s.object([
-    ["type", s.constant("call.event")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallEvent")],
-  ]),
-  StateChangedEventFrame: (s) => s.object([
-    ["type", s.constant("state.changed")],
-    ...eventEnvelope(s),
-    ["data", s.ref("StateChanged")],
-  ]),
-  PromptChangedEventFrame: (s) => s.object([
-    ["type", s.constant("prompt.changed")],
-    ...eventEnvelope(s),
-    ["data", s.ref("PromptChanged")],
-  ]),
-  EventReceivedEventFrame: (s) => s.object([
-    ["type", s.constant("event.received")],
-    ...eventEnvelope(s),
-    ["data", s.ref("EventReceived")],
-  ]),
-  CallAttentionCommandFrame: (s) => s.object([
-    ["type", s.constant("call.attention")],
-    ...commandEnvelope(s),
-    ["data", s.ref("CallAttention")],
-  ]),
-  SupervisorVerbCommandFrame: (s) => s.object([
-    ["type", s.constant("supervisor.verb")],
-    ...commandEnvelope(s),
-    ["data", s.ref("SupervisorVerb")],
-  ]),
-  AttentionRequestedEventFrame: (s) => s.object([
-    ["type", s.constant("attention.requested")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AttentionRequested")],
-  ]),
-  AttentionAnsweredEventFrame: (s) => s.object([
-    ["type", s.constant("attention.answered")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AttentionAnswered")],
-  ]),
-  SupervisorSaidEventFrame: (s) => s.object([
-    ["type", s.constant("supervisor.said")],
-    ...eventEnvelope(s),
-    ["data", s.ref("SupervisorSaid")],
-  ]),
-  SupervisorWhisperedEventFrame: (s) => s.object([
-    ["type", s.constant("supervisor.whispered")],
-    ...eventEnvelope(s),
-    ["data", s.ref("SupervisorWhispered")],
-  ]),
-  SupervisorTookOverEventFrame: (s) => s.object([
-    ["type", s.constant("supervisor.took_over")],
-    ...eventEnvelope(s),
-    ["data", s.ref("SupervisorTookOver")],
-  ]),
-  SupervisorReleasedEventFrame: (s) => s.object([
-    ["type", s.constant("supervisor.released")],
-    ...eventEnvelope(s),
-    ["data", s.ref("SupervisorReleased")],
-  ]),
-  SupervisorTransferredEventFrame: (s) => s.object([
-    ["type", s.constant("supervisor.transferred")],
-    ...eventEnvelope(s),
-    ["data", s.ref("SupervisorTransferred")],
-  ]),
-  SupervisorEndedEventFrame: (s) => s.object([
-    ["type", s.constant("supervisor.ended")],
-    ...eventEnvelope(s),
-    ["data", s.ref("SupervisorEnded")],
-  ]),
-  ToolsSetCommandFrame: (s) => s.object([
-    ["type", s.constant("tools.set")],
-    ...commandEnvelope(s),
-    ["data", s.ref("ToolsSet")],
-  ]),
-  ToolResultCommandFrame: (s) => s.object([
-    ["type", s.constant("tool.result")],
-    ...commandEnvelope(s),
-    ["data", s.ref("ToolResult")],
-  ]),
-  ToolsChangedEventFrame: (s) => s.object([
-    ["type", s.constant("tools.changed")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ToolsChanged")],
-  ]),
-  ToolCallEventFrame: (s) => s.object([
-    ["type", s.constant("tool.call")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ToolCall")],
-  ]),
-  ToolResultEventFrame: (s) => s.object([
-    ["type", s.constant("tool.result")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ToolResult")],
-  ]),
-  ConfirmRequestEventFrame: (s) => s.object([
-    ["type", s.constant("confirm.request")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ConfirmRequest")],
-  ]),
-  ConfirmGrantedEventFrame: (s) => s.object([
-    ["type", s.constant("confirm.granted")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ConfirmGranted")],
-  ]),
-  ConfirmDeclinedEventFrame: (s) => s.object([
-    ["type", s.constant("confirm.declined")],
-    ...eventEnvelope(s),
-    ["data", s.ref("ConfirmDeclined")],
-  ]),
-  AgentSayCommandFrame: (s) => s.object([
-    ["type", s.constant("agent.say")],
-    ...commandEnvelope(s),
-    ["data", s.ref("AgentSay")],
-  ]),
-  AgentReplyCommandFrame: (s) => s.object([
-    ["type", s.constant("agent.reply")],
-    ...commandEnvelope(s),
-    ["data", s.ref("AgentReply")],
-  ]),
-  UserStateEventFrame: (s) => s.object([
-    ["type", s.constant("user.state")],
-    ...eventEnvelope(s),
-    ["data", s.ref("UserStateChanged")],
-  ]),
-  AgentStateEventFrame: (s) => s.object([
-    ["type", s.constant("agent.state")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AgentStateChanged")],
-  ]),
-  UserTranscriptEventFrame: (s) => s.object([
-    ["type", s.constant("user.transcript")],
-    ...eventEnvelope(s),
-    ["data", s.ref("UserTranscript")],
-  ]),
-  AgentTranscriptEventFrame: (s) => s.object([
-    ["type", s.constant("agent.transcript")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AgentTranscript")],
-  ]),
-  TurnUserEventFrame: (s) => s.object([
-    ["type", s.constant("turn.user")],
-    ...eventEnvelope(s),
-    ["data", s.ref("UserTurnEnded")],
-  ]),
-  TurnAgentEventFrame: (s) => s.object([
-    ["type", s.constant("turn.agent")],
-    ...eventEnvelope(s),
-    ["data", s.ref("AgentTurnEnded")],
-  ]),
-} satisfies Record<string, build.Definition>;
+// A constant for each, so that a bundler keeps only those that a program reaches.
+const AgentRegisterDefinition: build.Definition = (s) => s.object([
+  ["routes", s.list(s.ref(RouteDefinition))],
+  ["sdk", s.string(), { optional: true, dropNull: "always" }],
+  ["host", s.string(), { optional: true, dropNull: "always" }],
+  ["takes_unclaimed", s.boolean(), { optional: true, dropNull: "always" }],
+  ["answers_dev", s.boolean(), { optional: true, dropNull: "always" }],
+  ["says_done", s.boolean(), { optional: true, dropNull: "always" }],
+]);
+const AgentDrainDefinition: build.Definition = (s) => s.object([]);
+const PingDefinition: build.Definition = (s) => s.object([]);
+const AgentRegisteredDefinition: build.Definition = (s) => s.object([
+  ["routes", s.list(s.ref(RouteDefinition))],
+  ["app", s.string()],
+  ["sdk", s.string(), { optional: true, dropNull: "always" }],
+  ["env", s.ref(EnvDefinition), { optional: true, dropNull: "always" }],
+]);
+const AgentDrainingDefinition: build.Definition = (s) => s.object([
+  ["app", s.string()],
+  ["env", s.ref(EnvDefinition)],
+  ["handed", s.integer()],
+  ["parked", s.integer()],
+]);
+const AgentDetachedDefinition: build.Definition = (s) => s.object([
+  ["app", s.string()],
+  ["env", s.ref(EnvDefinition)],
+  ["left", s.boolean()],
+]);
+const PongDefinition: build.Definition = (s) => s.object([
+  ["ts", s.number()],
+]);
+const ErrorEventDefinition: build.Definition = (s) => s.object([
+  ["code", s.string()],
+  ["message", s.string()],
+  ["command", s.string(), { optional: true, dropNull: "always" }],
+  ["id", s.string(), { optional: true, dropNull: "always" }],
+  ["recoverable", s.boolean()],
+]);
+const RouteDefinition: build.Definition = (s) => s.object([
+  ["channel", s.ref(ChannelDefinition)],
+  ["number", s.nullable(s.string())],
+  ["label", s.string(), { optional: true, dropNull: "always" }],
+]);
+const ChannelDefinition: build.Definition = (s) => s.enum(["phone", "web", "whatsapp"]);
+const EnvDefinition: build.Definition = (s) => s.enum(["production", "sandbox"]);
+const CallDialDefinition: build.Definition = (s) => s.object([
+  ["to", s.string({ pattern: "^\\+[1-9][0-9]{1,14}$" })],
+  ["from", s.string({ pattern: "^\\+[1-9][0-9]{1,14}$" }), { optional: true, dropNull: "always" }],
+  ["caller", s.ref(ContactDefinition), { optional: true, dropNull: "always" }],
+  ["metadata", s.map(s.any()), { optional: true, dropNull: "always" }],
+]);
+const CallHangupDefinition: build.Definition = (s) => s.object([
+  ["reason", s.string(), { optional: true, dropNull: "always" }],
+]);
+const CallDoneDefinition: build.Definition = (s) => s.object([]);
+const CallCallbackDefinition: build.Definition = (s) => s.object([
+  ["number", s.string({ pattern: "^\\+[1-9][0-9]{1,14}$" })],
+  ["when", s.string(), { optional: true, dropNull: "always" }],
+  ["note", s.string(), { optional: true, dropNull: "always" }],
+]);
+const CallOptOutDefinition: build.Definition = (s) => s.object([
+  ["note", s.string({ max: 500 }), { optional: true, dropNull: "always" }],
+]);
+const CallRingingDefinition: build.Definition = (s) => s.object([
+  ["channel", s.ref(ChannelDefinition)],
+  ["from", s.string()],
+  ["to", s.string()],
+  ["route", s.ref(RouteDefinition)],
+  ["run", s.nullable(s.string()), { optional: true }],
+  ["caller", s.nullable(s.ref(ContactDefinition))],
+  ["external_id", s.string(), { optional: true, dropNull: "always" }],
+]);
+const CallDialingDefinition: build.Definition = (s) => s.object([
+  ["channel", s.ref(ChannelDefinition)],
+  ["from", s.string()],
+  ["to", s.string()],
+  ["run", s.nullable(s.string()), { optional: true }],
+  ["caller", s.nullable(s.ref(ContactDefinition))],
+  ["external_id", s.string(), { optional: true, dropNull: "always" }],
+  ["asked_by", s.string(), { optional: true, dropNull: "always" }],
+]);
+const CallStartedDefinition: build.Definition = (s) => s.object([
+  ["channel", s.ref(ChannelDefinition)],
+  ["direction", s.ref(DirectionDefinition)],
+  ["from", s.string()],
+  ["to", s.string()],
+  ["run", s.nullable(s.string()), { optional: true }],
+  ["persona", s.nullable(s.string()), { optional: true }],
+  ["expects", s.nullable(s.list(s.string())), { optional: true }],
+  ["accepts_when", s.nullable(s.string()), { optional: true }],
+  ["declines_when", s.nullable(s.string()), { optional: true }],
+  ["caller", s.nullable(s.ref(ContactDefinition))],
+  ["started_at", s.number()],
+  ["env", s.ref(EnvDefinition), { optional: true, dropNull: "always" }],
+  ["worker", s.nullable(s.string()), { optional: true }],
+  ["medium", s.nullable(s.ref(MediumDefinition)), { optional: true }],
+  ["state", s.map(s.any()), { optional: true, dropNull: "always" }],
+  ["today", s.nullable(s.string()), { optional: true }],
+  ["metadata", s.map(s.any()), { optional: true, dropNull: "always" }],
+]);
+const CallAttachedDefinition: build.Definition = (s) => s.object([
+  ["app", s.string()],
+  ["started", s.ref(CallStartedDefinition)],
+  ["state", s.map(s.any())],
+  ["seq", s.integer()],
+  ["claimed", s.nullable(s.string()), { optional: true }],
+]);
+const CallEndedDefinition: build.Definition = (s) => s.object([
+  ["reason", s.ref(EndReasonDefinition)],
+  ["ended_by", s.ref(EndedByDefinition)],
+  ["ended_at", s.number()],
+  ["duration_s", s.number()],
+]);
+const CallbackRequestedDefinition: build.Definition = (s) => s.object([
+  ["channel", s.ref(ChannelDefinition)],
+  ["number", s.string()],
+  ["via", s.enum(["overflow", "widget", "agent"])],
+  ["call", s.nullable(s.string())],
+  ["when", s.string(), { optional: true, dropNull: "always" }],
+  ["note", s.string(), { optional: true, dropNull: "always" }],
+  ["contact", s.nullable(s.ref(ContactDefinition))],
+]);
+const ContactDefinition: build.Definition = (s) => s.object([
+  ["id", s.string(), { optional: true, dropNull: "always" }],
+  ["phone", s.string(), { optional: true, dropNull: "always" }],
+  ["name", s.string(), { optional: true, dropNull: "always" }],
+  ["email", s.string(), { optional: true, dropNull: "always" }],
+  ["external_id", s.string(), { optional: true, dropNull: "always" }],
+]);
+const DirectionDefinition: build.Definition = (s) => s.enum(["inbound", "outbound"]);
+const MediumDefinition: build.Definition = (s) => s.enum(["voice", "text"]);
+const EndReasonDefinition: build.Definition = (s) => s.enum(["caller_hung_up", "agent_hung_up", "supervisor_ended", "transferred", "no_answer", "busy", "dial_failed", "timeout", "drained", "app_detached", "error"]);
+const EndedByDefinition: build.Definition = (s) => s.enum(["caller", "agent", "supervisor", "platform"]);
+const CallClaimDefinition: build.Definition = (s) => s.object([
+  ["code", s.string({ pattern: "^[0-9]{4}$" })],
+]);
+const CallClaimedDefinition: build.Definition = (s) => s.object([
+  ["code", s.string()],
+  ["via", s.enum(["keypad", "agent"])],
+]);
+const CodeIssuedDefinition: build.Definition = (s) => s.object([
+  ["code", s.string()],
+  ["env", s.ref(EnvDefinition)],
+  ["expires_at", s.number()],
+  ["log", s.ref(ProjectionDefinition)],
+]);
+const CodeClaimedDefinition: build.Definition = (s) => s.object([
+  ["code", s.string()],
+  ["call", s.nullable(s.string())],
+]);
+const ProjectionDefinition: build.Definition = (s) => s.enum(["public", "tenant"]);
+const AgentConfigureDefinition: build.Definition = (s) => s.object([
+  ["config", s.ref(AgentConfigDefinition)],
+]);
+const SessionConfigureDefinition: build.Definition = (s) => s.object([
+  ["state", s.map(s.any()), { optional: true, dropNull: "always" }],
+  ["config", s.ref(AgentConfigDefinition), { optional: true, dropNull: "always" }],
+]);
+const AgentConfiguredDefinition: build.Definition = (s) => s.object([
+  ["changed", s.list(s.string())],
+]);
+const AgentConfigDefinition: build.Definition = (s) => s.object([
+  ["prompt", s.nullable(s.list(s.ref(PromptBlockSpecDefinition))), { optional: true }],
+  ["language", s.nullable(s.string()), { optional: true }],
+  ["greeting", s.nullable(s.ref(GreetingConfigDefinition)), { optional: true }],
+  ["voice", s.nullable(s.ref(VoiceConfigDefinition)), { optional: true }],
+  ["llm", s.nullable(s.ref(ModelConfigDefinition)), { optional: true }],
+  ["realtime", s.nullable(s.ref(ModelConfigDefinition)), { optional: true }],
+  ["stt", s.nullable(s.ref(ModelConfigDefinition)), { optional: true }],
+  ["judge", s.nullable(s.ref(ModelConfigDefinition)), { optional: true }],
+  ["turn", s.nullable(s.ref(TurnConfigDefinition)), { optional: true }],
+  ["says", s.nullable(s.list(s.ref(PronunciationDefinition))), { optional: true }],
+  ["hears", s.nullable(s.list(s.string())), { optional: true }],
+  ["knowledge", s.nullable(s.ref(KnowledgeFileDefinition)), { optional: true }],
+  ["docs", s.nullable(s.ref(DocsConfigDefinition)), { optional: true }],
+  ["memory", s.nullable(s.ref(MemoryConfigDefinition)), { optional: true }],
+  ["hangup", s.nullable(s.ref(HangupConfigDefinition)), { optional: true }],
+  ["record", s.nullable(s.boolean()), { optional: true }],
+  ["tools", s.nullable(s.list(s.ref(ToolSpecDefinition))), { optional: true }],
+  ["uses_knowledge", s.nullable(s.boolean()), { optional: true }],
+  ["state_fields", s.nullable(s.list(s.ref(StateFieldSpecDefinition))), { optional: true }],
+  ["view", s.nullable(s.ref(ViewSpecDefinition)), { optional: true }],
+  ["events", s.nullable(s.list(s.ref(EventSpecDefinition))), { optional: true }],
+]);
+const PromptBlockSpecDefinition: build.Definition = (s) => s.object([
+  ["name", s.string({ pattern: "^[a-z][a-z0-9_]*$" })],
+  ["region", s.ref(PromptRegionDefinition)],
+]);
+const PromptRegionDefinition: build.Definition = (s) => s.enum(["static", "dynamic"]);
+const GreetingConfigDefinition: build.Definition = (s) => s.object([
+  ["say", s.string(), { optional: true, dropNull: "always" }],
+  ["reply", s.string(), { optional: true, dropNull: "always" }],
+  ["allow_interruptions", s.boolean(), { optional: true, dropNull: "always" }],
+], { exactlyOneOf: ["say", "reply"] });
+const VoiceConfigDefinition: build.Definition = (s) => s.object([
+  ["name", s.string(), { optional: true, dropNull: "always" }],
+  ["provider", s.string({ min: 1 })],
+  ["model", s.string(), { optional: true, dropNull: "always" }],
+  ["voice_id", s.string(), { optional: true, dropNull: "always" }],
+  ["builds", s.string(), { optional: true, dropNull: "always" }],
+  ["options", s.map(s.any()), { optional: true, dropNull: "always" }],
+]);
+const ModelConfigDefinition: build.Definition = (s) => s.object([
+  ["provider", s.string({ min: 1 })],
+  ["model", s.string()],
+  ["temperature", s.number(), { optional: true, dropNull: "always" }],
+  ["builds", s.string(), { optional: true, dropNull: "always" }],
+  ["options", s.map(s.any()), { optional: true, dropNull: "always" }],
+  ["end_of_turn", s.ref(EndOfTurnDefinition), { optional: true, dropNull: "always" }],
+]);
+const EndOfTurnDefinition: build.Definition = (s) => s.enum(["stt", "livekit", "smart-turn"]);
+const TurnConfigDefinition: build.Definition = (s) => s.object([
+  ["min_interruption_words", s.integer({ gte: 0 }), { optional: true, dropNull: "always" }],
+  ["endpointing_ms", s.integer({ gte: 0 }), { optional: true, dropNull: "always" }],
+  ["eot_threshold", s.number({ gte: 0.5, lte: 0.9 }), { optional: true, dropNull: "always" }],
+  ["eager_eot_threshold", s.number({ gte: 0.3, lte: 0.9 }), { optional: true, dropNull: "always" }],
+  ["min_interruption_ms", s.integer({ gte: 0 }), { optional: true, dropNull: "always" }],
+]);
+const PronunciationDefinition: build.Definition = (s) => s.object([
+  ["word", s.string({ min: 1 })],
+  ["spoken", s.string({ min: 1 })],
+]);
+const KnowledgeFileDefinition: build.Definition = (s) => s.object([
+  ["path", s.string()],
+  ["text", s.string()],
+]);
+const DocsConfigDefinition: build.Definition = (s) => s.object([
+  ["base", s.string({ min: 1 })],
+  ["mode", s.ref(DocsModeDefinition), { optional: true, dropNull: "always" }],
+  ["k", s.integer({ gte: 1 }), { optional: true, dropNull: "always" }],
+  ["min_score", s.number({ gte: 0 }), { optional: true, dropNull: "always" }],
+]);
+const DocsModeDefinition: build.Definition = (s) => s.enum(["retrieved", "tool"]);
+const MemoryConfigDefinition: build.Definition = (s) => s.object([
+  ["remember", s.list(s.string()), { optional: true, dropNull: "always" }],
+  ["forget", s.list(s.string()), { optional: true, dropNull: "always" }],
+]);
+const HangupConfigDefinition: build.Definition = (s) => s.object([
+  ["when", s.string(), { optional: true, dropNull: "always" }],
+]);
+const StateFieldSpecDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+  ["visibility", s.ref(VisibilityDefinition)],
+]);
+const VisibilityDefinition: build.Definition = (s) => s.enum(["public", "tenant", "pii"]);
+const ViewSpecDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+]);
+const EventSpecDefinition: build.Definition = (s) => s.object([
+  ["name", s.string({ min: 1 })],
+  ["from", s.list(s.ref(EventSourceDefinition), { min: 1 })],
+]);
+const DevAnswerDefinition: build.Definition = (s) => s.object([
+  ["id", s.string()],
+  ["result", s.map(s.any()), { optional: true, dropNull: "always" }],
+  ["refused", s.ref(DevRefusalDefinition), { optional: true, dropNull: "always" }],
+], { exactlyOneOf: ["result", "refused"] });
+const DevRequestDefinition: build.Definition = (s) => s.object([
+  ["id", s.string()],
+  ["verb", s.ref(DevVerbDefinition)],
+  ["data", s.map(s.any())],
+]);
+const DevRefusalDefinition: build.Definition = (s) => s.object([
+  ["status", s.integer()],
+  ["detail", s.string()],
+]);
+const DevVerbDefinition: build.Definition = (s) => s.enum(["chat.roster", "chat.start", "chat.say", "chat.end", "view.render", "simulate.start", "goldens.roster", "goldens.run", "knowledge.roster", "knowledge.push", "knowledge.eval", "memory.roster", "memory.eval", "memory.extraction", "promote.roster", "promote.write", "drift.read", "reproductions.roster", "reproductions.read"]);
+const CallHoldDefinition: build.Definition = (s) => s.object([]);
+const CallUnholdDefinition: build.Definition = (s) => s.object([]);
+const CallMuteDefinition: build.Definition = (s) => s.object([]);
+const CallUnmuteDefinition: build.Definition = (s) => s.object([]);
+const CallDtmfDefinition: build.Definition = (s) => s.object([
+  ["digits", s.string()],
+]);
+const CallTransferDefinition: build.Definition = (s) => s.object([
+  ["to", s.string({ pattern: "^(\\+[1-9][0-9]{1,14}|sips?:\\S+)$" })],
+  ["mode", s.ref(TransferModeDefinition), { optional: true, dropNull: "always" }],
+]);
+const CallLineDefinition: build.Definition = (s) => s.object([
+  ["held", s.boolean()],
+  ["muted", s.boolean()],
+]);
+const CallTransferredDefinition: build.Definition = (s) => s.object([
+  ["to", s.string()],
+  ["mode", s.nullable(s.ref(TransferModeDefinition)), { optional: true }],
+  ["ok", s.boolean()],
+  ["error", s.string(), { optional: true, dropNull: "always" }],
+]);
+const DtmfReceivedDefinition: build.Definition = (s) => s.object([
+  ["digit", s.enum(["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "*", "#"])],
+  ["code", s.integer()],
+]);
+const TransferModeDefinition: build.Definition = (s) => s.enum(["cold", "warm"]);
+const CallLogDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+  ["data", s.map(s.any())],
+]);
+const CustomDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+  ["data", s.map(s.any())],
+]);
+const LogCaughtUpDefinition: build.Definition = (s) => s.object([
+  ["seq", s.integer()],
+]);
+const LogGapDefinition: build.Definition = (s) => s.object([
+  ["from_seq", s.integer()],
+  ["to_seq", s.integer()],
+  ["snapshot", s.nullable(s.ref(StateDefinition))],
+]);
+const MemoryOpsDefinition: build.Definition = (s) => s.object([
+  ["ops", s.list(s.ref(MemoryOpDefinition))],
+  ["speech_id", s.string(), { optional: true, dropNull: "always" }],
+]);
+const DocsSourcesDefinition: build.Definition = (s) => s.object([
+  ["query", s.string()],
+  ["sources", s.list(s.ref(DocSourceDefinition))],
+  ["took_ms", s.number()],
+  ["speech_id", s.string(), { optional: true, dropNull: "always" }],
+]);
+const MemoryOpDefinition: build.Definition = (s) => s.object([
+  ["op", s.enum(["recall", "remember", "forget"])],
+  ["contact", s.string(), { optional: true, dropNull: "always" }],
+  ["query", s.string(), { optional: true, dropNull: "always" }],
+  ["facts", s.list(s.ref(MemoryFactDefinition))],
+  ["took_ms", s.number()],
+]);
+const MemoryFactDefinition: build.Definition = (s) => s.object([
+  ["id", s.string(), { optional: true, dropNull: "always" }],
+  ["text", s.string()],
+  ["category", s.string(), { optional: true, dropNull: "always" }],
+  ["score", s.number(), { optional: true, dropNull: "always" }],
+  ["source", s.string(), { optional: true, dropNull: "always" }],
+]);
+const DocSourceDefinition: build.Definition = (s) => s.object([
+  ["id", s.string()],
+  ["base", s.string(), { optional: true, dropNull: "always" }],
+  ["path", s.string()],
+  ["heading", s.string(), { optional: true, dropNull: "always" }],
+  ["score", s.number()],
+  ["excerpt", s.string(), { optional: true, dropNull: "always" }],
+]);
+const VendorSwitchedDefinition: build.Definition = (s) => s.object([
+  ["stage", s.enum(["llm", "stt", "tts"])],
+  ["vendor", s.string()],
+  ["model", s.string()],
+  ["available", s.boolean()],
+  ["serving", s.string()],
+  ["serving_model", s.string()],
+]);
+const LLMMetricsDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("llm_metrics")],
+  ["label", s.string()],
+  ["request_id", s.string()],
+  ["timestamp", s.number()],
+  ["duration", s.number()],
+  ["ttft", s.number()],
+  ["cancelled", s.boolean()],
+  ["completion_tokens", s.integer()],
+  ["prompt_tokens", s.integer()],
+  ["prompt_cached_tokens", s.integer()],
+  ["cache_creation_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["reasoning_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["total_tokens", s.integer()],
+  ["tokens_per_second", s.number()],
+  ["speech_id", s.string(), { optional: true, dropNull: "always" }],
+  ["metadata", s.ref(MetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const STTMetricsDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("stt_metrics")],
+  ["label", s.string()],
+  ["request_id", s.string()],
+  ["timestamp", s.number()],
+  ["duration", s.number()],
+  ["audio_duration", s.number()],
+  ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["streamed", s.boolean()],
+  ["acquire_time", s.number(), { optional: true, dropNull: "always" }],
+  ["connection_reused", s.boolean(), { optional: true, dropNull: "always" }],
+  ["metadata", s.ref(MetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const TTSMetricsDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("tts_metrics")],
+  ["label", s.string()],
+  ["request_id", s.string()],
+  ["timestamp", s.number()],
+  ["ttfb", s.number()],
+  ["duration", s.number()],
+  ["audio_duration", s.number()],
+  ["cancelled", s.boolean()],
+  ["characters_count", s.integer()],
+  ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["streamed", s.boolean()],
+  ["acquire_time", s.number(), { optional: true, dropNull: "always" }],
+  ["connection_reused", s.boolean(), { optional: true, dropNull: "always" }],
+  ["segment_id", s.string(), { optional: true, dropNull: "always" }],
+  ["speech_id", s.string(), { optional: true, dropNull: "always" }],
+  ["metadata", s.ref(MetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const VADMetricsDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("vad_metrics")],
+  ["label", s.string()],
+  ["timestamp", s.number()],
+  ["idle_time", s.number()],
+  ["inference_duration_total", s.number()],
+  ["inference_count", s.integer()],
+  ["metadata", s.ref(MetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const EOUMetricsDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("eou_metrics")],
+  ["timestamp", s.number()],
+  ["end_of_utterance_delay", s.number()],
+  ["transcription_delay", s.number()],
+  ["on_user_turn_completed_delay", s.number()],
+  ["speech_id", s.string(), { optional: true, dropNull: "always" }],
+  ["metadata", s.ref(MetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const EOTInferenceMetricsDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("eot_inference_metrics")],
+  ["timestamp", s.number()],
+  ["total_duration", s.number()],
+  ["detection_delay", s.number()],
+  ["prediction_duration", s.number()],
+  ["num_requests", s.integer(), { optional: true, dropNull: "always" }],
+  ["metadata", s.ref(MetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const InterruptionMetricsDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("interruption_metrics")],
+  ["timestamp", s.number()],
+  ["total_duration", s.number()],
+  ["prediction_duration", s.number()],
+  ["detection_delay", s.number()],
+  ["num_interruptions", s.integer()],
+  ["num_backchannels", s.integer()],
+  ["num_requests", s.integer()],
+  ["metadata", s.ref(MetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const RealtimeModelMetricsDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("realtime_model_metrics")],
+  ["label", s.string(), { optional: true, dropNull: "always" }],
+  ["request_id", s.string()],
+  ["timestamp", s.number()],
+  ["duration", s.number(), { optional: true, dropNull: "always" }],
+  ["session_duration", s.number(), { optional: true, dropNull: "always" }],
+  ["ttft", s.number(), { optional: true, dropNull: "always" }],
+  ["cancelled", s.boolean(), { optional: true, dropNull: "always" }],
+  ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["total_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["tokens_per_second", s.number(), { optional: true, dropNull: "always" }],
+  ["input_token_details", s.ref(RealtimeInputTokenDetailsDefinition)],
+  ["output_token_details", s.ref(RealtimeOutputTokenDetailsDefinition)],
+  ["acquire_time", s.number(), { optional: true, dropNull: "always" }],
+  ["connection_reused", s.boolean(), { optional: true, dropNull: "always" }],
+  ["metadata", s.ref(MetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const RealtimeInputTokenDetailsDefinition: build.Definition = (s) => s.object([
+  ["audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["text_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["image_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["cached_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["cached_tokens_details", s.ref(RealtimeCachedTokenDetailsDefinition), { optional: true, dropNull: "always" }],
+]);
+const RealtimeCachedTokenDetailsDefinition: build.Definition = (s) => s.object([
+  ["audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["text_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["image_tokens", s.integer(), { optional: true, dropNull: "always" }],
+]);
+const RealtimeOutputTokenDetailsDefinition: build.Definition = (s) => s.object([
+  ["audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["text_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["image_tokens", s.integer(), { optional: true, dropNull: "always" }],
+]);
+const AvatarMetricsDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("avatar_metrics")],
+  ["timestamp", s.number()],
+  ["playback_latency", s.number(), { optional: true, dropNull: "always" }],
+  ["session_started_time", s.number(), { optional: true, dropNull: "always" }],
+  ["avatar_joined_time", s.number(), { optional: true, dropNull: "always" }],
+  ["metadata", s.ref(MetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const MetadataDefinition: build.Definition = (s) => s.object([
+  ["model_name", s.string(), { optional: true, dropNull: "always" }],
+  ["model_provider", s.string(), { optional: true, dropNull: "always" }],
+]);
+const TokensByKindDefinition: build.Definition = (s) => s.object([
+  ["audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["text_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["image_tokens", s.integer(), { optional: true, dropNull: "always" }],
+]);
+const CreditsExhaustedDefinition: build.Definition = (s) => s.object([
+  ["org", s.string()],
+  ["quota", s.ref(QuotaNameDefinition)],
+  ["used", s.number()],
+  ["limit", s.integer()],
+]);
+const SpendUnusualDefinition: build.Definition = (s) => s.object([
+  ["org", s.string()],
+  ["day", s.string()],
+  ["today_usd", s.number()],
+  ["usual_usd", s.number()],
+  ["multiple", s.number()],
+]);
+const EvalsSpentDefinition: build.Definition = (s) => s.object([
+  ["kind", s.enum(["try", "generate", "propose"])],
+  ["name", s.string()],
+  ["env", s.ref(EnvDefinition)],
+  ["calls", s.list(s.string())],
+  ["evals", s.integer()],
+  ["judge_calls", s.integer()],
+  ["judge_cost_usd", s.number(), { optional: true, dropNull: "always" }],
+  ["own_key", s.boolean(), { optional: true, dropNull: "always" }],
+]);
+const MonitorFiredDefinition: build.Definition = (s) => s.object([
+  ["monitor", s.string()],
+  ["name", s.string()],
+  ["metric", s.string()],
+  ["above", s.boolean()],
+  ["threshold", s.number()],
+  ["value", s.number()],
+  ["window_days", s.integer()],
+  ["agent", s.nullable(s.string())],
+  ["env", s.ref(EnvDefinition)],
+  ["day", s.string()],
+]);
+const FleetFullDefinition: build.Definition = (s) => s.object([
+  ["channel", s.ref(ChannelDefinition)],
+  ["workers", s.integer()],
+  ["active", s.integer()],
+]);
+const WorkerChangedDefinition: build.Definition = (s) => s.object([
+  ["worker", s.string()],
+  ["fleet", s.string()],
+  ["up", s.boolean()],
+  ["cordoned", s.boolean()],
+]);
+const ReleaseChangedDefinition: build.Definition = (s) => s.object([
+  ["app", s.string()],
+  ["release", s.integer()],
+]);
+const AppFailedDefinition: build.Definition = (s) => s.object([
+  ["app", s.string()],
+  ["host", s.string()],
+  ["release", s.integer(), { optional: true, dropNull: "always" }],
+  ["why", s.string()],
+]);
+const MessageWaitingDefinition: build.Definition = (s) => s.object([
+  ["channel", s.ref(ChannelDefinition)],
+  ["env", s.ref(EnvDefinition)],
+  ["number", s.string()],
+  ["phone_number_id", s.string()],
+  ["from", s.string()],
+  ["name", s.nullable(s.string())],
+  ["message_id", s.string()],
+  ["text", s.string()],
+  ["received_at", s.number()],
+]);
+const MessageTakenDefinition: build.Definition = (s) => s.object([
+  ["message_id", s.string()],
+  ["call", s.nullable(s.string())],
+]);
+const ToolRanDefinition: build.Definition = (s) => s.object([
+  ["call", s.string()],
+  ["agent", s.string()],
+  ["name", s.string()],
+  ["duration_s", s.nullable(s.number())],
+]);
+const ToolFailedDefinition: build.Definition = (s) => s.object([
+  ["call", s.string()],
+  ["agent", s.string()],
+  ["name", s.string()],
+  ["duration_s", s.nullable(s.number())],
+]);
+const JudgeBrokeDefinition: build.Definition = (s) => s.object([
+  ["call", s.string()],
+  ["agent", s.string()],
+  ["judge", s.string()],
+]);
+const RunChangedDefinition: build.Definition = (s) => s.object([
+  ["run", s.string()],
+  ["agent", s.string()],
+  ["finished", s.boolean()],
+]);
+const QuotaNameDefinition: build.Definition = (s) => s.enum(["minutes", "messages", "agents", "concurrent_calls", "memory_facts", "knowledge_chunks", "numbers", "seats", "llm_tokens", "hosted_apps", "evals", "simulations", "budget_usd"]);
+const RoomInviteDefinition: build.Definition = (s) => s.object([
+  ["to", s.string()],
+  ["kind", s.enum(["sip", "participant"])],
+]);
+const RoomSendDefinition: build.Definition = (s) => s.object([
+  ["topic", s.string()],
+  ["data", s.map(s.any())],
+  ["to", s.string(), { optional: true, dropNull: "always" }],
+]);
+const ParticipantMuteDefinition: build.Definition = (s) => s.object([
+  ["identity", s.string()],
+]);
+const ParticipantRemoveDefinition: build.Definition = (s) => s.object([
+  ["identity", s.string()],
+]);
+const RoomOpenedDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+  ["sid", s.string()],
+  ["channel", s.ref(ChannelDefinition)],
+]);
+const RoomSentDefinition: build.Definition = (s) => s.object([
+  ["topic", s.string()],
+  ["to", s.string(), { optional: true, dropNull: "always" }],
+  ["bytes", s.integer()],
+]);
+const ParticipantJoinedDefinition: build.Definition = (s) => s.object([
+  ["identity", s.string()],
+  ["kind", s.ref(ParticipantKindDefinition)],
+  ["name", s.string(), { optional: true, dropNull: "always" }],
+  ["attributes", s.map(s.any())],
+]);
+const ParticipantLeftDefinition: build.Definition = (s) => s.object([
+  ["identity", s.string()],
+  ["reason", s.string()],
+]);
+const ParticipantSpeakingDefinition: build.Definition = (s) => s.object([
+  ["identity", s.string()],
+  ["speaking", s.boolean()],
+]);
+const TrackPublishedDefinition: build.Definition = (s) => s.object([
+  ["identity", s.string()],
+  ["kind", s.ref(TrackKindDefinition)],
+  ["source", s.ref(TrackSourceDefinition)],
+]);
+const TrackUnpublishedDefinition: build.Definition = (s) => s.object([
+  ["identity", s.string()],
+  ["kind", s.ref(TrackKindDefinition)],
+  ["source", s.ref(TrackSourceDefinition)],
+]);
+const ParticipantKindDefinition: build.Definition = (s) => s.enum(["caller", "agent", "supervisor", "listener", "sip"]);
+const TrackKindDefinition: build.Definition = (s) => s.enum(["audio", "video", "screen"]);
+const TrackSourceDefinition: build.Definition = (s) => s.enum(["microphone", "camera", "screen_share", "screen_share_audio", "unknown"]);
+const CallSummaryDefinition: build.Definition = (s) => s.object([
+  ["reason", s.ref(EndReasonDefinition)],
+  ["outcome", s.string()],
+  ["duration_s", s.number()],
+  ["turns", s.integer()],
+  ["usage", s.list(s.ref(ModelUsageDefinition))],
+  ["cost", s.ref(CostDefinition)],
+  ["recording", s.string(), { optional: true, dropNull: "always" }],
+  ["simulated", s.boolean(), { optional: true, dropNull: "always" }],
+  ["run", s.nullable(s.string()), { optional: true }],
+]);
+const CallScoreDefinition: build.Definition = (s) => s.object([
+  ["passed", s.boolean(), { optional: true, dropNull: "always" }],
+  ["not_judged", s.string(), { optional: true, dropNull: "always" }],
+  ["judges", s.list(s.ref(JudgmentDefinition))],
+  ["panel", s.list(s.string()), { optional: true, dropNull: "always" }],
+  ["judge_calls", s.integer()],
+  ["evals", s.integer(), { optional: true, dropNull: "always" }],
+  ["own_key", s.boolean(), { optional: true, dropNull: "always" }],
+  ["judge_cost_usd", s.number(), { optional: true, dropNull: "always", formerly: ["judge_cost_eur"] }],
+  ["judged_by", s.nullable(s.ref(JudgedByDefinition)), { optional: true }],
+]);
+const JudgmentDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+  ["verdict", s.ref(ScoreVerdictDefinition)],
+  ["criteria", s.string()],
+  ["reason", s.string()],
+  ["evidence", s.ref(JudgmentEvidenceDefinition)],
+  ["choice", s.string(), { optional: true, dropNull: "always" }],
+  ["score", s.integer(), { optional: true, dropNull: "always" }],
+]);
+const JudgmentEvidenceDefinition: build.Definition = (s) => s.object([
+  ["seqs", s.list(s.integer())],
+  ["said", s.string(), { optional: true, dropNull: "always" }],
+]);
+const ScoreVerdictDefinition: build.Definition = (s) => s.enum(["held", "broken", "classified", "na", "deferred", "skipped"]);
+const JudgedByDefinition: build.Definition = (s) => s.object([
+  ["provider", s.nullable(s.string())],
+  ["model", s.nullable(s.string())],
+  ["criteria", s.string()],
+]);
+const CostDefinition: build.Definition = (s) => s.object([
+  ["usd", s.number(), { formerly: ["eur"] }],
+  ["rows", s.list(s.ref(CostRowDefinition))],
+  ["unpriced", s.list(s.ref(UnpricedRowDefinition))],
+  ["rate", s.map(s.any()), { optional: true, dropNull: "always" }],
+]);
+const CostRowDefinition: build.Definition = (s) => s.object([
+  ["provider", s.string()],
+  ["model", s.string()],
+  ["unit", s.enum(["input_tokens", "cached_input_tokens", "cache_creation_tokens", "output_tokens", "characters", "audio_seconds", "requests", "session_seconds", "minutes"])],
+  ["quantity", s.number()],
+  ["unit_price_usd", s.number()],
+  ["usd", s.number(), { formerly: ["eur"] }],
+]);
+const UnpricedRowDefinition: build.Definition = (s) => s.object([
+  ["provider", s.string()],
+  ["model", s.string()],
+]);
+const ModelUsageDefinition: build.Definition = (s) => s.tagged("type", [["llm_usage", LLMModelUsageDefinition], ["tts_usage", TTSModelUsageDefinition], ["stt_usage", STTModelUsageDefinition], ["interruption_usage", InterruptionModelUsageDefinition], ["eot_usage", EOTModelUsageDefinition]]);
+const LLMModelUsageDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("llm_usage")],
+  ["provider", s.string()],
+  ["model", s.string()],
+  ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["input_cached_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["input_cache_creation_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["input_audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["input_cached_audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["input_text_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["input_cached_text_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["input_image_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["input_cached_image_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["output_audio_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["output_text_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["output_reasoning_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["session_duration", s.number(), { optional: true, dropNull: "always" }],
+]);
+const TTSModelUsageDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("tts_usage")],
+  ["provider", s.string()],
+  ["model", s.string()],
+  ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["characters_count", s.integer(), { optional: true, dropNull: "always" }],
+  ["audio_duration", s.number(), { optional: true, dropNull: "always" }],
+]);
+const STTModelUsageDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("stt_usage")],
+  ["provider", s.string()],
+  ["model", s.string()],
+  ["input_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["output_tokens", s.integer(), { optional: true, dropNull: "always" }],
+  ["audio_duration", s.number(), { optional: true, dropNull: "always" }],
+]);
+const InterruptionModelUsageDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("interruption_usage")],
+  ["provider", s.string()],
+  ["model", s.string()],
+  ["total_requests", s.integer(), { optional: true, dropNull: "always" }],
+]);
+const EOTModelUsageDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("eot_usage")],
+  ["provider", s.string()],
+  ["model", s.string()],
+  ["total_requests", s.integer(), { optional: true, dropNull: "always" }],
+]);
+const StateDefinition: build.Definition = (s) => s.object([
+  ["seq", s.integer()],
+  ["agent", s.string()],
+  ["call", s.nullable(s.string())],
+  ["status", s.ref(CallStatusDefinition)],
+  ["channel", s.nullable(s.ref(ChannelDefinition))],
+  ["direction", s.nullable(s.ref(DirectionDefinition))],
+  ["from", s.nullable(s.string())],
+  ["to", s.nullable(s.string())],
+  ["caller", s.nullable(s.ref(ContactDefinition))],
+  ["room", s.nullable(s.ref(RoomDefinition))],
+  ["started_at", s.nullable(s.number())],
+  ["ended_at", s.nullable(s.number())],
+  ["end_reason", s.nullable(s.ref(EndReasonDefinition))],
+  ["outcome", s.nullable(s.string())],
+  ["user_state", s.nullable(s.ref(UserStateDefinition))],
+  ["agent_state", s.nullable(s.ref(AgentStateDefinition))],
+  ["live", s.ref(LiveTranscriptDefinition)],
+  ["turns", s.list(s.ref(TurnDefinition))],
+  ["metrics", s.ref(CollectedMetricsDefinition)],
+  ["tools", s.list(s.ref(ToolRunDefinition))],
+  ["app_state", s.map(s.any())],
+  ["events", s.list(s.ref(ReceivedEventDefinition))],
+  ["prompt", s.map(s.ref(PromptBlockStateDefinition))],
+  ["tools_visible", s.list(s.string())],
+  ["confirms", s.list(s.ref(ConfirmDefinition))],
+  ["memory", s.list(s.ref(MemoryOpDefinition))],
+  ["sources", s.list(s.ref(DocSourceDefinition))],
+  ["handoff", s.ref(HandoffDefinition)],
+  ["held", s.boolean()],
+  ["muted", s.boolean()],
+  ["transfer", s.nullable(s.ref(TransferStateDefinition))],
+  ["attention", s.ref(AttentionStateDefinition), { optional: true, dropNull: "always" }],
+  ["usage", s.list(s.ref(ModelUsageDefinition))],
+  ["cost", s.nullable(s.ref(CostDefinition))],
+  ["routes", s.list(s.ref(RouteDefinition))],
+  ["gaps", s.list(s.ref(GapDefinition))],
+  ["errors", s.list(s.ref(LoggedErrorDefinition))],
+  ["custom", s.list(s.ref(CustomNoteDefinition))],
+]);
+const CallStatusDefinition: build.Definition = (s) => s.enum(["idle", "ringing", "dialing", "active", "ended"]);
+const RoomDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+  ["sid", s.string()],
+  ["participants", s.list(s.ref(ParticipantDefinition))],
+  ["caller", s.nullable(s.string())],
+]);
+const ParticipantDefinition: build.Definition = (s) => s.object([
+  ["identity", s.string()],
+  ["kind", s.ref(ParticipantKindDefinition)],
+  ["name", s.string(), { optional: true, dropNull: "always" }],
+  ["joined_at", s.number()],
+  ["speaking", s.boolean()],
+  ["attributes", s.map(s.any())],
+]);
+const LiveTranscriptDefinition: build.Definition = (s) => s.object([
+  ["user", s.nullable(s.string())],
+  ["agent", s.nullable(s.string())],
+]);
+const TurnDefinition: build.Definition = (s) => s.tagged("role", [["user", UserTurnDefinition], ["agent", AgentTurnDefinition]]);
+const UserTurnDefinition: build.Definition = (s) => s.object([
+  ["role", s.constant("user")],
+  ["speech_id", s.string()],
+  ["item_id", s.string(), { optional: true, dropNull: "always" }],
+  ["text", s.string()],
+  ["language", s.string(), { optional: true, dropNull: "always" }],
+  ["transcript_confidence", s.number(), { optional: true, dropNull: "always" }],
+  ["metrics", s.ref(UserTurnMetricsDefinition)],
+]);
+const AgentTurnDefinition: build.Definition = (s) => s.object([
+  ["role", s.constant("agent")],
+  ["speech_id", s.string()],
+  ["item_id", s.string(), { optional: true, dropNull: "always" }],
+  ["text", s.string()],
+  ["interrupted", s.boolean()],
+  ["metrics", s.ref(AgentTurnMetricsDefinition)],
+]);
+const CollectedMetricsDefinition: build.Definition = (s) => s.object([
+  ["llm", s.list(s.ref(LLMMetricsDefinition))],
+  ["stt", s.list(s.ref(STTMetricsDefinition))],
+  ["tts", s.list(s.ref(TTSMetricsDefinition))],
+  ["vad", s.list(s.ref(VADMetricsDefinition))],
+  ["eou", s.list(s.ref(EOUMetricsDefinition))],
+  ["eot", s.list(s.ref(EOTInferenceMetricsDefinition))],
+  ["interruption", s.list(s.ref(InterruptionMetricsDefinition))],
+  ["realtime", s.list(s.ref(RealtimeModelMetricsDefinition))],
+  ["avatar", s.list(s.ref(AvatarMetricsDefinition))],
+]);
+const ToolRunDefinition: build.Definition = (s) => s.object([
+  ["call_id", s.string()],
+  ["name", s.string()],
+  ["arguments", s.map(s.any())],
+  ["speech_id", s.string(), { optional: true, dropNull: "always" }],
+  ["status", s.enum(["running", "done", "failed"])],
+  ["output", s.any(), { optional: true }],
+  ["error", s.string(), { optional: true, dropNull: "always" }],
+  ["summary", s.string(), { optional: true, dropNull: "always" }],
+  ["duration_s", s.number(), { optional: true, dropNull: "always" }],
+  ["seq", s.integer()],
+]);
+const ReceivedEventDefinition: build.Definition = (s) => s.object([
+  ["seq", s.integer()],
+  ["name", s.string()],
+  ["source", s.ref(EventSourceDefinition)],
+  ["identity", s.string(), { optional: true, dropNull: "always" }],
+]);
+const PromptBlockStateDefinition: build.Definition = (s) => s.object([
+  ["hash", s.string()],
+  ["chars", s.integer()],
+  ["seq", s.integer()],
+]);
+const ConfirmDefinition: build.Definition = (s) => s.object([
+  ["tool", s.string()],
+  ["call_id", s.string()],
+  ["audience", s.string()],
+  ["phrase", s.string()],
+  ["status", s.enum(["pending", "granted", "declined"])],
+  ["said", s.string(), { optional: true, dropNull: "always" }],
+  ["reason", s.string(), { optional: true, dropNull: "always" }],
+]);
+const HandoffDefinition: build.Definition = (s) => s.object([
+  ["active", s.boolean()],
+  ["by", s.nullable(s.ref(SupervisorDefinition))],
+]);
+const TransferStateDefinition: build.Definition = (s) => s.object([
+  ["to", s.string()],
+  ["mode", s.ref(TransferModeDefinition), { optional: true, dropNull: "always" }],
+  ["status", s.enum(["requested", "done", "failed"])],
+  ["by", s.enum(["agent", "supervisor"])],
+]);
+const AttentionStateDefinition: build.Definition = (s) => s.object([
+  ["reason", s.string()],
+  ["wait_s", s.number()],
+  ["status", s.enum(["open", "answered", "lapsed"])],
+  ["asked_at", s.number()],
+  ["by", s.nullable(s.ref(SupervisorDefinition))],
+]);
+const GapDefinition: build.Definition = (s) => s.object([
+  ["from_seq", s.integer()],
+  ["to_seq", s.integer()],
+]);
+const LoggedErrorDefinition: build.Definition = (s) => s.object([
+  ["seq", s.integer()],
+  ["code", s.string()],
+  ["message", s.string()],
+]);
+const CustomNoteDefinition: build.Definition = (s) => s.object([
+  ["seq", s.integer()],
+  ["name", s.string()],
+  ["data", s.map(s.any())],
+]);
+const StateSetDefinition: build.Definition = (s) => s.object([
+  ["state", s.map(s.any())],
+  ["changed", s.list(s.string()), { optional: true, dropNull: "always" }],
+  ["cause", s.ref(StateCauseDefinition), { optional: true, dropNull: "always" }],
+]);
+const PromptSetDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+  ["text", s.string()],
+]);
+const CallEventDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+  ["data", s.map(s.any())],
+]);
+const StateChangedDefinition: build.Definition = (s) => s.object([
+  ["state", s.map(s.any())],
+  ["changed", s.list(s.string())],
+  ["cause", s.ref(StateCauseDefinition), { optional: true, dropNull: "always" }],
+]);
+const PromptChangedDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+  ["hash", s.string()],
+  ["chars", s.integer()],
+]);
+const EventReceivedDefinition: build.Definition = (s) => s.object([
+  ["name", s.string()],
+  ["data", s.map(s.any())],
+  ["source", s.ref(EventSourceDefinition)],
+  ["identity", s.string(), { optional: true, dropNull: "always" }],
+]);
+const EventSourceDefinition: build.Definition = (s) => s.enum(["app", "participant"]);
+const StateCauseDefinition: build.Definition = (s) => s.tagged("kind", [["tool", StateCauseToolDefinition], ["event", StateCauseEventDefinition], ["hook", StateCauseHookDefinition]]);
+const StateCauseToolDefinition: build.Definition = (s) => s.object([
+  ["kind", s.constant("tool")],
+  ["tool", s.string()],
+  ["call_id", s.string()],
+]);
+const StateCauseEventDefinition: build.Definition = (s) => s.object([
+  ["kind", s.constant("event")],
+  ["name", s.string()],
+  ["seq", s.integer()],
+]);
+const StateCauseHookDefinition: build.Definition = (s) => s.object([
+  ["kind", s.constant("hook")],
+  ["hook", s.enum(["on_call", "on_memory"])],
+]);
+const CallAttentionDefinition: build.Definition = (s) => s.object([
+  ["reason", s.string()],
+  ["wait_s", s.number({ lte: 900, gt: 0 })],
+]);
+const SupervisorVerbDefinition: build.Definition = (s) => s.object([
+  ["by", s.ref(SupervisorDefinition)],
+  ["verb", s.ref(VerbDefinition)],
+]);
+const AttentionRequestedDefinition: build.Definition = (s) => s.object([
+  ["reason", s.string()],
+  ["wait_s", s.number()],
+]);
+const AttentionAnsweredDefinition: build.Definition = (s) => s.object([
+  ["ok", s.boolean()],
+  ["by", s.nullable(s.ref(SupervisorDefinition))],
+  ["error", s.string(), { optional: true, dropNull: "always" }],
+]);
+const SupervisorSaidDefinition: build.Definition = (s) => s.object([
+  ["by", s.ref(SupervisorDefinition)],
+  ["text", s.string()],
+]);
+const SupervisorWhisperedDefinition: build.Definition = (s) => s.object([
+  ["by", s.ref(SupervisorDefinition)],
+  ["text", s.string()],
+]);
+const SupervisorTookOverDefinition: build.Definition = (s) => s.object([
+  ["by", s.ref(SupervisorDefinition)],
+]);
+const SupervisorReleasedDefinition: build.Definition = (s) => s.object([
+  ["by", s.ref(SupervisorDefinition)],
+]);
+const SupervisorTransferredDefinition: build.Definition = (s) => s.object([
+  ["by", s.ref(SupervisorDefinition)],
+  ["to", s.string()],
+  ["mode", s.ref(TransferModeDefinition), { optional: true, dropNull: "always" }],
+]);
+const SupervisorEndedDefinition: build.Definition = (s) => s.object([
+  ["by", s.ref(SupervisorDefinition)],
+  ["reason", s.string(), { optional: true, dropNull: "always" }],
+]);
+const SupervisorDefinition: build.Definition = (s) => s.object([
+  ["id", s.string()],
+  ["name", s.string(), { optional: true, dropNull: "always" }],
+]);
+const VerbDefinition: build.Definition = (s) => s.tagged("verb", [["say", SayVerbDefinition], ["whisper", WhisperVerbDefinition], ["takeover", TakeoverVerbDefinition], ["release", ReleaseVerbDefinition], ["transfer", TransferVerbDefinition], ["end", EndVerbDefinition]]);
+const SayVerbDefinition: build.Definition = (s) => s.object([
+  ["verb", s.constant("say")],
+  ["text", s.string()],
+]);
+const WhisperVerbDefinition: build.Definition = (s) => s.object([
+  ["verb", s.constant("whisper")],
+  ["text", s.string()],
+]);
+const TakeoverVerbDefinition: build.Definition = (s) => s.object([
+  ["verb", s.constant("takeover")],
+]);
+const ReleaseVerbDefinition: build.Definition = (s) => s.object([
+  ["verb", s.constant("release")],
+]);
+const TransferVerbDefinition: build.Definition = (s) => s.object([
+  ["verb", s.constant("transfer")],
+  ["to", s.string({ pattern: "^(\\+[1-9][0-9]{1,14}|sips?:\\S+)$" })],
+  ["mode", s.ref(TransferModeDefinition), { optional: true, dropNull: "always" }],
+]);
+const EndVerbDefinition: build.Definition = (s) => s.object([
+  ["verb", s.constant("end")],
+  ["reason", s.string(), { optional: true, dropNull: "always" }],
+]);
+const ToolsSetDefinition: build.Definition = (s) => s.object([
+  ["tools", s.list(s.ref(ToolSpecDefinition))],
+]);
+const ToolsChangedDefinition: build.Definition = (s) => s.object([
+  ["visible", s.list(s.string())],
+]);
+const ToolCallDefinition: build.Definition = (s) => s.object([
+  ["call_id", s.string()],
+  ["name", s.string()],
+  ["arguments", s.map(s.any())],
+  ["speech_id", s.string(), { optional: true, dropNull: "always" }],
+]);
+const ConfirmRequestDefinition: build.Definition = (s) => s.object([
+  ["tool", s.string()],
+  ["call_id", s.string()],
+  ["audience", s.string()],
+  ["arguments", s.map(s.any())],
+  ["phrase", s.string()],
+  ["ttl_s", s.integer()],
+]);
+const ConfirmGrantedDefinition: build.Definition = (s) => s.object([
+  ["tool", s.string()],
+  ["call_id", s.string()],
+  ["audience", s.string()],
+  ["said", s.string()],
+  ["ttl_s", s.integer()],
+]);
+const ConfirmDeclinedDefinition: build.Definition = (s) => s.object([
+  ["tool", s.string()],
+  ["call_id", s.string()],
+  ["audience", s.string()],
+  ["said", s.string(), { optional: true, dropNull: "always" }],
+  ["reason", s.enum(["no", "timeout", "changed", "cancelled"])],
+]);
+const ToolSpecDefinition: build.Definition = (s) => s.object([
+  ["name", s.string({ pattern: "^[A-Za-z][A-Za-z0-9_]*$" })],
+  ["description", s.string({ pattern: "\\S" })],
+  ["parameters", s.ref(ToolParametersDefinition)],
+  ["side_effect", s.enum(["read", "write", "irreversible"]), { optional: true, dropNull: "always" }],
+  ["confirm", s.string(), { optional: true, dropNull: "always" }],
+  ["announce", s.string({ pattern: "\\S" }), { optional: true, dropNull: "always" }],
+  ["pii", s.list(s.string()), { optional: true, dropNull: "always" }],
+  ["timeout_s", s.number({ lte: 300, gt: 0 }), { optional: true, dropNull: "always" }],
+  ["quiet", s.boolean(), { optional: true, dropNull: "always" }],
+]);
+const ToolParametersDefinition: build.Definition = (s) => s.object([
+  ["type", s.enum(["object"])],
+], { open: true });
+const ToolResultDefinition: build.Definition = (s) => s.object([
+  ["call_id", s.string()],
+  ["name", s.string()],
+  ["output", s.any(), { optional: true }],
+  ["error", s.string(), { optional: true, dropNull: "always" }],
+  ["summary", s.string(), { optional: true, dropNull: "always" }],
+  ["duration_s", s.number(), { optional: true, dropNull: "always" }],
+]);
+const ConfirmationDefinition: build.Definition = (s) => s.object([
+  ["tool", s.string()],
+  ["call_id", s.string()],
+  ["audience", s.string()],
+]);
+const AgentSayDefinition: build.Definition = (s) => s.object([
+  ["text", s.string()],
+  ["allow_interruptions", s.boolean(), { optional: true, dropNull: "always" }],
+]);
+const AgentReplyDefinition: build.Definition = (s) => s.object([
+  ["instructions", s.string()],
+  ["allow_interruptions", s.boolean(), { optional: true, dropNull: "always" }],
+]);
+const UserStateChangedDefinition: build.Definition = (s) => s.object([
+  ["state", s.ref(UserStateDefinition)],
+]);
+const AgentStateChangedDefinition: build.Definition = (s) => s.object([
+  ["state", s.ref(AgentStateDefinition)],
+]);
+const UserTranscriptDefinition: build.Definition = (s) => s.object([
+  ["text", s.string()],
+  ["final", s.boolean()],
+  ["language", s.string(), { optional: true, dropNull: "always" }],
+  ["confidence", s.number(), { optional: true, dropNull: "always" }],
+]);
+const AgentTranscriptDefinition: build.Definition = (s) => s.object([
+  ["speech_id", s.string()],
+  ["text", s.string()],
+  ["final", s.boolean()],
+  ["start", s.number(), { optional: true, dropNull: "always" }],
+  ["end", s.number(), { optional: true, dropNull: "always" }],
+]);
+const UserTurnEndedDefinition: build.Definition = (s) => s.object([
+  ["speech_id", s.string()],
+  ["item_id", s.string(), { optional: true, dropNull: "always" }],
+  ["text", s.string()],
+  ["language", s.string(), { optional: true, dropNull: "always" }],
+  ["transcript_confidence", s.number(), { optional: true, dropNull: "always" }],
+  ["metrics", s.ref(UserTurnMetricsDefinition)],
+]);
+const AgentTurnEndedDefinition: build.Definition = (s) => s.object([
+  ["speech_id", s.string()],
+  ["item_id", s.string(), { optional: true, dropNull: "always" }],
+  ["text", s.string()],
+  ["interrupted", s.boolean()],
+  ["metrics", s.ref(AgentTurnMetricsDefinition)],
+]);
+const UserStateDefinition: build.Definition = (s) => s.enum(["listening", "speaking", "away"]);
+const AgentStateDefinition: build.Definition = (s) => s.enum(["initializing", "idle", "listening", "thinking", "speaking"]);
+const UserTurnMetricsDefinition: build.Definition = (s) => s.object([
+  ["started_speaking_at", s.number(), { optional: true, dropNull: "always" }],
+  ["stopped_speaking_at", s.number(), { optional: true, dropNull: "always" }],
+  ["transcription_delay", s.number(), { optional: true, dropNull: "always" }],
+  ["end_of_turn_delay", s.number(), { optional: true, dropNull: "always" }],
+  ["on_user_turn_completed_delay", s.number(), { optional: true, dropNull: "always" }],
+  ["stt_metadata", s.ref(TurnMetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const AgentTurnMetricsDefinition: build.Definition = (s) => s.object([
+  ["started_speaking_at", s.number(), { optional: true, dropNull: "always" }],
+  ["stopped_speaking_at", s.number(), { optional: true, dropNull: "always" }],
+  ["llm_node_ttft", s.number(), { optional: true, dropNull: "always" }],
+  ["llm_node_tps", s.number(), { optional: true, dropNull: "always" }],
+  ["llm_node_ttfs", s.number(), { optional: true, dropNull: "always" }],
+  ["tts_node_ttfb", s.number(), { optional: true, dropNull: "always" }],
+  ["playback_latency", s.number(), { optional: true, dropNull: "always" }],
+  ["e2e_latency", s.number(), { optional: true, dropNull: "always" }],
+  ["provider_request_ids", s.list(s.string()), { optional: true, dropNull: "always" }],
+  ["llm_metadata", s.ref(TurnMetadataDefinition), { optional: true, dropNull: "always" }],
+  ["tts_metadata", s.ref(TurnMetadataDefinition), { optional: true, dropNull: "always" }],
+]);
+const TurnMetadataDefinition: build.Definition = (s) => s.object([
+  ["model_name", s.string(), { optional: true, dropNull: "always" }],
+  ["model_provider", s.string(), { optional: true, dropNull: "always" }],
+]);
+const AgentRegisterCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.register")],
+  ...commandEnvelope(s),
+  ["data", s.ref(AgentRegisterDefinition)],
+]);
+const AgentDrainCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.drain")],
+  ...commandEnvelope(s),
+  ["data", s.ref(AgentDrainDefinition)],
+]);
+const PingCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("ping")],
+  ...commandEnvelope(s),
+  ["data", s.ref(PingDefinition)],
+]);
+const AgentRegisteredEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.registered")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AgentRegisteredDefinition)],
+]);
+const AgentDrainingEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.draining")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AgentDrainingDefinition)],
+]);
+const AgentDetachedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.detached")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AgentDetachedDefinition)],
+]);
+const PongEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("pong")],
+  ...eventEnvelope(s),
+  ["data", s.ref(PongDefinition)],
+]);
+const ErrorEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("error")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ErrorEventDefinition)],
+]);
+const CallDialCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.dial")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallDialDefinition)],
+]);
+const CallHangupCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.hangup")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallHangupDefinition)],
+]);
+const CallDoneCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.done")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallDoneDefinition)],
+]);
+const CallCallbackCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.callback")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallCallbackDefinition)],
+]);
+const CallOptOutCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.opt_out")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallOptOutDefinition)],
+]);
+const CallRingingEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.ringing")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallRingingDefinition)],
+]);
+const CallDialingEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.dialing")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallDialingDefinition)],
+]);
+const CallStartedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.started")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallStartedDefinition)],
+]);
+const CallAttachedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.attached")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallAttachedDefinition)],
+]);
+const CallEndedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.ended")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallEndedDefinition)],
+]);
+const CallbackRequestedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("callback.requested")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallbackRequestedDefinition)],
+]);
+const CallClaimCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.claim")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallClaimDefinition)],
+]);
+const CallClaimedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.claimed")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallClaimedDefinition)],
+]);
+const CodeIssuedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("code.issued")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CodeIssuedDefinition)],
+]);
+const CodeClaimedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("code.claimed")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CodeClaimedDefinition)],
+]);
+const AgentConfigureCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.configure")],
+  ...commandEnvelope(s),
+  ["data", s.ref(AgentConfigureDefinition)],
+]);
+const SessionConfigureCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("session.configure")],
+  ...commandEnvelope(s),
+  ["data", s.ref(SessionConfigureDefinition)],
+]);
+const AgentConfiguredEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.configured")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AgentConfiguredDefinition)],
+]);
+const DevAnswerCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("dev.answer")],
+  ...commandEnvelope(s),
+  ["data", s.ref(DevAnswerDefinition)],
+]);
+const DevRequestEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("dev.request")],
+  ...eventEnvelope(s),
+  ["data", s.ref(DevRequestDefinition)],
+]);
+const CallHoldCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.hold")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallHoldDefinition)],
+]);
+const CallUnholdCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.unhold")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallUnholdDefinition)],
+]);
+const CallMuteCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.mute")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallMuteDefinition)],
+]);
+const CallUnmuteCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.unmute")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallUnmuteDefinition)],
+]);
+const CallDtmfCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.dtmf")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallDtmfDefinition)],
+]);
+const CallTransferCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.transfer")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallTransferDefinition)],
+]);
+const CallLineEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.line")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallLineDefinition)],
+]);
+const CallTransferredEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.transferred")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallTransferredDefinition)],
+]);
+const DtmfReceivedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("dtmf.received")],
+  ...eventEnvelope(s),
+  ["data", s.ref(DtmfReceivedDefinition)],
+]);
+const CallLogCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.log")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallLogDefinition)],
+]);
+const CustomEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("custom")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CustomDefinition)],
+]);
+const LogCaughtUpEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("log.caught_up")],
+  ...eventEnvelope(s),
+  ["data", s.ref(LogCaughtUpDefinition)],
+]);
+const LogGapEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("log.gap")],
+  ...eventEnvelope(s),
+  ["data", s.ref(LogGapDefinition)],
+]);
+const MemoryOpsEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("memory.ops")],
+  ...eventEnvelope(s),
+  ["data", s.ref(MemoryOpsDefinition)],
+]);
+const DocsSourcesEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("docs.sources")],
+  ...eventEnvelope(s),
+  ["data", s.ref(DocsSourcesDefinition)],
+]);
+const MetricsLlmEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("metrics.llm")],
+  ...eventEnvelope(s),
+  ["data", s.ref(LLMMetricsDefinition)],
+]);
+const MetricsSttEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("metrics.stt")],
+  ...eventEnvelope(s),
+  ["data", s.ref(STTMetricsDefinition)],
+]);
+const MetricsTtsEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("metrics.tts")],
+  ...eventEnvelope(s),
+  ["data", s.ref(TTSMetricsDefinition)],
+]);
+const MetricsVadEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("metrics.vad")],
+  ...eventEnvelope(s),
+  ["data", s.ref(VADMetricsDefinition)],
+]);
+const MetricsEouEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("metrics.eou")],
+  ...eventEnvelope(s),
+  ["data", s.ref(EOUMetricsDefinition)],
+]);
+const MetricsEotEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("metrics.eot")],
+  ...eventEnvelope(s),
+  ["data", s.ref(EOTInferenceMetricsDefinition)],
+]);
+const MetricsInterruptionEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("metrics.interruption")],
+  ...eventEnvelope(s),
+  ["data", s.ref(InterruptionMetricsDefinition)],
+]);
+const MetricsRealtimeEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("metrics.realtime")],
+  ...eventEnvelope(s),
+  ["data", s.ref(RealtimeModelMetricsDefinition)],
+]);
+const MetricsAvatarEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("metrics.avatar")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AvatarMetricsDefinition)],
+]);
+const VendorSwitchedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("vendor.switched")],
+  ...eventEnvelope(s),
+  ["data", s.ref(VendorSwitchedDefinition)],
+]);
+const CreditsExhaustedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("credits.exhausted")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CreditsExhaustedDefinition)],
+]);
+const SpendUnusualEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("spend.unusual")],
+  ...eventEnvelope(s),
+  ["data", s.ref(SpendUnusualDefinition)],
+]);
+const EvalsSpentEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("evals.spent")],
+  ...eventEnvelope(s),
+  ["data", s.ref(EvalsSpentDefinition)],
+]);
+const MonitorFiredEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("monitor.fired")],
+  ...eventEnvelope(s),
+  ["data", s.ref(MonitorFiredDefinition)],
+]);
+const FleetFullEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("fleet.full")],
+  ...eventEnvelope(s),
+  ["data", s.ref(FleetFullDefinition)],
+]);
+const WorkerChangedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("worker.changed")],
+  ...eventEnvelope(s),
+  ["data", s.ref(WorkerChangedDefinition)],
+]);
+const ReleaseChangedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("release.changed")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ReleaseChangedDefinition)],
+]);
+const AppFailedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("app.failed")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AppFailedDefinition)],
+]);
+const MessageWaitingEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("message.waiting")],
+  ...eventEnvelope(s),
+  ["data", s.ref(MessageWaitingDefinition)],
+]);
+const MessageTakenEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("message.taken")],
+  ...eventEnvelope(s),
+  ["data", s.ref(MessageTakenDefinition)],
+]);
+const ToolRanEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("tool.ran")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ToolRanDefinition)],
+]);
+const ToolFailedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("tool.failed")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ToolFailedDefinition)],
+]);
+const JudgeBrokeEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("judge.broke")],
+  ...eventEnvelope(s),
+  ["data", s.ref(JudgeBrokeDefinition)],
+]);
+const RunChangedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("run.changed")],
+  ...eventEnvelope(s),
+  ["data", s.ref(RunChangedDefinition)],
+]);
+const RoomInviteCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("room.invite")],
+  ...commandEnvelope(s),
+  ["data", s.ref(RoomInviteDefinition)],
+]);
+const RoomSendCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("room.send")],
+  ...commandEnvelope(s),
+  ["data", s.ref(RoomSendDefinition)],
+]);
+const ParticipantMuteCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("participant.mute")],
+  ...commandEnvelope(s),
+  ["data", s.ref(ParticipantMuteDefinition)],
+]);
+const ParticipantRemoveCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("participant.remove")],
+  ...commandEnvelope(s),
+  ["data", s.ref(ParticipantRemoveDefinition)],
+]);
+const RoomOpenedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("room.opened")],
+  ...eventEnvelope(s),
+  ["data", s.ref(RoomOpenedDefinition)],
+]);
+const RoomSentEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("room.sent")],
+  ...eventEnvelope(s),
+  ["data", s.ref(RoomSentDefinition)],
+]);
+const ParticipantJoinedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("participant.joined")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ParticipantJoinedDefinition)],
+]);
+const ParticipantLeftEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("participant.left")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ParticipantLeftDefinition)],
+]);
+const ParticipantSpeakingEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("participant.speaking")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ParticipantSpeakingDefinition)],
+]);
+const TrackPublishedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("track.published")],
+  ...eventEnvelope(s),
+  ["data", s.ref(TrackPublishedDefinition)],
+]);
+const TrackUnpublishedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("track.unpublished")],
+  ...eventEnvelope(s),
+  ["data", s.ref(TrackUnpublishedDefinition)],
+]);
+const CallSummaryEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.summary")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallSummaryDefinition)],
+]);
+const CallScoreEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.score")],
+  ...eventEnvelope(s),
+  ["data", s.ref(CallScoreDefinition)],
+]);
+const StateSetCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("state.set")],
+  ...commandEnvelope(s),
+  ["data", s.ref(StateSetDefinition)],
+]);
+const PromptSetCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("prompt.set")],
+  ...commandEnvelope(s),
+  ["data", s.ref(PromptSetDefinition)],
+]);
+const CallEventCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.event")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallEventDefinition)],
+]);
+const StateChangedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("state.changed")],
+  ...eventEnvelope(s),
+  ["data", s.ref(StateChangedDefinition)],
+]);
+const PromptChangedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("prompt.changed")],
+  ...eventEnvelope(s),
+  ["data", s.ref(PromptChangedDefinition)],
+]);
+const EventReceivedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("event.received")],
+  ...eventEnvelope(s),
+  ["data", s.ref(EventReceivedDefinition)],
+]);
+const CallAttentionCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("call.attention")],
+  ...commandEnvelope(s),
+  ["data", s.ref(CallAttentionDefinition)],
+]);
+const SupervisorVerbCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("supervisor.verb")],
+  ...commandEnvelope(s),
+  ["data", s.ref(SupervisorVerbDefinition)],
+]);
+const AttentionRequestedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("attention.requested")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AttentionRequestedDefinition)],
+]);
+const AttentionAnsweredEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("attention.answered")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AttentionAnsweredDefinition)],
+]);
+const SupervisorSaidEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("supervisor.said")],
+  ...eventEnvelope(s),
+  ["data", s.ref(SupervisorSaidDefinition)],
+]);
+const SupervisorWhisperedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("supervisor.whispered")],
+  ...eventEnvelope(s),
+  ["data", s.ref(SupervisorWhisperedDefinition)],
+]);
+const SupervisorTookOverEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("supervisor.took_over")],
+  ...eventEnvelope(s),
+  ["data", s.ref(SupervisorTookOverDefinition)],
+]);
+const SupervisorReleasedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("supervisor.released")],
+  ...eventEnvelope(s),
+  ["data", s.ref(SupervisorReleasedDefinition)],
+]);
+const SupervisorTransferredEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("supervisor.transferred")],
+  ...eventEnvelope(s),
+  ["data", s.ref(SupervisorTransferredDefinition)],
+]);
+const SupervisorEndedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("supervisor.ended")],
+  ...eventEnvelope(s),
+  ["data", s.ref(SupervisorEndedDefinition)],
+]);
+const ToolsSetCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("tools.set")],
+  ...commandEnvelope(s),
+  ["data", s.ref(ToolsSetDefinition)],
+]);
+const ToolResultCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("tool.result")],
+  ...commandEnvelope(s),
+  ["data", s.ref(ToolResultDefinition)],
+]);
+const ToolsChangedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("tools.changed")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ToolsChangedDefinition)],
+]);
+const ToolCallEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("tool.call")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ToolCallDefinition)],
+]);
+const ToolResultEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("tool.result")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ToolResultDefinition)],
+]);
+const ConfirmRequestEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("confirm.request")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ConfirmRequestDefinition)],
+]);
+const ConfirmGrantedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("confirm.granted")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ConfirmGrantedDefinition)],
+]);
+const ConfirmDeclinedEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("confirm.declined")],
+  ...eventEnvelope(s),
+  ["data", s.ref(ConfirmDeclinedDefinition)],
+]);
+const AgentSayCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.say")],
+  ...commandEnvelope(s),
+  ["data", s.ref(AgentSayDefinition)],
+]);
+const AgentReplyCommandFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.reply")],
+  ...commandEnvelope(s),
+  ["data", s.ref(AgentReplyDefinition)],
+]);
+const UserStateEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("user.state")],
+  ...eventEnvelope(s),
+  ["data", s.ref(UserStateChangedDefinition)],
+]);
+const AgentStateEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.state")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AgentStateChangedDefinition)],
+]);
+const UserTranscriptEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("user.transcript")],
+  ...eventEnvelope(s),
+  ["data", s.ref(UserTranscriptDefinition)],
+]);
+const AgentTranscriptEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("agent.transcript")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AgentTranscriptDefinition)],
+]);
+const TurnUserEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("turn.user")],
+  ...eventEnvelope(s),
+  ["data", s.ref(UserTurnEndedDefinition)],
+]);
+const TurnAgentEventFrameDefinition: build.Definition = (s) => s.object([
+  ["type", s.constant("turn.agent")],
+  ...eventEnvelope(s),
+  ["data", s.ref(AgentTurnEndedDefinition)],
+]);
 
 const EVENT_FRAMES: Direction = {
   tag: "type",
   leniency: build.UNKNOWN_VALUES,
   tagged: new Map([
-    ["agent.registered", DEFINITIONS.AgentRegisteredEventFrame],
-    ["agent.draining", DEFINITIONS.AgentDrainingEventFrame],
-    ["agent.detached", DEFINITIONS.AgentDetachedEventFrame],
-    ["pong", DEFINITIONS.PongEventFrame],
-    ["error", DEFINITIONS.ErrorEventFrame],
-    ["call.ringing", DEFINITIONS.CallRingingEventFrame],
-    ["call.dialing", DEFINITIONS.CallDialingEventFrame],
-    ["call.started", DEFINITIONS.CallStartedEventFrame],
-    ["call.attached", DEFINITIONS.CallAttachedEventFrame],
-    ["call.ended", DEFINITIONS.CallEndedEventFrame],
-    ["callback.requested", DEFINITIONS.CallbackRequestedEventFrame],
-    ["call.claimed", DEFINITIONS.CallClaimedEventFrame],
-    ["code.issued", DEFINITIONS.CodeIssuedEventFrame],
-    ["code.claimed", DEFINITIONS.CodeClaimedEventFrame],
-    ["agent.configured", DEFINITIONS.AgentConfiguredEventFrame],
-    ["dev.request", DEFINITIONS.DevRequestEventFrame],
-    ["call.line", DEFINITIONS.CallLineEventFrame],
-    ["call.transferred", DEFINITIONS.CallTransferredEventFrame],
-    ["dtmf.received", DEFINITIONS.DtmfReceivedEventFrame],
-    ["custom", DEFINITIONS.CustomEventFrame],
-    ["log.caught_up", DEFINITIONS.LogCaughtUpEventFrame],
-    ["log.gap", DEFINITIONS.LogGapEventFrame],
-    ["memory.ops", DEFINITIONS.MemoryOpsEventFrame],
-    ["docs.sources", DEFINITIONS.DocsSourcesEventFrame],
-    ["metrics.llm", DEFINITIONS.MetricsLlmEventFrame],
-    ["metrics.stt", DEFINITIONS.MetricsSttEventFrame],
-    ["metrics.tts", DEFINITIONS.MetricsTtsEventFrame],
-    ["metrics.vad", DEFINITIONS.MetricsVadEventFrame],
-    ["metrics.eou", DEFINITIONS.MetricsEouEventFrame],
-    ["metrics.eot", DEFINITIONS.MetricsEotEventFrame],
-    ["metrics.interruption", DEFINITIONS.MetricsInterruptionEventFrame],
-    ["metrics.realtime", DEFINITIONS.MetricsRealtimeEventFrame],
-    ["metrics.avatar", DEFINITIONS.MetricsAvatarEventFrame],
-    ["vendor.switched", DEFINITIONS.VendorSwitchedEventFrame],
-    ["credits.exhausted", DEFINITIONS.CreditsExhaustedEventFrame],
-    ["spend.unusual", DEFINITIONS.SpendUnusualEventFrame],
-    ["evals.spent", DEFINITIONS.EvalsSpentEventFrame],
-    ["monitor.fired", DEFINITIONS.MonitorFiredEventFrame],
-    ["fleet.full", DEFINITIONS.FleetFullEventFrame],
-    ["worker.changed", DEFINITIONS.WorkerChangedEventFrame],
-    ["release.changed", DEFINITIONS.ReleaseChangedEventFrame],
-    ["app.failed", DEFINITIONS.AppFailedEventFrame],
-    ["message.waiting", DEFINITIONS.MessageWaitingEventFrame],
-    ["message.taken", DEFINITIONS.MessageTakenEventFrame],
-    ["tool.ran", DEFINITIONS.ToolRanEventFrame],
-    ["tool.failed", DEFINITIONS.ToolFailedEventFrame],
-    ["judge.broke", DEFINITIONS.JudgeBrokeEventFrame],
-    ["run.changed", DEFINITIONS.RunChangedEventFrame],
-    ["room.opened", DEFINITIONS.RoomOpenedEventFrame],
-    ["room.sent", DEFINITIONS.RoomSentEventFrame],
-    ["participant.joined", DEFINITIONS.ParticipantJoinedEventFrame],
-    ["participant.left", DEFINITIONS.ParticipantLeftEventFrame],
-    ["participant.speaking", DEFINITIONS.ParticipantSpeakingEventFrame],
-    ["track.published", DEFINITIONS.TrackPublishedEventFrame],
-    ["track.unpublished", DEFINITIONS.TrackUnpublishedEventFrame],
-    ["call.summary", DEFINITIONS.CallSummaryEventFrame],
-    ["call.score", DEFINITIONS.CallScoreEventFrame],
-    ["state.changed", DEFINITIONS.StateChangedEventFrame],
-    ["prompt.changed", DEFINITIONS.PromptChangedEventFrame],
-    ["event.received", DEFINITIONS.EventReceivedEventFrame],
-    ["attention.requested", DEFINITIONS.AttentionRequestedEventFrame],
-    ["attention.answered", DEFINITIONS.AttentionAnsweredEventFrame],
-    ["supervisor.said", DEFINITIONS.SupervisorSaidEventFrame],
-    ["supervisor.whispered", DEFINITIONS.SupervisorWhisperedEventFrame],
-    ["supervisor.took_over", DEFINITIONS.SupervisorTookOverEventFrame],
-    ["supervisor.released", DEFINITIONS.SupervisorReleasedEventFrame],
-    ["supervisor.transferred", DEFINITIONS.SupervisorTransferredEventFrame],
-    ["supervisor.ended", DEFINITIONS.SupervisorEndedEventFrame],
-    ["tools.changed", DEFINITIONS.ToolsChangedEventFrame],
-    ["tool.call", DEFINITIONS.ToolCallEventFrame],
-    ["tool.result", DEFINITIONS.ToolResultEventFrame],
-    ["confirm.request", DEFINITIONS.ConfirmRequestEventFrame],
-    ["confirm.granted", DEFINITIONS.ConfirmGrantedEventFrame],
-    ["confirm.declined", DEFINITIONS.ConfirmDeclinedEventFrame],
-    ["user.state", DEFINITIONS.UserStateEventFrame],
-    ["agent.state", DEFINITIONS.AgentStateEventFrame],
-    ["user.transcript", DEFINITIONS.UserTranscriptEventFrame],
-    ["agent.transcript", DEFINITIONS.AgentTranscriptEventFrame],
-    ["turn.user", DEFINITIONS.TurnUserEventFrame],
-    ["turn.agent", DEFINITIONS.TurnAgentEventFrame],
+    ["agent.registered", AgentRegisteredEventFrameDefinition],
+    ["agent.draining", AgentDrainingEventFrameDefinition],
+    ["agent.detached", AgentDetachedEventFrameDefinition],
+    ["pong", PongEventFrameDefinition],
+    ["error", ErrorEventFrameDefinition],
+    ["call.ringing", CallRingingEventFrameDefinition],
+    ["call.dialing", CallDialingEventFrameDefinition],
+    ["call.started", CallStartedEventFrameDefinition],
+    ["call.attached", CallAttachedEventFrameDefinition],
+    ["call.ended", CallEndedEventFrameDefinition],
+    ["callback.requested", CallbackRequestedEventFrameDefinition],
+    ["call.claimed", CallClaimedEventFrameDefinition],
+    ["code.issued", CodeIssuedEventFrameDefinition],
+    ["code.claimed", CodeClaimedEventFrameDefinition],
+    ["agent.configured", AgentConfiguredEventFrameDefinition],
+    ["dev.request", DevRequestEventFrameDefinition],
+    ["call.line", CallLineEventFrameDefinition],
+    ["call.transferred", CallTransferredEventFrameDefinition],
+    ["dtmf.received", DtmfReceivedEventFrameDefinition],
+    ["custom", CustomEventFrameDefinition],
+    ["log.caught_up", LogCaughtUpEventFrameDefinition],
+    ["log.gap", LogGapEventFrameDefinition],
+    ["memory.ops", MemoryOpsEventFrameDefinition],
+    ["docs.sources", DocsSourcesEventFrameDefinition],
+    ["metrics.llm", MetricsLlmEventFrameDefinition],
+    ["metrics.stt", MetricsSttEventFrameDefinition],
+    ["metrics.tts", MetricsTtsEventFrameDefinition],
+    ["metrics.vad", MetricsVadEventFrameDefinition],
+    ["metrics.eou", MetricsEouEventFrameDefinition],
+    ["metrics.eot", MetricsEotEventFrameDefinition],
+    ["metrics.interruption", MetricsInterruptionEventFrameDefinition],
+    ["metrics.realtime", MetricsRealtimeEventFrameDefinition],
+    ["metrics.avatar", MetricsAvatarEventFrameDefinition],
+    ["vendor.switched", VendorSwitchedEventFrameDefinition],
+    ["credits.exhausted", CreditsExhaustedEventFrameDefinition],
+    ["spend.unusual", SpendUnusualEventFrameDefinition],
+    ["evals.spent", EvalsSpentEventFrameDefinition],
+    ["monitor.fired", MonitorFiredEventFrameDefinition],
+    ["fleet.full", FleetFullEventFrameDefinition],
+    ["worker.changed", WorkerChangedEventFrameDefinition],
+    ["release.changed", ReleaseChangedEventFrameDefinition],
+    ["app.failed", AppFailedEventFrameDefinition],
+    ["message.waiting", MessageWaitingEventFrameDefinition],
+    ["message.taken", MessageTakenEventFrameDefinition],
+    ["tool.ran", ToolRanEventFrameDefinition],
+    ["tool.failed", ToolFailedEventFrameDefinition],
+    ["judge.broke", JudgeBrokeEventFrameDefinition],
+    ["run.changed", RunChangedEventFrameDefinition],
+    ["room.opened", RoomOpenedEventFrameDefinition],
+    ["room.sent", RoomSentEventFrameDefinition],
+    ["participant.joined", ParticipantJoinedEventFrameDefinition],
+    ["participant.left", ParticipantLeftEventFrameDefinition],
+    ["participant.speaking", ParticipantSpeakingEventFrameDefinition],
+    ["track.published", TrackPublishedEventFrameDefinition],
+    ["track.unpublished", TrackUnpublishedEventFrameDefinition],
+    ["call.summary", CallSummaryEventFrameDefinition],
+    ["call.score", CallScoreEventFrameDefinition],
+    ["state.changed", StateChangedEventFrameDefinition],
+    ["prompt.changed", PromptChangedEventFrameDefinition],
+    ["event.received", EventReceivedEventFrameDefinition],
+    ["attention.requested", AttentionRequestedEventFrameDefinition],
+    ["attention.answered", AttentionAnsweredEventFrameDefinition],
+    ["supervisor.said", SupervisorSaidEventFrameDefinition],
+    ["supervisor.whispered", SupervisorWhisperedEventFrameDefinition],
+    ["supervisor.took_over", SupervisorTookOverEventFrameDefinition],
+    ["supervisor.released", SupervisorReleasedEventFrameDefinition],
+    ["supervisor.transferred", SupervisorTransferredEventFrameDefinition],
+    ["supervisor.ended", SupervisorEndedEventFrameDefinition],
+    ["tools.changed", ToolsChangedEventFrameDefinition],
+    ["tool.call", ToolCallEventFrameDefinition],
+    ["tool.result", ToolResultEventFrameDefinition],
+    ["confirm.request", ConfirmRequestEventFrameDefinition],
+    ["confirm.granted", ConfirmGrantedEventFrameDefinition],
+    ["confirm.declined", ConfirmDeclinedEventFrameDefinition],
+    ["user.state", UserStateEventFrameDefinition],
+    ["agent.state", AgentStateEventFrameDefinition],
+    ["user.transcript", UserTranscriptEventFrameDefinition],
+    ["agent.transcript", AgentTranscriptEventFrameDefinition],
+    ["turn.user", TurnUserEventFrameDefinition],
+    ["turn.agent", TurnAgentEventFrameDefinition],
   ]),
   untagged: new Map([
   ]),
@@ -2194,38 +2196,38 @@ const COMMAND_FRAMES: Direction = {
   tag: "type",
   leniency: build.FORMER_NAMES,
   tagged: new Map([
-    ["agent.register", DEFINITIONS.AgentRegisterCommandFrame],
-    ["agent.drain", DEFINITIONS.AgentDrainCommandFrame],
-    ["ping", DEFINITIONS.PingCommandFrame],
-    ["call.dial", DEFINITIONS.CallDialCommandFrame],
-    ["call.hangup", DEFINITIONS.CallHangupCommandFrame],
-    ["call.done", DEFINITIONS.CallDoneCommandFrame],
-    ["call.callback", DEFINITIONS.CallCallbackCommandFrame],
-    ["call.opt_out", DEFINITIONS.CallOptOutCommandFrame],
-    ["call.claim", DEFINITIONS.CallClaimCommandFrame],
-    ["agent.configure", DEFINITIONS.AgentConfigureCommandFrame],
-    ["session.configure", DEFINITIONS.SessionConfigureCommandFrame],
-    ["dev.answer", DEFINITIONS.DevAnswerCommandFrame],
-    ["call.hold", DEFINITIONS.CallHoldCommandFrame],
-    ["call.unhold", DEFINITIONS.CallUnholdCommandFrame],
-    ["call.mute", DEFINITIONS.CallMuteCommandFrame],
-    ["call.unmute", DEFINITIONS.CallUnmuteCommandFrame],
-    ["call.dtmf", DEFINITIONS.CallDtmfCommandFrame],
-    ["call.transfer", DEFINITIONS.CallTransferCommandFrame],
-    ["call.log", DEFINITIONS.CallLogCommandFrame],
-    ["room.invite", DEFINITIONS.RoomInviteCommandFrame],
-    ["room.send", DEFINITIONS.RoomSendCommandFrame],
-    ["participant.mute", DEFINITIONS.ParticipantMuteCommandFrame],
-    ["participant.remove", DEFINITIONS.ParticipantRemoveCommandFrame],
-    ["state.set", DEFINITIONS.StateSetCommandFrame],
-    ["prompt.set", DEFINITIONS.PromptSetCommandFrame],
-    ["call.event", DEFINITIONS.CallEventCommandFrame],
-    ["call.attention", DEFINITIONS.CallAttentionCommandFrame],
-    ["supervisor.verb", DEFINITIONS.SupervisorVerbCommandFrame],
-    ["tools.set", DEFINITIONS.ToolsSetCommandFrame],
-    ["tool.result", DEFINITIONS.ToolResultCommandFrame],
-    ["agent.say", DEFINITIONS.AgentSayCommandFrame],
-    ["agent.reply", DEFINITIONS.AgentReplyCommandFrame],
+    ["agent.register", AgentRegisterCommandFrameDefinition],
+    ["agent.drain", AgentDrainCommandFrameDefinition],
+    ["ping", PingCommandFrameDefinition],
+    ["call.dial", CallDialCommandFrameDefinition],
+    ["call.hangup", CallHangupCommandFrameDefinition],
+    ["call.done", CallDoneCommandFrameDefinition],
+    ["call.callback", CallCallbackCommandFrameDefinition],
+    ["call.opt_out", CallOptOutCommandFrameDefinition],
+    ["call.claim", CallClaimCommandFrameDefinition],
+    ["agent.configure", AgentConfigureCommandFrameDefinition],
+    ["session.configure", SessionConfigureCommandFrameDefinition],
+    ["dev.answer", DevAnswerCommandFrameDefinition],
+    ["call.hold", CallHoldCommandFrameDefinition],
+    ["call.unhold", CallUnholdCommandFrameDefinition],
+    ["call.mute", CallMuteCommandFrameDefinition],
+    ["call.unmute", CallUnmuteCommandFrameDefinition],
+    ["call.dtmf", CallDtmfCommandFrameDefinition],
+    ["call.transfer", CallTransferCommandFrameDefinition],
+    ["call.log", CallLogCommandFrameDefinition],
+    ["room.invite", RoomInviteCommandFrameDefinition],
+    ["room.send", RoomSendCommandFrameDefinition],
+    ["participant.mute", ParticipantMuteCommandFrameDefinition],
+    ["participant.remove", ParticipantRemoveCommandFrameDefinition],
+    ["state.set", StateSetCommandFrameDefinition],
+    ["prompt.set", PromptSetCommandFrameDefinition],
+    ["call.event", CallEventCommandFrameDefinition],
+    ["call.attention", CallAttentionCommandFrameDefinition],
+    ["supervisor.verb", SupervisorVerbCommandFrameDefinition],
+    ["tools.set", ToolsSetCommandFrameDefinition],
+    ["tool.result", ToolResultCommandFrameDefinition],
+    ["agent.say", AgentSayCommandFrameDefinition],
+    ["agent.reply", AgentReplyCommandFrameDefinition],
   ]),
   untagged: new Map([
   ]),
@@ -2234,7 +2236,326 @@ const COMMAND_FRAMES: Direction = {
 const RESULTS = new Map<string, build.Definition>([
 ]);
 
-const exact = new build.Builder(DEFINITIONS);
+const exact = new build.Builder();
 
 /** Each is built when it is first read. */
-export const schemas: Schemas = /* @__PURE__ */ exact.onDemand() as Schemas;
+export const schemas: Schemas = /* @__PURE__ */ exact.onDemand({
+  AgentRegister: AgentRegisterDefinition,
+  AgentDrain: AgentDrainDefinition,
+  Ping: PingDefinition,
+  AgentRegistered: AgentRegisteredDefinition,
+  AgentDraining: AgentDrainingDefinition,
+  AgentDetached: AgentDetachedDefinition,
+  Pong: PongDefinition,
+  ErrorEvent: ErrorEventDefinition,
+  Route: RouteDefinition,
+  Channel: ChannelDefinition,
+  Env: EnvDefinition,
+  CallDial: CallDialDefinition,
+  CallHangup: CallHangupDefinition,
+  CallDone: CallDoneDefinition,
+  CallCallback: CallCallbackDefinition,
+  CallOptOut: CallOptOutDefinition,
+  CallRinging: CallRingingDefinition,
+  CallDialing: CallDialingDefinition,
+  CallStarted: CallStartedDefinition,
+  CallAttached: CallAttachedDefinition,
+  CallEnded: CallEndedDefinition,
+  CallbackRequested: CallbackRequestedDefinition,
+  Contact: ContactDefinition,
+  Direction: DirectionDefinition,
+  Medium: MediumDefinition,
+  EndReason: EndReasonDefinition,
+  EndedBy: EndedByDefinition,
+  CallClaim: CallClaimDefinition,
+  CallClaimed: CallClaimedDefinition,
+  CodeIssued: CodeIssuedDefinition,
+  CodeClaimed: CodeClaimedDefinition,
+  Projection: ProjectionDefinition,
+  AgentConfigure: AgentConfigureDefinition,
+  SessionConfigure: SessionConfigureDefinition,
+  AgentConfigured: AgentConfiguredDefinition,
+  AgentConfig: AgentConfigDefinition,
+  PromptBlockSpec: PromptBlockSpecDefinition,
+  PromptRegion: PromptRegionDefinition,
+  GreetingConfig: GreetingConfigDefinition,
+  VoiceConfig: VoiceConfigDefinition,
+  ModelConfig: ModelConfigDefinition,
+  EndOfTurn: EndOfTurnDefinition,
+  TurnConfig: TurnConfigDefinition,
+  Pronunciation: PronunciationDefinition,
+  KnowledgeFile: KnowledgeFileDefinition,
+  DocsConfig: DocsConfigDefinition,
+  DocsMode: DocsModeDefinition,
+  MemoryConfig: MemoryConfigDefinition,
+  HangupConfig: HangupConfigDefinition,
+  StateFieldSpec: StateFieldSpecDefinition,
+  Visibility: VisibilityDefinition,
+  ViewSpec: ViewSpecDefinition,
+  EventSpec: EventSpecDefinition,
+  DevAnswer: DevAnswerDefinition,
+  DevRequest: DevRequestDefinition,
+  DevRefusal: DevRefusalDefinition,
+  DevVerb: DevVerbDefinition,
+  CallHold: CallHoldDefinition,
+  CallUnhold: CallUnholdDefinition,
+  CallMute: CallMuteDefinition,
+  CallUnmute: CallUnmuteDefinition,
+  CallDtmf: CallDtmfDefinition,
+  CallTransfer: CallTransferDefinition,
+  CallLine: CallLineDefinition,
+  CallTransferred: CallTransferredDefinition,
+  DtmfReceived: DtmfReceivedDefinition,
+  TransferMode: TransferModeDefinition,
+  CallLog: CallLogDefinition,
+  Custom: CustomDefinition,
+  LogCaughtUp: LogCaughtUpDefinition,
+  LogGap: LogGapDefinition,
+  MemoryOps: MemoryOpsDefinition,
+  DocsSources: DocsSourcesDefinition,
+  MemoryOp: MemoryOpDefinition,
+  MemoryFact: MemoryFactDefinition,
+  DocSource: DocSourceDefinition,
+  VendorSwitched: VendorSwitchedDefinition,
+  LLMMetrics: LLMMetricsDefinition,
+  STTMetrics: STTMetricsDefinition,
+  TTSMetrics: TTSMetricsDefinition,
+  VADMetrics: VADMetricsDefinition,
+  EOUMetrics: EOUMetricsDefinition,
+  EOTInferenceMetrics: EOTInferenceMetricsDefinition,
+  InterruptionMetrics: InterruptionMetricsDefinition,
+  RealtimeModelMetrics: RealtimeModelMetricsDefinition,
+  RealtimeInputTokenDetails: RealtimeInputTokenDetailsDefinition,
+  RealtimeCachedTokenDetails: RealtimeCachedTokenDetailsDefinition,
+  RealtimeOutputTokenDetails: RealtimeOutputTokenDetailsDefinition,
+  AvatarMetrics: AvatarMetricsDefinition,
+  Metadata: MetadataDefinition,
+  TokensByKind: TokensByKindDefinition,
+  CreditsExhausted: CreditsExhaustedDefinition,
+  SpendUnusual: SpendUnusualDefinition,
+  EvalsSpent: EvalsSpentDefinition,
+  MonitorFired: MonitorFiredDefinition,
+  FleetFull: FleetFullDefinition,
+  WorkerChanged: WorkerChangedDefinition,
+  ReleaseChanged: ReleaseChangedDefinition,
+  AppFailed: AppFailedDefinition,
+  MessageWaiting: MessageWaitingDefinition,
+  MessageTaken: MessageTakenDefinition,
+  ToolRan: ToolRanDefinition,
+  ToolFailed: ToolFailedDefinition,
+  JudgeBroke: JudgeBrokeDefinition,
+  RunChanged: RunChangedDefinition,
+  QuotaName: QuotaNameDefinition,
+  RoomInvite: RoomInviteDefinition,
+  RoomSend: RoomSendDefinition,
+  ParticipantMute: ParticipantMuteDefinition,
+  ParticipantRemove: ParticipantRemoveDefinition,
+  RoomOpened: RoomOpenedDefinition,
+  RoomSent: RoomSentDefinition,
+  ParticipantJoined: ParticipantJoinedDefinition,
+  ParticipantLeft: ParticipantLeftDefinition,
+  ParticipantSpeaking: ParticipantSpeakingDefinition,
+  TrackPublished: TrackPublishedDefinition,
+  TrackUnpublished: TrackUnpublishedDefinition,
+  ParticipantKind: ParticipantKindDefinition,
+  TrackKind: TrackKindDefinition,
+  TrackSource: TrackSourceDefinition,
+  CallSummary: CallSummaryDefinition,
+  CallScore: CallScoreDefinition,
+  Judgment: JudgmentDefinition,
+  JudgmentEvidence: JudgmentEvidenceDefinition,
+  ScoreVerdict: ScoreVerdictDefinition,
+  JudgedBy: JudgedByDefinition,
+  Cost: CostDefinition,
+  CostRow: CostRowDefinition,
+  UnpricedRow: UnpricedRowDefinition,
+  ModelUsage: ModelUsageDefinition,
+  LLMModelUsage: LLMModelUsageDefinition,
+  TTSModelUsage: TTSModelUsageDefinition,
+  STTModelUsage: STTModelUsageDefinition,
+  InterruptionModelUsage: InterruptionModelUsageDefinition,
+  EOTModelUsage: EOTModelUsageDefinition,
+  State: StateDefinition,
+  CallStatus: CallStatusDefinition,
+  Room: RoomDefinition,
+  Participant: ParticipantDefinition,
+  LiveTranscript: LiveTranscriptDefinition,
+  Turn: TurnDefinition,
+  UserTurn: UserTurnDefinition,
+  AgentTurn: AgentTurnDefinition,
+  CollectedMetrics: CollectedMetricsDefinition,
+  ToolRun: ToolRunDefinition,
+  ReceivedEvent: ReceivedEventDefinition,
+  PromptBlockState: PromptBlockStateDefinition,
+  Confirm: ConfirmDefinition,
+  Handoff: HandoffDefinition,
+  TransferState: TransferStateDefinition,
+  AttentionState: AttentionStateDefinition,
+  Gap: GapDefinition,
+  LoggedError: LoggedErrorDefinition,
+  CustomNote: CustomNoteDefinition,
+  StateSet: StateSetDefinition,
+  PromptSet: PromptSetDefinition,
+  CallEvent: CallEventDefinition,
+  StateChanged: StateChangedDefinition,
+  PromptChanged: PromptChangedDefinition,
+  EventReceived: EventReceivedDefinition,
+  EventSource: EventSourceDefinition,
+  StateCause: StateCauseDefinition,
+  StateCauseTool: StateCauseToolDefinition,
+  StateCauseEvent: StateCauseEventDefinition,
+  StateCauseHook: StateCauseHookDefinition,
+  CallAttention: CallAttentionDefinition,
+  SupervisorVerb: SupervisorVerbDefinition,
+  AttentionRequested: AttentionRequestedDefinition,
+  AttentionAnswered: AttentionAnsweredDefinition,
+  SupervisorSaid: SupervisorSaidDefinition,
+  SupervisorWhispered: SupervisorWhisperedDefinition,
+  SupervisorTookOver: SupervisorTookOverDefinition,
+  SupervisorReleased: SupervisorReleasedDefinition,
+  SupervisorTransferred: SupervisorTransferredDefinition,
+  SupervisorEnded: SupervisorEndedDefinition,
+  Supervisor: SupervisorDefinition,
+  Verb: VerbDefinition,
+  SayVerb: SayVerbDefinition,
+  WhisperVerb: WhisperVerbDefinition,
+  TakeoverVerb: TakeoverVerbDefinition,
+  ReleaseVerb: ReleaseVerbDefinition,
+  TransferVerb: TransferVerbDefinition,
+  EndVerb: EndVerbDefinition,
+  ToolsSet: ToolsSetDefinition,
+  ToolsChanged: ToolsChangedDefinition,
+  ToolCall: ToolCallDefinition,
+  ConfirmRequest: ConfirmRequestDefinition,
+  ConfirmGranted: ConfirmGrantedDefinition,
+  ConfirmDeclined: ConfirmDeclinedDefinition,
+  ToolSpec: ToolSpecDefinition,
+  ToolParameters: ToolParametersDefinition,
+  ToolResult: ToolResultDefinition,
+  Confirmation: ConfirmationDefinition,
+  AgentSay: AgentSayDefinition,
+  AgentReply: AgentReplyDefinition,
+  UserStateChanged: UserStateChangedDefinition,
+  AgentStateChanged: AgentStateChangedDefinition,
+  UserTranscript: UserTranscriptDefinition,
+  AgentTranscript: AgentTranscriptDefinition,
+  UserTurnEnded: UserTurnEndedDefinition,
+  AgentTurnEnded: AgentTurnEndedDefinition,
+  UserState: UserStateDefinition,
+  AgentState: AgentStateDefinition,
+  UserTurnMetrics: UserTurnMetricsDefinition,
+  AgentTurnMetrics: AgentTurnMetricsDefinition,
+  TurnMetadata: TurnMetadataDefinition,
+  AgentRegisterCommandFrame: AgentRegisterCommandFrameDefinition,
+  AgentDrainCommandFrame: AgentDrainCommandFrameDefinition,
+  PingCommandFrame: PingCommandFrameDefinition,
+  AgentRegisteredEventFrame: AgentRegisteredEventFrameDefinition,
+  AgentDrainingEventFrame: AgentDrainingEventFrameDefinition,
+  AgentDetachedEventFrame: AgentDetachedEventFrameDefinition,
+  PongEventFrame: PongEventFrameDefinition,
+  ErrorEventFrame: ErrorEventFrameDefinition,
+  CallDialCommandFrame: CallDialCommandFrameDefinition,
+  CallHangupCommandFrame: CallHangupCommandFrameDefinition,
+  CallDoneCommandFrame: CallDoneCommandFrameDefinition,
+  CallCallbackCommandFrame: CallCallbackCommandFrameDefinition,
+  CallOptOutCommandFrame: CallOptOutCommandFrameDefinition,
+  CallRingingEventFrame: CallRingingEventFrameDefinition,
+  CallDialingEventFrame: CallDialingEventFrameDefinition,
+  CallStartedEventFrame: CallStartedEventFrameDefinition,
+  CallAttachedEventFrame: CallAttachedEventFrameDefinition,
+  CallEndedEventFrame: CallEndedEventFrameDefinition,
+  CallbackRequestedEventFrame: CallbackRequestedEventFrameDefinition,
+  CallClaimCommandFrame: CallClaimCommandFrameDefinition,
+  CallClaimedEventFrame: CallClaimedEventFrameDefinition,
+  CodeIssuedEventFrame: CodeIssuedEventFrameDefinition,
+  CodeClaimedEventFrame: CodeClaimedEventFrameDefinition,
+  AgentConfigureCommandFrame: AgentConfigureCommandFrameDefinition,
+  SessionConfigureCommandFrame: SessionConfigureCommandFrameDefinition,
+  AgentConfiguredEventFrame: AgentConfiguredEventFrameDefinition,
+  DevAnswerCommandFrame: DevAnswerCommandFrameDefinition,
+  DevRequestEventFrame: DevRequestEventFrameDefinition,
+  CallHoldCommandFrame: CallHoldCommandFrameDefinition,
+  CallUnholdCommandFrame: CallUnholdCommandFrameDefinition,
+  CallMuteCommandFrame: CallMuteCommandFrameDefinition,
+  CallUnmuteCommandFrame: CallUnmuteCommandFrameDefinition,
+  CallDtmfCommandFrame: CallDtmfCommandFrameDefinition,
+  CallTransferCommandFrame: CallTransferCommandFrameDefinition,
+  CallLineEventFrame: CallLineEventFrameDefinition,
+  CallTransferredEventFrame: CallTransferredEventFrameDefinition,
+  DtmfReceivedEventFrame: DtmfReceivedEventFrameDefinition,
+  CallLogCommandFrame: CallLogCommandFrameDefinition,
+  CustomEventFrame: CustomEventFrameDefinition,
+  LogCaughtUpEventFrame: LogCaughtUpEventFrameDefinition,
+  LogGapEventFrame: LogGapEventFrameDefinition,
+  MemoryOpsEventFrame: MemoryOpsEventFrameDefinition,
+  DocsSourcesEventFrame: DocsSourcesEventFrameDefinition,
+  MetricsLlmEventFrame: MetricsLlmEventFrameDefinition,
+  MetricsSttEventFrame: MetricsSttEventFrameDefinition,
+  MetricsTtsEventFrame: MetricsTtsEventFrameDefinition,
+  MetricsVadEventFrame: MetricsVadEventFrameDefinition,
+  MetricsEouEventFrame: MetricsEouEventFrameDefinition,
+  MetricsEotEventFrame: MetricsEotEventFrameDefinition,
+  MetricsInterruptionEventFrame: MetricsInterruptionEventFrameDefinition,
+  MetricsRealtimeEventFrame: MetricsRealtimeEventFrameDefinition,
+  MetricsAvatarEventFrame: MetricsAvatarEventFrameDefinition,
+  VendorSwitchedEventFrame: VendorSwitchedEventFrameDefinition,
+  CreditsExhaustedEventFrame: CreditsExhaustedEventFrameDefinition,
+  SpendUnusualEventFrame: SpendUnusualEventFrameDefinition,
+  EvalsSpentEventFrame: EvalsSpentEventFrameDefinition,
+  MonitorFiredEventFrame: MonitorFiredEventFrameDefinition,
+  FleetFullEventFrame: FleetFullEventFrameDefinition,
+  WorkerChangedEventFrame: WorkerChangedEventFrameDefinition,
+  ReleaseChangedEventFrame: ReleaseChangedEventFrameDefinition,
+  AppFailedEventFrame: AppFailedEventFrameDefinition,
+  MessageWaitingEventFrame: MessageWaitingEventFrameDefinition,
+  MessageTakenEventFrame: MessageTakenEventFrameDefinition,
+  ToolRanEventFrame: ToolRanEventFrameDefinition,
+  ToolFailedEventFrame: ToolFailedEventFrameDefinition,
+  JudgeBrokeEventFrame: JudgeBrokeEventFrameDefinition,
+  RunChangedEventFrame: RunChangedEventFrameDefinition,
+  RoomInviteCommandFrame: RoomInviteCommandFrameDefinition,
+  RoomSendCommandFrame: RoomSendCommandFrameDefinition,
+  ParticipantMuteCommandFrame: ParticipantMuteCommandFrameDefinition,
+  ParticipantRemoveCommandFrame: ParticipantRemoveCommandFrameDefinition,
+  RoomOpenedEventFrame: RoomOpenedEventFrameDefinition,
+  RoomSentEventFrame: RoomSentEventFrameDefinition,
+  ParticipantJoinedEventFrame: ParticipantJoinedEventFrameDefinition,
+  ParticipantLeftEventFrame: ParticipantLeftEventFrameDefinition,
+  ParticipantSpeakingEventFrame: ParticipantSpeakingEventFrameDefinition,
+  TrackPublishedEventFrame: TrackPublishedEventFrameDefinition,
+  TrackUnpublishedEventFrame: TrackUnpublishedEventFrameDefinition,
+  CallSummaryEventFrame: CallSummaryEventFrameDefinition,
+  CallScoreEventFrame: CallScoreEventFrameDefinition,
+  StateSetCommandFrame: StateSetCommandFrameDefinition,
+  PromptSetCommandFrame: PromptSetCommandFrameDefinition,
+  CallEventCommandFrame: CallEventCommandFrameDefinition,
+  StateChangedEventFrame: StateChangedEventFrameDefinition,
+  PromptChangedEventFrame: PromptChangedEventFrameDefinition,
+  EventReceivedEventFrame: EventReceivedEventFrameDefinition,
+  CallAttentionCommandFrame: CallAttentionCommandFrameDefinition,
+  SupervisorVerbCommandFrame: SupervisorVerbCommandFrameDefinition,
+  AttentionRequestedEventFrame: AttentionRequestedEventFrameDefinition,
+  AttentionAnsweredEventFrame: AttentionAnsweredEventFrameDefinition,
+  SupervisorSaidEventFrame: SupervisorSaidEventFrameDefinition,
+  SupervisorWhisperedEventFrame: SupervisorWhisperedEventFrameDefinition,
+  SupervisorTookOverEventFrame: SupervisorTookOverEventFrameDefinition,
+  SupervisorReleasedEventFrame: SupervisorReleasedEventFrameDefinition,
+  SupervisorTransferredEventFrame: SupervisorTransferredEventFrameDefinition,
+  SupervisorEndedEventFrame: SupervisorEndedEventFrameDefinition,
+  ToolsSetCommandFrame: ToolsSetCommandFrameDefinition,
+  ToolResultCommandFrame: ToolResultCommandFrameDefinition,
+  ToolsChangedEventFrame: ToolsChangedEventFrameDefinition,
+  ToolCallEventFrame: ToolCallEventFrameDefinition,
+  ToolResultEventFrame: ToolResultEventFrameDefinition,
+  ConfirmRequestEventFrame: ConfirmRequestEventFrameDefinition,
+  ConfirmGrantedEventFrame: ConfirmGrantedEventFrameDefinition,
+  ConfirmDeclinedEventFrame: ConfirmDeclinedEventFrameDefinition,
+  AgentSayCommandFrame: AgentSayCommandFrameDefinition,
+  AgentReplyCommandFrame: AgentReplyCommandFrameDefinition,
+  UserStateEventFrame: UserStateEventFrameDefinition,
+  AgentStateEventFrame: AgentStateEventFrameDefinition,
+  UserTranscriptEventFrame: UserTranscriptEventFrameDefinition,
+  AgentTranscriptEventFrame: AgentTranscriptEventFrameDefinition,
+  TurnUserEventFrame: TurnUserEventFrameDefinition,
+  TurnAgentEventFrame: TurnAgentEventFrameDefinition,
+}) as Schemas;

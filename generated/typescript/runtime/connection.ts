@@ -54,7 +54,7 @@ export interface ClientOptions extends CallOptions {
   maxEvents?: number | undefined;
   /** How many characters of unread events are kept: 16 Mi by default. The newest always is. */
   maxEventsSize?: number | undefined;
-  /** Hears of what no call fails for. By default it is written with `console.warn`. */
+  /** Takes the errors that belong to no call. By default they go to `console.warn`. */
   onError?: ((error: BadFrame | EventsLost) => void) | undefined;
 }
 
@@ -111,8 +111,9 @@ export type Ids =
 export interface Command {
   /** Values that the spec fixes, such as the tag. */
   fixed?: object;
-  /** Where the data stands. With neither, it is spread over the frame. */
+  /** The payload's key. Without one, the data is spread over the frame. */
   under?: string;
+  /** The data is the whole frame. */
   bare?: boolean;
   /** Its frame has the envelope. */
   enveloped?: boolean;
@@ -149,7 +150,7 @@ interface Reply {
 interface Call {
   type: string;
   id: string | number | undefined;
-  /** Until it is sent. */
+  /** The frame to send. Undefined once it is sent. */
   text: string | undefined;
   resolve(value: unknown): void;
   reject(error: unknown): void;
@@ -199,7 +200,7 @@ class EventQueue<Event> {
     return this.#entries.size;
   }
 
-  /** Returns how many had to go. */
+  /** Returns how many old events were dropped to make room. */
   push(event: Event, size: number): number {
     const first = this.#first;
     this.#entries.set(first + this.length, [event, size]);

@@ -25,7 +25,7 @@ export class WireError extends Error {
   }
 }
 
-// Browsers and Node both have it. Declared here, it needs the type declarations of neither.
+// Declared here so that the package needs neither the DOM's types nor Node's.
 declare const TextDecoder: new (
   label: string,
   options: { fatal: boolean; ignoreBOM: boolean },

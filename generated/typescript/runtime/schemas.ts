@@ -4,9 +4,9 @@
 // codec.ts defines each shape as a function of a `Builder`. There is a builder for each leniency,
 // and it runs a definition when a frame first needs it, so importing the codec builds nothing.
 //
-// Objects and scalars are zod's own. A step of ours stands where zod would read otherwise: former
+// Objects and scalars are zod's own. Custom checks cover what zod would read differently: former
 // names, nulls that mean absence, keys such as `__proto__`, and the choice in a union. Lists, maps
-// and references are steps too, which stop at the first fault. Zod would collect every fault, and
+// and references are custom too, to stop at the first fault. Zod would collect every fault, and
 // runs out of stack on some hundred thousand, even in a union whose next member fits.
 
 import * as z from "zod/mini";
@@ -27,33 +27,33 @@ interface FieldRules {
 
 // The leniencies. Each takes all that the one before it does.
 export const EXACT = 0;
-/** And null for an absent field. */
+/** Takes former names, and null for an absent field. */
 export const FORMER_NAMES = 1;
 export const UNKNOWN_KEYS = 2;
-/** Those of an enum, and the tags of a union. */
+/** Takes unknown enum values and union tags. */
 export const UNKNOWN_VALUES = 3;
 
 // Zod drops the key `__proto__`, so it passes under a name that no frame can hold.
 const PROTO_ALIAS = "\ud800__proto__";
 
-/** By union and value. Members may overlap, so without it nested unions take exponential time. */
+const ROUNDED = "is past 2^53 - 1 in size, where JavaScript rounds integers";
+
+/** A cache by union, leniency and value. Without it, nested unions take exponential time. */
 let verdicts: Map<Definition[], Map<unknown, Verdict>[]> | undefined;
 
 export class Builder {
   readonly leniency: number;
-  readonly #shapes: Record<string, Definition>;
-  readonly #family: Builder[];
+  readonly #byLeniency: Builder[];
   readonly #built = new Map<Definition, Schema>();
 
-  constructor(shapes: Record<string, Definition>, leniency: number = EXACT, family: Builder[] = []) {
+  constructor(leniency: number = EXACT, byLeniency: Builder[] = []) {
     this.leniency = leniency;
-    this.#shapes = shapes;
-    this.#family = family;
-    family[leniency] = this;
+    this.#byLeniency = byLeniency;
+    byLeniency[leniency] = this;
   }
 
   at(leniency: number): Builder {
-    return this.#family[leniency] ?? new Builder(this.#shapes, leniency, this.#family);
+    return this.#byLeniency[leniency] ?? new Builder(leniency, this.#byLeniency);
   }
 
   build(definition: Definition): Schema {
@@ -63,20 +63,20 @@ export class Builder {
   }
 
   /** Every shape's schema, each behind a getter. */
-  onDemand(): object {
+  onDemand(shapes: Record<string, Definition>): object {
     const schemas = {};
-    for (const [name, definition] of Object.entries(this.#shapes)) {
+    for (const [name, definition] of Object.entries(shapes)) {
       Object.defineProperty(schemas, name, { enumerable: true, get: () => this.build(definition) });
     }
     return schemas;
   }
 
   read(definition: Definition, value: unknown): Verdict {
-    return judge(this.build(definition), value);
+    return parseOne(this.build(definition), value);
   }
 
-  ref(name: string): Schema {
-    return step((value) => this.read(this.#shapes[name] as Definition, value));
+  ref(shape: Definition): Schema {
+    return custom((value) => this.read(shape, value));
   }
 
   any(): Schema {
@@ -94,9 +94,9 @@ export class Builder {
   string(limits: { pattern?: string; min?: number; max?: number } = {}): Schema {
     const { pattern, min, max } = limits;
     return z.string().check(
-      ...given(min, z.minLength),
-      ...given(max, z.maxLength),
-      ...given(pattern, (source) => z.regex(new RegExp(source, "u"))),
+      ...checkIfSet(min, z.minLength),
+      ...checkIfSet(max, z.maxLength),
+      ...checkIfSet(pattern, (source) => z.regex(new RegExp(source, "u"))),
     );
   }
 
@@ -104,20 +104,20 @@ export class Builder {
     const { gte, lte, gt, lt } = limits;
     return z
       .number()
-      .check(...given(gte, z.gte), ...given(lte, z.lte), ...given(gt, z.gt), ...given(lt, z.lt));
+      .check(...checkIfSet(gte, z.gte), ...checkIfSet(lte, z.lte))
+      .check(...checkIfSet(gt, z.gt), ...checkIfSet(lt, z.lt));
   }
 
   integer(limits?: Parameters<Builder["number"]>[0]): Schema {
-    // `z.int` refuses integers past 2^53, which the wire allows.
-    return this.number(limits).check(z.refine(Number.isInteger, "must be an integer"));
+    return this.number(limits).check(z.refine(Number.isInteger, "must be an integer"), notRounded());
   }
 
   constant(value: string | number | boolean): Schema {
-    return z.literal(value);
+    return literal([value]);
   }
 
   enum(values: (string | number)[]): Schema {
-    if (this.leniency < UNKNOWN_VALUES) return z.literal(values);
+    if (this.leniency < UNKNOWN_VALUES) return literal(values);
     return typeof values[0] === "string" ? this.string() : this.integer();
   }
 
@@ -126,20 +126,20 @@ export class Builder {
   }
 
   list(item: Schema, { min, max }: { min?: number; max?: number } = {}): Schema {
-    return step((value) => {
+    return custom((value) => {
       if (!Array.isArray(value)) return fault("must be a list");
       if (min !== undefined && value.length < min) return fault(`needs at least ${min} items`);
       if (max !== undefined && value.length > max) return fault(`takes at most ${max} items`);
-      return judgeEach(item, value, (index) => index);
+      return parseEach(item, value, (index) => index);
     });
   }
 
   map(item: Schema): Schema {
-    return step((value) => {
+    return custom((value) => {
       if (!isObject(value)) return fault("must be an object");
       const keys = Object.keys(value).filter((key) => value[key] !== undefined);
       const items = keys.map((key) => value[key]);
-      const verdict = judgeEach(item, items, (index) => keys[index] as string);
+      const verdict = parseEach(item, items, (index) => keys[index] as string);
       if (!("value" in verdict)) return verdict;
       return { value: Object.fromEntries(keys.map((key, index) => [key, verdict.value[index]])) };
     });
@@ -176,19 +176,20 @@ export class Builder {
 
   tagged(
     key: string,
-    members: [tag: string | number, shape: string][],
+    members: [tag: string | number, shape: Definition][],
     { open, formerly = [] }: { open?: true; formerly?: string[] } = {},
   ): Schema {
-    const known = new Map<unknown, string>(members);
+    const known = new Map<unknown, Definition>(members);
     const textual = typeof members[0]?.[0] === "string";
     const anyTag = textual ? "a string" : "an integer";
     const expected = open ? anyTag : listed([...known.keys()]);
-    return step((value) => {
+    return custom((value) => {
       if (!isObject(value)) return fault("must be an object");
       const hasKey = Object.hasOwn(value, key);
       const tag = hasKey ? value[key] : formerly.map((k) => value[k]).find((t) => known.has(t));
+      if (mayBeRounded(tag)) return fault(ROUNDED, [key]);
       const shape = known.get(tag);
-      if (shape !== undefined) return this.read(this.#shapes[shape] as Definition, value);
+      if (shape !== undefined) return this.read(shape, value);
       const isTag = textual ? typeof tag === "string" : Number.isInteger(tag);
       if (isTag && (open || this.leniency === UNKNOWN_VALUES)) return { value };
       return fault(hasKey ? `must be ${expected}` : "is required", [key]);
@@ -197,7 +198,7 @@ export class Builder {
 
   /** A union with no tag. The member that needs the least leniency wins, and then the first. */
   firstFit(members: Definition[]): Schema {
-    return step((value) => {
+    return custom((value) => {
       const outermost = !verdicts;
       verdicts ??= new Map();
       try {
@@ -243,8 +244,8 @@ export function valueOf(verdict: Verdict): unknown {
   throw new WireError(verdict.reason, verdict.path);
 }
 
-/** A value's reading, or its first fault. */
-function judge(schema: Schema, value: unknown): Verdict {
+/** The parsed value, or its first fault. */
+function parseOne(schema: Schema, value: unknown): Verdict {
   const result = z.safeParse(schema, value, { error: reasonFor });
   if (result.success) return { value: result.data };
   const { issues } = result.error;
@@ -254,26 +255,39 @@ function judge(schema: Schema, value: unknown): Verdict {
   return { reason: issue.message, path: path as Fault["path"], faults: issues.length };
 }
 
-function judgeEach(
+function parseEach(
   schema: Schema,
   items: unknown[],
   keyAt: (index: number) => string | number,
 ): { value: unknown[] } | Fault {
   const value: unknown[] = [];
   for (const item of items) {
-    const verdict = judge(schema, item);
+    const verdict = parseOne(schema, item);
     if (!("value" in verdict)) return fault(verdict.reason, [keyAt(value.length), ...verdict.path]);
     value.push(verdict.value);
   }
   return { value };
 }
 
-function given<Limit, Check>(limit: Limit | undefined, check: (limit: Limit) => Check): Check[] {
+function mayBeRounded(value: unknown): boolean {
+  return Number.isInteger(value) && !Number.isSafeInteger(value);
+}
+
+function notRounded(): z.core.$ZodCheck<unknown> {
+  return z.refine((value) => !mayBeRounded(value), ROUNDED);
+}
+
+function literal(values: (string | number | boolean)[]): Schema {
+  const schema = z.literal(values);
+  return values.some(mayBeRounded) ? schema.check(notRounded()) : schema;
+}
+
+function checkIfSet<Limit, Check>(limit: Limit | undefined, check: (limit: Limit) => Check): Check[] {
   return limit === undefined ? [] : [check(limit)];
 }
 
 /** A check of our own, as a zod schema. */
-function step(read: (value: unknown) => Verdict): Schema {
+function custom(read: (value: unknown) => Verdict): Schema {
   return z.transform((input, context) => {
     const verdict = input === undefined ? fault("is required") : read(input);
     if ("value" in verdict) return verdict.value;

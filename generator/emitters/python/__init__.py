@@ -28,7 +28,7 @@ __all__ = ["emit", "problems", "start"]
 _FIXED = (
     *("base.py", "codec.py", "errors.py", "exactness.py", "format_text.py", "messages.py"),
     *("choosing.py", "leniency.py", "scalars.py", "unions.py", "validators.py"),
-    *("models/__init__.py",),
+    *("assigning.py", "fields.py", "hooks.py", "models/__init__.py"),
 )
 _FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py", "registry_types.py")
 

@@ -122,7 +122,6 @@ class _Writer:
             layout=f"Layout({framing.payload!a}, {filled!a}, {required!a})",
             envelope=[f"{names[each.name]}: {self._accepted(each)} = ABSENT" for each in fields],
             envelope_values=_dict(f"{each.name!a}: {names[each.name]}" for each in fields),
-            any_object_is_a_result=_any_object_is_a_result(spec),
             builtin=self._builtin,
             methods=methods,
         )
@@ -244,20 +243,6 @@ class _Writer:
                 return "Unrecognized"
             case _:
                 assert_never(type_)
-
-
-def _any_object_is_a_result(spec: Spec) -> bool:
-    """Whether a frame is a result or not, whichever object it has as its value."""
-    replies = spec.protocol.replies
-    if not (replies and (result := replies.result) and result.value):
-        return False
-    if replies.refusal and replies.refusal.event == result.event:
-        return False
-    events = [spec.messages["event"][result.event], *spec.untagged("event")]
-    frames = [each for event in events for each in spec.alternatives(spec.frame_type(event))]
-    values = [spec.resolve(each) for f in frames for each in spec.types_at(f, result.value)]
-    anything = all(each in (AnyType(), MapType(AnyType())) for each in values)
-    return anything and all(isinstance(each, ObjectType) for each in frames)
 
 
 def _literal(values: Iterable[object]) -> str:

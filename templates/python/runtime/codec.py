@@ -1,4 +1,9 @@
-"""Frames to and from JSON."""
+"""Frames to and from JSON.
+
+A decoder first tries one compiled union of the message types that it has met so far, which
+parses and checks in a single pass. Whatever that refuses is read again step by step: parse, find
+the message, validate. That path adds new types to the union, and explains faults.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +28,7 @@ from .errors import WireError, explain
 from .leniency import EXACT, FORMER_NAMES, UNKNOWN_KEYS, UNKNOWN_VALUES, attempts
 from .messages import MessageInfo, Reading, exported
 from .registry import COMMAND_READING, COMMANDS, EVENT_READING, EVENTS
-from .validators import build
+from .validators import Deferred, build
 
 if TYPE_CHECKING:
     from .frames import AnyCommand, AnyEvent
@@ -91,9 +96,10 @@ def _types_by_class() -> dict[str, str]:
 
 
 class _Reader(Generic[Frame]):
-    """Reads good frames of the types met so far in one pass, and the rest slowly.
+    """Reads the frames of one direction.
 
-    A union of every type would take longer to build than most programs spend decoding.
+    Its union grows on demand: one of every type would take longer to build than most programs
+    spend decoding.
     """
 
     def __init__(self, messages: Mapping[Any, MessageInfo], reading: Reading) -> None:
@@ -131,14 +137,12 @@ class _Reader(Generic[Frame]):
         misfits: dict[str, ValidationError] = {}
         for attempt in (EXACT,) if context is EXACT else (EXACT, *attempts(context)):
             for name, message in self._untagged.items():
-                build(message.frame)
                 try:
                     return self._validate(message.frame, value, attempt)
                 except ValidationError as error:
                     misfits[name] = error
         if type_ is not None and self._tolerant and context is not EXACT:
-            build(unrecognized := exported("UnrecognizedFrame"))
-            return self._validate(unrecognized, value, context)
+            return self._validate(exported("UnrecognizedFrame"), value, context)
         raise self._why_no_message(value, misfits)
 
     def _tag_of(self, value: object) -> str | None:
@@ -147,13 +151,13 @@ class _Reader(Generic[Frame]):
 
     def _validate(self, model: Any, value: Any, context: object) -> Frame:
         strict = context is EXACT or None
-        frame: Frame = model.model_validate(value, strict=strict, context=context)
+        frame: Frame = _validator(model).validate(value, strict=strict, context=context)
         return frame
 
     def _why_no_message(
         self, value: Any, misfits: Mapping[str, ValidationError]
     ) -> WireError:
-        """Blames the nearest whole-frame message, unless the frame was meant for none."""
+        """The fault by the nearest whole-frame message, or else the fault in the tag."""
         has_tag = isinstance(value, dict) and self._tag in value
         near = []
         for name, error in misfits.items():
@@ -215,6 +219,7 @@ class Frames:
         return core.with_info_wrap_validator_function(read, handler(source))
 
 
+_validator = cache(Deferred)
 _NOTHING = core.literal_schema([...])
 _events: _Reader[AnyEvent] = _Reader(EVENTS, EVENT_READING)
 _commands: _Reader[AnyCommand] = _Reader(COMMANDS, COMMAND_READING)
@@ -230,9 +235,9 @@ def _parse(raw: str | bytes | bytearray) -> Any:
         raise WireError(f"not JSON: {error}{_hint(text, str(error))}") from None
 
 
-def _hint(text: bytes | bytearray, complaint: str) -> str:
-    """The causes that the parser's own words do not name."""
-    if complaint.startswith("recursion limit"):
+def _hint(text: bytes | bytearray, message: str) -> str:
+    """Names the cause where the parser's message does not."""
+    if message.startswith("recursion limit"):
         return " (a frame may nest 200 deep)"
     if text.startswith(BOM_UTF8):
         return " (it starts with a byte order mark)"

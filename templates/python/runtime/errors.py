@@ -40,8 +40,8 @@ class WireError(ValueError):
         return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
-class _Invalid(WireError, ValidationError):
-    """From building or assigning, where code written for any model expects pydantic's error."""
+class _WireValidationError(WireError, ValidationError):
+    """Raised by constructors and assignments, where callers may catch either class."""
 
     def __init__(self, *_: object) -> None:
         pass
@@ -51,7 +51,7 @@ class _Invalid(WireError, ValidationError):
 
 
 def invalid(title: str, found: Sequence[Any]) -> ValidationError:
-    """Pydantic's complaints, as an error that is a `WireError` too."""
+    """Pydantic's error details, as an error that is a `WireError` too."""
     lines: list[Any] = [
         {
             **each,
@@ -59,21 +59,28 @@ def invalid(title: str, found: Sequence[Any]) -> ValidationError:
         }
         for each in found
     ]
-    error = _Invalid.from_exception_data(title, lines)
-    error.args = error.reason, error.path = _fault(found[0])
+    error = _WireValidationError.from_exception_data(title, lines)
+    error.args = error.reason, error.path = _reason_and_path(found[0])
     return error
 
 
 def explain(error: ValidationError) -> WireError:
-    """The first of pydantic's complaints."""
-    return WireError(*_fault(error.errors(include_url=False, include_context=False)[0]))
+    """The first of pydantic's errors, as a `WireError`."""
+    return WireError(
+        *_reason_and_path(error.errors(include_url=False, include_context=False)[0])
+    )
+
+
+def unknown_key(key: str, value: object) -> ValidationError:
+    line: Any = {"type": "extra_forbidden", "loc": (key,), "input": value}
+    return ValidationError.from_exception_data("", [line])
 
 
 def is_wrong_kind(details: ErrorDetails) -> bool:
     return details["type"].endswith(("_type", "none_required"))
 
 
-def _fault(details: ErrorDetails) -> tuple[str, Path]:
+def _reason_and_path(details: ErrorDetails) -> tuple[str, Path]:
     path = tuple(
         details["loc"][:-1] if details["loc"][-1:] == ("[key]",) else details["loc"]
     )

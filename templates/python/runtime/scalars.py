@@ -1,12 +1,13 @@
 """Core schemas that give JSON Schema's verdicts on numbers, literals and `any`.
 
-As it comes, pydantic refuses 2.0 as an integer, rounds a large integer in a float field,
+By default, pydantic refuses 2.0 as an integer, rounds a large integer in a float field,
 takes true for 1 in a Literal, and lets NaN into Any. Each schema here is a union whose first
 member takes the usual case in pydantic's compiled core, and which reports a single error.
 """
 
 import math
 from collections.abc import Sequence
+from contextvars import ContextVar
 from typing import Any, TypeAlias
 
 from pydantic_core import core_schema as core
@@ -17,6 +18,9 @@ Schema: TypeAlias = Any
 
 PLAIN = "wire_plain_schema"
 """In a schema's metadata: the ordinary schema that stands for it in a JSON Schema."""
+
+KNOWN_JSON = ContextVar("known_json", default=False)
+"""While true, the input is known to be JSON, so an `any` is neither checked again nor copied."""
 
 _EXACT_IN_A_FLOAT = 2**53
 # For each bound: pydantic's error type, and the nearest integer that means the same.
@@ -31,12 +35,12 @@ _BOUNDS = {
 def integer(plain: Schema) -> Schema:
     members = [
         core.int_schema(strict=True),
-        core.no_info_plain_validator_function(_whole),
+        core.no_info_plain_validator_function(_whole_float),
     ]
     schema = _first_of(members, "int_type")
     if plain.keys() & _BOUNDS:
         schema = core.chain_schema([schema, plain])
-    return _standing_for(plain, schema, plain)
+    return _annotated(plain, schema, plain)
 
 
 def number(plain: Schema) -> Schema:
@@ -44,14 +48,14 @@ def number(plain: Schema) -> Schema:
     if bounds := {key: plain[key] for key in _BOUNDS if key in plain}:
         schema = core.chain_schema([schema, _within(bounds)])
     either = core.union_schema([core.float_schema(), core.int_schema()])
-    return _standing_for(plain, schema, either)
+    return _annotated(plain, schema, either)
 
 
 def constant(value: str | int) -> Schema:
     plain = core.literal_schema([value])
     if isinstance(value, str):
         return plain
-    return _standing_for(plain, _one_of([value], _listed([value])), plain)
+    return _annotated(plain, _one_of([value], _listed([value])), plain)
 
 
 def enum(values: Sequence[Any]) -> Schema:
@@ -63,12 +67,12 @@ def enum(values: Sequence[Any]) -> Schema:
             raise ValueError
         if textual:
             value.encode()  # Refuses a lone surrogate.
-        return value if textual or type(value) is int else _whole(value)
+        return value if textual or type(value) is int else _whole_float(value)
 
     other = core.with_info_plain_validator_function(unknown)
     schema = _one_of(values, _listed(values), other)
     written = core.str_schema() if textual else core.int_schema()
-    return _standing_for(core.literal_schema(list(values)), schema, written)
+    return _annotated(core.literal_schema(list(values)), schema, written)
 
 
 def json_value() -> Schema:
@@ -85,11 +89,17 @@ def json_value() -> Schema:
     ]
     union = _first_of(members, "json_value", custom_error_message="Input is not JSON")
     plain = core.any_schema()
-    definition = {**_standing_for(plain, union, plain), "ref": inner["schema_ref"]}
-    return core.definitions_schema(_standing_for(plain, inner, plain), [definition])
+    definition = {**_annotated(plain, union, plain), "ref": inner["schema_ref"]}
+    from_python = core.no_info_wrap_validator_function(_unless_known_json, {**inner})
+    outer = core.json_or_python_schema(inner, from_python)
+    return core.definitions_schema(_annotated(plain, outer, plain), [definition])
 
 
-def _whole(value: object) -> int:
+def _unless_known_json(value: object, validate: Any) -> Any:
+    return value if KNOWN_JSON.get() else validate(value)
+
+
+def _whole_float(value: object) -> int:
     if isinstance(value, float) and value.is_integer():
         return int(value)
     raise ValueError
@@ -155,5 +165,6 @@ def _first_of(members: Sequence[Schema], error: str, **details: Any) -> Schema:
     )
 
 
-def _standing_for(plain: Schema, schema: Schema, written_as: Schema) -> Schema:
+def _annotated(plain: Schema, schema: Schema, written_as: Schema) -> Schema:
+    """Validates by `schema`, serializes by `written_as`, and shows `plain` in a JSON Schema."""
     return {**schema, "serialization": written_as, "metadata": {PLAIN: plain}}

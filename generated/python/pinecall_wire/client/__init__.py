@@ -108,7 +108,7 @@ class Client(BaseClient):
         max_events: int = 10_000,
         max_events_size: int = 16 * 2**20,
     ) -> None:
-        _session = Session(connection, on_error, max_events, max_events_size, any_object_is_a_result=False)
+        _session = Session(connection, on_error, max_events, max_events_size)
         BaseClient.__init__(self, _session, timeout, {'agent': agent, 'call': call})
 
     def using(

@@ -1,4 +1,4 @@
-"""What a client does for any command: build its frame, and make sense of its reply."""
+"""What a client does for any command: build its frame, and read its reply."""
 
 from collections.abc import Mapping
 from copy import copy
@@ -14,7 +14,8 @@ from ..errors import WireError, explain
 from ..exactness import JsonValue
 from ..leniency import UNKNOWN_VALUES
 from ..registry import COMMAND_READING, COMMANDS, REPLIES
-from ..validators import Deferred, build
+from ..scalars import KNOWN_JSON
+from ..validators import Deferred
 from ._errors import BaseRefused
 from ._ids import Ids
 from ._session import Reply, Session, value_at
@@ -43,7 +44,7 @@ class Layout:
     filled: Mapping[str, Any]
     """The required envelope values that need not be given: constants, and nulls."""
     required: Mapping[str, str]
-    """The keywords of those that must be, by wire name."""
+    """The envelope values that the program must give: their keywords, by wire name."""
 
 
 class BaseClient:
@@ -116,7 +117,7 @@ class BaseClient:
         if id_ is not None and isinstance(frame, dict):
             frame[REPLIES.id] = id_
         try:
-            return encode(_frame_class(command).model_validate(frame))
+            return encode(_frame(command).validate(frame))
         except ValidationError as error:
             raise explain(error) from None
 
@@ -128,10 +129,14 @@ class BaseClient:
             if code is not None or refusal.event != result.event:
                 raise self._refused(command, code, reply.frame)
         value = value_at(reply.json, result.value)
+        # Decoding the reply has shown that all of it is JSON.
+        token = KNOWN_JSON.set(True)
         try:
             return _returns(command).validate(value, context=UNKNOWN_VALUES)
         except ValidationError as error:
             inner = explain(error)
+        finally:
+            KNOWN_JSON.reset(token)
         fault = WireError(inner.reason, (*result.value, *inner.path))
         fault.type, fault.raw = reply.type, reply.raw
         raise fault
@@ -142,10 +147,8 @@ def _given(values: dict[str, Any]) -> dict[str, Any]:
 
 
 @cache
-def _frame_class(command: str) -> type[WireModel]:
-    frame: type[WireModel] = _COMMANDS[command].frame
-    build(frame)
-    return frame
+def _frame(command: str) -> Deferred:
+    return Deferred(_COMMANDS[command].frame)
 
 
 @cache

@@ -5,7 +5,7 @@ good frame goes to the queue of events. The task never waits for the program, so
 cannot hold up a reply.
 
 A call adds its own waiter before it sends, and removes it however it ends. The reader only
-sets results, so a waiter that is done is as good as gone.
+sets results, and skips a waiter that already has one.
 """
 
 import asyncio
@@ -17,8 +17,8 @@ from pydantic_core import from_json
 
 from ..codec import decode_event
 from ..errors import WireError
-from ..messages import ResultReply
 from ..registry import EVENTS, REPLIES
+from ..scalars import KNOWN_JSON
 from ._deadlines import Deadlines
 from ._errors import Closed, EventsLost
 from ._events import EventQueue
@@ -29,7 +29,7 @@ OnError: TypeAlias = Callable[[WireError | EventsLost | Closed], object]
 _log = logging.getLogger(__package__)
 # Not bool, since Python takes True for 1.
 _ID_CLASSES = (int, str, float)
-_LONG = 1000
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789+E", b"0000000000e")
 _EVENTS: Any = EVENTS
 _ID_PATHS = {r.event: r.id for r in (REPLIES.result, REPLIES.refusal) if r and r.id}
 
@@ -44,7 +44,6 @@ class Connection(Protocol):
 class Reply(NamedTuple):
     type: str
     frame: Any
-    """None for a result whose value is yet to be checked."""
     json: Any
     raw: str | bytes
 
@@ -62,11 +61,9 @@ class Session:
         on_error: OnError | None,
         max_events: int,
         max_events_size: int,
-        any_object_is_a_result: bool,
     ) -> None:
         self._connection, self._on_error = connection, on_error
         self.events = EventQueue(max_events, max_events_size, self._report)
-        self._any_object_is_a_result = any_object_is_a_result
         self.entered = 0
         """How many `async with` blocks are open on it."""
         self._waiters: dict[object, asyncio.Future[Reply | Exception]] = {}
@@ -115,11 +112,11 @@ class Session:
                 outcome = None if waiter is None else await waiter
         except BaseException as error:
             answered = waiter and waiter.done() and not waiter.cancelled()
-            if waiter and answered and isinstance(came := waiter.result(), Reply):
+            if waiter and answered and isinstance(reply := waiter.result(), Reply):
                 if self._closed and isinstance(error, TimeoutError):
-                    return came
-                # A reply that came just as its call gave up is a late one.
-                self._receive(came.raw)
+                    return reply
+                # The reply came just as its call gave up, so it goes to the events.
+                self._receive(reply.raw)
             if not isinstance(error, TimeoutError):
                 raise
             if self._closed:
@@ -136,7 +133,7 @@ class Session:
         try:
             async for raw in self._connection:
                 if not self.events.has_room(len(raw)):
-                    # A burst arrives without a pause. Let the program take its turn.
+                    # A burst never yields to the loop. Let the program read before we drop.
                     await asyncio.sleep(0)
                 self._receive(raw)
         except Exception as error:
@@ -146,22 +143,17 @@ class Session:
             self._end()
 
     def _receive(self, raw: str | bytes) -> None:
-        json: Any = None
+        json, is_json = None, False
         waiters = {}
         if self._waiters:
-            json = _peek(raw)
+            json, is_json = _parse(raw)
             for type_, path in _ID_PATHS.items():
                 id_ = value_at(json, path)
                 waiter = self._waiters.get(id_) if type(id_) in _ID_CLASSES else None
                 if waiter is not None and not waiter.done():
                     waiters[type_] = waiter
-        if self._any_object_is_a_result and len(raw) > _LONG and REPLIES.result:
-            waiter = waiters.get(REPLIES.result.event)
-            if waiter is not None and _is_result(json, REPLIES.result):
-                waiter.set_result(Reply(REPLIES.result.event, None, json, raw))
-                return
         try:
-            frame = decode_event(json if waiters else raw)
+            frame = _decode_parsed(json, is_json) if waiters else decode_event(raw)
         except WireError as error:
             error.raw = raw
             # The peer's own requests have ids too, which have nothing to do with ours.
@@ -204,24 +196,29 @@ class Session:
             _log.exception("on_error failed")
 
 
-def _is_result(json: Any, result: ResultReply) -> bool:
-    """Decodes all but the value, which its call checks. To check it twice is slow."""
-    if not isinstance(value_at(json, result.value), dict):
-        return False
+def _decode_parsed(json: Any, is_json: bool) -> Any:
+    token = KNOWN_JSON.set(is_json)
     try:
-        frame = decode_event(_emptied(json, result.value))
-    except WireError:
-        return False
-    return type(frame) is _EVENTS[result.event].frame
+        return decode_event(json)
+    finally:
+        KNOWN_JSON.reset(token)
 
 
-def _emptied(json: Any, path: tuple[str, ...]) -> Any:
-    return json | {path[0]: _emptied(json[path[0]], path[1:])} if path else {}
+def _parse(raw: str | bytes) -> tuple[Any, bool]:
+    """The frame's value, and whether all of it is certainly JSON.
+
+    A frame with NaN is bad, but is parsed all the same, so that the call with its id can fail.
+    """
+    for allow_inf_nan in (False, True):
+        try:
+            value = from_json(raw, allow_inf_nan=allow_inf_nan)
+        except (ValueError, TypeError):
+            continue
+        return value, not (allow_inf_nan or _may_overflow(raw))
+    return None, False
 
 
-def _peek(raw: str | bytes) -> Any:
-    """Whatever JSON can be had of a frame, to find an id in. The decoder judges it."""
-    try:
-        return from_json(raw)
-    except (ValueError, TypeError):
-        return None
+def _may_overflow(raw: str | bytes) -> bool:
+    """The parser reads 1e999 as infinity. That takes a 3-digit exponent, or over 200 digits."""
+    text = (raw.encode() if isinstance(raw, str) else raw).translate(_DIGITS_AS_ZEROS)
+    return b"0e000" in text or b"0" * 200 in text

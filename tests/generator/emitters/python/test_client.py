@@ -154,6 +154,20 @@ async def test_a_long_reply_is_checked_like_a_short_one(rpc, client, peer):
     assert (await anext(client)).params.n == 1
 
 
+@pytest.mark.parametrize(
+    "value", ["NaN", "-Infinity", "1e999", "-1.5E+400", "9" * 400 + ".0", "9" * 250 + "e99"]
+)
+@in_a_loop
+async def test_a_result_that_is_not_json_fails_its_call(rpc, client, peer, value):
+    bad, good = await started(client.using_()), await started(client.using_())
+    peer.say(f'{{"id": 1, "result": [{value}]}}', '{"id": 2, "result": [1e300]}')
+    with pytest.raises(rpc.WireError, match="finite"):
+        await bad
+    assert await good == [1e300]
+    with pytest.raises(rpc.WireError, match="finite"):
+        rpc.Success(id=1, result=[float("inf")])
+
+
 @pytest.mark.parametrize("length", [0, 2000])
 @pytest.mark.parametrize("turns", range(4))
 @in_a_loop

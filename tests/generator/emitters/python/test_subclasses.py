@@ -3,7 +3,15 @@
 import json
 
 import pytest
-from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
+from pydantic import (
+    Field,
+    PrivateAttr,
+    TypeAdapter,
+    ValidationError,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 VALIDATORS = {
     "before": lambda: model_validator(mode="before")(classmethod(lambda cls, data: data)),
@@ -51,6 +59,33 @@ def test_a_field_validator_keeps_numbers_exact(wire, mode):
         assert json.loads(note.model_dump_json()) == data
     with pytest.raises(wire.WireError):
         Mine(text="hi", size="5")
+
+
+@pytest.mark.parametrize("when", ["always", "json"])
+def test_a_model_serializer_keeps_absent_fields_absent(wire, when):
+    class Mine(wire.Note):
+        @model_serializer(mode="wrap", when_used=when)
+        def shout(self, handler):
+            return handler(self) | {"text": self.text.upper()}
+
+    class Child(Mine):
+        pass
+
+    for cls in (Mine, Child):
+        note = cls(text="hi")
+        assert json.loads(wire.encode(note)) == {"text": "HI"}
+        assert TypeAdapter(list[cls]).dump_json([note]) == b'[{"text":"HI"}]'
+        assert note.model_dump() == {"text": "HI" if when == "always" else "hi"}
+        assert json.loads(wire.encode(cls(text="", parent=None))) == {"text": "", "parent": None}
+
+
+def test_a_plain_model_serializer_decides_all_that_is_written(wire):
+    class Mine(wire.Note):
+        @model_serializer
+        def only_mode(self, info) -> dict[str, str]:
+            return {"text": info.mode}
+
+    assert wire.encode(Mine(text="hi")) == '{"text":"json"}'
 
 
 def test_a_frozen_subclass_is_frozen(wire):
