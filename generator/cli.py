@@ -177,6 +177,9 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         help="also check the order, and the replies if the capture holds both directions",
     )
     validate.add_argument(
+        "--from-start", action="store_true", help="with --order: the capture misses no early frame"
+    )
+    validate.add_argument(
         "--strict", action="store_true", help="take only what the schema allows writers to send"
     )
     validate.add_argument(

@@ -30,7 +30,7 @@ def _replay(spec: Spec, file: str) -> Replay:
     try:
         return read_replay(spec, file, read_capture(file, Reader(spec, "event").takes_arrays))
     except Unreadable as error:
-        raise WiresmithError(f"{file}{f':{error.line}' if error.line else ''}: {error}") from None
+        raise WiresmithError(error.located(file)) from None
 
 
 async def _serve(mock: Mock, replay: Replay | None, arguments: Namespace) -> None:

@@ -1,6 +1,8 @@
 """`wiresmith validate`."""
 
+import io
 import json
+import os
 import re
 import shlex
 import sys
@@ -28,20 +30,31 @@ def run(arguments: Namespace) -> int:
         raise WiresmithError("wiresmith validate: name a file, or pipe frames in")
     direction: Direction = "command" if arguments.commands else "event"
     spec = load_with_notices(arguments).spec
+    if arguments.from_start and not arguments.order:
+        raise WiresmithError("wiresmith validate: --from-start needs --order")
     if arguments.order:
         reader: Reader = _order_reader(spec, arguments)
     else:
         reader = Reader(spec, direction, arguments.strict)
-    unread = 0
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Under PYTHONUNBUFFERED, a system call for each finding would double the run time.
+        sys.stdout.reconfigure(write_through=False)
+    unread, write = 0, sys.stdout.write
     for file in dict.fromkeys(arguments.files or ["-"]):
         name = "<stdin>" if file == "-" else file if file.isprintable() else repr(file)
+        # Someone may be watching, or the pipe may stay open for hours: show findings at once.
+        is_live = sys.stdout.isatty() or not os.path.isfile(0 if file == "-" else file)
         try:
             with _progress(read_capture(file, reader.takes_arrays), name) as (frames, clear):
                 for finding in _findings(name, reader, frames):
-                    clear()
-                    print(finding, flush=True)
+                    if clear:
+                        clear()
+                    write(finding)
+                    if is_live:
+                        sys.stdout.flush()
         except Unreadable as error:
-            print(f"{name}{f':{error.line}' if error.line else ''}: {error}", file=sys.stderr)
+            sys.stdout.flush()
+            print(error.located(name), file=sys.stderr)
             unread += 1
     print(_summary(reader, direction, unread))
     return 2 if unread else 1 if reader.counts["bad"] or _checked_nothing(reader) else 0
@@ -57,7 +70,7 @@ def _order_reader(spec: Spec, arguments: Namespace) -> OrderReader:
             "wiresmith validate: --order has nothing to check, "
             "because the spec's protocol has neither `lifecycle` nor `replies`"
         )
-    return OrderReader(spec, arguments.strict)
+    return OrderReader(spec, arguments.strict, arguments.from_start)
 
 
 def _checked_nothing(reader: Reader) -> bool:
@@ -67,18 +80,19 @@ def _checked_nothing(reader: Reader) -> bool:
 @contextmanager
 def _progress(
     frames: Iterator[Piece], name: str
-) -> Iterator[tuple[Iterable[Piece], Callable[[], object]]]:
-    """The frames, counted on a terminal, and a way to take the count out of a finding's way."""
+) -> Iterator[tuple[Iterable[Piece], Callable[[], object] | None]]:
+    """Counts the frames on a terminal. Also gives a function that erases the count, if needed."""
     if not sys.stderr.isatty():
-        yield frames, lambda: None
+        yield frames, None
         return
     from tqdm import tqdm
 
     with tqdm(frames, name, unit=" frames", unit_scale=True, delay=1, leave=False) as bar:
-        yield bar, bar.clear if sys.stdout.isatty() else lambda: None
+        yield bar, bar.clear if sys.stdout.isatty() else None
 
 
 def _findings(name: str, reader: Reader, frames: Iterable[Piece]) -> Iterator[str]:
+    """The lines to print for one file, each with its line break."""
     before, leading = reader.frames, 0
     rest = iter(frames)
     first = list(islice(rest, 1))
@@ -90,17 +104,17 @@ def _findings(name: str, reader: Reader, frames: Iterable[Piece]) -> Iterator[st
             if leading == _MAX_LEADING_NON_FRAMES + 1:
                 yield (
                     f"{name}:{bad.line}: still no JSON object; lines are counted as bad, and not "
-                    "listed, until one comes. Expected a frame on each line, or one JSON array"
+                    "listed, until one comes. Expected a frame on each line, or one JSON array\n"
                 )
             if leading > _MAX_LEADING_NON_FRAMES:
                 continue
-        lines = (*bad.verdict.described(), *bad.violations)
-        yield "\n".join(f"{name}:{bad.line}: {each}" for each in lines)
+        for each in (*bad.verdict.described(), *bad.violations):
+            yield f"{name}:{bad.line}: {each}\n"
     is_alone = reader.takes_arrays and reader.frames - before == 1
     if is_alone and _LIKE_A_LIST_OF_FRAMES.match(first[0][1]):
         yield (
             f"{name}: read as one frame, because a frame of this spec may be an array. "
-            "If it is a list of frames, put each on a line of its own: jq -c '.[]'"
+            "If it is a list of frames, put each on a line of its own: jq -c '.[]'\n"
         )
 
 

@@ -1,288 +1,208 @@
-"""Says in plain words what is wrong with a value, by walking its type under a reading.
+"""Says in plain words what is wrong with a value, by walking it beside its type.
 
-Every type is taken as a union of its alternatives. Those of another kind than the value are set
-aside, and of objects that a tag tells apart, those with another tag. If none is left, the fault is
-what was expected. Otherwise each is tried, and the one that the value comes nearest to explains it.
+Every type is treated as a union of its alternatives, even if it has only one. The walk first sets
+aside the alternatives that the value cannot be meant as: those of another JSON type, and objects
+with another tag. If none is left, the fault says what was expected. Otherwise it tries each one,
+and reports the faults of the one that the value comes nearest to.
 
-It finds a fault exactly where the reader's schema refuses, which a property test holds it to.
+A property test checks that this finds a fault exactly when the reader's schema refuses the value.
 """
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
-from typing import Any, NamedTuple, assert_never
+from collections.abc import Sequence
+from typing import Any
 
 from ..model.reading import EXACT, Reading
 from ..model.spec import Spec
 from ..model.types import (
-    AnyType,
-    BooleanType,
-    ConstType,
-    EnumType,
     ListType,
     MapType,
-    NullType,
-    NumberType,
     ObjectType,
-    OtherTag,
-    Ref,
-    StringType,
     Type,
-    UnionType,
     constraints_of,
 )
-from .faults import Fault, shown
-from .wording import listed, nearest, violation
+from .faults import Fault, Path, shown
+from .indexing import Choice, IndexedObject, TypeIndex, is_a
+from .wording import constants, listed, nearest, violation
 
-# Each costs a search, and one object may hold a million unknown keys.
+# Each suggestion costs a search, and one object may hold a million unknown keys.
 _MAX_SUGGESTIONS = 100
-
-
-class _Choice(NamedTuple):
-    """A type, opened."""
-
-    type: Type
-    """Held, so that its id is not reused."""
-    alternatives: list[Type]
-    tag: str | None
-    """The key that tells apart the alternatives that are objects."""
-    tagged: list[tuple[Type, ObjectType]]
-    """Those objects, each after the type of its tag."""
 
 
 class Explainer:
     """Finds at most `limit` faults in each value, for any types of one spec."""
 
     def __init__(self, spec: Spec, reading: Reading = EXACT, limit: int = 1000) -> None:
-        self._spec, self._reading, self._limit = spec, reading, limit
-        # Types are keyed by id, because to hash one is to walk it.
-        self._choices: dict[int, _Choice] = {}
-        # Unions that overlap and recur would otherwise double the work at each level of a value.
-        self._tried: dict[tuple[int, int], list[Fault]] = {}
+        self._types, self._reading, self._limit = TypeIndex(spec), reading, limit
+        # Without this, recursive unions that overlap would double the work at each level.
+        self._tried: dict[tuple[int, Path], list[Fault]] = {}
 
     def faults(self, type_: Type, value: object) -> list[Fault]:
-        """For a value that `outside_json` passes."""
-        try:
-            return self._faults(type_, value)
-        finally:
+        """The value must be one in which `outside_json` finds nothing."""
+        choice = self._types.choice(type_)
+        if self._tried:
             self._tried.clear()
+        if choice.only_object and isinstance(value, dict):
+            return self._in_object(choice.only_object, value, ())
+        return self._in_choice(choice, value, ())
 
-    # A level of the value costs two calls, so that `MAX_DEPTH` is well within Python's stack.
-    def _faults(self, type_: Type, value: Any) -> list[Fault]:
-        choice = self._choices.get(id(type_)) or self._open(type_)
-        fitting: Sequence[Type]
-        if (tag := choice.tag) is not None and isinstance(value, dict):
-            tags = [each for each, _ in choice.tagged]
-            if tag in value:
-                fitting = [each for its, each in choice.tagged if _is_a(its, value[tag])]
-                if not fitting:
-                    return [_unexpected(tags, value[tag]).under(tag)]
-            elif not (fitting := [e for _, e in choice.tagged if self._given(e, tag, value)]):
-                known = listed(map(shown, _constants(tags)))
-                return [Fault((), f"missing required key {shown(tag)} ({known})")]
-        elif not (fitting := [each for each in choice.alternatives if _is_a(each, value)]):
-            return [_unexpected(choice.alternatives, value)]
+    # A level of the value costs at most two calls, so `MAX_DEPTH` is well within Python's stack.
+    def _in_choice(self, choice: Choice, value: Any, path: Path) -> list[Fault]:
+        candidates: Sequence[Type]
+        if choice.tag and isinstance(value, dict):
+            key, tags = choice.tag
+            if key in value:
+                candidates = [each for tag, each in choice.tagged if is_a(tag, value[key])]
+                if not candidates:
+                    return [_unexpected(tags, value[key], (*path, key))]
+            elif not (candidates := [e for _, e in choice.tagged if self._has(e, key, value)]):
+                known = listed(map(shown, constants(tags.alternatives)))
+                return [Fault(path, f"missing required key {shown(key)} ({known})")]
+        else:
+            if candidates := choice.by_class.get(type(value), ()):
+                candidates = [each for each in candidates if is_a(each, value)]
+            if not candidates:
+                return [_unexpected(choice, value, path)]
 
+        is_ambiguous = len(candidates) > 1
+        if is_ambiguous and (id(choice), path) in self._tried:
+            return self._tried[id(choice), path]
         attempts = []
-        for each in fitting:
-            if not isinstance(each, ObjectType | ListType | MapType):
-                faults = _violations(each, value)
-            elif (key := (id(each), id(value))) in self._tried:
-                faults = self._tried[key]
-            elif isinstance(each, ObjectType):
-                faults = self._tried[key] = self._in_object(each, value)
+        for each in candidates:
+            if isinstance(each, ObjectType):
+                faults = self._in_object(self._types.of_object(each), value, path)
+            elif isinstance(each, (ListType, MapType)):
+                faults = self._in_items(each, value, path)
             else:
-                faults = self._tried[key] = self._in_items(each, value)
-            if not faults:
-                return faults
+                faults = _violations(each, value, path)
             attempts.append(faults)
-        return min(attempts, key=distance) if attempts[1:] else attempts[0]
+            if not faults:
+                break
+        if is_ambiguous:
+            faults = min(attempts, key=lambda each: distance(each, len(path)))
+            self._tried[id(choice), path] = faults
+        return faults
 
-    def _in_items(self, type_: ListType | MapType, value: Any) -> list[Fault]:
-        faults = _violations(type_, value)
-        inner = type_.item if isinstance(type_, ListType) else type_.value
-        if isinstance(inner, AnyType):
-            return faults
+    def _in_items(self, type_: ListType | MapType, value: Any, path: Path) -> list[Fault]:
+        faults = _violations(type_, value, path)
+        choice = self._types.choice(type_.item if isinstance(type_, ListType) else type_.value)
         for step, item in enumerate(value) if isinstance(value, list) else value.items():
-            if found := self._faults(inner, item):
-                faults += (each.under(step) for each in found)
+            if type(item) not in choice.classes:
+                faults += self._in_choice(choice, item, (*path, step))
                 if len(faults) >= self._limit:
-                    break
-        return faults[: self._limit]
+                    return faults[: self._limit]
+        return faults
 
-    def _in_object(self, type_: ObjectType, value: dict[str, Any]) -> list[Fault]:
+    def _in_object(self, indexed: IndexedObject, value: dict[str, Any], path: Path) -> list[Fault]:
+        fields = indexed.fields or self._types.fields(indexed)
+        keys = self._former_keys(indexed, value) if indexed.renamed else None
+        if keys:
+            fields = fields | {key: fields[name] for name, key in keys.items()}
         faults: list[Fault] = []
-        keys: dict[str, str] = {}  # For each field that is there, the key that holds it.
-        for field in type_.fields:
-            for key in self._reading.names(field):
-                if key in value:
-                    keys[field.name] = key
-                    if value[key] is None and field.null_is_absent:
-                        break
-                    # Null is named among what was expected only where the type itself has it.
-                    if found := self._faults(field.type, value[key]):
-                        faults += (each.under(key) for each in found)
-                    break
-        strays, meant = self._strays(type_, value, keys) if len(value) > len(keys) else ([], set())
-        faults += (
-            Fault((), f"missing required key {shown(field.name)}")
-            for field in type_.fields
-            if not (field.optional or field.name in keys or field.name in meant)
-        )
-        if type_.exactly_one_of:
-            faults += _exactly_one_of(type_, value, keys)
-        return (faults + strays)[: self._limit]
+        unknown = []
+        for key, item in value.items():
+            if key not in fields:
+                unknown.append(key)
+                continue
+            classes, choice = fields[key]
+            if (cls := type(item)) in classes:
+                continue
+            if (cls is str and item in choice.strings) or (cls is int and item in choice.integers):
+                continue
+            if cls is dict and choice.only_object:
+                faults += self._in_object(choice.only_object, item, (*path, key))
+            else:
+                faults += self._in_choice(choice, item, (*path, key))
+        if unknown or indexed.type.exactly_one_of or not value.keys() >= indexed.required:
+            faults += self._in_keys(indexed, value, path, unknown, keys or {})
+        return faults if len(faults) <= self._limit else faults[: self._limit]
 
-    def _strays(
-        self, type_: ObjectType, value: dict[str, Any], keys: dict[str, str]
-    ) -> tuple[list[Fault], set[str]]:
-        """The keys that may not be there, and the absent fields that they seem to stand for."""
-        now_named = {name: field.name for field in type_.fields for name in field.formerly}
-        read = set(keys.values())
-        others: Iterable[str] = ()
-        if not self._reading.takes_other_keys(type_):
-            others = (key for key in value if key not in read)
-        elif type_.open and not self._reading.former_names:
-            others = (key for key in now_named if key in value)
-        absent = {
-            name: field.name
-            for field in type_.fields
-            if field.name not in keys
-            for name in self._reading.names(field)
-        }
-        faults, meant = [], set()
-        for index, key in enumerate(islice(others, self._limit)):
+    def _former_keys(self, indexed: IndexedObject, value: dict[str, Any]) -> dict[str, str]:
+        """For each field that is read from one of its former names, that name."""
+        keys: dict[str, str] = {}
+        if self._reading.former_names:
+            for former, name in indexed.renamed.items():
+                if former in value and name not in value:
+                    keys.setdefault(name, former)
+        return keys
+
+    def _in_keys(
+        self,
+        indexed: IndexedObject,
+        value: dict[str, Any],
+        path: Path,
+        unknown: list[str],
+        keys: dict[str, str],
+    ) -> list[Fault]:
+        """Keys that are missing or should not be there. A misspelt key is one fault, not two."""
+        type_, renamed, former_names = indexed.type, indexed.renamed, self._reading.former_names
+        if self._reading.takes_other_keys(type_):
+            # Even an open object may not use a former name where the reader does not know them.
+            is_reserved = type_.open and not former_names
+            unknown = [key for key in unknown if key in renamed] if is_reserved else []
+        absent = [name for name in indexed.fields or () if name not in value and name not in keys]
+        faults, meant = [], []
+        for index, key in enumerate(unknown[: self._limit]):
             message = f"unknown key {shown(key)}"
-            if key in now_named and self._reading.former_names:
-                message = f"a former name of {shown(now_named[key])}, which is given more than once"
-            elif key in now_named:
-                message += f"; it is now named {shown(now_named[key])}"
-                meant.add(now_named[key])
-            elif index < _MAX_SUGGESTIONS and (close := nearest(key, absent)):
-                message += f"; did you mean {shown(absent[close])}?"
-                meant.add(absent[close])
-            faults.append(Fault((key,), message, "key"))
-        return faults, meant
+            if key in renamed and former_names:
+                message = f"a former name of {shown(renamed[key])}, which is given more than once"
+            elif key in renamed:
+                message += f"; it is now named {shown(renamed[key])}"
+                meant.append(renamed[key])
+            elif absent and index < _MAX_SUGGESTIONS:
+                formers = [e for e in renamed if renamed[e] in absent] if former_names else ()
+                if close := nearest(key, (*absent, *formers)):
+                    meant.append(renamed.get(close, close))
+                    message += f"; did you mean {shown(meant[-1])}?"
+            faults.append(Fault((*path, key), message, "key"))
+        missing = []
+        for name in absent:
+            if name in indexed.required and name not in meant:
+                missing.append(Fault(path, f"missing required key {shown(name)}"))
+        if type_.exactly_one_of:
+            missing += _exactly_one_of(type_, value, path, keys)
+        return missing + faults
 
-    def _given(self, type_: ObjectType, name: str, value: dict[str, Any]) -> bool:
+    def _has(self, type_: ObjectType, name: str, value: dict[str, Any]) -> bool:
+        """Whether the value holds this field, under any name that the reader takes."""
         field = next(each for each in type_.fields if each.name == name)
         return any(key in value for key in self._reading.names(field))
 
-    def _open(self, type_: Type) -> _Choice:
-        alternatives = list({id(each): each for each in self._spec.alternatives(type_)}.values())
-        choice = _Choice(type_, alternatives, None, [])
-        objects = [each for each in alternatives if isinstance(each, ObjectType)]
-        if objects[1:] and not any(isinstance(each, MapType | AnyType) for each in alternatives):
-            tags = [self._possible_tags(each) for each in objects]
-            for key in tags[0]:
-                types = [each[key] for each in tags if key in each]
-                if len(set(types)) == len(objects):
-                    choice = choice._replace(tag=key, tagged=list(zip(types, objects, strict=True)))
-                    break
-        self._choices[id(type_)] = choice
-        return choice
 
-    def _possible_tags(self, type_: ObjectType) -> dict[str, Type]:
-        required = {f.name: self._spec.resolve(f.type) for f in type_.fields if not f.optional}
-        return {k: each for k, each in required.items() if isinstance(each, ConstType | OtherTag)}
+def distance(faults: list[Fault], depth: int = 0) -> tuple[int, int]:
+    """How far the value at this depth is from a type; less is nearer.
+
+    Faults in its own keys and constants count first: if those fit, this type was meant, however
+    much is wrong further down.
+    """
+    own = sum(len(each.path) <= depth + (each.kind in ("key", "constant")) for each in faults)
+    return own, len(faults)
 
 
-def distance(faults: list[Fault]) -> tuple[int, int]:
-    """How far a value is from a type. If its own keys and constants fit, that type was meant,
-    however much is wrong below them."""
-    at_the_top = sum(len(each.path) <= (each.kind in ("key", "constant")) for each in faults)
-    return at_the_top, len(faults)
-
-
-def _is_a(alternative: Type, value: object) -> bool:
-    """Whether the value is of this kind, whatever is wrong inside it or with its constraints."""
-    match alternative:
-        case StringType():
-            return isinstance(value, str)
-        case ObjectType() | MapType():
-            return isinstance(value, dict)
-        case NumberType(integer=integer):
-            if isinstance(value, float):
-                return not integer or value.is_integer()
-            return isinstance(value, int) and not isinstance(value, bool)
-        case ConstType(value=constant):
-            return value == constant and isinstance(value, bool) == isinstance(constant, bool)
-        case NullType():
-            return value is None
-        case BooleanType():
-            return isinstance(value, bool)
-        case ListType():
-            return isinstance(value, list)
-        case EnumType(values=values, open=is_open):
-            is_listed = is_open or any(each.value == value for each in values)
-            return is_listed and _is_a(alternative.base, value)
-        case OtherTag(known=known):
-            return _is_a(alternative.base, value) and value not in known
-        case AnyType():
-            return True
-        case UnionType() | Ref():
-            raise ValueError(f"not an alternative: {alternative}")
-        case _:
-            assert_never(alternative)
-
-
-def _in_words(alternative: Type) -> list[str]:
-    match alternative:
-        case StringType():
-            return ["a string"]
-        case ObjectType() | MapType():
-            return ["an object"]
-        case NumberType(integer=integer):
-            return ["an integer" if integer else "a number"]
-        case NullType():
-            return ["null"]
-        case BooleanType():
-            return ["true or false"]
-        case ListType():
-            return ["a list"]
-        case EnumType(open=True) | OtherTag():
-            return _in_words(alternative.base)
-        case EnumType() | ConstType():
-            return [shown(each) for each in _constants([alternative])]
-        case AnyType() | UnionType() | Ref():
-            raise ValueError(f"not an alternative that refuses a value: {alternative}")
-        case _:
-            assert_never(alternative)
-
-
-def _constants(alternatives: Iterable[Type]) -> list[str | int]:
-    found: list[str | int] = []
-    for each in alternatives:
-        if isinstance(each, ConstType):
-            found.append(each.value)
-        elif isinstance(each, EnumType):
-            found += (listed.value for listed in each.values)
-    return found
-
-
-def _unexpected(alternatives: list[Type], value: object) -> Fault:
-    if (meant := nearest(value, _constants(alternatives))) is not None:
+def _unexpected(choice: Choice, value: object, path: Path) -> Fault:
+    if choice.strings and (meant := nearest(value, choice.strings)) is not None:
         message = f"unknown value {shown(value)}; did you mean {shown(meant)}?"
     else:
-        words = listed(word for each in alternatives for word in _in_words(each))
-        message = f"expected {words}, got {shown(value)}"
-    is_constant = all(isinstance(each, ConstType) for each in alternatives)
-    return Fault((), message, "constant" if is_constant else "type")
+        message = f"expected {choice.in_words}, got {shown(value)}"
+    return Fault(path, message, "constant" if choice.is_constant else "type")
 
 
-def _violations(alternative: Type, value: object) -> list[Fault]:
+def _violations(alternative: Type, value: object, path: Path) -> list[Fault]:
     constraints = constraints_of(alternative)
-    return [Fault((), broken) for each in constraints if (broken := violation(each, value))]
+    return [Fault(path, broken) for each in constraints if (broken := violation(each, value))]
 
 
-def _exactly_one_of(type_: ObjectType, value: dict[str, Any], keys: dict[str, str]) -> list[Fault]:
+def _exactly_one_of(
+    type_: ObjectType, value: dict[str, Any], path: Path, former_keys: dict[str, str]
+) -> list[Fault]:
     nullable = {field.name for field in type_.fields if field.null_is_absent}
+    keys = {name: former_keys.get(name, name) for name in type_.exactly_one_of}
     present = [
-        shown(name) if keys[name] == name else f"{shown(name)} (as {shown(keys[name])})"
-        for name in type_.exactly_one_of
-        if name in keys and not (name in nullable and value[keys[name]] is None)
+        shown(name) if key == name else f"{shown(name)} (as {shown(key)})"
+        for name, key in keys.items()
+        if key in value and not (name in nullable and value[key] is None)
     ]
     if len(present) == 1:
         return []
     wanted = listed(map(shown, type_.exactly_one_of))
     found = listed(present, "and") if present else "none"
-    return [Fault((), f"needs exactly one of {wanted}, has {found}")]
+    return [Fault(path, f"needs exactly one of {wanted}, has {found}")]

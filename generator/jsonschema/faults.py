@@ -14,40 +14,41 @@ MAX_DEPTH = 200
 MAX_DIGITS = 4300
 _TOO_LONG = 10**MAX_DIGITS
 _MAX_SHOWN = 60
+_TOO_LONG_TO_SHOW = 10**_MAX_SHOWN
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
-@dataclass(frozen=True)
+# Not frozen, which would make each one three times as slow to create.
+@dataclass(slots=True, unsafe_hash=True)
 class Fault:
-    """An unknown key is the last step of its path; a missing one is a fault of its object."""
+    """The path of an unknown key ends in that key. The path of a missing key is its object's."""
 
     path: Path
     message: str
     kind: Literal["key", "type", "constant", "other"] = field(default="other", compare=False)
     """A `key` should not be there. A `type` or a `constant` is not the one that was expected."""
 
-    def under(self, step: str | int) -> "Fault":
-        return Fault((step, *self.path), self.message, self.kind)
-
     def __str__(self) -> str:
-        where = "".join(map(_step, self.path)).removeprefix(".")
-        return f"{where}: {self.message}" if where else self.message
-
-
-def _step(step: str | int) -> str:
-    quoted = shown(step)
-    is_plain = isinstance(step, str) and step.isidentifier() and quoted[1:-1] == step
-    return f".{step}" if is_plain else f"[{quoted}]"
+        where = ""
+        for step in self.path:
+            if isinstance(step, str) and step.isidentifier() and len(step) <= _MAX_SHOWN:
+                where += f".{step}" if step.isprintable() else f"[{step!r}]"
+            else:
+                where += f"[{shown(step)}]"
+        return f"{where.removeprefix('.')}: {self.message}" if where else self.message
 
 
 def shown(value: object) -> str:
     """A value as a message quotes it: short, and on one line."""
-    if isinstance(value, dict | list):
-        return "an object" if isinstance(value, dict) else "a list"
     if isinstance(value, str):
         return repr(value if len(value) <= _MAX_SHOWN else value[:_MAX_SHOWN] + "...")
-    if isinstance(value, int) and abs(value) >= 10**_MAX_SHOWN:
-        return f"an integer of more than {_MAX_SHOWN} digits"
+    if isinstance(value, (dict, list)):
+        return "an object" if isinstance(value, dict) else "a list"
+    if value is None or isinstance(value, bool):
+        return "null" if value is None else "true" if value else "false"
+    if isinstance(value, int):
+        is_short = abs(value) < _TOO_LONG_TO_SHOW
+        return str(value) if is_short else f"an integer of more than {_MAX_SHOWN} digits"
     return json.dumps(value)
 
 
@@ -59,11 +60,12 @@ class _Overflow:
 
 
 def read_float(text: str) -> float | _Overflow:
+    """A `parse_float` hook that lets `outside_json` quote a number that is too large."""
     return number if math.isfinite(number := float(text)) else _Overflow(text)
 
 
 def outside_json(value: object, path: Path = ()) -> Iterator[Fault]:
-    """What Python can hold and JSON text cannot. No schema keyword looks for these."""
+    """Finds what no frame may hold, whatever its schema: NaN, lone surrogates, deep nesting."""
     if isinstance(value, str):
         if not value.isascii() and _SURROGATE.search(value):
             yield Fault(path, f"{shown(value)} holds a lone surrogate, which is not text")

@@ -1,4 +1,9 @@
-"""Cuts captured traffic into the text of each frame, with the line on which it starts."""
+"""Cuts captured traffic into the text of each frame, with the line on which it starts.
+
+The first lines decide the form. JSON Lines are streamed. An array, or pretty-printed frames, are
+read whole, and the standard parser finds where each frame ends. Parsing the array in one call
+would lose the line numbers, and one bad value would hide all the other frames.
+"""
 
 import io
 import json
@@ -12,20 +17,21 @@ from typing import TypeAlias, cast
 
 from ..errors import WiresmithError
 from ..jsonschema.faults import MAX_DEPTH
+from .limits import MAX_FRAME, MAX_PARSED_DEPTH, nests_past
 
 Piece: TypeAlias = tuple[int, str]
+"""The line on which a frame starts, and its text."""
 
-# Both count characters.
-MAX_FRAME = 16 * 2**20
 MAX_DOCUMENT = 256 * 2**20
+"""The most characters that are read whole."""
 
-# Not any bracket: a log may start with a stray `[INFO] ready`.
+# A bracket alone does not make an array: a log may start with a line like `[INFO] ready`.
 _OPENS_ARRAY = re.compile(r"\s*\[\s*($|[{\]\"])")
 _OPENS_PRETTY_ARRAY = re.compile(r"\s*\[\s*$")
 _OPENS_OBJECT = re.compile(r"\s*\{.*(?<=[^}\s])\s*$")
 _CONTINUES_OBJECT = re.compile(r'\s*["}]')
 _SPACE = re.compile(r"[ \t\n]*")
-# It only finds where a value ends. Whether the value is good is the reader's to say.
+# Only used to find where a value ends, so it is lenient and converts no numbers.
 _SCANNER = json.JSONDecoder(parse_int=len, parse_float=len, strict=False)
 
 
@@ -35,6 +41,9 @@ class Unreadable(WiresmithError):
     def __init__(self, reason: str, line: int | None = None) -> None:
         super().__init__(reason)
         self.line = line
+
+    def located(self, file: str) -> str:
+        return f"{file}:{self.line}: {self}" if self.line else f"{file}: {self}"
 
 
 def read_capture(file: str, arrays_are_frames: bool) -> Iterator[Piece]:
@@ -109,21 +118,15 @@ def _spans(text: str, arrays_are_frames: bool) -> Iterator[tuple[int, int]]:
         space = _SPACE.match(text, index)
         return space.end() if space else index
 
-    def end_of_value(index: int) -> int:
-        try:
-            return _SCANNER.raw_decode(text, index)[1]
-        except RecursionError:
-            raise json.JSONDecodeError(f"Nested more than {MAX_DEPTH} deep", text, index) from None
-
     end = 0
     while (index := after_space(end)) < len(text):
         if arrays_are_frames or text[index] != "[":
-            yield index, (end := end_of_value(index))
+            yield index, (end := _end_of_value(text, index))
             continue
         index = after_space(index + 1)
         more = not text.startswith("]", index)
         while more:
-            yield index, (end := end_of_value(index))
+            yield index, (end := _end_of_value(text, index))
             index = after_space(end)
             if more := text.startswith(",", index):
                 index = after_space(index + 1)
@@ -132,7 +135,23 @@ def _spans(text: str, arrays_are_frames: bool) -> Iterator[tuple[int, int]]:
         end = index + 1
 
 
+def _end_of_value(text: str, start: int) -> int:
+    too_deep = f"Nested more than {MAX_DEPTH} levels deep"
+    try:
+        end, failure = _SCANNER.raw_decode(text, start)[1], None
+    except json.JSONDecodeError as error:
+        end, failure = error.pos, error
+    except RecursionError:
+        raise json.JSONDecodeError(too_deep, text, start) from None
+    if end - start > MAX_PARSED_DEPTH and nests_past(MAX_PARSED_DEPTH, text[start:end]):
+        raise json.JSONDecodeError(too_deep, text, start)
+    if failure:
+        raise failure
+    return end
+
+
 def syntax_fault(error: json.JSONDecodeError) -> str:
+    """The parser's complaint, in the words of a finding."""
     if error.pos >= len(error.doc.rstrip()):
         return "not JSON: it is cut short"
     reason = error.msg.removesuffix(" at").partition(" (")[0]

@@ -1,14 +1,20 @@
 """Checks a conversation frame by frame: each frame, their order, and what answers what. No I/O.
 
-A capture may begin anywhere, so a life has a set of possible states, which each event narrows. An
-event that none of them allows is reported. Either it or an earlier one was misplaced, so the life
-goes on in the states of both readings, and one misplaced entry does not spoil all the rest.
+A "life" is one run through the spec's lifecycle: one call, one job, or the connection itself.
+
+Order. A capture may begin anywhere, so each life has a set of possible states, which each event
+narrows. An event that none of them allows is reported. Either that event or an earlier one was
+misplaced, so the life continues in the states of both readings. One misplaced entry then does not
+turn every later one into a finding.
 
 Commands race with events. A command that got a result broke the order only if no state between its
 sending and its answer allowed it.
 
-Open lives and commands that are due a reply are all kept. Of finished lives, and of commands whose
-success has no reply, only the latest are.
+Replies. A reply that matches no waiting command is stray. But if some commands were not seen, it
+may answer one of those. It is then stray only if the command with its id was already answered.
+
+Memory. Open lives and commands that are due a reply are all kept. Only the latest are kept of
+finished lives, answered ids, and "quiet" commands, which get no reply when they succeed.
 """
 
 from collections import OrderedDict
@@ -31,6 +37,7 @@ from .dispatch import MAX_FAULTS, Dispatcher, Verdict
 
 MAX_FINISHED_LIVES = 10_000
 MAX_QUIET_COMMANDS = 10_000
+MAX_ANSWERED_IDS = 10_000
 
 Kind: TypeAlias = Literal[
     "invalid event",
@@ -60,9 +67,9 @@ class Sent:
     due: bool
     """Whether the spec promises a reply."""
     life: "_Life | None" = None
-    """Only for a command with `during`."""
+    """Set only for a command with `during`."""
     moves: int = 0
-    """How many its life had made when it was sent."""
+    """How many times its life had changed state when it was sent."""
 
     @property
     def allowed(self) -> bool:
@@ -71,7 +78,7 @@ class Sent:
 
     @property
     def surely_allowed(self) -> bool:
-        """Whether all of them do."""
+        """Whether every state that its life may have been in since it was sent allows it."""
         return not self.life or all(self._allowing(self.life))
 
     def _allowing(self, life: "_Life") -> Iterator[bool]:
@@ -87,7 +94,7 @@ class Checked(NamedTuple):
     """The command that the frame is, or that it answers."""
     reply: Literal["result", "refusal"] | None = None
     code: Json = None
-    """A refusal's."""
+    """Set for a refusal."""
 
 
 @dataclass(slots=True)
@@ -98,18 +105,20 @@ class _Life:
     """The type of the event that put it in these states."""
     place: int = 0
     waiting: int = 0
-    """How many commands refer to it."""
+    """How many waiting commands belong to it."""
     moves: int = 0
     left: dict[str, int] = field(default_factory=dict)
-    """For each state, the last move that began where it was possible."""
+    """For each state that it may have left while commands waited, the number of that move."""
 
 
 class Conversation:
     """One connection's frames, in the order in which its client sent and saw them.
 
-    With `from_start`, nothing came before them. `strict` takes only what a writer may send. A
-    frame's place is its number unless the caller gives another, and `unit` is the word for it.
-    The `dispatchers` of an earlier one, as strict and of the same spec, save compiling them again.
+    - `strict`: only what a writer may send is valid.
+    - `from_start`: nothing came before these frames.
+    - `mid_flight`: commands from before these frames may still be waiting for their replies.
+    - `unit`: the word for a frame's place, which is its number unless the caller gives another.
+    - `dispatchers`: those of a conversation with the same spec and `strict`, to save compiling.
     """
 
     def __init__(
@@ -119,6 +128,7 @@ class Conversation:
         from_start: bool = False,
         unit: str = "frame",
         dispatchers: Mapping[Direction, Dispatcher] | None = None,
+        mid_flight: bool = False,
     ) -> None:
         self._spec, self._unit = spec, unit
         self._replies, self._lifecycle = spec.protocol.replies, spec.protocol.lifecycle
@@ -128,12 +138,12 @@ class Conversation:
         }
         self._reading = readings["event"]
         self._explainer = Explainer(spec, self._reading, MAX_FAULTS)
-        self._results: dict[str, Callable[[Json], bool]] = {}
+        self._result_checkers: dict[str, Callable[[Json], bool]] = {}
         self._frames = 0
 
-        self._first: States = frozenset()
+        self._initial_states: States = frozenset()
         if lifecycle := self._lifecycle:
-            self._first = frozenset([lifecycle.start] if from_start else lifecycle.states)
+            self._initial_states = frozenset([lifecycle.start] if from_start else lifecycle.states)
         self._lives: dict[Life, _Life] = {}
         self._steps: dict[tuple[States, str], States] = {}
         self._finished: OrderedDict[Life, None] = OrderedDict()
@@ -142,28 +152,29 @@ class Conversation:
         self._final = self._lifecycle.final_states(events) if self._lifecycle else frozenset()
 
         answers = (self._replies.result, self._replies.refusal) if self._replies else ()
-        self._answers = {each.event for each in answers if each}
+        self._reply_events = {each.event for each in answers if each}
         self._by_id: dict[Hashable, OrderedDict[Sent, None]] = {}
         self._quiet: OrderedDict[Sent, None] = OrderedDict()
-        # Those without an id, and those with one.
+        # Invalid commands that are waiting: first those without an id, then those with one.
         self._invalid: list[OrderedDict[Sent, None]] = [OrderedDict(), OrderedDict()]
-        self._saw_commands, self._forgot_commands = from_start, False
+        self._answered_ids: OrderedDict[Hashable, None] = OrderedDict()
+        self._saw_commands, self._missed_commands = from_start, mid_flight
 
     def command(self, frame: Json) -> Checked:
-        verdict, violations = self._judged("command", frame)
+        verdict, violations = self._judge("command", frame)
         sent = self.follow_command(verdict.message, frame, self._frames, valid=not violations)
         return Checked(verdict, violations, sent)
 
     def event(self, frame: Json) -> Checked:
-        verdict, violations = self._judged("event", frame)
+        verdict, violations = self._judge("event", frame)
         if not (message := verdict.message or verdict.nearest):
             return Checked(verdict, violations)
         valid = not violations
         if verdict.message:
             violations += self._move(message, frame, self._frames)
-        if message.type not in self._answers:
+        if message.type not in self._reply_events:
             return Checked(verdict, violations)
-        answer = self._answer(verdict, message, frame, valid)
+        answer = self._follow_reply(verdict, message, frame, valid)
         return answer._replace(violations=violations + answer.violations)
 
     def follow_event(
@@ -171,8 +182,8 @@ class Conversation:
     ) -> list[Violation]:
         """`event`, for a caller that has judged the frame itself."""
         violations = self._move(message, frame, place)
-        if message.type in self._answers:
-            violations += self._answer(Verdict(message, []), message, frame, valid).violations
+        if message.type in self._reply_events:
+            violations += self._follow_reply(Verdict(message, []), message, frame, valid).violations
         return violations
 
     def follow_command(
@@ -195,13 +206,13 @@ class Conversation:
         if not due:
             self._quiet[sent] = None
             if len(self._quiet) > MAX_QUIET_COMMANDS:
-                self._forgot_commands = True
+                self._missed_commands = True
                 self.forget(next(iter(self._quiet)))
         return sent
 
     def states(self, life: Life = CONNECTION) -> States:
-        """Those that a life may be in."""
-        return known.states if (known := self._lives.get(life)) else self._first
+        """The states that a life may be in."""
+        return known.states if (known := self._lives.get(life)) else self._initial_states
 
     @property
     def unanswered(self) -> list[Sent]:
@@ -224,11 +235,7 @@ class Conversation:
             if not (life.waiting or life.cause):
                 del self._lives[life.name]
 
-    @property
-    def _knows_commands(self) -> bool:
-        return self._saw_commands and not self._forgot_commands
-
-    def _judged(self, direction: Direction, frame: Json) -> tuple[Verdict, list[Violation]]:
+    def _judge(self, direction: Direction, frame: Json) -> tuple[Verdict, list[Violation]]:
         self._frames += 1
         dispatcher = self.dispatchers[direction]
         if outside := list(outside_json(frame)):
@@ -244,7 +251,7 @@ class Conversation:
         if (name := self._lifecycle.life_of(frame if isinstance(frame, dict) else {})) is None:
             return None
         if not (life := self._lives.get(name)):
-            life = self._lives[name] = _Life(name, self._first)
+            life = self._lives[name] = _Life(name, self._initial_states)
         return life
 
     def _move(self, event: Message, frame: Json, place: int) -> list[Violation]:
@@ -285,7 +292,7 @@ class Conversation:
         answer = self._replies.result or self._replies.refusal
         return _hashable(sent.id) if answer and answer.id else None
 
-    def _answer(self, verdict: Verdict, event: Message, frame: Json, valid: bool) -> Checked:
+    def _follow_reply(self, verdict: Verdict, event: Message, frame: Json, valid: bool) -> Checked:
         assert self._replies
         result, refusal = self._replies.result, self._replies.refusal
         code = value_at(frame, refusal.code) if refusal and refusal.event == event.type else None
@@ -293,20 +300,36 @@ class Conversation:
         answer = refusal if refused else result
         assert answer
         id_ = value_at(frame, answer.id) if answer.id else None
-        sent = self._answered(answer.id, id_, refused, code)
+        sent = self._command_answered(answer.id, id_, refused, code)
         violations: list[Violation] = []
         if sent:
             self.forget(sent)
+            if id_ is not None:
+                self._answered_ids[_hashable(id_)] = None
+                if len(self._answered_ids) > MAX_ANSWERED_IDS:
+                    self._answered_ids.popitem(last=False)
             if valid:
-                violations += self._refusal(sent, code) if refused else self._result(sent, frame)
-        # A refusal's event without an id may tell of a failure that no command caused.
-        elif valid and self._knows_commands and (id_ is not None or not (refused or answer.id)):
+                violations += (
+                    self._check_refusal(sent, code) if refused else self._check_result(sent, frame)
+                )
+        elif valid and self._is_stray(id_, is_bare_result=not (refused or answer.id)):
             whose = "" if id_ is None else f" with the id {shown(id_)}"
             text = f"{event.type}: no command{whose} is waiting for a reply"
             violations.append(Violation("stray reply", text))
         return Checked(verdict, violations, sent, "refusal" if refused else "result", code)
 
-    def _answered(self, path: KeyPath | None, id_: Json, refused: bool, code: Json) -> Sent | None:
+    def _is_stray(self, id_: Json, is_bare_result: bool) -> bool:
+        """For a reply that matches no waiting command. A bare result is one with no id field."""
+        knows_all = self._saw_commands and not self._missed_commands
+        if id_ is None:
+            # A refusal without an id may report a failure that no command caused.
+            return knows_all and is_bare_result
+        return knows_all or _hashable(id_) in self._answered_ids
+
+    def _command_answered(
+        self, path: KeyPath | None, id_: Json, refused: bool, code: Json
+    ) -> Sent | None:
+        """The waiting command that a reply answers. `path` is where such a reply has its id."""
         assert self._replies
         if path and id_ is None:
             # The server could not read the id of a frame that was no command.
@@ -332,22 +355,20 @@ class Conversation:
         # Outside its states it must be refused, even if it declares no code for that.
         return not sent.surely_allowed and (code == malformed or not sent.message.refusals)
 
-    def _refusal(self, sent: Sent, code: Json) -> Iterator[Violation]:
+    def _check_refusal(self, sent: Sent, code: Json) -> Iterator[Violation]:
         if not self._may_refuse(sent, code):
             assert sent.message and self._replies and self._replies.refusal
             expected = [*sent.message.refusals]
             if not sent.valid and (malformed := self._replies.refusal.malformed) is not None:
                 expected.append(malformed)
             codes = listed(map(shown, expected), "and") if expected else "no refusal"
-            text = (
-                f"{self._named(sent)} was refused with {shown(code)}, but the spec gives it {codes}"
-            )
-            yield Violation("undeclared refusal", text)
+            text = f"{self._describe(sent)} was refused with {shown(code)}"
+            yield Violation("undeclared refusal", f"{text}, but the spec gives it {codes}")
 
-    def _result(self, sent: Sent, frame: Json) -> Iterator[Violation]:
+    def _check_result(self, sent: Sent, frame: Json) -> Iterator[Violation]:
         assert self._replies and self._replies.result
         if not (sent.valid and (command := sent.message)):
-            text = f"{self._named(sent)} is invalid, but got a result"
+            text = f"{self._describe(sent)} is invalid, but got a result"
             yield Violation("invalid command accepted", text)
             return
         if sent.life and not sent.allowed:
@@ -355,17 +376,19 @@ class Conversation:
             yield Violation("broken order", f"{text} got a result")
         if command.returns is None:
             return
-        if command.type not in self._results:
+        if command.type not in self._result_checkers:
             schema = type_schema(self._spec, command.returns, self._reading)
-            self._results[command.type] = Checker(schema).accepts_json
-        if not self._results[command.type](value := value_at(frame, self._replies.result.value)):
+            self._result_checkers[command.type] = Checker(schema).accepts_json
+        if not self._result_checkers[command.type](
+            value := value_at(frame, self._replies.result.value)
+        ):
             for fault in self._explainer.faults(command.returns, value):
-                yield Violation("wrong result", f"the result of {self._named(sent)}: {fault}")
+                yield Violation("wrong result", f"the result of {self._describe(sent)}: {fault}")
 
-    def _named(self, sent: Sent) -> str:
+    def _describe(self, sent: Sent) -> str:
         return f"{sent.message.type if sent.message else 'the frame'} at {self._unit} {sent.place}"
 
 
 def _hashable(value: Json) -> Hashable:
-    """Python takes true for 1, which JSON does not."""
+    """A key for a JSON value. It keeps true and 1 apart, which Python would not."""
     return (repr(value),) if isinstance(value, list | dict | bool) else value

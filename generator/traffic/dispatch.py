@@ -33,6 +33,8 @@ class Verdict(NamedTuple):
         head = f"{self.message.type}: " if self.message else ""
         if self.nearest:
             head = f"fits no message, nearest is {self.nearest.type}: "
+        if len(self.faults) == 1:
+            return [head + str(self.faults[0])]
         more = ["and more faults"] if len(self.faults) > MAX_FAULTS else []
         return [f"{head}{fault}" for fault in (*self.faults[:MAX_FAULTS], *more)]
 
@@ -48,50 +50,55 @@ class Dispatcher:
         self._tag = spec.framings[direction].tag
         self._unknown_frame = spec.framings[direction].unknown_frame
         self._tagged, self._untagged = spec.tagged(direction), spec.untagged(direction)
+        self._frame_types = {key: spec.frame_type(each) for key, each in self._tagged.items()}
         self._explainer = Explainer(spec, reading, MAX_FAULTS + 1)
         self.checkers: dict[str, Checker] = {}
-        """Those compiled so far, by tag: a hot loop may ask them first."""
+        """The schemas compiled so far, by tag. Public so that a hot loop can skip `judge`."""
 
     def judge(self, frame: object) -> Verdict:
+        if message := self.message_of(frame):
+            return Verdict(message, [])
         if message := self.named_by(frame):
-            if self.is_message(frame):
-                return Verdict(message, [])
-            return Verdict(message, self._explained(self._spec.frame_type(message), frame))
-        for message, checker in (*self._exact_wholes, *self._wholes):
-            if checker.accepts_json(frame):
-                return Verdict(message, [])
+            return self.explain(message, frame)
         if self._reading.tolerant and self._envelope.accepts_json(frame):
             return Verdict(None, [])
-        return self._no_message(frame)
+        return self._explain_unmatched(frame)
+
+    def explain(self, message: Message, frame: object) -> Verdict:
+        """The verdict on a frame that the schema of its tag's message has refused."""
+        return Verdict(message, self._explained(self._frame_types[message.type], frame))
+
+    def message_of(self, frame: object) -> Message | None:
+        """The message that the frame is valid as, if any. It is quick: it explains nothing."""
+        if message := self.named_by(frame):
+            if message.type not in self.checkers:
+                self.checkers[message.type] = self._compiled(message, self._reading)
+            return message if self.checkers[message.type].accepts_json(frame) else None
+        for message, checker in self._untagged_checkers:
+            if checker.accepts_json(frame):
+                return message
+        return None
 
     def is_message(self, frame: object) -> bool:
-        """Whether `judge` would give a message and no faults. Far quicker."""
-        if not (message := self.named_by(frame)):
-            return any(each.accepts_json(frame) for _, each in self._wholes)
-        if message.type not in self.checkers:
-            self.checkers[message.type] = self._compiled(message, self._reading)
-        return self.checkers[message.type].accepts_json(frame)
+        return self.message_of(frame) is not None
 
     def named_by(self, frame: object) -> Message | None:
         """The message that the frame's tag names, whatever else it holds."""
-        type_ = self._type_of(frame)
-        return None if type_ is None else self._tagged.get(type_)
-
-    def _type_of(self, frame: object) -> str | None:
         type_ = frame.get(self._tag) if isinstance(frame, dict) else None
-        return type_ if isinstance(type_, str) else None
+        return self._tagged.get(type_) if isinstance(type_, str) else None
 
-    def _no_message(self, frame: object) -> Verdict:
+    def _explain_unmatched(self, frame: object) -> Verdict:
         verdicts = [
             Verdict(None, self._explained(self._spec.frame_type(each), frame), each)
             for each in self._untagged
         ]
         if self._tagged or not self._untagged:
-            if (type_ := self._type_of(frame)) is None:
+            type_ = frame.get(self._tag) if isinstance(frame, dict) else None
+            if not isinstance(type_, str):
                 verdicts.append(Verdict(None, self._explained(self._unknown_frame, frame)))
             elif not (verdicts := [each for each in verdicts if self._owns_the_tag(each)]):
                 return Verdict(None, self._unknown_type(frame, type_))
-        if same_kind := [each for each in verdicts if not _is_of_another_kind(each)]:
+        if same_kind := [each for each in verdicts if not _has_another_json_type(each)]:
             return min(same_kind, key=lambda each: distance(each.faults))
         return Verdict(None, self._explained(self._any_frame, frame))
 
@@ -115,7 +122,7 @@ class Dispatcher:
         return [Fault((self._tag,), message)]
 
     def _explained(self, type_: Type, refused: object) -> list[Fault]:
-        """Never empty, because the verdict is the schema's."""
+        """Never empty: the schema has refused the value, even if the explainer finds no reason."""
         faults = self._explainer.faults(type_, refused)
         return faults or [Fault((), f"{shown(refused)} does not match its type")]
 
@@ -123,12 +130,10 @@ class Dispatcher:
         return Checker(frame_schema(self._spec, message, reading))
 
     @cached_property
-    def _wholes(self) -> list[tuple[Message, Checker]]:
-        return [(each, self._compiled(each, self._reading)) for each in self._untagged]
-
-    @cached_property
-    def _exact_wholes(self) -> list[tuple[Message, Checker]]:
-        return [(each, self._compiled(each, EXACT)) for each in self._untagged]
+    def _untagged_checkers(self) -> list[tuple[Message, Checker]]:
+        """In the order in which they are tried: an exact fit wins over a lenient one."""
+        readings = dict.fromkeys([EXACT, self._reading])
+        return [(each, self._compiled(each, way)) for way in readings for each in self._untagged]
 
     @cached_property
     def _envelope(self) -> Checker:
@@ -140,6 +145,6 @@ class Dispatcher:
         return UnionType((*tagged, *map(self._spec.frame_type, self._untagged)))
 
 
-def _is_of_another_kind(verdict: Verdict) -> bool:
+def _has_another_json_type(verdict: Verdict) -> bool:
     first = verdict.faults[0]
     return not first.path and first.kind in ("type", "constant")

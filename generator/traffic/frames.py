@@ -1,31 +1,35 @@
-"""Parses the text of each frame, judges it as a reader would, and keeps count."""
+"""Parses the text of each frame, judges it as a reader would, and keeps count.
+
+msgspec does the parsing. It refuses everything that `outside_json` does except deep nesting, so a
+good frame is never walked in Python. Its errors give no path, so text that it refuses is parsed
+again by the standard library, which takes NaN, 1e999 and lone surrogates and so lets us find them.
+"""
 
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Any
 
 import msgspec
 
 from ..jsonschema.faults import MAX_DEPTH, MAX_DIGITS, Fault, outside_json, read_float
-from ..jsonschema.lowering import Schema
-from ..jsonschema.validator import Checker
 from ..model.reading import EXACT, declared
 from ..model.spec import Direction, Spec, opposite
 from ..model.types import AnyType, ListType
-from .captures import MAX_FRAME, Piece, syntax_fault
-from .dispatch import Dispatcher, Verdict
+from .captures import Piece, syntax_fault
+from .dispatch import MAX_FAULTS, Dispatcher, Verdict
+from .limits import ALWAYS_WITHIN_LIMITS, MAX_FRAME, MAX_PARSED_DEPTH, is_within_limits, nests_past
 
-# It refuses all that `outside_json` does but depth, so no good frame is walked in Python.
-decode = msgspec.json.Decoder().decode
-NOT_QUICK = (ValueError, LookupError, TypeError, RecursionError, msgspec.DecodeError)
-"""What the quick way through a frame may raise. The slow way tells these apart."""
-# Each level takes two brackets.
-_TOO_SHORT_TO_BE_DEEP = 2 * MAX_DEPTH
+_decode = msgspec.json.Decoder().decode
+_DECODE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
+_TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 
-class BadFrame(NamedTuple):
+@dataclass(slots=True)
+class BadFrame:
     line: int
     verdict: Verdict
     is_frame_like: bool
@@ -34,51 +38,60 @@ class BadFrame(NamedTuple):
     """What is wrong with it in its conversation."""
 
 
-@cache
-def _shallow() -> Checker:
-    """Whether a value is within `MAX_DEPTH`."""
-    levels: Schema = {str(MAX_DEPTH): {"not": {"type": ["array", "object"]}}}
-    for level in range(MAX_DEPTH):
-        below = {"$ref": f"#/$defs/{level + 1}"}
-        levels[str(level)] = {"items": below, "additionalProperties": below}
-    return Checker({"$ref": "#/$defs/0", "$defs": levels})
-
-
-def is_within_limits(text: str, frame: object) -> bool:
-    size = len(text)
-    return size <= _TOO_SHORT_TO_BE_DEEP or (size <= MAX_FRAME and _shallow().accepts_json(frame))
-
-
 class Reader:
-    """Reads one direction, as the spec declares that its readers do, or `strict`: exactly."""
+    """Reads one direction as the spec says that readers do. `strict` takes only exact frames."""
 
     def __init__(self, spec: Spec, direction: Direction, strict: bool = False) -> None:
         self._spec, self._direction, self._strict = spec, direction, strict
         reading = EXACT if strict else declared(spec.protocol, direction)
         self._dispatcher = Dispatcher(spec, direction, reading)
-        wholes = map(spec.frame_type, spec.untagged(direction))
-        self._wholes = [each for type_ in wholes for each in spec.alternatives(type_)]
-        self.takes_arrays = any(isinstance(each, ListType | AnyType) for each in self._wholes)
+        types = map(spec.frame_type, spec.untagged(direction))
+        self._untagged = [each for type_ in types for each in spec.alternatives(type_)]
+        self.takes_arrays = any(isinstance(each, ListType | AnyType) for each in self._untagged)
         self.frames = 0
         self.counts: Counter[str] = Counter()
         """`bad` frames, `passed over` ones, and those of either that fit the `other direction`."""
 
     def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
-        is_message, checkers = self._dispatcher.is_message, self._dispatcher.checkers
-        wholes, tag = self._wholes, self._spec.framings[self._direction].tag
+        dispatcher, counts = self._dispatcher, self.counts
+        checkers, tag = dispatcher.checkers, self._spec.framings[self._direction].tag
+        messages, other = self._spec.messages[self._direction], opposite(self._direction)
+        other_tag, other_types = self._spec.framings[other].tag, self._spec.tagged(other)
+        # Unless this holds, a frame can fit the other direction only if its type is one of those.
+        may_be_untagged = other_tag != tag or bool(self._spec.untagged(other))
         for line, text in pieces:
             self.frames += 1
+            # This is the hot loop, so the usual case of `parsed` and `judge` is spelled out.
             try:
-                frame = decode(text)
-                if is_within_limits(text, frame) and (
-                    is_message(frame) if wholes else checkers[frame[tag]].accepts_json(frame)
-                ):
+                frame = _decode(text)
+                is_json = len(text) <= ALWAYS_WITHIN_LIMITS or is_within_limits(text)
+            except _DECODE_ERRORS:
+                is_json = False
+            if not is_json:
+                frame, faults = parsed(text.removesuffix("\n"))
+                if faults:
+                    counts["bad"] += 1
+                    verdict = Verdict(dispatcher.named_by(frame), faults)
+                    yield BadFrame(line, verdict, isinstance(frame, dict))
                     continue
-            except NOT_QUICK:
-                pass
-            if bad := self._judge(line, text.removesuffix("\n")):
-                self.counts["bad"] += 1
-                yield bad
+            try:
+                checker = checkers[type_ := frame[tag]]
+            except (LookupError, TypeError):
+                if dispatcher.is_message(frame):
+                    continue
+                verdict, may_fit_other = dispatcher.judge(frame), True
+            else:
+                if checker.accepts_json(frame):
+                    continue
+                verdict = dispatcher.explain(messages[type_], frame)
+                may_fit_other = may_be_untagged or type_ in other_types
+            if may_fit_other and self._other._dispatcher.is_message(frame):
+                counts["other direction"] += 1
+            if verdict.faults:
+                counts["bad"] += 1
+                yield BadFrame(line, verdict, isinstance(frame, dict) or bool(self._untagged))
+            else:
+                counts["passed over"] += 1
 
     def key_of_frames(self, text: str) -> str | None:
         """Where the text is an object that holds a list of frames: that list's key."""
@@ -92,46 +105,34 @@ class Reader:
                 return str(key)
         return None
 
-    def _judge(self, line: int, text: str) -> BadFrame | None:
-        frame, faults = parsed(text)
-        if faults:
-            verdict = Verdict(self._dispatcher.named_by(frame), faults)
-            return BadFrame(line, verdict, isinstance(frame, dict))
-        verdict = self._dispatcher.judge(frame)
-        if verdict.message and not verdict.faults:
-            return None
-        if self._other._dispatcher.is_message(frame):
-            self.counts["other direction"] += 1
-        if not verdict.faults:
-            self.counts["passed over"] += 1
-            return None
-        return BadFrame(line, verdict, isinstance(frame, dict) or bool(self._wholes))
-
     @cached_property
     def _other(self) -> "Reader":
         return Reader(self._spec, opposite(self._direction), self._strict)
 
 
 def parsed(text: str) -> tuple[Any, list[Fault]]:
-    """The value, as far as there is one, and what keeps it from being JSON within the limits."""
+    """The value, or None if there is none, and any reasons why it is not JSON within the limits."""
     if len(text) > MAX_FRAME:
         return None, [Fault((), f"a frame may have at most {MAX_FRAME:,} characters")]
     try:
-        frame = decode(text)
-        return frame, [] if _shallow().accepts_json(frame) else list(outside_json(frame))
+        frame = _decode(text)
+        if is_within_limits(text):
+            return frame, []
+        refusal = _TOO_DEEP
     except UnicodeEncodeError as error:
-        # surrogateescape kept the byte.
+        # The file was read with surrogateescape, which kept the byte.
         return None, [Fault((), f"not UTF-8: byte 0x{ord(text[error.start]) & 0xFF:02x}")]
-    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+    except _DECODE_ERRORS as error:
         refusal = str(error)
-    # The standard parser takes NaN, 1e999 and lone surrogates, so their paths can be found.
+    if nests_past(MAX_PARSED_DEPTH, text):
+        return None, [Fault((), _TOO_DEEP)]
     try:
         frame = json.loads(text, parse_float=read_float)
-        return frame, list(outside_json(frame)) or [Fault((), refusal)]
+        return frame, list(islice(outside_json(frame), MAX_FAULTS + 1)) or [Fault((), refusal)]
     except json.JSONDecodeError as error:
         refusal = syntax_fault(error)
     except ValueError:
         refusal = f"an integer may have at most {MAX_DIGITS} digits"
     except RecursionError:
-        refusal = f"nested more than {MAX_DEPTH} levels deep"
+        refusal = _TOO_DEEP
     return None, [Fault((), refusal)]

@@ -2,7 +2,7 @@
 
 A capture does not say who sent a frame. It is an event if it is a valid one, and otherwise a
 command if it is a valid one. A frame that is neither goes to the side that its tag names, and
-failing that, to the one of whose envelope it has more.
+failing that, to the side whose envelope shares more keys with it.
 """
 
 from collections.abc import Iterable, Iterator
@@ -13,31 +13,30 @@ from ..model.types import Json
 from .captures import Piece
 from .conversation import Conversation
 from .dispatch import Dispatcher, Verdict
-from .frames import NOT_QUICK, BadFrame, Reader, decode, is_within_limits, parsed
+from .frames import BadFrame, Reader, parsed
 
 
 class OrderReader(Reader):
-    """Its counts also have the `commands`, and those of them that stayed `unanswered`."""
+    """Adds two keys to `counts`: `commands`, and those of them left `unanswered`."""
 
-    def __init__(self, spec: Spec, strict: bool = False) -> None:
+    def __init__(self, spec: Spec, strict: bool = False, from_start: bool = False) -> None:
         super().__init__(spec, "event", strict)
+        self._from_start = from_start
         self.takes_arrays |= self._other.takes_arrays
 
     def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
         """Each call is a conversation of its own."""
-        talk = Conversation(self._spec, self._strict, unit="line")
+        conversation = Conversation(
+            self._spec, self._strict, self._from_start, "line", mid_flight=not self._from_start
+        )
         checkers, tag = self._dispatcher.checkers, self._spec.framings["event"].tag
-        events, follow = self._spec.messages["event"], talk.follow_event
+        events, follow = self._spec.messages["event"], conversation.follow_event
         for line, text in pieces:
             self.frames += 1
+            frame, faults = parsed(text.removesuffix("\n"))
             try:
-                frame = decode(text)
-                is_json = is_within_limits(text, frame)
-            except NOT_QUICK:
-                is_json = False
-            try:
-                is_event = is_json and checkers[frame[tag]].accepts_json(frame)
-            except NOT_QUICK:
+                is_event = not faults and checkers[frame[tag]].accepts_json(frame)
+            except (LookupError, TypeError):
                 is_event = False
             if is_event:
                 event = events[frame[tag]]
@@ -45,12 +44,11 @@ class OrderReader(Reader):
                     continue
                 verdict = Verdict(event, [])
             else:
-                frame, faults = (frame, []) if is_json else parsed(text.removesuffix("\n"))
-                is_command, verdict = self._either(frame, faults)
+                is_command, verdict = self._judge_either_way(frame, faults)
                 message, valid, violations = verdict.message, not verdict.faults, []
                 if is_command:
                     self.counts["commands"] += 1
-                    talk.follow_command(message, frame, line, valid)
+                    conversation.follow_command(message, frame, line, valid)
                 elif message := message or verdict.nearest:
                     violations = follow(message, frame, line, valid)
                 elif valid:
@@ -60,9 +58,9 @@ class OrderReader(Reader):
             self.counts["bad"] += 1
             texts = tuple(each.text for each in violations)
             yield BadFrame(line, verdict, isinstance(frame, dict) or bool(verdict.message), texts)
-        self.counts["unanswered"] += sum(each.valid for each in talk.unanswered)
+        self.counts["unanswered"] += sum(each.valid for each in conversation.unanswered)
 
-    def _either(self, frame: Json, faults: list[Fault]) -> tuple[bool, Verdict]:
+    def _judge_either_way(self, frame: Json, faults: list[Fault]) -> tuple[bool, Verdict]:
         """Whether the frame is a command, and its verdict as what it is."""
         events, commands = self._dispatcher, self._other._dispatcher
         if not faults:
@@ -76,6 +74,7 @@ class OrderReader(Reader):
         return is_command, Verdict(side.named_by(frame), faults) if faults else side.judge(frame)
 
     def _likeness(self, side: Dispatcher, direction: Direction, frame: Json) -> tuple[bool, int]:
+        """How much a bad frame looks like one of this direction; more is likelier."""
         framing = self._spec.framings[direction]
         if not isinstance(frame, dict) or framing.tag not in frame:
             return False, 0

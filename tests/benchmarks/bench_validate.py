@@ -1,6 +1,8 @@
 """`wiresmith validate` on a million entries, as a whole process, beside python-jsonschema."""
 
 import json
+import random
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -18,6 +20,7 @@ from wiresmith.loader import load_spec
 from wiresmith.model.reading import Reading
 
 SPEC = Path(__file__).parents[2] / "spec"
+MUTATIONS = runpy.run_path(str(Path(__file__).parents[1] / "support" / "mutations.py"))
 MILLION = 1_000_000
 # A child starts with its parent's peak memory, so a small process stands between.
 MEASURED = """
@@ -72,24 +75,36 @@ def calls(lines, count):
     return [e.replace(sample, f"call_{n}") for n in range(count // len(log) + 1) for e in log]
 
 
+def spoiled(lines, is_valid, count):
+    """Entries with one random edit each, anywhere: a wrong type, a lost or misspelt key..."""
+    chance, found = random.Random(1), []
+    while len(found) < count:
+        frame = json.loads(chance.choice(lines))
+        edited = MUTATIONS["mutated"](frame, chance, ("trace", "requestId", "extra"))
+        has_its_type = isinstance(edited, dict) and edited.get("type") == frame["type"]
+        if has_its_type and MUTATIONS["is_json"](edited) and not is_valid(edited):
+            found.append(json.dumps(edited, separators=(",", ":")))
+    return found
+
+
 def measure():
     spec, good = load_spec(SPEC), frames("event", CALL_LOG)
-    bad = [line.replace('"data":{', '"data":{"trace":"a1",', 1) for line in good]
     whole = Draft202012Validator(frames_schema(spec, "event"))
     by_type = {
         type_: Draft202012Validator(frame_schema(spec, message, Reading(former_names=True)))
         for type_, message in spec.messages["event"].items()
     }
+    bad = spoiled(good, lambda frame: by_type[frame["type"]].is_valid(frame), 3000)
     seconds, peak = ours(good, MILLION, rounds=3)
     per_type = peer(lambda frame: by_type[frame["type"]].is_valid(frame), good * 3)
-    explained = peer(lambda f: not list(by_type[f["type"]].iter_errors(f)), bad * 3, valid=False)
+    explained = peer(lambda f: not list(by_type[f["type"]].iter_errors(f)), bad, valid=False)
     unit = "million"
     rows = [
         Row("`validate`, against each type's schema", seconds, per_type, unit, 20),
         Row(
             "`validate`, against `event.json`", seconds, peer(whole.is_valid, good, rounds=1), unit
         ),
-        Row("`validate`, every frame bad", ours(bad, 100_000, 1)[0] * 10, explained, unit),
+        Row("`validate`, every frame bad", ours(bad, MILLION, 1)[0], explained, unit, 10),
     ]
     log = calls(good, MILLION)
     ordered, ordered_peak = ours(log, MILLION, rounds=3, options=["--order"])

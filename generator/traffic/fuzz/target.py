@@ -14,7 +14,7 @@ from websockets.sync.client import ClientConnection, connect
 from websockets.uri import parse_uri
 
 from ...errors import WiresmithError, printable
-from ..captures import MAX_FRAME
+from ..limits import MAX_FRAME
 
 _HEADER = re.compile(r"([-!#$%&'*+.^_`|~0-9A-Za-z]+):[ \t]*([\t -~]*)")
 _HIDDEN = "[hidden]"

@@ -27,8 +27,8 @@ MAX_LIVES = 100_000
 
 
 class Answer(NamedTuple):
-    frames: list[Json]
-    """They share parts with later answers, so must not be changed."""
+    frames: list[bytes]
+    """As JSON in UTF-8."""
     notes: list[str]
     """For people: why a command was refused, or a frame left out."""
 
@@ -86,15 +86,15 @@ class MockConnection:
         commands = self._mock.commands
         verdict = Verdict(commands.named_by(frame), faults) if faults else commands.judge(frame)
         if verdict.message and not verdict.faults:
-            self._obey(verdict.message, frame)
+            self._accept(verdict.message, frame)
         else:
             if faults and isinstance(frame, dict):
-                # Its id is repeated, but nothing that JSON cannot hold.
+                # The refusal echoes values such as the id, so drop those that it could not encode.
                 frame = {key: each for key, each in frame.items() if not any(outside_json(each))}
             self._reject(verdict, frame)
         return self._answer
 
-    def _obey(self, command: Message, frame: Json) -> None:
+    def _accept(self, command: Message, frame: Json) -> None:
         mock = self._mock
         life = self._life_of(frame)
         id_ = value_at(frame, mock.id) if mock.id else None
@@ -104,18 +104,21 @@ class MockConnection:
             reason = f"{command.type} may come only during {during}, and {obstacle}"
             self._answer.notes.append(reason)
             if mock.refusal and not is_notification:
-                # Best is a code that the command declares for something other than its shape.
+                # The command is well formed, so any other code that it declares suits better.
                 malformed = mock.refusal.malformed
                 code = next((each for each in command.refusals if each != malformed), malformed)
                 self._refuse(code, reason, frame)
             return
         if mock.result and not is_notification:
-            self._give_result(command, frame, id_, life)
+            self._send_result(command, frame, id_, life)
         for type_ in command.lands_as:
             if type_ not in mock.reply_events:
-                life = self._land(mock.composer.event(type_, command.type), command, frame, life)
+                life = self._send_event(
+                    mock.composer.event(type_, command.type), command, frame, life
+                )
 
     def _obstacle(self, command: Message, life: Life | None, frame: Json) -> str | None:
+        """Why the command may not come now, if so. It may send the server's own moves first."""
         if life is not None:
             reached = self._reach(command, life, command, frame)
             return None if reached else f"the state is {self._state(life)}"
@@ -143,11 +146,11 @@ class MockConnection:
         meant = [verdict.message] if verdict.message else spec.untagged("command")
         return any(not spec.types_at(spec.frame_type(each), mock.id) for each in meant)
 
-    def _give_result(self, command: Message, frame: Json, id_: Json, life: Life | None) -> None:
+    def _send_result(self, command: Message, frame: Json, id_: Json, life: Life | None) -> None:
         result, templates = self._mock.result, self._mock.composer.result(command.type)
         assert result
         if templates.frames:
-            edits = echoed(templates, frame) + self._naming(templates, life)
+            edits = echoed(templates, frame) + self._life_edits(templates, life)
             reply = self._filled(templates, [(result.id, id_), *edits] if result.id else edits)
             if not result.id or value_at(reply, result.id) == id_:
                 if (own := self._life_of(reply)) is not None:
@@ -163,20 +166,20 @@ class MockConnection:
         id_ = value_at(frame, mock.id) if mock.id else None
         for reply in templates.frames:
             if refusal.id:
-                # An example's id would refuse some other command.
+                # The example's id must not stay: it would refuse some other command.
                 path = refusal.id
                 ways = [edited(reply, path, None), removed(reply, path)]
                 ways = ways[::-1] if id_ is None else [edited(reply, path, id_), *ways[::-1]]
                 if (reply := next(filter(templates.fits, ways), None)) is None:
                     break
-            reply = self._explained(templates, reply, reason, frame)
+            reply = self._with_reason(templates, reply, reason, frame)
             edits = [edit for edit in echoed(templates, frame) if edit[0] != refusal.code]
             self._send(templates.event, fitted(reply, edits, templates.fits))
             return
         self._answer.notes.append(f"no {refusal.event} can hold this id and code")
 
-    def _explained(self, templates: Templates, reply: Json, reason: str, frame: Json) -> Json:
-        """Beside its code, an example tells of some other command and what was wrong with that."""
+    def _with_reason(self, templates: Templates, reply: Json, reason: str, frame: Json) -> Json:
+        """Replaces the example's message and command type, which are about some other command."""
         mock = self._mock
         assert mock.refusal
         holder = value_at(reply, path := mock.refusal.code[:-1])
@@ -191,15 +194,17 @@ class MockConnection:
                 reply = tried if templates.fits(tried) else reply
         return reply
 
-    def _land(
+    def _send_event(
         self, templates: Templates, command: Message, frame: Json, life: Life | None
     ) -> Life | None:
-        """Gives the command's life, which is a new one if it had none and the event needs one."""
+        """Returns the command's life, or a new one if it had none and the event needs one."""
         event = templates.event
         if not templates.frames:
             self._answer.notes.append(f"{event.type} is left out: it needs an example")
             return life
-        landed = self._filled(templates, echoed(templates, frame) + self._naming(templates, life))
+        landed = self._filled(
+            templates, echoed(templates, frame) + self._life_edits(templates, life)
+        )
         if event.during is not None or event.enters:
             if life is None and (per := self._per):
                 if all(path != (per,) for path, _ in echoed(templates, frame)):
@@ -217,11 +222,12 @@ class MockConnection:
         return frame
 
     def _names_like(self, example: Json) -> Iterator[Life]:
+        """Candidate names for a new life, those most like the spec's example first."""
         digits = f"{self._random.getrandbits(48):012x}"
         if isinstance(example, str):
             yield example
             yield f"{example}_{digits[:8]}"
-            # A pattern or a format is most often kept by changing only the end.
+            # Changing only the end is the likeliest way to still match a pattern or a format.
             for end in (digits, str(int(digits, 16))):
                 yield from (example[:-size] + end[-size:] for size in (12, 4, 2, 1))
         elif isinstance(example, int | float):
@@ -238,14 +244,16 @@ class MockConnection:
             if not templates.frames:
                 return False
             edits = [edit for edit in echoed(templates, frame) if edit[0] != (self._per,)]
-            move = self._filled(templates, edits + self._naming(templates, life, always=True))
+            move = self._filled(templates, edits + self._life_edits(templates, life, always=True))
             if self._life_of(move) != life:
                 return False
             self._send(event, move)
         return self._state(life) in message.during
 
-    def _naming(self, templates: Templates, life: Life | None, always: bool = False) -> list[Edit]:
-        """Puts an event that the order applies to in the command's life."""
+    def _life_edits(
+        self, templates: Templates, life: Life | None, always: bool = False
+    ) -> list[Edit]:
+        """The edit that puts an event in the command's life, if the order applies to the event."""
         ordered = always or templates.event.during is not None or templates.event.enters
         return [((self._per,), life)] if ordered and self._per and life is not None else []
 
@@ -264,7 +272,7 @@ class MockConnection:
                 self._states.move_to_end(life)
                 if len(self._states) > MAX_LIVES:
                     self._states.popitem(last=False)
-        self._answer.frames.append(frame)
+        self._answer.frames.append(self._mock.composer.encode(frame))
 
     @property
     def _per(self) -> str | None:

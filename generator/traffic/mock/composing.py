@@ -2,7 +2,8 @@
 
 A template is an example frame of an event. To answer a command, its id and its same-named fields
 are written into a copy. The copy is then checked, and a value that spoils it is left out, so that
-whatever comes from here is exactly the event that was asked for. Templates are never changed.
+whatever comes from here is exactly the event that was asked for, and within the limits of size and
+nesting. Templates are never changed.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
+
+import msgspec
 
 from ...jsonschema.readers import type_schema
 from ...jsonschema.validator import Checker
@@ -19,6 +22,7 @@ from ...model.samples import NoSample, Samples
 from ...model.spec import Message, Spec
 from ...model.types import Json, ObjectType, Ref, Type
 from ..dispatch import Dispatcher
+from ..limits import is_within_limits
 
 Edit: TypeAlias = tuple[KeyPath, Json]
 Fits: TypeAlias = Callable[[Json], bool]
@@ -43,6 +47,13 @@ class Composer:
         self._dispatcher = Dispatcher(spec, "event", EXACT)
         self.event, self.result = cache(self._event), cache(self._result)
         self.refusal = cache(self._refusal)
+        self._last_encoded: tuple[Json, bytes] = None, b"null"
+
+    def encode(self, frame: Json) -> bytes:
+        """A frame is measured and then sent, so the last result is kept for the second call."""
+        if frame is not self._last_encoded[0]:
+            self._last_encoded = frame, msgspec.json.encode(frame)
+        return self._last_encoded[1]
 
     def _event(self, type_: str, command: str) -> Templates:
         event = self._events[type_]
@@ -78,7 +89,7 @@ class Composer:
         return Templates(event, frames or list(filter(fits, bases)), fits, echoes)
 
     def _refusal(self, code: Code | None) -> Templates:
-        """With no code, that of an example is kept."""
+        """If `code` is None, the code of an example is used."""
         replies = self._spec.protocol.replies
         assert replies and replies.refusal
         refusal, result = replies.refusal, replies.result
@@ -100,14 +111,11 @@ class Composer:
 
     def _fits(self, event: Message) -> Fits:
         dispatcher = self._dispatcher
-        if not event.whole_frame:
-            return lambda frame: (
-                dispatcher.named_by(frame) is event and dispatcher.is_message(frame)
-            )
-        # A reader takes a frame for the first message that it fits.
-        return lambda frame: (
-            dispatcher.is_message(frame) and dispatcher.judge(frame).message is event
-        )
+
+        def fits(frame: Json) -> bool:
+            return dispatcher.message_of(frame) is event and is_within_limits(self.encode(frame))
+
+        return fits
 
     def _frames(self, event: Message) -> Iterator[Json]:
         with suppress(NoSample):
@@ -115,7 +123,11 @@ class Composer:
                 yield self._samples.frame(event, payload)
 
     def _bases(self, event: Message, without: KeyPath) -> list[Json]:
-        """Frames to make a reply from. One event may be both kinds: `without` marks the other."""
+        """Frames to make a reply from.
+
+        One event may serve as both result and refusal. `without` is the path that would make a
+        frame the other of the two, so frames that lack it come first.
+        """
         frames = list(self._frames(event))
         with suppress(NoSample):
             for each in self._spec.alternatives(Ref(event.payload)):
@@ -127,11 +139,11 @@ class Composer:
         if isinstance(type_, Ref) and (examples := self._spec.shapes[type_.name].examples):
             return list(examples)
         try:
-            return [self._illustrated(type_, self._samples.smallest(type_))]
+            return [self._with_examples(type_, self._samples.smallest(type_))]
         except NoSample:
             return []
 
-    def _illustrated(self, type_: Type, smallest: Json) -> Json:
+    def _with_examples(self, type_: Type, smallest: Json) -> Json:
         """The value, with an example for each shape in it that has one."""
         if isinstance(type_, Ref) and (examples := self._spec.shapes[type_.name].examples):
             return examples[0]
@@ -139,7 +151,7 @@ class Composer:
             return smallest
         assert isinstance(smallest, dict)
         return {
-            field.name: self._illustrated(field.type, smallest[field.name])
+            field.name: self._with_examples(field.type, smallest[field.name])
             for field in type_.fields
             if field.name in smallest
         }
@@ -160,7 +172,8 @@ class Composer:
         self, command: str, event: Message, targets: dict[str, KeyPath]
     ) -> list[tuple[KeyPath, KeyPath]]:
         replies = self._spec.protocol.replies
-        # The id labels the command. A payload's field of that name is about something else.
+        # The command's id is not copied to a payload field of the same name, which means
+        # something else.
         label = replies.id if replies else None
         envelope = [each.name for each in self._spec.envelopes["command"] if each.name != label]
         payload = self._payload_fields(self._commands[command])
@@ -191,12 +204,13 @@ class Composer:
 
 
 def echoed(templates: Templates, command: Json) -> list[Edit]:
+    """The edits that copy a command's values into the event's fields of the same names."""
     found = ((to, value_at(command, source)) for source, to in templates.echoes)
     return [edit for edit in found if edit[1] is not None]
 
 
 def fitted(frame: Json, edits: Iterable[Edit], fits: Fits) -> Json:
-    """The frame with each edit that leaves it fitting."""
+    """Applies the edits, except those after which the frame would no longer fit."""
     # Examples often hold the value already. `==` would not do, as it takes true for 1.
     edits = [(path, value) for path, value in edits if not _same(value_at(frame, path), value)]
     whole = frame
@@ -216,7 +230,7 @@ def _same(one: Json, other: Json) -> bool:
 
 
 def edited(frame: Json, path: KeyPath, value: Json) -> Json:
-    """A copy of only the objects on the path."""
+    """The frame with this value at the path. Only the objects on the path are copied."""
     if not path:
         return value
     holder = frame if isinstance(frame, dict) else {}

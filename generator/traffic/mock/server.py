@@ -11,17 +11,15 @@ from ipaddress import ip_address
 from itertools import count
 from urllib.parse import urlsplit
 
-import msgspec
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
 from ...errors import WiresmithError
-from ..captures import MAX_FRAME
+from ..limits import MAX_FRAME
 from .answering import Mock
 from .replay import Replay
 
-_encode = msgspec.json.Encoder().encode
 _SECONDS_TO_CLOSE = 1
 _FRAMES_IN_A_TURN = 100
 
@@ -35,7 +33,7 @@ async def serving(
     replay: Replay | None = None,
     origins: Collection[str] = (),
 ) -> AsyncIterator[str]:
-    """Gives the URL. `show` takes a client's number, a mark and a text."""
+    """Yields the URL. `show` takes a client's number, a mark and a text."""
     numbers = count(1)
     clients: set[ServerConnection] = set()
 
@@ -65,8 +63,8 @@ async def serving(
                 for note in notes:
                     show(number, "!", note)
                 for frame in frames:
-                    await client.send(data := _encode(frame), text=True)
-                    show(number, "<", data.decode())
+                    await client.send(frame, text=True)
+                    show(number, "<", frame.decode())
         except ConnectionClosed as closed:
             show(number, "-", f"closed: {closed.rcvd or closed.sent or 'the connection was lost'}")
         finally:

@@ -19,7 +19,7 @@ from support.manual import blocks
 from support.specs import ROOT, import_package
 from wiresmith.cli import main
 from wiresmith.loader import load_spec
-from wiresmith.traffic.captures import MAX_FRAME
+from wiresmith.traffic.limits import MAX_FRAME
 
 MCP = ROOT / "examples/mcp"
 PING = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}'

@@ -129,6 +129,8 @@ def test_a_bad_frame_gets_one_reason(validate, form, text, reason):
         (b"{", "not JSON: it is cut short"),
         (GOOD.encode("latin-1"), "not UTF-8: byte 0xe9"),
         (nested(50_000).encode(), "nested more than 200 levels deep"),
+        (nested(801).encode(), "nested more than 200 levels deep"),
+        (nested(800).encode(), "noted: data: nested more than 200 levels deep"),
         (b"x" * (2**24 + 5), "a frame may have at most 16,777,216 characters"),
     ],
     ids=lambda each: ascii(each[:20]),
@@ -251,6 +253,18 @@ def test_order_with_replies_that_are_whole_frames(validate):
     ]
 
 
+def test_from_start_knows_the_first_state_and_every_command(validate):
+    log = """{"type": "count", "id": 2}
+    {"type": "ok", "id": 1, "value": 1}
+    {"type": "progress", "job": "a"}"""
+    assert validate(log, "--order", spec=JOBS)[0] == 0
+    assert validate(log, "--order", "--from-start", spec=JOBS)[1][:2] == [
+        "log:2: ok: no command with the id 1 is waiting for a reply",
+        "log:3: progress: may come only during running, but job 'a' is new since its start",
+    ]
+    assert validate(log, "--from-start", spec=JOBS)[0] == 2
+
+
 def test_order_refuses_what_it_cannot_check(validate):
     status, _, (message,) = validate(GOOD, "--order")
     assert status == 2 and "neither `lifecycle` nor `replies`" in message
@@ -265,8 +279,9 @@ def test_order_refuses_what_it_cannot_check(validate):
         ("log", f"[\n{GOOD},\n", "log:3: not JSON: it is cut short"),
         ("log", f"[\n{GOOD}\n{GOOD}]", "log:3: not JSON: expecting ',' or ']' at column 1"),
         ("log", f"[\n{nested(50_000)}]", "log:2: not JSON: nested more than 200"),
+        ("log", f"[\n{nested(801)}]", "log:2: not JSON: nested more than 200"),
     ],
-    ids="cut-gzip cut-array no-comma deep".split(),
+    ids="cut-gzip cut-array no-comma deep just-too-deep".split(),
 )
 def test_an_unreadable_file_gets_one_message(validate, name, content, cause):
     status, (summary,), (message,) = validate(content, name=name)

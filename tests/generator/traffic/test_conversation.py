@@ -94,6 +94,12 @@ def test_a_capture_may_begin_in_any_state_and_with_replies_to_unseen_commands():
     assert talk.states("b") == {"new", "running", "paused", "done"}
 
 
+def test_a_capture_that_begins_mid_flight_has_only_repeated_replies_as_strays():
+    talk = Conversation(load_text(JOBS), mid_flight=True)
+    assert play(talk, [COUNT, ok(7), ok(), failed("any", 8)]) == []
+    assert [each.kind for each in play(talk, [ok()])] == ["stray reply"]
+
+
 def test_a_reply_names_its_command_which_then_waits_no_more():
     talk = Conversation(load_text(JOBS))
     first, second = (talk.command(frame("count", id=id_)).command for id_ in (1, 2))
@@ -122,6 +128,7 @@ def test_where_success_is_silent_a_refusal_is_of_the_latest_command_that_it_fits
 def test_memory_does_not_grow_with_finished_lives(text, monkeypatch):
     monkeypatch.setattr(conversation, "MAX_FINISHED_LIVES", 10)
     monkeypatch.setattr(conversation, "MAX_QUIET_COMMANDS", 10)
+    monkeypatch.setattr(conversation, "MAX_ANSWERED_IDS", 10)
     talk = Conversation(load_text(text))
 
     def held_after(numbers):

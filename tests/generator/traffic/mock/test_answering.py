@@ -14,6 +14,7 @@ from support.strategies import import_strategies
 from wiresmith.loader import load_spec
 from wiresmith.model.samples import Samples
 from wiresmith.traffic.conversation import Conversation
+from wiresmith.traffic.limits import MAX_FRAME
 from wiresmith.traffic.mock.answering import Mock
 
 SHOP = """
@@ -64,7 +65,7 @@ def talker(spec, seed=0):
 
     def say(frame):
         checker.command(frame)
-        frames = json.loads(json.dumps(connection.receive(json.dumps(frame)).frames))
+        frames = [json.loads(each) for each in connection.receive(json.dumps(frame)).frames]
         for each in frames:
             assert checker.event(each).violations == []
             assert exact.is_message(each)
@@ -165,9 +166,33 @@ def test_the_example_of_each_command_is_accepted(folder):
     ids=lambda value: repr(value)[:70],
 )
 def test_what_is_no_command_is_refused_unless_it_is_a_notification(text, ids):
-    frames = Mock(load_spec(ROOT / "examples/mcp/spec")).connect().receive(text).frames
+    sent = Mock(load_spec(ROOT / "examples/mcp/spec")).connect().receive(text).frames
+    frames = [json.loads(each) for each in sent]
     assert [(each["id"], each["error"]["code"]) for each in frames] == [(i, -32602) for i in ids]
     json.dumps(frames, ensure_ascii=False, allow_nan=False).encode()
+
+
+ECHO = """
+protocol: {name: echo, version: 1.0.0, frames: {command: {flat: true}}}
+commands: {put: {fields: {value: any}, lands_as: [kept]}}
+events: {kept: {fields: {value: any}, examples: [{value: example}]}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("value", "is_echoed"),
+    [
+        ("[" * 198 + "]" * 198, True),
+        ("[" * 199 + "]" * 199, False),
+        (f'"{"x" * (MAX_FRAME - 40)}"', True),
+        (f'"{"x" * (MAX_FRAME - 30)}"', False),
+    ],
+    ids=["deep", "too deep", "long", "too long"],
+)
+def test_a_value_that_would_push_the_answer_past_a_limit_is_not_copied(value, is_echoed):
+    (frame,), notes = Mock(load_text(ECHO)).connect().receive(f'{{"type":"put","value":{value}}}')
+    assert not notes
+    assert json.loads(frame)["data"]["value"] == (json.loads(value) if is_echoed else "example")
 
 
 def test_with_no_refusal_in_the_spec_a_bad_command_gets_only_a_note():
