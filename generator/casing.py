@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 
 def words(name: str) -> list[str]:
@@ -15,6 +16,7 @@ def composed(file: str) -> str:
     return unicodedata.normalize("NFC", file)
 
 
+@lru_cache(maxsize=2**16)
 def pascal_case(name: str) -> str:
     """`call.started` becomes `CallStarted`."""
     joined = "".join(word[0].upper() + word[1:] for word in words(name))
@@ -26,6 +28,7 @@ def readable_case(name: str) -> str:
     return pascal_case(name.lower() if name.isupper() else name)
 
 
+@lru_cache(maxsize=2**16)
 def snake_case(name: str) -> str:
     """`LLMMetrics` becomes `llm_metrics`."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)

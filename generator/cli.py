@@ -245,13 +245,13 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
 
     importing = add_command("import", "start a spec from AsyncAPI, OpenAPI or JSON Schema")
     importing.add_argument("file", type=_folder, metavar="FILE", help="YAML or JSON")
-    for kind in ("events", "commands"):
+    for messages in ("events", "commands"):
         importing.add_argument(
-            f"--{kind}",
+            f"--{messages}",
             action="append",
             settable=False,
             metavar="POINTER",
-            help=f"a schema, or a union, of {kind}, such as '#/$defs/Name'; may be repeated",
+            help=f"a schema, or a union, of {messages}, such as '#/$defs/Name'; may be repeated",
         )
 
     init = add_command("init", "start a small spec of your own in DIR/spec", reads_spec=False)

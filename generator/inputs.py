@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from .errors import Position, WiresmithError, printable
-from .loader import load_sources, read_sources
+from .loader import Reloader, read_sources
 from .model.spec import Spec
 
 Read: TypeAlias = Callable[[str], bytes]
@@ -29,6 +29,7 @@ class Loaded:
     """The files that were read, by their paths from the folder of the spec or document."""
     locate: Callable[[Position], Position] = field(default=lambda position: position)
     """From a position in the model to the one that a user should see."""
+    is_folder: bool = True
 
 
 def folder_of(path: Path) -> Path:
@@ -50,10 +51,10 @@ def file_reader(folder: Path) -> Read:
     return lambda name: read_file(os.path.normpath(folder / name))
 
 
-def load(path: Path, options: Options) -> Loaded:
+def load(path: Path, options: Options, reloader: Reloader | None = None) -> Loaded:
     if not path.is_file():
         sources = read_sources(path)
-        return Loaded(load_sources(sources, path.as_posix()), sources)
+        return Loaded((reloader or Reloader()).load_sources(sources, path.as_posix()), sources)
     from .importer.documents import Notices, open_document, read_file
 
     try:
@@ -81,7 +82,7 @@ def load_document(path: Path, read: Read, options: Options) -> Loaded:
         **vars(options),
     )
     spec = replace(with_unchecked(imported), notices=tuple(imported.notices))
-    return Loaded(spec, sources, imported.source_of)
+    return Loaded(spec, sources, imported.source_of, is_folder=False)
 
 
 def files_wanted(document: Path, options: Options) -> list[str]:

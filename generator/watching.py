@@ -1,4 +1,9 @@
-"""Notices when a spec is saved."""
+"""Notices when a spec is saved, by reading its files again and again.
+
+The system's notifications, on which libraries such as watchfiles rest, miss edits made on the other
+side of a network or container mount, and lose a folder that is replaced whole. Comparing contents
+has neither fault. The pause between looks grows with their cost, which keeps them cheap.
+"""
 
 import time
 from collections.abc import Callable, Iterator
@@ -10,15 +15,11 @@ from .inputs import Options, file_reader, files_wanted
 from .loader import read_sources
 
 _SETTLE_S = 0.02
-_SHARE_OF_A_CORE = 0.03
+_SHARE_OF_A_CORE = 0.05
 
 
 def saves(spec: Path, options: Options | None = None) -> Iterator[None]:
-    """Yields at once, and then after each change to the spec's files.
-
-    It compares contents, and so, unlike the system's notifications, also sees through links,
-    mounted folders and a folder that is replaced whole, as by a checkout.
-    """
+    """Yields at once, and then after each change to the spec's files."""
     last: object = None
     names: list[str] = []
     while True:
@@ -39,7 +40,7 @@ def saves(spec: Path, options: Options | None = None) -> Iterator[None]:
 
 
 def _contents(spec: Path, names: list[str]) -> object:
-    """`names` are a document's files."""
+    """What the files hold, or why they cannot be read. `names` lists an AsyncAPI spec's files."""
     if spec.is_file():
         read = file_reader(spec.parent)
         return [_or_error(partial(read, name)) for name in names or [spec.name]]

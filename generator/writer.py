@@ -4,6 +4,7 @@
 """
 
 import os
+import posixpath
 import re
 import secrets
 import shutil
@@ -88,7 +89,7 @@ def _closed_folders(plans: Iterable[Plan]) -> Iterator[str]:
 def _plan_folder(
     folder: Path, texts: Mapping[str, str], protocol: str, obstacles: list[str]
 ) -> Plan:
-    files = {path: text.replace("\r\n", "\n").encode() for path, text in sorted(texts.items())}
+    files = {path: _with_lf(text.encode()) for path, text in sorted(texts.items())}
     new = Manifest.of(protocol, files)
     old = Manifest.parse(_read(folder / MANIFEST)) if _is_plain_file(folder / MANIFEST) else None
     result = Plan(folder, {**files, MANIFEST: new.encode()}, new, old)
@@ -100,11 +101,13 @@ def _plan_folder(
         if not _barrier(folder, path) and _is_plain_file(folder / path)
     )
     leaving = {folder / path for path in result.left_over + result.abandoned}
+    one_file_in = {posixpath.dirname(path): path for path in result.files if INSIDE.fullmatch(path)}
+    barriers = {parent: _barrier(folder, path) for parent, path in one_file_in.items()}
     for path, content in result.files.items():
         file = folder / path
         if not INSIDE.fullmatch(path):
             obstacles.append(f"{folder}: {path!r} cannot be the name of a file in this folder")
-        elif (barrier := _barrier(folder, path)) and barrier not in leaving:
+        elif (barrier := barriers[posixpath.dirname(path)]) and barrier not in leaving:
             kind = "a symbolic link" if barrier.is_symlink() else "a file"
             obstacles.append(f"{barrier}: {kind} stands where a folder must go; move it away")
         elif not os.path.lexists(file) or _is_leaving(file, leaving):
@@ -128,7 +131,7 @@ def _plan_folder(
 
 def _abandoned(folder: Path, ours: Iterable[str]) -> Iterator[str]:
     """A file is listed before it is written, so only the folders of listed files can hold any."""
-    for parent in {Path(path).parent for path in (*ours, MANIFEST)}:
+    for parent in map(Path, {posixpath.dirname(path) for path in (*ours, MANIFEST)}):
         if os.path.isdir(folder / parent) and not _barrier(folder, str(parent / MANIFEST)):
             for name in filter(_TEMPORARY.fullmatch, os.listdir(folder / parent)):
                 yield (parent / name).as_posix()
@@ -163,7 +166,12 @@ def _is_leaving(place: Path, leaving: set[Path]) -> bool:
 
 def _read(file: Path) -> bytes:
     """Git may check text out with CRLF, which is no reason to call it stale or edited."""
-    return file.read_bytes().replace(b"\r\n", b"\n")
+    return _with_lf(file.read_bytes())
+
+
+def _with_lf(content: bytes) -> bytes:
+    # Searching for one byte is many times faster than `replace` finding nothing.
+    return content.replace(b"\r\n", b"\n") if b"\r" in content else content
 
 
 def write_atomically(file: Path, content: bytes) -> None:

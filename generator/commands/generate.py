@@ -4,12 +4,15 @@ import os
 import subprocess
 import sys
 from argparse import Namespace
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from .. import writer
+from ..emitters.reuse import Memory
 from ..errors import FAILURES, SpecError, WiresmithError, format_error, printable
 from ..inputs import Loaded, folder_of
+from ..loader import Reloader
 from ..manifest import MANIFEST
 from ..ownership import locked
 from ..targets import TARGETS, render
@@ -23,21 +26,28 @@ def run(arguments: Namespace) -> int:
         raise WiresmithError("wiresmith generate: --tracked goes with --check")
     if not arguments.watch:
         return _generate(arguments)
+    reloader, memory = Reloader(), Memory()
     for _ in saves(arguments.spec, import_options(arguments)):
         try:
-            _generate(arguments)
+            _generate(arguments, reloader, memory)
         except FAILURES as error:
             print(format_error(error), file=sys.stderr)
         print(f"Watching {printable(arguments.spec)} for changes. Ctrl-C stops.", flush=True)
     return 0
 
 
-def _generate(arguments: Namespace) -> int:
+def _generate(
+    arguments: Namespace, reloader: Reloader | None = None, memory: Memory | None = None
+) -> int:
     targets = [name for name in TARGETS if name in (arguments.only or TARGETS)]
     with locked(arguments.out):
-        loaded = load_with_notices(arguments)
+        loaded = load_with_notices(arguments, reloader)
         spec = loaded.spec
-        plans = writer.plan(arguments.out, _rendered(loaded, targets), spec.protocol.name)
+        # An imported document has no files of the spec language to keep results by.
+        reuse = memory.active(spec, loaded.sources) if memory and loaded.is_folder else None
+        with reuse or nullcontext():
+            rendered = _rendered(loaded, targets)
+        plans = writer.plan(arguments.out, rendered, spec.protocol.name)
         if arguments.check:
             return _check(
                 plans, _untracked(plans, arguments.spec, loaded) if arguments.tracked else []

@@ -1,16 +1,18 @@
 """AsyncAPI 3: one document, from the gateway's side. It receives commands and sends events."""
 
+from functools import partial
 from typing import Any
 
 from .. import markdown
 from ..casing import pascal_case
 from ..jsonschema.lowering import Schema, prose
 from ..model.replies import KeyPath
-from ..model.samples import Samples
-from ..model.spec import Message, Shape, Spec
+from ..model.samples import MAX_SHOWN_SIZE, Samples
+from ..model.spec import Message, Page, Shape, Spec
 from ..model.types import Field, Json, Type
 from .classes import class_clashes, frame_class
 from .extensions import KEY, SOURCE, AnnotatedSchemas, filled, protocol_facts, refusals
+from .reuse import reused
 from .schema import json_file
 
 problems = class_clashes
@@ -47,7 +49,7 @@ class _Draft7Schemas(AnnotatedSchemas):
 
 def _described(doc: str, last: str = "") -> dict[str, str]:
     """A description that is safe to render. Where that changed the doc, `import` needs both."""
-    written = markdown.prose(doc)
+    written = doc and markdown.prose(doc)
     description = "\n\n".join(filter(None, [written, last]))
     return filled(description=description, **{SOURCE: written != doc.strip() and doc.strip()})
 
@@ -175,20 +177,35 @@ def _operation(spec: Spec, message: Message, page_title: str) -> dict[str, Any]:
     )
 
 
+def _page_parts(page: Page, schemas: _Draft7Schemas, samples: Samples) -> dict[str, Any]:
+    # Keyed by class: a type may hold `:`, `@` or `+`, and may name both an event and a command.
+    named = {frame_class(schemas.spec, message): message for message in page.messages}
+    return {
+        "messages": {name: _message(each, schemas, samples) for name, each in named.items()},
+        "operations": {
+            _ACTIONS[each.direction] + name: _operation(schemas.spec, each, page.title)
+            for name, each in named.items()
+        },
+        "schemas": {shape.name: schemas.of_shape(shape) for shape in page.shapes},
+    }
+
+
 def emit(spec: Spec) -> dict[str, str]:
     schemas = _Draft7Schemas(spec, lambda name: f"#/components/schemas/{name}")
-    samples = Samples(spec)
-    # A type may hold `:`, `@` or `+`, which a key may not, and may name an event and a command.
-    messages, operations = {}, {}
+    samples = Samples(spec, MAX_SHOWN_SIZE)
+    components: dict[str, dict[str, Any]] = {"messages": {}, "schemas": {}}
+    operations: dict[str, Any] = {}
     for page in spec.pages:
-        for message in page.messages:
-            messages[frame_class(spec, message)] = _message(message, schemas, samples)
-            name = _ACTIONS[message.direction] + frame_class(spec, message)
-            operations[name] = _operation(spec, message, page.title)
+        parts = reused(page.file, "asyncapi", partial(_page_parts, page, schemas, samples))
+        components["messages"] |= parts["messages"]
+        components["schemas"] |= parts["schemas"]
+        operations |= parts["operations"]
     channel = {
         "address": None,
         "description": "The connection between an app and the gateway. Each message is one frame.",
-        "messages": {key: {"$ref": f"#/components/messages/{key}"} for key in messages},
+        "messages": {
+            key: {"$ref": f"#/components/messages/{key}"} for key in components["messages"]
+        },
     }
     document = {
         "asyncapi": "3.0.0",
@@ -201,9 +218,6 @@ def emit(spec: Spec) -> dict[str, str]:
         "defaultContentType": "application/json",
         "channels": {_CHANNEL: channel},
         "operations": operations,
-        "components": {
-            "messages": messages,
-            "schemas": {name: schemas.of_shape(shape) for name, shape in spec.shapes.items()},
-        },
+        "components": components,
     }
     return {"asyncapi.json": json_file(document)}

@@ -11,12 +11,13 @@ from ..errors import SpecError
 from ..model.spec import Spec
 from .building import build_spec
 from .nodes import Node
+from .page_cache import PageCache
 from .parsing import Parser
 from .reading import is_spec_file, read_sources, spec_files
 from .report import Report
 from .syntax import check_syntax
 
-__all__ = ["Documents", "is_spec_file", "load_sources", "load_spec", "read_sources"]
+__all__ = ["Documents", "Reloader", "is_spec_file", "load_sources", "load_spec", "read_sources"]
 
 
 def load_spec(folder: Path) -> Spec:
@@ -27,7 +28,12 @@ Documents: TypeAlias = dict[tuple[str, bytes], Node]
 """Files that were read without a problem, by name and content."""
 
 
-def load_sources(sources: Mapping[str, bytes], folder: str, known: Documents | None = None) -> Spec:
+def load_sources(
+    sources: Mapping[str, bytes],
+    folder: str,
+    known: Documents | None = None,
+    pages: PageCache | None = None,
+) -> Spec:
     """`sources` holds files by their POSIX paths inside the spec. `folder` only labels errors.
 
     Versions of a spec share most files, so loads that share `known` parse each only once.
@@ -43,7 +49,19 @@ def load_sources(sources: Mapping[str, bytes], folder: str, known: Documents | N
         # A file with aliases counts against the whole spec's allowance each time.
         if before == (len(report.problems), parser.aliased):
             known[file, content] = documents[file]
-    spec = build_spec(documents, folder, report)
+    spec = build_spec(documents, folder, report, pages or PageCache())
     if report.problems:
         raise SpecError(folder, report.problems)
     return spec
+
+
+class Reloader:
+    """Loads one spec again and again, and keeps the work done on the files that did not change."""
+
+    def __init__(self) -> None:
+        self._known: Documents = {}
+        self._pages = PageCache()
+
+    def load_sources(self, sources: Mapping[str, bytes], folder: str) -> Spec:
+        self._known = {key: self._known[key] for key in sources.items() if key in self._known}
+        return load_sources(sources, folder, self._known, self._pages)

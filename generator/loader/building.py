@@ -17,11 +17,12 @@ from .framing import build_framing, check_frames
 from .lifecycle import with_lifecycle
 from .names import check_entries, check_protocol_name
 from .nodes import Node
+from .page_cache import PageCache
 from .replies import with_replies
 from .report import Report, place
 from .scalars import distinct, options, prose
 from .structure import check_structure
-from .values import check_values
+from .values import check_results, check_values
 
 _OBJECT_KEYS = ("fields", "extends", "exactly_one_of", "open", "reserved")
 # For each key that names a shape: what that shape is, and the keys that it leaves no room for.
@@ -31,22 +32,30 @@ _NAMES_A_SHAPE = {
 }
 
 
-def build_spec(documents: Mapping[str, Node], folder: str, report: Report) -> Spec:
+def build_spec(
+    documents: Mapping[str, Node], folder: str, report: Report, cache: PageCache
+) -> Spec:
     by_file = find_entries(documents)
     entries = [entry for each in by_file.values() for entry in each]
     node, position = _find_protocol(documents, report)
     protocol = _protocol(node, position, report)
     check_entries(entries, protocol.reserved, report)
     builder = _Builder(entries, node, report)
-    pages = [
-        builder.page(file, document, by_file[file])
+    with_content = {
+        file: document
         for file, document in documents.items()
         if by_file[file]
         or document["title"].text
         or document["doc"].text
         or "protocol" in document
         or document["conversations"].entries
-    ]
+    }
+    pages = cache.pages(
+        with_content,
+        lambda file: builder.page(file, documents[file], by_file[file]),
+        builder.types,
+        context=(node, builder.types.spellings, [(e.kind, e.key, e.shape_name) for e in entries]),
+    )
     protocol = replace(protocol, pages=_listed_pages(node["pages"], documents, report))
     types = builder.types
     spec = Spec(protocol, builder.framings, tuple(pages), folder)
@@ -60,6 +69,7 @@ def build_spec(documents: Mapping[str, Node], folder: str, report: Report) -> Sp
     spec = with_lifecycle(spec, node, entries, types)
     check_values(spec, types.claims, report)
     if not report.problems:
+        check_results(spec, report)
         spec = with_conversations(spec, documents, report)
     return replace(spec, notices=tuple(sorted(set(report.notices))))
 

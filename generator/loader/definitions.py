@@ -49,7 +49,10 @@ class Claim:
 
 @dataclass(frozen=True)
 class Tagged:
+    """A union with a `tag`, whose members can be checked once every shape is known."""
+
     tag: str
+    position: Position
     members: list[tuple[Type, Position]]
 
 
@@ -69,7 +72,7 @@ class Definitions:
             if name is not None and self.owners.setdefault(name, entry) is not entry:
                 self._contested.add(name)
         # The payload of `RUN_STARTED` may be named with its capitals kept, too.
-        self._spellings = {
+        self.spellings = {
             pascal_case(entry.key): name
             for name, entry in self.owners.items()
             if entry.kind and "name" not in entry.node
@@ -80,9 +83,9 @@ class Definitions:
         self._stand_ins = self._inherited = 0
 
     def shape_named(self, node: Node) -> str | None:
-        if node.text not in self._spellings:
+        if node.text not in self.spellings:
             self.report.unknown(node.position, "shape", node.text, self.owners)
-        return self._spellings.get(node.text)
+        return self.spellings.get(node.text)
 
     def shape(self, entry: Entry, name: str) -> Type:
         if entry not in self._built:
@@ -101,7 +104,7 @@ class Definitions:
         return self._built[entry]
 
     def bases(self, node: Node) -> tuple[str, ...]:
-        return tuple(self._spellings.get(each.text, each.text) for each in _listed(node["extends"]))
+        return tuple(self.spellings.get(each.text, each.text) for each in _listed(node["extends"]))
 
     def fields(self, owner: str, node: Node) -> tuple[Field, ...]:
         return tuple(
@@ -188,8 +191,8 @@ class Definitions:
 
     def _expression(self, node: Node) -> Type:
         def shape(name: str) -> Type:
-            if name in self._spellings:
-                return Ref(self._spellings[name])
+            if name in self.spellings:
+                return Ref(self.spellings[name])
             self.report.unknown(node.position, "type", name, [*BUILT_IN, *self.owners])
             return self._stand_in()
 
@@ -218,7 +221,7 @@ class Definitions:
             return self._stand_in()
         tag = node["tag"].text if "tag" in node else None
         if tag is not None:
-            self.tagged.append(Tagged(tag, members))
+            self.tagged.append(Tagged(tag, node.position, members))
         types = [member for member, _ in members]
         if node.flag("open") and tag is None:
             self.report.add(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ..errors import WiresmithError, printable
 
@@ -10,9 +10,8 @@ MAX_SPEC_BYTES = 32 * 2**20
 
 
 def is_spec_file(relative_path: str) -> bool:
-    path = PurePosixPath(relative_path)
-    hidden = any(part.startswith(".") for part in path.parts)
-    return path.suffix.lower() in (".yaml", ".yml") and not hidden
+    hidden = "/." in f"/{relative_path}"
+    return relative_path.lower().endswith((".yaml", ".yml")) and not hidden
 
 
 def read_sources(folder: Path) -> dict[str, bytes]:
@@ -22,16 +21,16 @@ def read_sources(folder: Path) -> dict[str, bytes]:
         if not folder.is_dir():
             reason = "is not a folder" if folder.exists() else "does not exist"
             raise WiresmithError(f"the spec folder '{printable(folder)}' {reason}")
-        for path in _files_under(folder):
-            name = path.relative_to(folder).as_posix()
+        for name, path in _files_under(folder):
             if not is_spec_file(name):
                 continue
-            if not path.is_file():
+            if not os.path.isfile(path):
                 raise _cannot_read(path, "it is not a file, or a link to one")
-            room -= path.stat().st_size
+            room -= os.path.getsize(path)
             if room < 0:
                 raise _too_large(str(folder))
-            sources[name] = path.read_bytes()
+            with open(path, "rb", buffering=0) as file:
+                sources[name] = file.read()
     except OSError as error:
         raise _cannot_read(error.filename, error.strerror) from error
     return sources
@@ -54,8 +53,8 @@ def spec_files(sources: Mapping[str, bytes], folder: str) -> dict[str, bytes]:
     return files
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
-    """Follows links to folders, but enters each folder once."""
+def _files_under(folder: Path) -> Iterator[tuple[str, str]]:
+    """Each file's name in the spec, and its path. Follows links, but enters each folder once."""
 
     def fail(error: OSError) -> None:
         raise error
@@ -68,7 +67,8 @@ def _files_under(folder: Path) -> Iterator[Path]:
             continue
         entered.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(parent, name) for name in sorted(files))
+        prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        yield from ((prefix + name, os.path.join(parent, name)) for name in sorted(files))
 
 
 def _cannot_read(path: object, reason: str | None) -> WiresmithError:

@@ -1,12 +1,16 @@
-"""Checks defaults and examples against their types."""
+"""Checks defaults and examples against their types, and `returns` against the result's event."""
 
 import re
+from contextlib import suppress
 
-from ..errors import Position
+from ..errors import Position, Problem, quoted
 from ..jsonschema.explaining import Explainer
-from ..jsonschema.faults import Fault, outside_json
+from ..jsonschema.faults import Fault, outside_json, shown
+from ..model.samples import MAX_SHOWN_SIZE, NoSample, Samples
 from ..model.spec import Spec
+from ..model.types import AnyType, MapType, NullType, ObjectType, Type
 from .definitions import Claim
+from .expressions import union_of
 from .report import Report
 
 
@@ -20,6 +24,44 @@ def check_values(spec: Spec, claims: list[Claim], report: Report) -> None:
             continue
         for fault in faults:
             report.add(*_located(fault, claim))
+
+
+def check_results(spec: Spec, report: Report) -> None:
+    """Gives a notice for each command that may return a value which the result's event refuses.
+
+    It tries the smallest value of each alternative of `returns`, so it raises no false alarm.
+    """
+    if not (spec.protocol.replies and (result := spec.protocol.replies.result)):
+        return
+    frame = spec.frame_type(spec.messages["event"][result.event])
+    carrier = union_of(spec.types_at(frame, result.value))
+    if AnyType() in spec.alternatives(carrier):
+        return
+    samples, explainer = Samples(spec, MAX_SHOWN_SIZE), Explainer(spec)
+    where = quoted(".".join(result.value)) if result.value else "the frame"
+    for command in spec.messages["command"].values():
+        for type_ in spec.alternatives(command.returns) if command.returns else ():
+            # Null may travel as an absent field. `any` leaves the details to the event.
+            if isinstance(type_, NullType | AnyType):
+                continue
+            with suppress(NoSample):
+                value = samples.smallest(type_)
+                faults = explainer.faults(carrier, value)
+                if faults and not (_is_loose_object(type_) and _holds_objects(spec, carrier)):
+                    message = (
+                        f"{quoted(command.type)} may return {shown(value)}, which {where} of the "
+                        f"event {quoted(result.event)} cannot hold: {faults[0]}"
+                    )
+                    report.notices.append(Problem(command.position, message))
+                    break
+
+
+def _is_loose_object(type_: Type) -> bool:
+    return isinstance(type_, MapType) or (isinstance(type_, ObjectType) and type_.open)
+
+
+def _holds_objects(spec: Spec, type_: Type) -> bool:
+    return any(isinstance(each, MapType | ObjectType) for each in spec.alternatives(type_))
 
 
 def _located(fault: Fault, claim: Claim) -> tuple[Position, str]:

@@ -47,6 +47,12 @@ def code(text: str) -> str:
     return span(visible(text))
 
 
+def code_outside_table(text: str) -> str:
+    """As `code`, where a pipe needs no escape, so that a pattern stays readable in the source."""
+    shown = visible(text)
+    return span(shown) if _UNSAFE_IN_BACKTICKS.search(shown.replace("|", "/")) else f"`{shown}`"
+
+
 def literal(value: Json) -> str:
     """A value as JSON, in code."""
     return span(_as_json(value))

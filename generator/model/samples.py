@@ -10,7 +10,7 @@ from typing import assert_never
 from .. import patterns
 from ..errors import WiresmithError
 from .formats import CHECKED_FORMATS
-from .smallest import Sizes
+from .smallest import Sizes, sizes_of
 from .spec import Message, Spec
 from .types import (
     AnyType,
@@ -34,6 +34,8 @@ from .types import (
 # Thirty shapes that each require the next twice have no value under a billion parts.
 MAX_SIZE = 100_000
 MAX_DEPTH = 100
+# For an example that an output makes up. Each message that shares a large shape would repeat it.
+MAX_SHOWN_SIZE = 500
 
 
 class NoSample(WiresmithError):
@@ -46,14 +48,17 @@ class NoSample(WiresmithError):
 class Samples:
     """Of several equally small values, the one written first in the spec is chosen."""
 
-    def __init__(self, spec: Spec) -> None:
-        self._spec = spec
-        self._sizes = Sizes(spec)
+    def __init__(self, spec: Spec, max_size: int = MAX_SIZE) -> None:
+        self._spec, self._max_size = spec, max_size
         self._string = functools.cache(_string)
+
+    @property
+    def _sizes(self) -> Sizes:
+        return sizes_of(self._spec)
 
     def smallest(self, type_: Type) -> Json:
         """A valid value that the caller may change. Raises `NoSample` if it is too large."""
-        if self._sizes.of(type_) > MAX_SIZE:
+        if self._sizes.of(type_) > self._max_size:
             raise NoSample
         return self._value(type_, MAX_DEPTH)
 

@@ -5,6 +5,7 @@ union or a choice of fields, which ends because a value is always larger than ea
 """
 
 import math
+from functools import lru_cache
 from typing import assert_never
 
 from .spec import Spec
@@ -76,6 +77,12 @@ class Sizes:
             types = {field.name: field.type for field in type_.fields}
             chosen = min(type_.exactly_one_of, key=lambda name: self.of(types[name]))
         return [field for field in type_.fields if not field.optional or field.name == chosen]
+
+
+@lru_cache(maxsize=4)
+def sizes_of(spec: Spec) -> Sizes:
+    """Shared by the outputs of one run."""
+    return Sizes(spec)
 
 
 def _capped(size: float) -> float:

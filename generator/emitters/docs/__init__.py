@@ -1,11 +1,13 @@
 """The wire's reference in Markdown: an index, a page for each spec file, and the refusal codes."""
 
 import re
+from functools import partial
 
 from ... import markdown
 from ...model.spec import Spec
 from ...model.types import EnumType, ObjectType, UnionType
 from ...rendering import environment
+from ..reuse import reused
 from .conversations import dense_json
 from .diagrams import life, sequence
 from .examples import Examples
@@ -49,7 +51,8 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
     files = {INDEX: render("index.md.jinja", INDEX)}
     for page in spec.pages:
         path = site.paths[page.file]
-        files[path] = render("page.md.jinja", path, page=page)
+        write = partial(render, "page.md.jinja", path, page=page)
+        files[path] = reused(page.file, "docs", write, also=site.seen_from(page))
     if site.refusals:
         files[site.refusals_path] = render("refusals.md.jinja", site.refusals_path)
     return files

@@ -5,7 +5,7 @@ import textwrap
 from functools import cache
 
 from ... import markdown
-from ...model.samples import NoSample, Samples
+from ...model.samples import MAX_SHOWN_SIZE, NoSample, Samples
 from ...model.spec import Message, Spec
 from ...model.types import Json, Ref, Type
 from .links import Links
@@ -18,7 +18,7 @@ _LONGEST_ANSWER = 1200
 class Examples:
     def __init__(self, spec: Spec, for_site: bool) -> None:
         self._spec = spec
-        self._samples = Samples(spec)
+        self._samples = Samples(spec, MAX_SHOWN_SIZE)
         self._event = cache(self._event_block)
         self._result = cache(self._result_block)
         self._snippets = None

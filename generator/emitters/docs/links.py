@@ -7,7 +7,8 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
+from hashlib import sha256
 from typing import Literal
 from urllib.parse import quote
 
@@ -45,9 +46,9 @@ def _stem(file: str) -> str:
 
 def _hosts(spec: Spec, page: Page) -> Iterator[tuple[Shape, tuple[Direction, str]]]:
     """A shape is described under the message that declares it, or that alone carries it."""
-    here = {(message.direction, message.type) for message in page.messages}
+    here = set(_keys(page.messages))
     for shape in page.shapes:
-        carriers = [(each.direction, each.type) for each in spec.carried_by[shape.name]]
+        carriers = _keys(spec.carried_by[shape.name])
         if shape.declared_by:
             yield shape, shape.declared_by
         elif len(carriers) == 1 and carriers[0] in here:
@@ -61,6 +62,10 @@ def _names_in(type_: Type) -> Iterator[str]:
         yield from (field.name for field in type_.fields)
     for part in parts(type_):
         yield from _names_in(part)
+
+
+def _keys(messages: Iterable[Message]) -> list[tuple[Direction, str]]:
+    return [(message.direction, message.type) for message in messages]
 
 
 class Site:
@@ -98,6 +103,22 @@ class Site:
     def apart(self, page: Page) -> list[Shape]:
         """The shapes that have a section of their own."""
         return [shape for shape in page.shapes if shape.name not in self.hosts]
+
+    def seen_from(self, page: Page) -> object:
+        """What a page shows of the rest of the spec: addresses, and what refers to it."""
+        spec = self.spec
+        users = [
+            (spec.used_by[name], _keys(spec.carried_by[name]), self.returned_by.get(name))
+            for name in [*(s.name for s in page.shapes), *(m.payload for m in page.messages)]
+        ]
+        writers = [_keys(spec.written_by.get(message.type, ())) for message in page.messages]
+        shown = [[c.name for c in self.shown_in.get(key, ())] for key in _keys(page.messages)]
+        return self.addresses, users, writers, shown
+
+    @cached_property
+    def addresses(self) -> bytes:
+        """A digest of where everything stands, which changes if any link could."""
+        return sha256(repr((self.homes, self.hosts, self.paths)).encode()).digest()
 
     def heading(self, level: int, text: str, kind: str, name: str) -> str:
         """On the site the anchor is the heading's own id, and so its share link."""
@@ -186,7 +207,7 @@ class Links:
     def users(self, name: str) -> str:
         """Whatever names this shape, apart from the message that it is described under."""
         spec, hosts = self.site.spec, self.site.hosts
-        carriers = [(each.direction, each.type) for each in spec.carried_by[name]]
+        carriers = _keys(spec.carried_by[name])
         found = [self._user(*each) for each in carriers if each != hosts.get(name)]
         for user in spec.used_by[name]:
             message = hosts.get(user)

@@ -1,10 +1,20 @@
 """The docs' tables, and the words for a type and its limits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal, assert_never
+from functools import partial
+from typing import Literal, TypeAlias, assert_never
 
-from ...markdown import cell, code, first_sentence, inline, literal, prose, table
+from ...markdown import (
+    cell,
+    code,
+    code_outside_table,
+    first_sentence,
+    inline,
+    literal,
+    prose,
+    table,
+)
 from ...model import constraints as c
 from ...model.spec import Direction, Message, Page, Spec
 from ...model.types import (
@@ -27,12 +37,15 @@ from ...model.types import (
     parts,
     references,
 )
+from ..reuse import reused
 from .links import Links
 from .refusals import Refusal
 
 # An enum's values are repeated at each field of that type, so only a few short ones are.
 _MOST_VALUES = 8
 _LONGEST_VALUES = 200
+
+_Show: TypeAlias = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,11 @@ class Tables:
         return cell(text, link=self.links.named)
 
     def messages(self, page: Page) -> str:
+        """The index's table of one page's messages."""
+        write = partial(self._messages, page)
+        return reused(page.file, "docs index", write, also=self.links.site.addresses)
+
+    def _messages(self, page: Page) -> str:
         rows = (
             (f"{self.links.messages([each])} {each.direction}", self._summary(each))
             for each in sorted(page.messages, key=lambda each: each.direction)
@@ -72,7 +90,20 @@ class Tables:
             need = "optional" if field.optional else "required"
             name = f"{labels[field.name]}<br>*{'one of' if field.name in choices else need}*"
             rows.append((name, "<br>".join(filter(None, self._description(field)))))
-        return table(("Field", "Description"), rows)
+        below = (
+            f"The pattern of {code(field.name)}: {code_outside_table(pattern)}"
+            for field in fields
+            for pattern in dict.fromkeys(_patterns(field.type))
+            if self._stands_below(pattern)
+        )
+        return "\n\n".join([table(("Field", "Description"), rows), *below])
+
+    def _stands_below(self, pattern: str) -> bool:
+        """In a cell, a pipe would turn the pattern into entities, which only the site hides."""
+        return "|" in pattern and not self.links.site.for_site
+
+    def _pattern_in_cell(self, pattern: str) -> str:
+        return "its pattern, below the table" if self._stands_below(pattern) else code(pattern)
 
     def refusals(self, command: Message) -> str:
         rows = ((self.links.refusal(name), self.cell(d)) for name, d in command.refusals.items())
@@ -152,9 +183,9 @@ class Tables:
             case _:
                 assert_never(type_)
 
-    def notes(self, type_: Type) -> list[str]:
+    def notes(self, type_: Type, show_pattern: _Show = code_outside_table) -> list[str]:
         """What the words for a type leave out: its values' docs, then its limits."""
-        phrases = "; ".join(_limits(type_))
+        phrases = "; ".join(_limits(type_, show_pattern))
         return [*self._value_docs(type_), *([f"Limits: {phrases}."] if phrases else [])]
 
     def _description(self, field: Field) -> Iterator[str]:
@@ -164,7 +195,7 @@ class Tables:
         if field.unstable:
             yield "**Unstable.**"
         yield self.cell(field.doc)
-        yield from self.notes(field.type)
+        yield from self.notes(field.type, self._pattern_in_cell)
         if field.unit:
             yield f"Unit: {inline(field.unit)}."
         if field.default:
@@ -206,11 +237,11 @@ def _either(words: list[str], nested: bool) -> str:
     return f"({listed})" if nested else listed
 
 
-def _phrase(constraint: c.Constraint) -> str:
+def _phrase(constraint: c.Constraint, show_pattern: _Show) -> str:
     plural = "" if constraint.value == 1 else "s"
     match constraint:
         case c.Pattern(pattern):
-            return f"matches {code(pattern)}"
+            return f"matches {show_pattern(pattern)}"
         case c.MinLength(length):
             return f"at least {length} character{plural}"
         case c.MaxLength(length):
@@ -233,9 +264,15 @@ def _phrase(constraint: c.Constraint) -> str:
             assert_never(constraint)
 
 
-def _limits(type_: Type, subject: str = "") -> Iterator[str]:
-    yield from (subject + _phrase(each) for each in constraints_of(type_))
+def _patterns(type_: Type) -> Iterator[str]:
+    yield from (each.value for each in constraints_of(type_) if isinstance(each, c.Pattern))
+    for part in parts(type_):
+        yield from _patterns(part)
+
+
+def _limits(type_: Type, show_pattern: _Show, subject: str = "") -> Iterator[str]:
+    yield from (subject + _phrase(each, show_pattern) for each in constraints_of(type_))
     if isinstance(type_, ListType | MapType):
         subject += "each item: " if isinstance(type_, ListType) else "each value: "
     for part in parts(type_):
-        yield from _limits(part, subject)
+        yield from _limits(part, show_pattern, subject)

@@ -13,7 +13,7 @@ from typing import assert_never
 
 from ...markdown import passages, printable
 from ...model import constraints as c
-from ...model.spec import DIRECTIONS, Message, Shape, Spec
+from ...model.spec import DIRECTIONS, Message, Page, Shape, Spec
 from ...model.types import (
     AnyType,
     BooleanType,
@@ -36,6 +36,7 @@ from ...model.types import (
 )
 from ...rendering import environment
 from ..classes import class_name, envelope_class, frame_class
+from ..reuse import reused
 
 _WIDTH = 100
 _INDENT = "  "
@@ -267,19 +268,26 @@ def emit(spec: Spec) -> dict[str, str]:
     templates = environment(
         "typescript",
         body=types.body,
-        declaration=types.declaration,
-        documentation=documentation,
         key=key,
-        frame=types.frame,
         text=types.text,
         frame_class=partial(frame_class, spec),
         literal=literal,
         one_line=lambda text: inert(" ".join(text.split())),
     )
+
+    def declarations(page: Page) -> str:
+        def write() -> str:
+            declared = [documentation(each) + types.frame(each) for each in page.messages]
+            declared += [documentation(each) + types.declaration(each) for each in page.shapes]
+            return "\n\n".join(declared)
+
+        return reused(page.file, "index.ts", write)
+
     replies = spec.protocol.replies
     text = templates.get_template("index.ts.jinja").render(
         spec=spec,
         directions=DIRECTIONS,
+        declarations=declarations,
         replies=replies
         and {name: each for name, each in asdict(replies).items() if name != "position"},
     )

@@ -174,8 +174,9 @@ def test_a_page_that_no_file_gives_is_refused():
 
 
 def test_a_page_states_every_fact_of_a_field():
+    assert "\nThe pattern of `card`: `^(a|b)$`\n" in emit(load_text(SHOP))["wire.md"]
     assert rows(emit(load_text(SHOP))["wire.md"])[:5] == [
-        ["card\none of", "string\nLimits: matches ^(a|b)$.\nFormerly: pan."],
+        ["card\none of", "string\nLimits: matches its pattern, below the table.\nFormerly: pan."],
         ["cash\none of", "number\nLimits: greater than 0.\nUnit: euros."],
         ["tills\nrequired", "(list of (Till or null)) or null\nLimits: at least 1 item."],
         [

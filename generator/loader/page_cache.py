@@ -1,0 +1,62 @@
+"""Pages built by the last load, so that `generate --watch` builds only the edited files again."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from ..model.spec import Page
+from .definitions import Claim, Definitions, Tagged
+from .nodes import Node
+
+
+@dataclass
+class _Built:
+    """A page, with the checks that its file left for later stages."""
+
+    document: Node | None = None
+    page: Page | None = None
+    claims: list[Claim] = field(default_factory=list)
+    tagged: list[Tagged] = field(default_factory=list)
+
+
+class PageCache:
+    def __init__(self) -> None:
+        self._context: object = None
+        self._built: dict[str, _Built] = {}
+
+    def pages(
+        self,
+        documents: Mapping[str, Node],
+        build: Callable[[str], Page],
+        types: Definitions,
+        context: object,
+    ) -> list[Page]:
+        """`context` is all that `build` reads besides its own file and the shapes it extends."""
+        if context != self._context:
+            self._context, self._built = context, {}
+        first_claim = len(types.claims)
+        kept = {
+            file: built
+            for file, document in documents.items()
+            if (built := self._built.get(file)) and built.document is document
+        }
+        pages = [(file in kept and kept[file].page) or build(file) for file in documents]
+
+        fresh: dict[str, _Built] = defaultdict(_Built)
+        for claim in types.claims[first_claim:]:
+            fresh[claim.node.position.file].claims.append(claim)
+        for union in types.tagged:
+            fresh[union.position.file].tagged.append(union)
+        for built in kept.values():
+            types.claims += built.claims
+            types.tagged += built.tagged
+
+        # What a file reported would not be reported again, and a base may be in another file.
+        noticed = {notice.position.file for notice in types.report.notices}
+        for page in () if types.report.problems else pages:
+            if page.file not in noticed and not any(shape.extends for shape in page.shapes):
+                built = fresh[page.file]
+                built.document, built.page = documents[page.file], page
+                kept.setdefault(page.file, built)
+        self._built = kept
+        return pages

@@ -1,0 +1,53 @@
+"""A damaged settings file is read, or refused with its place. Nothing else happens."""
+
+import re
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from wiresmith.cli import _parse
+from wiresmith.errors import WiresmithError
+
+SETTINGS = """spec = "wire"
+[generate]
+out = "sdk"
+only = ["schema", "docs"]
+[breaking]
+against = ["v1.0"]
+format = "json"
+check-version = true
+[mock]
+port = 80
+[fuzz]
+rate = 1.5
+"""
+FILES = {
+    "wiresmith.toml": SETTINGS,
+    "pyproject.toml": "[tool.wiresmith]\n" + re.sub(r"(?m)^\[", "[tool.wiresmith.", SETTINGS),
+}
+PIECES = [
+    *"[]{}\"'=.,#~/\\\n\r\0\ufeff\udcff",
+    *("[[", '"""', "\\u0000", "\\ud800", "nan", "-inf", "1e999", "1979-05-27", "true", '""'),
+    *("9" * 5000, "0x" + "f" * 5000, "[" * 2000, "a." * 2000, "x" * 5000, "{a=1}", "[]", "[[1]]"),
+    *("spec", "tool", "wiresmith", "generate", "allow", "help", "swap"),
+]
+piece = st.sampled_from(PIECES) | st.text(max_size=3)
+edits = st.lists(st.tuples(st.integers(0, 200), st.integers(0, 2), piece), min_size=1, max_size=3)
+
+
+@pytest.mark.parametrize("name", FILES)
+@settings(suppress_health_check=list(HealthCheck))
+@given(edits=edits, command=st.sampled_from(["generate", "breaking", "mock"]))
+def test_an_error_names_its_place(tmp_path, monkeypatch, name, edits, command):
+    monkeypatch.chdir(tmp_path)
+    tokens = re.findall(r"[\w-]+|\W", FILES[name])
+    for at, length, text in edits:
+        at %= len(tokens)
+        tokens[at : at + length] = [text]
+    (tmp_path / name).write_bytes("".join(tokens).encode(errors="surrogateescape"))
+    try:
+        _parse([command])
+    except WiresmithError as error:
+        for line in str(error).split("\n"):
+            assert re.match(rf"{name}:\d+:\d+: \S", line)
