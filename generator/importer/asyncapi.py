@@ -22,7 +22,8 @@ _DIRECTIONS: dict[str, Direction] = {
 }
 _OPPOSITE: dict[Direction, Direction] = {"event": "command", "command": "event"}
 _JSON_SCHEMA = re.compile(r"application/(vnd\.aai\.asyncapi|vnd\.oai\.openapi|schema\+)")
-_OF_THE_OTHER_SIDE = {"command": "server messages", "event": "client messages"}
+# An operation with this summary suggests that the document describes the client.
+_SUMMARY_IF_SWAPPED = {"command": "server messages", "event": "client messages"}
 _KINDS: dict[object, str] = {dict: "a mapping", list: "a list", str: "text"}
 
 
@@ -88,7 +89,7 @@ class _Reader:
             if not (place := self._object(channel.place[verb])):
                 continue
             operation, direction = self._with_traits(place), self._direction(verb)
-            if operation["summary"].text.lower() == _OF_THE_OTHER_SIDE[direction]:
+            if operation["summary"].text.lower() == _SUMMARY_IF_SWAPPED[direction]:
                 text = f"{quoted(operation['summary'].text)} are imported as {direction}s"
                 advice = "leave out --swap" if self._swap else "use --swap"
                 self._notices.mistake(operation["summary"], f"{text}; if that is wrong, {advice}")

@@ -219,7 +219,7 @@ class _Document:
 
     @cached_property
     def named(self) -> dict[str, Place]:
-        """By address, with `#name` for an anchor. Only a reference that needs it pays for this."""
+        """By address, with `#name` for an anchor. Built only when a reference needs it."""
         found: dict[str, Place] = {}
         keys = (self._id_key, "$anchor", "$dynamicAnchor")
         for path, value in containers(self.root.value):
@@ -240,15 +240,15 @@ class _Documents:
         self._read, self._notices = read, notices
         self._files: dict[str, _Document] = {}
         self._named: dict[str, Place] = {}
-        self._unnamed: list[_Document] = []
-        self._room = MAX_BYTES
+        self._unindexed: list[_Document] = []
+        self._bytes_left = MAX_BYTES
         self._folders = [Path(first).resolve().parent, Path(first).parent.resolve(), Path.cwd()]
 
     def add(self, file: str, content: bytes) -> Place:
-        self._room -= len(content)
+        self._bytes_left -= len(content)
         document = _Document(self, Parsed(file, content))
         self._files[os.path.abspath(file)] = document
-        self._unnamed.append(document)
+        self._unindexed.append(document)
         for path in document.parsed.repeated_keys:
             text = f"the key {quoted(str(path[-1]))} is written twice; only the last one counts"
             self._notices.mistake(document.at(path), text)
@@ -273,8 +273,8 @@ class _Documents:
         raise DocumentError(blamed, f"{quoted(reference)} points at nothing")
 
     def _resource(self, uri: str, address: str, blamed: Place) -> Place:
-        while self._unnamed:
-            for name, place in self._unnamed.pop().named.items():
+        while self._unindexed:
+            for name, place in self._unindexed.pop().named.items():
                 self._named.setdefault(name, place)
         if uri in self._named:
             return self._named[uri]
@@ -295,7 +295,7 @@ class _Documents:
         except (OSError, ValueError, RuntimeError, WiresmithError) as error:
             reason = getattr(error, "strerror", None) or str(error)
             raise DocumentError(blamed, f"cannot read {quoted(file)}: {reason}") from error
-        if len(self._files) >= MAX_FILES or len(content) > self._room:
+        if len(self._files) >= MAX_FILES or len(content) > self._bytes_left:
             limit = f"{MAX_FILES:,} files or {MAX_BYTES >> 20} MiB"
             text = f"with {quoted(file)}, the document is over the limit of {limit}"
             raise SpecError("", [Problem(blamed.position, text)])

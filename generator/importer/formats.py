@@ -50,7 +50,7 @@ def read_source(
     if not source.messages:
         nothing = Problem(root.position, "the document has no JSON message to import")
         raise SpecError("", [nothing, *(each.problem for each in notices)])
-    source.doc = tidy(source.doc)
+    source.doc, source.version = tidy(source.doc), tidy(source.version)
     for each in source.messages:
         each.doc = tidy(each.doc)
     return source

@@ -3,7 +3,8 @@
 The tag is the key whose constant tells the most frames apart. The payload stands under a key of
 its own if most frames are just a tag, one set of shared fields and that key; otherwise frames are
 flat, and the envelope is what all of them have. A frame fits only if the layout says the same about
-it as the source does, so a poor guess costs more messages with `frame`, and never another wire.
+it as the source does, so a poor guess costs more messages with `frame`,
+but never changes which frames are valid.
 """
 
 from collections import Counter
@@ -16,7 +17,7 @@ from .drafts import Definition, all_fields, is_open, resolved
 
 USUAL_TAGS = ("type", "event", "method", "op", "action", "command", "kind", "event_type")
 _USUAL_PAYLOADS = ("data", "payload", "params", "body", "arguments", "args", "properties", "d")
-_NO_PART_OF_THE_WIRE = frozenset({"examples", "example", "deprecated"})
+_ANNOTATION_KEYS = frozenset({"examples", "example", "deprecated"})
 # A longer list under the tag's key is data, and names no messages.
 _MAX_TAG_VALUES = 32
 
@@ -150,7 +151,7 @@ def wire(definition: Definition) -> Hashable:
 
 
 def _wire_of_value(definition: Definition) -> Hashable:
-    keys = repr(sorted(_without(definition.keys, _NO_PART_OF_THE_WIRE).items()))
+    keys = repr(sorted(_without(definition.keys, _ANNOTATION_KEYS).items()))
     found = resolved(definition)
     if found.name and found.kind not in ("const", "enum"):
         return found, keys
@@ -202,7 +203,7 @@ class Trimmer:
             fields=_without(found.fields, self._head),
             extends=[each for each in bases if all_fields(each)],
             open=is_open(found),
-            keys=_without(found.keys, _NO_PART_OF_THE_WIRE),
+            keys=_without(found.keys, _ANNOTATION_KEYS),
         )
 
     def _base(self, base: Definition) -> Definition:

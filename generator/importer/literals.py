@@ -95,5 +95,6 @@ def open_values(schemas: Conjunction) -> list[Any]:
             and unlimited
             and schemas.stated_kinds() in (["string"], ["integer"])
         ):
-            return known if {kind_of(each) for each in known} == {str(layer.get("type"))} else []
+            fits = {kind_of(each) for each in known} == {str(layer.get("type"))}
+            return [each for each in known if not unwritable(each)] if fits else []
     return []

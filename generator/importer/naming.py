@@ -14,7 +14,7 @@ from .documents import Place
 # Leaves room below the loader's limit for a number.
 _MAX_LENGTH = 120
 _VALID = re.compile(r"[A-Z][A-Za-z0-9_]*")
-_UNNAMING_STEPS = ("", "properties", "payload", "schema", "items", "allOf", "anyOf", "oneOf")
+_STRUCTURAL_STEPS = ("", "properties", "payload", "schema", "items", "allOf", "anyOf", "oneOf")
 _NOWHERE = Position("", 1, 1)
 
 
@@ -38,8 +38,8 @@ def source_name(place: Place) -> str:
     title = place.value.get("title") if isinstance(place.value, dict) else None
     keyed = len(steps) > 2 and steps[-2] in ("$defs", "definitions", "schemas")
     if keyed or not isinstance(title, str):
-        telling = [each for each in steps if each not in _UNNAMING_STEPS and not each.isdigit()]
-        return steps[-1] if keyed else telling[-1] if telling else PurePosixPath(place.file).stem
+        names = [each for each in steps if each not in _STRUCTURAL_STEPS and not each.isdigit()]
+        return steps[-1] if keyed else names[-1] if names else PurePosixPath(place.file).stem
     return title
 
 

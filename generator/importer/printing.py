@@ -3,7 +3,7 @@
 Printing starts from the messages, and writes each shape that they reach once: beside the messages
 of the one file that needs it, or else in `shapes.yaml`. What a type expression cannot hold, such
 as a list's enum or a tagged union, becomes a shape named after its owner and field. The source's
-own names are handed out first, so it is ours that give way.
+own names are handed out first, so in a clash it is an invented name that gets a number.
 """
 
 from __future__ import annotations

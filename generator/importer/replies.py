@@ -47,16 +47,21 @@ class Rpc:
         self._converter, self._notices, self._tag = converter, notices, layout.tag
         keys = {key for each in commands for key in all_fields(each.frame)}
         self._id = next((key for key in _IDS if key in keys), "")
-        self._requests = [each for each in commands if self._id in all_fields(each.frame)]
+        self._requests = [
+            each for each in commands if self._id and self._id in all_fields(each.frame)
+        ]
         self._values: dict[SourceMessage, Definition] = {}
         self._result: Candidate | None = None
         self._refusal: Candidate | None = None
 
     def with_one_result(self, events: Sequence[Candidate]) -> list[Candidate]:
-        """The events, with all results made one."""
+        """The events, with the responses that carry a result merged into one event."""
         if not self._requests:
             return list(events)
-        events = [*events, *(() if any(map(self._reply_id, events)) else self._unlisted())]
+        events = [
+            *events,
+            *(() if any(map(self._reply_id, events)) else self._unlisted_responses()),
+        ]
         responses = [each for each in events if self._reply_id(each)]
         self._refusal = next(filter(_code_path, responses), None)
         results = [each for each in responses if _value_key(each)]
@@ -86,7 +91,7 @@ class Rpc:
             return ""
         return next((key for key in _IDS[self._id] if key in fields), "")
 
-    def _unlisted(self) -> Iterator[Candidate]:
+    def _unlisted_responses(self) -> Iterator[Candidate]:
         """The responses that are defined beside the requests, though nobody pointed at them."""
         first = self._requests[0]
         if first.source.channels or self._tag not in ("method", "command"):
@@ -127,7 +132,7 @@ class Rpc:
 
     def _returns(self, command: Candidate, key: str) -> Definition | None:
         if stated := [self._values[e] for e in command.source.replies if e in self._values]:
-            return _either(stated)
+            return _union_of_distinct(stated)
         stem, place = command.name.removesuffix("Request"), resolved(command.frame).place
         home = place.parent if place else None
         if home and f"{stem}Result" in home:
@@ -159,7 +164,7 @@ def _code_path(event: Candidate) -> str:
     return "message" if {"success", "message", "request_seq"} <= fields.keys() else ""
 
 
-def _either(values: Sequence[Definition]) -> Definition:
+def _union_of_distinct(values: Sequence[Definition]) -> Definition:
     distinct = list({wire(replace(each, optional=False)): each for each in values}.values())
     if not distinct[1:]:
         return distinct[0]
@@ -172,7 +177,9 @@ def _merged(results: Sequence[Candidate], key: str) -> Candidate:
     values = [all_fields(each.frame)[key] for each in results]
     # Where one of them takes any JSON, it takes what the others do.
     anything = [v for v in values if all(accepts(v, each) for each in _ONE_OF_EACH_KIND)]
-    value = replace(_either(anything[:1] or values), optional=any(v.optional for v in values))
+    value = replace(
+        _union_of_distinct(anything[:1] or values), optional=any(v.optional for v in values)
+    )
     frame = Definition(
         "fields",
         resolved(first.frame).place,

@@ -86,8 +86,8 @@ def restore(roots: Sequence[Place], converter: Converter, notices: Notices) -> D
     if roots[1:]:
         _share_shapes(spec)
     id_ = facts["replies"]["id"]
-    shown = not all(each.frame for each in spec.messages if each.direction == "command")
-    if not shown and id_.text in (each.text for each in facts["envelopes"]["command"]):
+    has_envelope = not all(each.frame for each in spec.messages if each.direction == "command")
+    if not has_envelope and id_.text in (each.text for each in facts["envelopes"]["command"]):
         # No frame shows the envelope, and `replies` must still find its field.
         spec.envelopes.setdefault("command", {}).setdefault(id_.text, Definition("any", id_))
     if not any(each.direction == "event" for each in spec.messages):
@@ -129,7 +129,7 @@ def _from_asyncapi(
             facts, frame = place[KEY], converter.convert(place["payload"])
             draft = _message(direction, facts, place, converter)
             draft.file = file_of(operation["tags"][0]["name"].text, direction)
-            draft.doc = _own_prose(description(place))
+            draft.doc = _without_warnings(description(place))
             examples = [each["payload"].value for each in place["examples"]]
             examples = [each for each in examples if accepts(frame, each)]
             layout, fields = layouts[direction], all_fields(frame)
@@ -140,7 +140,9 @@ def _from_asyncapi(
             if len(tags) != 1 or not layout.fits(frame):
                 name = facts["frame"].text
                 shapes = root["components"]["schemas"]
-                draft.frame = converter.shape(shapes[name]) if _is(place, name) else frame
+                draft.frame = (
+                    converter.shape(shapes[name]) if _refers_only_to(place, name) else frame
+                )
                 draft.keys |= {"examples": examples} if examples else {}
             else:
                 draft.type = tags[0]
@@ -155,14 +157,14 @@ def _from_asyncapi(
             yield draft
 
 
-def _is(message: Place, shape: str) -> bool:
+def _refers_only_to(message: Place, shape: str) -> bool:
     """Whether the message's payload only refers to that shape."""
     references = (message["payload"], message["payload"]["allOf"][0])
     return any(each["$ref"].text == f"#/components/schemas/{shape}" for each in references)
 
 
 def _flat_payload(frame: Definition, layout: Layout, named: Definition | None) -> Definition:
-    """A flat frame repeats the fields of its payload's shape, and has the last word."""
+    """A flat frame repeats the fields of its payload's shape, and wins if the two differ."""
     payload = Trimmer(layout).payload(frame)
     same = named and wire_of_fields(all_fields(named)) == wire_of_fields(all_fields(payload))
     return named if named and same else payload
@@ -201,6 +203,8 @@ def _message(
     direction: Direction, facts: Place, place: Place, converter: Converter
 ) -> DraftMessage:
     keys: dict[str, Any] = {key: facts[key].value for key in _MESSAGE_KEYS if key in facts}
+    if not isinstance(keys.get("name", ""), str):
+        raise DocumentError(facts["name"], "'name' must be text")
     if refusals := {
         each["code"].text or str(each["code"].value): each["when"].text
         for each in facts["refusals"]
@@ -211,7 +215,7 @@ def _message(
     return DraftMessage(direction, type_, place, keys=keys, returns=returns)
 
 
-def _own_prose(doc: str) -> str:
+def _without_warnings(doc: str) -> str:
     """Without the paragraphs that the output makes of `unstable` and `deprecated`."""
     for mark in ("Deprecated: ", "Unstable: it may change"):
         doc = f"\n\n{doc}".partition(f"\n\n{mark}")[0].strip()

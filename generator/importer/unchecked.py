@@ -26,7 +26,7 @@ def with_unchecked(imported: Imported) -> Spec:
     given: set[Position | None] = set()
 
     def mark(position: Position | None, *types: Type) -> str:
-        """`breaking` looks through a shape that is no object, so its users answer for it."""
+        """`breaking` looks through a shape that is no object, so its users carry its digest."""
         names = list(dict.fromkeys(name for type_ in types for name in references(type_)))
         positions = [position]
         for name in names:
@@ -90,9 +90,9 @@ def _by_holder(imported: Imported) -> dict[Position | None, list[str]]:
     return held
 
 
-def _digest(start: Place, way: str) -> str:
+def _digest(start: Place, relative_pointer: str) -> str:
     """Of the value and all that it refers to, whatever their names, prose and order of keys."""
-    tokens: list[object] = [way]
+    tokens: list[object] = [relative_pointer]
     waiting, targets = [start], {start: 0}
     for place in waiting:
         value = place.value

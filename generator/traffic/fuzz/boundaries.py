@@ -33,7 +33,7 @@ from ...model.types import (
 )
 from .paths import Place
 
-_DEEPEST = 6
+_MAX_DEPTH = 6
 _LONGEST_TEXT = 70_000
 _LONGEST_LIST = 10_000
 _TEXTS = (
@@ -55,7 +55,7 @@ class Boundaries:
     def plain(self, type_: Type, full: bool = False, depth: int = 0) -> Json:
         """An ordinary value, with the fields' examples. If `full`, with its optional parts."""
         type_ = self._spec.resolve(type_)
-        if depth >= _DEEPEST:
+        if depth >= _MAX_DEPTH:
             return self._samples.smallest(type_)
         if isinstance(type_, ObjectType):
             chosen = type_.exactly_one_of[:1]
@@ -80,7 +80,7 @@ class Boundaries:
     def sweep(self, type_: Type, full: bool, depth: int = 0) -> Iterator[tuple[Place, Json]]:
         """Plain values with an edge in one place, and that place."""
         type_ = self._spec.resolve(type_)
-        if depth >= _DEEPEST:
+        if depth >= _MAX_DEPTH:
             return
         with suppress(NoSample):
             if isinstance(type_, ObjectType):
@@ -105,7 +105,7 @@ class Boundaries:
 
     def mixed(self, type_: Type, random: Random, depth: int = 0) -> Json:
         type_ = self._spec.resolve(type_)
-        if depth >= _DEEPEST:
+        if depth >= _MAX_DEPTH:
             return self._samples.smallest(type_)
         if isinstance(type_, ObjectType):
             group = type_.exactly_one_of

@@ -66,7 +66,7 @@ class Frames:
         return self._exact.judge(frame).message if self._exact.is_message(frame) else None
 
     def faults(self, frame: Json) -> list[tuple[object, ...]]:
-        """Where and how a server must find it wrong."""
+        """The path and kind of each fault that a server must find in it."""
         return [(each.path, each.kind) for each in self._declared.judge(frame).faults]
 
     def flaw(self, frame: Json) -> str:
@@ -101,7 +101,7 @@ class Frames:
 
 
 class Cases:
-    """Those of one command."""
+    """The frames to send for one command: a plan of boundaries and edits, then random ones."""
 
     def __init__(
         self,
@@ -132,7 +132,7 @@ class Cases:
         self.size = len(valid)
         """How many boundaries it has."""
         self.muted: set[bool] = set()
-        """Whether valid frames, or invalid ones, are sent no more."""
+        """Holds True once valid frames have timed out too often to go on, and False for invalid."""
 
     @property
     def planned(self) -> int:
@@ -155,7 +155,7 @@ class Cases:
         return Case(frame, edit.place, edit)
 
     def retry(self, case: Case) -> None:
-        """For a planned case that was refused, maybe only for the moment at which it came."""
+        """Queues a refused case again, since the server's state may have been the reason."""
         if case.focus is not None and case.tries < _TRIES:
             self._planned[case.edit is None].append(case._replace(tries=case.tries + 1))
 

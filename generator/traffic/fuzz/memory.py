@@ -20,8 +20,9 @@ from .cases import Case, Frames
 from .paths import Place, name_of, overlap, places, put
 
 _KEY_LIKE = re.compile(r"(?i:(^|[_-])(ids?|key|name|token|handle|slug|ref|uri))$|[a-z]Ids?$")
-_KEPT, _MOST_PLACES, _LONGEST = 12, 40, 200
-# Sources that are no name in a frame.
+_VALUES_PER_NAME, _MAX_PLACES, _MAX_ID_LENGTH = 12, 40, 200
+# Sources other than a key seen in frames: the value as drawn, an invented id, a value from the
+# setup, and one that came with the life's id. The NUL keeps them apart from real keys.
 _DRAWN, _NEW, _SETUP, _BESIDE = "\0drawn", "\0new", "\0setup", "\0beside"
 
 Value: TypeAlias = str | int
@@ -61,11 +62,11 @@ class Memory:
             link = Link(step, place, from_server)
             self._by_link.setdefault(link, value)
             if len(str(value)) > 3:
-                # Too long to be the same by chance: it is owed to the step that first showed it.
+                # Too long to repeat by chance, so link it to the step that first showed it.
                 link = self._first.setdefault(value, link)
             values = self.seen[name_of(place)]
             values[value] = values.pop(value, link)
-            if len(values) > _KEPT:
+            if len(values) > _VALUES_PER_NAME:
                 del values[next(iter(values))]
             if len(place) == 1:
                 top[name_of(place)] = {value: link}
@@ -84,7 +85,7 @@ class Memory:
         return value
 
     def relinked(self, frame: Json, links: Mapping[Place, Link]) -> Json:
-        """A frame of another connection, with the values that this one has in their stead."""
+        """A frame of another connection, with its ids replaced by those of this one."""
         old = dict(_leaves(frame))
         command = self._frames.command_of(frame)
         for place, link in links.items():
@@ -108,6 +109,8 @@ class Memory:
 
 
 class Grounded(NamedTuple):
+    """A frame with known values put in, where they came from, and which sources were chosen."""
+
     frame: Json
     links: dict[Place, Link]
     choices: list[tuple[object, ...]]
@@ -217,11 +220,11 @@ class Sources:
             # Even the best source must not be the only one: a name used twice is a case too.
             return name if name in priors and random.random() < 0.7 else random.choice([*priors])
 
-        def promise(source: str) -> float:
+        def sampled_success_rate(source: str) -> float:
             accepted, refused = self._counts[*key, source]
             return random.betavariate(priors[source][0] + accepted, priors[source][1] + refused)
 
-        return max(priors, key=promise)
+        return max(priors, key=sampled_success_rate)
 
 
 def _set(frame: Json, place: Place, value: Value) -> Json:
@@ -231,14 +234,14 @@ def _set(frame: Json, place: Place, value: Value) -> Json:
 
 
 def _leaves(frame: Json) -> list[tuple[Place, Value]]:
-    """Those that could name something."""
+    """The integers and short strings in a frame, any of which may be an id."""
     return [
         (place, value)
         for place, value in places(frame)
         if isinstance(value, str | int)
         and not isinstance(value, bool)
-        and (isinstance(value, int) or len(value) <= _LONGEST)
-    ][:_MOST_PLACES]
+        and (isinstance(value, int) or len(value) <= _MAX_ID_LENGTH)
+    ][:_MAX_PLACES]
 
 
 def _alike(character: str) -> str:

@@ -21,7 +21,7 @@ from .boundaries import Boundaries
 from .cases import Case, Cases, Frames
 from .coverage import StateCoverage, Visit
 from .memory import Memory, Sources
-from .session import DIED, Finding, Line, Session, Step, Tally
+from .session import DIED, Finding, Run, Session, Step, Tally
 from .shrinking import shrink
 from .strategies import Strategies, warm_up
 from .target import Target, Unreachable
@@ -29,8 +29,8 @@ from .walks import Walk
 
 MAX_FAILURES = 10
 LOOPBACK_RATE, REMOTE_RATE = 2000, 50
-_MOST_TIMEOUTS = 10
-_WALKS = (8, 20, 40, 40, 80, 200)
+_MAX_TIMEOUTS = 10
+_WALK_LENGTHS = (8, 20, 40, 40, 80, 200)
 _SETTLE_SECONDS = 0.01
 
 Progress: TypeAlias = Callable[[int, int, int], object]
@@ -114,7 +114,7 @@ class _Search:
         self._random, self._result = Random(seed), Result(seed)
         self._frames = Frames(spec, limits.max_frame)
         rate = limits.rate or (LOOPBACK_RATE if target.is_loopback else REMOTE_RATE)
-        self._line = Line(spec, target, self._frames, rate)
+        self._run = Run(spec, target, self._frames, rate)
         self._sources = Sources(spec, self._frames, self._random)
         self._cases: list[Cases] = []
         self._coverage = StateCoverage([])
@@ -129,7 +129,7 @@ class _Search:
     def run(self) -> Result:
         result, began = self._result, self._began
         with self._session(self._limits.timeout, first=True) as session:
-            self._note(session)
+            self._record_finding(session)
         try:
             if not session.finding:
                 self._search()
@@ -152,7 +152,7 @@ class _Search:
         self._began = max(self._began, time.monotonic() - 0.1 * self._limits.max_time)
         self._find_probe()
         visit = None
-        while self._goes_on():
+        while self._should_continue():
             # Visits and walks take turns, so that neither uses up the other's time.
             visit = None if visit else self._coverage.next_visit()
             with self._session(self._limits.timeout) as session:
@@ -164,7 +164,7 @@ class _Search:
                 else:
                     self._walk(session)
                 session.settle(0)
-            self._note(session)
+            self._record_finding(session)
         if left := sum(each.planned for each in self._cases):
             full = len(self._result.failures) >= MAX_FAILURES
             why = f"it stops at {MAX_FAILURES} failures" if full else "raise --max-time"
@@ -194,12 +194,12 @@ class _Search:
             probe = case.edit.applied_to(self._frames.with_id(case.frame, 0))
             with self._session(self._limits.timeout) as session:
                 refused = not session.over and session.play(Step(probe)).code is not None
-            self._note(session)
+            self._record_finding(session)
             if refused and not session.over:
-                self._line.probe = probe
+                self._run.probe = probe
                 return
 
-    def _goes_on(self) -> bool:
+    def _should_continue(self) -> bool:
         # The rest of the time is for shrinking.
         share = 0.7 if self._result.failures else 0.85
         in_time = time.monotonic() < self._began + share * self._limits.max_time
@@ -211,9 +211,9 @@ class _Search:
 
     def _session(self, timeout: float, first: bool = False, counted: bool = True) -> Session:
         """A new connection, after the setup."""
-        target = self._line.target
+        target = self._run.target
         memory = Memory(self._frames, target.holds_secret)
-        session = Session(self._line, memory, timeout)
+        session = Session(self._run, memory, timeout)
         self._result.connections += 1
         session.greet()
         for number, step in enumerate(self._setup, 1):
@@ -240,9 +240,9 @@ class _Search:
         if session.over or visit.state not in session.lives_by_state():
             visit.failed_replays += 1
             return
-        for _ in range(min(len(visit.untried), max(_WALKS))):
+        for _ in range(min(len(visit.untried), max(_WALK_LENGTHS))):
             life = session.lives_by_state().get(visit.state)
-            if life is None or session.over or not self._goes_on():
+            if life is None or session.over or not self._should_continue():
                 return
             cases, case = visit.untried.popleft()
             self._try(session, cases, case, planned=False, is_ready=False, life=life)
@@ -250,8 +250,8 @@ class _Search:
     def _walk(self, session: Session) -> None:
         random = self._random
         walk = Walk(self._spec, self._cases, self._closers, random)
-        for _ in range(random.choice(_WALKS)):
-            if session.over or not self._goes_on():
+        for _ in range(random.choice(_WALK_LENGTHS)):
+            if session.over or not self._should_continue():
                 return
             self._random_left -= not any(each.planned for each in self._cases)
             if not (choice := walk.choose(session)):
@@ -282,32 +282,32 @@ class _Search:
             return
         # Once such a frame has timed out, another one would be the same failure.
         stream = command.type, not case.edit
-        session.timeout = self._hasty if self._timeouts[stream] else self._limits.timeout
+        session.timeout = self._short_timeout if self._timeouts[stream] else self._limits.timeout
         outcome = session.play(Step(frame, grounded.links))
         if command.type in self._closers:
             session.settle(5 * _SETTLE_SECONDS if outcome.accepted else 0)
         if not case.edit:
             self._sources.record(grounded, outcome.accepted)
         # An invalid frame that is refused for its timing has shown nothing either.
-        is_spent = outcome.code is None or (
+        is_conclusive = outcome.code is None or (
             case.edit and is_ready and outcome.code == self._malformed
         )
-        if planned and not is_spent:
+        if planned and not is_conclusive:
             cases.retry(case)
         if session.finding and session.finding.timed_out:
             session.finding = self._first_timeouts.setdefault(stream, session.finding)
             self._timeouts[stream] += 1
-            if self._timeouts[stream] == _MOST_TIMEOUTS:
+            if self._timeouts[stream] == _MAX_TIMEOUTS:
                 cases.muted.add(not case.edit)
         self._coverage.observe(session)
         self._progress(self._result.tally.sent.total(), self._left(), len(self._result.failures))
 
     @property
-    def _hasty(self) -> float:
+    def _short_timeout(self) -> float:
         """A timeout that is enough for this server, going by its replies so far."""
-        return min(self._limits.timeout, round(0.1 + 3 * self._line.slowest, 2))
+        return min(self._limits.timeout, round(0.1 + 3 * self._run.slowest, 2))
 
-    def _note(self, session: Session) -> None:
+    def _record_finding(self, session: Session) -> None:
         self._last = session
         finding = session.finding
         if session.closed and not finding:
@@ -360,11 +360,11 @@ class _Search:
     def _shrink(self, failure: Failure, deadline: float) -> None:
         wanted, timeout = failure.finding, self._limits.timeout
         # Waiting out the whole timeout at each try would leave time for few.
-        hasty = self._hasty if wanted.timed_out else timeout
+        short = self._short_timeout if wanted.timed_out else timeout
         settle = _SETTLE_SECONDS
         smallest: Failure | None = None
 
-        def fails(steps: list[Step], timeout: float = hasty) -> bool:
+        def fails(steps: list[Step], timeout: float = short) -> bool:
             nonlocal smallest
             session = self._replay(steps, timeout, settle, 5 * _SETTLE_SECONDS * wanted.by_effect)
             found = session.finding or _unanswered_close(session)
@@ -382,10 +382,10 @@ class _Search:
             if not fails(steps):
                 return
         # The smallest form is tried once more, with as much of the timeout as there is time for.
-        patient = max(hasty, min(timeout, round((deadline - time.monotonic()) / 2, 1)))
-        deadline -= patient if hasty < timeout else 0
+        final_timeout = max(short, min(timeout, round((deadline - time.monotonic()) / 2, 1)))
+        deadline -= final_timeout if short < timeout else 0
         steps = shrink(steps, fails, self._frames, lambda: time.monotonic() < deadline)
-        if hasty == timeout or fails(steps, patient):
+        if short == timeout or fails(steps, final_timeout):
             assert smallest
             failure.finding, failure.frames = smallest.finding, smallest.frames
             failure.reproduced = True

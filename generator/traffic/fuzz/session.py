@@ -32,8 +32,8 @@ DIED, UNANSWERED, ACCEPTED = "connection died", "no reply", "invalid command acc
 _CONNECT_SECONDS = 10
 # For an event that a command may land as, but need not.
 _LANDING_SECONDS = 0.02
-# Values and counts, which differ between two showings of one fault.
-_PARTICULARS = re.compile(r"""(, got |, but (?!got|was|landed)|'|"|\[|\{).*|-?\d[\d.e+-]*""")
+# Values and counts, which differ between two occurrences of one fault.
+_VARYING_PARTS = re.compile(r"""(, got |, but (?!got|was|landed)|'|"|\[|\{).*|-?\d[\d.e+-]*""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,13 +54,13 @@ class Finding(NamedTuple):
     """The text of the frame that showed it."""
     timed_out: bool = False
     by_effect: bool = False
-    """It rests on an event that something else may have caused."""
+    """Its only evidence is an event, which something else may have caused."""
 
     @property
     def key(self) -> tuple[str, str, str]:
         """The same for findings that are likely to be one fault."""
         about_event = self.kind in ("invalid event", "broken order")
-        return self.kind, "" if about_event else self.command, _PARTICULARS.sub("", self.text)
+        return self.kind, "" if about_event else self.command, _VARYING_PARTS.sub("", self.text)
 
 
 @dataclass
@@ -77,7 +77,7 @@ class Tally:
 
 
 @dataclass
-class Line:
+class Run:
     """What the connections of a run share."""
 
     spec: Spec
@@ -91,7 +91,7 @@ class Line:
     numbers: Iterator[int] = field(default_factory=lambda: count(1))
     """For ids. A server may show one connection the refusals of another."""
     lives: set[Life] = field(default_factory=set)
-    """All that events have named."""
+    """Every life that an event has named so far."""
     missed_landings: Counter[str] = field(default_factory=Counter)
 
 
@@ -103,15 +103,15 @@ class Outcome(NamedTuple):
 class Session:
     """It is `over` at its first finding, or when the server closes it."""
 
-    def __init__(self, line: Line, memory: Memory, timeout: float) -> None:
-        self._line, self.timeout, self._tally = line, timeout, Tally()
-        self._spec, self.memory = line.spec, memory
+    def __init__(self, run: Run, memory: Memory, timeout: float) -> None:
+        self._run, self.timeout, self._tally = run, timeout, Tally()
+        self._spec, self.memory = run.spec, memory
         lifecycle = self._lifecycle = self._spec.protocol.lifecycle
         per = lifecycle and lifecycle.per
-        self.conversation = line.frames.conversation(from_start=not per)
+        self.conversation = run.frames.conversation(from_start=not per)
         # A life may be older than the connection. This judges those that are known to be new.
-        self._from_birth = line.frames.conversation(from_start=True) if per else None
-        self._born: set[Life] = set()
+        self._from_start = run.frames.conversation(from_start=True) if per else None
+        self._new_lives: set[Life] = set()
         self.steps: list[Step] = []
         self.accepted: set[Step] = set()
         self.sent: list[Json] = []
@@ -125,7 +125,7 @@ class Session:
         self._replies: dict[Sent, Checked] = {}
         self._silent: set[Sent] = set()
         self._landed = False
-        self._socket = line.target.connect(_CONNECT_SECONDS)
+        self._socket = run.target.connect(_CONNECT_SECONDS)
 
     def __enter__(self) -> "Session":
         return self
@@ -157,7 +157,7 @@ class Session:
         self._tally, self.steps, self.sent, self._silent = tally, [], [], set()
 
     def states(self, life: Life) -> frozenset[str]:
-        judge = self._from_birth if life in self._born else None
+        judge = self._from_start if life in self._new_lives else None
         return (judge or self.conversation).states(life)
 
     def lives_by_state(self) -> dict[str, Life]:
@@ -185,14 +185,14 @@ class Session:
         if sent.due and (sent.valid or malformed is not None):
             if not self._await_reply(sent):
                 self._missed(sent)
-        elif self._line.probe is not None:
-            probe = self._send(self._numbered(self._line.probe))
+        elif self._run.probe is not None:
+            probe = self._send(self._numbered(self._run.probe))
             if not self._await_reply(probe) and not self.over:
                 text = f"the server answered nothing for {self.timeout:g} s after {name}"
                 self._find(UNANSWERED, text, timed_out=True)
             self._replies.pop(probe, None)
         reply = self._replies.get(sent)
-        if sent.valid and (reply.reply == "result" if reply else self._line.probe is None):
+        if sent.valid and (reply.reply == "result" if reply else self._run.probe is None):
             self._flush()
         reply = self._replies.get(sent)
         if not (reply and reply.reply == "refusal"):
@@ -221,21 +221,21 @@ class Session:
         self._read_until(lambda: False, seconds)
 
     def _numbered(self, frame: Json) -> Json:
-        return self._line.frames.with_id(frame, next(self._line.numbers))
+        return self._run.frames.with_id(frame, next(self._run.numbers))
 
     def _life_of(self, frame: Json) -> Life | None:
         lifecycle = self._lifecycle
         return lifecycle.life_of(frame) if lifecycle and isinstance(frame, dict) else None
 
     def _send(self, frame: Json) -> Sent:
-        line, now = self._line, time.monotonic()
-        if line.next_send > now:
-            time.sleep(line.next_send - now)
-        line.next_send = max(line.next_send, now - 0.01) + 1 / line.rate
+        run, now = self._run, time.monotonic()
+        if run.next_send > now:
+            time.sleep(run.next_send - now)
+        run.next_send = max(run.next_send, now - 0.01) + 1 / run.rate
         sent = self.conversation.command(frame).command
         assert sent
-        if self._from_birth:
-            self._from_birth.follow_command(sent.message, frame, sent.place, sent.valid)
+        if self._from_start:
+            self._from_start.follow_command(sent.message, frame, sent.place, sent.valid)
         # The next read tells of a close, after the frames that came before it.
         with suppress(ConnectionClosed):
             self._socket.send(as_text(frame))
@@ -244,7 +244,7 @@ class Session:
     def _await_reply(self, sent: Sent) -> bool:
         began = time.monotonic()
         if answered := self._read_until(lambda: sent in self._replies, self.timeout):
-            self._line.slowest = max(self._line.slowest, time.monotonic() - began)
+            self._run.slowest = max(self._run.slowest, time.monotonic() - began)
         return answered
 
     def _missed(self, sent: Sent) -> None:
@@ -260,17 +260,17 @@ class Session:
     def _await_landing(self, sent: Sent) -> None:
         if not (command := sent.message) or not command.lands_as:
             return
-        missed, replies = self._line.missed_landings, self._spec.protocol.replies
+        missed, replies = self._run.missed_landings, self._spec.protocol.replies
         if sent.valid:
-            # One that has often not landed is waited for no more.
+            # Stop waiting for a command that has often sent no such event.
             if not self._landed and missed[command.type] < 5:
                 missed[command.type] += not self._read_until(lambda: self._landed, _LANDING_SECONDS)
             return
         # With no refusals to go by, its effect is the only sign that it was taken.
-        is_mute = not (replies and replies.refusal)
-        if is_mute:
+        has_no_refusals = not (replies and replies.refusal)
+        if has_no_refusals:
             self._flush()
-        if is_mute and self._read_until(lambda: self._landed, _LANDING_SECONDS / 10):
+        if has_no_refusals and self._read_until(lambda: self._landed, _LANDING_SECONDS / 10):
             self._find(
                 ACCEPTED, f"{command.type} is invalid, but landed as an event", by_effect=True
             )
@@ -329,18 +329,18 @@ class Session:
 
     def _follow_life(self, event: Message, frame: Json, lands: bool) -> list[Violation]:
         found = []
-        if self._from_birth:
-            found = self._from_birth.follow_event(event, frame, len(self.sent))
+        if self._from_start:
+            found = self._from_start.follow_event(event, frame, len(self.sent))
         if (life := self._life_of(frame)) is None:
             return []
-        if lands and life not in self._line.lives and self._starts_lives():
+        if lands and life not in self._run.lives and self._starts_lives():
             # An id that we did not invent, but sent, may be that of an older life.
             is_new = life in self.memory.invented or as_text(life) not in as_text(self.sent[-1:])
-            self._born |= {life} if is_new else set()
-        self._line.lives.add(life)
+            self._new_lives |= {life} if is_new else set()
+        self._run.lives.add(life)
         if len(states := self.states(life)) == 1:
             self._tally.states |= states
-        if life not in self._born:
+        if life not in self._new_lives:
             return []
         return [each for each in found if each.kind == "broken order"]
 
@@ -367,5 +367,5 @@ class Session:
         # The checker counts events and probes too, which the report does not show.
         text = re.sub(r" at frame \d+", "", re.sub(r"; the one at frame \d+", ", yet it", text))
         if kind == ACCEPTED and self.sent:
-            text += f": {self._line.frames.flaw(self.sent[-1])}"
+            text += f": {self._run.frames.flaw(self.sent[-1])}"
         self.finding = self.finding or Finding(kind, text, self.command_type, event, **marks)

@@ -1,7 +1,8 @@
 """Which command comes next on a connection.
 
 Those that a life's state allows are preferred, the more so the more there is to try with them.
-Each walk has its own likings, so that some commands pile up and reach what a mixture never would.
+Each walk also plays down a random set of commands (swarm testing), so that the others pile up and
+reach what an even mixture never would.
 """
 
 import math
@@ -27,13 +28,14 @@ class Walk:
         self._repeats = random.choice((0, 0.1, 0.3, 0.7))
         self._last: Cases | None = None
         self._movers: set[Cases] = set()
-        self._liking: dict[Cases, float] = {}
+        """Commands that lead to a state that is not final."""
+        self._bias: dict[Cases, float] = {}
         share = random.choice((1, 1, 0.7, 0.4))
         for each in cases:
             entered = {events[name].enters for name in each.command.lands_as} - {None}
             ends = each.command.type in closers or (entered and entered <= self._final)
             self._movers |= {each} if entered and not ends else set()
-            self._liking[each] = (0.2 if ends else 1) * (1 if random.random() < share else 0.02)
+            self._bias[each] = (0.2 if ends else 1) * (1 if random.random() < share else 0.02)
 
     def choose(self, session: Session) -> tuple[Cases, bool] | None:
         """A command, and whether some life's state allows it. None if the walk should end."""
@@ -51,11 +53,11 @@ class Walk:
 
     def _weight(self, cases: Cases, ready: set[Cases], has_plan: bool) -> float:
         if cases not in ready:
-            return 0.1 * self._liking[cases]
+            return 0.1 * self._bias[cases]
         work = cases.planned if has_plan else cases.size
         weight = (1 if cases in self._movers or not has_plan else 0.3) + math.sqrt(work) / 3
-        # The only way on is never disliked.
-        return weight * (1 if ready & self._movers == {cases} else self._liking[cases])
+        # Never play down the only command that leads out of this state.
+        return weight * (1 if ready & self._movers == {cases} else self._bias[cases])
 
     def _is_ready(self, command: Message, session: Session) -> bool:
         lifecycle = self._lifecycle

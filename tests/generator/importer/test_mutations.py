@@ -7,9 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.specs import ROOT
+from wiresmith.emitters import asyncapi
 from wiresmith.errors import SpecError
 from wiresmith.importer import import_document
 from wiresmith.importer.parsing import Parsed, containers
+from wiresmith.loader import load_sources
 
 FOLDER = Path(__file__).with_name("documents")
 POINTERS = {
@@ -19,6 +22,11 @@ POINTERS = {
     "kiln.draft04.yaml": {"events": ["#/definitions/Reports"]},
     "parcels.openapi.yaml": {"events": ["#/components/schemas/Update"]},
 }
+DOCUMENTS = {name: (FOLDER / name).read_bytes() for name in POINTERS}
+# Our own output is read back by other code than anybody else's document.
+PRINTER = (ROOT / "tests/generator/traffic/planted/spec/printer.yaml").read_bytes()
+for name, text in asyncapi.emit(load_sources({"printer.yaml": PRINTER}, "")).items():
+    DOCUMENTS[name], POINTERS[name] = text.encode(), {}
 KEYS = """
     $ref $id type enum const default examples required properties items prefixItems oneOf anyOf
     allOf additionalProperties patternProperties pattern format minimum maxLength minItems title
@@ -59,13 +67,13 @@ def check(file, content, pointers):
 
 def test_the_unchanged_documents_import():
     for name, pointers in POINTERS.items():
-        assert import_document(name, lambda file: (FOLDER / file).read_bytes(), **pointers).files
+        assert import_document(name, DOCUMENTS.get, **pointers).files
 
 
 @WITH_DEADLINE
-@given(st.sampled_from(list(POINTERS)), st.data())
+@given(st.sampled_from(list(DOCUMENTS)), st.data())
 def test_mutated_values(name, data):
-    document = Parsed(name, (FOLDER / name).read_bytes()).value
+    document = Parsed(name, DOCUMENTS[name]).value
     for _ in range(data.draw(st.integers(1, 4))):
         parts = [each for _, each in containers(document) if each]
         part, other = (parts[data.draw(st.integers(0, len(parts) - 1))] for _ in range(2))
@@ -76,9 +84,9 @@ def test_mutated_values(name, data):
 
 
 @WITH_DEADLINE
-@given(st.sampled_from(list(POINTERS)), st.data())
+@given(st.sampled_from(list(DOCUMENTS)), st.data())
 def test_mutated_bytes(name, data):
-    content = (FOLDER / name).read_bytes()
+    content = DOCUMENTS[name]
     for _ in range(data.draw(st.integers(1, 3))):
         start = data.draw(st.integers(0, len(content)))
         end = start + data.draw(st.sampled_from([0, 1, 8, len(content)]))
@@ -118,6 +126,13 @@ def test_what_no_spec_can_hold_is_a_notice(field, shapes, notice, written):
     imported = imported_with(field, **shapes)
     assert [notice in each.message for each in imported.notices] == [True]
     assert written in "".join(imported.files.values())
+
+
+def test_an_empty_key_is_not_taken_for_a_requests_id():
+    shapes = {"E": requiring(result={}), "C": requiring(**{"type": {"const": "c"}, "": {}})}
+    content = json.dumps({"$defs": shapes}).encode()
+    spec = import_document("a.json", lambda _: content, events=["E"], commands=["C"]).spec
+    assert spec.protocol.replies is None and list(spec.messages["command"]) == ["c"]
 
 
 def test_a_file_of_another_kind_is_told_the_formats():
