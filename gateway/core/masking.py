@@ -2,7 +2,7 @@
 
 A state field declared `pii` is hidden by its key, and so is a tool's `pii` argument. Such an
 argument's value is also remembered, and hidden wherever the app repeats it as a whole word. What
-was said is never hidden. Pinecall's runtime masks the same things.
+was said is never hidden.
 """
 
 from collections.abc import Collection, Iterator
@@ -14,6 +14,7 @@ MASK = "***"
 _SHORTEST_SECRET = 3
 _APP_VALUES: dict[type, tuple[str, ...]] = {
     wire.CallAttached: ("state",),
+    wire.CallStarted: ("state",),
     wire.Custom: ("data",),
     wire.StateChanged: ("state",),
     wire.ToolCall: ("arguments",),
@@ -36,6 +37,8 @@ class Mask:
             return None
         values = {name: getattr(payload, name) for name in fields}
         hidden = {name: self._hide(each, keys) for name, each in values.items() if each is not None}
+        if isinstance(payload, wire.CallAttached):
+            hidden["started"] = self.redact(payload.started, config) or payload.started
         return payload.model_copy(update=hidden)
 
     def _learn(self, value: Any) -> None:
@@ -59,7 +62,7 @@ def _personal_keys(payload: wire.WireModel, config: wire.AgentConfig) -> set[str
     if type(payload) is wire.ToolCall:
         called = (tool for tool in config.tools or () if tool.name == payload.name)
         return {name for tool in called for name in tool.pii or ()}
-    if type(payload) in (wire.StateChanged, wire.CallAttached):
+    if type(payload) in (wire.StateChanged, wire.CallAttached, wire.CallStarted):
         return {field.name for field in config.state_fields or () if field.visibility == "pii"}
     return set()
 

@@ -43,7 +43,8 @@ async def dial(request: web.Request) -> web.Response:
         if params.consent:
             gateway.record_consent(params.to, **dict(params.consent), given_by=live.key_id)
     placed = {"call": call.id, "agent": slug, "to": call.to, "from": call.from_, "env": ENV}
-    return web.json_response({**placed, "log_token": live.log_token(call.id)}, status=202)
+    token = live.log_token(call.id, params.log)
+    return web.json_response({**placed, "log_token": token}, status=202)
 
 
 @routes.post("/v1/agents/{slug}/kill")

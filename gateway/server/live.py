@@ -69,8 +69,9 @@ class Live:
             except BaseException as error:
                 self._failed(error)
 
-    def log_token(self, call: str) -> str:
-        return hmac.new(self.key.encode(), call.encode(errors="replace"), sha256).hexdigest()
+    def log_token(self, call: str, view: str) -> str:
+        subject = f"{view}:{call}".encode(errors="replace")
+        return hmac.new(self.key.encode(), subject, sha256).hexdigest()
 
     def stop(self) -> None:
         if self._alarm:

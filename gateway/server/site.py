@@ -92,7 +92,10 @@ async def _require_key(request: web.Request, handler: Handler) -> web.StreamResp
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
     key = request.app[LIVE].key.encode()
     right = secrets.compare_digest(given.strip().encode(errors="replace"), key)
-    if not ((scheme.lower() == "bearer" and right) or _has_log_token(request)):
+    if not ((scheme.lower() == "bearer" and right) or _has_log_token(request, "tenant")):
+        if _has_log_token(request, "public"):
+            # Serving the whole log would show the public what only the tenant may see.
+            return _refusal(403, 'this gateway has no public view; dial with "log": "tenant"')
         code = _WRONG_KEY_CODES.get(request.path)
         if code and (closed := await connection.turn_away(request, code)) is not None:
             return closed
@@ -100,12 +103,12 @@ async def _require_key(request: web.Request, handler: Handler) -> web.StreamResp
     return await handler(request)
 
 
-def _has_log_token(request: web.Request) -> bool:
+def _has_log_token(request: web.Request, view: str) -> bool:
     """A log token allows GET requests about one call, and nothing else."""
     call, token = request.match_info.get("call"), request.query.get("token")
     if request.method != "GET" or not call or not token:
         return False
-    expected = request.app[LIVE].log_token(call)
+    expected = request.app[LIVE].log_token(call, view)
     return secrets.compare_digest(token.encode(errors="replace"), expected.encode())
 
 

@@ -1,4 +1,5 @@
-"""What is hidden here is what Pinecall's runtime 0.11.24 hides, given the same frames."""
+"""Pinecall's runtime 0.11.24 hides the same, given the same frames. A call's first state is hidden
+because the spec says so."""
 
 import pytest
 
@@ -27,6 +28,16 @@ def test_a_personal_field_of_the_state_is_hidden_from_readers_only(gateway, app,
     assert gateway.connect("clinic").received.last("call.attached").state == state
     for type_ in ("state.changed", "call.attached"):
         assert call.stored_log.last(type_).state == state | {"who": "***"}
+
+
+def test_a_personal_field_of_the_first_state_is_hidden_too(gateway, app):
+    app.configure(state_fields=FIELDS)
+    call = gateway.ring("clinic", state={"who": "Ana", "step": "one"})
+    assert app.received.last("call.started").state == {"who": "Ana", "step": "one"}
+    app.drop()
+    gateway.connect("clinic")
+    assert call.stored_log.last("call.started").state == {"who": "***", "step": "one"}
+    assert call.stored_log.last("call.attached").started.state == {"who": "***", "step": "one"}
 
 
 def test_a_personal_argument_is_hidden_wherever_the_app_repeats_it(app, call):

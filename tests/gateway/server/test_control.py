@@ -13,7 +13,7 @@ def app(client):
 
 def test_a_dial_reaches_the_app_records_consent_and_gives_a_token_for_that_call_alone(client, app):
     consent = {"kind": "written", "source": "form"}
-    response = client.post("/v1/agents/clinic/dial", to=THEIRS, consent=consent)
+    response = client.post("/v1/agents/clinic/dial", to=THEIRS, consent=consent, log="tenant")
     placed = response.json()
     assert (response.status_code, placed["from"], placed["to"]) == (202, OURS, THEIRS)
     assert app.until("call.started")[-1]["call"] == placed["call"]
@@ -25,6 +25,12 @@ def test_a_dial_reaches_the_app_records_consent_and_gives_a_token_for_that_call_
 
     assert status("GET", placed["call"], "events") == status("GET", placed["call"], "state") == 200
     assert status("GET", client.ring(), "events") == status("POST", placed["call"], "verbs") == 401
+
+
+def test_a_public_token_does_not_read_the_tenants_log(client, app):
+    placed = client.post("/v1/agents/clinic/dial", to=THEIRS).json()
+    path = f"/v1/calls/{placed['call']}/events?token={placed['log_token']}"
+    assert client.http.get(path, headers={"Authorization": ""}).status_code == 403
 
 
 def test_a_dial_needs_a_phone_route_and_a_number_that_may_be_called(client, app):
