@@ -33,6 +33,7 @@ def run(*command, cwd):
     # Inside a git hook or a make run, these would point the command back at the checkout.
     ours = ("GIT_", "MAKE", "PYTHONPATH", "VENV")
     env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    env["PIP_COMPILE"] = "false"  # Compiling every module takes longer than installing it.
     result = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
@@ -67,7 +68,8 @@ def empty_environment(home):
 def requirement(source, clone, folder, home):
     """What to give pip, for the distribution in this folder of the clone."""
     if source == "git":
-        return f"git+{clone.as_uri()}" + (f"#subdirectory={folder}" if folder else "")
+        # After an extra, older pips take only a URL that has a host. Git passes over it.
+        return f"git+file://localhost{clone}" + (f"#subdirectory={folder}" if folder else "")
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", clone / folder, cwd=home)
     (wheel,) = home.glob("*.whl")
     return wheel.as_uri()
@@ -84,7 +86,7 @@ def test_an_install_of_wiresmith_follows_the_readme(source, clone, tmp_path):
     tools = tmp_path / "env/bin"
     sources = files(clone / "generator") | {f"templates/{p}" for p in files(clone / "templates")}
     wanted = f"wiresmith[site] @ {requirement(source, clone, '', tmp_path)}"
-    run(tools / "pip", "install", "--no-compile", wanted, cwd=tmp_path)
+    run(tools / "pip", "install", wanted, cwd=tmp_path)
     shutil.rmtree(clone)
 
     (installed,) = tmp_path.glob("env/lib/*/site-packages/wiresmith")
@@ -102,7 +104,7 @@ def test_an_install_of_wiresmith_follows_the_readme(source, clone, tmp_path):
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_gateway_installs_alone_and_serves_a_call(source, clone, tmp_path):
     tools, pip = empty_environment(tmp_path)
-    run(*pip, "install", "--no-compile", requirement(source, clone, "gateway", tmp_path), cwd=clone)
+    run(*pip, "install", requirement(source, clone, "gateway", tmp_path), cwd=clone)
     shutil.rmtree(clone)
 
     installed = run(*pip, "list", "--format=freeze", cwd=tmp_path).split()
