@@ -1,21 +1,26 @@
-"""The generated codec beside Pinecall's SDK and plain classes, on the frames of a call."""
+"""The generated codec beside plain pydantic, msgspec and Pinecall's SDK."""
 
 import json
 import subprocess
 import sys
+import tempfile
 import types
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Union
 
 import pinecall
 from datamodel_code_generator import generate
 from harness import Row, side_by_side
+from large_spec import write_spec
+from msgspec_structs import Structs
 from pinecall.wire.commands import command_of
 from pinecall.wire.events import event_of
 from pinecall.wire.frames import Command, Entry
 from pydantic import Field, TypeAdapter
 
 from pinecall_wire import decode_command, decode_event, encode
+from wiresmith.cli import main
 from wiresmith.jsonschema.lowering import frames_schema
 from wiresmith.loader import load_spec
 from wiresmith.model.samples import Samples
@@ -33,8 +38,7 @@ CALL_LOG = {
 }
 
 
-def frames(direction, counts=None):
-    spec = load_spec(SPEC)
+def frames(spec, direction, counts=None):
     samples, messages = Samples(spec), spec.messages[direction]
     return [
         json.dumps(frame, separators=(",", ":"))
@@ -43,7 +47,7 @@ def frames(direction, counts=None):
     ]
 
 
-def compare(name, ours, our_items, peer, peer_items, target):
+def compare(name, ours, our_items, peer, peer_items, target=None):
     def over(job, items):
         def run():
             for item in items * 20:
@@ -75,9 +79,9 @@ def sdk_encode(pair):
     return Entry(**envelope, data=payload.written()).written_json()
 
 
-def plain_decoder():
+def plain_decoder(spec):
     """datamodel-codegen's own classes for the events' schema, in one tagged union."""
-    schema = frames_schema(load_spec(SPEC), "event")
+    schema = frames_schema(spec, "event")
     # It does not read `if` and `then`, so each branch is spelt out as a whole frame.
     whole = {
         f"Frame{number}": {
@@ -122,18 +126,42 @@ def first_decode(raw):
     return Row("import and first decode", *map(min, zip(*runs, strict=True)), "process", 2)
 
 
+def beside_plain_classes(label, decode, spec, raws):
+    """The headline row, against pydantic, and msgspec's as the limit."""
+    return [
+        compare(f"`decode_event`, {label}: pydantic", decode, raws, plain_decoder(spec), raws, 0.9),
+        compare(f"`decode_event`, {label}: msgspec", decode, raws, Structs(spec).decoder(), raws),
+    ]
+
+
+def large_spec_rows():
+    with tempfile.TemporaryDirectory() as out:
+        folder = write_spec(Path(out, "spec"), 10)
+        assert main(["generate", "--spec", str(folder), "--out", out, "--only", "python"]) == 0
+        sys.path.insert(0, f"{out}/python")
+        (package,) = Path(out, "python").glob("*_wire")
+        spec = load_spec(folder)
+        raws = frames(spec, "event", dict.fromkeys(spec.messages["event"], 1))
+        decode = import_module(package.name).decode_event
+        return beside_plain_classes("large spec", decode, spec, raws)
+
+
 def measure():
-    log, commands = frames("event", CALL_LOG), frames("command")
-    every = [raw for raw in frames("event") if sdk_reads(raw)]
+    spec = load_spec(SPEC)
+    log, commands = frames(spec, "event", CALL_LOG), frames(spec, "command")
+    every = [raw for raw in frames(spec, "event") if sdk_reads(raw)]
     envelopes = [{k: v for k, v in json.loads(raw).items() if k != "data"} for raw in log]
     sdk_pairs = list(zip(envelopes, map(sdk_event, log), strict=True))
+    sdk_rows = [
+        ("`decode_event`, a call: the SDK", decode_event, log, sdk_event, log, 2.5),
+        ("`decode_event`, each type alike: the SDK", decode_event, every, sdk_event, every, 2.5),
+        ("`decode_command`: the SDK", decode_command, commands, sdk_command, commands, 2.5),
+        ("`encode`: the SDK", encode, list(map(decode_event, log)), sdk_encode, sdk_pairs, 2),
+    ]
     return [
-        compare("`decode_event`", decode_event, log, sdk_event, log, 2.5),
-        compare("`decode_event`, each type alike", decode_event, every, sdk_event, every, 2.5),
-        compare(
-            "`decode_event`, beside plain classes", decode_event, log, plain_decoder(), log, 0.9
-        ),
-        compare("`decode_command`", decode_command, commands, sdk_command, commands, 2.5),
-        compare("`encode`", encode, list(map(decode_event, log)), sdk_encode, sdk_pairs, 2),
+        *beside_plain_classes("a call", decode_event, spec, log),
+        *(compare(*row) for row in sdk_rows),
         first_decode(log[0]),
+        # Last, since its thousands of classes slow the garbage collector.
+        *large_spec_rows(),
     ], []
