@@ -38,13 +38,13 @@ _APART: dict[int, Deferred] = {}
 
 
 def keep_apart(type_: T) -> T:
-    """Keeps a class or alias out of its users' schemas, which would grow too deep or too large."""
+    """Keeps a class or alias from being inlined in schemas that would grow too deep or large."""
     _APART[id(type_)] = Deferred(type_)
     return type_
 
 
 class Marker:
-    """What bears one of these is exact already."""
+    """A type that is annotated with one of these is exact already, so `exact` leaves it alone."""
 
     def __get_pydantic_json_schema__(
         self, schema: Schema, handler: GetJsonSchemaHandler
@@ -53,7 +53,7 @@ class Marker:
 
 
 class _Json:
-    """Pydantic takes a schema's recursive definitions from a type, and not from a marker."""
+    """Stands for `Any`. It is a class, since pydantic takes no recursive schema from a marker."""
 
     @classmethod
     def __get_pydantic_core_schema__(
@@ -86,7 +86,7 @@ class _Exact(Marker):
             schema = _union(arguments, handler)
             return core.nullable_schema(schema) if NoneType in arguments else schema
         if id(source) in _APART:
-            return _called(_APART[id(source)])
+            return _by_python_call(_APART[id(source)])
         return handler(source)
 
 
@@ -119,7 +119,8 @@ Enumerated: TypeAlias = Annotated[T, _Enumerated()]
 class _Uncached:
     """Subscripts like the alias, but keeps the order of a union's members.
 
-    To `typing`'s cache `A | B` is `B | A`. A marker of its own makes each use a miss.
+    `typing` caches `Annotated[A | B, marker]` as equal to `Annotated[B | A, marker]`. A new
+    marker for each use avoids that cache.
     """
 
     def __init__(self, alias: Any) -> None:
@@ -149,7 +150,7 @@ def exact(type_: Any) -> Any:
 
 
 def _union(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:
-    """Of the types other than None."""
+    """The schema for a union of the types other than None."""
     members = [exact(each) for each in types if each is not NoneType]
     schemas: list[Schema] = [handler.generate_schema(each) for each in members]
     if len(schemas) == 1:
@@ -158,7 +159,9 @@ def _union(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:
     return core.with_info_wrap_validator_function(FirstFit(members).read, compiled)
 
 
-def _called(target: Deferred) -> Schema:
+def _by_python_call(target: Deferred) -> Schema:
+    """A schema that calls the type's own validator, for a type that is kept apart."""
+
     def read(value: Any, info: core.ValidationInfo) -> Any:
         context = info.context
         return target.validate(value, context=context, strict=context is EXACT or None)

@@ -35,13 +35,13 @@ _UNRECOGNIZED = Deferred(Unrecognized)
 
 
 class Tagged(Marker):
-    """Annotates a union. `tags` are its members', in order. A further member makes it open."""
+    """Annotates a union, given its members' tags in order. An extra member makes it open."""
 
     def __init__(
         self, key: str, *tags: str | int, formerly: tuple[str, ...] = ()
     ) -> None:
         self._key, self._formerly = key, formerly
-        self._places = {tag: place for place, tag in enumerate(tags)}
+        self._indexes = {tag: index for index, tag in enumerate(tags)}
         self._kind, self._other = type(tags[0]), len(tags)
 
     def __get_pydantic_core_schema__(
@@ -50,19 +50,19 @@ class Tagged(Marker):
         types = get_args(source) or (source,)
         members = [*map(Deferred, types[: self._other]), _UNRECOGNIZED]
         is_open = len(types) > self._other
-        expected = f"one of {', '.join(map(repr, self._places))}"
+        expected = f"one of {', '.join(map(repr, self._indexes))}"
         if is_open:
             expected = "a string" if self._kind is str else "an integer"
         details = {"key": repr(self._key), "expected": expected}
 
         def read(value: Any, info: core.ValidationInfo) -> Any:
-            place, context = self._choose(value), info.context
-            if place is None or (
-                place == self._other and not is_open and context is not UNKNOWN_VALUES
+            index, context = self._choose(value), info.context
+            if index is None or (
+                index == self._other and not is_open and context is not UNKNOWN_VALUES
             ):
                 message = "Input should be an object whose {key} is {expected}"
                 raise PydanticCustomError("union_tag", message, details)
-            return members[place].validate(
+            return members[index].validate(
                 value, context=context, strict=context is EXACT or None
             )
 
@@ -82,6 +82,7 @@ class Tagged(Marker):
         )
 
     def _choose(self, value: object) -> int | None:
+        """The index of the member that the tag names, `_other` for an unknown tag, or None."""
         if not isinstance(value, dict):
             if not isinstance(value, WireModel):
                 return None
@@ -91,13 +92,13 @@ class Tagged(Marker):
             }
             value = (value.model_extra or {}) | own
         if self._key in value:
-            return self._place(value[self._key])
-        places = (self._place(value.get(name)) for name in self._formerly)
-        return next((each for each in places if each not in (None, self._other)), None)
+            return self._index_of(value[self._key])
+        indexes = (self._index_of(value.get(name)) for name in self._formerly)
+        return next((each for each in indexes if each not in (None, self._other)), None)
 
-    def _place(self, tag: Any) -> int | None:
+    def _index_of(self, tag: Any) -> int | None:
         if isinstance(tag, float) and tag.is_integer():
             tag = int(tag)
         if isinstance(tag, bool) or not isinstance(tag, self._kind):
             return None
-        return self._places.get(tag, self._other)
+        return self._indexes.get(tag, self._other)

@@ -15,7 +15,8 @@ from .errors import is_wrong_kind
 from .leniency import EXACT, attempts
 from .validators import Deferred
 
-# By union, value and context: the value, which keeps its id in use, and its result or error.
+# Results and errors, by the ids of union, value and context. Each entry also holds its value, so
+# that Python cannot reuse that id.
 _VERDICTS: ContextVar[dict[tuple[int, int, int], tuple[Any, Any]] | None]
 _VERDICTS = ContextVar("verdicts", default=None)
 

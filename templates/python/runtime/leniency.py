@@ -1,7 +1,7 @@
-"""What a validation takes beyond the schema. The decoders pass it as pydantic's context.
+"""What a validation accepts beyond the schema. The decoders pass it as pydantic's context.
 
-Any other context, or none, is a program that makes a model: it may write None for an absent
-field and use a former name, and nothing more.
+Any other context, or none, means that a program is building a model: it may write None for an
+absent field and use a former name, and nothing more.
 """
 
 from enum import Enum, auto
@@ -12,10 +12,10 @@ class Leniency(Enum):
 
     EXACT = auto()
     FORMER_NAMES = auto()
-    """And null for an absent field."""
+    """Former names, and null for an absent field."""
     UNKNOWN_KEYS = auto()
     UNKNOWN_VALUES = auto()
-    """Those of an enum, and the tags of a union."""
+    """Unknown enum values and union tags."""
 
 
 # Validators run often, and a global is quicker to read than an enum's attribute.

@@ -1,4 +1,4 @@
-"""What the registries hold."""
+"""The entries of `EVENTS` and `COMMANDS`, and the types of `REPLIES` and `LIFECYCLE`."""
 
 import sys
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ _Code = TypeVar("_Code", default=Any)
 
 
 def exported(name: str) -> Any:
-    """One of the package's classes, whose module is imported only now."""
+    """One of the package's classes, by name. Its module is imported on first use."""
     return getattr(sys.modules[__name__.rpartition(".")[0]], name)
 
 

@@ -3,7 +3,7 @@
 
 Each step picks a life, and then an event that the life's state allows. Events that change the state
 are few among many, so some steps pick only from those. A random walk seldom gets far, so each
-example also draws a goal, and ends by taking a life there along the shortest way.
+example also draws a goal, and ends by taking a life there along the shortest path.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 
 from ._entry_points import Frames
 from ._records import Record
-from ._rules import Fuel, Rule, choose, index_below, part, whole
+from ._rules import Budget, Rule, choose, index_below, part, whole
 
 
 @dataclass(frozen=True)
@@ -43,15 +43,15 @@ class Conversations:
             raise ValueError("max_events must be at least 0, and max_lives at least 1")
         rules = dict(self.frames.chosen(types, pins))
         lives = max_lives if self.per else 1
-        # The test's own pin of the field `per` names the lives.
+        # If the test pins the field `per`, the lives' ids come from that pin.
         ids = self.ids
         for type_, rule in rules.items():
             if type_ not in self.frames.untagged and isinstance(rule, Record):
                 pinned = (each for name, each in rule.pins.items() if name in pins)
                 ids = [each.rule for each in pinned if each.name == self.per] or ids
         return whole(
-            lambda draw, fuel: _Walk(self, rules, ids, lives).run(
-                draw, fuel, max_events
+            lambda draw, budget: _Walk(self, rules, ids, lives).run(
+                draw, budget, max_events
             )
         )
 
@@ -60,7 +60,7 @@ class Conversations:
 
 
 class _Walk:
-    """One example."""
+    """The state of one example while it is drawn."""
 
     def __init__(
         self,
@@ -76,11 +76,11 @@ class _Walk:
         self._states: dict[Any, str] = {}
         self._events: list[Any] = []
 
-    def run(self, draw: st.DrawFn, fuel: Fuel, most: int) -> list[Any]:
+    def run(self, draw: st.DrawFn, budget: Budget, most: int) -> list[Any]:
         goal = choose(draw, self._order.states)
         # Drawn first, so that dropping a step does not take a life's id with it.
         self._ids = [
-            choose(draw, self._id_rules).value(draw, fuel) if self._id_rules else None
+            choose(draw, self._id_rules).value(draw, budget) if self._id_rules else None
             for _ in range(1 + choose(draw, range(self._lives)))
         ]
         step = part(self._step)
@@ -88,14 +88,15 @@ class _Walk:
             if not draw(step):
                 break
         life = self._ids[0]
-        for type_ in self._way(self._state(life), goal)[: most - len(self._events)]:
+        path = self._shortest_path(self._state(life), goal)
+        for type_ in path[: most - len(self._events)]:
             draw(part(partial(self._add, type_, life)))
         return self._events
 
     def _state(self, life: Any) -> str:
         return self._states.get(life, self._order.states[0])
 
-    def _step(self, draw: st.DrawFn, fuel: Fuel) -> bool:
+    def _step(self, draw: st.DrawFn, budget: Budget) -> bool:
         """False ends the walk, and is what a step shrinks to."""
         if not (kind := draw(index_below(12))):
             return False
@@ -106,13 +107,13 @@ class _Walk:
         moves = self._moves if kind > 8 else []
         for types in (moves, [self._types[index]], self._types):
             if allowed := [each for each in types if self._order.allows(each, state)]:
-                self._add(allowed[index % len(allowed)], life, draw, fuel)
+                self._add(allowed[index % len(allowed)], life, draw, budget)
                 break
         return True
 
-    def _add(self, type_: str, life: Any, draw: st.DrawFn, fuel: Fuel) -> None:
+    def _add(self, type_: str, life: Any, draw: st.DrawFn, budget: Budget) -> None:
         order = self._order
-        frame = self._rules[type_].value(draw, fuel)
+        frame = self._rules[type_].value(draw, budget)
         if type_ not in order.frames.untagged:
             if order.per:
                 frame[order.per] = life
@@ -129,15 +130,15 @@ class _Walk:
             self._states[life] = order.enters.get(type_, state)
             self._events.append(frame)
 
-    def _way(self, start: str, goal: str) -> list[str]:
-        """The fewest events that lead there. Empty if none do."""
-        ways: dict[str, list[str]] = {start: []}
-        waiting = deque(ways)
-        while waiting and goal not in ways:
+    def _shortest_path(self, start: str, goal: str) -> list[str]:
+        """The fewest event types that lead from `start` to `goal`. Empty if none do."""
+        paths: dict[str, list[str]] = {start: []}
+        waiting = deque(paths)
+        while waiting and goal not in paths:
             state = waiting.popleft()
             for type_ in self._moves:
                 entered = self._order.enters[type_]
-                if entered not in ways and self._order.allows(type_, state):
-                    ways[entered] = [*ways[state], type_]
+                if entered not in paths and self._order.allows(type_, state):
+                    paths[entered] = [*paths[state], type_]
                     waiting.append(entered)
-        return ways.get(goal, [])
+        return paths.get(goal, [])

@@ -12,7 +12,7 @@ from typing import Any
 from hypothesis import strategies as st
 
 from ._containers import Anything, MapOf
-from ._rules import ABSENT, Fault, Flaw, Fuel, Rule, choose, index_below, wrong_types
+from ._rules import ABSENT, Budget, Fault, Flaw, Rule, choose, index_below, wrong_types
 from ._scalars import Tag
 
 _OTHER_KEYS = MapOf(Anything())
@@ -33,7 +33,7 @@ class Field:
 
 
 class Record(Rule):
-    """`exactly_one_of` starts with the field that ends soonest.
+    """An object. `exactly_one_of` starts with the field that has the smallest simplest value.
 
     An `open` record may hold other keys too, though none that is `barred`. A `crowded` one
     has more fields, its own or further down, than a test case has room to draw: a run of them is
@@ -60,32 +60,34 @@ class Record(Rule):
         fields = (f for f in self.fields.values() if not isinstance(f.rule, Tag))
         return {field.python_name or field.name: field for field in fields}
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
         fields = list(self.fields.items())
         if self._crowded:
             start = choose(draw, range(len(fields)))
             fields = fields[start:] + fields[:start]
         else:
-            fuel.values -= len(fields)
+            budget.values -= len(fields)
         chosen = None
         if self._group:
-            group = [name for name in self._group if not self.fields[name].rule.excess]
-            chosen = choose(draw, group) if fuel.lasts else group[0]
-            fuel.depth -= 1
+            group = [
+                name for name in self._group if not self.fields[name].rule.too_large
+            ]
+            chosen = choose(draw, group) if budget.remains else group[0]
+            budget.depth -= 1
         record = {}
         for name, field in fields:
             if self._crowded:
-                if not fuel.lasts and not isinstance(field.rule, _Pinned):
+                if not budget.remains and not isinstance(field.rule, _Pinned):
                     if not field.optional or name == chosen:
-                        record[name] = field.rule.least()
+                        record[name] = field.rule.simplest()
                     continue
-                fuel.values -= 3
+                budget.values -= 3
             if not field.optional or name == chosen:
-                value = field.rule.value(draw, fuel)
+                value = field.rule.value(draw, budget)
             elif name in self._group:
                 value = ABSENT
             else:
-                value = field.rule.optional_value(draw, fuel)
+                value = field.rule.optional_value(draw, budget)
             if value is not ABSENT:
                 record[name] = value
             elif field.null_is_absent and draw(index_below(3)) == 2:
@@ -93,15 +95,15 @@ class Record(Rule):
         if self._crowded:
             record = {name: record[name] for name in self.fields if name in record}
         if self._open:
-            for key, value in _OTHER_KEYS.value(draw, fuel).items():
+            for key, value in _OTHER_KEYS.value(draw, budget).items():
                 if key not in self.fields and key not in self._barred:
                     record[key] = value
-        fuel.depth += bool(self._group)
+        budget.depth += bool(self._group)
         return record
 
-    def least(self) -> Any:
+    def simplest(self) -> Any:
         return {
-            name: field.rule.least()
+            name: field.rule.simplest()
             for name, field in self.fields.items()
             if not field.optional or name in self._group[:1]
         }
@@ -129,8 +131,8 @@ class Record(Rule):
         for name, field in self.fields.items():
             if isinstance(field.rule, _Pinned):
                 continue
-            if name in self._group and not field.rule.excess:
-                edit = ABSENT if field.is_in(valid) else field.rule.least()
+            if name in self._group and not field.rule.too_large:
+                edit = ABSENT if field.is_in(valid) else field.rule.simplest()
                 yield Fault(Flaw.NOT_EXACTLY_ONE, edit, (name,))
             if not field.optional:
                 yield Fault(Flaw.MISSING, ABSENT, (name,))
@@ -155,7 +157,7 @@ class Record(Rule):
         given = [name for name in group if not fields[name].optional]
         if self._group and (len(given) > 1 or not group):
             raise ValueError(f"{owner} needs exactly one of {', '.join(self._group)}")
-        if group and not given and all(fields[name].rule.excess for name in group):
+        if group and not given and all(fields[name].rule.too_large for name in group):
             raise ValueError(f"{owner} is too large to draw with {' or '.join(group)}")
         if given:
             fields = {n: f for n, f in fields.items() if n in given or n not in group}
@@ -169,19 +171,19 @@ class Record(Rule):
 
 
 class _Pinned(Rule):
-    """The test's own value, which is neither checked nor spoiled."""
+    """The test's own value, which is neither checked nor edited."""
 
     def __init__(self, pin: object) -> None:
         self._pin = pin
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
         return (
             draw(self._pin)
             if isinstance(self._pin, st.SearchStrategy)
-            else self.least()
+            else self.simplest()
         )
 
-    def least(self) -> Any:
+    def simplest(self) -> Any:
         # A test that edits one example must not change the next.
         return copy.deepcopy(self._pin)
 

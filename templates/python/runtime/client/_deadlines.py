@@ -1,4 +1,4 @@
-"""The time limits of the calls in flight. One timer serves all: one for each is slow."""
+"""The time limits of the calls in flight. They share one timer, since a timer each is slow."""
 
 import asyncio
 import math

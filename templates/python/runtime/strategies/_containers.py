@@ -12,9 +12,9 @@ from ._rules import (
     ABSENT,
     COIN,
     MOST_ITEMS,
+    Budget,
     Fault,
     Flaw,
-    Fuel,
     Rule,
     choose,
     part,
@@ -45,14 +45,14 @@ class Ref(Rule):
         return self.target.nests
 
     @property
-    def excess(self) -> str | None:
-        return self.target.excess
+    def too_large(self) -> str | None:
+        return self.target.too_large
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
-        return self.target.value(draw, fuel)
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
+        return self.target.value(draw, budget)
 
-    def least(self) -> Any:
-        return self.target.least()
+    def simplest(self) -> Any:
+        return self.target.simplest()
 
     def may_admit(self, value: Any) -> bool:
         return self.target.may_admit(value)
@@ -62,22 +62,22 @@ class Ref(Rule):
 
 
 class TooLarge(Rule):
-    """A type that is never drawn. Whatever holds it does without, or is too large itself."""
+    """A type that is too large to draw. Its parent leaves it out, or is too large as well."""
 
     nests = True
 
-    def __init__(self, rule: Rule, excess: str) -> None:
-        self._rule, self._excess = rule, excess
+    def __init__(self, rule: Rule, reason: str) -> None:
+        self._rule, self._reason = rule, reason
 
     @property
-    def excess(self) -> str:
-        return self._excess
+    def too_large(self) -> str:
+        return self._reason
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
-        return self.least()
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
+        return self.simplest()
 
-    def least(self) -> Any:
-        raise ValueError(f"the simplest value {self._excess}")
+    def simplest(self) -> Any:
+        raise ValueError(f"the simplest value {self._reason}")
 
     def may_admit(self, value: Any) -> bool:
         return self._rule.may_admit(value)
@@ -87,7 +87,7 @@ class TooLarge(Rule):
 
 
 class Either(Rule):
-    """A union. The first member is the one that ends soonest."""
+    """A union. The first member has the smallest simplest value, so it ends recursion."""
 
     def __init__(self, *members: Rule) -> None:
         self._members = members
@@ -96,13 +96,15 @@ class Either(Rule):
     def nests(self) -> bool:
         return any(member.nests for member in self._members)
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
         if not self.nests:
-            return self._any_member(draw, fuel)
-        return draw(self._part) if fuel.lasts else self._members[0].value(draw, fuel)
+            return self._any_member(draw, budget)
+        return (
+            draw(self._part) if budget.remains else self._members[0].value(draw, budget)
+        )
 
-    def least(self) -> Any:
-        return self._members[0].least()
+    def simplest(self) -> Any:
+        return self._members[0].simplest()
 
     def may_admit(self, value: Any) -> bool:
         return any(member.may_admit(value) for member in self._members)
@@ -114,16 +116,16 @@ class Either(Rule):
         containers = [each for each in others if each.nests]
         for fault in member.faults(valid):
             rivals = containers if fault.path else others
-            spoiled = rivals and fault.applied_to(valid)
-            if not any(rival.may_admit(spoiled) for rival in rivals):
+            edited = rivals and fault.applied_to(valid)
+            if not any(rival.may_admit(edited) for rival in rivals):
                 yield fault
 
-    def _any_member(self, draw: st.DrawFn, fuel: Fuel) -> Any:
-        return choose(draw, self._drawable).value(draw, fuel)
+    def _any_member(self, draw: st.DrawFn, budget: Budget) -> Any:
+        return choose(draw, self._drawable).value(draw, budget)
 
     @cached_property
     def _drawable(self) -> list[Rule]:
-        return [member for member in self._members if not member.excess]
+        return [member for member in self._members if not member.too_large]
 
     @cached_property
     def _part(self) -> st.SearchStrategy[Any]:
@@ -131,7 +133,7 @@ class Either(Rule):
 
 
 class ListOf(Rule):
-    """Without `fill`, `max_items` of its items would be too much to draw."""
+    """A list. `fill` is false if `max_items` items would be too many values to draw."""
 
     nests = True
 
@@ -144,24 +146,24 @@ class ListOf(Rule):
     ) -> None:
         self._item, self._min, self._max = item, min_items, max_items
         too_far = max_items is None or max_items > max(MOST_ITEMS, min_items)
-        self._edge = max_items if fill and not too_far else None
+        self._drawable_max = max_items if fill and not too_far else None
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
         items: list[Any] = []
-        while len(items) < min(self._min, 8) and fuel.lasts:
-            fuel.values -= 1
-            items.append(self._item.value(draw, fuel))
-        fuel.values -= self._min - len(items)
+        while len(items) < min(self._min, 8) and budget.remains:
+            budget.values -= 1
+            items.append(self._item.value(draw, budget))
+        budget.values -= self._min - len(items)
         items = self._padded(items, self._min)
-        while len(items) != self._max and fuel.lasts:
-            if (item := self._item.optional_value(draw, fuel)) is ABSENT:
+        while len(items) != self._max and budget.remains:
+            if (item := self._item.optional_value(draw, budget)) is ABSENT:
                 break
             items.append(item)
-        if self._edge and not self._item.excess and fuel.stretch(draw):
-            return self._padded(items, self._edge)
+        if self._drawable_max and not self._item.too_large and budget.stretch(draw):
+            return self._padded(items, self._drawable_max)
         return items
 
-    def least(self) -> Any:
+    def simplest(self) -> Any:
         return self._padded([], self._min)
 
     def may_admit(self, value: Any) -> bool:
@@ -174,8 +176,8 @@ class ListOf(Rule):
         yield from wrong_types(list)
         if self._min:
             yield Fault(Flaw.PAST_LIMIT, valid[: self._min - 1])
-        if self._edge is not None and not self._item.excess:
-            filler = [self._item.least()] * (self._edge + 1 - len(valid))
+        if self._drawable_max is not None and not self._item.too_large:
+            filler = [self._item.simplest()] * (self._drawable_max + 1 - len(valid))
             yield Fault(Flaw.PAST_LIMIT, valid + filler)
         for index, item in enumerate(valid):
             # The middle of a long list is padding, and would crowd out all other faults.
@@ -184,8 +186,8 @@ class ListOf(Rule):
 
     def _padded(self, items: list[Any], length: int) -> list[Any]:
         if not self._item.nests:
-            return items + [self._item.least()] * (length - len(items))
-        return items + [self._item.least() for _ in range(length - len(items))]
+            return items + [self._item.simplest()] * (length - len(items))
+        return items + [self._item.simplest() for _ in range(length - len(items))]
 
 
 class MapOf(Rule):
@@ -194,13 +196,15 @@ class MapOf(Rule):
     def __init__(self, item: Rule) -> None:
         self._item = item
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
         entries: list[tuple[str, Any]] = []
-        while fuel.lasts and not self._item.excess and (entry := draw(self._entry)):
+        while (
+            budget.remains and not self._item.too_large and (entry := draw(self._entry))
+        ):
             entries.append(entry)
         return dict(entries)
 
-    def least(self) -> Any:
+    def simplest(self) -> Any:
         return {}
 
     def may_admit(self, value: Any) -> bool:
@@ -213,9 +217,9 @@ class MapOf(Rule):
         for key, item in valid.items():
             yield from (fault.under(key) for fault in self._item.faults(item))
 
-    def _entry_or_end(self, draw: st.DrawFn, fuel: Fuel) -> tuple[str, Any] | None:
-        fuel.values -= 2
-        return (draw(_KEYS), self._item.value(draw, fuel)) if draw(COIN) else None
+    def _entry_or_end(self, draw: st.DrawFn, budget: Budget) -> tuple[str, Any] | None:
+        budget.values -= 2
+        return (draw(_KEYS), self._item.value(draw, budget)) if draw(COIN) else None
 
     @cached_property
     def _entry(self) -> st.SearchStrategy[Any]:

@@ -1,4 +1,4 @@
-"""The callables that tests use."""
+"""The public strategies: one for each shape, and those for valid and invalid frames."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ._containers import SHAPES, Ref
 from ._records import Record, hint
-from ._rules import Fault, Flaw, Fuel, Rule, choose, index_below, whole
+from ._rules import Budget, Fault, Flaw, Rule, choose, index_below, whole
 
 _PLACE = st.binary(min_size=2, max_size=2)
 
@@ -24,7 +24,7 @@ class Shape:
         SHAPES[name] = rule
 
     def __call__(self, /, **pins: object) -> st.SearchStrategy[Any]:
-        _refuse_excess(Ref(self._name), self._name)
+        _refuse_too_large(Ref(self._name), self._name)
         return whole(_pinned(Ref(self._name), self._name, pins).value)
 
     def __repr__(self) -> str:
@@ -52,22 +52,24 @@ class Frames:
         Keywords pin a field of the frame to a value, a strategy or `ABSENT`.
         """
         chosen = self.chosen(types, pins)
-        return whole(lambda draw, fuel: self._frame(draw, fuel, *choose(draw, chosen)))
+        return whole(
+            lambda draw, budget: self._frame(draw, budget, *choose(draw, chosen))
+        )
 
     def invalid(self, /, *types: str, **pins: object) -> st.SearchStrategy[Any]:
-        """Valid frames with one edit that the schema refuses. What is pinned is spared."""
+        """Valid frames with one edit that the schema refuses. Pinned fields are not edited."""
         chosen = self.chosen(types, pins)
 
-        def spoiled(draw: st.DrawFn, fuel: Fuel) -> Any:
+        def edited(draw: st.DrawFn, budget: Budget) -> Any:
             # These come first, since Hypothesis often leaves a case's last draws at zero.
             flaws = list(Flaw)
             wanted = draw(index_below(len(flaws)))
             place = int.from_bytes(draw(_PLACE))
             type_, rule = choose(draw, chosen)
-            frame = self._frame(draw, fuel, type_, rule)
+            frame = self._frame(draw, budget, type_, rule)
             found: dict[Flaw, list[Fault]] = {}
             for fault in rule.faults(frame):
-                if self._spoils(fault, type_, frame):
+                if self._invalidates(fault, type_, frame):
                     found.setdefault(fault.flaw, []).append(fault)
             # Other messages may take every edit of this one.
             assume(found)
@@ -79,10 +81,10 @@ class Frames:
             # Faults share their values, and a test may edit what it is given.
             return copy.deepcopy(fault.applied_to(frame))
 
-        return whole(spoiled)
+        return whole(edited)
 
-    def _frame(self, draw: st.DrawFn, fuel: Fuel, type_: str, rule: Rule) -> Any:
-        frame = rule.value(draw, fuel)
+    def _frame(self, draw: st.DrawFn, budget: Budget, type_: str, rule: Rule) -> Any:
+        frame = rule.value(draw, budget)
         if type_ in self.untagged:
             assume(not self._names_a_message(frame))
         return frame
@@ -98,8 +100,8 @@ class Frames:
         tag = frame.get(self._tag) if isinstance(frame, dict) else None
         return isinstance(tag, str) and tag in self._rules and tag not in self.untagged
 
-    def _spoils(self, fault: Fault, type_: str, frame: Any) -> bool:
-        """Whether no other message takes what the frame's own refuses."""
+    def _invalidates(self, fault: Fault, type_: str, frame: Any) -> bool:
+        """Whether the edited frame is invalid as every other message too."""
         if type_ not in self.untagged and fault.path != (self._tag,):
             # The tag still selects this message, unless the frame is no object at all.
             return bool(fault.path)
@@ -112,6 +114,7 @@ class Frames:
     def chosen(
         self, types: tuple[str, ...], pins: Mapping[str, object]
     ) -> list[tuple[str, Rule]]:
+        """The types to draw from, each with its pinned rule. Raises for a bad type or pin."""
         if not self._rules:
             raise ValueError(f"the protocol has no {self._noun}s")
         for type_ in types:
@@ -119,11 +122,11 @@ class Frames:
                 advice = hint(type_, self._rules)
                 raise ValueError(f"unknown {self._noun} type {type_!r}{advice}")
         owner = f"the {self._noun} frame"
-        drawable = [t for t, rule in self._rules.items() if not rule.excess]
+        drawable = [t for t, rule in self._rules.items() if not rule.too_large]
         fitting = [t for t in drawable if _has_fields(self._rules[t], pins)]
         wanted = dict.fromkeys(types or fitting or drawable or self._rules)
         for type_ in wanted:
-            _refuse_excess(self._rules[type_], f"the {self._noun} {type_!r}")
+            _refuse_too_large(self._rules[type_], f"the {self._noun} {type_!r}")
         return [
             (type_, _pinned(rule, owner, pins))
             for type_, rule in self._rules.items()
@@ -131,9 +134,9 @@ class Frames:
         ]
 
 
-def _refuse_excess(rule: Rule, owner: str) -> None:
-    if rule.excess:
-        raise ValueError(f"cannot draw {owner}: its simplest value {rule.excess}")
+def _refuse_too_large(rule: Rule, owner: str) -> None:
+    if rule.too_large:
+        raise ValueError(f"cannot draw {owner}: its simplest value {rule.too_large}")
 
 
 def _has_fields(rule: Rule, pins: Mapping[str, object]) -> bool:

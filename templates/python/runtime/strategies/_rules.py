@@ -1,4 +1,13 @@
-"""What every rule can do: draw a valid value, and list the ways to spoil one."""
+"""The base of the strategies.
+
+Each type of the spec is a `Rule`, and the generated `__init__.py` builds a tree of them. A rule
+draws a valid value, and lists the `Fault`s of one: single edits that make it invalid. So nothing
+is drawn and then filtered.
+
+Rules call each other directly, which is faster than nesting Hypothesis's strategies. One `Budget`
+for each example limits its size and depth. Only what the shrinker should drop in one piece is a
+strategy of its own (`part`).
+"""
 
 from __future__ import annotations
 
@@ -23,7 +32,7 @@ class _Absent(enum.Enum):
 ABSENT = _Absent.ABSENT
 """Pin an optional field to this to keep it out."""
 
-# Strings and lists are drawn up to their limit, and just past it, unless it is higher.
+# Strings and lists are drawn up to their limit, and just past it, unless it is over these.
 MOST_CHARACTERS = 70_000
 MOST_ITEMS = 10_000
 
@@ -38,61 +47,63 @@ def index_below(count: int) -> st.SearchStrategy[int]:
 
 
 def choose(draw: st.DrawFn, options: Sequence[_T]) -> _T:
-    """Shrinks to the first."""
+    """Draws one of the options. Shrinks to the first."""
     return options[draw(index_below(len(options))) if len(options) > 1 else 0]
 
 
 @dataclass
-class Fuel:
-    """Ends recursion: once it is spent, nothing nests that need not."""
+class Budget:
+    """Ends recursion: once it is spent, optional lists and objects are left out."""
 
     values: int = 300
     depth: int = 24
     stretched: bool = False
 
     @property
-    def lasts(self) -> bool:
+    def remains(self) -> bool:
         return self.values > 0 and self.depth > 0
 
     def stretch(self, draw: st.DrawFn) -> bool:
-        """Whether to grow to a limit. Rare, and once in a value, since sizes multiply."""
-        # Always drawn, or the shrinker would keep a stretch for the draws that it saves.
+        """Whether to pad to a maximum size. At most once per example, since sizes multiply."""
+        # Always draw, or the shrinker would prefer a stretch for the later draws that it saves.
         if draw(index_below(6)) < 5 or self.stretched:
             return False
         self.stretched = True
         return True
 
 
-Step: TypeAlias = Callable[[st.DrawFn, Fuel], Any]
-_FUEL: ContextVar[Fuel] = ContextVar("fuel")
+Step: TypeAlias = Callable[[st.DrawFn, Budget], Any]
+_BUDGET: ContextVar[Budget] = ContextVar("budget")
 
 
 def whole(step: Step) -> st.SearchStrategy[Any]:
+    """A strategy for a whole example, with a budget of its own."""
+
     def ready() -> st.SearchStrategy[Any]:
         # In a new project Hypothesis takes a second to list the characters of text.
         # Within a draw, that would fail its health check.
         st.text().validate()
-        return _fueled(step)
+        return _with_budget(step)
 
     return st.deferred(ready)
 
 
 @st.composite
-def _fueled(draw: st.DrawFn, step: Step) -> Any:
-    token = _FUEL.set(Fuel())
+def _with_budget(draw: st.DrawFn, step: Step) -> Any:
+    token = _BUDGET.set(Budget())
     try:
-        return step(draw, _FUEL.get())
+        return step(draw, _BUDGET.get())
     finally:
-        _FUEL.reset(token)
+        _BUDGET.reset(token)
 
 
 @st.composite
 def part(draw: st.DrawFn, step: Step) -> Any:
     """A step as a strategy of its own, which the shrinker can drop in one piece."""
-    fuel = _FUEL.get()
-    fuel.depth -= 1
-    value = step(draw, fuel)
-    fuel.depth += 1
+    budget = _BUDGET.get()
+    budget.depth -= 1
+    value = step(draw, budget)
+    budget.depth += 1
     return value
 
 
@@ -135,7 +146,7 @@ class Rule(ABC):
         return False
 
     @property
-    def excess(self) -> str | None:
+    def too_large(self) -> str | None:
         """Why even the simplest value is too large to draw, if it is."""
         return None
 
@@ -145,10 +156,10 @@ class Rule(ABC):
         return self
 
     @abstractmethod
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any: ...
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any: ...
 
     @abstractmethod
-    def least(self) -> Any:
+    def simplest(self) -> Any:
         """The simplest valid value, made without a draw."""
 
     @abstractmethod
@@ -158,16 +169,16 @@ class Rule(ABC):
     @abstractmethod
     def faults(self, valid: Any) -> Iterator[Fault]: ...
 
-    def optional_value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
-        if self.excess:
+    def optional_value(self, draw: st.DrawFn, budget: Budget) -> Any:
+        if self.too_large:
             return ABSENT
         if not self.nests:
-            return self._value_or_absent(draw, fuel)
-        return draw(self._optional_part) if fuel.lasts else ABSENT
+            return self._value_or_absent(draw, budget)
+        return draw(self._optional_part) if budget.remains else ABSENT
 
-    def _value_or_absent(self, draw: st.DrawFn, fuel: Fuel) -> Any:
-        fuel.values -= 1
-        return self.value(draw, fuel) if draw(COIN) else ABSENT
+    def _value_or_absent(self, draw: st.DrawFn, budget: Budget) -> Any:
+        budget.values -= 1
+        return self.value(draw, budget) if draw(COIN) else ABSENT
 
     @cached_property
     def _optional_part(self) -> st.SearchStrategy[Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from ._rules import Fault, Flaw, Fuel, Rule, choose, wrong_types
+from ._rules import Budget, Fault, Flaw, Rule, choose, wrong_types
 
 
 class Listed(Rule):
@@ -19,10 +19,10 @@ class Listed(Rule):
     def __init__(self, *values: str | int | None) -> None:
         self._values = values
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
         return choose(draw, self._values)
 
-    def least(self) -> Any:
+    def simplest(self) -> Any:
         return self._values[0]
 
     def may_admit(self, value: Any) -> bool:
@@ -50,11 +50,11 @@ class Unlisted(Rule):
     def __init__(self, base: Rule, *known: str | int) -> None:
         self._base, self._known = base, known
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
-        return self._past_known(self._base.value(draw, fuel))
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
+        return self._skip_known(self._base.value(draw, budget))
 
-    def least(self) -> Any:
-        return self._past_known(self._base.least())
+    def simplest(self) -> Any:
+        return self._skip_known(self._base.simplest())
 
     def may_admit(self, value: Any) -> bool:
         return self._base.may_admit(value) and value not in self._known
@@ -62,7 +62,7 @@ class Unlisted(Rule):
     def faults(self, valid: Any) -> Iterator[Fault]:
         return self._base.faults(valid)
 
-    def _past_known(self, value: Any) -> Any:
+    def _skip_known(self, value: Any) -> Any:
         while value in self._known:
             value += "_" if isinstance(value, str) else 1
         return value
@@ -84,10 +84,10 @@ class Integer(Rule):
         highs += [math.ceil(self._below) - 1] if self._below < math.inf else []
         self._low, self._high = max(lows, default=None), min(highs, default=None)
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
-        return draw(choose(draw, self._ways))
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
+        return draw(choose(draw, self._strategies))
 
-    def least(self) -> Any:
+    def simplest(self) -> Any:
         return min(filter(self._within, [0, *self._edges()]), key=abs)
 
     def may_admit(self, value: Any) -> bool:
@@ -97,13 +97,15 @@ class Integer(Rule):
         yield from wrong_types(int)
         if abs(valid) < 2**52 and self._within(valid + 0.5):
             yield Fault(Flaw.WRONG_TYPE, valid + 0.5)
-        yield from self._past([n + step for n in self._edges() for step in (-1, 1)])
+        yield from self._limit_faults(
+            [n + step for n in self._edges() for step in (-1, 1)]
+        )
 
     def _within(self, value: float) -> bool:
         inside = self._above < value < self._below
         return inside and self._minimum <= value <= self._maximum
 
-    def _past(self, numbers: list[float]) -> Iterator[Fault]:
+    def _limit_faults(self, numbers: list[float]) -> Iterator[Fault]:
         for number in numbers:
             if abs(number) < math.inf and not self._within(number):
                 yield Fault(Flaw.PAST_LIMIT, number)
@@ -117,7 +119,7 @@ class Integer(Rule):
         return [st.integers(self._low, self._high)]
 
     @cached_property
-    def _ways(self) -> list[st.SearchStrategy[float]]:
+    def _strategies(self) -> list[st.SearchStrategy[float]]:
         # Hypothesis tries zero without being asked.
         edges = [edge for edge in self._edges() if edge and self._within(edge)]
         return self._ranges() + ([st.sampled_from(edges)] if edges else [])
@@ -133,7 +135,7 @@ class Number(Integer):
         yield from wrong_types(int)
         low, high = self._float_range
         beyond = [math.nextafter(low, -math.inf), math.nextafter(high, math.inf)]
-        yield from self._past(beyond)
+        yield from self._limit_faults(beyond)
 
     @cached_property
     def _float_range(self) -> tuple[float, float]:

@@ -10,7 +10,16 @@ from typing import Any
 from hypothesis import strategies as st
 
 from ._language import Node, Speller, members
-from ._rules import COIN, MOST_CHARACTERS, Fault, Flaw, Fuel, Rule, choose, wrong_types
+from ._rules import (
+    COIN,
+    MOST_CHARACTERS,
+    Budget,
+    Fault,
+    Flaw,
+    Rule,
+    choose,
+    wrong_types,
+)
 
 _SHORT_LENGTHS = 16
 _PICKS = st.binary(min_size=24, max_size=24)
@@ -20,14 +29,18 @@ class Text(Rule):
     def __init__(self, min_length: int = 0, max_length: int | None = None) -> None:
         self._min, self._max = min_length, max_length
         too_far = max_length is None or max_length > max(MOST_CHARACTERS, min_length)
-        self._edge = None if too_far else max_length
+        self._drawable_max = None if too_far else max_length
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
         text = draw(self._text)
-        length = self._edge if self._edge and fuel.stretch(draw) else self._min
+        length = (
+            self._drawable_max
+            if self._drawable_max and budget.stretch(draw)
+            else self._min
+        )
         return text.ljust(length, text[-1:] or "0") if length else text
 
-    def least(self) -> Any:
+    def simplest(self) -> Any:
         return "0" * self._min
 
     def may_admit(self, value: Any) -> bool:
@@ -41,8 +54,8 @@ class Text(Rule):
         yield from wrong_types(str)
         if self._min:
             yield Fault(Flaw.PAST_LIMIT, valid[: self._min - 1])
-        if self._edge is not None:
-            yield Fault(Flaw.PAST_LIMIT, valid.ljust(self._edge + 1, "0"))
+        if self._drawable_max is not None:
+            yield Fault(Flaw.PAST_LIMIT, valid.ljust(self._drawable_max + 1, "0"))
 
     @cached_property
     def _text(self) -> st.SearchStrategy[str]:
@@ -66,16 +79,16 @@ class Matching(Text):
     ) -> None:
         super().__init__(min_length, max_length)
         self._strings, self._misses = strings, misses
-        self._limit = (self._edge or min_length) + reach + _SHORT_LENGTHS
+        self._limit = (self._drawable_max or min_length) + reach + _SHORT_LENGTHS
 
-    def value(self, draw: st.DrawFn, fuel: Fuel) -> Any:
-        fuel.values -= 2
+    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
+        budget.values -= 2
         lengths = self._lengths
-        if len(lengths) > _SHORT_LENGTHS and fuel.stretch(draw):
+        if len(lengths) > _SHORT_LENGTHS and budget.stretch(draw):
             length = lengths[-1] if draw(COIN) else choose(draw, lengths)
         else:
             length = choose(draw, lengths[:_SHORT_LENGTHS])
-        # One draw settles every character. Bytes shrink to zero, the plainest pick.
+        # One draw settles every character. Bytes shrink to zero, the simplest pick.
         drawn = draw(_PICKS)
         picks = (byte * odd % 256 for odd in itertools.count(1, 2) for byte in drawn)
 
@@ -86,8 +99,8 @@ class Matching(Text):
 
         return self._speller.spell(length, pick)
 
-    def least(self) -> Any:
-        return self._plainest(self._lengths[0])
+    def simplest(self) -> Any:
+        return self._simplest_of_length(self._lengths[0])
 
     def may_admit(self, value: Any) -> bool:
         if not super().may_admit(value) or value in self._misses:
@@ -99,7 +112,7 @@ class Matching(Text):
         yield from (Fault(Flaw.PATTERN, miss) for miss in self._misses)
         yield from (Fault(Flaw.PAST_LIMIT, text) for text in self._past_limits)
 
-    def _plainest(self, length: int) -> str:
+    def _simplest_of_length(self, length: int) -> str:
         return self._speller.spell(length, lambda count: 0)
 
     @cached_property
@@ -117,4 +130,6 @@ class Matching(Text):
         lengths = members(self._speller.lengths)
         shorter = [n for n in lengths if n < self._min]
         longer = [n for n in lengths if self._max is not None and n > self._max]
-        return [self._plainest(length) for length in shorter[-1:] + longer[:1]]
+        return [
+            self._simplest_of_length(length) for length in shorter[-1:] + longer[:1]
+        ]
