@@ -9,10 +9,11 @@ from ...model.spec import Spec
 from ...model.types import ObjectType
 from ...rendering import environment
 from ..classes import class_name, frame_class
+from ..reuse import reused
 from .annotations import FORMAT_TYPES
 from .apart import kept_apart
 from .client import emit as emit_client
-from .datamodel import start_modules
+from .datamodel import ModuleJob, start_modules
 from .distribution import distribution_name, distribution_version
 from .layout import Module, lay_out, returned_names
 from .models import plan_module
@@ -42,9 +43,19 @@ def start(spec: Spec) -> Callable[[], dict[str, str]]:
     modules = lay_out(spec)
     homes = {each.name: home for home, module in modules.items() for each in module.definitions}
     apart = kept_apart(modules)
-    plans = {home: plan_module(spec, module, homes, apart) for home, module in modules.items()}
-    package = package_name(spec.protocol)
-    finish_models = start_modules({f"{package}/models/{k}.py": plan for k, plan in plans.items()})
+
+    def job(home: str, module: Module) -> ModuleJob:
+        names = [name for each in module.definitions for name in (each.name, *each.uses)]
+        # The shared module has no spec file of its own, so `also` lists all that a plan reads.
+        return reused(
+            spec.protocol.position.file,
+            ("python models", home),
+            lambda: ModuleJob(plan_module(spec, module, homes, apart)),
+            also=(module, [homes[name] for name in names], apart),
+        )
+
+    folder = f"{package_name(spec.protocol)}/models"
+    finish_models = start_modules({f"{folder}/{k}.py": job(k, v) for k, v in modules.items()})
     return lambda: _other_files(spec, modules, homes) | finish_models()
 
 

@@ -43,28 +43,33 @@ class ModulePlan:
     """Names to import from the package itself, by module."""
     statements: list[Statement]
     names: list[str]
-    """Those that the schemas refer to, through `pointer`."""
+    """The classes and aliases that the schemas refer to, through `pointer`."""
 
 
 def pointer(name: str) -> str:
     return f"#/$defs/{name}"
 
 
-def start_modules(plans: Mapping[str, ModulePlan]) -> Callable[[], dict[str, str]]:
+class ModuleJob:
+    """A module to be written, with its source once that is known."""
+
+    def __init__(self, plan: ModulePlan) -> None:
+        template = codegen.TEMPLATES / "pydantic_v2" / "BaseModel.jinja2"
+        self.job = _job(plan)
+        self.key = json.dumps([cache.tool_version("black"), template.read_text("utf-8"), self.job])
+        self.source = cache.lookup(_TOOL, self.key) or ""
+
+
+def start_modules(modules: Mapping[str, ModuleJob]) -> Callable[[], dict[str, str]]:
     """Starts on the modules that are not cached. The function returned waits for all sources."""
-    template = (codegen.TEMPLATES / "pydantic_v2" / "BaseModel.jinja2").read_text(encoding="utf-8")
-    jobs = {path: _job(plan) for path, plan in plans.items()}
-    black = cache.tool_version("black")
-    keys = {path: json.dumps([black, template, job]) for path, job in jobs.items()}
-    sources = {path: cache.lookup(_TOOL, key) or "" for path, key in keys.items()}
-    missing = [path for path, source in sources.items() if not source]
-    results = worker.submit([jobs[path] for path in missing])
+    missing = [module for module in modules.values() if not module.source]
+    results = worker.submit([module.job for module in missing])
 
     def finish() -> dict[str, str]:
-        for path, result in zip(missing, results, strict=True):
-            sources[path] = result()
-            cache.store(_TOOL, keys[path], sources[path])
-        return sources
+        for module, result in zip(missing, results, strict=True):
+            module.source = result()
+            cache.store(_TOOL, module.key, module.source)
+        return {path: module.source for path, module in modules.items()}
 
     return finish
 

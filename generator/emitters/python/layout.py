@@ -4,35 +4,44 @@ import keyword
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from ...casing import readable_case, snake_case
-from ...model.spec import DIRECTIONS, Message, Shape, Spec
-from ...model.types import Field, ObjectType, Ref, Type, references
+from ...model.spec import DIRECTIONS, Direction, Message, Page, Shape, Spec
+from ...model.types import Field, ObjectType, Ref, Type, parts, references
 from ..classes import class_name, envelope_class, frame_class
+from ..reuse import reused
 from .names import attributes, envelope_attributes, free_name, layout_attributes, own_fields
 
 SHARED_MODULE = "shared"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Definition:
-    """A class or a type alias. `uses` names the definitions that it refers to, its base too."""
+    """A class or a type alias. `uses` names the definitions that it refers to, its base too.
+
+    Under `--watch` it stays the same object until an edit reaches it, so it compares by identity.
+    """
 
     name: str
     type: Type
     source: Shape | Message | None
     uses: tuple[str, ...]
     attributes: Mapping[str, str] = field(default_factory=dict)
-    """A class's, by wire name."""
+    """The Python name of each field of a class, by wire name."""
     base: str = "WireModel"
     inherited: tuple[Field, ...] = ()
     inherited_attributes: Mapping[str, str] = field(default_factory=dict)
 
-    @property
+    @cached_property
+    def levels(self) -> int:
+        """How deeply its type nests, without following references."""
+        return _levels(self.type)
+
+    @cached_property
     def is_frame(self) -> bool:
         return isinstance(self.source, Message) and isinstance(self.type, ObjectType)
 
@@ -45,14 +54,14 @@ class Module:
 
 @lru_cache(maxsize=2)
 def lay_out(spec: Spec) -> dict[str, Module]:
-    """A module for each spec file, and one more for what would make those import in a circle."""
+    """A module for each spec file, and a shared one for what would cause an import cycle."""
     definitions: dict[str, Definition] = {}
     homes: dict[str, str] = {}
     for file, definition in _definitions(spec):
         definitions[definition.name] = definition
         homes[definition.name] = _module_name(file)
-    while entangled := _entangled(definitions, homes):
-        homes |= dict.fromkeys(_dependencies_first(entangled, definitions), SHARED_MODULE)
+    while shared := _cycle_breakers(definitions, homes):
+        homes |= dict.fromkeys(_dependencies_first(shared, definitions), SHARED_MODULE)
 
     members: dict[str, dict[str, Definition]] = defaultdict(dict)
     for name, home in homes.items():
@@ -67,6 +76,7 @@ def lay_out(spec: Spec) -> dict[str, Module]:
     return modules
 
 
+@lru_cache(maxsize=4096)
 def _module_name(file: str) -> str:
     name = snake_case(str(PurePosixPath(file).with_suffix("")))
     return name if name.isidentifier() and not keyword.iskeyword(name) else f"page_{name}"
@@ -77,6 +87,7 @@ def class_names(spec: Spec) -> set[str]:
     return {*map(class_name, spec.shapes), *(frame_class(spec, each) for each in messages)}
 
 
+@lru_cache(maxsize=2)
 def returned_names(spec: Spec) -> dict[str, str]:
     """The class or alias of what each command returns. A type that has no name is given one."""
     names, taken = {}, class_names(spec)
@@ -90,27 +101,42 @@ def returned_names(spec: Spec) -> dict[str, str]:
 
 
 def _definitions(spec: Spec) -> Iterator[tuple[str, Definition]]:
-    returned = returned_names(spec)
+    """Each definition, with the spec file that it comes from."""
+    returned, file = returned_names(spec), spec.protocol.position.file
     envelopes = {direction: envelope_attributes(spec, direction) for direction in DIRECTIONS}
     for direction, names in envelopes.items():
         envelope = ObjectType(spec.envelopes[direction])
-        yield (
-            spec.protocol.position.file,
-            Definition(envelope_class(direction), envelope, None, _classes(envelope), names),
-        )
+        name = envelope_class(direction)
+        define = partial(Definition, name, envelope, None, _classes(envelope), names)
+        yield file, reused(file, ("python envelope", direction), define, also=names)
     for page in spec.pages:
-        for message in page.messages:
-            if message.whole_frame:
-                yield page.file, _whole_frame(spec, message)
-            else:
-                yield page.file, _tagged_frame(spec, message, envelopes[message.direction])
-            if (returns := message.returns) is not None and not isinstance(returns, Ref):
-                name = returned[message.type]
-                yield page.file, Definition(name, returns, message, _classes(returns))
-        for shape in page.shapes:
-            name, type_ = class_name(shape.name), shape.type
-            names = attributes(type_.fields) if isinstance(type_, ObjectType) else {}
-            yield page.file, Definition(name, type_, shape, _classes(type_), names)
+        also = envelopes, [returned.get(message.type) for message in page.messages]
+        define_all = partial(_page_definitions, spec, page, envelopes)
+        for definition in reused(page.file, "python definitions", define_all, also):
+            yield page.file, definition
+
+
+def _page_definitions(
+    spec: Spec, page: Page, envelopes: Mapping[Direction, Mapping[str, str]]
+) -> list[Definition]:
+    definitions = []
+    for message in page.messages:
+        if message.whole_frame:
+            definitions.append(_whole_frame(spec, message))
+        else:
+            definitions.append(_tagged_frame(spec, message, envelopes[message.direction]))
+        if (returns := message.returns) is not None and not isinstance(returns, Ref):
+            name = returned_names(spec)[message.type]
+            definitions.append(Definition(name, returns, message, _classes(returns)))
+    for shape in page.shapes:
+        name, type_ = class_name(shape.name), shape.type
+        names = attributes(type_.fields) if isinstance(type_, ObjectType) else {}
+        definitions.append(Definition(name, type_, shape, _classes(type_), names))
+    return definitions
+
+
+def _levels(type_: Type) -> int:
+    return 1 + max(map(_levels, parts(type_)), default=0)
 
 
 def _classes(type_: Type) -> tuple[str, ...]:
@@ -136,7 +162,7 @@ def _tagged_frame(spec: Spec, message: Message, envelope: Mapping[str, str]) -> 
 
 
 def _whole_frame(spec: Spec, message: Message) -> Definition:
-    """A subclass of its shape. What is not one class is held in the attribute `root`."""
+    """A subclass of its shape. If the shape is not an object, the class holds it in `root`."""
     name, shape = frame_class(spec, message), spec.shapes[message.payload]
     while isinstance(shape.type, Ref):
         shape = spec.shapes[shape.type.name]
@@ -147,8 +173,8 @@ def _whole_frame(spec: Spec, message: Message) -> Definition:
     return Definition(name, holder, message, _classes(holder), {"root": "root"})
 
 
-def _entangled(definitions: dict[str, Definition], homes: dict[str, str]) -> list[str]:
-    """Names whose move to the shared module opens one circle of imports; none if there is none."""
+def _cycle_breakers(definitions: dict[str, Definition], homes: dict[str, str]) -> list[str]:
+    """Names whose move to the shared module breaks one import cycle. Empty if there is none."""
     imports: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, definition in definitions.items():
         for used in definition.uses:
@@ -157,8 +183,8 @@ def _entangled(definitions: dict[str, Definition], homes: dict[str, str]) -> lis
     try:
         TopologicalSorter(imports).prepare()
     except CycleError as error:
-        circle = pairwise(error.args[1])
-        links = [imports[user][home] for home, user in circle if home != SHARED_MODULE]
+        cycle = pairwise(error.args[1])
+        links = [imports[user][home] for home, user in cycle if home != SHARED_MODULE]
         return min(links, key=len)
     return []
 

@@ -6,13 +6,15 @@ import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Container, Iterator
+from functools import lru_cache, partial
 
 from ...casing import snake_case, words
 from ...errors import Problem, quoted
 from ...model.framing import Framing
-from ...model.spec import Direction, Message, Protocol, Shape, Spec
+from ...model.spec import Direction, Message, Page, Protocol, Shape, Spec
 from ...model.types import AnyType, Field, ObjectType, references
 from ..classes import clashes, class_clashes, class_name
+from ..reuse import reused
 
 _MAX_PACKAGE_LENGTH = 128
 # An attribute of one of these names would hide a method of pydantic's, or a name in an annotation.
@@ -44,7 +46,7 @@ def strategy_name(shape_name: str) -> str:
 
 
 def free_name(name: str, taken: Container[str]) -> str:
-    """For a name of ours, which gives way to the spec's."""
+    """Adds underscores to a name that we chose, until it clashes with none of the spec's."""
     while name in taken:
         name += "_"
     return name
@@ -70,18 +72,23 @@ def attributes(
     return as_written | {wire_name: name for wire_name, name in wanted.items() if claims[name] == 1}
 
 
+@lru_cache(maxsize=4)
 def envelope_attributes(spec: Spec, direction: Direction) -> dict[str, str]:
+    def own_names(page: Page) -> set[str]:
+        tagged = (m for m in page.messages if m.direction == direction and not m.whole_frame)
+        return {field.name for message in tagged for field in own_fields(spec, message)}
+
     framing = spec.framings[direction]
     beside = {
-        field.name
-        for message in spec.tagged(direction).values()
-        for field in own_fields(spec, message)
+        name
+        for page in spec.pages
+        for name in reused(page.file, ("python own fields", direction), partial(own_names, page))
     }
     return attributes(framing.envelope, layout_attributes(framing).values(), beside)
 
 
 def layout_attributes(framing: Framing) -> dict[str, str]:
-    """Those of the tag and of the payload, if it has a key."""
+    """The attributes for a frame's tag, and for its payload if that has a key."""
     names: dict[str, str] = {}
     for key in framing.keys:
         field = Field(key, AnyType(), framing.position)
@@ -90,7 +97,7 @@ def layout_attributes(framing: Framing) -> dict[str, str]:
 
 
 def own_fields(spec: Spec, message: Message) -> tuple[Field, ...]:
-    """Those of a tagged message's frame that are not the envelope's."""
+    """The fields of a tagged message's frame, without those of the envelope."""
     frame = spec.frame_type(message)
     assert isinstance(frame, ObjectType)
     envelope = {field.name for field in spec.envelopes[message.direction]}
@@ -98,7 +105,7 @@ def own_fields(spec: Spec, message: Message) -> tuple[Field, ...]:
 
 
 def _attribute(wire_name: str, in_scope: Collection[str]) -> str:
-    """A public name that hides none of those that its class needs."""
+    """A valid, public attribute name that does not shadow a name which the class needs."""
     name = unicodedata.normalize("NFKC", wire_name)
     if not name.isidentifier() or name.startswith("_"):
         name = "_".join(words(wire_name))
@@ -122,9 +129,13 @@ def problems(spec: Spec) -> Iterator[Problem]:
     yield from clashes("strategy", strategies)
     for framing in spec.framings.values():
         yield from _attribute_problems(framing.envelope, layout_attributes(framing).values())
-    for shape in spec.shapes.values():
-        if isinstance(shape.type, ObjectType):
-            yield from _attribute_problems(shape.type.fields)
+    for page in spec.pages:
+        yield from reused(page.file, "python problems", partial(_page_problems, page))
+
+
+def _page_problems(page: Page) -> list[Problem]:
+    objects = (shape.type for shape in page.shapes if isinstance(shape.type, ObjectType))
+    return [problem for each in objects for problem in _attribute_problems(each.fields)]
 
 
 def _package_problems(protocol: Protocol) -> Iterator[Problem]:

@@ -1,21 +1,23 @@
 """Hypothesis strategies: a fixed runtime, and the spec as a table of its rules."""
 
 from collections.abc import Mapping
+from functools import partial
 from importlib.resources import files
 from textwrap import indent
 
 from ... import patterns
-from ...model.spec import DIRECTIONS, Direction, Spec
+from ...model.spec import DIRECTIONS, Direction, Message, Page, Spec
 from ...model.types import NullType, ObjectType
 from ...rendering import environment
 from ..classes import envelope_class, frame_class
+from ..reuse import reused
 from .layout import lay_out
 from .names import own_fields, strategy_name
 from .runtime import HEADER, runtime_module
 from .strategies_rules import RuleWriter
 
-# The runtime's modules, with the names that the table may take from each. They say nothing of the
-# spec, and are already in black's form.
+# The runtime's modules, with the names that the table may take from each. They are the same for
+# every spec, and are copied.
 RUNTIME = {
     "_containers": ("Anything", "Either", "ListOf", "MapOf", "Ref", "TooLarge"),
     "_conversations": ("Conversations",),
@@ -49,7 +51,7 @@ def emit(spec: Spec) -> dict[str, str]:
 
 def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
     sections = []
-    # A pin has the name of the attribute that holds the field in the frame's class.
+    # A keyword that pins a field is named as the attribute in the frame's class.
     modules = lay_out(spec).values()
     pins = {each.name: each.attributes for module in modules for each in module.definitions}
     for direction in DIRECTIONS:
@@ -63,13 +65,17 @@ def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
             lines.append(f"conversations = {_conversations(spec, table, writer)}.legal")
         sections.append("\n".join([*writer.take_definitions(), *lines]))
     for page in spec.pages:
-        lines = [
-            f"{strategy_name(each.name)} = "
-            + writer.call("Shape", ascii(each.name), writer.rule(each.type))
-            for each in page.shapes
-        ]
+        lines = writer.reused(page.file, "python strategies", partial(_shapes, page, writer))
         sections.append("\n\n".join([*writer.take_definitions(), *lines]))
     return sections
+
+
+def _shapes(page: Page, writer: RuleWriter) -> list[str]:
+    return [
+        f"{strategy_name(each.name)} = "
+        + writer.call("Shape", ascii(each.name), writer.rule(each.type))
+        for each in page.shapes
+    ]
 
 
 def _conversations(spec: Spec, frames: str, writer: RuleWriter) -> str:
@@ -99,18 +105,27 @@ def _frames(
         # Written once, though every frame that has a tag holds it.
         fields = writer.fields(framing.envelope, pins[envelope_class(direction)])
         envelope = ["*" + writer.define(f"_{direction.upper()}_ENVELOPE", f"[{', '.join(fields)}]")]
-    rules = []
-    messages = spec.messages[direction].values()
-    for message in sorted(messages, key=lambda each: writer.cost(spec.frame_type(each))):
+
+    def cost(message: Message) -> float:
+        key = "python cost", direction, message.type
+        return reused(message.position.file, key, lambda: writer.cost(spec.frame_type(message)))
+
+    def entry(message: Message, names: Mapping[str, str]) -> str:
         frame = spec.frame_type(message)
         if isinstance(frame, ObjectType):
             tag = writer.call("Field", ascii(framing.tag), writer.call("Tag", ascii(message.type)))
             own = tuple(field for field in own_fields(spec, message) if field.name != framing.tag)
-            fields = writer.fields(own, pins[frame_class(spec, message)])
-            rule = writer.record(frame, [tag, *envelope, *fields])
+            rule = writer.record(frame, [tag, *envelope, *writer.fields(own, names)])
         else:
             rule = writer.rule(frame)
-        rules.append(indent(f"{message.type!a}: {rule},\n", "    "))
+        return indent(f"{message.type!a}: {rule},\n", "    ")
+
+    rules = []
+    # Hypothesis shrinks towards the first, so the cheapest frames come first.
+    for message in sorted(spec.messages[direction].values(), key=cost):
+        key, names = ("python rule", direction, message.type), pins[frame_class(spec, message)]
+        write = partial(entry, message, names)
+        rules.append(writer.reused(message.position.file, key, write, also=names))
     untagged = tuple(each.type for each in spec.untagged(direction))
     extra = {"untagged": untagged} if untagged else {}
     table = "{\n" + "".join(rules) + "}"

@@ -1,8 +1,8 @@
 """A spec's types as source for the rules that the strategies' runtime draws from."""
 
 import hashlib
-from collections.abc import Mapping
-from typing import assert_never
+from collections.abc import Callable, Hashable, Mapping
+from typing import TypeVar, assert_never
 
 from ... import patterns
 from ...model.constraints import Format
@@ -26,15 +26,18 @@ from ...model.types import (
     UnionType,
     constraints_of,
 )
+from ..reuse import reused
 from .names import attributes
 from .strategies_bulk import MOST_DRAWN_FIELDS, MOST_VALUES, Bulks
 
+T = TypeVar("T")
+
 # A final newline and a foreign digit are what a careless regex engine lets through.
-_INTRUDERS = "\n\u0663 !aA0"
+_NEAR_MISS_CHARACTERS = "\n\u0663 !aA0"
 _LONGEST_MISS = 1000
 # Python and black both refuse brackets that nest far.
 _DEEPEST_EXPRESSION = 8
-_DRAW = 1000
+_COST_OF_A_DRAW = 1000
 
 
 class _Costs(Sizes):
@@ -44,7 +47,7 @@ class _Costs(Sizes):
         draws = 0 if isinstance(type_, NullType | ConstType | Ref) else 1
         if isinstance(type_, ObjectType):
             draws = sum(field.optional for field in type_.fields)
-        return super().of(type_) + _DRAW * draws
+        return super().of(type_) + _COST_OF_A_DRAW * draws
 
 
 class RuleWriter:
@@ -52,12 +55,12 @@ class RuleWriter:
         self.used: set[str] = set()
         """The runtime's classes that the source so far calls."""
         self._definitions: dict[str, str] = {}
-        self._defined: set[str] = set()
+        self._written: set[str] = set()
         self.cost = _Costs(spec).of
         self._bulk = Bulks(spec, self.cost).of
 
     def call(self, name: str, *arguments: str, **keywords: object) -> str:
-        """Keywords are data. `ascii` keeps them so, whatever they hold."""
+        """The source of a call. `arguments` are source, and `keywords` are values to quote."""
         self.used.add(name.partition(".")[0])
         named = (f"{key}={value!a}" for key, value in keywords.items())
         if name == "Record" and len(arguments) > 3:
@@ -66,14 +69,30 @@ class RuleWriter:
 
     def take_definitions(self) -> list[str]:
         """Statements that must come before the rules written since the last call."""
-        taken, self._definitions = self._definitions, {}
-        return [f"{name} = {source}" for name, source in taken.items()]
+        new = {k: v for k, v in self._definitions.items() if k not in self._written}
+        self._written.update(new)
+        self._definitions = {}
+        return [f"{name} = {source}" for name, source in new.items()]
 
     def define(self, name: str, source: str) -> str:
-        if name not in self._defined:
-            self._defined.add(name)
-            self._definitions[name] = source
+        self._definitions.setdefault(name, source)
         return name
+
+    def reused(self, file: str, key: Hashable, write: Callable[[], T], also: object = None) -> T:
+        """Like `reuse.reused`, but also repeats the imports and definitions that `write` added."""
+
+        def recorded() -> tuple[T, set[str], dict[str, str]]:
+            outer = self.used, self._definitions
+            self.used, self._definitions = set(), {}
+            result = write(), self.used, self._definitions
+            self.used, self._definitions = outer
+            return result
+
+        result, used, definitions = reused(file, key, recorded, also)
+        self.used |= used
+        for name, source in definitions.items():
+            self.define(name, source)
+        return result
 
     def rule(self, type_: Type) -> str:
         rule = self._rule(type_)
@@ -184,16 +203,16 @@ def _keywords(type_: Type) -> dict[str, object]:
 
 
 def _misses(pattern: str, min_length: int, max_length: int | None) -> tuple[str, ...]:
-    """A few strings of a lawful length that do not match, the nearest to a match first."""
+    """A few strings of a valid length that do not match, the nearest to a match first."""
     if min_length > _LONGEST_MISS:
         return ()
     match = (patterns.shortest_match(pattern, min_length, max_length) or "")[:_LONGEST_MISS]
     candidates = [match + "\n", match[:-1] + "\u0663", match[:-1], f"!{match}", match + match[-1:]]
-    candidates += (each + match[1:] for each in _INTRUDERS)
-    candidates += (each * max(min_length, 1) for each in _INTRUDERS)
-    lawful = (
+    candidates += (each + match[1:] for each in _NEAR_MISS_CHARACTERS)
+    candidates += (each * max(min_length, 1) for each in _NEAR_MISS_CHARACTERS)
+    fitting = (
         text
         for text in dict.fromkeys(candidates)
         if min_length <= len(text) and (max_length is None or len(text) <= max_length)
     )
-    return tuple(text for text in lawful if not patterns.matches(pattern, text))[:5]
+    return tuple(text for text in fitting if not patterns.matches(pattern, text))[:5]

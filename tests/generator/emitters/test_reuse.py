@@ -12,7 +12,7 @@ from wiresmith.errors import WiresmithError
 from wiresmith.loader import Reloader, load_sources
 from wiresmith.targets import render
 
-TARGETS = ["schema", "docs", "typescript", "asyncapi"]
+TARGETS = ["schema", "python", "docs", "typescript", "asyncapi"]
 
 # Each file depends on the others in another way.
 FILES = {
