@@ -56,7 +56,7 @@ def _checksum(key: str, content: bytes) -> bytes:
 
 @cache
 def _evict(folder: Path) -> None:
-    """Once in a run, drops the oldest entries past the limit, with what killed runs left."""
+    """Once in a run, drops the oldest files past the limit, temporary ones included."""
     entries = [*folder.glob("[0-9a-f]" * 64), *folder.glob(".wiresmith-*.tmp")]
     for entry in sorted(entries, key=os.path.getmtime, reverse=True)[MAX_ENTRIES:]:
         entry.unlink()

@@ -35,13 +35,16 @@ def frame_class(spec: Spec, message: Message) -> str:
 
 @lru_cache(maxsize=4)
 def _frame_classes(spec: Spec) -> dict[tuple[Direction, str], str]:
-    """A frame is named after its type. Where that name is taken, its payload's `name` is used,
-    or else the type with its capitals kept."""
+    """A frame's class is named after its message type.
+
+    If that name clashes, it is named after the payload's `name`, or else after the type with its
+    capitals kept.
+    """
 
     def named(message: Message, stem: str) -> str:
         return f"{stem}{message.direction.title()}Frame"
 
-    def other(message: Message) -> str:
+    def fallback(message: Message) -> str:
         stem = message.payload if message.payload_named else pascal_case(message.type)
         return named(message, stem)
 
@@ -49,7 +52,7 @@ def _frame_classes(spec: Spec) -> dict[tuple[Direction, str], str]:
     usual = [named(message, readable_case(message.type)) for message in messages]
     uses = Counter([*usual, *spec.shapes])
     return {
-        (message.direction, message.type): name if uses[name] == 1 else other(message)
+        (message.direction, message.type): name if uses[name] == 1 else fallback(message)
         for message, name in zip(messages, usual, strict=True)
     }
 

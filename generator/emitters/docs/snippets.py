@@ -24,7 +24,7 @@ from ...model.types import (
     UnionType,
 )
 from ..classes import class_name
-from ..python.annotations import checked_format
+from ..python.formats import checked_format
 from ..python.client import envelope_keywords, method_names
 from ..python.names import attributes, free_name, package_name
 from ..typescript.client import methods

@@ -6,19 +6,18 @@ from functools import partial
 from ...model.formats import CHECKED_FORMATS
 from ...model.reading import forgiving
 from ...model.spec import Spec
-from ...model.types import ObjectType
 from ...rendering import environment
-from ..classes import class_name, frame_class
+from ..classes import frame_class
 from ..reuse import reused
-from .annotations import FORMAT_TYPES
 from .apart import kept_apart
 from .client import emit as emit_client
 from .datamodel import ModuleJob, start_modules
 from .distribution import distribution_name, distribution_version
-from .layout import Module, lay_out, returned_names
+from .formats import FORMAT_TYPES
+from .layout import Module, lay_out
 from .models import plan_module
 from .names import layout_attributes, package_name, problems
-from .registry import declared_codes, info_arguments
+from .registry import declared_codes, entry, overload_ending
 from .runtime import runtime_module
 from .source import bracketed, docstring, literal
 from .strategies import emit as emit_strategies
@@ -68,7 +67,6 @@ def _other_files(
         docstring=docstring,
         literal=literal,
         bracketed=bracketed,
-        class_name=class_name,
         frame_class=partial(frame_class, spec),
     )
 
@@ -77,16 +75,14 @@ def _other_files(
 
     files = {path: runtime_module(path) for path in _FIXED}
     files["formats.py"] = render("formats.py", formats=FORMAT_TYPES, checked=CHECKED_FORMATS)
-    returned = returned_names(spec)
     context = {
         "spec": spec,
         "modules": modules,
         "homes": homes,
-        "returns": returned,
-        "info_arguments": partial(info_arguments, spec, returned),
+        "entry": partial(entry, spec),
+        "overload_ending": partial(overload_ending, spec, homes),
         "refusal_codes": declared_codes(spec),
         "forgiving": forgiving,
-        "is_object": lambda type_: isinstance(spec.resolve(type_), ObjectType),
         "event_attributes": layout_attributes(spec.framings["event"]),
     }
     for path in _FROM_THE_SPEC:

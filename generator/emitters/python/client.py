@@ -4,6 +4,7 @@ The class is laid out here, since black would take as long on it as on the comma
 """
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import assert_never
 
 from ...casing import snake_case
@@ -30,7 +31,8 @@ from ...model.types import (
 from ...rendering import environment
 from ..classes import class_name, frame_class
 from ..replies import Ids, TextIds, choose_ids, refusal_codes
-from .annotations import checked_format
+from ..reuse import reused
+from .formats import checked_format
 from .layout import returned_names
 from .names import attributes, envelope_attributes, free_name, strategy_name
 from .runtime import runtime_module
@@ -51,7 +53,7 @@ def emit(spec: Spec, homes: Mapping[str, str]) -> dict[str, str]:
 
 
 def method_names(spec: Spec) -> dict[str, str]:
-    """That of the command's strategy. A command that borrows a shape is named for its type."""
+    """Each method is named after its command's payload, or its type if the payload is shared."""
     wanted = {}
     for type_, command in spec.messages["command"].items():
         own = spec.shapes[command.payload].declared_by == ("command", type_)
@@ -79,7 +81,7 @@ def _constants(spec: Spec, fields: Iterable[Field]) -> dict[str, str | int]:
 
 
 def _free_names(wanted: Mapping[str, str], reserved: Iterable[str]) -> dict[str, str]:
-    """Only a name that is taken changes, and never to one that another wants."""
+    """Makes the names distinct. Only one that clashes changes, and never to another wanted name."""
     taken, names = set(reserved), {}
     claimed = {*taken, *wanted.values()}
     for key, name in wanted.items():
@@ -95,11 +97,15 @@ class _Writer:
         self._replies = spec.protocol.replies
         self._id_key = self._replies.id if self._replies else None
         self._methods = method_names(spec)
-        self._hidden = set(self._methods.values())
+        self._method_names = set(self._methods.values())
         self._returned = returned_names(spec)
         self._samples = Samples(spec)
         self._ids_by_type: dict[tuple[Type, ...], Ids | None] = {}
         self._id_names: dict[str, str] = {}
+        # Any method may read these. While they are unchanged they stay one object, which makes
+        # each method's comparison quick.
+        facts = homes, self._method_names
+        self._whole_spec = reused(spec.protocol.position.file, "python names", lambda: facts, facts)
 
     def module(self) -> str:
         spec, framing = self._spec, self._spec.framings["command"]
@@ -120,7 +126,9 @@ class _Writer:
             code=_literal(codes) if (codes := refusal_codes(spec)) else "Any",
             refusal=self._class(frame_class(spec, event)) if event else "Any",
             layout=f"Layout({framing.payload!a}, {filled!a}, {required!a})",
-            envelope=[f"{names[each.name]}: {self._accepted(each)} = ABSENT" for each in fields],
+            envelope=[
+                f"{names[each.name]}: {self._field_type(each)} = ABSENT" for each in fields
+            ],
             envelope_values=_dict(f"{each.name!a}: {names[each.name]}" for each in fields),
             builtin=self._builtin,
             methods=methods,
@@ -128,6 +136,12 @@ class _Writer:
 
     def _method(self, command: Message) -> str:
         ids = self._ids(command)
+        names = self._methods[command.type], self._returned.get(command.type)
+        also = ids, names, self._whole_spec
+        write = partial(self._write_method, command, ids)
+        return reused(command.position.file, ("python method", command.type), write, also)
+
+    def _write_method(self, command: Message, ids: tuple[str, str] | None) -> str:
         body = self._spec.resolve(Ref(command.payload))
         if isinstance(body, ObjectType):
             on_top = command.whole_frame or self._spec.framings["command"].payload is None
@@ -165,7 +179,7 @@ class _Writer:
                 items.append(f"{field.name!a}: {constants[field.name]!a}")
                 continue
             default = " = ABSENT" if self._spec.allows_null(field.type) else " = None"
-            parameters.append(f"{name}: {self._accepted(field)}{default * field.optional}")
+            parameters.append(f"{name}: {self._field_type(field)}{default * field.optional}")
             items.append(f"{field.name!a}: {name}")
             if text := " ".join(prose(field).split()):
                 notes.append(f"- `{name}`: {text}")
@@ -184,7 +198,7 @@ class _Writer:
         return f"{annotation} = ABSENT" if optional else annotation
 
     def _ids(self, command: Message) -> tuple[str, str] | None:
-        """The name of the command's ids, and their class. None unless its frame has an id."""
+        """The constant that holds the command's ids, and their type. None if it has no id."""
         spec = self._spec
         if self._id_key is None:
             return None
@@ -200,7 +214,7 @@ class _Writer:
         name = self._id_names.setdefault(ascii(ids), f"_IDS_{len(self._id_names) + 1}")
         return name, "str" if isinstance(ids, TextIds) else type(ids[0]).__name__
 
-    def _accepted(self, field: Field) -> str:
+    def _field_type(self, field: Field) -> str:
         omittable = field.optional and not self._spec.allows_null(field.type)
         return self._annotation(field.type) + " | None" * omittable
 
@@ -208,8 +222,8 @@ class _Writer:
         return f"_{self._homes[name]}_models.{name}"
 
     def _builtin(self, name: str) -> str:
-        """Within the class, a method called `list` hides the type."""
-        return f"_builtins.{name}" if name in self._hidden else name
+        """How to name a builtin type, since a method called `list` would shadow it."""
+        return f"_builtins.{name}" if name in self._method_names else name
 
     def _annotation(self, type_: Type) -> str:
         match type_:

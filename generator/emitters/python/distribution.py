@@ -1,4 +1,4 @@
-"""The names under which the generated package installs. A spec's own may not suit pip."""
+"""The generated package's distribution name and version, in the forms that pip accepts."""
 
 import re
 

@@ -1,7 +1,13 @@
 """Plans one module's classes and type aliases, for datamodel-code-generator to write.
 
-It writes each annotation from a JSON Schema, and the plan names the marker that goes around it.
-A limited item or member, and a few other types, first get a private alias.
+Each class or alias becomes a `Statement`: a JSON Schema for each field, from which the library
+writes the annotation, and the extras that our template prints around it.
+
+The main extra is the marker. Pydantic alone accepts more than the schema does, such as "1" for an
+integer, so an annotation is wrapped in a generic like `Exact[...]` from the package's runtime.
+
+Some types cannot be written in place, such as a list item with limits. Each first gets a private
+alias, `_Limited1`, and is then referred to by that name.
 """
 
 from collections import defaultdict
@@ -28,8 +34,8 @@ from ...model.types import (
     references,
 )
 from ..classes import class_name
-from .annotations import FORMAT_TYPES, checked_format, format_names
 from .datamodel import ModulePlan, Statement, pointer
+from .formats import FORMAT_TYPES, checked_format, format_names
 from .layout import Definition, Module
 from .names import free_name
 from .runtime import HEADER
@@ -68,7 +74,7 @@ class _Schemas(Schemas):
         schema = super().of_type(type_)
         if isinstance(type_, StringType) and type_.limits.pattern is not None:
             schema["pattern"] = patterns.portable(type_.limits.pattern)
-        # A label checks nothing, but would be given a type of its own, such as EmailStr.
+        # An unchecked format would otherwise be given a type of its own, such as EmailStr.
         return {keyword: value for keyword, value in schema.items() if keyword != "format"}
 
 
@@ -92,7 +98,7 @@ class _Planner:
             if isinstance(each.type, ObjectType):
                 self._add_class(each, each.type)
             else:
-                self._add_alias(each.name, each.type, _docstring(_about(each), 0))
+                self._add_alias(each.name, each.type, _docstring(_description(each), 0))
             self._undefined.remove(each.name)
         title = "; ".join(self._module.titles) or "What the other modules need from each other"
         return ModulePlan(
@@ -122,7 +128,7 @@ class _Planner:
             return self._runtime("Unrecognized")
         if (format_ := checked_format(type_)) and not _text_limits(type_):
             return self._runtime(FORMAT_TYPES[format_][0])
-        if not constraints_of(type_) and not _is_lone_enum(type_):
+        if not constraints_of(type_) and not _has_one_value(type_):
             return None
         if type_ not in self._private:
             name = free_name(f"_Limited{len(self._private) + 1}", self._taken)
@@ -131,14 +137,14 @@ class _Planner:
         return self._private[type_]
 
     def _marker(self, type_: Type) -> str:
-        """What goes around the annotation, unless pydantic is exact without."""
+        """The generic that wraps the annotation. Empty where pydantic alone is exact."""
         if isinstance(type_, Ref) and class_name(type_.name) not in self._apart:
             target = self._spec.shapes[type_.name].type
             return self._marker(target) if _is_text_enum(target) else ""
         is_text = isinstance(type_, ConstType) and isinstance(type_.value, str)
         if is_text or isinstance(type_, StringType | BooleanType | NullType):
             return ""
-        return "" if _is_lone_enum(type_) else self._runtime("Exact")
+        return "" if _has_one_value(type_) else self._runtime("Exact")
 
     def _add_alias(self, name: str, type_: Type, doc: str) -> None:
         # An enum stays a bare Literal, so that `get_args` lists its values.
@@ -155,7 +161,7 @@ class _Planner:
             schemas = [self._schemas.in_place(type_)]
         if isinstance(type_, UnionType) and type_.tag is not None:
             note = self._discriminator(type_)
-        elif _is_lone_enum(type_):
+        elif _has_one_value(type_):
             marker = self._runtime("Enumerated")
         elif not _is_text_enum(type_):
             marker = self._marker(type_)
@@ -192,7 +198,7 @@ class _Planner:
         rules = self._rules(definition, type_)
         extras = {
             "bases": bases,
-            "docstring": _docstring(_about(definition), 4),
+            "docstring": _docstring(_description(definition), 4),
             "fields": [self._field_extras(field) for field in type_.fields],
             "rules": {name: repr(value) for name, value in rules.items() if value},
         }
@@ -231,7 +237,7 @@ class _Planner:
     def _field_schema(self, field: Field) -> Schema:
         type_ = field.type
         # Limits must stand inside `Omittable`, and the field's alias outside it.
-        by_name = checked_format(type_) or _is_lone_enum(type_) or self._is_omittable(field)
+        by_name = checked_format(type_) or _has_one_value(type_) or self._is_omittable(field)
         schema = self._schemas.of_type(type_) if by_name else self._schemas.in_place(type_)
         return {**schema, "deprecated": True} if field.deprecated else schema
 
@@ -245,7 +251,7 @@ class _Planner:
             "marker": marker,
             "omittable": omittable,
             "default": self._default(field),
-            "docstring": _docstring(_described(field), 4),
+            "docstring": _docstring(_notes(field), 4),
         }
 
     def _default(self, field: Field) -> str:
@@ -263,7 +269,7 @@ class _Planner:
         return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _is_lone_enum(type_: Type) -> bool:
+def _has_one_value(type_: Type) -> bool:
     return isinstance(type_, EnumType) and not type_.open and len(type_.values) == 1
 
 
@@ -278,17 +284,17 @@ def _text_limits(type_: Type) -> tuple[int, int | None] | None:
     return (least, most) if least or most is not None else None
 
 
-def _about(definition: Definition) -> str:
+def _description(definition: Definition) -> str:
     source = definition.source
     if source is None:
         return "The fields that every tagged frame has, beside its tag and payload."
     if not isinstance(source, Message):
-        return _described(source)
+        return _notes(source)
     what = "The whole frame" if definition.is_frame else "The result"
     return f"{what} of the `{source.type}` {source.direction}."
 
 
-def _described(source: Shape | Field) -> str:
+def _notes(source: Shape | Field) -> str:
     values = source.type.values if isinstance(source.type, EnumType) else ()
     listed = "\n".join(f"- `{each.value}`: {each.doc.strip()}" for each in values if each.doc)
     formats = ", ".join(format_names(source.type))

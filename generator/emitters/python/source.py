@@ -1,4 +1,4 @@
-"""A spec's text and values as Python source. Whatever they hold, they stay data."""
+"""Writes a spec's text and values as Python source, in black's layout. None can become code."""
 
 import re
 import textwrap

@@ -1,7 +1,7 @@
 """How much the simplest value of a type holds, so that strategies can keep within bounds.
 
 The simplest value takes the cheapest member of each union and of each `exactly_one_of`. It
-costs more than any of its parts, so shapes are measured cheapest first, and none waits for another.
+costs more than any of its parts. So shapes are measured cheapest first, and need no recursion.
 """
 
 from collections.abc import Callable
@@ -10,10 +10,10 @@ from typing import NamedTuple
 from ...model.spec import Spec
 from ...model.types import ListType, ObjectType, Ref, StringType, Type, UnionType
 
-MOST_VALUES = 100_000
-MOST_LEVELS = 200
+MAX_VALUES = 100_000
+MAX_LEVELS = 200
 # Hypothesis caps the data of a test case, and this many fields stay well below the cap.
-MOST_DRAWN_FIELDS = 150
+MAX_DRAWN_FIELDS = 150
 _CHARACTERS_IN_A_VALUE = 100
 
 
@@ -21,14 +21,14 @@ class Bulk(NamedTuple):
     values: int = 1
     levels: int = 0
     fields: int = 0
-    """Those of every object in it, present or not, since each takes a draw."""
+    """The fields of every object in it. Absent ones count, since each takes a draw."""
 
     @property
     def excess(self) -> str | None:
-        """Why such a value is never drawn."""
-        if self.values > MOST_VALUES:
-            return f"holds more than {MOST_VALUES:,} values"
-        return f"nests more than {MOST_LEVELS} levels" if self.levels > MOST_LEVELS else None
+        """Why such a value is too large to draw, or None if it is not."""
+        if self.values > MAX_VALUES:
+            return f"holds more than {MAX_VALUES:,} values"
+        return f"nests more than {MAX_LEVELS} levels" if self.levels > MAX_LEVELS else None
 
 
 class Bulks:
@@ -60,7 +60,7 @@ class Bulks:
                             return self.of(union)
                         case _:
                             # Only costs that have reached their cap are out of order.
-                            return Bulk(MOST_VALUES + 1)
+                            return Bulk(MAX_VALUES + 1)
                 return self._shapes[name]
             case ObjectType():
                 types = {field.name: field.type for field in type_.fields}

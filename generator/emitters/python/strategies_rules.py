@@ -28,15 +28,15 @@ from ...model.types import (
 )
 from ..reuse import reused
 from .names import attributes
-from .strategies_bulk import MOST_DRAWN_FIELDS, MOST_VALUES, Bulks
+from .strategies_bulk import MAX_DRAWN_FIELDS, MAX_VALUES, Bulks
 
 T = TypeVar("T")
 
 # A final newline and a foreign digit are what a careless regex engine lets through.
 _NEAR_MISS_CHARACTERS = "\n\u0663 !aA0"
-_LONGEST_MISS = 1000
+_MAX_MISS_LENGTH = 1000
 # Python and black both refuse brackets that nest far.
-_DEEPEST_EXPRESSION = 8
+_MAX_NESTING = 8
 _COST_OF_A_DRAW = 1000
 
 
@@ -123,7 +123,7 @@ class RuleWriter:
                 return self.call("Unlisted", self.rule(base), *map(ascii, known))
             case ListType(item=item):
                 keywords, (_, most) = _keywords(type_), type_.limits
-                if most and most * self._bulk(item).values > MOST_VALUES:
+                if most and most * self._bulk(item).values > MAX_VALUES:
                     keywords["fill"] = False
                 return self.call("ListOf", self.rule(item), **keywords)
             case MapType(value=inner):
@@ -147,7 +147,7 @@ class RuleWriter:
             ),
             "open": type_.open,
             "barred": type_.open and former,
-            "crowded": self._bulk(type_).fields > MOST_DRAWN_FIELDS,
+            "crowded": self._bulk(type_).fields > MAX_DRAWN_FIELDS,
         }
         keywords = {key: each for key, each in extra.items() if each}
         return self._bounded(type_, self.call("Record", *fields, **keywords))
@@ -181,7 +181,7 @@ class RuleWriter:
         )
 
     def _strings(self, node: patterns.Node, depth: int) -> str:
-        if depth > _DEEPEST_EXPRESSION:
+        if depth > _MAX_NESTING:
             source = self._strings(node, 1)
             name = f"_PART_{hashlib.sha256(source.encode()).hexdigest()[:12].upper()}"
             return self.define(name, source)
@@ -204,9 +204,9 @@ def _keywords(type_: Type) -> dict[str, object]:
 
 def _misses(pattern: str, min_length: int, max_length: int | None) -> tuple[str, ...]:
     """A few strings of a valid length that do not match, the nearest to a match first."""
-    if min_length > _LONGEST_MISS:
+    if min_length > _MAX_MISS_LENGTH:
         return ()
-    match = (patterns.shortest_match(pattern, min_length, max_length) or "")[:_LONGEST_MISS]
+    match = (patterns.shortest_match(pattern, min_length, max_length) or "")[:_MAX_MISS_LENGTH]
     candidates = [match + "\n", match[:-1] + "\u0663", match[:-1], f"!{match}", match + match[-1:]]
     candidates += (each + match[1:] for each in _NEAR_MISS_CHARACTERS)
     candidates += (each * max(min_length, 1) for each in _NEAR_MISS_CHARACTERS)

@@ -12,7 +12,7 @@ from wiresmith.errors import WiresmithError
 from wiresmith.loader import Reloader, load_sources
 from wiresmith.targets import render
 
-TARGETS = ["schema", "python", "docs", "typescript", "asyncapi"]
+TARGETS = ["schema", "docs", "typescript", "asyncapi"]
 
 # Each file depends on the others in another way.
 FILES = {
@@ -99,7 +99,8 @@ def edited(edits):
 
 def test_each_way_that_one_file_reaches_another():
     load_sources(edited([]), "spec")
-    assert_watched_equals_fresh([v for edit in EDITS for v in (edited([]), edited([edit]))])
+    versions = [v for edit in EDITS for v in (edited([]), edited([edit]))]
+    assert_watched_equals_fresh(versions, [*TARGETS, "python"])
 
 
 @settings(max_examples=settings().max_examples // 10)

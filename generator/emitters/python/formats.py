@@ -1,4 +1,4 @@
-"""What a type's annotation in Python needs to know of formats."""
+"""String formats, as the generated Python names and types them."""
 
 from ...model.constraints import Format
 from ...model.types import ObjectType, StringType, Type, constraints_of, parts
@@ -18,7 +18,7 @@ def checked_format(type_: Type) -> str | None:
 
 
 def format_names(type_: Type) -> list[str]:
-    """Those on the type, or on its items or members. An object's fields speak for themselves."""
+    """The formats of the type and of its items or members, but not of an object's fields."""
     own = [each.value for each in constraints_of(type_) if isinstance(each, Format)]
     inner = () if isinstance(type_, ObjectType) else parts(type_)
     return list(dict.fromkeys([*own, *(name for each in inner for name in format_names(each))]))
