@@ -24,8 +24,8 @@ from ...model.types import (
     UnionType,
 )
 from ..classes import class_name
-from ..python.formats import checked_format
 from ..python.client import envelope_keywords, method_names
+from ..python.formats import checked_format
 from ..python.names import attributes, free_name, package_name
 from ..typescript.client import methods
 from ..typescript.declarations import key, literal
