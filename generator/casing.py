@@ -12,7 +12,7 @@ def words(name: str) -> list[str]:
 
 
 def composed(file: str) -> str:
-    """A file's name however it is stored: macOS may part a letter from its accent."""
+    """A file's name in NFC, since macOS may store a letter and its accent separately."""
     return unicodedata.normalize("NFC", file)
 
 

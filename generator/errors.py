@@ -18,7 +18,7 @@ class Position:
 
     @classmethod
     def after(cls, file: str, text: str) -> "Position":
-        """Where a file goes on, if it starts with `text`."""
+        """The position just after `text`, which is the start of the file."""
         return cls(file, text.count("\n") + 1, len(text) - text.rfind("\n"))
 
     def under(self, folder: str) -> str:
@@ -59,7 +59,7 @@ def quoted(text: str) -> str:
 
 
 FAILURES = (WiresmithError, OSError, UnicodeEncodeError)
-"""What comes of the user's input or machine, and never shows as a traceback."""
+"""Errors caused by the user's input or machine. They are shown without a traceback."""
 
 
 def format_error(error: Exception) -> str:

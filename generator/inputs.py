@@ -37,7 +37,7 @@ def folder_of(path: Path) -> Path:
 
 
 def records_folder(document: str) -> str:
-    """Beside a document, what holds its accepted breaks as a spec's folder would."""
+    """The name of the folder, beside an AsyncAPI document, that holds its accepted breaks."""
     return f"{Path(document).stem}.wiresmith"
 
 
@@ -86,7 +86,7 @@ def load_document(path: Path, read: Read, options: Options) -> Loaded:
 
 
 def files_wanted(document: Path, options: Options) -> list[str]:
-    """Those that its import asks for, whether or not they are there and it succeeds."""
+    """The files that importing the document tries to read, even if one is missing or it fails."""
     names, read = [], file_reader(document.parent)
 
     def noting(name: str) -> bytes:

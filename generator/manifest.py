@@ -18,7 +18,7 @@ _PROTOCOL = "protocol: "
 class Manifest:
     protocol: str = ""
     digests: dict[str, set[str]] = field(default_factory=dict)
-    """By path: two during a write or in a merge conflict, and "" if none was recorded."""
+    """By path. There are two during a write or in a merge conflict. "" stands for unknown."""
 
     @classmethod
     def of(cls, protocol: str, files: Mapping[str, bytes]) -> "Manifest":
@@ -26,7 +26,7 @@ class Manifest:
 
     @classmethod
     def parse(cls, content: bytes) -> "Manifest":
-        """Other lines are passed over, so a merge conflict lists the files of both its sides."""
+        """Ignores unknown lines, so a manifest with a merge conflict lists both sides' files."""
         manifest = cls()
         for line in re.split("\r?\n", content.decode("utf-8-sig", errors="replace")):
             if line.startswith(_PROTOCOL):

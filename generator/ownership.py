@@ -1,4 +1,4 @@
-"""Keeps runs apart: one at a time in an output, and never one spec's files over another's.
+"""Lets one run at a time use an output folder, and stops one spec from overwriting another's files.
 
 A manifest names its protocol, which tells most specs apart. It cannot name the spec's folder, since
 a spec gives the same bytes wherever it lies. That is kept in the user's cache, and settles the
@@ -23,7 +23,7 @@ _QUIET_WAIT_S = 5
 
 @contextmanager
 def locked(out: Path) -> Iterator[None]:
-    """Read the spec inside this, or a run that waited would write an older one over a newer."""
+    """Read the spec while holding the lock, or a run that waited would write an outdated one."""
     with ExitStack() as stack:
         # A read-only cache must not stop a run.
         with suppress(OSError):

@@ -36,7 +36,7 @@ class Flag:
     repeatable: bool
 
     def read(self, value: object, project: Path) -> object:
-        """What the command line would give for this value of TOML's."""
+        """Converts a TOML value to what argparse would give for the same flag."""
         if isinstance(self.action, argparse.BooleanOptionalAction):
             if not isinstance(value, bool):
                 raise ValueError("write true or false, without quotes")
@@ -62,6 +62,7 @@ class Flag:
             raise ValueError(f"{quoted(text)} is not one of {', '.join(map(str, choices))}")
         if isinstance(read, Path):
             return project / read
+        # A value such as `against` may be a git ref or a path. Only a path is made relative.
         path = project / text
         is_there = os.path.isdir(path) or (path.suffix and os.path.isfile(path))
         is_path = is_there and str(self.action.metavar).endswith("_OR_DIR")
@@ -148,7 +149,10 @@ class Settings:
         return f"unknown key {quoted(key)}; the keys here are: {', '.join(known) or 'none'}"
 
     def _locate(self, path: tuple[str, ...]) -> Position:
-        """tomllib gives no positions, so find the mention of the key whose renaming renames it."""
+        """Where a key is written. tomllib gives no positions, so each mention of its name is tried.
+
+        Put `_` before a mention and parse again: if the key is now `_key`, that mention is it.
+        """
         *tables, key = (*_TABLES[self.file.name], *path)
         for mention in islice(re.finditer(re.escape(key), self.text), _MAX_TRIES):
             before, after = self.text[: mention.start()], self.text[mention.start() :]
@@ -209,7 +213,7 @@ def _read(file: Path) -> Settings | None:
 
 
 def _shared_flags(commands: Mapping[str, Parser]) -> dict[str, Flag]:
-    """Those that mean the same in several commands, which is so for `spec` and not for `out`."""
+    """Flags with the same help in several commands, such as `spec`. They may be set at the top."""
     by_name: dict[str, list[Flag]] = {}
     for command in commands.values():
         for name, flag in command.flags.items():

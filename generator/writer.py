@@ -1,12 +1,13 @@
 """Brings an output folder in line with rendered files, and leaves users' own files alone.
 
-`plan` only reads, and raises if anything stands in the way. `apply` then does what it found.
+`plan` compares the rendered files with the folder, and raises if anything stands in the way. It
+only reads, so `--check` stops there. `apply` then writes and deletes. A manifest in the folder
+lists the generated files, and no other file is ever replaced or deleted.
 """
 
 import os
 import posixpath
 import re
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -54,11 +55,11 @@ def plan(out: Path, rendered: Mapping[str, Mapping[str, str]], protocol: str = "
 
 
 def apply(plans: Sequence[Plan]) -> None:
-    stop_at(_closed_folders(plans))
+    stop_at(_read_only_folders(plans))
     for each in plans:
         to_write = [path for path in each.missing + each.stale if path != MANIFEST]
         manifest = each.folder / MANIFEST
-        # Claimed before they are written, so that an interrupted run leaves no file unlisted.
+        # Listed before they are written, so that an interrupted run leaves no file unlisted.
         if to_write:
             write_atomically(manifest, each.new.including(each.old or Manifest()).encode())
         for path in each.abandoned + each.left_over:
@@ -74,8 +75,8 @@ def stop_at(obstacles: Iterable[str]) -> None:
         raise WiresmithError("\n".join([*lines, "nothing was written"]))
 
 
-def _closed_folders(plans: Iterable[Plan]) -> Iterator[str]:
-    """Asked before the first write, or one target would be left newer than the next."""
+def _read_only_folders(plans: Iterable[Plan]) -> Iterator[str]:
+    """Checked before the first write, so that no run updates only some targets."""
     for each in plans:
         changed = [path for path, _ in each.findings()]
         if changed:
@@ -101,6 +102,7 @@ def _plan_folder(
         if not _barrier(folder, path) and _is_plain_file(folder / path)
     )
     leaving = {folder / path for path in result.left_over + result.abandoned}
+    # Files in one folder share their barrier, so look for it once.
     one_file_in = {posixpath.dirname(path): path for path in result.files if INSIDE.fullmatch(path)}
     barriers = {parent: _barrier(folder, path) for parent, path in one_file_in.items()}
     for path, content in result.files.items():
@@ -177,7 +179,7 @@ def _with_lf(content: bytes) -> bytes:
 def write_atomically(file: Path, content: bytes) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     # Not from tempfile, whose files only their owner can read.
-    temporary = file.with_name(f".wiresmith-{secrets.token_hex(8)}.tmp")
+    temporary = file.with_name(f".wiresmith-{os.urandom(8).hex()}.tmp")
     try:
         temporary.write_bytes(content)
         temporary.replace(file)

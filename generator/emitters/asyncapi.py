@@ -49,12 +49,13 @@ class _Draft7Schemas(AnnotatedSchemas):
 
 def _described(doc: str, last: str = "") -> dict[str, str]:
     """A description that is safe to render. Where that changed the doc, `import` needs both."""
-    written = doc and markdown.prose(doc)
+    written = markdown.prose(doc)
     description = "\n\n".join(filter(None, [written, last]))
     return filled(description=description, **{SOURCE: written != doc.strip() and doc.strip()})
 
 
 def _adapted(schema: Schema) -> Schema:
+    """Changes a 2020-12 schema, in place, to one that AsyncAPI's tools read rightly."""
     default = ""
     if not _is_inert(schema.get("default")):
         default = f"Default: {markdown.literal(schema.pop('default'))}."
@@ -87,6 +88,7 @@ def _titled(schema: Schema, name: str, spec: Spec) -> Schema:
 
 
 def _is_inert(value: Json) -> bool:
+    """Whether the value holds no key that AsyncAPI's tools would act on."""
     if isinstance(value, dict):
         return _LIVE_KEYS.isdisjoint(value) and all(map(_is_inert, value.values()))
     return not isinstance(value, list) or all(map(_is_inert, value))

@@ -1,6 +1,6 @@
-"""What a spec says and JSON Schema cannot, kept in the outputs under the spec language's own keys.
+"""Writes the facts that JSON Schema has no keyword for into the outputs, under `x-wiresmith`.
 
-With it `import` gives the spec back, and `breaking` can judge one output against another.
+With them `import` gives the spec back, and `breaking` can judge one output against another.
 """
 
 import json
@@ -17,6 +17,7 @@ SOURCE = f"{KEY}-doc"
 
 
 def filled(**entries: object) -> dict[str, Any]:
+    """The entries whose values are not empty, false or None."""
     return {key: value for key, value in entries.items() if value}
 
 

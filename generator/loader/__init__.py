@@ -1,6 +1,15 @@
 """From a folder of YAML to the model: read, parse, check the syntax, build, check the meaning.
 
-Each stage reports what is wrong and hands on what is sound, so one run shows every problem.
+`reading` finds the files. `parsing` turns each into nodes with positions. `syntax` checks
+those against spec.schema.json. `building` makes the model from them, and then runs the checks that
+need the whole spec: `structure`, `framing`, `replies`, `lifecycle`, `values` and `conversations`.
+
+One run shows every problem, so no stage stops at an error. It reports the error, drops the faulty
+part and goes on. To keep later stages from reporting what only follows from that:
+
+- A node that lost an entry or an item is marked `damaged`.
+- A type that cannot be built becomes `any`, and its shape is listed as `incomplete`.
+- The report remembers the words in dropped text, and never calls such a name unknown.
 """
 
 from collections.abc import Mapping

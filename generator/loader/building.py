@@ -1,4 +1,4 @@
-"""Documents to the model. The result means something only if no problem was reported."""
+"""Builds the model from parsed documents. It is valid only if no problem was reported."""
 
 import re
 from collections.abc import Mapping
@@ -61,13 +61,13 @@ def build_spec(
     spec = Spec(protocol, builder.framings, tuple(pages), folder)
     spec = completed(check_structure(spec, types, report))
     before = len(report.problems)
-    check_frames(spec, types.unsound, report)
+    check_frames(spec, types.incomplete, report)
     # A frame that does not fit its layout has no type for a reply's paths to follow.
     if len(report.problems) == before:
         commands = {each.key: each.node for each in entries if each.kind == "command"}
         spec = with_replies(spec, node, commands, types)
     spec = with_lifecycle(spec, node, entries, types)
-    check_values(spec, types.claims, report)
+    check_values(spec, types.value_checks, report)
     if not report.problems:
         check_results(spec, report)
         spec = with_conversations(spec, documents, report)

@@ -65,7 +65,7 @@ def _limited(type_: Type, written: list[str], node: Node, report: Report) -> Typ
                 return type_
         elif not isinstance(type_, NumberType):
             values[key] = int(value)
-        elif reason := _inexact(value, type_.integer):
+        elif reason := _why_inexact(value, type_.integer):
             report.add(node[key].position, f"'{key}' {reason}")
             return type_
     constraints: Any = tuple(make(values[key]) for key, make in takes.items() if key in values)
@@ -86,7 +86,7 @@ def _misplaced_format(name: str, type_: Type, node: Node) -> str:
     return ""
 
 
-def _inexact(bound: int | float, integer: bool) -> str:
+def _why_inexact(bound: int | float, integer: bool) -> str:
     if isinstance(bound, float):
         if integer and abs(bound) > 2**53:
             return "is not exact beyond 2^53; write all its digits"
@@ -104,9 +104,9 @@ def _why_empty(type_: StringType | NumberType | ListType) -> str:
         bounds = (f"{each.key} {each.value}" for each in type_.constraints)
         return f"no {'integer' if type_.integer else 'number'} meets {' and '.join(bounds)}"
     if isinstance(type_, ListType):
-        return _crossed("items", *type_.limits)
+        return _min_above_max("items", *type_.limits)
     pattern, least, most = type_.limits
-    if crossed := _crossed("length", least, most):
+    if crossed := _min_above_max("length", least, most):
         return crossed
     if pattern is None:
         return ""
@@ -117,7 +117,7 @@ def _why_empty(type_: StringType | NumberType | ListType) -> str:
     return "no string of the allowed lengths matches the pattern" if match is None else ""
 
 
-def _crossed(what: str, least: int, most: int | None) -> str:
+def _min_above_max(what: str, least: int, most: int | None) -> str:
     if most is None or least <= most:
         return ""
     return f"min_{what} {least} is above max_{what} {most}"

@@ -169,7 +169,7 @@ class _Reader:
         answer = refusal if code is not None else result
         if not answer or answer.event != step.type:
             return None
-        if (asked := _asked(steps, number, replies.id, answer.id)) is None:
+        if (asked := _answered_command(steps, number, replies.id, answer.id)) is None:
             return None
         command = self._spec.messages["command"][steps[asked].type]
         if refusal and code is not None:
@@ -188,7 +188,9 @@ class _Reader:
         return None
 
 
-def _asked(steps: list[Step], reply: int, key: str | None, path: KeyPath | None) -> int | None:
+def _answered_command(
+    steps: list[Step], reply: int, key: str | None, path: KeyPath | None
+) -> int | None:
     commands = [number for number in range(reply) if steps[number].direction == "command"]
     if key and path and (id_ := value_at(steps[reply].frame, path)) is not None:
         for number in reversed(commands):

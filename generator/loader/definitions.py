@@ -1,4 +1,4 @@
-"""The types of fields and shapes. What cannot be built becomes `any`, which upsets no check."""
+"""The types of fields and shapes. One that cannot be built becomes `any`, so loading goes on."""
 
 from dataclasses import dataclass, replace
 
@@ -20,7 +20,7 @@ from .constraints import with_constraints
 from .entries import Entry, is_object, name_in_place
 from .enums import build_enum
 from .expressions import BUILT_IN, ExpressionError, parse_type, union_of
-from .names import check_field_names, is_reserved
+from .names import check_field_names, reserved_message
 from .nodes import Node
 from .report import Report
 from .scalars import data, distinct, options, prose
@@ -39,8 +39,8 @@ _GOES_WITH = {
 
 
 @dataclass(frozen=True)
-class Claim:
-    """That a value fits a type: to be checked once every shape is known."""
+class ValueCheck:
+    """A default or an example, to check against its type once every shape is known."""
 
     what: str
     type: Type
@@ -48,7 +48,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Tagged:
+class TaggedUnion:
     """A union with a `tag`, whose members can be checked once every shape is known."""
 
     tag: str
@@ -61,17 +61,19 @@ class Definitions:
 
     def __init__(self, entries: list[Entry], report: Report) -> None:
         self.report = report
-        self.claims: list[Claim] = []
-        self.tagged: list[Tagged] = []
-        self.unsound: set[str] = set()
-        """Shapes in which some part is not what its author meant."""
+        self.value_checks: list[ValueCheck] = []
+        self.tagged: list[TaggedUnion] = []
+        self.incomplete: set[str] = set()
+        """Shapes in which an error left a placeholder for some type."""
         self.owners: dict[str, Entry] = {}
-        self._contested = set()
+        """For each shape's name, the entry that defines it."""
+        self._defined_twice = set()
         for entry in entries:
             name = entry.shape_name
             if name is not None and self.owners.setdefault(name, entry) is not entry:
-                self._contested.add(name)
-        # The payload of `RUN_STARTED` may be named with its capitals kept, too.
+                self._defined_twice.add(name)
+        # From a name as written to the shape. `RUNSTARTED` and `RunStarted` both name the payload
+        # of `RUN_STARTED`.
         self.spellings = {
             pascal_case(entry.key): name
             for name, entry in self.owners.items()
@@ -79,8 +81,8 @@ class Definitions:
         } | {name: name for name in self.owners}
         self._built: dict[Entry, Type] = {}
         self._building: list[str] = []
-        self._generations: dict[str, int] = {}
-        self._stand_ins = self._inherited = 0
+        self._extends_depths: dict[str, int] = {}
+        self._placeholders = self._inherited = 0
 
     def shape_named(self, node: Node) -> str | None:
         if node.text not in self.spellings:
@@ -89,17 +91,17 @@ class Definitions:
 
     def shape(self, entry: Entry, name: str) -> Type:
         if entry not in self._built:
-            before = self._stand_ins
+            before = self._placeholders
             self._building.append(name)
             if entry.kind or entry.written_in:
                 type_ = self._object(name, entry.node)
             else:
                 type_ = self._definition(name, entry.position, entry.node, _SHAPE_KINDS)
             self._building.pop()
-            if name in self._contested or entry.node.damaged:
-                type_ = self._stand_in()
-            if self._stand_ins > before:
-                self.unsound.add(name)
+            if name in self._defined_twice or entry.node.damaged:
+                type_ = self._placeholder()
+            if self._placeholders > before:
+                self.incomplete.add(name)
             self._built[entry] = type_
         return self._built[entry]
 
@@ -118,7 +120,7 @@ class Definitions:
         return self._definition(key, at, node.expanded(), _FIELD_KINDS, in_place)
 
     def value(self, what: str, type_: Type, node: Node) -> Json:
-        self.claims.append(Claim(what, type_, node))
+        self.value_checks.append(ValueCheck(what, type_, node))
         return data(node, self.report)
 
     def _field(self, name: str, type_: Type, at: Position, node: Node) -> Field:
@@ -162,31 +164,31 @@ class Definitions:
             if written or not node.damaged:
                 has = f", but has {' and '.join(written)}" if written else ""
                 self.report.add(at, f"{quoted(name)} needs exactly one of {', '.join(kinds)}{has}")
-            return self._stand_in()
+            return self._placeholder()
         for key, partners in _GOES_WITH.items():
             if key in node and written[0] not in partners:
                 listed = " or ".join(f"'{each}'" for each in partners if each in kinds)
                 self.report.add(node.key(key), f"'{key}' only goes with {listed}")
-        before = self._stand_ins
+        before = self._placeholders
         match written[0]:
             case "type":
                 type_ = self._expression(node["type"])
             case "enum":
-                type_ = build_enum(node, self.report) or self._stand_in()
+                type_ = build_enum(node, self.report) or self._placeholder()
             case "const":
                 type_ = self._const(node["const"])
             case "one_of":
                 type_ = self._one_of(node)
             case _ if in_place:
-                type_ = in_place if in_place.name in self.owners else self._stand_in()
+                type_ = in_place if in_place.name in self.owners else self._placeholder()
             case _:
                 type_ = self._object(name, node)
-        if self._stand_ins == before:
+        if self._placeholders == before:
             type_ = with_constraints(type_, node, self.report)
-        return self._stand_in() if node.damaged else type_
+        return self._placeholder() if node.damaged else type_
 
-    def _stand_in(self) -> Type:
-        self._stand_ins += 1
+    def _placeholder(self) -> Type:
+        self._placeholders += 1
         return AnyType()
 
     def _expression(self, node: Node) -> Type:
@@ -194,13 +196,13 @@ class Definitions:
             if name in self.spellings:
                 return Ref(self.spellings[name])
             self.report.unknown(node.position, "type", name, [*BUILT_IN, *self.owners])
-            return self._stand_in()
+            return self._placeholder()
 
         try:
             return parse_type(node.text, shape)
         except ExpressionError as error:
             self.report.add(node.position, str(error))
-            return self._stand_in()
+            return self._placeholder()
 
     def _const(self, node: Node) -> Type:
         value = data(node, self.report)
@@ -208,20 +210,20 @@ class Definitions:
             return ConstType(value)
         message = f"write 'const' as a whole number, or quote it: \"{node.text}\""
         self.report.add(node.position, message)
-        return self._stand_in()
+        return self._placeholder()
 
     def _one_of(self, node: Node) -> Type:
-        before = self._stand_ins
+        before = self._placeholders
         members = [
             (member, each.position)
             for each in distinct(node["one_of"], self.report).values()
             for member in members_of(self._expression(each))
         ]
-        if node["one_of"].damaged or self._stand_ins > before:
-            return self._stand_in()
+        if node["one_of"].damaged or self._placeholders > before:
+            return self._placeholder()
         tag = node["tag"].text if "tag" in node else None
         if tag is not None:
-            self.tagged.append(Tagged(tag, node.position, members))
+            self.tagged.append(TaggedUnion(tag, node.position, members))
         types = [member for member, _ in members]
         if node.flag("open") and tag is None:
             self.report.add(
@@ -239,16 +241,16 @@ class Definitions:
         if len(sound) < len(bases) or any(
             node[key].damaged for key in ("fields", "extends", "exactly_one_of")
         ):
-            return self._stand_in()
+            return self._placeholder()
         fields = {each.name: each for base in (*sound, ObjectType(own)) for each in base.fields}
         check_field_names(tuple(fields.values()), (), self.report)
         reserved = [each for base in sound for each in base.reserved]
         reserved += distinct(node["reserved"], self.report)
         for taken in fields.keys() & reserved:
-            self.report.add(fields[taken].position, is_reserved(taken))
+            self.report.add(fields[taken].position, reserved_message(taken))
         choices = self._choices(node, sound, fields)
         if choices is None:
-            return self._stand_in()
+            return self._placeholder()
         is_open = node.flag("open") if "open" in node else any(base.open for base in sound)
         return ObjectType(tuple(fields.values()), choices, is_open, tuple(dict.fromkeys(reserved)))
 
@@ -275,8 +277,8 @@ class Definitions:
         sound = all(name in fields and fields[name].optional for name in places)
         return tuple(places) if sound else None
 
-    def _base(self, heir: str, node: Node) -> ObjectType | None:
-        """A shape that `heir` extends, with each field marked as inherited. None if refused."""
+    def _base(self, child: str, node: Node) -> ObjectType | None:
+        """A shape that `child` extends, with each field marked as inherited. None if refused."""
         if not (name := self.shape_named(node)):
             return None
         if name in self._building:
@@ -288,13 +290,13 @@ class Definitions:
             return None
         too_deep = len(self._building) > MAX_EXTENDS_CHAIN
         type_ = AnyType() if too_deep else self.shape(self.owners[name], name)
-        generation = self._generations.get(name, 0) + 1
-        if too_deep or generation > MAX_EXTENDS_CHAIN:
+        depth = self._extends_depths.get(name, 0) + 1
+        if too_deep or depth > MAX_EXTENDS_CHAIN:
             message = f"'extends' is chained deeper than the limit of {MAX_EXTENDS_CHAIN}"
             self.report.add(node.position, message)
             return None
         if not isinstance(type_, ObjectType):
-            if name not in self.unsound:
+            if name not in self.incomplete:
                 message = f"{quoted(name)} has no 'fields' to extend; name a shape that has"
                 self.report.add(node.position, message)
             return None
@@ -304,7 +306,7 @@ class Definitions:
         if self._inherited > MAX_INHERITED_FIELDS:
             message = f"'extends' repeats more than the limit of {MAX_INHERITED_FIELDS:,} fields"
             self.report.add(node.position, message)
-        self._generations[heir] = max(generation, self._generations.get(heir, 0))
+        self._extends_depths[child] = max(depth, self._extends_depths.get(child, 0))
         fields = (
             replace(each, inherited_from=each.inherited_from or name) for each in type_.fields
         )

@@ -2,7 +2,7 @@
 
 from ..errors import Problem, quoted
 from ..model.types import EnumType, EnumValue
-from .names import is_reserved
+from .names import reserved_message
 from .nodes import Node
 from .report import Report
 from .scalars import distinct, is_integer, prose, spells_integer
@@ -40,7 +40,7 @@ def build_enum(node: Node, report: Report) -> EnumType | None:
         return None
     reserved = distinct(node["reserved"], report)
     for name in reserved.keys() & values.keys():
-        report.add(values[name].position, is_reserved(name))
+        report.add(values[name].position, reserved_message(name))
     return EnumType(
         tuple(
             EnumValue(int(text) if integer else text, prose(listed[text], report))

@@ -39,11 +39,11 @@ def build_framing(protocol: Node, direction: Direction, types: Definitions) -> F
     return replace(framing, envelope=envelope)
 
 
-def check_frames(spec: Spec, unsound: set[str], report: Report) -> None:
+def check_frames(spec: Spec, incomplete: set[str], report: Report) -> None:
     for direction, framing in spec.framings.items():
         tagged = spec.tagged(direction)
         for message in tagged.values() if framing.payload is None else ():
-            if message.payload in spec.shapes and message.payload not in unsound:
+            if message.payload in spec.shapes and message.payload not in incomplete:
                 _check_flat(spec, message, framing, report)
         shapes: dict[str, Message] = {}
         for message in spec.untagged(direction):

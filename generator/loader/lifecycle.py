@@ -80,8 +80,8 @@ def _check_per(spec: Spec, per: Node, types: Definitions) -> None:
             if (direction == "event" or ordered) and not report.was_dropped(name):
                 hint = report.suggestion(name, fields) or f"; add it to 'envelopes.{direction}'"
                 message = f"the {direction} envelope has no field {quoted(name)}{hint}"
-                report.settle(per.position, message)
-        elif not types.unsound and not all(
+                report.add_final(per.position, message)
+        elif not types.incomplete and not all(
             isinstance(each, StringType | NumberType | EnumType | ConstType | NullType)
             for each in spec.alternatives(fields[name])
         ):

@@ -102,11 +102,11 @@ def _check_type(entry: Entry, reserved: Collection[str], report: Report) -> None
             "ASCII letter, a digit or one of _ / $, and use only those and . : @ + - (no '..')",
         )
     if entry.key in reserved:
-        report.add(entry.position, is_reserved(entry.key))
+        report.add(entry.position, reserved_message(entry.key))
     _check_length(entry.key, entry.position, report)
 
 
-def is_reserved(name: str) -> str:
+def reserved_message(name: str) -> str:
     return (
         f"{quoted(name)} is 'reserved': old frames may give it another meaning; choose a new name"
     )

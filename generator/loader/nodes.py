@@ -25,7 +25,7 @@ class Node:
     damaged: bool = False
     """One of its own entries or items was reported and dropped."""
     size: int = 1
-    """With `depth`, what an alias to this node would add to its document."""
+    """How many values it holds. This and `depth` hold aliases to the limits."""
     depth: int = 0
 
     def __contains__(self, key: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from ..model.spec import Page
-from .definitions import Claim, Definitions, Tagged
+from .definitions import Definitions, TaggedUnion, ValueCheck
 from .nodes import Node
 
 
@@ -15,8 +15,8 @@ class _Built:
 
     document: Node | None = None
     page: Page | None = None
-    claims: list[Claim] = field(default_factory=list)
-    tagged: list[Tagged] = field(default_factory=list)
+    value_checks: list[ValueCheck] = field(default_factory=list)
+    tagged: list[TaggedUnion] = field(default_factory=list)
 
 
 class PageCache:
@@ -34,7 +34,7 @@ class PageCache:
         """`context` is all that `build` reads besides its own file and the shapes it extends."""
         if context != self._context:
             self._context, self._built = context, {}
-        first_claim = len(types.claims)
+        first_check = len(types.value_checks)
         kept = {
             file: built
             for file, document in documents.items()
@@ -43,12 +43,12 @@ class PageCache:
         pages = [(file in kept and kept[file].page) or build(file) for file in documents]
 
         fresh: dict[str, _Built] = defaultdict(_Built)
-        for claim in types.claims[first_claim:]:
-            fresh[claim.node.position.file].claims.append(claim)
+        for check in types.value_checks[first_check:]:
+            fresh[check.node.position.file].value_checks.append(check)
         for union in types.tagged:
             fresh[union.position.file].tagged.append(union)
         for built in kept.values():
-            types.claims += built.claims
+            types.value_checks += built.value_checks
             types.tagged += built.tagged
 
         # What a file reported would not be reported again, and a base may be in another file.

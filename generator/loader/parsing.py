@@ -47,6 +47,7 @@ class Parser:
     def __init__(self, report: Report) -> None:
         self._report = report
         self.aliased = 0
+        """How many values aliases have repeated so far."""
         self._file = self._text = ""
         self._anchors: dict[str, Node] = {}
         self._events: Iterator[Any] = iter(())
@@ -71,7 +72,11 @@ class Parser:
         return decode(self._file, content)
 
     def _read(self) -> Node:
-        """The first try reports to nobody, since the C parser may misread what it then refuses."""
+        """Parses once with a throwaway report, and again only if that found a problem.
+
+        The fast C parser may misread text just before it refuses the file, so the problems of that
+        first try cannot be trusted.
+        """
         report, aliased, pure = self._report, self.aliased, False
         self._report = Report()
         try:
@@ -109,7 +114,7 @@ class Parser:
         is_scalar = isinstance(event, events.ScalarEvent)
         if event.tag and not (is_scalar and event.tag in TEXT_TAGS):
             message = f"YAML tags such as {quoted(event.tag)} are not read; if it is text, quote it"
-            self._report.settle(position, message)
+            self._report.add_final(position, message)
         if is_scalar:
             node = self._scalar(event, position)
         elif isinstance(event, events.SequenceStartEvent):
@@ -137,7 +142,7 @@ class Parser:
             if SURROGATE.search(text):
                 raise Unreadable(position, f"an escape is half a character; {SURROGATE_HINT}")
             if found := CONTROL.search(text):
-                self._report.settle(position, control_message(found[0]))
+                self._report.add_final(position, control_message(found[0]))
             return node
         if found := _CLOSE_COMMENT.match(self._text, event.end_mark.index):
             node.comment = found[1]
@@ -149,7 +154,7 @@ class Parser:
             node.scalar = float(text) if number["fraction"] else int(text)
         elif number or _NOT_FINITE.fullmatch(text):
             message = f"{quoted(text)} is not a finite number; if it is text, quote it"
-            self._report.settle(position, message)
+            self._report.add_final(position, message)
         return node
 
     def _list(self, position: Position, depth: int) -> Node:

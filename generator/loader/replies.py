@@ -1,4 +1,4 @@
-"""`protocol.replies`, whose paths must lead somewhere, and the refusal codes that it types."""
+"""Reads `protocol.replies`, checks its paths, and gives refusal codes the type found there."""
 
 from dataclasses import replace
 
@@ -58,7 +58,7 @@ class _Reader:
         ]
         keys = self._keys([ObjectType(spec.envelopes["command"]), *frames])
         keys = [key for key in keys if key not in spec.framings["command"].keys]
-        if (key := node["id"].text) not in keys and not self._types.unsound:
+        if (key := node["id"].text) not in keys and not self._types.incomplete:
             hint = self._report.suggestion(key, keys) or "; add it to 'envelopes.command'"
             self._report.add(node["id"].position, f"no command's frame has {quoted(key)}{hint}")
         return key
@@ -81,7 +81,7 @@ class _Reader:
         return RefusalReply(node["event"].text, self._id(frame, node), path, malformed)
 
     def code(self, node: Node) -> Code:
-        """Digits are a number if the refusal's frame holds one. If it holds both, quotes tell."""
+        """A code of digits takes the type of the refusal's field, or if it allows both, YAML's."""
         bases = {_base(each) for each in self._spec.alternatives(self._code_type)}
         is_number = is_integer(node) if str in bases or object in bases else spells_integer(node)
         code: Code = int(node.text) if is_number and bases & {int, object} else node.text
@@ -117,7 +117,7 @@ class _Reader:
                 holder = quoted(".".join(path[:length])) if length else "the event's frame"
                 hint = f"; its fields are {', '.join(keys[:12])}" if keys else "; give it 'fields'"
                 hint = self._report.suggestion(key, keys) or hint
-                if self._types.unsound.isdisjoint(self._spec.reached_from(frame)):
+                if self._types.incomplete.isdisjoint(self._spec.reached_from(frame)):
                     self._report.add(node.position, f"{holder} has no field {quoted(key)}{hint}")
                 break
         return path

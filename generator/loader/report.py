@@ -1,4 +1,4 @@
-"""The problems of one load, and what must not be reported because it only follows from them."""
+"""Collects the problems of one load, and leaves out those that only follow from earlier ones."""
 
 import difflib
 import re
@@ -29,21 +29,21 @@ class Report:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
         self.notices: list[Problem] = []
-        self._settled: set[Position] = set()
+        self._final: set[Position] = set()
         self._dropped: set[str] = set()
         self._searches = 0
 
     def add(self, position: Position, message: str) -> None:
-        if position not in self._settled:
+        if position not in self._final:
             self.problems.append(Problem(position, message))
 
-    def settle(self, position: Position, message: str) -> None:
-        """Reports a value that was misread, about which later stages can say nothing useful."""
+    def add_final(self, position: Position, message: str) -> None:
+        """Reports a misread value, and silences later reports at the same position."""
         self.add(position, message)
-        self._settled.add(position)
+        self._final.add(position)
 
     def mark_dropped(self, text: str) -> None:
-        """Notes text that was dropped. Whatever it names may have been defined there."""
+        """Remembers the words in dropped text: a name that seems unknown may be defined there."""
         for word in set(re.findall(r"[\w.:@+/$-]+", text)):
             self._dropped.update((word.rstrip(":"), pascal_case(word), readable_case(word)))
 

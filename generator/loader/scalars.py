@@ -1,4 +1,4 @@
-"""Text and data as the author meant them: whole, though YAML takes ` #` for a comment."""
+"""Reads text and data from nodes, and reports text that YAML cut short at a ` #`."""
 
 import re
 from collections.abc import Iterable
@@ -51,7 +51,7 @@ def options(node: Node, *keys: str) -> dict[str, Option]:
 
 
 def _report_cut(node: Node, report: Report) -> None:
-    report.settle(
+    report.add_final(
         node.position,
         f"YAML drops {quoted(node.comment)} as a comment; "
         "quote the whole text, or put two spaces before a real comment",

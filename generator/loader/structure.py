@@ -1,4 +1,7 @@
-"""How shapes refer to each other. Chains may be long, so nothing here recurses through a `Ref`."""
+"""Checks how shapes refer to each other: cycles, chains, and the size and tags of unions.
+
+A chain of shapes may be longer than Python's stack allows, so nothing recurses through a `Ref`.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ from ..model.types import (
     members_of,
     parts,
 )
-from .definitions import Definitions, Tagged
+from .definitions import Definitions, TaggedUnion
 from .report import Report
 
 MAX_ALIAS_CHAIN = 32
@@ -38,9 +41,9 @@ def check_structure(spec: Spec, built: Definitions, report: Report) -> Spec:
     for type_, position in written:
         _check_unions(type_, position, counts, report)
     for tagged in built.tagged:
-        _check_tag(tagged, spec, built.unsound | unusable, report)
+        _check_tag(tagged, spec, built.incomplete | unusable, report)
     spec = _with_any_for(unusable, spec)
-    return _with_any_for(_endless(spec, report), spec)
+    return _with_any_for(_infinite_shapes(spec, report), spec)
 
 
 def _with_any_for(names: set[str], spec: Spec) -> Spec:
@@ -52,7 +55,10 @@ def _with_any_for(names: set[str], spec: Spec) -> Spec:
 
 
 def _count_alternatives(spec: Spec, report: Report) -> dict[str, int]:
-    """The length of `Spec.alternatives` for each shape, where it has one within the limits."""
+    """The length of `Spec.alternatives` for each shape. One in a cycle or past a limit is left out.
+
+    It is a topological sort: a shape is counted once all the shapes that it is a union of are.
+    """
     opens = {
         name: [member.name for member in members_of(shape.type) if isinstance(member, Ref)]
         for name, shape in spec.shapes.items()
@@ -106,14 +112,14 @@ def _check_unions(type_: Type, at: Position, counts: Mapping[str, int], report: 
             _check_unions(part, at, counts, report)
 
 
-def _check_tag(tagged: Tagged, spec: Spec, unsound: set[str], report: Report) -> None:
+def _check_tag(tagged: TaggedUnion, spec: Spec, incomplete: set[str], report: Report) -> None:
     tag = quoted(tagged.tag)
     owners: dict[str | int, str] = {}
     for member, position in tagged.members:
         if not isinstance(member, Ref):
             report.add(position, "each member of a union with a 'tag' must be a shape's name")
             continue
-        if member.name in unsound:
+        if member.name in incomplete:
             continue
         name, type_ = quoted(member.name), spec.shapes[member.name].type
         if not isinstance(type_, ObjectType):
@@ -134,7 +140,7 @@ def _check_tag(tagged: Tagged, spec: Spec, unsound: set[str], report: Report) ->
             report.add(position, f"{name} and {first} both have the tag {field.type.value!r}")
 
 
-def _endless(spec: Spec, report: Report) -> set[str]:
+def _infinite_shapes(spec: Spec, report: Report) -> set[str]:
     """The shapes that have no finite value."""
     sizes = Sizes(spec)
 

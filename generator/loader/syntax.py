@@ -27,8 +27,8 @@ _KINDS = {
     "number": "a number",
     "boolean": "true or false",
 }
-# JSON Schema's keys that have no twin here. The nearest spelling would mislead.
-_HABITS = {
+# JSON Schema's keys that the spec language lacks. Suggesting the nearest spelling would mislead.
+_JSON_SCHEMA_HINTS = {
     "required": "a field is required unless it has 'optional: true'",
     "nullable": "to allow null, write 'type: T | null'",
     "items": "a list is 'type: T[]'",
@@ -44,13 +44,13 @@ def _schema() -> Any:
 
 
 @functools.cache
-def _gate() -> jsonschema_rs.Draft202012Validator:
+def _fast_validator() -> jsonschema_rs.Draft202012Validator:
     return jsonschema_rs.Draft202012Validator(_schema())
 
 
 def check_syntax(document: Node, report: Report) -> Node:
     plain = document.plain()
-    if _gate().is_valid(plain):
+    if _fast_validator().is_valid(plain):
         return document
     # Slow to import and to run, so only a faulty file pays for it.
     from jsonschema import Draft202012Validator
@@ -70,7 +70,7 @@ def _explain(error: "ValidationError", document: Node, report: Report) -> Iterat
         known = schema["properties"]
         for key, position, _ in node.pairs():
             if not _is_known(key, known):
-                hint = _instead(key, known, report)
+                hint = _hint_for_key(key, known, report)
                 report.add(position, f"unknown key {quoted(key)}{hint}")
                 yield [*path, key]
         return
@@ -94,7 +94,7 @@ def _explain(error: "ValidationError", document: Node, report: Report) -> Iterat
             message = f"must list at least {rule}"
         case _:
             message = "cannot be empty"
-    report.settle(node.position, f"{subject} {message}")
+    report.add_final(node.position, f"{subject} {message}")
     yield path
 
 
@@ -102,9 +102,9 @@ def _is_known(key: str, known: Collection[str]) -> bool:
     return key in known or key.startswith("x-")
 
 
-def _instead(key: str, known: Collection[str], report: Report) -> str:
-    if key in _HABITS and ("type" in known or "fields" in known):
-        return f"; {_HABITS[key]}"
+def _hint_for_key(key: str, known: Collection[str], report: Report) -> str:
+    if key in _JSON_SCHEMA_HINTS and ("type" in known or "fields" in known):
+        return f"; {_JSON_SCHEMA_HINTS[key]}"
     return report.suggestion(key, known) or f"; the keys here are {', '.join(known)}"
 
 

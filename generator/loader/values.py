@@ -9,21 +9,21 @@ from ..jsonschema.faults import Fault, outside_json, shown
 from ..model.samples import MAX_SHOWN_SIZE, NoSample, Samples
 from ..model.spec import Spec
 from ..model.types import AnyType, MapType, NullType, ObjectType, Type
-from .definitions import Claim
+from .definitions import ValueCheck
 from .expressions import union_of
 from .report import Report
 
 
-def check_values(spec: Spec, claims: list[Claim], report: Report) -> None:
+def check_values(spec: Spec, value_checks: list[ValueCheck], report: Report) -> None:
     # The values are few and small: to walk them costs less than to compile a schema for each.
     explainer = Explainer(spec)
-    for claim in claims:
-        value = claim.node.plain()
-        faults = list(outside_json(value)) or explainer.faults(claim.type, value)
-        if not faults or any(node.damaged for node in claim.node.walk()):
+    for check in value_checks:
+        value = check.node.plain()
+        faults = list(outside_json(value)) or explainer.faults(check.type, value)
+        if not faults or any(node.damaged for node in check.node.walk()):
             continue
         for fault in faults:
-            report.add(*_located(fault, claim))
+            report.add(*_located(fault, check))
 
 
 def check_results(spec: Spec, report: Report) -> None:
@@ -64,11 +64,11 @@ def _holds_objects(spec: Spec, type_: Type) -> bool:
     return any(isinstance(each, MapType | ObjectType) for each in spec.alternatives(type_))
 
 
-def _located(fault: Fault, claim: Claim) -> tuple[Position, str]:
-    message = f"invalid {claim.what}: {fault}"
+def _located(fault: Fault, check: ValueCheck) -> tuple[Position, str]:
+    message = f"invalid {check.what}: {fault}"
     if fault.kind == "key":
-        return claim.node.at(fault.path[:-1]).key(str(fault.path[-1])), message
-    node = claim.node.at(fault.path)
+        return check.node.at(fault.path[:-1]).key(str(fault.path[-1])), message
+    node = check.node.at(fault.path)
     if node.text and not isinstance(node.scalar, str) and re.search("string|'", fault.message):
         message += "; if it is text, quote it"
     return node.position, message

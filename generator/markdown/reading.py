@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 _MOST_LEVELS = 40
 _ALLOWED_LINK = re.compile(r"https?://|mailto:|(?!//|[^/?#]*:)", re.IGNORECASE)
 _MAYBE_BLOCK = re.compile(r"^(?![^\W\d_]|`[^`]|$)|\||  $|[\t\r]", re.MULTILINE)
-_MAYBE_INLINE = re.compile(r"[\\`*\[<~]|&[#\w]|(?<![^\W_])_|_(?![^\W_])")
+_MAYBE_INLINE = re.compile(r"[\\`*\[<~&_](?<!&(?![#\w]))(?<![^\W_]_(?=[^\W_]))")
+_PLAIN_LINE = re.compile(r"[A-Za-z][A-Za-z0-9 .,;:'\"()/%?!-]*(?<! )")
 _KEPT_WHOLE = rf"{CODE_SPAN.pattern}|\[[^\[\]]*\]\([^()]*\)|(?P<mark>\*\*?|~~)\w[^*~]*(?P=mark)"
 _SENTENCE_END = re.compile(rf"{_KEPT_WHOLE}|(?P<end>(?<!\be\.g)(?<!\bi\.e)[.!?] (?![a-z]))")
 
@@ -65,6 +66,11 @@ def blocks(text: str) -> list[Block]:
             if token.nesting:
                 opened.append(block)
     return top
+
+
+def is_plain_line(text: str) -> bool:
+    """Whether the doc is one line of words and common punctuation, which needs no work at all."""
+    return not text or bool(_PLAIN_LINE.fullmatch(text))
 
 
 def plain_paragraphs(text: str) -> list[list[str]] | None:

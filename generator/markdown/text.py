@@ -6,12 +6,16 @@ The two disagree on which characters a backslash escapes, but both read entities
 import json
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+import msgspec
 
 from ..model.types import Json
 
 _NAMED = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
 # A brace opens an attribute list or a site's template tag. Inside a word, `_` is plain.
-_INLINE_MARKUP = re.compile(r"[\\`*\[\]<|~{]|&(?=[#\w])|(?<![^\W_])_|_(?![^\W_])")
+# It starts with one set of characters, which `re` scans for many times faster than for choices.
+_INLINE_MARKUP = re.compile(r"[\\`*\[\]<|~{&_](?<!&(?![#\w]))(?<![^\W_]_(?=[^\W_]))")
 _BLOCK_MARKUP = re.compile(r"^[-+#>=:!?]|#$")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?=\s|$)")
 CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
@@ -42,6 +46,7 @@ def visible(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=4096)
 def code(text: str) -> str:
     """A name or a pattern as code."""
     return span(visible(text))
@@ -68,7 +73,10 @@ def span(text: str) -> str:
 
 def line(written: str) -> str:
     """Keeps a line that is already Markdown from starting a block."""
-    written = _BLOCK_MARKUP.sub(_entity, written.strip())
+    written = written.strip()
+    if written[:1].isalpha() and not written.endswith("#"):
+        return written
+    written = _BLOCK_MARKUP.sub(_entity, written)
     return _LIST_NUMBER.sub(lambda found: f"{found[1]}&#{ord(found[2])};", written)
 
 
@@ -81,7 +89,7 @@ def inline(text: str) -> str:
 
 def json_block(value: Json) -> str:
     # No line of JSON starts with a backtick, so none can close the fence.
-    return f"```json\n{json.dumps(value, indent=2, ensure_ascii=False)}\n```"
+    return f"```json\n{msgspec.json.format(json.dumps(value, ensure_ascii=False))}\n```"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

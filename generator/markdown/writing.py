@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from .reading import Block, blocks, plain_paragraphs
+from .reading import Block, blocks, is_plain_line, plain_paragraphs
 from .text import escape, line, span
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ def prose(text: str, link: Link | None = None, under: int = 3) -> str:
 
     `link` gives the address that a code span leads to, if any.
     """
+    if is_plain_line(text):
+        return text
     writer = _Writer(link)
     if (plain := plain_paragraphs(text)) is not None:
         return "\n\n".join(map(writer.plain, plain))
@@ -55,6 +57,8 @@ def prose(text: str, link: Link | None = None, under: int = 3) -> str:
 
 def cell(text: str, link: Link | None = None) -> str:
     """A doc on one line of source, for a table."""
+    if is_plain_line(text):
+        return text
     writer = _Writer(link, demotion=6)
     if (plain := plain_paragraphs(text)) is not None:
         return "<br><br>".join(map(writer.plain, plain))

@@ -133,7 +133,7 @@ class Samples:
 
 
 def _copy(value: Json) -> Json:
-    """Unlike `deepcopy`, this parts the places that share one list or object."""
+    """Unlike `deepcopy`, this gives a list or object that appears twice two separate copies."""
     copied: Json = json.loads(json.dumps(value))
     return copied
 

@@ -42,7 +42,7 @@ class Protocol:
     readers: Literal["strict", "tolerant"] = "strict"
     stored_events: bool = True
     null_is_absent: bool = False
-    """Each field that it applies to says so itself."""
+    """The loader copies this to `Field.null_is_absent` where it applies. Read it there."""
     reserved: tuple[str, ...] = ()
     """Message types that must not be used again."""
     pages: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ class Protocol:
     lifecycle: Lifecycle | None = None
     options: Mapping[str, Option] = field(default_factory=dict)
     unchecked: str | None = None
-    """As for a field."""
+    """See `Field.unchecked`."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Shape:
     """Its type already has the fields of these shapes."""
     unstable: bool = False
     unchecked: str | None = None
-    """As for a field."""
+    """See `Field.unchecked`."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class Message:
     """It has no tag or envelope. A frame whose tag names no message is the first that it fits."""
     unstable: bool = False
     unchecked: str | None = None
-    """As for a field."""
+    """See `Field.unchecked`."""
 
 
 @dataclass(frozen=True)

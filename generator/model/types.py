@@ -187,11 +187,11 @@ class Field:
     inherited_from: str = dataclasses.field(default="", compare=False)
     """The shape in which it is written, if it came here through `extends`."""
     unchecked: str | None = None
-    """If read from a document, a digest of what that demands here and the model cannot say."""
+    """In an imported document: a digest of the rules here that the model cannot express."""
 
     @property
     def wire_type(self) -> Type:
-        """What its key may hold."""
+        """Its type on the wire, which includes null where that stands for absence."""
         if self.null_is_absent:
             return UnionType((*members_of(self.type), NullType()))
         return self.type

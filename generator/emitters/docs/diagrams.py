@@ -12,9 +12,9 @@ _MOST_NAMES = 12
 _MOST_ARROWS = 100
 _MOST_CHARACTERS = 40_000
 _LONGEST_NAME = 80
-# A label is read as Mermaid, as Markdown and as HTML. Only what is plain in all three is left be.
+# A label is read as Mermaid, as Markdown and as HTML. What any of them acts on is escaped.
 _MARKUP = re.compile(r"[^\w.-]|(?<![^\W_])[_.-]|[_.-](?![^\W_])|(?<=www)\.")
-# Maths, icons and line breaks are found after entities are read; a space of no width parts them.
+# Maths, icons and line breaks are found after entities are read; a zero-width space stops that.
 _STILL_MARKUP = re.compile(r"\$(?=\$)|:(?=fa-)|\\(?=n)")
 
 

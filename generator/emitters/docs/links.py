@@ -79,7 +79,7 @@ class Site:
         self.hosts = {shape.name: host for page in spec.pages for shape, host in _hosts(spec, page)}
         for page in spec.pages:
             keys = [f"{message.direction}.{message.type}" for message in page.messages]
-            keys += [f"shape.{shape.name}" for shape in self.apart(page)]
+            keys += [f"shape.{shape.name}" for shape in self.own_sections(page)]
             keys += [f"conversation.{each.name}" for each in page.conversations]
             self.homes.update(dict.fromkeys(keys, self.paths[page.file]))
         self.shown_in = shown_in(spec)
@@ -100,7 +100,7 @@ class Site:
             for name in dict.fromkeys(references(command.returns) if command.returns else ()):
                 self.returned_by.setdefault(name, []).append(command.type)
 
-    def apart(self, page: Page) -> list[Shape]:
+    def own_sections(self, page: Page) -> list[Shape]:
         """The shapes that have a section of their own."""
         return [shape for shape in page.shapes if shape.name not in self.hosts]
 
@@ -155,7 +155,7 @@ class Links:
         return replace(self, section=f"{kind}.{name}", local_names=self.site.names_in(shape))
 
     def named(self, name: str) -> str | None:
-        """Where a code span leads. A name in both directions is the command, but not under it."""
+        """The link for a name in a doc. A command wins over an event, except in its own section."""
         if name in self.local_names:
             return None
         shape = ".".join(self.site.hosts.get(name) or ("shape", name))

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -103,7 +104,8 @@ def test_each_way_that_one_file_reaches_another():
     assert_watched_equals_fresh(versions, [*TARGETS, "python"])
 
 
-@settings(max_examples=settings().max_examples // 10)
+@pytest.mark.slow
+@settings(max_examples=settings().max_examples // 4)
 @given(st.lists(st.sampled_from(EDITS), min_size=2, max_size=4))
 def test_edits_in_a_row(edits):
     assert_watched_equals_fresh([edited(edits[:count]) for count in range(len(edits) + 1)])
