@@ -56,18 +56,31 @@ def string_in_difference(
     return found
 
 
+def string_in_both(pattern: str, other: str, low: int, high: int | None) -> str | None:
+    """The shortest string of such a length that both patterns match."""
+    found = _search(pattern, (other,), (), low, high, others_match=True)
+    if isinstance(found, Undecided):
+        raise found
+    return found
+
+
 @lru_cache(maxsize=64)
 def _search(
-    pattern: str, excluded: tuple[str, ...], listed: tuple[str, ...], low: int, high: int | None
+    pattern: str,
+    others: tuple[str, ...],
+    listed: tuple[str, ...],
+    low: int,
+    high: int | None,
+    others_match: bool = False,
 ) -> str | Undecided | None:
     """A failure is returned, so that it is remembered too: each party asks the same question."""
-    nodes = [patterns.whole_string(each) for each in (pattern, *excluded)]
+    nodes = [patterns.whole_string(each) for each in (pattern, *others)]
     if listed:
         words = (patterns.Sequence(tuple(map(Chars.of, each))) for each in listed)
         nodes.append(patterns.Choice(tuple(words)))
     alphabet, budget = _alphabet(nodes), _Budget()
     try:
-        moves, finals = _Automaton(nodes, alphabet, budget).explore(low, high)
+        moves, finals = _Automaton(nodes, alphabet, budget).explore(low, high, others_match)
         return _shortest(moves, finals, low, high, budget)
     except Undecided as reason:
         # Without its traceback, which holds the automaton.
@@ -178,15 +191,18 @@ class _Automaton:
             if reached and reached[0] <= self._ours:
                 yield symbol, closure(tuple(reached))
 
-    def explore(self, low: int, high: int | None) -> tuple[_Moves, frozenset[int]]:
-        """The difference as a deterministic automaton, as far as the answer needs it, and the
-        states in which it accepts."""
+    def explore(
+        self, low: int, high: int | None, others_match: bool
+    ) -> tuple[_Moves, frozenset[int]]:
+        """A deterministic automaton, built as far as the answer needs it, and its final states.
+        In those our pattern matches, and the others all match or all fail."""
+        others_agree = self._others.issubset if others_match else self._others.isdisjoint
         layer = [self._closure([0])]
         numbers, length = {layer[0]: 0}, 0
         finals: set[int] = set()
         moves: _Moves = [{}]
         while layer:
-            found = [each for each in layer if self._ours in each and self._others.isdisjoint(each)]
+            found = [each for each in layer if self._ours in each and others_agree(each)]
             finals.update(numbers[each] for each in found)
             if (found and length >= low) or length == high:
                 break

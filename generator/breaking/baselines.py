@@ -41,15 +41,13 @@ def find_baselines(
 
 
 def _history(folder: Path, specs: Specs, against: str = "") -> History:
-    git = Git(folder)
     try:
-        top = Path(os.fsdecode(git.output("rev-parse", "--show-toplevel").removesuffix(b"\n")))
+        return History.of(folder, specs)
     except WiresmithError as error:
         what = f"'{printable(against)}' is not a folder, and " if against else ""
         raise WiresmithError(
             f"{what}no repository can be read at '{folder}'; name a folder with --against\n{error}"
         ) from None
-    return History(Git(top), git.ask("rev-parse", "--show-prefix"), specs)
 
 
 def _named(folder: Path, specs: Specs, against: str) -> Baseline:

@@ -6,6 +6,7 @@ that finding is marked. Any other lost name gets a finding of its own.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from ..emitters.classes import class_name, envelope_class
 from ..emitters.python.layout import Definition, lay_out
@@ -24,7 +25,7 @@ _ENVELOPES = {envelope_class(each): f"envelopes.{each}" for each in DIRECTIONS}
 
 
 def with_code_breaks(old: Spec, new: Spec, findings: Iterable[Finding]) -> Iterator[Finding]:
-    lost = list(_lost_names(_Package(old), _Package(new)))
+    lost = list(_lost_names(_package(old), _package(new)))
     places, explained = {each.identity.place for each in lost}, set()
     for finding in findings:
         if finding.rule in _CAUSES and finding.identity.place in places:
@@ -59,6 +60,10 @@ class _Package:
         if isinstance(definition.type, ObjectType):
             fields = (each for each in definition.type.fields if each.name == key)
             yield from (class_name(each.inherited_from) for each in fields if each.inherited_from)
+
+
+# A release is compared both with the spec and with its neighbours in the history.
+_package = lru_cache(maxsize=64)(_Package)
 
 
 def _lost_names(old: _Package, new: _Package) -> Iterator[Finding]:

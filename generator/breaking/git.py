@@ -104,18 +104,16 @@ class Git:
             paths += [":(icase)*.yaml", ":(icase)*.yml"]
         return self.ask("rev-list", "--max-count=1", "--first-parent", commit, "--", *paths)
 
-    def protocol_files(self, commit: str) -> list[str]:
-        """The YAML files that have a top-level key `protocol`."""
-        pattern = "^(\ufeff)?[\"']?protocol[\"']? *:"
-        options = ("-l", "-z", "-E", "--no-color", "-e", pattern)
-        found = self.ask("grep", *options, commit, "--", ":(icase)*.yaml", ":(icase)*.yml")
-        return list(filter(is_spec_file, (hit.partition(":")[2] for hit in found.split("\0"))))
+    def changes(self, commits: str, names: list[str], limit: int) -> list[str]:
+        """Along first parents, the last commits of a range to change these paths, oldest first."""
+        options = ("--first-parent", "--reverse", f"--max-count={limit}")
+        paths = (f":(literal){name}" for name in names)
+        return self.ask("rev-list", *options, commits, "--", *paths).split()
 
-    def asyncapi_files(self, commit: str) -> list[str]:
-        """The YAML and JSON files that state a version of AsyncAPI."""
-        options = ("-l", "-z", "-E", "--no-color", "-e", "asyncapi[\"']? *: *[\"']?[23][.]")
-        kinds = (f":(icase)*.{suffix}" for suffix in ("yaml", "yml", "json"))
-        found = self.ask("grep", *options, commit, "--", *kinds)
+    def grep(self, commit: str, pattern: str, suffixes: list[str]) -> list[str]:
+        """The files with such a suffix in which a line matches."""
+        kinds = (f":(icase)*.{each}" for each in suffixes)
+        found = self.ask("grep", "-lzE", "--no-color", "-e", pattern, commit, "--", *kinds)
         return [hit.partition(":")[2] for hit in found.split("\0") if hit]
 
     def read(self, objects: list[str]) -> Iterator[tuple[str, bytes]]:

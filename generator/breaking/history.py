@@ -5,7 +5,7 @@ import os
 import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from ..errors import WiresmithError
@@ -16,6 +16,7 @@ from .accepted import is_accepted_file
 from .git import UNSHALLOW, Git
 
 MAX_UNLOADABLE = 100
+MAX_REPLAYED = 200
 
 
 @dataclass(frozen=True)
@@ -103,10 +104,26 @@ class History:
     folder: str
     """The spec's, from the top of the repository: empty, or with a final slash."""
     specs: Specs
+    _loading: dict[str, Baseline | None] = field(default_factory=dict)
+    """By commit, for `since`: the spec, or None if it does not load."""
 
-    @property
-    def paths(self) -> list[str]:
-        return _paths(self.folder, self.specs.document, self.specs.sources)
+    @classmethod
+    def of(cls, folder: Path, specs: Specs) -> "History":
+        git = Git(folder)
+        top = os.fsdecode(git.output("rev-parse", "--show-toplevel").removesuffix(b"\n"))
+        return cls(Git(Path(top)), git.ask("rev-parse", "--show-prefix"), specs)
+
+    def since(self, baseline: Baseline, known: Iterable[Baseline]) -> list[Baseline]:
+        """The later commits that changed the spec and load, oldest first. `known` saves reads."""
+        self._loading.update((each.commit, each) for each in known if each.commit)
+        paths = [*_paths(self.folder, self.specs.document, self.specs.sources), *baseline.paths]
+        commits = self.git.changes(f"{baseline.commit}..HEAD", paths, MAX_REPLAYED)
+        for commit in (each for each in commits if each not in self._loading):
+            self._loading[commit] = None
+            with suppress(WiresmithError):
+                if (found := self.at(commit, commit)).sources and self.specs.loads(found):
+                    self._loading[commit] = found
+        return list(filter(None, map(self._loading.get, commits)))
 
     def at(self, commit: str, label: str) -> Baseline:
         here = self._read(commit, self.folder, label, self.specs.document)
@@ -177,7 +194,7 @@ class History:
         is_document = bool(self.specs.document)
         ours = self.specs.document or self.specs.current.protocol.position.file
         ranked: dict[int, dict[str, Baseline]] = {}
-        for file in (self.git.asyncapi_files if is_document else self.git.protocol_files)(commit):
+        for file in self._main_files(commit):
             folder = file.removesuffix(
                 ours if f"/{file}".endswith(f"/{ours}") else PurePosixPath(file).name
             )
@@ -204,6 +221,15 @@ class History:
                 "with --against"
             )
         return next(iter(best.values()))
+
+    def _main_files(self, commit: str) -> list[str]:
+        """The AsyncAPI documents, or else the YAML files with a top-level key `protocol`."""
+        if self.specs.document:
+            return self.git.grep(
+                commit, "asyncapi[\"']? *: *[\"']?[23][.]", ["yaml", "yml", "json"]
+            )
+        found = self.git.grep(commit, "^(\ufeff)?[\"']?protocol[\"']? *:", ["yaml", "yml"])
+        return list(filter(is_spec_file, found))
 
     def _likeness(self, found: Baseline, gone: bool) -> int:
         """Moved, copied, moved and renamed, unreadable: from 4 down. Another protocol is 0."""

@@ -1,9 +1,9 @@
 """Which message a frame is, both for one frame and as types that the search can use."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
-from ..jsonschema.readers import reader_schema, type_schema
+from ..jsonschema.readers import frame_schema, reader_schema, type_schema
 from ..jsonschema.validator import Checker
 from ..model.framing import Framing
 from ..model.reading import EXACT, Reading
@@ -45,6 +45,9 @@ class Dispatch:
         self._spec, self._direction, self._reading = spec, direction, reading
         self._framing = spec.framings[direction]
         self._tagged, self._untagged = spec.tagged(direction), spec.untagged(direction)
+        self._checker_of = cache(
+            lambda tag: Checker(frame_schema(spec, self._tagged[tag], reading))
+        )
 
     @cached_property
     def _checker(self) -> Checker:
@@ -59,11 +62,16 @@ class Dispatch:
         ]
 
     def accepts(self, frame: Json) -> bool:
-        return self._checker.accepts(frame)
+        # One message's schema is far cheaper to build than the whole direction's.
+        tag = self._known_tag(frame)
+        return (self._checker if tag is None else self._checker_of(tag)).accepts(frame)
+
+    def _known_tag(self, frame: Json) -> str | None:
+        tag = frame.get(self._framing.tag) if isinstance(frame, dict) else None
+        return tag if isinstance(tag, str) and tag in self._tagged else None
 
     def type_of(self, frame: Json) -> str | None:
-        tag = frame.get(self._framing.tag) if isinstance(frame, dict) else None
-        if isinstance(tag, str) and tag in self._tagged:
+        if (tag := self._known_tag(frame)) is not None:
             return tag
         return next((type_ for type_, each in self._whole_frames if each.accepts(frame)), None)
 

@@ -144,11 +144,12 @@ def _former_names(holder: ObjectType) -> dict[str, str]:
 
 
 def _spelled(holder: ObjectType, keys: dict[str, str]) -> ObjectType:
-    """With some fields under other keys."""
-    fields = (
-        f if keys.get(f.name, f.name) == f.name else replace(f, name=keys[f.name], formerly=())
-        for f in holder.fields
-    )
+    """With some fields under other keys. An open object then has none of their other names."""
+
+    def moved(field: Field, key: str) -> Field:
+        return replace(field, name=key, formerly=tuple(n for n in names(field) if n != key))
+
+    fields = (moved(each, keys.get(each.name, each.name)) for each in holder.fields)
     choice = tuple(keys.get(name, name) for name in holder.exactly_one_of)
     return ObjectType(tuple(fields), choice, holder.open)
 

@@ -9,8 +9,9 @@ from ..model.types import Field, ObjectType, Ref, references
 from .changes import NEW, OLD, Place
 from .findings import Finding, Readings, Undecided
 from .meanings import field_differences, old_first
+from .meetings import Meetings, Source, Suspect
 from .messages import label
-from .misreads import Misreads, Proof, Source, Suspect
+from .misreads import Misreads, Proof
 from .rules import Rule
 from .witnesses import Traffic
 
@@ -25,7 +26,8 @@ def misread_findings(traffic: Traffic, stated: Iterable[Finding]) -> Iterator[Fi
 
 class _Reporter:
     def __init__(self, traffic: Traffic, stated: Iterable[Finding]) -> None:
-        self._traffic, self._party, self._search = traffic, traffic.party, Misreads(traffic)
+        self._traffic, self._party, self._meetings = traffic, traffic.party, Meetings(traffic)
+        self._search = Misreads(traffic, self._meetings)
         self._specs = old_first(traffic.side, traffic.inclusion.writer, traffic.inclusion.reader)
         self._stated = {
             (each.position, each.identity.before, each.identity.after): each
@@ -34,15 +36,15 @@ class _Reporter:
         }
 
     def of_values(self) -> Iterator[Finding]:
-        for suspect in self._search.suspects():
-            sources, difference = self._search.sources(suspect), suspect.difference
+        for suspect in self._meetings.suspects:
+            sources, difference = self._meetings.reaching(suspect), suspect.difference
             stated = self._explanation(suspect)
             message = f"is misread: what {difference.written} {difference.read} for a reader"
             finding = self._place(suspect, sources[0]).finding(
                 Rule.MISREAD, message, difference.before, difference.after
             )
             finding = replace(finding, reaches=tuple(sorted({*map(_label, sources)})))
-            marked = self._search.is_unstable(suspect.meeting, difference.fields[OLD])
+            marked = self._meetings.is_unstable(suspect.meeting, difference.fields[OLD])
             try:
                 stable = None if marked else self._search.proof(suspect, stable_only=True)
                 proof = stable or self._search.proof(suspect, stable_only=False)
@@ -54,7 +56,7 @@ class _Reporter:
                 yield self._proved(finding, proof, difference.written, difference.read)
 
     def of_messages(self) -> Iterator[Finding]:
-        for source in self._search.other_messages():
+        for source in self._meetings.unknown_messages():
             old, new = old_first(self._traffic.side, source.written, source.read)
             path, taker = f"{new.direction}s.{source.written.type}", source.read.type
             finding = Place(None, (path, path), new.position).finding(

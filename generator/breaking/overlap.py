@@ -1,7 +1,7 @@
 """The values that a writer's type and a reader's have in common, as a type of the writer's.
 
-The result may hold too much: of two patterns it keeps ours, and recursion stops at our type. So an
-empty overlap is certain, and a value that is found in one must still be confirmed.
+The result may hold too much: of two patterns that share a string it keeps ours, and recursion stops
+at our type. So an empty overlap is certain, but a value found in one must still be confirmed.
 """
 
 from ..errors import Position
@@ -24,6 +24,7 @@ from ..model.types import (
 )
 from ..patterns import shortest_match
 from . import records, scalars
+from .automata import string_in_both
 from .inclusion import EVERY_VALUE, Inclusion, opened
 from .records import Record
 
@@ -135,4 +136,9 @@ def _strings(ours: StringType, theirs: StringType) -> list[Type]:
     limits: list[c.StringConstraint] = [c.MinLength(least)]
     limits += [c.Pattern(pattern)] if pattern else []
     limits += [] if most is None else [c.MaxLength(most)]
-    return [StringType(tuple(limits))]
+    wider, other = StringType(tuple(limits)), theirs.limits.pattern
+    if not pattern or not other or pattern == other:
+        return [wider]
+    # No type has two patterns. A string that matches both goes first, so that it is tried first.
+    both = string_in_both(pattern, other, least, most)
+    return [] if both is None else [ConstType(both), wider]

@@ -20,7 +20,7 @@ from ..model.types import (
     Type,
     UnionType,
 )
-from .exact import ExactObject
+from .exact import ExactObject, ExactWithFormerNames
 from .findings import Undecided
 
 _MAX_VARIANTS = 1024
@@ -78,6 +78,8 @@ def written(type_: ObjectType | MapType) -> Iterator[Record]:
 
 def read(type_: ObjectType | MapType, ours: Record, reading: Reading) -> Iterator[Record]:
     """Together, these hold those values of `ours` that a reader of this type takes."""
+    if isinstance(type_, ExactWithFormerNames):
+        reading = Reading(former_names=True)
     if isinstance(type_, MapType | ExactObject) or reading == EXACT:
         yield from written(type_)
         return

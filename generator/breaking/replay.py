@@ -14,20 +14,15 @@ has both the commit's name for its place (`identity.place`) and today's (`path`)
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 from typing import TypeAlias
 
-from ..errors import WiresmithError
 from ..model.spec import Spec
 from . import accepted
 from .findings import Finding
-from .git import Git
-from .history import Baseline, History, Specs
 from .policy import Policy
 from .rules import Rule
 from .verdicts import compare
 
-MAX_COMMITS = 200
 MAX_COMMITS_IN_A_STEP = 12
 """A pull request is accepted as a whole, and may land as several commits that change the spec."""
 
@@ -46,35 +41,6 @@ class State:
 
 _Chain: TypeAlias = list[Finding] | None
 """What the steps found at one place, or None if no chain of steps passes."""
-
-
-def commits_since(folder: Path, specs: Specs) -> Callable[[Baseline], list[Baseline]]:
-    """Gives those after a baseline that changed the spec and load, oldest first."""
-
-    @cache
-    def history() -> History:
-        git = Git(folder)
-        top = Path(git.ask("rev-parse", "--show-toplevel"))
-        return History(Git(top), git.ask("rev-parse", "--show-prefix"), specs)
-
-    @cache
-    def at(commit: str) -> Baseline | None:
-        try:
-            found = history().at(commit, commit)
-        except WiresmithError:
-            return None
-        return found if found.sources and specs.loads(found) else None
-
-    def since(baseline: Baseline) -> list[Baseline]:
-        if not baseline.commit:
-            return []
-        names = (*history().paths, *baseline.paths)
-        options = ("--first-parent", "--reverse", f"--max-count={MAX_COMMITS}")
-        paths = (f":(literal){each}" for each in names)
-        commits = history().git.ask("rev-list", *options, f"{baseline.commit}..HEAD", "--", *paths)
-        return list(filter(None, map(at, commits.split())))
-
-    return since
 
 
 class Replay:

@@ -1,6 +1,7 @@
 """Frames that are accepted but mean something else, and changes that only look like that."""
 
 import json
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,26 @@ def split(was, now):
     return whole, parts
 
 
+def coded(name, pattern, unit, depth=0):
+    """A shape that only a pattern tells from others, `depth` shapes down."""
+    code = f"{{type: string, pattern: '^{pattern}$'}}"
+    inner = [*(f"{name}{n}" for n in range(depth)), code]
+    nested = (f", {outer}: {{fields: {{k: {held}}}}}" for outer, held in pairwise(inner))
+    top = f"{name}: {{fields: {{k: {inner[0]}, n: {{type: integer, unit: {unit}}}}}}}"
+    return top + "".join(nested)
+
+
+def split_by_pattern(depth):
+    parts = f"X: {{type: B | A}}, {coded('A', 'a', 's', depth)}, {coded('B', 'b', 'ms', depth)}"
+    return edit(coded("X", "[ab]", "s", depth), parts)
+
+
+def told_apart_by_pattern(depth):
+    return (
+        f"X: {{type: «A | B¦B | A»}}, {coded('A', 'a', 's', depth)}, {coded('B', 'b', 'ms', depth)}"
+    )
+
+
 def edit(old, new):
     return f"«{old}¦{new}»"
 
@@ -48,6 +69,8 @@ REFUND = "Refund: {fields: {amount: integer, reason: string}}"
 MISREADS = {
     "a split changes a unit": (
         edit(*split("unit: s", "unit: ms")), "strict", ALL, "`data.x.n` is in `s`", "in `ms`"),
+    "a split by pattern changes a unit": (split_by_pattern(0), "strict", ALL, "in `s`", "in `ms`"),
+    "a split by a deep pattern does": (split_by_pattern(4), "strict", ALL, "in `s`", "in `ms`"),
     "a merge changes a unit": (
         edit(*split("unit: s", "unit: ms")[::-1]), "strict", ALL, "in `ms`", "in `s`"),
     "a split changes a default": (edit(*split(ONE, TWO)), "strict", ALL, "means `1`", "means `2`"),
@@ -97,6 +120,8 @@ HARMLESS = {
     "a shape is renamed": "X: {type: «A¦B» | null}, «A¦B»: {fields: {n: {type: number, unit: s}}}",
     "members that a key tells apart are reordered": (
         f"X: {{type: «Charge | Refund¦Refund | Charge»}}, {CHARGE}, {REFUND}"),
+    "members that a pattern tells apart are reordered": told_apart_by_pattern(0),
+    "members that a deep pattern tells apart are reordered": told_apart_by_pattern(4),
     "a field with no default is removed": f"X: {{fields: {{«note: {{{OPTIONAL}}}¦»}}}}",
     "a field with a default is added": f"X: {{fields: {{«¦note: {{{OPTIONAL}, default: a}}»}}}}",
 }
@@ -123,6 +148,11 @@ def test_a_frame_is_misread_when(name):
 def test_nothing_breaks_when(name):
     found = compare(*specs(HARMLESS[name], "tolerant", "events: {got: {fields: {x: X}}}"))
     assert [each for each in found if each.breaks] == []
+
+
+def test_a_misread_that_is_neither_shown_nor_ruled_out_is_undecided():
+    found = compare(*specs(split_by_pattern(8), messages="commands: {put: {fields: {x: X}}}"))
+    assert [(f.rule.id, f.breaks) for f in found if f.breaks] == [("undecided", ("senders",))]
 
 
 def test_a_changed_unit_is_one_finding_with_its_own_identity_and_both_readings():
