@@ -27,18 +27,18 @@ class Acceptance:
     breaks: frozenset[str]
     reason: str
     repeat: int
-    """How often the baseline had accepted this same change, which was then undone. It keeps a
-    second acceptance distinct from the first."""
+    """How often this same change was accepted before, and then undone. It keeps a second
+    acceptance distinct from the first."""
     reaches: frozenset[str] | None = None
-    """Format 1 does not say, and so holds for every message."""
+    """The messages that it covers. None in format 1, which covers every message."""
 
-    def answers_for(self, finding: Finding) -> bool:
-        """It was written with everybody in view whom the finding hurts."""
-        reached = self.reaches is None or self.reaches.issuperset(hurt(finding))
+    def covers(self, finding: Finding) -> bool:
+        """Whether it names every party and message that the finding breaks."""
+        reached = self.reaches is None or self.reaches.issuperset(broken_messages(finding))
         return reached and self.breaks.issuperset(finding.breaks)
 
 
-def hurt(finding: Finding) -> list[str]:
+def broken_messages(finding: Finding) -> list[str]:
     """The messages on which it breaks somebody."""
     broken = {"command" if party == "senders" else "event" for party in finding.breaks}
     broken |= {"result"} if "readers" in finding.breaks else set()
@@ -50,9 +50,9 @@ def short_id(finding: Finding) -> str:
 
 
 def reason_for(finding: Finding, records: Iterable[Acceptance]) -> str:
-    """Empty if the records do not cover it."""
+    """The reason for which it was accepted, or empty if the records do not cover it."""
     wanted = finding.identity
-    near = [r for r in records if r.identity[:2] == wanted[:2] and r.answers_for(finding)]
+    near = [r for r in records if r.identity[:2] == wanted[:2] and r.covers(finding)]
     if exact := [each for each in near if each.identity == wanted]:
         return exact[0].reason
     if wanted.rule not in _ENUM_RULES:
@@ -81,18 +81,18 @@ def parse(files: Mapping[str, bytes], label: str) -> list[Acceptance]:
     return [_parse_one(content, f"{label.rstrip('/')}/{name}") for name, content in files.items()]
 
 
-def parse_spent(
+def parse_baseline(
     files: Mapping[str, bytes], ours: Mapping[str, bytes], label: str
 ) -> list[Acceptance]:
-    """A baseline's records. History cannot be mended, so for one that is damaged, ours of the same
-    name stands in. If we have deleted it, it covers nothing anyway."""
-    spent = []
+    """A baseline's records. A damaged one cannot be fixed in history, so today's file of the same
+    name is read instead. If there is none, it covers nothing anyway, and is skipped."""
+    earlier = []
     for name, content in files.items():
         try:
-            spent += parse({name: content}, label)
+            earlier += parse({name: content}, label)
         except WiresmithError:
-            spent += parse({name: ours[name]}, label) if name in ours else []
-    return spent
+            earlier += parse({name: ours[name]}, label) if name in ours else []
+    return earlier
 
 
 def _parse_one(content: bytes, where: str) -> Acceptance:
@@ -117,14 +117,14 @@ def _parse_one(content: bytes, where: str) -> Acceptance:
             reaches = None if version == 1 else frozenset(map(str, stored["reaches"]))
             return Acceptance(identity, frozenset(map(str, breaks)), reason, repeat, reaches)
     raise WiresmithError(
-        f"{where}: not an accepted break with a reason; delete it and accept again"
+        f"{where}: not an accepted break with a reason; delete it, and run --accept again"
     )
 
 
 def in_force(ours: Iterable[Acceptance], baselines: Iterable[Acceptance]) -> list[Acceptance]:
-    """What the baseline already had was spent on an earlier change."""
-    spent = {(each.identity, each.repeat) for each in baselines}
-    return [each for each in ours if (each.identity, each.repeat) not in spent]
+    """The records that are newer than the baseline. Its own were for earlier changes."""
+    earlier = {(each.identity, each.repeat) for each in baselines}
+    return [each for each in ours if (each.identity, each.repeat) not in earlier]
 
 
 def record(spec: Path, finding: Finding, reason: str, baselines: Iterable[Acceptance]) -> Path:
@@ -135,7 +135,7 @@ def record(spec: Path, finding: Finding, reason: str, baselines: Iterable[Accept
         "reason": reason,
         **finding.identity._asdict(),
         "breaks": finding.breaks,
-        "reaches": hurt(finding),
+        "reaches": broken_messages(finding),
         "repeat": repeat,
     }
     words = re.sub(r"[^a-z0-9]+", "-", f"{finding.identity.place} {finding.identity.rule}".lower())

@@ -33,11 +33,11 @@ class _Budget:
 
 
 _Moves: TypeAlias = list[dict[str, int]]
-"""Of a deterministic automaton, which starts in 0: where each symbol leads from each state."""
+"""A deterministic automaton: for each state, where each symbol leads. It starts in state 0."""
 
 
 class _Alphabet(NamedTuple):
-    """Of characters that no pattern tells apart, the most readable stands for all."""
+    """One symbol, the most readable, for each group of characters that no pattern tells apart."""
 
     plainest_first: list[str]
     symbols: dict[Chars, list[str]]
@@ -125,10 +125,10 @@ class _Automaton:
 
     def __init__(self, nodes: list[Node], alphabet: _Alphabet, budget: _Budget) -> None:
         self._alphabet, self._budget = alphabet, budget
-        self._free: list[list[int]] = [[]]
+        self._empty_moves: list[list[int]] = [[]]
         self._reading: dict[int, list[str]] = {}
         """The states that read a symbol. Each leads to the state with the next number."""
-        self._ours, *others = (self._after([self._end_of(node, 0)]) for node in nodes)
+        self._ours, *others = (self._after([self._append(node, 0)]) for node in nodes)
         self._others = frozenset(others)
         self._kept = {*self._reading, self._ours, *others}
 
@@ -136,42 +136,43 @@ class _Automaton:
         """A new state, which the sources reach without reading."""
         self._budget.spend(_STEPS_FOR_A_STATE)
         for source in sources:
-            self._free[source].append(len(self._free))
-        self._free.append([])
-        return len(self._free) - 1
+            self._empty_moves[source].append(len(self._empty_moves))
+        self._empty_moves.append([])
+        return len(self._empty_moves) - 1
 
-    def _end_of(self, node: Node, state: int) -> int:
-        """No move leads back to `state`, so alternatives can share it."""
+    def _append(self, node: Node, state: int) -> int:
+        """Adds the node after `state`, and returns its last state. Alternatives can share
+        `state`, since no move leads back to it."""
         match node:
             case Chars():
                 self._reading[self._after([state])] = self._alphabet.symbols[node]
                 return self._after([])
             case patterns.Sequence(items=items):
                 for item in items:
-                    state = self._end_of(item, state)
+                    state = self._append(item, state)
                 return state
             case patterns.Choice(options=options):
-                return self._after([self._end_of(option, state) for option in options])
+                return self._after([self._append(option, state) for option in options])
             case patterns.Repeat(item=item, low=low, high=high):
                 self._budget.spend(high or low)
                 for _ in range(low):
-                    state = self._end_of(item, state)
+                    state = self._append(item, state)
                 if high is None:
                     loop = self._after([state])
-                    self._free[self._end_of(item, loop)].append(loop)
+                    self._empty_moves[self._append(item, loop)].append(loop)
                     return self._after([loop])
                 exits = [state]
                 for _ in range(high - low):
-                    exits.append(self._end_of(item, exits[-1]))
+                    exits.append(self._append(item, exits[-1]))
                 return self._after(exits)
             case _:
                 assert_never(node)
 
     def _closure(self, states: Sequence[int]) -> tuple[int, ...]:
-        """Of all that these reach without reading, those that read or are last, in order."""
+        """The reading and last states that these reach by empty moves, sorted."""
         seen, waiting = set(states), list(states)
         for state in waiting:
-            for target in self._free[state]:
+            for target in self._empty_moves[state]:
                 if target not in seen:
                     seen.add(target)
                     waiting.append(target)

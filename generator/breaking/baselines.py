@@ -2,7 +2,7 @@
 
 With no `--against`, the nearest baseline is where the change began: the target of a pull request,
 the tip before a push, or else the merge base with the default branch. The release tags follow.
-A baseline that turns out to be the very commit under test gives way to an earlier one.
+If a baseline turns out to be the commit under test, an earlier commit is used.
 """
 
 import os
@@ -33,7 +33,7 @@ def find_baselines(
         return found or [Baseline("this repository, which has no commit", "", {}, {})]
     if not against:
         nearest = history.at(*_start_of_change(history.git))
-        found.append(history.loadable(history.other_than_itself(nearest)))
+        found.append(history.last_loadable(history.earlier_if_head(nearest)))
     for release in _releases(history, patterns) if patterns else []:
         if all(release.sources != each.sources for each in found):
             found.append(release)
@@ -52,14 +52,14 @@ def _history(folder: Path, specs: Specs, against: str = "") -> History:
 
 def _named(folder: Path, specs: Specs, against: str) -> Baseline:
     other = Path(os.path.expanduser(against))
-    # A program that is built as `main` must not hide the branch.
+    # A file with no suffix, such as a binary called `main`, must not hide the branch.
     if not (other.is_dir() or (other.is_file() and other.suffix)):
         history = _history(folder, specs, against)
         commit, label = _resolve(history.git, against)
         named = history.at(commit, label)
-        found = history.other_than_itself(named)
+        found = history.earlier_if_head(named)
         # A commit that the user chose is not swapped for another because it does not load.
-        return found if found is named and label == against else history.loadable(found)
+        return found if found is named and label == against else history.last_loadable(found)
     kind = "folder" if other.is_dir() else "file"
     if Git(folder).commit(against):
         raise WiresmithError(
@@ -88,7 +88,7 @@ def _resolve(git: Git, against: str) -> tuple[str, str]:
         raise WiresmithError(
             f"'{printable(ref)}' is neither a folder nor a commit that git has; {remedy}"
         )
-    # The default branch moves on, and what it has gained is no loss of this branch's.
+    # Against the default branch's tip, all that it has gained since would look removed here.
     if against.endswith("...") or ref in git.default_branch():
         return _merge_base(git, [ref], ref)
     return commit, ref
@@ -104,14 +104,14 @@ def _start_of_change(git: Git) -> tuple[str, str]:
     if job.before and not job.is_tag:
         if before := git.commit(job.before):
             return before, f"the commit before the push ({before[:7]})"
-        # A topic branch is forced at each rebase, and its merge base serves.
+        # A rebased topic branch loses that commit, so there the merge base is used instead.
         if job.branch == job.default_branch:
             remedy = UNSHALLOW if git.shallow else f"run `git fetch origin {printable(job.before)}`"
             raise WiresmithError(f"this clone lacks the commit before the push; {remedy}")
-    told = f"origin/{job.default_branch}"
-    default = [told] if git.commit(told) else git.default_branch()
+    declared = f"origin/{job.default_branch}"
+    default = [declared] if git.commit(declared) else git.default_branch()
     if default:
-        # The local branch may be ahead of the remote one, but is no baseline for itself.
+        # The local branch may be ahead of the remote one, so use it too, unless we are on it.
         current = git.ask("branch", "--show-current")
         refs = [ref for ref in default if ref != current] or default
         return _merge_base(git, refs, refs[0])
@@ -122,7 +122,7 @@ def _start_of_change(git: Git) -> tuple[str, str]:
 
 
 def _target(git: Git, job: Job) -> tuple[str, str]:
-    # The branch may have moved past the job's commit of it, or have merged the request since.
+    # Since the job began, the target may have moved on, or may have merged this request.
     known = [ref for ref in (job.base, f"origin/{job.target}") if git.commit(ref)]
     target = printable(job.target)
     if not known:
@@ -154,6 +154,6 @@ def _releases(history: History, patterns: list[str]) -> Iterator[Baseline]:
         )
     head = git.commit("HEAD")
     for name, commit in git.tags(patterns).items():
-        release = history.loadable(history.at(commit, name))
+        release = history.last_loadable(history.at(commit, name))
         if release.sources and (commit, release.sources) != (head, history.specs.sources):
             yield release

@@ -61,7 +61,7 @@ class Place:
     position: Position
     steps: tuple[Step, ...] = ()
     unstable: bool = False
-    """The baseline marks the node, or a field on the way from it to here."""
+    """The baseline marks the node, or a field between it and here, as unstable."""
 
     def inside(self, step: Step) -> Place:
         return replace(self, steps=(*self.steps, step))
@@ -80,15 +80,19 @@ class Place:
         return Finding(rule, identity, self.paths[NEW] + inner, self.position, message)
 
     def unchecked(self, before: str | None, after: str | None) -> list[Finding]:
-        """Between two documents, a change to what their import left out."""
+        """Between two AsyncAPI documents, a change to a constraint that the import dropped."""
         if before is None or after is None or before == after:
             return []
-        message = "changed in a part that the import widened, and that cannot be compared"
+        message = "changed in a way that the import cannot express, so it cannot be compared"
         return [self.finding(Rule.UNDECIDED, message, before, after)]
 
 
 class Probe(NamedTuple):
-    """The question that isolates one change: does each side read what the other writes?"""
+    """Types cut down to one change, so that a witness cannot owe its refusal to another.
+
+    Each pair is (old, new). The change breaks a party if `writes` of the writer's side holds a
+    value that `reads` of the other side refuses.
+    """
 
     writes: tuple[Type | None, Type | None]
     reads: tuple[Type, Type]
@@ -100,5 +104,5 @@ class Change(NamedTuple):
     probe: Probe | None = None
     alters_meaning: bool = False
     """It breaks everybody that it reaches, although no frame shows it."""
-    unseen_by: tuple[Party, ...] = ()
-    """The same, for only these parties."""
+    always_breaks: tuple[Party, ...] = ()
+    """The parties that it breaks in any case, although no frame shows it."""

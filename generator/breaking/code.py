@@ -80,11 +80,11 @@ def _lost_names(old: _Package, new: _Package) -> Iterator[Finding]:
     for name, was in old.classes.items():
         path, source = _path(was), was.source
         if name not in new.classes:
-            yield finding(path, name, f"no longer gives the class `{name}`")
+            yield finding(path, name, f"no longer generates the class `{name}`")
             continue
         now = new.classes[name]
         if isinstance(source, Shape) and (each := strategy_name(source.name)) not in new.strategies:
-            yield finding(path, each, f"no longer gives the strategy `{each}`", now)
+            yield finding(path, each, f"no longer generates the strategy `{each}`", now)
         for key, attribute in lost[name].items():
             if isinstance(was.type, Ref) and key in lost.get(class_name(was.type.name), ()):
                 continue

@@ -31,7 +31,7 @@ def presence_changes(
 ) -> Iterator[Change]:
     """`locate` gives the place at which a field is reported."""
     for old, new in pairs:
-        if described := _describe(old, new):
+        if described := _presence_change(old, new):
             (old_writes, new_reads), (new_writes, old_reads) = (
                 _field_question(side, holders, (old, new)) for side in (OLD, NEW)
             )
@@ -86,7 +86,7 @@ def reservation_changes(
 
 
 def stability_changes(place: Place, old: bool, new: bool) -> Iterator[Change]:
-    """A new mark is a break, or else it would let any other through one release later."""
+    """Marking a part unstable is a break, since the next release could then change it freely."""
     if old != new:
         rule = Rule.MADE_UNSTABLE if new else Rule.MADE_STABLE
         message = "is now unstable" if new else "is no longer unstable"
@@ -127,7 +127,7 @@ def free_key_probe(holders: Holders, pair: tuple[Field, Field], name: str) -> Pr
     return Probe((old, new), (reader(OLD), reader(NEW)))
 
 
-def _describe(old: Field | None, new: Field | None) -> tuple[Rule, str, str, str] | None:
+def _presence_change(old: Field | None, new: Field | None) -> tuple[Rule, str, str, str] | None:
     def presence(field: Field) -> str:
         return "optional" if field.optional else "required"
 
@@ -170,8 +170,8 @@ def _field_question(side: Side, holders: Holders, pair: Pair) -> tuple[ObjectTyp
             checked = [theirs]
         return writer, reader_checking_only(writer, checked)
     # Our key may be read as a different field, whose type it then has to fit.
-    heirs = [each for each in reader.fields if each is not theirs and ours.name in names(each)]
-    checked += [replace(each, optional=True) for each in heirs]
+    takers = [each for each in reader.fields if each is not theirs and ours.name in names(each)]
+    checked += [replace(each, optional=True) for each in takers]
     choice = reader.exactly_one_of if ours.name in writer.exactly_one_of else ()
     if theirs and ours.name in names(theirs):
         choice = ()
@@ -187,7 +187,7 @@ def _field_question(side: Side, holders: Holders, pair: Pair) -> tuple[ObjectTyp
 
 def _choice_reader(writer: ObjectType, reader: ObjectType) -> ObjectType:
     checked = [_unchecked(each) for each in reader.fields if each.name in reader.exactly_one_of]
-    # A choice that the reader has no name for is a finding about that field.
+    # A chosen field that the reader lacks has a finding of its own.
     known = {name for each in reader.fields for name in names(each)}
     lost = tuple(name for name in writer.exactly_one_of if name not in known)
     return reader_checking_only(
@@ -200,14 +200,14 @@ def names(field: Field) -> tuple[str, ...]:
 
 
 def holding(holder: ObjectType, field: Field) -> ObjectType:
-    """Those values of the object that have the field, with the type that is given here."""
+    """The object, narrowed to values in which the field is present, with `field`'s type."""
     rivals = holder.exactly_one_of if field.name in holder.exactly_one_of else ()
     fields = [
         replace(field, optional=False, null_is_absent=False) if each.name == field.name else each
         for each in holder.fields
         if each.name == field.name or each.name not in rivals
     ]
-    # Without its rivals, an open object would let their keys hold anything.
+    # The other fields of `exactly_one_of` are dropped, and an open object would allow their keys.
     return ObjectType(
         tuple(fields), () if rivals else holder.exactly_one_of, holder.open and not rivals
     )
@@ -219,7 +219,7 @@ def reader_checking_only(
     choice: tuple[str, ...] = (),
     unknown: str | None = None,
 ) -> ObjectType:
-    """A reader of these fields, which lets all the writer's others pass, except `unknown`."""
+    """A reader that checks these fields, and accepts the writer's others except `unknown`."""
     taken = {unknown, *(name for each in checked for name in names(each))}
     others = [replace(_unchecked(f), formerly=()) for f in writer.fields if f.name not in taken]
     return ObjectType((*checked, *others), choice, writer.open)
@@ -233,13 +233,13 @@ def meaning_changes(at: Place, holders: Holders, old: Field, new: Field) -> Iter
     """Adding a default or a unit is safe: nobody could rely on one before."""
     before, after = (spell_value(f.default.value) if f.default else "" for f in (old, new))
     if before != after and old.optional and new.optional:
-        message = describe("default", before, after)
+        message = describe_change("default", before, after)
         finding = at.finding(Rule.DEFAULT_CHANGED, message, before, after)
         yield Change(finding, at, alters_meaning=bool(before))
     for finding in at.unchecked(old.unchecked, new.unchecked):
         yield Change(finding, at, alters_meaning=True)
     if old.unit != new.unit:
-        message = describe("unit", old.unit, new.unit)
+        message = describe_change("unit", old.unit, new.unit)
         finding = at.finding(Rule.UNIT_CHANGED, message, old.unit, new.unit)
         yield Change(finding, at, alters_meaning=bool(old.unit))
     for name in old.formerly:
@@ -248,7 +248,7 @@ def meaning_changes(at: Place, holders: Holders, old: Field, new: Field) -> Iter
             message = f"is no longer read under its former name `{name}`"
             probe = free_key_probe(holders, (old, new), name) if holders[NEW].open else None
             finding = at.finding(Rule.FORMER_NAME_DROPPED, message, before=name)
-            yield Change(finding, at, probe, unseen_by=("logs",))
+            yield Change(finding, at, probe, always_breaks=("logs",))
     for name in new.formerly if holders[OLD].open else ():
         if name not in names(old):
             finding = at.finding(Rule.FIELD_RENAMED, f"is now also read as `{name}`", after=name)
@@ -257,7 +257,7 @@ def meaning_changes(at: Place, holders: Holders, old: Field, new: Field) -> Iter
         yield Change(at.finding(Rule.DEPRECATED, "is now deprecated"), at)
 
 
-def describe(what: str, before: str, after: str) -> str:
+def describe_change(what: str, before: str, after: str) -> str:
     if before and after:
-        return f"its {what} was `{before}`, and is now `{after}`"
+        return f"changed its {what} from `{before}` to `{after}`"
     return f"now has the {what} `{after}`" if after else f"no longer has the {what} `{before}`"

@@ -37,7 +37,7 @@ class Finding:
     identity: Identity
     path: str
     position: Position
-    """In the new spec; for something removed, where what held it now stands."""
+    """In the new spec. For something removed, the position of its parent."""
     message: str
     reaches: tuple[str, ...] = ()
     """Messages, as `event call.ended`, `command ping` or `result ping`."""
@@ -48,7 +48,7 @@ class Finding:
     accepted: str = ""
     """The reason, if the break is meant."""
     unstable: bool = False
-    """The baseline marks all that it breaks as `unstable`."""
+    """Everything that it breaks is marked `unstable` in the baseline."""
     breaks_code: bool = False
     """A name in the generated package is renamed or gone. That alone does not fail."""
 
@@ -62,4 +62,4 @@ class Finding:
 
 
 class Undecided(Exception):
-    """The question is too costly to answer. Its text says why."""
+    """The comparison is too costly, or its result cannot be confirmed. Its text says why."""

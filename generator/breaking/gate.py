@@ -80,7 +80,7 @@ class Gate:
         key = baseline.commit or baseline.location
         if key not in self._states:
             label = self._folder.as_posix()
-            records = accepted.parse_spent(baseline.accepted_files, self._files, label)
+            records = accepted.parse_baseline(baseline.accepted_files, self._files, label)
             self._states[key] = State(self._specs.load(baseline), records)
         return self._states[key]
 

@@ -1,4 +1,4 @@
-"""Questions to git. Nothing here writes to a repository, or reaches a remote."""
+"""Runs git. Nothing here writes to a repository, or reaches a remote."""
 
 import io
 import os
@@ -15,6 +15,8 @@ UNSHALLOW = (
     "run `git fetch --unshallow --tags` "
     "(on GitHub Actions, check out with fetch-depth: 0; on GitLab, set GIT_DEPTH: 0)"
 )
+# The modes that `ls-tree` prints.
+_FOLDER, _LINK, _SUBMODULE = "040000", "120000", "160000"
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Git:
             return subprocess.CompletedProcess(command, 127, b"", b"git is not installed")
 
     def ask(self, *arguments: str) -> str:
-        """The answer, or nothing if git has none."""
+        """The output, or "" if the command fails. `output` raises instead."""
         done = self.run(*arguments)
         return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
@@ -53,16 +55,16 @@ class Git:
 
     def default_branch(self) -> list[str]:
         """Its remote and local refs, as far as they exist."""
-        told = self.ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD").partition("/")[2]
+        declared = self.ask("symbolic-ref", "--short", "refs/remotes/origin/HEAD").partition("/")[2]
         # A clone of a local repository points origin/HEAD at whatever was checked out there.
         if current := self.ask("branch", "--show-current"):
-            trusted = told != current
+            trusted = declared != current
         else:
-            trusted = self.commit(f"origin/{told}") != self.commit("HEAD")
-        # In a clone of one branch it is that branch, which is no baseline for itself.
+            trusted = self.commit(f"origin/{declared}") != self.commit("HEAD")
+        # In a single-branch clone, origin/HEAD is just the cloned branch.
         fetches_all = "*" in self.ask("config", "--get-all", "remote.origin.fetch")
-        told = told if fetches_all else ""
-        for name in [told, "main", "master"] if trusted else ["main", "master", told]:
+        declared = declared if fetches_all else ""
+        for name in [declared, "main", "master"] if trusted else ["main", "master", declared]:
             if name and (found := [ref for ref in (f"origin/{name}", name) if self.commit(ref)]):
                 return found
         return []
@@ -82,7 +84,7 @@ class Git:
         return self.ask("rev-list", "--max-count=1", "--topo-order", *bases, "--") if bases else ""
 
     def tags(self, patterns: list[str]) -> dict[str, str]:
-        """The commits of those in the work tree's history, by name, the nearest first."""
+        """The matching tags in HEAD's history, each with its commit, the nearest first."""
         heads = self.heads()
         merged = [f"--merged={head}" for head in heads]
         form = "--format=%(refname:strip=2) %(objectname) %(*objectname)"
@@ -99,7 +101,7 @@ class Git:
         """Along first parents, the newest commit that may have changed a spec at these paths."""
         paths = [f":(literal){name}" for name in names]
         listing = self.output("ls-tree", "-r", "-z", commit, "--", *paths)
-        if any(entry.startswith(b"120000") for entry in listing.split(b"\0")):
+        if any(entry.startswith(_LINK.encode()) for entry in listing.split(b"\0")):
             # A link may lead to a file anywhere.
             paths += [":(icase)*.yaml", ":(icase)*.yml"]
         return self.ask("rev-list", "--max-count=1", "--first-parent", commit, "--", *paths)
@@ -117,7 +119,7 @@ class Git:
         return [hit.partition(":")[2] for hit in found.split("\0") if hit]
 
     def read(self, objects: list[str]) -> Iterator[tuple[str, bytes]]:
-        """The kind and content of each, through links. A link to nothing is of another kind."""
+        """The kind and content of each `commit:path`, following links. A file's kind is "blob"."""
         if broken := [name for name in objects if "\n" in name]:
             raise WiresmithError(f"git cannot read {broken[0]!r}, whose name holds a line break")
         requests = b"".join(os.fsencode(f"{name}\n") for name in objects)
@@ -128,7 +130,11 @@ class Git:
             yield kind, stream.read(int(size) + 1)[:-1] if size.isdigit() else b""
 
     def files(self, commit: str, folder: str) -> dict[str, bytes]:
-        """Follows links to folders and enters each once, as the loader does on disk."""
+        """The spec files and accepted breaks under the folder, by their paths inside it.
+
+        `ls-tree -r` does not enter a link to a folder, so each such link is listed in its turn.
+        `git archive` would not do: it leaves out whatever is marked `export-ignore`.
+        """
         files, entered, prefixes = {}, set(), [""]
         for prefix in prefixes:
             request = os.fsencode(f"{commit}:{folder}{prefix}\n")
@@ -144,23 +150,26 @@ class Git:
                 about, _, name = os.fsdecode(entry).partition("\t")
                 mode, _, object_id = about.split()
                 name = prefix + name
-                if mode == "040000":
+                if mode == _FOLDER:
                     entered.add(object_id)
                 elif is_spec_file(name) or is_accepted_file(name):
                     names.append(name)
-                elif mode == "120000" and is_spec_file(f"{name}/any.yaml"):
+                elif mode == _LINK and is_spec_file(f"{name}/any.yaml"):
                     prefixes.append(f"{name}/")
-                elif mode == "160000" and is_spec_file(f"{name}/any.yaml"):
+                elif mode == _SUBMODULE and is_spec_file(f"{name}/any.yaml"):
                     raise _out_of_reach(folder + name, "a submodule", commit)
             contents = self.read([f"{commit}:{folder}{name}" for name in names])
             for name, (kind, content) in zip(names, contents, strict=True):
                 if kind != "blob":
-                    raise _out_of_reach(folder + name, "no file that git holds", commit)
+                    raise _out_of_reach(
+                        folder + name, "a link to no file in the repository", commit
+                    )
                 files[name] = content
         return files
 
 
 def _out_of_reach(path: str, what: str, commit: str) -> WiresmithError:
     return WiresmithError(
-        f"'{path}' is {what} at {commit[:7]}; name a folder that holds the baseline with --against"
+        f"'{path}' is {what} at {commit[:7]}; "
+        "check that commit out elsewhere, and name its spec folder with --against"
     )

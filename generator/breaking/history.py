@@ -1,4 +1,4 @@
-"""The spec as it was at a commit: in whichever folder it lay, and whether or not it loaded."""
+"""Reads the spec as it was at a commit, even if its folder has moved since."""
 
 import errno
 import os
@@ -33,7 +33,7 @@ class Baseline:
 
     @property
     def paths(self) -> list[str]:
-        """At a commit, those whose change may change the spec."""
+        """The paths in the repository that the spec is read from."""
         document = self.document.name if self.document else ""
         return _paths(self.location.partition(":")[2], document, self.sources)
 
@@ -60,7 +60,7 @@ class Specs:
         self._documents: Documents = {}
 
     def files(self, document: Path, read: Read) -> dict[str, bytes]:
-        """Only its import can tell which files a document has."""
+        """An AsyncAPI document and the files that it refers to, found by importing it."""
         sources = {document.name: read(document.name)}
         with suppress(WiresmithError):
             loaded = load_document(document, recording(read, sources), self._options)
@@ -102,7 +102,7 @@ class Specs:
 class History:
     git: Git
     folder: str
-    """The spec's, from the top of the repository: empty, or with a final slash."""
+    """The spec's folder, from the top of the repository: empty, or with a final slash."""
     specs: Specs
     _loading: dict[str, Baseline | None] = field(default_factory=dict)
     """By commit, for `since`: the spec, or None if it does not load."""
@@ -129,8 +129,8 @@ class History:
         here = self._read(commit, self.folder, label, self.specs.document)
         return here if here.sources else self._elsewhere(commit, label) or here
 
-    def other_than_itself(self, baseline: Baseline) -> Baseline:
-        """If it is HEAD and the spec is not edited, the spec before its last change."""
+    def earlier_if_head(self, baseline: Baseline) -> Baseline:
+        """The baseline, or, if it is HEAD with no edits, the spec before its last change."""
         if baseline.sources != self.specs.sources or baseline.commit != self.git.commit("HEAD"):
             return baseline
         for earlier in self._earlier(baseline, "the commit before the spec's last change"):
@@ -138,8 +138,8 @@ class History:
                 return earlier
         return Baseline("the history before the first commit", "", {}, {})
 
-    def loadable(self, baseline: Baseline) -> Baseline:
-        """It, or else the last commit before it whose spec loads."""
+    def last_loadable(self, baseline: Baseline) -> Baseline:
+        """The baseline, or else the last commit before it whose spec loads."""
         if not baseline.sources or self.specs.loads(baseline):
             return baseline
         label = f"the last commit that loads before {baseline.label}"
@@ -150,7 +150,9 @@ class History:
                 return earlier
             if count == MAX_UNLOADABLE:
                 return baseline
-        return replace(baseline, label=f"{baseline.label}, where none has ever loaded", sources={})
+        return replace(
+            baseline, label=f"{baseline.label} (no spec loads there or before)", sources={}
+        )
 
     def _earlier(self, baseline: Baseline, label: str) -> Iterator[Baseline]:
         while baseline.commit:
@@ -190,7 +192,7 @@ class History:
         return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, records, commit, place)
 
     def _elsewhere(self, commit: str, label: str) -> Baseline | None:
-        """The spec before it was moved or copied. To call it new would let every break through."""
+        """Finds a spec that has moved or been copied. Taking it for new would pass every break."""
         is_document = bool(self.specs.document)
         ours = self.specs.document or self.specs.current.protocol.position.file
         ranked: dict[int, dict[str, Baseline]] = {}
@@ -216,7 +218,7 @@ class History:
         best = ranked[max(ranked)]
         if len(best) > 1:
             raise WiresmithError(
-                f"the spec's folder is not in {label}, and may have been any of "
+                f"the spec's folder does not exist in {label}, and the spec may be any of "
                 f"{', '.join(best)}; check that commit out elsewhere, and name the right folder "
                 "with --against"
             )
@@ -232,7 +234,11 @@ class History:
         return list(filter(is_spec_file, found))
 
     def _likeness(self, found: Baseline, gone: bool) -> int:
-        """Moved, copied, moved and renamed, unreadable: from 4 down. Another protocol is 0."""
+        """How surely this is our spec. `gone` says that it is no longer in the work tree.
+
+        4: same name, moved. 3: same name, copied. 2: moved and renamed, with most messages kept.
+        1: moved, and does not load. 0: another protocol.
+        """
         with suppress(WiresmithError):
             old, new = self.specs.load(found), self.specs.current
             if old.protocol.name == new.protocol.name:

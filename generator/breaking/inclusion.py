@@ -66,10 +66,10 @@ class Inclusion:
     def __init__(self, writer: Spec, reader: Spec, reading: Reading, unchanged: set[str]) -> None:
         self.writer, self.reader, self.reading = writer, reader, reading
         self.unchanged = unchanged
-        self._outside: dict[Hashable, Given] = {}
+        self._found: dict[Hashable, Given] = {}
         # A question that comes back to itself is taken to have no answer, since values are finite.
         # If it turns out to have one, all that was concluded since it was asked is forgotten.
-        self._inside: dict[Hashable, None] = {}
+        self._not_found: dict[Hashable, None] = {}
         self._steps = 0
 
     @cached_property
@@ -78,7 +78,7 @@ class Inclusion:
 
     def refused(self, ours: Type, *others: Type) -> Given | None:
         """A value of ours that the others all refuse, if there is one. Raises `Undecided`."""
-        self._steps, settled = 0, len(self._inside)
+        self._steps, settled = 0, len(self._not_found)
         try:
             return self._find(ours, others)
         except (Undecided, NoSample, RecursionError) as error:
@@ -87,26 +87,26 @@ class Inclusion:
             raise Undecided(reason) from None
 
     def _forget_since(self, settled: int) -> None:
-        while len(self._inside) > settled:
-            self._inside.popitem()
+        while len(self._not_found) > settled:
+            self._not_found.popitem()
 
     def _find(self, ours: Type, others: tuple[Type, ...]) -> Given | None:
         self._steps += 1
         if self._steps > _MAX_STEPS:
-            raise Undecided("the unions overlap in too many ways")
+            raise Undecided(f"comparing the unions takes more than {_MAX_STEPS:,} steps")
         if not others:
             return Given(self.samples.smallest(ours))
         if isinstance(ours, Ref) and ours.name in self.unchanged and ours in others:
             return None
         question = (ours, frozenset(others))
-        if question in self._outside or question in self._inside:
-            return self._outside.get(question)
-        settled = len(self._inside)
-        self._inside[question] = None
+        if question in self._found or question in self._not_found:
+            return self._found.get(question)
+        settled = len(self._not_found)
+        self._not_found[question] = None
         found = self._search(ours, others)
         if found:
             self._forget_since(settled)
-            self._outside[question] = found
+            self._found[question] = found
         return found
 
     def _search(self, ours: Type, others: tuple[Type, ...]) -> Given | None:
@@ -244,7 +244,7 @@ def _escape(
                     return values
         return None
 
-    # One that covers every place alone would otherwise be found out last, down every branch.
+    # Fail early if one of them cannot be escaped even alone, not at the end of every branch.
     if len(others) > 1 and any(assign([each], {}) is None for each in others):
         return None
     return assign(others, {})

@@ -1,4 +1,4 @@
-"""Which message a frame is, both for one frame and as types that the search can use."""
+"""Which message a reader takes a frame for: for a given frame, and as types for the searches."""
 
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -88,14 +88,14 @@ class Dispatch:
         return exactly(self._spec, self._spec.frame_type(message))
 
     def before(self, message: Message) -> list[Type]:
-        """A frame of any of these types is not this message, even if it fits."""
+        """The frames that go to another message before this one is tried."""
         if not message.whole_frame:
             return []
         earlier = self._untagged[: self._untagged.index(message)]
         return [*([self._named] if self._tagged else []), *map(self._exact, earlier)]
 
-    def demands(self, writer: "Dispatch") -> Iterator[list[Type]]:
-        """A frame of a message that this reader lacks is read if it fits a type of each list."""
+    def conditions_to_accept(self, writer: "Dispatch") -> Iterator[list[Type]]:
+        """What a frame of a message that this reader lacks must fit: one type of every list."""
         unknown = [self._framing.unknown_frame] if self._reading.tolerant else []
         yield [self._named, *map(self._spec.frame_type, self._untagged), *unknown]
         taken = writer._tagged if writer._framing.tag == self._framing.tag else {}
@@ -106,8 +106,11 @@ class Dispatch:
             no_object = (each for each in EVERY_VALUE if not isinstance(each, MapType))
             yield [unnamed, *no_object, *map(self._spec.frame_type, own)]
 
-    def wins(self, rival: Message, own: Message) -> Iterator[tuple[Reading, list[Type]]]:
-        """The rival gets a frame that fits it under such a reading, and fits none of the types."""
+    def conditions_to_win(
+        self, rival: Message, own: Message
+    ) -> Iterator[tuple[Reading, list[Type]]]:
+        """When a frame of `own` goes to the rival: if it fits the rival under the reading, and fits
+        none of the types."""
         if not rival.whole_frame:
             yield self._reading, []
             return

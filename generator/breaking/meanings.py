@@ -22,11 +22,12 @@ _T = TypeVar("_T")
 
 class Difference(NamedTuple):
     values: Type
-    """Those of the writer's values that would show it."""
+    """The writer's values that would show it."""
     key: str
     """Where it stands in such a value. Empty for the value as a whole."""
     written: str
     read: str
+    """What each side takes it for, as the end of a sentence: "is in `ms`"."""
     fields: tuple[Field | None, Field | None] = (None, None)
     """The old and the new spec's."""
     before: str = ""
@@ -48,7 +49,7 @@ def members(spec: Spec, type_: Type) -> list[Type]:
 
 
 def as_objects(ours: Type, theirs: Type, position: Position) -> tuple[ObjectType, ...]:
-    """Both or neither. A map is an object with the other side's keys."""
+    """Both as objects, or `()` if either is no object or map. A map gets the other side's keys."""
     if not isinstance(ours, ObjectType | MapType) or not isinstance(theirs, ObjectType | MapType):
         return ()
     keys = [f.name for each in (ours, theirs) if isinstance(each, ObjectType) for f in each.fields]
@@ -61,7 +62,7 @@ def as_objects(ours: Type, theirs: Type, position: Position) -> tuple[ObjectType
 
 
 def shortest_list(ours: ListType, theirs: ListType, item: Type) -> ListType | None:
-    """Our lists of just enough such items, and at least one."""
+    """The shortest non-empty list of `item` that both may hold. None if ours cannot."""
     length = max(1, ours.limits.min_items, theirs.limits.min_items)
     if ours.limits.max_items is not None and ours.limits.max_items < length:
         return None
@@ -73,7 +74,7 @@ def field_under(holder: ObjectType, key: str) -> Field | None:
 
 
 def field_differences(side: Side, ours: ObjectType, theirs: ObjectType) -> Iterator[Difference]:
-    """`side` is the writer's. What the old spec never stated, nobody can have relied on."""
+    """`side` is the writer's. A unit or default counts only if the old spec stated one."""
     for old, new in paired_fields(old_first(side, ours, theirs)):
         mine, partner = old_first(side, old, new)
         if mine:
@@ -86,7 +87,7 @@ def field_differences(side: Side, ours: ObjectType, theirs: ObjectType) -> Itera
             yield Difference(
                 _without(ours, mine) if mine else ours,
                 partner.name,
-                _absent(written) if mine else "is no field",
+                _absent(written) if mine else "is not declared",
                 _absent(read),
                 (old, new),
                 before,
@@ -107,16 +108,16 @@ def _when_present(
                 read += f", and `{partner.name}` means `{_default(partner)}`"
             old, new = old_first(side, mine, taker or partner)
             before, after = (f"{key} as {each.name}" if each else "" for each in (old, new))
-            # Required fields that trade former names are all found only if all have those.
+            # If required fields trade former names, a valid frame must use all of those at once.
             for others in [{}, _former_names(ours)] if key != mine.name else [{}]:
-                values = _spelled(holding(ours, mine), others | {mine.name: key})
+                values = _with_keys(holding(ours, mine), others | {mine.name: key})
                 yield Difference(values, key, written, read, (old, new), before, after)
         elif taker and mine.unit != taker.unit and old_first(side, mine, taker)[OLD].unit:
             written, read = (
                 f"is in `{f.unit}`" if f.unit else "has no unit" for f in (mine, taker)
             )
             pair, units = old_first(side, mine, taker), old_first(side, mine.unit, taker.unit)
-            values = _spelled(holding(ours, mine), {mine.name: key})
+            values = _with_keys(holding(ours, mine), {mine.name: key})
             yield Difference(values, key, written, read, pair, *units)
 
 
@@ -136,14 +137,14 @@ def shape_difference(values: Type, ours: Type, theirs: Type) -> Difference:
 
 def under_former_names(holder: ObjectType) -> ObjectType | None:
     """As it was written before its fields were renamed, if any was."""
-    return _spelled(holder, former) if (former := _former_names(holder)) else None
+    return _with_keys(holder, former) if (former := _former_names(holder)) else None
 
 
 def _former_names(holder: ObjectType) -> dict[str, str]:
     return {field.name: field.formerly[0] for field in holder.fields if field.formerly}
 
 
-def _spelled(holder: ObjectType, keys: dict[str, str]) -> ObjectType:
+def _with_keys(holder: ObjectType, keys: dict[str, str]) -> ObjectType:
     """With some fields under other keys. An open object then has none of their other names."""
 
     def moved(field: Field, key: str) -> Field:

@@ -1,4 +1,4 @@
-"""Changes to the members of a type that have no partner on the other side."""
+"""Changes to scalars, enums and the members of a union that `pairing.py` left unpaired."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -15,10 +15,11 @@ from ..model.types import (
     unconstrained,
 )
 from .changes import NEW, OLD, Change, Place, Probe, Side
-from .fields import describe, reservation_changes
+from .fields import describe_change, reservation_changes
 from .rules import Rule
 from .spelling import spell, spell_union, spell_value
 
+# By whether values are lost and whether values are gained: the rule for a type, and for a limit.
 _RULES = {
     (True, False): (Rule.TYPE_NARROWED, Rule.LIMIT_TIGHTENED),
     (False, True): (Rule.TYPE_WIDENED, Rule.LIMIT_LOOSENED),
@@ -34,8 +35,8 @@ def member_changes(
 ) -> Iterator[Change]:
     """`may_differ` says whether one side may write something that the other does not."""
     olds, news = left
-    yield from _note_changes(place, left)
-    shared = [each for each in olds if each in news and _is_scalar(each)]
+    yield from _metadata_changes(place, left)
+    shared = [each for each in olds if each in news and _names_no_shape(each)]
     only = [[each for each in side if each not in shared] for side in left]
     match only:
         case [[EnumType() as old], [EnumType() as new]] if old.open == new.open and (
@@ -44,7 +45,9 @@ def member_changes(
             yield from _enum_changes(place, (old, new), whole)
             return
     if any(isinstance(each, EnumType) and each.open for each in news):
-        yield from _lost_values(place, _words(olds) - _words(news), whole, still_taken=True)
+        yield from _lost_values(
+            place, _listed_values(olds) - _listed_values(news), whole, still_taken=True
+        )
     probe = Probe((_union(only[OLD]), _union(only[NEW])), whole)
     rules = _RULES.get((may_differ(OLD, probe), may_differ(NEW, probe)))
     if rules:
@@ -62,7 +65,9 @@ def member_changes(
         yield Change(place.finding(rule, message, before, after), place, probe)
 
 
-def _note_changes(place: Place, left: tuple[Sequence[Type], Sequence[Type]]) -> Iterator[Change]:
+def _metadata_changes(
+    place: Place, left: tuple[Sequence[Type], Sequence[Type]]
+) -> Iterator[Change]:
     """Labels and reservations, which no reader checks."""
     formats = (
         [c for each in side for c in constraints_of(each) if isinstance(c, Format)] for side in left
@@ -71,7 +76,7 @@ def _note_changes(place: Place, left: tuple[Sequence[Type], Sequence[Type]]) -> 
         ", ".join(sorted({c.value for c in side if not c.checked})) for side in formats
     )
     if before != after:
-        message = describe("format", before, after)
+        message = describe_change("format", before, after)
         yield Change(place.finding(Rule.FORMAT_CHANGED, message, before, after), place)
     olds, news = ([each for each in side if isinstance(each, EnumType)] for side in left)
     yield from reservation_changes(
@@ -94,17 +99,17 @@ def _enum_changes(
         yield Change(finding, place, Probe((None, values), whole))
 
 
-def _words(members: Sequence[Type]) -> set[str | int]:
+def _listed_values(members: Sequence[Type]) -> set[str | int]:
     enums = (each for each in members if isinstance(each, EnumType))
     consts = (each.value for each in members if isinstance(each, ConstType))
-    words = {value.value for each in enums for value in each.values}
-    return words.union(each for each in consts if isinstance(each, str))
+    listed = {value.value for each in enums for value in each.values}
+    return listed.union(each for each in consts if isinstance(each, str))
 
 
 def _lost_values(
     place: Place, lost: set[str | int], whole: tuple[Type, Type], still_taken: bool
 ) -> Iterator[Change]:
-    """An open enum still takes a word that it has lost, but the gateway no longer knows it."""
+    """An open enum still accepts a value that it has lost, but the gateway no longer knows it."""
     if not lost:
         return
     in_order = sorted(lost, key=lambda each: (isinstance(each, str), each))
@@ -112,13 +117,13 @@ def _lost_values(
     values = EnumType(tuple(map(EnumValue, in_order)))
     finding = place.finding(Rule.ENUM_VALUE_REMOVED, f"lost {listed}", before=spell(values))
     if still_taken:
-        yield Change(finding, place, unseen_by=("senders",))
+        yield Change(finding, place, always_breaks=("senders",))
     else:
         yield Change(finding, place, Probe((values, None), whole))
 
 
-def _is_scalar(type_: Type) -> bool:
-    """Equal spellings of anything else may name shapes that differ."""
+def _names_no_shape(type_: Type) -> bool:
+    """Only a type that names no shape is sure to mean the same in both specs."""
     return not any(references(type_))
 
 

@@ -1,4 +1,4 @@
-"""Changes to which messages there are, and to what the spec says of them beside their fields."""
+"""Changes to the protocol's settings, the list of messages, and a message's own settings."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,13 +6,13 @@ from dataclasses import replace
 from ..emitters.python.names import package_name
 from ..model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
 from .changes import Place
-from .fields import describe, reservation_changes, stability_changes
+from .fields import describe_change, reservation_changes, stability_changes
 from .findings import Finding, Party
 from .rules import Rule
 from .spelling import spell, spell_value
 
-# Each of these settings would let the next break of that party through.
-_LOWERED_GUARDS: dict[tuple[str, str | bool], Party] = {
+# Switching to one of these relaxes the check for a party, so the switch itself is a break.
+_RELAXING_SETTINGS: dict[tuple[str, str | bool], Party] = {
     ("readers", "tolerant"): "readers",
     ("stored_events", False): "logs",
 }
@@ -23,7 +23,7 @@ def label(direction: str, type_: str) -> str:
 
 
 def message_findings(old: Spec, new: Spec) -> Iterator[tuple[Finding, Message | None]]:
-    """Each finding, with its message if only one side has that."""
+    """Each finding. One for an added or removed message comes with that message."""
     files = {page.file for page in new.pages}
     for direction in DIRECTIONS:
         olds, news = old.messages[direction], new.messages[direction]
@@ -44,13 +44,18 @@ def message_findings(old: Spec, new: Spec) -> Iterator[tuple[Finding, Message | 
                 found = [(replace(removed, breaks=waiting), message)]
             else:
                 stored = old.protocol.stored_events
-                found = [(each, None) for each in _traits(place, olds[type_], message, stored)]
+                found = [
+                    (each, None) for each in _setting_findings(place, olds[type_], message, stored)
+                ]
             marked = type_ in olds and olds[type_].unstable
-            for finding, lone in found:
-                yield replace(finding, reaches=(label(direction, type_),), unstable=marked), lone
+            for finding, one_sided in found:
+                yield (
+                    replace(finding, reaches=(label(direction, type_),), unstable=marked),
+                    one_sided,
+                )
 
 
-def _traits(place: Place, old: Message, new: Message, stored: bool) -> Iterator[Finding]:
+def _setting_findings(place: Place, old: Message, new: Message, stored: bool) -> Iterator[Finding]:
     def breaking(finding: Finding, *parties: Party) -> Finding:
         return replace(finding, breaks=parties)
 
@@ -58,7 +63,9 @@ def _traits(place: Place, old: Message, new: Message, stored: bool) -> Iterator[
         yield breaking(finding, "senders" if new.direction == "command" else "readers")
     if old.scope != new.scope:
         before, after = old.scope or "", new.scope or ""
-        finding = place.finding(Rule.SCOPE_CHANGED, describe("scope", before, after), before, after)
+        finding = place.finding(
+            Rule.SCOPE_CHANGED, describe_change("scope", before, after), before, after
+        )
         yield breaking(finding, "senders") if before else finding
     for event in old.lands_as:
         if event not in new.lands_as:
@@ -78,7 +85,7 @@ def _traits(place: Place, old: Message, new: Message, stored: bool) -> Iterator[
             yield breaking(lost, "senders")
     if new.refusals.keys() - old.refusals.keys():
         before, after = (", ".join(sorted(map(str, each.refusals))) for each in (old, new))
-        message = describe("set of refusals", before, after)
+        message = describe_change("set of refusals", before, after)
         yield place.finding(Rule.REFUSALS_CHANGED, message, before, after)
     if old.returns is None and new.returns is not None:
         after = spell(new.returns)
@@ -122,7 +129,7 @@ def _reply_findings(old: Spec, new: Spec) -> Iterator[Finding]:
         before, after = olds.get(key, ""), news.get(key, "")
         if before != after:
             path = f"protocol.replies.{key}"
-            message = describe("value", before, after)
+            message = describe_change("value", before, after)
             finding = Place(None, (path, path), position).finding(
                 Rule.REPLIES_CHANGED, message, before, after
             )
@@ -164,7 +171,7 @@ def protocol_findings(old: Spec, new: Spec) -> Iterator[Finding]:
             place = Place(None, (path, path), new.protocol.position)
             message = f"was `{before}`, and is now `{after}`"
             finding = place.finding(Rule.PROTOCOL_CHANGED, message, before, after)
-            if party := _LOWERED_GUARDS.get((setting, settings(new.protocol)[setting])):
+            if party := _RELAXING_SETTINGS.get((setting, settings(new.protocol)[setting])):
                 events = tuple(label("event", each) for each in old.messages["event"])
                 finding = replace(finding, breaks=(party,), reaches=events)
             yield replace(finding, breaks_code=setting == "package")

@@ -1,4 +1,4 @@
-"""The findings of `misreads.py`: where each is reported, and which other finding it proves."""
+"""Turns misreads into findings, or into witnesses for a changed unit or default."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -39,7 +39,10 @@ class _Reporter:
         for suspect in self._meetings.suspects:
             sources, difference = self._meetings.reaching(suspect), suspect.difference
             stated = self._explanation(suspect)
-            message = f"is misread: what {difference.written} {difference.read} for a reader"
+            message = (
+                f"is misread: for the writer it {difference.written}, "
+                f"but for the reader it {difference.read}"
+            )
             finding = self._place(suspect, sources[0]).finding(
                 Rule.MISREAD, message, difference.before, difference.after
             )
@@ -73,7 +76,8 @@ class _Reporter:
                 yield self._undecided(finding, reason, old.unstable)
 
     def _explanation(self, suspect: Suspect) -> Finding | None:
-        """Shapes that trade places look to the walk like fields that trade their units."""
+        """The walk's finding for the same cause, if any. The walk sees two shapes that trade places
+        as fields that trade their units or defaults."""
         differences = [suspect.difference]
         if not any(suspect.difference.fields):
             inclusion, (ours, theirs) = self._traffic.inclusion, suspect.meeting.members

@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 from ..jsonschema.readers import type_schema
 from ..jsonschema.validator import Checker
-from ..model.reading import Reading
+from ..model.reading import EXACT, Reading
 from ..model.spec import Spec
 from ..model.types import (
     Field,
@@ -49,8 +49,8 @@ from .witnesses import Traffic
 
 _CLOSE = Reading(former_names=True)
 """A decoder's first attempt: it takes former names, but no unknown keys."""
-# Paths can be exponentially many, and differ only where a union on them hides some values.
-_PATHS_THROUGH_A_MEETING = 8
+# Routes can be exponentially many, and differ only where a union on them hides some values.
+_ROUTES_THROUGH_A_MEETING = 8
 _DEPTHS = (3, 6)
 """How many nested shapes `_Common` opens, in the first attempt and in the second."""
 
@@ -106,6 +106,7 @@ class Misreads:
         self._writer, self._reader = writer, reader
         self._reading = self._inclusion.reading
         self._closely = Inclusion(writer, reader, _CLOSE, self._inclusion.unchanged)
+        self._exactly = Inclusion(writer, reader, EXACT, self._inclusion.unchanged)
         self._writes = Dispatch(writer, traffic.direction, _CLOSE)
         self._reads = Dispatch(reader, traffic.direction, self._reading)
         self._checker = cache(lambda *what: Checker(type_schema(*what)))
@@ -148,12 +149,12 @@ class Misreads:
                 for source in self._meetings.sources.get(meeting.types, ()):
                     old, _ = old_first(self._traffic.side, source.written, source.read)
                     if not (stable_only and old.unstable):
-                        for found in self._sent(source, question):
+                        for found in self._sent(source, question, depth):
                             yield source, found.value, links
                 for link in self._meetings.links[meeting.types]:
                     if not (stable_only and link.unstable):
                         visits[link.meeting] += 1
-                        few = visits[link.meeting] <= _PATHS_THROUGH_A_MEETING
+                        few = visits[link.meeting] <= _ROUTES_THROUGH_A_MEETING
                         if few and (around := self._around(link, question)):
                             waiting.append((link.meeting, around, (link, *links)))
 
@@ -188,26 +189,38 @@ class Misreads:
         lists = meanings.shortest_list(ours, theirs, question.ours)
         return _Question(lists, tuple(map(ListType, question.others))) if lists else None
 
-    def _sent(self, source: Source, question: _Question) -> Iterator[Given]:
-        """Answers to the question, without those that an earlier message would take."""
-        passes: list[list[Type]] = [[]]
-        if not source.is_result:
-            before = [*self._writes.before(source.written), *self._reads.before(source.read)]
-            whole = self._reader.untagged(source.read.direction) if source.read.whole_frame else []
-            rivals = [self._reader.frame_type(each) for each in whole if each is not source.read]
-            sooner = rivals[: whole.index(source.read)] if whole else []
-            close = [exactly(self._reader, each) for each in rivals]
-            passes = [before, before + sooner + close] if rivals else [before]
-        for unless in passes:
-            if found := self._inclusion.refused(question.ours, *question.others, *unless):
+    def _sent(self, source: Source, question: _Question, depth: int) -> Iterator[Given]:
+        """Answers to the question that both sides take for the source's message."""
+        for ours, unless in self._dispatched(source, question.ours, depth):
+            if found := self._inclusion.refused(ours, *question.others, *unless):
                 yield found
+
+    def _dispatched(
+        self, source: Source, ours: Type, depth: int
+    ) -> Iterator[tuple[Type, list[Type]]]:
+        """Each way to reach the message: values of ours, and the types that they must not fit."""
+        if source.is_result:
+            yield ours, []
+            return
+        before = [*self._writes.before(source.written), *self._reads.before(source.read)]
+        whole = self._reader.untagged(source.read.direction) if source.read.whole_frame else []
+        rivals = [self._reader.frame_type(each) for each in whole if each is not source.read]
+        if not rivals:
+            yield ours, before
+            return
+        # A reader tries every whole frame exactly, and only then each again as it usually reads.
+        own = self._reader.frame_type(source.read)
+        if exact := _Common(self._exactly, depth).of(UnionType(members_of(ours)), own):
+            yield exact, before
+        sooner = rivals[: whole.index(source.read)]
+        yield ours, [*before, *sooner, *(exactly(self._reader, each) for each in rivals)]
 
     def _message_proof(self, source: Source, depth: int) -> Proof | None:
         ours, theirs = self._meetings.types_of(source)
         unconfirmed = False
         for inclusion in (self._closely, self._inclusion):
             common = _Common(inclusion, depth).of(ours, theirs)
-            for found in self._sent(source, _Question(common)) if common else ():
+            for found in self._sent(source, _Question(common), depth) if common else ():
                 if self._is_read_as(source, found.value):
                     return Proof(found.value, "the frame")
                 unconfirmed = True

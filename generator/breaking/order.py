@@ -3,7 +3,7 @@
 States never travel on the wire, so their names prove nothing. Both lifecycles are instead run side
 by side, on every sequence of events that the writer may send. That reaches pairs of states: where
 the writer is, and where the other side believes it to be. A message that one state of a pair allows
-and the other does not is a change, and the shortest way to that pair is its witness.
+and the other does not is a change, and the shortest sequence to that pair is its witness.
 
 The other side passes over an event that it does not know. It follows one that it did not expect,
 so that accepting one break does not hide those that lie behind it.
@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from ..model.spec import DIRECTIONS, Direction, Message, Spec
 from .changes import NEW, OLD, Place, Side
-from .fields import describe
+from .fields import describe_change
 from .findings import PARTIES, Finding, Party
 from .messages import label
 from .rules import Rule
@@ -30,7 +30,7 @@ class _Difference(NamedTuple):
 
     rule: Rule
     messages: tuple[Message, Message]
-    ways: dict[_Pair, tuple[str, ...]]
+    sequences: dict[_Pair, tuple[str, ...]]
     party: Party | None
 
 
@@ -45,7 +45,7 @@ def order_findings(old: Spec, new: Spec) -> Iterator[Finding]:
     differences = list(_differences((old, new)))
     if now is None:
         gone = place.finding(Rule.LIFECYCLE_REMOVED, "is gone", before=", ".join(was.states))
-        yield _blamed(gone, differences)
+        yield _with_breaks(gone, differences)
         return
     if was.per != now.per and not _renames_key(new, was.per, now.per):
         yield _key_finding(old, place.at("per", "per", now.position), was.per, now.per)
@@ -61,14 +61,14 @@ def order_findings(old: Spec, new: Spec) -> Iterator[Finding]:
         lost, gained = ("; ".join(sorted(facts)) for facts in (olds - news, news - olds))
         parts = [f"{word} {facts}" for word, facts in (("loses", lost), ("gains", gained)) if facts]
         finding = place.finding(Rule.STATES_CHANGED, ", and ".join(parts), lost, gained)
-        yield _blamed(finding, indirect)
+        yield _with_breaks(finding, indirect)
 
 
 def _allows(message: Message, state: str) -> bool:
     return message.during is None or state in message.during
 
 
-def _ways(specs: tuple[Spec, Spec], writer: Side) -> dict[_Pair, tuple[str, ...]]:
+def _reachable(specs: tuple[Spec, Spec], writer: Side) -> dict[_Pair, tuple[str, ...]]:
     """Each pair of states that the writer's events reach, with the fewest events that do."""
     lifecycles = [spec.protocol.lifecycle for spec in specs]
     old, new = (each.start if each else "" for each in lifecycles)
@@ -81,33 +81,33 @@ def _ways(specs: tuple[Spec, Spec], writer: Side) -> dict[_Pair, tuple[str, ...]
         for type_, event in specs[writer].messages["event"].items()
         if type_ in entered[OLD] or type_ in entered[NEW]
     ]
-    ways: dict[_Pair, tuple[str, ...]] = {(old, new): ()}
-    waiting = deque(ways)
+    sequences: dict[_Pair, tuple[str, ...]] = {(old, new): ()}
+    waiting = deque(sequences)
     while waiting:
         pair = waiting.popleft()
         for event in moving:
             old, new = (entered[side].get(event.type, pair[side]) for side in (OLD, NEW))
-            if (old, new) not in ways and _allows(event, pair[writer]):
-                ways[old, new] = (*ways[pair], event.type)
+            if (old, new) not in sequences and _allows(event, pair[writer]):
+                sequences[old, new] = (*sequences[pair], event.type)
                 waiting.append((old, new))
-    return ways
+    return sequences
 
 
 def _differences(specs: tuple[Spec, Spec]) -> Iterator[_Difference]:
-    live, stored = _ways(specs, NEW), _ways(specs, OLD)
+    live, stored = _reachable(specs, NEW), _reachable(specs, OLD)
     for direction in DIRECTIONS:
         for type_, new in specs[NEW].messages[direction].items():
             if (old := specs[OLD].messages[direction].get(type_)) is None:
                 continue
             is_event = direction == "event"
             gained = {
-                pair: way
-                for pair, way in live.items()
+                pair: events
+                for pair, events in live.items()
                 if _allows(new, pair[NEW]) and not _allows(old, pair[OLD])
             }
             lost = {
-                pair: way
-                for pair, way in (stored if is_event else live).items()
+                pair: events
+                for pair, events in (stored if is_event else live).items()
                 if _allows(old, pair[OLD]) and not _allows(new, pair[NEW])
             }
             if gained:
@@ -119,14 +119,14 @@ def _differences(specs: tuple[Spec, Spec]) -> Iterator[_Difference]:
                 yield _Difference(Rule.ORDER_TIGHTENED, (old, new), lost, party)
 
 
-def _blamed(finding: Finding, differences: list[_Difference]) -> Finding:
-    """The finding, with whom these differences break, and the shortest witness for each."""
+def _with_breaks(finding: Finding, differences: list[_Difference]) -> Finding:
+    """Adds the parties that these differences break, and the shortest witness for each."""
     harmful = [each for each in differences if each.party]
     sequences: dict[Party, list[tuple[str, ...]]] = {}
     for each in differences:
         if each.party:
-            way = next(iter(each.ways.values()))
-            sequences.setdefault(each.party, []).append((*way, each.messages[NEW].type))
+            events = next(iter(each.sequences.values()))
+            sequences.setdefault(each.party, []).append((*events, each.messages[NEW].type))
     reached = (each.messages[NEW] for each in harmful or differences)
     return replace(
         finding,
@@ -140,12 +140,12 @@ def _blamed(finding: Finding, differences: list[_Difference]) -> Finding:
 def _message_finding(difference: _Difference) -> Finding:
     message = difference.messages[NEW]
     path = f"{message.direction}s.{message.type}"
-    before, after = (sorted({pair[side] for pair in difference.ways}) for side in (OLD, NEW))
+    before, after = (sorted({pair[side] for pair in difference.sequences}) for side in (OLD, NEW))
     verb = "may now" if difference.rule is Rule.ORDER_LOOSENED else "may no longer"
     text = f"{verb} come during {', '.join(f'`{state}`' for state in after)}"
     place = Place(None, (path, path), message.position)
     finding = place.finding(difference.rule, text, ", ".join(before), ", ".join(after))
-    return _blamed(finding, [difference])
+    return _with_breaks(finding, [difference])
 
 
 def _transitions(spec: Spec) -> set[str]:
@@ -160,14 +160,16 @@ def _transitions(spec: Spec) -> set[str]:
 
 
 def _renames_key(new: Spec, before: str | None, after: str | None) -> bool:
-    """`field-renamed` answers for that."""
+    """Whether `per` only follows a renamed field, which `field-renamed` already reports."""
     fields = (field for envelope in new.envelopes.values() for field in envelope)
     return any(field.name == after and before in field.formerly for field in fields)
 
 
 def _key_finding(old: Spec, place: Place, before: str | None, after: str | None) -> Finding:
     before, after = before or "", after or ""
-    finding = place.finding(Rule.LIFE_KEY_CHANGED, describe("value", before, after), before, after)
+    finding = place.finding(
+        Rule.LIFE_KEY_CHANGED, describe_change("value", before, after), before, after
+    )
     ordered = [
         message
         for direction in DIRECTIONS

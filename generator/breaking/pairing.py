@@ -1,4 +1,10 @@
-"""Which member of an old union became which member of the new one."""
+"""Which member of an old union became which member of the new one.
+
+Members are matched in rounds, from the surest sign to the weakest: name and tags, a renamed alias,
+tags alone, name alone, field names, and last the kind of type. A round pairs two members only if
+each is the only one on its side with that sign. A poor pairing makes a finding less precise, but
+cannot hide a refused frame, since whole messages are searched too.
+"""
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
@@ -101,7 +107,7 @@ class Pairing:
 
 
 def _of_contents(key: Callable[[Side, Type], Hashable], side: Side, member: Type) -> Hashable:
-    """Knows a list or a map by the shapes that it holds."""
+    """The key of a list or map: the keys of the shapes that it holds."""
     if isinstance(member, ListType | MapType | UnionType):
         inner = frozenset(_of_contents(key, side, each) for each in parts(member)) - {None}
         return (type(member).__name__, inner) if inner else None

@@ -1,4 +1,4 @@
-"""What a project lets pass, and what more it refuses."""
+"""Which findings fail the check, and which version bump they ask for."""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Policy:
     deny_code_breaks: bool = False
 
     def objects_to(self, finding: Finding) -> bool:
-        """It fails unless it is accepted."""
+        """Whether it would fail if it were not accepted."""
         if finding.unstable:
             return False
         if finding.rule.id in self.deny:

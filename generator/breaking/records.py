@@ -1,4 +1,8 @@
-"""Objects and maps in one form: what each key may hold, and whether it may be absent."""
+"""Objects and maps in one form, a `Record`: what each key may hold, and whether it may be absent.
+
+An object with `exactly_one_of` or former names becomes several records, one for each combination.
+The searches then need to know about neither.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -87,7 +91,9 @@ def read(type_: ObjectType | MapType, ours: Record, reading: Reading) -> Iterato
     for choice in _choices(type_):
         spellings = [list(_spellings(reading.names(field), slot, ours)) for field, slot in choice]
         if prod(map(len, spellings)) > _MAX_VARIANTS:
-            raise Undecided("too many fields could each come under several names")
+            raise Undecided(
+                f"the former names of its fields combine in over {_MAX_VARIANTS:,} ways"
+            )
         for chosen in product(*spellings):
             slots = {name: slot for spelling in chosen for name, slot in spelling.items()}
             yield Record(slots, unknown)

@@ -1,14 +1,16 @@
 """Adds up acceptances, so that what passed step by step passes against an older release too.
 
-A record names one exact change, such as a limit going from 10 to 5. Against an older release the
-same place may show another: 20 to 5, or under a name that has since changed. So when no record fits
-a finding, the commits in between are replayed, for that place alone. The finding is excused if a
-chain of steps leads from the release to the spec, every step passes there, and the breaks that the
-steps excused are of the finding's kind and hurt everybody whom it hurts. Safe steps that only
-together make a break excuse nothing, and neither does a name that went and came back.
+A record names one exact change. Say a limit went from 20 to 10 and then to 5, each time accepted.
+Against the first release the change is 20 to 5, which no record names. So when no record fits a
+finding, the commits in between are replayed, for that place alone. The finding is excused if:
 
-A place is followed through renames by comparing each commit with the spec as it is now: a finding
-has both the commit's name for its place (`identity.place`) and today's (`path`).
+- a chain of steps leads from the release to today's spec, and every step passes at that place;
+- the breaks accepted on the way are of the finding's kind, and cover all its parties and messages.
+
+Safe steps that only together make a break excuse nothing, nor does a name that went and came back.
+
+A place is followed through renames by comparing each commit with today's spec: a finding has both
+the commit's name for its place (`identity.place`) and today's (`path`).
 """
 
 from collections.abc import Callable
@@ -28,6 +30,7 @@ MAX_COMMITS_IN_A_STEP = 12
 
 _REMOVALS = (Rule.FIELD_REMOVED, Rule.MESSAGE_REMOVED)
 _ADDITIONS = (Rule.FIELD_ADDED, Rule.MESSAGE_ADDED)
+# By the first word of a rule's id. Rules of one kind can add up to each other.
 _KINDS = {"enum": "values", "type": "values", "limit": "values", "former": "field"}
 
 
@@ -54,7 +57,7 @@ class Replay:
         baseline: State,
         between: Callable[[], list[State]],
     ) -> list[Finding]:
-        """With their reasons. `between` gives the later commits, oldest first."""
+        """The findings, with `accepted` filled in. `between` gives later commits, oldest first."""
 
         @cache
         def step(old: State, new: State) -> list[Finding]:
@@ -87,7 +90,7 @@ class Replay:
             came_back = on_both_sides and any(f.rule in _REMOVALS for f in findings)
             return not came_back and not any(map(self._policy.fails, findings))
 
-        def left(state: State, names: set[str]) -> list[Finding]:
+        def remaining(state: State, names: set[str]) -> list[Finding]:
             """What is still to change at the place, which `state` may know by these names."""
             return [
                 each
@@ -97,15 +100,16 @@ class Replay:
 
         @cache
         def onward(at: int, names: frozenset[str]) -> _Chain:
-            rest = left(states[at], set(names))
+            """A chain from `states[at]` to today's spec."""
+            rest = remaining(states[at], set(names))
             if passes(rest):
                 return rest
             names |= {_bare(each.identity.place) for each in rest}
             # Commits that leave the place alone are no steps.
-            while at + 1 < len(states) and _alike(rest, left(states[at + 1], set())):
+            while at + 1 < len(states) and _alike(rest, remaining(states[at + 1], set())):
                 at += 1
             for to in range(at + 1, min(at + 1 + MAX_COMMITS_IN_A_STEP, len(states))):
-                later = {_bare(each.identity.place) for each in left(states[to], set())}
+                later = {_bare(each.identity.place) for each in remaining(states[to], set())}
                 taken = [
                     each
                     for each in step(states[at], states[to])
@@ -117,8 +121,8 @@ class Replay:
                         return taken + after
             return None
 
-        # No chain has a last step if the break is new, and this finds that out at little cost.
-        if not any(passes(left(state, set())) for state in reversed(states)):
+        # A cheap test first: if the break is new, no commit passes against today's spec.
+        if not any(passes(remaining(state, set())) for state in reversed(states)):
             return None
         return onward(0, frozenset())
 
@@ -142,7 +146,8 @@ def _kind(finding: Finding) -> str:
 
 
 def _reasons(whole: Finding, chain: list[Finding]) -> str:
-    # What a new field holds is part of its finding, and so is whatever later changed in it.
+    """The steps' reasons, or empty if they do not cover the whole change."""
+    # A new field's finding includes its type, so any later change to the field counts for it.
     excused = [
         each
         for each in chain
@@ -151,7 +156,9 @@ def _reasons(whole: Finding, chain: list[Finding]) -> str:
     ]
     parties = {party for each in excused for party in each.breaks}
     messages = {message for each in excused for message in each.reaches}
-    if not parties.issuperset(whole.breaks) or not messages.issuperset(accepted.hurt(whole)):
+    if not parties.issuperset(whole.breaks) or not messages.issuperset(
+        accepted.broken_messages(whole)
+    ):
         return ""
     reasons = (
         each.accepted or ("it was unstable by then" if each.unstable else "its rule is allowed")

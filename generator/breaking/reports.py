@@ -8,7 +8,7 @@ from pathlib import Path
 from .. import markdown
 from ..errors import Position
 from ..model.types import Json
-from .accepted import hurt, short_id
+from .accepted import broken_messages, short_id
 from .findings import Finding
 from .policy import Bump, Policy, bump_for
 
@@ -41,17 +41,23 @@ class Report:
 
     @property
     def allowed(self) -> list[Finding]:
-        return [each for each in self._unremarked() if each.breaks]
+        return [each for each in self._passing_without_excuse() if each.breaks]
 
     @property
     def code_breaks(self) -> list[Finding]:
-        return [each for each in self._unremarked() if each.breaks_code and not each.breaks]
+        return [
+            each for each in self._passing_without_excuse() if each.breaks_code and not each.breaks
+        ]
 
     @property
     def safe(self) -> list[Finding]:
-        return [each for each in self._unremarked() if not each.breaks and not each.breaks_code]
+        return [
+            each
+            for each in self._passing_without_excuse()
+            if not each.breaks and not each.breaks_code
+        ]
 
-    def _unremarked(self) -> list[Finding]:
+    def _passing_without_excuse(self) -> list[Finding]:
         return [
             each
             for each in self.findings
@@ -67,7 +73,7 @@ class Report:
 
     def summary(self) -> Iterator[str]:
         for label in self.without_spec:
-            yield f"There is no spec yet in {label}, so nothing of it can break."
+            yield f"There is no spec yet in {label}, so there is nothing to compare with."
         if self.compared:
             groups = {
                 "breaking": self.breaking,
@@ -86,7 +92,7 @@ class Report:
 
 
 def _reach(finding: Finding) -> str:
-    messages = hurt(finding)
+    messages = broken_messages(finding)
     named, more = messages[:_MAX_MESSAGES_NAMED], messages[_MAX_MESSAGES_NAMED:]
     return ", ".join(named) + (f" and {len(more)} more" if more else "")
 

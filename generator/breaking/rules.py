@@ -6,7 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 _READERS_FIRST = "Upgrade every reader before the gateway sends {}, and then accept the break."
-_BESIDE = "If strict readers would see the addition, upgrade them first, and accept it."
+_BESIDE = "If strict readers would see the addition, upgrade them first, then accept it."
 
 
 class _Row(NamedTuple):
@@ -21,13 +21,13 @@ class _Row(NamedTuple):
 class Rule(_Row, Enum):
     MESSAGE_ADDED = _Row(
         "message-added",
-        "A new type",
+        "A new message",
         in_event="readers*",
         advice=_READERS_FIRST.format("it"),
     )
     MESSAGE_REMOVED = _Row(
         "message-removed",
-        "A type is gone",
+        "A message is gone",
         in_event="readers†, logs*",
         in_command="senders",
         advice="Keep it, and mark it `deprecated`. If it must go, list its type in `reserved` "
@@ -35,7 +35,7 @@ class Rule(_Row, Enum):
     )
     MESSAGE_SHADOWED = _Row(
         "message-shadowed",
-        "A frame is now read as another message: one that is tried first, or that its tag names",
+        "A frame is now read as another message",
         in_event="readers, logs",
         in_command="senders",
         advice="Keep the order of whole-frame messages, and put a new one last.",
@@ -72,7 +72,7 @@ class Rule(_Row, Enum):
     FIELD_RENAMED = _Row(
         "field-renamed",
         "A new name, with `formerly`",
-        in_event="readers (if optional, readers*)",
+        in_event="readers if required, else readers*",
         advice="Keep the name on the wire, and rename it in code with `python_name`. Or upgrade "
         "every reader first, and accept the break.",
     )
@@ -97,7 +97,7 @@ class Rule(_Row, Enum):
     )
     CHOICE_CHANGED = _Row(
         "choice-changed",
-        "Another `exactly_one_of`",
+        "`exactly_one_of` changes",
         in_event="readers if looser, logs if tighter",
         in_command="senders if tighter",
         advice=f"Keep `exactly_one_of` as it was, and add a new message. {_BESIDE}",
@@ -113,7 +113,7 @@ class Rule(_Row, Enum):
         "enum-value-removed",
         "An enum loses a value",
         in_event="logs, unless it is open",
-        in_command="senders; † if it is open",
+        in_command="senders, or senders† if it is open",
         advice="Keep the value, and stop sending it. If it must go, list it in `reserved` and "
         "accept the break.",
     )
@@ -145,14 +145,14 @@ class Rule(_Row, Enum):
     )
     LIMIT_TIGHTENED = _Row(
         "limit-tightened",
-        "It allows less",
+        "A limit allows less",
         in_event="logs",
         in_command="senders",
         advice="Keep the limit, and refuse the unwanted values in code.",
     )
     LIMIT_CHANGED = _Row(
         "limit-changed",
-        "It allows both more and less",
+        "A limit allows some new values, and loses others",
         in_event="readers, logs",
         in_command="senders",
         advice="Allow every value that the old limit did. If an event then allows more, upgrade "
@@ -163,21 +163,21 @@ class Rule(_Row, Enum):
         "A stated `default` changes or goes",
         in_event="readers, logs",
         in_command="senders",
-        advice="Keep the default, and have writers state the new value.",
+        advice="Keep the default, and have writers send the new value explicitly.",
     )
     UNIT_CHANGED = _Row(
         "unit-changed",
         "A stated `unit` changes or goes",
         in_event="readers, logs",
         in_command="senders",
-        advice=f"Keep the field with its unit, and add an optional one for another. {_BESIDE}",
+        advice=f"Keep the field as it is, and add an optional one with the new unit. {_BESIDE}",
     )
     MISREAD = _Row(
         "misread",
         "A frame is accepted, but [means something else](#misreads) to its reader",
         in_event="readers, logs",
         in_command="senders",
-        advice=f"Keep what the witness meant, and add an optional field for the rest. {_BESIDE}",
+        advice=f"Keep the old meaning, and add an optional field for the new one. {_BESIDE}",
     )
     SCOPE_CHANGED = _Row(
         "scope-changed",
@@ -195,7 +195,7 @@ class Rule(_Row, Enum):
     EPHEMERAL_CHANGED = _Row(
         "ephemeral-changed",
         "`ephemeral` is switched",
-        in_event="If turned on, logs†; with no stored events, readers†",
+        in_event="logs† if turned on",
         advice="Keep storing the event: apps read it back.",
     )
     REFUSALS_CHANGED = _Row(
@@ -210,40 +210,40 @@ class Rule(_Row, Enum):
     )
     ORDER_TIGHTENED = _Row(
         "order-tightened",
-        "`during` allows a message at fewer points of a life",
+        "`during` allows a message in fewer states",
         in_event="logs, unless it is ephemeral",
         in_command="senders",
         advice="Keep `during` as it was. A command can still be refused with one of its codes.",
     )
     ORDER_LOOSENED = _Row(
         "order-loosened",
-        "It allows one at more",
+        "`during` allows a message in more states",
         in_event="readers",
         advice=_READERS_FIRST.format("the event at the new point"),
     )
     STATES_CHANGED = _Row(
         "states-changed",
         "The states, the start or an `enters` change",
-        in_event="readers if one may then come at more points, logs if at fewer",
-        in_command="senders if one may then come at fewer",
-        advice="Keep the start and each stated `enters`. List a new state in the `during` of all "
-        "that could come at that point before.",
+        in_event="readers if looser, logs if tighter",
+        in_command="senders if tighter",
+        advice="Keep the start and each stated `enters`. Add a new state to the `during` of every "
+        "message that could come at that point before.",
     )
     LIFE_KEY_CHANGED = _Row(
         "life-key-changed",
-        "Another `per`",
-        in_event="readers†, logs† if one has a `during`",
-        in_command="senders† if one has a `during`",
-        advice="Keep `per`: apps tell lives apart by it.",
+        "`per` changes, and some message has a `during`",
+        in_event="readers†, logs†",
+        in_command="senders†",
+        advice="Keep `per`: apps group messages by it.",
     )
-    LIFECYCLE_ADDED = _Row("lifecycle-added", "The first `lifecycle`, with all that it says")
+    LIFECYCLE_ADDED = _Row("lifecycle-added", "The spec gains a `lifecycle`")
     LIFECYCLE_REMOVED = _Row(
         "lifecycle-removed",
         "`lifecycle` is gone",
-        in_event="readers, if one may then come at more points",
+        in_event="readers if looser",
         advice="Keep `lifecycle`: apps count on the order.",
     )
-    FORMAT_CHANGED = _Row("format-changed", "Another `format` that is only a label")
+    FORMAT_CHANGED = _Row("format-changed", "A `format` that is only a label changes")
     RESERVATION_DROPPED = _Row(
         "reservation-dropped",
         "A name leaves `reserved`",
@@ -258,7 +258,7 @@ class Rule(_Row, Enum):
         in_command="senders†",
         advice=f"Keep it stable, and add an optional, unstable one beside it. {_BESIDE}",
     )
-    MADE_STABLE = _Row("made-stable", "The mark is removed")
+    MADE_STABLE = _Row("made-stable", "`unstable` is removed")
     DEPRECATED = _Row("deprecated", "Something is newly deprecated")
     SHAPE_RENAMED = _Row(
         "shape-renamed",
@@ -267,15 +267,15 @@ class Rule(_Row, Enum):
     )
     CODE_NAME_GONE = _Row(
         "code-name-gone",
-        "A generated class, attribute or strategy is renamed or gone, and no other rule says so",
-        advice="Keep the name: a field's with `python_name`, and a shape's as an alias of the "
+        "A generated name is gone, and no other rule explains it",
+        advice="Keep the name: use `python_name` for a field, and for a shape an alias of the "
         "new one.",
     )
     PROTOCOL_CHANGED = _Row(
         "protocol-changed",
-        "`name`, `package`, `readers` or `stored_events`",
-        in_event="readers† if they turn tolerant; logs† if no longer stored",
-        advice="Keep the setting, or accept the change once it is true of everything deployed.",
+        "`name`, `package`, `readers` or `stored_events` changes",
+        in_event="See below",
+        advice="Keep the setting, or accept the change once everything deployed works that way.",
     )
     FRAME_REFUSED = _Row(
         "frame-refused",
@@ -286,7 +286,7 @@ class Rule(_Row, Enum):
     )
     UNDECIDED = _Row(
         "undecided",
-        "The comparison is too costly, or the import widened the part",
+        "The check [cannot tell](#limits) whether the change is safe",
         in_event="Whoever it may break",
         in_command="Whoever it may break",
         advice="Simplify the change, or check it yourself and accept it.",

@@ -40,7 +40,7 @@ def _github(variables: Mapping[str, str]) -> Job:
             "name a baseline with --against"
         ) from None
 
-    def told(*path: str) -> str:
+    def from_event(*path: str) -> str:
         value = event
         for key in path:
             value = value.get(key) if isinstance(value, dict) else None
@@ -49,13 +49,13 @@ def _github(variables: Mapping[str, str]) -> Job:
     ref = variables.get("GITHUB_REF", "")
     return Job(
         commit=variables.get("GITHUB_SHA", ""),
-        default_branch=told("repository", "default_branch"),
+        default_branch=from_event("repository", "default_branch"),
         branch=ref.removeprefix("refs/heads/"),
         is_tag=ref.startswith("refs/tags/"),
         target=variables.get("GITHUB_BASE_REF")
-        or told("merge_group", "base_ref").removeprefix("refs/heads/"),
-        base=told("pull_request", "base", "sha") or told("merge_group", "base_sha"),
-        before=_unless_zeros(told("before")),
+        or from_event("merge_group", "base_ref").removeprefix("refs/heads/"),
+        base=from_event("pull_request", "base", "sha") or from_event("merge_group", "base_sha"),
+        before=_unless_zeros(from_event("before")),
     )
 
 
@@ -66,7 +66,7 @@ def _gitlab(variables: Mapping[str, str]) -> Job:
         branch=variables.get("CI_COMMIT_BRANCH", ""),
         is_tag=bool(variables.get("CI_COMMIT_TAG")),
         target=variables.get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", ""),
-        # Only a pipeline for merged results has the first, and there the second is too old.
+        # A merged-results pipeline sets TARGET_BRANCH_SHA, and its DIFF_BASE_SHA is too old.
         base=variables.get("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")
         or variables.get("CI_MERGE_REQUEST_DIFF_BASE_SHA", ""),
         before=_unless_zeros(variables.get("CI_COMMIT_BEFORE_SHA", "")),
@@ -74,5 +74,5 @@ def _gitlab(variables: Mapping[str, str]) -> Job:
 
 
 def _unless_zeros(commit: str) -> str:
-    """Both write zeros where there was no commit, as for a new branch."""
+    """Both runners write zeros where there was no commit, as for a new branch."""
     return commit if commit.strip("0") else ""

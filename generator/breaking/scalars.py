@@ -1,4 +1,4 @@
-"""A number or a string that one type allows and none of some others does."""
+"""Finds a number or string that one type allows and several others all refuse."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,7 +34,7 @@ def allows(type_: Type, value: bool | int | float | str) -> bool:
 
 
 def named_values(type_: Type) -> Sequence[str | int | bool]:
-    """Those that the type lists, to allow or to exclude them."""
+    """The values that the type lists, to allow or to exclude them."""
     match type_:
         case ConstType(value=value):
             return [value]
@@ -75,7 +75,7 @@ def stretches(
     starts = sorted(cut for cut in cuts if _covers(low, high, cut))
     for start, end in zip(starts, [*(cut - 1 for cut in starts[1:]), high], strict=True):
         if start > MAX_WITNESS_LENGTH and not any(_covers(*each, start) for each in others):
-            raise Undecided(f"the shortest value that could show it has a length of {start:,}")
+            raise Undecided(f"only a value of length {start:,} or more could show it")
         yield start, end, [index for index, each in enumerate(others) if _covers(*each, start)]
 
 

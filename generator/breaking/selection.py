@@ -11,7 +11,7 @@ ALL = "all"
 
 def choose(breaks: list[Finding], selectors: list[str]) -> list[Finding]:
     if not selectors and len(breaks) > 1:
-        several = f"there are {len(breaks)} breaks, and one may be an accident:{_listed(breaks)}"
+        several = f"there are {len(breaks)} breaks; choose those to accept:{_listed(breaks)}"
         if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
             raise WiresmithError(f"{several}\nadd --only ID_OR_PATH for each, or --only {ALL}")
         question = f"Which are meant? Give ids or paths, or {ALL}: "
@@ -29,8 +29,8 @@ def _named(breaks: list[Finding], selector: str) -> Finding:
     if len(found) > 1:
         raise WiresmithError(f"{quoted(selector)} has several breaks; give an id:{_listed(found)}")
     if not found:
-        others = f"these do:{_listed(breaks)}" if breaks else "nothing does"
-        raise WiresmithError(f"no break that fails is named {quoted(selector)}; {others}")
+        others = f"the failing breaks are:{_listed(breaks)}" if breaks else "nothing fails"
+        raise WiresmithError(f"no failing break has the id or path {quoted(selector)}; {others}")
     return found[0]
 
 

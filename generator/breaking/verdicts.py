@@ -1,4 +1,11 @@
-"""Whom each change breaks, with the proof."""
+"""Decides who each change breaks. `compare` is the entry point for one pair of specs.
+
+1. Settings, lifecycles and the list of messages are compared directly.
+2. The walk finds each change to a type. For each party, a witness is sought that shows this change.
+3. Frames that are accepted, but misread or taken for another message, are sought.
+4. Every message that no finding has blamed is searched as a whole. So a change that the walk missed
+   is still reported, as `frame-refused`.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -18,7 +25,8 @@ from .misread_findings import misread_findings
 from .order import order_findings
 from .rules import Rule
 from .spelling import spell_value
-from .walk import Walk, unchanged_shapes
+from .unchanged import unchanged_shapes
+from .walk import Walk
 from .witnesses import Traffic
 
 
@@ -28,7 +36,7 @@ def compare(old: Spec, new: Spec) -> list[Finding]:
 
 
 def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """One finding for one change, however many ways or baselines led to it."""
+    """One finding for one change, however many routes or baselines led to it."""
     by_identity: dict[Identity, Finding] = {}
     for finding in findings:
         if known := by_identity.get(finding.identity):
@@ -79,13 +87,14 @@ class _Comparison:
         self._exact = inclusion(OLD, commands), inclusion(NEW, commands)
         self._walk = Walk(specs, unchanged, self._may_differ)
         self._blamed: set[tuple[Party, str]] = set()
+        """The roots, by path, at which a finding already breaks the party."""
 
     def findings(self) -> Iterator[Finding]:
         yield from protocol_findings(*self._specs)
         yield from order_findings(*self._specs)
-        for finding, lone in message_findings(*self._specs):
-            yield self._of_lone_message(finding, lone) if lone else finding
-        # Finish the diff before computing paths.
+        for finding, one_sided in message_findings(*self._specs):
+            yield self._of_one_sided(finding, one_sided) if one_sided else finding
+        # Finish the diff before computing routes.
         changed = [self._of_change(change) for change in list(self._walk.changes())]
         yield from changed
         stated = [f for f in changed if f.rule in (Rule.UNIT_CHANGED, Rule.DEFAULT_CHANGED)]
@@ -101,35 +110,36 @@ class _Comparison:
         except Undecided:
             return True
 
-    def _of_lone_message(self, finding: Finding, message: Message) -> Finding:
+    def _of_one_sided(self, finding: Finding, message: Message) -> Finding:
         for traffic in self._traffic:
             if traffic.written.get(message.type) is message:
-                finding = _judged(
+                finding = _with_verdict(
                     finding, traffic.party, partial(traffic.unknown_to_reader, message)
                 )
         return finding
 
     def _of_change(self, change: Change) -> Finding:
+        """A break counts as unstable if no route without an `unstable` mark shows it."""
         finding = self._judge(change, stable_only=False)
         if not finding.breaks:
             return finding
-        if not self._walk.may_be_unstable(change.place):
+        if not self._walk.routes.may_be_unstable(change.place):
             return finding
         stable = not change.place.unstable and self._judge(change, stable_only=True).breaks
         return replace(finding, unstable=not stable)
 
     def _judge(self, change: Change, stable_only: bool) -> Finding:
-        roots = self._walk.roots(change.place, stable_only)
+        roots = self._walk.routes.roots(change.place, stable_only)
         labels = {each for root in roots for each in self._labels(root)}
         finding = replace(change.finding, reaches=tuple(sorted(labels)))
         for traffic in self._traffic:
             carried = list(filter(traffic.carries, roots))
-            if carried and (change.alters_meaning or traffic.party in change.unseen_by):
+            if carried and (change.alters_meaning or traffic.party in change.always_breaks):
                 finding = replace(finding, breaks=(*finding.breaks, traffic.party))
             elif carried and change.probe:
-                ways = self._walk.ways(change.place, stable_only)
-                finding = _judged(
-                    finding, traffic.party, partial(traffic.witness, change.probe, ways)
+                routes = self._walk.routes.to(change.place, stable_only)
+                finding = _with_verdict(
+                    finding, traffic.party, partial(traffic.witness, change.probe, routes)
                 )
                 if traffic.party in finding.breaks:
                     self._blamed.update((traffic.party, _path(root)) for root in carried)
@@ -165,7 +175,7 @@ class _Comparison:
                     message = f"and `{second}` overlap, and a frame of one is now read as the other"
                     finding = place.finding(Rule.MESSAGE_SHADOWED, message, after=second)
                     find = partial(traffic.shadowed, pair[traffic.side], rival)
-                    if (finding := _judged(finding, traffic.party, find)).breaks:
+                    if (finding := _with_verdict(finding, traffic.party, find)).breaks:
                         yield replace(
                             finding, reaches=tuple(self._labels(root)), unstable=pair[OLD].unstable
                         )
@@ -194,10 +204,13 @@ class _Comparison:
                 if (traffic.party, path) in self._blamed or not traffic.carries(root):
                     continue
                 place = Place(root, (path, path), position)
-                finding = place.finding(Rule.FRAME_REFUSED, "changed in what it allows")
-                finding = _judged(finding, traffic.party, partial(traffic.search, root))
+                finding = place.finding(
+                    Rule.FRAME_REFUSED,
+                    "changed, and a frame that one side writes is refused by the other",
+                )
+                finding = _with_verdict(finding, traffic.party, partial(traffic.search, root))
                 if finding.breaks:
-                    # Nothing else pins down which change this is, should it be accepted.
+                    # Only the witness identifies this change in an accepted-break file.
                     shown = spell_value(finding.witnesses.get(traffic.party))
                     identity = finding.identity._replace(after=shown)
                     yield replace(
@@ -214,7 +227,9 @@ def _path(root: Root) -> str:
     return f"{root.direction}s.{root.type}" if root.type else f"envelopes.{root.direction}"
 
 
-def _judged(finding: Finding, party: Party, find_witness: Callable[[], Given | None]) -> Finding:
+def _with_verdict(
+    finding: Finding, party: Party, find_witness: Callable[[], Given | None]
+) -> Finding:
     try:
         witness = find_witness()
     except Undecided as reason:

@@ -1,18 +1,22 @@
-"""Walks two specs side by side. Each pair of shapes is visited once, however often it is used.
+"""Finds the changes between two specs, by walking them side by side.
 
-Where both specs nest the payload alike, the envelope and each payload are walked apart. Otherwise a
-message is walked as its whole frame, so that a field may move between its parts. A field is
-reported where it is written (in an envelope, in a base shape), and equal findings are merged later.
+The walk starts at each message that both specs have. It pairs fields (`fields.py`) and the members
+of unions (`pairing.py`), and yields a `Change` wherever a pair differs. Verdicts come later.
+Where both sides name a shape, that pair of shapes is queued, and is visited once however often it
+is used. `routes` remembers each use, so that a frame can later be built around the change.
+
+If both specs nest the payload alike, the envelope and each payload are walked separately. Otherwise
+a message is walked as its whole frame, so that a field may move between its parts.
 """
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from ..model.spec import DIRECTIONS, Direction, Message, Shape, Spec
-from ..model.types import AnyType, Field, ListType, MapType, ObjectType, Ref, Type, members_of
+from ..model.types import AnyType, ListType, MapType, ObjectType, Ref, Type, members_of
 from . import fields
 from .changes import (
     NEW,
@@ -26,26 +30,24 @@ from .changes import (
     Probe,
     Root,
     Side,
-    Step,
     shape_path,
 )
+from .field_places import field_place, is_marked, is_unstable
 from .findings import Finding
 from .layouts import nested_alike, spell_layout
 from .members import member_changes
 from .pairing import Pairing
+from .routes import Routes
 from .rules import Rule
 from .spelling import spell, spell_value
-
-# Ways can be exponentially many. Past these, a break is left to the search of whole messages.
-_WAYS_THROUGH_A_SHAPE = 8
 
 
 class _Shapes(NamedTuple):
     old: str
     new: str
     meaning_only: bool
-    """These are two different shapes, and a field was pointed from one to the other. That is one
-    change, already found. All that it can hide is a different default or unit."""
+    """A field now names another shape, and both specs have both. That is one change, and is already
+    reported. Inside this pair, only a different default or unit is worth a finding of its own."""
 
 
 class Walk:
@@ -56,9 +58,8 @@ class Walk:
         may_differ: Callable[[Side, Probe], bool],
     ) -> None:
         self._specs, self._unchanged, self._may_differ = specs, unchanged, may_differ
-        self._parents: dict[Hashable, list[Place]] = defaultdict(list)
+        self.routes = Routes()
         self._waiting: deque[_Shapes] = deque()
-        self._links_unstable = False
         self._opened: set[Hashable] = set()
 
     def changes(self) -> Iterator[Change]:
@@ -115,14 +116,15 @@ class Walk:
             yield from self._envelopes(direction)
             yield from self._types(payload, Ref(old.payload), Ref(new.payload))
         else:
+            # Both frames are objects, and fields may have moved between their parts.
             shapes = self._specs[OLD].shapes[old.payload], self._specs[NEW].shapes[new.payload]
             if any(
                 each.whole_frame or spec.framings[direction].payload is None
                 for each, spec in zip((old, new), self._specs, strict=True)
             ):
                 place = replace(place, paths=(shape_path(shapes[OLD]), shape_path(shapes[NEW])))
-                yield from self._shape_notes(place.marked(_is_marked(shapes[OLD])), *shapes)
-                yield from self._objects(place, (was, now), _is_marked(shapes[OLD]))
+                yield from self._shape_metadata(place.marked(is_marked(shapes[OLD])), *shapes)
+                yield from self._objects(place, (was, now), is_marked(shapes[OLD]))
             else:
                 yield from self._objects(place, (was, now))
         if old.returns is not None:
@@ -134,43 +136,11 @@ class Walk:
         keys = {key for spec in self._specs for key in spec.framings[direction].keys}
         return all(keys <= {field.name for field in frame.fields} for frame in frames)
 
-    def may_be_unstable(self, place: Place) -> bool:
-        return place.unstable or self._links_unstable
-
-    def roots(self, place: Place, stable_only: bool = False) -> list[Root]:
-        """Those that reach the place."""
-        nodes, seen = [place.node], {place.node}
-        for node in nodes:
-            for parent in self._parents.get(node, ()):
-                if parent.node not in seen and not (stable_only and parent.unstable):
-                    seen.add(parent.node)
-                    nodes.append(parent.node)
-        return [node for node in nodes if isinstance(node, Root)]
-
-    def ways(
-        self, place: Place, stable_only: bool = False
-    ) -> Iterator[tuple[Root, tuple[Step, ...]]]:
-        """Steps from a root to the place, the nearest first. A union may hide it on some."""
-        waiting = deque([(place.node, place.steps)])
-        visits: Counter[Hashable] = Counter()
-        while waiting:
-            node, steps = waiting.popleft()
-            if isinstance(node, Root):
-                yield node, steps
-            for parent in self._parents.get(node, ()):
-                if stable_only and parent.unstable:
-                    continue
-                way = parent.steps + steps
-                kind = parent.node, any(isinstance(step, IntoUnion) for step in way)
-                visits[kind] += 1
-                if visits[kind] <= _WAYS_THROUGH_A_SHAPE:
-                    waiting.append((parent.node, way))
-
     def _shapes(self, node: _Shapes) -> Iterator[Change]:
         old, new = self._specs[OLD].shapes[node.old], self._specs[NEW].shapes[node.new]
         paths = shape_path(old), shape_path(new)
-        place = Place(node, paths, new.position, unstable=_is_marked(old))
-        yield from self._shape_notes(place, old, new)
+        place = Place(node, paths, new.position, unstable=is_marked(old))
+        yield from self._shape_metadata(place, old, new)
         if isinstance(old.type, ObjectType) and isinstance(new.type, ObjectType):
             yield from self._objects(place, (old.type, new.type))
         elif isinstance(old.type, ObjectType):
@@ -180,7 +150,7 @@ class Walk:
         else:
             yield from self._types(place, old.type, new.type)
 
-    def _shape_notes(self, place: Place, old: Shape, new: Shape) -> Iterator[Change]:
+    def _shape_metadata(self, place: Place, old: Shape, new: Shape) -> Iterator[Change]:
         if old.name not in self._specs[NEW].shapes and new.name not in self._specs[OLD].shapes:
             message = f"`{old.name}` is now `{new.name}` in code; the wire is the same"
             finding = place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name)
@@ -189,21 +159,21 @@ class Walk:
             yield Change(finding, place, alters_meaning=True)
         if new.deprecated and not old.deprecated and not (new.declared_by or new.written_in):
             yield Change(place.finding(Rule.DEPRECATED, "is now deprecated"), place)
-        yield from fields.stability_changes(place, _is_marked(old), _is_marked(new))
+        yield from fields.stability_changes(place, is_marked(old), is_marked(new))
 
     def _objects(
         self, place: Place, holders: fields.Holders, unstable_body: bool = False
     ) -> Iterator[Change]:
         """`unstable_body` marks all of a frame but its tag and envelope."""
         pairs = fields.paired_fields(holders)
-        locate = partial(self._locate, place, unstable_body)
+        locate = partial(field_place, self._specs, place, unstable_body)
         yield from fields.presence_changes(place.marked(unstable_body), holders, pairs, locate)
         for old, new in pairs:
             if old and new:
                 at = locate((old, new))
                 yield from fields.meaning_changes(at, holders, old, new)
                 yield from fields.stability_changes(
-                    at, self._is_unstable(OLD, old), self._is_unstable(NEW, new)
+                    at, is_unstable(self._specs[OLD], old), is_unstable(self._specs[NEW], new)
                 )
                 inside = at.inside(IntoField(holders, (old, new)))
                 if self._specs[OLD].allows_null(old.type) or self._specs[NEW].allows_null(new.type):
@@ -220,66 +190,22 @@ class Walk:
         place = Place(None, (path, path), protocol.position)
         return place.finding(rule, f"is now `{after}`", before, after)
 
-    def _is_unstable(self, side: Side, field: Field) -> bool:
-        base = self._specs[side].shapes.get(field.inherited_from)
-        return field.unstable or bool(base and _is_marked(base))
-
-    def _locate(self, place: Place, unstable_body: bool, pair: fields.Pair) -> Place:
-        """Where a field is reported: at what it comes from, if the change was made there."""
-        old, new = pair
-        either = new or old
-        assert either
-        name = (old or either).name
-        shared = self._frame_part(place, pair)
-        if owner := shared or self._base(pair):
-            place = replace(place, paths=(owner, owner))
-        at = place.at(name, either.name, new.position if new else place.position)
-        return at.marked(
-            bool(old and self._is_unstable(OLD, old)) or (unstable_body and not shared)
-        )
-
-    def _frame_part(self, place: Place, pair: fields.Pair) -> str | None:
-        """The path of a field that all of a direction's frames have."""
-        root = place.node
-        if not isinstance(root, Root) or root.part != "frame" or root.type is None:
-            return None
-        if any(spec.messages[root.direction][root.type].whole_frame for spec in self._specs):
-            return None
-        framings = [spec.framings[root.direction] for spec in self._specs]
-        present = [(field, each) for field, each in zip(pair, framings, strict=True) if field]
-        if all(field in each.envelope for field, each in present):
-            return f"envelopes.{root.direction}"
-        return (
-            "protocol.frames" if all(field.name in each.keys for field, each in present) else None
-        )
-
-    def _base(self, pair: fields.Pair) -> str | None:
-        """The path of the extended shape that has this very pair of fields."""
-        bases = {field.inherited_from for field in pair if field}
-        base, names = bases.pop(), {field.name for field in pair if field}
-        if bases or any(base not in spec.shapes for spec in self._specs):
-            return None
-        for spec, field in zip(self._specs, pair, strict=True):
-            if not field and any(spec.types_at(Ref(base), (name,)) for name in names):
-                return None
-        return shape_path(self._specs[OLD].shapes[base])
-
     def _types(self, place: Place, old: Type, new: Type) -> Iterator[Change]:
-        # Recursive aliases that are out of step on the two sides would be opened for ever.
+        # Without this, recursive aliases that never line up on the two sides would loop.
         if (question := (place.node, place.paths, old, new)) in self._opened:
             return
         self._opened.add(question)
         pairing = Pairing.of(self._specs, old, new)
-        was_marked, is_marked = (
+        was_marked, now_marked = (
             self._is_unstable_alias(side, each, pairing) for side, each in ((OLD, old), (NEW, new))
         )
-        yield from fields.stability_changes(place, was_marked, is_marked)
+        yield from fields.stability_changes(place, was_marked, now_marked)
         place = place.marked(was_marked and isinstance(old, Ref))
-        sorts = self._sorts_of((old, new))
+        kinds = self._kinds_of((old, new))
         for pair in pairing.pairs:
-            # Another member of the same sort could take some of this one's values.
-            own = self._sorts_of(pair)
-            at = place.inside(IntoUnion((old, new))) if own & (sorts - own) else place
+            # Another member of the same JSON kind could take some of this one's values.
+            own = self._kinds_of(pair)
+            at = place.inside(IntoUnion((old, new))) if own & (kinds - own) else place
             match pair:
                 case Ref(name=was), Ref(name=now):
                     if self._link(at, was, now):
@@ -292,7 +218,7 @@ class Walk:
         yield from member_changes(place, pairing.left, (old, new), self._may_differ)
 
     def _is_unstable_alias(self, side: Side, type_: Type, pairing: Pairing) -> bool:
-        """Whether it names an unstable shape that the pairing opened, so that none visits it."""
+        """Whether it names an unstable alias. The pairing expands those, so `_shapes` sees none."""
         kept = {*pairing.left[side], *(pair[side] for pair in pairing.pairs)}
         members = [*members_of(type_)]
         for member in members:
@@ -303,9 +229,9 @@ class Walk:
                 members += members_of(shape.type)
         return False
 
-    def _sorts_of(self, pair: tuple[Type, Type]) -> Counter[str]:
+    def _kinds_of(self, pair: tuple[Type, Type]) -> Counter[str]:
         old, new = (spec.alternatives(each) for spec, each in zip(self._specs, pair, strict=True))
-        return _sorts([*old, *new])
+        return _json_kinds([*old, *new])
 
     def _link(self, place: Place, old: str, new: str) -> bool:
         """Queues the pair. True if they are two different shapes that both specs have."""
@@ -314,10 +240,9 @@ class Walk:
         distinct = old != new and all(name in s.shapes for name in (old, new) for s in self._specs)
         within_distinct = isinstance(place.node, _Shapes) and place.node.meaning_only
         node = _Shapes(old, new, distinct or (within_distinct and old != new))
-        if node not in self._parents:
+        if node not in self.routes:
             self._waiting.append(node)
-        self._parents[node].append(place)
-        self._links_unstable |= place.unstable
+        self.routes.add(node, place)
         return distinct
 
     def _lists(self, place: Place, old: ListType, new: ListType) -> Iterator[Change]:
@@ -331,39 +256,12 @@ class Walk:
         yield from self._types(place.inside(IntoList((old, new))), old.item, new.item)
 
 
-def _is_marked(shape: Shape) -> bool:
-    """A mark on a message's own `fields`, or on an object in place, is the message's or field's."""
-    return shape.unstable and not shape.declared_by and not shape.written_in
-
-
-def _sorts(types: Iterable[Type]) -> Counter[str]:
-    """Types of different sorts have no value in common."""
+def _json_kinds(types: Iterable[Type]) -> Counter[str]:
+    """Counts objects, lists and scalars. Types of different kinds share no value."""
     known: dict[type, list[str]] = {
         ObjectType: ["object"],
         MapType: ["object"],
         ListType: ["list"],
         AnyType: ["object", "list", "scalar"],
     }
-    return Counter(sort for each in types for sort in known.get(type(each), ["scalar"]))
-
-
-def unchanged_shapes(old: Spec, new: Spec) -> set[str]:
-    """Those that are written alike in both specs, as is all that they reach."""
-
-    def essence(spec: Spec, name: str) -> object:
-        shape = spec.shapes[name]
-        held = shape.type.fields if isinstance(shape.type, ObjectType) else ()
-        # Python holds that True == 1, so defaults are compared as text too.
-        notes = [
-            (repr(f.default), f.inherited_from and spec.shapes[f.inherited_from].unstable)
-            for f in held
-        ]
-        return shape.type, notes, shape.deprecated, shape.unstable, shape.unchecked
-
-    same = {n for n in new.shapes if n in old.shapes and essence(old, n) == essence(new, n)}
-    changed = [name for name in new.shapes if name not in same]
-    for name in changed:
-        users = same.intersection(new.used_by[name])
-        same -= users
-        changed += users
-    return same
+    return Counter(kind for each in types for kind in known.get(type(each), ["scalar"]))

@@ -1,4 +1,10 @@
-"""From a refused value to a whole frame that both sides' schemas confirm."""
+"""Builds a whole frame around a refused value, and has both sides' schemas confirm it.
+
+`inclusion.py` finds a value at the place of a change. `Traffic.witness` then follows a route from
+there back to a message, and wraps the value in the smallest object or list at each step. Under a
+union that is not enough, since another member may accept the result. There the question itself is
+widened to the union, and is asked again.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -53,7 +59,7 @@ class Traffic:
         ours, earlier = self.inclusion.writer.frame_type(message), self._writer.before(message)
         found = (
             self.inclusion.refused(ours, *earlier, *each)
-            for each in self._reader.demands(self._writer)
+            for each in self._reader.conditions_to_accept(self._writer)
         )
         return self._confirmed(
             Root(self.direction, message.type, "frame"), next(filter(None, found), None)
@@ -72,7 +78,7 @@ class Traffic:
     def shadowed(self, message: Message, rival: Message) -> Given | None:
         """A frame of the message that the reader takes for the rival."""
         writer, reader = self._specs
-        for reading, unless in self._reader.wins(rival, self._read[message.type]):
+        for reading, unless in self._reader.conditions_to_win(rival, self._read[message.type]):
             common = Overlap(self.inclusion, reading).of(
                 writer.frame_type(message), reader.frame_type(rival)
             )
@@ -105,7 +111,7 @@ class Traffic:
     def _confirmed(self, root: Root, found: Given | None) -> Given | None:
         witness = found and self._witness_around(root, found.value)
         if found and not witness:
-            raise Undecided("the schemas do not confirm the frame that was found")
+            raise Undecided("a frame that seemed to break it did not, and no other was found")
         return witness
 
     def _witness_around(self, root: Root, value: Json) -> Given | None:
@@ -117,12 +123,12 @@ class Traffic:
         )
         return Given(self.result_frame(value)) if written and not read else None
 
-    def witness(self, probe: Probe, ways: Iterable[tuple[Root, Sequence[Step]]]) -> Given | None:
-        """A frame that is refused for the probed change, or None if no way lets it show."""
+    def witness(self, probe: Probe, routes: Iterable[tuple[Root, Sequence[Step]]]) -> Given | None:
+        """A frame that is refused for the probed change, or None if no route shows it."""
         ours, theirs = probe.writes[self.side], probe.reads[1 - self.side]
         if ours is None or not self.inclusion.refused(ours, theirs):
             return None
-        for root, steps in ways:
+        for root, steps in routes:
             if not self.carries(root) or not all(map(self._is_read, steps)):
                 continue
             # From the outermost union in, the value must escape the other members too. The
@@ -138,13 +144,14 @@ class Traffic:
         return None
 
     def carries(self, root: Root) -> bool:
+        """Whether this party's frames include the root."""
         if root.part == "result":
             return self.party == "readers"
         return root.direction == self.direction and bool(root.type or self._enveloped)
 
     @cached_property
     def _enveloped(self) -> list[str]:
-        """A tolerant reader reads the envelope even of a type that it passes over."""
+        """The types whose envelope is read. A tolerant reader checks even an unknown type's."""
         written, read = (spec.tagged(self.direction) for spec in self._specs)
         shared = [type_ for type_ in written if type_ in read]
         return shared or (list(written) if self.inclusion.reading.tolerant else [])
@@ -156,7 +163,7 @@ class Traffic:
         return step.fields[self.side].name in names(step.fields[1 - self.side])
 
     def _widen(self, question: tuple[Type, Type], step: Step) -> tuple[Type, Type]:
-        """The same question about what holds the value. Its reader checks nothing else."""
+        """The same question, one step further out. The reader checks only the inner value."""
         ours, theirs = question
         match step:
             case IntoField(holders=holders, fields=fields):

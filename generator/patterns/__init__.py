@@ -1,5 +1,10 @@
 """Patterns, with the meaning that JSON Schema gives them: an ECMA-262 search in unicode mode.
 
+`syntax.py` parses a pattern into two things. One is a spelling with the same meaning in Rust's
+regex crate, which does the matching. The other is a tree of the strings that match (`language.py`),
+with `^` and `$` resolved (`anchors.py`). Samples and strategies spell strings from that tree, and
+the breaking-change check compares two of them.
+
 Every function here raises `PatternError` for a pattern that `check` refuses.
 """
 

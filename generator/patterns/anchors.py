@@ -1,4 +1,10 @@
-"""Builds a pattern's strings so that `^` and `$`, wherever they stand, leave no node behind."""
+"""Builds the tree of a pattern's strings, with `^` and `$` resolved wherever they stand.
+
+Each piece of a pattern is kept as up to four trees, by whether the match must begin the text and
+whether it must end it (`Anchored`). `a|^b` is `a` with no anchor, and `b` at the beginning. Joining
+two pieces drops what cannot match, such as text before a `^`. At the end, `searched` puts any text
+on each side that has no anchor. The result describes whole strings, and holds no anchor.
+"""
 
 import itertools
 from collections.abc import Iterable, Mapping
@@ -17,7 +23,7 @@ class PatternError(ValueError):
 
 
 class Part(NamedTuple):
-    """A node, with facts that would take a walk to find again."""
+    """A node with its measures, kept so that the tree need not be walked for them."""
 
     node: Node
     may_be_empty: bool

@@ -108,7 +108,7 @@ MISREADS = {
         "tolerant", ("readers",), "field `ccy`", "is lost"),
     "a field with a default is removed": (
         f"X: {{fields: {{«currency: {{{OPTIONAL}, default: USD}}¦»}}}}",
-        "tolerant", ("readers",), "is no field", 'means `"USD"`'),
+        "tolerant", ("readers",), "is not declared", 'means `"USD"`'),
 }
 
 HARMLESS = {
