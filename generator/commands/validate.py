@@ -19,7 +19,7 @@ from ..traffic.frames import Reader
 from ..traffic.order import OrderReader
 from .loading import load_with_notices
 
-# A file in another format is wrong on every line, for one reason.
+# A file in another format, such as CSV, is wrong on every line for the same reason.
 _MAX_LEADING_NON_FRAMES = 10
 _LIKE_A_LIST_OF_FRAMES = re.compile(r"\s*\[\s*[{\[]")
 _LIKE_AN_EVENT_STREAM = re.compile(r"(data|event|id|retry)?:")
@@ -93,22 +93,24 @@ def _progress(
 
 def _findings(name: str, reader: Reader, frames: Iterable[Piece]) -> Iterator[str]:
     """The lines to print for one file, each with its line break."""
-    before, leading = reader.frames, 0
+    before, non_frames = reader.frames, 0
     rest = iter(frames)
     first = list(islice(rest, 1))
     for bad in reader.bad_frames(chain(first, rest)):
         if reader.frames == before + 1 and not bad.verdict.message:
             _refuse_other_forms(reader, first[0][1])
-        if not bad.is_frame_like and reader.frames - before == leading + 1:
-            leading += 1
-            if leading == _MAX_LEADING_NON_FRAMES + 1:
+        if not bad.is_frame_like and reader.frames - before == non_frames + 1:
+            non_frames += 1
+            if non_frames == _MAX_LEADING_NON_FRAMES + 1:
                 yield (
                     f"{name}:{bad.line}: still no JSON object; lines are counted as bad, and not "
                     "listed, until one comes. Expected a frame on each line, or one JSON array\n"
                 )
-            if leading > _MAX_LEADING_NON_FRAMES:
+            if non_frames > _MAX_LEADING_NON_FRAMES:
                 continue
-        for each in (*bad.verdict.described(), *bad.violations):
+        for each in bad.verdict.described():
+            yield f"{name}:{bad.line}: {each}\n"
+        for each in bad.violations:
             yield f"{name}:{bad.line}: {each}\n"
     is_alone = reader.takes_arrays and reader.frames - before == 1
     if is_alone and _LIKE_A_LIST_OF_FRAMES.match(first[0][1]):
@@ -119,7 +121,7 @@ def _findings(name: str, reader: Reader, frames: Iterable[Piece]) -> Iterator[st
 
 
 def _refuse_other_forms(reader: Reader, first: str) -> None:
-    """One message with the fix, where every line would be bad for the same reason."""
+    """Recognises two common forms that we do not read, and says how to convert them."""
     if _LIKE_AN_EVENT_STREAM.match(first):
         raise Unreadable(
             "this is a stream of server-sent events. "

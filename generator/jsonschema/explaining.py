@@ -94,36 +94,40 @@ class Explainer:
 
     def _in_object(self, indexed: IndexedObject, value: dict[str, Any], path: Path) -> list[Fault]:
         fields = indexed.fields or self._types.fields(indexed)
-        keys = self._former_keys(indexed, value) if indexed.renamed else None
-        if keys:
-            fields = fields | {key: fields[name] for name, key in keys.items()}
+        former_keys = self._find_former_keys(indexed, value) if indexed.renamed else None
+        if former_keys:
+            fields = fields | {key: fields[name] for name, key in former_keys.items()}
         faults: list[Fault] = []
         unknown = []
         for key, item in value.items():
-            if key not in fields:
+            try:
+                classes, choice = fields[key]
+            except KeyError:
                 unknown.append(key)
                 continue
-            classes, choice = fields[key]
             if (cls := type(item)) in classes:
                 continue
             if (cls is str and item in choice.strings) or (cls is int and item in choice.integers):
                 continue
             if cls is dict and choice.only_object:
                 faults += self._in_object(choice.only_object, item, (*path, key))
-            else:
+            elif cls in choice.by_class:
                 faults += self._in_choice(choice, item, (*path, key))
-        if unknown or indexed.type.exactly_one_of or not value.keys() >= indexed.required:
-            faults += self._in_keys(indexed, value, path, unknown, keys or {})
+            else:
+                faults.append(_unexpected(choice, item, (*path, key)))
+        lacks_a_key = len(value) < len(fields) and not value.keys() >= indexed.required
+        if unknown or lacks_a_key or indexed.type.exactly_one_of:
+            faults += self._in_keys(indexed, value, path, unknown, former_keys or {})
         return faults if len(faults) <= self._limit else faults[: self._limit]
 
-    def _former_keys(self, indexed: IndexedObject, value: dict[str, Any]) -> dict[str, str]:
+    def _find_former_keys(self, indexed: IndexedObject, value: dict[str, Any]) -> dict[str, str]:
         """For each field that is read from one of its former names, that name."""
-        keys: dict[str, str] = {}
+        former_keys: dict[str, str] = {}
         if self._reading.former_names:
             for former, name in indexed.renamed.items():
                 if former in value and name not in value:
-                    keys.setdefault(name, former)
-        return keys
+                    former_keys.setdefault(name, former)
+        return former_keys
 
     def _in_keys(
         self,
@@ -131,7 +135,7 @@ class Explainer:
         value: dict[str, Any],
         path: Path,
         unknown: list[str],
-        keys: dict[str, str],
+        former_keys: dict[str, str],
     ) -> list[Fault]:
         """Keys that are missing or should not be there. A misspelt key is one fault, not two."""
         type_, renamed, former_names = indexed.type, indexed.renamed, self._reading.former_names
@@ -139,7 +143,9 @@ class Explainer:
             # Even an open object may not use a former name where the reader does not know them.
             is_reserved = type_.open and not former_names
             unknown = [key for key in unknown if key in renamed] if is_reserved else []
-        absent = [name for name in indexed.fields or () if name not in value and name not in keys]
+        absent = [
+            name for name in indexed.fields or () if name not in value and name not in former_keys
+        ]
         faults, meant = [], []
         for index, key in enumerate(unknown[: self._limit]):
             message = f"unknown key {shown(key)}"
@@ -159,7 +165,7 @@ class Explainer:
             if name in indexed.required and name not in meant:
                 missing.append(Fault(path, f"missing required key {shown(name)}"))
         if type_.exactly_one_of:
-            missing += _exactly_one_of(type_, value, path, keys)
+            missing += _exactly_one_of(type_, value, path, former_keys)
         return missing + faults
 
     def _has(self, type_: ObjectType, name: str, value: dict[str, Any]) -> bool:
@@ -179,7 +185,8 @@ def distance(faults: list[Fault], depth: int = 0) -> tuple[int, int]:
 
 
 def _unexpected(choice: Choice, value: object, path: Path) -> Fault:
-    if choice.strings and (meant := nearest(value, choice.strings)) is not None:
+    meant = nearest(value, choice.strings) if choice.strings else None
+    if meant is not None:
         message = f"unknown value {shown(value)}; did you mean {shown(meant)}?"
     else:
         message = f"expected {choice.in_words}, got {shown(value)}"

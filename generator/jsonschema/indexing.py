@@ -49,7 +49,7 @@ class Choice:
 
         # Values that surely fit.
         self.classes = frozenset(cls for each in alternatives for cls in _classes_that_fit(each))
-        self.strings = tuple(each for each in constants(alternatives) if isinstance(each, str))
+        self.strings = dict.fromkeys(e for e in constants(alternatives) if isinstance(e, str))
         numbers = (each for each in alternatives if isinstance(each, NumberType))
         self.integers = next(map(_integers_that_fit, numbers), range(0))
 

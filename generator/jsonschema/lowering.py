@@ -1,4 +1,4 @@
-"""The model as JSON Schema 2020-12."""
+"""Translates ("lowers") the model's types and messages into JSON Schema 2020-12."""
 
 import re
 from collections.abc import Callable
@@ -52,7 +52,7 @@ def _keywords(constraint: c.Constraint) -> Schema:
         case c.MaxItems(count):
             return {"maxItems": count}
         case c.Format(value=name, checked=checked):
-            # Validators differ on `format`, and most take it for a note. The pattern binds all.
+            # Most validators ignore `format`, so a pattern does the checking.
             return {"format": name, "pattern": checked.pattern} if checked else {"format": name}
         case _:
             assert_never(constraint)
@@ -64,7 +64,7 @@ def _in_defs(name: str) -> str:
 
 @dataclass(frozen=True)
 class Schemas:
-    """The schemas of a spec's parts. `pointer` says where a shape's own schema will stand."""
+    """The schemas of a spec's parts. `pointer` gives the `$ref` for a shape's name."""
 
     spec: Spec
     pointer: Callable[[str], str] = _in_defs
@@ -179,7 +179,7 @@ class Schemas:
         return {**schema, "additionalProperties": type_.open}
 
     def of_presence(self, field: Field) -> Schema:
-        """That an object has the field."""
+        """A schema that passes an object only if it has the field."""
         return has_value(field, field.name)
 
     def _of_field(self, field: Field) -> Schema:
@@ -193,9 +193,9 @@ def has_value(field: Field, key: str) -> Schema:
 
 
 class JavaScriptSchemas(Schemas):
-    """The same verdicts, in a form that tools written in JavaScript read rightly too."""
+    """Equivalent schemas, written around the quirks of JavaScript validators."""
 
-    # Ajv passes over a property of this name. A pattern that matches it alone means the same.
+    # Ajv ignores a property of this name, so it is written as an exact `patternProperties` entry.
     misread_names: ClassVar[frozenset[str]] = frozenset({"__proto__"})
 
     def of_object(self, type_: ObjectType) -> Schema:

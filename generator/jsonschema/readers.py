@@ -1,4 +1,7 @@
-"""The schema of what a reader takes."""
+"""The schema of what a reader accepts, which is more than the published schema lets writers send.
+
+Under a `Reading`, a field may come under a former name, and unknown keys and types may be allowed.
+"""
 
 from dataclasses import dataclass
 
@@ -19,7 +22,7 @@ def frame_schema(spec: Spec, message: Message, reading: Reading) -> Schema:
 
 
 def envelope_schema(spec: Spec, direction: Direction, reading: Reading) -> Schema:
-    """What a reader asks of a frame whatever its type."""
+    """What a reader requires of every frame, even one of an unknown type."""
     return type_schema(spec, spec.framings[direction].unknown_frame, reading)
 
 

@@ -15,7 +15,10 @@ _HOLDS_NAMED_SCHEMAS = frozenset({"$defs", "definitions", "dependentSchemas", "p
 
 
 def _for_rust(schema: Any) -> Any:
-    """The schema with its patterns respelled. A field or a value named `pattern` is left alone."""
+    """The schema without annotations, and with its patterns in the syntax of Rust's regex.
+
+    A field or a value that happens to be named `pattern` is left alone.
+    """
     if isinstance(schema, list):
         return [_for_rust(each) for each in schema]
     if not isinstance(schema, dict):
@@ -43,7 +46,7 @@ class Checker:
             validate_formats=False,
             offline=True,
         ).is_valid
-        """`accepts` at the library's own speed, for a value that `outside_json` would pass."""
+        """A quicker `accepts`, for a value in which `outside_json` finds nothing."""
 
     def accepts(self, value: object) -> bool:
         return not any(outside_json(value)) and self.accepts_json(value)

@@ -66,7 +66,8 @@ class Dispatcher:
 
     def explain(self, message: Message, frame: object) -> Verdict:
         """The verdict on a frame that the schema of its tag's message has refused."""
-        return Verdict(message, self._explained(self._frame_types[message.type], frame))
+        faults = self._explainer.faults(self._frame_types[message.type], frame)
+        return Verdict(message, faults or [_unexplained(frame)])
 
     def message_of(self, frame: object) -> Message | None:
         """The message that the frame is valid as, if any. It is quick: it explains nothing."""
@@ -96,14 +97,14 @@ class Dispatcher:
             type_ = frame.get(self._tag) if isinstance(frame, dict) else None
             if not isinstance(type_, str):
                 verdicts.append(Verdict(None, self._explained(self._unknown_frame, frame)))
-            elif not (verdicts := [each for each in verdicts if self._owns_the_tag(each)]):
+            elif not (verdicts := [each for each in verdicts if self._declares_the_tag(each)]):
                 return Verdict(None, self._unknown_type(frame, type_))
         if same_kind := [each for each in verdicts if not _has_another_json_type(each)]:
             return min(same_kind, key=lambda each: distance(each.faults))
         return Verdict(None, self._explained(self._any_frame, frame))
 
-    def _owns_the_tag(self, verdict: Verdict) -> bool:
-        """Whether a whole-frame message has the tag's key as a field, which this frame fits."""
+    def _declares_the_tag(self, verdict: Verdict) -> bool:
+        """Whether the nearest message has a field named like the tag, and the frame fits it."""
         assert verdict.nearest
         path = (self._tag,)
         declared = self._spec.types_at(self._spec.frame_type(verdict.nearest), path)
@@ -122,9 +123,7 @@ class Dispatcher:
         return [Fault((self._tag,), message)]
 
     def _explained(self, type_: Type, refused: object) -> list[Fault]:
-        """Never empty: the schema has refused the value, even if the explainer finds no reason."""
-        faults = self._explainer.faults(type_, refused)
-        return faults or [Fault((), f"{shown(refused)} does not match its type")]
+        return self._explainer.faults(type_, refused) or [_unexplained(refused)]
 
     def _compiled(self, message: Message, reading: Reading) -> Checker:
         return Checker(frame_schema(self._spec, message, reading))
@@ -143,6 +142,11 @@ class Dispatcher:
     def _any_frame(self) -> Type:
         tagged = [self._unknown_frame] if self._tagged or not self._untagged else []
         return UnionType((*tagged, *map(self._spec.frame_type, self._untagged)))
+
+
+def _unexplained(refused: object) -> Fault:
+    """The schema has the last word, so a frame that it refuses always gets at least this fault."""
+    return Fault((), f"{shown(refused)} does not match its type")
 
 
 def _has_another_json_type(verdict: Verdict) -> bool:

@@ -34,6 +34,12 @@ def nests_past(depth: int, text: str | bytes) -> bool:
     marks = data.translate(_STEPS, _OTHER_BYTES)
     if marks.count(1) <= depth:
         return False
-    # Dropping adjacent quotes first leaves few pieces. Every second piece is inside a string.
-    steps = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    if 2 * marks.count(b'""') == marks.count(b'"'):
+        # No string holds a bracket, which is the usual case.
+        steps = marks.translate(None, b'"')
+    else:
+        steps = b"".join(marks.split(b'"')[::2])
+    # Dropping the innermost pairs twice takes away at most two levels, and most of a wide frame.
+    if steps.replace(b"\x01\xff", b"").replace(b"\x01\xff", b"").count(1) + 2 <= depth:
+        return False
     return max(accumulate(memoryview(steps).cast("b")), default=0) > depth

@@ -95,9 +95,11 @@ def measure():
         for type_, message in spec.messages["event"].items()
     }
     bad = spoiled(good, lambda frame: by_type[frame["type"]].is_valid(frame), 3000)
-    seconds, peak = ours(good, MILLION, rounds=3)
+    seconds, peak = ours(good, MILLION, rounds=2)
     per_type = peer(lambda frame: by_type[frame["type"]].is_valid(frame), good * 3)
-    explained = peer(lambda f: not list(by_type[f["type"]].iter_errors(f)), bad, valid=False)
+    explained = peer(
+        lambda f: not list(by_type[f["type"]].iter_errors(f)), bad, valid=False, rounds=3
+    )
     unit = "million"
     rows = [
         Row("`validate`, against each type's schema", seconds, per_type, unit, 20),
@@ -107,8 +109,8 @@ def measure():
         Row("`validate`, every frame bad", ours(bad, MILLION, 1)[0], explained, unit, 10),
     ]
     log = calls(good, MILLION)
-    ordered, ordered_peak = ours(log, MILLION, rounds=3, options=["--order"])
-    plain = ours(log, MILLION, rounds=3)[0]
+    ordered, ordered_peak = ours(log, MILLION, options=["--order"])
+    plain = ours(log, MILLION)[0]
     rows.append(Row("`validate --order`, against plain `validate`", ordered, plain, unit, 0.5))
     array_seconds, array_peak = ours(good, MILLION, array=True)
     notes = [

@@ -1,9 +1,13 @@
 """What the mock says to each message of a client. No I/O.
 
-Each life has one known state, and an event is sent only where the order allows it. Some moves are
-the server's own: no command lands as their event, as none makes a telephone ring. When a command
-needs a state that such moves lead to, they are sent first. When only another command would lead
-there, it is refused, as a real server would refuse it.
+A command is parsed and judged. An invalid one is refused. A valid one gets its result and then its
+`lands_as` events, which `composing.py` makes from the spec's examples.
+
+A "life" is one run through the spec's lifecycle, such as one call. The mock knows the state of each
+life, and sends an event only where the order allows it. Some changes of state are the server's own
+moves: no command causes them, just as no command makes a telephone ring. When a command needs a
+state that such moves lead to, the mock sends them first. When only another command would lead
+there, the mock refuses, as a real server would.
 """
 
 from collections import OrderedDict

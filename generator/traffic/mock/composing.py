@@ -22,7 +22,7 @@ from ...model.samples import NoSample, Samples
 from ...model.spec import Message, Spec
 from ...model.types import Json, ObjectType, Ref, Type
 from ..dispatch import Dispatcher
-from ..limits import is_within_limits
+from ..limits import MAX_FRAME, is_within_limits
 
 Edit: TypeAlias = tuple[KeyPath, Json]
 Fits: TypeAlias = Callable[[Json], bool]
@@ -57,8 +57,8 @@ class Composer:
 
     def _event(self, type_: str, command: str) -> Templates:
         event = self._events[type_]
-        fits = self._fits(event)
         echoes = self._echoes(command, event, self._payload_fields(event))
+        fits = self._fits(event, _deepens(echoes))
         return Templates(event, list(filter(fits, self._frames(event))), fits, echoes)
 
     def _result(self, command: str) -> Templates:
@@ -68,7 +68,9 @@ class Composer:
         event = self._events[result.event]
         refusal = replies.refusal
         code = refusal.code if refusal and refusal.event == event.type else ()
-        is_event = self._fits(event)
+        fields = self._fields(returns, result.value) if returns else {}
+        echoes = [each for each in self._echoes(command, event, fields) if each[1] != result.id]
+        is_event = self._fits(event, _deepens(echoes) or len(result.id or ()) > 1)
         is_value = returns and Checker(type_schema(self._spec, returns, EXACT)).accepts_json
 
         def fits(frame: Json) -> bool:
@@ -83,9 +85,6 @@ class Composer:
         for value in self._values(returns) if returns else ():
             made = (self._placed(event, base, result.value, value) for base in bases)
             frames += list(filter(fits, made))[:1]
-        fields = self._fields(returns, result.value) if returns else {}
-        echoes = self._echoes(command, event, fields)
-        echoes = [each for each in echoes if each[1] != result.id]
         return Templates(event, frames or list(filter(fits, bases)), fits, echoes)
 
     def _refusal(self, code: Code | None) -> Templates:
@@ -94,7 +93,7 @@ class Composer:
         assert replies and replies.refusal
         refusal, result = replies.refusal, replies.result
         event = self._events[refusal.event]
-        fits = self._fits(event)
+        fits = self._fits(event, may_be_too_deep=True)
         shared = result.value if result and result.event == event.type else ()
         bases = self._bases(event, without=shared)
         types = self._spec.types_at(self._spec.frame_type(event), refusal.code)
@@ -109,11 +108,14 @@ class Composer:
         echoes = [each for each in self._envelope_echoes(event) if each[1] != refusal.id]
         return Templates(event, list(filter(fits, made))[:1], fits, echoes)
 
-    def _fits(self, event: Message) -> Fits:
+    def _fits(self, event: Message, may_be_too_deep: bool) -> Fits:
         dispatcher = self._dispatcher
 
         def fits(frame: Json) -> bool:
-            return dispatcher.message_of(frame) is event and is_within_limits(self.encode(frame))
+            if dispatcher.message_of(frame) is not event:
+                return False
+            data = self.encode(frame)
+            return is_within_limits(data) if may_be_too_deep else len(data) <= MAX_FRAME
 
         return fits
 
@@ -201,6 +203,11 @@ class Composer:
     def _fields(self, type_: Type, under: KeyPath) -> dict[str, KeyPath]:
         objects = (each for each in self._spec.alternatives(type_) if isinstance(each, ObjectType))
         return {field.name: (*under, field.name) for each in objects for field in each.fields}
+
+
+def _deepens(echoes: list[tuple[KeyPath, KeyPath]]) -> bool:
+    """Whether some value is copied to a deeper place than it had in the command."""
+    return any(len(to) > len(source) for source, to in echoes)
 
 
 def echoed(templates: Templates, command: Json) -> list[Edit]:

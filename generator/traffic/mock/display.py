@@ -15,7 +15,7 @@ _PAUSE = 0.05
 
 class Display:
     def __init__(self, stream: TextIO) -> None:
-        # Not the stream itself: a thread that is stuck in it would hold its lock at exit.
+        # We write to the descriptor: a thread blocked in the stream would hold its lock at exit.
         self._descriptor, self._encoding = stream.fileno(), stream.encoding
         self._lines: deque[tuple[int, str, str, int]] = deque()
         self._dropped = 0

@@ -14,7 +14,7 @@ from ..frames import parsed
 class Replay(NamedTuple):
     texts: list[str]
     states: Mapping[Life, str]
-    """Where it leaves each life."""
+    """The state of each life at the end of the capture."""
 
 
 def read_replay(spec: Spec, name: str, pieces: Iterable[Piece]) -> Replay:

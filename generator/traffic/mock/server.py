@@ -78,7 +78,7 @@ async def serving(
         talk,
         sock=listener,
         process_request=check_origin,
-        # A client that stands at a breakpoint answers no ping.
+        # A client that is paused in a debugger answers no ping.
         ping_interval=None,
         close_timeout=_SECONDS_TO_CLOSE,
         compression=None,
@@ -100,7 +100,7 @@ async def serving(
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """One socket, since a name with two addresses would get two free ports."""
+    """Opens just one socket: a host name with two addresses would otherwise get two ports."""
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
         family, _, _, _, address = min(found, key=lambda each: each[0])

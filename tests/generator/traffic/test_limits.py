@@ -17,8 +17,10 @@ def depth(value):
     return 1 + max(map(depth, value.values() if isinstance(value, dict) else value), default=0)
 
 
-@given(VALUES)
-def test_the_depth_of_the_text_is_that_of_the_value(value):
+@given(VALUES, st.integers(0, 3))
+def test_the_depth_of_the_text_is_that_of_the_value(value, wrappers):
+    for _ in range(wrappers):
+        value = [[], value, {"a": []}]
     text = json.dumps(value, ensure_ascii=False)
     assert not nests_past(depth(value), text)
     assert nests_past(depth(value) - 1, text)
