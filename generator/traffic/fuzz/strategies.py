@@ -30,7 +30,7 @@ class Strategies:
         self._module = _imported(_table(spec))
 
     def can_draw(self, command: Message) -> bool:
-        return not self._module.RULES[command.type].excess
+        return not self._module.RULES[command.type].too_large
 
     def draw(self, command: Message, count: int, seed: int) -> list[Json]:
         """Up to `count` valid frames."""
