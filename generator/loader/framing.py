@@ -5,7 +5,7 @@ from dataclasses import replace
 from ..errors import quoted
 from ..model.framing import Framing
 from ..model.spec import DIRECTIONS, Direction, Message, Spec
-from ..model.types import ConstType, EnumType, ObjectType, Ref
+from ..model.types import ConstType, EnumType, ObjectType, Ref, parts
 from .definitions import Definitions
 from .entries import envelope_owner
 from .names import check_field_names
@@ -13,6 +13,8 @@ from .nodes import Node
 from .report import Report, place
 
 _LAYOUT_KEYS = ("tag", "payload", "flat", "payload_optional")
+# Every output writes a flat frame's fields out again for each message that shares its payload.
+MAX_FLAT_FIELDS = 200_000
 
 
 def build_framing(protocol: Node, direction: Direction, types: Definitions) -> Framing:
@@ -41,10 +43,19 @@ def build_framing(protocol: Node, direction: Direction, types: Definitions) -> F
 
 def check_frames(spec: Spec, incomplete: set[str], report: Report) -> None:
     for direction, framing in spec.framings.items():
-        tagged = spec.tagged(direction)
+        tagged, room = spec.tagged(direction), MAX_FLAT_FIELDS
         for message in tagged.values() if framing.payload is None else ():
             if message.payload in spec.shapes and message.payload not in incomplete:
                 _check_flat(spec, message, framing, report)
+                if len(spec.carried_by[message.payload]) > 1:
+                    room -= len(parts(spec.resolve(Ref(message.payload))))
+            if room < 0:
+                report.add(
+                    message.position,
+                    f"flat frames repeat more than the limit of {MAX_FLAT_FIELDS:,} fields; "
+                    "put the fields that many messages share under one field",
+                )
+                break
         shapes: dict[str, Message] = {}
         for message in spec.untagged(direction):
             if message.payload not in spec.shapes:

@@ -51,6 +51,7 @@ class Samples:
     def __init__(self, spec: Spec, max_size: int = MAX_SIZE) -> None:
         self._spec, self._max_size = spec, max_size
         self._string = functools.cache(_string)
+        self._choices: dict[str, Type] = {}
 
     @property
     def _sizes(self) -> Sizes:
@@ -95,7 +96,7 @@ class Samples:
     def _value(self, type_: Type, levels_left: int) -> Json:
         # A loop, since a chain of aliases at each level would exhaust the stack.
         while isinstance(type_, Ref | UnionType):
-            type_ = self._spec.resolve(min(members_of(type_), key=self._sizes.of))
+            type_ = self._smallest_member(type_)
         match type_:
             case StringType():
                 return self._string(type_)
@@ -125,6 +126,15 @@ class Samples:
                 return {field.name: self._inner(field.type, levels_left) for field in fields}
             case _:
                 assert_never(type_)
+
+    def _smallest_member(self, type_: Ref | UnionType) -> Type:
+        """Remembered for a shape, since many messages may share one large union."""
+        if isinstance(type_, UnionType):
+            return min(type_.members, key=self._sizes.of)
+        if type_.name not in self._choices:
+            members = members_of(self._spec.shapes[type_.name].type)
+            self._choices[type_.name] = min(members, key=self._sizes.of)
+        return self._choices[type_.name]
 
     def _inner(self, type_: Type, levels_left: int) -> Json:
         if not levels_left:

@@ -94,7 +94,7 @@ def _method_name(spec: Spec, command: Message, taken: set[str]) -> str:
     return name
 
 
-def _methods(spec: Spec) -> Iterator[_Method]:
+def methods(spec: Spec) -> Iterator[_Method]:
     framing, replies, taken = spec.framings["command"], spec.protocol.replies, set(_TAKEN)
     ids_of = cache(partial(_ids, spec))
     for command in spec.messages["command"].values():
@@ -193,7 +193,7 @@ def emit(spec: Spec) -> dict[str, str]:
     )
     client = templates.get_template("client.ts.jinja").render(
         spec=spec,
-        methods=list(_methods(spec)),
+        methods=list(methods(spec)),
         envelope=_envelope(spec),
         code_type=_code_type(spec),
         replies=spec.protocol.replies,

@@ -7,6 +7,7 @@ import pytest
 
 from support.specs import load_text
 from wiresmith.emitters import schema
+from wiresmith.errors import SpecError
 from wiresmith.targets import render
 
 
@@ -25,6 +26,15 @@ def test_twice_the_spec_gives_twice_the_output():
     for target in targets:
         once, twice = (sum(map(len, each[target].values())) for each in (small, large))
         assert twice < 2.1 * once < 10e6, target
+
+
+def test_flat_frames_that_would_repeat_a_huge_payload_are_refused():
+    spec = {
+        "events": {f"e{n}": {"data": "Wide"} for n in range(500)},
+        "shapes": {"Wide": {"fields": {f"f{n}": "string" for n in range(500)}}},
+    }
+    with pytest.raises(SpecError, match="flat frames repeat more than the limit of 200,000"):
+        load_text("protocol: {name: a, version: '1', frames: {flat: true}}", more=json.dumps(spec))
 
 
 @pytest.mark.parametrize("room", [0, schema.MAX_COPIED_BYTES])
