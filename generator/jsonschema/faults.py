@@ -16,6 +16,8 @@ _TOO_LONG = 10**MAX_DIGITS
 _MAX_SHOWN = 60
 _TOO_LONG_TO_SHOW = 10**_MAX_SHOWN
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_MAX_KEPT_PATHS = 4096
+_formatted_paths: dict[Path, str] = {}
 
 
 # Not frozen, which would make each one three times as slow to create.
@@ -29,13 +31,23 @@ class Fault:
     """A `key` should not be there. A `type` or a `constant` is not the one that was expected."""
 
     def __str__(self) -> str:
-        where = ""
-        for step in self.path:
-            if isinstance(step, str) and step.isidentifier() and len(step) <= _MAX_SHOWN:
-                where += f".{step}" if step.isprintable() else f"[{step!r}]"
-            else:
-                where += f"[{shown(step)}]"
-        return f"{where.removeprefix('.')}: {self.message}" if where else self.message
+        if not (path := self.path):
+            return self.message
+        return f"{_formatted_paths.get(path) or _format_path(path)}: {self.message}"
+
+
+def _format_path(path: Path) -> str:
+    text = "".join(map(_format_step, path)).removeprefix(".")
+    # A log repeats its paths. Long ones are not kept, because a key may be megabytes long.
+    if len(text) <= _MAX_SHOWN and len(_formatted_paths) < _MAX_KEPT_PATHS:
+        _formatted_paths[path] = text
+    return text
+
+
+def _format_step(step: str | int) -> str:
+    quoted = shown(step)
+    is_plain = isinstance(step, str) and step.isidentifier() and quoted[1:-1] == step
+    return f".{step}" if is_plain else f"[{quoted}]"
 
 
 def shown(value: object) -> str:

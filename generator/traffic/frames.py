@@ -6,7 +6,7 @@ again by the standard library, which takes NaN, 1e999 and lone surrogates and so
 """
 
 import json
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,7 +33,7 @@ class BadFrame:
     line: int
     verdict: Verdict
     is_frame_like: bool
-    """An object, or any JSON at all where messages may be whole frames."""
+    """True for an object, and for any JSON if the spec has whole-frame messages."""
     violations: tuple[str, ...] = ()
     """What is wrong with it in its conversation."""
 
@@ -49,16 +49,16 @@ class Reader:
         self._untagged = [each for type_ in types for each in spec.alternatives(type_)]
         self.takes_arrays = any(isinstance(each, ListType | AnyType) for each in self._untagged)
         self.frames = 0
-        self.counts: Counter[str] = Counter()
-        """`bad` frames, `passed over` ones, and those of either that fit the `other direction`."""
+        self.counts: defaultdict[str, int] = defaultdict(int)
+        """The keys are `bad`, `passed over`, and `other direction` for those that would fit it."""
 
     def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
         dispatcher, counts = self._dispatcher, self.counts
         checkers, tag = dispatcher.checkers, self._spec.framings[self._direction].tag
         messages, other = self._spec.messages[self._direction], opposite(self._direction)
         other_tag, other_types = self._spec.framings[other].tag, self._spec.tagged(other)
-        # Unless this holds, a frame can fit the other direction only if its type is one of those.
-        may_be_untagged = other_tag != tag or bool(self._spec.untagged(other))
+        # Otherwise a frame can fit the other direction only if its type is in `other_types`.
+        always_ask_other = other_tag != tag or bool(self._spec.untagged(other))
         for line, text in pieces:
             self.frames += 1
             # This is the hot loop, so the usual case of `parsed` and `judge` is spelled out.
@@ -84,7 +84,7 @@ class Reader:
                 if checker.accepts_json(frame):
                     continue
                 verdict = dispatcher.explain(messages[type_], frame)
-                may_fit_other = may_be_untagged or type_ in other_types
+                may_fit_other = always_ask_other or type_ in other_types
             if may_fit_other and self._other._dispatcher.is_message(frame):
                 counts["other direction"] += 1
             if verdict.faults:
@@ -94,7 +94,7 @@ class Reader:
                 counts["passed over"] += 1
 
     def key_of_frames(self, text: str) -> str | None:
-        """Where the text is an object that holds a list of frames: that list's key."""
+        """If the text is an object that holds a list of frames, the key of that list."""
         page, faults = parsed(text)
         sides = self._dispatcher, self._other._dispatcher
         for key, items in page.items() if isinstance(page, dict) and not faults else ():

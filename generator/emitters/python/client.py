@@ -126,9 +126,7 @@ class _Writer:
             code=_literal(codes) if (codes := refusal_codes(spec)) else "Any",
             refusal=self._class(frame_class(spec, event)) if event else "Any",
             layout=f"Layout({framing.payload!a}, {filled!a}, {required!a})",
-            envelope=[
-                f"{names[each.name]}: {self._field_type(each)} = ABSENT" for each in fields
-            ],
+            envelope=[f"{names[each.name]}: {self._field_type(each)} = ABSENT" for each in fields],
             envelope_values=_dict(f"{each.name!a}: {names[each.name]}" for each in fields),
             builtin=self._builtin,
             methods=methods,
