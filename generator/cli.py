@@ -300,7 +300,10 @@ def script() -> int:
     # A run builds one large graph and keeps it. At its default pace, the collector would walk
     # that again and again.
     gc.set_threshold(200_000, 50, 50)
-    return main()
+    status = main()
+    # Python would collect it all once more as it exits.
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

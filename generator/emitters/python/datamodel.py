@@ -1,7 +1,7 @@
 """Turns the plan of a module into a job for datamodel-code-generator, and caches the result."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,12 +42,15 @@ class ModulePlan:
     imports: dict[str, list[str]]
     """Names to import from the package itself, by module."""
     statements: list[Statement]
-    names: list[str]
-    """The classes and aliases that the schemas refer to, through `pointer`."""
 
 
 def pointer(name: str) -> str:
     return f"#/$defs/{name}"
+
+
+def name_of(schema: Schema) -> str:
+    """The name that the schema's `pointer` stands for. Empty if it is not a reference."""
+    return str(schema.get("$ref", "")).removeprefix(pointer(""))
 
 
 class ModuleJob:
@@ -63,6 +66,8 @@ class ModuleJob:
 def start_modules(modules: Mapping[str, ModuleJob]) -> Callable[[], dict[str, str]]:
     """Starts on the modules that are not cached. The function returned waits for all sources."""
     missing = [module for module in modules.values() if not module.source]
+    # Largest first, so that the last one leaves little for black to do.
+    missing.sort(key=lambda module: -len(module.key))
     results = worker.submit([module.job for module in missing])
 
     def finish() -> dict[str, str]:
@@ -78,7 +83,9 @@ def _job(plan: ModulePlan) -> codegen.Job:
     # References lead to empty objects, which the template leaves out. So a name is printed as it
     # is, and statements keep their order. No shape's name has the form of these keys.
     statements = {f"Statement__{index}": each for index, each in enumerate(plan.statements)}
-    definitions = {name: _object({}) for name in plan.names}
+    schemas = (schema for each in plan.statements for schema in each.fields.values())
+    names = {name for schema in schemas for name in _names_in(schema)}
+    definitions = {name: _object({}) for name in sorted(names)}
     definitions |= {key: _object(each.fields) for key, each in statements.items()}
     extras = {key: {"plan": each.extras} for key, each in statements.items()}
     extras["Statement__0"]["package_imports"] = plan.imports
@@ -94,6 +101,15 @@ def _job(plan: ModulePlan) -> codegen.Job:
         },
     }
     return codegen.Job(schema={"$defs": definitions}, options=options)
+
+
+def _names_in(schema: Schema) -> Iterator[str]:
+    if name := name_of(schema):
+        yield name
+    members = [*schema.get("anyOf", ()), *schema.get("oneOf", ())]
+    for inner in (*members, schema.get("items"), schema.get("additionalProperties")):
+        if inner:
+            yield from _names_in(inner)
 
 
 def _object(fields: dict[str, Schema]) -> Schema:

@@ -34,7 +34,7 @@ from ...model.types import (
     references,
 )
 from ..classes import class_name
-from .datamodel import ModulePlan, Statement, pointer
+from .datamodel import ModulePlan, Statement, name_of, pointer
 from .formats import FORMAT_TYPES, checked_format, format_names
 from .layout import Definition, Module
 from .names import free_name
@@ -106,7 +106,6 @@ class _Planner:
             libraries=sorted(self._libraries),
             imports=self._imports(homes),
             statements=self._statements,
-            names=sorted({*self._used, *self._imported.values(), *self._private.values()}),
         )
 
     def _imports(self, homes: Mapping[str, str]) -> dict[str, list[str]]:
@@ -195,14 +194,21 @@ class _Planner:
         if definition.base != "WireModel":
             bases.append("defer_build=True")
         properties = {field.name: self._field_schema(field) for field in type_.fields}
+        renamed = {k: v for k, v in definition.attributes.items() if k != v}
+        # The library is slow, and has nothing to add to a field whose type is only a name.
+        plain = {
+            key: name_of(schema)
+            for key, schema in properties.items()
+            if schema.keys() == {"$ref"} and key not in renamed
+        }
+        properties = {key: schema for key, schema in properties.items() if key not in plain}
         rules = self._rules(definition, type_)
         extras = {
             "bases": bases,
             "docstring": _docstring(_description(definition), 4),
-            "fields": [self._field_extras(field) for field in type_.fields],
+            "fields": [self._field_extras(field, plain.get(field.name)) for field in type_.fields],
             "rules": {name: repr(value) for name, value in rules.items() if value},
         }
-        renamed = {k: v for k, v in definition.attributes.items() if k != v}
         self._statements.append(
             Statement(properties, renamed, self._common(definition.name) | extras)
         )
@@ -241,13 +247,14 @@ class _Planner:
         schema = self._schemas.of_type(type_) if by_name else self._schemas.in_place(type_)
         return {**schema, "deprecated": True} if field.deprecated else schema
 
-    def _field_extras(self, field: Field) -> dict[str, object]:
+    def _field_extras(self, field: Field, type_name: str | None) -> dict[str, object]:
         omittable = self._is_omittable(field)
         if omittable:
             marker = self._runtime("NullIsAbsent" if field.null_is_absent else "Omittable")
         else:
             marker = self._marker(field.type)
         return {
+            "plain": type_name and {"name": field.name, "type_hint": type_name},
             "marker": marker,
             "omittable": omittable,
             "default": self._default(field),

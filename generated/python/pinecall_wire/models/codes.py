@@ -4,9 +4,9 @@
 from __future__ import annotations
 
 from typing import TypeAlias
-from ..base import WireModel
 from typing import Annotated, Literal
 from pydantic import Field
+from ..base import WireModel
 
 
 from ..base import constant

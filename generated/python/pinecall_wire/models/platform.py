@@ -4,8 +4,8 @@
 from __future__ import annotations
 
 from typing import TypeAlias
-from ..base import WireModel
 from typing import Annotated, Literal
+from ..base import WireModel
 from pydantic import Field
 
 

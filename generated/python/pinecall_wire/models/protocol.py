@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from ..base import WireModel
 from typing import Annotated
 from pydantic import Field
+from ..base import WireModel
 
 
 from ..exactness import Exact, NullIsAbsent

@@ -4,8 +4,8 @@
 from __future__ import annotations
 
 from typing import TypeAlias
-from ..base import WireModel
 from typing import Any, Literal
+from ..base import WireModel
 
 
 from ..base import constant
