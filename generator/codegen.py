@@ -4,8 +4,10 @@ Run as a program, this module is the second process that `worker.py` starts. It 
 JSON that holds a list of jobs, prints a line for each job, and ends when its input does.
 """
 
+import ast
 import gc
 import json
+import re
 import sys
 import warnings
 from importlib.resources import files
@@ -13,6 +15,10 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 TEMPLATES = Path(str(files("wiresmith.templates"))) / "python" / "datamodel"
+# In code, black may respell quotes, escapes and exponents.
+_RESPELLED = re.compile(r"'|\\|\de\+")
+# Anywhere, it may change wide characters' lines, long lines, blank lines and docstrings' ends.
+_ODD_LAYOUT = re.compile(r'[^\n -~]|.{89}|\n\n\n|""""|""" ')
 
 
 class Job(TypedDict):
@@ -41,6 +47,32 @@ def format_python(source: str) -> str:
     return format_str(source, mode=Mode({TargetVersion.PY311}))
 
 
+def format_models(source: str) -> str:
+    """The same as `format_python`, in a fraction of the time.
+
+    Our template writes most classes in black's layout already, so black gets only the rest.
+    """
+    lines = source.split("\n")
+    parts, done = [], 0
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.ClassDef) and _is_formatted(node, lines):
+            if (before := "\n".join(lines[done : node.lineno - 1])).strip():
+                parts.append(format_python(before))
+            parts.append("\n".join(lines[node.lineno - 1 : node.end_lineno]) + "\n")
+            done = node.end_lineno or 0
+    if (rest := "\n".join(lines[done:])).strip():
+        parts.append(format_python(rest))
+    return "\n\n".join(parts)
+
+
+def _is_formatted(node: ast.ClassDef, lines: list[str]) -> bool:
+    text = "\n".join(lines[node.lineno - 1 : node.end_lineno])
+    code = (lines[each.lineno - 1] for each in node.body if not isinstance(each, ast.Expr))
+    return not (
+        node.decorator_list or _ODD_LAYOUT.search(text) or any(map(_RESPELLED.search, code))
+    )
+
+
 def _serve() -> None:
     gc.set_threshold(200_000, 50, 50)
     # The library imports most of itself on its first job, so give it one while the spec loads.
@@ -50,7 +82,7 @@ def _serve() -> None:
         jobs, formatted = json.loads(line)
         for job in jobs:
             source = write_models(job)
-            print(json.dumps(format_python(source) if formatted else source), flush=True)
+            print(json.dumps(format_models(source) if formatted else source), flush=True)
 
 
 if __name__ == "__main__":

@@ -85,11 +85,11 @@ def _receive(job: Job, answer: Future[bytes], formatted: bool) -> str:
     if not line.endswith(b"\n"):
         return _run_here(job)
     source: str = json.loads(line)
-    return source if formatted else codegen.format_python(source)
+    return source if formatted else codegen.format_models(source)
 
 
 def _run_here(job: Job) -> str:
-    return codegen.format_python(codegen.write_models(job))
+    return codegen.format_models(codegen.write_models(job))
 
 
 def _cores() -> int:

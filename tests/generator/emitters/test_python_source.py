@@ -133,9 +133,9 @@ def test_every_file_is_in_blacks_form():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("folder", [ROOT / "spec", *sorted(ROOT.glob("examples/*/spec"))])
-def test_the_templates_write_blacks_form_for_real_specs(folder):
+def test_every_file_of_a_real_spec_is_in_blacks_form(folder):
     for path, text in emit(load_spec(folder)).items():
-        if path.endswith(".py") and path.count("/") == 1:
+        if path.endswith(".py"):
             assert format_python(text) == text, path
 
 
