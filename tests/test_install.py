@@ -93,11 +93,12 @@ def test_an_install_of_wiresmith_follows_the_readme(source, clone, tmp_path):
     assert files(installed) == sources
     reader = Reader(tmp_path, tools)
     reader.write_a_spec()
-    reader.build_an_sdk(install=True)
-    reader.run_ci()
-    run(tools / "wiresmith", "import", ROOT / "generated/asyncapi/asyncapi.json", cwd=tmp_path)
-    run(tools / "wiresmith", "generate", "--check", cwd=ROOT)
-    assert run(tools / "python", "-c", STRANGERS, cwd=tmp_path) == "[]\n"
+    if source == "wheel":  # Both installs hold the same files, so one tries the other commands.
+        reader.build_an_sdk(install=True)
+        reader.run_ci()
+        run(tools / "wiresmith", "import", ROOT / "generated/asyncapi/asyncapi.json", cwd=tmp_path)
+        run(tools / "wiresmith", "generate", "--check", cwd=ROOT)
+        assert run(tools / "python", "-c", STRANGERS, cwd=tmp_path) == "[]\n"
     assert [*(tmp_path / "env").rglob("*pinecall*")] == []
 
 
