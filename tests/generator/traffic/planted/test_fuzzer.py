@@ -84,6 +84,7 @@ def test_it_finds_a_fault_at_a_boundary_and_those_in_rare_and_final_states():
 
 
 @pytest.mark.slow
+@pytest.mark.timed
 def test_each_command_is_tried_in_each_state_with_no_random_frames():
     tried = set()
 
