@@ -67,8 +67,9 @@ def build_spec(
         commands = {each.key: each.node for each in entries if each.kind == "command"}
         spec = with_replies(spec, node, commands, types)
     spec = with_lifecycle(spec, node, entries, types)
-    check_values(spec, types.value_checks, report)
+    check_values(spec, cache.due(spec, types.value_checks), report)
     if not report.problems:
+        cache.remember_valid(spec, types.value_checks)
         check_results(spec, report)
         spec = with_conversations(spec, documents, report)
     return replace(spec, notices=tuple(sorted(set(report.notices))))

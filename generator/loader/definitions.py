@@ -38,7 +38,7 @@ _GOES_WITH = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ValueCheck:
     """A default or an example, to check against its type once every shape is known."""
 

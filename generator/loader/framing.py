@@ -1,5 +1,6 @@
 """The layout of frames, and whether each message fits it."""
 
+from collections import Counter
 from dataclasses import replace
 
 from ..errors import quoted
@@ -44,10 +45,11 @@ def build_framing(protocol: Node, direction: Direction, types: Definitions) -> F
 def check_frames(spec: Spec, incomplete: set[str], report: Report) -> None:
     for direction, framing in spec.framings.items():
         tagged, room = spec.tagged(direction), MAX_FLAT_FIELDS
+        carriers = Counter(message.payload for message in tagged.values())
         for message in tagged.values() if framing.payload is None else ():
             if message.payload in spec.shapes and message.payload not in incomplete:
                 _check_flat(spec, message, framing, report)
-                if len(spec.carried_by[message.payload]) > 1:
+                if carriers[message.payload] > 1:
                     room -= len(parts(spec.resolve(Ref(message.payload))))
             if room < 0:
                 report.add(

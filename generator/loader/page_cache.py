@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from ..model.spec import Page
+from ..model.spec import Page, Spec
+from ..model.types import references
 from .definitions import Definitions, TaggedUnion, ValueCheck
 from .nodes import Node
 
@@ -23,6 +24,29 @@ class PageCache:
     def __init__(self) -> None:
         self._context: object = None
         self._built: dict[str, _Built] = {}
+        self._last_valid: Spec | None = None
+        self._passed: set[ValueCheck] = set()
+
+    def due(self, spec: Spec, checks: list[ValueCheck]) -> list[ValueCheck]:
+        """Leaves out the checks that passed last time, if no shape that they reach has changed."""
+        last = self._last_valid
+        if not last:
+            return checks
+        changed = [
+            name for name, shape in spec.shapes.items() if last.shapes.get(name) is not shape
+        ]
+        reached = set(changed)
+        for name in changed:
+            changed += (user for user in spec.used_by[name] if user not in reached)
+            reached.update(spec.used_by[name])
+        return [
+            check
+            for check in checks
+            if check not in self._passed or not reached.isdisjoint(references(check.type))
+        ]
+
+    def remember_valid(self, spec: Spec, checks: list[ValueCheck]) -> None:
+        self._last_valid, self._passed = spec, set(checks)
 
     def pages(
         self,

@@ -38,8 +38,10 @@ class Framing:
             return replace(body, fields=(*head, *body.fields))
         optional = self.payload_optional and any(map(_may_be_empty, alternatives))
         null_is_absent = optional and self.null_is_absent and not any(map(holds_null, alternatives))
-        body_field = Field(self.payload, payload, self.position, optional)
-        return ObjectType((*head, replace(body_field, null_is_absent=null_is_absent)))
+        body_field = Field(
+            self.payload, payload, self.position, optional, null_is_absent=null_is_absent
+        )
+        return ObjectType((*head, body_field))
 
     @property
     def unknown_frame(self) -> ObjectType:

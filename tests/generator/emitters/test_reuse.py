@@ -41,6 +41,7 @@ events:
     "paint": "events: {PAINTED: {data: Middle}, RAN_OFF: {fields: {a: boolean | string}}}",
     "user": "shapes: {User: {fields: {last: RANOFF}, examples: [{last: {a: true}}]}}",
     "talk": "conversations: {Hello: {steps: [{event: PAINTED}]}}",
+    "sample": "shapes: {Box: {fields: {in: Middle}, examples: [{in: {size: 3, color: blue}}]}}",
     "spare": "shapes: {Other: string}",
 }
 EDITS = [
@@ -53,7 +54,10 @@ EDITS = [
     ("base", "false", "true"),
     ("middle", "color: Color", "color: Other"),
     ("color", "red", "green"),
+    ("paint", "boolean | string", "string"),
+    ("sample", "size: 3", "size: 1"),
     ("color", "Color", "Colour"),
+    ("color", "blue", "black"),
     ("moved", "string | integer", "string"),
     ("move", "[moved]", "[PAINTED]"),
     ("move", "returns: Color", "returns: Other"),
