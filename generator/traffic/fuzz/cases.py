@@ -163,7 +163,8 @@ class Cases:
         random, way = self._random, self._random.random()
         if way < 0.3 and self.ordinary:
             return random.choice(self.ordinary)
-        if way < 0.8:
+        # A batch from Hypothesis costs as much as a hundred frames, so the plan goes first.
+        if way < 0.8 or self.planned:
             with suppress(NoSample):
                 return self._boundaries.mixed(self._type, random)
         if not self._drawn:
