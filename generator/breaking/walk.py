@@ -191,6 +191,8 @@ class Walk:
         return place.finding(rule, f"is now `{after}`", before, after)
 
     def _types(self, place: Place, old: Type, new: Type) -> Iterator[Change]:
+        if isinstance(old, Ref) and old == new and old.name in self._unchanged:
+            return
         # Without this, recursive aliases that never line up on the two sides would loop.
         if (question := (place.node, place.paths, old, new)) in self._opened:
             return

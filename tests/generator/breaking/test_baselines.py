@@ -10,7 +10,7 @@ import pytest
 
 from support.repositories import Repository, breaking, painting, write
 from support.specs import HEADER
-from wiresmith.breaking import history
+from wiresmith import loader
 
 LOST = (1, ["enum-value-removed"])
 NOTHING = (0, [])
@@ -260,11 +260,12 @@ def test_releases_come_nearest_first_and_each_spec_loads_once(repo, monkeypatch)
         repo.commit(painting(colors))
         repo.git("tag", tag)
     repo.write(painting("a, b, c, d"))
-    load = Mock(wraps=history.load_sources)
-    monkeypatch.setattr(history, "load_sources", load)
+    load = Mock(wraps=loader.load_sources)
+    monkeypatch.setattr(loader, "load_sources", load)
     status, out, _ = repo.breaking()
     assert status == 0 and re.findall(r"\bv\d+", out) == ["v2", "v10"]
-    assert load.call_count == 3
+    loaded = [call.args[0]["wire.yaml"] for call in load.call_args_list]
+    assert len(loaded) == len(set(loaded)) == 4  # The edited spec, and three baselines.
 
 
 @pytest.mark.parametrize("hook", ["pre-commit", "pre-merge-commit"])
