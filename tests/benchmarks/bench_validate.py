@@ -88,7 +88,8 @@ def spoiled(lines, is_valid, count):
 
 
 def measure():
-    spec, good = load_spec(SPEC), frames("event", CALL_LOG)
+    spec = load_spec(SPEC)
+    good = frames(spec, "event", CALL_LOG)
     whole = Draft202012Validator(frames_schema(spec, "event"))
     by_type = {
         type_: Draft202012Validator(frame_schema(spec, message, Reading(former_names=True)))
