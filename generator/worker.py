@@ -22,6 +22,8 @@ from .codegen import Job
 
 # With more jobs than this the worker is the busier process, so this one runs black.
 _MAX_JOBS_TO_FORMAT = 2
+# With this many, it pays to import the library here too, and take every fourth job.
+_MIN_JOBS_TO_SHARE = 40
 
 
 class _Worker:
@@ -77,7 +79,12 @@ def running() -> Iterator[None]:
 
 def submit(jobs: list[Job]) -> list[Callable[[], str]]:
     """For each job, a function that waits for the module's formatted source."""
-    return _worker.submit(jobs) if _worker else [partial(_run_here, job) for job in jobs]
+    results: list[Callable[[], str]] = [partial(_run_here, job) for job in jobs]
+    if _worker:
+        sent = [at for at in range(len(jobs)) if at % 4 or len(jobs) < _MIN_JOBS_TO_SHARE]
+        for at, result in zip(sent, _worker.submit([jobs[at] for at in sent]), strict=True):
+            results[at] = result
+    return results
 
 
 def _receive(job: Job, answer: Future[bytes], formatted: bool) -> str:

@@ -35,6 +35,15 @@ def test_it_writes_the_same_bytes_and_then_ends(uncached, monkeypatch):
         assert process.wait(30) == 0
 
 
+def test_many_jobs_are_shared(uncached, monkeypatch):
+    expected, here, write_models = uncached(spec(7)), [], codegen.write_models
+    monkeypatch.setattr(worker, "_MIN_JOBS_TO_SHARE", 8)
+    monkeypatch.setattr(codegen, "write_models", lambda job: here.append(job) or write_models(job))
+    with worker.running():
+        assert uncached(spec(7)) == expected
+    assert len(here) == 2
+
+
 def test_the_jobs_of_a_dead_worker_are_done_here(uncached):
     with worker.running():
         worker._worker._process.kill()
