@@ -74,6 +74,11 @@ class Shape:
     unchecked: str | None = None
     """See `Field.unchecked`."""
 
+    @cached_property
+    def uses(self) -> tuple[str, ...]:
+        """The shapes that it names."""
+        return tuple(dict.fromkeys(references(self.type)))
+
 
 @dataclass(frozen=True)
 class Message:
@@ -180,10 +185,7 @@ class Spec:
     @cached_property
     def uses(self) -> Mapping[str, tuple[str, ...]]:
         """For each shape, the shapes that it names."""
-        return {
-            name: tuple(dict.fromkeys(references(shape.type)))
-            for name, shape in self.shapes.items()
-        }
+        return {name: shape.uses for name, shape in self.shapes.items()}
 
     @cached_property
     def used_by(self) -> Mapping[str, list[str]]:
