@@ -69,7 +69,7 @@ class Proof(NamedTuple):
 
 
 class _Unconfirmed(Exception):
-    """There were candidates, and the schemas confirmed none."""
+    """The schemas confirmed none of the candidates, or some routes were not followed."""
 
 
 class _Narrowed(UnionType):
@@ -157,6 +157,8 @@ class Misreads:
                         few = visits[link.meeting] <= _ROUTES_THROUGH_A_MEETING
                         if few and (around := self._around(link, question)):
                             waiting.append((link.meeting, around, (link, *links)))
+        if max(visits.values(), default=0) > _ROUTES_THROUGH_A_MEETING:
+            raise _Unconfirmed
 
     def _choosing(self, meeting: Meeting, asked: _Question, depth: int) -> Iterator[_Question]:
         """Narrows the question to values for which each side chooses its member of the meeting."""

@@ -209,3 +209,20 @@ def test_every_report_shows_both_readings():
         "writer": "`data.x.n` is in `s`",
         "reader": "`data.x.n` is in `ms`",
     }
+
+
+def test_a_misread_that_only_the_last_of_many_routes_reaches_does_not_pass():
+    names = [f"f{n}" for n in range(12)]
+
+    def holder(type_, names):
+        fields = ", ".join(f"{name}: {{type: {type_}, optional: true}}" for name in names)
+        return f"{{exactly_one_of: [{', '.join(names)}], fields: {{{fields}}}}}"
+
+    # `Hider` comes first, and takes every value of `Holder` but those with the last field.
+    shapes = (
+        f"X: Hider | Holder, Hider: {holder('object', names[:-1])}, Holder: {holder('S', names)}, "
+        "«S: {fields: {k: {enum: [x, y]}, n: {type: integer, unit: s}}}"
+        "¦S: {one_of: [A, B], tag: k}, A: {fields: {k: {const: x}, n: {type: integer, unit: s}}}, "
+        "B: {fields: {k: {const: y}, n: {type: integer, unit: ms}}}»"
+    )
+    assert any(each.breaks for each in compare(*specs(shapes)))
