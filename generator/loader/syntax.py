@@ -3,19 +3,17 @@
 import dataclasses
 import functools
 import json
+import operator
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
-import jsonschema_rs
+from jsonschema_rs import Draft202012Validator, ValidationError
 
 from ..errors import quoted
 from .nodes import Node
 from .report import Report
-
-if TYPE_CHECKING:
-    from jsonschema import ValidationError
 
 _Path: TypeAlias = list[str | int]
 
@@ -44,29 +42,24 @@ def _schema() -> Any:
 
 
 @functools.cache
-def _fast_validator() -> jsonschema_rs.Draft202012Validator:
-    return jsonschema_rs.Draft202012Validator(_schema())
+def _validator() -> Draft202012Validator:
+    return Draft202012Validator(_schema())
 
 
 def check_syntax(document: Node, report: Report) -> Node:
-    plain = document.plain()
-    if _fast_validator().is_valid(plain):
-        return document
-    # Slow to import and to run, so only a faulty file pays for it.
-    from jsonschema import Draft202012Validator
-
-    errors = Draft202012Validator(_schema()).iter_errors(plain)
+    errors = _validator().iter_errors(document.plain())
     faulty = [path for error in errors for path in _explain(error, document, report)]
     return _without(document, faulty, report) or Node(document.position, damaged=True)
 
 
-def _explain(error: "ValidationError", document: Node, report: Report) -> Iterator[_Path]:
+def _explain(error: ValidationError, document: Node, report: Report) -> Iterator[_Path]:
     """Reports one error, and gives the paths to drop for it."""
-    path = list(error.absolute_path)
+    path = error.instance_path
     node = document.at(path)
-    rule: Any = error.validator_value
-    schema: Any = error.schema
-    if error.validator == "additionalProperties":
+    *schema_path, keyword = error.schema_path
+    schema = functools.reduce(operator.getitem, schema_path, _schema())
+    rule = schema[keyword]
+    if keyword == "additionalProperties":
         known = schema["properties"]
         for key, position, _ in node.pairs():
             if not _is_known(key, known):
@@ -75,13 +68,13 @@ def _explain(error: "ValidationError", document: Node, report: Report) -> Iterat
                 yield [*path, key]
         return
     subject = _subject(path)
-    if error.validator == "required":
+    if keyword == "required":
         misspelt = any(not _is_known(key, schema["properties"]) for key, _, _ in node.pairs())
         if not misspelt and not node.damaged:
             missing = " and ".join(f"'{key}'" for key in rule if key not in node)
             report.add(node.position, f"{subject} needs {missing}")
         return
-    match error.validator:
+    match keyword:
         case "type":
             message = _wrong_kind(node, [rule] if isinstance(rule, str) else rule, path)
         case "enum":
