@@ -25,6 +25,7 @@ from .parsing import Parser
 from .reading import is_spec_file, read_sources, spec_files
 from .report import Report
 from .syntax import check_syntax
+from .text import MAX_ALIASED_VALUES
 
 __all__ = ["Documents", "Reloader", "is_spec_file", "load_sources", "load_spec", "read_sources"]
 
@@ -33,8 +34,8 @@ def load_spec(folder: Path) -> Spec:
     return load_sources(read_sources(folder), folder.as_posix())
 
 
-Documents: TypeAlias = dict[tuple[str, bytes], Node]
-"""Files that were read without a problem, by name and content."""
+Documents: TypeAlias = dict[tuple[str, bytes], tuple[Node, int]]
+"""Faultless files by name and content: the document, and how many values its aliases repeat."""
 
 
 def load_sources(
@@ -52,12 +53,16 @@ def load_sources(
     known = {} if known is None else known
     documents = {}
     for file, content in spec_files(sources, folder).items():
-        before = len(report.problems), parser.aliased
-        found = known.get((file, content))
-        documents[file] = found or check_syntax(parser.parse(file, content), report)
-        # A file with aliases counts against the whole spec's allowance each time.
-        if before == (len(report.problems), parser.aliased):
-            known[file, content] = documents[file]
+        document, aliased = known.get((file, content), (None, 0))
+        # A file that takes the spec past the limit is parsed again, to point at the alias.
+        if document and parser.aliased + aliased <= MAX_ALIASED_VALUES:
+            parser.aliased += aliased
+        else:
+            problems, before = len(report.problems), parser.aliased
+            document = check_syntax(parser.parse(file, content), report)
+            if len(report.problems) == problems:
+                known[file, content] = document, parser.aliased - before
+        documents[file] = document
     spec = build_spec(documents, folder, report, pages or PageCache())
     if report.problems:
         raise SpecError(folder, report.problems)
