@@ -1,6 +1,7 @@
 """What the type checkers say of `app.py` in a folder."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -23,3 +24,11 @@ def pyright(folder):
     (folder / "pyrightconfig.json").write_text(json.dumps(config))
     script = MODULES / "pyright/index.js"
     return output(folder, "node", script, "--pythonpath", sys.executable, "app.py")
+
+
+def assert_refuses_marked_lines(check, program, folder):
+    (folder / "app.py").write_text(program)
+    report = check(folder)
+    refused = re.findall(r"(\w+\.py):(\d+)(?::\d+ -|:) error", report)
+    lines = enumerate(program.splitlines(), 1)
+    assert set(refused) == {("app.py", str(n)) for n, line in lines if "# wrong" in line}, report

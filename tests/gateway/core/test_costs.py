@@ -1,8 +1,6 @@
 from pytest import approx
 
-
-def data(frames, *types):
-    return [frame.data.model_dump(mode="json", exclude_unset=True) for frame in frames.of(*types)]
+from support.gateway_logs import data
 
 
 def test_the_summary_has_a_usage_row_for_each_model_and_prices_it(call):

@@ -1,10 +1,7 @@
 from unittest.mock import ANY
 
 from pinecall_gateway import UseTool
-
-
-def data(frames, *types):
-    return [frame.data.model_dump(mode="json", exclude_unset=True) for frame in frames.of(*types)]
+from support.gateway_logs import data
 
 
 def simulated(model):

@@ -1,10 +1,7 @@
 import pytest
 
 from pinecall_gateway import Gateway, Impossible
-
-
-def data(frames, *types):
-    return [frame.data.model_dump(mode="json", exclude_unset=True) for frame in frames.of(*types)]
+from support.gateway_logs import data
 
 
 def test_with_no_judges_the_score_says_why_nothing_judged(call):

@@ -2,15 +2,12 @@ import pytest
 
 from pinecall_gateway import Impossible, Phase
 from pinecall_wire import Contact
+from support.gateway_logs import data
 
 OURS, THEIRS = "+12025550111", "+12025550177"
 STATES = ["agent.state", "user.state", "agent.state"]
 ROOM = ["room.opened", *["participant.joined", "track.published"] * 2]
 END = ["call.ended", "call.summary", "call.score"]
-
-
-def data(frames, *types):
-    return [frame.data.model_dump(mode="json", exclude_unset=True) for frame in frames.of(*types)]
 
 
 def dial(app, **fields):

@@ -1,10 +1,7 @@
 import pytest
 
 from pinecall_gateway import Impossible
-
-
-def data(frames, *types):
-    return [frame.data.model_dump(mode="json", exclude_unset=True) for frame in frames.of(*types)]
+from support.gateway_logs import data
 
 
 @pytest.mark.parametrize(("stage", "setting"), [("llm", "llm"), ("stt", "stt"), ("tts", "voice")])

@@ -1,13 +1,12 @@
 """What mypy and pyright know of the registries. Each refuses the marked lines, and no others."""
 
-import re
 import sys
 from typing import Never, get_args
 
 import pytest
 
 import pinecall_wire
-from support.checkers import mypy, pyright
+from support.checkers import assert_refuses_marked_lines, mypy, pyright
 from support.node import needs
 from support.specs import import_package, load_text
 
@@ -79,11 +78,7 @@ if frame.type == "call.endd":  # wrong
 @pytest.mark.parametrize("check", [mypy, pytest.param(pyright, marks=needs("pyright"))])
 def test_a_checker_refuses_what_is_misspelt_and_nothing_else(check, tmp_path):
     import_package(load_text(SHOP), tmp_path)
-    (tmp_path / "app.py").write_text(PROGRAM)
-    report = check(tmp_path)
-    refused = re.findall(r"(\w+\.py):(\d+)(?::\d+ -|:) error", report)
-    lines = enumerate(PROGRAM.splitlines(), 1)
-    assert set(refused) == {("app.py", str(n)) for n, line in lines if "# wrong" in line}, report
+    assert_refuses_marked_lines(check, PROGRAM, tmp_path)
 
 
 def test_the_literals_list_the_registries_keys():

@@ -1,12 +1,11 @@
 """What mypy and pyright know of the client. Each refuses the marked lines, and no others."""
 
 import inspect
-import re
 from importlib import import_module
 
 import pytest
 
-from support.checkers import mypy, pyright
+from support.checkers import assert_refuses_marked_lines, mypy, pyright
 from support.node import needs
 from support.specs import import_package, load_text
 
@@ -90,11 +89,7 @@ async def main() -> None:
 @pytest.mark.parametrize("check", [mypy, pytest.param(pyright, marks=needs("pyright"))])
 def test_a_checker_refuses_misuse_and_nothing_else(check, tmp_path):
     import_package(load_text(SHOP), tmp_path)
-    (tmp_path / "app.py").write_text(PROGRAM)
-    report = check(tmp_path)
-    refused = re.findall(r"(\w+\.py):(\d+)(?::\d+ -|:) error", report)
-    lines = enumerate(PROGRAM.splitlines(), 1)
-    assert set(refused) == {("app.py", str(n)) for n, line in lines if "# wrong" in line}, report
+    assert_refuses_marked_lines(check, PROGRAM, tmp_path)
 
 
 def test_a_methods_doc_is_the_specs_text(tmp_path):
