@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from functools import lru_cache
 
 
@@ -33,3 +34,15 @@ def snake_case(name: str) -> str:
     """`LLMMetrics` becomes `llm_metrics`."""
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
     return "_".join(words(spaced)).lower()
+
+
+def ascii_words(text: str, between: str) -> str:
+    """Its ASCII letters and digits in lower case, as the names and versions of packages need."""
+    return between.join(re.findall("[a-z0-9]+", text.lower()))
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """Adds underscores to a name that we chose, until it clashes with none of the spec's."""
+    while name in taken:
+        name += "_"
+    return name

@@ -58,6 +58,10 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 80 else text[:77] + "...")
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 FAILURES = (WiresmithError, OSError, UnicodeEncodeError)
 """Errors caused by the user's input or machine. They are shown without a traceback."""
 

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from ..errors import WiresmithError, printable
+from ..errors import WiresmithError, counted, printable
 from ..importer import import_document
 from ..importer.documents import read_file
 from .starting import write_spec
@@ -28,13 +28,9 @@ def run(arguments: Namespace) -> int:
     for notice in imported.notices:
         print(notice.under("", "notice: "), file=sys.stderr)
     events, commands = (
-        _count(len(imported.spec.messages[each]), each) for each in ("event", "command")
+        counted(len(imported.spec.messages[each]), each) for each in ("event", "command")
     )
-    notices = f", with {_count(len(imported.notices), 'notice')}" if imported.notices else ""
+    notices = f", with {counted(len(imported.notices), 'notice')}" if imported.notices else ""
     print(f"Imported {events} and {commands}{notices}.")
     print(printable(f"Next: wiresmith generate --spec {shlex.quote(str(spec))}"))
     return 0
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 
-from ..errors import WiresmithError
+from ..errors import WiresmithError, counted
 from ..jsonschema.faults import shown
 from ..model.spec import Direction, Spec
 from ..traffic.captures import Piece, Unreadable, read_capture
@@ -137,26 +137,22 @@ def _refuse_other_forms(reader: Reader, first: str) -> None:
 
 def _summary(reader: Reader, direction: Direction, unread: int) -> str:
     counts = reader.counts
-    checked = _counted(reader.frames - counts["commands"], direction)
+    checked = counted(reader.frames - counts["commands"], direction)
     if counts["commands"]:
-        checked += f" and {_counted(counts['commands'], 'command')}"
+        checked += f" and {counted(counts['commands'], 'command')}"
     parts = [f"{checked} checked", f"{counts['bad']:,} bad"]
     if counts["unanswered"]:
         parts.append(f"{counts['unanswered']:,} not answered by the end")
     if counts["passed over"]:
         parts.append(f"{counts['passed over']:,} of unknown type passed over")
     if unread:
-        parts.append(f"{_counted(unread, 'file')} could not be read to the end")
+        parts.append(f"{counted(unread, 'file')} could not be read to the end")
     summary = ", ".join(parts) + "."
     if _checked_nothing(reader) and not unread:
         cause = "no frame has a type of this spec" if reader.frames else "there are no frames"
         summary += f" Nothing was checked: {cause}."
     if fitting := counts["other direction"]:
         other, advice = ("command", "with") if direction == "event" else ("event", "without")
-        hint = f"{_counted(fitting, 'frame')} would pass as {other}s: run {advice} --commands."
+        hint = f"{counted(fitting, 'frame')} would pass as {other}s: run {advice} --commands."
         return f"{hint}\n{summary}"
     return summary
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

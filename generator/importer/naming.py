@@ -34,7 +34,7 @@ def shape_name(wanted: str) -> str:
 
 def source_name(place: Place) -> str:
     """Its key among the document's schemas, or else its title, or its file's name."""
-    steps = [each.replace("~1", "/").replace("~0", "~") for each in place.pointer.split("/")]
+    steps = ["", *map(str, place.path)]
     title = place.value.get("title") if isinstance(place.value, dict) else None
     keyed = len(steps) > 2 and steps[-2] in ("$defs", "definitions", "schemas")
     if keyed or not isinstance(title, str):

@@ -7,6 +7,7 @@ constants, is left out of the call.
 import json
 from collections.abc import Iterable, Iterator
 
+from ...casing import free_name
 from ...model.spec import Message, Spec
 from ...model.types import (
     AnyType,
@@ -26,7 +27,7 @@ from ...model.types import (
 from ..classes import class_name
 from ..python.client import envelope_keywords, method_names
 from ..python.formats import checked_format
-from ..python.names import attributes, free_name, package_name
+from ..python.names import attributes, package_name
 from ..typescript.client import methods
 from ..typescript.declarations import key, literal
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import assert_never
 
-from ...casing import snake_case
+from ...casing import free_name, snake_case
 from ...jsonschema.lowering import prose
 from ...model.samples import Samples
 from ...model.spec import Message, Spec
@@ -34,7 +34,7 @@ from ..replies import Ids, TextIds, choose_ids, refusal_codes
 from ..reuse import reused
 from .formats import checked_format
 from .layout import returned_names
-from .names import attributes, envelope_attributes, free_name, strategy_name
+from .names import attributes, envelope_attributes, strategy_name
 from .runtime import runtime_module
 from .source import docstring
 

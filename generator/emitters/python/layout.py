@@ -9,12 +9,12 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from ...casing import readable_case, snake_case
+from ...casing import free_name, readable_case, snake_case
 from ...model.spec import DIRECTIONS, Direction, Message, Page, Shape, Spec
 from ...model.types import Field, ObjectType, Ref, Type, parts, references
 from ..classes import class_name, envelope_class, frame_class
 from ..reuse import reused
-from .names import attributes, envelope_attributes, free_name, layout_attributes, own_fields
+from .names import attributes, envelope_attributes, layout_attributes, own_fields
 
 SHARED_MODULE = "shared"
 

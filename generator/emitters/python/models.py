@@ -16,6 +16,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ... import patterns
+from ...casing import free_name
 from ...jsonschema.lowering import Schema, Schemas, prose
 from ...model.spec import Message, Shape, Spec
 from ...model.types import (
@@ -37,7 +38,6 @@ from ..classes import class_name
 from .datamodel import ModulePlan, Statement, name_of, pointer
 from .formats import FORMAT_TYPES, checked_format, format_names
 from .layout import Definition, Module
-from .names import free_name
 from .runtime import HEADER
 from .source import docstring
 

@@ -5,7 +5,7 @@ import re
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache, partial
 
 from ...casing import snake_case, words
@@ -43,13 +43,6 @@ def package_name(protocol: Protocol) -> str:
 def strategy_name(shape_name: str) -> str:
     name = snake_case(shape_name)
     return f"{name}_" if keyword.iskeyword(name) or name in _RESERVED_STRATEGIES else name
-
-
-def free_name(name: str, taken: Container[str]) -> str:
-    """Adds underscores to a name that we chose, until it clashes with none of the spec's."""
-    while name in taken:
-        name += "_"
-    return name
 
 
 def attributes(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from ...casing import snake_case
+from ...casing import free_name, snake_case
 from ...model.samples import Samples
 from ...model.spec import Message, Spec
 from ...model.types import ConstType, Field, Json, ObjectType, Ref, Type
@@ -87,9 +87,7 @@ def _may_be_empty(spec: Spec, type_: Type, filled: list[Json]) -> bool:
 
 def _method_name(spec: Spec, command: Message, taken: set[str]) -> str:
     first, *rest = snake_case(frame_class(spec, command).removesuffix("CommandFrame")).split("_")
-    name = first + "".join(word.capitalize() for word in rest)
-    while name in taken:
-        name += "_"
+    name = free_name(first + "".join(word.capitalize() for word in rest), taken)
     taken.add(name)
     return name
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+from ...casing import ascii_words
 from ...model.spec import Protocol, Spec
 
 _SEMVER = re.compile(r"(0|[1-9][0-9]{0,14})(\.(0|[1-9][0-9]{0,14})){2}(-[A-Za-z][A-Za-z0-9-]*)?")
@@ -23,20 +24,16 @@ _TSCONFIG = {
 }
 
 
-def _words(text: str) -> str:
-    return "-".join(re.findall("[a-z0-9]+", text.lower()))
-
-
 def _version(protocol: Protocol) -> str:
     """npm takes only semantic versions, and a spec's may be any text."""
     if _SEMVER.fullmatch(protocol.version):
         return protocol.version
-    return f"0.0.0-v{_words(protocol.version)[:100]}"
+    return f"0.0.0-v{ascii_words(protocol.version, '-')[:100]}"
 
 
 def emit(spec: Spec) -> dict[str, str]:
     manifest = {
-        "name": _words(f"{spec.protocol.name[:100]} wire"),
+        "name": ascii_words(f"{spec.protocol.name[:100]} wire", "-"),
         "version": _version(spec.protocol),
         "type": "module",
         "sideEffects": False,
