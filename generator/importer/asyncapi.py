@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..errors import quoted
+from ..model.spec import Direction, opposite
 from .documents import DocumentError, Notices, Place
-from .sources import Direction, Draft, Source, SourceMessage, members, name_of, stem
+from .sources import Draft, Source, SourceMessage, members, name_of, stem
 
 _DIRECTIONS: dict[str, Direction] = {
     "subscribe": "event",
@@ -20,7 +21,6 @@ _DIRECTIONS: dict[str, Direction] = {
     "send": "event",
     "receive": "command",
 }
-_OPPOSITE: dict[Direction, Direction] = {"event": "command", "command": "event"}
 _JSON_SCHEMA = re.compile(r"application/(vnd\.aai\.asyncapi|vnd\.oai\.openapi|schema\+)")
 # An operation with this summary suggests that the document describes the client.
 _SUMMARY_IF_SWAPPED = {"command": "server messages", "event": "client messages"}
@@ -151,7 +151,7 @@ class _Reader:
         if not back and "messages" not in reply:
             return
         if is_wanted or (back and self._wanted and back.place == self._wanted.place):
-            answers = self._add_listed(_OPPOSITE[direction], reply, back or channel, operation)
+            answers = self._add_listed(opposite(direction), reply, back or channel, operation)
             _link(asked, answers)
 
     def _add_listed(
@@ -171,7 +171,7 @@ class _Reader:
         ]
 
     def _direction(self, verb: str) -> Direction:
-        return _OPPOSITE[_DIRECTIONS[verb]] if self._swap else _DIRECTIONS[verb]
+        return opposite(_DIRECTIONS[verb]) if self._swap else _DIRECTIONS[verb]
 
     def _add(
         self,
@@ -191,7 +191,7 @@ class _Reader:
         # Version 2 has no replies, and this extension is how its own examples state them.
         if not is_response:
             for response in self._alternatives(place["x-response"]):
-                _link(made, self._add(_OPPOSITE[direction], response, "", channel, operation, True))
+                _link(made, self._add(opposite(direction), response, "", channel, operation, True))
         return made
 
     def _messages(

@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from .documents import Place
+    from ..model.spec import Direction
+from .documents import Place
 
 Kind = Literal[
     "any", "null", "boolean", "string", "integer", "number", "object",
@@ -50,7 +51,7 @@ class DraftMessage:
     A payload without a name is printed as the message's `fields`, and one with a name as `data`.
     """
 
-    direction: Literal["event", "command"]
+    direction: Direction
     type: str
     place: Place | None = None
     file: str = "messages"  # without its suffix

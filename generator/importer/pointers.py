@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from ..errors import quoted
+from ..model.spec import Direction
 from .documents import DocumentError, Notices, Place
-from .sources import Direction, Draft, Source, SourceMessage, draft_of, members, name_of, stem
+from .sources import Draft, Source, SourceMessage, draft_of, members, name_of, stem
 
 _HOMES = ("/$defs", "/definitions", "/components/schemas")
 _OF_A_FRAME = ("$ref", "if", "oneOf", "anyOf", "allOf", "properties", "type", "enum", "const")
