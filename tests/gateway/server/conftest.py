@@ -137,6 +137,11 @@ def client(complaints, served_gateway, client_of):
 
 
 @pytest.fixture
+def app(client):
+    return client.app()
+
+
+@pytest.fixture
 def eventually():
     def wait(condition):
         deadline = time.monotonic() + 10

@@ -4,11 +4,6 @@ import pytest
 
 
 @pytest.fixture
-def app(client):
-    return client.app()
-
-
-@pytest.fixture
 def chat(client, app):
     return client.socket("/v1/chat?agent=clinic&contact=ana")
 

@@ -1,11 +1,6 @@
 import pytest
 
 
-@pytest.fixture
-def app(client):
-    return client.app()
-
-
 @pytest.mark.parametrize("code", [1000, 1006, 1011, 4999])
 def test_a_socket_is_dropped_with_the_chosen_code(client, app, code):
     client.sim("apps/clinic/drop", code=code, reason="é" * 100)

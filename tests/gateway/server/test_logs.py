@@ -9,11 +9,6 @@ from pinecall_gateway.server import logs, outbox
 
 
 @pytest.fixture
-def app(client):
-    return client.app()
-
-
-@pytest.fixture
 def call(client, app):
     call = client.ring()
     client.sim(f"calls/{call}/say", text="Friday, please.")

@@ -4,11 +4,6 @@ from pinecall_gateway import Impossible
 from pinecall_gateway.simulator import link
 
 
-@pytest.fixture
-def app(gateway):
-    return gateway.connect("clinic")
-
-
 def test_a_delayed_frame_holds_up_those_behind_it_and_the_close(gateway, app):
     app.delay("pong", 2)
     assert app.send("ping") == app.send("agent.drain") == []
