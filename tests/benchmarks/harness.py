@@ -29,7 +29,7 @@ def side_by_side(ours, peer, rounds=5):
 def duration(seconds):
     for unit, size in (("s", 1), ("ms", 1e-3)):
         if seconds >= size:
-            return f"{seconds / size:.3g} {unit}"
+            return f"{float(f'{seconds / size:.3g}'):,g} {unit}"
     return f"{seconds / 1e-6:.3g} µs"
 
 
