@@ -3,6 +3,7 @@
 mutmut needs a package's folder to carry its import name, so it works on a copy in build/.
 """
 
+import json
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 COPY = ROOT / "build" / "mutation"
 TARGET = 0.9
-CONFIG = """
+CONFIG = f"""
 [tool.mutmut]
 source_paths = ["pinecall_gateway"]
 only_mutate = ["pinecall_gateway/core/*"]
@@ -22,6 +23,8 @@ pytest_add_cli_args = ["--import-mode=importlib", "-p", "no:cacheprovider", "-m"
 
 [tool.pytest.ini_options]
 markers = ["slow"]
+# The scenario tests import tests/support, which is not copied.
+pythonpath = [{json.dumps(str(ROOT / "tests"))}]
 """
 
 
