@@ -11,14 +11,14 @@ from .layout import Layout, frames_key, infer_layout
 from .messages import Candidate, candidates_of, check_examples, lay_out
 from .replies import Rpc, add_lands_as
 from .schemas import Converter
-from .sources import Source
+from .sources import Source, is_definition
 from .unsupported import where
 
 
 def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftSpec:
     found: dict[Direction, list[Candidate]] = {direction: [] for direction in DIRECTIONS}
     for message in source.messages:
-        is_named = message.schema.path[-2:-1] in (("$defs",), ("definitions",), ("schemas",))
+        is_named = is_definition(message.schema)
         frame = (converter.shape if is_named else converter.convert)(message.schema)
         found[message.direction] += candidates_of(message, frame)
     check_examples([*found["event"], *found["command"]], notices)

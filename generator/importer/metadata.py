@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from .. import markdown
@@ -35,13 +36,25 @@ def facts_of(place: Place) -> dict[str, Any]:
         return {}
     facts = schema.get(KEY)
     if facts is None and isinstance(comment := schema.get("$comment"), str) and KEY in comment:
-        try:
-            facts = json.loads(comment)[KEY]
-        except (ValueError, TypeError, KeyError, RecursionError):
-            return {}
+        facts = facts_in_comment(comment)
     if not isinstance(facts, dict):
         return {}
     return {key: each for key, each in facts.items() if isinstance(each, _KEYS.get(key, object))}
+
+
+def facts_in_comment(comment: str) -> object:
+    """None if the comment is not one of ours."""
+    try:
+        return json.loads(comment)[KEY]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+
+
+def without_repeats(doc: str, keys: Iterable[str]) -> str:
+    """Without the closing paragraphs in which our outputs repeat these facts."""
+    for key in keys:
+        doc = f"\n\n{doc}".partition(f"\n\n{_REPEATS[key]}")[0].strip()
+    return doc
 
 
 def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str, list[Place]]:
@@ -57,9 +70,7 @@ def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str
         facts, doc = facts_of(place), tidy(description(place))
         if own and (found := _DEFAULT_IN_PROSE.search(doc)):
             doc = _take_default(definition, found)
-        for key in _REPEATS.keys() & facts.keys():
-            doc = f"\n\n{doc}".partition(f"\n\n{_REPEATS[key]}")[0].strip()
-        definition.doc = doc or definition.doc
+        definition.doc = without_repeats(doc, _REPEATS.keys() & facts.keys()) or definition.doc
         if schema.get("deprecated") is True:
             definition.keys["deprecated"] = "Do not use it."
         definition.keys |= {key: facts[key] for key in _KEYS if facts.get(key)}

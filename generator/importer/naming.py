@@ -10,6 +10,7 @@ from ..emitters.python.names import attributes
 from ..errors import Position
 from ..model.types import AnyType, Field
 from .documents import Place
+from .sources import is_definition
 
 # Leaves room below the loader's limit for a number.
 _MAX_LENGTH = 120
@@ -36,7 +37,7 @@ def source_name(place: Place) -> str:
     """Its key among the document's schemas, or else its title, or its file's name."""
     steps = ["", *map(str, place.path)]
     title = place.value.get("title") if isinstance(place.value, dict) else None
-    keyed = len(steps) > 2 and steps[-2] in ("$defs", "definitions", "schemas")
+    keyed = is_definition(place)
     if keyed or not isinstance(title, str):
         names = [each for each in steps if each not in _STRUCTURAL_STEPS and not each.isdigit()]
         return steps[-1] if keyed else names[-1] if names else PurePosixPath(place.file).stem

@@ -4,7 +4,6 @@ Their `x-wiresmith` objects hold the protocol's settings, the layout and each me
 Types still come from the schemas, so that an edit to one is not lost.
 """
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,7 +14,7 @@ from .documents import DocumentError, Notices, Place
 from .drafts import Definition, DraftMessage, DraftSpec, all_fields
 from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
 from .messages import add_examples, file_of
-from .metadata import description
+from .metadata import description, facts_in_comment, without_repeats
 from .schemas import Converter
 from .sources import Source
 from .values import accepts
@@ -32,10 +31,7 @@ def stated_facts(place: Place) -> Place | None:
     """Its `x-wiresmith`, which JSON Schema holds as the text of a comment."""
     if isinstance(place[KEY].value, dict):
         return place[KEY]
-    try:
-        facts = json.loads(place["$comment"].text)[KEY]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return None
+    facts = facts_in_comment(place["$comment"].text)
     return place.holding("$comment", facts) if isinstance(facts, dict) else None
 
 
@@ -129,7 +125,7 @@ def _from_asyncapi(
             facts, frame = place[KEY], converter.convert(place["payload"])
             draft = _message(direction, facts, place, converter)
             draft.file = file_of(operation["tags"][0]["name"].text, direction)
-            draft.doc = _without_warnings(description(place))
+            draft.doc = without_repeats(description(place), ("deprecated", "unstable"))
             examples = [each["payload"].value for each in place["examples"]]
             examples = [each for each in examples if accepts(frame, each)]
             layout, fields = layouts[direction], all_fields(frame)
@@ -213,13 +209,6 @@ def _message(
     type_ = facts["type"].text or place["name"].text or place.key
     returns = converter.convert(facts["returns"]) if "returns" in facts else None
     return DraftMessage(direction, type_, place, keys=keys, returns=returns)
-
-
-def _without_warnings(doc: str) -> str:
-    """Without the paragraphs that the output makes of `unstable` and `deprecated`."""
-    for mark in ("Deprecated: ", "Unstable: it may change"):
-        doc = f"\n\n{doc}".partition(f"\n\n{mark}")[0].strip()
-    return doc
 
 
 def _share_shapes(spec: DraftSpec) -> None:

@@ -93,10 +93,15 @@ def members(schema: Place, notices: Notices) -> list[tuple[Place, Place | None]]
     return found
 
 
+def is_definition(schema: Place) -> bool:
+    """Whether it stands under a name, in one of the mappings that hold named schemas."""
+    return schema.path[-2:-1] in (("definitions",), ("$defs",), ("schemas",))
+
+
 def name_of(schema: Place) -> str:
     """What it is defined as, or its title. Nothing if it is written in place without one."""
     target = _behind_wrappers(schema)
-    if target.path[-2:-1] in (("definitions",), ("$defs",), ("schemas",)):
+    if is_definition(target):
         return target.key
     if title := target["title"].text:
         return title
