@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .core.folding import fold as fold
-    from .core.language_model import ModelRequest as ModelRequest
-    from .core.language_model import Said as Said
-    from .core.language_model import UseTool as UseTool
-    from .core.phases import Phase as Phase
-    from .core.refusals import Impossible as Impossible
-    from .core.refusals import Refusal as Refusal
+    from .core.base.language_model import ModelRequest as ModelRequest
+    from .core.base.language_model import Said as Said
+    from .core.base.language_model import UseTool as UseTool
+    from .core.base.phases import Phase as Phase
+    from .core.base.refusals import Impossible as Impossible
+    from .core.base.refusals import Refusal as Refusal
+    from .core.calls.folding import fold as fold
     from .server.thread import ServedGateway as ServedGateway
     from .simulator.app import App as App
     from .simulator.call import SimulatedCall as SimulatedCall
@@ -23,16 +23,16 @@ else:
         "App": ".simulator.app",
         "Frames": ".simulator.frames",
         "Gateway": ".simulator.gateway",
-        "Impossible": ".core.refusals",
+        "Impossible": ".core.base.refusals",
         "Link": ".simulator.link",
-        "ModelRequest": ".core.language_model",
-        "Phase": ".core.phases",
-        "Refusal": ".core.refusals",
-        "Said": ".core.language_model",
+        "ModelRequest": ".core.base.language_model",
+        "Phase": ".core.base.phases",
+        "Refusal": ".core.base.refusals",
+        "Said": ".core.base.language_model",
         "ServedGateway": ".server.thread",
         "SimulatedCall": ".simulator.call",
-        "UseTool": ".core.language_model",
-        "fold": ".core.folding",
+        "UseTool": ".core.base.language_model",
+        "fold": ".core.calls.folding",
     }
     __all__ = list(_HOMES)
 

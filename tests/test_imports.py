@@ -1,6 +1,7 @@
 """Imports point one way: each part may use only those in the layers below its own."""
 
 import ast
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -58,6 +59,26 @@ def test_each_part_uses_only_lower_layers(folder):
         if package == folder and used != part and level[used] >= level[part]:
             upward.add((part, used))
     assert upward == set()
+
+
+def imported_modules(file, path):
+    """What a file imports, even inside a function or only for type checkers."""
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), ".".join(path[:-1]))
+            for each in node.names:
+                named = ROOT.joinpath(*base.split("."), each.name)
+                is_module = named.is_dir() or named.with_suffix(".py").exists()
+                yield f"{base}.{each.name}" if is_module else base
+
+
+@pytest.mark.parametrize("folder", ["gateway"])
+def test_no_modules_import_each_other_in_a_circle(folder):
+    graph = {}
+    for file in (ROOT / folder).rglob("*.py"):
+        path = file.relative_to(ROOT).with_suffix("").parts
+        graph[".".join(path).removesuffix(".__init__")] = set(imported_modules(file, path))
+    assert set(TopologicalSorter(graph).static_order()) >= set(graph)
 
 
 @pytest.mark.parametrize("folder", LAYERS)

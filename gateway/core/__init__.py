@@ -6,7 +6,7 @@ state and write entries, with `Call.write` or `Registration.answer`. Each entry 
 socket at once, through a callback. Anything that happens later is a timer on the virtual
 `Clock`.
 
-State is plain dataclasses: `SharedState` for sockets and agents, and a `Call` for each call. A
-call's state is split by subject. `tools_state.py`, for example, holds the part that the
-functions of `tools.py` work on.
+State is plain dataclasses: `SharedState` for sockets and agents, and a `Call` for each call.
+Each folder is a subject. Its `state.py` holds its part of a call, and its other modules hold
+the rules that work on that part.
 """

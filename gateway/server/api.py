@@ -9,8 +9,9 @@ from pydantic import Field
 
 import pinecall_wire as wire
 
-from ..core import codes, dev
-from ..core.shared_state import ConsentKind
+from ..core.agents import dev
+from ..core.codes import codes
+from ..core.state import ConsentKind
 from ..simulator.gateway import Gateway
 from .live import LIVE
 from .requests import HttpRefusal, body, json_object, open_call

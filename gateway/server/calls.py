@@ -8,7 +8,7 @@ from pydantic import Field
 import pinecall_wire as wire
 from pinecall_wire.exactness import Exact
 
-from ..core.folding import fold
+from ..core.calls.folding import fold
 from .live import LIVE
 from .requests import body, call_log, open_call
 

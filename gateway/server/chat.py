@@ -8,12 +8,12 @@ from pydantic_core import from_json
 
 import pinecall_wire as wire
 
-from ..core import agents
-from ..core.input_checks import checked_text
-from ..core.limits import require_shallow
-from ..core.logs import Entry
-from ..core.phases import OPEN
-from ..core.refusals import BadShape, Impossible
+from ..core.agents import agents
+from ..core.base.input_checks import checked_text
+from ..core.base.limits import require_shallow
+from ..core.base.logs import Entry
+from ..core.base.phases import OPEN
+from ..core.base.refusals import BadShape, Impossible
 from .connection import Connection
 from .live import LIVE
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from aiohttp import WSCloseCode, WSMsgType, web
 
-from ..core.limits import MAX_FRAME_BYTES
+from ..core.base.limits import MAX_FRAME_BYTES
 from .live import LIVE
 from .outbox import Outbox
 

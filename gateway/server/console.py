@@ -8,8 +8,8 @@ from queue import Full, Queue
 
 import pinecall_wire as wire
 
-from ..core.call import Call
-from ..core.logs import Entry, event_type
+from ..core.base.logs import Entry, event_type
+from ..core.state import Call
 from ..simulator.frames import summary
 
 _SHOWN = {

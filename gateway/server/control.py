@@ -7,8 +7,9 @@ from pydantic import Field
 
 import pinecall_wire as wire
 
-from ..core import agents, starting
-from ..core.shared_state import ENV
+from ..core.agents import agents
+from ..core.calls import starting
+from ..core.state import ENV
 from .live import LIVE
 from .requests import HttpRefusal, body
 

@@ -8,7 +8,7 @@ from aiohttp import web
 import pinecall_wire as wire
 from pinecall_wire.exactness import Exact
 
-from ..core.refusals import Impossible
+from ..core.base.refusals import Impossible
 from ..simulator.gateway import Gateway
 from ..simulator.link import CONNECTION_LOST, Link
 from .api import Seconds

@@ -12,8 +12,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from pinecall_wire import CallEnded, CallScore, LogCaughtUp, LogGap
 
-from ..core import agents
-from ..core.logs import Entry, Log, event_type
+from ..core.agents import agents
+from ..core.base.logs import Entry, Log, event_type
 from .live import LIVE
 from .outbox import Outbox
 from .requests import HttpRefusal, call_log

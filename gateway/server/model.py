@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from pydantic_core import from_json
 
-from ..core.language_model import ModelRequest, Said, Step, UseTool, fixed_reply_model
-from ..core.limits import require_shallow
-from ..core.refusals import BadShape
+from ..core.base.language_model import ModelRequest, Said, Step, UseTool, fixed_reply_model
+from ..core.base.limits import require_shallow
+from ..core.base.refusals import BadShape
 
 _TOOL_COMMAND = re.compile(r"TOOL +(\S+)(.*)", re.DOTALL)
 

@@ -7,9 +7,9 @@ from pydantic_core import from_json
 
 from pinecall_wire import WireModel
 
-from ..core.limits import require_shallow
-from ..core.logs import Log
-from ..core.refusals import BadShape
+from ..core.base.limits import require_shallow
+from ..core.base.logs import Log
+from ..core.base.refusals import BadShape
 from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway
 

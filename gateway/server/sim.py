@@ -10,9 +10,9 @@ import pinecall_wire as wire
 from pinecall_wire import WireModel
 from pinecall_wire.exactness import Exact
 
-from ..core.language_model import Step, UseTool
-from ..core.metrics_state import Stage
-from ..core.shared_state import DialOutcome
+from ..core.base.language_model import Step, UseTool
+from ..core.metrics.state import Stage
+from ..core.state import DialOutcome
 from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway
 from ..simulator.search import Chunk

@@ -13,8 +13,8 @@ from aiohttp.typedefs import Handler
 
 from pinecall_wire import WireError
 
-from ..core.limits import MAX_FRAME_BYTES
-from ..core.refusals import Impossible, Refusal
+from ..core.base.limits import MAX_FRAME_BYTES
+from ..core.base.refusals import Impossible, Refusal
 from . import api, apps, calls, chat, connection, control, faults, logs, sim
 from .live import LIVE, LOGGER, Live
 from .requests import HttpRefusal

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.logs import Entry
-from ..core.shared_state import SharedState
+from ..core.base.logs import Entry
+from ..core.state import SharedState
 from .call import SimulatedCall
 from .frames import Frames
 from .link import Link

@@ -4,13 +4,19 @@ from typing import Any
 
 import pinecall_wire as wire
 
-from ..core import app_data, codes, commands, ending, room, starting, turns, vendors
-from ..core.call import Call
-from ..core.input_checks import checked_step, checked_text, validated_copy
-from ..core.language_model import Step
-from ..core.metrics_state import Stage
-from ..core.phases import OPEN, STARTED, TRANSITIONS, Phase
-from ..core.refusals import BadShape, Impossible
+from ..core.app_data import app_data
+from ..core.base.input_checks import checked_step, checked_text, validated_copy
+from ..core.base.language_model import Step
+from ..core.base.phases import OPEN, STARTED, TRANSITIONS, Phase
+from ..core.base.refusals import BadShape, Impossible
+from ..core.calls import ending, starting
+from ..core.codes import codes
+from ..core.conversation import turns
+from ..core.dispatch import commands
+from ..core.metrics import vendors
+from ..core.metrics.state import Stage
+from ..core.room import room
+from ..core.state import Call
 from .frames import Frames
 from .script import Script
 

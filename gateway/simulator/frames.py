@@ -5,7 +5,7 @@ from typing import Any
 
 from pinecall_wire import AnyEvent
 
-from ..core.logs import Entry
+from ..core.base.logs import Entry
 
 _MAX_DATA_CHARS = 200
 

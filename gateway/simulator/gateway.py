@@ -7,14 +7,16 @@ from typing import Any
 
 import pinecall_wire as wire
 
-from ..core import agents, codes, consents, dev, sockets, starting
-from ..core.clock import Clock
-from ..core.ids import Ids
-from ..core.input_checks import checked_text, require_duration, require_one_of, validated_copy
-from ..core.language_model import Model
-from ..core.numbers import number_key
-from ..core.refusals import Impossible
-from ..core.shared_state import Consent, ConsentKind, DialOutcome, DialResult, Judge, SharedState
+from ..core.agents import agents, dev, sockets
+from ..core.base.clock import Clock
+from ..core.base.ids import Ids
+from ..core.base.input_checks import checked_text, require_duration, require_one_of, validated_copy
+from ..core.base.language_model import Model
+from ..core.base.numbers import number_key
+from ..core.base.refusals import Impossible
+from ..core.calls import consents, starting
+from ..core.codes import codes
+from ..core.state import Consent, ConsentKind, DialOutcome, DialResult, Judge, SharedState
 from .app import App
 from .call import SimulatedCall
 from .frames import Frames

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 
 import pinecall_wire as wire
 
-from ..core import commands, decoding, sockets
-from ..core.clock import Timer
-from ..core.input_checks import require_duration, require_one_of
-from ..core.logs import Entry
-from ..core.refusals import Impossible, Refusal
-from ..core.shared_state import SharedState, Socket
+from ..core.agents import sockets
+from ..core.base.clock import Timer
+from ..core.base.input_checks import require_duration, require_one_of
+from ..core.base.logs import Entry
+from ..core.base.refusals import Impossible, Refusal
+from ..core.dispatch import commands, decoding
+from ..core.state import SharedState, Socket
 
 NORMAL_CLOSURE, CONNECTION_LOST, SERVICE_RESTART = 1000, 1006, 1012
 # RFC 6455, section 7.4: the other codes are reserved.

@@ -3,9 +3,9 @@
 from collections import deque
 from dataclasses import dataclass, field
 
-from ..core.call import Call, CallHooks
-from ..core.clock import Action
-from ..core.language_model import Step
+from ..core.base.clock import Action
+from ..core.base.language_model import Step
+from ..core.state import Call, CallHooks
 
 
 @dataclass(eq=False)

@@ -1,4 +1,4 @@
-from pinecall_gateway.core.clock import Clock
+from pinecall_gateway.core.base.clock import Clock
 
 
 def test_timers_fire_at_their_own_time_and_ties_in_the_order_set():

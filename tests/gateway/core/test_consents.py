@@ -1,6 +1,6 @@
 import pytest
 
-from pinecall_gateway.core.shared_state import Consent
+from pinecall_gateway.core.state import Consent
 
 NUMBER = "+12025550177"
 

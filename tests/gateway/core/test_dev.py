@@ -1,7 +1,7 @@
 import pytest
 
 import pinecall_wire as wire
-from pinecall_gateway.core import dev
+from pinecall_gateway.core.agents import dev
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import re
 
-from pinecall_gateway.core.ids import Ids
+from pinecall_gateway.core.base.ids import Ids
 
 
 def test_ids_follow_from_the_seed():

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pinecall_gateway.core.clock import Clock
-from pinecall_gateway.core.logs import Log
+from pinecall_gateway.core.base.clock import Clock
+from pinecall_gateway.core.base.logs import Log
 from pinecall_wire import EVENTS, Pong, decode_event, encode, strategies
 
 

@@ -3,9 +3,8 @@ import time
 
 import pytest
 
-from pinecall_gateway.core.call import Call
-from pinecall_gateway.core.logs import Log
-from pinecall_gateway.core.shared_state import Socket
+from pinecall_gateway.core.base.logs import Log
+from pinecall_gateway.core.state import Call, Socket
 from pinecall_gateway.server.outbox import Outbox
 
 QUICK = {

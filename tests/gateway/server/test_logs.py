@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from pinecall_gateway.core import agents
+from pinecall_gateway.core.agents import agents
 from pinecall_gateway.server import logs, outbox
 
 

@@ -1,0 +1,1 @@
+"""Agents, and the sockets that hold them."""

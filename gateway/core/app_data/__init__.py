@@ -1,0 +1,1 @@
+"""What an app keeps on a call."""

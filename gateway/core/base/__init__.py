@@ -1,0 +1,1 @@
+"""What every subject uses: time, ids, logs, refusals and limits."""

@@ -1,0 +1,1 @@
+"""A call's life, from its first entry to its seal."""

@@ -1,0 +1,1 @@
+"""Codes that tie a call to a page."""

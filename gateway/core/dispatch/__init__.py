@@ -1,0 +1,1 @@
+"""A socket's message, decoded and taken to its handler."""

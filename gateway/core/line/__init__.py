@@ -1,0 +1,1 @@
+"""Who has the line: hold, mute, supervisors and transfers."""

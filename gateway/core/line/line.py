@@ -1,0 +1,49 @@
+"""Hold, mute and touch tones."""
+
+import pinecall_wire as wire
+
+from ..base.refusals import BadShape, RoomVerbFailed
+from ..codes.codes import KEYS
+from ..conversation import presence, speech
+from ..room.participants import require_voice
+from ..state import Call
+
+# Tones are kept only for tests to read, so their number is capped.
+_TONES_KEPT = 10_000
+
+
+def _set_flags(call: Call, held: bool, muted: bool) -> None:
+    if (held, muted) != (call.line.held, call.line.muted):
+        call.line.held, call.line.muted = held, muted
+        call.write(wire.CallLine(held=held, muted=muted))
+
+
+def set_held(call: Call, held: bool) -> None:
+    was_held = call.line.held
+    _set_flags(call, held, call.line.muted)
+    if call.spoken and held and not was_held:
+        speech.fall_silent(call)
+    else:
+        presence.rest(call)
+
+
+def unhold(call: Call, _: wire.CallUnhold) -> None:
+    if call.line.attention:
+        raise BadShape("the call stays on hold for as long as it waits for a supervisor")
+    set_held(call, False)
+
+
+def set_muted(call: Call, muted: bool) -> None:
+    require_voice(call)
+    _set_flags(call, call.line.held, muted)
+
+
+def send_tones(call: Call, command: wire.CallDtmf) -> None:
+    require_voice(call)
+    if call.channel != "phone" and not any(
+        each.kind == "sip" for each in call.room.present.values()
+    ):
+        raise RoomVerbFailed("the call has no phone leg to play tones on")
+    if strange := set(command.digits) - {*KEYS, ","}:
+        raise RoomVerbFailed(f"{min(strange)!r} is not a touch tone or a pause")
+    call.line.tones_sent = (call.line.tones_sent + command.digits)[-_TONES_KEPT:]

@@ -1,0 +1,75 @@
+"""Asking for a supervisor, and the supervisor's six verbs."""
+
+from typing import assert_never
+
+import pinecall_wire as wire
+
+from ..base.limits import require_sayable
+from ..base.refusals import BadShape
+from ..calls import consents, ending
+from ..conversation import presence, speech, turns
+from ..room.participants import require_voice
+from ..state import Call
+from . import line, transfers
+
+_BACK_ON_THE_LINE = "A supervisor has handed the call back to you. Carry on with the caller."
+
+
+def ask_for_attention(call: Call, command: wire.CallAttention) -> None:
+    if call.line.attention:
+        raise BadShape("the call is already waiting for a supervisor")
+    if call.line.supervisor:
+        raise BadShape("a supervisor already has the line")
+    call.write(wire.AttentionRequested(reason=command.reason, wait_s=command.wait_s))
+    error = f"nobody took the line within {command.wait_s:g} s"
+    lapse = wire.AttentionAnswered(ok=False, by=None, error=error)
+    call.line.attention = call.after(command.wait_s, lambda: _stop_waiting(call, lapse))
+    line.set_held(call, True)
+
+
+def _stop_waiting(call: Call, outcome: wire.AttentionAnswered) -> None:
+    if call.line.attention:
+        call.cancel(call.line.attention)
+        call.line.attention = None
+        call.write(outcome)
+        line.set_held(call, False)
+
+
+def supervise(call: Call, command: wire.SupervisorVerb) -> None:
+    """The verb's own entry is always the first that it writes."""
+    by, verb = command.by, command.verb
+    match verb:
+        case wire.SayVerb():
+            require_sayable(verb.text)
+            call.write(wire.SupervisorSaid(by=by, text=verb.text))
+            turns.say_verbatim(call, verb.text)
+        case wire.WhisperVerb():
+            call.write(wire.SupervisorWhispered(by=by, text=verb.text))
+            call.conversation.whispers.append(verb.text)
+            turns.prompt_a_reply(call)
+        case wire.TakeoverVerb():
+            if call.line.supervisor:
+                raise BadShape("a supervisor already has the line")
+            call.write(wire.SupervisorTookOver(by=by))
+            call.line.supervisor = by
+            _stop_waiting(call, wire.AttentionAnswered(ok=True, by=by))
+            line.set_held(call, False)
+            speech.fall_silent(call)
+        case wire.ReleaseVerb():
+            if not call.line.supervisor:
+                raise BadShape("no supervisor has the line")
+            call.write(wire.SupervisorReleased(by=by))
+            call.line.supervisor = None
+            presence.rest(call)
+            turns.prompt_a_reply(call, _BACK_ON_THE_LINE)
+        case wire.TransferVerb():
+            require_voice(call)
+            consents.require_callable(call.shared, verb.to)
+            mode = transfers.effective_mode(call, verb.mode)
+            call.write(wire.SupervisorTransferred(by=by, to=verb.to, mode=mode))
+            transfers.begin(call, verb.to, verb.mode, "supervisor")
+        case wire.EndVerb():
+            call.write(wire.SupervisorEnded(by=by, reason=verb.reason))
+            ending.end(call, "supervisor_ended", "supervisor")
+        case _:
+            assert_never(verb)

@@ -1,0 +1,1 @@
+"""What a call measures and uses, and its price."""

@@ -1,0 +1,1 @@
+"""A voice call's room."""
