@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from urllib.parse import urlsplit
 
 
@@ -40,6 +41,7 @@ def _seconds(text: str) -> float:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="pinecall-gateway")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version(parser.prog)}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     summary = "serve Pinecall's protocol from memory, with a simulated far end under /sim"

@@ -16,7 +16,7 @@ doc: |-
 
 protocol:
   name: pinecall
-  version: "1.0.0"
+  version: "2.0.0"
   readers: strict
   stored_events: true
   null_is_absent: true
