@@ -19,14 +19,14 @@ commands:
     scope: agent
     lands_as: [agent.registered]
     refusals:
-      bad_shape: The command is malformed, `agent` is not a slug, or a phone or WhatsApp route has no number.
+      bad_shape: The command is malformed, or one of its flags is null.
       refused: Another agent already owns a number in `routes`.
     fields:
       routes:
-        type: Route[]
+        type: DeclaredRoute[]
         doc: >-
-          Where the public reaches the agent. An empty list stands for one web route. Two agents cannot own
-          the same number at once.
+          Where the public reaches the agent. An empty list stands for one web route, and of several web
+          routes only the first counts. Two agents cannot own the same number at once.
       sdk:
         type: string
         optional: true
@@ -84,7 +84,7 @@ commands:
     example_envelope: {call: null}
 
   ping:
-    doc: Checks that the connection works. It needs no registration.
+    doc: Checks that the connection works. It needs no registration, so `agent` may be any slug.
     scope: agent
     lands_as: [pong]
     refusals:
@@ -214,6 +214,37 @@ shapes:
         type: string
         optional: true
         doc: A name for people to know the route by.
+
+  DeclaredRoute:
+    doc: A route as an app asks for it.
+    one_of: [PhoneRoute, WhatsappRoute, WebRoute]
+    tag: channel
+
+  PhoneRoute:
+    doc: A telephone number that the agent answers.
+    extends: Route
+    fields:
+      channel: {const: phone, doc: Marks a phone route.}
+      number: &answering_number
+        type: string
+        pattern: ^\+[1-9][0-9]{1,14}$
+        doc: The answering number, in E.164 form.
+
+  WhatsappRoute:
+    doc: A WhatsApp number that the agent answers.
+    extends: Route
+    fields:
+      channel: {const: whatsapp, doc: Marks a WhatsApp route.}
+      number: *answering_number
+
+  WebRoute:
+    doc: The agent's widget in a browser.
+    extends: Route
+    fields:
+      channel: {const: web, doc: Marks the web route.}
+      number:
+        type: string | null
+        doc: Send null. The web has no number, so any other value is registered as null.
 
   Channel:
     doc: How the public reaches an agent.

@@ -84,7 +84,7 @@ shapes:
         optional: true
         doc: How the agent opens a call. When set, it makes the agent's first turn.
       voice:
-        type: VoiceConfig | null
+        type: VoiceConfig | NamedVoiceConfig | null
         optional: true
         doc: The voice that the agent speaks with.
       llm:
@@ -195,7 +195,7 @@ shapes:
         doc: Whether the caller can talk over the greeting and stop it. If left out, they cannot.
 
   VoiceConfig:
-    doc: Selects a voice, by its `provider` and its `voice_id` or `name`.
+    doc: Selects a voice, by its `provider` and its `voice_id`.
     fields:
       name:
         type: string
@@ -211,7 +211,7 @@ shapes:
         doc: The vendor's synthesis model.
       voice_id:
         type: string
-        optional: true
+        min_length: 1
         doc: The vendor's id for the voice.
       builds:
         type: string
@@ -221,6 +221,19 @@ shapes:
         type: object
         optional: true
         doc: Further options for the provider, as free-form JSON.
+
+  NamedVoiceConfig:
+    doc: Selects a voice, by its `provider` and its `name`.
+    extends: VoiceConfig
+    fields:
+      name:
+        type: string
+        min_length: 1
+        doc: The voice's name.
+      voice_id:
+        type: string
+        optional: true
+        doc: The vendor's id for the voice.
 
   ModelConfig:
     doc: Selects a model and its settings.

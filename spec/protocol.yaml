@@ -95,9 +95,10 @@ protocol:
     command:
       agent:
         type: string
+        pattern: ^[a-z0-9]+(-[a-z0-9]+)*$
         doc: >-
           Slug of the agent that the command is for: words of lower-case ASCII letters and digits, joined by
-          single dashes. Only `ping` takes any text here.
+          single dashes.
         example: clinic
       call:
         type: string | null

@@ -124,6 +124,7 @@ class Registration:
     socket: Socket
     agent: Agent
     options: wire.AgentRegister
+    routes: list[wire.Route]
     draining: bool = False
     calls: dict[str, Call] = field(default_factory=dict)
 

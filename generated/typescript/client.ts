@@ -191,8 +191,7 @@ export class Client {
    * Leads to `agent.registered`.
    *
    * Refusals:
-   * - `bad_shape`: The command is malformed, `agent` is not a slug, or a phone or WhatsApp
-   * route has no number.
+   * - `bad_shape`: The command is malformed, or one of its flags is null.
    * - `refused`: Another agent already owns a number in `routes`.
    */
   agentRegister(
@@ -226,7 +225,7 @@ export class Client {
   }
 
   /**
-   * Checks that the connection works. It needs no registration.
+   * Checks that the connection works. It needs no registration, so `agent` may be any slug.
    *
    * Leads to `pong`.
    *

@@ -73,6 +73,10 @@ export interface Schemas {
   readonly Pong: z.ZodMiniType<wire.Pong, wire.Pong>;
   readonly ErrorEvent: z.ZodMiniType<wire.ErrorEvent, wire.ErrorEvent>;
   readonly Route: z.ZodMiniType<wire.Route, wire.Route>;
+  readonly DeclaredRoute: z.ZodMiniType<wire.DeclaredRoute, wire.DeclaredRoute>;
+  readonly PhoneRoute: z.ZodMiniType<wire.PhoneRoute, wire.PhoneRoute>;
+  readonly WhatsappRoute: z.ZodMiniType<wire.WhatsappRoute, wire.WhatsappRoute>;
+  readonly WebRoute: z.ZodMiniType<wire.WebRoute, wire.WebRoute>;
   readonly Channel: z.ZodMiniType<wire.Channel, wire.Channel>;
   readonly Env: z.ZodMiniType<wire.Env, wire.Env>;
   readonly CallDial: z.ZodMiniType<wire.CallDial, wire.CallDial>;
@@ -104,6 +108,7 @@ export interface Schemas {
   readonly PromptRegion: z.ZodMiniType<wire.PromptRegion, wire.PromptRegion>;
   readonly GreetingConfig: z.ZodMiniType<wire.GreetingConfig, wire.GreetingConfig>;
   readonly VoiceConfig: z.ZodMiniType<wire.VoiceConfig, wire.VoiceConfig>;
+  readonly NamedVoiceConfig: z.ZodMiniType<wire.NamedVoiceConfig, wire.NamedVoiceConfig>;
   readonly ModelConfig: z.ZodMiniType<wire.ModelConfig, wire.ModelConfig>;
   readonly EndOfTurn: z.ZodMiniType<wire.EndOfTurn, wire.EndOfTurn>;
   readonly TurnConfig: z.ZodMiniType<wire.TurnConfig, wire.TurnConfig>;
@@ -393,14 +398,17 @@ const eventEnvelope = (s: build.Builder): build.Field[] => [
 ];
 
 const commandEnvelope = (s: build.Builder): build.Field[] => [
-  ["agent", s.string()],
+  ["agent", s.string({ pattern: "^[a-z0-9]+(-[a-z0-9]+)*$" })],
   ["call", s.nullable(s.string())],
   ["id", s.string(), { optional: true, dropNull: "always" }],
 ];
 
+// The members of each union that has no tag.
+const union0: build.Definition[] = [(s) => s.ref(VoiceConfigDefinition), (s) => s.ref(NamedVoiceConfigDefinition)];
+
 // A constant for each, so that a bundler keeps only those that a program reaches.
 const AgentRegisterDefinition: build.Definition = (s) => s.object([
-  ["routes", s.list(s.ref(RouteDefinition))],
+  ["routes", s.list(s.ref(DeclaredRouteDefinition))],
   ["sdk", s.string(), { optional: true, dropNull: "always" }],
   ["host", s.string(), { optional: true, dropNull: "always" }],
   ["takes_unclaimed", s.boolean(), { optional: true, dropNull: "always" }],
@@ -438,6 +446,22 @@ const ErrorEventDefinition: build.Definition = (s) => s.object([
 ]);
 const RouteDefinition: build.Definition = (s) => s.object([
   ["channel", s.ref(ChannelDefinition)],
+  ["number", s.nullable(s.string())],
+  ["label", s.string(), { optional: true, dropNull: "always" }],
+]);
+const DeclaredRouteDefinition: build.Definition = (s) => s.tagged("channel", [["phone", PhoneRouteDefinition], ["whatsapp", WhatsappRouteDefinition], ["web", WebRouteDefinition]]);
+const PhoneRouteDefinition: build.Definition = (s) => s.object([
+  ["channel", s.constant("phone")],
+  ["number", s.string({ pattern: "^\\+[1-9][0-9]{1,14}$" })],
+  ["label", s.string(), { optional: true, dropNull: "always" }],
+]);
+const WhatsappRouteDefinition: build.Definition = (s) => s.object([
+  ["channel", s.constant("whatsapp")],
+  ["number", s.string({ pattern: "^\\+[1-9][0-9]{1,14}$" })],
+  ["label", s.string(), { optional: true, dropNull: "always" }],
+]);
+const WebRouteDefinition: build.Definition = (s) => s.object([
+  ["channel", s.constant("web")],
   ["number", s.nullable(s.string())],
   ["label", s.string(), { optional: true, dropNull: "always" }],
 ]);
@@ -563,7 +587,7 @@ const AgentConfigDefinition: build.Definition = (s) => s.object([
   ["prompt", s.nullable(s.list(s.ref(PromptBlockSpecDefinition))), { optional: true }],
   ["language", s.nullable(s.string()), { optional: true }],
   ["greeting", s.nullable(s.ref(GreetingConfigDefinition)), { optional: true }],
-  ["voice", s.nullable(s.ref(VoiceConfigDefinition)), { optional: true }],
+  ["voice", s.nullable(s.firstFit(union0)), { optional: true }],
   ["llm", s.nullable(s.ref(ModelConfigDefinition)), { optional: true }],
   ["realtime", s.nullable(s.ref(ModelConfigDefinition)), { optional: true }],
   ["stt", s.nullable(s.ref(ModelConfigDefinition)), { optional: true }],
@@ -594,6 +618,14 @@ const GreetingConfigDefinition: build.Definition = (s) => s.object([
 ], { exactlyOneOf: ["say", "reply"] });
 const VoiceConfigDefinition: build.Definition = (s) => s.object([
   ["name", s.string(), { optional: true, dropNull: "always" }],
+  ["provider", s.string({ min: 1 })],
+  ["model", s.string(), { optional: true, dropNull: "always" }],
+  ["voice_id", s.string({ min: 1 })],
+  ["builds", s.string(), { optional: true, dropNull: "always" }],
+  ["options", s.map(s.any()), { optional: true, dropNull: "always" }],
+]);
+const NamedVoiceConfigDefinition: build.Definition = (s) => s.object([
+  ["name", s.string({ min: 1 })],
   ["provider", s.string({ min: 1 })],
   ["model", s.string(), { optional: true, dropNull: "always" }],
   ["voice_id", s.string(), { optional: true, dropNull: "always" }],
@@ -2249,6 +2281,10 @@ export const schemas: Schemas = /* @__PURE__ */ exact.onDemand({
   Pong: PongDefinition,
   ErrorEvent: ErrorEventDefinition,
   Route: RouteDefinition,
+  DeclaredRoute: DeclaredRouteDefinition,
+  PhoneRoute: PhoneRouteDefinition,
+  WhatsappRoute: WhatsappRouteDefinition,
+  WebRoute: WebRouteDefinition,
   Channel: ChannelDefinition,
   Env: EnvDefinition,
   CallDial: CallDialDefinition,
@@ -2280,6 +2316,7 @@ export const schemas: Schemas = /* @__PURE__ */ exact.onDemand({
   PromptRegion: PromptRegionDefinition,
   GreetingConfig: GreetingConfigDefinition,
   VoiceConfig: VoiceConfigDefinition,
+  NamedVoiceConfig: NamedVoiceConfigDefinition,
   ModelConfig: ModelConfigDefinition,
   EndOfTurn: EndOfTurnDefinition,
   TurnConfig: TurnConfigDefinition,

@@ -130,7 +130,9 @@ export type CommandType = keyof CommandsByType;
 export interface CommandEnvelope {
   /**
    * Slug of the agent that the command is for: words of lower-case ASCII letters and digits,
-   * joined by single dashes. Only `ping` takes any text here.
+   * joined by single dashes.
+   *
+   * Limits: matches `^[a-z0-9]+(-[a-z0-9]+)*$`.
    */
   agent: string;
   /** Id of the call to act on. A command of agent scope must still include the key, set to null. */
@@ -207,7 +209,7 @@ export interface AgentDrainCommandFrame extends CommandEnvelope {
   data: AgentDrain;
 }
 
-/** Checks that the connection works. It needs no registration. */
+/** Checks that the connection works. It needs no registration, so `agent` may be any slug. */
 export interface PingCommandFrame extends CommandEnvelope {
   type: "ping";
   data: Ping;
@@ -261,10 +263,10 @@ export interface ErrorEventFrame extends EventEnvelope {
  */
 export interface AgentRegister {
   /**
-   * Where the public reaches the agent. An empty list stands for one web route. Two agents
-   * cannot own the same number at once.
+   * Where the public reaches the agent. An empty list stands for one web route, and of several
+   * web routes only the first counts. Two agents cannot own the same number at once.
    */
-  routes: Route[];
+  routes: DeclaredRoute[];
   /** Name and version of the app's SDK, such as `pinecall/2.0.0`. */
   sdk?: string | null;
   /**
@@ -313,7 +315,7 @@ export interface AgentDrain {
   [key: string]: never;
 }
 
-/** Checks that the connection works. It needs no registration. */
+/** Checks that the connection works. It needs no registration, so `agent` may be any slug. */
 export interface Ping {
   [key: string]: never;
 }
@@ -405,6 +407,47 @@ export interface Route {
   /** The channel that the route belongs to. */
   channel: Channel;
   /** The answering number on phone and WhatsApp routes. Null on the web. */
+  number: string | null;
+  /** A name for people to know the route by. */
+  label?: string | null;
+}
+
+/** A route as an app asks for it. */
+export type DeclaredRoute = PhoneRoute | WhatsappRoute | WebRoute;
+
+/** A telephone number that the agent answers. */
+export interface PhoneRoute {
+  /** Marks a phone route. */
+  channel: "phone";
+  /**
+   * The answering number, in E.164 form.
+   *
+   * Limits: matches `^\+[1-9][0-9]{1,14}$`.
+   */
+  number: string;
+  /** A name for people to know the route by. */
+  label?: string | null;
+}
+
+/** A WhatsApp number that the agent answers. */
+export interface WhatsappRoute {
+  /** Marks a WhatsApp route. */
+  channel: "whatsapp";
+  /**
+   * The answering number, in E.164 form.
+   *
+   * Limits: matches `^\+[1-9][0-9]{1,14}$`.
+   */
+  number: string;
+  /** A name for people to know the route by. */
+  label?: string | null;
+}
+
+/** The agent's widget in a browser. */
+export interface WebRoute {
+  /** Marks the web route. */
+  channel: "web";
+  /** Send null. The web has no number, so any other value is registered as null. */
   number: string | null;
   /** A name for people to know the route by. */
   label?: string | null;
@@ -1047,7 +1090,7 @@ export interface AgentConfig {
   /** How the agent opens a call. When set, it makes the agent's first turn. */
   greeting?: GreetingConfig | null;
   /** The voice that the agent speaks with. */
-  voice?: VoiceConfig | null;
+  voice?: VoiceConfig | NamedVoiceConfig | null;
   /** The language model that writes replies. */
   llm?: ModelConfig | null;
   /** The speech-to-speech model. */
@@ -1126,10 +1169,38 @@ export type GreetingConfig = {
   reply: string;
 }, "say" | "reply">;
 
-/** Selects a voice, by its `provider` and its `voice_id` or `name`. */
+/** Selects a voice, by its `provider` and its `voice_id`. */
 export interface VoiceConfig {
   /** The voice's name. */
   name?: string | null;
+  /**
+   * The speech synthesis vendor.
+   *
+   * Limits: length ≥ 1.
+   */
+  provider: string;
+  /** The vendor's synthesis model. */
+  model?: string | null;
+  /**
+   * The vendor's id for the voice.
+   *
+   * Limits: length ≥ 1.
+   */
+  voice_id: string;
+  /** What the provider is asked to build. */
+  builds?: string | null;
+  /** Further options for the provider, as free-form JSON. */
+  options?: { [key: string]: unknown } | null;
+}
+
+/** Selects a voice, by its `provider` and its `name`. */
+export interface NamedVoiceConfig {
+  /**
+   * The voice's name.
+   *
+   * Limits: length ≥ 1.
+   */
+  name: string;
   /**
    * The speech synthesis vendor.
    *
@@ -5347,7 +5418,7 @@ export const COMMANDS = {
     lands_as: ["agent.registered"],
     during: null,
     refusals: {
-      bad_shape: "The command is malformed, `agent` is not a slug, or a phone or WhatsApp route has no number.",
+      bad_shape: "The command is malformed, or one of its flags is null.",
       refused: "Another agent already owns a number in `routes`.",
     },
   },

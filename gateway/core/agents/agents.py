@@ -31,15 +31,14 @@ def answer(socket: Socket, slug: str, payload: wire.WireModel) -> None:
         socket.deliver(Log(socket.shared.clock, slug, None).make_entry(payload))
 
 
-def ping(socket: Socket, slug: str, _: wire.Ping) -> None:
+def ping(socket: Socket, slug: str) -> None:
     answer(socket, slug, wire.Pong(ts=socket.shared.clock.now))
 
 
 def register(socket: Socket, slug: str, options: wire.AgentRegister) -> None:
     shared = socket.shared
-    declarations.require_slug(slug)
-    options.routes = declarations.normalized_routes(options.routes)
-    for route in options.routes:
+    routes = declarations.registered_routes(options.routes)
+    for route in routes:
         owner = sockets.owner_of(shared, route.number) if route.number else None
         if owner and owner.slug != slug:
             raise Refused(f"the number {route.number!r} belongs to another agent")
@@ -47,15 +46,15 @@ def register(socket: Socket, slug: str, options: wire.AgentRegister) -> None:
     agent = get_or_create(shared, slug)
     if registration := agent.registrations.pop(socket, None):
         sockets.release_numbers(registration)
-        registration.options, registration.draining = options, False
+        registration.options, registration.routes, registration.draining = options, routes, False
     else:
-        registration = socket.registrations[slug] = Registration(socket, agent, options)
+        registration = socket.registrations[slug] = Registration(socket, agent, options, routes)
     agent.registrations[socket] = registration
-    for number in sockets.numbers_of(options):
+    for number in sockets.numbers_of(registration):
         shared.number_owners.setdefault(number, set()).add(registration)
 
     registration.answer(
-        wire.AgentRegistered(routes=options.routes, app=socket.id, sdk=options.sdk, env=ENV)
+        wire.AgentRegistered(routes=routes, app=socket.id, sdk=options.sdk, env=ENV)
     )
     if options.takes_unclaimed:
         for call in list(agent.parked.values()):

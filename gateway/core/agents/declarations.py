@@ -1,8 +1,7 @@
 """The rules on what an app declares that the spec states only in its docs."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
@@ -10,19 +9,10 @@ import pinecall_wire as wire
 
 from ..base.refusals import BadShape
 
-_SLUG = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 
-
-def require_slug(slug: str) -> None:
-    if not _SLUG.fullmatch(slug):
-        raise BadShape(f"agent: {slug!r} must be like 'front-desk': a-z, 0-9 and single dashes")
-
-
-def normalized_routes(routes: list[wire.Route]) -> list[wire.Route]:
-    """The routes as they are registered. The web has one at most, and no number."""
-    for index, route in enumerate(routes):
-        if route.channel != "web" and route.number is None:
-            raise BadShape(f"data.routes[{index}].number: is required on {route.channel}")
+def registered_routes(declared: Iterable[wire.DeclaredRoute]) -> list[wire.Route]:
+    """The web has one route at most, and no number."""
+    routes = [wire.Route(**each.model_dump()) for each in declared]
     web = next((route for route in routes if route.channel == "web"), None)
     return [
         route.model_copy(update={"number": None}) if route is web else route
@@ -49,40 +39,31 @@ def require_no_null_for_a_default(data: dict[str, Any]) -> None:
 
 
 def require_valid_config(config: wire.AgentConfig) -> None:
-    for fault in _faults(config):
-        raise BadShape(f"data.config.{fault}")
-
-
-def _faults(config: wire.AgentConfig) -> Iterator[str]:
     tools, blocks = config.tools or (), config.prompt or ()
     for index, tool in enumerate(tools):
-        yield from (f"tools[{index}].{fault}" for fault in _tool_faults(tool))
+        _require_valid_tool(tool, f"data.config.tools[{index}]")
     for field, named in (("tools", tools), ("prompt", blocks)):
-        for name in _repeated(each.name for each in named):
-            yield f"{field}: has {name!r} more than once"
+        for name, count in Counter(each.name for each in named).items():
+            if count > 1:
+                raise BadShape(f"data.config.{field}: has {name!r} more than once")
     for first, second in pairwise(blocks):
         if (first.region, second.region) == ("dynamic", "static"):
-            yield f"prompt: move the static {second.name!r} ahead of the dynamic {first.name!r}"
-    if (voice := config.voice) and not (voice.voice_id or voice.name):
-        yield "voice: needs a `voice_id` or a `name`"
+            remedy = f"move the static {second.name!r} ahead of the dynamic {first.name!r}"
+            raise BadShape(f"data.config.prompt: {remedy}")
     if (turn := config.turn) and (turn.eager_eot_threshold or 0) > (turn.eot_threshold or 1):
-        yield "turn.eager_eot_threshold: must not exceed `eot_threshold`"
-    if memory := config.memory:
-        for item in sorted({*(memory.remember or ())} & {*(memory.forget or ())}):
-            yield f"memory: has {item!r} in both `remember` and `forget`"
+        raise BadShape("data.config.turn.eager_eot_threshold: must not exceed `eot_threshold`")
+    memory = config.memory
+    if memory and (both := {*(memory.remember or ())} & {*(memory.forget or ())}):
+        raise BadShape(f"data.config.memory: has {min(both)!r} in both `remember` and `forget`")
 
 
-def _tool_faults(tool: wire.ToolSpec) -> Iterator[str]:
+def _require_valid_tool(tool: wire.ToolSpec, place: str) -> None:
     properties = (tool.parameters.model_extra or {}).get("properties")
     arguments = properties if isinstance(properties, dict) else {}
     if "say" in arguments:
-        yield "parameters: the name 'say' is reserved, so give that argument another"
+        raise BadShape(f"{place}.parameters: the name 'say' is reserved, so choose another")
     for name in tool.pii or ():
         if name not in arguments:
-            yield f"pii: {name!r} is not among the `properties` of `parameters`"
+            raise BadShape(f"{place}.pii: {name!r} is not among the `properties` of `parameters`")
     if tool.side_effect == "irreversible" and not tool.confirm:
-        yield "confirm: is required where `side_effect` is irreversible"
-
-
-def _repeated(names: Iterable[str]) -> list[str]:
-    return [name for name, count in Counter(names).items() if count > 1]
+        raise BadShape(f"{place}.confirm: is required where `side_effect` is irreversible")

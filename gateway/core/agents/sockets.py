@@ -128,13 +128,13 @@ def _send_fatal_error(socket: Socket, slug: str, code: str, message: str) -> Non
     socket.deliver(Log(socket.shared.clock, slug, None).make_entry(error))
 
 
-def numbers_of(options: wire.AgentRegister) -> list[str]:
-    return list(dict.fromkeys(number_key(each.number) for each in options.routes if each.number))
+def numbers_of(registration: Registration) -> set[str]:
+    return {number_key(route.number) for route in registration.routes if route.number}
 
 
 def release_numbers(registration: Registration) -> None:
     shared = registration.agent.shared
-    for number in numbers_of(registration.options):
+    for number in numbers_of(registration):
         shared.number_owners[number].remove(registration)
         if not shared.number_owners[number]:
             del shared.number_owners[number]

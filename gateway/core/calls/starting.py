@@ -18,9 +18,7 @@ _KEY_ID = "key_simulated"
 
 def routes(agent: Agent) -> list[wire.Route]:
     """The agent's routes, with those of the newest registration first."""
-    return [
-        route for each in reversed(agent.registrations.values()) for route in each.options.routes
-    ]
+    return [route for each in reversed(agent.registrations.values()) for route in each.routes]
 
 
 def ring(agent: Agent, offer: wire.CallRinging, spoken: bool, app: str | None) -> Call:
@@ -29,7 +27,7 @@ def ring(agent: Agent, offer: wire.CallRinging, spoken: bool, app: str | None) -
 
 
 def dial(registration: Registration, command: wire.CallDial) -> Call:
-    every_route = [*registration.options.routes, *routes(registration.agent)]
+    every_route = [*registration.routes, *routes(registration.agent)]
     numbers = (route.number for route in every_route if route.channel == "phone" and route.number)
     shown = command.from_ or next(numbers, None)
     if shown is None:

@@ -52,11 +52,6 @@ _HANDLERS: dict[type, Callable[[Any, Any], object]] = {
     wire.ToolResult: tools.finish,
     wire.ToolsSet: tools.set_tools,
 }
-# The spec cannot say that a command needs no registration.
-_FROM_ANY_SOCKET: dict[type, Callable[[Socket, str, Any], None]] = {
-    wire.AgentRegister: agents.register,
-    wire.Ping: agents.ping,
-}
 
 
 def receive(socket: Socket, message: str | bytes) -> None:
@@ -84,8 +79,11 @@ def _execute(socket: Socket, frame: wire.AnyCommand) -> None:
 def _dispatch(socket: Socket, frame: wire.AnyCommand) -> None:
     data = frame.data
     kind = type(data)
-    if kind in _FROM_ANY_SOCKET:
-        _FROM_ANY_SOCKET[kind](socket, frame.agent, data)
+    # The spec cannot say that these two need no registration.
+    if isinstance(data, wire.AgentRegister):
+        agents.register(socket, frame.agent, data)
+    elif isinstance(data, wire.Ping):
+        agents.ping(socket, frame.agent)
     elif (registration := socket.registrations.get(frame.agent)) is None:
         raise BadShape(f"this socket has not registered the agent {frame.agent!r}")
     elif wire.COMMANDS[frame.type].scope == "agent":

@@ -15,7 +15,7 @@ def candidates(call: Call, stage: Stage) -> list[Vendor]:
     if stage not in call.meter.vendors:
         config = call.config
         chosen = {"llm": config.realtime or config.llm, "stt": config.stt, "tts": config.voice}
-        named = chosen[stage] or wire.VoiceConfig(provider=SIMULATED)
+        named = chosen[stage] or wire.ModelConfig(provider=SIMULATED, model=stage)
         call.meter.vendors[stage] = [
             Vendor(named.provider, named.model or stage),
             Vendor(SIMULATED, f"{stage}-fallback"),

@@ -481,7 +481,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="agent",
         lands_as=("agent.registered",),
         refusals={
-            "bad_shape": "The command is malformed, `agent` is not a slug, or a phone or WhatsApp route has no number.",
+            "bad_shape": "The command is malformed, or one of its flags is null.",
             "refused": "Another agent already owns a number in `routes`.",
         },
     ),

@@ -1,4 +1,4 @@
-"""Each boundary here is where Pinecall's runtime 0.11.24 has it."""
+"""Each boundary of a config is where Pinecall's runtime 0.11.24 has it."""
 
 import pytest
 
@@ -55,6 +55,11 @@ BOUNDARIES = [
     ("prompt", {"prompt": prompt(a="static")["prompt"] * 2}, prompt(a="static", b="static")),
     ("voice.provider", {"voice": {"name": "v"}}, {"voice": {"provider": "p", "name": "v"}}),
     ("voice", {"voice": {"provider": "p"}}, {"voice": {"provider": "p", "voice_id": "v"}}),
+    (
+        "voice",
+        {"voice": {"provider": "p", "voice_id": "", "name": ""}},
+        {"voice": {"provider": "p", "voice_id": "", "name": "v"}},
+    ),
     ("turn.eot_threshold", turn(eot_threshold=0.49), turn(eot_threshold=0.5)),
     ("turn.eot_threshold", turn(eot_threshold=0.91), turn(eot_threshold=0.9)),
     ("turn.eager", turn(eager_eot_threshold=0.29), turn(eager_eot_threshold=0.3)),
@@ -99,10 +104,10 @@ def test_a_refused_config_changes_nothing(gateway, app):
 
 
 @pytest.mark.parametrize("slug", ["", "Clinic", "a_b", "a--b", "a-", "-a", "é", "a.b", "a b"])
-def test_only_a_slug_registers_but_anything_pings(gateway, slug):
+def test_only_a_slug_registers_or_pings(gateway, slug):
     app = gateway.connect()
     assert app.register(slug).last("error").code == "bad_shape"
-    assert app.send("ping").types == ["pong"]
+    assert app.send("ping").last("error").code == "bad_shape"
     assert app.register("24-hour-desk").types == ["agent.registered"]
 
 
@@ -113,9 +118,11 @@ def test_the_web_has_one_route_with_no_number(gateway, routes):
 
 
 @pytest.mark.parametrize("channel", ["phone", "whatsapp"])
-def test_any_other_route_needs_a_number(gateway, channel):
-    app = gateway.connect("clinic", routes=[{"channel": channel, "number": None}])
-    assert app.received.last("error").code == "bad_shape"
+@pytest.mark.parametrize("number", [None, "", "not a number", "12025550100", "+1 202 555 0100"])
+def test_any_other_route_needs_a_number_in_e164_form(gateway, channel, number):
+    app = gateway.connect("clinic", routes=[{"channel": channel, "number": number}])
+    error = app.received.last("error")
+    assert error.code == "bad_shape" and error.message.startswith("data.routes[0].number")
 
 
 @pytest.mark.parametrize("flag", ["takes_unclaimed", "answers_dev", "says_done"])

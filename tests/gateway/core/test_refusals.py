@@ -47,7 +47,7 @@ REFUSALS = [
         SPEAK,
         ("session.configure", {"state": {"a": 1}, "config": {"voice": {"provider": "acme"}}}),
         "bad_shape",
-        "data.config.voice: needs a `voice_id` or a `name`",
+        "data.config.voice.voice_id: is required",
     ),
     (
         NOTHING,
@@ -75,9 +75,9 @@ REFUSALS = [
     ),
     (
         NOTHING,
-        ("agent.register", {"routes": [{"channel": "whatsapp", "number": "1 202 555 0188"}]}),
+        ("agent.register", {"routes": [{"channel": "whatsapp", "number": OWNED}]}),
         "refused",
-        "the number '1 202 555 0188' belongs to another agent",
+        f"the number '{OWNED}' belongs to another agent",
     ),
     (NOTHING, ("call.dial", {"to": LISTED, "from": "+12025550100"}), "refused", ON_THE_LIST),
     (NOTHING, ("call.transfer", {"to": LISTED}), "refused", ON_THE_LIST),

@@ -124,7 +124,7 @@ class Client(BaseClient):
     async def agent_register(
         self,
         *,
-        routes: list[_agents_models.Route],
+        routes: list[_agents_models.DeclaredRoute],
         sdk: str | None = None,
         host: str | None = None,
         takes_unclaimed: bool | None = None,
@@ -137,7 +137,8 @@ class Client(BaseClient):
         [left without an app](reconnecting.md).
 
         - `routes`: Where the public reaches the agent. An empty list stands for one
-          web route. Two agents cannot own the same number at once.
+          web route, and of several web routes only the first counts. Two agents
+          cannot own the same number at once.
         - `sdk`: Name and version of the app's SDK, such as `pinecall/2.0.0`.
         - `host`: What the app's machine calls itself. It lets someone looking at the
           org's running processes see which is a laptop and which a server.
@@ -154,8 +155,7 @@ class Client(BaseClient):
           The gateway then holds `call.score` back for it, 3 seconds at most.
 
         Refusals:
-        - `bad_shape`: The command is malformed, `agent` is not a slug, or a phone or
-          WhatsApp route has no number.
+        - `bad_shape`: The command is malformed, or one of its flags is null.
         - `refused`: Another agent already owns a number in `routes`.
         """
         return await self._send('agent.register', {'routes': routes, 'sdk': sdk, 'host': host, 'takes_unclaimed': takes_unclaimed, 'answers_dev': answers_dev, 'says_done': says_done}, _IDS_1)
@@ -176,7 +176,8 @@ class Client(BaseClient):
         return await self._send('agent.drain', {}, _IDS_1)
 
     async def ping(self) -> str:
-        """Checks that the connection works. It needs no registration.
+        """Checks that the connection works. It needs no registration, so `agent` may
+        be any slug.
 
         Refusals:
         - `bad_shape`: The command is malformed.

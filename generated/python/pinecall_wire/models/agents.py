@@ -3,37 +3,67 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 from ..base import WireModel
-from typing import Literal
+from typing import Annotated, Literal
+from pydantic import Field
 
 
 from ..base import constant
 from ..exactness import Exact, NullIsAbsent
+from ..unions import Tagged
 from .protocol import CommandEnvelope, EventEnvelope
 
-Channel: TypeAlias = Literal["phone", "web", "whatsapp"]
-"""How the public reaches an agent.
 
-- `phone`: A telephone call, carried by SIP.
-- `web`: The widget in a browser, carried by WebRTC.
-- `whatsapp`: Text messages on WhatsApp.
-"""
+class PhoneRoute(WireModel):
+    """A telephone number that the agent answers."""
 
+    channel: Literal["phone"] = constant("phone")
+    """Marks a phone route."""
 
-class Route(WireModel):
-    """A way for the public to reach an agent."""
-
-    channel: Exact[Channel]
-    """The channel that the route belongs to."""
-
-    number: Exact[str | None]
-    """The answering number on phone and WhatsApp routes. Null on the web."""
+    number: Annotated[str, Field(pattern="^\\+[1-9][0-9]{1,14}$")]
+    """The answering number, in E.164 form."""
 
     label: NullIsAbsent[str] = None
     """A name for people to know the route by."""
 
     __null_is_absent__ = True
+
+
+class WhatsappRoute(WireModel):
+    """A WhatsApp number that the agent answers."""
+
+    channel: Literal["whatsapp"] = constant("whatsapp")
+    """Marks a WhatsApp route."""
+
+    number: Annotated[str, Field(pattern="^\\+[1-9][0-9]{1,14}$")]
+    """The answering number, in E.164 form."""
+
+    label: NullIsAbsent[str] = None
+    """A name for people to know the route by."""
+
+    __null_is_absent__ = True
+
+
+class WebRoute(WireModel):
+    """The agent's widget in a browser."""
+
+    channel: Literal["web"] = constant("web")
+    """Marks the web route."""
+
+    number: Exact[str | None]
+    """Send null. The web has no number, so any other value is registered as null."""
+
+    label: NullIsAbsent[str] = None
+    """A name for people to know the route by."""
+
+    __null_is_absent__ = True
+
+
+DeclaredRoute: TypeAlias = Annotated[
+    PhoneRoute | WhatsappRoute | WebRoute, Tagged("channel", "phone", "whatsapp", "web")
+]
+"""A route as an app asks for it."""
 
 
 class AgentRegister(WireModel):
@@ -43,9 +73,10 @@ class AgentRegister(WireModel):
     app](reconnecting.md).
     """
 
-    routes: Exact[list[Route]]
-    """Where the public reaches the agent. An empty list stands for one web route.
-    Two agents cannot own the same number at once.
+    routes: Exact[list[DeclaredRoute]]
+    """Where the public reaches the agent. An empty list stands for one web route,
+    and of several web routes only the first counts. Two agents cannot own the same
+    number at once.
     """
 
     sdk: NullIsAbsent[str] = None
@@ -108,7 +139,9 @@ class AgentDrainCommandFrame(CommandEnvelope, defer_build=True):
 
 
 class Ping(WireModel):
-    """Checks that the connection works. It needs no registration."""
+    """Checks that the connection works. It needs no registration, so `agent` may be
+    any slug.
+    """
 
 
 class PingCommandFrame(CommandEnvelope, defer_build=True):
@@ -116,6 +149,30 @@ class PingCommandFrame(CommandEnvelope, defer_build=True):
 
     type: Literal["ping"] = constant("ping")
     data: Ping
+
+    __null_is_absent__ = True
+
+
+Channel: TypeAlias = Literal["phone", "web", "whatsapp"]
+"""How the public reaches an agent.
+
+- `phone`: A telephone call, carried by SIP.
+- `web`: The widget in a browser, carried by WebRTC.
+- `whatsapp`: Text messages on WhatsApp.
+"""
+
+
+class Route(WireModel):
+    """A way for the public to reach an agent."""
+
+    channel: Exact[Channel]
+    """The channel that the route belongs to."""
+
+    number: Exact[str | None]
+    """The answering number on phone and WhatsApp routes. Null on the web."""
+
+    label: NullIsAbsent[str] = None
+    """A name for people to know the route by."""
 
     __null_is_absent__ = True
 

@@ -52,9 +52,33 @@ class GreetingConfig(WireModel):
 
 
 class VoiceConfig(WireModel):
-    """Selects a voice, by its `provider` and its `voice_id` or `name`."""
+    """Selects a voice, by its `provider` and its `voice_id`."""
 
     name: NullIsAbsent[str] = None
+    """The voice's name."""
+
+    provider: Annotated[str, Field(min_length=1)]
+    """The speech synthesis vendor."""
+
+    model: NullIsAbsent[str] = None
+    """The vendor's synthesis model."""
+
+    voice_id: Annotated[str, Field(min_length=1)]
+    """The vendor's id for the voice."""
+
+    builds: NullIsAbsent[str] = None
+    """What the provider is asked to build."""
+
+    options: NullIsAbsent[dict[str, Any]] = None
+    """Further options for the provider, as free-form JSON."""
+
+    __null_is_absent__ = True
+
+
+class NamedVoiceConfig(WireModel):
+    """Selects a voice, by its `provider` and its `name`."""
+
+    name: Annotated[str, Field(min_length=1)]
     """The voice's name."""
 
     provider: Annotated[str, Field(min_length=1)]
@@ -273,7 +297,7 @@ class AgentConfig(WireModel):
     greeting: Exact[GreetingConfig | None] = None
     """How the agent opens a call. When set, it makes the agent's first turn."""
 
-    voice: Exact[VoiceConfig | None] = None
+    voice: Exact[VoiceConfig | NamedVoiceConfig | None] = None
     """The voice that the agent speaks with."""
 
     llm: Exact[ModelConfig | None] = None

@@ -45,9 +45,9 @@ class EventEnvelope(WireModel):
 class CommandEnvelope(WireModel):
     """The fields that every tagged frame has, beside its tag and payload."""
 
-    agent: str
+    agent: Annotated[str, Field(pattern="^[a-z0-9]+(-[a-z0-9]+)*$")]
     """Slug of the agent that the command is for: words of lower-case ASCII letters
-    and digits, joined by single dashes. Only `ping` takes any text here.
+    and digits, joined by single dashes.
     """
 
     call: Exact[str | None]

@@ -104,7 +104,7 @@ events = _EVENTS.valid
 invalid_events = _EVENTS.invalid
 conversations = Conversations(_EVENTS, [Text()], per='call', states=('new', 'ringing', 'dialing', 'live', 'ended', 'summed_up', 'sealed'), during={'call.ringing': ('new',), 'call.dialing': ('new',), 'call.started': ('new', 'ringing', 'dialing'), 'call.attached': ('live',), 'call.ended': ('ringing', 'dialing', 'live'), 'callback.requested': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'call.claimed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'agent.configured': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'call.line': ('live', 'ended', 'summed_up'), 'call.transferred': ('live', 'ended', 'summed_up'), 'dtmf.received': ('live',), 'custom': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'memory.ops': ('ringing', 'dialing', 'live', 'ended'), 'docs.sources': ('live', 'ended'), 'metrics.llm': ('live', 'ended'), 'metrics.stt': ('live', 'ended'), 'metrics.tts': ('live', 'ended'), 'metrics.vad': ('live', 'ended'), 'metrics.eou': ('live', 'ended'), 'metrics.eot': ('live', 'ended'), 'metrics.interruption': ('live', 'ended'), 'metrics.realtime': ('live', 'ended'), 'metrics.avatar': ('live', 'ended'), 'vendor.switched': ('ringing', 'dialing', 'live', 'ended'), 'room.opened': ('ringing', 'dialing'), 'room.sent': ('live',), 'participant.joined': ('ringing', 'dialing', 'live'), 'participant.left': ('ringing', 'dialing', 'live', 'ended'), 'participant.speaking': ('ringing', 'dialing', 'live'), 'track.published': ('ringing', 'dialing', 'live'), 'track.unpublished': ('ringing', 'dialing', 'live', 'ended'), 'call.summary': ('ended',), 'call.score': ('summed_up',), 'state.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'prompt.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'event.received': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'attention.requested': ('live', 'ended', 'summed_up'), 'attention.answered': ('live', 'ended', 'summed_up'), 'supervisor.said': ('live', 'ended', 'summed_up'), 'supervisor.whispered': ('live', 'ended', 'summed_up'), 'supervisor.took_over': ('live', 'ended', 'summed_up'), 'supervisor.released': ('live', 'ended', 'summed_up'), 'supervisor.transferred': ('live', 'ended', 'summed_up'), 'supervisor.ended': ('live', 'ended', 'summed_up'), 'tools.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'tool.call': ('live',), 'tool.result': ('live', 'ended'), 'confirm.request': ('live',), 'confirm.granted': ('live',), 'confirm.declined': ('live',), 'user.state': ('ringing', 'dialing', 'live', 'ended'), 'agent.state': ('ringing', 'dialing', 'live', 'ended'), 'user.transcript': ('live',), 'agent.transcript': ('live',), 'turn.user': ('live',), 'turn.agent': ('live',)}, enters={'call.ringing': 'ringing', 'call.dialing': 'dialing', 'call.started': 'live', 'call.ended': 'ended', 'call.summary': 'summed_up', 'call.score': 'sealed'}).legal
 
-_COMMAND_ENVELOPE = [Field('agent', Text()), Field('call', Either(Listed(None), Text())), Field('id', Text(), optional=True, null_is_absent=True)]
+_COMMAND_ENVELOPE = [Field('agent', Matching(Sequence((Repeat(Chars.of('0-9', 'a-z'), 1, None), Repeat(Sequence((Chars.of('-'), Repeat(Chars.of('0-9', 'a-z'), 1, None))), 0, None))), reach=3, misses=('a\n', '\u0663', '', '!a', '\n'))), Field('call', Either(Listed(None), Text())), Field('id', Text(), optional=True, null_is_absent=True)]
 _COMMANDS = Frames('command', {
     'agent.drain': Record(Field('type', Tag('agent.drain')), *_COMMAND_ENVELOPE, Field('data', Ref('AgentDrain'))),
     'ping': Record(Field('type', Tag('ping')), *_COMMAND_ENVELOPE, Field('data', Ref('Ping'))),
@@ -143,7 +143,7 @@ commands = _COMMANDS.valid
 invalid_commands = _COMMANDS.invalid
 
 agent_register = Shape('AgentRegister', Record(
-    Field('routes', ListOf(Ref('Route'))),
+    Field('routes', ListOf(Ref('DeclaredRoute'))),
     Field('sdk', Text(), optional=True, null_is_absent=True),
     Field('host', Text(), optional=True, null_is_absent=True),
     Field('takes_unclaimed', Listed(False, True), optional=True, null_is_absent=True),
@@ -182,6 +182,14 @@ error_event = Shape('ErrorEvent', Record(
 ))
 
 route = Shape('Route', Record(Field('channel', Ref('Channel')), Field('number', Either(Listed(None), Text())), Field('label', Text(), optional=True, null_is_absent=True)))
+
+declared_route = Shape('DeclaredRoute', Either(Ref('PhoneRoute'), Ref('WhatsappRoute'), Ref('WebRoute')))
+
+phone_route = Shape('PhoneRoute', Record(Field('channel', Listed('phone')), Field('number', Matching(Sequence((Chars.of('+'), Chars.of('1-9'), Repeat(Chars.of('0-9'), 1, 14))), reach=16, misses=('+10\n', '+1\u0663', '+1', '!+10', '\n10'))), Field('label', Text(), optional=True, null_is_absent=True)))
+
+whatsapp_route = Shape('WhatsappRoute', Record(Field('channel', Listed('whatsapp')), Field('number', Matching(Sequence((Chars.of('+'), Chars.of('1-9'), Repeat(Chars.of('0-9'), 1, 14))), reach=16, misses=('+10\n', '+1\u0663', '+1', '!+10', '\n10'))), Field('label', Text(), optional=True, null_is_absent=True)))
+
+web_route = Shape('WebRoute', Record(Field('channel', Listed('web')), Field('number', Either(Listed(None), Text())), Field('label', Text(), optional=True, null_is_absent=True)))
 
 channel = Shape('Channel', Listed('phone', 'web', 'whatsapp'))
 
@@ -308,7 +316,7 @@ agent_config = Shape('AgentConfig', Record(
     Field('prompt', Either(Listed(None), ListOf(Ref('PromptBlockSpec'))), optional=True),
     Field('language', Either(Listed(None), Text()), optional=True),
     Field('greeting', Either(Listed(None), Ref('GreetingConfig')), optional=True),
-    Field('voice', Either(Listed(None), Ref('VoiceConfig')), optional=True),
+    Field('voice', Either(Listed(None), Ref('VoiceConfig'), Ref('NamedVoiceConfig')), optional=True),
     Field('llm', Either(Listed(None), Ref('ModelConfig')), optional=True),
     Field('realtime', Either(Listed(None), Ref('ModelConfig')), optional=True),
     Field('stt', Either(Listed(None), Ref('ModelConfig')), optional=True),
@@ -336,6 +344,15 @@ greeting_config = Shape('GreetingConfig', Record(Field('say', Text(), optional=T
 
 voice_config = Shape('VoiceConfig', Record(
     Field('name', Text(), optional=True, null_is_absent=True),
+    Field('provider', Text(min_length=1)),
+    Field('model', Text(), optional=True, null_is_absent=True),
+    Field('voice_id', Text(min_length=1)),
+    Field('builds', Text(), optional=True, null_is_absent=True),
+    Field('options', MapOf(Anything()), optional=True, null_is_absent=True),
+))
+
+named_voice_config = Shape('NamedVoiceConfig', Record(
+    Field('name', Text(min_length=1)),
     Field('provider', Text(min_length=1)),
     Field('model', Text(), optional=True, null_is_absent=True),
     Field('voice_id', Text(), optional=True, null_is_absent=True),
