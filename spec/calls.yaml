@@ -11,6 +11,10 @@ doc: |-
   sealed: nothing more is written to it. A voice call that is still going after 600 seconds ends with
   `timeout`, and so does a written one after an hour without a message.
 
+  A command that is still waiting when the call ends is answered just before `call.ended`: a transfer by a failed
+  `call.transferred`, `call.attention` by a failed `attention.answered`, and a reply or an invitation by an
+  `error` with the code `no_session`.
+
 commands:
   call.dial:
     doc: >-
@@ -50,7 +54,7 @@ commands:
     example_envelope: {call: null}
 
   call.hangup:
-    doc: Hangs up. The resulting `call.ended` gives `agent_hung_up` as its reason.
+    doc: Hangs up, once queued replies are said. The resulting `call.ended` gives `agent_hung_up` as its reason.
     scope: call
     during: [ringing, dialing, live]
     lands_as: [call.ended]
@@ -61,7 +65,7 @@ commands:
       reason:
         type: string
         optional: true
-        doc: The app's own explanation, to be logged.
+        doc: The app's own explanation. It is logged as the `outcome` of `call.summary`.
     examples:
       - {reason: The appointment is booked.}
 

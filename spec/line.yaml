@@ -37,42 +37,43 @@ conversations:
 commands:
   call.hold:
     doc: >-
-      Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. A reply under way
-      is cut. Written conversations can be held too. If the call is held already, nothing is logged.
+      Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. Replies go on
+      unheard, and land whole. Written conversations can be held too.
     scope: call
     during: [live]
     lands_as: [call.line]
     refusals:
-      bad_shape: &malformed >-
-        The command is malformed, this socket has not registered the agent, or the call has not started.
+      bad_shape: >-
+        The command is malformed, this socket has not registered the agent, or the call has not started or is
+        already on hold.
       no_session: &no_call The call is not known, has ended or belongs to another agent.
     fields: {}
     examples:
       - {}
 
   call.unhold:
-    doc: >-
-      Ends a hold, but not that of a `call.attention` that is still waiting. If no hold ends, nothing is
-      logged.
+    doc: Ends a hold.
     scope: call
     during: [live]
     lands_as: [call.line]
     refusals:
-      bad_shape: *malformed
+      bad_shape: >-
+        The command is malformed, this socket has not registered the agent, the call is not on hold, or a
+        `call.attention` is still waiting.
       no_session: *no_call
     fields: {}
     examples:
       - {}
 
   call.mute:
-    doc: >-
-      Turns off the agent's audio. The agent still hears the caller and still thinks. If it is muted already,
-      nothing is logged.
+    doc: Turns off the agent's audio. The agent still hears the caller and still thinks.
     scope: call
     during: [live]
     lands_as: [call.line]
     refusals:
-      bad_shape: *malformed
+      bad_shape: >-
+        The command is malformed, this socket has not registered the agent, the call has not started, or the
+        agent is already muted.
       no_session: *no_call
       refused: &no_line The conversation is written, and so has no line.
     fields: {}
@@ -80,12 +81,12 @@ commands:
       - {}
 
   call.unmute:
-    doc: Turns the agent's audio back on. If it is not muted, nothing is logged.
+    doc: Turns the agent's audio back on.
     scope: call
     during: [live]
     lands_as: [call.line]
     refusals:
-      bad_shape: *malformed
+      bad_shape: The command is malformed, this socket has not registered the agent, or the agent is not muted.
       no_session: *no_call
       refused: *no_line
     fields: {}
@@ -98,7 +99,8 @@ commands:
     during: [live]
     lands_as: []
     refusals:
-      bad_shape: *malformed
+      bad_shape: &malformed >-
+        The command is malformed, this socket has not registered the agent, or the call has not started.
       no_session: *no_call
       refused: *no_line
       room_verb_failed: >-
@@ -121,7 +123,8 @@ commands:
         come first, then `call.transferred` with `ok` true, and the agent falls silent. When the caller or the
         destination hangs up, `participant.left` comes, and then `call.ended` with the reason `transferred`.
       - **Failed:** `call.transferred` comes with `ok` false and the cause. The agent keeps
-        the call. This is what happens when nobody answers, and in a written conversation.
+        the call. This is what happens when nobody answers, and in a written conversation. A transfer
+        also fails if the call ends first.
 
       As on any call, `call.summary` and `call.score` follow `call.ended`.
     scope: call
@@ -163,7 +166,7 @@ events:
 
   call.transferred:
     doc: The outcome of a transfer, successful or not, whether the agent or a supervisor requested it.
-    during: [live, ended, summed_up]
+    during: [live]
     fields:
       to:
         type: string

@@ -25,7 +25,7 @@ events:
 
   docs.sources:
     doc: A document search returned its results.
-    during: [live, ended]
+    during: [live]
     fields:
       query:
         type: string

@@ -8,7 +8,7 @@ doc: >-
 events:
   metrics.llm:
     doc: Measurements of one request to the language model. `speech_id` matches it with its turn.
-    during: [live, ended]
+    during: [live]
     data: LLMMetrics
     examples:
       - type: llm_metrics
@@ -28,7 +28,7 @@ events:
   metrics.stt:
     doc: >-
       Measurements of one speech recognition request, or of one segment of a stream. It is not tied to a turn.
-    during: [live, ended]
+    during: [live]
     data: STTMetrics
     examples:
       - type: stt_metrics
@@ -43,7 +43,7 @@ events:
     doc: >-
       Measurements of one speech synthesis request. A reply has one for each of its segments, and `speech_id`
       matches them with the turn.
-    during: [live, ended]
+    during: [live]
     data: TTSMetrics
     examples:
       - type: tts_metrics
@@ -62,7 +62,7 @@ events:
     doc: >-
       How the voice activity detector has done over roughly the past second. These come about every second, so
       they are meant for a live console and need not be stored.
-    during: [live, ended]
+    during: [live]
     ephemeral: true
     data: VADMetrics
     examples:
@@ -76,7 +76,7 @@ events:
 
   metrics.eou:
     doc: The time needed to close a turn of the caller. `speech_id` matches it with that turn.
-    during: [live, ended]
+    during: [live]
     data: EOUMetrics
     examples:
       - type: eou_metrics
@@ -88,7 +88,7 @@ events:
 
   metrics.eot:
     doc: Measurements of one prediction of whether a turn has ended. It is not tied to a turn.
-    during: [live, ended]
+    during: [live]
     data: EOTInferenceMetrics
     examples:
       - type: eot_inference_metrics
@@ -100,7 +100,7 @@ events:
 
   metrics.interruption:
     doc: The most recent inference of the interruption detector, with its totals up to now.
-    during: [live, ended]
+    during: [live]
     data: InterruptionMetrics
     examples:
       - type: interruption_metrics
@@ -114,7 +114,7 @@ events:
 
   metrics.realtime:
     doc: Measurements of one response from a speech-to-speech model. Token details keep LiveKit's nesting.
-    during: [live, ended]
+    during: [live]
     data: RealtimeModelMetrics
     examples:
       - type: realtime_model_metrics
@@ -130,7 +130,7 @@ events:
 
   metrics.avatar:
     doc: Timings of an avatar. At present, avatars are not used on any channel.
-    during: [live, ended]
+    during: [live]
     data: AvatarMetrics
     examples:
       - {type: avatar_metrics, timestamp: 1767225600.25, playback_latency: 0.14}
@@ -142,7 +142,7 @@ events:
 
       Vendors go by their LiveKit plugin names, here and in the metrics. To see who handled a particular
       request, read the `metadata` of its metrics block.
-    during: [ringing, dialing, live, ended]
+    during: [ringing, dialing, live]
     fields:
       stage:
         enum:

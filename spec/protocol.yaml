@@ -59,8 +59,8 @@ protocol:
       dialing: An outbound call waits for someone to pick up.
       live: The conversation is under way.
       ended: >-
-        The conversation is over, and its summary is being prepared. From here to the seal, a command that
-        crossed `call.ended` may still leave its entry.
+        The conversation is over, and its summary is being prepared. Nothing of the conversation follows, but
+        until the seal an app's command that crossed `call.ended` may still leave its record.
       summed_up: The summary is written, and the score is still to come.
       sealed: The log is complete.
   envelopes:

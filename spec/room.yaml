@@ -160,7 +160,7 @@ events:
 
   participant.left:
     doc: Someone is no longer in the room. When the caller hangs up, this comes before `call.ended`.
-    during: [ringing, dialing, live, ended]
+    during: [ringing, dialing, live]
     fields:
       identity:
         type: string
@@ -204,7 +204,7 @@ events:
 
   track.unpublished:
     doc: A participant's media track was withdrawn, as a microphone is by `participant.mute`.
-    during: [ringing, dialing, live, ended]
+    during: [ringing, dialing, live]
     extends: TrackPublished
     examples:
       - {identity: sip_+12025550177, kind: audio, source: microphone}

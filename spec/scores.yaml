@@ -17,7 +17,9 @@ events:
         doc: What ended the call.
       outcome:
         type: string
-        doc: How the call went, as the agent's last words tell it.
+        doc: >-
+          How the call went, on one line: the `reason` of `call.hangup`, or else the agent's last words. Words
+          that a supervisor dictated do not count.
       duration_s:
         type: number
         unit: seconds

@@ -14,7 +14,7 @@ commands:
 
       If a supervisor steps in, the log shows `supervisor.took_over` and a successful `attention.answered`. If
       `wait_s` runs out first, it shows an `attention.answered` that failed. Either way, a `call.line` then
-      lifts the hold.
+      lifts the hold. If the call ends first, a failed `attention.answered` comes before `call.ended`.
     scope: call
     during: [live]
     lands_as: [attention.requested, call.line, attention.answered]
@@ -72,7 +72,7 @@ commands:
 events:
   attention.requested:
     doc: The app asked for a supervisor, and the caller is about to hold.
-    during: [live, ended, summed_up]
+    during: [live]
     fields:
       reason:
         type: string
@@ -86,11 +86,11 @@ events:
 
   attention.answered:
     doc: The wait for a supervisor is over.
-    during: [live, ended, summed_up]
+    during: [live]
     fields:
       ok:
         type: boolean
-        doc: True if a supervisor stepped in, false if time ran out.
+        doc: True if a supervisor stepped in, false if time ran out or the call ended.
       by:
         type: Supervisor | null
         doc: The supervisor who stepped in. Null if nobody did.
@@ -103,7 +103,7 @@ events:
 
   supervisor.said:
     doc: A supervisor dictated words to the agent. A `turn.agent` with them follows.
-    during: [live, ended, summed_up]
+    during: [live]
     fields:
       by:
         type: Supervisor
@@ -116,7 +116,7 @@ events:
 
   supervisor.whispered:
     doc: A supervisor gave the agent an instruction, out of the caller's hearing.
-    during: [live, ended, summed_up]
+    during: [live]
     fields:
       by:
         type: Supervisor
@@ -129,7 +129,7 @@ events:
 
   supervisor.took_over:
     doc: A supervisor is now on the line in the agent's place.
-    during: [live, ended, summed_up]
+    during: [live]
     fields:
       by:
         type: Supervisor
@@ -139,7 +139,7 @@ events:
 
   supervisor.released:
     doc: A supervisor returned the call to the agent.
-    during: [live, ended, summed_up]
+    during: [live]
     fields:
       by:
         type: Supervisor
@@ -149,7 +149,7 @@ events:
 
   supervisor.transferred:
     doc: A supervisor began a transfer. Its outcome comes in `call.transferred`.
-    during: [live, ended, summed_up]
+    during: [live]
     fields:
       by:
         type: Supervisor
@@ -166,7 +166,7 @@ events:
 
   supervisor.ended:
     doc: A supervisor hung up the call. `call.ended` follows.
-    during: [live, ended, summed_up]
+    during: [live]
     fields:
       by:
         type: Supervisor

@@ -114,7 +114,7 @@ events:
     doc: >-
       A tool call finished. This is either the app's answer or, if the tool's `timeout_s` ran out first, an
       error written by the gateway.
-    during: [live, ended]
+    during: [live]
     data: ToolResult
     examples:
       - {call_id: tc_17, name: find_slots, output: {slots: ["09:00", "11:30"]}, duration_s: 0.21}
@@ -209,7 +209,9 @@ shapes:
         type: string
         pattern: \S
         optional: true
-        doc: What the agent says, as a `turn.agent`, before the `tool.call`. It cannot be blank.
+        doc: >-
+          What the agent says, as a `turn.agent`, before the `tool.call`. It cannot be blank. If a person takes
+          the line meanwhile, the tool is not called.
       pii:
         type: string[]
         optional: true

@@ -17,7 +17,8 @@ commands:
     refusals:
       bad_shape: >-
         The command is malformed, this socket has not registered the agent, the text is too long to say, or a
-        person has the line in the agent's place.
+        person has the line in the agent's place. If a person takes it while the words are queued, the error
+        goes on the call's log.
       no_session: &no_call The call is not known, has ended or belongs to another agent.
     fields:
       text:
@@ -43,7 +44,7 @@ commands:
     refusals:
       bad_shape: >-
         The command is malformed, this socket has not registered the agent, or a person has the line or is
-        awaited.
+        awaited. If that happens later, or the model gives no reply, the error goes on the call's log.
       no_session: *no_call
     fields:
       instructions:
@@ -61,7 +62,7 @@ events:
   user.state:
     name: UserStateChanged
     doc: The session moved the caller to a new state.
-    during: [ringing, dialing, live, ended]
+    during: [ringing, dialing, live]
     fields:
       state:
         type: UserState
@@ -72,7 +73,7 @@ events:
   agent.state:
     name: AgentStateChanged
     doc: The session moved the agent to a new state.
-    during: [ringing, dialing, live, ended]
+    during: [ringing, dialing, live]
     fields:
       state:
         type: AgentState

@@ -18,6 +18,7 @@ from .base.ids import Ids
 from .base.language_model import Model, Step, fixed_reply_model
 from .base.logs import Entry, Log
 from .base.phases import TRANSITIONS, Phase
+from .base.refusals import Refusal
 from .codes.state import Claim
 from .conversation.state import Conversation
 from .line.state import Line
@@ -177,6 +178,8 @@ class Call:
     timers: set[Timer] = field(default_factory=set)
     last_command: tuple[str | None, str | None] = (None, None)
     """Its type and id, which an error must repeat even when it comes later."""
+    owed: dict[object, Callable[[Refusal], wire.WireModel]] = field(default_factory=dict)
+    """For each accepted command whose event is still to come, what to log if it cannot."""
 
     line: Line = field(default_factory=Line)
     conversation: Conversation = field(default_factory=Conversation)
@@ -201,6 +204,15 @@ class Call:
         if self.served_by:
             self.served_by.socket.deliver(entry)
         return entry
+
+    def owe(self, key: object) -> None:
+        """The command being handled gets an error, unless `key` is taken out of `owed` first."""
+        command = self.last_command
+        self.owed[key] = lambda why: why.as_event(*command)
+
+    def give_up(self, key: object, why: Refusal) -> None:
+        if failure := self.owed.pop(key, None):
+            self.write(failure(why))
 
     def after(self, seconds: float, action: Action) -> Timer:
         """A timer that stops when the call ends."""

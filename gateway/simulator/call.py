@@ -102,6 +102,7 @@ class SimulatedCall:
     def send_verb(self, command: wire.SupervisorVerb) -> int:
         """Like `supervise`, for a verb that is already a model."""
         seq = self._call.log.last_seq + 1
+        self._call.last_command = "supervisor.verb", None
         commands.act_on(self._call, command)
         return seq
 

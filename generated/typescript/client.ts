@@ -259,7 +259,8 @@ export class Client {
   }
 
   /**
-   * Hangs up. The resulting `call.ended` gives `agent_hung_up` as its reason.
+   * Hangs up, once queued replies are said. The resulting `call.ended` gives `agent_hung_up` as
+   * its reason.
    *
    * Leads to `call.ended`.
    *
@@ -407,15 +408,14 @@ export class Client {
   }
 
   /**
-   * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. A reply
-   * under way is cut. Written conversations can be held too. If the call is held already,
-   * nothing is logged.
+   * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. Replies go
+   * on unheard, and land whole. Written conversations can be held too.
    *
    * Leads to `call.line`.
    *
    * Refusals:
    * - `bad_shape`: The command is malformed, this socket has not registered the agent, or the
-   * call has not started.
+   * call has not started or is already on hold.
    * - `no_session`: The call is not known, has ended or belongs to another agent.
    */
   callHold(
@@ -426,14 +426,13 @@ export class Client {
   }
 
   /**
-   * Ends a hold, but not that of a `call.attention` that is still waiting. If no hold ends,
-   * nothing is logged.
+   * Ends a hold.
    *
    * Leads to `call.line`.
    *
    * Refusals:
-   * - `bad_shape`: The command is malformed, this socket has not registered the agent, or the
-   * call has not started.
+   * - `bad_shape`: The command is malformed, this socket has not registered the agent, the call
+   * is not on hold, or a `call.attention` is still waiting.
    * - `no_session`: The call is not known, has ended or belongs to another agent.
    */
   callUnhold(
@@ -444,14 +443,13 @@ export class Client {
   }
 
   /**
-   * Turns off the agent's audio. The agent still hears the caller and still thinks. If it is
-   * muted already, nothing is logged.
+   * Turns off the agent's audio. The agent still hears the caller and still thinks.
    *
    * Leads to `call.line`.
    *
    * Refusals:
-   * - `bad_shape`: The command is malformed, this socket has not registered the agent, or the
-   * call has not started.
+   * - `bad_shape`: The command is malformed, this socket has not registered the agent, the call
+   * has not started, or the agent is already muted.
    * - `no_session`: The call is not known, has ended or belongs to another agent.
    * - `refused`: The conversation is written, and so has no line.
    */
@@ -463,13 +461,13 @@ export class Client {
   }
 
   /**
-   * Turns the agent's audio back on. If it is not muted, nothing is logged.
+   * Turns the agent's audio back on.
    *
    * Leads to `call.line`.
    *
    * Refusals:
    * - `bad_shape`: The command is malformed, this socket has not registered the agent, or the
-   * call has not started.
+   * agent is not muted.
    * - `no_session`: The call is not known, has ended or belongs to another agent.
    * - `refused`: The conversation is written, and so has no line.
    */
@@ -513,7 +511,9 @@ export class Client {
    * destination hangs up, `participant.left` comes, and then `call.ended` with the reason
    * `transferred`.
    * - **Failed:** `call.transferred` comes with `ok` false and the cause. The agent keeps
-   * the call. This is what happens when nobody answers, and in a written conversation.
+   * the call. This is what happens when nobody answers, and in a written conversation. A
+   * transfer
+   * also fails if the call ends first.
    *
    * As on any call, `call.summary` and `call.score` follow `call.ended`.
    *
@@ -696,7 +696,8 @@ export class Client {
    * `attention.answered`. If
    * `wait_s` runs out first, it shows an `attention.answered` that failed. Either way, a
    * `call.line` then
-   * lifts the hold.
+   * lifts the hold. If the call ends first, a failed `attention.answered` comes before
+   * `call.ended`.
    *
    * Leads to `attention.requested`, `call.line`, `attention.answered`.
    *
@@ -780,7 +781,8 @@ export class Client {
    *
    * Refusals:
    * - `bad_shape`: The command is malformed, this socket has not registered the agent, the text
-   * is too long to say, or a person has the line in the agent's place.
+   * is too long to say, or a person has the line in the agent's place. If a person takes it
+   * while the words are queued, the error goes on the call's log.
    * - `no_session`: The call is not known, has ended or belongs to another agent.
    */
   agentSay(
@@ -799,7 +801,8 @@ export class Client {
    *
    * Refusals:
    * - `bad_shape`: The command is malformed, this socket has not registered the agent, or a
-   * person has the line or is awaited.
+   * person has the line or is awaited. If that happens later, or the model gives no reply, the
+   * error goes on the call's log.
    * - `no_session`: The call is not known, has ended or belongs to another agent.
    */
   agentReply(

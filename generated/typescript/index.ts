@@ -482,7 +482,10 @@ export interface CallDialCommandFrame extends CommandEnvelope {
   data: CallDial;
 }
 
-/** Hangs up. The resulting `call.ended` gives `agent_hung_up` as its reason. */
+/**
+ * Hangs up, once queued replies are said. The resulting `call.ended` gives `agent_hung_up` as
+ * its reason.
+ */
 export interface CallHangupCommandFrame extends CommandEnvelope {
   type: "call.hangup";
   data: CallHangup;
@@ -619,9 +622,12 @@ export interface CallDial {
   metadata?: { [key: string]: unknown } | null;
 }
 
-/** Hangs up. The resulting `call.ended` gives `agent_hung_up` as its reason. */
+/**
+ * Hangs up, once queued replies are said. The resulting `call.ended` gives `agent_hung_up` as
+ * its reason.
+ */
 export interface CallHangup {
-  /** The app's own explanation, to be logged. */
+  /** The app's own explanation. It is logged as the `outcome` of `call.summary`. */
   reason?: string | null;
 }
 
@@ -1488,34 +1494,27 @@ export type DevVerb =
 // ---- Transfers, hold and tones ----
 
 /**
- * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. A reply
- * under way is cut. Written conversations can be held too. If the call is held already,
- * nothing is logged.
+ * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. Replies go
+ * on unheard, and land whole. Written conversations can be held too.
  */
 export interface CallHoldCommandFrame extends CommandEnvelope {
   type: "call.hold";
   data: CallHold;
 }
 
-/**
- * Ends a hold, but not that of a `call.attention` that is still waiting. If no hold ends,
- * nothing is logged.
- */
+/** Ends a hold. */
 export interface CallUnholdCommandFrame extends CommandEnvelope {
   type: "call.unhold";
   data: CallUnhold;
 }
 
-/**
- * Turns off the agent's audio. The agent still hears the caller and still thinks. If it is
- * muted already, nothing is logged.
- */
+/** Turns off the agent's audio. The agent still hears the caller and still thinks. */
 export interface CallMuteCommandFrame extends CommandEnvelope {
   type: "call.mute";
   data: CallMute;
 }
 
-/** Turns the agent's audio back on. If it is not muted, nothing is logged. */
+/** Turns the agent's audio back on. */
 export interface CallUnmuteCommandFrame extends CommandEnvelope {
   type: "call.unmute";
   data: CallUnmute;
@@ -1544,7 +1543,9 @@ export interface CallDtmfCommandFrame extends CommandEnvelope {
  * destination hangs up, `participant.left` comes, and then `call.ended` with the reason
  * `transferred`.
  * - **Failed:** `call.transferred` comes with `ok` false and the cause. The agent keeps
- * the call. This is what happens when nobody answers, and in a written conversation.
+ * the call. This is what happens when nobody answers, and in a written conversation. A
+ * transfer
+ * also fails if the call ends first.
  *
  * As on any call, `call.summary` and `call.score` follow `call.ended`.
  */
@@ -1582,31 +1583,24 @@ export interface DtmfReceivedEventFrame extends EventEnvelope {
 }
 
 /**
- * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. A reply
- * under way is cut. Written conversations can be held too. If the call is held already,
- * nothing is logged.
+ * Starts a hold. Hold audio plays to the caller, and the agent stops hearing them. Replies go
+ * on unheard, and land whole. Written conversations can be held too.
  */
 export interface CallHold {
   [key: string]: never;
 }
 
-/**
- * Ends a hold, but not that of a `call.attention` that is still waiting. If no hold ends,
- * nothing is logged.
- */
+/** Ends a hold. */
 export interface CallUnhold {
   [key: string]: never;
 }
 
-/**
- * Turns off the agent's audio. The agent still hears the caller and still thinks. If it is
- * muted already, nothing is logged.
- */
+/** Turns off the agent's audio. The agent still hears the caller and still thinks. */
 export interface CallMute {
   [key: string]: never;
 }
 
-/** Turns the agent's audio back on. If it is not muted, nothing is logged. */
+/** Turns the agent's audio back on. */
 export interface CallUnmute {
   [key: string]: never;
 }
@@ -1634,7 +1628,9 @@ export interface CallDtmf {
  * destination hangs up, `participant.left` comes, and then `call.ended` with the reason
  * `transferred`.
  * - **Failed:** `call.transferred` comes with `ok` false and the cause. The agent keeps
- * the call. This is what happens when nobody answers, and in a written conversation.
+ * the call. This is what happens when nobody answers, and in a written conversation. A
+ * transfer
+ * also fails if the call ends first.
  *
  * As on any call, `call.summary` and `call.score` follow `call.ended`.
  */
@@ -3183,7 +3179,10 @@ export interface CallScoreEventFrame extends EventEnvelope {
 export interface CallSummary {
   /** What ended the call. */
   reason: EndReason;
-  /** How the call went, as the agent's last words tell it. */
+  /**
+   * How the call went, on one line: the `reason` of `call.hangup`, or else the agent's last
+   * words. Words that a supervisor dictated do not count.
+   */
   outcome: string;
   /**
    * Length of the conversation.
@@ -4184,7 +4183,8 @@ export interface StateCauseHook {
  * `attention.answered`. If
  * `wait_s` runs out first, it shows an `attention.answered` that failed. Either way, a
  * `call.line` then
- * lifts the hold.
+ * lifts the hold. If the call ends first, a failed `attention.answered` comes before
+ * `call.ended`.
  */
 export interface CallAttentionCommandFrame extends CommandEnvelope {
   type: "call.attention";
@@ -4257,7 +4257,8 @@ export interface SupervisorEndedEventFrame extends EventEnvelope {
  * `attention.answered`. If
  * `wait_s` runs out first, it shows an `attention.answered` that failed. Either way, a
  * `call.line` then
- * lifts the hold.
+ * lifts the hold. If the call ends first, a failed `attention.answered` comes before
+ * `call.ended`.
  */
 export interface CallAttention {
   /** The app's explanation of the need, shown to a supervisor before they step in. */
@@ -4297,7 +4298,7 @@ export interface AttentionRequested {
 
 /** The wait for a supervisor is over. */
 export interface AttentionAnswered {
-  /** True if a supervisor stepped in, false if time ran out. */
+  /** True if a supervisor stepped in, false if time ran out or the call ended. */
   ok: boolean;
   /** The supervisor who stepped in. Null if nobody did. */
   by: Supervisor | null;
@@ -4622,7 +4623,8 @@ export interface ToolSpec {
    */
   confirm?: string | null;
   /**
-   * What the agent says, as a `turn.agent`, before the `tool.call`. It cannot be blank.
+   * What the agent says, as a `turn.agent`, before the `tool.call`. It cannot be blank. If a
+   * person takes the line meanwhile, the tool is not called.
    *
    * Limits: matches `\S`.
    */
@@ -5096,7 +5098,7 @@ export const EVENTS = {
   },
   "call.transferred": {
     ephemeral: false,
-    during: ["live", "ended", "summed_up"],
+    during: ["live"],
     enters: null,
   },
   "dtmf.received": {
@@ -5126,57 +5128,57 @@ export const EVENTS = {
   },
   "docs.sources": {
     ephemeral: false,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "metrics.llm": {
     ephemeral: false,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "metrics.stt": {
     ephemeral: false,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "metrics.tts": {
     ephemeral: false,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "metrics.vad": {
     ephemeral: true,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "metrics.eou": {
     ephemeral: false,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "metrics.eot": {
     ephemeral: false,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "metrics.interruption": {
     ephemeral: false,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "metrics.realtime": {
     ephemeral: false,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "metrics.avatar": {
     ephemeral: false,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "vendor.switched": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live", "ended"],
+    during: ["ringing", "dialing", "live"],
     enters: null,
   },
   "credits.exhausted": {
@@ -5266,7 +5268,7 @@ export const EVENTS = {
   },
   "participant.left": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live", "ended"],
+    during: ["ringing", "dialing", "live"],
     enters: null,
   },
   "participant.speaking": {
@@ -5281,7 +5283,7 @@ export const EVENTS = {
   },
   "track.unpublished": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live", "ended"],
+    during: ["ringing", "dialing", "live"],
     enters: null,
   },
   "call.summary": {
@@ -5311,42 +5313,42 @@ export const EVENTS = {
   },
   "attention.requested": {
     ephemeral: false,
-    during: ["live", "ended", "summed_up"],
+    during: ["live"],
     enters: null,
   },
   "attention.answered": {
     ephemeral: false,
-    during: ["live", "ended", "summed_up"],
+    during: ["live"],
     enters: null,
   },
   "supervisor.said": {
     ephemeral: false,
-    during: ["live", "ended", "summed_up"],
+    during: ["live"],
     enters: null,
   },
   "supervisor.whispered": {
     ephemeral: false,
-    during: ["live", "ended", "summed_up"],
+    during: ["live"],
     enters: null,
   },
   "supervisor.took_over": {
     ephemeral: false,
-    during: ["live", "ended", "summed_up"],
+    during: ["live"],
     enters: null,
   },
   "supervisor.released": {
     ephemeral: false,
-    during: ["live", "ended", "summed_up"],
+    during: ["live"],
     enters: null,
   },
   "supervisor.transferred": {
     ephemeral: false,
-    during: ["live", "ended", "summed_up"],
+    during: ["live"],
     enters: null,
   },
   "supervisor.ended": {
     ephemeral: false,
-    during: ["live", "ended", "summed_up"],
+    during: ["live"],
     enters: null,
   },
   "tools.changed": {
@@ -5361,7 +5363,7 @@ export const EVENTS = {
   },
   "tool.result": {
     ephemeral: false,
-    during: ["live", "ended"],
+    during: ["live"],
     enters: null,
   },
   "confirm.request": {
@@ -5381,12 +5383,12 @@ export const EVENTS = {
   },
   "user.state": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live", "ended"],
+    during: ["ringing", "dialing", "live"],
     enters: null,
   },
   "agent.state": {
     ephemeral: false,
-    during: ["ringing", "dialing", "live", "ended"],
+    during: ["ringing", "dialing", "live"],
     enters: null,
   },
   "user.transcript": {
@@ -5524,7 +5526,7 @@ export const COMMANDS = {
     lands_as: ["call.line"],
     during: ["live"],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started or is already on hold.",
       no_session: "The call is not known, has ended or belongs to another agent.",
     },
   },
@@ -5533,7 +5535,7 @@ export const COMMANDS = {
     lands_as: ["call.line"],
     during: ["live"],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, the call is not on hold, or a `call.attention` is still waiting.",
       no_session: "The call is not known, has ended or belongs to another agent.",
     },
   },
@@ -5542,7 +5544,7 @@ export const COMMANDS = {
     lands_as: ["call.line"],
     during: ["live"],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, the call has not started, or the agent is already muted.",
       no_session: "The call is not known, has ended or belongs to another agent.",
       refused: "The conversation is written, and so has no line.",
     },
@@ -5552,7 +5554,7 @@ export const COMMANDS = {
     lands_as: ["call.line"],
     during: ["live"],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, or the call has not started.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, or the agent is not muted.",
       no_session: "The call is not known, has ended or belongs to another agent.",
       refused: "The conversation is written, and so has no line.",
     },
@@ -5700,7 +5702,7 @@ export const COMMANDS = {
     lands_as: ["turn.agent"],
     during: ["ringing", "dialing", "live"],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, the text is too long to say, or a person has the line in the agent's place.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, the text is too long to say, or a person has the line in the agent's place. If a person takes it while the words are queued, the error goes on the call's log.",
       no_session: "The call is not known, has ended or belongs to another agent.",
     },
   },
@@ -5709,7 +5711,7 @@ export const COMMANDS = {
     lands_as: ["turn.agent"],
     during: ["ringing", "dialing", "live"],
     refusals: {
-      bad_shape: "The command is malformed, this socket has not registered the agent, or a person has the line or is awaited.",
+      bad_shape: "The command is malformed, this socket has not registered the agent, or a person has the line or is awaited. If that happens later, or the model gives no reply, the error goes on the call's log.",
       no_session: "The call is not known, has ended or belongs to another agent.",
     },
   },

@@ -37,6 +37,8 @@ def normalised(frames, script, sent):
         # The runtime repeats a refused command's error on the call's log.
         if type.startswith(UNCOMPARED_TYPES) or (type == "error" and each["call"] and "id" in data):
             continue
+        if type == "call.summary":
+            data["outcome"] = " ".join(data["outcome"].split())
         for key in {"turn.agent": ["text"], "call.summary": ["outcome"]}.get(type, []):
             if data[key] not in written and not data[key].startswith("Booked"):
                 data[key] = "the gateway's own words"
@@ -101,7 +103,7 @@ async def late(client):
 def is_listed(action, data, frames):
     """Whether the step, after these frames, is one that the manual lists as different."""
     action = data.get("verb", action)
-    held = taken = awaited = False
+    held = taken = awaited = dictated = False
     for each in frames:
         match each["type"]:
             case "call.line":
@@ -110,8 +112,13 @@ def is_listed(action, data, frames):
                 taken = each["type"] == "supervisor.took_over"
             case "attention.requested" | "attention.answered":
                 awaited = each["type"] == "attention.requested"
+            case "supervisor.said":
+                dictated = True
     return (
         (held and not awaited and action in ("write", "use tool"))
+        or action == ("call.hold" if held else "call.unhold")
+        or (action == "call.hangup" and bool(data.get("reason")))
+        or (dictated and action in ("leave", "call.hangup", "end"))
         or (action == "agent.say" and not data["text"])
         or (taken and action in ("agent.say", "agent.reply", "call.attention"))
         or (awaited and action in ("call.unhold", "agent.reply", "whisper"))

@@ -16,8 +16,9 @@ def configure_session(call: Call, command: wire.SessionConfigure) -> None:
         declarations.require_valid_config(command.config)
     if command.state is not None:
         set_state(call, wire.StateSet(state=command.state))
-    if command.config is not None:
-        call.config, configured = agents.merged(call.config, command.config)
+    # With neither part, `agent.configured` says that nothing changed.
+    if command.config is not None or command.state is None:
+        call.config, configured = agents.merged(call.config, command.config or wire.AgentConfig())
         call.write(configured)
 
 

@@ -6,6 +6,7 @@ import pinecall_wire as wire
 
 from ..agents import sockets
 from ..base.phases import Phase
+from ..base.refusals import NoSession
 from ..conversation import speech
 from ..metrics import costs
 from ..room import participants
@@ -25,10 +26,16 @@ def set_deadline(call: Call) -> None:
     call.deadline = call.after(seconds, lambda: end(call, "timeout", "platform"))
 
 
-def hang_up(call: Call, _: wire.CallHangup) -> None:
+def hang_up(call: Call, command: wire.CallHangup) -> None:
     """Unlike a supervisor's `end`, this lets the agent finish its goodbye."""
-    call.conversation.hanging_up = True
+    if not _reason_given(call):
+        call.conversation.hanging_up = command
     speech.when_quiet(call, lambda: end(call, "agent_hung_up", "agent"))
+
+
+def _reason_given(call: Call) -> str:
+    hangup = call.conversation.hanging_up
+    return (hangup.reason or "").strip() if hangup else ""
 
 
 def caller_hangs_up(call: Call) -> None:
@@ -46,12 +53,11 @@ def party_left(call: Call, by: wire.EndedBy) -> None:
 
 def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
     speech.cut(call)
-    for queue in (
-        call.conversation.at_start,
-        call.conversation.caller_turns,
-        call.conversation.when_quiet,
-    ):
+    talk = call.conversation
+    for queue in (talk.speeches, talk.at_start, talk.caller_turns, talk.when_quiet):
         queue.clear()
+    for key in list(call.owed):
+        call.give_up(key, NoSession("the call ended first"))
     call.cancel_timers()
     duration_s = round(call.now - call.started.started_at, 6) if call.started else 0
     call.write(wire.CallEnded(reason=reason, ended_by=by, ended_at=call.now, duration_s=duration_s))
@@ -59,9 +65,9 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
     call.write(
         wire.CallSummary(
             reason=reason,
-            outcome=call.conversation.last_words or "no reply",
+            outcome=" ".join((_reason_given(call) or talk.last_words or "no reply").split()),
             duration_s=duration_s,
-            turns=call.conversation.turns,
+            turns=talk.turns,
             usage=costs.usage(call),
             cost=costs.cost(call),
             recording=f"recordings/{call.id}/audio.ogg" if recorded else None,

@@ -2,6 +2,7 @@
 
 import pinecall_wire as wire
 
+from ..base.phases import Phase
 from ..state import Call
 
 AWAY_AFTER_S = 15
@@ -35,7 +36,7 @@ def think(call: Call) -> None:
 
 
 def rest(call: Call) -> None:
-    if not call.conversation.speeches:
+    if call.phase is Phase.LIVE and not call.conversation.speeches:
         set_agent(call, "thinking" if call.tools.running else waiting_state(call))
 
 

@@ -12,6 +12,7 @@ import pinecall_wire as wire
 
 from ..base.clock import Action
 from ..base.language_model import Said
+from ..base.refusals import BadShape
 from ..metrics import metrics
 from ..state import Call
 from . import presence
@@ -84,22 +85,35 @@ def playing(call: Call) -> Speech | None:
 
 
 def cut(call: Call) -> None:
-    """Stops the reply being played, and drops those behind it."""
     if playing(call):
         close(call, interrupted=False)
-    call.conversation.speeches.clear()
 
 
 def fall_silent(call: Call) -> None:
+    """A person takes the line: cuts the reply being played, and drops those behind it."""
     cut(call)
+    while queue := call.conversation.speeches:
+        call.give_up(queue.popleft().id, BadShape("a person took the line before this was said"))
     presence.rest(call)
     play(call)
 
 
+def show_state(call: Call) -> None:
+    """On a voice call, the agent is `speaking` only while it can be heard."""
+    if (speech := playing(call)) is None:
+        presence.rest(call)
+    elif not call.spoken or (speech.aloud and _audible(call)):
+        presence.set_agent(call, "speaking")
+    elif call.conversation.agent_state != "thinking":
+        presence.set_agent(call, presence.waiting_state(call))
+
+
 def record_turn(call: Call, said: Said) -> None:
-    call.conversation.history.append(said)
+    # "The agent hears nothing" on hold, though a written message is still logged.
+    if said.by == "agent" or not call.line.held:
+        call.conversation.history.append(said)
+        call.conversation.tokens_so_far += metrics.count_tokens(said.text)
     call.conversation.turns += 1
-    call.conversation.tokens_so_far += metrics.count_tokens(said.text)
     call.app_data.causing_event = None
 
 
@@ -111,10 +125,7 @@ def _start_reply(call: Call, speech: Speech) -> None:
     speech.started_at = call.now
     speech.aloud = _audible(call)
     speech.deltas = speech.text.split() if call.spoken else re.findall(r"\s*\S+|\s+", speech.text)
-    if speech.aloud or not call.spoken:
-        presence.set_agent(call, "speaking")
-    elif call.conversation.agent_state == "speaking":
-        presence.set_agent(call, presence.waiting_state(call))
+    show_state(call)
     if speech.aloud:
         metrics.log_tts(call, speech)
     if speech.tokens:
@@ -152,7 +163,9 @@ def close(call: Call, interrupted: bool) -> None:
         call.cancel(speech.timer)
     text = (" " if call.spoken else "").join(speech.deltas[: speech.played])
     record_turn(call, Said("agent", text))
-    call.conversation.last_words = text or call.conversation.last_words
+    if text.strip() and not speech.dictated:
+        call.conversation.last_words = text
+    call.owed.pop(speech.id, None)
     call.write(
         wire.AgentTurnEnded(
             speech_id=speech.id,

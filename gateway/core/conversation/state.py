@@ -20,6 +20,8 @@ class Speech:
     """The model's input and output tokens. None for text that is said verbatim."""
     aside: bool = False
     """A tool's announcement or read-back, after which the model's turn goes on."""
+    dictated: bool = False
+    """The words are a supervisor's."""
     aloud: bool = False
     deltas: list[str] = field(default_factory=list)
     played: int = 0
@@ -43,5 +45,5 @@ class Conversation:
     """The caller's turns, which wait for a reply that cannot be interrupted."""
     when_quiet: deque[Action] = field(default_factory=deque)
     playing: bool = False
-    hanging_up: bool = False
+    hanging_up: wire.CallHangup | None = None
     whispers: list[str] = field(default_factory=list)

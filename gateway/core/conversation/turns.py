@@ -41,14 +41,19 @@ def say(call: Call, command: wire.AgentSay) -> None:
     if call.line.handed_to_a_person:
         raise BadShape("a person has the line, so the agent is quiet")
     require_sayable(command.text)
-    _once_started(call, lambda: say_verbatim(call, command.text, command.allow_interruptions))
+    say_verbatim(call, command.text, command.allow_interruptions)
+
+
+def say_verbatim(call: Call, text: str, interruptible: bool = True, dictated: bool = False) -> None:
+    said = Speech(_new_speech_id(call), text, interruptible, dictated=dictated)
+    _owe_a_turn(call, said.id, lambda: speech.speak(call, said))
 
 
 def reply(call: Call, command: wire.AgentReply) -> None:
     if not call.line.model_may_answer:
         raise BadShape("a person has the line or is awaited, so the model does not answer")
     exchange = _Exchange(_new_speech_id(call), command.instructions, command.allow_interruptions)
-    _once_started(call, lambda: _run_model(call, exchange))
+    _owe_a_turn(call, exchange.speech_id, lambda: _run_model(call, exchange))
 
 
 def prompt_a_reply(call: Call, instructions: str | None = None) -> None:
@@ -57,15 +62,12 @@ def prompt_a_reply(call: Call, instructions: str | None = None) -> None:
         _run_model(call, _Exchange(_new_speech_id(call), instructions))
 
 
-def _once_started(call: Call, action: Action) -> None:
+def _owe_a_turn(call: Call, speech_id: str, action: Action) -> None:
+    call.owe(speech_id)
     if call.started:
         action()
     else:
         call.conversation.at_start.append(action)
-
-
-def say_verbatim(call: Call, text: str, interruptible: bool = True) -> None:
-    speech.speak(call, Speech(_new_speech_id(call), text, interruptible))
 
 
 def greet(call: Call) -> None:
@@ -74,17 +76,17 @@ def greet(call: Call) -> None:
     presence.open_session(call)
     call.conversation.at_start.appendleft(lambda: _say_greeting(call))
     speech.play(call)
-    _rest_if_live(call)
+    presence.rest(call)
 
 
 def _say_greeting(call: Call) -> None:
     if (greeting := call.config.greeting) is None:
         return
-    interruptible = bool(greeting.allow_interruptions)
+    speech_id, interruptible = _new_speech_id(call), bool(greeting.allow_interruptions)
     if greeting.say is not None:
-        say_verbatim(call, greeting.say[:MAX_UTTERANCE_CHARS], interruptible)
+        speech.speak(call, Speech(speech_id, greeting.say[:MAX_UTTERANCE_CHARS], interruptible))
     elif greeting.reply is not None:
-        _run_model(call, _Exchange(_new_speech_id(call), greeting.reply, interruptible))
+        _run_model(call, _Exchange(speech_id, greeting.reply, interruptible))
 
 
 def hear(call: Call, text: str) -> None:
@@ -155,44 +157,36 @@ def _transcribe(call: Call, text: str) -> None:
 def _run_model(call: Call, exchange: _Exchange) -> None:
     """Asks the model what to do next, and does it."""
     try:
-        text = _next_reply(call, exchange)
-    except BaseException:
-        _rest_if_live(call)
-        raise
-    if text is None:
-        _rest_if_live(call)
-    else:
-        tokens = _tokens(call, exchange, text)
-        call.conversation.whispers.clear()
-        speech.speak(call, Speech(exchange.speech_id, text, exchange.interruptible, tokens))
-
-
-def _rest_if_live(call: Call) -> None:
-    if call.phase is Phase.LIVE:
+        for _ in range(_HIDDEN_TOOL_TRIES):
+            if (step := _ask_model(call, exchange)) is None:
+                break
+            if not isinstance(step, UseTool):
+                tokens = _tokens(call, exchange, step)
+                call.conversation.whispers.clear()
+                speech.speak(call, Speech(exchange.speech_id, step, exchange.interruptible, tokens))
+                return
+            if tool := tools.visible(call).get(step.name):
+                _call_tool(call, exchange, tool, step)
+                return
+            _refuse_tool(call, exchange, step)
+        call.give_up(exchange.speech_id, BadShape("the model gave no reply"))
+    finally:
         presence.rest(call)
 
 
-def _next_reply(call: Call, exchange: _Exchange) -> str | None:
-    """The model's reply, unless it calls a tool or has none."""
-    for _ in range(_HIDDEN_TOOL_TRIES if call.line.model_may_answer else 0):
-        presence.think(call)
-        step = _ask_model(call, exchange)
-        if not isinstance(step, UseTool):
-            return step
-        if tool := tools.visible(call).get(step.name):
-            _call_tool(call, exchange, tool, step)
-            break
-        if step.name in tools.declared(call):
-            closed = Refused(f"the model called {step.name!r}, which `tools.set` has closed")
-            call.write(closed.as_event(None, None))
-        _log_tool_step(call, exchange, step)
-        call.conversation.history.append(
-            wire.ToolResult(call_id="", name=step.name, error="no such tool")
-        )
-    return None
+def _refuse_tool(call: Call, exchange: _Exchange, step: UseTool) -> None:
+    if step.name in tools.declared(call):
+        closed = Refused(f"the model called {step.name!r}, which `tools.set` has closed")
+        call.write(closed.as_event(None, None))
+    _log_tool_step(call, exchange, step)
+    told = wire.ToolResult(call_id="", name=step.name, error="no such tool")
+    call.conversation.history.append(told)
 
 
 def _ask_model(call: Call, exchange: _Exchange) -> Step | None:
+    if not call.line.model_may_answer:
+        return None
+    presence.think(call)
     if (step := call.hooks.next_step()) is None:
         request = ModelRequest(
             prompt=app_data.prompt(call),
@@ -235,6 +229,12 @@ def _call_tool(call: Call, exchange: _Exchange, tool: wire.ToolSpec, step: UseTo
         else:
             _run_model(call, exchange)
 
+    def after_announcing() -> None:
+        if call.line.handed_to_a_person:
+            call.give_up(exchange.speech_id, BadShape("a person took the line"))
+        else:
+            tools.start(call, tool, asked, resume)
+
     if tools.ends_the_call(call, tool.name):
         call.write(asked)
         _log_tool_step(call, exchange, step)
@@ -242,8 +242,7 @@ def _call_tool(call: Call, exchange: _Exchange, tool: wire.ToolSpec, step: UseTo
         ending.hang_up(call, wire.CallHangup())
     elif tool.announce and not tool.quiet:
         _log_tool_step(call, exchange, step)
-        text = tool.announce[:MAX_UTTERANCE_CHARS]
-        _say_aside(call, text, then=lambda: tools.start(call, tool, asked, resume))
+        _say_aside(call, tool.announce[:MAX_UTTERANCE_CHARS], then=after_announcing)
     else:
         tools.start(call, tool, asked, resume)
         _log_tool_step(call, exchange, step)

@@ -4,7 +4,7 @@ import pinecall_wire as wire
 
 from ..base.refusals import BadShape, RoomVerbFailed
 from ..codes.codes import KEYS
-from ..conversation import presence, speech
+from ..conversation import speech
 from ..room.participants import require_voice
 from ..state import Call
 
@@ -12,19 +12,18 @@ from ..state import Call
 _TONES_KEPT = 10_000
 
 
-def _set_flags(call: Call, held: bool, muted: bool) -> None:
+def set_flags(call: Call, held: bool, muted: bool) -> None:
+    """Replies play on, unheard, so that each still lands whole."""
     if (held, muted) != (call.line.held, call.line.muted):
         call.line.held, call.line.muted = held, muted
         call.write(wire.CallLine(held=held, muted=muted))
+        speech.show_state(call)
 
 
 def set_held(call: Call, held: bool) -> None:
-    was_held = call.line.held
-    _set_flags(call, held, call.line.muted)
-    if call.spoken and held and not was_held:
-        speech.fall_silent(call)
-    else:
-        presence.rest(call)
+    if held == call.line.held:
+        raise BadShape(f"the call is {'already' if held else 'not'} on hold")
+    set_flags(call, held, call.line.muted)
 
 
 def unhold(call: Call, _: wire.CallUnhold) -> None:
@@ -35,7 +34,9 @@ def unhold(call: Call, _: wire.CallUnhold) -> None:
 
 def set_muted(call: Call, muted: bool) -> None:
     require_voice(call)
-    _set_flags(call, call.line.held, muted)
+    if muted == call.line.muted:
+        raise BadShape(f"the agent is {'already' if muted else 'not'} muted")
+    set_flags(call, call.line.held, muted)
 
 
 def send_tones(call: Call, command: wire.CallDtmf) -> None:

@@ -15,7 +15,6 @@ class Line:
     attention: Timer | None = None
     """Set while the call waits for a supervisor."""
     supervisor: wire.Supervisor | None = None
-    transferring: bool = False
     transferee: str | None = None
     """The identity of the person who took a warm transfer."""
 

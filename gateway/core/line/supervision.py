@@ -21,18 +21,23 @@ def ask_for_attention(call: Call, command: wire.CallAttention) -> None:
     if call.line.supervisor:
         raise BadShape("a supervisor already has the line")
     call.write(wire.AttentionRequested(reason=command.reason, wait_s=command.wait_s))
-    error = f"nobody took the line within {command.wait_s:g} s"
-    lapse = wire.AttentionAnswered(ok=False, by=None, error=error)
-    call.line.attention = call.after(command.wait_s, lambda: _stop_waiting(call, lapse))
-    line.set_held(call, True)
+    call.owed["attention"] = _unanswered
+    lapse = _unanswered(f"nobody took the line within {command.wait_s:g} s")
+    call.line.attention = call.after(command.wait_s, lambda: _lift_hold(call, lapse))
+    line.set_flags(call, held=True, muted=call.line.muted)
 
 
-def _stop_waiting(call: Call, outcome: wire.AttentionAnswered) -> None:
+def _unanswered(why: object) -> wire.AttentionAnswered:
+    return wire.AttentionAnswered(ok=False, by=None, error=str(why))
+
+
+def _lift_hold(call: Call, outcome: wire.AttentionAnswered) -> None:
     if call.line.attention:
         call.cancel(call.line.attention)
         call.line.attention = None
+        del call.owed["attention"]
         call.write(outcome)
-        line.set_held(call, False)
+    line.set_flags(call, held=False, muted=call.line.muted)
 
 
 def supervise(call: Call, command: wire.SupervisorVerb) -> None:
@@ -42,7 +47,7 @@ def supervise(call: Call, command: wire.SupervisorVerb) -> None:
         case wire.SayVerb():
             require_sayable(verb.text)
             call.write(wire.SupervisorSaid(by=by, text=verb.text))
-            turns.say_verbatim(call, verb.text)
+            turns.say_verbatim(call, verb.text, dictated=True)
         case wire.WhisperVerb():
             call.write(wire.SupervisorWhispered(by=by, text=verb.text))
             call.conversation.whispers.append(verb.text)
@@ -52,8 +57,8 @@ def supervise(call: Call, command: wire.SupervisorVerb) -> None:
                 raise BadShape("a supervisor already has the line")
             call.write(wire.SupervisorTookOver(by=by))
             call.line.supervisor = by
-            _stop_waiting(call, wire.AttentionAnswered(ok=True, by=by))
-            line.set_held(call, False)
+            speech.cut(call)  # First, or lifting the hold would make the reply audible.
+            _lift_hold(call, wire.AttentionAnswered(ok=True, by=by))
             speech.fall_silent(call)
         case wire.ReleaseVerb():
             if not call.line.supervisor:

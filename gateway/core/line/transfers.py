@@ -22,33 +22,32 @@ def effective_mode(call: Call, asked: wire.TransferMode | None) -> wire.Transfer
 def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy) -> None:
     mode = effective_mode(call, asked)
 
-    def report(error: str | None) -> None:
-        outcome = wire.CallTransferred(to=to, ok=error is None, error=error)
+    def result(error: object = None) -> wire.CallTransferred:
+        outcome = wire.CallTransferred(to=to, ok=not error, error=str(error) if error else None)
         if mode:
             outcome.mode = mode
-        call.write(outcome)
+        return outcome
 
     def settle(outcome: DialOutcome) -> None:
-        call.line.transferring = False
+        del call.owed["transfer"]
         if outcome != "answers":
-            report(f"dialing the destination ended in {outcome}")
-            return
-        if mode == "cold":
+            call.write(result(f"dialing the destination ended in {outcome}"))
+        elif mode == "cold":
             speech.cut(call)
-            report(None)
+            call.write(result())
             ending.end(call, "transferred", by)
         else:
             call.line.transferee = phone_leg(to)
             participants.join(call, call.line.transferee, "sip")
-            report(None)
+            call.write(result())
             speech.fall_silent(call)
 
     if not call.spoken:
-        report("only voice calls can be transferred")
+        call.write(result("only voice calls can be transferred"))
     elif mode == "cold" and call.channel != "phone":
-        report("mode `cold` works on phone calls only")
-    elif call.line.transferring or call.line.transferee:
-        report("this call is already being transferred")
+        call.write(result("mode `cold` works on phone calls only"))
+    elif "transfer" in call.owed or call.line.transferee:
+        call.write(result("this call is already being transferred"))
     else:
-        call.line.transferring = True
+        call.owed["transfer"] = result
         speech.when_quiet(call, lambda: dialing.dial_out(call, to, settle))

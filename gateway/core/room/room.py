@@ -21,7 +21,7 @@ def find(call: Call, identity: str) -> Participant:
 
 
 def invite(call: Call, command: wire.RoomInvite) -> None:
-    to, asked = command.to, call.last_command
+    to = command.to
     require_voice(call)
     if command.kind == "sip" and not E164.fullmatch(to):
         raise BadShape(f"data.to: {to!r} is not an E.164 number, such as +12025550177")
@@ -29,13 +29,15 @@ def invite(call: Call, command: wire.RoomInvite) -> None:
 
     def settle(outcome: DialOutcome) -> None:
         if outcome != "answers":
-            message = f"{to!r} did not join: {outcome}"
-            call.write(RoomVerbFailed(message).as_event(*asked))
-        elif command.kind == "sip":
+            call.give_up(settle, RoomVerbFailed(f"{to!r} did not join: {outcome}"))
+            return
+        del call.owed[settle]
+        if command.kind == "sip":
             participants.join(call, phone_leg(to), "sip")
         else:
             participants.join(call, to, "listener")
 
+    call.owe(settle)
     dialing.dial_out(call, to, settle)
 
 

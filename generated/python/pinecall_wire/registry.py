@@ -221,7 +221,7 @@ _EVENTS: dict[str, EventInfo] = {
     "call.transferred": EventInfo(
         "CallTransferred",
         "CallTransferredEventFrame",
-        during=("live", "ended", "summed_up"),
+        during=("live",),
     ),
     "dtmf.received": EventInfo(
         "DtmfReceived",
@@ -243,58 +243,42 @@ _EVENTS: dict[str, EventInfo] = {
     "docs.sources": EventInfo(
         "DocsSources",
         "DocsSourcesEventFrame",
-        during=("live", "ended"),
+        during=("live",),
     ),
-    "metrics.llm": EventInfo(
-        "LLMMetrics",
-        "MetricsLlmEventFrame",
-        during=("live", "ended"),
-    ),
-    "metrics.stt": EventInfo(
-        "STTMetrics",
-        "MetricsSttEventFrame",
-        during=("live", "ended"),
-    ),
-    "metrics.tts": EventInfo(
-        "TTSMetrics",
-        "MetricsTtsEventFrame",
-        during=("live", "ended"),
-    ),
+    "metrics.llm": EventInfo("LLMMetrics", "MetricsLlmEventFrame", during=("live",)),
+    "metrics.stt": EventInfo("STTMetrics", "MetricsSttEventFrame", during=("live",)),
+    "metrics.tts": EventInfo("TTSMetrics", "MetricsTtsEventFrame", during=("live",)),
     "metrics.vad": EventInfo(
         "VADMetrics",
         "MetricsVadEventFrame",
         ephemeral=True,
-        during=("live", "ended"),
+        during=("live",),
     ),
-    "metrics.eou": EventInfo(
-        "EOUMetrics",
-        "MetricsEouEventFrame",
-        during=("live", "ended"),
-    ),
+    "metrics.eou": EventInfo("EOUMetrics", "MetricsEouEventFrame", during=("live",)),
     "metrics.eot": EventInfo(
         "EOTInferenceMetrics",
         "MetricsEotEventFrame",
-        during=("live", "ended"),
+        during=("live",),
     ),
     "metrics.interruption": EventInfo(
         "InterruptionMetrics",
         "MetricsInterruptionEventFrame",
-        during=("live", "ended"),
+        during=("live",),
     ),
     "metrics.realtime": EventInfo(
         "RealtimeModelMetrics",
         "MetricsRealtimeEventFrame",
-        during=("live", "ended"),
+        during=("live",),
     ),
     "metrics.avatar": EventInfo(
         "AvatarMetrics",
         "MetricsAvatarEventFrame",
-        during=("live", "ended"),
+        during=("live",),
     ),
     "vendor.switched": EventInfo(
         "VendorSwitched",
         "VendorSwitchedEventFrame",
-        during=("ringing", "dialing", "live", "ended"),
+        during=("ringing", "dialing", "live"),
     ),
     "credits.exhausted": EventInfo("CreditsExhausted", "CreditsExhaustedEventFrame"),
     "spend.unusual": EventInfo("SpendUnusual", "SpendUnusualEventFrame"),
@@ -337,7 +321,7 @@ _EVENTS: dict[str, EventInfo] = {
     "participant.left": EventInfo(
         "ParticipantLeft",
         "ParticipantLeftEventFrame",
-        during=("ringing", "dialing", "live", "ended"),
+        during=("ringing", "dialing", "live"),
     ),
     "participant.speaking": EventInfo(
         "ParticipantSpeaking",
@@ -353,7 +337,7 @@ _EVENTS: dict[str, EventInfo] = {
     "track.unpublished": EventInfo(
         "TrackUnpublished",
         "TrackUnpublishedEventFrame",
-        during=("ringing", "dialing", "live", "ended"),
+        during=("ringing", "dialing", "live"),
     ),
     "call.summary": EventInfo(
         "CallSummary",
@@ -385,42 +369,42 @@ _EVENTS: dict[str, EventInfo] = {
     "attention.requested": EventInfo(
         "AttentionRequested",
         "AttentionRequestedEventFrame",
-        during=("live", "ended", "summed_up"),
+        during=("live",),
     ),
     "attention.answered": EventInfo(
         "AttentionAnswered",
         "AttentionAnsweredEventFrame",
-        during=("live", "ended", "summed_up"),
+        during=("live",),
     ),
     "supervisor.said": EventInfo(
         "SupervisorSaid",
         "SupervisorSaidEventFrame",
-        during=("live", "ended", "summed_up"),
+        during=("live",),
     ),
     "supervisor.whispered": EventInfo(
         "SupervisorWhispered",
         "SupervisorWhisperedEventFrame",
-        during=("live", "ended", "summed_up"),
+        during=("live",),
     ),
     "supervisor.took_over": EventInfo(
         "SupervisorTookOver",
         "SupervisorTookOverEventFrame",
-        during=("live", "ended", "summed_up"),
+        during=("live",),
     ),
     "supervisor.released": EventInfo(
         "SupervisorReleased",
         "SupervisorReleasedEventFrame",
-        during=("live", "ended", "summed_up"),
+        during=("live",),
     ),
     "supervisor.transferred": EventInfo(
         "SupervisorTransferred",
         "SupervisorTransferredEventFrame",
-        during=("live", "ended", "summed_up"),
+        during=("live",),
     ),
     "supervisor.ended": EventInfo(
         "SupervisorEnded",
         "SupervisorEndedEventFrame",
-        during=("live", "ended", "summed_up"),
+        during=("live",),
     ),
     "tools.changed": EventInfo(
         "ToolsChanged",
@@ -428,11 +412,7 @@ _EVENTS: dict[str, EventInfo] = {
         during=("ringing", "dialing", "live", "ended", "summed_up"),
     ),
     "tool.call": EventInfo("ToolCall", "ToolCallEventFrame", during=("live",)),
-    "tool.result": EventInfo(
-        "ToolResult",
-        "ToolResultEventFrame",
-        during=("live", "ended"),
-    ),
+    "tool.result": EventInfo("ToolResult", "ToolResultEventFrame", during=("live",)),
     "confirm.request": EventInfo(
         "ConfirmRequest",
         "ConfirmRequestEventFrame",
@@ -451,12 +431,12 @@ _EVENTS: dict[str, EventInfo] = {
     "user.state": EventInfo(
         "UserStateChanged",
         "UserStateEventFrame",
-        during=("ringing", "dialing", "live", "ended"),
+        during=("ringing", "dialing", "live"),
     ),
     "agent.state": EventInfo(
         "AgentStateChanged",
         "AgentStateEventFrame",
-        during=("ringing", "dialing", "live", "ended"),
+        during=("ringing", "dialing", "live"),
     ),
     "user.transcript": EventInfo(
         "UserTranscript",
@@ -601,7 +581,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="call",
         lands_as=("call.line",),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started or is already on hold.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
         },
     ),
@@ -612,7 +592,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="call",
         lands_as=("call.line",),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, the call is not on hold, or a `call.attention` is still waiting.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
         },
     ),
@@ -623,7 +603,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="call",
         lands_as=("call.line",),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, the call has not started, or the agent is already muted.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The conversation is written, and so has no line.",
         },
@@ -635,7 +615,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="call",
         lands_as=("call.line",),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or the call has not started.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or the agent is not muted.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
             "refused": "The conversation is written, and so has no line.",
         },
@@ -819,7 +799,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="call",
         lands_as=("turn.agent",),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, the text is too long to say, or a person has the line in the agent's place.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, the text is too long to say, or a person has the line in the agent's place. If a person takes it while the words are queued, the error goes on the call's log.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
         },
     ),
@@ -830,7 +810,7 @@ _COMMANDS: dict[str, CommandInfo] = {
         scope="call",
         lands_as=("turn.agent",),
         refusals={
-            "bad_shape": "The command is malformed, this socket has not registered the agent, or a person has the line or is awaited.",
+            "bad_shape": "The command is malformed, this socket has not registered the agent, or a person has the line or is awaited. If that happens later, or the model gives no reply, the error goes on the call's log.",
             "no_session": "The call is not known, has ended or belongs to another agent.",
         },
     ),

@@ -22,7 +22,7 @@ def test_a_session_is_set_up_with_its_state_and_then_its_config(app, call):
 
 
 def test_a_session_logs_only_the_parts_that_were_sent(app, call):
-    assert app.send("session.configure", call) == []
+    assert app.send("session.configure", call).last("agent.configured").changed == []
     assert app.send("session.configure", call, state={}).types == ["state.changed"]
     assert app.send("session.configure", call, config={}).types == ["agent.configured"]
 

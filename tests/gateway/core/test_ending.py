@@ -26,7 +26,7 @@ def test_call_hangup_ends_sums_up_and_scores_the_call(gateway, app, fields):
         dict(
             same,
             recording=f"recordings/{got[0].call}/audio.ogg",
-            outcome="no reply",
+            outcome=fields.get("reason", "no reply"),
             turns=0,
             usage=[],
             cost={"usd": 0, "rows": [], "unpriced": []},
@@ -39,7 +39,7 @@ def test_a_call_that_never_started_lasted_no_time_and_says_nothing(gateway, app)
     app.send("agent.say", call, text="Hello")
     gateway.advance(5)
     call.hang_up()
-    assert call.log.types == ["call.ringing", *END]
+    assert call.log.types == ["call.ringing", "error", *END]
     assert data(call.log, "call.ended") == [
         {"reason": "caller_hung_up", "ended_by": "caller", "ended_at": gateway.now, "duration_s": 0}
     ]
@@ -53,7 +53,7 @@ def test_call_hangup_lets_queued_replies_finish(gateway, app):
     gateway.advance(9)
     assert turns(call) == ["agent: a b", "agent: c"]
     summary = call.log.last("call.summary")
-    assert (summary.duration_s, summary.outcome, summary.turns) == (3, "c", 2)
+    assert (summary.duration_s, summary.outcome, summary.turns) == (3, "first", 2)
 
 
 def test_a_caller_who_speaks_over_the_goodbye_does_not_put_off_the_end(gateway, app):
@@ -92,8 +92,8 @@ def test_every_timer_stops_at_the_end_and_a_waiting_tool_gets_no_result(gateway,
     slow_app.send("call.attention", call, reason="help", wait_s=2)
     call.hang_up()
     gateway.advance(99)
-    assert call.log.types[-4:] == ["participant.left", *END]
-    assert not call.log.of("tool.result", "attention.answered")
+    assert call.log.types[-4:] == ["attention.answered", *END]
+    assert not call.log.of("tool.result")
 
 
 def test_the_end_frees_a_draining_socket_from_its_tools(gateway, app):
@@ -146,11 +146,29 @@ def test_the_reason_for_a_removal_depends_on_a_warm_transfer(app, call, warm, re
 TEN_YEARS = 10 * 365 * 86_400
 
 
-def test_the_outcome_is_the_agents_last_words(app, call):
-    call.say("Friday", "You are booked.")
-    app.send("agent.say", call, text="")
-    app.send("call.hangup", call, reason="done")
-    assert call.log.last("call.summary").outcome == "You are booked."
+@pytest.mark.parametrize(
+    ("fields", "outcome"),
+    [
+        ({}, "Booked. See you."),
+        ({"reason": " "}, "Booked. See you."),
+        ({"reason": "no\nslot"}, "no slot"),
+    ],
+)
+def test_the_outcome_is_one_line_of_the_reason_or_the_agents_words(gateway, app, fields, outcome):
+    call = gateway.ring("clinic", "whatsapp")
+    call.say("Friday", "Booked.\n\nSee you.\n")
+    app.send("agent.say", call, text="\n")
+    call.supervise("say", text="This is the desk.")
+    assert app.send("call.hangup", call, **fields).last("call.summary").outcome == outcome
+
+
+def test_the_reason_is_kept_if_the_caller_hangs_up_during_the_goodbye(gateway, app):
+    call = gateway.ring("clinic", seconds_per_word=1)
+    app.send("agent.say", call, text="Bye now")
+    app.send("call.hangup", call)
+    app.send("call.hangup", call, reason="booked")
+    call.hang_up()
+    assert call.log.last("call.summary").outcome == "booked"
 
 
 def test_a_caller_leaves_the_room_before_the_call_ends(call):

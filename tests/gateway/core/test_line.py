@@ -1,10 +1,10 @@
 import pytest
 
 import pinecall_wire as wire
+from support.gateway_logs import turns
 
 
 def test_the_line_states_both_flags_and_only_when_one_changes(app, call):
-    assert app.send("call.unhold", call) == app.send("call.unmute", call) == []
     for type_, held, muted in [
         ("call.hold", True, False),
         ("call.mute", True, True),
@@ -15,7 +15,8 @@ def test_the_line_states_both_flags_and_only_when_one_changes(app, call):
     ]:
         [frame] = app.send(type_, call).of("call.line")
         assert frame.data == wire.CallLine(held=held, muted=muted)
-        assert app.send(type_, call) == []
+        [again] = app.send(type_, call)
+        assert (again.call, again.data.code) == (None, "bad_shape")
 
 
 def test_the_agent_hears_nothing_of_a_held_caller(app, call):
@@ -33,6 +34,9 @@ def test_a_held_written_message_is_logged_and_not_answered(gateway, app):
     chat.say("Hello?")
     assert chat.log.types[-2:] == ["call.line", "turn.user"]
     assert app.send("call.unhold", chat).types == ["call.line"]
+    gateway.use_model(lambda request: " ".join(said.text for said in request.history))
+    chat.say("Again")
+    assert chat.log.last("turn.agent").text == "Again"
 
 
 def test_a_muted_agent_listens_and_thinks_and_makes_no_sound(app, call):
@@ -72,14 +76,23 @@ def test_only_the_newest_tones_are_kept(app, call):
     assert call.tones == "1" * 9_998 + "23"
 
 
+@pytest.mark.parametrize("channel", ["phone", "whatsapp"])
 @pytest.mark.parametrize(
-    ("channel", "said"), [("phone", ["One"]), ("whatsapp", ["One two", "More"])]
+    ("command", "fields"), [("call.hold", {}), ("call.attention", {"reason": "", "wait_s": 9})]
 )
-def test_a_hold_cuts_a_spoken_reply(gateway, app, channel, said):
+def test_replies_land_whole_across_a_hold(gateway, app, channel, command, fields):
     call = gateway.ring("clinic", channel, seconds_per_word=1)
     app.send("agent.say", call, text="One two", allow_interruptions=False)
     app.send("agent.say", call, text="More")
-    app.send("call.hold", call)
+    assert app.send(command, call, **fields).last("call.line").held
     gateway.advance(5)
-    turns = [each.data for each in call.log.of("turn.agent")]
-    assert [(each.text, each.interrupted) for each in turns] == [(text, False) for text in said]
+    assert turns(call) == ["agent: One two", "agent: More"]
+    assert [each.data.start for each in call.log.of("agent.transcript")][1:] == [None, None]
+
+
+@pytest.mark.parametrize(("what", "state"), [("hold", "idle"), ("mute", "listening")])
+def test_the_agent_is_speaking_only_while_it_can_be_heard(gateway, app, what, state):
+    call = gateway.ring("clinic", seconds_per_word=1)
+    app.send("agent.say", call, text="One two")
+    assert app.send(f"call.{what}", call).last("agent.state").state == state
+    assert app.send(f"call.un{what}", call).last("agent.state").state == "speaking"

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from pinecall_gateway import Gateway, Phase
 from pinecall_wire import LIFECYCLE, encode
 from support.order import out_of_order
@@ -10,7 +12,8 @@ def a_log():
     app = gateway.connect("clinic")
     call = gateway.ring("clinic")
     call.say("Hello.", "Good morning.")
-    app.send("call.hold", call)
+    call.supervise("say", text="One moment.")
+    app.send("call.attention", call, reason="upset", wait_s=9)
     call.hang_up()
     return [json.loads(encode(frame)) for frame in call.log]
 
@@ -32,6 +35,16 @@ def test_the_order_allows_what_pinecalls_runtime_does():
     assert out_of_order(map(entries.get, types)) == []
     assert out_of_order(map(entries.get, [*types, "call.line"])) == ["call.line"]
     assert out_of_order(map(entries.get, [*types[:2], "turn.agent"])) == ["turn.agent"]
+
+
+@pytest.mark.parametrize(
+    "late",
+    ["agent.state", "user.state", "metrics.llm", "supervisor.said", "attention.answered"],
+)
+def test_nothing_of_the_conversation_follows_the_end(late):
+    entries = {frame["type"]: frame for frame in a_log()}
+    log = [entries[each] for each in ("call.started", "call.ended", late)]
+    assert out_of_order(log) == [late]
 
 
 def test_a_call_passes_through_its_phases(gateway):

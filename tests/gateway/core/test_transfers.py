@@ -92,9 +92,11 @@ def test_a_second_transfer_fails_while_the_first_rings_or_talks(gateway, app, ca
     assert frame.data == wire.CallTransferred(to="+12025550199", mode="cold", ok=False, error=error)
 
 
-def test_a_transfer_that_still_rings_stops_with_the_call(gateway, app, call):
+def test_a_transfer_that_still_rings_fails_with_the_call(gateway, app, call):
     gateway.far_end(DESK, "answers", after_s=5)
     app.send("call.transfer", call, to=DESK)
     call.hang_up()
     gateway.advance(5)
-    assert "call.transferred" not in call.log.types
+    [frame] = call.log.of("call.transferred")
+    error = "the call ended first"
+    assert frame.data == wire.CallTransferred(to=DESK, mode="cold", ok=False, error=error)

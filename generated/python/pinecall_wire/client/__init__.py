@@ -211,9 +211,11 @@ class Client(BaseClient):
         return await self._send('call.dial', {'to': to, 'from': from_, 'caller': caller, 'metadata': metadata}, _IDS_1)
 
     async def call_hangup(self, *, reason: str | None = None) -> str:
-        """Hangs up. The resulting `call.ended` gives `agent_hung_up` as its reason.
+        """Hangs up, once queued replies are said. The resulting `call.ended` gives
+        `agent_hung_up` as its reason.
 
-        - `reason`: The app's own explanation, to be logged.
+        - `reason`: The app's own explanation. It is logged as the `outcome` of
+          `call.summary`.
 
         Refusals:
         - `bad_shape`: The command is malformed, or this socket has not registered
@@ -357,45 +359,44 @@ class Client(BaseClient):
 
     async def call_hold(self) -> str:
         """Starts a hold. Hold audio plays to the caller, and the agent stops hearing
-        them. A reply under way is cut. Written conversations can be held too. If the
-        call is held already, nothing is logged.
+        them. Replies go on unheard, and land whole. Written conversations can be
+        held too.
 
         Refusals:
         - `bad_shape`: The command is malformed, this socket has not registered the
-          agent, or the call has not started.
+          agent, or the call has not started or is already on hold.
         - `no_session`: The call is not known, has ended or belongs to another agent.
         """
         return await self._send('call.hold', {}, _IDS_1)
 
     async def call_unhold(self) -> str:
-        """Ends a hold, but not that of a `call.attention` that is still waiting. If
-        no hold ends, nothing is logged.
+        """Ends a hold.
 
         Refusals:
         - `bad_shape`: The command is malformed, this socket has not registered the
-          agent, or the call has not started.
+          agent, the call is not on hold, or a `call.attention` is still waiting.
         - `no_session`: The call is not known, has ended or belongs to another agent.
         """
         return await self._send('call.unhold', {}, _IDS_1)
 
     async def call_mute(self) -> str:
         """Turns off the agent's audio. The agent still hears the caller and still
-        thinks. If it is muted already, nothing is logged.
+        thinks.
 
         Refusals:
         - `bad_shape`: The command is malformed, this socket has not registered the
-          agent, or the call has not started.
+          agent, the call has not started, or the agent is already muted.
         - `no_session`: The call is not known, has ended or belongs to another agent.
         - `refused`: The conversation is written, and so has no line.
         """
         return await self._send('call.mute', {}, _IDS_1)
 
     async def call_unmute(self) -> str:
-        """Turns the agent's audio back on. If it is not muted, nothing is logged.
+        """Turns the agent's audio back on.
 
         Refusals:
         - `bad_shape`: The command is malformed, this socket has not registered the
-          agent, or the call has not started.
+          agent, or the agent is not muted.
         - `no_session`: The call is not known, has ended or belongs to another agent.
         - `refused`: The conversation is written, and so has no line.
         """
@@ -441,7 +442,8 @@ class Client(BaseClient):
         - **Failed:** `call.transferred` comes with `ok` false and the cause. The
           agent keeps
           the call. This is what happens when nobody answers, and in a written
-        conversation.
+        conversation. A transfer
+          also fails if the call ends first.
 
         As on any call, `call.summary` and `call.score` follow `call.ended`.
 
@@ -622,7 +624,8 @@ class Client(BaseClient):
         If a supervisor steps in, the log shows `supervisor.took_over` and a
         successful `attention.answered`. If `wait_s` runs out first, it shows an
         `attention.answered` that failed. Either way, a `call.line` then lifts the
-        hold.
+        hold. If the call ends first, a failed `attention.answered` comes before
+        `call.ended`.
 
         - `reason`: The app's explanation of the need, shown to a supervisor before
           they step in.
@@ -726,7 +729,8 @@ class Client(BaseClient):
         Refusals:
         - `bad_shape`: The command is malformed, this socket has not registered the
           agent, the text is too long to say, or a person has the line in the agent's
-          place.
+          place. If a person takes it while the words are queued, the error goes on
+          the call's log.
         - `no_session`: The call is not known, has ended or belongs to another agent.
         """
         return await self._send('agent.say', {'text': text, 'allow_interruptions': allow_interruptions}, _IDS_1)
@@ -748,7 +752,8 @@ class Client(BaseClient):
 
         Refusals:
         - `bad_shape`: The command is malformed, this socket has not registered the
-          agent, or a person has the line or is awaited.
+          agent, or a person has the line or is awaited. If that happens later, or
+          the model gives no reply, the error goes on the call's log.
         - `no_session`: The call is not known, has ended or belongs to another agent.
         """
         return await self._send('agent.reply', {'instructions': instructions, 'allow_interruptions': allow_interruptions}, _IDS_1)

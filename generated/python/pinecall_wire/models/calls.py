@@ -74,10 +74,12 @@ class CallDialCommandFrame(CommandEnvelope, defer_build=True):
 
 
 class CallHangup(WireModel):
-    """Hangs up. The resulting `call.ended` gives `agent_hung_up` as its reason."""
+    """Hangs up, once queued replies are said. The resulting `call.ended` gives
+    `agent_hung_up` as its reason.
+    """
 
     reason: NullIsAbsent[str] = None
-    """The app's own explanation, to be logged."""
+    """The app's own explanation. It is logged as the `outcome` of `call.summary`."""
 
     __null_is_absent__ = True
 

@@ -16,8 +16,8 @@ from .protocol import CommandEnvelope, EventEnvelope
 
 class CallHold(WireModel):
     """Starts a hold. Hold audio plays to the caller, and the agent stops hearing
-    them. A reply under way is cut. Written conversations can be held too. If the
-    call is held already, nothing is logged.
+    them. Replies go on unheard, and land whole. Written conversations can be held
+    too.
     """
 
 
@@ -31,9 +31,7 @@ class CallHoldCommandFrame(CommandEnvelope, defer_build=True):
 
 
 class CallUnhold(WireModel):
-    """Ends a hold, but not that of a `call.attention` that is still waiting. If no
-    hold ends, nothing is logged.
-    """
+    """Ends a hold."""
 
 
 class CallUnholdCommandFrame(CommandEnvelope, defer_build=True):
@@ -47,7 +45,7 @@ class CallUnholdCommandFrame(CommandEnvelope, defer_build=True):
 
 class CallMute(WireModel):
     """Turns off the agent's audio. The agent still hears the caller and still
-    thinks. If it is muted already, nothing is logged.
+    thinks.
     """
 
 
@@ -61,7 +59,7 @@ class CallMuteCommandFrame(CommandEnvelope, defer_build=True):
 
 
 class CallUnmute(WireModel):
-    """Turns the agent's audio back on. If it is not muted, nothing is logged."""
+    """Turns the agent's audio back on."""
 
 
 class CallUnmuteCommandFrame(CommandEnvelope, defer_build=True):
@@ -119,7 +117,8 @@ class CallTransfer(WireModel):
     - **Failed:** `call.transferred` comes with `ok` false and the cause. The agent
       keeps
       the call. This is what happens when nobody answers, and in a written
-    conversation.
+    conversation. A transfer
+      also fails if the call ends first.
 
     As on any call, `call.summary` and `call.score` follow `call.ended`.
     """

@@ -318,7 +318,9 @@ class CallSummary(WireModel):
     """What ended the call."""
 
     outcome: str
-    """How the call went, as the agent's last words tell it."""
+    """How the call went, on one line: the `reason` of `call.hangup`, or else the
+    agent's last words. Words that a supervisor dictated do not count.
+    """
 
     duration_s: Exact[float]
     """Length of the conversation.

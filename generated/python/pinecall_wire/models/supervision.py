@@ -24,6 +24,7 @@ class CallAttention(WireModel):
     If a supervisor steps in, the log shows `supervisor.took_over` and a successful
     `attention.answered`. If `wait_s` runs out first, it shows an
     `attention.answered` that failed. Either way, a `call.line` then lifts the hold.
+    If the call ends first, a failed `attention.answered` comes before `call.ended`.
     """
 
     reason: str
@@ -191,7 +192,7 @@ class AttentionAnswered(WireModel):
     """The wait for a supervisor is over."""
 
     ok: bool
-    """True if a supervisor stepped in, false if time ran out."""
+    """True if a supervisor stepped in, false if time ran out or the call ended."""
 
     by: Exact[Supervisor | None]
     """The supervisor who stepped in. Null if nobody did."""

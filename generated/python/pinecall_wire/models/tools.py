@@ -68,7 +68,7 @@ class ToolSpec(WireModel):
 
     announce: NullIsAbsent[_Limited2] = None
     """What the agent says, as a `turn.agent`, before the `tool.call`. It cannot be
-    blank.
+    blank. If a person takes the line meanwhile, the tool is not called.
     """
 
     pii: NullIsAbsent[list[str]] = None
