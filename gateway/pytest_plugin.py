@@ -6,6 +6,7 @@ have too: no stash, and wrappers of the old style.
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Generator, Iterator
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -39,6 +40,17 @@ def served_gateway(request: pytest.FixtureRequest) -> Iterator[ServedGateway]:
         _served[request.node] = served
         yield served
         del _served[request.node]
+
+
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> bool | None:
+    """Runs an `async def` test of the served gateway. anyio and pytest-asyncio get theirs first."""
+    if pyfuncitem not in _served or not inspect.iscoroutinefunction(test := pyfuncitem.obj):
+        return None
+    import asyncio
+
+    wanted = inspect.signature(test).parameters
+    asyncio.run(test(**{k: v for k, v in pyfuncitem.funcargs.items() if k in wanted}))
+    return True
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)

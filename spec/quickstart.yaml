@@ -92,7 +92,7 @@ doc: |-
   CALL=$(api /sim/calls -d '{"agent": "clinic"}' | cut -d '"' -f 4)
   api "/sim/calls/$CALL/say" -o /dev/null -d '{"text": "Friday, please.",
     "then": [{"name": "book", "arguments": {"day": "friday"}}, "You are booked."]}'
-  until api "/v1/calls/$CALL/events?types=turn.agent" | grep -q booked; do sleep 0.1; done
+  api "/sim/calls/$CALL/until" -o /dev/null -d '{"type": "turn.agent"}'
   api "/sim/calls/$CALL/hangup" -o /dev/null -X POST
   ```
 

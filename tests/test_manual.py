@@ -19,7 +19,7 @@ def test_python_examples_run(page, pytester, monkeypatch):
     examples = "\n\n".join(blocks(page, "python"))
     # Importing runs a page's plain statements; this test shows that the import got to its end.
     pytester.makepyfile(test_page=f"{examples}\n\ndef test_imported(): pass")
-    tests = len(re.findall(r"^def test_", examples, re.M))
+    tests = len(re.findall(r"^(?:async )?def test_", examples, re.M))
     result = pytester.runpytest_subprocess("-p", "no:cacheprovider", timeout=120)
     result.assert_outcomes(passed=tests + 1)
 

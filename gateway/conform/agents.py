@@ -50,18 +50,16 @@ SCENES += [
 ]
 
 
-@SCENES.scene("agent.configure takes values at their limits, and names what changed")
+@SCENES.on_an_agent("agent.configure takes values at their limits, and names what changed")
 async def _(client: Client) -> None:
-    await client.register()
     tools = _tool(timeout_s=300, pii=["day"], side_effect="irreversible", confirm="Booked.")
     for threshold in (0.5, 0.9):
         await client.send("agent.configure", config={"turn": {"eot_threshold": threshold}, **tools})
         await client.app.expect(frame("agent.configured", changed=["tools", "turn"]))
 
 
-@SCENES.scene("ping is answered with pong")
+@SCENES.on_an_agent("ping is answered with pong")
 async def _(client: Client) -> None:
-    await client.register()
     await client.send("ping")
     await client.app.expect(frame("pong"))
 
@@ -85,25 +83,22 @@ async def _(client: Client) -> None:
     await client.app.expect(frame("error", code="bad_shape"))
 
 
-@SCENES.scene("a command for an unknown call gets no_session")
+@SCENES.on_an_agent("a command for an unknown call gets no_session")
 async def _(client: Client) -> None:
-    await client.register()
     client.call = "call_0"
     await client.send("agent.say", text="Hello")
     await client.app.expect(frame("error", code="no_session"))
 
 
-@SCENES.scene("a drained socket closes")
+@SCENES.on_an_agent("a drained socket closes")
 async def _(client: Client) -> None:
-    await client.register()
     await client.send("agent.drain")
     await client.app.expect(frame("agent.draining"))
     await client.app.expect_close()
 
 
-@SCENES.scene("a drain hands a live call to another socket")
+@SCENES.on_a_call("a drain hands a live call to another socket")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("state.set", state={"step": 2})
     await client.app.expect(frame("state.changed"))
     old, new = client.app, await client.connect()
@@ -136,9 +131,8 @@ async def _(client: Client) -> None:
     await client.app.expect(frame("call.line", held=False, muted=True))
 
 
-@SCENES.scene("the dial route refuses an agent that has no number")
+@SCENES.on_an_agent("the dial route refuses an agent that has no number")
 async def _(client: Client) -> None:
-    await client.register()
     answer = await client.request("POST", f"/v1/agents/{client.agent}/dial", {"to": "+12025550142"})
     require({"status": 404, "body": {}}, answer)
 

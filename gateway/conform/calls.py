@@ -7,15 +7,13 @@ from .scene import Suite
 SCENES = Suite()
 
 
-@SCENES.scene("a chat's log opens with call.ringing")
+@SCENES.on_a_call("a chat's log opens with call.ringing")
 async def _(client: Client) -> None:
-    await client.chat()
     require([frame("call.ringing")], (await client.stored())[:1])
 
 
-@SCENES.scene("a message is answered, and the caller reads the answer")
+@SCENES.on_a_call("a message is answered, and the caller reads the answer")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.write("Hello")
     asked = await client.app.expect(frame("turn.user", text="Hello"))
     reply = frame("turn.agent", speech_id=asked["data"]["speech_id"], interrupted=False)
@@ -23,9 +21,8 @@ async def _(client: Client) -> None:
     await client.caller.expect(reply)
 
 
-@SCENES.scene("agent.say is verbatim, and agent.reply makes a turn")
+@SCENES.on_a_call("agent.say is verbatim, and agent.reply makes a turn")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("agent.say", text="We close at six.")
     await client.app.expect(frame("turn.agent", text="We close at six."))
     await client.send("agent.reply", instructions="Offer Friday.")
@@ -43,9 +40,8 @@ async def _(client: Client) -> None:
     await client.app.expect(frame("agent.configured", changed=["language"]))
 
 
-@SCENES.scene("state.set without changed logs the difference")
+@SCENES.on_a_call("state.set without changed logs the difference")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("state.set", state={"day": "friday", "step": 1})
     await client.app.expect(frame("state.changed"))
     await client.send("state.set", state={"day": "friday", "step": 2})
@@ -65,32 +61,28 @@ async def _(client: Client) -> None:
     await client.app.expect(frame("callback.requested", number="+12025550142", via="agent"))
 
 
-@SCENES.scene("a refusal is one error, off the call's log")
+@SCENES.on_a_call("a refusal is one error, off the call's log")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("call.event", name="never.declared", data={})
     await client.app.expect({**frame("error", code="bad_shape"), "call": None})
     await client.app.expect_no({"type": "error", "call": client.call}, since=0)
 
 
-@SCENES.scene("call.hold and call.unhold state the line")
+@SCENES.on_a_call("call.hold and call.unhold state the line")
 async def _(client: Client) -> None:
-    await client.chat()
     for command, held in (("call.hold", True), ("call.unhold", False)):
         await client.send(command)
         await client.app.expect(frame("call.line", held=held, muted=False))
 
 
-@SCENES.scene("call.mute is refused on a text call")
+@SCENES.on_a_call("call.mute is refused on a text call")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("call.mute")
     await client.app.expect({**frame("error", code="refused"), "call": None})
 
 
-@SCENES.scene("a message on hold is not answered")
+@SCENES.on_a_call("a message on hold is not answered")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("call.hold")
     await client.app.expect(frame("call.line", held=True))
     await client.write("Are you there?")
@@ -98,32 +90,28 @@ async def _(client: Client) -> None:
     await client.app.expect_no(frame("turn.agent"))
 
 
-@SCENES.scene("call.transfer fails on a text call, in no mode")
+@SCENES.on_a_call("call.transfer fails on a text call, in no mode")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("call.transfer", to="+12025550142", mode="cold")
     await client.app.expect(frame("call.transferred", ok=False, mode=None))
 
 
-@SCENES.scene("call.hangup ends the call as the agent's doing")
+@SCENES.on_a_call("call.hangup ends the call as the agent's doing")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("call.hangup")
     await client.app.expect(frame("call.ended", reason="agent_hung_up"), frame("call.summary"))
 
 
-@SCENES.scene("the summary's outcome is the agent's last words")
+@SCENES.on_a_call("the summary's outcome is the agent's last words")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("agent.say", text="See you on Friday.")
     await client.app.expect(frame("turn.agent"))
     summary = await client.hang_up()
     require({"reason": "caller_hung_up", "outcome": "See you on Friday."}, summary["data"])
 
 
-@SCENES.scene("the summary counts both sides' turns")
+@SCENES.on_a_call("the summary counts both sides' turns")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.exchange()
     require({"turns": 2}, (await client.hang_up())["data"])
 
@@ -137,9 +125,8 @@ async def _(client: Client) -> None:
     require([hidden], await client.stored("?types=state.changed"))
 
 
-@SCENES.scene("a stored log leaves out ephemeral entries, and keeps the others' seq")
+@SCENES.on_a_call("a stored log leaves out ephemeral entries, and keeps the others' seq")
 async def _(client: Client) -> None:
-    await client.chat()
     reply = await client.exchange()
     await client.hang_up()
     stored = await client.stored()
@@ -148,18 +135,16 @@ async def _(client: Client) -> None:
     require([{"seq": reply["seq"]}], [each for each in stored if each["type"] == "turn.agent"])
 
 
-@SCENES.scene("a filtered log still has call.ended and call.score")
+@SCENES.on_a_call("a filtered log still has call.ended and call.score")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.exchange()
     await client.hang_up()
     types = [each["type"] for each in await client.stored("?types=turn.user")]
     require(["turn.user", "call.ended", "call.score"], types)
 
 
-@SCENES.scene("the state route folds the call's log")
+@SCENES.on_a_call("the state route folds the call's log")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.exchange()
     turns = [{"role": "user", "text": "Hello"}, {"role": "agent"}]
     state = {"call": client.call, "status": "active", "turns": turns}
@@ -167,9 +152,8 @@ async def _(client: Client) -> None:
     require({"status": 200, "body": {"state": state}}, answer)
 
 
-@SCENES.scene("a search with no documents finds nothing")
+@SCENES.on_a_call("a search with no documents finds nothing")
 async def _(client: Client) -> None:
-    await client.chat()
     search = {"tool": "search", "input": {"query": "opening hours"}}
     answer = await client.request("POST", f"/v1/calls/{client.call}/lookup", search)
     require({"status": 200, "body": {"output": {"chunks": []}}}, answer)

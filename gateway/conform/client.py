@@ -8,7 +8,7 @@ differ in their metrics, states and transcripts.
 import asyncio
 import json
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import Any
 
@@ -56,9 +56,13 @@ class Socket:
             return False
         return True
 
-    async def _wait_for_frame(self) -> None:
-        self._arrived.clear()
-        await self._arrived.wait()
+    async def _wait_until(self, done: Callable[[], object], seconds: float) -> None:
+        """Returns sooner if the time runs out, or the socket closes."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not done() and self._open:
+                    self._arrived.clear()
+                    await self._arrived.wait()
 
     def _since(self, start: int) -> list[Json]:
         return [
@@ -68,25 +72,22 @@ class Socket:
     async def expect(self, *patterns: Json) -> Json:
         """Waits for these frames in this order, and returns the last."""
         start, wanted = self._cursor, list(patterns)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self._timeout_s):
-                while not self.invalid and (self._open or self._cursor < len(self.frames)):
-                    if self._cursor == len(self.frames):
-                        await self._wait_for_frame()
-                        continue
-                    self._cursor += 1
-                    if matches(wanted[0], seen := self.frames[self._cursor - 1]):
-                        del wanted[0]
-                        if not wanted:
-                            return seen
-        raise Mismatch(patterns, self._since(start))
+
+        def advance() -> bool:
+            while wanted and not self.invalid and self._cursor < len(self.frames):
+                if matches(wanted[0], self.frames[self._cursor]):
+                    del wanted[0]
+                self._cursor += 1
+            return not wanted or bool(self.invalid)
+
+        await self._wait_until(advance, self._timeout_s)
+        if wanted:
+            raise Mismatch(patterns, self._since(start))
+        return self.frames[self._cursor - 1]
 
     async def wait_briefly_for(self, pattern: Json) -> None:
         """Waits a little for a frame that need not come. The cursor stays."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(QUIET_S):
-                while not any(matches(pattern, each) for each in self.frames):
-                    await self._wait_for_frame()
+        await self._wait_until(lambda: any(matches(pattern, f) for f in self.frames), QUIET_S)
 
     async def expect_no(self, pattern: Json, since: int | None = None) -> None:
         start = self._cursor if since is None else since
@@ -95,12 +96,9 @@ class Socket:
             raise Mismatch([f"no {json.dumps(pattern)}"], found)
 
     async def expect_close(self) -> None:
-        try:
-            async with asyncio.timeout(self._timeout_s):
-                while self._open:
-                    await self._wait_for_frame()
-        except TimeoutError:
-            raise Mismatch(["the socket closes"], ["it stays open"]) from None
+        await self._wait_until(lambda: False, self._timeout_s)
+        if self._open:
+            raise Mismatch(["the socket closes"], ["it stays open"])
 
 
 class Client:

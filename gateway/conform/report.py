@@ -1,7 +1,9 @@
 """The `conform` command: prints each scene's verdict, and never the key."""
 
 import asyncio
+import html
 import json
+import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,12 +16,18 @@ _SHOWN_FRAMES = 30
 _SHOWN_CHARACTERS = 600
 
 
+def _spellings(char: str) -> str:
+    """A pattern for a character as JSON, Python, a URL or HTML writes it, quoted again or not."""
+    code, in_url = ord(char), "".join(f"%{byte:02x}" for byte in char.encode(errors="replace"))
+    forms = {char, json.dumps(char)[1:-1], ascii(char)[1:-1], html.escape(char), in_url}
+    forms |= {f"\\{char}", f"\\u{code:04x}", f"\\x{code:02x}", f"&#{code};", f"&#x{code:x};"}
+    patterns = (re.escape(form) for form in sorted(forms, key=len, reverse=True))
+    # Each quoting doubles the backslashes.
+    return "(?:" + "|".join(patterns).replace(r"\\", r"\\{1,16}") + ")"
+
+
 def _redact(key: str, text: str) -> str:
-    # A gateway may echo the key in a frame, which is shown as JSON or as a Python string.
-    quoted = json.dumps(key)[1:-1]
-    for form in (ascii(quoted)[1:-1], ascii(key)[1:-1], quoted, key):
-        text = text.replace(form, "[key]")
-    return text
+    return re.sub("".join(map(_spellings, key)), "[key]", text, flags=re.IGNORECASE)
 
 
 def _details(problem: Mismatch, key: str) -> Iterator[str]:

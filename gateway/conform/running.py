@@ -27,12 +27,6 @@ class Outcome:
     """None if the scene passed."""
 
 
-def session(key: str, timeout_s: float) -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(
-        headers={"Authorization": f"Bearer {key}"}, timeout=aiohttp.ClientTimeout(total=timeout_s)
-    )
-
-
 def _cause(error: Exception) -> str:
     if isinstance(error, aiohttp.WSServerHandshakeError):
         return f"WS {error.request_info.url.path} was answered with status {error.status}"
@@ -70,6 +64,8 @@ async def play(
             return Outcome(scene.name, Skipped("the model does not obey `TOOL name {json}`"))
         try:
             async with slots, connected(http, url, timeout_s) as client:
+                if scene.opening:
+                    await scene.opening(client)
                 await scene.play(client)
         except (Mismatch, Skipped) as problem:
             return Outcome(scene.name, problem)
@@ -77,7 +73,8 @@ async def play(
             return Outcome(scene.name, Mismatch(["a working connection"], [_cause(error)]))
         return Outcome(scene.name, None)
 
-    async with session(key, timeout_s) as http:
+    headers, limit = {"Authorization": f"Bearer {key}"}, aiohttp.ClientTimeout(total=timeout_s)
+    async with aiohttp.ClientSession(headers=headers, timeout=limit) as http:
         await _check_reachable(http, url, timeout_s)
         obeys = any(each.uses_tools for each in scenes) and await _model_obeys(http, url, timeout_s)
         for task in [asyncio.create_task(one(scene)) for scene in scenes]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partialmethod
 
 from .client import Client
 from .expectations import Json
 
 Play = Callable[[Client], Awaitable[None]]
+Opening = Callable[[Client], Awaitable[object]]
 
 BOOK: Json = {
     "name": "book",
@@ -21,12 +23,14 @@ class Scene:
     play: Play
     uses_tools: bool = False
     """Whether the gateway's model has to obey `TOOL name {json}`."""
+    opening: Opening | None = None
 
 
 class Suite(list[Scene]):
-    def scene(self, name: str, uses_tools: bool = False) -> Callable[[Play], Play]:
-        def add(play: Play) -> Play:
-            self.append(Scene(name, play, uses_tools))
-            return play
+    def scene(
+        self, name: str, uses_tools: bool = False, opening: Opening | None = None
+    ) -> Callable[[Play], None]:
+        return lambda play: self.append(Scene(name, play, uses_tools, opening))
 
-        return add
+    on_an_agent = partialmethod(scene, opening=Client.register)
+    on_a_call = partialmethod(scene, opening=Client.chat)

@@ -13,16 +13,14 @@ async def _take_over(client: Client) -> None:
     await client.app.expect(frame("supervisor.took_over"))
 
 
-@SCENES.scene("a supervisor's say is spoken verbatim")
+@SCENES.on_a_call("a supervisor's say is spoken verbatim")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.supervise("say", text="One moment.")
     await client.app.expect(frame("supervisor.said"), frame("turn.agent", text="One moment."))
 
 
-@SCENES.scene("the agent replies at once to a whisper")
+@SCENES.on_a_call("the agent replies at once to a whisper")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.supervise("whisper", text="Offer Friday.")
     await client.app.expect(frame("supervisor.whispered"), frame("turn.agent"))
 
@@ -34,18 +32,16 @@ async def _(client: Client) -> None:
     await client.app.expect(frame("supervisor.released"), frame("turn.agent"))
 
 
-@SCENES.scene("a takeover lifts a hold")
+@SCENES.on_a_call("a takeover lifts a hold")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("call.hold")
     await client.app.expect(frame("call.line", held=True))
     await client.supervise("takeover")
     await client.app.expect(frame("supervisor.took_over"), frame("call.line", held=False))
 
 
-@SCENES.scene("a takeover answers call.attention")
+@SCENES.on_a_call("a takeover answers call.attention")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.send("call.attention", reason="A refund", wait_s=60)
     await client.app.expect(frame("attention.requested"), frame("call.line", held=True))
     await client.supervise("takeover")
@@ -59,16 +55,14 @@ async def _(client: Client) -> None:
     await client.app.expect(frame("error", id="agent.say"))
 
 
-@SCENES.scene("a supervisor's transfer is refused on a text call")
+@SCENES.on_a_call("a supervisor's transfer is refused on a text call")
 async def _(client: Client) -> None:
-    await client.chat()
     verb = {"verb": "transfer", "to": "+12025550142"}
     require({"status": 403}, await client.request("POST", f"/v1/calls/{client.call}/verbs", verb))
 
 
-@SCENES.scene("a supervisor ends the call")
+@SCENES.on_a_call("a supervisor ends the call")
 async def _(client: Client) -> None:
-    await client.chat()
     await client.supervise("end")
     await client.app.expect(
         frame("supervisor.ended"), frame("call.ended", reason="supervisor_ended")

@@ -14,10 +14,8 @@ from ..core.codes import codes
 from ..core.state import ConsentKind
 from ..simulator.gateway import Gateway
 from .live import LIVE
-from .requests import HttpRefusal, body, json_object, open_call
+from .requests import HttpRefusal, Seconds, body, json_object, open_call
 
-# Ten years: more than any test needs, and little enough for time to keep its precision.
-Seconds = Annotated[float, Field(ge=0, le=315_360_000)]
 routes = web.RouteTableDef()
 
 
@@ -78,9 +76,7 @@ async def consents(request: web.Request) -> web.Response:
 async def record_consent(request: web.Request) -> web.Response:
     live, row = request.app[LIVE], await body(request, _ConsentBody)
     with live as gateway:
-        gateway.record_consent(
-            row.number, row.kind, row.source, row.text, row.evidence, live.key_id
-        )
+        gateway.record_consent(**dict(row), given_by=live.key_id)
         return _standing(gateway, row.number)
 
 

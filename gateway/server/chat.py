@@ -1,33 +1,33 @@
 """The chat socket: a text call on the web, with the caller's words in and the call's log out."""
 
 import json
-from typing import Any
 
 from aiohttp import WSCloseCode, web
-from pydantic_core import from_json
 
 import pinecall_wire as wire
 
 from ..core.agents import agents
 from ..core.base.input_checks import checked_text
-from ..core.base.limits import require_shallow
 from ..core.base.logs import Entry
 from ..core.base.phases import OPEN
 from ..core.base.refusals import BadShape, Impossible
 from .connection import Connection
 from .live import LIVE
+from .requests import parse_object
 
 PATH = "/v1/chat"
 BAD_STATE, WRONG_KEY, NOBODY_HOLDS_THE_AGENT = 4400, 4401, 4404
 routes = web.RouteTableDef()
 
 
-def _state(text: str) -> dict[str, Any] | None:
-    state = from_json(text)
-    if not isinstance(state, dict):
-        raise ValueError
-    require_shallow(json.dumps({"state": state}, allow_nan=False))
-    return state or None
+def _words(message: str | bytes) -> str | None:
+    """What the caller wrote, or None if they hang up."""
+    sent = parse_object(message if isinstance(message, str) else message.decode(errors="replace"))
+    if sent.get("hangup") is True:
+        return None
+    if isinstance(text := sent.get("text"), str) and text:
+        return checked_text(text)
+    raise BadShape('send {"text": "some words"} or {"hangup": true}')
 
 
 @routes.get(PATH)
@@ -36,30 +36,22 @@ async def chat_socket(request: web.Request) -> web.StreamResponse:
     slug, contact = request.query.get("agent", ""), request.query.get("contact")
     app = request.query.get("app")
     try:
-        state = _state(request.query.get("state") or "{}")
-    except (BadShape, ValueError):
-        await connection.ws.close(code=BAD_STATE, message=b"`state` must be a JSON object")
-        return connection.ws
+        state = parse_object(request.query.get("state") or "{}") or None
+        json.dumps(state, allow_nan=False)  # The parser reads 1e999 as infinity.
+    except (BadShape, ValueError) as error:
+        return await connection.refuse(BAD_STATE, f"`state` is not usable: {error}")
     with request.app[LIVE] as gateway:
         agent = agents.look_up(gateway.shared, slug)
-        named = any(h.socket.id == app and not h.draining for h in agent.registrations.values())
-        caller = wire.Contact(id=contact) if contact else None
-        call = None
-        if named or agent.default_registration:
-            call = gateway.ring(
-                slug,
-                "web",
-                to=slug,
-                medium="text",
-                caller=caller,
-                app=app,
-                answer=False,
-                state=state,
-            )
-            log = gateway.shared.calls[call.id].log
-    if call is None:
-        await connection.ws.close(code=NOBODY_HOLDS_THE_AGENT, message=b"no app holds this agent")
-        return connection.ws
+    if app and not any(h.socket.id == app and not h.draining for h in agent.registrations.values()):
+        return await connection.refuse(NOBODY_HOLDS_THE_AGENT, "that `app` cannot take this call")
+    if not (app or agent.default_registration):
+        return await connection.refuse(NOBODY_HOLDS_THE_AGENT, "no app holds this agent")
+    caller = wire.Contact(id=contact) if contact else None
+    with request.app[LIVE] as gateway:
+        call = gateway.ring(
+            slug, "web", to=slug, medium="text", caller=caller, app=app, answer=False, state=state
+        )
+        log = gateway.shared.calls[call.id].log
 
     def follow(entry: Entry) -> None:
         connection.outbox.put(entry.text)
@@ -72,20 +64,16 @@ async def chat_socket(request: web.Request) -> web.StreamResponse:
 
     def receive(message: str | bytes) -> None:
         try:
-            sent = from_json(message)
-        except ValueError:
-            sent = None
-        if not isinstance(sent, dict):
-            connection.close(WSCloseCode.UNSUPPORTED_DATA, "send a JSON object")
-        elif sent.get("hangup") is True:
+            text = _words(message)
+        except (BadShape, Impossible) as error:
+            too_long = isinstance(error, Impossible)
+            code = WSCloseCode.MESSAGE_TOO_BIG if too_long else WSCloseCode.UNSUPPORTED_DATA
+            connection.close(code, str(error))
+            text = None
+        if text is None:
             hang_up()
-        elif isinstance(text := sent.get("text"), str) and text and call.phase in OPEN:
-            try:
-                checked_text(text)
-            except Impossible as error:
-                connection.close(WSCloseCode.MESSAGE_TOO_BIG, str(error))
-            else:
-                call.say(text)
+        elif call.phase in OPEN:
+            call.say(text)
 
     for entry in log.entries:
         follow(entry)

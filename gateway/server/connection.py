@@ -35,6 +35,12 @@ class Connection:
         self._close_status = self._close_status or (code, reason)
         self.outbox.close()
 
+    async def refuse(self, code: int, reason: str) -> web.StreamResponse:
+        """Closes in place of serving."""
+        self.close(code, reason)
+        await self._send_close()
+        return self.ws
+
     async def serve(
         self, receive: Callable[[str | bytes], object], on_disconnect: Callable[[], object]
     ) -> web.StreamResponse:

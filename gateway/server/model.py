@@ -1,13 +1,11 @@
 """The served gateway's default model, which calls a tool when the caller's text says so."""
 
 import re
-from contextlib import suppress
 
-from pydantic_core import from_json
-
+from ..core.base.input_checks import checked_tool_use
 from ..core.base.language_model import ModelRequest, Said, Step, UseTool, fixed_reply_model
-from ..core.base.limits import require_shallow
-from ..core.base.refusals import BadShape
+from ..core.base.refusals import BadShape, Impossible
+from .requests import parse_object
 
 _TOOL_COMMAND = re.compile(r"TOOL +(\S+)(.*)", re.DOTALL)
 
@@ -20,9 +18,8 @@ def tool_command_model(request: ModelRequest) -> Step:
         and last.by == "caller"
         and (command := _TOOL_COMMAND.match(last.text))
     ):
-        name, text = command[1], command[2].strip() or "{}"
-        with suppress(ValueError, BadShape):
-            if isinstance(arguments := from_json(text, allow_inf_nan=False), dict):
-                require_shallow(text)
-                return UseTool(name, arguments)
+        try:
+            return checked_tool_use(UseTool(command[1], parse_object(command[2].strip() or "{}")))
+        except (BadShape, Impossible) as error:
+            return f"I cannot call a tool with those arguments: {error!s:.200}"
     return fixed_reply_model(request)

@@ -1,8 +1,9 @@
 """What the routes share: reading a body, finding a call, and refusing."""
 
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from aiohttp import web
+from pydantic import Field
 from pydantic_core import from_json
 
 from pinecall_wire import WireModel
@@ -14,6 +15,8 @@ from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway
 
 Body = TypeVar("Body", bound=WireModel)
+# Ten years: more than any test needs, and little enough for time to keep its precision.
+Seconds = Annotated[float, Field(ge=0, le=315_360_000)]
 
 
 class HttpRefusal(Exception):
@@ -22,20 +25,26 @@ class HttpRefusal(Exception):
         self.status = status
 
 
+def parse_object(text: str) -> dict[str, Any]:
+    """Raises `BadShape`, with the reason, for all but a JSON object that is not too deep."""
+    try:
+        value = from_json(text, allow_inf_nan=False)
+    except (TypeError, ValueError) as error:  # The first is for text that was not UTF-8.
+        raise BadShape(str(error)) from None
+    if not isinstance(value, dict):
+        raise BadShape("it must be a JSON object")
+    require_shallow(text)
+    return value
+
+
 async def json_object(request: web.Request) -> dict[str, Any]:
     """No body is an empty object. The content type is not asked for, since curl mislabels it."""
-    raw = await request.read() or b"{}"
     try:
-        text = raw.decode()
-        value = from_json(text, allow_inf_nan=False)
-        if isinstance(value, dict):
-            require_shallow(text)
-            return value
+        return parse_object((await request.read() or b"{}").decode())
     except UnicodeDecodeError as error:
         raise HttpRefusal(400, f"the body is not UTF-8 at byte {error.start}") from None
-    except (ValueError, BadShape) as error:
+    except BadShape as error:
         raise HttpRefusal(400, f"the body is not usable JSON: {error}") from None
-    raise HttpRefusal(400, "the body must be a JSON object")
 
 
 async def body(request: web.Request, model: type[Body]) -> Body:

@@ -1,150 +1,169 @@
-"""The simulator's routes, so that a test in any language can play the far end."""
+"""The simulator's routes, so that a test in any language can play the far end.
 
+A route's body has the parameters of the function that it calls, so each is declared once.
+"""
+
+import inspect
+import json
 from collections.abc import Callable
 from typing import Annotated, Any
 
 from aiohttp import web
-from pydantic import Field
+from pydantic import Field, create_model
 
 import pinecall_wire as wire
-from pinecall_wire import WireModel
-from pinecall_wire.exactness import Exact
+from pinecall_wire.exactness import Exact, exact
 
 from ..core.base.language_model import Step, UseTool
+from ..core.base.refusals import Impossible
 from ..core.metrics.state import Stage
-from ..core.state import DialOutcome
+from ..simulator import waiting
 from ..simulator.call import SimulatedCall
-from ..simulator.gateway import Gateway
+from ..simulator.gateway import START_FIELDS, Gateway
+from ..simulator.link import Link
 from ..simulator.search import Chunk
-from .api import Seconds
 from .live import LIVE
-from .requests import Body, body, open_call
+from .requests import HttpRefusal, Seconds, body, call_log, open_call
 
 routes = web.RouteTableDef()
+# Every number with a fraction that the simulator takes is a duration.
+_BOUNDED: dict[object, object] = {float: Seconds, float | None: Seconds | None}
 
 
-class _Ring(WireModel):
-    agent: str | None = None
-    channel: wire.Channel = "phone"
-    from_: Annotated[str | None, Field(alias="from")] = None
-    to: str | None = None
-    medium: wire.Medium | None = None
-    caller: wire.Contact | None = None
-    app: str | None = None
-    seconds_per_word: Seconds = 0
-    answer: bool = True
-    external_id: str | None = None
-    state: Exact[dict[str, Any] | None] = None
-    run: str | None = None
-    persona: str | None = None
-    today: str | None = None
-
-
-class _Clock(WireModel):
-    advance_s: Seconds
-
-
-class _FarEnd(WireModel):
-    destination: str
-    outcome: DialOutcome
-    after_s: Seconds | None = None
-
-
-class _Judge(WireModel):
-    name: str
-    verdict: wire.ScoreVerdict
-    criteria: str = ""
-
-
-class _Search(WireModel):
-    chunks: list[Chunk]
-    query: str | None = None
-
-
-class _Tool(WireModel):
+class _Tool(wire.WireModel):
     name: str
     arguments: Exact[dict[str, Any] | None] = None
 
 
-class _Script(WireModel):
-    steps: list[str | _Tool]
+class _Until(wire.WireModel):
+    type: wire.EventType
+    timeout: Seconds = waiting.TIMEOUT_S
 
 
-class _Say(WireModel):
-    text: str
-    then: list[str | _Tool] | None = None
+def _body_model(act: Callable[..., object]) -> type[wire.WireModel]:
+    """A field for each parameter but the first. The key of `from_` is `from`."""
+    fields: dict[str, Any] = {}
+    for each in list(inspect.signature(act).parameters.values())[1:]:
+        if each.kind is each.VAR_KEYWORD:  # Only `ring` has these.
+            fields |= {name: (field.annotation, None) for name, field in START_FIELDS.items()}
+        else:
+            hint = _BOUNDED.get(each.annotation, each.annotation)
+            fields[each.name] = (hint, ... if each.default is each.empty else each.default)
+    for name, (hint, default) in fields.items():
+        fields[name] = (Annotated[exact(hint), Field(alias=name.removesuffix("_"))], default)
+    return create_model("Body", __base__=wire.WireModel, **fields)
 
 
-class _Interrupt(WireModel):
-    text: str
-    after_words: Exact[Annotated[int, Field(ge=0)]] = 1
+def _post(path: str, act: Callable[..., object]) -> None:
+    """`act` gets the call or the app that the path names, or else the gateway."""
+    model = _body_model(act)
+    find = open_call if "{call}" in path else _link if "{app}" in path else lambda each, _: each
 
-
-class _Keys(WireModel):
-    digits: Annotated[str, Field(max_length=1000)]
-
-
-class _Leave(WireModel):
-    identity: str
-
-
-class _Vendor(WireModel):
-    stage: Stage
-    available: bool
-
-
-def _on_gateway(
-    path: str, model: type[Body], act: Callable[[Gateway, Body], object], status: int = 200
-) -> None:
     @routes.post(f"/sim/{path}")
     async def handle(request: web.Request) -> web.Response:
         params = await body(request, model)
         with request.app[LIVE] as gateway:
-            return web.json_response(act(gateway, params) or {}, status=status)
+            subject = find(gateway, request)
+            result = act(subject, **dict(params))
+        if isinstance(result, SimulatedCall):
+            return web.json_response({"call": result.id}, status=201)
+        return web.json_response({"app": subject.id} if isinstance(subject, Link) else result or {})
 
 
-def _on_call(path: str, model: type[Body], act: Callable[[SimulatedCall, Body], object]) -> None:
-    @routes.post(f"/sim/calls/{{call}}/{path}")
-    async def handle(request: web.Request) -> web.Response:
-        params = await body(request, model)
-        with request.app[LIVE] as gateway:
-            return web.json_response(act(open_call(gateway, request), params) or {})
+def _link(gateway: Gateway, request: web.Request) -> Link:
+    try:
+        return gateway.link(request.match_info["app"])
+    except Impossible as error:
+        raise HttpRefusal(404, str(error)) from None
+
+
+@routes.get("/sim/apps/{app}/commands")
+async def commands(request: web.Request) -> web.Response:
+    with request.app[LIVE] as gateway:
+        link = _link(gateway, request)
+    texts = [m if isinstance(m, str) else m.decode(errors="replace") for m in link.messages]
+    frames = [json.loads(wire.encode(command)) for command in link.commands]
+    return web.json_response(
+        {"app": link.id, "commands": frames, "messages": texts, "forgotten": link.forgotten}
+    )
+
+
+@routes.post("/sim/calls/{call}/until")
+async def until(request: web.Request) -> web.Response:
+    params = await body(request, _Until)
+    with request.app[LIVE] as gateway:
+        log = call_log(gateway, request)
+    try:
+        text = await waiting.until(log, params.type, params.timeout, lambda entry: entry.text)
+    except TimeoutError as error:
+        raise HttpRefusal(504, str(error)) from None
+    return web.json_response(text=text)
 
 
 def _steps(steps: list[str | _Tool] | None) -> list[Step]:
     return [s if isinstance(s, str) else UseTool(s.name, s.arguments or {}) for s in steps or ()]
 
 
-def _advance(gateway: Gateway, params: _Clock) -> object:
-    gateway.advance(params.advance_s)
+def _advance(gateway: Gateway, advance_s: float) -> object:
+    gateway.advance(advance_s)
     return {"now": gateway.now}
 
 
-def _script_search(gateway: Gateway, params: _Search) -> None:
-    gateway.script_search(*map(dict, params.chunks), query=params.query)
+def _add_judge(gateway: Gateway, name: str, verdict: wire.ScoreVerdict, criteria: str = "") -> None:
+    gateway.add_judge(name, verdict, criteria)
 
 
-def _use_tool(call: SimulatedCall, params: _Tool) -> object:
-    return {"call_id": call.use_tool(params.name, **params.arguments or {})}
+def _script_search(gateway: Gateway, chunks: list[Chunk], query: str | None = None) -> None:
+    gateway.script_search(*map(dict, chunks), query=query)
 
 
-def _switch_vendor(call: SimulatedCall, params: _Vendor) -> None:
-    (call.vendor_returns if params.available else call.vendor_fails)(params.stage)
+def _send_event(call: SimulatedCall, name: str, data: dict[str, Any]) -> None:
+    call.send_event(name, **data)
 
 
-_on_gateway("calls", _Ring, lambda gateway, params: {"call": gateway.ring(**dict(params)).id}, 201)
-_on_gateway("clock", _Clock, _advance)
-_on_gateway("far-ends", _FarEnd, lambda gateway, params: gateway.far_end(**dict(params)))
-_on_gateway("judges", _Judge, lambda gateway, params: gateway.add_judge(**dict(params)))
-_on_gateway("restart", WireModel, lambda gateway, _: gateway.restart())
-_on_gateway("search", _Search, _script_search)
-_on_call("answer", WireModel, lambda call, _: call.answer())
-_on_call("event", wire.CallEvent, lambda call, params: call.send_event(params.name, **params.data))
-_on_call("hangup", WireModel, lambda call, _: call.hang_up())
-_on_call("interrupt", _Interrupt, lambda call, params: call.interrupt(**dict(params)))
-_on_call("keys", _Keys, lambda call, params: call.press(params.digits))
-_on_call("leave", _Leave, lambda call, params: call.leave(params.identity))
-_on_call("say", _Say, lambda call, params: call.say(params.text, *_steps(params.then)))
-_on_call("script", _Script, lambda call, params: call.script(*_steps(params.steps)))
-_on_call("tool", _Tool, _use_tool)
-_on_call("vendor", _Vendor, _switch_vendor)
+def _interrupt(
+    call: SimulatedCall, text: str, after_words: Annotated[int, Field(ge=0)] = 1
+) -> None:
+    call.interrupt(text, after_words)
+
+
+def _press(call: SimulatedCall, digits: Annotated[str, Field(max_length=1000)]) -> None:
+    call.press(digits)
+
+
+def _say(call: SimulatedCall, text: str, then: list[str | _Tool] | None = None) -> None:
+    call.say(text, *_steps(then))
+
+
+def _script(call: SimulatedCall, steps: list[str | _Tool]) -> None:
+    call.script(*_steps(steps))
+
+
+def _use_tool(call: SimulatedCall, name: str, arguments: dict[str, Any] | None = None) -> object:
+    return {"call_id": call.use_tool(name, **arguments or {})}
+
+
+def _switch_vendor(call: SimulatedCall, stage: Stage, available: bool) -> None:
+    (call.vendor_returns if available else call.vendor_fails)(stage)
+
+
+_post("calls", Gateway.ring)
+_post("clock", _advance)
+_post("far-ends", Gateway.far_end)
+_post("judges", _add_judge)
+_post("restart", Gateway.restart)
+_post("search", _script_search)
+_post("calls/{call}/answer", SimulatedCall.answer)
+_post("calls/{call}/event", _send_event)
+_post("calls/{call}/hangup", SimulatedCall.hang_up)
+_post("calls/{call}/interrupt", _interrupt)
+_post("calls/{call}/keys", _press)
+_post("calls/{call}/leave", SimulatedCall.leave)
+_post("calls/{call}/say", _say)
+_post("calls/{call}/script", _script)
+_post("calls/{call}/tool", _use_tool)
+_post("calls/{call}/vendor", _switch_vendor)
+_post("apps/{app}/delay", Link.delay)
+_post("apps/{app}/drop", Link.drop)
+_post("apps/{app}/push", Link.push)
+_post("apps/{app}/repeat", Link.repeat)

@@ -15,7 +15,7 @@ from pinecall_wire import WireError
 
 from ..core.base.limits import MAX_FRAME_BYTES
 from ..core.base.refusals import Impossible, Refusal
-from . import api, apps, calls, chat, connection, control, faults, logs, sim
+from . import api, apps, calls, chat, connection, control, logs, sim
 from .live import LIVE, LOGGER, Live
 from .requests import HttpRefusal
 
@@ -42,7 +42,7 @@ async def listening(live: Live, host: str, port: int) -> AsyncIterator[str]:
     )
     app[LIVE], app[_HANDLERS] = live, set()
     app.on_shutdown.append(_end_handlers)
-    for module in (apps, chat, logs, calls, api, control, sim, faults):
+    for module in (apps, chat, logs, calls, api, control, sim):
         app.add_routes(module.routes)
     # Sockets and streams never finish by themselves, so there is nothing to wait for at the end.
     runner = web.AppRunner(

@@ -1,5 +1,6 @@
 """`SimulatedCall`: a test acts as the caller, the model or a supervisor of one call."""
 
+from collections.abc import Coroutine
 from typing import Any
 
 import pinecall_wire as wire
@@ -17,6 +18,7 @@ from ..core.metrics import vendors
 from ..core.metrics.state import Stage
 from ..core.room import room
 from ..core.state import Call
+from . import waiting
 from .frames import Frames
 from .script import Script
 
@@ -47,6 +49,12 @@ class SimulatedCall:
         """What the app has played down the line."""
         return self._call.line.tones_sent
 
+    def until(
+        self, type_: wire.EventType, timeout: float = waiting.TIMEOUT_S
+    ) -> Coroutine[Any, Any, Any]:
+        """Await the payload of the next entry of this type since the latest `say`."""
+        return waiting.until(self._call.log, type_, timeout, lambda entry: entry.frame.data)
+
     def answer(self) -> None:
         """Starts a call that was left ringing."""
         starting.start(self._require_phase(frozenset({Phase.RINGING})))
@@ -60,6 +68,7 @@ class SimulatedCall:
         call = self._require_phase(STARTED)
         checked_text(text)
         self.script(*then)
+        waiting.skip_to_end(call.log)
         turns.hear(call, text)
 
     def interrupt(self, text: str, after_words: int = 1) -> None:

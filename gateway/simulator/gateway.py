@@ -22,7 +22,7 @@ from .call import SimulatedCall
 from .frames import Frames
 from .link import SERVICE_RESTART, Link
 from .script import Script
-from .search import Chunk, Search, sources
+from .search import Chunk, sources
 
 NEW_YEAR_2026 = 1767225600.0
 KEEP_SEALED = 2_000
@@ -31,6 +31,12 @@ _RINGS_OUT_S = 30
 _CALLS_IN_A_TIMELINE = 10
 # From the range that North America keeps for fiction.
 _CALLERS_NUMBER, _AGENTS_NUMBER = "+12025550142", "+12025550100"
+START_FIELDS = {
+    name: field
+    for name, field in wire.CallStarted.model_fields.items()
+    if not field.is_required() and name != "medium"
+}
+"""The fields of `call.started` that change nothing in the gateway, so `ring` only passes on."""
 
 
 class Gateway:
@@ -44,7 +50,7 @@ class Gateway:
         self.links: dict[str, Link] = {}
         """By app id, oldest first: the open ones, and the last few that closed."""
         self.on_restart: set[Callable[[], object]] = set()
-        self._search = Search()
+        self._search_results: dict[str | None, list[Chunk]] = {}
         self._next_sweep = 0
 
     @property
@@ -97,14 +103,14 @@ class Gateway:
 
     def script_search(self, *chunks: Mapping[str, Any], query: str | None = None) -> None:
         """Sets this query's results. Without a query, sets the results of all others."""
-        self._search.script(list(chunks), query)
+        self._search_results[query] = [Chunk(**chunk) for chunk in chunks]
 
     def search(
         self, call: str, query: str, k: int | None = None, speech_id: str | None = None
     ) -> list[Chunk]:
         """The app searches on a call. What it finds is logged as `docs.sources`."""
         self.call(call)
-        if chunks := self._search.find(query, k):
+        if chunks := self._search_results.get(query, self._search_results.get(None, []))[:k]:
             self.shared.calls[call].write(sources(query, chunks, speech_id))
         return chunks
 
@@ -121,12 +127,12 @@ class Gateway:
         seconds_per_word: float = 0,
         answer: bool = True,
         external_id: str | None = None,
-        state: dict[str, Any] | None = None,
-        run: str | None = None,
-        persona: str | None = None,
-        today: str | None = None,
+        **started: Any,
     ) -> SimulatedCall:
-        """An inbound call to an agent, or to the agent that holds the number `to`."""
+        """An inbound call to an agent, or to the agent that holds the number `to`.
+
+        `started` sets other fields of `call.started`, such as `state` or `metadata`.
+        """
         require_duration(seconds_per_word)
         require_one_of(channel, wire.Channel)
         if medium is not None:
@@ -143,11 +149,11 @@ class Gateway:
         offer = self._offer(starting.routes(called), channel, from_, to, caller)
         if external_id is not None:
             offer.external_id = external_id
-        if run is not None:
-            offer.run = run
         # What cannot be logged must fail before the call exists.
+        start_fields = _start_fields(offer, started)
+        if "run" in start_fields:
+            offer.run = start_fields["run"]
         wire.encode(offer)
-        start_fields = _start_fields(offer, state=state, run=run, persona=persona, today=today)
         call = starting.ring(called, offer, spoken, app)
         call.hooks, call.start_fields = Script(seconds_per_word), start_fields
         if call.served_by is None:
@@ -265,21 +271,16 @@ class Gateway:
         return outcome
 
 
-def _start_fields(offer: wire.CallRinging, **fields: Any) -> dict[str, Any]:
+def _start_fields(offer: wire.CallRinging, fields: dict[str, Any]) -> dict[str, Any]:
     """Validated copies of the `call.started` fields that are not None."""
+    for name in fields.keys() - START_FIELDS:
+        raise Impossible(f"`ring` has no {name!r}; call.started takes {', '.join(START_FIELDS)}")
     given = {name: value for name, value in fields.items() if value is not None}
     if not given:
         return {}
+    known = {name: getattr(offer, name) for name in ("channel", "from_", "to", "caller")}
     try:
-        started = wire.CallStarted(
-            channel=offer.channel,
-            direction="inbound",
-            from_=offer.from_,
-            to=offer.to,
-            caller=None,
-            started_at=0,
-            **given,
-        )
+        started = wire.CallStarted(direction="inbound", started_at=0, **known, **given)
     except ValueError as error:
         raise Impossible(f"a call cannot open with that: {error}") from None
     started = validated_copy(started)

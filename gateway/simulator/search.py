@@ -1,8 +1,5 @@
 """A document search whose results a test scripts."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import pinecall_wire as wire
 
 
@@ -12,17 +9,6 @@ class Chunk(wire.WireModel):
     path: str
     heading: str | None = None
     text: str
-
-
-class Search:
-    def __init__(self) -> None:
-        self._results: dict[str | None, list[Chunk]] = {}
-
-    def script(self, chunks: list[Mapping[str, Any]], query: str | None) -> None:
-        self._results[query] = [Chunk(**chunk) for chunk in chunks]
-
-    def find(self, query: str, k: int | None) -> list[Chunk]:
-        return self._results.get(query, self._results.get(None, []))[:k]
 
 
 def sources(query: str, chunks: list[Chunk], speech_id: str | None) -> wire.DocsSources:

@@ -244,3 +244,31 @@ def test_a_server_that_cannot_start_says_why_and_leaves_no_thread(monkeypatch):
     with pytest.raises(OSError, match="no ports left"), ServedGateway():
         pass
     assert set(threading.enumerate()) <= before
+
+
+ASYNC_TESTS = """
+import pytest
+
+
+async def test_fails(served_gateway, tmp_path):
+    served_gateway.gateway.connect("clinic")
+    await served_gateway.gateway.ring("clinic").until("tool.call", timeout=0)
+
+
+@pytest.fixture
+async def anyios_own():
+    return 1
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("anyio_backend", ["asyncio"])
+async def test_anyio_runs_what_it_claims(served_gateway, anyios_own, anyio_backend):
+    assert anyios_own == 1
+"""
+
+
+def test_an_async_test_is_run_unless_another_plugin_claims_it(pytester):
+    pytester.makepyfile(ASYNC_TESTS)
+    result = pytester.runpytest_inprocess("-p", "no:cacheprovider")
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["E*TimeoutError: no tool.call within 0 s:", "E*call.ringing*"])

@@ -11,7 +11,7 @@ from pinecall.wire.events import event_of
 from pinecall.wire.frames import Entry
 from pinecall.wire.reduce import reduce
 
-from pinecall_gateway import Phase, UseTool
+from pinecall_gateway import UseTool
 from pinecall_wire import EVENTS, AvatarMetrics, encode
 
 PATIENCE_S = 20
@@ -90,7 +90,7 @@ class Stage:
     async def ring(self, channel="phone", **options):
         call = self.gateway.ring("clinic", channel, **options)
         self.calls.append(call)
-        await until(lambda: call.log.of("state.changed"))
+        await call.until("state.changed")
         return call
 
     async def book(self, call):
@@ -99,7 +99,7 @@ class Stage:
 
     async def hang_up(self, call):
         call.hang_up()
-        await until(lambda: call.phase is Phase.SEALED)
+        await call.until("call.score")
 
     async def post(self, path, body):
         async with httpx.AsyncClient(headers={"Authorization": f"Bearer {self.key}"}) as http:
@@ -256,7 +256,7 @@ def test_a_supervisor_takes_the_line_that_the_agent_asked_for_and_gives_it_back(
         call = await stage.ring()
         verbs = f"/v1/calls/{call.id}/verbs"
         attended = held.mounted[0].instance_of(call.id).call.attention("upset", wait_s=60)
-        await until(lambda: call.log.of("attention.requested"))
+        await call.until("attention.requested")
         assert (await stage.post(verbs, {"verb": "takeover"})).status_code == 202
         assert (await attended).ok
         call.say("Is that a person?")
@@ -503,7 +503,7 @@ def test_the_sdk_reconnects_and_goes_on_with_its_call(stage, fault):
         call = await stage.ring()
         first = stage.gateway.link("clinic")
         stage.gateway.restart() if fault == "restart" else first.drop(fault)
-        await until(lambda: call.log.of("call.attached"))
+        await call.until("call.attached")
         second = stage.gateway.link("clinic")
         assert call.log.last("call.attached").app == second.id != first.id
         assert second.commands[0].type == "agent.register"
@@ -538,3 +538,36 @@ def test_the_sdk_hears_of_a_kill_and_of_a_stop(stage):
         return heard
 
     assert asyncio.run(asyncio.wait_for(scene(), PATIENCE_S)) == ["clinic", "stopped"]
+
+
+class SlowToOpen(Clinic):
+    """You book appointments."""
+
+    slug = "clinic"
+    view_template = "Nothing is booked yet."
+
+    async def on_call(self, call):
+        self.day = "none"
+        await asyncio.sleep(0.01)
+
+    @pinecall.tool(when=lambda self: self.day == "friday")
+    def cancel(self) -> str:
+        """Cancels the booking."""
+        return "ok"
+
+
+@pytest.mark.parametrize("calls", [5, pytest.param(100, marks=pytest.mark.slow)])
+async def test_after_tools_changed_the_first_turn_has_the_prompt_and_tools(served_gateway, calls):
+    gateway, seen = served_gateway.gateway, []
+    gateway.use_model(lambda request: seen.append(request) or "Hello.")
+    held = await pinecall.hold(SlowToOpen, url=served_gateway.url, api_key=served_gateway.key)
+    for _ in range(calls):
+        call = gateway.ring("clinic")
+        await call.until("tools.changed")
+        call.say("Cancel it.")
+    await held.stop()
+    assert len(seen) == calls
+    for request in seen:
+        assert [tool.name for tool in request.tools] == ["book"]
+        assert "You book appointments." in request.prompt["identity"]
+        assert "Nothing is booked yet." in request.prompt["view"]

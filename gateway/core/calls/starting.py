@@ -105,9 +105,7 @@ def _log_start(call: Call) -> None:
         to=call.to,
         caller=call.caller,
         started_at=call.now,
-        env=ENV,
         medium="voice" if call.spoken else "text",
-        metadata=call.metadata,
-        **call.start_fields,
+        **{"env": ENV, "metadata": call.metadata, **call.start_fields},
     )
     call.write(call.started)

@@ -1,14 +1,17 @@
 """`pinecall-gateway conform`, against our gateway: as it is, and behind a proxy that spoils it."""
 
 import asyncio
+import html
 import json
 import socket
+from urllib.parse import quote
 
 import aiohttp
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from pinecall_gateway import ServedGateway
 from pinecall_gateway.cli import main
 from pinecall_gateway.conform.expectations import matches
 from pinecall_gateway.conform.running import SCENES
@@ -72,6 +75,26 @@ def test_a_frame_outside_the_spec_fails_and_an_echoed_key_is_hidden(served_gatew
     assert "only frames that the spec allows" in shown
     assert '"bearer": "[key]"' in shown
     assert served_gateway.key not in shown
+
+
+@pytest.mark.parametrize(
+    "escape",
+    [
+        lambda key: json.dumps(key)[1:-1].replace("/", r"\/"),
+        lambda key: "".join(f"\\u{ord(char):04X}" for char in key),
+        lambda key: json.dumps(json.dumps(key)[1:-1].replace("/", r"\/"))[1:-1],
+        lambda key: quote(key, safe=""),
+        lambda key: json.dumps(html.escape(key).replace("/", "&#x2F;"))[1:-1],
+    ],
+    ids=["slashes", "code points", "twice", "url", "html"],
+)
+def test_a_key_is_hidden_however_it_is_escaped(escape, monkeypatch, capsys):
+    key = 'left/mid+d"le\\&right='
+    monkeypatch.setattr("pinecall_gateway.server.thread.new_key", lambda: key)
+    with ServedGateway() as served:
+        echo = f'{{"bearer": "{escape(key)}", '
+        assert through_proxy(served, "ping", lambda text: echo + text[1:]) == 1
+    assert '"bearer": "[key]"' in capsys.readouterr().out
 
 
 def test_calls_are_skipped_without_the_chat_route(served_gateway, capsys):

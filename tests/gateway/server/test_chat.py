@@ -41,11 +41,37 @@ def test_leaving_hangs_up(app, chat):
     assert app.until("call.ended")[-1]["data"]["reason"] == "caller_hung_up"
 
 
-def test_an_object_with_no_words_is_passed_over(chat):
-    for sent in ({"text": ""}, {"text": 5}, {"other": 1}, {"text": "TOOL book {"}):
-        chat.ws.send(json.dumps(sent))
-    turns = [each["data"] for each in chat.until("turn.agent") if each["type"] == "turn.user"]
-    assert [turn["text"] for turn in turns] == ["TOOL book {"]
+@pytest.mark.parametrize(
+    "arguments", ['{"a": 1e999}', '{"a": [NaN]}', "{", "[1]", '{"a":' * 70 + "1" + "}" * 70]
+)
+def test_the_agent_says_why_it_cannot_call_a_tool(chat, arguments):
+    chat.ws.send(json.dumps({"text": f"TOOL book {arguments}"}))
+    seen = chat.until("turn.agent")
+    assert seen[-1]["data"]["text"].startswith("I cannot call a tool with those arguments: ")
+    assert "tool.call" not in [each["type"] for each in seen]
+
+
+@pytest.mark.parametrize("sent", [{"text": ""}, {"text": 5}, {"txet": "Hi"}, {"hangup": "yes"}])
+def test_an_object_with_no_words_is_refused(app, chat, sent):
+    chat.ws.send(json.dumps(sent))
+    assert chat.close_code() == 1003
+    assert '{"text": ' in chat.ws.close_reason
+    assert "turn.user" not in [each["type"] for each in app.until("call.ended")]
+
+
+def test_text_that_is_not_utf8_is_refused(chat):
+    chat.ws.send(b'{"text": "\xff"}', text=True)
+    assert chat.close_code() == 1003
+
+
+def test_a_chat_goes_to_the_app_that_it_names_or_to_none(client, app, served_gateway):
+    named = served_gateway.gateway.link("clinic").id
+    newer = client.app()
+    refused = client.socket("/v1/chat?agent=clinic&app=nope")
+    assert (refused.close_code(), "`app`" in refused.ws.close_reason) == (4404, True)
+    client.socket(f"/v1/chat?agent=clinic&app={named}")
+    app.until("call.started")
+    assert newer.sync() == []
 
 
 @pytest.mark.parametrize(
@@ -67,5 +93,5 @@ def test_a_chat_needs_an_app_and_the_key(client, app):
 def test_a_chat_opens_in_the_state_that_its_address_gives(client, app):
     chat = client.socket("/v1/chat?agent=clinic&state=%7B%22step%22:1%7D")
     assert chat.until("call.started")[-1]["data"]["state"] == {"step": 1}
-    for wrong in ("nope", "%5B1%5D", "%7B%22a%22:NaN%7D"):
+    for wrong in ("nope", "%5B1%5D", "%7B%22a%22:NaN%7D", "%7B%22a%22:1e999%7D"):
         assert client.socket(f"/v1/chat?agent=clinic&state={wrong}").close_code() == 4400

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from pinecall_gateway import Gateway, UseTool
+from pinecall_gateway import Gateway, Impossible, UseTool
+from pinecall_wire import CallStarted, encode
 
 CONFIG = {
     "tools": [{"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}],
@@ -121,3 +122,49 @@ def test_what_cannot_happen_is_refused_and_logs_nothing(client):
     assert client.log(call) == before
     client.sim(f"calls/{call}/hangup")
     assert client.post(f"/sim/calls/{call}/hangup").status_code == 409
+
+
+def test_ring_sets_all_that_call_started_carries(client, app, served_gateway, gateway):
+    fields = {
+        "channel": "web",
+        "from": "visitor_1",
+        "to": "desk",
+        "caller": {"id": "ana"},
+        "medium": "text",
+        "run": "run_1",
+        "persona": "hurried",
+        "expects": ["a booking"],
+        "accepts_when": "it is Friday",
+        "declines_when": "it is not",
+        "env": "sandbox",
+        "worker": "worker_1",
+        "state": {"step": 1},
+        "today": "2026-03-02",
+        "metadata": {"lead": 7},
+    }
+    started = client.sim(f"calls/{client.ring(**fields)}/until", type="call.started")["data"]
+    assert started == {**fields, "direction": "inbound", "started_at": started["started_at"]}
+    assert len(started) == len(CallStarted.model_fields)
+
+    gateway.connect("clinic")
+    keywords = {"from_" if name == "from" else name: value for name, value in fields.items()}
+    for each in (gateway, served_gateway.gateway):
+        payload = each.ring("clinic", **keywords).log.last("call.started")
+        assert json.loads(encode(payload)).items() >= fields.items()
+        with pytest.raises(Impossible, match=r"no 'metdata'.*metadata"):
+            each.ring("clinic", metdata={})
+    for wrong in ({"metdata": {}}, {"env": "moon"}, {"expects": "one"}):
+        assert client.post("/sim/calls", agent="clinic", **wrong).status_code == 400
+
+
+def test_until_answers_with_the_entry_or_says_why_not(client, app):
+    call = client.ring()
+    until = f"/sim/calls/{call}/until"
+    client.sim(f"calls/{call}/say", text="Hello.", then=["Good day."])
+    assert client.post(until, type="turn.agent").json()["data"]["text"] == "Good day."
+    late = client.post(until, type="turn.agent", timeout=0.01)
+    assert (late.status_code, "Good day." in late.json()["detail"]) == (504, True)
+    assert client.post(until, type="turn.agnet").status_code == 400
+    client.sim(f"calls/{call}/hangup")
+    assert client.post(until, type="call.score").json()["type"] == "call.score"
+    assert client.post(until, type="tool.call").status_code == 409
