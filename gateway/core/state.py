@@ -28,6 +28,7 @@ from .tools.state import Tools
 
 ENV: Final = "production"
 DialOutcome: TypeAlias = Literal["answers", "busy", "no_answer", "dial_failed"]
+Opening: TypeAlias = wire.CallRinging | wire.CallDialing
 ConsentKind: TypeAlias = Literal["express", "written", "opt_out"]
 
 
@@ -161,13 +162,9 @@ class Call:
     agent: Agent
     log: Log
     config: wire.AgentConfig
-    channel: wire.Channel
-    direction: wire.Direction
+    opening: Opening
+    """The first entry, which says who calls whom, and on which channel."""
     spoken: bool
-    from_: str
-    to: str
-    caller: wire.Contact | None
-    metadata: dict[str, Any] | None
 
     phase: Phase = Phase.NEW
     served_by: Registration | None = None
@@ -192,7 +189,8 @@ class Call:
     hooks: CallHooks = field(default_factory=CallHooks)
 
     def __post_init__(self) -> None:
-        caller = phone_leg(self.remote_party) if self.channel == "phone" else self.remote_party
+        party = self.remote_party
+        caller = phone_leg(party) if self.opening.channel == "phone" else party
         self.room = Room(caller, agent=f"agent-{self.id.removeprefix('call_')}")
 
     def write(self, payload: wire.WireModel, ephemeral: bool | None = None) -> Entry:
@@ -244,4 +242,4 @@ class Call:
 
     @property
     def remote_party(self) -> str:
-        return self.from_ if self.direction == "inbound" else self.to
+        return self.opening.from_ if type(self.opening) is wire.CallRinging else self.opening.to

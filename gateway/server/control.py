@@ -43,7 +43,8 @@ async def dial(request: web.Request) -> web.Response:
         call = starting.dial(agent.default_registration, command)
         if params.consent:
             gateway.record_consent(params.to, **dict(params.consent), given_by=live.key_id)
-    placed = {"call": call.id, "agent": slug, "to": call.to, "from": call.from_, "env": ENV}
+    ends = {"to": call.opening.to, "from": call.opening.from_}
+    placed = {"call": call.id, "agent": slug, **ends, "env": ENV}
     token = live.log_token(call.id, params.log)
     return web.json_response({**placed, "log_token": token}, status=202)
 

@@ -91,12 +91,12 @@ def note(call: Call, command: wire.CallLog) -> None:
 def callback(call: Call, command: wire.CallCallback) -> None:
     call.write(
         wire.CallbackRequested(
-            channel=call.channel,
+            channel=call.opening.channel,
             number=command.number,
             via="agent",
             call=call.id,
             when=command.when,
             note=command.note,
-            contact=call.caller,
+            contact=call.opening.caller,
         )
     )

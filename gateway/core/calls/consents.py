@@ -30,7 +30,7 @@ def require_callable(shared: SharedState, destination: str) -> None:
 
 
 def opt_out(call: Call, command: wire.CallOptOut) -> None:
-    if call.channel == "web" or not dialed_digits(call.remote_party):
+    if call.opening.channel == "web" or not dialed_digits(call.remote_party):
         raise BadShape("only a phone number can opt out, and the other party has none")
     row = Consent("opt_out", "call", command.note, None, call.agent.slug, call.id, call.now)
     record(call.shared, call.remote_party, row)

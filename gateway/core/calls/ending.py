@@ -28,14 +28,9 @@ def set_deadline(call: Call) -> None:
 
 def hang_up(call: Call, command: wire.CallHangup) -> None:
     """Unlike a supervisor's `end`, this lets the agent finish its goodbye."""
-    if not _reason_given(call):
-        call.conversation.hanging_up = command
+    talk = call.conversation
+    talk.hanging_up, talk.hangup_reason = True, talk.hangup_reason or (command.reason or "").strip()
     speech.when_quiet(call, lambda: end(call, "agent_hung_up", "agent"))
-
-
-def _reason_given(call: Call) -> str:
-    hangup = call.conversation.hanging_up
-    return (hangup.reason or "").strip() if hangup else ""
 
 
 def caller_hangs_up(call: Call) -> None:
@@ -45,10 +40,8 @@ def caller_hangs_up(call: Call) -> None:
 
 
 def party_left(call: Call, by: wire.EndedBy) -> None:
-    if call.line.transferee:
-        end(call, "transferred", by)
-    else:
-        end(call, "caller_hung_up" if by == "caller" else "agent_hung_up", by)
+    hung_up: wire.EndReason = "caller_hung_up" if by == "caller" else "agent_hung_up"
+    end(call, "transferred" if call.line.transferee else hung_up, by)
 
 
 def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
@@ -65,10 +58,10 @@ def end(call: Call, reason: wire.EndReason, by: wire.EndedBy) -> None:
     call.write(
         wire.CallSummary(
             reason=reason,
-            outcome=" ".join((_reason_given(call) or talk.last_words or "no reply").split()),
+            outcome=" ".join((talk.hangup_reason or talk.last_words or "no reply").split()),
             duration_s=duration_s,
             turns=talk.turns,
-            usage=costs.usage(call),
+            usage=list(costs.usage(call)),
             cost=costs.cost(call),
             recording=f"recordings/{call.id}/audio.ogg" if recorded else None,
             **_simulation_fields(call),

@@ -31,7 +31,10 @@ def fold(frames: Iterable[wire.WireModel | Json | str | bytes]) -> wire.State:
     folding = _Folding(_initial())
     for frame in frames:
         decoded = frame if isinstance(frame, wire.WireModel) else wire.decode_event(frame)
-        folding.take(decoded.model_dump(mode="json"))
+        entry = decoded.model_dump(mode="json")
+        if entry["type"] == "log.gap" and entry["data"]["snapshot"]:
+            folding = _Folding(entry["data"]["snapshot"])
+        folding.take(entry)
     # Only `decode_event` keeps fields from a newer gateway, so wrap the state in an event.
     gap = {"from_seq": 0, "to_seq": 0, "snapshot": folding.finished()}
     envelope = {"seq": 0, "ts": 0, "call": None, "agent": "", "ephemeral": True}
@@ -65,9 +68,6 @@ class _Folding:
     """The state so far, with indexes of what later entries refer to."""
 
     def __init__(self, state: Json) -> None:
-        self._start_from(state)
-
-    def _start_from(self, state: Json) -> None:
         self._state = state
         self._tools = {run["call_id"]: run for run in state["tools"]}
         self._confirms = {confirm["call_id"]: confirm for confirm in state["confirms"]}
@@ -84,8 +84,6 @@ class _Folding:
 
     def take(self, frame: Json) -> None:
         type_, data, seq = frame["type"], frame["data"], frame["seq"]
-        if type_ == "log.gap" and data["snapshot"]:
-            self._start_from(data["snapshot"])
         self._state.update(seq=seq, agent=frame["agent"])
         if frame["call"] is not None:
             self._state["call"] = frame["call"]

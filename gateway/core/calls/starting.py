@@ -1,7 +1,5 @@
 """A call's first entries: ringing or dialing, and the start."""
 
-from typing import Any
-
 import pinecall_wire as wire
 
 from ..agents import sockets
@@ -9,7 +7,7 @@ from ..base.logs import Log
 from ..base.refusals import BadShape
 from ..conversation import turns
 from ..room import participants
-from ..state import ENV, Agent, Call, DialOutcome, Registration
+from ..state import ENV, Agent, Call, DialOutcome, Opening, Registration
 from . import consents, dialing, ending
 
 NOBODY_HERE = "Nobody can take your call right now. Please try again later."
@@ -23,7 +21,7 @@ def routes(agent: Agent) -> list[wire.Route]:
 
 def ring(agent: Agent, offer: wire.CallRinging, spoken: bool, app: str | None) -> Call:
     named = (h for h in agent.registrations.values() if h.socket.id == app and not h.draining)
-    return _open(agent, offer, spoken, next(named, None) if app else None, None)
+    return _open(agent, offer, spoken, next(named, None))
 
 
 def dial(registration: Registration, command: wire.CallDial) -> Call:
@@ -37,7 +35,8 @@ def dial(registration: Registration, command: wire.CallDial) -> Call:
         channel="phone", from_=shown, to=command.to, caller=command.caller, asked_by=_KEY_ID
     )
     dialer = None if registration.draining else registration
-    call = _open(registration.agent, first, True, dialer, command.metadata)
+    call = _open(registration.agent, first, True, dialer)
+    call.start_fields["metadata"] = command.metadata
 
     def settle(outcome: DialOutcome) -> None:
         if outcome == "answers":
@@ -49,29 +48,11 @@ def dial(registration: Registration, command: wire.CallDial) -> Call:
     return call
 
 
-def _open(
-    agent: Agent,
-    first: wire.CallRinging | wire.CallDialing,
-    spoken: bool,
-    named: Registration | None,
-    metadata: dict[str, Any] | None,
-) -> Call:
+def _open(agent: Agent, first: Opening, spoken: bool, named: Registration | None) -> Call:
     shared = agent.shared
     id_ = shared.ids.new("call")
-    call = shared.calls[id_] = Call(
-        shared=shared,
-        id=id_,
-        agent=agent,
-        log=Log(shared.clock, agent.slug, id_),
-        config=agent.config,
-        channel=first.channel,
-        direction="inbound" if isinstance(first, wire.CallRinging) else "outbound",
-        spoken=spoken,
-        from_=first.from_,
-        to=first.to,
-        caller=first.caller,
-        metadata=metadata,
-    )
+    log = Log(shared.clock, agent.slug, id_)
+    call = shared.calls[id_] = Call(shared, id_, agent, log, agent.config, first, spoken)
     for observer in shared.on_new_call:
         observer(call)
     sockets.serve(call, named or agent.default_registration)
@@ -99,13 +80,13 @@ def _log_start(call: Call) -> None:
     if call.spoken:
         participants.open_room(call)
     call.started = wire.CallStarted(
-        channel=call.channel,
-        direction=call.direction,
-        from_=call.from_,
-        to=call.to,
-        caller=call.caller,
+        channel=call.opening.channel,
+        direction="inbound" if isinstance(call.opening, wire.CallRinging) else "outbound",
+        from_=call.opening.from_,
+        to=call.opening.to,
+        caller=call.opening.caller,
         started_at=call.now,
         medium="voice" if call.spoken else "text",
-        **{"env": ENV, "metadata": call.metadata, **call.start_fields},
+        **{"env": ENV, **call.start_fields},
     )
     call.write(call.started)

@@ -1,5 +1,6 @@
 """Codes that tie a call to a page, and the keypad that can claim them."""
 
+from contextlib import suppress
 from typing import Literal
 
 import pinecall_wire as wire
@@ -27,11 +28,18 @@ def issue(agent: Agent, ttl_s: float) -> wire.CodeIssued:
     return issued
 
 
-def claim(call: Call, command: wire.CallClaim) -> None:
+def claim(call: Call, command: wire.CallClaim, via: Literal["keypad", "agent"] = "agent") -> None:
     if call.claim.tries >= _TRIES:
         raise NoCode(f"this call has used its {_TRIES} tries")
-    if not _try_claim(call, command.code, "agent"):
-        raise NoCode(f"the code {command.code} was not issued, has expired or is taken")
+    # A refused claim counts too, or an app could guess codes without limit.
+    call.claim.tries += 1
+    code = command.code
+    if code not in call.agent.codes:
+        raise NoCode(f"the code {code} was not issued, has expired or is taken")
+    call.shared.clock.cancel(call.agent.codes.pop(code))
+    call.claim.code = code
+    call.write(wire.CallClaimed(code=code, via=via))
+    call.agent.log.write(wire.CodeClaimed(code=code, call=call.id))
 
 
 def press(call: Call, key: str) -> None:
@@ -40,17 +48,5 @@ def press(call: Call, key: str) -> None:
     call.claim.keyed = [*recent, (call.now, key)] if key.isdigit() else []
     if len(call.claim.keyed) == _DIGITS:
         code, call.claim.keyed = "".join(digit for _, digit in call.claim.keyed), []
-        if call.claim.tries < _TRIES:
-            _try_claim(call, code, "keypad")
-
-
-def _try_claim(call: Call, code: str, via: Literal["keypad", "agent"]) -> bool:
-    # A refused claim counts too, or an app could guess codes without limit.
-    call.claim.tries += 1
-    expiry = call.agent.codes.pop(code, None)
-    if expiry:
-        call.shared.clock.cancel(expiry)
-        call.claim.code = code
-        call.write(wire.CallClaimed(code=code, via=via))
-        call.agent.log.write(wire.CodeClaimed(code=code, call=call.id))
-    return expiry is not None
+        with suppress(NoCode):
+            claim(call, wire.CallClaim(code=code), "keypad")

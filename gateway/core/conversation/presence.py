@@ -8,14 +8,6 @@ from ..state import Call
 AWAY_AFTER_S = 15
 
 
-def open_session(call: Call) -> None:
-    if call.spoken:
-        set_agent(call, "initializing")
-        set_caller(call, "listening")
-    else:
-        rest(call)
-
-
 def set_agent(call: Call, state: wire.AgentState) -> None:
     if call.conversation.agent_state != state:
         call.conversation.agent_state = state

@@ -110,7 +110,7 @@ def show_state(call: Call) -> None:
 
 def record_turn(call: Call, said: Said) -> None:
     # "The agent hears nothing" on hold, though a written message is still logged.
-    if said.by == "agent" or not call.line.held:
+    if said.by == "agent" or call.spoken or not call.line.held:
         call.conversation.history.append(said)
         call.conversation.tokens_so_far += metrics.count_tokens(said.text)
     call.conversation.turns += 1

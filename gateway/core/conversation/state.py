@@ -32,7 +32,6 @@ class Speech:
 @dataclass(eq=False)
 class Conversation:
     history: list[Said | wire.ToolResult] = field(default_factory=list)
-    """Only ever added to, since each `History` is a view of it."""
     turns: int = 0
     tokens_so_far: int = 0
     agent_state: wire.AgentState | None = None
@@ -45,5 +44,6 @@ class Conversation:
     """The caller's turns, which wait for a reply that cannot be interrupted."""
     when_quiet: deque[Action] = field(default_factory=deque)
     playing: bool = False
-    hanging_up: wire.CallHangup | None = None
+    hanging_up: bool = False
+    hangup_reason: str = ""
     whispers: list[str] = field(default_factory=list)

@@ -14,7 +14,7 @@ import pinecall_wire as wire
 from ..app_data import app_data
 from ..base.clock import Action
 from ..base.input_checks import checked_step, checked_tool_use
-from ..base.language_model import History, ModelRequest, Said, Step, UseTool
+from ..base.language_model import ModelRequest, Said, Step, UseTool
 from ..base.limits import MAX_UTTERANCE_CHARS, require_sayable
 from ..base.phases import Phase
 from ..base.refusals import BadShape, Impossible, Refused
@@ -73,15 +73,16 @@ def _owe_a_turn(call: Call, speech_id: str, action: Action) -> None:
 def greet(call: Call) -> None:
     """Plays the greeting, and then whatever the app sent while the call was ringing."""
     ending.set_deadline(call)
-    presence.open_session(call)
-    call.conversation.at_start.appendleft(lambda: _say_greeting(call))
+    presence.set_agent(call, "initializing" if call.spoken else "listening")
+    if call.spoken:
+        presence.set_caller(call, "listening")
+    if greeting := call.config.greeting:
+        call.conversation.at_start.appendleft(lambda: _say_greeting(call, greeting))
     speech.play(call)
     presence.rest(call)
 
 
-def _say_greeting(call: Call) -> None:
-    if (greeting := call.config.greeting) is None:
-        return
+def _say_greeting(call: Call, greeting: wire.GreetingConfig) -> None:
     speech_id, interruptible = _new_speech_id(call), bool(greeting.allow_interruptions)
     if greeting.say is not None:
         speech.speak(call, Speech(speech_id, greeting.say[:MAX_UTTERANCE_CHARS], interruptible))
@@ -109,15 +110,16 @@ def _take_turn(call: Call, text: str) -> None:
         speech.close(call, interrupted=True)
         presence.rest(call)
     speech_id = _new_speech_id(call)
+    language = call.config.language if call.spoken else None  # Only a recognizer reports one.
     if call.spoken:
-        _transcribe(call, text)
+        _transcribe(call, text, language)
         metrics.log_end_of_turn(call, speech_id)
     speech.record_turn(call, Said("caller", text))
     call.write(
         wire.UserTurnEnded(
             speech_id=speech_id,
             text=text,
-            language=_language(call),
+            language=language,
             metrics=metrics.of_user_turn(call),
         )
     )
@@ -140,17 +142,12 @@ def _new_speech_id(call: Call) -> str:
     return call.shared.ids.new("speech")
 
 
-def _language(call: Call) -> str | None:
-    """Only a recognizer reports one."""
-    return call.config.language if call.spoken else None
-
-
-def _transcribe(call: Call, text: str) -> None:
+def _transcribe(call: Call, text: str, language: str | None) -> None:
     words = text.split()
     half = " ".join(words[: (len(words) + 1) // 2])
-    call.write(wire.UserTranscript(text=half, final=False, language=_language(call)))
+    call.write(wire.UserTranscript(text=half, final=False, language=language))
     presence.set_caller(call, "listening")
-    call.write(wire.UserTranscript(text=text, final=True, language=_language(call)))
+    call.write(wire.UserTranscript(text=text, final=True, language=language))
     metrics.log_stt(call, text)
 
 
@@ -191,7 +188,7 @@ def _ask_model(call: Call, exchange: _Exchange) -> Step | None:
         request = ModelRequest(
             prompt=app_data.prompt(call),
             tools=list(tools.visible(call).values()),
-            history=History(call.conversation.history),
+            history=call.conversation.history.copy(),
             instructions=exchange.instructions,
             whispers=tuple(call.conversation.whispers),
         )

@@ -39,7 +39,7 @@ _HANDLERS: dict[type, Callable[[Any, Any], object]] = {
     wire.CallMute: lambda call, _: line.set_muted(call, True),
     wire.CallOptOut: consents.opt_out,
     wire.CallTransfer: transfers.transfer,
-    wire.CallUnhold: line.unhold,
+    wire.CallUnhold: lambda call, _: line.set_held(call, False),
     wire.CallUnmute: lambda call, _: line.set_muted(call, False),
     wire.ParticipantMute: room.mute,
     wire.ParticipantRemove: room.remove,

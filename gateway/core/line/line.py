@@ -23,13 +23,9 @@ def set_flags(call: Call, held: bool, muted: bool) -> None:
 def set_held(call: Call, held: bool) -> None:
     if held == call.line.held:
         raise BadShape(f"the call is {'already' if held else 'not'} on hold")
-    set_flags(call, held, call.line.muted)
-
-
-def unhold(call: Call, _: wire.CallUnhold) -> None:
     if call.line.attention:
         raise BadShape("the call stays on hold for as long as it waits for a supervisor")
-    set_held(call, False)
+    set_flags(call, held, call.line.muted)
 
 
 def set_muted(call: Call, muted: bool) -> None:
@@ -41,7 +37,7 @@ def set_muted(call: Call, muted: bool) -> None:
 
 def send_tones(call: Call, command: wire.CallDtmf) -> None:
     require_voice(call)
-    if call.channel != "phone" and not any(
+    if call.opening.channel != "phone" and not any(
         each.kind == "sip" for each in call.room.present.values()
     ):
         raise RoomVerbFailed("the call has no phone leg to play tones on")

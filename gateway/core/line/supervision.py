@@ -72,7 +72,7 @@ def supervise(call: Call, command: wire.SupervisorVerb) -> None:
             consents.require_callable(call.shared, verb.to)
             mode = transfers.effective_mode(call, verb.mode)
             call.write(wire.SupervisorTransferred(by=by, to=verb.to, mode=mode))
-            transfers.begin(call, verb.to, verb.mode, "supervisor")
+            transfers.begin(call, verb.to, mode, "supervisor")
         case wire.EndVerb():
             call.write(wire.SupervisorEnded(by=by, reason=verb.reason))
             ending.end(call, "supervisor_ended", "supervisor")

@@ -11,17 +11,15 @@ from ..state import Call, DialOutcome
 
 def transfer(call: Call, command: wire.CallTransfer) -> None:
     consents.require_callable(call.shared, command.to)
-    begin(call, command.to, command.mode, "agent")
+    begin(call, command.to, effective_mode(call, command.mode), "agent")
 
 
 def effective_mode(call: Call, asked: wire.TransferMode | None) -> wire.TransferMode | None:
-    default: wire.TransferMode = "cold" if call.channel == "phone" else "warm"
+    default: wire.TransferMode = "cold" if call.opening.channel == "phone" else "warm"
     return (asked or default) if call.spoken else None
 
 
-def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy) -> None:
-    mode = effective_mode(call, asked)
-
+def begin(call: Call, to: str, mode: wire.TransferMode | None, by: wire.EndedBy) -> None:
     def result(error: object = None) -> wire.CallTransferred:
         outcome = wire.CallTransferred(to=to, ok=not error, error=str(error) if error else None)
         if mode:
@@ -44,7 +42,7 @@ def begin(call: Call, to: str, asked: wire.TransferMode | None, by: wire.EndedBy
 
     if not call.spoken:
         call.write(result("only voice calls can be transferred"))
-    elif mode == "cold" and call.channel != "phone":
+    elif mode == "cold" and call.opening.channel != "phone":
         call.write(result("mode `cold` works on phone calls only"))
     elif "transfer" in call.owed or call.line.transferee:
         call.write(result("this call is already being transferred"))

@@ -17,11 +17,7 @@ _PRICES_USD: dict[Stage, dict[_Unit, float]] = {
 }
 
 
-def usage(call: Call) -> list[wire.ModelUsage]:
-    return list(_usage_rows(call))
-
-
-def _usage_rows(call: Call) -> Iterator[wire.ModelUsage]:
+def usage(call: Call) -> Iterator[wire.ModelUsage]:
     for (stage, provider, model), used in call.meter.usage.items():
         audio_s = used["audio_ms"] / 1000
         if stage == "llm":

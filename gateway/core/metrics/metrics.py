@@ -1,7 +1,5 @@
 """Writes the `metrics.*` entries. Latencies are made up; counts follow from the text."""
 
-from functools import lru_cache
-
 import pinecall_wire as wire
 
 from ..conversation.state import Speech
@@ -26,12 +24,7 @@ def _record_usage(call: Call, stage: Stage, **amounts: int) -> wire.Metadata:
     usage = call.meter.usage[stage, vendor.provider, vendor.model]
     for unit, amount in amounts.items():
         usage[unit] += amount
-    return _metadata(vendor.provider, vendor.model)
-
-
-@lru_cache
-def _metadata(provider: str, model: str) -> wire.Metadata:
-    return wire.Metadata(model_name=model, model_provider=provider)
+    return wire.Metadata(model_name=vendor.model, model_provider=vendor.provider)
 
 
 def log_stt(call: Call, text: str) -> None:

@@ -17,7 +17,7 @@ class Vendor:
 
 @dataclass(eq=False)
 class Meter:
-    vendors: dict[Stage, list[Vendor]] = field(default_factory=dict)
+    vendors: dict[Stage, Vendor] = field(default_factory=dict)
     usage: dict[tuple[Stage, str, str], Counter[str]] = field(
         default_factory=lambda: defaultdict(Counter)
     )

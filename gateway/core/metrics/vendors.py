@@ -10,27 +10,25 @@ from .state import Stage, Vendor
 SIMULATED = "simulated"
 
 
-def candidates(call: Call, stage: Stage) -> list[Vendor]:
-    """The configured vendor, then one fallback. The list is fixed when the stage is first used."""
+def _configured(call: Call, stage: Stage) -> Vendor:
+    """The vendor in the config. It is fixed when the stage is first used."""
     if stage not in call.meter.vendors:
         config = call.config
         chosen = {"llm": config.realtime or config.llm, "stt": config.stt, "tts": config.voice}
         named = chosen[stage] or wire.ModelConfig(provider=SIMULATED, model=stage)
-        call.meter.vendors[stage] = [
-            Vendor(named.provider, named.model or stage),
-            Vendor(SIMULATED, f"{stage}-fallback"),
-        ]
+        call.meter.vendors[stage] = Vendor(named.provider, named.model or stage)
     return call.meter.vendors[stage]
 
 
 def serving(call: Call, stage: Stage) -> Vendor:
-    return next(vendor for vendor in candidates(call, stage) if vendor.up)
+    first = _configured(call, stage)
+    return first if first.up else Vendor(SIMULATED, f"{stage}-fallback")
 
 
 def switch(call: Call, stage: Stage, up: bool) -> None:
     """The stage's first vendor goes down or comes back."""
     require_one_of(stage, Stage)
-    first = candidates(call, stage)[0]
+    first = _configured(call, stage)
     if first.up == up:
         raise Impossible(f"the {stage} vendor is already {'up' if up else 'down'}")
     first.up = up

@@ -13,7 +13,8 @@ def require_voice(call: Call) -> None:
 
 
 def open_room(call: Call) -> None:
-    call.write(wire.RoomOpened(name=call.id, sid=call.shared.ids.new("room"), channel=call.channel))
+    sid = call.shared.ids.new("room")
+    call.write(wire.RoomOpened(name=call.id, sid=sid, channel=call.opening.channel))
     join(call, call.room.caller, "caller")
     join(call, call.room.agent, "agent")
 

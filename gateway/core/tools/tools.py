@@ -50,7 +50,6 @@ def set_tools(call: Call, command: wire.ToolsSet) -> None:
 def start(
     call: Call, tool: wire.ToolSpec, asked: wire.ToolCall, then: Callable[[wire.ToolResult], object]
 ) -> None:
-    call_id = asked.call_id
     presence.think(call)
     entry = call.write(asked)
     # The config may have lost the tool while its announcement played.
@@ -59,10 +58,10 @@ def start(
 
     def time_out() -> None:
         error = f"the app did not answer within {timeout_s:g} s"
-        finish(call, wire.ToolResult(call_id=call_id, name=tool.name, error=error))
+        finish(call, wire.ToolResult(call_id=asked.call_id, name=tool.name, error=error))
 
     running = RunningTool(tool.name, entry, call.after(timeout_s, time_out), then)
-    call.tools.running[call_id] = running
+    call.tools.running[asked.call_id] = running
     call.app_data.causing_event = None
     if call.served_by:
         sockets.wait_for_result(running, call.served_by.socket)

@@ -100,3 +100,12 @@ def test_a_transfer_that_still_rings_fails_with_the_call(gateway, app, call):
     [frame] = call.log.of("call.transferred")
     error = "the call ended first"
     assert frame.data == wire.CallTransferred(to=DESK, mode="cold", ok=False, error=error)
+
+
+def test_a_waiting_transfer_does_not_reach_a_number_that_has_since_opted_out(gateway, app):
+    call = gateway.ring("clinic", seconds_per_word=1)
+    app.send("agent.say", call, text="One moment.")
+    app.send("call.transfer", call, to=DESK)
+    app.send("call.opt_out", gateway.ring("clinic", from_=DESK))
+    gateway.advance(2)
+    assert not call.log.last("call.transferred").ok
