@@ -166,7 +166,7 @@ events:
 
   call.transferred:
     doc: The outcome of a transfer, successful or not, whether the agent or a supervisor requested it.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       to:
         type: string

@@ -72,7 +72,7 @@ commands:
 events:
   attention.requested:
     doc: The app asked for a supervisor, and the caller is about to hold.
-    during: [live]
+    during: [live, ended, summed_up]
     fields:
       reason:
         type: string

@@ -5098,7 +5098,7 @@ export const EVENTS = {
   },
   "call.transferred": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "dtmf.received": {
@@ -5313,7 +5313,7 @@ export const EVENTS = {
   },
   "attention.requested": {
     ephemeral: false,
-    during: ["live"],
+    during: ["live", "ended", "summed_up"],
     enters: null,
   },
   "attention.answered": {

@@ -38,7 +38,9 @@ def normalised(frames, script, sent):
         if type.startswith(UNCOMPARED_TYPES) or (type == "error" and each["call"] and "id" in data):
             continue
         if type == "call.summary":
-            data["outcome"] = " ".join(data["outcome"].split())
+            # Only ours takes the outcome from the reason of a call.hangup.
+            hangup_reason = "verb" not in sent and sent.get("reason")
+            data["outcome"] = "" if hangup_reason else " ".join(data["outcome"].split())
         for key in {"turn.agent": ["text"], "call.summary": ["outcome"]}.get(type, []):
             if data[key] not in written and not data[key].startswith("Booked"):
                 data[key] = "the gateway's own words"
@@ -117,8 +119,7 @@ def is_listed(action, data, frames):
     return (
         (held and not awaited and action in ("write", "use tool"))
         or action == ("call.hold" if held else "call.unhold")
-        or (action == "call.hangup" and bool(data.get("reason")))
-        or (dictated and action in ("leave", "call.hangup", "end"))
+        or ((dictated or awaited) and action in ("leave", "call.hangup", "end"))
         or (action == "agent.say" and not data["text"])
         or (taken and action in ("agent.say", "agent.reply", "call.attention"))
         or (awaited and action in ("call.unhold", "agent.reply", "whisper"))

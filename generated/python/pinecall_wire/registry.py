@@ -221,7 +221,7 @@ _EVENTS: dict[str, EventInfo] = {
     "call.transferred": EventInfo(
         "CallTransferred",
         "CallTransferredEventFrame",
-        during=("live",),
+        during=("live", "ended", "summed_up"),
     ),
     "dtmf.received": EventInfo(
         "DtmfReceived",
@@ -369,7 +369,7 @@ _EVENTS: dict[str, EventInfo] = {
     "attention.requested": EventInfo(
         "AttentionRequested",
         "AttentionRequestedEventFrame",
-        during=("live",),
+        during=("live", "ended", "summed_up"),
     ),
     "attention.answered": EventInfo(
         "AttentionAnswered",

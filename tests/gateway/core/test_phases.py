@@ -12,6 +12,8 @@ def a_log():
     app = gateway.connect("clinic")
     call = gateway.ring("clinic")
     call.say("Hello.", "Good morning.")
+    gateway.far_end("+12025550177", "busy")
+    app.send("call.transfer", call, to="+12025550177")
     call.supervise("say", text="One moment.")
     app.send("call.attention", call, reason="upset", wait_s=9)
     call.hang_up()
@@ -33,6 +35,8 @@ def test_the_order_allows_what_pinecalls_runtime_does():
     entries = {frame["type"]: frame for frame in a_log()}
     types = "call.started call.ended call.line call.summary call.line call.score".split()
     assert out_of_order(map(entries.get, types)) == []
+    late = [*types[:2], "attention.requested", "call.summary", "call.transferred"]
+    assert out_of_order(map(entries.get, late)) == []
     assert out_of_order(map(entries.get, [*types, "call.line"])) == ["call.line"]
     assert out_of_order(map(entries.get, [*types[:2], "turn.agent"])) == ["turn.agent"]
 
