@@ -461,7 +461,8 @@ def test_the_sdk_reads_every_type_of_event_that_the_simulator_writes(gateway):
 
     logs = [call.log, dialed.log, gateway.agent_log("clinic"), app.received]
     errors = [error.code for log in logs for error in read(log).errors]
-    assert set(errors) == {"unknown_command"}
+    # The takeover drops the supervisor's queued words.
+    assert set(errors) == {"unknown_command", "bad_shape"}
     assert set(EVENTS) - {frame.type for log in logs for frame in log} == set(NOT_SIMULATED)
 
 

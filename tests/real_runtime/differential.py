@@ -10,9 +10,10 @@ import json
 import time
 from collections import Counter
 
+import aiohttp
+
 from pinecall_gateway.conform.client import connected
 from pinecall_gateway.conform.expectations import Mismatch, Skipped, frame
-from pinecall_gateway.conform.running import session
 
 from . import scripts
 
@@ -148,6 +149,11 @@ async def first_difference(clients, script, steps):
                     "ours": ours,
                 }
     return None
+
+
+def session(key, timeout_s):
+    limit = aiohttp.ClientTimeout(total=timeout_s)
+    return aiohttp.ClientSession(headers={"Authorization": f"Bearer {key}"}, timeout=limit)
 
 
 async def compare(real, ours, calls, seconds, seed):
