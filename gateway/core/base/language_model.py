@@ -21,6 +21,28 @@ class Said:
     text: str
 
 
+class History(Sequence[Said | ToolResult]):
+    """A view of the items that an append-only list has now. It saves a copy at each step."""
+
+    def __init__(self, items: list[Said | ToolResult]) -> None:
+        self._items = items
+        self._indexes = range(len(items))
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return [self._items[each] for each in self._indexes[index]]
+        return self._items[self._indexes[index]]
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == other
+
+    def __repr__(self) -> str:
+        return repr(self[:])
+
+
 @dataclass(frozen=True)
 class ModelRequest:
     """All that the model sees when it is asked for its next step."""

@@ -32,6 +32,7 @@ class Speech:
 @dataclass(eq=False)
 class Conversation:
     history: list[Said | wire.ToolResult] = field(default_factory=list)
+    """Only ever added to, since each `History` is a view of it."""
     turns: int = 0
     tokens_so_far: int = 0
     agent_state: wire.AgentState | None = None

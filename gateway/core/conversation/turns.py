@@ -14,7 +14,7 @@ import pinecall_wire as wire
 from ..app_data import app_data
 from ..base.clock import Action
 from ..base.input_checks import checked_step, checked_tool_use
-from ..base.language_model import ModelRequest, Said, Step, UseTool
+from ..base.language_model import History, ModelRequest, Said, Step, UseTool
 from ..base.limits import MAX_UTTERANCE_CHARS, require_sayable
 from ..base.phases import Phase
 from ..base.refusals import BadShape, Impossible, Refused
@@ -188,7 +188,7 @@ def _ask_model(call: Call, exchange: _Exchange) -> Step | None:
         request = ModelRequest(
             prompt=app_data.prompt(call),
             tools=list(tools.visible(call).values()),
-            history=call.conversation.history.copy(),
+            history=History(call.conversation.history),
             instructions=exchange.instructions,
             whispers=tuple(call.conversation.whispers),
         )
