@@ -38,7 +38,7 @@ real-runtime: $(INSTALLED)
 
 mutants: $(INSTALLED)
 	$(PIP_INSTALL) 'mutmut~=3.10'
-	$(BIN)/python tests/mutate_gateway.py
+	$(BIN)/python tests/mutate_gateway.py $(TESTS)
 
 # The gateway's install maps a generated package. Where that is missing, an empty one stands in
 # for as long as pip runs.

@@ -1,4 +1,7 @@
-"""Random walks of the gateway, judged step by step by an oracle that shares no logic with it."""
+"""Random walks of the gateway, with many sockets and calls, and commands drawn from the spec.
+
+An oracle says who serves each call and what is refused. The properties judge each call's frames.
+"""
 
 import functools
 import json
@@ -17,7 +20,6 @@ from hypothesis.stateful import (
 
 from pinecall_gateway import UseTool
 from pinecall_wire import COMMANDS, strategies
-from support.gateway_call_model import EVENTUALLY
 from support.gateway_pins import AGENTS, DECLARED, NOTICE, NUMBERS, SILENT, candidates
 from support.gateway_referee import ACCEPTED
 from support.gateway_verdicts import refusals
@@ -83,7 +85,9 @@ class Walk(RuleBasedStateMachine):
         return sorted(self.model.open_sockets) or [self.world.connect()]
 
     def calls(self, started=True):
-        return [c for c in self.model.calls.values() if not c.over and c.started >= started]
+        return [
+            c for c in self.model.calls.values() if not c.now.ended and c.now.started >= started
+        ]
 
     def aim(self, type_, goal):
         """Draws a command, and pins it so that the oracle expects `goal`, if any pins do."""
@@ -177,7 +181,6 @@ class Walk(RuleBasedStateMachine):
         call = self.choose(self.calls())
         if cut_after is not None:
             self.world.on_call(call, "interrupt", "Wait.", cut_after)
-            call.caller_cuts_in = True
         self.world.say(call, text, *steps)
 
     def command(self, call, type_, **data):
@@ -189,7 +192,7 @@ class Walk(RuleBasedStateMachine):
     def talk_over_a_reply(self, firm, text):
         call = self.choose(call for call in self.calls() if call.paced)
         self.command(call, "agent.say", text=NOTICE if firm else text, allow_interruptions=not firm)
-        if not call.over:
+        if not call.now.ended:
             self.world.say(call, "Wait.")
 
     @precondition(lambda self: self.calls())
@@ -208,19 +211,12 @@ class Walk(RuleBasedStateMachine):
         world, call, now = self.world, self.choose(self.calls(started=False)), self.model.now
         if move == "hang up":
             world.hang_up(call)
-        elif not call.started:
+        elif not call.now.started:
             if call.inbound:
                 world.answer(call)
-        elif (
-            move == "tool"
-            and call.visible_tools()
-            and not (call.person_has_line or call.wants_person)
-        ):
-            usable = [name for name in call.visible_tools() if name in ("book", "look")]
-            if usable:
-                world.on_call(call, "use_tool", name := self.choose(usable))
-                waits = name == "look" and call.paced
-                call.owe("tool.call", EVENTUALLY if waits else now, name=name)
+        elif move == "tool" and call.now.model_may_answer:
+            if usable := [name for name in call.now.open_tools if name in ("book", "look")]:
+                world.on_call(call, "use_tool", self.choose(usable))
         elif move == "keys" and call.spoken:
             world.press(
                 call, self.choose([*(c for _, c in self.model.code_expiries), "0000", "1*"])
@@ -234,8 +230,8 @@ class Walk(RuleBasedStateMachine):
             up = stage not in call.vendors_down
             world.on_call(call, "vendor_returns" if up else "vendor_fails", stage)
             call.owe("vendor.switched", now, stage=stage, available=up)
-        elif move == "leave" and call.microphones:
-            world.on_call(call, "leave", identity := self.choose(call.microphones))
+        elif move == "leave" and call.now.present:
+            world.on_call(call, "leave", identity := self.choose(call.now.present))
             self.model.depart(call, identity)
         world.check()
 
@@ -270,7 +266,9 @@ def walk(reached, focus=None, *, share, steps):
 
 @pytest.mark.parametrize("share", [0.5, pytest.param(4, marks=pytest.mark.slow)])
 def test_the_gateway_agrees_with_the_oracle_on_long_walks(share):
-    walk(set(), share=share, steps=80)
+    reached = set()
+    walk(reached, share=share, steps=80)
+    assert {"call.attached", "tool.result", "call.line", "supervisor.took_over"} <= reached
 
 
 @pytest.mark.parametrize("type_", COMMANDS)

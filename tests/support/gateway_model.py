@@ -60,12 +60,14 @@ class Model:
     def claim(self, call, code, via):
         if self.can_claim(call, code):
             del self.code_expiries[call.agent, code]
-            call.claimed = code
             call.owe("call.claimed", self.now, code=code, via=via)
         call.tries += 1
 
     def open_call(self, id_, agent, **facts):
-        call = self.calls[id_] = Call(id_, agent, config={**self.configs.get(agent, {})}, **facts)
+        call = self.calls[id_] = Call(id_, agent, **facts)
+        call.record(
+            {"type": "agent.configure", "data": {"config": {**self.configs.get(agent, {})}}}
+        )
         return call
 
     def hand_on(self, agent, leaving):
@@ -74,14 +76,12 @@ class Model:
         calls = [
             call
             for call in self.calls.values()
-            if call.agent == agent and call.server == leaving and not call.over
+            if call.agent == agent and call.server == leaving and not call.now.ended
         ]
         for call in calls:
             call.server = taker
-            if taker and call.started:
-                call.owe(
-                    "call.attached", self.now, app=taker, state=call.state, claimed=call.claimed
-                )
+            if taker and call.now.started:
+                call.owe("call.attached", self.now, app=taker)
                 for entry, sockets in call.waiting_tools.values():
                     call.resend.append(entry)
                     sockets.add(taker)
@@ -96,8 +96,8 @@ class Model:
 
     def depart(self, call, identity):
         call.owe("participant.left", self.now, identity=identity)
-        if identity in (call.caller, call.bridged_to or call.agent_identity):
-            reason = {"reason": "transferred"} if call.bridged_to else {}
+        if call.now.present[identity] == "caller":
+            reason = {"reason": "transferred"} if call.now.bridged else {}
             call.owe("call.ended", self.now, **reason)
 
     def settle(self):
@@ -119,8 +119,7 @@ class Model:
         for call in self.calls.values():
             late = [owed for owed in call.owed if owed.due <= self.now]
             assert not late, f"{call.id} never logged {late}"
-            assert call.over or self.now < call.deadline, f"{call.id} never timed out"
-            if call.over:
+            if call.now.ended:
                 call.awaits_done &= (
                     call.server in self.open_sockets and self.now < call.ended_at + DONE_WAIT_S
                 )

@@ -17,7 +17,6 @@ LOOK = {
     "timeout_s": 2,
 }
 LOOK |= {"announce": "Let me look.", "confirm": "I found {{result}}."}
-# Its first word tells it from every other reply, so the oracle knows it while it plays.
 NOTICE = "Notice: we record this call."
 DECLARED = {
     "tools": [BOOK, LOOK],
@@ -59,7 +58,7 @@ def _each(name, values):
 
 
 def _pins(model, type_, data, call):
-    present = [*(call.microphones if call else ()), "nobody"]
+    present = [*(call.now.present if call else ()), "nobody"]
     match type_:
         case "agent.register":
             return _each("routes", ROUTES)

@@ -1,7 +1,10 @@
 """Plays each step on a gateway, and holds all that it wrote against the oracle."""
 
 import json
+from collections import Counter
 from contextlib import suppress
+
+from log_properties import require_none
 
 from pinecall_gateway import Gateway
 from pinecall_wire import COMMANDS
@@ -9,7 +12,6 @@ from wiresmith.traffic.conversation import Conversation
 
 from . import gateway_effects as effects
 from .gateway_call_model import Owed
-from .gateway_invariants import CallLogCheck, LogCheck
 from .gateway_model import Model
 from .gateway_verdicts import refusals
 from .specs import pinecall_spec
@@ -69,7 +71,7 @@ class Referee:
         self.run = Run(seed)
         self.model = Model(self.run.gateway.now)
         self.steps, self.refused_steps = [], set()
-        self.checks, self.heard = {}, {}
+        self.entries_read, self.heard = Counter(), {}
         # An agent's log repeats the refusals that its sockets got, so it is followed apart.
         self.traffic, self.agent_logs = (
             conversation(from_start=True),
@@ -143,9 +145,10 @@ class Referee:
             assert len(got) == len(owed), f"{socket} got {got}, not {owed}"
             assert all(map(Owed.paid_by, owed, got)), f"{socket} got {got}, not {owed}"
         for agent, entries in self.run.agent_logs().items():
-            log = self.checks.setdefault(("agent", agent), LogCheck(agent))
-            for entry in entries[len(log.entries) :]:
-                log.add(checked(self.agent_logs, json.loads(entry.text)))
+            for entry in entries[self.entries_read[agent] :]:
+                self.entries_read[agent] += 1
+                own = checked(self.agent_logs, json.loads(entry.text))
+                assert (own["agent"], own["seq"]) == (agent, self.entries_read[agent]), own
         logs = self.run.call_logs()
         assert logs.keys() == model.calls.keys(), "a call was lost, or came from nowhere"
         fresh = {id_: self._read(call, logs[id_]) for id_, call in model.calls.items()}
@@ -182,12 +185,10 @@ class Referee:
         return received
 
     def _read(self, call, entries):
-        log = self.checks.get(call.id) or self.checks.setdefault(call.id, CallLogCheck(call))
-        fresh = [
-            checked(self.traffic, json.loads(entry.text)) for entry in entries[len(log.entries) :]
-        ]
+        unread, self.entries_read[call.id] = entries[self.entries_read[call.id] :], len(entries)
+        fresh = [checked(self.traffic, json.loads(entry.text)) for entry in unread]
         for entry in fresh:
-            log.add(entry)
+            self.reached.add(entry["type"])
             self.model.read(entry)
             if entry["type"] == "error":
                 self.reached.add((entry["data"].get("command"), entry["data"]["code"]))
@@ -196,16 +197,19 @@ class Referee:
     def finish(self):
         """Lets all that waits come due and every call time out, and replays the steps."""
         self.advance(LONGER_THAN_ANY_WAIT_S)
+        for call in self.model.calls.values():
+            assert call.sealed, f"{call.id} never ended"
+            require_none(call.frames)
         assert self._replay().bytes_written() == self.run.bytes_written(), "a replay differs"
         unrefused = self._replay(skip=self.refused_steps).all_but_refusals()
         assert unrefused == self.run.all_but_refusals(), "a refused command changed something"
 
     def hang_up(self, call):
         self.on_call(call, "hang_up")
-        if call.caller in call.microphones:
-            call.owe("participant.left", self.model.now, identity=call.caller)
-        reason = "transferred" if call.bridged_to else "caller_hung_up"
-        call.owe("call.ended", self.model.now, **({"reason": reason} if call.started else {}))
+        if "caller" in call.now.present.values():
+            call.owe("participant.left", self.model.now)
+        reason = "transferred" if call.now.bridged else "caller_hung_up"
+        call.owe("call.ended", self.model.now, **({"reason": reason} if call.now.started else {}))
         self.check()
 
     def _replay(self, skip=()):

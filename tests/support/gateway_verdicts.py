@@ -25,9 +25,11 @@ def refusals(model, socket, frame):
         call = model.calls.get(frame["call"])
         if call is None or call.agent != agent:
             return {"no_session"}
-        if call.over and not (type_ == "call.done" or (type_ == "call.log" and call.awaits_done)):
+        if call.now.ended and not (
+            type_ == "call.done" or (type_ == "call.log" and call.awaits_done)
+        ):
             return {"no_session"}
-        if type_ in NEED_START and not call.started:
+        if type_ in NEED_START and not call.now.started:
             return {"bad_shape"}
         if type_ in NEED_VOICE and not call.spoken:
             return {"refused"}
@@ -84,17 +86,17 @@ def _call_causes(model, call, type_, data):
         type_, data = data["verb"]["verb"], data["verb"]
     match type_:
         case "agent.say":
-            return {"bad_shape": call.person_has_line or len(data["text"]) > MAX_SAID_CHARS}
+            return {"bad_shape": call.now.person_has_line or len(data["text"]) > MAX_SAID_CHARS}
         case "say":
             return {"bad_shape": len(data["text"]) > MAX_SAID_CHARS}
         case "agent.reply":
-            return {"bad_shape": call.person_has_line or call.wants_person}
+            return {"bad_shape": call.now.person_has_line or call.now.awaited}
         case "call.attention":
-            return {"bad_shape": call.supervised or call.wants_person}
+            return {"bad_shape": call.now.supervised or call.now.awaited}
         case "takeover":
-            return {"bad_shape": call.supervised}
+            return {"bad_shape": call.now.supervised}
         case "release":
-            return {"bad_shape": not call.supervised}
+            return {"bad_shape": not call.now.supervised}
         case "session.configure":
             return {"bad_shape": _is_unsound(data.get("config", {}))}
         case "prompt.set":
@@ -107,8 +109,12 @@ def _call_causes(model, call, type_, data):
             return {"no_code": not model.can_claim(call, data["code"])}
         case "tool.result":
             return {"no_session": data["call_id"] not in call.waiting_tools}
+        case "call.hold":
+            return {"bad_shape": call.now.held}
         case "call.unhold":
-            return {"bad_shape": call.wants_person}
+            return {"bad_shape": call.now.awaited or not call.now.held}
+        case "call.mute" | "call.unmute":
+            return {"bad_shape": call.now.muted == (type_ == "call.mute")}
         case "transfer" if not call.spoken:
             return {"refused": True}
         case "room.invite" if data["kind"] == "sip" and not re.fullmatch(r"\+\d+", data["to"]):
@@ -116,12 +122,12 @@ def _call_causes(model, call, type_, data):
         case "call.transfer" | "transfer" | "room.invite":
             return {"refused": digits(data["to"]) in model.do_not_call}
         case "call.dtmf":
-            legs = call.channel == "phone" or any(who[:4] == "sip_" for who in call.microphones)
+            legs = call.channel == "phone" or "sip" in call.now.present.values()
             return {"room_verb_failed": not legs or re.search(r"[^0-9*#,]", data["digits"])}
         case "room.send":
-            return {"room_verb_failed": "to" in data and data["to"] not in call.microphones}
+            return {"room_verb_failed": "to" in data and data["to"] not in call.now.present}
         case "participant.mute":
-            return {"room_verb_failed": not call.microphones.get(data["identity"])}
+            return {"room_verb_failed": data["identity"] not in call.now.microphones}
         case "participant.remove":
-            return {"room_verb_failed": data["identity"] not in call.microphones}
+            return {"room_verb_failed": data["identity"] not in call.now.present}
     return {}

@@ -46,13 +46,6 @@ class World(Referee):
 
     def say(self, call, text, *steps):
         self.on_call(call, "say", text, *steps)
-        call.tools_in_script |= any(isinstance(step, UseTool) for step in steps)
-        unheard = call.spoken and (call.held or not call.microphones[call.caller])
-        if call.can_be_cut and not unheard:
-            call.forgive("turn.agent")
-            call.owe("turn.agent", self.model.now, interrupted=True)
-        if (call.can_be_cut or not call.paced) and not unheard:
-            call.owe("turn.user", self.model.now)
         self.check()
 
     def press(self, call, keys):
@@ -110,5 +103,8 @@ class World(Referee):
             self.ring(clinic, line, pace=0.25 * (line == LINES[1])) for line in LINES
         ]
         self.say(phone, "Friday, please.", UseTool("book"), "You are booked.")
+        held = self.ring(clinic, LINES[1])
+        for type_ in ("call.hold", "call.mute"):
+            self.command(socket, type_, clinic, held.id)
         takeover = {"by": {"id": "desk"}, "verb": {"verb": "takeover"}}
         self.command(socket, "supervisor.verb", clinic, chat.id, **takeover)
