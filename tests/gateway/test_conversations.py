@@ -18,6 +18,10 @@ GOALS = {
     "a hand-over with a tool running": lambda frame: (
         frame.type == "call.attached" and frame.call.running
     ),
+    "a word that takes time": lambda frame: frame["start"] and frame.waited == 0.25,
+    "a cold transfer": lambda frame: frame.has(
+        "call.ended", reason="transferred", ended_by="supervisor"
+    ),
     "a warm transfer": lambda frame: frame.has("call.transferred", ok=True, mode="warm"),
     "the model hanging up": lambda frame: frame.has("tool.call", name="end_call"),
 }

@@ -46,7 +46,8 @@ class Log:
         standing, now = Standing(), self.entries[0].raw["ts"]
         for frame in self.frames:
             frame.ts = frame.raw.get("ts", now)
-            frame.after_pause, now = frame.ts - now > PAUSE_S, frame.ts
+            frame.waited, now = frame.ts - now, frame.ts
+            frame.after_pause = frame.waited > PAUSE_S
             frame.call = standing
             if not frame.refusal and (frame.is_entry or "seq" not in frame.raw):
                 self._by_type[frame.type].append(frame)

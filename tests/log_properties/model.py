@@ -120,3 +120,15 @@ def each_request_to_the_model_is_measured(log):
         if each["tool"] or any(t["text"] and says(t, each["text"]) for t in log.of("turn.agent"))
     ]
     return played[len(blocks) :]
+
+
+def a_request_counts_a_token_at_least_for_each_word_that_the_model_read(log):
+    blocks = {block["speech_id"]: block for block in log.of("metrics.llm")}
+    turns = {tuple(turn["text"].split()): turn["speech_id"] for turn in log.of("turn.agent")}
+    for asked in log.of("model.asked"):
+        said = [item[1] for item in asked["history"] if item[0] in ("caller", "agent")]
+        read = [*said, *asked["prompt"].values(), *asked["whispers"], asked["instructions"] or ""]
+        block = asked["text"] and blocks.get(turns.get(tuple(asked["text"].split())))
+        if block and block["prompt_tokens"] < len(" ".join(read).split()):
+            yield block
+    yield from (block for block in log.of("metrics.llm") if block["completion_tokens"] < 1)

@@ -91,21 +91,33 @@ def what_the_caller_says_becomes_a_turn(log):
 
 
 def what_the_agent_is_told_to_say_lands_verbatim_or_gets_an_error(log):
-    for command in log.of(">agent.say", ">say"):
-        said = any(says(turn, command["text"]) for turn in log.after(command, "turn.agent"))
-        if not (said or _got_an_error(log, command)) and log.of("call.ended"):
+    for command in log.of(">agent.say", ">agent.reply", ">say") if log.of("call.ended") else ():
+        if not any(_settles(log, command, frame) for frame in log.frames[command.index :]):
             yield command
 
 
-def agent_reply_lands_as_a_turn_or_gets_an_error(log):
-    """Where the model's words are known, the turn must have them."""
-    for command in log.of(">agent.reply") if log.of("call.ended") else ():
-        steps = [e for e in log.of("model.asked") if e["instructions"] == command["instructions"]]
-        turns = log.after(command, "turn.agent")
-        if steps:
-            turns = [t for t in turns if steps[-1]["text"] and says(t, steps[-1]["text"])]
-        if not (turns or _got_an_error(log, command)):
-            yield command
+def say_and_reply_make_the_agent_speak_now(log):
+    """So each has its turn or its error by the time that the call rests, with no tool running."""
+    for command in log.of(">agent.say", ">agent.reply", ">say"):
+        for frame in log.frames[command.index + 1 :]:
+            if frame.after_pause and frame.call.started and not frame.call.running:
+                yield command
+            elif not _settles(log, command, frame):
+                continue
+            break
+
+
+def _settles(log, command, frame):
+    if frame.type != "turn.agent":
+        return _is_its_error(command, frame)
+    texts = [command["text"]] if command.type != ">agent.reply" else _replies_to(log, command)
+    return texts is None or any(says(frame, text) for text in texts)
+
+
+def _replies_to(log, command):
+    """The model's words for an `agent.reply`, or None if its requests were not recorded."""
+    steps = [e for e in log.of("model.asked") if e["instructions"] == command["instructions"]]
+    return [step["text"] for step in steps if step["text"]] if steps else None
 
 
 def a_reply_that_landed_gets_no_error(log):
@@ -113,16 +125,12 @@ def a_reply_that_landed_gets_no_error(log):
         landed = any(
             turn["text"].split() == command["text"].split() for turn in log.of("turn.agent")
         )
-        if landed and _got_an_error(log, command):
+        if landed and any(_is_its_error(command, frame) for frame in log.frames):
             yield command
 
 
-def _got_an_error(log, command):
-    return any(
-        frame.has("error", command=command.raw["type"])
-        and frame["id"] in (None, command.raw.get("id"))
-        for frame in log.frames[command.index :]
-    )
+def _is_its_error(command, frame):
+    return frame.has("error", command=command.raw["type"], id=command.raw.get("id"))
 
 
 def the_greeting_is_the_first_reply(log):

@@ -10,10 +10,9 @@ from log_properties.log import PAUSE_S
 
 from pinecall_gateway.conform.client import connected
 from pinecall_gateway.conform.expectations import Mismatch, Skipped, frame
-from pinecall_gateway.conform.running import session
 
 from . import scripts
-from .differential import AT_ONCE, TIMEOUT_S, settle, take
+from .differential import AT_ONCE, TIMEOUT_S, session, settle, take
 
 
 def tap(client):

@@ -158,7 +158,7 @@ class Conversation:
         self.send("tools.set", tools=self.pick([shown, bare]))
 
     def transfer(self):
-        to = self.pick([ANSWERS, BUSY, BUSY, LISTED])
+        to = self.pick([ANSWERS, ANSWERS, BUSY, LISTED])
         self.verb("transfer", to=to, **self.pick([{}, {"mode": "warm"}, {"mode": "cold"}]))
 
     def wait(self):
@@ -187,7 +187,7 @@ class Conversation:
             lambda: send("call.dtmf", digits=pick(["12,*#", "1x", "X"])): 2,
             lambda: send("prompt.set", name="view", text=self.text()): 1,
             lambda: send("state.set", state={"step": pick([1, 2])}): 1,
-            lambda: send("room.invite", to=ANSWERS, kind="sip"): 0.5,
+            lambda: send("room.invite", to=ANSWERS, kind="sip"): 1.5,
             lambda: verb("takeover"): 3,
             lambda: verb("release"): 8,
             lambda: verb("whisper", text=self.text()): 3,
@@ -203,6 +203,7 @@ class Conversation:
             lambda: self.send("call.hangup", **self.pick([{}, {"reason": "Booked."}])),
             lambda: self.verb("end", reason=self.text()),
             self.call.hang_up,
+            self.transfer,
             lambda: None,
         ]
         for move in (self.pick(endings), self.pick([self.caller_speaks, self.wait])):
