@@ -108,7 +108,12 @@ def the_outcome_is_one_line_in_the_agents_words(log):
 
 
 def _said_by_both(log, dictated):
-    return [each["text"] for each in log.of(">agent.say") if each["text"] in dictated]
+    asked = [each["text"] for each in log.of(">agent.say")]
+    asked.append((log.last.config.get("greeting") or {}).get("say"))
+    asked += [
+        each.call.open_tools.get(each["name"], {}).get("announce") for each in log.of("tool.call")
+    ]
+    return [text for text in asked if text in dictated]
 
 
 def a_call_times_out_at_its_limit_and_not_before(log):

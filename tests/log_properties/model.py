@@ -13,7 +13,7 @@ def the_model_reads_the_whole_history(log):
             else ["caller" if each.type == "turn.user" else "agent", each["text"]]
             for each in log.before(asked, "turn.user", "turn.agent", "tool.result")
             if each["name"] != "end_call" or "end_call" in each.call.declared
-            if not (each.type == "turn.user" and each.call.held)
+            if not (each.type == "turn.user" and each.call.held and not log.spoken)
         ]
         if [item for item in asked["history"] if item[0]] != happened:
             yield asked

@@ -8,15 +8,20 @@ from pathlib import Path
 
 from pinecall_gateway import ServedGateway
 
-from . import differential, runtime
+from . import differential, properties, runtime
 
 MANUAL = Path(__file__).parents[2] / "docs/conformance.md"
 
 
+def listed_under(heading):
+    """The first column of a table in the manual."""
+    section = MANUAL.read_text("utf-8").split(f"## {heading}")[1]
+    return set(re.findall(r"^\| `(.+?)` \|", section.split("\n## ")[0], re.M))
+
+
 async def departures_hold(url, key):
     """Whether the scenes that do not pass are exactly those in the manual's table."""
-    section = MANUAL.read_text("utf-8").split("## Where Pinecall's runtime departs")[1]
-    listed = set(re.findall(r"^\| `(.+?)` \|", section.split("\n## ")[0], re.M))
+    listed = listed_under("Where Pinecall's runtime departs")
     command = [sys.executable, "-m", "pinecall_gateway", "conform", url, "--key", key]
     process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
     report = (await process.communicate())[0].decode()
@@ -27,15 +32,28 @@ async def departures_hold(url, key):
     return failed == listed
 
 
+async def properties_hold(real, ours, *play):
+    """Whether ours breaks no property, and the runtime only those in the manual's table."""
+    by_real, by_ours = await asyncio.gather(
+        *(properties.broken(each, *play) for each in (real, ours))
+    )
+    listed = listed_under("The properties that the runtime breaks")
+    for name in sorted(by_real ^ listed):
+        # Random calls need not meet every listed case.
+        print("Not in the manual:" if name in by_real else "In the manual, but not seen:", name)
+    return by_real <= listed and not by_ours
+
+
 async def main(arguments):
     runtime.install(arguments.env)
+    play = arguments.calls, arguments.seconds, arguments.seed
     async with runtime.running(arguments.env) as real:
         as_listed = await departures_hold(*real)
-        with ServedGateway() as ours:
-            alike = await differential.compare(
-                real, (ours.url, ours.key), arguments.calls, arguments.seconds, arguments.seed
-            )
-    return 0 if as_listed and alike else 1
+        with ServedGateway() as served:
+            ours = served.url, served.key
+            alike = await differential.compare(real, ours, *play)
+            kept = await properties_hold(real, ours, *play)
+    return 0 if as_listed and alike and kept else 1
 
 
 if __name__ == "__main__":

@@ -19,21 +19,24 @@ def tap(client):
     """Puts what the app, the caller and a supervisor send among the frames that the app gets."""
     frames, send, write, request = client.app.frames, client.send, client.write, client.request
 
+    def note(type, data, **envelope):
+        # The gateway runs on this machine, so the two clocks agree.
+        frames.append({"type": type, "call": None, "data": data, "ts": time.time(), **envelope})
+
     async def sending(type, /, **data):
         if type != "ping":
-            frames.append({"type": type, "id": type, "call": None, "data": data})
+            note(type, data, id=type)
         await send(type, **data)
 
     async def writing(text):
-        frames.append({"type": "caller.says", "call": None, "data": {"text": text}})
+        note("caller.says", {"text": text})
         await write(text)
 
     async def supervising(method, path, verb):
-        frames.append({"type": "supervisor.verb", "call": None, "data": {"verb": verb}})
+        note("supervisor.verb", {"verb": verb})
         answer = await request(method, path, verb)
         if answer["status"] != 202:
-            refusal = {"code": "refused", "message": f"status {answer['status']}"}
-            frames.append({"type": "error", "seq": 0, "call": None, "data": refusal})
+            note("error", {"code": "refused", "message": f"status {answer['status']}"}, seq=0)
         return answer
 
     client.send, client.write, client.request = sending, writing, supervising
