@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 
 # The entry that a command lands as at once, and the fields that the entry repeats.
 _LANDS_AS = {
@@ -85,6 +86,14 @@ def a_prompt_is_logged_as_its_hash_and_length(log):
             yield entry
 
 
+def room_sent_has_the_payloads_size(log):
+    for command, entry in zip(log.of(">room.send"), log.of("room.sent"), strict=False):
+        text = json.dumps(command["data"], separators=(",", ":"), ensure_ascii=False)
+        # JSON has several spellings of an exponent, and the protocol picks none.
+        if not re.search(r"\de[+-]\d", text) and entry["bytes"] != len(text.encode()):
+            yield entry
+
+
 def absent_changed_means_compare_yourself(log):
     def written(state):
         return {(key, json.dumps(value, sort_keys=True)) for key, value in state.items()}
@@ -148,6 +157,14 @@ def a_refusal_leaves_the_calls_log_alone(log):
     for command in log.commands:
         if command.refusal and log.frames[command.index + 1] is not command.refusal:
             yield command
+
+
+def an_error_in_the_log_answers_a_command_or_a_closed_tool(log):
+    for error in log.of("error"):
+        sent = {each.raw["type"] for each in log.commands if each.index < error.index}
+        closed = error.call.declared.keys() - error.call.open_tools.keys()
+        if error["command"] not in sent and not (error["code"] == "refused" and closed):
+            yield error
 
 
 def an_error_says_why_in_words(log):

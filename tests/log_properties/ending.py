@@ -66,6 +66,17 @@ def a_supervisors_end_is_at_once(log):
             yield verb
 
 
+def a_call_ends_for_the_reason_that_it_gives(log):
+    for end in log.of("call.ended"):
+        happened = {
+            "agent_hung_up": end.call.hanging_up or log.of("participant.left"),
+            "supervisor_ended": log.of("supervisor.ended"),
+            "transferred": end.call.bridged,
+        }
+        if not happened.get(end["reason"], True):
+            yield end
+
+
 def the_end_names_whose_action_it_was(log):
     for end in log.of("call.ended"):
         if end["ended_by"] != _ENDED_BY.get(end["reason"], end["ended_by"]):

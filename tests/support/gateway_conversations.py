@@ -188,6 +188,7 @@ class Conversation:
             lambda: send("prompt.set", name="view", text=self.text()): 1,
             lambda: send("state.set", state={"step": pick([1, 2])}): 1,
             lambda: send("room.invite", to=ANSWERS, kind="sip"): 1.5,
+            lambda: send("room.send", topic="card", data={"text": self.text()}): 0.5,
             lambda: verb("takeover"): 3,
             lambda: verb("release"): 8,
             lambda: verb("whisper", text=self.text()): 3,
