@@ -25,7 +25,7 @@ from support.chromium import chromium, needs_chromium
 from support.manual import blocks, running
 from support.node import MODULES, needs, node
 from support.specs import ROOT
-from wiresmith.cli import main
+from wiresmith.commands.cli import main
 
 PAGE = ROOT / "docs" / "clients.md"
 KEY = "test-key"

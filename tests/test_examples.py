@@ -14,9 +14,9 @@ from pydantic import TypeAdapter
 
 from support.oracle import schema_validator
 from support.specs import ROOT, import_package
-from wiresmith.cli import main
-from wiresmith.jsonschema.lowering import frames_schema
+from wiresmith.commands.cli import main
 from wiresmith.loader import load_spec
+from wiresmith.values.lowering import frames_schema
 
 EXAMPLES = ROOT / "examples"
 NAMES = ["mcp", "ag-ui", "devtools"]

@@ -51,5 +51,5 @@ def test_the_codec_and_the_strategies_pass_on_the_floor(tmp_path):
     for name in oldest:
         where = python("-c", f"import {name}; print({name}.__file__)", PYTHONPATH=str(tmp_path))
         assert where.startswith(str(tmp_path))
-    tests = [f"tests/generator/emitters/test_{name}.py" for name in TESTS]
+    tests = [f"tests/generator/targets/test_{name}.py" for name in TESTS]
     python("-m", "pytest", "-q", "--tb=short", *tests, PYTHONPATH=str(tmp_path))

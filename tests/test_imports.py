@@ -11,17 +11,16 @@ from support.specs import ROOT
 # From the bottom up.
 LAYERS = {
     "generator": """
-        manifest errors casing patterns codegen
-        model writer settings worker
-        markdown cache jsonschema
-        loader ownership rendering
-        emitters
-        targets traffic
-        importer
+        errors casing patterns codegen
+        model worker
+        markdown values
+        loader
+        output
+        targets
+        traffic importer
         inputs
-        breaking watching
+        breaking
         commands
-        cli
         __main__
     """,
     "gateway": """

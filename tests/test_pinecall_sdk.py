@@ -9,7 +9,7 @@ from pinecall.wire.frames import Command, Entry
 
 from pinecall_wire import decode_command, decode_event, encode, strategies
 from support.specs import pinecall_spec
-from wiresmith.model.samples import Samples
+from wiresmith.values.samples import Samples
 
 SIDES = {
     "event": (Entry, events.event_of, decode_event, strategies.events),

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pinecall_wire import decode_event
 from support.specs import pinecall_spec
-from wiresmith.model.samples import Samples
 from wiresmith.model.types import ObjectType
+from wiresmith.values.samples import Samples
 
 
 def messages():

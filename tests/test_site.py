@@ -11,9 +11,9 @@ from urllib.parse import unquote, urljoin, urlsplit
 import pytest
 
 from support.specs import HEADER, ROOT, pinecall_spec
-from wiresmith.emitters.docs import website
 from wiresmith.errors import WiresmithError
 from wiresmith.loader import load_sources
+from wiresmith.targets.docs import website
 
 TEXT = '</title><script>bad()</script> &lt;/title&gt; "><img src=bad> :smile: {#bad} $x$ \\'
 

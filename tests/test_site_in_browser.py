@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from support.chromium import OFFLINE, PROGRAM, needs_chromium
 from support.node import MODULES, needs
 from support.specs import pinecall_spec
-from wiresmith.emitters.docs import website
+from wiresmith.targets.docs import website
 
 pytestmark = [pytest.mark.slow, needs_chromium, needs("mermaid")]
 expect.set_options(timeout=30_000)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support.specs import ROOT
-from wiresmith.cli import main
+from wiresmith.commands.cli import main
 
 STORED = sorted((ROOT / "tests/stored").glob("spec-*"))
 

@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from ..errors import WiresmithError
-from ..writer import write_atomically
+from ..output.writer import write_atomically
 from .findings import Finding, Identity
 
 FOLDER = "accepted-breaks"

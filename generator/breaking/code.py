@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from ..emitters.classes import class_name, envelope_class
-from ..emitters.python.layout import Definition, lay_out
-from ..emitters.python.names import strategy_name
 from ..model.spec import DIRECTIONS, Message, Shape, Spec
 from ..model.types import ObjectType, Ref
+from ..targets.classes import class_name, envelope_class
+from ..targets.python.layout import Definition, lay_out
+from ..targets.python.names import strategy_name
 from .changes import Place, shape_path
 from .findings import Finding
 from .rules import Rule

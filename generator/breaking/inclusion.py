@@ -25,7 +25,6 @@ from itertools import count, islice
 from typing import TypeVar, assert_never
 
 from ..model.reading import Reading
-from ..model.samples import NoSample, Samples
 from ..model.spec import Spec
 from ..model.types import (
     AnyType,
@@ -47,6 +46,7 @@ from ..model.types import (
     UnionType,
     references,
 )
+from ..values.samples import NoSample, Samples
 from . import exact, records, scalars
 from .findings import Undecided
 from .records import Record, Slot

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from ..jsonschema.readers import frame_schema, reader_schema, type_schema
-from ..jsonschema.validator import Checker
 from ..model.framing import Framing
 from ..model.reading import EXACT, Reading
 from ..model.spec import Direction, Message, Spec
@@ -20,6 +18,8 @@ from ..model.types import (
     Type,
     UnionType,
 )
+from ..values.checker import Checker
+from ..values.readers import frame_schema, reader_schema, type_schema
 from .exact import ExactObject, exactly
 from .inclusion import EVERY_VALUE
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..emitters.python.names import package_name
 from ..model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
+from ..targets.python.names import package_name
 from .changes import Place
 from .fields import describe_change, reservation_changes, stability_changes
 from .findings import Finding, Party

@@ -20,8 +20,6 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 
-from ..jsonschema.readers import type_schema
-from ..jsonschema.validator import Checker
 from ..model.reading import EXACT, Reading
 from ..model.spec import Spec
 from ..model.types import (
@@ -36,6 +34,8 @@ from ..model.types import (
     members_of,
     references,
 )
+from ..values.checker import Checker
+from ..values.readers import type_schema
 from . import meanings
 from .exact import exactly
 from .fields import holding

@@ -11,13 +11,13 @@ from dataclasses import replace
 from functools import cached_property, reduce
 from typing import assert_never
 
-from ..jsonschema.readers import type_schema
-from ..jsonschema.validator import Checker
 from ..model.reading import EXACT
 from ..model.replies import KeyPath
-from ..model.samples import NoSample
 from ..model.spec import Direction, Message, Spec
 from ..model.types import AnyType, Given, Json, ListType, MapType, ObjectType, Ref, Type, UnionType
+from ..values.checker import Checker
+from ..values.readers import type_schema
+from ..values.samples import NoSample
 from .changes import IntoField, IntoList, IntoMap, IntoUnion, Probe, Root, Side, Step
 from .fields import holding, names, reader_checking_only
 from .findings import Party, Undecided

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..cache import cache_folder
 from ..errors import WiresmithError, printable
 from ..model.spec import Spec
 from ..model.types import Json
+from ..output.cache import cache_folder
 from ..traffic.captures import Unreadable, pieces
 from ..traffic.conversation import Conversation
 from ..traffic.frames import Reader, parsed

@@ -8,15 +8,15 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from .. import writer
-from ..emitters.reuse import Memory
 from ..errors import FAILURES, SpecError, WiresmithError, format_error, printable
 from ..inputs import Loaded, folder_of
 from ..loader import Reloader
-from ..manifest import MANIFEST
-from ..ownership import locked
-from ..targets import TARGETS, render
-from ..watching import saves
+from ..output import writer
+from ..output.manifest import MANIFEST
+from ..output.ownership import locked
+from ..output.watching import saves
+from ..targets.reuse import Memory
+from ..targets.table import TARGETS, render
 from .loading import import_options, load_with_notices
 from .writing import write
 

@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from ..errors import printable
-from ..settings import find_settings
+from .settings import find_settings
 from .starting import write_spec
 
 

@@ -3,10 +3,10 @@
 from argparse import Namespace
 from pathlib import Path
 
-from .. import writer
-from ..emitters.docs.website import build
 from ..errors import printable
-from ..ownership import locked
+from ..output import writer
+from ..output.ownership import locked
+from ..targets.docs.website import build
 from .loading import load_with_notices
 from .writing import write
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import WiresmithError, printable
 from ..loader import read_sources
-from ..writer import write_atomically
+from ..output.writer import write_atomically
 
 _SCHEMA = "spec.schema.json"
 

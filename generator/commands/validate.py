@@ -12,11 +12,11 @@ from contextlib import contextmanager
 from itertools import chain, islice
 
 from ..errors import WiresmithError, counted
-from ..jsonschema.faults import shown
 from ..model.spec import Direction, Spec
 from ..traffic.captures import Piece, Unreadable, read_capture
 from ..traffic.frames import Reader
 from ..traffic.order import OrderReader
+from ..values.faults import shown
 from .loading import load_with_notices
 
 # A file in another format, such as CSV, is wrong on every line for the same reason.

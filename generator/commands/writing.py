@@ -3,8 +3,8 @@
 from argparse import Namespace
 from collections.abc import Sequence
 
-from .. import ownership, writer
 from ..errors import printable
+from ..output import ownership, writer
 
 
 def write(plans: Sequence[writer.Plan], arguments: Namespace) -> None:

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from .. import markdown
-from ..emitters.extensions import KEY, SOURCE
 from ..loader.text import CONTROL
+from ..targets.extensions import KEY, SOURCE
 from .documents import Notices, Place
 from .drafts import Definition
 from .unsupported import shown

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from ..casing import readable_case, snake_case
-from ..emitters.python.names import attributes
 from ..errors import Position
 from ..model.types import AnyType, Field
+from ..targets.python.names import attributes
 from .documents import Place
 from .sources import is_definition
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..emitters.extensions import KEY
 from ..model.spec import DIRECTIONS, Direction
+from ..targets.extensions import KEY
 from .documents import DocumentError, Notices, Place
 from .drafts import Definition, DraftMessage, DraftSpec, all_fields
 from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields

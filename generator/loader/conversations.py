@@ -8,15 +8,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ..errors import quoted
-from ..jsonschema.explaining import Explainer
-from ..jsonschema.faults import Fault, outside_json, shown
-from ..jsonschema.wording import listed
 from ..model.conversations import ExampleConversation, Step
 from ..model.lifecycle import Life, States
 from ..model.replies import KeyPath, value_at
-from ..model.samples import NoSample, Samples
 from ..model.spec import DIRECTIONS, Message, Spec
 from ..model.types import Json, ObjectType, Ref, Type
+from ..values.explaining import Explainer
+from ..values.faults import Fault, outside_json, shown
+from ..values.samples import NoSample, Samples
+from ..values.wording import listed
 from .nodes import Node
 from .report import Report, place
 from .scalars import data, prose

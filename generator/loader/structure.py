@@ -11,18 +11,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ..errors import Position, quoted
-from ..model.smallest import Sizes
 from ..model.spec import Spec
-from ..model.types import (
-    AnyType,
-    ConstType,
-    ObjectType,
-    Ref,
-    Type,
-    UnionType,
-    members_of,
-    parts,
-)
+from ..model.types import AnyType, ConstType, ObjectType, Ref, Type, UnionType, members_of, parts
+from ..values.sizes import Sizes
 from .definitions import Definitions, TaggedUnion
 from .report import Report
 

@@ -4,11 +4,11 @@ import re
 from contextlib import suppress
 
 from ..errors import Position, Problem, quoted
-from ..jsonschema.explaining import Explainer
-from ..jsonschema.faults import Fault, outside_json, shown
-from ..model.samples import MAX_SHOWN_SIZE, NoSample, Samples
 from ..model.spec import Spec
 from ..model.types import AnyType, MapType, NullType, ObjectType, Type
+from ..values.explaining import Explainer
+from ..values.faults import Fault, outside_json, shown
+from ..values.samples import MAX_SHOWN_SIZE, NoSample, Samples
 from .definitions import ValueCheck
 from .expressions import union_of
 from .report import Report

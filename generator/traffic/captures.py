@@ -16,7 +16,7 @@ from itertools import chain, islice
 from typing import TypeAlias, cast
 
 from ..errors import WiresmithError
-from ..jsonschema.faults import MAX_DEPTH
+from ..values.faults import MAX_DEPTH
 from .limits import MAX_FRAME, MAX_PARSED_DEPTH, nests_past
 
 Piece: TypeAlias = tuple[int, str]

@@ -23,17 +23,17 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..jsonschema.explaining import Explainer
-from ..jsonschema.faults import outside_json, shown
-from ..jsonschema.readers import type_schema
-from ..jsonschema.validator import Checker
-from ..jsonschema.wording import listed
 from ..model.lifecycle import CONNECTION, Life, States
 from ..model.reading import EXACT, declared
 from ..model.replies import KeyPath, value_at
 from ..model.spec import DIRECTIONS, Direction, Message, Spec
 from ..model.types import Json
-from .dispatch import MAX_FAULTS, Dispatcher, Verdict
+from ..values.checker import Checker
+from ..values.dispatch import MAX_FAULTS, Dispatcher, Verdict
+from ..values.explaining import Explainer
+from ..values.faults import outside_json, shown
+from ..values.readers import type_schema
+from ..values.wording import listed
 
 MAX_FINISHED_LIVES = 10_000
 MAX_QUIET_COMMANDS = 10_000

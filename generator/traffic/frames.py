@@ -15,12 +15,12 @@ from typing import Any
 
 import msgspec
 
-from ..jsonschema.faults import MAX_DEPTH, MAX_DIGITS, Fault, outside_json, read_float
 from ..model.reading import EXACT, declared
 from ..model.spec import Direction, Spec, opposite
 from ..model.types import AnyType, ListType
+from ..values.dispatch import MAX_FAULTS, Dispatcher, Verdict
+from ..values.faults import MAX_DEPTH, MAX_DIGITS, Fault, outside_json, read_float
 from .captures import Piece, syntax_fault
-from .dispatch import MAX_FAULTS, Dispatcher, Verdict
 from .limits import ALWAYS_WITHIN_LIMITS, MAX_FRAME, MAX_PARSED_DEPTH, is_within_limits, nests_past
 
 _decode = msgspec.json.Decoder().decode

@@ -6,7 +6,7 @@ versions of Python.
 
 from itertools import accumulate
 
-from ..jsonschema.faults import MAX_DEPTH
+from ..values.faults import MAX_DEPTH
 
 MAX_FRAME = 16 * 2**20
 """In characters."""

@@ -7,12 +7,12 @@ failing that, to the side whose envelope shares more keys with it.
 
 from collections.abc import Iterable, Iterator
 
-from ..jsonschema.faults import Fault
 from ..model.spec import Direction, Spec
 from ..model.types import Json
+from ..values.dispatch import Dispatcher, Verdict
+from ..values.faults import Fault
 from .captures import Piece
 from .conversation import Conversation
-from .dispatch import Dispatcher, Verdict
 from .frames import BadFrame, Reader, parsed
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from harness import Row, duration, side_by_side
 from large_spec import write_spec
 
-from wiresmith.cli import main
+from wiresmith.commands.cli import main
 
 PINECALL = Path(__file__).parents[2] / "spec"
 HEADER = "protocol: {name: demo, version: 1.0.0}\n"

@@ -89,7 +89,7 @@ async def round_trips(client_class, url):
 
 
 def measure():
-    from wiresmith.cli import main
+    from wiresmith.commands.cli import main
 
     spec = Path(__file__).parents[2] / "examples" / "devtools" / "spec"
     with tempfile.TemporaryDirectory() as out, started([__file__]) as (url, _):

@@ -20,10 +20,10 @@ from pinecall.wire.frames import Command, Entry
 from pydantic import Field, TypeAdapter
 
 from pinecall_wire import decode_command, decode_event, encode
-from wiresmith.cli import main
-from wiresmith.jsonschema.lowering import frames_schema
+from wiresmith.commands.cli import main
 from wiresmith.loader import load_spec
-from wiresmith.model.samples import Samples
+from wiresmith.values.lowering import frames_schema
+from wiresmith.values.samples import Samples
 
 SPEC = Path(__file__).parents[2] / "spec"
 # How often each type comes in a spoken call of ten exchanges.

@@ -11,12 +11,12 @@ from hypothesis_jsonschema import from_schema
 from large_spec import write_spec
 
 from pinecall_wire import strategies as pinecall_strategies
-from wiresmith import writer
-from wiresmith.emitters.python.names import package_name
-from wiresmith.jsonschema.lowering import Schemas
 from wiresmith.loader import load_spec
 from wiresmith.model.types import ObjectType, Ref
-from wiresmith.targets import render
+from wiresmith.output import writer
+from wiresmith.targets.python.names import package_name
+from wiresmith.targets.table import render
+from wiresmith.values.lowering import Schemas
 
 EXAMPLES = 50
 COMMANDS_TIMED = 32

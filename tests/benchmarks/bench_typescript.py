@@ -8,10 +8,10 @@ from pathlib import Path
 from harness import Row
 from large_spec import write_spec
 
-from wiresmith.emitters.typescript import emit
-from wiresmith.jsonschema.lowering import frames_schema
 from wiresmith.loader import load_spec
-from wiresmith.model.samples import Samples
+from wiresmith.targets.typescript import emit
+from wiresmith.values.lowering import frames_schema
+from wiresmith.values.samples import Samples
 
 ROOT = Path(__file__).parents[2]
 MODULES = ROOT / "tests" / "node" / "node_modules"

@@ -14,10 +14,10 @@ from bench_codec import CALL_LOG, frames
 from harness import Row
 from jsonschema import Draft202012Validator
 
-from wiresmith.jsonschema.lowering import frames_schema
-from wiresmith.jsonschema.readers import frame_schema
 from wiresmith.loader import load_spec
 from wiresmith.model.reading import Reading
+from wiresmith.values.lowering import frames_schema
+from wiresmith.values.readers import frame_schema
 
 SPEC = Path(__file__).parents[2] / "spec"
 MUTATIONS = runpy.run_path(str(Path(__file__).parents[1] / "support" / "mutations.py"))

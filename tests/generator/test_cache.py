@@ -6,8 +6,9 @@ import black
 import pytest
 
 from support.specs import load_text
-from wiresmith import cache, codegen
-from wiresmith.emitters.python import emit
+from wiresmith import codegen
+from wiresmith.output import cache
+from wiresmith.targets.python import emit
 
 
 def spec(limit=1):

@@ -6,8 +6,8 @@ from importlib.metadata import version
 import pytest
 
 from support.specs import HEADER, ROOT
-from wiresmith.cli import main
-from wiresmith.targets import TARGETS
+from wiresmith.commands.cli import main
+from wiresmith.targets.table import TARGETS
 
 PING = "events:\n  ping:\n    doc: Un año.\n    fields: {at: {type: integer}}\n"
 PONG = "events:\n  pong:\n    fields: {}\n"
@@ -147,7 +147,7 @@ def test_redirected_output_is_utf8_in_any_locale():
 
 @pytest.mark.parametrize("arguments", [["--help"], ["generate", "--only", "docs"]])
 def test_slow_libraries_are_loaded_only_for_their_target(arguments):
-    script = f"import sys, wiresmith.cli as c; print(c.main({arguments}), *sys.modules)"
+    script = f"import sys, wiresmith.commands.cli as c; print(c.main({arguments}), *sys.modules)"
     status, *loaded = python("-c", script).stdout.decode().splitlines()[-1].split()
     assert status == "0"
     assert not {"black", "datamodel_code_generator", "jsonschema"} & set(loaded)

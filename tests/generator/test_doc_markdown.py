@@ -14,13 +14,13 @@ from markdown_it import MarkdownIt
 
 from support.specs import HEADER
 from wiresmith import markdown
-from wiresmith.emitters import asyncapi
-from wiresmith.emitters.docs import website
-from wiresmith.emitters.python.source import docstring
-from wiresmith.emitters.typescript.declarations import documentation
 from wiresmith.errors import WiresmithError
 from wiresmith.importer import import_document
 from wiresmith.loader import load_sources
+from wiresmith.targets import asyncapi
+from wiresmith.targets.docs import website
+from wiresmith.targets.python.source import docstring
+from wiresmith.targets.typescript.declarations import documentation
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 SOURCE = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])

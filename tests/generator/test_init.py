@@ -6,7 +6,7 @@ from ruamel.yaml import YAML
 
 from support.oracle import schema_validator
 from support.specs import ROOT
-from wiresmith.cli import main
+from wiresmith.commands.cli import main
 from wiresmith.loader import load_spec
 
 

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 
 from support.specs import HEADER, import_package, load_text
-from wiresmith import writer
 from wiresmith.errors import WiresmithError
 from wiresmith.loader import load_sources
-from wiresmith.targets import render
+from wiresmith.output import writer
+from wiresmith.targets.table import render
 
 
 @pytest.mark.parametrize(

@@ -13,14 +13,14 @@ from support.mutations import is_json, mutated, with_each
 from support.oracle import schema_validator
 from support.random_specs import load_data, specs
 from support.specs import import_package, pinecall_spec
-from wiresmith.emitters import docs
-from wiresmith.emitters.python.names import attributes
-from wiresmith.jsonschema.lowering import frames_schema
-from wiresmith.jsonschema.validator import Checker
-from wiresmith.model.samples import Samples
 from wiresmith.model.spec import DIRECTIONS
 from wiresmith.model.types import NumberType, ObjectType
+from wiresmith.targets import docs
+from wiresmith.targets.python.names import attributes
 from wiresmith.traffic.frames import Reader
+from wiresmith.values.checker import Checker
+from wiresmith.values.lowering import frames_schema
+from wiresmith.values.samples import Samples
 
 EFFORT = settings().max_examples
 RANDOM_SPECS = EFFORT // 5

@@ -11,10 +11,10 @@ from ruamel.yaml import YAML
 
 from support.repositories import Repository, write
 from support.specs import HEADER, ROOT
-from wiresmith import writer
-from wiresmith.cli import main
-from wiresmith.manifest import MANIFEST
-from wiresmith.ownership import locked
+from wiresmith.commands.cli import main
+from wiresmith.output import writer
+from wiresmith.output.manifest import MANIFEST
+from wiresmith.output.ownership import locked
 
 GENERATE = ["generate", "--only", "schema"]
 SCHEMA = Path("generated/schema")
@@ -104,12 +104,12 @@ def test_the_run_after_a_killed_one_cleans_up(capsys):
     before = contents()
     save("pong")
     script = f"""
-import os, signal, sys, wiresmith.cli
+import os, signal, sys, wiresmith.commands.cli
 def stop(event, arguments):
     if event == "os.rename" and str(arguments[1]).endswith("pong.json"):
         os.kill(os.getpid(), signal.SIGTERM)
 sys.addaudithook(stop)
-wiresmith.cli.main({GENERATE})
+wiresmith.commands.cli.main({GENERATE})
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGTERM
     assert [file for file in contents() if file.suffix == ".tmp"]
@@ -120,7 +120,7 @@ wiresmith.cli.main({GENERATE})
 
 
 def test_a_run_waits_its_turn_and_then_reads_the_spec():
-    script = "import wiresmith.cli as c, wiresmith.ownership as o; o._QUIET_WAIT_S = 0; "
+    script = "import wiresmith.commands.cli as c, wiresmith.ownership as o; o._QUIET_WAIT_S = 0; "
     command = [sys.executable, "-c", f"{script}exit(c.main({GENERATE}))"]
     with locked(Path("generated").absolute()):
         waiting = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)

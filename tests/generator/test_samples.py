@@ -4,10 +4,10 @@ import pytest
 
 from support.oracle import schema_validator
 from support.specs import load_text, pinecall_spec
-from wiresmith.jsonschema.lowering import Schemas
 from wiresmith.model.constraints import ExclusiveMinimum, MinItems, MinLength
-from wiresmith.model.samples import NoSample, Samples
 from wiresmith.model.types import ListType, NumberType, Ref, StringType
+from wiresmith.values.lowering import Schemas
+from wiresmith.values.samples import NoSample, Samples
 
 
 def valid_smallest(spec, type_):

@@ -5,8 +5,8 @@ import pytest
 
 from support.repositories import Repository, painting, write
 from support.specs import HEADER, ROOT
-from wiresmith.cli import main
-from wiresmith.settings import Parser, find_settings
+from wiresmith.commands.cli import main
+from wiresmith.commands.settings import Parser, find_settings
 
 FORMS = {
     "wiresmith.toml": 'spec = "wire"\n[generate]\nonly = ["schema"]\n',

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from wiresmith.cli import _parse
+from wiresmith.commands.cli import _parse
 from wiresmith.errors import WiresmithError
 
 SETTINGS = """spec = "wire"

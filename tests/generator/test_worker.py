@@ -4,7 +4,7 @@ import pytest
 
 from support.specs import load_text
 from wiresmith import codegen, worker
-from wiresmith.emitters.python import emit
+from wiresmith.targets.python import emit
 
 
 def spec(pages):

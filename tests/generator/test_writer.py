@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from wiresmith import writer
 from wiresmith.errors import WiresmithError
-from wiresmith.manifest import MANIFEST
+from wiresmith.output import writer
+from wiresmith.output.manifest import MANIFEST
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from hypothesis import Phase, given, settings
 from support.layouts import FLAT, RPC
 from support.random_specs import load_data, specs
 from support.specs import ROOT, load_text, pinecall_spec
-from wiresmith.model.samples import Samples
+from wiresmith.values.samples import Samples
 
 FOLDER = ROOT / "tests" / "node"
 MODULES = FOLDER / "node_modules"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from wiresmith.cli import main
+from wiresmith.commands.cli import main
 
 from .specs import HEADER
 

@@ -30,8 +30,8 @@ def load_text(text, **other_files):
 
 def import_package(spec, folder):
     """Generates the Python package into `folder` and imports it under a name of its own."""
-    from wiresmith.emitters.python import emit
-    from wiresmith.emitters.python.names import package_name
+    from wiresmith.targets.python import emit
+    from wiresmith.targets.python.names import package_name
 
     for path, text in emit(spec).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)

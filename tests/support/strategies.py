@@ -4,7 +4,7 @@ import importlib.util
 import itertools
 import sys
 
-from wiresmith.emitters.python.strategies import emit
+from wiresmith.targets.python.strategies import emit
 
 _package_numbers = itertools.count()
 

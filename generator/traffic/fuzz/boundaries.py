@@ -11,7 +11,6 @@ from random import Random
 from typing import assert_never
 
 from ... import patterns
-from ...model.samples import NoSample, Samples
 from ...model.spec import Spec
 from ...model.types import (
     AnyType,
@@ -31,6 +30,7 @@ from ...model.types import (
     Type,
     UnionType,
 )
+from ...values.samples import NoSample, Samples
 from .paths import Place
 
 _MAX_DEPTH = 6

@@ -9,11 +9,11 @@ from random import Random
 from typing import NamedTuple
 
 from ...model.reading import EXACT, declared
-from ...model.samples import NoSample, Samples
 from ...model.spec import Message, Spec
 from ...model.types import Json, Type, UnionType, parts
+from ...values.dispatch import Dispatcher
+from ...values.samples import NoSample, Samples
 from ..conversation import Conversation
-from ..dispatch import Dispatcher
 from .boundaries import Boundaries
 from .paths import Place, name_of, places
 from .strategies import Edit, Strategies

@@ -17,10 +17,10 @@ from typing import NamedTuple
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
-from ...jsonschema.faults import shown
 from ...model.lifecycle import CONNECTION, Life
 from ...model.spec import Message, Spec
 from ...model.types import Json
+from ...values.faults import shown
 from ..conversation import Checked, Sent, Violation
 from ..frames import parsed
 from .cases import Frames, as_text

@@ -12,11 +12,11 @@ import hypothesis.strategies
 from hypothesis.errors import Unsatisfiable
 
 from ... import patterns
-from ...emitters.python.runtime import runtime_module
-from ...emitters.python.strategies import RUNTIME
-from ...emitters.python.strategies_rules import RuleWriter
 from ...model.spec import Message, Spec
 from ...model.types import Json
+from ...targets.python.runtime import runtime_module
+from ...targets.python.strategies import RUNTIME
+from ...targets.python.strategies_rules import RuleWriter
 from .paths import Place
 
 

@@ -16,14 +16,14 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
-from ...jsonschema.faults import Fault, outside_json
-from ...jsonschema.wording import listed
 from ...model.lifecycle import Life
 from ...model.reading import declared
 from ...model.replies import Code, value_at
 from ...model.spec import Message, Spec
 from ...model.types import Json
-from ..dispatch import Dispatcher, Verdict
+from ...values.dispatch import Dispatcher, Verdict
+from ...values.faults import Fault, outside_json
+from ...values.wording import listed
 from ..frames import parsed
 from .composing import Composer, Edit, Templates, echoed, edited, fitted, removed
 

@@ -14,14 +14,14 @@ from typing import TypeAlias
 
 import msgspec
 
-from ...jsonschema.readers import type_schema
-from ...jsonschema.validator import Checker
 from ...model.reading import EXACT
 from ...model.replies import Code, KeyPath, value_at
-from ...model.samples import NoSample, Samples
 from ...model.spec import Message, Spec
 from ...model.types import Json, ObjectType, Ref, Type
-from ..dispatch import Dispatcher
+from ...values.checker import Checker
+from ...values.dispatch import Dispatcher
+from ...values.readers import type_schema
+from ...values.samples import NoSample, Samples
 from ..limits import MAX_FRAME, is_within_limits
 
 Edit: TypeAlias = tuple[KeyPath, Json]

@@ -19,11 +19,11 @@ from support.random_specs import load_data
 from support.specs import ROOT, import_package, load_text
 from wiresmith.breaking import Rule, compare
 from wiresmith.breaking.inclusion import Inclusion
-from wiresmith.jsonschema.lowering import Schemas, frames_schema
 from wiresmith.model.reading import Reading
 from wiresmith.model.replies import value_at
-from wiresmith.model.samples import Samples
 from wiresmith.model.types import AnyType, ListType, MapType, ObjectType, Ref
+from wiresmith.values.lowering import Schemas, frames_schema
+from wiresmith.values.samples import Samples
 
 EFFORT = settings().max_examples
 UNSEEN = {

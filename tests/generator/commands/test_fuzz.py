@@ -13,7 +13,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from wiresmith.cli import main
+from wiresmith.commands.cli import main
 
 SPEC = """
 protocol:

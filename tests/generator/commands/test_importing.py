@@ -11,10 +11,10 @@ import pytest
 from support.manual import blocks
 from support.repositories import Repository, breaking, write
 from support.specs import ROOT
-from wiresmith.cli import main
 from wiresmith.commands import starting
+from wiresmith.commands.cli import main
 from wiresmith.errors import WiresmithError
-from wiresmith.watching import saves
+from wiresmith.output.watching import saves
 
 PAGE = ROOT / "docs" / "importing.md"
 CHAT = blocks(PAGE, "yaml")[0]

@@ -17,7 +17,7 @@ from websockets.sync.client import connect
 
 from support.manual import blocks
 from support.specs import ROOT, import_package
-from wiresmith.cli import main
+from wiresmith.commands.cli import main
 from wiresmith.loader import load_spec
 from wiresmith.traffic.limits import MAX_FRAME
 

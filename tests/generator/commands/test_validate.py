@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 from support.jobs import JOBS
 from support.layouts import RPC
 from support.specs import load_text, pinecall_spec
-from wiresmith.cli import main
-from wiresmith.jsonschema.readers import reader_schema
-from wiresmith.jsonschema.validator import Checker
+from wiresmith.commands.cli import main
 from wiresmith.model.reading import declared
-from wiresmith.model.samples import Samples
 from wiresmith.traffic import captures
 from wiresmith.traffic.frames import Reader
+from wiresmith.values.checker import Checker
+from wiresmith.values.readers import reader_schema
+from wiresmith.values.samples import Samples
 
 SPEC = """
 protocol:

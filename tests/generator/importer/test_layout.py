@@ -7,7 +7,7 @@ import pytest
 from wiresmith.errors import WiresmithError
 from wiresmith.importer import import_document
 from wiresmith.model.types import Ref
-from wiresmith.targets import render
+from wiresmith.targets.table import render
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 

@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.specs import ROOT
-from wiresmith.emitters import asyncapi
 from wiresmith.errors import SpecError
 from wiresmith.importer import import_document
 from wiresmith.importer.parsing import Parsed, containers
 from wiresmith.loader import load_sources
+from wiresmith.targets import asyncapi
 
 FOLDER = Path(__file__).with_name("documents")
 POINTERS = {

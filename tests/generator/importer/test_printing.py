@@ -1,9 +1,9 @@
 import pytest
 
-from wiresmith.emitters.python.names import problems
 from wiresmith.importer.drafts import Definition, DraftMessage, DraftSpec
 from wiresmith.importer.printing import print_spec
 from wiresmith.loader import load_sources
+from wiresmith.targets.python.names import problems
 
 AWKWARD = [
     *("", " a", "a ", "a: b", "a #1", "#", "no", "null", "~", "1.0", "1e3", "-", "- a", "a:", "<<"),

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from support.random_specs import load_data, specs
 from support.specs import pinecall_spec
 from wiresmith.breaking.verdicts import compare
-from wiresmith.emitters import asyncapi, schema
 from wiresmith.importer import import_document
+from wiresmith.targets import asyncapi, schema
 
 
 def through_asyncapi(spec):

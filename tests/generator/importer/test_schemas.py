@@ -10,9 +10,9 @@ from wiresmith.importer.drafts import DraftMessage, DraftSpec
 from wiresmith.importer.printing import print_spec
 from wiresmith.importer.schemas import Converter
 from wiresmith.importer.sources import Source
-from wiresmith.jsonschema.lowering import Schemas
 from wiresmith.loader import load_sources
 from wiresmith.model.types import Ref
+from wiresmith.values.lowering import Schemas
 
 STRING, INTEGER, NULL = {"type": "string"}, {"type": "integer"}, {"type": "null"}
 

@@ -3,8 +3,6 @@ import re
 import pytest
 
 from support.specs import ROOT, load_text, pinecall_spec
-from wiresmith.emitters.classes import class_name, frame_class
-from wiresmith.emitters.python.names import attributes, package_name
 from wiresmith.model.constraints import Maximum, MaxLength, Minimum, MinItems, Pattern
 from wiresmith.model.types import (
     AnyType,
@@ -21,6 +19,8 @@ from wiresmith.model.types import (
     StringType,
     UnionType,
 )
+from wiresmith.targets.classes import class_name, frame_class
+from wiresmith.targets.python.names import attributes, package_name
 
 STRING, NULL = StringType(), NullType()
 

@@ -4,7 +4,7 @@ import pytest
 
 from support.specs import HEADER, load_text
 from wiresmith.errors import SpecError
-from wiresmith.targets import render
+from wiresmith.targets.table import render
 
 
 def protocol(keys, rest=""):

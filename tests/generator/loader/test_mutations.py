@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.specs import HEADER, ROOT
-from wiresmith.emitters.schema import emit
 from wiresmith.errors import SpecError
 from wiresmith.loader import load_sources
+from wiresmith.targets.schema import emit
 
 MANUAL = (ROOT / "docs/spec-language.md").read_text(encoding="utf-8")
 TEXTS = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)

@@ -8,14 +8,14 @@ from support.mutations import mutated
 from support.oracle import schema_validator
 from support.random_specs import load_data, specs
 from support.specs import load_text
-from wiresmith.jsonschema.explaining import Explainer
-from wiresmith.jsonschema.faults import outside_json
-from wiresmith.jsonschema.readers import frame_schema, reader_schema
 from wiresmith.model.reading import EXACT, Reading
-from wiresmith.model.samples import Samples
 from wiresmith.model.spec import DIRECTIONS
 from wiresmith.model.types import ObjectType
-from wiresmith.traffic.dispatch import Dispatcher
+from wiresmith.values.dispatch import Dispatcher
+from wiresmith.values.explaining import Explainer
+from wiresmith.values.faults import outside_json
+from wiresmith.values.readers import frame_schema, reader_schema
+from wiresmith.values.samples import Samples
 
 FORMER, TOLERANT = Reading(former_names=True), Reading(former_names=True, tolerant=True)
 SPEC = load_text("""

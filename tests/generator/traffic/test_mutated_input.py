@@ -17,11 +17,11 @@ from support.mutations import mutated
 from support.specs import load_text, pinecall_spec
 from wiresmith.commands import validate
 from wiresmith.model.reading import EXACT
-from wiresmith.model.samples import Samples
 from wiresmith.model.spec import DIRECTIONS
-from wiresmith.traffic.dispatch import Dispatcher
 from wiresmith.traffic.frames import parsed
 from wiresmith.traffic.mock.answering import Mock
+from wiresmith.values.dispatch import Dispatcher
+from wiresmith.values.samples import Samples
 
 LAYOUTS = {"rpc": RPC, "flat": FLAT, "jobs": JOBS, "pinecall": None}
 INSERTS = st.binary(max_size=3) | st.sampled_from(

@@ -12,10 +12,10 @@ from support.random_specs import load_data, specs
 from support.specs import ROOT, load_text, pinecall_spec
 from support.strategies import import_strategies
 from wiresmith.loader import load_spec
-from wiresmith.model.samples import Samples
 from wiresmith.traffic.conversation import Conversation
 from wiresmith.traffic.limits import MAX_FRAME
 from wiresmith.traffic.mock.answering import Mock
+from wiresmith.values.samples import Samples
 
 SHOP = """
 protocol:

@@ -1,0 +1,327 @@
+"""The command line. Exit status: 0 fine, 1 findings, 2 the tool could not do its job."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from importlib import import_module
+from pathlib import Path
+
+from ..errors import FAILURES, format_error
+from ..targets.table import TARGETS
+from .settings import Parser, find_settings
+
+
+class _Version(argparse.Action):
+    """argparse's own action needs the version up front, which every other run would pay for."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"wiresmith {version('wiresmith')}")
+        parser.exit()
+
+
+def _targets(text: str) -> list[str]:
+    names = [name.strip() for name in text.split(",") if name.strip()]
+    for name in names or [text]:
+        if name not in TARGETS:
+            known = ", ".join(TARGETS)
+            raise argparse.ArgumentTypeError(f"unknown target {name!r}; choose from {known}")
+    return names
+
+
+def _rules(text: str) -> list[str]:
+    from difflib import get_close_matches
+
+    from ..breaking import Rule
+
+    names, known = [name.strip() for name in text.split(",")], [rule.id for rule in Rule]
+    for name in names:
+        if name not in known:
+            choices = ", ".join(get_close_matches(name, known) or known)
+            raise argparse.ArgumentTypeError(f"unknown rule {name!r}; choose from {choices}")
+    return names
+
+
+def _not_blank(text: str) -> str:
+    # An unset shell variable must not stand for the working directory, or for a reason.
+    if not text.strip():
+        raise argparse.ArgumentTypeError("it is empty")
+    if "\0" in text:
+        raise argparse.ArgumentTypeError("it holds a null character")
+    return text
+
+
+def _folder(text: str) -> Path:
+    return Path(os.path.expanduser(_not_blank(text)))
+
+
+def _parser() -> tuple[Parser, dict[str, Parser]]:
+    parser = Parser(
+        prog="wiresmith",
+        description="A schema-first toolkit for protocols of events and commands.",
+        epilog="exit status: 0 fine, 1 findings, 2 bad spec, bad usage or another failure",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def add_command(name: str, summary: str, reads_spec: bool = True) -> Parser:
+        command = commands.add_parser(name, help=summary, description=summary)
+        if reads_spec:
+            command.add_argument(
+                "--spec",
+                type=_folder,
+                default=Path("spec"),
+                metavar="DIR",
+                help="the folder of YAML files (default: %(default)s); every command but import "
+                "also takes an AsyncAPI file",
+            )
+            command.add_argument(
+                "--channel", type=_not_blank, metavar="NAME", help="of AsyncAPI, read only this one"
+            )
+            command.add_argument(
+                "--swap", action="store_true", help="the AsyncAPI document describes the client"
+            )
+        return command
+
+    generate = add_command("generate", "turn a spec into schemas, code and docs")
+    generate.add_argument(
+        "--out",
+        type=_folder,
+        default=Path("generated"),
+        metavar="DIR",
+        help="where each target gets a folder (default: %(default)s)",
+    )
+    generate.add_argument(
+        "--only",
+        type=_targets,
+        action="extend",
+        metavar="TARGET,...",
+        help=f"leave other targets as they are; choose from {', '.join(TARGETS)}",
+    )
+    mode = generate.add_mutually_exclusive_group()
+    mode.add_argument(
+        "--check", action="store_true", help="write nothing; exit 1 if the output is out of date"
+    )
+    mode.add_argument("--watch", action="store_true", help="generate again on each save")
+    generate.add_argument(
+        "--tracked",
+        action="store_true",
+        settable=False,
+        help="with --check: also exit 1 if git neither tracks nor ignores a spec or output file",
+    )
+
+    breaking = add_command(
+        "breaking", "say who a change to the spec breaks, and show a frame that does it"
+    )
+    breaking.add_argument(
+        "--against",
+        type=_not_blank,
+        action="append",
+        metavar="GIT_REF_OR_DIR",
+        help="a baseline: a git ref, a folder or an AsyncAPI file; may be repeated (default: where "
+        "the change began, and the release tags)",
+    )
+    breaking.add_argument(
+        "--tags",
+        action="append",
+        metavar="PATTERN",
+        help="the release tags to compare with too, or '' for none (default: v*, unless "
+        "--against is given)",
+    )
+    breaking.add_argument(
+        "--format", choices=["text", "json", "markdown", "github"], default="text"
+    )
+    breaking.add_argument(
+        "--accept",
+        type=_not_blank,
+        settable=False,
+        metavar="WHY",
+        help="record a break as meant, with this reason, in the spec folder",
+    )
+    breaking.add_argument(
+        "--only",
+        type=_not_blank,
+        action="append",
+        settable=False,
+        metavar="ID_OR_PATH",
+        help="with --accept: which of several breaks is meant; repeat it, or say all",
+    )
+    for flag, summary in {
+        "--allow": "report what these rules find, but let it pass",
+        "--deny": "fail on what these rules find, even if it is safe or allowed",
+    }.items():
+        breaking.add_argument(flag, type=_rules, action="extend", metavar="RULE,...", help=summary)
+    breaking.add_argument(
+        "--deny-code-breaks",
+        action="store_true",
+        help="fail if a name in the generated package is renamed or gone",
+    )
+    breaking.add_argument(
+        "--check-version",
+        action="store_true",
+        help="fail unless the protocol's version rises as the bump says",
+    )
+
+    validate = add_command(
+        "validate", "check captured frames against the spec, as its readers would"
+    )
+    validate.add_argument("--commands", action="store_true", help="they are commands, not events")
+    validate.add_argument(
+        "--order",
+        action="store_true",
+        help="also check the order, and the replies if the capture holds both directions",
+    )
+    validate.add_argument(
+        "--from-start", action="store_true", help="with --order: the capture misses no early frame"
+    )
+    validate.add_argument(
+        "--strict", action="store_true", help="take only what the schema allows writers to send"
+    )
+    validate.add_argument(
+        "files", nargs="*", metavar="FILE", help="JSON Lines or a JSON array; - is standard input"
+    )
+
+    mock = add_command("mock", "serve the spec over WebSocket, answering from its examples")
+    mock.add_argument("--host", type=_not_blank, default="127.0.0.1", help="default: %(default)s")
+    mock.add_argument("--port", type=int, default=0, help="default: a free one")
+    mock.add_argument(
+        "--replay", type=_folder, metavar="FILE", help="a capture to play to each client first"
+    )
+    mock.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="chooses among examples (default: 0)"
+    )
+    mock.add_argument(
+        "--allow-origin",
+        type=_not_blank,
+        action="append",
+        metavar="ORIGIN",
+        help="let pages from this origin connect, besides those from loopback; may be repeated",
+    )
+    mock.add_argument("--quiet", action="store_true", help="do not show the traffic")
+
+    fuzz = add_command("fuzz", "test a live server with valid, boundary and invalid commands")
+    fuzz.add_argument("url", metavar="URL", help="ws:// or wss://")
+    fuzz.add_argument(
+        "--header", action="append", metavar="NAME:VALUE", help="may be repeated; never shown"
+    )
+    fuzz.add_argument(
+        "--setup", type=_folder, metavar="FILE", help="commands to send first on each connection"
+    )
+    fuzz.add_argument("--seed", type=int, metavar="N", help="default: a new one")
+    fuzz.add_argument(
+        "--allow-remote",
+        action="store_true",
+        settable=False,
+        help="allow a host that is not loopback; random commands have effects",
+    )
+    fuzz.add_argument("--junit", type=_folder, metavar="FILE", help="also write JUnit XML")
+    for flag, (kind, metavar, summary) in {
+        "--examples": (int, "N", "random frames for each command (default: 1000)"),
+        "--max-time": (float, "SECONDS", "for searching and shrinking (default: 22)"),
+        "--timeout": (float, "SECONDS", "for a reply (default: 2)"),
+        "--rate": (float, "N", "frames a second (default: 2000 on loopback, else 50)"),
+        "--max-frame": (int, "BYTES", "send no larger frame (default: 262144)"),
+    }.items():
+        fuzz.add_argument(flag, type=kind, metavar=metavar, help=summary)
+
+    site = add_command("site", "build the spec's docs into a searchable site")
+    site.add_argument("--out", type=_folder, metavar="DIR", help="default: build/site")
+    site.add_argument(
+        "--mermaid", type=_folder, metavar="FILE", help="a mermaid.min.js for the site to carry"
+    )
+
+    for command in (generate, site):
+        command.add_argument(
+            "--replace",
+            action="store_true",
+            settable=False,
+            help="replace the files that another spec or command generated in --out",
+        )
+
+    importing = add_command("import", "start a spec from AsyncAPI, OpenAPI or JSON Schema")
+    importing.add_argument("file", type=_folder, metavar="FILE", help="YAML or JSON")
+    for messages in ("events", "commands"):
+        importing.add_argument(
+            f"--{messages}",
+            action="append",
+            settable=False,
+            metavar="POINTER",
+            help=f"a schema, or a union, of {messages}, such as '#/$defs/Name'; may be repeated",
+        )
+
+    init = add_command("init", "start a small spec of your own in DIR/spec", reads_spec=False)
+    init.add_argument("folder", type=_folder, metavar="DIR")
+    return parser, commands.choices
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    """Adds `project`: the folder that holds the project's settings, or else the working one."""
+    parser, commands = _parser()
+    arguments, unknown = parser.parse_known_args(argv)
+    command = commands[arguments.command]
+    if unknown and arguments.command == "fuzz":
+        # They may be the rest of a header that the shell has split.
+        command.error("unrecognized arguments; put a header that holds spaces in quotes")
+    arguments = parser.parse_args(argv)
+    settings = find_settings(Path()) if command.flags else None
+    if settings:
+        defaults = settings.defaults(commands, arguments.command)
+        # Not given to argparse as defaults, since it would add repeated flags to them.
+        command.set_defaults(**dict.fromkeys(defaults))
+        arguments = parser.parse_args(argv)
+        for name, value in defaults.items():
+            if getattr(arguments, name) is None:
+                setattr(arguments, name, value)
+    arguments.project = settings.file.parent if settings else Path()
+    return arguments
+
+
+def _run(argv: Sequence[str] | None) -> int:
+    try:
+        arguments = _parse(argv)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    module = "importing" if arguments.command == "import" else arguments.command
+    with ExitStack() as stack:
+        # Before the command's imports, since the worker takes longer to load than they do.
+        if argv is None and module == "generate" and "python" in (arguments.only or TARGETS):
+            stack.enter_context(import_module("..worker", __package__).running())
+        status: int = import_module(f".{module}", __package__).run(arguments)
+    return status
+
+
+def script() -> int:
+    """The installed command."""
+    # A run builds one large graph and keeps it. At its default pace, the collector would walk
+    # that again and again.
+    gc.set_threshold(200_000, 50, 50)
+    status = main()
+    # Python would collect it all once more as it exits.
+    gc.freeze()
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal knows its own encoding. Files and pipes get UTF-8 in every locale.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    try:
+        status = _run(argv)
+        print(end="", flush=True)
+        return status
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would report the same error there.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except FAILURES as error:
+        print(format_error(error), file=sys.stderr)
+        return 2

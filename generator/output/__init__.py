@@ -1,0 +1,1 @@
+"""Writing an output folder, its manifest and its lock; the cache; watching."""

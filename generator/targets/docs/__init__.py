@@ -1,0 +1,58 @@
+"""The wire's reference in Markdown: an index, a page for each spec file, and the refusal codes."""
+
+import re
+from functools import partial
+
+from ... import markdown
+from ...model.spec import Spec
+from ...model.types import EnumType, ObjectType, UnionType
+from ..rendering import environment
+from ..reuse import reused
+from .conversations import dense_json
+from .diagrams import life, sequence
+from .examples import Examples
+from .links import INDEX, Links, Site
+from .tables import Tables
+
+# Blank lines inside a fence are the author's.
+_GAP = re.compile(r"(?ms)(?P<fence>^ *(`{3,}|~{3,})[^`\n]*\n.*?^ *\2$)|\n{3,}")
+
+
+def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
+    """`for_site` adds what only the site can show: tabs, columns, headings' ids and downloads."""
+    site = Site(spec, for_site)
+    templates = environment(
+        "docs",
+        code=markdown.code,
+        inline=markdown.inline,
+        literal=markdown.literal,
+        prose=markdown.prose,
+        json_block=markdown.json_block,
+        dense_json=dense_json,
+        life=life,
+        sequence=sequence,
+    )
+    templates.tests.update(
+        object=lambda type_: isinstance(type_, ObjectType),
+        enum=lambda type_: isinstance(type_, EnumType),
+        tagged=lambda type_: isinstance(type_, UnionType) and type_.tag is not None,
+    )
+
+    templates.globals["frames"] = Examples(spec, for_site)
+
+    def render(template: str, path: str, **context: object) -> str:
+        links = Links(site, path)
+        text = templates.get_template(template).render(
+            spec=spec, site=site, links=links, tables=Tables(spec, links), **context
+        )
+        # Templates end every block with a blank line, whether or not it had anything to say.
+        return _GAP.sub(lambda found: found["fence"] or "\n\n", text).strip("\n") + "\n"
+
+    files = {INDEX: render("index.md.jinja", INDEX)}
+    for page in spec.pages:
+        path = site.paths[page.file]
+        write = partial(render, "page.md.jinja", path, page=page)
+        files[path] = reused(page.file, "docs", write, also=site.seen_from(page))
+    if site.refusals:
+        files[site.refusals_path] = render("refusals.md.jinja", site.refusals_path)
+    return files

@@ -1,0 +1,78 @@
+"""A message's example frames. A command's stand beside what answers them."""
+
+import json
+import textwrap
+from functools import cache
+
+from ... import markdown
+from ...model.spec import Message, Spec
+from ...model.types import Json, Ref, Type
+from ...values.samples import MAX_SHOWN_SIZE, NoSample, Samples
+from .links import Links
+
+# An answer is repeated under each command that leads to it, so only a few short ones are.
+_MOST_ANSWERS = 3
+_LONGEST_ANSWER = 1200
+
+
+class Examples:
+    def __init__(self, spec: Spec, for_site: bool) -> None:
+        self._spec = spec
+        self._samples = Samples(spec, MAX_SHOWN_SIZE)
+        self._event = cache(self._event_block)
+        self._result = cache(self._result_block)
+        self._snippets = None
+        if for_site:
+            # It loads the clients' emitters, which plain pages need not wait for.
+            from .snippets import Snippets
+
+            self._snippets = Snippets(spec)
+
+    def frames(self, message: Message) -> list[Json]:
+        return self._samples.frames(message)
+
+    def of(self, message: Message, frames: list[Json], links: Links) -> str:
+        label = f"Example{'s' * (len(frames) > 1)}:"
+        own = "\n\n".join([label, *(self._shown(message, frame) for frame in frames)])
+        answers = "\n\n".join(self._answers(message, links))
+        if not (self._snippets and answers):
+            return f"{own}\n\n{answers}"
+        columns = "".join(f"<div markdown>\n\n{each}\n\n</div>\n" for each in (own, answers))
+        return f'<div class="grid example" markdown>\n{columns}</div>'
+
+    def _shown(self, message: Message, frame: Json) -> str:
+        block = markdown.json_block(frame)
+        if not self._snippets or message.direction == "event":
+            return block
+        # As in JSON, no line of these starts with a backtick.
+        tabs = {
+            "JSON": block,
+            "Python": f"```python\n{self._snippets.python(message, frame)}\n```",
+            "TypeScript": f"```typescript\n{self._snippets.typescript(message, frame)}\n```",
+        }
+        indented = (textwrap.indent(text, "    ") for text in tabs.values())
+        return "\n\n".join(f'=== "{n}"\n\n{text}' for n, text in zip(tabs, indented, strict=True))
+
+    def _answers(self, command: Message, links: Links) -> list[str]:
+        answers = []
+        if command.returns and (block := self._result(command.returns)):
+            answers.append(f"Example result:\n\n{block}")
+        for type_ in command.lands_as[:_MOST_ANSWERS]:
+            if block := self._event(type_):
+                answers.append(f"Example {links.message('event', type_)} event:\n\n{block}")
+        return answers
+
+    def _event_block(self, type_: str) -> str:
+        frames = self.frames(self._spec.messages["event"][type_])
+        return _if_short(frames[0]) if frames else ""
+
+    def _result_block(self, type_: Type) -> str:
+        given = self._spec.shapes[type_.name].examples if isinstance(type_, Ref) else ()
+        try:
+            return _if_short(given[0] if given else self._samples.smallest(type_))
+        except NoSample:
+            return ""
+
+
+def _if_short(value: Json) -> str:
+    return markdown.json_block(value) if len(json.dumps(value)) <= _LONGEST_ANSWER else ""

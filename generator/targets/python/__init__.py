@@ -1,0 +1,101 @@
+"""The Python package: pydantic models, the codec, the registries, the client and the strategies."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from ...model.formats import CHECKED_FORMATS
+from ...model.reading import forgiving
+from ...model.spec import Spec
+from ..classes import frame_class
+from ..rendering import environment
+from ..reuse import reused
+from .apart import kept_apart
+from .client import emit as emit_client
+from .datamodel import ModuleJob, start_modules
+from .distribution import distribution_name, distribution_version
+from .formats import FORMAT_TYPES
+from .layout import Module, lay_out
+from .models import plan_module
+from .names import layout_attributes, package_name, problems
+from .registry import declared_codes, entry, overload_ending
+from .runtime import runtime_module
+from .source import bracketed, docstring, literal
+from .strategies import emit as emit_strategies
+
+__all__ = ["emit", "problems", "start"]
+
+# These modules are the same for every spec, and are copied.
+_FIXED = (
+    *("base.py", "codec.py", "errors.py", "exactness.py", "format_text.py", "messages.py"),
+    *("choosing.py", "leniency.py", "scalars.py", "unions.py", "validators.py"),
+    *("assigning.py", "fields.py", "hooks.py", "models/__init__.py"),
+)
+_FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py", "registry_types.py")
+
+
+def emit(spec: Spec) -> dict[str, str]:
+    return start(spec)()
+
+
+def start(spec: Spec) -> Callable[[], dict[str, str]]:
+    """Starts on the models, which take longest. The function returned gives all the files."""
+    modules = lay_out(spec)
+    homes = {each.name: home for home, module in modules.items() for each in module.definitions}
+    apart = kept_apart(modules)
+
+    def job(home: str, module: Module) -> ModuleJob:
+        names = [name for each in module.definitions for name in (each.name, *each.uses)]
+        # The shared module has no spec file of its own, so `also` lists all that a plan reads.
+        return reused(
+            spec.protocol.position.file,
+            ("python models", home),
+            lambda: ModuleJob(plan_module(spec, module, homes, apart)),
+            also=(module, [homes[name] for name in names], apart),
+        )
+
+    folder = f"{package_name(spec.protocol)}/models"
+    finish_models = start_modules({f"{folder}/{k}.py": job(k, v) for k, v in modules.items()})
+    return lambda: _other_files(spec, modules, homes) | finish_models()
+
+
+def _other_files(
+    spec: Spec, modules: Mapping[str, Module], homes: Mapping[str, str]
+) -> dict[str, str]:
+    """All but the models. The templates write black's layout themselves, which is far quicker."""
+    templates = environment(
+        "python/package",
+        docstring=docstring,
+        literal=literal,
+        bracketed=bracketed,
+        frame_class=partial(frame_class, spec),
+    )
+
+    def render(template: str, **context: object) -> str:
+        return templates.get_template(f"{template}.jinja").render(context)
+
+    files = {path: runtime_module(path) for path in _FIXED}
+    files["formats.py"] = render("formats.py", formats=FORMAT_TYPES, checked=CHECKED_FORMATS)
+    context = {
+        "spec": spec,
+        "modules": modules,
+        "homes": homes,
+        "entry": partial(entry, spec),
+        "overload_ending": partial(overload_ending, spec, homes),
+        "refusal_codes": declared_codes(spec),
+        "forgiving": forgiving,
+        "event_attributes": layout_attributes(spec.framings["event"]),
+    }
+    for path in _FROM_THE_SPEC:
+        files[path] = render(path, **context)
+    files |= {"py.typed": "", **emit_client(spec, homes), **emit_strategies(spec)}
+    protocol = spec.protocol
+    return {
+        **{f"{package_name(protocol)}/{path}": text for path, text in files.items()},
+        "pyproject.toml": render(
+            "pyproject.toml",
+            protocol=protocol,
+            package=package_name(protocol),
+            distribution=distribution_name(protocol),
+            version=distribution_version(protocol),
+        ),
+    }

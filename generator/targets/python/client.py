@@ -1,0 +1,276 @@
+"""The client: a fixed runtime, and a class with a short method for each command.
+
+The class is laid out here, since black would take as long on it as on the commands' models.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import assert_never
+
+from ...casing import free_name, snake_case
+from ...model.spec import Message, Spec
+from ...model.types import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    Field,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    OtherTag,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+)
+from ...values.lowering import prose
+from ...values.samples import Samples
+from ..classes import class_name, frame_class
+from ..rendering import environment
+from ..replies import Ids, TextIds, choose_ids, refusal_codes
+from ..reuse import reused
+from .formats import checked_format
+from .layout import returned_names
+from .names import attributes, envelope_attributes, strategy_name
+from .runtime import runtime_module
+from .source import docstring
+
+_RUNTIME = ("_base", "_deadlines", "_errors", "_events", "_ids", "_session")
+_OWN_METHODS = ("using", "aclose")
+_OWN_KEYWORDS = (
+    *("self", "connection", "timeout", "on_error", "max_events", "max_events_size"),
+    *("Session", "BaseClient"),
+)
+_FORMATS = {"uuid": "_uuid.UUID", "date": "_datetime.date", "date-time": "_datetime.datetime"}
+
+
+def emit(spec: Spec, homes: Mapping[str, str]) -> dict[str, str]:
+    files = {f"client/{name}.py": runtime_module(f"client/{name}.py") for name in _RUNTIME}
+    return files | {"client/__init__.py": _Writer(spec, homes).module()}
+
+
+def method_names(spec: Spec) -> dict[str, str]:
+    """Each method is named after its command's payload, or its type if the payload is shared."""
+    wanted = {}
+    for type_, command in spec.messages["command"].items():
+        own = spec.shapes[command.payload].declared_by == ("command", type_)
+        name = strategy_name(command.payload if own else type_)
+        usable = name.isidentifier() and not name.startswith("_")
+        wanted[type_] = name if usable else f"command_{snake_case(type_)}"
+    return _free_names(wanted, _OWN_METHODS)
+
+
+def envelope_keywords(spec: Spec) -> dict[str, str]:
+    """The keywords of `using`, by wire name. The client fills in the id and the constants."""
+    replies, envelope = spec.protocol.replies, spec.envelopes["command"]
+    filled = {*_constants(spec, envelope), replies.id if replies else None}
+    names = _free_names(envelope_attributes(spec, "command"), _OWN_KEYWORDS)
+    return {key: name for key, name in names.items() if key not in filled}
+
+
+def _constants(spec: Spec, fields: Iterable[Field]) -> dict[str, str | int]:
+    constants = {}
+    for field in fields:
+        match list(dict.fromkeys(spec.alternatives(field.type))):
+            case [ConstType(value=value)] if not field.optional:
+                constants[field.name] = value
+    return constants
+
+
+def _free_names(wanted: Mapping[str, str], reserved: Iterable[str]) -> dict[str, str]:
+    """Makes the names distinct. Only one that clashes changes, and never to another wanted name."""
+    taken, names = set(reserved), {}
+    claimed = {*taken, *wanted.values()}
+    for key, name in wanted.items():
+        names[key] = free_name(name, claimed) if name in taken else name
+        taken.add(names[key])
+        claimed.add(names[key])
+    return names
+
+
+class _Writer:
+    def __init__(self, spec: Spec, homes: Mapping[str, str]) -> None:
+        self._spec, self._homes = spec, homes
+        self._replies = spec.protocol.replies
+        self._id_key = self._replies.id if self._replies else None
+        self._methods = method_names(spec)
+        self._method_names = set(self._methods.values())
+        self._returned = returned_names(spec)
+        self._samples = Samples(spec)
+        self._ids_by_type: dict[tuple[Type, ...], Ids | None] = {}
+        self._id_names: dict[str, str] = {}
+        # Any method may read these. While they are unchanged they stay one object, which makes
+        # each method's comparison quick.
+        facts = homes, self._method_names
+        self._whole_spec = reused(spec.protocol.position.file, "python names", lambda: facts, facts)
+
+    def module(self) -> str:
+        spec, framing = self._spec, self._spec.framings["command"]
+        envelope = [each for each in framing.envelope if each.name != self._id_key]
+        filled: dict[str, object] = {**_constants(spec, envelope)}
+        fields = [each for each in envelope if each.name not in filled]
+        names = envelope_keywords(spec)
+        needed = [each for each in fields if not each.optional]
+        filled |= {each.name: None for each in needed if spec.allows_null(each.type)}
+        required = {each.name: names[each.name] for each in needed if each.name not in filled}
+        refusal = self._replies.refusal if self._replies else None
+        event = spec.messages["event"][refusal.event] if refusal else None
+        methods = [self._method(command) for command in spec.messages["command"].values()]
+        template = environment("python/package").get_template("client.py.jinja")
+        return template.render(
+            homes=sorted(set(self._homes.values())),
+            ids=self._id_names,
+            code=_literal(codes) if (codes := refusal_codes(spec)) else "Any",
+            refusal=self._class(frame_class(spec, event)) if event else "Any",
+            layout=f"Layout({framing.payload!a}, {filled!a}, {required!a})",
+            envelope=[f"{names[each.name]}: {self._field_type(each)} = ABSENT" for each in fields],
+            envelope_values=_dict(f"{each.name!a}: {names[each.name]}" for each in fields),
+            builtin=self._builtin,
+            methods=methods,
+        )
+
+    def _method(self, command: Message) -> str:
+        ids = self._ids(command)
+        names = self._methods[command.type], self._returned.get(command.type)
+        also = ids, names, self._whole_spec
+        write = partial(self._write_method, command, ids)
+        return reused(command.position.file, ("python method", command.type), write, also)
+
+    def _write_method(self, command: Message, ids: tuple[str, str] | None) -> str:
+        body = self._spec.resolve(Ref(command.payload))
+        if isinstance(body, ObjectType):
+            on_top = command.whole_frame or self._spec.framings["command"].payload is None
+            fields = [f for f in body.fields if not (on_top and ids and f.name == self._id_key)]
+            this, parameters, payload, notes = self._keywords(body, fields)
+        else:
+            this, payload, notes = "self", "payload", []
+            parameters = [f"payload: {self._payload(command)}", "/"]
+        arguments = f"{command.type!a}, {payload}"
+        result = self._replies.result if self._replies else None
+        if ids is None:
+            returns, statement = "None", f"await {this}._send({arguments})"
+        elif result and result.id:
+            name = self._returned.get(command.type)
+            returns = self._class(name) if name else "Any"
+            statement = f"return await {this}._call({arguments}, {ids[0]})"
+        else:
+            returns = self._builtin(ids[1])
+            statement = f"return await {this}._send({arguments}, {ids[0]})"
+        listed = ", ".join([this, *parameters])
+        if len(listed) > 40:
+            listed = "".join(f"\n        {each}," for each in [this, *parameters]) + "\n    "
+        head = f"    async def {self._methods[command.type]}({listed}) -> {returns}:"
+        return f"{head}\n{docstring(_about(command, notes), 8)}\n        {statement}"
+
+    def _keywords(
+        self, body: ObjectType, fields: list[Field]
+    ) -> tuple[str, list[str], str, list[str]]:
+        """The name for `self`, the parameters, the payload's source, and lines for the doc."""
+        names, constants = attributes(body.fields), _constants(self._spec, fields)
+        parameters, items, notes = [], [], []
+        for field in fields:
+            name = names[field.name]
+            if field.name in constants:
+                items.append(f"{field.name!a}: {constants[field.name]!a}")
+                continue
+            default = " = ABSENT" if self._spec.allows_null(field.type) else " = None"
+            parameters.append(f"{name}: {self._field_type(field)}{default * field.optional}")
+            items.append(f"{field.name!a}: {name}")
+            if text := " ".join(prose(field).split()):
+                notes.append(f"- `{name}`: {text}")
+        if body.open:
+            extra = free_name("extra", names.values())
+            parameters.append(f"{extra}: Mapping[{self._builtin('str')}, Any] | None = None")
+            items.insert(0, f"**({extra} or {{}})")
+            notes.append(f"- `{extra}`: Keys that the spec does not name.")
+        this = free_name("self", names.values())
+        return this, ["*", *parameters] if parameters else [], _dict(items), notes
+
+    def _payload(self, command: Message) -> str:
+        annotation = self._class(class_name(command.payload))
+        frame = self._spec.frame_type(command)
+        optional = isinstance(frame, ObjectType) and frame.fields[-1].optional
+        return f"{annotation} = ABSENT" if optional else annotation
+
+    def _ids(self, command: Message) -> tuple[str, str] | None:
+        """The constant that holds the command's ids, and their type. None if it has no id."""
+        spec = self._spec
+        if self._id_key is None:
+            return None
+        frames = spec.alternatives(spec.frame_type(command))
+        found = [spec.types_at(frame, (self._id_key,)) for frame in frames]
+        if not all(found):
+            return None
+        key = tuple(spec.alternatives(found[0][0]))
+        if key not in self._ids_by_type:
+            self._ids_by_type[key] = choose_ids(key, self._samples)
+        if (ids := self._ids_by_type[key]) is None:
+            return None
+        name = self._id_names.setdefault(ascii(ids), f"_IDS_{len(self._id_names) + 1}")
+        return name, "str" if isinstance(ids, TextIds) else type(ids[0]).__name__
+
+    def _field_type(self, field: Field) -> str:
+        omittable = field.optional and not self._spec.allows_null(field.type)
+        return self._annotation(field.type) + " | None" * omittable
+
+    def _class(self, name: str) -> str:
+        return f"_{self._homes[name]}_models.{name}"
+
+    def _builtin(self, name: str) -> str:
+        """How to name a builtin type, since a method called `list` would shadow it."""
+        return f"_builtins.{name}" if name in self._method_names else name
+
+    def _annotation(self, type_: Type) -> str:
+        match type_:
+            case Ref(name=name):
+                return self._class(class_name(name))
+            case StringType():
+                return _FORMATS.get(checked_format(type_) or "") or self._builtin("str")
+            case NumberType(integer=integer):
+                return self._builtin("int" if integer else "float")
+            case BooleanType():
+                return self._builtin("bool")
+            case NullType():
+                return "None"
+            case AnyType():
+                return "Any"
+            case ConstType(value=value):
+                return _literal([value])
+            case EnumType(values=values):
+                listed = _literal(each.value for each in values)
+                return f"{listed} | {self._annotation(type_.base)}" if type_.open else listed
+            case OtherTag():
+                return self._annotation(type_.base)
+            case ListType(item=item):
+                return f"{self._builtin('list')}[{self._annotation(item)}]"
+            case MapType(value=inner):
+                return f"{self._builtin('dict')}[{self._builtin('str')}, {self._annotation(inner)}]"
+            case UnionType(members=members):
+                written = dict.fromkeys(map(self._annotation, members))
+                return " | ".join(sorted(written, key=lambda each: each == "None"))
+            case ObjectType():
+                return "Unrecognized"
+            case _:
+                assert_never(type_)
+
+
+def _literal(values: Iterable[object]) -> str:
+    return f"Literal[{', '.join(dict.fromkeys(map(ascii, values)))}]"
+
+
+def _dict(items: Iterable[str]) -> str:
+    return "{" + ", ".join(items) + "}"
+
+
+def _about(command: Message, notes: list[str]) -> str:
+    refusals = [f"- `{code}`: {' '.join(why.split())}" for code, why in command.refusals.items()]
+    paragraphs = [
+        command.doc.strip() or f"Sends `{command.type}`.",
+        command.deprecated and f"Deprecated: {command.deprecated}",
+        "\n".join(notes),
+        "\n".join(["Refusals:", *refusals]) if refusals else "",
+    ]
+    return "\n\n".join(filter(None, paragraphs))

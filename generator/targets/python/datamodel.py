@@ -1,0 +1,117 @@
+"""Turns the plan of a module into a job for datamodel-code-generator, and caches the result."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ... import codegen, worker
+from ...output import cache
+from ...values.lowering import Schema
+
+_TOOL = "datamodel-code-generator"
+_OPTIONS = {
+    "input_file_type": "jsonschema",
+    "output_model_type": "pydantic_v2.BaseModel",
+    "allow_leading_underscore_class_name": True,
+    "base_class": "..base.WireModel",
+    "enum_field_as_literal": "all",
+    "field_constraints": True,
+    "formatters": [],
+    "skip_root_model": True,
+    "strict_nullable": True,
+    "use_annotated": True,
+}
+
+
+@dataclass
+class Statement:
+    """A class, or a type alias whose members are given as fields."""
+
+    fields: dict[str, Schema]
+    attributes: dict[str, str]
+    """Python names, by wire name, where the two differ."""
+    extras: dict[str, Any]
+    """What our template prints beyond the annotations."""
+
+
+@dataclass
+class ModulePlan:
+    header: str
+    libraries: list[str]
+    """Dotted names to import, beyond those that the annotations need."""
+    imports: dict[str, list[str]]
+    """Names to import from the package itself, by module."""
+    statements: list[Statement]
+
+
+def pointer(name: str) -> str:
+    return f"#/$defs/{name}"
+
+
+def name_of(schema: Schema) -> str:
+    """The name that the schema's `pointer` stands for. Empty if it is not a reference."""
+    return str(schema.get("$ref", "")).removeprefix(pointer(""))
+
+
+class ModuleJob:
+    """A module to be written, with its source once that is known."""
+
+    def __init__(self, plan: ModulePlan) -> None:
+        template = codegen.TEMPLATES / "pydantic_v2" / "BaseModel.jinja2"
+        self.job = _job(plan)
+        self.key = json.dumps([cache.tool_version("black"), template.read_text("utf-8"), self.job])
+        self.source = cache.lookup(_TOOL, self.key) or ""
+
+
+def start_modules(modules: Mapping[str, ModuleJob]) -> Callable[[], dict[str, str]]:
+    """Starts on the modules that are not cached. The function returned waits for all sources."""
+    missing = [module for module in modules.values() if not module.source]
+    # Largest first, so that the last one leaves little for black to do.
+    missing.sort(key=lambda module: -len(module.key))
+    results = worker.submit([module.job for module in missing])
+
+    def finish() -> dict[str, str]:
+        for module, result in zip(missing, results, strict=True):
+            module.source = result()
+            cache.store(_TOOL, module.key, module.source)
+        return {path: module.source for path, module in modules.items()}
+
+    return finish
+
+
+def _job(plan: ModulePlan) -> codegen.Job:
+    # References lead to empty objects, which the template leaves out. So a name is printed as it
+    # is, and statements keep their order. No shape's name has the form of these keys.
+    statements = {f"Statement__{index}": each for index, each in enumerate(plan.statements)}
+    schemas = (schema for each in plan.statements for schema in each.fields.values())
+    names = {name for schema in schemas for name in _names_in(schema)}
+    definitions = {name: _object({}) for name in sorted(names)}
+    definitions |= {key: _object(each.fields) for key, each in statements.items()}
+    extras = {key: {"plan": each.extras} for key, each in statements.items()}
+    extras["Statement__0"]["package_imports"] = plan.imports
+    options = {
+        **_OPTIONS,
+        "custom_file_header": plan.header,
+        "additional_imports": plan.libraries,
+        "extra_template_data": extras,
+        "aliases": {
+            f"{key}.{wire_name}": attribute
+            for key, each in statements.items()
+            for wire_name, attribute in each.attributes.items()
+        },
+    }
+    return codegen.Job(schema={"$defs": definitions}, options=options)
+
+
+def _names_in(schema: Schema) -> Iterator[str]:
+    if name := name_of(schema):
+        yield name
+    members = [*schema.get("anyOf", ()), *schema.get("oneOf", ())]
+    for inner in (*members, schema.get("items"), schema.get("additionalProperties")):
+        if inner:
+            yield from _names_in(inner)
+
+
+def _object(fields: dict[str, Schema]) -> Schema:
+    return {"type": "object", "properties": fields, "required": list(fields)}

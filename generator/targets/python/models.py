@@ -1,0 +1,312 @@
+"""Plans one module's classes and type aliases, for datamodel-code-generator to write.
+
+Each class or alias becomes a `Statement`: a JSON Schema for each field, from which the library
+writes the annotation, and the extras that our template prints around it.
+
+The main extra is the marker. Pydantic alone accepts more than the schema does, such as "1" for an
+integer, so an annotation is wrapped in a generic like `Exact[...]` from the package's runtime.
+
+Some types cannot be written in place, such as a list item with limits. Each first gets a private
+alias, `_Limited1`, and is then referred to by that name.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ... import patterns
+from ...casing import free_name
+from ...model.spec import Message, Shape, Spec
+from ...model.types import (
+    BooleanType,
+    ConstType,
+    EnumType,
+    Field,
+    NullType,
+    ObjectType,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+    constraints_of,
+    members_of,
+    references,
+)
+from ...values.lowering import Schema, Schemas, prose
+from ..classes import class_name
+from .datamodel import ModulePlan, Statement, name_of, pointer
+from .formats import FORMAT_TYPES, checked_format, format_names
+from .layout import Definition, Module
+from .runtime import HEADER
+from .source import docstring
+
+# What a module may import from the rest of the package. A spec is free to use these names too.
+_RUNTIME_NAMES = {
+    "..base": ("OpenModel", "constant"),
+    "..exactness": ("Enumerated", "Exact", "NullIsAbsent", "Omittable", "keep_apart"),
+    "..format_text": ("text_length",),
+    "..formats": tuple(name for name, *_ in FORMAT_TYPES.values()),
+    "..unions": ("Tagged", "Unrecognized"),
+}
+
+
+def plan_module(
+    spec: Spec, module: Module, homes: Mapping[str, str], apart: Collection[str]
+) -> ModulePlan:
+    return _Planner(spec, module, apart).plan(homes)
+
+
+@dataclass(frozen=True)
+class _Schemas(Schemas):
+    """The emitted schemas, adjusted where pydantic would read them otherwise."""
+
+    named: Callable[[Type], str | None] = lambda _: None
+    """The name that stands for a type which cannot be written in place."""
+
+    def of_type(self, type_: Type) -> Schema:
+        name = self.named(type_)
+        return {"$ref": pointer(name)} if name else self.in_place(type_)
+
+    def in_place(self, type_: Type) -> Schema:
+        if isinstance(type_, EnumType) and type_.open:
+            return self.of_type(UnionType((replace(type_, open=False), type_.base)))
+        schema = super().of_type(type_)
+        if isinstance(type_, StringType) and type_.limits.pattern is not None:
+            schema["pattern"] = patterns.portable(type_.limits.pattern)
+        # An unchecked format would otherwise be given a type of its own, such as EmailStr.
+        return {keyword: value for keyword, value in schema.items() if keyword != "format"}
+
+
+class _Planner:
+    def __init__(self, spec: Spec, module: Module, apart: Collection[str]) -> None:
+        self._spec, self._module, self._apart = spec, module, apart
+        definitions = module.definitions
+        self._used = {name for each in definitions for name in each.uses}
+        self._undefined = {each.name for each in definitions}
+        self._foreign = self._used - self._undefined
+        attributes = (name for each in definitions for name in each.attributes.values())
+        self._taken = {*self._used, *self._undefined, *attributes}
+        self._schemas = _Schemas(spec, lambda name: pointer(class_name(name)), self._named)
+        self._imported: dict[str, str] = {}
+        self._libraries: set[str] = set()
+        self._private: dict[Type, str] = {}
+        self._statements: list[Statement] = []
+
+    def plan(self, homes: Mapping[str, str]) -> ModulePlan:
+        for each in self._module.definitions:
+            if isinstance(each.type, ObjectType):
+                self._add_class(each, each.type)
+            else:
+                self._add_alias(each.name, each.type, _docstring(_description(each), 0))
+            self._undefined.remove(each.name)
+        title = "; ".join(self._module.titles) or "What the other modules need from each other"
+        return ModulePlan(
+            header=HEADER + docstring(title.rstrip(".") + "."),
+            libraries=sorted(self._libraries),
+            imports=self._imports(homes),
+            statements=self._statements,
+        )
+
+    def _imports(self, homes: Mapping[str, str]) -> dict[str, list[str]]:
+        imports = defaultdict(list)
+        for source, names in _RUNTIME_NAMES.items():
+            for name in filter(self._imported.__contains__, names):
+                local = self._imported[name]
+                imports[source].append(name if local == name else f"{name} as {local}")
+        for name in sorted(self._foreign, key=lambda name: (homes[name], name.lower(), name)):
+            imports[f".{homes[name]}"].append(name)
+        return imports
+
+    def _runtime(self, name: str) -> str:
+        """Imports a name from the package's fixed code, and gives what the module calls it."""
+        return self._imported.setdefault(name, free_name(name, self._taken))
+
+    def _named(self, type_: Type) -> str | None:
+        if isinstance(type_, ObjectType):
+            return self._runtime("Unrecognized")
+        if (format_ := checked_format(type_)) and not _text_limits(type_):
+            return self._runtime(FORMAT_TYPES[format_][0])
+        if not constraints_of(type_) and not _has_one_value(type_):
+            return None
+        if type_ not in self._private:
+            name = free_name(f"_Limited{len(self._private) + 1}", self._taken)
+            self._private[type_] = name
+            self._add_alias(name, type_, "")
+        return self._private[type_]
+
+    def _marker(self, type_: Type) -> str:
+        """The generic that wraps the annotation. Empty where pydantic alone is exact."""
+        if isinstance(type_, Ref) and class_name(type_.name) not in self._apart:
+            target = self._spec.shapes[type_.name].type
+            return self._marker(target) if _is_text_enum(target) else ""
+        is_text = isinstance(type_, ConstType) and isinstance(type_.value, str)
+        if is_text or isinstance(type_, StringType | BooleanType | NullType):
+            return ""
+        return "" if _has_one_value(type_) else self._runtime("Exact")
+
+    def _add_alias(self, name: str, type_: Type, doc: str) -> None:
+        # An enum stays a bare Literal, so that `get_args` lists its values.
+        marker, note = "", ""
+        # `None` goes last, where readers look for it.
+        members = sorted(members_of(type_), key=lambda member: isinstance(member, NullType))
+        if format_ := checked_format(type_):
+            schemas = [{"$ref": pointer(self._runtime(FORMAT_TYPES[format_][0]))}]
+            if limits := _text_limits(type_):
+                note = f"{self._runtime('text_length')}{limits}"
+        elif isinstance(type_, UnionType):
+            schemas = [self._schemas.of_type(member) for member in members]
+        else:
+            schemas = [self._schemas.in_place(type_)]
+        if isinstance(type_, UnionType) and type_.tag is not None:
+            note = self._discriminator(type_)
+        elif _has_one_value(type_):
+            marker = self._runtime("Enumerated")
+        elif not _is_text_enum(type_):
+            marker = self._marker(type_)
+        uses = map(class_name, references(type_))
+        lazy = name in self._apart or not self._undefined.isdisjoint(uses)
+        self._libraries.add("typing_extensions.TypeAliasType" if lazy else "typing.TypeAlias")
+        if note:
+            self._libraries.add("typing.Annotated")
+        extras = {"marker": marker, "note": note, "lazy": lazy, "docstring": doc}
+        properties = {f"member_{index}": schema for index, schema in enumerate(schemas)}
+        self._statements.append(Statement(properties, {}, self._common(name) | extras))
+
+    def _common(self, name: str) -> dict[str, Any]:
+        return {"name": name, "apart": name in self._apart and self._runtime("keep_apart")}
+
+    def _discriminator(self, union: UnionType) -> str:
+        tags, formerly = [], set[str]()
+        for member in map(self._spec.resolve, union.known_members):
+            assert isinstance(member, ObjectType)
+            field = next(each for each in member.fields if each.name == union.tag)
+            tags.append(self._constant(field))
+            formerly.update(field.formerly)
+        former = f", formerly={tuple(sorted(formerly))!r}" if formerly else ""
+        return f"{self._runtime('Tagged')}({', '.join(map(repr, [union.tag, *tags]))}{former})"
+
+    def _add_class(self, definition: Definition, type_: ObjectType) -> None:
+        bases = [] if definition.base == "WireModel" else [definition.base]
+        if type_.open or not bases:
+            # Pydantic takes the type of other keys from the first base.
+            bases.insert(0, self._runtime("OpenModel") if type_.open else "WireModel")
+        if definition.base != "WireModel":
+            bases.append("defer_build=True")
+        properties = {field.name: self._field_schema(field) for field in type_.fields}
+        renamed = {k: v for k, v in definition.attributes.items() if k != v}
+        # The library is slow, and has nothing to add to a field whose type is only a name.
+        plain = {
+            key: name_of(schema)
+            for key, schema in properties.items()
+            if schema.keys() == {"$ref"} and key not in renamed
+        }
+        properties = {key: schema for key, schema in properties.items() if key not in plain}
+        rules = self._rules(definition, type_)
+        extras = {
+            "bases": bases,
+            "docstring": _docstring(_description(definition), 4),
+            "fields": [self._field_extras(field, plain.get(field.name)) for field in type_.fields],
+            "rules": {name: repr(value) for name, value in rules.items() if value},
+        }
+        self._statements.append(
+            Statement(properties, renamed, self._common(definition.name) | extras)
+        )
+
+    def _rules(self, definition: Definition, type_: ObjectType) -> dict[str, object]:
+        """A class's rule replaces its base's, so it covers the inherited fields too."""
+        fields = (*definition.inherited, *type_.fields)
+        names = {**definition.inherited_attributes, **definition.attributes}
+        nullable = [f for f in fields if f.optional and self._spec.allows_null(f.type)]
+        defaulted = [f for f in fields if f.default and not self._spec.allows_null(f.type)]
+        return {
+            # Lists, since a type checker would hold a subclass to the length of a tuple.
+            "__nullable__": [names[field.name] for field in nullable],
+            "__defaulted__": [names[field.name] for field in defaulted],
+            "__namesakes__": any(names[f.name] != f.name for f in (*nullable, *defaulted)),
+            "__null_is_absent__": any(field.null_is_absent for field in fields),
+            "__formerly__": {old: field.name for field in fields for old in field.formerly},
+            "__exactly_one_of__": type_.exactly_one_of,
+            "__rooted__": definition.is_frame and definition.base == "WireModel",
+        }
+
+    def _constant(self, field: Field) -> str | int | None:
+        match list(dict.fromkeys(self._spec.alternatives(field.type))):
+            case [ConstType(value=value)]:
+                return value
+            case _:
+                return None
+
+    def _is_omittable(self, field: Field) -> bool:
+        return field.optional and not field.default and not self._spec.allows_null(field.type)
+
+    def _field_schema(self, field: Field) -> Schema:
+        type_ = field.type
+        # Limits must stand inside `Omittable`, and the field's alias outside it.
+        by_name = checked_format(type_) or _has_one_value(type_) or self._is_omittable(field)
+        schema = self._schemas.of_type(type_) if by_name else self._schemas.in_place(type_)
+        return {**schema, "deprecated": True} if field.deprecated else schema
+
+    def _field_extras(self, field: Field, type_name: str | None) -> dict[str, object]:
+        omittable = self._is_omittable(field)
+        if omittable:
+            marker = self._runtime("NullIsAbsent" if field.null_is_absent else "Omittable")
+        else:
+            marker = self._marker(field.type)
+        return {
+            "plain": type_name and {"name": field.name, "type_hint": type_name},
+            "marker": marker,
+            "omittable": omittable,
+            "default": self._default(field),
+            "docstring": _docstring(_notes(field), 4),
+        }
+
+    def _default(self, field: Field) -> str:
+        if not field.optional:
+            tag = self._constant(field)
+            return "" if tag is None else f"{self._runtime('constant')}({tag!r})"
+        value = field.default.value if field.default else None
+        parsed = isinstance(value, str) and any(
+            map(checked_format, self._spec.alternatives(field.type))
+        )
+        if parsed or isinstance(value, list | dict):
+            self._libraries.add("pydantic.Field")
+            return f"Field(default={value!r}, validate_default=True)"
+        # On the wire 2.0 is an integer; to a type checker it is not.
+        return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _has_one_value(type_: Type) -> bool:
+    return isinstance(type_, EnumType) and not type_.open and len(type_.values) == 1
+
+
+def _is_text_enum(type_: Type) -> bool:
+    closed = isinstance(type_, EnumType) and not type_.open and len(type_.values) > 1
+    return closed and isinstance(type_, EnumType) and isinstance(type_.base, StringType)
+
+
+def _text_limits(type_: Type) -> tuple[int, int | None] | None:
+    assert isinstance(type_, StringType)
+    _, least, most = type_.limits
+    return (least, most) if least or most is not None else None
+
+
+def _description(definition: Definition) -> str:
+    source = definition.source
+    if source is None:
+        return "The fields that every tagged frame has, beside its tag and payload."
+    if not isinstance(source, Message):
+        return _notes(source)
+    what = "The whole frame" if definition.is_frame else "The result"
+    return f"{what} of the `{source.type}` {source.direction}."
+
+
+def _notes(source: Shape | Field) -> str:
+    values = source.type.values if isinstance(source.type, EnumType) else ()
+    listed = "\n".join(f"- `{each.value}`: {each.doc.strip()}" for each in values if each.doc)
+    formats = ", ".join(format_names(source.type))
+    return "\n\n".join(filter(None, [prose(source), formats and f"Format: {formats}.", listed]))
+
+
+def _docstring(text: str, indent: int) -> str:
+    return docstring(text, indent) if text else ""

@@ -1,0 +1,106 @@
+"""What the clients of every language need to know about replies: ids and refusal codes.
+
+A client makes the id of each command, so the ids must fit the type and limits of their field.
+"""
+
+import math
+import string
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from .. import patterns
+from ..model.spec import Spec
+from ..model.types import AnyType, ConstType, EnumType, Json, NumberType, StringType, Type
+from ..values.samples import Samples
+
+# Any peer can hold these exactly, even one in JavaScript.
+_MAX_INTEGER = 2**53 - 1
+_LONGEST_COUNTER = 12
+_ALPHABETS = (string.digits, string.ascii_lowercase, string.ascii_uppercase)
+
+
+@dataclass(frozen=True)
+class TextIds:
+    """A prefix, then a counter of `shortest` to `longest` characters of the alphabet."""
+
+    prefix: str
+    alphabet: str
+    shortest: int
+    longest: int
+
+    def __len__(self) -> int:
+        return int(len(self.alphabet) ** self.longest)
+
+
+Ids: TypeAlias = range | tuple[Json, ...] | TextIds
+
+
+def choose_ids(alternatives: Iterable[Type], samples: Samples) -> Ids | None:
+    """The ids of the alternative that has the most. None if none holds a string or a number."""
+    choices = [ids for each in alternatives if (ids := _ids(each, samples))]
+    return max(choices, key=len, default=None)
+
+
+def refusal_codes(spec: Spec) -> list[str | int]:
+    """The codes under `refusals` and `malformed`, and those that the code's own field lists."""
+    codes = [code for each in spec.messages["command"].values() for code in each.refusals]
+    if spec.protocol.replies and (refusal := spec.protocol.replies.refusal):
+        codes += [] if refusal.malformed is None else [refusal.malformed]
+        frame = spec.frame_type(spec.messages["event"][refusal.event])
+        for type_ in spec.types_at(frame, refusal.code):
+            enums = (each for each in spec.alternatives(type_) if isinstance(each, EnumType))
+            codes += [each.value for enum in enums for each in enum.values]
+    return codes
+
+
+def _ids(type_: Type, samples: Samples) -> Ids | None:
+    match type_:
+        case AnyType():
+            return _integers(NumberType(integer=True))
+        case EnumType(open=True):
+            return _ids(type_.base, samples)
+        case EnumType(values=values):
+            return tuple(each.value for each in values)
+        case ConstType(value=value):
+            return (value,)
+        case NumberType():
+            return _integers(type_) or (samples.smallest(type_),)
+        case StringType():
+            sample = str(samples.smallest(type_))
+            return _texts(type_, sample) or (sample,)
+        case _:
+            return None
+
+
+def _integers(type_: NumberType) -> range:
+    minimum, maximum, above, below = (
+        min(max(bound, -_MAX_INTEGER), _MAX_INTEGER) for bound in type_.limits
+    )
+    first = max(math.ceil(minimum), math.floor(above) + 1)
+    last = min(math.floor(maximum), math.ceil(below) - 1)
+    # Some peers take 0 for no id at all.
+    return range(max(first, 1) if last > 1 else first, last + 1)
+
+
+def _texts(type_: StringType, sample: str) -> TextIds | None:
+    """The longest counter that is valid after some prefix of a valid sample."""
+    pattern, least, most = type_.limits
+
+    def fits(prefix: str, alphabet: str, width: int) -> bool:
+        length = len(prefix) + width
+        within = least <= length and (most is None or length <= most)
+        # Each character is tried in each place. The codec still checks every id that is sent.
+        rotated = ((alphabet * 3)[start : start + width] for start in range(len(alphabet)))
+        counters = (*rotated, *(each * width for each in alphabet))
+        return within and all(patterns.matches(pattern or "", prefix + each) for each in counters)
+
+    for width in range(_LONGEST_COUNTER, 0, -1):
+        for kept in range(max(len(sample) - width, 0), len(sample) + 1):
+            prefix = sample[:kept]
+            for alphabet in (each for each in _ALPHABETS if fits(prefix, each, width)):
+                shortest = width
+                while shortest > 1 and fits(prefix, alphabet, shortest - 1):
+                    shortest -= 1
+                return TextIds(prefix, alphabet, shortest, width)
+    return None

@@ -1,0 +1,1 @@
+"""What a type means: its schema, which values fit it and why not, and samples of it."""

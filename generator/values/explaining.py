@@ -1,0 +1,209 @@
+"""Says in plain words what is wrong with a value, by walking it beside its type.
+
+Every type is treated as a union of its alternatives, even if it has only one. The walk first sets
+aside the alternatives that the value cannot be meant as: those of another JSON type, and objects
+with another tag. If none is left, the fault says what was expected. Otherwise it tries each one,
+and reports the faults of the one that the value comes nearest to.
+
+A property test checks that this finds a fault exactly when the reader's schema refuses the value.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..model.reading import EXACT, Reading
+from ..model.spec import Spec
+from ..model.types import ListType, MapType, ObjectType, Type, constraints_of
+from .faults import Fault, Path, shown
+from .indexing import Choice, IndexedObject, TypeIndex, is_a
+from .wording import constants, listed, nearest, violation
+
+# Each suggestion costs a search, and one object may hold a million unknown keys.
+_MAX_SUGGESTIONS = 100
+
+
+class Explainer:
+    """Finds at most `limit` faults in each value, for any types of one spec."""
+
+    def __init__(self, spec: Spec, reading: Reading = EXACT, limit: int = 1000) -> None:
+        self._types, self._reading, self._limit = TypeIndex(spec), reading, limit
+        # Without this, recursive unions that overlap would double the work at each level.
+        self._tried: dict[tuple[int, Path], list[Fault]] = {}
+
+    def faults(self, type_: Type, value: object) -> list[Fault]:
+        """The value must be one in which `outside_json` finds nothing."""
+        choice = self._types.choice(type_)
+        if self._tried:
+            self._tried.clear()
+        if choice.only_object and isinstance(value, dict):
+            return self._in_object(choice.only_object, value, ())
+        return self._in_choice(choice, value, ())
+
+    # A level of the value costs at most two calls, so `MAX_DEPTH` is well within Python's stack.
+    def _in_choice(self, choice: Choice, value: Any, path: Path) -> list[Fault]:
+        candidates: Sequence[Type]
+        if choice.tag and isinstance(value, dict):
+            key, tags = choice.tag
+            if key in value:
+                candidates = [each for tag, each in choice.tagged if is_a(tag, value[key])]
+                if not candidates:
+                    return [_unexpected(tags, value[key], (*path, key))]
+            elif not (candidates := [e for _, e in choice.tagged if self._has(e, key, value)]):
+                known = listed(map(shown, constants(tags.alternatives)))
+                return [Fault(path, f"missing required key {shown(key)} ({known})")]
+        else:
+            if candidates := choice.by_class.get(type(value), ()):
+                candidates = [each for each in candidates if is_a(each, value)]
+            if not candidates:
+                return [_unexpected(choice, value, path)]
+
+        is_ambiguous = len(candidates) > 1
+        if is_ambiguous and (id(choice), path) in self._tried:
+            return self._tried[id(choice), path]
+        attempts = []
+        for each in candidates:
+            if isinstance(each, ObjectType):
+                faults = self._in_object(self._types.of_object(each), value, path)
+            elif isinstance(each, (ListType, MapType)):
+                faults = self._in_items(each, value, path)
+            else:
+                faults = _violations(each, value, path)
+            attempts.append(faults)
+            if not faults:
+                break
+        if is_ambiguous:
+            faults = min(attempts, key=lambda each: distance(each, len(path)))
+            self._tried[id(choice), path] = faults
+        return faults
+
+    def _in_items(self, type_: ListType | MapType, value: Any, path: Path) -> list[Fault]:
+        faults = _violations(type_, value, path)
+        choice = self._types.choice(type_.item if isinstance(type_, ListType) else type_.value)
+        for step, item in enumerate(value) if isinstance(value, list) else value.items():
+            if type(item) not in choice.classes:
+                faults += self._in_choice(choice, item, (*path, step))
+                if len(faults) >= self._limit:
+                    return faults[: self._limit]
+        return faults
+
+    def _in_object(self, indexed: IndexedObject, value: dict[str, Any], path: Path) -> list[Fault]:
+        fields = indexed.fields or self._types.fields(indexed)
+        former_keys = self._find_former_keys(indexed, value) if indexed.renamed else None
+        if former_keys:
+            fields = fields | {key: fields[name] for name, key in former_keys.items()}
+        faults: list[Fault] = []
+        unknown = []
+        for key, item in value.items():
+            try:
+                classes, choice = fields[key]
+            except KeyError:
+                unknown.append(key)
+                continue
+            if (cls := type(item)) in classes:
+                continue
+            if (cls is str and item in choice.strings) or (cls is int and item in choice.integers):
+                continue
+            if cls is dict and choice.only_object:
+                faults += self._in_object(choice.only_object, item, (*path, key))
+            elif cls in choice.by_class:
+                faults += self._in_choice(choice, item, (*path, key))
+            else:
+                faults.append(_unexpected(choice, item, (*path, key)))
+        lacks_a_key = len(value) < len(fields) and not value.keys() >= indexed.required
+        if unknown or lacks_a_key or indexed.type.exactly_one_of:
+            faults += self._in_keys(indexed, value, path, unknown, former_keys or {})
+        return faults if len(faults) <= self._limit else faults[: self._limit]
+
+    def _find_former_keys(self, indexed: IndexedObject, value: dict[str, Any]) -> dict[str, str]:
+        """For each field that is read from one of its former names, that name."""
+        former_keys: dict[str, str] = {}
+        if self._reading.former_names:
+            for former, name in indexed.renamed.items():
+                if former in value and name not in value:
+                    former_keys.setdefault(name, former)
+        return former_keys
+
+    def _in_keys(
+        self,
+        indexed: IndexedObject,
+        value: dict[str, Any],
+        path: Path,
+        unknown: list[str],
+        former_keys: dict[str, str],
+    ) -> list[Fault]:
+        """Keys that are missing or should not be there. A misspelt key is one fault, not two."""
+        type_, renamed, former_names = indexed.type, indexed.renamed, self._reading.former_names
+        if self._reading.takes_other_keys(type_):
+            # Even an open object may not use a former name where the reader does not know them.
+            is_reserved = type_.open and not former_names
+            unknown = [key for key in unknown if key in renamed] if is_reserved else []
+        absent = [
+            name for name in indexed.fields or () if name not in value and name not in former_keys
+        ]
+        faults, meant = [], []
+        for index, key in enumerate(unknown[: self._limit]):
+            message = f"unknown key {shown(key)}"
+            if key in renamed and former_names:
+                message = f"a former name of {shown(renamed[key])}, which is given more than once"
+            elif key in renamed:
+                message += f"; it is now named {shown(renamed[key])}"
+                meant.append(renamed[key])
+            elif absent and index < _MAX_SUGGESTIONS:
+                formers = [e for e in renamed if renamed[e] in absent] if former_names else ()
+                if close := nearest(key, (*absent, *formers)):
+                    meant.append(renamed.get(close, close))
+                    message += f"; did you mean {shown(meant[-1])}?"
+            faults.append(Fault((*path, key), message, "key"))
+        missing = []
+        for name in absent:
+            if name in indexed.required and name not in meant:
+                missing.append(Fault(path, f"missing required key {shown(name)}"))
+        if type_.exactly_one_of:
+            missing += _exactly_one_of(type_, value, path, former_keys)
+        return missing + faults
+
+    def _has(self, type_: ObjectType, name: str, value: dict[str, Any]) -> bool:
+        """Whether the value holds this field, under any name that the reader takes."""
+        field = next(each for each in type_.fields if each.name == name)
+        return any(key in value for key in self._reading.names(field))
+
+
+def distance(faults: list[Fault], depth: int = 0) -> tuple[int, int]:
+    """How far the value at this depth is from a type; less is nearer.
+
+    Faults in its own keys and constants count first: if those fit, this type was meant, however
+    much is wrong further down.
+    """
+    own = sum(len(each.path) <= depth + (each.kind in ("key", "constant")) for each in faults)
+    return own, len(faults)
+
+
+def _unexpected(choice: Choice, value: object, path: Path) -> Fault:
+    meant = nearest(value, choice.strings) if choice.strings else None
+    if meant is not None:
+        message = f"unknown value {shown(value)}; did you mean {shown(meant)}?"
+    else:
+        message = f"expected {choice.in_words}, got {shown(value)}"
+    return Fault(path, message, "constant" if choice.is_constant else "type")
+
+
+def _violations(alternative: Type, value: object, path: Path) -> list[Fault]:
+    constraints = constraints_of(alternative)
+    return [Fault(path, broken) for each in constraints if (broken := violation(each, value))]
+
+
+def _exactly_one_of(
+    type_: ObjectType, value: dict[str, Any], path: Path, former_keys: dict[str, str]
+) -> list[Fault]:
+    nullable = {field.name for field in type_.fields if field.null_is_absent}
+    keys = {name: former_keys.get(name, name) for name in type_.exactly_one_of}
+    present = [
+        shown(name) if key == name else f"{shown(name)} (as {shown(key)})"
+        for name, key in keys.items()
+        if key in value and not (name in nullable and value[key] is None)
+    ]
+    if len(present) == 1:
+        return []
+    wanted = listed(map(shown, type_.exactly_one_of))
+    found = listed(present, "and") if present else "none"
+    return [Fault(path, f"needs exactly one of {wanted}, has {found}")]

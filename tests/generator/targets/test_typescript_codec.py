@@ -1,0 +1,390 @@
+"""The TypeScript codec, judged by the generated Python package and by the compiler."""
+
+import json
+import random
+import subprocess
+
+import pytest
+
+from support.mutations import mutated
+from support.node import (
+    FOLDER,
+    MODULES,
+    all_specs,
+    example_frames,
+    needs,
+    node,
+    survives_javascript,
+)
+from support.specs import import_package, load_text, pinecall_spec
+from wiresmith.model.spec import DIRECTIONS
+from wiresmith.model.types import ObjectType
+from wiresmith.targets.classes import class_name
+from wiresmith.targets.typescript import emit
+
+pytestmark = needs("zod")
+NO_EVAL = "--disallow-code-generation-from-strings"
+ESBUILD = MODULES / ".bin" / "esbuild"
+TSC = [MODULES / "typescript" / "bin" / "tsc", "--strict", "--module", "nodenext", "--skipLibCheck"]
+
+CORNERS = r"""
+protocol: {name: corners, version: spring, null_is_absent: NULL_IS_ABSENT}
+events:
+  a: &a {data: Everything}
+  loose: {frame: Loose}
+  tight: {frame: Tight}
+  row: {frame: Row}
+commands:
+  a: *a
+  loose: {frame: Loose}
+  tight: {frame: Tight}
+shapes:
+  Everything:
+    fields:
+      short: {type: string, min_length: 2, max_length: 2, optional: true}
+      one: {type: string, pattern: "^.$", optional: true}
+      digit: {type: string, pattern: '^\d\s?\w*$', optional: true}
+      at: {type: string, format: date-time, optional: true}
+      now: {type: integer, formerly: [then, toString], optional: true}
+      any: {type: any, optional: true}
+      counts: {type: "map<integer>", optional: true}
+      mood: {enum: [calm], optional: true}
+      pet: {type: Pet, optional: true}
+      wild: {type: Wild, optional: true}
+      loose: {type: Loose, optional: true}
+      choice: {type: Choice, optional: true}
+      tree: {type: Tree, optional: true}
+      held: {type: Held, optional: true}
+      lists: {type: "integer[][]", optional: true}
+      either: {type: "integer[][] | string[][]", optional: true}
+  Pet: {one_of: [Cat, Dog], tag: kind}
+  Wild: {one_of: [Cat, Dog], tag: kind, open: true}
+  Cat: {fields: {kind: {const: 1, formerly: [sort]}, lives: {type: integer, optional: true}}}
+  Dog: {fields: {kind: {const: 2}}}
+  Loose: {open: true, fields: {id: {type: integer, formerly: [key]}}}
+  Tight: {fields: {key: integer}}
+  Row: {type: "(integer | string)[]", max_items: 2}
+  Held: {fields: {value: any | string}}
+  Choice:
+    exactly_one_of: [a, b]
+    fields:
+      a: {type: integer, optional: true, formerly: [c]}
+      b: {type: string | null, optional: true}
+  Tree: {type: Left | Right}
+  Left: {fields: {next: {type: Tree, optional: true}, left: {const: true}}}
+  Right: {fields: {next: {type: Tree, optional: true}, right: {const: true}}}
+"""
+PETS = [{"kind": 1}, {"kind": 2.0}, {"kind": 3, "x": 1}, {"kind": "1"}, {"kind": True}, {"sort": 1}]
+CORNER_VALUES = {
+    "short": ["😀", "😀😀", "a😀😀", "ab"],
+    "one": ["😀", "\n", "\u2028", "a\n"],
+    "digit": ["1", "١", "1\ufeff", "1\x85", "1é", "1\n\n"],
+    "at": ["2016-12-31T23:59:60Z", "2023-02-29T00:00:00Z", "2026-01-15t09:30:00.123456789z"],
+    "now": [2.0, 2.5, True, None],
+    "then": [1, None],
+    "toString": [1, None],
+    "__proto__": [{"short": 1}, None],
+    "any": [None, {"__proto__": {"a": 1}}, "\ud800", {"\udc00": 1}],
+    "counts": [{"__proto__": 1}, {"__proto__": "a"}, {"constructor": 1}, []],
+    "mood": ["calm", "new", 1],
+    "pet": [*PETS, {"sort": 2}, {"sort": 3}, {"kind": 1, "sort": 1}, {"kind": 1, "lives": None}],
+    "wild": [*PETS, {"sort": 3}, {}],
+    "loose": [{"id": 1, "__proto__": 2}, {"key": 1}, {"id": 1, "key": "a"}, {"id": 1, "key": None}],
+    "choice": [{}, {"a": 1, "b": None}, {"a": None, "b": None}, {"c": 1}, {"c": 1, "b": "a"}],
+    "\ud800__proto__": [1],
+    "held": [{}, {"value": None}],
+}
+
+
+def nested(depth, opening, middle, closing):
+    return opening * depth + middle + closing * depth
+
+
+def corner_texts():
+    payloads = [{key: value} for key, values in CORNER_VALUES.items() for value in values]
+    payloads += [{"now": now, "then": 1, "toString": 2} for now in (None, 0)]
+    frames = [{"type": "a", "data": each} for each in payloads]
+    frames += [{"key": 1}, {"id": 1}, {"key": 1, "x": 1}, {"type": "b", "id": 1}, [1, "a"], [1] * 3]
+    frames += [{"type": tag, "data": 1} for tag in ("b", "toString", "__proto__", 1)]
+    texts = [json.dumps(frame) for frame in frames]
+    inner = [f'"any":{nested(n, "[", core, "]")}' for n in range(196, 202) for core in ("", "1")]
+    inner += ['"any":1e999', '"any":NaN', '"now":"a","now":1']
+    inner.append('"any":' + nested(10**5, "[", "", "]"))
+    inner.append('"tree":' + nested(197, '{"next":', '{"left":true}', ',"left":true}'))
+    # Each level fits the last member alone, so a reader that remembers nothing would never end.
+    for leaf in ('{"right":true}', '{"right":true,"x":1}', '{"right":1}'):
+        inner.append('"tree":' + nested(60, '{"next":', leaf, ',"right":true}'))
+    texts += [f'{{"type":"a","data":{{{each}}}}}' for each in inner]
+    return [*texts, "", "null", "5", "{", '\ufeff{"id":1}']
+
+
+def write(spec, folder):
+    for path, text in emit(spec).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, encoding="utf-8")
+    return folder
+
+
+def compiled(specs, root):
+    """Each spec's folder, with JavaScript beside its TypeScript."""
+    folders = [write(spec, root / f"spec{number}") for number, spec in enumerate(specs)]
+    sources = list(root.rglob("*.ts"))
+    (root / "node_modules").symlink_to(MODULES)
+    subprocess.run([ESBUILD, *sources, f"--outdir={root}", f"--outbase={root}"], check=True)
+    return folders
+
+
+def in_python(package, direction, strict, text):
+    try:
+        frame = getattr(package, f"decode_{direction}")(text, strict=strict)
+    except package.WireError:
+        return None
+    known = not isinstance(frame, package.UnrecognizedFrame)
+    return package.message_type(frame) if known else None, json.loads(package.encode(frame))
+
+
+def compare(corpus, folder):
+    """`corpus` pairs specs with their (direction, text). Returns Python's answers."""
+    questions, expected = [], []
+    folders = compiled([spec for spec, _ in corpus], folder)
+    for home, (spec, texts) in zip(folders, corpus, strict=True):
+        package = import_package(spec, home / "python")
+        cases = [(way, strict, text) for way, text in texts for strict in (True, False)]
+        questions.append([str(home), cases])
+        expected += [(home.name, case, in_python(package, *case)) for case in cases]
+    answers = json.loads(node(NO_EVAL, FOLDER / "codec.js", input=json.dumps(questions)))
+    differences = [
+        (*case, ours)
+        for case, ours in zip(expected, answers, strict=True)
+        if case[-1] != (None if "fault" in ours else (ours["type"], json.loads(ours["text"])))
+    ]
+    assert not differences, "\n".join(f"{each!r:.900}" for each in differences[:12])
+    return [answer for *_, answer in expected]
+
+
+def mutated_texts(spec, tries):
+    chance, keys = random.Random(0), ["x", "__proto__", "toString", "constructor"]
+    for shape in spec.shapes.values():
+        if isinstance(shape.type, ObjectType):
+            keys += [name for field in shape.type.fields for name in (field.name, *field.formerly)]
+    for direction in DIRECTIONS:
+        valid = example_frames(spec, direction)
+        once = [mutated(frame, chance, keys) for frame in valid for _ in range(tries)]
+        twice = [mutated(frame, chance, keys) for frame in once[::3]]
+        for frame in filter(survives_javascript, valid + once + twice):
+            yield direction, json.dumps(frame)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "tries"),
+    [
+        pytest.param(slice(1, 4), 40, id="layouts"),
+        pytest.param(slice(None), 60, id="all", marks=pytest.mark.slow),
+    ],
+)
+def test_mutated_frames_are_read_as_in_python(tmp_path, chosen, tries):
+    specs = list(all_specs().values())[chosen]
+    answers = compare([(spec, list(mutated_texts(spec, tries))) for spec in specs], tmp_path)
+    exact, forgiving = answers[::2], answers[1::2]
+    assert len(exact) - 100 > exact.count(None) > forgiving.count(None) + 20 > 100
+
+
+def test_corners_are_read_as_in_python(tmp_path):
+    specs = [load_text(CORNERS.replace("NULL_IS_ABSENT", each)) for each in ("true", "false")]
+    texts = [(direction, text) for direction in DIRECTIONS for text in corner_texts()]
+    answers = compare([(spec, texts) for spec in specs], tmp_path)
+    assert 100 < answers.count(None) < len(answers) - 100
+
+
+def run(spec, folder, script):
+    """What a script prints that has the codec as `codec`, and `fault(f)` for what `f` throws."""
+    (home,) = compiled([spec], folder)
+    prelude = """
+        import * as codec from "./codec.js";
+        function fault(f) {
+          try { f(); } catch (error) { if (error instanceof codec.WireError) return error; }
+        }
+    """
+    (home / "script.js").write_text(prelude + script, encoding="utf-8")
+    return node(NO_EVAL, home / "script.js").splitlines()
+
+
+def corners():
+    return load_text(CORNERS.replace("NULL_IS_ABSENT", "false"))
+
+
+def test_a_fault_says_where_and_why(tmp_path):
+    script = r"""
+        const payloads = [
+          { short: "a" }, { pet: { kind: 3 } }, { counts: JSON.parse('{"__proto__": 0.5}') },
+          { "a\nb": 1 }, { tree: { right: true, next: { left: 1 } } }, { choice: {} },
+          { any: [NaN] }, { any: new Date() }, { any: [undefined] }, { any: 1n },
+        ];
+        for (const data of payloads) {
+          console.log(fault(() => codec.decodeCommand({ type: "a", data })).message);
+        }
+        const { type, path, raw } = fault(() => codec.decodeEvent('{"type":"a"}'));
+        console.log(JSON.stringify([type, path, raw]));
+        const cycle = [];
+        cycle.push(cycle);
+        console.log(fault(() => codec.encode(cycle)).message);
+        console.log(fault(() => codec.decodeEvent(Uint8Array.of(34, 255, 34))).reason.slice(0, 8));
+        console.log(codec.encode(codec.decodeEvent(new TextEncoder().encode('[1, "é"]'))));
+        const many = { type: "a", data: { lists: [Array(500_000).fill("a")] } };
+        console.log(fault(() => codec.decodeEvent(many)).message);
+        const either = [Array(200_000).fill("a")];
+        console.log(codec.decodeEvent({ type: "a", data: { either } }).data.either[0].length);
+    """
+    assert run(corners(), tmp_path, script) == [
+        "data.short: must have at least 2 characters",
+        "data.pet.kind: must be one of 1, 2",
+        "data.counts.__proto__: must be an integer",
+        r"data.a\u{a}b: unknown key",
+        "data.tree.next.left: must be true",
+        "data.choice: needs exactly one of a, b",
+        "data.any[0]: must be a finite number",
+        "data.any: is not JSON: it is of type Date",
+        "data.any[0]: is not JSON: it is of type undefined",
+        "data.any: is not JSON: it is of type bigint",
+        r'["a",["data"],"{\"type\":\"a\"}"]',
+        "is nested too deeply (a frame may nest 200 deep)",
+        "not JSON",
+        '[1,"é"]',
+        "data.lists[0][0]: must be a number",
+        "200000",
+    ]
+
+
+def test_schemas_work_inside_a_programs_own_and_nothing_tries_eval(tmp_path):
+    # A Content Security Policy reports even an attempt that is caught.
+    script = """
+        globalThis.Function = new Proxy(Function, { construct: () => console.log("eval") });
+        codec.decodeEvent({ type: "a", data: { tree: { left: true }, pet: { kind: 1 } } });
+        const z = await import("zod");
+        const pets = z.array(codec.schemas.Pet);
+        for (const pet of [{ kind: 1 }, { kind: 3 }, { sort: 1 }, { kind: 2, x: 1 }]) {
+          console.log(pets.safeParse([pet]).success);
+        }
+    """
+    assert run(corners(), tmp_path, script) == ["true", "false", "false", "false"]
+
+
+def test_an_integer_that_javascript_would_round_is_refused(tmp_path):
+    spec = load_text(f"""
+        events:
+          a:
+            fields:
+              n: {{type: integer, optional: true}}
+              listed: {{type: integer, enum: [1, {2**53}], optional: true}}
+              real: {{type: number, optional: true}}
+    """)
+    script = f"""
+        const read = (pair, strict) =>
+          codec.decodeEvent(`{{"type":"a","data":{{${{pair}}}}}}`, {{ strict }});
+        for (const pair of ['"n":{2**53 + 1}', '"n":-{2**53}', '"listed":{2**53 + 1}']) {{
+          for (const strict of [true, false]) console.log(fault(() => read(pair, strict)).reason);
+        }}
+        console.log(read('"n":{2**53 - 1}').data.n, read('"real":1e300').data.real);
+        console.log(fault(() => read('"n":-{10**309}')).reason);
+    """
+    assert run(spec, tmp_path, script) == [
+        *["is past 2^53 - 1 in size, where JavaScript rounds integers"] * 6,
+        f"{2**53 - 1} 1e+300",
+        "must be a finite number",
+    ]
+
+
+def test_encode_checks_the_frame(tmp_path):
+    spec = load_text("""
+        events: {done: {fields: {n: {type: integer, maximum: 9}}}}
+        commands: {go: {fields: {n: {type: integer, maximum: 5}}}}
+    """)
+    script = """
+        for (const [type, n] of [["go", 5], ["go", 6], ["done", 9], ["done", 10], ["done", 0.5]]) {
+          console.log(fault(() => codec.encode({ type, data: { n } }))?.message);
+        }
+        console.log(codec.encode(codec.decodeEvent('{"type":"go","data":{"n":6}}')));
+    """
+    assert run(spec, tmp_path, script) == [
+        "undefined",
+        "data.n: must be at most 5",
+        "undefined",
+        "data.n: must be at most 9",
+        "data.n: must be an integer",
+        '{"type":"go","data":{"n":6}}',
+    ]
+
+
+def test_a_bundle_holds_only_the_direction_that_it_reads(tmp_path):
+    spec = load_text("events: {a: {fields: {heard: any}}}\ncommands: {b: {fields: {said: any}}}")
+    (home,) = compiled([spec], tmp_path)
+    (home / "app.js").write_text('export { decodeEvent } from "./codec.js";')
+    bundle = subprocess.check_output([ESBUILD, "app.js", "--bundle"], cwd=home, text=True)
+    assert '"heard"' in bundle and '"said"' not in bundle
+
+
+def test_a_result_is_read_as_its_commands_returns(tmp_path):
+    spec = load_text("""
+        protocol:
+          name: rpc
+          version: 1.0.0
+          envelopes: {command: {id: integer}}
+          replies: {id: id, result: {event: result, id: id, value: value}}
+        events: {result: {frame: Result}}
+        commands: {a: {fields: {}, returns: Output}, b: {fields: {}}}
+        shapes:
+          Result: {fields: {id: integer, value: any}}
+          Output: {fields: {text: {type: string, formerly: [words]}}}
+    """)
+    script = """
+        const value = { words: "a", x: 1 };
+        console.log(codec.decodeResult("a", value).text, codec.decodeResult("b", value).words);
+        console.log(fault(() => codec.decodeResult("a", value, { strict: true })).message);
+    """
+    assert run(spec, tmp_path, script) == ["a a", "text: is required"]
+
+
+TYPES = """
+import type * as z from "zod/mini";
+import type * as wire from "./index.js";
+import { decodeCommand, decodeEvent, encode, schemas } from "./codec.js";
+type Same<A, B> =
+  (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+true satisfies Same<ReturnType<typeof decodeEvent>, wire.AnyEvent>;
+true satisfies Same<ReturnType<typeof decodeCommand>, wire.AnyCommand>;
+encode(decodeEvent(""));
+schemas satisfies object;
+"""
+
+
+@pytest.mark.slow
+def test_the_types_are_those_of_the_index(tmp_path):
+    (tmp_path / "node_modules").symlink_to(MODULES)
+    for name, spec in all_specs().items():
+        same = [
+            f"true satisfies Same<z.infer<typeof schemas.{each}>, wire.{each}>;\n"
+            for each in map(class_name, spec.shapes)
+        ]
+        (write(spec, tmp_path / name) / "check.ts").write_text(TYPES + "".join(same), "utf-8")
+    strictest = ["--exactOptionalPropertyTypes", "--verbatimModuleSyntax", "--erasableSyntaxOnly"]
+    node(*TSC, *strictest, "--noEmit", "--lib", "es2022", *tmp_path.glob("*/check.ts"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", [[], ["--install-links"]], ids=["linked", "copied"])
+def test_npm_installs_the_folder_for_node_the_compiler_and_a_bundler(tmp_path, flags):
+    package, app = write(pinecall_spec(), tmp_path / "package"), tmp_path / "app"
+    app.mkdir()
+    (app / "package.json").write_text('{"type": "module"}')
+    (app / "app.ts").write_text("""
+        import { COMMANDS, type AnyCommand } from "pinecall-wire";
+        import { decodeCommand } from "pinecall-wire/codec";
+        const ping: AnyCommand = decodeCommand('{"type":"ping","agent":"a","call":null,"data":{}}');
+        console.log(COMMANDS[ping.type].lands_as.join());
+        // @ts-expect-error
+        ping.nothing;
+    """)
+    subprocess.run(["npm", "install", *flags, package], cwd=app, check=True, timeout=180)
+    node(*TSC, "app.ts", cwd=app)
+    subprocess.run([ESBUILD, "app.ts", "--bundle", "--outfile=bundle.js"], cwd=app, check=True)
+    assert [node(NO_EVAL, app / each) for each in ("app.js", "bundle.js")] == ["pong\n"] * 2
