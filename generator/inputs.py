@@ -46,7 +46,7 @@ def records_of(path: Path) -> Path:
 
 
 def file_reader(folder: Path) -> Read:
-    from .importer.documents import read_file
+    from .importer.read.documents import read_file
 
     return lambda name: read_file(os.path.normpath(folder / name))
 
@@ -55,7 +55,7 @@ def load(path: Path, options: Options, reloader: Reloader | None = None) -> Load
     if not path.is_file():
         sources = read_sources(path)
         return Loaded((reloader or Reloader()).load_sources(sources, path.as_posix()), sources)
-    from .importer.documents import Notices, open_document, read_file
+    from .importer.read.documents import Notices, open_document, read_file
 
     try:
         return load_document(path, file_reader(path.parent), options)

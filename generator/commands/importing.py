@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import WiresmithError, counted, printable
 from ..importer import import_document
-from ..importer.documents import read_file
+from ..importer.read.documents import read_file
 from .starting import write_spec
 
 

@@ -17,11 +17,11 @@ from dataclasses import dataclass
 from ..errors import Position, Problem, SpecError
 from ..loader import load_sources
 from ..model.spec import Spec
-from .documents import Notices, Place, Read
 from .drafting import draft_spec
 from .endless import loosen_endless
-from .formats import read_source
 from .printing import Printed, print_spec
+from .read.documents import Notices, Place, Read
+from .read.formats import read_source
 from .restoring import own_outputs, restore
 from .schemas import Converter
 

@@ -5,13 +5,13 @@ import unicodedata
 from typing import Any
 
 from ..model.spec import DIRECTIONS, Direction
-from .documents import Notices
 from .drafts import DraftSpec, reached
 from .layout import Layout, frames_key, infer_layout
 from .messages import Candidate, candidates_of, check_examples, lay_out
+from .read.documents import Notices
+from .read.sources import Source, is_definition
 from .replies import Rpc, add_lands_as
 from .schemas import Converter
-from .sources import Source, is_definition
 from .unsupported import where
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
     from ..model.spec import Direction
-from .documents import Place
+from .read.documents import Place
 
 Kind = Literal[
     "any", "null", "boolean", "string", "integer", "number", "object",

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 from ..errors import quoted
 from ..model.formats import CHECKED_FORMATS
 from .conjunctions import Conjunction, Parts, asserts, properties_of
-from .documents import Notices, Place
 from .drafts import Definition
 from .inheritance import Origins
 from .limits import Widen, counts, number_limits, string_limits
 from .metadata import facts_of
+from .read.documents import Notices, Place
 from .unions import presences, union_of
 from .unsupported import conditional_names, shown
 from .values import unwritable

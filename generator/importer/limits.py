@@ -7,7 +7,7 @@ from typing import Any
 from .. import patterns
 from ..model.formats import CHECKED_FORMATS
 from .conjunctions import Conjunction
-from .documents import Place
+from .read.documents import Place
 from .values import unwritable
 
 Widen = Callable[[Place, str], None]

@@ -3,10 +3,10 @@
 from typing import Any
 
 from .conjunctions import Conjunction
-from .documents import Notices, Place
 from .drafts import Definition
 from .limits import number_limits, string_limits
 from .metadata import facts_of
+from .read.documents import Notices, Place
 from .unsupported import shown
 from .values import kind_of, unwritable, within
 

@@ -14,10 +14,10 @@ from typing import Any
 from ..casing import readable_case, snake_case
 from ..errors import quoted
 from ..loader.names import MAX_NAME_LENGTH, MESSAGE_TYPE
-from .documents import DocumentError, Notices, Place
 from .drafts import Definition, DraftMessage, all_fields, alternatives, const_of, is_open, resolved
 from .layout import Layout, Trimmer, tag_values, wire_of_fields
-from .sources import Source, SourceMessage
+from .read.documents import DocumentError, Notices, Place
+from .read.sources import Source, SourceMessage
 from .values import accepts, may_overlap, unwritable
 
 _MAX_FILE_NAME = 60

@@ -9,8 +9,8 @@ from typing import Any
 from .. import markdown
 from ..loader.text import CONTROL
 from ..targets.extensions import KEY, SOURCE
-from .documents import Notices, Place
 from .drafts import Definition
+from .read.documents import Notices, Place
 from .unsupported import shown
 from .values import accepts, unwritable
 

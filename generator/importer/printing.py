@@ -17,10 +17,10 @@ from ..casing import readable_case
 from .drafts import Definition, DraftMessage, DraftSpec, all_fields, is_open, reached, resolved
 from .naming import ShapeNames, joined_words, python_names, shape_name
 from .values import LIMITS, accepts
-from .yaml_text import Noted, Spaced, yaml_lines
+from .write.yaml_text import Noted, Spaced, yaml_lines
 
 if TYPE_CHECKING:
-    from .documents import Place
+    from .read.documents import Place
 
 _PROTOCOL_FILE = "protocol"
 _SHARED_FILE = "shapes"

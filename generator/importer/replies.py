@@ -11,12 +11,12 @@ from dataclasses import replace
 from typing import Any
 
 from ..errors import quoted
-from .documents import Notices, Place
 from .drafts import Definition, all_fields, is_open, resolved
 from .layout import Layout, tag_values, wire, wire_of_fields
 from .messages import Candidate
+from .read.documents import Notices, Place
+from .read.sources import SourceMessage
 from .schemas import Converter
-from .sources import SourceMessage
 from .values import accepts
 
 # A request's id, and the keys under which a response repeats it.

@@ -10,13 +10,13 @@ from typing import Any
 
 from ..model.spec import DIRECTIONS, Direction
 from ..targets.extensions import KEY
-from .documents import DocumentError, Notices, Place
 from .drafts import Definition, DraftMessage, DraftSpec, all_fields
 from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
 from .messages import add_examples, file_of
 from .metadata import description, facts_in_comment, without_repeats
+from .read.documents import DocumentError, Notices, Place
+from .read.sources import Source
 from .schemas import Converter
-from .sources import Source
 from .values import accepts
 
 _DEFAULTS = {"readers": "strict", "stored_events": True, "null_is_absent": False}

@@ -19,14 +19,14 @@ from functools import partial
 
 from ..errors import WiresmithError
 from .conjunctions import Conjunction, Parts, kinds_named
-from .documents import Notices, Place
 from .drafts import Definition, resolved
 from .inheritance import Inheritance, Origins
 from .kinds import KindBuilder
 from .literals import literals, open_values, values_of
 from .metadata import describe, keep_fitting_values
 from .naming import source_name
-from .sources import Source
+from .read.documents import Notices, Place
+from .read.sources import Source
 from .unions import finish_union, other_tags, presences, union_of
 from .unsupported import shown, unsupported_keywords, where, widen
 

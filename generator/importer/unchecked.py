@@ -15,7 +15,7 @@ from ..errors import Position, WiresmithError
 from ..model.spec import Message, Shape, Spec
 from ..model.types import Field, ObjectType, Ref, Type, references
 from . import Imported
-from .documents import Place
+from .read.documents import Place
 
 _PROSE = frozenset({"description", "title", "summary", "$comment"})
 

@@ -5,8 +5,8 @@ from itertools import combinations
 from typing import Any
 
 from ..errors import quoted
-from .documents import Notices, Place
 from .drafts import Definition, all_fields, const_of, resolved
+from .read.documents import Notices, Place
 from .unsupported import widen
 from .values import LIMITS, kind_of, may_overlap
 

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from .conjunctions import KIND_OF_KEYWORD, Conjunction
-from .documents import Notices, Place
 from .drafts import Definition
+from .read.documents import Notices, Place
 
 # Each keyword, with the values for which it restricts nothing.
 _UNSUPPORTED: dict[str, tuple[Any, ...]] = {

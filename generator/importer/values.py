@@ -8,7 +8,7 @@ from .. import patterns
 from ..loader.text import CONTROL
 from ..model.formats import CHECKED_FORMATS
 from .drafts import Definition, all_fields, alternatives, is_open
-from .parsing import containers
+from .read.parsing import containers
 
 _NUMBER_LIMITS: dict[str, Callable[[Any, Any], bool]] = {
     "minimum": operator.ge,

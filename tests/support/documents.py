@@ -2,8 +2,8 @@
 
 import json
 
-from wiresmith.importer.documents import Notices, open_document
-from wiresmith.importer.formats import read_source
+from wiresmith.importer.read.documents import Notices, open_document
+from wiresmith.importer.read.formats import read_source
 
 
 def reader(files):

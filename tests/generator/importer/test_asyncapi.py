@@ -4,7 +4,7 @@ import pytest
 
 from support.documents import listed, source_of, tagged
 from wiresmith.errors import SpecError
-from wiresmith.importer.parsing import containers
+from wiresmith.importer.read.parsing import containers
 
 
 def message(name):

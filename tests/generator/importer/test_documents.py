@@ -4,7 +4,7 @@ import os
 import pytest
 
 from support.documents import opened
-from wiresmith.importer.documents import DocumentError, Notices, open_document, read_file
+from wiresmith.importer.read.documents import DocumentError, Notices, open_document, read_file
 
 TARGETS = {
     "$id": "https://example.com/schemas/api.json",

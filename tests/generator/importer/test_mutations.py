@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support.specs import ROOT
 from wiresmith.errors import SpecError
 from wiresmith.importer import import_document
-from wiresmith.importer.parsing import Parsed, containers
+from wiresmith.importer.read.parsing import Parsed, containers
 from wiresmith.loader import load_sources
 from wiresmith.targets import asyncapi
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from wiresmith.errors import Position, SpecError
-from wiresmith.importer import parsing
-from wiresmith.importer.parsing import Parsed
+from wiresmith.importer.read import parsing
+from wiresmith.importer.read.parsing import Parsed
 
 
 def value(text, file="a.yaml"):

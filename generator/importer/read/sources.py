@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
 
-from ..model.spec import Direction
+from ...model.spec import Direction
 from .documents import DocumentError, Notices, Place
 
 Draft = Literal["draft-04", "draft-06", "draft-07", "2019-09", "2020-12", "openapi-3.0"]

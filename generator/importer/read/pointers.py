@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from ..errors import quoted
-from ..model.spec import Direction
+from ...errors import quoted
+from ...model.spec import Direction
 from .documents import DocumentError, Notices, Place
 from .sources import Draft, Source, SourceMessage, draft_of, members, name_of, stem
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import quoted
-from ..model.spec import Direction, opposite
+from ...errors import quoted
+from ...model.spec import Direction, opposite
 from .documents import DocumentError, Notices, Place
 from .sources import Draft, Source, SourceMessage, members, name_of, stem
 

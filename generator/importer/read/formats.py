@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from ..errors import Problem, SpecError, quoted
+from ...errors import Problem, SpecError, quoted
+from ..metadata import tidy
 from .asyncapi import read_asyncapi
 from .documents import SUFFIXES, DocumentError, Notices, Place, Read, open_document
-from .metadata import tidy
 from .pointers import read_schemas
 from .sources import Source
 

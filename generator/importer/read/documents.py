@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import unquote, urljoin, urlsplit
 
-from ..errors import Position, Problem, SpecError, WiresmithError, printable, quoted
+from ...errors import Position, Problem, SpecError, WiresmithError, printable, quoted
 from .parsing import MAX_BYTES, Key, Parsed, containers
 
 MAX_FILES = 10_000

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .documents import Place
+    from ..read.documents import Place
 
 _WIDTH = 100
 # A longer key must follow a `?`.

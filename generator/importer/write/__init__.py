@@ -1,0 +1,1 @@
+"""The last stage: the model, as the YAML files of a spec."""
