@@ -6,12 +6,12 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from ..inputs import folder_of, records_of
-from . import accepted
 from .findings import Finding
-from .history import Baseline, History, Specs
-from .policy import Policy
-from .replay import Replay, State
-from .selection import ALL, choose
+from .history import accepted
+from .history.commits import Baseline, History, Specs
+from .history.replay import Replay, State
+from .history.selection import ALL, choose
+from .report.policy import Policy
 from .verdicts import merged
 
 

@@ -7,13 +7,13 @@ from ..errors import Position
 from ..model.spec import Spec
 from ..model.types import Field, ObjectType, Ref, references
 from .changes import NEW, OLD, Place
+from .diff.messages import label
 from .findings import Finding, Readings, Undecided
-from .meanings import field_differences, old_first
-from .meetings import Meetings, Source, Suspect
-from .messages import label
-from .misreads import Misreads, Proof
 from .rules import Rule
-from .witnesses import Traffic
+from .search.meanings import field_differences, old_first
+from .search.meetings import Meetings, Source, Suspect
+from .search.misreads import Misreads, Proof
+from .search.witnesses import Traffic
 
 
 def misread_findings(traffic: Traffic, stated: Iterable[Finding]) -> Iterator[Finding]:

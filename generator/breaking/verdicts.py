@@ -16,18 +16,18 @@ from ..model.reading import Reading, declared
 from ..model.spec import Direction, Message, Spec
 from ..model.types import Given
 from .changes import NEW, OLD, Change, Place, Probe, Root, Side
-from .code import with_code_breaks
+from .diff.code import with_code_breaks
+from .diff.messages import label, message_findings, protocol_findings
+from .diff.order import order_findings
+from .diff.walk import Walk
 from .findings import PARTIES, Finding, Identity, Party, Readings, Undecided
-from .inclusion import Inclusion
-from .layouts import nested_alike
-from .messages import label, message_findings, protocol_findings
 from .misread_findings import misread_findings
-from .order import order_findings
 from .rules import Rule
+from .search.inclusion import Inclusion
+from .search.layouts import nested_alike
+from .search.unchanged import unchanged_shapes
+from .search.witnesses import Traffic
 from .spelling import spell_value
-from .unchanged import unchanged_shapes
-from .walk import Walk
-from .witnesses import Traffic
 
 
 def compare(old: Spec, new: Spec) -> list[Finding]:

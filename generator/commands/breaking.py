@@ -4,10 +4,10 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ..breaking.baselines import Specs, find_baselines
 from ..breaking.gate import Gate
-from ..breaking.policy import Policy, bump_for, version_needed
-from ..breaking.reports import FORMATS, Report
+from ..breaking.history.baselines import Specs, find_baselines
+from ..breaking.report.formats import FORMATS, Report
+from ..breaking.report.policy import Policy, bump_for, version_needed
 from ..errors import Position, WiresmithError
 from ..inputs import folder_of
 from .loading import import_options, load_with_notices

@@ -16,7 +16,7 @@ from ruamel.yaml import YAML
 from support.repositories import breaking, write
 from support.specs import load_text
 from wiresmith.breaking import Rule, compare
-from wiresmith.breaking.policy import Policy
+from wiresmith.breaking.report.policy import Policy
 
 EXAMPLES = Path(__file__).parent / "rules"
 
@@ -38,9 +38,9 @@ def test_every_example_is_of_a_rule():
 
 @pytest.mark.parametrize("rule", Rule, ids=lambda rule: rule.id)
 def test_the_example_shows_its_rule(rule, monkeypatch):
-    monkeypatch.setattr("wiresmith.breaking.automata.MAX_STEPS", 100_000)
+    monkeypatch.setattr("wiresmith.breaking.search.automata.MAX_STEPS", 100_000)
     if rule is Rule.FRAME_REFUSED:
-        monkeypatch.setattr("wiresmith.breaking.walk.Walk.changes", lambda walk: iter(()))
+        monkeypatch.setattr("wiresmith.breaking.diff.walk.Walk.changes", lambda walk: iter(()))
     pairs = [map(load_text, texts[:2]) for texts, _ in variants(rule)]
     found = [each for pair in pairs for each in compare(*pair) if each.rule is rule]
     assert found

@@ -5,7 +5,7 @@ from itertools import product
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wiresmith.breaking.automata import string_in_difference
+from wiresmith.breaking.search.automata import string_in_difference
 from wiresmith.patterns import matches
 
 LONGEST = 4

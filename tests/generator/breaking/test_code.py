@@ -6,7 +6,7 @@ import pytest
 
 from support.specs import import_package, load_text
 from wiresmith.breaking import compare
-from wiresmith.breaking.policy import Policy
+from wiresmith.breaking.report.policy import Policy
 
 
 def event(fields, shapes=""):

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from support.specs import load_text
-from wiresmith.breaking import compare, reports
-from wiresmith.breaking.policy import Policy
+from wiresmith.breaking import compare
+from wiresmith.breaking.report import formats as reports
+from wiresmith.breaking.report.policy import Policy
 
 ALL = ("senders", "readers", "logs")
 OPTIONAL = "type: string, optional: true"

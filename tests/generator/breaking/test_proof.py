@@ -18,7 +18,7 @@ from support.random_edits import edited_specs, respelled_specs
 from support.random_specs import load_data
 from support.specs import ROOT, import_package, load_text
 from wiresmith.breaking import Rule, compare
-from wiresmith.breaking.inclusion import Inclusion
+from wiresmith.breaking.search.inclusion import Inclusion
 from wiresmith.model.reading import Reading
 from wiresmith.model.replies import value_at
 from wiresmith.model.types import AnyType, ListType, MapType, ObjectType, Ref

@@ -10,7 +10,7 @@ import pytest
 
 from support.specs import ROOT, load_text
 from wiresmith.breaking import Rule, compare
-from wiresmith.breaking.policy import Policy
+from wiresmith.breaking.report.policy import Policy
 
 # A payload's verdicts: in an event with strict readers, with tolerant ones, and in a command.
 WIDER = "R R -"
@@ -511,13 +511,13 @@ def test_a_list_whose_limit_changes_is_spelled_with_its_items():
 
 
 def test_what_cannot_be_decided_fails(monkeypatch):
-    monkeypatch.setattr("wiresmith.breaking.automata.MAX_STEPS", 100_000)
+    monkeypatch.setattr("wiresmith.breaking.search.automata.MAX_STEPS", 100_000)
     # The two match the same strings, so no frame can settle it, and the automaton has 2^41 states.
     assert verdicts(spec(costly("a")), spec(costly("(a|aa)"))) == [("undecided", "s")]
 
 
 def test_a_break_that_the_walk_misses_is_still_found(monkeypatch):
-    monkeypatch.setattr("wiresmith.breaking.walk.Walk.changes", lambda walk: iter(()))
+    monkeypatch.setattr("wiresmith.breaking.diff.walk.Walk.changes", lambda walk: iter(()))
     old, new = (carrying(each, "command", "") for each in (STRING, INTEGER))
     assert verdicts(old, new) == [("frame-refused", "S")]
 

@@ -1,0 +1,1 @@
+"""Lists the changes between two specs, without saying yet whom they break."""

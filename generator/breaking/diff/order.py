@@ -1,0 +1,187 @@
+"""Changes to the order in which messages may come.
+
+States never travel on the wire, so their names prove nothing. Both lifecycles are instead run side
+by side, on every sequence of events that the writer may send. That reaches pairs of states: where
+the writer is, and where the other side believes it to be. A message that one state of a pair allows
+and the other does not is a change, and the shortest sequence to that pair is its witness.
+
+The other side passes over an event that it does not know. It follows one that it did not expect,
+so that accepting one break does not hide those that lie behind it.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...model.spec import DIRECTIONS, Direction, Message, Spec
+from ..changes import NEW, OLD, Place, Side
+from ..findings import PARTIES, Finding, Party
+from ..rules import Rule
+from .fields import describe_change
+from .messages import label
+
+_Pair = tuple[str, str]
+"""A state of the old spec, and one of the new."""
+
+
+class _Difference(NamedTuple):
+    """A message that only one spec allows, at some points of a life."""
+
+    rule: Rule
+    messages: tuple[Message, Message]
+    sequences: dict[_Pair, tuple[str, ...]]
+    party: Party | None
+
+
+def order_findings(old: Spec, new: Spec) -> Iterator[Finding]:
+    was, now = old.protocol.lifecycle, new.protocol.lifecycle
+    path = "protocol.lifecycle"
+    place = Place(None, (path, path), (now or new.protocol).position)
+    if was is None:
+        if now is not None:
+            yield place.finding(Rule.LIFECYCLE_ADDED, "is now stated")
+        return
+    differences = list(_differences((old, new)))
+    if now is None:
+        gone = place.finding(Rule.LIFECYCLE_REMOVED, "is gone", before=", ".join(was.states))
+        yield _with_breaks(gone, differences)
+        return
+    if was.per != now.per and not _renames_key(new, was.per, now.per):
+        yield _key_finding(old, place.at("per", "per", now.position), was.per, now.per)
+    indirect = []
+    for each in differences:
+        before, after = (message.during and set(message.during) for message in each.messages)
+        if before == after:
+            indirect.append(each)
+        else:
+            yield _message_finding(each)
+    olds, news = _transitions(old), _transitions(new)
+    if olds != news:
+        lost, gained = ("; ".join(sorted(facts)) for facts in (olds - news, news - olds))
+        parts = [f"{word} {facts}" for word, facts in (("loses", lost), ("gains", gained)) if facts]
+        finding = place.finding(Rule.STATES_CHANGED, ", and ".join(parts), lost, gained)
+        yield _with_breaks(finding, indirect)
+
+
+def _allows(message: Message, state: str) -> bool:
+    return message.during is None or state in message.during
+
+
+def _reachable(specs: tuple[Spec, Spec], writer: Side) -> dict[_Pair, tuple[str, ...]]:
+    """Each pair of states that the writer's events reach, with the fewest events that do."""
+    lifecycles = [spec.protocol.lifecycle for spec in specs]
+    old, new = (each.start if each else "" for each in lifecycles)
+    entered = [
+        {type_: event.enters for type_, event in spec.messages["event"].items() if event.enters}
+        for spec in specs
+    ]
+    moving = [
+        event
+        for type_, event in specs[writer].messages["event"].items()
+        if type_ in entered[OLD] or type_ in entered[NEW]
+    ]
+    sequences: dict[_Pair, tuple[str, ...]] = {(old, new): ()}
+    waiting = deque(sequences)
+    while waiting:
+        pair = waiting.popleft()
+        for event in moving:
+            old, new = (entered[side].get(event.type, pair[side]) for side in (OLD, NEW))
+            if (old, new) not in sequences and _allows(event, pair[writer]):
+                sequences[old, new] = (*sequences[pair], event.type)
+                waiting.append((old, new))
+    return sequences
+
+
+def _differences(specs: tuple[Spec, Spec]) -> Iterator[_Difference]:
+    live, stored = _reachable(specs, NEW), _reachable(specs, OLD)
+    for direction in DIRECTIONS:
+        for type_, new in specs[NEW].messages[direction].items():
+            if (old := specs[OLD].messages[direction].get(type_)) is None:
+                continue
+            is_event = direction == "event"
+            gained = {
+                pair: events
+                for pair, events in live.items()
+                if _allows(new, pair[NEW]) and not _allows(old, pair[OLD])
+            }
+            lost = {
+                pair: events
+                for pair, events in (stored if is_event else live).items()
+                if _allows(old, pair[OLD]) and not _allows(new, pair[NEW])
+            }
+            if gained:
+                party: Party | None = "readers" if is_event else None
+                yield _Difference(Rule.ORDER_LOOSENED, (old, new), gained, party)
+            if lost:
+                is_stored = specs[OLD].protocol.stored_events and not old.ephemeral
+                party = "senders" if not is_event else "logs" if is_stored else None
+                yield _Difference(Rule.ORDER_TIGHTENED, (old, new), lost, party)
+
+
+def _with_breaks(finding: Finding, differences: list[_Difference]) -> Finding:
+    """Adds the parties that these differences break, and the shortest witness for each."""
+    harmful = [each for each in differences if each.party]
+    sequences: dict[Party, list[tuple[str, ...]]] = {}
+    for each in differences:
+        if each.party:
+            events = next(iter(each.sequences.values()))
+            sequences.setdefault(each.party, []).append((*events, each.messages[NEW].type))
+    reached = (each.messages[NEW] for each in harmful or differences)
+    return replace(
+        finding,
+        reaches=tuple(dict.fromkeys(label(each.direction, each.type) for each in reached)),
+        breaks=tuple(party for party in PARTIES if party in sequences),
+        witnesses={party: [*min(found, key=len)] for party, found in sequences.items()},
+        unstable=all(each.messages[OLD].unstable for each in harmful),
+    )
+
+
+def _message_finding(difference: _Difference) -> Finding:
+    message = difference.messages[NEW]
+    path = f"{message.direction}s.{message.type}"
+    before, after = (sorted({pair[side] for pair in difference.sequences}) for side in (OLD, NEW))
+    verb = "may now" if difference.rule is Rule.ORDER_LOOSENED else "may no longer"
+    text = f"{verb} come during {', '.join(f'`{state}`' for state in after)}"
+    place = Place(None, (path, path), message.position)
+    finding = place.finding(difference.rule, text, ", ".join(before), ", ".join(after))
+    return _with_breaks(finding, [difference])
+
+
+def _transitions(spec: Spec) -> set[str]:
+    lifecycle = spec.protocol.lifecycle
+    assert lifecycle is not None
+    events = spec.messages["event"].values()
+    return {
+        f"the start `{lifecycle.start}`",
+        *(f"the state `{state}`" for state in lifecycle.states),
+        *(f"`{each.type}` entering `{each.enters}`" for each in events if each.enters),
+    }
+
+
+def _renames_key(new: Spec, before: str | None, after: str | None) -> bool:
+    """Whether `per` only follows a renamed field, which `field-renamed` already reports."""
+    fields = (field for envelope in new.envelopes.values() for field in envelope)
+    return any(field.name == after and before in field.formerly for field in fields)
+
+
+def _key_finding(old: Spec, place: Place, before: str | None, after: str | None) -> Finding:
+    before, after = before or "", after or ""
+    finding = place.finding(
+        Rule.LIFE_KEY_CHANGED, describe_change("value", before, after), before, after
+    )
+    ordered = [
+        message
+        for direction in DIRECTIONS
+        for message in old.messages[direction].values()
+        if message.during is not None
+    ]
+    parties: dict[Direction, tuple[Party, ...]] = {
+        "command": ("senders",),
+        "event": ("readers", "logs") if old.protocol.stored_events else ("readers",),
+    }
+    return replace(
+        finding,
+        reaches=tuple(label(each.direction, each.type) for each in ordered),
+        breaks=tuple({party: None for each in ordered for party in parties[each.direction]}),
+    )

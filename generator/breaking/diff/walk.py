@@ -1,0 +1,269 @@
+"""Finds the changes between two specs, by walking them side by side.
+
+The walk starts at each message that both specs have. It pairs fields (`fields.py`) and the members
+of unions (`pairing.py`), and yields a `Change` wherever a pair differs. Verdicts come later.
+Where both sides name a shape, that pair of shapes is queued, and is visited once however often it
+is used. `routes` remembers each use, so that a frame can later be built around the change.
+
+If both specs nest the payload alike, the envelope and each payload are walked separately. Otherwise
+a message is walked as its whole frame, so that a field may move between its parts.
+"""
+
+from collections import Counter, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from ...model.spec import DIRECTIONS, Direction, Message, Shape, Spec
+from ...model.types import AnyType, ListType, MapType, ObjectType, Ref, Type, members_of
+from ..changes import (
+    NEW,
+    OLD,
+    Change,
+    IntoField,
+    IntoList,
+    IntoMap,
+    IntoUnion,
+    Place,
+    Probe,
+    Root,
+    Side,
+    shape_path,
+)
+from ..findings import Finding
+from ..rules import Rule
+from ..search.layouts import nested_alike, spell_layout
+from ..spelling import spell, spell_value
+from . import fields
+from .field_places import field_place, is_marked, is_unstable
+from .members import member_changes
+from .pairing import Pairing
+from .routes import Routes
+
+
+class _Shapes(NamedTuple):
+    old: str
+    new: str
+    meaning_only: bool
+    """A field now names another shape, and both specs have both. That is one change, and is already
+    reported. Inside this pair, only a different default or unit is worth a finding of its own."""
+
+
+class Walk:
+    def __init__(
+        self,
+        specs: tuple[Spec, Spec],
+        unchanged: set[str],
+        may_differ: Callable[[Side, Probe], bool],
+    ) -> None:
+        self._specs, self._unchanged, self._may_differ = specs, unchanged, may_differ
+        self.routes = Routes()
+        self._waiting: deque[_Shapes] = deque()
+        self._opened: set[Hashable] = set()
+
+    def changes(self) -> Iterator[Change]:
+        old, new = self._specs
+        for direction in DIRECTIONS:
+            if nested_alike(self._specs, direction):
+                yield from self._envelopes(direction)
+            for type_, message in new.messages[direction].items():
+                if was := old.messages[direction].get(type_):
+                    yield from self._message(was, message)
+        while self._waiting:
+            node = self._waiting.popleft()
+            for change in self._shapes(node):
+                if change.alters_meaning or not node.meaning_only:
+                    yield change
+
+    def _envelopes(self, direction: Direction) -> Iterator[Change]:
+        path = f"envelopes.{direction}"
+        place = Place(
+            Root(direction, None, "envelope"), (path, path), self._specs[NEW].protocol.position
+        )
+        old, new = (ObjectType(spec.envelopes[direction]) for spec in self._specs)
+        if place.node not in self._opened:
+            self._opened.add(place.node)
+            yield from self._objects(place, (old, new))
+
+    def _message(self, old: Message, new: Message) -> Iterator[Change]:
+        direction, path = new.direction, f"{new.direction}s.{new.type}"
+        root = Root(direction, new.type, "frame")
+        place = Place(root, (path, path), new.position, unstable=old.unstable)
+        payload = replace(place, node=root._replace(part="payload"))
+        frames = self._specs[OLD].frame_type(old), self._specs[NEW].frame_type(new)
+        was, now = self._specs[OLD].resolve(frames[OLD]), self._specs[NEW].resolve(frames[NEW])
+        tagged = not old.whole_frame and not new.whole_frame
+        if tagged and nested_alike(self._specs, direction):
+            yield from self._types(payload, Ref(old.payload), Ref(new.payload))
+        elif (old.whole_frame and new.whole_frame) or not (
+            isinstance(was, ObjectType) and isinstance(now, ObjectType)
+        ):
+            yield from self._types(place, *frames)
+        elif tagged and not self._share_layout_keys(direction, (was, now)):
+            before, after = (spell_layout(spec.framings[direction]) for spec in self._specs)
+            at = Place(
+                root,
+                ("protocol.frames", "protocol.frames"),
+                self._specs[NEW].framings[direction].position,
+                unstable=old.unstable,
+            )
+            finding = at.finding(
+                Rule.LAYOUT_CHANGED, f"was `{before}`, and is now `{after}`", before, after
+            )
+            yield Change(finding, at, Probe(frames, frames))
+            # Accepting the layout must not accept whatever else changes with it.
+            yield from self._envelopes(direction)
+            yield from self._types(payload, Ref(old.payload), Ref(new.payload))
+        else:
+            # Both frames are objects, and fields may have moved between their parts.
+            shapes = self._specs[OLD].shapes[old.payload], self._specs[NEW].shapes[new.payload]
+            if any(
+                each.whole_frame or spec.framings[direction].payload is None
+                for each, spec in zip((old, new), self._specs, strict=True)
+            ):
+                place = replace(place, paths=(shape_path(shapes[OLD]), shape_path(shapes[NEW])))
+                yield from self._shape_metadata(place.marked(is_marked(shapes[OLD])), *shapes)
+                yield from self._objects(place, (was, now), is_marked(shapes[OLD]))
+            else:
+                yield from self._objects(place, (was, now))
+        if old.returns is not None:
+            path += ".returns"
+            at = replace(place, node=Root("event", new.type, "result"), paths=(path, path))
+            yield from self._types(at, old.returns, new.returns or AnyType())
+
+    def _share_layout_keys(self, direction: Direction, frames: fields.Holders) -> bool:
+        keys = {key for spec in self._specs for key in spec.framings[direction].keys}
+        return all(keys <= {field.name for field in frame.fields} for frame in frames)
+
+    def _shapes(self, node: _Shapes) -> Iterator[Change]:
+        old, new = self._specs[OLD].shapes[node.old], self._specs[NEW].shapes[node.new]
+        paths = shape_path(old), shape_path(new)
+        place = Place(node, paths, new.position, unstable=is_marked(old))
+        yield from self._shape_metadata(place, old, new)
+        if isinstance(old.type, ObjectType) and isinstance(new.type, ObjectType):
+            yield from self._objects(place, (old.type, new.type))
+        elif isinstance(old.type, ObjectType):
+            yield from self._types(place, Ref(old.name), new.type)
+        elif isinstance(new.type, ObjectType):
+            yield from self._types(place, old.type, Ref(new.name))
+        else:
+            yield from self._types(place, old.type, new.type)
+
+    def _shape_metadata(self, place: Place, old: Shape, new: Shape) -> Iterator[Change]:
+        if old.name not in self._specs[NEW].shapes and new.name not in self._specs[OLD].shapes:
+            message = f"`{old.name}` is now `{new.name}` in code; the wire is the same"
+            finding = place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name)
+            yield Change(replace(finding, breaks_code=True), place)
+        for finding in place.unchecked(old.unchecked, new.unchecked):
+            yield Change(finding, place, alters_meaning=True)
+        if new.deprecated and not old.deprecated and not (new.declared_by or new.written_in):
+            yield Change(place.finding(Rule.DEPRECATED, "is now deprecated"), place)
+        yield from fields.stability_changes(place, is_marked(old), is_marked(new))
+
+    def _objects(
+        self, place: Place, holders: fields.Holders, unstable_body: bool = False
+    ) -> Iterator[Change]:
+        """`unstable_body` marks all of a frame but its tag and envelope."""
+        pairs = fields.paired_fields(holders)
+        locate = partial(field_place, self._specs, place, unstable_body)
+        yield from fields.presence_changes(place.marked(unstable_body), holders, pairs, locate)
+        for old, new in pairs:
+            if old and new:
+                at = locate((old, new))
+                yield from fields.meaning_changes(at, holders, old, new)
+                yield from fields.stability_changes(
+                    at, is_unstable(self._specs[OLD], old), is_unstable(self._specs[NEW], new)
+                )
+                inside = at.inside(IntoField(holders, (old, new)))
+                if self._specs[OLD].allows_null(old.type) or self._specs[NEW].allows_null(new.type):
+                    yield from self._types(inside, old.wire_type, new.wire_type)
+                    continue
+                yield from self._types(inside, old.type, new.type)
+                if old.optional and new.optional and old.null_is_absent != new.null_is_absent:
+                    yield Change(self._null_finding(), at, fields.null_probe(holders, (old, new)))
+
+    def _null_finding(self) -> Finding:
+        protocol, path = self._specs[NEW].protocol, "protocol.null_is_absent"
+        rule = Rule.TYPE_WIDENED if protocol.null_is_absent else Rule.TYPE_NARROWED
+        before, after = (spell_value(spec.protocol.null_is_absent) for spec in self._specs)
+        place = Place(None, (path, path), protocol.position)
+        return place.finding(rule, f"is now `{after}`", before, after)
+
+    def _types(self, place: Place, old: Type, new: Type) -> Iterator[Change]:
+        if isinstance(old, Ref) and old == new and old.name in self._unchanged:
+            return
+        # Without this, recursive aliases that never line up on the two sides would loop.
+        if (question := (place.node, place.paths, old, new)) in self._opened:
+            return
+        self._opened.add(question)
+        pairing = Pairing.of(self._specs, old, new)
+        was_marked, now_marked = (
+            self._is_unstable_alias(side, each, pairing) for side, each in ((OLD, old), (NEW, new))
+        )
+        yield from fields.stability_changes(place, was_marked, now_marked)
+        place = place.marked(was_marked and isinstance(old, Ref))
+        kinds = self._kinds_of((old, new))
+        for pair in pairing.pairs:
+            # Another member of the same JSON kind could take some of this one's values.
+            own = self._kinds_of(pair)
+            at = place.inside(IntoUnion((old, new))) if own & (kinds - own) else place
+            match pair:
+                case Ref(name=was), Ref(name=now):
+                    if self._link(at, was, now):
+                        pairing.left[OLD].append(pair[OLD])
+                        pairing.left[NEW].append(pair[NEW])
+                case ListType() as was, ListType() as now:
+                    yield from self._lists(at, was, now)
+                case MapType(value=was), MapType(value=now):
+                    yield from self._types(at.inside(IntoMap()), was, now)
+        yield from member_changes(place, pairing.left, (old, new), self._may_differ)
+
+    def _is_unstable_alias(self, side: Side, type_: Type, pairing: Pairing) -> bool:
+        """Whether it names an unstable alias. The pairing expands those, so `_shapes` sees none."""
+        kept = {*pairing.left[side], *(pair[side] for pair in pairing.pairs)}
+        members = [*members_of(type_)]
+        for member in members:
+            if isinstance(member, Ref) and member not in kept:
+                shape = self._specs[side].shapes[member.name]
+                if shape.unstable:
+                    return True
+                members += members_of(shape.type)
+        return False
+
+    def _kinds_of(self, pair: tuple[Type, Type]) -> Counter[str]:
+        old, new = (spec.alternatives(each) for spec, each in zip(self._specs, pair, strict=True))
+        return _json_kinds([*old, *new])
+
+    def _link(self, place: Place, old: str, new: str) -> bool:
+        """Queues the pair. True if they are two different shapes that both specs have."""
+        if old == new and old in self._unchanged:
+            return False
+        distinct = old != new and all(name in s.shapes for name in (old, new) for s in self._specs)
+        within_distinct = isinstance(place.node, _Shapes) and place.node.meaning_only
+        node = _Shapes(old, new, distinct or (within_distinct and old != new))
+        if node not in self.routes:
+            self._waiting.append(node)
+        self.routes.add(node, place)
+        return distinct
+
+    def _lists(self, place: Place, old: ListType, new: ListType) -> Iterator[Change]:
+        if old.constraints != new.constraints:
+            of_anything = replace(old, item=AnyType()), replace(new, item=AnyType())
+            lengths = [of_anything[OLD]], [of_anything[NEW]]
+            for change in member_changes(place, lengths, of_anything, self._may_differ):
+                message = f"was `{spell(replace(old, item=new.item))}`, and is now `{spell(new)}`"
+                finding = replace(change.finding, message=message)
+                yield Change(finding, place, Probe((old, new), of_anything))
+        yield from self._types(place.inside(IntoList((old, new))), old.item, new.item)
+
+
+def _json_kinds(types: Iterable[Type]) -> Counter[str]:
+    """Counts objects, lists and scalars. Types of different kinds share no value."""
+    known: dict[type, list[str]] = {
+        ObjectType: ["object"],
+        MapType: ["object"],
+        ListType: ["list"],
+        AnyType: ["object", "list", "scalar"],
+    }
+    return Counter(kind for each in types for kind in known.get(type(each), ["scalar"]))

@@ -1,0 +1,1 @@
+"""Where earlier specs come from, and the breaks accepted since."""

@@ -1,0 +1,145 @@
+"""Breaks that were meant, each recorded with its reason in a file of the spec's folder.
+
+A file for each keeps two branches that accept different breaks from conflicting.
+"""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+
+from ...errors import WiresmithError
+from ...output.writer import write_atomically
+from ..findings import Finding, Identity
+
+FOLDER = "accepted-breaks"
+FORMAT = 2
+
+_ENUM_RULES = ("enum-value-added", "enum-value-removed")
+_ENUM_VALUE = re.compile(r'"(?:[^"\\]|\\.)*"|[^\s|]+')
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    identity: Identity
+    breaks: frozenset[str]
+    reason: str
+    repeat: int
+    """How often this same change was accepted before, and then undone. It keeps a second
+    acceptance distinct from the first."""
+    reaches: frozenset[str] | None = None
+    """The messages that it covers. None in format 1, which covers every message."""
+
+    def covers(self, finding: Finding) -> bool:
+        """Whether it names every party and message that the finding breaks."""
+        reached = self.reaches is None or self.reaches.issuperset(broken_messages(finding))
+        return reached and self.breaks.issuperset(finding.breaks)
+
+
+def broken_messages(finding: Finding) -> list[str]:
+    """The messages on which it breaks somebody."""
+    broken = {"command" if party == "senders" else "event" for party in finding.breaks}
+    broken |= {"result"} if "readers" in finding.breaks else set()
+    return [each for each in finding.reaches if each.partition(" ")[0] in broken]
+
+
+def short_id(finding: Finding) -> str:
+    return sha256(json.dumps(finding.identity).encode()).hexdigest()[:8]
+
+
+def reason_for(finding: Finding, records: Iterable[Acceptance]) -> str:
+    """The reason for which it was accepted, or empty if the records do not cover it."""
+    wanted = finding.identity
+    near = [r for r in records if r.identity[:2] == wanted[:2] and r.covers(finding)]
+    if exact := [each for each in near if each.identity == wanted]:
+        return exact[0].reason
+    if wanted.rule not in _ENUM_RULES:
+        return ""
+    # Each value is a change of its own, so these add up even where there is no history to replay.
+    reasons = {value: each.reason for each in near for value in _enum_values(each.identity)}
+    needed = [reasons.get(value, "") for value in _enum_values(wanted)]
+    return "; ".join(dict.fromkeys(needed)) if all(needed) else ""
+
+
+def _enum_values(identity: Identity) -> list[str]:
+    return _ENUM_VALUE.findall(identity.before + identity.after)
+
+
+def is_accepted_file(relative_path: str) -> bool:
+    path = PurePosixPath(relative_path)
+    return str(path.parent) == FOLDER and path.suffix == ".json" and not path.name.startswith(".")
+
+
+def read_accepted_files(spec: Path) -> dict[str, bytes]:
+    names = (f"{FOLDER}/{path.name}" for path in sorted((spec / FOLDER).glob("*.json")))
+    return {name: (spec / name).read_bytes() for name in names if is_accepted_file(name)}
+
+
+def parse(files: Mapping[str, bytes], label: str) -> list[Acceptance]:
+    return [_parse_one(content, f"{label.rstrip('/')}/{name}") for name, content in files.items()]
+
+
+def parse_baseline(
+    files: Mapping[str, bytes], ours: Mapping[str, bytes], label: str
+) -> list[Acceptance]:
+    """A baseline's records. A damaged one cannot be fixed in history, so today's file of the same
+    name is read instead. If there is none, it covers nothing anyway, and is skipped."""
+    earlier = []
+    for name, content in files.items():
+        try:
+            earlier += parse({name: content}, label)
+        except WiresmithError:
+            earlier += parse({name: ours[name]}, label) if name in ours else []
+    return earlier
+
+
+def _parse_one(content: bytes, where: str) -> Acceptance:
+    try:
+        stored = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise WiresmithError(f"{where}: not JSON: {error}") from None
+    match stored:
+        case {"format": int(version)} if version > FORMAT:
+            raise WiresmithError(f"{where}: format {version} needs a newer wiresmith")
+        case {
+            "format": 1 | 2 as version,
+            "reason": str(reason),
+            "rule": str(rule),
+            "place": str(place),
+            "before": str(before),
+            "after": str(after),
+            "breaks": list(breaks),
+            "repeat": int(repeat),
+        } if reason.strip() and (version == 1 or isinstance(stored.get("reaches"), list)):
+            identity = Identity(rule, place, before, after)
+            reaches = None if version == 1 else frozenset(map(str, stored["reaches"]))
+            return Acceptance(identity, frozenset(map(str, breaks)), reason, repeat, reaches)
+    raise WiresmithError(
+        f"{where}: not an accepted break with a reason; delete it, and run --accept again"
+    )
+
+
+def in_force(ours: Iterable[Acceptance], baselines: Iterable[Acceptance]) -> list[Acceptance]:
+    """The records that are newer than the baseline. Its own were for earlier changes."""
+    earlier = {(each.identity, each.repeat) for each in baselines}
+    return [each for each in ours if (each.identity, each.repeat) not in earlier]
+
+
+def record(spec: Path, finding: Finding, reason: str, baselines: Iterable[Acceptance]) -> Path:
+    earlier = [each.repeat for each in baselines if each.identity == finding.identity]
+    repeat = max(earlier, default=-1) + 1
+    stored = {
+        "format": FORMAT,
+        "reason": reason,
+        **finding.identity._asdict(),
+        "breaks": finding.breaks,
+        "reaches": broken_messages(finding),
+        "repeat": repeat,
+    }
+    words = re.sub(r"[^a-z0-9]+", "-", f"{finding.identity.place} {finding.identity.rule}".lower())
+    digest = sha256(json.dumps([finding.identity, repeat]).encode()).hexdigest()[:8]
+    path = spec / FOLDER / f"{words[:80]}-{digest}.json"
+    write_atomically(path, f"{json.dumps(stored, indent=2, ensure_ascii=False)}\n".encode())
+    return path

@@ -1,0 +1,256 @@
+"""Reads the spec as it was at a commit, even if its folder has moved since."""
+
+import errno
+import os
+import posixpath
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from ...errors import WiresmithError
+from ...inputs import Options, Read, load_document, recording, records_folder
+from ...loader import Reloader, is_spec_file
+from ...model.spec import Spec
+from .accepted import is_accepted_file
+from .git import UNSHALLOW, Git
+
+MAX_UNLOADABLE = 100
+MAX_REPLAYED = 200
+
+
+@dataclass(frozen=True)
+class Baseline:
+    label: str
+    location: str
+    """What stands before a file's name in a message: a folder, or git's `commit:folder`."""
+    sources: dict[str, bytes]
+    """Empty if there was no spec yet."""
+    accepted_files: dict[str, bytes]
+    commit: str | None = None
+    document: Path | None = None
+    """For an AsyncAPI document, where it would lie in the work tree."""
+
+    @property
+    def paths(self) -> list[str]:
+        """The paths in the repository that the spec is read from."""
+        document = self.document.name if self.document else ""
+        return _paths(self.location.partition(":")[2], document, self.sources)
+
+
+def _paths(folder: str, document: str, sources: Iterable[str]) -> list[str]:
+    names = [*sources, records_folder(document)] if document else ["."]
+    paths = [posixpath.normpath(posixpath.join(folder, name)) for name in names]
+    return [path for path in paths if not path.startswith(("/", "../"))]
+
+
+class Specs:
+    """Loads each distinct spec once."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        sources: dict[str, bytes],
+        document: str = "",
+        options: Options | None = None,
+    ) -> None:
+        self.current, self.sources = spec, sources
+        self.document, self._options = document, options or Options()
+        self._loaded = {frozenset(sources.items()): spec}
+        self._reloader = Reloader()
+
+    def files(self, document: Path, read: Read) -> dict[str, bytes]:
+        """An AsyncAPI document and the files that it refers to, found by importing it."""
+        sources = {document.name: read(document.name)}
+        with suppress(WiresmithError):
+            loaded = load_document(document, recording(read, sources), self._options)
+            self._loaded.setdefault(frozenset(sources.items()), loaded.spec)
+        return sources
+
+    def _load(self, baseline: Baseline) -> Spec:
+        if not baseline.document:
+            return self._reloader.load_sources(baseline.sources, baseline.location)
+
+        def read(name: str) -> bytes:
+            if name not in baseline.sources:
+                raise _missing(name)
+            return baseline.sources[name]
+
+        return load_document(baseline.document, read, self._options).spec
+
+    def load(self, baseline: Baseline) -> Spec:
+        key = frozenset(baseline.sources.items())
+        if key not in self._loaded:
+            try:
+                self._loaded[key] = self._load(baseline)
+            except WiresmithError as error:
+                raise WiresmithError(
+                    f"the baseline, {baseline.label}, does not load; "
+                    f"name another with --against\n{error}"
+                ) from None
+        return self._loaded[key]
+
+    def loads(self, baseline: Baseline) -> bool:
+        try:
+            self.load(baseline)
+        except WiresmithError:
+            return False
+        return True
+
+
+@dataclass(frozen=True)
+class History:
+    git: Git
+    folder: str
+    """The spec's folder, from the top of the repository: empty, or with a final slash."""
+    specs: Specs
+    _loading: dict[str, Baseline | None] = field(default_factory=dict)
+    """By commit, for `since`: the spec, or None if it does not load."""
+
+    @classmethod
+    def of(cls, folder: Path, specs: Specs) -> "History":
+        git = Git(folder)
+        top = os.fsdecode(git.output("rev-parse", "--show-toplevel").removesuffix(b"\n"))
+        return cls(Git(Path(top)), git.ask("rev-parse", "--show-prefix"), specs)
+
+    def since(self, baseline: Baseline, known: Iterable[Baseline]) -> list[Baseline]:
+        """The later commits that changed the spec and load, oldest first. `known` saves reads."""
+        self._loading.update((each.commit, each) for each in known if each.commit)
+        paths = [*_paths(self.folder, self.specs.document, self.specs.sources), *baseline.paths]
+        commits = self.git.changes(f"{baseline.commit}..HEAD", paths, MAX_REPLAYED)
+        for commit in (each for each in commits if each not in self._loading):
+            self._loading[commit] = None
+            with suppress(WiresmithError):
+                if (found := self.at(commit, commit)).sources and self.specs.loads(found):
+                    self._loading[commit] = found
+        return list(filter(None, map(self._loading.get, commits)))
+
+    def at(self, commit: str, label: str) -> Baseline:
+        here = self._read(commit, self.folder, label, self.specs.document)
+        return here if here.sources else self._elsewhere(commit, label) or here
+
+    def earlier_if_head(self, baseline: Baseline) -> Baseline:
+        """The baseline, or, if it is HEAD with no edits, the spec before its last change."""
+        if baseline.sources != self.specs.sources or baseline.commit != self.git.commit("HEAD"):
+            return baseline
+        for earlier in self._earlier(baseline, "the commit before the spec's last change"):
+            if earlier.sources != baseline.sources:
+                return earlier
+        return Baseline("the history before the first commit", "", {}, {})
+
+    def last_loadable(self, baseline: Baseline) -> Baseline:
+        """The baseline, or else the last commit before it whose spec loads."""
+        if not baseline.sources or self.specs.loads(baseline):
+            return baseline
+        label = f"the last commit that loads before {baseline.label}"
+        for count, earlier in enumerate(self._earlier(baseline, label)):
+            if not earlier.sources:
+                break
+            if self.specs.loads(earlier):
+                return earlier
+            if count == MAX_UNLOADABLE:
+                return baseline
+        return replace(
+            baseline, label=f"{baseline.label} (no spec loads there or before)", sources={}
+        )
+
+    def _earlier(self, baseline: Baseline, label: str) -> Iterator[Baseline]:
+        while baseline.commit:
+            change = self.git.last_change(baseline.commit, baseline.paths)
+            if not (parent := change and self.git.commit(f"{change}~1")):
+                if self.git.shallow:
+                    raise WiresmithError(f"this clone is too shallow to hold {label}; {UNSHALLOW}")
+                return
+            baseline = self.at(parent, f"{label} ({parent[:7]})")
+            yield baseline
+
+    def _read(self, commit: str, folder: str, label: str, document: str) -> Baseline:
+        if document:
+            return self._read_document(commit, folder, label, document)
+        files = self.git.files(commit, folder)
+        sources = {name: content for name, content in files.items() if is_spec_file(name)}
+        others = {name: content for name, content in files.items() if name not in sources}
+        return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, others, commit)
+
+    def _read_document(self, commit: str, folder: str, label: str, document: str) -> Baseline:
+        def read(name: str) -> bytes:
+            path = posixpath.normpath(posixpath.join(folder, name))
+            [(kind, content)] = self.git.read([f"{commit}:{path}"])
+            if kind == "symlink":
+                raise WiresmithError(f"'{path}' is a link out of the repository at {commit[:7]}")
+            if kind != "blob":
+                raise _missing(name)
+            return content
+
+        place = Path(os.path.relpath(self.git.folder / folder / document))
+        try:
+            sources = self.specs.files(place, read)
+        except FileNotFoundError:
+            sources = {}
+        files = self.git.files(commit, f"{folder}{records_folder(document)}/")
+        records = {name: content for name, content in files.items() if is_accepted_file(name)}
+        return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, records, commit, place)
+
+    def _elsewhere(self, commit: str, label: str) -> Baseline | None:
+        """Finds a spec that has moved or been copied. Taking it for new would pass every break."""
+        is_document = bool(self.specs.document)
+        ours = self.specs.document or self.specs.current.protocol.position.file
+        ranked: dict[int, dict[str, Baseline]] = {}
+        for file in self._main_files(commit):
+            folder = file.removesuffix(
+                ours if f"/{file}".endswith(f"/{ours}") else PurePosixPath(file).name
+            )
+            gone = not (self.git.folder / file).exists()
+            document = file.removeprefix(folder) if is_document else ""
+            where = folder + document or "./"
+            try:
+                found = self._read(
+                    commit, folder, f"{label}, where the spec was in {where}", document
+                )
+            except WiresmithError:
+                if gone:
+                    raise
+                continue
+            if rank := self._likeness(found, gone):
+                ranked.setdefault(rank, {})[where] = found
+        if not ranked:
+            return None
+        best = ranked[max(ranked)]
+        if len(best) > 1:
+            raise WiresmithError(
+                f"the spec's folder does not exist in {label}, and the spec may be any of "
+                f"{', '.join(best)}; check that commit out elsewhere, and name the right folder "
+                "with --against"
+            )
+        return next(iter(best.values()))
+
+    def _main_files(self, commit: str) -> list[str]:
+        """The AsyncAPI documents, or else the YAML files with a top-level key `protocol`."""
+        if self.specs.document:
+            return self.git.grep(
+                commit, "asyncapi[\"']? *: *[\"']?[23][.]", ["yaml", "yml", "json"]
+            )
+        found = self.git.grep(commit, "^(\ufeff)?[\"']?protocol[\"']? *:", ["yaml", "yml"])
+        return list(filter(is_spec_file, found))
+
+    def _likeness(self, found: Baseline, gone: bool) -> int:
+        """How surely this is our spec. `gone` says that it is no longer in the work tree.
+
+        4: same name, moved. 3: same name, copied. 2: moved and renamed, with most messages kept.
+        1: moved, and does not load. 0: another protocol.
+        """
+        with suppress(WiresmithError):
+            old, new = self.specs.load(found), self.specs.current
+            if old.protocol.name == new.protocol.name:
+                return 4 if gone else 3
+            types, kept = _types(old), _types(old) & _types(new)
+            return 2 if gone and 2 * len(kept) > len(types) else 0
+        return 1 if gone else 0
+
+
+def _missing(name: str) -> OSError:
+    return FileNotFoundError(errno.ENOENT, "No such file or directory", name)
+
+
+def _types(spec: Spec) -> set[str]:
+    return {name for messages in spec.messages.values() for name in messages}

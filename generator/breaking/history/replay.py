@@ -1,0 +1,167 @@
+"""Adds up acceptances, so that what passed step by step passes against an older release too.
+
+A record names one exact change. Say a limit went from 20 to 10 and then to 5, each time accepted.
+Against the first release the change is 20 to 5, which no record names. So when no record fits a
+finding, the commits in between are replayed, for that place alone. The finding is excused if:
+
+- a chain of steps leads from the release to today's spec, and every step passes at that place;
+- the breaks accepted on the way are of the finding's kind, and cover all its parties and messages.
+
+Safe steps that only together make a break excuse nothing, nor does a name that went and came back.
+
+A place is followed through renames by comparing each commit with today's spec: a finding has both
+the commit's name for its place (`identity.place`) and today's (`path`).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TypeAlias
+
+from ...model.spec import Spec
+from ..findings import Finding
+from ..report.policy import Policy
+from ..rules import Rule
+from ..verdicts import compare
+from . import accepted
+
+MAX_COMMITS_IN_A_STEP = 12
+"""A pull request is accepted as a whole, and may land as several commits that change the spec."""
+
+_REMOVALS = (Rule.FIELD_REMOVED, Rule.MESSAGE_REMOVED)
+_ADDITIONS = (Rule.FIELD_ADDED, Rule.MESSAGE_ADDED)
+# By the first word of a rule's id. Rules of one kind can add up to each other.
+_KINDS = {"enum": "values", "type": "values", "limit": "values", "former": "field"}
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The spec at some time, with the records that it had then."""
+
+    spec: Spec
+    records: list[accepted.Acceptance]
+
+
+_Chain: TypeAlias = list[Finding] | None
+"""What the steps found at one place, or None if no chain of steps passes."""
+
+
+class Replay:
+    def __init__(self, spec: Spec, policy: Policy) -> None:
+        self._now, self._policy = State(spec, []), policy
+        self._compare = cache(lambda old, new: compare(old.spec, new.spec))
+
+    def findings(
+        self,
+        records: list[accepted.Acceptance],
+        baseline: State,
+        between: Callable[[], list[State]],
+    ) -> list[Finding]:
+        """The findings, with `accepted` filled in. `between` gives later commits, oldest first."""
+
+        @cache
+        def step(old: State, new: State) -> list[Finding]:
+            in_force = accepted.in_force(records, old.records)
+            return [
+                replace(each, accepted=accepted.reason_for(each, in_force))
+                if each.breaks or self._policy.objects_to(each)
+                else each
+                for each in self._compare(old, new)
+            ]
+
+        found = step(baseline, self._now)
+        excuses = self._policy.allow or accepted.in_force(records, baseline.records)
+        if not excuses or not any(map(self._policy.fails, found)):
+            return found
+        states = [baseline, *between()]
+        return [
+            replace(each, accepted=_reasons(each, self._chain(states, each, step) or []))
+            if self._policy.fails(each)
+            else each
+            for each in found
+        ]
+
+    def _chain(
+        self, states: list[State], whole: Finding, step: Callable[[State, State], list[Finding]]
+    ) -> _Chain:
+        on_both_sides = whole.rule not in (*_REMOVALS, *_ADDITIONS)
+
+        def passes(findings: list[Finding]) -> bool:
+            came_back = on_both_sides and any(f.rule in _REMOVALS for f in findings)
+            return not came_back and not any(map(self._policy.fails, findings))
+
+        def remaining(state: State, names: set[str]) -> list[Finding]:
+            """What is still to change at the place, which `state` may know by these names."""
+            return [
+                each
+                for each in step(state, self._now)
+                if _same(each.path, whole.path) or _bare(each.identity.place) in names
+            ]
+
+        @cache
+        def onward(at: int, names: frozenset[str]) -> _Chain:
+            """A chain from `states[at]` to today's spec."""
+            rest = remaining(states[at], set(names))
+            if passes(rest):
+                return rest
+            names |= {_bare(each.identity.place) for each in rest}
+            # Commits that leave the place alone are no steps.
+            while at + 1 < len(states) and _alike(rest, remaining(states[at + 1], set())):
+                at += 1
+            for to in range(at + 1, min(at + 1 + MAX_COMMITS_IN_A_STEP, len(states))):
+                later = {_bare(each.identity.place) for each in remaining(states[to], set())}
+                taken = [
+                    each
+                    for each in step(states[at], states[to])
+                    if _bare(each.identity.place) in names or _bare(each.path) in later
+                ]
+                if passes(taken):
+                    after = onward(to, frozenset(_bare(each.path) for each in taken))
+                    if after is not None:
+                        return taken + after
+            return None
+
+        # A cheap test first: if the break is new, no commit passes against today's spec.
+        if not any(passes(remaining(state, set())) for state in reversed(states)):
+            return None
+        return onward(0, frozenset())
+
+
+def _alike(ours: list[Finding], theirs: list[Finding]) -> bool:
+    return [(f.identity, f.accepted) for f in ours] == [(f.identity, f.accepted) for f in theirs]
+
+
+def _bare(path: str) -> str:
+    """A list and its items are one place, since a step may turn one into the other."""
+    return path.replace("[]", "")
+
+
+def _same(ours: str, theirs: str) -> bool:
+    return _bare(ours) == _bare(theirs)
+
+
+def _kind(finding: Finding) -> str:
+    word = finding.identity.rule.partition("-")[0]
+    return _KINDS.get(word, word)
+
+
+def _reasons(whole: Finding, chain: list[Finding]) -> str:
+    """The steps' reasons, or empty if they do not cover the whole change."""
+    # A new field's finding includes its type, so any later change to the field counts for it.
+    excused = [
+        each
+        for each in chain
+        if (each.accepted or each.breaks)
+        and (_kind(each) == _kind(whole) or whole.rule is Rule.FIELD_ADDED)
+    ]
+    parties = {party for each in excused for party in each.breaks}
+    messages = {message for each in excused for message in each.reaches}
+    if not parties.issuperset(whole.breaks) or not messages.issuperset(
+        accepted.broken_messages(whole)
+    ):
+        return ""
+    reasons = (
+        each.accepted or ("it was unstable by then" if each.unstable else "its rule is allowed")
+        for each in excused
+    )
+    return "; ".join(dict.fromkeys(reasons))

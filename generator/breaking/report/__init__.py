@@ -1,0 +1,1 @@
+"""Which findings fail the check, and how they are printed."""

@@ -1,0 +1,229 @@
+"""The first half of the search for misreads: where could the two sides disagree about a value?
+
+It starts at each message and descends through both specs together. At each pair of types, it pairs
+every member of the writer's with every member of the reader's that might take the same values. Such
+a pair is a meeting. A meeting whose members mean different things (`meanings.py`) is a suspect.
+The links from each pair of types back to its holders are kept, for `misreads.py` to climb.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ...model.spec import Message, Spec
+from ...model.types import (
+    AnyType,
+    ConstType,
+    Field,
+    ListType,
+    MapType,
+    ObjectType,
+    Ref,
+    Type,
+    references,
+)
+from ..changes import OLD
+from ..diff.fields import holding
+from . import meanings
+from .layouts import nested_alike
+from .meanings import Difference, old_first
+from .witnesses import Traffic
+
+Types = tuple[Type, Type]
+"""The writer's, then the reader's."""
+
+_HOLDERS = Ref | ObjectType | ListType | MapType | AnyType
+
+
+class Source(NamedTuple):
+    """A message as it is written and as it is read, or the results of two commands."""
+
+    written: Message
+    read: Message
+    is_result: bool = False
+
+
+class Meeting(NamedTuple):
+    """One member of each side's type."""
+
+    types: Types
+    members: Types
+
+
+class Link(NamedTuple):
+    """How a meeting holds a pair of types: under a field, or else as a list's items."""
+
+    meeting: Meeting
+    field: Field | None
+    unstable: bool
+
+
+class Suspect(NamedTuple):
+    """A place where the two sides differ in meaning. No frame may ever get there."""
+
+    meeting: Meeting
+    difference: Difference
+
+
+class Meetings:
+    def __init__(self, traffic: Traffic) -> None:
+        self._traffic = traffic
+        self._writer, self._reader = traffic.inclusion.writer, traffic.inclusion.reader
+        self._unchanged = traffic.inclusion.unchanged
+        self._old = old_first(traffic.side, self._writer, self._reader)[OLD]
+        self.members, self._constants = cache(meanings.members), cache(_constants)
+        self.links: dict[Types, list[Link]] = defaultdict(list)
+        self.sources: dict[Types, list[Source]] = defaultdict(list)
+        sources = list(self._all_sources())
+        # Messages that differ only in the envelope all have the same suspects. Mostly there are
+        # none, and one such message is enough to show that.
+        alike = [each for each in sources if self._differs_only_in_envelope(each)]
+        others = [each for each in sources if not self._differs_only_in_envelope(each)]
+        self.suspects = self._descend([*alike[:1], *others]) and self._descend(sources)
+
+    def _descend(self, sources: list[Source]) -> list[Suspect]:
+        """Fills `sources` and `links` anew."""
+        self.sources.clear()
+        self.links.clear()
+        for source in sources:
+            self.sources[self.types_of(source)].append(source)
+        found, waiting, seen = [], deque(self.sources), set(self.sources)
+        while waiting:
+            for meeting in self._meetings(waiting.popleft()):
+                found += [Suspect(meeting, each) for each in self._differences(meeting)]
+                for types, link in self._inside(meeting):
+                    self.links[types].append(link)
+                    if types not in seen:
+                        seen.add(types)
+                        waiting.append(types)
+        return found
+
+    def _differs_only_in_envelope(self, source: Source) -> bool:
+        written, read, is_result = source
+        return (
+            not (is_result or written.whole_frame or read.whole_frame)
+            and (written.type, written.payload) == (read.type, read.payload)
+            and written.payload in self._unchanged
+            and nested_alike((self._writer, self._reader), written.direction)
+        )
+
+    def _all_sources(self) -> Iterator[Source]:
+        read = self._reader.messages[self._traffic.direction]
+        for type_, message in self._traffic.written.items():
+            takers = [read[type_]] if type_ in read else self._traffic.rivals(message)
+            yield from (Source(message, each) for each in takers)
+        for type_, command in self._writer.messages["command"].items():
+            asked = self._reader.messages["command"].get(type_)
+            if self._traffic.party == "readers" and asked and asked.returns and command.returns:
+                yield Source(command, asked, is_result=True)
+
+    def types_of(self, source: Source) -> Types:
+        if source.is_result:
+            return source.written.returns or AnyType(), source.read.returns or AnyType()
+        return self._writer.frame_type(source.written), self._reader.frame_type(source.read)
+
+    def _is_unchanged(self, types: Types) -> bool:
+        # Defaults are compared as text, since Python holds that True is 1.
+        objects = [each for each in types if isinstance(each, ObjectType)]
+        defaults = {repr([field.default for field in each.fields]) for each in objects}
+        alike = types[0] == types[1] and len(defaults) <= 1
+        return alike and self._unchanged.issuperset(references(types[0]))
+
+    def _meetings(self, types: Types) -> Iterator[Meeting]:
+        if self._is_unchanged(types):
+            return
+        theirs = [
+            (each, self._constants(self._reader, each))
+            for each in self.members(self._reader, types[1])
+            if isinstance(each, _HOLDERS)
+        ]
+        for ours in self.members(self._writer, types[0]):
+            mine = self._constants(self._writer, ours)
+            for other, tags in theirs if isinstance(ours, _HOLDERS) else ():
+                agree = all(mine.get(key, tag) == tag for key, tag in tags.items())
+                if agree and not self._is_unchanged((ours, other)):
+                    yield Meeting(types, (ours, other))
+
+    def bodies(self, meeting: Meeting) -> Types:
+        return self._writer.resolve(meeting.members[0]), self._reader.resolve(meeting.members[1])
+
+    def objects(self, meeting: Meeting) -> tuple[ObjectType, ...]:
+        return meanings.as_objects(*self.bodies(meeting), self._writer.protocol.position)
+
+    def _differences(self, meeting: Meeting) -> Iterator[Difference]:
+        ours, theirs = self.bodies(meeting)
+        if values := self.confusable(meeting):
+            yield meanings.shape_difference(values, *meeting.members)
+            dated = meanings.under_former_names(ours) if isinstance(ours, ObjectType) else None
+            if dated and self._traffic.side == OLD:
+                yield meanings.shape_difference(dated, *meeting.members)
+        if isinstance(ours, ObjectType) and isinstance(theirs, ObjectType):
+            yield from meanings.field_differences(self._traffic.side, ours, theirs)
+
+    def confusable(self, meeting: Meeting) -> Type | None:
+        """The values to try, if the members are two different shapes in a union of either spec."""
+        ours, theirs = meeting.members
+        if {*references(ours)} == {*references(theirs)} or not self.knowing_both(meeting):
+            return None
+        # An empty list or map has no shape.
+        if isinstance(ours, ListType) and isinstance(theirs, ListType):
+            return meanings.shortest_list(ours, theirs, ours.item)
+        if isinstance(ours, MapType) and isinstance(theirs, MapType):
+            holder, _ = self.objects(meeting)
+            return holding(holder, holder.fields[0])
+        return ours
+
+    def knowing_both(self, meeting: Meeting) -> list[Spec]:
+        """The specs in whose union both members stand."""
+        return [
+            spec
+            for spec, type_ in zip((self._writer, self._reader), meeting.types, strict=True)
+            if all(each in self.members(spec, type_) for each in meeting.members)
+        ]
+
+    def _inside(self, meeting: Meeting) -> Iterator[tuple[Types, Link]]:
+        marked = self.is_unstable(meeting)
+        match self.objects(meeting) or self.bodies(meeting):
+            case ListType(item=ours), ListType(item=theirs):
+                yield (ours, theirs), Link(meeting, None, marked)
+            case ObjectType(fields=fields), ObjectType() as holder:
+                for field in fields:
+                    if taker := meanings.field_under(holder, field.name):
+                        old, _ = old_first(self._traffic.side, field, taker)
+                        link = Link(meeting, field, self.is_unstable(meeting, old))
+                        yield (field.type, taker.type), link
+
+    def is_unstable(self, meeting: Meeting, old_field: Field | None = None) -> bool:
+        """Whether the baseline marks the meeting's shapes, or this field of them, as unstable."""
+        types = (old_first(self._traffic.side, *each)[OLD] for each in meeting)
+        named = [each.name for each in types if isinstance(each, Ref)]
+        named += [old_field.inherited_from] if old_field and old_field.inherited_from else []
+        return bool(old_field and old_field.unstable) or any(
+            self._old.shapes[name].unstable for name in named
+        )
+
+    def reaching(self, suspect: Suspect) -> list[Source]:
+        """The messages that hold the suspect, at any depth."""
+        reached, seen = [suspect.meeting.types], {suspect.meeting.types}
+        for types in reached:
+            for link in self.links[types]:
+                if link.meeting.types not in seen:
+                    seen.add(link.meeting.types)
+                    reached.append(link.meeting.types)
+        return [source for types in reached for source in self.sources.get(types, ())]
+
+    def unknown_messages(self) -> Iterator[Source]:
+        """Each message that the reader lacks, paired with each shared one that might take it."""
+        read = self._reader.messages[self._traffic.direction]
+        for source in (each for sources in self.sources.values() for each in sources):
+            lacked = not source.is_result and source.written.type not in read
+            if lacked and source.read.type in self._traffic.written:
+                yield source
+
+
+def _constants(spec: Spec, member: Type) -> dict[str, Type]:
+    """Members that differ in one of these share no value, which rules out most pairs quickly."""
+    body = spec.resolve(member)
+    fields = body.fields if isinstance(body, ObjectType) else ()
+    return {f.name: f.type for f in fields if isinstance(f.type, ConstType) and not f.optional}
