@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from .errors import Position, WiresmithError, printable
-from .loader import Reloader, read_sources
+from .loader import load_sources, read_sources
 from .model.spec import Spec
 
 Read: TypeAlias = Callable[[str], bytes]
@@ -51,10 +51,10 @@ def file_reader(folder: Path) -> Read:
     return lambda name: read_file(os.path.normpath(folder / name))
 
 
-def load(path: Path, options: Options, reloader: Reloader | None = None) -> Loaded:
+def load(path: Path, options: Options) -> Loaded:
     if not path.is_file():
         sources = read_sources(path)
-        return Loaded((reloader or Reloader()).load_sources(sources, path.as_posix()), sources)
+        return Loaded(load_sources(sources, path.as_posix()), sources)
     from .importer.read.documents import Notices, open_document, read_file
 
     try:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from ..errors import FAILURES, SpecError, WiresmithError, format_error, printable
 from ..inputs import Loaded, folder_of
-from ..loader import Reloader
 from ..output import writer
 from ..output.manifest import MANIFEST
 from ..output.ownership import locked
@@ -26,22 +25,20 @@ def run(arguments: Namespace) -> int:
         raise WiresmithError("wiresmith generate: --tracked goes with --check")
     if not arguments.watch:
         return _generate(arguments)
-    reloader, memory = Reloader(), Memory()
+    memory = Memory()
     for _ in saves(arguments.spec, import_options(arguments)):
         try:
-            _generate(arguments, reloader, memory)
+            _generate(arguments, memory)
         except FAILURES as error:
             print(format_error(error), file=sys.stderr)
         print(f"Watching {printable(arguments.spec)} for changes. Ctrl-C stops.", flush=True)
     return 0
 
 
-def _generate(
-    arguments: Namespace, reloader: Reloader | None = None, memory: Memory | None = None
-) -> int:
+def _generate(arguments: Namespace, memory: Memory | None = None) -> int:
     targets = [name for name in TARGETS if name in (arguments.only or TARGETS)]
     with locked(arguments.out):
-        loaded = load_with_notices(arguments, reloader)
+        loaded = load_with_notices(arguments)
         spec = loaded.spec
         # An imported document has no files of the spec language to keep results by.
         reuse = memory.active(spec, loaded.sources) if memory and loaded.is_folder else None

@@ -4,15 +4,14 @@ import sys
 from argparse import Namespace
 
 from ..inputs import Loaded, Options, load
-from ..loader import Reloader
 
 
 def import_options(arguments: Namespace) -> Options:
     return Options(arguments.channel, arguments.swap)
 
 
-def load_with_notices(arguments: Namespace, reloader: Reloader | None = None) -> Loaded:
-    loaded = load(arguments.spec, import_options(arguments), reloader)
+def load_with_notices(arguments: Namespace) -> Loaded:
+    loaded = load(arguments.spec, import_options(arguments))
     for notice in loaded.spec.notices:
         print(notice.under(loaded.spec.folder, "notice: "), file=sys.stderr)
     return loaded

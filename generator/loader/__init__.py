@@ -20,30 +20,23 @@ from ..errors import SpecError
 from ..model.spec import Spec
 from .building import build_spec
 from .nodes import Node
-from .page_cache import PageCache
 from .parsing import Parser
 from .reading import is_spec_file, read_sources, spec_files
 from .report import Report
 from .syntax import check_syntax
-from .text import MAX_ALIASED_VALUES
 
-__all__ = ["Documents", "Reloader", "is_spec_file", "load_sources", "load_spec", "read_sources"]
+__all__ = ["Documents", "is_spec_file", "load_sources", "load_spec", "read_sources"]
 
 
 def load_spec(folder: Path) -> Spec:
     return load_sources(read_sources(folder), folder.as_posix())
 
 
-Documents: TypeAlias = dict[tuple[str, bytes], tuple[Node, int]]
-"""Faultless files by name and content: the document, and how many values its aliases repeat."""
+Documents: TypeAlias = dict[tuple[str, bytes], Node]
+"""Parsed files, by name and content."""
 
 
-def load_sources(
-    sources: Mapping[str, bytes],
-    folder: str,
-    known: Documents | None = None,
-    pages: PageCache | None = None,
-) -> Spec:
+def load_sources(sources: Mapping[str, bytes], folder: str, known: Documents | None = None) -> Spec:
     """`sources` holds files by their POSIX paths inside the spec. `folder` only labels errors.
 
     Versions of a spec share most files, so loads that share `known` parse each only once.
@@ -53,29 +46,13 @@ def load_sources(
     known = {} if known is None else known
     documents = {}
     for file, content in spec_files(sources, folder).items():
-        document, aliased = known.get((file, content), (None, 0))
-        # A file that takes the spec past the limit is parsed again, to point at the alias.
-        if document and parser.aliased + aliased <= MAX_ALIASED_VALUES:
-            parser.aliased += aliased
-        else:
-            problems, before = len(report.problems), parser.aliased
-            document = check_syntax(parser.parse(file, content), report)
-            if len(report.problems) == problems:
-                known[file, content] = document, parser.aliased - before
+        before = len(report.problems), parser.aliased
+        document = known.get((file, content)) or check_syntax(parser.parse(file, content), report)
+        # A file's problems must be reported, and its aliases counted, in every load.
+        if (len(report.problems), parser.aliased) == before:
+            known[file, content] = document
         documents[file] = document
-    spec = build_spec(documents, folder, report, pages or PageCache())
+    spec = build_spec(documents, folder, report)
     if report.problems:
         raise SpecError(folder, report.problems)
     return spec
-
-
-class Reloader:
-    """Loads one spec again and again, and keeps the work done on the files that did not change."""
-
-    def __init__(self) -> None:
-        self._known: Documents = {}
-        self._pages = PageCache()
-
-    def load_sources(self, sources: Mapping[str, bytes], folder: str) -> Spec:
-        self._known = {key: self._known[key] for key in sources.items() if key in self._known}
-        return load_sources(sources, folder, self._known, self._pages)

@@ -17,7 +17,6 @@ from .framing import build_framing, check_frames
 from .lifecycle import with_lifecycle
 from .names import check_entries, check_protocol_name
 from .nodes import Node
-from .page_cache import PageCache
 from .replies import with_replies
 from .report import Report, place
 from .scalars import distinct, options, prose
@@ -32,30 +31,22 @@ _NAMES_A_SHAPE = {
 }
 
 
-def build_spec(
-    documents: Mapping[str, Node], folder: str, report: Report, cache: PageCache
-) -> Spec:
+def build_spec(documents: Mapping[str, Node], folder: str, report: Report) -> Spec:
     by_file = find_entries(documents)
     entries = [entry for each in by_file.values() for entry in each]
     node, position = _find_protocol(documents, report)
     protocol = _protocol(node, position, report)
     check_entries(entries, protocol.reserved, report)
     builder = _Builder(entries, node, report)
-    with_content = {
-        file: document
+    pages = [
+        builder.page(file, document, by_file[file])
         for file, document in documents.items()
         if by_file[file]
         or document["title"].text
         or document["doc"].text
         or "protocol" in document
         or document["conversations"].entries
-    }
-    pages = cache.pages(
-        with_content,
-        lambda file: builder.page(file, documents[file], by_file[file]),
-        builder.types,
-        context=(node, builder.types.spellings, [(e.kind, e.key, e.shape_name) for e in entries]),
-    )
+    ]
     protocol = replace(protocol, pages=_listed_pages(node["pages"], documents, report))
     types = builder.types
     spec = Spec(protocol, builder.framings, tuple(pages), folder)
@@ -67,9 +58,8 @@ def build_spec(
         commands = {each.key: each.node for each in entries if each.kind == "command"}
         spec = with_replies(spec, node, commands, types)
     spec = with_lifecycle(spec, node, entries, types)
-    check_values(spec, cache.due(spec, types.value_checks), report)
+    check_values(spec, types.value_checks, report)
     if not report.problems:
-        cache.remember_valid(spec, types.value_checks)
         check_results(spec, report)
         spec = with_conversations(spec, documents, report)
     return replace(spec, notices=tuple(sorted(set(report.notices))))

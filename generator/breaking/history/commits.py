@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from ...errors import WiresmithError
 from ...inputs import Options, Read, load_document, recording, records_folder
-from ...loader import Reloader, is_spec_file
+from ...loader import Documents, is_spec_file, load_sources
 from ...model.spec import Spec
 from .accepted import is_accepted_file
 from .git import UNSHALLOW, Git
@@ -57,7 +57,7 @@ class Specs:
         self.current, self.sources = spec, sources
         self.document, self._options = document, options or Options()
         self._loaded = {frozenset(sources.items()): spec}
-        self._reloader = Reloader()
+        self._parsed: Documents = {}
 
     def files(self, document: Path, read: Read) -> dict[str, bytes]:
         """An AsyncAPI document and the files that it refers to, found by importing it."""
@@ -69,7 +69,7 @@ class Specs:
 
     def _load(self, baseline: Baseline) -> Spec:
         if not baseline.document:
-            return self._reloader.load_sources(baseline.sources, baseline.location)
+            return load_sources(baseline.sources, baseline.location, self._parsed)
 
         def read(name: str) -> bytes:
             if name not in baseline.sources:

@@ -1,7 +1,7 @@
 import pytest
 
 from wiresmith.errors import SpecError
-from wiresmith.loader import Reloader, load_sources
+from wiresmith.loader import load_sources
 from wiresmith.loader.text import CHARACTERS_PER_VALUE
 
 PROTOCOL = {"protocol.yaml": b"protocol: {name: demo, version: 1.0.0}\n"}
@@ -12,13 +12,6 @@ def repeating(name, values):
     aliases = ", ".join(["*text"] * (values // (1 + 100_000 // CHARACTERS_PER_VALUE)))
     text = f"x-text: &text {'a' * 100_000}\nx-copies: [{aliases}]\n"
     return f"{text}events: {{{name}: {{fields: {{id: string}}}}}}\n".encode()
-
-
-def test_an_unchanged_file_with_aliases_is_not_built_again():
-    sources = {**PROTOCOL, "a.yaml": repeating("a", 600_000)}
-    reloader = Reloader()
-    first, second = (reloader.load_sources(sources, "spec") for _ in range(2))
-    assert second.shapes["A"] is first.shapes["A"]
 
 
 @pytest.mark.parametrize("kept", [["a.yaml"], ["b.yaml"], ["a.yaml", "b.yaml"]])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from support.random_edits import edited_specs
 from wiresmith.errors import WiresmithError
-from wiresmith.loader import Reloader, load_sources
+from wiresmith.loader import load_sources
 from wiresmith.targets import asyncapi
 from wiresmith.targets.reuse import Memory
 from wiresmith.targets.table import render
@@ -80,10 +80,10 @@ def outcome(run):
 
 
 def assert_watched_equals_fresh(versions, targets=TARGETS):
-    reloader, memory = Reloader(), Memory()
+    memory = Memory()
 
     def watched(sources):
-        spec = reloader.load_sources(sources, "spec")
+        spec = load_sources(sources, "spec")
         with memory.active(spec, sources):
             return spec.notices, render(spec, targets)
 
@@ -126,7 +126,7 @@ def test_random_edits_of_random_specs(pair):
 
 
 def test_an_edit_redoes_only_the_pages_that_it_reaches(monkeypatch):
-    reloader, memory, redone = Reloader(), Memory(), []
+    memory, redone = Memory(), []
     page_parts = asyncapi._page_parts
     monkeypatch.setattr(
         asyncapi,
@@ -135,7 +135,7 @@ def test_an_edit_redoes_only_the_pages_that_it_reaches(monkeypatch):
     )
     for sources in (edited([]), edited([("moved", "far", "near")])):
         redone.clear()
-        spec = reloader.load_sources(sources, "spec")
+        spec = load_sources(sources, "spec")
         with memory.active(spec, sources):
             render(spec, ["asyncapi"])
     assert redone == ["move.yaml", "moved.yaml"]
