@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from operator import call
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from .errors import Position, WiresmithError, printable
 from .loader import load_sources, read_sources
 from .model.spec import Spec
 
 Read: TypeAlias = Callable[[str], bytes]
+Observer: TypeAlias = Callable[[Callable[[], Any]], Any]
+"""Makes a read and gives its result. `generate --watch` learns from it what to look at."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,6 @@ class Loaded:
     """The files that were read, by their paths from the folder of the spec or document."""
     locate: Callable[[Position], Position] = field(default=lambda position: position)
     """From a position in the model to the one that a user should see."""
-    is_folder: bool = True
 
 
 def folder_of(path: Path) -> Path:
@@ -51,14 +53,15 @@ def file_reader(folder: Path) -> Read:
     return lambda name: read_file(os.path.normpath(folder / name))
 
 
-def load(path: Path, options: Options) -> Loaded:
-    if not path.is_file():
-        sources = read_sources(path)
+def load(path: Path, options: Options, observe: Observer = call) -> Loaded:
+    if not observe(path.is_file):
+        sources = observe(partial(read_sources, path))
         return Loaded(load_sources(sources, path.as_posix()), sources)
     from .importer.read.documents import Notices, open_document, read_file
 
+    read = file_reader(path.parent)
     try:
-        return load_document(path, file_reader(path.parent), options)
+        return load_document(path, lambda name: observe(partial(read, name)), options)
     except WiresmithError:
         # The importer's advice would name flags that only `import` has.
         if "asyncapi" in open_document(path.as_posix(), read_file, Notices()):
@@ -82,20 +85,7 @@ def load_document(path: Path, read: Read, options: Options) -> Loaded:
         **vars(options),
     )
     spec = replace(with_unchecked(imported), notices=tuple(imported.notices))
-    return Loaded(spec, sources, imported.source_of, is_folder=False)
-
-
-def files_wanted(document: Path, options: Options) -> list[str]:
-    """The files that importing the document tries to read, even if one is missing or it fails."""
-    names, read = [], file_reader(document.parent)
-
-    def noting(name: str) -> bytes:
-        names.append(name)
-        return read(name)
-
-    with suppress(WiresmithError, OSError):
-        load_document(document, noting, options)
-    return names
+    return Loaded(spec, sources, imported.source_of)
 
 
 def recording(read: Read, sources: dict[str, bytes]) -> Read:

@@ -4,19 +4,18 @@ import os
 import subprocess
 import sys
 from argparse import Namespace
-from contextlib import nullcontext
 from dataclasses import replace
+from operator import call
 from pathlib import Path
 
 from ..errors import FAILURES, SpecError, WiresmithError, format_error, printable
-from ..inputs import Loaded, folder_of
+from ..inputs import Loaded, Observer, folder_of
 from ..output import writer
 from ..output.manifest import MANIFEST
 from ..output.ownership import locked
-from ..output.watching import saves
-from ..targets.reuse import Memory
+from ..output.watching import Watch
 from ..targets.table import TARGETS, render
-from .loading import import_options, load_with_notices
+from .loading import load_with_notices
 from .writing import write
 
 
@@ -25,26 +24,21 @@ def run(arguments: Namespace) -> int:
         raise WiresmithError("wiresmith generate: --tracked goes with --check")
     if not arguments.watch:
         return _generate(arguments)
-    memory = Memory()
-    for _ in saves(arguments.spec, import_options(arguments)):
+    while True:
+        watch = Watch()
         try:
-            _generate(arguments, memory)
+            _generate(arguments, watch.read)
         except FAILURES as error:
             print(format_error(error), file=sys.stderr)
         print(f"Watching {printable(arguments.spec)} for changes. Ctrl-C stops.", flush=True)
-    return 0
+        watch.wait_for_change()
 
 
-def _generate(arguments: Namespace, memory: Memory | None = None) -> int:
+def _generate(arguments: Namespace, observe: Observer = call) -> int:
     targets = [name for name in TARGETS if name in (arguments.only or TARGETS)]
     with locked(arguments.out):
-        loaded = load_with_notices(arguments)
-        spec = loaded.spec
-        # An imported document has no files of the spec language to keep results by.
-        reuse = memory.active(spec, loaded.sources) if memory and loaded.is_folder else None
-        with reuse or nullcontext():
-            rendered = _rendered(loaded, targets)
-        plans = writer.plan(arguments.out, rendered, spec.protocol.name)
+        loaded = load_with_notices(arguments, observe)
+        plans = writer.plan(arguments.out, _rendered(loaded, targets), loaded.spec.protocol.name)
         if arguments.check:
             return _check(
                 plans, _untracked(plans, arguments.spec, loaded) if arguments.tracked else []

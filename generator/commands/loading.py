@@ -2,16 +2,17 @@
 
 import sys
 from argparse import Namespace
+from operator import call
 
-from ..inputs import Loaded, Options, load
+from ..inputs import Loaded, Observer, Options, load
 
 
 def import_options(arguments: Namespace) -> Options:
     return Options(arguments.channel, arguments.swap)
 
 
-def load_with_notices(arguments: Namespace) -> Loaded:
-    loaded = load(arguments.spec, import_options(arguments))
+def load_with_notices(arguments: Namespace, observe: Observer = call) -> Loaded:
+    loaded = load(arguments.spec, import_options(arguments), observe)
     for notice in loaded.spec.notices:
         print(notice.under(loaded.spec.folder, "notice: "), file=sys.stderr)
     return loaded

@@ -1,6 +1,5 @@
 """AsyncAPI 3: one document, from the gateway's side. It receives commands and sends events."""
 
-from functools import partial
 from typing import Any
 
 from .. import markdown
@@ -12,7 +11,6 @@ from ..values.lowering import Schema, prose
 from ..values.samples import MAX_SHOWN_SIZE, Samples
 from .classes import class_clashes, frame_class
 from .extensions import KEY, SOURCE, AnnotatedSchemas, filled, protocol_facts, refusals
-from .reuse import reused
 from .schema import json_file
 
 problems = class_clashes
@@ -198,7 +196,7 @@ def emit(spec: Spec) -> dict[str, str]:
     components: dict[str, dict[str, Any]] = {"messages": {}, "schemas": {}}
     operations: dict[str, Any] = {}
     for page in spec.pages:
-        parts = reused(page.file, "asyncapi", partial(_page_parts, page, schemas, samples))
+        parts = _page_parts(page, schemas, samples)
         components["messages"] |= parts["messages"]
         components["schemas"] |= parts["schemas"]
         operations |= parts["operations"]

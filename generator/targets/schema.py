@@ -7,7 +7,7 @@ each payload's file refers to `event.json` or `command.json` instead, which are 
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 import msgspec
 
@@ -17,7 +17,6 @@ from ..model.types import Ref
 from ..values.lowering import DIALECT, Schema, frames_schema, notes
 from .classes import clashes
 from .extensions import AnnotatedSchemas, protocol_facts
-from .reuse import reused
 
 # The copies may take this much, without indentation, or this many times the size of all shapes.
 MAX_COPIED_BYTES = 16 * 2**20
@@ -45,8 +44,7 @@ class _FileSchemas(AnnotatedSchemas):
 
     def of_shape(self, shape: Shape) -> Schema:
         if shape.name not in self._shapes:
-            lower = partial(super().of_shape, shape)
-            self._shapes[shape.name] = reused(shape.position.file, ("schema", shape.name), lower)
+            self._shapes[shape.name] = super().of_shape(shape)
         return self._shapes[shape.name]
 
 
@@ -93,8 +91,7 @@ def emit(spec: Spec) -> dict[str, str]:
     self_contained = _copies_fit(schemas, messages)
     for message in messages:
         path = schema_file(message.direction, message.type)
-        write = partial(_payload_file, schemas, message, self_contained)
-        files[path] = reused(message.position.file, path, write, also=self_contained)
+        files[path] = _payload_file(schemas, message, self_contained)
     return files
 
 

@@ -7,6 +7,8 @@ import threading
 import pytest
 
 from support.specs import HEADER
+from wiresmith.inputs import Options, load
+from wiresmith.output import watching
 
 
 @pytest.fixture
@@ -62,3 +64,38 @@ def test_it_follows_saves_through_errors_until_interrupted(watcher, tmp_path):
 
     watcher.send_signal(signal.SIGINT)
     assert (watcher.stdout.read(), watcher.wait()) == ("", 130)
+
+
+def sees_a_change(watch, monkeypatch):
+    """Whether the wait ends within a few looks."""
+    pauses = iter(range(5))
+    monkeypatch.setattr(watching.time, "sleep", lambda _: next(pauses))
+    try:
+        watch.wait_for_change()
+    except StopIteration:
+        return False
+    return True
+
+
+def test_a_save_that_undoes_the_one_which_a_run_read_starts_another_run(tmp_path, monkeypatch):
+    (tmp_path / "spec").mkdir()
+    save(tmp_path, "first")
+    watch = watching.Watch()
+    save(tmp_path, "second")
+    load(tmp_path / "spec", Options(), watch.read)
+    assert not sees_a_change(watch, monkeypatch)
+    save(tmp_path, "first")
+    assert sees_a_change(watch, monkeypatch)
+
+
+def test_it_follows_the_references_of_a_document(tmp_path, monkeypatch):
+    (tmp_path / "text.yaml").write_text("{type: object}")
+    (tmp_path / "chat.yaml").write_text(
+        "asyncapi: 2.6.0\ninfo: {title: chat, version: '1'}\n"
+        "channels: {room: {publish: {message: {name: say, payload: {$ref: text.yaml}}}}}"
+    )
+    watch = watching.Watch()
+    load(tmp_path / "chat.yaml", Options(), watch.read)
+    assert not sees_a_change(watch, monkeypatch)
+    (tmp_path / "text.yaml").write_text("{type: object, description: Text.}")
+    assert sees_a_change(watch, monkeypatch)

@@ -7,7 +7,6 @@ from ... import markdown
 from ...model.spec import Spec
 from ...model.types import EnumType, ObjectType, UnionType
 from ..rendering import environment
-from ..reuse import reused
 from .conversations import dense_json
 from .diagrams import life, sequence
 from .examples import Examples
@@ -51,8 +50,7 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
     files = {INDEX: render("index.md.jinja", INDEX)}
     for page in spec.pages:
         path = site.paths[page.file]
-        write = partial(render, "page.md.jinja", path, page=page)
-        files[path] = reused(page.file, "docs", write, also=site.seen_from(page))
+        files[path] = render("page.md.jinja", path, page=page)
     if site.refusals:
         files[site.refusals_path] = render("refusals.md.jinja", site.refusals_path)
     return files

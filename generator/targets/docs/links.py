@@ -7,8 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
-from hashlib import sha256
+from functools import cache, lru_cache
 from typing import Literal
 from urllib.parse import quote
 
@@ -103,22 +102,6 @@ class Site:
     def own_sections(self, page: Page) -> list[Shape]:
         """The shapes that have a section of their own."""
         return [shape for shape in page.shapes if shape.name not in self.hosts]
-
-    def seen_from(self, page: Page) -> object:
-        """What a page shows of the rest of the spec: addresses, and what refers to it."""
-        spec = self.spec
-        users = [
-            (spec.used_by[name], _keys(spec.carried_by[name]), self.returned_by.get(name))
-            for name in [*(s.name for s in page.shapes), *(m.payload for m in page.messages)]
-        ]
-        writers = [_keys(spec.written_by.get(message.type, ())) for message in page.messages]
-        shown = [[c.name for c in self.shown_in.get(key, ())] for key in _keys(page.messages)]
-        return self.addresses, users, writers, shown
-
-    @cached_property
-    def addresses(self) -> bytes:
-        """A digest of where everything stands, which changes if any link could."""
-        return sha256(repr((self.homes, self.hosts, self.paths)).encode()).digest()
 
     def heading(self, level: int, text: str, kind: str, name: str) -> str:
         """On the site the anchor is the heading's own id, and so its share link."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Literal, TypeAlias, assert_never
 
 from ...markdown import (
@@ -37,7 +36,6 @@ from ...model.types import (
     parts,
     references,
 )
-from ..reuse import reused
 from .links import Links
 from .refusals import Refusal
 
@@ -70,10 +68,6 @@ class Tables:
 
     def messages(self, page: Page) -> str:
         """The index's table of one page's messages."""
-        write = partial(self._messages, page)
-        return reused(page.file, "docs index", write, also=self.links.site.addresses)
-
-    def _messages(self, page: Page) -> str:
         rows = (
             (f"{self.links.messages([each])} {each.direction}", self._summary(each))
             for each in sorted(page.messages, key=lambda each: each.direction)

@@ -8,7 +8,6 @@ from ...model.reading import forgiving
 from ...model.spec import Spec
 from ..classes import frame_class
 from ..rendering import environment
-from ..reuse import reused
 from .apart import kept_apart
 from .client import emit as emit_client
 from .datamodel import ModuleJob, start_modules
@@ -43,18 +42,9 @@ def start(spec: Spec) -> Callable[[], dict[str, str]]:
     homes = {each.name: home for home, module in modules.items() for each in module.definitions}
     apart = kept_apart(modules)
 
-    def job(home: str, module: Module) -> ModuleJob:
-        names = [name for each in module.definitions for name in (each.name, *each.uses)]
-        # The shared module has no spec file of its own, so `also` lists all that a plan reads.
-        return reused(
-            spec.protocol.position.file,
-            ("python models", home),
-            lambda: ModuleJob(plan_module(spec, module, homes, apart)),
-            also=(module, [homes[name] for name in names], apart),
-        )
-
+    plans = {home: plan_module(spec, each, homes, apart) for home, each in modules.items()}
     folder = f"{package_name(spec.protocol)}/models"
-    finish_models = start_modules({f"{folder}/{k}.py": job(k, v) for k, v in modules.items()})
+    finish_models = start_modules({f"{folder}/{k}.py": v for k, v in plans.items()})
     return lambda: _other_files(spec, modules, homes) | finish_models()
 
 

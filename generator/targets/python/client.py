@@ -4,7 +4,6 @@ The class is laid out here, since black would take as long on it as on the comma
 """
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import assert_never
 
 from ...casing import free_name, snake_case
@@ -31,7 +30,6 @@ from ...values.samples import Samples
 from ..classes import class_name, frame_class
 from ..rendering import environment
 from ..replies import Ids, TextIds, choose_ids, refusal_codes
-from ..reuse import reused
 from .formats import checked_format
 from .layout import returned_names
 from .names import attributes, envelope_attributes, strategy_name
@@ -102,10 +100,6 @@ class _Writer:
         self._samples = Samples(spec)
         self._ids_by_type: dict[tuple[Type, ...], Ids | None] = {}
         self._id_names: dict[str, str] = {}
-        # Any method may read these. While they are unchanged they stay one object, which makes
-        # each method's comparison quick.
-        facts = homes, self._method_names
-        self._whole_spec = reused(spec.protocol.position.file, "python names", lambda: facts, facts)
 
     def module(self) -> str:
         spec, framing = self._spec, self._spec.framings["command"]
@@ -134,12 +128,6 @@ class _Writer:
 
     def _method(self, command: Message) -> str:
         ids = self._ids(command)
-        names = self._methods[command.type], self._returned.get(command.type)
-        also = ids, names, self._whole_spec
-        write = partial(self._write_method, command, ids)
-        return reused(command.position.file, ("python method", command.type), write, also)
-
-    def _write_method(self, command: Message, ids: tuple[str, str] | None) -> str:
         body = self._spec.resolve(Ref(command.payload))
         if isinstance(body, ObjectType):
             on_top = command.whole_frame or self._spec.framings["command"].payload is None

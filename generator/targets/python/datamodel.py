@@ -54,28 +54,21 @@ def name_of(schema: Schema) -> str:
     return str(schema.get("$ref", "")).removeprefix(pointer(""))
 
 
-class ModuleJob:
-    """A module to be written, with its source once that is known."""
-
-    def __init__(self, plan: ModulePlan) -> None:
-        template = codegen.TEMPLATES / "pydantic_v2" / "BaseModel.jinja2"
-        self.job = _job(plan)
-        self.key = json.dumps([cache.tool_version("black"), template.read_text("utf-8"), self.job])
-        self.source = cache.lookup(_TOOL, self.key) or ""
-
-
-def start_modules(modules: Mapping[str, ModuleJob]) -> Callable[[], dict[str, str]]:
+def start_modules(plans: Mapping[str, ModulePlan]) -> Callable[[], dict[str, str]]:
     """Starts on the modules that are not cached. The function returned waits for all sources."""
-    missing = [module for module in modules.values() if not module.source]
+    template = (codegen.TEMPLATES / "pydantic_v2" / "BaseModel.jinja2").read_text("utf-8")
+    jobs = {path: _job(plan) for path, plan in plans.items()}
+    keys = {path: json.dumps([cache.tool_version("black"), template, jobs[path]]) for path in jobs}
+    sources = {path: cache.lookup(_TOOL, key) or "" for path, key in keys.items()}
     # Largest first, so that the last one leaves little for black to do.
-    missing.sort(key=lambda module: -len(module.key))
-    results = worker.submit([module.job for module in missing])
+    missing = sorted((path for path in jobs if not sources[path]), key=lambda p: -len(keys[p]))
+    results = worker.submit([jobs[path] for path in missing])
 
     def finish() -> dict[str, str]:
-        for module, result in zip(missing, results, strict=True):
-            module.source = result()
-            cache.store(_TOOL, module.key, module.source)
-        return {path: module.source for path, module in modules.items()}
+        for path, result in zip(missing, results, strict=True):
+            sources[path] = result()
+            cache.store(_TOOL, keys[path], sources[path])
+        return sources
 
     return finish
 

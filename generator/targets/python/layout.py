@@ -4,7 +4,7 @@ import keyword
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -13,18 +13,14 @@ from ...casing import free_name, readable_case, snake_case
 from ...model.spec import DIRECTIONS, Direction, Message, Page, Shape, Spec
 from ...model.types import Field, ObjectType, Ref, Type, parts, references
 from ..classes import class_name, envelope_class, frame_class
-from ..reuse import reused
 from .names import attributes, envelope_attributes, layout_attributes, own_fields
 
 SHARED_MODULE = "shared"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Definition:
-    """A class or a type alias. `uses` names the definitions that it refers to, its base too.
-
-    Under `--watch` it stays the same object until an edit reaches it, so it compares by identity.
-    """
+    """A class or a type alias. `uses` names the definitions that it refers to, its base too."""
 
     name: str
     type: Type
@@ -102,37 +98,34 @@ def returned_names(spec: Spec) -> dict[str, str]:
 
 def _definitions(spec: Spec) -> Iterator[tuple[str, Definition]]:
     """Each definition, with the spec file that it comes from."""
-    returned, file = returned_names(spec), spec.protocol.position.file
     envelopes = {direction: envelope_attributes(spec, direction) for direction in DIRECTIONS}
     for direction, names in envelopes.items():
         envelope = ObjectType(spec.envelopes[direction])
         name = envelope_class(direction)
-        define = partial(Definition, name, envelope, None, _classes(envelope), names)
-        yield file, reused(file, ("python envelope", direction), define, also=names)
+        yield (
+            spec.protocol.position.file,
+            Definition(name, envelope, None, _classes(envelope), names),
+        )
     for page in spec.pages:
-        also = envelopes, [returned.get(message.type) for message in page.messages]
-        define_all = partial(_page_definitions, spec, page, envelopes)
-        for definition in reused(page.file, "python definitions", define_all, also):
+        for definition in _page_definitions(spec, page, envelopes):
             yield page.file, definition
 
 
 def _page_definitions(
     spec: Spec, page: Page, envelopes: Mapping[Direction, Mapping[str, str]]
-) -> list[Definition]:
-    definitions = []
+) -> Iterator[Definition]:
     for message in page.messages:
         if message.whole_frame:
-            definitions.append(_whole_frame(spec, message))
+            yield _whole_frame(spec, message)
         else:
-            definitions.append(_tagged_frame(spec, message, envelopes[message.direction]))
+            yield _tagged_frame(spec, message, envelopes[message.direction])
         if (returns := message.returns) is not None and not isinstance(returns, Ref):
             name = returned_names(spec)[message.type]
-            definitions.append(Definition(name, returns, message, _classes(returns)))
+            yield Definition(name, returns, message, _classes(returns))
     for shape in page.shapes:
         name, type_ = class_name(shape.name), shape.type
         names = attributes(type_.fields) if isinstance(type_, ObjectType) else {}
-        definitions.append(Definition(name, type_, shape, _classes(type_), names))
-    return definitions
+        yield Definition(name, type_, shape, _classes(type_), names)
 
 
 def _levels(type_: Type) -> int:

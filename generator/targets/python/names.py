@@ -6,15 +6,14 @@ import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from ...casing import snake_case, words
 from ...errors import Problem, quoted
 from ...model.framing import Framing
-from ...model.spec import Direction, Message, Page, Protocol, Shape, Spec
+from ...model.spec import Direction, Message, Protocol, Shape, Spec
 from ...model.types import AnyType, Field, ObjectType, references
 from ..classes import clashes, class_clashes, class_name
-from ..reuse import reused
 
 _MAX_PACKAGE_LENGTH = 128
 # An attribute of one of these names would hide a method of pydantic's, or a name in an annotation.
@@ -67,16 +66,8 @@ def attributes(
 
 @lru_cache(maxsize=4)
 def envelope_attributes(spec: Spec, direction: Direction) -> dict[str, str]:
-    def own_names(page: Page) -> set[str]:
-        tagged = (m for m in page.messages if m.direction == direction and not m.whole_frame)
-        return {field.name for message in tagged for field in own_fields(spec, message)}
-
-    framing = spec.framings[direction]
-    beside = {
-        name
-        for page in spec.pages
-        for name in reused(page.file, ("python own fields", direction), partial(own_names, page))
-    }
+    framing, tagged = spec.framings[direction], spec.tagged(direction).values()
+    beside = {field.name for message in tagged for field in own_fields(spec, message)}
     return attributes(framing.envelope, layout_attributes(framing).values(), beside)
 
 
@@ -122,13 +113,9 @@ def problems(spec: Spec) -> Iterator[Problem]:
     yield from clashes("strategy", strategies)
     for framing in spec.framings.values():
         yield from _attribute_problems(framing.envelope, layout_attributes(framing).values())
-    for page in spec.pages:
-        yield from reused(page.file, "python problems", partial(_page_problems, page))
-
-
-def _page_problems(page: Page) -> list[Problem]:
-    objects = (shape.type for shape in page.shapes if isinstance(shape.type, ObjectType))
-    return [problem for each in objects for problem in _attribute_problems(each.fields)]
+    for shape in spec.shapes.values():
+        if isinstance(shape.type, ObjectType):
+            yield from _attribute_problems(shape.type.fields)
 
 
 def _package_problems(protocol: Protocol) -> Iterator[Problem]:

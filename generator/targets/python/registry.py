@@ -1,12 +1,10 @@
 """What the generated registries say of each message."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 
 from ...model.spec import Message, Spec
 from ...model.types import ObjectType, Ref, Type
 from ..classes import class_name, frame_class
-from ..reuse import reused
 from .layout import returned_names
 from .source import bracketed, literal
 
@@ -24,8 +22,7 @@ def entry(spec: Spec, message: Message) -> str:
     """The message's item in `EVENTS` or `COMMANDS`."""
     result = _result_name(spec, message)
     opening = f"{literal(message.type)}: {message.direction.title()}Info("
-    write = partial(bracketed, _info_arguments(spec, message, result), opening, "),", 4)
-    return reused(message.position.file, ("python entry", opening), write, also=result)
+    return bracketed(_info_arguments(spec, message, result), opening, "),", 4)
 
 
 def overload_ending(spec: Spec, homes: Mapping[str, str], message: Message) -> str:

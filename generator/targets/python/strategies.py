@@ -1,7 +1,6 @@
 """Hypothesis strategies: a fixed runtime, and the spec as a table of its rules."""
 
 from collections.abc import Mapping
-from functools import partial
 from importlib.resources import files
 from textwrap import indent
 
@@ -10,7 +9,6 @@ from ...model.spec import DIRECTIONS, Direction, Message, Page, Spec
 from ...model.types import NullType, ObjectType
 from ..classes import envelope_class, frame_class
 from ..rendering import environment
-from ..reuse import reused
 from .layout import lay_out
 from .names import own_fields, strategy_name
 from .runtime import HEADER, runtime_module
@@ -65,7 +63,7 @@ def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
             lines.append(f"conversations = {_conversations(spec, table, writer)}.legal")
         sections.append("\n".join([*writer.take_definitions(), *lines]))
     for page in spec.pages:
-        lines = writer.reused(page.file, "python strategies", partial(_shapes, page, writer))
+        lines = _shapes(page, writer)
         sections.append("\n\n".join([*writer.take_definitions(), *lines]))
     return sections
 
@@ -107,8 +105,7 @@ def _frames(
         envelope = ["*" + writer.define(f"_{direction.upper()}_ENVELOPE", f"[{', '.join(fields)}]")]
 
     def cost(message: Message) -> float:
-        key = "python cost", direction, message.type
-        return reused(message.position.file, key, lambda: writer.cost(spec.frame_type(message)))
+        return writer.cost(spec.frame_type(message))
 
     def entry(message: Message, names: Mapping[str, str]) -> str:
         frame = spec.frame_type(message)
@@ -123,9 +120,7 @@ def _frames(
     rules = []
     # Hypothesis shrinks towards the first, so the cheapest frames come first.
     for message in sorted(spec.messages[direction].values(), key=cost):
-        key, names = ("python rule", direction, message.type), pins[frame_class(spec, message)]
-        write = partial(entry, message, names)
-        rules.append(writer.reused(message.position.file, key, write, also=names))
+        rules.append(entry(message, pins[frame_class(spec, message)]))
     untagged = tuple(each.type for each in spec.untagged(direction))
     extra = {"untagged": untagged} if untagged else {}
     table = "{\n" + "".join(rules) + "}"

@@ -1,8 +1,8 @@
 """A spec's types as source for the rules that the strategies' runtime draws from."""
 
 import hashlib
-from collections.abc import Callable, Hashable, Mapping
-from typing import TypeVar, assert_never
+from collections.abc import Mapping
+from typing import assert_never
 
 from ... import patterns
 from ...model.constraints import Format
@@ -26,11 +26,8 @@ from ...model.types import (
     constraints_of,
 )
 from ...values.sizes import Sizes
-from ..reuse import reused
 from .names import attributes
 from .strategies_bulk import MAX_DRAWN_FIELDS, MAX_VALUES, Bulks
-
-T = TypeVar("T")
 
 # A final newline and a foreign digit are what a careless regex engine lets through.
 _NEAR_MISS_CHARACTERS = "\n\u0663 !aA0"
@@ -77,22 +74,6 @@ class RuleWriter:
     def define(self, name: str, source: str) -> str:
         self._definitions.setdefault(name, source)
         return name
-
-    def reused(self, file: str, key: Hashable, write: Callable[[], T], also: object = None) -> T:
-        """Like `reuse.reused`, but also repeats the imports and definitions that `write` added."""
-
-        def recorded() -> tuple[T, set[str], dict[str, str]]:
-            outer = self.used, self._definitions
-            self.used, self._definitions = set(), {}
-            result = write(), self.used, self._definitions
-            self.used, self._definitions = outer
-            return result
-
-        result, used, definitions = reused(file, key, recorded, also)
-        self.used |= used
-        for name, source in definitions.items():
-            self.define(name, source)
-        return result
 
     def rule(self, type_: Type) -> str:
         rule = self._rule(type_)

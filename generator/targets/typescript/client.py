@@ -11,7 +11,6 @@ from ...values.samples import Samples
 from ..classes import class_name, frame_class
 from ..rendering import environment
 from ..replies import Ids, TextIds, choose_ids, refusal_codes
-from ..reuse import reused
 from .declarations import documentation, key, literal
 
 _MAX_SAFE_INTEGER = 2**53 - 1
@@ -72,8 +71,7 @@ def _documented(command: Message) -> str:
         lines += ["", f"Leads to {', '.join(f'`{each}`' for each in command.lands_as)}."]
     if command.refusals:
         lines += ["", "Refusals:", *(f"- `{c}`: {when}" for c, when in command.refusals.items())]
-    write = partial(documentation, replace(command, doc="\n".join(lines)), "  ")
-    return reused(command.position.file, ("client.ts", command.type), write)
+    return documentation(replace(command, doc="\n".join(lines)), "  ")
 
 
 def _may_be_empty(spec: Spec, type_: Type, filled: list[Json]) -> bool:

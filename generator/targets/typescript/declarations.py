@@ -36,7 +36,6 @@ from ...model.types import (
 )
 from ..classes import class_name, envelope_class, frame_class
 from ..rendering import environment
-from ..reuse import reused
 
 _WIDTH = 100
 _INDENT = "  "
@@ -276,12 +275,9 @@ def emit(spec: Spec) -> dict[str, str]:
     )
 
     def declarations(page: Page) -> str:
-        def write() -> str:
-            declared = [documentation(each) + types.frame(each) for each in page.messages]
-            declared += [documentation(each) + types.declaration(each) for each in page.shapes]
-            return "\n\n".join(declared)
-
-        return reused(page.file, "index.ts", write)
+        declared = [documentation(each) + types.frame(each) for each in page.messages]
+        declared += [documentation(each) + types.declaration(each) for each in page.shapes]
+        return "\n\n".join(declared)
 
     replies = spec.protocol.replies
     text = templates.get_template("index.ts.jinja").render(

@@ -14,7 +14,6 @@ from support.specs import ROOT
 from wiresmith.commands import starting
 from wiresmith.commands.cli import main
 from wiresmith.errors import WiresmithError
-from wiresmith.output.watching import saves
 
 PAGE = ROOT / "docs" / "importing.md"
 CHAT = blocks(PAGE, "yaml")[0]
@@ -86,13 +85,6 @@ def test_generate_checks_its_output_against_the_document():
     assert (main(command), main([*command, "--check"])) == (0, 0)
     write(Path("chat.yaml"), CHAT.replace("280", "140"))
     assert main([*command, "--check"]) == 1
-
-
-def test_watching_follows_references(repository):
-    seen = saves(repository.path / "api/chat.yaml")
-    next(seen)
-    repository.write("{type: string}", "common/text.yaml")
-    assert next(seen) is None
 
 
 def test_findings_point_into_the_document():
