@@ -1,7 +1,6 @@
 """The wire's reference in Markdown: an index, a page for each spec file, and the refusal codes."""
 
 import re
-from functools import partial
 
 from ... import markdown
 from ...model.spec import Spec

@@ -10,7 +10,7 @@ from ..classes import frame_class
 from ..rendering import environment
 from .apart import kept_apart
 from .client import emit as emit_client
-from .datamodel import ModuleJob, start_modules
+from .datamodel import start_modules
 from .distribution import distribution_name, distribution_version
 from .formats import FORMAT_TYPES
 from .layout import Module, lay_out
