@@ -13,7 +13,7 @@ from typing import Any
 
 from ..casing import readable_case, snake_case
 from ..errors import quoted
-from ..loader.names import MAX_NAME_LENGTH, MESSAGE_TYPE
+from ..loader.define.names import MAX_NAME_LENGTH, MESSAGE_TYPE
 from .drafts import Definition, DraftMessage, all_fields, alternatives, const_of, is_open, resolved
 from .layout import Layout, Trimmer, tag_values, wire_of_fields
 from .read.documents import DocumentError, Notices, Place

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from .. import markdown
-from ..loader.text import CONTROL
+from ..loader.read.text import CONTROL
 from ..targets.extensions import KEY, SOURCE
 from .drafts import Definition
 from .read.documents import Notices, Place

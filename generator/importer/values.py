@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .. import patterns
-from ..loader.text import CONTROL
+from ..loader.read.text import CONTROL
 from ..model.formats import CHECKED_FORMATS
 from .drafts import Definition, all_fields, alternatives, is_open
 from .read.parsing import containers

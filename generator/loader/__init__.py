@@ -19,11 +19,11 @@ from typing import TypeAlias
 from ..errors import SpecError
 from ..model.spec import Spec
 from .building import build_spec
-from .nodes import Node
-from .parsing import Parser
-from .reading import is_spec_file, read_sources, spec_files
+from .read.files import is_spec_file, read_sources, spec_files
+from .read.nodes import Node
+from .read.parsing import Parser
+from .read.syntax import check_syntax
 from .report import Report
-from .syntax import check_syntax
 
 __all__ = ["Documents", "is_spec_file", "load_sources", "load_spec", "read_sources"]
 

@@ -9,19 +9,19 @@ from ..casing import composed, readable_case
 from ..errors import Position
 from ..model.spec import DIRECTIONS, Direction, Message, Page, Protocol, Shape, Spec
 from ..model.types import AnyType, Json, Ref, Type
-from .completion import completed
-from .conversations import with_conversations
-from .definitions import Definitions
-from .entries import Entry, find_entries, is_object
-from .framing import build_framing, check_frames
-from .lifecycle import with_lifecycle
-from .names import check_entries, check_protocol_name
-from .nodes import Node
-from .replies import with_replies
+from .define.definitions import Definitions
+from .define.entries import Entry, find_entries, is_object
+from .define.names import check_entries, check_protocol_name
+from .define.scalars import distinct, options, prose
+from .read.nodes import Node
 from .report import Report, place
-from .scalars import distinct, options, prose
-from .structure import check_structure
-from .values import check_results, check_values
+from .resolve.completion import completed
+from .resolve.conversations import with_conversations
+from .resolve.framing import build_framing, check_frames
+from .resolve.lifecycle import with_lifecycle
+from .resolve.replies import with_replies
+from .resolve.structure import check_structure
+from .resolve.values import check_results, check_values
 
 _OBJECT_KEYS = ("fields", "extends", "exactly_one_of", "open", "reserved")
 # For each key that names a shape: what that shape is, and the keys that it leaves no room for.

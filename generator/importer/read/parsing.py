@@ -16,8 +16,8 @@ from ruamel.yaml import events
 from ruamel.yaml.error import MarkedYAMLError
 
 from ...errors import Position, Problem, SpecError, quoted
-from ...loader.events import needs_pure_parser, read_events
-from ...loader.text import (
+from ...loader.read.events import needs_pure_parser, read_events
+from ...loader.read.text import (
     CHARACTERS_PER_VALUE,
     MAX_ALIASED_VALUES,
     SURROGATE,

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from support.specs import load_text
 from wiresmith.errors import SpecError
-from wiresmith.loader.parsing import Parser
+from wiresmith.loader.read.parsing import Parser
 from wiresmith.loader.report import Report
 
 # The C parser refuses this line, so whatever follows it goes to the pure one.

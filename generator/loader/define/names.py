@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterator
 
-from ..casing import pascal_case
-from ..errors import Position, quoted
-from ..model.types import Field
+from ...casing import pascal_case
+from ...errors import Position, quoted
+from ...model.types import Field
+from ..read.nodes import Node
+from ..report import Report, place
 from .entries import Entry
-from .nodes import Node
-from .report import Report, place
 
 MAX_NAME_LENGTH = 128
 _SHAPE_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")

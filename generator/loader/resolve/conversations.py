@@ -7,19 +7,19 @@ be. A reply answers the latest command with its id, or else the client's step ju
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ..errors import quoted
-from ..model.conversations import ExampleConversation, Step
-from ..model.lifecycle import Life, States
-from ..model.replies import KeyPath, value_at
-from ..model.spec import DIRECTIONS, Message, Spec
-from ..model.types import Json, ObjectType, Ref, Type
-from ..values.explaining import Explainer
-from ..values.faults import Fault, outside_json, shown
-from ..values.samples import NoSample, Samples
-from ..values.wording import listed
-from .nodes import Node
-from .report import Report, place
-from .scalars import data, prose
+from ...errors import quoted
+from ...model.conversations import ExampleConversation, Step
+from ...model.lifecycle import Life, States
+from ...model.replies import KeyPath, value_at
+from ...model.spec import DIRECTIONS, Message, Spec
+from ...model.types import Json, ObjectType, Ref, Type
+from ...values.explaining import Explainer
+from ...values.faults import Fault, outside_json, shown
+from ...values.samples import NoSample, Samples
+from ...values.wording import listed
+from ..define.scalars import data, prose
+from ..read.nodes import Node
+from ..report import Report, place
 
 DEFAULT_CLIENT = "Client"
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from ..errors import quoted
-from ..model.types import Json, Option
-from .nodes import Node
-from .report import Report
+from ...errors import quoted
+from ...model.types import Json, Option
+from ..read.nodes import Node
+from ..report import Report
 
 
 def prose(node: Node, report: Report) -> str:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ..errors import WiresmithError, printable
+from ...errors import WiresmithError, printable
 
 MAX_SPEC_BYTES = 32 * 2**20
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ..model.spec import Shape, Spec
-from ..model.types import ConstType, Field, ObjectType, OtherTag, UnionType
+from ...model.spec import Shape, Spec
+from ...model.types import ConstType, Field, ObjectType, OtherTag, UnionType
 
 
 def completed(spec: Spec) -> Spec:

@@ -4,13 +4,13 @@ import dataclasses
 import math
 from typing import Any, get_args
 
-from .. import patterns
-from ..errors import quoted
-from ..model.constraints import Constraint, ListConstraint, NumberConstraint, StringConstraint
-from ..model.formats import CHECKED_FORMATS
-from ..model.types import ListType, NumberType, StringType, Type, UnionType, members_of
-from .nodes import Node
-from .report import Report
+from ... import patterns
+from ...errors import quoted
+from ...model.constraints import Constraint, ListConstraint, NumberConstraint, StringConstraint
+from ...model.formats import CHECKED_FORMATS
+from ...model.types import ListType, NumberType, StringType, Type, UnionType, members_of
+from ..read.nodes import Node
+from ..report import Report
 from .scalars import prose
 
 # For each type that takes constraints: how a message calls it, and its constraints by their keys.

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from ..casing import pascal_case
-from ..errors import Position, quoted
-from ..model.types import (
+from ...casing import pascal_case
+from ...errors import Position, quoted
+from ...model.types import (
     AnyType,
     ConstType,
     Field,
@@ -16,13 +16,13 @@ from ..model.types import (
     Type,
     members_of,
 )
+from ..read.nodes import Node
+from ..report import Report
 from .constraints import with_constraints
 from .entries import Entry, is_object, name_in_place
 from .enums import build_enum
 from .expressions import BUILT_IN, ExpressionError, parse_type, union_of
 from .names import check_field_names, reserved_message
-from .nodes import Node
-from .report import Report
 from .scalars import data, distinct, options, prose
 
 MAX_EXTENDS_CHAIN = 32

@@ -8,10 +8,10 @@ from typing import Any
 from ruamel.yaml import events
 from ruamel.yaml.error import MarkedYAMLError
 
-from ..errors import Position, quoted
+from ...errors import Position, quoted
+from ..report import Report
 from .events import needs_pure_parser, read_events
 from .nodes import Node
-from .report import Report
 from .text import (
     CHARACTERS_PER_VALUE,
     CONTROL,

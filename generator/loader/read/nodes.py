@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ..errors import Position
-from ..model.types import Json
+from ...errors import Position
+from ...model.types import Json
 
 
 @dataclass(slots=True, eq=False)

@@ -4,7 +4,7 @@ import re
 
 from ruamel.yaml.error import MarkedYAMLError
 
-from ..errors import Position
+from ...errors import Position
 
 MAX_ALIASED_VALUES = 1_000_000
 CHARACTERS_PER_VALUE = 32

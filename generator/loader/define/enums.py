@@ -1,10 +1,10 @@
 """Enums of strings or of integers."""
 
-from ..errors import Problem, quoted
-from ..model.types import EnumType, EnumValue
+from ...errors import Problem, quoted
+from ...model.types import EnumType, EnumValue
+from ..read.nodes import Node
+from ..report import Report
 from .names import reserved_message
-from .nodes import Node
-from .report import Report
 from .scalars import distinct, is_integer, prose, spells_integer
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 
-from ..errors import quoted
-from ..model.types import (
+from ...errors import quoted
+from ...model.types import (
     AnyType,
     BooleanType,
     ListType,

@@ -3,15 +3,15 @@
 import re
 from contextlib import suppress
 
-from ..errors import Position, Problem, quoted
-from ..model.spec import Spec
-from ..model.types import AnyType, MapType, NullType, ObjectType, Type
-from ..values.explaining import Explainer
-from ..values.faults import Fault, outside_json, shown
-from ..values.samples import MAX_SHOWN_SIZE, NoSample, Samples
-from .definitions import ValueCheck
-from .expressions import union_of
-from .report import Report
+from ...errors import Position, Problem, quoted
+from ...model.spec import Spec
+from ...model.types import AnyType, MapType, NullType, ObjectType, Type
+from ...values.explaining import Explainer
+from ...values.faults import Fault, outside_json, shown
+from ...values.samples import MAX_SHOWN_SIZE, NoSample, Samples
+from ..define.definitions import ValueCheck
+from ..define.expressions import union_of
+from ..report import Report
 
 
 def check_values(spec: Spec, value_checks: list[ValueCheck], report: Report) -> None:

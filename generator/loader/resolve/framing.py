@@ -3,15 +3,15 @@
 from collections import Counter
 from dataclasses import replace
 
-from ..errors import quoted
-from ..model.framing import Framing
-from ..model.spec import DIRECTIONS, Direction, Message, Spec
-from ..model.types import ConstType, EnumType, ObjectType, Ref, parts
-from .definitions import Definitions
-from .entries import envelope_owner
-from .names import check_field_names
-from .nodes import Node
-from .report import Report, place
+from ...errors import quoted
+from ...model.framing import Framing
+from ...model.spec import DIRECTIONS, Direction, Message, Spec
+from ...model.types import ConstType, EnumType, ObjectType, Ref, parts
+from ..define.definitions import Definitions
+from ..define.entries import envelope_owner
+from ..define.names import check_field_names
+from ..read.nodes import Node
+from ..report import Report, place
 
 _LAYOUT_KEYS = ("tag", "payload", "flat", "payload_optional")
 # Every output writes a flat frame's fields out again for each message that shares its payload.

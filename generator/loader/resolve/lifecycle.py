@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..errors import quoted
-from ..model.lifecycle import Lifecycle
-from ..model.spec import Spec
-from ..model.types import ConstType, EnumType, NullType, NumberType, StringType
-from .definitions import Definitions
-from .entries import Entry
-from .nodes import Node
-from .report import Report
-from .scalars import prose
+from ...errors import quoted
+from ...model.lifecycle import Lifecycle
+from ...model.spec import Spec
+from ...model.types import ConstType, EnumType, NullType, NumberType, StringType
+from ..define.definitions import Definitions
+from ..define.entries import Entry
+from ..define.scalars import prose
+from ..read.nodes import Node
+from ..report import Report
 
 MAX_STATES = 200
 

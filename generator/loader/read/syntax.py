@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 
 from jsonschema_rs import Draft202012Validator, ValidationError
 
-from ..errors import quoted
+from ...errors import quoted
+from ..report import Report
 from .nodes import Node
-from .report import Report
 
 _Path: TypeAlias = list[str | int]
 
@@ -38,7 +38,7 @@ _JSON_SCHEMA_HINTS = {
 
 @functools.cache
 def _schema() -> Any:
-    return json.loads((Path(__file__).parents[1] / "spec.schema.json").read_bytes())
+    return json.loads((Path(__file__).parents[2] / "spec.schema.json").read_bytes())
 
 
 @functools.cache

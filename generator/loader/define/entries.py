@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ..casing import pascal_case, readable_case, snake_case
-from ..errors import Position, quoted
-from ..model.spec import DIRECTIONS, Direction
-from .nodes import Node
+from ...casing import pascal_case, readable_case, snake_case
+from ...errors import Position, quoted
+from ...model.spec import DIRECTIONS, Direction
+from ..read.nodes import Node
 
 _SECTIONS: dict[str, Direction | None] = {"events": "event", "commands": "command", "shapes": None}
 

@@ -10,12 +10,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ..errors import Position, quoted
-from ..model.spec import Spec
-from ..model.types import AnyType, ConstType, ObjectType, Ref, Type, UnionType, members_of, parts
-from ..values.sizes import Sizes
-from .definitions import Definitions, TaggedUnion
-from .report import Report
+from ...errors import Position, quoted
+from ...model.spec import Spec
+from ...model.types import AnyType, ConstType, ObjectType, Ref, Type, UnionType, members_of, parts
+from ...values.sizes import Sizes
+from ..define.definitions import Definitions, TaggedUnion
+from ..report import Report
 
 MAX_ALIAS_CHAIN = 32
 MAX_ALTERNATIVES = 1000

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from ..errors import quoted
-from ..model.replies import Code, KeyPath, RefusalReply, Replies, ResultReply
-from ..model.spec import Message, Spec
-from ..model.types import AnyType, ConstType, EnumType, NumberType, ObjectType, StringType, Type
-from .definitions import Definitions
-from .expressions import union_of
-from .nodes import Node
-from .scalars import is_integer, spells_integer
+from ...errors import quoted
+from ...model.replies import Code, KeyPath, RefusalReply, Replies, ResultReply
+from ...model.spec import Message, Spec
+from ...model.types import AnyType, ConstType, EnumType, NumberType, ObjectType, StringType, Type
+from ..define.definitions import Definitions
+from ..define.expressions import union_of
+from ..define.scalars import is_integer, spells_integer
+from ..read.nodes import Node
 
 
 def with_replies(spec: Spec, protocol: Node, commands: dict[str, Node], types: Definitions) -> Spec:
