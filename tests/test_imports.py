@@ -14,6 +14,7 @@ LAYERS = {
         errors casing patterns codegen
         model worker
         markdown values
+        conversation
         loader
         output
         targets

@@ -11,12 +11,12 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from ..conversation.checker import Conversation
 from ..errors import WiresmithError, printable
 from ..model.spec import Spec
 from ..model.types import Json
 from ..output.cache import cache_folder
 from ..traffic.captures import Unreadable, pieces
-from ..traffic.conversation import Conversation
 from ..traffic.frames import Reader, parsed
 from ..traffic.fuzz.report import Report
 from ..traffic.fuzz.search import Limits, Progress, fuzz

@@ -7,12 +7,12 @@ failing that, to the side whose envelope shares more keys with it.
 
 from collections.abc import Iterable, Iterator
 
+from ..conversation.checker import Conversation
 from ..model.spec import Direction, Spec
 from ..model.types import Json
 from ..values.dispatch import Dispatcher, Verdict
 from ..values.faults import Fault
 from .captures import Piece
-from .conversation import Conversation
 from .frames import BadFrame, Reader, parsed
 
 
@@ -40,7 +40,7 @@ class OrderReader(Reader):
                 is_event = False
             if is_event:
                 event = events[frame[tag]]
-                if not (violations := follow(event, frame, line)):
+                if not (violations := follow(event, frame, line).violations):
                     continue
                 verdict = Verdict(event, [])
             else:
@@ -50,7 +50,7 @@ class OrderReader(Reader):
                     self.counts["commands"] += 1
                     conversation.follow_command(message, frame, line, valid)
                 elif message := message or verdict.nearest:
-                    violations = follow(message, frame, line, valid)
+                    violations = follow(message, frame, line, valid).violations
                 elif valid:
                     self.counts["passed over"] += 1
                 if valid and not violations:
@@ -58,7 +58,7 @@ class OrderReader(Reader):
             self.counts["bad"] += 1
             texts = tuple(each.text for each in violations)
             yield BadFrame(line, verdict, isinstance(frame, dict) or bool(verdict.message), texts)
-        self.counts["unanswered"] += sum(each.valid for each in conversation.unanswered)
+        self.counts["unanswered"] += sum(each.valid for each in conversation.pairing.unanswered)
 
     def _judge_either_way(self, frame: Json, faults: list[Fault]) -> tuple[bool, Verdict]:
         """Whether the frame is a command, and its verdict as what it is."""

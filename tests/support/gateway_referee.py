@@ -8,7 +8,7 @@ from log_properties import require_none
 
 from pinecall_gateway import Gateway
 from pinecall_wire import COMMANDS
-from wiresmith.traffic.conversation import Conversation
+from wiresmith.conversation.checker import Conversation
 
 from . import gateway_effects as effects
 from .gateway_call_model import Owed

@@ -1,6 +1,6 @@
 """A call's log, held to the lifecycle in Pinecall's spec."""
 
-from wiresmith.traffic.conversation import Conversation
+from wiresmith.conversation.checker import Conversation
 
 from .specs import pinecall_spec
 

@@ -8,12 +8,12 @@ from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
 
+from ...conversation.checker import Conversation
 from ...model.reading import EXACT, declared
 from ...model.spec import Message, Spec
 from ...model.types import Json, Type, UnionType, parts
 from ...values.dispatch import Dispatcher
 from ...values.samples import NoSample, Samples
-from ..conversation import Conversation
 from .boundaries import Boundaries
 from .paths import Place, name_of, places
 from .strategies import Edit, Strategies

@@ -17,11 +17,11 @@ from typing import NamedTuple
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
+from ...conversation.checker import Checked, Sent, Violation
 from ...model.lifecycle import CONNECTION, Life
 from ...model.spec import Message, Spec
 from ...model.types import Json
 from ...values.faults import shown
-from ..conversation import Checked, Sent, Violation
 from ..frames import parsed
 from .cases import Frames, as_text
 from .memory import Link, Memory
@@ -158,7 +158,7 @@ class Session:
 
     def states(self, life: Life) -> frozenset[str]:
         judge = self._from_start if life in self._new_lives else None
-        return (judge or self.conversation).states(life)
+        return (judge or self.conversation).order.states(life)
 
     def lives_by_state(self) -> dict[str, Life]:
         """For each state that some life on this connection is surely in, the latest such life."""
@@ -200,7 +200,7 @@ class Session:
             reply = self._replies.get(sent)
         if reply and reply.reply == "refusal":
             return Outcome(False, reply.code)
-        if sent.valid and not reply and self._landed and sent.life and not sent.allowed:
+        if sent.valid and not reply and self._landed and sent.history and not sent.allowed:
             text = f"{name}: landed as an event, in a state that does not allow it"
             self._find("broken order", text, by_effect=True)
         accepted = sent.valid and bool(reply or self._landed or not self.over)
@@ -330,7 +330,7 @@ class Session:
     def _follow_life(self, event: Message, frame: Json, lands: bool) -> list[Violation]:
         found = []
         if self._from_start:
-            found = self._from_start.follow_event(event, frame, len(self.sent))
+            found = self._from_start.follow_event(event, frame, len(self.sent)).violations
         if (life := self._life_of(frame)) is None:
             return []
         if lands and life not in self._run.lives and self._starts_lives():

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from ...conversation.checker import Conversation
 from ...errors import WiresmithError
 from ...model.lifecycle import Life, States
 from ...model.spec import Spec
 from ..captures import MAX_DOCUMENT, Piece
-from ..conversation import Conversation
 from ..frames import parsed
 
 
@@ -33,7 +33,9 @@ def read_replay(spec: Spec, name: str, pieces: Iterable[Piece]) -> Replay:
         verdict = events.judge(frame)
         problems, event = verdict.described(), verdict.message
         if event and not problems:
-            problems = [each.text for each in conversation.follow_event(event, frame, line)]
+            problems = [
+                each.text for each in conversation.follow_event(event, frame, line).violations
+            ]
         if problems:
             raise WiresmithError(f"{name}:{line}: {problems[0]}")
         if (size := size + len(text)) > MAX_DOCUMENT:

@@ -10,7 +10,7 @@ from pinecall_wire import strategies as pinecall
 from support.random_specs import load_data, specs
 from support.specs import load_text, pinecall_spec
 from support.strategies import import_strategies
-from wiresmith.traffic.conversation import Conversation
+from wiresmith.conversation.checker import Conversation
 
 ROOMS = """
     protocol:
@@ -35,7 +35,7 @@ def played(spec, events):
         # The commands that replies answer are not drawn.
         assert [v for v in conversation.event(event).violations if v.kind != "stray reply"] == []
         if lifecycle and isinstance(event, dict):
-            seen |= conversation.states(lifecycle.life_of(event))
+            seen |= conversation.order.states(lifecycle.life_of(event))
     return seen
 
 

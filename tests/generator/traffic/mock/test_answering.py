@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from support.random_specs import load_data, specs
 from support.specs import ROOT, load_text, pinecall_spec
 from support.strategies import import_strategies
+from wiresmith.conversation.checker import Conversation
 from wiresmith.loader import load_spec
-from wiresmith.traffic.conversation import Conversation
 from wiresmith.traffic.limits import MAX_FRAME
 from wiresmith.traffic.mock.answering import Mock
 from wiresmith.values.samples import Samples
@@ -144,7 +144,7 @@ def test_the_example_of_each_command_is_accepted(folder):
         read = [say.checker.dispatchers["event"].judge(each).message.type for each in say(frame)]
         assert spec.protocol.replies.refusal.event not in read or "error" in command.lands_as
         assert not command.lands_as or set(read) & set(command.lands_as)
-        assert say.checker.unanswered == []
+        assert say.checker.pairing.unanswered == []
 
 
 @pytest.mark.parametrize(
@@ -223,4 +223,4 @@ def test_all_that_it_sends_passes_the_checker(files, data):
     # Drawn frames seldom share a life, and the examples do.
     for frame in [*examples, *data.draw(st.lists(commands, min_size=3, max_size=8)), *examples]:
         say(frame)
-    assert say.checker.unanswered == []
+    assert say.checker.pairing.unanswered == []

@@ -6,8 +6,8 @@ import pytest
 
 from support.jobs import JOBS
 from support.specs import load_text
-from wiresmith.traffic import conversation
-from wiresmith.traffic.conversation import Conversation
+from wiresmith.conversation import order, pairing
+from wiresmith.conversation.checker import Conversation
 
 SILENT = JOBS.replace("    result: {event: ok, id: id, value: value}\n", "").replace(
     "{returns: integer}", "{}"
@@ -90,8 +90,8 @@ def test_one_moved_entry_gives_at_most_two_findings():
 def test_a_capture_may_begin_in_any_state_and_with_replies_to_unseen_commands():
     talk = Conversation(load_text(JOBS))
     assert play(talk, [ok(), failed("any"), PROGRESS]) == []
-    assert talk.states("a") == {"running"}
-    assert talk.states("b") == {"new", "running", "paused", "done"}
+    assert talk.order.states("a") == {"running"}
+    assert talk.order.states("b") == {"new", "running", "paused", "done"}
 
 
 def test_a_capture_that_begins_mid_flight_has_only_repeated_replies_as_strays():
@@ -104,9 +104,9 @@ def test_a_reply_names_its_command_which_then_waits_no_more():
     talk = Conversation(load_text(JOBS))
     first, second = (talk.command(frame("count", id=id_)).command for id_ in (1, 2))
     talk.command(frame("count"))
-    assert talk.unanswered == [first, second]
+    assert talk.pairing.unanswered == [first, second]
     assert talk.event(ok(2))[2:4] == (second, "result")
-    assert talk.unanswered == [first]
+    assert talk.pairing.unanswered == [first]
 
 
 def test_replies_without_ids_answer_in_turn():
@@ -120,15 +120,15 @@ def test_replies_without_ids_answer_in_turn():
 def test_where_success_is_silent_a_refusal_is_of_the_latest_command_that_it_fits():
     talk = Conversation(load_text(SILENT))
     assert play(talk, [PAUSE, COUNT, failed("idle")]) == []
-    assert talk.unanswered == []
+    assert talk.pairing.unanswered == []
     assert [each.kind for each in play(talk, [failed("idle")])] == ["undeclared refusal"]
 
 
 @pytest.mark.parametrize("text", [JOBS, SILENT], ids=["answered", "silent"])
 def test_memory_does_not_grow_with_finished_lives(text, monkeypatch):
-    monkeypatch.setattr(conversation, "MAX_FINISHED_LIVES", 10)
-    monkeypatch.setattr(conversation, "MAX_QUIET_COMMANDS", 10)
-    monkeypatch.setattr(conversation, "MAX_ANSWERED_IDS", 10)
+    monkeypatch.setattr(order, "MAX_FINISHED_LIVES", 10)
+    monkeypatch.setattr(pairing, "MAX_QUIET_COMMANDS", 10)
+    monkeypatch.setattr(pairing, "MAX_ANSWERED_IDS", 10)
     talk = Conversation(load_text(text))
 
     def held_after(numbers):
