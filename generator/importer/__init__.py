@@ -17,13 +17,13 @@ from dataclasses import dataclass
 from ..errors import Position, Problem, SpecError
 from ..loader import load_sources
 from ..model.spec import Spec
-from .drafting import draft_spec
-from .endless import loosen_endless
-from .printing import Printed, print_spec
+from .convert.protocol.inference import draft_spec
+from .convert.protocol.own_outputs import own_outputs, restore
+from .convert.types.converter import Converter
+from .convert.types.cycles import loosen_endless
 from .read.documents import Notices, Place, Read
 from .read.formats import read_source
-from .restoring import own_outputs, restore
-from .schemas import Converter
+from .write.printer import Printed, print_spec
 
 
 @dataclass(frozen=True)

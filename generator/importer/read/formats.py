@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ...errors import Problem, SpecError, quoted
-from ..metadata import tidy
+from ..convert.types.annotations import tidy
 from .asyncapi import read_asyncapi
 from .documents import SUFFIXES, DocumentError, Notices, Place, Read, open_document
 from .pointers import read_schemas

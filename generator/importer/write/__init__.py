@@ -1,1 +1,1 @@
-"""The last stage: the model, as the YAML files of a spec."""
+"""The last stage: a draft, as the YAML files of a spec."""

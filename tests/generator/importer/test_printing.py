@@ -1,7 +1,7 @@
 import pytest
 
-from wiresmith.importer.drafts import Definition, DraftMessage, DraftSpec
-from wiresmith.importer.printing import print_spec
+from wiresmith.importer.draft import Definition, DraftMessage, DraftSpec
+from wiresmith.importer.write.printer import print_spec
 from wiresmith.loader import load_sources
 from wiresmith.targets.python.names import problems
 

@@ -5,11 +5,11 @@ import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
-from wiresmith.importer.drafts import DraftMessage, DraftSpec
-from wiresmith.importer.printing import print_spec
+from wiresmith.importer.convert.types.converter import Converter
+from wiresmith.importer.draft import DraftMessage, DraftSpec
 from wiresmith.importer.read.documents import Notices, open_document
 from wiresmith.importer.read.sources import Source
-from wiresmith.importer.schemas import Converter
+from wiresmith.importer.write.printer import print_spec
 from wiresmith.loader import load_sources
 from wiresmith.model.types import Ref
 from wiresmith.values.lowering import Schemas

@@ -4,11 +4,11 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from .. import patterns
-from ..loader.read.text import CONTROL
-from ..model.formats import CHECKED_FORMATS
-from .drafts import Definition, all_fields, alternatives, is_open
-from .read.parsing import containers
+from .... import patterns
+from ....loader.read.text import CONTROL
+from ....model.formats import CHECKED_FORMATS
+from ...draft import Definition, all_fields, alternatives, is_open
+from ...read.parsing import containers
 
 _NUMBER_LIMITS: dict[str, Callable[[Any, Any], bool]] = {
     "minimum": operator.ge,

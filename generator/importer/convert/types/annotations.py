@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from .. import markdown
-from ..loader.read.text import CONTROL
-from ..targets.extensions import KEY, SOURCE
-from .drafts import Definition
-from .read.documents import Notices, Place
+from .... import markdown
+from ....loader.read.text import CONTROL
+from ....targets.extensions import KEY, SOURCE
+from ...draft import Definition
+from ...read.documents import Notices, Place
+from .comparing import accepts, unwritable
 from .unsupported import shown
-from .values import accepts, unwritable
 
 _NAME = re.compile(r"[A-Z][A-Za-z0-9]*")
 # The facts that are keys of the language as they stand, each with the kind of its value.

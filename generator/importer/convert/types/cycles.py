@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from .drafts import Definition, DraftSpec, all_fields, reached
-from .read.documents import Notices
+from ...draft import Definition, DraftSpec, all_fields, reached
+from ...read.documents import Notices
 from .unsupported import widen
 
 _ENDLESS = "this schema requires itself, so no value fits it"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from .read.documents import DocumentError, Place
+from ...read.documents import DocumentError, Place
 
 Parts: TypeAlias = tuple[Place, ...]
 

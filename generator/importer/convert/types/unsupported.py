@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 
+from ...draft import Definition
+from ...read.documents import Notices, Place
 from .conjunctions import KIND_OF_KEYWORD, Conjunction
-from .drafts import Definition
-from .read.documents import Notices, Place
 
 # Each keyword, with the values for which it restricts nothing.
 _UNSUPPORTED: dict[str, tuple[Any, ...]] = {

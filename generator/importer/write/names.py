@@ -5,12 +5,12 @@ import unicodedata
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from ..casing import readable_case, snake_case
-from ..errors import Position
-from ..model.types import AnyType, Field
-from ..targets.python.names import attributes
-from .read.documents import Place
-from .read.sources import is_definition
+from ...casing import readable_case, snake_case
+from ...errors import Position
+from ...model.types import AnyType, Field
+from ...targets.python.names import attributes
+from ..read.documents import Place
+from ..read.sources import is_definition
 
 # Leaves room below the loader's limit for a number.
 _MAX_LENGTH = 120

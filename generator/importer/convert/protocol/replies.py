@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..errors import quoted
-from .drafts import Definition, all_fields, is_open, resolved
+from ....errors import quoted
+from ...draft import Definition, all_fields, is_open, resolved
+from ...read.documents import Notices, Place
+from ...read.sources import SourceMessage
+from ..types.comparing import accepts
+from ..types.converter import Converter
 from .layout import Layout, tag_values, wire, wire_of_fields
 from .messages import Candidate
-from .read.documents import Notices, Place
-from .read.sources import SourceMessage
-from .schemas import Converter
-from .values import accepts
 
 # A request's id, and the keys under which a response repeats it.
 _IDS = {"id": ("id", "request_id"), "seq": ("request_seq",)}

@@ -4,11 +4,11 @@ import re
 from itertools import combinations
 from typing import Any
 
-from ..errors import quoted
-from .drafts import Definition, all_fields, const_of, resolved
-from .read.documents import Notices, Place
+from ....errors import quoted
+from ...draft import Definition, all_fields, const_of, resolved
+from ...read.documents import Notices, Place
+from .comparing import LIMITS, kind_of, may_overlap
 from .unsupported import widen
-from .values import LIMITS, kind_of, may_overlap
 
 _MAX_COMPARED_MEMBERS = 200
 

@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..model.spec import DIRECTIONS, Direction
-from ..targets.extensions import KEY
-from .drafts import Definition, DraftMessage, DraftSpec, all_fields
+from ....model.spec import DIRECTIONS, Direction
+from ....targets.extensions import KEY
+from ...draft import Definition, DraftMessage, DraftSpec, all_fields
+from ...read.documents import DocumentError, Notices, Place
+from ...read.sources import Source
+from ..types.annotations import description, facts_in_comment, without_repeats
+from ..types.comparing import accepts
+from ..types.converter import Converter
 from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
 from .messages import add_examples, file_of
-from .metadata import description, facts_in_comment, without_repeats
-from .read.documents import DocumentError, Notices, Place
-from .read.sources import Source
-from .schemas import Converter
-from .values import accepts
 
 _DEFAULTS = {"readers": "strict", "stored_events": True, "null_is_absent": False}
 _MESSAGE_KEYS = (

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ...draft import Definition
+from ...read.documents import Notices, Place
+from .annotations import facts_of
+from .comparing import kind_of, unwritable, within
 from .conjunctions import Conjunction
-from .drafts import Definition
-from .limits import number_limits, string_limits
-from .metadata import facts_of
-from .read.documents import Notices, Place
+from .constraints import number_limits, string_limits
 from .unsupported import shown
-from .values import kind_of, unwritable, within
 
 _TYPES_THAT_TAKE = {"list": {"array"}, "integer": {"integer", "number"}}
 

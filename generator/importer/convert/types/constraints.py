@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from .. import patterns
-from ..model.formats import CHECKED_FORMATS
+from .... import patterns
+from ....model.formats import CHECKED_FORMATS
+from ...read.documents import Place
+from .comparing import unwritable
 from .conjunctions import Conjunction
-from .read.documents import Place
-from .values import unwritable
 
 Widen = Callable[[Place, str], None]
 

@@ -11,14 +11,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..casing import readable_case, snake_case
-from ..errors import quoted
-from ..loader.define.names import MAX_NAME_LENGTH, MESSAGE_TYPE
-from .drafts import Definition, DraftMessage, all_fields, alternatives, const_of, is_open, resolved
+from ....casing import readable_case, snake_case
+from ....errors import quoted
+from ....loader.define.names import MAX_NAME_LENGTH, MESSAGE_TYPE
+from ...draft import Definition, DraftMessage, all_fields, alternatives, const_of, is_open, resolved
+from ...read.documents import DocumentError, Notices, Place
+from ...read.sources import Source, SourceMessage
+from ..types.comparing import accepts, may_overlap, unwritable
 from .layout import Layout, Trimmer, tag_values, wire_of_fields
-from .read.documents import DocumentError, Notices, Place
-from .read.sources import Source, SourceMessage
-from .values import accepts, may_overlap, unwritable
 
 _MAX_FILE_NAME = 60
 

@@ -7,20 +7,20 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from ..errors import quoted
-from ..model.formats import CHECKED_FORMATS
+from ....errors import quoted
+from ....model.formats import CHECKED_FORMATS
+from ...draft import Definition
+from ...read.documents import Notices, Place
+from .annotations import facts_of
+from .comparing import unwritable
 from .conjunctions import Conjunction, Parts, asserts, properties_of
-from .drafts import Definition
+from .constraints import Widen, counts, number_limits, string_limits
 from .inheritance import Origins
-from .limits import Widen, counts, number_limits, string_limits
-from .metadata import facts_of
-from .read.documents import Notices, Place
 from .unions import presences, union_of
 from .unsupported import conditional_names, shown
-from .values import unwritable
 
 if TYPE_CHECKING:
-    from .schemas import Converter
+    from .converter import Converter
 
 
 class KindBuilder:

@@ -17,16 +17,16 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 
-from ..errors import WiresmithError
+from ....errors import WiresmithError
+from ...draft import Definition, resolved
+from ...read.documents import Notices, Place
+from ...read.sources import Source
+from ...write.names import source_name
+from .annotations import describe, keep_fitting_values
 from .conjunctions import Conjunction, Parts, kinds_named
-from .drafts import Definition, resolved
+from .containers import KindBuilder
 from .inheritance import Inheritance, Origins
-from .kinds import KindBuilder
 from .literals import literals, open_values, values_of
-from .metadata import describe, keep_fitting_values
-from .naming import source_name
-from .read.documents import Notices, Place
-from .read.sources import Source
 from .unions import finish_union, other_tags, presences, union_of
 from .unsupported import shown, unsupported_keywords, where, widen
 

@@ -13,14 +13,14 @@ from collections import deque
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from ..casing import readable_case
-from .drafts import Definition, DraftMessage, DraftSpec, all_fields, is_open, reached, resolved
-from .naming import ShapeNames, joined_words, python_names, shape_name
-from .values import LIMITS, accepts
-from .write.yaml_text import Noted, Spaced, yaml_lines
+from ...casing import readable_case
+from ..convert.types.comparing import LIMITS, accepts
+from ..draft import Definition, DraftMessage, DraftSpec, all_fields, is_open, reached, resolved
+from .names import ShapeNames, joined_words, python_names, shape_name
+from .yaml_text import Noted, Spaced, yaml_lines
 
 if TYPE_CHECKING:
-    from .read.documents import Place
+    from ..read.documents import Place
 
 _PROTOCOL_FILE = "protocol"
 _SHARED_FILE = "shapes"

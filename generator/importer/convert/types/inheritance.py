@@ -4,8 +4,8 @@ An object is first built with all its fields, inherited ones included. Once its 
 too, each field that a base has from the same schemas is dropped from it.
 """
 
+from ...draft import Definition
 from .conjunctions import Parts
-from .drafts import Definition
 
 Origins = dict[str, tuple[Parts, bool]]
 """For each field of an object, its schemas and whether it is optional."""

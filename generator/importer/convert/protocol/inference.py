@@ -4,15 +4,15 @@ import re
 import unicodedata
 from typing import Any
 
-from ..model.spec import DIRECTIONS, Direction
-from .drafts import DraftSpec, reached
+from ....model.spec import DIRECTIONS, Direction
+from ...draft import DraftSpec, reached
+from ...read.documents import Notices
+from ...read.sources import Source, is_definition
+from ..types.converter import Converter
+from ..types.unsupported import where
 from .layout import Layout, frames_key, infer_layout
 from .messages import Candidate, candidates_of, check_examples, lay_out
-from .read.documents import Notices
-from .read.sources import Source, is_definition
 from .replies import Rpc, add_lands_as
-from .schemas import Converter
-from .unsupported import where
 
 
 def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftSpec:

@@ -12,8 +12,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..model.spec import Direction
-from .drafts import Definition, all_fields, is_open, resolved
+from ....model.spec import Direction
+from ...draft import Definition, all_fields, is_open, resolved
 
 USUAL_TAGS = ("type", "event", "method", "op", "action", "command", "kind", "event_type")
 _USUAL_PAYLOADS = ("data", "payload", "params", "body", "arguments", "args", "properties", "d")
