@@ -19,9 +19,9 @@ from typing import TypeAlias
 from ..errors import SpecError
 from ..model.spec import Spec
 from .building import build_spec
+from .read.dialect import SpecComposer
 from .read.files import is_spec_file, read_sources, spec_files
 from .read.nodes import Node
-from .read.parsing import Parser
 from .read.syntax import check_syntax
 from .report import Report
 
@@ -42,14 +42,14 @@ def load_sources(sources: Mapping[str, bytes], folder: str, known: Documents | N
     Versions of a spec share most files, so loads that share `known` parse each only once.
     """
     report = Report()
-    parser = Parser(report)
+    composer = SpecComposer(report)
     known = {} if known is None else known
     documents = {}
     for file, content in spec_files(sources, folder).items():
-        before = len(report.problems), parser.aliased
-        document = known.get((file, content)) or check_syntax(parser.parse(file, content), report)
+        before = len(report.problems), composer.aliased
+        document = known.get((file, content)) or check_syntax(composer.parse(file, content), report)
         # A file's problems must be reported, and its aliases counted, in every load.
-        if (len(report.problems), parser.aliased) == before:
+        if (len(report.problems), composer.aliased) == before:
             known[file, content] = document
         documents[file] = document
     spec = build_spec(documents, folder, report)

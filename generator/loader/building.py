@@ -14,6 +14,7 @@ from .define.entries import Entry, find_entries, is_object
 from .define.names import check_entries, check_protocol_name
 from .define.scalars import distinct, options, prose
 from .read.nodes import Node
+from .read.text import FileText
 from .report import Report, place
 from .resolve.completion import completed
 from .resolve.conversations import with_conversations
@@ -71,7 +72,7 @@ def _find_protocol(documents: Mapping[str, Node], report: Report) -> tuple[Node,
         start = Position(next(iter(documents)), 1, 1)
         if not (report.was_dropped("protocol") or report.was_dropped("version")):
             report.add(start, "no file has 'protocol'; add protocol: {name: NAME, version: 1.0.0}")
-        return Node(start, damaged=True), start
+        return Node(FileText(start.file), damaged=True), start
     first = holders[0].key("protocol")
     for other in holders[1:]:
         message = f"'protocol' is defined twice; it is also at {place(first)}"

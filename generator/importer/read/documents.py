@@ -18,7 +18,7 @@ from typing import Any, Literal
 from urllib.parse import unquote, urljoin, urlsplit
 
 from ...errors import Position, Problem, SpecError, WiresmithError, printable, quoted
-from .parsing import MAX_BYTES, Key, Parsed, containers
+from .parsing import MAX_BYTES, JsonFile, Key, YamlFile, containers, parse
 
 MAX_FILES = 10_000
 SUFFIXES = (".json", ".yaml", ".yml")
@@ -192,7 +192,7 @@ class Notices:
 
 
 class _Document:
-    def __init__(self, documents: _Documents, parsed: Parsed) -> None:
+    def __init__(self, documents: _Documents, parsed: JsonFile | YamlFile) -> None:
         self.documents, self.parsed = documents, parsed
         self.root = Place(self, parsed.value)
         self.uri = Path(os.path.abspath(parsed.file)).as_uri()
@@ -246,7 +246,7 @@ class _Documents:
 
     def add(self, file: str, content: bytes) -> Place:
         self._bytes_left -= len(content)
-        document = _Document(self, Parsed(file, content))
+        document = _Document(self, parse(file, content))
         self._files[os.path.abspath(file)] = document
         self._unindexed.append(document)
         for path in document.parsed.repeated_keys:

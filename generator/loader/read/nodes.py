@@ -7,13 +7,15 @@ from dataclasses import dataclass
 
 from ...errors import Position
 from ...model.types import Json
+from .text import FileText
 
 
 @dataclass(slots=True, eq=False)
 class Node:
     """A scalar, a list (`items`) or a mapping (`entries`). An empty value reads as any of them."""
 
-    position: Position
+    source: FileText
+    start: int = 0
     scalar: bool | int | float | str | None = None
     text: str = ""
     """A scalar as it was typed."""
@@ -28,13 +30,21 @@ class Node:
     """How many values it holds. This and `depth` hold aliases to the limits."""
     depth: int = 0
 
+    @property
+    def position(self) -> Position:
+        return self.source.position(self.start)
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.entries is None and self.items is None
+
     def __contains__(self, key: str) -> bool:
         return self.entries is not None and key in self.entries
 
     def __getitem__(self, key: str) -> Node:
         """The value under a key, or an empty one."""
         found = self.entries.get(key) if self.entries else None
-        return found or Node(self.position)
+        return found or Node(self.source, self.start)
 
     def __iter__(self) -> Iterator[Node]:
         return iter(self.items or ())
@@ -53,7 +63,7 @@ class Node:
 
     def expanded(self) -> Node:
         """`T` is short for `{type: T}`."""
-        return Node(self.position, entries={"type": self}) if self.text else self
+        return Node(self.source, self.start, entries={"type": self}) if self.text else self
 
     def pairs(self) -> Iterator[tuple[str, Position, Node]]:
         for key, value in (self.entries or {}).items():

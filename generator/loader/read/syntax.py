@@ -49,7 +49,7 @@ def _validator() -> Draft202012Validator:
 def check_syntax(document: Node, report: Report) -> Node:
     errors = _validator().iter_errors(document.plain())
     faulty = [path for error in errors for path in _explain(error, document, report)]
-    return _without(document, faulty, report) or Node(document.position, damaged=True)
+    return _without(document, faulty, report) or Node(document.source, damaged=True)
 
 
 def _explain(error: ValidationError, document: Node, report: Report) -> Iterator[_Path]:
@@ -109,7 +109,7 @@ def _subject(path: _Path) -> str:
 
 def _wrong_kind(node: Node, kinds: list[str], path: _Path) -> str:
     wanted = "must be " + " or ".join(_KINDS[kind] for kind in kinds if kind != "null")
-    if node.entries is not None or node.items is not None:
+    if not node.is_scalar:
         found = "a list" if node.entries is None else "a mapping"
         if node.items is not None and (path[-1:] == ["type"] or _is_shorthand(kinds)):
             members = " | ".join(each.text for each in node if each.text) or "A | B"

@@ -85,7 +85,7 @@ class _Reader:
         bases = {_base(each) for each in self._spec.alternatives(self._code_type)}
         is_number = is_integer(node) if str in bases or object in bases else spells_integer(node)
         code: Code = int(node.text) if is_number and bases & {int, object} else node.text
-        self._types.value("refusal code", self._code_type, Node(node.position, code, node.text))
+        self._types.value("refusal code", self._code_type, replace(node, scalar=code, comment=""))
         return code
 
     def _frame(self, node: Node) -> Type | None:

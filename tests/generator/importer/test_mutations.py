@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support.specs import ROOT
 from wiresmith.errors import SpecError
 from wiresmith.importer import import_document
-from wiresmith.importer.read.parsing import Parsed, containers
+from wiresmith.importer.read.parsing import containers, parse
 from wiresmith.loader import load_sources
 from wiresmith.targets import asyncapi
 
@@ -73,7 +73,7 @@ def test_the_unchanged_documents_import():
 @WITH_DEADLINE
 @given(st.sampled_from(list(DOCUMENTS)), st.data())
 def test_mutated_values(name, data):
-    document = Parsed(name, DOCUMENTS[name]).value
+    document = parse(name, DOCUMENTS[name]).value
     for _ in range(data.draw(st.integers(1, 4))):
         parts = [each for _, each in containers(document) if each]
         part, other = (parts[data.draw(st.integers(0, len(parts) - 1))] for _ in range(2))

@@ -4,11 +4,11 @@ import pytest
 
 from wiresmith.errors import Position, SpecError
 from wiresmith.importer.read import parsing
-from wiresmith.importer.read.parsing import Parsed
+from wiresmith.importer.read.parsing import parse
 
 
 def value(text, file="a.yaml"):
-    return Parsed(file, text.encode()).value
+    return parse(file, text.encode()).value
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def test_yaml_is_read_by_the_core_schema(text, expected):
     ],
 )
 def test_a_position_is_that_of_the_key(file, text, line, column):
-    parsed = Parsed(file, text.encode())
+    parsed = parse(file, text.encode())
     assert parsed.position(("list", 1, "key")) == Position(file, line, column)
     assert parsed.position(("list", 1, "key", "none")) == Position(file, line, column)
 
@@ -50,9 +50,7 @@ def test_a_position_is_that_of_the_key(file, text, line, column):
 @pytest.mark.parametrize("file", ["a.json", "a.yaml"])
 def test_a_key_with_two_values_is_found(file):
     text = b' {"a": [{"b": 1, "b": 2, "c": 1, "c": 1}]}'
-    assert Parsed(file, text if file == "a.json" else b"#\n" + text).repeated_keys == [
-        ("a", 0, "b")
-    ]
+    assert parse(file, text if file == "a.json" else b"#\n" + text).repeated_keys == [("a", 0, "b")]
 
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
@@ -64,7 +62,8 @@ CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
     [
         ("a.json", '{"a": 1,\n}', "remove the comma"),
         ("a.json", "{\n// why\n}", "a.json:2:1: invalid JSON: JSON has no comments"),
-        ("a.json", '["\\ud83d"]', "half a character"),
+        ("a.json", '["\\ud83d"]', "unpaired surrogate escape"),
+        ("a.yaml", 'a: "\\ud83d"', "unpaired surrogate escape"),
         ("a.json", "[" * 129 + "]" * 129, "limit of 128 levels"),
         ("a.json", "[" * 100_000, "limit of 128 levels"),
         ("a.yaml", "[" * 100_000, "limit of 128 levels"),
@@ -73,7 +72,7 @@ CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
         ("a.yaml", "a: &a [*a]", "no anchor 'a'"),
         ("a.yaml", "a:\xa01\nb: 1", "no-break space"),
         ("a.yaml", "a:\n\tb: 1", "indent with spaces"),
-        ("a.yaml", "a: 1\n---\nb: 1", "a.yaml:3:1: a second YAML document"),
+        ("a.yaml", "a: 1\n---\nb: 1", "a.yaml:2:1: a file holds one YAML document"),
         ("a.yaml", "a: !include b.yaml", "tags such as '!include'"),
         ("a.yaml", "{{a}}: 1", "a key must be text"),
         ("a.yaml", "a: 1".encode("utf-16"), "save the file as UTF-8"),
@@ -82,7 +81,7 @@ CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in rang
 )
 def test_what_cannot_be_read_is_named(file, content, words):
     with pytest.raises(SpecError, match=words):
-        Parsed(file, content if isinstance(content, bytes) else content.encode())
+        parse(file, content if isinstance(content, bytes) else content.encode())
 
 
 @pytest.mark.parametrize("file", ["a.json", "a.yaml"])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from support.specs import load_text
 from wiresmith.errors import SpecError
-from wiresmith.loader.read.parsing import Parser
+from wiresmith.loader.read.dialect import SpecComposer
 from wiresmith.loader.report import Report
 
 # The C parser refuses this line, so whatever follows it goes to the pure one.
@@ -15,7 +15,7 @@ PURE = "first: [a:b]\n"
 
 def parse(text):
     report = Report()
-    return Parser(report).parse("a.yaml", text.encode()), report.problems
+    return SpecComposer(report).parse("a.yaml", text.encode()), report.problems
 
 
 @pytest.mark.parametrize(
@@ -27,6 +27,7 @@ def parse(text):
         ("{pattern: ^https?$}", {"pattern": "^https?$"}),
         ("{default: https://example.com/a}", {"default": "https://example.com/a"}),
         ("{😀: 12:30, a?b: no, c:d: 007}", {"😀": "12:30", "a?b": "no", "c:d": "007"}),
+        (r'["\ud83d\ude00"]', ["😀"]),
         ("[a,\tb]\t# Only the C parser takes tabs.", ["a", "b"]),
     ],
 )
@@ -50,7 +51,7 @@ def test_a_spec_loads_as_it_does_with_quotes():
         ("a: {doc: b, c}", "a comma ends the text"),
         ("a: b: c", "quote text that holds ': '"),
         ("a:\tb", "replace the tab"),
-        (r'a: "\ud83d\ude00"', "write the character itself"),
+        (r'a: "\ud83d"', "write the character itself"),
         (r'a: "\UFFFFFFFF"', "escape"),
         (r'a: "\U00110000"', "escape"),
         ("a: !b c", "YAML tags"),

@@ -2,7 +2,7 @@ import pytest
 
 from wiresmith.errors import SpecError
 from wiresmith.loader import load_sources
-from wiresmith.loader.read.text import CHARACTERS_PER_VALUE
+from wiresmith.loader.read.composer import CHARACTERS_PER_VALUE
 
 PROTOCOL = {"protocol.yaml": b"protocol: {name: demo, version: 1.0.0}\n"}
 
