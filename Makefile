@@ -7,13 +7,16 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 WIRE := generated/python/pinecall_wire
 SOURCES := $(wildcard generator gateway)
 
-.PHONY: generate site test test-slow test-deep lint bench mutants real-runtime
+.PHONY: generate site rule-table test test-slow test-deep lint bench mutants real-runtime
 
 generate: $(INSTALLED)
 	$(BIN)/wiresmith generate
 
 site: $(INSTALLED)
 	$(BIN)/wiresmith site
+
+rule-table: $(INSTALLED)
+	PYTHONPATH=tests $(BIN)/python -m support.rule_examples
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal

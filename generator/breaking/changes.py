@@ -45,7 +45,7 @@ class IntoUnion(NamedTuple):
     unions: tuple[Type, Type]
 
 
-Step: TypeAlias = IntoField | IntoList | IntoMap | IntoUnion
+Into: TypeAlias = IntoField | IntoList | IntoMap | IntoUnion
 
 
 def shape_path(shape: Shape) -> str:
@@ -59,11 +59,11 @@ class Place:
     node: Hashable
     paths: tuple[str, str]
     position: Position
-    steps: tuple[Step, ...] = ()
+    steps: tuple[Into, ...] = ()
     unstable: bool = False
     """The baseline marks the node, or a field between it and here, as unstable."""
 
-    def inside(self, step: Step) -> Place:
+    def inside(self, step: Into) -> Place:
         return replace(self, steps=(*self.steps, step))
 
     def at(self, old_name: str, new_name: str, position: Position) -> Place:

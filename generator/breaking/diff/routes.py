@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Hashable, Iterator
 
-from ..changes import IntoUnion, Place, Root, Step
+from ..changes import Into, IntoUnion, Place, Root
 
 # Routes can be exponentially many. Past these, a break is left to the search of whole messages.
 _ROUTES_THROUGH_A_SHAPE = 8
@@ -36,7 +36,7 @@ class Routes:
 
     def to(
         self, place: Place, stable_only: bool = False
-    ) -> Iterator[tuple[Root, tuple[Step, ...]]]:
+    ) -> Iterator[tuple[Root, tuple[Into, ...]]]:
         """Each route to the place, shortest first. On some, a union may hide the change."""
         waiting = deque([(place.node, place.steps)])
         visits: Counter[Hashable] = Counter()

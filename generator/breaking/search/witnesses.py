@@ -18,7 +18,7 @@ from ...model.types import AnyType, Given, Json, ListType, MapType, ObjectType, 
 from ...values.checker import Checker
 from ...values.readers import type_schema
 from ...values.samples import NoSample
-from ..changes import IntoField, IntoList, IntoMap, IntoUnion, Probe, Root, Side, Step
+from ..changes import Into, IntoField, IntoList, IntoMap, IntoUnion, Probe, Root, Side
 from ..diff.fields import holding, names, reader_checking_only
 from ..findings import Party, Undecided
 from .inclusion import Inclusion
@@ -111,7 +111,7 @@ class Traffic:
     def _confirmed(self, root: Root, found: Given | None) -> Given | None:
         witness = found and self._witness_around(root, found.value)
         if found and not witness:
-            raise Undecided("a frame that seemed to break it did not, and no other was found")
+            raise Undecided("could not confirm a counterexample")
         return witness
 
     def _witness_around(self, root: Root, value: Json) -> Given | None:
@@ -123,7 +123,7 @@ class Traffic:
         )
         return Given(self.result_frame(value)) if written and not read else None
 
-    def witness(self, probe: Probe, routes: Iterable[tuple[Root, Sequence[Step]]]) -> Given | None:
+    def witness(self, probe: Probe, routes: Iterable[tuple[Root, Sequence[Into]]]) -> Given | None:
         """A frame that is refused for the probed change, or None if no route shows it."""
         ours, theirs = probe.writes[self.side], probe.reads[1 - self.side]
         if ours is None or not self.inclusion.refused(ours, theirs):
@@ -156,13 +156,13 @@ class Traffic:
         shared = [type_ for type_ in written if type_ in read]
         return shared or (list(written) if self.inclusion.reading.tolerant else [])
 
-    def _is_read(self, step: Step) -> bool:
+    def _is_read(self, step: Into) -> bool:
         """Nothing inside a field matters to a reader that does not know it by our name."""
         if not isinstance(step, IntoField):
             return True
         return step.fields[self.side].name in names(step.fields[1 - self.side])
 
-    def _widen(self, question: tuple[Type, Type], step: Step) -> tuple[Type, Type]:
+    def _widen(self, question: tuple[Type, Type], step: Into) -> tuple[Type, Type]:
         """The same question, one step further out. The reader checks only the inner value."""
         ours, theirs = question
         match step:
@@ -181,7 +181,7 @@ class Traffic:
             case _:
                 assert_never(step)
 
-    def _wrap(self, value: Json, step: Step) -> Json:
+    def _wrap(self, value: Json, step: Into) -> Json:
         """The smallest value that holds this one."""
         match step:
             case IntoField(holders=holders, fields=fields):

@@ -4,11 +4,9 @@ A verdict is a letter for each broken party: (S)enders, (R)eaders, (L)ogs. A cap
 frame shows the break, so the finding must hold a witness. `-` is a safe change.
 """
 
-import re
-
 import pytest
 
-from support.specs import ROOT, load_text
+from support.specs import load_text
 from wiresmith.breaking import Rule, compare
 from wiresmith.breaking.report.policy import Policy
 
@@ -520,13 +518,3 @@ def test_a_break_that_the_walk_misses_is_still_found(monkeypatch):
     monkeypatch.setattr("wiresmith.breaking.diff.walk.Walk.changes", lambda walk: iter(()))
     old, new = (carrying(each, "command", "") for each in (STRING, INTEGER))
     assert verdicts(old, new) == [("frame-refused", "S")]
-
-
-def test_every_rule_has_a_row_in_the_manual():
-    manual = (ROOT / "docs" / "breaking.md").read_text("utf-8")
-    table = manual.partition("## Rules")[2].partition("\n## ")[0]
-    rows = [
-        f"| `{r.id}` | {r.change} | {r.in_event} | {r.in_command} |".replace("*", r"\*")
-        for r in Rule
-    ]
-    assert re.findall(r"^\| `.*", table, re.M) == [" ".join(row.split()) for row in rows]

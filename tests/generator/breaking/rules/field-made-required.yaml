@@ -1,3 +1,4 @@
+change: "`optional` is dropped"
 old: {MESSAGES: {m: {fields: {x: {type: string, optional: true}}}}}
 new: {MESSAGES: {m: {fields: {x: string}}}}
 followed:

@@ -1,3 +1,4 @@
+change: "`frames` moves the tag or the payload"
 old: &old {MESSAGES: {m: {fields: {x: string}}}}
 new: {protocol: {frames: {tag: t}}, MESSAGES: {m: {fields: {x: string}}}}
 followed:

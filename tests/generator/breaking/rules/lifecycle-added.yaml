@@ -1,3 +1,4 @@
+change: "The spec gains a `lifecycle`"
 old: {events: {began: {}}, commands: {say: {}}}
 new:
   protocol: {lifecycle: {states: {new: New., live: Live.}}}

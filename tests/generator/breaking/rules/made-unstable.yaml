@@ -1,3 +1,4 @@
+change: "A stable part is marked `unstable`"
 old: {MESSAGES: {m: {fields: {x: string}}}}
 new: {MESSAGES: {m: {fields: {x: {type: string, unstable: true}}}}}
 followed:

@@ -1,3 +1,4 @@
+change: "A new message"
 old: {events: {a: {}}}
 new: &new {events: {a: {}, b: {}}}
 followed:

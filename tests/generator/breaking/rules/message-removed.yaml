@@ -1,3 +1,4 @@
+change: "A message is gone"
 old: {MESSAGES: {a: {}, b: {}}}
 new: {MESSAGES: {a: {}}}
 followed:

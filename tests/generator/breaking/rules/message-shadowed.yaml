@@ -1,3 +1,4 @@
+change: "A frame is now read as another message"
 old: &old
   MESSAGES: {some.x: {frame: Some}, all.x: {frame: All}}
   shapes: {Some: {type: object}, All: {type: any}}

@@ -1,3 +1,4 @@
+change: "A frame is accepted, but [means something else](#misreads) to its reader"
 old:
   MESSAGES: {m: {fields: {x: Seconds | Millis}}}
   shapes: &shapes

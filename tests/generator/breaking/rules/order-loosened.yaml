@@ -1,3 +1,4 @@
+change: "`during` allows a message in more states"
 old:
   protocol: {lifecycle: {states: {new: New., live: Live.}}}
   events: {began: {enters: live}, said: {during: [live]}}

@@ -1,3 +1,4 @@
+change: "`during` allows a message in fewer states"
 old:
   protocol: {lifecycle: {states: {new: New., live: Live.}}}
   events: {began: {enters: live}, said: {}}
@@ -10,3 +11,9 @@ followed:
   - protocol: {lifecycle: {states: {new: New., live: Live.}}}
     events: {began: {enters: live}, said: {}}
     commands: {say: {refusals: {early: Nobody listens yet.}}}
+also:
+  - change: "`during` allows an ephemeral event in fewer states"
+    old: {protocol: {lifecycle: {states: {new: New., live: Live.}}}, events: {began: {enters: live}, said: {ephemeral: true}}}
+    new:
+      protocol: {lifecycle: {states: {new: New., live: Live.}}}
+      events: {began: {enters: live}, said: {ephemeral: true, during: [live]}}

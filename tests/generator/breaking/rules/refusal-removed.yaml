@@ -1,3 +1,4 @@
+change: "A refusal code is renamed or gone"
 old: {commands: {ping: {refusals: {busy: Later.}}}, events: {pong: {}}}
 new: {commands: {ping: {refusals: {occupied: Later.}}}, events: {pong: {}}}
 followed:

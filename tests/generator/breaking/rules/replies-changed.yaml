@@ -1,3 +1,4 @@
+change: "A stated part of `replies` changes or goes"
 old: &old
   protocol:
     envelopes: {command: {id: integer}}

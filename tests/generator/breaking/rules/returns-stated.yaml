@@ -1,3 +1,4 @@
+change: "A command gains `returns`"
 old:
   protocol:
     envelopes: {command: {id: integer}}

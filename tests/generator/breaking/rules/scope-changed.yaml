@@ -1,3 +1,4 @@
+change: "A stated `scope` changes or goes"
 old: {commands: {a: {scope: call}}}
 new: {commands: {a: {scope: agent}}}
 followed:

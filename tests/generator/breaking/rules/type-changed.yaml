@@ -1,3 +1,4 @@
+change: "Values both come and go"
 old: {MESSAGES: {m: {fields: {x: string}}}}
 new: {MESSAGES: {m: {fields: {x: integer}}}}
 followed:

@@ -1,3 +1,4 @@
+change: "A stated `unit` changes or goes"
 old: {MESSAGES: {m: {fields: {x: {type: number, unit: s}}}}}
 new: {MESSAGES: {m: {fields: {x: {type: number, unit: ms}}}}}
 followed:
