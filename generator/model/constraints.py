@@ -1,115 +1,250 @@
-"""The constraints that a type can carry, as a closed union.
+"""The constraints that a type can carry. Each owns its names, words, test, edges and intersection.
 
-Code that writes a constraint out matches on `Constraint` and ends in `assert_never`. Code that
-searches for values unpacks one of the summaries below by position. So after a constraint is added
-here, mypy names every place that must learn of it.
+Other code loops over a type's constraints, or looks one up in `BY_KEY` or `BY_KEYWORD`. To add one,
+write its class and list it in `CONSTRAINTS`. `tests/generator/test_constraints.py` then names what
+is left to do: the spec's own schema, and the runtimes that are copied into the outputs.
 """
 
 import math
-from collections.abc import Iterable
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, TypeAlias, assert_never
+from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
+from .. import patterns
+from ..errors import printable
 from .formats import CHECKED_FORMATS, CheckedFormat
 
 Number: TypeAlias = int | float
+JsonType: TypeAlias = Literal["string", "number", "array"]
+Quote: TypeAlias = Callable[[str], str]
+"""Makes a user's text safe in an output, and marks it as code."""
 
 
 @dataclass(frozen=True)
-class Pattern:
-    key: ClassVar[str] = "pattern"
-    """Its key in a spec."""
+class Constraint(ABC):
+    key: ClassVar[str]
+    """Its name in a spec."""
+    keyword: ClassVar[str]
+    """Its name in JSON Schema."""
+    applies_to: ClassVar[tuple[JsonType, ...]]
+    value: Any
+
+    @abstractmethod
+    def allows(self, value: Any) -> bool:
+        """For a value of a JSON type that it applies to."""
+
+    @abstractmethod
+    def complaint(self, value: Any, shown: str) -> str:
+        """What is wrong with a value that it refuses. `shown` is that value, ready to print."""
+
+    @abstractmethod
+    def phrase(self, quote: Quote) -> str:
+        """For the docs: "at least 3 items"."""
+
+    def formula(self, quote: Quote) -> str:
+        """For a comment in code: "items ≥ 3"."""
+        return self.phrase(quote)
+
+    @abstractmethod
+    def edges(self, near: Number) -> tuple[Number, ...]:
+        """The numbers, or lengths, where its verdict changes: at least those closest to `near`."""
+
+    def intersection(self, other: "Constraint") -> "Constraint | None":
+        """One constraint that allows just what both do, if there is one."""
+        return self if self == other else None
+
+    def schema(self) -> dict[str, Any]:
+        return {self.keyword: self.value}
+
+
+class _Bound(Constraint):
+    value: Number
+    applies_to: ClassVar[tuple[JsonType, ...]] = ("number",)
+    sign: ClassVar[str]
+    words: ClassVar[str]
+
+    def allows(self, value: Any) -> bool:
+        return _COMPARE[self.sign](value, self.value)
+
+    def complaint(self, value: Any, shown: str) -> str:
+        words = {">": "above", "<": "below"}.get(self.sign, self.words)
+        return f"must be {words} {self.value}, got {shown}"
+
+    def phrase(self, quote: Quote) -> str:
+        return f"{self.words} {self.value}"
+
+    def formula(self, quote: Quote) -> str:
+        return f"{self.sign} {self.value}"
+
+    def edges(self, near: Number) -> tuple[Number, ...]:
+        return (self.value,)
+
+    def intersection(self, other: Constraint) -> Constraint | None:
+        return other if _COMPARE[self.sign](other.value, self.value) else self
+
+
+_COMPARE: dict[str, Callable[[Number, Number], bool]] = {
+    "≥": operator.ge,
+    "≤": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+}
+
+
+class Minimum(_Bound):
+    key, keyword, sign, words = "minimum", "minimum", "≥", "at least"
+
+
+class Maximum(_Bound):
+    key, keyword, sign, words = "maximum", "maximum", "≤", "at most"
+
+
+class ExclusiveMinimum(_Bound):
+    key, keyword, sign, words = "exclusive_minimum", "exclusiveMinimum", ">", "greater than"
+
+
+class ExclusiveMaximum(_Bound):
+    key, keyword, sign, words = "exclusive_maximum", "exclusiveMaximum", "<", "less than"
+
+
+class Count(_Bound):
+    """A bound on a string's characters or a list's items."""
+
+    value: int
+
+    def allows(self, value: Any) -> bool:
+        return super().allows(len(value))
+
+    def complaint(self, value: Any, shown: str) -> str:
+        return f"must have {self.phrase(str)}, has {len(value)}"
+
+    def phrase(self, quote: Quote) -> str:
+        unit = "character" if "string" in self.applies_to else "item"
+        return f"{self.words} {self.value} {unit}{'' if self.value == 1 else 's'}"
+
+    def formula(self, quote: Quote) -> str:
+        return f"{'length' if 'string' in self.applies_to else 'items'} {self.sign} {self.value}"
+
+
+class MinLength(Count):
+    key, keyword, sign, words = "min_length", "minLength", "≥", "at least"
+    applies_to = ("string",)
+
+
+class MaxLength(Count):
+    key, keyword, sign, words = "max_length", "maxLength", "≤", "at most"
+    applies_to = ("string",)
+
+
+class MinItems(Count):
+    key, keyword, sign, words = "min_items", "minItems", "≥", "at least"
+    applies_to = ("array",)
+
+
+class MaxItems(Count):
+    key, keyword, sign, words = "max_items", "maxItems", "≤", "at most"
+    applies_to = ("array",)
+
+
+class Pattern(Constraint):
+    key, keyword, applies_to = "pattern", "pattern", ("string",)
     value: str
 
+    def allows(self, value: Any) -> bool:
+        return patterns.matches(self.value, value)
 
-@dataclass(frozen=True)
-class MinLength:
-    key: ClassVar[str] = "min_length"
-    value: int
+    def complaint(self, value: Any, shown: str) -> str:
+        return f"{shown} does not match the pattern {printable(self.value)}"
 
+    def phrase(self, quote: Quote) -> str:
+        return f"matches {quote(self.value)}"
 
-@dataclass(frozen=True)
-class MaxLength:
-    key: ClassVar[str] = "max_length"
-    value: int
-
-
-@dataclass(frozen=True)
-class Minimum:
-    key: ClassVar[str] = "minimum"
-    value: Number
+    def edges(self, near: Number) -> tuple[Number, ...]:
+        return ()
 
 
-@dataclass(frozen=True)
-class Maximum:
-    key: ClassVar[str] = "maximum"
-    value: Number
-
-
-@dataclass(frozen=True)
-class ExclusiveMinimum:
-    key: ClassVar[str] = "exclusive_minimum"
-    value: Number
-
-
-@dataclass(frozen=True)
-class ExclusiveMaximum:
-    key: ClassVar[str] = "exclusive_maximum"
-    value: Number
-
-
-@dataclass(frozen=True)
-class MinItems:
-    key: ClassVar[str] = "min_items"
-    value: int
-
-
-@dataclass(frozen=True)
-class MaxItems:
-    key: ClassVar[str] = "max_items"
-    value: int
-
-
-@dataclass(frozen=True)
-class Format:
+class Format(Constraint):
     """One that is checked stands only on a string with no `Pattern`. Any other is a label."""
 
-    key: ClassVar[str] = "format"
+    key, keyword, applies_to = "format", "format", ("string", "number")
     value: str
 
     @property
     def checked(self) -> CheckedFormat | None:
         return CHECKED_FORMATS.get(self.value)
 
+    def allows(self, value: Any) -> bool:
+        return not self.checked or patterns.matches(self.checked.pattern, value)
 
-StringConstraint: TypeAlias = Pattern | MinLength | MaxLength | Format
-NumberConstraint: TypeAlias = Minimum | Maximum | ExclusiveMinimum | ExclusiveMaximum | Format
-ListConstraint: TypeAlias = MinItems | MaxItems
-Constraint: TypeAlias = StringConstraint | NumberConstraint | ListConstraint
+    def complaint(self, value: Any, shown: str) -> str:
+        assert self.checked
+        return f"{shown} is not {self.checked.words}, such as {self.checked.example!r}"
+
+    def phrase(self, quote: Quote) -> str:
+        return f"format {quote(self.value)}"
+
+    def formula(self, quote: Quote) -> str:
+        return f"format {quote(' '.join(self.value.split()))}"
+
+    def edges(self, near: Number) -> tuple[Number, ...]:
+        return ()
+
+    def schema(self) -> dict[str, Any]:
+        # Most validators ignore `format`, so a pattern does the checking.
+        return super().schema() | ({"pattern": self.checked.pattern} if self.checked else {})
+
+
+CONSTRAINTS: tuple[type[Constraint], ...] = (
+    *(Pattern, MinLength, MaxLength),
+    *(Minimum, Maximum, ExclusiveMinimum, ExclusiveMaximum),
+    *(MinItems, MaxItems),
+    Format,
+)
+"""A type holds at most one of each, in this order."""
+BY_KEY = {each.key: each for each in CONSTRAINTS}
+BY_KEYWORD = {each.keyword: each for each in CONSTRAINTS}
+
+
+def intersect(constraints: Iterable[Constraint]) -> tuple[tuple[Constraint, ...], list[Constraint]]:
+    """What one type can hold of them all, and what had to be left out, as a second pattern is."""
+    kept: dict[type[Constraint], Constraint] = {}
+    left_out = []
+    for each in constraints:
+        both = kept[type(each)].intersection(each) if type(each) in kept else each
+        others = (other for kind, other in kept.items() if kind is not type(each))
+        if both and not any(other.schema().keys() & both.schema().keys() for other in others):
+            kept[type(each)] = both
+        else:
+            left_out.append(each)
+    return tuple(kept[kind] for kind in CONSTRAINTS if kind in kept), left_out
+
+
+def edges_of(constraints: Iterable[Constraint], around: Iterable[Number] = (0,)) -> list[Number]:
+    """Where any of their verdicts changes, around these numbers and around each other's edges."""
+    constraints = list(constraints)
+    first = dict.fromkeys(edge for n in around for each in constraints for edge in each.edges(n))
+    second = (edge for n in first for each in constraints for edge in each.edges(n))
+    return list(first | dict.fromkeys(second))
+
+
+def _in_json_schema(constraints: Iterable[Constraint]) -> dict[str, Any]:
+    return {keyword: value for each in constraints for keyword, value in each.schema().items()}
 
 
 class StringLimits(NamedTuple):
+    """What code that spells a string needs to know."""
+
     pattern: str | None = None
     """The string's own, or that of its checked format."""
     min_length: int = 0
     max_length: int | None = None
 
     @classmethod
-    def of(cls, constraints: Iterable[StringConstraint]) -> "StringLimits":
-        limits = cls()
-        for each in constraints:
-            match each:
-                case Pattern(pattern):
-                    limits = limits._replace(pattern=pattern)
-                case MinLength(length):
-                    limits = limits._replace(min_length=length)
-                case MaxLength(length):
-                    limits = limits._replace(max_length=length)
-                case Format(checked=checked):
-                    limits = limits._replace(pattern=checked.pattern) if checked else limits
-                case _:
-                    assert_never(each)
-        return limits
+    def of(cls, constraints: Iterable[Constraint]) -> "StringLimits":
+        schema = _in_json_schema(constraints)
+        return cls(schema.get("pattern"), schema.get("minLength", 0), schema.get("maxLength"))
 
 
 class NumberLimits(NamedTuple):
@@ -121,23 +256,8 @@ class NumberLimits(NamedTuple):
     exclusive_maximum: Number = math.inf
 
     @classmethod
-    def of(cls, constraints: Iterable[NumberConstraint]) -> "NumberLimits":
-        limits = cls()
-        for each in constraints:
-            match each:
-                case Minimum(bound):
-                    limits = limits._replace(minimum=bound)
-                case Maximum(bound):
-                    limits = limits._replace(maximum=bound)
-                case ExclusiveMinimum(bound):
-                    limits = limits._replace(exclusive_minimum=bound)
-                case ExclusiveMaximum(bound):
-                    limits = limits._replace(exclusive_maximum=bound)
-                case Format():
-                    pass
-                case _:
-                    assert_never(each)
-        return limits
+    def of(cls, constraints: Iterable[Constraint]) -> "NumberLimits":
+        return cls(**{each.key: each.value for each in constraints if each.key in cls._fields})
 
     def allow(self, number: Number) -> bool:
         minimum, maximum, above, below = self
@@ -154,14 +274,6 @@ class ListLimits(NamedTuple):
     max_items: int | None = None
 
     @classmethod
-    def of(cls, constraints: Iterable[ListConstraint]) -> "ListLimits":
-        limits = cls()
-        for each in constraints:
-            match each:
-                case MinItems(count):
-                    limits = limits._replace(min_items=count)
-                case MaxItems(count):
-                    limits = limits._replace(max_items=count)
-                case _:
-                    assert_never(each)
-        return limits
+    def of(cls, constraints: Iterable[Constraint]) -> "ListLimits":
+        schema = _in_json_schema(constraints)
+        return cls(schema.get("minItems", 0), schema.get("maxItems"))

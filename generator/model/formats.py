@@ -6,6 +6,7 @@ from typing import NamedTuple
 class CheckedFormat(NamedTuple):
     pattern: str
     example: str
+    words: str
 
 
 # There is no year 0, which most languages' dates cannot hold.
@@ -21,10 +22,13 @@ _TIME = f"{_HOUR_MINUTE}:[0-5][0-9]{_FRACTION}(?:[Zz]|[+-]{_HOUR_MINUTE})"
 _LEAP_SECOND = f"23:59:60{_FRACTION}(?:[Zz]|[+-]00:00)"
 
 CHECKED_FORMATS = {
-    "date": CheckedFormat(f"^{_DATE}$", "2026-01-15"),
-    "date-time": CheckedFormat(f"^{_DATE}[Tt](?:{_TIME}|{_LEAP_SECOND})$", "2026-01-15T09:30:00Z"),
+    "date": CheckedFormat(f"^{_DATE}$", "2026-01-15", "a date (RFC 3339)"),
+    "date-time": CheckedFormat(
+        f"^{_DATE}[Tt](?:{_TIME}|{_LEAP_SECOND})$", "2026-01-15T09:30:00Z", "a date-time (RFC 3339)"
+    ),
     "uuid": CheckedFormat(
         "^[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$",
         "3f2b8c1e-7a4d-4e9b-b6c5-0d1e2f3a4b5c",
+        "a UUID",
     ),
 }

@@ -14,13 +14,14 @@ from .lifecycle import Lifecycle
 from .replies import Code, KeyPath, Replies
 from .types import (
     ConstType,
+    EnumType,
     Field,
     Json,
+    NamedTypes,
     ObjectType,
     Option,
     Ref,
     Type,
-    UnionType,
     holds_null,
     references,
 )
@@ -125,7 +126,7 @@ class Page:
 
 
 @dataclass(frozen=True, eq=False)
-class Spec:
+class Spec(NamedTypes):
     """Pages are sorted by file, and all else is in page order, then as written."""
 
     protocol: Protocol
@@ -183,18 +184,20 @@ class Spec:
         return found
 
     @cached_property
-    def uses(self) -> Mapping[str, tuple[str, ...]]:
-        """For each shape, the shapes that it names."""
-        return {name: shape.uses for name, shape in self.shapes.items()}
+    def types(self) -> Mapping[str, Type]:  # type: ignore[override]
+        return {name: shape.type for name, shape in self.shapes.items()}
 
     @cached_property
-    def used_by(self) -> Mapping[str, list[str]]:
-        """For each shape, the shapes that name it."""
-        users: dict[str, list[str]] = {name: [] for name in self.shapes}
-        for user, used in self.uses.items():
-            for name in used:
-                users[name].append(user)
-        return users
+    def refusal_codes(self) -> tuple[Code, ...]:
+        """The codes under `refusals` and `malformed`, and those that the code's own field lists."""
+        codes = [code for each in self.messages["command"].values() for code in each.refusals]
+        if self.protocol.replies and (refusal := self.protocol.replies.refusal):
+            codes += [] if refusal.malformed is None else [refusal.malformed]
+            frame = self.frame_type(self.messages["event"][refusal.event])
+            for type_ in self.types_at(frame, refusal.code):
+                enums = (each for each in self.alternatives(type_) if isinstance(each, EnumType))
+                codes += [each.value for enum in enums for each in enum.values]
+        return tuple(dict.fromkeys(codes))
 
     @cached_property
     def carried_by(self) -> Mapping[str, list[Message]]:
@@ -222,19 +225,6 @@ class Spec:
             reached += (used for used in self.uses[name] if used not in seen)
             seen.update(self.uses[name])
         return reached
-
-    def resolve(self, type_: Type) -> Type:
-        """The type behind any chain of references."""
-        while isinstance(type_, Ref):
-            type_ = self.shapes[type_.name].type
-        return type_
-
-    def alternatives(self, type_: Type) -> list[Type]:
-        """What a value may be, with unions opened through references. None is a union or `Ref`."""
-        resolved = self.resolve(type_)
-        if isinstance(resolved, UnionType):
-            return [each for member in resolved.members for each in self.alternatives(member)]
-        return [resolved]
 
     def types_at(self, type_: Type, path: KeyPath) -> list[Type]:
         """The type of the field at this path, in each alternative that declares one there."""

@@ -9,25 +9,18 @@ import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias, assert_never
+from typing import Any, ClassVar, TypeAlias, assert_never
 
 from ..errors import Position
-from .constraints import (
-    Constraint,
-    ListConstraint,
-    ListLimits,
-    NumberConstraint,
-    NumberLimits,
-    StringConstraint,
-    StringLimits,
-)
+from .constraints import Constraint, JsonType, ListLimits, NumberLimits, StringLimits
 
 Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
 
 
 @dataclass(frozen=True)
 class StringType:
-    constraints: tuple[StringConstraint, ...] = ()
+    json_type: ClassVar[JsonType] = "string"
+    constraints: tuple[Constraint, ...] = ()
 
     @cached_property
     def limits(self) -> StringLimits:
@@ -36,8 +29,9 @@ class StringType:
 
 @dataclass(frozen=True)
 class NumberType:
+    json_type: ClassVar[JsonType] = "number"
     integer: bool
-    constraints: tuple[NumberConstraint, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
 
     @cached_property
     def limits(self) -> NumberLimits:
@@ -108,8 +102,9 @@ def _type_of_tags(values: Sequence[str | int]) -> StringType | NumberType:
 
 @dataclass(frozen=True)
 class ListType:
+    json_type: ClassVar[JsonType] = "array"
     item: Type
-    constraints: tuple[ListConstraint, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
 
     @cached_property
     def limits(self) -> ListLimits:
@@ -226,6 +221,40 @@ Type: TypeAlias = (
 )
 
 
+class NamedTypes:
+    """Types by the names that a `Ref` may hold. A `Spec` is one; the importer has its own."""
+
+    def __init__(self, types: Mapping[str, Type]) -> None:
+        self.types = types
+
+    def resolve(self, type_: Type) -> Type:
+        """The type behind any chain of references."""
+        while isinstance(type_, Ref):
+            type_ = self.types[type_.name]
+        return type_
+
+    def alternatives(self, type_: Type) -> list[Type]:
+        """What a value may be, with unions opened through references. None is a union or `Ref`."""
+        resolved = self.resolve(type_)
+        if isinstance(resolved, UnionType):
+            return [each for member in resolved.members for each in self.alternatives(member)]
+        return [resolved]
+
+    @cached_property
+    def uses(self) -> Mapping[str, tuple[str, ...]]:
+        """For each shape, the shapes that it names."""
+        return {name: tuple(dict.fromkeys(references(each))) for name, each in self.types.items()}
+
+    @cached_property
+    def used_by(self) -> Mapping[str, list[str]]:
+        """For each shape, the shapes that name it."""
+        users: dict[str, list[str]] = {name: [] for name in self.types}
+        for user, used in self.uses.items():
+            for name in used:
+                users[name].append(user)
+        return users
+
+
 def parts(type_: Type) -> tuple[Type, ...]:
     """The types written directly inside this one. References are not followed."""
     match type_:
@@ -262,7 +291,7 @@ def references(type_: Type) -> Iterator[str]:
 
 
 def constraints_of(type_: Type) -> tuple[Constraint, ...]:
-    """Those on this type itself, in the order in which `Constraint` lists them."""
+    """Those on this type itself, in the order in which `CONSTRAINTS` lists them."""
     return type_.constraints if isinstance(type_, StringType | NumberType | ListType) else ()
 
 

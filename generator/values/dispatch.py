@@ -12,7 +12,7 @@ from ..model.spec import Direction, Message, Spec, opposite
 from ..model.types import Type, UnionType
 from .checker import Checker
 from .explaining import Explainer, distance
-from .faults import Fault, shown
+from .faults import Fault, outside_json, shown
 from .readers import envelope_schema, frame_schema
 from .wording import nearest
 
@@ -60,7 +60,7 @@ class Dispatcher:
             return Verdict(message, [])
         if message := self.named_by(frame):
             return self.explain(message, frame)
-        if self._reading.tolerant and self._envelope.accepts_json(frame):
+        if self._passes_over(frame):
             return Verdict(None, [])
         return self._explain_unmatched(frame)
 
@@ -80,6 +80,17 @@ class Dispatcher:
                 return message
         return None
 
+    def accepts(self, frame: object) -> bool:
+        """Whether the reader takes the frame or passes it over. It may be any value."""
+        if any(outside_json(frame)):
+            return False
+        return self.is_message(frame) or (not self.named_by(frame) and self._passes_over(frame))
+
+    def type_of(self, frame: object) -> str | None:
+        """The message that the frame is taken for. If its tag names one, it need not be valid."""
+        message = self.named_by(frame) or self.message_of(frame)
+        return message.type if message else None
+
     def is_message(self, frame: object) -> bool:
         return self.message_of(frame) is not None
 
@@ -87,6 +98,9 @@ class Dispatcher:
         """The message that the frame's tag names, whatever else it holds."""
         type_ = frame.get(self._tag) if isinstance(frame, dict) else None
         return self._tagged.get(type_) if isinstance(type_, str) else None
+
+    def _passes_over(self, frame: object) -> bool:
+        return self._reading.tolerant and self._envelope.accepts_json(frame)
 
     def _explain_unmatched(self, frame: object) -> Verdict:
         verdicts = [

@@ -12,11 +12,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..model.reading import EXACT, Reading
-from ..model.spec import Spec
-from ..model.types import ListType, MapType, ObjectType, Type, constraints_of
+from ..model.types import ListType, MapType, NamedTypes, ObjectType, Type, constraints_of
 from .faults import Fault, Path, shown
-from .indexing import Choice, IndexedObject, TypeIndex, is_a
-from .wording import constants, listed, nearest, violation
+from .indexing import Choice, IndexedObject, TypeIndex
+from .scalars import is_a
+from .wording import constants, listed, nearest
 
 # Each suggestion costs a search, and one object may hold a million unknown keys.
 _MAX_SUGGESTIONS = 100
@@ -25,7 +25,7 @@ _MAX_SUGGESTIONS = 100
 class Explainer:
     """Finds at most `limit` faults in each value, for any types of one spec."""
 
-    def __init__(self, spec: Spec, reading: Reading = EXACT, limit: int = 1000) -> None:
+    def __init__(self, spec: NamedTypes, reading: Reading = EXACT, limit: int = 1000) -> None:
         self._types, self._reading, self._limit = TypeIndex(spec), reading, limit
         # Without this, recursive unions that overlap would double the work at each level.
         self._tried: dict[tuple[int, Path], list[Fault]] = {}
@@ -188,8 +188,8 @@ def _unexpected(choice: Choice, value: object, path: Path) -> Fault:
 
 
 def _violations(alternative: Type, value: object, path: Path) -> list[Fault]:
-    constraints = constraints_of(alternative)
-    return [Fault(path, broken) for each in constraints if (broken := violation(each, value))]
+    broken = (each for each in constraints_of(alternative) if not each.allows(value))
+    return [Fault(path, each.complaint(value, shown(value))) for each in broken]
 
 
 def _exactly_one_of(

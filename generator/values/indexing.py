@@ -5,30 +5,24 @@ bad frame is good, so each type also lists the values that surely fit it, in for
 `in` to test. The walk skips those. Any other value gets the full check.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import assert_never
 
-from ..model.spec import Spec
 from ..model.types import (
     AnyType,
-    BooleanType,
     ConstType,
     EnumType,
     ListType,
     MapType,
-    NullType,
+    NamedTypes,
     NumberType,
     ObjectType,
     OtherTag,
-    Ref,
-    StringType,
     Type,
-    UnionType,
     constraints_of,
 )
+from .scalars import integers_in, is_a
 from .wording import constants, describe, listed
 
 _SAMPLE_OF_EACH_CLASS: tuple[object, ...] = ("", 0, 0.5, True, None, [], {})
@@ -51,7 +45,7 @@ class Choice:
         self.classes = frozenset(cls for each in alternatives for cls in _classes_that_fit(each))
         self.strings = dict.fromkeys(e for e in constants(alternatives) if isinstance(e, str))
         numbers = (each for each in alternatives if isinstance(each, NumberType))
-        self.integers = next(map(_integers_that_fit, numbers), range(0))
+        self.integers = next((integers_in(each, _FAR) for each in numbers), range(0))
 
         self.only_object: IndexedObject | None = None
         """Set if a dict can be no other alternative."""
@@ -82,7 +76,7 @@ class IndexedObject:
 class TypeIndex:
     """Indexes each type when it is first asked for."""
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: NamedTypes) -> None:
         self._spec = spec
         # Keyed by id, because hashing a type would walk all of it. Each entry holds its type, so
         # that the id cannot be reused.
@@ -133,38 +127,6 @@ class TypeIndex:
         return {k: each for k, each in required.items() if isinstance(each, ConstType | OtherTag)}
 
 
-def is_a(alternative: Type, value: object) -> bool:
-    """Whether the value has the right JSON type or constant. Contents and bounds are ignored."""
-    match alternative:
-        case StringType():
-            return isinstance(value, str)
-        case ObjectType() | MapType():
-            return isinstance(value, dict)
-        case NumberType(integer=integer):
-            if isinstance(value, float):
-                return not integer or value.is_integer()
-            return isinstance(value, int) and not isinstance(value, bool)
-        case ConstType(value=constant):
-            return value == constant and isinstance(value, bool) == isinstance(constant, bool)
-        case NullType():
-            return value is None
-        case BooleanType():
-            return isinstance(value, bool)
-        case ListType():
-            return isinstance(value, list)
-        case EnumType(values=values, open=is_open):
-            is_listed = is_open or any(each.value == value for each in values)
-            return is_listed and is_a(alternative.base, value)
-        case OtherTag(known=known):
-            return is_a(alternative.base, value) and value not in known
-        case AnyType():
-            return True
-        case UnionType() | Ref():
-            raise ValueError(f"not an alternative: {alternative}")
-        case _:
-            assert_never(alternative)
-
-
 def _classes_of(alternative: Type) -> list[type]:
     """The Python classes that a value of this type may have."""
     match alternative:
@@ -187,9 +149,3 @@ def _classes_that_fit(alternative: Type) -> list[type]:
     if constraints_of(alternative):
         return []
     return [type(each) for each in _SAMPLE_OF_EACH_CLASS if is_a(alternative, each)]
-
-
-def _integers_that_fit(number: NumberType) -> range:
-    minimum, maximum, above, below = (max(-_FAR, min(each, _FAR)) for each in number.limits)
-    start = max(math.ceil(minimum), math.floor(above) + 1)
-    return range(start, min(math.floor(maximum) + 1, math.ceil(below)))

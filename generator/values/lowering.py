@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeAlias, assert_never
 
-from ..model import constraints as c
 from ..model.spec import Direction, Message, Shape, Spec
 from ..model.types import (
     AnyType,
@@ -31,33 +30,6 @@ Schema: TypeAlias = dict[str, Any]
 DIALECT = "https://json-schema.org/draft/2020-12/schema"
 
 
-def _keywords(constraint: c.Constraint) -> Schema:
-    match constraint:
-        case c.Pattern(pattern):
-            return {"pattern": pattern}
-        case c.MinLength(length):
-            return {"minLength": length}
-        case c.MaxLength(length):
-            return {"maxLength": length}
-        case c.Minimum(bound):
-            return {"minimum": bound}
-        case c.Maximum(bound):
-            return {"maximum": bound}
-        case c.ExclusiveMinimum(bound):
-            return {"exclusiveMinimum": bound}
-        case c.ExclusiveMaximum(bound):
-            return {"exclusiveMaximum": bound}
-        case c.MinItems(count):
-            return {"minItems": count}
-        case c.MaxItems(count):
-            return {"maxItems": count}
-        case c.Format(value=name, checked=checked):
-            # Most validators ignore `format`, so a pattern does the checking.
-            return {"format": name, "pattern": checked.pattern} if checked else {"format": name}
-        case _:
-            assert_never(constraint)
-
-
 def _in_defs(name: str) -> str:
     return f"#/$defs/{name}"
 
@@ -70,7 +42,7 @@ class Schemas:
     pointer: Callable[[str], str] = _in_defs
 
     def of_type(self, type_: Type) -> Schema:
-        bounds = {k: v for each in constraints_of(type_) for k, v in _keywords(each).items()}
+        bounds = {k: v for each in constraints_of(type_) for k, v in each.schema().items()}
         match type_:
             case StringType():
                 return {"type": "string", **bounds}

@@ -2,8 +2,6 @@
 
 import functools
 import json
-import math
-from collections.abc import Iterator
 from itertools import count
 from typing import assert_never
 
@@ -27,8 +25,8 @@ from ..model.types import (
     StringType,
     Type,
     UnionType,
-    members_of,
 )
+from .scalars import numbers_in
 from .sizes import Sizes, sizes_of
 
 # Thirty shapes that each require the next twice have no value under a billion parts.
@@ -51,7 +49,6 @@ class Samples:
     def __init__(self, spec: Spec, max_size: int = MAX_SIZE) -> None:
         self._spec, self._max_size = spec, max_size
         self._string = functools.cache(_string)
-        self._choices: dict[str, Type] = {}
 
     @property
     def _sizes(self) -> Sizes:
@@ -94,14 +91,12 @@ class Samples:
             return []
 
     def _value(self, type_: Type, levels_left: int) -> Json:
-        # A loop, since a chain of aliases at each level would exhaust the stack.
-        while isinstance(type_, Ref | UnionType):
-            type_ = self._smallest_member(type_)
+        type_ = self._sizes.smallest_alternative(type_)
         match type_:
             case StringType():
                 return self._string(type_)
             case NumberType():
-                return next(filter(type_.limits.allow, _numbers(type_)))
+                return next(numbers_in(type_))
             case BooleanType():
                 return False
             case NullType():
@@ -124,17 +119,10 @@ class Samples:
             case ObjectType():
                 fields = self._sizes.fields(type_)
                 return {field.name: self._inner(field.type, levels_left) for field in fields}
+            case Ref() | UnionType():
+                raise AssertionError("not an alternative")
             case _:
                 assert_never(type_)
-
-    def _smallest_member(self, type_: Ref | UnionType) -> Type:
-        """Remembered for a shape, since many messages may share one large union."""
-        if isinstance(type_, UnionType):
-            return min(type_.members, key=self._sizes.of)
-        if type_.name not in self._choices:
-            members = members_of(self._spec.shapes[type_.name].type)
-            self._choices[type_.name] = min(members, key=self._sizes.of)
-        return self._choices[type_.name]
 
     def _inner(self, type_: Type, levels_left: int) -> Json:
         if not levels_left:
@@ -158,18 +146,3 @@ def _string(type_: StringType) -> str:
     text = patterns.shortest_match(pattern, least, most)
     assert text is not None, "the loader refuses limits that no string meets"
     return text
-
-
-def _numbers(type_: NumberType) -> Iterator[int | float]:
-    """Candidates, the plainest first. If the limits allow any number, they allow one of these."""
-    minimum, maximum, above, below = type_.limits
-    bounds = [each for each in (minimum, above, maximum, below) if abs(each) != math.inf]
-    yield 0
-    # From 2**53 on, a reader that holds doubles cannot tell a bound from the next integer.
-    steps = [math.ceil(math.ulp(each)) if isinstance(each, float) else 1 for each in bounds]
-    for reach in (max(steps), 1):
-        near = [math.floor(each) + step for each in bounds for step in (0, reach, -reach)]
-        yield from sorted(near, key=abs)
-    if not type_.integer:
-        yield from bounds
-        yield max(minimum, above) / 2 + min(maximum, below) / 2

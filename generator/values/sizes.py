@@ -5,10 +5,9 @@ union or a choice of fields, which ends because a value is always larger than ea
 """
 
 import math
-from functools import lru_cache
-from typing import assert_never
+from functools import cached_property, lru_cache
+from typing import NamedTuple, assert_never
 
-from ..model.spec import Spec
 from ..model.types import (
     AnyType,
     BooleanType,
@@ -17,6 +16,7 @@ from ..model.types import (
     Field,
     ListType,
     MapType,
+    NamedTypes,
     NullType,
     NumberType,
     ObjectType,
@@ -25,21 +25,34 @@ from ..model.types import (
     StringType,
     Type,
     UnionType,
+    members_of,
 )
 
 # Sizes can double from one shape to the next. Past this they are all just too large.
 _HUGE = 2**62
+_CHARACTERS_IN_A_VALUE = 100
+
+
+class Bulk(NamedTuple):
+    """How much a smallest value holds. A long string counts as several values."""
+
+    values: int = 1
+    levels: int = 0
+    fields: int = 0
+    """The fields of every object in it, even absent ones."""
 
 
 class Sizes:
     """A size counts one for each value, and one for each character that `min_length` demands."""
 
-    def __init__(self, spec: Spec) -> None:
-        self._shapes: dict[str, float] = dict.fromkeys(spec.shapes, math.inf)
+    def __init__(self, spec: NamedTypes) -> None:
+        self._spec = spec
+        self._choices: dict[str, Type] = {}
+        self._shapes: dict[str, float] = dict.fromkeys(spec.types, math.inf)
         # Each round revisits only the users of what shrank, so a cycle needs no recursion.
-        pending = list(spec.shapes)
+        pending = list(spec.types)
         while pending:
-            shrunk = [name for name in pending if self._shrinks(name, spec.shapes[name].type)]
+            shrunk = [name for name in pending if self._shrinks(name, spec.types[name])]
             pending = list(dict.fromkeys(user for name in shrunk for user in spec.used_by[name]))
 
     def _shrinks(self, name: str, type_: Type) -> bool:
@@ -70,6 +83,53 @@ class Sizes:
             case _:
                 assert_never(type_)
 
+    def is_finite(self, type_: Type) -> bool:
+        return self.of(type_) < math.inf
+
+    def smallest_alternative(self, type_: Type) -> Type:
+        # A loop, since a chain of aliases at each level would exhaust the stack.
+        while isinstance(type_, Ref | UnionType):
+            if isinstance(type_, UnionType):
+                type_ = min(type_.members, key=self.of)
+                continue
+            # Remembered for a shape, since many messages may share one large union.
+            if (name := type_.name) not in self._choices:
+                self._choices[name] = min(members_of(self._spec.types[name]), key=self.of)
+            type_ = self._choices[name]
+        return type_
+
+    def bulk(self, type_: Type) -> Bulk:
+        return self._bulk(type_, self._bulks)
+
+    @cached_property
+    def _bulks(self) -> dict[int, Bulk]:
+        """By the id of each shape's smallest alternative. Small ones go first: they are parts."""
+        known: dict[int, Bulk] = {}
+        for name in sorted(self._shapes, key=self._shapes.__getitem__):
+            known[id(self.smallest_alternative(Ref(name)))] = self._bulk(Ref(name), known)
+        return known
+
+    def _bulk(self, type_: Type, known: dict[int, Bulk]) -> Bulk:
+        if self.of(type_) >= _HUGE:
+            return Bulk(_HUGE)
+        match type_ := self.smallest_alternative(type_):
+            case _ if id(type_) in known:
+                return known[id(type_)]
+            case StringType():
+                return Bulk(1 + type_.limits.min_length // _CHARACTERS_IN_A_VALUE)
+            case ListType(item=item) if count := type_.limits.min_items:
+                each = self._bulk(item, known)
+                return Bulk(1 + count * each.values, 1 + each.levels, each.fields)
+            case ObjectType():
+                parts = [self._bulk(each.type, known) for each in self.fields(type_)]
+                return Bulk(
+                    1 + sum(each.values for each in parts),
+                    1 + max((each.levels for each in parts), default=0),
+                    len(type_.fields) + sum(each.fields for each in parts),
+                )
+            case _:
+                return Bulk()
+
     def fields(self, type_: ObjectType) -> list[Field]:
         """Those that the smallest value has. Of equally small choices, the first is taken."""
         chosen = None
@@ -80,7 +140,7 @@ class Sizes:
 
 
 @lru_cache(maxsize=4)
-def sizes_of(spec: Spec) -> Sizes:
+def sizes_of(spec: NamedTypes) -> Sizes:
     """Shared by the outputs of one run."""
     return Sizes(spec)
 

@@ -2,11 +2,9 @@
 
 import difflib
 import functools
-from collections.abc import Iterable, Sized
-from typing import Any, assert_never
+from collections.abc import Iterable
+from typing import assert_never
 
-from ..errors import printable
-from ..model import constraints as c
 from ..model.types import (
     AnyType,
     BooleanType,
@@ -23,57 +21,10 @@ from ..model.types import (
     Type,
     UnionType,
 )
-from ..patterns import matches
 from .faults import shown
 
 _MAX_LISTED = 8
 _MAX_MISSPELT = 200
-_FORMAT_WORDS = {
-    "date": "a date (RFC 3339)",
-    "date-time": "a date-time (RFC 3339)",
-    "uuid": "a UUID",
-}
-
-
-def violation(constraint: c.Constraint, value: Any) -> str | None:
-    """How a value of the right JSON type breaks the constraint, if it does."""
-    match constraint:
-        case c.Pattern(pattern):
-            if not matches(pattern, value):
-                return f"{shown(value)} does not match the pattern {printable(pattern)}"
-        case c.Format(value=name, checked=checked):
-            if checked and not matches(checked.pattern, value):
-                return f"{shown(value)} is not {_FORMAT_WORDS[name]}, such as {checked.example!r}"
-        case c.MinLength(size) | c.MinItems(size):
-            if len(value) < size:
-                return _wrong_size("at least", size, value)
-        case c.MaxLength(size) | c.MaxItems(size):
-            if len(value) > size:
-                return _wrong_size("at most", size, value)
-        case c.Minimum(bound):
-            if value < bound:
-                return _out_of_range("at least", bound, value)
-        case c.Maximum(bound):
-            if value > bound:
-                return _out_of_range("at most", bound, value)
-        case c.ExclusiveMinimum(bound):
-            if value <= bound:
-                return _out_of_range("above", bound, value)
-        case c.ExclusiveMaximum(bound):
-            if value >= bound:
-                return _out_of_range("below", bound, value)
-        case _:
-            assert_never(constraint)
-    return None
-
-
-def _wrong_size(limit: str, size: int, value: Sized) -> str:
-    unit = "character" if isinstance(value, str) else "item"
-    return f"must have {limit} {size} {unit}{'' if size == 1 else 's'}, has {len(value)}"
-
-
-def _out_of_range(limit: str, bound: c.Number, value: object) -> str:
-    return f"must be {limit} {shown(bound)}, got {shown(value)}"
 
 
 def describe(alternative: Type) -> list[str]:
