@@ -52,7 +52,7 @@ class Constraint(ABC):
         """The numbers, or lengths, where its verdict changes: at least those closest to `near`."""
 
     def intersection(self, other: "Constraint") -> "Constraint | None":
-        """One constraint that allows just what both do, if there is one."""
+        """One that allows just what it and another of its class both do, if there is one."""
         return self if self == other else None
 
     def schema(self) -> dict[str, Any]:

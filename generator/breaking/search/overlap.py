@@ -115,7 +115,7 @@ def _lowest(*limits: int | None) -> int | None:
 def _numbers(ours: NumberType, theirs: NumberType) -> list[Type]:
     pairs = zip((max, min, max, min), ours.limits, theirs.limits, strict=True)
     minimum, maximum, above, below = (pick(a, b) for pick, a, b in pairs)
-    limits: tuple[c.NumberConstraint, ...] = (
+    limits: tuple[c.Constraint, ...] = (
         c.Minimum(minimum),
         c.Maximum(maximum),
         c.ExclusiveMinimum(above),
@@ -133,7 +133,7 @@ def _strings(ours: StringType, theirs: StringType) -> list[Type]:
     most = _lowest(ours.limits.max_length, theirs.limits.max_length)
     if (most is not None and most < least) or shortest_match(pattern or "", least, most) is None:
         return []
-    limits: list[c.StringConstraint] = [c.MinLength(least)]
+    limits: list[c.Constraint] = [c.MinLength(least)]
     limits += [c.Pattern(pattern)] if pattern else []
     limits += [] if most is None else [c.MaxLength(most)]
     wider, other = StringType(tuple(limits)), theirs.limits.pattern

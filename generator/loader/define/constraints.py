@@ -2,11 +2,11 @@
 
 import dataclasses
 import math
-from typing import Any, get_args
+from typing import Any
 
 from ... import patterns
 from ...errors import quoted
-from ...model.constraints import Constraint, ListConstraint, NumberConstraint, StringConstraint
+from ...model.constraints import CONSTRAINTS, Constraint
 from ...model.formats import CHECKED_FORMATS
 from ...model.types import ListType, NumberType, StringType, Type, UnionType, members_of
 from ..read.nodes import Node
@@ -15,11 +15,11 @@ from .scalars import prose
 
 # For each type that takes constraints: how a message calls it, and its constraints by their keys.
 _TAKES: dict[type, tuple[str, dict[str, type[Constraint]]]] = {
-    kind: (words, {each.key: each for each in get_args(union)})
-    for kind, words, union in (
-        (StringType, "'string'", StringConstraint),
-        (NumberType, "'integer' or 'number'", NumberConstraint),
-        (ListType, "a list", ListConstraint),
+    kind: (words, {each.key: each for each in CONSTRAINTS if kind.json_type in each.applies_to})
+    for kind, words in (
+        (StringType, "'string'"),
+        (NumberType, "'integer' or 'number'"),
+        (ListType, "a list"),
     )
 }
 _KEYS = {key for _, constraints in _TAKES.values() for key in constraints}

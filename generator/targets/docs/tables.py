@@ -232,30 +232,7 @@ def _either(words: list[str], nested: bool) -> str:
 
 
 def _phrase(constraint: c.Constraint, show_pattern: _Show) -> str:
-    plural = "" if constraint.value == 1 else "s"
-    match constraint:
-        case c.Pattern(pattern):
-            return f"matches {show_pattern(pattern)}"
-        case c.MinLength(length):
-            return f"at least {length} character{plural}"
-        case c.MaxLength(length):
-            return f"at most {length} character{plural}"
-        case c.Minimum(bound):
-            return f"at least {bound}"
-        case c.Maximum(bound):
-            return f"at most {bound}"
-        case c.ExclusiveMinimum(bound):
-            return f"greater than {bound}"
-        case c.ExclusiveMaximum(bound):
-            return f"less than {bound}"
-        case c.MinItems(count):
-            return f"at least {count} item{plural}"
-        case c.MaxItems(count):
-            return f"at most {count} item{plural}"
-        case c.Format(value=name):
-            return f"format {code(name)}"
-        case _:
-            assert_never(constraint)
+    return constraint.phrase(show_pattern if isinstance(constraint, c.Pattern) else code)
 
 
 def _patterns(type_: Type) -> Iterator[str]:

@@ -55,29 +55,7 @@ _OTHER_KEYS = "[key: string]: unknown"
 
 
 def _phrase(constraint: c.Constraint) -> str:
-    match constraint:
-        case c.Pattern(pattern):
-            return f"matches `{pattern}`"
-        case c.MinLength(length):
-            return f"length ≥ {length}"
-        case c.MaxLength(length):
-            return f"length ≤ {length}"
-        case c.Minimum(bound):
-            return f"≥ {bound}"
-        case c.Maximum(bound):
-            return f"≤ {bound}"
-        case c.ExclusiveMinimum(bound):
-            return f"> {bound}"
-        case c.ExclusiveMaximum(bound):
-            return f"< {bound}"
-        case c.MinItems(count):
-            return f"items ≥ {count}"
-        case c.MaxItems(count):
-            return f"items ≤ {count}"
-        case c.Format(value=name):
-            return f"format `{' '.join(name.split())}`"
-        case _:
-            assert_never(constraint)
+    return constraint.formula("`{}`".format)
 
 
 def literal(value: Json) -> str:
