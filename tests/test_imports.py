@@ -11,8 +11,8 @@ from support.specs import ROOT
 # From the bottom up.
 LAYERS = {
     "generator": """
-        errors casing patterns codegen
-        model worker
+        errors casing patterns worker
+        model
         markdown values
         conversation
         loader

@@ -22,6 +22,7 @@ from .types import (
     Option,
     Ref,
     Type,
+    UnionType,
     holds_null,
     references,
 )
@@ -225,6 +226,17 @@ class Spec(NamedTypes):
             reached += (used for used in self.uses[name] if used not in seen)
             seen.update(self.uses[name])
         return reached
+
+    def constant(self, type_: Type) -> str | int | None:
+        """The type's only value, if it is a `const`."""
+        first, *others = dict.fromkeys(self.alternatives(type_))
+        return first.value if isinstance(first, ConstType) and not others else None
+
+    def tag_fields(self, union: UnionType) -> list[Field]:
+        """The field that holds the tag, in each known member of a tagged union."""
+        members = (self.resolve(each) for each in union.known_members)
+        objects = (each for each in members if isinstance(each, ObjectType))
+        return [field for each in objects for field in each.fields if field.name == union.tag]
 
     def types_at(self, type_: Type, path: KeyPath) -> list[Type]:
         """The type of the field at this path, in each alternative that declares one there."""

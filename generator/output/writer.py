@@ -172,8 +172,7 @@ def _read(file: Path) -> bytes:
 
 
 def _with_lf(content: bytes) -> bytes:
-    # Searching for one byte is many times faster than `replace` finding nothing.
-    return content.replace(b"\r\n", b"\n") if b"\r" in content else content
+    return content.replace(b"\r\n", b"\n")
 
 
 def write_atomically(file: Path, content: bytes) -> None:

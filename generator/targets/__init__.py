@@ -1,1 +1,1 @@
-"""Pure functions from a spec to `{path: text}`, one for each target."""
+"""The outputs. Each is a folder here, which has a `TARGET`, and a row in `table.py`."""

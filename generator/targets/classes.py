@@ -1,28 +1,20 @@
-"""The names of shapes and frames in generated code. Every language uses the same."""
+"""The class names that every language shares, and the clashes between a spec's names."""
 
-import keyword
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from ..casing import pascal_case, readable_case
 from ..errors import Problem, quoted
 from ..model.spec import Direction, Message, Shape, Spec
 
-# What the generated modules import or define beside the spec's classes, in any target.
-_RESERVED_CLASSES = frozenset(
+# What a package defines beside the spec's classes, in any language. Each language adds its own.
+PACKAGE_NAMES = frozenset(
     """
-    Annotated Any AnyCommand AnyEvent BaseModel COMMANDS ClassVar CommandEnvelope CommandInfo
-    CommandType CommandsByType EVENTS EventEnvelope EventInfo EventType EventsByType ExactlyOneOf
-    Field Literal Optional Record TYPE_CHECKING TypeAlias Union UnrecognizedFrame WhenAbsent
-    WireError WireModel ResultsByCommand LIFECYCLE REPLIES
+    AnyCommand AnyEvent COMMANDS CommandEnvelope CommandInfo CommandType EVENTS EventEnvelope
+    EventInfo EventType LIFECYCLE REPLIES UnrecognizedFrame WireError
     """.split()
 )
-
-
-def class_name(shape_name: str) -> str:
-    taken = keyword.iskeyword(shape_name) or shape_name in _RESERVED_CLASSES
-    return f"{shape_name}_" if taken else shape_name
 
 
 def envelope_class(direction: Direction) -> str:
@@ -57,7 +49,8 @@ def _frame_classes(spec: Spec) -> dict[tuple[Direction, str], str]:
     }
 
 
-def class_clashes(spec: Spec) -> Iterator[Problem]:
+def class_clashes(spec: Spec, class_name: Callable[[str], str] = str) -> Iterator[Problem]:
+    """`class_name` gives a language's name for a shape."""
     names: list[tuple[Shape | Message, str]] = []
     for page in spec.pages:
         names += ((shape, class_name(shape.name)) for shape in page.shapes)

@@ -8,26 +8,17 @@ from ..errors import SpecError
 
 if TYPE_CHECKING:
     from ..model.spec import Spec
+    from .target import Files, Target
 
-# Each module has `emit(spec) -> {path: text}`. It is imported only when its target is wanted,
-# because the libraries behind some of them take longer to load than other targets take to run.
-TARGETS = {
-    "schema": ".schema",
-    "python": ".python",
-    "docs": ".docs",
-    "typescript": ".typescript",
-    "asyncapi": ".asyncapi",
-}
+# Each folder is imported only when its target is wanted, because the libraries behind some of
+# them take longer to load than other targets take to run.
+TARGETS = ("schema", "python", "docs", "typescript", "asyncapi")
 
 
-def render(spec: "Spec", targets: Iterable[str]) -> dict[str, dict[str, str]]:
-    """For each target, the text of its files, by their paths inside its folder."""
-    emitters = {name: import_module(TARGETS[name], __package__) for name in targets}
-    # An output with names of its own has `problems(spec)`, which finds those that clash.
-    checks = [each.problems for each in emitters.values() if hasattr(each, "problems")]
-    if problems := [problem for check in checks for problem in check(spec)]:
+def render(spec: "Spec", names: Iterable[str]) -> dict[str, "Files"]:
+    targets: dict[str, Target] = {n: import_module(f".{n}", __package__).TARGET for n in names}
+    if problems := [problem for each in targets.values() for problem in each.problems(spec)]:
         raise SpecError(spec.folder, problems)
-    # An emitter with `start(spec)` hands its slow part to the worker, and is finished last.
-    started = {name: each.start(spec) for name, each in emitters.items() if hasattr(each, "start")}
-    files = {name: each.emit(spec) for name, each in emitters.items() if name not in started}
-    return {name: started[name]() if name in started else files[name] for name in emitters}
+    started = {name: each.start(spec) for name, each in targets.items() if each.start}
+    files = {name: each.emit(spec) for name, each in targets.items() if name not in started}
+    return {name: started[name]() if name in started else files[name] for name in targets}

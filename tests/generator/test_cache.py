@@ -6,7 +6,7 @@ import black
 import pytest
 
 from support.specs import load_text
-from wiresmith import codegen
+from wiresmith import worker
 from wiresmith.output import cache
 from wiresmith.targets.python import emit
 
@@ -32,7 +32,7 @@ def cold(spec, folder):
 def test_a_second_run_calls_neither_tool(folder, monkeypatch):
     first = emit(spec())
     monkeypatch.delattr(black, "format_str")
-    monkeypatch.delattr(codegen, "write_models")
+    monkeypatch.delattr(worker, "write_models")
     assert emit(spec()) == first
 
 
@@ -43,24 +43,24 @@ def test_a_changed_spec(folder):
 
 def test_a_changed_template(folder, tmp_path, monkeypatch):
     before = emit(spec())
-    templates = shutil.copytree(codegen.TEMPLATES, tmp_path / "templates")
+    templates = shutil.copytree(worker.TEMPLATES, tmp_path / "templates")
     template = templates / "pydantic_v2" / "BaseModel.jinja2"
     template.write_text(template.read_text().replace("}):", "}):  # edited"))
-    monkeypatch.setattr(codegen, "TEMPLATES", templates)
+    monkeypatch.setattr(worker, "TEMPLATES", templates)
     assert before != emit(spec()) == cold(spec(), folder)
 
 
 @pytest.mark.parametrize("tool", ["black", "datamodel-code-generator"])
 def test_another_version_of_a_tool(folder, monkeypatch, tool):
     before = emit(spec())
-    version, generate, format_str = cache.tool_version, codegen.write_models, black.format_str
+    version, generate, format_str = cache.tool_version, worker.write_models, black.format_str
     monkeypatch.setattr(
         cache, "tool_version", lambda name: "next" if name == tool else version(name)
     )
     if tool == "black":
         monkeypatch.setattr(black, "format_str", lambda *a, **k: format_str(*a, **k) + "# next\n")
     else:
-        monkeypatch.setattr(codegen, "write_models", lambda *a: generate(*a).replace("ge=", "gt="))
+        monkeypatch.setattr(worker, "write_models", lambda *a: generate(*a).replace("ge=", "gt="))
     assert before != emit(spec()) == cold(spec(), folder)
 
 

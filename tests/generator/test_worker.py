@@ -3,7 +3,7 @@
 import pytest
 
 from support.specs import load_text
-from wiresmith import codegen, worker
+from wiresmith import worker
 from wiresmith.targets.python import emit
 
 
@@ -26,7 +26,7 @@ def uncached(tmp_path, monkeypatch):
 
 def test_it_writes_the_same_bytes_and_then_ends(uncached, monkeypatch):
     expected = [uncached(spec(0)), uncached(spec(4))]
-    monkeypatch.delattr(codegen, "write_models")
+    monkeypatch.delattr(worker, "write_models")
     with worker.running():
         process = worker._worker._process
         assert [uncached(spec(0)), uncached(spec(4))] == expected
@@ -36,9 +36,9 @@ def test_it_writes_the_same_bytes_and_then_ends(uncached, monkeypatch):
 
 
 def test_many_jobs_are_shared(uncached, monkeypatch):
-    expected, here, write_models = uncached(spec(7)), [], codegen.write_models
+    expected, here, write_models = uncached(spec(7)), [], worker.write_models
     monkeypatch.setattr(worker, "_MIN_JOBS_TO_SHARE", 8)
-    monkeypatch.setattr(codegen, "write_models", lambda job: here.append(job) or write_models(job))
+    monkeypatch.setattr(worker, "write_models", lambda job: here.append(job) or write_models(job))
     with worker.running():
         assert uncached(spec(7)) == expected
     assert len(here) == 2
@@ -54,6 +54,6 @@ def test_the_jobs_of_a_dead_worker_are_done_here(uncached):
 def test_it_is_stopped_on_ctrl_c(uncached):
     with pytest.raises(KeyboardInterrupt), worker.running():
         process = worker._worker._process
-        worker.submit([codegen.Job(schema={"title": "a" * 10**6}, options={})] * 3)
+        worker.submit([worker.Job(schema={"title": "a" * 10**6}, options={})] * 3)
         raise KeyboardInterrupt
     assert process.returncode is not None

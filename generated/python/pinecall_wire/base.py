@@ -70,7 +70,7 @@ class WireModel(BaseModel):
     """Attributes that are optional, and whose null is a value."""
     __defaulted__: ClassVar[Collection[str]] = ()
     """Attributes that are optional, have a default, and have no null."""
-    __namesakes__: ClassVar[bool] = False
+    __renames_optional__: ClassVar[bool] = False
     """Some nullable or defaulted field has a Python name that an unknown key could have."""
     __formerly__: ClassVar[Mapping[str, str]] = {}
     """Today's wire names, by former name."""

@@ -184,7 +184,7 @@ class _Reader(Generic[Frame]):
             # Pydantic puts a built model's own validator in place of this empty one,
             # unless a validator in Python stands around it.
             schema: core.CoreSchema = core.model_schema(model, _NOTHING)
-            if model.__namesakes__:
+            if model.__renames_optional__:
                 read = partial(model.model_validate, context=self.leniency)
                 schema = core.no_info_plain_validator_function(read)
             self._met = {**self._met, type_: schema}

@@ -34,12 +34,12 @@ from .validators import Deferred, is_model
 T = TypeVar("T")
 
 is_none = partial(is_, None)
-_APART: dict[int, Deferred] = {}
+_NOT_INLINED: dict[int, Deferred] = {}
 
 
-def keep_apart(type_: T) -> T:
+def never_inline(type_: T) -> T:
     """Keeps a class or alias from being inlined in schemas that would grow too deep or large."""
-    _APART[id(type_)] = Deferred(type_)
+    _NOT_INLINED[id(type_)] = Deferred(type_)
     return type_
 
 
@@ -85,8 +85,8 @@ class _Exact(Marker):
         if origin in (Union, UnionType):
             schema = _union(arguments, handler)
             return core.nullable_schema(schema) if NoneType in arguments else schema
-        if id(source) in _APART:
-            return _by_python_call(_APART[id(source)])
+        if id(source) in _NOT_INLINED:
+            return _by_python_call(_NOT_INLINED[id(source)])
         return handler(source)
 
 
@@ -144,7 +144,11 @@ def exact(type_: Any) -> Any:
     if get_origin(type_) is Annotated:
         if any(isinstance(each, Marker) for each in get_args(type_)[1:]):
             return type_
-    elif type_ is str or type_ is bool or (is_model(type_) and id(type_) not in _APART):
+    elif (
+        type_ is str
+        or type_ is bool
+        or (is_model(type_) and id(type_) not in _NOT_INLINED)
+    ):
         return type_
     return Annotated[type_, _Exact()]
 
@@ -160,7 +164,7 @@ def _union(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:
 
 
 def _by_python_call(target: Deferred) -> Schema:
-    """A schema that calls the type's own validator, for a type that is kept apart."""
+    """A schema that calls the type's own validator, for a type that is not inlined."""
 
     def read(value: Any, info: core.ValidationInfo) -> Any:
         context = info.context

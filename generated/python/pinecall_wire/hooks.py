@@ -41,8 +41,8 @@ def hooks_for(model: "type[WireModel]") -> dict[str, Any]:
         hooks["_wire_read_root"] = before(classmethod(_read_root))
     if model.__defaulted__ or model.__formerly__ or model.__exactly_one_of__:
         hooks["_wire_read_keys"] = before(classmethod(_read_keys))
-    if model.__namesakes__:
-        hooks["_wire_read_namesakes"] = around(classmethod(_read_namesakes))
+    if model.__renames_optional__:
+        hooks["_wire_unset_absent"] = around(classmethod(_unset_absent))
     if model.__rooted__ or model.__defaulted__ or model.__nullable__:
         hooks["_wire_write"] = model_serializer(mode="wrap")(_write)
         if model.__wire__.is_user_class:
@@ -83,7 +83,7 @@ def _read_keys(cls: Any, value: Any, info: ValidationInfo) -> Any:
     return value
 
 
-def _read_namesakes(cls: Any, value: Any, read: Any) -> Any:
+def _unset_absent(cls: Any, value: Any, read: Any) -> Any:
     """Pydantic counts a field as set when an unknown key has its Python name. Undo that."""
     model = read(value)
     if model.model_extra and isinstance(value, dict):

@@ -10,9 +10,9 @@ from functools import lru_cache
 
 from ...model.spec import DIRECTIONS, Message, Shape, Spec
 from ...model.types import ObjectType, Ref
-from ...targets.classes import class_name, envelope_class
+from ...targets.classes import envelope_class
 from ...targets.python.layout import Definition, lay_out
-from ...targets.python.names import strategy_name
+from ...targets.python.names import class_name, strategy_name
 from ..changes import Place, shape_path
 from ..findings import Finding
 from ..rules import Rule

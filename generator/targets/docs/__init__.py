@@ -6,6 +6,7 @@ from ... import markdown
 from ...model.spec import Spec
 from ...model.types import EnumType, ObjectType, UnionType
 from ..rendering import environment
+from ..target import Target
 from .conversations import dense_json
 from .diagrams import life, sequence
 from .examples import Examples
@@ -53,3 +54,6 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
     if site.refusals:
         files[site.refusals_path] = render("refusals.md.jinja", site.refusals_path)
     return files
+
+
+TARGET = Target(emit)

@@ -24,11 +24,11 @@ from ...model.types import (
     Type,
     UnionType,
 )
-from ..classes import class_name
+from ..clients import constants, plan_client
 from ..python.client import envelope_keywords, method_names
 from ..python.formats import checked_format
-from ..python.names import attributes, package_name
-from ..typescript.client import methods
+from ..python.names import attributes, class_name, package_name
+from ..typescript import names as typescript_names
 from ..typescript.declarations import key, literal
 
 _WIDTH = 44
@@ -62,9 +62,10 @@ def _typescript(value: Json) -> str:
 class Snippets:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
+        self._plan = plan_client(spec)
+        self._keywords = envelope_keywords(spec, self._plan)
         self._python = method_names(spec)
-        self._keywords = envelope_keywords(spec)
-        self._typescript = {method.command.type: method for method in methods(spec)}
+        self._typescript = typescript_names.method_names(spec)
 
     def python(self, command: Message, frame: Json) -> str:
         envelope, payload = self._parts(command, frame)
@@ -83,21 +84,21 @@ class Snippets:
         envelope, payload = self._parts(command, frame)
         given = ", ".join(f"{key(field.name)}: {_typescript(value)}" for field, value in envelope)
         using = f"const scoped = client.using({{ {given} }});\n" if given else ""
-        method = self._typescript[command.type]
+        method = self._plan.methods[command.type]
         data = "" if payload == {} and method.may_be_empty else _typescript(payload)
-        call = f"await {'scoped' if given else 'client'}.{method.name}({data});"
+        call = f"await {'scoped' if given else 'client'}.{self._typescript[command.type]}({data});"
         return using + _result(command, "const ") + call
 
     def _parts(self, command: Message, frame: Json) -> tuple[list[tuple[Field, Json]], Json]:
         """The envelope's values and the payload, as far as a program gives them."""
-        framing, filled = self._spec.framings["command"], self._typescript[command.type].filled
+        framing, filled = self._spec.framings["command"], self._plan.methods[command.type].filled
         if not isinstance(frame, dict):
             return [], frame
         payload = frame if command.whole_frame else framing.payload_of(frame)
-        if isinstance(payload, dict) and (command.whole_frame or framing.payload is None):
+        if isinstance(payload, dict):
             payload = {name: value for name, value in payload.items() if name not in filled}
-        fields = () if command.whole_frame else framing.envelope
-        given = (f for f in fields if f.name in self._keywords and frame.get(f.name) is not None)
+        fields = () if command.whole_frame else self._plan.envelope
+        given = (f for f in fields if frame.get(f.name) is not None)
         return [(field, frame[field.name]) for field in given], payload
 
 
@@ -119,8 +120,8 @@ class _PythonValues:
 
     def keywords(self, body: ObjectType, payload: dict[str, Json]) -> list[str]:
         """A method's arguments."""
-        names = attributes(body.fields)
-        fields = [f for f in body.fields if f.name in payload and not self._is_constant(f)]
+        names, fixed = attributes(body.fields), constants(self._spec, body.fields)
+        fields = [f for f in body.fields if f.name in payload and f.name not in fixed]
         arguments = [f"{names[f.name]}={self.of(payload[f.name], f.type)}" for f in fields]
         if extra := {name: value for name, value in payload.items() if name not in names}:
             arguments.append(f"{free_name('extra', names.values())}={self.of(extra, AnyType())}")
@@ -167,10 +168,6 @@ class _PythonValues:
                 yield from self._alternatives(member)
         else:
             yield name, type_
-
-    def _is_constant(self, field: Field) -> bool:
-        first, *others = dict.fromkeys(self._spec.alternatives(field.type))
-        return isinstance(first, ConstType) and not others and not field.optional
 
     def _fits(self, value: dict[str, Json], body: ObjectType) -> bool:
         """By its keys and tags. The example is valid, so this only tells members apart."""

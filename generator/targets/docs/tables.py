@@ -131,10 +131,8 @@ class Tables:
     def members(self, union: UnionType) -> str:
         """A tagged union's members, by the value of the tag."""
         rows = []
-        for member in union.known_members:
-            resolved = self.spec.resolve(member)
-            assert isinstance(member, Ref) and isinstance(resolved, ObjectType)
-            tag = next(field for field in resolved.fields if field.name == union.tag)
+        for member, tag in zip(union.known_members, self.spec.tag_fields(union), strict=True):
+            assert isinstance(member, Ref)
             summary = cell(first_sentence(self.spec.shapes[member.name].doc))
             rows.append((self.type(tag.type), self.type(member), summary))
         return table(("Tag", "Shape", "Summary"), rows)

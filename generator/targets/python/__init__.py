@@ -8,20 +8,24 @@ from ...model.reading import forgiving
 from ...model.spec import Spec
 from ..classes import frame_class
 from ..rendering import environment
-from .apart import kept_apart
+from ..target import Target
 from .client import emit as emit_client
 from .datamodel import start_modules
-from .distribution import distribution_name, distribution_version
 from .formats import FORMAT_TYPES
+from .inlining import not_inlined
 from .layout import Module, lay_out
 from .models import plan_module
-from .names import layout_attributes, package_name, problems
+from .names import (
+    distribution_name,
+    distribution_version,
+    layout_attributes,
+    package_name,
+    problems,
+)
 from .registry import declared_codes, entry, overload_ending
 from .runtime import runtime_module
 from .source import bracketed, docstring, literal
 from .strategies import emit as emit_strategies
-
-__all__ = ["emit", "problems", "start"]
 
 # These modules are the same for every spec, and are copied.
 _FIXED = (
@@ -40,9 +44,8 @@ def start(spec: Spec) -> Callable[[], dict[str, str]]:
     """Starts on the models, which take longest. The function returned gives all the files."""
     modules = lay_out(spec)
     homes = {each.name: home for home, module in modules.items() for each in module.definitions}
-    apart = kept_apart(modules)
-
-    plans = {home: plan_module(spec, each, homes, apart) for home, each in modules.items()}
+    by_call = not_inlined(modules)
+    plans = {home: plan_module(spec, each, homes, by_call) for home, each in modules.items()}
     folder = f"{package_name(spec.protocol)}/models"
     finish_models = start_modules({f"{folder}/{k}.py": v for k, v in plans.items()})
     return lambda: _other_files(spec, modules, homes) | finish_models()
@@ -89,3 +92,6 @@ def _other_files(
             version=distribution_version(protocol),
         ),
     }
+
+
+TARGET = Target(emit, problems, start)

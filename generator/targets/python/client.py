@@ -26,13 +26,13 @@ from ...model.types import (
     UnionType,
 )
 from ...values.lowering import prose
-from ...values.samples import Samples
-from ..classes import class_name, frame_class
+from ..classes import frame_class
+from ..clients import ClientPlan, Method, constants, plan_client
+from ..ids import Ids, TextIds, refusal_codes
 from ..rendering import environment
-from ..replies import Ids, TextIds, choose_ids, refusal_codes
 from .formats import checked_format
 from .layout import returned_names
-from .names import attributes, envelope_attributes, strategy_name
+from .names import attributes, class_name, envelope_attributes, strategy_name
 from .runtime import runtime_module
 from .source import docstring
 
@@ -61,21 +61,10 @@ def method_names(spec: Spec) -> dict[str, str]:
     return _free_names(wanted, _OWN_METHODS)
 
 
-def envelope_keywords(spec: Spec) -> dict[str, str]:
-    """The keywords of `using`, by wire name. The client fills in the id and the constants."""
-    replies, envelope = spec.protocol.replies, spec.envelopes["command"]
-    filled = {*_constants(spec, envelope), replies.id if replies else None}
+def envelope_keywords(spec: Spec, plan: ClientPlan) -> dict[str, str]:
+    """The keywords of `using`, by wire name."""
     names = _free_names(envelope_attributes(spec, "command"), _OWN_KEYWORDS)
-    return {key: name for key, name in names.items() if key not in filled}
-
-
-def _constants(spec: Spec, fields: Iterable[Field]) -> dict[str, str | int]:
-    constants = {}
-    for field in fields:
-        match list(dict.fromkeys(spec.alternatives(field.type))):
-            case [ConstType(value=value)] if not field.optional:
-                constants[field.name] = value
-    return constants
+    return {field.name: names[field.name] for field in plan.envelope}
 
 
 def _free_names(wanted: Mapping[str, str], reserved: Iterable[str]) -> dict[str, str]:
@@ -92,77 +81,69 @@ def _free_names(wanted: Mapping[str, str], reserved: Iterable[str]) -> dict[str,
 class _Writer:
     def __init__(self, spec: Spec, homes: Mapping[str, str]) -> None:
         self._spec, self._homes = spec, homes
-        self._replies = spec.protocol.replies
-        self._id_key = self._replies.id if self._replies else None
         self._methods = method_names(spec)
         self._method_names = set(self._methods.values())
         self._returned = returned_names(spec)
-        self._samples = Samples(spec)
-        self._ids_by_type: dict[tuple[Type, ...], Ids | None] = {}
         self._id_names: dict[str, str] = {}
 
     def module(self) -> str:
-        spec, framing = self._spec, self._spec.framings["command"]
-        envelope = [each for each in framing.envelope if each.name != self._id_key]
-        filled: dict[str, object] = {**_constants(spec, envelope)}
-        fields = [each for each in envelope if each.name not in filled]
-        names = envelope_keywords(spec)
+        spec, plan = self._spec, plan_client(self._spec)
+        fields, names = plan.envelope, envelope_keywords(spec, plan)
+        filled: dict[str, object] = {**plan.constants}
         needed = [each for each in fields if not each.optional]
         filled |= {each.name: None for each in needed if spec.allows_null(each.type)}
         required = {each.name: names[each.name] for each in needed if each.name not in filled}
-        refusal = self._replies.refusal if self._replies else None
+        refusal = spec.protocol.replies.refusal if spec.protocol.replies else None
         event = spec.messages["event"][refusal.event] if refusal else None
-        methods = [self._method(command) for command in spec.messages["command"].values()]
+        methods = list(map(self._method, plan.methods.values()))
         template = environment("python/package").get_template("client.py.jinja")
         return template.render(
             homes=sorted(set(self._homes.values())),
             ids=self._id_names,
             code=_literal(codes) if (codes := refusal_codes(spec)) else "Any",
             refusal=self._class(frame_class(spec, event)) if event else "Any",
-            layout=f"Layout({framing.payload!a}, {filled!a}, {required!a})",
+            layout=f"Layout({spec.framings['command'].payload!a}, {filled!a}, {required!a})",
             envelope=[f"{names[each.name]}: {self._field_type(each)} = ABSENT" for each in fields],
             envelope_values=_dict(f"{each.name!a}: {names[each.name]}" for each in fields),
             builtin=self._builtin,
             methods=methods,
         )
 
-    def _method(self, command: Message) -> str:
-        ids = self._ids(command)
+    def _method(self, method: Method) -> str:
+        command = method.command
         body = self._spec.resolve(Ref(command.payload))
         if isinstance(body, ObjectType):
-            on_top = command.whole_frame or self._spec.framings["command"].payload is None
-            fields = [f for f in body.fields if not (on_top and ids and f.name == self._id_key)]
-            this, parameters, payload, notes = self._keywords(body, fields)
+            this, parameters, payload, notes = self._keywords(body, method)
         else:
             this, payload, notes = "self", "payload", []
-            parameters = [f"payload: {self._payload(command)}", "/"]
+            annotation = self._class(class_name(command.payload))
+            parameters = [f"payload: {annotation}{' = ABSENT' * method.payload_optional}", "/"]
         arguments = f"{command.type!a}, {payload}"
-        result = self._replies.result if self._replies else None
-        if ids is None:
+        if method.ids is None:
             returns, statement = "None", f"await {this}._send({arguments})"
-        elif result and result.id:
+        elif method.answer == "result":
             name = self._returned.get(command.type)
             returns = self._class(name) if name else "Any"
-            statement = f"return await {this}._call({arguments}, {ids[0]})"
+            statement = f"return await {this}._call({arguments}, {self._ids(method.ids)})"
         else:
-            returns = self._builtin(ids[1])
-            statement = f"return await {this}._send({arguments}, {ids[0]})"
+            kind = str if isinstance(method.ids, TextIds) else type(method.ids[0])
+            returns = self._builtin(kind.__name__)
+            statement = f"return await {this}._send({arguments}, {self._ids(method.ids)})"
         listed = ", ".join([this, *parameters])
         if len(listed) > 40:
             listed = "".join(f"\n        {each}," for each in [this, *parameters]) + "\n    "
         head = f"    async def {self._methods[command.type]}({listed}) -> {returns}:"
         return f"{head}\n{docstring(_about(command, notes), 8)}\n        {statement}"
 
-    def _keywords(
-        self, body: ObjectType, fields: list[Field]
-    ) -> tuple[str, list[str], str, list[str]]:
+    def _keywords(self, body: ObjectType, method: Method) -> tuple[str, list[str], str, list[str]]:
         """The name for `self`, the parameters, the payload's source, and lines for the doc."""
-        names, constants = attributes(body.fields), _constants(self._spec, fields)
+        names, fixed = attributes(body.fields), constants(self._spec, body.fields)
         parameters, items, notes = [], [], []
-        for field in fields:
+        for field in body.fields:
             name = names[field.name]
-            if field.name in constants:
-                items.append(f"{field.name!a}: {constants[field.name]!a}")
+            if field.name in fixed:
+                items.append(f"{field.name!a}: {fixed[field.name]!a}")
+            if field.name in fixed or field.name in method.filled:
                 continue
             default = " = ABSENT" if self._spec.allows_null(field.type) else " = None"
             parameters.append(f"{name}: {self._field_type(field)}{default * field.optional}")
@@ -177,28 +158,9 @@ class _Writer:
         this = free_name("self", names.values())
         return this, ["*", *parameters] if parameters else [], _dict(items), notes
 
-    def _payload(self, command: Message) -> str:
-        annotation = self._class(class_name(command.payload))
-        frame = self._spec.frame_type(command)
-        optional = isinstance(frame, ObjectType) and frame.fields[-1].optional
-        return f"{annotation} = ABSENT" if optional else annotation
-
-    def _ids(self, command: Message) -> tuple[str, str] | None:
-        """The constant that holds the command's ids, and their type. None if it has no id."""
-        spec = self._spec
-        if self._id_key is None:
-            return None
-        frames = spec.alternatives(spec.frame_type(command))
-        found = [spec.types_at(frame, (self._id_key,)) for frame in frames]
-        if not all(found):
-            return None
-        key = tuple(spec.alternatives(found[0][0]))
-        if key not in self._ids_by_type:
-            self._ids_by_type[key] = choose_ids(key, self._samples)
-        if (ids := self._ids_by_type[key]) is None:
-            return None
-        name = self._id_names.setdefault(ascii(ids), f"_IDS_{len(self._id_names) + 1}")
-        return name, "str" if isinstance(ids, TextIds) else type(ids[0]).__name__
+    def _ids(self, ids: Ids) -> str:
+        """The name of the constant that holds them."""
+        return self._id_names.setdefault(ascii(ids), f"_IDS_{len(self._id_names) + 1}")
 
     def _field_type(self, field: Field) -> str:
         omittable = field.optional and not self._spec.allows_null(field.type)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ... import codegen, worker
+from ... import worker
 from ...output import cache
 from ...values.lowering import Schema
 
@@ -56,7 +56,7 @@ def name_of(schema: Schema) -> str:
 
 def start_modules(plans: Mapping[str, ModulePlan]) -> Callable[[], dict[str, str]]:
     """Starts on the modules that are not cached. The function returned waits for all sources."""
-    template = (codegen.TEMPLATES / "pydantic_v2" / "BaseModel.jinja2").read_text("utf-8")
+    template = (worker.TEMPLATES / "pydantic_v2" / "BaseModel.jinja2").read_text("utf-8")
     jobs = {path: _job(plan) for path, plan in plans.items()}
     keys = {path: json.dumps([cache.tool_version("black"), template, jobs[path]]) for path in jobs}
     sources = {path: cache.lookup(_TOOL, key) or "" for path, key in keys.items()}
@@ -73,7 +73,7 @@ def start_modules(plans: Mapping[str, ModulePlan]) -> Callable[[], dict[str, str
     return finish
 
 
-def _job(plan: ModulePlan) -> codegen.Job:
+def _job(plan: ModulePlan) -> worker.Job:
     # References lead to empty objects, which the template leaves out. So a name is printed as it
     # is, and statements keep their order. No shape's name has the form of these keys.
     statements = {f"Statement__{index}": each for index, each in enumerate(plan.statements)}
@@ -94,7 +94,7 @@ def _job(plan: ModulePlan) -> codegen.Job:
             for wire_name, attribute in each.attributes.items()
         },
     }
-    return codegen.Job(schema={"$defs": definitions}, options=options)
+    return worker.Job(schema={"$defs": definitions}, options=options)
 
 
 def _names_in(schema: Schema) -> Iterator[str]:

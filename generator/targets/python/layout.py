@@ -12,8 +12,8 @@ from pathlib import PurePosixPath
 from ...casing import free_name, readable_case, snake_case
 from ...model.spec import DIRECTIONS, Direction, Message, Page, Shape, Spec
 from ...model.types import Field, ObjectType, Ref, Type, parts, references
-from ..classes import class_name, envelope_class, frame_class
-from .names import attributes, envelope_attributes, layout_attributes, own_fields
+from ..classes import envelope_class, frame_class
+from .names import attributes, class_name, envelope_attributes, layout_attributes, own_fields
 
 SHARED_MODULE = "shared"
 
@@ -72,7 +72,6 @@ def lay_out(spec: Spec) -> dict[str, Module]:
     return modules
 
 
-@lru_cache(maxsize=4096)
 def _module_name(file: str) -> str:
     name = snake_case(str(PurePosixPath(file).with_suffix("")))
     return name if name.isidentifier() and not keyword.iskeyword(name) else f"page_{name}"

@@ -34,17 +34,17 @@ from ...model.types import (
     references,
 )
 from ...values.lowering import Schema, Schemas, prose
-from ..classes import class_name
 from .datamodel import ModulePlan, Statement, name_of, pointer
 from .formats import FORMAT_TYPES, checked_format, format_names
 from .layout import Definition, Module
+from .names import class_name
 from .runtime import HEADER
 from .source import docstring
 
 # What a module may import from the rest of the package. A spec is free to use these names too.
 _RUNTIME_NAMES = {
     "..base": ("OpenModel", "constant"),
-    "..exactness": ("Enumerated", "Exact", "NullIsAbsent", "Omittable", "keep_apart"),
+    "..exactness": ("Enumerated", "Exact", "NullIsAbsent", "Omittable", "never_inline"),
     "..format_text": ("text_length",),
     "..formats": tuple(name for name, *_ in FORMAT_TYPES.values()),
     "..unions": ("Tagged", "Unrecognized"),
@@ -52,9 +52,9 @@ _RUNTIME_NAMES = {
 
 
 def plan_module(
-    spec: Spec, module: Module, homes: Mapping[str, str], apart: Collection[str]
+    spec: Spec, module: Module, homes: Mapping[str, str], by_call: Collection[str]
 ) -> ModulePlan:
-    return _Planner(spec, module, apart).plan(homes)
+    return _Planner(spec, module, by_call).plan(homes)
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,8 @@ class _Schemas(Schemas):
 
 
 class _Planner:
-    def __init__(self, spec: Spec, module: Module, apart: Collection[str]) -> None:
-        self._spec, self._module, self._apart = spec, module, apart
+    def __init__(self, spec: Spec, module: Module, by_call: Collection[str]) -> None:
+        self._spec, self._module, self._by_call = spec, module, by_call
         definitions = module.definitions
         self._used = {name for each in definitions for name in each.uses}
         self._undefined = {each.name for each in definitions}
@@ -137,7 +137,7 @@ class _Planner:
 
     def _marker(self, type_: Type) -> str:
         """The generic that wraps the annotation. Empty where pydantic alone is exact."""
-        if isinstance(type_, Ref) and class_name(type_.name) not in self._apart:
+        if isinstance(type_, Ref) and class_name(type_.name) not in self._by_call:
             target = self._spec.shapes[type_.name].type
             return self._marker(target) if _is_text_enum(target) else ""
         is_text = isinstance(type_, ConstType) and isinstance(type_.value, str)
@@ -165,7 +165,7 @@ class _Planner:
         elif not _is_text_enum(type_):
             marker = self._marker(type_)
         uses = map(class_name, references(type_))
-        lazy = name in self._apart or not self._undefined.isdisjoint(uses)
+        lazy = name in self._by_call or not self._undefined.isdisjoint(uses)
         self._libraries.add("typing_extensions.TypeAliasType" if lazy else "typing.TypeAlias")
         if note:
             self._libraries.add("typing.Annotated")
@@ -174,15 +174,15 @@ class _Planner:
         self._statements.append(Statement(properties, {}, self._common(name) | extras))
 
     def _common(self, name: str) -> dict[str, Any]:
-        return {"name": name, "apart": name in self._apart and self._runtime("keep_apart")}
+        return {
+            "name": name,
+            "never_inline": name in self._by_call and self._runtime("never_inline"),
+        }
 
     def _discriminator(self, union: UnionType) -> str:
-        tags, formerly = [], set[str]()
-        for member in map(self._spec.resolve, union.known_members):
-            assert isinstance(member, ObjectType)
-            field = next(each for each in member.fields if each.name == union.tag)
-            tags.append(self._constant(field))
-            formerly.update(field.formerly)
+        fields = self._spec.tag_fields(union)
+        tags = [self._spec.constant(field.type) for field in fields]
+        formerly = {name for field in fields for name in field.formerly}
         former = f", formerly={tuple(sorted(formerly))!r}" if formerly else ""
         return f"{self._runtime('Tagged')}({', '.join(map(repr, [union.tag, *tags]))}{former})"
 
@@ -223,19 +223,12 @@ class _Planner:
             # Lists, since a type checker would hold a subclass to the length of a tuple.
             "__nullable__": [names[field.name] for field in nullable],
             "__defaulted__": [names[field.name] for field in defaulted],
-            "__namesakes__": any(names[f.name] != f.name for f in (*nullable, *defaulted)),
+            "__renames_optional__": any(names[f.name] != f.name for f in (*nullable, *defaulted)),
             "__null_is_absent__": any(field.null_is_absent for field in fields),
             "__formerly__": {old: field.name for field in fields for old in field.formerly},
             "__exactly_one_of__": type_.exactly_one_of,
             "__rooted__": definition.is_frame and definition.base == "WireModel",
         }
-
-    def _constant(self, field: Field) -> str | int | None:
-        match list(dict.fromkeys(self._spec.alternatives(field.type))):
-            case [ConstType(value=value)]:
-                return value
-            case _:
-                return None
 
     def _is_omittable(self, field: Field) -> bool:
         return field.optional and not field.default and not self._spec.allows_null(field.type)
@@ -263,7 +256,7 @@ class _Planner:
 
     def _default(self, field: Field) -> str:
         if not field.optional:
-            tag = self._constant(field)
+            tag = self._spec.constant(field.type)
             return "" if tag is None else f"{self._runtime('constant')}({tag!r})"
         value = field.default.value if field.default else None
         parsed = isinstance(value, str) and any(

@@ -8,14 +8,24 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from ...casing import snake_case, words
+from packaging.version import InvalidVersion, Version
+
+from ...casing import ascii_words, snake_case, words
 from ...errors import Problem, quoted
 from ...model.framing import Framing
 from ...model.spec import Direction, Message, Protocol, Shape, Spec
 from ...model.types import AnyType, Field, ObjectType, references
-from ..classes import clashes, class_clashes, class_name
+from ..classes import PACKAGE_NAMES, clashes, class_clashes
 
 _MAX_PACKAGE_LENGTH = 128
+# What the modules import or define beside the spec's classes. The last line is of no use to Python,
+# but released packages have a class `Record_`, and must keep it.
+_RESERVED_CLASSES = PACKAGE_NAMES.union(
+    """
+    Annotated Any BaseModel ClassVar Field Literal Optional TYPE_CHECKING TypeAlias Union WireModel
+    CommandsByType EventsByType ExactlyOneOf Record ResultsByCommand WhenAbsent
+    """.split()
+)
 # An attribute of one of these names would hide a method of pydantic's, or a name in an annotation.
 _RESERVED_ATTRIBUTES = frozenset(
     """
@@ -37,6 +47,23 @@ def package_name(protocol: Protocol) -> str:
         return chosen.text
     package = re.sub(r"\W+", "_", f"{protocol.name}_wire")
     return package if package.isidentifier() else f"_{package}"
+
+
+def distribution_name(protocol: Protocol) -> str:
+    return ascii_words(package_name(protocol), "-") or "wire"
+
+
+def distribution_version(protocol: Protocol) -> str:
+    """In a form that pip accepts."""
+    try:
+        return str(Version(protocol.version))
+    except InvalidVersion:
+        return f"0+{ascii_words(protocol.version, '.') or 'unknown'}"
+
+
+def class_name(shape_name: str) -> str:
+    taken = keyword.iskeyword(shape_name) or shape_name in _RESERVED_CLASSES
+    return f"{shape_name}_" if taken else shape_name
 
 
 def strategy_name(shape_name: str) -> str:
@@ -102,7 +129,7 @@ def _attribute(wire_name: str, in_scope: Collection[str]) -> str:
 def problems(spec: Spec) -> Iterator[Problem]:
     """What keeps the spec from becoming a Python package."""
     yield from _package_problems(spec.protocol)
-    taken_classes = list(class_clashes(spec))
+    taken_classes = list(class_clashes(spec, class_name))
     yield from taken_classes
     reported = {each.position for each in taken_classes}
     strategies: list[tuple[Shape | Message, str]] = [

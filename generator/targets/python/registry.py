@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from ...model.spec import Message, Spec
 from ...model.types import ObjectType, Ref, Type
-from ..classes import class_name, frame_class
+from ..classes import frame_class
 from .layout import returned_names
+from .names import class_name
 from .source import bracketed, literal
 
 _INDENT = 8

@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Iterable
-from functools import lru_cache
 
 from ...markdown import passages
 
@@ -37,7 +36,6 @@ def bracketed(items: Iterable[str], opening: str, closing: str, indent: int = 0)
     return "\n".join([opening, *(f"{margin}    {each}," for each in listed), margin + closing])
 
 
-@lru_cache(maxsize=2**15)
 def docstring(text: str, indent: int = 0) -> str:
     """The docstring's source, wrapped for a place `indent` columns in."""
     width = _WIDTH - indent - len('"""')

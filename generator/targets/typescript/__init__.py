@@ -1,10 +1,9 @@
 """TypeScript: an npm package. Each module here writes some of its files."""
 
 from ...model.spec import Spec
-from ..classes import class_clashes
+from ..target import Target
 from . import client, codec, declarations, package
-
-problems = class_clashes
+from .names import problems
 
 
 def emit(spec: Spec) -> dict[str, str]:
@@ -14,3 +13,6 @@ def emit(spec: Spec) -> dict[str, str]:
         **client.emit(spec),
         **package.emit(spec),
     }
+
+
+TARGET = Target(emit, problems)

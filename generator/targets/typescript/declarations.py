@@ -34,19 +34,14 @@ from ...model.types import (
     constraints_of,
     parts,
 )
-from ..classes import class_name, envelope_class, frame_class
+from ..classes import envelope_class, frame_class
 from ..rendering import environment
+from .names import INHERITED, class_name
 
 _WIDTH = 100
 _INDENT = "  "
 _IDENTIFIER = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 _TAG_START = re.compile(r'(?<![\w`"])@')
-# Every object has these, so to the compiler an optional field of such a name is never absent.
-_INHERITED = frozenset(
-    """
-    constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf
-    """.split()
-)
 # The compiler has no type for "any tag but these", and `string` would keep a union from narrowing.
 # So a value that no real tag has stands for all the others.
 _OTHER_TEXT_TAG = '"(other)"'
@@ -234,7 +229,8 @@ class _Types:
 
     def _property(self, field: Field) -> str:
         members = self.members(field.wire_type)
-        if field.optional and field.name in _INHERITED:
+        # Every object has these, so to the compiler such a field is never absent.
+        if field.optional and field.name in INHERITED:
             members.append(f"WhenAbsent<{literal(field.name)}>")
         head = f"{key(field.name)}{'?' * field.optional}:"
         return documentation(field, _INDENT) + _union(head, members, _INDENT)

@@ -19,8 +19,8 @@ from wiresmith.model.types import (
     StringType,
     UnionType,
 )
-from wiresmith.targets.classes import class_name, frame_class
-from wiresmith.targets.python.names import attributes, package_name
+from wiresmith.targets.classes import frame_class
+from wiresmith.targets.python.names import attributes, class_name, package_name
 
 STRING, NULL = StringType(), NullType()
 

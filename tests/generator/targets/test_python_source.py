@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.specs import ROOT, import_package, load_text
-from wiresmith.codegen import format_python
 from wiresmith.loader import load_spec
 from wiresmith.targets.python import emit
 from wiresmith.targets.python.source import literal
+from wiresmith.worker import format_python
 
 AWKWARD_FIELDS = [
     *["from", "class", "None", "schema", "json", "copy", "model_config", "@id", "2fa", "_x"],

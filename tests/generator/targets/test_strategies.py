@@ -12,9 +12,9 @@ from support.layouts import FLAT, RPC
 from support.oracle import schema_validator
 from support.specs import ROOT, load_text, pinecall_spec
 from support.strategies import import_strategies
-from wiresmith.codegen import format_python
 from wiresmith.targets.python.strategies import emit
 from wiresmith.values.lowering import frames_schema
+from wiresmith.worker import format_python
 
 SPEC = r"""
 protocol:

@@ -19,8 +19,8 @@ from support.node import (
 from support.specs import import_package, load_text, pinecall_spec
 from wiresmith.model.spec import DIRECTIONS
 from wiresmith.model.types import ObjectType
-from wiresmith.targets.classes import class_name
 from wiresmith.targets.typescript import emit
+from wiresmith.targets.typescript.names import class_name
 
 pytestmark = needs("zod")
 NO_EVAL = "--disallow-code-generation-from-strings"

@@ -11,12 +11,13 @@ from functools import cached_property
 
 import msgspec
 
-from ..errors import Problem
-from ..model.spec import DIRECTIONS, Direction, Message, Shape, Spec
-from ..model.types import Ref
-from ..values.lowering import DIALECT, Schema, frames_schema, notes
-from .classes import clashes
-from .extensions import AnnotatedSchemas, protocol_facts
+from ...errors import Problem
+from ...model.spec import DIRECTIONS, Direction, Message, Shape, Spec
+from ...model.types import Ref
+from ...values.lowering import DIALECT, Schema, frames_schema, notes
+from ..classes import clashes
+from ..extensions import AnnotatedSchemas, protocol_facts
+from ..target import Target
 
 # The copies may take this much, without indentation, or this many times the size of all shapes.
 MAX_COPIED_BYTES = 16 * 2**20
@@ -97,3 +98,6 @@ def emit(spec: Spec) -> dict[str, str]:
 
 def json_file(document: Schema) -> str:
     return msgspec.json.format(msgspec.json.encode(document), indent=2).decode() + "\n"
+
+
+TARGET = Target(emit, problems)

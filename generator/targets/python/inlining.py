@@ -2,7 +2,7 @@
 
 Pydantic builds a model's schema by recursion through all that it reaches, and again for each
 model. That is the fastest to run, so small specs keep it. In a deep or densely linked spec it
-would overflow the stack or take quadratic time, so there some definitions are "kept apart": a
+would overflow the stack or take quadratic time, so there some definitions are not inlined: a
 reference to one calls its own validator.
 """
 
@@ -16,25 +16,25 @@ _MAX_REACH = 100
 _MAX_REACH_IF_DENSE = 3
 
 
-def kept_apart(modules: Mapping[str, Module]) -> set[str]:
+def not_inlined(modules: Mapping[str, Module]) -> set[str]:
     definitions = {each.name: each for module in modules.values() for each in module.definitions}
     frames = [name for name, each in definitions.items() if each.is_frame]
     work = sum(_measure(name, definitions, (), _MAX_REACH)[0] for name in frames)
     # A spec is dense if building each frame's schema would redo most definitions many times.
     most = _MAX_REACH if work <= 1000 + 4 * len(definitions) else _MAX_REACH_IF_DENSE
-    apart: set[str] = set()
+    by_call: set[str] = set()
     for name, definition in definitions.items():
         if not definition.is_frame and definition.source is not None:
-            reach, depth = _measure(name, definitions, apart, most)
+            reach, depth = _measure(name, definitions, by_call, most)
             if reach > most or depth > _MAX_DEPTH:
-                apart.add(name)
-    return apart
+                by_call.add(name)
+    return by_call
 
 
 def _measure(
     start: str,
     definitions: Mapping[str, Definition],
-    apart: Collection[str],
+    by_call: Collection[str],
     most: int,
 ) -> tuple[int, int]:
     """How many definitions a schema holds, counted to just past `most`, and how deep it goes."""
@@ -45,6 +45,6 @@ def _measure(
         deepest = max(deepest, depth)
         if name not in seen:
             seen.add(name)
-            uses = (used for used in reversed(definitions[name].uses) if used not in apart)
+            uses = (used for used in reversed(definitions[name].uses) if used not in by_call)
             stack += [(used, depth + definitions[used].levels) for used in uses if used not in seen]
     return len(seen), deepest

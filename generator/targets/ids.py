@@ -1,11 +1,10 @@
-"""What the clients of every language need to know about replies: ids and refusal codes.
+"""The ids that a client makes.
 
 A client makes the id of each command, so the ids must fit the type and limits of their field.
 """
 
 import math
 import string
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -15,7 +14,7 @@ from ..model.types import AnyType, ConstType, EnumType, Json, NumberType, String
 from ..values.samples import Samples
 
 # Any peer can hold these exactly, even one in JavaScript.
-_MAX_INTEGER = 2**53 - 1
+MAX_INTEGER = 2**53 - 1
 _LONGEST_COUNTER = 12
 _ALPHABETS = (string.digits, string.ascii_lowercase, string.ascii_uppercase)
 
@@ -36,9 +35,10 @@ class TextIds:
 Ids: TypeAlias = range | tuple[Json, ...] | TextIds
 
 
-def choose_ids(alternatives: Iterable[Type], samples: Samples) -> Ids | None:
+def choose_ids(spec: Spec, type_: Type) -> Ids | None:
     """The ids of the alternative that has the most. None if none holds a string or a number."""
-    choices = [ids for each in alternatives if (ids := _ids(each, samples))]
+    samples = Samples(spec)
+    choices = [ids for each in spec.alternatives(type_) if (ids := _ids(each, samples))]
     return max(choices, key=len, default=None)
 
 
@@ -75,7 +75,7 @@ def _ids(type_: Type, samples: Samples) -> Ids | None:
 
 def _integers(type_: NumberType) -> range:
     minimum, maximum, above, below = (
-        min(max(bound, -_MAX_INTEGER), _MAX_INTEGER) for bound in type_.limits
+        min(max(bound, -MAX_INTEGER), MAX_INTEGER) for bound in type_.limits
     )
     first = max(math.ceil(minimum), math.floor(above) + 1)
     last = min(math.floor(maximum), math.ceil(below) - 1)

@@ -1,19 +1,18 @@
-"""AsyncAPI 3: one document, from the gateway's side. It receives commands and sends events."""
+"""AsyncAPI 3: one document, from the server's side. It receives commands and sends events."""
 
 from typing import Any
 
-from .. import markdown
-from ..casing import pascal_case
-from ..model.replies import KeyPath
-from ..model.spec import Message, Page, Shape, Spec
-from ..model.types import Field, Json, Type
-from ..values.lowering import Schema, prose
-from ..values.samples import MAX_SHOWN_SIZE, Samples
-from .classes import class_clashes, frame_class
-from .extensions import KEY, SOURCE, AnnotatedSchemas, filled, protocol_facts, refusals
-from .schema import json_file
-
-problems = class_clashes
+from ... import markdown
+from ...casing import pascal_case
+from ...model.replies import KeyPath
+from ...model.spec import Message, Page, Shape, Spec
+from ...model.types import Field, Json, Type
+from ...values.lowering import Schema, prose
+from ...values.samples import MAX_SHOWN_SIZE, Samples
+from ..classes import class_clashes, frame_class
+from ..extensions import KEY, SOURCE, AnnotatedSchemas, filled, protocol_facts, refusals
+from ..schema import json_file
+from ..target import Target
 
 _CHANNEL = "frames"
 _ACTIONS = {"event": "send", "command": "receive"}
@@ -202,7 +201,7 @@ def emit(spec: Spec) -> dict[str, str]:
         operations |= parts["operations"]
     channel = {
         "address": None,
-        "description": "The connection between an app and the gateway. Each message is one frame.",
+        "description": "The connection between a client and the server. Each message is one frame.",
         "messages": {
             key: {"$ref": f"#/components/messages/{key}"} for key in components["messages"]
         },
@@ -221,3 +220,6 @@ def emit(spec: Spec) -> dict[str, str]:
         "components": components,
     }
     return {"asyncapi.json": json_file(document)}
+
+
+TARGET = Target(emit, class_clashes)
