@@ -14,7 +14,7 @@ LAYERS = {
         errors casing patterns worker
         model
         markdown values
-        conversation
+        conversation strategies
         loader
         output
         targets

@@ -1,22 +1,24 @@
-"""Hypothesis strategies: a fixed runtime, and the spec as a table of its rules."""
+"""Hypothesis strategies: a copy of `strategies/rules/`, and the spec's plan printed as a table."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Iterator
 from importlib.resources import files
 from textwrap import indent
+from typing import assert_never
 
 from ... import patterns
-from ...model.spec import DIRECTIONS, Direction, Message, Page, Spec
+from ...model.spec import DIRECTIONS, Direction, Message, Spec
 from ...model.types import NullType, ObjectType
+from ...strategies import rules
+from ...strategies.plan import Call, Named, Planner
 from ..classes import envelope_class, frame_class
 from ..rendering import environment
 from .layout import lay_out
-from .names import own_fields, strategy_name
-from .runtime import HEADER, runtime_module
-from .strategies_rules import RuleWriter
+from .names import attributes, own_fields, strategy_name
+from .runtime import HEADER
 
-# The runtime's modules, with the names that the table may take from each. They are the same for
-# every spec, and are copied.
-RUNTIME = {
+# The modules that are copied, with the names that the table may take from each.
+_MODULES = {
     "_containers": ("Anything", "Either", "ListOf", "MapOf", "Ref", "TooLarge"),
     "_conversations": ("Conversations",),
     "_entry_points": ("Frames", "Shape"),
@@ -26,102 +28,136 @@ RUNTIME = {
     "_scalars": ("Integer", "Listed", "Number", "Tag", "Unlisted"),
     "_text": ("Matching", "Text"),
 }
+# Python and black both refuse brackets that nest far.
+_MAX_NESTING = 8
 
 
 def emit(spec: Spec) -> dict[str, str]:
-    templates = environment("python/package")
-    writer = RuleWriter(spec)
+    table = _Table(spec)
     # The table is data, and black would take as long on it as on all the models.
-    sections = [f"{source}\n" for source in _sections(spec, writer) if source]
-    used = {*writer.used, "ABSENT as ABSENT"}
-    imports = {module: [n for n in names if n in used] for module, names in RUNTIME.items()}
-    head = templates.get_template("strategies.py.jinja").render(
-        imports={module: names for module, names in imports.items() if names}
-    )
-    language = files(patterns).joinpath("language.py").read_text(encoding="utf-8")
-    sources = {
-        "strategies/__init__.py": HEADER + "\n".join([head, "# fmt: off", *sections]),
-        "strategies/_language.py": HEADER + language,
-    }
-    paths = (f"strategies/{module}.py" for module in RUNTIME)
-    return sources | {path: runtime_module(path) for path in paths if path not in sources}
+    sections = [f"{source}\n" for source in table.sections() if source]
+    imports = {module: [n for n in names if n in table.used] for module, names in _MODULES.items()}
+    template = environment("python/package").get_template("strategies.py.jinja")
+    head = template.render(imports={module: names for module, names in imports.items() if names})
+    copied = {name: files(rules) / f"{name}.py" for name in _MODULES}
+    copied["_language"] = files(patterns) / "language.py"
+    sources = {name: file.read_text(encoding="utf-8") for name, file in copied.items()}
+    sources["__init__"] = "\n".join([head, "# fmt: off", *sections])
+    return {f"strategies/{name}.py": HEADER + source for name, source in sources.items()}
 
 
-def _sections(spec: Spec, writer: RuleWriter) -> list[str]:
-    sections = []
-    # A keyword that pins a field is named as the attribute in the frame's class.
-    modules = lay_out(spec).values()
-    pins = {each.name: each.attributes for module in modules for each in module.definitions}
-    for direction in DIRECTIONS:
-        table = f"_{direction.upper()}S"
-        lines = [
-            f"{table} = {_frames(spec, direction, writer, pins)}",
-            f"{direction}s = {table}.valid",
-            f"invalid_{direction}s = {table}.invalid",
-        ]
-        if direction == "event":
-            lines.append(f"conversations = {_conversations(spec, table, writer)}.legal")
-        sections.append("\n".join([*writer.take_definitions(), *lines]))
-    for page in spec.pages:
-        lines = _shapes(page, writer)
-        sections.append("\n\n".join([*writer.take_definitions(), *lines]))
-    return sections
+class _Source(str):
+    """An argument that is already source, and must not be quoted."""
 
 
-def _shapes(page: Page, writer: RuleWriter) -> list[str]:
-    return [
-        f"{strategy_name(each.name)} = "
-        + writer.call("Shape", ascii(each.name), writer.rule(each.type))
-        for each in page.shapes
-    ]
+class _Table:
+    def __init__(self, spec: Spec) -> None:
+        self._spec, self._planner = spec, Planner(spec, attributes)
+        # A keyword that pins a field is named as the attribute in the frame's class.
+        modules = lay_out(spec).values()
+        self._pins = {each.name: each.attributes for m in modules for each in m.definitions}
+        self.used = {"ABSENT as ABSENT"}
+        """The names that the source so far needs to import."""
+        self._lines: list[str] = []
+        self._defined: set[str] = set()
 
+    def sections(self) -> Iterator[str]:
+        for direction in DIRECTIONS:
+            self._lines, table = [], f"_{direction.upper()}S"
+            lines = [
+                f"{table} = {self._frames(direction)}",
+                f"{direction}s = {table}.valid",
+                f"invalid_{direction}s = {table}.invalid",
+            ]
+            if direction == "event":
+                lines.append(f"conversations = {self._source(self._conversations(table))}.legal")
+            yield "\n".join([*self._lines, *lines])
+        for page in self._spec.pages:
+            self._lines = []
+            shapes = {
+                e.name: Call("Shape", e.name, self._planner.rule(e.type)) for e in page.shapes
+            }
+            lines = [f"{strategy_name(k)} = {self._source(call)}" for k, call in shapes.items()]
+            yield "\n\n".join([*self._lines, *lines])
 
-def _conversations(spec: Spec, frames: str, writer: RuleWriter) -> str:
-    if not (lifecycle := spec.protocol.lifecycle):
-        return writer.call("Conversations", frames)
-    keys = (field.type for field in spec.envelopes["event"] if field.name == lifecycle.per)
-    types = [each for key in keys for each in spec.alternatives(key)]
-    ids = [writer.rule(each) for each in types if not isinstance(each, NullType)]
-    events = spec.messages["event"].values()
-    return writer.call(
-        "Conversations",
-        frames,
-        f"[{', '.join(ids)}]",
-        per=lifecycle.per,
-        states=tuple(lifecycle.states),
-        during={each.type: each.during for each in events if each.during},
-        enters={each.type: each.enters for each in events if each.enters},
-    )
+    def _conversations(self, table: str) -> Call:
+        spec = self._spec
+        if not (lifecycle := spec.protocol.lifecycle):
+            return Call("Conversations", _Source(table))
+        keys = (field.type for field in spec.envelopes["event"] if field.name == lifecycle.per)
+        types = [each for key in keys for each in spec.alternatives(key)]
+        events = spec.messages["event"].values()
+        return Call(
+            "Conversations",
+            _Source(table),
+            [self._planner.rule(each) for each in types if not isinstance(each, NullType)],
+            per=lifecycle.per,
+            states=tuple(lifecycle.states),
+            during={each.type: each.during for each in events if each.during},
+            enters={each.type: each.enters for each in events if each.enters},
+        )
 
+    def _frames(self, direction: Direction) -> str:
+        spec, planner, framing = self._spec, self._planner, self._spec.framings[direction]
+        envelope = []
+        if framing.envelope and spec.tagged(direction):
+            # Written once, though every frame that has a tag holds it.
+            pins = self._pins[envelope_class(direction)]
+            fields = [planner.field(each, pins) for each in framing.envelope]
+            name = self._source(Named(f"_{direction.upper()}_ENVELOPE", fields))
+            envelope = [_Source(f"*{name}")]
 
-def _frames(
-    spec: Spec, direction: Direction, writer: RuleWriter, pins: Mapping[str, Mapping[str, str]]
-) -> str:
-    framing = spec.framings[direction]
-    envelope = []
-    if framing.envelope and spec.tagged(direction):
-        # Written once, though every frame that has a tag holds it.
-        fields = writer.fields(framing.envelope, pins[envelope_class(direction)])
-        envelope = ["*" + writer.define(f"_{direction.upper()}_ENVELOPE", f"[{', '.join(fields)}]")]
+        def rule(message: Message) -> Call:
+            if not isinstance(frame := spec.frame_type(message), ObjectType):
+                return planner.rule(frame)
+            tag = Call("Field", framing.tag, Call("Tag", message.type))
+            pins = self._pins[frame_class(spec, message)]
+            own = (each for each in own_fields(spec, message) if each.name != framing.tag)
+            return planner.record(frame, tag, *envelope, *(planner.field(e, pins) for e in own))
 
-    def cost(message: Message) -> float:
-        return writer.cost(spec.frame_type(message))
+        # Hypothesis shrinks towards the first, so the cheapest frames come first.
+        messages = sorted(
+            spec.messages[direction].values(), key=lambda each: planner.cost(spec.frame_type(each))
+        )
+        rows = "".join(f"{each.type!a}: {self._source(rule(each))},\n" for each in messages)
+        table = _Source(f"{{\n{indent(rows, '    ')}}}")
+        untagged = tuple(each.type for each in spec.untagged(direction))
+        extra = {"untagged": untagged} if untagged else {}
+        return self._source(Call("Frames", direction, table, tag=framing.tag, **extra))
 
-    def entry(message: Message, names: Mapping[str, str]) -> str:
-        frame = spec.frame_type(message)
-        if isinstance(frame, ObjectType):
-            tag = writer.call("Field", ascii(framing.tag), writer.call("Tag", ascii(message.type)))
-            own = tuple(field for field in own_fields(spec, message) if field.name != framing.tag)
-            rule = writer.record(frame, [tag, *envelope, *writer.fields(own, names)])
-        else:
-            rule = writer.rule(frame)
-        return indent(f"{message.type!a}: {rule},\n", "    ")
+    def _source(self, plan: object) -> str:
+        if isinstance(plan, Call):
+            self.used.add(plan.name.partition(".")[0])
+            parts = [*map(self._source, plan.arguments)]
+            parts += (f"{key}={value!a}" for key, value in plan.keywords.items())
+            if plan.name == "Record" and len(plan.arguments) > 3:
+                return "Record(\n" + "".join(f"    {each},\n" for each in parts) + ")"
+            return f"{plan.name}({', '.join(parts)})"
+        if isinstance(plan, Named):
+            if plan.name not in self._defined:
+                self._defined.add(plan.name)
+                self._lines.append(f"{plan.name} = {self._source(plan.value)}")
+            return plan.name
+        if isinstance(plan, list):
+            return f"[{', '.join(map(self._source, plan))}]"
+        if isinstance(plan, patterns.Node):
+            return self._strings(plan, 1)
+        return plan if isinstance(plan, _Source) else ascii(plan)
 
-    rules = []
-    # Hypothesis shrinks towards the first, so the cheapest frames come first.
-    for message in sorted(spec.messages[direction].values(), key=cost):
-        rules.append(entry(message, pins[frame_class(spec, message)]))
-    untagged = tuple(each.type for each in spec.untagged(direction))
-    extra = {"untagged": untagged} if untagged else {}
-    table = "{\n" + "".join(rules) + "}"
-    return writer.call("Frames", repr(direction), table, tag=framing.tag, **extra)
+    def _strings(self, node: patterns.Node, depth: int) -> _Source:
+        plan: Call | Named
+        match node:
+            case _ if depth > _MAX_NESTING:
+                source = self._strings(node, 1)
+                digest = hashlib.sha256(source.encode()).hexdigest()
+                plan = Named(f"_PART_{digest[:12].upper()}", source)
+            case patterns.Chars(ranges):
+                plan = Call("Chars.of", *("-".join(map(chr, sorted(set(ends)))) for ends in ranges))
+            case patterns.Sequence(inner) | patterns.Choice(inner):
+                listed = ", ".join(self._strings(each, depth + 1) for each in inner)
+                plan = Call(type(node).__name__, _Source(f"({listed}{',' * (len(inner) == 1)})"))
+            case patterns.Repeat(item, low, high):
+                plan = Call("Repeat", self._strings(item, depth + 1), low, high)
+            case _:
+                assert_never(node)
+        return _Source(self._source(plan))

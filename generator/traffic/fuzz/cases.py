@@ -12,11 +12,13 @@ from ...conversation.checker import Conversation
 from ...model.reading import EXACT, declared
 from ...model.spec import Message, Spec
 from ...model.types import Json, Type, UnionType, parts
+from ...strategies.building import draw
+from ...strategies.rules._rules import Fault as Edit
+from ...strategies.rules._rules import Rule
 from ...values.dispatch import Dispatcher
 from ...values.samples import NoSample, Samples
 from .boundaries import Boundaries
 from .paths import Place, name_of, places
-from .strategies import Edit, Strategies
 
 MAX_PLANNED = 2000
 """Boundaries of one command, and as many edits."""
@@ -109,11 +111,11 @@ class Cases:
         command: Message,
         frames: Frames,
         boundaries: Boundaries,
-        strategies: Strategies,
+        rule: Rule,
         random: Random,
     ) -> None:
         self.command, self._spec, self._frames = command, spec, frames
-        self._boundaries, self._strategies, self._random = boundaries, strategies, random
+        self._boundaries, self._rule, self._random = boundaries, rule, random
         self._type = spec.frame_type(command)
         self._drawn: list[Json] = []
         ordinary = Samples(spec).frames(command)
@@ -152,7 +154,7 @@ class Cases:
         if not edits or False in self.muted:
             return None
         edit = random.choice(edits)
-        return Case(frame, edit.place, edit)
+        return Case(frame, edit.path, edit)
 
     def retry(self, case: Case) -> None:
         """Queues a refused case again, since the server's state may have been the reason."""
@@ -168,7 +170,7 @@ class Cases:
             with suppress(NoSample):
                 return self._boundaries.mixed(self._type, random)
         if not self._drawn:
-            self._drawn = self._strategies.draw(self.command, _BATCH, random.getrandbits(32))
+            self._drawn = draw(self._rule, _BATCH, random.getrandbits(32))
         return self._drawn.pop() if self._drawn else None
 
     def _is_usable(self, frame: Json) -> bool:
@@ -202,15 +204,16 @@ class Cases:
                 continue
             covered |= outline
             for edit in self._usable_edits(frame):
-                if edit.key not in seen and counts[edit.place, edit.flaw] < 6:
-                    seen.add(edit.key)
-                    counts[edit.place, edit.flaw] += 1
-                    yield Case(frame, edit.place, edit)
+                key = edit.path, edit.flaw, repr(edit.value)
+                if key not in seen and counts[edit.path, edit.flaw] < 6:
+                    seen.add(key)
+                    counts[edit.path, edit.flaw] += 1
+                    yield Case(frame, edit.path, edit)
 
     def _usable_edits(self, frame: Json) -> Iterator[Edit]:
         # With no id that a server can read, a refusal could not be told from another's.
         spared = [(), (self._frames.id,)] if self._frames.id else []
-        return (e for e in self._strategies.edits(self.command, frame) if e.place[:1] not in spared)
+        return (e for e in self._rule.faults(frame) if e.path[:1] not in spared)
 
 
 def _in_rounds(cases: list[Case], random: Random) -> list[Case]:

@@ -17,13 +17,13 @@ from ...errors import WiresmithError
 from ...model.lifecycle import Life
 from ...model.spec import Spec
 from ...model.types import Json
+from ...strategies.building import frame_rules, warm_up
 from .boundaries import Boundaries
 from .cases import Case, Cases, Frames
 from .coverage import StateCoverage, Visit
 from .memory import Memory, Sources
 from .session import DIED, Finding, Run, Session, Step, Tally
 from .shrinking import shrink
-from .strategies import Strategies, warm_up
 from .target import Target, Unreachable
 from .walks import Walk
 
@@ -174,10 +174,10 @@ class _Search:
 
     def _plan(self) -> None:
         spec = self._spec
-        boundaries, strategies = Boundaries(spec), Strategies(spec)
+        boundaries, rules = Boundaries(spec), frame_rules(spec, "command")
         for command in spec.messages["command"].values():
-            if strategies.can_draw(command):
-                cases = Cases(spec, command, self._frames, boundaries, strategies, self._random)
+            if not (rule := rules[command.type]).too_large:
+                cases = Cases(spec, command, self._frames, boundaries, rule, self._random)
                 self._cases.append(cases)
         if not self._cases:
             raise WiresmithError("the spec has no command that can be sent")

@@ -17,7 +17,8 @@ from typing import NamedTuple
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
-from ...conversation.checker import Checked, Sent, Violation
+from ...conversation.checker import Checked, Violation
+from ...conversation.pairing import Sent
 from ...model.lifecycle import CONNECTION, Life
 from ...model.spec import Message, Spec
 from ...model.types import Json

@@ -7,8 +7,8 @@ costs more than any of its parts. So shapes are measured cheapest first, and nee
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...model.spec import Spec
-from ...model.types import ListType, ObjectType, Ref, StringType, Type, UnionType
+from ..model.spec import Spec
+from ..model.types import ListType, ObjectType, Ref, StringType, Type, UnionType
 
 MAX_VALUES = 100_000
 MAX_LEVELS = 200

@@ -1,0 +1,1 @@
+"""Copied into generated packages, so they import nothing of wiresmith. Start at `_rules.py`."""
