@@ -130,7 +130,7 @@ class Pairing:
             return sent
         if message and message.during is not None and (history := self._order.watch(frame)):
             sent.history, sent.moves = history, history.moves
-        self._by_id.setdefault(self._key(sent), OrderedDict())[sent] = None
+        self._by_id.setdefault(self.key(sent), OrderedDict())[sent] = None
         if not valid:
             self._invalid[id_ is not None][sent] = None
         if not sent.due:
@@ -166,7 +166,7 @@ class Pairing:
 
     def forget(self, sent: Sent) -> None:
         """Stops waiting for a command's reply."""
-        same_id = self._by_id.get(key := self._key(sent))
+        same_id = self._by_id.get(key := self.key(sent))
         if same_id is None or sent not in same_id:
             return
         del same_id[sent]
@@ -177,7 +177,7 @@ class Pairing:
         if sent.history:
             self._order.release(sent.history)
 
-    def _key(self, sent: Sent) -> Hashable:
+    def key(self, sent: Sent) -> Hashable:
         """Where no reply repeats an id, commands are answered in turn."""
         answer = self._rules.result or self._rules.refusal
         return _hashable(sent.id) if answer and answer.id else None

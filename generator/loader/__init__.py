@@ -1,8 +1,17 @@
-"""From a folder of YAML to the model: read, parse, check the syntax, build, check the meaning.
+"""From a folder of YAML to the model, in three stages. `building.py` runs the last two.
 
-`reading` finds the files. `parsing` turns each into nodes with positions. `syntax` checks
-those against spec.schema.json. `building` makes the model from them, and then runs the checks that
-need the whole spec: `structure`, `framing`, `replies`, `lifecycle`, `values` and `conversations`.
+1. `read/` makes nodes with positions from each file, and checks them against spec.schema.json.
+2. `define/` makes the protocol, messages, shapes and types from the nodes.
+3. `resolve/` does what needs them all, such as following a path into a frame.
+
+To add a key to the language:
+
+1. Describe it in spec.schema.json. That gives it its errors and spelling hints, and later stages
+   see only values of the right kind. An absent key reads as an empty node.
+2. Give it a field in `model/`.
+3. Read it where that class is made: `define/protocol.py`, `define/pages.py` for a message or a
+   shape, or `define/definitions.py` for a field or a type. If it names other parts of the spec,
+   read it in a step of `resolve/` instead, as `resolve/replies.py` does.
 
 One run shows every problem, so no stage stops at an error. It reports the error, drops the faulty
 part and goes on. To keep later stages from reporting what only follows from that:

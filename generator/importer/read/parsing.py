@@ -171,15 +171,7 @@ class JsonFile:
             raise self._error(error.pos, f"invalid JSON: {self._cause(error)}") from error
         except RecursionError as error:
             raise self._error(0, _TOO_DEEP) from error
-        level = [value] if isinstance(value, dict | list) else []
-        for _ in range(MAX_DEPTH):
-            level = [
-                member
-                for each in level
-                for member in (each.values() if type(each) is dict else each)
-                if type(member) in (dict, list)
-            ]
-        if level:
+        if any(len(path) >= MAX_DEPTH for path, _ in containers(value)):
             raise self._error(0, _TOO_DEEP)
         for escape in _ESCAPE.finditer(self._text):
             if escape[1]:

@@ -60,7 +60,7 @@ class Definitions:
     """Builds types, and gathers what can only be checked against the whole spec."""
 
     def __init__(self, entries: list[Entry], report: Report) -> None:
-        self.report = report
+        self.entries, self.report = entries, report
         self.value_checks: list[ValueCheck] = []
         self.tagged: list[TaggedUnion] = []
         self.incomplete: set[str] = set()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 
 from ...errors import Position
@@ -37,6 +37,11 @@ class Node:
     @property
     def is_scalar(self) -> bool:
         return self.entries is None and self.items is None
+
+    @property
+    def is_whole(self) -> bool:
+        """Nothing was dropped from it, at any depth."""
+        return not any(each.damaged for each in self.walk())
 
     def __contains__(self, key: str) -> bool:
         return self.entries is not None and key in self.entries
@@ -74,9 +79,9 @@ class Node:
         for child in self.entries.values() if self.entries else self:
             yield from child.walk()
 
-    def plain(self) -> Json:
+    def plain(self, as_text: Container[Node] = ()) -> Json:
         if self.entries is not None:
-            return {key: value.plain() for key, value in self.entries.items()}
+            return {key: value.plain(as_text) for key, value in self.entries.items()}
         if self.items is not None:
-            return [item.plain() for item in self.items]
-        return self.scalar
+            return [item.plain(as_text) for item in self.items]
+        return self.text if self in as_text else self.scalar

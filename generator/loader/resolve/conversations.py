@@ -4,19 +4,18 @@ Each client's steps are followed on their own, from any state, as a capture of i
 be. A reply answers the latest command with its id, or else the client's step just before it.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 
+from ...conversation.checker import Conversation
+from ...conversation.pairing import Sent
 from ...errors import quoted
 from ...model.conversations import ExampleConversation, Step
-from ...model.lifecycle import Life, States
-from ...model.replies import KeyPath, value_at
 from ...model.spec import DIRECTIONS, Message, Spec
 from ...model.types import Json, ObjectType, Ref, Type
 from ...values.explaining import Explainer
-from ...values.faults import Fault, outside_json, shown
+from ...values.faults import Fault, outside_json
 from ...values.samples import NoSample, Samples
-from ...values.wording import listed
 from ..define.scalars import data, prose
 from ..read.nodes import Node
 from ..report import Report, place
@@ -124,76 +123,34 @@ class _Reader:
         return not faults
 
     def _follow(self, steps: list[Step]) -> None:
-        lives: dict[Life, States] = {}
+        """Holds one client's steps to the order, and each reply to its command."""
+        checker = Conversation(self._spec, strict=True, unit=None)
+        pairing = checker.pairing
+        latest: dict[Hashable, Sent] = {}
         misplaced: dict[int, str] = {}
+        just_sent: Sent | None = None
         for number, step in enumerate(steps):
-            problem = self._move(step, lives)
+            message = self._spec.messages[step.direction][step.type]
             if step.direction == "command":
-                if problem:
+                if problem := checker.order.obstacle(message, step.frame):
                     misplaced[number] = problem
-            elif problem:
-                self._report.add(step.position, problem)
-                return
-            elif (refused := self._reply(steps, number, misplaced)) is not None:
-                misplaced.pop(refused, None)
+                just_sent = checker.follow_command(message, step.frame, number)
+                # An example need not show every reply, so an earlier command waits no longer.
+                if earlier := latest.get(key := pairing.key(just_sent)):
+                    pairing.forget(earlier)
+                latest[key] = just_sent
+                continue
+            checked = checker.follow_event(message, step.frame, number, after=just_sent)
+            if just_sent and pairing.key(just_sent) is None:
+                pairing.forget(just_sent)
+            just_sent = None
+            if checked.command and checked.reply == "refusal":
+                misplaced.pop(checked.command.place, None)
+            for violation in checked.violations:
+                # An example may also leave out a reply's command, or a refusal's optional code.
+                lacks_code = violation.kind == "undeclared refusal" and checked.code is None
+                if violation.kind != "stray reply" and not lacks_code:
+                    self._report.add(step.position, violation.text)
+                    return
         for number, problem in misplaced.items():
             self._report.add(steps[number].position, f"{problem}, and no refusal follows")
-
-    def _move(self, step: Step, lives: dict[Life, States]) -> str | None:
-        """Says why, if the step is out of order."""
-        lifecycle, frame = self._spec.protocol.lifecycle, step.frame
-        if not lifecycle:
-            return None
-        if (life := lifecycle.life_of(frame if isinstance(frame, dict) else {})) is None:
-            return None
-        message = self._spec.messages[step.direction][step.type]
-        before = lives.get(life, lifecycle.all_states)
-        if after := lifecycle.step(before, message):
-            if step.direction == "event":
-                lives[life] = after
-            return None
-        who = f"{lifecycle.per} {shown(life)}" if lifecycle.per else "the connection"
-        now = listed(each for each in lifecycle.states if each in before)
-        during = listed(message.during or ())
-        return f"{quoted(step.type)} may come only during {during}, but {who} is {now}"
-
-    def _reply(self, steps: list[Step], number: int, misplaced: Mapping[int, str]) -> int | None:
-        """Checks an event that answers a command. Gives the command's number if it is refused."""
-        replies, step = self._spec.protocol.replies, steps[number]
-        if not replies:
-            return None
-        result, refusal = replies.result, replies.refusal
-        code = (
-            value_at(step.frame, refusal.code) if refusal and refusal.event == step.type else None
-        )
-        answer = refusal if code is not None else result
-        if not answer or answer.event != step.type:
-            return None
-        if (asked := _answered_command(steps, number, replies.id, answer.id)) is None:
-            return None
-        command = self._spec.messages["command"][steps[asked].type]
-        if refusal and code is not None:
-            # Outside its states it must be refused, even if it declares no code for that.
-            must = asked in misplaced and (code == refusal.malformed or not command.refusals)
-            if not must and code not in [*command.refusals]:
-                codes = listed(map(shown, command.refusals), "and") if command.refusals else "none"
-                problem = f"{quoted(command.type)} is refused with {shown(code)}"
-                self._report.add(step.position, f"{problem}, but its 'refusals' are {codes}")
-            return asked
-        if result and command.returns:
-            for fault in self._faults(command.returns, value_at(step.frame, result.value)):
-                self._report.add(
-                    step.position, f"invalid result of {quoted(command.type)}: {fault}"
-                )
-        return None
-
-
-def _answered_command(
-    steps: list[Step], reply: int, key: str | None, path: KeyPath | None
-) -> int | None:
-    commands = [number for number in range(reply) if steps[number].direction == "command"]
-    if key and path and (id_ := value_at(steps[reply].frame, path)) is not None:
-        for number in reversed(commands):
-            if value_at(steps[number].frame, (key,)) == id_:
-                return number
-    return reply - 1 if reply - 1 in commands else None

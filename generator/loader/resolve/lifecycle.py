@@ -8,7 +8,6 @@ from ...model.lifecycle import Lifecycle
 from ...model.spec import Spec
 from ...model.types import ConstType, EnumType, NullType, NumberType, StringType
 from ..define.definitions import Definitions
-from ..define.entries import Entry
 from ..define.scalars import prose
 from ..read.nodes import Node
 from ..report import Report
@@ -16,9 +15,9 @@ from ..report import Report
 MAX_STATES = 200
 
 
-def with_lifecycle(spec: Spec, protocol: Node, entries: list[Entry], types: Definitions) -> Spec:
+def with_lifecycle(spec: Spec, protocol: Node, types: Definitions) -> Spec:
     report, node = types.report, protocol["lifecycle"]
-    messages = [entry.node for entry in entries if entry.kind]
+    messages = [entry.node for entry in types.entries if entry.kind]
     if "lifecycle" not in protocol:
         if not protocol.damaged:
             _refuse_order(messages, report)

@@ -12,10 +12,10 @@ from ..define.scalars import is_integer, spells_integer
 from ..read.nodes import Node
 
 
-def with_replies(spec: Spec, protocol: Node, commands: dict[str, Node], types: Definitions) -> Spec:
-    """`commands` holds each command as written."""
+def with_replies(spec: Spec, protocol: Node, types: Definitions) -> Spec:
+    commands = {each.key: each.node for each in types.entries if each.kind == "command"}
     node = protocol["replies"]
-    if "result" not in node and not any(each.damaged for each in protocol.walk()):
+    if "result" not in node and protocol.is_whole:
         for command in commands.values():
             if "returns" in command:
                 types.report.add(
@@ -23,7 +23,7 @@ def with_replies(spec: Spec, protocol: Node, commands: dict[str, Node], types: D
                     "'returns' needs an event that carries results; name it in 'protocol' with "
                     "replies: {id: FIELD, result: {event: TYPE, id: PATH, value: PATH}}",
                 )
-    if "replies" not in protocol or any(each.damaged for each in node.walk()):
+    if "replies" not in protocol or not node.is_whole:
         return spec
     reader = _Reader(spec, node, types)
     replies = Replies(node.position, reader.command_id(), reader.result(), reader.refusal())

@@ -3,12 +3,11 @@
 A chain of shapes may be longer than Python's stack allows, so nothing recurses through a `Ref`.
 """
 
-from __future__ import annotations
-
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
 
 from ...errors import Position, quoted
 from ...model.spec import Spec
@@ -21,8 +20,9 @@ MAX_ALIAS_CHAIN = 32
 MAX_ALTERNATIVES = 1000
 
 
-def check_structure(spec: Spec, built: Definitions, report: Report) -> Spec:
+def check_structure(spec: Spec, built: Definitions) -> Spec:
     """Gives the spec with `any` for each shape that later checks could not follow."""
+    report = built.report
     counts = _count_alternatives(spec, report)
     unusable = spec.shapes.keys() - counts.keys()
     written = [(shape.type, shape.position) for shape in spec.shapes.values()]
@@ -54,32 +54,25 @@ def _count_alternatives(spec: Spec, report: Report) -> dict[str, int]:
         name: [member.name for member in members_of(shape.type) if isinstance(member, Ref)]
         for name, shape in spec.shapes.items()
     }
-    opened_by = defaultdict(list)
-    for name, inner in opens.items():
-        for each in inner:
-            opened_by[each].append(name)
-    waiting = {name: len(inner) for name, inner in opens.items()}
-    ready = [name for name in opens if not waiting[name]]
+    order = TopologicalSorter(opens)
+    # Despite a cycle, the sorter still gives every shape that does not lead into one.
+    with suppress(CycleError):
+        order.prepare()
     counts: dict[str, int] = {}
     depths: dict[str, int] = {}
-    for name in ready:
-        shape = spec.shapes[name]
-        if all(each in counts for each in opens[name]):
-            depths[name] = max((depths[each] + 1 for each in opens[name]), default=0)
-            if depths[name] > MAX_ALIAS_CHAIN:
-                message = f"aliases and unions nest deeper than the limit of {MAX_ALIAS_CHAIN}"
-                report.add(shape.position, message)
-            elif (count := _alternatives(shape.type, counts)) <= MAX_ALTERNATIVES:
-                counts[name] = count
-        for outer in opened_by[name]:
-            waiting[outer] -= 1
-            if not waiting[outer]:
-                ready.append(outer)
-    stuck = {
-        name: next(each for each in inner if waiting[each])
-        for name, inner in opens.items()
-        if waiting[name]
-    }
+    left = dict(opens)
+    while ready := order.get_ready():
+        order.done(*ready)
+        for name in ready:
+            shape, inner = spec.shapes[name], left.pop(name)
+            if all(each in counts for each in inner):
+                depths[name] = max((depths[each] + 1 for each in inner), default=0)
+                if depths[name] > MAX_ALIAS_CHAIN:
+                    message = f"aliases and unions nest deeper than the limit of {MAX_ALIAS_CHAIN}"
+                    report.add(shape.position, message)
+                elif (count := _alternatives(shape.type, counts)) <= MAX_ALTERNATIVES:
+                    counts[name] = count
+    stuck = {name: next(each for each in inner if each in left) for name, inner in left.items()}
     for name, route in _cycles(stuck):
         message = f"{quoted(name)} is defined as itself ({route}); put it in a list, map or field"
         report.add(spec.shapes[name].position, message)

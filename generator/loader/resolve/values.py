@@ -1,13 +1,12 @@
 """Checks defaults and examples against their types, and `returns` against the result's event."""
 
-import re
 from contextlib import suppress
 
-from ...errors import Position, Problem, quoted
+from ...errors import Problem, quoted
 from ...model.spec import Spec
 from ...model.types import AnyType, MapType, NullType, ObjectType, Type
 from ...values.explaining import Explainer
-from ...values.faults import Fault, outside_json, shown
+from ...values.faults import shown
 from ...values.samples import MAX_SHOWN_SIZE, NoSample, Samples
 from ..define.definitions import ValueCheck
 from ..define.expressions import union_of
@@ -18,12 +17,22 @@ def check_values(spec: Spec, value_checks: list[ValueCheck], report: Report) -> 
     # The values are few and small: to walk them costs less than to compile a schema for each.
     explainer = Explainer(spec)
     for check in value_checks:
-        value = check.node.plain()
-        faults = list(outside_json(value)) or explainer.faults(check.type, value)
-        if not faults or any(node.damaged for node in check.node.walk()):
+        faults = explainer.faults(check.type, check.node.plain())
+        if not faults or not check.node.is_whole:
             continue
+        # A value such as 1.10 may be meant as text. Quotes are advised where they would mend it.
+        faulty = (check.node.at(fault.path) for fault in faults)
+        unquoted = {node for node in faulty if node.text and not isinstance(node.scalar, str)}
+        despite_quotes = explainer.faults(check.type, check.node.plain(as_text=unquoted))
+        beyond_quotes = {fault.path for fault in despite_quotes}
         for fault in faults:
-            report.add(*_located(fault, check))
+            node, message = check.node.at(fault.path), f"invalid {check.what}: {fault}"
+            if fault.kind == "key":
+                report.add(check.node.at(fault.path[:-1]).key(str(fault.path[-1])), message)
+            elif node in unquoted and fault.path not in beyond_quotes:
+                report.add(node.position, f"{message}; if it is text, quote it")
+            else:
+                report.add(node.position, message)
 
 
 def check_results(spec: Spec, report: Report) -> None:
@@ -62,13 +71,3 @@ def _is_loose_object(type_: Type) -> bool:
 
 def _holds_objects(spec: Spec, type_: Type) -> bool:
     return any(isinstance(each, MapType | ObjectType) for each in spec.alternatives(type_))
-
-
-def _located(fault: Fault, check: ValueCheck) -> tuple[Position, str]:
-    message = f"invalid {check.what}: {fault}"
-    if fault.kind == "key":
-        return check.node.at(fault.path[:-1]).key(str(fault.path[-1])), message
-    node = check.node.at(fault.path)
-    if node.text and not isinstance(node.scalar, str) and re.search("string|'", fault.message):
-        message += "; if it is text, quote it"
-    return node.position, message

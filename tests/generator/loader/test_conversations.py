@@ -26,6 +26,7 @@ events:
   failed: {fields: {code: string, id: {type: string, optional: true}}}
 commands:
   cancel: {during: [running], refusals: {too_late: It is over.}, returns: boolean}
+  ask: {returns: integer}
 """
 
 
@@ -50,6 +51,14 @@ def test_a_step_is_a_whole_frame_that_the_example_completes():
         ["event: finished, client: A", "event: finished, client: B"],
         ["event: finished", "command: cancel", "event: failed, data: {code: too_late}"],
         ["event: started", "event: failed, data: {code: out_of_paper}"],
+        # Replies and commands may go unshown, and a reply is not held to a command long before it.
+        ["command: cancel", "event: finished", "event: failed, data: {code: out_of_paper}"],
+        ["command: cancel", "command: ask", "event: ok, data: {value: 1}"],
+        [
+            "command: cancel, envelope: {id: a}",
+            "command: ask, envelope: {id: a}",
+            "event: ok, data: {id: a, value: 1}",
+        ],
     ],
 )
 def test_what_a_connection_may_see_loads(steps):
@@ -70,15 +79,15 @@ def test_what_a_connection_may_see_loads(steps):
         (["event: started, envelope: {jobs: a}"], "unknown event envelope field 'jobs'"),
         (["event: finished", "event: started"], "only during new, but job 'j1' is done"),
         (["event: finished", "command: cancel"], "no refusal follows"),
-        (["command: cancel", "event: failed, data: {code: busy}"], "are 'too_late'"),
-        (["command: cancel", "event: ok, data: {value: 1}"], "invalid result of 'cancel'"),
+        (["command: cancel", "event: failed, data: {code: busy}"], "the spec gives it 'too_late'"),
+        (["command: cancel", "event: ok, data: {value: 1}"], "the result of cancel: expected"),
         (
             [
                 "command: cancel, envelope: {id: a}",
                 "event: finished",
                 "event: failed, data: {code: busy, id: a}",
             ],
-            "'cancel' is refused with 'busy'",
+            "cancel was refused with 'busy'",
         ),
     ],
 )

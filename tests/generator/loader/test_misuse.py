@@ -110,3 +110,19 @@ def test_a_chain_of_extends_is_bounded(order):
     links = [f"  S{n + 1}: {{extends: S{n}}}\n" for n in range(2000)][::order]
     with pytest.raises(SpecError, match="limit of 32"):
         load_text("shapes:\n  S0: {fields: {}}\n" + "".join(links))
+
+
+@pytest.mark.parametrize(
+    ("type_", "advised"),
+    [
+        ("type: string", True),
+        ("enum: ['1.10', b]", True),
+        ("enum: [a, b]", False),
+        ("type: boolean", False),
+    ],
+)
+def test_quotes_are_advised_only_where_they_would_mend_a_value(type_, advised):
+    with pytest.raises(SpecError) as caught:
+        load_text(f"events: {{e: {{fields: {{f: {{{type_}, example: 1.10}}}}}}}}")
+    (problem,) = caught.value.problems
+    assert problem.message.endswith("quote it") == advised

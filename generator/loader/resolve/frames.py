@@ -1,45 +1,15 @@
-"""The layout of frames, and whether each message fits it."""
+"""Whether each message fits the layout of frames."""
 
 from collections import Counter
-from dataclasses import replace
 
 from ...errors import quoted
 from ...model.framing import Framing
-from ...model.spec import DIRECTIONS, Direction, Message, Spec
+from ...model.spec import Message, Spec
 from ...model.types import ConstType, EnumType, ObjectType, Ref, parts
-from ..define.definitions import Definitions
-from ..define.entries import envelope_owner
-from ..define.names import check_field_names
-from ..read.nodes import Node
 from ..report import Report, place
 
-_LAYOUT_KEYS = ("tag", "payload", "flat", "payload_optional")
 # Every output writes a flat frame's fields out again for each message that shares its payload.
 MAX_FLAT_FIELDS = 200_000
-
-
-def build_framing(protocol: Node, direction: Direction, types: Definitions) -> Framing:
-    node, report = protocol["frames"], types.report
-    if any(each in node for each in DIRECTIONS):
-        for key in filter(node.__contains__, _LAYOUT_KEYS):
-            message = f"each direction has its own layout here, so write '{key}' under each"
-            report.add(node.key(key), message)
-        node = node[direction]
-    framing = Framing(node.position, payload_optional=node.flag("payload_optional"))
-    if "tag" in node:
-        framing = replace(framing, tag=node["tag"].text)
-    if node.flag("flat"):
-        framing = replace(framing, payload=None)
-        for key in filter(node.__contains__, ("payload", "payload_optional")):
-            report.add(node.key(key), f"a flat frame has no key for its payload; remove '{key}'")
-    elif "payload" in node:
-        framing = replace(framing, payload=node["payload"].text)
-    if framing.tag == framing.payload:
-        message = f"the tag and the payload cannot both stand under {quoted(framing.tag)}"
-        report.add(node.position, f"{message}; set 'tag' or 'payload' to another key")
-    envelope = types.fields(envelope_owner(direction), protocol["envelopes"][direction])
-    check_field_names(envelope, () if node.damaged else framing.keys, report)
-    return replace(framing, envelope=envelope)
 
 
 def check_frames(spec: Spec, incomplete: set[str], report: Report) -> None:
