@@ -1,6 +1,8 @@
 """Compares two specs: what changed, who it breaks, and a frame that proves it.
 
 Start reading at `verdicts.py` for one pair of specs, and at `gate.py` for a run against many.
+`diff/` lists the changes, `search/` finds witnesses, `history/` reads baselines and accepted
+breaks, and `report/` says what fails and prints it.
 
 - A party is who can break: `senders`, `readers` or `logs`. For each, one spec is the writer and the
   other is the reader. In the searches, "ours" is the writer's and "theirs" is the reader's.
@@ -11,6 +13,6 @@ Start reading at `verdicts.py` for one pair of specs, and at `gate.py` for a run
 
 from .findings import Finding, Party
 from .rules import Rule
-from .verdicts import compare, merged
+from .verdicts import compare
 
-__all__ = ["Finding", "Party", "Rule", "compare", "merged"]
+__all__ = ["Finding", "Party", "Rule", "compare"]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..errors import Position
-from ..model.spec import Direction, Shape
+from ..model.spec import Direction, Message, Shape
 from ..model.types import Field, ListType, ObjectType, Type
-from .findings import Finding, Identity, Party
+from .findings import PARTIES, Finding, Identity, Party
 from .rules import Rule
 
 Side: TypeAlias = Literal[0, 1]
@@ -19,11 +19,17 @@ NEW: Side = 1
 
 
 class Root(NamedTuple):
-    """Where a walk starts: a part of a message that both specs have. An envelope has no type."""
+    """Where a walk starts: a part of a message. An envelope has no type."""
 
     direction: Direction
     type: str | None
     part: Literal["envelope", "payload", "frame", "result"]
+
+    @property
+    def path(self) -> str:
+        if self.part == "result":
+            return f"commands.{self.type}.returns"
+        return f"{self.direction}s.{self.type}" if self.type else f"envelopes.{self.direction}"
 
 
 class IntoField(NamedTuple):
@@ -46,6 +52,7 @@ class IntoUnion(NamedTuple):
 
 
 Into: TypeAlias = IntoField | IntoList | IntoMap | IntoUnion
+"""One step from a type into a part of it."""
 
 
 def shape_path(shape: Shape) -> str:
@@ -63,6 +70,13 @@ class Place:
     unstable: bool = False
     """The baseline marks the node, or a field between it and here, as unstable."""
 
+    @classmethod
+    def named(
+        cls, path: str, position: Position, node: Hashable = None, unstable: bool = False
+    ) -> Place:
+        """One that has the same path in both specs."""
+        return cls(node, (path, path), position, unstable=unstable)
+
     def inside(self, step: Into) -> Place:
         return replace(self, steps=(*self.steps, step))
 
@@ -79,12 +93,16 @@ class Place:
         identity = Identity(rule.id, self.paths[OLD] + inner, before, after)
         return Finding(rule, identity, self.paths[NEW] + inner, self.position, message)
 
-    def unchecked(self, before: str | None, after: str | None) -> list[Finding]:
-        """Between two AsyncAPI documents, a change to a constraint that the import dropped."""
-        if before is None or after is None or before == after:
-            return []
-        message = "changed in a way that the import cannot express, so it cannot be compared"
-        return [self.finding(Rule.UNDECIDED, message, before, after)]
+    def change(
+        self,
+        rule: Rule,
+        message: str,
+        before: str = "",
+        after: str = "",
+        probe: Probe | None = None,
+        breaks: tuple[Party, ...] = (),
+    ) -> Change:
+        return Change(self.finding(rule, message, before, after), self, probe, breaks)
 
 
 class Probe(NamedTuple):
@@ -102,7 +120,11 @@ class Change(NamedTuple):
     finding: Finding
     place: Place
     probe: Probe | None = None
-    alters_meaning: bool = False
-    """It breaks everybody that it reaches, although no frame shows it."""
-    always_breaks: tuple[Party, ...] = ()
-    """The parties that it breaks in any case, although no frame shows it."""
+    breaks: tuple[Party, ...] = ()
+    """Whom it breaks, if it reaches them, although no frame shows it."""
+    lone: Message | None = None
+    """A message that only one of the specs has."""
+
+    @property
+    def alters_meaning(self) -> bool:
+        return self.breaks == PARTIES

@@ -1,7 +1,7 @@
 """What the check reports."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..errors import Position
@@ -59,6 +59,32 @@ class Finding:
             *(Rule.FORMAT_CHANGED, Rule.RESERVATION_DROPPED, Rule.CODE_NAME_GONE),
             Rule.LIFECYCLE_ADDED,
         )
+
+
+def merged(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding for one change, however many routes or baselines led to it. Breaks come first."""
+    by_identity: dict[Identity, list[Finding]] = {}
+    for finding in findings:
+        by_identity.setdefault(finding.identity, []).append(finding)
+    every = map(_as_one, by_identity.values())
+    return sorted(every, key=lambda each: (not each.breaks, each.position, each.identity))
+
+
+def _as_one(alike: list[Finding]) -> Finding:
+    breaking = [each for each in alike if each.breaks]
+    # For each party, the first finding that has a witness. The readings must be of that witness.
+    proofs = {party: each for each in reversed(alike) for party in each.witnesses}
+    return replace(
+        breaking[0] if breaking else alike[-1],
+        reaches=tuple(dict.fromkeys(message for each in alike for message in each.reaches)),
+        breaks=tuple(party for party in PARTIES if any(party in each.breaks for each in alike)),
+        breaks_code=any(each.breaks_code for each in alike),
+        witnesses={party: each.witnesses[party] for party, each in proofs.items()},
+        readings={
+            p: proofs[p].readings[p] for p in PARTIES if p in proofs and p in proofs[p].readings
+        },
+        unstable=bool(breaking) and all(each.unstable for each in breaking),
+    )
 
 
 class Undecided(Exception):

@@ -6,13 +6,12 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from ..inputs import folder_of, records_of
-from .findings import Finding
+from .findings import Finding, merged
 from .history import accepted
 from .history.commits import Baseline, History, Specs
 from .history.replay import Replay, State
 from .history.selection import ALL, choose
 from .report.policy import Policy
-from .verdicts import merged
 
 
 class Gate:

@@ -24,6 +24,8 @@ from ..model.types import (
     constraints_of,
 )
 
+_WORDS = {StringType: "string", BooleanType: "boolean", NullType: "null", AnyType: "any"}
+
 
 def spell_value(value: Json) -> str:
     """Equal JSON values are spelled alike: 2.0 is 2, and keys are sorted."""
@@ -50,16 +52,10 @@ def spell(type_: Type) -> str:
 
 def _bare(type_: Type) -> str:
     match type_:
-        case StringType():
-            return "string"
+        case StringType() | BooleanType() | NullType() | AnyType():
+            return _WORDS[type(type_)]
         case NumberType(integer=integer):
             return "integer" if integer else "number"
-        case BooleanType():
-            return "boolean"
-        case NullType():
-            return "null"
-        case AnyType():
-            return "any"
         case ConstType(value=value):
             return spell_value(value)
         case EnumType(values=values, open=is_open):

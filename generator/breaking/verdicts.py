@@ -7,7 +7,7 @@
    is still reported, as `frame-refused`.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
@@ -17,10 +17,10 @@ from ..model.spec import Direction, Message, Spec
 from ..model.types import Given
 from .changes import NEW, OLD, Change, Place, Probe, Root, Side
 from .diff.code import with_code_breaks
-from .diff.messages import label, message_findings, protocol_findings
+from .diff.messages import label, message_changes, protocol_findings
 from .diff.order import order_findings
 from .diff.walk import Walk
-from .findings import PARTIES, Finding, Identity, Party, Readings, Undecided
+from .findings import Finding, Party, Undecided, merged
 from .misread_findings import misread_findings
 from .rules import Rule
 from .search.inclusion import Inclusion
@@ -33,36 +33,6 @@ from .spelling import spell_value
 def compare(old: Spec, new: Spec) -> list[Finding]:
     """Every change from `old` to `new`, the breaking ones first."""
     return merged(with_code_breaks(old, new, _Comparison(old, new).findings()))
-
-
-def merged(findings: Iterable[Finding]) -> list[Finding]:
-    """One finding for one change, however many routes or baselines led to it."""
-    by_identity: dict[Identity, Finding] = {}
-    for finding in findings:
-        if known := by_identity.get(finding.identity):
-            finding = replace(
-                known if known.breaks else finding,
-                reaches=tuple(dict.fromkeys(known.reaches + finding.reaches)),
-                breaks=known.breaks + finding.breaks,
-                breaks_code=known.breaks_code or finding.breaks_code,
-                witnesses={**finding.witnesses, **known.witnesses},
-                readings={
-                    **{p: r for p, r in finding.readings.items() if p not in known.witnesses},
-                    **known.readings,
-                },
-                accepted=min(
-                    (each.accepted for each in (known, finding) if each.breaks), default=""
-                ),
-                unstable=all(each.unstable for each in (known, finding) if each.breaks),
-            )
-        breaks = tuple(party for party in PARTIES if party in finding.breaks)
-        readings: dict[str, Readings] = {
-            p: finding.readings[p] for p in breaks if p in finding.readings
-        }
-        by_identity[finding.identity] = replace(
-            finding, breaks=breaks, readings=readings, unstable=finding.unstable and bool(breaks)
-        )
-    return sorted(by_identity.values(), key=lambda f: (not f.breaks, f.position, f.identity))
 
 
 class _Comparison:
@@ -92,8 +62,7 @@ class _Comparison:
     def findings(self) -> Iterator[Finding]:
         yield from protocol_findings(*self._specs)
         yield from order_findings(*self._specs)
-        for finding, one_sided in message_findings(*self._specs):
-            yield self._of_one_sided(finding, one_sided) if one_sided else finding
+        yield from map(self._of_change, message_changes(*self._specs))
         # Finish the diff before computing routes.
         changed = [self._of_change(change) for change in list(self._walk.changes())]
         yield from changed
@@ -110,20 +79,10 @@ class _Comparison:
         except Undecided:
             return True
 
-    def _of_one_sided(self, finding: Finding, message: Message) -> Finding:
-        for traffic in self._traffic:
-            if traffic.written.get(message.type) is message:
-                finding = _with_verdict(
-                    finding, traffic.party, partial(traffic.unknown_to_reader, message)
-                )
-        return finding
-
     def _of_change(self, change: Change) -> Finding:
         """A break counts as unstable if no route without an `unstable` mark shows it."""
         finding = self._judge(change, stable_only=False)
-        if not finding.breaks:
-            return finding
-        if not self._walk.routes.may_be_unstable(change.place):
+        if not finding.breaks or not self._walk.routes.may_be_unstable(change.place):
             return finding
         stable = not change.place.unstable and self._judge(change, stable_only=True).breaks
         return replace(finding, unstable=not stable)
@@ -134,25 +93,27 @@ class _Comparison:
         finding = replace(change.finding, reaches=tuple(sorted(labels)))
         for traffic in self._traffic:
             carried = list(filter(traffic.carries, roots))
-            if carried and (change.alters_meaning or traffic.party in change.always_breaks):
+            if carried and traffic.party in change.breaks:
                 finding = replace(finding, breaks=(*finding.breaks, traffic.party))
+            elif change.lone and traffic.written.get(change.lone.type) is change.lone:
+                find = partial(traffic.unknown_to_reader, change.lone)
+                finding = _with_verdict(finding, traffic.party, find)
             elif carried and change.probe:
                 routes = self._walk.routes.to(change.place, stable_only)
                 finding = _with_verdict(
                     finding, traffic.party, partial(traffic.witness, change.probe, routes)
                 )
                 if traffic.party in finding.breaks:
-                    self._blamed.update((traffic.party, _path(root)) for root in carried)
+                    self._blamed.update((traffic.party, root.path) for root in carried)
         return finding
 
-    def _labels(self, root: Root) -> list[str]:
+    def _labels(self, root: Root) -> tuple[str, ...]:
         old, new = (
             spec.tagged(root.direction) if root.type is None else {} for spec in self._specs
         )
         types = [root.type] if root.type else [type_ for type_ in new if type_ in old]
-        return [
-            label("result" if root.part == "result" else root.direction, each) for each in types
-        ]
+        kind = "result" if root.part == "result" else root.direction
+        return tuple(label(kind, each) for each in types)
 
     def _shared(self, direction: Direction) -> list[tuple[Message, Message]]:
         old, new = (spec.messages[direction] for spec in self._specs)
@@ -170,14 +131,13 @@ class _Comparison:
                 for rival in traffic.rivals(pair[traffic.side]):
                     # Swapping two messages is one change, whichever of them loses frames.
                     first, second = sorted([pair[NEW].type, rival.type])
-                    path = f"{direction}s.{first}"
-                    place = Place(root, (path, path), pair[NEW].position)
+                    place = Place.named(f"{direction}s.{first}", pair[NEW].position)
                     message = f"and `{second}` overlap, and a frame of one is now read as the other"
                     finding = place.finding(Rule.MESSAGE_SHADOWED, message, after=second)
                     find = partial(traffic.shadowed, pair[traffic.side], rival)
                     if (finding := _with_verdict(finding, traffic.party, find)).breaks:
                         yield replace(
-                            finding, reaches=tuple(self._labels(root)), unstable=pair[OLD].unstable
+                            finding, reaches=self._labels(root), unstable=pair[OLD].unstable
                         )
 
     def _roots(self, direction: Direction) -> Iterator[tuple[Root, Position, bool]]:
@@ -187,44 +147,26 @@ class _Comparison:
             yield Root(direction, None, "envelope"), self._specs[NEW].protocol.position, False
         for old, new in self._shared(direction):
             apart = nested and not old.whole_frame and not new.whole_frame
-            yield (
-                Root(direction, new.type, "payload" if apart else "frame"),
-                new.position,
-                old.unstable,
-            )
+            root = Root(direction, new.type, "payload" if apart else "frame")
+            yield root, new.position, old.unstable
         for old, new in self._shared("command") if direction == "event" else ():
             if old.returns is not None:
                 yield Root("event", new.type, "result"), new.position, old.unstable
 
     def _unexplained(self) -> Iterator[Finding]:
         """Searches whole messages, so that no verdict of safe rests on the walk alone."""
+        message = "changed, and a frame that one side writes is refused by the other"
         for traffic in self._traffic:
             for root, position, unstable in self._roots(traffic.direction):
-                path = _path(root)
-                if (traffic.party, path) in self._blamed or not traffic.carries(root):
+                if (traffic.party, root.path) in self._blamed or not traffic.carries(root):
                     continue
-                place = Place(root, (path, path), position)
-                finding = place.finding(
-                    Rule.FRAME_REFUSED,
-                    "changed, and a frame that one side writes is refused by the other",
-                )
+                finding = Place.named(root.path, position).finding(Rule.FRAME_REFUSED, message)
                 finding = _with_verdict(finding, traffic.party, partial(traffic.search, root))
                 if finding.breaks:
                     # Only the witness identifies this change in an accepted-break file.
                     shown = spell_value(finding.witnesses.get(traffic.party))
-                    identity = finding.identity._replace(after=shown)
-                    yield replace(
-                        finding,
-                        reaches=tuple(self._labels(root)),
-                        identity=identity,
-                        unstable=unstable,
-                    )
-
-
-def _path(root: Root) -> str:
-    if root.part == "result":
-        return f"commands.{root.type}.returns"
-    return f"{root.direction}s.{root.type}" if root.type else f"envelopes.{root.direction}"
+                    identity, reaches = finding.identity._replace(after=shown), self._labels(root)
+                    yield replace(finding, identity=identity, reaches=reaches, unstable=unstable)
 
 
 def _with_verdict(

@@ -56,7 +56,7 @@ def run(arguments: Namespace) -> int:
         version_faults=faults[:1],
     )
     print(FORMATS[arguments.format](report))
-    return 1 if report.breaking or faults else 0
+    return 1 if "breaking" in report.groups or faults else 0
 
 
 def _from_checkout(folder: Path) -> Path:

@@ -69,7 +69,7 @@ _package = lru_cache(maxsize=64)(_Package)
 def _lost_names(old: _Package, new: _Package) -> Iterator[Finding]:
     def finding(path: str, name: str, message: str, now: Definition | None = None) -> Finding:
         position = (now.source if now and now.source else new.spec.protocol).position
-        found = Place(None, (path, path), position).finding(Rule.CODE_NAME_GONE, message, name)
+        found = Place.named(path, position).finding(Rule.CODE_NAME_GONE, message, name)
         return replace(found, breaks_code=True)
 
     lost = {

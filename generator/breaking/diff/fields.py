@@ -1,13 +1,15 @@
 """Changes to which fields an object has, and to what they mean."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ...model.types import AnyType, Field, ObjectType
 from ..changes import NEW, OLD, Change, Place, Probe, Side
+from ..findings import PARTIES
 from ..rules import Rule
 from ..search.records import NOT_NULL
 from ..spelling import spell, spell_value
+from .metadata import reservation_changes, restated, unchecked_changes
 
 Holders = tuple[ObjectType, ObjectType]
 Pair = tuple[Field | None, Field | None]
@@ -37,12 +39,10 @@ def presence_changes(
             )
             probe = Probe((old_writes, new_writes), (old_reads, new_reads))
             at = locate((old, new))
-            yield Change(at.finding(*described), at, probe)
+            yield at.change(*described, probe)
             if old and new and old.name != new.name and any(each.open for each in holders):
                 for name in (old.name, new.name):
-                    yield Change(
-                        at.finding(*described), at, free_key_probe(holders, (old, new), name)
-                    )
+                    yield at.change(*described, free_key_probe(holders, (old, new), name))
 
     chosen = [set(holder.exactly_one_of) for holder in holders]
     kept = [(old, new) for old, new in pairs if old and new]
@@ -50,9 +50,8 @@ def presence_changes(
     if moved or bool(chosen[OLD]) != bool(chosen[NEW]):
         before, after = (", ".join(sorted(names)) for names in chosen)
         message = f"`exactly_one_of` was `[{before}]`, and is now `[{after}]`"
-        finding = place.finding(Rule.CHOICE_CHANGED, message, before, after)
         reads = _choice_reader(*holders[::-1]), _choice_reader(*holders)
-        yield Change(finding, place, Probe(holders, reads))
+        yield place.change(Rule.CHOICE_CHANGED, message, before, after, Probe(holders, reads))
 
     if holders[OLD].open != holders[NEW].open:
         before, after = ("open" if each.open else "closed" for each in holders)
@@ -64,33 +63,9 @@ def presence_changes(
             replace(_unchecked(each), name=name, formerly=()) for name, each in declared.items()
         )
         reads = ObjectType(known, open=holders[OLD].open), ObjectType(known, open=holders[NEW].open)
-        yield Change(
-            place.finding(rule, f"is now {after}", before, after), place, Probe(holders, reads)
-        )
+        yield place.change(rule, f"is now {after}", before, after, Probe(holders, reads))
     used = [name for each in holders[NEW].fields for name in names(each)]
     yield from reservation_changes(place, holders[OLD].reserved, holders[NEW].reserved, used)
-
-
-def reservation_changes(
-    place: Place,
-    old: Collection[str | int],
-    new: Collection[str | int],
-    used: Collection[str | int],
-) -> Iterator[Change]:
-    for name in old:
-        if name not in new:
-            message = f"{'uses the reserved' if name in used else 'no longer reserves'} `{name}`"
-            after = "used" if name in used else ""
-            finding = place.finding(Rule.RESERVATION_DROPPED, message, spell_value(name), after)
-            yield Change(finding, place, alters_meaning=name in used)
-
-
-def stability_changes(place: Place, old: bool, new: bool) -> Iterator[Change]:
-    """Marking a part unstable is a break, since the next release could then change it freely."""
-    if old != new:
-        rule = Rule.MADE_UNSTABLE if new else Rule.MADE_STABLE
-        message = "is now unstable" if new else "is no longer unstable"
-        yield Change(place.finding(rule, message), place, alters_meaning=new)
 
 
 def null_probe(holders: Holders, pair: tuple[Field, Field]) -> Probe:
@@ -230,34 +205,20 @@ def _unchecked(field: Field) -> Field:
 
 
 def meaning_changes(at: Place, holders: Holders, old: Field, new: Field) -> Iterator[Change]:
-    """Adding a default or a unit is safe: nobody could rely on one before."""
-    before, after = (spell_value(f.default.value) if f.default else "" for f in (old, new))
-    if before != after and old.optional and new.optional:
-        message = describe_change("default", before, after)
-        finding = at.finding(Rule.DEFAULT_CHANGED, message, before, after)
-        yield Change(finding, at, alters_meaning=bool(before))
-    for finding in at.unchecked(old.unchecked, new.unchecked):
-        yield Change(finding, at, alters_meaning=True)
-    if old.unit != new.unit:
-        message = describe_change("unit", old.unit, new.unit)
-        finding = at.finding(Rule.UNIT_CHANGED, message, old.unit, new.unit)
-        yield Change(finding, at, alters_meaning=bool(old.unit))
+    if old.optional and new.optional:
+        before, after = (spell_value(f.default.value) if f.default else "" for f in (old, new))
+        yield from restated(at, Rule.DEFAULT_CHANGED, "default", before, after, PARTIES)
+    yield from restated(at, Rule.UNIT_CHANGED, "unit", old.unit, new.unit, PARTIES)
+    yield from unchecked_changes(at, old.unchecked, new.unchecked)
     for name in old.formerly:
         # The baseline's writers do not send it, but events from before the rename are still stored.
         if name not in names(new):
             message = f"is no longer read under its former name `{name}`"
             probe = free_key_probe(holders, (old, new), name) if holders[NEW].open else None
-            finding = at.finding(Rule.FORMER_NAME_DROPPED, message, before=name)
-            yield Change(finding, at, probe, always_breaks=("logs",))
+            yield at.change(Rule.FORMER_NAME_DROPPED, message, name, probe=probe, breaks=("logs",))
     for name in new.formerly if holders[OLD].open else ():
         if name not in names(old):
-            finding = at.finding(Rule.FIELD_RENAMED, f"is now also read as `{name}`", after=name)
-            yield Change(finding, at, free_key_probe(holders, (old, new), name))
+            probe = free_key_probe(holders, (old, new), name)
+            yield at.change(Rule.FIELD_RENAMED, f"is now also read as `{name}`", "", name, probe)
     if new.deprecated and not old.deprecated:
-        yield Change(at.finding(Rule.DEPRECATED, "is now deprecated"), at)
-
-
-def describe_change(what: str, before: str, after: str) -> str:
-    if before and after:
-        return f"changed its {what} from `{before}` to `{after}`"
-    return f"now has the {what} `{after}`" if after else f"no longer has the {what} `{before}`"
+        yield at.change(Rule.DEPRECATED, "is now deprecated")

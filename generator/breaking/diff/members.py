@@ -17,7 +17,7 @@ from ...model.types import (
 from ..changes import NEW, OLD, Change, Place, Probe, Side
 from ..rules import Rule
 from ..spelling import spell, spell_union, spell_value
-from .fields import describe_change, reservation_changes
+from .metadata import reservation_changes, restated
 
 # By whether values are lost and whether values are gained: the rule for a type, and for a limit.
 _RULES = {
@@ -42,12 +42,13 @@ def member_changes(
         case [[EnumType() as old], [EnumType() as new]] if old.open == new.open and (
             not old.open or old.base == new.base
         ):
-            yield from _enum_changes(place, (old, new), whole)
+            yield from _lost_values(place, [old], [new], None if new.open else whole)
+            if gained := _only_in([new], [old]):
+                message, probe = f"gained {_listed(gained)}", Probe((None, gained), whole)
+                yield place.change(Rule.ENUM_VALUE_ADDED, message, "", spell(gained), probe)
             return
     if any(isinstance(each, EnumType) and each.open for each in news):
-        yield from _lost_values(
-            place, _listed_values(olds) - _listed_values(news), whole, still_taken=True
-        )
+        yield from _lost_values(place, olds, news, None)
     probe = Probe((_union(only[OLD]), _union(only[NEW])), whole)
     rules = _RULES.get((may_differ(OLD, probe), may_differ(NEW, probe)))
     if rules:
@@ -62,7 +63,7 @@ def member_changes(
         else:
             message = f"was `{before}`, and is now `{after}`"
         rule = rules[just_limits and any(constraints_of(each) for side in only for each in side)]
-        yield Change(place.finding(rule, message, before, after), place, probe)
+        yield place.change(rule, message, before, after, probe)
 
 
 def _metadata_changes(
@@ -75,9 +76,7 @@ def _metadata_changes(
     before, after = (
         ", ".join(sorted({c.value for c in side if not c.checked})) for side in formats
     )
-    if before != after:
-        message = describe_change("format", before, after)
-        yield Change(place.finding(Rule.FORMAT_CHANGED, message, before, after), place)
+    yield from restated(place, Rule.FORMAT_CHANGED, "format", before, after)
     olds, news = ([each for each in side if isinstance(each, EnumType)] for side in left)
     yield from reservation_changes(
         place,
@@ -87,39 +86,33 @@ def _metadata_changes(
     )
 
 
-def _enum_changes(
-    place: Place, enums: tuple[EnumType, EnumType], whole: tuple[Type, Type]
-) -> Iterator[Change]:
-    old, new = ({each.value for each in enum.values} for enum in enums)
-    yield from _lost_values(place, old - new, whole, still_taken=enums[NEW].open)
-    if gained := sorted(new - old):
-        listed = ", ".join(f"`{spell_value(each)}`" for each in gained)
-        values = EnumType(tuple(map(EnumValue, gained)))
-        finding = place.finding(Rule.ENUM_VALUE_ADDED, f"gained {listed}", after=spell(values))
-        yield Change(finding, place, Probe((None, values), whole))
+def _only_in(ours: Sequence[Type], theirs: Sequence[Type]) -> EnumType | None:
+    """The values that only our members list."""
+
+    def values(members: Sequence[Type]) -> set[str | int]:
+        enums = (each for each in members if isinstance(each, EnumType))
+        consts = (each.value for each in members if isinstance(each, ConstType))
+        listed = {value.value for each in enums for value in each.values}
+        return listed.union(each for each in consts if isinstance(each, str))
+
+    only = sorted(values(ours) - values(theirs), key=lambda each: (isinstance(each, str), each))
+    return EnumType(tuple(map(EnumValue, only))) if only else None
 
 
-def _listed_values(members: Sequence[Type]) -> set[str | int]:
-    enums = (each for each in members if isinstance(each, EnumType))
-    consts = (each.value for each in members if isinstance(each, ConstType))
-    listed = {value.value for each in enums for value in each.values}
-    return listed.union(each for each in consts if isinstance(each, str))
+def _listed(enum: EnumType) -> str:
+    return ", ".join(f"`{spell_value(each.value)}`" for each in enum.values)
 
 
 def _lost_values(
-    place: Place, lost: set[str | int], whole: tuple[Type, Type], still_taken: bool
+    place: Place, olds: Sequence[Type], news: Sequence[Type], reads: tuple[Type, Type] | None
 ) -> Iterator[Change]:
-    """An open enum still accepts a value that it has lost, but the gateway no longer knows it."""
-    if not lost:
-        return
-    in_order = sorted(lost, key=lambda each: (isinstance(each, str), each))
-    listed = ", ".join(f"`{spell_value(each)}`" for each in in_order)
-    values = EnumType(tuple(map(EnumValue, in_order)))
-    finding = place.finding(Rule.ENUM_VALUE_REMOVED, f"lost {listed}", before=spell(values))
-    if still_taken:
-        yield Change(finding, place, always_breaks=("senders",))
-    else:
-        yield Change(finding, place, Probe((values, None), whole))
+    """An open enum has no `reads`: it accepts a lost value, but the server no longer knows it."""
+    if lost := _only_in(olds, news):
+        change = place.change(Rule.ENUM_VALUE_REMOVED, f"lost {_listed(lost)}", spell(lost))
+        if reads:
+            yield change._replace(probe=Probe((lost, None), reads))
+        else:
+            yield change._replace(breaks=("senders",))
 
 
 def _names_no_shape(type_: Type) -> bool:

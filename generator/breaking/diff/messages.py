@@ -1,20 +1,20 @@
 """Changes to the protocol's settings, the list of messages, and a message's own settings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ...model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
 from ...targets.python.names import package_name
-from ..changes import Place
+from ..changes import Change, Place, Root
 from ..findings import Finding, Party
 from ..rules import Rule
 from ..spelling import spell, spell_value
-from .fields import describe_change, reservation_changes, stability_changes
+from .metadata import reservation_changes, restated, stability_changes, unchecked_changes
 
 # Switching to one of these relaxes the check for a party, so the switch itself is a break.
-_RELAXING_SETTINGS: dict[tuple[str, str | bool], Party] = {
-    ("readers", "tolerant"): "readers",
-    ("stored_events", False): "logs",
+_RELAXING_SETTINGS: dict[tuple[str, str | bool], tuple[Party, ...]] = {
+    ("readers", "tolerant"): ("readers",),
+    ("stored_events", False): ("logs",),
 }
 
 
@@ -22,85 +22,68 @@ def label(direction: str, type_: str) -> str:
     return f"{direction} {type_}"
 
 
-def message_findings(old: Spec, new: Spec) -> Iterator[tuple[Finding, Message | None]]:
-    """Each finding. One for an added or removed message comes with that message."""
+def message_changes(old: Spec, new: Spec) -> Iterator[Change]:
     files = {page.file for page in new.pages}
     for direction in DIRECTIONS:
         olds, news = old.messages[direction], new.messages[direction]
         for type_, message in {**olds, **news}.items():
-            position = message.position
-            if type_ not in news:
-                kept = position.file in files
-                position = replace(position, line=1, column=1) if kept else new.protocol.position
-            path = f"{direction}s.{type_}"
-            place = Place(None, (path, path), position)
-            found: list[tuple[Finding, Message | None]]
-            if type_ not in olds:
-                found = [(place.finding(Rule.MESSAGE_ADDED, f"is a new {direction}"), message)]
-            elif type_ not in news:
-                # No frame shows it, but old apps wait for an event that no longer comes.
-                waiting: tuple[Party, ...] = ("readers",) if direction == "event" else ()
-                removed = place.finding(Rule.MESSAGE_REMOVED, "is gone")
-                found = [(replace(removed, breaks=waiting), message)]
+            root, was = Root(direction, type_, "frame"), olds.get(type_)
+            place = Place.named(root.path, message.position, root, bool(was and was.unstable))
+            if not was:
+                added = place.change(Rule.MESSAGE_ADDED, f"is a new {direction}")
+                yield added._replace(lone=message)
+            elif type_ in news:
+                yield from _setting_changes(place, was, message, old.protocol.stored_events)
             else:
-                stored = old.protocol.stored_events
-                found = [
-                    (each, None) for each in _setting_findings(place, olds[type_], message, stored)
-                ]
-            marked = type_ in olds and olds[type_].unstable
-            for finding, one_sided in found:
-                yield (
-                    replace(finding, reaches=(label(direction, type_),), unstable=marked),
-                    one_sided,
-                )
+                top = replace(was.position, line=1, column=1)
+                place = replace(place, position=top if top.file in files else new.protocol.position)
+                # No frame shows it, but old apps wait for an event that no longer comes.
+                removed = place.change(Rule.MESSAGE_REMOVED, "is gone", breaks=("readers",))
+                yield removed._replace(lone=message)
 
 
-def _setting_findings(place: Place, old: Message, new: Message, stored: bool) -> Iterator[Finding]:
-    def breaking(finding: Finding, *parties: Party) -> Finding:
-        return replace(finding, breaks=parties)
-
-    for finding in place.unchecked(old.unchecked, new.unchecked):
-        yield breaking(finding, "senders" if new.direction == "command" else "readers")
-    if old.scope != new.scope:
-        before, after = old.scope or "", new.scope or ""
-        finding = place.finding(
-            Rule.SCOPE_CHANGED, describe_change("scope", before, after), before, after
-        )
-        yield breaking(finding, "senders") if before else finding
-    for event in old.lands_as:
-        if event not in new.lands_as:
-            message = f"no longer lands as `{event}`"
-            yield breaking(place.finding(Rule.LANDS_AS_REMOVED, message, before=event), "senders")
-    for event in new.lands_as:
-        if event not in old.lands_as:
-            yield place.finding(Rule.LANDS_AS_ADDED, f"now also lands as `{event}`", after=event)
+def _setting_changes(place: Place, old: Message, new: Message, stored: bool) -> Iterator[Change]:
+    yield from unchecked_changes(place, old.unchecked, new.unchecked, ("senders", "readers"))
+    yield from stability_changes(place, old.unstable, new.unstable)
+    before, after = old.scope or "", new.scope or ""
+    yield from restated(place, Rule.SCOPE_CHANGED, "scope", before, after, ("senders",))
+    for event in set(old.lands_as) - set(new.lands_as):
+        message = f"no longer lands as `{event}`"
+        yield place.change(Rule.LANDS_AS_REMOVED, message, event, breaks=("senders",))
+    for event in set(new.lands_as) - set(old.lands_as):
+        yield place.change(Rule.LANDS_AS_ADDED, f"now also lands as `{event}`", after=event)
     if old.ephemeral != new.ephemeral:
         before, after = ("ephemeral" if each.ephemeral else "durable" for each in (old, new))
-        finding = place.finding(Rule.EPHEMERAL_CHANGED, f"is now {after}", before, after)
-        yield breaking(finding, "logs" if stored else "readers") if new.ephemeral else finding
-    for code in old.refusals:
-        if code not in new.refusals:
-            message = f"is no longer refused with `{code}`"
-            lost = place.finding(Rule.REFUSAL_REMOVED, message, before=spell_value(code))
-            yield breaking(lost, "senders")
+        change = place.change(Rule.EPHEMERAL_CHANGED, f"is now {after}", before, after)
+        yield change._replace(breaks=("logs" if stored else "readers",) if new.ephemeral else ())
+    for code in old.refusals.keys() - new.refusals.keys():
+        message = f"is no longer refused with `{code}`"
+        yield place.change(Rule.REFUSAL_REMOVED, message, spell_value(code), breaks=("senders",))
     if new.refusals.keys() - old.refusals.keys():
         before, after = (", ".join(sorted(map(str, each.refusals))) for each in (old, new))
-        message = describe_change("set of refusals", before, after)
-        yield place.finding(Rule.REFUSALS_CHANGED, message, before, after)
+        yield from restated(place, Rule.REFUSALS_CHANGED, "set of refusals", before, after)
     if old.returns is None and new.returns is not None:
         after = spell(new.returns)
-        yield place.finding(Rule.RETURNS_STATED, f"now returns `{after}`", after=after)
-    for change in stability_changes(place, old.unstable, new.unstable):
-        parties = _parties(old.direction, stored) if change.alters_meaning else ()
-        yield breaking(change.finding, *parties)
+        yield place.change(Rule.RETURNS_STATED, f"now returns `{after}`", after=after)
     if new.deprecated and not old.deprecated:
-        yield place.finding(Rule.DEPRECATED, "is now deprecated")
+        yield place.change(Rule.DEPRECATED, "is now deprecated")
 
 
-def _parties(direction: Direction, stored: bool) -> tuple[Party, ...]:
-    if direction == "command":
-        return ("senders",)
-    return ("readers", "logs") if stored else ("readers",)
+def parties_of(messages: Iterable[Message], baseline: Spec) -> tuple[Party, ...]:
+    """Everybody who depends on one of the messages."""
+    logs: tuple[Party, ...] = ("logs",) if baseline.protocol.stored_events else ()
+    parties: dict[Direction, tuple[Party, ...]] = {
+        "command": ("senders",),
+        "event": ("readers", *logs),
+    }
+    return tuple({party: None for each in messages for party in parties[each.direction]})
+
+
+def across(messages: Iterable[Message], changes: Iterable[Change]) -> Iterator[Finding]:
+    """Changes to the whole protocol. No route leads to them, so a break reaches these messages."""
+    reaches = tuple(label(each.direction, each.type) for each in messages)
+    for each in changes:
+        yield replace(each.finding, breaks=each.breaks, reaches=reaches if each.breaks else ())
 
 
 def _reply_settings(protocol: Protocol) -> dict[str, str]:
@@ -121,57 +104,44 @@ def _reply_settings(protocol: Protocol) -> dict[str, str]:
     return {key: text for key, text in found.items() if text}
 
 
-def _reply_findings(old: Spec, new: Spec) -> Iterator[Finding]:
-    olds, news = _reply_settings(old.protocol), _reply_settings(new.protocol)
-    position = (new.protocol.replies or new.protocol).position
-    commands = tuple(label("command", each) for each in old.messages["command"])
+def _reply_changes(old: Protocol, new: Protocol) -> Iterator[Change]:
+    olds, news = _reply_settings(old), _reply_settings(new)
     for key in olds | news:
+        place = Place.named(f"protocol.replies.{key}", (new.replies or new).position)
         before, after = olds.get(key, ""), news.get(key, "")
-        if before != after:
-            path = f"protocol.replies.{key}"
-            message = describe_change("value", before, after)
-            finding = Place(None, (path, path), position).finding(
-                Rule.REPLIES_CHANGED, message, before, after
-            )
-            yield replace(finding, breaks=("senders",), reaches=commands) if before else finding
+        yield from restated(place, Rule.REPLIES_CHANGED, "value", before, after, ("senders",))
 
 
-def _reservation_findings(old: Spec, new: Spec) -> Iterator[Finding]:
-    place = Place(None, ("protocol.reserved", "protocol.reserved"), new.protocol.position)
-    for name in old.protocol.reserved:
-        users = [each for each in DIRECTIONS if name in new.messages[each]]
-        breaks = tuple(p for each in users for p in _parties(each, old.protocol.stored_events))
-        reaches = tuple(label(each, name) for each in users)
-        for change in reservation_changes(
-            place, [name], new.protocol.reserved, [name] if users else []
-        ):
-            yield replace(change.finding, breaks=breaks, reaches=reaches)
+def _settings(protocol: Protocol) -> dict[str, str | bool]:
+    return {
+        "name": protocol.name,
+        "package": package_name(protocol),
+        "readers": protocol.readers,
+        "stored_events": protocol.stored_events,
+    }
+
+
+def _protocol_changes(old: Protocol, new: Protocol) -> Iterator[Change]:
+    for (key, was), now in zip(_settings(old).items(), _settings(new).values(), strict=True):
+        if was != now:
+            before, after = spell_value(was), spell_value(now)
+            place = Place.named(f"protocol.{key}", new.position)
+            message = f"was `{before}`, and is now `{after}`"
+            finding = place.finding(Rule.PROTOCOL_CHANGED, message, before, after)
+            finding = replace(finding, breaks_code=key == "package")
+            yield Change(finding, place, breaks=_RELAXING_SETTINGS.get((key, now), ()))
 
 
 def protocol_findings(old: Spec, new: Spec) -> Iterator[Finding]:
-    yield from _reply_findings(old, new)
-    yield from _reservation_findings(old, new)
-    whole = Place(None, ("protocol", "protocol"), new.protocol.position)
-    for finding in whole.unchecked(old.protocol.unchecked, new.protocol.unchecked):
-        every = tuple(label(each, type_) for each in DIRECTIONS for type_ in old.messages[each])
-        yield replace(finding, breaks=("senders", "readers"), reaches=every)
-
-    def settings(protocol: Protocol) -> dict[str, str | bool]:
-        return {
-            "name": protocol.name,
-            "package": package_name(protocol),
-            "readers": protocol.readers,
-            "stored_events": protocol.stored_events,
-        }
-
-    for setting in settings(old.protocol):
-        before, after = (spell_value(settings(spec.protocol)[setting]) for spec in (old, new))
-        if before != after:
-            path = f"protocol.{setting}"
-            place = Place(None, (path, path), new.protocol.position)
-            message = f"was `{before}`, and is now `{after}`"
-            finding = place.finding(Rule.PROTOCOL_CHANGED, message, before, after)
-            if party := _RELAXING_SETTINGS.get((setting, settings(new.protocol)[setting])):
-                events = tuple(label("event", each) for each in old.messages["event"])
-                finding = replace(finding, breaks=(party,), reaches=events)
-            yield replace(finding, breaks_code=setting == "package")
+    was, now = old.protocol, new.protocol
+    events, commands = old.messages["event"].values(), old.messages["command"].values()
+    yield from across(commands, _reply_changes(was, now))
+    yield from across(events, _protocol_changes(was, now))
+    place = Place.named("protocol", now.position)
+    changes = unchecked_changes(place, was.unchecked, now.unchecked, ("senders", "readers"))
+    yield from across([*events, *commands], changes)
+    place = Place.named("protocol.reserved", now.position)
+    for name in was.reserved:
+        users = [each[name] for each in new.messages.values() if name in each]
+        used, breaks = [each.type for each in users], parties_of(users, old)
+        yield from across(users, reservation_changes(place, [name], now.reserved, used, breaks))

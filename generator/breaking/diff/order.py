@@ -14,12 +14,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...model.spec import DIRECTIONS, Direction, Message, Spec
+from ...model.spec import DIRECTIONS, Message, Spec
 from ..changes import NEW, OLD, Place, Side
-from ..findings import PARTIES, Finding, Party
+from ..findings import Finding, Party
 from ..rules import Rule
-from .fields import describe_change
-from .messages import label
+from .messages import across, label, parties_of
+from .metadata import restated
 
 _Pair = tuple[str, str]
 """A state of the old spec, and one of the new."""
@@ -36,8 +36,7 @@ class _Difference(NamedTuple):
 
 def order_findings(old: Spec, new: Spec) -> Iterator[Finding]:
     was, now = old.protocol.lifecycle, new.protocol.lifecycle
-    path = "protocol.lifecycle"
-    place = Place(None, (path, path), (now or new.protocol).position)
+    place = Place.named("protocol.lifecycle", (now or new.protocol).position)
     if was is None:
         if now is not None:
             yield place.finding(Rule.LIFECYCLE_ADDED, "is now stated")
@@ -47,8 +46,13 @@ def order_findings(old: Spec, new: Spec) -> Iterator[Finding]:
         gone = place.finding(Rule.LIFECYCLE_REMOVED, "is gone", before=", ".join(was.states))
         yield _with_breaks(gone, differences)
         return
-    if was.per != now.per and not _renames_key(new, was.per, now.per):
-        yield _key_finding(old, place.at("per", "per", now.position), was.per, now.per)
+    if not _renames_key(new, was.per, now.per):
+        ordered = [
+            m for each in old.messages.values() for m in each.values() if m.during is not None
+        ]
+        at, breaks = place.at("per", "per", now.position), parties_of(ordered, old)
+        changes = restated(at, Rule.LIFE_KEY_CHANGED, "value", was.per or "", now.per or "", breaks)
+        yield from across(ordered, changes)
     indirect = []
     for each in differences:
         before, after = (message.during and set(message.during) for message in each.messages)
@@ -131,7 +135,7 @@ def _with_breaks(finding: Finding, differences: list[_Difference]) -> Finding:
     return replace(
         finding,
         reaches=tuple(dict.fromkeys(label(each.direction, each.type) for each in reached)),
-        breaks=tuple(party for party in PARTIES if party in sequences),
+        breaks=tuple(sequences),
         witnesses={party: [*min(found, key=len)] for party, found in sequences.items()},
         unstable=all(each.messages[OLD].unstable for each in harmful),
     )
@@ -139,11 +143,10 @@ def _with_breaks(finding: Finding, differences: list[_Difference]) -> Finding:
 
 def _message_finding(difference: _Difference) -> Finding:
     message = difference.messages[NEW]
-    path = f"{message.direction}s.{message.type}"
     before, after = (sorted({pair[side] for pair in difference.sequences}) for side in (OLD, NEW))
     verb = "may now" if difference.rule is Rule.ORDER_LOOSENED else "may no longer"
     text = f"{verb} come during {', '.join(f'`{state}`' for state in after)}"
-    place = Place(None, (path, path), message.position)
+    place = Place.named(f"{message.direction}s.{message.type}", message.position)
     finding = place.finding(difference.rule, text, ", ".join(before), ", ".join(after))
     return _with_breaks(finding, [difference])
 
@@ -163,25 +166,3 @@ def _renames_key(new: Spec, before: str | None, after: str | None) -> bool:
     """Whether `per` only follows a renamed field, which `field-renamed` already reports."""
     fields = (field for envelope in new.envelopes.values() for field in envelope)
     return any(field.name == after and before in field.formerly for field in fields)
-
-
-def _key_finding(old: Spec, place: Place, before: str | None, after: str | None) -> Finding:
-    before, after = before or "", after or ""
-    finding = place.finding(
-        Rule.LIFE_KEY_CHANGED, describe_change("value", before, after), before, after
-    )
-    ordered = [
-        message
-        for direction in DIRECTIONS
-        for message in old.messages[direction].values()
-        if message.during is not None
-    ]
-    parties: dict[Direction, tuple[Party, ...]] = {
-        "command": ("senders",),
-        "event": ("readers", "logs") if old.protocol.stored_events else ("readers",),
-    }
-    return replace(
-        finding,
-        reaches=tuple(label(each.direction, each.type) for each in ordered),
-        breaks=tuple({party: None for each in ordered for party in parties[each.direction]}),
-    )

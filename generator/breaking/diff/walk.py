@@ -38,6 +38,7 @@ from ..spelling import spell, spell_value
 from . import fields
 from .field_places import field_place, is_marked, is_unstable
 from .members import member_changes
+from .metadata import stability_changes, unchecked_changes
 from .pairing import Pairing
 from .routes import Routes
 
@@ -77,19 +78,16 @@ class Walk:
                     yield change
 
     def _envelopes(self, direction: Direction) -> Iterator[Change]:
-        path = f"envelopes.{direction}"
-        place = Place(
-            Root(direction, None, "envelope"), (path, path), self._specs[NEW].protocol.position
-        )
+        root = Root(direction, None, "envelope")
+        place = Place.named(root.path, self._specs[NEW].protocol.position, root)
         old, new = (ObjectType(spec.envelopes[direction]) for spec in self._specs)
         if place.node not in self._opened:
             self._opened.add(place.node)
             yield from self._objects(place, (old, new))
 
     def _message(self, old: Message, new: Message) -> Iterator[Change]:
-        direction, path = new.direction, f"{new.direction}s.{new.type}"
-        root = Root(direction, new.type, "frame")
-        place = Place(root, (path, path), new.position, unstable=old.unstable)
+        direction, root = new.direction, Root(new.direction, new.type, "frame")
+        place = Place.named(root.path, new.position, root, old.unstable)
         payload = replace(place, node=root._replace(part="payload"))
         frames = self._specs[OLD].frame_type(old), self._specs[NEW].frame_type(new)
         was, now = self._specs[OLD].resolve(frames[OLD]), self._specs[NEW].resolve(frames[NEW])
@@ -102,16 +100,10 @@ class Walk:
             yield from self._types(place, *frames)
         elif tagged and not self._share_layout_keys(direction, (was, now)):
             before, after = (spell_layout(spec.framings[direction]) for spec in self._specs)
-            at = Place(
-                root,
-                ("protocol.frames", "protocol.frames"),
-                self._specs[NEW].framings[direction].position,
-                unstable=old.unstable,
-            )
-            finding = at.finding(
-                Rule.LAYOUT_CHANGED, f"was `{before}`, and is now `{after}`", before, after
-            )
-            yield Change(finding, at, Probe(frames, frames))
+            position = self._specs[NEW].framings[direction].position
+            at = Place.named("protocol.frames", position, root, old.unstable)
+            message = f"was `{before}`, and is now `{after}`"
+            yield at.change(Rule.LAYOUT_CHANGED, message, before, after, Probe(frames, frames))
             # Accepting the layout must not accept whatever else changes with it.
             yield from self._envelopes(direction)
             yield from self._types(payload, Ref(old.payload), Ref(new.payload))
@@ -128,8 +120,8 @@ class Walk:
             else:
                 yield from self._objects(place, (was, now))
         if old.returns is not None:
-            path += ".returns"
-            at = replace(place, node=Root("event", new.type, "result"), paths=(path, path))
+            root = Root("event", new.type, "result")
+            at = Place.named(root.path, new.position, root, old.unstable)
             yield from self._types(at, old.returns, new.returns or AnyType())
 
     def _share_layout_keys(self, direction: Direction, frames: fields.Holders) -> bool:
@@ -155,11 +147,10 @@ class Walk:
             message = f"`{old.name}` is now `{new.name}` in code; the wire is the same"
             finding = place.finding(Rule.SHAPE_RENAMED, message, old.name, new.name)
             yield Change(replace(finding, breaks_code=True), place)
-        for finding in place.unchecked(old.unchecked, new.unchecked):
-            yield Change(finding, place, alters_meaning=True)
+        yield from unchecked_changes(place, old.unchecked, new.unchecked)
         if new.deprecated and not old.deprecated and not (new.declared_by or new.written_in):
-            yield Change(place.finding(Rule.DEPRECATED, "is now deprecated"), place)
-        yield from fields.stability_changes(place, is_marked(old), is_marked(new))
+            yield place.change(Rule.DEPRECATED, "is now deprecated")
+        yield from stability_changes(place, is_marked(old), is_marked(new))
 
     def _objects(
         self, place: Place, holders: fields.Holders, unstable_body: bool = False
@@ -172,7 +163,7 @@ class Walk:
             if old and new:
                 at = locate((old, new))
                 yield from fields.meaning_changes(at, holders, old, new)
-                yield from fields.stability_changes(
+                yield from stability_changes(
                     at, is_unstable(self._specs[OLD], old), is_unstable(self._specs[NEW], new)
                 )
                 inside = at.inside(IntoField(holders, (old, new)))
@@ -184,10 +175,10 @@ class Walk:
                     yield Change(self._null_finding(), at, fields.null_probe(holders, (old, new)))
 
     def _null_finding(self) -> Finding:
-        protocol, path = self._specs[NEW].protocol, "protocol.null_is_absent"
+        protocol = self._specs[NEW].protocol
         rule = Rule.TYPE_WIDENED if protocol.null_is_absent else Rule.TYPE_NARROWED
         before, after = (spell_value(spec.protocol.null_is_absent) for spec in self._specs)
-        place = Place(None, (path, path), protocol.position)
+        place = Place.named("protocol.null_is_absent", protocol.position)
         return place.finding(rule, f"is now `{after}`", before, after)
 
     def _types(self, place: Place, old: Type, new: Type) -> Iterator[Change]:
@@ -201,7 +192,7 @@ class Walk:
         was_marked, now_marked = (
             self._is_unstable_alias(side, each, pairing) for side, each in ((OLD, old), (NEW, new))
         )
-        yield from fields.stability_changes(place, was_marked, now_marked)
+        yield from stability_changes(place, was_marked, now_marked)
         place = place.marked(was_marked and isinstance(old, Ref))
         kinds = self._kinds_of((old, new))
         for pair in pairing.pairs:

@@ -10,10 +10,19 @@ from ...errors import Position
 from ...model.types import Json
 from ..findings import Finding
 from ..history.accepted import broken_messages, short_id
-from .policy import Bump, Policy, bump_for
+from .policy import Policy, bump_for
 
 _MAX_MESSAGES_NAMED = 6
 _MAX_WITNESS_CHARS = 600
+# Each finding is in one of these groups: its name in the summary, and its heading in Markdown.
+_GROUPS = {
+    "breaking": ("breaking", "Breaking"),
+    "accepted": ("accepted", "Accepted breaks"),
+    "unstable": ("unstable", "Breaks in unstable parts"),
+    "allowed": ("allowed", "Allowed breaks"),
+    "code": ("breaking only code", "Breaks only in code"),
+    "safe": ("safe", "Safe"),
+}
 
 
 @dataclass(frozen=True)
@@ -28,63 +37,30 @@ class Report:
     version_faults: list[tuple[Position, str]] = field(default_factory=list)
 
     @property
-    def breaking(self) -> list[Finding]:
-        return [each for each in self.findings if self.policy.fails(each)]
+    def groups(self) -> dict[str, list[Finding]]:
+        """Those that are not empty, in the order of `_GROUPS`."""
+        groups: dict[str, list[Finding]] = {name: [] for name in _GROUPS}
+        for each in self.findings:
+            groups[self._group_of(each)].append(each)
+        return {name: group for name, group in groups.items() if group}
 
-    @property
-    def unstable(self) -> list[Finding]:
-        return [each for each in self.findings if each.unstable and not each.accepted]
-
-    @property
-    def accepted(self) -> list[Finding]:
-        return [each for each in self.findings if each.accepted]
-
-    @property
-    def allowed(self) -> list[Finding]:
-        return [each for each in self._passing_without_excuse() if each.breaks]
-
-    @property
-    def code_breaks(self) -> list[Finding]:
-        return [
-            each for each in self._passing_without_excuse() if each.breaks_code and not each.breaks
-        ]
-
-    @property
-    def safe(self) -> list[Finding]:
-        return [
-            each
-            for each in self._passing_without_excuse()
-            if not each.breaks and not each.breaks_code
-        ]
-
-    def _passing_without_excuse(self) -> list[Finding]:
-        return [
-            each
-            for each in self.findings
-            if not (each.accepted or each.unstable or self.policy.fails(each))
-        ]
-
-    @property
-    def bump(self) -> Bump:
-        return bump_for(self.findings)
-
-    def file(self, finding: Finding) -> str:
-        return (self.folder / finding.position.file).as_posix()
+    def _group_of(self, finding: Finding) -> str:
+        if self.policy.fails(finding):
+            return "breaking"
+        if finding.accepted or finding.unstable:
+            return "accepted" if finding.accepted else "unstable"
+        return "allowed" if finding.breaks else "code" if finding.breaks_code else "safe"
 
     def summary(self) -> Iterator[str]:
         for label in self.without_spec:
             yield f"There is no spec yet in {label}, so there is nothing to compare with."
         if self.compared:
-            groups = {
-                "breaking": self.breaking,
-                "accepted": self.accepted,
-                "unstable": self.unstable,
-                "allowed": self.allowed,
-                "breaking only code": self.code_breaks,
-                "safe": self.safe,
-            }
-            counts = ", ".join(f"{len(group)} {name}" for name, group in groups.items() if group)
-            outcome = f"{counts}. Version bump: {self.bump}" if counts else "no changes"
+            counts = ", ".join(
+                f"{len(each)} {_GROUPS[name][0]}" for name, each in self.groups.items()
+            )
+            outcome = (
+                f"{counts}. Version bump: {bump_for(self.findings)}" if counts else "no changes"
+            )
             *others, last = self.compared
             named = f"{', '.join(others)} and {last}" if others else last
             yield f"Against {named}: {outcome}."
@@ -136,20 +112,19 @@ def _headline(finding: Finding) -> str:
 
 def as_text(report: Report) -> str:
     lines = []
-    for finding in report.breaking:
-        where = finding.position.under(report.folder.as_posix())
-        lines.append(f"{where}: {_headline(finding)} [{finding.rule.id}]")
-        lines += [*(f"    {line}" for line in _details(finding)), ""]
-    for finding in report.accepted:
-        lines.append(f"accepted: {_headline(finding)} [{finding.rule.id}]: {finding.accepted}")
-    passing = {"unstable": report.unstable, "allowed": report.allowed, "code": report.code_breaks}
-    for name, group in passing.items():
+    for name, group in report.groups.items():
         for finding in group:
-            whom = ", ".join(finding.breaks) or "code that uses the generated package"
-            lines.append(f"{name}: {_headline(finding)} [{finding.rule.id}]: breaks {whom}")
-    lines += (f"safe: {_headline(finding)} [{finding.rule.id}]" for finding in report.safe)
+            line = f"{_headline(finding)} [{finding.rule.id}]"
+            if name == "breaking":
+                lines.append(f"{finding.position.under(report.folder.as_posix())}: {line}")
+                lines += [*(f"    {each}" for each in _details(finding)), ""]
+            elif name == "safe":
+                lines.append(f"safe: {line}")
+            else:
+                whom = ", ".join(finding.breaks) or "code that uses the generated package"
+                lines.append(f"{name}: {line}: {finding.accepted or f'breaks {whom}'}")
     lines += report.summary()
-    if report.breaking:
+    if "breaking" in report.groups:
         lines.append('If these breaks are meant, run again with --accept "the reason".')
     return "\n".join(map(markdown.printable, lines))
 
@@ -160,7 +135,7 @@ def as_json(report: Report) -> str:
             "id": short_id(finding),
             "rule": finding.rule.id,
             "path": finding.path,
-            "file": report.file(finding),
+            "file": (report.folder / finding.position.file).as_posix(),
             "line": finding.position.line,
             "message": _headline(finding),
             "breaks": [*finding.breaks],
@@ -177,7 +152,7 @@ def as_json(report: Report) -> str:
     findings = list(map(of, report.findings))
     summary = " ".join(report.summary())
     # Not indented: the witness of a long list would grow to many times its size.
-    return json.dumps({"findings": findings, "bump": report.bump, "summary": summary})
+    return json.dumps({"findings": findings, "bump": bump_for(report.findings), "summary": summary})
 
 
 def as_markdown(report: Report) -> str:
@@ -205,17 +180,9 @@ def as_markdown(report: Report) -> str:
     if report.findings:
         was, now = map(markdown.code, report.versions)
         blocks.append(f"The version was {was}, and is {now}.")
-    groups = {
-        "Breaking": report.breaking,
-        "Accepted breaks": report.accepted,
-        "Breaks in unstable parts": report.unstable,
-        "Allowed breaks": report.allowed,
-        "Breaks only in code": report.code_breaks,
-        "Safe": report.safe,
-    }
-    for title, group in groups.items():
-        if group:
-            blocks += [f"### {title}", "\n".join(line for each in group for line in item(each))]
+    for name, group in report.groups.items():
+        items = "\n".join(line for each in group for line in item(each))
+        blocks += [f"### {_GROUPS[name][1]}", items]
     return "\n\n".join(blocks)
 
 
