@@ -8,18 +8,19 @@ is left to do: the spec's own schema, and the runtimes that are copied into the 
 import math
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple, TypeAlias
 
 from .. import patterns
-from ..errors import printable
+from ..errors import printable, quoted
 from .formats import CHECKED_FORMATS, CheckedFormat
 
 Number: TypeAlias = int | float
 JsonType: TypeAlias = Literal["string", "number", "array"]
 Quote: TypeAlias = Callable[[str], str]
 """Makes a user's text safe in an output, and marks it as code."""
+Kinds: TypeAlias = Container[type["Constraint"]]
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,13 @@ class Constraint(ABC):
     keyword: ClassVar[str]
     """Its name in JSON Schema."""
     applies_to: ClassVar[tuple[JsonType, ...]]
+    is_free_text: ClassVar[bool] = False
+    """Its value may hold ` #`, at which YAML would cut it short."""
     value: Any
+
+    def flaw(self, type_: str, beside: Kinds) -> str:
+        """Why a spec cannot put it on a type, which is a `JsonType` or "integer", if it cannot."""
+        return ""
 
     @abstractmethod
     def allows(self, value: Any) -> bool:
@@ -64,6 +71,17 @@ class _Bound(Constraint):
     applies_to: ClassVar[tuple[JsonType, ...]] = ("number",)
     sign: ClassVar[str]
     words: ClassVar[str]
+
+    def flaw(self, type_: str, beside: Kinds) -> str:
+        if isinstance(self.value, float):
+            if type_ == "integer" and abs(self.value) > 2**53:
+                return f"'{self.key}' is not exact beyond 2^53; write all its digits"
+        elif abs(self.value) > 2**64:
+            return f"'{self.key}' is beyond the limit of 2^64 for a whole number"
+        elif type_ == "number" and float(self.value) != self.value:
+            advice = "use 'integer', or a bound within 2^53"
+            return f"'{self.key}' has no exact floating-point value; {advice}"
+        return ""
 
     def allows(self, value: Any) -> bool:
         return _COMPARE[self.sign](value, self.value)
@@ -150,7 +168,15 @@ class MaxItems(Count):
 
 class Pattern(Constraint):
     key, keyword, applies_to = "pattern", "pattern", ("string",)
+    is_free_text = True
     value: str
+
+    def flaw(self, type_: str, beside: Kinds) -> str:
+        try:
+            patterns.check(self.value)
+        except patterns.PatternError as error:
+            return str(error)
+        return ""
 
     def allows(self, value: Any) -> bool:
         return patterns.matches(self.value, value)
@@ -174,6 +200,14 @@ class Format(Constraint):
     @property
     def checked(self) -> CheckedFormat | None:
         return CHECKED_FORMATS.get(self.value)
+
+    def flaw(self, type_: str, beside: Kinds) -> str:
+        name = quoted(self.value)
+        if self.checked and type_ != "string":
+            return f"{name} is a format of strings; for a number, say what it counts in 'unit'"
+        if self.checked and Pattern in beside:
+            return f"{name} is checked as a pattern, and a string has one; keep either"
+        return ""
 
     def allows(self, value: Any) -> bool:
         return not self.checked or patterns.matches(self.checked.pattern, value)

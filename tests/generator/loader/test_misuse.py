@@ -123,6 +123,7 @@ def test_a_chain_of_extends_is_bounded(order):
 )
 def test_quotes_are_advised_only_where_they_would_mend_a_value(type_, advised):
     with pytest.raises(SpecError) as caught:
-        load_text(f"events: {{e: {{fields: {{f: {{{type_}, example: 1.10}}}}}}}}")
+        load_text(f"events: {{e: {{fields: {{f: {{{type_}, optional: true, default: 1.10}}}}}}}}")
     (problem,) = caught.value.problems
+    assert problem.message.startswith("invalid default")
     assert problem.message.endswith("quote it") == advised
