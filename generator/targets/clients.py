@@ -57,8 +57,9 @@ def plan_client(spec: Spec) -> ClientPlan:
         agree = len(choices) == len(frames) and len(set(map(type, choices))) == 1
         return min(choices, key=len) if agree else None
 
-    fixed = constants(spec, envelope)
-    given = [f for f in envelope if f.name not in fixed and not ids_in([ObjectType((f,))])]
+    but_id = [field for field in envelope if not ids_in([ObjectType((field,))])]
+    fixed = constants(spec, but_id)
+    given = [field for field in but_id if field.name not in fixed]
     methods = {
         type_: _method(spec, command, ids_in(spec.alternatives(spec.frame_type(command))))
         for type_, command in spec.messages["command"].items()

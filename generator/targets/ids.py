@@ -8,7 +8,6 @@ import string
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from .. import patterns
 from ..model.spec import Spec
 from ..model.types import AnyType, ConstType, EnumType, Json, NumberType, StringType, Type
 from ..values.samples import Samples
@@ -42,18 +41,6 @@ def choose_ids(spec: Spec, type_: Type) -> Ids | None:
     return max(choices, key=len, default=None)
 
 
-def refusal_codes(spec: Spec) -> list[str | int]:
-    """The codes under `refusals` and `malformed`, and those that the code's own field lists."""
-    codes = [code for each in spec.messages["command"].values() for code in each.refusals]
-    if spec.protocol.replies and (refusal := spec.protocol.replies.refusal):
-        codes += [] if refusal.malformed is None else [refusal.malformed]
-        frame = spec.frame_type(spec.messages["event"][refusal.event])
-        for type_ in spec.types_at(frame, refusal.code):
-            enums = (each for each in spec.alternatives(type_) if isinstance(each, EnumType))
-            codes += [each.value for enum in enums for each in enum.values]
-    return codes
-
-
 def _ids(type_: Type, samples: Samples) -> Ids | None:
     match type_:
         case AnyType():
@@ -85,15 +72,12 @@ def _integers(type_: NumberType) -> range:
 
 def _texts(type_: StringType, sample: str) -> TextIds | None:
     """The longest counter that is valid after some prefix of a valid sample."""
-    pattern, least, most = type_.limits
 
     def fits(prefix: str, alphabet: str, width: int) -> bool:
-        length = len(prefix) + width
-        within = least <= length and (most is None or length <= most)
         # Each character is tried in each place. The codec still checks every id that is sent.
         rotated = ((alphabet * 3)[start : start + width] for start in range(len(alphabet)))
         counters = (*rotated, *(each * width for each in alphabet))
-        return within and all(patterns.matches(pattern or "", prefix + each) for each in counters)
+        return all(limit.allows(prefix + c) for c in counters for limit in type_.constraints)
 
     for width in range(_LONGEST_COUNTER, 0, -1):
         for kept in range(max(len(sample) - width, 0), len(sample) + 1):

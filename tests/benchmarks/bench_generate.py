@@ -114,7 +114,4 @@ def measure():
         tenfold, large_rows = compare(Project(large), ", large spec", rounds=1)
         once = min(Project(small).cold(*THREE) for _ in range(2))
     growth = f"Generating ten times the spec takes {tenfold / once:.1f} times as long (target 12)."
-    save = (
-        f"A save under `--watch` on the large spec takes {large_rows[-1].ours:.2f} s (target 0.5)."
-    )
-    return rows + large_rows, [growth, save]
+    return rows + large_rows, [growth]

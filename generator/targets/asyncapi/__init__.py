@@ -5,7 +5,7 @@ from typing import Any
 from ... import markdown
 from ...casing import pascal_case
 from ...model.replies import KeyPath
-from ...model.spec import Message, Page, Shape, Spec
+from ...model.spec import Message, Shape, Spec
 from ...model.types import Field, Json, Type
 from ...values.lowering import Schema, prose
 from ...values.samples import MAX_SHOWN_SIZE, Samples
@@ -176,35 +176,20 @@ def _operation(spec: Spec, message: Message, page_title: str) -> dict[str, Any]:
     )
 
 
-def _page_parts(page: Page, schemas: _Draft7Schemas, samples: Samples) -> dict[str, Any]:
-    # Keyed by class: a type may hold `:`, `@` or `+`, and may name both an event and a command.
-    named = {frame_class(schemas.spec, message): message for message in page.messages}
-    return {
-        "messages": {name: _message(each, schemas, samples) for name, each in named.items()},
-        "operations": {
-            _ACTIONS[each.direction] + name: _operation(schemas.spec, each, page.title)
-            for name, each in named.items()
-        },
-        "schemas": {shape.name: schemas.of_shape(shape) for shape in page.shapes},
-    }
-
-
 def emit(spec: Spec) -> dict[str, str]:
     schemas = _Draft7Schemas(spec, lambda name: f"#/components/schemas/{name}")
     samples = Samples(spec, MAX_SHOWN_SIZE)
-    components: dict[str, dict[str, Any]] = {"messages": {}, "schemas": {}}
-    operations: dict[str, Any] = {}
+    # Keyed by class: a type may hold `:`, `@` or `+`, and may name both an event and a command.
+    messages, operations = {}, {}
     for page in spec.pages:
-        parts = _page_parts(page, schemas, samples)
-        components["messages"] |= parts["messages"]
-        components["schemas"] |= parts["schemas"]
-        operations |= parts["operations"]
+        for each in page.messages:
+            name = frame_class(spec, each)
+            messages[name] = _message(each, schemas, samples)
+            operations[_ACTIONS[each.direction] + name] = _operation(spec, each, page.title)
     channel = {
         "address": None,
         "description": "The connection between a client and the server. Each message is one frame.",
-        "messages": {
-            key: {"$ref": f"#/components/messages/{key}"} for key in components["messages"]
-        },
+        "messages": {key: {"$ref": f"#/components/messages/{key}"} for key in messages},
     }
     document = {
         "asyncapi": "3.0.0",
@@ -217,7 +202,10 @@ def emit(spec: Spec) -> dict[str, str]:
         "defaultContentType": "application/json",
         "channels": {_CHANNEL: channel},
         "operations": operations,
-        "components": components,
+        "components": {
+            "messages": messages,
+            "schemas": {name: schemas.of_shape(shape) for name, shape in spec.shapes.items()},
+        },
     }
     return {"asyncapi.json": json_file(document)}
 

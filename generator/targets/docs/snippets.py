@@ -6,24 +6,25 @@ constants, is left out of the call.
 
 import json
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from ...casing import free_name
+from ...model.reading import EXACT
 from ...model.spec import Message, Spec
 from ...model.types import (
     AnyType,
-    ConstType,
-    EnumType,
     Field,
     Json,
     ListType,
     MapType,
     ObjectType,
-    OtherTag,
     Ref,
     StringType,
     Type,
     UnionType,
 )
+from ...values.checker import Checker
+from ...values.readers import type_schema
 from ..clients import constants, plan_client
 from ..python.client import envelope_keywords, method_names
 from ..python.formats import checked_format
@@ -111,6 +112,7 @@ class _PythonValues:
 
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
+        self._checker = cache(self._checker_of)
         self._imported: dict[str, set[str]] = {}
 
     def imports(self) -> str:
@@ -133,8 +135,13 @@ class _PythonValues:
             items = tuple(each.item for _, each in options if isinstance(each, ListType))
             return _listed("[", (self.of(each, UnionType(items)) for each in value), "]")
         if isinstance(value, dict):
+
+            def fits(shape: str) -> bool:
+                # The example is valid, so only a union's members need telling apart.
+                return len(options) == 1 or self._checker(shape).accepts(value)
+
             for name, each in options:
-                if name and isinstance(each, ObjectType) and self._fits(value, each):
+                if name and isinstance(each, ObjectType) and fits(name):
                     return self._model(name, each, value)
             inner = UnionType(tuple(each.value for _, each in options if isinstance(each, MapType)))
             pairs = (f"{self.of(k, AnyType())}: {self.of(v, inner)}" for k, v in value.items())
@@ -169,26 +176,5 @@ class _PythonValues:
         else:
             yield name, type_
 
-    def _fits(self, value: dict[str, Json], body: ObjectType) -> bool:
-        """By its keys and tags. The example is valid, so this only tells members apart."""
-        for field in body.fields:
-            if field.name not in value:
-                if not field.optional:
-                    return False
-            elif value[field.name] is not None:
-                options = self._spec.alternatives(field.type)
-                if all(_excludes(each, value[field.name]) for each in options):
-                    return False
-        return body.open or value.keys() <= {field.name for field in body.fields}
-
-
-def _excludes(type_: Type, value: Json) -> bool:
-    match type_:
-        case ConstType():
-            return value != type_.value
-        case EnumType(open=False):
-            return all(value != each.value for each in type_.values)
-        case OtherTag():
-            return value in type_.known
-        case _:
-            return False
+    def _checker_of(self, shape: str) -> Checker:
+        return Checker(type_schema(self._spec, Ref(shape), EXACT))

@@ -22,7 +22,7 @@ from .names import (
     package_name,
     problems,
 )
-from .registry import declared_codes, entry, overload_ending
+from .registry import entry, overload_ending
 from .runtime import runtime_module
 from .source import bracketed, docstring, literal
 from .strategies import emit as emit_strategies
@@ -74,7 +74,6 @@ def _other_files(
         "homes": homes,
         "entry": partial(entry, spec),
         "overload_ending": partial(overload_ending, spec, homes),
-        "refusal_codes": declared_codes(spec),
         "forgiving": forgiving,
         "event_attributes": layout_attributes(spec.framings["event"]),
     }

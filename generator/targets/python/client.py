@@ -28,7 +28,7 @@ from ...model.types import (
 from ...values.lowering import prose
 from ..classes import frame_class
 from ..clients import ClientPlan, Method, constants, plan_client
-from ..ids import Ids, TextIds, refusal_codes
+from ..ids import Ids, TextIds
 from ..rendering import environment
 from .formats import checked_format
 from .layout import returned_names
@@ -100,7 +100,7 @@ class _Writer:
         return template.render(
             homes=sorted(set(self._homes.values())),
             ids=self._id_names,
-            code=_literal(codes) if (codes := refusal_codes(spec)) else "Any",
+            code=_literal(spec.refusal_codes) if spec.refusal_codes else "Any",
             refusal=self._class(frame_class(spec, event)) if event else "Any",
             layout=f"Layout({spec.framings['command'].payload!a}, {filled!a}, {required!a})",
             envelope=[f"{names[each.name]}: {self._field_type(each)} = ABSENT" for each in fields],

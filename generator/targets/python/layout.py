@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from ...casing import free_name, readable_case, snake_case
-from ...model.spec import DIRECTIONS, Direction, Message, Page, Shape, Spec
+from ...model.spec import DIRECTIONS, Message, Shape, Spec
 from ...model.types import Field, ObjectType, Ref, Type, parts, references
 from ..classes import envelope_class, frame_class
 from .names import attributes, class_name, envelope_attributes, layout_attributes, own_fields
@@ -106,25 +106,18 @@ def _definitions(spec: Spec) -> Iterator[tuple[str, Definition]]:
             Definition(name, envelope, None, _classes(envelope), names),
         )
     for page in spec.pages:
-        for definition in _page_definitions(spec, page, envelopes):
-            yield page.file, definition
-
-
-def _page_definitions(
-    spec: Spec, page: Page, envelopes: Mapping[Direction, Mapping[str, str]]
-) -> Iterator[Definition]:
-    for message in page.messages:
-        if message.whole_frame:
-            yield _whole_frame(spec, message)
-        else:
-            yield _tagged_frame(spec, message, envelopes[message.direction])
-        if (returns := message.returns) is not None and not isinstance(returns, Ref):
-            name = returned_names(spec)[message.type]
-            yield Definition(name, returns, message, _classes(returns))
-    for shape in page.shapes:
-        name, type_ = class_name(shape.name), shape.type
-        names = attributes(type_.fields) if isinstance(type_, ObjectType) else {}
-        yield Definition(name, type_, shape, _classes(type_), names)
+        for message in page.messages:
+            if message.whole_frame:
+                yield page.file, _whole_frame(spec, message)
+            else:
+                yield page.file, _tagged_frame(spec, message, envelopes[message.direction])
+            if (returns := message.returns) is not None and not isinstance(returns, Ref):
+                name = returned_names(spec)[message.type]
+                yield page.file, Definition(name, returns, message, _classes(returns))
+        for shape in page.shapes:
+            name, type_ = class_name(shape.name), shape.type
+            names = attributes(type_.fields) if isinstance(type_, ObjectType) else {}
+            yield page.file, Definition(name, type_, shape, _classes(type_), names)
 
 
 def _levels(type_: Type) -> int:

@@ -12,13 +12,6 @@ from .source import bracketed, literal
 _INDENT = 8
 
 
-def declared_codes(spec: Spec) -> list[str | int]:
-    """The refusal codes of all commands, and the code for a malformed command."""
-    codes = [code for each in spec.messages["command"].values() for code in each.refusals]
-    refusal = spec.protocol.replies.refusal if spec.protocol.replies else None
-    return [*codes, refusal.malformed] if refusal and refusal.malformed is not None else codes
-
-
 def entry(spec: Spec, message: Message) -> str:
     """The message's item in `EVENTS` or `COMMANDS`."""
     result = _result_name(spec, message)

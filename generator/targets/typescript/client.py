@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...model.spec import Message, Spec
 from ...model.types import Field, Json
 from ..clients import Method, plan_client
-from ..ids import MAX_INTEGER, Ids, TextIds, refusal_codes
+from ..ids import MAX_INTEGER, Ids, TextIds
 from ..rendering import environment
 from .declarations import documentation, key, literal
 from .names import class_name, method_names
@@ -86,7 +86,7 @@ def _need(spec: Spec, field: Field) -> str:
 def _code_type(spec: Spec) -> str:
     if not (spec.protocol.replies and (refusal := spec.protocol.replies.refusal)):
         return "never"
-    codes = refusal_codes(spec)
+    codes = spec.refusal_codes
     if set(codes) <= {refusal.malformed}:
         return "string | number"
     # As in an open union, a value that no real code has stands for all the others.
