@@ -36,7 +36,9 @@ class Violation(NamedTuple):
     kind: Kind
     text: str
     fault: Fault | None = None
-    """Set for a wrong result."""
+    """Set for an invalid frame and a wrong result."""
+    subject: Message | None = None
+    """The message that it is about, which for a reply is the command."""
 
 
 class Checked(NamedTuple):
@@ -113,7 +115,7 @@ class Conversation:
         problem = self.order.move(event, frame, place)
         checked = self._follow_reply(event, frame, valid, after)
         if problem:
-            checked.violations.insert(0, Violation("broken order", problem))
+            checked.violations.insert(0, Violation("broken order", problem, subject=event))
         return checked
 
     def _judge(self, direction: Direction, frame: Json) -> tuple[Verdict, list[Violation]]:
@@ -124,7 +126,9 @@ class Conversation:
         else:
             verdict = dispatcher.judge(frame)
         kind: Kind = "invalid event" if direction == "event" else "invalid command"
-        return verdict, [Violation(kind, text) for text in verdict.described()]
+        faults = zip(verdict.described(), verdict.faults, strict=False)
+        subject = verdict.message or verdict.nearest
+        return verdict, [Violation(kind, text, fault, subject) for text, fault in faults]
 
     def _follow_reply(
         self, event: Message, frame: Json, valid: bool, after: Sent | None
@@ -143,6 +147,8 @@ class Conversation:
             whose = "" if reply.id is None else f" with the id {shown(reply.id)}"
             text = f"{event.type}: no command{whose} is waiting for a reply"
             violations.append(Violation("stray reply", text))
+        subject = sent.message if sent else event
+        violations = [each._replace(subject=subject) for each in violations]
         return Checked(verdict, violations, sent, reply.kind, reply.code)
 
     def _check_refusal(self, sent: Sent, code: Json) -> Iterator[Violation]:

@@ -72,13 +72,18 @@ class Lifecycle:
         """Those that no event leads out of. A life that reaches one is finished."""
         return self.all_states - {state for state, _, _ in self.transitions(events)}
 
+    def routes(self, start: str, events: Iterable[Message]) -> dict[str, list[Message]]:
+        """The fewest of these events that lead to each state, with the nearest states first."""
+        moves: dict[str, list[tuple[Message, str]]] = {}
+        for state, event, target in self.transitions(events):
+            moves.setdefault(state, []).append((event, target))
+        routes: dict[str, list[Message]] = {start: []}
+        for here in (reached := [start]):
+            for event, target in moves.get(here, ()):
+                if target not in routes:
+                    routes[target] = [*routes[here], event]
+                    reached.append(target)
+        return routes
+
     def reachable(self, events: Iterable[Message]) -> States:
-        targets: dict[str, set[str]] = {}
-        for state, _, target in self.transitions(events):
-            targets.setdefault(state, set()).add(target)
-        reached, waiting = {self.start}, [self.start]
-        while waiting:
-            new = targets.get(waiting.pop(), set()) - reached
-            reached |= new
-            waiting += new
-        return frozenset(reached)
+        return frozenset(self.routes(self.start, events))

@@ -25,8 +25,11 @@ from ..model.types import (
     constraints_of,
 )
 from ..values.sizes import Sizes
-from .bulk import MAX_DRAWN_FIELDS, MAX_VALUES, Bulks
 
+MAX_VALUES = 100_000
+MAX_LEVELS = 200
+# Hypothesis caps the data of a test case, and this many fields stay well below the cap.
+MAX_DRAWN_FIELDS = 150
 # A final newline and a foreign digit are what a careless regex engine lets through.
 _NEAR_MISS_CHARACTERS = "\n\u0663 !aA0"
 _MAX_MISS_LENGTH = 1000
@@ -62,16 +65,20 @@ class _Costs(Sizes):
 
 class Planner:
     def __init__(self, spec: Spec, pins: Pins = lambda _: {}) -> None:
-        self.cost, self._pins = _Costs(spec).of, pins
-        self._bulk = Bulks(spec, self.cost).of
+        costs = _Costs(spec)
+        self.cost, self._bulk, self._pins = costs.of, costs.bulk, pins
 
     def rule(self, type_: Type) -> Call:
         rule = self._rule(type_)
         return rule if isinstance(type_, ObjectType | Ref) else self._bounded(type_, rule)
 
     def _bounded(self, type_: Type, rule: Call) -> Call:
-        excess = self._bulk(type_).excess
-        return Call("TooLarge", rule, excess) if excess else rule
+        bulk = self._bulk(type_)
+        if bulk.values > MAX_VALUES:
+            return Call("TooLarge", rule, f"holds more than {MAX_VALUES:,} values")
+        if bulk.levels > MAX_LEVELS:
+            return Call("TooLarge", rule, f"nests more than {MAX_LEVELS} levels")
+        return rule
 
     def _rule(self, type_: Type) -> Call:
         match type_:

@@ -5,17 +5,16 @@ at once, to meet them in pairs. Both may offer a value that the type refuses; th
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from random import Random
-from typing import assert_never
 
 from ... import patterns
+from ...model.constraints import edges_of
 from ...model.spec import Spec
 from ...model.types import (
     AnyType,
     BooleanType,
-    ConstType,
     EnumType,
     Field,
     Json,
@@ -24,18 +23,16 @@ from ...model.types import (
     NullType,
     NumberType,
     ObjectType,
-    OtherTag,
-    Ref,
     StringType,
     Type,
     UnionType,
+    constraints_of,
 )
+from ...strategies.rules._rules import MOST_CHARACTERS, MOST_ITEMS
+from ...values.faults import Path
 from ...values.samples import NoSample, Samples
-from .paths import Place
 
 _MAX_DEPTH = 6
-_LONGEST_TEXT = 70_000
-_LONGEST_LIST = 10_000
 _TEXTS = (
     *("", "a", " ", " a ", "Two Words", "é", "日本語", "\U0001f600", "e\u0301", "İß", "\u2028"),
     *("a\nb", "\t\r\n", "\0", '"', "'", "\\", "%s{0}", "<&>", "a/b.c", "a,b:c;d", "0", "-1"),
@@ -73,11 +70,11 @@ class Boundaries:
             return [self.plain(type_.item, full, depth + 1)] * max(type_.limits.min_items, 1)
         if isinstance(type_, MapType) and full:
             return {"key": self.plain(type_.value, full, depth + 1)}
-        if isinstance(type_, NumberType) and type_.limits.allow(1):
+        if isinstance(type_, NumberType) and _allows(type_, 1):
             return 1
         return self._samples.smallest(type_)
 
-    def sweep(self, type_: Type, full: bool, depth: int = 0) -> Iterator[tuple[Place, Json]]:
+    def sweep(self, type_: Type, full: bool, depth: int = 0) -> Iterator[tuple[Path, Json]]:
         """Plain values with an edge in one place, and that place."""
         type_ = self._spec.resolve(type_)
         if depth >= _MAX_DEPTH:
@@ -137,7 +134,7 @@ class Boundaries:
 
     def _sweep_object(
         self, type_: ObjectType, full: bool, depth: int
-    ) -> Iterator[tuple[Place, Json]]:
+    ) -> Iterator[tuple[Path, Json]]:
         base = self.plain(type_, full, depth - 1)
         assert isinstance(base, dict)
         yield (), base
@@ -157,60 +154,56 @@ class Boundaries:
 
     def _scalars(self, type_: Type) -> list[Json]:
         if type_ not in self._edges:
-            edges = {repr(each): each for each in self._scalar_edges(type_)}
+            edges = {repr(each): each for each in self._candidates(type_) if _allows(type_, each)}
             self._edges[type_] = list(edges.values()) or [self._samples.smallest(type_)]
         return self._edges[type_]
 
-    def _scalar_edges(self, type_: Type) -> Iterator[Json]:
+    def _candidates(self, type_: Type) -> Iterable[Json]:
         match type_:
             case StringType():
-                yield from _texts(type_)
+                return _texts(type_)
             case NumberType():
-                yield from _numbers(type_)
+                return _numbers(type_)
             case BooleanType():
-                yield from (False, True)
+                return False, True
             case EnumType(values=values, open=is_open):
-                yield from (each.value for each in values)
-                yield from self._scalars(type_.base)[:4] if is_open else ()
+                others = self._scalars(type_.base)[:4] if is_open else []
+                return [*(each.value for each in values), *others]
             case AnyType():
-                yield from _ANYTHING
-            case NullType() | ConstType() | OtherTag():
-                pass
-            case ListType() | MapType() | UnionType() | Ref() | ObjectType():
-                raise AssertionError("not a scalar")
-            case _:
-                assert_never(type_)
+                return _ANYTHING
+        return ()
 
 
 def _lengths(type_: ListType) -> list[int]:
     least, most = type_.limits
-    top = most if most is not None and most <= _LONGEST_LIST else max(least, 300)
+    top = most if most is not None and most <= MOST_ITEMS else max(least, 300)
     lengths = (least, top, least + 1, top - 1, 2, 3, 17)
     return [each for each in dict.fromkeys(lengths) if least <= each <= top]
 
 
 def _texts(type_: StringType) -> Iterator[str]:
     pattern, least, most = type_.limits
-    limits = [least] if most is None or most > _LONGEST_TEXT else [least, most, most - 1]
+    limits = [least] if most is None or most > MOST_CHARACTERS else [least, most, most - 1]
     texts = [letter * length for letter in "xé\U0001f600" for length in limits]
     if pattern is not None:
         lengths = (length for length in (*limits, least + 1, 8, 64) if 0 <= length <= 1000)
         texts += filter(None, (patterns.shortest_match(pattern, each, most) for each in lengths))
     texts += (each.ljust(least, "x") for each in _TEXTS)
-    for text in texts:
-        fits = least <= len(text) and (most is None or len(text) <= most)
-        if fits and (pattern is None or (len(text) <= 2000 and patterns.matches(pattern, text))):
-            yield text
+    return (each for each in texts if pattern is None or len(each) <= 2000)
 
 
-def _numbers(type_: NumberType) -> Iterator[int | float]:
-    bounds = type_.limits.bounds
-    numbers: list[int | float] = [math.floor(each) + by for by in (0, 1, -1) for each in bounds]
+def _numbers(type_: NumberType) -> list[int | float]:
+    edges = edges_of(type_.constraints)
+    numbers: list[int | float] = [math.floor(each) + by for by in (0, 1, -1) for each in edges]
     numbers += (*_INTEGERS, *_HUGE)
-    if len(bounds) == 2:
-        numbers.append((math.floor(bounds[0]) + math.floor(bounds[1])) // 2)
-    if not type_.integer:
-        doubles = (each for each in bounds if abs(each) < 1e308)
-        near = [math.nextafter(each, to) for each in doubles for to in (math.inf, -math.inf)]
-        numbers = [*bounds, *numbers, *near, *_FRACTIONS]
-    return filter(type_.limits.allow, numbers)
+    if len(edges) > 1:
+        numbers.append((math.floor(min(edges)) + math.floor(max(edges))) // 2)
+    if type_.integer:
+        return numbers
+    doubles = (each for each in edges if abs(each) < 1e308)
+    near = [math.nextafter(each, to) for each in doubles for to in (math.inf, -math.inf)]
+    return [*edges, *numbers, *near, *_FRACTIONS]
+
+
+def _allows(type_: Type, value: Json) -> bool:
+    return all(each.allows(value) for each in constraints_of(type_))

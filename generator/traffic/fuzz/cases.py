@@ -2,23 +2,24 @@
 
 import json
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
 
 from ...conversation.checker import Conversation
-from ...model.reading import EXACT, declared
+from ...model.reading import EXACT
 from ...model.spec import Message, Spec
 from ...model.types import Json, Type, UnionType, parts
 from ...strategies.building import draw
 from ...strategies.rules._rules import Fault as Edit
 from ...strategies.rules._rules import Rule
 from ...values.dispatch import Dispatcher
+from ...values.faults import Fault, Path
 from ...values.samples import NoSample, Samples
 from .boundaries import Boundaries
-from .paths import Place, name_of, places
+from .paths import name_of, places
 
 MAX_PLANNED = 2000
 """Boundaries of one command, and as many edits."""
@@ -35,20 +36,21 @@ def as_text(frame: Json) -> str:
 class Case(NamedTuple):
     frame: Json
     """Valid, though its ids mean nothing to the server yet."""
-    focus: Place | None = None
+    focus: Path | None = None
     """The place that it is meant to test."""
     edit: Edit | None = None
     tries: int = 1
 
 
-class Frames:
+class Referee:
     """Judges the commands that are about to be sent, and numbers them."""
 
     def __init__(self, spec: Spec, max_bytes: int) -> None:
         self._spec, self._max_bytes = spec, max_bytes
         self._exact = Dispatcher(spec, "command", EXACT)
-        self._declared = Dispatcher(spec, "command", declared(spec.protocol, "command"))
+        # Shared, so that a schema is compiled once for all connections.
         self._dispatchers = Conversation(spec).dispatchers
+        self._declared = self._dispatchers["command"]
         self.id = spec.protocol.replies.id if spec.protocol.replies else None
         self.per = spec.protocol.lifecycle.per if spec.protocol.lifecycle else None
         self._takes_id = {
@@ -58,21 +60,29 @@ class Frames:
         }
 
     def conversation(self, from_start: bool) -> Conversation:
-        conversation = Conversation(self._spec, from_start=from_start)
-        # Shared, so that a schema is compiled once for all connections.
-        conversation.dispatchers = self._dispatchers
-        return conversation
+        # It would number events and probes too, which the report does not show.
+        return Conversation(
+            self._spec, from_start=from_start, unit=None, dispatchers=self._dispatchers
+        )
 
     def command_of(self, frame: Json) -> Message | None:
         """None if the frame is invalid."""
-        return self._exact.judge(frame).message if self._exact.is_message(frame) else None
+        return self._exact.message_of(frame)
 
-    def faults(self, frame: Json) -> list[tuple[object, ...]]:
-        """The path and kind of each fault that a server must find in it."""
-        return [(each.path, each.kind) for each in self._declared.judge(frame).faults]
+    def faults(self, frame: Json) -> list[Fault]:
+        """Those that a server must find in it."""
+        return self._declared.judge(frame).faults
 
-    def flaw(self, frame: Json) -> str:
-        return "; ".join(map(str, self._declared.judge(frame).faults[:1]))
+    def is_like(self, frame: Json) -> Callable[[Json], bool]:
+        """Tests whether another frame is the same valid command, or is wrong in the same way."""
+        if command := self.command_of(frame):
+            return lambda other: self.command_of(other) is command
+
+        def flaws(value: Json) -> list[object]:
+            return [(each.path, each.kind) for each in self.faults(value)]
+
+        wanted = flaws(frame)
+        return lambda other: not self.command_of(other) and flaws(other) == wanted
 
     def is_invalid(self, frame: Json) -> bool:
         return not self._declared.is_message(frame)
@@ -87,19 +97,12 @@ class Frames:
         named = self._exact.named_by(frame)
         if self.id not in frame and not (named and named.type in self._takes_id):
             return frame
-        command, old = self.command_of(frame), frame.get(self.id)
-        digits = str(number)
+        old, digits = frame.get(self.id), str(number)
         ids: list[Json] = [f"f{number}", 1000 + number, number % 100 + 1]
         if isinstance(old, str):
             ids.append(old[: -len(digits)] + digits)
-        for each in sorted(ids, key=lambda each: type(each) is not type(old)):
-            numbered = frame | {self.id: each}
-            if command:
-                if self.command_of(numbered) is command:
-                    return numbered
-            elif self.faults(numbered) == self.faults(frame):
-                return numbered
-        return frame
+        ids.sort(key=lambda each: type(each) is not type(old))
+        return next(filter(self.is_like(frame), (frame | {self.id: each} for each in ids)), frame)
 
 
 class Cases:
@@ -109,12 +112,12 @@ class Cases:
         self,
         spec: Spec,
         command: Message,
-        frames: Frames,
+        referee: Referee,
         boundaries: Boundaries,
         rule: Rule,
         random: Random,
     ) -> None:
-        self.command, self._spec, self._frames = command, spec, frames
+        self.command, self._spec, self._referee = command, spec, referee
         self._boundaries, self._rule, self._random = boundaries, rule, random
         self._type = spec.frame_type(command)
         self._drawn: list[Json] = []
@@ -174,13 +177,13 @@ class Cases:
         return self._drawn.pop() if self._drawn else None
 
     def _is_usable(self, frame: Json) -> bool:
-        return self._frames.command_of(frame) is self.command and self._frames.fits(frame)
+        return self._referee.command_of(frame) is self.command and self._referee.fits(frame)
 
     def _sweep(self) -> Iterator[Case]:
         seen = set(map(as_text, self.ordinary))
         sweeps = (self._boundaries.sweep(self._type, full) for full in (False, True))
         for place, frame in chain(*sweeps):
-            if place[:1] != (self._frames.id,) and (text := as_text(frame)) not in seen:
+            if place[:1] != (self._referee.id,) and (text := as_text(frame)) not in seen:
                 seen.add(text)
                 if self._is_usable(frame):
                     yield Case(frame, place)
@@ -212,7 +215,7 @@ class Cases:
 
     def _usable_edits(self, frame: Json) -> Iterator[Edit]:
         # With no id that a server can read, a refusal could not be told from another's.
-        spared = [(), (self._frames.id,)] if self._frames.id else []
+        spared = [(), (self._referee.id,)] if self._referee.id else []
         return (e for e in self._rule.faults(frame) if e.path[:1] not in spared)
 
 
@@ -220,11 +223,11 @@ def _in_rounds(cases: list[Case], random: Random) -> list[Case]:
     """Each place's first case, then each one's second, so a run cut short has met every limit."""
     counts: Counter[object] = Counter()
 
-    def turn(case: Case) -> float:
+    def round_of(case: Case) -> float:
         counts[key := (case.focus, case.edit and case.edit.flaw)] += 1
         return counts[key] + random.random()
 
-    return sorted(cases, key=turn)
+    return sorted(cases, key=round_of)
 
 
 def _tags(type_: Type) -> Iterator[str]:

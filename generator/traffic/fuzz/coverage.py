@@ -1,7 +1,7 @@
 """Which commands are still to be tried in which state of the lifecycle.
 
 Random walks favour the commands that a state allows, and seldom stay in a final state. So the
-first time that a state is reached, every command is queued for it, and the accepted steps that led
+first time that a state is reached, every command is queued for it, and the accepted turns that led
 there are kept as its route. The search replays a route on a new connection, and sends queued
 commands until one of them leaves the state. That may reach a new state, which gets its own queue.
 """
@@ -11,17 +11,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .cases import Case, Cases
-from .session import Session, Step
+from .session import Session, Turn
 
 _MAX_FAILED_REPLAYS = 3
 
 
 @dataclass
 class Visit:
-    """A state, the steps that lead to it, and the valid frames not yet sent in it."""
+    """A state, the turns that lead to it, and the valid frames not yet sent in it."""
 
     state: str
-    route: list[Step]
+    route: list[Turn]
     untried: deque[tuple[Cases, Case]]
     failed_replays: int = 0
 
@@ -54,9 +54,9 @@ class StateCoverage:
         for state in session.lives_by_state():
             visit = self._visits.get(state)
             if not visit:
-                self._visits[state] = Visit(state, session.accepted_steps, deque(self._frames))
+                self._visits[state] = Visit(state, session.accepted_turns, deque(self._frames))
             elif visit.untried:
-                route = session.accepted_steps
+                route = session.accepted_turns
                 if len(route) < len(visit.route) or visit.failed_replays == _MAX_FAILED_REPLAYS:
                     visit.route, visit.failed_replays = route, 0
 

@@ -16,8 +16,9 @@ from typing import NamedTuple, TypeAlias
 from ...model.lifecycle import Life
 from ...model.spec import Message, Spec
 from ...model.types import Json
-from .cases import Case, Frames
-from .paths import Place, name_of, overlap, places, put
+from ...values.faults import Path
+from .cases import Case, Referee
+from .paths import name_of, overlap, places, put
 
 _KEY_LIKE = re.compile(r"(?i:(^|[_-])(ids?|key|name|token|handle|slug|ref|uri))$|[a-z]Ids?$")
 _VALUES_PER_NAME, _MAX_PLACES, _MAX_ID_LENGTH = 12, 40, 200
@@ -28,41 +29,41 @@ _DRAWN, _NEW, _SETUP, _BESIDE = "\0drawn", "\0new", "\0setup", "\0beside"
 Value: TypeAlias = str | int
 
 
-class Link(NamedTuple):
-    """Where a value came from: a step, and its place in the command or in what came back."""
+class Provenance(NamedTuple):
+    """Where a value came from: a turn, and its place in the command or in what came back."""
 
-    step: object = None
+    turn: object = None
     """None for an id that was invented."""
-    place: Place = ()
+    place: Path = ()
     from_server: bool = False
 
 
 class Memory:
     """The values seen on one connection, by the name that they stood under."""
 
-    def __init__(self, frames: Frames, is_secret: Callable[[str], bool]) -> None:
-        self._frames, self._is_secret = frames, is_secret
-        self.seen: dict[str, dict[Value, Link]] = defaultdict(dict)
+    def __init__(self, referee: Referee, is_secret: Callable[[str], bool]) -> None:
+        self._referee, self._is_secret = referee, is_secret
+        self.seen: dict[str, dict[Value, Provenance]] = defaultdict(dict)
         self.invented: set[Value] = set()
-        self.setup: dict[str, dict[Value, Link]] = {}
+        self.setup: dict[str, dict[Value, Provenance]] = {}
         """What `seen` was when the setup was over."""
-        self.beside: dict[Value, dict[str, dict[Value, Link]]] = {}
+        self.beside: dict[Value, dict[str, dict[Value, Provenance]]] = {}
         """For each life, the other values at the top of the first frame that named it."""
-        self._by_link: dict[Link, Value] = {}
-        self._first: dict[Value, Link] = {}
+        self._by_link: dict[Provenance, Value] = {}
+        self._first: dict[Value, Provenance] = {}
 
     def keep_setup(self) -> None:
         self.setup = {name: dict(values) for name, values in self.seen.items()}
 
-    def learn(self, frame: Json, step: object, from_server: bool) -> None:
-        top: dict[str, dict[Value, Link]] = {}
+    def learn(self, frame: Json, turn: object, from_server: bool) -> None:
+        top: dict[str, dict[Value, Provenance]] = {}
         for place, value in _leaves(frame):
-            if place == (self._frames.id,) or (isinstance(value, str) and self._is_secret(value)):
+            if place == (self._referee.id,) or (isinstance(value, str) and self._is_secret(value)):
                 continue
-            link = Link(step, place, from_server)
+            link = Provenance(turn, place, from_server)
             self._by_link.setdefault(link, value)
             if len(str(value)) > 3:
-                # Too long to repeat by chance, so link it to the step that first showed it.
+                # Too long to repeat by chance, so link it to the turn that first showed it.
                 link = self._first.setdefault(value, link)
             values = self.seen[name_of(place)]
             values[value] = values.pop(value, link)
@@ -70,7 +71,7 @@ class Memory:
                 del values[next(iter(values))]
             if len(place) == 1:
                 top[name_of(place)] = {value: link}
-        for life in top.get(self._frames.per or "", ()):
+        for life in top.get(self._referee.per or "", ()):
             self.beside.setdefault(life, top)
 
     def invent(self, like: Value, fits: Callable[[Value], bool]) -> Value | None:
@@ -84,21 +85,18 @@ class Memory:
             self.invented.add(value)
         return value
 
-    def relinked(self, frame: Json, links: Mapping[Place, Link]) -> Json:
+    def relinked(self, frame: Json, links: Mapping[Path, Provenance]) -> Json:
         """A frame of another connection, with its ids replaced by those of this one."""
         old = dict(_leaves(frame))
-        command = self._frames.command_of(frame)
+        is_like = self._referee.is_like(frame)
         for place, link in links.items():
             if place not in old:
                 continue
 
-            def fits(value: Value, place: Place = place, frame: Json = frame) -> bool:
-                edited = put(frame, place, value)
-                if command:
-                    return self._frames.command_of(edited) is command
-                return self._frames.faults(edited) == self._frames.faults(frame)
+            def fits(value: Value, place: Path = place, frame: Json = frame) -> bool:
+                return is_like(put(frame, place, value))
 
-            if link.step is None:
+            if link.turn is None:
                 value = self.invent(old[place], fits)
             else:
                 latest = next(reversed(self.seen[name_of(link.place)]), None)
@@ -112,16 +110,16 @@ class Grounded(NamedTuple):
     """A frame with known values put in, where they came from, and which sources were chosen."""
 
     frame: Json
-    links: dict[Place, Link]
+    links: dict[Path, Provenance]
     choices: list[tuple[object, ...]]
 
 
 class Sources:
-    def __init__(self, spec: Spec, frames: Frames, random: Random) -> None:
-        self._frames, self._random = frames, random
+    def __init__(self, spec: Spec, referee: Referee, random: Random) -> None:
+        self._referee, self._random = referee, random
         self._tag = spec.framings["command"].tag
         self._envelope = {each.name for each in spec.envelopes["command"]}
-        self._per = frames.per
+        self._per = referee.per
         self._counts: dict[tuple[object, ...], list[float]] = defaultdict(lambda: [0, 0])
 
     def ground(
@@ -140,7 +138,7 @@ class Sources:
         frame, links = case.frame, {}
         choices: list[tuple[object, ...]] = []
         pools = {_SETUP: memory.setup}
-        found: dict[Place, Value | None] = dict(_leaves(frame))
+        found: dict[Path, Value | None] = dict(_leaves(frame))
         if isinstance(frame, dict):
             # An id of the envelope may have been drawn as null.
             found |= {(key,): None for key in frame if key in self._envelope and frame[key] is None}
@@ -148,13 +146,13 @@ class Sources:
             found.setdefault((self._per,), None)
         # The life comes first, since it decides which other values go with it.
         for place, drawn in sorted(found.items(), key=lambda each: each[0] != (self._per,)):
-            if place in ((self._tag,), (self._frames.id,)):
+            if place in ((self._tag,), (self._referee.id,)):
                 continue
             if case.focus and overlap(place, case.focus):
                 continue
 
-            def fits(value: Value, place: Place = place, frame: Json = frame) -> bool:
-                return self._frames.command_of(_set(frame, place, value)) is command
+            def fits(value: Value, place: Path = place, frame: Json = frame) -> bool:
+                return self._referee.command_of(put(frame, place, value)) is command
 
             key = (command.type, tuple(each for each in place if isinstance(each, str)))
             name = name_of(place)
@@ -163,7 +161,7 @@ class Sources:
             source = name if addressed else self._source(key, name, drawn, memory, own)
             value = None
             if source == _NEW:
-                value, link = memory.invent("" if drawn is None else drawn, fits), Link()
+                value, link = memory.invent("" if drawn is None else drawn, fits), Provenance()
             elif source != _DRAWN:
                 pool = own.get(source) or memory.seen[source]
                 values = list(filter(fits, pool))
@@ -180,7 +178,7 @@ class Sources:
                 self._counts[*key, source][1] += source != _DRAWN
                 source = _DRAWN
             else:
-                frame, links[place] = _set(frame, place, value), link
+                frame, links[place] = put(frame, place, value), link
                 if place == (self._per,):
                     pools[_BESIDE] = memory.beside.get(value, {})
             choices.append((*key, source))
@@ -227,13 +225,7 @@ class Sources:
         return max(priors, key=sampled_success_rate)
 
 
-def _set(frame: Json, place: Place, value: Value) -> Json:
-    if len(place) == 1 and isinstance(frame, dict):
-        return frame | {str(place[0]): value}
-    return put(frame, place, value)
-
-
-def _leaves(frame: Json) -> list[tuple[Place, Value]]:
+def _leaves(frame: Json) -> list[tuple[Path, Value]]:
     """The integers and short strings in a frame, any of which may be an id."""
     return [
         (place, value)

@@ -1,14 +1,13 @@
 """Places in a JSON value. Values are never changed: an edit copies what lies on its way."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from typing import Any, cast
 
 from ...model.types import Json
+from ...values.faults import Path
 
-Place: TypeAlias = tuple[str | int, ...]
 
-
-def places(value: Json, most_items: int = 4, above: Place = ()) -> Iterator[tuple[Place, Json]]:
+def places(value: Json, most_items: int = 4, above: Path = ()) -> Iterator[tuple[Path, Json]]:
     """Each part of the value, outer ones first. Of a list, only the first items."""
     yield above, value
     if isinstance(value, dict):
@@ -19,22 +18,20 @@ def places(value: Json, most_items: int = 4, above: Place = ()) -> Iterator[tupl
             yield from places(inner, most_items, (*above, index))
 
 
-def put(value: Any, place: Place, new: Json) -> Json:
-    """Raises `LookupError` or `TypeError` if the value has no such place."""
+def put(value: Any, place: Path, new: Json) -> Json:
+    """Only the last key may be one that the value lacks."""
     if not place:
         return new
-    inner = put(value[place[0]], place[1:], new)
     edited: Any = value.copy()
-    edited[place[0]] = inner
-    result: Json = edited
-    return result
+    edited[place[0]] = put(value[place[0]], place[1:], new) if place[1:] else new
+    return cast(Json, edited)
 
 
-def name_of(place: Place) -> str:
+def name_of(place: Path) -> str:
     """The nearest key."""
     return next((key for key in reversed(place) if isinstance(key, str)), "")
 
 
-def overlap(one: Place, other: Place) -> bool:
+def overlap(one: Path, other: Path) -> bool:
     """Whether one holds the other."""
     return one[: len(other)] == other[: len(one)]

@@ -13,16 +13,17 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import TypeAlias
 
+from ...conversation.pairing import ReplyRules
 from ...errors import WiresmithError
 from ...model.lifecycle import Life
 from ...model.spec import Spec
 from ...model.types import Json
 from ...strategies.building import frame_rules, warm_up
 from .boundaries import Boundaries
-from .cases import Case, Cases, Frames
+from .cases import Case, Cases, Referee
 from .coverage import StateCoverage, Visit
 from .memory import Memory, Sources
-from .session import DIED, Finding, Run, Session, Step, Tally
+from .session import DIED, Finding, Run, Session, Tally, Turn
 from .shrinking import shrink
 from .target import Target, Unreachable
 from .walks import Walk
@@ -56,9 +57,9 @@ class Limits:
 @dataclass
 class Failure:
     finding: Finding
-    steps: list[Step]
-    effective: list[Step]
-    """The last step, and those before it that were accepted."""
+    turns: list[Turn]
+    effective: list[Turn]
+    """The last turn, and those before it that were accepted."""
     frames: list[Json]
     """As they were sent, after the setup."""
     reproduced: bool = False
@@ -110,17 +111,16 @@ class _Search:
     ) -> None:
         self._began = time.monotonic()
         self._spec, self._limits, self._progress = spec, limits, progress
-        self._setup = [Step(frame) for frame in setup]
+        self._setup = [Turn(frame) for frame in setup]
         self._random, self._result = Random(seed), Result(seed)
-        self._frames = Frames(spec, limits.max_frame)
+        self._referee = Referee(spec, limits.max_frame)
         rate = limits.rate or (LOOPBACK_RATE if target.is_loopback else REMOTE_RATE)
-        self._run = Run(spec, target, self._frames, rate)
-        self._sources = Sources(spec, self._frames, self._random)
+        self._run = Run(spec, target, self._referee, rate)
+        self._sources = Sources(spec, self._referee, self._random)
         self._cases: list[Cases] = []
         self._coverage = StateCoverage([])
         self._random_left = 0
-        replies = spec.protocol.replies
-        self._malformed = replies.refusal.malformed if replies and replies.refusal else None
+        self._rules = ReplyRules(spec.protocol.replies)
         self._timeouts: Counter[tuple[str, bool]] = Counter()
         self._first_timeouts: dict[tuple[str, bool], Finding] = {}
         self._closers: set[str] = set()
@@ -134,7 +134,7 @@ class _Search:
             if not session.finding:
                 self._search()
             # The short ones go first, and leave the time that they do not need to the long ones.
-            for index, failure in enumerate(sorted(result.failures, key=lambda f: len(f.steps))):
+            for index, failure in enumerate(sorted(result.failures, key=lambda f: len(f.turns))):
                 left = self._began + self._limits.max_time - time.monotonic()
                 share = min(1, 2 / (len(result.failures) - index + 1))
                 self._shrink(failure, time.monotonic() + left * share)
@@ -153,7 +153,7 @@ class _Search:
         self._find_probe()
         visit = None
         while self._should_continue():
-            # Visits and walks take turns, so that neither uses up the other's time.
+            # Visits and walks alternate, so that neither uses up the other's time.
             visit = None if visit else self._coverage.next_visit()
             with self._session(self._limits.timeout) as session:
                 if session.over and not session.finding:
@@ -177,7 +177,7 @@ class _Search:
         boundaries, rules = Boundaries(spec), frame_rules(spec, "command")
         for command in spec.messages["command"].values():
             if not (rule := rules[command.type]).too_large:
-                cases = Cases(spec, command, self._frames, boundaries, rule, self._random)
+                cases = Cases(spec, command, self._referee, boundaries, rule, self._random)
                 self._cases.append(cases)
         if not self._cases:
             raise WiresmithError("the spec has no command that can be sent")
@@ -186,14 +186,13 @@ class _Search:
 
     def _find_probe(self) -> None:
         """A malformed frame that this server is seen to refuse by its id."""
-        replies = self._spec.protocol.replies
-        if not replies or not replies.refusal or not replies.refusal.id:
+        if not (self._rules.refusal and self._rules.refusal.id):
             return
         for case in [case for each in self._cases for case in each.probes][:3]:
             assert case.edit
-            probe = case.edit.applied_to(self._frames.with_id(case.frame, 0))
+            probe = case.edit.applied_to(self._referee.with_id(case.frame, 0))
             with self._session(self._limits.timeout) as session:
-                refused = not session.over and session.play(Step(probe)).code is not None
+                refused = not session.over and session.play(Turn(probe)).code is not None
             self._record_finding(session)
             if refused and not session.over:
                 self._run.probe = probe
@@ -212,12 +211,12 @@ class _Search:
     def _session(self, timeout: float, first: bool = False, counted: bool = True) -> Session:
         """A new connection, after the setup."""
         target = self._run.target
-        memory = Memory(self._frames, target.holds_secret)
+        memory = Memory(self._referee, target.holds_secret)
         session = Session(self._run, memory, timeout)
         self._result.connections += 1
         session.greet()
-        for number, step in enumerate(self._setup, 1):
-            code = None if session.over else session.play(step, as_written=True).code
+        for number, turn in enumerate(self._setup, 1):
+            code = None if session.over else session.play(turn, as_written=True).code
             if first and code is not None:
                 self._result.notes.append(f"frame {number} of the setup was refused with {code}")
         # A server may take the handshake, and only then turn a wrong key away.
@@ -232,8 +231,8 @@ class _Search:
 
     def _visit(self, session: Session, visit: Visit) -> None:
         """Goes to a state, and sends its untried commands for as long as it stays there."""
-        for step in visit.route:
-            session.replay(step)
+        for turn in visit.route:
+            session.replay(turn)
         if visit.state not in session.lives_by_state():
             # The event that enters the state may come later than the reply.
             session.settle(5 * _SETTLE_SECONDS)
@@ -275,22 +274,22 @@ class _Search:
         grounded = self._sources.ground(
             command, case, session.memory, lambda each: session.allows(each, command), life
         )
-        frame = self._frames.with_id(grounded.frame, 0)
+        frame = self._referee.with_id(grounded.frame, 0)
         if case.edit:
             frame = case.edit.applied_to(frame)
-        if not self._frames.fits(frame) or (case.edit and not self._frames.is_invalid(frame)):
+        if not self._referee.fits(frame) or (case.edit and not self._referee.is_invalid(frame)):
             return
         # Once such a frame has timed out, another one would be the same failure.
         stream = command.type, not case.edit
         session.timeout = self._short_timeout if self._timeouts[stream] else self._limits.timeout
-        outcome = session.play(Step(frame, grounded.links))
+        outcome = session.play(Turn(frame, grounded.links))
         if command.type in self._closers:
             session.settle(5 * _SETTLE_SECONDS if outcome.accepted else 0)
         if not case.edit:
             self._sources.record(grounded, outcome.accepted)
         # An invalid frame that is refused for its timing has shown nothing either.
         is_conclusive = outcome.code is None or (
-            case.edit and is_ready and outcome.code == self._malformed
+            case.edit and is_ready and outcome.code == self._rules.malformed
         )
         if planned and not is_conclusive:
             cases.retry(case)
@@ -315,45 +314,45 @@ class _Search:
         failures = self._result.failures
         if not finding or any(each.finding.key == finding.key for each in failures):
             return
-        if finding.by_effect and not self._is_effect(session.steps, finding):
+        if finding.by_effect and not self._is_effect(session.turns, finding):
             return
         failures.append(self._failure(session, finding))
 
-    def _is_effect(self, steps: list[Step], finding: Finding) -> bool:
+    def _is_effect(self, turns: list[Turn], finding: Finding) -> bool:
         """Whether the event follows the last command again, when earlier ones have had time."""
-        again = self._replay(steps, self._limits.timeout, pause=30 * _SETTLE_SECONDS).finding
+        again = self._replay(turns, self._limits.timeout, pause=30 * _SETTLE_SECONDS).finding
         return bool(again and again.key == finding.key)
 
     def _judge_close(self, session: Session) -> Finding | None:
         """An orderly close is fine, unless it is all the answer that a command got."""
-        steps = session.steps
+        turns = session.turns
         if session.left_unanswered:
             # The command before may have asked for the close, and this one came too late.
-            before = self._replay(steps[:-1], self._limits.timeout, 20 * _SETTLE_SECONDS)
+            before = self._replay(turns[:-1], self._limits.timeout, 20 * _SETTLE_SECONDS)
             if not before.closed:
-                again = self._replay(steps, self._limits.timeout)
-                return _unanswered_close(again) if len(again.steps) == len(steps) else None
-            steps = before.steps
-        if steps and (command := self._frames.command_of(steps[-1].frame)):
+                again = self._replay(turns, self._limits.timeout)
+                return _unanswered_close(again) if len(again.turns) == len(turns) else None
+            turns = before.turns
+        if turns and (command := self._referee.command_of(turns[-1].frame)):
             self._closers.add(command.type)
         return None
 
     def _failure(self, session: Session, finding: Finding) -> Failure:
-        steps = session.steps
-        effective = [each for each in steps if each in session.accepted or each is steps[-1]]
-        return Failure(finding, steps, effective, session.sent)
+        turns = session.turns
+        effective = [each for each in turns if each in session.accepted or each is turns[-1]]
+        return Failure(finding, turns, effective, session.sent)
 
     def _replay(
-        self, steps: list[Step], timeout: float, settle: float = _SETTLE_SECONDS, pause: float = 0
+        self, turns: list[Turn], timeout: float, settle: float = _SETTLE_SECONDS, pause: float = 0
     ) -> Session:
-        """Waits for `pause` before the last step, and for `settle` after it."""
+        """Waits for `pause` before the last turn, and for `settle` after it."""
         with self._session(timeout, counted=False) as session:
-            for step in steps:
+            for turn in turns:
                 if pause and session.finding and session.finding.by_effect:
                     # Only after the pause is an event surely the last command's doing.
                     session.finding = None
-                session.settle(pause if step is steps[-1] else 0)
-                session.replay(step)
+                session.settle(pause if turn is turns[-1] else 0)
+                session.replay(turn)
             session.settle(settle)
         return session
 
@@ -364,28 +363,28 @@ class _Search:
         settle = _SETTLE_SECONDS
         smallest: Failure | None = None
 
-        def fails(steps: list[Step], timeout: float = short) -> bool:
+        def fails(turns: list[Turn], timeout: float = short) -> bool:
             nonlocal smallest
-            session = self._replay(steps, timeout, settle, 5 * _SETTLE_SECONDS * wanted.by_effect)
+            session = self._replay(turns, timeout, settle, 5 * _SETTLE_SECONDS * wanted.by_effect)
             found = session.finding or _unanswered_close(session)
             if not found or found.key != wanted.key:
                 return False
             smallest = self._failure(session, found)
             return True
 
-        steps = failure.steps
-        if len(failure.effective) < len(steps) and fails(failure.effective):
-            steps = failure.effective
-        elif not fails(steps):
+        turns = failure.turns
+        if len(failure.effective) < len(turns) and fails(failure.effective):
+            turns = failure.effective
+        elif not fails(turns):
             # It may be an event that comes late.
             settle = 30 * _SETTLE_SECONDS
-            if not fails(steps):
+            if not fails(turns):
                 return
         # The smallest form is tried once more, with as much of the timeout as there is time for.
         final_timeout = max(short, min(timeout, round((deadline - time.monotonic()) / 2, 1)))
         deadline -= final_timeout if short < timeout else 0
-        steps = shrink(steps, fails, self._frames, lambda: time.monotonic() < deadline)
-        if short == timeout or fails(steps, final_timeout):
+        turns = shrink(turns, fails, self._referee, lambda: time.monotonic() < deadline)
+        if short == timeout or fails(turns, final_timeout):
             assert smallest
             failure.finding, failure.frames = smallest.finding, smallest.frames
             failure.reproduced = True

@@ -8,42 +8,44 @@ nothing is ever refused by id, only a WebSocket ping and a short wait are left.
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
 from ...conversation.checker import Checked, Violation
-from ...conversation.pairing import Sent
+from ...conversation.order import life_of
+from ...conversation.pairing import ReplyRules, Sent
 from ...model.lifecycle import CONNECTION, Life
 from ...model.spec import Message, Spec
 from ...model.types import Json
-from ...values.faults import shown
+from ...values.faults import Fault, Path, shown
 from ..frames import parsed
-from .cases import Frames, as_text
-from .memory import Link, Memory
-from .paths import Place
+from .cases import Referee, as_text
+from .memory import Memory, Provenance
 from .target import Target
 
 DIED, UNANSWERED, ACCEPTED = "connection died", "no reply", "invalid command accepted"
 _CONNECT_SECONDS = 10
 # For an event that a command may land as, but need not.
 _LANDING_SECONDS = 0.02
-# Values and counts, which differ between two occurrences of one fault.
-_VARYING_PARTS = re.compile(r"""(, got |, but (?!got|was|landed)|'|"|\[|\{).*|-?\d[\d.e+-]*""")
+# In the reason that a server gives for a close, these differ between two occurrences of one fault.
+_VALUES = re.compile(r"""['"\[{].*|-?\d[\d.e+-]*""")
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class Turn:
+    """One command of a connection, as it can be played again on another."""
+
     frame: Json
-    links: Mapping[Place, Link] = field(default_factory=dict)
+    links: Mapping[Path, Provenance] = field(default_factory=dict)
     """The values that another connection must find anew."""
     origin: object = field(default_factory=object)
-    """The same for a step and its simpler forms."""
+    """The same for a turn and its simpler forms."""
 
 
 class Finding(NamedTuple):
@@ -51,6 +53,8 @@ class Finding(NamedTuple):
     text: str
     command: str
     """The type of the last command sent; empty before the first, and if it has none."""
+    gist: Hashable = None
+    """What tells it from other findings of its kind, without values or counts."""
     event: str | None = None
     """The text of the frame that showed it."""
     timed_out: bool = False
@@ -58,10 +62,10 @@ class Finding(NamedTuple):
     """Its only evidence is an event, which something else may have caused."""
 
     @property
-    def key(self) -> tuple[str, str, str]:
+    def key(self) -> Hashable:
         """The same for findings that are likely to be one fault."""
         about_event = self.kind in ("invalid event", "broken order")
-        return self.kind, "" if about_event else self.command, _VARYING_PARTS.sub("", self.text)
+        return self.kind, "" if about_event else self.command, self.gist, self.timed_out
 
 
 @dataclass
@@ -83,7 +87,7 @@ class Run:
 
     spec: Spec
     target: Target
-    frames: Frames
+    referee: Referee
     rate: float
     probe: Json = None
     slowest: float = 0
@@ -108,13 +112,14 @@ class Session:
         self._run, self.timeout, self._tally = run, timeout, Tally()
         self._spec, self.memory = run.spec, memory
         lifecycle = self._lifecycle = self._spec.protocol.lifecycle
+        self._rules = ReplyRules(self._spec.protocol.replies)
         per = lifecycle and lifecycle.per
-        self.conversation = run.frames.conversation(from_start=not per)
+        self.conversation = run.referee.conversation(from_start=not per)
         # A life may be older than the connection. This judges those that are known to be new.
-        self._from_start = run.frames.conversation(from_start=True) if per else None
+        self._from_start = run.referee.conversation(from_start=True) if per else None
         self._new_lives: set[Life] = set()
-        self.steps: list[Step] = []
-        self.accepted: set[Step] = set()
+        self.turns: list[Turn] = []
+        self.accepted: set[Turn] = set()
         self.sent: list[Json] = []
         self.finding: Finding | None = None
         self.closed = False
@@ -143,8 +148,8 @@ class Session:
         return self._command.type if self._command else ""
 
     @property
-    def accepted_steps(self) -> list[Step]:
-        return [each for each in self.steps if each in self.accepted]
+    def accepted_turns(self) -> list[Turn]:
+        return [each for each in self.turns if each in self.accepted]
 
     def greet(self) -> None:
         """Reads what the server says unasked."""
@@ -155,7 +160,7 @@ class Session:
         self.memory.keep_setup()
         tally.events += self._tally.events
         tally.states |= self._tally.states
-        self._tally, self.steps, self.sent, self._silent = tally, [], [], set()
+        self._tally, self.turns, self.sent, self._silent = tally, [], [], set()
 
     def states(self, life: Life) -> frozenset[str]:
         judge = self._from_start if life in self._new_lives else None
@@ -172,25 +177,24 @@ class Session:
     def allows(self, life: Life, command: Message) -> bool:
         return command.during is None or not self.states(life).isdisjoint(command.during)
 
-    def play(self, step: Step, as_written: bool = False) -> Outcome:
-        frame = step.frame if as_written else self._numbered(step.frame)
-        self.steps.append(step)
+    def play(self, turn: Turn, as_written: bool = False) -> Outcome:
+        frame = turn.frame if as_written else self._numbered(turn.frame)
+        self.turns.append(turn)
         self.sent.append(frame)
-        self._origin, self._landed = step.origin, False
+        self._origin, self._landed = turn.origin, False
         self._replies.clear()
         sent = self._sent = self._send(frame)
-        command = self._command = sent.message
-        name, replies = command.type if command else "", self._spec.protocol.replies
+        self._command = sent.message
+        name = self.command_type
         self._tally.sent[name, sent.valid] += 1
-        malformed = replies.refusal.malformed if replies and replies.refusal else None
-        if sent.due and (sent.valid or malformed is not None):
+        if sent.due and (sent.valid or self._rules.malformed is not None):
             if not self._await_reply(sent):
                 self._missed(sent)
         elif self._run.probe is not None:
             probe = self._send(self._numbered(self._run.probe))
             if not self._await_reply(probe) and not self.over:
                 text = f"the server answered nothing for {self.timeout:g} s after {name}"
-                self._find(UNANSWERED, text, timed_out=True)
+                self._find(UNANSWERED, text, "probe", timed_out=True)
             self._replies.pop(probe, None)
         reply = self._replies.get(sent)
         if sent.valid and (reply.reply == "result" if reply else self._run.probe is None):
@@ -203,30 +207,26 @@ class Session:
             return Outcome(False, reply.code)
         if sent.valid and not reply and self._landed and sent.history and not sent.allowed:
             text = f"{name}: landed as an event, in a state that does not allow it"
-            self._find("broken order", text, by_effect=True)
+            self._find("broken order", text, (name, "landed"), by_effect=True)
         accepted = sent.valid and bool(reply or self._landed or not self.over)
         if accepted:
-            self.accepted.add(step)
+            self.accepted.add(turn)
             self._tally.accepted[name] += 1
             self._silent |= set() if reply else {sent}
-            self.memory.learn(frame, step.origin, from_server=False)
+            self.memory.learn(frame, turn.origin, from_server=False)
         return Outcome(accepted)
 
-    def replay(self, step: Step) -> None:
-        """Plays a step of another connection, with the ids that this one was given."""
+    def replay(self, turn: Turn) -> None:
+        """Plays a turn of another connection, with the ids that this one was given."""
         if not self.over:
-            self.play(replace(step, frame=self.memory.relinked(step.frame, step.links)))
+            self.play(replace(turn, frame=self.memory.relinked(turn.frame, turn.links)))
 
     def settle(self, seconds: float) -> None:
         """Judges what else comes in this time."""
         self._read_until(lambda: False, seconds)
 
     def _numbered(self, frame: Json) -> Json:
-        return self._run.frames.with_id(frame, next(self._run.numbers))
-
-    def _life_of(self, frame: Json) -> Life | None:
-        lifecycle = self._lifecycle
-        return lifecycle.life_of(frame) if lifecycle and isinstance(frame, dict) else None
+        return self._run.referee.with_id(frame, next(self._run.numbers))
 
     def _send(self, frame: Json) -> Sent:
         run, now = self._run, time.monotonic()
@@ -261,20 +261,18 @@ class Session:
     def _await_landing(self, sent: Sent) -> None:
         if not (command := sent.message) or not command.lands_as:
             return
-        missed, replies = self._run.missed_landings, self._spec.protocol.replies
+        missed = self._run.missed_landings
         if sent.valid:
             # Stop waiting for a command that has often sent no such event.
             if not self._landed and missed[command.type] < 5:
                 missed[command.type] += not self._read_until(lambda: self._landed, _LANDING_SECONDS)
             return
         # With no refusals to go by, its effect is the only sign that it was taken.
-        has_no_refusals = not (replies and replies.refusal)
-        if has_no_refusals:
+        if not self._rules.refusal:
             self._flush()
-        if has_no_refusals and self._read_until(lambda: self._landed, _LANDING_SECONDS / 10):
-            self._find(
-                ACCEPTED, f"{command.type} is invalid, but landed as an event", by_effect=True
-            )
+            if self._read_until(lambda: self._landed, _LANDING_SECONDS / 10):
+                text = f"{command.type} is invalid, but landed as an event"
+                self._find(ACCEPTED, text, by_effect=True)
 
     def _flush(self) -> None:
         """Reads what the server wrote before it saw a ping."""
@@ -298,7 +296,8 @@ class Session:
                 self.closed = True
                 if not closed.rcvd or closed.rcvd.code != CloseCode.NORMAL_CLOSURE:
                     how = closed.rcvd or closed.sent
-                    self._find(DIED, f"it was closed with {how}" if how else "it was dropped")
+                    gist = how and (how.code, _VALUES.sub("", how.reason))
+                    self._find(DIED, f"it was closed with {how}" if how else "it was dropped", gist)
             else:
                 self._judge(message)
         return done()
@@ -307,24 +306,28 @@ class Session:
         text = message if isinstance(message, str) else message.decode(errors="surrogateescape")
         frame, faults = parsed(text)
         if faults:
-            self._find("invalid event", str(faults[0]), text)
+            self._find("invalid event", str(faults[0]), _gist(faults[0]), text)
             return
         checked = self.conversation.event(frame)
-        violations, replies = checked.violations, self._spec.protocol.replies
-        if replies and not replies.result:
+        violations = checked.violations
+        if not self._rules.result:
             # Such refusals may be entries of a log that other connections write to.
             violations = [each for each in violations if each.kind != "stray reply"]
         if event := checked.verdict.message:
             self._tally.events[event.type] += 1
             lands = bool(self._command and event.type in self._command.lands_as)
             # An event of another life is no effect of this command.
-            lives = {self._life_of(frame), self._life_of(self.sent[-1] if self.sent else None)}
+            lives = {
+                life_of(self._lifecycle, frame),
+                life_of(self._lifecycle, self.sent[-1] if self.sent else None),
+            }
             self._landed |= lands and len(lives - {None}) < 2
             violations = violations or self._follow_life(event, frame, lands)
         if checked.command:
             self._count(checked.command, checked)
         if violations:
-            self._find(violations[0].kind, violations[0].text, text)
+            kind, problem, fault, subject = violations[0]
+            self._find(kind, problem, (subject and subject.type, fault and _gist(fault)), text)
         elif checked.reply != "refusal":
             self.memory.learn(frame, self._origin, from_server=True)
 
@@ -332,7 +335,7 @@ class Session:
         found = []
         if self._from_start:
             found = self._from_start.follow_event(event, frame, len(self.sent)).violations
-        if (life := self._life_of(frame)) is None:
+        if (life := life_of(self._lifecycle, frame)) is None:
             return []
         if lands and life not in self._run.lives and self._starts_lives():
             # An id that we did not invent, but sent, may be that of an older life.
@@ -364,9 +367,14 @@ class Session:
         # Refused after all, by a server that does not answer in turn.
         tally.accepted[name] -= sent in self._silent
 
-    def _find(self, kind: str, text: str, event: str | None = None, **marks: bool) -> None:
-        # The checker counts events and probes too, which the report does not show.
-        text = re.sub(r" at frame \d+", "", re.sub(r"; the one at frame \d+", ", yet it", text))
-        if kind == ACCEPTED and self.sent:
-            text += f": {self._run.frames.flaw(self.sent[-1])}"
-        self.finding = self.finding or Finding(kind, text, self.command_type, event, **marks)
+    def _find(
+        self, kind: str, text: str, gist: Hashable = None, event: str | None = None, **marks: bool
+    ) -> None:
+        if kind == ACCEPTED and self.sent and (faults := self._run.referee.faults(self.sent[-1])):
+            text, gist = f"{text}: {faults[0]}", (gist, _gist(faults[0]))
+        self.finding = self.finding or Finding(kind, text, self.command_type, gist, event, **marks)
+
+
+def _gist(fault: Fault) -> Hashable:
+    """Its kind and its path, up to the first index or odd key: shrinking may change those."""
+    return fault.kind, *takewhile(lambda key: str(key).isidentifier(), fault.path)

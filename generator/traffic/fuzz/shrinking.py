@@ -1,72 +1,71 @@
-"""Makes a failure small: fewer steps, then simpler frames, each tried on a new connection."""
+"""Makes a failure small: fewer turns, then simpler frames, each tried on a new connection."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ...model.types import Json
-from .cases import Frames
-from .paths import Place, places, put
-from .session import Step
+from ...values.faults import Path
+from .cases import Referee
+from .paths import places, put
+from .session import Turn
 
 
 def shrink(
-    steps: list[Step],
-    fails: Callable[[list[Step]], bool],
-    frames: Frames,
+    turns: list[Turn],
+    fails: Callable[[list[Turn]], bool],
+    referee: Referee,
     may_go_on: Callable[[], bool],
-) -> list[Step]:
-    steps = _fewer(steps, fails, may_go_on)
-    for index in reversed(range(len(steps))):
+) -> list[Turn]:
+    turns = _fewer(turns, fails, may_go_on)
+    for index in reversed(range(len(turns))):
         tried: set[str] = set()
         improved = True
         while improved:
-            improved, step = False, steps[index]
-            for frame in _simpler_frames(step, frames):
+            improved, turn = False, turns[index]
+            for frame in _simpler_frames(turn, referee):
                 if not may_go_on():
-                    return steps
+                    return turns
                 if (text := repr(frame)) in tried:
                     continue
                 tried.add(text)
-                trial = [*steps[:index], replace(step, frame=frame), *steps[index + 1 :]]
+                trial = [*turns[:index], replace(turn, frame=frame), *turns[index + 1 :]]
                 if improved := fails(trial):
-                    steps = trial
+                    turns = trial
                     break
-    return _fewer(steps, fails, may_go_on)
+    return _fewer(turns, fails, may_go_on)
 
 
 def _fewer(
-    steps: list[Step], fails: Callable[[list[Step]], bool], may_go_on: Callable[[], bool]
-) -> list[Step]:
-    # Most faults need only the last step, and those that gave it its ids.
-    needed = {step.origin for step in steps[-1:]}
-    for step in reversed(steps):
-        if step.origin in needed:
-            needed |= {link.step for link in step.links.values()}
-    for guess in (steps[-1:], [step for step in steps if step.origin in needed]):
-        if len(guess) < len(steps) and may_go_on() and fails(guess):
-            steps = guess
-    size = max(len(steps) // 2, 1)
+    turns: list[Turn], fails: Callable[[list[Turn]], bool], may_go_on: Callable[[], bool]
+) -> list[Turn]:
+    # Most faults need only the last turn, and those that gave it its ids.
+    needed = {turn.origin for turn in turns[-1:]}
+    for turn in reversed(turns):
+        if turn.origin in needed:
+            needed |= {link.turn for link in turn.links.values()}
+    for guess in (turns[-1:], [turn for turn in turns if turn.origin in needed]):
+        if len(guess) < len(turns) and may_go_on() and fails(guess):
+            turns = guess
+    size = max(len(turns) // 2, 1)
     while size:
-        start, before = 0, len(steps)
-        while start < len(steps) and may_go_on():
-            trial = steps[:start] + steps[start + size :]
+        start, before = 0, len(turns)
+        while start < len(turns) and may_go_on():
+            trial = turns[:start] + turns[start + size :]
             if fails(trial):
-                steps = trial
+                turns = trial
             else:
                 start += size
-        size = 1 if size == 1 and len(steps) < before else size // 2
-    return steps
+        size = 1 if size == 1 and len(turns) < before else size // 2
+    return turns
 
 
-def _simpler_frames(step: Step, frames: Frames) -> Iterator[Json]:
+def _simpler_frames(turn: Turn, referee: Referee) -> Iterator[Json]:
     """A valid frame stays the same command, and an invalid one stays wrong in the same way."""
-    command, faults = frames.command_of(step.frame), frames.faults(step.frame)
-    spared: set[Place] = {*step.links, (frames.id or "",)}
-    for place, value in places(step.frame):
-        for simpler in () if place in spared else _simpler(value):
-            frame = put(step.frame, place, simpler)
-            if frames.command_of(frame) is command and frames.faults(frame) == faults:
-                yield frame
+    is_like = referee.is_like(turn.frame)
+    spared: set[Path] = {*turn.links, (referee.id or "",)}
+    for place, value in places(turn.frame):
+        if place not in spared:
+            yield from filter(is_like, (put(turn.frame, place, each) for each in _simpler(value)))
 
 
 def _simpler(value: Json) -> Iterator[Json]:

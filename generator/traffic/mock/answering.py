@@ -16,6 +16,8 @@ from functools import cache
 from random import Random
 from typing import NamedTuple
 
+from ...conversation.order import life_of
+from ...conversation.pairing import ReplyRules
 from ...model.lifecycle import Life
 from ...model.reading import declared
 from ...model.replies import Code, value_at
@@ -43,11 +45,7 @@ class Mock:
     def __init__(self, spec: Spec, seed: int = 0) -> None:
         self.spec, self.seed, self.composer = spec, seed, Composer(spec)
         self.commands = Dispatcher(spec, "command", declared(spec.protocol, "command"))
-        replies, self.lifecycle = spec.protocol.replies, spec.protocol.lifecycle
-        self.id = (replies.id,) if replies and replies.id else None
-        self.result = replies.result if replies else None
-        self.refusal = replies.refusal if replies else None
-        self.reply_events = {each.event for each in (self.result, self.refusal) if each}
+        self.rules, self.lifecycle = ReplyRules(spec.protocol.replies), spec.protocol.lifecycle
         self.route = cache(self._route)
 
     def connect(self, states: Mapping[Life, str] | None = None) -> "MockConnection":
@@ -58,26 +56,18 @@ class Mock:
         """The fewest of the server's own moves that lead to one of these states, if any do."""
         assert self.lifecycle
         events = self.spec.messages["event"].values()
-        caused = self.reply_events | {key for key, by in self.spec.written_by.items() if by}
-        moves = self.lifecycle.transitions(each for each in events if each.type not in caused)
+        caused = self.rules.events | {key for key, by in self.spec.written_by.items() if by}
+        routes = self.lifecycle.routes(state, (each for each in events if each.type not in caused))
         # A life is not ended for the sake of a message that could also come before its end.
         goals = set(during) - self.lifecycle.final_states(events) or set(during)
-        routes: dict[str, list[Message]] = {state: []}
-        for here in (reached := [state]):
-            if here in goals:
-                return routes[here]
-            for source, event, target in moves:
-                if source == here and target not in routes:
-                    routes[target] = [*routes[here], event]
-                    reached.append(target)
-        return []
+        return next((route for end, route in routes.items() if end in goals), [])
 
 
 class MockConnection:
     """Its answers depend only on the spec, the seed and what it has received."""
 
     def __init__(self, mock: Mock, states: Mapping[Life, str]) -> None:
-        self._mock, self._random = mock, Random(mock.seed)
+        self._mock, self._rules, self._random = mock, mock.rules, Random(mock.seed)
         self._states = OrderedDict(states)
         self._answer = Answer([], [])
 
@@ -99,27 +89,22 @@ class MockConnection:
         return self._answer
 
     def _accept(self, command: Message, frame: Json) -> None:
-        mock = self._mock
-        life = self._life_of(frame)
-        id_ = value_at(frame, mock.id) if mock.id else None
-        is_notification = bool(mock.result and mock.result.id and id_ is None)
+        rules, life = self._rules, self._life_of(frame)
+        is_due = rules.is_due(id_ := rules.id_of(frame))
         if obstacle := self._obstacle(command, life, frame):
             during = listed(command.during or ())
             reason = f"{command.type} may come only during {during}, and {obstacle}"
             self._answer.notes.append(reason)
-            if mock.refusal and not is_notification:
-                # The command is well formed, so any other code that it declares suits better.
-                malformed = mock.refusal.malformed
-                code = next((each for each in command.refusals if each != malformed), malformed)
-                self._refuse(code, reason, frame)
+            # A notification gets no reply, even a refusal.
+            if rules.refusal and (is_due or not rules.result):
+                self._refuse(rules.code_when_misplaced(command), reason, frame)
             return
-        if mock.result and not is_notification:
+        if is_due:
             self._send_result(command, frame, id_, life)
         for type_ in command.lands_as:
-            if type_ not in mock.reply_events:
-                life = self._send_event(
-                    mock.composer.event(type_, command.type), command, frame, life
-                )
+            if type_ not in self._rules.events:
+                templates = self._mock.composer.event(type_, command.type)
+                life = self._send_event(templates, command, frame, life)
 
     def _obstacle(self, command: Message, life: Life | None, frame: Json) -> str | None:
         """Why the command may not come now, if so. It may send the server's own moves first."""
@@ -127,31 +112,30 @@ class MockConnection:
             reached = self._reach(command, life, command, frame)
             return None if reached else f"the state is {self._state(life)}"
         # No order applies outside a life, so only a declared refusal may be given.
-        lifecycle, refusal = self._mock.lifecycle, self._mock.refusal
+        lifecycle, refusal = self._mock.lifecycle, self._rules.refusal
         if lifecycle and refusal and command.refusals:
             begun = lifecycle.start not in lifecycle.allowed(command)
             return f"it names no {lifecycle.per}" if begun else None
         return None
 
     def _reject(self, verdict: Verdict, frame: Json) -> None:
-        mock = self._mock
         reason = "; ".join(verdict.described()[:3])
         self._answer.notes.append(reason)
-        if mock.refusal and not self._is_like_a_notification(verdict, frame):
-            self._refuse(mock.refusal.malformed, reason, frame)
+        if self._rules.refusal and not self._is_like_a_notification(verdict, frame):
+            self._refuse(self._rules.malformed, reason, frame)
 
     def _is_like_a_notification(self, verdict: Verdict, frame: Json) -> bool:
         """JSON-RPC answers none, even if it is wrong or of an unknown type."""
-        mock, spec = self._mock, self._mock.spec
-        if not (mock.id and mock.result and isinstance(frame, dict)) or mock.id[0] in frame:
+        id_, spec = self._rules.id, self._mock.spec
+        if not (id_ and self._rules.result and isinstance(frame, dict)) or id_[0] in frame:
             return False
         if not isinstance(frame.get(spec.framings["command"].tag), str):
             return False
         meant = [verdict.message] if verdict.message else spec.untagged("command")
-        return any(not spec.types_at(spec.frame_type(each), mock.id) for each in meant)
+        return any(not spec.types_at(spec.frame_type(each), id_) for each in meant)
 
     def _send_result(self, command: Message, frame: Json, id_: Json, life: Life | None) -> None:
-        result, templates = self._mock.result, self._mock.composer.result(command.type)
+        result, templates = self._rules.result, self._mock.composer.result(command.type)
         assert result
         if templates.frames:
             edits = echoed(templates, frame) + self._life_edits(templates, life)
@@ -164,10 +148,9 @@ class MockConnection:
         self._answer.notes.append(f"no {result.event} can hold this id and what it returns")
 
     def _refuse(self, code: Code | None, reason: str, frame: Json) -> None:
-        mock = self._mock
-        refusal, templates = mock.refusal, mock.composer.refusal(code)
+        refusal, templates = self._rules.refusal, self._mock.composer.refusal(code)
         assert refusal
-        id_ = value_at(frame, mock.id) if mock.id else None
+        id_ = self._rules.id_of(frame)
         for reply in templates.frames:
             if refusal.id:
                 # The example's id must not stay: it would refuse some other command.
@@ -184,12 +167,12 @@ class MockConnection:
 
     def _with_reason(self, templates: Templates, reply: Json, reason: str, frame: Json) -> Json:
         """Replaces the example's message and command type, which are about some other command."""
-        mock = self._mock
-        assert mock.refusal
-        holder = value_at(reply, path := mock.refusal.code[:-1])
+        mock, refusal = self._mock, self._rules.refusal
+        assert refusal
+        holder = value_at(reply, path := refusal.code[:-1])
         refused = mock.commands.named_by(frame)
         for key, value in holder.items() if isinstance(holder, dict) else ():
-            if (place := (*path, key)) in (mock.refusal.code, mock.refusal.id):
+            if (place := (*path, key)) in (refusal.code, refusal.id):
                 continue
             if isinstance(value, str) and key in ("message", "reason", "detail"):
                 reply = fitted(reply, [(place, reason)], templates.fits)
@@ -283,8 +266,7 @@ class MockConnection:
         return self._mock.lifecycle.per if self._mock.lifecycle else None
 
     def _life_of(self, frame: Json) -> Life | None:
-        lifecycle = self._mock.lifecycle
-        return lifecycle.life_of(frame if isinstance(frame, dict) else {}) if lifecycle else None
+        return life_of(self._mock.lifecycle, frame)
 
     def _state(self, life: Life) -> str:
         assert self._mock.lifecycle

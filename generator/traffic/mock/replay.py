@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ...conversation.checker import Conversation
+from ...conversation.order import life_of
 from ...errors import WiresmithError
 from ...model.lifecycle import Life, States
 from ...model.spec import Spec
@@ -41,10 +42,8 @@ def read_replay(spec: Spec, name: str, pieces: Iterable[Piece]) -> Replay:
         if (size := size + len(text)) > MAX_DOCUMENT:
             raise WiresmithError(f"{name}: a replay may have at most {MAX_DOCUMENT:,} characters")
         texts.append(text)
-        if lifecycle and event:
-            life = lifecycle.life_of(frame if isinstance(frame, dict) else {})
-            if life is not None:
-                possible[life] = lifecycle.step(possible.get(life, lifecycle.all_states), event)
+        if event and (life := life_of(lifecycle, frame)) is not None:
+            possible[life] = conversation.order.states(life)
     if not texts:
         raise WiresmithError(f"{name}: there is no event to replay")
     order = list(lifecycle.states) if lifecycle else []
