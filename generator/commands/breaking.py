@@ -5,53 +5,49 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..breaking.gate import Gate
-from ..breaking.history.baselines import Specs, find_baselines
+from ..breaking.history.baselines import find_baselines
+from ..breaking.history.commits import Specs
 from ..breaking.report.formats import FORMATS, Report
 from ..breaking.report.policy import Policy, bump_for, version_needed
 from ..errors import Position, WiresmithError
-from ..inputs import folder_of
 from .loading import import_options, load_with_notices
 
 
 def run(arguments: Namespace) -> int:
     if arguments.only and not arguments.accept:
         raise WiresmithError("--only chooses a break for --accept; give both")
-    path: Path = arguments.spec
     loaded = load_with_notices(arguments)
-    folder, spec = folder_of(path), loaded.spec
-    document = path.name if path.is_file() else ""
-    specs = Specs(spec, loaded.sources, document, import_options(arguments))
-    baselines = find_baselines(folder, specs, arguments.against, arguments.tags)
+    spec, specs = loaded.spec, Specs(arguments.spec, loaded, import_options(arguments))
+    baselines = find_baselines(specs, arguments.against or [], arguments.tags or [])
     compared = [each for each in baselines if each.sources]
     policy = Policy(
         frozenset(arguments.allow or ()),
         frozenset(arguments.deny or ()),
         arguments.deny_code_breaks,
     )
-    gate = Gate(path, specs, compared, policy)
-    found = gate.findings()
+    gate = Gate(specs, compared, policy)
     versions = [specs.load(each).protocol.version for each in compared]
     shown = _from_checkout if arguments.format == "github" else Path
 
     def locate(position: Position) -> Position:
         """An AsyncAPI document's positions hold whole paths, not ones inside the spec folder."""
         at = loaded.locate(position)
-        return replace(at, file=shown(Path(at.file)).as_posix()) if document else at
+        return replace(at, file=shown(Path(at.file)).as_posix()) if specs.document else at
 
     now, top = spec.protocol.version, locate(spec.protocol.position)
     faults = []
-    for baseline, was, findings in zip(compared, versions, found, strict=True):
+    for baseline, was, findings in zip(compared, versions, gate.found, strict=True):
         if arguments.check_version and (least := version_needed(was, now, bump_for(findings))):
             why = f"it is {was} in {baseline.label}"
             faults.append((top, f"The version is {now}, and must be at least {least}: {why}."))
     if arguments.accept:
-        found = gate.accept(found, arguments.accept, arguments.only or [])
+        gate.accept(arguments.accept, arguments.only or [])
     report = Report(
-        folder=Path() if document else shown(folder),
+        folder=Path() if specs.document else shown(specs.folder),
         versions=(next(iter(versions), now), now),
         compared=[each.label for each in compared],
         without_spec=[each.label for each in baselines if not each.sources],
-        findings=[replace(each, position=locate(each.position)) for each in gate.combined(found)],
+        findings=[replace(each, position=locate(each.position)) for each in gate.combined()],
         policy=policy,
         version_faults=faults[:1],
     )

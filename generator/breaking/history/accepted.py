@@ -5,7 +5,8 @@ A file for each keeps two branches that accept different breaks from conflicting
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
@@ -77,22 +78,18 @@ def read_accepted_files(spec: Path) -> dict[str, bytes]:
     return {name: (spec / name).read_bytes() for name in names if is_accepted_file(name)}
 
 
-def parse(files: Mapping[str, bytes], label: str) -> list[Acceptance]:
-    return [_parse_one(content, f"{label.rstrip('/')}/{name}") for name, content in files.items()]
+def parse(files: Mapping[str, bytes], folder: Path) -> list[Acceptance]:
+    return [_parse_one(content, f"{folder.as_posix()}/{name}") for name, content in files.items()]
 
 
-def parse_baseline(
-    files: Mapping[str, bytes], ours: Mapping[str, bytes], label: str
-) -> list[Acceptance]:
+def parse_baseline(files: Mapping[str, bytes], ours: Mapping[str, bytes]) -> Iterator[Acceptance]:
     """A baseline's records. A damaged one cannot be fixed in history, so today's file of the same
     name is read instead. If there is none, it covers nothing anyway, and is skipped."""
-    earlier = []
     for name, content in files.items():
-        try:
-            earlier += parse({name: content}, label)
-        except WiresmithError:
-            earlier += parse({name: ours[name]}, label) if name in ours else []
-    return earlier
+        for each in (content, ours.get(name, b"")):
+            with suppress(WiresmithError):
+                yield _parse_one(each, name)
+                break
 
 
 def _parse_one(content: bytes, where: str) -> Acceptance:

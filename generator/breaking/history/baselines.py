@@ -17,20 +17,16 @@ from .commits import Baseline, History, Specs
 from .git import UNSHALLOW, Git
 from .runners import Job, current_job
 
-__all__ = ["Baseline", "Specs", "find_baselines"]
 
-
-def find_baselines(
-    folder: Path, specs: Specs, against: list[str] | None = None, tags: list[str] | None = None
-) -> list[Baseline]:
+def find_baselines(specs: Specs, against: list[str], tags: list[str]) -> list[Baseline]:
     """The nearest first, or those of `against` in its order. `specs.load` gives each one's spec."""
-    found = [_named(folder, specs, name) for name in dict.fromkeys(against or [])]
+    found = [_named(specs, name) for name in dict.fromkeys(against)]
     patterns = list(filter(None, tags or ([] if against else ["v*"])))
     if against and not patterns:
         return found
-    history = _history(folder, specs)
+    history = _history(specs)
     if not history.git.output("rev-list", "--max-count=1", "--all"):
-        return found or [Baseline("this repository, which has no commit", "", {}, {})]
+        return found or [Baseline("this repository, which has no commit")]
     if not against:
         nearest = history.at(*_start_of_change(history.git))
         found.append(history.last_loadable(history.earlier_if_head(nearest)))
@@ -40,33 +36,34 @@ def find_baselines(
     return found
 
 
-def _history(folder: Path, specs: Specs, against: str = "") -> History:
+def _history(specs: Specs, against: str = "") -> History:
     try:
-        return History.of(folder, specs)
+        return History(specs)
     except WiresmithError as error:
         what = f"'{printable(against)}' is not a folder, and " if against else ""
         raise WiresmithError(
-            f"{what}no repository can be read at '{folder}'; name a folder with --against\n{error}"
+            f"{what}no repository can be read at '{specs.folder}'; "
+            f"name a folder with --against\n{error}"
         ) from None
 
 
-def _named(folder: Path, specs: Specs, against: str) -> Baseline:
+def _named(specs: Specs, against: str) -> Baseline:
     other = Path(os.path.expanduser(against))
     # A file with no suffix, such as a binary called `main`, must not hide the branch.
     if not (other.is_dir() or (other.is_file() and other.suffix)):
-        history = _history(folder, specs, against)
+        history = _history(specs, against)
         commit, label = _resolve(history.git, against)
         named = history.at(commit, label)
         found = history.earlier_if_head(named)
         # A commit that the user chose is not swapped for another because it does not load.
         return found if found is named and label == against else history.last_loadable(found)
     kind = "folder" if other.is_dir() else "file"
-    if Git(folder).commit(against):
+    if Git(specs.folder).commit(against):
         raise WiresmithError(
             f"'{against}' is both a {kind} and a git ref; write './{against}' for the {kind}, "
             f"or '{against}~0' for the ref"
         )
-    if other.samefile(folder / specs.document):
+    if other.samefile(specs.folder / specs.document):
         raise WiresmithError(f"'{printable(against)}' is the spec itself; name an earlier one")
     if other.is_file():
         sources = specs.files(other, file_reader(other.parent))

@@ -6,10 +6,20 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from ...errors import WiresmithError
-from ...inputs import Options, Read, load_document, recording, records_folder
+from ...inputs import (
+    Loaded,
+    Options,
+    Read,
+    folder_of,
+    load_document,
+    recording,
+    records_folder,
+    records_of,
+)
 from ...loader import Documents, is_spec_file, load_sources
 from ...model.spec import Spec
 from .accepted import is_accepted_file
@@ -19,14 +29,14 @@ MAX_UNLOADABLE = 100
 MAX_REPLAYED = 200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Baseline:
     label: str
-    location: str
+    location: str = ""
     """What stands before a file's name in a message: a folder, or git's `commit:folder`."""
-    sources: dict[str, bytes]
+    sources: dict[str, bytes] = field(default_factory=dict)
     """Empty if there was no spec yet."""
-    accepted_files: dict[str, bytes]
+    accepted_files: dict[str, bytes] = field(default_factory=dict)
     commit: str | None = None
     document: Path | None = None
     """For an AsyncAPI document, where it would lie in the work tree."""
@@ -45,18 +55,13 @@ def _paths(folder: str, document: str, sources: Iterable[str]) -> list[str]:
 
 
 class Specs:
-    """Loads each distinct spec once."""
+    """The spec under test, and a loader that loads each distinct baseline once."""
 
-    def __init__(
-        self,
-        spec: Spec,
-        sources: dict[str, bytes],
-        document: str = "",
-        options: Options | None = None,
-    ) -> None:
-        self.current, self.sources = spec, sources
-        self.document, self._options = document, options or Options()
-        self._loaded = {frozenset(sources.items()): spec}
+    def __init__(self, path: Path, loaded: Loaded, options: Options) -> None:
+        self.current, self.sources, self._options = loaded.spec, loaded.sources, options
+        self.folder, self.records = folder_of(path), records_of(path)
+        self.document = path.name if path.is_file() else ""
+        self._loaded = {frozenset(self.sources.items()): self.current}
         self._parsed: Documents = {}
 
     def files(self, document: Path, read: Read) -> dict[str, bytes]:
@@ -98,32 +103,28 @@ class Specs:
         return True
 
 
-@dataclass(frozen=True)
 class History:
-    git: Git
-    folder: str
-    """The spec's folder, from the top of the repository: empty, or with a final slash."""
-    specs: Specs
-    _loading: dict[str, Baseline | None] = field(default_factory=dict)
-    """By commit, for `since`: the spec, or None if it does not load."""
+    """The repository that holds the spec."""
 
-    @classmethod
-    def of(cls, folder: Path, specs: Specs) -> "History":
-        git = Git(folder)
-        top = os.fsdecode(git.output("rev-parse", "--show-toplevel").removesuffix(b"\n"))
-        return cls(Git(Path(top)), git.ask("rev-parse", "--show-prefix"), specs)
+    def __init__(self, specs: Specs) -> None:
+        inside = Git(specs.folder)
+        top = os.fsdecode(inside.output("rev-parse", "--show-toplevel").removesuffix(b"\n"))
+        self.git, self.specs = Git(Path(top)), specs
+        self.folder = inside.ask("rev-parse", "--show-prefix")
+        """The spec's folder, from the top of the repository: empty, or with a final slash."""
+        self._if_loadable = cache(self._read_if_loadable)
 
-    def since(self, baseline: Baseline, known: Iterable[Baseline]) -> list[Baseline]:
-        """The later commits that changed the spec and load, oldest first. `known` saves reads."""
-        self._loading.update((each.commit, each) for each in known if each.commit)
+    def since(self, baseline: Baseline) -> list[Baseline]:
+        """The later commits that changed the spec and load, oldest first."""
         paths = [*_paths(self.folder, self.specs.document, self.specs.sources), *baseline.paths]
         commits = self.git.changes(f"{baseline.commit}..HEAD", paths, MAX_REPLAYED)
-        for commit in (each for each in commits if each not in self._loading):
-            self._loading[commit] = None
-            with suppress(WiresmithError):
-                if (found := self.at(commit, commit)).sources and self.specs.loads(found):
-                    self._loading[commit] = found
-        return list(filter(None, map(self._loading.get, commits)))
+        return list(filter(None, map(self._if_loadable, commits)))
+
+    def _read_if_loadable(self, commit: str) -> Baseline | None:
+        with suppress(WiresmithError):
+            if (found := self.at(commit, commit)).sources and self.specs.loads(found):
+                return found
+        return None
 
     def at(self, commit: str, label: str) -> Baseline:
         here = self._read(commit, self.folder, label, self.specs.document)
@@ -136,7 +137,7 @@ class History:
         for earlier in self._earlier(baseline, "the commit before the spec's last change"):
             if earlier.sources != baseline.sources:
                 return earlier
-        return Baseline("the history before the first commit", "", {}, {})
+        return Baseline("the history before the first commit")
 
     def last_loadable(self, baseline: Baseline) -> Baseline:
         """The baseline, or else the last commit before it whose spec loads."""
@@ -165,14 +166,18 @@ class History:
             yield baseline
 
     def _read(self, commit: str, folder: str, label: str, document: str) -> Baseline:
-        if document:
-            return self._read_document(commit, folder, label, document)
-        files = self.git.files(commit, folder)
-        sources = {name: content for name, content in files.items() if is_spec_file(name)}
-        others = {name: content for name, content in files.items() if name not in sources}
-        return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, others, commit)
+        """One folder at a commit. `document` is the AsyncAPI file in it, if the spec is one."""
+        place = Path(os.path.relpath(self.git.folder / folder / document)) if document else None
+        if place:
+            sources = self._document_sources(commit, folder, place)
+            files = self.git.files(commit, f"{folder}{records_folder(document)}/")
+        else:
+            files = self.git.files(commit, folder)
+            sources = {name: content for name, content in files.items() if is_spec_file(name)}
+        records = {name: content for name, content in files.items() if is_accepted_file(name)}
+        return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, records, commit, place)
 
-    def _read_document(self, commit: str, folder: str, label: str, document: str) -> Baseline:
+    def _document_sources(self, commit: str, folder: str, document: Path) -> dict[str, bytes]:
         def read(name: str) -> bytes:
             path = posixpath.normpath(posixpath.join(folder, name))
             [(kind, content)] = self.git.read([f"{commit}:{path}"])
@@ -182,14 +187,10 @@ class History:
                 raise _missing(name)
             return content
 
-        place = Path(os.path.relpath(self.git.folder / folder / document))
         try:
-            sources = self.specs.files(place, read)
+            return self.specs.files(document, read)
         except FileNotFoundError:
-            sources = {}
-        files = self.git.files(commit, f"{folder}{records_folder(document)}/")
-        records = {name: content for name, content in files.items() if is_accepted_file(name)}
-        return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, records, commit, place)
+            return {}
 
     def _elsewhere(self, commit: str, label: str) -> Baseline | None:
         """Finds a spec that has moved or been copied. Taking it for new would pass every break."""

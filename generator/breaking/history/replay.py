@@ -13,17 +13,16 @@ A place is followed through renames by comparing each commit with today's spec: 
 the commit's name for its place (`identity.place`) and today's (`path`).
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 from typing import TypeAlias
 
-from ...model.spec import Spec
 from ..findings import Finding
 from ..report.policy import Policy
 from ..rules import Rule
 from ..verdicts import compare
 from . import accepted
+from .commits import Baseline, History, Specs
 
 MAX_COMMITS_IN_A_STEP = 12
 """A pull request is accepted as a whole, and may land as several commits that change the spec."""
@@ -34,68 +33,64 @@ _ADDITIONS = (Rule.FIELD_ADDED, Rule.MESSAGE_ADDED)
 _KINDS = {"enum": "values", "type": "values", "limit": "values", "former": "field"}
 
 
-@dataclass(frozen=True, eq=False)
-class State:
-    """The spec at some time, with the records that it had then."""
-
-    spec: Spec
-    records: list[accepted.Acceptance]
-
-
 _Chain: TypeAlias = list[Finding] | None
 """What the steps found at one place, or None if no chain of steps passes."""
 
 
 class Replay:
-    def __init__(self, spec: Spec, policy: Policy) -> None:
-        self._now, self._policy = State(spec, []), policy
-        self._compare = cache(lambda old, new: compare(old.spec, new.spec))
+    def __init__(self, specs: Specs, policy: Policy) -> None:
+        self._specs, self._policy, self._compare = specs, policy, cache(compare)
+        self.read_records()
 
-    def findings(
-        self,
-        records: list[accepted.Acceptance],
-        baseline: State,
-        between: Callable[[], list[State]],
-    ) -> list[Finding]:
-        """The findings, with `accepted` filled in. `between` gives later commits, oldest first."""
+    def read_records(self) -> None:
+        """Reads the spec's accepted breaks, and forgets what was excused without them."""
+        files = accepted.read_accepted_files(self._specs.records)
+        self._records = accepted.parse(files, self._specs.records)
+        self.records_at = cache(lambda at: [*accepted.parse_baseline(at.accepted_files, files)])
+        self._step = cache(self._excused)
 
-        @cache
-        def step(old: State, new: State) -> list[Finding]:
-            in_force = accepted.in_force(records, old.records)
-            return [
-                replace(each, accepted=accepted.reason_for(each, in_force))
-                if each.breaks or self._policy.objects_to(each)
-                else each
-                for each in self._compare(old, new)
-            ]
-
-        found = step(baseline, self._now)
-        excuses = self._policy.allow or accepted.in_force(records, baseline.records)
+    def findings(self, baseline: Baseline) -> list[Finding]:
+        """From the baseline to today's spec, with `accepted` filled in."""
+        found = self._step(baseline, None)
+        excuses = self._policy.allow or accepted.in_force(self._records, self.records_at(baseline))
         if not excuses or not any(map(self._policy.fails, found)):
             return found
-        states = [baseline, *between()]
+        states = [baseline, *(self._history.since(baseline) if baseline.commit else ())]
         return [
-            replace(each, accepted=_reasons(each, self._chain(states, each, step) or []))
+            replace(each, accepted=_reasons(each, self._chain(states, each) or []))
             if self._policy.fails(each)
             else each
             for each in found
         ]
 
-    def _chain(
-        self, states: list[State], whole: Finding, step: Callable[[State, State], list[Finding]]
-    ) -> _Chain:
+    @cached_property
+    def _history(self) -> History:
+        return History(self._specs)
+
+    def _excused(self, old: Baseline, new: Baseline | None) -> list[Finding]:
+        """The findings of one step, with the reasons of those accepted. None is today's spec."""
+        in_force = accepted.in_force(self._records, self.records_at(old))
+        later = self._specs.load(new) if new else self._specs.current
+        return [
+            replace(each, accepted=accepted.reason_for(each, in_force))
+            if each.breaks or self._policy.objects_to(each)
+            else each
+            for each in self._compare(self._specs.load(old), later)
+        ]
+
+    def _chain(self, states: list[Baseline], whole: Finding) -> _Chain:
         on_both_sides = whole.rule not in (*_REMOVALS, *_ADDITIONS)
 
         def passes(findings: list[Finding]) -> bool:
             came_back = on_both_sides and any(f.rule in _REMOVALS for f in findings)
             return not came_back and not any(map(self._policy.fails, findings))
 
-        def remaining(state: State, names: set[str]) -> list[Finding]:
+        def remaining(state: Baseline, names: set[str]) -> list[Finding]:
             """What is still to change at the place, which `state` may know by these names."""
             return [
                 each
-                for each in step(state, self._now)
-                if _same(each.path, whole.path) or _bare(each.identity.place) in names
+                for each in self._step(state, None)
+                if _bare(each.path) == _bare(whole.path) or _bare(each.identity.place) in names
             ]
 
         @cache
@@ -112,7 +107,7 @@ class Replay:
                 later = {_bare(each.identity.place) for each in remaining(states[to], set())}
                 taken = [
                     each
-                    for each in step(states[at], states[to])
+                    for each in self._step(states[at], states[to])
                     if _bare(each.identity.place) in names or _bare(each.path) in later
                 ]
                 if passes(taken):
@@ -134,10 +129,6 @@ def _alike(ours: list[Finding], theirs: list[Finding]) -> bool:
 def _bare(path: str) -> str:
     """A list and its items are one place, since a step may turn one into the other."""
     return path.replace("[]", "")
-
-
-def _same(ours: str, theirs: str) -> bool:
-    return _bare(ours) == _bare(theirs)
 
 
 def _kind(finding: Finding) -> str:

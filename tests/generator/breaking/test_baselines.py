@@ -261,7 +261,8 @@ def test_releases_come_nearest_first_and_each_spec_loads_once(repo, monkeypatch)
         repo.git("tag", tag)
     repo.write(painting("a, b, c, d"))
     load = Mock(wraps=loader.load_sources)
-    monkeypatch.setattr(loader, "load_sources", load)
+    monkeypatch.setattr("wiresmith.inputs.load_sources", load)
+    monkeypatch.setattr("wiresmith.breaking.history.commits.load_sources", load)
     status, out, _ = repo.breaking()
     assert status == 0 and re.findall(r"\bv\d+", out) == ["v2", "v10"]
     loaded = [call.args[0]["wire.yaml"] for call in load.call_args_list]

@@ -111,7 +111,32 @@ def test_denied_renames_in_code_add_up(tmp_path):
         repo.commit()
 
 
-@pytest.mark.parametrize("seed", range(4))
+def holding(fields, key):
+    return next(each for each in fields.values() if key in each)
+
+
+def edit_fields(fields, edit, step, draw):
+    name, number = draw.choice(sorted(fields)), holding(fields, "maximum")
+    if edit == "limit":
+        number["maximum"] = draw.randrange(10, 90)
+    elif edit == "values":
+        holding(fields, "enum")["enum"] = draw.sample("abcdef", 3)
+    elif edit == "rename" and not name.endswith(str(step)):
+        field = fields[f"{name}{step}"] = fields.pop(name)
+        field["formerly"] = [*field.get("formerly", []), name]
+    elif edit == "optional":
+        fields[name]["optional"] = not fields[name].get("optional")
+    elif edit == "unit":
+        number["unit"] = draw.choice(["s", "ms", "us"])
+    elif edit == "type":
+        number["type"] = draw.choice(["integer", "integer | null", "number"])
+    elif edit == "remove" and fields[name].get("type") == "string":
+        del fields[name]
+    elif edit == "add":
+        fields.setdefault(f"new{step}", {"type": "string", "optional": draw.random() < 0.5})
+
+
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3))])
 def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, seed):
     draw = random.Random(seed)
     fields = {**limited(50), "c": {"enum": ["a", "b", "c"]}, "s": {"type": "string"}}
@@ -122,32 +147,11 @@ def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, se
         commands = sending(fields, shape).replace(HEADER, header)
         return commands + f"events: {{painted: {{data: {shape}}}}}\n"
 
-    def holding(key):
-        return next(each for each in fields.values() if key in each)
-
     texts = [text()]
     for step in range(5):
         for edit in draw.choices(EDITS, k=2):
-            name = draw.choice(sorted(fields))
-            if edit == "limit":
-                holding("maximum")["maximum"] = draw.randrange(10, 90)
-            elif edit == "values":
-                holding("enum")["enum"] = draw.sample("abcdef", 3)
-            elif edit == "rename" and not name.endswith(str(step)):
-                field = fields[f"{name}{step}"] = fields.pop(name)
-                field["formerly"] = [*field.get("formerly", []), name]
-            elif edit == "shape":
-                shape = f"Can{step}"
-            elif edit == "optional":
-                fields[name]["optional"] = not fields[name].get("optional")
-            elif edit == "unit":
-                holding("maximum")["unit"] = draw.choice(["s", "ms", "us"])
-            elif edit == "type":
-                holding("maximum")["type"] = draw.choice(["integer", "integer | null", "number"])
-            elif edit == "remove" and fields[name].get("type") == "string":
-                del fields[name]
-            elif edit == "add":
-                fields.setdefault(f"new{step}", {"type": "string", "optional": draw.random() < 0.5})
+            edit_fields(fields, edit, step, draw)
+            shape = f"Can{step}" if edit == "shape" else shape
         texts.append(text())
     repo = history(tmp_path, *texts)
     releases = [f"HEAD~{back}" for back in range(2, len(texts))]
@@ -155,8 +159,8 @@ def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, se
         status, out, err = repo.breaking("--against", release)
         assert status == 0, out + err
     if seed % 2:
-        holding("maximum")["maximum"] = 5
+        holding(fields, "maximum")["maximum"] = 5
     else:
-        holding("maximum")["minimum"] = 3
+        holding(fields, "maximum")["minimum"] = 3
     repo.write(text())
     assert {repo.breaking("--against", each).status for each in releases} == {1}
