@@ -203,6 +203,19 @@ class ObjectType:
     """Writers may send other keys, though never a field's former name."""
     reserved: tuple[str, ...] = ()
 
+    @cached_property
+    def by_name(self) -> dict[str, Field]:
+        return {field.name: field for field in self.fields}
+
+    @cached_property
+    def required(self) -> frozenset[str]:
+        return frozenset(field.name for field in self.fields if not field.optional)
+
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        """For each former name, the field's present name."""
+        return {name: field.name for field in self.fields for name in field.formerly}
+
 
 Type: TypeAlias = (
     StringType

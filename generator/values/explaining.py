@@ -12,9 +12,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..model.reading import EXACT, Reading
-from ..model.types import ListType, MapType, NamedTypes, ObjectType, Type, constraints_of
+from ..model.types import (
+    ListType,
+    MapType,
+    NamedTypes,
+    ObjectType,
+    Type,
+    constraints_of,
+)
+from .choices import Choice
 from .faults import Fault, Path, shown
-from .indexing import Choice, IndexedObject, TypeIndex
 from .scalars import is_a
 from .wording import constants, listed, nearest
 
@@ -26,18 +33,27 @@ class Explainer:
     """Finds at most `limit` faults in each value, for any types of one spec."""
 
     def __init__(self, spec: NamedTypes, reading: Reading = EXACT, limit: int = 1000) -> None:
-        self._types, self._reading, self._limit = TypeIndex(spec), reading, limit
+        self._spec, self._reading, self._limit = spec, reading, limit
+        # By id, because hashing a type would walk all of it. Each entry of `_choices` keeps
+        # its type and its objects alive, so that no id is reused.
+        self._choices: dict[int, tuple[Choice, Type]] = {}
+        self._fields: dict[int, dict[str, Choice]] = {}
         # Without this, recursive unions that overlap would double the work at each level.
         self._tried: dict[tuple[int, Path], list[Fault]] = {}
 
     def faults(self, type_: Type, value: object) -> list[Fault]:
         """The value must be one in which `outside_json` finds nothing."""
-        choice = self._types.choice(type_)
-        if self._tried:
-            self._tried.clear()
+        self._tried.clear()
+        choice = self._choice(type_)
         if choice.only_object and isinstance(value, dict):
             return self._in_object(choice.only_object, value, ())
         return self._in_choice(choice, value, ())
+
+    def _choice(self, type_: Type) -> Choice:
+        if not (entry := self._choices.get(id(type_))):
+            choice = Choice(self._spec, self._spec.alternatives(type_))
+            entry = self._choices[id(type_)] = choice, type_
+        return entry[0]
 
     # A level of the value costs at most two calls, so `MAX_DEPTH` is well within Python's stack.
     def _in_choice(self, choice: Choice, value: Any, path: Path) -> list[Fault]:
@@ -45,17 +61,14 @@ class Explainer:
         if choice.tag and isinstance(value, dict):
             key, tags = choice.tag
             if key in value:
-                candidates = [each for tag, each in choice.tagged if is_a(tag, value[key])]
-                if not candidates:
+                pairs = zip(tags.alternatives, choice.objects, strict=True)
+                if not (candidates := [each for tag, each in pairs if is_a(tag, value[key])]):
                     return [_unexpected(tags, value[key], (*path, key))]
-            elif not (candidates := [e for _, e in choice.tagged if self._has(e, key, value)]):
+            elif not (candidates := [e for e in choice.objects if self._has(e, key, value)]):
                 known = listed(map(shown, constants(tags.alternatives)))
                 return [Fault(path, f"missing required key {shown(key)} ({known})")]
-        else:
-            if candidates := choice.by_class.get(type(value), ()):
-                candidates = [each for each in candidates if is_a(each, value)]
-            if not candidates:
-                return [_unexpected(choice, value, path)]
+        elif not (candidates := [each for each in choice.alternatives if is_a(each, value)]):
+            return [_unexpected(choice, value, path)]
 
         is_ambiguous = len(candidates) > 1
         if is_ambiguous and (id(choice), path) in self._tried:
@@ -63,7 +76,7 @@ class Explainer:
         attempts = []
         for each in candidates:
             if isinstance(each, ObjectType):
-                faults = self._in_object(self._types.of_object(each), value, path)
+                faults = self._in_object(each, value, path)
             elif isinstance(each, (ListType, MapType)):
                 faults = self._in_items(each, value, path)
             else:
@@ -78,7 +91,7 @@ class Explainer:
 
     def _in_items(self, type_: ListType | MapType, value: Any, path: Path) -> list[Fault]:
         faults = _violations(type_, value, path)
-        choice = self._types.choice(type_.item if isinstance(type_, ListType) else type_.value)
+        choice = self._choice(type_.item if isinstance(type_, ListType) else type_.value)
         for step, item in enumerate(value) if isinstance(value, list) else value.items():
             if type(item) not in choice.classes:
                 faults += self._in_choice(choice, item, (*path, step))
@@ -86,60 +99,59 @@ class Explainer:
                     return faults[: self._limit]
         return faults
 
-    def _in_object(self, indexed: IndexedObject, value: dict[str, Any], path: Path) -> list[Fault]:
-        fields = indexed.fields or self._types.fields(indexed)
-        former_keys = self._find_former_keys(indexed, value) if indexed.renamed else None
+    def _in_object(self, type_: ObjectType, value: dict[str, Any], path: Path) -> list[Fault]:
+        if (choices := self._fields.get(id(type_))) is None:
+            choices = {field.name: self._choice(field.type) for field in type_.fields}
+            self._fields[id(type_)] = choices
+        former_keys = self._find_former_keys(type_, value) if type_.renamed else None
         if former_keys:
-            fields = fields | {key: fields[name] for name, key in former_keys.items()}
+            choices = choices | {key: choices[name] for name, key in former_keys.items()}
         faults: list[Fault] = []
         unknown = []
         for key, item in value.items():
             try:
-                classes, choice = fields[key]
+                choice = choices[key]
             except KeyError:
                 unknown.append(key)
                 continue
-            if (cls := type(item)) in classes:
+            if (cls := type(item)) in choice.classes:
                 continue
             if (cls is str and item in choice.strings) or (cls is int and item in choice.integers):
                 continue
             if cls is dict and choice.only_object:
                 faults += self._in_object(choice.only_object, item, (*path, key))
-            elif cls in choice.by_class:
+            # Null is allowed here and not in the choice, so that no message offers it.
+            elif item is not None or not type_.by_name[type_.renamed.get(key, key)].null_is_absent:
                 faults += self._in_choice(choice, item, (*path, key))
-            else:
-                faults.append(_unexpected(choice, item, (*path, key)))
-        lacks_a_key = len(value) < len(fields) and not value.keys() >= indexed.required
-        if unknown or lacks_a_key or indexed.type.exactly_one_of:
-            faults += self._in_keys(indexed, value, path, unknown, former_keys or {})
+        lacks_a_key = len(value) < len(choices) and not value.keys() >= type_.required
+        if unknown or lacks_a_key or type_.exactly_one_of:
+            faults += self._in_keys(type_, value, path, unknown, former_keys or {})
         return faults if len(faults) <= self._limit else faults[: self._limit]
 
-    def _find_former_keys(self, indexed: IndexedObject, value: dict[str, Any]) -> dict[str, str]:
+    def _find_former_keys(self, type_: ObjectType, value: dict[str, Any]) -> dict[str, str]:
         """For each field that is read from one of its former names, that name."""
         former_keys: dict[str, str] = {}
         if self._reading.former_names:
-            for former, name in indexed.renamed.items():
+            for former, name in type_.renamed.items():
                 if former in value and name not in value:
                     former_keys.setdefault(name, former)
         return former_keys
 
     def _in_keys(
         self,
-        indexed: IndexedObject,
+        type_: ObjectType,
         value: dict[str, Any],
         path: Path,
         unknown: list[str],
         former_keys: dict[str, str],
     ) -> list[Fault]:
         """Keys that are missing or should not be there. A misspelt key is one fault, not two."""
-        type_, renamed, former_names = indexed.type, indexed.renamed, self._reading.former_names
+        renamed, former_names = type_.renamed, self._reading.former_names
         if self._reading.takes_other_keys(type_):
             # Even an open object may not use a former name where the reader does not know them.
             is_reserved = type_.open and not former_names
             unknown = [key for key in unknown if key in renamed] if is_reserved else []
-        absent = [
-            name for name in indexed.fields or () if name not in value and name not in former_keys
-        ]
+        absent = [name for name in type_.by_name if name not in value and name not in former_keys]
         faults, meant = [], []
         for index, key in enumerate(unknown[: self._limit]):
             message = f"unknown key {shown(key)}"
@@ -156,7 +168,7 @@ class Explainer:
             faults.append(Fault((*path, key), message, "key"))
         missing = []
         for name in absent:
-            if name in indexed.required and name not in meant:
+            if name in type_.required and name not in meant:
                 missing.append(Fault(path, f"missing required key {shown(name)}"))
         if type_.exactly_one_of:
             missing += _exactly_one_of(type_, value, path, former_keys)
@@ -164,8 +176,7 @@ class Explainer:
 
     def _has(self, type_: ObjectType, name: str, value: dict[str, Any]) -> bool:
         """Whether the value holds this field, under any name that the reader takes."""
-        field = next(each for each in type_.fields if each.name == name)
-        return any(key in value for key in self._reading.names(field))
+        return any(key in value for key in self._reading.names(type_.by_name[name]))
 
 
 def distance(faults: list[Fault], depth: int = 0) -> tuple[int, int]:

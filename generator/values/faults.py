@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 Path: TypeAlias = tuple[str | int, ...]
 
 MAX_DEPTH = 200
-# Python reads and writes no longer integers.
+# Python's limit on an integer's digits.
 MAX_DIGITS = 4300
 _TOO_LONG = 10**MAX_DIGITS
 _MAX_SHOWN = 60

@@ -38,6 +38,12 @@ def fits(alternative: Type, value: object) -> bool:
 def is_a(alternative: Type, value: object) -> bool:
     """Whether the value has the right JSON type or constant. Constraints are ignored."""
     match alternative:
+        case StringType():
+            return isinstance(value, str)
+        case ObjectType() | MapType():
+            return isinstance(value, dict)
+        case ListType():
+            return isinstance(value, list)
         case NumberType(integer=integer):
             if isinstance(value, float):
                 return not integer or value.is_integer()
@@ -49,12 +55,6 @@ def is_a(alternative: Type, value: object) -> bool:
             return is_listed and is_a(alternative.base, value)
         case OtherTag(known=known):
             return is_a(alternative.base, value) and value not in known
-        case StringType():
-            return isinstance(value, str)
-        case ObjectType() | MapType():
-            return isinstance(value, dict)
-        case ListType():
-            return isinstance(value, list)
         case NullType():
             return value is None
         case BooleanType():
