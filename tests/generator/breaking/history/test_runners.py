@@ -122,6 +122,7 @@ def test_a_pull_request_is_compared_with_its_target(origin, runner):
 
 
 @requests
+@pytest.mark.slow
 def test_what_the_target_and_its_releases_have_since_gained_is_no_loss(origin, runner):
     origin.git("switch", "-c", "topic")
     origin.commit("commands: {ping: {}}\n", "spec/more.yaml")
@@ -142,6 +143,7 @@ def test_every_commit_of_a_push_counts(origin, runner):
 
 @both
 @pytest.mark.parametrize("before", [ZEROS, "1" * 40], ids=["new", "rebased"])
+@pytest.mark.slow
 def test_a_branch_with_no_commit_before_is_compared_with_main(origin, runner, before):
     origin.git("switch", "-c", "topic")
     origin.commit(painting("red"))
@@ -150,6 +152,7 @@ def test_a_branch_with_no_commit_before_is_compared_with_main(origin, runner, be
 
 
 @both
+@pytest.mark.slow
 def test_a_tag_is_compared_with_the_releases_before_it(origin, runner):
     origin.git("tag", "-a", "v1", "-m", "First")
     origin.commit(painting("red"))
