@@ -80,9 +80,9 @@ class Conversation:
         self._explainer = Explainer(spec, self._reading, MAX_FAULTS)
         self._result_checkers: dict[str, Callable[[Json], bool]] = {}
         self._frames = 0
-        self._rules = ReplyRules(spec.protocol.replies)
+        self.rules = ReplyRules(spec.protocol.replies)
         self.order = Order(spec, from_start, unit)
-        self.pairing = Pairing(self._rules, self.order, from_start, mid_flight)
+        self.pairing = Pairing(self.rules, self.order, from_start, mid_flight)
 
     def command(self, frame: Json) -> Checked:
         verdict, violations = self._judge("command", frame)
@@ -134,7 +134,7 @@ class Conversation:
         self, event: Message, frame: Json, valid: bool, after: Sent | None
     ) -> Checked:
         verdict = Verdict(event, [])
-        if not (reply := self._rules.reply_in(event, frame)):
+        if not (reply := self.rules.reply_in(event, frame)):
             return Checked(verdict, [])
         if not (sent := self.pairing.take(reply)) and (sent := after):
             self.pairing.forget(sent)
@@ -152,17 +152,17 @@ class Conversation:
         return Checked(verdict, violations, sent, reply.kind, reply.code)
 
     def _check_refusal(self, sent: Sent, code: Json) -> Iterator[Violation]:
-        if not self._rules.may_refuse(sent, code):
+        if not self.rules.may_refuse(sent, code):
             assert sent.message
             expected = [*sent.message.refusals]
-            if not sent.valid and self._rules.malformed is not None:
-                expected.append(self._rules.malformed)
+            if not sent.valid and self.rules.malformed is not None:
+                expected.append(self.rules.malformed)
             codes = listed(map(shown, expected), "and") if expected else "no refusal"
             text = f"{self._describe(sent)} was refused with {shown(code)}"
             yield Violation("undeclared refusal", f"{text}, but the spec gives it {codes}")
 
     def _check_result(self, sent: Sent, frame: Json) -> Iterator[Violation]:
-        assert self._rules.result
+        assert self.rules.result
         if not (sent.valid and (command := sent.message)):
             text = f"{self._describe(sent)} is invalid, but got a result"
             yield Violation("invalid command accepted", text)
@@ -176,7 +176,7 @@ class Conversation:
         if command.type not in self._result_checkers:
             schema = type_schema(self._spec, command.returns, self._reading)
             self._result_checkers[command.type] = Checker(schema).accepts_json
-        value = value_at(frame, self._rules.result.value)
+        value = value_at(frame, self.rules.result.value)
         if not self._result_checkers[command.type](value):
             for fault in self._explainer.faults(command.returns, value):
                 text = f"the result of {self._describe(sent)}: {fault}"

@@ -62,6 +62,7 @@ class Reader:
         for line, text in pieces:
             self.frames += 1
             # This is the hot loop, so the usual case of `parsed` and `judge` is spelled out.
+            # Calling them makes `validate` a fifth slower.
             try:
                 frame = _decode(text)
                 is_json = len(text) <= ALWAYS_WITHIN_LIMITS or is_within_limits(text)

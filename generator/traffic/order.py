@@ -30,43 +30,48 @@ class OrderReader(Reader):
             self._spec, self._strict, self._from_start, "line", mid_flight=not self._from_start
         )
         checkers, tag = self._dispatcher.checkers, self._spec.framings["event"].tag
-        events, follow = self._spec.messages["event"], conversation.follow_event
+        events, replies = self._spec.messages["event"], conversation.rules.events
         for line, text in pieces:
             self.frames += 1
             frame, faults = parsed(text.removesuffix("\n"))
+            # The usual frame is a valid event that is no reply. This shortcut saves a quarter.
             try:
-                is_event = not faults and checkers[frame[tag]].accepts_json(frame)
+                is_usual = not faults and checkers[frame[tag]].accepts_json(frame)
             except (LookupError, TypeError):
-                is_event = False
-            if is_event:
-                event = events[frame[tag]]
-                if not (violations := follow(event, frame, line).violations):
+                is_usual = False
+            if is_usual and frame[tag] not in replies:
+                if not (problem := conversation.order.move(events[frame[tag]], frame, line)):
                     continue
-                verdict = Verdict(event, [])
+                verdict, problems = Verdict(events[frame[tag]], []), [problem]
             else:
-                is_command, verdict = self._judge_either_way(frame, faults)
-                message, valid, violations = verdict.message, not verdict.faults, []
-                if is_command:
-                    self.counts["commands"] += 1
-                    conversation.follow_command(message, frame, line, valid)
-                elif message := message or verdict.nearest:
-                    violations = follow(message, frame, line, valid).violations
-                elif valid:
-                    self.counts["passed over"] += 1
-                if valid and not violations:
-                    continue
-            self.counts["bad"] += 1
-            texts = tuple(each.text for each in violations)
-            yield BadFrame(line, verdict, isinstance(frame, dict) or bool(verdict.message), texts)
+                verdict, problems = self._follow(conversation, frame, faults, line)
+            if verdict.faults or problems:
+                self.counts["bad"] += 1
+                is_frame_like = isinstance(frame, dict) or bool(verdict.message)
+                yield BadFrame(line, verdict, is_frame_like, tuple(problems))
         self.counts["unanswered"] += sum(each.valid for each in conversation.pairing.unanswered)
+
+    def _follow(
+        self, conversation: Conversation, frame: Json, faults: list[Fault], line: int
+    ) -> tuple[Verdict, list[str]]:
+        is_command, verdict = self._judge_either_way(frame, faults)
+        if is_command:
+            self.counts["commands"] += 1
+            conversation.follow_command(verdict.message, frame, line, not verdict.faults)
+        elif event := verdict.message or verdict.nearest:
+            checked = conversation.follow_event(event, frame, line, not verdict.faults)
+            return verdict, [each.text for each in checked.violations]
+        elif not verdict.faults:
+            self.counts["passed over"] += 1
+        return verdict, []
 
     def _judge_either_way(self, frame: Json, faults: list[Fault]) -> tuple[bool, Verdict]:
         """Whether the frame is a command, and its verdict as what it is."""
         events, commands = self._dispatcher, self._other._dispatcher
         if not faults:
             for side in (events, commands):
-                if side.is_message(frame):
-                    return side is commands, side.judge(frame)
+                if message := side.message_of(frame):
+                    return side is commands, Verdict(message, [])
         is_command = self._likeness(commands, "command", frame) > self._likeness(
             events, "event", frame
         )

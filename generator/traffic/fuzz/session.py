@@ -19,7 +19,7 @@ from websockets.frames import CloseCode
 
 from ...conversation.checker import Checked, Violation
 from ...conversation.order import life_of
-from ...conversation.pairing import ReplyRules, Sent
+from ...conversation.pairing import Sent
 from ...model.lifecycle import CONNECTION, Life
 from ...model.spec import Message, Spec
 from ...model.types import Json
@@ -112,9 +112,9 @@ class Session:
         self._run, self.timeout, self._tally = run, timeout, Tally()
         self._spec, self.memory = run.spec, memory
         lifecycle = self._lifecycle = self._spec.protocol.lifecycle
-        self._rules = ReplyRules(self._spec.protocol.replies)
         per = lifecycle and lifecycle.per
         self.conversation = run.referee.conversation(from_start=not per)
+        self._rules = self.conversation.rules
         # A life may be older than the connection. This judges those that are known to be new.
         self._from_start = run.referee.conversation(from_start=True) if per else None
         self._new_lives: set[Life] = set()
