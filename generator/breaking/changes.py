@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..errors import Position
-from ..model.spec import Direction, Message, Shape
+from ..model.spec import Direction, Message, Shape, Spec
 from ..model.types import Field, ListType, ObjectType, Type
 from .findings import PARTIES, Finding, Identity, Party
 from .rules import Rule
@@ -30,6 +30,14 @@ class Root(NamedTuple):
         if self.part == "result":
             return f"commands.{self.type}.returns"
         return f"{self.direction}s.{self.type}" if self.type else f"envelopes.{self.direction}"
+
+
+def nested_alike(specs: tuple[Spec, Spec], direction: Direction) -> bool:
+    """Whether envelopes and payloads can be compared apart."""
+    old, new = (spec.framings[direction] for spec in specs)
+    nulls_differ = old.payload_optional and old.null_is_absent != new.null_is_absent
+    same = (old.keys, old.payload_optional) == (new.keys, new.payload_optional)
+    return same and old.payload is not None and not nulls_differ
 
 
 class IntoField(NamedTuple):

@@ -11,8 +11,8 @@ from .diff.messages import label
 from .findings import Finding, Readings, Undecided
 from .rules import Rule
 from .search.meanings import field_differences, old_first
-from .search.meetings import Meetings, Source, Suspect
 from .search.misreads import Misreads, Proof
+from .search.suspects import Source, Suspect, Suspects
 from .search.witnesses import Traffic
 
 
@@ -26,9 +26,9 @@ def misread_findings(traffic: Traffic, stated: Iterable[Finding]) -> Iterator[Fi
 
 class _Reporter:
     def __init__(self, traffic: Traffic, stated: Iterable[Finding]) -> None:
-        self._traffic, self._party, self._meetings = traffic, traffic.party, Meetings(traffic)
-        self._search = Misreads(traffic, self._meetings)
-        self._specs = old_first(traffic.side, traffic.inclusion.writer, traffic.inclusion.reader)
+        self._traffic, self._party, self._suspects = traffic, traffic.party, Suspects(traffic)
+        self._search = Misreads(traffic, self._suspects)
+        self._specs = old_first(traffic.side, *traffic.specs)
         self._stated = {
             (each.position, each.identity.before, each.identity.after): each
             for each in stated
@@ -36,8 +36,8 @@ class _Reporter:
         }
 
     def of_values(self) -> Iterator[Finding]:
-        for suspect in self._meetings.suspects:
-            sources, difference = self._meetings.reaching(suspect), suspect.difference
+        for suspect in self._suspects.found:
+            sources, difference = self._suspects.reaching(suspect), suspect.difference
             stated = self._explanation(suspect)
             message = (
                 f"is misread: for the writer it {difference.written}, "
@@ -47,7 +47,7 @@ class _Reporter:
                 Rule.MISREAD, message, difference.before, difference.after
             )
             finding = replace(finding, reaches=tuple(sorted({*map(_label, sources)})))
-            marked = self._meetings.is_unstable(suspect.meeting, difference.fields[OLD])
+            marked = self._suspects.is_unstable(suspect.pair, difference.fields[OLD])
             try:
                 stable = None if marked else self._search.proof(suspect, stable_only=True)
                 proof = stable or self._search.proof(suspect, stable_only=False)
@@ -59,7 +59,7 @@ class _Reporter:
                 yield self._proved(finding, proof, difference.written, difference.read)
 
     def of_messages(self) -> Iterator[Finding]:
-        for source in self._meetings.unknown_messages():
+        for source in self._suspects.unknown_messages():
             old, new = old_first(self._traffic.side, source.written, source.read)
             path, taker = f"{new.direction}s.{source.written.type}", source.read.type
             finding = Place(None, (path, path), new.position).finding(
@@ -80,8 +80,7 @@ class _Reporter:
         as fields that trade their units or defaults."""
         differences = [suspect.difference]
         if not any(suspect.difference.fields):
-            inclusion, (ours, theirs) = self._traffic.inclusion, suspect.meeting.members
-            ours, theirs = inclusion.writer.resolve(ours), inclusion.reader.resolve(theirs)
+            ours, theirs = self._suspects.bodies(suspect.pair)
             if isinstance(ours, ObjectType) and isinstance(theirs, ObjectType):
                 differences = [*field_differences(self._traffic.side, ours, theirs)]
         keys = ((new.position, d.before, d.after) for d in differences if (new := d.fields[NEW]))
@@ -89,7 +88,7 @@ class _Reporter:
 
     def _place(self, suspect: Suspect, source: Source) -> Place:
         old, new = suspect.difference.fields
-        holders = old_first(self._traffic.side, *suspect.meeting.members)
+        holders = old_first(self._traffic.side, *suspect.pair.members)
         if not (field := old or new):
             names = sorted(name for each in holders for name in references(each))
             known = [name for name in names if name in self._specs[OLD].shapes]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import assert_never
 
+from ..model.framing import Framing
 from ..model.types import (
     AnyType,
     BooleanType,
@@ -79,3 +80,9 @@ def _bare(type_: Type) -> str:
             return f"{{{', '.join(field.name for field in fields)}}}"
         case _:
             assert_never(type_)
+
+
+def spell_layout(framing: Framing) -> str:
+    payload = "flat: true" if framing.payload is None else f"payload: {framing.payload}"
+    optional = ", payload_optional: true" if framing.payload_optional else ""
+    return f"{{tag: {framing.tag}, {payload}{optional}}}"

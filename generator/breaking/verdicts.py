@@ -9,13 +9,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 from ..errors import Position
-from ..model.reading import Reading, declared
 from ..model.spec import Direction, Message, Spec
 from ..model.types import Given
-from .changes import NEW, OLD, Change, Place, Probe, Root, Side
+from .changes import NEW, OLD, Change, Place, Root, nested_alike
 from .diff.code import with_code_breaks
 from .diff.messages import label, message_changes, protocol_findings
 from .diff.order import order_findings
@@ -23,10 +22,7 @@ from .diff.walk import Walk
 from .findings import Finding, Party, Undecided, merged
 from .misread_findings import misread_findings
 from .rules import Rule
-from .search.inclusion import Inclusion
-from .search.layouts import nested_alike
-from .search.unchanged import unchanged_shapes
-from .search.witnesses import Traffic
+from .search.parties import Search
 from .spelling import spell_value
 
 
@@ -37,25 +33,9 @@ def compare(old: Spec, new: Spec) -> list[Finding]:
 
 class _Comparison:
     def __init__(self, old: Spec, new: Spec) -> None:
-        self._specs = specs = (old, new)
-        unchanged = unchanged_shapes(old, new)
-
-        @cache
-        def inclusion(writer: Side, reading: Reading) -> Inclusion:
-            return Inclusion(specs[writer], specs[1 - writer], reading, unchanged)
-
-        # The baseline's settings count, since they describe what is deployed.
-        commands, events = declared(old.protocol, "command"), declared(old.protocol, "event")
-        self._traffic = [
-            Traffic("senders", "command", OLD, inclusion(OLD, commands)),
-            Traffic("readers", "event", NEW, inclusion(NEW, events)),
-        ]
-        if old.protocol.stored_events:
-            # But it is new code that reads the logs.
-            stored = inclusion(OLD, declared(new.protocol, "event"))
-            self._traffic.append(Traffic("logs", "event", OLD, stored))
-        self._exact = inclusion(OLD, commands), inclusion(NEW, commands)
-        self._walk = Walk(specs, unchanged, self._may_differ)
+        self._specs, search = (old, new), Search(old, new)
+        self._traffic = search.traffic
+        self._walk = Walk(self._specs, search.unchanged, search.may_differ)
         self._blamed: set[tuple[Party, str]] = set()
         """The roots, by path, at which a finding already breaks the party."""
 
@@ -71,13 +51,6 @@ class _Comparison:
             yield from misread_findings(traffic, stated)
         yield from self._shadowed()
         yield from self._unexplained()
-
-    def _may_differ(self, side: Side, probe: Probe) -> bool:
-        ours = probe.writes[side]
-        try:
-            return bool(ours and self._exact[side].refused(ours, probe.reads[1 - side]))
-        except Undecided:
-            return True
 
     def _of_change(self, change: Change) -> Finding:
         """A break counts as unstable if no route without an `unstable` mark shows it."""

@@ -3,16 +3,28 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from ...model.types import AnyType, Field, ObjectType
+from ...model.types import (
+    AnyType,
+    BooleanType,
+    Field,
+    ListType,
+    MapType,
+    NumberType,
+    ObjectType,
+    StringType,
+    UnionType,
+)
 from ..changes import NEW, OLD, Change, Place, Probe, Side
 from ..findings import PARTIES
 from ..rules import Rule
-from ..search.records import NOT_NULL
 from ..spelling import spell, spell_value
 from .metadata import reservation_changes, restated, unchecked_changes
 
 Holders = tuple[ObjectType, ObjectType]
 Pair = tuple[Field | None, Field | None]
+_NOT_NULL = UnionType(
+    (NumberType(False), StringType(), BooleanType(), ListType(AnyType()), MapType(AnyType()))
+)
 
 
 def paired_fields(holders: Holders) -> list[Pair]:
@@ -71,7 +83,9 @@ def presence_changes(
 def null_probe(holders: Holders, pair: tuple[Field, Field]) -> Probe:
     """Asks only whether null may stand for the field's absence."""
     old, new = (
-        reader_checking_only(holders[1 - side], [replace(pair[side], type=NOT_NULL, optional=True)])
+        reader_checking_only(
+            holders[1 - side], [replace(pair[side], type=_NOT_NULL, optional=True)]
+        )
         for side in (OLD, NEW)
     )
     return Probe(holders, (old, new))

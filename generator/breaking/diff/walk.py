@@ -29,12 +29,12 @@ from ..changes import (
     Probe,
     Root,
     Side,
+    nested_alike,
     shape_path,
 )
 from ..findings import Finding
 from ..rules import Rule
-from ..search.layouts import nested_alike, spell_layout
-from ..spelling import spell, spell_value
+from ..spelling import spell, spell_layout, spell_value
 from . import fields
 from .field_places import field_place, is_marked, is_unstable
 from .members import member_changes

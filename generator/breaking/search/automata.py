@@ -1,8 +1,8 @@
 """Patterns compared by the strings that they match.
 
 All the patterns become one nondeterministic automaton, with a last state for each. The sets of its
-states that strings lead to are explored breadth first, until one holds our pattern's last state and
-no other's. There can be exponentially many sets, so the work is counted against a budget.
+states that strings lead to are explored breadth first, until one holds the last states of just the
+required patterns. There can be exponentially many sets, so the work is counted against a budget.
 """
 
 from bisect import bisect_left
@@ -45,20 +45,14 @@ class _Alphabet(NamedTuple):
 
 
 def string_in_difference(
-    pattern: str, excluded: Sequence[str], low: int, high: int | None, listed: set[str]
+    required: Sequence[str], excluded: Sequence[str], low: int, high: int | None, listed: set[str]
 ) -> str | None:
-    """The shortest string of such a length that only `pattern` matches, and that is not listed."""
-    found = _search(pattern, tuple(excluded), (), low, high)
+    """The shortest string of such a length that is not listed, and that all the required patterns
+    match, but no excluded one."""
+    question = tuple(required) or ("",), tuple(excluded)
+    found = _search(*question, (), low, high)
     if found in listed:
-        found = _search(pattern, tuple(excluded), tuple(sorted(listed)), low, high)
-    if isinstance(found, Undecided):
-        raise found
-    return found
-
-
-def string_in_both(pattern: str, other: str, low: int, high: int | None) -> str | None:
-    """The shortest string of such a length that both patterns match."""
-    found = _search(pattern, (other,), (), low, high, others_match=True)
+        found = _search(*question, tuple(sorted(listed)), low, high)
     if isinstance(found, Undecided):
         raise found
     return found
@@ -66,21 +60,20 @@ def string_in_both(pattern: str, other: str, low: int, high: int | None) -> str 
 
 @lru_cache(maxsize=64)
 def _search(
-    pattern: str,
-    others: tuple[str, ...],
+    required: tuple[str, ...],
+    excluded: tuple[str, ...],
     listed: tuple[str, ...],
     low: int,
     high: int | None,
-    others_match: bool = False,
 ) -> str | Undecided | None:
     """A failure is returned, so that it is remembered too: each party asks the same question."""
-    nodes = [patterns.whole_string(each) for each in (pattern, *others)]
+    nodes = [patterns.whole_string(each) for each in (*required, *excluded)]
     if listed:
         words = (patterns.Sequence(tuple(map(Chars.of, each))) for each in listed)
         nodes.append(patterns.Choice(tuple(words)))
-    alphabet, budget = _alphabet(nodes), _Budget()
+    budget = _Budget()
     try:
-        moves, finals = _Automaton(nodes, alphabet, budget).explore(low, high, others_match)
+        moves, finals = _Automaton(nodes, len(required), budget).explore(low, high)
         return _shortest(moves, finals, low, high, budget)
     except Undecided as reason:
         # Without its traceback, which holds the automaton.
@@ -121,16 +114,16 @@ def _alphabet(nodes: list[Node]) -> _Alphabet:
 
 
 class _Automaton:
-    """Thompson's construction, for our pattern and then the excluded ones."""
+    """Thompson's construction, for the required patterns and then the excluded ones."""
 
-    def __init__(self, nodes: list[Node], alphabet: _Alphabet, budget: _Budget) -> None:
-        self._alphabet, self._budget = alphabet, budget
+    def __init__(self, nodes: list[Node], required: int, budget: _Budget) -> None:
+        self._alphabet, self._budget = _alphabet(nodes), budget
         self._empty_moves: list[list[int]] = [[]]
         self._reading: dict[int, list[str]] = {}
         """The states that read a symbol. Each leads to the state with the next number."""
-        self._ours, *others = (self._after([self._append(node, 0)]) for node in nodes)
-        self._others = frozenset(others)
-        self._kept = {*self._reading, self._ours, *others}
+        last = [self._after([self._append(node, 0)]) for node in nodes]
+        self._first_end, self._ends, self._wanted = last[0], set(last), set(last[:required])
+        self._kept = {*self._reading, *last}
 
     def _after(self, sources: Iterable[int]) -> int:
         """A new state, which the sources reach without reading."""
@@ -180,7 +173,7 @@ class _Automaton:
         return tuple(sorted(seen & self._kept))
 
     def _successors(self, states: tuple[int, ...]) -> Iterator[tuple[str, tuple[int, ...]]]:
-        """Plainest symbol first, and only where our pattern can still match."""
+        """Plainest symbol first, and only where the first pattern can still match."""
         targets: dict[str, list[int]] = {each: [] for each in self._alphabet.plainest_first}
         for state in states:
             for symbol in self._reading.get(state, ()):
@@ -188,22 +181,18 @@ class _Automaton:
         self._budget.spend(len(targets) + sum(map(len, targets.values())) // 4)
         closure = cache(self._closure)
         for symbol, reached in targets.items():
-            # Our pattern's states have the lowest numbers.
-            if reached and reached[0] <= self._ours:
+            # The first pattern's states have the lowest numbers.
+            if reached and reached[0] <= self._first_end:
                 yield symbol, closure(tuple(reached))
 
-    def explore(
-        self, low: int, high: int | None, others_match: bool
-    ) -> tuple[_Moves, frozenset[int]]:
-        """A deterministic automaton, built as far as the answer needs it, and its final states.
-        In those our pattern matches, and the others all match or all fail."""
-        others_agree = self._others.issubset if others_match else self._others.isdisjoint
+    def explore(self, low: int, high: int | None) -> tuple[_Moves, frozenset[int]]:
+        """A deterministic automaton, built as far as the answer needs it, and its final states."""
         layer = [self._closure([0])]
         numbers, length = {layer[0]: 0}, 0
         finals: set[int] = set()
         moves: _Moves = [{}]
         while layer:
-            found = [each for each in layer if self._ours in each and others_agree(each)]
+            found = [each for each in layer if self._ends.intersection(each) == self._wanted]
             finals.update(numbers[each] for each in found)
             if (found and length >= low) or length == high:
                 break

@@ -10,7 +10,6 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from ...errors import Position
-from ...model.constraints import MaxItems, MinItems
 from ...model.spec import Spec
 from ...model.types import Field, ListType, MapType, ObjectType, Ref, Type, members_of
 from ..changes import OLD, Side
@@ -61,12 +60,10 @@ def as_objects(ours: Type, theirs: Type, position: Position) -> tuple[ObjectType
     )
 
 
-def shortest_list(ours: ListType, theirs: ListType, item: Type) -> ListType | None:
-    """The shortest non-empty list of `item` that both may hold. None if ours cannot."""
+def shortest_length(ours: ListType, theirs: ListType) -> int | None:
+    """Of a non-empty list that both may hold. None if ours cannot be that long."""
     length = max(1, ours.limits.min_items, theirs.limits.min_items)
-    if ours.limits.max_items is not None and ours.limits.max_items < length:
-        return None
-    return ListType(item, (MinItems(length), MaxItems(length)))
+    return length if ours.limits.max_items is None or length <= ours.limits.max_items else None
 
 
 def field_under(holder: ObjectType, key: str) -> Field | None:

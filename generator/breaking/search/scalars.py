@@ -1,61 +1,104 @@
-"""Finds a number or string that one type allows and several others all refuse."""
+"""Sets of scalars, and the search for one that is in our set and in none of several others."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import TypeAlias
 
 from ... import patterns
-from ...model.types import ConstType, EnumType, NumberType, OtherTag, StringType, Type
+from ...model.types import NumberType, StringType
 from ..findings import Undecided
 from .automata import string_in_difference
 
 MAX_WITNESS_LENGTH = 2**21
 
+Scalar: TypeAlias = bool | int | float | str | None
+Lengths: TypeAlias = tuple[int, int | None]
+"""The least and the most, if there is a most."""
 
-def allows(type_: Type, value: bool | int | float | str) -> bool:
-    """For a type that is no union or reference. Open enums must already be their base type."""
+
+class Constants:
+    def __init__(self, values: Iterable[Scalar]) -> None:
+        self.values = tuple(values)
+        # Python holds that True == 1; the wire does not.
+        self._keys = {(each, isinstance(each, bool)) for each in self.values}
+
+    def __contains__(self, value: Scalar) -> bool:
+        return (value, isinstance(value, bool)) in self._keys
+
+    def within(self, other: Constants | Range) -> Iterator[Constants]:
+        if common := [each for each in self.values if each in other]:
+            yield Constants(common)
+
+
+@dataclass(frozen=True)
+class Range:
+    """The numbers, or else the strings, that all of the types allow, but for a few."""
+
+    types: tuple[NumberType | StringType, ...]
+    but: tuple[str | int, ...] = ()
+
+    def __contains__(self, value: Scalar) -> bool:
+        return value not in self.but and all(_allows(each, value) for each in self.types)
+
+    @property
+    def of_strings(self) -> bool:
+        return isinstance(self.types[0], StringType)
+
+    @property
+    def lengths(self) -> Lengths:
+        limits = (each.limits for each in self.types if isinstance(each, StringType))
+        return tightest((each.min_length, each.max_length) for each in limits)
+
+    @property
+    def patterns(self) -> frozenset[str]:
+        limits = (each.limits for each in self.types if isinstance(each, StringType))
+        return frozenset(each.pattern for each in limits if each.pattern is not None)
+
+    def within(self, other: Constants | Range) -> Iterator[Constants | Range]:
+        if isinstance(other, Constants):
+            yield from other.within(self)
+        elif self.of_strings == other.of_strings:
+            yield Range(self.types + other.types, self.but + other.but)
+
+
+def _allows(type_: NumberType | StringType, value: Scalar) -> bool:
     match type_, value:
-        case ConstType(value=constant), _:
-            return constant == value and isinstance(constant, bool) == isinstance(value, bool)
-        case _, bool():
-            return False
-        case EnumType(values=values), _:
-            return any(each.value == value for each in values)
-        case OtherTag(known=known), _:
-            return value not in known and allows(type_.base, value)
-        case NumberType(), int() | float():
+        case NumberType(), int() | float() if not isinstance(value, bool):
             return type_.limits.allow(value) and (not type_.integer or value == math.floor(value))
         case StringType(), str():
             pattern, least, most = type_.limits
             fits = _covers(least, most, len(value))
             return fits and (pattern is None or patterns.matches(pattern, value))
-        case _:
-            return False
+    return False
 
 
-def named_values(type_: Type) -> Sequence[str | int | bool]:
-    """The values that the type lists, to allow or to exclude them."""
-    match type_:
-        case ConstType(value=value):
-            return [value]
-        case EnumType(values=values):
-            return [each.value for each in values]
-        case OtherTag(known=known):
-            return known
-        case _:
-            return []
+def outside(ours: Constants | Range, others: Sequence[Constants | Range]) -> Iterator[Scalar]:
+    """Values of ours that no other holds, the plainest first. If any exists, one is found."""
+    candidates: Iterable[Scalar]
+    if isinstance(ours, Constants):
+        candidates = ours.values
+    else:
+        candidates = _strings(ours, others) if ours.of_strings else _numbers([ours, *others])
+    return (v for v in candidates if v in ours and not any(v in each for each in others))
 
 
-def numbers_to_try(types: Iterable[Type]) -> list[int | float]:
-    """The types' bounds cut the number line into stretches, on each of which no verdict changes.
+def _listed(sets: Iterable[Constants | Range]) -> list[Scalar]:
+    """The values that the sets name, to hold or to exclude them."""
+    return [v for each in sets for v in (each.but if isinstance(each, Range) else each.values)]
+
+
+def _numbers(sets: Sequence[Constants | Range]) -> list[int | float]:
+    """The sets' bounds cut the number line into stretches, on each of which no verdict changes.
 
     This gives the bounds, and a whole and a fractional number of each stretch, plainest first.
     """
-    bounds: set[int | float] = {0}
-    for type_ in types:
-        if isinstance(type_, NumberType):
-            bounds.update(type_.limits.bounds)
-        bounds.update(int(each) for each in named_values(type_) if not isinstance(each, str))
+    bounds: set[int | float] = {0, *(each for each in _listed(sets) if type(each) is int)}
+    for type_ in (type_ for each in sets if isinstance(each, Range) for type_ in each.types):
+        bounds.update(type_.limits.bounds if isinstance(type_, NumberType) else ())
     whole = {math.floor(each) + step for each in bounds for step in (-1, 0, 1)}
     halves = {low / 2 + high / 2 for low, high in pairwise(sorted(whole | bounds))}
     fractions = (bounds | halves) - whole
@@ -66,56 +109,46 @@ def _plainness(number: int | float) -> tuple[int | float, bool]:
     return abs(number), number < 0
 
 
-def stretches(
-    low: int | None, high: int | None, others: Sequence[tuple[int | None, int | None]]
-) -> Iterator[tuple[int, int | None, list[int]]]:
-    """Cuts a range of lengths wherever another begins or ends. Says which cover each piece."""
-    cuts = {low or 0, *(first or 0 for first, _ in others)}
-    cuts.update(last + 1 for _, last in others if last is not None)
-    starts = sorted(cut for cut in cuts if _covers(low, high, cut))
-    for start, end in zip(starts, [*(cut - 1 for cut in starts[1:]), high], strict=True):
-        if start > MAX_WITNESS_LENGTH and not any(_covers(*each, start) for each in others):
-            raise Undecided(f"only a value of length {start:,} or more could show it")
-        yield start, end, [index for index, each in enumerate(others) if _covers(*each, start)]
-
-
-def _covers(low: int | None, high: int | None, length: int) -> bool:
-    return (low or 0) <= length and (high is None or length <= high)
-
-
-def string_outside(ours: StringType, others: Sequence[Type]) -> str | None:
-    pattern, least, most = ours.limits
-    strings = [each.limits for each in others if isinstance(each, StringType)]
-    for other in others:
-        if isinstance(other, OtherTag) and isinstance(other.base, StringType):
-            texts = (str(each) for each in other.known if allows(ours, each))
-            return next((t for t in texts if not any(allows(each, t) for each in others)), None)
-    listed = {each for type_ in others for each in named_values(type_) if isinstance(each, str)}
-    lengths = [(each.min_length, each.max_length) for each in strings]
-    for low, high, covering in stretches(least, most, lengths):
-        excluded = [strings[index].pattern for index in covering]
-        if None in excluded or pattern in excluded:
+def _strings(ours: Range, others: Sequence[Constants | Range]) -> Iterator[Scalar]:
+    """Those that the others leave out by name, and then some of each stretch of lengths."""
+    ranges = [each for each in others if isinstance(each, Range) and each.of_strings]
+    yield from _listed(ranges)
+    listed = {each for each in _listed([ours, *others]) if isinstance(each, str)}
+    required = sorted(ours.patterns)
+    for low, high, covering in stretches(ours.lengths, [each.lengths for each in ranges]):
+        # Only an intersection has two patterns, and only ours can be an intersection.
+        excluded = [ranges[index].patterns for index in covering]
+        if any(each <= ours.patterns for each in excluded):
             continue
         if low > MAX_WITNESS_LENGTH:
             raise Undecided(f"the patterns would have to be compared at a length of {low:,}")
-        found = _spell(pattern, [each for each in excluded if each is not None], low, high, listed)
-        if found is not None:
-            return found
-    return None
+        # Most changes show on an obvious string, and then no automaton is needed.
+        if not required:
+            yield "other".ljust(low, "x")[:high]
+        elif low <= 10_000:
+            yield patterns.shortest_match(required[0], low, high)
+        yield string_in_difference(required, [p for (p,) in excluded], low, high, listed)
 
 
-def _spell(
-    pattern: str | None, excluded: list[str], low: int, high: int | None, listed: set[str]
-) -> str | None:
-    # Most changes show on an obvious string, and then no automaton is needed.
-    for text in _obvious(pattern, low, high):
-        if text not in listed and not any(patterns.matches(each, text) for each in excluded):
-            return text
-    return string_in_difference(pattern or "", excluded, low, high, listed)
+def tightest(lengths: Iterable[Lengths]) -> Lengths:
+    lows, highs = zip(*lengths, strict=True)
+    return max(lows), min((each for each in highs if each is not None), default=None)
 
 
-def _obvious(pattern: str | None, low: int, high: int | None) -> Iterator[str]:
-    if pattern is None:
-        yield "other".ljust(low, "x")[:high]
-    elif low <= 10_000 and (text := patterns.shortest_match(pattern, low, high)) is not None:
-        yield text
+def stretches(
+    ours: Lengths, others: Sequence[Lengths]
+) -> Iterator[tuple[int, int | None, list[int]]]:
+    """Cuts our lengths wherever another's begin or end. Says which others cover each stretch."""
+    cuts = {ours[0], *(first for first, _ in others)}
+    cuts.update(last + 1 for _, last in others if last is not None)
+    starts = sorted(cut for cut in cuts if _covers(*ours, cut))
+    for start, past in pairwise([*starts, None]):
+        assert start is not None
+        covering = [index for index, each in enumerate(others) if _covers(*each, start)]
+        if start > MAX_WITNESS_LENGTH and not covering:
+            raise Undecided(f"only a value of length {start:,} or more could show it")
+        yield start, ours[1] if past is None else past - 1, covering
+
+
+def _covers(low: int, high: int | None, length: int) -> bool:
+    return low <= length and (high is None or length <= high)

@@ -11,87 +11,80 @@ from dataclasses import replace
 from functools import cached_property, reduce
 from typing import assert_never
 
-from ...model.reading import EXACT
+from ...model.reading import EXACT, Reading
 from ...model.replies import KeyPath
 from ...model.spec import Direction, Message, Spec
-from ...model.types import AnyType, Given, Json, ListType, MapType, ObjectType, Ref, Type, UnionType
-from ...values.checker import Checker
-from ...values.readers import type_schema
+from ...model.types import AnyType, Given, Json, ObjectType, Ref, Type
 from ...values.samples import NoSample
-from ..changes import Into, IntoField, IntoList, IntoMap, IntoUnion, Probe, Root, Side
-from ..diff.fields import holding, names, reader_checking_only
+from ..changes import Into, IntoField, IntoList, IntoMap, IntoUnion, Probe, Root, Side, nested_alike
+from ..diff.fields import holding, names
 from ..findings import Party, Undecided
+from .frames import FrameSets
 from .inclusion import Inclusion
-from .layouts import Dispatch, nested_alike
-from .overlap import Overlap
+from .lowering import Sets
+from .sets import Question, Values
 
 
 class Traffic:
     """What one party depends on: frames of a direction that one spec writes and the other reads."""
 
     def __init__(
-        self, party: Party, direction: Direction, side: Side, inclusion: Inclusion
+        self, party: Party, direction: Direction, side: Side, sets: Sequence[Sets], reading: Reading
     ) -> None:
-        self.party, self.direction, self.side, self.inclusion = party, direction, side, inclusion
-        self.written = inclusion.writer.messages[direction]
-        self._read = inclusion.reader.messages[direction]
-        self._specs = inclusion.writer, inclusion.reader
-        self._writer = Dispatch(inclusion.writer, direction, EXACT)
-        self._reader = Dispatch(inclusion.reader, direction, inclusion.reading)
+        """`side` is the writer's, among the old and the new spec's `sets`."""
+        self.party, self.direction, self.side, self.reading = party, direction, side, reading
+        self.writer, self.reader = sets[side], sets[1 - side]
+        self.specs = self.writer.spec, self.reader.spec
+        self.written, self.read = (spec.messages[direction] for spec in self.specs)
+        self.writes = FrameSets(self.writer, direction, EXACT)
+        self.reads = FrameSets(self.reader, direction, reading)
+        self.answer = Inclusion(self.writer.samples).answer
 
-    def confirms(self, frame: Json) -> bool:
+    def _refused(self, ours: Type, theirs: Type) -> Question:
+        return Question(self.writer.of(ours), (self.reader.of(theirs, self.reading),))
+
+    def sent_as(self, message: Message) -> Question:
+        """Asks for any frame of one of the writer's messages."""
+        return Question(self.writes.exact(message)).outside(*self.writes.before(message))
+
+    def _confirms(self, frame: Json) -> bool:
         """The writer may send it, and the reader refuses it or mistakes a message that it has."""
-        if not self._writer.accepts(frame):
+        if (type_ := self.writes.type_of(frame)) is None:
             return False
-        if not self._reader.accepts(frame):
-            return True
-        type_ = self._writer.type_of(frame)
-        return type_ in self._read and self._reader.type_of(frame) != type_
+        if type_ in self.read:
+            return self.reads.type_of(frame) != type_
+        return not self.reads.accepts(frame)
 
     def unknown_to_reader(self, message: Message) -> Given | None:
         """A refused frame of a message that the reader lacks."""
-        others = message.whole_frame or self.inclusion.reader.untagged(self.direction)
-        if not others and nested_alike(self._specs, self.direction):
-            if self.inclusion.reading.tolerant:
+        others = message.whole_frame or self.reader.spec.untagged(self.direction)
+        if not others and nested_alike(self.specs, self.direction):
+            if self.reading.tolerant:
                 return None
             root = Root(self.direction, message.type, "payload")
-            return self._confirmed(root, Given(self._smallest(Ref(message.payload))))
-        ours, earlier = self.inclusion.writer.frame_type(message), self._writer.before(message)
-        found = (
-            self.inclusion.refused(ours, *earlier, *each)
-            for each in self._reader.conditions_to_accept(self._writer)
-        )
-        return self._confirmed(
-            Root(self.direction, message.type, "frame"), next(filter(None, found), None)
-        )
+            return self._confirmed(root, [Question(self.writer.of(Ref(message.payload)))])
+        root = Root(self.direction, message.type, "frame")
+        return self._confirmed(root, self.reads.refusing(self.sent_as(message)))
 
     def rivals(self, message: Message) -> list[Message]:
         """The reader's other messages, without the tagged ones if no frame can have their tag."""
-        writer, reader = self._specs
-        tagged = reader.framings[self.direction].unknown_frame.fields[:1]
-        overlap = Overlap(self.inclusion, EXACT).of(
-            writer.frame_type(message), ObjectType(tagged, open=True)
-        )
-        others = self._read.values() if overlap else reader.untagged(self.direction)
+        tagged = self.reads.may_have_tag(self.writes.exact(message))
+        others = self.read.values() if tagged else self.reader.spec.untagged(self.direction)
         return [each for each in others if each.type != message.type]
 
     def shadowed(self, message: Message, rival: Message) -> Given | None:
         """A frame of the message that the reader takes for the rival."""
-        writer, reader = self._specs
-        for reading, unless in self._reader.conditions_to_win(rival, self._read[message.type]):
-            common = Overlap(self.inclusion, reading).of(
-                writer.frame_type(message), reader.frame_type(rival)
-            )
-            if common and (
-                found := self.inclusion.refused(common, *self._writer.before(message), *unless)
-            ):
-                return self._confirmed(Root(self.direction, message.type, "frame"), found)
-        return None
+        questions = list(self.reads.taken_as(rival, self.sent_as(message)))
+        # A frame that falls through to a later message was refused by its own, and is reported so.
+        whole, own = self.reader.spec.untagged(self.direction), self.read[message.type]
+        if not (rival.whole_frame and own in whole[whole.index(rival) :]):
+            del questions[1:]
+        return self._confirmed(Root(self.direction, message.type, "frame"), questions)
 
     def search(self, root: Root) -> Given | None:
         """A witness for anything at all under the root."""
-        ours, theirs = (self._type_at(root, spec) for spec in self._specs)
-        return self._confirmed(root, self.inclusion.refused(ours, theirs, *self._earlier(root)))
+        question = self._refused(*(self._type_at(root, spec) for spec in self.specs))
+        return self._confirmed(root, [question.outside(*self._earlier(root))])
 
     def _type_at(self, root: Root, spec: Spec) -> Type:
         if root.type is None:
@@ -101,14 +94,13 @@ class Traffic:
         message = spec.messages[self.direction][root.type]
         return spec.frame_type(message) if root.part == "frame" else Ref(message.payload)
 
-    def _earlier(self, root: Root) -> list[Type]:
-        return (
-            self._writer.before(self.written[root.type])
-            if root.type and root.part == "frame"
-            else []
-        )
+    def _earlier(self, root: Root) -> list[Values]:
+        is_frame = root.part == "frame"
+        return self.writes.before(self.written[root.type]) if root.type and is_frame else []
 
-    def _confirmed(self, root: Root, found: Given | None) -> Given | None:
+    def _confirmed(self, root: Root, questions: Iterable[Question]) -> Given | None:
+        """The witness around the first answer to any of the questions."""
+        found = next(filter(None, map(self.answer, questions)), None)
         witness = found and self._witness_around(root, found.value)
         if found and not witness:
             raise Undecided("could not confirm a counterexample")
@@ -116,17 +108,16 @@ class Traffic:
 
     def _witness_around(self, root: Root, value: Json) -> Given | None:
         if root.part != "result":
-            return Given(frame) if self.confirms(frame := self._frame(root, value)) else None
-        written, read = (
-            Checker(type_schema(spec, self._type_at(root, spec), reading)).accepts(value)
-            for spec, reading in zip(self._specs, (EXACT, self.inclusion.reading), strict=True)
-        )
+            return Given(frame) if self._confirms(frame := self._frame(root, value)) else None
+        ours, theirs = (self._type_at(root, spec) for spec in self.specs)
+        written = self.writer.of(ours).checker.accepts(value)
+        read = self.reader.of(theirs, self.reading).checker.accepts(value)
         return Given(self.result_frame(value)) if written and not read else None
 
     def witness(self, probe: Probe, routes: Iterable[tuple[Root, Sequence[Into]]]) -> Given | None:
         """A frame that is refused for the probed change, or None if no route shows it."""
         ours, theirs = probe.writes[self.side], probe.reads[1 - self.side]
-        if ours is None or not self.inclusion.refused(ours, theirs):
+        if ours is None or not self.answer(asked := self._refused(ours, theirs)):
             return None
         for root, steps in routes:
             if not self.carries(root) or not all(map(self._is_read, steps)):
@@ -136,8 +127,8 @@ class Traffic:
             earlier = self._earlier(root)
             unions = (index for index, step in enumerate(steps) if isinstance(step, IntoUnion))
             outermost = 0 if earlier else next(unions, len(steps))
-            question = reduce(self._widen, reversed(steps[outermost:]), (ours, theirs))
-            if found := self.inclusion.refused(*question, *earlier):
+            question = reduce(self._widen, reversed(steps[outermost:]), asked)
+            if found := self.answer(question.outside(*earlier)):
                 value = reduce(self._wrap, reversed(steps[:outermost]), found.value)
                 if witness := self._witness_around(root, value):
                     return witness
@@ -152,9 +143,9 @@ class Traffic:
     @cached_property
     def _enveloped(self) -> list[str]:
         """The types whose envelope is read. A tolerant reader checks even an unknown type's."""
-        written, read = (spec.tagged(self.direction) for spec in self._specs)
+        written, read = (spec.tagged(self.direction) for spec in self.specs)
         shared = [type_ for type_ in written if type_ in read]
-        return shared or (list(written) if self.inclusion.reading.tolerant else [])
+        return shared or (list(written) if self.reading.tolerant else [])
 
     def _is_read(self, step: Into) -> bool:
         """Nothing inside a field matters to a reader that does not know it by our name."""
@@ -162,22 +153,20 @@ class Traffic:
             return True
         return step.fields[self.side].name in names(step.fields[1 - self.side])
 
-    def _widen(self, question: tuple[Type, Type], step: Into) -> tuple[Type, Type]:
+    def _widen(self, question: Question, step: Into) -> Question:
         """The same question, one step further out. The reader checks only the inner value."""
-        ours, theirs = question
         match step:
             case IntoField(holders=holders, fields=fields):
-                holder, field = holders[self.side], fields[self.side]
-                read = reader_checking_only(
-                    holder, [replace(field, type=theirs, formerly=(), null_is_absent=False)]
+                field = fields[self.side]
+                return question.under(
+                    field.name, self.writer.of(holding(holders[self.side], field))
                 )
-                return holding(holder, replace(field, type=ours)), read
             case IntoList(lists=lists):
-                return replace(lists[self.side], item=ours), ListType(theirs)
+                return question.in_list(*lists[self.side].limits)
             case IntoMap():
-                return MapType(ours), MapType(theirs)
+                return question.in_map()
             case IntoUnion(unions=unions):
-                return ours, UnionType((theirs, unions[1 - self.side]))
+                return question.outside(self.reader.of(unions[1 - self.side], self.reading))
             case _:
                 assert_never(step)
 
@@ -199,7 +188,7 @@ class Traffic:
                 assert_never(step)
 
     def result_frame(self, value: Json) -> Json:
-        writer = self.inclusion.writer
+        writer = self.writer.spec
         if not (result := writer.protocol.replies and writer.protocol.replies.result):
             return value
         return self._placed(writer.frame_type(self.written[result.event]), result.value, value)
@@ -208,7 +197,7 @@ class Traffic:
         """The smallest value of the type that has `value` at the path."""
         if not path:
             return value
-        for holder in self.inclusion.writer.alternatives(type_):
+        for holder in self.writer.spec.alternatives(type_):
             for field in holder.fields if isinstance(holder, ObjectType) else ():
                 if field.name == path[0] and isinstance(holder, ObjectType):
                     inner = self._placed(field.type, path[1:], value)
@@ -218,9 +207,9 @@ class Traffic:
     def _frame(self, root: Root, value: Json) -> Json:
         if root.part == "frame":
             return value
-        framing = self.inclusion.writer.framings[self.direction]
+        framing = self.writer.spec.framings[self.direction]
         if root.type is not None:
-            envelope = self.inclusion.samples.envelope(self.written[root.type])
+            envelope = self.writer.samples.envelope(self.written[root.type])
             return framing.frame(root.type, envelope, value)
         assert isinstance(value, dict)
         payloads = {t: self._smallest(Ref(self.written[t].payload)) for t in self._enveloped}
@@ -229,6 +218,6 @@ class Traffic:
 
     def _smallest(self, type_: Ref | ObjectType) -> Json:
         try:
-            return self.inclusion.samples.smallest(type_)
+            return self.writer.samples.smallest(type_)
         except NoSample as error:
             raise Undecided(error) from None

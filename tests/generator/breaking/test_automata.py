@@ -24,18 +24,18 @@ PATTERNS = st.builds(str.format, st.sampled_from(["^{}$", "^{}$", "^{}", "{}$", 
 
 
 @given(
-    PATTERNS,
+    st.lists(PATTERNS, min_size=1, max_size=2),
     st.lists(PATTERNS, max_size=2),
     st.integers(0, LONGEST),
     st.sets(st.text("ab", max_size=2)),
 )
-def test_the_shortest_string_in_a_difference_is_found(pattern, excluded, low, listed):
+def test_the_shortest_string_in_a_difference_is_found(required, excluded, low, listed):
     def fits(text):
         taken = text in listed or any(matches(each, text) for each in excluded)
-        return len(text) >= low and matches(pattern, text) and not taken
+        return len(text) >= low and all(matches(each, text) for each in required) and not taken
 
     expected = next(filter(fits, TEXTS), None)
-    found = string_in_difference(pattern, excluded, low, LONGEST, listed)
+    found = string_in_difference(required, excluded, low, LONGEST, listed)
     if expected is None:
         assert found is None
     else:

@@ -71,7 +71,7 @@ MISREADS = {
     "a split changes a unit": (
         edit(*split("unit: s", "unit: ms")), "strict", ALL, "`data.x.n` is in `s`", "in `ms`"),
     "a split by pattern changes a unit": (split_by_pattern(0), "strict", ALL, "in `s`", "in `ms`"),
-    "a split by a deep pattern does": (split_by_pattern(4), "strict", ALL, "in `s`", "in `ms`"),
+    "a split by a deep pattern does": (split_by_pattern(30), "strict", ALL, "in `s`", "in `ms`"),
     "a merge changes a unit": (
         edit(*split("unit: s", "unit: ms")[::-1]), "strict", ALL, "in `ms`", "in `s`"),
     "a split changes a default": (edit(*split(ONE, TWO)), "strict", ALL, "means `1`", "means `2`"),
@@ -122,7 +122,7 @@ HARMLESS = {
     "members that a key tells apart are reordered": (
         f"X: {{type: «Charge | Refund¦Refund | Charge»}}, {CHARGE}, {REFUND}"),
     "members that a pattern tells apart are reordered": told_apart_by_pattern(0),
-    "members that a deep pattern tells apart are reordered": told_apart_by_pattern(4),
+    "members that a deep pattern tells apart are reordered": told_apart_by_pattern(30),
     "a field with no default is removed": f"X: {{fields: {{«note: {{{OPTIONAL}}}¦»}}}}",
     "a field with a default is added": f"X: {{fields: {{«¦note: {{{OPTIONAL}, default: a}}»}}}}",
 }
@@ -152,7 +152,10 @@ def test_nothing_breaks_when(name):
 
 
 def test_a_misread_that_is_neither_shown_nor_ruled_out_is_undecided():
-    found = compare(*specs(split_by_pattern(8), messages="commands: {put: {fields: {x: X}}}"))
+    # No string matches both, but it takes 2^41 states to show that.
+    first, second = coded("A", "[ab]*a[ab]{40}", "s"), coded("B", "[ab]*b[ab]{40}", "ms")
+    shapes = f"X: {{type: «A | B¦B | A»}}, {first}, {second}"
+    found = compare(*specs(shapes, messages="commands: {put: {fields: {x: X}}}"))
     assert [(f.rule.id, f.breaks) for f in found if f.breaks] == [("undecided", ("senders",))]
 
 

@@ -19,6 +19,8 @@ from support.random_specs import load_data
 from support.specs import ROOT, import_package, load_text
 from wiresmith.breaking import Rule, compare
 from wiresmith.breaking.search.inclusion import Inclusion
+from wiresmith.breaking.search.lowering import Sets
+from wiresmith.breaking.search.sets import Question
 from wiresmith.model.reading import Reading
 from wiresmith.model.replies import value_at
 from wiresmith.model.types import AnyType, ListType, MapType, ObjectType, Ref
@@ -312,9 +314,9 @@ def test_inclusion_agrees_with_trying_every_small_value(ours, theirs, tolerant):
     writer, whole = load_data(small_files([ours])), Ref("Whole")
     reader, schemas = Reader(load_data(small_files(theirs)), tolerant), Schemas(writer)
     exact = schema_validator(schemas.standalone(schemas.of_type(whole), whole))
-    if found := Inclusion(writer, reader.spec, Reading(True, tolerant), set()).refused(
-        whole, whole
-    ):
+    written, read = Sets(writer, set()), Sets(reader.spec, set())
+    question = Question(written.of(whole), (read.of(whole, Reading(True, tolerant)),))
+    if found := Inclusion(written.samples).answer(question):
         assert exact.is_valid(found.value)
         assert not reader.takes(whole, found.value)
     else:

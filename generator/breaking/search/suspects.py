@@ -1,9 +1,9 @@
 """The first half of the search for misreads: where could the two sides disagree about a value?
 
 It starts at each message and descends through both specs together. At each pair of types, it pairs
-every member of the writer's with every member of the reader's that might take the same values. Such
-a pair is a meeting. A meeting whose members mean different things (`meanings.py`) is a suspect.
-The links from each pair of types back to its holders are kept, for `misreads.py` to climb.
+every member of the writer's with every member of the reader's that might take the same values. Two
+members that mean different things (`meanings.py`) are a suspect. What holds each pair of types is
+kept, for `misreads.py` to climb.
 """
 
 from collections import defaultdict, deque
@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from ...model.constraints import MaxItems, MinItems
 from ...model.spec import Message, Spec
 from ...model.types import (
     AnyType,
@@ -23,17 +24,17 @@ from ...model.types import (
     Type,
     references,
 )
-from ..changes import OLD
+from ..changes import OLD, nested_alike
 from ..diff.fields import holding
 from . import meanings
-from .layouts import nested_alike
+from .lowering import Sets
 from .meanings import Difference, old_first
 from .witnesses import Traffic
 
 Types = tuple[Type, Type]
 """The writer's, then the reader's."""
 
-_HOLDERS = Ref | ObjectType | ListType | MapType | AnyType
+_COMPOUND = Ref | ObjectType | ListType | MapType | AnyType
 
 
 class Source(NamedTuple):
@@ -44,17 +45,17 @@ class Source(NamedTuple):
     is_result: bool = False
 
 
-class Meeting(NamedTuple):
+class MemberPair(NamedTuple):
     """One member of each side's type."""
 
     types: Types
     members: Types
 
 
-class Link(NamedTuple):
-    """How a meeting holds a pair of types: under a field, or else as a list's items."""
+class Holder(NamedTuple):
+    """Two members that hold a pair of types: under a field, or else as a list's items."""
 
-    meeting: Meeting
+    pair: MemberPair
     field: Field | None
     unstable: bool
 
@@ -62,38 +63,38 @@ class Link(NamedTuple):
 class Suspect(NamedTuple):
     """A place where the two sides differ in meaning. No frame may ever get there."""
 
-    meeting: Meeting
+    pair: MemberPair
     difference: Difference
 
 
-class Meetings:
+class Suspects:
     def __init__(self, traffic: Traffic) -> None:
         self._traffic = traffic
-        self._writer, self._reader = traffic.inclusion.writer, traffic.inclusion.reader
-        self._unchanged = traffic.inclusion.unchanged
+        self._writer, self._reader = traffic.specs
+        self._unchanged = traffic.writer.unchanged
         self._old = old_first(traffic.side, self._writer, self._reader)[OLD]
         self.members, self._constants = cache(meanings.members), cache(_constants)
-        self.links: dict[Types, list[Link]] = defaultdict(list)
+        self.holders: dict[Types, list[Holder]] = defaultdict(list)
         self.sources: dict[Types, list[Source]] = defaultdict(list)
         sources = list(self._all_sources())
         # Messages that differ only in the envelope all have the same suspects. Mostly there are
         # none, and one such message is enough to show that.
         alike = [each for each in sources if self._differs_only_in_envelope(each)]
         others = [each for each in sources if not self._differs_only_in_envelope(each)]
-        self.suspects = self._descend([*alike[:1], *others]) and self._descend(sources)
+        self.found = self._descend([*alike[:1], *others]) and self._descend(sources)
 
     def _descend(self, sources: list[Source]) -> list[Suspect]:
-        """Fills `sources` and `links` anew."""
+        """Fills `sources` and `holders` anew."""
         self.sources.clear()
-        self.links.clear()
+        self.holders.clear()
         for source in sources:
             self.sources[self.types_of(source)].append(source)
         found, waiting, seen = [], deque(self.sources), set(self.sources)
         while waiting:
-            for meeting in self._meetings(waiting.popleft()):
-                found += [Suspect(meeting, each) for each in self._differences(meeting)]
-                for types, link in self._inside(meeting):
-                    self.links[types].append(link)
+            for pair in self._pairs(waiting.popleft()):
+                found += [Suspect(pair, each) for each in self._differences(pair)]
+                for types, holder in self._inside(pair):
+                    self.holders[types].append(holder)
                     if types not in seen:
                         seen.add(types)
                         waiting.append(types)
@@ -105,11 +106,11 @@ class Meetings:
             not (is_result or written.whole_frame or read.whole_frame)
             and (written.type, written.payload) == (read.type, read.payload)
             and written.payload in self._unchanged
-            and nested_alike((self._writer, self._reader), written.direction)
+            and nested_alike(self._traffic.specs, written.direction)
         )
 
     def _all_sources(self) -> Iterator[Source]:
-        read = self._reader.messages[self._traffic.direction]
+        read = self._traffic.read
         for type_, message in self._traffic.written.items():
             takers = [read[type_]] if type_ in read else self._traffic.rivals(message)
             yield from (Source(message, each) for each in takers)
@@ -130,73 +131,76 @@ class Meetings:
         alike = types[0] == types[1] and len(defaults) <= 1
         return alike and self._unchanged.issuperset(references(types[0]))
 
-    def _meetings(self, types: Types) -> Iterator[Meeting]:
+    def _pairs(self, types: Types) -> Iterator[MemberPair]:
         if self._is_unchanged(types):
             return
         theirs = [
             (each, self._constants(self._reader, each))
             for each in self.members(self._reader, types[1])
-            if isinstance(each, _HOLDERS)
+            if isinstance(each, _COMPOUND)
         ]
         for ours in self.members(self._writer, types[0]):
             mine = self._constants(self._writer, ours)
-            for other, tags in theirs if isinstance(ours, _HOLDERS) else ():
+            for other, tags in theirs if isinstance(ours, _COMPOUND) else ():
                 agree = all(mine.get(key, tag) == tag for key, tag in tags.items())
                 if agree and not self._is_unchanged((ours, other)):
-                    yield Meeting(types, (ours, other))
+                    yield MemberPair(types, (ours, other))
 
-    def bodies(self, meeting: Meeting) -> Types:
-        return self._writer.resolve(meeting.members[0]), self._reader.resolve(meeting.members[1])
+    def bodies(self, pair: MemberPair) -> Types:
+        return self._writer.resolve(pair.members[0]), self._reader.resolve(pair.members[1])
 
-    def objects(self, meeting: Meeting) -> tuple[ObjectType, ...]:
-        return meanings.as_objects(*self.bodies(meeting), self._writer.protocol.position)
+    def objects(self, pair: MemberPair) -> tuple[ObjectType, ...]:
+        return meanings.as_objects(*self.bodies(pair), self._writer.protocol.position)
 
-    def _differences(self, meeting: Meeting) -> Iterator[Difference]:
-        ours, theirs = self.bodies(meeting)
-        if values := self.confusable(meeting):
-            yield meanings.shape_difference(values, *meeting.members)
+    def _differences(self, pair: MemberPair) -> Iterator[Difference]:
+        ours, theirs = self.bodies(pair)
+        if values := self.confusable(pair):
+            yield meanings.shape_difference(values, *pair.members)
             dated = meanings.under_former_names(ours) if isinstance(ours, ObjectType) else None
             if dated and self._traffic.side == OLD:
-                yield meanings.shape_difference(dated, *meeting.members)
+                yield meanings.shape_difference(dated, *pair.members)
         if isinstance(ours, ObjectType) and isinstance(theirs, ObjectType):
             yield from meanings.field_differences(self._traffic.side, ours, theirs)
 
-    def confusable(self, meeting: Meeting) -> Type | None:
+    def confusable(self, pair: MemberPair) -> Type | None:
         """The values to try, if the members are two different shapes in a union of either spec."""
-        ours, theirs = meeting.members
-        if {*references(ours)} == {*references(theirs)} or not self.knowing_both(meeting):
+        ours, theirs = pair.members
+        if {*references(ours)} == {*references(theirs)} or not self.knowing_both(pair):
             return None
         # An empty list or map has no shape.
         if isinstance(ours, ListType) and isinstance(theirs, ListType):
-            return meanings.shortest_list(ours, theirs, ours.item)
+            length = meanings.shortest_length(ours, theirs)
+            return ListType(ours.item, (MinItems(length), MaxItems(length))) if length else None
         if isinstance(ours, MapType) and isinstance(theirs, MapType):
-            holder, _ = self.objects(meeting)
-            return holding(holder, holder.fields[0])
+            mine, _ = self.objects(pair)
+            return holding(mine, mine.fields[0])
         return ours
 
-    def knowing_both(self, meeting: Meeting) -> list[Spec]:
-        """The specs in whose union both members stand."""
+    def knowing_both(self, pair: MemberPair) -> list[Sets]:
+        """The sides in whose union both members stand."""
         return [
-            spec
-            for spec, type_ in zip((self._writer, self._reader), meeting.types, strict=True)
-            if all(each in self.members(spec, type_) for each in meeting.members)
+            sets
+            for sets, type_ in zip(
+                (self._traffic.writer, self._traffic.reader), pair.types, strict=True
+            )
+            if all(each in self.members(sets.spec, type_) for each in pair.members)
         ]
 
-    def _inside(self, meeting: Meeting) -> Iterator[tuple[Types, Link]]:
-        marked = self.is_unstable(meeting)
-        match self.objects(meeting) or self.bodies(meeting):
+    def _inside(self, pair: MemberPair) -> Iterator[tuple[Types, Holder]]:
+        marked = self.is_unstable(pair)
+        match self.objects(pair) or self.bodies(pair):
             case ListType(item=ours), ListType(item=theirs):
-                yield (ours, theirs), Link(meeting, None, marked)
-            case ObjectType(fields=fields), ObjectType() as holder:
+                yield (ours, theirs), Holder(pair, None, marked)
+            case ObjectType(fields=fields), ObjectType() as other:
                 for field in fields:
-                    if taker := meanings.field_under(holder, field.name):
+                    if taker := meanings.field_under(other, field.name):
                         old, _ = old_first(self._traffic.side, field, taker)
-                        link = Link(meeting, field, self.is_unstable(meeting, old))
-                        yield (field.type, taker.type), link
+                        holder = Holder(pair, field, self.is_unstable(pair, old))
+                        yield (field.type, taker.type), holder
 
-    def is_unstable(self, meeting: Meeting, old_field: Field | None = None) -> bool:
-        """Whether the baseline marks the meeting's shapes, or this field of them, as unstable."""
-        types = (old_first(self._traffic.side, *each)[OLD] for each in meeting)
+    def is_unstable(self, pair: MemberPair, old_field: Field | None = None) -> bool:
+        """Whether the baseline marks the pair's shapes, or this field of them, as unstable."""
+        types = (old_first(self._traffic.side, *each)[OLD] for each in pair)
         named = [each.name for each in types if isinstance(each, Ref)]
         named += [old_field.inherited_from] if old_field and old_field.inherited_from else []
         return bool(old_field and old_field.unstable) or any(
@@ -205,17 +209,17 @@ class Meetings:
 
     def reaching(self, suspect: Suspect) -> list[Source]:
         """The messages that hold the suspect, at any depth."""
-        reached, seen = [suspect.meeting.types], {suspect.meeting.types}
+        reached, seen = [suspect.pair.types], {suspect.pair.types}
         for types in reached:
-            for link in self.links[types]:
-                if link.meeting.types not in seen:
-                    seen.add(link.meeting.types)
-                    reached.append(link.meeting.types)
+            for holder in self.holders[types]:
+                if holder.pair.types not in seen:
+                    seen.add(holder.pair.types)
+                    reached.append(holder.pair.types)
         return [source for types in reached for source in self.sources.get(types, ())]
 
     def unknown_messages(self) -> Iterator[Source]:
         """Each message that the reader lacks, paired with each shared one that might take it."""
-        read = self._reader.messages[self._traffic.direction]
+        read = self._traffic.read
         for source in (each for sources in self.sources.values() for each in sources):
             lacked = not source.is_result and source.written.type not in read
             if lacked and source.read.type in self._traffic.written:

@@ -1,0 +1,76 @@
+"""Which frames go to which message, as sets. They follow the rule in `model/reading.py`, as the
+`Dispatcher` does for one frame."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from ...model.reading import Reading
+from ...model.spec import Direction, Message
+from ...model.types import Json
+from ...values.dispatch import Dispatcher
+from ...values.faults import outside_json
+from .lowering import Sets
+from .scalars import Constants
+from .sets import STRINGS, Question, Record, Union, Values, both, objects_with
+
+
+class FrameSets:
+    """One spec's frames of one direction, under one reading."""
+
+    def __init__(self, sets: Sets, direction: Direction, reading: Reading) -> None:
+        self._sets, self._spec, self._direction = sets, sets.spec, direction
+        self._reading, self._framing = reading, sets.spec.framings[direction]
+        self._tagged, self._untagged = sets.spec.tagged(direction), sets.spec.untagged(direction)
+
+    @cached_property
+    def _dispatcher(self) -> Dispatcher:
+        return Dispatcher(self._spec, self._direction, self._reading)
+
+    def accepts(self, frame: Json) -> bool:
+        return not any(outside_json(frame)) and not self._dispatcher.judge(frame).faults
+
+    def type_of(self, frame: Json) -> str | None:
+        """The message that the frame is valid as."""
+        message = None if any(outside_json(frame)) else self._dispatcher.message_of(frame)
+        return message.type if message else None
+
+    def exact(self, message: Message) -> Values:
+        return self._sets.of(self._spec.frame_type(message))
+
+    def _as_read(self, message: Message) -> Values:
+        return self._sets.of(self._spec.frame_type(message), self._reading)
+
+    @cached_property
+    def _named(self) -> list[Values]:
+        """Frames whose tag names a message."""
+        tags = Union([Constants(self._tagged)])
+        return [objects_with(self._framing.tag, tags)] if self._tagged else []
+
+    def may_have_tag(self, frames: Values) -> bool:
+        records = (each for each in frames.pieces if isinstance(each, Record))
+        return any(both(r[self._framing.tag].values, Union([STRINGS])).pieces for r in records)
+
+    def before(self, message: Message) -> list[Values]:
+        """The frames that go to another message before this one is tried."""
+        if not message.whole_frame:
+            return []
+        return [*self._named, *map(self.exact, self._untagged[: self._untagged.index(message)])]
+
+    def taken_as(self, message: Message, question: Question) -> Iterator[Question]:
+        """Narrows the question to the message's frames, for each way in which one gets there."""
+        if not message.whole_frame:
+            yield question.within(self._as_read(message))
+            return
+        yield question.within(self.exact(message)).outside(*self.before(message))
+        sooner = map(self._as_read, self._untagged[: self._untagged.index(message)])
+        exact = map(self.exact, self._untagged)
+        yield question.within(self._as_read(message)).outside(*self._named, *sooner, *exact)
+
+    def refusing(self, question: Question) -> Iterator[Question]:
+        """Narrows the question to refused frames: those that fit nothing and name no message, and
+        those that do not fit the message that they name."""
+        unknown = [self._framing.unknown_frame] if self._reading.tolerant else []
+        passed_over = (self._sets.of(each, self._reading) for each in unknown)
+        yield question.outside(*self._named, *map(self._as_read, self._untagged), *passed_over)
+        for named in self._named:
+            yield question.within(named).outside(*map(self._as_read, self._tagged.values()))
