@@ -6,9 +6,7 @@ from functools import cached_property
 
 from ...model.reading import Reading
 from ...model.spec import Direction, Message
-from ...model.types import Json
 from ...values.dispatch import Dispatcher
-from ...values.faults import outside_json
 from .lowering import Sets
 from .scalars import Constants
 from .sets import STRINGS, Question, Record, Union, Values, both, objects_with
@@ -23,16 +21,8 @@ class FrameSets:
         self._tagged, self._untagged = sets.spec.tagged(direction), sets.spec.untagged(direction)
 
     @cached_property
-    def _dispatcher(self) -> Dispatcher:
+    def dispatcher(self) -> Dispatcher:
         return Dispatcher(self._spec, self._direction, self._reading)
-
-    def accepts(self, frame: Json) -> bool:
-        return not any(outside_json(frame)) and not self._dispatcher.judge(frame).faults
-
-    def type_of(self, frame: Json) -> str | None:
-        """The message that the frame is valid as."""
-        message = None if any(outside_json(frame)) else self._dispatcher.message_of(frame)
-        return message.type if message else None
 
     def exact(self, message: Message) -> Values:
         return self._sets.of(self._spec.frame_type(message))

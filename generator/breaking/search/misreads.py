@@ -130,8 +130,13 @@ class Misreads:
             ours, theirs = self._suspects.types_of(source)
             sides = self._writer.of(ours, CLOSE), self._reader.of(theirs, self._reading)
             return all(each.checker.accepts(value) for each in sides)
-        types = self._writes.type_of(value), self._traffic.reads.type_of(value)
-        return types == (source.written.type, source.read.type)
+        return all(
+            frames.dispatcher.accepts(value) and frames.dispatcher.type_of(value) == message.type
+            for frames, message in (
+                (self._writes, source.written),
+                (self._traffic.reads, source.read),
+            )
+        )
 
     def _follow(
         self, source: Source, whole: Json, route: tuple[Holder, ...], pair: MemberPair

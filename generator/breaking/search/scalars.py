@@ -9,7 +9,9 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from ... import patterns
+from ...model.constraints import edges_of
 from ...model.types import NumberType, StringType
+from ...values.scalars import fits
 from ..findings import Undecided
 from .automata import string_in_difference
 
@@ -42,7 +44,7 @@ class Range:
     but: tuple[str | int, ...] = ()
 
     def __contains__(self, value: Scalar) -> bool:
-        return value not in self.but and all(_allows(each, value) for each in self.types)
+        return value not in self.but and all(fits(each, value) for each in self.types)
 
     @property
     def of_strings(self) -> bool:
@@ -65,17 +67,6 @@ class Range:
             yield Range(self.types + other.types, self.but + other.but)
 
 
-def _allows(type_: NumberType | StringType, value: Scalar) -> bool:
-    match type_, value:
-        case NumberType(), int() | float() if not isinstance(value, bool):
-            return type_.limits.allow(value) and (not type_.integer or value == math.floor(value))
-        case StringType(), str():
-            pattern, least, most = type_.limits
-            fits = _covers(least, most, len(value))
-            return fits and (pattern is None or patterns.matches(pattern, value))
-    return False
-
-
 def outside(ours: Constants | Range, others: Sequence[Constants | Range]) -> Iterator[Scalar]:
     """Values of ours that no other holds, the plainest first. If any exists, one is found."""
     candidates: Iterable[Scalar]
@@ -96,9 +87,10 @@ def _numbers(sets: Sequence[Constants | Range]) -> list[int | float]:
 
     This gives the bounds, and a whole and a fractional number of each stretch, plainest first.
     """
-    bounds: set[int | float] = {0, *(each for each in _listed(sets) if type(each) is int)}
-    for type_ in (type_ for each in sets if isinstance(each, Range) for type_ in each.types):
-        bounds.update(type_.limits.bounds if isinstance(type_, NumberType) else ())
+    types = (type_ for each in sets if isinstance(each, Range) for type_ in each.types)
+    constraints = (each for t in types if isinstance(t, NumberType) for each in t.constraints)
+    listed = [0, *(each for each in _listed(sets) if type(each) is int)]
+    bounds = {*listed, *edges_of(constraints, around=listed)}
     whole = {math.floor(each) + step for each in bounds for step in (-1, 0, 1)}
     halves = {low / 2 + high / 2 for low, high in pairwise(sorted(whole | bounds))}
     fractions = (bounds | halves) - whole

@@ -64,7 +64,7 @@ class Record:
     formerly: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """A reader's other names for some keys. `facing` spells them out."""
     required: tuple[str, ...] = ()
-    """Keys that come in every value, under just that name. Only a shortcut: the slots say it too."""
+    """Keys that always come, under just that name. Only a shortcut: the slots say it too."""
     origin: Type | None = None
     """Records with one origin together hold all that a writer of that type may send."""
 

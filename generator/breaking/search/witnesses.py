@@ -49,11 +49,11 @@ class Traffic:
 
     def _confirms(self, frame: Json) -> bool:
         """The writer may send it, and the reader refuses it or mistakes a message that it has."""
-        if (type_ := self.writes.type_of(frame)) is None:
+        writer, reader = self.writes.dispatcher, self.reads.dispatcher
+        if not writer.accepts(frame):
             return False
-        if type_ in self.read:
-            return self.reads.type_of(frame) != type_
-        return not self.reads.accepts(frame)
+        type_ = writer.type_of(frame)
+        return not reader.accepts(frame) or (type_ in self.read and reader.type_of(frame) != type_)
 
     def unknown_to_reader(self, message: Message) -> Given | None:
         """A refused frame of a message that the reader lacks."""

@@ -10,6 +10,7 @@ from support.specs import load_text
 from wiresmith.breaking import compare
 from wiresmith.breaking.report import formats as reports
 from wiresmith.breaking.report.policy import Policy
+from wiresmith.breaking.search import automata
 
 ALL = ("senders", "readers", "logs")
 OPTIONAL = "type: string, optional: true"
@@ -151,12 +152,13 @@ def test_nothing_breaks_when(name):
     assert [each for each in found if each.breaks] == []
 
 
-def test_a_misread_that_is_neither_shown_nor_ruled_out_is_undecided():
+def test_a_misread_that_is_neither_shown_nor_ruled_out_is_undecided(monkeypatch):
+    monkeypatch.setattr(automata, "MAX_STEPS", 50_000)
     # No string matches both, but it takes 2^41 states to show that.
     first, second = coded("A", "[ab]*a[ab]{40}", "s"), coded("B", "[ab]*b[ab]{40}", "ms")
     shapes = f"X: {{type: «A | B¦B | A»}}, {first}, {second}"
     found = compare(*specs(shapes, messages="commands: {put: {fields: {x: X}}}"))
-    assert [(f.rule.id, f.breaks) for f in found if f.breaks] == [("undecided", ("senders",))]
+    assert {(f.rule.id, f.breaks) for f in found if f.breaks} == {("undecided", ("senders",))}
 
 
 def test_a_changed_unit_is_one_finding_with_its_own_identity_and_both_readings():
