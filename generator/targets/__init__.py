@@ -1,1 +1,1 @@
-"""The outputs. Each is a folder here, which has a `TARGET`, and a row in `table.py`."""
+"""The outputs. Each is a folder here, which has a `TARGET`, and its name in `table.py`."""

@@ -26,7 +26,7 @@ def uncached(tmp_path, monkeypatch):
 
 def test_it_writes_the_same_bytes_and_then_ends(uncached, monkeypatch):
     expected = [uncached(spec(0)), uncached(spec(4))]
-    monkeypatch.delattr(worker, "write_models")
+    monkeypatch.setattr(worker, "write_models", lambda _: pytest.fail("written in this process"))
     with worker.running():
         process = worker._worker._process
         assert [uncached(spec(0)), uncached(spec(4))] == expected

@@ -32,7 +32,7 @@ def cold(spec, folder):
 def test_a_second_run_calls_neither_tool(folder, monkeypatch):
     first = emit(spec())
     monkeypatch.delattr(black, "format_str")
-    monkeypatch.delattr(worker, "write_models")
+    monkeypatch.setattr(worker, "write_models", lambda _: pytest.fail("written again"))
     assert emit(spec()) == first
 
 

@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from support.node import MODULES, all_specs, ask, examples, hostile_spec, needs, node
 from support.specs import ROOT, pinecall_spec
 from wiresmith.model.types import ConstType, ObjectType
@@ -46,6 +48,7 @@ def wrong_values(spec, type_, value):
 
 
 @needs("typescript")
+@pytest.mark.slow
 def test_examples_compile_and_wrong_frames_do_not(tmp_path):
     files = {}
     for name, spec in all_specs().items():
@@ -101,6 +104,7 @@ console.log(JSON.stringify([EVENTS, COMMANDS]));
 
 
 @needs("typescript")
+@pytest.mark.slow
 def test_hostile_types_narrow_and_the_registries_hold_the_spec(tmp_path):
     spec = hostile_spec()
     files = {
@@ -205,6 +209,7 @@ def test_comments_say_what_types_cannot():
 
 @needs("typescript")
 @needs("ajv")
+@pytest.mark.slow
 def test_the_manuals_examples_print_what_it_shows(tmp_path):
     page = (ROOT / "docs" / "other-languages.md").read_text("utf-8")
     code, printed = (

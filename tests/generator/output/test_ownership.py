@@ -120,7 +120,8 @@ wiresmith.commands.cli.main({GENERATE})
 
 
 def test_a_run_waits_its_turn_and_then_reads_the_spec():
-    script = "import wiresmith.commands.cli as c, wiresmith.ownership as o; o._QUIET_WAIT_S = 0; "
+    script = "import wiresmith.commands.cli as c, wiresmith.output.ownership as o; "
+    script += "o._QUIET_WAIT_S = 0; "
     command = [sys.executable, "-c", f"{script}exit(c.main({GENERATE}))"]
     with locked(Path("generated").absolute()):
         waiting = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
