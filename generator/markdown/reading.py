@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 _MOST_LEVELS = 40
 _ALLOWED_LINK = re.compile(r"https?://|mailto:|(?!//|[^/?#]*:)", re.IGNORECASE)
 _MAYBE_BLOCK = re.compile(r"^(?![^\W\d_]|`[^`]|$)|\||  $|[\t\r]", re.MULTILINE)
-_MAYBE_INLINE = re.compile(r"[\\`*\[<~&_](?<!&(?![#\w]))(?<![^\W_]_(?=[^\W_]))")
 _PLAIN_LINE = re.compile(r"[A-Za-z][A-Za-z0-9 .,;:'\"()/%?!-]*(?<! )")
 _KEPT_WHOLE = rf"{CODE_SPAN.pattern}|\[[^\[\]]*\]\([^()]*\)|(?P<mark>\*\*?|~~)\w[^*~]*(?P=mark)"
 _SENTENCE_END = re.compile(rf"{_KEPT_WHOLE}|(?P<end>(?<!\be\.g)(?<!\bi\.e)[.!?] (?![a-z]))")
@@ -71,23 +70,6 @@ def blocks(text: str) -> list[Block]:
 def is_plain_line(text: str) -> bool:
     """Whether the doc is one line of words and common punctuation, which needs no work at all."""
     return not text or bool(_PLAIN_LINE.fullmatch(text))
-
-
-def plain_paragraphs(text: str) -> list[list[str]] | None:
-    """Each paragraph as text and code in turn, if the doc surely has no other markup.
-
-    Most docs are so, and this takes a fraction of the parser's time.
-    """
-    if _MAYBE_BLOCK.search(text):
-        return None
-    paragraphs = []
-    for paragraph in filter(None, map(str.strip, text.split("\n\n"))):
-        pieces = CODE_SPAN.split(paragraph.replace("\n", " "))
-        del pieces[1::3]
-        if " \n" in paragraph or any(map(_MAYBE_INLINE.search, pieces[::2])):
-            return None
-        paragraphs.append(pieces)
-    return paragraphs
 
 
 def first_sentence(text: str) -> str:

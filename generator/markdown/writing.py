@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from .reading import Block, blocks, is_plain_line, plain_paragraphs
+from .reading import Block, blocks, is_plain_line
 from .text import escape, line, span
 
 if TYPE_CHECKING:
@@ -40,12 +40,9 @@ def prose(text: str, link: Link | None = None, under: int = 3) -> str:
     """
     if is_plain_line(text):
         return text
-    writer = _Writer(link)
-    if (plain := plain_paragraphs(text)) is not None:
-        return "\n\n".join(map(writer.plain, plain))
     top = blocks(text)
     highest = min((int(each.tag[1]) for each in top if each.tag in _HEADINGS), default=1)
-    writer = replace(writer, demotion=under + 1 - highest)
+    writer = _Writer(link, demotion=under + 1 - highest)
     written, last = [], ""
     for block in top:
         if source := writer.block(block) if _is_portable(block) else writer.html_block(block):
@@ -59,10 +56,7 @@ def cell(text: str, link: Link | None = None) -> str:
     """A doc on one line of source, for a table."""
     if is_plain_line(text):
         return text
-    writer = _Writer(link, demotion=6)
-    if (plain := plain_paragraphs(text)) is not None:
-        return "<br><br>".join(map(writer.plain, plain))
-    return writer.html(blocks(text))
+    return _Writer(link, demotion=6).html(blocks(text))
 
 
 def _kind(block: Block) -> str:
@@ -153,9 +147,6 @@ class _Writer:
                 attributes = "".join(f' {k}="{v}"' for k, v in block.token.attrs.items())
                 written.append(f"<{tag}{attributes}>{inner}</{tag}>")
         return "".join(written)
-
-    def plain(self, pieces: list[str]) -> str:
-        return line(_joined([self._code(p) if at % 2 else _text(p) for at, p in enumerate(pieces)]))
 
     def _code(self, text: str, in_link: bool = False) -> str:
         text = _LINE_END.sub(" ", text.strip() or text)
