@@ -1,8 +1,8 @@
 """The constraints that a type can carry. Each owns its names, words, test, edges and intersection.
 
 Other code loops over a type's constraints, or looks one up in `BY_KEY` or `BY_KEYWORD`. To add one,
-write its class and list it in `CONSTRAINTS`. `tests/generator/test_constraints.py` then names what
-is left to do: the spec's own schema, and the runtimes that are copied into the outputs.
+write its class and list it in `CONSTRAINTS`. The tests in `test_constraints.py` then name what is
+left to do: the spec's own schema, and the runtimes that are copied into the outputs.
 """
 
 import math

@@ -10,19 +10,28 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Protocol, TypeAlias, TypeVar
 
 from ..errors import Position
 from .types import Json
-
-if TYPE_CHECKING:
-    from .spec import Message
 
 States: TypeAlias = frozenset[str]
 Life: TypeAlias = str | int | float
 """The value of the `per` field."""
 CONNECTION: Life = ""
 """The only life of a lifecycle without `per`."""
+
+
+class Ordered(Protocol):
+    """What a lifecycle reads of a message."""
+
+    @property
+    def during(self) -> tuple[str, ...] | None: ...
+    @property
+    def enters(self) -> str | None: ...
+
+
+Event = TypeVar("Event", bound=Ordered)
 
 
 @dataclass(frozen=True)
@@ -48,17 +57,17 @@ class Lifecycle:
         life = frame.get(self.per)
         return life if isinstance(life, str | int | float) else None
 
-    def allowed(self, message: Message) -> States:
+    def allowed(self, message: Ordered) -> States:
         """The states that the message may come in."""
         return self.all_states if message.during is None else frozenset(message.during)
 
-    def step(self, possible: States, event: Message) -> States:
+    def step(self, possible: States, event: Ordered) -> States:
         """The states that are possible after the event. Empty if it is out of order."""
         if event.during is not None:
             possible = possible.intersection(event.during)
         return frozenset((event.enters,)) if possible and event.enters is not None else possible
 
-    def transitions(self, events: Iterable[Message]) -> list[tuple[str, Message, str]]:
+    def transitions(self, events: Iterable[Event]) -> list[tuple[str, Event, str]]:
         """Each move from one state to another: from, by which event, and to."""
         return [
             (state, event, event.enters)
@@ -68,16 +77,16 @@ class Lifecycle:
             if state != event.enters
         ]
 
-    def final_states(self, events: Iterable[Message]) -> States:
+    def final_states(self, events: Iterable[Ordered]) -> States:
         """Those that no event leads out of. A life that reaches one is finished."""
         return self.all_states - {state for state, _, _ in self.transitions(events)}
 
-    def routes(self, start: str, events: Iterable[Message]) -> dict[str, list[Message]]:
+    def routes(self, start: str, events: Iterable[Event]) -> dict[str, list[Event]]:
         """The fewest of these events that lead to each state, with the nearest states first."""
-        moves: dict[str, list[tuple[Message, str]]] = {}
+        moves: dict[str, list[tuple[Event, str]]] = {}
         for state, event, target in self.transitions(events):
             moves.setdefault(state, []).append((event, target))
-        routes: dict[str, list[Message]] = {start: []}
+        routes: dict[str, list[Event]] = {start: []}
         for here in (reached := [start]):
             for event, target in moves.get(here, ()):
                 if target not in routes:
@@ -85,5 +94,5 @@ class Lifecycle:
                     reached.append(target)
         return routes
 
-    def reachable(self, events: Iterable[Message]) -> States:
+    def reachable(self, events: Iterable[Ordered]) -> States:
         return frozenset(self.routes(self.start, events))

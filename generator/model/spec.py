@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Literal, TypeAlias
 
 from ..errors import Position, Problem
-from .conversations import ExampleConversation
 from .framing import Framing
 from .lifecycle import Lifecycle
 from .replies import Code, KeyPath, Replies
@@ -76,11 +75,6 @@ class Shape:
     unchecked: str | None = None
     """See `Field.unchecked`."""
 
-    @cached_property
-    def uses(self) -> tuple[str, ...]:
-        """The shapes that it names."""
-        return tuple(dict.fromkeys(references(self.type)))
-
 
 @dataclass(frozen=True)
 class Message:
@@ -111,6 +105,32 @@ class Message:
     unstable: bool = False
     unchecked: str | None = None
     """See `Field.unchecked`."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """One frame of an example conversation."""
+
+    direction: Direction
+    type: str
+    position: Position
+    frame: Json
+    """Whole and valid."""
+    stated: Json
+    """What its author wrote of the payload. The rest of the frame comes from examples."""
+    client: str
+    """The connection that it is on."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class ExampleConversation:
+    """A spec holds it for its readers. It is no part of the wire."""
+
+    name: str
+    position: Position
+    doc: str
+    steps: tuple[Step, ...]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 A client makes the id of each command, so the ids must fit the type and limits of their field.
 """
 
-import math
 import string
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -11,10 +10,12 @@ from typing import TypeAlias
 from ..model.spec import Spec
 from ..model.types import AnyType, ConstType, EnumType, Json, NumberType, StringType, Type
 from ..values.samples import Samples
+from ..values.scalars import integers_in
 
 # Any peer can hold these exactly, even one in JavaScript.
 MAX_INTEGER = 2**53 - 1
 _LONGEST_COUNTER = 12
+_MAX_LISTED = 256
 _ALPHABETS = (string.digits, string.ascii_lowercase, string.ascii_uppercase)
 
 
@@ -60,14 +61,13 @@ def _ids(type_: Type, samples: Samples) -> Ids | None:
             return None
 
 
-def _integers(type_: NumberType) -> range:
-    minimum, maximum, above, below = (
-        min(max(bound, -MAX_INTEGER), MAX_INTEGER) for bound in type_.limits
-    )
-    first = max(math.ceil(minimum), math.floor(above) + 1)
-    last = min(math.floor(maximum), math.ceil(below) - 1)
-    # Some peers take 0 for no id at all.
-    return range(max(first, 1) if last > 1 else first, last + 1)
+def _integers(type_: NumberType) -> range | tuple[int, ...]:
+    ids = integers_in(type_, MAX_INTEGER - 1)
+    if ids and ids[-1] > 1:
+        # Some peers take 0 for no id at all.
+        ids = ids[len(range(ids.start, 1, ids.step)) :]
+    # A client counts in ones, so ids with gaps between them are listed.
+    return ids if ids.step == 1 else tuple(ids[:_MAX_LISTED])
 
 
 def _texts(type_: StringType, sample: str) -> TextIds | None:

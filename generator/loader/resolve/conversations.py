@@ -10,8 +10,7 @@ from dataclasses import replace
 from ...conversation.checker import Conversation
 from ...conversation.pairing import Sent
 from ...errors import quoted
-from ...model.conversations import ExampleConversation, Step
-from ...model.spec import DIRECTIONS, Message, Spec
+from ...model.spec import DIRECTIONS, ExampleConversation, Message, Spec, Step
 from ...model.types import Json, ObjectType, Ref, Type
 from ...values.explaining import Explainer
 from ...values.faults import Fault, outside_json

@@ -3,8 +3,7 @@
 import json
 
 from ...markdown import printable
-from ...model.conversations import ExampleConversation
-from ...model.spec import Direction, Spec
+from ...model.spec import Direction, ExampleConversation, Spec
 from ...model.types import Json
 
 _WIDTH = 80

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ...markdown import visible
-from ...model.conversations import ExampleConversation
-from ...model.spec import Spec
+from ...model.spec import ExampleConversation, Spec
 
 # Mermaid draws nothing past its own limits of edges and text. The page lists every name in full.
 _MOST_NAMES = 12
