@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import partial
 from typing import Any
 
 import hypothesis.strategies
 from hypothesis.errors import Unsatisfiable
 
 from ..model.spec import Direction, Spec
-from ..model.types import Json, Ref
+from ..model.types import Json
 from .plan import Call, Named, Planner
 from .rules import _containers, _records, _scalars, _text
 from .rules._rules import Rule, whole
@@ -21,18 +21,12 @@ _CLASSES = vars(_containers) | vars(_records) | vars(_scalars) | vars(_text)
 def frame_rules(spec: Spec, direction: Direction) -> dict[str, Rule]:
     """The rule for each message's whole frame."""
     planner = Planner(spec)
-
-    class Shape(_containers.Ref):
-        """A generated package looks shapes up in its one table. Here each spec has its own."""
-
-        @cached_property
-        def target(self) -> Rule:
-            rule: Rule = _built(planner.rule(spec.resolve(Ref(self._name))), classes)
-            return rule
-
-    classes = _CLASSES | {"Ref": cache(Shape)}
-    messages = spec.messages[direction].items()
-    return {key: _built(planner.rule(spec.frame_type(each)), classes) for key, each in messages}
+    frames = {key: spec.frame_type(each) for key, each in spec.messages[direction].items()}
+    shapes: dict[str, Rule] = {}
+    classes = _CLASSES | {"Ref": partial(_containers.Ref, shapes=shapes)}
+    for name in spec.reached_from(*frames.values()):
+        shapes[name] = _built(planner.rule(spec.shapes[name].type), classes)
+    return {key: _built(planner.rule(type_), classes) for key, type_ in frames.items()}
 
 
 def _built(plan: object, classes: Mapping[str, Callable[..., object]]) -> Any:

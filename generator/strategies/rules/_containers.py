@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ from ._rules import (
     COIN,
     MOST_ITEMS,
     Budget,
-    Fault,
+    Edit,
     Flaw,
     Rule,
     choose,
@@ -24,20 +24,21 @@ from ._scalars import Listed, Number
 from ._text import Text
 
 SHAPES: dict[str, Rule] = {}
+"""Those of a generated package, which has only one spec."""
 _KEYS = st.text()
 
 
 class Ref(Rule):
     """A shape, looked up on first use, so that shapes can name each other in any order."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, name: str, shapes: Mapping[str, Rule] = SHAPES) -> None:
+        self._name, self._shapes = name, shapes
 
     @cached_property
     def target(self) -> Rule:
         rule: Rule = self
         while isinstance(rule, Ref):
-            rule = SHAPES[rule._name]
+            rule = self._shapes[rule._name]
         return rule
 
     @property
@@ -57,8 +58,8 @@ class Ref(Rule):
     def may_admit(self, value: Any) -> bool:
         return self.target.may_admit(value)
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
-        return self.target.faults(valid)
+    def edits(self, valid: Any) -> Iterator[Edit]:
+        return self.target.edits(valid)
 
 
 class TooLarge(Rule):
@@ -82,8 +83,8 @@ class TooLarge(Rule):
     def may_admit(self, value: Any) -> bool:
         return self._rule.may_admit(value)
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
-        return self._rule.faults(valid)
+    def edits(self, valid: Any) -> Iterator[Edit]:
+        return self._rule.edits(valid)
 
 
 class Either(Rule):
@@ -109,16 +110,16 @@ class Either(Rule):
     def may_admit(self, value: Any) -> bool:
         return any(member.may_admit(value) for member in self._members)
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         # Members may overlap, so what one refuses another may take.
         member = next(each for each in self._members if each.may_admit(valid))
         others = [each for each in self._members if each is not member]
         containers = [each for each in others if each.nests]
-        for fault in member.faults(valid):
-            rivals = containers if fault.path else others
-            edited = rivals and fault.applied_to(valid)
+        for edit in member.edits(valid):
+            rivals = containers if edit.path else others
+            edited = rivals and edit.applied_to(valid)
             if not any(rival.may_admit(edited) for rival in rivals):
-                yield fault
+                yield edit
 
     def _any_member(self, draw: st.DrawFn, budget: Budget) -> Any:
         return choose(draw, self._drawable).value(draw, budget)
@@ -172,17 +173,17 @@ class ListOf(Rule):
         fits = self._max is None or len(value) <= self._max
         return fits and all(map(self._item.may_admit, value))
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         yield from wrong_types(list)
         if self._min:
-            yield Fault(Flaw.PAST_LIMIT, valid[: self._min - 1])
+            yield Edit(Flaw.PAST_LIMIT, valid[: self._min - 1])
         if self._drawable_max is not None and not self._item.too_large:
             filler = [self._item.simplest()] * (self._drawable_max + 1 - len(valid))
-            yield Fault(Flaw.PAST_LIMIT, valid + filler)
+            yield Edit(Flaw.PAST_LIMIT, valid + filler)
         for index, item in enumerate(valid):
-            # The middle of a long list is padding, and would crowd out all other faults.
+            # The middle of a long list is padding, and would crowd out all other edits.
             if index < 8 or index == len(valid) - 1:
-                yield from (fault.under(index) for fault in self._item.faults(item))
+                yield from (edit.under(index) for edit in self._item.edits(item))
 
     def _padded(self, items: list[Any], length: int) -> list[Any]:
         if not self._item.nests:
@@ -212,10 +213,10 @@ class MapOf(Rule):
             map(self._item.may_admit, value.values())
         )
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         yield from wrong_types(dict)
         for key, item in valid.items():
-            yield from (fault.under(key) for fault in self._item.faults(item))
+            yield from (edit.under(key) for edit in self._item.edits(item))
 
     def _entry_or_end(self, draw: st.DrawFn, budget: Budget) -> tuple[str, Any] | None:
         budget.values -= 2
@@ -236,5 +237,5 @@ class Anything(Either):
     def may_admit(self, value: Any) -> bool:
         return True
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         return iter(())

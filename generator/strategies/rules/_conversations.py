@@ -15,7 +15,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from ._entry_points import Frames
+from ._entry_points import FrameRules
 from ._records import Record
 from ._rules import Budget, Rule, choose, index_below, part, whole
 
@@ -24,7 +24,7 @@ from ._rules import Budget, Rule, choose, index_below, part, whole
 class Conversations:
     """The first of `states` is the start. `ids` are the rules for the field `per`."""
 
-    frames: Frames
+    frames: FrameRules
     ids: Sequence[Rule] = ()
     per: str | None = None
     states: Sequence[str] = ("",)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from ._containers import SHAPES, Ref
 from ._records import Record, hint
-from ._rules import Budget, Fault, Flaw, Rule, choose, index_below, whole
+from ._rules import Budget, Edit, Flaw, Rule, choose, index_below, whole
 
 _PLACE = st.binary(min_size=2, max_size=2)
 
@@ -31,7 +31,7 @@ class Shape:
         return f"<call this for a strategy of {self._name}>"
 
 
-class Frames:
+class FrameRules:
     """The frames of one direction: each type's rule for its whole frame, smallest first.
 
     A frame is the message that its `tag` names, or else one of those that are `untagged`.
@@ -67,19 +67,19 @@ class Frames:
             place = int.from_bytes(draw(_PLACE))
             type_, rule = choose(draw, chosen)
             frame = self._frame(draw, budget, type_, rule)
-            found: dict[Flaw, list[Fault]] = {}
-            for fault in rule.faults(frame):
-                if self._invalidates(fault, type_, frame):
-                    found.setdefault(fault.flaw, []).append(fault)
+            found: dict[Flaw, list[Edit]] = {}
+            for edit in rule.edits(frame):
+                if self._invalidates(edit, type_, frame):
+                    found.setdefault(edit.flaw, []).append(edit)
             # Other messages may take every edit of this one.
             assume(found)
-            faults = (
+            edits = (
                 found.get(flaws[wanted]) or list(found.values())[wanted % len(found)]
             )
-            fault = faults[place % len(faults)]
-            note(f"Invalid at {list(fault.path)}: {fault.flaw.value}")
-            # Faults share their values, and a test may edit what it is given.
-            return copy.deepcopy(fault.applied_to(frame))
+            edit = edits[place % len(edits)]
+            note(f"Invalid at {list(edit.path)}: {edit.flaw.value}")
+            # Edits share their values, and a test may edit what it is given.
+            return copy.deepcopy(edit.applied_to(frame))
 
         return whole(edited)
 
@@ -100,12 +100,12 @@ class Frames:
         tag = frame.get(self._tag) if isinstance(frame, dict) else None
         return isinstance(tag, str) and tag in self._rules and tag not in self.untagged
 
-    def _invalidates(self, fault: Fault, type_: str, frame: Any) -> bool:
+    def _invalidates(self, edit: Edit, type_: str, frame: Any) -> bool:
         """Whether the edited frame is invalid as every other message too."""
-        if type_ not in self.untagged and fault.path != (self._tag,):
+        if type_ not in self.untagged and edit.path != (self._tag,):
             # The tag still selects this message, unless the frame is no object at all.
-            return bool(fault.path)
-        edited = fault.applied_to(frame)
+            return bool(edit.path)
+        edited = edit.applied_to(frame)
         rivals = (self._rules[each] for each in self.untagged if each != type_)
         return not self._names_a_message(edited) and not any(
             rival.may_admit(edited) for rival in rivals

@@ -10,7 +10,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from ._rules import Budget, Fault, Flaw, Rule, choose, wrong_types
+from ._rules import Budget, Edit, Flaw, Rule, choose, wrong_types
 
 
 class Listed(Rule):
@@ -30,14 +30,14 @@ class Listed(Rule):
         alike = isinstance(value, bool) == isinstance(self._values[0], bool)
         return alike and value in self._values
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         yield from wrong_types(type(valid))
         near: list[object] = []
         if isinstance(valid, str):
             near = [f"{valid}_", valid.swapcase(), ""]
         elif isinstance(valid, int):
             near = [not valid if isinstance(valid, bool) else valid + 1]
-        yield from (Fault(Flaw.UNLISTED, v) for v in near if v not in self._values)
+        yield from (Edit(Flaw.UNLISTED, v) for v in near if v not in self._values)
 
 
 class Tag(Listed):
@@ -59,8 +59,8 @@ class Unlisted(Rule):
     def may_admit(self, value: Any) -> bool:
         return self._base.may_admit(value) and value not in self._known
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
-        return self._base.faults(valid)
+    def edits(self, valid: Any) -> Iterator[Edit]:
+        return self._base.edits(valid)
 
     def _skip_known(self, value: Any) -> Any:
         while value in self._known:
@@ -93,11 +93,11 @@ class Integer(Rule):
     def may_admit(self, value: Any) -> bool:
         return type(value) in (int, float) and value % 1 == 0 and self._within(value)
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         yield from wrong_types(int)
         if abs(valid) < 2**52 and self._within(valid + 0.5):
-            yield Fault(Flaw.WRONG_TYPE, valid + 0.5)
-        yield from self._limit_faults(
+            yield Edit(Flaw.WRONG_TYPE, valid + 0.5)
+        yield from self._limit_edits(
             [n + step for n in self._edges() for step in (-1, 1)]
         )
 
@@ -105,10 +105,10 @@ class Integer(Rule):
         inside = self._above < value < self._below
         return inside and self._minimum <= value <= self._maximum
 
-    def _limit_faults(self, numbers: list[float]) -> Iterator[Fault]:
+    def _limit_edits(self, numbers: list[float]) -> Iterator[Edit]:
         for number in numbers:
             if abs(number) < math.inf and not self._within(number):
-                yield Fault(Flaw.PAST_LIMIT, number)
+                yield Edit(Flaw.PAST_LIMIT, number)
 
     def _edges(self) -> list[float]:
         return [edge for edge in (self._low, self._high) if edge is not None]
@@ -131,11 +131,11 @@ class Number(Integer):
     def may_admit(self, value: Any) -> bool:
         return type(value) in (int, float) and self._within(value)
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         yield from wrong_types(int)
         low, high = self._float_range
         beyond = [math.nextafter(low, -math.inf), math.nextafter(high, math.inf)]
-        yield from self._limit_faults(beyond)
+        yield from self._limit_edits(beyond)
 
     @cached_property
     def _float_range(self) -> tuple[float, float]:

@@ -14,7 +14,7 @@ from ._rules import (
     COIN,
     MOST_CHARACTERS,
     Budget,
-    Fault,
+    Edit,
     Flaw,
     Rule,
     choose,
@@ -50,12 +50,12 @@ class Text(Rule):
             self._max is None or len(value) <= self._max
         )
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         yield from wrong_types(str)
         if self._min:
-            yield Fault(Flaw.PAST_LIMIT, valid[: self._min - 1])
+            yield Edit(Flaw.PAST_LIMIT, valid[: self._min - 1])
         if self._drawable_max is not None:
-            yield Fault(Flaw.PAST_LIMIT, valid.ljust(self._drawable_max + 1, "0"))
+            yield Edit(Flaw.PAST_LIMIT, valid.ljust(self._drawable_max + 1, "0"))
 
     @cached_property
     def _text(self) -> st.SearchStrategy[str]:
@@ -107,10 +107,10 @@ class Matching(Text):
             return False
         return len(value) > self._limit or bool(self._speller.lengths >> len(value) & 1)
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         yield from wrong_types(str)
-        yield from (Fault(Flaw.PATTERN, miss) for miss in self._misses)
-        yield from (Fault(Flaw.PAST_LIMIT, text) for text in self._past_limits)
+        yield from (Edit(Flaw.PATTERN, miss) for miss in self._misses)
+        yield from (Edit(Flaw.PAST_LIMIT, text) for text in self._past_limits)
 
     def _simplest_of_length(self, length: int) -> str:
         return self._speller.spell(length, lambda count: 0)

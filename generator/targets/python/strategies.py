@@ -21,7 +21,7 @@ from .runtime import HEADER
 _MODULES = {
     "_containers": ("Anything", "Either", "ListOf", "MapOf", "Ref", "TooLarge"),
     "_conversations": ("Conversations",),
-    "_entry_points": ("Frames", "Shape"),
+    "_entry_points": ("FrameRules", "Shape"),
     "_language": ("Chars", "Choice", "Repeat", "Sequence"),
     "_records": ("Field", "Record"),
     "_rules": ("ABSENT as ABSENT",),
@@ -123,7 +123,7 @@ class _Table:
         table = _Source(f"{{\n{indent(rows, '    ')}}}")
         untagged = tuple(each.type for each in spec.untagged(direction))
         extra = {"untagged": untagged} if untagged else {}
-        return self._source(Call("Frames", direction, table, tag=framing.tag, **extra))
+        return self._source(Call("FrameRules", direction, table, tag=framing.tag, **extra))
 
     def _source(self, plan: object) -> str:
         if isinstance(plan, Call):

@@ -13,8 +13,7 @@ from ...model.reading import EXACT
 from ...model.spec import Message, Spec
 from ...model.types import Json, Type, UnionType, parts
 from ...strategies.building import draw
-from ...strategies.rules._rules import Fault as Edit
-from ...strategies.rules._rules import Rule
+from ...strategies.rules._rules import Edit, Rule
 from ...values.dispatch import Dispatcher
 from ...values.faults import Fault, Path
 from ...values.samples import NoSample, Samples
@@ -216,7 +215,7 @@ class Cases:
     def _usable_edits(self, frame: Json) -> Iterator[Edit]:
         # With no id that a server can read, a refusal could not be told from another's.
         spared = [(), (self._referee.id,)] if self._referee.id else []
-        return (e for e in self._rule.faults(frame) if e.path[:1] not in spared)
+        return (e for e in self._rule.edits(frame) if e.path[:1] not in spared)
 
 
 def _in_rounds(cases: list[Case], random: Random) -> list[Case]:

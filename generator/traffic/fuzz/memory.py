@@ -16,9 +16,10 @@ from typing import NamedTuple, TypeAlias
 from ...model.lifecycle import Life
 from ...model.spec import Message, Spec
 from ...model.types import Json
+from ...strategies.rules._rules import put
 from ...values.faults import Path
 from .cases import Case, Referee
-from .paths import name_of, overlap, places, put
+from .paths import name_of, overlap, places
 
 _KEY_LIKE = re.compile(r"(?i:(^|[_-])(ids?|key|name|token|handle|slug|ref|uri))$|[a-z]Ids?$")
 _VALUES_PER_NAME, _MAX_PLACES, _MAX_ID_LENGTH = 12, 40, 200

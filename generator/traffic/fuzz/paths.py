@@ -1,7 +1,6 @@
-"""Places in a JSON value. Values are never changed: an edit copies what lies on its way."""
+"""Places in a JSON value."""
 
 from collections.abc import Iterator
-from typing import Any, cast
 
 from ...model.types import Json
 from ...values.faults import Path
@@ -16,15 +15,6 @@ def places(value: Json, most_items: int = 4, above: Path = ()) -> Iterator[tuple
     elif isinstance(value, list):
         for index, inner in enumerate(value[:most_items]):
             yield from places(inner, most_items, (*above, index))
-
-
-def put(value: Any, place: Path, new: Json) -> Json:
-    """Only the last key may be one that the value lacks."""
-    if not place:
-        return new
-    edited: Any = value.copy()
-    edited[place[0]] = put(value[place[0]], place[1:], new) if place[1:] else new
-    return cast(Json, edited)
 
 
 def name_of(place: Path) -> str:

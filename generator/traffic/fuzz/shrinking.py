@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ...model.types import Json
+from ...strategies.rules._rules import put
 from ...values.faults import Path
 from .cases import Referee
-from .paths import places, put
+from .paths import places
 from .session import Turn
 
 

@@ -9,7 +9,7 @@ in snake case. In all of them, a keyword pins a field to a value, a strategy or 
 
 from ._containers import Anything, Either, ListOf, MapOf, Ref
 from ._conversations import Conversations
-from ._entry_points import Frames, Shape
+from ._entry_points import FrameRules, Shape
 from ._language import Chars, Choice, Repeat, Sequence
 from ._records import Field, Record
 from ._rules import ABSENT as ABSENT
@@ -18,7 +18,7 @@ from ._text import Matching, Text
 
 # fmt: off
 _EVENT_ENVELOPE = [Field('seq', Integer(minimum=0)), Field('ts', Number()), Field('call', Either(Listed(None), Text())), Field('agent', Text()), Field('ephemeral', Listed(False, True))]
-_EVENTS = Frames('event', {
+_EVENTS = FrameRules('event', {
     'pong': Record(Field('type', Tag('pong')), *_EVENT_ENVELOPE, Field('data', Ref('Pong'))),
     'agent.configured': Record(Field('type', Tag('agent.configured')), *_EVENT_ENVELOPE, Field('data', Ref('AgentConfigured'))),
     'log.caught_up': Record(Field('type', Tag('log.caught_up')), *_EVENT_ENVELOPE, Field('data', Ref('LogCaughtUp'))),
@@ -105,7 +105,7 @@ invalid_events = _EVENTS.invalid
 conversations = Conversations(_EVENTS, [Text()], per='call', states=('new', 'ringing', 'dialing', 'live', 'ended', 'summed_up', 'sealed'), during={'call.ringing': ('new',), 'call.dialing': ('new',), 'call.started': ('new', 'ringing', 'dialing'), 'call.attached': ('live',), 'call.ended': ('ringing', 'dialing', 'live'), 'callback.requested': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'call.claimed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'agent.configured': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'call.line': ('live', 'ended', 'summed_up'), 'call.transferred': ('live', 'ended', 'summed_up'), 'dtmf.received': ('live',), 'custom': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'memory.ops': ('ringing', 'dialing', 'live', 'ended'), 'docs.sources': ('live',), 'metrics.llm': ('live',), 'metrics.stt': ('live',), 'metrics.tts': ('live',), 'metrics.vad': ('live',), 'metrics.eou': ('live',), 'metrics.eot': ('live',), 'metrics.interruption': ('live',), 'metrics.realtime': ('live',), 'metrics.avatar': ('live',), 'vendor.switched': ('ringing', 'dialing', 'live'), 'room.opened': ('ringing', 'dialing'), 'room.sent': ('live',), 'participant.joined': ('ringing', 'dialing', 'live'), 'participant.left': ('ringing', 'dialing', 'live'), 'participant.speaking': ('ringing', 'dialing', 'live'), 'track.published': ('ringing', 'dialing', 'live'), 'track.unpublished': ('ringing', 'dialing', 'live'), 'call.summary': ('ended',), 'call.score': ('summed_up',), 'state.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'prompt.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'event.received': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'attention.requested': ('live', 'ended', 'summed_up'), 'attention.answered': ('live',), 'supervisor.said': ('live',), 'supervisor.whispered': ('live',), 'supervisor.took_over': ('live',), 'supervisor.released': ('live',), 'supervisor.transferred': ('live',), 'supervisor.ended': ('live',), 'tools.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'tool.call': ('live',), 'tool.result': ('live',), 'confirm.request': ('live',), 'confirm.granted': ('live',), 'confirm.declined': ('live',), 'user.state': ('ringing', 'dialing', 'live'), 'agent.state': ('ringing', 'dialing', 'live'), 'user.transcript': ('live',), 'agent.transcript': ('live',), 'turn.user': ('live',), 'turn.agent': ('live',)}, enters={'call.ringing': 'ringing', 'call.dialing': 'dialing', 'call.started': 'live', 'call.ended': 'ended', 'call.summary': 'summed_up', 'call.score': 'sealed'}).legal
 
 _COMMAND_ENVELOPE = [Field('agent', Matching(Sequence((Repeat(Chars.of('0-9', 'a-z'), 1, None), Repeat(Sequence((Chars.of('-'), Repeat(Chars.of('0-9', 'a-z'), 1, None))), 0, None))), reach=3, misses=('a\n', '\u0663', '', '!a', '\n'))), Field('call', Either(Listed(None), Text())), Field('id', Text(), optional=True, null_is_absent=True)]
-_COMMANDS = Frames('command', {
+_COMMANDS = FrameRules('command', {
     'agent.drain': Record(Field('type', Tag('agent.drain')), *_COMMAND_ENVELOPE, Field('data', Ref('AgentDrain'))),
     'ping': Record(Field('type', Tag('ping')), *_COMMAND_ENVELOPE, Field('data', Ref('Ping'))),
     'call.done': Record(Field('type', Tag('call.done')), *_COMMAND_ENVELOPE, Field('data', Ref('CallDone'))),

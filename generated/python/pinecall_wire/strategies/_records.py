@@ -12,7 +12,7 @@ from typing import Any
 from hypothesis import strategies as st
 
 from ._containers import Anything, MapOf
-from ._rules import ABSENT, Budget, Fault, Flaw, Rule, choose, index_below, wrong_types
+from ._rules import ABSENT, Budget, Edit, Flaw, Rule, choose, index_below, wrong_types
 from ._scalars import Tag
 
 _OTHER_KEYS = MapOf(Anything())
@@ -121,25 +121,25 @@ class Record(Rule):
             for name, field in self.fields.items()
         )
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         yield from wrong_types(dict)
         if not self._open:
             unknown = "not in the spec"
             while unknown in self.fields:
                 unknown += "!"
-            yield Fault(Flaw.UNKNOWN_KEY, None, (unknown,))
+            yield Edit(Flaw.UNKNOWN_KEY, None, (unknown,))
         for name, field in self.fields.items():
             if isinstance(field.rule, _Pinned):
                 continue
             if name in self._group and not field.rule.too_large:
-                edit = ABSENT if field.is_in(valid) else field.rule.simplest()
-                yield Fault(Flaw.NOT_EXACTLY_ONE, edit, (name,))
+                other = ABSENT if field.is_in(valid) else field.rule.simplest()
+                yield Edit(Flaw.NOT_EXACTLY_ONE, other, (name,))
             if not field.optional:
-                yield Fault(Flaw.MISSING, ABSENT, (name,))
-            for fault in field.rule.faults(valid[name]) if field.is_in(valid) else ():
+                yield Edit(Flaw.MISSING, ABSENT, (name,))
+            for edit in field.rule.edits(valid[name]) if field.is_in(valid) else ():
                 # Decoders read null in an optional field as absent.
-                if not (field.optional and fault.value is None and not fault.path):
-                    yield fault.under(name)
+                if not (field.optional and edit.value is None and not edit.path):
+                    yield edit.under(name)
 
     def pinned(self, owner: str, pins: Mapping[str, object]) -> Record:
         """This record with some fields, by their Python names, set to a value or strategy."""
@@ -190,7 +190,7 @@ class _Pinned(Rule):
     def may_admit(self, value: Any) -> bool:
         return True
 
-    def faults(self, valid: Any) -> Iterator[Fault]:
+    def edits(self, valid: Any) -> Iterator[Edit]:
         return iter(())
 
 

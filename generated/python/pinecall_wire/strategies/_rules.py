@@ -2,7 +2,7 @@
 """The base of the strategies.
 
 Each type of the spec is a `Rule`, and the generated `__init__.py` builds a tree of them. A rule
-draws a valid value, and lists the `Fault`s of one: single edits that make it invalid. So nothing
+draws a valid value, and lists the `Edit`s of one, each of which makes it invalid. So nothing
 is drawn and then filtered.
 
 Rules call each other directly, which is faster than nesting Hypothesis's strategies. One `Budget`
@@ -73,37 +73,37 @@ class Budget:
         return True
 
 
-Step: TypeAlias = Callable[[st.DrawFn, Budget], Any]
+Drawer: TypeAlias = Callable[[st.DrawFn, Budget], Any]
 _BUDGET: ContextVar[Budget] = ContextVar("budget")
 
 
-def whole(step: Step) -> st.SearchStrategy[Any]:
+def whole(drawer: Drawer) -> st.SearchStrategy[Any]:
     """A strategy for a whole example, with a budget of its own."""
 
     def ready() -> st.SearchStrategy[Any]:
         # In a new project Hypothesis takes a second to list the characters of text.
         # Within a draw, that would fail its health check.
         st.text().validate()
-        return _with_budget(step)
+        return _with_budget(drawer)
 
     return st.deferred(ready)
 
 
 @st.composite
-def _with_budget(draw: st.DrawFn, step: Step) -> Any:
+def _with_budget(draw: st.DrawFn, drawer: Drawer) -> Any:
     token = _BUDGET.set(Budget())
     try:
-        return step(draw, _BUDGET.get())
+        return drawer(draw, _BUDGET.get())
     finally:
         _BUDGET.reset(token)
 
 
 @st.composite
-def part(draw: st.DrawFn, step: Step) -> Any:
-    """A step as a strategy of its own, which the shrinker can drop in one piece."""
+def part(draw: st.DrawFn, drawer: Drawer) -> Any:
+    """A drawer as a strategy of its own, which the shrinker can drop in one piece."""
     budget = _BUDGET.get()
     budget.depth -= 1
-    value = step(draw, budget)
+    value = drawer(draw, budget)
     budget.depth += 1
     return value
 
@@ -118,25 +118,29 @@ class Flaw(enum.Enum):
     NOT_EXACTLY_ONE = "not exactly one of a group of fields is present"
 
 
-class Fault(NamedTuple):
+class Edit(NamedTuple):
     """One edit that makes a valid value invalid. `ABSENT` removes a key."""
 
     flaw: Flaw
     value: Any
     path: tuple[str | int, ...] = ()
 
-    def under(self, key: str | int) -> Fault:
-        return Fault(self.flaw, self.value, (key, *self.path))
+    def under(self, key: str | int) -> Edit:
+        return Edit(self.flaw, self.value, (key, *self.path))
 
-    def applied_to(self, valid: Any, depth: int = 0) -> Any:
-        if depth == len(self.path):
-            return self.value
-        key, edited = self.path[depth], valid.copy()
-        inner = valid[key] if depth + 1 < len(self.path) else None
-        edited[key] = self.applied_to(inner, depth + 1)
-        if edited[key] is ABSENT:
-            del edited[key]
-        return edited
+    def applied_to(self, valid: Any) -> Any:
+        return put(valid, self.path, self.value)
+
+
+def put(value: Any, path: Sequence[str | int], new: Any) -> Any:
+    """A copy with `new` at the path, whose last key alone may be missing."""
+    if not path:
+        return new
+    key, edited = path[0], value.copy()
+    edited[key] = put(value[key], path[1:], new) if path[1:] else new
+    if edited[key] is ABSENT:
+        del edited[key]
+    return edited
 
 
 class Rule(ABC):
@@ -168,7 +172,7 @@ class Rule(ABC):
         """False only for a value that is certainly invalid."""
 
     @abstractmethod
-    def faults(self, valid: Any) -> Iterator[Fault]: ...
+    def edits(self, valid: Any) -> Iterator[Edit]: ...
 
     def optional_value(self, draw: st.DrawFn, budget: Budget) -> Any:
         if self.too_large:
@@ -186,7 +190,7 @@ class Rule(ABC):
         return part(self._value_or_absent)
 
 
-def wrong_types(*right: type) -> Iterator[Fault]:
+def wrong_types(*right: type) -> Iterator[Edit]:
     for sample in _ONE_OF_EACH_TYPE:
         if type(sample) not in right:
-            yield Fault(Flaw.WRONG_TYPE, sample)
+            yield Edit(Flaw.WRONG_TYPE, sample)

@@ -74,6 +74,8 @@ def wait_for(pattern, lines):
     return next(match[0] for line in lines if (match := re.search(pattern, line)))
 
 
+@pytest.mark.slow
+@pytest.mark.timed
 def test_it_finds_a_fault_at_a_boundary_and_those_in_rare_and_final_states():
     planted = {
         ("wrong result", "lowest shift wraps"),

@@ -5,13 +5,14 @@ import sys
 
 import jsonschema_rs
 import pytest
-from hypothesis import Phase, find, given, settings
+from hypothesis import Phase, find, given, seed, settings
 from hypothesis import strategies as st
 
 from support.layouts import FLAT, RPC
 from support.oracle import schema_validator
 from support.specs import ROOT, load_text, pinecall_spec
 from support.strategies import import_strategies
+from wiresmith.strategies.building import draw, frame_rules
 from wiresmith.targets.python.strategies import emit
 from wiresmith.values.lowering import frames_schema
 from wiresmith.worker import format_python
@@ -108,6 +109,26 @@ def test_the_schema_takes_valid_frames_and_refuses_invalid_ones(demo, validator,
         assert not validator.is_valid(frame), frame
 
 
+@pytest.mark.parametrize("type_", ["claim", "limits", "loose", "verb", "pick"])
+def test_the_fuzzers_rules_draw_what_the_generated_ones_do(demo, type_):
+    generated = []
+
+    @seed(7)
+    @settings(max_examples=15, phases=[Phase.generate])
+    @given(demo.commands(type_))
+    def collect(frame):
+        generated.append(frame)
+
+    collect()
+    assert draw(frame_rules(load_text(SPEC), "command")[type_], 15, 7) == generated
+
+
+def test_two_specs_with_the_same_names_keep_their_own_rules():
+    text = "commands: {say: {fields: {word: {const: %s}}}}"
+    rules = [frame_rules(load_text(text % word), "command")["say"] for word in ("hi", "bye")]
+    assert [draw(each, 1, 0)[0]["data"]["word"] for each in rules] == ["hi", "bye"]
+
+
 @pytest.mark.parametrize("direction", ["event", "command"])
 def test_pinecall_frames(pinecall, direction):
     validator = jsonschema_rs.validator_for(frames_schema(pinecall_spec(), direction))
@@ -154,6 +175,7 @@ def test_invalid_frames_fail_in_one_place_and_reach_every_keyword(demo, validato
     assert keywords == set(expected.split())
 
 
+@pytest.mark.slow
 def test_frames_shrink_to_the_minimum(demo):
     assert smallest(demo.commands()) == {"type": "verb", "agent": "", "data": {"verb": "end"}}
     assert smallest(demo.commands("limits", "claim")) == {

@@ -56,6 +56,7 @@ def test_pinecalls_are_legal_and_reach_every_state():
     assert seen.keys() == spec.protocol.lifecycle.states.keys()
 
 
+@pytest.mark.slow
 @settings(max_examples=25, suppress_health_check=list(HealthCheck))
 @given(specs(), st.data())
 def test_those_of_a_random_spec_are_legal(tmp_path_factory, files, data):
@@ -64,6 +65,7 @@ def test_those_of_a_random_spec_are_legal(tmp_path_factory, files, data):
     played(spec, data.draw(strategies.conversations(max_events=15)))
 
 
+@pytest.mark.slow
 def test_a_failure_shrinks_to_the_events_that_it_needs(rooms):
     def talks_after_another_closed(events):
         types = [each["type"] for each in events]
