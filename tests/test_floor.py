@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 
 from support.specs import ROOT
 
-TESTS = ["python_codec", "python_types", "strategies"]
+TESTS = ["targets/test_python_codec", "targets/test_python_types", "strategies/test_strategies"]
 
 
 def floors(path):
@@ -51,5 +51,5 @@ def test_the_codec_and_the_strategies_pass_on_the_floor(tmp_path):
     for name in oldest:
         where = python("-c", f"import {name}; print({name}.__file__)", PYTHONPATH=str(tmp_path))
         assert where.startswith(str(tmp_path))
-    tests = [f"tests/generator/targets/test_{name}.py" for name in TESTS]
-    python("-m", "pytest", "-q", "--tb=short", *tests, PYTHONPATH=str(tmp_path))
+    tests = [f"tests/generator/{name}.py" for name in TESTS]
+    python("-m", "pytest", "-q", "--tb=short", "-m", "", *tests, PYTHONPATH=str(tmp_path))
