@@ -1,14 +1,21 @@
 """AsyncAPI, OpenAPI and JSON Schema documents, turned into the spec language.
 
-An import has five stages:
+JSON Schema can say more than a spec, and says nothing of tags, envelopes or replies. So the
+importer translates what it can, guesses the layout of frames, and lists all that it changed. It has
+three stages, each a folder:
 
-1. `parsing` and `documents` read the files into values that know their position and follow `$ref`.
-2. `formats` picks `asyncapi` or `pointers`, which lists the messages as a `Source`.
-3. `schemas` converts each message's JSON Schema to a `Definition`, the draft of a type.
-4. `drafting` infers the frame layout and the replies. For our own outputs, `restoring` reads them.
-5. `printing` writes the YAML, and the ordinary loader checks it.
+1. `read` opens the files, follows `$ref`, and lists the messages. Each has a direction and the
+   schema of its whole frame. Every value knows its `Place` in the source.
+2. `convert` fills in a `Draft`. Its `types` turn each schema into one of the model's types. Its
+   `protocol` splits frames into tag, envelope and payload, and finds the replies. Our own outputs
+   state those, so for them nothing is guessed.
+3. `write` names the shapes and prints the YAML, noting the place that each line is from.
 
-Where the spec cannot say what the document does, the type is widened and a notice is recorded.
+The ordinary loader then loads that YAML. So an import is a spec like any other, and an error in it
+points into the source.
+
+One rule holds throughout: where the spec cannot say what the document does, the type is widened,
+never narrowed, and the user gets a notice. `unchecked` marks those parts for `breaking`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,10 +24,11 @@ from dataclasses import dataclass
 from ..errors import Position, Problem, SpecError
 from ..loader import load_sources
 from ..model.spec import Spec
-from .convert.protocol.inference import draft_spec
-from .convert.protocol.own_outputs import own_outputs, restore
+from .convert.protocol.inference import infer_protocol
+from .convert.protocol.own_outputs import own_outputs, restore_protocol
 from .convert.types.converter import Converter
-from .convert.types.cycles import loosen_endless
+from .convert.types.cycles import loosen_cycles
+from .draft import Draft
 from .read.documents import Notices, Place, Read
 from .read.formats import read_source
 from .write.printer import Printed, print_spec
@@ -72,11 +80,12 @@ def import_document(
     )
     if not swap and (roots := own_outputs(source, [*events, *commands])):
         # What the readers took for a mistake, such as a frame that is a string, is meant there.
-        notices = Notices()
-        draft = restore(roots, Converter(source, notices), notices)
+        draft = Draft(source.place, Notices())
+        restore_protocol(roots, Converter(draft, source.dialect, roots))
     else:
-        draft = draft_spec(source, Converter(source, notices), notices)
-    loosen_endless(draft, notices)
+        draft = Draft(source.place, notices)
+        infer_protocol(source, Converter(draft, source.dialect))
+    loosen_cycles(draft)
     printed = print_spec(draft)
     try:
         spec = load_sources({name: text.encode() for name, text in printed.files.items()}, "")
@@ -86,7 +95,7 @@ def import_document(
             for each in error.problems
         )
         raise SpecError("", problems) from error
-    return Imported(spec, notices, printed, source.place)
+    return Imported(spec, draft.notices, printed, source.place)
 
 
 def _place_of(printed: Printed, position: Position) -> Place | None:

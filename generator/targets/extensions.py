@@ -30,7 +30,7 @@ def protocol_facts(spec: Spec) -> dict[str, Any]:
         "readers": protocol.readers,
         "stored_events": protocol.stored_events,
         "null_is_absent": protocol.null_is_absent,
-        "frames": {direction: _layout(each) for direction, each in spec.framings.items()},
+        "frames": {direction: layout_facts(each) for direction, each in spec.framings.items()},
         "envelopes": {
             key: [each.name for each in fields] for key, fields in spec.envelopes.items()
         },
@@ -47,7 +47,7 @@ def _lifecycle(spec: Spec) -> dict[str, Any]:
     return filled(per=lifecycle.per, states=states)
 
 
-def _layout(framing: Framing) -> dict[str, Any]:
+def layout_facts(framing: Framing) -> dict[str, Any]:
     flat = framing.payload is None
     return {
         "tag": framing.tag,

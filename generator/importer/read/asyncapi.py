@@ -13,7 +13,7 @@ from typing import Any
 from ...errors import quoted
 from ...model.spec import Direction, opposite
 from .documents import DocumentError, Notices, Place
-from .sources import Draft, Source, SourceMessage, members, name_of, stem
+from .sources import Dialect, Source, SourceMessage, members, name_of, stem
 
 _DIRECTIONS: dict[str, Direction] = {
     "subscribe": "event",
@@ -41,7 +41,7 @@ class _Reader:
         self._is_v2 = str(root["asyncapi"].value).startswith("2")
         self._channels: dict[Place, _Channel] = {}
         self._made: dict[tuple[Direction, Place], list[SourceMessage]] = {}
-        self._formats: set[Draft] = set()
+        self._formats: set[Dialect] = set()
         self._wanted: _Channel | None = None
 
     def read(self, wanted: str | None) -> Source:
@@ -235,7 +235,6 @@ class _Reader:
                     deprecated=message["deprecated"].value is True,
                     examples=list(examples),
                     group=group,
-                    correlation=self._correlation(message["correlationId"]),
                     union=union,
                 )
             )
@@ -273,13 +272,6 @@ class _Reader:
     def _content_type(self, message: "_Merged") -> Place:
         own = message["contentType"]
         return own if own.value else self._root["defaultContentType"]
-
-    def _correlation(self, entry: Place) -> tuple[str, ...] | None:
-        place = self._object(entry)
-        source, _, pointer = (self._text(place["location"]) if place else "").partition("#/")
-        if source != "$message.payload" or not pointer:
-            return None
-        return tuple(step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/"))
 
     def _prose(self, message: "_Merged") -> str:
         summary, description = (

@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 
 from ...errors import Problem, SpecError, quoted
-from ..convert.types.annotations import tidy
 from .asyncapi import read_asyncapi
 from .documents import SUFFIXES, DocumentError, Notices, Place, Read, open_document
 from .pointers import read_schemas
-from .sources import Source
+from .sources import Source, tidy
 
 _FORMATS = "AsyncAPI 2 or 3, OpenAPI 3, or JSON Schema from draft-04 on"
 _SCHEMA_KEYS = ("$schema", "$defs", "definitions", "$ref", "oneOf", "anyOf", "allOf", "properties")

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from ...errors import quoted
 from ...model.spec import Direction
 from .documents import DocumentError, Notices, Place
-from .sources import Draft, Source, SourceMessage, draft_of, members, name_of, stem
+from .sources import Dialect, Source, SourceMessage, dialect_of, members, name_of, stem
 
 _HOMES = ("/$defs", "/definitions", "/components/schemas")
 _OF_A_FRAME = ("$ref", "if", "oneOf", "anyOf", "allOf", "properties", "type", "enum", "const")
@@ -49,13 +49,13 @@ def read_schemas(
     )
 
 
-def dialect(root: Place) -> Draft:
+def dialect(root: Place) -> Dialect:
     if "openapi" in root:
         if str(root["openapi"].value).startswith("3.0"):
             return "openapi-3.0"
-        return draft_of(root["jsonSchemaDialect"].text) or "2020-12"
+        return dialect_of(root["jsonSchemaDialect"].text) or "2020-12"
     # pydantic states no dialect: its first version wrote `definitions`, and its second `$defs`.
-    return draft_of(root["$schema"].text) or ("draft-07" if "definitions" in root else "2020-12")
+    return dialect_of(root["$schema"].text) or ("draft-07" if "definitions" in root else "2020-12")
 
 
 def _named(root: Place) -> dict[str, Place]:

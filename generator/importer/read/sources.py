@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
 
+from ...loader.read.text import CONTROL
 from ...model.spec import Direction
 from .documents import DocumentError, Notices, Place
 
-Draft = Literal["draft-04", "draft-06", "draft-07", "2019-09", "2020-12", "openapi-3.0"]
+Dialect = Literal["draft-04", "draft-06", "draft-07", "2019-09", "2020-12", "openapi-3.0"]
 
+_STRUCTURAL_STEPS = ("", "properties", "payload", "schema", "items", "allOf", "anyOf", "oneOf")
 # What may stand beside a union without saying anything about its members.
 _ANNOTATIONS = frozenset(
     "$schema $id id $anchor $comment $defs definitions title description deprecated default "
@@ -37,8 +39,6 @@ class SourceMessage:
     """Its first tag, or else its channel if there are several."""
     replies: list[SourceMessage] = field(default_factory=list)
     """The messages of the other direction that may answer it."""
-    correlation: tuple[str, ...] | None = None
-    """The keys that lead to the frame's correlation id."""
     channels: list[str] = field(default_factory=list)
     """Each as `--channel` takes it."""
     union: Place | None = None
@@ -50,15 +50,15 @@ class Source:
     name: str
     version: str
     doc: str
-    draft: Draft
-    """The dialect of its schemas, where they state none."""
+    dialect: Dialect
+    """That of its schemas, where they state none."""
     messages: list[SourceMessage]
     place: Place
 
 
-def draft_of(uri: str) -> Draft | None:
+def dialect_of(uri: str) -> Dialect | None:
     """The dialect that a `$schema` names."""
-    drafts: tuple[Draft, ...] = ("draft-04", "draft-06", "draft-07", "2019-09", "2020-12")
+    drafts: tuple[Dialect, ...] = ("draft-04", "draft-06", "draft-07", "2019-09", "2020-12")
     return next((each for each in drafts if each in uri), None)
 
 
@@ -106,6 +106,21 @@ def name_of(schema: Place) -> str:
     if title := target["title"].text:
         return title
     return "" if target.path else stem(target)
+
+
+def source_name(place: Place) -> str:
+    """Its key among the document's schemas, or else its title, or its file's name."""
+    steps = ["", *map(str, place.path)]
+    title = place.value.get("title") if isinstance(place.value, dict) else None
+    keyed = is_definition(place)
+    if keyed or not isinstance(title, str):
+        names = [each for each in steps if each not in _STRUCTURAL_STEPS and not each.isdigit()]
+        title = steps[-1] if keyed else names[-1] if names else PurePosixPath(place.file).stem
+    return title or "Shape"
+
+
+def tidy(text: str) -> str:
+    return CONTROL.sub("", "\n".join(line.rstrip() for line in text.splitlines())).strip()
 
 
 def stem(place: Place) -> str:

@@ -3,20 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from pathlib import PurePosixPath
 
 from ...casing import readable_case, snake_case
-from ...errors import Position
 from ...model.types import AnyType, Field
 from ...targets.python.names import attributes
-from ..read.documents import Place
-from ..read.sources import is_definition
+from ..draft import NOWHERE
 
 # Leaves room below the loader's limit for a number.
 _MAX_LENGTH = 120
 _VALID = re.compile(r"[A-Z][A-Za-z0-9_]*")
-_STRUCTURAL_STEPS = ("", "properties", "payload", "schema", "items", "allOf", "anyOf", "oneOf")
-_NOWHERE = Position("", 1, 1)
 
 
 def joined_words(text: str) -> str:
@@ -31,17 +26,6 @@ def shape_name(wanted: str) -> str:
         plain = "".join(c for c in unicodedata.normalize("NFKD", wanted) if c.isascii())
         wanted = joined_words(f"Shape {plain}" if re.match(r"[\W_]*(\d|$)", plain) else plain)
     return wanted[:_MAX_LENGTH]
-
-
-def source_name(place: Place) -> str:
-    """Its key among the document's schemas, or else its title, or its file's name."""
-    steps = ["", *map(str, place.path)]
-    title = place.value.get("title") if isinstance(place.value, dict) else None
-    keyed = is_definition(place)
-    if keyed or not isinstance(title, str):
-        names = [each for each in steps if each not in _STRUCTURAL_STEPS and not each.isdigit()]
-        return steps[-1] if keyed else names[-1] if names else PurePosixPath(place.file).stem
-    return title
 
 
 class ShapeNames:
@@ -69,7 +53,7 @@ def python_names(wire_names: Iterable[str]) -> dict[str, str]:
     wire_names = list(wire_names)
     if all(re.fullmatch("[a-z](?:[a-zA-Z0-9_]*[a-zA-Z0-9])?", name) for name in wire_names):
         return {}
-    usual = attributes(tuple(Field(name, AnyType(), _NOWHERE) for name in wire_names))
+    usual = attributes(tuple(Field(name, AnyType(), NOWHERE) for name in wire_names))
     taken, chosen = {*wire_names, *usual.values()}, {}
     owners = set(wire_names)
     for wire_name, name in usual.items():

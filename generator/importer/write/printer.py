@@ -1,4 +1,4 @@
-"""Drafts as the files of a spec.
+"""A draft as the files of a spec.
 
 Printing starts from the messages, and writes each shape that they reach once: beside the messages
 of the one file that needs it, or else in `shapes.yaml`. What a type expression cannot hold, such
@@ -6,21 +6,36 @@ as a list's enum or a tagged union, becomes a shape named after its owner and fi
 own names are handed out first, so in a clash it is an invented name that gets a number.
 """
 
-from __future__ import annotations
-
 import json
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...casing import readable_case
-from ..convert.types.comparing import LIMITS, accepts
-from ..draft import Definition, DraftMessage, DraftSpec, all_fields, is_open, reached, resolved
+from ...model.constraints import BY_KEY
+from ...model.types import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    Field,
+    ListType,
+    MapType,
+    NullType,
+    NumberType,
+    ObjectType,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+    constraints_of,
+)
+from ...targets.extensions import filled
+from ..draft import ANY_OBJECT, Draft, DraftMessage, DraftShape, reached
+from ..read.documents import Place
 from .names import ShapeNames, joined_words, python_names, shape_name
 from .yaml_text import Noted, Spaced, yaml_lines
-
-if TYPE_CHECKING:
-    from ..read.documents import Place
 
 _PROTOCOL_FILE = "protocol"
 _SHARED_FILE = "shapes"
@@ -28,6 +43,19 @@ _MAX_EXPRESSION_DEPTH = 6
 _MAX_DEPTH_IN_PLACE = 8
 _MAX_UNION_ON_A_LINE = 70
 _FIELD_KEYS = ("default", "unit", "formerly", "python_name", "deprecated", "unstable")
+_WORDS: dict[type, str] = {
+    AnyType: "any",
+    NullType: "null",
+    BooleanType: "boolean",
+    StringType: "string",
+    NumberType: "number",
+    EnumType: "enum",
+    ListType: "list",
+    MapType: "map",
+    UnionType: "union",
+    Ref: "ref",
+    ObjectType: "object",
+}
 
 
 @dataclass
@@ -37,7 +65,7 @@ class Printed:
     """For each file, the source of each line, counted from 1."""
 
 
-def print_spec(spec: DraftSpec) -> Printed:
+def print_spec(spec: Draft) -> Printed:
     printed = Printed({}, {})
     for stem, content in _Printer(spec).files().items():
         lines = list(yaml_lines(content, spec.place))
@@ -48,22 +76,44 @@ def print_spec(spec: DraftSpec) -> Printed:
     return printed
 
 
-def _limits(definition: Definition) -> dict[str, Any]:
-    takes = LIMITS.get(definition.kind, {})
-    return {key: definition.keys[key] for key in takes if key in definition.keys}
+def _word(type_: Type) -> str:
+    """What kind of type it is. For one without parts, that is its whole type expression."""
+    if isinstance(type_, NumberType) and type_.integer:
+        return "integer"
+    return "object" if type_ == ANY_OBJECT else _WORDS[type(type_)]
 
 
-def _is_written_out(definition: Definition) -> bool:
+def _limits(shape: DraftShape) -> dict[str, Any]:
+    return {each.key: each.value for each in constraints_of(shape.type)}
+
+
+def _takes(type_: Type, key: str) -> bool:
+    return (
+        isinstance(type_, StringType | NumberType | ListType)
+        and type_.json_type in BY_KEY[key].applies_to
+    )
+
+
+def _tag(shape: DraftShape) -> str | None:
+    return shape.type.tag if isinstance(shape.type, UnionType) else None
+
+
+def _is_written_out(shape: DraftShape) -> bool:
     """Whether it is more than a type expression can say."""
-    return definition.kind in ("enum", "const", "fields") or definition.tag is not None
+    return isinstance(shape.type, EnumType | ConstType | ObjectType) or _tag(shape) is not None
 
 
-def _inner_doc(field: Definition) -> str:
+def _is_object(shape: DraftShape) -> bool:
+    """Whether it can be written as a message's own `fields`."""
+    return isinstance(shape.type, ObjectType) or shape.type == ANY_OBJECT
+
+
+def _inner_doc(field: DraftShape) -> str:
     """The doc of a list's item or of a nullable type, if that gets no shape to carry it."""
-    inner = [each for each in (field.item, *field.members) if each and each.kind != "null"]
-    if len(inner) != 1 or inner[0].name or _is_written_out(inner[0]):
+    inner = [each for each in field.parts if each.type != NullType()]
+    if field.object or len(inner) != 1 or inner[0].name or _is_written_out(inner[0]):
         return ""
-    return "" if field.item and _limits(inner[0]) else inner[0].doc
+    return "" if not field.members and _limits(inner[0]) else inner[0].doc
 
 
 def _short(body: dict[str, Any]) -> Any:
@@ -71,13 +121,13 @@ def _short(body: dict[str, Any]) -> Any:
 
 
 class _Printer:
-    def __init__(self, spec: DraftSpec) -> None:
+    def __init__(self, spec: Draft) -> None:
         self._spec = spec
         self._free = ShapeNames()
-        self._names: dict[Definition, str] = {}
-        self._homes: dict[Definition, str] = {}
-        self._waiting: deque[Definition] = deque()
-        self._hosts: dict[Definition, DraftMessage] = {}
+        self._names: dict[DraftShape, str] = {}
+        self._homes: dict[DraftShape, str] = {}
+        self._waiting: deque[DraftShape] = deque()
+        self._hosts: dict[DraftShape, DraftMessage] = {}
         """Shapes that are written as the `fields` of the message that they are named after."""
         self._depth = 0
 
@@ -85,14 +135,12 @@ class _Printer:
         spec = self._spec
         self._name_shapes()
         owners = {each: self._payload_name(each) for each in spec.messages}
-        protocol = dict(spec.protocol)
         envelopes = {
             direction: self._fields(fields, fields, f"{direction.title()}Envelope", envelope=True)
             for direction, fields in spec.envelopes.items()
             if fields
         }
-        protocol |= {"envelopes": envelopes} if envelopes else {}
-        protocol = {key: Noted(value) for key, value in protocol.items()}
+        protocol = {k: Noted(v) for k, v in (spec.protocol | filled(envelopes=envelopes)).items()}
         files = {_PROTOCOL_FILE: Spaced(protocol=Noted(protocol, spec.place, spec.comments))}
 
         def section(file: str, key: str) -> Any:
@@ -108,33 +156,34 @@ class _Printer:
 
     def _name_shapes(self) -> None:
         spec = self._spec
-        roots = {_PROTOCOL_FILE: [d for side in spec.envelopes.values() for d in side.values()]}
+        roots = {_PROTOCOL_FILE: spec.envelope_shapes}
         for message in spec.messages:
-            parts = filter(None, (message.payload, message.frame, message.returns))
-            roots.setdefault(message.file, []).extend(parts)
+            roots.setdefault(message.file, []).extend(message.shapes)
             self._free.take(f"{readable_case(message.type)}{message.direction.title()}Frame")
-        for file, definitions in roots.items():
-            for each in reached(definitions):
+        for file, shapes in roots.items():
+            for each in reached(shapes):
                 self._homes[each] = _SHARED_FILE if each in self._homes else file
         used = {each.name for each in self._homes} | {m.keys.get("name") for m in spec.messages}
         for each in reached([each for each in spec.spare if each.name not in used]):
             self._homes.setdefault(each, _SHARED_FILE)
         named = [each for each in self._homes if each.name]
-        for each in sorted(named, key=lambda each: each.name != shape_name(each.name or "")):
-            self._names[each] = self._free.take(each.name or "", f"{each.name}Shape")
+        for each in sorted(named, key=lambda each: each.name != shape_name(each.name)):
+            self._names[each] = self._free.take(each.name, f"{each.name}Shape")
         self._waiting += named
 
+    def _payload(self, message: DraftMessage) -> DraftShape:
+        return message.payload.resolved if message.payload else self._spec.add(ObjectType(()))
+
     def _payload_name(self, message: DraftMessage) -> str:
-        usual, payload = readable_case(message.type), message.payload
-        shape = resolved(payload) if payload else Definition("fields")
-        if message.frame or shape.kind not in ("fields", "object"):
+        usual, shape = readable_case(message.type), self._payload(message)
+        if message.frame or not _is_object(shape):
             return usual
         if shape.name and shape.name == message.keys.get("name"):
             self._hosts.setdefault(shape, message)
             return self._names[shape]
         if shape.name:
             same = self._names[shape] == usual and shape.doc in ("", message.doc or shape.doc)
-            if same and shape.kind == "fields" and not shape.keys.keys() & set(_FIELD_KEYS):
+            if same and shape.object and not shape.keys.keys() & set(_FIELD_KEYS):
                 self._hosts.setdefault(shape, message)
             return usual
         wanted = message.keys.get("name", usual)
@@ -147,15 +196,13 @@ class _Printer:
             key: keys.pop(key) for key in ("example_envelope", "examples") if key in keys
         }
         keys.pop("name", None)
-        shape = resolved(message.payload) if message.payload else Definition("fields")
+        shape = self._payload(message)
         if message.frame:
             body |= keys | {"frame": self._reference(message.frame, name, comments)}
-        elif self._hosts.get(shape) is message or (
-            not shape.name and shape.kind in ("fields", "object")
-        ):
+        elif self._hosts.get(shape) is message or (not shape.name and _is_object(shape)):
             body = body or ({"doc": shape.doc} if shape.doc else {})
             body |= {"name": name} if name != readable_case(message.type) else {}
-            body |= keys | (self._object(shape, name) if shape.kind == "fields" else {"open": True})
+            body |= keys | (self._object(shape, name) if shape.object else {"open": True})
             if body.get("fields") == {}:
                 del body["fields"]
             comments += shape.comments
@@ -163,28 +210,27 @@ class _Printer:
         else:
             body |= keys | {"data": self._reference(shape, name, comments)}
         if message.returns:
-            owner = readable_case(message.type)
-            returns = replace(message.returns, optional=False, keys=_limits(message.returns))
-            body["returns"] = self._field(
-                message.returns if message.returns.name else returns, owner, "result"
-            )
+            # A copy, since several commands may return one shape, which is named after each.
+            returns = replace(message.returns, keys={})
+            self._homes[returns] = message.file
+            body["returns"] = self._field(returns, readable_case(message.type), "result", {})
         body = {
             key: each if key == "returns" else Noted(each) for key, each in (body | last).items()
         }
         return Noted(body, message.place, comments)
 
-    def _shape(self, shape: Definition) -> Noted:
+    def _shape(self, shape: DraftShape) -> Noted:
         name, comments = self._names[shape], list(shape.comments)
         body: dict[str, Any] = {"doc": shape.doc} if shape.doc else {}
         body |= {key: shape.keys[key] for key in ("deprecated", "unstable") if key in shape.keys}
-        if shape.kind == "fields":
+        if isinstance(shape.type, ObjectType):
             body |= self._object(shape, name)
-        elif shape.tag is not None:
+        elif isinstance(shape.type, UnionType) and shape.type.tag is not None:
             body["one_of"] = [
-                self._reference(each, name + _member_name(each, shape.tag), comments)
+                self._reference(each, name + _member_name(each, shape.type.tag), comments)
                 for each in shape.members
             ]
-            body |= {"tag": shape.tag} | ({"open": True} if shape.open else {})
+            body |= {"tag": shape.type.tag} | filled(open=shape.type.open)
         else:
             body |= self._type(shape, name, comments)
             # With no limits after it, and no union inside it, it can be a list.
@@ -193,129 +239,112 @@ class _Printer:
                 body["one_of"] = body.pop("type").split(" | ")
         return Noted(_short(body | self._examples(shape)), shape.place, comments)
 
-    def _examples(self, shape: Definition) -> dict[str, Any]:
+    def _examples(self, shape: DraftShape) -> dict[str, Any]:
         # They were checked when they were read, but the layout may have taken fields out since.
-        examples = [each for each in shape.keys.get("examples", ()) if accepts(shape, each)]
-        return {"examples": examples} if examples else {}
+        return filled(examples=list(filter(shape.accepts, shape.keys.get("examples", ()))))
 
-    def _object(self, shape: Definition, name: str) -> dict[str, Any]:
+    def _object(self, shape: DraftShape, name: str) -> dict[str, Any]:
         body: dict[str, Any] = {}
         if bases := [self._reference(each, f"{name}Base", []) for each in shape.extends]:
             body["extends"] = bases if bases[1:] else bases[0]
-        if is_open(shape) != any(map(is_open, shape.extends)):
-            body["open"] = is_open(shape)
-        every = all_fields(shape)
+        if shape.is_open != any(each.is_open for each in shape.extends):
+            body["open"] = shape.is_open
+        every, own = shape.fields, {each.name: each for each in shape.own_fields}
         # An inherited field is written again if only here it needs a `python_name`.
-        own = {key: every[key] for key in python_names(every)} if bases else {}
-        if shape.fields or own or not bases:
-            body["fields"] = self._fields(shape.fields | own, every, name)
-        return body | {k: shape.keys[k] for k in ("exactly_one_of", "reserved") if k in shape.keys}
+        own |= {key: every[key] for key in python_names(every)} if bases else {}
+        if own or not bases:
+            body["fields"] = self._fields(own.values(), every.values(), name)
+        choices = list(shape.exactly_one_of)
+        return body | filled(exactly_one_of=choices, reserved=shape.keys.get("reserved"))
 
     def _fields(
-        self,
-        own: dict[str, Definition],
-        every: dict[str, Definition],
-        owner: str,
-        envelope: bool = False,
+        self, own: Iterable[Field], every: Iterable[Field], owner: str, envelope: bool = False
     ) -> dict[str, Noted]:
-        renamed = python_names(every)
-        return {
-            key: self._field(each, owner, key, renamed.get(key), envelope)
-            for key, each in own.items()
-        }
+        renamed, written = python_names(each.name for each in every), {}
+        for each in own:
+            shape = self._spec.shapes[each.type]
+            # In JSON Schema a default may stand on the shape; here only an optional field has one.
+            default = {k: v for k, v in shape.resolved.keys.items() if k == "default"}
+            stated = default | shape.keys | filled(python_name=renamed.get(each.name))
+            keys = filled(optional=each.optional) | {
+                key: stated[key]
+                for key in _FIELD_KEYS
+                if key in stated and (each.optional or key != "default")
+            }
+            if envelope and "examples" in stated:
+                keys["example"] = stated["examples"][0]
+            written[each.name] = self._field(shape, owner, each.name, keys)
+        return written
 
-    def _field(
-        self,
-        field: Definition,
-        owner: str,
-        key: str,
-        python_name: str | None = None,
-        envelope: bool = False,
-    ) -> Noted:
-        usual = owner + joined_words(key)
-        comments: list[str] = []
-        if not field.doc and not field.name and (doc := _inner_doc(field)):
-            field = replace(field, doc=doc)
-        too_deep = field.kind == "fields" and self._depth >= _MAX_DEPTH_IN_PLACE
-        doc, keys, inside = "" if field.name else field.doc, field.keys, {}
-        body: dict[str, Any]
-        if field.name or field.tag is not None or too_deep:
-            body, doc = {"type": self._reference(field, usual, comments)}, ""
-        elif field.kind == "fields":
-            name = self._free.take(*filter(None, [field.title]), usual)
-            body, comments = {"name": name} if name != usual else {}, list(field.comments)
+    def _field(self, shape: DraftShape, owner: str, key: str, keys: dict[str, Any]) -> Noted:
+        """`keys` are those that belong to the field, and not to its type."""
+        usual, doc = owner + joined_words(key), shape.doc or _inner_doc(shape)
+        is_object = isinstance(shape.type, ObjectType)
+        comments, inside = list(shape.comments), {}
+        too_deep = is_object and self._depth >= _MAX_DEPTH_IN_PLACE
+        if shape.name or _tag(shape) is not None or too_deep:
+            doc, comments = "", []
+            body: dict[str, Any] = {"type": self._reference(shape, usual, comments)}
+        elif is_object:
+            name = self._free.take(*filter(None, [shape.title]), usual)
+            body = {"name": name} if name != usual else {}
             self._depth += 1
-            inside = self._object(field, name)
+            inside = self._object(shape, name)
             self._depth -= 1
         else:
-            comments = list(field.comments)
-            body = self._type(field, usual, comments)
-        body |= {"optional": True} if field.optional else {}
-        # In JSON Schema a default may stand on the shape; here only a field has one.
-        if "default" in (shape := resolved(field)).keys:
-            keys = {"default": shape.keys["default"]} | keys
-        body |= {each: keys[each] for each in _FIELD_KEYS if each in keys}
-        body |= {"python_name": python_name} if python_name else {}
-        if not field.optional:
-            body.pop("default", None)
-        examples = [keys["example"]] if "example" in keys else keys.get("examples", [])
-        if envelope and examples:
-            body["example"] = examples[0]
-        elif examples and not field.name and field.kind not in ("const", "enum", "boolean"):
+            body = self._type(shape, usual, comments)
+        examples = () if "example" in keys else shape.keys.get("examples", ())
+        if examples and not (shape.name or shape.values or shape.type == BooleanType()):
             shown = ", ".join(f"`{json.dumps(each, ensure_ascii=False)}`" for each in examples)
             gap = "\n\n" if "\n" in doc or doc[-1:] not in ".!?" else " "
             doc = f"{doc}{gap}For example: {shown}.".strip()
-        body |= {"doc": doc} if doc else {}
-        return Noted(_short(body | inside), field.place, comments)
+        return Noted(_short(body | keys | filled(doc=doc) | inside), shape.place, comments)
 
-    def _type(self, definition: Definition, name: str, comments: list[str]) -> dict[str, Any]:
+    def _type(self, shape: DraftShape, name: str, comments: list[str]) -> dict[str, Any]:
         """The keys that say what it holds, for anything but an object or a tagged union."""
-        values = definition.values
-        if definition.kind == "const":
-            return {"const": next(iter(values))}
-        if definition.kind == "enum":
+        type_, values = shape.type, shape.values
+        if isinstance(type_, ConstType):
+            return {"const": type_.value}
+        if isinstance(type_, EnumType):
             body: dict[str, Any] = {"enum": list(values)}
             if any(values.values()):
-                body = {"type": "integer"} if isinstance(next(iter(values)), int) else {}
+                body = {"type": "integer"} if isinstance(type_.base, NumberType) else {}
                 body["enum"] = {value: Noted(doc or None) for value, doc in values.items()}
-            body |= (
-                {"reserved": definition.keys["reserved"]} if "reserved" in definition.keys else {}
-            )
-            return body | ({"open": True} if definition.open else {})
-        members = definition.members if definition.kind == "union" else [definition]
-        plain = [each for each in members if each is definition or not each.name]
+            return body | filled(reserved=shape.keys.get("reserved"), open=type_.open)
+        plain = [each for each in shape.members if not each.name] if shape.members else [shape]
         limits = {key: value for each in plain for key, value in _limits(each).items()}
         # A limit beside a union holds for every member that it fits.
         agreed = all(
-            _limits(each) == {k: v for k, v in limits.items() if k in LIMITS.get(each.kind, ())}
+            _limits(each) == {k: v for k, v in limits.items() if _takes(each.type, k)}
             for each in plain
         )
         limits = limits if agreed else {}
-        return {"type": self._expression(definition, name, comments, 0, agreed), **limits}
+        return {"type": self._expression(shape, name, comments, 0, agreed), **limits}
 
     def _expression(
-        self, definition: Definition, name: str, comments: list[str], depth: int, limited: bool
+        self, shape: DraftShape, name: str, comments: list[str], depth: int, limited: bool
     ) -> str:
         """With `limited`, the caller writes the limits of a union's members."""
-        if definition.kind == "union":
-            several = sum(each.kind != "null" for each in definition.members) > 1
+        if members := shape.members:
+            several = sum(each.type != NullType() for each in members) > 1
             own = not self._free.is_free(name)
             parts = []
-            for each in definition.members:
+            for each in members:
                 wanted = name + (_member_name(each) if several else "Value" if own else "")
                 parts.append(self._part(each, wanted, comments, depth, limited))
             return " | ".join(dict.fromkeys(parts))
-        if definition.item is None:
-            return definition.kind
-        if definition.kind == "ref":
-            return self._reference(definition.item, name, comments)
-        if definition.kind == "map":
-            return f"map<{self._part(definition.item, f'{name}Value', comments, depth + 1)}>"
-        item = self._part(definition.item, f"{name}Item", comments, depth + 1)
-        return f"({item})[]" if "|" in item else f"{item}[]"
+        match shape.type, shape.parts:
+            case Ref(), [target]:
+                return self._reference(target, name, comments)
+            case MapType(), [value]:
+                return f"map<{self._part(value, f'{name}Value', comments, depth + 1)}>"
+            case ListType(), items:
+                item = self._part(items[0], f"{name}Item", comments, depth + 1) if items else "any"
+                return f"({item})[]" if "|" in item else f"{item}[]"
+        return _word(shape.type)
 
     def _part(
-        self, part: Definition, name: str, comments: list[str], depth: int, limited: bool = False
+        self, part: DraftShape, name: str, comments: list[str], depth: int, limited: bool = False
     ) -> str:
         needs_shape = _is_written_out(part) or (_limits(part) and not limited)
         if part.name or needs_shape or depth > _MAX_EXPRESSION_DEPTH:
@@ -323,21 +352,20 @@ class _Printer:
         comments += part.comments
         return self._expression(part, name, comments, depth, False)
 
-    def _reference(self, definition: Definition, wanted: str, comments: list[str]) -> str:
-        """The name of its shape, which is made if there is none."""
-        while definition.kind == "ref" and definition.item and not definition.name:
-            comments += definition.comments
-            definition = definition.item
-        if definition not in self._names:
-            self._names[definition] = self._free.take(*filter(None, [definition.title]), wanted)
-            self._waiting.append(definition)
-        return self._names[definition]
+    def _reference(self, shape: DraftShape, wanted: str, comments: list[str]) -> str:
+        """The shape's name. One that has none gets it now, and is written under `shapes`."""
+        while isinstance(shape.type, Ref) and not shape.name:
+            comments += shape.comments
+            shape = self._spec.shapes[shape.type]
+        if shape not in self._names:
+            self._names[shape] = self._free.take(*filter(None, [shape.title]), wanted)
+            self._waiting.append(shape)
+        return self._names[shape]
 
 
-def _member_name(member: Definition, tag: str | None = None) -> str:
+def _member_name(member: DraftShape, tag: str | None = None) -> str:
     """What sets a union's member apart: its tag's value, its first field, or its kind."""
-    fields = all_fields(member)
-    for each in [fields[tag]] if tag is not None else [member, *fields.values()]:
-        if each.kind == "const":
-            return joined_words(f"x {next(iter(each.values))}")[1:]
-    return joined_words(next(iter(fields), "object" if member.kind == "fields" else member.kind))
+    for each in [member.at(tag)] if tag is not None else [member, *map(member.at, member.fields)]:
+        if each and isinstance(each.type, ConstType):
+            return joined_words(f"x {each.type.value}")[1:]
+    return joined_words(next(iter(member.fields), _word(member.type)))

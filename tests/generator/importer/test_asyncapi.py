@@ -81,7 +81,7 @@ def test_what_the_server_receives_is_a_command(document):
         ("event", "Down"),
     ]
     ping, pong, up, _ = source.messages
-    assert (ping.replies, ping.correlation, ping.group) == ([pong], ("meta", "id"), "health")
+    assert (ping.replies, ping.group) == ([pong], "health")
     assert [each.value for each in ping.examples] == [{"type": "ping"}]
     assert up.group.endswith("news")
     assert notices == []

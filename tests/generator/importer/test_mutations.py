@@ -120,6 +120,8 @@ def requiring(**fields):
         (A, {"A": requiring(a=A)}, "requires itself", "a: {type: A, optional: true}"),
         (A, {"A": requiring(b=B), "B": requiring(a=A)}, "requires itself", "b: B"),
         (A, {"A": {"type": "array", "items": A, "minItems": 1}}, "requires itself", "any"),
+        (A, {"A": {"anyOf": [{"allOf": [A]}]}}, "only a reference to itself", "A: any"),
+        (A, {"A": {"anyOf": [B]}, "B": {"oneOf": [A]}}, "only a reference to itself", "B: any"),
     ],
 )
 def test_what_no_spec_can_hold_is_a_notice(field, shapes, notice, written):

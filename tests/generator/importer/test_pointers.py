@@ -53,7 +53,7 @@ def test_a_union_that_constrains_its_members_stays_whole():
     ],
 )
 def test_the_dialect(top, draft):
-    assert source_of({**SCHEMA, **top}, events=["A"])[0].draft == draft
+    assert source_of({**SCHEMA, **top}, events=["A"])[0].dialect == draft
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,8 @@ from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from wiresmith.importer.convert.types.converter import Converter
-from wiresmith.importer.draft import DraftMessage, DraftSpec
+from wiresmith.importer.draft import Draft, DraftMessage
 from wiresmith.importer.read.documents import Notices, open_document
-from wiresmith.importer.read.sources import Source
 from wiresmith.importer.write.printer import print_spec
 from wiresmith.loader import load_sources
 from wiresmith.model.types import Ref
@@ -32,9 +31,10 @@ class Converted:
         self.document = {**record(x=schema), "$defs": shapes}
         notices = Notices()
         root = open_document("in.json", lambda _: json.dumps(self.document).encode(), notices)
-        payload = Converter(Source("p", "1", "", draft, [], root), notices).convert(root)
-        message = DraftMessage("event", "e", root, payload=payload)
-        files = print_spec(DraftSpec({"name": "p", "version": "1"}, messages=[message])).files
+        made = Draft(root, notices, protocol={"name": "p", "version": "1"})
+        payload = Converter(made, draft).convert(root)
+        made.messages = [DraftMessage("event", "e", root, payload=payload)]
+        files = print_spec(made).files
         self.spec = load_sources({name: text.encode() for name, text in files.items()}, "")
         self.text = files["messages.yaml"]
         written = YAML(typ="safe").load(self.text)

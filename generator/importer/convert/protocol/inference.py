@@ -1,65 +1,55 @@
-"""From a source's messages to the draft of a whole spec."""
+"""From a source's messages to a whole draft, where the source does not state its layout."""
 
 import re
 import unicodedata
-from typing import Any
 
 from ....model.spec import DIRECTIONS, Direction
-from ...draft import DraftSpec, reached
-from ...read.documents import Notices
+from ....targets.extensions import filled
+from ...draft import reached, widened_comment
 from ...read.sources import Source, is_definition
 from ..types.converter import Converter
-from ..types.unsupported import where
-from .layout import Layout, frames_key, infer_layout
+from .layout import frames_key, infer_layout
 from .messages import Candidate, candidates_of, check_examples, lay_out
 from .replies import Rpc, add_lands_as
 
 
-def draft_spec(source: Source, converter: Converter, notices: Notices) -> DraftSpec:
+def infer_protocol(source: Source, converter: Converter) -> None:
+    """Fills in the converter's draft."""
+    draft = converter.draft
     found: dict[Direction, list[Candidate]] = {direction: [] for direction in DIRECTIONS}
     for message in source.messages:
         is_named = is_definition(message.schema)
-        frame = (converter.shape if is_named else converter.convert)(message.schema)
+        frame = (converter.named if is_named else converter.convert)(message.schema)
         found[message.direction] += candidates_of(message, frame)
-    check_examples([*found["event"], *found["command"]], notices)
-    layouts = {
-        direction: infer_layout([each.frame for each in found[direction]])
-        for direction in DIRECTIONS
-    }
-    rpc = Rpc(found["command"], layouts["command"], converter, notices)
+    check_examples([*found["event"], *found["command"]], draft.notices)
+    layouts = {way: infer_layout([each.frame for each in found[way]]) for way in DIRECTIONS}
+    rpc = Rpc(found["command"], layouts["command"].tag, converter)
     found["event"] = rpc.with_one_result(found["event"])
-    events, commands = (lay_out(found[way], layouts[way], source, notices) for way in DIRECTIONS)
+    events, commands = (lay_out(found[way], layouts[way], source) for way in DIRECTIONS)
     add_lands_as(commands, events)
     replies = rpc.replies(commands, events)
 
-    drafts = list(dict.fromkeys(each.draft for each in (*commands, *events) if each.draft))
-    used: dict[Direction, Layout] = {
-        direction: layout
-        for direction, layout in layouts.items()
-        if any(each.direction == direction and not each.frame for each in drafts)
-    }
-    protocol: dict[str, Any] = {
+    draft.messages = list(dict.fromkeys(each.draft for each in (*commands, *events) if each.draft))
+    tagged = {each.direction for each in draft.messages if not each.frame}
+    used = {way: layout for way, layout in layouts.items() if way in tagged}
+    objects = [e for e in reached(each.frame for each in events) if e.object is e.type]
+    is_strict = objects and all(each.closed for each in objects)
+    draft.protocol = {
         "name": _protocol_name(source.name),
         "version": source.version or "1.0.0",
+        **filled(doc=source.doc, readers=not is_strict and "tolerant"),
+        **filled(frames=frames_key(used), replies=replies),
     }
-    protocol |= {"doc": source.doc} if source.doc else {}
-    objects = [e for e in reached([each.frame for each in events]) if e.kind == "fields"]
-    if not objects or not all(each.closed for each in objects):
-        protocol["readers"] = "tolerant"
-    protocol |= frames_key(used) if used else {}
-    protocol |= {"replies": replies} if replies else {}
-    envelopes = {str(direction): dict(layout.envelope) for direction, layout in used.items()}
-    spec = DraftSpec(protocol, envelopes, drafts, source.place)
+    draft.envelopes = {way: layout.envelope for way, layout in used.items()}
     # A union of messages is no shape of the spec, so nothing else would say this.
     unions = {each.source.union for each in (*events, *commands)}
-    spec.comments = [
-        f"Widened: {each.text} ({where(each.place)})"
-        for each in notices
+    draft.comments = [
+        widened_comment(each.place, each.text)
+        for each in draft.notices
         if each.kind == "widened" and each.place.parent and each.place.parent in unions
     ]
     opened = (e.union for e in (*events, *commands) if e.draft and e.union is not e.draft.frame)
-    spec.comments += (text for each in dict.fromkeys(opened) if each for text in each.comments)
-    return spec
+    draft.comments += (text for each in dict.fromkeys(opened) if each for text in each.comments)
 
 
 def _protocol_name(title: str) -> str:

@@ -1,95 +1,83 @@
-"""Finds the layout that one direction's frames share.
+"""Finds the layout that one direction's frames share, and takes frames apart by it.
 
 The tag is the key whose constant tells the most frames apart. The payload stands under a key of
 its own if most frames are just a tag, one set of shared fields and that key; otherwise frames are
 flat, and the envelope is what all of them have. A frame fits only if the layout says the same about
-it as the source does, so a poor guess costs more messages with `frame`,
-but never changes which frames are valid.
+it as the source does, so a poor guess costs more messages with `frame`, but never changes which
+frames are valid.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from ....model.framing import Framing
 from ....model.spec import Direction
-from ...draft import Definition, all_fields, is_open, resolved
+from ....model.types import AnyType, ConstType, EnumType, Field
+from ....targets.extensions import layout_facts
+from ...draft import ANY_OBJECT, NOWHERE, DraftMessage, DraftShape
+from ..types.comparing import ANNOTATION_KEYS, wire_of_fields
 
 USUAL_TAGS = ("type", "event", "method", "op", "action", "command", "kind", "event_type")
 _USUAL_PAYLOADS = ("data", "payload", "params", "body", "arguments", "args", "properties", "d")
-_ANNOTATION_KEYS = frozenset({"examples", "example", "deprecated"})
 # A longer list under the tag's key is data, and names no messages.
 _MAX_TAG_VALUES = 32
 
 
-@dataclass(frozen=True)
-class Layout:
-    tag: str = "type"
-    payload: str | None = "data"
-    """None if frames are flat."""
-    payload_optional: bool = False
-    envelope: Mapping[str, Definition] = field(default_factory=dict)
-
-    def keys(self) -> dict[str, Any]:
-        """What `protocol.frames` must say."""
-        said = {
-            "tag": self.tag != Layout.tag and self.tag,
-            "flat": self.payload is None,
-            "payload": self.payload != Layout.payload and self.payload,
-            "payload_optional": self.payload_optional,
-        }
-        return {key: value for key, value in said.items() if value or value == ""}
-
-    def fits(self, frame: Definition) -> bool:
-        fields = all_fields(frame)
-        head = {self.tag, *self.envelope}
-        if not head.isdisjoint(exclusive_fields(frame)):
-            return False
-        shared = {key: fields[key] for key in self.envelope if key in fields}
-        if wire_of_fields(shared) != wire_of_fields(self.envelope):
-            return False
-        if self.payload is None:
-            return True
-        if is_open(frame) or exclusive_fields(frame) or fields.keys() - head - {self.payload}:
-            return False
-        if (payload := fields.get(self.payload)) is None:
-            return self.payload_optional and not resolved(frame).closed
-        return payload.optional == (self.payload_optional and _may_be_empty(payload))
+def frames_key(layouts: Mapping[Direction, Framing]) -> dict[str, Any]:
+    """`protocol.frames`, without defaults, and written once if the directions agree."""
+    usual = layout_facts(Framing(NOWHERE))
+    keys = {
+        direction: {key: v for key, v in layout_facts(layout).items() if usual.get(key) != v}
+        for direction, layout in layouts.items()
+    }
+    first = next(iter(keys.values()), {})
+    if all(each == first for each in keys.values()):
+        return first
+    return {direction: each for direction, each in keys.items() if each}
 
 
-def frames_key(layouts: Mapping[Direction, Layout]) -> dict[str, Any]:
-    """`frames`, as it stands in `protocol`: once if the directions agree, or not at all."""
-    keys = {direction: layout.keys() for direction, layout in layouts.items()}
-    first, *others = keys.values()
-    if all(each == first for each in others):
-        return {"frames": first} if first else {}
-    return {"frames": {direction: each for direction, each in keys.items() if each}}
+def fits(layout: Framing, frame: DraftShape) -> bool:
+    draft, fields, head = frame.draft, frame.fields, _head(layout)
+    shared = [fields[each.name] for each in layout.envelope if each.name in fields]
+    if not head.isdisjoint(frame.exactly_one_of):
+        return False
+    if wire_of_fields(draft, shared) != wire_of_fields(draft, layout.envelope):
+        return False
+    if layout.payload is None:
+        return True
+    if frame.is_open or frame.exactly_one_of or fields.keys() - head - {layout.payload}:
+        return False
+    if (payload := fields.get(layout.payload)) is None:
+        return layout.payload_optional and not frame.resolved.closed
+    ours = layout.frame_type(AnyType(), payload.type, draft.alternatives(payload.type))
+    return payload.optional == ours.fields[-1].optional
 
 
-def infer_layout(frames: Sequence[Definition]) -> Layout:
+def infer_layout(frames: Sequence[DraftShape]) -> Framing:
     if (tag := _best_tag(frames)) is None:
-        return Layout()
+        return Framing(NOWHERE)
     tagged = [each for each in frames if tag_values(each, tag)]
     return _nested(tagged, tag) or _flat(tagged, tag)
 
 
-def tag_values(frame: Definition, tag: str) -> list[str]:
+def tag_values(frame: DraftShape, tag: str) -> list[str]:
     """The strings that the frame may have under `tag`, if it lists them."""
-    return _strings(found) if (found := all_fields(frame).get(tag)) else []
+    return _strings(found.resolved) if (found := frame.at(tag)) else []
 
 
-def _strings(definition: Definition) -> list[str]:
-    found = resolved(definition)
-    if found.kind not in ("const", "enum") or found.open or len(found.values) > _MAX_TAG_VALUES:
-        return []
-    return list(found.values) if all(isinstance(each, str) for each in found.values) else []
+def _strings(shape: DraftShape) -> list[str]:
+    values, is_open = list(shape.values), isinstance(shape.type, EnumType) and shape.type.open
+    is_tag = len(values) <= _MAX_TAG_VALUES and all(isinstance(each, str) for each in values)
+    return values if is_tag and not is_open else []
 
 
-def _best_tag(frames: Sequence[Definition]) -> str | None:
+def _best_tag(frames: Sequence[DraftShape]) -> str | None:
     held: dict[str, list[list[str]]] = {}
     for frame in frames:
-        for key, definition in all_fields(frame).items():
-            if values := _strings(definition):
+        for key, field in frame.fields.items():
+            if values := _strings(frame.draft.shapes[field.type].resolved):
                 held.setdefault(key, []).append(values)
 
     def score(key: str) -> tuple[int, int, int]:
@@ -106,109 +94,87 @@ def _best_tag(frames: Sequence[Definition]) -> str | None:
     return best if best is not None and score(best)[0] else None
 
 
-def _nested(frames: Sequence[Definition], tag: str) -> Layout | None:
+def _nested(frames: Sequence[DraftShape], tag: str) -> Framing | None:
+    draft = frames[0].draft
     holders = Counter(
         key
         for frame in frames
-        for key, each in all_fields(frame).items()
+        for key, each in frame.fields.items()
         if key != tag
         and (key in _USUAL_PAYLOADS or len(frames) > 3)
-        and resolved(each).kind in ("fields", "object")
+        and (draft.shapes[each.type].object or draft.resolve(each.type) == ANY_OBJECT)
     )
     if not holders:
         return None
     payload = max(holders, key=lambda key: (holders[key], key in _USUAL_PAYLOADS))
-    rests = [_without(all_fields(frame), (tag, payload)) for frame in frames]
-    wires = list(map(wire_of_fields, rests))
+    rests = [_fields_without(frame, (tag, payload)) for frame in frames]
+    wires = [wire_of_fields(draft, each) for each in rests]
     envelope = rests[wires.index(Counter(wires).most_common(1)[0][0])]
-    layouts = [Layout(tag, payload, optional, envelope) for optional in (False, True)]
-    best = max(layouts, key=lambda layout: sum(map(layout.fits, frames)))
+    layouts = [Framing(NOWHERE, envelope, tag, payload, optional) for optional in (False, True)]
+    counts = [sum(fits(layout, each) for each in frames) for layout in layouts]
+    fitting = max(counts)
     # In JSON-RPC, requests and notifications differ by their `id`, and either may be the fewer.
     needed = 1 / 3 if payload == "params" else 2 / 3
-    fitting = sum(map(best.fits, frames))
-    return best if fitting >= needed * len(frames) and 2 * holders[payload] >= fitting else None
+    is_usual = fitting >= needed * len(frames) and 2 * holders[payload] >= fitting
+    return layouts[counts.index(fitting)] if is_usual else None
 
 
-def _flat(frames: Sequence[Definition], tag: str) -> Layout:
-    first, *others = map(all_fields, frames)
-    exclusive = {key for frame in frames for key in exclusive_fields(frame)}
-    envelope = {
-        key: definition
-        for key, definition in _without(first, (tag, *exclusive)).items()
-        if others and all(key in each and wire(each[key]) == wire(definition) for each in others)
-    }
-    return Layout(tag, None, envelope=envelope)
-
-
-def _without(fields: Mapping[str, Definition], keys: Iterable[str]) -> dict[str, Definition]:
-    dropped = set(keys)
-    return {key: each for key, each in fields.items() if key not in dropped}
-
-
-def wire(definition: Definition) -> Hashable:
-    """Equal for two definitions only if they take the same values."""
-    return definition.optional, _wire_of_value(definition)
-
-
-def _wire_of_value(definition: Definition) -> Hashable:
-    keys = repr(sorted(_without(definition.keys, _ANNOTATION_KEYS).items()))
-    found = resolved(definition)
-    if found.name and found.kind not in ("const", "enum"):
-        return found, keys
-    return (
-        found.kind,
-        keys,
-        found.open,
-        repr(list(found.values)),
-        found.item and _wire_of_value(found.item),
-        tuple(map(_wire_of_value, found.members)),
-        wire_of_fields(all_fields(found)),
+def _flat(frames: Sequence[DraftShape], tag: str) -> Framing:
+    draft, others = frames[0].draft, [each.fields for each in frames[1:]]
+    exclusive = {key for frame in frames for key in frame.exactly_one_of}
+    envelope = tuple(
+        field
+        for field in _fields_without(frames[0], {tag, *exclusive})
+        if others and all(field.name in each for each in others)
+        if len({wire_of_fields(draft, [f]) for f in (field, *(e[field.name] for e in others))}) == 1
     )
+    return Framing(NOWHERE, envelope, tag, None)
 
 
-def wire_of_fields(fields: Mapping[str, Definition]) -> Hashable:
-    return frozenset((key, wire(each)) for key, each in fields.items())
+def _head(layout: Framing) -> set[str]:
+    return {layout.tag, *(each.name for each in layout.envelope)}
 
 
-def exclusive_fields(frame: Definition) -> list[str]:
-    """Its `exactly_one_of`, which may be inherited."""
-    found = resolved(frame)
-    inherited = [key for base in found.extends for key in exclusive_fields(base)]
-    return [*found.keys.get("exactly_one_of", ()), *inherited]
+def _fields_without(frame: DraftShape, keys: Collection[str]) -> tuple[Field, ...]:
+    return tuple(each for key, each in frame.fields.items() if key not in keys)
 
 
-def _may_be_empty(payload: Definition) -> bool:
-    found = resolved(payload)
-    if found.kind == "union":
-        return any(map(_may_be_empty, found.members))
-    if found.kind == "fields":
-        return not exclusive_fields(found) and all(e.optional for e in all_fields(found).values())
-    return found.kind in ("object", "map", "any")
+class Payloads:
+    """Gives messages the payloads and examples of their frames, which must fit the layout."""
 
+    def __init__(self, layout: Framing) -> None:
+        self._layout, self._head = layout, _head(layout)
+        self._bases: dict[DraftShape, DraftShape] = {}
 
-class Trimmer:
-    """Takes the tag and the envelope out of flat frames, and out of the shapes that they extend."""
+    def fill(self, message: DraftMessage, frame: DraftShape, examples: Sequence[Any]) -> None:
+        layout = self._layout
+        if layout.payload is None:
+            message.payload = self._without_head(frame.resolved)
+        elif payload := frame.at(layout.payload):
+            message.payload = replace(payload)
+        examples = [each for each in examples if frame.accepts(each)]
+        payloads = [layout.payload_of(each) for each in examples]
+        if any(each != {} for each in payloads):
+            message.keys["examples"] = [e for n, e in enumerate(payloads) if e not in payloads[:n]]
+        if envelope := {
+            field.name: example[field.name]
+            for example in examples[:1]
+            for field in layout.envelope
+            if field.name in example and not isinstance(frame.draft.resolve(field.type), ConstType)
+        }:
+            message.keys["example_envelope"] = envelope
 
-    def __init__(self, layout: Layout) -> None:
-        self._head = {layout.tag, *layout.envelope}
-        self._bases: dict[Definition, Definition] = {}
+    def _without_head(self, frame: DraftShape) -> DraftShape:
+        """Takes the tag and the envelope out of a flat frame, and out of what it extends."""
+        bases = [base for each in frame.extends if (base := self._base(each)).fields]
+        keys = {key: each for key, each in frame.keys.items() if key not in ANNOTATION_KEYS}
+        payload = replace(frame, name="", doc="", extends=bases, keys=keys)
+        payload.set_fields(_fields_without(frame, self._head))
+        return payload
 
-    def payload(self, frame: Definition) -> Definition:
-        found = resolved(frame)
-        bases = [self._base(resolved(each)) for each in found.extends]
-        return replace(
-            found,
-            name=None,
-            doc="",
-            fields=_without(found.fields, self._head),
-            extends=[each for each in bases if all_fields(each)],
-            open=is_open(found),
-            keys=_without(found.keys, _ANNOTATION_KEYS),
-        )
-
-    def _base(self, base: Definition) -> Definition:
-        if self._head.isdisjoint(all_fields(base)):
+    def _base(self, base: DraftShape) -> DraftShape:
+        if self._head.isdisjoint(base.fields):
             return base
         if base not in self._bases:
-            self._bases[base] = replace(self.payload(base), name=base.name, doc=base.doc)
+            self._bases[base] = replace(self._without_head(base), name=base.name, doc=base.doc)
         return self._bases[base]

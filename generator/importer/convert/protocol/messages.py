@@ -7,18 +7,22 @@ other keeps its whole frame, under a name that is still free.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ....casing import readable_case, snake_case
 from ....errors import quoted
 from ....loader.define.names import MAX_NAME_LENGTH, MESSAGE_TYPE
-from ...draft import Definition, DraftMessage, all_fields, alternatives, const_of, is_open, resolved
+from ....model.framing import Framing
+from ....model.types import AnyType, ConstType, StringType
+from ...draft import DraftMessage, DraftShape
 from ...read.documents import DocumentError, Notices, Place
 from ...read.sources import Source, SourceMessage
-from ..types.comparing import accepts, may_overlap, unwritable
-from .layout import Layout, Trimmer, tag_values, wire_of_fields
+from ..types.comparing import may_overlap, wire_of_fields
+from ..types.unions import const_of, note_optional_tag
+from ..types.unsupported import unwritable
+from .layout import Payloads, fits, tag_values
 
 _MAX_FILE_NAME = 60
 
@@ -28,10 +32,10 @@ class Candidate:
     """A message that is not yet laid out."""
 
     source: SourceMessage
-    frame: Definition
+    frame: DraftShape
     tag: str | None = None
     """The value of its tag."""
-    union: Definition | None = None
+    union: DraftShape | None = None
     """The union that is its message's frame, if it is only a member of that."""
     is_part: bool = False
     """Whether its source lists other values of the tag too."""
@@ -39,14 +43,17 @@ class Candidate:
 
     @property
     def name(self) -> str:
-        return resolved(self.frame).name or self.source.name
+        return self.frame.resolved.name or self.source.name
+
+    def note(self, text: str) -> None:
+        self.frame.draft.notices.mistake(self.source.place, text)
 
 
-def candidates_of(message: SourceMessage, frame: Definition) -> list[Candidate]:
+def candidates_of(message: SourceMessage, frame: DraftShape) -> list[Candidate]:
     """A union of objects is a message for each."""
-    members = alternatives(frame)
-    if members[1:] and all(each.kind == "fields" for each in members):
-        return [Candidate(message, each, union=resolved(frame)) for each in members]
+    members = frame.alternatives
+    if members[1:] and all(each.object for each in members):
+        return [Candidate(message, each, union=frame.resolved) for each in members]
     return [Candidate(message, frame)]
 
 
@@ -56,79 +63,70 @@ def check_examples(candidates: Sequence[Candidate], notices: Notices) -> None:
     for each in candidates:
         for example in each.source.examples:
             taken[example] = taken.get(example) or _takes(each.frame, example)
-    for example in (each for each, fits in taken.items() if not fits):
+    for example in (each for each, is_taken in taken.items() if not is_taken):
         text = "this example does not fit its schema, or has keys that are not declared there"
         text = f"this example {reason}" if (reason := unwritable(example.value)) else text
         notices.mistake(example, f"{text}; it is left out")
 
 
-def _takes(frame: Definition, example: Place) -> bool:
-    return not unwritable(example.value) and accepts(frame, example.value)
+def _takes(frame: DraftShape, example: Place) -> bool:
+    return not unwritable(example.value) and frame.accepts(example.value)
 
 
-def lay_out(
-    candidates: Sequence[Candidate], layout: Layout, source: Source, notices: Notices
-) -> list[Candidate]:
+def lay_out(candidates: Sequence[Candidate], layout: Framing, source: Source) -> list[Candidate]:
     """One direction's messages, each with its draft. Those that are one message share it."""
     split = [each for whole in candidates for each in _by_tag_value(whole, layout.tag)]
-    by_tag: dict[str | None, list[Candidate]] = {}
-    for each in split:
-        by_tag.setdefault(each.tag, []).append(each)
-    kept = {each: same for group in by_tag.values() for each, same in _repeats(group)}
+    kept = {each: same for group in _by_tag(split).values() for each, same in _repeats(group)}
     distinct = [each for each in split if kept[each] is each]
-    sharing = {tag: [each for each in group if kept[each] is each] for tag, group in by_tag.items()}
-    _check_channels(sharing, source)
-    _note_overlaps(distinct, notices)
-    for tag, (first, *others) in sharing.items():
-        if tag is not None and others and all(_is_one_message(first, each) for each in others):
-            joined = _joined([first, *others])
-            kept |= dict.fromkeys([*by_tag[tag], joined], joined)
-            distinct = [
-                joined if each is first else each for each in distinct if each not in others
-            ]
-            sharing[tag] = [joined]
+    _check_channels(_by_tag(distinct), source)
+    _note_overlaps(distinct)
+    joined: dict[str | None, Candidate] = {
+        tag: _joined(group)
+        for tag, group in _by_tag(distinct).items()
+        if tag is not None and group[1:] and all(_is_one_message(group[0], e) for e in group[1:])
+    }
+    _draft_all(list(dict.fromkeys(joined.get(each.tag, each) for each in distinct)), layout)
+    for each in split:
+        each.draft = joined.get(each.tag, same := kept[each]).draft
+        if each.draft and each.tag not in joined and _is_reportable_repeat(each, same):
+            text = f"{quoted(each.name)} has the tag and the fields of {quoted(same.name)}"
+            each.note(f"{text}, so both are {quoted(each.draft.type)}")
+            each.draft.comments.append(f"The source has this again as {each.name}.")
+    return split
 
+
+def _by_tag(candidates: Iterable[Candidate]) -> dict[str | None, list[Candidate]]:
+    groups: dict[str | None, list[Candidate]] = {}
+    for each in candidates:
+        groups.setdefault(each.tag, []).append(each)
+    return groups
+
+
+def _draft_all(messages: Sequence[Candidate], layout: Framing) -> None:
+    """Those that keep their tag take their names first."""
+    sharing, payloads = _by_tag(messages), Payloads(layout)
     types: set[str] = set()
-    trimmer = Trimmer(layout)
-    untagged = [each.frame for each in sharing.get(None, ())]
     # A tag that named a message would hide each frame without one that lists its value.
-    listed = {value for each in untagged for value in _listed(each, layout.tag)}
-    for each in distinct:
+    listed = {value for each in sharing.get(None, ()) for value in _listed(each.frame, layout.tag)}
+    for each in messages:
         if each.tag is None or sharing[each.tag][1:] or each.tag in listed:
             continue
         is_free = _is_type(each.tag) and _code_name(each.tag) not in types
-        if is_free and resolved(each.frame).kind == "fields" and layout.fits(each.frame):
+        if is_free and each.frame.object and fits(layout, each.frame):
             types.add(_code_name(each.tag))
-            each.draft = _tagged(each, layout, trimmer, notices)
+            each.draft = _tagged(each, each.tag, layout, payloads)
     any_tagged = bool(types)
-    for each in distinct:
-        if each.draft is not None:
-            continue
-        alone = each.tag is not None and not sharing[each.tag][1:]
-        each.draft = _whole_frame(each, _free_type(each.tag if alone else None, each, types))
-        if each.tag is not None and (first := sharing[each.tag][0]) is not each:
-            other = first.draft.type if first.draft else first.name
-            notices.mistake(
-                each.source.place,
-                f"{quoted(layout.tag)} is {quoted(each.tag)} in {quoted(other)} too, so each "
-                "has a 'frame', and a frame is the first of them that it fits",
+    for each in (each for each in messages if each.draft is None):
+        first, *others = sharing[each.tag]
+        each.draft = _whole_frame(each, _free_type(None if others else each.tag, each, types))
+        if each.tag is not None and first.draft and first is not each:
+            each.note(
+                f"{quoted(layout.tag)} is {quoted(each.tag)} in {quoted(first.draft.type)} too, "
+                "so each has a 'frame', and a frame is the first of them that it fits"
             )
-            each.draft.comments.append(f"Its {layout.tag} is also that of {other}.")
+            each.draft.comments.append(f"Its {layout.tag} is also that of {first.draft.type}.")
         elif each.tag is None and any_tagged and _has_free_tag(each.frame, layout.tag):
-            text = f"a frame whose {quoted(layout.tag)} names another message is never this one"
-            notices.mistake(each.source.place, text)
-    for each in split:
-        each.draft = (same := kept[each]).draft
-        if (
-            each.draft
-            and each.tag
-            and same in by_tag[each.tag]
-            and _is_reportable_repeat(each, same)
-        ):
-            text = f"{quoted(each.name)} has the tag and the fields of {quoted(same.name)}"
-            notices.mistake(each.source.place, f"{text}, so both are {quoted(each.draft.type)}")
-            each.draft.comments.append(f"The source has this again as {each.name}.")
-    return split
+            each.note(f"a frame whose {quoted(layout.tag)} names another message is never this one")
 
 
 def _is_one_message(one: Candidate, other: Candidate) -> bool:
@@ -141,13 +139,13 @@ def _is_one_message(one: Candidate, other: Candidate) -> bool:
 
 def _joined(members: Sequence[Candidate]) -> Candidate:
     first = members[0]
-    if first.union and len(alternatives(first.union)) == len(members):
+    if first.union and len(first.union.alternatives) == len(members):
         return Candidate(first.source, first.union, first.tag)
-    frame = Definition("union", first.source.union, members=[each.frame for each in members])
+    frame = first.frame.draft.union((each.frame for each in members), first.source.union)
     return Candidate(first.source, frame, first.tag)
 
 
-def _note_overlaps(candidates: Sequence[Candidate], notices: Notices) -> None:
+def _note_overlaps(candidates: Sequence[Candidate]) -> None:
     """`oneOf` refuses a frame that fits two members, and a spec reads it as the first."""
     unions: dict[Place, list[Candidate]] = {}
     for each in candidates:
@@ -160,23 +158,24 @@ def _note_overlaps(candidates: Sequence[Candidate], notices: Notices) -> None:
             (one, other) for one in unsure for other in members if one.source is not other.source
         )
         if any(may_overlap(one.frame, other.frame) for one, other in pairs):
-            notices.widened(union["oneOf"], "a frame that fits several members of 'oneOf' is taken")
+            text = "a frame that fits several members of 'oneOf' is taken"
+            members[0].frame.draft.notices.widened(union["oneOf"], text)
 
 
 def _is_reportable_repeat(repeat: Candidate, first: Candidate) -> bool:
     """False for the same message on another channel, and for a tag that lists its siblings'."""
     apart = repeat.source.channels != first.source.channels
-    return not apart and repeat.name != first.name and not repeat.is_part
+    return bool(repeat.tag) and not apart and repeat.name != first.name and not repeat.is_part
 
 
-def _listed(frame: Definition, tag: str) -> list[Any]:
-    fields = (all_fields(each).get(tag) for each in alternatives(frame))
-    return [v for field in fields if field for each in alternatives(field) for v in each.values]
+def _listed(frame: DraftShape, tag: str) -> list[Any]:
+    fields = (each.at(tag) for each in frame.alternatives)
+    return [v for field in fields if field for each in field.alternatives for v in each.values]
 
 
-def _has_free_tag(frame: Definition, tag: str) -> bool:
-    field = all_fields(frame).get(tag)
-    return field is not None and resolved(field).kind in ("string", "any")
+def _has_free_tag(frame: DraftShape, tag: str) -> bool:
+    field = frame.at(tag)
+    return field is not None and isinstance(field.resolved.type, StringType | AnyType)
 
 
 def _by_tag_value(whole: Candidate, tag: str) -> Iterator[Candidate]:
@@ -185,12 +184,13 @@ def _by_tag_value(whole: Candidate, tag: str) -> Iterator[Candidate]:
     if len(values) < 2:
         yield replace(whole, tag=values[0] if values else None)
         return
-    found, field = resolved(whole.frame), all_fields(whole.frame)[tag]
+    found, field = whole.frame.resolved, whole.frame.fields[tag]
     for value in values:
-        const = Definition("const", field.place, values={value: ""}, optional=field.optional)
+        const = found.draft.add(ConstType(value), found.draft.shapes[field.type].place)
         name = found.name and found.name + readable_case(value)
         name = found.name if _is_named_after(whole, value) else name
-        frame = replace(found, name=name, fields=found.fields | {tag: const})
+        frame = replace(found, name=name)
+        frame.set_fields((found.fields | {tag: replace(field, type=const.ref)}).values())
         yield Candidate(whole.source, frame, value, is_part=True)
 
 
@@ -202,9 +202,9 @@ def _repeats(group: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]
     """Each message, and the one that stands for it: itself, unless it only repeats another."""
     firsts: dict[object, Candidate] = {}
     for each in sorted(group, key=lambda each: not _is_named_after(each, each.tag or "")):
-        found = resolved(each.frame)
-        key = found if each.tag is None else (wire_of_fields(all_fields(found)), is_open(found))
-        yield each, firsts.setdefault(key, each)
+        found = each.frame.resolved
+        wire = wire_of_fields(found.draft, found.fields.values()), found.is_open
+        yield each, firsts.setdefault(found if each.tag is None else wire, each)
 
 
 def _check_channels(sharing: Mapping[str | None, list[Candidate]], source: Source) -> None:
@@ -235,7 +235,7 @@ def _free_type(wanted: str | None, candidate: Candidate, taken: set[str]) -> str
     if wanted is None or not _is_type(wanted):
         wanted = candidate.name if candidate.union else candidate.source.name
     if not wanted:
-        consts = ((key, const_of(each)) for key, each in all_fields(candidate.frame).items())
+        consts = ((key, const_of(candidate.frame.at(key))) for key in candidate.frame.fields)
         wanted = next((f"{key} {value}" for key, value in consts if value is not None), "")
     if not _is_type(wanted):
         wanted = "_".join(re.findall("[A-Za-z0-9]+", wanted))[: MAX_NAME_LENGTH - 8] or "message"
@@ -254,8 +254,8 @@ def file_of(group: str, direction: str) -> str:
     return re.sub(r"^(con|prn|aux|nul|com\d|lpt\d)$", r"\1-messages", stem) or f"{direction}s"
 
 
-def _new_draft(source: SourceMessage, type_: str, frame: Definition) -> DraftMessage:
-    found = resolved(frame)
+def _new_draft(source: SourceMessage, type_: str, frame: DraftShape) -> DraftMessage:
+    found = frame.resolved
     draft = DraftMessage(source.direction, type_, source.place, doc=source.doc or found.doc)
     draft.file = file_of(source.group, source.direction)
     if deprecated := found.keys.get("deprecated") or (source.deprecated and "Do not use it."):
@@ -271,48 +271,19 @@ def _whole_frame(candidate: Candidate, type_: str) -> DraftMessage:
     return draft
 
 
-def _tagged(
-    candidate: Candidate, layout: Layout, trimmer: Trimmer, notices: Notices
-) -> DraftMessage:
-    assert candidate.tag is not None
-    found, fields = resolved(candidate.frame), all_fields(candidate.frame)
-    draft = _new_draft(candidate.source, candidate.tag, found)
-    if (tag := fields[layout.tag]).optional:
-        text = f"the tag {quoted(layout.tag)} is not required here, and the spec requires it"
-        notices.mistake(tag.place or candidate.source.place, text)
-    if layout.payload is None:
-        draft.payload = trimmer.payload(found)
+def _tagged(candidate: Candidate, tag: str, layout: Framing, payloads: Payloads) -> DraftMessage:
+    found = candidate.frame.resolved
+    draft = _new_draft(candidate.source, tag, found)
+    if (field := found.fields[layout.tag]).optional:
+        note_optional_tag(found.draft.shapes[field.type], layout.tag, candidate.source.place)
+    payloads.fill(draft, found, [*_examples(candidate), *found.keys.get("examples", ())])
+    if layout.payload is not None:
+        draft.comments += found.comments
+    elif found.name and draft.payload and draft.payload.fields:
         # Generators put a channel's name before the message's, which the spec has no use for.
         own = candidate.source.name
-        name = own if (found.name or "").endswith(f"_{own}") else found.name
-        if name and all_fields(draft.payload):
-            draft.keys["name"] = name
-    else:
-        draft.comments += found.comments
-        if layout.payload in fields:
-            draft.payload = replace(fields[layout.payload], optional=False)
-    frames = [*_examples(candidate), *found.keys.get("examples", ())]
-    add_examples(draft, [each for each in frames if accepts(found, each)], layout)
+        draft.keys["name"] = own if own and found.name.endswith(f"_{own}") else found.name
     return draft
-
-
-def add_examples(draft: DraftMessage, frames: Sequence[Any], layout: Layout) -> None:
-    """Splits whole frames into payloads and an envelope."""
-    head, payloads = {layout.tag, *layout.envelope}, []
-    for frame in frames:
-        flat = {key: value for key, value in frame.items() if key not in head}
-        payload = flat if layout.payload is None else frame.get(layout.payload, {})
-        if payload not in payloads:
-            payloads.append(payload)
-    if any(each != {} for each in payloads):
-        draft.keys["examples"] = payloads
-    for frame in frames[:1]:
-        envelope = {
-            key: frame[key]
-            for key, field in layout.envelope.items()
-            if key in frame and resolved(field).kind != "const"
-        }
-        draft.keys |= {"example_envelope": envelope} if envelope else {}
 
 
 def _examples(candidate: Candidate) -> list[Any]:

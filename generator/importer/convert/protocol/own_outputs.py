@@ -4,20 +4,22 @@ Their `x-wiresmith` objects hold the protocol's settings, the layout and each me
 Types still come from the schemas, so that an edit to one is not lost.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ....model.framing import Framing
 from ....model.spec import DIRECTIONS, Direction
-from ....targets.extensions import KEY
-from ...draft import Definition, DraftMessage, DraftSpec, all_fields
-from ...read.documents import DocumentError, Notices, Place
+from ....model.types import AnyType, Field
+from ....targets.extensions import KEY, filled
+from ...draft import NOWHERE, Draft, DraftMessage
+from ...read.documents import DocumentError, Place
 from ...read.sources import Source
-from ..types.annotations import description, facts_in_comment, without_repeats
-from ..types.comparing import accepts
+from ..types.annotations import description, stated_facts, without_repeats
+from ..types.comparing import wire_of_fields
 from ..types.converter import Converter
-from .layout import Layout, Trimmer, frames_key, tag_values, wire_of_fields
-from .messages import add_examples, file_of
+from .layout import Payloads, fits, frames_key, tag_values
+from .messages import file_of
 
 _DEFAULTS = {"readers": "strict", "stored_events": True, "null_is_absent": False}
 _MESSAGE_KEYS = (
@@ -25,14 +27,6 @@ _MESSAGE_KEYS = (
     *("scope", "lands_as", "during", "enters"),
 )
 _ACTIONS: dict[str, Direction] = {"send": "event", "receive": "command"}
-
-
-def stated_facts(place: Place) -> Place | None:
-    """Its `x-wiresmith`, which JSON Schema holds as the text of a comment."""
-    if isinstance(place[KEY].value, dict):
-        return place[KEY]
-    facts = facts_in_comment(place["$comment"].text)
-    return place.holding("$comment", facts) if isinstance(facts, dict) else None
 
 
 def own_outputs(source: Source, pointers: Sequence[str]) -> list[Place]:
@@ -45,61 +39,48 @@ def own_outputs(source: Source, pointers: Sequence[str]) -> list[Place]:
     return roots if whole and stated else []
 
 
-def restore(roots: Sequence[Place], converter: Converter, notices: Notices) -> DraftSpec:
-    """`roots` is one AsyncAPI document, or `event.json`, `command.json` or both."""
-    facts = stated_facts(roots[0])
+def restore_protocol(roots: Sequence[Place], converter: Converter) -> None:
+    """Fills in the converter's draft from one AsyncAPI document, or one or both frame schemas."""
+    draft, facts = converter.draft, stated_facts(roots[0])
     assert facts is not None
-    protocol = {
-        key: each.value
+    layouts = {direction: _layout(facts["frames"][direction]) for direction in DIRECTIONS}
+    draft.place = facts
+    draft.protocol = {
+        key: _lifecycle(each) if key == "lifecycle" else each.value
         for key, each in facts.items()
-        if key not in ("envelopes", "events", "commands") and _DEFAULTS.get(key) != each.value
-    }
-    if doc := description(roots[0]["info"]):
-        protocol["doc"] = doc
-    if "lifecycle" in facts:
-        protocol["lifecycle"] = _lifecycle(facts["lifecycle"])
-    converter.restoring, converter.null_is_absent = True, bool(protocol.get("null_is_absent"))
-    spec = DraftSpec(protocol, place=facts)
-    layouts = {}
-    for direction in DIRECTIONS:
-        stated = facts["frames"][direction]
-        layouts[direction] = Layout(
-            stated["tag"].text,
-            None if stated["flat"].value else stated["payload"].text,
-            stated["payload_optional"].value is True,
-        )
-    protocol.pop("frames", None)
-    protocol |= frames_key(layouts)
+        if key not in ("frames", "envelopes", "events", "commands")
+        and _DEFAULTS.get(key) != each.value
+    } | filled(doc=description(roots[0]["info"]), frames=frames_key(layouts))
     for root in roots:
-        read = _from_asyncapi if "asyncapi" in root else _from_schema
-        spec.messages += read(root, spec, layouts, converter)
         if "asyncapi" in root:
-            payloads = {
-                _shape_name(each[KEY]) for _, each in root["components"]["messages"].items()
-            }
-            shapes = root["components"]["schemas"].items()
-            spec.spare += (converter.shape(each) for name, each in shapes if name not in payloads)
-    if roots[1:]:
-        _share_shapes(spec)
+            _read_asyncapi(root, layouts, converter)
+        else:
+            _read_schema(root, converter)
     id_ = facts["replies"]["id"]
-    has_envelope = not all(each.frame for each in spec.messages if each.direction == "command")
-    if not has_envelope and id_.text in (each.text for each in facts["envelopes"]["command"]):
+    has_envelope = not all(each.frame for each in draft.messages if each.direction == "command")
+    if not has_envelope and id_.text in _envelope_keys(facts, "command"):
         # No frame shows the envelope, and `replies` must still find its field.
-        spec.envelopes.setdefault("command", {}).setdefault(id_.text, Definition("any", id_))
-    if not any(each.direction == "event" for each in spec.messages):
-        _drop_what_needs_events(spec, facts, notices)
-    return spec
+        field = Field(id_.text, draft.add(AnyType(), id_).ref, NOWHERE)
+        draft.envelopes["command"] = draft.envelopes.get("command") or (field,)
+    if not any(each.direction == "event" for each in draft.messages):
+        _drop_what_needs_events(draft)
 
 
-def _drop_what_needs_events(spec: DraftSpec, facts: Place, notices: Notices) -> None:
+def _drop_what_needs_events(draft: Draft) -> None:
     """`command.json` alone names events that it does not hold."""
-    dropped = [spec.protocol.pop(key, None) for key in ("lifecycle", "replies")]
-    for message in spec.messages:
+    dropped = [draft.protocol.pop(key, None) for key in ("lifecycle", "replies")]
+    for message in draft.messages:
         dropped += (message.keys.pop(key, None) for key in ("during", "lands_as"))
         dropped.append(message.returns)
         message.returns = None
     if any(dropped):
-        notices.mistake(facts, "replies and order are left out; add --events event.json for them")
+        text = "replies and order are left out; add --events event.json for them"
+        draft.notices.mistake(draft.place, text)
+
+
+def _layout(facts: Place) -> Framing:
+    payload = None if facts["flat"].value else facts["payload"].text
+    return Framing(NOWHERE, (), facts["tag"].text, payload, facts["payload_optional"].value is True)
 
 
 def _lifecycle(facts: Place) -> dict[str, Any]:
@@ -107,50 +88,51 @@ def _lifecycle(facts: Place) -> dict[str, Any]:
     return {"per": facts["per"].text, "states": states} if "per" in facts else {"states": states}
 
 
-def _envelope(
-    root: Place, direction: Direction, fields: dict[str, Definition]
-) -> dict[str, Definition]:
-    facts = stated_facts(root)
-    names = [each.text for each in facts["envelopes"][direction]] if facts else []
-    return {name: fields[name] for name in names if name in fields}
+def _envelope_keys(facts: Place, direction: Direction) -> list[str]:
+    return list(dict.fromkeys(each.text for each in facts["envelopes"][direction]))
 
 
-def _from_asyncapi(
-    root: Place, spec: DraftSpec, layouts: dict[Direction, Layout], converter: Converter
-) -> Iterator[DraftMessage]:
+def _read_asyncapi(root: Place, layouts: dict[Direction, Framing], converter: Converter) -> None:
     for _, operation in root["operations"].items():
         if (direction := _ACTIONS.get(operation["action"].text)) is None:
             raise DocumentError(operation, "an operation's action is 'send' or 'receive'")
         for place in (each.followed() for each in operation["messages"]):
-            facts, frame = place[KEY], converter.convert(place["payload"])
-            draft = _message(direction, facts, place, converter)
-            draft.file = file_of(operation["tags"][0]["name"].text, direction)
-            draft.doc = without_repeats(description(place), ("deprecated", "unstable"))
-            examples = [each["payload"].value for each in place["examples"]]
-            examples = [each for each in examples if accepts(frame, each)]
-            layout, fields = layouts[direction], all_fields(frame)
-            tags = [] if "frame" in facts else tag_values(frame, layout.tag)
-            if len(tags) == 1:
-                envelope = spec.envelopes.setdefault(direction, _envelope(root, direction, fields))
-                layout = replace(layout, envelope=envelope)
-            if len(tags) != 1 or not layout.fits(frame):
-                name = facts["frame"].text
-                shapes = root["components"]["schemas"]
-                draft.frame = (
-                    converter.shape(shapes[name]) if _refers_only_to(place, name) else frame
-                )
-                draft.keys |= {"examples": examples} if examples else {}
-            else:
-                draft.type = tags[0]
-                if layout.payload is not None:
-                    draft.payload = fields.get(layout.payload)
-                else:
-                    named = root["components"]["schemas"].get(_shape_name(facts))
-                    draft.payload = _flat_payload(
-                        frame, layout, converter.shape(named) if named else None
-                    )
-                add_examples(draft, examples, layout)
-            yield draft
+            message = _asyncapi_message(root, place, direction, layouts[direction], converter)
+            message.file = file_of(operation["tags"][0]["name"].text, direction)
+            converter.draft.messages.append(message)
+    payloads = {_shape_name(each[KEY]) for _, each in root["components"]["messages"].items()}
+    shapes = root["components"]["schemas"].items()
+    converter.draft.spare += (
+        converter.named(each) for name, each in shapes if name not in payloads
+    )
+
+
+def _asyncapi_message(
+    root: Place, place: Place, direction: Direction, layout: Framing, converter: Converter
+) -> DraftMessage:
+    draft, shapes = converter.draft, root["components"]["schemas"]
+    facts, frame = place[KEY], converter.convert(place["payload"])
+    message = _message(direction, facts, place, converter)
+    message.doc = without_repeats(description(place), ("deprecated", "unstable"))
+    examples = [each["payload"].value for each in place["examples"]]
+    tags = [] if "frame" in facts else tag_values(frame, layout.tag)
+    if len(tags) == 1:
+        keys, fields = _envelope_keys(root[KEY], direction), frame.fields
+        envelope = tuple(fields[key] for key in keys if key in fields)
+        layout = replace(layout, envelope=draft.envelopes.setdefault(direction, envelope))
+    if len(tags) != 1 or not fits(layout, frame):
+        name = facts["frame"].text
+        message.frame = converter.named(shapes[name]) if _refers_only_to(place, name) else frame
+        message.keys |= filled(examples=list(filter(frame.accepts, examples)))
+        return message
+    message.type = tags[0]
+    Payloads(layout).fill(message, frame, examples)
+    # A flat frame repeats the fields of its payload's shape, and wins if the two differ.
+    if layout.payload is None and message.payload and (stated := shapes.get(_shape_name(facts))):
+        named = converter.named(stated)
+        if len({wire_of_fields(draft, e.fields.values()) for e in (named, message.payload)}) == 1:
+            message.payload = named
+    return message
 
 
 def _refers_only_to(message: Place, shape: str) -> bool:
@@ -159,36 +141,25 @@ def _refers_only_to(message: Place, shape: str) -> bool:
     return any(each["$ref"].text == f"#/components/schemas/{shape}" for each in references)
 
 
-def _flat_payload(frame: Definition, layout: Layout, named: Definition | None) -> Definition:
-    """A flat frame repeats the fields of its payload's shape, and wins if the two differ."""
-    payload = Trimmer(layout).payload(frame)
-    same = named and wire_of_fields(all_fields(named)) == wire_of_fields(all_fields(payload))
-    return named if named and same else payload
-
-
-def _from_schema(
-    root: Place, spec: DraftSpec, layouts: dict[Direction, Layout], converter: Converter
-) -> Iterator[DraftMessage]:
-    facts = stated_facts(root)
+def _read_schema(root: Place, converter: Converter) -> None:
+    facts, tagged = stated_facts(root), root.get("then") or root
+    required, properties = {each.text for each in tagged["required"]}, tagged["properties"]
     for direction in DIRECTIONS:
         if not facts or f"{direction}s" not in facts:
             continue
-        tagged = root.get("then") or root
-        required = {each.text for each in tagged["required"]}
-        fields = {
-            key: replace(converter.convert(each), optional=key not in required)
-            for key, each in tagged["properties"].items()
-            if key in (name.text for name in facts["envelopes"][direction])
-        }
-        spec.envelopes[direction] = _envelope(root, direction, fields)
+        converter.draft.envelopes[direction] = tuple(
+            Field(key, converter.convert(properties[key]).ref, NOWHERE, key not in required)
+            for key in _envelope_keys(facts, direction)
+            if key in properties
+        )
         for each in facts[f"{direction}s"]:
             place = root["$defs"][_shape_name(each)]
             if place.value is None:
                 raise DocumentError(each, f"the shape of {each['type'].text!r} is not in $defs")
-            draft, shape = _message(direction, each, place, converter), converter.shape(place)
-            draft.file = file_of("", direction)
-            draft.frame, draft.payload = (shape, None) if "frame" in each else (None, shape)
-            yield draft
+            message, shape = _message(direction, each, place, converter), converter.named(place)
+            message.file = file_of("", direction)
+            message.frame, message.payload = (shape, None) if "frame" in each else (None, shape)
+            converter.draft.messages.append(message)
 
 
 def _shape_name(facts: Place) -> str:
@@ -209,31 +180,3 @@ def _message(
     type_ = facts["type"].text or place["name"].text or place.key
     returns = converter.convert(facts["returns"]) if "returns" in facts else None
     return DraftMessage(direction, type_, place, keys=keys, returns=returns)
-
-
-def _share_shapes(spec: DraftSpec) -> None:
-    """Each file is complete in itself, so a shape that both directions use is there twice."""
-    firsts: dict[str, Definition] = {}
-    seen: set[Definition] = set()
-    waiting: list[Definition] = []
-
-    def shared(definition: Definition) -> Definition:
-        if definition.name:
-            definition = firsts.setdefault(definition.name, definition)
-        if definition not in seen:
-            seen.add(definition)
-            waiting.append(definition)
-        return definition
-
-    for envelope in spec.envelopes.values():
-        envelope.update({key: shared(each) for key, each in envelope.items()})
-    for message in spec.messages:
-        message.payload = message.payload and shared(message.payload)
-        message.frame = message.frame and shared(message.frame)
-        message.returns = message.returns and shared(message.returns)
-    while waiting:
-        each = waiting.pop()
-        each.item = each.item and shared(each.item)
-        each.members = list(map(shared, each.members))
-        each.extends = list(map(shared, each.extends))
-        each.fields = {key: shared(field) for key, field in each.fields.items()}

@@ -11,12 +11,13 @@ from dataclasses import replace
 from typing import Any
 
 from ....errors import quoted
-from ...draft import Definition, all_fields, is_open, resolved
-from ...read.documents import Notices, Place
+from ....model.types import AnyType, ObjectType, UnionType
+from ...draft import DraftShape
+from ...read.documents import Place
 from ...read.sources import SourceMessage
-from ..types.comparing import accepts
+from ..types.comparing import wire, wire_of_fields
 from ..types.converter import Converter
-from .layout import Layout, tag_values, wire, wire_of_fields
+from .layout import tag_values
 from .messages import Candidate
 
 # A request's id, and the keys under which a response repeats it.
@@ -41,16 +42,12 @@ def add_lands_as(commands: Sequence[Candidate], events: Sequence[Candidate]) -> 
 class Rpc:
     """The requests of a protocol and their responses, if it has them."""
 
-    def __init__(
-        self, commands: Sequence[Candidate], layout: Layout, converter: Converter, notices: Notices
-    ) -> None:
-        self._converter, self._notices, self._tag = converter, notices, layout.tag
-        keys = {key for each in commands for key in all_fields(each.frame)}
+    def __init__(self, commands: Sequence[Candidate], tag: str, converter: Converter) -> None:
+        self._converter, self._draft, self._tag = converter, converter.draft, tag
+        keys = {key for each in commands for key in each.frame.fields}
         self._id = next((key for key in _IDS if key in keys), "")
-        self._requests = [
-            each for each in commands if self._id and self._id in all_fields(each.frame)
-        ]
-        self._values: dict[SourceMessage, Definition] = {}
+        self._requests = [each for each in commands if self._id and self._id in each.frame.fields]
+        self._values: dict[SourceMessage, DraftShape] = {}
         self._result: Candidate | None = None
         self._refusal: Candidate | None = None
 
@@ -70,18 +67,18 @@ class Rpc:
         first, key = results[0], _value_key(results[0])
 
         def head(each: Candidate) -> object:
-            fields = {name: field for name, field in all_fields(each.frame).items() if name != key}
-            return _value_key(each), wire_of_fields(fields), is_open(each.frame)
+            fields = (field for name, field in each.frame.fields.items() if name != key)
+            return _value_key(each), wire_of_fields(self._draft, fields), each.frame.is_open
 
         results = [each for each in results if head(each) == head(first)]
-        self._values = {each.source: all_fields(each.frame)[key] for each in results}
+        self._values = {e.source: self._draft.shapes[e.frame.fields[key].type] for e in results}
         self._result = _merged(results, key) if results[1:] else first
         if self._refusal in results:
             self._refusal = self._result
         return [self._result if e is first else e for e in events if e not in results[1:]]
 
     def _reply_id(self, event: Candidate) -> str:
-        fields = all_fields(event.frame)
+        fields = event.frame.fields
         if tag_values(event.frame, self._tag) or not (_value_key(event) or _code_path(event)):
             return ""
         # With an `id` alone, only a `result` or an `error` makes it a response.
@@ -99,11 +96,11 @@ class Rpc:
         for name, place in _siblings(first).items():
             if _GENERAL_RESPONSE.fullmatch(name):
                 found = Candidate(
-                    SourceMessage("event", name, place, place), self._converter.shape(place)
+                    SourceMessage("event", name, place, place), self._converter.named(place)
                 )
                 if self._reply_id(found):
                     text = f"{quoted(name)} answers the commands, so it is an event too"
-                    self._notices.widened(place, text)
+                    self._draft.notices.widened(place, text)
                     yield found
 
     def replies(self, commands: Sequence[Candidate], events: Sequence[Candidate]) -> dict[str, Any]:
@@ -114,15 +111,13 @@ class Rpc:
             value, id_ = _value_key(result), self._reply_id(result)
             replies["result"] = {"event": types[result.frame], "id": id_, "value": value}
             for each in commands:
-                if each.draft and self._id in all_fields(each.frame):
+                if each.draft and self._id in each.frame.fields:
                     each.draft.returns = self._returns(each, value)
         if (refusal := self._refusal) and refusal.frame in types:
             code, id_ = _code_path(refusal), self._reply_id(refusal)
             replies["refusal"] = {"event": types[refusal.frame], "id": id_, "code": code}
-            fields = all_fields(refusal.frame)
-            if "jsonrpc" in fields and accepts(
-                all_fields(fields["error"])["code"], _INVALID_REQUEST
-            ):
+            codes = _error_code(refusal) if "jsonrpc" in refusal.frame.fields else None
+            if codes and codes.accepts(_INVALID_REQUEST):
                 replies["refusal"]["malformed"] = _INVALID_REQUEST
         answers = {each["event"] for each in replies.values()}
         for draft in (each.draft for each in commands if each.draft):
@@ -130,63 +125,60 @@ class Rpc:
                 draft.keys["lands_as"] = others
         return {"id": self._id, **replies} if replies else {}
 
-    def _returns(self, command: Candidate, key: str) -> Definition | None:
+    def _returns(self, command: Candidate, key: str) -> DraftShape | None:
         if stated := [self._values[e] for e in command.source.replies if e in self._values]:
             return _union_of_distinct(stated)
-        stem, place = command.name.removesuffix("Request"), resolved(command.frame).place
+        stem, place = command.name.removesuffix("Request"), command.frame.resolved.place
         home = place.parent if place else None
         if home and f"{stem}Result" in home:
-            return Definition(
-                "ref", home[f"{stem}Result"], item=self._converter.shape(home[f"{stem}Result"])
-            )
+            result = home[f"{stem}Result"]
+            return self._draft.add(self._converter.named(result).ref, result)
         if home and f"{stem}Response" in home:
-            value = all_fields(self._converter.shape(home[f"{stem}Response"])).get(key)
+            value = self._converter.named(home[f"{stem}Response"]).at(key)
             # A response that only inherits its value says nothing of it.
-            if value and resolved(value).kind not in ("union", "any"):
+            if value and not isinstance(value.resolved.type, UnionType | AnyType):
                 return value
         return None
 
 
 def _siblings(candidate: Candidate) -> dict[str, Place]:
-    place = resolved(candidate.frame).place
+    place = candidate.frame.resolved.place
     return dict(place.parent.items()) if place and place.parent else {}
 
 
 def _value_key(event: Candidate) -> str:
-    return next((key for key in _VALUES if key in all_fields(event.frame)), "")
+    return next((key for key in _VALUES if key in event.frame.fields), "")
+
+
+def _error_code(event: Candidate) -> DraftShape | None:
+    return error.at("code") if (error := event.frame.at("error")) else None
 
 
 def _code_path(event: Candidate) -> str:
-    fields = all_fields(event.frame)
-    if "error" in fields and "code" in all_fields(fields["error"]):
+    fields = event.frame.fields
+    if _error_code(event):
         return "error.code"
     # The Debug Adapter Protocol's way: a response has a `message` only if it is no success.
     return "message" if {"success", "message", "request_seq"} <= fields.keys() else ""
 
 
-def _union_of_distinct(values: Sequence[Definition]) -> Definition:
-    distinct = list({wire(replace(each, optional=False)): each for each in values}.values())
-    if not distinct[1:]:
-        return distinct[0]
-    members = [replace(each, optional=False) for each in distinct]
-    return Definition("union", values[0].place, members=members)
+def _union_of_distinct(values: Sequence[DraftShape]) -> DraftShape:
+    first, *others = {wire(each): each for each in values}.values()
+    return first.draft.union([first, *others], values[0].place) if others else first
 
 
 def _merged(results: Sequence[Candidate], key: str) -> Candidate:
-    first = results[0]
-    values = [all_fields(each.frame)[key] for each in results]
+    first, draft = results[0], results[0].frame.draft
+    fields = [each.frame.fields[key] for each in results]
+    values = [draft.shapes[each.type] for each in fields]
     # Where one of them takes any JSON, it takes what the others do.
-    anything = [v for v in values if all(accepts(v, each) for each in _ONE_OF_EACH_KIND)]
-    value = replace(
-        _union_of_distinct(anything[:1] or values), optional=any(v.optional for v in values)
+    anything = [each for each in values if all(map(each.accepts, _ONE_OF_EACH_KIND))]
+    value = _union_of_distinct(anything[:1] or values)
+    field = replace(fields[0], type=value.ref, optional=any(each.optional for each in fields))
+    type_ = ObjectType(
+        tuple((first.frame.fields | {key: field}).values()), open=first.frame.is_open
     )
-    frame = Definition(
-        "fields",
-        resolved(first.frame).place,
-        name="Response",
-        fields=all_fields(first.frame) | {key: value},
-        open=is_open(first.frame),
-    )
+    frame = DraftShape(draft, type_, first.frame.resolved.place, name="Response")
     examples = [example for each in results for example in each.source.examples]
     source = replace(first.source, name="response", doc="The answer to a command.")
     return Candidate(replace(source, examples=examples), frame)

@@ -4,15 +4,16 @@ import html
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from .... import markdown
-from ....loader.read.text import CONTROL
+from ....model.types import ObjectType
 from ....targets.extensions import KEY, SOURCE
-from ...draft import Definition
-from ...read.documents import Notices, Place
-from .comparing import accepts, unwritable
-from .unsupported import shown
+from ...draft import Draft, DraftShape
+from ...read.documents import Place
+from ...read.sources import tidy
+from .unsupported import shown, unwritable
 
 _NAME = re.compile(r"[A-Z][A-Za-z0-9]*")
 # The facts that are keys of the language as they stand, each with the kind of its value.
@@ -30,24 +31,29 @@ _DEFAULT_IN_PROSE = re.compile(r"(?:\A|\n\n)Default: `(.+)`\.\Z")
 _DEFAULT_IN_HTML = re.compile(r"^Default: <code>(.+)</code>\.\Z", re.MULTILINE)
 
 
-def facts_of(place: Place) -> dict[str, Any]:
-    """What our own outputs state beside a schema: under a key, or as the text of a comment."""
+def stated_facts(place: Place) -> Place | None:
+    """Its `x-wiresmith`, which JSON Schema holds as the text of a comment."""
     if not isinstance(schema := place.value, dict):
-        return {}
-    facts = schema.get(KEY)
-    if facts is None and isinstance(comment := schema.get("$comment"), str) and KEY in comment:
-        facts = facts_in_comment(comment)
-    if not isinstance(facts, dict):
-        return {}
+        return None
+    if isinstance(schema.get(KEY), dict):
+        return place[KEY]
+    if isinstance(comment := schema.get("$comment"), str):
+        # Any other comment is not one of ours.
+        with suppress(ValueError, TypeError, KeyError, RecursionError):
+            if isinstance(facts := json.loads(comment)[KEY], dict):
+                return place.holding("$comment", facts)
+    return None
+
+
+def facts_of(place: Place) -> dict[str, Any]:
+    """What our own outputs state beside a schema, but for values of the wrong kind."""
+    facts = found.value if (found := stated_facts(place)) else {}
     return {key: each for key, each in facts.items() if isinstance(each, _KEYS.get(key, object))}
 
 
-def facts_in_comment(comment: str) -> object:
-    """None if the comment is not one of ours."""
-    try:
-        return json.loads(comment)[KEY]
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return None
+def null_is_absent(draft: Draft, schema: Place) -> bool:
+    """Whether one of our outputs lets this field be null only to say that it is absent."""
+    return bool(draft.protocol.get("null_is_absent") and facts_of(schema).get("null_is_absent"))
 
 
 def without_repeats(doc: str, keys: Iterable[str]) -> str:
@@ -57,10 +63,10 @@ def without_repeats(doc: str, keys: Iterable[str]) -> str:
     return doc
 
 
-def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str, list[Place]]:
-    """Copies the layers' annotations to the definition, and returns the default and examples.
+def describe(shape: DraftShape, layers: list[Place], own: bool) -> dict[str, list[Place]]:
+    """Copies the layers' annotations to the shape, and returns the default and examples.
 
-    Those go to `keep_fitting_values` once the definition is complete. With `own`, the layers are
+    Those go to `keep_fitting_values` once the shape is complete. With `own`, the layers are
     from one of our outputs.
     """
     values: dict[str, list[Place]] = {}
@@ -69,18 +75,18 @@ def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str
             continue
         facts, doc = facts_of(place), tidy(description(place))
         if own and (found := _DEFAULT_IN_PROSE.search(doc)):
-            doc = _take_default(definition, found)
-        definition.doc = without_repeats(doc, _REPEATS.keys() & facts.keys()) or definition.doc
+            doc = _take_default(shape, found)
+        shape.doc = without_repeats(doc, _REPEATS.keys() & facts.keys()) or shape.doc
         if schema.get("deprecated") is True:
-            definition.keys["deprecated"] = "Do not use it."
-        definition.keys |= {key: facts[key] for key in _KEYS if facts.get(key)}
+            shape.keys["deprecated"] = "Do not use it."
+        shape.keys |= {key: facts[key] for key in _KEYS if facts.get(key)}
         if facts.get("in_place"):
             # These are the marks of the field that it was written in, which has them too.
-            definition.keys.pop("deprecated", None)
-            definition.keys.pop("unstable", None)
+            shape.keys.pop("deprecated", None)
+            shape.keys.pop("unstable", None)
         # pydantic gives every field its own name for a title, which says nothing of its type.
-        if definition.kind == "fields" and _NAME.fullmatch(place["title"].text):
-            definition.title = schema["title"]
+        if isinstance(shape.type, ObjectType) and _NAME.fullmatch(place["title"].text):
+            shape.title = schema["title"]
         if "default" in schema:
             values["default"] = [place["default"]]
         if isinstance(schema.get("examples"), list) and schema["examples"] != facts.get("enum"):
@@ -88,10 +94,6 @@ def describe(definition: Definition, layers: list[Place], own: bool) -> dict[str
         elif "example" in schema:
             values["examples"] = [place["example"]]
     return values
-
-
-def tidy(text: str) -> str:
-    return CONTROL.sub("", "\n".join(line.rstrip() for line in text.splitlines())).strip()
 
 
 def description(place: Place) -> str:
@@ -105,7 +107,7 @@ def description(place: Place) -> str:
     return _DEFAULT_IN_HTML.sub(lambda found: f"Default: `{html.unescape(found[1])}`.", source)
 
 
-def _take_default(definition: Definition, found: re.Match[str]) -> str:
+def _take_default(shape: DraftShape, found: re.Match[str]) -> str:
     """Our AsyncAPI moves a default that its tools would act on into the description."""
     try:
         value = json.loads(found[1])
@@ -113,24 +115,22 @@ def _take_default(definition: Definition, found: re.Match[str]) -> str:
         return found.string
     if not isinstance(value, dict | list):
         return found.string
-    definition.keys["default"] = value
+    shape.keys["default"] = value
     return found.string[: found.start()]
 
 
-def keep_fitting_values(
-    definition: Definition, values: dict[str, list[Place]], notices: Notices
-) -> None:
-    """Gives the definition its default and examples, but for those that a spec would refuse."""
+def keep_fitting_values(shape: DraftShape, values: dict[str, list[Place]]) -> None:
+    """Gives the shape its default and examples, but for those that a spec would refuse."""
     for key, places in values.items():
         fitting = []
         for place in places:
             reason = unwritable(place.value)
-            if not reason and accepts(definition, place.value):
+            if not reason and shape.accepts(place.value):
                 fitting.append(place.value)
             else:
                 what = f"the {key.removesuffix('s')} {shown(place.value)}"
-                notices.mistake(
+                shape.draft.notices.mistake(
                     place, f"{what} {reason or 'does not fit its type'}, and is left out"
                 )
         if fitting:
-            definition.keys[key] = fitting[0] if key == "default" else fitting
+            shape.keys[key] = fitting[0] if key == "default" else fitting

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
 
 from ...read.documents import DocumentError, Place
 
@@ -39,6 +40,15 @@ _ASSERTIONS = frozenset(
 )
 
 
+class Properties(NamedTuple):
+    declared: dict[str, dict[Place, Place]]
+    """Each field's schemas, by the layer that declares it."""
+    extras: dict[Place, Place]
+    """The schemas for other keys, by layer."""
+    patterned: Parts
+    """The schemas for keys that match a pattern."""
+
+
 class Conjunction:
     """The schemas that `parts` lead to. Bases come before what adds to them.
 
@@ -54,7 +64,7 @@ class Conjunction:
         self.hidden: list[Place] = []
         self.broken: list[tuple[Place, str]] = []
         self.impossible = False
-        self._refs_hide = refs_hide
+        self.refs_hide = refs_hide
         seen = set()
         waiting = [(part, True, False) for part in reversed(parts)]
         while waiting:
@@ -92,6 +102,25 @@ class Conjunction:
             if keyword in layer and isinstance(layer[keyword], kind):
                 yield place[keyword]
 
+    @cached_property
+    def properties(self) -> Properties:
+        declared: dict[str, dict[Place, Place]] = {}
+        extras, patterned = {}, []
+        for place, layer in self.layers.items():
+            for keyword in ("properties", "patternProperties"):
+                for key in layer[keyword] if isinstance(layer.get(keyword), dict) else ():
+                    if keyword == "properties":
+                        declared.setdefault(key, {})[place] = place[keyword][key]
+                    elif one := _ONE_NAME.fullmatch(key):
+                        name = re.sub(r"\\(.)", r"\1", one[1])
+                        declared.setdefault(name, {})[place] = place[keyword][key]
+                    else:
+                        patterned.append(place[keyword][key])
+            for keyword in ("unevaluatedProperties", "additionalProperties"):
+                if keyword in layer:
+                    extras[place] = place[keyword]
+        return Properties(declared, extras, tuple(patterned))
+
     def stated_kinds(self) -> list[str] | None:
         """What every `type` allows, or None if there is none."""
         allowed = None
@@ -119,7 +148,7 @@ class Conjunction:
         """Whether we came by a member that extends the schema which lists it, as in OpenAPI."""
         if (target := _target(member)) is None or target not in self.layers:
             return False
-        return union.parent in Conjunction((target,), self._refs_hide).layers
+        return union.parent in Conjunction((target,), self.refs_hide).layers
 
     def adds_nothing_to(self, base: "Conjunction") -> bool:
         """Whether it allows all that `base` does, going by their keywords."""
@@ -134,28 +163,6 @@ class Conjunction:
                 elif keyword not in UNIONS or place[keyword] in unions:
                     return False
         return True
-
-
-def properties_of(
-    schemas: Conjunction,
-) -> tuple[dict[str, dict[Place, Place]], dict[Place, Place], Parts]:
-    """By layer, the schemas of each field and those of other keys; then those of key patterns."""
-    declared: dict[str, dict[Place, Place]] = {}
-    extras, patterned = {}, []
-    for place, layer in schemas.layers.items():
-        for keyword in ("properties", "patternProperties"):
-            for key in layer[keyword] if isinstance(layer.get(keyword), dict) else ():
-                if keyword == "properties":
-                    declared.setdefault(key, {})[place] = place[keyword][key]
-                elif one := _ONE_NAME.fullmatch(key):
-                    name = re.sub(r"\\(.)", r"\1", one[1])
-                    declared.setdefault(name, {})[place] = place[keyword][key]
-                else:
-                    patterned.append(place[keyword][key])
-        for keyword in ("unevaluatedProperties", "additionalProperties"):
-            if keyword in layer:
-                extras[place] = place[keyword]
-    return declared, extras, tuple(patterned)
 
 
 def _target(place: Place) -> Place | None:

@@ -1,101 +1,99 @@
-"""The limits of strings, numbers and lists: the tightest that a spec can hold."""
+"""The constraints of strings, numbers and lists: the tightest that a spec can hold."""
 
-import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TypeVar
 
-from .... import patterns
+from ....model.constraints import CONSTRAINTS, Constraint, Count, Format, Pattern, intersect
 from ....model.formats import CHECKED_FORMATS
+from ....model.types import ListType, NumberType, StringType
+from ....patterns import PatternError
+from ....values.scalars import has_values
 from ...read.documents import Place
-from .comparing import unwritable
 from .conjunctions import Conjunction
+from .unsupported import Widenings, unwritable
 
-Widen = Callable[[Place, str], None]
+_Limited = TypeVar("_Limited", StringType, NumberType, ListType)
 
 # The highest minimum and maximum that a spec may state for a length or a number of items.
 _HIGHEST_MINIMUM, _HIGHEST_MAXIMUM = 1000, 2**31 - 1
 _FORMAT_OF_PATTERN = {each.pattern: name for name, each in CHECKED_FORMATS.items()}
 
 
-def _numbers(schemas: Conjunction, keyword: str) -> list[Place]:
-    return [each for each in schemas.each(keyword) if type(each.value) in (int, float)]
-
-
-def counts(schemas: Conjunction, of: str, widen: Widen) -> dict[str, Any] | None:
-    """The limits on `length` or on `items`, or None if no value meets them."""
-    keys: dict[str, Any] = {}
-    for each in _numbers(schemas, f"min{of.title()}"):
-        if each.value > _HIGHEST_MINIMUM:
-            widen(
-                each,
-                f"a minimum count of {each.value} is lowered to the limit of {_HIGHEST_MINIMUM}",
-            )
-        if each.value > keys.get(f"min_{of}", 0):
-            keys[f"min_{of}"] = min(int(each.value), _HIGHEST_MINIMUM)
-    for each in _numbers(schemas, f"max{of.title()}"):
-        if each.value > _HIGHEST_MAXIMUM:
-            widen(each, f"a maximum count of {each.value} is not checked")
-        else:
-            keys[f"max_{of}"] = min(int(each.value), keys.get(f"max_{of}", _HIGHEST_MAXIMUM))
-    return keys if keys.get(f"min_{of}", 0) <= keys.get(f"max_{of}", _HIGHEST_MAXIMUM) else None
-
-
-def string_limits(schemas: Conjunction, widen: Widen) -> dict[str, Any] | None:
-    if (keys := counts(schemas, "length", widen)) is None:
+def constrained(type_: _Limited, schemas: Conjunction, widenings: Widenings) -> _Limited | None:
+    """The type with the constraints of the schemas, or None if no value meets them all."""
+    integer = isinstance(type_, NumberType) and type_.integer
+    bounds, _ = intersect(_bounds(schemas, type_.json_type, integer, widenings))
+    type_ = replace(type_, constraints=bounds)
+    if not has_values(type_):
         return None
-    lengths = keys.get("min_length", 0), keys.get("max_length")
-    pattern = None
-    for each in schemas.each("pattern", str):
+    patterns = schemas.each(Pattern.keyword, str)
+    for place in (each for each in patterns if type_.json_type in Pattern.applies_to):
+        # Our outputs spell a checked format as its pattern.
+        name = _FORMAT_OF_PATTERN.get(place.value)
+        both, left_out = intersect(
+            [*type_.constraints, Format(name) if name else Pattern(place.value)]
+        )
         try:
-            if reason := unwritable(each.value):
-                widen(each, f"the pattern {reason}, and is not checked")
-            elif pattern not in (None, each.value):
-                widen(each, f"a string has one pattern, so {each.value} is not checked")
-            elif patterns.shortest_match(each.value, *lengths) is None:
-                return None
+            if reason := unwritable(place.value):
+                widenings.append((place, f"the pattern {reason}, and is not checked"))
+            elif left_out:
+                text = f"a string has one pattern, so {place.value} is not checked"
+                widenings.append((place, text))
+            elif has_values(matching := replace(type_, constraints=both)):
+                type_ = matching
             else:
-                pattern = each.value
-        except patterns.PatternError as error:
-            widen(each, f"the pattern {each.value} is not checked: {error}")
-    if pattern in _FORMAT_OF_PATTERN:
-        return {"format": _FORMAT_OF_PATTERN[pattern], **keys}
-    for each in schemas.each("format", str):
-        checked = CHECKED_FORMATS.get(each.value)
-        if checked and (pattern or patterns.shortest_match(checked.pattern, *lengths) is None):
-            widen(each, f"the format {each.value} is not checked beside the string's other limits")
-        elif each.value and each.value.isprintable():
-            keys["format"] = each.value
-    return keys | ({"pattern": pattern} if pattern else {})
+                return None
+        except PatternError as error:
+            widenings.append((place, f"the pattern {place.value} is not checked: {error}"))
+    return type_ if isinstance(type_, ListType) else _with_format(type_, schemas, widenings)
 
 
-def number_limits(schemas: Conjunction, integer: bool, widen: Widen) -> dict[str, Any] | None:
-    keys: dict[str, Any] = {}
-    for each in schemas.each("format", str):
-        if each.value and each.value.isprintable() and each.value not in CHECKED_FORMATS:
-            keys["format"] = each.value
-    # The upper bound, mirrored, is a lower one.
-    ends = []
-    for name, sign in (("minimum", 1), ("maximum", -1)):
-        exclusive = f"exclusive{name.title()}"
-        bounds = [
-            # In draft-04 the exclusive keyword is a flag on the other.
-            (sign * layer[key], key == exclusive or layer.get(exclusive) is True, place[key])
-            for place, layer in schemas.layers.items()
-            for key in (name, exclusive)
-            if type(layer.get(key)) in (int, float)
-        ]
-        if not bounds:
+def _with_format(type_: _Limited, schemas: Conjunction, widenings: Widenings) -> _Limited:
+    for place in reversed(list(schemas.each(Format.keyword, str))):
+        format_ = Format(place.value)
+        if not (place.value and place.value.isprintable()) or format_.flaw(type_.json_type, ()):
             continue
-        low, strict, place = max(bounds, key=lambda each: each[:2])
-        if (bound := _exact(sign * low, integer)) is None:
-            widen(place, f"the bound {sign * low} is not checked: it is beyond exact numbers")
-            continue
-        keys[f"exclusive_{name}" if strict else name] = bound
-        if integer:
-            ends.append(math.floor(low) + 1 if strict else math.ceil(low))
-        else:
-            ends.append(math.nextafter(low, math.inf) if strict else low)
-    return None if len(ends) == 2 and ends[0] > -ends[1] else keys
+        both, left_out = intersect([*type_.constraints, format_])
+        if not left_out and has_values(formatted := replace(type_, constraints=both)):
+            type_ = formatted
+        elif format_.checked:
+            text = f"the format {place.value} is not checked beside the string's other limits"
+            widenings.append((place, text))
+    return type_
+
+
+def _bounds(
+    schemas: Conjunction, json_type: str, integer: bool, widenings: Widenings
+) -> Iterator[Constraint]:
+    """The constraints whose value is a number."""
+    kinds = {e.keyword: e for e in CONSTRAINTS if json_type in e.applies_to}
+    for keyword in (each for each in kinds if kinds[each] not in (Pattern, Format)):
+        for place in (each for each in schemas.each(keyword) if type(each.value) in (int, float)):
+            # In draft-04, `exclusiveMinimum` is a flag on `minimum`.
+            flag = f"exclusive{keyword.title()}"
+            is_flagged = flag in kinds and place.parent and place.parent[flag].value is True
+            kind = kinds[flag if is_flagged else keyword]
+            if issubclass(kind, Count):
+                value = _count(place, widenings)
+            elif (value := _exact(place.value, integer)) is None:
+                text = f"the bound {place.value} is not checked: it is beyond exact numbers"
+                widenings.append((place, text))
+            if value is not None:
+                yield kind(value)
+
+
+def _count(place: Place, widenings: Widenings) -> float | None:
+    count = place.value
+    if place.key.startswith("max"):
+        if count <= _HIGHEST_MAXIMUM:
+            return int(count)
+        widenings.append((place, f"a maximum count of {count} is not checked"))
+        return None
+    if count > _HIGHEST_MINIMUM:
+        text = f"a minimum count of {count} is lowered to the limit of {_HIGHEST_MINIMUM}"
+        widenings.append((place, text))
+    return int(min(count, _HIGHEST_MINIMUM)) if count > 0 else None
 
 
 def _exact(bound: float, integer: bool) -> float | None:

@@ -1,195 +1,160 @@
-"""Builds the definition of one kind of JSON value: a string, number, list, map or object.
+"""Lists, maps and objects, and `allOf` of a named object as `extends`."""
 
-Items and fields go back to the `Converter`. As there, None stands for "no value fits".
-"""
-
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from ....errors import quoted
-from ....model.formats import CHECKED_FORMATS
-from ...draft import Definition
-from ...read.documents import Notices, Place
-from .annotations import facts_of
-from .comparing import unwritable
-from .conjunctions import Conjunction, Parts, asserts, properties_of
-from .constraints import Widen, counts, number_limits, string_limits
-from .inheritance import Origins
+from ....model.constraints import MaxItems, intersect
+from ....model.types import AnyType, Field, ListType, MapType, ObjectType, Type
+from ...draft import ANY_OBJECT, NOWHERE, Draft, DraftShape
+from ...read.documents import Place
+from .annotations import facts_of, null_is_absent
+from .conjunctions import Conjunction, Parts, asserts
+from .constraints import constrained
 from .unions import presences, union_of
-from .unsupported import conditional_names, shown
+from .unsupported import Widenings, conditional_names, shown, unwritable
 
-if TYPE_CHECKING:
-    from .converter import Converter
+_MAX_GENERATIONS = 30
 
 
-class KindBuilder:
-    def __init__(self, converter: Converter, notices: Notices) -> None:
-        self._converter, self._notices = converter, notices
+@dataclass
+class Containers:
+    """What `schemas` allow of an array, or of an object. It adds to `widenings`."""
 
-    def build(
-        self,
-        kind: str,
-        schemas: Conjunction,
-        choices: Place | None,
-        widenings: list[tuple[Place, str]],
-    ) -> Definition | None:
-        """`choices` is a union that only says which fields are present. Adds to `widenings`."""
+    draft: Draft
+    schemas: Conjunction
+    inner: Callable[[Parts, bool], DraftShape | None]
+    """The converter, for an item or a field, and whether that needs a shape in any case."""
+    widenings: Widenings
 
-        def widen(place: Place, text: str) -> None:
-            widenings.append((place, text))
+    def _widen(self, place: Place, text: str) -> None:
+        self.widenings.append((place, text))
 
-        match kind:
-            case "object":
-                return self._object(schemas, choices, widen)
-            case "array":
-                return self._list(schemas, widen)
-            case "string":
-                return self._string(schemas, widen)
-            case "integer" | "number":
-                keys = number_limits(schemas, kind == "integer", widen)
-                if keys is None:
-                    return None
-                return Definition("integer" if kind == "integer" else "number", keys=keys)
-        return Definition("null" if kind == "null" else "boolean")
-
-    def _string(self, schemas: Conjunction, widen: Widen) -> Definition | None:
-        if (keys := string_limits(schemas, widen)) is None:
+    def array(self) -> DraftShape | None:
+        schemas = self.schemas
+        if (type_ := constrained(ListType(AnyType()), schemas, self.widenings)) is None:
             return None
-        if keys.get("format") in CHECKED_FORMATS and not any(schemas.each("pattern")):
-            for place in schemas.each("format", str):
-                text = f"the format {place.value} will be checked, which not every validator does"
-                self._notices.mistake(place, text)
-        return Definition("string", keys=keys)
-
-    def _list(self, schemas: Conjunction, widen: Widen) -> Definition | None:
-        if (keys := counts(schemas, "items", widen)) is None:
-            return None
+        least, most = type_.limits
         rest = tuple(schemas.each("items", (dict, bool)))
-        places: list[Parts] = []
+        first: list[Place] = []
         for prefix in (*schemas.each("prefixItems", list), *schemas.each("items", list)):
-            places += ((each,) for each in prefix)
+            first += prefix
             if any(each != prefix.value[0] for each in prefix.value) or any(map(_restricts, rest)):
-                widen(prefix, "each item may be of any of the tuple's types, in any order")
+                self._widen(prefix, "each item may be of any of the tuple's types, in any order")
         if any(schemas.each("items", list)):
             rest = tuple(schemas.each("additionalItems"))
-        members = [each for parts in places if (each := self._converter.definition(parts, parts))]
-        if keys.get("max_items", len(places) + 1) > len(places) or not places:
-            if more := self._converter.definition(rest, rest) if rest else Definition("any"):
+        members = [shape for each in first if (shape := self.inner((each,), False))]
+        if most is None or most > len(first) or not first:
+            if more := self.inner(rest, False):
                 members.append(more)
-                if more.kind == "any" and places and len({shown(p[0].value) for p in places}) == 1:
-                    widen(places[0][0], "the types of the first items are not checked")
-            elif keys.get("min_items", 0) > len(places):
-                return None
+                if more.type == AnyType() and len({shown(each.value) for each in first}) == 1:
+                    self._widen(first[0], "the types of the first items are not checked")
             else:
-                keys["max_items"] = len(places)
-        if not members:
-            if keys.get("min_items"):
+                most = len(first)
+        most = most if members else 0
+        if most is not None:
+            if least > most:
                 return None
-            keys["max_items"] = 0
+            type_ = replace(type_, constraints=intersect([*type_.constraints, MaxItems(most)])[0])
         item = members[0] if len(members) == 1 else union_of(members)
-        return Definition("list", item=item or Definition("any"), keys=keys)
+        return self.draft.add(ListType(item.ref if item else AnyType(), type_.constraints))
 
-    def _object(
-        self, schemas: Conjunction, choices: Place | None, widen: Widen
-    ) -> Definition | None:
-        declared, extras, patterned = properties_of(schemas)
+    def object(self, choices: Place | None, own: bool) -> DraftShape:
+        """`choices` is a union that only says which fields are present."""
+        schemas = self.schemas
+        declared, extras, patterned = schemas.properties
         required = dict.fromkeys(
             name for each in schemas.each("required", list) for name in map(str, each.value)
         )
         for place in schemas.each("required", bool):
-            self._notices.mistake(place, "'required' is a list on the object; this is passed over")
+            text = "'required' is a list on the object; this is passed over"
+            self.draft.notices.mistake(place, text)
         asked = presences(choices.value) or {} if choices else {}
-        conditional = list(conditional_names(schemas, self._converter.refs_hide))
+        conditional = list(conditional_names(schemas))
         closed = any(each.value is False for each in extras.values())
-        typed = tuple(each for each in extras.values() if _restricts(each))
-        if not (
-            declared
-            or required
-            or asked
-            or conditional
-            or self._is_record(schemas)
-            or (closed and not patterned)
-        ):
-            return self._map(typed, patterned, closed, widen)
-        for place in (*typed, *patterned) if not closed else patterned:
-            widen(place, "other keys may hold any value")
-        definition = Definition("fields", closed=closed and not patterned)
-        definition.open = not definition.closed and bool(extras or patterned)
-        origins: Origins = {}
+        typed = () if closed else tuple(each for each in extras.values() if _restricts(each))
+        sealed = closed and not patterned
+        # Our outputs write `properties` for every shape with `fields`, even with none.
+        is_record = own and any(schemas.each("properties"))
+        if not (declared or required or asked or conditional or is_record or sealed):
+            return self._map(typed, patterned, closed)
+        for place in (*typed, *patterned):
+            self._widen(place, "other keys may hold any value")
+        is_open, fields = not sealed and bool(extras or patterned), []
         for name in dict.fromkeys([*declared, *required, *asked, *(() if closed else conditional)]):
-            written = declared.get(name, {})
             if reason := unwritable(name):
-                place = next(iter(written.values()), schemas.own[-1])
-                widen(place, f"the key {shown(name)} {reason}, so any other key is taken")
-                definition.open, definition.closed = True, False
-                continue
-            parts = tuple(written.values())
-            for layer, extra in extras.items():
-                if layer in written or patterned or extra.pointer.endswith("unevaluatedProperties"):
-                    continue
-                if extra.value is False:
-                    widen(extra, f"{quoted(name)} is taken, though one of the schemas refuses it")
-                elif asserts(extra.value):
-                    parts = (*parts, extra)
-            field = self._converter.definition(parts, parts) if parts else Definition("any")
-            if (
-                field
-                and self._converter.null_is_absent
-                and parts
-                and facts_of(parts[0]).get("null_is_absent")
-            ):
-                field, asked = (
-                    self._without_null(field),
-                    asked | ({name: False} if name in asked else {}),
-                )
-            if field is None and name not in required:
-                if definition.open and name not in _former_names(declared):
-                    widen(parts[-1], f"the key {quoted(name)} is not refused")
-                continue
-            field = definition.fields[name] = field or self._converter.definition_or_any(parts)
-            field.optional = name not in required
-            origins[name] = parts, field.optional
-        if choices:
-            present = [definition.fields.get(name) for name in asked]
-            plain = all(each and each.optional for each in present) and not any(asked.values())
-            if plain and choices.pointer.endswith("oneOf"):
-                definition.keys["exactly_one_of"] = list(asked)
-            else:
-                widen(choices, f"which of {', '.join(asked)} are present is not checked")
-        self._converter.inherit_later(definition, origins, schemas)
-        return definition
+                place = next(iter(declared.get(name, {}).values()), schemas.own[-1])
+                self._widen(place, f"the key {shown(name)} {reason}, so any other key is taken")
+                is_open, sealed = True, False
+            elif shape := self.inner(parts := self._schemas_of(name), name in required):
+                fields.append(Field(name, shape.ref, NOWHERE, optional=name not in required))
+            elif is_open and name not in self._former_names():
+                self._widen(parts[-1], f"the key {quoted(name)} is not refused")
+        exclusive = self._exactly_one_of(choices, asked, fields) if choices else ()
+        return DraftShape(self.draft, ObjectType(tuple(fields), exclusive, is_open), closed=sealed)
 
-    def _is_record(self, schemas: Conjunction) -> bool:
-        """Our outputs write `properties` for every shape with `fields`, even with none."""
-        return self._converter.restoring and any(schemas.each("properties"))
+    def _schemas_of(self, name: str) -> Parts:
+        """A field's own schemas, and those for other keys in each layer that lacks it."""
+        declared, extras, patterned = self.schemas.properties
+        written = declared.get(name, {})
+        parts = list(written.values())
+        for layer, extra in extras.items():
+            if layer in written or patterned or extra.key == "unevaluatedProperties":
+                continue
+            if extra.value is False:
+                text = "additionalProperties: false in the base forbids it"
+                self._widen(extra, f"allowed {quoted(name)}: {text}, which is probably a mistake")
+            elif asserts(extra.value):
+                parts.append(extra)
+        return tuple(parts)
 
-    def _without_null(self, field: Definition) -> Definition:
-        members = [each for each in field.members if each.kind != "null"]
-        if len(members) == 1:
-            only = members[0]
-            vars(field).update(
-                vars(only), place=field.place, doc=field.doc, keys=only.keys | field.keys
+    def _former_names(self) -> list[str]:
+        places = (p for each in self.schemas.properties.declared.values() for p in each.values())
+        return [name for place in places for name in facts_of(place).get("formerly", ())]
+
+    def _exactly_one_of(
+        self, choices: Place, asked: dict[str, bool], fields: list[Field]
+    ) -> tuple[str, ...]:
+        # The language counts null as absent only where a field says so.
+        declared = self.schemas.properties.declared
+        refuses_null = any(
+            not_null
+            and not any(
+                null_is_absent(self.draft, each) for each in declared.get(name, {}).values()
             )
-            self._converter.moved[only] = field
-        else:
-            field.members = members
-        return field
+            for name, not_null in asked.items()
+        )
+        optional = {each.name for each in fields if each.optional}
+        if choices.key == "oneOf" and asked.keys() <= optional and not refuses_null:
+            return tuple(asked)
+        self._widen(choices, f"which of {', '.join(asked)} are present is not checked")
+        return ()
 
-    def _map(self, typed: Parts, patterned: Parts, closed: bool, widen: Widen) -> Definition:
+    def _map(self, typed: Parts, patterned: Parts, closed: bool) -> DraftShape:
         for place in patterned:
-            widen(place, "the pattern of the keys is not checked")
-        if not typed and not closed:
-            return Definition("object")
-        groups = [(each,) for each in patterned] + ([typed] if typed and not closed else [])
-        values = [self._converter.definition_or_any(each) for each in groups]
-        value = union_of(values) if values[1:] else values[0]
-        return Definition("map", item=value)
+            self._widen(place, "the pattern of the keys is not checked")
+        groups = [*((each,) for each in patterned), typed] if typed or closed else []
+        values = [shape for each in groups if each and (shape := self.inner(each, True))]
+        value = values[0] if len(values) == 1 else union_of(values)
+        return self.draft.add(MapType(value.ref) if value else ANY_OBJECT)
 
 
-def _former_names(declared: dict[str, dict[Place, Place]]) -> list[str]:
-    places = (place for each in declared.values() for place in each.values())
-    return [name for place in places for name in facts_of(place).get("formerly", ())]
+def inherit(heir: DraftShape, bases: Sequence[DraftShape], origins: Mapping[Type, Parts]) -> None:
+    """Makes the object extend its bases. A field from the same schemas becomes the base's own."""
+    fields = heir.fields
+    inherited: dict[str, Field] = {}
+    for base in dict.fromkeys(bases):
+        same_choices = base.exactly_one_of in ((), heir.exactly_one_of)
+        is_part = base.object and base.fields.keys() <= fields.keys()
+        if is_part and same_choices and base.generations < _MAX_GENERATIONS:
+            heir.extends.append(base)
+            heir.generations = max(heir.generations, base.generations + 1)
+            inherited |= base.fields
+    for name, theirs in inherited.items():
+        ours = fields[name]
+        if (origins.get(ours.type), ours.optional) != (origins.get(theirs.type), theirs.optional):
+            inherited[name] = ours
+    heir.set_fields((inherited | {k: v for k, v in fields.items() if k not in inherited}).values())
 
 
 def _restricts(place: Place) -> bool:

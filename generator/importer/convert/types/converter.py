@@ -1,232 +1,265 @@
-"""JSON Schemas as drafts of fields and shapes.
+"""JSON Schemas as shapes of the model's types.
 
 Each value's schemas are first gathered through `$ref` and `allOf` into one `Conjunction`. If that
-says no more than one of its references does, it becomes a reference to a shape. Otherwise it is
-built anew: a union by joining each member with the rest, listed values by `literals`, and anything
-else by `kinds`. Shapes wait in a queue, so neither cycles nor long chains recurse.
+says no more than one of its references does, it becomes a reference to a named shape. Otherwise it
+is built anew: a union by joining each member with the rest, listed values by `literals`, and
+anything else kind by kind. Named shapes wait in a queue, so neither cycles nor long chains recurse.
 
 Steps that need other shapes to be complete come last: `extends`, a union's tag, whether a `oneOf`'s
 members overlap, and whether defaults and examples fit.
 
-A definition takes every value that its schemas do, as long as its keys are declared. Where it
-takes more, that is a notice and a comment. Inside this module, None stands for "no value".
+A shape takes every value that its schemas do, as long as its keys are declared. Where it takes
+more, that is a notice and a comment. Throughout this package, None stands for "no value fits".
 """
 
 import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ....errors import WiresmithError
-from ...draft import Definition, resolved
-from ...read.documents import Notices, Place
-from ...read.sources import Source
-from ...write.names import source_name
-from .annotations import describe, keep_fitting_values
+from ....model.types import (
+    AnyType,
+    BooleanType,
+    NullType,
+    NumberType,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+)
+from ...draft import Draft, DraftShape, where
+from ...read.documents import Place
+from ...read.sources import Dialect, source_name
+from .annotations import describe, keep_fitting_values, null_is_absent
 from .conjunctions import Conjunction, Parts, kinds_named
-from .containers import KindBuilder
-from .inheritance import Inheritance, Origins
-from .literals import literals, open_values, values_of
+from .constraints import constrained
+from .containers import Containers, inherit
+from .literals import literals, open_enum, values_of
 from .unions import finish_union, other_tags, presences, union_of
-from .unsupported import shown, unsupported_keywords, where, widen
+from .unsupported import Widenings, shown, unsupported_keywords
 
-MAX_DEFINITIONS = 500_000
+MAX_SHAPES = 500_000
 _MAX_DEPTH = 24
 
 
 class Converter:
-    """Converts the schemas of one document, each once, and only those that are reached."""
+    """Converts the schemas of one document, each once, and only those that are reached.
 
-    def __init__(self, source: Source, notices: Notices) -> None:
-        self._notices = notices
-        self.refs_hide = not re.search("2019|2020", str(source.draft))
-        self._has_nullable = source.draft == "openapi-3.0"
-        self.restoring = False
-        """Whether the schemas are our own outputs, whose form is then kept and not simplified."""
-        self.null_is_absent = False
-        """Whether the protocol sets `null_is_absent`, so that optional fields need no `| null`."""
-        self._converted: dict[Place, Definition] = {}
-        self._shapes: dict[Parts, Definition] = {}
+    `own` lists the files if they are our own outputs, whose form is kept and not simplified.
+    """
+
+    def __init__(self, draft: Draft, dialect: Dialect, own: Sequence[Place] = ()) -> None:
+        self.draft, self._own = draft, own
+        self._refs_hide = not re.search("2019|2020", dialect)
+        self._has_nullable = dialect == "openapi-3.0"
+        self._converted: dict[Place, DraftShape] = {}
+        self._named: dict[Parts, Ref] = {}
         self._conjunctions: dict[Parts, Conjunction] = {}
+        self._origins: dict[Type, Parts] = {}
+        """The schemas that each field's shape is from."""
         self._waiting: deque[Parts] = deque()
         self._building: list[Parts] = []
         self._count = 0
-        self.moved: dict[Definition, Definition] = {}
-        """For a definition whose content was copied into another, such as a shape, that other."""
-        self._kinds, self._inheritance = KindBuilder(self, notices), Inheritance()
         # Work that waits until every shape is built.
-        self._heirs: list[tuple[Definition, list[Definition]]] = []
-        self._unions: list[tuple[Definition, Callable[[Definition], None]]] = []
-        self._values: list[tuple[Definition, dict[str, list[Place]]]] = []
+        self._heirs: list[tuple[int, DraftShape, list[Ref]]] = []
+        self._unions: list[Callable[[], None]] = []
+        self._values: list[Callable[[], None]] = []
 
-    def convert(self, place: Place) -> Definition:
+    def convert(self, place: Place) -> DraftShape:
         """What a field with this schema would be. The result is shared: copy before changing."""
         if place not in self._converted:
-            self._converted[place] = self.definition_or_any((place,))
+            self._converted[place] = self._shape_or_any((place,))
             self._finish()
         return self._converted[place]
 
-    def shape(self, place: Place) -> Definition:
+    def named(self, place: Place) -> DraftShape:
         """The named shape that a `$ref` to this schema would lead to."""
-        shape = self._shape((place,))
+        ref = self._reference((place,))
         self._finish()
-        return shape
+        return self.draft.shapes[ref]
 
     def _finish(self) -> None:
+        shapes = self.draft.shapes
         while self._waiting:
             parts = self._waiting.popleft()
-            shape, built = self._shapes[parts], self.definition_or_any(parts)
-            vars(shape).update(vars(built), name=shape.name)
-            self.moved[built] = shape
-        moved = self.moved
-        for heir, bases in sorted(self._heirs, key=lambda each: len(each[0].fields)):
-            self._inheritance.extend(moved.get(heir, heir), [resolved(each) for each in bases])
-        for union, finish in self._unions:
-            finish(moved.get(union, union))
-        for definition, values in self._values:
-            keep_fitting_values(moved.get(definition, definition), values, self._notices)
+            stand_in, built = shapes[self._named[parts]], self._shape_or_any(parts)
+            if built.resolved is stand_in:
+                built.type = AnyType()
+                built.widen(parts[-1], "this schema is only a reference to itself; any is taken")
+            built.name, built.ref, shapes[stand_in.ref] = stand_in.name, stand_in.ref, built
+        # A base has fewer schemas than its heirs, so it is complete before them.
+        for _, heir, bases in sorted(self._heirs, key=lambda each: each[0]):
+            inherit(heir, [shapes[each].resolved for each in bases], self._origins)
+        for step in (*self._unions, *self._values):
+            step()
         self._heirs, self._unions, self._values = [], [], []
 
-    def conjunction(self, parts: Parts) -> Conjunction:
+    def _conjunction(self, parts: Parts) -> Conjunction:
         if parts not in self._conjunctions:
-            self._conjunctions[parts] = Conjunction(parts, self.refs_hide)
+            self._conjunctions[parts] = Conjunction(parts, self._refs_hide)
         return self._conjunctions[parts]
 
-    def _shape(self, parts: Parts) -> Definition:
-        if parts not in self._shapes:
-            self._shapes[parts] = Definition("any", parts[-1], name=source_name(parts[-1]))
+    def _reference(self, parts: Parts) -> Ref:
+        # `event.json` and `command.json` each hold a copy of a shape that both directions use.
+        if len(parts) == 1 and parts[0].path[:-1] == ("$defs",) and parts[0].root in self._own[1:]:
+            parts = (self._own[0].at(parts[0].pointer) or parts[0],)
+        if parts not in self._named:
+            stand_in = DraftShape(self.draft, AnyType(), name=source_name(parts[-1]))
+            self._named[parts] = stand_in.ref
             self._waiting.append(parts)
-        return self._shapes[parts]
+        return self._named[parts]
 
-    def definition_or_any(self, parts: Parts) -> Definition:
-        if (definition := self.definition(parts, parts)) is None:
-            definition = Definition("any", parts[-1])
-            widen(self._notices, definition, parts[-1], "no value fits this schema; any is taken")
-        return definition
+    def _shape_or_any(self, parts: Parts) -> DraftShape:
+        if (shape := self._shape(parts)) is None:
+            shape = self.draft.add(AnyType(), parts[-1])
+            shape.widen(parts[-1], "no value fits this schema; any is taken")
+        return shape
 
-    def definition(self, parts: Parts, described_by: Parts) -> Definition | None:
-        """What meets all of `parts`, with the doc, default and examples of `described_by`."""
+    def _inner(self, parts: Parts, required: bool) -> DraftShape | None:
+        """The shape of a field, an item or a map's value. A required one is never None."""
+        if not parts:
+            return self.draft.add(AnyType())
+        if shape := self._shape_or_any(parts) if required else self._shape(parts):
+            self._origins[shape.ref] = parts
+        return shape
+
+    def _shape(self, parts: Parts, described_by: Parts = ()) -> DraftShape | None:
+        """What meets all of `parts`, with their annotations or else those of `described_by`."""
         self._count += 1
-        if self._count > MAX_DEFINITIONS:
+        if self._count > MAX_SHAPES:
             raise WiresmithError(
                 f"{where(parts[-1])}: the schemas expand to more than the limit of "
-                f"{MAX_DEFINITIONS:,} types"
+                f"{MAX_SHAPES:,} types"
             )
-        schemas = self.conjunction(parts)
-        if schemas.impossible:
+        schemas, described_by = self._conjunction(parts), described_by or parts
+        if schemas.impossible or (shape := self._bare_shape(parts, schemas)) is None:
             return None
-        for place in schemas.hidden:
-            self._notices.mistake(place, "in this draft, keywords beside '$ref' are passed over")
-        definition: Definition | None
-        if base := self._only_base(schemas):
-            definition = Definition("ref", item=self._shape(base))
-        elif parts in self._building or len(self._building) >= _MAX_DEPTH:
-            definition = Definition("ref", item=self._shape(parts))
-        else:
-            self._building.append(parts)
-            definition = self._build(parts, schemas)
-            self._building.pop()
-        if definition is None:
-            return None
-        own = self.conjunction(described_by).own
+        own = self._conjunction(described_by).own
         for flag in (each["nullable"] for each in own if each["nullable"].value is True):
-            definition = self._nullable(definition, schemas, flag)
-        definition.place = described_by[-1]
-        for place, text in schemas.broken if definition.kind != "ref" else ():
-            widen(self._notices, definition, place, f"{text}, so it refuses no value")
-        if values := describe(definition, own, self.restoring):
-            self._values.append((definition, values))
-        return definition
+            shape = self._nullable(shape, schemas, flag)
+        if shape.members and null_is_absent(self.draft, described_by[0]):
+            others = [each for each in shape.members if each.type != NullType()]
+            shape = self.draft.union(others) if others[1:] else next(iter(others), shape)
+        shape.place = described_by[-1]
+        for place, text in () if isinstance(shape.type, Ref) else schemas.broken:
+            shape.widen(place, f"{text}, so it refuses no value")
+        if values := describe(shape, own, bool(self._own)):
+            self._values.append(partial(keep_fitting_values, shape, values))
+        return shape
 
-    def _nullable(self, definition: Definition, schemas: Conjunction, flag: Place) -> Definition:
+    def _bare_shape(self, parts: Parts, schemas: Conjunction) -> DraftShape | None:
+        for place in schemas.hidden:
+            text = "in this draft, keywords beside '$ref' are passed over"
+            self.draft.notices.mistake(place, text)
+        if base := self._only_base(schemas):
+            return self.draft.add(self._reference((base,)))
+        if parts in self._building or len(self._building) >= _MAX_DEPTH:
+            return self.draft.add(self._reference(parts))
+        self._building.append(parts)
+        shape = self._build(parts, schemas)
+        self._building.pop()
+        return shape
+
+    def _nullable(self, shape: DraftShape, schemas: Conjunction, flag: Place) -> DraftShape:
         """Strictly it works only in OpenAPI 3.0, beside a `type`. Authors mean it anywhere."""
-        if definition.kind in ("enum", "const", "any"):
-            return definition
+        if shape.values or shape.type == AnyType():
+            return shape
         strictly = self._has_nullable and "null" in (schemas.stated_kinds() or ())
-        if all(each.kind != "null" for each in definition.members):
-            definition, strictly = union_of([definition, Definition("null")]) or definition, False
+        if all(each.type != NullType() for each in shape.members):
+            shape, strictly = union_of([shape, self.draft.add(NullType())]) or shape, False
         if not strictly:
-            widen(
-                self._notices,
-                definition,
-                flag,
-                "null is taken, though validators pass over this 'nullable'",
-            )
-        return definition
+            shape.widen(flag, "null is taken, though validators pass over this 'nullable'")
+        return shape
 
-    def _only_base(self, schemas: Conjunction) -> Parts | None:
+    def _only_base(self, schemas: Conjunction) -> Place | None:
         """A `$ref` to which the other schemas add nothing, unless it leads back here."""
         # The loader limits a chain of aliases, so a long one is cut short.
         last = [next(iter(schemas.layers))] if len(schemas.layers) > _MAX_DEPTH else []
         for base in (*last, *schemas.bases) if schemas.bases else ():
-            theirs = self.conjunction((base,))
+            theirs = self._conjunction((base,))
             if schemas.own[-1] not in theirs.layers and schemas.adds_nothing_to(theirs):
-                return (base,)
+                return base
         return None
 
-    def _build(self, parts: Parts, schemas: Conjunction) -> Definition | None:
-        widenings: list[tuple[Place, str]] = []
-        unions, stated = schemas.unions(), schemas.stated_kinds()
+    def _build(self, parts: Parts, schemas: Conjunction) -> DraftShape | None:
+        unions, stated, values = schemas.unions(), schemas.stated_kinds(), values_of(schemas)
+        # A union that only says which fields are present is part of its object.
         choices = next((each for each in unions if presences(each.value)), None)
         choices = choices if stated in (None, ["object"]) else None
         unions = [each for each in unions if each != choices]
-        values = values_of(schemas)
         if unions and values is None:
             return self._union(parts, schemas, unions[0])
-        kinds = (
-            stated if stated is not None else schemas.implied_kinds() or ["object"] * bool(choices)
-        )
         for place in schemas.each("type"):
             names = place.value if isinstance(place.value, list) else [place.value]
             if len(kinds_named({"type": names})) < len(names):
-                self._notices.mistake(place, f"{shown(place.value)} is no type of JSON Schema")
-        if known := open_values(schemas) if values is None else None:
-            members = [Definition("enum", values=dict.fromkeys(known, ""), open=True)]
-        elif values is not None:
-            members = literals(schemas, values, self._notices, widenings)
-            if self.restoring and members and any(schemas.each("enum")):
-                members[0].kind = "enum" if members[0].kind == "const" else members[0].kind
+                self.draft.notices.mistake(place, f"{shown(place.value)} is no type of JSON Schema")
+        kinds = schemas.implied_kinds() or ["object"] * bool(choices) if stated is None else stated
+        widenings: Widenings = []
+        if values is not None:
+            types = literals(schemas, values, bool(self._own), self.draft.notices, widenings)
+            members = [self.draft.add(each) for each in types]
             widenings += ((each, "a union beside listed values is not checked") for each in unions)
+        elif enum := open_enum(schemas):
+            members = [self.draft.add(enum)]
+        elif stated is None and not kinds:
+            members = [self.draft.add(AnyType())]
         else:
-            if stated is None and kinds:
+            if stated is None:
                 text = f"it has no 'type', and is read as {' or '.join(kinds)}"
-                self._notices.mistake(parts[-1], text)
-            built = (self._kinds.build(each, schemas, choices, widenings) for each in kinds)
+                self.draft.notices.mistake(parts[-1], text)
+            built = (self._of_kind(each, schemas, choices, widenings) for each in kinds)
             members = [each for each in built if each]
-        untyped = stated is None and not kinds and values is None
-        if (definition := Definition("any") if untyped else union_of(members)) is None:
-            return None
-        for place, text in (*widenings, *unsupported_keywords(schemas, kinds)):
-            widen(self._notices, definition, place, text)
-        return definition
+        if shape := union_of(members):
+            for place, text in (*widenings, *unsupported_keywords(schemas, kinds)):
+                shape.widen(place, text)
+        return shape
 
-    def inherit_later(self, heir: Definition, origins: Origins, schemas: Conjunction) -> None:
-        """Notes the objects that this one extends, for when they are built."""
-        self._inheritance.record(heir, origins)
-        if bases := [self._shape((b,)) for b in schemas.bases if self._is_base(b, schemas)]:
-            self._heirs.append((heir, bases))
+    def _of_kind(
+        self, kind: str, schemas: Conjunction, choices: Place | None, widenings: Widenings
+    ) -> DraftShape | None:
+        containers = Containers(self.draft, schemas, self._inner, widenings)
+        if kind == "array":
+            return containers.array()
+        if kind == "object":
+            shape = containers.object(choices, own=bool(self._own))
+            if shape and shape.object and (bases := self._bases(schemas)):
+                self._heirs.append((len(schemas.layers), shape, bases))
+            return shape
+        if kind in ("null", "boolean"):
+            return self.draft.add(NullType() if kind == "null" else BooleanType())
+        if kind != "string":
+            number = constrained(NumberType(kind == "integer"), schemas, widenings)
+            return self.draft.add(number) if number else None
+        string = constrained(StringType(), schemas, widenings)
+        if string and string.limits.pattern and not any(schemas.each("pattern")):
+            for place in schemas.each("format", str):
+                text = f"the format {place.value} will be checked, which not every validator does"
+                self.draft.notices.mistake(place, text)
+        return self.draft.add(string) if string else None
 
-    def _is_base(self, base: Place, heir: Conjunction) -> bool:
-        schemas = self.conjunction((base,))
-        return heir.own[-1] not in schemas.layers and any(schemas.each("properties", dict))
-
-    def _union(self, parts: Parts, schemas: Conjunction, union: Place) -> Definition | None:
-        places = list(union)
-        others = other_tags(places[-1].value) if places[1:] else None
-        built = [
-            self.definition((*parts, each), (each,)) for each in places[: -1 if others else None]
+    def _bases(self, heir: Conjunction) -> list[Ref]:
+        """The named objects that this one extends."""
+        return [
+            self._reference((base,))
+            for base in heir.bases
+            if heir.own[-1] not in (theirs := self._conjunction((base,))).layers
+            and any(theirs.each("properties", dict))
         ]
-        members = [each for each in built if each]
-        definition = (
-            Definition("union", members=members, open=True) if others else union_of(members)
-        )
-        if definition is None:
-            return None
+
+    def _union(self, parts: Parts, schemas: Conjunction, union: Place) -> DraftShape | None:
+        places = list(union)
+        open_tag = other_tags(places[-1].value) if places[1:] else None
+        listed = places if open_tag is None else places[:-1]
+        members = [shape for each in listed if (shape := self._shape((*parts, each), (each,)))]
+        if open_tag is None or not members:
+            shape = union_of(members)
+        else:
+            shape = self.draft.add(UnionType(tuple(each.ref for each in members), open_tag))
         preferred = next((each.value for each in schemas.each("discriminator")), None)
         if isinstance(preferred, dict):
             preferred = preferred.get("propertyName")
-        finish = partial(
-            finish_union, union, members, others, preferred, self._notices, self.restoring
-        )
-        self._unions.append((definition, finish))
-        return definition
+        # Our outputs write `oneOf` for every union that has a tag.
+        if shape and not (self._own and union.key == "anyOf" and open_tag is None):
+            self._unions.append(partial(finish_union, shape, union, members, open_tag, preferred))
+        return shape

@@ -1,72 +1,54 @@
 """Loosens schemas that require themselves, which no finite value fits and no spec may hold."""
 
-from collections import defaultdict
+import math
+from dataclasses import replace
 
-from ...draft import Definition, DraftSpec, all_fields, reached
-from ...read.documents import Notices
-from .unsupported import widen
-
-_ENDLESS = "this schema requires itself, so no value fits it"
+from ....model.types import AnyType, Field, NamedTypes
+from ....values.sizes import Sizes
+from ...draft import Draft, DraftShape, reached
 
 
-def loosen_endless(spec: DraftSpec, notices: Notices) -> None:
+def loosen_cycles(draft: Draft) -> None:
     """Changes one link of each cycle. What only leads into a cycle stays as it is."""
-    roots = [*spec.spare, *(each for side in spec.envelopes.values() for each in side.values())]
-    roots += (each for m in spec.messages for each in (m.payload, m.frame, m.returns) if each)
-    while endless := _endless(list(reached(roots))):
-        visited: set[Definition] = set()
-        for each in endless:
+    roots = [*draft.spare, *draft.envelope_shapes, *(s for m in draft.messages for s in m.shapes)]
+    while needs := _infinite(draft, list(reached(roots))):
+        visited: set[DraftShape] = set()
+        for each in needs:
             path = []
             while each not in visited:
                 visited.add(each)
                 path.append(each)
-                each = endless[each]
+                each = needs[each]
             if each in path:
-                _loosen(path[path.index(each) :], endless, spec, notices)
+                _loosen(path[path.index(each) :], needs)
 
 
-def _requirements(definition: Definition) -> list[list[Definition]]:
-    """Groups of parts. It has a finite value if some part of every group has one."""
-    if definition.kind == "fields":
-        fields = all_fields(definition)
-        choices = [
-            fields[key] for key in definition.keys.get("exactly_one_of", ()) if key in fields
-        ]
-        return [[each] for each in fields.values() if not each.optional] + [choices] * bool(choices)
-    if definition.item and (definition.kind == "ref" or definition.keys.get("min_items")):
-        return [[definition.item]]
-    return [definition.members] if definition.members else []
+def _infinite(draft: Draft, shapes: list[DraftShape]) -> dict[DraftShape, DraftShape]:
+    """Each shape with no finite value, and such a part that it requires."""
+    sizes = Sizes(NamedTypes({each.ref.name: each.type for each in reversed(shapes)}))
+    needs = {}
+    for each in shapes:
+        if sizes.of(each.ref) == math.inf:
+            parts = each.parts
+            if (found := each.object) and each is each.resolved:
+                parts = [draft.shapes[field.type] for field in sizes.fields(found)]
+            needs[each] = next(part for part in parts if sizes.of(part.ref) == math.inf)
+    return needs
 
 
-def _endless(definitions: list[Definition]) -> dict[Definition, Definition]:
-    """Each definition with no finite value, and an endless part that it requires."""
-    unmet = {each: dict(enumerate(_requirements(each))) for each in definitions}
-    users = defaultdict(list)
-    for each, groups in unmet.items():
-        for index, group in groups.items():
-            for part in group:
-                users[part].append((each, index))
-    finite = [each for each, groups in unmet.items() if not groups]
-    for part in finite:
-        for each, index in users[part]:
-            if unmet[each].pop(index, None) and not unmet[each]:
-                finite.append(each)
-    return {each: next(iter(groups.values()))[0] for each, groups in unmet.items() if groups}
-
-
-def _loosen(
-    cycle: list[Definition],
-    required: dict[Definition, Definition],
-    spec: DraftSpec,
-    notices: Notices,
-) -> None:
-    fields = [required[each] for each in cycle if each.kind == "fields"]
-    if link := next((each for each in reversed(fields) if not each.optional), None):
-        link.optional, change = True, "the field is made optional"
+def _loosen(cycle: list[DraftShape], needs: dict[DraftShape, DraftShape]) -> None:
+    objects = [each for each in cycle if each.object is each.type]
+    fields: list[Field] = [f for e in objects for f in e.fields.values() if f.type == needs[e].ref]
+    draft = cycle[0].draft
+    if field := next((each for each in reversed(fields) if not each.optional), None):
+        link, change = draft.shapes[field.type], "the field is made optional"
+        # Its bases and heirs have the same field.
+        for each in (each for each in needs if each.object is each.type):
+            each.set_fields(
+                replace(f, optional=True) if f == field else f for f in each.fields.values()
+            )
     else:
-        link, change = fields[-1] if fields else cycle[-1], "any is taken"
-        link.kind, link.item, link.members, link.tag, link.keys = "any", None, [], None, {}
-        link.fields, link.extends, link.open = {}, [], False
-    place = link.place or spec.place
-    assert place
-    widen(notices, link, place, f"{_ENDLESS}; {change}")
+        link, change = draft.shapes[fields[-1].type] if fields else cycle[-1], "any is taken"
+        link.type, link.extends, link.keys = AnyType(), [], {}
+    text = f"this schema requires itself, so no value fits it; {change}"
+    link.widen(link.place or draft.place, text)

@@ -1,16 +1,37 @@
 """`enum` and `const`, whose values may be of any kinds, as the members of a union."""
 
+from dataclasses import replace
 from typing import Any
 
-from ...draft import Definition
+from ....model.constraints import Format, Maximum, Minimum
+from ....model.types import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    EnumValue,
+    ListType,
+    NullType,
+    NumberType,
+    StringType,
+    Type,
+    constraints_of,
+)
+from ...draft import ANY_OBJECT
 from ...read.documents import Notices, Place
 from .annotations import facts_of
-from .comparing import kind_of, unwritable, within
 from .conjunctions import Conjunction
-from .constraints import number_limits, string_limits
-from .unsupported import shown
+from .constraints import constrained
+from .unsupported import Widenings, shown, unwritable
 
+_KINDS = {bool: "boolean", int: "integer", str: "string", list: "list", dict: "object"}
 _TYPES_THAT_TAKE = {"list": {"array"}, "integer": {"integer", "number"}}
+
+
+def _kind_of(value: Any) -> str:
+    if isinstance(value, float):
+        return "integer" if value.is_integer() else "number"
+    return _KINDS.get(type(value), "null")
 
 
 def values_of(schemas: Conjunction) -> list[Any] | None:
@@ -19,82 +40,77 @@ def values_of(schemas: Conjunction) -> list[Any] | None:
     lists += ([each.value] for each in schemas.each("const"))
     if not lists:
         return None
-    return [
-        value
-        for value in lists[0]
-        if all(
-            any(each == value and kind_of(each) == kind_of(value) for each in other)
-            for other in lists[1:]
-        )
-    ]
+    first, *others = ([(_kind_of(value), value) for value in each] for each in lists)
+    return [each[1] for each in first if all(each in other for other in others)]
 
 
 def literals(
-    schemas: Conjunction, values: list[Any], notices: Notices, widenings: list[tuple[Place, str]]
-) -> list[Definition]:
+    schemas: Conjunction, values: list[Any], own: bool, notices: Notices, widenings: Widenings
+) -> list[Type]:
     """Those of the values that the other keywords allow, as a member for each kind."""
     place = next(schemas.each("const"), None) or next(schemas.each("enum"))
     stated = schemas.stated_kinds()
-    members: list[Definition] = []
+    members: list[Type] = []
     by_kind: dict[str, list[Any]] = {}
     for value in values:
-        by_kind.setdefault(kind_of(value), []).append(value)
+        by_kind.setdefault(_kind_of(value), []).append(value)
     for kind, group in by_kind.items():
         if stated is not None and _TYPES_THAT_TAKE.get(kind, {kind}).isdisjoint(stated):
-            notices.mistake(
-                place, f"{shown(group[0])} is not of the stated 'type', and is left out"
-            )
+            text = f"{shown(group[0])} is not of the stated 'type', and is left out"
+            notices.mistake(place, text)
         elif kind in ("list", "object"):
             widenings.append((place, f"any {kind} is taken, not only {shown(group)}"))
-            any_list = Definition("list", item=Definition("any"))
-            members.append(any_list if kind == "list" else Definition("object"))
-        elif kind == "null" or (kind == "boolean" and len(set(group)) == 2):
-            members.append(Definition("null" if kind == "null" else "boolean"))
-        else:
-            allowed = _within_limits(schemas, kind, group, widenings)
-            if odd := next(filter(unwritable, allowed), None):
-                widenings.append((place, f"{shown(odd)} {unwritable(odd)}, so any string is taken"))
-                known = {each: "" for each in allowed if not unwritable(each)}
-                members.append(
-                    Definition("enum", values=known, open=True) if known else Definition("string")
-                )
-            else:
-                members += _scalars(kind, allowed)
+            members.append(ListType(AnyType()) if kind == "list" else ANY_OBJECT)
+        elif kind == "null":
+            members.append(NullType())
+        elif kind == "boolean":
+            members.append(BooleanType() if len(set(group)) == 2 else ConstType(group[0]))
+        elif allowed := _within_limits(schemas, kind, group, widenings):
+            # In our outputs, an enum of one value is not a constant.
+            is_enum = own and any(schemas.each("enum"))
+            members += _listed(kind, allowed, is_enum, place, widenings)
     return members
 
 
 def _within_limits(
-    schemas: Conjunction, kind: str, values: list[Any], widenings: list[tuple[Place, str]]
+    schemas: Conjunction, kind: str, values: list[Any], widenings: Widenings
 ) -> list[Any]:
-    def widen(place: Place, text: str) -> None:
-        widenings.append((place, text))
-
     if kind == "string":
-        keys = string_limits(schemas, widen)
-        if keys and not any(schemas.each("pattern")):
-            keys.pop("format", None)
+        type_: Type | None = constrained(StringType(), schemas, widenings)
     else:
-        keys = {} if kind == "boolean" else number_limits(schemas, kind == "integer", widen)
-    return [each for each in values if keys is not None and within(kind, keys, each)]
+        type_ = constrained(NumberType(kind == "integer"), schemas, widenings)
+    if type_ is None:
+        return []
+    # Most validators ignore `format`, so it drops no listed value.
+    has_pattern = any(schemas.each("pattern"))
+    limits = [e for e in constraints_of(type_) if has_pattern or not isinstance(e, Format)]
+    return [value for value in values if all(each.allows(value) for each in limits)]
 
 
-def _scalars(kind: str, values: list[Any]) -> list[Definition]:
+def _listed(
+    kind: str, values: list[Any], is_enum: bool, place: Place, widenings: Widenings
+) -> list[Type]:
     if kind == "number":
-        return [Definition("number", keys={"minimum": n, "maximum": n}) for n in values]
-    listed = {int(each) if kind == "integer" else each: "" for each in values}
-    return [Definition("enum" if len(listed) > 1 else "const", values=listed)] if listed else []
+        return [NumberType(False, (Minimum(each), Maximum(each))) for each in values]
+    enum = _enum(values)
+    if odd := next(filter(unwritable, values), None):
+        widenings.append((place, f"{shown(odd)} {unwritable(odd)}, so any string is taken"))
+        return [replace(enum, open=True) if enum.values else StringType()]
+    return [enum if is_enum or enum.values[1:] else ConstType(enum.values[0].value)]
 
 
-def open_values(schemas: Conjunction) -> list[Any]:
-    """The known values of an enum that takes others too."""
+def _enum(values: list[Any]) -> EnumType:
+    writable = (v if isinstance(v, str) else int(v) for v in values if not unwritable(v))
+    return EnumType(tuple(map(EnumValue, dict.fromkeys(writable))))
+
+
+def open_enum(schemas: Conjunction) -> EnumType | None:
+    """An enum that takes other values too, if the schemas say which ones are known."""
+    if schemas.implied_kinds() or schemas.stated_kinds() not in (["string"], ["integer"]):
+        return None
     for place, layer in schemas.layers.items():
         known = layer.get("x-extensible-enum") or facts_of(place).get("enum")
-        unlimited = not schemas.implied_kinds() and "format" not in layer
-        if (
-            isinstance(known, list)
-            and unlimited
-            and schemas.stated_kinds() in (["string"], ["integer"])
-        ):
-            fits = {kind_of(each) for each in known} == {str(layer.get("type"))}
-            return [each for each in known if not unwritable(each)] if fits else []
-    return []
+        if isinstance(known, list) and "format" not in layer:
+            fits = {_kind_of(each) for each in known} == {str(layer.get("type"))}
+            return replace(enum, open=True) if fits and (enum := _enum(known)).values else None
+    return None

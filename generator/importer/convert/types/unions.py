@@ -1,81 +1,103 @@
 """Unions as a person would write them: as an enum, with a tag, or as `exactly_one_of`."""
 
 import re
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
 from ....errors import quoted
-from ...draft import Definition, all_fields, const_of, resolved
-from ...read.documents import Notices, Place
-from .comparing import LIMITS, kind_of, may_overlap
-from .unsupported import widen
+from ....model.types import (
+    AnyType,
+    BooleanType,
+    ConstType,
+    EnumType,
+    EnumValue,
+    Field,
+    NullType,
+    NumberType,
+    ObjectType,
+    OtherTag,
+    Ref,
+    StringType,
+    UnionType,
+)
+from ...draft import ANY_OBJECT, NOWHERE, DraftShape
+from ...read.documents import Place
+from .comparing import may_overlap
 
 _MAX_COMPARED_MEMBERS = 200
+_ENUM_BASES = {str: StringType(), int: NumberType(integer=True)}
+_PLAIN = (*_ENUM_BASES.values(), NumberType(integer=False), BooleanType(), NullType(), ANY_OBJECT)
 
 
-def union_of(members: list[Definition]) -> Definition | None:
-    """The simplest definition that takes what any member does. None if there is no member."""
+def union_of(members: list[DraftShape]) -> DraftShape | None:
+    """The simplest shape that takes what any member does. None if there is no member."""
     flat = [inner for each in members for inner in _flattened(each)]
-    if unlimited := next((each for each in flat if each.kind == "any"), None):
+    if unlimited := next((each for each in flat if each.type == AnyType()), None):
         return unlimited
-    for kind in ("string", "integer"):
-        listed = [each for each in flat if each.values and kind_of(next(iter(each.values))) == kind]
-        others = [each for each in flat if each.kind == kind and _has_no_limits(each)]
+    for kind, base in _ENUM_BASES.items():
+        listed = [each for each in flat if type(next(iter(each.values), None)) is kind]
+        others = [each for each in flat if each.type == base]
         if listed and len(listed + others) > 1:
-            values = {
-                value: doc or (each.doc if each.kind == "const" else "")
-                for each in listed
-                for value, doc in each.values.items()
-            }
-            enum = Definition("enum", values=values)
-            enum.open = any(each.open for each in listed) or bool(others)
-            enum.comments = [comment for each in listed + others for comment in each.comments]
-            flat[flat.index(listed[0])] = enum
+            flat[flat.index(listed[0])] = _one_enum(listed, others)
             flat = [each for each in flat if each not in listed and each not in others]
     flat = list({_duplicate_key(each): each for each in flat}.values())
-    flat.sort(key=lambda each: each.kind == "null")
-    return Definition("union", members=flat) if flat[1:] else next(iter(flat), None)
+    flat.sort(key=lambda each: each.type == NullType())
+    return flat[0].draft.union(flat) if flat[1:] else next(iter(flat), None)
 
 
-def _flattened(member: Definition) -> list[Definition]:
+def _one_enum(listed: list[DraftShape], others: list[DraftShape]) -> DraftShape:
+    """Of enums and constants. It is open if `others` take any value of their kind."""
+    values = {
+        value: each.doc if isinstance(each.type, ConstType) else doc
+        for each in listed
+        for value, doc in each.values.items()
+    }
+    is_open = bool(others) or any(isinstance(e.type, EnumType) and e.type.open for e in listed)
+    enum = listed[0].draft.add(EnumType(tuple(map(EnumValue, values, values.values())), is_open))
+    enum.comments = [comment for each in listed + others for comment in each.comments]
+    return enum
+
+
+def _flattened(member: DraftShape) -> list[DraftShape]:
     """A nested union's members. One of objects stays whole, as it may turn out to have a tag."""
-    kinds = [each.kind for each in member.members]
-    whole = member.open or member.comments or kinds.count("ref") + kinds.count("fields") > 1
-    return [member] if whole or not kinds else member.members
+    if not isinstance(member.type, UnionType) or member.type.tag is not None or member.comments:
+        return [member]
+    objects = sum(isinstance(each.type, Ref | ObjectType) for each in member.members)
+    return [member] if objects > 1 else member.members
 
 
-def _has_no_limits(member: Definition) -> bool:
-    return member.keys.keys().isdisjoint(LIMITS.get(member.kind, ()))
+def _duplicate_key(member: DraftShape) -> object:
+    is_plain = member.type in _PLAIN and not member.comments
+    return member.type if is_plain or isinstance(member.type, Ref) else member
 
 
-def _duplicate_key(member: Definition) -> object:
-    if member.kind == "ref":
-        return member.item
-    simple = member.kind in ("null", "boolean", "string", "integer", "number", "object")
-    return member.kind if simple and _has_no_limits(member) and not member.comments else member
+def const_of(shape: DraftShape | None) -> str | int | bool | None:
+    """The one value that it takes, or None."""
+    return type_.value if shape and isinstance(type_ := shape.resolved.type, ConstType) else None
 
 
-def find_tag(members: list[Definition], discriminator: str | None) -> str | None:
+def _find_tag(members: list[DraftShape], discriminator: object) -> str | None:
     """A field that holds another constant in each member. Only the discriminator may be optional:
     pydantic exports it so, since it has a default, and still requires it."""
-    if any(resolved(each).kind != "fields" for each in members) or not members:
+    if not members or not all(each.object for each in members):
         return None
-    objects = [all_fields(each) for each in members]
+    objects, shapes = [each.fields for each in members], members[0].draft.shapes
     for name in sorted(objects[0], key=lambda name: name != discriminator):
         tags = [each[name] for each in objects if name in each]
-        values = {const_of(each) for each in tags if not each.optional or name == discriminator}
+        values = {const_of(shapes[e.type]) for e in tags if not e.optional or name == discriminator}
         if len(values) == len(members) and {type(each) for each in values} in ({str}, {int}):
             return name
     return None
 
 
-def other_tags(schema: Any) -> tuple[str, list[Any]] | None:
-    """The tag and its known values, if this member is the one that opens a tagged union."""
+def other_tags(schema: Any) -> str | None:
+    """The tag's key, if this member is the one that opens a tagged union to other tags."""
     match schema:
         case {"properties": dict(fields), "required": [str(tag)], "additionalProperties": True}:
             match fields.get(tag):
-                case {"not": {"enum": list(known)}} if len(fields) == 1:
-                    return tag, known
+                case {"not": {"enum": list()}} if len(fields) == 1:
+                    return tag
     return None
 
 
@@ -98,42 +120,40 @@ def presences(members: list[Any]) -> dict[str, bool] | None:
 
 
 def finish_union(
-    place: Place,
-    members: list[Definition],
-    others: tuple[str, list[Any]] | None,
-    preferred: Any,
-    notices: Notices,
-    restoring: bool,
-    union: Definition,
+    union: DraftShape, place: Place, members: list[DraftShape], open_tag: str | None, preferred: Any
 ) -> None:
     """Once its members are built: finds its tag, or else says whether a `oneOf` was widened."""
-    objects = [each for each in union.members if each.kind != "null"]
-    tag = find_tag(objects, others[0] if others else preferred)
-    if restoring and place.key == "anyOf":
-        return
-    if tag is not None and (objects[1:] or others):
-        tagged = union
+    draft, is_open = union.draft, open_tag is not None
+    objects = [each for each in union.members if each.type != NullType()]
+    tag = _find_tag(objects, open_tag if is_open else preferred)
+    if tag is not None and (objects[1:] or is_open):
+        known = tuple(_require_tag(each.resolved, tag, place) for each in objects)
+        other = ObjectType((Field(tag, OtherTag(known), NOWHERE),), open=True)
+        tagged = UnionType((*(each.resolved.ref for each in objects), *[other] * is_open), tag)
         if len(objects) < len(union.members):
-            tagged = Definition("union", place)
-            union.members = [tagged, Definition("null")]
-        tagged.members, tagged.tag = [resolved(each) for each in objects], tag
-        tagged.open = bool(others)
-        for each in objects:
-            _require_tag(all_fields(each)[tag], tag, place, notices)
-    elif others:
-        union.members, union.open = [*union.members, Definition("object")], False
-        widen(notices, union, place, "any object is taken")
-    elif place.pointer.endswith("oneOf") and (
+            tagged = UnionType((draft.add(tagged, place).ref, draft.add(NullType()).ref))
+        union.type = tagged
+    elif is_open:
+        union.type = UnionType(tuple(e.ref for e in (*union.members, draft.add(ANY_OBJECT))))
+        union.widen(place, "any object is taken")
+    elif place.key == "oneOf" and (
         len(members) > _MAX_COMPARED_MEMBERS
         or any(may_overlap(*pair) for pair in combinations(members, 2))
     ):
-        widen(notices, union, place, "a value that fits several members of 'oneOf' is taken")
+        union.widen(place, "a value that fits several members of 'oneOf' is taken")
 
 
-def _require_tag(field: Definition, tag: str, union: Place, notices: Notices) -> None:
-    """The language wants a tag to be required, and its constant to be written in place."""
+def _require_tag(member: DraftShape, tag: str, union: Place) -> Any:
+    """The language wants a tag required, with its constant written in place. Returns that."""
+    field = member.fields[tag]
+    shape = member.draft.shapes[field.type]
     if field.optional:
-        text = f"the tag {quoted(tag)} is not required here, and the spec requires it"
-        notices.mistake(field.place or union, text)
-    field.values = resolved(field).values
-    field.kind, field.item, field.optional = "const", None, False
+        note_optional_tag(shape, tag, union)
+        member.set_fields((member.fields | {tag: replace(field, optional=False)}).values())
+    shape.type = shape.resolved.type
+    return const_of(shape)
+
+
+def note_optional_tag(field: DraftShape, tag: str, owner: Place) -> None:
+    text = f"the tag {quoted(tag)} is not required here, and the spec requires it"
+    field.draft.notices.mistake(field.place or owner, text)
