@@ -11,8 +11,7 @@ breaks, and `report/` says what fails and prints it.
 - A baseline is an earlier spec. An acceptance, or record, is one file in `accepted-breaks/`.
 """
 
-from .findings import Finding, Party
 from .rules import Rule
 from .verdicts import compare
 
-__all__ = ["Finding", "Party", "Rule", "compare"]
+__all__ = ["Rule", "compare"]

@@ -32,6 +32,13 @@ class Root(NamedTuple):
         return f"{self.direction}s.{self.type}" if self.type else f"envelopes.{self.direction}"
 
 
+def shared_messages(
+    specs: tuple[Spec, Spec], direction: Direction
+) -> list[tuple[Message, Message]]:
+    old, new = (spec.messages[direction] for spec in specs)
+    return [(old[type_], message) for type_, message in new.items() if type_ in old]
+
+
 def nested_alike(specs: tuple[Spec, Spec], direction: Direction) -> bool:
     """Whether envelopes and payloads can be compared apart."""
     old, new = (spec.framings[direction] for spec in specs)

@@ -1,7 +1,9 @@
 """What the check reports."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from hashlib import sha256
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..errors import Position
@@ -51,6 +53,17 @@ class Finding:
     """Everything that it breaks is marked `unstable` in the baseline."""
     breaks_code: bool = False
     """A name in the generated package is renamed or gone. That alone does not fail."""
+
+    @property
+    def id(self) -> str:
+        return sha256(json.dumps(self.identity).encode()).hexdigest()[:8]
+
+    @property
+    def broken_messages(self) -> list[str]:
+        """The messages on which it breaks somebody."""
+        broken = {"command" if party == "senders" else "event" for party in self.breaks}
+        broken |= {"result"} if "readers" in self.breaks else set()
+        return [each for each in self.reaches if each.partition(" ")[0] in broken]
 
     @property
     def changes_the_wire(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..errors import Position
 from ..model.spec import Spec
 from ..model.types import Field, ObjectType, Ref, references
-from .changes import NEW, OLD, Place
+from .changes import NEW, OLD, Place, shape_path
 from .diff.messages import label
 from .findings import Finding, Readings, Undecided
 from .rules import Rule
@@ -62,7 +62,7 @@ class _Reporter:
         for source in self._suspects.unknown_messages():
             old, new = old_first(self._traffic.side, source.written, source.read)
             path, taker = f"{new.direction}s.{source.written.type}", source.read.type
-            finding = Place(None, (path, path), new.position).finding(
+            finding = Place.named(path, new.position).finding(
                 Rule.MISREAD, f"is misread: a reader takes it for `{taker}`", after=taker
             )
             finding = replace(finding, reaches=(_label(source),), unstable=old.unstable)
@@ -92,8 +92,7 @@ class _Reporter:
         if not (field := old or new):
             names = sorted(name for each in holders for name in references(each))
             known = [name for name in names if name in self._specs[OLD].shapes]
-            path = f"shapes.{(known or names)[0]}"
-            return Place(None, (path, path), self._position(names))
+            return Place.named(f"shapes.{(known or names)[0]}", self._position(names))
         messages = old_first(self._traffic.side, source.written, source.read)
         was, now = (
             _owner(spec, holder.name if isinstance(holder, Ref) else message.payload, each, source)
@@ -134,5 +133,4 @@ def _owner(spec: Spec, holder: str, field: Field, source: Source) -> str:
     direction = source.written.direction
     if any(each.position == field.position for each in spec.envelopes[direction]):
         return f"envelopes.{direction}"
-    shape = spec.shapes.get(field.inherited_from) or spec.shapes[holder]
-    return "{}s.{}".format(*shape.declared_by) if shape.declared_by else f"shapes.{shape.name}"
+    return shape_path(spec.shapes.get(field.inherited_from) or spec.shapes[holder])

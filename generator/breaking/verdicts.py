@@ -12,9 +12,9 @@ from dataclasses import replace
 from functools import partial
 
 from ..errors import Position
-from ..model.spec import Direction, Message, Spec
+from ..model.spec import Direction, Spec
 from ..model.types import Given
-from .changes import NEW, OLD, Change, Place, Root, nested_alike
+from .changes import NEW, OLD, Change, Place, Root, nested_alike, shared_messages
 from .diff.code import with_code_breaks
 from .diff.messages import label, message_changes, protocol_findings
 from .diff.order import order_findings
@@ -81,23 +81,20 @@ class _Comparison:
         return finding
 
     def _labels(self, root: Root) -> tuple[str, ...]:
-        old, new = (
-            spec.tagged(root.direction) if root.type is None else {} for spec in self._specs
-        )
-        types = [root.type] if root.type else [type_ for type_ in new if type_ in old]
+        if root.type is None:
+            shared = shared_messages(self._specs, root.direction)
+            types = [new.type for old, new in shared if not (old.whole_frame or new.whole_frame)]
+        else:
+            types = [root.type]
         kind = "result" if root.part == "result" else root.direction
         return tuple(label(kind, each) for each in types)
-
-    def _shared(self, direction: Direction) -> list[tuple[Message, Message]]:
-        old, new = (spec.messages[direction] for spec in self._specs)
-        return [(old[type_], message) for type_, message in new.items() if type_ in old]
 
     def _shadowed(self) -> Iterator[Finding]:
         """Frames that are still read, but as another message."""
         for traffic in self._traffic:
             direction = traffic.direction
             same_tag = len({spec.framings[direction].tag for spec in self._specs}) == 1
-            for pair in self._shared(direction):
+            for pair in shared_messages(self._specs, direction):
                 if same_tag and not any(each.whole_frame for each in pair):
                     continue
                 root = Root(direction, pair[NEW].type, "frame")
@@ -118,11 +115,11 @@ class _Comparison:
         nested = nested_alike(self._specs, direction)
         if nested:
             yield Root(direction, None, "envelope"), self._specs[NEW].protocol.position, False
-        for old, new in self._shared(direction):
+        for old, new in shared_messages(self._specs, direction):
             apart = nested and not old.whole_frame and not new.whole_frame
             root = Root(direction, new.type, "payload" if apart else "frame")
             yield root, new.position, old.unstable
-        for old, new in self._shared("command") if direction == "event" else ():
+        for old, new in shared_messages(self._specs, "command") if direction == "event" else ():
             if old.returns is not None:
                 yield Root("event", new.type, "result"), new.position, old.unstable
 

@@ -15,7 +15,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...model.spec import DIRECTIONS, Message, Spec
-from ..changes import NEW, OLD, Place, Side
+from ..changes import NEW, OLD, Place, Side, shared_messages
 from ..findings import Finding, Party
 from ..rules import Rule
 from .messages import across, label, parties_of
@@ -98,29 +98,29 @@ def _reachable(specs: tuple[Spec, Spec], writer: Side) -> dict[_Pair, tuple[str,
 
 
 def _differences(specs: tuple[Spec, Spec]) -> Iterator[_Difference]:
-    live, stored = _reachable(specs, NEW), _reachable(specs, OLD)
-    for direction in DIRECTIONS:
-        for type_, new in specs[NEW].messages[direction].items():
-            if (old := specs[OLD].messages[direction].get(type_)) is None:
-                continue
-            is_event = direction == "event"
-            gained = {
+    reachable = _reachable(specs, OLD), _reachable(specs, NEW)
+    for messages in (each for way in DIRECTIONS for each in shared_messages(specs, way)):
+        is_event = messages[NEW].direction == "event"
+        is_stored = specs[OLD].protocol.stored_events and not messages[OLD].ephemeral
+        # The spec that alone allows the message, the rule, and whom that breaks.
+        outcomes: list[tuple[Side, Rule, Party | None]] = [
+            (NEW, Rule.ORDER_LOOSENED, "readers" if is_event else None),
+            (
+                OLD,
+                Rule.ORDER_TIGHTENED,
+                "senders" if not is_event else "logs" if is_stored else None,
+            ),
+        ]
+        for side, rule, party in outcomes:
+            # An app sends its commands among the events of the new server.
+            only = {
                 pair: events
-                for pair, events in live.items()
-                if _allows(new, pair[NEW]) and not _allows(old, pair[OLD])
+                for pair, events in reachable[side if is_event else NEW].items()
+                if _allows(messages[side], pair[side])
+                and not _allows(messages[1 - side], pair[1 - side])
             }
-            lost = {
-                pair: events
-                for pair, events in (stored if is_event else live).items()
-                if _allows(old, pair[OLD]) and not _allows(new, pair[NEW])
-            }
-            if gained:
-                party: Party | None = "readers" if is_event else None
-                yield _Difference(Rule.ORDER_LOOSENED, (old, new), gained, party)
-            if lost:
-                is_stored = specs[OLD].protocol.stored_events and not old.ephemeral
-                party = "senders" if not is_event else "logs" if is_stored else None
-                yield _Difference(Rule.ORDER_TIGHTENED, (old, new), lost, party)
+            if only:
+                yield _Difference(rule, messages, only, party)
 
 
 def _with_breaks(finding: Finding, differences: list[_Difference]) -> Finding:

@@ -31,6 +31,7 @@ from ..changes import (
     Side,
     nested_alike,
     shape_path,
+    shared_messages,
 )
 from ..findings import Finding
 from ..rules import Rule
@@ -64,13 +65,11 @@ class Walk:
         self._opened: set[Hashable] = set()
 
     def changes(self) -> Iterator[Change]:
-        old, new = self._specs
         for direction in DIRECTIONS:
             if nested_alike(self._specs, direction):
                 yield from self._envelopes(direction)
-            for type_, message in new.messages[direction].items():
-                if was := old.messages[direction].get(type_):
-                    yield from self._message(was, message)
+            for old, new in shared_messages(self._specs, direction):
+                yield from self._message(old, new)
         while self._waiting:
             node = self._waiting.popleft()
             for change in self._shapes(node):
@@ -135,12 +134,12 @@ class Walk:
         yield from self._shape_metadata(place, old, new)
         if isinstance(old.type, ObjectType) and isinstance(new.type, ObjectType):
             yield from self._objects(place, (old.type, new.type))
-        elif isinstance(old.type, ObjectType):
-            yield from self._types(place, Ref(old.name), new.type)
-        elif isinstance(new.type, ObjectType):
-            yield from self._types(place, old.type, Ref(new.name))
         else:
-            yield from self._types(place, old.type, new.type)
+            # The pairing knows an object by its shape's name.
+            was, now = (
+                Ref(s.name) if isinstance(s.type, ObjectType) else s.type for s in (old, new)
+            )
+            yield from self._types(place, was, now)
 
     def _shape_metadata(self, place: Place, old: Shape, new: Shape) -> Iterator[Change]:
         if old.name not in self._specs[NEW].shapes and new.name not in self._specs[OLD].shapes:

@@ -35,19 +35,8 @@ class Acceptance:
 
     def covers(self, finding: Finding) -> bool:
         """Whether it names every party and message that the finding breaks."""
-        reached = self.reaches is None or self.reaches.issuperset(broken_messages(finding))
+        reached = self.reaches is None or self.reaches.issuperset(finding.broken_messages)
         return reached and self.breaks.issuperset(finding.breaks)
-
-
-def broken_messages(finding: Finding) -> list[str]:
-    """The messages on which it breaks somebody."""
-    broken = {"command" if party == "senders" else "event" for party in finding.breaks}
-    broken |= {"result"} if "readers" in finding.breaks else set()
-    return [each for each in finding.reaches if each.partition(" ")[0] in broken]
-
-
-def short_id(finding: Finding) -> str:
-    return sha256(json.dumps(finding.identity).encode()).hexdigest()[:8]
 
 
 def reason_for(finding: Finding, records: Iterable[Acceptance]) -> str:
@@ -132,7 +121,7 @@ def record(spec: Path, finding: Finding, reason: str, baselines: Iterable[Accept
         "reason": reason,
         **finding.identity._asdict(),
         "breaks": finding.breaks,
-        "reaches": broken_messages(finding),
+        "reaches": finding.broken_messages,
         "repeat": repeat,
     }
     words = re.sub(r"[^a-z0-9]+", "-", f"{finding.identity.place} {finding.identity.rule}".lower())

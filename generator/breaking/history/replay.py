@@ -147,9 +147,7 @@ def _reasons(whole: Finding, chain: list[Finding]) -> str:
     ]
     parties = {party for each in excused for party in each.breaks}
     messages = {message for each in excused for message in each.reaches}
-    if not parties.issuperset(whole.breaks) or not messages.issuperset(
-        accepted.broken_messages(whole)
-    ):
+    if not (parties.issuperset(whole.breaks) and messages.issuperset(whole.broken_messages)):
         return ""
     reasons = (
         each.accepted or ("it was unstable by then" if each.unstable else "its rule is allowed")

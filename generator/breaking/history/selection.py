@@ -4,7 +4,6 @@ import sys
 
 from ...errors import WiresmithError, printable, quoted
 from ..findings import Finding
-from .accepted import short_id
 
 ALL = "all"
 
@@ -25,7 +24,7 @@ def choose(breaks: list[Finding], selectors: list[str]) -> list[Finding]:
 
 
 def _named(breaks: list[Finding], selector: str) -> Finding:
-    found = [each for each in breaks if selector in (short_id(each), each.path)]
+    found = [each for each in breaks if selector in (each.id, each.path)]
     if len(found) > 1:
         raise WiresmithError(f"{quoted(selector)} has several breaks; give an id:{_listed(found)}")
     if not found:
@@ -35,5 +34,5 @@ def _named(breaks: list[Finding], selector: str) -> Finding:
 
 
 def _listed(breaks: list[Finding]) -> str:
-    lines = (f"{short_id(f)}  {f.path} {f.message} [{f.rule.id}]" for f in breaks)
+    lines = (f"{f.id}  {f.path} {f.message} [{f.rule.id}]" for f in breaks)
     return "".join(f"\n  {printable(line)}" for line in lines)

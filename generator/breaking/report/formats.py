@@ -9,7 +9,6 @@ from ... import markdown
 from ...errors import Position
 from ...model.types import Json
 from ..findings import Finding
-from ..history.accepted import broken_messages, short_id
 from .policy import Policy, bump_for
 
 _MAX_MESSAGES_NAMED = 6
@@ -68,7 +67,7 @@ class Report:
 
 
 def _reach(finding: Finding) -> str:
-    messages = broken_messages(finding)
+    messages = finding.broken_messages
     named, more = messages[:_MAX_MESSAGES_NAMED], messages[_MAX_MESSAGES_NAMED:]
     return ", ".join(named) + (f" and {len(more)} more" if more else "")
 
@@ -132,7 +131,7 @@ def as_text(report: Report) -> str:
 def as_json(report: Report) -> str:
     def of(finding: Finding) -> Json:
         return {
-            "id": short_id(finding),
+            "id": finding.id,
             "rule": finding.rule.id,
             "path": finding.path,
             "file": (report.folder / finding.position.file).as_posix(),
