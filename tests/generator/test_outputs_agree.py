@@ -13,6 +13,7 @@ from support.mutations import is_json, mutated, with_each
 from support.oracle import schema_validator
 from support.random_specs import load_data, specs
 from support.specs import import_package, pinecall_spec
+from wiresmith.model.constraints import edges_of
 from wiresmith.model.spec import DIRECTIONS
 from wiresmith.model.types import NumberType, ObjectType
 from wiresmith.targets import docs
@@ -47,7 +48,7 @@ class Outputs:
         for field in fields:
             for type_ in spec.alternatives(field.type):
                 if isinstance(type_, NumberType):
-                    self.bounds.setdefault(field.name, set()).update(type_.limits.bounds)
+                    self.bounds.setdefault(field.name, set()).update(edges_of(type_.constraints))
         self.keys = sorted(
             {"x", *(n for f in fields for n in (f.name, attributes((f,))[f.name], *f.formerly))}
         )

@@ -12,10 +12,12 @@ from hypothesis import Phase, given, settings
 from support.layouts import FLAT, RPC
 from support.random_specs import load_data, specs
 from support.specs import ROOT, load_text, pinecall_spec
+from wiresmith.targets.typescript import emit
 from wiresmith.values.samples import Samples
 
 FOLDER = ROOT / "tests" / "node"
 MODULES = FOLDER / "node_modules"
+ESBUILD = MODULES / ".bin" / "esbuild"
 
 
 def needs(package):
@@ -39,6 +41,22 @@ def ask(script, question):
     return json.loads(
         node(FOLDER / script, input=json.dumps(question).replace("Infinity", "1e999"))
     )
+
+
+def write(spec, folder):
+    for path, text in emit(spec).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, encoding="utf-8")
+    return folder
+
+
+def compiled(specs, root):
+    """Each spec's folder, with JavaScript beside its TypeScript."""
+    folders = [write(spec, root / f"spec{number}") for number, spec in enumerate(specs)]
+    sources = list(root.rglob("*.ts"))
+    (root / "node_modules").symlink_to(MODULES)
+    subprocess.run([ESBUILD, *sources, f"--outdir={root}", f"--outbase={root}"], check=True)
+    return folders
 
 
 def survives_javascript(value):

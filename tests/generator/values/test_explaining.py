@@ -148,7 +148,9 @@ SCALARS = st.sampled_from([None, True, 0, 1.5, "say", "end", "web"])
 
 
 @given(
-    st.dictionaries(KEYS, st.recursive(SCALARS, lambda v: st.lists(v) | st.dictionaries(KEYS, v)))
+    st.dictionaries(
+        KEYS, st.recursive(SCALARS, lambda v: st.lists(v) | st.dictionaries(KEYS, v), max_leaves=12)
+    )
 )
 def test_every_refusal_is_explained(value):
     assert bool(TYPES.faults(Ref("All"), value)) != WHOLE.accepts(value)

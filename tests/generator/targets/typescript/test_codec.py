@@ -8,23 +8,24 @@ import pytest
 
 from support.mutations import mutated
 from support.node import (
+    ESBUILD,
     FOLDER,
     MODULES,
     all_specs,
+    compiled,
     example_frames,
     needs,
     node,
     survives_javascript,
+    write,
 )
 from support.specs import import_package, load_text, pinecall_spec
 from wiresmith.model.spec import DIRECTIONS
 from wiresmith.model.types import ObjectType
-from wiresmith.targets.typescript import emit
 from wiresmith.targets.typescript.names import class_name
 
 pytestmark = needs("zod")
 NO_EVAL = "--disallow-code-generation-from-strings"
-ESBUILD = MODULES / ".bin" / "esbuild"
 TSC = [MODULES / "typescript" / "bin" / "tsc", "--strict", "--module", "nodenext", "--skipLibCheck"]
 
 CORNERS = r"""
@@ -116,22 +117,6 @@ def corner_texts():
         inner.append('"tree":' + nested(60, '{"next":', leaf, ',"right":true}'))
     texts += [f'{{"type":"a","data":{{{each}}}}}' for each in inner]
     return [*texts, "", "null", "5", "{", '\ufeff{"id":1}']
-
-
-def write(spec, folder):
-    for path, text in emit(spec).items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(text, encoding="utf-8")
-    return folder
-
-
-def compiled(specs, root):
-    """Each spec's folder, with JavaScript beside its TypeScript."""
-    folders = [write(spec, root / f"spec{number}") for number, spec in enumerate(specs)]
-    sources = list(root.rglob("*.ts"))
-    (root / "node_modules").symlink_to(MODULES)
-    subprocess.run([ESBUILD, *sources, f"--outdir={root}", f"--outbase={root}"], check=True)
-    return folders
 
 
 def in_python(package, direction, strict, text):
