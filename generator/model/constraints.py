@@ -5,7 +5,6 @@ write its class and list it in `CONSTRAINTS`. The tests in `test_constraints.py`
 left to do: the spec's own schema, and the runtimes that are copied into the outputs.
 """
 
-import math
 import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterable
@@ -279,28 +278,6 @@ class StringLimits(NamedTuple):
     def of(cls, constraints: Iterable[Constraint]) -> "StringLimits":
         schema = _in_json_schema(constraints)
         return cls(schema.get("pattern"), schema.get("minLength", 0), schema.get("maxLength"))
-
-
-class NumberLimits(NamedTuple):
-    """A bound that is not set is infinite."""
-
-    minimum: Number = -math.inf
-    maximum: Number = math.inf
-    exclusive_minimum: Number = -math.inf
-    exclusive_maximum: Number = math.inf
-
-    @classmethod
-    def of(cls, constraints: Iterable[Constraint]) -> "NumberLimits":
-        return cls(**{each.key: each.value for each in constraints if each.key in cls._fields})
-
-    def allow(self, number: Number) -> bool:
-        minimum, maximum, above, below = self
-        return minimum <= number <= maximum and above < number < below
-
-    @property
-    def bounds(self) -> list[Number]:
-        """Those that are set."""
-        return [each for each in self if abs(each) != math.inf]
 
 
 class ListLimits(NamedTuple):

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any, ClassVar, TypeAlias, assert_never
 
 from ..errors import Position
-from .constraints import Constraint, JsonType, ListLimits, NumberLimits, StringLimits
+from .constraints import Constraint, JsonType, ListLimits, StringLimits
 
 Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
 
@@ -32,10 +32,6 @@ class NumberType:
     json_type: ClassVar[JsonType] = "number"
     integer: bool
     constraints: tuple[Constraint, ...] = ()
-
-    @cached_property
-    def limits(self) -> NumberLimits:
-        return NumberLimits.of(self.constraints)
 
 
 @dataclass(frozen=True)
