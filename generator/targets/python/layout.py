@@ -77,15 +77,11 @@ def _module_name(file: str) -> str:
     return name if name.isidentifier() and not keyword.iskeyword(name) else f"page_{name}"
 
 
-def class_names(spec: Spec) -> set[str]:
-    messages = (message for page in spec.pages for message in page.messages)
-    return {*map(class_name, spec.shapes), *(frame_class(spec, each) for each in messages)}
-
-
 @lru_cache(maxsize=2)
 def returned_names(spec: Spec) -> dict[str, str]:
     """The class or alias of what each command returns. A type that has no name is given one."""
-    names, taken = {}, class_names(spec)
+    messages = (message for page in spec.pages for message in page.messages)
+    names, taken = {}, {*map(class_name, spec.shapes), *(frame_class(spec, m) for m in messages)}
     for type_, command in spec.messages["command"].items():
         if isinstance(command.returns, Ref):
             names[type_] = class_name(command.returns.name)

@@ -42,12 +42,7 @@ def decode_event(raw: Raw, *, strict: bool = False) -> AnyEvent:
 
     With `strict`, accepts exactly what the JSON Schema does. Raises `WireError`.
     """
-    if not strict and type(raw) is not dict:
-        try:
-            return _events.in_one_pass(raw, context=_events.leniency)
-        except (ValidationError, RecursionError):
-            pass
-    return _events.step_by_step(raw, strict)
+    return _events.decode(raw, strict)
 
 
 def decode_command(raw: Raw, *, strict: bool = False) -> AnyCommand:
@@ -55,12 +50,7 @@ def decode_command(raw: Raw, *, strict: bool = False) -> AnyCommand:
 
     With `strict`, accepts exactly what the JSON Schema does. Raises `WireError`.
     """
-    if not strict and type(raw) is not dict:
-        try:
-            return _commands.in_one_pass(raw, context=_commands.leniency)
-        except (ValidationError, RecursionError):
-            pass
-    return _commands.step_by_step(raw, strict)
+    return _commands.decode(raw, strict)
 
 
 def encode(frame: WireModel) -> str:
@@ -69,9 +59,8 @@ def encode(frame: WireModel) -> str:
         written = frame.model_dump_json(warnings="error")
     except PydanticSerializationError as error:
         raise WireError(f"cannot be written: {error}") from None
-    # A list or dict that was changed in place has not been checked since. Looking for
-    # one letter is ten times faster than looking for a word.
-    if ("N" in written and "NaN" in written) or ("I" in written and "Inf" in written):
+    # A list or dict that was changed in place has not been checked since.
+    if "NaN" in written or "Inf" in written:
         _parse(written)
     return written
 
@@ -106,17 +95,22 @@ class _Reader(Generic[Frame]):
         self._tagged = {k: v for k, v in messages.items() if not v.whole_frame}
         self._untagged = {k: v for k, v in messages.items() if v.whole_frame}
         self._tag, self._tolerant = reading.tag, reading.tolerant
-        self.leniency = UNKNOWN_KEYS if reading.tolerant else FORMER_NAMES
+        self._leniency = UNKNOWN_KEYS if reading.tolerant else FORMER_NAMES
         if reading.unknown_values:
-            self.leniency = UNKNOWN_VALUES
+            self._leniency = UNKNOWN_VALUES
         self._met: dict[str, core.CoreSchema] = {}
         self.in_one_pass = self._union_of_types_met()
 
-    def step_by_step(self, raw: Raw, strict: bool) -> Frame:
+    def decode(self, raw: Raw, strict: bool) -> Frame:
+        if not strict and type(raw) is not dict:
+            try:
+                return self.in_one_pass(raw, context=self._leniency)
+            except (ValidationError, RecursionError):
+                pass
         value = None
         try:
             value = _parse(raw) if isinstance(raw, str | bytes | bytearray) else raw
-            return self.read(value, EXACT if strict else self.leniency)
+            return self.read(value, EXACT if strict else self._leniency)
         except ValidationError as error:
             fault = explain(error)
         except WireError as error:
@@ -184,7 +178,7 @@ class _Reader(Generic[Frame]):
             # unless a validator in Python stands around it.
             schema: core.CoreSchema = core.model_schema(model, _NOTHING)
             if model.__renames_optional__:
-                read = partial(model.model_validate, context=self.leniency)
+                read = partial(model.model_validate, context=self._leniency)
                 schema = core.no_info_plain_validator_function(read)
             self._met = {**self._met, type_: schema}
             self.in_one_pass = self._union_of_types_met()
