@@ -28,6 +28,7 @@ from typing import TypeAlias
 from ..errors import SpecError
 from ..model.spec import Spec
 from .building import build_spec
+from .read.composer import MAX_ALIASED_VALUES
 from .read.dialect import SpecComposer
 from .read.files import is_spec_file, read_sources, spec_files
 from .read.nodes import Node
@@ -41,8 +42,8 @@ def load_spec(folder: Path) -> Spec:
     return load_sources(read_sources(folder), folder.as_posix())
 
 
-Documents: TypeAlias = dict[tuple[str, bytes], Node]
-"""Parsed files, by name and content."""
+Documents: TypeAlias = dict[tuple[str, bytes], tuple[Node, int]]
+"""Faultless files by name and content: the document, and how many values its aliases repeat."""
 
 
 def load_sources(sources: Mapping[str, bytes], folder: str, known: Documents | None = None) -> Spec:
@@ -55,11 +56,15 @@ def load_sources(sources: Mapping[str, bytes], folder: str, known: Documents | N
     known = {} if known is None else known
     documents = {}
     for file, content in spec_files(sources, folder).items():
-        before = len(report.problems), composer.aliased
-        document = known.get((file, content)) or check_syntax(composer.parse(file, content), report)
-        # A file's problems must be reported, and its aliases counted, in every load.
-        if (len(report.problems), composer.aliased) == before:
-            known[file, content] = document
+        document, aliased = known.get((file, content), (None, 0))
+        # A file that takes the spec past the limit is parsed again, to point at the alias.
+        if document and composer.aliased + aliased <= MAX_ALIASED_VALUES:
+            composer.aliased += aliased
+        else:
+            problems, before = len(report.problems), composer.aliased
+            document = check_syntax(composer.parse(file, content), report)
+            if len(report.problems) == problems:
+                known[file, content] = document, composer.aliased - before
         documents[file] = document
     spec = build_spec(documents, folder, report)
     if report.problems:
