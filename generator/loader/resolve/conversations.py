@@ -126,6 +126,7 @@ class _Reader:
         checker = Conversation(self._spec, strict=True, unit=None)
         pairing = checker.pairing
         latest: dict[Hashable, Sent] = {}
+        named: dict[str, Sent] = {}
         misplaced: dict[int, str] = {}
         just_sent: Sent | None = None
         for number, step in enumerate(steps):
@@ -137,9 +138,12 @@ class _Reader:
                 # An example need not show every reply, so an earlier command waits no longer.
                 if earlier := latest.get(key := pairing.key(just_sent)):
                     pairing.forget(earlier)
-                latest[key] = just_sent
+                latest[key] = named[repr(just_sent.id)] = just_sent
                 continue
-            checked = checker.follow_event(message, step.frame, number, after=just_sent)
+            # An example may show two replies to one command, as alternatives.
+            reply = checker.rules.reply_in(message, step.frame)
+            again = named.get(repr(reply.id)) if reply and reply.id is not None else None
+            checked = checker.follow_event(message, step.frame, number, after=again or just_sent)
             if just_sent and pairing.key(just_sent) is None:
                 pairing.forget(just_sent)
             just_sent = None

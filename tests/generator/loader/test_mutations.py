@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -35,15 +36,27 @@ def check(text):
         assert all(spec.alternatives(shape.type) for shape in spec.shapes.values())
 
 
-@MANY
-@given(st.sampled_from(TEXTS), st.data())
-def test_mutated_yaml(text, data):
+@st.composite
+def mutated(draw):
+    text = draw(st.sampled_from(TEXTS))
     tokens = re.findall(r"\w+|\s+|.", text)
     words = [index for index, token in enumerate(tokens) if token[0].isalnum()]
     places = st.sampled_from(words) | st.integers(0, len(tokens) - 1)
     others = st.sampled_from([tokens[index] for index in words] + ODD * 3) | st.text(max_size=2)
-    changed = data.draw(st.dictionaries(places, others, min_size=1, max_size=3))
-    check("".join(changed.get(index, token) for index, token in enumerate(tokens)))
+    changed = draw(st.dictionaries(places, others, min_size=1, max_size=3))
+    return "".join(changed.get(index, token) for index, token in enumerate(tokens))
+
+
+@given(mutated())
+def test_mutated_yaml(text):
+    check(text)
+
+
+@pytest.mark.slow
+@MANY
+@given(mutated())
+def test_much_mutated_yaml(text):
+    check(text)
 
 
 def test_the_manuals_specs_load():

@@ -59,6 +59,12 @@ def test_a_step_is_a_whole_frame_that_the_example_completes():
             "command: ask, envelope: {id: a}",
             "event: ok, data: {id: a, value: 1}",
         ],
+        [
+            "command: ask, envelope: {id: a}",
+            "event: ok, data: {id: a, value: 1}",
+            "command: cancel, envelope: {id: b}",
+            "event: ok, data: {id: a, value: 2}",
+        ],
     ],
 )
 def test_what_a_connection_may_see_loads(steps):
