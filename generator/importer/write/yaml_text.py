@@ -4,17 +4,14 @@ A YAML library cannot serve: what may go unquoted follows the spec loader's rule
 be traced to the document.
 """
 
-from __future__ import annotations
-
 import json
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from ..read.documents import Place
+from ..read.documents import Place
 
 _WIDTH = 100
 # A longer key must follow a `?`.

@@ -3,7 +3,6 @@
 A chain of shapes may be longer than Python's stack allows, so nothing recurses through a `Ref`.
 """
 
-import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -135,9 +134,9 @@ def _infinite_shapes(spec: Spec, report: Report) -> set[str]:
         inner = parts(type_)
         if isinstance(type_, ObjectType):
             inner = tuple(field.type for field in sizes.fields(type_))
-        return blocker(next(each for each in inner if sizes.of(each) == math.inf))
+        return blocker(next(each for each in inner if not sizes.is_finite(each)))
 
-    endless = [name for name in spec.shapes if sizes.of(Ref(name)) == math.inf]
+    endless = [name for name in spec.shapes if not sizes.is_finite(Ref(name))]
     stuck = {name: blocker(spec.shapes[name].type) for name in endless}
     for name, route in _cycles(stuck):
         report.add(
