@@ -38,7 +38,7 @@ def find_baselines(specs: Specs, against: list[str], tags: list[str]) -> list[Ba
 
 def _history(specs: Specs, against: str = "") -> History:
     try:
-        return History(specs)
+        return specs.history
     except WiresmithError as error:
         what = f"'{printable(against)}' is not a folder, and " if against else ""
         raise WiresmithError(

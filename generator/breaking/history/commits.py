@@ -6,7 +6,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
 from ...errors import WiresmithError
@@ -64,6 +64,11 @@ class Specs:
         self._loaded = {frozenset(self.sources.items()): self.current}
         self._parsed: Documents = {}
 
+    @cached_property
+    def history(self) -> "History":
+        """Opened on first use, since comparing two folders needs no repository."""
+        return History(self)
+
     def files(self, document: Path, read: Read) -> dict[str, bytes]:
         """An AsyncAPI document and the files that it refers to, found by importing it."""
         sources = {document.name: read(document.name)}
@@ -112,6 +117,7 @@ class History:
         self.git, self.specs = Git(Path(top)), specs
         self.folder = inside.ask("rev-parse", "--show-prefix")
         """The spec's folder, from the top of the repository: empty, or with a final slash."""
+        self._files = cache(self.git.files)
         self._if_loadable = cache(self._read_if_loadable)
 
     def since(self, baseline: Baseline) -> list[Baseline]:
@@ -170,9 +176,9 @@ class History:
         place = Path(os.path.relpath(self.git.folder / folder / document)) if document else None
         if place:
             sources = self._document_sources(commit, folder, place)
-            files = self.git.files(commit, f"{folder}{records_folder(document)}/")
+            files = self._files(commit, f"{folder}{records_folder(document)}/")
         else:
-            files = self.git.files(commit, folder)
+            files = self._files(commit, folder)
             sources = {name: content for name, content in files.items() if is_spec_file(name)}
         records = {name: content for name, content in files.items() if is_accepted_file(name)}
         return Baseline(label, f"{commit[:7]}:{folder or '.'}", sources, records, commit, place)

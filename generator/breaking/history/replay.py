@@ -14,7 +14,7 @@ the commit's name for its place (`identity.place`) and today's (`path`).
 """
 
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from typing import TypeAlias
 
 from ..findings import Finding
@@ -22,7 +22,7 @@ from ..report.policy import Policy
 from ..rules import Rule
 from ..verdicts import compare
 from . import accepted
-from .commits import Baseline, History, Specs
+from .commits import Baseline, Specs
 
 MAX_COMMITS_IN_A_STEP = 12
 """A pull request is accepted as a whole, and may land as several commits that change the spec."""
@@ -55,17 +55,13 @@ class Replay:
         excuses = self._policy.allow or accepted.in_force(self._records, self.records_at(baseline))
         if not excuses or not any(map(self._policy.fails, found)):
             return found
-        states = [baseline, *(self._history.since(baseline) if baseline.commit else ())]
+        states = [baseline, *(self._specs.history.since(baseline) if baseline.commit else ())]
         return [
             replace(each, accepted=_reasons(each, self._chain(states, each) or []))
             if self._policy.fails(each)
             else each
             for each in found
         ]
-
-    @cached_property
-    def _history(self) -> History:
-        return History(self._specs)
 
     def _excused(self, old: Baseline, new: Baseline | None) -> list[Finding]:
         """The findings of one step, with the reasons of those accepted. None is today's spec."""
