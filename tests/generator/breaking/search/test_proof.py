@@ -191,6 +191,7 @@ def test_witnesses_hold_and_mutations_disprove_no_safe_verdict(files):
         assert_all_read(direction, writer, reader, frames, tries=25)
 
 
+@pytest.mark.slow
 def test_the_generated_code_agrees_with_every_verdict(tmp_path_factory):
     drawn = examples_of(edited_specs(), EFFORT // 5)
     for files in drawn[len(drawn) // 2 :]:
@@ -226,6 +227,7 @@ def test_a_respelling_changes_nothing_on_the_wire(files):
     assert compare(old, load_data(files[0])) == []
 
 
+@pytest.mark.slow
 def test_findings_are_the_same_under_any_hash_seed():
     script = (
         "import json, sys; from support.random_specs import load_data;"
@@ -321,6 +323,24 @@ def test_inclusion_agrees_with_trying_every_small_value(ours, theirs, tolerant):
         assert not reader.takes(whole, found.value)
     else:
         assert_small_values_read(writer, reader)
+
+
+@effort(EFFORT)
+@given(SMALL_UNIONS, SMALL_UNIONS, SMALL_UNIONS, st.booleans(), st.booleans())
+def test_an_intersection_agrees_with_trying_every_small_value(ours, also, rival, tolerant, alone):
+    specs, whole = [load_data(small_files(each)) for each in (ours, also, rival)], Ref("Whole")
+    readers = Reader(specs[0], False, False), Reader(specs[1], tolerant), Reader(specs[2], False)
+    written, within, outside = (Sets(each, set()) for each in specs)
+    question = Question(written.of(whole)).within(within.of(whole, Reading(True, tolerant)))
+    if not alone:
+        question = question.outside(outside.of(whole, Reading(True)))
+
+    def answers(value):
+        taken = (each.takes(whole, value) for each in readers)
+        return next(taken) and next(taken) and (alone or not next(taken))
+
+    found = Inclusion(written.samples).answer(question)
+    assert answers(found.value) if found else not any(map(answers, SMALL_VALUES))
 
 
 def whole_frames(members, tolerant):

@@ -206,6 +206,17 @@ def test_a_misread_is_found_under_twenty_shapes_that_each_use_the_next_twice():
     ]
 
 
+def test_a_misread_whose_every_frame_is_vast_still_fails():
+    chain = "".join(f"S{n}: {{fields: {{a: S{n + 1}, b: S{n + 1}}}}}, " for n in range(30))
+    shapes = f"X: {{type: S0}}, {chain}S30: {{fields: {{n: {{type: integer, unit: «s¦ms»}}}}}}"
+    (finding,) = compare(*specs(shapes, messages="commands: {put: {fields: {x: X}}}"))
+    assert (finding.rule.id, finding.breaks, finding.witnesses) == (
+        "unit-changed",
+        ("senders",),
+        {},
+    )
+
+
 def test_every_report_shows_both_readings():
     findings = compare(*specs(edit(*split("unit: s", "unit: ms"))))
     report = reports.Report(Path("spec"), ("1.0.0", "1.0.0"), ["main"], [], findings, Policy())
