@@ -101,6 +101,11 @@ class DraftShape:
         return {self.type.value: ""} if isinstance(self.type, ConstType) else {}
 
     @property
+    def listed_values(self) -> dict[Any, str]:
+        """Its `values`, if it takes no others."""
+        return {} if isinstance(self.type, EnumType) and self.type.open else self.values
+
+    @property
     def parts(self) -> list[DraftShape]:
         """The shapes that its own type names."""
         inner = (self.type, *parts(self.type))

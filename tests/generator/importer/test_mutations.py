@@ -70,6 +70,7 @@ def test_the_unchanged_documents_import():
         assert import_document(name, DOCUMENTS.get, **pointers).files
 
 
+@pytest.mark.slow
 @WITH_DEADLINE
 @given(st.sampled_from(list(DOCUMENTS)), st.data())
 def test_mutated_values(name, data):

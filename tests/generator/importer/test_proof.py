@@ -65,15 +65,9 @@ def pinecall_commands():
     return Union[*frames]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    "union",
-    [
-        mcp_notifications,
-        *(
-            pytest.param(each, marks=pytest.mark.slow)
-            for each in (mcp_requests, ag_ui_events, pinecall_commands)
-        ),
-    ],
+    "union", [mcp_notifications, mcp_requests, ag_ui_events, pinecall_commands]
 )
 def test_a_packages_export_keeps_its_wire(union, tmp_path):
     file = tmp_path / "exported.json"

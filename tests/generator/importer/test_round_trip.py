@@ -48,6 +48,7 @@ def test_pinecalls_spec_comes_back(through):
     assert_same_wire(pinecall_spec(), through(pinecall_spec()))
 
 
+@pytest.mark.slow
 @ways
 @settings(max_examples=settings.default.max_examples // 2)
 @given(specs())

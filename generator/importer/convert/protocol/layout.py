@@ -14,7 +14,7 @@ from typing import Any
 
 from ....model.framing import Framing
 from ....model.spec import Direction
-from ....model.types import AnyType, ConstType, EnumType, Field
+from ....model.types import AnyType, ConstType, Field
 from ....targets.extensions import layout_facts
 from ...draft import ANY_OBJECT, NOWHERE, DraftMessage, DraftShape
 from ..types.comparing import ANNOTATION_KEYS, wire_of_fields
@@ -68,9 +68,9 @@ def tag_values(frame: DraftShape, tag: str) -> list[str]:
 
 
 def _strings(shape: DraftShape) -> list[str]:
-    values, is_open = list(shape.values), isinstance(shape.type, EnumType) and shape.type.open
+    values = list(shape.listed_values)
     is_tag = len(values) <= _MAX_TAG_VALUES and all(isinstance(each, str) for each in values)
-    return values if is_tag and not is_open else []
+    return values if is_tag else []
 
 
 def _best_tag(frames: Sequence[DraftShape]) -> str | None:

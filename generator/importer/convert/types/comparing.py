@@ -4,13 +4,13 @@ from collections.abc import Hashable, Iterable
 
 from ....model.types import (
     AnyType,
-    ConstType,
     EnumType,
     Field,
     MapType,
     ObjectType,
     constraints_of,
 )
+from ....values.scalars import fits
 from ...draft import Draft, DraftShape
 
 ANNOTATION_KEYS = frozenset({"examples", "deprecated"})
@@ -45,11 +45,10 @@ def may_overlap(first: DraftShape, second: DraftShape, depth: int = 0) -> bool:
 
 
 def _may_overlap(first: DraftShape, second: DraftShape, depth: int) -> bool:
-    for one, other in ((first, second), (second, first)):
-        if isinstance(one.type, ConstType) or (
-            isinstance(one.type, EnumType) and not one.type.open
-        ):
-            return any(map(other.accepts, one.values))
+    ours, theirs = first.listed_values, second.listed_values
+    if ours or theirs:
+        values = ours.keys() & theirs.keys() if ours and theirs else ours or theirs
+        return any(fits(first.type, each) and fits(second.type, each) for each in values)
     kinds = {_json_kind(first), _json_kind(second)}
     if len(kinds) > 1 or depth > _MAX_DEPTH:
         return len(kinds) == 1 or AnyType in kinds

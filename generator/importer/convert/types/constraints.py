@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from ....model.constraints import CONSTRAINTS, Constraint, Count, Format, Pattern, intersect
+from ....model.constraints import BY_KEYWORD, Constraint, Count, Format, Pattern, intersect
 from ....model.formats import CHECKED_FORMATS
 from ....model.types import ListType, NumberType, StringType
 from ....patterns import PatternError
@@ -22,6 +22,8 @@ _FORMAT_OF_PATTERN = {each.pattern: name for name, each in CHECKED_FORMATS.items
 
 def constrained(type_: _Limited, schemas: Conjunction, widenings: Widenings) -> _Limited | None:
     """The type with the constraints of the schemas, or None if no value meets them all."""
+    if all(BY_KEYWORD.keys().isdisjoint(layer) for layer in schemas.layers.values()):
+        return type_
     integer = isinstance(type_, NumberType) and type_.integer
     bounds, _ = intersect(_bounds(schemas, type_.json_type, integer, widenings))
     type_ = replace(type_, constraints=bounds)
@@ -67,7 +69,7 @@ def _bounds(
     schemas: Conjunction, json_type: str, integer: bool, widenings: Widenings
 ) -> Iterator[Constraint]:
     """The constraints whose value is a number."""
-    kinds = {e.keyword: e for e in CONSTRAINTS if json_type in e.applies_to}
+    kinds = {key: each for key, each in BY_KEYWORD.items() if json_type in each.applies_to}
     for keyword in (each for each in kinds if kinds[each] not in (Pattern, Format)):
         for place in (each for each in schemas.each(keyword) if type(each.value) in (int, float)):
             # In draft-04, `exclusiveMinimum` is a flag on `minimum`.

@@ -33,6 +33,8 @@ _PLAIN = (*_ENUM_BASES.values(), NumberType(integer=False), BooleanType(), NullT
 def union_of(members: list[DraftShape]) -> DraftShape | None:
     """The simplest shape that takes what any member does. None if there is no member."""
     flat = [inner for each in members for inner in _flattened(each)]
+    if not flat[1:]:
+        return next(iter(flat), None)
     if unlimited := next((each for each in flat if each.type == AnyType()), None):
         return unlimited
     for kind, base in _ENUM_BASES.items():
@@ -43,7 +45,7 @@ def union_of(members: list[DraftShape]) -> DraftShape | None:
             flat = [each for each in flat if each not in listed and each not in others]
     flat = list({_duplicate_key(each): each for each in flat}.values())
     flat.sort(key=lambda each: each.type == NullType())
-    return flat[0].draft.union(flat) if flat[1:] else next(iter(flat), None)
+    return flat[0].draft.union(flat) if flat[1:] else flat[0]
 
 
 def _one_enum(listed: list[DraftShape], others: list[DraftShape]) -> DraftShape:

@@ -107,6 +107,13 @@ def test_all_of_extends_and_repeats_only_what_changes():
     assert shapes["Heir"] == {"extends": "Base", "fields": fields}
 
 
+def test_joined_schemas_keep_the_tightest_limit_and_the_first_pattern():
+    limits = [{**STRING, "maxLength": 9, "pattern": "^a"}, {"maxLength": 5, "pattern": "b$"}]
+    converted = Converted({"allOf": limits})
+    assert converted.field == {**STRING, "pattern": "^a", "max_length": 5}
+    assert converted.widened == ["/properties/x/allOf/1/pattern"]
+
+
 def test_a_union_finds_its_tag_and_names_its_members():
     members = [record(kind={"const": "cash"}), record(kind={"enum": ["card"]}), NULL]
     converted = Converted({"oneOf": members})
