@@ -55,7 +55,10 @@ class Constraint(ABC):
 
     @abstractmethod
     def edges(self, near: Number) -> tuple[Number, ...]:
-        """The numbers, or lengths, where its verdict changes: at least those closest to `near`."""
+        """The numbers, or lengths, where its verdict changes: at least those closest to `near`.
+
+        One that leaves gaps gives two on each side, since a rival may share the nearest.
+        """
 
     def intersection(self, other: "Constraint") -> "Constraint | None":
         """One that allows just what it and another of its class both do, if there is one."""

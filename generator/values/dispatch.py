@@ -13,7 +13,7 @@ from ..model.types import Type, UnionType
 from .checker import Checker
 from .explaining import Explainer, distance
 from .faults import Fault, outside_json, shown
-from .readers import envelope_schema, frame_schema
+from .readers import type_schema
 from .wording import nearest
 
 MAX_FAULTS = 20
@@ -140,7 +140,7 @@ class Dispatcher:
         return self._explainer.faults(type_, refused) or [_unexplained(refused)]
 
     def _compiled(self, message: Message, reading: Reading) -> Checker:
-        return Checker(frame_schema(self._spec, message, reading))
+        return Checker(type_schema(self._spec, self._spec.frame_type(message), reading))
 
     @cached_property
     def _untagged_checkers(self) -> list[tuple[Message, Checker]]:
@@ -150,7 +150,7 @@ class Dispatcher:
 
     @cached_property
     def _envelope(self) -> Checker:
-        return Checker(envelope_schema(self._spec, self._direction, self._reading))
+        return Checker(type_schema(self._spec, self._unknown_frame, self._reading))
 
     @cached_property
     def _any_frame(self) -> Type:

@@ -89,19 +89,15 @@ class Schemas:
         """Any frame of one direction."""
         tagged, untagged = self.spec.tagged(direction), self.spec.untagged(direction)
         if not untagged:
-            return self.of_tagged_frames(direction)
-        others = {"anyOf": self.of_untagged_frames(direction)}
+            return self._of_tagged_frames(direction)
+        others = {"anyOf": [self.of_type(self.spec.frame_type(each)) for each in untagged]}
         if not tagged:
             return others
         tag = self.spec.framings[direction].tag
         named = {"type": "object", "properties": {tag: {"enum": list(tagged)}}, "required": [tag]}
-        return {"if": named, "then": self.of_tagged_frames(direction), "else": others}
+        return {"if": named, "then": self._of_tagged_frames(direction), "else": others}
 
-    def of_untagged_frames(self, direction: Direction) -> list[Schema]:
-        """What a frame may be if its tag names no message."""
-        return [self.of_type(self.spec.frame_type(each)) for each in self.spec.untagged(direction)]
-
-    def of_tagged_frames(self, direction: Direction) -> Schema:
+    def _of_tagged_frames(self, direction: Direction) -> Schema:
         """The tag selects the rest through `if`, so that a validator reports why a frame fails as
         its own type, and not as each of the others."""
         framing, messages = self.spec.framings[direction], self.spec.tagged(direction)

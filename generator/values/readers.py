@@ -1,29 +1,14 @@
 """The schema of what a reader accepts, which is more than the published schema lets writers send.
 
-Under a `Reading`, a field may come under a former name, and unknown keys and types may be allowed.
+Under a `Reading`, a field may come under a former name, and unknown keys may be allowed.
 """
 
 from dataclasses import dataclass
 
 from ..model.reading import EXACT, Reading
-from ..model.spec import Direction, Message, Spec
+from ..model.spec import Spec
 from ..model.types import Field, ObjectType, Type, UnionType
-from .lowering import Schema, Schemas, frames_schema, has_value
-
-
-def reader_schema(spec: Spec, direction: Direction, reading: Reading) -> Schema:
-    return frames_schema(spec, direction, _ReaderSchemas(spec, reading=reading))
-
-
-def frame_schema(spec: Spec, message: Message, reading: Reading) -> Schema:
-    """`reader_schema` for the frames of one type."""
-    schemas = _ReaderSchemas(spec, reading=reading)
-    return schemas.standalone(schemas.of_frame(message), spec.frame_type(message))
-
-
-def envelope_schema(spec: Spec, direction: Direction, reading: Reading) -> Schema:
-    """What a reader requires of every frame, even one of an unknown type."""
-    return type_schema(spec, spec.framings[direction].unknown_frame, reading)
+from .lowering import Schema, Schemas, has_value
 
 
 def type_schema(spec: Spec, type_: Type, reading: Reading) -> Schema:
@@ -40,17 +25,6 @@ class _ReaderSchemas(Schemas):
         if isinstance(type_, UnionType) and self.reading.former_names:
             type_ = UnionType(type_.members)
         return super().of_type(type_)
-
-    def of_tagged_frames(self, direction: Direction) -> Schema:
-        schema = super().of_tagged_frames(direction)
-        if self.reading.tolerant:
-            schema["properties"][self.spec.framings[direction].tag] = {"type": "string"}
-        return schema
-
-    def of_untagged_frames(self, direction: Direction) -> list[Schema]:
-        known = super().of_untagged_frames(direction)
-        unknown = self.of_object(self.spec.framings[direction].unknown_frame)
-        return [*known, unknown] if self.reading.tolerant else known
 
     def of_presence(self, field: Field) -> Schema:
         names = self.reading.names(field)

@@ -17,7 +17,7 @@ from jsonschema import Draft202012Validator
 from wiresmith.loader import load_spec
 from wiresmith.model.reading import Reading
 from wiresmith.values.lowering import frames_schema
-from wiresmith.values.readers import frame_schema
+from wiresmith.values.readers import type_schema
 
 SPEC = Path(__file__).parents[2] / "spec"
 MUTATIONS = runpy.run_path(str(Path(__file__).parents[1] / "support" / "mutations.py"))
@@ -92,7 +92,9 @@ def measure():
     good = frames(spec, "event", CALL_LOG)
     whole = Draft202012Validator(frames_schema(spec, "event"))
     by_type = {
-        type_: Draft202012Validator(frame_schema(spec, message, Reading(former_names=True)))
+        type_: Draft202012Validator(
+            type_schema(spec, spec.frame_type(message), Reading(former_names=True))
+        )
         for type_, message in spec.messages["event"].items()
     }
     bad = spoiled(good, lambda frame: by_type[frame["type"]].is_valid(frame), 3000)

@@ -14,13 +14,13 @@ from hypothesis import strategies as st
 
 from support.jobs import JOBS
 from support.layouts import RPC
+from support.oracle import reader_validator
 from support.specs import load_text, pinecall_spec
 from wiresmith.commands.cli import main
 from wiresmith.model.reading import declared
 from wiresmith.traffic import captures
 from wiresmith.traffic.frames import Reader
-from wiresmith.values.checker import Checker
-from wiresmith.values.readers import reader_schema
+from wiresmith.values.faults import outside_json
 from wiresmith.values.samples import Samples
 
 SPEC = """
@@ -437,15 +437,15 @@ FRAMES = st.fixed_dictionaries(
 
 
 @pytest.mark.parametrize("readers", ["strict", "tolerant"])
-def test_verdicts_are_those_of_the_breaking_check(readers):
+def test_verdicts_are_those_of_the_readers_schema(readers):
     spec = load_text(SPEC.replace("READERS", readers))
-    whole = Checker(reader_schema(spec, "event", declared(spec.protocol, "event")))
+    whole = reader_validator(spec, "event", declared(spec.protocol, "event"))
     reader = Reader(spec, "event")
 
     @given(FRAMES)
     def agree(value):
         found = list(reader.bad_frames([(1, json.dumps(value))]))
-        assert whole.accepts(value) == (not found)
+        assert (not any(outside_json(value)) and whole.is_valid(value)) == (not found)
         assert "does not match its type" not in str(found)
 
     agree()

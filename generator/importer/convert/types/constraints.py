@@ -78,10 +78,12 @@ def _bounds(
             kind = kinds[flag if is_flagged else keyword]
             if issubclass(kind, Count):
                 value = _count(place, widenings)
-            elif (value := _exact(place.value, integer)) is None:
+            else:
+                value = _exact(place.value, integer)
+            if value is not None and kind(value).flaw("integer" if integer else json_type, ()):
                 text = f"the bound {place.value} is not checked: it is beyond exact numbers"
                 widenings.append((place, text))
-            if value is not None:
+            elif value is not None:
                 yield kind(value)
 
 
@@ -98,13 +100,10 @@ def _count(place: Place, widenings: Widenings) -> float | None:
     return int(min(count, _HIGHEST_MINIMUM)) if count > 0 else None
 
 
-def _exact(bound: float, integer: bool) -> float | None:
-    """The bound as the loader takes it."""
+def _exact(bound: float, integer: bool) -> float:
+    """The same number in the form that a spec takes, if it has one."""
     if isinstance(bound, float):
         whole = bound.is_integer() and abs(bound) <= (2**64 if integer else 2**53)
-        return int(bound) if whole else None if integer and abs(bound) > 2**64 else bound
-    if integer:
-        return bound if abs(bound) <= 2**64 else None
-    if abs(bound) > 2**1000 or float(bound) != bound:
-        return None
-    return bound if abs(bound) <= 2**64 else float(bound)
+        return int(bound) if whole else bound
+    is_large_float = not integer and 2**64 < abs(bound) <= 2**1000 and float(bound) == bound
+    return float(bound) if is_large_float else bound

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from support.mutations import mutated
-from support.oracle import schema_validator
+from support.oracle import reader_validator, schema_validator
 from support.random_specs import load_data, specs
 from support.specs import load_text
 from wiresmith.model.reading import EXACT, Reading
@@ -14,7 +14,7 @@ from wiresmith.model.types import ObjectType
 from wiresmith.values.dispatch import Dispatcher
 from wiresmith.values.explaining import Explainer
 from wiresmith.values.faults import outside_json
-from wiresmith.values.readers import frame_schema, reader_schema
+from wiresmith.values.readers import type_schema
 from wiresmith.values.samples import Samples
 
 FORMER, TOLERANT = Reading(former_names=True), Reading(former_names=True, tolerant=True)
@@ -123,9 +123,9 @@ def agree_with_the_oracle(spec, random, edits):
         explainer = Explainer(spec, reading)
         for direction in DIRECTIONS:
             dispatcher = Dispatcher(spec, direction, reading)
-            any_frame = schema_validator(reader_schema(spec, direction, reading))
+            any_frame = reader_validator(spec, direction, reading)
             for message in spec.messages[direction].values():
-                oracle = schema_validator(frame_schema(spec, message, reading))
+                oracle = schema_validator(type_schema(spec, spec.frame_type(message), reading))
                 seeds = [*samples.frames(message)]
                 for _ in range(edits):
                     frame = mutated(random.choice(seeds), random, keys)
