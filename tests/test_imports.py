@@ -72,7 +72,7 @@ def imported_modules(file, path):
                 yield f"{base}.{each.name}" if is_module else base
 
 
-@pytest.mark.parametrize("folder", ["gateway"])
+@pytest.mark.parametrize("folder", LAYERS)
 def test_no_modules_import_each_other_in_a_circle(folder):
     graph = {}
     for file in (ROOT / folder).rglob("*.py"):
