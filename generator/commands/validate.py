@@ -65,7 +65,7 @@ def _order_reader(spec: Spec, arguments: Namespace) -> OrderReader:
         raise WiresmithError(
             "wiresmith validate: --order tells commands from events itself; leave out --commands"
         )
-    if not (spec.protocol.lifecycle or spec.protocol.replies):
+    if not (spec.protocol.lifecycle or spec.protocol.replies.get("command")):
         raise WiresmithError(
             "wiresmith validate: --order has nothing to check, "
             "because the spec's protocol has neither `lifecycle` nor `replies`"

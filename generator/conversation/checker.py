@@ -8,8 +8,8 @@ only if no state between its sending and its answer allowed it.
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
+from ..model.exchanges import value_at
 from ..model.reading import EXACT, declared
-from ..model.replies import value_at
 from ..model.spec import DIRECTIONS, Direction, Message, Spec
 from ..model.types import Json
 from ..values.checker import Checker
@@ -80,7 +80,7 @@ class Conversation:
         self._explainer = Explainer(spec, self._reading, MAX_FAULTS)
         self._result_checkers: dict[str, Callable[[Json], bool]] = {}
         self._frames = 0
-        self.rules = ReplyRules(spec.protocol.replies)
+        self.rules = ReplyRules(spec.protocol.replies.get("command"))
         self.order = Order(spec, from_start, unit)
         self.pairing = Pairing(self.rules, self.order, from_start, mid_flight)
 

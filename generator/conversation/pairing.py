@@ -13,8 +13,8 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Literal, NamedTuple
 
+from ..model.exchanges import Code, Replies, value_at
 from ..model.lifecycle import States
-from ..model.replies import Code, Replies, value_at
 from ..model.spec import Message
 from ..model.types import Json
 from .order import History, Order
@@ -75,8 +75,8 @@ class ReplyRules:
         self.id = (replies.id,) if replies and replies.id else None
         self.result = replies.result if replies else None
         self.refusal = replies.refusal if replies else None
-        self.malformed = self.refusal.malformed if self.refusal else None
-        self.events = {each.event for each in (self.result, self.refusal) if each}
+        self.malformed = self.refusal.malformed.get("payload") if self.refusal else None
+        self.events = {each.message for each in (self.result, self.refusal) if each}
 
     def id_of(self, command: Json) -> Json:
         return value_at(command, self.id) if self.id else None
@@ -90,8 +90,8 @@ class ReplyRules:
         if event.type not in self.events:
             return None
         result, refusal = self.result, self.refusal
-        code = value_at(frame, refusal.code) if refusal and refusal.event == event.type else None
-        refused = code is not None or not result or result.event != event.type
+        code = value_at(frame, refusal.code) if refusal and refusal.message == event.type else None
+        refused = code is not None or not result or result.message != event.type
         answer = refusal if refused else result
         assert answer
         id_ = value_at(frame, answer.id) if answer.id else None

@@ -8,7 +8,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import Position
-from .types import AnyType, Field, Json, MapType, ObjectType, StringType, Type, holds_null
+from .types import (
+    AnyType,
+    Field,
+    Json,
+    MapType,
+    NumberType,
+    ObjectType,
+    StringType,
+    Type,
+    holds_null,
+)
 
 
 @dataclass(frozen=True)
@@ -23,15 +33,20 @@ class Framing:
     """The key that holds the payload. None if frames are flat."""
     payload_optional: bool = False
     null_is_absent: bool = False
+    request_envelope: tuple[Field, ...] = ()
+    """Further fields, which only a message with `returns` has. JSON-RPC's `id` is one."""
+    integer_tags: bool = False
 
     @property
     def keys(self) -> tuple[str, ...]:
         """Those that the layout itself uses, so that no field of a frame may have them."""
         return (self.tag,) if self.payload is None else (self.tag, self.payload)
 
-    def frame_type(self, tag: Type, payload: Type, alternatives: Sequence[Type]) -> ObjectType:
+    def frame_type(
+        self, tag: Type, envelope: Sequence[Field], payload: Type, alternatives: Sequence[Type]
+    ) -> ObjectType:
         """`alternatives` are the payload's. For a flat frame there is just one, an object."""
-        head = (Field(self.tag, tag, self.position), *self.envelope)
+        head = (Field(self.tag, tag, self.position), *envelope)
         if self.payload is None:
             body = alternatives[0]
             body = body if isinstance(body, ObjectType) else ObjectType((), open=True)
@@ -46,20 +61,21 @@ class Framing:
     @property
     def unknown_frame(self) -> ObjectType:
         """What can be said of a frame that has a tag, whatever its type."""
-        return self.frame_type(StringType(), AnyType(), [AnyType()])
+        tag = NumberType(integer=True) if self.integer_tags else StringType()
+        return self.frame_type(tag, self.envelope, AnyType(), [AnyType()])
 
-    def frame(self, type_: str, envelope: Mapping[str, Json], payload: Json) -> dict[str, Json]:
+    def frame(self, tag: str | int, envelope: Mapping[str, Json], payload: Json) -> dict[str, Json]:
         if self.payload is not None:
-            return {self.tag: type_, **envelope, self.payload: payload}
+            return {self.tag: tag, **envelope, self.payload: payload}
         assert isinstance(payload, dict)
-        head = {self.tag: type_, **envelope}
+        head = {self.tag: tag, **envelope}
         # An open payload may hold a key of the envelope, which then is not the payload's.
         return head | {key: value for key, value in payload.items() if key not in head}
 
-    def payload_of(self, frame: Mapping[str, Json]) -> Json:
+    def payload_of(self, frame: Mapping[str, Json], envelope: Sequence[Field]) -> Json:
         """The payload of a valid frame. One that was left out is empty."""
         if self.payload is None:
-            head = {self.tag, *(field.name for field in self.envelope)}
+            head = {self.tag, *(field.name for field in envelope)}
             return {key: value for key, value in frame.items() if key not in head}
         return frame.get(self.payload, {})
 

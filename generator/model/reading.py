@@ -26,7 +26,7 @@ class Reading:
         return (field.name, *field.formerly) if self.former_names else (field.name,)
 
     def takes_other_keys(self, type_: ObjectType) -> bool:
-        return self.tolerant or type_.open
+        return type_.open or (self.tolerant and not type_.closed)
 
 
 EXACT = Reading()
@@ -35,11 +35,11 @@ EXACT = Reading()
 
 def declared(protocol: Protocol, direction: Direction) -> Reading:
     """What the spec says that every reader in use takes."""
-    tolerant = direction == "event" and protocol.readers == "tolerant"
-    return Reading(former_names=True, tolerant=tolerant)
+    return Reading(former_names=True, tolerant=direction in protocol.tolerant)
 
 
-def forgiving(direction: Direction) -> Reading:
+def forgiving(protocol: Protocol, direction: Direction) -> Reading:
     """What the generated decoders take unless they are told to be strict."""
     is_event = direction == "event"
-    return Reading(former_names=True, tolerant=is_event, unknown_values=is_event)
+    tolerant = is_event or direction in protocol.tolerant
+    return Reading(former_names=True, tolerant=tolerant, unknown_values=is_event)

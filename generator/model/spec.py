@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
 
 from ..errors import Position, Problem
+from .connection import Connection
+from .exchanges import Code, Exchange, FollowUp, KeyPath, Replies, Result, Stream
+from .exchanges import Direction as Direction
 from .framing import Framing
 from .lifecycle import Lifecycle
-from .replies import Code, KeyPath, Replies
 from .types import (
     ConstType,
     EnumType,
@@ -20,13 +21,13 @@ from .types import (
     ObjectType,
     Option,
     Ref,
+    TupleType,
     Type,
     UnionType,
     holds_null,
     references,
 )
 
-Direction: TypeAlias = Literal["event", "command"]
 DIRECTIONS: tuple[Direction, ...] = ("event", "command")
 
 
@@ -40,15 +41,18 @@ class Protocol:
     version: str
     position: Position
     doc: str = ""
-    readers: Literal["strict", "tolerant"] = "strict"
+    tolerant: frozenset[Direction] = frozenset()
+    """The directions whose readers pass over unknown keys and types."""
     stored_events: bool = True
-    null_is_absent: bool = False
+    null_is_absent: frozenset[Direction] = frozenset()
     """The loader copies this to `Field.null_is_absent` where it applies. Read it there."""
     reserved: tuple[str, ...] = ()
     """Message types that must not be used again."""
     pages: tuple[str, ...] = ()
     """The files whose pages come first in the docs."""
-    replies: Replies | None = None
+    replies: Mapping[Direction, Replies] = field(default_factory=dict)
+    """By the direction of the requests. For one message, read `Spec.exchanges`."""
+    connection: Connection | None = None
     lifecycle: Lifecycle | None = None
     options: Mapping[str, Option] = field(default_factory=dict)
     unchecked: str | None = None
@@ -96,15 +100,38 @@ class Message:
     lands_as: tuple[str, ...] = ()
     refusals: Mapping[Code, str] = field(default_factory=dict)
     returns: Type | None = None
+    answered_by: Result | None = None
+    stream: Stream | None = None
     during: tuple[str, ...] | None = None
     """The states of the lifecycle that it may come in. None if it may come at any time."""
     enters: str | None = None
     """The state that an event moves its life to."""
     whole_frame: bool = False
     """It has no tag or envelope. A frame whose tag names no message is the first that it fits."""
+    stated_tag: str | int | None = None
+    topics: tuple[str, ...] = ()
+    """Where it travels on a broker. With none, it may travel anywhere."""
     unstable: bool = False
     unchecked: str | None = None
     """See `Field.unchecked`."""
+
+    @property
+    def tag(self) -> str | int:
+        """What names it on the wire."""
+        return self.type if self.stated_tag is None else self.stated_tag
+
+
+@dataclass(frozen=True)
+class BinaryMessage:
+    """Raw bytes. It has no payload or tag, so it stands apart from the messages of JSON."""
+
+    direction: Direction
+    type: str
+    position: Position
+    doc: str = ""
+    deprecated: str = ""
+    during: tuple[str, ...] | None = None
+    unstable: bool = False
 
 
 @dataclass(frozen=True)
@@ -144,6 +171,7 @@ class Page:
     shapes: tuple[Shape, ...]
     """Everything that the file defines, payloads of its messages included."""
     conversations: tuple[ExampleConversation, ...] = ()
+    binary: tuple[BinaryMessage, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,14 +197,25 @@ class Spec(NamedTypes):
     def envelopes(self) -> Mapping[Direction, tuple[Field, ...]]:
         return {direction: framing.envelope for direction, framing in self.framings.items()}
 
+    def envelope_of(self, message: Message) -> tuple[Field, ...]:
+        """The fields that stand beside the message's tag and payload."""
+        if message.whole_frame:
+            return ()
+        framing = self.framings[message.direction]
+        return framing.envelope + (framing.request_envelope if message.returns else ())
+
     def frame_type(self, message: Message) -> Type:
         """The type of the message's whole frame."""
         key = message.direction, message.type
         if key not in self._frame_types:
             type_: Type = Ref(message.payload)
             if not message.whole_frame:
-                framing = self.framings[message.direction]
-                type_ = framing.frame_type(ConstType(message.type), type_, self.alternatives(type_))
+                type_ = self.framings[message.direction].frame_type(
+                    ConstType(message.tag),
+                    self.envelope_of(message),
+                    type_,
+                    self.alternatives(type_),
+                )
             self._frame_types[key] = type_
         return self._frame_types[key]
 
@@ -184,9 +223,9 @@ class Spec(NamedTypes):
     def _frame_types(self) -> dict[tuple[Direction, str], Type]:
         return {}
 
-    def tagged(self, direction: Direction) -> dict[str, Message]:
-        """The messages that a frame's tag can name."""
-        return {key: each for key, each in self.messages[direction].items() if not each.whole_frame}
+    def tagged(self, direction: Direction) -> dict[str | int, Message]:
+        """The messages that a frame's tag can name, by that tag."""
+        return {m.tag: m for m in self.messages[direction].values() if not m.whole_frame}
 
     def untagged(self, direction: Direction) -> list[Message]:
         """The messages that are a whole frame, in the order in which a reader tries them."""
@@ -205,17 +244,65 @@ class Spec(NamedTypes):
         return found
 
     @cached_property
+    def binary(self) -> Mapping[Direction, BinaryMessage]:
+        return {each.direction: each for page in self.pages for each in page.binary}
+
+    @cached_property
+    def exchanges(self) -> Mapping[Direction, Mapping[str, Exchange]]:
+        """For each message that something may follow, by its direction and type."""
+        return {
+            direction: {m.type: found for m in messages.values() if (found := self._exchange(m))}
+            for direction, messages in self.messages.items()
+        }
+
+    def _exchange(self, request: Message) -> Exchange | None:
+        direction, stream = request.direction, request.stream
+        shared = self.protocol.replies.get(direction) or Replies(request.position)
+        asks = request.returns or request.answered_by or stream or request.refusals
+        # A server may refuse any command but a reply. An event asks only if it says so.
+        if not asks and (direction == "event" or request.type in self.reply_types[direction]):
+            return None
+        # A command need not say what it returns. Its id is enough to get it a result.
+        implied = direction == "command" and not stream and self._has_id_for(shared.result, request)
+        result = request.answered_by or (shared.result if request.returns or implied else None)
+        if not (result or stream or shared.refusal):
+            return None
+        withdrawable = (result or stream) and self._has_id_for(shared.cancel, request)
+        return Exchange(
+            direction,
+            request.type,
+            result,
+            request.returns,
+            shared.refusal,
+            codes={**(shared.refusal.always if shared.refusal else {}), **request.refusals},
+            item=stream.item if stream else None,
+            end=stream.end if stream else None,
+            cancel=(stream and stream.cancel) or (shared.cancel if withdrawable else None),
+        )
+
+    def _has_id_for(self, follow_up: FollowUp | None, request: Message) -> bool:
+        """Whether the request's frame may hold the id that it repeats, if it repeats one."""
+        if not (follow_up and follow_up.request_id):
+            return follow_up is not None
+        return bool(self.types_at(self.frame_type(request), follow_up.request_id))
+
+    @cached_property
+    def reply_types(self) -> Mapping[Direction, frozenset[str]]:
+        """The messages of each direction that carry the other's results and refusals."""
+        shared = {opposite(d): (r.result, r.refusal) for d, r in self.protocol.replies.items()}
+        return {d: frozenset(r.message for r in shared.get(d, ()) if r) for d in DIRECTIONS}
+
+    @cached_property
     def types(self) -> Mapping[str, Type]:  # type: ignore[override]
         return {name: shape.type for name, shape in self.shapes.items()}
 
-    @cached_property
-    def refusal_codes(self) -> tuple[Code, ...]:
-        """The codes under `refusals` and `malformed`, and those that the code's own field lists."""
-        codes = [code for each in self.messages["command"].values() for code in each.refusals]
-        if self.protocol.replies and (refusal := self.protocol.replies.refusal):
-            codes += [] if refusal.malformed is None else [refusal.malformed]
-            frame = self.frame_type(self.messages["event"][refusal.event])
-            for type_ in self.types_at(frame, refusal.code):
+    def refusal_codes(self, direction: Direction) -> tuple[Code, ...]:
+        """All that this direction's requests may get, and those that the code's own field lists."""
+        codes = [code for each in self.messages[direction].values() for code in each.refusals]
+        if (replies := self.protocol.replies.get(direction)) and (refusal := replies.refusal):
+            codes += [*refusal.malformed.values(), *refusal.always]
+            frame = self.frame_type(self.messages[opposite(direction)][refusal.message])
+            for type_ in self.types_at(frame, refusal.code) if refusal.code else ():
                 enums = (each for each in self.alternatives(type_) if isinstance(each, EnumType))
                 codes += [each.value for enum in enums for each in enum.values]
         return tuple(dict.fromkeys(codes))
@@ -259,12 +346,11 @@ class Spec(NamedTypes):
         return [field for each in objects for field in each.fields if field.name == union.tag]
 
     def types_at(self, type_: Type, path: KeyPath) -> list[Type]:
-        """The type of the field at this path, in each alternative that declares one there."""
+        """The type of the value at this path, in each alternative that declares one there."""
         found = [type_]
         for key in path:
             holders = dict.fromkeys(each for outer in found for each in self.alternatives(outer))
-            objects = (each for each in holders if isinstance(each, ObjectType))
-            found = [field.type for each in objects for field in each.fields if field.name == key]
+            found = [inner for each in holders if (inner := _type_under(each, key))]
         return list(dict.fromkeys(found))
 
     def with_shapes(self, change: Callable[[Shape], Shape]) -> Spec:
@@ -277,3 +363,11 @@ class Spec(NamedTypes):
 
     def allows_null(self, type_: Type) -> bool:
         return any(map(holds_null, self.alternatives(type_)))
+
+
+def _type_under(holder: Type, key: str) -> Type | None:
+    if isinstance(holder, TupleType) and key.isdecimal():
+        return holder.item_at(int(key))
+    if isinstance(holder, ObjectType) and key in holder.by_name:
+        return holder.by_name[key].type
+    return None

@@ -108,6 +108,17 @@ class ListType:
 
 
 @dataclass(frozen=True)
+class TupleType:
+    """An array that begins with exactly these items. With `rest`, any number of those follow."""
+
+    items: tuple[Type, ...]
+    rest: Type | None = None
+
+    def item_at(self, index: int) -> Type | None:
+        return self.items[index] if index < len(self.items) else self.rest
+
+
+@dataclass(frozen=True)
 class MapType:
     """`map<T>`. The spec's `object` is `map<any>`."""
 
@@ -198,6 +209,8 @@ class ObjectType:
     open: bool = False
     """Writers may send other keys, though never a field's former name."""
     reserved: tuple[str, ...] = ()
+    closed: bool = False
+    """Even tolerant readers refuse other keys."""
 
     @cached_property
     def by_name(self) -> dict[str, Field]:
@@ -223,6 +236,7 @@ Type: TypeAlias = (
     | EnumType
     | OtherTag
     | ListType
+    | TupleType
     | MapType
     | UnionType
     | Ref
@@ -269,6 +283,8 @@ def parts(type_: Type) -> tuple[Type, ...]:
     match type_:
         case ListType(item=inner) | MapType(value=inner):
             return (inner,)
+        case TupleType(items=items, rest=rest):
+            return (*items, rest) if rest else items
         case UnionType(members=members):
             return members
         case ObjectType(fields=fields):

@@ -44,7 +44,7 @@ class ClientPlan:
 
 
 def plan_client(spec: Spec) -> ClientPlan:
-    replies, envelope = spec.protocol.replies, spec.envelopes["command"]
+    replies, envelope = spec.protocol.replies.get("command"), spec.envelopes["command"]
     # Finding ids that fit a pattern is slow, and most commands share one type of id.
     ids_of = cache(partial(choose_ids, spec))
 
@@ -74,7 +74,7 @@ def constants(spec: Spec, fields: Iterable[Field]) -> Constants:
 
 
 def _method(spec: Spec, command: Message, ids: Ids | None) -> Method:
-    replies, payload = spec.protocol.replies, Ref(command.payload)
+    replies, payload = spec.protocol.replies.get("command"), Ref(command.payload)
     key = None if command.whole_frame else spec.framings["command"].payload
     top = _shared_fields(spec, spec.frame_type(command))
     optional = any(field.name == key and field.optional for field in top)

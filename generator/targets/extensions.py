@@ -27,9 +27,9 @@ def protocol_facts(spec: Spec) -> dict[str, Any]:
         "name": protocol.name,
         "version": protocol.version,
         **{key: option.text for key, option in protocol.options.items()},
-        "readers": protocol.readers,
+        "readers": "tolerant" if "event" in protocol.tolerant else "strict",
         "stored_events": protocol.stored_events,
-        "null_is_absent": protocol.null_is_absent,
+        "null_is_absent": bool(protocol.null_is_absent),
         "frames": {direction: layout_facts(each) for direction, each in spec.framings.items()},
         "envelopes": {
             key: [each.name for each in fields] for key, fields in spec.envelopes.items()
@@ -57,17 +57,17 @@ def layout_facts(framing: Framing) -> dict[str, Any]:
 
 
 def _replies(spec: Spec) -> dict[str, Any]:
-    if not (replies := spec.protocol.replies):
+    if not (replies := spec.protocol.replies.get("command")):
         return {}
     facts = filled(id=replies.id)
     if result := replies.result:
         id_, value = ".".join(result.id or ()), ".".join(result.value)
-        facts["result"] = filled(event=result.event, id=id_, value=value)
+        facts["result"] = filled(event=result.message, id=id_, value=value)
     if refusal := replies.refusal:
         id_, code = ".".join(refusal.id or ()), ".".join(refusal.code)
-        facts["refusal"] = filled(event=refusal.event, id=id_, code=code)
-        if refusal.malformed is not None:
-            facts["refusal"]["malformed"] = refusal.malformed
+        facts["refusal"] = filled(event=refusal.message, id=id_, code=code)
+        if refusal.malformed.get("payload") is not None:
+            facts["refusal"]["malformed"] = refusal.malformed.get("payload")
     return facts
 
 

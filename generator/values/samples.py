@@ -76,7 +76,7 @@ class Samples:
         if message.whole_frame:
             return payload
         framing = self._spec.framings[message.direction]
-        return framing.frame(message.type, self.envelope(message), payload)
+        return framing.frame(message.tag, self.envelope(message), payload)
 
     def frames(self, message: Message) -> list[Json]:
         """A frame for each example of the message, else of its payload, else the smallest one.

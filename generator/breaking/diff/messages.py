@@ -89,25 +89,25 @@ def across(messages: Iterable[Message], changes: Iterable[Change]) -> Iterator[F
 def _reply_settings(protocol: Protocol) -> dict[str, str]:
     """What `replies` states, by its keys in the spec."""
     found: dict[str, str | None] = {}
-    if replies := protocol.replies:
+    if replies := protocol.replies.get("command"):
         found["id"] = replies.id
         if result := replies.result:
-            found["result.event"] = result.event
+            found["result.event"] = result.message
             found["result.id"] = ".".join(result.id or ())
             found["result.value"] = ".".join(result.value) or "the whole frame"
         if refusal := replies.refusal:
-            found["refusal.event"] = refusal.event
+            found["refusal.event"] = refusal.message
             found["refusal.id"] = ".".join(refusal.id or ())
             found["refusal.code"] = ".".join(refusal.code)
-            if refusal.malformed is not None:
-                found["refusal.malformed"] = spell_value(refusal.malformed)
+            if refusal.malformed.get("payload") is not None:
+                found["refusal.malformed"] = spell_value(refusal.malformed.get("payload"))
     return {key: text for key, text in found.items() if text}
 
 
 def _reply_changes(old: Protocol, new: Protocol) -> Iterator[Change]:
     olds, news = _reply_settings(old), _reply_settings(new)
     for key in olds | news:
-        place = Place.named(f"protocol.replies.{key}", (new.replies or new).position)
+        place = Place.named(f"protocol.replies.{key}", (new.replies.get("command") or new).position)
         before, after = olds.get(key, ""), news.get(key, "")
         yield from restated(place, Rule.REPLIES_CHANGED, "value", before, after, ("senders",))
 
@@ -116,7 +116,7 @@ def _settings(protocol: Protocol) -> dict[str, str | bool]:
     return {
         "name": protocol.name,
         "package": package_name(protocol),
-        "readers": protocol.readers,
+        "readers": "tolerant" if "event" in protocol.tolerant else "strict",
         "stored_events": protocol.stored_events,
     }
 

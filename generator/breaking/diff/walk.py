@@ -176,7 +176,7 @@ class Walk:
     def _null_finding(self) -> Finding:
         protocol = self._specs[NEW].protocol
         rule = Rule.TYPE_WIDENED if protocol.null_is_absent else Rule.TYPE_NARROWED
-        before, after = (spell_value(spec.protocol.null_is_absent) for spec in self._specs)
+        before, after = (spell_value(bool(spec.protocol.null_is_absent)) for spec in self._specs)
         place = Place.named("protocol.null_is_absent", protocol.position)
         return place.finding(rule, f"is now `{after}`", before, after)
 

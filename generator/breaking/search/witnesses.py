@@ -11,8 +11,8 @@ from dataclasses import replace
 from functools import cached_property, reduce
 from typing import assert_never
 
+from ...model.exchanges import KeyPath
 from ...model.reading import EXACT, Reading
-from ...model.replies import KeyPath
 from ...model.spec import Direction, Message, Spec
 from ...model.types import AnyType, Given, Json, ObjectType, Ref, Type
 from ...values.samples import NoSample
@@ -189,9 +189,12 @@ class Traffic:
 
     def result_frame(self, value: Json) -> Json:
         writer = self.writer.spec
-        if not (result := writer.protocol.replies and writer.protocol.replies.result):
+        if not (
+            result := writer.protocol.replies.get("command")
+            and writer.protocol.replies.get("command").result
+        ):
             return value
-        return self._placed(writer.frame_type(self.written[result.event]), result.value, value)
+        return self._placed(writer.frame_type(self.written[result.message]), result.value, value)
 
     def _placed(self, type_: Type, path: KeyPath, value: Json) -> Json:
         """The smallest value of the type that has `value` at the path."""

@@ -42,9 +42,9 @@ def build_protocol(documents: Mapping[str, Node], report: Report) -> tuple[Proto
         options=options(node, "package"),
         position=position,
         doc=prose(node["doc"], report),
-        readers="tolerant" if node["readers"].text == "tolerant" else "strict",
+        tolerant=frozenset(["event"] if node["readers"].text == "tolerant" else []),
         stored_events=node["stored_events"].scalar is not False,
-        null_is_absent=node.flag("null_is_absent"),
+        null_is_absent=frozenset(DIRECTIONS if node.flag("null_is_absent") else []),
         reserved=tuple(distinct(node["reserved"], report)),
         pages=_listed_pages(node["pages"], documents, report),
     )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...errors import quoted
-from ...model.replies import Code, KeyPath, RefusalReply, Replies, ResultReply
+from ...model.exchanges import MALFORMATIONS, Code, KeyPath, Refusal, Replies, Result
 from ...model.spec import Message, Spec
 from ...model.types import AnyType, ConstType, EnumType, NumberType, ObjectType, StringType, Type
 from ..define.definitions import Definitions
@@ -37,7 +37,10 @@ def with_replies(spec: Spec, protocol: Node, types: Definitions) -> Spec:
         }
         return replace(message, refusals=codes)
 
-    return replace(spec.with_messages(with_codes), protocol=replace(spec.protocol, replies=replies))
+    return replace(
+        spec.with_messages(with_codes),
+        protocol=replace(spec.protocol, replies={"command": replies}),
+    )
 
 
 class _Reader:
@@ -63,22 +66,26 @@ class _Reader:
             self._report.add(node["id"].position, f"no command's frame has {quoted(key)}{hint}")
         return key
 
-    def result(self) -> ResultReply | None:
+    def result(self) -> Result | None:
         node = self._node["result"]
         if "result" not in self._node or not (frame := self._frame(node)):
             return None
         value = self._path(frame, node["value"]) if "value" in node else ()
-        return ResultReply(node["event"].text, self._id(frame, node), value)
+        return Result(node["event"].text, *self._id(frame, node), value)
 
-    def refusal(self) -> RefusalReply | None:
+    def refusal(self) -> Refusal | None:
         node = self._node["refusal"]
         if "refusal" not in self._node or not (frame := self._frame(node)):
             return None
         path = self._path(frame, node["code"])
         if found := self._spec.types_at(frame, path):
             self._code_type = union_of(found)
-        malformed = self.code(node["malformed"]) if "malformed" in node else None
-        return RefusalReply(node["event"].text, self._id(frame, node), path, malformed)
+        malformed = (
+            dict.fromkeys(MALFORMATIONS, self.code(node["malformed"]))
+            if "malformed" in node
+            else {}
+        )
+        return Refusal(node["event"].text, *self._id(frame, node), path, None, malformed)
 
     def code(self, node: Node) -> Code:
         """A code of digits takes the type of the refusal's field, or if it allows both, YAML's."""
@@ -99,15 +106,15 @@ class _Reader:
             else None
         )
 
-    def _id(self, frame: Type, node: Node) -> KeyPath | None:
+    def _id(self, frame: Type, node: Node) -> tuple[KeyPath | None, KeyPath | None]:
         if "id" not in node:
-            return None
+            return None, None
         if "id" not in self._node:
             message = (
                 "say which field of a command this repeats, with 'id' directly under 'replies'"
             )
             self._report.add(node.key("id"), message)
-        return self._path(frame, node["id"])
+        return self._path(frame, node["id"]), (self._node["id"].text,)
 
     def _path(self, frame: Type, node: Node) -> KeyPath:
         path = tuple(node.text.split("."))

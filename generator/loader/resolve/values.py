@@ -40,9 +40,12 @@ def check_results(spec: Spec, report: Report) -> None:
 
     It tries the smallest value of each alternative of `returns`, so it raises no false alarm.
     """
-    if not (spec.protocol.replies and (result := spec.protocol.replies.result)):
+    if not (
+        spec.protocol.replies.get("command")
+        and (result := spec.protocol.replies.get("command").result)
+    ):
         return
-    frame = spec.frame_type(spec.messages["event"][result.event])
+    frame = spec.frame_type(spec.messages["event"][result.message])
     carrier = union_of(spec.types_at(frame, result.value))
     if AnyType() in spec.alternatives(carrier):
         return
@@ -59,7 +62,7 @@ def check_results(spec: Spec, report: Report) -> None:
                 if faults and not (_is_loose_object(type_) and _holds_objects(spec, carrier)):
                     message = (
                         f"{quoted(command.type)} may return {shown(value)}, which {where} of the "
-                        f"event {quoted(result.event)} cannot hold: {faults[0]}"
+                        f"event {quoted(result.message)} cannot hold: {faults[0]}"
                     )
                     report.notices.append(Problem(command.position, message))
                     break

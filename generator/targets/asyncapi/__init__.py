@@ -4,7 +4,7 @@ from typing import Any
 
 from ... import markdown
 from ...casing import pascal_case
-from ...model.replies import KeyPath
+from ...model.exchanges import KeyPath
 from ...model.spec import Message, Shape, Spec
 from ...model.types import Field, Json, Type
 from ...values.lowering import Schema, prose
@@ -99,16 +99,16 @@ def _location(path: KeyPath) -> str:
 
 def _reply_facts(spec: Spec, message: Message) -> dict[str, Any]:
     """Where the message holds the parts that `replies` names."""
-    replies = spec.protocol.replies
+    replies = spec.protocol.replies.get("command")
     facts: dict[str, Any] = {}
     id_ = _id_path(spec, message)
     if replies and message.direction == "event":
-        if replies.refusal and replies.refusal.event == message.type:
+        if replies.refusal and replies.refusal.message == message.type:
             id_ = replies.refusal.id
             facts["x-refusal-code"] = _location(replies.refusal.code)
-            if replies.refusal.malformed is not None:
-                facts["x-malformed"] = replies.refusal.malformed
-        if replies.result and replies.result.event == message.type:
+            if replies.refusal.malformed.get("payload") is not None:
+                facts["x-malformed"] = replies.refusal.malformed.get("payload")
+        if replies.result and replies.result.message == message.type:
             id_ = replies.result.id or id_
             facts["x-result-value"] = _location(replies.result.value)
     return {**filled(correlationId=id_ and {"location": _location(id_)}), **facts}
@@ -116,7 +116,7 @@ def _reply_facts(spec: Spec, message: Message) -> dict[str, Any]:
 
 def _id_path(spec: Spec, message: Message) -> KeyPath | None:
     """Where a command holds what its reply repeats."""
-    replies = spec.protocol.replies
+    replies = spec.protocol.replies.get("command")
     if message.direction == "event" or not replies or replies.id is None:
         return None
     return (replies.id,) if spec.types_at(spec.frame_type(message), (replies.id,)) else None
@@ -125,11 +125,11 @@ def _id_path(spec: Spec, message: Message) -> KeyPath | None:
 def _answers(spec: Spec, message: Message) -> list[Message]:
     """The events that may follow a command: those it lands as, its result, and its refusal."""
     types = list(message.lands_as)
-    if message.direction == "command" and (replies := spec.protocol.replies):
+    if message.direction == "command" and (replies := spec.protocol.replies.get("command")):
         if replies.result and (message.returns or _id_path(spec, message)):
-            types.append(replies.result.event)
+            types.append(replies.result.message)
         if replies.refusal:
-            types.append(replies.refusal.event)
+            types.append(replies.refusal.message)
     return [spec.messages["event"][type_] for type_ in dict.fromkeys(types)]
 
 

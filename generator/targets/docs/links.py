@@ -151,8 +151,10 @@ class Links:
         return self._link(markdown.code(str(code)), "refusal", str(code))
 
     def if_refused(self) -> str:
-        replies = self.site.spec.protocol.replies
-        event = self.message("event", replies.refusal.event) if replies and replies.refusal else ""
+        replies = self.site.spec.protocol.replies.get("command")
+        event = (
+            self.message("event", replies.refusal.message) if replies and replies.refusal else ""
+        )
         codes = f"a {self.refusals('refusal code')}" if self.site.refusals else ""
         return f"{event}, with {codes}" if event and codes else event or codes
 

@@ -23,10 +23,12 @@ def refusals(spec: Spec) -> dict[str, Refusal]:
         for command in page.messages:
             for code, when in command.refusals.items():
                 found.setdefault(str(code), Refusal()).causes.setdefault(when, []).append(command)
-    if spec.protocol.replies and (reply := spec.protocol.replies.refusal):
-        if reply.malformed is not None:
-            found.setdefault(str(reply.malformed), Refusal()).malformed = True
-        frame = spec.frame_type(spec.messages["event"][reply.event])
+    if spec.protocol.replies.get("command") and (
+        reply := spec.protocol.replies.get("command").refusal
+    ):
+        if reply.malformed.get("payload") is not None:
+            found.setdefault(str(reply.malformed.get("payload")), Refusal()).malformed = True
+        frame = spec.frame_type(spec.messages["event"][reply.message])
         for type_ in spec.types_at(frame, reply.code):
             for each in spec.alternatives(type_):
                 for value in each.values if isinstance(each, EnumType) else ():

@@ -95,7 +95,7 @@ class Snippets:
         framing, filled = self._spec.framings["command"], self._plan.methods[command.type].filled
         if not isinstance(frame, dict):
             return [], frame
-        payload = frame if command.whole_frame else framing.payload_of(frame)
+        payload = frame if command.whole_frame else framing.payload_of(frame, framing.envelope)
         if isinstance(payload, dict):
             payload = {name: value for name, value in payload.items() if name not in filled}
         fields = () if command.whole_frame else self._plan.envelope

@@ -93,14 +93,20 @@ class _Writer:
         needed = [each for each in fields if not each.optional]
         filled |= {each.name: None for each in needed if spec.allows_null(each.type)}
         required = {each.name: names[each.name] for each in needed if each.name not in filled}
-        refusal = spec.protocol.replies.refusal if spec.protocol.replies else None
-        event = spec.messages["event"][refusal.event] if refusal else None
+        refusal = (
+            spec.protocol.replies.get("command").refusal
+            if spec.protocol.replies.get("command")
+            else None
+        )
+        event = spec.messages["event"][refusal.message] if refusal else None
         methods = list(map(self._method, plan.methods.values()))
         template = environment("python/package").get_template("client.py.jinja")
         return template.render(
             homes=sorted(set(self._homes.values())),
             ids=self._id_names,
-            code=_literal(spec.refusal_codes) if spec.refusal_codes else "Any",
+            code=_literal(spec.refusal_codes("command"))
+            if spec.refusal_codes("command")
+            else "Any",
             refusal=self._class(frame_class(spec, event)) if event else "Any",
             layout=f"Layout({spec.framings['command'].payload!a}, {filled!a}, {required!a})",
             envelope=[f"{names[each.name]}: {self._field_type(each)} = ABSENT" for each in fields],

@@ -84,10 +84,13 @@ def _need(spec: Spec, field: Field) -> str:
 
 
 def _code_type(spec: Spec) -> str:
-    if not (spec.protocol.replies and (refusal := spec.protocol.replies.refusal)):
+    if not (
+        spec.protocol.replies.get("command")
+        and (refusal := spec.protocol.replies.get("command").refusal)
+    ):
         return "never"
-    codes = spec.refusal_codes
-    if set(codes) <= {refusal.malformed}:
+    codes = spec.refusal_codes("command")
+    if set(codes) <= {refusal.malformed.get("payload")}:
         return "string | number"
     # As in an open union, a value that no real code has stands for all the others.
     return _any_of([*codes, *("(other)" if isinstance(code, str) else 0.5 for code in codes)])
@@ -112,7 +115,7 @@ def emit(spec: Spec) -> dict[str, str]:
         names=method_names(spec),
         envelope={field.name: _need(spec, field) for field in plan.envelope},
         code_type=_code_type(spec),
-        replies=spec.protocol.replies,
+        replies=spec.protocol.replies.get("command"),
         payload=None if spec.untagged("command") else spec.framings["command"].payload,
     )
     return {"client.ts": client}

@@ -168,7 +168,7 @@ def emit(spec: Spec) -> dict[str, str]:
         definitions[frame_class(spec, each)] = written.frame(each.direction, spec.frame_type(each))
     directions, envelopes = {}, {}
     for direction in DIRECTIONS:
-        framing, reading = spec.framings[direction], forgiving(direction)
+        framing, reading = spec.framings[direction], forgiving(spec.protocol, direction)
         directions[direction] = {
             "tag": framing.tag,
             "leniency": _leniency(reading),

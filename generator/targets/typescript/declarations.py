@@ -7,12 +7,13 @@ import json
 import re
 import textwrap
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import assert_never
 
 from ...markdown import passages, printable
 from ...model import constraints as c
+from ...model.exchanges import Replies
 from ...model.spec import DIRECTIONS, Message, Page, Shape, Spec
 from ...model.types import (
     AnyType,
@@ -253,12 +254,26 @@ def emit(spec: Spec) -> dict[str, str]:
         declared += [documentation(each) + types.declaration(each) for each in page.shapes]
         return "\n\n".join(declared)
 
-    replies = spec.protocol.replies
+    replies = spec.protocol.replies.get("command")
     text = templates.get_template("index.ts.jinja").render(
         spec=spec,
         directions=DIRECTIONS,
         declarations=declarations,
-        replies=replies
-        and {name: each for name, each in asdict(replies).items() if name != "position"},
+        replies=replies and _replies(replies),
     )
     return {"index.ts": text}
+
+
+def _replies(replies: Replies) -> dict[str, object]:
+    result, refusal = replies.result, replies.refusal
+    return {
+        "id": replies.id,
+        "result": result and {"event": result.message, "id": result.id, "value": result.value},
+        "refusal": refusal
+        and {
+            "event": refusal.message,
+            "id": refusal.id,
+            "code": refusal.code,
+            "malformed": refusal.malformed.get("payload"),
+        },
+    }

@@ -50,7 +50,11 @@ class Referee:
         # Shared, so that a schema is compiled once for all connections.
         self._dispatchers = Conversation(spec).dispatchers
         self._declared = self._dispatchers["command"]
-        self.id = spec.protocol.replies.id if spec.protocol.replies else None
+        self.id = (
+            spec.protocol.replies.get("command").id
+            if spec.protocol.replies.get("command")
+            else None
+        )
         self.per = spec.protocol.lifecycle.per if spec.protocol.lifecycle else None
         self._takes_id = {
             command.type

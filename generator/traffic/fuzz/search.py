@@ -120,7 +120,7 @@ class _Search:
         self._cases: list[Cases] = []
         self._coverage = StateCoverage([])
         self._random_left = 0
-        self._rules = ReplyRules(spec.protocol.replies)
+        self._rules = ReplyRules(spec.protocol.replies.get("command"))
         self._timeouts: Counter[tuple[str, bool]] = Counter()
         self._first_timeouts: dict[tuple[str, bool], Finding] = {}
         self._closers: set[str] = set()

@@ -18,9 +18,9 @@ from typing import NamedTuple
 
 from ...conversation.order import life_of
 from ...conversation.pairing import ReplyRules
+from ...model.exchanges import Code, value_at
 from ...model.lifecycle import Life
 from ...model.reading import declared
-from ...model.replies import Code, value_at
 from ...model.spec import Message, Spec
 from ...model.types import Json
 from ...values.dispatch import Dispatcher, Verdict
@@ -45,7 +45,10 @@ class Mock:
     def __init__(self, spec: Spec, seed: int = 0) -> None:
         self.spec, self.seed, self.composer = spec, seed, Composer(spec)
         self.commands = Dispatcher(spec, "command", declared(spec.protocol, "command"))
-        self.rules, self.lifecycle = ReplyRules(spec.protocol.replies), spec.protocol.lifecycle
+        self.rules, self.lifecycle = (
+            ReplyRules(spec.protocol.replies.get("command")),
+            spec.protocol.lifecycle,
+        )
         self.route = cache(self._route)
 
     def connect(self, states: Mapping[Life, str] | None = None) -> "MockConnection":
@@ -145,7 +148,7 @@ class MockConnection:
                     self._reach(templates.event, own, command, frame)
                 self._send(templates.event, reply)
                 return
-        self._answer.notes.append(f"no {result.event} can hold this id and what it returns")
+        self._answer.notes.append(f"no {result.message} can hold this id and what it returns")
 
     def _refuse(self, code: Code | None, reason: str, frame: Json) -> None:
         refusal, templates = self._rules.refusal, self._mock.composer.refusal(code)
@@ -163,7 +166,7 @@ class MockConnection:
             edits = [edit for edit in echoed(templates, frame) if edit[0] != refusal.code]
             self._send(templates.event, fitted(reply, edits, templates.fits))
             return
-        self._answer.notes.append(f"no {refusal.event} can hold this id and code")
+        self._answer.notes.append(f"no {refusal.message} can hold this id and code")
 
     def _with_reason(self, templates: Templates, reply: Json, reason: str, frame: Json) -> Json:
         """Replaces the example's message and command type, which are about some other command."""

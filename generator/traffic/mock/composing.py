@@ -14,8 +14,8 @@ from typing import TypeAlias
 
 import msgspec
 
+from ...model.exchanges import Code, KeyPath, value_at
 from ...model.reading import EXACT
-from ...model.replies import Code, KeyPath, value_at
 from ...model.spec import Message, Spec
 from ...model.types import Json, ObjectType, Ref, Type
 from ...values.checker import Checker
@@ -62,12 +62,12 @@ class Composer:
         return Templates(event, list(filter(fits, self._frames(event))), fits, echoes)
 
     def _result(self, command: str) -> Templates:
-        replies = self._spec.protocol.replies
+        replies = self._spec.protocol.replies.get("command")
         assert replies and replies.result
         result, returns = replies.result, self._commands[command].returns
-        event = self._events[result.event]
+        event = self._events[result.message]
         refusal = replies.refusal
-        code = refusal.code if refusal and refusal.event == event.type else ()
+        code = refusal.code if refusal and refusal.message == event.type else ()
         fields = self._fields(returns, result.value) if returns else {}
         echoes = [each for each in self._echoes(command, event, fields) if each[1] != result.id]
         is_event = self._fits(event, _deepens(echoes) or len(result.id or ()) > 1)
@@ -89,12 +89,12 @@ class Composer:
 
     def _refusal(self, code: Code | None) -> Templates:
         """If `code` is None, the code of an example is used."""
-        replies = self._spec.protocol.replies
+        replies = self._spec.protocol.replies.get("command")
         assert replies and replies.refusal
         refusal, result = replies.refusal, replies.result
-        event = self._events[refusal.event]
+        event = self._events[refusal.message]
         fits = self._fits(event, may_be_too_deep=True)
-        shared = result.value if result and result.event == event.type else ()
+        shared = result.value if result and result.message == event.type else ()
         bases = self._bases(event, without=shared)
         types = self._spec.types_at(self._spec.frame_type(event), refusal.code)
         given = [value_at(base, refusal.code) for base in bases]
@@ -173,7 +173,7 @@ class Composer:
     def _echoes(
         self, command: str, event: Message, targets: dict[str, KeyPath]
     ) -> list[tuple[KeyPath, KeyPath]]:
-        replies = self._spec.protocol.replies
+        replies = self._spec.protocol.replies.get("command")
         # The command's id is not copied to a payload field of the same name, which means
         # something else.
         label = replies.id if replies else None

@@ -18,7 +18,7 @@ def test_the_starter_generates_at_once_and_knows_nothing_of_pinecall(tmp_path, m
     assert main(["init", str(tmp_path / "new" / "one")]) == 0
     monkeypatch.chdir(tmp_path / "new" / "one")
     assert main(["generate"]) == 0
-    assert load_spec(tmp_path / "new" / "one" / "spec").protocol.readers == "tolerant"
+    assert load_spec(tmp_path / "new" / "one" / "spec").protocol.tolerant == {"event"}
     assert [path for path, data in contents(tmp_path).items() if b"pinecall" in data.lower()] == []
 
 

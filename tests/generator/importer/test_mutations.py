@@ -135,7 +135,7 @@ def test_an_empty_key_is_not_taken_for_a_requests_id():
     shapes = {"E": requiring(result={}), "C": requiring(**{"type": {"const": "c"}, "": {}})}
     content = json.dumps({"$defs": shapes}).encode()
     spec = import_document("a.json", lambda _: content, events=["E"], commands=["C"]).spec
-    assert spec.protocol.replies is None and list(spec.messages["command"]) == ["c"]
+    assert spec.protocol.replies.get("command") is None and list(spec.messages["command"]) == ["c"]
 
 
 def test_a_file_of_another_kind_is_told_the_formats():

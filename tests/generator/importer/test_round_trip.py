@@ -61,6 +61,6 @@ def test_commands_alone_come_back_without_what_names_an_event():
     files = schema.emit(pinecall_spec())
     back = import_document("command.json", lambda name: files[name].encode(), commands=["#"])
     assert back.spec.messages["command"].keys() == pinecall_spec().messages["command"].keys()
-    assert back.spec.protocol.replies is None
+    assert back.spec.protocol.replies.get("command") is None
     (notice,) = back.notices
     assert "--events event.json" in notice.message

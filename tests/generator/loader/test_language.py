@@ -83,7 +83,7 @@ def test_values_keep_their_json_meaning():
 def test_protocol(name, package):
     protocol = load_text(f"protocol: {{name: {name}, version: 1.10}}").protocol
     assert (protocol.version, package_name(protocol)) == ("1.10", package)
-    assert (protocol.readers, protocol.stored_events) == ("strict", True)
+    assert (protocol.tolerant, protocol.stored_events) == (set(), True)
 
 
 def test_comments_anchors_and_merges():

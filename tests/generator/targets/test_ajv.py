@@ -39,7 +39,7 @@ def test_each_payloads_schema_compiles_and_takes_its_example():
         files = emit(spec)
         for message, frame in examples(spec):
             framing = spec.framings[message.direction]
-            payload = frame if message.whole_frame else framing.payload_of(frame)
+            payload = frame if message.whole_frame else framing.payload_of(frame, framing.envelope)
             schema = json.loads(files[schema_file(message.direction, message.type)])
             questions.append([schema, [payload]])
     assert ask("ajv.js", questions) == [[True]] * len(questions)

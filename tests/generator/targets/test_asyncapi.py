@@ -35,7 +35,9 @@ def test_the_official_parser_finds_every_operation_and_no_problem(only):
         for each, (action, names, replies) in zip(messages, result["operations"], strict=True):
             assert action == ("send" if each.direction == "event" else "receive")
             assert names == [each.type]
-            lands_as = replies[: len(each.lands_as)] if spec.protocol.replies else replies
+            lands_as = (
+                replies[: len(each.lands_as)] if spec.protocol.replies.get("command") else replies
+            )
             assert lands_as == [*each.lands_as], name
         if name == "rpc":
             assert ["receive", ["tools/call"], ["result", "failure"]] in result["operations"]

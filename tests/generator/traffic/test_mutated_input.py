@@ -62,7 +62,12 @@ def spliced(data, splices):
 def test_validate_locates_every_finding(spec, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(validate, "load_with_notices", lambda _: SimpleNamespace(spec=spec))
-    modes = ["strict", "commands", "plain", *(["order"] * 3 if spec.protocol.replies else [])]
+    modes = [
+        "strict",
+        "commands",
+        "plain",
+        *(["order"] * 3 if spec.protocol.replies.get("command") else []),
+    ]
 
     @FEW
     @given(

@@ -51,7 +51,9 @@ def fits(layout: Framing, frame: DraftShape) -> bool:
         return False
     if (payload := fields.get(layout.payload)) is None:
         return layout.payload_optional and not frame.resolved.closed
-    ours = layout.frame_type(AnyType(), payload.type, draft.alternatives(payload.type))
+    ours = layout.frame_type(
+        AnyType(), layout.envelope, payload.type, draft.alternatives(payload.type)
+    )
     return payload.optional == ours.fields[-1].optional
 
 
@@ -153,7 +155,7 @@ class Payloads:
         elif payload := frame.at(layout.payload):
             message.payload = replace(payload)
         examples = [each for each in examples if frame.accepts(each)]
-        payloads = [layout.payload_of(each) for each in examples]
+        payloads = [layout.payload_of(each, layout.envelope) for each in examples]
         if any(each != {} for each in payloads):
             message.keys["examples"] = [e for n, e in enumerate(payloads) if e not in payloads[:n]]
         if envelope := {

@@ -21,8 +21,8 @@ from wiresmith.breaking import Rule, compare
 from wiresmith.breaking.search.inclusion import Inclusion
 from wiresmith.breaking.search.lowering import Sets
 from wiresmith.breaking.search.sets import Question
+from wiresmith.model.exchanges import value_at
 from wiresmith.model.reading import Reading
-from wiresmith.model.replies import value_at
 from wiresmith.model.types import AnyType, ListType, MapType, ObjectType, Ref
 from wiresmith.values.lowering import Schemas, frames_schema
 from wiresmith.values.samples import Samples
@@ -101,13 +101,13 @@ class Reader:
 
 def parties(old, new):
     """For each party: its direction, the spec that writes, and the reader."""
-    tolerant = old.protocol.readers == "tolerant"
+    tolerant = old.protocol.tolerant == {"event"}
     found = {
         "senders": ("command", old, Reader(new, False)),
         "readers": ("event", new, Reader(old, tolerant)),
     }
     if old.protocol.stored_events:
-        found["logs"] = ("event", old, Reader(new, new.protocol.readers == "tolerant"))
+        found["logs"] = ("event", old, Reader(new, new.protocol.tolerant == {"event"}))
     return found
 
 
@@ -115,8 +115,8 @@ def has_typed_results(finding, spec):
     """An edit can give the result's frame a type that cannot hold what a command returns."""
     if not any(each.startswith("result ") for each in finding.reaches):
         return False
-    result = spec.protocol.replies.result
-    frame = spec.frame_type(spec.messages["event"][result.event])
+    result = spec.protocol.replies.get("command").result
+    frame = spec.frame_type(spec.messages["event"][result.message])
     return spec.types_at(frame, result.value) != [AnyType()]
 
 
@@ -124,7 +124,7 @@ def breaks_a_result(finding, frame, writer, reader):
     commands = [
         each.removeprefix("result ") for each in finding.reaches if each.startswith("result ")
     ]
-    value = commands and value_at(frame, writer.protocol.replies.result.value)
+    value = commands and value_at(frame, writer.protocol.replies.get("command").result.value)
     return any(is_refused_result(each, value, writer, reader) for each in commands)
 
 

@@ -57,7 +57,7 @@ def test_flat_frames_share_the_fields_that_all_have_alike():
     )
     assert layout(result) == ("kind", None, ["v", "seq"])
     assert [each.name for each in result.spec.shapes["Left"].type.fields] == ["at"]
-    assert result.spec.protocol.readers == "tolerant"
+    assert result.spec.protocol.tolerant == {"event"}
     assert notices(result) == ""
 
 
@@ -155,11 +155,11 @@ def test_json_rpc_gets_replies_and_returns():
         "ErrorResponse": obj(jsonrpc="2.0", id=NUMBER, error=obj(code=NUMBER)),
     }
     result = imported({"$defs": schemas}, commands=["AddRequest", "SayRequest", "Bye"])
-    replies, commands = result.spec.protocol.replies, result.spec.messages["command"]
+    replies, commands = result.spec.protocol.replies.get("command"), result.spec.messages["command"]
     assert layout(result, "command") == ("method", "params", ["jsonrpc", "id"])
     assert whole_frames(result, "command") == ["bye"]
     assert (replies.id, replies.result.value) == ("id", ("result",))
-    assert (replies.refusal.event, replies.refusal.code) == ("ErrorResponse", ("error", "code"))
+    assert (replies.refusal.message, replies.refusal.code) == ("ErrorResponse", ("error", "code"))
     assert [each.returns for each in commands.values()] == [Ref("AddResult"), None, None]
 
 
@@ -198,4 +198,4 @@ def test_awkward_tags_lose_no_message_and_still_generate(frames):
 
 def test_a_source_that_closes_every_object_has_strict_readers():
     result = of_events(Tick=obj(type="tick") | {"additionalProperties": False})
-    assert result.spec.protocol.readers == "strict"
+    assert result.spec.protocol.tolerant == set()

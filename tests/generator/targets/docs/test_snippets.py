@@ -63,7 +63,7 @@ def said(spec, frame):
     """Without what a client chooses itself: the id, and whether to send an empty payload."""
     if not isinstance(frame, dict):
         return frame
-    replies, payload = spec.protocol.replies, spec.framings["command"].payload
+    replies, payload = spec.protocol.replies.get("command"), spec.framings["command"].payload
     chosen = [replies and replies.id, frame.get(payload) == {} and payload]
     return {key: value for key, value in frame.items() if key not in chosen}
 

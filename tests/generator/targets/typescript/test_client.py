@@ -95,7 +95,7 @@ SCENES = re.findall(r'^  async "(.*)"\(\)', (FOLDER / "client.js").read_text("ut
 
 
 def example_calls(name, spec):
-    framing, replies = spec.framings["command"], spec.protocol.replies
+    framing, replies = spec.framings["command"], spec.protocol.replies.get("command")
     id_ = replies and replies.id
     given = [
         field.name
@@ -110,7 +110,7 @@ def example_calls(name, spec):
             call = {"name": name, "type": message.type, "frame": frame, "id": id_}
             call["envelope"] = {} if whole else {key: frame[key] for key in given if key in frame}
             if whole or framing.payload is None or framing.payload in frame:
-                call["data"] = frame if whole else framing.payload_of(frame)
+                call["data"] = frame if whole else framing.payload_of(frame, framing.envelope)
             yield call
 
 

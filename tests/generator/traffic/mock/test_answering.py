@@ -142,7 +142,10 @@ def test_the_example_of_each_command_is_accepted(folder):
     for command in spec.messages["command"].values():
         say, frame = talker(spec), Samples(spec).frames(command)[0]
         read = [say.checker.dispatchers["event"].judge(each).message.type for each in say(frame)]
-        assert spec.protocol.replies.refusal.event not in read or "error" in command.lands_as
+        assert (
+            spec.protocol.replies.get("command").refusal.message not in read
+            or "error" in command.lands_as
+        )
         assert not command.lands_as or set(read) & set(command.lands_as)
         assert say.checker.pairing.unanswered == []
 
