@@ -41,10 +41,10 @@ class Standing(namedtuple("Standing", _OPENING, defaults=_OPENING.values())):
         return any(self.present.get(identity) == kind for identity in self.microphones)
 
     def after(self, frame):
-        changes = self._changes(frame)
+        changes = self._call_changes(frame) or self._talk_changes(frame)
         return self._replace(**changes) if changes else self
 
-    def _changes(self, frame):
+    def _call_changes(self, frame):
         match frame.type:
             case ">agent.configure" if not self.opened:
                 return {"config": self.config | frame["config"]}
@@ -66,6 +66,11 @@ class Standing(namedtuple("Standing", _OPENING, defaults=_OPENING.values())):
                 return {"supervised": frame.type == "supervisor.took_over"}
             case "call.transferred" if frame["ok"]:
                 return {"bridged": True}
+        return None
+
+    def _talk_changes(self, frame):
+        """Who is in the room, and what they are saying or doing."""
+        match frame.type:
             case "agent.state" | "user.state":
                 return {frame.type.replace(".", "_"): frame["state"]}
             case "agent.transcript" if not frame["final"]:

@@ -58,7 +58,6 @@ def _each(name, values):
 
 
 def _pins(model, type_, data, call):
-    present = [*(call.now.present if call else ()), "nobody"]
     match type_:
         case "agent.register":
             return _each("routes", ROUTES)
@@ -74,6 +73,14 @@ def _pins(model, type_, data, call):
             ]
         case "supervisor.verb" if data["verb"]["verb"] == "transfer":
             return _each("verb", [data["verb"] | {"to": to} for to in DESTINATIONS])
+        case "dev.answer":
+            return [*_each("id", model.dev_requests), {}]
+    return _in_call_pins(model, type_, data, call)
+
+
+def _in_call_pins(model, type_, data, call):
+    present = [*(call.now.present if call else ()), "nobody"]
+    match type_:
         case "call.attention":
             return [{"wait_s": 5}, {"wait_s": max(data["wait_s"], 0.01)}]
         case "call.claim":
@@ -82,8 +89,6 @@ def _pins(model, type_, data, call):
             return [{"digits": "12,*#"}, {}]
         case "call.event":
             return [*_each("name", ["slot.freed", "form.sent"]), {}]
-        case "dev.answer":
-            return [*_each("id", model.dev_requests), {}]
         case "participant.mute" | "participant.remove":
             return _each("identity", present)
         case "room.send":

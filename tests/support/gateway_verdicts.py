@@ -109,6 +109,12 @@ def _call_causes(model, call, type_, data):
             return {"no_code": not model.can_claim(call, data["code"])}
         case "tool.result":
             return {"no_session": data["call_id"] not in call.waiting_tools}
+    return _line_causes(model, call, type_, data)
+
+
+def _line_causes(model, call, type_, data):
+    """For the commands that act on the phone line or the room."""
+    match type_:
         case "call.hold":
             return {"bad_shape": call.now.held}
         case "call.unhold":
