@@ -17,7 +17,7 @@ import msgspec
 
 from ..model.reading import EXACT, declared
 from ..model.spec import Direction, Spec, opposite
-from ..model.types import AnyType, ListType
+from ..model.types import AnyType, ListType, TupleType
 from ..values.dispatch import MAX_FAULTS, Dispatcher, Verdict
 from ..values.faults import MAX_DEPTH, MAX_DIGITS, Fault, outside_json, read_float
 from .captures import Piece, syntax_fault
@@ -25,6 +25,7 @@ from .limits import ALWAYS_WITHIN_LIMITS, MAX_FRAME, MAX_PARSED_DEPTH, is_within
 
 _decode = msgspec.json.Decoder().decode
 _DECODE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
+_ARRAYS = ListType | TupleType | AnyType
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 
 
@@ -47,7 +48,7 @@ class Reader:
         self._dispatcher = Dispatcher(spec, direction, reading)
         types = map(spec.frame_type, spec.untagged(direction))
         self._untagged = [each for type_ in types for each in spec.alternatives(type_)]
-        self.takes_arrays = any(isinstance(each, ListType | AnyType) for each in self._untagged)
+        self.takes_arrays = any(isinstance(each, _ARRAYS) for each in self._untagged)
         self.frames = 0
         self.counts: defaultdict[str, int] = defaultdict(int)
         """The keys are `bad`, `passed over`, and `other direction` for those that would fit it."""
@@ -55,7 +56,7 @@ class Reader:
     def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
         dispatcher, counts = self._dispatcher, self.counts
         checkers, tag = dispatcher.checkers, self._spec.framings[self._direction].tag
-        messages, other = self._spec.messages[self._direction], opposite(self._direction)
+        tagged, other = self._spec.tagged(self._direction), opposite(self._direction)
         other_tag, other_types = self._spec.framings[other].tag, self._spec.tagged(other)
         # Otherwise a frame can fit the other direction only if its type is in `other_types`.
         always_ask_other = other_tag != tag or bool(self._spec.untagged(other))
@@ -84,8 +85,15 @@ class Reader:
             else:
                 if checker.accepts_json(frame):
                     continue
-                verdict = dispatcher.explain(messages[type_], frame)
+                # Python finds the tag 1 for true, which names no message.
+                verdict = (
+                    dispatcher.judge(frame)
+                    if isinstance(type_, bool)
+                    else dispatcher.explain(tagged[type_], frame)
+                )
                 may_fit_other = always_ask_other or type_ in other_types
+            if verdict.message and not verdict.faults:
+                continue
             if may_fit_other and self._other._dispatcher.is_message(frame):
                 counts["other direction"] += 1
             if verdict.faults:

@@ -4,9 +4,14 @@ A frame that is no message is explained as the whole-frame message that it comes
 it looks more like a frame with a tag.
 """
 
-from functools import cached_property
+import re
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+from itertools import islice, product
 from typing import NamedTuple
 
+from ..model.connection import topic_pattern
+from ..model.exchanges import Malformation
 from ..model.reading import EXACT, Reading
 from ..model.spec import Direction, Message, Spec, opposite
 from ..model.types import Type, UnionType
@@ -14,9 +19,11 @@ from .checker import Checker
 from .explaining import Explainer, distance
 from .faults import Fault, outside_json, shown
 from .readers import type_schema
-from .wording import nearest
+from .scalars import is_a
+from .wording import listed, nearest
 
 MAX_FAULTS = 20
+_MAX_KEPT_TOPICS = 1024
 
 
 class Verdict(NamedTuple):
@@ -39,83 +46,155 @@ class Verdict(NamedTuple):
         return [f"{head}{fault}" for fault in (*self.faults[:MAX_FAULTS], *more)]
 
 
+class _Candidates(NamedTuple):
+    """The messages that a frame may be, given its topic."""
+
+    tagged: dict[str | int, Message]
+    untagged: list[list[Message]]
+    """Those of the topic, and then those that may travel anywhere. With no topic, one list."""
+    unknown_topic: bool = False
+
+
 class Dispatcher:
     """Judges one direction's frames, which must be values that `outside_json` passes.
 
-    A tagged message's schema is compiled when its first frame comes.
+    A `topic` is the one that the frame came on. It counts only where some message has a topic.
+    A message's schema is compiled when it is first needed.
     """
 
     def __init__(self, spec: Spec, direction: Direction, reading: Reading) -> None:
         self._spec, self._direction, self._reading = spec, direction, reading
-        self._tag = spec.framings[direction].tag
-        self._unknown_frame = spec.framings[direction].unknown_frame
-        self._tagged, self._untagged = spec.tagged(direction), spec.untagged(direction)
-        self._frame_types = {key: spec.frame_type(each) for key, each in self._tagged.items()}
+        self._framing = spec.framings[direction]
+        self._tag, self._unknown_frame = self._framing.tag, self._framing.unknown_frame
+        self._tag_type = self._unknown_frame.by_name[self._tag].type
+        self._all = _Candidates(spec.tagged(direction), [spec.untagged(direction)])
+        self._topics = [
+            (re.compile(topic_pattern(topic)), message)
+            for message in spec.messages[direction].values()
+            for topic in message.topics
+        ]
+        self._readings = tuple(dict.fromkeys([EXACT, reading]))
         self._explainer = Explainer(spec, reading, MAX_FAULTS + 1)
-        self.checkers: dict[str, Checker] = {}
+        self._on = lru_cache(_MAX_KEPT_TOPICS)(self._candidates)
+        self._checker, self._envelope = cache(self._compile), cache(self._compile_envelope)
+        # The explainer keeps each type that it is given, so a union is made only once.
+        self._any_of = cache(UnionType)
+        self.checkers: dict[str | int, Checker] = {}
         """The schemas compiled so far, by tag. Public so that a hot loop can skip `judge`."""
 
-    def judge(self, frame: object) -> Verdict:
-        if message := self.message_of(frame):
-            return Verdict(message, [])
-        if message := self.named_by(frame):
+    def judge(self, frame: object, topic: str | None = None) -> Verdict:
+        fitting = self._fitting(frame, topic)
+        if len(fitting) == 1:
+            return Verdict(fitting[0], [])
+        if fitting:
+            both = " and ".join(f"{each.type} (on {shown(each.topics[0])})" for each in fitting)
+            return Verdict(None, [Fault((), f"fits {both}; give its topic to say which it is")])
+        if message := self.named_by(frame, topic):
             return self.explain(message, frame)
-        if self._passes_over(frame):
+        if self._passes_over(frame, topic):
             return Verdict(None, [])
-        return self._explain_unmatched(frame)
+        if self._on(topic).unknown_topic:
+            return Verdict(None, [Fault((), f"no {self._direction} has the topic {shown(topic)}")])
+        return self._explain_unmatched(frame, topic)
 
     def explain(self, message: Message, frame: object) -> Verdict:
         """The verdict on a frame that the schema of its tag's message has refused."""
-        faults = self._explainer.faults(self._frame_types[message.type], frame)
-        return Verdict(message, faults or [_unexplained(frame)])
+        return Verdict(message, self._explained(self._spec.frame_type(message), frame))
 
-    def message_of(self, frame: object) -> Message | None:
+    def malformation(self, frame: object, topic: str | None = None) -> Malformation | None:
+        """None for a valid message. One that a tolerant reader passes over is `type`.
+
+        Text that does not parse never gets here: that is `json`.
+        """
+        if fitting := self._fitting(frame, topic):
+            return "frame" if fitting[1:] else None
+        if message := self.named_by(frame, topic):
+            return "payload" if self._envelope(message.type).accepts_json(frame) else "frame"
+        candidates = self._on(topic)
+        if candidates.unknown_topic:
+            return "type"
+        if candidates is not self._all and candidates.untagged[0]:
+            return "payload"
+        return "type" if self._envelope(None).accepts_json(frame) else "frame"
+
+    def message_of(self, frame: object, topic: str | None = None) -> Message | None:
         """The message that the frame is valid as, if any. It is quick: it explains nothing."""
-        if message := self.named_by(frame):
-            if message.type not in self.checkers:
-                self.checkers[message.type] = self._compiled(message, self._reading)
-            return message if self.checkers[message.type].accepts_json(frame) else None
-        for message, checker in self._untagged_checkers:
-            if checker.accepts_json(frame):
-                return message
-        return None
+        fitting = self._fitting(frame, topic)
+        return fitting[0] if len(fitting) == 1 else None
 
-    def accepts(self, frame: object) -> bool:
+    def accepts(self, frame: object, topic: str | None = None) -> bool:
         """Whether the reader takes the frame or passes it over. It may be any value."""
         if any(outside_json(frame)):
             return False
-        return self.is_message(frame) or (not self.named_by(frame) and self._passes_over(frame))
+        if fitting := self._fitting(frame, topic):
+            return len(fitting) == 1
+        return not self.named_by(frame, topic) and self._passes_over(frame, topic)
 
-    def type_of(self, frame: object) -> str | None:
+    def type_of(self, frame: object, topic: str | None = None) -> str | None:
         """The message that the frame is taken for. If its tag names one, it need not be valid."""
-        message = self.named_by(frame) or self.message_of(frame)
+        message = self.named_by(frame, topic) or self.message_of(frame, topic)
         return message.type if message else None
 
-    def is_message(self, frame: object) -> bool:
-        return self.message_of(frame) is not None
+    def is_message(self, frame: object, topic: str | None = None) -> bool:
+        return self.message_of(frame, topic) is not None
 
-    def named_by(self, frame: object) -> Message | None:
+    def named_by(self, frame: object, topic: str | None = None) -> Message | None:
         """The message that the frame's tag names, whatever else it holds."""
-        type_ = frame.get(self._tag) if isinstance(frame, dict) else None
-        return self._tagged.get(type_) if isinstance(type_, str) else None
+        tag = self._tag_of(frame)
+        return None if tag is None else self._on(topic).tagged.get(tag)
 
-    def _passes_over(self, frame: object) -> bool:
-        return self._reading.tolerant and self._envelope.accepts_json(frame)
+    def _tag_of(self, frame: object) -> str | int | None:
+        tag = frame.get(self._tag) if isinstance(frame, dict) else None
+        return tag if is_a(self._tag_type, tag) else None
 
-    def _explain_unmatched(self, frame: object) -> Verdict:
+    def _candidates(self, topic: str | None) -> _Candidates:
+        if topic is None or not self._topics:
+            return self._all
+        matching = {each.type for pattern, each in self._topics if pattern.fullmatch(topic)}
+        tagged, (untagged,), _ = self._all
+        return _Candidates(
+            {tag: e for tag, e in tagged.items() if e.type in matching or not e.topics},
+            [[e for e in untagged if e.type in matching], [e for e in untagged if not e.topics]],
+            unknown_topic=not matching,
+        )
+
+    def _fitting(self, frame: object, topic: str | None) -> list[Message]:
+        """The frame's message, if it is valid. Two, if only a topic could tell them apart."""
+        if message := self.named_by(frame, topic):
+            checker = self.checkers[message.tag] = self._checker(message.type, self._reading)
+            return [message] if checker.accepts_json(frame) else []
+        # An exact fit wins over a lenient one.
+        for messages, reading in product(self._on(topic).untagged, self._readings):
+            fits = (e for e in messages if self._checker(e.type, reading).accepts_json(frame))
+            if first := next(fits, None):
+                if topic is not None or not first.topics:
+                    return [first]
+                rivals = (e for e in fits if e.topics and set(e.topics) != set(first.topics))
+                return [first, *islice(rivals, 1)]
+        return []
+
+    def _passes_over(self, frame: object, topic: str | None) -> bool:
+        if not self._reading.tolerant:
+            return False
+        return self._on(topic).unknown_topic or self._unknown_checker.accepts_json(frame)
+
+    def _explain_unmatched(self, frame: object, topic: str | None) -> Verdict:
+        tagged, ranks, _ = self._on(topic)
+        untagged = next(filter(None, ranks), [])
+        types = [self._spec.frame_type(each) for each in untagged]
         verdicts = [
-            Verdict(None, self._explained(self._spec.frame_type(each), frame), each)
-            for each in self._untagged
+            Verdict(None, self._explained(type_, frame), each)
+            for type_, each in zip(types, untagged, strict=True)
         ]
-        if self._tagged or not self._untagged:
-            type_ = frame.get(self._tag) if isinstance(frame, dict) else None
-            if not isinstance(type_, str):
+        if tagged or not untagged:
+            types.insert(0, self._unknown_frame)
+            if (tag := self._tag_of(frame)) is None:
                 verdicts.append(Verdict(None, self._explained(self._unknown_frame, frame)))
             elif not (verdicts := [each for each in verdicts if self._declares_the_tag(each)]):
-                return Verdict(None, self._unknown_type(frame, type_))
+                return Verdict(None, self._unknown_type(frame, tag))
         if same_kind := [each for each in verdicts if not _has_another_json_type(each)]:
             return min(same_kind, key=lambda each: distance(each.faults))
-        return Verdict(None, self._explained(self._any_frame, frame))
+        return Verdict(None, self._explained(self._any_of(tuple(types)), frame))
 
     def _declares_the_tag(self, verdict: Verdict) -> bool:
         """Whether the nearest message has a field named like the tag, and the frame fits it."""
@@ -124,38 +203,44 @@ class Dispatcher:
         declared = self._spec.types_at(self._spec.frame_type(verdict.nearest), path)
         return bool(declared) and all(fault.path != path for fault in verdict.faults)
 
-    def _unknown_type(self, frame: object, type_: str) -> list[Fault]:
+    def _unknown_type(self, frame: object, tag: str | int) -> list[Fault]:
         if self._reading.tolerant:
             return self._explained(self._unknown_frame, frame)
-        message, other = f"unknown {self._direction} type {shown(type_)}", opposite(self._direction)
-        if type_ in self._spec.messages[self._direction]:
-            message += "; that message is a whole frame, with no tag"
-        elif type_ in self._spec.messages[other]:
+        message, other = f"unknown {self._direction} type {shown(tag)}", opposite(self._direction)
+        if elsewhere := self._all.tagged.get(tag):
+            message += f" on this topic; it travels on {listed(map(shown, elsewhere.topics))}"
+        elif named := self._spec.messages[self._direction].get(str(tag)):
+            if named.whole_frame:
+                message += "; that message is a whole frame, with no tag"
+            else:
+                message += f"; that message's tag is {shown(named.tag)}"
+        elif tag in self._spec.messages[other] or tag in self._spec.tagged(other):
             message += f"; it is one of the {other}s"
-        elif meant := nearest(type_, self._tagged):
+        elif meant := nearest(tag, map(str, self._all.tagged)):
             message += f"; did you mean {shown(meant)}?"
         return [Fault((self._tag,), message)]
 
     def _explained(self, type_: Type, refused: object) -> list[Fault]:
         return self._explainer.faults(type_, refused) or [_unexplained(refused)]
 
-    def _compiled(self, message: Message, reading: Reading) -> Checker:
-        return Checker(type_schema(self._spec, self._spec.frame_type(message), reading))
+    def _compile(self, type_: str, reading: Reading) -> Checker:
+        frame = self._spec.frame_type(self._spec.messages[self._direction][type_])
+        return Checker(type_schema(self._spec, frame, reading))
+
+    def _compile_envelope(self, type_: str | None) -> Checker:
+        """Passes a frame of this type, or of an unknown one, whatever its payload."""
+        framing = replace(self._framing, payload_optional=True)
+        if type_ is None:
+            asked = (replace(each, optional=True) for each in framing.request_envelope)
+            envelope = (*framing.envelope, *asked)
+        else:
+            envelope = self._spec.envelope_of(self._spec.messages[self._direction][type_])
+        frame = replace(framing, envelope=envelope).unknown_frame
+        return Checker(type_schema(self._spec, frame, self._reading))
 
     @cached_property
-    def _untagged_checkers(self) -> list[tuple[Message, Checker]]:
-        """In the order in which they are tried: an exact fit wins over a lenient one."""
-        readings = dict.fromkeys([EXACT, self._reading])
-        return [(each, self._compiled(each, way)) for way in readings for each in self._untagged]
-
-    @cached_property
-    def _envelope(self) -> Checker:
+    def _unknown_checker(self) -> Checker:
         return Checker(type_schema(self._spec, self._unknown_frame, self._reading))
-
-    @cached_property
-    def _any_frame(self) -> Type:
-        tagged = [self._unknown_frame] if self._tagged or not self._untagged else []
-        return UnionType((*tagged, *map(self._spec.frame_type, self._untagged)))
 
 
 def _unexplained(refused: object) -> Fault:

@@ -17,6 +17,7 @@ from ..model.types import (
     MapType,
     NamedTypes,
     ObjectType,
+    TupleType,
     Type,
     constraints_of,
 )
@@ -79,6 +80,8 @@ class Explainer:
                 faults = self._in_object(each, value, path)
             elif isinstance(each, (ListType, MapType)):
                 faults = self._in_items(each, value, path)
+            elif isinstance(each, TupleType):
+                faults = self._in_tuple(each, value, path)
             else:
                 faults = _violations(each, value, path)
             attempts.append(faults)
@@ -98,6 +101,17 @@ class Explainer:
                 if len(faults) >= self._limit:
                     return faults[: self._limit]
         return faults
+
+    def _in_tuple(self, type_: TupleType, value: list[Any], path: Path) -> list[Fault]:
+        faults, least = [], len(type_.items)
+        if len(value) < least or (len(value) > least and not type_.rest):
+            wanted = f"{'at least ' if type_.rest else ''}{least} item{'' if least == 1 else 's'}"
+            faults.append(Fault(path, f"expected {wanted}, got {len(value)}"))
+        for index, item in enumerate(value):
+            if len(faults) >= self._limit or not (item_type := type_.item_at(index)):
+                break
+            faults += self._in_choice(self._choice(item_type), item, (*path, index))
+        return faults[: self._limit]
 
     def _in_object(self, type_: ObjectType, value: dict[str, Any], path: Path) -> list[Fault]:
         if (choices := self._fields.get(id(type_))) is None:
@@ -179,14 +193,15 @@ class Explainer:
         return any(key in value for key in self._reading.names(type_.by_name[name]))
 
 
-def distance(faults: list[Fault], depth: int = 0) -> tuple[int, int]:
+def distance(faults: list[Fault], depth: int = 0) -> tuple[bool, int, int]:
     """How far the value at this depth is from a type; less is nearer.
 
     Faults in its own keys and constants count first: if those fit, this type was meant, however
-    much is wrong further down.
+    much is wrong further down. A tuple's first item usually names it, so that outweighs the rest.
     """
     own = sum(len(each.path) <= depth + (each.kind in ("key", "constant")) for each in faults)
-    return own, len(faults)
+    misnamed = any(each.kind == "constant" and each.path[depth:] == (0,) for each in faults)
+    return misnamed, own, len(faults)
 
 
 def _unexpected(choice: Choice, value: object, path: Path) -> Fault:

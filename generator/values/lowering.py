@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeAlias, assert_never
 
 from ..model.spec import Direction, Message, Shape, Spec
@@ -20,6 +20,7 @@ from ..model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
     constraints_of,
@@ -63,10 +64,16 @@ class Schemas:
                 return {**self.of_type(type_.base), "not": {"enum": list(known)}}
             case ListType(item=item):
                 return {"type": "array", "items": self.of_type(item), **bounds}
-            case MapType(value=AnyType()):
-                return {"type": "object"}
+            case TupleType(items=items, rest=rest):
+                return {
+                    "type": "array",
+                    **({"prefixItems": [self.of_type(each) for each in items]} if items else {}),
+                    "items": self.of_type(rest) if rest else False,
+                    "minItems": len(items),
+                }
             case MapType(value=inner):
-                return {"type": "object", "additionalProperties": self.of_type(inner)}
+                values = {} if inner == AnyType() else {"additionalProperties": self.of_type(inner)}
+                return {"type": "object", **values}
             case UnionType(members=members, tag=tag):
                 return {"oneOf" if tag else "anyOf": [self.of_type(each) for each in members]}
             case Ref(name=name):
@@ -102,6 +109,9 @@ class Schemas:
         its own type, and not as each of the others."""
         framing, messages = self.spec.framings[direction], self.spec.tagged(direction)
         tag, unknown = framing.tag, framing.unknown_frame
+        if framing.request_envelope:
+            # Which keys a frame has then depends on its type.
+            unknown = replace(unknown, open=True)
         schema = self.of_object(unknown)
         # An empty `enum` or `allOf` is not a valid schema.
         schema["properties"][tag] = {"enum": list(messages)} if messages else False

@@ -14,6 +14,7 @@ from ..model.types import (
     BooleanType,
     ConstType,
     EnumType,
+    Field,
     Json,
     ListType,
     MapType,
@@ -23,6 +24,7 @@ from ..model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
 )
@@ -44,7 +46,10 @@ class NoSample(WiresmithError):
 
 
 class Samples:
-    """Of several equally small values, the one written first in the spec is chosen."""
+    """Of several equally small values, the one written first in the spec is chosen.
+
+    A field that has an `example` takes it, whatever its size.
+    """
 
     def __init__(self, spec: Spec, max_size: int = MAX_SIZE) -> None:
         self._spec, self._max_size = spec, max_size
@@ -60,15 +65,18 @@ class Samples:
             raise NoSample
         return self._value(type_, MAX_DEPTH)
 
+    def of_field(self, field: Field) -> Json:
+        """Its example, or else its smallest value. Raises `NoSample`."""
+        return _copy(field.example.value) if field.example else self.smallest(field.type)
+
     def envelope(self, message: Message) -> dict[str, Json]:
         """The required fields of the envelope, and any other that the message gives."""
         envelope = {}
-        for field in self._spec.envelopes[message.direction]:
+        for field in self._spec.envelope_of(message):
             if field.name in message.example_envelope:
                 envelope[field.name] = _copy(message.example_envelope[field.name])
             elif not field.optional:
-                given = field.example
-                envelope[field.name] = _copy(given.value) if given else self.smallest(field.type)
+                envelope[field.name] = self.of_field(field)
         return envelope
 
     def frame(self, message: Message, payload: Json) -> Json:
@@ -114,15 +122,19 @@ class Samples:
             case ListType(item=item):
                 least, _ = type_.limits
                 return [self._inner(item, levels_left) for _ in range(least)]
+            case TupleType(items=items):
+                return [self._inner(item, levels_left) for item in items]
             case MapType():
                 return {}
             case ObjectType():
-                fields = self._sizes.fields(type_)
-                return {field.name: self._inner(field.type, levels_left) for field in fields}
+                return {e.name: self._held(e, levels_left) for e in self._sizes.fields(type_)}
             case Ref() | UnionType():
                 raise AssertionError("not an alternative")
             case _:
                 assert_never(type_)
+
+    def _held(self, field: Field, levels_left: int) -> Json:
+        return _copy(field.example.value) if field.example else self._inner(field.type, levels_left)
 
     def _inner(self, type_: Type, levels_left: int) -> Json:
         if not levels_left:

@@ -24,6 +24,7 @@ from ..model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
     constraints_of,
@@ -42,7 +43,7 @@ def is_a(alternative: Type, value: object) -> bool:
             return isinstance(value, str)
         case ObjectType() | MapType():
             return isinstance(value, dict)
-        case ListType():
+        case ListType() | TupleType():
             return isinstance(value, list)
         case NumberType(integer=integer):
             if isinstance(value, float):

@@ -23,6 +23,7 @@ from ..model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
     members_of,
@@ -74,6 +75,8 @@ class Sizes:
             case ListType(item=item):
                 count, _ = type_.limits
                 return _capped(1 + count * self.of(item)) if count else 1
+            case TupleType(items=items):
+                return _capped(1 + sum(map(self.of, items)))
             case UnionType(members=members):
                 return min(map(self.of, members))
             case Ref(name=name):
@@ -120,13 +123,11 @@ class Sizes:
             case ListType(item=item) if count := type_.limits.min_items:
                 each = self._bulk(item, known)
                 return Bulk(1 + count * each.values, 1 + each.levels, each.fields)
+            case TupleType(items=items):
+                return _holding([self._bulk(each, known) for each in items])
             case ObjectType():
                 parts = [self._bulk(each.type, known) for each in self.fields(type_)]
-                return Bulk(
-                    1 + sum(each.values for each in parts),
-                    1 + max((each.levels for each in parts), default=0),
-                    len(type_.fields) + sum(each.fields for each in parts),
-                )
+                return _holding(parts, len(type_.fields))
             case _:
                 return Bulk()
 
@@ -143,6 +144,14 @@ class Sizes:
 def sizes_of(spec: NamedTypes) -> Sizes:
     """Shared by the outputs of one run."""
     return Sizes(spec)
+
+
+def _holding(parts: list[Bulk], own_fields: int = 0) -> Bulk:
+    return Bulk(
+        1 + sum(each.values for each in parts),
+        1 + max((each.levels for each in parts), default=0),
+        own_fields + sum(each.fields for each in parts),
+    )
 
 
 def _capped(size: float) -> float:

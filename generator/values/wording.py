@@ -18,6 +18,7 @@ from ..model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
 )
@@ -40,7 +41,7 @@ def describe(alternative: Type) -> list[str]:
             return ["null"]
         case BooleanType():
             return ["true or false"]
-        case ListType():
+        case ListType() | TupleType():
             return ["a list"]
         case EnumType(open=True) | OtherTag():
             return describe(alternative.base)
