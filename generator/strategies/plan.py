@@ -20,6 +20,7 @@ from ..model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
     constraints_of,
@@ -88,12 +89,10 @@ class Planner:
                 return Call("Integer" if integer else "Number", **_keywords(type_))
             case BooleanType():
                 return Call("Listed", False, True)
-            case NullType():
-                return Call("Listed", None)
             case AnyType():
                 return Call("Anything")
-            case ConstType(value=value):
-                return Call("Listed", value)
+            case ConstType() | NullType():
+                return Call("Listed", type_.value if isinstance(type_, ConstType) else None)
             case EnumType(values=values, open=is_open):
                 listed = Call("Listed", *(each.value for each in values))
                 return Call("Either", listed, self.rule(type_.base)) if is_open else listed
@@ -104,6 +103,9 @@ class Planner:
                 if most and most * self._bulk(item).values > MAX_VALUES:
                     keywords["fill"] = False
                 return Call("ListOf", self.rule(item), **keywords)
+            case TupleType(items=items, rest=rest):
+                further = Call("ListOf", self.rule(rest)) if rest else None
+                return Call("TupleOf", further, *map(self.rule, items))
             case MapType(value=inner):
                 return Call("MapOf", self.rule(inner))
             case UnionType(members=members):
@@ -119,7 +121,7 @@ class Planner:
     def record(self, type_: ObjectType, *fields: object) -> Call:
         """`fields` are the calls for the type's fields."""
         types = {field.name: field.type for field in type_.fields}
-        keywords = _if_set(
+        keywords = if_set(
             exactly_one_of=tuple(sorted(type_.exactly_one_of, key=lambda n: self.cost(types[n]))),
             open=type_.open,
             barred=type_.open and tuple(name for each in type_.fields for name in each.formerly),
@@ -129,7 +131,7 @@ class Planner:
 
     def field(self, field: Field, pins: Mapping[str, str]) -> Call:
         pin = pins.get(field.name, field.name)
-        keywords = _if_set(
+        keywords = if_set(
             optional=field.optional,
             null_is_absent=field.null_is_absent,
             python_name=pin != field.name and pin,
@@ -150,7 +152,7 @@ def _string(type_: StringType) -> Call:
     return Call("Matching", strings, reach=reach, misses=misses, **lengths)
 
 
-def _if_set(**keywords: object) -> dict[str, object]:
+def if_set(**keywords: object) -> dict[str, object]:
     return {key: each for key, each in keywords.items() if each}
 
 

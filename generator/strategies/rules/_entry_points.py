@@ -35,6 +35,7 @@ class FrameRules:
     """The frames of one direction: each type's rule for its whole frame, smallest first.
 
     A frame is the message that its `tag` names, or else one of those that are `untagged`.
+    `stated_tags` holds the tag of each type that is not its own tag.
     """
 
     def __init__(
@@ -43,8 +44,11 @@ class FrameRules:
         rules: Mapping[str, Rule],
         tag: str,
         untagged: tuple[str, ...] = (),
+        stated_tags: Mapping[str, str | int] | None = None,
     ) -> None:
         self._noun, self._rules, self._tag, self.untagged = noun, rules, tag, untagged
+        tagged = (each for each in rules if each not in untagged)
+        self._tags = {(stated_tags or {}).get(each, each) for each in tagged}
 
     def valid(self, /, *types: str, **pins: object) -> st.SearchStrategy[Any]:
         """Valid frames of these types, or of every type that has the pinned fields.
@@ -98,7 +102,7 @@ class FrameRules:
 
     def _names_a_message(self, frame: Any) -> bool:
         tag = frame.get(self._tag) if isinstance(frame, dict) else None
-        return isinstance(tag, str) and tag in self._rules and tag not in self.untagged
+        return type(tag) in (str, int, float) and tag in self._tags
 
     def _invalidates(self, edit: Edit, type_: str, frame: Any) -> bool:
         """Whether the edited frame is invalid as every other message too."""

@@ -10,16 +10,16 @@ from ... import patterns
 from ...model.spec import DIRECTIONS, Direction, Message, Spec
 from ...model.types import NullType, ObjectType
 from ...strategies import rules
-from ...strategies.plan import Call, Named, Planner
+from ...strategies.plan import Call, Named, Planner, if_set
 from ..classes import envelope_class, frame_class
 from ..rendering import environment
 from .layout import lay_out
-from .names import attributes, own_fields, strategy_name
+from .names import attributes, strategy_name
 from .runtime import HEADER
 
 # The modules that are copied, with the names that the table may take from each.
 _MODULES = {
-    "_containers": ("Anything", "Either", "ListOf", "MapOf", "Ref", "TooLarge"),
+    "_containers": ("Anything", "Either", "ListOf", "MapOf", "Ref", "TooLarge", "TupleOf"),
     "_conversations": ("Conversations",),
     "_entry_points": ("FrameRules", "Shape"),
     "_language": ("Chars", "Choice", "Repeat", "Sequence"),
@@ -107,12 +107,14 @@ class _Table:
             name = self._source(Named(f"_{direction.upper()}_ENVELOPE", fields))
             envelope = [_Source(f"*{name}")]
 
+        shared = {framing.tag, *(each.name for each in framing.envelope)}
+
         def rule(message: Message) -> Call:
             if not isinstance(frame := spec.frame_type(message), ObjectType):
                 return planner.rule(frame)
-            tag = Call("Field", framing.tag, Call("Tag", message.type))
+            tag = Call("Field", framing.tag, Call("Tag", message.tag))
             pins = self._pins[frame_class(spec, message)]
-            own = (each for each in own_fields(spec, message) if each.name != framing.tag)
+            own = (each for each in frame.fields if each.name not in shared)
             return planner.record(frame, tag, *envelope, *(planner.field(e, pins) for e in own))
 
         # Hypothesis shrinks towards the first, so the cheapest frames come first.
@@ -122,7 +124,8 @@ class _Table:
         rows = "".join(f"{each.type!a}: {self._source(rule(each))},\n" for each in messages)
         table = _Source(f"{{\n{indent(rows, '    ')}}}")
         untagged = tuple(each.type for each in spec.untagged(direction))
-        extra = {"untagged": untagged} if untagged else {}
+        stated = {e.type: tag for tag, e in spec.tagged(direction).items() if tag != e.type}
+        extra = if_set(untagged=untagged, stated_tags=stated)
         return self._source(Call("FrameRules", direction, table, tag=framing.tag, **extra))
 
     def _source(self, plan: object) -> str:
