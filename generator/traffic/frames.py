@@ -49,11 +49,57 @@ class Reader:
         types = map(spec.frame_type, spec.untagged(direction))
         self._untagged = [each for type_ in types for each in spec.alternatives(type_)]
         self.takes_arrays = any(isinstance(each, _ARRAYS) for each in self._untagged)
+        messages = [each for page in spec.pages for each in page.messages]
+        self._takes_records = any(each.topics for each in messages)
+        self._like_records = {
+            (each.direction, each.type)
+            for each in (messages if self._takes_records else ())
+            if all(spec.types_at(spec.frame_type(each), (key,)) for key in ("topic", "payload"))
+        }
+        """The messages whose own frames have the keys of a broker's record."""
         self.frames = 0
         self.counts: defaultdict[str, int] = defaultdict(int)
         """The keys are `bad`, `passed over`, and `other direction` for those that would fit it."""
 
     def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
+        return self._bad_on_topics(pieces) if self._takes_records else self._bad_frames(pieces)
+
+    def read(self, text: str) -> tuple[Any, list[Fault], str | None]:
+        """As `parsed`, and the frame's topic if the text is a broker's record of it."""
+        value, faults = parsed(text.removesuffix("\n"))
+        if faults or not self._is_record(value):
+            return value, faults, None
+        if isinstance(payload := value["payload"], str):
+            # Only its length tells a JSON string from mosquitto_sub's %J from the text of JSON.
+            size = len(payload.encode())
+            if value.get("payloadlen", size) == size:
+                return *parsed(payload), value["topic"]
+        return payload, [], value["topic"]
+
+    def _is_record(self, value: Any) -> bool:
+        """Whether it is `{"topic": …, "payload": …}`, as kcat and mosquitto_sub print."""
+        if not (self._takes_records and isinstance(value, dict) and "payload" in value):
+            return False
+        sides = (self, self._other) if self._like_records else ()
+        read_as = ((each._direction, each._dispatcher.type_of(value)) for each in sides)
+        return isinstance(value.get("topic"), str) and self._like_records.isdisjoint(read_as)
+
+    def _bad_on_topics(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
+        for line, text in pieces:
+            self.frames += 1
+            frame, faults, topic = self.read(text)
+            if faults:
+                verdict = Verdict(self._dispatcher.named_by(frame, topic), faults)
+            else:
+                verdict = self._dispatcher.judge(frame, topic)
+                if verdict.message and not verdict.faults:
+                    continue
+                self.counts["other direction"] += self._other._dispatcher.is_message(frame, topic)
+            self.counts["bad" if verdict.faults else "passed over"] += 1
+            if verdict.faults:
+                yield BadFrame(line, verdict, topic is not None or frame is not None)
+
+    def _bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
         dispatcher, counts = self._dispatcher, self.counts
         checkers, tag = dispatcher.checkers, self._spec.framings[self._direction].tag
         tagged, other = self._spec.tagged(self._direction), opposite(self._direction)

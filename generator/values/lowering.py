@@ -72,8 +72,8 @@ class Schemas:
                     "minItems": len(items),
                 }
             case MapType(value=inner):
-                values = {} if inner == AnyType() else {"additionalProperties": self.of_type(inner)}
-                return {"type": "object", **values}
+                others = {} if inner == AnyType() else {"additionalProperties": self.of_type(inner)}
+                return {"type": "object", **others}
             case UnionType(members=members, tag=tag):
                 return {"oneOf" if tag else "anyOf": [self.of_type(each) for each in members]}
             case Ref(name=name):
