@@ -73,7 +73,8 @@ export class Refused extends Error {
   readonly frame: RefusalFrame;
 
   constructor(type: string, code: RefusalCode, frame: RefusalFrame) {
-    super(`${type} was refused with ${JSON.stringify(code)}: ${JSON.stringify(frame).slice(0, 300)}`);
+    const how = code === undefined ? "" : ` with ${JSON.stringify(code)}`;
+    super(`${type} was refused${how}: ${JSON.stringify(frame).slice(0, 300)}`);
     this.code = code;
     this.frame = frame;
   }

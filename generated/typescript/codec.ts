@@ -4,11 +4,11 @@
 import type * as z from "zod/mini";
 import type * as wire from "./index.js";
 import { readFrame, readValue, writeFrame } from "./runtime/frames.js";
-import type { DecodeOptions, Direction } from "./runtime/frames.js";
+import type { DecodeOptions, Direction, FrameOptions } from "./runtime/frames.js";
 import * as build from "./runtime/schemas.js";
 
 export { WireError } from "./runtime/json.js";
-export type { DecodeOptions };
+export type { DecodeOptions, FrameOptions };
 
 /**
  * Reads an event from JSON text, its UTF-8 bytes or a parsed value. Throws `WireError`.
@@ -16,12 +16,12 @@ export type { DecodeOptions };
  * Unless `strict`, it keeps keys, types, enum values and tags that the spec lacks. The compiler
  * does not know of those, so give a `switch` a `default`.
  */
-export function decodeEvent(raw: unknown, options?: DecodeOptions): wire.AnyEvent {
+export function decodeEvent(raw: unknown, options?: FrameOptions): wire.AnyEvent {
   return readFrame(exact, EVENT_FRAMES, raw, options).frame as wire.AnyEvent;
 }
 
 /** Reads a command, refusing unknown keys and types. Throws `WireError`. */
-export function decodeCommand(raw: unknown, options?: DecodeOptions): wire.AnyCommand {
+export function decodeCommand(raw: unknown, options?: FrameOptions): wire.AnyCommand {
   return readFrame(exact, COMMAND_FRAMES, raw, options).frame as wire.AnyCommand;
 }
 
@@ -34,13 +34,13 @@ export type UnknownEvent = { type: undefined; frame: wire.EventEnvelope & Record
 /** Like `decodeEvent`, and says which message it is, whether or not the frame has a tag. */
 export function readEvent(
   raw: unknown,
-  options?: DecodeOptions,
+  options?: FrameOptions,
 ): Typed<wire.EventsByType> | UnknownEvent {
   return readFrame(exact, EVENT_FRAMES, raw, options) as never;
 }
 
 /** Like `decodeCommand`, and says which message it is, whether or not the frame has a tag. */
-export function readCommand(raw: unknown, options?: DecodeOptions): Typed<wire.CommandsByType> {
+export function readCommand(raw: unknown, options?: FrameOptions): Typed<wire.CommandsByType> {
   return readFrame(exact, COMMAND_FRAMES, raw, options) as never;
 }
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
+from ...model.exchanges import Replies
 from ...model.spec import Message, Spec
 from ...model.types import Field, Json
 from ..clients import Method, plan_client
@@ -52,7 +54,7 @@ def _answer(method: Method) -> str:
     return "string" if isinstance(method.ids, TextIds) else "number"
 
 
-def _row(method: Method) -> str:
+def _row(request_only: list[str], method: Method) -> str:
     """As `Command` of `connection.ts`."""
     whole = method.command.whole_frame
     row: dict[str, Json] = {
@@ -60,8 +62,10 @@ def _row(method: Method) -> str:
         "under": method.payload_key,
         "bare": whole and not method.constants and not method.ids,
         "enveloped": not whole,
+        "omits": None if whole or method.command.returns else [*request_only],
         "optional": method.payload_optional,
         "ids": _ids_row(method.ids) if method.ids else None,
+        "waits": method.answer == "result",
     }
     return _source({name: value for name, value in row.items() if value})
 
@@ -83,20 +87,22 @@ def _need(spec: Spec, field: Field) -> str:
     return "nullable" if spec.allows_null(field.type) else "required"
 
 
-def _code_type(spec: Spec) -> str:
-    if not (
-        spec.protocol.replies.get("command")
-        and (refusal := spec.protocol.replies.get("command").refusal)
-    ):
+def _code_type(spec: Spec, replies: Replies | None) -> str:
+    if not (replies and (refusal := replies.refusal)):
         return "never"
+    if not refusal.code:
+        return "undefined"
     codes = spec.refusal_codes("command")
-    if set(codes) <= {refusal.malformed.get("payload")}:
+    if set(codes) <= set(refusal.malformed.values()):
         return "string | number"
     # As in an open union, a value that no real code has stands for all the others.
     return _any_of([*codes, *("(other)" if isinstance(code, str) else 0.5 for code in codes)])
 
 
 def emit(spec: Spec) -> dict[str, str]:
+    plan, replies = plan_client(spec), spec.protocol.replies.get("command")
+    request = next((each for each in spec.tagged("command").values() if each.returns), None)
+    envelope = [each for each in plan.envelope if request or each.name not in plan.request_only]
     templates = environment(
         "typescript",
         answer=_answer,
@@ -105,17 +111,17 @@ def emit(spec: Spec) -> dict[str, str]:
         documented=_documented,
         key=key,
         literal=literal,
-        row=_row,
+        row=partial(_row, plan.request_only),
         source=_source,
     )
-    plan = plan_client(spec)
     client = templates.get_template("client.ts.jinja").render(
         spec=spec,
         methods=plan.methods.values(),
         names=method_names(spec),
-        envelope={field.name: _need(spec, field) for field in plan.envelope},
-        code_type=_code_type(spec),
-        replies=spec.protocol.replies.get("command"),
+        envelope={field.name: _need(spec, field) for field in envelope},
+        request=request if plan.request_only else None,
+        code_type=_code_type(spec, replies),
+        replies=replies,
         payload=None if spec.untagged("command") else spec.framings["command"].payload,
     )
     return {"client.ts": client}

@@ -4,6 +4,7 @@ from functools import partial
 from importlib.resources import files
 from typing import assert_never
 
+from ...model.connection import topic_pattern
 from ...model.reading import Reading, forgiving
 from ...model.spec import DIRECTIONS, Direction, Message, Spec
 from ...model.types import (
@@ -21,6 +22,7 @@ from ...model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
     constraints_of,
@@ -96,6 +98,9 @@ class _Definitions:
                 return self.schema(type_.base)
             case ListType(item=item):
                 return _call("list", self.schema(item), **_limits(type_))
+            case TupleType(items=items, rest=rest):
+                listed = f"[{', '.join(map(self.schema, items))}]"
+                return _call("tuple", listed, *([self.schema(rest)] if rest else []))
             case MapType(value=inner):
                 return _call("map", self.schema(inner))
             case UnionType(tag=tag):
@@ -133,6 +138,7 @@ class _Definitions:
             "object",
             f"[{listed}]",
             open=type_.open or None,
+            closed=type_.closed or None,
             exactlyOneOf=[*type_.exactly_one_of] or None,
         )
 
@@ -171,6 +177,8 @@ def emit(spec: Spec) -> dict[str, str]:
         framing, reading = spec.framings[direction], forgiving(spec.protocol, direction)
         directions[direction] = {
             "tag": framing.tag,
+            "integer_tags": framing.integer_tags,
+            "topics": {m.type: m.topics for m in spec.messages[direction].values() if m.topics},
             "leniency": _leniency(reading),
             "tagged": spec.tagged(direction).values(),
             "untagged": spec.untagged(direction),
@@ -185,6 +193,7 @@ def emit(spec: Spec) -> dict[str, str]:
         definition=_definition,
         frame_class=partial(frame_class, spec),
         literal=literal,
+        topic_pattern=topic_pattern,
     )
     codec = templates.get_template("codec.ts.jinja").render(
         definitions=definitions,

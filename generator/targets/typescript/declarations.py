@@ -13,8 +13,8 @@ from typing import assert_never
 
 from ...markdown import passages, printable
 from ...model import constraints as c
-from ...model.exchanges import Replies
-from ...model.spec import DIRECTIONS, Message, Page, Shape, Spec
+from ...model.exchanges import MALFORMATIONS, Refusal, Replies
+from ...model.spec import DIRECTIONS, Direction, Message, Page, Shape, Spec, opposite
 from ...model.types import (
     AnyType,
     BooleanType,
@@ -30,6 +30,7 @@ from ...model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
     constraints_of,
@@ -166,6 +167,9 @@ class _Types:
             case ListType(item=item):
                 items = self.members(item)
                 return [f"{items[0]}[]" if len(items) == 1 else f"({' | '.join(items)})[]"]
+            case TupleType(items=items, rest=rest):
+                others = [f"...{self.text(ListType(rest))}"] if rest else []
+                return [f"[{', '.join([*map(self.text, items), *others])}]"]
             case MapType(value=inner):
                 # Unlike `Record`, this form may hold the alias that it defines.
                 return [f"{{ [key: string]: {self.text(inner)} }}"]
@@ -173,8 +177,6 @@ class _Types:
                 return list(dict.fromkeys(text for each in members for text in self.members(each)))
             case Ref(name=name):
                 return [class_name(name)]
-            case ObjectType(fields=(Field(name=tag, type=OtherTag() as other),)):
-                return [f"{{ {key(tag)}: {self.text(other)}; {_OTHER_KEYS} }}"]
             case ObjectType():
                 return [self._object(type_)]
             case _:
@@ -216,6 +218,9 @@ class _Types:
         return ""
 
     def _object(self, type_: ObjectType) -> str:
+        match type_.fields:
+            case (Field(name=tag, type=OtherTag() as other),):
+                return f"{{ {key(tag)}: {self.text(other)}; {_OTHER_KEYS} }}"
         if not type_.fields and not type_.open:
             # `{}` would take any value but null.
             return f"{{\n{_INDENT}[key: string]: never;\n}}"
@@ -254,26 +259,38 @@ def emit(spec: Spec) -> dict[str, str]:
         declared += [documentation(each) + types.declaration(each) for each in page.shapes]
         return "\n\n".join(declared)
 
-    replies = spec.protocol.replies.get("command")
     text = templates.get_template("index.ts.jinja").render(
         spec=spec,
         directions=DIRECTIONS,
         declarations=declarations,
-        replies=replies and _replies(replies),
+        stated={way: _stated(spec.messages[way].values()) for way in DIRECTIONS},
+        replies={way: _replies(each, opposite(way)) for way, each in spec.protocol.replies.items()},
     )
     return {"index.ts": text}
 
 
-def _replies(replies: Replies) -> dict[str, object]:
-    result, refusal = replies.result, replies.refusal
+def _stated(messages: Iterable[Message]) -> set[str]:
+    """The facts for the registries that any of these messages has."""
+    facts = ("stated_tag", "topics", "returns", "refusals")
+    return {fact for m in messages for fact in facts if getattr(m, fact) not in (None, (), {})}
+
+
+def _replies(replies: Replies, answers: Direction) -> dict[str, object]:
+    result, refusal, cancel = replies.result, replies.refusal, replies.cancel
     return {
         "id": replies.id,
-        "result": result and {"event": result.message, "id": result.id, "value": result.value},
-        "refusal": refusal
-        and {
-            "event": refusal.message,
-            "id": refusal.id,
-            "code": refusal.code,
-            "malformed": refusal.malformed.get("payload"),
-        },
+        "result": result and {answers: result.message, "id": result.id, "value": result.value},
+        "refusal": refusal and {answers: refusal.message, **_refusal(refusal)},
+        **({"cancel": {"message": cancel.message, "id": cancel.id}} if cancel else {}),
     }
+
+
+def _refusal(refusal: Refusal) -> dict[str, object]:
+    by_kind = {kind: refusal.malformed.get(kind) for kind in MALFORMATIONS}
+    if_stated = {
+        "malformed_by_kind": len(set(by_kind.values())) > 1 and by_kind,
+        "message": refusal.text,
+        "always": [{"code": code, "when": when} for code, when in refusal.always.items()],
+    }
+    stated = {name: value for name, value in if_stated.items() if value}
+    return {"id": refusal.id, "code": refusal.code, "malformed": by_kind["payload"], **stated}

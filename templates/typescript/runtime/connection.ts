@@ -116,9 +116,13 @@ export interface Command {
   bare?: boolean;
   /** Its frame has the envelope. */
   enveloped?: boolean;
+  /** The envelope's fields that it lacks, since only requests have them. */
+  omits?: string[];
   /** Its payload's key may be left out. */
   optional?: boolean;
   ids?: Ids;
+  /** A call waits for its result. Otherwise it ends once it is sent. */
+  waits?: boolean;
 }
 
 type Path = readonly string[];
@@ -132,7 +136,8 @@ export interface Protocol<Event> {
   tag: string;
   id?: string;
   result?: Reply & { value: Path };
-  refusal?: Reply & { code: Path };
+  /** If it is the same event as the result, a frame is a refusal when it has its `mark`. */
+  refusal?: Reply & { code: Path | null; mark: Path | null };
   read(data: unknown): { type: string | undefined; frame: unknown };
   /** Throws unless the frame is a valid command. */
   encode(frame: unknown): string;
@@ -303,6 +308,7 @@ export class Connection<Event> {
     if (command.bare) return data;
     const head = Object.entries(command.fixed ?? {});
     for (const [name, need] of command.enveloped ? Object.entries(this.#protocol.envelope) : []) {
+      if (command.omits?.includes(name)) continue;
       const value = valueAt(given, [name]);
       if (value !== undefined || need === "nullable") head.push([name, value ?? null]);
       else if (need === "required") {
@@ -334,7 +340,7 @@ export class Connection<Event> {
     } catch (error) {
       return this.#finish(call).reject(error);
     }
-    if (call.id === undefined || !this.#protocol.result) this.#finish(call).resolve(call.id);
+    if (!this.#protocol.commands[call.type]?.waits) this.#finish(call).resolve(call.id);
   }
 
   #finish(call: Call): Call {
@@ -372,7 +378,7 @@ export class Connection<Event> {
       type = read.type;
       event = read.frame as Event;
     } catch (error) {
-      this.#waiterOfBadFrame(data)?.reject(error);
+      this.#waiterOfBadFrame(data, error)?.reject(error);
       return this.#onError(new BadFrame(data, error));
     }
     if (this.#answer(type, event)) return;
@@ -394,8 +400,9 @@ export class Connection<Event> {
     const { result, refusal, refused, decodeResult } = this.#protocol;
     if (!result || !this.#callsById.size) return false;
     if (refusal && type === refusal.event) {
-      const code = valueAt(event, refusal.code);
-      if (type !== result.event || (code !== undefined && code !== null)) {
+      const mark = refusal.mark && valueAt(event, refusal.mark);
+      if (type !== result.event || (mark !== undefined && mark !== null)) {
+        const code = refusal.code ? valueAt(event, refusal.code) : undefined;
         const call = this.#takeWaiter(event, refusal);
         call?.reject(refused(call.type, code, event));
         return call !== undefined;
@@ -410,17 +417,18 @@ export class Connection<Event> {
     return call !== undefined;
   }
 
-  #waiterOfBadFrame(data: unknown): Call | undefined {
+  #waiterOfBadFrame(data: unknown, error: unknown): Call | undefined {
     let frame: unknown;
     try {
       frame = parse(data);
     } catch {
       return undefined;
     }
-    const tag = valueAt(frame, [this.#protocol.tag]);
+    // The codec knows the type that a tag names, which may be other than the tag.
+    const type = valueAt(error, ["type"]) ?? valueAt(frame, [this.#protocol.tag]);
     for (const reply of [this.#protocol.result, this.#protocol.refusal]) {
       // A frame with another tag is no reply, though it may have an id of the peer's own.
-      if (!reply || (typeof tag === "string" && tag !== reply.event)) continue;
+      if (!reply || (typeof type === "string" && type !== reply.event)) continue;
       const call = this.#takeWaiter(frame, reply);
       if (call) return call;
     }

@@ -2,6 +2,7 @@
 //
 // A frame is the message that its tag names. Failing that, it is the first whole-frame message that
 // it fits exactly, and then the first that it fits at all. Only then is its type unknown.
+// Given a topic, messages of other topics are left out, and whole frames of this one are tried first.
 
 import { WireError, checkJson, isObject, parse, stringify } from "./json.js";
 import { EXACT, fault, nearest, valueOf } from "./schemas.js";
@@ -12,9 +13,19 @@ export interface DecodeOptions {
   strict?: boolean | undefined;
 }
 
+export interface FrameOptions extends DecodeOptions {
+  /** The broker's topic that the frame came on. It counts only if some message has a topic. */
+  topic?: string | undefined;
+}
+
 /** The frames of one direction. */
 export interface Direction {
   tag: string;
+  integerTags?: true;
+  /** Each tag's message type. Without it, a tag is a type. */
+  types?: Map<unknown, string>;
+  /** For each message that has topics, their patterns, by the topic as the spec writes it. */
+  topics?: Map<string, Map<string, RegExp>>;
   /** The leniency of a reader that is not strict. */
   leniency: number;
   tagged: Map<string, Definition>;
@@ -23,25 +34,37 @@ export interface Direction {
   unknown?: Definition;
 }
 
-/** Decoded events whose tag names no event. If it names a command, `writeFrame` must not go by it. */
-const untaggedEvents = new WeakSet<object>();
+type Read = { type: string | undefined; frame: unknown };
+
+// Where a message travels, seen from a frame's topic.
+const ON_TOPIC = 0;
+const ANYWHERE = 1;
+const ELSEWHERE = 2;
+
+/** How each frame was decoded whose tag names no message there. It may name one elsewhere. */
+const origins = new WeakMap<object, { direction: Direction; topic: string | undefined }>();
 
 export function readFrame(
   builder: Builder,
   direction: Direction,
   raw: unknown,
-  options?: DecodeOptions,
-): { type: string | undefined; frame: unknown } {
+  options?: FrameOptions,
+  mayBeAmbiguous = false,
+): Read {
   const s = builder.at(options?.strict ? EXACT : direction.leniency);
+  const topic = direction.topics && options?.topic;
   let type: string | undefined;
   try {
     const value = parse(raw);
-    const tag = isObject(value) ? value[direction.tag] : undefined;
-    const definition = typeof tag === "string" && direction.tagged.get(tag);
-    if (definition) type = tag;
+    const named = namedBy(direction, value);
+    if (named !== undefined && rank(direction, named, topic) !== ELSEWHERE) type = named;
     checkJson(value);
-    if (definition) return { type, frame: valueOf(s.read(definition, value)) };
-    return readUntagged(s, direction, value);
+    if (type !== undefined) {
+      return { type, frame: valueOf(s.read(direction.tagged.get(type)!, value)) };
+    }
+    const read = readUntagged(s, direction, value, topic, mayBeAmbiguous);
+    if (read.frame instanceof Object) origins.set(read.frame, { direction, topic });
+    return read;
   } catch (error) {
     throw withFrame(error, type, raw);
   }
@@ -50,11 +73,15 @@ export function readFrame(
 /** A frame does not say which way it goes, so it must be valid in either direction. */
 export function writeFrame(s: Builder, events: Direction, commands: Direction, frame: unknown): string {
   const text = stringify(frame);
-  const names = ({ tag, tagged }: Direction) => isObject(frame) && tagged.has(frame[tag] as string);
-  const isCommand = names(commands) && !untaggedEvents.has(frame as object);
-  const asCommand = () => readFrame(s, commands, text, { strict: true });
-  // Events are read leniently, so that what a newer peer sent can be written again.
-  const asEvent = () => readFrame(s, events, text, { strict: isCommand && !names(events) });
+  const names = (direction: Direction) => namedBy(direction, frame) !== undefined;
+  const origin = origins.get(frame as object);
+  const isCommand = origin ? origin.direction === commands : names(commands);
+  // Where readers are tolerant, so is this, so that what a newer peer sent can be written again.
+  const read = (direction: Direction, strict: boolean) =>
+    readFrame(s, direction, text, { strict, topic: origin?.topic }, true);
+  const isEvent = !isCommand && (origin !== undefined || names(events));
+  const asCommand = () => read(commands, !commands.unknown || isEvent);
+  const asEvent = () => read(events, isCommand && !names(events));
   const faults: WireError[] = [];
   for (const check of isCommand ? [asCommand, asEvent] : [asEvent, asCommand]) {
     try {
@@ -80,37 +107,75 @@ export function readValue(s: Builder, definition: Definition | undefined, value:
   }
 }
 
-function readUntagged(s: Builder, direction: Direction, value: unknown) {
-  const misfits = new Map<string, Fault>();
-  for (let leniency = EXACT; leniency <= s.leniency; leniency++) {
-    for (const [type, definition] of direction.untagged) {
-      const verdict = s.at(leniency).read(definition, value);
-      if ("value" in verdict) return { type, frame: markIfEvent(direction, verdict.value) };
-      const reason = `${verdict.reason} (read as ${JSON.stringify(type)}, the nearest message)`;
-      misfits.set(type, { ...verdict, reason });
+/** The type of the message that the frame's tag names. */
+function namedBy({ tag: key, types, tagged }: Direction, frame: unknown): string | undefined {
+  const tag = isObject(frame) ? frame[key] : undefined;
+  if (types) return types.get(tag);
+  return typeof tag === "string" && tagged.has(tag) ? tag : undefined;
+}
+
+function rank(direction: Direction, type: string, topic: string | undefined): number {
+  const patterns = direction.topics?.get(type);
+  if (topic === undefined || !patterns) return ANYWHERE;
+  return [...patterns.values()].some((pattern) => pattern.test(topic)) ? ON_TOPIC : ELSEWHERE;
+}
+
+function readUntagged(
+  s: Builder,
+  direction: Direction,
+  value: unknown,
+  topic: string | undefined,
+  mayBeAmbiguous: boolean,
+): Read {
+  let near: Fault | undefined;
+  for (const wanted of topic === undefined ? [ANYWHERE] : [ON_TOPIC, ANYWHERE]) {
+    const misfits = new Map<string, Fault>();
+    for (let leniency = EXACT; leniency <= s.leniency; leniency++) {
+      for (const [type, definition] of direction.untagged) {
+        if (rank(direction, type, topic) !== wanted) continue;
+        const verdict = s.at(leniency).read(definition, value);
+        if ("value" in verdict) {
+          if (topic === undefined && !mayBeAmbiguous) refuseRivals(s.at(leniency), direction, type, value);
+          return { type, frame: verdict.value };
+        }
+        const reason = `${verdict.reason} (read as ${JSON.stringify(type)}, the nearest message)`;
+        misfits.set(type, { ...verdict, reason });
+      }
     }
+    near ??= nearest([...misfits.values()]);
+  }
+  const unknown = s.leniency === EXACT ? undefined : direction.unknown;
+  const types = [...(direction.topics?.keys() ?? [])];
+  if (topic !== undefined && !types.some((type) => rank(direction, type, topic) === ON_TOPIC)) {
+    if (unknown) return { type: undefined, frame: value };
+    throw new WireError(`unknown topic ${JSON.stringify(topic.slice(0, 80))}`);
   }
   const key = direction.tag;
   const tag = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
-  if (typeof tag === "string" && direction.unknown && s.leniency !== EXACT) {
-    const frame = valueOf(s.read(direction.unknown, value));
-    return { type: undefined, frame: markIfEvent(direction, frame) };
-  }
-  const near = tag === undefined ? nearest([...misfits.values()]) : undefined;
-  const { reason, path } = near ?? whyNoTag(value, key, tag);
+  const isTag = direction.integerTags ? Number.isInteger(tag) : typeof tag === "string";
+  if (isTag && unknown) return { type: undefined, frame: valueOf(s.read(unknown, value)) };
+  if (isTag) throw new WireError(`unknown type ${JSON.stringify(tag).slice(0, 80)}`, [key]);
+  const { reason, path } = (tag === undefined && near) || whyNoTag(direction, value, tag);
   throw new WireError(reason, path);
 }
 
-function markIfEvent(direction: Direction, frame: unknown): unknown {
-  if (direction.unknown && isObject(frame)) untaggedEvents.add(frame);
-  return frame;
+/** Throws if the frame also fits a message of other topics than the one that it was read as. */
+function refuseRivals(s: Builder, { topics, untagged }: Direction, type: string, value: unknown): void {
+  const own = topics?.get(type);
+  if (!own) return;
+  for (const [rival, definition] of untagged) {
+    const others = topics?.get(rival) ?? own;
+    if (others.size === own.size && [...others.keys()].every((topic) => own.has(topic))) continue;
+    if (!("value" in s.read(definition, value))) continue;
+    const both = `${JSON.stringify(type)} and ${JSON.stringify(rival)}`;
+    throw new WireError(`fits both ${both}; give its topic to say which it is`);
+  }
 }
 
-function whyNoTag(value: unknown, key: string, tag: unknown): Fault {
+function whyNoTag(direction: Direction, value: unknown, tag: unknown): Fault {
   if (!isObject(value)) return fault("a frame must be a JSON object");
-  if (tag === undefined) return fault("is required", [key]);
-  if (typeof tag !== "string") return fault("must be a string", [key]);
-  return fault(`unknown type ${JSON.stringify(tag.slice(0, 80))}`, [key]);
+  if (tag === undefined) return fault("is required", [direction.tag]);
+  return fault(`must be ${direction.integerTags ? "an integer" : "a string"}`, [direction.tag]);
 }
 
 function withFrame(error: unknown, type: string | undefined, raw: unknown): unknown {

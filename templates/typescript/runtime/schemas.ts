@@ -4,9 +4,9 @@
 // and it runs a definition when a frame first needs it, so importing the codec builds nothing.
 //
 // Objects and scalars are zod's own. Custom checks cover what zod would read differently: former
-// names, nulls that mean absence, keys such as `__proto__`, and the choice in a union. Lists, maps
-// and references are custom too, to stop at the first fault. Zod would collect every fault, and
-// runs out of stack on some hundred thousand, even in a union whose next member fits.
+// names, nulls that mean absence, keys such as `__proto__`, and the choice in a union. Lists, tuples,
+// maps and references are custom too, to stop at the first fault. Zod would collect every fault,
+// and runs out of stack on some hundred thousand, even in a union whose next member fits.
 
 import * as z from "zod/mini";
 import { WireError, isObject } from "./json.js";
@@ -22,6 +22,13 @@ interface FieldRules {
   /** Null means absent: to every reader, or to those that are not strict. */
   dropNull?: "always" | "forgiving";
   formerly?: string[];
+}
+
+interface ObjectRules {
+  open?: true;
+  /** Unknown keys are refused at every leniency. */
+  closed?: true;
+  exactlyOneOf?: string[];
 }
 
 // The leniencies. Each takes all that the one before it does.
@@ -129,7 +136,17 @@ export class Builder {
       if (!Array.isArray(value)) return fault("must be a list");
       if (min !== undefined && value.length < min) return fault(`needs at least ${min} items`);
       if (max !== undefined && value.length > max) return fault(`takes at most ${max} items`);
-      return parseEach(item, value, (index) => index);
+      return parseEach(() => item, value, (index) => index);
+    });
+  }
+
+  tuple(items: Schema[], rest?: Schema): Schema {
+    return custom((value) => {
+      if (!Array.isArray(value)) return fault("must be a list");
+      if (rest ? value.length < items.length : value.length !== items.length) {
+        return fault(`needs ${rest ? "at least" : "exactly"} ${items.length} items`);
+      }
+      return parseEach((index) => items[index] ?? rest!, value, (index) => index);
     });
   }
 
@@ -138,15 +155,15 @@ export class Builder {
       if (!isObject(value)) return fault("must be an object");
       const keys = Object.keys(value).filter((key) => value[key] !== undefined);
       const items = keys.map((key) => value[key]);
-      const verdict = parseEach(item, items, (index) => keys[index] as string);
+      const verdict = parseEach(() => item, items, (index) => keys[index] as string);
       if (!("value" in verdict)) return verdict;
       return { value: Object.fromEntries(keys.map((key, index) => [key, verdict.value[index]])) };
     });
   }
 
-  object(fields: Field[], rules: { open?: true; exactlyOneOf?: string[] } = {}): Schema {
+  object(fields: Field[], rules: ObjectRules = {}): Schema {
     const exact = this.leniency === EXACT;
-    const open = rules.open || this.leniency >= UNKNOWN_KEYS;
+    const open = rules.open || (this.leniency >= UNKNOWN_KEYS && !rules.closed);
     const shape: Record<string, Schema> = {};
     const neverNull: string[] = [];
     const renames: [former: string, name: string][] = [];
@@ -255,13 +272,13 @@ function parseOne(schema: Schema, value: unknown): Verdict {
 }
 
 function parseEach(
-  schema: Schema,
+  schemaAt: (index: number) => Schema,
   items: unknown[],
   keyAt: (index: number) => string | number,
 ): { value: unknown[] } | Fault {
   const value: unknown[] = [];
   for (const item of items) {
-    const verdict = parseOne(schema, item);
+    const verdict = parseOne(schemaAt(value.length), item);
     if (!("value" in verdict)) return fault(verdict.reason, [keyAt(value.length), ...verdict.path]);
     value.push(verdict.value);
   }
