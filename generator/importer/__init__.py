@@ -78,7 +78,8 @@ def import_document(
     source = read_source(
         file, read, notices, events=events, commands=commands, channel=channel, swap=swap
     )
-    if not swap and (roots := own_outputs(source, [*events, *commands])):
+    one_of_several = channel is not None and len([*source.place["channels"].items()]) > 1
+    if not (swap or one_of_several) and (roots := own_outputs(source, [*events, *commands])):
         # What the readers took for a mistake, such as a frame that is a string, is meant there.
         draft = Draft(source.place, Notices())
         restore_protocol(roots, Converter(draft, source.dialect, roots))

@@ -189,8 +189,9 @@ class Draft(NamedTypes):
     shapes: dict[Type, DraftShape] = field(default_factory=dict)
     """By their `Ref`s. Only those that are reached get printed."""
     protocol: dict[str, Any] = field(default_factory=dict)
-    """As it is printed, but for `envelopes`."""
-    envelopes: dict[Direction, tuple[Field, ...]] = field(default_factory=dict)
+    """As it is printed, but for the fields of `envelopes` and `connection`."""
+    envelopes: dict[str, tuple[Field, ...]] = field(default_factory=dict)
+    connection: dict[str, tuple[Field, ...]] = field(default_factory=dict)
     messages: list[DraftMessage] = field(default_factory=list)
     spare: list[DraftShape] = field(default_factory=list)
     """Shapes to keep though no message reaches them."""
@@ -206,8 +207,9 @@ class Draft(NamedTypes):
         return self.add(UnionType(tuple(each.ref for each in members)), place)
 
     @property
-    def envelope_shapes(self) -> list[DraftShape]:
-        return [self.shapes[each.type] for side in self.envelopes.values() for each in side]
+    def protocol_shapes(self) -> list[DraftShape]:
+        groups = (*self.envelopes.values(), *self.connection.values())
+        return [self.shapes[each.type] for fields in groups for each in fields]
 
     def alternatives(self, type_: Type) -> list[Type]:
         """Unlike a spec, a draft may have a union that holds itself."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeAlias, assert_never
 
-from ..model.spec import Direction, Message, Shape, Spec
+from ..model.spec import BinaryMessage, Direction, Message, Shape, Spec
 from ..model.types import (
     AnyType,
     BooleanType,
@@ -191,7 +191,7 @@ class JavaScriptSchemas(Schemas):
         return schema
 
 
-def prose(part: Field | Shape | Message) -> str:
+def prose(part: Field | Shape | Message | BinaryMessage) -> str:
     """A doc with the unit and the warnings, for outputs that have no other place for them."""
     paragraphs = [part.doc.strip()]
     if isinstance(part, Field) and part.unit:

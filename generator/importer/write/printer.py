@@ -7,6 +7,7 @@ own names are handed out first, so in a clash it is an invented name that gets a
 """
 
 import json
+import re
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -27,6 +28,7 @@ from ...model.types import (
     ObjectType,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
     constraints_of,
@@ -42,7 +44,10 @@ _SHARED_FILE = "shapes"
 _MAX_EXPRESSION_DEPTH = 6
 _MAX_DEPTH_IN_PLACE = 8
 _MAX_UNION_ON_A_LINE = 70
-_FIELD_KEYS = ("default", "unit", "formerly", "python_name", "deprecated", "unstable")
+_FIELD_KEYS = (
+    *("default", "null_is_absent", "unit", "formerly"),
+    *("python_name", "deprecated", "unstable"),
+)
 _WORDS: dict[type, str] = {
     AnyType: "any",
     NullType: "null",
@@ -51,6 +56,7 @@ _WORDS: dict[type, str] = {
     NumberType: "number",
     EnumType: "enum",
     ListType: "list",
+    TupleType: "tuple",
     MapType: "map",
     UnionType: "union",
     Ref: "ref",
@@ -140,7 +146,12 @@ class _Printer:
             for direction, fields in spec.envelopes.items()
             if fields
         }
-        protocol = {k: Noted(v) for k, v in (spec.protocol | filled(envelopes=envelopes)).items()}
+        connection = spec.protocol.get("connection", {}) | {
+            key: self._fields(fields, fields, f"Connection{key.title()}", envelope=True)
+            for key, fields in spec.connection.items()
+        }
+        settings = spec.protocol | filled(envelopes=envelopes, connection=connection)
+        protocol = {key: Noted(each) for key, each in settings.items()}
         files = {_PROTOCOL_FILE: Spaced(protocol=Noted(protocol, spec.place, spec.comments))}
 
         def section(file: str, key: str) -> Any:
@@ -156,7 +167,7 @@ class _Printer:
 
     def _name_shapes(self) -> None:
         spec = self._spec
-        roots = {_PROTOCOL_FILE: spec.envelope_shapes}
+        roots = {_PROTOCOL_FILE: spec.protocol_shapes}
         for message in spec.messages:
             roots.setdefault(message.file, []).extend(message.shapes)
             self._free.take(f"{readable_case(message.type)}{message.direction.title()}Frame")
@@ -235,7 +246,11 @@ class _Printer:
             body |= self._type(shape, name, comments)
             # With no limits after it, and no union inside it, it can be a list.
             text = body["type"] if list(body)[-1] == "type" else ""
-            if len(text) > _MAX_UNION_ON_A_LINE and "|" in text and set(text).isdisjoint("(<"):
+            if (
+                len(text) > _MAX_UNION_ON_A_LINE
+                and "|" in text
+                and not re.search(r"[(<]|\[[^]]", text)
+            ):
                 body["one_of"] = body.pop("type").split(" | ")
         return Noted(_short(body | self._examples(shape)), shape.place, comments)
 
@@ -254,8 +269,8 @@ class _Printer:
         own |= {key: every[key] for key in python_names(every)} if bases else {}
         if own or not bases:
             body["fields"] = self._fields(own.values(), every.values(), name)
-        choices = list(shape.exactly_one_of)
-        return body | filled(exactly_one_of=choices, reserved=shape.keys.get("reserved"))
+        stated = {key: shape.keys.get(key) for key in ("reserved", "closed")}
+        return body | filled(exactly_one_of=list(shape.exactly_one_of), **stated)
 
     def _fields(
         self, own: Iterable[Field], every: Iterable[Field], owner: str, envelope: bool = False
@@ -341,6 +356,14 @@ class _Printer:
             case ListType(), items:
                 item = self._part(items[0], f"{name}Item", comments, depth + 1) if items else "any"
                 return f"({item})[]" if "|" in item else f"{item}[]"
+            case TupleType(rest=rest), items:
+                parts = [
+                    self._part(each, f"{name}Item{number}", comments, depth + 1)
+                    for number, each in enumerate(items, 1)
+                ]
+                if rest:
+                    parts[-1] = f"...({parts[-1]})" if "|" in parts[-1] else f"...{parts[-1]}"
+                return f"[{', '.join(parts)}]"
         return _word(shape.type)
 
     def _part(

@@ -2,93 +2,18 @@
 
 from typing import Any
 
-from ... import markdown
-from ...casing import pascal_case
-from ...model.exchanges import KeyPath
-from ...model.spec import Message, Shape, Spec
-from ...model.types import Field, Json, Type
-from ...values.lowering import Schema, prose
+from ...model.exchanges import Direction, KeyPath
+from ...model.spec import BinaryMessage, Message, Spec, opposite
+from ...values.lowering import prose
 from ...values.samples import MAX_SHOWN_SIZE, Samples
 from ..classes import class_clashes, frame_class
-from ..extensions import KEY, SOURCE, AnnotatedSchemas, filled, protocol_facts, refusals
+from ..extensions import KEY, binary_facts, filled, listed_codes, malformed
 from ..schema import json_file
 from ..target import Target
+from .channels import Channels
+from .dialect import Draft7Schemas, described, is_inert
 
-_CHANNEL = "frames"
 _ACTIONS = {"event": "send", "command": "receive"}
-# AsyncAPI's tools act on these keys wherever they stand, even in an example, and would fetch what
-# a `$ref` names. JSON has no way to escape them.
-_LIVE_KEYS = frozenset({"$ref", "$id", "__proto__"})
-_MODELS = frozenset({"properties", "enum", "const", "anyOf", "oneOf"})
-
-
-class _Draft7Schemas(AnnotatedSchemas):
-    """AsyncAPI's own dialect, which extends draft-07."""
-
-    misread_names = _LIVE_KEYS
-
-    def annotated(self, schema: Schema, facts: dict[str, Any]) -> Schema:
-        return {**schema, KEY: schema.get(KEY, {}) | facts} if facts else schema
-
-    def of_shape(self, shape: Shape) -> Schema:
-        return _titled(_adapted(super().of_shape(shape)), shape.name, self.spec)
-
-    def of_frame(self, message: Message) -> Schema:
-        title = frame_class(self.spec, message)
-        return _titled(_adapted({**super().of_frame(message), "title": title}), title, self.spec)
-
-    def of_result(self, type_: Type) -> Schema:
-        return _adapted(self.of_type(type_))
-
-    def _of_field(self, field: Field) -> Schema:
-        return _adapted(super()._of_field(field))
-
-
-def _described(doc: str, last: str = "") -> dict[str, str]:
-    """A description that is safe to render. Where that changed the doc, `import` needs both."""
-    written = markdown.prose(doc)
-    description = "\n\n".join(filter(None, [written, last]))
-    return filled(description=description, **{SOURCE: written != doc.strip() and doc.strip()})
-
-
-def _adapted(schema: Schema) -> Schema:
-    """Changes a 2020-12 schema, in place, to one that AsyncAPI's tools read rightly."""
-    default = ""
-    if not _is_inert(schema.get("default")):
-        default = f"Default: {markdown.literal(schema.pop('default'))}."
-    schema |= _described(schema.get("description", ""), default)
-    if examples := [each for each in schema.pop("examples", ()) if _is_inert(each)]:
-        schema["examples"] = examples
-    # Draft-07 ignores whatever stands beside a reference.
-    if "$ref" in schema and len(schema) > 1:
-        schema["allOf"] = [{"$ref": schema.pop("$ref")}]
-    return schema
-
-
-def _titled(schema: Schema, name: str, spec: Spec) -> Schema:
-    """Code generators make a model of each object, enum and union, and name it after its title."""
-    if "allOf" in schema:
-        # A wrapped reference is that shape, and must not become a second model.
-        schema.setdefault("title", schema["allOf"][0]["$ref"].rpartition("/")[2])
-    elif not _MODELS.isdisjoint(schema):
-        while "title" not in schema and name in spec.shapes:
-            name += "Value"
-        schema.setdefault("title", name)
-    inner = [(pascal_case(key), each) for key, each in schema.get("properties", {}).items()]
-    inner += [("Item", schema.get("items")), ("Value", schema.get("additionalProperties"))]
-    members = schema.get("anyOf") or ("properties" not in schema and schema.get("oneOf")) or []
-    inner += [(f"Option{number}", each) for number, each in enumerate(members, 1)]
-    for suffix, each in inner:
-        if isinstance(each, dict):
-            _titled(each, name + suffix, spec)
-    return schema
-
-
-def _is_inert(value: Json) -> bool:
-    """Whether the value holds no key that AsyncAPI's tools would act on."""
-    if isinstance(value, dict):
-        return _LIVE_KEYS.isdisjoint(value) and all(map(_is_inert, value.values()))
-    return not isinstance(value, list) or all(map(_is_inert, value))
 
 
 def _location(path: KeyPath) -> str:
@@ -97,110 +22,121 @@ def _location(path: KeyPath) -> str:
     return "$message.payload#" + "".join(f"/{step}" for step in steps)
 
 
+def _id_paths(spec: Spec) -> dict[tuple[Direction, str], KeyPath]:
+    """Where each message holds the id that ties it to an exchange.
+
+    AsyncAPI has room for one. So a message's place as an answer wins over its place as a request,
+    and that over its place as a cancel.
+    """
+    exchanges = [each for found in spec.exchanges.values() for each in found.values()]
+    places = [(opposite(e.direction), a.message, a.id) for e in exchanges for a in e.answers]
+    places += [(e.direction, e.request, a.request_id) for e in exchanges for a in e.answers]
+    places += [(e.direction, e.cancel.message, e.cancel.id) for e in exchanges if e.cancel]
+    return {
+        (direction, type_): path
+        for direction, type_, path in reversed(dict.fromkeys(places))
+        if path and spec.types_at(spec.frame_type(spec.messages[direction][type_]), path)
+    }
+
+
 def _reply_facts(spec: Spec, message: Message) -> dict[str, Any]:
     """Where the message holds the parts that `replies` names."""
-    replies = spec.protocol.replies.get("command")
     facts: dict[str, Any] = {}
-    id_ = _id_path(spec, message)
-    if replies and message.direction == "event":
-        if replies.refusal and replies.refusal.message == message.type:
-            id_ = replies.refusal.id
-            facts["x-refusal-code"] = _location(replies.refusal.code)
-            if replies.refusal.malformed.get("payload") is not None:
-                facts["x-malformed"] = replies.refusal.malformed.get("payload")
+    if replies := spec.protocol.replies.get(opposite(message.direction)):
+        if (refusal := replies.refusal) and refusal.message == message.type:
+            if refusal.code:
+                facts["x-refusal-code"] = _location(refusal.code)
+            if refusal.malformed:
+                facts["x-malformed"] = malformed(refusal)
         if replies.result and replies.result.message == message.type:
-            id_ = replies.result.id or id_
             facts["x-result-value"] = _location(replies.result.value)
-    return {**filled(correlationId=id_ and {"location": _location(id_)}), **facts}
+    return facts
 
 
-def _id_path(spec: Spec, message: Message) -> KeyPath | None:
-    """Where a command holds what its reply repeats."""
-    replies = spec.protocol.replies.get("command")
-    if message.direction == "event" or not replies or replies.id is None:
-        return None
-    return (replies.id,) if spec.types_at(spec.frame_type(message), (replies.id,)) else None
+def _heading(message: Message | BinaryMessage) -> dict[str, Any]:
+    deprecated = bool(message.deprecated)
+    return filled(name=message.type, **described(prose(message)), deprecated=deprecated)
 
 
-def _answers(spec: Spec, message: Message) -> list[Message]:
-    """The events that may follow a command: those it lands as, its result, and its refusal."""
-    types = list(message.lands_as)
-    if message.direction == "command" and (replies := spec.protocol.replies.get("command")):
-        if replies.result and (message.returns or _id_path(spec, message)):
-            types.append(replies.result.message)
-        if replies.refusal:
-            types.append(replies.refusal.message)
-    return [spec.messages["event"][type_] for type_ in dict.fromkeys(types)]
-
-
-def _message(message: Message, schemas: _Draft7Schemas, samples: Samples) -> dict[str, Any]:
-    facts: dict[str, Any] = {"x-ephemeral": message.ephemeral}
-    if message.direction == "command":
-        facts = filled(**{"x-scope": message.scope, "x-refusals": refusals(message)})
-    if message.returns:
-        facts["x-returns"] = schemas.of_result(message.returns)
-    if message.unstable:
-        facts["x-unstable"] = True
+def _message(
+    message: Message, id_: KeyPath | None, schemas: Draft7Schemas, samples: Samples
+) -> dict[str, Any]:
+    facts = {"x-ephemeral": message.ephemeral} if message.direction == "event" else {}
+    facts |= filled(**{"x-scope": message.scope, "x-refusals": listed_codes(message.refusals)})
+    returns = {"x-returns": schemas.of_result(message.returns)} if message.returns else {}
     return {
+        **_heading(message),
         **filled(
-            name=message.type,
-            **_described(prose(message)),
-            deprecated=bool(message.deprecated),
             payload=schemas.of_frame(message),
-            examples=[{"payload": each} for each in samples.frames(message) if _is_inert(each)],
+            examples=[{"payload": each} for each in samples.frames(message) if is_inert(each)],
+            correlationId=id_ and {"location": _location(id_)},
         ),
         **_reply_facts(schemas.spec, message),
         **facts,
+        **returns,
+        **filled(**{"x-unstable": message.unstable}),
         KEY: schemas.message_facts(message),
     }
 
 
-def _on_channel(spec: Spec, *messages: Message) -> dict[str, Any]:
-    channel = f"#/channels/{_CHANNEL}"
+def _binary_message(message: BinaryMessage) -> dict[str, Any]:
     return {
-        "channel": {"$ref": channel},
-        "messages": [
-            {"$ref": f"{channel}/messages/{frame_class(spec, each)}"} for each in messages
-        ],
+        **_heading(message),
+        "contentType": "application/octet-stream",
+        "payload": {"type": "string", "format": "binary"},
+        **filled(**{"x-unstable": message.unstable}),
+        KEY: binary_facts(message),
     }
 
 
-def _operation(spec: Spec, message: Message, page_title: str) -> dict[str, Any]:
-    replies = _answers(spec, message)
-    return filled(
-        action=_ACTIONS[message.direction],
-        title=message.type,
-        tags=[{"name": page_title}],
-        **_on_channel(spec, message),
-        reply=replies and _on_channel(spec, *replies),
-    )
+def _operation(message: Message | BinaryMessage, page_title: str) -> dict[str, Any]:
+    action = _ACTIONS[message.direction]
+    return {"action": action, "title": message.type, "tags": [{"name": page_title}]}
+
+
+def _reply(spec: Spec, message: Message, channels: Channels) -> dict[str, Any]:
+    """What may follow the message: the events that it lands as, and its exchange's answers."""
+    exchange = spec.exchanges[message.direction].get(message.type)
+    types = [*message.lands_as, *(each.message for each in (exchange.answers if exchange else ()))]
+    answers = [spec.messages[opposite(message.direction)][each] for each in dict.fromkeys(types)]
+    if not answers:
+        return {}
+    # A reply has one channel. For answers on several topics, that is the one with no address.
+    topic, *others = {topic for each in answers for topic in each.topics or [None]}
+    names = [frame_class(spec, each) for each in answers]
+    return {"reply": channels.carry(None if others else topic, names)}
 
 
 def emit(spec: Spec) -> dict[str, str]:
-    schemas = _Draft7Schemas(spec, lambda name: f"#/components/schemas/{name}")
-    samples = Samples(spec, MAX_SHOWN_SIZE)
+    schemas = Draft7Schemas(spec, lambda name: f"#/components/schemas/{name}")
+    samples, channels, ids = Samples(spec, MAX_SHOWN_SIZE), Channels(schemas), _id_paths(spec)
     # Keyed by class: a type may hold `:`, `@` or `+`, and may name both an event and a command.
     messages, operations = {}, {}
     for page in spec.pages:
         for each in page.messages:
             name = frame_class(spec, each)
-            messages[name] = _message(each, schemas, samples)
-            operations[_ACTIONS[each.direction] + name] = _operation(spec, each, page.title)
-    channel = {
-        "address": None,
-        "description": "The connection between a client and the server. Each message is one frame.",
-        "messages": {key: {"$ref": f"#/components/messages/{key}"} for key in messages},
-    }
+            messages[name] = _message(each, ids.get((each.direction, each.type)), schemas, samples)
+            # An operation has one channel, so a message has one for each of its topics.
+            for number, topic in enumerate(each.topics or [None], 1):
+                key = _ACTIONS[each.direction] + name + (str(number) if number > 1 else "")
+                own = _operation(each, page.title) | channels.carry(topic, [name])
+                operations[key] = own | _reply(spec, each, channels)
+        for raw in page.binary:
+            name = f"Binary{raw.direction.title()}"
+            messages[name] = _binary_message(raw)
+            own = _operation(raw, page.title) | channels.carry(None, [name])
+            operations[_ACTIONS[raw.direction] + name] = own
     document = {
         "asyncapi": "3.0.0",
         "info": filled(
             title=spec.protocol.name,
             version=spec.protocol.version,
-            **_described(spec.protocol.doc),
+            **described(spec.protocol.doc),
         ),
-        KEY: protocol_facts(spec),
+        KEY: schemas.protocol_facts(),
         "defaultContentType": "application/json",
-        "channels": {_CHANNEL: channel},
+        **filled(servers=channels.servers),
+        "channels": channels.listed(messages),
         "operations": operations,
         "components": {
             "messages": messages,

@@ -16,7 +16,7 @@ from ...model.spec import DIRECTIONS, Direction, Message, Shape, Spec
 from ...model.types import Ref
 from ...values.lowering import DIALECT, Schema, frames_schema, notes
 from ..classes import clashes
-from ..extensions import AnnotatedSchemas, protocol_facts
+from ..extensions import AnnotatedSchemas, binary_facts, filled
 from ..target import Target
 
 # The copies may take this much, without indentation, or this many times the size of all shapes.
@@ -74,15 +74,17 @@ def _frames_schema(schemas: _FileSchemas, direction: Direction) -> Schema:
     spec = schemas.spec
     messages = spec.messages[direction].values()
     schema = frames_schema(spec, direction, schemas)
-    # A flat frame does not refer to its payload's shape, and no frame refers to a result's.
+    # A flat frame does not refer to its payload's shape, and no frame to a result's or a setting's.
     named = [
         *(Ref(each.payload) for each in messages),
         *filter(None, (m.returns for m in messages)),
+        *(field.type for field in schemas.stated_fields),
     ]
     if definitions := schemas.standalone({}, *named).get("$defs"):
         schema["$defs"] = dict(sorted((definitions | schema.get("$defs", {})).items()))
     facts = {f"{direction}s": list(map(schemas.message_facts, messages))}
-    return schemas.annotated(schema, protocol_facts(spec) | facts)
+    binary = filled(binary={way: binary_facts(each) for way, each in spec.binary.items()})
+    return schemas.annotated(schema, schemas.protocol_facts() | binary | facts)
 
 
 def emit(spec: Spec) -> dict[str, str]:

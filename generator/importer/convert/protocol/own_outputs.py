@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from ....model.framing import Framing
-from ....model.spec import DIRECTIONS, Direction
+from ....model.spec import DIRECTIONS, Direction, opposite
 from ....model.types import AnyType, Field
 from ....targets.extensions import KEY, filled
 from ...draft import NOWHERE, Draft, DraftMessage
@@ -18,13 +18,14 @@ from ...read.sources import Source
 from ..types.annotations import description, stated_facts, without_repeats
 from ..types.comparing import wire_of_fields
 from ..types.converter import Converter
-from .layout import Payloads, fits, frames_key, tag_values
+from .layout import Payloads, fits, frames_key
 from .messages import file_of
 
 _DEFAULTS = {"readers": "strict", "stored_events": True, "null_is_absent": False}
 _MESSAGE_KEYS = (
     *("name", "deprecated", "unstable", "ephemeral"),
     *("scope", "lands_as", "during", "enters"),
+    *("tag", "topic", "binary", "answered_by", "stream"),
 )
 _ACTIONS: dict[str, Direction] = {"send": "event", "receive": "command"}
 
@@ -48,33 +49,68 @@ def restore_protocol(roots: Sequence[Place], converter: Converter) -> None:
     draft.protocol = {
         key: _lifecycle(each) if key == "lifecycle" else each.value
         for key, each in facts.items()
-        if key not in ("frames", "envelopes", "events", "commands")
+        if key not in ("frames", "envelopes", "replies", "events", "commands", "binary")
         and _DEFAULTS.get(key) != each.value
     } | filled(doc=description(roots[0]["info"]), frames=frames_key(layouts))
+    for key in ("parameters", "headers"):
+        if key in facts["connection"]:
+            draft.connection[key] = _fields(facts["connection"][key], converter)
+    draft.envelopes["request"] = _fields(facts["envelopes"]["request"], converter)
     for root in roots:
         if "asyncapi" in root:
             _read_asyncapi(root, layouts, converter)
         else:
             _read_schema(root, converter)
-    id_ = facts["replies"]["id"]
-    has_envelope = not all(each.frame for each in draft.messages if each.direction == "command")
-    if not has_envelope and id_.text in _envelope_keys(facts, "command"):
-        # No frame shows the envelope, and `replies` must still find its field.
-        field = Field(id_.text, draft.add(AnyType(), id_).ref, NOWHERE)
-        draft.envelopes["command"] = draft.envelopes.get("command") or (field,)
-    if not any(each.direction == "event" for each in draft.messages):
-        _drop_what_needs_events(draft)
+    replies = _replies(facts, draft)
+    missing = [way for way in DIRECTIONS if all(each.direction != way for each in draft.messages)]
+    for direction in DIRECTIONS:
+        if place := facts["binary"].get(direction):
+            draft.messages.append(_message(direction, place, place, converter))
+    for direction in missing:
+        _drop_what_needs(direction, draft, replies)
+    draft.protocol |= filled(replies=replies if "event" in replies else replies.get("command"))
 
 
-def _drop_what_needs_events(draft: Draft) -> None:
-    """`command.json` alone names events that it does not hold."""
-    dropped = [draft.protocol.pop(key, None) for key in ("lifecycle", "replies")]
+def _fields(schema: Place, converter: Converter) -> tuple[Field, ...]:
+    return () if schema.value is None else tuple(converter.convert(schema).fields.values())
+
+
+def _replies(facts: Place, draft: Draft) -> dict[Direction, dict[str, Any]]:
+    """By the direction of the requests."""
+    stated, found = facts["replies"], {}
+    for direction in DIRECTIONS:
+        place = stated if direction == "command" and "event" not in stated else stated[direction]
+        if not (keys := {key: each.value for key, each in place.items()}):
+            continue
+        if "always" in place["refusal"]:
+            keys["refusal"] = keys["refusal"] | {"always": _codes(place["refusal"]["always"])}
+        found[direction], id_ = keys, place["id"]
+        if not draft.envelopes.get(direction) and id_.text in _envelope_keys(facts, direction):
+            # No frame shows the envelope, and `replies` must still find its field.
+            draft.envelopes[direction] = (Field(id_.text, draft.add(AnyType(), id_).ref, NOWHERE),)
+    return found
+
+
+def _drop_what_needs(
+    missing: Direction, draft: Draft, replies: dict[Direction, dict[str, Any]]
+) -> None:
+    """One frame schema alone names messages that it does not hold."""
+    dropped = [replies.pop(opposite(missing), None), replies.get(missing, {}).pop("cancel", None)]
+    keys = ["answered_by", "stream"]
+    if missing == "event":
+        dropped.append(draft.protocol.pop("lifecycle", None))
+        keys += ["during", "lands_as"]
+    if any(each.returns for each in draft.messages):
+        # Without `returns` nothing says which frames have a request's fields, so any may.
+        request = tuple(replace(each, optional=True) for each in draft.envelopes.pop("request"))
+        draft.envelopes |= {way: draft.envelopes.get(way, ()) + request for way in DIRECTIONS}
     for message in draft.messages:
-        dropped += (message.keys.pop(key, None) for key in ("during", "lands_as"))
+        dropped += (message.keys.pop(key, None) for key in keys)
         dropped.append(message.returns)
         message.returns = None
     if any(dropped):
-        text = "replies and order are left out; add --events event.json for them"
+        what = "replies and order" if missing == "event" else "the replies to events"
+        text = f"{what} are left out; add --{missing}s {missing}.json for them"
         draft.notices.mistake(draft.place, text)
 
 
@@ -93,10 +129,15 @@ def _envelope_keys(facts: Place, direction: Direction) -> list[str]:
 
 
 def _read_asyncapi(root: Place, layouts: dict[Direction, Framing], converter: Converter) -> None:
+    seen = set()
     for _, operation in root["operations"].items():
         if (direction := _ACTIONS.get(operation["action"].text)) is None:
             raise DocumentError(operation, "an operation's action is 'send' or 'receive'")
         for place in (each.followed() for each in operation["messages"]):
+            # A message has an operation for each of its topics.
+            if (direction, place) in seen:
+                continue
+            seen.add((direction, place))
             message = _asyncapi_message(root, place, direction, layouts[direction], converter)
             message.file = file_of(operation["tags"][0]["name"].text, direction)
             converter.draft.messages.append(message)
@@ -111,21 +152,30 @@ def _asyncapi_message(
     root: Place, place: Place, direction: Direction, layout: Framing, converter: Converter
 ) -> DraftMessage:
     draft, shapes = converter.draft, root["components"]["schemas"]
-    facts, frame = place[KEY], converter.convert(place["payload"])
+    facts = place[KEY]
     message = _message(direction, facts, place, converter)
     message.doc = without_repeats(description(place), ("deprecated", "unstable"))
+    if "binary" in facts:
+        return message
+    frame = converter.convert(place["payload"])
     examples = [each["payload"].value for each in place["examples"]]
-    tags = [] if "frame" in facts else tag_values(frame, layout.tag)
+    tag = None if "frame" in facts else frame.at(layout.tag)
+    tags = list(tag.resolved.listed_values) if tag else []
     if len(tags) == 1:
         keys, fields = _envelope_keys(root[KEY], direction), frame.fields
         envelope = tuple(fields[key] for key in keys if key in fields)
-        layout = replace(layout, envelope=draft.envelopes.setdefault(direction, envelope))
+        request = draft.envelopes["request"] if message.returns else ()
+        layout = replace(layout, envelope=draft.envelopes.setdefault(direction, envelope) + request)
     if len(tags) != 1 or not fits(layout, frame):
         name = facts["frame"].text
+        message.keys.pop("tag", None)
         message.frame = converter.named(shapes[name]) if _refers_only_to(place, name) else frame
         message.keys |= filled(examples=list(filter(frame.accepts, examples)))
         return message
-    message.type = tags[0]
+    if "tag" in facts or not isinstance(tags[0], str):
+        message.keys["tag"] = tags[0]
+    else:
+        message.type = tags[0]
     Payloads(layout).fill(message, frame, examples)
     # A flat frame repeats the fields of its payload's shape, and wins if the two differ.
     if layout.payload is None and message.payload and (stated := shapes.get(_shape_name(facts))):
@@ -166,17 +216,17 @@ def _shape_name(facts: Place) -> str:
     return facts["frame"].text or facts["data"].text or facts["name"].text
 
 
+def _codes(listed: Place) -> dict[str, str]:
+    return {each["code"].text or str(each["code"].value): each["when"].text for each in listed}
+
+
 def _message(
     direction: Direction, facts: Place, place: Place, converter: Converter
 ) -> DraftMessage:
     keys: dict[str, Any] = {key: facts[key].value for key in _MESSAGE_KEYS if key in facts}
     if not isinstance(keys.get("name", ""), str):
         raise DocumentError(facts["name"], "'name' must be text")
-    if refusals := {
-        each["code"].text or str(each["code"].value): each["when"].text
-        for each in facts["refusals"]
-    }:
-        keys["refusals"] = refusals
+    keys |= filled(refusals=_codes(facts["refusals"]))
     type_ = facts["type"].text or place["name"].text or place.key
     returns = converter.convert(facts["returns"]) if "returns" in facts else None
     return DraftMessage(direction, type_, place, keys=keys, returns=returns)

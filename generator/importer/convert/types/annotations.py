@@ -10,7 +10,7 @@ from typing import Any
 from .... import markdown
 from ....model.types import ObjectType
 from ....targets.extensions import KEY, SOURCE
-from ...draft import Draft, DraftShape
+from ...draft import DraftShape
 from ...read.documents import Place
 from ...read.sources import tidy
 from .unsupported import shown, unwritable
@@ -24,6 +24,7 @@ _KEYS = {
     "formerly": list,
     "reserved": list,
     "python_name": str,
+    "closed": bool,
 }
 # How our outputs repeat a fact at the end of a description.
 _REPEATS = {"unit": "Unit: ", "unstable": "Unstable: it may change", "deprecated": "Deprecated: "}
@@ -51,9 +52,9 @@ def facts_of(place: Place) -> dict[str, Any]:
     return {key: each for key, each in facts.items() if isinstance(each, _KEYS.get(key, object))}
 
 
-def null_is_absent(draft: Draft, schema: Place) -> bool:
+def null_is_absent(schema: Place) -> bool:
     """Whether one of our outputs lets this field be null only to say that it is absent."""
-    return bool(draft.protocol.get("null_is_absent") and facts_of(schema).get("null_is_absent"))
+    return facts_of(schema).get("null_is_absent") is True
 
 
 def without_repeats(doc: str, keys: Iterable[str]) -> str:
@@ -80,6 +81,9 @@ def describe(shape: DraftShape, layers: list[Place], own: bool) -> dict[str, lis
         if schema.get("deprecated") is True:
             shape.keys["deprecated"] = "Do not use it."
         shape.keys |= {key: facts[key] for key in _KEYS if facts.get(key)}
+        usual = shape.draft.protocol.get("null_is_absent", False)
+        if own and facts.get("null_is_absent", usual) != usual:
+            shape.keys["null_is_absent"] = facts["null_is_absent"]
         if facts.get("in_place"):
             # These are the marks of the field that it was written in, which has them too.
             shape.keys.pop("deprecated", None)

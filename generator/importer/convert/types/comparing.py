@@ -6,8 +6,10 @@ from ....model.types import (
     AnyType,
     EnumType,
     Field,
+    ListType,
     MapType,
     ObjectType,
+    TupleType,
     constraints_of,
 )
 from ....values.scalars import fits
@@ -30,7 +32,8 @@ def wire(shape: DraftShape) -> Hashable:
     if isinstance(type_, ObjectType):
         return keys, type_.open, type_.exactly_one_of, wire_of_fields(shape.draft, type_.fields)
     if parts := found.parts:
-        return keys, type(type_).__name__, constraints_of(type_), tuple(map(wire, parts))
+        limits = len(type_.items) if isinstance(type_, TupleType) else constraints_of(type_)
+        return keys, type(type_).__name__, limits, tuple(map(wire, parts))
     return keys, type_
 
 
@@ -59,7 +62,8 @@ def _may_overlap(first: DraftShape, second: DraftShape, depth: int) -> bool:
 
 def _json_kind(shape: DraftShape) -> type:
     type_ = shape.type.base if isinstance(shape.type, EnumType) else shape.type
-    return ObjectType if isinstance(type_, MapType) else type(type_)
+    alike: dict[type, type] = {MapType: ObjectType, TupleType: ListType}
+    return alike.get(type(type_), type(type_))
 
 
 def _excludes(one: DraftShape, other: DraftShape, depth: int) -> bool:

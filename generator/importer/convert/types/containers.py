@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ....errors import quoted
 from ....model.constraints import MaxItems, intersect
-from ....model.types import AnyType, Field, ListType, MapType, ObjectType, Type
+from ....model.types import AnyType, Field, ListType, MapType, ObjectType, TupleType, Type
 from ...draft import ANY_OBJECT, NOWHERE, Draft, DraftShape
 from ...read.documents import Place
 from .annotations import facts_of, null_is_absent
@@ -26,9 +26,26 @@ class Containers:
     inner: Callable[[Parts, bool], DraftShape | None]
     """The converter, for an item or a field, and whether that needs a shape in any case."""
     widenings: Widenings
+    own: bool
+    """Whether the schemas are from one of our outputs."""
 
     def _widen(self, place: Place, text: str) -> None:
         self.widenings.append((place, text))
+
+    def tuple_(self) -> DraftShape | None:
+        """None unless it is a tuple as our outputs write one, in either dialect."""
+        place = self.schemas.own[-1]
+        keys = ("prefixItems", "items") if "prefixItems" in place else ("items", "additionalItems")
+        first, further = list(place[keys[0]]), place[keys[1]]
+        type_ = self.own and first and constrained(ListType(AnyType()), self.schemas, [])
+        if not type_:
+            return None
+        least, most = type_.limits
+        if least != len(first) or most not in (None, least):
+            return None
+        items = tuple(shape.ref for each in first if (shape := self.inner((each,), True)))
+        rest = None if most else self.inner(() if further.value is None else (further,), False)
+        return self.draft.add(TupleType(items, rest.ref if rest else None))
 
     def array(self) -> DraftShape | None:
         schemas = self.schemas
@@ -59,7 +76,7 @@ class Containers:
         item = members[0] if len(members) == 1 else union_of(members)
         return self.draft.add(ListType(item.ref if item else AnyType(), type_.constraints))
 
-    def object(self, choices: Place | None, own: bool) -> DraftShape:
+    def object(self, choices: Place | None) -> DraftShape:
         """`choices` is a union that only says which fields are present."""
         schemas = self.schemas
         declared, extras, patterned = schemas.properties
@@ -75,7 +92,7 @@ class Containers:
         typed = () if closed else tuple(each for each in extras.values() if _restricts(each))
         sealed = closed and not patterned
         # Our outputs write `properties` for every shape with `fields`, even with none.
-        is_record = own and any(schemas.each("properties"))
+        is_record = self.own and any(schemas.each("properties"))
         if not (declared or required or asked or conditional or is_record or sealed):
             return self._map(typed, patterned, closed)
         for place in (*typed, *patterned):
@@ -119,9 +136,7 @@ class Containers:
         declared = self.schemas.properties.declared
         refuses_null = any(
             not_null
-            and not any(
-                null_is_absent(self.draft, each) for each in declared.get(name, {}).values()
-            )
+            and not (self.own and any(map(null_is_absent, declared.get(name, {}).values())))
             for name, not_null in asked.items()
         )
         optional = {each.name for each in fields if each.optional}

@@ -138,7 +138,7 @@ class Converter:
         own = self._conjunction(described_by).own
         for flag in (each["nullable"] for each in own if each["nullable"].value is True):
             shape = self._nullable(shape, schemas, flag)
-        if shape.members and null_is_absent(self.draft, described_by[0]):
+        if shape.members and self._own and null_is_absent(described_by[0]):
             others = [each for each in shape.members if each.type != NullType()]
             shape = self.draft.union(others) if others[1:] else next(iter(others), shape)
         shape.place = described_by[-1]
@@ -218,11 +218,11 @@ class Converter:
     def _of_kind(
         self, kind: str, schemas: Conjunction, choices: Place | None, widenings: Widenings
     ) -> DraftShape | None:
-        containers = Containers(self.draft, schemas, self._inner, widenings)
+        containers = Containers(self.draft, schemas, self._inner, widenings, bool(self._own))
         if kind == "array":
-            return containers.array()
+            return containers.tuple_() or containers.array()
         if kind == "object":
-            shape = containers.object(choices, own=bool(self._own))
+            shape = containers.object(choices)
             if shape and shape.object and (bases := self._bases(schemas)):
                 self._heirs.append((len(schemas.layers), shape, bases))
             return shape

@@ -10,7 +10,7 @@ from ...draft import Draft, DraftShape, reached
 
 def loosen_cycles(draft: Draft) -> None:
     """Changes one link of each cycle. What only leads into a cycle stays as it is."""
-    roots = [*draft.spare, *draft.envelope_shapes, *(s for m in draft.messages for s in m.shapes)]
+    roots = [*draft.spare, *draft.protocol_shapes, *(s for m in draft.messages for s in m.shapes)]
     while needs := _infinite(draft, list(reached(roots))):
         visited: set[DraftShape] = set()
         for each in needs:
