@@ -18,7 +18,9 @@ from .codec import decode_event as decode_event
 from .codec import encode as encode
 from .codec import message_type as message_type
 from .errors import WireError as WireError
+from .registry import BINARY_MESSAGES as BINARY_MESSAGES
 from .registry import COMMANDS as COMMANDS
+from .registry import EVENT_REPLIES as EVENT_REPLIES
 from .registry import EVENTS as EVENTS
 from .registry import LIFECYCLE as LIFECYCLE
 from .registry import REPLIES as REPLIES
@@ -421,8 +423,10 @@ if TYPE_CHECKING:
 else:
     _HOMES = {name: home for home, names in _NAMES_BY_MODULE.items() for name in names}
     __all__ = [
+        "BINARY_MESSAGES",
         "COMMANDS",
         "EVENTS",
+        "EVENT_REPLIES",
         "LIFECYCLE",
         "REPLIES",
         "CommandInfo",

@@ -44,6 +44,10 @@ def _keep_or_refuse_unknown(value: Any, info: ValidationInfo) -> Any:
     raise PydanticKnownError("extra_forbidden")
 
 
+def _refuse_unknown(value: Any) -> Any:
+    raise PydanticKnownError("extra_forbidden")
+
+
 def _complete_json_schema(schema: dict[str, Any], model: Any) -> None:
     if model.__rooted__:
         root = schema["properties"]["root"]
@@ -77,6 +81,8 @@ class WireModel(BaseModel):
     __exactly_one_of__: ClassVar[tuple[str, ...]] = ()
     __null_is_absent__: ClassVar[bool] = False
     """The schema itself allows the nulls that mean absence."""
+    __takes_no_null__: ClassVar[Collection[str]] = ()
+    """The wire names of the exceptions to that."""
     __rooted__: ClassVar[bool] = False
     """A frame whose JSON is that of its only attribute, `root`."""
     __open__: ClassVar[bool] = False
@@ -149,3 +155,10 @@ class OpenModel(WireModel):
 
     if not TYPE_CHECKING:
         __pydantic_extra__: dict[str, JsonValue]
+
+
+class ClosedModel(WireModel):
+    """An object in which even a tolerant reader refuses other keys."""
+
+    if not TYPE_CHECKING:
+        __pydantic_extra__: dict[str, Annotated[Any, PlainValidator(_refuse_unknown)]]

@@ -10,8 +10,11 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Mapping
-from functools import cache, partial
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
+from functools import cache, lru_cache, partial
+from importlib import import_module
+from itertools import product
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, get_args
 
 from pydantic import GetCoreSchemaHandler
@@ -25,9 +28,9 @@ from pydantic_core import (
 from pydantic_core import core_schema as core
 
 from .base import WireModel
-from .errors import WireError, explain
+from .errors import WireError, explain, is_wrong_kind
 from .leniency import EXACT, FORMER_NAMES, UNKNOWN_KEYS, UNKNOWN_VALUES, attempts
-from .messages import MessageInfo, Reading, exported
+from .messages import MessageInfo, Reading
 from .registry import COMMAND_READING, COMMANDS, EVENT_READING, EVENTS
 from .validators import Deferred, build
 
@@ -37,21 +40,29 @@ if TYPE_CHECKING:
 Raw: TypeAlias = str | bytes | bytearray | dict[str, Any] | list[Any]
 Frame = TypeVar("Frame")
 
+_MAX_KEPT_TOPICS = 1024
 
-def decode_event(raw: Raw, *, strict: bool = False) -> AnyEvent:
+
+def decode_event(
+    raw: Raw, *, strict: bool = False, topic: str | None = None
+) -> AnyEvent:
     """Reads an event, keeping keys, types, enum values and tags that the spec lacks.
 
-    With `strict`, accepts exactly what the JSON Schema does. Raises `WireError`.
+    With `strict`, accepts exactly what the JSON Schema does. `topic` is the one that
+    the frame came on. Raises `WireError`.
     """
-    return _events.decode(raw, strict)
+    return (_events if topic is None else _events.on(topic)).decode(raw, strict)
 
 
-def decode_command(raw: Raw, *, strict: bool = False) -> AnyCommand:
-    """Reads a command, refusing unknown keys and types.
+def decode_command(
+    raw: Raw, *, strict: bool = False, topic: str | None = None
+) -> AnyCommand:
+    """Reads a command. Unknown keys and types are kept only if the spec says so.
 
-    With `strict`, accepts exactly what the JSON Schema does. Raises `WireError`.
+    With `strict`, accepts exactly what the JSON Schema does. `topic` is the one that
+    the frame came on. Raises `WireError`.
     """
-    return _commands.decode(raw, strict)
+    return (_commands if topic is None else _commands.on(topic)).decode(raw, strict)
 
 
 def encode(frame: WireModel) -> str:
@@ -69,14 +80,23 @@ def encode(frame: WireModel) -> str:
 def message_type(frame: WireModel) -> str:
     """Which message a frame is, whether or not it has a tag: its key in a registry.
 
-    For an `UnrecognizedFrame`, its tag.
+    For a frame of an unknown type, its tag as text. Empty for an `UnrecognizedPayload`.
     """
     for model in type(frame).__mro__:
         if model.__name__ in _types_by_class():
             return _types_by_class()[model.__name__]
-    if not isinstance(frame, exported("UnrecognizedFrame")):
-        raise TypeError(f"{type(frame).__name__} is not the frame of a message")
-    return str(frame.model_dump()[EVENT_READING.tag])
+    for reading in (EVENT_READING, COMMAND_READING):
+        if isinstance(frame, _unrecognized(reading.unknown_type)):
+            return str(frame.model_dump()[reading.tag])
+        if isinstance(frame, _unrecognized(reading.unknown_topic)):
+            return ""
+    raise TypeError(f"{type(frame).__name__} is not the frame of a message")
+
+
+@cache
+def _unrecognized(name: str | None) -> Any:
+    """The class of this name. With no name, the empty tuple of classes."""
+    return getattr(import_module(".frames", __package__), name) if name else ()
 
 
 @cache
@@ -92,15 +112,44 @@ class _Reader(Generic[Frame]):
     spend decoding.
     """
 
-    def __init__(self, messages: Mapping[Any, MessageInfo], reading: Reading) -> None:
-        self._tagged = {k: v for k, v in messages.items() if not v.whole_frame}
-        self._untagged = {k: v for k, v in messages.items() if v.whole_frame}
-        self._tag, self._tolerant = reading.tag, reading.tolerant
-        self._leniency = UNKNOWN_KEYS if reading.tolerant else FORMER_NAMES
+    def __init__(
+        self,
+        messages: Mapping[Any, MessageInfo],
+        reading: Reading,
+        on_topic: frozenset[str] | None = None,
+    ) -> None:
+        """`on_topic` makes it the reader for a topic, which just these types have."""
+        self._messages, self._reading, self._on_topic = messages, reading, on_topic
+        self._tag = reading.tag
+        self._types = {
+            type_ if info.tag is None else info.tag: type_
+            for type_, info in messages.items()
+            if not info.whole_frame
+        }
+        untagged = [type_ for type_, info in messages.items() if info.whole_frame]
+        own = [type_ for type_ in untagged if type_ in (on_topic or ())]
+        self._untagged = own, [type_ for type_ in untagged if type_ not in own]
+        self._leniency = UNKNOWN_KEYS if reading.unknown_type else FORMER_NAMES
         if reading.unknown_values:
             self._leniency = UNKNOWN_VALUES
-        self._met: dict[str, core.CoreSchema] = {}
+        self._met: dict[str | int, core.CoreSchema] = {}
         self.in_one_pass = self._union_of_types_met()
+        self.on = lru_cache(_MAX_KEPT_TOPICS)(self._for_topic)
+        self._narrowed: dict[frozenset[str], _Reader[Frame]] = {}
+
+    def _for_topic(self, topic: str) -> _Reader[Frame]:
+        """The reader of the messages that have this topic, or have none."""
+        patterns, messages = self._reading.topics, self._messages.items()
+        if not patterns:
+            return self
+        fitting = {k for k, pattern in patterns.items() if re.fullmatch(pattern, topic)}
+        types = frozenset(
+            k for k, info in messages if fitting.intersection(info.topics)
+        )
+        if types not in self._narrowed:
+            kept = {k: info for k, info in messages if k in types or not info.topics}
+            self._narrowed[types] = _Reader(kept, self._reading, types)
+        return self._narrowed[types]
 
     def decode(self, raw: Raw, strict: bool) -> Frame:
         if not strict and type(raw) is not dict:
@@ -118,31 +167,66 @@ class _Reader(Generic[Frame]):
             fault = error
         except RecursionError:
             fault = WireError("is nested too deeply")
-        type_ = self._tag_of(value)
-        fault.type, fault.raw = type_ if type_ in self._tagged else None, raw
+        fault.type, fault.raw = self._types.get(self._tag_of(value)), raw
         raise fault
 
     def read(self, value: Any, context: object) -> Frame:
         """A frame is the message that its tag names. Failing that, it is the first
         whole-frame message that it fits exactly, and then the first that it fits at all.
+        Those of its topic are tried before those that have none.
         """
-        type_ = self._tag_of(value)
-        if type_ is not None and type_ in self._tagged:
-            return self._validate(self._model(type_), value, context)
+        tag = self._tag_of(value)
+        if tag in self._types:
+            return self._validate(self._model(tag), value, context)
         misfits: dict[str, ValidationError] = {}
-        for attempt in (EXACT,) if context is EXACT else (EXACT, *attempts(context)):
-            for name, message in self._untagged.items():
-                try:
-                    return self._validate(message.frame, value, attempt)
-                except ValidationError as error:
-                    misfits[name] = error
-        if type_ is not None and self._tolerant and context is not EXACT:
-            return self._validate(exported("UnrecognizedFrame"), value, context)
-        raise self._why_no_message(value, misfits)
+        tried = (EXACT,) if context is EXACT else (EXACT, *attempts(context))
+        for types, attempt in product(self._untagged, tried):
+            fits = self._fits(types, value, attempt, misfits)
+            for type_, frame in fits:
+                if self._on_topic is None and self._messages[type_].topics:
+                    self._refuse_rival(type_, (other for other, _ in fits))
+                return frame
+        reading, unknown_topic = self._reading, self._on_topic == frozenset()
+        kept_as = reading.unknown_topic if unknown_topic else None
+        if not kept_as and tag is not None:
+            kept_as = reading.unknown_type
+        if kept_as and context is not EXACT:
+            return self._validate(_unrecognized(kept_as), value, context)
+        if unknown_topic:
+            raise WireError("no message has this topic")
+        own = {type_: misfits[type_] for type_ in self._untagged[0]}
+        raise self._why_no_message(value, own or misfits)
 
-    def _tag_of(self, value: object) -> str | None:
+    def _fits(
+        self,
+        types: list[str],
+        value: Any,
+        context: object,
+        misfits: dict[str, ValidationError],
+    ) -> Iterator[tuple[str, Frame]]:
+        for type_ in types:
+            try:
+                yield type_, self._validate(self._messages[type_].frame, value, context)
+            except ValidationError as error:
+                misfits[type_] = error
+
+    def _refuse_rival(self, first: str, others: Iterator[str]) -> None:
+        """Raises if only a topic could tell the first message from one of the others."""
+        ours = self._messages[first].topics
+        for other in others:
+            theirs = self._messages[other].topics
+            if theirs and set(theirs) != set(ours):
+                both = f"{first!r} (on {ours[0]}) and {other!r} (on {theirs[0]})"
+                raise WireError(f"fits {both}; give topic= to say which it is")
+
+    def _tag_of(self, value: object) -> Any:
+        """None unless the frame has a tag of the right kind."""
         tag = value.get(self._tag) if isinstance(value, dict) else None
-        return tag if isinstance(tag, str) else None
+        if not self._reading.integer_tags:
+            return tag if isinstance(tag, str) else None
+        if isinstance(tag, float) and tag.is_integer():
+            return int(tag)
+        return tag if isinstance(tag, int) and not isinstance(tag, bool) else None
 
     def _validate(self, model: Any, value: Any, context: object) -> Frame:
         strict = context is EXACT or None
@@ -156,24 +240,33 @@ class _Reader(Generic[Frame]):
         has_tag = isinstance(value, dict) and self._tag in value
         near = []
         for name, error in misfits.items():
-            rooted = self._untagged[name].frame.__rooted__
+            rooted = self._messages[name].frame.__rooted__
             fault = explain(error)
             path = fault.path[rooted:]
             at_tag = any(self._tag in e["loc"][: 1 + rooted] for e in error.errors())
             if not has_tag or (path and not at_tag):
                 reason = f"{fault.reason} (read as {name!r}, the nearest message)"
-                near.append(((not path, error.error_count()), WireError(reason, path)))
+                first = error.errors()[0]
+                other_kind = not path and is_wrong_kind(first)
+                # A tuple's constant, such as a verb, does the job of a tag.
+                other_tag = first["type"] == "literal_error" and path == (0,)
+                rank = other_kind, other_tag, not path, error.error_count()
+                near.append((rank, WireError(reason, path)))
         if near:
             return min(near, key=lambda each: each[0])[1]
         if not isinstance(value, dict):
             return WireError("a frame must be a JSON object")
-        if (type_ := self._tag_of(value)) is not None:
-            return WireError(f"unknown type {type_[:80]!r}", [self._tag])
-        return WireError("must be a string" if has_tag else "is required", [self._tag])
+        if (tag := self._tag_of(value)) is not None:
+            # Unlike `repr`, a Decimal can show an integer of any length.
+            shown = repr(tag[:80]) if isinstance(tag, str) else f"{Decimal(tag):.80}"
+            where = " on this topic" if self._on_topic else ""
+            return WireError(f"unknown type {shown}{where}", [self._tag])
+        kind = "an integer" if self._reading.integer_tags else "a string"
+        return WireError(f"must be {kind}" if has_tag else "is required", [self._tag])
 
-    def _model(self, type_: str) -> Any:
-        model = self._tagged[type_].frame
-        if type_ not in self._met:
+    def _model(self, tag: str | int) -> Any:
+        model = self._messages[self._types[tag]].frame
+        if tag not in self._met:
             build(model)
             # Pydantic puts a built model's own validator in place of this empty one,
             # unless a validator in Python stands around it.
@@ -181,7 +274,7 @@ class _Reader(Generic[Frame]):
             if model.__renames_optional__:
                 read = partial(model.model_validate, context=self._leniency)
                 schema = core.no_info_plain_validator_function(read)
-            self._met = {**self._met, type_: schema}
+            self._met = {**self._met, tag: schema}
             self.in_one_pass = self._union_of_types_met()
         return model
 

@@ -17,6 +17,7 @@ from typing import (
     TypeAlias,
     TypeVar,
     Union,
+    Unpack,
     cast,
     get_args,
     get_origin,
@@ -82,6 +83,8 @@ class _Exact(Marker):
         if origin in (list, dict):
             container = origin[(*arguments[:-1], exact(arguments[-1]))]
             return {**handler(container), "fail_fast": True}
+        if origin is tuple:
+            return _tuple(arguments, handler)
         if origin in (Union, UnionType):
             schema = _union(arguments, handler)
             return core.nullable_schema(schema) if NoneType in arguments else schema
@@ -151,6 +154,24 @@ def exact(type_: Any) -> Any:
     ):
         return type_
     return Annotated[type_, _Exact()]
+
+
+def _tuple(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:
+    """Pydantic alone cannot read a rest after other items, or strictly take a list."""
+    last, rest_at = types[-1] if types else None, None
+    if last is ...:
+        types, rest_at = types[:1], 0
+    elif get_origin(last) is Unpack or getattr(last, "__unpacked__", False):
+        # In a quoted alias, Python turns `*tuple[...]` into `Unpack[tuple[...]]`.
+        further = get_args(last)[0] if get_origin(last) is Unpack else last
+        types, rest_at = (*types[:-1], get_args(further)[0]), len(types) - 1
+    items = [handler.generate_schema(exact(each)) for each in types]
+    schema = core.tuple_schema(items, variadic_item_index=rest_at, fail_fast=True)
+    return core.no_info_before_validator_function(_list_as_tuple, schema)
+
+
+def _list_as_tuple(value: object) -> object:
+    return tuple(value) if isinstance(value, list) else value
 
 
 def _union(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:

@@ -73,7 +73,10 @@ def _read_keys(cls: Any, value: Any, info: ValidationInfo) -> Any:
     if (context is not EXACT or cls.__null_is_absent__) and (
         formerly or None in value.values()
     ):
-        value = _as_written_today(value, formerly, fields.never_null)
+        never_null = fields.never_null
+        if context is EXACT:
+            never_null = never_null.difference(cls.__takes_no_null__)
+        value = _as_written_today(value, formerly, never_null)
     if cls.__formerly__ and (context is EXACT or not isinstance(context, Leniency)):
         # No writer may send a former name, even in an open object.
         for key in cls.__formerly__.keys() & value.keys():

@@ -136,12 +136,11 @@ RefusalCode: TypeAlias = Literal[
 
 EVENT_READING = messages.Reading(
     tag="type",
-    tolerant=True,
     unknown_values=True,
+    unknown_type="UnrecognizedFrame",
 )
 COMMAND_READING = messages.Reading(
     tag="type",
-    tolerant=False,
     unknown_values=False,
 )
 
@@ -151,9 +150,19 @@ REPLIES = messages.Replies(
         "error",
         id=("data", "id"),
         code=("data", "code"),
-        malformed="bad_shape",
+        text=None,
+        malformed_by_kind={
+            "json": "bad_shape",
+            "frame": "bad_shape",
+            "type": "bad_shape",
+            "payload": "bad_shape",
+        },
+        always={},
     ),
 )
+EVENT_REPLIES = messages.Replies()
+
+BINARY_MESSAGES: dict[str, messages.BinaryInfo] = {}
 
 LIFECYCLE = messages.Lifecycle(
     per="call",

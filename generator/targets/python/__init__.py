@@ -5,7 +5,7 @@ from functools import partial
 
 from ...model.formats import CHECKED_FORMATS
 from ...model.reading import forgiving
-from ...model.spec import Spec
+from ...model.spec import DIRECTIONS, Spec
 from ..classes import frame_class
 from ..rendering import environment
 from ..target import Target
@@ -22,7 +22,7 @@ from .names import (
     package_name,
     problems,
 )
-from .registry import entry, overload_ending
+from .registry import entry, mapping, overload_ending, topic_patterns, unrecognized_classes
 from .runtime import runtime_module
 from .source import bracketed, docstring, literal
 from .strategies import emit as emit_strategies
@@ -68,6 +68,7 @@ def _other_files(
 
     files = {path: runtime_module(path) for path in _FIXED}
     files["formats.py"] = render("formats.py", formats=FORMAT_TYPES, checked=CHECKED_FORMATS)
+    unrecognized = {direction: unrecognized_classes(spec, direction) for direction in DIRECTIONS}
     context = {
         "spec": spec,
         "modules": modules,
@@ -75,7 +76,11 @@ def _other_files(
         "entry": partial(entry, spec),
         "overload_ending": partial(overload_ending, spec, homes),
         "forgiving": forgiving,
-        "event_attributes": layout_attributes(spec.framings["event"]),
+        "mapping": mapping,
+        "topic_patterns": partial(topic_patterns, spec),
+        "layout_attributes": layout_attributes,
+        "unrecognized": unrecognized,
+        "unrecognized_names": sorted({n for each in unrecognized.values() for n in each.values()}),
     }
     for path in _FROM_THE_SPEC:
         files[path] = render(path, **context)

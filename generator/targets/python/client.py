@@ -22,6 +22,7 @@ from ...model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
 )
@@ -34,7 +35,7 @@ from .formats import checked_format
 from .layout import returned_names
 from .names import attributes, class_name, envelope_attributes, strategy_name
 from .runtime import runtime_module
-from .source import docstring
+from .source import docstring, tuple_annotation
 
 _RUNTIME = ("_base", "_deadlines", "_errors", "_events", "_ids", "_session")
 _OWN_METHODS = ("using", "aclose")
@@ -63,7 +64,8 @@ def method_names(spec: Spec) -> dict[str, str]:
 
 def envelope_keywords(spec: Spec, plan: ClientPlan) -> dict[str, str]:
     """The keywords of `using`, by wire name."""
-    names = _free_names(envelope_attributes(spec, "command"), _OWN_KEYWORDS)
+    request_only = attributes(spec.framings["command"].request_envelope)
+    names = _free_names(envelope_attributes(spec, "command") | request_only, _OWN_KEYWORDS)
     return {field.name: names[field.name] for field in plan.envelope}
 
 
@@ -93,22 +95,20 @@ class _Writer:
         needed = [each for each in fields if not each.optional]
         filled |= {each.name: None for each in needed if spec.allows_null(each.type)}
         required = {each.name: names[each.name] for each in needed if each.name not in filled}
-        refusal = (
-            spec.protocol.replies.get("command").refusal
-            if spec.protocol.replies.get("command")
-            else None
-        )
+        replies, codes = spec.protocol.replies.get("command"), spec.refusal_codes("command")
+        refusal = replies.refusal if replies else None
+        layout: list[object] = [spec.framings["command"].payload, filled, required]
+        if plan.request_only:
+            layout.append(plan.request_only)
         event = spec.messages["event"][refusal.message] if refusal else None
         methods = list(map(self._method, plan.methods.values()))
         template = environment("python/package").get_template("client.py.jinja")
         return template.render(
             homes=sorted(set(self._homes.values())),
             ids=self._id_names,
-            code=_literal(spec.refusal_codes("command"))
-            if spec.refusal_codes("command")
-            else "Any",
+            code=_literal(codes) if codes else "Any",
             refusal=self._class(frame_class(spec, event)) if event else "Any",
-            layout=f"Layout({spec.framings['command'].payload!a}, {filled!a}, {required!a})",
+            layout=f"Layout({', '.join(map(ascii, layout))})",
             envelope=[f"{names[each.name]}: {self._field_type(each)} = ABSENT" for each in fields],
             envelope_values=_dict(f"{each.name!a}: {names[each.name]}" for each in fields),
             builtin=self._builtin,
@@ -128,7 +128,7 @@ class _Writer:
         if method.ids is None:
             returns, statement = "None", f"await {this}._send({arguments})"
         elif method.answer == "result":
-            name = self._returned.get(command.type)
+            name = self._returned.get(("command", command.type))
             returns = self._class(name) if name else "Any"
             statement = f"return await {this}._call({arguments}, {self._ids(method.ids)})"
         else:
@@ -202,6 +202,10 @@ class _Writer:
                 return self._annotation(type_.base)
             case ListType(item=item):
                 return f"{self._builtin('list')}[{self._annotation(item)}]"
+            case TupleType(items=items, rest=rest):
+                listed_items = list(map(self._annotation, items))
+                further = self._annotation(rest) if rest else ""
+                return tuple_annotation(listed_items, further, self._builtin("tuple"))
             case MapType(value=inner):
                 return f"{self._builtin('dict')}[{self._builtin('str')}, {self._annotation(inner)}]"
             case UnionType(members=members):

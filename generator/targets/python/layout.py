@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 
 from ...casing import free_name, readable_case, snake_case
-from ...model.spec import DIRECTIONS, Message, Shape, Spec
+from ...model.spec import DIRECTIONS, Direction, Message, Shape, Spec
 from ...model.types import Field, ObjectType, Ref, Type, parts, references
 from ..classes import envelope_class, frame_class
 from .names import attributes, class_name, envelope_attributes, layout_attributes, own_fields
@@ -78,16 +78,17 @@ def _module_name(file: str) -> str:
 
 
 @lru_cache(maxsize=2)
-def returned_names(spec: Spec) -> dict[str, str]:
-    """The class or alias of what each command returns. A type that has no name is given one."""
+def returned_names(spec: Spec) -> dict[tuple[Direction, str], str]:
+    """The class or alias of what each request returns. A type that has no name is given one."""
     messages = (message for page in spec.pages for message in page.messages)
     names, taken = {}, {*map(class_name, spec.shapes), *(frame_class(spec, m) for m in messages)}
-    for type_, command in spec.messages["command"].items():
-        if isinstance(command.returns, Ref):
-            names[type_] = class_name(command.returns.name)
-        elif command.returns is not None:
-            names[type_] = free_name(f"{readable_case(type_)}Result", taken)
-            taken.add(names[type_])
+    for request in (*spec.messages["command"].values(), *spec.messages["event"].values()):
+        key = request.direction, request.type
+        if isinstance(request.returns, Ref):
+            names[key] = class_name(request.returns.name)
+        elif request.returns is not None:
+            names[key] = free_name(f"{readable_case(request.type)}Result", taken)
+            taken.add(names[key])
     return names
 
 
@@ -108,7 +109,7 @@ def _definitions(spec: Spec) -> Iterator[tuple[str, Definition]]:
             else:
                 yield page.file, _tagged_frame(spec, message, envelopes[message.direction])
             if (returns := message.returns) is not None and not isinstance(returns, Ref):
-                name = returned_names(spec)[message.type]
+                name = returned_names(spec)[message.direction, message.type]
                 yield page.file, Definition(name, returns, message, _classes(returns))
         for shape in page.shapes:
             name, type_ = class_name(shape.name), shape.type

@@ -6,8 +6,8 @@ writes the annotation, and the extras that our template prints around it.
 The main extra is the marker. Pydantic alone accepts more than the schema does, such as "1" for an
 integer, so an annotation is wrapped in a generic like `Exact[...]` from the package's runtime.
 
-Some types cannot be written in place, such as a list item with limits. Each first gets a private
-alias, `_Limited1`, and is then referred to by that name.
+Some types cannot be written in place, such as a list item with limits, or a tuple. Each first gets
+a private alias, such as `_Limited1`, and is then referred to by that name.
 """
 
 from collections import defaultdict
@@ -27,10 +27,12 @@ from ...model.types import (
     ObjectType,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
     constraints_of,
     members_of,
+    parts,
     references,
 )
 from ...values.lowering import Schema, Schemas, prose
@@ -39,11 +41,11 @@ from .formats import FORMAT_TYPES, checked_format, format_names
 from .layout import Definition, Module
 from .names import class_name
 from .runtime import HEADER
-from .source import docstring
+from .source import docstring, tuple_annotation
 
 # What a module may import from the rest of the package. A spec is free to use these names too.
 _RUNTIME_NAMES = {
-    "..base": ("OpenModel", "constant"),
+    "..base": ("ClosedModel", "OpenModel", "constant"),
     "..exactness": ("Enumerated", "Exact", "NullIsAbsent", "Omittable", "never_inline"),
     "..format_text": ("text_length",),
     "..formats": tuple(name for name, *_ in FORMAT_TYPES.values()),
@@ -127,10 +129,12 @@ class _Planner:
             return self._runtime("Unrecognized")
         if (format_ := checked_format(type_)) and not _text_limits(type_):
             return self._runtime(FORMAT_TYPES[format_][0])
-        if not constraints_of(type_) and not _has_one_value(type_):
+        is_tuple = isinstance(type_, TupleType)
+        if not (is_tuple or constraints_of(type_) or _has_one_value(type_)):
             return None
         if type_ not in self._private:
-            name = free_name(f"_Limited{len(self._private) + 1}", self._taken)
+            stem = "_Tuple" if is_tuple else "_Limited"
+            name = free_name(f"{stem}{len(self._private) + 1}", self._taken)
             self._private[type_] = name
             self._add_alias(name, type_, "")
         return self._private[type_]
@@ -147,7 +151,7 @@ class _Planner:
 
     def _add_alias(self, name: str, type_: Type, doc: str) -> None:
         # An enum stays a bare Literal, so that `get_args` lists its values.
-        marker, note = "", ""
+        marker, note, form = "", "", ""
         # `None` goes last, where readers look for it.
         members = sorted(members_of(type_), key=lambda member: isinstance(member, NullType))
         if format_ := checked_format(type_):
@@ -156,6 +160,9 @@ class _Planner:
                 note = f"{self._runtime('text_length')}{limits}"
         elif isinstance(type_, UnionType):
             schemas = [self._schemas.of_type(member) for member in members]
+        elif isinstance(type_, TupleType):
+            schemas = [self._schemas.of_type(item) for item in parts(type_)]
+            form = tuple_annotation(["{}"] * len(type_.items), "{}" if type_.rest else "")
         else:
             schemas = [self._schemas.in_place(type_)]
         if isinstance(type_, UnionType) and type_.tag is not None:
@@ -169,7 +176,7 @@ class _Planner:
         self._libraries.add("typing_extensions.TypeAliasType" if lazy else "typing.TypeAlias")
         if note:
             self._libraries.add("typing.Annotated")
-        extras = {"marker": marker, "note": note, "lazy": lazy, "docstring": doc}
+        extras = {"marker": marker, "note": note, "form": form, "lazy": lazy, "docstring": doc}
         properties = {f"member_{index}": schema for index, schema in enumerate(schemas)}
         self._statements.append(Statement(properties, {}, self._common(name) | extras))
 
@@ -188,9 +195,10 @@ class _Planner:
 
     def _add_class(self, definition: Definition, type_: ObjectType) -> None:
         bases = [] if definition.base == "WireModel" else [definition.base]
-        if type_.open or not bases:
+        if type_.open or type_.closed:
             # Pydantic takes the type of other keys from the first base.
-            bases.insert(0, self._runtime("OpenModel") if type_.open else "WireModel")
+            bases.insert(0, self._runtime("OpenModel" if type_.open else "ClosedModel"))
+        bases = bases or ["WireModel"]
         if definition.base != "WireModel":
             bases.append("defer_build=True")
         properties = {field.name: self._field_schema(field) for field in type_.fields}
@@ -219,12 +227,15 @@ class _Planner:
         names = {**definition.inherited_attributes, **definition.attributes}
         nullable = [f for f in fields if f.optional and self._spec.allows_null(f.type)]
         defaulted = [f for f in fields if f.default and not self._spec.allows_null(f.type)]
+        null_is_absent = any(field.null_is_absent for field in fields)
+        no_null = [f.name for f in fields if f.optional and not self._spec.allows_null(f.wire_type)]
         return {
             # Lists, since a type checker would hold a subclass to the length of a tuple.
             "__nullable__": [names[field.name] for field in nullable],
             "__defaulted__": [names[field.name] for field in defaulted],
             "__renames_optional__": any(names[f.name] != f.name for f in (*nullable, *defaulted)),
-            "__null_is_absent__": any(field.null_is_absent for field in fields),
+            "__null_is_absent__": null_is_absent,
+            "__takes_no_null__": null_is_absent and no_null,
             "__formerly__": {old: field.name for field in fields for old in field.formerly},
             "__exactly_one_of__": type_.exactly_one_of,
             "__rooted__": definition.is_frame and definition.base == "WireModel",
@@ -237,6 +248,7 @@ class _Planner:
         type_ = field.type
         # Limits must stand inside `Omittable`, and the field's alias outside it.
         by_name = checked_format(type_) or _has_one_value(type_) or self._is_omittable(field)
+        by_name = by_name or isinstance(type_, TupleType)
         schema = self._schemas.of_type(type_) if by_name else self._schemas.in_place(type_)
         return {**schema, "deprecated": True} if field.deprecated else schema
 

@@ -139,7 +139,8 @@ def problems(spec: Spec) -> Iterator[Problem]:
     ]
     yield from clashes("strategy", strategies)
     for framing in spec.framings.values():
-        yield from _attribute_problems(framing.envelope, layout_attributes(framing).values())
+        envelope = framing.envelope + framing.request_envelope
+        yield from _attribute_problems(envelope, layout_attributes(framing).values())
     for shape in spec.shapes.values():
         if isinstance(shape.type, ObjectType):
             yield from _attribute_problems(shape.type.fields)

@@ -1,8 +1,11 @@
 """What the generated registries say of each message."""
 
 from collections.abc import Iterator, Mapping
+from typing import Any
 
-from ...model.spec import Message, Spec
+from ...model.connection import topic_pattern
+from ...model.reading import forgiving
+from ...model.spec import Direction, Message, Spec
 from ...model.types import ObjectType, Ref, Type
 from ..classes import frame_class
 from .layout import returned_names
@@ -14,7 +17,7 @@ _INDENT = 8
 
 def entry(spec: Spec, message: Message) -> str:
     """The message's item in `EVENTS` or `COMMANDS`."""
-    result = _result_name(spec, message)
+    result = returned_names(spec).get((message.direction, message.type))
     opening = f"{literal(message.type)}: {message.direction.title()}Info("
     return bracketed(_info_arguments(spec, message, result), opening, "),", 4)
 
@@ -31,27 +34,46 @@ def overload_ending(spec: Spec, homes: Mapping[str, str], message: Message) -> s
         class_of(class_name(message.payload), Ref(message.payload)),
         class_of(frame_class(spec, message), spec.frame_type(message)),
     ]
+    if message.returns:
+        name = returned_names(spec)[message.direction, message.type]
+        classes.append(class_of(name, message.returns))
     if message.direction == "command":
-        name, returns = _result_name(spec, message), message.returns
-        result = class_of(name, returns) if name and returns else "None"
-        classes += [result, "EventType", "RefusalCode"]
+        classes += [] if message.returns else ["None"]
+        classes += ["EventType", "RefusalCode"]
     return bracketed(classes, f") -> {message.direction.title()}Info[", "]: ...", 4)
 
 
-def _result_name(spec: Spec, message: Message) -> str | None:
-    return returned_names(spec).get(message.type) if message.direction == "command" else None
+def mapping(keyword: str, items: Mapping[Any, str | int], indent: int = _INDENT) -> str:
+    """A keyword argument whose value is a dict."""
+    pairs = (f"{literal(key)}: {literal(value)}" for key, value in items.items())
+    return bracketed(pairs, keyword + "={", "}", indent)
+
+
+def topic_patterns(spec: Spec, direction: Direction) -> dict[str, str]:
+    messages = spec.messages[direction].values()
+    return {topic: topic_pattern(topic) for message in messages for topic in message.topics}
+
+
+def unrecognized_classes(spec: Spec, direction: Direction) -> dict[str, str]:
+    """What a tolerant decoder gives for an unknown `type`, and for an unknown `topic`."""
+    if not forgiving(spec.protocol, direction).tolerant:
+        return {}
+    classes = {"type": "UnrecognizedFrame" if direction == "event" else "UnrecognizedCommand"}
+    if any(message.topics for message in spec.untagged(direction)):
+        classes["topic"] = "UnrecognizedPayload"
+    return classes
 
 
 def _info_arguments(spec: Spec, message: Message, result: str | None) -> Iterator[str]:
     """The source of each argument to `EventInfo` or `CommandInfo`. Defaults are left out."""
     yield literal(class_name(message.payload))
     yield literal(frame_class(spec, message))
-    if message.ephemeral:
-        yield "ephemeral=True"
-    if message.whole_frame:
-        yield "whole_frame=True"
-    if message.unstable:
-        yield "unstable=True"
+    flags = ("ephemeral", "whole_frame", "unstable")
+    yield from (f"{flag}=True" for flag in flags if getattr(message, flag))
+    if message.tag != message.type:
+        yield f"tag={literal(message.tag)}"
+    if message.topics:
+        yield bracketed(map(literal, message.topics), "topics=(", ")", _INDENT)
     if message.during:
         yield bracketed(map(literal, message.during), "during=(", ")", _INDENT)
     if message.enters:
@@ -61,7 +83,6 @@ def _info_arguments(spec: Spec, message: Message, result: str | None) -> Iterato
     if message.lands_as:
         yield bracketed(map(literal, message.lands_as), "lands_as=(", ")", _INDENT)
     if message.refusals:
-        pairs = (f"{literal(code)}: {literal(why)}" for code, why in message.refusals.items())
-        yield bracketed(pairs, "refusals={", "}", _INDENT)
+        yield mapping("refusals", message.refusals)
     if result:
         yield f"returns_name={literal(result)}"

@@ -36,6 +36,14 @@ def bracketed(items: Iterable[str], opening: str, closing: str, indent: int = 0)
     return "\n".join([opening, *(f"{margin}    {each}," for each in listed), margin + closing])
 
 
+def tuple_annotation(items: list[str], rest: str, name: str = "tuple") -> str:
+    """From the annotations of its items, and of its rest if it has one."""
+    if rest:
+        further = f"{name}[{rest}, ...]"
+        return f"{name}[{', '.join(items)}, *{further}]" if items else further
+    return f"{name}[{', '.join(items) or '()'}]"
+
+
 def docstring(text: str, indent: int = 0) -> str:
     """The docstring's source, wrapped for a place `indent` columns in."""
     width = _WIDTH - indent - len('"""')

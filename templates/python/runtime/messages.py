@@ -22,15 +22,22 @@ def exported(name: str) -> Any:
 
 
 @dataclass(frozen=True)
-class MessageInfo(Generic[_Model, _Frame]):
+class MessageInfo(Generic[_Model, _Frame, _Returns, _Code]):
     model_name: str
     frame_name: str
     _: KW_ONLY
     whole_frame: bool = False
     """Its frame has no tag or envelope, and `model` describes all of it."""
+    tag: str | int | None = None
+    """What names it on the wire, where that is not its type."""
+    topics: tuple[str, ...] = ()
+    """Where it travels on a broker. With none, it may travel anywhere."""
     unstable: bool = False
     during: tuple[str, ...] | None = None
     """The states of the lifecycle that it may come in. None if it may come at any time."""
+    refusals: Mapping[_Code, str] = field(default_factory=dict)
+    """When it is refused, by error code."""
+    returns_name: str | None = None
 
     @cached_property
     def model(self) -> _Model:
@@ -42,24 +49,6 @@ class MessageInfo(Generic[_Model, _Frame]):
         """The whole frame's class."""
         return cast(_Frame, exported(self.frame_name))
 
-
-@dataclass(frozen=True)
-class EventInfo(MessageInfo[_Model, _Frame]):
-    ephemeral: bool = False
-    enters: str | None = None
-    """The state that it moves its life to."""
-
-
-@dataclass(frozen=True)
-class CommandInfo(
-    MessageInfo[_Model, _Frame], Generic[_Model, _Frame, _Returns, _Event, _Code]
-):
-    scope: str | None = None
-    lands_as: tuple[_Event, ...] = ()
-    refusals: Mapping[_Code, str] = field(default_factory=dict)
-    """When the command is refused, by error code."""
-    returns_name: str | None = None
-
     @cached_property
     def returns(self) -> _Returns:
         """The class or type alias of its result's value. None if the spec gives none."""
@@ -67,29 +56,69 @@ class CommandInfo(
 
 
 @dataclass(frozen=True)
-class ResultReply:
-    """`id` and `value` are the keys that lead to each in the event's frame."""
+class EventInfo(MessageInfo[_Model, _Frame, _Returns]):
+    ephemeral: bool = False
+    enters: str | None = None
+    """The state that it moves its life to."""
 
-    event: str
+
+@dataclass(frozen=True)
+class CommandInfo(
+    MessageInfo[_Model, _Frame, _Returns, _Code],
+    Generic[_Model, _Frame, _Returns, _Event, _Code],
+):
+    scope: str | None = None
+    lands_as: tuple[_Event, ...] = ()
+
+
+@dataclass(frozen=True)
+class BinaryInfo:
+    """A message of raw bytes. It has no model, and no decoder reads it."""
+
+    type: str
+    unstable: bool
+    during: tuple[str, ...] | None
+
+
+@dataclass(frozen=True)
+class _Reply:
+    """Each tuple holds the keys that lead to a value in the reply's frame."""
+
+    message: str
     id: tuple[str, ...] | None
+
+    @property
+    def event(self) -> str:
+        """In `REPLIES`, the message is an event."""
+        return self.message
+
+
+@dataclass(frozen=True)
+class ResultReply(_Reply):
     value: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class RefusalReply:
-    """`id` and `code` are the keys that lead to each in the event's frame."""
-
-    event: str
-    id: tuple[str, ...] | None
+class RefusalReply(_Reply):
     code: tuple[str, ...]
-    malformed: str | int | None
-    """The code for a frame that is no valid command."""
+    """Empty if refusals have no code."""
+    text: tuple[str, ...] | None
+    """Where it has the words for people."""
+    malformed_by_kind: Mapping[str, str | int] = field(hash=False)
+    """The codes for a frame that is no valid message: `json`, `frame`, `type`, `payload`."""
+    always: Mapping[Any, str] = field(hash=False)
+    """The codes that any request may get, each with its doc."""
+
+    @property
+    def malformed(self) -> str | int | None:
+        """The code for a wrong payload. If the spec gives one code, it is that."""
+        return self.malformed_by_kind.get("payload")
 
 
 @dataclass(frozen=True)
 class Replies:
     id: str | None = None
-    """The key of a command's frame that a reply repeats."""
+    """The key of a request's frame that a reply repeats."""
     result: ResultReply | None = None
     refusal: RefusalReply | None = None
 
@@ -110,8 +139,13 @@ class Reading:
     """How a decoder reads the frames of one direction."""
 
     tag: str
-    """The key that holds a message's type."""
-    tolerant: bool
-    """Unless it is strict, it keeps keys and types that the spec lacks."""
+    """The key that holds a message's tag."""
     unknown_values: bool
-    """It also keeps such enum values and union tags."""
+    """Unless it is strict, it keeps enum values and union tags that the spec lacks."""
+    integer_tags: bool = False
+    unknown_type: str | None = None
+    """If it keeps unknown keys and types too: the class in `frames` for such a type."""
+    unknown_topic: str | None = None
+    """The same for an unknown topic, where frames need have no tag."""
+    topics: Mapping[str, str] = field(default_factory=dict)
+    """For each topic as the spec writes it, the pattern of its names."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from .messages import CommandInfo, EventInfo, Lifecycle, Reading, Replies
+from .messages import BinaryInfo, CommandInfo, EventInfo, Lifecycle, Reading, Replies
 
 EVENT_READING: Reading
 COMMAND_READING: Reading
 EVENTS: Mapping[str, EventInfo]
 COMMANDS: Mapping[str, CommandInfo]
+BINARY_MESSAGES: Mapping[str, BinaryInfo]
 REPLIES: Replies
 LIFECYCLE: Lifecycle | None

@@ -15,6 +15,8 @@ Replies. The client makes the ids. Where the protocol has results, a method wait
 the result, checked against `returns`, or raises `Refused`. A result that does not fit raises
 `WireError` in that call alone. Where it has only refusals, a method returns its id once sent,
 and a refusal comes among the events. A command without an id returns None once sent.
+The message that a command is `answered_by`, a stream's items, and the peer's own requests all
+come among the events. Binary messages are not sent, and are reported when they come.
 
 Giving up. A call raises `TimeoutError` after `timeout` seconds, sending included. Neither that
 nor cancelling takes the command back. A late or repeated reply comes among the events.

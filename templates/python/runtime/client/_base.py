@@ -1,6 +1,6 @@
 """What a client does for any command: build its frame, and read its reply."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from copy import copy
 from dataclasses import dataclass
 from functools import cache
@@ -45,6 +45,8 @@ class Layout:
     """The required envelope values that need not be given: constants, and nulls."""
     required: Mapping[str, str]
     """The envelope values that the program must give: their keywords, by wire name."""
+    request_only: Collection[str] = ()
+    """The envelope's keys that only a command with `returns` has."""
 
 
 class BaseClient:
@@ -105,11 +107,15 @@ class BaseClient:
             if id_ is not None and isinstance(frame, WireModel):
                 frame = frame.model_dump(mode="json")
         else:
+            left_out = () if info.returns_name else layout.request_only
             for key, keyword in layout.required.items():
-                if key not in self._envelope:
+                if key not in self._envelope and key not in left_out:
                     advice = f"is required: give {keyword}= to Client() or using()"
                     raise WireError(advice, [key])
-            frame = {COMMAND_READING.tag: command, **self._envelope}
+            tag = command if info.tag is None else info.tag
+            frame = {COMMAND_READING.tag: tag, **self._envelope}
+            for key in left_out:
+                frame.pop(key, None)
             if layout.payload is None:
                 frame = payload | frame
             elif payload is not ABSENT:
@@ -124,9 +130,10 @@ class BaseClient:
     def _result(self, command: str, reply: Reply) -> Any:
         result, refusal = REPLIES.result, REPLIES.refusal
         assert result is not None
-        if refusal and reply.type == refusal.event:
-            code = value_at(reply.json, refusal.code)
-            if code is not None or refusal.event != result.event:
+        if refusal and reply.type == refusal.message:
+            mark = value_at(reply.json, refusal.code or refusal.text or ())
+            if mark is not None or refusal.message != result.message:
+                code = mark if refusal.code else None
                 raise self._refused(command, code, reply.frame)
         value = value_at(reply.json, result.value)
         # Decoding the reply has shown that all of it is JSON.

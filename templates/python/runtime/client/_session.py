@@ -17,7 +17,7 @@ from pydantic_core import from_json
 
 from ..codec import decode_event
 from ..errors import WireError
-from ..registry import EVENTS, REPLIES
+from ..registry import BINARY_MESSAGES, EVENTS, REPLIES
 from ..scalars import KNOWN_JSON
 from ._deadlines import Deadlines
 from ._errors import Closed, EventsLost
@@ -31,7 +31,7 @@ _log = logging.getLogger(__package__)
 _ID_CLASSES = (int, str, float)
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789+E", b"0000000000e")
 _EVENTS: Any = EVENTS
-_ID_PATHS = {r.event: r.id for r in (REPLIES.result, REPLIES.refusal) if r and r.id}
+_ID_PATHS = {r.message: r.id for r in (REPLIES.result, REPLIES.refusal) if r and r.id}
 
 
 class Connection(Protocol):
@@ -50,7 +50,10 @@ class Reply(NamedTuple):
 
 def value_at(value: Any, path: tuple[str, ...]) -> Any:
     for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
+        if isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+            value = value[int(key)]
+        else:
+            value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
@@ -143,6 +146,10 @@ class Session:
             self._end()
 
     def _receive(self, raw: str | bytes) -> None:
+        if not isinstance(raw, str) and (binary := BINARY_MESSAGES.get("event")):
+            unread = WireError("is binary, and this client reads only JSON")
+            unread.type, unread.raw = binary.type, raw
+            return self._report(unread)
         json, is_json = None, False
         waiters = {}
         if self._waiters:
