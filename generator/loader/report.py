@@ -29,6 +29,8 @@ class Report:
     def __init__(self) -> None:
         self.problems: list[Problem] = []
         self.notices: list[Problem] = []
+        self.preset: Position | None = None
+        """Where the spec names a preset. All that the preset defines has this position."""
         self._final: set[Position] = set()
         self._dropped: set[str] = set()
         self._searches = 0
@@ -41,6 +43,14 @@ class Report:
         """Reports a misread value, and silences later reports at the same position."""
         self.add(position, message)
         self._final.add(position)
+
+    def blame_the_spec(self) -> None:
+        """A preset is sound alone, so a fault found in it follows from the spec's own text."""
+        own = [each for each in self.problems if each.position != self.preset]
+        self.problems = own or [
+            Problem(each.position, f"the preset does not fit what is laid over it: {each.message}")
+            for each in self.problems
+        ]
 
     def mark_dropped(self, text: str) -> None:
         """Remembers the words in dropped text: a name that seems unknown may be defined there."""

@@ -31,11 +31,19 @@ class Connection:
         return tuple(each for each in self.parameters if each.name not in named)
 
 
+def topic_levels(topic: str) -> list[str]:
+    return topic.split(_separator(topic))
+
+
+def _separator(topic: str) -> str:
+    return "/" if "/" in topic else "."
+
+
 def topic_pattern(topic: str) -> str:
     """The ECMA-262 pattern of a topic's names. A parameter stands for one level of the name.
 
     Levels are split by `/` in a topic that has one, as on MQTT, and by `.` in any other.
     """
-    level = "[^/]+" if "/" in topic else "[^.]+"
+    level = f"[^{_separator(topic)}]+"
     fixed = PLACEHOLDER.split(topic)[::2]
     return "^" + level.join(re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", each) for each in fixed) + "$"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -366,7 +367,7 @@ class Spec(NamedTypes):
 
 
 def _type_under(holder: Type, key: str) -> Type | None:
-    if isinstance(holder, TupleType) and key.isdecimal():
+    if isinstance(holder, TupleType) and re.fullmatch("0|[1-9][0-9]{0,8}", key):
         return holder.item_at(int(key))
     if isinstance(holder, ObjectType) and key in holder.by_name:
         return holder.by_name[key].type

@@ -31,6 +31,7 @@ _FIELD_KINDS = ("type", "enum", "const", "fields")
 _SHAPE_KINDS = ("fields", "type", "enum", "const", "one_of")
 _GOES_WITH = {
     "open": ("enum", "fields", "one_of"),
+    "closed": ("fields",),
     "reserved": ("enum", "fields"),
     "tag": ("one_of",),
     "exactly_one_of": ("fields",),
@@ -63,6 +64,8 @@ class Definitions:
         self.entries, self.report = entries, report
         self.value_checks: list[ValueCheck] = []
         self.tagged: list[TaggedUnion] = []
+        self.null_rules: dict[tuple[Position, str], Node] = {}
+        """Each field's own `null_is_absent`, by the field's position and name."""
         self.incomplete: set[str] = set()
         """Shapes in which an error left a placeholder for some type."""
         self.owners: dict[str, Entry] = {}
@@ -129,6 +132,11 @@ class Definitions:
             message = "'default' says what an absent field means, so it needs 'optional: true'"
             self.report.add(node.key("default"), message)
             optional = True
+        if "null_is_absent" in node:
+            self.null_rules[at, name] = node["null_is_absent"]
+            if not optional:
+                message = "'null_is_absent' is about an absent field, so it needs 'optional: true'"
+                self.report.add(node.key("null_is_absent"), message)
         given = {
             key: Given(self.value(key, type_, node[key]))
             for key in ("default", "example")
@@ -251,8 +259,19 @@ class Definitions:
         choices = self._choices(node, sound, fields)
         if choices is None:
             return self._placeholder()
-        is_open = node.flag("open") if "open" in node else any(base.open for base in sound)
-        return ObjectType(tuple(fields.values()), choices, is_open, tuple(dict.fromkeys(reserved)))
+        is_open, closed = self._openness(node, sound)
+        reserved = list(dict.fromkeys(reserved))
+        return ObjectType(tuple(fields.values()), choices, is_open, tuple(reserved), closed)
+
+    def _openness(self, node: Node, bases: list[ObjectType]) -> tuple[bool, bool]:
+        """Whether it is open, and whether it is closed. What it says overrides what it inherits."""
+        is_open = "open" not in node and not node.flag("closed") and any(b.open for b in bases)
+        closed = "closed" not in node and not node.flag("open") and any(b.closed for b in bases)
+        is_open, closed = is_open or node.flag("open"), closed or node.flag("closed")
+        if is_open and closed:
+            at = node.key("closed" if "closed" in node else "extends")
+            self.report.add(at, "an object cannot be both 'open' and 'closed'; write just one here")
+        return is_open, closed
 
     def _choices(
         self, node: Node, bases: list[ObjectType], fields: dict[str, Field]

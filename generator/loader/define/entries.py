@@ -33,9 +33,13 @@ class Entry:
         return f"{self.kind or 'shape'} {quoted(self.key)}"
 
 
-def find_entries(documents: Mapping[str, Node]) -> dict[str, list[Entry]]:
+def find_entries(
+    documents: Mapping[str, Node], presets: Mapping[str, Node]
+) -> dict[str, list[Entry]]:
     """By file, in the order written. An object written in place follows its owner."""
     written = {file: list(_written(document)) for file, document in documents.items()}
+    for file, preset in presets.items():
+        written[file] += _written(preset)
     names = (
         _plain_name(kind, key, node) for each in written.values() for kind, key, _, node in each
     )
@@ -43,9 +47,8 @@ def find_entries(documents: Mapping[str, Node]) -> dict[str, list[Entry]]:
     found: dict[str, list[Entry]] = {}
     for file, document in documents.items():
         entries: list[Entry] = []
-        for direction in DIRECTIONS:
-            envelope = document["protocol"]["envelopes"][direction]
-            entries += _in_place(envelope_owner(direction), envelope)
+        for key in (*DIRECTIONS, "request"):
+            entries += _in_place(envelope_owner(key), document["protocol"]["envelopes"][key])
         for kind, key, position, node in written[file]:
             name = _plain_name(kind, key, node)
             if kind and name and "name" not in node:
@@ -65,8 +68,8 @@ def is_object(node: Node) -> bool:
     return "fields" in node or "extends" in node
 
 
-def envelope_owner(direction: Direction) -> str:
-    return f"{direction.title()}Envelope"
+def envelope_owner(key: str) -> str:
+    return f"{key.title()}Envelope"
 
 
 def name_in_place(owner: str, key: str, node: Node) -> str:
@@ -86,7 +89,7 @@ def _written(document: Node) -> Iterator[tuple[Direction | None, str, Position, 
 def _plain_name(kind: Direction | None, key: str, node: Node) -> str | None:
     if kind is None:
         return key
-    if "data" in node or "frame" in node:
+    if "data" in node or "frame" in node or node.flag("binary"):
         return None
     return node["name"].text or pascal_case(key)
 

@@ -1,4 +1,4 @@
-"""Type expressions, such as `map<Turn[]> | null`."""
+"""Type expressions, such as `map<Turn[]> | null` and `[string, ...Filter]`."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -12,12 +12,14 @@ from ...model.types import (
     NullType,
     NumberType,
     StringType,
+    TupleType,
     Type,
     UnionType,
     members_of,
 )
 
 MAX_TYPE_DEPTH = 16
+MAX_TUPLE_ITEMS = 64
 BUILT_IN: dict[str, Type] = {
     "string": StringType(),
     "integer": NumberType(integer=True),
@@ -27,10 +29,11 @@ BUILT_IN: dict[str, Type] = {
     "any": AnyType(),
     "object": MapType(AnyType()),
 }
-_TOKEN = re.compile(r"\w[\w.]*|\S")
+_TOKEN = re.compile(r"\w[\w.]*|\.\.\.|\S")
 _HINTS = {
     "?": "use 'optional: true' for a field that may be absent, and '| null' for null",
-    ",": "a map's keys are always strings: write map<T>",
+    ",": "a map's keys are always strings: write map<T>; a tuple is [A, B]",
+    "...": "only the last item of a tuple may repeat, as in [A, ...B]",
     "<": "a list is T[], and a map is map<T>",
     "[": "a list is T[], and a map is map<T>",
 }
@@ -56,11 +59,12 @@ def union_of(types: Iterable[Type], tag: str | None = None) -> Type:
 
 
 class _Parser:
-    """Each rule gives a type, and how many lists and maps deep it is."""
+    """Each rule gives a type, and how many lists, tuples and maps deep it is."""
 
     def __init__(self, text: str, shape: Callable[[str], Type]) -> None:
         self._text, self._shape = text, shape
         self._tokens = ["", *reversed(_TOKEN.findall(text))]
+        self._taken: list[str] = []
 
     def union(self, brackets: int) -> tuple[Type, int]:
         self._check_depth(brackets)
@@ -77,13 +81,15 @@ class _Parser:
         if self._take("("):
             type_, depth = self.union(brackets + 1)
             self.expect(")")
+        elif self._take("["):
+            type_, depth = self._tuple(brackets + 1)
         elif self._take("map"):
             self.expect("<")
             value, depth = self.union(brackets + 1)
             type_, depth = MapType(value), depth + 1
             self.expect(">")
         elif self._tokens[-1][:1].isalnum():
-            name = self._tokens.pop()
+            self._take(name := self._tokens[-1])
             if self._tokens[-1] == "<":
                 raise self._unexpected("'|' or the end")
             type_, depth = BUILT_IN.get(name) or self._shape(name), 0
@@ -95,10 +101,30 @@ class _Parser:
         self._check_depth(depth)
         return type_, depth
 
+    def _tuple(self, brackets: int) -> tuple[Type, int]:
+        if self._tokens[-1] in ("]", "..."):
+            raise self._invalid("a tuple needs a first item, as in [A, ...B]; a list is T[]")
+        items, rest = [self.union(brackets)], []
+        while not rest and self._take(","):
+            (rest if self._take("...") else items).append(self.union(brackets))
+        if len(items) > MAX_TUPLE_ITEMS:
+            raise ExpressionError(f"the tuple is over the limit of {MAX_TUPLE_ITEMS} items")
+        if rest and self._tokens[-1] == ",":
+            raise self._invalid(_HINTS["..."])
+        # In TypeScript, ...T[] means what ...T does here, so either reading would surprise someone.
+        if rest and self._taken[-2:] == ["[", "]"]:
+            raise self._invalid("write ...T for any number of T, or ...(T[]) if each is a list")
+        self.expect("]")
+        type_ = TupleType(tuple(each for each, _ in items), rest[0][0] if rest else None)
+        return type_, 1 + max(depth for _, depth in items + rest)
+
+    def _invalid(self, problem: str) -> ExpressionError:
+        return ExpressionError(f"in {quoted(self._text)}, {problem}")
+
     def _take(self, token: str) -> bool:
         found = self._tokens[-1] == token
         if found:
-            self._tokens.pop()
+            self._taken.append(self._tokens.pop())
         return found
 
     def _check_depth(self, depth: int) -> None:
@@ -109,6 +135,4 @@ class _Parser:
         token = self._tokens[-1]
         found = quoted(token) if token else "the end"
         hint = f"; {_HINTS[token]}" if token in _HINTS else ""
-        return ExpressionError(
-            f"in {quoted(self._text)}, expected {wanted} but found {found}{hint}"
-        )
+        return self._invalid(f"expected {wanted} but found {found}{hint}")

@@ -20,7 +20,8 @@ MESSAGE_TYPE = re.compile(r"(?!.*\.\.)[A-Za-z0-9_/$][A-Za-z0-9_/$.:@+-]*")
 def check_entries(entries: list[Entry], reserved: Collection[str], report: Report) -> None:
     """Reports names that are not allowed, and those that are defined twice."""
     owners: dict[tuple[str, str], Entry] = {}
-    for entry in entries:
+    # The preset's go first, so that a clash is reported at the spec's own entry.
+    for entry in sorted(entries, key=lambda each: each.position != report.preset):
         if entry.kind is None:
             _check_shape_name(entry.key, entry.position, report)
         else:
@@ -32,7 +33,13 @@ def check_entries(entries: list[Entry], reserved: Collection[str], report: Repor
             continue
         for what, name in _names_taken(entry):
             if (first := owners.setdefault((what, name), entry)) is not entry:
-                report.add(entry.position, _clash(entry, first, what, name))
+                taken = f"{entry} clashes with the preset's {first}; give it another name"
+                if entry.kind and what == "shape":
+                    taken += " with 'name:'"
+                elif entry.kind:
+                    taken += f", and keep this one on the wire with 'tag: {entry.key}'"
+                is_preset = first.position == report.preset
+                report.add(entry.position, taken if is_preset else _clash(entry, first, what, name))
                 break
 
 
@@ -99,7 +106,8 @@ def _check_type(entry: Entry, reserved: Collection[str], report: Report) -> None
         report.add(
             entry.position,
             f"the {entry.kind}'s type {quoted(entry.key)} becomes a file name: start it with an "
-            "ASCII letter, a digit or one of _ / $, and use only those and . : @ + - (no '..')",
+            "ASCII letter, a digit or one of _ / $, and use only those and . : @ + - (no '..'); "
+            "any other text can be its 'tag'",
         )
     if entry.key in reserved:
         report.add(entry.position, reserved_message(entry.key))

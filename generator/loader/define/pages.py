@@ -5,18 +5,23 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from ...casing import composed, readable_case
+from ...errors import quoted
 from ...model.framing import Framing
-from ...model.spec import Direction, Message, Page, Shape
+from ...model.spec import BinaryMessage, Direction, Message, Page, Shape
 from ...model.types import AnyType, Json, Ref, Type
 from ..read.nodes import Node
+from ..report import place
 from .definitions import Definitions
 from .entries import Entry, is_object
-from .scalars import distinct, prose
+from .names import reserved_message
+from .scalars import data, distinct, prose
+from .topics import read_topics
 
-_OBJECT_KEYS = ("fields", "extends", "exactly_one_of", "open", "reserved")
+_OBJECT_KEYS = ("fields", "extends", "exactly_one_of", "open", "closed", "reserved")
+_BINARY_KEYS = ("binary", "doc", "deprecated", "during", "unstable")
 # For each key that names a shape: what that shape is, and the keys that it leaves no room for.
 _NAMES_A_SHAPE = {
-    "frame": ("the whole frame", (*_OBJECT_KEYS, "data", "example_envelope")),
+    "frame": ("the whole frame", (*_OBJECT_KEYS, "data", "example_envelope", "tag")),
     "data": ("the whole payload", _OBJECT_KEYS),
 }
 
@@ -26,16 +31,22 @@ class PageBuilder:
         self, protocol: Node, framings: Mapping[Direction, Framing], types: Definitions
     ) -> None:
         self._framings, self._types, self._report = framings, types, types.report
-        self._events = dict.fromkeys(each.key for each in types.entries if each.kind == "event")
+        self._events = {each.key: each.node for each in types.entries if each.kind == "event"}
         self._envelopes_whole = protocol.is_whole
+        self._reserved = {each.text for each in protocol["reserved"]}
+        self._binary: dict[Direction, Entry] = {}
 
     def page(self, file: str, document: Node, entries: list[Entry]) -> Page:
         stem = re.sub(r"[-_\s]+", " ", PurePosixPath(composed(file)).stem).strip()
+        messages = [(entry, entry.kind) for entry in entries if entry.kind]
         return Page(
             file=file,
             title=prose(document["title"], self._report) or stem[:1].upper() + stem[1:] or file,
             doc=prose(document["doc"], self._report),
-            messages=tuple(self._message(entry, entry.kind) for entry in entries if entry.kind),
+            messages=tuple(
+                self._message(e, kind) for e, kind in messages if not e.node.flag("binary")
+            ),
+            binary=tuple(self._bytes(e, kind) for e, kind in messages if e.node.flag("binary")),
             shapes=tuple(
                 self._shape(entry, name)
                 for entry in entries
@@ -65,6 +76,8 @@ class PageBuilder:
         for event, listed in lands_as.items():
             if event not in self._events:
                 report.unknown(listed.position, "event", event, self._events)
+            elif self._events[event].flag("binary"):
+                report.add(listed.position, f"{quoted(event)} is binary; list only events of JSON")
         return Message(
             direction=direction,
             type=entry.key,
@@ -74,7 +87,7 @@ class PageBuilder:
             doc=prose(node["doc"], report),
             deprecated=prose(node["deprecated"], report),
             examples=self._examples(node, payload_type),
-            example_envelope=self._example_envelope(node["example_envelope"], direction),
+            example_envelope=self._example_envelope(node, direction),
             ephemeral=node.flag("ephemeral"),
             scope=node["scope"].text or None,
             lands_as=tuple(lands_as),
@@ -83,8 +96,37 @@ class PageBuilder:
             during=tuple(distinct(node["during"], report)) or None,
             enters=node["enters"].text or None,
             whole_frame="frame" in node,
+            stated_tag=self._tag(node["tag"]) if "tag" in node else None,
+            topics=read_topics(node["topic"], report),
             unstable=node.flag("unstable"),
         )
+
+    def _bytes(self, entry: Entry, direction: Direction) -> BinaryMessage:
+        node, report = entry.node, self._report
+        for key, position, _ in node.pairs():
+            if key not in _BINARY_KEYS and not key.startswith("x-"):
+                report.add(position, f"a binary message is only bytes, so '{key}' cannot be set")
+        if (first := self._binary.setdefault(direction, entry)) is not entry:
+            problem = f"nothing tells these bytes from {first} at {place(first.position)}"
+            report.add(node.key("binary"), f"{problem}; keep one binary {direction}")
+        return BinaryMessage(
+            direction,
+            entry.key,
+            entry.position,
+            doc=prose(node["doc"], report),
+            deprecated=prose(node["deprecated"], report),
+            during=tuple(distinct(node["during"], report)) or None,
+            unstable=node.flag("unstable"),
+        )
+
+    def _tag(self, node: Node) -> str | int | None:
+        if node.text in self._reserved:
+            self._report.add(node.position, reserved_message(node.text))
+        if isinstance(tag := data(node, self._report), str | int):
+            return tag
+        message = f"write 'tag' as a whole number, or quote it: \"{node.text}\""
+        self._report.add(node.position, message)
+        return None
 
     def _payload(self, entry: Entry) -> tuple[str, Type]:
         """The name of the message's shape, and the type to check its examples against."""
@@ -110,10 +152,12 @@ class PageBuilder:
     def _examples(self, node: Node, type_: Type) -> tuple[Json, ...]:
         return tuple(self._types.value("example", type_, each) for each in node["examples"])
 
-    def _example_envelope(self, node: Node, direction: Direction) -> dict[str, Json]:
-        types = {field.name: field.type for field in self._framings[direction].envelope}
+    def _example_envelope(self, message: Node, direction: Direction) -> dict[str, Json]:
+        framing = self._framings[direction]
+        fields = framing.envelope + (framing.request_envelope if "returns" in message else ())
+        types = {field.name: field.type for field in fields}
         values = {}
-        for name, position, value in node.pairs():
+        for name, position, value in message["example_envelope"].pairs():
             if name in types:
                 values[name] = self._types.value("example", types[name], value)
             elif self._envelopes_whole:

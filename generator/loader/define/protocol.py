@@ -1,6 +1,6 @@
 """The key `protocol`: its plain settings, and the layout of frames."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from ...casing import composed
@@ -33,7 +33,7 @@ def _find_protocol(documents: Mapping[str, Node], report: Report) -> tuple[Node,
 
 
 def build_protocol(documents: Mapping[str, Node], report: Report) -> tuple[Protocol, Node]:
-    """Also gives its node, whose `replies` and `lifecycle` are read once messages are known."""
+    """Also gives its node, whose other keys are read once messages and shapes are known."""
     node, position = _find_protocol(documents, report)
     check_protocol_name(node, report)
     protocol = Protocol(
@@ -42,9 +42,9 @@ def build_protocol(documents: Mapping[str, Node], report: Report) -> tuple[Proto
         options=options(node, "package"),
         position=position,
         doc=prose(node["doc"], report),
-        tolerant=frozenset(["event"] if node["readers"].text == "tolerant" else []),
+        tolerant=_directions_with(node["readers"], "tolerant", ["event"]),
         stored_events=node["stored_events"].scalar is not False,
-        null_is_absent=frozenset(DIRECTIONS if node.flag("null_is_absent") else []),
+        null_is_absent=_directions_with(node["null_is_absent"], True, DIRECTIONS),
         reserved=tuple(distinct(node["reserved"], report)),
         pages=_listed_pages(node["pages"], documents, report),
     )
@@ -62,13 +62,45 @@ def _listed_pages(node: Node, documents: Mapping[str, Node], report: Report) -> 
     return tuple(listed)
 
 
-def build_framing(protocol: Node, direction: Direction, types: Definitions) -> Framing:
-    node, report = protocol["frames"], types.report
-    if any(each in node for each in DIRECTIONS):
-        for key in filter(node.__contains__, _LAYOUT_KEYS):
-            message = f"each direction has its own layout here, so write '{key}' under each"
-            report.add(node.key(key), message)
-        node = node[direction]
+def _directions_with(
+    node: Node, value: str | bool, short: Collection[Direction]
+) -> frozenset[Direction]:
+    """Those for which a setting has this value. One word stands for the `short` ones."""
+    if node.is_scalar:
+        return frozenset(short if node.scalar == value else ())
+    return frozenset(each for each in DIRECTIONS if node[each].scalar == value)
+
+
+def by_direction(
+    node: Node, keys: Collection[str], short: Collection[Direction], what: str, report: Report
+) -> dict[Direction, Node]:
+    """A mapping's `keys` stand under each direction, or directly in it for the `short` ones."""
+    if not any(each in node for each in DIRECTIONS):
+        return {each: node if each in short else node[each] for each in DIRECTIONS}
+    for key in filter(node.__contains__, keys):
+        message = f"each direction has its own {what} here, so write '{key}' under each"
+        report.add(node.key(key), message)
+    return {each: node[each] for each in DIRECTIONS}
+
+
+def build_framings(protocol: Node, types: Definitions) -> dict[Direction, Framing]:
+    report, envelopes = types.report, protocol["envelopes"]
+    layouts = by_direction(protocol["frames"], _LAYOUT_KEYS, DIRECTIONS, "layout", report)
+    request = types.fields(envelope_owner("request"), envelopes["request"])
+    framings = {}
+    for direction, node in layouts.items():
+        framing = _layout(node, report)
+        envelope = types.fields(envelope_owner(direction), envelopes[direction])
+        check_field_names(envelope + request, () if node.damaged else framing.keys, report)
+        for field in envelope:
+            if field.name in envelopes["request"]:
+                problem = f"{quoted(field.name)} is also in 'envelopes.request'"
+                report.add(field.position, f"{problem}; write it only there, or only here")
+        framings[direction] = replace(framing, envelope=envelope, request_envelope=request)
+    return framings
+
+
+def _layout(node: Node, report: Report) -> Framing:
     framing = Framing(node.position, payload_optional=node.flag("payload_optional"))
     if "tag" in node:
         framing = replace(framing, tag=node["tag"].text)
@@ -81,6 +113,4 @@ def build_framing(protocol: Node, direction: Direction, types: Definitions) -> F
     if framing.tag == framing.payload:
         message = f"the tag and the payload cannot both stand under {quoted(framing.tag)}"
         report.add(node.position, f"{message}; set 'tag' or 'payload' to another key")
-    envelope = types.fields(envelope_owner(direction), protocol["envelopes"][direction])
-    check_field_names(envelope, () if node.damaged else framing.keys, report)
-    return replace(framing, envelope=envelope)
+    return framing

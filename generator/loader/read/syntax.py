@@ -76,13 +76,15 @@ def _explain(error: ValidationError, document: Node, report: Report) -> Iterator
         return
     match keyword:
         case "type":
-            message = _wrong_kind(node, [rule] if isinstance(rule, str) else rule, path)
+            message = _wrong_kind(node, [rule] if isinstance(rule, str) else rule, path, schema)
         case "enum":
             message = f"must be {' or '.join(rule)}{report.suggestion(node.text, rule)}"
         case "minimum":
             message = f"must be at least {rule}"
-        case "maximum" | "maxItems":
+        case "maximum" | "maxItems" | "maxProperties":
             message = f"is over the limit of {rule:,}"
+        case "maxLength":
+            message = f"is over the limit of {rule:,} characters"
         case "minItems" | "minProperties":
             message = f"must list at least {rule}"
         case _:
@@ -107,20 +109,22 @@ def _subject(path: _Path) -> str:
     return quoted(path[-1]) if isinstance(path[-1], str) else f"an item of {_subject(path[:-1])}"
 
 
-def _wrong_kind(node: Node, kinds: list[str], path: _Path) -> str:
+def _wrong_kind(node: Node, kinds: list[str], path: _Path, schema: Any) -> str:
+    takes_a_type = "const" in schema.get("properties", ())
     wanted = "must be " + " or ".join(_KINDS[kind] for kind in kinds if kind != "null")
     if not node.is_scalar:
         found = "a list" if node.entries is None else "a mapping"
-        if node.items is not None and (path[-1:] == ["type"] or _is_shorthand(kinds)):
+        if node.items is not None and (path[-1:] == ["type"] or takes_a_type):
             members = " | ".join(each.text for each in node if each.text) or "A | B"
-            return f'must be text, not a list; write a union as {members}, and a list as "T[]"'
-        if "string" in kinds:
+            advice = f'write a union as {members}, and a list as "T[]"; quote a tuple: "[A, B]"'
+            return f"must be text, not a list; {advice}"
+        if "string" in kinds and "object" not in kinds:
             return f"must be text, not {found}; quote text that starts with a bracket or holds ': '"
         return f"{wanted}, not {found}"
     if node.scalar is None and not node.text:
         return f"{wanted}, but is empty"
     hint = ""
-    if _is_shorthand(kinds):
+    if takes_a_type:
         hint = f"; for this value alone, write {{const: {node.text}}}"
     elif node.scalar is None and path[-2:-1] == ["enum"]:
         hint = (
@@ -136,10 +140,6 @@ def _wrong_kind(node: Node, kinds: list[str], path: _Path) -> str:
         hint = "; put it in [ ]"
     shown = quoted(node.text) if isinstance(node.scalar, str) else node.text
     return f"{wanted}, not {shown}{hint}"
-
-
-def _is_shorthand(kinds: list[str]) -> bool:
-    return "object" in kinds and "string" in kinds
 
 
 def _without(node: Node, paths: list[_Path], report: Report) -> Node | None:

@@ -3,8 +3,9 @@
 from collections import Counter
 
 from ...errors import quoted
+from ...model.connection import topic_pattern
 from ...model.framing import Framing
-from ...model.spec import Message, Spec
+from ...model.spec import Direction, Message, Spec
 from ...model.types import ConstType, EnumType, ObjectType, Ref, parts
 from ..report import Report, place
 
@@ -14,6 +15,8 @@ MAX_FLAT_FIELDS = 200_000
 
 def check_frames(spec: Spec, incomplete: set[str], report: Report) -> None:
     for direction, framing in spec.framings.items():
+        _check_tags(spec, direction, report)
+        _check_untagged(spec, direction, report)
         tagged, room = spec.tagged(direction), MAX_FLAT_FIELDS
         carriers = Counter(message.payload for message in tagged.values())
         for message in tagged.values() if framing.payload is None else ():
@@ -28,19 +31,56 @@ def check_frames(spec: Spec, incomplete: set[str], report: Report) -> None:
                     "put the fields that many messages share under one field",
                 )
                 break
-        shapes: dict[str, Message] = {}
-        for message in spec.untagged(direction):
-            if message.payload not in spec.shapes:
-                continue
-            if (first := shapes.setdefault(message.payload, message)) is not message:
+
+
+def _check_tags(spec: Spec, direction: Direction, report: Report) -> None:
+    messages = [each for each in spec.messages[direction].values() if not each.whole_frame]
+    numbered = next((each for each in messages if isinstance(each.tag, int)), None)
+    owners: dict[str | int, Message] = {}
+    for message in messages:
+        if (first := owners.setdefault(message.tag, message)) is not message:
+            report.add(
+                message.position,
+                f"{quoted(first.type)} at {place(first.position)} has the tag {_shown(first.tag)} "
+                "too; give each its own 'tag'",
+            )
+        elif numbered and isinstance(message.tag, str) and not report.was_dropped("tag"):
+            report.add(
+                message.position,
+                f"the tags of {direction}s must be all text or all integers, and that of "
+                f"{quoted(numbered.type)} is {numbered.tag}; give this one an integer 'tag', "
+                "or quote the others",
+            )
+
+
+def _check_untagged(spec: Spec, direction: Direction, report: Report) -> None:
+    tagged, key = spec.tagged(direction), spec.framings[direction].tag
+    owners: dict[tuple[str, str], Message] = {}
+    for message in spec.untagged(direction):
+        if message.payload not in spec.shapes:
+            continue
+        for topic in _topics(message) or {""}:
+            if (first := owners.setdefault((message.payload, topic), message)) is not message:
                 problem = f"every such frame is read as {quoted(first.type)}, which has this shape"
-                report.add(message.position, f"{problem} too; make them one message")
-            for name in tagged.keys() & _listed_tags(spec, message, framing.tag):
+                advice = "give each its own 'topic'" if topic else "make them one message"
+                report.add(message.position, f"{problem} too; {advice}")
+        for tag in tagged.keys() & _listed_tags(spec, message, key):
+            ours, theirs = _topics(message), _topics(tagged[tag])
+            if not (ours and theirs and ours.isdisjoint(theirs)):
                 report.add(
                     message.position,
-                    f"a frame whose {quoted(framing.tag)} is {quoted(name)} is the {direction} at "
-                    f"{place(tagged[name].position)}, never this one; give both a 'frame'",
+                    f"a frame whose {quoted(key)} is {_shown(tag)} is the {direction} at "
+                    f"{place(tagged[tag].position)}, never this one; give both a 'frame'",
                 )
+
+
+def _topics(message: Message) -> set[str]:
+    """As patterns, since the names of parameters do not tell topics apart."""
+    return set(map(topic_pattern, message.topics))
+
+
+def _shown(tag: str | int) -> str:
+    return quoted(tag) if isinstance(tag, str) else str(tag)
 
 
 def _check_flat(spec: Spec, message: Message, framing: Framing, report: Report) -> None:
@@ -52,7 +92,9 @@ def _check_flat(spec: Spec, message: Message, framing: Framing, report: Report) 
             "or describe the whole frame, and name that shape under 'frame'",
         )
         return
-    envelope = {name: each for each in framing.envelope for name in (each.name, *each.formerly)}
+    envelope = {
+        name: each for each in spec.envelope_of(message) for name in (each.name, *each.formerly)
+    }
     for field in payload.fields:
         for name in (field.name, *field.formerly):
             subject = f"frames are flat, so the field {quoted(name)} clashes with"
@@ -65,12 +107,12 @@ def _check_flat(spec: Spec, message: Message, framing: Framing, report: Report) 
                 report.add(field.position, f"{subject} the envelope's at {where}; {advice}")
 
 
-def _listed_tags(spec: Spec, message: Message, tag: str) -> set[object]:
-    values: set[object] = set()
+def _listed_tags(spec: Spec, message: Message, tag: str) -> set[str | int]:
+    values: set[str | int] = set()
     for type_ in spec.types_at(spec.frame_type(message), (tag,)):
         for each in spec.alternatives(type_):
             if isinstance(each, EnumType):
                 values.update(listed.value for listed in each.values)
-            elif isinstance(each, ConstType):
+            elif isinstance(each, ConstType) and not isinstance(each.value, bool):
                 values.add(each.value)
     return values

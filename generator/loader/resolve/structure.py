@@ -25,7 +25,8 @@ def check_structure(spec: Spec, built: Definitions) -> Spec:
     counts = _count_alternatives(spec, report)
     unusable = spec.shapes.keys() - counts.keys()
     written = [(shape.type, shape.position) for shape in spec.shapes.values()]
-    written += ((each.type, each.position) for side in spec.envelopes.values() for each in side)
+    envelopes = (each.envelope + each.request_envelope for each in spec.framings.values())
+    written += ((field.type, field.position) for each in envelopes for field in each)
     messages = (message for page in spec.pages for message in page.messages)
     written += ((each.returns, each.position) for each in messages if each.returns)
     for type_, position in written:

@@ -1,9 +1,10 @@
-"""Checks defaults and examples against their types, and `returns` against the result's event."""
+"""Checks defaults and examples against their types, and `returns` against the result's message."""
 
 from contextlib import suppress
 
 from ...errors import Problem, quoted
-from ...model.spec import Spec
+from ...model.exchanges import Result
+from ...model.spec import Direction, Spec, opposite
 from ...model.types import AnyType, MapType, NullType, ObjectType, Type
 from ...values.explaining import Explainer
 from ...values.faults import shown
@@ -36,24 +37,26 @@ def check_values(spec: Spec, value_checks: list[ValueCheck], report: Report) -> 
 
 
 def check_results(spec: Spec, report: Report) -> None:
-    """Gives a notice for each command that may return a value which the result's event refuses.
+    for direction, replies in spec.protocol.replies.items():
+        if replies.result:
+            _check_returns(spec, direction, replies.result, report)
+
+
+def _check_returns(spec: Spec, direction: Direction, result: Result, report: Report) -> None:
+    """Gives a notice for each request that may return a value which the result's message refuses.
 
     It tries the smallest value of each alternative of `returns`, so it raises no false alarm.
     """
-    if not (
-        spec.protocol.replies.get("command")
-        and (result := spec.protocol.replies.get("command").result)
-    ):
-        return
-    frame = spec.frame_type(spec.messages["event"][result.message])
+    answers = opposite(direction)
+    frame = spec.frame_type(spec.messages[answers][result.message])
     carrier = union_of(spec.types_at(frame, result.value))
     if AnyType() in spec.alternatives(carrier):
         return
     samples, explainer = Samples(spec, MAX_SHOWN_SIZE), Explainer(spec)
     where = quoted(".".join(result.value)) if result.value else "the frame"
-    for command in spec.messages["command"].values():
-        for type_ in spec.alternatives(command.returns) if command.returns else ():
-            # Null may travel as an absent field. `any` leaves the details to the event.
+    for request in spec.messages[direction].values():
+        for type_ in spec.alternatives(request.returns) if request.returns else ():
+            # Null may travel as an absent field. `any` leaves the details to the result.
             if isinstance(type_, NullType | AnyType):
                 continue
             with suppress(NoSample):
@@ -61,10 +64,10 @@ def check_results(spec: Spec, report: Report) -> None:
                 faults = explainer.faults(carrier, value)
                 if faults and not (_is_loose_object(type_) and _holds_objects(spec, carrier)):
                     message = (
-                        f"{quoted(command.type)} may return {shown(value)}, which {where} of the "
-                        f"event {quoted(result.message)} cannot hold: {faults[0]}"
+                        f"{quoted(request.type)} may return {shown(value)}, which {where} of the "
+                        f"{answers} {quoted(result.message)} cannot hold: {faults[0]}"
                     )
-                    report.notices.append(Problem(command.position, message))
+                    report.notices.append(Problem(request.position, message))
                     break
 
 
