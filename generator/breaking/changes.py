@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..errors import Position
-from ..model.spec import Direction, Message, Shape, Spec
-from ..model.types import Field, ListType, ObjectType, Type
+from ..model.spec import Direction, Message, Shape, Spec, opposite
+from ..model.types import Field, ListType, ObjectType, TupleType, Type
 from .findings import PARTIES, Finding, Identity, Party
 from .rules import Rule
 
@@ -19,17 +19,31 @@ NEW: Side = 1
 
 
 class Root(NamedTuple):
-    """Where a walk starts: a part of a message. An envelope has no type."""
+    """Where a walk starts: a part of a message or of the connection. Only a message's has a type.
+
+    A result has the type of its request, and the direction in which the result itself goes.
+    """
 
     direction: Direction
     type: str | None
-    part: Literal["envelope", "payload", "frame", "result"]
+    part: Literal["envelope", "payload", "frame", "result", "parameters", "headers"]
 
     @property
     def path(self) -> str:
         if self.part == "result":
-            return f"commands.{self.type}.returns"
+            return f"{opposite(self.direction)}s.{self.type}.returns"
+        if self in CONNECTION_ROOTS:
+            return f"protocol.connection.{self.part}"
         return f"{self.direction}s.{self.type}" if self.type else f"envelopes.{self.direction}"
+
+    def fields(self, spec: Spec) -> ObjectType:
+        """For a root that has no type."""
+        if self.part == "envelope":
+            return ObjectType(spec.envelopes[self.direction])
+        return ObjectType(getattr(spec.protocol.connection, self.part))
+
+
+CONNECTION_ROOTS = Root("command", None, "parameters"), Root("command", None, "headers")
 
 
 def shared_messages(
@@ -44,7 +58,8 @@ def nested_alike(specs: tuple[Spec, Spec], direction: Direction) -> bool:
     old, new = (spec.framings[direction] for spec in specs)
     nulls_differ = old.payload_optional and old.null_is_absent != new.null_is_absent
     same = (old.keys, old.payload_optional) == (new.keys, new.payload_optional)
-    return same and old.payload is not None and not nulls_differ
+    one_envelope = not old.request_envelope and not new.request_envelope
+    return same and one_envelope and old.payload is not None and not nulls_differ
 
 
 class IntoField(NamedTuple):
@@ -54,6 +69,11 @@ class IntoField(NamedTuple):
 
 class IntoList(NamedTuple):
     lists: tuple[ListType, ListType]
+
+
+class IntoTuple(NamedTuple):
+    tuples: tuple[TupleType, TupleType]
+    at: int
 
 
 class IntoMap(NamedTuple):
@@ -66,7 +86,7 @@ class IntoUnion(NamedTuple):
     unions: tuple[Type, Type]
 
 
-Into: TypeAlias = IntoField | IntoList | IntoMap | IntoUnion
+Into: TypeAlias = IntoField | IntoList | IntoTuple | IntoMap | IntoUnion
 """One step from a type into a part of it."""
 
 
@@ -104,7 +124,11 @@ class Place:
 
     def finding(self, rule: Rule, message: str, before: str = "", after: str = "") -> Finding:
         # The same change at two depths of one field is two changes.
-        inner = "".join("[]" for step in self.steps if isinstance(step, IntoList | IntoMap))
+        inner = "".join(
+            f"[{step.at}]" if isinstance(step, IntoTuple) else "[]"
+            for step in self.steps
+            if isinstance(step, IntoList | IntoTuple | IntoMap)
+        )
         identity = Identity(rule.id, self.paths[OLD] + inner, before, after)
         return Finding(rule, identity, self.paths[NEW] + inner, self.position, message)
 

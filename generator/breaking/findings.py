@@ -12,6 +12,8 @@ from .rules import Rule
 
 Party: TypeAlias = Literal["senders", "readers", "logs"]
 PARTIES: tuple[Party, ...] = ("senders", "readers", "logs")
+CONNECTION = "connection"
+"""What a change reaches that stops an app before its first message."""
 
 
 class Identity(NamedTuple):
@@ -42,7 +44,9 @@ class Finding:
     """In the new spec. For something removed, the position of its parent."""
     message: str
     reaches: tuple[str, ...] = ()
-    """Messages, as `event call.ended`, `command ping` or `result ping`."""
+    """Messages, as `event call.ended`, `command ping` or `result ping`.
+
+    The result of an event is `answer tool.call`."""
     breaks: tuple[Party, ...] = ()
     witnesses: Mapping[str, Json] = field(default_factory=dict)
     readings: Mapping[str, Readings] = field(default_factory=dict)
@@ -63,6 +67,7 @@ class Finding:
         """The messages on which it breaks somebody."""
         broken = {"command" if party == "senders" else "event" for party in self.breaks}
         broken |= {"result"} if "readers" in self.breaks else set()
+        broken |= {"answer", CONNECTION} if "senders" in self.breaks else set()
         return [each for each in self.reaches if each.partition(" ")[0] in broken]
 
     @property
@@ -70,7 +75,7 @@ class Finding:
         return self.rule not in (
             *(Rule.SHAPE_RENAMED, Rule.DEPRECATED, Rule.PROTOCOL_CHANGED),
             *(Rule.FORMAT_CHANGED, Rule.RESERVATION_DROPPED, Rule.CODE_NAME_GONE),
-            Rule.LIFECYCLE_ADDED,
+            *(Rule.LIFECYCLE_ADDED, Rule.MESSAGE_RENAMED, Rule.CONNECTION_STATED),
         )
 
 

@@ -7,7 +7,7 @@ from ..errors import Position
 from ..model.spec import Spec
 from ..model.types import Field, ObjectType, Ref, references
 from .changes import NEW, OLD, Place, shape_path
-from .diff.messages import label
+from .diff.messages import RESULT_OF, label
 from .findings import Finding, Readings, Undecided
 from .rules import Rule
 from .search.meanings import field_differences, old_first
@@ -125,7 +125,8 @@ class _Reporter:
 
 
 def _label(source: Source) -> str:
-    return label("result" if source.is_result else source.written.direction, source.written.type)
+    direction = source.written.direction
+    return label(RESULT_OF[direction] if source.is_result else direction, source.written.type)
 
 
 def _owner(spec: Spec, holder: str, field: Field, source: Source) -> str:

@@ -20,6 +20,8 @@ class Rule(Enum):
         "Keep it, and mark it `deprecated`. If it must go, list its type in `reserved` "
         "and accept the break.",
     )
+    MESSAGE_RENAMED = ("message-renamed", "Keep the type: code knows the message by it.")
+    TAG_CHANGED = ("tag-changed", "Keep the tag. To rename a message in code, state its old `tag`.")
     MESSAGE_SHADOWED = (
         "message-shadowed",
         "Keep the order of whole-frame messages, and put a new one last.",
@@ -28,7 +30,24 @@ class Rule(Enum):
         "layout-changed",
         "Keep `frames`, and serve the new layout as a new protocol.",
     )
+    CONNECTION_STATED = "connection-stated"
+    CONNECTION_CHANGED = (
+        "connection-changed",
+        "Keep `connection`, and serve the new one as a new protocol.",
+    )
+    TOPIC_STATED = "topic-stated"
+    TOPIC_ADDED = ("topic-added", _READERS_FIRST.format("on the new topic"))
+    TOPIC_REMOVED = ("topic-removed", "Keep the topic until nobody uses it, and then accept it.")
     REPLIES_CHANGED = ("replies-changed", "Keep `replies`: apps find their answers by it.")
+    EXCHANGE_STATED = "exchange-stated"
+    EXCHANGE_CHANGED = (
+        "exchange-changed",
+        "Keep the exchange, and add a request with the new one.",
+    )
+    ANSWER_REQUIRED = (
+        "answer-required",
+        "Upgrade every app before the server waits for the answer, and then accept the break.",
+    )
     RETURNS_STATED = "returns-stated"
     FIELD_ADDED = ("field-added", f"Make it optional. {_BESIDE}")
     FIELD_REMOVED = (
@@ -47,6 +66,10 @@ class Rule(Enum):
     CHOICE_CHANGED = (
         "choice-changed",
         f"Keep `exactly_one_of` as it was, and add a new message. {_BESIDE}",
+    )
+    CLOSED_CHANGED = (
+        "closed-changed",
+        "Keep `closed`, or accept the change once every reader passes over unknown keys there.",
     )
     ENUM_VALUE_ADDED = (
         "enum-value-added",

@@ -20,6 +20,7 @@ from ..model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
     constraints_of,
@@ -66,6 +67,9 @@ def _bare(type_: Type) -> str:
             return f"not {spell_union(map(ConstType, known))}"
         case ListType(item=item):
             return f"({spell(item)})[]" if " " in spell(item) else f"{spell(item)}[]"
+        case TupleType(items=items, rest=rest):
+            further = [f"...{spell(rest)}"] if rest else []
+            return f"[{', '.join([*map(spell, items), *further])}]"
         case MapType(value=AnyType()):
             return "object"
         case MapType(value=value):

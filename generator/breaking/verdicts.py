@@ -1,6 +1,6 @@
 """Decides who each change breaks. `compare` is the entry point for one pair of specs.
 
-1. Settings, lifecycles and the list of messages are compared directly.
+1. Settings, lifecycles, exchanges, topics and the list of messages are compared directly.
 2. The walk finds each change to a type. For each party, a witness is sought that shows this change.
 3. Frames that are accepted, but misread or taken for another message, are sought.
 4. Every message that no finding has blamed is searched as a whole. So a change that the walk missed
@@ -12,14 +12,17 @@ from dataclasses import replace
 from functools import partial
 
 from ..errors import Position
-from ..model.spec import Direction, Spec
+from ..model.spec import Direction, Spec, opposite
 from ..model.types import Given
-from .changes import NEW, OLD, Change, Place, Root, nested_alike, shared_messages
+from .changes import CONNECTION_ROOTS, NEW, OLD, Change, Place, Root, nested_alike, shared_messages
+from .diff.alignment import aligned, rename_findings, renamed_messages
 from .diff.code import with_code_breaks
-from .diff.messages import label, message_changes, protocol_findings
+from .diff.connection import connection_findings, topic_findings
+from .diff.exchanges import exchange_findings
+from .diff.messages import RESULT_OF, binary_findings, label, message_changes, protocol_findings
 from .diff.order import order_findings
 from .diff.walk import Walk
-from .findings import Finding, Party, Undecided, merged
+from .findings import CONNECTION, Finding, Party, Undecided, merged
 from .misread_findings import misread_findings
 from .rules import Rule
 from .search.parties import Search
@@ -28,7 +31,9 @@ from .spelling import spell_value
 
 def compare(old: Spec, new: Spec) -> list[Finding]:
     """Every change from `old` to `new`, the breaking ones first."""
-    return merged(with_code_breaks(old, new, _Comparison(old, new).findings()))
+    renames = renamed_messages(old, new)
+    on_the_wire = _Comparison(old, aligned(old, new, renames)).findings()
+    return merged(with_code_breaks(old, new, [*rename_findings(new, renames), *on_the_wire]))
 
 
 class _Comparison:
@@ -41,6 +46,10 @@ class _Comparison:
 
     def findings(self) -> Iterator[Finding]:
         yield from protocol_findings(*self._specs)
+        yield from connection_findings(*self._specs)
+        yield from topic_findings(*self._specs)
+        yield from exchange_findings(*self._specs)
+        yield from binary_findings(*self._specs)
         yield from order_findings(*self._specs)
         yield from map(self._of_change, message_changes(*self._specs))
         # Finish the diff before computing routes.
@@ -66,10 +75,13 @@ class _Comparison:
         finding = replace(change.finding, reaches=tuple(sorted(labels)))
         for traffic in self._traffic:
             carried = list(filter(traffic.carries, roots))
-            if carried and traffic.party in change.breaks:
+            if traffic.party in finding.breaks:
+                # It showed on an earlier topic.
+                self._blamed.update((traffic.party, root.path) for root in carried if change.probe)
+            elif carried and traffic.party in change.breaks:
                 finding = replace(finding, breaks=(*finding.breaks, traffic.party))
-            elif change.lone and traffic.written.get(change.lone.type) is change.lone:
-                find = partial(traffic.unknown_to_reader, change.lone)
+            elif change.lone and carried and change.lone.type in traffic.written:
+                find = partial(traffic.unknown_to_reader, traffic.written[change.lone.type])
                 finding = _with_verdict(finding, traffic.party, find)
             elif carried and change.probe:
                 routes = self._walk.routes.to(change.place, stable_only)
@@ -81,12 +93,14 @@ class _Comparison:
         return finding
 
     def _labels(self, root: Root) -> tuple[str, ...]:
+        if root in CONNECTION_ROOTS:
+            return (CONNECTION,)
         if root.type is None:
             shared = shared_messages(self._specs, root.direction)
             types = [new.type for old, new in shared if not (old.whole_frame or new.whole_frame)]
         else:
             types = [root.type]
-        kind = "result" if root.part == "result" else root.direction
+        kind = RESULT_OF[opposite(root.direction)] if root.part == "result" else root.direction
         return tuple(label(kind, each) for each in types)
 
     def _shadowed(self) -> Iterator[Finding]:
@@ -96,6 +110,8 @@ class _Comparison:
             same_tag = len({spec.framings[direction].tag for spec in self._specs}) == 1
             for pair in shared_messages(self._specs, direction):
                 if same_tag and not any(each.whole_frame for each in pair):
+                    continue
+                if pair[NEW].type not in traffic.written:
                     continue
                 root = Root(direction, pair[NEW].type, "frame")
                 for rival in traffic.rivals(pair[traffic.side]):
@@ -119,9 +135,11 @@ class _Comparison:
             apart = nested and not old.whole_frame and not new.whole_frame
             root = Root(direction, new.type, "payload" if apart else "frame")
             yield root, new.position, old.unstable
-        for old, new in shared_messages(self._specs, "command") if direction == "event" else ():
+        for old, new in shared_messages(self._specs, opposite(direction)):
             if old.returns is not None:
-                yield Root("event", new.type, "result"), new.position, old.unstable
+                yield Root(direction, new.type, "result"), new.position, old.unstable
+        if self._specs[OLD].protocol.connection and (now := self._specs[NEW].protocol.connection):
+            yield from ((root, now.position, False) for root in CONNECTION_ROOTS)
 
     def _unexplained(self) -> Iterator[Finding]:
         """Searches whole messages, so that no verdict of safe rests on the walk alone."""

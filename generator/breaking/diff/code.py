@@ -19,7 +19,7 @@ from ..rules import Rule
 
 _CAUSES = (
     *(Rule.FIELD_REMOVED, Rule.FIELD_RENAMED, Rule.MESSAGE_REMOVED),
-    *(Rule.SHAPE_RENAMED, Rule.LAYOUT_CHANGED),
+    *(Rule.SHAPE_RENAMED, Rule.LAYOUT_CHANGED, Rule.MESSAGE_RENAMED),
 )
 _ENVELOPES = {envelope_class(each): f"envelopes.{each}" for each in DIRECTIONS}
 

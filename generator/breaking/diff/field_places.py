@@ -46,6 +46,12 @@ def _frame_part(specs: tuple[Spec, Spec], place: Place, pair: Pair) -> str | Non
     present = [(field, each) for field, each in zip(pair, framings, strict=True) if field]
     if all(field in each.envelope for field, each in present):
         return f"envelopes.{root.direction}"
+    # A message that only now asks, or no longer does, has a change of its own.
+    in_both = all(
+        present[0][0].name in {f.name for f in each.request_envelope} for each in framings
+    )
+    if all(field in each.envelope + each.request_envelope for field, each in present):
+        return None if in_both and not all(pair) else "envelopes.request"
     return "protocol.frames" if all(field.name in each.keys for field, each in present) else None
 
 

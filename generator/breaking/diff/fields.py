@@ -74,8 +74,8 @@ def presence_changes(
         known = tuple(
             replace(_unchecked(each), name=name, formerly=()) for name, each in declared.items()
         )
-        reads = ObjectType(known, open=holders[OLD].open), ObjectType(known, open=holders[NEW].open)
-        yield place.change(rule, f"is now {after}", before, after, Probe(holders, reads))
+        was, now = (ObjectType(known, open=each.open, closed=each.closed) for each in holders)
+        yield place.change(rule, f"is now {after}", before, after, Probe(holders, (was, now)))
     used = [name for each in holders[NEW].fields for name in names(each)]
     yield from reservation_changes(place, holders[OLD].reserved, holders[NEW].reserved, used)
 
@@ -169,6 +169,7 @@ def _field_question(side: Side, holders: Holders, pair: Pair) -> tuple[ObjectTyp
     # Where the reader can do without the field, only a frame that has it shows this change.
     sent = writer if theirs and not theirs.optional else holding(writer, ours)
     read = reader_checking_only(writer, checked, choice, unknown=ours.name)
+    read = replace(read, closed=reader.closed)
     if reader.open or not writer.open:
         return sent, replace(read, open=reader.open)
     return replace(sent, open=False), replace(read, open=False)

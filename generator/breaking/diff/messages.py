@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from ...model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
 from ...targets.python.names import package_name
-from ..changes import Change, Place, Root
+from ..changes import NEW, OLD, Change, Place, Root
 from ..findings import Finding, Party
 from ..rules import Rule
-from ..spelling import spell, spell_value
+from ..spelling import spell_value
 from .metadata import reservation_changes, restated, stability_changes, unchecked_changes
 
 # Switching to one of these relaxes the check for a party, so the switch itself is a break.
@@ -16,6 +16,9 @@ _RELAXING_SETTINGS: dict[tuple[str, str | bool], tuple[Party, ...]] = {
     ("readers", "tolerant"): ("readers",),
     ("stored_events", False): ("logs",),
 }
+
+RESULT_OF: dict[Direction, str] = {"command": "result", "event": "answer"}
+"""What a label calls the result of a request that goes this way."""
 
 
 def label(direction: str, type_: str) -> str:
@@ -33,7 +36,7 @@ def message_changes(old: Spec, new: Spec) -> Iterator[Change]:
                 added = place.change(Rule.MESSAGE_ADDED, f"is a new {direction}")
                 yield added._replace(lone=message)
             elif type_ in news:
-                yield from _setting_changes(place, was, message, old.protocol.stored_events)
+                yield from _setting_changes(place, was, message, (old, new))
             else:
                 top = replace(was.position, line=1, column=1)
                 place = replace(place, position=top if top.file in files else new.protocol.position)
@@ -42,12 +45,23 @@ def message_changes(old: Spec, new: Spec) -> Iterator[Change]:
                 yield removed._replace(lone=message)
 
 
-def _setting_changes(place: Place, old: Message, new: Message, stored: bool) -> Iterator[Change]:
+def _setting_changes(
+    place: Place, old: Message, new: Message, specs: tuple[Spec, Spec]
+) -> Iterator[Change]:
+    stored, exchange = (
+        specs[OLD].protocol.stored_events,
+        specs[NEW].exchanges[new.direction].get(new.type),
+    )
+    answers = (
+        {each.message for each in exchange.answers if each is not exchange.refusal}
+        if exchange
+        else set()
+    )
     yield from unchecked_changes(place, old.unchecked, new.unchecked, ("senders", "readers"))
     yield from stability_changes(place, old.unstable, new.unstable)
     before, after = old.scope or "", new.scope or ""
     yield from restated(place, Rule.SCOPE_CHANGED, "scope", before, after, ("senders",))
-    for event in set(old.lands_as) - set(new.lands_as):
+    for event in set(old.lands_as) - set(new.lands_as) - answers:
         message = f"no longer lands as `{event}`"
         yield place.change(Rule.LANDS_AS_REMOVED, message, event, breaks=("senders",))
     for event in set(new.lands_as) - set(old.lands_as):
@@ -56,17 +70,35 @@ def _setting_changes(place: Place, old: Message, new: Message, stored: bool) -> 
         before, after = ("ephemeral" if each.ephemeral else "durable" for each in (old, new))
         change = place.change(Rule.EPHEMERAL_CHANGED, f"is now {after}", before, after)
         yield change._replace(breaks=("logs" if stored else "readers",) if new.ephemeral else ())
-    for code in old.refusals.keys() - new.refusals.keys():
-        message = f"is no longer refused with `{code}`"
-        yield place.change(Rule.REFUSAL_REMOVED, message, spell_value(code), breaks=("senders",))
-    if new.refusals.keys() - old.refusals.keys():
-        before, after = (", ".join(sorted(map(str, each.refusals))) for each in (old, new))
-        yield from restated(place, Rule.REFUSALS_CHANGED, "set of refusals", before, after)
-    if old.returns is None and new.returns is not None:
-        after = spell(new.returns)
-        yield place.change(Rule.RETURNS_STATED, f"now returns `{after}`", after=after)
     if new.deprecated and not old.deprecated:
         yield place.change(Rule.DEPRECATED, "is now deprecated")
+
+
+def binary_findings(old: Spec, new: Spec) -> Iterator[Finding]:
+    for direction in DIRECTIONS:
+        was, now = old.binary.get(direction), new.binary.get(direction)
+        if not (either := now or was):
+            continue
+        position = (now or new.protocol).position
+        place = Place.named(f"{direction}s.{either.type}", position)
+        breaks: tuple[Party, ...] = ("readers",) if direction == "event" else ("senders",)
+        if was and now:
+            changes = [*stability_changes(place, was.unstable, now.unstable, breaks)]
+            if now.deprecated and not was.deprecated:
+                changes.append(place.change(Rule.DEPRECATED, "is now deprecated"))
+        elif was:
+            changes = [place.change(Rule.MESSAGE_REMOVED, "is gone", "binary", breaks=breaks)]
+        else:
+            # Even a tolerant reader passes over only JSON.
+            message, breaks = f"is a new binary {direction}", breaks if direction == "event" else ()
+            changes = [place.change(Rule.MESSAGE_ADDED, message, after="binary", breaks=breaks)]
+        for each in changes:
+            yield replace(
+                each.finding,
+                breaks=each.breaks,
+                reaches=(label(direction, either.type),),
+                unstable=bool(each.breaks and was and was.unstable),
+            )
 
 
 def parties_of(messages: Iterable[Message], baseline: Spec) -> tuple[Party, ...]:
@@ -86,37 +118,12 @@ def across(messages: Iterable[Message], changes: Iterable[Change]) -> Iterator[F
         yield replace(each.finding, breaks=each.breaks, reaches=reaches if each.breaks else ())
 
 
-def _reply_settings(protocol: Protocol) -> dict[str, str]:
-    """What `replies` states, by its keys in the spec."""
-    found: dict[str, str | None] = {}
-    if replies := protocol.replies.get("command"):
-        found["id"] = replies.id
-        if result := replies.result:
-            found["result.event"] = result.message
-            found["result.id"] = ".".join(result.id or ())
-            found["result.value"] = ".".join(result.value) or "the whole frame"
-        if refusal := replies.refusal:
-            found["refusal.event"] = refusal.message
-            found["refusal.id"] = ".".join(refusal.id or ())
-            found["refusal.code"] = ".".join(refusal.code)
-            if refusal.malformed.get("payload") is not None:
-                found["refusal.malformed"] = spell_value(refusal.malformed.get("payload"))
-    return {key: text for key, text in found.items() if text}
-
-
-def _reply_changes(old: Protocol, new: Protocol) -> Iterator[Change]:
-    olds, news = _reply_settings(old), _reply_settings(new)
-    for key in olds | news:
-        place = Place.named(f"protocol.replies.{key}", (new.replies.get("command") or new).position)
-        before, after = olds.get(key, ""), news.get(key, "")
-        yield from restated(place, Rule.REPLIES_CHANGED, "value", before, after, ("senders",))
-
-
 def _settings(protocol: Protocol) -> dict[str, str | bool]:
     return {
         "name": protocol.name,
         "package": package_name(protocol),
         "readers": "tolerant" if "event" in protocol.tolerant else "strict",
+        "readers.command": "tolerant" if "command" in protocol.tolerant else "strict",
         "stored_events": protocol.stored_events,
     }
 
@@ -135,7 +142,6 @@ def _protocol_changes(old: Protocol, new: Protocol) -> Iterator[Change]:
 def protocol_findings(old: Spec, new: Spec) -> Iterator[Finding]:
     was, now = old.protocol, new.protocol
     events, commands = old.messages["event"].values(), old.messages["command"].values()
-    yield from across(commands, _reply_changes(was, now))
     yield from across(events, _protocol_changes(was, now))
     place = Place.named("protocol", now.position)
     changes = unchecked_changes(place, was.unchecked, now.unchecked, ("senders", "readers"))

@@ -46,9 +46,11 @@ def reservation_changes(
             yield place.change(rule, f"no longer reserves `{name}`", spell_value(name))
 
 
-def stability_changes(place: Place, old: bool, new: bool) -> Iterator[Change]:
+def stability_changes(
+    place: Place, old: bool, new: bool, breaks: tuple[Party, ...] = PARTIES
+) -> Iterator[Change]:
     """Marking a part unstable is a break, since the next release could then change it freely."""
     if new and not old:
-        yield place.change(Rule.MADE_UNSTABLE, "is now unstable", breaks=PARTIES)
+        yield place.change(Rule.MADE_UNSTABLE, "is now unstable", breaks=breaks)
     elif old and not new:
         yield place.change(Rule.MADE_STABLE, "is no longer unstable")

@@ -14,13 +14,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...model.spec import DIRECTIONS, Message, Spec
+from ...model.spec import DIRECTIONS, BinaryMessage, Message, Spec
 from ..changes import NEW, OLD, Place, Side, shared_messages
 from ..findings import Finding, Party
 from ..rules import Rule
 from .messages import across, label, parties_of
 from .metadata import restated
 
+_Ordered = Message | BinaryMessage
 _Pair = tuple[str, str]
 """A state of the old spec, and one of the new."""
 
@@ -29,7 +30,7 @@ class _Difference(NamedTuple):
     """A message that only one spec allows, at some points of a life."""
 
     rule: Rule
-    messages: tuple[Message, Message]
+    messages: tuple[_Ordered, _Ordered]
     sequences: dict[_Pair, tuple[str, ...]]
     party: Party | None
 
@@ -68,7 +69,7 @@ def order_findings(old: Spec, new: Spec) -> Iterator[Finding]:
         yield _with_breaks(finding, indirect)
 
 
-def _allows(message: Message, state: str) -> bool:
+def _allows(message: _Ordered, state: str) -> bool:
     return message.during is None or state in message.during
 
 
@@ -99,9 +100,17 @@ def _reachable(specs: tuple[Spec, Spec], writer: Side) -> dict[_Pair, tuple[str,
 
 def _differences(specs: tuple[Spec, Spec]) -> Iterator[_Difference]:
     reachable = _reachable(specs, OLD), _reachable(specs, NEW)
-    for messages in (each for way in DIRECTIONS for each in shared_messages(specs, way)):
+    pairs: list[tuple[_Ordered, _Ordered]] = [
+        each for way in DIRECTIONS for each in shared_messages(specs, way)
+    ]
+    olds, news = (spec.binary for spec in specs)
+    pairs += [(olds[way], news[way]) for way in olds if way in news]
+    for messages in pairs:
+        old = messages[OLD]
         is_event = messages[NEW].direction == "event"
-        is_stored = specs[OLD].protocol.stored_events and not messages[OLD].ephemeral
+        is_stored = (
+            specs[OLD].protocol.stored_events and isinstance(old, Message) and not old.ephemeral
+        )
         # The spec that alone allows the message, the rule, and whom that breaks.
         outcomes: list[tuple[Side, Rule, Party | None]] = [
             (NEW, Rule.ORDER_LOOSENED, "readers" if is_event else None),

@@ -17,12 +17,15 @@ from ...model.types import (
     MapType,
     ObjectType,
     Ref,
+    TupleType,
     Type,
     UnionType,
     members_of,
     parts,
 )
 from ..changes import NEW, OLD, Side
+
+_CONTAINERS = ListType | MapType | TupleType
 
 
 @dataclass
@@ -43,7 +46,8 @@ class Pairing:
             pairing._match(pairing._renamed_alias)
             if not pairing._open_aliases():
                 break
-        pairing._match(lambda _, each: each if isinstance(each, ListType | MapType) else None)
+        pairing._match(lambda _, each: each if isinstance(each, _CONTAINERS) else None)
+        pairing._match(pairing._constant_items)
         for key in (pairing._tags, lambda _, each: each, pairing._field_names):
             pairing._match(partial(_of_contents, key))
         alone = not pairing.pairs and len(pairing.left[OLD]) == len(pairing.left[NEW]) == 1
@@ -94,6 +98,13 @@ class Pairing:
         tags = frozenset((f.name, f.type) for f in fields if isinstance(f.type, ConstType))
         return tags or None
 
+    def _constant_items(self, side: Side, member: Type) -> Hashable:
+        """A tuple's tags."""
+        items = map(
+            self.specs[side].constant, member.items if isinstance(member, TupleType) else ()
+        )
+        return tuple((index, each) for index, each in enumerate(items) if each is not None) or None
+
     def _field_names(self, side: Side, member: Type) -> Hashable:
         holder = self._object(side, member)
         untagged = holder and not self._tags(side, member)
@@ -103,7 +114,9 @@ class Pairing:
         if self._object(side, member):
             # Among other members, one with a different tag is a different thing.
             return "object" if alone or not self._tags(side, member) else None
-        return type(member).__name__ if isinstance(member, ListType | MapType) else None
+        if not alone and self._constant_items(side, member):
+            return None
+        return type(member).__name__ if isinstance(member, _CONTAINERS) else None
 
 
 def _of_contents(key: Callable[[Side, Type], Hashable], side: Side, member: Type) -> Hashable:

@@ -15,15 +15,17 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from ...model.spec import DIRECTIONS, Direction, Message, Shape, Spec
-from ...model.types import AnyType, ListType, MapType, ObjectType, Ref, Type, members_of
+from ...model.spec import DIRECTIONS, Direction, Message, Shape, Spec, opposite
+from ...model.types import AnyType, ListType, MapType, ObjectType, Ref, TupleType, Type, members_of
 from ..changes import (
+    CONNECTION_ROOTS,
     NEW,
     OLD,
     Change,
     IntoField,
     IntoList,
     IntoMap,
+    IntoTuple,
     IntoUnion,
     Place,
     Probe,
@@ -33,7 +35,7 @@ from ..changes import (
     shape_path,
     shared_messages,
 )
-from ..findings import Finding
+from ..findings import Finding, Party
 from ..rules import Rule
 from ..spelling import spell, spell_layout, spell_value
 from . import fields
@@ -67,19 +69,21 @@ class Walk:
     def changes(self) -> Iterator[Change]:
         for direction in DIRECTIONS:
             if nested_alike(self._specs, direction):
-                yield from self._envelopes(direction)
+                yield from self._fields(Root(direction, None, "envelope"))
             for old, new in shared_messages(self._specs, direction):
                 yield from self._message(old, new)
+        if all(spec.protocol.connection for spec in self._specs):
+            for root in CONNECTION_ROOTS:
+                yield from self._fields(root)
         while self._waiting:
             node = self._waiting.popleft()
             for change in self._shapes(node):
                 if change.alters_meaning or not node.meaning_only:
                     yield change
 
-    def _envelopes(self, direction: Direction) -> Iterator[Change]:
-        root = Root(direction, None, "envelope")
+    def _fields(self, root: Root) -> Iterator[Change]:
         place = Place.named(root.path, self._specs[NEW].protocol.position, root)
-        old, new = (ObjectType(spec.envelopes[direction]) for spec in self._specs)
+        old, new = map(root.fields, self._specs)
         if place.node not in self._opened:
             self._opened.add(place.node)
             yield from self._objects(place, (old, new))
@@ -87,6 +91,23 @@ class Walk:
     def _message(self, old: Message, new: Message) -> Iterator[Change]:
         direction, root = new.direction, Root(new.direction, new.type, "frame")
         place = Place.named(root.path, new.position, root, old.unstable)
+        frames = self._specs[OLD].frame_type(old), self._specs[NEW].frame_type(new)
+        changes = self._frames(place, old, new)
+        if old.tag != new.tag and not old.whole_frame and not new.whole_frame:
+            before, after = spell_value(old.tag), spell_value(new.tag)
+            message = f"changed its tag from `{before}` to `{after}`"
+            yield place.change(Rule.TAG_CHANGED, message, before, after, Probe(frames, frames))
+            tag = f"protocol.frames.{self._specs[OLD].framings[direction].tag}"
+            changes = (each for each in changes if each.place.paths[OLD] != tag)
+        yield from changes
+        # The result of an event that no longer asks is read by nobody.
+        if old.returns is not None and (new.returns or direction == "command"):
+            root = Root(opposite(direction), new.type, "result")
+            at = Place.named(root.path, new.position, root, old.unstable)
+            yield from self._types(at, old.returns, new.returns or AnyType())
+
+    def _frames(self, place: Place, old: Message, new: Message) -> Iterator[Change]:
+        direction, root = new.direction, Root(new.direction, new.type, "frame")
         payload = replace(place, node=root._replace(part="payload"))
         frames = self._specs[OLD].frame_type(old), self._specs[NEW].frame_type(new)
         was, now = self._specs[OLD].resolve(frames[OLD]), self._specs[NEW].resolve(frames[NEW])
@@ -104,7 +125,7 @@ class Walk:
             message = f"was `{before}`, and is now `{after}`"
             yield at.change(Rule.LAYOUT_CHANGED, message, before, after, Probe(frames, frames))
             # Accepting the layout must not accept whatever else changes with it.
-            yield from self._envelopes(direction)
+            yield from self._fields(Root(direction, None, "envelope"))
             yield from self._types(payload, Ref(old.payload), Ref(new.payload))
         else:
             # Both frames are objects, and fields may have moved between their parts.
@@ -118,10 +139,6 @@ class Walk:
                 yield from self._objects(place, (was, now), is_marked(shapes[OLD]))
             else:
                 yield from self._objects(place, (was, now))
-        if old.returns is not None:
-            root = Root("event", new.type, "result")
-            at = Place.named(root.path, new.position, root, old.unstable)
-            yield from self._types(at, old.returns, new.returns or AnyType())
 
     def _share_layout_keys(self, direction: Direction, frames: fields.Holders) -> bool:
         keys = {key for spec in self._specs for key in spec.framings[direction].keys}
@@ -158,6 +175,8 @@ class Walk:
         pairs = fields.paired_fields(holders)
         locate = partial(field_place, self._specs, place, unstable_body)
         yield from fields.presence_changes(place.marked(unstable_body), holders, pairs, locate)
+        if holders[OLD].closed != holders[NEW].closed:
+            yield self._closed_change(place.marked(unstable_body), holders[NEW].closed)
         for old, new in pairs:
             if old and new:
                 at = locate((old, new))
@@ -171,20 +190,34 @@ class Walk:
                     continue
                 yield from self._types(inside, old.type, new.type)
                 if old.optional and new.optional and old.null_is_absent != new.null_is_absent:
-                    yield Change(self._null_finding(), at, fields.null_probe(holders, (old, new)))
+                    finding = self._null_finding(at, new.null_is_absent)
+                    yield Change(finding, at, fields.null_probe(holders, (old, new)))
 
-    def _null_finding(self) -> Finding:
-        protocol = self._specs[NEW].protocol
-        rule = Rule.TYPE_WIDENED if protocol.null_is_absent else Rule.TYPE_NARROWED
-        before, after = (spell_value(bool(spec.protocol.null_is_absent)) for spec in self._specs)
-        place = Place.named("protocol.null_is_absent", protocol.position)
-        return place.finding(rule, f"is now `{after}`", before, after)
+    def _closed_change(self, place: Place, closed: bool) -> Change:
+        """No frame shows it. But dropping `closed` relaxes later checks, as `tolerant` does."""
+        relaxes = not closed and "event" in self._specs[OLD].protocol.tolerant
+        message = "is now `closed`" if closed else "is no longer `closed`"
+        before, after = spell_value(not closed), spell_value(closed)
+        breaks: tuple[Party, ...] = ("readers",) if relaxes else ()
+        return place.change(Rule.CLOSED_CHANGED, message, before, after, breaks=breaks)
+
+    def _null_finding(self, field: Place, takes_null: bool) -> Finding:
+        """At the protocol's setting if that changed so, and otherwise at the field."""
+        old, new = (spec.protocol for spec in self._specs)
+        rule = Rule.TYPE_WIDENED if takes_null else Rule.TYPE_NARROWED
+        before, after = spell_value(not takes_null), spell_value(takes_null)
+        with_null, without = (new, old) if takes_null else (old, new)
+        if not (changed := with_null.null_is_absent - without.null_is_absent):
+            return field.finding(rule, f"now has `null_is_absent: {after}`", before, after)
+        path = "protocol.null_is_absent" + (f".{min(changed)}" if len(changed) == 1 else "")
+        return Place.named(path, new.position).finding(rule, f"is now `{after}`", before, after)
 
     def _types(self, place: Place, old: Type, new: Type) -> Iterator[Change]:
         if isinstance(old, Ref) and old == new and old.name in self._unchanged:
             return
         # Without this, recursive aliases that never line up on the two sides would loop.
-        if (question := (place.node, place.paths, old, new)) in self._opened:
+        indexes = tuple(step.at for step in place.steps if isinstance(step, IntoTuple))[-3:]
+        if (question := (place.node, place.paths, indexes, old, new)) in self._opened:
             return
         self._opened.add(question)
         pairing = Pairing.of(self._specs, old, new)
@@ -205,6 +238,8 @@ class Walk:
                         pairing.left[NEW].append(pair[NEW])
                 case ListType() as was, ListType() as now:
                     yield from self._lists(at, was, now)
+                case TupleType() as was, TupleType() as now:
+                    yield from self._tuples(at, was, now)
                 case MapType(value=was), MapType(value=now):
                     yield from self._types(at.inside(IntoMap()), was, now)
         yield from member_changes(place, pairing.left, (old, new), self._may_differ)
@@ -247,6 +282,20 @@ class Walk:
                 yield Change(finding, place, Probe((old, new), of_anything))
         yield from self._types(place.inside(IntoList((old, new))), old.item, new.item)
 
+    def _tuples(self, place: Place, old: TupleType, new: TupleType) -> Iterator[Change]:
+        was, now = (
+            TupleType((AnyType(),) * len(each.items), each.rest and AnyType())
+            for each in (old, new)
+        )
+        for change in member_changes(place, ([was], [now]), (was, now), self._may_differ):
+            finding = replace(
+                change.finding, message=f"was `{spell(old)}`, and is now `{spell(new)}`"
+            )
+            yield Change(finding, place, Probe((old, new), (was, now)))
+        for index in range(max(len(old.items), len(new.items)) + 1):
+            if (before := old.item_at(index)) and (after := new.item_at(index)):
+                yield from self._types(place.inside(IntoTuple((old, new), index)), before, after)
+
 
 def _json_kinds(types: Iterable[Type]) -> Counter[str]:
     """Counts objects, lists and scalars. Types of different kinds share no value."""
@@ -254,6 +303,7 @@ def _json_kinds(types: Iterable[Type]) -> Counter[str]:
         ObjectType: ["object"],
         MapType: ["object"],
         ListType: ["list"],
+        TupleType: ["list"],
         AnyType: ["object", "list", "scalar"],
     }
     return Counter(kind for each in types for kind in known.get(type(each), ["scalar"]))

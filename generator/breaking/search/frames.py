@@ -1,24 +1,34 @@
 """Which frames go to which message, as sets. They follow the rule in `model/reading.py`, as the
 `Dispatcher` does for one frame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from ...model.reading import Reading
-from ...model.spec import Direction, Message
+from ...model.spec import Direction, Message, Page
+from ...model.types import NumberType
 from ...values.dispatch import Dispatcher
 from .lowering import Sets
-from .scalars import Constants
+from .scalars import Constants, Range
 from .sets import STRINGS, Question, Record, Union, Values, both, objects_with
 
 
 class FrameSets:
-    """One spec's frames of one direction, under one reading."""
+    """One spec's frames of one direction and topic, under one reading."""
 
-    def __init__(self, sets: Sets, direction: Direction, reading: Reading) -> None:
+    def __init__(
+        self, sets: Sets, direction: Direction, reading: Reading, messages: Mapping[str, Message]
+    ) -> None:
+        """`messages` are those on the topic, in the order in which they are tried."""
         self._sets, self._spec, self._direction = sets, sets.spec, direction
         self._reading, self._framing = reading, sets.spec.framings[direction]
-        self._tagged, self._untagged = sets.spec.tagged(direction), sets.spec.untagged(direction)
+        if any(each.topics for each in sets.spec.messages[direction].values()):
+            here = tuple(replace(each, topics=()) for each in messages.values())
+            page = Page("", "", "", here, tuple(sets.spec.shapes.values()))
+            self._spec = replace(sets.spec, pages=(page,))
+        self.messages = self._spec.messages[direction]
+        self.tagged, self.untagged = self._spec.tagged(direction), self._spec.untagged(direction)
 
     @cached_property
     def dispatcher(self) -> Dispatcher:
@@ -33,18 +43,24 @@ class FrameSets:
     @cached_property
     def _named(self) -> list[Values]:
         """Frames whose tag names a message."""
-        tags = Union([Constants(self._tagged)])
-        return [objects_with(self._framing.tag, tags)] if self._tagged else []
+        tags = Union([Constants(self.tagged)])
+        return [objects_with(self._framing.tag, tags)] if self.tagged else []
 
     def may_have_tag(self, frames: Values) -> bool:
         records = (each for each in frames.pieces if isinstance(each, Record))
-        return any(both(r[self._framing.tag].values, Union([STRINGS])).pieces for r in records)
+        tags = Union(
+            [Range((NumberType(integer=True),)) if self._framing.integer_tags else STRINGS]
+        )
+        return any(both(r[self._framing.tag].values, tags).pieces for r in records)
+
+    def _sooner(self, message: Message) -> list[Message]:
+        return self.untagged[: self.untagged.index(self.messages[message.type])]
 
     def before(self, message: Message) -> list[Values]:
         """The frames that go to another message before this one is tried."""
         if not message.whole_frame:
             return []
-        return [*self._named, *map(self.exact, self._untagged[: self._untagged.index(message)])]
+        return [*self._named, *map(self.exact, self._sooner(message))]
 
     def taken_as(self, message: Message, question: Question) -> Iterator[Question]:
         """Narrows the question to the message's frames, for each way in which one gets there."""
@@ -52,8 +68,8 @@ class FrameSets:
             yield question.within(self._as_read(message))
             return
         yield question.within(self.exact(message)).outside(*self.before(message))
-        sooner = map(self._as_read, self._untagged[: self._untagged.index(message)])
-        exact = map(self.exact, self._untagged)
+        sooner = map(self._as_read, self._sooner(message))
+        exact = map(self.exact, self.untagged)
         yield question.within(self._as_read(message)).outside(*self._named, *sooner, *exact)
 
     def refusing(self, question: Question) -> Iterator[Question]:
@@ -61,6 +77,6 @@ class FrameSets:
         those that do not fit the message that they name."""
         unknown = [self._framing.unknown_frame] if self._reading.tolerant else []
         passed_over = (self._sets.of(each, self._reading) for each in unknown)
-        yield question.outside(*self._named, *map(self._as_read, self._untagged), *passed_over)
+        yield question.outside(*self._named, *map(self._as_read, self.untagged), *passed_over)
         for named in self._named:
-            yield question.within(named).outside(*map(self._as_read, self._tagged.values()))
+            yield question.within(named).outside(*map(self._as_read, self.tagged.values()))

@@ -124,21 +124,24 @@ class Inclusion:
     def _list(self, ours: Lists, theirs: list[Lists]) -> Given | None:
         lengths = [(each.low, each.high) for each in theirs]
         for low, high, covering in scalars.stretches((ours.low, ours.high), lengths):
-            room = len(covering) if high is None else min(high, len(covering))
+            rivals = [theirs[index] for index in covering]
+            # Past the items that a tuple names, all indexes are alike, and each rival needs one.
+            room = max(len(each.first) for each in (ours, *rivals)) + len(rivals)
             items = _escape(
-                [theirs[index].item for index in covering],
-                range(room),
-                lambda _, items: self._find(ours.item, items),
+                rivals,
+                range(room if high is None else min(high, room)),
+                lambda at, group: self._find(ours.at(at), [each.at(at) for each in group]),
             )
             if items is None:
                 continue
             if low > scalars.MAX_WITNESS_LENGTH:
                 raise Undecided(f"the shortest list that shows it has {low:,} items")
-            values = [each.value for each in items.values()]
-            if len(values) >= low:
-                return Given(values)
-            if filler := self._find(ours.item):
-                return Given(values + [filler.value] * (low - len(values)))
+            length = max(low, max(items, default=-1) + 1)
+            distinct = min(length, max(len(ours.first), max(items, default=-1) + 1) + 1)
+            found = [items.get(index) or self._find(ours.at(index)) for index in range(distinct)]
+            if all(found):
+                values = [each.value for each in found if each]
+                return Given(values + values[-1:] * (length - distinct))
         return None
 
     def _record(self, ours: Record, records: list[Record]) -> Given | None:

@@ -11,7 +11,20 @@ from ...values.checker import Checker
 from ...values.readers import type_schema
 from ...values.samples import Samples
 from .scalars import Constants, Range
-from .sets import ANY, BOOLEANS, FORBIDDEN, FREE, NULL, Lists, Piece, Record, Slot, Union, Values
+from .sets import (
+    ANY,
+    BOOLEANS,
+    FORBIDDEN,
+    FREE,
+    NOTHING,
+    NULL,
+    Lists,
+    Piece,
+    Record,
+    Slot,
+    Union,
+    Values,
+)
 
 CLOSE = Reading(former_names=True)
 """A decoder's first attempt: it takes former names, but no unknown keys."""
@@ -97,6 +110,9 @@ class Lowered(Values):
                 yield Range((type_,))
             case t.ListType():
                 yield Lists(self._inner(type_.item), *type_.limits)
+            case t.TupleType(items=items, rest=rest):
+                further, most = (self._inner(rest), None) if rest else (NOTHING, len(items))
+                yield Lists(further, len(items), most, tuple(map(self._inner, items)))
             case t.MapType():
                 yield Record({}, Slot(self._inner(type_.value), may_be_absent=True))
             case t.ObjectType():

@@ -42,7 +42,7 @@ class Misreads:
     def __init__(self, traffic: Traffic, suspects: Suspects) -> None:
         self._traffic, self._suspects = traffic, suspects
         self._writer, self._reader, self._reading = traffic.writer, traffic.reader, traffic.reading
-        self._writes = FrameSets(self._writer, traffic.direction, CLOSE)
+        self._writes = FrameSets(self._writer, traffic.direction, CLOSE, traffic.written)
 
     def proof(self, suspect: Suspect, stable_only: bool) -> Proof | None:
         """A frame that is misread there, if there is one. Raises `Undecided`."""
@@ -56,8 +56,12 @@ class Misreads:
             # A value that lands in another shape is reported as that, not field by field.
             if is_shape == self._is_confused(pair, value):
                 path = (path if is_shape else f"{path}.{difference.key}").removeprefix(".")
-                frame = self._traffic.result_frame(whole) if source.is_result else whole
-                return Proof(frame, f"`{path}`" if path else "the frame")
+                frame = (
+                    self._traffic.result_frame(source.written.type, whole)
+                    if source.is_result
+                    else whole
+                )
+                return Proof(self._traffic.shown(frame), f"`{path}`" if path else "the frame")
         if unconfirmed:
             raise Undecided(_UNCONFIRMED)
         return None
@@ -67,7 +71,7 @@ class Misreads:
         for frame in self._sent(source, Question(self._traffic.writes.exact(source.written))):
             if not self._is_read_as(source, frame):
                 raise Undecided(_UNCONFIRMED)
-            return Proof(frame, "the frame")
+            return Proof(self._traffic.shown(frame), "the frame")
         return None
 
     def _candidates(
@@ -113,6 +117,8 @@ class Misreads:
             ours, _ = self._suspects.objects(holder.pair)
             return question.under(field.name, self._writer.of(holding(ours, field)))
         mine, theirs = self._suspects.bodies(holder.pair)
+        if holder.at is not None:
+            return question.at_index(holder.at, self._writer.of(mine))
         assert isinstance(mine, ListType) and isinstance(theirs, ListType)
         length = shortest_length(mine, theirs)
         return question.in_list(length, length) if length else None
@@ -151,7 +157,7 @@ class Misreads:
             if holder.field and isinstance(value, dict):
                 value, path = value[holder.field.name], f"{path}.{holder.field.name}"
             elif isinstance(value, list):
-                value, path = value[0], f"{path}[0]"
+                value, path = value[holder.at or 0], f"{path}[{holder.at or 0}]"
         return (value, path) if self._is_chosen(pair, value) else None
 
     def _is_confused(self, pair: MemberPair, value: Json) -> bool:

@@ -53,6 +53,11 @@ class Lists(NamedTuple):
     item: Values
     low: int = 0
     high: int | None = None
+    first: tuple[Values, ...] = ()
+    """A tuple's items, which come before any `item`. `low` counts them."""
+
+    def at(self, index: int) -> Values:
+        return self.first[index] if index < len(self.first) else self.item
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +191,9 @@ def _within(ours: Piece, values: Values, shared: set[Type]) -> Iterator[Piece]:
                 yield from ours.within(theirs)
             case Lists(), Lists():
                 lengths = tightest((each.low, each.high) for each in (ours, theirs))
-                yield Lists(both(ours.item, theirs.item), *lengths)
+                indexes = range(max(len(ours.first), len(theirs.first)))
+                first = tuple(both(ours.at(index), theirs.at(index)) for index in indexes)
+                yield Lists(both(ours.item, theirs.item), *lengths, first)
             case Record(), Record():
                 for other in theirs.facing(ours):
                     keys = {**ours.slots, **other.slots}
@@ -220,6 +227,16 @@ class Question(NamedTuple):
         """Asks for a list whose first item answers this question."""
         others = (Union([Lists(either(self.others))]),) if self.others else ()
         return Question(Union([Lists(self.ours, low, high)]), others)
+
+    def at_index(self, index: int, holders: Values) -> Question:
+        """Asks for one of these lists, with an answer to this question at the index."""
+
+        def holding(lists: Lists, values: Values) -> Lists:
+            first = (*map(lists.at, range(index)), values, *lists.first[index + 1 :])
+            return lists._replace(low=max(lists.low, index + 1), first=first)
+
+        ours = Union(holding(each, self.ours) for each in holders.pieces if isinstance(each, Lists))
+        return Question(ours, tuple(Union([holding(Lists(ANY), each)]) for each in self.others))
 
     def in_map(self) -> Question:
         """Asks for a map with a value that answers this question."""

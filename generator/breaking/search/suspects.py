@@ -12,7 +12,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ...model.constraints import MaxItems, MinItems
-from ...model.spec import Message, Spec
+from ...model.spec import Message, Spec, opposite
 from ...model.types import (
     AnyType,
     ConstType,
@@ -21,10 +21,11 @@ from ...model.types import (
     MapType,
     ObjectType,
     Ref,
+    TupleType,
     Type,
     references,
 )
-from ..changes import OLD, nested_alike
+from ..changes import OLD, Root, nested_alike
 from ..diff.fields import holding
 from . import meanings
 from .lowering import Sets
@@ -34,11 +35,11 @@ from .witnesses import Traffic
 Types = tuple[Type, Type]
 """The writer's, then the reader's."""
 
-_COMPOUND = Ref | ObjectType | ListType | MapType | AnyType
+_COMPOUND = Ref | ObjectType | ListType | TupleType | MapType | AnyType
 
 
 class Source(NamedTuple):
-    """A message as it is written and as it is read, or the results of two commands."""
+    """A message as it is written and as it is read, or the results of two requests."""
 
     written: Message
     read: Message
@@ -53,11 +54,12 @@ class MemberPair(NamedTuple):
 
 
 class Holder(NamedTuple):
-    """Two members that hold a pair of types: under a field, or else as a list's items."""
+    """Two members that hold a pair of types: under a field, at an index, or as a list's items."""
 
     pair: MemberPair
     field: Field | None
     unstable: bool
+    at: int | None = None
 
 
 class Suspect(NamedTuple):
@@ -104,7 +106,7 @@ class Suspects:
         written, read, is_result = source
         return (
             not (is_result or written.whole_frame or read.whole_frame)
-            and (written.type, written.payload) == (read.type, read.payload)
+            and (written.tag, written.payload) == (read.tag, read.payload)
             and written.payload in self._unchanged
             and nested_alike(self._traffic.specs, written.direction)
         )
@@ -114,10 +116,16 @@ class Suspects:
         for type_, message in self._traffic.written.items():
             takers = [read[type_]] if type_ in read else self._traffic.rivals(message)
             yield from (Source(message, each) for each in takers)
-        for type_, command in self._writer.messages["command"].items():
-            asked = self._reader.messages["command"].get(type_)
-            if self._traffic.party == "readers" and asked and asked.returns and command.returns:
-                yield Source(command, asked, is_result=True)
+        direction = self._traffic.direction
+        for type_, ours in self._writer.messages[opposite(direction)].items():
+            theirs = self._reader.messages[opposite(direction)].get(type_)
+            if (
+                ours.returns
+                and theirs
+                and theirs.returns
+                and self._traffic.carries(Root(direction, type_, "result"))
+            ):
+                yield Source(ours, theirs, is_result=True)
 
     def types_of(self, source: Source) -> Types:
         if source.is_result:
@@ -189,8 +197,15 @@ class Suspects:
     def _inside(self, pair: MemberPair) -> Iterator[tuple[Types, Holder]]:
         marked = self.is_unstable(pair)
         match self.objects(pair) or self.bodies(pair):
-            case ListType(item=ours), ListType(item=theirs):
-                yield (ours, theirs), Holder(pair, None, marked)
+            case ListType(item=written), ListType(item=taken):
+                yield (written, taken), Holder(pair, None, marked)
+            case (ListType() | TupleType()) as ours, (ListType() | TupleType()) as theirs:
+                lists = [
+                    TupleType((), t.item) if isinstance(t, ListType) else t for t in (ours, theirs)
+                ]
+                for index in range(max(len(each.items) for each in lists) + 1):
+                    if (mine := lists[0].item_at(index)) and (read := lists[1].item_at(index)):
+                        yield (mine, read), Holder(pair, None, marked, index)
             case ObjectType(fields=fields), ObjectType() as other:
                 for field in fields:
                     if taker := meanings.field_under(other, field.name):
@@ -229,5 +244,8 @@ class Suspects:
 def _constants(spec: Spec, member: Type) -> dict[str, Type]:
     """Members that differ in one of these share no value, which rules out most pairs quickly."""
     body = spec.resolve(member)
+    if isinstance(body, TupleType):
+        items = enumerate(map(spec.resolve, body.items))
+        return {str(index): each for index, each in items if isinstance(each, ConstType)}
     fields = body.fields if isinstance(body, ObjectType) else ()
     return {f.name: f.type for f in fields if isinstance(f.type, ConstType) and not f.optional}

@@ -11,34 +11,58 @@ from dataclasses import replace
 from functools import cached_property, reduce
 from typing import assert_never
 
-from ...model.exchanges import KeyPath
+from ...model.exchanges import KeyPath, Result
 from ...model.reading import EXACT, Reading
-from ...model.spec import Direction, Message, Spec
-from ...model.types import AnyType, Given, Json, ObjectType, Ref, Type
+from ...model.spec import Direction, Message, Spec, opposite
+from ...model.types import AnyType, Given, Json, ObjectType, Ref, TupleType, Type
 from ...values.samples import NoSample
-from ..changes import Into, IntoField, IntoList, IntoMap, IntoUnion, Probe, Root, Side, nested_alike
+from ..changes import (
+    CONNECTION_ROOTS,
+    Into,
+    IntoField,
+    IntoList,
+    IntoMap,
+    IntoTuple,
+    IntoUnion,
+    Probe,
+    Root,
+    Side,
+    nested_alike,
+)
 from ..diff.fields import holding, names
 from ..findings import Party, Undecided
 from .frames import FrameSets
 from .inclusion import Inclusion
 from .lowering import Sets
 from .sets import Question, Values
+from .topics import messages_on
 
 
 class Traffic:
     """What one party depends on: frames of a direction that one spec writes and the other reads."""
 
     def __init__(
-        self, party: Party, direction: Direction, side: Side, sets: Sequence[Sets], reading: Reading
+        self,
+        party: Party,
+        direction: Direction,
+        side: Side,
+        sets: Sequence[Sets],
+        reading: Reading,
+        topic: str | None,
     ) -> None:
         """`side` is the writer's, among the old and the new spec's `sets`."""
         self.party, self.direction, self.side, self.reading = party, direction, side, reading
         self.writer, self.reader = sets[side], sets[1 - side]
         self.specs = self.writer.spec, self.reader.spec
-        self.written, self.read = (spec.messages[direction] for spec in self.specs)
-        self.writes = FrameSets(self.writer, direction, EXACT)
-        self.reads = FrameSets(self.reader, direction, reading)
+        written, read = messages_on(topic, *(spec.messages[direction] for spec in self.specs))
+        self.writes = FrameSets(self.writer, direction, EXACT, written)
+        self.reads = FrameSets(self.reader, direction, reading, read)
+        self.written, self.read, self._topic = self.writes.messages, self.reads.messages, topic
         self.answer = Inclusion(self.writer.samples).answer
+
+    def shown(self, frame: Json) -> Json:
+        """As a line of a capture, which has the topic if there is one."""
+        return frame if self._topic is None else {"topic": self._topic, "payload": frame}
 
     def _refused(self, ours: Type, theirs: Type) -> Question:
         return Question(self.writer.of(ours), (self.reader.of(theirs, self.reading),))
@@ -57,8 +81,9 @@ class Traffic:
 
     def unknown_to_reader(self, message: Message) -> Given | None:
         """A refused frame of a message that the reader lacks."""
-        others = message.whole_frame or self.reader.spec.untagged(self.direction)
-        if not others and nested_alike(self.specs, self.direction):
+        others = message.whole_frame or self.reads.untagged or message.tag in self.reads.tagged
+        alike = len({spec.framings[self.direction].integer_tags for spec in self.specs}) == 1
+        if not others and alike and nested_alike(self.specs, self.direction):
             if self.reading.tolerant:
                 return None
             root = Root(self.direction, message.type, "payload")
@@ -69,14 +94,14 @@ class Traffic:
     def rivals(self, message: Message) -> list[Message]:
         """The reader's other messages, without the tagged ones if no frame can have their tag."""
         tagged = self.reads.may_have_tag(self.writes.exact(message))
-        others = self.read.values() if tagged else self.reader.spec.untagged(self.direction)
+        others = self.read.values() if tagged else self.reads.untagged
         return [each for each in others if each.type != message.type]
 
     def shadowed(self, message: Message, rival: Message) -> Given | None:
         """A frame of the message that the reader takes for the rival."""
         questions = list(self.reads.taken_as(rival, self.sent_as(message)))
         # A frame that falls through to a later message was refused by its own, and is reported so.
-        whole, own = self.reader.spec.untagged(self.direction), self.read[message.type]
+        whole, own = self.reads.untagged, self.read[message.type]
         if not (rival.whole_frame and own in whole[whole.index(rival) :]):
             del questions[1:]
         return self._confirmed(Root(self.direction, message.type, "frame"), questions)
@@ -88,9 +113,9 @@ class Traffic:
 
     def _type_at(self, root: Root, spec: Spec) -> Type:
         if root.type is None:
-            return ObjectType(spec.envelopes[self.direction])
+            return root.fields(spec)
         if root.part == "result":
-            return spec.messages["command"][root.type].returns or AnyType()
+            return spec.messages[opposite(self.direction)][root.type].returns or AnyType()
         message = spec.messages[self.direction][root.type]
         return spec.frame_type(message) if root.part == "frame" else Ref(message.payload)
 
@@ -107,12 +132,17 @@ class Traffic:
         return witness
 
     def _witness_around(self, root: Root, value: Json) -> Given | None:
-        if root.part != "result":
-            return Given(frame) if self._confirms(frame := self._frame(root, value)) else None
+        if root.part != "result" and root not in CONNECTION_ROOTS:
+            frame = self._frame(root, value)
+            return Given(self.shown(frame)) if self._confirms(frame) else None
         ours, theirs = (self._type_at(root, spec) for spec in self.specs)
         written = self.writer.of(ours).checker.accepts(value)
         read = self.reader.of(theirs, self.reading).checker.accepts(value)
-        return Given(self.result_frame(value)) if written and not read else None
+        if not written or read:
+            return None
+        return Given(
+            self.shown(self.result_frame(root.type, value)) if root.type else {root.part: value}
+        )
 
     def witness(self, probe: Probe, routes: Iterable[tuple[Root, Sequence[Into]]]) -> Given | None:
         """A frame that is refused for the probed change, or None if no route shows it."""
@@ -136,16 +166,28 @@ class Traffic:
 
     def carries(self, root: Root) -> bool:
         """Whether this party's frames include the root."""
+        if root.direction != self.direction:
+            return False
+        if root.type is None:
+            return root in CONNECTION_ROOTS or bool(self._enveloped)
         if root.part == "result":
-            return self.party == "readers"
-        return root.direction == self.direction and bool(root.type or self._enveloped)
+            result = self._result(root.type)
+            return self.party != "logs" and (not result or result.message in self.written)
+        return (
+            root.type in self.written or root.type not in self.writer.spec.messages[self.direction]
+        )
+
+    def _result(self, request: str) -> Result | None:
+        exchange = self.writer.spec.exchanges[opposite(self.direction)].get(request)
+        return exchange.result if exchange else None
 
     @cached_property
     def _enveloped(self) -> list[str]:
         """The types whose envelope is read. A tolerant reader checks even an unknown type's."""
-        written, read = (spec.tagged(self.direction) for spec in self.specs)
+        written = [each.type for each in self.writes.tagged.values()]
+        read = {each.type for each in self.reads.tagged.values()}
         shared = [type_ for type_ in written if type_ in read]
-        return shared or (list(written) if self.reading.tolerant else [])
+        return shared or (written if self.reading.tolerant else [])
 
     def _is_read(self, step: Into) -> bool:
         """Nothing inside a field matters to a reader that does not know it by our name."""
@@ -163,6 +205,8 @@ class Traffic:
                 )
             case IntoList(lists=lists):
                 return question.in_list(*lists[self.side].limits)
+            case IntoTuple(tuples=tuples, at=index):
+                return question.at_index(index, self.writer.of(tuples[self.side]))
             case IntoMap():
                 return question.in_map()
             case IntoUnion(unions=unions):
@@ -180,6 +224,12 @@ class Traffic:
                 return holder | {field.name: value}
             case IntoList(lists=lists):
                 return [value] * (lists[self.side].limits.min_items or 1)
+            case IntoTuple(tuples=tuples, at=index):
+                ours = tuples[self.side]
+                types = map(ours.item_at, range(max(len(ours.items), index + 1)))
+                return [
+                    value if at == index else self._smallest(t) for at, t in enumerate(types) if t
+                ]
             case IntoMap():
                 return {"key": value}
             case IntoUnion():
@@ -187,12 +237,11 @@ class Traffic:
             case _:
                 assert_never(step)
 
-    def result_frame(self, value: Json) -> Json:
-        writer = self.writer.spec
-        if not (
-            result := writer.protocol.replies.get("command")
-            and writer.protocol.replies.get("command").result
-        ):
+    def result_frame(self, request: str, value: Json) -> Json:
+        """A command that no longer gets a result has no frame for one."""
+        writer, shared = self.writer.spec, self.writer.spec.protocol.replies.get("command")
+        result = self._result(request) or (shared.result if shared else None)
+        if not result or result.message not in self.written:
             return value
         return self._placed(writer.frame_type(self.written[result.message]), result.value, value)
 
@@ -201,6 +250,13 @@ class Traffic:
         if not path:
             return value
         for holder in self.writer.spec.alternatives(type_):
+            if (
+                isinstance(holder, TupleType)
+                and path[0].isdecimal()
+                and (item := holder.item_at(int(path[0])))
+            ):
+                inner = self._placed(item, path[1:], value)
+                return self._wrap(inner, IntoTuple((holder, holder), int(path[0])))
             for field in holder.fields if isinstance(holder, ObjectType) else ():
                 if field.name == path[0] and isinstance(holder, ObjectType):
                     inner = self._placed(field.type, path[1:], value)
@@ -213,13 +269,16 @@ class Traffic:
         framing = self.writer.spec.framings[self.direction]
         if root.type is not None:
             envelope = self.writer.samples.envelope(self.written[root.type])
-            return framing.frame(root.type, envelope, value)
+            return framing.frame(self.written[root.type].tag, envelope, value)
         assert isinstance(value, dict)
         payloads = {t: self._smallest(Ref(self.written[t].payload)) for t in self._enveloped}
         type_ = min(payloads, key=lambda each: len(str(payloads[each])))
-        return framing.frame(type_, value, payloads[type_])
+        message = self.written[type_]
+        asking = self.writer.spec.envelope_of(message)[len(framing.envelope) :]
+        ids = {each.name: self._smallest(each.type) for each in asking if not each.optional}
+        return framing.frame(message.tag, value | ids, payloads[type_])
 
-    def _smallest(self, type_: Ref | ObjectType) -> Json:
+    def _smallest(self, type_: Type) -> Json:
         try:
             return self.writer.samples.smallest(type_)
         except NoSample as error:

@@ -1,0 +1,5 @@
+change: "A topic is renamed, narrowed or gone"
+old: &old {MESSAGES: {placed: {topic: [orders, sales]}}}
+new: {MESSAGES: {placed: {topic: orders}}}
+followed:
+  - *old
