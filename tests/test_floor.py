@@ -10,7 +10,7 @@ from packaging.requirements import Requirement
 
 from support.specs import ROOT
 
-TESTS = ["targets/test_python_codec", "targets/test_python_types", "strategies/test_strategies"]
+TESTS = ["targets/python/test_codec", "targets/python/test_types", "strategies/test_strategies"]
 
 
 def floors(path):

@@ -110,3 +110,13 @@ def value_at(frame: Json, path: KeyPath) -> Json:
         else:
             return None
     return frame
+
+
+def with_value(frame: Json, path: KeyPath, value: Json) -> Json:
+    """A copy that has the value at the path. Missing objects on the way are made."""
+    if not path:
+        return value
+    key, inner = path[0], with_value(value_at(frame, path[:1]), path[1:], value)
+    if isinstance(frame, list) and key.isdecimal():
+        return [*frame[: int(key)], inner, *frame[int(key) + 1 :]]
+    return {**frame, key: inner} if isinstance(frame, dict) else {key: inner}

@@ -3,13 +3,14 @@
 import re
 
 from ... import markdown
-from ...model.spec import Spec
+from ...model.spec import Spec, opposite
 from ...model.types import EnumType, ObjectType, UnionType
 from ..rendering import environment
 from ..target import Target
 from .conversations import dense_json
 from .diagrams import life, sequence
 from .examples import Examples
+from .exchanges import exchange_facts, matched, spelled_path
 from .links import INDEX, Links, Site
 from .tables import Tables
 
@@ -29,6 +30,8 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
         json_block=markdown.json_block,
         dense_json=dense_json,
         life=life,
+        matched=matched,
+        path=spelled_path,
         sequence=sequence,
     )
     templates.tests.update(
@@ -37,7 +40,9 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
         tagged=lambda type_: isinstance(type_, UnionType) and type_.tag is not None,
     )
 
-    templates.globals["frames"] = Examples(spec, for_site)
+    templates.globals.update(
+        frames=Examples(spec, for_site), exchange_facts=exchange_facts, opposite=opposite
+    )
 
     def render(template: str, path: str, **context: object) -> str:
         links = Links(site, path)

@@ -1,11 +1,12 @@
-"""A message's example frames. A command's stand beside what answers them."""
+"""A message's example frames. A request's stand beside what answers them."""
 
 import json
 import textwrap
 from functools import cache
 
 from ... import markdown
-from ...model.spec import Message, Spec
+from ...model.exchanges import FollowUp, value_at, with_value
+from ...model.spec import Direction, Message, Spec, opposite
 from ...model.types import Json, Ref, Type
 from ...values.samples import MAX_SHOWN_SIZE, NoSample, Samples
 from .links import Links
@@ -19,7 +20,7 @@ class Examples:
     def __init__(self, spec: Spec, for_site: bool) -> None:
         self._spec = spec
         self._samples = Samples(spec, MAX_SHOWN_SIZE)
-        self._event = cache(self._event_block)
+        self._first_frames = cache(lambda d, type_: self.frames(spec.messages[d][type_])[:1])
         self._result = cache(self._result_block)
         self._snippets = None
         if for_site:
@@ -34,7 +35,7 @@ class Examples:
     def of(self, message: Message, frames: list[Json], links: Links) -> str:
         label = f"Example{'s' * (len(frames) > 1)}:"
         own = "\n\n".join([label, *(self._shown(message, frame) for frame in frames)])
-        answers = "\n\n".join(self._answers(message, links))
+        answers = "\n\n".join(self._answers(message, frames[0], links))
         if not (self._snippets and answers):
             return f"{own}\n\n{answers}"
         columns = "".join(f"<div markdown>\n\n{each}\n\n</div>\n" for each in (own, answers))
@@ -53,18 +54,27 @@ class Examples:
         indented = (textwrap.indent(text, "    ") for text in tabs.values())
         return "\n\n".join(f'=== "{n}"\n\n{text}' for n, text in zip(tabs, indented, strict=True))
 
-    def _answers(self, command: Message, links: Links) -> list[str]:
-        answers = []
-        if command.returns and (block := self._result(command.returns)):
-            answers.append(f"Example result:\n\n{block}")
-        for type_ in command.lands_as[:_MOST_ANSWERS]:
-            if block := self._event(type_):
-                answers.append(f"Example {links.message('event', type_)} event:\n\n{block}")
+    def _answers(self, request: Message, frame: Json, links: Links) -> list[str]:
+        answers, answering = [], opposite(request.direction)
+        following = {type_: FollowUp(type_) for type_ in request.lands_as[:_MOST_ANSWERS]}
+        if exchange := self._spec.exchanges[request.direction].get(request.type):
+            if exchange.returns and (block := self._result(exchange.returns)):
+                answers.append(f"Example result:\n\n{block}")
+            shared = self._spec.reply_types[answering]
+            following |= {f.message: f for f in exchange.answers if f.message not in shared}
+        for type_, follow_up in following.items():
+            if block := self._follow_up_block(answering, follow_up, frame):
+                label = f"Example {links.message(answering, type_)} {answering}"
+                answers.append(f"{label}:\n\n{block}")
         return answers
 
-    def _event_block(self, type_: str) -> str:
-        frames = self.frames(self._spec.messages["event"][type_])
-        return _if_short(frames[0]) if frames else ""
+    def _follow_up_block(self, direction: Direction, follow_up: FollowUp, request: Json) -> str:
+        for frame in self._first_frames(direction, follow_up.message):
+            id_ = value_at(request, follow_up.request_id) if follow_up.request_id else None
+            if follow_up.id and id_ is not None:
+                return _if_short(with_value(frame, follow_up.id, id_))
+            return _if_short(frame)
+        return ""
 
     def _result_block(self, type_: Type) -> str:
         given = self._spec.shapes[type_.name].examples if isinstance(type_, Ref) else ()

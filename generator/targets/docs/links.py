@@ -13,7 +13,8 @@ from urllib.parse import quote
 
 from ... import markdown
 from ...casing import composed
-from ...model.spec import DIRECTIONS, Direction, Message, Page, Shape, Spec
+from ...model.exchanges import Exchange
+from ...model.spec import DIRECTIONS, BinaryMessage, Direction, Message, Page, Shape, Spec, opposite
 from ...model.types import EnumType, Field, ObjectType, Ref, Type, parts, references
 from .conversations import shown_in
 from .refusals import refusals
@@ -75,9 +76,11 @@ class Site:
         stems = _distinct({page.file: _stem(page.file) for page in spec.pages})
         self.paths = {file: f"{stem}.md" for file, stem in stems.items()}
         self.homes = {f"envelope.{direction}": INDEX for direction in DIRECTIONS}
+        self.homes |= {f"connection.{part}": INDEX for part in ("parameters", "headers")}
         self.hosts = {shape.name: host for page in spec.pages for shape, host in _hosts(spec, page)}
         for page in spec.pages:
             keys = [f"{message.direction}.{message.type}" for message in page.messages]
+            keys += [f"{message.direction}.{message.type}" for message in page.binary]
             keys += [f"shape.{shape.name}" for shape in self.own_sections(page)]
             keys += [f"conversation.{each.name}" for each in page.conversations]
             self.homes.update(dict.fromkeys(keys, self.paths[page.file]))
@@ -90,14 +93,30 @@ class Site:
         self.homes.update({f"refusal.{code}": self.refusals_path for code in self.refusals})
         self.anchors = _slugs(self.homes)
         self.in_envelope = {
-            direction: set(references(ObjectType(fields)))
-            for direction, fields in spec.envelopes.items()
+            direction: set(references(ObjectType(each.envelope + each.request_envelope)))
+            for direction, each in spec.framings.items()
         }
         self.names_in = cache(lambda shape: frozenset(_names_in(spec.resolve(Ref(shape)))))
-        self.returned_by: dict[str, list[str]] = {}
-        for command in spec.messages["command"].values():
-            for name in dict.fromkeys(references(command.returns) if command.returns else ()):
-                self.returned_by.setdefault(name, []).append(command.type)
+        self.returned_by: dict[str, list[tuple[Direction, str]]] = {}
+        self.follows: dict[tuple[Direction, str], dict[str, list[Message]]] = {}
+        """For a message, the requests that it follows, under the words for how."""
+        for exchanges in spec.exchanges.values():
+            for exchange in exchanges.values():
+                self._note_exchange(exchange)
+
+    def _note_exchange(self, exchange: Exchange) -> None:
+        asking, answering = exchange.direction, opposite(exchange.direction)
+        for name in dict.fromkeys(references(exchange.returns) if exchange.returns else ()):
+            self.returned_by.setdefault(name, []).append((asking, exchange.request))
+        for label, follow_up in (
+            ("Answers", exchange.result),
+            ("In the stream of", exchange.item),
+            ("Ends the stream of", exchange.end),
+        ):
+            # The message that carries every result would list every request.
+            if follow_up and follow_up.message not in self.spec.reply_types[answering]:
+                lists = self.follows.setdefault((answering, follow_up.message), {})
+                lists.setdefault(label, []).append(self.spec.messages[asking][exchange.request])
 
     def own_sections(self, page: Page) -> list[Shape]:
         """The shapes that have a section of their own."""
@@ -150,13 +169,14 @@ class Links:
     def refusal(self, code: object) -> str:
         return self._link(markdown.code(str(code)), "refusal", str(code))
 
-    def if_refused(self) -> str:
-        replies = self.site.spec.protocol.replies.get("command")
-        event = (
-            self.message("event", replies.refusal.message) if replies and replies.refusal else ""
-        )
+    def if_refused(self, request: Message) -> str:
+        exchange = self.site.spec.exchanges[request.direction].get(request.type)
+        refusal = exchange and exchange.refusal
+        if not (refusal or request.refusals):
+            return ""
+        reply = self.message(opposite(request.direction), refusal.message) if refusal else ""
         codes = f"a {self.refusals('refusal code')}" if self.site.refusals else ""
-        return f"{event}, with {codes}" if event and codes else event or codes
+        return f"{reply}, with {codes}" if reply and codes else reply or codes
 
     def refusals(self, label: str) -> str:
         return f"[{label}]({self._path(self.site.refusals_path)})"
@@ -173,7 +193,7 @@ class Links:
     def message(self, direction: Direction, type_: str) -> str:
         return self._link(markdown.code(type_), direction, type_)
 
-    def messages(self, messages: Iterable[Message]) -> str:
+    def messages(self, messages: Iterable[Message | BinaryMessage]) -> str:
         return ", ".join(self.message(each.direction, each.type) for each in messages)
 
     def lands_as(self, command: Message) -> str:
@@ -197,7 +217,7 @@ class Links:
         for user in spec.used_by[name]:
             message = hosts.get(user)
             found.append(self._user(*message) if message else self.shape(user))
-        found += [self._user("command", each) for each in self.site.returned_by.get(name, ())]
+        found += [self._user(*each) for each in self.site.returned_by.get(name, ())]
         found += [self.envelope(each) for each in DIRECTIONS if name in self.site.in_envelope[each]]
         return ", ".join(dict.fromkeys(found))
 

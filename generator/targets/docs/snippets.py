@@ -20,6 +20,7 @@ from ...model.types import (
     ObjectType,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
 )
@@ -95,7 +96,11 @@ class Snippets:
         framing, filled = self._spec.framings["command"], self._plan.methods[command.type].filled
         if not isinstance(frame, dict):
             return [], frame
-        payload = frame if command.whole_frame else framing.payload_of(frame, framing.envelope)
+        payload = (
+            frame
+            if command.whole_frame
+            else framing.payload_of(frame, self._spec.envelope_of(command))
+        )
         if isinstance(payload, dict):
             payload = {name: value for name, value in payload.items() if name not in filled}
         fields = () if command.whole_frame else self._plan.envelope
@@ -132,13 +137,17 @@ class _PythonValues:
     def of(self, value: Json, type_: Type) -> str:
         options = list(self._alternatives(type_))
         if isinstance(value, list):
+            for _, each in options:
+                if isinstance(each, TupleType) and self._checker(each).accepts(value):
+                    words = [self.of(v, each.item_at(i) or AnyType()) for i, v in enumerate(value)]
+                    return f"({words[0]},)" if len(words) == 1 else _listed("(", words, ")")
             items = tuple(each.item for _, each in options if isinstance(each, ListType))
             return _listed("[", (self.of(each, UnionType(items)) for each in value), "]")
         if isinstance(value, dict):
 
             def fits(shape: str) -> bool:
                 # The example is valid, so only a union's members need telling apart.
-                return len(options) == 1 or self._checker(shape).accepts(value)
+                return len(options) == 1 or self._checker(Ref(shape)).accepts(value)
 
             for name, each in options:
                 if name and isinstance(each, ObjectType) and fits(name):
@@ -176,5 +185,5 @@ class _PythonValues:
         else:
             yield name, type_
 
-    def _checker_of(self, shape: str) -> Checker:
-        return Checker(type_schema(self._spec, Ref(shape), EXACT))
+    def _checker_of(self, type_: Type) -> Checker:
+        return Checker(type_schema(self._spec, type_, EXACT))

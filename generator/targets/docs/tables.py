@@ -15,7 +15,7 @@ from ...markdown import (
     table,
 )
 from ...model import constraints as c
-from ...model.spec import Direction, Message, Page, Spec
+from ...model.spec import BinaryMessage, Direction, Message, Page, Spec
 from ...model.types import (
     AnyType,
     BooleanType,
@@ -30,6 +30,7 @@ from ...model.types import (
     OtherTag,
     Ref,
     StringType,
+    TupleType,
     Type,
     UnionType,
     constraints_of,
@@ -43,6 +44,8 @@ from .refusals import Refusal
 _MOST_VALUES = 8
 _LONGEST_VALUES = 200
 
+_WORDS = {BooleanType: "boolean", NullType: "null", AnyType: "any"}
+
 _Show: TypeAlias = Callable[[str], str]
 
 
@@ -54,7 +57,7 @@ class Tables:
     def pages(self) -> str:
         pages = self.spec.reading_order
         rows = ((self.links.page(page), cell(first_sentence(page.doc))) for page in pages)
-        codes = (self.links.refusals("Refusal codes"), "When each is given, and by which commands.")
+        codes = (self.links.refusals("Refusal codes"), "When each is given, and to which requests.")
         return table(("Page", "Summary"), [*rows, *([codes] if self.links.site.refusals else [])])
 
     def within(self, kind: Direction | Literal["shape"], name: str) -> "Tables":
@@ -68,9 +71,10 @@ class Tables:
 
     def messages(self, page: Page) -> str:
         """The index's table of one page's messages."""
+        listed: list[Message | BinaryMessage] = [*page.messages, *page.binary]
         rows = (
             (f"{self.links.messages([each])} {each.direction}", self._summary(each))
-            for each in sorted(page.messages, key=lambda each: each.direction)
+            for each in sorted(listed, key=lambda each: each.direction)
         )
         return table(("Message", "Summary"), rows)
 
@@ -105,10 +109,13 @@ class Tables:
 
     def causes(self, refusal: Refusal) -> str:
         rows = (
-            (self.within("command", commands[0].type).cell(when), self.links.messages(commands))
-            for when, commands in refusal.causes.items()
+            (
+                self.within(first.direction, first.type).cell(when),
+                self.links.messages([first, *more]),
+            )
+            for when, (first, *more) in refusal.causes.items()
         )
-        return table(("When", "Commands"), rows)
+        return table(("When", "Requests"), rows)
 
     def states(self) -> str:
         lifecycle = self.spec.protocol.lifecycle
@@ -143,12 +150,8 @@ class Tables:
                 return "`string`"
             case NumberType(integer=integer):
                 return "`integer`" if integer else "`number`"
-            case BooleanType():
-                return "`boolean`"
-            case NullType():
-                return "`null`"
-            case AnyType():
-                return "`any`"
+            case BooleanType() | NullType() | AnyType():
+                return code(_WORDS[type(type_)])
             case ConstType(value=value):
                 return literal(value)
             case EnumType(values=values, open=is_open):
@@ -161,6 +164,10 @@ class Tables:
                 return f"an `object` with any other {code(tag)}"
             case ListType(item=item):
                 return f"list of {self.type(item, nested=True)}"
+            case TupleType(items=items, rest=rest):
+                words = [self.type(each, nested=True) for each in items]
+                words += [f"any number of {self.type(rest, nested=True)}"] if rest else []
+                return f"tuple ({', '.join(words)})"
             case MapType(value=AnyType()) | ObjectType():
                 return "`object`"
             case MapType(value=inner):
@@ -216,7 +223,7 @@ class Tables:
         for part in parts(type_):
             yield from self._value_docs(part)
 
-    def _summary(self, message: Message) -> str:
+    def _summary(self, message: Message | BinaryMessage) -> str:
         summary = cell(first_sentence(message.doc))
         marks = "**Deprecated.** " * bool(message.deprecated) + "**Unstable.** " * message.unstable
         return f"{marks}{summary}".strip()

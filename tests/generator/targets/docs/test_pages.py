@@ -229,7 +229,7 @@ def test_each_refusal_code_says_when_and_by_which_commands():
     assert files["refusals.md"].startswith("# Mine")
     page = files["refusals-codes.md"]
     assert re.findall("## `(.*)`\n\n(.*)", page) == [
-        ("bad", "It answers any frame that is no valid command."),
+        ("bad", "It answers any frame that is not valid."),
         ("busy", "Try again."),
         ("gone", "Closed."),
     ]
@@ -373,7 +373,8 @@ def test_replies_and_what_a_shape_leaves_open_are_described():
         "That key may be left out",
         "it means that the field is absent",
         "Reserved message types: `tools/old`.",
-        "`result` is what the command returns, and its `id` repeats the command's `id`.",
+        "whose `id` repeats the request's `id`.",
+        "Its `result` is what the command returns.",
         "Its `error.code` is the code",
         "is refused with `-32602`.",
         "| `-32001` | No such tool. |",
