@@ -156,6 +156,74 @@ shapes:
 """
 
 
+CONNECTIONS = {
+    "both_ways": """
+protocol: {name: both, version: 1.0.0, preset: json-rpc}
+commands:
+  add: {fields: {terms: "[number, ...number]"}, returns: number}
+  note: {fields: {text: string}}
+events:
+  ask: {fields: {text: string}, returns: boolean, refusals: {-1: Declined.}}
+  tick: {}
+""",
+    "opcodes": """
+protocol:
+  name: opcodes
+  version: 1.0.0
+  frames: {tag: op, payload: d}
+  readers: {event: tolerant, command: tolerant}
+  null_is_absent: {event: true, command: false}
+  envelopes:
+    command: {n: {type: integer, minimum: 1}}
+    event: {n: {type: integer, optional: true}}
+    request: {trace: {type: string, optional: true}}
+  replies:
+    id: n
+    result: {event: reply, id: n, value: d.value}
+    refusal: {event: reply, id: n, message: d.why}
+commands:
+  ping: {tag: 1, answered_by: pong}
+  get: {tag: 2, fields: {key: {type: string, optional: true}}, returns: integer}
+  req: {frame: Req}
+  stop: {frame: Stop}
+  audio: {binary: true}
+events:
+  hello:
+    tag: 0
+    fields:
+      at: "[integer, string | null]"
+      never_null: {type: string, optional: true, null_is_absent: false}
+      sealed: {type: Sealed, optional: true}
+  pong: {tag: 1}
+  reply:
+    tag: 3
+    fields: {value: {type: any, optional: true}, why: {type: string, optional: true}}
+shapes:
+  Req: {type: "[Verb, string, ...Filter]", examples: [[REQ, a, {limit: 1}, {}]]}
+  Verb: {const: REQ}
+  Stop: {type: "[StopVerb, string]"}
+  StopVerb: {const: STOP}
+  Filter: {closed: true, fields: {limit: {type: integer, optional: true}}}
+  Sealed: {closed: true, fields: {a: integer}}
+""",
+    "broker": """
+protocol: {name: broker, version: 1.0.0}
+events:
+  anywhere: {frame: Count}
+  placed: {frame: Order, topic: ["orders.{region}.placed", "old.v1/{id}"]}
+  paid: {frame: Order, topic: "orders.{region}.paid"}
+  counted: {frame: Count, topic: counts}
+  joined: {tag: user joined, topic: users, fields: {name: string}}
+  left: {fields: {name: string}}
+commands:
+  place: {frame: Order, topic: orders}
+shapes:
+  Order: {fields: {id: string}}
+  Count: {fields: {count: integer}}
+""",
+}
+
+
 @functools.cache
 def hostile_spec():
     return load_text(HOSTILE)

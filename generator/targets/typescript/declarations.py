@@ -289,7 +289,7 @@ def _refusal(refusal: Refusal) -> dict[str, object]:
     by_kind = {kind: refusal.malformed.get(kind) for kind in MALFORMATIONS}
     if_stated = {
         "malformed_by_kind": len(set(by_kind.values())) > 1 and by_kind,
-        "message": refusal.text,
+        "text": refusal.text,
         "always": [{"code": code, "when": when} for code, when in refusal.always.items()],
     }
     stated = {name: value for name, value in if_stated.items() if value}

@@ -140,13 +140,12 @@ export class Builder {
     });
   }
 
-  tuple(items: Schema[], rest?: Schema): Schema {
+  tuple(items: Schema[], rest: Schema = z.never("is one item too many")): Schema {
     return custom((value) => {
       if (!Array.isArray(value)) return fault("must be a list");
-      if (rest ? value.length < items.length : value.length !== items.length) {
-        return fault(`needs ${rest ? "at least" : "exactly"} ${items.length} items`);
-      }
-      return parseEach((index) => items[index] ?? rest!, value, (index) => index);
+      // A missing item is a fault at its own index, so that a wrong one before it is found first.
+      const padded = value.length < items.length ? items.map((_, index) => value[index]) : value;
+      return parseEach((index) => items[index] ?? rest, padded, (index) => index);
     });
   }
 
@@ -252,7 +251,11 @@ export function fault(reason: string, path: Fault["path"] = []): Fault {
 
 /** Of the alternatives that failed, the one that was likely meant. */
 export function nearest(misfits: Fault[]): Fault | undefined {
-  return misfits.sort((a, b) => b.path.length - a.path.length || a.faults - b.faults)[0];
+  // Tuples often differ in their first item, as objects do in a tag.
+  const index = ({ path: [first] }: Fault) => (typeof first === "number" ? first : 0);
+  return misfits.sort(
+    (a, b) => b.path.length - a.path.length || index(b) - index(a) || a.faults - b.faults,
+  )[0];
 }
 
 export function valueOf(verdict: Verdict): unknown {

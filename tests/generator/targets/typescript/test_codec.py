@@ -8,6 +8,7 @@ import pytest
 
 from support.mutations import mutated
 from support.node import (
+    CONNECTIONS,
     ESBUILD,
     FOLDER,
     MODULES,
@@ -119,22 +120,22 @@ def corner_texts():
     return [*texts, "", "null", "5", "{", '\ufeff{"id":1}']
 
 
-def in_python(package, direction, strict, text):
+def in_python(package, direction, strict, text, topic=None):
     try:
-        frame = getattr(package, f"decode_{direction}")(text, strict=strict)
+        frame = getattr(package, f"decode_{direction}")(text, strict=strict, topic=topic)
     except package.WireError:
         return None
-    known = not isinstance(frame, package.UnrecognizedFrame)
+    known = not type(frame).__name__.startswith("Unrecognized")
     return package.message_type(frame) if known else None, json.loads(package.encode(frame))
 
 
 def compare(corpus, folder):
-    """`corpus` pairs specs with their (direction, text). Returns Python's answers."""
+    """`corpus` pairs specs with their (direction, text, topic if any). Returns Python's answers."""
     questions, expected = [], []
     folders = compiled([spec for spec, _ in corpus], folder)
     for home, (spec, texts) in zip(folders, corpus, strict=True):
         package = import_package(spec, home / "python")
-        cases = [(way, strict, text) for way, text in texts for strict in (True, False)]
+        cases = [(way, strict, *rest) for way, *rest in texts for strict in (True, False)]
         questions.append([str(home), cases])
         expected += [(home.name, case, in_python(package, *case)) for case in cases]
     answers = json.loads(node(NO_EVAL, FOLDER / "codec.js", input=json.dumps(questions)))
@@ -179,6 +180,17 @@ def test_corners_are_read_as_in_python(tmp_path):
     texts = [(direction, text) for direction in DIRECTIONS for text in corner_texts()]
     answers = compare([(spec, texts) for spec in specs], tmp_path)
     assert 100 < answers.count(None) < len(answers) - 100
+
+
+def test_tuples_wire_tags_and_topics_are_read_as_in_python(tmp_path):
+    specs = {name: load_text(text) for name, text in CONNECTIONS.items()}
+    texts = {name: list(mutated_texts(spec, 40)) for name, spec in specs.items()}
+    topics = ["orders.eu.paid", "orders.e.u.paid", "old.v1/a.b", "counts", "users", "users\n", ""]
+    texts["broker"] += [(*each, topic) for each in texts["broker"] for topic in topics]
+    answers = compare([(specs[name], texts[name]) for name in specs], tmp_path)
+    read = {answer[0] for answer in answers if answer}
+    assert read > {type_ for s in specs.values() for way in DIRECTIONS for type_ in s.messages[way]}
+    assert answers.count(None) > 1000
 
 
 def run(spec, folder, script):
