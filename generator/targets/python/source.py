@@ -38,10 +38,8 @@ def bracketed(items: Iterable[str], opening: str, closing: str, indent: int = 0)
 
 def tuple_annotation(items: list[str], rest: str, name: str = "tuple") -> str:
     """From the annotations of its items, and of its rest if it has one."""
-    if rest:
-        further = f"{name}[{rest}, ...]"
-        return f"{name}[{', '.join(items)}, *{further}]" if items else further
-    return f"{name}[{', '.join(items) or '()'}]"
+    further = f", *{name}[{rest}, ...]" if rest else ""
+    return f"{name}[{', '.join(items)}{further}]"
 
 
 def docstring(text: str, indent: int = 0) -> str:

@@ -157,10 +157,8 @@ def exact(type_: Any) -> Any:
 
 def _tuple(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:
     """Pydantic alone cannot read a rest after other items, or strictly take a list."""
-    last, rest_at = types[-1] if types else None, None
-    if last is ...:
-        types, rest_at = types[:1], 0
-    elif get_origin(last) is Unpack or getattr(last, "__unpacked__", False):
+    last, rest_at = types[-1], None
+    if get_origin(last) is Unpack or getattr(last, "__unpacked__", False):
         # In a quoted alias, Python turns `*tuple[...]` into `Unpack[tuple[...]]`.
         further = get_args(last)[0] if get_origin(last) is Unpack else last
         types, rest_at = (*types[:-1], get_args(further)[0]), len(types) - 1
