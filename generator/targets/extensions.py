@@ -5,6 +5,7 @@ With them `import` gives the spec back, and `breaking` can judge one output agai
 
 import json
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from ..model.exchanges import MALFORMATIONS, Code, FollowUp, KeyPath, Malformation, Refusal, Replies
@@ -45,7 +46,9 @@ def _paths(**paths: KeyPath | None) -> dict[str, str]:
 
 
 def _replies(direction: Direction, replies: Replies) -> dict[str, Any]:
-    facts, answer = filled(id=replies.id, cancel=_cancel(replies.cancel)), opposite(direction)
+    facts, answer = filled(id=replies.id), opposite(direction)
+    if replies.cancel:
+        facts["cancel"] = _named(replies.cancel, _usual_id(replies), _usual_id(replies))
     if result := replies.result:
         facts["result"] = {answer: result.message, **_paths(id=result.id, value=result.value)}
     if refusal := replies.refusal:
@@ -58,25 +61,30 @@ def _replies(direction: Direction, replies: Replies) -> dict[str, Any]:
     return facts
 
 
-def _cancel(cancel: FollowUp | None) -> dict[str, str]:
-    return {"message": cancel.message, **_paths(id=cancel.id)} if cancel else {}
+def _usual_id(replies: Replies | None) -> KeyPath | None:
+    return (replies.id,) if replies and replies.id is not None else None
 
 
-def _matching(answer: FollowUp, replies: Replies | None) -> dict[str, str]:
-    """Nothing where the default holds, since a path cannot spell a `replies.id` with a dot."""
-    if replies and answer.id == answer.request_id == (replies.id,):
-        return {}
-    elsewhere = answer.request_id if answer.request_id != answer.id else None
-    return _paths(id=answer.id, request_id=elsewhere)
+def _named(
+    follow_up: FollowUp, id_: KeyPath | None, request_id: KeyPath | None, key: str = "message"
+) -> dict[str, Any]:
+    """Without the paths that are these defaults, since text cannot spell a key with a dot."""
+    return {key: follow_up.message} | _paths(
+        id=None if follow_up.id == id_ else follow_up.id,
+        request_id=None if follow_up.request_id == request_id else follow_up.request_id,
+    )
 
 
 def _follow_ups(message: Message, replies: Replies | None) -> dict[str, Any]:
-    facts = {}
+    facts, usual = {}, _usual_id(replies)
     if answer := message.answered_by:
-        facts["answered_by"] = {"message": answer.message, **_matching(answer, replies)}
+        facts["answered_by"] = _named(answer, usual, answer.id)
     if stream := message.stream:
-        rest = filled(end=stream.end and stream.end.message, cancel=_cancel(stream.cancel))
-        facts["stream"] = {"item": stream.item.message, **_matching(stream.item, replies), **rest}
+        item, end, cancel = stream.item, stream.end, stream.cancel
+        facts["stream"] = _named(item, usual, item.id, "item") | filled(
+            end=end and end.message,
+            cancel=cancel and _named(cancel, item.id or usual, item.request_id or usual),
+        )
     return facts
 
 
@@ -117,7 +125,6 @@ class AnnotatedSchemas(JavaScriptSchemas):
         nulls = {way: way in protocol.null_is_absent for way in DIRECTIONS}
         replies = {way: _replies(way, each) for way, each in protocol.replies.items()}
         envelopes = {way: [each.name for each in fields] for way, fields in spec.envelopes.items()}
-        request = self.of_fields(spec.framings["command"].request_envelope)
         return {
             "name": protocol.name,
             "version": protocol.version,
@@ -126,7 +133,7 @@ class AnnotatedSchemas(JavaScriptSchemas):
             "stored_events": protocol.stored_events,
             "null_is_absent": nulls if len(protocol.null_is_absent) == 1 else nulls["event"],
             "frames": {way: layout_facts(each) for way, each in spec.framings.items()},
-            "envelopes": envelopes | filled(request=request),
+            "envelopes": envelopes | filled(request=self.of_fields(self._request_envelope)),
             **filled(
                 reserved=list(protocol.reserved),
                 replies=replies if "event" in replies else replies.get("command"),
@@ -147,11 +154,28 @@ class AnnotatedSchemas(JavaScriptSchemas):
         )
 
     @property
+    def _request_envelope(self) -> tuple[Field, ...]:
+        """As it is written, once for both directions. One of them may add null to a field."""
+        pairs = zip(*(each.request_envelope for each in self.spec.framings.values()), strict=True)
+        return tuple(min(pair, key=lambda field: field.null_is_absent) for pair in pairs)
+
+    @cached_property
     def stated_fields(self) -> tuple[Field, ...]:
         """Those whose schemas stand in `protocol_facts`."""
         connection = self.spec.protocol.connection
         settings = (*connection.parameters, *connection.headers) if connection else ()
-        return (*self.spec.framings["command"].request_envelope, *settings)
+        return (*self._request_envelope, *settings)
+
+    def _opts_out_of_null(self, field: Field) -> bool:
+        """Whether `import` must give it `null_is_absent: false`, or it might come to take null."""
+        spec = self.spec
+        if not (spec.protocol.null_is_absent and field.optional) or spec.allows_null(
+            field.wire_type
+        ):
+            return False
+        # Of the stated fields, only a request's can, and it then takes null in neither direction.
+        stated = any(field is each for each in self.stated_fields)
+        return not stated or all(field in each.request_envelope for each in spec.framings.values())
 
     def of_fields(self, fields: tuple[Field, ...]) -> Schema:
         """Of fields that belong to no shape. Others may stand beside them."""
@@ -199,8 +223,7 @@ class AnnotatedSchemas(JavaScriptSchemas):
         facts = filled(
             unit=field.unit, formerly=list(field.formerly), null_is_absent=field.null_is_absent
         )
-        might = self.spec.protocol.null_is_absent and field.optional
-        if might and not self.spec.allows_null(field.wire_type):
+        if self._opts_out_of_null(field):
             facts["null_is_absent"] = False
         # A schema has no `extends`, so a field carries the mark of the shape that it is from.
         base = self.spec.shapes.get(field.inherited_from)

@@ -284,7 +284,7 @@ class _Printer:
             keys = filled(optional=each.optional) | {
                 key: stated[key]
                 for key in _FIELD_KEYS
-                if key in stated and (each.optional or key != "default")
+                if key in stated and (each.optional or key not in ("default", "null_is_absent"))
             }
             if envelope and "examples" in stated:
                 keys["example"] = stated["examples"][0]

@@ -3,21 +3,18 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
-from urllib.parse import parse_qsl
 
 from ...casing import pascal_case
 from ...model.connection import PLACEHOLDER, Connection
-from ...model.types import ConstType, EnumType, Field, Json, StringType
+from ...model.types import ConstType, EnumType, Field, Json
 from ...values.lowering import prose
 from ..extensions import filled
 from .dialect import Draft7Schemas, described
 
 _FRAMES = "frames"
 _CONNECTION = "The connection between a client and the server. Each message is one frame."
-# `urlsplit` refuses some hosts that hold a parameter, and changes the case of others.
-_ADDRESS = re.compile(r"(?:([^:/]+)://([^/?#]*))?([^?#]*)\??([^#]*).*", re.DOTALL)
+_ADDRESS = re.compile(r"(?:(wss?)://([^/]*))?(.*)")
 
 
 class Channels:
@@ -27,8 +24,8 @@ class Channels:
         self._schemas, spec = schemas, schemas.spec
         self._connection = spec.protocol.connection or Connection(spec.protocol.position)
         self._keys: dict[str | None, str] = {None: _FRAMES}
-        self._fields = {each.name: each for each in self._connection.parameters}
-        scheme, host, path, query = _ADDRESS.findall(self._connection.address)[0]
+        self._fields = {_inert(each.name): each for each in self._connection.parameters}
+        scheme, host, path = _ADDRESS.findall(_inert(self._connection.address))[0]
         topics = dict.fromkeys(t for page in spec.pages for m in page.messages for t in m.topics)
         # A channel's address is relative to the server, so beside topics the path is the server's.
         base, path = (path, "") if topics and host else ("", path)
@@ -39,7 +36,7 @@ class Channels:
             _FRAMES: {
                 "address": path or ("/" if host and not topics else None),
                 "description": "Frames on any topic." if topics else _CONNECTION,
-                **filled(parameters=self._parameters(path), bindings=self._bindings(query)),
+                **filled(parameters=self._parameters(path), bindings=self._bindings()),
                 "messages": {},
             }
         }
@@ -47,9 +44,10 @@ class Channels:
             key = "topic" + pascal_case(re.sub("[^A-Za-z0-9]", "_", topic))
             while key in self._channels:
                 key += "_"
-            parameters: dict[str, Any] = {name: {} for name in PLACEHOLDER.findall(topic)}
+            address = _inert(topic)
+            parameters: dict[str, Any] = {name: {} for name in PLACEHOLDER.findall(address)}
             self._keys[topic] = key
-            self._channels[key] = filled(address=topic, parameters=parameters) | {"messages": {}}
+            self._channels[key] = filled(address=address, parameters=parameters) | {"messages": {}}
 
     def listed(self, names: Iterable[str]) -> dict[str, dict[str, Any]]:
         """The channels that have something to say, each with its messages in this order."""
@@ -80,21 +78,18 @@ class Channels:
             found["examples"] = [_text(field.example.value)]
         return found | ({"default": _text(field.default.value)} if field.default else {})
 
-    def _bindings(self, written_query: str) -> dict[str, Any]:
-        """A channel's address may hold no query, so what the spec's has there comes here too."""
-        connection, query = self._connection, list(self._connection.query)
-        for key, value in parse_qsl(written_query, keep_blank_values=True):
-            if whole := PLACEHOLDER.fullmatch(value):
-                query.append(replace(self._fields[whole[1]], name=key))
-            else:
-                type_ = StringType() if PLACEHOLDER.search(value) else ConstType(value)
-                query.append(Field(key, type_, connection.position))
-        headers = connection.headers
+    def _bindings(self) -> dict[str, Any]:
+        connection, headers = self._connection, self._connection.headers
         if name := connection.subprotocol:
             headers += (Field("Sec-WebSocket-Protocol", ConstType(name), connection.position),)
         of_fields = self._schemas.of_fields
-        ws = filled(query=of_fields(tuple(query)), headers=of_fields(headers))
+        ws = filled(query=of_fields(connection.query), headers=of_fields(headers))
         return {"ws": {"method": "GET", **ws, "bindingVersion": "0.1.0"}} if ws else {}
+
+
+def _inert(text: str) -> str:
+    """A name, or an address. AsyncAPI's tools lose a parameter `__proto__`, so it gains a `_`."""
+    return re.sub(r"(?<![^{])__proto__+(?![^}])", r"\g<0>_", text)
 
 
 def _text(value: Json) -> str:

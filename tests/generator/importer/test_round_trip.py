@@ -1,10 +1,16 @@
 """A spec that goes out as AsyncAPI or JSON Schema, and is imported again, has the same wire."""
 
+import json
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 
+from support.connections import CONNECTIONS
+from support.node import example_frames
+from support.oracle import schema_validator
 from support.random_specs import load_data, specs
-from support.specs import pinecall_spec
+from support.specs import load_text, pinecall_spec
 from wiresmith.breaking.verdicts import compare
 from wiresmith.importer import import_document
 from wiresmith.targets import asyncapi, schema
@@ -34,10 +40,28 @@ def order(spec):
     return life and (life.per, list(life.states.items()), stated)
 
 
+def conversation(spec):
+    """What `breaking` might let pass as safe both ways."""
+    protocol, connection = spec.protocol, spec.protocol.connection
+    return (
+        {
+            way: {k: replace(e, returns=None) for k, e in of.items()}
+            for way, of in spec.exchanges.items()
+        },
+        {(m.direction, m.type): (m.tag, m.topics) for page in spec.pages for m in page.messages},
+        {way: (each.type, each.during, each.deprecated) for way, each in spec.binary.items()},
+        (protocol.tolerant, protocol.null_is_absent),
+        [[f.null_is_absent for f in each.request_envelope] for each in spec.framings.values()],
+        connection and (connection.transport, connection.address, connection.subprotocol),
+        connection and {(f.name, f.optional) for f in connection.parameters + connection.headers},
+    )
+
+
 def assert_same_wire(spec, back):
     assert breaks(spec, back) == []
     assert breaks(back, spec) == []
     assert order(back) == order(spec)
+    assert conversation(back) == conversation(spec)
 
 
 ways = pytest.mark.parametrize("through", [through_asyncapi, through_schema])
@@ -48,6 +72,27 @@ def test_pinecalls_spec_comes_back(through):
     assert_same_wire(pinecall_spec(), through(pinecall_spec()))
 
 
+@ways
+@pytest.mark.parametrize("name", CONNECTIONS)
+def test_a_whole_connection_comes_back(through, name):
+    spec = load_text(CONNECTIONS[name])
+    back = through(spec)
+    assert_same_wire(spec, back)
+    for shape in spec.shapes.keys() & {"Note", "Span", "Req", "Match", "Answer", "Word"}:
+        assert back.types[shape] == spec.types[shape]
+
+
+@pytest.mark.parametrize("way", ["event", "command"])
+@pytest.mark.parametrize("name", CONNECTIONS)
+def test_one_direction_alone_takes_its_frames_and_says_what_is_left_out(name, way):
+    spec = load_text(CONNECTIONS[name])
+    files = schema.emit(spec)
+    back = import_document(f"{way}.json", lambda file: files[file].encode(), **{f"{way}s": ["#"]})
+    validator = schema_validator(json.loads(schema.emit(back.spec)[f"{way}.json"]))
+    assert all(map(validator.is_valid, example_frames(spec, way)))
+    assert bool(back.notices) == ((name, way) != ("topics", "event"))
+
+
 @pytest.mark.slow
 @ways
 @settings(max_examples=settings.default.max_examples // 2)
@@ -55,6 +100,12 @@ def test_pinecalls_spec_comes_back(through):
 def test_a_random_spec_comes_back(through, files):
     spec = load_data(files)
     assert_same_wire(spec, through(spec))
+
+
+def test_one_channel_of_several_brings_only_its_messages():
+    text = asyncapi.emit(load_text(CONNECTIONS["topics"]))["asyncapi.json"]
+    back = import_document("asyncapi.json", lambda _: text.encode(), channel="orders.shipped")
+    assert [[*each] for each in back.spec.messages.values()] == [["shipped"], []]
 
 
 def test_commands_alone_come_back_without_what_names_an_event():

@@ -67,6 +67,7 @@ def restore_protocol(roots: Sequence[Place], converter: Converter) -> None:
         if place := facts["binary"].get(direction):
             draft.messages.append(_message(direction, place, place, converter))
     for direction in missing:
+        _keep_request_fields(draft, layouts[opposite(direction)])
         _drop_what_needs(direction, draft, replies)
     draft.protocol |= filled(replies=replies if "event" in replies else replies.get("command"))
 
@@ -91,25 +92,42 @@ def _replies(facts: Place, draft: Draft) -> dict[Direction, dict[str, Any]]:
     return found
 
 
+def _keep_request_fields(draft: Draft, layout: Framing) -> None:
+    """For requests that are about to lose their `returns`, and these fields with it."""
+    fields = draft.envelopes.get("request", ())
+    requests = [each for each in draft.messages if fields and each.returns]
+    if requests and layout.payload is not None:
+        # Nothing then says which frames have them, so any may.
+        optional = tuple(replace(each, optional=True) for each in draft.envelopes.pop("request"))
+        draft.envelopes |= {way: draft.envelopes.get(way, ()) + optional for way in DIRECTIONS}
+        return
+    for each in requests:
+        if each.payload and (found := each.payload.object):
+            whole = replace(found, fields=fields + found.fields)
+            each.payload = replace(each.payload.resolved, type=whole, name="")
+
+
 def _drop_what_needs(
     missing: Direction, draft: Draft, replies: dict[Direction, dict[str, Any]]
 ) -> None:
     """One frame schema alone names messages that it does not hold."""
-    dropped = [replies.pop(opposite(missing), None), replies.get(missing, {}).pop("cancel", None)]
+    dropped: list[object] = [replies.pop(opposite(missing), None)]
     keys = ["answered_by", "stream"]
+    keys += ["during", "lands_as"] if missing == "event" else ["refusals"]
     if missing == "event":
         dropped.append(draft.protocol.pop("lifecycle", None))
-        keys += ["during", "lands_as"]
-    if any(each.returns for each in draft.messages):
-        # Without `returns` nothing says which frames have a request's fields, so any may.
-        request = tuple(replace(each, optional=True) for each in draft.envelopes.pop("request"))
-        draft.envelopes |= {way: draft.envelopes.get(way, ()) + request for way in DIRECTIONS}
+    # What answers the missing side's requests can stay, if an envelope has their id.
+    shared = replies.get(missing, {})
+    ids = [each.name for key in (missing, "request") for each in draft.envelopes.get(key, ())]
+    dropped.append(shared.pop("cancel", None))
+    if shared.keys() <= {"id"} or shared.get("id") not in (None, *ids):
+        dropped.append(replies.pop(missing, None))
     for message in draft.messages:
         dropped += (message.keys.pop(key, None) for key in keys)
         dropped.append(message.returns)
         message.returns = None
     if any(dropped):
-        what = "replies and order" if missing == "event" else "the replies to events"
+        what = "replies and order" if missing == "event" else "replies that need commands"
         text = f"{what} are left out; add --{missing}s {missing}.json for them"
         draft.notices.mistake(draft.place, text)
 

@@ -16,13 +16,15 @@ from ....values.scalars import fits
 from ...draft import Draft, DraftShape
 
 ANNOTATION_KEYS = frozenset({"examples", "deprecated"})
+# A field of requests may take null in one direction only, and is still the same field.
+_UNCOMPARED_KEYS = ANNOTATION_KEYS | {"null_is_absent"}
 # Members that differ only further down are taken to overlap, which costs no more than a notice.
 _MAX_DEPTH = 3
 
 
 def wire(shape: DraftShape) -> Hashable:
     """Equal for two shapes only if they take the same values."""
-    keys = repr(sorted(each for each in shape.keys.items() if each[0] not in ANNOTATION_KEYS))
+    keys = repr(sorted(each for each in shape.keys.items() if each[0] not in _UNCOMPARED_KEYS))
     found = shape.resolved
     type_ = found.type
     if isinstance(type_, EnumType):
