@@ -53,6 +53,8 @@ class _Candidates(NamedTuple):
     untagged: list[list[Message]]
     """Those of the topic, and then those that may travel anywhere. With no topic, one list."""
     unknown_topic: bool = False
+    named_by_topic: bool = False
+    """Only whole frames have the topic. It does a tag's job, so no frame on it is of a new type."""
 
 
 class Dispatcher:
@@ -113,7 +115,7 @@ class Dispatcher:
         candidates = self._on(topic)
         if candidates.unknown_topic:
             return "type"
-        if candidates is not self._all and candidates.untagged[0]:
+        if candidates.named_by_topic:
             return "payload"
         return "type" if self._envelope(None).accepts_json(frame) else "frame"
 
@@ -151,11 +153,13 @@ class Dispatcher:
         if topic is None or not self._topics:
             return self._all
         matching = {each.type for pattern, each in self._topics if pattern.fullmatch(topic)}
-        tagged, (untagged,), _ = self._all
+        tagged, (untagged,) = self._all.tagged, self._all.untagged
+        own = [each for each in untagged if each.type in matching]
         return _Candidates(
             {tag: e for tag, e in tagged.items() if e.type in matching or not e.topics},
-            [[e for e in untagged if e.type in matching], [e for e in untagged if not e.topics]],
+            [own, [each for each in untagged if not each.topics]],
             unknown_topic=not matching,
+            named_by_topic=0 < len(own) == len(matching),
         )
 
     def _fitting(self, frame: object, topic: str | None) -> list[Message]:
@@ -174,19 +178,20 @@ class Dispatcher:
         return []
 
     def _passes_over(self, frame: object, topic: str | None) -> bool:
-        if not self._reading.tolerant:
+        candidates = self._on(topic)
+        if not self._reading.tolerant or candidates.named_by_topic:
             return False
-        return self._on(topic).unknown_topic or self._unknown_checker.accepts_json(frame)
+        return candidates.unknown_topic or self._unknown_checker.accepts_json(frame)
 
     def _explain_unmatched(self, frame: object, topic: str | None) -> Verdict:
-        tagged, ranks, _ = self._on(topic)
+        tagged, ranks, _, named_by_topic = self._on(topic)
         untagged = next(filter(None, ranks), [])
         types = [self._spec.frame_type(each) for each in untagged]
         verdicts = [
             Verdict(None, self._explained(type_, frame), each)
             for type_, each in zip(types, untagged, strict=True)
         ]
-        if tagged or not untagged:
+        if (tagged and not named_by_topic) or not untagged:
             types.insert(0, self._unknown_frame)
             if (tag := self._tag_of(frame)) is None:
                 verdicts.append(Verdict(None, self._explained(self._unknown_frame, frame)))

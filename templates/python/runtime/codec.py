@@ -187,7 +187,9 @@ class _Reader(Generic[Frame]):
                 return frame
         reading, unknown_topic = self._reading, self._on_topic == frozenset()
         kept_as = reading.unknown_topic if unknown_topic else None
-        if not kept_as and tag is not None:
+        # A topic that only whole frames have does a tag's job.
+        named_by_topic = 0 < len(self._untagged[0]) == len(self._on_topic or ())
+        if not kept_as and tag is not None and not named_by_topic:
             kept_as = reading.unknown_type
         if kept_as and context is not EXACT:
             return self._validate(_unrecognized(kept_as), value, context)

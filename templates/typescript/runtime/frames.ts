@@ -146,9 +146,14 @@ function readUntagged(
   }
   const unknown = s.leniency === EXACT ? undefined : direction.unknown;
   const types = [...(direction.topics?.keys() ?? [])];
-  if (topic !== undefined && !types.some((type) => rank(direction, type, topic) === ON_TOPIC)) {
+  const onTopic = types.filter((type) => rank(direction, type, topic) === ON_TOPIC);
+  if (topic !== undefined && onTopic.length === 0) {
     if (unknown) return { type: undefined, frame: value };
     throw new WireError(`unknown topic ${JSON.stringify(topic.slice(0, 80))}`);
+  }
+  // A topic that only whole frames have does a tag's job.
+  if (near && onTopic.length > 0 && onTopic.every((type) => direction.untagged.has(type))) {
+    throw new WireError(near.reason, near.path);
   }
   const key = direction.tag;
   const tag = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
