@@ -40,6 +40,7 @@ commands:
       takes_unclaimed:
         type: boolean
         optional: true
+        null_is_absent: false
         default: true
         doc: >-
           Offers this socket for calls that do not name an app: all phone calls, and web calls that picked
@@ -48,6 +49,7 @@ commands:
       answers_dev:
         type: boolean
         optional: true
+        null_is_absent: false
         default: false
         doc: >-
           Offers this socket for the agent's `dev.request` entries, which ask for development work from the
@@ -56,6 +58,7 @@ commands:
       says_done:
         type: boolean
         optional: true
+        null_is_absent: false
         default: false
         doc: >-
           Promises a `call.done` at the end of each call served here. The gateway then holds `call.score` back
@@ -87,6 +90,7 @@ commands:
     doc: Checks that the connection works. It needs no registration, so `agent` may be any slug.
     scope: agent
     lands_as: [pong]
+    answered_by: pong
     refusals:
       bad_shape: The command is malformed.
     fields: {}

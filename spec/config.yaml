@@ -335,12 +335,14 @@ shapes:
       mode:
         type: DocsMode
         optional: true
+        null_is_absent: false
         default: retrieved
         doc: How results reach the model.
       k:
         type: integer
         minimum: 1
         optional: true
+        null_is_absent: false
         default: 8
         doc: Number of results to fetch.
       min_score:
@@ -361,10 +363,12 @@ shapes:
       remember:
         type: string[]
         optional: true
+        null_is_absent: false
         doc: What to keep.
       forget:
         type: string[]
         optional: true
+        null_is_absent: false
         doc: What not to keep.
 
   HangupConfig:
@@ -373,6 +377,7 @@ shapes:
       when:
         type: string
         optional: true
+        null_is_absent: false
         default: ""
         doc: Describes when to hang up.
 

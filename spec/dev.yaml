@@ -41,6 +41,7 @@ events:
       that registered with `answers_dev`, except for `view.render`, which is sent where calls are served. It
       is in no log, so its `seq` is 0.
     ephemeral: true
+    answered_by: {message: dev.answer, id: data.id}
     fields:
       id:
         type: string

@@ -10,9 +10,7 @@ doc: |-
   A command that is carried out gets no acknowledgement other than the events that it causes. One that the
   gateway refuses is answered with an `error`. Give a command an `id` to tell which one an `error` is about.
 
-  Null in an optional field means that it is absent. The gateway refuses it all the same in the three flags of
-  `agent.register` and, within a configuration, in a tool's `side_effect`, `hangup.when`, `docs.mode`, `docs.k`
-  and the lists of `memory`.
+  Null in an optional field means that it is absent, except in the few whose type is shown without `null`.
 
 protocol:
   name: pinecall
@@ -21,8 +19,8 @@ protocol:
   stored_events: true
   null_is_absent: true
   doc: |-
-    The wire between the Pinecall gateway and the apps that run voice and text agents on it. An app connects
-    to `WS /v1/apps`, sends commands, and receives events. If you are new to it, begin with the
+    The wire between the Pinecall gateway and the apps that run voice and text agents on it. An app connects,
+    sends commands, and receives events. If you are new to it, begin with the
     [quick start](quickstart.md).
 
     Requests authenticate with the header `Authorization: Bearer KEY`. A missing or wrong key gets status 401
@@ -48,9 +46,23 @@ protocol:
     - snapshot.yaml
     - dev.yaml
     - platform.yaml
+  connection:
+    address: "wss://{host}/v1/apps"
+    parameters:
+      host:
+        type: string
+        doc: The gateway's host, with its port if it needs one. A gateway without TLS takes `ws://`.
+        example: gateway.example.com
+    headers:
+      Authorization: {type: string, doc: "`Bearer`, a space and the key.", example: Bearer KEY}
   replies:
     id: id
-    refusal: {event: error, id: data.id, code: data.code, malformed: bad_shape}
+    refusal:
+      event: error
+      id: data.id
+      code: data.code
+      message: data.message
+      malformed: {json: bad_shape, frame: bad_shape, type: unknown_command, payload: bad_shape}
   lifecycle:
     per: call
     states:

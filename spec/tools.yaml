@@ -93,6 +93,7 @@ events:
       The model wants a tool run, and the app owes a `tool.result`. If the call moves to another socket first,
       that socket receives this entry too.
     during: [live]
+    answered_by: {message: tool.result, id: data.call_id}
     fields:
       call_id:
         type: string
@@ -197,6 +198,7 @@ shapes:
           write: It changes something.
           irreversible: It makes a change that cannot be undone.
         optional: true
+        null_is_absent: false
         default: read
         doc: What running it does to the outside world.
       confirm:

@@ -56,7 +56,7 @@ export interface AnswersByCommand {
 }
 
 /** The codes that the spec names. `"(other)"` or `0.5` stands for any other that a peer sends. */
-export type RefusalCode = "bad_shape" | "refused" | "no_session" | "no_code" | "room_verb_failed" | "(other)";
+export type RefusalCode = "bad_shape" | "refused" | "no_session" | "no_code" | "room_verb_failed" | "unknown_command" | "(other)";
 
 /** The frame of a refusal. */
 export type RefusalFrame = wire.EventsByType["error"];

@@ -411,9 +411,9 @@ const AgentRegisterDefinition: build.Definition = (s) => s.object([
   ["routes", s.list(s.ref(DeclaredRouteDefinition))],
   ["sdk", s.string(), { optional: true, dropNull: "always" }],
   ["host", s.string(), { optional: true, dropNull: "always" }],
-  ["takes_unclaimed", s.boolean(), { optional: true, dropNull: "always" }],
-  ["answers_dev", s.boolean(), { optional: true, dropNull: "always" }],
-  ["says_done", s.boolean(), { optional: true, dropNull: "always" }],
+  ["takes_unclaimed", s.boolean(), { optional: true, dropNull: "forgiving" }],
+  ["answers_dev", s.boolean(), { optional: true, dropNull: "forgiving" }],
+  ["says_done", s.boolean(), { optional: true, dropNull: "forgiving" }],
 ]);
 const AgentDrainDefinition: build.Definition = (s) => s.object([]);
 const PingDefinition: build.Definition = (s) => s.object([]);
@@ -658,17 +658,17 @@ const KnowledgeFileDefinition: build.Definition = (s) => s.object([
 ]);
 const DocsConfigDefinition: build.Definition = (s) => s.object([
   ["base", s.string({ min: 1 })],
-  ["mode", s.ref(DocsModeDefinition), { optional: true, dropNull: "always" }],
-  ["k", s.integer({ gte: 1 }), { optional: true, dropNull: "always" }],
+  ["mode", s.ref(DocsModeDefinition), { optional: true, dropNull: "forgiving" }],
+  ["k", s.integer({ gte: 1 }), { optional: true, dropNull: "forgiving" }],
   ["min_score", s.number({ gte: 0 }), { optional: true, dropNull: "always" }],
 ]);
 const DocsModeDefinition: build.Definition = (s) => s.enum(["retrieved", "tool"]);
 const MemoryConfigDefinition: build.Definition = (s) => s.object([
-  ["remember", s.list(s.string()), { optional: true, dropNull: "always" }],
-  ["forget", s.list(s.string()), { optional: true, dropNull: "always" }],
+  ["remember", s.list(s.string()), { optional: true, dropNull: "forgiving" }],
+  ["forget", s.list(s.string()), { optional: true, dropNull: "forgiving" }],
 ]);
 const HangupConfigDefinition: build.Definition = (s) => s.object([
-  ["when", s.string(), { optional: true, dropNull: "always" }],
+  ["when", s.string(), { optional: true, dropNull: "forgiving" }],
 ]);
 const StateFieldSpecDefinition: build.Definition = (s) => s.object([
   ["name", s.string()],
@@ -1477,7 +1477,7 @@ const ToolSpecDefinition: build.Definition = (s) => s.object([
   ["name", s.string({ pattern: "^[A-Za-z][A-Za-z0-9_]*$" })],
   ["description", s.string({ pattern: "\\S" })],
   ["parameters", s.ref(ToolParametersDefinition)],
-  ["side_effect", s.enum(["read", "write", "irreversible"]), { optional: true, dropNull: "always" }],
+  ["side_effect", s.enum(["read", "write", "irreversible"]), { optional: true, dropNull: "forgiving" }],
   ["confirm", s.string(), { optional: true, dropNull: "always" }],
   ["announce", s.string({ pattern: "\\S" }), { optional: true, dropNull: "always" }],
   ["pii", s.list(s.string()), { optional: true, dropNull: "always" }],

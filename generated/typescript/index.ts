@@ -281,7 +281,7 @@ export interface AgentRegister {
    *
    * @defaultValue `true`
    */
-  takes_unclaimed?: boolean | null;
+  takes_unclaimed?: boolean;
   /**
    * Offers this socket for the agent's `dev.request` entries, which ask for development work
    * from the console. `pinecall start` opens a second socket for them. A `view.render` request
@@ -290,14 +290,14 @@ export interface AgentRegister {
    *
    * @defaultValue `false`
    */
-  answers_dev?: boolean | null;
+  answers_dev?: boolean;
   /**
    * Promises a `call.done` at the end of each call served here. The gateway then holds
    * `call.score` back for it, 3 seconds at most.
    *
    * @defaultValue `false`
    */
-  says_done?: boolean | null;
+  says_done?: boolean;
 }
 
 /**
@@ -1326,7 +1326,7 @@ export interface DocsConfig {
    *
    * @defaultValue `"retrieved"`
    */
-  mode?: DocsMode | null;
+  mode?: DocsMode;
   /**
    * Number of results to fetch.
    *
@@ -1334,7 +1334,7 @@ export interface DocsConfig {
    *
    * @defaultValue `8`
    */
-  k?: number | null;
+  k?: number;
   /**
    * The lowest score at which a result is kept.
    *
@@ -1354,9 +1354,9 @@ export type DocsMode = "retrieved" | "tool";
 /** Guidance for the agent's memory. No item may be in both lists. */
 export interface MemoryConfig {
   /** What to keep. */
-  remember?: string[] | null;
+  remember?: string[];
   /** What not to keep. */
-  forget?: string[] | null;
+  forget?: string[];
 }
 
 /** Settings for the agent ending a call. */
@@ -1366,7 +1366,7 @@ export interface HangupConfig {
    *
    * @defaultValue `""`
    */
-  when?: string | null;
+  when?: string;
 }
 
 /** Declares who can see one field of the app's state. */
@@ -4616,7 +4616,7 @@ export interface ToolSpec {
    *
    * @defaultValue `"read"`
    */
-  side_effect?: "read" | "write" | "irreversible" | null;
+  side_effect?: "read" | "write" | "irreversible";
   /**
    * What the agent reads back after a result that is no error. `{{day}}` stands for the
    * argument `day`. An `irreversible` tool must have one.
@@ -5721,7 +5721,7 @@ export const COMMANDS = {
 export const REPLIES = {
   id: "id",
   result: null,
-  refusal: {"event": "error", "id": ["data", "id"], "code": ["data", "code"], "malformed": "bad_shape"},
+  refusal: {"event": "error", "id": ["data", "id"], "code": ["data", "code"], "malformed": "bad_shape", "malformed_by_kind": {"json": "bad_shape", "frame": "bad_shape", "type": "unknown_command", "payload": "bad_shape"}, "text": ["data", "message"]},
 } as const;
 
 /** The envelope field that tells lives apart, and the states of a life. The first is the start. */

@@ -62,21 +62,7 @@ def remembers_and_forgets(data):
     return any(item in (drop or ()) for item in keep or ())
 
 
-def has_a_refused_null(data):
-    places = [
-        (data, ("takes_unclaimed", "answers_dev", "says_done")),
-        (setting(data, "docs"), ("mode", "k")),
-        (setting(data, "hangup"), ("when",)),
-        (setting(data, "memory"), ("remember", "forget")),
-        *((tool, ("side_effect",)) for tool in setting(data, "tools")),
-    ]
-    return any(key in owner and owner[key] is None for owner, keys in places for key in keys)
-
-
-# `null_is_absent` holds for the whole protocol, so the spec cannot except these few fields.
-NULL = Rule("The gateway refuses it all the same", "cannot be null", has_a_refused_null)
 RULES = [
-    NULL,
     Rule("each under a name of its own", "tools: has .* more than once", repeats_a_name("tools")),
     Rule("No name may repeat", "prompt: has .* more than once", repeats_a_name("prompt")),
     Rule("static blocks come before the dynamic ones", "prompt: move", has_a_late_static_block),
@@ -144,9 +130,6 @@ def test_valid_draws_are_accepted_unless_they_break_a_stated_rule(type_):
 
     judge()
     assert outcomes.total() == DRAWS
-    # Draws refused for `NULL` alone are not counted: about 30% of `agent.register`'s and 12% of
-    # `agent.configure`'s. Once the spec can mark those fields, none will be drawn.
-    del outcomes[NULL,]
     assert outcomes[()] / outcomes.total() >= 0.8
 
 

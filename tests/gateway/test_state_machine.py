@@ -99,12 +99,12 @@ class Walk(RuleBasedStateMachine):
         fails_later = (type_, goal) == ("room.invite", "room_verb_failed")
         if fails_later:
             options, wanted = [o for o in options if o[1]["data"]["to"] == SILENT], set()
-        hits = [option for option in options if refusals(self.model, *option) == wanted]
+        hits = [option for option in options if refusals(self.model, *option[:2]) == wanted]
         if goal == "bad_shape" and not hits:
             return self.send_invalid(type_)
-        socket, frame = self.choose(hits or options)
-        note(f"# {socket} sends {frame}")
-        self.world.send(socket, frame)
+        socket, frame, sent = self.choose(hits or options)
+        note(f"# {socket} sends {sent}")
+        self.world.send(socket, frame, sent)
         if fails_later:
             self.world.advance(1)
 

@@ -33,24 +33,30 @@ ROUTES = [[], [{"channel": "web", "number": None}]] + [
 ]
 
 
-def without_absent_nulls(frame):
-    return json.loads(encode(decode_command(frame)))
+def candidates(model, sockets, drawn):
+    """Every way to point a drawn frame at this world, as (socket, frame, frame to send).
 
-
-def candidates(model, sockets, frame):
-    """Every way to point a drawn frame at this world, as (socket, frame)."""
-    frame = without_absent_nulls(frame)
-    type_, data = frame["type"], frame["data"]
+    The oracle reads the first frame, which lacks the nulls that mean absent. The second has them.
+    """
+    meant = json.loads(encode(decode_command(drawn)))
+    type_ = drawn["type"]
     if COMMANDS[type_].scope == "call":
         targets = [(call.agent, call.id, call) for call in model.calls.values()]
         targets += [(AGENTS[0], id_, None) for id_ in ("call_unknown", *list(model.calls)[-1:])]
     else:
-        targets = [(agent, frame["call"], None) for agent in AGENTS]
+        targets = [(agent, drawn["call"], None) for agent in AGENTS]
     for agent, call_id, call in targets:
-        for pins in _pins(model, type_, data, call):
-            pinned = {name: value for name, value in (data | pins).items() if value is not ABSENT}
+        address = {"agent": agent, "call": call_id}
+        versions = (_pinned(model, frame | address, call) for frame in (meant, drawn))
+        for frame, sent in zip(*versions, strict=True):
             for socket in sockets:
-                yield socket, frame | {"agent": agent, "call": call_id, "data": pinned}
+                yield socket, frame, sent
+
+
+def _pinned(model, frame, call):
+    for pins in _pins(model, frame["type"], frame["data"], call):
+        data = frame["data"] | pins
+        yield frame | {"data": {name: each for name, each in data.items() if each is not ABSENT}}
 
 
 def _each(name, values):
@@ -62,7 +68,7 @@ def _pins(model, type_, data, call):
         case "agent.register":
             return _each("routes", ROUTES)
         case "agent.configure" | "session.configure":
-            return [{"config": data.get("config", {}) | DECLARED}, {"config": DECLARED}, {}]
+            return [{"config": (data.get("config") or {}) | DECLARED}, {"config": DECLARED}, {}]
         case "call.dial":
             return [{"to": to, "from": own} for to in NUMBERS for own in (ABSENT, OWN_NUMBERS[0])]
         case "call.transfer":

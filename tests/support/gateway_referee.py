@@ -98,18 +98,18 @@ class Referee:
         self.model.now += seconds
         self.check()
 
-    def send(self, socket, frame):
-        """Sends a well-formed command."""
-        model, type_ = self.model, frame["type"]
+    def send(self, socket, frame, sent=None):
+        """Sends a well-formed command. `sent` is the same one, with nulls for absent fields."""
+        model, type_, text = self.model, frame["type"], json.dumps(sent or frame)
         if codes := refusals(model, socket, frame):
             if codes == {"no_code"}:
                 model.calls[frame["call"]].tries += 1
-            error = self.send_refused(socket, json.dumps(frame), codes, type_)
+            error = self.send_refused(socket, text, codes, type_)
             assert (error.get("command"), error.get("id")) == (type_, frame.get("id")), error
             return
-        sent = self.traffic.command(frame)
-        assert not sent.violations and sent.command.allowed, f"the spec forbids {frame}"
-        self.play(lambda run: run.apps[socket].send_text(json.dumps(frame)))
+        read = self.traffic.command(sent or frame)
+        assert not read.violations and read.command.allowed, f"the spec forbids {frame}"
+        self.play(lambda run: run.apps[socket].send_text(text))
         answers = []
         if COMMANDS[type_].scope == "agent":
             new_call = next(iter(self.run.call_logs().keys() - model.calls.keys()), None)

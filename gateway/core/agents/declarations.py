@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import pairwise
-from typing import Any
 
 import pinecall_wire as wire
 
@@ -19,23 +18,6 @@ def registered_routes(declared: Iterable[wire.DeclaredRoute]) -> list[wire.Route
         for route in routes
         if route is web or route.channel != "web"
     ] or [wire.Route(channel="web", number=None)]
-
-
-def require_no_null_for_a_default(data: dict[str, Any]) -> None:
-    """Takes the JSON as it was sent, since decoding reads such a null as absent."""
-    config = data.get("config") or {}
-    holder, path = (config, "data.config") if config else (data, "data")
-    tools = enumerate(holder.get("tools") or ())
-    for place, owner, keys in (
-        ("data", data, ("takes_unclaimed", "answers_dev", "says_done")),
-        ("data.config.docs", config.get("docs"), ("mode", "k")),
-        ("data.config.hangup", config.get("hangup"), ("when",)),
-        ("data.config.memory", config.get("memory"), ("remember", "forget")),
-        *((f"{path}.tools[{index}]", tool, ("side_effect",)) for index, tool in tools),
-    ):
-        for key in keys:
-            if owner and owner.get(key, ...) is None:
-                raise BadShape(f"{place}.{key}: cannot be null; leave it out to get its default")
 
 
 def require_valid_config(config: wire.AgentConfig) -> None:

@@ -6,11 +6,8 @@ from pydantic_core import from_json
 
 import pinecall_wire as wire
 
-from ..agents import declarations
 from ..base.limits import MAX_FRAME_BYTES, require_frame_size, require_shallow
 from ..base.refusals import BadShape, UnknownCommand
-
-_DECLARATIONS = {wire.AgentRegister, wire.AgentConfigure, wire.ToolsSet, wire.SessionConfigure}
 
 
 def decode(message: str | bytes) -> wire.AnyCommand:
@@ -18,13 +15,12 @@ def decode(message: str | bytes) -> wire.AnyCommand:
         raise BadShape("a frame must be a text message, not a binary one")
     require_frame_size(message)
     try:
-        frame = wire.decode_command(message)
+        # By default a decoder would forgive null in the fields that take none.
+        frame = wire.decode_command(message, strict=True)
     except wire.WireError as error:
         unknown = error.path == ("type",) and "type" in envelope_strings(message)
         raise (UnknownCommand if unknown else BadShape)(str(error)) from None
     require_shallow(message)
-    if type(frame.data) in _DECLARATIONS and "null" in message:
-        declarations.require_no_null_for_a_default(from_json(message)["data"])
     return frame
 
 

@@ -132,6 +132,7 @@ RefusalCode: TypeAlias = Literal[
     "no_session",
     "no_code",
     "room_verb_failed",
+    "unknown_command",
 ]
 
 EVENT_READING = messages.Reading(
@@ -150,11 +151,11 @@ REPLIES = messages.Replies(
         "error",
         id=("data", "id"),
         code=("data", "code"),
-        text=None,
+        text=("data", "message"),
         malformed_by_kind={
             "json": "bad_shape",
             "frame": "bad_shape",
-            "type": "bad_shape",
+            "type": "unknown_command",
             "payload": "bad_shape",
         },
         always={},

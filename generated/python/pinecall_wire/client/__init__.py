@@ -77,7 +77,7 @@ class Refused(BaseRefused):
     """The peer refused a command."""
 
     command: str
-    code: Literal['bad_shape', 'refused', 'no_session', 'no_code', 'room_verb_failed']
+    code: Literal['bad_shape', 'refused', 'no_session', 'no_code', 'room_verb_failed', 'unknown_command']
     """Typed as the codes that the spec names. To test for any other, look in `frame`."""
     frame: _agents_models.ErrorEventFrame
 

@@ -10,7 +10,7 @@ from pydantic import Field
 
 
 from ..base import constant
-from ..exactness import Exact, NullIsAbsent
+from ..exactness import Exact, NullIsAbsent, Omittable
 from .protocol import CommandEnvelope, EventEnvelope
 from .state import EventSource
 from .tools import ToolSpec
@@ -221,18 +221,17 @@ class DocsConfig(WireModel):
 
     __defaulted__ = ["mode", "k"]
     __null_is_absent__ = True
+    __takes_no_null__ = ["mode", "k"]
 
 
 class MemoryConfig(WireModel):
     """Guidance for the agent's memory. No item may be in both lists."""
 
-    remember: NullIsAbsent[list[str]] = None
+    remember: Omittable[list[str]] = None
     """What to keep."""
 
-    forget: NullIsAbsent[list[str]] = None
+    forget: Omittable[list[str]] = None
     """What not to keep."""
-
-    __null_is_absent__ = True
 
 
 class HangupConfig(WireModel):
@@ -242,7 +241,6 @@ class HangupConfig(WireModel):
     """Describes when to hang up."""
 
     __defaulted__ = ["when"]
-    __null_is_absent__ = True
 
 
 Visibility: TypeAlias = Literal["public", "tenant", "pii"]

@@ -146,9 +146,9 @@ agent_register = Shape('AgentRegister', Record(
     Field('routes', ListOf(Ref('DeclaredRoute'))),
     Field('sdk', Text(), optional=True, null_is_absent=True),
     Field('host', Text(), optional=True, null_is_absent=True),
-    Field('takes_unclaimed', Listed(False, True), optional=True, null_is_absent=True),
-    Field('answers_dev', Listed(False, True), optional=True, null_is_absent=True),
-    Field('says_done', Listed(False, True), optional=True, null_is_absent=True),
+    Field('takes_unclaimed', Listed(False, True), optional=True),
+    Field('answers_dev', Listed(False, True), optional=True),
+    Field('says_done', Listed(False, True), optional=True),
 ))
 
 agent_drain = Shape('AgentDrain', Record())
@@ -385,16 +385,16 @@ knowledge_file = Shape('KnowledgeFile', Record(Field('path', Text()), Field('tex
 
 docs_config = Shape('DocsConfig', Record(
     Field('base', Text(min_length=1)),
-    Field('mode', Ref('DocsMode'), optional=True, null_is_absent=True),
-    Field('k', Integer(minimum=1), optional=True, null_is_absent=True),
+    Field('mode', Ref('DocsMode'), optional=True),
+    Field('k', Integer(minimum=1), optional=True),
     Field('min_score', Number(minimum=0), optional=True, null_is_absent=True),
 ))
 
 docs_mode = Shape('DocsMode', Listed('retrieved', 'tool'))
 
-memory_config = Shape('MemoryConfig', Record(Field('remember', ListOf(Text()), optional=True, null_is_absent=True), Field('forget', ListOf(Text()), optional=True, null_is_absent=True)))
+memory_config = Shape('MemoryConfig', Record(Field('remember', ListOf(Text()), optional=True), Field('forget', ListOf(Text()), optional=True)))
 
-hangup_config = Shape('HangupConfig', Record(Field('when', Text(), optional=True, null_is_absent=True)))
+hangup_config = Shape('HangupConfig', Record(Field('when', Text(), optional=True)))
 
 state_field_spec = Shape('StateFieldSpec', Record(Field('name', Text()), Field('visibility', Ref('Visibility'))))
 
@@ -1118,7 +1118,7 @@ tool_spec = Shape('ToolSpec', Record(
     Field('name', Matching(Sequence((Chars.of('A-Z', 'a-z'), Repeat(Chars.of('0-9', 'A-Z', '_', 'a-z'), 0, None))), reach=2, misses=('a\n', '\u0663', '', '!a', '\n'))),
     Field('description', Matching(Sequence((Repeat(Chars.of('\x00-\ud7ff', '\ue000-\U0010ffff'), 0, None), Chars.of('\x00-\x08', '\x0e-\x1f', '!-\x9f', '\xa1-\u167f', '\u1681-\u1fff', '\u200b-\u2027', '\u202a-\u202e', '\u2030-\u205e', '\u2060-\u2fff', '\u3001-\ud7ff', '\ue000-\ufefe', '\uff00-\U0010ffff'), Repeat(Chars.of('\x00-\ud7ff', '\ue000-\U0010ffff'), 0, None))), reach=3, misses=('', '\n', ' '))),
     Field('parameters', Ref('ToolParameters')),
-    Field('side_effect', Listed('read', 'write', 'irreversible'), optional=True, null_is_absent=True),
+    Field('side_effect', Listed('read', 'write', 'irreversible'), optional=True),
     Field('confirm', Text(), optional=True, null_is_absent=True),
     Field('announce', Matching(Sequence((Repeat(Chars.of('\x00-\ud7ff', '\ue000-\U0010ffff'), 0, None), Chars.of('\x00-\x08', '\x0e-\x1f', '!-\x9f', '\xa1-\u167f', '\u1681-\u1fff', '\u200b-\u2027', '\u202a-\u202e', '\u2030-\u205e', '\u2060-\u2fff', '\u3001-\ud7ff', '\ue000-\ufefe', '\uff00-\U0010ffff'), Repeat(Chars.of('\x00-\ud7ff', '\ue000-\U0010ffff'), 0, None))), reach=3, misses=('', '\n', ' ')), optional=True, null_is_absent=True),
     Field('pii', ListOf(Text()), optional=True, null_is_absent=True),
