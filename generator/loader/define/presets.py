@@ -28,6 +28,10 @@ def with_preset(
     content = (Path(__file__).parents[1] / "presets" / f"{named.text}.yaml").read_bytes()
     preset = _moved(SpecComposer(report).parse(file, content), named)
     report.preset = named.position
+    frames = protocol["frames"]
+    for layout in (frames, *(frames[each] for each in DIRECTIONS)):
+        if layout.flag("flat"):
+            report.add(layout.key("flat"), "the preset has a key for the payload; remove 'flat'")
     merged = {
         key: _laid_over(preset["protocol"][key], _by_direction(key, protocol[key]), levels)
         for key, levels in _MERGED_LEVELS.items()

@@ -1,5 +1,6 @@
 """`protocol.replies`, and each request's `returns`, `refusals`, `answered_by` and `stream`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from ...errors import Problem, quoted
@@ -28,7 +29,7 @@ _A = {"event": "an event", "command": "a command"}
 
 def with_replies(spec: Spec, protocol: Node, types: Definitions) -> Spec:
     nodes = by_direction(protocol["replies"], _SHARED_KEYS, ("command",), "replies", types.report)
-    readers = {each: _Reader(spec, each, protocol, nodes[each], types) for each in DIRECTIONS}
+    readers = {each: _Reader(spec, each, protocol, nodes, types) for each in DIRECTIONS}
     if not protocol["replies"].is_whole:
         return spec
     replies = {each: found for each, reader in readers.items() if (found := reader.replies())}
@@ -42,8 +43,16 @@ class _Reader:
     """Reads what follows the requests of one direction."""
 
     def __init__(
-        self, spec: Spec, direction: Direction, protocol: Node, node: Node, types: Definitions
+        self,
+        spec: Spec,
+        direction: Direction,
+        protocol: Node,
+        nodes: Mapping[Direction, Node],
+        types: Definitions,
     ) -> None:
+        node, theirs = nodes[direction], nodes[opposite(direction)]
+        replies = {theirs[key][direction].text for key in ("result", "refusal")}
+        self._requests = [m for m in spec.messages[direction].values() if m.type not in replies]
         self._spec, self._node, self._types, self._report = spec, node, types, types.report
         self._asks, self._answers = direction, opposite(direction)
         self._paths = Paths(spec, types)
@@ -75,6 +84,8 @@ class _Reader:
             self._report.add(node.key("answered_by"), problem)
         elif "returns" in node and "result" not in self._node:
             self._needs(node, "returns", "result", "value")
+        elif "returns" in node and "id" in self._node["result"]:
+            self._check_has_id(message, node)
         if message.refusals:
             message = replace(message, refusals=self._refusals(message, node))
         if "answered_by" in node:
@@ -82,6 +93,12 @@ class _Reader:
         if "stream" in node:
             message = replace(message, stream=self._stream(message, node["stream"]))
         return message
+
+    def _check_has_id(self, request: Message, node: Node) -> None:
+        paths = self._paths
+        if self._id and paths.is_complete(request) and not paths.types_at(request, self._id):
+            problem = f"a result repeats {quoted(self._id[0])}, which this frame lacks; add it"
+            self._report.notices.append(Problem(node.key("returns"), problem))
 
     def _needs(self, request: Node, key: str, reply: str, path: str) -> None:
         form = f"{{id: FIELD, {reply}: {{{self._answers}: TYPE, id: PATH, {path}: PATH}}}}"
@@ -96,7 +113,7 @@ class _Reader:
     def _id_key(self) -> str:
         node, framing = self._node["id"], self._spec.framings[self._asks]
         frames: list[Type] = [ObjectType(framing.envelope + framing.request_envelope)]
-        for message in self._spec.messages[self._asks].values():
+        for message in self._requests:
             frames += self._paths.types_at(message, ())
         keys = [key for key in self._paths.keys(frames) if key not in framing.keys]
         if node.text not in keys and not self._types.incomplete:
@@ -256,7 +273,7 @@ class _Reader:
     def _types_in_requests(self, request: Message | None, path: KeyPath) -> list[Type]:
         if not request and path == self._id:
             return self._id_types
-        requests = [request] if request else self._spec.messages[self._asks].values()
+        requests = [request] if request else self._requests
         return [type_ for each in requests for type_ in self._paths.types_at(each, path)]
 
     def _message(self, direction: Direction, named: Node) -> Message | None:

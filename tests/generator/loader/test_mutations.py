@@ -14,11 +14,14 @@ from wiresmith.targets.schema import emit
 MANUAL = (ROOT / "docs/spec-language.md").read_text(encoding="utf-8")
 TEXTS = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
 TEXTS += (file.read_text("utf-8") for file in sorted(ROOT.glob("examples/*/spec/*.yaml")))
+TEXTS.append((ROOT / "tests/stored/spec-language-2/spec/wire.yaml").read_text("utf-8"))
 ODD = [
     *"[]{}:,#&*!|>'\"%@?-\t\n",
     *("", "null", "1.5", "-1", "1e999", "[]", "{}", "[1]", "<<", "&a ", "*a", "\n---\n", "''"),
     *("data", "name", "default", "open", "exactly_one_of", "example_envelope", "package"),
     *("flat", "frame", "extends", "returns", "reserved", "format", "event", "command", "x-y"),
+    *("binary", "tag", "topic", "stream", "answered_by", "cancel", "closed", "request", "preset"),
+    *("result", "failure", "JsonRpcId", "request_id", "null_is_absent", "true", "...", "0"),
 ]
 MANY = settings(max_examples=4 * settings().max_examples)
 
@@ -30,6 +33,7 @@ def check(text):
         assert len(str(error).split("\n")) == len(error.problems) > 0
         for problem in error.problems:
             assert 1 <= problem.position.line <= len(text.splitlines()) + 1
+            assert problem.position.file == "a.yaml"
             assert problem.position.column >= 1
     else:
         assert "event.json" in emit(spec)
@@ -64,6 +68,8 @@ def test_the_manuals_specs_load():
 
 
 @MANY
-@given(st.lists(st.sampled_from("A string null map < > [ ] [] ( ) | , ? é 1".split()), max_size=8))
+@given(
+    st.lists(st.sampled_from("A string null map < > [ ] [] ( ) | , ... ? é 1".split()), max_size=8)
+)
 def test_mutated_type_expressions(tokens):
     check(HEADER + f"shapes: {{A: {{type: '{' '.join(tokens)}', examples: [a]}}}}")
