@@ -1,7 +1,8 @@
 """From a folder of YAML to the model, in three stages. `building.py` runs the last two.
 
 1. `read/` makes nodes with positions from each file, and checks them against spec.schema.json.
-2. `define/` makes the protocol, messages, shapes and types from the nodes.
+2. `define/` lays the nodes over a file of `presets/`, if the spec names one. From them it makes
+   the protocol, messages, shapes and types.
 3. `resolve/` does what needs them all, such as following a path into a frame.
 
 To add a key to the language:

@@ -104,7 +104,8 @@ class _Parser:
     def _tuple(self, brackets: int) -> tuple[Type, int]:
         if self._tokens[-1] in ("]", "..."):
             raise self._invalid("a tuple needs a first item, as in [A, ...B]; a list is T[]")
-        items, rest = [self.union(brackets)], []
+        items = [self.union(brackets)]
+        rest: list[tuple[Type, int]] = []
         while not rest and self._take(","):
             (rest if self._take("...") else items).append(self.union(brackets))
         if len(items) > MAX_TUPLE_ITEMS:

@@ -28,7 +28,7 @@ _A = {"event": "an event", "command": "a command"}
 
 
 def with_replies(spec: Spec, protocol: Node, types: Definitions) -> Spec:
-    nodes = by_direction(protocol["replies"], _SHARED_KEYS, ("command",), "replies", types.report)
+    nodes = by_direction(protocol["replies"], _SHARED_KEYS, ["command"], "replies", types.report)
     readers = {each: _Reader(spec, each, protocol, nodes, types) for each in DIRECTIONS}
     if not protocol["replies"].is_whole:
         return spec
@@ -207,7 +207,7 @@ class _Reader:
 
     def _answer(self, request: Message, node: Node) -> Result | None:
         found = self._follow_up(request, self._answers, _name_in(node), node, self._id)
-        return found and Result(found.message, found.id, found.request_id)
+        return Result(found.message, found.id, found.request_id) if found else None
 
     def _stream(self, request: Message, node: Node) -> Stream | None:
         item = self._follow_up(request, self._answers, node["item"], node, self._id)

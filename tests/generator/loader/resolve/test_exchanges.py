@@ -80,7 +80,9 @@ def test_the_connection_and_each_messages_place_on_it(spec):
 
 def test_a_path_leads_through_a_tuple():
     spec = load_text("""
-        commands: {req: {frame: Req, stream: {item: hit, id: 1, cancel: close}}, close: {frame: End}}
+        commands:
+          req: {frame: Req, stream: {item: hit, id: 1, cancel: close}}
+          close: {frame: End}
         events: {hit: {frame: Hit}}
         shapes: {Req: "[string, string, ...integer]", Hit: "[any, string]", End: "[null, string]"}
     """)
