@@ -94,7 +94,7 @@ shapes:
   Order: {fields: {order: string}}
   Req: {type: "[ReqVerb, string, ...Order]"}
   ReqVerb: {const: REQ}
-  Match: {type: "[boolean, string, Order[]]"}
+  Match: {type: "[boolean, string, Order[], ...(Order[])]"}
 """
 
 ODD = """

@@ -362,7 +362,8 @@ class _Printer:
                     for number, each in enumerate(items, 1)
                 ]
                 if rest:
-                    parts[-1] = f"...({parts[-1]})" if "|" in parts[-1] else f"...{parts[-1]}"
+                    last = parts.pop()
+                    parts.append(f"...({last})" if re.search(r"\||\[]$", last) else f"...{last}")
                 return f"[{', '.join(parts)}]"
         return _word(shape.type)
 
