@@ -13,7 +13,7 @@ _TYPE_KEYS = {
     *"type enum const open format pattern min_length max_length minimum maximum".split(),
     *"exclusive_minimum exclusive_maximum min_items max_items".split(),
 }
-_OBJECT_KEYS = ("fields", "exactly_one_of", "open", "reserved", "extends")
+_OBJECT_KEYS = ("fields", "exactly_one_of", "open", "closed", "reserved", "extends")
 _SCALARS = ("string", "integer", "number", "boolean", "null")
 _SAME_PATTERNS = {"^[0-9]{2}$": r"^\d\d$", r"^\d+$": "^[0-9][0-9]*$", "b.d": "b.d.*"}
 
@@ -69,6 +69,8 @@ class _Editor(_Author):
             self.objects += inner
             self.holders += [each["fields"] for each in inner]
         self.holders += self.home["protocol"].get("envelopes", {}).values()
+        connection = self.protocol.get("connection", {})
+        self.holders += [connection[key] for key in ("parameters", "headers") if key in connection]
         self.all_fields = [field for holder in self.holders for field in holder.values()]
         self.typed = [
             each
@@ -86,6 +88,9 @@ class _Editor(_Author):
 
     def having(self, key):
         return self.pick(each for each in self.typed if key in each)
+
+    def tagged_unions(self):
+        return [each for each in self.entries if {"tag", "one_of"} <= each.keys()]
 
     def add_shape(self, shape):
         made = [int(name[4:]) for name in self.shapes if name.startswith("Made")]
@@ -171,7 +176,7 @@ class _Editor(_Author):
         self.toggle(self.having("enum"), "open", True)
 
     def member(self):
-        union = self.pick(each for each in self.entries if "tag" in each)
+        union = self.pick(self.tagged_unions())
         if self.one_in(2):
             union["one_of"].pop()
         else:
@@ -265,14 +270,72 @@ class _Editor(_Author):
         file[section] = dict([*file[section].items()][::-1])
 
     def returns(self):
-        self.pick(self.section("commands").values())["returns"] = self.expression(self.names)
+        self.pick(self.messages)["returns"] = self.expression(self.names)
+
+    def preset(self):
+        """JSON-RPC in place of the spec's own layout, with a request in each direction."""
+        for key in ("frames", "envelopes", "replies", "lifecycle"):
+            self.protocol.pop(key, None)
+        self.protocol["preset"] = "json-rpc"
+        for each in self.messages:
+            for key in ("refusals", "during", "enters", "answered_by", "stream"):
+                each.pop(key, None)
+        for section in ("events", "commands"):
+            self.pick(self.section(section).values())["returns"] = self.expression(self.names)
+
+    def answer(self):
+        direction, _, message = self.any_message()
+        answer = self.pick(self.section("commands" if direction == "event" else "events"))
+        self.toggle(message, "answered_by", answer)
+
+    def wire_tag(self):
+        self.toggle(self.pick(self.messages), "tag", self.pick(["a tag", "new.events", 2]))
+
+    def integer_tags(self):
+        messages = self.section(self.pick(["events", "commands"])).values()
+        for number, each in enumerate(messages, self.pick([0, 1])):
+            each.update({} if "frame" in each else {"tag": number})
+
+    def topic(self):
+        topics = self.some(["a.a", "a.{region}", "{site}.a", "b"], 1, 2)
+        self.pick(self.messages)["topic"] = topics
+
+    def binary(self):
+        self.toggle(
+            self.home.setdefault(self.pick(["events", "commands"]), {}), "raw", {"binary": True}
+        )
+
+    def connection(self):
+        connection = self.protocol.setdefault("connection", {"address": "wss://example.com"})
+        field = self.pick([self.enum, self.number])()[0] | self.maybe(2, optional=True)
+        part = connection.setdefault(self.pick(["parameters", "headers"]), {})
+        part[self.pick(["rate", "key"])] = field
+
+    def tuple(self):
+        items = [self.expression(self.names, 1) for _ in range(self.pick([1, 2]))]
+        items += self.pick([[], [], [f"...({self.expression(self.names, 1)})"]])
+        written = f"[{', '.join(items)}]"
+        self.set_type(
+            self.pick(self.all_fields), {"type": self.pick([written, f"{written} | any[]"])}
+        )
+
+    def tuple_item(self):
+        typed = self.pick(each for each in self.typed if each.get("type", "").startswith("["))
+        item = self.expression(self.names, 1)
+        typed["type"] = self.pick([f"[{item}, ", f"[{item} | "]) + typed["type"][1:]
+
+    def closed(self):
+        self.toggle(self.pick(self.objects), "closed", True)
 
     def nulls(self):
-        self.toggle(self.protocol, "null_is_absent", True)
+        self.toggle(self.protocol, "null_is_absent", self.pick([True, True, {"command": True}]))
+
+    def field_nulls(self):
+        field = self.pick(each for each in self.all_fields if each.get("optional"))
+        self.toggle(field, "null_is_absent", self.pick([False, True]))
 
     def openness(self):
-        unions = [each for each in self.entries if "tag" in each]
-        self.toggle(self.pick(self.objects + unions), "open", True)
+        self.toggle(self.pick(self.objects + self.tagged_unions()), "open", True)
 
     def format(self):
         self.set_type(self.pick(self.typed), {"type": "string", "format": self.pick(FORMATS)})
@@ -287,7 +350,8 @@ class _Editor(_Author):
         self.toggle(self.pick(self.objects), "extends", self.pick(self.names))
 
     def tolerance(self):
-        self.toggle(self.home["protocol"], "readers", "tolerant")
+        both = {"event": "tolerant", "command": "tolerant"}
+        self.toggle(self.home["protocol"], "readers", self.pick(["tolerant", both]))
 
     def point_elsewhere(self):
         name = self.pick(self.names)
@@ -298,6 +362,21 @@ class _Editor(_Author):
         self.repoint(self.mentions(), name, self.add_shape(self.shapes[name]))
         for file in self.files.values():
             file.get("shapes", {}).pop(name, None)
+
+    def rename_message(self):
+        """One that nothing else names."""
+        direction, type_, message = self.any_message()
+        if "frame" in message or str(self.files).count(repr(type_)) > 1:
+            raise _NothingToEdit
+        message.setdefault("tag", type_)
+        for file in self.files.values():
+            if type_ in (section := file.get(f"{direction}s", {})):
+                section[f"{type_}.now"] = section.pop(type_)
+
+    def rename_placeholder(self):
+        message = self.pick(each for each in self.messages if "topic" in each)
+        topics = message["topic"] if type(message["topic"]) is list else [message["topic"]]
+        message["topic"] = [each.replace("}", "s}") for each in topics]
 
     def copy_shape(self):
         name = self.pick(self.names)
@@ -348,6 +427,7 @@ class _Editor(_Author):
             any("frame" in each for each in others)
             or layout.get("payload_optional")
             or "fields" not in message
+            or "preset" in self.protocol
         ):
             raise _NothingToEdit
         body = {key: message.pop(key) for key in _OBJECT_KEYS if key in message}
@@ -355,7 +435,10 @@ class _Editor(_Author):
             body = {"fields": {layout.get("payload", "data"): {"type": self.add_shape(body)}}}
             self.shapes = self.section("shapes")
         envelope = copy.deepcopy(self.protocol.get("envelopes", {}).get(direction, {}))
-        body["fields"] |= {layout.get("tag", "type"): {"const": type_}, **envelope}
+        body["fields"] |= {
+            layout.get("tag", "type"): {"const": message.pop("tag", type_)},
+            **envelope,
+        }
         message["frame"] = self.add_shape(body)
 
     def reorder(self):
@@ -366,7 +449,7 @@ class _Editor(_Author):
                 each[key] = listed[::-1] if type(listed) is list else dict([*listed.items()][::-1])
             members = each.get("type", "(").split(" | ")
             holders = [m for m in members if m not in _SCALARS]
-            if len(holders) <= 1 and not re.search("[(<]", "".join(members)):
+            if len(holders) <= 1 and not re.search(r"[(<]|\[[^]]", "".join(members)):
                 each["type"] = " | ".join(members[::-1])
 
     def reorder_union(self):
@@ -384,10 +467,12 @@ CHANGES = [
     for name in """retype widen overlap swap_word limit pattern enum_value enum_open member optional
     meaning add_field remove_field rename_field merge_fields choice add_envelope add_message payload
     tolerance point_elsewhere layout whole_frame whole_frame reverse_messages returns nulls
-    openness format stability reservation extend reorder_union""".split()
+    openness format stability reservation extend reorder_union preset answer wire_tag integer_tags
+    topic topic binary connection connection tuple tuple_item closed field_nulls""".split()
 ]
 RESPELLINGS = [
     getattr(_Editor, name)
     for name in """rename_shape copy_shape extract extract_payload extract_base extract_object
-    reorder sink_envelope_field spell_out_frame respell_pattern""".split()
+    reorder sink_envelope_field spell_out_frame respell_pattern
+    rename_message rename_placeholder""".split()
 ]

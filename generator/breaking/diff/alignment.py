@@ -44,7 +44,9 @@ def _unshared(spec: Spec, other: Spec, direction: Direction, by_role: bool) -> d
         elif message.topics:
             signs[type_] = frozenset(map(topic_pattern, message.topics))
         else:
-            signs[type_] = tuple(type(each).__name__ for each in parts if each and each.message == type_)
+            signs[type_] = tuple(
+                type(each).__name__ for each in parts if each and each.message == type_
+            )
     if binary := spec.binary.get(direction):
         signs[binary.type] = bytes
     known = {

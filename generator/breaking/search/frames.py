@@ -23,7 +23,9 @@ class FrameSets:
         """`messages` are those on the topic, in the order in which they are tried."""
         self._sets, self._spec, self._direction = sets, sets.spec, direction
         self._reading, self._framing = reading, sets.spec.framings[direction]
-        if any(each.topics for each in sets.spec.messages[direction].values()):
+        if list(messages) != list(sets.spec.messages[direction]) or any(
+            m.topics for m in messages.values()
+        ):
             here = tuple(replace(each, topics=()) for each in messages.values())
             page = Page("", "", "", here, tuple(sets.spec.shapes.values()))
             self._spec = replace(sets.spec, pages=(page,))

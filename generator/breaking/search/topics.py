@@ -1,23 +1,24 @@
 """The topics of a broker. Frames on different topics never meet, so each is searched apart."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
 from ...model.connection import PLACEHOLDER, topic_pattern
 from ...model.spec import Direction, Message, Spec
+from ..changes import OLD, Side
 from .automata import string_in_difference
 
 
-def _matches(topic: str, name: str) -> bool:
-    return bool(re.fullmatch(topic_pattern(topic), name))
+def is_among(name: str | None, topics: Iterable[str]) -> bool:
+    return name is not None and any(re.fullmatch(topic_pattern(each), name) for each in topics)
 
 
 def _name(topics: Sequence[str], but: Sequence[str] = ()) -> str | None:
     """A name that all the topics match, and none of the others."""
     fixed = [each for each in topics if not PLACEHOLDER.search(each)]
     plain = fixed[0] if fixed else PLACEHOLDER.sub("other", topics[0])
-    if all(_matches(each, plain) for each in topics) and not any(_matches(t, plain) for t in but):
+    if all(is_among(plain, [each]) for each in topics) and not is_among(plain, but):
         return plain
     required, excluded = ([*map(topic_pattern, each)] for each in (topics, but))
     return None if fixed else string_in_difference(required, excluded, 0, None, set())
@@ -42,20 +43,23 @@ def names_to_try(specs: Sequence[Spec], direction: Direction) -> list[str | None
 
 
 def messages_on(
-    name: str | None, written: Mapping[str, Message], read: Mapping[str, Message]
+    name: str | None, writer: Side, written: Mapping[str, Message], read: Mapping[str, Message]
 ) -> tuple[dict[str, Message], dict[str, Message]]:
     """The writer's and the reader's messages there, those that have the topic first.
 
     A changed topic is a finding of its own, and must hide no other. So the reader keeps every
-    message that is written here, and a side that states no topic is taken to use the other's.
+    message that is written here. A first topic is taken to be where the message always was.
     """
+    news = read if writer == OLD else written
 
-    def is_here(message: Message, others: Mapping[str, Message]) -> bool:
-        topics = message.topics or others.get(message.type, message).topics
-        return not topics or (name is not None and any(_matches(each, name) for each in topics))
+    def topics(message: Message) -> tuple[str, ...]:
+        return message.topics or news.get(message.type, message).topics
 
-    def ordered(messages: list[Message]) -> dict[str, Message]:
-        return {each.type: each for each in sorted(messages, key=lambda each: not each.topics)}
+    def is_here(message: Message) -> bool:
+        return not topics(message) or is_among(name, topics(message))
 
-    ours = ordered([each for each in written.values() if is_here(each, read)])
-    return ours, ordered([m for m in read.values() if m.type in ours or is_here(m, written)])
+    def ordered(messages: Iterable[Message]) -> dict[str, Message]:
+        return {each.type: each for each in sorted(messages, key=lambda each: not topics(each))}
+
+    ours = ordered(filter(is_here, written.values()))
+    return ours, ordered(each for each in read.values() if each.type in ours or is_here(each))

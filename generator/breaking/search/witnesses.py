@@ -35,7 +35,7 @@ from .frames import FrameSets
 from .inclusion import Inclusion
 from .lowering import Sets
 from .sets import Question, Values
-from .topics import messages_on
+from .topics import is_among, messages_on
 
 
 class Traffic:
@@ -54,7 +54,7 @@ class Traffic:
         self.party, self.direction, self.side, self.reading = party, direction, side, reading
         self.writer, self.reader = sets[side], sets[1 - side]
         self.specs = self.writer.spec, self.reader.spec
-        written, read = messages_on(topic, *(spec.messages[direction] for spec in self.specs))
+        written, read = messages_on(topic, side, *(spec.messages[direction] for spec in self.specs))
         self.writes = FrameSets(self.writer, direction, EXACT, written)
         self.reads = FrameSets(self.reader, direction, reading, read)
         self.written, self.read, self._topic = self.writes.messages, self.reads.messages, topic
@@ -81,6 +81,9 @@ class Traffic:
 
     def unknown_to_reader(self, message: Message) -> Given | None:
         """A refused frame of a message that the reader lacks."""
+        known = [t for m in self.reader.spec.messages[self.direction].values() for t in m.topics]
+        if self.reading.tolerant and self._topic and known and not is_among(self._topic, known):
+            return None
         others = message.whole_frame or self.reads.untagged or message.tag in self.reads.tagged
         alike = len({spec.framings[self.direction].integer_tags for spec in self.specs}) == 1
         if not others and alike and nested_alike(self.specs, self.direction):

@@ -4,8 +4,10 @@ import importlib
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -23,7 +25,8 @@ from wiresmith.breaking.search.lowering import Sets
 from wiresmith.breaking.search.sets import Question
 from wiresmith.model.exchanges import value_at
 from wiresmith.model.reading import Reading
-from wiresmith.model.types import AnyType, ListType, MapType, ObjectType, Ref
+from wiresmith.model.spec import opposite
+from wiresmith.model.types import AnyType, ListType, MapType, ObjectType, Ref, TupleType
 from wiresmith.values.lowering import Schemas, frames_schema
 from wiresmith.values.samples import Samples
 
@@ -33,6 +36,8 @@ UNSEEN = {
     *(Rule.LANDS_AS_REMOVED, Rule.EPHEMERAL_CHANGED, Rule.MADE_UNSTABLE),
     *(Rule.REPLIES_CHANGED, Rule.RESERVATION_DROPPED),
     *(Rule.FORMER_NAME_DROPPED, Rule.REFUSAL_REMOVED, Rule.PROTOCOL_CHANGED),
+    *(Rule.CONNECTION_CHANGED, Rule.EXCHANGE_CHANGED, Rule.ANSWER_REQUIRED, Rule.CLOSED_CHANGED),
+    *(Rule.TOPIC_ADDED, Rule.TOPIC_REMOVED),
 }
 
 
@@ -48,23 +53,34 @@ class Reader:
     def __init__(self, spec, tolerant, formerly=True):
         self.spec, self.tolerant, self.formerly, self.scalars = spec, tolerant, formerly, {}
 
-    def type_of(self, direction, frame):
+    def type_of(self, direction, frame, topic=None):
         """The frame's message: "" if it is passed over, None if it is refused."""
         spec, framing = self.spec, self.spec.framings[direction]
+        every = spec.messages[direction].values()
+        here = [each for each in every if is_on(topic, each)]
+        anywhere = [each for each in every if not each.topics]
         tag = frame.get(framing.tag) if isinstance(frame, dict) else None
-        if isinstance(tag, str) and (message := spec.tagged(direction).get(tag)):
-            return tag if self.takes(spec.frame_type(message), frame) else None
-        for reader in (Reader(spec, tolerant=False, formerly=False), self):
-            for message in spec.untagged(direction):
-                if reader.takes(Ref(message.payload), frame):
+        for message in here + anywhere:
+            if not message.whole_frame and tag == message.tag and not isinstance(tag, bool):
+                return message.type if self.takes(spec.frame_type(message), frame) else None
+        readers = Reader(spec, tolerant=False, formerly=False), self
+        for messages, reader in itertools.product((here, anywhere), readers):
+            for message in messages:
+                if message.whole_frame and reader.takes(Ref(message.payload), frame):
                     return message.type
-        return "" if self.tolerant and self.takes(framing.unknown_frame, frame) else None
+        unknown_topic = topic and not here and len(anywhere) < len(every)
+        passed_over = unknown_topic or self.takes(framing.unknown_frame, frame)
+        return "" if self.tolerant and passed_over else None
 
-    def takes_frame(self, direction, frame, writer):
+    def takes_frame(self, direction, frame, writer, topic=None):
         """As the message that it was written as, if this reader has that one."""
-        meant = Reader(writer, tolerant=False, formerly=False).type_of(direction, frame)
-        taken = self.type_of(direction, frame)
-        return taken == meant if meant in self.spec.messages[direction] else taken is not None
+        meant = Reader(writer, tolerant=False, formerly=False).type_of(direction, frame, topic)
+        taken = self.type_of(direction, frame, topic)
+        ours, theirs = (spec.messages[direction] for spec in (writer, self.spec))
+        if meant in ours and meant not in theirs:
+            renamed = (t for t in theirs.keys() - ours.keys() if is_same(ours[meant], theirs[t]))
+            meant = next(renamed, None)
+        return taken == meant if meant in theirs else taken is not None
 
     def takes(self, type_, value):
         return any(self.takes_as(each, value) for each in self.spec.alternatives(type_))
@@ -78,7 +94,10 @@ class Reader:
             case ListType(limits=(least, most)), list():
                 fits = (least or 0) <= len(value) and (most is None or len(value) <= most)
                 return fits and all(self.takes(type_.item, each) for each in value)
-            case ObjectType() | MapType() | ListType(), _:
+            case TupleType(items=items, rest=rest), list():
+                types = [*items, *[rest] * (len(value) - len(items) if rest else 0)]
+                return len(types) == len(value) and all(map(self.takes, types, value))
+            case ObjectType() | MapType() | ListType() | TupleType(), _:
                 return False
         if type_ not in self.scalars:
             self.scalars[type_] = schema_validator(Schemas(self.spec).of_type(type_))
@@ -96,43 +115,90 @@ class Reader:
             if not self.formerly and unread.keys() & field.formerly:
                 return False
             chosen += not absent and field.name in type_.exactly_one_of
-        return chosen == bool(type_.exactly_one_of) and (self.tolerant or type_.open or not unread)
+        takes_others = type_.open or (self.tolerant and not type_.closed)
+        return chosen == bool(type_.exactly_one_of) and (takes_others or not unread)
+
+
+def is_on(topic, message):
+    patterns = (re.sub(r"{\w+}", "[^.]+", each.replace(".", r"\.")) for each in message.topics)
+    return bool(topic) and any(re.fullmatch(each, topic) for each in patterns)
+
+
+def is_same(ours, theirs):
+    """Whether two messages with different types are one on the wire."""
+    if ours.whole_frame and theirs.whole_frame:
+        return bool(ours.topics) and topic_names(ours) == topic_names(theirs)
+    return not ours.whole_frame and not theirs.whole_frame and ours.tag == theirs.tag
+
+
+def topic_names(message):
+    return sorted({re.sub(r"{\w+}", word, each) for each in message.topics for word in "ax"})
+
+
+def with_first_topics(old, new):
+    """A topic that is first stated is where its message always was."""
+
+    def placed(message):
+        later = new.messages[message.direction].get(message.type, message)
+        return replace(message, topics=message.topics or later.topics)
+
+    return old.with_messages(placed)
 
 
 def parties(old, new):
     """For each party: its direction, the spec that writes, and the reader."""
-    tolerant = old.protocol.tolerant == {"event"}
+    old, tolerant = with_first_topics(old, new), "event" in old.protocol.tolerant
     found = {
+        # What a tolerant server passes over is lost, so it does not count as read.
         "senders": ("command", old, Reader(new, False)),
         "readers": ("event", new, Reader(old, tolerant)),
     }
     if old.protocol.stored_events:
-        found["logs"] = ("event", old, Reader(new, new.protocol.tolerant == {"event"}))
+        found["logs"] = ("event", old, Reader(new, "event" in new.protocol.tolerant))
     return found
 
 
-def has_typed_results(finding, spec):
-    """An edit can give the result's frame a type that cannot hold what a command returns."""
-    if not any(each.startswith("result ") for each in finding.reaches):
-        return False
-    result = spec.protocol.replies.get("command").result
-    frame = spec.frame_type(spec.messages["event"][result.message])
-    return spec.types_at(frame, result.value) != [AnyType()]
+def results_reached(finding, writer, direction):
+    """The writer's exchanges whose results, which go in this direction, the finding reaches."""
+    word = "result " if direction == "event" else "answer "
+    requests = (each.removeprefix(word) for each in finding.reaches if each.startswith(word))
+    exchanges = writer.exchanges[opposite(direction)]
+    return [exchanges[each] for each in requests if each in exchanges and exchanges[each].result]
 
 
-def breaks_a_result(finding, frame, writer, reader):
-    commands = [
-        each.removeprefix("result ") for each in finding.reaches if each.startswith("result ")
-    ]
-    value = commands and value_at(frame, writer.protocol.replies.get("command").result.value)
-    return any(is_refused_result(each, value, writer, reader) for each in commands)
+def has_typed_results(exchange, spec):
+    """An edit can give the result's frame a type that cannot hold what a request returns."""
+    frame = spec.frame_type(spec.messages[opposite(exchange.direction)][exchange.result.message])
+    return spec.types_at(frame, exchange.result.value) != [AnyType()]
 
 
-def is_refused_result(command, value, writer, reader):
+def is_refused_result(direction, request, value, writer, reader):
     ours, theirs = (
-        spec.messages["command"][command].returns or AnyType() for spec in (writer, reader.spec)
+        spec.messages[direction][request].returns or AnyType() for spec in (writer, reader.spec)
     )
     return Reader(writer, False, False).takes(ours, value) and not reader.takes(theirs, value)
+
+
+def off_its_topic(witness):
+    is_line = isinstance(witness, dict) and witness.keys() == {"topic", "payload"}
+    return (witness["topic"], witness["payload"]) if is_line else (None, witness)
+
+
+def assert_holds(finding, witness, direction, writer, reader):
+    if finding.reaches == ("connection",):
+        [(part, value)] = witness.items()
+        ours, theirs = (getattr(s.protocol.connection, part) for s in (writer, reader.spec))
+        assert Reader(writer, False, False).takes(ObjectType(ours), value), finding
+        assert not reader.takes(ObjectType(theirs), value), finding
+        return
+    topic, frame = off_its_topic(witness)
+    results = results_reached(finding, writer, direction)
+    valid = schema_validator(frames_schema(writer, direction)).is_valid(frame)
+    assert valid or any(has_typed_results(each, writer) for each in results), finding
+    assert not reader.takes_frame(direction, frame, writer, topic) or any(
+        is_refused_result(e.direction, e.request, value_at(frame, e.result.value), writer, reader)
+        for e in results
+    ), finding
 
 
 def refusals(finding):
@@ -147,14 +213,10 @@ def checked_findings(files):
         assert finding.rule not in (Rule.UNDECIDED, Rule.FRAME_REFUSED), finding
         # An open enum takes a word that it has lost.
         unseen = {"senders"} if finding.rule is Rule.ENUM_VALUE_REMOVED else set()
+        unseen |= {"readers"} if finding.identity.after == "binary" else set()
         assert finding.rule in UNSEEN or {*finding.breaks} - {*finding.witnesses} <= unseen, finding
-        for party, frame in refusals(finding).items():
-            direction, writer, reader = traffic[party]
-            valid = schema_validator(frames_schema(writer, direction)).is_valid(frame)
-            assert valid or has_typed_results(finding, writer), finding
-            assert not reader.takes_frame(direction, frame, writer) or breaks_a_result(
-                finding, frame, writer, reader
-            ), finding
+        for party, witness in refusals(finding).items():
+            assert_holds(finding, witness, *traffic[party])
     shown = {party for finding in findings for party in refusals(finding)}
     return old, new, findings, {party: traffic[party] for party in traffic if party not in shown}
 
@@ -166,25 +228,37 @@ def assert_all_read(direction, writer, reader, frames, tries):
     holders += [getattr(shape.type, "fields", ()) for shape in writer.shapes.values()]
     keys = sorted({"x", *(field.name for fields in holders for field in fields)})
     random, near = Random(0), list(frames)
+    topics = {name for each in writer.messages[direction].values() for name in topic_names(each)}
+    own = Reader(writer, tolerant=False, formerly=False)
+
+    def assert_read(frame):
+        for topic in [None, *sorted(topics)]:
+            meant = own.type_of(direction, frame, topic)
+            was = reader.spec.messages[direction].get(meant)
+            # An event that leaves its topic breaks readers, though no one frame is the witness.
+            if meant and not (was and was.topics and not writer.messages[direction][meant].topics):
+                assert reader.takes_frame(direction, frame, writer, topic), (topic, frame)
+
     for frame in filter(exact.is_valid, frames):
-        assert reader.takes_frame(direction, frame, writer), frame
+        assert_read(frame)
     for _ in range(tries if near else 0):
         frame = mutated(random.choice(near), random, keys)
         text = json.dumps(frame)
         if not any(odd in text for odd in ("NaN", "Infinity", "\\ud")) and exact.is_valid(frame):
-            assert reader.takes_frame(direction, frame, writer), frame
+            assert_read(frame)
             near.append(frame)
 
 
 @effort(EFFORT * 2)
 @given(edited_specs())
 def test_witnesses_hold_and_mutations_disprove_no_safe_verdict(files):
-    old, new, _, safe = checked_findings(files)
-    for type_, command in new.messages["command"].items():
-        if "readers" in safe and command.returns and type_ in old.messages["command"]:
-            assert not is_refused_result(
-                type_, Samples(new).smallest(command.returns), *safe["readers"][1:]
-            )
+    *_, safe = checked_findings(files)
+    for direction, writer, reader in (safe[each] for each in safe if each != "logs"):
+        asked = reader.spec.messages[opposite(direction)]
+        for request in writer.messages[opposite(direction)].values():
+            if request.returns and request.type in asked:
+                value = Samples(writer).smallest(request.returns)
+                assert not is_refused_result(request.direction, request.type, value, writer, reader)
     for direction, writer, reader in safe.values():
         samples, messages = Samples(writer), writer.messages[direction].values()
         frames = [frame for message in messages for frame in samples.frames(message)]
@@ -198,18 +272,28 @@ def test_the_generated_code_agrees_with_every_verdict(tmp_path_factory):
         old, new, findings, safe = checked_findings(files)
         packages = {s: import_package(s, tmp_path_factory.mktemp("wire")) for s in (old, new)}
         for finding in findings:
-            for party, frame in refusals(finding).items():
-                direction, writer, reader = parties(old, new)[party]
-                getattr(packages[writer], f"decode_{direction}")(frame, strict=True)
-                if reader.type_of(direction, frame) is not None:
+            for party, witness in refusals(finding).items():
+                direction, _, reader = parties(old, new)[party]
+                writer, other = (new, old) if party == "readers" else (old, new)
+                topic, frame = off_its_topic(witness)
+                if finding.reaches == ("connection",):
+                    continue
+                write, read = (getattr(packages[s], f"decode_{direction}") for s in (writer, other))
+                write(frame, strict=True, **on_topic(writer, direction, topic))
+                if reader.type_of(direction, frame, topic) is not None:
                     continue  # A result, or a frame that is taken for another message.
-                with pytest.raises(packages[reader.spec].WireError):
-                    getattr(packages[reader.spec], f"decode_{direction}")(frame, strict=True)
-        for direction, writer, reader in safe.values():
+                with pytest.raises(packages[other].WireError):
+                    read(frame, strict=True, **on_topic(other, direction, topic))
+        for party, (direction, writer, reader) in safe.items():
             if writer.messages[direction]:
-                strategies = importlib.import_module(f"{packages[writer].__name__}.strategies")
+                package = packages[new if party == "readers" else old]
+                strategies = importlib.import_module(f"{package.__name__}.strategies")
                 frames = examples_of(getattr(strategies, f"{direction}s")(), 15)
                 assert_all_read(direction, writer, reader, frames, tries=60)
+
+
+def on_topic(spec, direction, topic):
+    return {"topic": topic} if any(m.topics for m in spec.messages[direction].values()) else {}
 
 
 def examples_of(strategy, count):
@@ -222,7 +306,7 @@ def examples_of(strategy, count):
 @given(respelled_specs())
 def test_a_respelling_changes_nothing_on_the_wire(files):
     old, _, findings, _ = checked_findings(files)
-    only_code = Rule.SHAPE_RENAMED, Rule.CODE_NAME_GONE
+    only_code = Rule.SHAPE_RENAMED, Rule.MESSAGE_RENAMED, Rule.CODE_NAME_GONE
     assert [each for each in findings if each.rule not in only_code] == []
     assert compare(old, load_data(files[0])) == []
 
@@ -267,10 +351,14 @@ WORDS = st.lists(
 
 @st.composite
 def small_members(draw):
-    match draw(st.sampled_from(["object", "object", "object", "list", "map", "scalar"])):
+    match draw(st.sampled_from(["object", "object", "object", "list", "tuple", "map", "scalar"])):
         case "list":
             bounds = draw(st.sampled_from([{}, {"min_items": 1}, {"max_items": 1}]))
             return {"type": f"({draw(WORDS)})[]", **bounds}
+        case "tuple":
+            items = draw(st.lists(WORDS, min_size=1, max_size=2))
+            rest = [f"...({each})" for each in draw(st.lists(WORDS, max_size=1))]
+            return {"type": f"[{', '.join(items + rest)}]"}
         case "map":
             return {"type": f"map<{draw(WORDS)}>"}
         case "scalar":
