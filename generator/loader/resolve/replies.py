@@ -264,10 +264,11 @@ class _Reader:
             if misfit := paths.misfit(asked, follower, path):
                 self._report.add(node["id"].position if stated else named.position, misfit)
             return FollowUp(follower.type, path, asked_path)
-        if stated and not self._report.problems:
+        # Of several requests that have ids, a cancel must say which it withdraws.
+        if (stated or (asked and not request)) and not self._report.problems:
             key, where = ("id", quoted(follower.type)) if asked else ("request_id", "the request")
             problem = f"say where {where} has the id, with '{key}: PATH'"
-            self._report.add(node.key(stated[0]), problem)
+            self._report.add(node.key(stated[0]) if stated else named.position, problem)
         return FollowUp(follower.type)
 
     def _types_in_requests(self, request: Message | None, path: KeyPath) -> list[Type]:

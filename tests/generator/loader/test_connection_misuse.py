@@ -53,6 +53,7 @@ CASES = [
     (asking("", RESULT + ", cancel: {message: »done}"), "same way as its request"),
     (asking("", RESULT + ", cancel: {message: stop, id: »off}"), "did you mean 'of'"),
     (asking("", RESULT + ", cancel: {message: stop, id: »type}"), "cannot hold the request's id"),
+    (asking("", RESULT + ", cancel: »stop"), "say where 'stop' has the id"),
     (asking("", RESULT + ", »refusal: {event: done}"), "add 'code' or 'message'"),
     (asking("", "refusal: {event: done, message: »id}"), "holds no text"),
     (asking("", "refusal: {event: done, »malformed: bad}"), "'code: PATH'"),
