@@ -10,6 +10,7 @@ from ..errors import WiresmithError
 from ..model.spec import Spec
 from ..traffic.captures import Unreadable, read_capture
 from ..traffic.frames import Reader
+from ..traffic.gaps import left_out
 from ..traffic.mock.answering import Mock
 from ..traffic.mock.display import Display
 from ..traffic.mock.replay import Replay, read_replay
@@ -22,6 +23,8 @@ def run(arguments: Namespace) -> int:
         raise WiresmithError("wiresmith mock: --port must be from 0 to 65535")
     spec = load_with_notices(arguments).spec
     replay = _replay(spec, str(arguments.replay)) if arguments.replay else None
+    for note in left_out(spec):
+        print(f"note: {note}", file=sys.stderr)
     asyncio.run(_serve(Mock(spec, arguments.seed), replay, arguments))
     return 0
 

@@ -65,10 +65,10 @@ def _order_reader(spec: Spec, arguments: Namespace) -> OrderReader:
         raise WiresmithError(
             "wiresmith validate: --order tells commands from events itself; leave out --commands"
         )
-    if not (spec.protocol.lifecycle or spec.protocol.replies.get("command")):
+    if not (spec.protocol.lifecycle or spec.protocol.replies or any(spec.exchanges.values())):
         raise WiresmithError(
             "wiresmith validate: --order has nothing to check, "
-            "because the spec's protocol has neither `lifecycle` nor `replies`"
+            "because the spec has neither `lifecycle` nor `replies`, nor any exchange"
         )
     return OrderReader(spec, arguments.strict, arguments.from_start)
 
@@ -137,12 +137,16 @@ def _refuse_other_forms(reader: Reader, first: str) -> None:
 
 def _summary(reader: Reader, direction: Direction, unread: int) -> str:
     counts = reader.counts
-    checked = counted(reader.frames - counts["commands"], direction)
+    checked = counted(reader.frames - counts["commands"] - counts["either side"], direction)
     if counts["commands"]:
         checked += f" and {counted(counts['commands'], 'command')}"
+    if counts["either side"]:
+        checked += f" and {counted(counts['either side'], 'frame')} of unknown direction"
     parts = [f"{checked} checked", f"{counts['bad']:,} bad"]
     if counts["unanswered"]:
         parts.append(f"{counts['unanswered']:,} not answered by the end")
+    if counts["forgotten"]:
+        parts.append(f"{counts['forgotten']:,} open too long to be followed")
     if counts["passed over"]:
         parts.append(f"{counts['passed over']:,} of unknown type passed over")
     if unread:
@@ -151,6 +155,12 @@ def _summary(reader: Reader, direction: Direction, unread: int) -> str:
     if _checked_nothing(reader) and not unread:
         cause = "no frame has a type of this spec" if reader.frames else "there are no frames"
         summary += f" Nothing was checked: {cause}."
+    if counts["either side"]:
+        hint = (
+            "Some frames could be from either side, so less was checked. "
+            'Begin each command\'s line with "> ", and each event\'s with "< ".'
+        )
+        return f"{hint}\n{summary}"
     if fitting := counts["other direction"]:
         other, advice = ("command", "with") if direction == "event" else ("event", "without")
         hint = f"{counted(fitting, 'frame')} would pass as {other}s: run {advice} --commands."

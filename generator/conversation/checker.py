@@ -1,8 +1,11 @@
 """Checks a conversation frame by frame: each frame, their order, and what answers what.
 
-`order.py` follows the lifecycle, and `pairing.py` finds the command that a reply answers. This
-judges each such pair. Commands race with events, so a command that got a result broke the order
-only if no state between its sending and its answer allowed it.
+`order.py` follows the lifecycle. For each direction of asking, `pairing.py` finds the request that
+a frame follows, by the tables of `rules.py`. This judges each such pair. One frame may be several
+things: a cancel, or the answer to an event, may itself be a request that gets a reply.
+
+Commands race with events, so a command that got a result broke the order only if no state between
+its sending and its answer allowed it.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -10,7 +13,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from ..model.exchanges import value_at
 from ..model.reading import EXACT, declared
-from ..model.spec import DIRECTIONS, Direction, Message, Spec
+from ..model.spec import DIRECTIONS, Direction, Message, Spec, opposite
 from ..model.types import Json
 from ..values.checker import Checker
 from ..values.dispatch import MAX_FAULTS, Dispatcher, Verdict
@@ -19,7 +22,8 @@ from ..values.faults import Fault, outside_json, shown
 from ..values.readers import type_schema
 from ..values.wording import listed
 from .order import Order
-from .pairing import Pairing, ReplyRules, Sent
+from .pairing import Match, Pairing, Sent
+from .rules import Role, Rules
 
 Kind: TypeAlias = Literal[
     "invalid event",
@@ -28,6 +32,7 @@ Kind: TypeAlias = Literal[
     "wrong result",
     "undeclared refusal",
     "invalid command accepted",
+    "invalid event accepted",
     "stray reply",
 ]
 
@@ -38,17 +43,19 @@ class Violation(NamedTuple):
     fault: Fault | None = None
     """Set for an invalid frame and a wrong result."""
     subject: Message | None = None
-    """The message that it is about, which for a reply is the command."""
+    """The message that it is about, which for a reply is the request."""
 
 
 class Checked(NamedTuple):
     verdict: Verdict
     violations: list[Violation]
-    command: Sent | None = None
-    """The command that the frame is, or that it answers."""
-    reply: Literal["result", "refusal"] | None = None
+    request: Sent | None = None
+    """The request that the frame answers."""
+    reply: Role | None = None
     code: Json = None
     """Set for a refusal."""
+    sent: Sent | None = None
+    """The frame itself, as a request."""
 
 
 class Conversation:
@@ -56,7 +63,7 @@ class Conversation:
 
     - `strict`: only what a writer may send is valid.
     - `from_start`: nothing came before these frames.
-    - `mid_flight`: commands from before these frames may still be waiting for their replies.
+    - `mid_flight`: requests from before these frames may still be waiting for their replies.
     - `unit`: the word for a frame's place, which is its number unless the caller gives another.
       With None, violations name no places.
     - `dispatchers`: those of a conversation with the same spec and `strict`, to save compiling.
@@ -72,115 +79,159 @@ class Conversation:
         mid_flight: bool = False,
     ) -> None:
         self._spec, self._unit = spec, unit
-        readings = {each: EXACT if strict else declared(spec.protocol, each) for each in DIRECTIONS}
+        self._readings = {d: EXACT if strict else declared(spec.protocol, d) for d in DIRECTIONS}
         self.dispatchers = dispatchers or {
-            each: Dispatcher(spec, each, readings[each]) for each in DIRECTIONS
+            each: Dispatcher(spec, each, self._readings[each]) for each in DIRECTIONS
         }
-        self._reading = readings["event"]
-        self._explainer = Explainer(spec, self._reading, MAX_FAULTS)
-        self._result_checkers: dict[str, Callable[[Json], bool]] = {}
+        self._result_checkers: dict[tuple[Direction, str], Callable[[Json], bool]] = {}
         self._frames = 0
-        self.rules = ReplyRules(spec.protocol.replies.get("command"))
         self.order = Order(spec, from_start, unit)
-        self.pairing = Pairing(self.rules, self.order, from_start, mid_flight)
+        self.pairings = {
+            each: Pairing(Rules(spec, each), self.order, from_start, mid_flight)
+            for each in DIRECTIONS
+        }
+        """By the direction of the requests."""
 
     def command(self, frame: Json) -> Checked:
-        verdict, violations = self._judge("command", frame)
-        sent = self.follow_command(verdict.message, frame, self._frames, valid=not violations)
-        return Checked(verdict, violations, sent)
+        return self._check("command", frame)
 
     def event(self, frame: Json) -> Checked:
-        verdict, violations = self._judge("event", frame)
-        if not (message := verdict.message or verdict.nearest):
-            return Checked(verdict, violations)
-        if verdict.message:
-            checked = self.follow_event(message, frame, self._frames, valid=not violations)
-        else:
-            checked = self._follow_reply(message, frame, not violations, None)
-        return checked._replace(verdict=verdict, violations=violations + checked.violations)
+        return self._check("event", frame)
 
-    def follow_command(
-        self, message: Message | None, frame: Json, place: int, valid: bool = True
-    ) -> Sent:
-        """`command`, for a caller that has judged the frame itself."""
-        return self.pairing.add(message, frame, place, valid)
-
-    def follow_event(
-        self, event: Message, frame: Json, place: int, valid: bool = True, after: Sent | None = None
+    def follow(
+        self,
+        direction: Direction,
+        verdict: Verdict,
+        frame: Json,
+        place: int,
+        parses: bool = True,
+        after: Sent | None = None,
     ) -> Checked:
-        """`event`, for a caller that has judged the frame itself.
+        """For a caller that has judged the frame itself. Its faults are not among the violations.
 
-        A reply that matches no waiting command answers `after`. Examples may leave out their ids.
+        A reply that matches no open request answers `after`. Examples may leave out their ids.
         """
-        problem = self.order.move(event, frame, place)
-        checked = self._follow_reply(event, frame, valid, after)
-        if problem:
-            checked.violations.insert(0, Violation("broken order", problem, subject=event))
-        return checked
+        own, message = self.pairings[direction], verdict.message
+        own.heard = True
+        violations = []
+        if message and direction == "event" and (problem := self.order.move(message, frame, place)):
+            violations.append(Violation("broken order", problem, subject=message))
+        request = role = code = None
+        if found := self.answer_in(direction, verdict, frame):
+            fits = after and (found.slot in after.slots or found.slot.role == "refusal")
+            if fits and not found.request:
+                found = found._replace(request=after)
+            asker = self.pairings[opposite(direction)]
+            if not verdict.faults:
+                violations += self.problems(asker, found, frame)
+            asker.advance(found)
+            request, role = found.request, found.slot.role
+            code = asker.rules.code_in(frame) if role == "refusal" else None
+        if cancel := self.cancel_in(direction, verdict, frame):
+            own.advance(cancel)
+        sent = None
+        if not (request and verdict.nearest):
+            sent = self.begin(direction, verdict, frame, place, parses)
+        return Checked(verdict, violations, request, role, code, sent)
 
-    def _judge(self, direction: Direction, frame: Json) -> tuple[Verdict, list[Violation]]:
+    def begin(
+        self, direction: Direction, verdict: Verdict, frame: Json, place: int, parses: bool
+    ) -> Sent | None:
+        """Takes the frame as a request. None for an event that asks nothing."""
+        own, message = self.pairings[direction], verdict.message
+        if verdict.faults:
+            kinds = own.rules.malformations(self.dispatchers[direction], verdict, frame, parses)
+            return own.add(message, frame, place, kinds)
+        if direction == "event" and message and message.type not in own.rules.exchanges:
+            return None
+        return own.add(message, frame, place, [])
+
+    def answer_in(self, direction: Direction, verdict: Verdict, frame: Json) -> Match | None:
+        """What the frame would be to a request of the other side. Changes nothing."""
+        asker, message = self.pairings[opposite(direction)], verdict.message or verdict.nearest
+        if not (message and message.type in asker.rules.answers):
+            return None
+        return asker.match(asker.rules.slots_of(message, frame), frame)
+
+    def cancel_in(self, direction: Direction, verdict: Verdict, frame: Json) -> Match | None:
+        """What the frame would be to a request of its own side. Changes nothing."""
+        own = self.pairings[direction]
+        slots = verdict.message and own.rules.cancels.get(verdict.message.type)
+        return own.match(slots, frame) if slots else None
+
+    def problems(self, asker: Pairing, found: Match, frame: Json) -> list[Violation]:
+        """What is wrong with a valid frame as this answer. Changes nothing."""
+        slot, sent, direction = found.slot, found.request, asker.rules.direction
+        if not sent:
+            if not asker.is_stray(found):
+                return []
+            whose = "" if found.id is None else f" with the id {shown(found.id)}"
+            what = (
+                "has an open stream" if slot.role in ("item", "end") else "is waiting for a reply"
+            )
+            text = f"{slot.message}: no {direction}{whose} {what}"
+            subject = self._spec.messages[opposite(direction)][slot.message]
+            return [Violation("stray reply", text, subject=subject)]
+        if slot.role == "refusal":
+            violations = self._check_refusal(asker, sent, asker.rules.code_in(frame))
+        else:
+            violations = self._check_answer(direction, sent, found, frame)
+        return [each._replace(subject=sent.message) for each in violations]
+
+    def _check(self, direction: Direction, frame: Json) -> Checked:
         self._frames += 1
         dispatcher = self.dispatchers[direction]
-        if outside := list(outside_json(frame)):
-            verdict = Verdict(dispatcher.named_by(frame), outside)
-        else:
-            verdict = dispatcher.judge(frame)
+        outside = list(outside_json(frame))
+        verdict = (
+            Verdict(dispatcher.named_by(frame), outside) if outside else dispatcher.judge(frame)
+        )
+        checked = self.follow(direction, verdict, frame, self._frames, parses=not outside)
         kind: Kind = "invalid event" if direction == "event" else "invalid command"
         faults = zip(verdict.described(), verdict.faults, strict=False)
         subject = verdict.message or verdict.nearest
-        return verdict, [Violation(kind, text, fault, subject) for text, fault in faults]
+        checked.violations[:0] = (Violation(kind, text, fault, subject) for text, fault in faults)
+        return checked
 
-    def _follow_reply(
-        self, event: Message, frame: Json, valid: bool, after: Sent | None
-    ) -> Checked:
-        verdict = Verdict(event, [])
-        if not (reply := self.rules.reply_in(event, frame)):
-            return Checked(verdict, [])
-        if not (sent := self.pairing.take(reply)) and (sent := after):
-            self.pairing.forget(sent)
-        violations: list[Violation] = []
-        if valid and sent and reply.kind == "refusal":
-            violations += self._check_refusal(sent, reply.code)
-        elif valid and sent:
-            violations += self._check_result(sent, frame)
-        elif valid and self.pairing.is_stray(reply):
-            whose = "" if reply.id is None else f" with the id {shown(reply.id)}"
-            text = f"{event.type}: no command{whose} is waiting for a reply"
-            violations.append(Violation("stray reply", text))
-        subject = sent.message if sent else event
-        violations = [each._replace(subject=subject) for each in violations]
-        return Checked(verdict, violations, sent, reply.kind, reply.code)
-
-    def _check_refusal(self, sent: Sent, code: Json) -> Iterator[Violation]:
-        if not self.rules.may_refuse(sent, code):
-            assert sent.message
-            expected = [*sent.message.refusals]
-            if not sent.valid and self.rules.malformed is not None:
-                expected.append(self.rules.malformed)
+    def _check_refusal(self, asker: Pairing, sent: Sent, code: Json) -> Iterator[Violation]:
+        if (expected := asker.expected_codes(sent, code)) is not None:
+            assert asker.rules.refusal
+            expected = [*dict.fromkeys([*expected, *asker.rules.refusal.always])]
             codes = listed(map(shown, expected), "and") if expected else "no refusal"
             text = f"{self._describe(sent)} was refused with {shown(code)}"
             yield Violation("undeclared refusal", f"{text}, but the spec gives it {codes}")
 
-    def _check_result(self, sent: Sent, frame: Json) -> Iterator[Violation]:
-        assert self.rules.result
-        if not (sent.valid and (command := sent.message)):
-            text = f"{self._describe(sent)} is invalid, but got a result"
-            yield Violation("invalid command accepted", text)
+    def _check_answer(
+        self, direction: Direction, sent: Sent, found: Match, frame: Json
+    ) -> Iterator[Violation]:
+        """For a result, an item or an end. Only the first of them shows the request was taken."""
+        if sent.answered and found.slot.role != "result":
+            return
+        got = "a result" if found.slot.role == "result" else found.slot.message
+        if sent.malformations:
+            kind: Kind = "invalid event accepted"
+            kind = "invalid command accepted" if direction == "command" else kind
+            yield Violation(kind, f"{self._describe(sent)} is invalid, but got {got}")
+            return
+        if not (sent.message and (exchange := sent.exchange)):
             return
         if sent.history and not sent.allowed:
             which = f"; the one at {self._unit} {sent.place}" if self._unit else ", yet it"
-            text = f"{self.order.misplaced(command, sent.history)}{which} got a result"
+            text = f"{self.order.misplaced(sent.message, sent.history)}{which} got {got}"
             yield Violation("broken order", text)
-        if command.returns is None:
-            return
-        if command.type not in self._result_checkers:
-            schema = type_schema(self._spec, command.returns, self._reading)
-            self._result_checkers[command.type] = Checker(schema).accepts_json
-        value = value_at(frame, self.rules.result.value)
-        if not self._result_checkers[command.type](value):
-            for fault in self._explainer.faults(command.returns, value):
-                text = f"the result of {self._describe(sent)}: {fault}"
-                yield Violation("wrong result", text, fault)
+        if found.slot.role != "result":
+            if sent.due:
+                text = f"{got}: came before the result of {self._describe(sent)}"
+                yield Violation("broken order", text)
+        elif exchange.returns and exchange.result:
+            returns, value = exchange.returns, value_at(frame, exchange.result.value)
+            reading, key = self._readings[opposite(direction)], (direction, exchange.request)
+            if key not in self._result_checkers:
+                schema = type_schema(self._spec, returns, reading)
+                self._result_checkers[key] = Checker(schema).accepts_json
+            if not self._result_checkers[key](value):
+                for fault in Explainer(self._spec, reading, MAX_FAULTS).faults(returns, value):
+                    text = f"the result of {self._describe(sent)}: {fault}"
+                    yield Violation("wrong result", text, fault)
 
     def _describe(self, sent: Sent) -> str:
         name = sent.message.type if sent.message else "the frame"

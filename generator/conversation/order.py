@@ -69,13 +69,16 @@ class Order:
         """The states that a life may be in."""
         return known.states if (known := self._histories.get(life)) else self._initial
 
-    def move(self, event: Message, frame: Json, place: int = 0) -> str | None:
-        """Follows an event. Says why, if it is out of order."""
+    def move(self, event: Message, frame: Json, place: int = 0, sure: bool = True) -> str | None:
+        """Follows an event. Says why, if it is out of order. Unless `sure`, it may not be one."""
         if event.type not in self._ordered or not (history := self._history(frame)):
             return None
         assert self._lifecycle
         before, problem = history.states, None
-        if not (after := self._step(before, event.type)):
+        after = self._step(before, event.type)
+        if not sure:
+            after |= before
+        elif not after:
             problem = self.misplaced(event, history)
             after = before | self._step(self._lifecycle.all_states, event.type)
         if after != before:

@@ -1,43 +1,68 @@
-"""Which commands are due a reply, which frames are replies, and which command each one answers.
+"""The requests of one direction that are still open, and which of them a frame follows.
 
-A reply that matches no waiting command is stray. But if some commands were not seen, it may answer
-one of those. It is then stray only if the command with its id was already answered.
+A request waits under each id that a later frame may repeat. For a message that repeats none, it
+waits in that message's queue.
 
-Commands that are due a reply are all kept. Only the latest are kept of answered ids, and of "quiet"
-commands, which get no reply when they succeed.
+An answer that matches no request is stray. But if some requests were not seen, it may answer one of
+those. It is then stray only if its id is known.
+
+Only the latest are kept of answered ids, of open requests, and of "quiet" ones, which need get
+nothing more: they succeed in silence, or were cancelled.
 """
 
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import chain
-from typing import Literal, NamedTuple
+from itertools import chain, islice
+from typing import NamedTuple
 
-from ..model.exchanges import Code, Replies, value_at
+from ..model.exchanges import Code, Exchange, Malformation, value_at
 from ..model.lifecycle import States
 from ..model.spec import Message
 from ..model.types import Json
 from .order import History, Order
+from .rules import Rules, Slot, hashable
 
-MAX_QUIET_COMMANDS = 10_000
+MAX_OPEN_REQUESTS = {"command": 100_000, "event": 10_000}
+"""A server's log often holds its own requests and none of the answers, so fewer are kept."""
+MAX_QUIET_REQUESTS = 10_000
 MAX_ANSWERED_IDS = 10_000
+# Of the requests that wait under one id or in one queue, so many are considered for a frame.
+_MAX_CANDIDATES = 100
 
 
 @dataclass(eq=False, slots=True)
 class Sent:
-    """A command that may yet be answered."""
+    """A request."""
 
-    frame: Json
     message: Message | None
-    valid: bool
+    malformations: list[Malformation]
     place: int
-    id: Json
-    due: bool
-    """Whether the spec promises a reply."""
+    exchange: Exchange | None = None
+    slots: frozenset[Slot] = frozenset()
+    keys: tuple[Hashable, ...] = ()
+    """What it waits under."""
+    due: bool = False
+    """Whether it is still owed a result or a refusal."""
+    answered: bool = False
+    """Whether its result or an item has come."""
+    has_result: bool = False
+    withdrawn: bool = False
+    """It was cancelled, or may have been answered. Frames may still come for it."""
     history: History | None = None
     """That of its life. Set only for a command with `during`."""
     moves: int = 0
     """How many times its life had changed state when it was sent."""
+
+    @property
+    def valid(self) -> bool:
+        return not self.malformations
+
+    @property
+    def waits_in_turn(self) -> bool:
+        """Whether it has no id, and begins no stream."""
+        has_id = any(isinstance(key, tuple) for key in self.keys)
+        return not (has_id or (self.exchange and self.exchange.item))
 
     @property
     def allowed(self) -> bool:
@@ -60,142 +85,182 @@ class Sent:
         return frozenset(self.message.during or ())
 
 
-class Reply(NamedTuple):
-    kind: Literal["result", "refusal"]
-    has_id_field: bool
+class Match(NamedTuple):
+    """What a frame is to a request, and that request if it is open."""
+
+    slot: Slot
     id: Json
-    code: Json
-    """Set for a refusal."""
-
-
-class ReplyRules:
-    """What a protocol's `replies` say of a single frame. A protocol may have none."""
-
-    def __init__(self, replies: Replies | None) -> None:
-        self.id = (replies.id,) if replies and replies.id else None
-        self.result = replies.result if replies else None
-        self.refusal = replies.refusal if replies else None
-        self.malformed = self.refusal.malformed.get("payload") if self.refusal else None
-        self.events = {each.message for each in (self.result, self.refusal) if each}
-
-    def id_of(self, command: Json) -> Json:
-        return value_at(command, self.id) if self.id else None
-
-    def is_due(self, id_: Json, valid: bool = True) -> bool:
-        """Whether a command with this id is promised a result or, if it is invalid, a refusal."""
-        answer = self.result if valid else self.refusal
-        return bool(answer and (answer.id is None or id_ is not None))
-
-    def reply_in(self, event: Message, frame: Json) -> Reply | None:
-        if event.type not in self.events:
-            return None
-        result, refusal = self.result, self.refusal
-        code = value_at(frame, refusal.code) if refusal and refusal.message == event.type else None
-        refused = code is not None or not result or result.message != event.type
-        answer = refusal if refused else result
-        assert answer
-        id_ = value_at(frame, answer.id) if answer.id else None
-        return Reply("refusal" if refused else "result", bool(answer.id), id_, code)
-
-    def may_refuse(self, sent: Sent, code: Json) -> bool:
-        # The language has no code for a command of an unknown type.
-        if not sent.message or _hashable(code) in sent.message.refusals:
-            return True
-        if not sent.valid:
-            return self.malformed is None or code == self.malformed
-        # Outside its states it must be refused, even if it declares no code for that.
-        return not sent.surely_allowed and (code == self.malformed or not sent.message.refusals)
-
-    def code_when_misplaced(self, command: Message) -> Code | None:
-        """The command is well formed, so any other code that it declares suits better."""
-        return next((each for each in command.refusals if each != self.malformed), self.malformed)
+    key: Hashable
+    request: Sent | None
 
 
 class Pairing:
-    """The commands that wait for a reply. The flags are as in `Conversation`."""
+    """The flags are as in `Conversation`."""
 
-    def __init__(self, rules: ReplyRules, order: Order, from_start: bool, mid_flight: bool) -> None:
-        self._rules, self._order = rules, order
-        self._saw_commands, self._missed_commands = from_start, mid_flight
-        self._by_id: dict[Hashable, OrderedDict[Sent, None]] = {}
+    def __init__(self, rules: Rules, order: Order, from_start: bool, mid_flight: bool) -> None:
+        self.rules, self._order = rules, order
+        self._from_start, self._missed_requests = from_start, mid_flight
+        self.heard = False
+        """Whether the side that asks has sent any frame."""
+        self.forgotten = 0
+        """How many open requests were dropped to save memory."""
+        self._waiting: dict[Hashable, OrderedDict[Sent, None]] = {}
+        self._open: OrderedDict[Sent, None] = OrderedDict()
         self._quiet: OrderedDict[Sent, None] = OrderedDict()
-        # Invalid commands that are waiting: first those without an id, then those with one.
+        # Invalid requests that are waiting: first those without an id, then those with one.
         self._invalid: list[OrderedDict[Sent, None]] = [OrderedDict(), OrderedDict()]
-        self._answered_ids: OrderedDict[Hashable, None] = OrderedDict()
+        self._answered: OrderedDict[Hashable, None] = OrderedDict()
 
-    def add(self, message: Message | None, frame: Json, place: int, valid: bool) -> Sent:
-        self._saw_commands, id_ = True, self._rules.id_of(frame)
-        sent = Sent(frame, message, valid, place, id_, self._rules.is_due(id_, valid))
-        if not self._rules.events:
-            return sent
-        if message and message.during is not None and (history := self._order.watch(frame)):
+    def add(
+        self, message: Message | None, frame: Json, place: int, malformations: list[Malformation]
+    ) -> Sent:
+        rules, valid = self.rules, not malformations
+        if not (plan := rules.plan(message, valid)):
+            return Sent(message, malformations, place)
+        exchange, slots, id_paths, in_turn = plan
+        keys: tuple[Hashable, ...] = in_turn
+        for path in id_paths:
+            if (id_ := value_at(frame, path)) is not None:
+                keys += ((path, hashable(id_)),)
+        due = rules.is_due(exchange, frame, valid)
+        sent = Sent(message, malformations, place, exchange, slots, keys, due)
+        if rules.direction == "event":
+            # A server may send a request again, and one answer is then enough.
+            sent.due = due and not any(key in self._waiting for key in keys[len(in_turn) :])
+        elif message and message.during is not None and (history := self._order.watch(frame)):
             sent.history, sent.moves = history, history.moves
-        self._by_id.setdefault(self.key(sent), OrderedDict())[sent] = None
+        for key in keys:
+            self._waiting.setdefault(key, OrderedDict())[sent] = None
         if not valid:
-            self._invalid[id_ is not None][sent] = None
-        if not sent.due:
-            self._quiet[sent] = None
-            if len(self._quiet) > MAX_QUIET_COMMANDS:
-                self._missed_commands = True
-                self.forget(next(iter(self._quiet)))
+            self._invalid[len(keys) > len(in_turn)][sent] = None
+        if sent.due or (valid and exchange and exchange.item):
+            self._open[sent] = None
+            if len(self._open) > MAX_OPEN_REQUESTS[rules.direction]:
+                self.forgotten += 1
+                self._drop(next(iter(self._open)))
+        elif keys or sent.history or not valid:
+            self._keep_quiet(sent)
         return sent
 
-    def take(self, reply: Reply) -> Sent | None:
-        """The command that a reply answers, which then waits no longer."""
-        if sent := self._answered_by(reply):
-            self.forget(sent)
-            if reply.id is not None:
-                self._answered_ids[_hashable(reply.id)] = None
-                if len(self._answered_ids) > MAX_ANSWERED_IDS:
-                    self._answered_ids.popitem(last=False)
-        return sent
+    def match(self, slots: list[Slot], frame: Json) -> Match:
+        """The first of these slots in which the frame follows an open request. Changes nothing."""
+        first = None
+        for slot in slots:
+            id_ = value_at(frame, slot.id) if slot.id else None
+            key = (slot.request_id, hashable(id_)) if slot.id else slot.message
+            found = Match(slot, id_, key, self._request_for(slot, key, id_, frame))
+            if found.request:
+                return found
+            first = first or found
+        assert first
+        return first
 
-    def is_stray(self, reply: Reply) -> bool:
-        """For a reply that answers no waiting command."""
-        knows_all = self._saw_commands and not self._missed_commands
-        if reply.id is None:
-            # A refusal without an id may report a failure that no command caused.
-            return knows_all and reply.kind == "result" and not reply.has_id_field
-        return knows_all or _hashable(reply.id) in self._answered_ids
+    def advance(self, match: Match) -> None:
+        """Takes the frame as what it was matched to be."""
+        role, sent = match.slot.role, match.request
+        if role == "cancel":
+            if sent:
+                self.withdraw(sent)
+            return
+        if sent:
+            # An item that comes too early leaves the result still to come.
+            sent.answered, sent.due = True, sent.due and role == "item"
+            sent.has_result |= role == "result"
+            if role in ("end", "refusal") or not (sent.exchange and sent.exchange.item):
+                self.forget(sent)
+        # The end of a stream whose request was not seen is its end all the same.
+        if match.id is not None and (sent or (role == "end" and self.heard)):
+            self._answered[match.key] = None
+            if len(self._answered) > MAX_ANSWERED_IDS:
+                self._answered.popitem(last=False)
+
+    def is_stray(self, match: Match) -> bool:
+        """For a frame that follows no open request."""
+        slot = match.slot
+        # A cancel may cross the answer, and a refusal may report a failure that no request caused.
+        if slot.role == "cancel" or (match.id is None and (slot.id or slot.role == "refusal")):
+            return False
+        if slot.message in self.rules.unasked:
+            return False
+        # In a log of one side, a message such as `pong` stands alone.
+        is_bound = bool(slot.id) or slot.message in self.rules.replies
+        knows_all = (self.heard or (self._from_start and is_bound)) and not self._missed_requests
+        is_known = match.id is not None and (
+            match.key in self._answered or match.key in self._waiting
+        )
+        return knows_all or is_known
+
+    def expected_codes(self, sent: Sent, code: Json) -> list[Code] | None:
+        """None if the request may be refused with this code. Otherwise, the codes that it has."""
+        rules, message = self.rules, sent.message
+        if code is None or (rules.refusal and hashable(code) in rules.refusal.always):
+            return None
+        if not sent.valid:
+            codes = rules.codes_for(message, sent.malformations)
+        elif not message:
+            return None
+        elif sent.surely_allowed or (message.refusals and code != rules.malformed.get("payload")):
+            codes = [*message.refusals]
+        else:
+            # Outside its states it must be refused, even if it declares no code for that.
+            return None
+        return None if codes is None or hashable(code) in codes else codes
 
     @property
     def unanswered(self) -> list[Sent]:
-        """The commands that are due a reply, oldest first."""
-        waiting = (sent for same_id in self._by_id.values() for sent in same_id if sent.due)
-        return sorted(waiting, key=lambda sent: sent.place)
+        """The requests that are due a reply, oldest first."""
+        return [sent for sent in self._open if sent.due]
+
+    def withdraw(self, sent: Sent) -> None:
+        """Nothing more is owed to the request, but whatever was on its way may still come."""
+        sent.due, sent.withdrawn = False, True
+        if sent in self._open:
+            del self._open[sent]
+            self._keep_quiet(sent)
 
     def forget(self, sent: Sent) -> None:
-        """Stops waiting for a command's reply."""
-        same_id = self._by_id.get(key := self.key(sent))
-        if same_id is None or sent not in same_id:
+        """Stops waiting for anything to follow a request."""
+        pool = self._open if sent in self._open else self._quiet
+        if sent not in pool:
             return
-        del same_id[sent]
-        if not same_id:
-            del self._by_id[key]
-        self._quiet.pop(sent, None)
-        self._invalid[sent.id is not None].pop(sent, None)
+        del pool[sent]
+        for key in sent.keys:
+            del (waiting := self._waiting[key])[sent]
+            if not waiting:
+                del self._waiting[key]
+        for invalid in self._invalid if sent.malformations else ():
+            invalid.pop(sent, None)
         if sent.history:
             self._order.release(sent.history)
 
-    def key(self, sent: Sent) -> Hashable:
-        """Where no reply repeats an id, commands are answered in turn."""
-        answer = self._rules.result or self._rules.refusal
-        return _hashable(sent.id) if answer and answer.id else None
+    def _keep_quiet(self, sent: Sent) -> None:
+        self._quiet[sent] = None
+        if len(self._quiet) > MAX_QUIET_REQUESTS:
+            self._drop(next(iter(self._quiet)))
 
-    def _answered_by(self, reply: Reply) -> Sent | None:
-        result = self._rules.result
-        if reply.id is None and (reply.has_id_field or (result and result.id)):
-            # The server could not read the id of a frame that was no command.
-            return next(chain(*self._invalid), None) if reply.kind == "refusal" else None
-        if not (waiting := self._by_id.get(_hashable(reply.id))):
-            return None
-        if result:
-            return next(iter(waiting))
-        # Any of them may have succeeded in silence, so the likeliest is taken.
-        fitting = (sent for sent in reversed(waiting) if self._rules.may_refuse(sent, reply.code))
-        return next(fitting, None) or next(reversed(waiting))
+    def _drop(self, sent: Sent) -> None:
+        """Forgets a request that is not over, so that what follows it is not taken for stray."""
+        for key in sent.keys:
+            self._missed_requests = True
+            self._answered.pop(key, None)
+        self.forget(sent)
 
-
-def _hashable(value: Json) -> Hashable:
-    """A key for a JSON value. It keeps true and 1 apart, which Python would not."""
-    return (repr(value),) if isinstance(value, list | dict | bool) else value
+    def _request_for(self, slot: Slot, key: Hashable, id_: Json, frame: Json) -> Sent | None:
+        if not (waiting := self._waiting.get(key)):
+            # The other side could not read the id of a frame that was no message.
+            is_unaddressed = id_ is None and slot.role == "refusal"
+            return next(chain(*self._invalid), None) if is_unaddressed else None
+        if slot.role == "refusal" and not self.rules.result:
+            # Any of them may have succeeded in silence, so the likeliest is taken.
+            code = self.rules.code_in(frame)
+            fitting = (s for s in reversed(waiting) if self.expected_codes(s, code) is None)
+            return next(fitting, None) or next(reversed(waiting))
+        fallback = None
+        for sent in islice(waiting, _MAX_CANDIDATES):
+            if slot not in sent.slots or (sent.has_result and slot.role == "result"):
+                continue
+            # Only the shared replies are sure to take an invalid request in its turn.
+            if not sent.withdrawn and (sent.valid or slot.message in self.rules.replies):
+                return sent
+            fallback = fallback or sent
+        return fallback

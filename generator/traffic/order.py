@@ -1,23 +1,29 @@
 """Reads a capture as a conversation: events alone, or both directions mixed.
 
-A capture does not say who sent a frame. It is an event if it is a valid one, and otherwise a
-command if it is a valid one. A frame that is neither goes to the side that its tag names, and
-failing that, to the side whose envelope shares more keys with it.
+A line may say who sent its frame, as wscat prints it: `>` before a command, and `<` before an
+event. For any other line, `conversation/senders.py` works it out.
 """
 
 from collections.abc import Iterable, Iterator
 
 from ..conversation.checker import Conversation
+from ..conversation.senders import follow_frame
 from ..model.spec import Direction, Spec
-from ..model.types import Json
 from ..values.dispatch import Dispatcher, Verdict
-from ..values.faults import Fault
 from .captures import Piece
 from .frames import BadFrame, Reader, parsed
 
+_MARKS: dict[str, Direction] = {"> ": "command", "< ": "event"}
+
+
+def unmarked(text: str) -> tuple[Direction | None, str]:
+    """The direction that a line states, and its frame, which stays in the same columns."""
+    stated = _MARKS.get(text[:2])
+    return stated, f" {text[1:]}" if stated else text
+
 
 class OrderReader(Reader):
-    """Adds two keys to `counts`: `commands`, and those of them left `unanswered`."""
+    """Adds to `counts`: `commands`, frames from `either side`, `unanswered` and `forgotten`."""
 
     def __init__(self, spec: Spec, strict: bool = False, from_start: bool = False) -> None:
         super().__init__(spec, "event", strict)
@@ -26,61 +32,57 @@ class OrderReader(Reader):
 
     def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
         """Each call is a conversation of its own."""
-        conversation = Conversation(
-            self._spec, self._strict, self._from_start, "line", mid_flight=not self._from_start
+        spec, counts = self._spec, self.counts
+        sides: dict[Direction, Dispatcher] = {
+            "event": self._dispatcher,
+            "command": self._other._dispatcher,
+        }
+        talk = Conversation(
+            spec, self._strict, self._from_start, "line", sides, not self._from_start
         )
-        checkers, tag = self._dispatcher.checkers, self._spec.framings["event"].tag
-        events, replies = self._spec.messages["event"], conversation.rules.events
+        commands, events = talk.pairings["command"], talk.pairings["event"]
+        checkers, tag = self._dispatcher.checkers, spec.framings["event"].tag
+        in_exchanges = {*commands.rules.answers, *events.rules.exchanges, *events.rules.cancels}
+        shared_tags = spec.tagged("command")
+        plain = {
+            key: each
+            for key, each in spec.tagged("event").items()
+            if not (each.type in in_exchanges or key in shared_tags or self._takes_records)
+        }
         for line, text in pieces:
             self.frames += 1
-            frame, faults = parsed(text.removesuffix("\n"))
-            # The usual frame is a valid event that is no reply. This shortcut saves a quarter.
-            try:
-                is_usual = not faults and checkers[frame[tag]].accepts_json(frame)
-            except (LookupError, TypeError):
-                is_usual = False
-            if is_usual and frame[tag] not in replies:
-                if not (problem := conversation.order.move(events[frame[tag]], frame, line)):
-                    continue
-                verdict, problems = Verdict(events[frame[tag]], []), [problem]
+            stated = topic = None
+            if text[0] in "<>":
+                stated, text = unmarked(text)
+            if self._takes_records:
+                frame, faults, topic = self.read(text)
             else:
-                verdict, problems = self._follow(conversation, frame, faults, line)
+                frame, faults = parsed(text.removesuffix("\n"))
+            # The usual frame is a valid event in no exchange. This shortcut saves a quarter.
+            try:
+                event = None if faults or stated == "command" else plain.get(frame.get(tag))
+                is_usual = event and checkers[frame[tag]].accepts_json(frame)
+            except (AttributeError, LookupError, TypeError):
+                is_usual = False
+            if event and is_usual:
+                events.heard = True
+                if not (problem := talk.order.move(event, frame, line)):
+                    continue
+                verdict, problems = Verdict(event, []), [problem]
+            else:
+                side, verdict, problems = follow_frame(
+                    spec, talk, frame, faults, line, stated, topic
+                )
+                is_unknown = not (verdict.message or verdict.faults)
+                counts["passed over"] += is_unknown
+                # In a log of events alone, one of an unknown type needs no further remark.
+                if side == "command" or (not side and (commands.heard or not is_unknown)):
+                    counts["commands" if side else "either side"] += 1
             if verdict.faults or problems:
-                self.counts["bad"] += 1
-                is_frame_like = isinstance(frame, dict) or bool(verdict.message)
+                counts["bad"] += 1
+                is_frame_like = isinstance(frame, dict) or bool(verdict.message or verdict.nearest)
                 yield BadFrame(line, verdict, is_frame_like, tuple(problems))
-        self.counts["unanswered"] += sum(each.valid for each in conversation.pairing.unanswered)
-
-    def _follow(
-        self, conversation: Conversation, frame: Json, faults: list[Fault], line: int
-    ) -> tuple[Verdict, list[str]]:
-        is_command, verdict = self._judge_either_way(frame, faults)
-        if is_command:
-            self.counts["commands"] += 1
-            conversation.follow_command(verdict.message, frame, line, not verdict.faults)
-        elif event := verdict.message or verdict.nearest:
-            checked = conversation.follow_event(event, frame, line, not verdict.faults)
-            return verdict, [each.text for each in checked.violations]
-        elif not verdict.faults:
-            self.counts["passed over"] += 1
-        return verdict, []
-
-    def _judge_either_way(self, frame: Json, faults: list[Fault]) -> tuple[bool, Verdict]:
-        """Whether the frame is a command, and its verdict as what it is."""
-        events, commands = self._dispatcher, self._other._dispatcher
-        if not faults:
-            for side in (events, commands):
-                if message := side.message_of(frame):
-                    return side is commands, Verdict(message, [])
-        is_command = self._likeness(commands, "command", frame) > self._likeness(
-            events, "event", frame
-        )
-        side = commands if is_command else events
-        return is_command, Verdict(side.named_by(frame), faults) if faults else side.judge(frame)
-
-    def _likeness(self, side: Dispatcher, direction: Direction, frame: Json) -> tuple[bool, int]:
-        """How much a bad frame looks like one of this direction; more is likelier."""
-        framing = self._spec.framings[direction]
-        if not isinstance(frame, dict) or framing.tag not in frame:
-            return False, 0
-        return bool(side.named_by(frame)), 1 + sum(each.name in frame for each in framing.envelope)
+        # A log of events alone holds the server's requests, but never their answers.
+        for pairing in (commands, events) if commands.heard else ():
+            counts["unanswered"] += sum(each.valid for each in pairing.unanswered)
+            counts["forgotten"] += pairing.forgotten

@@ -1,7 +1,7 @@
 """`conversations`: each step becomes a whole frame, and the frames are held to the spec.
 
 Each client's steps are followed on their own, from any state, as a capture of its connection would
-be. A reply answers the latest command with its id, or else the client's step just before it.
+be. A reply answers the latest request with its id, or else the other side's step just before it.
 """
 
 from collections.abc import Hashable, Iterator, Mapping
@@ -10,8 +10,9 @@ from dataclasses import replace
 from ...conversation.checker import Conversation
 from ...conversation.pairing import Sent
 from ...errors import quoted
-from ...model.spec import DIRECTIONS, ExampleConversation, Message, Spec, Step
+from ...model.spec import DIRECTIONS, Direction, ExampleConversation, Message, Spec, Step, opposite
 from ...model.types import Json, ObjectType, Ref, Type
+from ...values.dispatch import Verdict
 from ...values.explaining import Explainer
 from ...values.faults import Fault, outside_json
 from ...values.samples import NoSample, Samples
@@ -65,6 +66,9 @@ class _Reader:
             return None
         direction = directions[0]
         named, messages = node[direction], self._spec.messages[direction]
+        if (binary := self._spec.binary.get(direction)) and binary.type == named.text:
+            report.add(named.position, "a step cannot be a binary message; tell of it in a 'note'")
+            return None
         if not (message := messages.get(named.text)):
             report.unknown(named.position, direction, named.text, messages)
             return None
@@ -86,7 +90,7 @@ class _Reader:
             payload = self._completed(type_, stated, payload)
             if not self._fits("data", type_, payload, node["data"]):
                 return None
-        fields = () if message.whole_frame else spec.envelopes[message.direction]
+        fields = spec.envelope_of(message)
         types, envelope = {field.name: field.type for field in fields}, {**message.example_envelope}
         for name, position, value in node["envelope"].pairs():
             if name in types:
@@ -122,37 +126,37 @@ class _Reader:
         return not faults
 
     def _follow(self, steps: list[Step]) -> None:
-        """Holds one client's steps to the order, and each reply to its command."""
+        """Holds one client's steps to the order, and each reply to its request."""
         checker = Conversation(self._spec, strict=True, unit=None)
-        pairing = checker.pairing
-        latest: dict[Hashable, Sent] = {}
-        named: dict[str, Sent] = {}
+        latest: dict[tuple[Direction, Hashable], Sent] = {}
         misplaced: dict[int, str] = {}
-        just_sent: Sent | None = None
+        just_sent: dict[Direction, Sent | None] = {}
         for number, step in enumerate(steps):
-            message = self._spec.messages[step.direction][step.type]
-            if step.direction == "command":
-                if problem := checker.order.obstacle(message, step.frame):
-                    misplaced[number] = problem
-                just_sent = checker.follow_command(message, step.frame, number)
-                # An example need not show every reply, so an earlier command waits no longer.
-                if earlier := latest.get(key := pairing.key(just_sent)):
-                    pairing.forget(earlier)
-                latest[key] = named[repr(just_sent.id)] = just_sent
-                continue
-            # An example may show two replies to one command, as alternatives.
-            reply = checker.rules.reply_in(message, step.frame)
-            again = named.get(repr(reply.id)) if reply and reply.id is not None else None
-            checked = checker.follow_event(message, step.frame, number, after=again or just_sent)
-            if just_sent and pairing.key(just_sent) is None:
-                pairing.forget(just_sent)
-            just_sent = None
-            if checked.command and checked.reply == "refusal":
-                misplaced.pop(checked.command.place, None)
+            side, asker = step.direction, opposite(step.direction)
+            message = self._spec.messages[side][step.type]
+            verdict, before = Verdict(message, []), just_sent.get(asker)
+            if side == "command" and (problem := checker.order.obstacle(message, step.frame)):
+                misplaced[number] = problem
+            # An example may show two replies to one request, as alternatives.
+            found = checker.answer_in(side, verdict, step.frame)
+            again = latest.get((asker, found.key)) if found and found.id is not None else None
+            in_stream = bool(found and found.slot.role in ("item", "end"))
+            after = None if in_stream else again or before
+            checked = checker.follow(side, verdict, step.frame, number, after=after)
+            just_sent = {side: checked.sent}
+            # An example need not show every reply, so an earlier request waits no longer.
+            if before and before.waits_in_turn:
+                checker.pairings[asker].forget(before)
+            for key in checked.sent.keys if checked.sent else ():
+                assert checked.sent
+                if earlier := latest.get((side, key)):
+                    checker.pairings[side].forget(earlier)
+                latest[side, key] = checked.sent
+            if checked.request and checked.reply == "refusal":
+                misplaced.pop(checked.request.place, None)
             for violation in checked.violations:
-                # An example may also leave out a reply's command, or a refusal's optional code.
-                lacks_code = violation.kind == "undeclared refusal" and checked.code is None
-                if violation.kind != "stray reply" and not lacks_code:
+                # It may also leave out a reply's request. But a stream that it shows stays ended.
+                if violation.kind != "stray reply" or (in_stream and again):
                     self._report.add(step.position, violation.text)
                     return
         for number, problem in misplaced.items():

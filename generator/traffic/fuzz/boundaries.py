@@ -24,6 +24,7 @@ from ...model.types import (
     NumberType,
     ObjectType,
     StringType,
+    TupleType,
     Type,
     UnionType,
     constraints_of,
@@ -68,6 +69,9 @@ class Boundaries:
             return self.plain(next(members), full, depth + 1)
         if isinstance(type_, ListType) and full and type_.limits.max_items != 0:
             return [self.plain(type_.item, full, depth + 1)] * max(type_.limits.min_items, 1)
+        if isinstance(type_, TupleType):
+            items = (*type_.items, type_.rest) if full and type_.rest else type_.items
+            return [self.plain(each, full, depth + 1) for each in items]
         if isinstance(type_, MapType) and full:
             return {"key": self.plain(type_.value, full, depth + 1)}
         if isinstance(type_, NumberType) and _allows(type_, 1):
@@ -91,6 +95,8 @@ class Boundaries:
                 rest = [item] * (type_.limits.min_items - 1)
                 for place, each in self.sweep(type_.item, full, depth + 1):
                     yield (0, *place), [each, *rest]
+            elif isinstance(type_, TupleType):
+                yield from self._sweep_tuple(type_, full, depth + 1)
             elif isinstance(type_, MapType):
                 item = self.plain(type_.value, depth=depth + 1)
                 for keys in ([], [""], ["é\U0001f600"], ["a.b", "__proto__"], range(100)):
@@ -122,6 +128,9 @@ class Boundaries:
             length = random.choice([each for each in _lengths(type_) if each <= 20] or [0])
             items = [self.mixed(type_.item, random, depth + 1) for _ in range(min(length, 4))]
             return [*items, *(random.choice(items) for _ in range(length - 4))]
+        if isinstance(type_, TupleType):
+            further = [type_.rest] * random.randrange(3) if type_.rest else []
+            return [self.mixed(each, random, depth + 1) for each in (*type_.items, *further)]
         if isinstance(type_, MapType):
             keys = random.sample(_TEXTS[:12], random.randrange(3))
             return {key: self.mixed(type_.value, random, depth + 1) for key in keys}
@@ -151,6 +160,13 @@ class Boundaries:
                 yield (name,), others | {name: field.default.value}
             for place, each in self.sweep(field.wire_type, full, depth):
                 yield (name, *place), (others if name in group else base) | {name: each}
+
+    def _sweep_tuple(self, type_: TupleType, full: bool, depth: int) -> Iterator[tuple[Path, Json]]:
+        base = [self.plain(each, full, depth) for each in type_.items]
+        yield (), base
+        for at, item in enumerate((*type_.items, type_.rest) if type_.rest else type_.items):
+            for place, each in self.sweep(item, full, depth):
+                yield (at, *place), [*base[:at], each, *base[at + 1 :]]
 
     def _scalars(self, type_: Type) -> list[Json]:
         if type_ not in self._edges:

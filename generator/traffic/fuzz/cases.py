@@ -9,6 +9,8 @@ from random import Random
 from typing import NamedTuple
 
 from ...conversation.checker import Conversation
+from ...conversation.rules import Rules
+from ...model.exchanges import KeyPath, value_at
 from ...model.reading import EXACT
 from ...model.spec import Message, Spec
 from ...model.types import Json, Type, UnionType, parts
@@ -17,6 +19,7 @@ from ...strategies.rules._rules import Edit, Rule
 from ...values.dispatch import Dispatcher
 from ...values.faults import Fault, Path
 from ...values.samples import NoSample, Samples
+from ..mock.composing import edited
 from .boundaries import Boundaries
 from .paths import name_of, places
 
@@ -50,11 +53,8 @@ class Referee:
         # Shared, so that a schema is compiled once for all connections.
         self._dispatchers = Conversation(spec).dispatchers
         self._declared = self._dispatchers["command"]
-        self.id = (
-            spec.protocol.replies.get("command").id
-            if spec.protocol.replies.get("command")
-            else None
-        )
+        self.rules = Rules(spec, "command")
+        self.id = self.rules.id[0] if self.rules.id else None
         self.per = spec.protocol.lifecycle.per if spec.protocol.lifecycle else None
         self._takes_id = {
             command.type
@@ -88,24 +88,31 @@ class Referee:
         return lambda other: not self.command_of(other) and flaws(other) == wanted
 
     def is_invalid(self, frame: Json) -> bool:
-        return not self._declared.is_message(frame)
+        return not self._declared.accepts(frame)
 
     def fits(self, frame: Json) -> bool:
         return len(as_text(frame).encode()) + _ROOM_FOR_ID * bool(self.id) <= self._max_bytes
 
     def with_id(self, frame: Json, number: int) -> Json:
         """With an id of its own, if its type has room for one. An invalid frame stays so."""
-        if not self.id or not isinstance(frame, dict):
+        if not (path := self._id_path(frame)):
             return frame
-        named = self._exact.named_by(frame)
-        if self.id not in frame and not (named and named.type in self._takes_id):
-            return frame
-        old, digits = frame.get(self.id), str(number)
+        old, digits = value_at(frame, path), str(number)
         ids: list[Json] = [f"f{number}", 1000 + number, number % 100 + 1]
         if isinstance(old, str):
             ids.append(old[: -len(digits)] + digits)
         ids.sort(key=lambda each: type(each) is not type(old))
-        return next(filter(self.is_like(frame), (frame | {self.id: each} for each in ids)), frame)
+        return next(filter(self.is_like(frame), (edited(frame, path, each) for each in ids)), frame)
+
+    def _id_path(self, frame: Json) -> KeyPath | None:
+        named = self._exact.named_by(frame) or self.command_of(frame)
+        takes_id = named and named.type in self._takes_id
+        if self.id and isinstance(frame, dict) and (self.id in frame or takes_id):
+            return (self.id,)
+        # Two open streams must not share an id.
+        exchange = self.rules.exchanges.get(named.type) if named else None
+        path = exchange.item.request_id if exchange and exchange.item else None
+        return path if path and value_at(frame, path) is not None else None
 
 
 class Cases:
@@ -133,6 +140,8 @@ class Cases:
         invalid = list(
             islice(self._edits([*self.ordinary, *(c.frame for c in valid)]), MAX_PLANNED)
         )
+        # A tolerant server takes some edits, such as an unknown key.
+        invalid = [c for c in invalid if c.edit and referee.is_invalid(c.edit.applied_to(c.frame))]
         self.probes = [each for each in invalid if len(each.focus or ()) > 1][:1] or invalid[-1:]
         valid, invalid = _in_rounds(valid, random), _in_rounds(invalid, random)
         first = [Case(frame) for frame in self.ordinary]

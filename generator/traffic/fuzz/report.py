@@ -21,6 +21,8 @@ _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 class Report:
     def __init__(self, spec: Spec, result: Result, hide: Callable[[str], str]) -> None:
         self._spec, self._result, self._hide = spec, result, hide
+        replies = spec.reply_types["command"]
+        self._commands = [each for each in spec.messages["command"] if each not in replies]
 
     def text(self) -> str:
         blocks = [self._failure(each) for each in self._result.failures]
@@ -31,7 +33,7 @@ class Report:
         name = printable(f"fuzz.{self._spec.protocol.name}")
         suite = Element("testsuite", name=name, time=f"{result.seconds:.3f}", errors="0")
         SubElement(SubElement(suite, "properties"), "property", name="seed", value=str(result.seed))
-        for command in ("", *self._spec.messages["command"]):
+        for command in ("", *self._commands):
             case = SubElement(suite, "testcase", classname=name, name=command or "(connection)")
             if failures := [each for each in result.failures if each.finding.command == command]:
                 first = failures[0].finding
@@ -78,9 +80,9 @@ class Report:
 
     def _summary(self) -> Iterator[str]:
         result, tally, messages = self._result, self._result.tally, self._spec.messages
-        width = max(map(len, ["command", *messages["command"]]))
+        width = max(map(len, ["command", *self._commands]))
         yield f"{'command':{width}}  valid  accepted  invalid  refusals of valid ones"
-        for name in messages["command"]:
+        for name in self._commands:
             codes = ((code, n) for (each, code), n in tally.refusals.items() if each == name)
             counts = f"{tally.sent[name, True]:5}  {tally.accepted[name]:8}"
             row = f"{name:{width}}  {counts}  {tally.sent[name, False]:7}  {self._counted(codes)}"
@@ -93,7 +95,7 @@ class Report:
             "events never seen": ", ".join(e for e in messages["event"] if not tally.events[e]),
             "states never reached": ", ".join(each for each in states if each not in tally.states),
             "commands never accepted": ", ".join(
-                each for each in messages["command"] if tally.accepted[each] <= 0
+                each for each in self._commands if tally.accepted[each] <= 0
             ),
         }
         yield ""
@@ -104,7 +106,7 @@ class Report:
         count = len(result.failures)
         yield (
             f"{'passed' if result.passed else 'failed'}: {count} failure{'s' * (count != 1)}, "
-            f"{len(+tally.accepted)} of {len(messages['command'])} commands accepted, "
+            f"{len(+tally.accepted)} of {len(self._commands)} commands accepted, "
             f"{tally.sent.total():,} frames in {result.seconds:.1f} s, seed {result.seed}"
         )
 

@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import TypeAlias
 
-from ...conversation.pairing import ReplyRules
 from ...errors import WiresmithError
 from ...model.lifecycle import Life
 from ...model.spec import Spec
 from ...model.types import Json
 from ...strategies.building import frame_rules, warm_up
+from ..gaps import left_out
 from .boundaries import Boundaries
 from .cases import Case, Cases, Referee
 from .coverage import StateCoverage, Visit
@@ -120,7 +120,7 @@ class _Search:
         self._cases: list[Cases] = []
         self._coverage = StateCoverage([])
         self._random_left = 0
-        self._rules = ReplyRules(spec.protocol.replies.get("command"))
+        self._rules = self._referee.rules
         self._timeouts: Counter[tuple[str, bool]] = Counter()
         self._first_timeouts: dict[tuple[str, bool], Finding] = {}
         self._closers: set[str] = set()
@@ -128,6 +128,7 @@ class _Search:
 
     def run(self) -> Result:
         result, began = self._result, self._began
+        result.notes += left_out(self._spec)
         with self._session(self._limits.timeout, first=True) as session:
             self._record_finding(session)
         try:
@@ -176,7 +177,8 @@ class _Search:
         spec = self._spec
         boundaries, rules = Boundaries(spec), frame_rules(spec, "command")
         for command in spec.messages["command"].values():
-            if not (rule := rules[command.type]).too_large:
+            is_reply = command.type in spec.reply_types["command"]
+            if not (is_reply or (rule := rules[command.type]).too_large):
                 cases = Cases(spec, command, self._referee, boundaries, rule, self._random)
                 self._cases.append(cases)
         if not self._cases:
@@ -289,7 +291,7 @@ class _Search:
             self._sources.record(grounded, outcome.accepted)
         # An invalid frame that is refused for its timing has shown nothing either.
         is_conclusive = outcome.code is None or (
-            case.edit and is_ready and outcome.code == self._rules.malformed
+            case.edit and is_ready and outcome.code in self._rules.malformed.values()
         )
         if planned and not is_conclusive:
             cases.retry(case)

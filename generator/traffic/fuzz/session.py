@@ -23,6 +23,7 @@ from ...conversation.pairing import Sent
 from ...model.lifecycle import CONNECTION, Life
 from ...model.spec import Message, Spec
 from ...model.types import Json
+from ...values.dispatch import Verdict
 from ...values.faults import Fault, Path, shown
 from ..frames import parsed
 from .cases import Referee, as_text
@@ -30,6 +31,7 @@ from .memory import Memory, Provenance
 from .target import Target
 
 DIED, UNANSWERED, ACCEPTED = "connection died", "no reply", "invalid command accepted"
+_NO_CODE = "no code"
 _CONNECT_SECONDS = 10
 # For an event that a command may land as, but need not.
 _LANDING_SECONDS = 0.02
@@ -106,7 +108,7 @@ class Outcome(NamedTuple):
 
 
 class Session:
-    """It is `over` at its first finding, or when the server closes it."""
+    """It is `over` at its first finding, or when the server closes it or waits for an answer."""
 
     def __init__(self, run: Run, memory: Memory, timeout: float) -> None:
         self._run, self.timeout, self._tally = run, timeout, Tally()
@@ -114,7 +116,7 @@ class Session:
         lifecycle = self._lifecycle = self._spec.protocol.lifecycle
         per = lifecycle and lifecycle.per
         self.conversation = run.referee.conversation(from_start=not per)
-        self._rules = self.conversation.rules
+        self._rules = run.referee.rules
         # A life may be older than the connection. This judges those that are known to be new.
         self._from_start = run.referee.conversation(from_start=True) if per else None
         self._new_lives: set[Life] = set()
@@ -131,6 +133,10 @@ class Session:
         self._replies: dict[Sent, Checked] = {}
         self._silent: set[Sent] = set()
         self._landed = False
+        self._asked = 0
+        """The place of the server's latest request."""
+        self._stalled = False
+        """The server may go no further without an answer, which the fuzzer cannot give."""
         self._socket = run.target.connect(_CONNECT_SECONDS)
 
     def __enter__(self) -> "Session":
@@ -141,7 +147,7 @@ class Session:
 
     @property
     def over(self) -> bool:
-        return self.closed or self.finding is not None
+        return self.closed or self._stalled or self.finding is not None
 
     @property
     def command_type(self) -> str:
@@ -187,7 +193,7 @@ class Session:
         self._command = sent.message
         name = self.command_type
         self._tally.sent[name, sent.valid] += 1
-        if sent.due and (sent.valid or self._rules.malformed is not None):
+        if sent.due and (sent.valid or sent.malformations[0] in self._rules.malformed):
             if not self._await_reply(sent):
                 self._missed(sent)
         elif self._run.probe is not None:
@@ -204,11 +210,11 @@ class Session:
             self._await_landing(sent)
             reply = self._replies.get(sent)
         if reply and reply.reply == "refusal":
-            return Outcome(False, reply.code)
+            return Outcome(False, _NO_CODE if reply.code is None else reply.code)
         if sent.valid and not reply and self._landed and sent.history and not sent.allowed:
             text = f"{name}: landed as an event, in a state that does not allow it"
             self._find("broken order", text, (name, "landed"), by_effect=True)
-        accepted = sent.valid and bool(reply or self._landed or not self.over)
+        accepted = sent.valid and bool(reply or self._landed or self._stalled or not self.over)
         if accepted:
             self.accepted.add(turn)
             self._tally.accepted[name] += 1
@@ -233,10 +239,11 @@ class Session:
         if run.next_send > now:
             time.sleep(run.next_send - now)
         run.next_send = max(run.next_send, now - 0.01) + 1 / run.rate
-        sent = self.conversation.command(frame).command
-        assert sent
+        checked = self.conversation.command(frame)
+        # An invalid frame may have been taken for the answer to an event.
+        sent = checked.sent or Sent(None, ["frame"], 0)
         if self._from_start:
-            self._from_start.follow_command(sent.message, frame, sent.place, sent.valid)
+            self._from_start.follow("command", checked.verdict, frame, sent.place)
         # The next read tells of a close, after the frames that came before it.
         with suppress(ConnectionClosed):
             self._socket.send(as_text(frame))
@@ -244,14 +251,22 @@ class Session:
 
     def _await_reply(self, sent: Sent) -> bool:
         began = time.monotonic()
-        if answered := self._read_until(lambda: sent in self._replies, self.timeout):
+        self._read_until(lambda: sent in self._replies or self._is_held_up(sent), self.timeout)
+        grace = _LANDING_SECONDS if self._is_held_up(sent) else 0
+        if answered := self._read_until(lambda: sent in self._replies, grace):
             self._run.slowest = max(self._run.slowest, time.monotonic() - began)
         return answered
+
+    def _is_held_up(self, sent: Sent) -> bool:
+        """Whether the server has asked something since, and may be waiting for an answer."""
+        return sent.valid and self._asked > sent.place
 
     def _missed(self, sent: Sent) -> None:
         name = sent.message.type if sent.message else "the frame"
         if self.closed:
             self.left_unanswered = not self.finding
+        elif self._is_held_up(sent):
+            self._stalled = True
         elif sent.valid:
             self._find(UNANSWERED, f"{name} got no reply in {self.timeout:g} s", timed_out=True)
         else:
@@ -303,16 +318,18 @@ class Session:
         return done()
 
     def _judge(self, message: str | bytes) -> None:
+        if isinstance(message, bytes) and (binary := self._spec.binary.get("event")):
+            self._tally.events[binary.type] += 1
+            return
         text = message if isinstance(message, str) else message.decode(errors="surrogateescape")
         frame, faults = parsed(text)
         if faults:
             self._find("invalid event", str(faults[0]), _gist(faults[0]), text)
             return
         checked = self.conversation.event(frame)
-        violations = checked.violations
-        if not self._rules.result:
-            # Such refusals may be entries of a log that other connections write to.
-            violations = [each for each in violations if each.kind != "stray reply"]
+        violations = [each for each in checked.violations if not self._may_be_unasked(each)]
+        if checked.sent and checked.sent.due:
+            self._asked = checked.sent.place
         if event := checked.verdict.message:
             self._tally.events[event.type] += 1
             lands = bool(self._command and event.type in self._command.lands_as)
@@ -323,18 +340,28 @@ class Session:
             }
             self._landed |= lands and len(lives - {None}) < 2
             violations = violations or self._follow_life(event, frame, lands)
-        if checked.command:
-            self._count(checked.command, checked)
+        if checked.request:
+            self._count(checked.request, checked)
         if violations:
             kind, problem, fault, subject = violations[0]
             self._find(kind, problem, (subject and subject.type, fault and _gist(fault)), text)
         elif checked.reply != "refusal":
             self.memory.learn(frame, self._origin, from_server=True)
 
+    def _may_be_unasked(self, violation: Violation) -> bool:
+        """A `pong` may be a heartbeat, and a refusal an entry of a log that others write to."""
+        if violation.kind != "stray reply" or not violation.subject:
+            return False
+        if violation.subject.type in self._rules.replies:
+            return not self._rules.result
+        return not any(each.id for each in self._rules.answers[violation.subject.type])
+
     def _follow_life(self, event: Message, frame: Json, lands: bool) -> list[Violation]:
         found = []
         if self._from_start:
-            found = self._from_start.follow_event(event, frame, len(self.sent)).violations
+            found = self._from_start.follow(
+                "event", Verdict(event, []), frame, len(self.sent)
+            ).violations
         if (life := life_of(self._lifecycle, frame)) is None:
             return []
         if lands and life not in self._run.lives and self._starts_lives():
@@ -359,7 +386,8 @@ class Session:
         name, tally = sent.message.type if sent.message else "", self._tally
         if reply.reply != "refusal":
             return
-        code = reply.code if isinstance(reply.code, str) else shown(reply.code)
+        code = _NO_CODE if reply.code is None else reply.code
+        code = code if isinstance(code, str) else shown(code)
         if not sent.valid:
             tally.invalid_refused[code] += sent is self._sent
             return

@@ -17,8 +17,8 @@ from random import Random
 from typing import NamedTuple
 
 from ...conversation.order import life_of
-from ...conversation.pairing import ReplyRules
-from ...model.exchanges import Code, value_at
+from ...conversation.rules import Rules
+from ...model.exchanges import Code, Exchange, value_at
 from ...model.lifecycle import Life
 from ...model.reading import declared
 from ...model.spec import Message, Spec
@@ -45,10 +45,7 @@ class Mock:
     def __init__(self, spec: Spec, seed: int = 0) -> None:
         self.spec, self.seed, self.composer = spec, seed, Composer(spec)
         self.commands = Dispatcher(spec, "command", declared(spec.protocol, "command"))
-        self.rules, self.lifecycle = (
-            ReplyRules(spec.protocol.replies.get("command")),
-            spec.protocol.lifecycle,
-        )
+        self.rules, self.lifecycle = Rules(spec, "command"), spec.protocol.lifecycle
         self.route = cache(self._route)
 
     def connect(self, states: Mapping[Life, str] | None = None) -> "MockConnection":
@@ -59,7 +56,7 @@ class Mock:
         """The fewest of the server's own moves that lead to one of these states, if any do."""
         assert self.lifecycle
         events = self.spec.messages["event"].values()
-        caused = self.rules.events | {key for key, by in self.spec.written_by.items() if by}
+        caused = {*self.rules.answers, *(key for key, by in self.spec.written_by.items() if by)}
         routes = self.lifecycle.routes(state, (each for each in events if each.type not in caused))
         # A life is not ended for the sake of a message that could also come before its end.
         goals = set(during) - self.lifecycle.final_states(events) or set(during)
@@ -78,6 +75,8 @@ class MockConnection:
         self._answer = Answer([], [])
         if isinstance(text, str):
             frame, faults = parsed(text)
+        elif binary := self._mock.spec.binary.get("command"):
+            return Answer([], [f"{binary.type} is taken, but the mock does nothing with it"])
         else:
             frame, faults = None, [Fault((), "a binary message; frames are JSON text")]
         commands = self._mock.commands
@@ -88,24 +87,30 @@ class MockConnection:
             if faults and isinstance(frame, dict):
                 # The refusal echoes values such as the id, so drop those that it could not encode.
                 frame = {key: each for key, each in frame.items() if not any(outside_json(each))}
-            self._reject(verdict, frame)
+            self._reject(verdict, frame, parses=not faults)
         return self._answer
 
     def _accept(self, command: Message, frame: Json) -> None:
         rules, life = self._rules, self._life_of(frame)
-        is_due = rules.is_due(id_ := rules.id_of(frame))
+        is_due = rules.is_due(exchange := rules.exchanges.get(command.type), frame)
+        if command.type in self._mock.spec.reply_types["command"]:
+            self._answer.notes.append(f"{command.type} is passed over: the mock asks nothing")
         if obstacle := self._obstacle(command, life, frame):
             during = listed(command.during or ())
             reason = f"{command.type} may come only during {during}, and {obstacle}"
             self._answer.notes.append(reason)
             # A notification gets no reply, even a refusal.
-            if rules.refusal and (is_due or not rules.result):
+            if exchange and rules.refusal and (is_due or exchange.item or not rules.result):
                 self._refuse(rules.code_when_misplaced(command), reason, frame)
             return
-        if is_due:
-            self._send_result(command, frame, id_, life)
+        if exchange and is_due:
+            self._send_result(command, exchange, frame, life)
+        if exchange and exchange.item:
+            self._answer.notes.append(
+                f"{exchange.item.message} is left out: the mock has no streams"
+            )
         for type_ in command.lands_as:
-            if type_ not in self._rules.events:
+            if type_ not in rules.replies and type_ not in rules.answers_to(command):
                 templates = self._mock.composer.event(type_, command.type)
                 life = self._send_event(templates, command, frame, life)
 
@@ -121,11 +126,17 @@ class MockConnection:
             return f"it names no {lifecycle.per}" if begun else None
         return None
 
-    def _reject(self, verdict: Verdict, frame: Json) -> None:
-        reason = "; ".join(verdict.described()[:3])
+    def _reject(self, verdict: Verdict, frame: Json, parses: bool) -> None:
+        rules = self._rules
+        reason = "; ".join(verdict.described()[:3]) or "a command of an unknown type"
         self._answer.notes.append(reason)
-        if self._rules.refusal and not self._is_like_a_notification(verdict, frame):
-            self._refuse(self._rules.malformed, reason, frame)
+        # A tolerant server passes over an unknown type, unless the client waits for a result.
+        is_awaited = rules.result and (not rules.id or value_at(frame, rules.id) is not None)
+        if not (rules.refusal and (verdict.faults or is_awaited)):
+            return
+        if not self._is_like_a_notification(verdict, frame):
+            kind = rules.malformations(self._mock.commands, verdict, frame, parses)[0]
+            self._refuse(rules.malformed.get(kind), reason, frame)
 
     def _is_like_a_notification(self, verdict: Verdict, frame: Json) -> bool:
         """JSON-RPC answers none, even if it is wrong or of an unknown type."""
@@ -134,12 +145,17 @@ class MockConnection:
             return False
         if not isinstance(frame.get(spec.framings["command"].tag), str):
             return False
+        if not verdict.message and spec.framings["command"].request_envelope:
+            return True
         meant = [verdict.message] if verdict.message else spec.untagged("command")
         return any(not spec.types_at(spec.frame_type(each), id_) for each in meant)
 
-    def _send_result(self, command: Message, frame: Json, id_: Json, life: Life | None) -> None:
-        result, templates = self._rules.result, self._mock.composer.result(command.type)
+    def _send_result(
+        self, command: Message, exchange: Exchange, frame: Json, life: Life | None
+    ) -> None:
+        result, templates = exchange.result, self._mock.composer.result(command.type)
         assert result
+        id_ = value_at(frame, result.request_id) if result.request_id else None
         if templates.frames:
             edits = echoed(templates, frame) + self._life_edits(templates, life)
             reply = self._filled(templates, [(result.id, id_), *edits] if result.id else edits)
@@ -153,7 +169,7 @@ class MockConnection:
     def _refuse(self, code: Code | None, reason: str, frame: Json) -> None:
         refusal, templates = self._rules.refusal, self._mock.composer.refusal(code)
         assert refusal
-        id_ = self._rules.id_of(frame)
+        id_ = value_at(frame, refusal.request_id) if refusal.request_id else None
         for reply in templates.frames:
             if refusal.id:
                 # The example's id must not stay: it would refuse some other command.
@@ -163,7 +179,7 @@ class MockConnection:
                 if (reply := next(filter(templates.fits, ways), None)) is None:
                     break
             reply = self._with_reason(templates, reply, reason, frame)
-            edits = [edit for edit in echoed(templates, frame) if edit[0] != refusal.code]
+            edits = [edit for edit in echoed(templates, frame) if edit[0] != refusal.mark]
             self._send(templates.event, fitted(reply, edits, templates.fits))
             return
         self._answer.notes.append(f"no {refusal.message} can hold this id and code")
@@ -172,10 +188,12 @@ class MockConnection:
         """Replaces the example's message and command type, which are about some other command."""
         mock, refusal = self._mock, self._rules.refusal
         assert refusal
-        holder = value_at(reply, path := refusal.code[:-1])
+        if refusal.text:
+            reply = fitted(reply, [(refusal.text, reason)], templates.fits)
+        holder = value_at(reply, path := (refusal.mark or ())[:-1])
         refused = mock.commands.named_by(frame)
         for key, value in holder.items() if isinstance(holder, dict) else ():
-            if (place := (*path, key)) in (refusal.code, refusal.id):
+            if (place := (*path, key)) in (refusal.code, refusal.id, refusal.text):
                 continue
             if isinstance(value, str) and key in ("message", "reason", "detail"):
                 reply = fitted(reply, [(place, reason)], templates.fits)

@@ -62,13 +62,14 @@ class Composer:
         return Templates(event, list(filter(fits, self._frames(event))), fits, echoes)
 
     def _result(self, command: str) -> Templates:
-        replies = self._spec.protocol.replies.get("command")
-        assert replies and replies.result
-        result, returns = replies.result, self._commands[command].returns
+        exchange = self._spec.exchanges["command"][command]
+        result, returns, refusal = exchange.result, exchange.returns, exchange.refusal
+        assert result
         event = self._events[result.message]
-        refusal = replies.refusal
-        code = refusal.code if refusal and refusal.message == event.type else ()
+        code = (refusal.mark or ()) if refusal and refusal.message == event.type else ()
         fields = self._fields(returns, result.value) if returns else {}
+        if event.type not in self._spec.reply_types["event"]:
+            fields = self._payload_fields(event)
         echoes = [each for each in self._echoes(command, event, fields) if each[1] != result.id]
         is_event = self._fits(event, _deepens(echoes) or len(result.id or ()) > 1)
         is_value = returns and Checker(type_schema(self._spec, returns, EXACT)).accepts_json
@@ -96,16 +97,20 @@ class Composer:
         fits = self._fits(event, may_be_too_deep=True)
         shared = result.value if result and result.message == event.type else ()
         bases = self._bases(event, without=shared)
-        types = self._spec.types_at(self._spec.frame_type(event), refusal.code)
-        given = [value_at(base, refusal.code) for base in bases]
+        echoes = [each for each in self._envelope_echoes(event) if each[1] != refusal.id]
+        if not (mark := refusal.mark):
+            return Templates(event, list(filter(fits, bases))[:1], fits, echoes)
+        types = self._spec.types_at(self._spec.frame_type(event), mark)
+        given = [value_at(base, mark) for base in bases]
         plain = [
             v for t in types for each in self._spec.alternatives(t) for v in self._values(each)
         ]
         codes = [
-            each for each in ([*given, *plain] if code is None else [code]) if each is not None
+            each
+            for each in ([*given, *plain] if code is None or not refusal.code else [code])
+            if each is not None
         ]
-        made = (self._placed(event, base, refusal.code, each) for each in codes for base in bases)
-        echoes = [each for each in self._envelope_echoes(event) if each[1] != refusal.id]
+        made = (self._placed(event, base, mark, each) for each in codes for base in bases)
         return Templates(event, list(filter(fits, made))[:1], fits, echoes)
 
     def _fits(self, event: Message, may_be_too_deep: bool) -> Fits:
@@ -163,7 +168,7 @@ class Composer:
         if not path:
             return frame | value if isinstance(frame, dict) and isinstance(value, dict) else value
         for way in (path[:end] for end in range(1, len(path))):
-            if not isinstance(value_at(frame, way), dict):
+            if not isinstance(value_at(frame, way), dict | list):
                 types = self._spec.types_at(self._spec.frame_type(event), way)
                 kinds = (each for type_ in types for each in self._spec.alternatives(type_))
                 found = (v for each in kinds for v in self._values(each) if isinstance(v, dict))
@@ -237,9 +242,11 @@ def _same(one: Json, other: Json) -> bool:
 
 
 def edited(frame: Json, path: KeyPath, value: Json) -> Json:
-    """The frame with this value at the path. Only the objects on the path are copied."""
+    """The frame with this value at the path. Only the values on the path are copied."""
     if not path:
         return value
+    if isinstance(frame, list) and path[0].isdecimal() and (at := int(path[0])) < len(frame):
+        return [*frame[:at], edited(frame[at], path[1:], value), *frame[at + 1 :]]
     holder = frame if isinstance(frame, dict) else {}
     return {**holder, path[0]: edited(holder.get(path[0]), path[1:], value)}
 

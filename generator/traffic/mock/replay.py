@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from ...conversation.checker import Conversation
 from ...conversation.order import life_of
+from ...conversation.senders import follow_frame
 from ...errors import WiresmithError
 from ...model.lifecycle import Life, States
 from ...model.spec import Spec
 from ..captures import MAX_DOCUMENT, Piece
 from ..frames import parsed
+from ..order import unmarked
 
 
 class Replay(NamedTuple):
@@ -20,23 +22,22 @@ class Replay(NamedTuple):
 
 def read_replay(spec: Spec, name: str, pieces: Iterable[Piece]) -> Replay:
     """Keeps the events, as they were written. Raises at the first that breaks the spec."""
-    conversation, lifecycle = Conversation(spec, unit="line"), spec.protocol.lifecycle
-    events, commands = conversation.dispatchers["event"], conversation.dispatchers["command"]
+    conversation = Conversation(spec, unit="line", mid_flight=True)
+    lifecycle = spec.protocol.lifecycle
     texts: list[str] = []
     possible: dict[Life, States] = {}
     size = 0
     for line, text in pieces:
+        stated, text = unmarked(text)
         frame, faults = parsed(text := text.strip())
         if faults:
             raise WiresmithError(f"{name}:{line}: {faults[0]}")
-        if not events.is_message(frame) and commands.is_message(frame):
+        side, verdict, problems = follow_frame(spec, conversation, frame, [], line, stated)
+        problems, event = verdict.described() or problems, verdict.message
+        if side == "command" and not verdict.faults:
             continue
-        verdict = events.judge(frame)
-        problems, event = verdict.described(), verdict.message
-        if event and not problems:
-            problems = [
-                each.text for each in conversation.follow_event(event, frame, line).violations
-            ]
+        if not (side or problems) and conversation.pairings["command"].heard:
+            problems = ['either side may have sent this; put "> " or "< " before it']
         if problems:
             raise WiresmithError(f"{name}:{line}: {problems[0]}")
         if (size := size + len(text)) > MAX_DOCUMENT:

@@ -102,11 +102,11 @@ def test_a_capture_that_begins_mid_flight_has_only_repeated_replies_as_strays():
 
 def test_a_reply_names_its_command_which_then_waits_no_more():
     talk = Conversation(load_text(JOBS))
-    first, second = (talk.command(frame("count", id=id_)).command for id_ in (1, 2))
+    first, second = (talk.command(frame("count", id=id_)).sent for id_ in (1, 2))
     talk.command(frame("count"))
-    assert talk.pairing.unanswered == [first, second]
+    assert talk.pairings["command"].unanswered == [first, second]
     assert talk.event(ok(2))[2:4] == (second, "result")
-    assert talk.pairing.unanswered == [first]
+    assert talk.pairings["command"].unanswered == [first]
 
 
 def test_replies_without_ids_answer_in_turn():
@@ -120,14 +120,14 @@ def test_replies_without_ids_answer_in_turn():
 def test_where_success_is_silent_a_refusal_is_of_the_latest_command_that_it_fits():
     talk = Conversation(load_text(SILENT))
     assert play(talk, [PAUSE, COUNT, failed("idle")]) == []
-    assert talk.pairing.unanswered == []
+    assert talk.pairings["command"].unanswered == []
     assert [each.kind for each in play(talk, [failed("idle")])] == ["undeclared refusal"]
 
 
 @pytest.mark.parametrize("text", [JOBS, SILENT], ids=["answered", "silent"])
 def test_memory_does_not_grow_with_finished_lives(text, monkeypatch):
     monkeypatch.setattr(order, "MAX_FINISHED_LIVES", 10)
-    monkeypatch.setattr(pairing, "MAX_QUIET_COMMANDS", 10)
+    monkeypatch.setattr(pairing, "MAX_QUIET_REQUESTS", 10)
     monkeypatch.setattr(pairing, "MAX_ANSWERED_IDS", 10)
     talk = Conversation(load_text(text))
 

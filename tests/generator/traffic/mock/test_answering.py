@@ -147,7 +147,7 @@ def test_the_example_of_each_command_is_accepted(folder):
             or "error" in command.lands_as
         )
         assert not command.lands_as or set(read) & set(command.lands_as)
-        assert say.checker.pairing.unanswered == []
+        assert say.checker.pairings["command"].unanswered == []
 
 
 @pytest.mark.parametrize(
@@ -226,4 +226,4 @@ def test_all_that_it_sends_passes_the_checker(files, data):
     # Drawn frames seldom share a life, and the examples do.
     for frame in [*examples, *data.draw(st.lists(commands, min_size=3, max_size=8)), *examples]:
         say(frame)
-    assert say.checker.pairing.unanswered == []
+    assert say.checker.pairings["command"].unanswered == []

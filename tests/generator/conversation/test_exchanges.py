@@ -1,0 +1,146 @@
+"""Exchanges in both directions, as `validate --order` reads them from a capture."""
+
+import json
+from functools import cache
+
+import pytest
+
+from support.exchanges import NUMBERED, RPC, STREAMS, TUPLES, failure, flat, result, rpc
+from support.specs import load_text
+from wiresmith.conversation import pairing
+from wiresmith.errors import WiresmithError
+from wiresmith.traffic.order import OrderReader
+
+spec_of = cache(load_text)
+CALL, ASK, CANCEL = rpc("call", 1, name="a"), rpc("ask", 1), rpc("cancelled", request=1)
+SUBSCRIBE, WATCH, NEXT, END = (flat(e, 1) for e in ("subscribe", "watch", "next", "complete"))
+OK, PING, PONG = flat("ok", 1, value=0), flat("ping"), flat("pong")
+NOTE = {"id": "n", "size": 3}
+
+
+def up(frame):
+    return f"> {json.dumps(frame)}"
+
+
+def down(frame):
+    return f"< {json.dumps(frame)}"
+
+
+def read(text, lines, from_start=True):
+    """What is wrong in the conversation, and the counts of what could not be settled."""
+    reader = OrderReader(spec_of(text), from_start=from_start)
+    lines = [each if isinstance(each, str) else json.dumps(each) for each in lines]
+    found = [text for bad in reader.bad_frames(enumerate(lines, 1)) for text in bad.violations]
+    counts = reader.counts
+    return found, {k: counts[k] for k in ("unanswered", "either side", "forgotten") if counts[k]}
+
+
+@pytest.mark.parametrize(
+    ("text", "lines", "counts"),
+    [
+        (RPC, [CALL, ASK, up(result(1, True)), down(result(1, "a"))], {}),
+        (RPC, [CALL, ASK, result(1, "a"), result(1, True)], {}),
+        (RPC, [CALL, ASK], {"unanswered": 2}),
+        (RPC, [ASK, ASK], {}),
+        (RPC, [CALL, ASK, ASK, result(1, True)], {"unanswered": 1}),
+        (RPC, [CALL, CANCEL], {}),
+        (RPC, [CALL, CANCEL, result(1, "a")], {}),
+        (RPC, [CALL, result(1, "a"), up(CANCEL)], {}),
+        (RPC, [CALL, ASK, down(CANCEL)], {"unanswered": 1}),
+        (RPC, [CALL, failure(1, -32603)], {}),
+        (RPC, [CALL, ASK, failure(1, -32603), result(1, "a")], {"either side": 1}),
+        (RPC, [rpc("ping", 1), result(1, None), CALL, result(1, "a")], {"either side": 2}),
+        (STREAMS, [SUBSCRIBE, NEXT, NEXT, down(END), SUBSCRIBE, NEXT], {}),
+        (STREAMS, [SUBSCRIBE, up(END), NEXT, down(END)], {}),
+        (STREAMS, [SUBSCRIBE, up(END), SUBSCRIBE, down(END), NEXT], {}),
+        (STREAMS, [SUBSCRIBE, END, NEXT], {"either side": 1}),
+        (STREAMS, [WATCH, OK, NEXT, flat("error", 1, why="gone")], {}),
+        (STREAMS, [WATCH], {"unanswered": 1}),
+        (STREAMS, [down(PING), PONG, up(PING), up(PING), PONG], {"unanswered": 1}),
+        (STREAMS, [down(PONG)], {}),
+        (TUPLES, [["EVENT", NOTE], ["OK", "n", True], ["REQ", "s", 1], ["EVENT", "s", NOTE]], {}),
+        (NUMBERED, [{"op": 1, "d": {"nonce": 4}}, {"op": 11, "d": {"nonce": 4}}], {}),
+    ],
+)
+def test_what_is_no_fault(text, lines, counts):
+    assert read(text, lines) == ([], counts)
+
+
+@pytest.mark.parametrize("from_start", [False, True])
+@pytest.mark.parametrize(
+    ("text", "lines", "words"),
+    [
+        (RPC, [ASK, result(1, "a")], "the result of ask at line 1: expected"),
+        (RPC, [CALL, ASK, up(result(1, "a"))], "the result of ask at line 2"),
+        (RPC, [CALL, ASK, result(1, 7)], "; or the result of ask"),
+        (RPC, [ASK, failure(1, -32001)], "ask at line 1 was refused with -32001"),
+        (RPC, [ASK, result(1, True), up(result(1, True))], "no event with the id 1 is waiting"),
+        (RPC, [CALL, CANCEL, result(1, 7)], "the result of call"),
+        (RPC, [rpc("ask", 1, x=1), result(1, True)], "ask at line 1 is invalid, but got a result"),
+        (STREAMS, [SUBSCRIBE, down(END), NEXT], "next: no command with the id 1 has an open"),
+        (STREAMS, [SUBSCRIBE, flat("error", 1, why=""), NEXT], "has an open stream"),
+        (STREAMS, [WATCH, NEXT, OK], "next: came before the result of watch at line 1"),
+        (STREAMS, [WATCH, OK, NEXT, OK], "is waiting for a reply"),
+        (STREAMS, [SUBSCRIBE, OK], "is waiting for a reply"),
+        (STREAMS, [SUBSCRIBE | {"x": 1}, NEXT, NEXT], "is invalid, but got next"),
+        (TUPLES, [["REQ", "s"], ["CLOSED", "s"], ["EVENT", "s", NOTE]], "has an open stream"),
+    ],
+)
+def test_what_is_a_fault(text, lines, words, from_start):
+    (found,), _ = read(text, lines, from_start)
+    assert words in found
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [(STREAMS, [up(PING), down(PONG), down(PONG)]), (RPC, [result(9, "a")]), (STREAMS, [NEXT])],
+)
+def test_an_answer_to_nothing_is_a_fault_only_from_the_start(text, lines):
+    assert [len(read(text, lines, each)[0]) for each in (False, True)] == [0, 1]
+
+
+@pytest.mark.parametrize("ask,answer", ["><", "<>"])
+@pytest.mark.parametrize(
+    ("sent", "id_", "code"),
+    [
+        ("{not json", None, -32700),
+        ("[]", None, -32600),
+        (json.dumps(rpc("nonsense", 1)), 1, -32601),
+        (json.dumps(rpc("ping", 1, x=1) | {"jsonrpc": "2.0"}), 1, -32602),
+    ],
+)
+def test_each_malformed_frame_has_its_own_code(ask, answer, sent, id_, code):
+    # A key too many in `params` is at the payload's edge, where a server may say either.
+    right = {code, -32600} if code == -32602 else {code}
+    for given in (-32700, -32600, -32601, -32602):
+        found, _ = read(RPC, [f"{ask} {sent}", f"{answer} {json.dumps(failure(id_, given))}"])
+        assert bool(found) == (given not in right)
+
+
+def test_requests_past_the_limit_are_counted_and_their_answers_are_not_stray(monkeypatch):
+    monkeypatch.setitem(pairing.MAX_OPEN_REQUESTS, "command", 2)
+    lines = [WATCH, OK, *(flat("watch", n) for n in (2, 3)), NEXT]
+    assert read(STREAMS, lines) == ([], {"unanswered": 2, "forgotten": 1})
+
+
+def example(text, *steps):
+    return load_text(f"{text}conversations:\n  Talk:\n    steps: [{', '.join(steps)}]\n")
+
+
+def test_an_example_may_show_the_server_asking_within_a_command():
+    steps = [
+        "{command: call, envelope: {id: 1}}",
+        "{event: ask, envelope: {id: 1}}",
+        "{command: result, data: {id: 1, result: true}}",
+        "{event: result, data: {id: 1, result: done}}",
+    ]
+    assert len(example(RPC, *steps).pages[0].conversations[0].steps) == 4
+    with pytest.raises(WiresmithError, match="the result of ask"):
+        example(RPC, *steps[:2], steps[2].replace("true", "done"))
+
+
+def test_an_example_may_not_go_on_after_the_end_of_a_stream():
+    steps = ["{command: subscribe}", "{event: next}", "{event: next}", "{event: complete}"]
+    example(STREAMS, *steps)
+    with pytest.raises(WiresmithError, match="has an open stream"):
+        example(STREAMS, *steps, "{event: next}")

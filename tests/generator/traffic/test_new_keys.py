@@ -1,0 +1,114 @@
+"""The mock and the fuzzer on specs with a preset, tuples, wire tags and exchanges."""
+
+import json
+from contextlib import contextmanager
+from threading import Thread
+
+import pytest
+from websockets.sync.server import serve
+
+from support.exchanges import NUMBERED, RPC, STREAMS, TUPLES, flat, result, rpc
+from support.specs import load_text
+from wiresmith.traffic.fuzz.search import Limits, fuzz
+from wiresmith.traffic.fuzz.target import Target
+from wiresmith.traffic.mock.answering import Mock
+
+TOLERANT = RPC.replace("  preset:", "  readers: {event: tolerant, command: tolerant}\n  preset:")
+
+
+def answers(text, sent):
+    message = sent if isinstance(sent, str | bytes) else json.dumps(sent)
+    return list(map(json.loads, Mock(load_text(text)).connect().receive(message).frames))
+
+
+@pytest.mark.parametrize("text", [RPC, TOLERANT], ids=["strict", "tolerant"])
+@pytest.mark.parametrize(
+    ("sent", "id_", "code"),
+    [
+        ("{not json", None, -32700),
+        ([rpc("ping", 1)], None, -32600),
+        (rpc("ping", 1) | {"jsonrpc": "1.0"}, 1, -32600),
+        (rpc("nonsense", 1), 1, -32601),
+        (rpc("call", 1, name=7), 1, -32602),
+    ],
+)
+def test_the_mock_gives_each_malformed_frame_its_code(text, sent, id_, code):
+    (refusal,) = answers(text, sent)
+    assert (refusal["id"], refusal["error"]["code"]) == (id_, code)
+
+
+@pytest.mark.parametrize(
+    ("text", "sent", "expected"),
+    [
+        (RPC, rpc("ping", 7), [result(7, None)]),
+        (RPC, result(1, True), []),
+        (RPC, rpc("nonsense"), []),
+        (RPC, rpc("cancelled", request=[]), []),
+        (STREAMS, flat("ping"), [flat("pong")]),
+        (TUPLES, ["EVENT", {"id": "n", "size": 3}], [["OK", "n", False]]),
+        (NUMBERED, {"op": 1, "d": {"nonce": 4, "x": 1}}, [{"op": 11, "d": {"nonce": 4}}]),
+        (NUMBERED, b"\0", []),
+    ],
+)
+def test_the_mock_answers(text, sent, expected):
+    assert answers(text, sent) == expected
+
+
+def test_a_refusal_with_no_code_says_why():
+    (refusal,) = answers(STREAMS, flat("watch", 3, x=1))
+    assert refusal["id"] == 3 and "unknown key 'x'" in refusal["why"]
+
+
+@contextmanager
+def serving(respond):
+    def talk(client):
+        for message in client:
+            for frame in respond(message):
+                client.send(frame)
+
+    with serve(talk, "127.0.0.1", 0) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield Target(f"ws://127.0.0.1:{server.socket.getsockname()[1]}")
+
+
+def fuzzed(text, change=lambda message, frames: frames):
+    spec = load_text(text)
+    mock = Mock(spec).connect()
+
+    def respond(message):
+        return change(message, [each.decode() for each in mock.receive(message).frames])
+
+    with serving(respond) as target:
+        return fuzz(spec, target, limits=Limits(examples=5, max_time=4))
+
+
+@pytest.mark.parametrize(
+    ("text", "commands", "note"),
+    [
+        (RPC, {"call", "ping", "cancelled"}, "the server's requests"),
+        (TOLERANT, {"call", "ping", "cancelled"}, "the server's requests"),
+        (STREAMS, {"subscribe", "watch", "complete", "ping", "pong"}, "streams"),
+        (TUPLES, {"publish", "request"}, "streams"),
+        (NUMBERED, {"beat"}, "binary messages (audio)"),
+    ],
+    ids=["preset", "tolerant", "streams", "tuples", "numbered"],
+)
+def test_the_fuzzer_passes_the_mock_and_says_what_it_left_out(text, commands, note):
+    run = fuzzed(text)
+    assert [each.finding for each in run.failures] == []
+    assert set(+run.tally.accepted) == commands
+    assert any(note in each for each in run.notes)
+
+
+def test_the_fuzzer_finds_the_code_of_another_kind_of_fault():
+    run = fuzzed(RPC, lambda _, frames: [each.replace("-32601", "-32602") for each in frames])
+    assert {each.finding.kind for each in run.failures} == {"undeclared refusal"}
+
+
+def test_a_server_that_waits_for_an_answer_of_its_own_does_not_fail():
+    def asks(message, frames):
+        is_call = '"call"' in message and '"result"' in "".join(frames)
+        return [json.dumps(rpc("ask", 1))] if is_call else frames
+
+    run = fuzzed(RPC, asks)
+    assert run.passed and run.tally.events["ask"]
