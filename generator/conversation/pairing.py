@@ -13,7 +13,7 @@ nothing more: they succeed in silence, or were cancelled.
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from ..model.exchanges import Code, Exchange, Malformation, value_at
@@ -245,11 +245,26 @@ class Pairing:
             self._answered.pop(key, None)
         self.forget(sent)
 
+    def _unreadable(self, code: Json) -> Sent | None:
+        """The invalid request that a refusal with no id is most likely about."""
+
+        def likelihood(sent: Sent) -> tuple[bool, bool, bool, int]:
+            has_no_id = sent in self._invalid[0]
+            is_notification = bool(self.rules.result and sent.message and has_no_id)
+            return (
+                self.expected_codes(sent, code) is None,
+                not is_notification,
+                has_no_id,
+                sent.place,
+            )
+
+        latest = (s for each in self._invalid for s in islice(reversed(each), _MAX_CANDIDATES))
+        return max(latest, key=likelihood, default=None)
+
     def _request_for(self, slot: Slot, key: Hashable, id_: Json, frame: Json) -> Sent | None:
         if not (waiting := self._waiting.get(key)):
-            # The other side could not read the id of a frame that was no message.
             is_unaddressed = id_ is None and slot.role == "refusal"
-            return next(chain(*self._invalid), None) if is_unaddressed else None
+            return self._unreadable(self.rules.code_in(frame)) if is_unaddressed else None
         if slot.role == "refusal" and not self.rules.result:
             # Any of them may have succeeded in silence, so the likeliest is taken.
             code = self.rules.code_in(frame)

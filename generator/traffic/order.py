@@ -63,7 +63,7 @@ class OrderReader(Reader):
                 event = None if faults or stated == "command" else plain.get(frame.get(tag))
                 is_usual = event and checkers[frame[tag]].accepts_json(frame)
             except (AttributeError, LookupError, TypeError):
-                is_usual = False
+                event, is_usual = None, False
             if event and is_usual:
                 events.heard = True
                 if not (problem := talk.order.move(event, frame, line)):

@@ -6,15 +6,16 @@ protocol:
   version: 1.0.0
   preset: json-rpc
   replies:
-    cancel: {message: cancelled, id: params.request}
+    command: {cancel: {message: cancelled, id: params.request}}
+    event: {cancel: {message: cancelled, id: params.request}}
 commands:
   call: {fields: {name: string}, returns: string, refusals: {-32001: No such tool.}}
   ping: {returns: "null"}
   cancelled: {fields: {request: string | integer}}
 events:
   ask: {returns: boolean}
-  ping: {returns: "null"}
-  cancelled: {fields: {request: string | integer}}
+  ping: {name: ServerPing, returns: "null"}
+  cancelled: {name: ServerCancelled, fields: {request: string | integer}}
 """
 
 STREAMS = """
@@ -39,8 +40,8 @@ events:
   error: {fields: {id: integer | null, why: string}}
   next: {fields: {id: integer}}
   complete: {frame: Complete}
-  ping: {answered_by: pong}
-  pong: {}
+  ping: {name: ServerPing, answered_by: pong}
+  pong: {name: ServerPong}
 shapes:
   Complete: {fields: {type: {const: complete}, id: integer}}
 """

@@ -51,8 +51,8 @@ def read(text, lines, from_start=True):
         (RPC, [CALL, ASK, failure(1, -32603), result(1, "a")], {"either side": 1}),
         (RPC, [rpc("ping", 1), result(1, None), CALL, result(1, "a")], {"either side": 2}),
         (STREAMS, [SUBSCRIBE, NEXT, NEXT, down(END), SUBSCRIBE, NEXT], {}),
-        (STREAMS, [SUBSCRIBE, up(END), NEXT, down(END)], {}),
-        (STREAMS, [SUBSCRIBE, up(END), SUBSCRIBE, down(END), NEXT], {}),
+        (STREAMS, [SUBSCRIBE, up(END), NEXT, down(END), OK], {}),
+        (STREAMS, [SUBSCRIBE, up(END), SUBSCRIBE, down(END), OK, NEXT], {}),
         (STREAMS, [SUBSCRIBE, END, NEXT], {"either side": 1}),
         (STREAMS, [WATCH, OK, NEXT, flat("error", 1, why="gone")], {}),
         (STREAMS, [WATCH], {"unanswered": 1}),
@@ -106,15 +106,13 @@ def test_an_answer_to_nothing_is_a_fault_only_from_the_start(text, lines):
         ("{not json", None, -32700),
         ("[]", None, -32600),
         (json.dumps(rpc("nonsense", 1)), 1, -32601),
-        (json.dumps(rpc("ping", 1, x=1) | {"jsonrpc": "2.0"}), 1, -32602),
+        (json.dumps(rpc("ping", 1, x=1)), 1, -32602),
     ],
 )
 def test_each_malformed_frame_has_its_own_code(ask, answer, sent, id_, code):
-    # A key too many in `params` is at the payload's edge, where a server may say either.
-    right = {code, -32600} if code == -32602 else {code}
     for given in (-32700, -32600, -32601, -32602):
         found, _ = read(RPC, [f"{ask} {sent}", f"{answer} {json.dumps(failure(id_, given))}"])
-        assert bool(found) == (given not in right)
+        assert bool(found) == (given != code)
 
 
 def test_requests_past_the_limit_are_counted_and_their_answers_are_not_stray(monkeypatch):
