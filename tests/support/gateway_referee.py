@@ -108,7 +108,7 @@ class Referee:
             assert (error.get("command"), error.get("id")) == (type_, frame.get("id")), error
             return
         read = self.traffic.command(sent or frame)
-        assert not read.violations and read.command.allowed, f"the spec forbids {frame}"
+        assert not read.violations and read.sent.allowed, f"the spec forbids {frame}"
         self.play(lambda run: run.apps[socket].send_text(text))
         answers = []
         if COMMANDS[type_].scope == "agent":
