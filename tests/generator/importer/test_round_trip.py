@@ -10,8 +10,9 @@ from support.connections import CONNECTIONS
 from support.node import example_frames
 from support.oracle import schema_validator
 from support.random_specs import load_data, specs
-from support.specs import load_text, pinecall_spec
+from support.specs import ROOT, load_text, pinecall_spec
 from wiresmith.breaking.verdicts import compare
+from wiresmith.errors import WiresmithError
 from wiresmith.importer import import_document
 from wiresmith.targets import asyncapi, schema
 
@@ -100,6 +101,23 @@ def test_one_direction_alone_takes_its_frames_and_says_what_is_left_out(name, wa
 def test_a_random_spec_comes_back(through, files):
     spec = load_data(files)
     assert_same_wire(spec, through(spec))
+
+
+def test_the_outputs_of_an_earlier_release_come_back():
+    folder = ROOT / "tests/stored/outputs-1"
+    spec = load_text((folder / "spec/wire.yaml").read_text("utf-8"))
+    both = {"events": ["event.json#"], "commands": ["command.json#"]}
+    for file, pointers in (("asyncapi.json", {}), ("event.json", both)):
+        back = import_document(file, lambda name: (folder / name).read_bytes(), **pointers)
+        assert_same_wire(spec, back.spec)
+
+
+@pytest.mark.parametrize("connection", ["lines", {"headers": {"type": "string"}}])
+def test_a_damaged_connection_is_an_error(connection):
+    whole = json.loads(asyncapi.emit(load_text(CONNECTIONS["preset"]))["asyncapi.json"])
+    whole["x-wiresmith"]["connection"] = connection
+    with pytest.raises(WiresmithError, match=r"'(connection|headers)' must be"):
+        import_document("asyncapi.json", lambda _: json.dumps(whole).encode())
 
 
 def test_one_channel_of_several_brings_only_its_messages():

@@ -52,6 +52,8 @@ def restore_protocol(roots: Sequence[Place], converter: Converter) -> None:
         if key not in ("frames", "envelopes", "replies", "events", "commands", "binary")
         and _DEFAULTS.get(key) != each.value
     } | filled(doc=description(roots[0]["info"]), frames=frames_key(layouts))
+    if not isinstance(draft.protocol.get("connection", {}), dict):
+        raise DocumentError(facts["connection"], "'connection' must be a mapping")
     for key in ("parameters", "headers"):
         if key in facts["connection"]:
             draft.connection[key] = _fields(facts["connection"][key], converter)
@@ -73,7 +75,11 @@ def restore_protocol(roots: Sequence[Place], converter: Converter) -> None:
 
 
 def _fields(schema: Place, converter: Converter) -> tuple[Field, ...]:
-    return () if schema.value is None else tuple(converter.convert(schema).fields.values())
+    if schema.value is None:
+        return ()
+    if not (found := converter.convert(schema).object):
+        raise DocumentError(schema, f"'{schema.key}' must be the schema of an object")
+    return found.fields
 
 
 def _replies(facts: Place, draft: Draft) -> dict[Direction, dict[str, Any]]:
