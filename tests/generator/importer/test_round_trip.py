@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given, settings
 
-from support.connections import CONNECTIONS
+from support.connection_specs import CONNECTIONS
 from support.node import example_frames
 from support.oracle import schema_validator
 from support.random_specs import load_data, specs

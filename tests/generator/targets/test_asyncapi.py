@@ -6,7 +6,7 @@ import random
 import pytest
 from jsonschema import Draft7Validator, validators
 
-from support.connections import CONNECTIONS, PRESET, SOCKET, TOPICS
+from support.connection_specs import CONNECTIONS, PRESET, SOCKET, TOPICS
 from support.mutations import mutated
 from support.node import all_specs, ask, examples, hostile_spec, needs
 from support.oracle import EcmaValidator, schema_validator
