@@ -55,7 +55,7 @@ class Checked(NamedTuple):
     code: Json = None
     """Set for a refusal."""
     sent: Sent | None = None
-    """The frame itself, as a request."""
+    """The frame itself, as a request. None for an event that asks nothing."""
 
 
 class Conversation:
@@ -91,6 +91,7 @@ class Conversation:
             for each in DIRECTIONS
         }
         """By the direction of the requests."""
+        self._askers = {each: self.pairings[opposite(each)] for each in DIRECTIONS}
 
     def command(self, frame: Json) -> Checked:
         return self._check("command", frame)
@@ -117,38 +118,40 @@ class Conversation:
         if message and direction == "event" and (problem := self.order.move(message, frame, place)):
             violations.append(Violation("broken order", problem, subject=message))
         request = role = code = None
-        if found := self.answer_in(direction, verdict, frame):
+        asker, meant = self._askers[direction], message or verdict.nearest
+        if meant and meant.type in asker.rules.answers:
+            found = asker.match(asker.rules.slots_of(meant, frame), frame)
             fits = after and (found.slot in after.slots or found.slot.role == "refusal")
             if fits and not found.request:
                 found = found._replace(request=after)
-            asker = self.pairings[opposite(direction)]
             if not verdict.faults:
                 violations += self.problems(asker, found, frame)
             asker.advance(found)
             request, role = found.request, found.slot.role
             code = asker.rules.code_in(frame) if role == "refusal" else None
-        if cancel := self.cancel_in(direction, verdict, frame):
+        if own.rules.cancels and (cancel := self.cancel_in(direction, verdict, frame)):
             own.advance(cancel)
         sent = None
-        if not (request and verdict.nearest):
+        is_plain_event = (
+            direction == "event" and message and message.type not in own.rules.exchanges
+        )
+        if (verdict.faults or not is_plain_event) and not (request and verdict.nearest):
             sent = self.begin(direction, verdict, frame, place, parses)
         return Checked(verdict, violations, request, role, code, sent)
 
     def begin(
         self, direction: Direction, verdict: Verdict, frame: Json, place: int, parses: bool
-    ) -> Sent | None:
-        """Takes the frame as a request. None for an event that asks nothing."""
+    ) -> Sent:
+        """Takes the frame as a request."""
         own, message = self.pairings[direction], verdict.message
         if verdict.faults:
             kinds = own.rules.malformations(self.dispatchers[direction], verdict, frame, parses)
             return own.add(message, frame, place, kinds)
-        if direction == "event" and message and message.type not in own.rules.exchanges:
-            return None
         return own.add(message, frame, place, [])
 
     def answer_in(self, direction: Direction, verdict: Verdict, frame: Json) -> Match | None:
         """What the frame would be to a request of the other side. Changes nothing."""
-        asker, message = self.pairings[opposite(direction)], verdict.message or verdict.nearest
+        asker, message = self._askers[direction], verdict.message or verdict.nearest
         if not (message and message.type in asker.rules.answers):
             return None
         return asker.match(asker.rules.slots_of(message, frame), frame)

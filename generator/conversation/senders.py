@@ -120,8 +120,7 @@ def _follow_both(
                 asker.withdraw(found.request)
         if cancel := talk.cancel_in(side, verdict, frame):
             own.advance(cancel)
-        if sent := talk.begin(side, verdict, frame, place, parses):
-            own.withdraw(sent)
+        own.withdraw(talk.begin(side, verdict, frame, place, parses))
     # Until a command comes, this may be a log of events alone, and the lifecycle takes it for one.
     event, is_log = verdicts["event"].message, not talk.pairings["command"].heard
     misplaced = event and talk.order.move(event, frame, place, sure=is_log)

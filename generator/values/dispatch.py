@@ -121,6 +121,12 @@ class Dispatcher:
 
     def message_of(self, frame: object, topic: str | None = None) -> Message | None:
         """The message that the frame is valid as, if any. It is quick: it explains nothing."""
+        if not (self._topics or (isinstance(frame, dict) and self._tag in frame)):
+            # Each JSON-RPC reply comes this way, so it is spared the search among topics.
+            for message, checker in self._untagged_checkers:
+                if checker.accepts_json(frame):
+                    return message
+            return None
         fitting = self._fitting(frame, topic)
         return fitting[0] if len(fitting) == 1 else None
 
@@ -242,6 +248,11 @@ class Dispatcher:
             envelope = self._spec.envelope_of(self._spec.messages[self._direction][type_])
         frame = replace(framing, envelope=envelope).unknown_frame
         return Checker(type_schema(self._spec, frame, self._reading))
+
+    @cached_property
+    def _untagged_checkers(self) -> list[tuple[Message, Checker]]:
+        ways = product(self._readings, self._all.untagged[0])
+        return [(each, self._checker(each.type, reading)) for reading, each in ways]
 
     @cached_property
     def _unknown_checker(self) -> Checker:

@@ -108,7 +108,9 @@ class Referee:
             assert (error.get("command"), error.get("id")) == (type_, frame.get("id")), error
             return
         read = self.traffic.command(sent or frame)
-        assert not read.violations and read.sent.allowed, f"the spec forbids {frame}"
+        # A walk also answers requests that nobody made, to see what the gateway does.
+        violations = [each for each in read.violations if each.kind != "stray reply"]
+        assert not violations and read.sent.allowed, f"the spec forbids {frame}"
         self.play(lambda run: run.apps[socket].send_text(text))
         answers = []
         if COMMANDS[type_].scope == "agent":

@@ -6,10 +6,11 @@ from functools import cache
 import pytest
 
 from support.exchanges import NUMBERED, RPC, STREAMS, TUPLES, failure, flat, result, rpc
-from support.specs import load_text
+from support.specs import load_text, pinecall_spec
 from wiresmith.conversation import pairing
 from wiresmith.errors import WiresmithError
 from wiresmith.traffic.order import OrderReader
+from wiresmith.values.samples import Samples
 
 spec_of = cache(load_text)
 CALL, ASK, CANCEL = rpc("call", 1, name="a"), rpc("ask", 1), rpc("cancelled", request=1)
@@ -142,3 +143,21 @@ def test_an_example_may_not_go_on_after_the_end_of_a_stream():
     example(STREAMS, *steps)
     with pytest.raises(WiresmithError, match="has an open stream"):
         example(STREAMS, *steps, "{event: next}")
+
+
+def test_pinecalls_tool_calls_may_go_unanswered_come_again_and_be_answered_late():
+    spec, samples = pinecall_spec(), Samples(pinecall_spec())
+    names = [("event", "tool.call"), ("event", "call.attached"), ("command", "tool.result")]
+    call, attached, answer = (samples.frames(spec.messages[side][name])[0] for side, name in names)
+    answer["data"]["call_id"] = call["data"]["call_id"]
+    other = call | {"data": call["data"] | {"call_id": "timed out"}}
+
+    def counts(*frames):
+        reader = OrderReader(spec)
+        bad = list(reader.bad_frames(enumerate(map(json.dumps, frames), 1)))
+        return len(bad), reader.counts["unanswered"]
+
+    assert counts(call, other, attached, call) == (0, 0)
+    assert counts(call, other, attached, call, answer) == (0, 1)
+    assert counts(call, attached, call, answer, answer) == (0, 0)
+    assert counts(call, answer, answer) == (1, 0)
