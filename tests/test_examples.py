@@ -3,6 +3,7 @@
 import functools
 import importlib
 import json
+import re
 
 import mcp_types as mcp
 import pytest
@@ -19,7 +20,8 @@ from wiresmith.loader import load_spec
 from wiresmith.values.lowering import frames_schema
 
 EXAMPLES = ROOT / "examples"
-NAMES = ["mcp", "ag-ui", "devtools"]
+NAMES = sorted(each.parent.name for each in EXAMPLES.glob("*/spec"))
+RECORDED = sorted(each.parent.name for each in EXAMPLES.glob("*/conversation.txt"))
 
 
 @functools.cache
@@ -36,14 +38,16 @@ def strategies(wire):
     return importlib.import_module(f"{wire.__name__}.strategies")
 
 
-def assert_passes(wire, name, direction, text):
+def assert_passes(wire, name, direction, text, topic=None):
     schema_validator(frames_schema(spec(name), direction)).validate(json.loads(text))
-    frame = getattr(wire, f"decode_{direction}")(text, strict=True)
+    frame = getattr(wire, f"decode_{direction}")(text, strict=True, topic=topic)
     assert present(json.loads(wire.encode(frame))) == present(json.loads(text))
     return frame
 
 
 def present(frame):
+    if isinstance(frame, list):
+        return frame
     return {key: value for key, value in frame.items() if value is not None}
 
 
@@ -55,9 +59,63 @@ def test_it_generates_and_its_frames_pass(name, package, tmp_path, capsys):
         file = EXAMPLES / name / f"{direction}s.jsonl"
         assert main(["validate", "--strict", *folder, *flags, str(file)]) == 0
         assert main(["validate", "--strict", *folder, *other, str(file)]) == 1
-        for line in file.read_text("utf-8").splitlines():
-            assert_passes(package(name), name, direction, line)
+        for line in lines(name, file.name):
+            record = json.loads(line) if name == "kafka" else {"payload": line, "topic": None}
+            assert_passes(package(name), name, direction, record["payload"], record["topic"])
     assert capsys.readouterr().err == ""
+
+
+def lines(name, file):
+    return (EXAMPLES / name / file).read_text("utf-8").splitlines()
+
+
+def validate_order(name, file):
+    flags = "--order", "--from-start", "--strict"
+    return main(["validate", *flags, "--spec", str(EXAMPLES / name / "spec"), str(file)])
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_its_recorded_session_is_in_order(name, capsys):
+    session = lines(name, "conversation.txt")
+    for mark, file in ((">", "commands.jsonl"), ("<", "events.jsonl")):
+        assert [line[2:] for line in session if line[0] == mark] == lines(name, file)
+    assert validate_order(name, EXAMPLES / name / "conversation.txt") == 0
+    # Any other summary tells of frames that were passed over, or of requests left open.
+    assert re.fullmatch(r"\d+ events and \d+ commands checked, 0 bad\.\n", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("mcp", '"action":"accept"', '"action":"shrug"'),
+        ("mcp", '"id":6,"result"', '"id":7,"result"'),
+        ("lsp", '"id":1,"result":[null]', '"id":1,"result":null'),
+        ("lsp", '"id":2,"result":null', '"id":2,"result":[]'),
+        ("graphql", '"id":"2","type":"next"', '"id":"1","type":"next"'),
+        ("graphql", '"id":"4","type":"next"', '"id":"3","type":"next"'),
+        ("home-assistant", '"code":"not_found"', '"code":"mislaid"'),
+        ("home-assistant", '"id":8,"type":"pong"', '"id":9,"type":"pong"'),
+        ("nostr", '["EVENT","tea"', '["EVENT","jam"'),
+        ("nostr", '["OK","67', '["OK","76'),
+        ("speech", '"CloseStream"', '"KeepAlive"'),
+    ],
+)
+def test_a_session_fails_once_a_valid_frame_no_longer_fits_its_request(name, old, new, tmp_path):
+    session = "\n".join(lines(name, "conversation.txt"))
+    assert old in session
+    (changed := tmp_path / "changed.txt").write_text(session.replace(old, new, 1))
+    assert validate_order(name, changed) == 1
+
+
+def test_only_its_topic_tells_a_placed_order_from_a_paid_one(package):
+    wire = package("kafka")
+    records = [json.loads(line) for line in lines("kafka", "events.jsonl")]
+    frames = [wire.decode_event(each["payload"], topic=each["topic"]) for each in records]
+    assert [wire.message_type(each) for each in frames] == [
+        f"order.{each['topic'].rpartition('.')[2]}" for each in records
+    ]
+    with pytest.raises(wire.WireError, match=r"order\.placed.*order\.paid"):
+        wire.decode_event(records[0]["payload"])
 
 
 def dumped(model):
@@ -80,7 +138,7 @@ def test_what_the_mcp_package_writes_passes(package):
         frame = assert_passes(wire, "mcp", "command", json_rpc(mcp.JSONRPCRequest, request, id=7))
         assert (frame.method, frame.id) == (request.method, 7)
     ready = json_rpc(mcp.JSONRPCNotification, mcp.InitializedNotification())
-    assert isinstance(assert_passes(wire, "mcp", "command", ready), wire.Initialized)
+    assert assert_passes(wire, "mcp", "command", ready).method == "notifications/initialized"
 
     progress = mcp.ProgressNotificationParams(progress_token=7, progress=0.5)
     text = json_rpc(mcp.JSONRPCNotification, mcp.ProgressNotification(params=progress))
@@ -95,6 +153,13 @@ def test_what_the_mcp_package_writes_passes(package):
     assert isinstance(output.content[1], wire.Unrecognized)
 
 
+MCP_KINDS = {
+    "result": mcp.JSONRPCResponse,
+    "failure": mcp.JSONRPCError,
+    "elicitation/create": mcp.JSONRPCRequest,
+}
+
+
 @given(st.data())
 def test_the_mcp_package_reads_what_we_write(package, data):
     wire = package("mcp")
@@ -106,10 +171,11 @@ def test_the_mcp_package_reads_what_we_write(package, data):
     assert isinstance(mcp.jsonrpc_message_adapter.validate_json(text), mcp.JSONRPCRequest)
     assert mcp.client_request_adapter.validate_json(text).method == json.loads(text)["method"]
 
-    event = wire.decode_event(data.draw(strategies(wire).events()))
+    # JSON-RPC lets a result be any value. Each request of MCP's returns an object.
+    events = strategies(wire).events().filter(lambda each: isinstance(each.get("result", {}), dict))
+    event = wire.decode_event(data.draw(events))
     read = mcp.jsonrpc_message_adapter.validate_json(wire.encode(event))
-    kinds = {wire.ResultEventFrame: mcp.JSONRPCResponse, wire.FailureEventFrame: mcp.JSONRPCError}
-    assert isinstance(read, kinds.get(type(event), mcp.JSONRPCNotification))
+    assert isinstance(read, MCP_KINDS.get(wire.message_type(event), mcp.JSONRPCNotification))
 
 
 def test_what_the_ag_ui_package_writes_passes(package):

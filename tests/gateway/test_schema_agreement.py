@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from pinecall_gateway import Gateway
 from pinecall_wire import COMMANDS, strategies
+from support.specs import pinecall_spec
 
 DRAWS = 500
 REFERENCE = Path(__file__).parents[2] / "generated/docs"
@@ -131,6 +132,22 @@ def test_valid_draws_are_accepted_unless_they_break_a_stated_rule(type_):
     judge()
     assert outcomes.total() == DRAWS
     assert outcomes[()] / outcomes.total() >= 0.8
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("json", "{"),
+        ("frame", "[]"),
+        ("type", '{"type": "pign", "agent": "a", "call": null, "data": {}}'),
+        ("payload", '{"type": "ping", "agent": "a", "call": null, "data": {"a": 1}}'),
+    ],
+)
+def test_a_malformed_frame_gets_the_code_that_the_spec_gives(kind, text):
+    stated = pinecall_spec().protocol.replies["command"].refusal.malformed[kind]
+    app = Gateway().connect()
+    app.send_text(text)
+    assert app.received.last("error").code == stated
 
 
 @pytest.mark.parametrize("sentence", [rule.sentence for rule in RULES])

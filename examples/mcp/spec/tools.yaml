@@ -5,17 +5,13 @@ doc: A client opens a session, asks which tools the server has, and calls them.
 protocol:
   name: mcp
   version: "2025-11-25"
-  doc: The part of the Model Context Protocol that deals with tools. It is JSON-RPC 2.0.
+  doc: The part of the Model Context Protocol that deals with tools.
+  preset: json-rpc
   readers: tolerant
   stored_events: false
-  frames: {tag: method, payload: params, payload_optional: true}
-  envelopes:
-    command: {jsonrpc: {const: "2.0"}, id: RequestId}
-    event: {jsonrpc: {const: "2.0"}}
+  connection: {transport: lines}
   replies:
-    id: id
-    result: {event: result, id: id, value: result}
-    refusal: {event: failure, id: id, code: error.code, malformed: -32602}
+    cancel: {message: notifications/cancelled, id: params.requestId}
 
 commands:
   initialize:
@@ -34,8 +30,7 @@ commands:
       - {protocolVersion: "2025-11-25", capabilities: {}, clientInfo: {name: desk, version: "1.0"}}
 
   notifications/initialized:
-    doc: Says that the client is ready. It has no id, and gets no answer.
-    frame: Initialized
+    doc: Says that the client is ready.
 
   ping:
     doc: Checks that the server still answers.
@@ -56,6 +51,7 @@ commands:
     fields:
       name: string
       arguments: {type: object, optional: true}
+      _meta: {type: object, optional: true, doc: A `progressToken` in it asks for progress.}
     returns:
       open: true
       fields:
@@ -66,13 +62,23 @@ commands:
     examples:
       - {name: clock, arguments: {zone: UTC}}
 
+  notifications/cancelled:
+    doc: Withdraws a request, which may then go unanswered.
+    fields:
+      requestId: string | integer
+      reason: {type: string, optional: true}
+
 events:
-  result:
-    doc: Answers a command.
-    frame: Success
-  failure:
-    doc: Refuses a command.
-    frame: Failure
+  elicitation/create:
+    doc: Asks the user to fill in a form, while a tool runs.
+    fields:
+      mode: {const: form, optional: true}
+      message: string
+      requestedSchema: object
+    returns:
+      fields:
+        action: {enum: [accept, decline, cancel]}
+        content: {type: object, optional: true}
   notifications/progress:
     doc: Tells how far a long command has come.
     fields:
@@ -84,28 +90,6 @@ events:
     doc: Tools were added or removed, so the client should list them again.
 
 shapes:
-  RequestId: string | integer
-  JsonRpc:
-    fields:
-      jsonrpc: {const: "2.0"}
-  Initialized:
-    extends: JsonRpc
-    fields:
-      method: {const: notifications/initialized}
-      params: {type: object, optional: true}
-  Success:
-    extends: JsonRpc
-    fields: {id: RequestId, result: object}
-  Failure:
-    extends: JsonRpc
-    fields:
-      id: RequestId | null
-      error:
-        fields:
-          code: integer
-          message: string
-          data: {type: any, optional: true}
-
   Program:
     fields:
       name: string

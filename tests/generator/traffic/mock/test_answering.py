@@ -151,27 +151,27 @@ def test_the_example_of_each_command_is_accepted(folder):
 
 
 @pytest.mark.parametrize(
-    ("text", "ids"),
+    ("text", "refusals"),
     [
         ('{"jsonrpc": "2.0", "method": "notifications/initialized"}', []),
         ('{"jsonrpc": "2.0", "method": "notifications/initialized", "params": 1}', []),
         ('{"jsonrpc": "2.0", "method": "notifications/unheard_of"}', []),
-        ('{"jsonrpc": "2.0", "method": "unheard_of", "id": 0}', [0]),
-        ('{"jsonrpc": "2.0", "method": "ping"}', [None]),
-        ('{"jsonrpc": "2.0", "method": "ping", "id": {}}', [None]),
-        ('{"jsonrpc": "2.0", "method": "ping", "id": 3, "params": {"a": NaN}}', [3]),
-        ('{"jsonrpc": "2.0", "method": "ping", "id": "\\ud800", "\\udc00": 1}', [None]),
-        ("[" * 5000, [None]),
-        ("", [None]),
-        ("null", [None]),
-        (b'{"jsonrpc": "2.0", "method": "ping", "id": 1}', [None]),
+        ('{"jsonrpc": "2.0", "method": "unheard_of", "id": 0}', [(0, -32601)]),
+        ('{"jsonrpc": "2.0", "method": "ping"}', [(None, -32600)]),
+        ('{"jsonrpc": "2.0", "method": "ping", "id": {}}', [(None, -32600)]),
+        ('{"jsonrpc": "2.0", "method": "ping", "id": 3, "params": {"a": NaN}}', [(3, -32700)]),
+        ('{"jsonrpc": "2.0", "method": "ping", "id": "\\ud800", "\\udc00": 1}', [(None, -32700)]),
+        ("[" * 5000, [(None, -32700)]),
+        ("", [(None, -32700)]),
+        ("null", [(None, -32600)]),
+        (b'{"jsonrpc": "2.0", "method": "ping", "id": 1}', [(None, -32700)]),
     ],
     ids=lambda value: repr(value)[:70],
 )
-def test_what_is_no_command_is_refused_unless_it_is_a_notification(text, ids):
+def test_what_is_no_command_is_refused_unless_it_is_a_notification(text, refusals):
     sent = Mock(load_spec(ROOT / "examples/mcp/spec")).connect().receive(text).frames
     frames = [json.loads(each) for each in sent]
-    assert [(each["id"], each["error"]["code"]) for each in frames] == [(i, -32602) for i in ids]
+    assert [(each["id"], each["error"]["code"]) for each in frames] == refusals
     json.dumps(frames, ensure_ascii=False, allow_nan=False).encode()
 
 

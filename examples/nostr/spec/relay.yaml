@@ -1,0 +1,73 @@
+# yaml-language-server: $schema=../../../generator/spec.schema.json
+title: Notes and subscriptions
+doc: A client publishes signed notes to a relay, and subscribes to those that match its filters.
+
+protocol:
+  name: nostr
+  version: 1.0.0
+  doc: Nostr's basic protocol, NIP-01. Every frame is a tuple that begins with a verb.
+  readers: tolerant
+  stored_events: false
+  connection:
+    address: "wss://{relay}"
+    parameters:
+      relay: {type: string, example: relay.example.com}
+
+commands:
+  EVENT:
+    doc: Publishes a note.
+    frame: Publish
+    answered_by: {message: OK, id: "1", request_id: 1.id}
+  REQ:
+    doc: Asks for the stored notes that match any filter, and then for new ones.
+    frame: Subscribe
+    stream: {item: EVENT, end: CLOSED, id: "1", cancel: {message: CLOSE, id: "1"}}
+  CLOSE: {doc: Ends a subscription., frame: Unsubscribe}
+
+events:
+  OK: {doc: "Whether the note was taken, and if not, why.", frame: Verdict}
+  EVENT: {doc: A note that matches a subscription., frame: Match}
+  EOSE: {doc: All the stored notes were sent. New ones may follow., frame: CaughtUp}
+  CLOSED: {doc: "The relay refused or ended a subscription, and says why.", frame: Dropped}
+  NOTICE: {doc: A remark for people., frame: Remark}
+
+shapes:
+  Publish: "[EventVerb, Note]"
+  Subscribe: "[ReqVerb, Subscription, Filter, ...Filter]"
+  Unsubscribe: "[CloseVerb, Subscription]"
+  Verdict: "[OkVerb, Hex32, boolean, string]"
+  Match: "[EventVerb, Subscription, Note]"
+  CaughtUp: "[EoseVerb, Subscription]"
+  Dropped: "[ClosedVerb, Subscription, string]"
+  Remark: "[NoticeVerb, string]"
+
+  EventVerb: {const: EVENT}
+  ReqVerb: {const: REQ}
+  CloseVerb: {const: CLOSE}
+  OkVerb: {const: OK}
+  EoseVerb: {const: EOSE}
+  ClosedVerb: {const: CLOSED}
+  NoticeVerb: {const: NOTICE}
+
+  Subscription: {type: string, min_length: 1, max_length: 64, doc: A name of the client's choosing.}
+  Hex32: {type: string, pattern: "^[0-9a-f]{64}$"}
+  Tag: "[string, ...string]"
+  Note:
+    fields:
+      id: {type: Hex32, doc: A hash of the fields other than `sig`.}
+      pubkey: Hex32
+      created_at: {type: integer, unit: unix seconds}
+      kind: {type: integer, minimum: 0, maximum: 65535}
+      tags: Tag[]
+      content: string
+      sig: {type: string, pattern: "^[0-9a-f]{128}$"}
+  Filter:
+    doc: A note must meet every condition. A key like `#t` lists values of the tag `t`.
+    open: true
+    fields:
+      ids: {type: "Hex32[]", optional: true}
+      authors: {type: "Hex32[]", optional: true}
+      kinds: {type: "integer[]", optional: true}
+      since: {type: integer, unit: unix seconds, optional: true}
+      until: {type: integer, unit: unix seconds, optional: true}
+      limit: {type: integer, minimum: 0, optional: true}
