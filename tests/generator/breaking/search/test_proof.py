@@ -39,6 +39,7 @@ UNSEEN = {
     *(Rule.CONNECTION_CHANGED, Rule.EXCHANGE_CHANGED, Rule.ANSWER_REQUIRED, Rule.CLOSED_CHANGED),
     *(Rule.TOPIC_ADDED, Rule.TOPIC_REMOVED),
 }
+OF_ORDER = {Rule.LIFECYCLE_REMOVED, Rule.STATES_CHANGED, Rule.ORDER_LOOSENED, Rule.ORDER_TIGHTENED}
 
 
 def effort(examples):
@@ -192,6 +193,11 @@ def assert_holds(finding, witness, direction, writer, reader):
         assert not reader.takes(ObjectType(theirs), value), finding
         return
     topic, frame = off_its_topic(witness)
+    if direction == "event" and not writer.reply_types["event"]:
+        # A spec that has lost its replies has no frame for a result, so the witness is the value.
+        commands = (e.removeprefix("result ") for e in finding.reaches if e.startswith("result "))
+        if any(is_refused_result("command", each, frame, writer, reader) for each in commands):
+            return
     results = results_reached(finding, writer, direction)
     valid = schema_validator(frames_schema(writer, direction)).is_valid(frame)
     assert valid or any(has_typed_results(each, writer) for each in results), finding
@@ -202,7 +208,9 @@ def assert_holds(finding, witness, direction, writer, reader):
 
 
 def refusals(finding):
-    """`test_misreads_proof.py` checks the other witnesses."""
+    """`test_misreads_proof.py` and `test_order.py` check the other witnesses."""
+    if finding.rule in OF_ORDER:
+        return {}
     return {p: frame for p, frame in finding.witnesses.items() if p not in finding.readings}
 
 
