@@ -173,7 +173,11 @@ def _could_send(old: Spec, event: Message, answer: FollowUp) -> bool:
 def _spelled(follow_up: FollowUp | None) -> str:
     if follow_up is None:
         return ""
-    facts = _facts(follow_up) | {"request_id": ".".join(follow_up.request_id or ())}
+    facts = _facts(follow_up)
+    if isinstance(follow_up, Result) and not follow_up.value:
+        del facts["value"]
+    if follow_up.request_id != follow_up.id:
+        facts["request_id"] = ".".join(follow_up.request_id or ())
     return "{" + ", ".join(f"{key}: {text}" for key, text in facts.items() if text) + "}"
 
 

@@ -23,9 +23,8 @@ class FrameSets:
         """`messages` are those on the topic, in the order in which they are tried."""
         self._sets, self._spec, self._direction = sets, sets.spec, direction
         self._reading, self._framing = reading, sets.spec.framings[direction]
-        if list(messages) != list(sets.spec.messages[direction]) or any(
-            m.topics for m in messages.values()
-        ):
+        every = sets.spec.messages[direction]
+        if list(messages) != list(every) or any(each.topics for each in every.values()):
             here = tuple(replace(each, topics=()) for each in messages.values())
             page = Page("", "", "", here, tuple(sets.spec.shapes.values()))
             self._spec = replace(sets.spec, pages=(page,))

@@ -226,6 +226,8 @@ def checked_findings(files):
         for party, witness in refusals(finding).items():
             assert_holds(finding, witness, *traffic[party])
     shown = {party for finding in findings for party in refusals(finding)}
+    # An event that may now travel anywhere breaks readers, though no one topic is the witness.
+    shown |= {party for each in findings if each.rule is Rule.TOPIC_ADDED for party in each.breaks}
     return old, new, findings, {party: traffic[party] for party in traffic if party not in shown}
 
 
@@ -241,10 +243,7 @@ def assert_all_read(direction, writer, reader, frames, tries):
 
     def assert_read(frame):
         for topic in [None, *sorted(topics)]:
-            meant = own.type_of(direction, frame, topic)
-            was = reader.spec.messages[direction].get(meant)
-            # An event that leaves its topic breaks readers, though no one frame is the witness.
-            if meant and not (was and was.topics and not writer.messages[direction][meant].topics):
+            if own.type_of(direction, frame, topic):
                 assert reader.takes_frame(direction, frame, writer, topic), (topic, frame)
 
     for frame in filter(exact.is_valid, frames):
