@@ -14,7 +14,9 @@ from support.connections import Scripted
 from support.random_specs import load_data, specs
 from support.specs import ROOT, import_package, load_text, pinecall_spec
 from wiresmith.loader import load_spec
+from wiresmith.model.connection import PLACEHOLDER
 from wiresmith.targets.python.client import method_names
+from wiresmith.targets.python.names import attributes
 from wiresmith.values.samples import Samples
 
 
@@ -30,7 +32,9 @@ async def say_again(spec, package, frame):
     type_, peer = package.message_type(frame), Scripted()
     command, framing = spec.messages["command"][type_], spec.framings["command"]
     client = import_module(f"{package.__name__}.client").Client(peer)
-    envelope = package.CommandEnvelope.model_fields
+    envelope = [*package.CommandEnvelope.model_fields]
+    if command.returns:
+        envelope += attributes(framing.request_envelope).values()
     if not command.whole_frame:
         client = client.using(**keywords(frame, client.using, envelope))
     method = getattr(client, method_names(spec)[type_])
@@ -55,10 +59,11 @@ async def say_again(spec, package, frame):
     return peer.sent[0]
 
 
-def check(spec, package, raw):
-    frame = package.decode_command(raw)
+def check(spec, package, command, raw):
+    topic = PLACEHOLDER.sub("a", command.topics[0]) if command.topics else None
+    frame = package.decode_command(raw, topic=topic)
     sent = asyncio.run(say_again(spec, package, frame))
-    package.decode_command(json.dumps(sent), strict=True)
+    package.decode_command(json.dumps(sent), strict=True, topic=topic)
     wanted, framing = json.loads(package.encode(frame)), spec.framings["command"]
     for each in (sent, wanted):
         if isinstance(each, dict):
@@ -83,7 +88,7 @@ def test_the_examples_of_each_layout(name, tmp_path):
     assert spec.messages["command"]
     for command in spec.messages["command"].values():
         for frame in samples.frames(command):
-            check(spec, package, json.dumps(frame))
+            check(spec, package, command, json.dumps(frame))
 
 
 @pytest.mark.slow
@@ -94,4 +99,6 @@ def test_random_specs(files, data, tmp_path_factory):
     package = import_package(spec, tmp_path_factory.mktemp("random"))
     import_module(f"{package.__name__}.client")
     for _ in range(5 if spec.messages["command"] else 0):
-        check(spec, package, json.dumps(data.draw(package.strategies.commands())))
+        command = data.draw(st.sampled_from(list(spec.messages["command"].values())))
+        frame = data.draw(package.strategies.commands(command.type))
+        check(spec, package, command, json.dumps(frame))
