@@ -1,10 +1,12 @@
 """JSON Schema's verdict, from a validator that shares nothing with the product."""
 
 import functools
+import itertools
 
 import regress
 from jsonschema import Draft202012Validator, ValidationError, validators
 
+from wiresmith.model.reading import EXACT
 from wiresmith.values.readers import type_schema
 
 
@@ -26,24 +28,55 @@ def schema_validator(schema):
     return EcmaValidator({key: value for key, value in schema.items() if key != "$schema"})
 
 
-def reader_validator(spec, direction, reading):
-    """Any frame that a reader takes or passes over, as one schema and without the dispatcher."""
-    tag, definitions = spec.framings[direction].tag, {}
+PASSED_OVER = "(passed over)"
 
-    def schema(type_):
-        found = type_schema(spec, type_, reading)
-        definitions.update(found.pop("$defs", {}))
-        del found["$schema"]
-        return found
 
-    tagged = spec.tagged(direction)
-    others = [spec.frame_type(each) for each in spec.untagged(direction)]
-    others += [spec.framings[direction].unknown_frame] * reading.tolerant
-    return schema_validator(
-        {
-            "if": {"type": "object", "required": [tag], "properties": {tag: {"enum": [*tagged]}}},
-            "then": {"anyOf": [False, *(schema(spec.frame_type(e)) for e in tagged.values())]},
-            "else": {"anyOf": [False, *map(schema, others)]},
-            "$defs": definitions,
+class ReaderOracle:
+    """Which message a frame is, by the manual's words and without the dispatcher."""
+
+    def __init__(self, spec, direction, reading):
+        def validator(type_, way):
+            return schema_validator(type_schema(spec, type_, way))
+
+        self.messages, self.reading = [*spec.messages[direction].values()], reading
+        self.key = spec.framings[direction].tag
+        self.unknown = validator(spec.framings[direction].unknown_frame, reading)
+        self.validators = {
+            (each.type, way): validator(spec.frame_type(each), way)
+            for each in self.messages
+            for way in {EXACT, reading}
         }
+
+    def read_as(self, frame, topic=None):
+        """The message's type, `PASSED_OVER`, or None if the frame is refused."""
+        if topic is None or not any(each.topics for each in self.messages):
+            topic, ranks = None, [self.messages]
+        else:
+            on_topic = [e for e in self.messages if any(has_name(t, topic) for t in e.topics)]
+            ranks = [on_topic, [each for each in self.messages if not each.topics]]
+        tag = frame.get(self.key) if isinstance(frame, dict) else None
+        for each in itertools.chain(*ranks):
+            if not each.whole_frame and each.tag == tag and not isinstance(tag, bool):
+                return each.type if self.fits(each, self.reading, frame) else None
+        for rank, way in itertools.product(ranks, [EXACT, self.reading]):
+            if fitting := [e for e in rank if e.whole_frame and self.fits(e, way, frame)]:
+                places = {frozenset(each.topics) for each in fitting if each.topics}
+                is_unclear = topic is None and fitting[0].topics and len(places) > 1
+                return None if is_unclear else fitting[0].type
+        is_unknown = self.unknown.is_valid(frame)
+        if topic is not None and all(each.whole_frame for each in ranks[0]):
+            is_unknown = not ranks[0]
+        return PASSED_OVER if self.reading.tolerant and is_unknown else None
+
+    def fits(self, message, reading, frame):
+        return self.validators[message.type, reading].is_valid(frame)
+
+
+def has_name(topic, name):
+    """For a topic in which each parameter is a whole level."""
+    separator = "/" if "/" in topic else "."
+    levels, given = topic.split(separator), name.split(separator)
+    return len(levels) == len(given) and all(
+        level == each or (level.startswith("{") and each)
+        for level, each in zip(levels, given, strict=True)
     )

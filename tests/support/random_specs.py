@@ -3,6 +3,7 @@
 import copy
 import json
 import math
+import re
 
 from hypothesis import strategies as st
 
@@ -53,6 +54,32 @@ FORMATS = {
     "uuid": "3F2B8C1E-7a4d-4e9b-b6c5-0d1e2f3a4b5c",
     "email": "only a label",
 }
+TEXT_TAGS = ["user joined", "7", 'a"b', "é", "__proto__", "Ping"]
+INTEGER_TAGS = [1, 0, 2, -1, 10, 4001, *range(20, 40)]
+# Each topic with a name that it has. Some names have two topics.
+TOPICS = {
+    "orders.{region}.placed": "orders.eu.placed",
+    "orders.eu.{what}": "orders.eu.placed",
+    "home/{room}/heat": "home/hall.2/heat",
+    "a+b(c)": "a+b(c)",
+    "audit": "audit",
+}
+CONNECTIONS = [
+    {"transport": "websocket", "address": "wss://example.com/v1"},
+    {
+        "transport": "websocket",
+        "address": "wss://example.com/v1/{model}",
+        "parameters": {
+            "model": {"enum": ["fast", "pro"]},
+            "rate": {"type": "integer", "optional": True, "example": 16000},
+        },
+        "headers": {"Authorization": {"type": "string"}},
+        "subprotocol": "demo.v1",
+    },
+    {"transport": "lines"},
+    {"transport": "content-length"},
+]
+INNERMOST_BRACKETS = re.compile(r"[(<[][^(<[]*?[])>]")
 STATES = ["new", "live", "end", "on_hold", "class"]
 WHOLE_NUMBERS = [0, 1, -3, 100, 2**53, 2**63 + 1]
 
@@ -124,14 +151,28 @@ class _Author:
             }
             for type_ in self.some(MESSAGE_TYPES, 0, 2)
         }
-        if self.one_in(3):
-            self.lifecycle(protocol, events, commands)
+        if "preset" in protocol:
+            self.requests([*events.values(), *commands.values()])
+        else:
+            if self.one_in(3):
+                self.lifecycle(protocol, events, commands)
+            if self.one_in(4):
+                self.replies(protocol, events, commands)
         if self.one_in(4):
-            self.replies(protocol, events, commands)
+            self.follow_ups(protocol, events, commands)
         for messages, name in ((events, "Told"), (commands, "Asked")):
             if self.one_in(4):
-                self.shapes[name] = self.pick([self.object, self.object, lambda: self.list()[0]])()
-                messages[name.lower()] = {"frame": name, "name": f"Whole{name}"}
+                self.whole_frame(messages, name)
+            if self.one_in(5):
+                self.topics(messages, name)
+            if "preset" not in protocol and self.one_in(4):
+                self.tags(messages)
+        if self.one_in(3):
+            self.connection(protocol, events, commands)
+        if isinstance(protocol.get("null_is_absent"), dict):
+            self.state_nulls([*self.shapes.values()], [True, False])
+        elif protocol.get("null_is_absent") and self.one_in(2):
+            self.state_nulls([*self.shapes.values()], [False])
         files = {FILES[0]: {"protocol": protocol}}
         for section, entries in {
             "events": events,
@@ -150,15 +191,114 @@ class _Author:
         frames = self.pick(LAYOUTS)
         if self.one_in(4):
             frames = {"event": frames, "command": self.pick(LAYOUTS)}
+        layout = {
+            **({"frames": copy.deepcopy(frames)} if frames else {}),
+            **({"envelopes": envelopes} if envelopes else {}),
+        }
+        readers = self.by_direction(["strict", "tolerant"]) if self.one_in(2) else "tolerant"
+        nulls = self.by_direction([False, True]) if self.one_in(2) else True
         return {
             "name": "demo",
             "version": "1.0.0",
-            **self.maybe(2, readers="tolerant", stored_events=False),
-            **self.maybe(4, null_is_absent=True, reserved=["gone"]),
-            **({"frames": copy.deepcopy(frames)} if frames else {}),
-            **({"envelopes": envelopes} if envelopes else {}),
+            **self.maybe(2, readers=readers, stored_events=False),
+            **self.maybe(4, null_is_absent=nulls, reserved=["gone"]),
+            **({"preset": "json-rpc"} if self.one_in(6) else layout),
             **self.doc(),
         }
+
+    def by_direction(self, options):
+        return {"event": self.pick(options), "command": self.pick(options)}
+
+    def state_nulls(self, objects, options):
+        """Each optional field says whether it takes null, so it may serve both directions."""
+        for field in (each for holder in objects for each in holder.get("fields", {}).values()):
+            if field.get("optional") and not self.has_null(field):
+                field["null_is_absent"] = self.pick(options)
+            self.state_nulls([field], options)
+
+    def has_null(self, typed):
+        text, brackets = typed.get("type", ""), 1
+        while brackets:
+            text, brackets = INNERMOST_BRACKETS.subn("_", text)
+        members = text.split(" | ")
+        named = (self.shapes[each] for each in members if each in self.shapes)
+        return bool({"null", "any"} & {*members}) or any(map(self.has_null, named))
+
+    def whole_frame(self, messages, name):
+        kinds = [self.object, self.object, lambda: self.list()[0], self.named_tuple]
+        self.shapes[name] = self.pick(kinds)()
+        messages[name.lower()] = {"frame": name, "name": f"Whole{name}"}
+
+    def named_tuple(self):
+        self.shapes["Verb"] = {"const": "REQ"}
+        return {"type": f"[Verb, {self.tuple_expression(self.finished, 1)[1:]}"}
+
+    def topics(self, messages, name):
+        """Two whole frames may have one shape, so that only their topics tell them apart."""
+        self.whole_frame(messages, f"{name}Here")
+        for message in messages.values():
+            if not self.one_in(4):
+                topics = self.some(TOPICS, 1, 2)
+                message["topic"] = topics if topics[1:] else topics[0]
+        if self.one_in(2):
+            here, there = self.some(TOPICS, 2, 2)
+            twin = messages[f"{name.lower()}here"]
+            twin["topic"] = here
+            messages[f"{name.lower()}there"] = {**twin, "name": f"{name}There", "topic": there}
+
+    def tags(self, messages):
+        tagged = [each for each in messages.values() if "frame" not in each]
+        if self.one_in(2):
+            tags = INTEGER_TAGS
+        else:
+            tags = self.some(TEXT_TAGS, 1, 3)
+        for message, tag in zip(tagged, tags, strict=False):
+            message["tag"] = tag
+
+    def connection(self, protocol, events, commands):
+        protocol["connection"] = copy.deepcopy(self.pick(CONNECTIONS))
+        if protocol["connection"]["transport"] == "websocket":
+            for messages, name in ((events, "speech"), (commands, "audio")):
+                messages |= self.maybe(2, **{name: {"binary": True, **self.doc()}})
+
+    def requests(self, messages):
+        for message in messages:
+            message.pop("refusals", None)
+            if not self.one_in(3):
+                message["returns"] = self.expression(self.finished)
+                message |= self.maybe(2, refusals={"-32001": self.pick(DOCS)})
+
+    def follow_ups(self, protocol, events, commands):
+        """An exchange that either side may begin, whose frames hold a `ticket` in the payload."""
+        ways = [("command", commands, "event", events), ("event", events, "command", commands)]
+        asking, requests, answering, answers = self.pick(ways)
+
+        def ticket(direction):
+            layout = self.stated_layout(protocol, direction)
+            return "ticket" if layout.get("flat") else f"{layout.get('payload', 'data')}.ticket"
+
+        def follow_up(messages, direction, type_):
+            messages[type_] = {"fields": {"ticket": {"type": "string"}}}
+            return {"message": type_, "id": ticket(direction), "request_id": ticket(asking)}
+
+        request = requests["begin"] = {"fields": {"ticket": {"type": "string"}}}
+        if self.one_in(2):
+            item = follow_up(answers, answering, "piece")
+            request["stream"] = {"item": item.pop("message"), **item}
+            if self.one_in(2):
+                request["stream"]["end"] = follow_up(answers, answering, "finish")["message"]
+            if self.one_in(2):
+                request["stream"]["cancel"] = follow_up(requests, asking, "withdraw")
+                del request["stream"]["cancel"]["request_id"]
+        else:
+            answer = follow_up(answers, answering, "finish")
+            request["answered_by"] = self.pick([answer, answer["message"]])
+
+    def stated_layout(self, protocol, direction):
+        if "preset" in protocol:
+            return {"tag": "method", "payload": "params"}
+        frames = protocol.get("frames", {})
+        return frames.get(direction, frames)
 
     def lifecycle(self, protocol, events, commands):
         """Each state but the start has an event that enters it from an earlier one."""
@@ -191,13 +331,15 @@ class _Author:
             "result": {"event": "answer", "id": "ask", "value": "value"},
             "refusal": {"event": "denial", "id": "ask", "code": "error.code", "malformed": -1},
         }
+        if self.one_in(3):
+            kinds = {"json": -1, "frame": -2, "type": -3, "payload": -4}
+            protocol["replies"]["refusal"] |= {"malformed": kinds, "always": {"-5": "Busy."}}
         for command in commands.values():
             command["refusals"] = {"-32001": self.pick(DOCS)}
             command |= self.maybe(2, returns=self.expression(self.finished))
 
     def message(self, protocol, direction):
-        layout = protocol.get("frames", {})
-        layout = layout.get(direction, layout)
+        layout = self.stated_layout(protocol, direction)
         notes = {**self.doc(), **self.maybe(12, unstable=True)}
         if layout.get("flat"):
             taken = {layout.get("tag", "type"), *protocol.get("envelopes", {}).get(direction, {})}
@@ -229,6 +371,8 @@ class _Author:
     def object(self, taken=()):
         fields = self.fields(self.some([name for name in FIELD_NAMES if name not in taken], 0, 5))
         written = {"fields": fields, **self.maybe(6, open=True, reserved=["gone"])}
+        if "open" not in written and self.one_in(6):
+            return {**written, "closed": True}
         rivals = [
             name
             for name, field in fields.items()
@@ -260,6 +404,8 @@ class _Author:
             field["optional"] = True
             if values and self.one_in(2):
                 field["default"] = self.pick(values)
+        if values and self.one_in(6):
+            field["example"] = self.pick(values)
         notes = self.maybe(8, formerly=[f"old {name}"], unit="ms", deprecated="Use another.")
         notes |= self.maybe(16, unstable=True)
         return {**field, **notes, **self.doc()}
@@ -313,16 +459,24 @@ class _Author:
             return {"type": f"{self.pick(self.names)} | null"}, [None]
         return {"type": self.expression(self.finished)}, []
 
+    def tuple_expression(self, usable, depth):
+        items = [self.expression(usable, depth) for _ in range(self.pick([1, 2, 3]))]
+        rest = [f"...({self.expression(self.names, depth)})"] * self.one_in(3)
+        return f"[{', '.join(items + rest)}]"
+
     def expression(self, usable, depth=2):
         """An empty list or map is a way out, so those may hold any shape, even their owner."""
         plain = [*usable, *usable, "string", "integer", "number", "boolean", "object"]
-        match self.pick(["plain", "plain", "list", "map", "union"]) if depth else "plain":
+        match self.pick(["plain", "plain", "list", "map", "union", "tuple"]) if depth else "plain":
+            case "tuple":
+                return self.tuple_expression(usable, depth - 1)
             case "list":
                 return f"({self.expression(self.names, depth - 1)})[]"
             case "map":
                 return f"map<{self.expression(self.names, depth - 1)}>"
             case "union":
                 members = [*dict.fromkeys(plain), "null", "string[]", "integer[]", "map<number>"]
+                members += ["[string, integer]", "[integer, ...string]"]
                 return " | ".join(self.some(members, 2, 3))
             case _:
                 return self.pick([*plain, "any"])

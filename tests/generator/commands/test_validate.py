@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from support.jobs import JOBS
 from support.layouts import RPC
-from support.oracle import reader_validator
+from support.oracle import ReaderOracle
 from support.specs import load_text, pinecall_spec
 from wiresmith.commands.cli import main
 from wiresmith.model.reading import declared
@@ -439,13 +439,13 @@ FRAMES = st.fixed_dictionaries(
 @pytest.mark.parametrize("readers", ["strict", "tolerant"])
 def test_verdicts_are_those_of_the_readers_schema(readers):
     spec = load_text(SPEC.replace("READERS", readers))
-    whole = reader_validator(spec, "event", declared(spec.protocol, "event"))
+    whole = ReaderOracle(spec, "event", declared(spec.protocol, "event"))
     reader = Reader(spec, "event")
 
     @given(FRAMES)
     def agree(value):
         found = list(reader.bad_frames([(1, json.dumps(value))]))
-        assert (not any(outside_json(value)) and whole.is_valid(value)) == (not found)
+        assert (not any(outside_json(value)) and bool(whole.read_as(value))) == (not found)
         assert "does not match its type" not in str(found)
 
     agree()

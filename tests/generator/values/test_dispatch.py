@@ -5,8 +5,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from support.mutations import mutated
-from support.oracle import reader_validator, schema_validator
-from support.random_specs import load_data, specs
+from support.oracle import PASSED_OVER, ReaderOracle, schema_validator
+from support.random_specs import TOPICS, load_data, specs
 from support.specs import load_text
 from wiresmith.model.reading import EXACT, Reading
 from wiresmith.model.spec import DIRECTIONS
@@ -113,6 +113,87 @@ def test_a_tag_may_come_under_former_names():
     assert judged({"op": "tick", "part": {"a": 1, "b": 2, "text": ""}}, TOLERANT) == "tick"
 
 
+BROKER = """
+    protocol: {name: demo, version: "1", frames: {tag: op, flat: true}}
+    events:
+      placed: {frame: Order, topic: "orders.{region}.placed"}
+      shipped: {frame: Order, topic: [shipped, "depot/{town}"]}
+      row: {frame: Row}
+      hello: {tag: 1, topic: control}
+      beat: {tag: 2}
+      pulse: {tag: 3, topic: pulse}
+    shapes:
+      Order: {fields: {id: integer}, closed: true}
+      Verb: {const: ROW}
+      Row: {type: "[Verb, string, ...integer]"}
+    """
+
+
+@pytest.mark.parametrize(
+    ("frame", "topic", "said"),
+    [
+        ({"id": 1}, "orders.eu.placed", "placed"),
+        ({"id": 1}, "depot/St. Ives", "shipped"),
+        ({"id": 1}, "orders.e.u.placed", "no event has the topic 'orders.e.u.placed'"),
+        (
+            {"id": 1},
+            None,
+            "fits placed (on 'orders.{region}.placed') and shipped (on 'shipped'); "
+            "give its topic to say which it is",
+        ),
+        ({}, "shipped", "fits no message, nearest is shipped: missing required key 'id'"),
+        ({"op": 1.0}, "control", "hello"),
+        ({"op": 2}, "elsewhere", "beat"),
+        ({"op": 1}, "pulse", "op: unknown event type 1 on this topic; it travels on 'control'"),
+        ({"op": True}, "control", "op: expected an integer, got true"),
+        (["ROW", "a", 1, 2], "shipped", "row"),
+        (["ROW"], None, "fits no message, nearest is row: expected at least 2 items, got 1"),
+        (
+            ["ROW", "a", 1, "b"],
+            None,
+            "fits no message, nearest is row: [3]: expected an integer, got 'b'",
+        ),
+    ],
+)
+def test_topics_tags_and_tuples(frame, topic, said):
+    verdict = Dispatcher(load_text(BROKER), "event", EXACT).judge(frame, topic)
+    assert (verdict.described() or [verdict.message.type]) == [said]
+
+
+def test_a_tolerant_reader_passes_over_a_topic_but_no_key_of_a_closed_object():
+    dispatcher = Dispatcher(load_text(BROKER), "event", TOLERANT)
+    assert dispatcher.judge({"id": 1}, "elsewhere") == (None, [], None)
+    assert not dispatcher.accepts({"id": 1, "new": 1}, "shipped")
+
+
+def test_a_bad_frame_on_a_whole_frames_topic_is_not_passed_over_for_a_key_like_the_tag():
+    dispatcher = Dispatcher(load_text(BROKER), "event", TOLERANT)
+    assert dispatcher.judge({"op": 9}, "control") == (None, [], None)
+    assert dispatcher.judge({"op": 9}, "shipped").nearest.type == "shipped"
+
+
+@pytest.mark.parametrize(
+    ("frame", "malformation"),
+    [
+        ({"jsonrpc": "2.0", "id": 1, "method": "add", "params": {"to": 1}}, None),
+        ({"jsonrpc": "2.0", "id": 1, "method": "add", "params": {"to": "1"}}, "payload"),
+        ({"jsonrpc": "2.0", "id": 1, "method": "add"}, "payload"),
+        ({"jsonrpc": "2.0", "id": 1, "method": "subtract"}, "type"),
+        ({"jsonrpc": "1.0", "id": 1, "method": "add", "params": {"to": 1}}, "frame"),
+        ({"jsonrpc": "2.0", "method": "add", "params": {"to": 1}}, "frame"),
+        ({"jsonrpc": "2.0", "method": 1}, "frame"),
+        ([], "frame"),
+    ],
+    ids=json.dumps,
+)
+def test_how_a_frame_is_malformed(frame, malformation):
+    spec = load_text("""
+        protocol: {name: demo, version: "1", preset: json-rpc}
+        commands: {add: {fields: {to: integer}, returns: integer}}
+        """)
+    assert Dispatcher(spec, "command", FORMER).malformation(frame) == malformation
+
+
 def agree_with_the_oracle(spec, random, edits):
     objects = [each.type for each in spec.shapes.values() if isinstance(each.type, ObjectType)]
     fields = [*(f for each in objects for f in each.fields), *sum(spec.envelopes.values(), ())]
@@ -123,7 +204,7 @@ def agree_with_the_oracle(spec, random, edits):
         explainer = Explainer(spec, reading)
         for direction in DIRECTIONS:
             dispatcher = Dispatcher(spec, direction, reading)
-            any_frame = reader_validator(spec, direction, reading)
+            any_frame = ReaderOracle(spec, direction, reading)
             for message in spec.messages[direction].values():
                 oracle = schema_validator(type_schema(spec, spec.frame_type(message), reading))
                 seeds = [*samples.frames(message)]
@@ -133,9 +214,13 @@ def agree_with_the_oracle(spec, random, edits):
                         continue
                     valid = oracle.is_valid(frame)
                     assert valid != bool(explainer.faults(spec.frame_type(message), frame)), frame
-                    found, faults, _ = dispatcher.judge(frame)
-                    assert any_frame.is_valid(frame) != bool(faults), frame
-                    assert dispatcher.is_message(frame) == bool(found and not faults), frame
+                    topic = random.choice([None, "elsewhere", *TOPICS.values()])
+                    found, faults, _ = dispatcher.judge(frame, topic)
+                    read_as = None if faults else found.type if found else PASSED_OVER
+                    assert read_as == any_frame.read_as(frame, topic), (frame, topic)
+                    is_message = bool(found and not faults)
+                    assert dispatcher.is_message(frame, topic) == is_message, frame
+                    assert (dispatcher.malformation(frame, topic) is None) == is_message, frame
                     assert "does not match its type" not in str(faults), frame
                     if valid:
                         seeds.append(frame)
