@@ -3,7 +3,7 @@
 
 import type * as z from "zod/mini";
 import type * as wire from "./index.js";
-import { readFrame, readValue, writeFrame } from "./runtime/frames.js";
+import { readFrame, readValue, writeExactly, writeFrame } from "./runtime/frames.js";
 import type { DecodeOptions, Direction, FrameOptions } from "./runtime/frames.js";
 import * as build from "./runtime/schemas.js";
 
@@ -42,6 +42,11 @@ export function readEvent(
 /** Like `decodeCommand`, and says which message it is, whether or not the frame has a tag. */
 export function readCommand(raw: unknown, options?: FrameOptions): Typed<wire.CommandsByType> {
   return readFrame(exact, COMMAND_FRAMES, raw, options) as never;
+}
+
+/** Like `encode`, but takes only a command that is exactly valid, on any topic. */
+export function encodeCommand(frame: unknown): string {
+  return writeExactly(exact, COMMAND_FRAMES, frame);
 }
 
 /** Reads the parsed value of a command's result, as part of an event. Throws `WireError`. */

@@ -248,10 +248,7 @@ class _Author:
 
     def tags(self, messages):
         tagged = [each for each in messages.values() if "frame" not in each]
-        if self.one_in(2):
-            tags = INTEGER_TAGS
-        else:
-            tags = self.some(TEXT_TAGS, 1, 3)
+        tags = INTEGER_TAGS if self.one_in(2) else self.some(TEXT_TAGS, 1, 3)
         for message, tag in zip(tagged, tags, strict=False):
             message["tag"] = tag
 

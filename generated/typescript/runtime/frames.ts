@@ -98,6 +98,13 @@ export function writeFrame(s: Builder, events: Direction, commands: Direction, f
   throw faults.sort((a, b) => known(b) - known(a) || b.path.length - a.path.length)[0];
 }
 
+/** For a writer that knows the direction. It need not say which topic the frame is for. */
+export function writeExactly(s: Builder, direction: Direction, frame: unknown): string {
+  const text = stringify(frame);
+  readFrame(s, direction, text, { strict: true }, true);
+  return text;
+}
+
 /** Reads a parsed value. With no definition, it is any JSON. */
 export function readValue(s: Builder, definition: Definition | undefined, value: unknown): unknown {
   try {

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from support.random_edits import _edited, _Editor
-from support.random_specs import load_data, specs
+from support.random_specs import TOPICS, load_data, specs
 from support.specs import import_package
 from wiresmith.values.lowering import frames_schema
 
@@ -38,7 +38,7 @@ def new_enum_value(editor):
 
 
 def new_member(editor):
-    union = editor.pick(each for each in editor.entries if "tag" in each)
+    union = editor.pick(each for each in editor.shapes.values() if "tag" in each)
     tag, count = union["tag"], len(union["one_of"])
     is_text = isinstance(editor.shapes[union["one_of"][0]]["fields"][tag]["const"], str)
     fields = {tag: {"const": f"new{count}" if is_text else 70 + count}}
@@ -90,13 +90,15 @@ def prove(pair, folder, examples):
     events = importlib.import_module(f"{new.__name__}.strategies").events
 
     def check(type_):
+        topic = next((TOPICS[each] for each in new_spec.messages["event"][type_].topics), None)
+
         @settings(max_examples=examples, suppress_health_check=list(HealthCheck))
         @given(events(type_))
         def survives(frame):
-            text = new.encode(new.decode_event(json.dumps(frame), strict=True))
-            decoded = old.decode_event(text)
+            text = new.encode(new.decode_event(json.dumps(frame), strict=True, topic=topic))
+            decoded = old.decode_event(text, topic=topic)
             assert exactly(old.encode(decoded)) == exactly(text)
-            if type_ in old_spec.tagged("event"):
+            if type_ in (each.type for each in old_spec.tagged("event").values()):
                 assert type(decoded) is old.EVENTS[type_].frame
 
         survives()
