@@ -56,6 +56,9 @@ def event_schema(files):
 def grown_specs(draw, addition):
     """None where the addition does not reach an event."""
     old = draw(specs())
+    # A closed object cannot grow.
+    for each in _Editor(draw, old).objects:
+        each.pop("closed", None)
     if addition is new_member:  # Chance seldom puts a tagged union in an event.
         editor = _Editor(draw, old)
         unions = [name for name, shape in editor.shapes.items() if "tag" in shape]
