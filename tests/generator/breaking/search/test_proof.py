@@ -200,6 +200,9 @@ def assert_holds(finding, witness, direction, writer, reader):
             return
     results = results_reached(finding, writer, direction)
     valid = schema_validator(frames_schema(writer, direction)).is_valid(frame)
+    if topic:
+        # The schema knows no topics, so it takes a frame for the message that its tag names.
+        valid = Reader(writer, False, False).type_of(direction, frame, topic)
     assert valid or any(has_typed_results(each, writer) for each in results), finding
     assert not reader.takes_frame(direction, frame, writer, topic) or any(
         is_refused_result(e.direction, e.request, value_at(frame, e.result.value), writer, reader)
