@@ -228,8 +228,9 @@ class Pairing:
             del (waiting := self._waiting[key])[sent]
             if not waiting:
                 del self._waiting[key]
-        for invalid in self._invalid if sent.malformations else ():
-            invalid.pop(sent, None)
+        if sent.malformations:
+            for invalid in self._invalid:
+                invalid.pop(sent, None)
         if sent.history:
             self._order.release(sent.history)
 

@@ -95,7 +95,7 @@ class Rules:
     def slots_of(self, answer: Message, frame: Json) -> list[Slot]:
         """What a frame of the other side may be to a request."""
         slots = self.answers[answer.type]
-        if slots[1:] and (refusal := self.refusal) and refusal.message == answer.type:
+        if len(slots) > 1 and (refusal := self.refusal) and refusal.message == answer.type:
             refused = bool(refusal.mark and value_at(frame, refusal.mark) is not None)
             return [each for each in slots if (each.role == "refusal") == refused]
         return slots

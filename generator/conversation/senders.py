@@ -8,7 +8,7 @@ Otherwise its sender stays unknown. Whatever it may have begun or ended may go o
 nothing, and the frame is a fault only if it is one from either side.
 """
 
-from typing import NamedTuple
+from typing import TypeAlias
 
 from ..model.spec import DIRECTIONS, Direction, Spec, opposite
 from ..model.types import Json
@@ -17,12 +17,8 @@ from ..values.explaining import distance
 from ..values.faults import Fault
 from .checker import Conversation
 
-
-class Followed(NamedTuple):
-    direction: Direction | None
-    """None if either side may have sent it."""
-    verdict: Verdict
-    problems: list[str]
+Followed: TypeAlias = tuple[Direction | None, Verdict, list[str]]
+"""Who sent a frame, or None if either side may have; its verdict; and what it violates."""
 
 
 def follow_frame(
@@ -40,7 +36,7 @@ def follow_frame(
     if not direction:
         return _follow_both(talk, verdicts, frame, place, parses=not faults)
     checked = talk.follow(direction, verdicts[direction], frame, place, not faults)
-    return Followed(direction, checked.verdict, [each.text for each in checked.violations])
+    return direction, checked.verdict, [each.text for each in checked.violations]
 
 
 def _candidates(
@@ -126,4 +122,4 @@ def _follow_both(
     misplaced = event and talk.order.move(event, frame, place, sure=is_log)
     either = ["; or ".join(each[0] for each in problems.values())] if all(problems.values()) else []
     verdict = min(verdicts.values(), key=lambda each: bool(each.faults))
-    return Followed(None, verdict, [misplaced, *either] if misplaced else either)
+    return None, verdict, [misplaced, *either] if misplaced else either
