@@ -23,6 +23,7 @@ from wiresmith.breaking import Rule, compare
 from wiresmith.breaking.search.inclusion import Inclusion
 from wiresmith.breaking.search.lowering import Sets
 from wiresmith.breaking.search.sets import Question
+from wiresmith.model.connection import topic_pattern
 from wiresmith.model.exchanges import value_at
 from wiresmith.model.reading import Reading
 from wiresmith.model.spec import opposite
@@ -121,8 +122,7 @@ class Reader:
 
 
 def is_on(topic, message):
-    patterns = (re.sub(r"{\w+}", "[^.]+", each.replace(".", r"\.")) for each in message.topics)
-    return bool(topic) and any(re.fullmatch(each, topic) for each in patterns)
+    return bool(topic) and any(re.search(topic_pattern(each), topic) for each in message.topics)
 
 
 def is_same(ours, theirs):
