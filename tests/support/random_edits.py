@@ -428,6 +428,8 @@ class _Editor(_Author):
             or layout.get("payload_optional")
             or "fields" not in message
             or "preset" in self.protocol
+            # A whole frame has no tag by which its renaming could be followed.
+            or type_.endswith(".now")
         ):
             raise _NothingToEdit
         body = {key: message.pop(key) for key in _OBJECT_KEYS if key in message}
