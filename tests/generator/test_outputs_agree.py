@@ -27,6 +27,11 @@ from wiresmith.values.samples import Samples
 
 EFFORT = settings().max_examples
 RANDOM_SPECS = EFFORT // 5
+# As they stand in a spec's JSON. Some random spec must have each.
+RARE = [
+    *(f'"{key}":' for key in "preset stream answered_by binary topic closed example".split()),
+    *['"tag": 1', ", ...", '"readers": {', '"null_is_absent": {'],
+]
 
 
 class Outputs:
@@ -174,13 +179,18 @@ def drawn_specs():
     """Generating a package is slow, so only the fuller ones of many draws get one."""
     drawn = []
 
-    @settings(max_examples=RANDOM_SPECS * 4, phases=[Phase.generate])
+    @settings(max_examples=RANDOM_SPECS * 10, phases=[Phase.generate])
     @given(specs())
     def collect(files):
         drawn.append(files)
 
     collect()
-    return sorted(drawn, key=lambda files: -len(str(files)))[::2]
+    texts = sorted(map(json.dumps, drawn), key=len, reverse=True)
+    chosen = []
+    for mark in RARE:
+        if not any(mark in each for each in chosen):
+            chosen += [each for each in texts if mark in each][:1]
+    return [json.loads(each) for each in dict.fromkeys([*chosen, *texts[::2]])]
 
 
 @pytest.fixture(scope="module", params=range(RANDOM_SPECS))
@@ -217,3 +227,8 @@ def test_random_spec_in_typescript(drawn, tmp_path):
     answers = json.loads(node(FOLDER / "codec.js", input=question))
     for (case, read_as), answer in zip(cases, answers, strict=True):
         assert read_as == (None if "fault" in answer else answer["type"] or PASSED_OVER), case
+
+
+def test_the_random_specs_use_the_whole_language():
+    text = json.dumps(drawn_specs()[:RANDOM_SPECS])
+    assert [each for each in RARE if each not in text] == []

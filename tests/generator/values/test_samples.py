@@ -120,3 +120,12 @@ def test_every_pinecall_shape_has_a_valid_smallest_value():
     for shape in map(Ref, spec.shapes):
         validator = schema_validator(schemas.standalone(schemas.of_type(shape), shape))
         validator.validate(samples.smallest(shape))
+
+
+def test_a_fields_example_is_used_at_any_depth():
+    spec = load_text("""
+        events: {sold: {fields: {lot: "[integer, Price, ...string]"}}}
+        shapes: {Price: {fields: {currency: {type: string, example: EUR}, cents: integer}}}
+        """)
+    (frame,) = Samples(spec).frames(spec.messages["event"]["sold"])
+    assert frame["data"] == {"lot": [0, {"currency": "EUR", "cents": 0}]}
