@@ -179,7 +179,7 @@ def drawn_specs():
     """Generating a package is slow, so only the fuller ones of many draws get one."""
     drawn = []
 
-    @settings(max_examples=RANDOM_SPECS * 10, phases=[Phase.generate])
+    @settings(max_examples=RANDOM_SPECS * 4 + 400, phases=[Phase.generate])
     @given(specs())
     def collect(files):
         drawn.append(files)
