@@ -266,7 +266,10 @@ class Spec(NamedTypes):
         # A command need not say what it returns. Its id is enough to get it a result.
         implied = direction == "command" and not stream and self._has_id_for(shared.result, request)
         result = request.answered_by or (shared.result if request.returns or implied else None)
-        if not (result or stream or shared.refusal):
+        # A refusal that repeats an id cannot answer a frame without one, such as a notification.
+        refusable = request.refusals or self._has_id_for(shared.refusal, request)
+        refusal = shared.refusal if refusable else None
+        if not (result or stream or refusal):
             return None
         withdrawable = (result or stream) and self._has_id_for(shared.cancel, request)
         return Exchange(
@@ -274,8 +277,8 @@ class Spec(NamedTypes):
             request.type,
             result,
             request.returns,
-            shared.refusal,
-            codes={**(shared.refusal.always if shared.refusal else {}), **request.refusals},
+            refusal,
+            codes={**(refusal.always if refusal else {}), **request.refusals},
             item=stream.item if stream else None,
             end=stream.end if stream else None,
             cancel=(stream and stream.cancel) or (shared.cancel if withdrawable else None),

@@ -82,7 +82,8 @@ def test_validate_locates_every_finding(spec, tmp_path, monkeypatch):
         assert (status == 2) == err.getvalue().startswith("log:")
         assert any(re.match(r"log:\d+: ", each) for each in findings) == (" 0 bad" not in summary)
         for each in findings:
-            assert re.match(r"log:\d+: |log: read as one|\d+ frames? would pass", each)
+            hints = r"log: read as one|\d+ frames? would pass|Some frames could be from either"
+            assert re.match(rf"log:\d+: |{hints}", each)
             assert each.isprintable() and "does not match its type" not in each
 
     check()

@@ -80,3 +80,7 @@ def test_each_kind_of_bad_frame_has_its_code(pages):
     assert "text that is not JSON" in parts["-32700"]
     assert "unknown type" in parts["-32601"]
     assert "Any request may get it" in parts["-32603"]
+
+
+def test_a_notification_is_never_refused(pages):
+    assert "If refused" not in section(pages["wire.md"], "`cancelled` command")
