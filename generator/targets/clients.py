@@ -1,62 +1,88 @@
-"""What a client does for each command, in any language.
+"""What a client or a server does with each message, in any language.
 
-The clients' emitters and the docs' snippets all read this plan. They add only names and syntax.
+The two are one runtime, and differ only in the direction that they send. The emitters and the docs'
+snippets all read this plan. They add only names and syntax.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Literal, TypeAlias
 
-from ..model.exchanges import FollowUp, Replies
-from ..model.spec import Message, Spec
+from ..model.exchanges import Exchange, FollowUp, Refusal, Replies
+from ..model.spec import BinaryMessage, Direction, Message, Spec, opposite
 from ..model.types import Field, ObjectType, Ref, Type
 from .ids import Ids, choose_ids
+from .skeletons import Skeleton, skeleton
 
 Constants: TypeAlias = dict[str, str | int]
 
 
 @dataclass(frozen=True)
 class Method:
-    command: Message
+    message: Message
     payload_key: str | None
     """None if the payload's fields stand at the top of the frame."""
     payload_optional: bool
     constants: Constants
     """What the top of every such frame holds, its tag included."""
     ids: Ids | None
-    """Those that the client makes for it. None if it has no id, or repeats a request's."""
+    """Those that the runtime makes for it, at `replies.id`. None if the program gives any id."""
     filled: list[str]
-    """The payload's fields that stand at the top of the frame, and that the client fills in."""
+    """The payload's fields that stand at the top of the frame, and that the runtime fills in."""
     may_be_empty: bool
     """A program need give no field."""
-    answer: Literal["result", "id", "nothing"]
-    """What a call gives back. It waits only for the result that all commands share.
-
-    A message named by `answered_by`, and the items of a stream, come among the events.
+    answer: Literal["result", "reply", "stream", "id", "nothing"]
+    """What a call gives back. A `result` is the shared one's value, and a `reply` is the payload of
+    the message that it is `answered_by`. The last two do not wait.
     """
+    exchange: Exchange | None
+    """A follow-up is this request's if its `id` holds what the request has at `request_id`."""
+    cancel: Skeleton | None
 
 
 @dataclass(frozen=True)
-class ClientPlan:
+class Handler:
+    message: Message
+    answer: Literal["result", "reply", "stream", "nothing"]
+    """What it gives back, as in `Method`. Even with `nothing`, its exchange may let it refuse."""
+    exchange: Exchange | None
+    result: Skeleton | None
+    item: Skeleton | None
+    end: Skeleton | None
+
+
+@dataclass(frozen=True)
+class Role:
+    sends: Direction
     envelope: list[Field]
     """The envelope's fields whose values a program gives.
 
-    The id is among them, as optional, if a command repeats a request's id there. An id that the
-    client makes takes its place.
+    The id is among them, as optional, if a message repeats a request's id there. An id that the
+    runtime makes takes its place.
     """
     constants: Constants
-    """The envelope's, which the client fills in, as it does the id."""
-    methods: Mapping[str, Method]
-    """By the command's type."""
+    """The envelope's, which the runtime fills in, as it does the id."""
     request_only: list[str]
-    """The names in `envelope` and `constants` that only a command with `returns` has."""
+    """The names in `envelope` and `constants` that only a message with `returns` has."""
+    methods: Mapping[str, Method]
+    """By the message's type."""
+    handlers: Mapping[str, Handler]
+    """For all that it receives, but the shared result and refusal."""
+    refusal: Skeleton | None
+    """How it refuses. The follow-up is a `Refusal`, and has the codes for bad frames."""
+    failure_code: str | int | None
+    """For a handler that raised, or gave a wrong result."""
+    binary_sent: BinaryMessage | None
+    binary_received: BinaryMessage | None
 
 
-def plan_client(spec: Spec) -> ClientPlan:
-    framing, replies = spec.framings["command"], spec.protocol.replies.get("command")
+@lru_cache(maxsize=2)
+def plan_role(spec: Spec, sends: Direction) -> Role:
+    """A client sends commands, and a server sends events."""
+    framing, replies = spec.framings[sends], spec.protocol.replies.get(sends)
     id_key = replies.id if replies else None
-    # Finding ids that fit a pattern is slow, and most commands share one type of id.
+    # Finding ids that fit a pattern is slow, and most messages share one type of id.
     ids_of = cache(partial(choose_ids, spec))
 
     def ids_in(frames: list[Type]) -> Ids | None:
@@ -68,29 +94,51 @@ def plan_client(spec: Spec) -> ClientPlan:
         agree = len(choices) == len(frames) and len(set(map(type, choices))) == 1
         return min(choices, key=len) if agree else None
 
-    repeating = {each.message for each in _follow_ups_sent(spec) if each.id == (id_key,)}
+    repeating = {each.message for each in _follow_ups_sent(spec, sends) if each.id == (id_key,)}
     methods = {}
-    for type_, command in spec.messages["command"].items():
-        ids = None if type_ in repeating else ids_in(spec.alternatives(spec.frame_type(command)))
-        methods[type_] = _method(spec, command, ids, replies)
+    for type_, message in spec.messages[sends].items():
+        ids = None if type_ in repeating else ids_in(spec.alternatives(spec.frame_type(message)))
+        methods[type_] = _method(spec, message, ids, replies)
 
     envelope = (*framing.envelope, *framing.request_envelope)
     but_id = [field for field in envelope if not ids_in([ObjectType((field,))])]
     fixed = constants(spec, but_id)
     given = [field for field in but_id if field.name not in fixed]
-    if any(not methods[type_].command.whole_frame for type_ in repeating):
+    if any(not methods[type_].message.whole_frame for type_ in repeating):
         given += [replace(each, optional=True) for each in framing.envelope if each not in but_id]
-    request_only = [field.name for field in framing.request_envelope if field in but_id]
-    return ClientPlan(given, fixed, methods, request_only)
+
+    receives = opposite(sends)
+    theirs = spec.protocol.replies.get(receives)
+    refusal = theirs.refusal if theirs else None
+    return Role(
+        sends,
+        envelope=given,
+        constants=fixed,
+        request_only=[field.name for field in framing.request_envelope if field in but_id],
+        methods=methods,
+        handlers={
+            type_: _handler(spec, message)
+            for type_, message in spec.messages[receives].items()
+            if type_ not in spec.reply_types[receives]
+        },
+        refusal=refusal and skeleton(spec, sends, refusal),
+        failure_code=refusal and _failure_code(refusal),
+        binary_sent=spec.binary.get(sends),
+        binary_received=spec.binary.get(receives),
+    )
 
 
-def _follow_ups_sent(spec: Spec) -> Iterator[FollowUp]:
-    """What a client sends in an exchange that has begun: its answers, and its cancels."""
-    if replies := spec.protocol.replies.get("event"):
+def _failure_code(refusal: Refusal) -> str | int | None:
+    return next(iter(refusal.always), refusal.malformed.get("payload"))
+
+
+def _follow_ups_sent(spec: Spec, sends: Direction) -> Iterator[FollowUp]:
+    """What a side sends in an exchange that has begun: its answers, and its cancels."""
+    if replies := spec.protocol.replies.get(opposite(sends)):
         yield from filter(None, (replies.result, replies.refusal))
-    for exchange in spec.exchanges["event"].values():
+    for exchange in spec.exchanges[opposite(sends)].values():
         yield from exchange.answers
-    yield from (each.cancel for each in spec.exchanges["command"].values() if each.cancel)
+    yield from (each.cancel for each in spec.exchanges[sends].values() if each.cancel)
 
 
 def constants(spec: Spec, fields: Iterable[Field]) -> Constants:
@@ -99,10 +147,27 @@ def constants(spec: Spec, fields: Iterable[Field]) -> Constants:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def _method(spec: Spec, command: Message, ids: Ids | None, replies: Replies | None) -> Method:
-    exchange, payload = spec.exchanges["command"].get(command.type), Ref(command.payload)
-    key = None if command.whole_frame else spec.framings["command"].payload
-    top = _shared_fields(spec, spec.frame_type(command))
+def _handler(spec: Spec, message: Message) -> Handler:
+    exchange = spec.exchanges[message.direction].get(message.type)
+    parts = (exchange.result, exchange.item, exchange.end) if exchange else (None, None, None)
+    result, item, end = (p and skeleton(spec, opposite(message.direction), p) for p in parts)
+    return Handler(message, _answer(message, exchange), exchange, result, item, end)
+
+
+def _answer(
+    message: Message, exchange: Exchange | None
+) -> Literal["result", "reply", "stream", "nothing"]:
+    if message.stream:
+        return "stream"
+    if message.answered_by:
+        return "reply"
+    return "result" if exchange and exchange.result else "nothing"
+
+
+def _method(spec: Spec, message: Message, ids: Ids | None, replies: Replies | None) -> Method:
+    exchange, payload = spec.exchanges[message.direction].get(message.type), Ref(message.payload)
+    key = None if message.whole_frame else spec.framings[message.direction].payload
+    top = _shared_fields(spec, spec.frame_type(message))
     optional = any(field.name == key and field.optional for field in top)
     fixed = constants(spec, (field for field in top if field.name != key))
     made = [*fixed, replies.id] if replies and ids else [*fixed]
@@ -113,17 +178,21 @@ def _method(spec: Spec, command: Message, ids: Ids | None, replies: Replies | No
         and all(field.optional or field.name in filled for field in each.fields)
         for each in spec.alternatives(payload)
     )
-    result = exchange and exchange.result
-    waits = result and result.id and replies and result == replies.result
+    answer = _answer(message, exchange)
+    if answer == "result" and not (ids and exchange and exchange.result and exchange.result.id):
+        answer = "nothing"
+    cancel = exchange.cancel if exchange else None
     return Method(
-        command,
+        message,
         payload_key=key,
         payload_optional=optional,
         constants=fixed,
         ids=ids,
         filled=filled,
         may_be_empty=may_be_empty,
-        answer="nothing" if ids is None else "result" if waits else "id",
+        answer="id" if ids and answer == "nothing" else answer,
+        exchange=exchange,
+        cancel=cancel and skeleton(spec, message.direction, cancel),
     )
 
 

@@ -26,7 +26,7 @@ from ...model.types import (
 )
 from ...values.checker import Checker
 from ...values.readers import type_schema
-from ..clients import constants, plan_client
+from ..clients import constants, plan_role
 from ..python.client import envelope_keywords, method_names
 from ..python.formats import checked_format
 from ..python.names import attributes, class_name, package_name
@@ -64,7 +64,7 @@ def _typescript(value: Json) -> str:
 class Snippets:
     def __init__(self, spec: Spec) -> None:
         self._spec = spec
-        self._plan = plan_client(spec)
+        self._plan = plan_role(spec, "command")
         self._keywords = envelope_keywords(spec, self._plan)
         self._python = method_names(spec)
         self._typescript = typescript_names.method_names(spec)

@@ -28,7 +28,7 @@ from ...model.types import (
 )
 from ...values.lowering import prose
 from ..classes import frame_class
-from ..clients import ClientPlan, Method, constants, plan_client
+from ..clients import Method, Role, constants, plan_role
 from ..ids import Ids, TextIds
 from ..rendering import environment
 from .formats import checked_format
@@ -62,7 +62,7 @@ def method_names(spec: Spec) -> dict[str, str]:
     return _free_names(wanted, _OWN_METHODS)
 
 
-def envelope_keywords(spec: Spec, plan: ClientPlan) -> dict[str, str]:
+def envelope_keywords(spec: Spec, plan: Role) -> dict[str, str]:
     """The keywords of `using`, by wire name."""
     request_only = attributes(spec.framings["command"].request_envelope)
     names = _free_names(envelope_attributes(spec, "command") | request_only, _OWN_KEYWORDS)
@@ -89,7 +89,7 @@ class _Writer:
         self._id_names: dict[str, str] = {}
 
     def module(self) -> str:
-        spec, plan = self._spec, plan_client(self._spec)
+        spec, plan = self._spec, plan_role(self._spec, "command")
         fields, names = plan.envelope, envelope_keywords(spec, plan)
         filled: dict[str, object] = {**plan.constants}
         needed = [each for each in fields if not each.optional]
@@ -116,7 +116,7 @@ class _Writer:
         )
 
     def _method(self, method: Method) -> str:
-        command = method.command
+        command = method.message
         body = self._spec.resolve(Ref(command.payload))
         if isinstance(body, ObjectType):
             this, parameters, payload, notes = self._keywords(body, method)

@@ -7,7 +7,7 @@ from functools import partial
 from ...model.exchanges import Replies
 from ...model.spec import Message, Spec
 from ...model.types import Field, Json
-from ..clients import Method, plan_client
+from ..clients import Method, plan_role
 from ..ids import MAX_INTEGER, Ids, TextIds
 from ..rendering import environment
 from .declarations import documentation, key, literal
@@ -38,7 +38,7 @@ def _documented(command: Message) -> str:
 
 def _data(method: Method) -> str:
     """The type of its argument."""
-    data = f"wire.{class_name(method.command.payload)}"
+    data = f"wire.{class_name(method.message.payload)}"
     return f"Without<{data}, {_any_of(method.filled)}>" if method.filled else data
 
 
@@ -47,7 +47,7 @@ def _answer(method: Method) -> str:
     if method.ids is None:
         return "void"
     if method.answer == "result":
-        command = method.command
+        command = method.message
         return f"wire.ResultsByCommand[{literal(command.type)}]" if command.returns else "unknown"
     if isinstance(method.ids, tuple):
         return _any_of(method.ids)
@@ -56,13 +56,13 @@ def _answer(method: Method) -> str:
 
 def _row(request_only: list[str], method: Method) -> str:
     """As `Command` of `connection.ts`."""
-    whole = method.command.whole_frame
+    whole = method.message.whole_frame
     row: dict[str, Json] = {
         "fixed": {**method.constants},
         "under": method.payload_key,
         "bare": whole and not method.constants and not method.ids,
         "enveloped": not whole,
-        "omits": None if whole or method.command.returns else [*request_only],
+        "omits": None if whole or method.message.returns else [*request_only],
         "optional": method.payload_optional,
         "ids": _ids_row(method.ids) if method.ids else None,
         "waits": method.answer == "result",
@@ -100,7 +100,7 @@ def _code_type(spec: Spec, replies: Replies | None) -> str:
 
 
 def emit(spec: Spec) -> dict[str, str]:
-    plan, replies = plan_client(spec), spec.protocol.replies.get("command")
+    plan, replies = plan_role(spec, "command"), spec.protocol.replies.get("command")
     request = next((each for each in spec.tagged("command").values() if each.returns), None)
     envelope = [each for each in plan.envelope if request or each.name not in plan.request_only]
     templates = environment(

@@ -6,7 +6,7 @@ import pytest
 
 from support.specs import import_package, load_text
 from wiresmith.targets import typescript
-from wiresmith.targets.clients import plan_client
+from wiresmith.targets.clients import plan_role
 
 SPEC = """
 protocol:
@@ -37,7 +37,7 @@ def desk(id_type="integer"):
 
 
 def test_a_client_fills_in_ids_and_constants_and_waits_only_with_an_id():
-    methods = plan_client(desk()).methods
+    methods = plan_role(desk(), "command").methods
     ask, tell = methods["ask"], methods["tell"]
     assert (ask.filled, ask.may_be_empty, ask.answer) == (["id", "v"], True, "result")
     assert (tell.filled, tell.may_be_empty, tell.answer) == ([], False, "nothing")
@@ -45,7 +45,7 @@ def test_a_client_fills_in_ids_and_constants_and_waits_only_with_an_id():
 
 @pytest.mark.parametrize(("id_type", "ids"), [("integer", range(1, 10)), ("string", None)])
 def test_the_ids_of_a_union_suit_each_member(id_type, ids):
-    assert plan_client(desk(id_type)).methods["either"].ids == ids
+    assert plan_role(desk(id_type), "command").methods["either"].ids == ids
 
 
 def test_both_languages_have_the_codes_that_only_the_enum_lists(tmp_path):
