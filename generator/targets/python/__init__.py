@@ -32,6 +32,8 @@ _FIXED = (
     *("base.py", "codec.py", "errors.py", "exactness.py", "format_text.py", "messages.py"),
     *("choosing.py", "leniency.py", "scalars.py", "unions.py", "validators.py"),
     *("assigning.py", "fields.py", "hooks.py", "models/__init__.py"),
+    *("transports/__init__.py", "transports/_base.py", "transports/_framing.py"),
+    *("transports/_pipes.py", "transports/_processes.py", "transports/_sockets.py"),
 )
 _FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py", "registry_types.py")
 
