@@ -41,10 +41,13 @@ def emit(spec: Spec) -> dict[str, str]:
             ".": "./dist/index.js",
             "./codec": "./dist/codec.js",
             "./client": "./dist/client.js",
+            "./server": "./dist/server.js",
         },
         "files": ["dist"],
         "scripts": {"prepare": _PREPARE},
         "dependencies": {"zod": "^4.6.7"},
+        "peerDependencies": {"ws": "^8.18.0"},
+        "peerDependenciesMeta": {"ws": {"optional": True}},
         "devDependencies": {"typescript": "^5.9.3"},
     }
     return {

@@ -1,0 +1,375 @@
+// What carries frames: a WebSocket, a child's pipes, or this process's own.
+
+import { type Framing, framed, Splitter } from "./framing.js";
+
+// Declared here so that the package needs neither the DOM's types nor Node's.
+declare function setTimeout(run: () => void, milliseconds: number): unknown;
+declare function clearTimeout(timer: unknown): void;
+declare const process: any, TextEncoder: any;
+
+// Bundlers leave a computed import alone, so a page's bundle holds nothing of Node's.
+const load = (name: string): Promise<any> =>
+  import(/* webpackIgnore: true */ /* @vite-ignore */ name);
+
+const CONNECTING = 0;
+const OPEN = 1;
+const CLOSED = 3;
+// 1005 stands for a close frame with no code.
+const NORMAL_CLOSES = [1000, 1001, 1005];
+const MAX_UNSENT_BYTES = 2 ** 20;
+const EXIT_GRACE_MS = 2000;
+
+/** Text is a frame, and bytes are a binary message. */
+type Data = string | Uint8Array;
+type Values = { readonly [name: string]: unknown };
+
+/** Why a transport ended. `code` is a WebSocket's close code or a child's exit status. */
+export interface End {
+  normal: boolean;
+  code?: number;
+  reason: string;
+  cause?: unknown;
+}
+
+export interface Transport {
+  /** Returns a function that stops listening. */
+  listen(onMessage: (data: Data) => void, onClose: (end: End) => void): () => void;
+  /** Waits while connecting, or while the peer is not reading. */
+  send(data: Data): void | Promise<void>;
+  /** Absent where reading cannot be stopped, as in a browser. */
+  pause?(): void;
+  resume?(): void;
+  close(): void | Promise<void>;
+}
+
+/** What is used of the standard `WebSocket`, or of one from `ws`. */
+export interface SocketLike {
+  readonly readyState: number;
+  readonly bufferedAmount?: number;
+  binaryType?: string;
+  send(data: any): void;
+  close(): void;
+  pause?(): void;
+  resume?(): void;
+  addEventListener(
+    type: "open" | "message" | "error" | "close",
+    listener: (event: any) => void,
+  ): void;
+}
+
+export interface ChildOptions {
+  /** The child's whole environment. By default it is this process's. */
+  env?: { readonly [name: string]: string | undefined } | undefined;
+  cwd?: string | undefined;
+}
+
+function failure(cause: any): End {
+  return { normal: false, reason: cause?.message ?? "", cause };
+}
+
+/** Hands messages, and then the end, to listeners. It holds them while paused or not yet heard. */
+class Inbox {
+  readonly #source: Pick<SocketLike, "pause" | "resume">;
+  readonly #listeners = new Set<Parameters<Transport["listen"]>>();
+  #held: Data[] = [];
+  #next = 0;
+  #heard = false;
+  #paused = false;
+  #end: End | undefined;
+
+  constructor(source: Pick<SocketLike, "pause" | "resume">) {
+    this.#source = source;
+  }
+
+  listen: Transport["listen"] = (...listener) => {
+    this.#listeners.add(listener);
+    this.#heard = true;
+    this.#deliverSoon();
+    return () => void this.#listeners.delete(listener);
+  };
+
+  pause = (): void => {
+    this.#paused = true;
+    if (!this.#end) this.#source.pause?.();
+  };
+
+  resume = (): void => {
+    this.#paused = false;
+    this.#deliverSoon();
+  };
+
+  put = (data: Data): void => {
+    if (this.#end) return;
+    this.#held.push(data);
+    this.#deliver();
+  };
+
+  /** The first end is the one that counts. */
+  end(end: End): void {
+    this.#end ??= end;
+    this.#deliver();
+  }
+
+  /** Our own close. Reading goes on, since a peer that cannot write may never finish. */
+  close(): void {
+    this.#end ??= { normal: true, reason: "" };
+    this.resume();
+  }
+
+  // Not at once, since the caller may be a constructor or a listener.
+  #deliverSoon(): void {
+    void Promise.resolve().then(() => {
+      this.#deliver();
+      if (!this.#paused || this.#end) this.#source.resume?.();
+    });
+  }
+
+  #deliver(): void {
+    while (this.#next < this.#held.length) {
+      if (this.#paused || !this.#heard) return;
+      const data = this.#held[this.#next++]!;
+      for (const [onMessage] of this.#listeners) onMessage(data);
+    }
+    this.#held = [];
+    this.#next = 0;
+    if (!this.#end) return;
+    for (const listener of this.#listeners) {
+      this.#listeners.delete(listener);
+      listener[1](this.#end);
+    }
+  }
+}
+
+const adapted = new WeakMap<SocketLike, Transport>();
+
+/** The same socket always gives the same transport. */
+export function adapt(socket: SocketLike | Transport): Transport {
+  if ("listen" in socket) return socket;
+  if (!adapted.has(socket)) adapted.set(socket, overSocket(socket, Infinity));
+  return adapted.get(socket)!;
+}
+
+function overSocket(socket: SocketLike, maxSize: number): Transport {
+  const inbox = new Inbox(socket);
+  const unsent: [data: Data, settle: (sent: Promise<void>) => void][] = [];
+  let draining: Promise<void> | undefined;
+
+  const full = () => socket.readyState === OPEN && (socket.bufferedAmount ?? 0) > MAX_UNSENT_BYTES;
+  const drain = async () => {
+    // The standard has no event for this.
+    while (full()) await new Promise<void>((resolve) => setTimeout(resolve, 4));
+    draining = undefined;
+  };
+  const write = async (data: Data) => {
+    if (socket.readyState !== OPEN) throw new Error("the connection is closed");
+    socket.send(data);
+    if (full()) await (draining ??= drain());
+  };
+  const flush = () => unsent.splice(0).forEach(([data, settle]) => settle(write(data)));
+  const end = (why: End) => {
+    inbox.end(why);
+    flush();
+  };
+
+  // A Blob could only be read later, and so out of order.
+  socket.binaryType = "arraybuffer";
+  socket.addEventListener("open", flush);
+  socket.addEventListener("message", ({ data }) => {
+    if (!exceeds(data, maxSize)) {
+      return inbox.put(typeof data === "string" ? data : new Uint8Array(data));
+    }
+    end(failure(new RangeError(`a frame is larger than ${maxSize} bytes`)));
+    socket.close();
+  });
+  socket.addEventListener("error", (event) => end(failure(event.error ?? event)));
+  socket.addEventListener("close", ({ code, reason = "" }) => {
+    end({ normal: code === undefined || NORMAL_CLOSES.includes(code), code, reason });
+  });
+  if (socket.readyState === CLOSED) inbox.close();
+  return {
+    listen: inbox.listen,
+    ...(socket.pause && { pause: inbox.pause, resume: inbox.resume }),
+    send(data) {
+      if (socket.readyState === CONNECTING) {
+        return new Promise((settle) => unsent.push([data, settle]));
+      }
+      // An earlier listener for "open" may send before ours has sent what was waiting.
+      if (unsent.length) flush();
+      return write(data);
+    },
+    close() {
+      inbox.close();
+      socket.close();
+    },
+  };
+}
+
+function exceeds(data: string | ArrayBuffer, maxSize: number): boolean {
+  if (typeof data !== "string") return data.byteLength > maxSize;
+  // One unit of a string is at most three bytes, so most frames need no counting.
+  return data.length * 3 > maxSize && new TextEncoder().encode(data).length > maxSize;
+}
+
+function given(values: Values): [name: string, text: string][] {
+  const entries = Object.entries(values).filter(([, value]) => (value ?? null) !== null);
+  return entries.map(([name, value]) => [name, String(value)]);
+}
+
+/** Parameters that the address does not name go in the query. */
+function urlOf(address: string, parameters: Values): string {
+  if (!/^(ws|http)s?:\/\//i.test(address)) {
+    throw new TypeError(`give a URL that begins with ws:// or wss://, not "${address}"`);
+  }
+  const query = new Map(given(parameters));
+  const values = new Map(query);
+  const url = address.replace(/\{([^{}]+)\}/g, (_, name: string) => {
+    const value = values.get(name);
+    // A URL's parser would take dots as a step to another path, however they were encoded.
+    if (!value || value === "." || value === "..") {
+      throw new TypeError(`the address needs a value for "${name}", other than "." or ".."`);
+    }
+    query.delete(name);
+    return encodeURIComponent(value);
+  });
+  const pairs = [...query].map((pair) => pair.map(encodeURIComponent).join("="));
+  return pairs.length ? url + (url.includes("?") ? "&" : "?") + pairs.join("&") : url;
+}
+
+/** Uses `ws` where Node has it, since a standard WebSocket cannot pause or refuse a frame early. */
+export async function websocket(
+  address: string,
+  parameters: Values,
+  headers: Values,
+  subprotocol: string,
+  maxSize: number,
+): Promise<Transport> {
+  const url = urlOf(address, parameters);
+  const protocols = subprotocol ? [subprotocol] : [];
+  const names = given(headers).map(([name]) => name);
+  const options = { headers: Object.fromEntries(given(headers)) };
+  const inNode = typeof process === "object" && process.versions?.node;
+  const ws = inNode && (await load("ws").catch(() => undefined));
+  const Standard = (globalThis as any).WebSocket;
+  let socket: SocketLike;
+  if (ws) socket = new ws.WebSocket(url, protocols, { ...options, maxPayload: maxSize });
+  else if (!Standard) throw new Error("there is no WebSocket here; run `npm install ws`");
+  else if (!names.length) socket = new Standard(url, protocols);
+  else if (inNode) socket = new Standard(url, { ...options, protocols });
+  else throw new TypeError(`a browser cannot send the header ${names[0]}; connect through a relay`);
+  const transport = overSocket(socket, ws ? Infinity : maxSize);
+  return new Promise((resolve, reject) => {
+    socket.addEventListener("open", () => resolve(transport));
+    socket.addEventListener("error", ({ message, error }) => {
+      reject(new Error(`could not connect${message ? `: ${message}` : ""}`, { cause: error }));
+    });
+  });
+}
+
+/** Frames over two of Node's streams. `onEnd` is told when no more can be read, and of any fault. */
+function overPipes(
+  input: any,
+  output: any,
+  framing: Framing,
+  maxSize: number,
+  onEnd: (fault?: End) => void,
+) {
+  const inbox = new Inbox(input);
+  const splitter = new Splitter(framing, maxSize, inbox.put);
+  // Bound now, since `stdio` replaces it.
+  const write = output.write.bind(output);
+  const fail = (error: unknown) => {
+    input.destroy();
+    onEnd(failure(error));
+  };
+  const guarded = (step: (chunk: Uint8Array) => void) => (chunk: Uint8Array) => {
+    try {
+      step(chunk);
+    } catch (error) {
+      fail(error);
+    }
+  };
+  input.on("data", guarded((chunk) => splitter.push(chunk)));
+  input.on("end", guarded(() => (splitter.end(), onEnd())));
+  input.on("error", fail);
+  // The write that failed reports it, and what the peer has already sent can still be read.
+  output.on("error", () => {});
+  const send = (data: Data) =>
+    new Promise<void>((resolve, reject) => {
+      if (typeof data !== "string") throw new TypeError(`${framing} cannot carry a binary message`);
+      write(framed(framing, data), (error: unknown) => (error ? reject(error) : resolve()));
+    });
+  const { listen, pause, resume } = inbox;
+  return { inbox, transport: { listen, pause, resume, send } };
+}
+
+const children = new Set<any>();
+const killChildren = () => children.forEach((each) => each.kill("SIGKILL"));
+
+/** Runs a program, with no shell. Closing ends its input, and then signals it until it is gone. */
+export async function child(
+  argv: readonly string[],
+  framing: Framing,
+  maxSize: number,
+  { env, cwd }: ChildOptions = {},
+): Promise<Transport> {
+  if (!Array.isArray(argv) || !argv.length) {
+    throw new TypeError("give the program and its arguments as a list");
+  }
+  const { spawn } = await load("node:child_process");
+  const running = spawn(argv[0], argv.slice(1), { env, cwd, stdio: ["pipe", "pipe", "inherit"] });
+  await new Promise((resolve, reject) => running.on("spawn", resolve).on("error", reject));
+  if (!children.size) process.on("exit", killChildren);
+  children.add(running);
+
+  const exited = new Promise<End>((resolve) => {
+    running.on("exit", (code: number | null, signal: string) => {
+      children.delete(running);
+      if (!children.size) process.off("exit", killChildren);
+      if (code === null) resolve({ normal: false, reason: `${argv[0]} was ended by ${signal}` });
+      else resolve({ normal: code === 0, code, reason: `${argv[0]} exited with status ${code}` });
+    });
+  });
+  const reap = async () => {
+    running.stdin.end();
+    const timers = ["SIGTERM", "SIGKILL"].map((signal, index) =>
+      setTimeout(() => running.kill(signal), (index + 1) * EXIT_GRACE_MS),
+    );
+    const end = await exited;
+    timers.forEach(clearTimeout);
+    running.stdout.destroy();
+    return end;
+  };
+  const finish = async (fault?: End) => {
+    const end = await reap();
+    inbox.end(fault ? { ...end, ...fault } : end);
+  };
+  const { inbox, transport } = overPipes(running.stdout, running.stdin, framing, maxSize, finish);
+  void exited.then(() => {
+    // A program that the child started may hold the pipe open. What is in it is still read.
+    running.stdout.pause = () => {};
+    running.stdout.resume();
+    (setTimeout(finish, EXIT_GRACE_MS) as any).unref();
+  });
+  return {
+    ...transport,
+    async close() {
+      inbox.close();
+      await reap();
+    },
+  };
+}
+
+/** This process's own pipes. From now on, whatever else is written to stdout goes to stderr. */
+export async function stdio(framing: Framing, maxSize: number): Promise<Transport> {
+  const { stdin, stdout, stderr } = process;
+  const finish = (fault?: End) => inbox.end(fault ?? { normal: true, reason: "" });
+  const { inbox, transport } = overPipes(stdin, stdout, framing, maxSize, finish);
+  stdout.write = stderr.write.bind(stderr);
+  return {
+    ...transport,
+    close() {
+      inbox.close();
+      stdin.destroy();
+    },
+  };
+}
