@@ -131,10 +131,10 @@ def _url(address: str, url: str | None, parameters: dict[str, str]) -> str:
             raise ValueError(f"the address needs {placeholder[1]}, which cannot be empty, . or ..")
         return quote(parameters[placeholder[1]], safe="")
 
-    parts = urlsplit(url or _PLACEHOLDER.sub(fill, address))
+    parts = urlsplit(_PLACEHOLDER.sub(fill, url or address))
     if parts.scheme not in ("ws", "wss"):
         raise ValueError("connect needs a URL that starts with ws:// or wss://")
-    named = _PLACEHOLDER.findall(address)
+    named = _PLACEHOLDER.findall(address + (url or ""))
     query = urlencode({k: v for k, v in parameters.items() if k not in named}, quote_via=quote)
     return parts._replace(query="&".join(filter(None, (parts.query, query)))).geturl()
 
