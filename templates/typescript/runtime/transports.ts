@@ -69,7 +69,7 @@ function failure(cause: any): End {
 
 /** Hands messages, and then the end, to listeners. It holds them while paused or not yet heard. */
 class Inbox {
-  readonly #source: Pick<SocketLike, "pause" | "resume">;
+  #source: Pick<SocketLike, "pause" | "resume">;
   readonly #listeners = new Set<Parameters<Transport["listen"]>>();
   #held: Data[] = [];
   #next = 0;
@@ -90,7 +90,7 @@ class Inbox {
 
   pause = (): void => {
     this.#paused = true;
-    if (!this.#end) this.#source.pause?.();
+    this.#source.pause?.();
   };
 
   resume = (): void => {
@@ -110,8 +110,15 @@ class Inbox {
     this.#deliver();
   }
 
+  /** From now on a pause only holds messages here. */
+  readToEnd(): void {
+    this.#source.resume?.();
+    this.#source = {};
+  }
+
   /** Our own close. Reading goes on, since a peer that cannot write may never finish. */
   close(): void {
+    this.readToEnd();
     this.#end ??= { normal: true, reason: "" };
     this.resume();
   }
@@ -120,7 +127,7 @@ class Inbox {
   #deliverSoon(): void {
     void Promise.resolve().then(() => {
       this.#deliver();
-      if (!this.#paused || this.#end) this.#source.resume?.();
+      if (!this.#paused) this.#source.resume?.();
     });
   }
 
@@ -216,34 +223,40 @@ function given(values: Values): [name: string, text: string][] {
 }
 
 /** Parameters that the address does not name go in the query. */
-function urlOf(address: string, parameters: Values): string {
-  if (!/^(ws|http)s?:\/\//i.test(address)) {
-    throw new TypeError(`give a URL that begins with ws:// or wss://, not "${address}"`);
+function urlOf(address: string, parameters: Values, url = address): string {
+  if (!/^(ws|http)s?:\/\//i.test(url)) {
+    throw new TypeError("connect needs a URL that starts with ws:// or wss://");
   }
-  const query = new Map(given(parameters));
-  const values = new Map(query);
-  const url = address.replace(/\{([^{}]+)\}/g, (_, name: string) => {
+  const values = new Map(given(parameters));
+  const filled = url.replace(/\{([^{}]+)\}/g, (placeholder, name: string) => {
+    if (!address.includes(placeholder)) return placeholder;
     const value = values.get(name);
-    // A URL's parser would take dots as a step to another path, however they were encoded.
+    // Even when encoded, dots would lead to another path.
     if (!value || value === "." || value === "..") {
-      throw new TypeError(`the address needs a value for "${name}", other than "." or ".."`);
+      throw new TypeError(`the address needs ${name}, which cannot be empty, . or ..`);
     }
-    query.delete(name);
     return encodeURIComponent(value);
   });
-  const pairs = [...query].map((pair) => pair.map(encodeURIComponent).join("="));
-  return pairs.length ? url + (url.includes("?") ? "&" : "?") + pairs.join("&") : url;
+  const query = [...values]
+    .filter(([name]) => !address.includes(`{${name}}`))
+    .map((pair) => pair.map(encodeURIComponent).join("="));
+  return query.length ? filled + (filled.includes("?") ? "&" : "?") + query.join("&") : filled;
 }
 
-/** Uses `ws` where Node has it, since a standard WebSocket cannot pause or refuse a frame early. */
+/**
+ * Connects to the spec's `address`, or to `givenUrl` in its place.
+ *
+ * It uses `ws` where Node has it, since a standard WebSocket cannot pause or refuse a frame early.
+ */
 export async function websocket(
   address: string,
   parameters: Values,
   headers: Values,
   subprotocol: string,
   maxSize: number,
+  givenUrl?: string,
 ): Promise<Transport> {
-  const url = urlOf(address, parameters);
+  const url = urlOf(address, parameters, givenUrl);
   const protocols = subprotocol ? [subprotocol] : [];
   const names = given(headers).map(([name]) => name);
   const options = { headers: Object.fromEntries(given(headers)) };
@@ -288,8 +301,13 @@ function overPipes(
       fail(error);
     }
   };
-  input.on("data", guarded((chunk) => splitter.push(chunk)));
-  input.on("end", guarded(() => (splitter.end(), onEnd())));
+  const read = (chunk: Uint8Array) => splitter.push(chunk);
+  const finish = () => {
+    splitter.end();
+    onEnd();
+  };
+  input.on("data", guarded(read));
+  input.on("end", guarded(finish));
   input.on("error", fail);
   // The write that failed reports it, and what the peer has already sent can still be read.
   output.on("error", () => {});
@@ -346,8 +364,7 @@ export async function child(
   const { inbox, transport } = overPipes(running.stdout, running.stdin, framing, maxSize, finish);
   void exited.then(() => {
     // A program that the child started may hold the pipe open. What is in it is still read.
-    running.stdout.pause = () => {};
-    running.stdout.resume();
+    inbox.readToEnd();
     (setTimeout(finish, EXIT_GRACE_MS) as any).unref();
   });
   return {
