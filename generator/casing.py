@@ -5,6 +5,12 @@ import unicodedata
 from collections.abc import Container
 from functools import lru_cache
 
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+# `As`, `Is` and `Ms` are words too, as in `RTTMs`. Only the usual acronyms are plural with them.
+_PLURAL_ACRONYM = re.compile(r"([A-Z](?![AIM])[A-Z]|API|KPI|URI|LLM|VM|SLA)s(?![a-z])")
+# Windows opens a device for these, whatever follows the first dot, and git cannot check them out.
+_DEVICE = re.compile(r"(?<![^/])(con|prn|aux|nul|(com|lpt)[0-9¹²³])(?![^./])", re.IGNORECASE)
+
 
 def words(name: str) -> list[str]:
     """Runs of characters that an identifier may hold, normalised as Python does to its source."""
@@ -15,6 +21,11 @@ def words(name: str) -> list[str]:
 def composed(file: str) -> str:
     """A file's name in NFC, since macOS may store a letter and its accent separately."""
     return unicodedata.normalize("NFC", file)
+
+
+def portable(path: str) -> str:
+    """With `_` after each file or folder name that Windows keeps for a device: `aux_.md`."""
+    return _DEVICE.sub(r"\g<0>_", path)
 
 
 @lru_cache(maxsize=2**16)
@@ -31,8 +42,8 @@ def readable_case(name: str) -> str:
 
 @lru_cache(maxsize=2**16)
 def snake_case(name: str) -> str:
-    """`LLMMetrics` becomes `llm_metrics`."""
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    """`LLMMetrics` becomes `llm_metrics`, and `userIDs` becomes `user_ids`."""
+    spaced = _WORD_START.sub(" ", _PLURAL_ACRONYM.sub(r"\1S ", name))
     return "_".join(words(spaced)).lower()
 
 

@@ -2,11 +2,13 @@
 
 import json
 from importlib import import_module
+from pathlib import PureWindowsPath
 
 import pytest
 from hypothesis import given, settings
 
 from support.specs import HEADER, import_package, load_text
+from wiresmith.casing import snake_case
 from wiresmith.errors import WiresmithError
 from wiresmith.loader import load_sources
 from wiresmith.output import writer
@@ -75,3 +77,34 @@ def test_a_page_keeps_its_accents_and_vowels():
 def test_a_file_name_that_is_not_utf8_is_named():
     with pytest.raises(WiresmithError, match=r"caf.*\.yaml.* is not UTF-8; rename"):
         docs_of("caf\udce9.yaml")
+
+
+@pytest.mark.parametrize("file", ["aux", "NUL", "com1", "lpt²", "con/prn", "a/aux/b", 'a<b>:"|?*'])
+def test_windows_can_hold_every_path(file):
+    sources = {"protocol.yaml": HEADER.encode(), f"{file}.yaml": b"events: {a: {fields: {}}}"}
+    outputs = render(load_sources(sources, "spec"), ["python", "docs", "schema", "typescript"])
+    names = {name for files in outputs.values() for path in files for name in path.split("/")}
+    assert not [each for each in names if PureWindowsPath(each).is_reserved()]
+    assert not set("".join(names)) & set('<>:"|?*\\')
+
+
+def test_a_package_that_windows_cannot_hold_is_refused():
+    with pytest.raises(WiresmithError, match="cannot be a folder on Windows"):
+        render(load_text("protocol: {name: a, version: 1, package: aux}"), ["python"])
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("userIDs", "user_ids"),
+        ("URLsByHost", "urls_by_host"),
+        ("allowedAPIs", "allowed_apis"),
+        ("numCPUs_max", "num_cpus_max"),
+        ("medianRTTMs", "median_rtt_ms"),
+        ("UIIsReady", "ui_is_ready"),
+        ("HTTPUser", "http_user"),
+        ("sendAs", "send_as"),
+    ],
+)
+def test_an_acronym_keeps_its_plural(name, expected):
+    assert snake_case(name) == expected

@@ -12,7 +12,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from ... import markdown
-from ...casing import composed
+from ...casing import composed, portable
 from ...model.exchanges import Exchange
 from ...model.spec import DIRECTIONS, BinaryMessage, Direction, Message, Page, Shape, Spec, opposite
 from ...model.types import EnumType, Field, ObjectType, Ref, Type, parts, references
@@ -39,7 +39,7 @@ def _stem(file: str) -> str:
     name = posixpath.splitext(composed(file))[0]
     # `\w` leaves out the marks that are the vowels of scripts such as Devanagari and Thai.
     marks = "".join(c for c in name if unicodedata.category(c).startswith("M"))
-    stem = re.sub(rf"[^\w{marks}/-]+", "-", name)
+    stem = portable(re.sub(rf"[^\w{marks}/-]+", "-", name))
     # GitHub and MkDocs take a page of either name for its folder's index.
     return f"{stem}-page" if posixpath.basename(stem).lower() in ("readme", "index") else stem
 

@@ -9,7 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from ...casing import free_name, readable_case, snake_case
+from ...casing import free_name, portable, readable_case, snake_case
 from ...model.spec import DIRECTIONS, Direction, Message, Shape, Spec
 from ...model.types import Field, ObjectType, Ref, Type, parts, references
 from ..classes import envelope_class, frame_class
@@ -73,7 +73,7 @@ def lay_out(spec: Spec) -> dict[str, Module]:
 
 
 def _module_name(file: str) -> str:
-    name = snake_case(str(PurePosixPath(file).with_suffix("")))
+    name = portable(snake_case(str(PurePosixPath(file).with_suffix(""))))
     return name if name.isidentifier() and not keyword.iskeyword(name) else f"page_{name}"
 
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from packaging.version import InvalidVersion, Version
 
-from ...casing import ascii_words, snake_case, words
+from ...casing import ascii_words, portable, snake_case, words
 from ...errors import Problem, quoted
 from ...model.framing import Framing
 from ...model.spec import Direction, Message, Protocol, Shape, Spec
@@ -154,6 +154,8 @@ def _package_problems(protocol: Protocol) -> Iterator[Problem]:
         yield Problem(chosen.position, f"{subject} must be a Python identifier, not a keyword")
     elif name in sys.stdlib_module_names or name in ("pydantic", "hypothesis"):
         yield Problem(chosen.position, f"{subject} would hide the module of that name")
+    elif portable(name) != name:
+        yield Problem(chosen.position, f"{subject} cannot be a folder on Windows")
     elif len(name) > _MAX_PACKAGE_LENGTH:
         message = f"the name is over the limit of {_MAX_PACKAGE_LENGTH} characters"
         yield Problem(chosen.position, message)

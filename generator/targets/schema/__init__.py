@@ -11,6 +11,7 @@ from functools import cached_property
 
 import msgspec
 
+from ...casing import portable
 from ...errors import Problem
 from ...model.spec import DIRECTIONS, Direction, Message, Shape, Spec
 from ...model.types import Ref
@@ -22,13 +23,11 @@ from ..target import Target
 # The copies may take this much, without indentation, or this many times the size of all shapes.
 MAX_COPIED_BYTES = 16 * 2**20
 MAX_COPIES = 10
-# Windows opens a device for these, whatever follows the first dot, and git cannot check them out.
-_DEVICE = re.compile(r"^(?:con|prn|aux|nul|com[0-9]|lpt[0-9])(?=\.)", re.IGNORECASE)
 
 
 def schema_file(direction: str, type_: str) -> str:
     """Where a message's schema stands, under a name that every system can hold."""
-    return f"{direction}s/" + _DEVICE.sub(r"\g<0>_", f"{re.sub('[:/]', '~', type_)}.json")
+    return portable(f"{direction}s/{re.sub('[:/]', '~', type_)}.json")
 
 
 def problems(spec: Spec) -> Iterator[Problem]:

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ....casing import readable_case, snake_case
+from ....casing import portable, readable_case, snake_case
 from ....errors import quoted
 from ....loader.define.names import MAX_NAME_LENGTH, MESSAGE_TYPE
 from ....model.framing import Framing
@@ -250,8 +250,7 @@ def _free_type(wanted: str | None, candidate: Candidate, taken: set[str]) -> str
 def file_of(group: str, direction: str) -> str:
     """The stem of the file for a tag or a channel."""
     stem = "-".join(re.findall("[a-z0-9]+", snake_case(group)))[:_MAX_FILE_NAME]
-    # Windows opens a device for these names.
-    return re.sub(r"^(con|prn|aux|nul|com\d|lpt\d)$", r"\1-messages", stem) or f"{direction}s"
+    return f"{stem}-messages" if portable(stem) != stem else stem or f"{direction}s"
 
 
 def _new_draft(source: SourceMessage, type_: str, frame: DraftShape) -> DraftMessage:
