@@ -416,9 +416,9 @@ const AgentRegisterDefinition: build.Definition = (s) => s.object([
   ["routes", s.list(s.ref(DeclaredRouteDefinition))],
   ["sdk", s.string(), { optional: true, dropNull: "always" }],
   ["host", s.string(), { optional: true, dropNull: "always" }],
-  ["takes_unclaimed", s.boolean(), { optional: true, dropNull: "forgiving" }],
-  ["answers_dev", s.boolean(), { optional: true, dropNull: "forgiving" }],
-  ["says_done", s.boolean(), { optional: true, dropNull: "forgiving" }],
+  ["takes_unclaimed", s.boolean(), { optional: true }],
+  ["answers_dev", s.boolean(), { optional: true }],
+  ["says_done", s.boolean(), { optional: true }],
 ]);
 const AgentDrainDefinition: build.Definition = (s) => s.object([]);
 const PingDefinition: build.Definition = (s) => s.object([]);
@@ -663,17 +663,17 @@ const KnowledgeFileDefinition: build.Definition = (s) => s.object([
 ]);
 const DocsConfigDefinition: build.Definition = (s) => s.object([
   ["base", s.string({ min: 1 })],
-  ["mode", s.ref(DocsModeDefinition), { optional: true, dropNull: "forgiving" }],
-  ["k", s.integer({ gte: 1 }), { optional: true, dropNull: "forgiving" }],
+  ["mode", s.ref(DocsModeDefinition), { optional: true }],
+  ["k", s.integer({ gte: 1 }), { optional: true }],
   ["min_score", s.number({ gte: 0 }), { optional: true, dropNull: "always" }],
 ]);
 const DocsModeDefinition: build.Definition = (s) => s.enum(["retrieved", "tool"]);
 const MemoryConfigDefinition: build.Definition = (s) => s.object([
-  ["remember", s.list(s.string()), { optional: true, dropNull: "forgiving" }],
-  ["forget", s.list(s.string()), { optional: true, dropNull: "forgiving" }],
+  ["remember", s.list(s.string()), { optional: true }],
+  ["forget", s.list(s.string()), { optional: true }],
 ]);
 const HangupConfigDefinition: build.Definition = (s) => s.object([
-  ["when", s.string(), { optional: true, dropNull: "forgiving" }],
+  ["when", s.string(), { optional: true }],
 ]);
 const StateFieldSpecDefinition: build.Definition = (s) => s.object([
   ["name", s.string()],
@@ -1482,7 +1482,7 @@ const ToolSpecDefinition: build.Definition = (s) => s.object([
   ["name", s.string({ pattern: "^[A-Za-z][A-Za-z0-9_]*$" })],
   ["description", s.string({ pattern: "\\S" })],
   ["parameters", s.ref(ToolParametersDefinition)],
-  ["side_effect", s.enum(["read", "write", "irreversible"]), { optional: true, dropNull: "forgiving" }],
+  ["side_effect", s.enum(["read", "write", "irreversible"]), { optional: true }],
   ["confirm", s.string(), { optional: true, dropNull: "always" }],
   ["announce", s.string({ pattern: "\\S" }), { optional: true, dropNull: "always" }],
   ["pii", s.list(s.string()), { optional: true, dropNull: "always" }],

@@ -3,7 +3,8 @@
 The reader's schema, the search for breaks and the generated decoders all ask here.
 
 A frame is the message that its tag names. Failing that, it is the first whole-frame message that it
-fits exactly, and then the first that it fits under the reading. Only then is its type unknown.
+fits, in each of `Reading.attempts` in turn. Only then is its type unknown. The member of a union
+with no tag is chosen in the same way.
 """
 
 from dataclasses import dataclass
@@ -20,6 +21,11 @@ class Reading:
     """Keys and message types that the spec lacks are passed over."""
     unknown_values: bool = False
     """So are the values of an enum, and the tags of a union, that the spec lacks."""
+
+    @property
+    def attempts(self) -> tuple["Reading", ...]:
+        """An exact fit wins, then one that needs only former names, and then any other."""
+        return tuple(dict.fromkeys([EXACT, Reading(self.former_names), self]))
 
     def names(self, field: Field) -> tuple[str, ...]:
         """The first of these that is present is the field. Any later one is an unknown key."""

@@ -186,6 +186,8 @@ class Field:
     unstable: bool = False
     null_is_absent: bool = False
     """Null may stand for absence. Set only on an optional field whose type has no null."""
+    refuses_null: bool = dataclasses.field(default=False, compare=False)
+    """It says `null_is_absent: false`, so not even a forgiving decoder takes null for absence."""
     inherited_from: str = dataclasses.field(default="", compare=False)
     """The shape in which it is written, if it came here through `extends`."""
     unchecked: str | None = None

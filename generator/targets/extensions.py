@@ -166,17 +166,6 @@ class AnnotatedSchemas(JavaScriptSchemas):
         settings = (*connection.parameters, *connection.headers) if connection else ()
         return (*self._request_envelope, *settings)
 
-    def _opts_out_of_null(self, field: Field) -> bool:
-        """Whether `import` must give it `null_is_absent: false`, or it might come to take null."""
-        spec = self.spec
-        if not (spec.protocol.null_is_absent and field.optional) or spec.allows_null(
-            field.wire_type
-        ):
-            return False
-        # Of the stated fields, only a request's can, and it then takes null in neither direction.
-        stated = any(field is each for each in self.stated_fields)
-        return not stated or all(field in each.request_envelope for each in spec.framings.values())
-
     def of_fields(self, fields: tuple[Field, ...]) -> Schema:
         """Of fields that belong to no shape. Others may stand beside them."""
         return self.of_object(ObjectType(fields, open=True)) if fields else {}
@@ -223,7 +212,7 @@ class AnnotatedSchemas(JavaScriptSchemas):
         facts = filled(
             unit=field.unit, formerly=list(field.formerly), null_is_absent=field.null_is_absent
         )
-        if self._opts_out_of_null(field):
+        if field.refuses_null:
             facts["null_is_absent"] = False
         # A schema has no `extends`, so a field carries the mark of the shape that it is from.
         base = self.spec.shapes.get(field.inherited_from)

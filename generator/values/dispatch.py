@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ..model.connection import topic_pattern
 from ..model.exchanges import Malformation
-from ..model.reading import EXACT, Reading
+from ..model.reading import Reading
 from ..model.spec import Direction, Message, Spec, opposite
 from ..model.types import Type, UnionType
 from .checker import Checker
@@ -75,7 +75,7 @@ class Dispatcher:
             for message in spec.messages[direction].values()
             for topic in message.topics
         ]
-        self._readings = tuple(dict.fromkeys([EXACT, reading]))
+        self._readings = reading.attempts
         self._explainer = Explainer(spec, reading, MAX_FAULTS + 1)
         self._on = lru_cache(_MAX_KEPT_TOPICS)(self._candidates)
         self._checker, self._envelope = cache(self._compile), cache(self._compile_envelope)

@@ -6,7 +6,7 @@ import itertools
 import regress
 from jsonschema import Draft202012Validator, ValidationError, validators
 
-from wiresmith.model.reading import EXACT
+from wiresmith.model.reading import EXACT, Reading
 from wiresmith.values.readers import type_schema
 
 
@@ -39,12 +39,13 @@ class ReaderOracle:
             return schema_validator(type_schema(spec, type_, way))
 
         self.messages, self.reading = [*spec.messages[direction].values()], reading
+        self.ways = [EXACT, Reading(former_names=reading.former_names), reading]
         self.key = spec.framings[direction].tag
         self.unknown = validator(spec.framings[direction].unknown_frame, reading)
         self.validators = {
             (each.type, way): validator(spec.frame_type(each), way)
             for each in self.messages
-            for way in {EXACT, reading}
+            for way in self.ways
         }
 
     def read_as(self, frame, topic=None):
@@ -58,7 +59,7 @@ class ReaderOracle:
         for each in itertools.chain(*ranks):
             if not each.whole_frame and each.tag == tag and not isinstance(tag, bool):
                 return each.type if self.fits(each, self.reading, frame) else None
-        for rank, way in itertools.product(ranks, [EXACT, self.reading]):
+        for rank, way in itertools.product(ranks, self.ways):
             if fitting := [e for e in rank if e.whole_frame and self.fits(e, way, frame)]:
                 places = {frozenset(each.topics) for each in fitting if each.topics}
                 is_unclear = topic is None and fitting[0].topics and len(places) > 1

@@ -15,8 +15,7 @@ def decode(message: str | bytes) -> wire.AnyCommand:
         raise BadShape("a frame must be a text message, not a binary one")
     require_frame_size(message)
     try:
-        # By default a decoder would forgive null in the fields that take none.
-        frame = wire.decode_command(message, strict=True)
+        frame = wire.decode_command(message)
     except wire.WireError as error:
         unknown = error.path == ("type",) and "type" in envelope_strings(message)
         raise (UnknownCommand if unknown else BadShape)(str(error)) from None

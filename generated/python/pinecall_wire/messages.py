@@ -147,6 +147,6 @@ class Reading:
     unknown_type: str | None = None
     """If it keeps unknown keys and types too: the class in `frames` for such a type."""
     unknown_topic: str | None = None
-    """The same for an unknown topic, where frames need have no tag."""
+    """The same for an unknown topic, whose frames may be any JSON."""
     topics: Mapping[str, str] = field(default_factory=dict)
     """For each topic as the spec writes it, the pattern of its names."""

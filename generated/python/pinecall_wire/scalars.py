@@ -101,7 +101,8 @@ def _unless_known_json(value: object, validate: Any) -> Any:
 
 
 def _whole_float(value: object) -> int:
-    if isinstance(value, float) and value.is_integer():
+    """A larger float may have been rounded when it was parsed, to another integer."""
+    if isinstance(value, float) and value % 1 == 0 and abs(value) < _EXACT_IN_A_FLOAT:
         return int(value)
     raise ValueError
 

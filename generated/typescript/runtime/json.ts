@@ -33,30 +33,74 @@ declare const TextDecoder: new (
 
 const MAX_DEPTH = 200;
 const LONE_SURROGATE = /\p{Surrogate}/u;
+/** 2^53 has 16 digits. They are spelt out, since V8 scans faster for that than for `\d{16}`. */
+const LONG_NUMBER = /\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d/;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The value of JSON text, or of its UTF-8 bytes. Anything else is taken as parsed, and copied. */
+/**
+ * The value of JSON text, or of its UTF-8 bytes. Anything else is taken as parsed, and copied.
+ * An integer that a number cannot hold becomes a bigint.
+ */
 export function parse(raw: unknown): unknown {
   const isBytes = raw instanceof ArrayBuffer || ArrayBuffer.isView(raw);
-  if (!isBytes && typeof raw !== "string") return JSON.parse(stringify(raw));
+  if (!isBytes && typeof raw !== "string") {
+    if (!checkJson(raw)) return JSON.parse(JSON.stringify(raw));
+    return withBigints(JSON.parse(writeBigints(raw)), raw);
+  }
+  let text: string, value: unknown;
   try {
     const options = { fatal: true, ignoreBOM: true };
-    return JSON.parse(isBytes ? new TextDecoder("utf-8", options).decode(raw) : raw);
+    text = isBytes ? new TextDecoder("utf-8", options).decode(raw) : raw;
+    value = JSON.parse(text);
   } catch (error) {
     throw new WireError(`not JSON: ${(error as Error).message}`);
   }
+  // Node.js 20 gives a reviver no source text, so the digits come from a second parse.
+  const quoted = LONG_NUMBER.test(text) ? quoteLargeIntegers(text) : text;
+  return quoted === text ? value : withBigints(value, JSON.parse(quoted));
 }
 
+/** Valid JSON text, with quotes around each integer that `JSON.parse` may round. */
+function quoteLargeIntegers(text: string): string {
+  let inString = false;
+  return text.replace(/\\.|"|[-\d][-+.\deE]{15,}/g, (token) => {
+    if (token === '"') inString = !inString;
+    const isLarge = !inString && /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+    return isLarge ? `"${token}"` : token;
+  });
+}
+
+/** Puts a bigint in place of each number for which `exact`, its twin, has digits or a bigint. */
+function withBigints(value: unknown, exact: unknown): unknown {
+  if (Number.isFinite(value) && typeof exact !== "number") return BigInt(exact as string | bigint);
+  if (typeof value === "object" && value !== null) {
+    const [items, twins] = [value, exact] as [Record<string, unknown>, Record<string, unknown>];
+    for (const key of Object.keys(items)) items[key] = withBigints(items[key], twins[key]);
+  }
+  return value;
+}
+
+/** Unlike `JSON.stringify`, it checks the value, and writes a bigint as its digits. */
 export function stringify(value: unknown): string {
-  checkJson(value);
-  return JSON.stringify(value);
+  return checkJson(value) ? writeBigints(value) : JSON.stringify(value);
 }
 
-/** Refuses what JSON would lose or change. A key that holds `undefined` is absent. */
-export function checkJson(value: unknown, path: (string | number)[] = []): void {
+function writeBigints(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(writeBigints).join()}]`;
+  if (!isObject(value)) return typeof value === "bigint" ? `${value}` : JSON.stringify(value);
+  const keys = Object.keys(value).filter((key) => value[key] !== undefined);
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${writeBigints(value[key])}`).join()}}`;
+}
+
+/**
+ * Refuses what JSON would lose or change. A key that holds `undefined` is absent.
+ * Returns whether the value holds a bigint.
+ */
+export function checkJson(value: unknown, path: (string | number)[] = []): boolean {
+  let hasBigint = typeof value === "bigint";
   if (path.length > MAX_DEPTH) {
     throw new WireError(`is nested too deeply (a frame may nest ${MAX_DEPTH} deep)`);
   }
@@ -67,7 +111,7 @@ export function checkJson(value: unknown, path: (string | number)[] = []): void 
   } else if (Array.isArray(value)) {
     for (let index = 0; index < value.length; index++) {
       path.push(index);
-      checkJson(value[index], path);
+      if (checkJson(value[index], path)) hasBigint = true;
       path.pop();
     }
   } else if (isObject(value)) {
@@ -76,10 +120,11 @@ export function checkJson(value: unknown, path: (string | number)[] = []): void 
     for (const key of Object.keys(value)) {
       if (LONE_SURROGATE.test(key)) throw new WireError("a key holds a lone surrogate", path);
       path.push(key);
-      if (value[key] !== undefined) checkJson(value[key], path);
+      if (value[key] !== undefined && checkJson(value[key], path)) hasBigint = true;
       path.pop();
     }
-  } else if (value !== null && typeof value !== "boolean") {
+  } else if (value !== null && typeof value !== "boolean" && !hasBigint) {
     throw new WireError(`is not JSON: it is of type ${typeof value}`, path);
   }
+  return hasBigint;
 }

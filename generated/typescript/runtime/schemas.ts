@@ -52,15 +52,29 @@ export class Builder {
   readonly leniency: number;
   readonly #byLeniency: Builder[];
   readonly #built = new Map<Definition, Schema>();
+  readonly #takesBigints: boolean;
+  #forBigints: Builder | undefined;
 
-  constructor(leniency: number = EXACT, byLeniency: Builder[] = []) {
+  constructor(leniency: number = EXACT, byLeniency: Builder[] = [], takesBigints = false) {
     this.leniency = leniency;
+    this.#takesBigints = takesBigints;
     this.#byLeniency = byLeniency;
     byLeniency[leniency] = this;
   }
 
   at(leniency: number): Builder {
-    return this.#byLeniency[leniency] ?? new Builder(leniency, this.#byLeniency);
+    return this.#byLeniency[leniency] ?? new Builder(leniency, this.#byLeniency, this.#takesBigints);
+  }
+
+  /** For the rare value that holds a bigint, so that no other pays to convert its numbers. */
+  forBigints(): Builder {
+    return (this.#forBigints ??= new Builder(this.leniency, [], true));
+  }
+
+  /** Where the type is a number, a bigint is read as the nearest one. */
+  #numeric(schema: Schema): Schema {
+    if (!this.#takesBigints) return schema;
+    return custom((value) => parseOne(schema, typeof value === "bigint" ? Number(value) : value));
   }
 
   build(definition: Definition): Schema {
@@ -109,10 +123,11 @@ export class Builder {
 
   number(limits: { gte?: number; lte?: number; gt?: number; lt?: number } = {}): Schema {
     const { gte, lte, gt, lt } = limits;
-    return z
+    const schema = z
       .number()
       .check(...checkIfSet(gte, z.gte), ...checkIfSet(lte, z.lte))
       .check(...checkIfSet(gt, z.gt), ...checkIfSet(lt, z.lt));
+    return this.#numeric(schema);
   }
 
   integer(limits?: Parameters<Builder["number"]>[0]): Schema {
@@ -120,11 +135,11 @@ export class Builder {
   }
 
   constant(value: string | number | boolean): Schema {
-    return literal([value]);
+    return this.#numeric(literal([value]));
   }
 
   enum(values: (string | number)[]): Schema {
-    if (this.leniency < UNKNOWN_VALUES) return literal(values);
+    if (this.leniency < UNKNOWN_VALUES) return this.#numeric(literal(values));
     return typeof values[0] === "string" ? this.string() : this.integer();
   }
 
@@ -203,7 +218,7 @@ export class Builder {
       if (!isObject(value)) return fault("must be an object");
       const hasKey = Object.hasOwn(value, key);
       const tag = hasKey ? value[key] : formerly.map((k) => value[k]).find((t) => known.has(t));
-      if (mayBeRounded(tag)) return fault(ROUNDED, [key]);
+      if (typeof tag === "bigint" || mayBeRounded(tag)) return fault(ROUNDED, [key]);
       const shape = known.get(tag);
       if (shape !== undefined) return this.read(shape, value);
       const isTag = textual ? typeof tag === "string" : Number.isInteger(tag);
@@ -220,7 +235,7 @@ export class Builder {
       try {
         let byLeniency = verdicts.get(members);
         if (!byLeniency) verdicts.set(members, (byLeniency = []));
-        for (let leniency = Math.min(this.leniency, FORMER_NAMES); ; leniency++) {
+        for (let leniency = EXACT; ; leniency++) {
           const byValue = (byLeniency[leniency] ??= new Map());
           const verdict: Verdict = byValue.get(value) ?? this.at(leniency).#fit(members, value);
           // Scalars hold nothing to read twice, and as keys 0 and -0 would be the same.

@@ -68,10 +68,12 @@ class FrameSets:
         if not message.whole_frame:
             yield question.within(self._as_read(message))
             return
-        yield question.within(self.exact(message)).outside(*self.before(message))
-        sooner = map(self._as_read, self._sooner(message))
-        exact = map(self.exact, self.untagged)
-        yield question.within(self._as_read(message)).outside(*self._named, *sooner, *exact)
+        question = question.outside(*self._named)
+        rivals = [self._spec.frame_type(each) for each in self.untagged]
+        index = len(self._sooner(message))
+        # Of two messages with the same frame, the later one gets nothing.
+        if rivals.index(rivals[index]) == index:
+            yield from self._sets.choosing(rivals[index], rivals, self._reading, question)
 
     def refusing(self, question: Question) -> Iterator[Question]:
         """Narrows the question to refused frames: those that fit nothing and name no message, and

@@ -1,6 +1,6 @@
 """Lowers a spec's types to sets of values. No other part of the search knows what a type means."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import assert_never
 
@@ -20,6 +20,7 @@ from .sets import (
     NULL,
     Lists,
     Piece,
+    Question,
     Record,
     Slot,
     Union,
@@ -27,7 +28,7 @@ from .sets import (
 )
 
 CLOSE = Reading(former_names=True)
-"""A decoder's first attempt: it takes former names, but no unknown keys."""
+"""Takes former names, but no unknown keys."""
 
 
 def unchanged_shapes(old: Spec, new: Spec) -> set[str]:
@@ -63,6 +64,23 @@ class Sets:
         """What a reader of the type takes. By default, that is just what a writer may send."""
         key = type_, reading
         return self._lowered.get(key) or self._lowered.setdefault(key, Lowered(self, *key))
+
+    def attempts(self, types: Sequence[t.Type], reading: Reading) -> tuple[Reading, ...]:
+        """The readings under which these rivals are tried, without one that adds nothing."""
+        held = (self.spec.shapes[name].type for name in self.spec.reached_from(*types))
+        if any(isinstance(each, t.ObjectType) and each.renamed for each in (*types, *held)):
+            return reading.attempts
+        return (EXACT, reading) if reading.tolerant else (EXACT,)
+
+    def choosing(
+        self, chosen: t.Type, rivals: Sequence[t.Type], reading: Reading, question: Question
+    ) -> Iterator[Question]:
+        """Narrows the question to values that go to the chosen rival, once for each attempt."""
+        for attempt in self.attempts(rivals, reading) if rivals[1:] else [reading]:
+            sooner = (self.of(each, attempt) for each in rivals[: rivals.index(chosen)])
+            yield question.within(self.of(chosen, attempt)).outside(*sooner)
+            # The next attempt sees only what no rival took at this one.
+            question = question.outside(*(self.of(each, attempt) for each in rivals))
 
     def origin(self, type_: t.Type) -> t.Type | None:
         return type_ if self.unchanged.issuperset(t.references(type_)) else None

@@ -8,8 +8,7 @@ that the member takes, and that no earlier member does. An answer at the top is 
 Both sides' schemas then read the candidate, and must choose the same members as the search did.
 A failed candidate proves nothing either way, so without a better one the suspect is `Undecided`.
 
-Like the generated decoders, a reader takes the first member that has a field for every key. Only if
-there is none does a tolerant reader take the first that fits without the unknown keys.
+Like the generated decoders, a reader tries every member under each of `Reading.attempts` in turn.
 """
 
 from collections import Counter, deque
@@ -102,14 +101,8 @@ class Misreads:
         ours, theirs = pair.members
         mine = self._suspects.members(self._writer.spec, pair.types[0])
         rivals = self._suspects.members(self._reader.spec, pair.types[1])
-        asked = asked.outside(*(self._writer.of(each, CLOSE) for each in mine[: mine.index(ours)]))
-        sooner = rivals[: rivals.index(theirs)]
-        for attempt in dict.fromkeys([CLOSE, self._reading]) if rivals[1:] else [self._reading]:
-            taken = asked.within(self._reader.of(theirs, attempt))
-            taken = taken.outside(*(self._reader.of(each, attempt) for each in sooner))
-            # A second attempt sees only what no member took at the first.
-            missed = rivals if attempt != CLOSE and rivals[1:] else []
-            yield taken.outside(*(self._reader.of(each, CLOSE) for each in missed))
+        for written in self._writer.choosing(ours, mine, CLOSE, asked) if mine[1:] else [asked]:
+            yield from self._reader.choosing(theirs, rivals, self._reading, written)
 
     def _around(self, holder: Holder, question: Question) -> Question | None:
         """The same question about what holds the value."""
@@ -180,7 +173,7 @@ class Misreads:
         members = self._suspects.members(sets.spec, type_)
         fitting = (
             member
-            for attempt in dict.fromkeys([CLOSE, reading])
+            for attempt in reading.attempts
             for member in members
             if len(members) == 1 or sets.of(member, attempt).checker.accepts(value)
         )

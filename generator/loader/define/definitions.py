@@ -153,6 +153,7 @@ class Definitions:
             unit=prose(node["unit"], self.report),
             deprecated=prose(node["deprecated"], self.report),
             formerly=tuple(distinct(node["formerly"], self.report)),
+            refuses_null=node["null_is_absent"].scalar is False,
             options=options(node, "python_name"),
             unstable=node.flag("unstable"),
         )

@@ -236,6 +236,7 @@ class _Planner:
             "__renames_optional__": any(names[f.name] != f.name for f in (*nullable, *defaulted)),
             "__null_is_absent__": null_is_absent,
             "__takes_no_null__": null_is_absent and no_null,
+            "__refuses_null__": [field.name for field in fields if field.refuses_null],
             "__formerly__": {old: field.name for field in fields for old in field.formerly},
             "__exactly_one_of__": type_.exactly_one_of,
             "__rooted__": definition.is_frame and definition.base == "WireModel",

@@ -59,7 +59,7 @@ def unrecognized_classes(spec: Spec, direction: Direction) -> dict[str, str]:
     if not forgiving(spec.protocol, direction).tolerant:
         return {}
     classes = {"type": "UnrecognizedFrame" if direction == "event" else "UnrecognizedCommand"}
-    if any(message.topics for message in spec.untagged(direction)):
+    if any(message.topics for message in spec.messages[direction].values()):
         classes["topic"] = "UnrecognizedPayload"
     return classes
 

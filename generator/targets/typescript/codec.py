@@ -113,7 +113,7 @@ class _Definitions:
 
     def field(self, field: Field) -> str:
         drop_null = None
-        if field.optional and not self._spec.allows_null(field.type):
+        if field.optional and not field.refuses_null and not self._spec.allows_null(field.type):
             drop_null = "always" if field.null_is_absent else "forgiving"
         parts = _arguments(
             literal(field.name),

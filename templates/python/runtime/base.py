@@ -82,6 +82,8 @@ class WireModel(BaseModel):
     """The schema itself allows the nulls that mean absence."""
     __takes_no_null__: ClassVar[Collection[str]] = ()
     """The wire names of the exceptions to that."""
+    __refuses_null__: ClassVar[Collection[str]] = ()
+    """The wire names of the optional fields in which no decoder forgives null."""
     __rooted__: ClassVar[bool] = False
     """A frame whose JSON is that of its only attribute, `root`."""
     __open__: ClassVar[bool] = False

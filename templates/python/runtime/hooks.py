@@ -15,6 +15,7 @@ from pydantic import (
     model_serializer,
     model_validator,
 )
+from pydantic_core import PydanticCustomError, ValidationError
 
 from .assigning import around_user_validators, is_assignment
 from .errors import unknown_key
@@ -38,7 +39,8 @@ def hooks_for(model: "type[WireModel]") -> dict[str, Any]:
     hooks = {}
     if model.__rooted__:
         hooks["_wire_read_root"] = before(classmethod(_read_root))
-    if model.__defaulted__ or model.__formerly__ or model.__exactly_one_of__:
+    has_null_rules = model.__defaulted__ or model.__refuses_null__
+    if has_null_rules or model.__formerly__ or model.__exactly_one_of__:
         hooks["_wire_read_keys"] = before(classmethod(_read_keys))
     if model.__renames_optional__:
         hooks["_wire_unset_absent"] = around(classmethod(_unset_absent))
@@ -75,7 +77,13 @@ def _read_keys(cls: Any, value: Any, info: ValidationInfo) -> Any:
         never_null = fields.never_null
         if context is EXACT:
             never_null = never_null.difference(cls.__takes_no_null__)
+        refusing = cls.__refuses_null__ if isinstance(context, Leniency) else ()
+        if refusing:
+            never_null = never_null.difference(refusing)
         value = _as_written_today(value, formerly, never_null)
+        for key in refusing:
+            if key in value and value[key] is None:
+                raise _null_refused(key)
     if cls.__formerly__ and (context is EXACT or not isinstance(context, Leniency)):
         # No writer may send a former name, even in an open object.
         for key in cls.__formerly__.keys() & value.keys():
@@ -83,6 +91,12 @@ def _read_keys(cls: Any, value: Any, info: ValidationInfo) -> Any:
     if cls.__exactly_one_of__:
         fields.check_exactly_one(value)
     return value
+
+
+def _null_refused(key: str) -> ValidationError:
+    kind = PydanticCustomError("null", "Input should be left out, not null")
+    line: Any = {"type": kind, "loc": (key,), "input": None}
+    return ValidationError.from_exception_data("", [line])
 
 
 def _unset_absent(cls: Any, value: Any, read: Any) -> Any:

@@ -25,5 +25,7 @@ EXACT, FORMER_NAMES, UNKNOWN_KEYS, UNKNOWN_VALUES = Leniency
 def attempts(context: object) -> tuple[object, ...]:
     """The contexts under which to try alternatives, so that the closest fit wins."""
     if context is UNKNOWN_VALUES:
-        return FORMER_NAMES, UNKNOWN_KEYS, UNKNOWN_VALUES
-    return (FORMER_NAMES, UNKNOWN_KEYS) if context is UNKNOWN_KEYS else (context,)
+        return EXACT, FORMER_NAMES, UNKNOWN_KEYS, UNKNOWN_VALUES
+    if context is UNKNOWN_KEYS:
+        return EXACT, FORMER_NAMES, UNKNOWN_KEYS
+    return (EXACT,) if context is EXACT else (EXACT, context)

@@ -51,14 +51,14 @@ export function readFrame(
   options?: FrameOptions,
   mayBeAmbiguous = false,
 ): Read {
-  const s = builder.at(options?.strict ? EXACT : direction.leniency);
+  let s = builder.at(options?.strict ? EXACT : direction.leniency);
   const topic = direction.topics && options?.topic;
   let type: string | undefined;
   try {
     const value = parse(raw);
     const named = namedBy(direction, value);
     if (named !== undefined && rank(direction, named, topic) !== ELSEWHERE) type = named;
-    checkJson(value);
+    if (checkJson(value)) s = s.forBigints();
     if (type !== undefined) {
       return { type, frame: valueOf(s.read(direction.tagged.get(type)!, value)) };
     }
@@ -107,7 +107,7 @@ export function writeExactly(s: Builder, direction: Direction, frame: unknown): 
 /** Reads a parsed value. With no definition, it is any JSON. */
 export function readValue(s: Builder, definition: Definition | undefined, value: unknown): unknown {
   try {
-    checkJson(value);
+    if (checkJson(value)) s = s.forBigints();
     return definition ? valueOf(s.read(definition, value)) : value;
   } catch (error) {
     throw withFrame(error, undefined, value);

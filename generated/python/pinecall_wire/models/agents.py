@@ -108,6 +108,7 @@ class AgentRegister(WireModel):
     __defaulted__ = ["takes_unclaimed", "answers_dev", "says_done"]
     __null_is_absent__ = True
     __takes_no_null__ = ["takes_unclaimed", "answers_dev", "says_done"]
+    __refuses_null__ = ["takes_unclaimed", "answers_dev", "says_done"]
 
 
 class AgentRegisterCommandFrame(CommandEnvelope, defer_build=True):

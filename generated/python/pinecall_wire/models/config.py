@@ -222,6 +222,7 @@ class DocsConfig(WireModel):
     __defaulted__ = ["mode", "k"]
     __null_is_absent__ = True
     __takes_no_null__ = ["mode", "k"]
+    __refuses_null__ = ["mode", "k"]
 
 
 class MemoryConfig(WireModel):
@@ -233,6 +234,8 @@ class MemoryConfig(WireModel):
     forget: Omittable[list[str]] = None
     """What not to keep."""
 
+    __refuses_null__ = ["remember", "forget"]
+
 
 class HangupConfig(WireModel):
     """Settings for the agent ending a call."""
@@ -241,6 +244,7 @@ class HangupConfig(WireModel):
     """Describes when to hang up."""
 
     __defaulted__ = ["when"]
+    __refuses_null__ = ["when"]
 
 
 Visibility: TypeAlias = Literal["public", "tenant", "pii"]

@@ -89,6 +89,7 @@ class ToolSpec(WireModel):
     __defaulted__ = ["side_effect"]
     __null_is_absent__ = True
     __takes_no_null__ = ["side_effect"]
+    __refuses_null__ = ["side_effect"]
 
 
 class ToolsSet(WireModel):

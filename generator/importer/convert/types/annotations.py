@@ -82,8 +82,10 @@ def describe(shape: DraftShape, layers: list[Place], own: bool) -> dict[str, lis
             shape.keys["deprecated"] = "Do not use it."
         shape.keys |= {key: facts[key] for key in _KEYS if facts.get(key)}
         usual = shape.draft.protocol.get("null_is_absent", False)
-        if own and facts.get("null_is_absent", usual) != usual:
-            shape.keys["null_is_absent"] = facts["null_is_absent"]
+        # False says more than the protocol can: that the decoders do not forgive null.
+        stated = facts.get("null_is_absent")
+        if own and (stated is False or stated not in (None, usual)):
+            shape.keys["null_is_absent"] = stated
         if facts.get("in_place"):
             # These are the marks of the field that it was written in, which has them too.
             shape.keys.pop("deprecated", None)

@@ -219,6 +219,13 @@ def test_tolerant_commands_keep_unknown_keys_and_types_but_not_in_a_closed_objec
     assert fault(wires["orders"], joined, "event") == "new: unknown key"
 
 
+def test_a_field_that_takes_no_null_is_still_built_with_none(wires):
+    wire = wires["voice"]
+    for key in ("safe", "room"):
+        assert fault(wire, identify(**{key: None})).startswith(f"d.{key}: ")
+        assert wire.encode(wire.Identify(**{key: None})) == "{}"
+
+
 def test_each_direction_has_its_own_nulls(wires):
     wire, hello = wires["voice"], {"op": 10, "d": {"every": None}}
     assert fault(wire, hello, "event", strict=True).startswith("d.every: ")

@@ -21,9 +21,11 @@ from support.node import (
     write,
 )
 from support.specs import import_package, load_text, pinecall_spec
+from wiresmith.model.reading import declared
 from wiresmith.model.spec import DIRECTIONS
 from wiresmith.model.types import ObjectType
 from wiresmith.targets.typescript.names import class_name
+from wiresmith.values.dispatch import Dispatcher
 
 pytestmark = needs("zod")
 NO_EVAL = "--disallow-code-generation-from-strings"
@@ -215,7 +217,7 @@ def test_a_fault_says_where_and_why(tmp_path):
         const payloads = [
           { short: "a" }, { pet: { kind: 3 } }, { counts: JSON.parse('{"__proto__": 0.5}') },
           { "a\nb": 1 }, { tree: { right: true, next: { left: 1 } } }, { choice: {} },
-          { any: [NaN] }, { any: new Date() }, { any: [undefined] }, { any: 1n },
+          { any: [NaN] }, { any: new Date() }, { any: [undefined] }, { any: Symbol() },
         ];
         for (const data of payloads) {
           console.log(fault(() => codec.decodeCommand({ type: "a", data })).message);
@@ -242,7 +244,7 @@ def test_a_fault_says_where_and_why(tmp_path):
         "data.any[0]: must be a finite number",
         "data.any: is not JSON: it is of type Date",
         "data.any[0]: is not JSON: it is of type undefined",
-        "data.any: is not JSON: it is of type bigint",
+        "data.any: is not JSON: it is of type symbol",
         r'["a",["data"],"{\"type\":\"a\"}"]',
         "is nested too deeply (a frame may nest 200 deep)",
         "not JSON",
@@ -289,6 +291,75 @@ def test_an_integer_that_javascript_would_round_is_refused(tmp_path):
         f"{2**53 - 1} 1e+300",
         "must be a finite number",
     ]
+
+
+def test_a_large_integer_keeps_its_digits_where_no_type_is_given(tmp_path):
+    spec = load_text("""
+        events: {a: {fields: {free: any, real: number, n: integer}}}
+        commands: {b: {fields: {}}}
+    """)
+    big = 1234567890123456789
+    free = [big, -(2**53), 2**53 - 1, 0.30000000000000004, 1e300, f'\\"{big}\\', {"__proto__": big}]
+    data = {"free": free, "real": 0.5, "n": 1, str(big + 1): 10**300}
+    frames = [{"type": "a", "data": data}, {"type": "new", "data": big}]
+    script = f"""
+        for (const text of {json.dumps([json.dumps(each) for each in frames])}) {{
+          const frame = codec.decodeEvent(text);
+          console.log(codec.encode(frame));
+          console.log(codec.encode(codec.decodeEvent(frame)));
+        }}
+        const read = (rest) => codec.decodeEvent(`{{"type":"a","data":{{"free":{big}${{rest}}}}}}`);
+        const {{ free, real }} = read(',"real":{big},"n":1').data;
+        console.log(typeof free, typeof real);
+        console.log(fault(() => read(',"real":1')).message);
+        console.log(fault(() => read(',"real":1,"n":"1"')).message);
+    """
+    *written, types, missing, wrong = run(spec, tmp_path, script)
+    assert [json.loads(each) for each in written] == [frames[0]] * 2 + [frames[1]] * 2
+    assert types == "bigint number"
+    assert (missing, wrong) == ("data.n: is required", "data.n: must be a number")
+
+
+CHOICES = """
+protocol: {name: choices, version: 1.0.0, readers: tolerant}
+events:
+  a:
+    fields:
+      pick: {type: Renamed | Plain, optional: true}
+      n: {type: integer, optional: true}
+      flag: {type: boolean, optional: true, null_is_absent: false, formerly: [old]}
+      usual: {type: boolean, optional: true, default: true, null_is_absent: false}
+  t: {topic: known, fields: {}}
+  empty: {frame: Empty}
+  renamed: {frame: Renamed}
+shapes:
+  Empty: {fields: {}}
+  Renamed: {fields: {x: {type: integer, formerly: [y, z]}}}
+  Plain: {fields: {y: integer}}
+"""
+
+
+def test_both_decoders_and_validate_read_the_doubtful_cases_alike(tmp_path):
+    cases = {
+        '{"pick": {"y": 1}}': {"pick": {"y": 1}},
+        '{"pick": {"z": 1}}': {"pick": {"x": 1}},
+        '{"n": null}': {},
+        '{"n": 9007199254740991.0}': {"n": 2**53 - 1},
+        '{"n": 9007199254740993.0}': None,
+        '{"n": -1e23}': None,
+        '{"flag": null}': None,
+        '{"old": null}': None,
+        '{"usual": null}': None,
+    }
+    spec = load_text(CHOICES)
+    texts = [("event", f'{{"type": "a", "data": {each}}}') for each in cases]
+    texts += [("event", '{"y": 1}'), ("event", "[1]", "new")]
+    *answers, former, foreign = compare([(spec, texts)], tmp_path)[1::2]
+    assert [each and each[1]["data"] for each in answers] == list(cases.values())
+    assert (former, foreign) == (("renamed", {"x": 1}), (None, [1]))
+    dispatcher = Dispatcher(spec, "event", declared(spec.protocol, "event"))
+    assert dispatcher.type_of({"y": 1}) == "renamed"
+    assert dispatcher.accepts([1], "new")
 
 
 def test_encode_checks_the_frame(tmp_path):
