@@ -243,3 +243,15 @@ def test_a_misread_that_only_the_last_of_many_routes_reaches_does_not_pass():
         "B: {fields: {k: {const: y}, n: {type: integer, unit: ms}}}»"
     )
     assert any(each.breaks for each in compare(*specs(shapes)))
+
+
+RENAMED = "A: {fields: {x: {type: integer, formerly: [y]}}}, B: {fields: {y: integer}}"
+
+
+def test_a_later_member_that_fits_exactly_takes_a_former_name_away():
+    findings = compare(*specs(f"X: {{type: «A¦A | B»}}, {RENAMED}"))
+    assert "misread" in [each.rule.id for each in findings]
+
+
+def test_members_that_share_only_a_former_name_may_trade_places():
+    assert not compare(*specs(f"X: {{type: «B | A¦A | B»}}, {RENAMED}"))

@@ -252,6 +252,10 @@ def test_the_topic_says_which_message_a_frame_is(wires, topic, frame, expected):
     assert json.loads(wire.encode(decoded)) == frame
 
 
+def test_the_tag_of_a_frame_from_an_unknown_topic_can_be_tested(wires):
+    assert wires["orders"].decode_event("[1]", topic="new").type == "<unrecognized>"
+
+
 def test_a_frame_that_its_topic_does_not_explain_is_refused(wires):
     wire = wires["orders"]
     both = fault(wire, {"order": 1}, "event")
