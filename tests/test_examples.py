@@ -91,6 +91,8 @@ def test_its_recorded_session_is_in_order(name, capsys):
         ("mcp", '"id":6,"result"', '"id":7,"result"'),
         ("lsp", '"id":1,"result":[null]', '"id":1,"result":null'),
         ("lsp", '"id":2,"result":null', '"id":2,"result":[]'),
+        ("dap", '"request_seq":7', '"request_seq":6'),
+        ("dap", '"result": "3"', '"result": 3'),
         ("graphql", '"id":"2","type":"next"', '"id":"1","type":"next"'),
         ("graphql", '"id":"4","type":"next"', '"id":"3","type":"next"'),
         ("home-assistant", '"code":"not_found"', '"code":"mislaid"'),
