@@ -4,6 +4,7 @@
 import { decodeResult, encodeCommand, readEvent } from "./codec.js";
 import { Connection } from "./runtime/connection.js";
 import type { CallOptions, ClientOptions, Protocol, Socket } from "./runtime/connection.js";
+import { stringify } from "./runtime/json.js";
 import type * as wire from "./index.js";
 
 export { WireError } from "./codec.js";
@@ -72,8 +73,8 @@ export class Refused extends Error {
   readonly frame: RefusalFrame;
 
   constructor(type: string, code: RefusalCode, frame: RefusalFrame) {
-    const how = code === undefined ? "" : ` with ${JSON.stringify(code)}`;
-    super(`${type} was refused${how}: ${JSON.stringify(frame).slice(0, 300)}`);
+    const how = code === undefined ? "" : ` with ${stringify(code)}`;
+    super(`${type} was refused${how}: ${stringify(frame).slice(0, 300)}`);
     this.code = code;
     this.frame = frame;
   }

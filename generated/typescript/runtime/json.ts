@@ -66,7 +66,7 @@ export function parse(raw: unknown): unknown {
 /** Valid JSON text, with quotes around each integer that `JSON.parse` may round. */
 function quoteLargeIntegers(text: string): string {
   let inString = false;
-  return text.replace(/\\.|"|[-\d][-+.\deE]{15,}/g, (token) => {
+  return text.replace(/\\.|"|[-\d][-+.\deE]*/g, (token) => {
     if (token === '"') inString = !inString;
     const isLarge = !inString && /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
     return isLarge ? `"${token}"` : token;

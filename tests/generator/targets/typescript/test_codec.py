@@ -320,6 +320,32 @@ def test_a_large_integer_keeps_its_digits_where_no_type_is_given(tmp_path):
     assert (missing, wrong) == ("data.n: is required", "data.n: must be a number")
 
 
+def test_a_long_run_of_digits_in_a_string_is_only_text(tmp_path):
+    script = """
+        const frame = { type: "a", data: { any: "9".repeat(1e7) } };
+        console.log(codec.decodeEvent(JSON.stringify(frame)).data.any === frame.data.any);
+    """
+    assert run(corners(), tmp_path, script) == ["true"]
+
+
+def test_a_refusal_may_hold_a_large_integer(tmp_path):
+    script = """
+        const { Client } = await import("./client.js");
+        const error = '{"code":-32603,"message":"No.","data":1234567890123456789}';
+        const socket = Object.assign(new EventTarget(), { readyState: 1, close() {} });
+        socket.send = (text) => {
+          const id = JSON.stringify(JSON.parse(text).id);
+          const data = `{"jsonrpc":"2.0","id":${id},"error":${error}}`;
+          setTimeout(() => socket.dispatchEvent(new MessageEvent("message", { data })));
+        };
+        const client = new Client(socket);
+        await client.add({ terms: [1] }).catch((e) => console.log(e.name, e.frame.error.data));
+        await client.close();
+    """
+    spec = load_text(CONNECTIONS["both_ways"])
+    assert run(spec, tmp_path, script) == ["Refused 1234567890123456789n"]
+
+
 CHOICES = """
 protocol: {name: choices, version: 1.0.0, readers: tolerant}
 events:
