@@ -39,12 +39,21 @@ async def child(
             if status := await asyncio.to_thread(process.wait, _GRACE_SECONDS):
                 raise Closed(f"{argv[0]} exited", status)
 
+    async def watch() -> None:
+        """What a failed child started may hold its stdout open, and so hide the failure."""
+        while (status := process.poll()) is None:
+            await asyncio.sleep(_GRACE_SECONDS / 4)
+        if status:
+            _stop(process, force=False)
+
+    watching = asyncio.create_task(watch())
     try:
         assert process.stdout and process.stdin
         async with pipes(process.stdout, process.stdin, framing, max_size) as transport:
             transport.check_peer = check_exit
             yield transport
     finally:
+        watching.cancel()
         # On a thread, this goes on even if the task is cancelled again.
         await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, _reap, process))
 
@@ -55,12 +64,16 @@ def _reap(process: "subprocess.Popen[bytes]") -> None:
         with suppress(subprocess.TimeoutExpired):
             process.wait(_GRACE_SECONDS)
             return
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL if force else signal.SIGTERM)
+        _stop(process, force)
     process.wait()
+
+
+def _stop(process: "subprocess.Popen[bytes]", force: bool) -> None:
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL if force else signal.SIGTERM)
 
 
 @asynccontextmanager

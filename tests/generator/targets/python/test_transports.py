@@ -219,6 +219,15 @@ def test_what_a_launcher_started_is_stopped_too(short_grace, tmp_path):
     os.close(held)
 
 
+def test_a_failure_shows_though_a_grandchild_holds_stdout():
+    async def scene():
+        async with sh("sleep 100 & echo last; exit 3") as peer:
+            return await drain(peer)
+
+    frames, closed = run(scene())
+    assert (frames, closed.code) == (["last"], 3)
+
+
 def test_a_send_that_the_end_cuts_short_fails(short_grace):
     async def scene():
         async with sh("sleep 60") as peer:
