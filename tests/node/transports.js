@@ -1,10 +1,11 @@
 // Scenes for runtime/transports.ts, on loopback and with child processes. Run in the compiled
 // package's folder, with a scene's name.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import { runInNewContext } from "node:vm";
 import { buildSync } from "esbuild";
 import { WebSocket, WebSocketServer } from "ws";
@@ -216,6 +217,19 @@ const scenes = {
     assert.deepEqual(got, ["1", "2"]);
     const refused = new WebSocket(await serving(() => {}, { verifyClient: () => false }));
     await assert.rejects(adapt(refused).send("1"), /closed/);
+  },
+
+  async nodes_own_socket_sends_headers() {
+    const url = await serving((socket, { headers }) => socket.send(headers.key + socket.protocol));
+    // In a data: URL, the module cannot find `ws`.
+    const options = { bundle: true, write: false, format: "esm" };
+    const { text } = buildSync({ entryPoints: ["runtime/transports.js"], ...options }).outputFiles[0];
+    const [node, ...argv] = program(`
+      const { websocket } = await import("data:text/javascript;base64,${btoa(text)}");
+      const transport = await websocket("${url}", {}, { Key: "k" }, "v1", 9);
+      transport.listen((text) => (console.log(text, transport.pause), transport.close()), () => {});`);
+    const { stdout } = await promisify(execFile)(node, ["--experimental-websocket", ...argv]);
+    assert.equal(stdout, "kv1 undefined\n");
   },
 
   async a_page_says_what_it_cannot_do() {
