@@ -121,8 +121,8 @@ def plan_role(spec: Spec, sends: Direction) -> Role:
             for type_, message in spec.messages[receives].items()
             if type_ not in spec.reply_types[receives]
         },
-        refusal=refusal and skeleton(spec, sends, refusal),
-        failure_code=refusal and _failure_code(refusal),
+        refusal=skeleton(spec, sends, refusal) if refusal else None,
+        failure_code=_failure_code(refusal) if refusal else None,
         binary_sent=spec.binary.get(sends),
         binary_received=spec.binary.get(receives),
     )
@@ -149,8 +149,9 @@ def constants(spec: Spec, fields: Iterable[Field]) -> Constants:
 
 def _handler(spec: Spec, message: Message) -> Handler:
     exchange = spec.exchanges[message.direction].get(message.type)
+    sends = opposite(message.direction)
     parts = (exchange.result, exchange.item, exchange.end) if exchange else (None, None, None)
-    result, item, end = (p and skeleton(spec, opposite(message.direction), p) for p in parts)
+    result, item, end = (skeleton(spec, sends, each) if each else None for each in parts)
     return Handler(message, _answer(message, exchange), exchange, result, item, end)
 
 
@@ -192,7 +193,7 @@ def _method(spec: Spec, message: Message, ids: Ids | None, replies: Replies | No
         may_be_empty=may_be_empty,
         answer="id" if ids and answer == "nothing" else answer,
         exchange=exchange,
-        cancel=cancel and skeleton(spec, message.direction, cancel),
+        cancel=skeleton(spec, message.direction, cancel) if cancel else None,
     )
 
 

@@ -1,13 +1,14 @@
-"""The client: a fixed runtime, and a class with a short method for each command.
+"""`client.py` and `server.py`: a class with a short method for each message, over one runtime.
 
-The class is laid out here, since black would take as long on it as on the commands' models.
+The class is laid out here, since black would take as long on it as on the messages' models.
 """
 
 from collections.abc import Iterable, Mapping
 from typing import assert_never
 
 from ...casing import free_name, snake_case
-from ...model.spec import Message, Spec
+from ...model.connection import PLACEHOLDER, Connection
+from ...model.spec import BinaryMessage, Direction, Message, Spec, opposite
 from ...model.types import (
     AnyType,
     BooleanType,
@@ -28,44 +29,60 @@ from ...model.types import (
 )
 from ...values.lowering import prose
 from ..classes import frame_class
-from ..clients import Method, Role, constants, plan_role
-from ..ids import Ids, TextIds
+from ..clients import Handler, Method, Role, constants, plan_role
+from ..ids import TextIds
 from ..rendering import environment
 from .formats import checked_format
 from .layout import returned_names
 from .names import attributes, class_name, envelope_attributes, strategy_name
+from .role import RoleWriter
 from .runtime import runtime_module
 from .source import docstring, tuple_annotation
 
-_RUNTIME = ("_base", "_deadlines", "_errors", "_events", "_ids", "_session")
+_RUNTIME = "__init__ _calls _deadlines _errors _frames _ids _inbox _peer _role _session".split()
 _OWN_METHODS = ("using", "aclose")
+_OPENERS = ("connect", "spawn", "serve", "serve_stdio")
 _OWN_KEYWORDS = (
     *("self", "connection", "timeout", "on_error", "max_events", "max_events_size"),
-    *("Session", "BaseClient"),
+    *("max_requests", "max_frame_size", "url", "argv", "env", "cwd", "cls"),
 )
 _FORMATS = {"uuid": "_uuid.UUID", "date": "_datetime.date", "date-time": "_datetime.datetime"}
 
 
 def emit(spec: Spec, homes: Mapping[str, str]) -> dict[str, str]:
-    files = {f"client/{name}.py": runtime_module(f"client/{name}.py") for name in _RUNTIME}
-    return files | {"client/__init__.py": _Writer(spec, homes).module()}
+    paths = (f"connection/{name}.py" for name in _RUNTIME)
+    return {path: runtime_module(path) for path in paths} | {
+        "client.py": _Writer(spec, homes, "command").module(),
+        "server.py": _Writer(spec, homes, "event").module(),
+    }
 
 
-def method_names(spec: Spec) -> dict[str, str]:
-    """Each method is named after its command's payload, or its type if the payload is shared."""
+def method_names(spec: Spec, direction: Direction = "command") -> dict[str, str]:
+    """Each method is named after its message's payload, or its type if the payload is shared."""
     wanted = {}
-    for type_, command in spec.messages["command"].items():
-        own = spec.shapes[command.payload].declared_by == ("command", type_)
-        name = strategy_name(command.payload if own else type_)
+    for type_, message in spec.messages[direction].items():
+        own = spec.shapes[message.payload].declared_by == (direction, type_)
+        wanted[type_] = message.payload if own else type_
+    if binary := spec.binary.get(direction):
+        wanted[binary.type] = binary.type
+    for type_, stem in wanted.items():
+        name = strategy_name(stem)
         usable = name.isidentifier() and not name.startswith("_")
-        wanted[type_] = name if usable else f"command_{snake_case(type_)}"
+        wanted[type_] = name if usable else f"{direction}_{snake_case(type_)}"
     return _free_names(wanted, _OWN_METHODS)
+
+
+def handler_names(spec: Spec, direction: Direction) -> dict[str, str]:
+    """For the messages of this direction. After `on_`, a keyword needs no final underscore."""
+    methods = method_names(spec, direction).items()
+    wanted = {k: f"on_{v.rstrip('_')}" for k, v in methods if k not in spec.reply_types[direction]}
+    return _free_names(wanted, method_names(spec, opposite(direction)).values())
 
 
 def envelope_keywords(spec: Spec, plan: Role) -> dict[str, str]:
     """The keywords of `using`, by wire name."""
-    request_only = attributes(spec.framings["command"].request_envelope)
-    names = _free_names(envelope_attributes(spec, "command") | request_only, _OWN_KEYWORDS)
+    request_only = attributes(spec.framings[plan.sends].request_envelope)
+    names = _free_names(envelope_attributes(spec, plan.sends) | request_only, _OWN_KEYWORDS)
     return {field.name: names[field.name] for field in plan.envelope}
 
 
@@ -81,65 +98,149 @@ def _free_names(wanted: Mapping[str, str], reserved: Iterable[str]) -> dict[str,
 
 
 class _Writer:
-    def __init__(self, spec: Spec, homes: Mapping[str, str]) -> None:
-        self._spec, self._homes = spec, homes
-        self._methods = method_names(spec)
+    def __init__(self, spec: Spec, homes: Mapping[str, str], sends: Direction) -> None:
+        self._spec, self._homes, self._plan = spec, homes, plan_role(spec, sends)
+        self._sends, self._receives = sends, opposite(sends)
+        self._methods = method_names(spec, sends)
         self._method_names = set(self._methods.values())
+        self._handlers = handler_names(spec, self._receives)
         self._returned = returned_names(spec)
-        self._id_names: dict[str, str] = {}
 
     def module(self) -> str:
-        spec, plan = self._spec, plan_role(self._spec, "command")
+        spec, plan = self._spec, self._plan
         fields, names = plan.envelope, envelope_keywords(spec, plan)
-        filled: dict[str, object] = {**plan.constants}
-        needed = [each for each in fields if not each.optional]
-        filled |= {each.name: None for each in needed if spec.allows_null(each.type)}
-        required = {each.name: names[each.name] for each in needed if each.name not in filled}
-        replies, codes = spec.protocol.replies.get("command"), spec.refusal_codes("command")
+        replies = spec.protocol.replies.get(self._sends)
         refusal = replies.refusal if replies else None
-        layout: list[object] = [spec.framings["command"].payload, filled, required]
-        if plan.request_only:
-            layout.append(plan.request_only)
-        event = spec.messages["event"][refusal.message] if refusal else None
         methods = list(map(self._method, plan.methods.values()))
-        template = environment("python/package").get_template("client.py.jinja")
+        handlers = list(map(self._handler, plan.handlers.values()))
+        if plan.binary_sent:
+            methods.append(self._binary_method(plan.binary_sent))
+        if binary := plan.binary_received:
+            handlers.append(self._declare(binary, self._builtin("bytes"), "async def", "None"))
+        role = RoleWriter(spec, plan)
+        connection = spec.protocol.connection or Connection(spec.protocol.position)
+        envelope = [f"{names[each.name]}: {self._field_type(each)}" for each in fields]
+        own_code = self._code_type(self._receives)
+        template = environment("python/package").get_template("peer.py.jinja")
         return template.render(
+            name=role.name,
             homes=sorted(set(self._homes.values())),
-            ids=self._id_names,
-            code=_literal(codes) if codes else "Any",
-            refusal=self._class(frame_class(spec, event)) if event else "Any",
-            layout=f"Layout({', '.join(map(ascii, layout))})",
-            envelope=[f"{names[each.name]}: {self._field_type(each)} = ABSENT" for each in fields],
+            role=role.arguments(names, self._handlers),
+            shared=role.shared,
+            code=self._code_type(self._sends) or own_code or "None",
+            own_code=own_code or "None = None",
+            refusal=self._frame(self._receives, refusal.message) if refusal else "Any",
+            binary=binary,
+            envelope=envelope,
             envelope_values=_dict(f"{each.name!a}: {names[each.name]}" for each in fields),
+            own={name: free_name(name, self._method_names) for name in _OPENERS},
+            connection=connection,
+            framing="content-length" if connection.transport == "content-length" else "lines",
+            **self._connect(connection, names.values()),
             builtin=self._builtin,
             methods=methods,
+            handlers=handlers,
         )
 
+    def _connect(self, connection: Connection, taken: Iterable[str]) -> dict[str, object]:
+        """The keywords of `connect`. Those in the address are optional: a URL may replace it."""
+        groups = connection.parameters, connection.headers
+        wanted = {f"{i} {k}": v for i, g in enumerate(groups) for k, v in attributes(g).items()}
+        names = _free_names(wanted, (*_OWN_KEYWORDS, *taken, "options"))
+        in_address = PLACEHOLDER.findall(connection.address)
+        parameters, arguments = [], [ascii(connection.address)]
+        for index, group in enumerate(groups):
+            items = []
+            for field in group:
+                name = value = names[f"{index} {field.name}"]
+                if fixed := constants(self._spec, [field]):
+                    value = ascii(fixed[field.name])
+                else:
+                    optional = field.optional or (index == 0 and field.name in in_address)
+                    annotation = self._annotation(field.type) + " | None = None" * optional
+                    parameters.append(f"{name}: {annotation}")
+                items.append(f"{field.name!a}: {value}")
+            arguments.append(_dict(items))
+        return {"connect_parameters": parameters, "connect_arguments": ", ".join(arguments)}
+
+    def _code_type(self, asking: Direction) -> str:
+        """The codes that the spec names, and any other of their kind, which a peer may send."""
+        replies = self._spec.protocol.replies.get(asking)
+        if not (replies and replies.refusal and replies.refusal.code):
+            return ""
+        codes = self._spec.refusal_codes(asking)
+        frame = self._spec.frame_type(
+            self._spec.messages[opposite(asking)][replies.refusal.message]
+        )
+        types = self._spec.types_at(frame, replies.refusal.code)
+        options = (each for type_ in types for each in self._spec.alternatives(type_))
+        kinds = [self._annotation(t.base if isinstance(t, EnumType) else t) for t in options]
+        return " | ".join(dict.fromkeys([_literal(codes)] * bool(codes) + kinds)) or "Any"
+
     def _method(self, method: Method) -> str:
-        command = method.message
-        body = self._spec.resolve(Ref(command.payload))
+        message, exchange = method.message, method.exchange
+        body = self._spec.resolve(Ref(message.payload))
         if isinstance(body, ObjectType):
             this, parameters, payload, notes = self._keywords(body, method)
         else:
             this, payload, notes = "self", "payload", []
-            annotation = self._class(class_name(command.payload))
+            annotation = self._class(class_name(message.payload))
             parameters = [f"payload: {annotation}{' = ABSENT' * method.payload_optional}", "/"]
-        arguments = f"{command.type!a}, {payload}"
-        if method.ids is None:
-            returns, statement = "None", f"await {this}._send({arguments})"
-        elif method.answer == "result":
-            name = self._returned.get(("command", command.type))
-            returns = self._class(name) if name else "Any"
-            statement = f"return await {this}._call({arguments}, {self._ids(method.ids)})"
-        else:
+        define, statement = "async def", f"return await {this}._send({message.type!a}, {payload})"
+        if exchange and exchange.item:
+            item, end = exchange.item.message, exchange.end and exchange.end.message
+            result = self._result_type(message) if exchange.result else "None"
+            last = self._frame(self._receives, end) if end else "None"
+            stream = f"Stream[{self._frame(self._receives, item)}, {result}, {last}]"
+            returns = f"_contextlib.AbstractAsyncContextManager[{stream}]"
+            define, statement = "def", f"return {this}._stream({message.type!a}, {payload})"
+        elif method.answer in ("result", "reply"):
+            returns = self._result_type(message)
+        elif method.ids:
             kind = str if isinstance(method.ids, TextIds) else type(method.ids[0])
             returns = self._builtin(kind.__name__)
-            statement = f"return await {this}._send({arguments}, {self._ids(method.ids)})"
+        else:
+            returns, statement = "None", statement.removeprefix("return ")
         listed = ", ".join([this, *parameters])
         if len(listed) > 40:
             listed = "".join(f"\n        {each}," for each in [this, *parameters]) + "\n    "
-        head = f"    async def {self._methods[command.type]}({listed}) -> {returns}:"
-        return f"{head}\n{docstring(_about(command, notes), 8)}\n        {statement}"
+        head = f"    {define} {self._methods[message.type]}({listed}) -> {returns}:"
+        return f"{head}\n{docstring(_about(message, notes), 8)}\n        {statement}"
+
+    def _binary_method(self, message: BinaryMessage) -> str:
+        data = " | ".join(map(self._builtin, ("bytes", "bytearray", "memoryview")))
+        head = f"    async def {self._methods[message.type]}(self, data: {data}, /) -> None:"
+        doc = docstring(message.doc.strip() or f"Sends `{message.type}`.", 8)
+        return f"{head}\n{doc}\n        await self._send_binary({message.type!a}, data)"
+
+    def _handler(self, handler: Handler) -> str:
+        message = handler.message
+        frame = self._frame(self._receives, message.type)
+        returns = self._result_type(message) if handler.result else "None"
+        if not handler.item:
+            return self._declare(message, frame, "async def", returns)
+        item = self._payload(self._sends, handler.item.follow_up.message)
+        yielded = f"{item} | {returns}" if handler.result else item
+        return self._declare(message, frame, "def", f"AsyncIterator[{yielded}]")
+
+    def _declare(
+        self, message: Message | BinaryMessage, frame: str, define: str, returns: str
+    ) -> str:
+        head = f"{define} {self._handlers[message.type]}(self, frame: {frame}, /) -> {returns}:"
+        summary = message.doc.strip().split("\n\n")[0] or f"Receives `{message.type}`."
+        return f"        {head}\n{docstring(summary, 12)}\n            ..."
+
+    def _result_type(self, request: Message) -> str:
+        if request.answered_by:
+            return self._payload(opposite(request.direction), request.answered_by.message)
+        name = self._returned.get((request.direction, request.type))
+        return self._class(name) if name else "Any"
+
+    def _payload(self, direction: Direction, type_: str) -> str:
+        return self._class(class_name(self._spec.messages[direction][type_].payload))
+
+    def _frame(self, direction: Direction, type_: str) -> str:
+        return self._class(frame_class(self._spec, self._spec.messages[direction][type_]))
 
     def _keywords(self, body: ObjectType, method: Method) -> tuple[str, list[str], str, list[str]]:
         """The name for `self`, the parameters, the payload's source, and lines for the doc."""
@@ -163,10 +264,6 @@ class _Writer:
             notes.append(f"- `{extra}`: Keys that the spec does not name.")
         this = free_name("self", names.values())
         return this, ["*", *parameters] if parameters else [], _dict(items), notes
-
-    def _ids(self, ids: Ids) -> str:
-        """The name of the constant that holds them."""
-        return self._id_names.setdefault(ascii(ids), f"_IDS_{len(self._id_names) + 1}")
 
     def _field_type(self, field: Field) -> str:
         omittable = field.optional and not self._spec.allows_null(field.type)
@@ -225,11 +322,11 @@ def _dict(items: Iterable[str]) -> str:
     return "{" + ", ".join(items) + "}"
 
 
-def _about(command: Message, notes: list[str]) -> str:
-    refusals = [f"- `{code}`: {' '.join(why.split())}" for code, why in command.refusals.items()]
+def _about(message: Message, notes: list[str]) -> str:
+    refusals = [f"- `{code}`: {' '.join(why.split())}" for code, why in message.refusals.items()]
     paragraphs = [
-        command.doc.strip() or f"Sends `{command.type}`.",
-        command.deprecated and f"Deprecated: {command.deprecated}",
+        message.doc.strip() or f"Sends `{message.type}`.",
+        message.deprecated and f"Deprecated: {message.deprecated}",
         "\n".join(notes),
         "\n".join(["Refusals:", *refusals]) if refusals else "",
     ]

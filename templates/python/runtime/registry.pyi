@@ -10,4 +10,5 @@ EVENTS: Mapping[str, EventInfo]
 COMMANDS: Mapping[str, CommandInfo]
 BINARY_MESSAGES: Mapping[str, BinaryInfo]
 REPLIES: Replies
+EVENT_REPLIES: Replies
 LIFECYCLE: Lifecycle | None

@@ -67,7 +67,7 @@ def reports():
 def client(rpc, peer, reports):
     client = rpc.client.Client(peer, on_error=reports.append, max_events=3, timeout=5)
     yield client
-    assert not client._session._waiters and not client._session._deadlines._limits
+    assert not client._session._open_calls and not client._session._deadlines._limits
 
 
 def tick(n):
@@ -192,7 +192,9 @@ async def test_a_closed_connection(rpc, client, peer, reports, end):
     for call in (waiting, sending, notifying, client.add()):
         with pytest.raises(rpc.client.Closed):
             await call
-    assert [event.params.n async for event in client] == [1]
+    assert (await anext(client)).params.n == 1
+    with pytest.raises(rpc.client.Closed if end else StopAsyncIteration):
+        await anext(client)
     assert [each.__cause__ for each in reports] == ([end] if end else [])
 
 
@@ -240,12 +242,14 @@ async def test_bad_frames_are_reported_and_the_stream_goes_on(rpc, client, peer,
 
 
 @in_a_loop
-async def test_unread_events_stall_no_reply_and_their_loss_is_counted(client, peer, reports):
+async def test_unread_events_stall_no_reply_and_their_loss_is_counted(rpc, client, peer, reports):
     call = await started(client.add())
     peer.say(*map(tick, range(100)), {"id": 1, "result": {"sum": 1}})
     assert (await call).sum == 1
     assert reports
     await client.aclose()
+    with pytest.raises(rpc.client.EventsLost, match="97"):
+        await anext(client)
     assert [event.params.n async for event in client] == [97, 98, 99]
     assert sum(each.count for each in reports) == 97
 
@@ -258,9 +262,11 @@ async def test_a_program_that_reads_loses_nothing_of_a_burst(client, peer):
 
 @in_a_loop
 async def test_the_queue_is_bounded_by_size_and_reports_are_logged(rpc, peer, caplog):
-    peer.say("{", *map(tick, range(5)), None)
+    peer.say("{", *map(tick, range(5)), {"id": 1, "result": {"sum": 1}})
     async with rpc.client.Client(peer, max_events_size=2 * len(json.dumps(tick(0)))) as client:
-        await settle(20)
+        await client.add()
+    with pytest.raises(rpc.client.EventsLost):
+        await anext(client)
     assert [event.params.n async for event in client] == [3, 4]
     assert "skipped a bad frame: not JSON" in caplog.text and "dropped the oldest" in caplog.text
 
@@ -275,12 +281,12 @@ async def test_a_failing_on_error_does_not_end_the_stream(rpc, peer, caplog):
 @in_a_loop
 async def test_without_results_a_method_returns_its_id(peer):
     with pytest.raises(pinecall_wire.WireError, match="agent: is required: give agent="):
-        await pinecall_wire.client.Client(peer).ping()
+        await pinecall_wire.client.Client(Scripted()).ping()
     client = pinecall_wire.client.Client(peer, agent="clinic")
-    assert [await client.using(call="c").call_hold(), await client.ping()] == ["1", "2"]
+    assert [await client.using(call="c").call_hold(), await client.call_hold()] == ["1", "2"]
     assert peer.sent == [
         {"type": "call.hold", "agent": "clinic", "call": "c", "id": "1", "data": {}},
-        {"type": "ping", "agent": "clinic", "call": None, "id": "2", "data": {}},
+        {"type": "call.hold", "agent": "clinic", "call": None, "id": "2", "data": {}},
     ]
 
 

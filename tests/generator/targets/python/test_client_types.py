@@ -57,7 +57,7 @@ async def main() -> None:
         bought = await client.buy(items=[], due_at=datetime.now(), class_="it's", self={"a": 1})
         assert_type(bought, shop_wire.Client)
         assert_type(await client.using(till=2, timeout=None).list(), list[int])
-        assert_type(await Pinecall(socket, agent="a").using(call=None).ping(), str)
+        assert_type(await Pinecall(socket, agent="a").using(call=None).call_hold(), str)
         await client.int("text")
         await client.import_()
         await client.aclose_(extra=1, extra_={"more": 2})
@@ -78,9 +78,9 @@ async def main() -> None:
             await client.list()
         except Refused as refused:
             assert_type(refused.frame.data.code, str)
-            if refused.code == "gon":  # wrong
+            if refused.code == 404:  # wrong
                 pass
-            if refused.code == "gone" or refused.code == "bad":
+            if refused.code == "gone" or refused.code == "unlisted":
                 pass
 """
 

@@ -286,13 +286,16 @@ def test_the_registries_show_topics_binary_messages_and_both_sides_replies(wires
 @in_a_loop
 async def test_the_client_asks_notifies_and_answers_under_the_preset(wires):
     module, peer, rpc = client_of(wires["tools"]), Scripted(), {"jsonrpc": "2.0"}
-    async with module.Client(peer, timeout=5) as client:
+
+    class App(module.Client):
+        async def on_ask(self, frame):
+            return True
+
+    async with App(peer, timeout=5) as client:
         assert await client.note(text="a") is None
         # The server's own request has the id that the client is waiting on.
         peer.say({**rpc, "id": 1, "method": "add"}, {**rpc, "id": 1, "result": [2, "two"]})
         assert await client.add(a=1) == (2, "two")
-        asked = await anext(client)
-        await client.result(id=asked.id, result=True)
         peer.say({**rpc, "id": 2, "error": {"code": -32001, "message": "No."}})
         with pytest.raises(module.Refused) as raised:
             await client.add(a=9)
@@ -305,14 +308,15 @@ async def test_the_client_asks_notifies_and_answers_under_the_preset(wires):
 
 
 @in_a_loop
-async def test_the_client_waits_only_for_a_shared_result(wires):
+async def test_the_client_waits_for_an_answer_and_stops_a_stream(wires):
     module, peer = client_of(wires["feed"]), Scripted()
     async with module.Client(peer, timeout=5, trace_id="t") as client:
-        pinged, watching = await client.ping(), await client.watch()
-        peer.say({"type": "pong", "id": pinged}, {"type": "change", "id": watching})
-        assert [(await anext(client)).type for _ in range(2)] == ["pong", "change"]
-        await client.using(id=watching).stop()
-        assert peer.sent[-1] == {"type": "stop", "id": watching}
+        peer.say({"type": "pong", "id": 1})
+        assert await client.ping() == wires["feed"].Pong()
+        async with client.watch() as changes:
+            peer.say({"type": "change", "id": 2})
+            assert (await anext(changes)).type == "change"
+        assert peer.sent[-1] == {"type": "stop", "id": 2}
         peer.answer = lambda frame: {"type": "failed", "id": frame["id"], "why": "No."}
         with pytest.raises(module.Refused) as raised:
             await client.count()
@@ -321,7 +325,7 @@ async def test_the_client_waits_only_for_a_shared_result(wires):
 
 
 @in_a_loop
-async def test_the_client_sends_wire_tags_and_tuples_and_reports_binary_frames(wires):
+async def test_the_client_sends_wire_tags_and_tuples_and_receives_binary_frames(wires):
     relay, peer, reports = Scripted(), Scripted(), []
     async with client_of(wires["relay"]).Client(relay) as client:
         await client.close(("CLOSE", "a"))
@@ -329,9 +333,10 @@ async def test_the_client_sends_wire_tags_and_tuples_and_reports_binary_frames(w
     async with client_of(wires["voice"]).Client(peer, on_error=reports.append) as client:
         await client.identify()
         peer.say(b'{"op":10,"d":{}}', {"op": 1, "d": {}})
+        assert await anext(client) == b'{"op":10,"d":{}}'
         assert (await anext(client)).op == 1
     assert peer.sent == [{"op": 0, "d": {}}]
-    assert [each.type for each in reports] == ["audio"]
+    assert not reports
 
 
 def test_the_packages_pass_the_linters(wires, folder):

@@ -1,0 +1,317 @@
+"""Writing and reading one side's frames. Nothing here has state."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from pydantic_core import PydanticSerializationError, ValidationError, from_json
+
+from ..base import WireModel
+from ..codec import decode_command, decode_event, encode
+from ..errors import WireError, explain
+from ..exactness import JsonValue
+from ..leniency import UNKNOWN_VALUES
+from ..registry import BINARY_MESSAGES, COMMANDS, EVENT_REPLIES, EVENTS, REPLIES
+from ..scalars import KNOWN_JSON
+from ..validators import Deferred
+from ._errors import Refused
+from ._role import Exchange, FollowUp, Path, Role
+
+
+class _Absent:
+    def __repr__(self) -> str:
+        return "ABSENT"
+
+
+ABSENT: Any = _Absent()
+"""The default of a keyword whose None is a value: the key is left out, or left as it was."""
+
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789+E", b"0000000000e")
+
+
+class Received(NamedTuple):
+    type: str | None
+    """None if the spec has no such message."""
+    frame: Any
+    """A model, bytes, or the `WireError` of a bad frame."""
+    json: Any
+    """ABSENT if the text was not parsed, or does not parse."""
+    raw: str | bytes
+
+
+class _Message:
+    """One message's validators."""
+
+    def __init__(self, info: Any) -> None:
+        self.info = info
+        self.frame, self.payload = Deferred(info.frame), Deferred(info.model)
+        self.returns = Deferred(info.returns if info.returns_name else JsonValue)
+
+
+class Frames:
+    def __init__(self, role: Role) -> None:
+        self.role, client = role, role.name == "Client"
+        sent: Mapping[Any, Any] = COMMANDS if client else EVENTS
+        received: Mapping[Any, Any] = EVENTS if client else COMMANDS
+        self._sent = cache(lambda type_: _Message(sent[type_]))
+        self._received = cache(lambda type_: _Message(received[type_]))
+        self._types = {info.frame_name: type_ for type_, info in received.items()}
+        self._decode = decode_event if client else decode_command
+        self.binary = BINARY_MESSAGES.get("event" if client else "command")
+        self._replies = REPLIES if client else EVENT_REPLIES
+
+    def message(
+        self, type_: str, payload: Any, envelope: dict[str, Any], id_: object
+    ) -> str:
+        """What a method sends."""
+        message, role = self._sent(type_), self.role
+        if isinstance(payload, dict):
+            payload = given(payload)
+        if message.info.whole_frame:
+            frame = payload
+            if id_ is not None and isinstance(frame, WireModel):
+                frame = frame.model_dump(mode="json")
+        else:
+            tag = type_ if message.info.tag is None else message.info.tag
+            frame = {role.sent.tag: tag, **self._envelope(message, envelope)}
+            for key, keyword in role.required.items():
+                if key not in frame and (
+                    key in role.sent.envelope or message.info.returns_name
+                ):
+                    advice = f"is required: give {keyword}= to {role.name}() or using()"
+                    raise WireError(advice, [key])
+            if role.sent.payload is None:
+                frame = payload | frame
+            elif payload is not ABSENT:
+                frame[role.sent.payload] = payload
+        if id_ is not None and isinstance(frame, dict):
+            frame[role.sent.id] = id_
+        return encode(_check(message.frame, frame))
+
+    def answer(
+        self, part: FollowUp, request: Received, value: Any, envelope: dict[str, Any]
+    ) -> str:
+        """A result or an item, from what a handler gave."""
+        message = self._sent(part.message)
+        frame = self._skeleton(part, request.json, envelope)
+        if part.value is not None:
+            path, value = part.value, _dump(self._received(request.type).returns, value)
+        else:
+            key, whole = self.role.sent.payload, message.info.whole_frame
+            path, value = (key,) if key and not whole else (), _dump(
+                message.payload, value
+            )
+            frame = value if whole else frame
+        if path or part.value is None or value is not None:
+            flat = not path and isinstance(value, dict) and isinstance(frame, dict)
+            frame = frame | value if flat else _with_value(frame, path, value)
+        if part.id:
+            frame = _with_value(frame, part.id, value_at(request.json, part.request_id))
+        # The value has been checked. It may hold what a decoder kept of a newer spec.
+        return encode(_check_json(message.frame, frame))
+
+    def follow_up(
+        self,
+        part: FollowUp,
+        request: Any,
+        envelope: dict[str, Any],
+        values: Mapping[Path, Any] = {},
+    ) -> str:
+        """An end, a refusal or a cancel, with `values` at their paths."""
+        frame = self._skeleton(part, request, envelope)
+        for path, value in {
+            part.id: value_at(request, part.request_id),
+            **values,
+        }.items():
+            frame = _with_value(frame, path, value) if path else frame
+        return encode(_check(self._sent(part.message).frame, frame))
+
+    def refusal(
+        self, request: Any, code: object, text: str, envelope: dict[str, Any]
+    ) -> str:
+        """A bad request may have an id or an envelope that cannot be repeated."""
+        part = self.role.refusal
+        assert part is not None
+        values = {part.code: code, part.text: text}
+        for more in ({}, {part.id: value_at(request, part.request_id)}):
+            try:
+                return self.follow_up(
+                    part, None if more else request, envelope, values | more
+                )
+            except WireError:
+                continue
+        return self.follow_up(part, None, envelope, values)
+
+    def _skeleton(self, part: FollowUp, request: Any, envelope: dict[str, Any]) -> Any:
+        message = self._sent(part.message)
+        if message.info.whole_frame:
+            return part.skeleton
+        frame = part.skeleton | self._envelope(message, envelope)
+        if part.copied and isinstance(request, dict):
+            frame |= {key: request[key] for key in part.copied if key in request}
+        return frame
+
+    def _envelope(self, message: _Message, values: dict[str, Any]) -> dict[str, Any]:
+        if message.info.returns_name:
+            return values
+        return {
+            key: value
+            for key, value in values.items()
+            if key in self.role.sent.envelope
+        }
+
+    def read(self, raw: str | bytes, with_json: bool) -> Received:
+        """Decoding is quicker without the frame's JSON, but ids and results are read from that."""
+        if self.binary and not isinstance(raw, str):
+            return Received(self.binary.type, bytes(raw), ABSENT, raw)
+        json, is_json = parse(raw) if with_json else (ABSENT, False)
+        token = KNOWN_JSON.set(is_json)
+        try:
+            frame = self._decode(json if type(json) is dict else raw)
+        except WireError as error:
+            error.raw = raw
+            return Received(error.type, error, json, raw)
+        finally:
+            KNOWN_JSON.reset(token)
+        return Received(self._types.get(type(frame).__name__), frame, json, raw)
+
+    def result(self, request: str, part: FollowUp, reply: Received) -> Any:
+        """The shared result's value, or the payload of any other answer."""
+        if part.value is not None:
+            path, validator = part.value, self._sent(request).returns
+            value = value_at(reply.json, path)
+        else:
+            message, layout = self._received(part.message), self.role.received
+            path, validator, value = (), message.payload, reply.json
+            if not message.info.whole_frame and layout.payload:
+                value = value.get(layout.payload)
+                # A payload that is left out is empty.
+                empty = layout.payload not in reply.json or isinstance(
+                    validator.type, type
+                )
+                value = {} if value is None and empty else value
+            elif not message.info.whole_frame:
+                head = (layout.tag, *layout.envelope)
+                value = {key: each for key, each in value.items() if key not in head}
+        try:
+            return _check_json(validator, value)
+        except WireError as inner:
+            fault = WireError(inner.reason, (*path, *inner.path))
+        fault.type, fault.raw = reply.type, reply.raw
+        raise fault
+
+    def malformation(self, bad: Received) -> str | None:
+        """Why a frame is no message. None for a notification or a reply, which get no answer."""
+        layout, json = self.role.received, bad.json
+        if json is ABSENT:
+            return "json"
+        tag = value_at(json, (layout.tag,))
+        if type(tag) not in (str, int):
+            return None if self._looks_like_reply(json) else "frame"
+        if layout.id in layout.request_only and layout.id not in json:
+            return None
+        if bad.type is None:
+            tag_fits = (
+                not isinstance(bad.frame, WireError)
+                or "unknown type" in bad.frame.reason
+            )
+            return "type" if tag_fits else "frame"
+        exchange = self.role.theirs.get(bad.type)
+        if not (exchange and exchange.refusal):
+            return None
+        head = (*layout.envelope, *layout.request_only)
+        key = bad.frame.path[0] if bad.frame.path else layout.payload
+        return (
+            "payload" if key not in head and layout.payload in (key, None) else "frame"
+        )
+
+    def _looks_like_reply(self, json: Any) -> bool:
+        result, refusal = self._replies.result, self._replies.refusal
+        paths = (result and result.value, refusal and (refusal.code or refusal.text))
+        return isinstance(json, dict) and any(
+            path and path[0] in json for path in paths
+        )
+
+
+def refused(request: str, exchange: Exchange, reply: Received) -> Refused:
+    part = exchange.refusal
+    assert part is not None
+    code, text = (
+        value_at(reply.json, path) if path else None for path in (part.code, part.text)
+    )
+    error = Refused(code, text or "")
+    error.command, error.frame = request, reply.frame
+    return error
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not ABSENT}
+
+
+def value_at(value: Any, path: Path) -> Any:
+    for key in path:
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif isinstance(value, list) and key.isdecimal() and int(key) < len(value):
+            value = value[int(key)]
+        else:
+            return None
+    return value
+
+
+def _with_value(frame: Any, path: Path, value: Any) -> Any:
+    """A copy, since the skeletons are used again."""
+    if not path:
+        return value
+    key = path[0]
+    if path[1:]:
+        value = _with_value(value_at(frame, (key,)), path[1:], value)
+    if isinstance(frame, list):
+        return [*frame[: int(key)], value, *frame[int(key) + 1 :]]
+    return {**(frame or {}), key: value}
+
+
+def _check(validator: Deferred, value: Any, context: object = None) -> Any:
+    try:
+        return validator.validate(value, context=context)
+    except ValidationError as error:
+        raise explain(error) from None
+
+
+def _check_json(validator: Deferred, value: Any) -> Any:
+    token = KNOWN_JSON.set(True)
+    try:
+        return _check(validator, value, UNKNOWN_VALUES)
+    finally:
+        KNOWN_JSON.reset(token)
+
+
+def _dump(validator: Deferred, value: Any) -> Any:
+    """Checks a program's value, and gives its JSON."""
+    value = _check(validator, value)
+    try:
+        return validator.adapter.serializer.to_python(
+            value, mode="json", warnings="error"
+        )
+    except PydanticSerializationError as error:
+        raise WireError(f"cannot be written: {error}") from None
+
+
+def parse(raw: str | bytes) -> tuple[Any, bool]:
+    """The frame's value, and whether all of it is certainly JSON.
+
+    A frame with NaN is bad, but is parsed all the same, so that the call with its id can fail.
+    """
+    for allow_inf_nan in (False, True):
+        try:
+            value = from_json(raw, allow_inf_nan=allow_inf_nan)
+        except (ValueError, TypeError):
+            continue
+        return value, not (allow_inf_nan or _may_overflow(raw))
+    return ABSENT, False
+
+
+def _may_overflow(raw: str | bytes) -> bool:
+    """The parser reads 1e999 as infinity. That takes a 3-digit exponent, or over 200 digits."""
+    text = (raw.encode() if isinstance(raw, str) else raw).translate(_DIGITS_AS_ZEROS)
+    return b"0e000" in text or b"0" * 200 in text

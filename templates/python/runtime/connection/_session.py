@@ -1,0 +1,568 @@
+"""One connection, shared by a client or a server and all that `using` makes of it.
+
+Only this class changes what is in flight. One task reads every frame, and gives it to the call
+that it follows, else to its handler, else to the queue behind iteration. When the place that a
+frame must go is full, the task stops reading, unless a call or a stream waits on the socket.
+"""
+
+import asyncio
+import inspect
+import logging
+from collections import defaultdict
+from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping
+from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
+from functools import partial
+from typing import Any, TypeAlias
+
+from ..errors import WireError
+from ..transports import Closed, adapt
+from ._calls import Call, Key, calls_on, key_of
+from ._deadlines import Deadlines
+from ._errors import EventsLost, Refused
+from ._frames import ABSENT, Frames, Received, parse, refused, value_at
+from ._inbox import Inbox
+from ._role import Exchange, FollowUp, Path
+
+OnError: TypeAlias = Callable[[WireError | EventsLost | Closed], object]
+Envelope: TypeAlias = dict[str, Any]
+
+_NOTHING_FOLLOWS = Exchange()
+_FAILED = "The request could not be carried out."
+
+
+class Session:
+    def __init__(
+        self,
+        socket: object,
+        frames: Frames,
+        timeout: float | None,
+        on_error: OnError | None,
+        max_events: int,
+        max_events_size: int,
+        max_requests: int,
+    ) -> None:
+        if max_requests < 1:
+            raise ValueError("max_requests must be at least 1")
+        self._frames, self._role, self.timeout = frames, frames.role, timeout
+        self._transport, self._on_error = (
+            adapt(socket, self._role.subprotocol),
+            on_error,
+        )
+        self._log = logging.getLogger(
+            f"{__name__.rsplit('.', 2)[0]}.{self._role.name.lower()}"
+        )
+        self.handlers: Mapping[str | None, Callable[[Any], Any]] = {}
+        self.envelope: Envelope = {}
+        """For what the session sends by itself."""
+        self.entered = 0
+        """How many `async with` blocks are open on it."""
+
+        self._may_read = asyncio.Event()
+        self._inbox = partial(
+            Inbox, max_events, max_events_size, self._report, self._may_read.set
+        )
+        self._events, self._notifications = self._inbox(), self._inbox()
+        self._iterated = False
+
+        self._calls, self._deadlines = calls_on(socket), Deadlines()
+        self._open_calls: set[Call] = set()
+
+        self._tasks: dict[asyncio.Task[None], int] = {}
+        """The peer's requests and our cancels, each with the size of its frame."""
+        self._tasks_size = 0
+        self._max_tasks, self._max_tasks_size = (
+            max_requests + max_events,
+            max_events_size,
+        )
+        self._slots = asyncio.Semaphore(max_requests)
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._cancellable: dict[Key, asyncio.Task[None]] = {}
+        self._cancels = {
+            e.cancel.message: e.cancel for e in self._role.theirs.values() if e.cancel
+        }
+
+        self._reader: asyncio.Task[None] | None = None
+        self._notifier: asyncio.Task[None] | None = None
+        self._closed = False
+        self._cause: Closed | None = None
+
+    # Opening and closing.
+
+    def start(self) -> None:
+        if self._reader is None and not self._closed:
+            self._reader = asyncio.create_task(self._read())
+            if self.handlers:
+                self._notifier = asyncio.create_task(self._notify())
+
+    async def run(self) -> None:
+        """Until the connection ends, and the notifications that came before that are handled."""
+        self.start()
+        await _wait(self._reader)
+        await _wait(self._notifier, timeout=self.timeout)
+
+    async def close(self) -> None:
+        self._end()
+        # A handler may be the one that closes.
+        tasks = {self._reader, self._notifier, *self._tasks} - {asyncio.current_task()}
+        for task in tasks - self._tasks.keys():
+            if task:
+                task.cancel()
+        await _wait(*tasks)
+
+    def _end(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        for call in self._open_calls:
+            self._finish(call, self._closed_error)
+        for task in self._tasks.keys() - {asyncio.current_task()}:
+            task.cancel()
+        self._deadlines.expire_all()
+        self._events.end(self._closed_error if self._cause else StopAsyncIteration)
+        self._notifications.end()
+
+    def _closed_error(self) -> Closed:
+        cause = self._cause or Closed()
+        error = Closed(cause.reason, cause.code)
+        error.__cause__ = cause.__cause__
+        return error
+
+    def _report(self, error: WireError | EventsLost | Closed) -> None:
+        if self._on_error is None:
+            what = "skipped a bad frame: " if isinstance(error, WireError) else ""
+            self._log.warning("%s%s", what, error)
+            return
+        try:
+            self._on_error(error)
+        except Exception:
+            self._log.exception("on_error failed")
+
+    # What the program does.
+
+    async def next_event(self) -> Any:
+        self._iterated = True
+        self.start()
+        return await self._events.get()
+
+    async def send(
+        self, type_: str, payload: Any, envelope: Envelope, timeout: float | None
+    ) -> Any:
+        """Gives the result if the message has one to wait for, and else its id."""
+        exchange = self._role.ours.get(type_, _NOTHING_FOLLOWS)
+        id_ = self._calls.new_id(exchange.ids) if exchange.ids else None
+        text = self._frames.message(type_, payload, envelope, id_)
+        if not exchange.result:
+            await self.write(type_, text, timeout)
+            return id_
+        call = self._begin(type_, exchange, id_, text)
+        try:
+            return await self._ask(call, text, timeout)
+        finally:
+            if self._leave(call):
+                await self._withdraw(call, text, envelope)
+
+    @asynccontextmanager
+    async def stream(
+        self, type_: str, payload: Any, envelope: Envelope, timeout: float | None
+    ) -> AsyncGenerator[tuple[Any, Inbox], None]:
+        exchange = self._role.ours[type_]
+        id_ = self._calls.new_id(exchange.ids) if exchange.ids else None
+        text = self._frames.message(type_, payload, envelope, id_)
+        call = self._begin(type_, exchange, id_, text)
+        assert call.items is not None
+        try:
+            yield await self._ask(call, text, timeout), call.items
+        finally:
+            if self._leave(call):
+                await self._withdraw(call, text, envelope)
+
+    async def write(
+        self,
+        type_: str,
+        data: str | bytes,
+        timeout: float | None,
+        call: Call | None = None,
+    ) -> Any:
+        """With a call, the time limit also covers the wait for its result."""
+        if self._closed:
+            raise self._closed_error()
+        self.start()
+        limit = self._deadlines.add(timeout)
+        try:
+            async with limit:
+                await self._transport.send(data)
+                return await call.result if call and call.result else None
+        except TimeoutError:
+            if self._closed:
+                raise self._closed_error() from (self._cause and self._cause.__cause__)
+            raise TimeoutError(f"{type_} took over {timeout} seconds") from None
+        finally:
+            self._deadlines.remove(limit)
+
+    def _begin(self, type_: str, exchange: Exchange, id_: object, text: str) -> Call:
+        if self._closed:
+            raise self._closed_error()
+        keys: dict[Key, None] = {}
+        for part in (exchange.result, exchange.item, exchange.end, exchange.refusal):
+            if part:
+                made = id_ is not None and part.request_id == (self._role.sent.id,)
+                ours = (
+                    id_
+                    if made or not part.id
+                    else value_at(parse(text)[0], part.request_id)
+                )
+                keys[key_of(part, ours)] = None
+        result = asyncio.get_running_loop().create_future() if exchange.result else None
+        call = Call(
+            type_,
+            exchange,
+            id_,
+            [*keys],
+            result,
+            self._inbox() if exchange.item else None,
+        )
+        self._calls.add(call)
+        self._open_calls.add(call)
+        self._may_read.set()
+        return call
+
+    async def _ask(self, call: Call, text: str, timeout: float | None) -> Any:
+        try:
+            reply = await self.write(call.type, text, timeout, call)
+        except BaseException as error:
+            result = call.result
+            reply = (
+                result.result()
+                if result and result.done() and not result.cancelled()
+                else None
+            )
+            if not isinstance(reply, Received):
+                raise
+            if not isinstance(error, Closed):
+                # The reply came just as its call gave up, so it comes out of iteration.
+                if reply.type not in call.exchange.echoed:
+                    self._events.put(reply.frame, len(reply.raw))
+                raise
+        if isinstance(reply, Exception):
+            raise reply
+        part = call.exchange.result
+        return self._frames.result(call.type, part, reply) if part else None
+
+    def _leave(self, call: Call) -> bool:
+        """Whether the peer is to be told that the call is given up."""
+        self._open_calls.discard(call)
+        if call.items is not None:
+            call.items.end()
+            self._may_read.set()
+        call.result = call.items = None
+        if not call.keys:
+            return False
+        # An answer with no id still comes in its turn, and must not go to the next call. But
+        # nothing marks where a stream stops once it is cancelled.
+        part, cancel = call.exchange.result or call.exchange.item, call.exchange.cancel
+        if (part and part.id) or (
+            call.exchange.item and (cancel or not call.exchange.end)
+        ):
+            self._calls.remove(call)
+        return bool(cancel) and not self._closed
+
+    async def _withdraw(self, call: Call, text: str, envelope: Envelope) -> None:
+        """The cancel goes from a task of its own, so that a stalled peer cannot hold the caller."""
+        assert call.exchange.cancel
+        self._spawn(self._cancel(call.exchange.cancel, parse(text)[0], envelope), 0)
+        await asyncio.sleep(0)
+
+    async def _cancel(self, part: FollowUp, request: Any, envelope: Envelope) -> None:
+        exchange = self._role.ours.get(part.message, _NOTHING_FOLLOWS)
+        id_ = self._calls.new_id(exchange.ids) if exchange.ids else None
+        values: dict[Path, Any] = (
+            {} if id_ is None else {(self._role.sent.id or "",): id_}
+        )
+        text = self._frames.follow_up(part, request, envelope, values)
+        if not exchange.result:
+            await self.write(part.message, text, self.timeout)
+            return
+        # It is a request too, but the program neither waits for its reply nor sees it.
+        call = self._begin(part.message, exchange, id_, text)
+        self._open_calls.discard(call)
+        try:
+            with suppress(TimeoutError):
+                await self.write(part.message, text, self.timeout, call)
+        finally:
+            self._leave(call)
+
+    # What the peer sends.
+
+    async def _read(self) -> None:
+        try:
+            async for raw in self._transport:
+                frame = self._frames.read(raw, bool(self._calls or self.handlers))
+                found = self._calls.find(frame) if self._calls else None
+                if not (found and await self._follow(frame, *found)):
+                    await self._dispatch(frame)
+            # Requests that came just before the end get their turn.
+            await asyncio.sleep(0)
+        except Exception as error:
+            self._cause = error if isinstance(error, Closed) else Closed(repr(error))
+            self._report(self._closed_error())
+        finally:
+            self._end()
+
+    async def _follow(
+        self, frame: Received, call: Call, fault: WireError | None
+    ) -> bool:
+        """Gives the frame to its call. False if it is to go on, as any other frame does."""
+        exchange, items = call.exchange, call.items
+        taken = items is not None or bool(call.result and not call.result.done())
+        if (
+            exchange.item
+            and frame.type == exchange.item.message
+            and not _refuses(exchange, frame)
+        ):
+            if items is not None:
+                await self._put(items, fault or frame.frame, len(frame.raw))
+        elif exchange.end and frame.type == exchange.end.message and not fault:
+            self._calls.remove(call)
+            if call.result and not call.result.done():
+                call.result.set_result(WireError("the stream ended before its result"))
+            if items is not None:
+                items.end(partial(StopAsyncIteration, frame.frame))
+        elif fault or _refuses(exchange, frame):
+            error = fault or refused(call.type, exchange, frame)
+            self._calls.remove(call)
+            self._finish(call, lambda: error)
+        else:
+            taken = bool(call.result and not call.result.done())
+            if call.result and taken:
+                call.result.set_result(frame)
+            if not exchange.item:
+                self._calls.remove(call)
+        if fault and fault is not frame.frame:
+            self._report(fault)
+            return True
+        return taken and not fault and frame.type not in exchange.echoed
+
+    def _finish(self, call: Call, error: Callable[[], Exception]) -> None:
+        if call.result and not call.result.done():
+            call.result.set_result(error())
+        if call.items is not None:
+            call.items.end(error)
+
+    async def _dispatch(self, frame: Received) -> None:
+        role, type_ = self._role, frame.type
+        bad = isinstance(frame.frame, WireError)
+        exchange = role.theirs.get(type_ or "", _NOTHING_FOLLOWS)
+        handler = self.handlers.get(type_)
+        if frame.json is ABSENT and (bad or not type_ or type_ in role.theirs):
+            frame = frame._replace(json=parse(frame.raw)[0])
+        if bad or type_ is None:
+            if bad:
+                self._report(frame.frame)
+            code = role.malformed.get(self._frames.malformation(frame) or "")
+            if code is not None:
+                await self._refuse(
+                    frame, code, str(frame.frame) if bad else "unknown type"
+                )
+            if bad or code is not None:
+                return
+        elif cancel := self._cancels.get(type_):
+            task = self._cancellable.get(
+                key_of(cancel, value_at(frame.json, cancel.id))
+            )
+            if task:
+                task.cancel()
+            if not handler and exchange.result:
+                handler = partial(_give, role.cancels[type_])
+            elif not handler and task:
+                return
+        elif not handler and exchange.refusal and "type" in role.malformed:
+            await self._refuse(frame, role.malformed["type"], f"{type_} is not handled")
+            return
+
+        if handler and (exchange.result or exchange.item):
+            await self._start_request(handler, exchange, frame)
+        elif handler:
+            await self._put(self._notifications, frame, len(frame.raw))
+        elif self._iterated or (role.name == "Client" and not self.handlers):
+            await self._put(self._events, frame.frame, len(frame.raw))
+        else:
+            # Nobody may ever iterate, and the handlers must not wait for that.
+            if self._events.is_full(len(frame.raw)):
+                await asyncio.sleep(0)
+            self._events.put(frame.frame, len(frame.raw))
+
+    async def _put(self, inbox: Inbox, frame: Any, size: int) -> None:
+        if inbox.is_full(size):
+            await self._pause(lambda: inbox.is_full(size) and not inbox.has_ended)
+        inbox.put(frame, size)
+
+    async def _pause(self, is_full: Callable[[], bool]) -> None:
+        # A burst never yields to the loop. Let the program catch up before anything is dropped.
+        await asyncio.sleep(0)
+        while is_full() and not any(call.is_waiting for call in self._open_calls):
+            self._may_read.clear()
+            await self._may_read.wait()
+
+    # Handlers.
+
+    async def _notify(self) -> None:
+        try:
+            while True:
+                with suppress(EventsLost):  # It has been reported.
+                    frame = await self._notifications.get()
+                    await self._handle(self.handlers[frame.type], frame)
+        except StopAsyncIteration:
+            pass
+        finally:
+            if self._notifications:
+                self._report(EventsLost(len(self._notifications)))
+
+    async def _start_request(
+        self, handler: Callable[[Any], Any], exchange: Exchange, frame: Received
+    ) -> None:
+        """Past `max_requests`, requests wait in their tasks, so that cancels can still be read."""
+
+        def is_full() -> bool:
+            too_large = self._tasks_size > self._max_tasks_size
+            return too_large or len(self._tasks) >= self._max_tasks
+
+        if is_full():
+            await self._pause(is_full)
+            if is_full():
+                self._report(EventsLost(1))
+                if exchange.refusal:
+                    await self._refuse(
+                        frame, self._role.failure_code, "Too many requests."
+                    )
+                return
+        task = self._spawn(self._request(handler, exchange, frame), len(frame.raw))
+        if exchange.cancel:
+            key = key_of(
+                exchange.cancel, value_at(frame.json, exchange.cancel.request_id)
+            )
+            self._cancellable[key] = task
+            task.add_done_callback(partial(self._forget, key))
+        if self._notifications:
+            # Or the notifications that follow would be handled before the request begins.
+            await asyncio.sleep(0)
+
+    def _forget(self, key: Key, task: "asyncio.Task[None]") -> None:
+        if self._cancellable.get(key) is task:
+            del self._cancellable[key]
+
+    def _spawn(
+        self, work: Coroutine[Any, Any, None], size: int
+    ) -> "asyncio.Task[None]":
+        task = asyncio.create_task(work)
+        self._tasks[task] = size
+        self._tasks_size += size
+        task.add_done_callback(self._reap)
+        return task
+
+    def _reap(self, task: "asyncio.Task[None]") -> None:
+        self._tasks_size -= self._tasks.pop(task)
+        self._may_read.set()
+        error = None if task.cancelled() else task.exception()
+        if error and not isinstance(error, Closed):
+            self._log.error("a frame could not be sent", exc_info=error)
+
+    async def _request(
+        self, handler: Callable[[Any], Any], exchange: Exchange, frame: Received
+    ) -> None:
+        part = exchange.result or exchange.item
+        assert part
+        # The peer can match answers that have no id only by their order.
+        turn = nullcontext() if part.id else self._turns[part.message]
+        # The request that a cancel withdraws may hold the last slot.
+        async with turn, nullcontext() if frame.type in self._cancels else self._slots:
+            await self._handle(handler, frame)
+
+    async def _handle(self, handler: Callable[[Any], Any], request: Received) -> None:
+        exchange = self._role.theirs.get(request.type or "", _NOTHING_FOLLOWS)
+        try:
+            outcome = handler(request.frame)
+            if exchange.item:
+                await self._send_items(outcome, exchange, request)
+                return
+            outcome = await outcome if inspect.isawaitable(outcome) else outcome
+            if exchange.result:
+                await self._answer(exchange.result, request, outcome)
+            return
+        except asyncio.CancelledError:
+            # It may also come from a task that the handler awaited, and is then a failure.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            self._log.exception("the handler of %s failed", request.type)
+        except Exception as error:
+            if self._closed and isinstance(error, Closed):
+                return
+            # One with a frame is the peer's refusal of a call that the handler made.
+            own = error if isinstance(error, Refused) and error.frame is None else None
+            if (
+                own
+                and exchange.refusal
+                and await self._refuse(request, own.code, own.message)
+            ):
+                return
+            self._log.exception("the handler of %s failed", request.type)
+        if exchange.refusal:
+            await self._refuse(request, self._role.failure_code, _FAILED)
+
+    async def _send_items(
+        self, items: Any, exchange: Exchange, request: Received
+    ) -> None:
+        assert exchange.item
+        part = exchange.result or exchange.item
+        async with aclosing(items):
+            async for value in items:
+                await self._answer(part, request, value)
+                part = exchange.item
+                # A generator that never waits would keep its cancel from being read.
+                await asyncio.sleep(0)
+        if part is exchange.result:
+            raise WireError("the handler must first yield the result")
+        if exchange.end:
+            await self._transport.send(
+                self._frames.follow_up(exchange.end, request.json, self.envelope)
+            )
+
+    async def _answer(self, part: FollowUp, request: Received, value: Any) -> None:
+        await self._transport.send(
+            self._frames.answer(part, request, value, self.envelope)
+        )
+
+    async def _refuse(self, request: Received, code: object, text: str) -> bool:
+        """False if the spec allows no such refusal."""
+        try:
+            refusal = self._frames.refusal(request.json, code, text, self.envelope)
+        except WireError as error:
+            self._log.warning("cannot refuse with %r: %s", code, error)
+            return False
+        with suppress(Closed):
+            await self._transport.send(refusal)
+        return True
+
+
+def _refuses(exchange: Exchange, frame: Received) -> bool:
+    """One message may be both the answer and the refusal. It refuses if it has a code or a text."""
+    part = exchange.refusal
+    if not part or frame.type != part.message:
+        return False
+    answers = (exchange.result, exchange.item, exchange.end)
+    if not any(each and each.message == part.message for each in answers):
+        return True
+    return (
+        bool(mark := part.code or part.text) and value_at(frame.json, mark) is not None
+    )
+
+
+def _give(value: Any, _: Any) -> Any:
+    return value
+
+
+async def _wait(
+    *tasks: "asyncio.Task[None] | None", timeout: float | None = None
+) -> None:
+    """Unlike awaiting the tasks, this raises only if the caller is cancelled."""
+    if running := [task for task in tasks if task]:
+        await asyncio.wait(running, timeout=timeout)
