@@ -39,7 +39,7 @@ from ...values.lowering import Schema, Schemas, prose
 from .datamodel import ModulePlan, Statement, name_of, pointer
 from .formats import FORMAT_TYPES, checked_format, format_names
 from .layout import Definition, Module
-from .names import class_name
+from .names import attributes, class_name, layout_attributes
 from .runtime import HEADER
 from .source import docstring, tuple_annotation
 
@@ -215,11 +215,27 @@ class _Planner:
             "bases": bases,
             "docstring": _docstring(_description(definition), 4),
             "fields": [self._field_extras(field, plain.get(field.name)) for field in type_.fields],
-            "rules": {name: repr(value) for name, value in rules.items() if value},
+            "rules": {name: repr(value) for name, value in rules.items() if value}
+            | self._absent_tag(definition),
         }
         self._statements.append(
             Statement(properties, renamed, self._common(definition.name) | extras)
         )
+
+    def _absent_tag(self, definition: Definition) -> dict[str, str]:
+        """A late reply comes among the frames that have a tag, where a loop tests that tag."""
+        spec, reply = self._spec, definition.source
+        if not (definition.is_frame and isinstance(reply, Message) and reply.whole_frame):
+            return {}
+        if reply.type not in spec.reply_types[reply.direction] or not spec.tagged(reply.direction):
+            return {}
+        framing, shape = spec.framings[reply.direction], spec.resolve(Ref(reply.payload))
+        name = layout_attributes(framing)[framing.tag]
+        own = attributes(shape.fields) if isinstance(shape, ObjectType) else {"root": "root"}
+        if framing.tag in own or name in own.values():
+            return {}
+        self._libraries.add("typing.ClassVar")
+        return {f"{name}: ClassVar[None]": "None"}
 
     def _rules(self, definition: Definition, type_: ObjectType) -> dict[str, object]:
         """A class's rule replaces its base's, so it covers the inherited fields too."""

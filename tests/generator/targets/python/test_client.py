@@ -115,7 +115,7 @@ async def test_an_invalid_command_is_not_sent(rpc, client, peer):
 @in_a_loop
 async def test_a_refusal(rpc, client, peer):
     peer.answer = lambda frame: {"id": frame["id"], "error": {"code": -1}}
-    with pytest.raises(rpc.client.Refused, match="add was refused with -1") as caught:
+    with pytest.raises(rpc.client.Refused, match="add was refused with -1$") as caught:
         await client.add()
     assert caught.value.code == caught.value.frame.error.code == -1
 
@@ -138,7 +138,8 @@ async def test_late_and_repeated_replies_are_events(client, peer):
     answered = await started(client.add())
     peer.say(*({"id": n, "result": {"sum": n}} for n in (1, 2, 3, 3)), None)
     assert (await answered).sum == 3
-    assert [event.id async for event in client] == [1, 2, 3]
+    late = [(event.method, event.id) async for event in client]
+    assert late == [(None, 1), (None, 2), (None, 3)]
 
 
 @in_a_loop
@@ -258,6 +259,56 @@ async def test_unread_events_stall_no_reply_and_their_loss_is_counted(rpc, clien
 async def test_a_program_that_reads_loses_nothing_of_a_burst(client, peer):
     peer.say(*map(tick, range(100)), None)
     assert [event.params.n async for event in client] == list(range(100))
+
+
+@in_a_loop
+async def test_a_slow_loop_stops_the_reading_and_loses_nothing(client, peer, reports):
+    peer.say(*map(tick, range(50)))
+    await client.bye()
+    await settle(200)
+    assert peer._incoming.qsize() > 40
+    seen = []
+    async for event in client:
+        seen.append(event.params.n)
+        await client.bye()
+        await settle(10)
+        if len(seen) == 50:
+            break
+    assert (seen, reports) == (list(range(50)), [])
+
+
+@in_a_loop
+async def test_the_next_client_on_a_socket_gets_its_own_result(rpc, peer):
+    async with rpc.client.Client(peer, timeout=0) as first:
+        with pytest.raises(TimeoutError):
+            await first.add()
+    async with rpc.client.Client(peer) as second:
+        call = await started(second.add())
+        peer.say(*({"id": f["id"], "result": {"sum": n}} for n, f in enumerate(peer.sent)))
+        assert (await call).sum == 1
+
+
+@in_a_loop
+async def test_a_late_answer_with_no_id_is_not_the_next_calls(peer):
+    def pong(ts):
+        envelope = {"seq": 0, "ts": 1, "call": None, "agent": "a", "ephemeral": True}
+        return {"type": "pong", **envelope, "data": {"ts": ts}}
+
+    async with pinecall_wire.client.Client(peer, agent="a", timeout=0) as first:
+        with pytest.raises(TimeoutError):
+            await first.ping()
+    async with pinecall_wire.client.Client(peer, agent="a") as second:
+        call = await started(second.ping())
+        peer.say(pong(1), pong(2), None)
+        assert (await call).ts == 2
+        assert [event.data.ts async for event in second] == [1, 2]
+
+
+@in_a_loop
+async def test_an_id_that_comes_back_as_text_is_named(rpc, client, peer):
+    peer.answer = lambda frame: {"id": str(frame["id"]), "result": {"sum": 1}}
+    with pytest.raises(rpc.WireError, match="gave the id 1 back as '1'"):
+        await client.add()
 
 
 @in_a_loop

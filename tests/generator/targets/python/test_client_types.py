@@ -7,7 +7,8 @@ import pytest
 
 from support.checkers import assert_refuses_marked_lines, mypy, pyright
 from support.node import needs
-from support.specs import import_package, load_text
+from support.specs import ROOT, import_package, load_text
+from wiresmith.loader import load_spec
 
 SHOP = r'''
 protocol:
@@ -83,6 +84,27 @@ async def main() -> None:
             if refused.code == "gone" or refused.code == "unlisted":
                 pass
 """
+
+
+LOOP = """
+from typing import assert_type
+
+from mcp_wire.client import Client
+
+
+async def main(client: Client) -> None:
+    async for event in client:
+        if event.method == "notifications/progress":
+            assert_type(event.params.progress, float)
+        event.params  # wrong
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("check", [mypy, pytest.param(pyright, marks=needs("pyright"))])
+def test_a_loop_may_test_the_tag_though_replies_have_none(check, tmp_path):
+    import_package(load_spec(ROOT / "examples/mcp/spec"), tmp_path)
+    assert_refuses_marked_lines(check, LOOP, tmp_path)
 
 
 @pytest.mark.slow
