@@ -261,7 +261,7 @@ class Spec(NamedTypes):
         shared = self.protocol.replies.get(direction) or Replies(request.position)
         asks = request.returns or request.answered_by or stream or request.refusals
         # A server may refuse any command but a reply. An event asks only if it says so.
-        if not asks and (direction == "event" or request.type in self.reply_types[direction]):
+        if not asks and (direction == "event" or request.type in self._replying_commands):
             return None
         # A command need not say what it returns. Its id is enough to get it a result.
         implied = direction == "command" and not stream and self._has_id_for(shared.result, request)
@@ -283,6 +283,15 @@ class Spec(NamedTypes):
             end=stream.end if stream else None,
             cancel=(stream and stream.cancel) or (shared.cancel if withdrawable else None),
         )
+
+    @cached_property
+    def _replying_commands(self) -> frozenset[str]:
+        """The shared replies, and answers that have the server's id where their own would stand."""
+        events, shared = self.messages["event"].values(), self.protocol.replies.get("command")
+        answers = [event.answered_by for event in events]
+        answers += [each for e in events if e.stream for each in (e.stream.item, e.stream.end)]
+        repeating = {a.message for a in answers if a and shared and a.id == (shared.id,)}
+        return self.reply_types["command"] | repeating
 
     def _has_id_for(self, follow_up: FollowUp | None, request: Message) -> bool:
         """Whether the request's frame may hold the id that it repeats, if it repeats one."""

@@ -395,7 +395,9 @@ class Session:
     async def _put(self, inbox: Inbox, frame: Any, size: int) -> None:
         if inbox.is_full(size):
             await self._pause(lambda: inbox.is_full(size) and not inbox.has_ended)
-        inbox.put(frame, size)
+        # The program may have left the stream meanwhile, and then misses nothing.
+        if not inbox.has_ended:
+            inbox.put(frame, size)
 
     async def _pause(self, is_full: Callable[[], bool]) -> None:
         # A burst never yields to the loop. Let the program catch up before anything is dropped.
