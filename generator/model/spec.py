@@ -288,7 +288,7 @@ class Spec(NamedTypes):
     def _replying_commands(self) -> frozenset[str]:
         """The shared replies, and answers that have the server's id where their own would stand."""
         events, shared = self.messages["event"].values(), self.protocol.replies.get("command")
-        answers = [event.answered_by for event in events]
+        answers: list[FollowUp | None] = [event.answered_by for event in events]
         answers += [each for e in events if e.stream for each in (e.stream.item, e.stream.end)]
         repeating = {a.message for a in answers if a and shared and a.id == (shared.id,)}
         return self.reply_types["command"] | repeating
