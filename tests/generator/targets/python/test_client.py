@@ -115,7 +115,7 @@ async def test_an_invalid_command_is_not_sent(rpc, client, peer):
 @in_a_loop
 async def test_a_refusal(rpc, client, peer):
     peer.answer = lambda frame: {"id": frame["id"], "error": {"code": -1}}
-    with pytest.raises(rpc.client.Refused, match="add was refused with -1$") as caught:
+    with pytest.raises(rpc.client.Refused, match=r"add was refused with -1$") as caught:
         await client.add()
     assert caught.value.code == caught.value.frame.error.code == -1
 
