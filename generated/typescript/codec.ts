@@ -49,6 +49,21 @@ export function encodeCommand(frame: unknown): string {
   return writeExactly(exact, COMMAND_FRAMES, frame);
 }
 
+/** Like `encode`, but takes only an event that is exactly valid, on any topic. */
+export function encodeEvent(frame: unknown): string {
+  return writeExactly(exact, EVENT_FRAMES, frame);
+}
+
+/** Reads the parsed value of an event's result, as part of a command. Throws `WireError`. */
+export function decodeEventResult<T extends wire.EventType>(
+  type: T,
+  value: unknown,
+  options?: DecodeOptions,
+): T extends keyof wire.ResultsByEvent ? wire.ResultsByEvent[T] : unknown {
+  const s = exact.at(options?.strict ? build.EXACT : COMMAND_FRAMES.leniency);
+  return readValue(s, EVENT_RESULTS.get(type), value) as never;
+}
+
 /** Reads the parsed value of a command's result, as part of an event. Throws `WireError`. */
 export function decodeResult<T extends wire.CommandType>(
   type: T,
@@ -56,7 +71,7 @@ export function decodeResult<T extends wire.CommandType>(
   options?: DecodeOptions,
 ): T extends keyof wire.ResultsByCommand ? wire.ResultsByCommand[T] : unknown {
   const s = exact.at(options?.strict ? build.EXACT : EVENT_FRAMES.leniency);
-  return readValue(s, RESULTS.get(type), value) as never;
+  return readValue(s, COMMAND_RESULTS.get(type), value) as never;
 }
 
 /**
@@ -2270,7 +2285,10 @@ const COMMAND_FRAMES: Direction = {
   ]),
 };
 
-const RESULTS = new Map<string, build.Definition>([
+const EVENT_RESULTS = new Map<string, build.Definition>([
+]);
+
+const COMMAND_RESULTS = new Map<string, build.Definition>([
 ]);
 
 const exact = new build.Builder();

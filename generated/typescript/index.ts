@@ -120,6 +120,10 @@ export interface EventsByType {
   "turn.agent": TurnAgentEventFrame;
 }
 
+/** The value of each event's result, for those that say what they return. */
+export interface ResultsByEvent {
+}
+
 /** Any command's frame. Checking its tag narrows the rest. */
 export type AnyCommand = CommandsByType[CommandType];
 

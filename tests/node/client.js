@@ -60,7 +60,7 @@ const scenes = {
     socket.say(failure(null, -32700));
     socket.say(failure(1, -32001));
     await assert.rejects(call, Refused);
-    await assert.rejects(call, { code: -32001, frame: failure(1, -32001) });
+    await assert.rejects(call, { code: -32001, message: /No\./, frame: failure(1, -32001) });
     assert.deepEqual(await rest(), [failure(null, -32700)]);
   },
   async "one event may be both result and refusal"() {
@@ -83,7 +83,7 @@ const scenes = {
     const { client, socket } = await connect("rpc");
     await assert.rejects(client.toolsCall({ name: 5 }), { name: "WireError" });
     await assert.rejects(client.toolsCall({ name: "a", nmae: "a" }), { name: "WireError" });
-    await assert.rejects(client.send("toString", {}), /no command "toString"/);
+    await assert.rejects(client.send("toString", {}), /no message "toString"/);
     await assert.rejects(client.toolsList({}, { timeout: NaN }), RangeError);
     assert.deepEqual(socket.sent, []);
   },
@@ -109,10 +109,11 @@ const scenes = {
     assert.deepEqual([await answered, socket.sent.length, await rest()], [[], 2, [result(2, [])]]);
   },
   async "closing fails calls and ends iteration"() {
-    for (const end of [
-      ({ socket }) => socket.emit("close", { code: 1008, reason: "bad key" }),
-      ({ socket }) => socket.emit("error"),
-      ({ client }) => client.close(),
+    for (const [end, fault] of [
+      [({ socket }) => socket.emit("close", { code: 4401, reason: "key" }), { code: 4401, reason: "key" }],
+      [({ socket }) => socket.emit("error"), { code: undefined }],
+      [({ socket }) => socket.emit("close", { code: 1000 })],
+      [({ client }) => client.close()],
     ]) {
       const link = await connect("rpc");
       const call = link.client.toolsList();
@@ -120,7 +121,8 @@ const scenes = {
       end(link);
       await assert.rejects(call, link.Closed);
       await assert.rejects(link.client.toolsList(), link.Closed);
-      assert.equal((await reading).done, true);
+      if (fault) await assert.rejects(reading, { name: "Closed", ...fault });
+      else assert.equal((await reading).done, true);
     }
   },
   async "a connecting socket sends in order once open"() {
@@ -147,13 +149,15 @@ const scenes = {
     assert.deepEqual(errors.map((error) => error.name), Array(4).fill("BadFrame"));
   },
   async "unread events are bounded, and their loss is counted"() {
-    for (const [options, kept] of [[{}, 10_000], [{ maxEvents: 3 }, 3], [{ maxEventsSize: 15 }, 2]]) {
+    for (const [options, kept] of [[{}, 10_000], [{ maxEvents: 3 }, 3], [{ maxEventsSize: 14 }, 2]]) {
       const { client, socket, errors, rest } = await connect("rpc", {}, options);
       const call = client.toolsList();
       for (let number = 1; number <= 10_100; number++) socket.say([number]);
       socket.say(result(1, []));
       await call;
       assert.ok(errors.length > 0 && errors.length < 20);
+      const gap = client[Symbol.asyncIterator]().next();
+      await assert.rejects(gap, { name: "EventsLost", count: 10_100 - kept });
       const events = await rest();
       assert.deepEqual([events.length, events[0], events.at(-1)], [kept, [10_101 - kept], [10_100]]);
       assert.equal(errors.reduce((sum, error) => sum + error.count, 0), 10_100 - kept);
@@ -162,14 +166,16 @@ const scenes = {
   async "without results a call gives its id, and a refusal is an event"() {
     const { client, socket, rest } = await connect("pinecall", { agent: "clinic" });
     const id = await client.using({ call: "c" }).callClaim({ code: "4821" });
-    await client.ping();
+    const pinged = client.ping();
     assert.deepEqual(socket.sent, [
       { type: "call.claim", agent: "clinic", call: "c", id, data: { code: "4821" } },
       { type: "ping", agent: "clinic", call: null, id: "2", data: {} },
     ]);
     const head = { seq: 0, ts: 1, call: null, agent: "clinic", ephemeral: true };
     socket.say({ type: "error", ...head, data: { id, code: "x", message: "", recoverable: true } });
-    assert.deepEqual((await rest()).map((event) => event.data.id), [id]);
+    socket.say({ type: "pong", ...head, data: { ts: 1 } });
+    assert.deepEqual(await pinged, { ts: 1 });
+    assert.deepEqual((await rest()).map((event) => event.data.id ?? event.type), [id, "pong"]);
   },
   async "a missing or unknown envelope value is named"() {
     const { client, socket } = await connect("pinecall");

@@ -1,83 +1,99 @@
-"""`client.ts`: a method for each command, and the table from which `connection.ts` makes frames."""
+"""`client.ts` and `server.ts`: a typed method for each message sent, and a handler for the rest."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
-from ...model.exchanges import Replies
-from ...model.spec import Message, Spec
-from ...model.types import Field, Json
-from ..clients import Method, plan_role
-from ..ids import MAX_INTEGER, Ids, TextIds
+from ...casing import free_name
+from ...model.connection import Connection
+from ...model.exchanges import FollowUp
+from ...model.spec import BinaryMessage, Direction, Message, Spec, opposite
+from ...model.types import (
+    BooleanType,
+    ConstType,
+    EnumType,
+    Field,
+    Json,
+    NumberType,
+    StringType,
+    Type,
+)
+from ..clients import Handler, Method, Role, plan_role
+from ..ids import TextIds
 from ..rendering import environment
-from .declarations import documentation, key, literal
-from .names import class_name, method_names
+from .declarations import comment, documentation, key, literal
+from .names import class_name, handler_names, method_names
+from .tables import Tables, source
 
-
-def _source(value: Json) -> str:
-    """As an expression. JSON text would not do, since `"__proto__":` sets the prototype."""
-    if isinstance(value, dict):
-        pairs = ", ".join(f"{key(name)}: {_source(each)}" for name, each in value.items())
-        return f"{{ {pairs} }}" if pairs else "{}"
-    return literal(value)
+_SCALARS = {StringType: "string", NumberType: "number", BooleanType: "boolean"}
 
 
 def _any_of(values: Iterable[Json]) -> str:
     return " | ".join(dict.fromkeys(map(literal, values))) or "never"
 
 
-def _documented(command: Message) -> str:
+def _documented(message: Message) -> str:
     """Its comment, with the events that it leads to and its refusals."""
-    lines = [command.doc.strip()]
-    if command.lands_as:
-        lines += ["", f"Leads to {', '.join(f'`{each}`' for each in command.lands_as)}."]
-    if command.refusals:
-        lines += ["", "Refusals:", *(f"- `{c}`: {when}" for c, when in command.refusals.items())]
-    return documentation(replace(command, doc="\n".join(lines)), "  ")
+    lines = [message.doc.strip()]
+    if message.lands_as:
+        lines += ["", f"Leads to {', '.join(f'`{each}`' for each in message.lands_as)}."]
+    if message.refusals:
+        lines += ["", "Refusals:", *(f"- `{c}`: {when}" for c, when in message.refusals.items())]
+    return documentation(replace(message, doc="\n".join(lines)), "  ")
 
 
-def _data(method: Method) -> str:
+def _described(message: BinaryMessage) -> str:
+    return comment(message.doc, "  ")
+
+
+def _data(method: Method, also_filled: Iterable[str] = ()) -> str:
     """The type of its argument."""
-    data = f"wire.{class_name(method.message.payload)}"
-    return f"Without<{data}, {_any_of(method.filled)}>" if method.filled else data
+    data, filled = f"wire.{class_name(method.message.payload)}", [*method.filled, *also_filled]
+    return f"Without<{data}, {_any_of(filled)}>" if filled else data
 
 
-def _answer(method: Method) -> str:
+def _result(message: Message) -> str:
+    table = f"wire.ResultsBy{message.direction.title()}"
+    return f"{table}[{literal(message.type)}]" if message.returns else "unknown"
+
+
+def _answer(spec: Spec, method: Method) -> str:
     """The type that it resolves to."""
+    message, exchange, back = method.message, method.exchange, opposite(method.message.direction)
+    if exchange and exchange.item:
+        item = f"wire.{back.title()}sByType[{literal(exchange.item.message)}]"
+        return f"runtime.Stream<{item}, {_result(message) if exchange.result else 'undefined'}>"
+    if exchange and exchange.result and method.answer == "reply":
+        reply = plan_role(spec, back).methods[exchange.result.message]
+        absent = " | undefined" if reply.payload_optional else ""
+        return f"wire.{class_name(reply.message.payload)}{absent}"
+    if method.answer == "result":
+        return _result(message)
     if method.ids is None:
         return "void"
-    if method.answer == "result":
-        command = method.message
-        return f"wire.ResultsByCommand[{literal(command.type)}]" if command.returns else "unknown"
     if isinstance(method.ids, tuple):
         return _any_of(method.ids)
     return "string" if isinstance(method.ids, TextIds) else "number"
 
 
-def _row(request_only: list[str], method: Method) -> str:
-    """As `Command` of `connection.ts`."""
-    whole = method.message.whole_frame
-    row: dict[str, Json] = {
-        "fixed": {**method.constants},
-        "under": method.payload_key,
-        "bare": whole and not method.constants and not method.ids,
-        "enveloped": not whole,
-        "omits": None if whole or method.message.returns else [*request_only],
-        "optional": method.payload_optional,
-        "ids": _ids_row(method.ids) if method.ids else None,
-        "waits": method.answer == "result",
-    }
-    return _source({name: value for name, value in row.items() if value})
+def _payload(role: Role, part: FollowUp) -> str:
+    """What a handler gives for a reply or an item: the payload, without the id."""
+    method = role.methods[part.message]
+    path = (part.id or ())[1 if method.payload_key else 0 :]
+    data = _data(method, [key for key in path if len(path) == 1 and not key.isdecimal()])
+    return f"{data} | void" if method.may_be_empty else data
 
 
-def _ids_row(ids: Ids) -> dict[str, Json]:
-    """As `Ids` of `connection.ts`."""
-    if isinstance(ids, tuple):
-        return {"values": list(ids)}
-    count = min(len(ids), MAX_INTEGER)
-    if isinstance(ids, range):
-        return {"first": ids.start, "count": count}
-    return {"prefix": ids.prefix, "digits": ids.alphabet, "width": ids.shortest, "count": count}
+def _reply(role: Role, handler: Handler) -> str:
+    """The type that it returns."""
+    if handler.item:
+        first = f"{_result(handler.message)} | " if handler.result else ""
+        return f"AsyncIterable<{first}{_payload(role, handler.item.follow_up)}>"
+    if not handler.result:
+        return "void | Promise<void>"
+    is_reply = handler.answer == "reply"
+    value = _payload(role, handler.result.follow_up) if is_reply else _result(handler.message)
+    return f"{value} | Promise<{value}>"
 
 
 def _need(spec: Spec, field: Field) -> str:
@@ -87,41 +103,80 @@ def _need(spec: Spec, field: Field) -> str:
     return "nullable" if spec.allows_null(field.type) else "required"
 
 
-def _code_type(spec: Spec, replies: Replies | None) -> str:
+def _scalar(spec: Spec, type_: Type) -> str:
+    """The type of a parameter, a header or a code."""
+
+    def text(each: Type) -> str:
+        if isinstance(each, EnumType):
+            known = _any_of(value.value for value in each.values)
+            return f"{known} | ({text(each.base)} & {{}})" if each.open else known
+        if isinstance(each, ConstType):
+            return literal(each.value)
+        return _SCALARS.get(type(each), "null")
+
+    return " | ".join(dict.fromkeys(map(text, spec.alternatives(type_))))
+
+
+def _code_type(spec: Spec, sends: Direction) -> str:
+    replies = spec.protocol.replies.get(sends)
     if not (replies and (refusal := replies.refusal)):
         return "never"
     if not refusal.code:
         return "undefined"
-    codes = spec.refusal_codes("command")
-    if set(codes) <= set(refusal.malformed.values()):
-        return "string | number"
-    # As in an open union, a value that no real code has stands for all the others.
-    return _any_of([*codes, *("(other)" if isinstance(code, str) else 0.5 for code in codes)])
+    codes = list(spec.refusal_codes(sends))
+    kinds = {"string" if isinstance(code, str) else "number" for code in codes}
+    # `& {}` keeps an editor offering the known codes, which the wider type would swallow.
+    others = (f"({kind} & {{}})" for kind in sorted(kinds or {"string", "number"}))
+    return " | ".join([*map(literal, codes), *others])
 
 
-def emit(spec: Spec) -> dict[str, str]:
-    plan, replies = plan_role(spec, "command"), spec.protocol.replies.get("command")
-    request = next((each for each in spec.tagged("command").values() if each.returns), None)
-    envelope = [each for each in plan.envelope if request or each.name not in plan.request_only]
+def _module(spec: Spec, side: str, sends: Direction) -> str:
+    role, replies = plan_role(spec, sends), spec.protocol.replies.get(sends)
+    request = next((each for each in spec.tagged(sends).values() if each.returns), None)
+    fields = [each for each in role.envelope if request or each.name not in role.request_only]
+    envelope = {field.name: _need(spec, field) for field in fields}
+    names, handlers = method_names(spec, sends), handler_names(spec, sends)
+    tables = Tables(spec, role, handlers)
+    connection = spec.protocol.connection or Connection(spec.protocol.position)
     templates = environment(
         "typescript",
-        answer=_answer,
+        answer=partial(_answer, spec),
         any_of=_any_of,
         data=_data,
+        described=_described,
+        documentation=documentation,
         documented=_documented,
         key=key,
         literal=literal,
-        row=partial(_row, plan.request_only),
-        source=_source,
+        own=lambda name: free_name(name, set(names.values())),
+        reply=partial(_reply, role),
+        scalar=lambda field: _scalar(spec, field.type),
     )
-    client = templates.get_template("client.ts.jinja").render(
-        spec=spec,
-        methods=plan.methods.values(),
-        names=method_names(spec),
-        envelope={field.name: _need(spec, field) for field in envelope},
-        request=request if plan.request_only else None,
-        code_type=_code_type(spec, replies),
-        replies=replies,
-        payload=None if spec.untagged("command") else spec.framings["command"].payload,
+    return templates.get_template("role.ts.jinja").render(
+        Side=side,
+        role=role,
+        receives=opposite(sends),
+        names=names,
+        handler_names=handlers,
+        envelope=envelope,
+        request=request if role.request_only else None,
+        payload=None if spec.untagged(sends) else spec.framings[sends].payload,
+        refusal=replies and replies.refusal,
+        code_type=_code_type(spec, sends),
+        decoders={"command": "decodeResult", "event": "decodeEventResult"},
+        connection=connection,
+        # A URL that the program gives may stand in for the parameters in the address.
+        needed=[each for each in (*connection.query, *connection.headers) if not each.optional],
+        framing="content-length" if connection.transport == "content-length" else "lines",
+        method_rows=tables.methods,
+        handler_rows=tables.handlers,
+        follow_ups=tables.follow_ups,
+        facts={"envelope": f"{source(envelope)} as const", **tables.facts},
     )
-    return {"client.ts": client}
+
+
+def emit(spec: Spec) -> dict[str, str]:
+    return {
+        "client.ts": _module(spec, "Client", "command"),
+        "server.ts": _module(spec, "Server", "event"),
+    }

@@ -185,8 +185,10 @@ def emit(spec: Spec) -> dict[str, str]:
         }
         if reading.tolerant or spec.tagged(direction):
             envelopes[direction] = list(map(written.field, framing.envelope))
-    commands = spec.messages["command"].values()
-    results = {each.type: written.schema(each.returns) for each in commands if each.returns}
+    results = {
+        direction: {type_: written.schema(m.returns) for type_, m in sent.items() if m.returns}
+        for direction, sent in spec.messages.items()
+    }
     templates = environment(
         "typescript",
         definition=_definition,

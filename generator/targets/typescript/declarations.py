@@ -101,6 +101,10 @@ def _comment(*paragraphs: list[str], indent: str = "") -> str:
     return f"{indent}/**\n{body}{indent} */\n"
 
 
+def comment(text: str, indent: str) -> str:
+    return _comment(_wrapped(text), indent=indent)
+
+
 def _unchecked(type_: Type) -> Iterator[str]:
     """What the wire demands of a type, and the compiler cannot check."""
     if isinstance(type_, NumberType) and type_.integer:

@@ -1,39 +1,40 @@
 /**
- * The part of a client that is the same for every protocol.
+ * The part of a client or a server that is the same for every protocol.
  *
- * One listener reads every frame as it arrives. A reply whose id has a waiter settles that call,
- * and any other frame joins a bounded queue. So replies never wait for a program to read events.
+ * One listener reads every frame as it arrives. A frame goes to the call that it follows, or else
+ * to its handler, or else to the queue of events. So replies never wait for a program to read.
  *
- * A call is in `#calls` from when it is made until its one outcome: sent (if no result is due),
- * answered, timed out, aborted or closed. `#finish` alone takes it out, with its timer.
+ * A `Call` is what this side began, and only `#finish` ends one. A `Job` is what the peer began,
+ * and is in `#jobs` until its handler is done. `#regulate` alone stops and resumes reading.
  */
 
-import { parse } from "./json.js";
+import { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout } from "./errors.js";
+import { WireError, stringify } from "./json.js";
+import { Queue, type Limits } from "./queue.js";
+import { checkHandlers, diagnose, followUpOf, frameOf, mayAsk, nthId, resultOf } from "./role.js";
+import { valueAt, withValue } from "./role.js";
+import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
+import { adapt, type End, type SocketLike, type Transport } from "./transports.js";
 
 // Declared here so that the package needs neither the DOM's types nor Node's.
 declare function setTimeout(run: () => void, milliseconds: number): unknown;
 declare function clearTimeout(timer: unknown): void;
-declare const console: { warn(message: string): void };
+declare const console: { warn(message: unknown): void };
+declare const AbortController: new () => { signal: any; abort(reason?: unknown): void };
 
 const CONNECTING = 0;
-const OPEN = 1;
-const CLOSED = 3;
 // A timer set for longer fires at once.
 const LONGEST_TIMER = 2 ** 31 - 1;
+// A stream that never waits would keep its own cancel from being read.
+const ITEMS_PER_TURN = 1024;
+const IN_ORDER = Symbol("the key of replies that repeat no id");
+const [REQUESTS, NOTIFICATIONS, CANCELS] = [Symbol(), Symbol(), Symbol()];
+// A refusal comes first, since it may be the same message as the result.
+const ANSWERS = ["refusal", "result", "item", "end"] as const;
 
-/** What the client uses of the standard `WebSocket`. */
-export interface Socket {
-  readonly readyState: number;
-  binaryType?: string;
-  send(text: string): void;
-  close(): void;
-  addEventListener(
-    type: "open" | "message" | "error" | "close",
-    listener: (event: any) => void,
-  ): void;
-}
+export type Socket = SocketLike | Transport;
 
-/** What the client uses of the standard `AbortSignal`. */
+/** What is used of the standard `AbortSignal`. */
 export interface Signal {
   readonly aborted: boolean;
   readonly reason: unknown;
@@ -41,314 +42,334 @@ export interface Signal {
   removeEventListener(type: "abort", listener: () => void): void;
 }
 
+/** A handler's second argument. */
+export interface Context {
+  /** Aborted when the peer cancels the request, or the connection ends. */
+  readonly signal: typeof globalThis extends { AbortSignal: { prototype: infer S } } ? S : Signal;
+}
+
 export interface CallOptions {
   /** Milliseconds until a call fails with `Timeout`: 30,000 by default, `Infinity` for never. */
   timeout?: number | undefined;
-  /** Aborting it fails the call with the signal's reason. */
+  /** Aborting it fails the call or stream with the signal's reason. */
   signal?: Signal | undefined;
 }
 
-export interface ClientOptions extends CallOptions {
-  /** How many unread events are kept: 10,000 by default. Past it the oldest are dropped. */
+export interface Options extends CallOptions {
+  /** How many unread frames are kept for each reader: 10,000 by default. */
   maxEvents?: number | undefined;
-  /** How many characters of unread events are kept: 16 Mi by default. The newest always is. */
+  /** How many characters of them are kept: 16 Mi by default. The newest always is. */
   maxEventsSize?: number | undefined;
+  /** How many handlers of requests run side by side: 100 by default. */
+  maxRequests?: number | undefined;
   /** Takes the errors that belong to no call. By default they go to `console.warn`. */
-  onError?: ((error: BadFrame | EventsLost) => void) | undefined;
+  onError?: ((error: Error) => void) | undefined;
 }
 
-/** The connection has ended. `code` and `reason` are those of its close frame, if one came. */
-export class Closed extends Error {
-  override readonly name = "Closed";
-  readonly code: number | undefined;
-  readonly reason: string;
-
-  constructor(code?: number, reason = "") {
-    const details = [code, reason].filter(Boolean).join(": ");
-    super(`the connection is closed${details && ` (${details})`}`);
-    this.code = code;
-    this.reason = reason;
-  }
-}
-
-/** A call ran out of time. If its command was sent, the peer may still act on it. */
-export class Timeout extends Error {
-  override readonly name = "Timeout";
-}
-
-/** A frame that could not be decoded. `cause` is the codec's error. */
-export class BadFrame extends Error {
-  override readonly name = "BadFrame";
-  /** The message as it came. */
-  readonly data: unknown;
-
-  constructor(data: unknown, cause: unknown) {
-    super(`skipped a bad frame: ${cause instanceof Error ? cause.message : cause}`, { cause });
-    this.data = data;
-  }
-}
-
-/** Events came faster than the program read them. */
-export class EventsLost extends Error {
-  override readonly name = "EventsLost";
-  /** How many were lost since the last report. */
-  readonly count: number;
-
-  constructor(count: number) {
-    super(`dropped unread events: ${count}; read them sooner, or raise maxEvents or maxEventsSize`);
-    this.count = count;
-  }
-}
-
-/** The ids that fit a field: a list, a range of integers, or a range written after a prefix. */
-export type Ids =
-  | { values: readonly (string | number)[] }
-  | { first: number; count: number }
-  | { prefix: string; digits: string; width: number; count: number };
-
-/** How one command's frame is made and answered. */
-export interface Command {
-  /** Values that the spec fixes, such as the tag. */
-  fixed?: object;
-  /** The payload's key. Without one, the data is spread over the frame. */
-  under?: string;
-  /** The data is the whole frame. */
-  bare?: boolean;
-  /** Its frame has the envelope. */
-  enveloped?: boolean;
-  /** The envelope's fields that it lacks, since only requests have them. */
-  omits?: string[];
-  /** Its payload's key may be left out. */
-  optional?: boolean;
-  ids?: Ids;
-  /** A call waits for its result. Otherwise it ends once it is sent. */
-  waits?: boolean;
-}
-
-type Path = readonly string[];
-
-/** All that a connection knows of its protocol. */
-export interface Protocol<Event> {
-  commands: { [type: string]: Command };
-  /** The envelope's values that a program gives. A nullable one is null until it does. */
-  envelope: { [name: string]: "required" | "nullable" | "optional" };
-  /** The key of an event's tag. */
-  tag: string;
-  id?: string;
-  result?: Reply & { value: Path };
-  /** If it is the same event as the result, a frame is a refusal when it has its `mark`. */
-  refusal?: Reply & { code: Path | null; mark: Path | null };
-  read(data: unknown): { type: string | undefined; frame: unknown };
-  /** Throws unless the frame is a valid command. */
-  encode(frame: unknown): string;
-  decodeResult(type: string, value: unknown): unknown;
-  refused(type: string, code: unknown, frame: Event): Error;
-}
-
-interface Reply {
-  event: string;
-  /** Null if it repeats no id. */
-  id: Path | null;
+/** The items that follow a request. Leaving `for await` closes it. */
+export interface Stream<Item, Result> extends AsyncIterable<Item> {
+  readonly result: Result;
+  /** Before the end, this sends the spec's cancel. */
+  close(): void;
 }
 
 interface Call {
   type: string;
-  id: string | number | undefined;
-  /** The frame to send. Undefined once it is sent. */
-  text: string | undefined;
+  method: Method;
+  frame: unknown;
+  envelope: Values;
+  id: Code | undefined;
+  /** What to send. Undefined once the transport has it. */
+  data: string | Uint8Array | undefined;
+  /** Its places in `#waiting`. */
+  keys: unknown[];
+  items: Queue<unknown> | undefined;
   resolve(value: unknown): void;
   reject(error: unknown): void;
   timer: unknown;
   signal: Signal | undefined;
 }
 
-function valueAt(value: unknown, path: Path): unknown {
-  for (const key of path) {
-    if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
-    value = (value as { [key: string]: unknown })[key];
+class Job implements Context {
+  readonly type: string;
+  readonly handler: Handler;
+  readonly frame: unknown;
+  cancelled = false;
+  // Made on demand, since one costs as much as a small request does.
+  #controller: InstanceType<typeof AbortController> | undefined;
+
+  constructor(type: string, handler: Handler, frame: unknown) {
+    this.type = type;
+    this.handler = handler;
+    this.frame = frame;
   }
-  return value;
+
+  get signal() {
+    this.#controller ??= new AbortController();
+    if (this.cancelled) this.#controller.abort();
+    return this.#controller.signal;
+  }
+
+  cancel(): void {
+    this.cancelled = true;
+    this.#controller?.abort();
+  }
 }
 
-function nthId(ids: Ids, index: number): string | number {
-  if ("values" in ids) return ids.values[index % ids.values.length]!;
-  if ("first" in ids) return ids.first + (index % ids.count);
-  let rest = (index + 1) % ids.count;
-  let text = "";
-  for (; rest > 0 || text.length < ids.width; rest = Math.floor(rest / ids.digits.length)) {
-    text = ids.digits[rest % ids.digits.length] + text;
-  }
-  return ids.prefix + text;
+/** Jobs that start in order, with no more than `limit` running. */
+interface Lane {
+  queue: Queue<Job>;
+  running: number;
+  limit: number;
 }
+
+/** What all the connections on one transport share. */
+interface Link {
+  connections: Connection[];
+  idsMade: number;
+  idsInUse: Set<unknown>;
+  paused: boolean;
+}
+
+const links = new WeakMap<Transport, Link>();
 
 function positive(name: string, value: number): number {
   if (!(value > 0)) throw new RangeError(`${name} must be above 0, not ${value}`);
   return value;
 }
 
-/** The unread events, oldest first. */
-class EventQueue<Event> {
-  // By position, since taking from the front of a long array costs time in its length.
-  readonly #entries = new Map<number, [event: Event, size: number]>();
-  readonly #maxEvents: number;
-  readonly #maxEventsSize: number;
-  #first = 0;
-  #size = 0;
+const keyAt = (frame: unknown, path: FollowUp["id"]) => (path ? valueAt(frame, path) : IN_ORDER);
+const isRequest = ({ result, item }: Method | Handler) => Boolean(result ?? item);
+const ignore = () => {};
 
-  constructor(maxEvents: number, maxEventsSize: number) {
-    this.#maxEvents = positive("maxEvents", maxEvents);
-    this.#maxEventsSize = positive("maxEventsSize", maxEventsSize);
-  }
-
-  get length(): number {
-    return this.#entries.size;
-  }
-
-  /** Returns how many old events were dropped to make room. */
-  push(event: Event, size: number): number {
-    const first = this.#first;
-    this.#entries.set(first + this.length, [event, size]);
-    this.#size += size;
-    while (this.length > 1 && (this.length > this.#maxEvents || this.#size > this.#maxEventsSize)) {
-      this.shift();
-    }
-    return this.#first - first;
-  }
-
-  shift(): Event {
-    const [event, size] = this.#entries.get(this.#first)!;
-    this.#entries.delete(this.#first++);
-    this.#size -= size;
-    return event;
-  }
-}
-
-/** One socket, shared by a client and all that `using` makes of it. */
-export class Connection<Event> {
+/** One side of a socket, shared by a client or server and all that `using` makes of it. */
+export class Connection {
+  /** Resolves once the connection has ended and its last notification is handled. */
+  readonly #done: Promise<End>;
   readonly #socket: Socket;
-  readonly #protocol: Protocol<Event>;
-  readonly #onError: (error: BadFrame | EventsLost) => void;
-  readonly #events: EventQueue<Event>;
-  readonly #readers: ((next: IteratorResult<Event, undefined>) => void)[] = [];
+  readonly #transport: Transport;
+  readonly #link: Link;
+  readonly #role: Role;
+  /** The object whose methods are the handlers. */
+  readonly #owner: any;
+  readonly #envelope: Values;
+  readonly #onError: (error: Error) => void;
+  readonly #limits: Limits;
+  /** For each type of message, the ways in which it can follow a call. */
+  readonly #answers = new Map<string | undefined, Set<FollowUp>>();
+  readonly #cancels = new Set<string | undefined>();
+
   readonly #calls = new Set<Call>();
-  readonly #callsById = new Map<unknown, Call>();
+  /** By the id that answers will repeat, oldest first. */
+  readonly #waiting = new Map<unknown, Call[]>();
+  readonly #streams = new Set<Queue<unknown>>();
   readonly #signals = new Map<Signal, { calls: Set<Call>; abort(): void }>();
-  #waitingToOpen = false;
-  #idsMade = 0;
+  readonly #jobs = new Set<Job>();
+  readonly #lanes = new Map<unknown, Lane>();
+  readonly #maxRequests: number;
+  readonly #events: Queue<unknown>;
+  #resultsDue = 0;
+  #connecting: boolean;
+  #iterated = false;
+  #serving = false;
   #dropped = 0;
   #reported = 0;
   #closed: Closed | undefined;
+  #settle = ignore;
+  #resolveDone!: (end: End) => void;
 
-  constructor(socket: Socket, protocol: Protocol<Event>, options: ClientOptions) {
+  constructor(socket: Socket, role: Role, owner: object, base: object, envelope: Values, options: Options) {
+    checkHandlers(role, owner, base);
+    this.#limits = {
+      count: positive("maxEvents", options.maxEvents ?? 10_000),
+      size: positive("maxEventsSize", options.maxEventsSize ?? 2 ** 24),
+    };
+    this.#maxRequests = positive("maxRequests", options.maxRequests ?? 100);
+    this.#events = new Queue(this.#limits);
+    this.#role = role;
+    this.#owner = owner;
+    this.#envelope = envelope;
+    this.#onError = options.onError ?? ((e) => console.warn(e instanceof HandlerFailed ? e : e.message));
+    this.#done = new Promise((resolve) => (this.#resolveDone = resolve));
+    for (const method of role.methods.values()) {
+      for (const part of ANSWERS.flatMap((name) => method[name] ?? [])) {
+        this.#answers.set(part.message, (this.#answers.get(part.message) ?? new Set<FollowUp>()).add(part));
+      }
+    }
+    for (const { cancel } of role.handlers.values()) if (cancel) this.#cancels.add(cancel.message);
+
     this.#socket = socket;
-    this.#protocol = protocol;
-    this.#onError = options.onError ?? ((error) => console.warn(error.message));
-    this.#events = new EventQueue(options.maxEvents ?? 10_000, options.maxEventsSize ?? 2 ** 24);
-    // A Blob could only be read later, and so out of order.
-    socket.binaryType = "arraybuffer";
-    socket.addEventListener("open", () => this.#flush());
-    socket.addEventListener("message", ({ data }) => this.#receive(data));
-    socket.addEventListener("error", ({ message }) => this.#end(new Closed(undefined, message)));
-    socket.addEventListener("close", ({ code, reason }) => this.#end(new Closed(code, reason)));
-    if (socket.readyState === CLOSED) this.#end(new Closed());
+    this.#transport = adapt(socket);
+    this.#link = links.get(this.#transport) ?? { connections: [], idsMade: 0, idsInUse: new Set(), paused: false };
+    links.set(this.#transport, this.#link);
+    this.#link.connections.push(this);
+    this.#connecting = (socket as SocketLike).readyState === CONNECTING;
+    if (this.#connecting) (socket as SocketLike).addEventListener("open", () => this.#flush());
+    this.#transport.listen((data) => this.#receive(data), (end) => this.#end(end));
+    this.#regulate();
+    // A handler that is a field does not exist until the subclass's constructor has run.
+    Promise.resolve().then(() => checkHandlers(role, owner, base)).catch((error) => {
+      this.#onError(error);
+      this.#end({ normal: false, reason: error.message, cause: error });
+    });
   }
 
-  call(type: string, data: unknown, envelope: object, options: CallOptions): Promise<unknown> {
+  async close(): Promise<void> {
+    this.#end({ normal: true, reason: "" });
+    await this.#transport.close();
+  }
+
+  /** A bad end is reported and not thrown, so that one peer cannot bring a process down. */
+  async serve(): Promise<void> {
+    this.#serving = true;
+    this.#regulate();
+    if (!(await this.#done).normal) this.#onError(this.#closed!);
+    await this.close();
+  }
+
+  events<Event>(): AsyncIterator<Event, undefined> {
+    this.#iterated = true;
+    return { next: () => this.#next(this.#events) };
+  }
+
+  // ---- What this side begins ----
+
+  call(type: string, data: unknown, envelope: Values, options: CallOptions): Promise<any> {
+    return this.#begin(type, envelope, options, (id) => frameOf(this.#role, type, data, envelope, id));
+  }
+
+  #begin(type: string, envelope: Values, options: CallOptions, make: (id: unknown) => unknown) {
     return new Promise((resolve, reject) => {
       const { signal } = options;
       const timeout = positive("timeout", options.timeout ?? 30_000);
       if (signal?.aborted) throw signal.reason;
-      if (this.#closed || this.#socket.readyState > OPEN) throw this.#closed ?? new Closed();
-      const command = valueAt(this.#protocol.commands, [type]) as Command | undefined;
-      if (!command) throw new TypeError(`there is no command ${JSON.stringify(type)}`);
-      const id = command.ids && this.#freeId(command.ids);
-      const text = this.#protocol.encode(this.#frame(type, command, data, envelope, id));
+      if (this.#closed) throw this.#closed;
+      const method = this.#role.methods.get(type);
+      if (!method) throw new TypeError(`there is no message ${JSON.stringify(type)} to send`);
+      const id = this.#freeId(method);
+      const frame = make(id);
+      if (method.binary && !(frame instanceof Uint8Array)) throw new TypeError(`${type} takes a Uint8Array`);
+      const data = method.binary ? (frame as Uint8Array) : this.#role.encode(frame);
+      const keys: unknown[] = [];
+      for (const name of ANSWERS) {
+        const key = method[name] && keyAt(frame, method[name].id && method[name].requestId);
+        if (key !== undefined && !keys.includes(key)) keys.push(key);
+      }
+      if (method.item && keys.some((key) => this.#waiting.get(key)?.some((each) => each.items))) {
+        throw new RangeError(`${type} has the id of a stream that is still open`);
+      }
 
       const expire = () => {
-        const what = call.text === undefined ? "got no reply" : "was not sent";
-        this.#finish(call).reject(new Timeout(`${type} ${what} in ${timeout} ms`));
+        const what = call.data === undefined && isRequest(method) ? "got no reply" : "was not sent";
+        this.#abandon(call, new Timeout(`${type} ${what} in ${timeout} ms`));
       };
       const timer = timeout > LONGEST_TIMER ? undefined : setTimeout(expire, timeout);
-      const call: Call = { type, id, text, resolve, reject, timer, signal };
-      if (signal) this.#watch(signal).add(call);
+      const items = method.item && new Queue(this.#limits);
+      const call: Call = { type, method, frame, envelope, id, data, keys, items, resolve, reject, timer, signal };
       // An earlier listener for "open" may call before ours has sent what was waiting.
-      if (this.#waitingToOpen) this.#flush();
+      if (this.#connecting) this.#flush();
       this.#calls.add(call);
-      if (id !== undefined) this.#callsById.set(id, call);
-      if (this.#socket.readyState === CONNECTING) this.#waitingToOpen = true;
-      else this.#transmit(call);
+      if (id !== undefined) this.#link.idsInUse.add(id);
+      for (const key of keys) this.#waiting.get(key)?.push(call) ?? this.#waiting.set(key, [call]);
+      if (signal) this.#watch(signal).add(call);
+      if (items) this.#streams.add(items);
+      if (method.result) this.#resultsDue++;
+      this.#regulate();
+      if (!this.#connecting) this.#transmit(call);
     });
   }
 
-  events(): AsyncIterator<Event, undefined> {
-    return { next: () => this.#next() };
-  }
-
-  #next(): Promise<IteratorResult<Event, undefined>> {
-    this.#reportDropped();
-    if (this.#events.length) return Promise.resolve({ value: this.#events.shift() });
-    if (this.#closed) return Promise.resolve({ done: true, value: undefined });
-    return new Promise((resolve) => this.#readers.push(resolve));
-  }
-
-  close(): void {
-    this.#socket.close();
-    this.#end(new Closed());
-  }
-
-  #freeId(ids: Ids): string | number {
-    for (let tries = 0; tries <= this.#callsById.size; tries++) {
-      const id = nthId(ids, this.#idsMade++);
-      if (!this.#callsById.has(id)) return id;
+  #freeId({ ids }: Method): Code | undefined {
+    if (!ids) return undefined;
+    for (let tries = 0; tries <= this.#link.idsInUse.size; tries++) {
+      const id = nthId(ids, this.#link.idsMade++);
+      if (!this.#link.idsInUse.has(id)) return id;
     }
-    throw new RangeError("every id that the client can make is in use; wait for a reply");
+    throw new RangeError("every id that this side can make is in use; wait for a reply");
   }
 
-  #frame(type: string, command: Command, data: unknown, given: object, id: unknown): unknown {
-    if (command.bare) return data;
-    const head = Object.entries(command.fixed ?? {});
-    for (const [name, need] of command.enveloped ? Object.entries(this.#protocol.envelope) : []) {
-      if (command.omits?.includes(name)) continue;
-      const value = valueAt(given, [name]);
-      if (value !== undefined || need === "nullable") head.push([name, value ?? null]);
-      else if (need === "required") {
-        throw new TypeError(
-          `${type} needs the envelope's "${name}"; give it to new Client() or using()`,
-        );
-      }
-    }
-    if (id !== undefined) head.push([this.#protocol.id!, id]);
-    const frame = Object.fromEntries(head);
-    // Spread twice: the tag comes first in the text, and the data cannot replace it.
-    if (command.under === undefined) return { ...frame, ...(data as object), ...frame };
-    if (data === undefined && command.optional) return frame;
-    return { ...frame, [command.under]: data === undefined ? {} : data };
-  }
-
+  /** Calls are held here until the socket opens, so that one that gave up is never sent. */
   #flush(): void {
-    if (this.#socket.readyState !== OPEN) return;
-    this.#waitingToOpen = false;
+    if ((this.#socket as SocketLike).readyState === CONNECTING) return;
+    this.#connecting = false;
     for (const call of this.#calls) this.#transmit(call);
   }
 
   #transmit(call: Call): void {
-    const { text } = call;
-    if (text === undefined) return;
-    call.text = undefined;
-    try {
-      this.#socket.send(text);
-    } catch (error) {
-      return this.#finish(call).reject(error);
-    }
-    if (!this.#protocol.commands[call.type]?.waits) this.#finish(call).resolve(call.id);
+    const { data, method } = call;
+    if (data === undefined) return;
+    call.data = undefined;
+    const sent = () => {
+      if (!method.item) this.#finish(call).resolve(call.id);
+      else this.#open(call, undefined);
+    };
+    this.#send(data).then(method.result ? undefined : sent, (error) => this.#fail(call, error));
   }
 
-  #finish(call: Call): Call {
-    this.#calls.delete(call);
-    this.#callsById.delete(call.id);
+  async #send(data: string | Uint8Array): Promise<void> {
+    try {
+      await this.#transport.send(data);
+    } catch (error) {
+      if (error instanceof TypeError) throw error;
+      throw this.#closed ?? new Closed(undefined, (error as Error).message, error);
+    }
+  }
+
+  /** Gives the program its stream, which has no time limit from here on. */
+  #open(call: Call, result: unknown): void {
+    const items = call.items!;
     clearTimeout(call.timer);
+    const close = () => {
+      items.end();
+      while (items.length) items.shift();
+      this.#abandon(call, undefined);
+    };
+    const leave = async () => (close(), { done: true, value: undefined });
+    const iterator = { next: () => this.#next(items), return: leave };
+    call.resolve({ result, close, [Symbol.asyncIterator]: () => iterator });
+    call.reject = ignore;
+  }
+
+  /** Whether the call still lacks the result that it will get. */
+  #isDue(call: Call): boolean {
+    return call.method.result !== undefined && call.reject !== ignore;
+  }
+
+  #finish(call: Call, keepsPlace = false): Call {
+    for (const key of call.keys) {
+      if (keepsPlace && key === IN_ORDER) continue;
+      const others = this.#waiting.get(key)?.filter((each) => each !== call);
+      if (others?.length) this.#waiting.set(key, others);
+      else this.#waiting.delete(key);
+    }
+    if (!this.#calls.delete(call)) return call;
+    this.#link.idsInUse.delete(call.id);
+    clearTimeout(call.timer);
+    if (this.#isDue(call)) this.#resultsDue--;
+    if (call.items) this.#streams.delete(call.items);
     if (call.signal) this.#unwatch(call.signal, call);
+    this.#regulate();
     return call;
+  }
+
+  #fail(call: Call, error: unknown, keepsPlace = false): void {
+    this.#finish(call, keepsPlace).reject(error);
+    call.items?.end({ error });
+  }
+
+  /** Gives up a call that the peer may still be working on. */
+  #abandon(call: Call, error: unknown): void {
+    if (!this.#calls.has(call)) return;
+    const { method, frame, envelope } = call;
+    const { cancel } = method;
+    const sent = call.data === undefined;
+    // Where replies go in order, the late one must not be taken for the next call's.
+    this.#fail(call, error, sent && !method.item);
+    if (!sent || !cancel) return;
+    const make = (id: unknown) => followUpOf(this.#role, cancel, frame, undefined, envelope, id);
+    this.#begin(cancel.message, envelope, {}, make).catch((fault) => {
+      if (fault instanceof WireError) this.#onError(fault);
+    });
   }
 
   /** The calls that a signal aborts. They share a listener, since Node warns of more than ten. */
@@ -356,7 +377,7 @@ export class Connection<Event> {
     const watched = this.#signals.get(signal);
     if (watched) return watched.calls;
     const calls = new Set<Call>();
-    const abort = () => calls.forEach((call) => this.#finish(call).reject(signal.reason));
+    const abort = () => calls.forEach((call) => this.#abandon(call, signal.reason));
     signal.addEventListener("abort", abort);
     this.#signals.set(signal, { calls, abort });
     return calls;
@@ -369,70 +390,271 @@ export class Connection<Event> {
     this.#signals.delete(signal);
   }
 
-  #receive(data: string | ArrayBuffer): void {
+  // ---- What arrives ----
+
+  #receive(data: string | Uint8Array): void {
     if (this.#closed) return;
-    let type: string | undefined;
-    let event: Event;
+    let type = this.#role.binary;
+    let frame: unknown = data;
     try {
-      const read = this.#protocol.read(data);
-      type = read.type;
-      event = read.frame as Event;
+      if (typeof data === "string" || type === undefined) ({ type, frame } = this.#role.read(data));
     } catch (error) {
-      this.#waiterOfBadFrame(data, error)?.reject(error);
-      return this.#onError(new BadFrame(data, error));
+      return this.#receiveBad(data, error as WireError);
     }
-    if (this.#answer(type, event)) return;
-    const reader = this.#readers.shift();
-    if (reader) return reader({ value: event });
-    const size = typeof data === "string" ? data.length : data.byteLength;
-    this.#dropped += this.#events.push(event, size);
-    // Reported each time that the loss doubles, so a program that never reads is not flooded.
-    if (this.#dropped >= 2 * this.#reported) this.#reportDropped();
+    if (!this.#answer(type, frame, data.length)) this.#dispatch(type, frame, data.length);
+    this.#regulate();
   }
 
-  /** Finishes the call whose id the frame has, if one is waiting. */
-  #takeWaiter(frame: unknown, reply: Reply): Call | undefined {
-    const call = reply.id && this.#callsById.get(valueAt(frame, reply.id));
-    return call ? this.#finish(call) : undefined;
-  }
-
-  #answer(type: string | undefined, event: Event): boolean {
-    const { result, refusal, refused, decodeResult } = this.#protocol;
-    if (!result || !this.#callsById.size) return false;
-    if (refusal && type === refusal.event) {
-      const mark = refusal.mark && valueAt(event, refusal.mark);
-      if (type !== result.event || (mark !== undefined && mark !== null)) {
-        const code = refusal.code ? valueAt(event, refusal.code) : undefined;
-        const call = this.#takeWaiter(event, refusal);
-        call?.reject(refused(call.type, code, event));
-        return call !== undefined;
+  /** The call that a frame follows, and as what. A call whose id came back changed fails here. */
+  #callOf(type: string | undefined, frame: unknown): [Call, (typeof ANSWERS)[number]] | undefined {
+    for (const part of this.#answers.get(type) ?? []) {
+      const id = keyAt(frame, part.id);
+      const twin = typeof id === "number" ? `${id}` : typeof id === "string" && `${+id}` === id && +id;
+      const exact = this.#waiting.get(id);
+      for (const call of exact ?? this.#waiting.get(twin) ?? []) {
+        const name = ANSWERS.find((each) => call.method[each] === part);
+        if (!name || (name === "result" && !this.#isDue(call))) continue;
+        const { refusal, result } = call.method;
+        if (refusal && result?.message === refusal.message) {
+          const marked = (valueAt(frame, refusal.code ?? refusal.text) ?? null) !== null;
+          if (marked ? name === "result" : name === "refusal") continue;
+        }
+        if (exact) return [call, name];
+        const reason = `the id ${stringify(twin)} came back as ${stringify(id)}; it must keep its type`;
+        this.#abandon(call, new WireError(reason, part.id));
+        return undefined;
       }
     }
-    const call = type === result.event ? this.#takeWaiter(event, result) : undefined;
-    try {
-      call?.resolve(decodeResult(call.type, valueAt(event, result.value)));
-    } catch (error) {
-      call?.reject(error);
-    }
-    return call !== undefined;
+    return undefined;
   }
 
-  #waiterOfBadFrame(data: unknown, error: unknown): Call | undefined {
-    let frame: unknown;
+  /** Returns whether a call took the frame. */
+  #answer(type: string | undefined, frame: unknown, size: number): boolean {
+    const found = this.#waiting.size ? this.#callOf(type, frame) : undefined;
+    if (!found) return false;
+    const [call, name] = found;
+    const { method, items } = call;
+    const part = method[name]!;
+    if (!this.#calls.has(call)) return !this.#finish(call);
+    if (name === "item") this.#countLost(items!.push(frame, size).length);
+    else if (name === "refusal") {
+      const text = valueAt(frame, part.text) ?? `${call.type} was refused: ${stringify(frame).slice(0, 300)}`;
+      // With no result to wait for, the refusal is the stream's even if it outran our own send.
+      if (!method.result) this.#open(call, undefined);
+      this.#fail(call, new Refused(valueAt(frame, part.code), String(text), frame));
+    } else if (name === "end") {
+      this.#open(this.#finish(call), undefined);
+      items!.end();
+    } else this.#takeResult(call, resultOf(part, frame));
+    return !(name === "result" && method.lands);
+  }
+
+  #takeResult(call: Call, value: unknown): void {
     try {
-      frame = parse(data);
-    } catch {
-      return undefined;
+      if (call.method.returns) value = this.#role.readResult(call.type, value);
+    } catch (error) {
+      return call.items ? this.#abandon(call, error) : this.#fail(call, error);
     }
-    // The codec knows the type that a tag names, which may be other than the tag.
-    const type = valueAt(error, ["type"]) ?? valueAt(frame, [this.#protocol.tag]);
-    for (const reply of [this.#protocol.result, this.#protocol.refusal]) {
-      // A frame with another tag is no reply, though it may have an id of the peer's own.
-      if (!reply || (typeof type === "string" && type !== reply.event)) continue;
-      const call = this.#takeWaiter(frame, reply);
-      if (call) return call;
+    if (!call.items) return this.#finish(call).resolve(value);
+    this.#resultsDue--;
+    this.#open(call, value);
+  }
+
+  #receiveBad(data: unknown, error: WireError): void {
+    const { frame, kind, isUntaggedReply } = diagnose(this.#role, data, error);
+    const types = isUntaggedReply ? [...this.#answers.keys()] : [error.type];
+    for (const part of types.flatMap((type) => [...(this.#answers.get(type) ?? [])])) {
+      if (isUntaggedReply && !part.id) continue;
+      const follows = (call: Call) => ANSWERS.some((name) => call.method[name] === part);
+      const call = this.#waiting.get(keyAt(frame, part.id))?.find(follows);
+      if (!call) continue;
+      if (call.items) this.#abandon(call, error);
+      else this.#fail(call, error);
+      break;
     }
-    return undefined;
+    if (kind) this.#refuseMalformed(frame, kind, error.message);
+    this.#onError(new BadFrame(data, error));
+  }
+
+  #dispatch(type: string | undefined, frame: unknown, size: number): void {
+    const handler = type === undefined ? undefined : this.#role.handlers.get(type);
+    const isCancel = this.#cancels.has(type);
+    const cancelled = isCancel && this.#cancelJobs(type, frame);
+    if (handler) {
+      // Of several clients on one socket, only one may answer.
+      const rivals = isRequest(handler) || handler.refusal ? this.#link.connections : [this];
+      const taker = rivals.find((each) => each.#owner[handler.name]);
+      if (taker === this) this.#enqueue(new Job(type!, handler, frame), size);
+      if (taker) return;
+      if (isCancel && handler.result) {
+        return void this.#replyWithResult(new Job(type!, handler, frame), undefined).catch(ignore);
+      }
+    }
+    if (cancelled) return;
+    const asks = type === undefined ? mayAsk(this.#role, frame) : handler?.refusal;
+    if (asks && this.#refuseMalformed(frame, "type", "There is no handler for this message.")) return;
+    this.#countLost(this.#events.push(frame, size).length);
+  }
+
+  // ---- What the peer begins ----
+
+  #cancelJobs(type: string | undefined, frame: unknown): boolean {
+    const jobs = [...this.#jobs].filter(({ handler: { cancel }, frame: request }) => {
+      return cancel && cancel.message === type && valueAt(frame, cancel.id) === valueAt(request, cancel.requestId);
+    });
+    for (const job of jobs) job.cancel();
+    return jobs.length > 0;
+  }
+
+  #laneOf({ type, handler }: Job): Lane {
+    const answer = handler.result ?? handler.item;
+    let [key, limit]: [unknown, number] = [REQUESTS, this.#maxRequests];
+    if (!answer) [key, limit] = [NOTIFICATIONS, 1];
+    // The peer can match answers that have no id only by their order.
+    else if (!answer.id) [key, limit] = [answer.message, 1];
+    // The request that it withdraws may hold the last place.
+    else if (this.#cancels.has(type)) key = CANCELS;
+    if (!this.#lanes.has(key)) this.#lanes.set(key, { queue: new Queue(this.#limits), running: 0, limit });
+    return this.#lanes.get(key)!;
+  }
+
+  #enqueue(job: Job, size: number): void {
+    const lane = this.#laneOf(job);
+    this.#jobs.add(job);
+    if (lane.running < lane.limit) return void this.#work(lane, job);
+    const dropped = lane.queue.push(job, size);
+    for (const each of dropped) {
+      this.#jobs.delete(each);
+      if (each.handler.refusal && !each.cancelled) {
+        void this.#refuse(each.frame, this.#role.codes.failure, "Too many requests are waiting.");
+      }
+    }
+    this.#countLost(dropped.length);
+  }
+
+  async #work(lane: Lane, first: Job): Promise<void> {
+    lane.running++;
+    for (let job: Job | undefined = first; job; job = lane.queue.shift()) {
+      if (job !== first) this.#regulate();
+      try {
+        // A notification that arrived is handled even after a close.
+        if (!job.cancelled || !isRequest(job.handler)) await this.#run(job);
+      } catch (error) {
+        await this.#handleFailure(job, error);
+      }
+      this.#jobs.delete(job);
+    }
+    lane.running--;
+    this.#settle();
+  }
+
+  async #run(job: Job): Promise<void> {
+    const { name, result, item, end } = job.handler;
+    const answer = await this.#owner[name](job.frame, job);
+    if (job.cancelled) return;
+    if (!item) return result && this.#replyWithResult(job, answer);
+    let count = 0;
+    for await (const value of answer) {
+      if (job.cancelled) return;
+      if (count++ === 0 && result) await this.#replyWithResult(job, value);
+      else await this.#reply(item, job.frame, value);
+      if (count % ITEMS_PER_TURN === 0) await new Promise<void>((resolve) => setTimeout(resolve, 0));
+      if (job.cancelled) return;
+    }
+    if (job.cancelled) return;
+    if (result && !count) throw new TypeError("it must yield the result first");
+    if (end) await this.#reply(end, job.frame, undefined);
+  }
+
+  #replyWithResult({ type, handler, frame }: Job, value: unknown): Promise<void> {
+    if (handler.returns) this.#role.checkResult(type, (value ??= null));
+    const reply = (each: unknown) => this.#reply(handler.result!, frame, each);
+    if (value !== undefined) return reply(value);
+    // The spec has its own form for "nothing".
+    const orElse = (each: unknown) => (error: unknown) => error instanceof WireError ? reply(each) : Promise.reject(error);
+    return reply(undefined).catch(orElse(null)).catch(orElse({}));
+  }
+
+  #followUp(part: FollowUp, request: unknown, value: unknown): unknown {
+    const id = this.#freeId(this.#role.methods.get(part.message)!);
+    return followUpOf(this.#role, part, request, value, this.#envelope, id);
+  }
+
+  async #reply(part: FollowUp, request: unknown, value: unknown): Promise<void> {
+    await this.#send(this.#role.encode(this.#followUp(part, request, value)));
+  }
+
+  async #handleFailure(job: Job, error: unknown): Promise<void> {
+    const { name, refusal } = job.handler;
+    const gaveUp = error === this.#closed || (error as Error | undefined)?.name === "AbortError";
+    if (job.cancelled && (gaveUp || error instanceof Refused)) return;
+    // One that has a frame is the peer's answer to a call of the handler's, and is not ours to send.
+    if (refusal && error instanceof Refused && error.frame === undefined) {
+      if (await this.#refuse(job.frame, error.code, error.message)) return;
+    }
+    this.#onError(new HandlerFailed(name, error));
+    if (refusal && !job.cancelled) await this.#refuse(job.frame, this.#role.codes.failure, "The handler failed.");
+  }
+
+  /** Returns whether the spec has a code for this kind of fault. */
+  #refuseMalformed(frame: unknown, kind: keyof Role["codes"], text: string): boolean {
+    const code = this.#role.codes[kind];
+    if (code !== undefined && this.#link.connections[0] === this) void this.#refuse(frame, code, text);
+    return code !== undefined;
+  }
+
+  /** Resolves to whether such a refusal fits the spec. */
+  async #refuse(request: unknown, code: unknown, text: string): Promise<boolean> {
+    const part = this.#role.refusal!;
+    let frame = this.#followUp(part, request, undefined);
+    frame = withValue(withValue(frame, part.code, code), part.text, text);
+    // The id of a bad frame may be missing or unfit. Then it is null, or left out.
+    for (const each of [frame, withValue(frame, part.id, null), withValue(frame, part.id, undefined)]) {
+      try {
+        await this.#send(this.#role.encode(each));
+        return true;
+      } catch (error) {
+        if (!(error instanceof WireError)) return true;
+      }
+    }
+    return false;
+  }
+
+  // ---- Keeping up, and ending ----
+
+  #next(queue: Queue<unknown>): Promise<any> {
+    if (queue === this.#events) this.#reportDropped();
+    const next = queue.next();
+    this.#regulate();
+    return next;
+  }
+
+  /** Whether more frames would be dropped, and nothing waits for one. */
+  #isBehind(): boolean {
+    if (this.#resultsDue || this.#closed) return false;
+    let full = false;
+    for (const lane of this.#lanes.values()) full ||= lane.queue.full;
+    for (const items of this.#streams) {
+      if (items.awaited) return false;
+      full ||= items.full;
+    }
+    // A server, or a client that has handlers, may never iterate, and must not stall for it.
+    const handles = () => [...this.#role.handlers.values()].some(({ name }) => this.#owner[name]);
+    return full || (this.#events.full && (this.#iterated || !(this.#serving || handles())));
+  }
+
+  #regulate(): void {
+    const behind = this.#link.connections.every((each) => each.#isBehind());
+    if (behind === this.#link.paused) return;
+    this.#link.paused = behind;
+    if (behind) this.#transport.pause?.();
+    else this.#transport.resume?.();
+  }
+
+  #countLost(count: number): void {
+    this.#dropped += count;
+    // Reported each time that the loss doubles, so a program that never reads is not flooded.
+    if (count && this.#dropped >= 2 * this.#reported) this.#reportDropped();
   }
 
   #reportDropped(): void {
@@ -441,10 +663,17 @@ export class Connection<Event> {
     if (count) this.#onError(new EventsLost(count));
   }
 
-  #end(closed: Closed): void {
-    this.#closed ??= closed;
-    for (const call of this.#calls) this.#finish(call).reject(this.#closed);
-    for (const reader of this.#readers.splice(0)) reader({ done: true, value: undefined });
+  #end(end: End): void {
+    if (this.#closed) return;
+    const error = (this.#closed = new Closed(end.code, end.reason, end.cause));
+    for (const call of this.#calls) {
+      // One that waits only to be sent is settled by the transport, which may have sent it.
+      if (call.data !== undefined || isRequest(call.method)) this.#fail(call, error);
+    }
+    for (const job of this.#jobs) job.cancel();
+    this.#events.end(end.normal ? {} : { error });
     this.#reportDropped();
+    this.#settle = () => void (this.#lanes.get(NOTIFICATIONS)?.running || this.#resolveDone(end));
+    this.#settle();
   }
 }

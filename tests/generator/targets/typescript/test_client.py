@@ -49,7 +49,7 @@ import type * as mcp from "./mcp/client.js";
 
 export function wrap<T extends CommandType>(
   client: pinecall.Client, type: T, data: CommandsByType[T]["data"],
-): Promise<string> {
+): Promise<pinecall.AnswersByCommand[T]> {
   return client.send(type, data);
 }
 export function ask<T extends keyof AnswersByCommand>(
@@ -81,8 +81,9 @@ export async function use(socket: WebSocket, tools: mcp.Client): Promise<void> {
   await client.toolsList().catch((error: unknown) => {
     if (!(error instanceof Refused)) return;
     if (error.code === -32001) error.frame.error.message satisfies string;
-    // @ts-expect-error
     error.code === -32010;
+    // @ts-expect-error
+    error.code === "busy";
   });
 }
 """
@@ -129,7 +130,7 @@ def outcomes(tmp_path_factory):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
     (folder / "node_modules").symlink_to(MODULES)
-    sources = ["use.ts", *(f"{name}/client.ts" for name in specs)]
+    sources = ["use.ts", *(f"{name}/{side}.ts" for name in specs for side in ("client", "server"))]
     node(MODULES / "typescript" / "bin" / "tsc", *FLAGS, *sources, cwd=folder)
     no_eval = "--disallow-code-generation-from-strings"
     return json.loads(node(no_eval, FOLDER / "client.js", cwd=folder))

@@ -62,13 +62,17 @@ function connect() {
 
 async function underThePreset() {
   const { socket, sent, say } = connect();
-  const client = new bothClient.Client(socket);
+  class Agreeing extends bothClient.Client {
+    override onAsk() {
+      return true;
+    }
+  }
+  const client = new Agreeing(socket);
   const call = client.add({ terms: [1, 2] });
   await client.note({ text: "a" });
   // The server's ids are its own, so this request answers no call.
   say({ jsonrpc: "2.0", id: 1, method: "ask", params: { text: "Sure?" } });
-  const { value: asked } = await client[Symbol.asyncIterator]().next();
-  if (asked?.method === "ask") await client.result({ id: asked.id, result: true });
+  await new Promise((resolve) => setTimeout(resolve));
   say({ jsonrpc: "2.0", id: 1, result: 3 });
   return { sent, sum: (await call) satisfies number };
 }
@@ -76,7 +80,9 @@ async function underThePreset() {
 async function withOpcodes() {
   const { socket, sent, say } = connect();
   const client = new opcodesClient.Client(socket, { trace: "t" }, { onError() {} });
-  const pinged = await client.ping();
+  const pinging = client.ping();
+  say({ op: 1, n: 1, d: {} });
+  const pinged = await pinging;
   await client.req(["REQ", "a", {}]);
   const calls = [client.get(), client.get(), client.get()];
   say({ op: 3, n: 2, d: { value: 7 } });
@@ -177,6 +183,6 @@ def test_the_client_sends_wire_tags_and_waits_only_for_results(printed):
             ["REQ", "a", {}],
             {"op": 2, "trace": "t", "n": 2, "d": {}},
         ],
-        "pinged": 1,
+        "pinged": {},
         "outcomes": [7, "Refused", "WireError"],
     }
