@@ -48,6 +48,12 @@ const ROUNDED = "is past 2^53 - 1 in size, where JavaScript rounds integers";
 /** A cache by union, leniency and value. Without it, nested unions take exponential time. */
 let verdicts: Map<Definition[], Map<unknown, Verdict>[]> | undefined;
 
+/** How some schemas are read without zod, whose every call costs more than their whole check. */
+const shortcuts = new WeakMap<Schema, (value: unknown) => Verdict>();
+
+// Zod copies this and sets `async`. V8 makes the copy many times faster if the key is there.
+const PARSING = { error: reasonFor, async: false };
+
 export class Builder {
   readonly leniency: number;
   readonly #byLeniency: Builder[];
@@ -114,10 +120,14 @@ export class Builder {
 
   string(limits: { pattern?: string; min?: number; max?: number } = {}): Schema {
     const { pattern, min, max } = limits;
-    return z.string().check(
+    const schema = z.string().check(
       ...checkIfSet(min, z.minLength),
       ...checkIfSet(max, z.maxLength),
       ...checkIfSet(pattern, (source) => z.regex(new RegExp(source, "u"))),
+    );
+    // In `string | integer`, each integer would otherwise make zod build an error.
+    return withShortcut(schema, (value) =>
+      typeof value === "number" ? fault("must be a string") : parseWithZod(schema, value),
     );
   }
 
@@ -281,7 +291,17 @@ export function valueOf(verdict: Verdict): unknown {
 
 /** The parsed value, or its first fault. */
 function parseOne(schema: Schema, value: unknown): Verdict {
-  const result = z.safeParse(schema, value, { error: reasonFor });
+  const shortcut = shortcuts.get(schema);
+  return shortcut && value !== undefined ? shortcut(value) : parseWithZod(schema, value);
+}
+
+function withShortcut(schema: Schema, read: (value: unknown) => Verdict): Schema {
+  shortcuts.set(schema, read);
+  return schema;
+}
+
+function parseWithZod(schema: Schema, value: unknown): Verdict {
+  const result = z.safeParse(schema, value, PARSING);
   if (result.success) return { value: result.data };
   const { issues } = result.error;
   const issue = issues[0] as z.core.$ZodIssue;
@@ -323,13 +343,18 @@ function checkIfSet<Limit, Check>(limit: Limit | undefined, check: (limit: Limit
 
 /** A check of our own, as a zod schema. */
 function custom(read: (value: unknown) => Verdict): Schema {
-  return z.transform((input, context) => {
+  const schema = z.transform((input, context) => {
     const verdict = input === undefined ? fault("is required") : read(input);
     if ("value" in verdict) return verdict.value;
     // Zod adds to a path in place, and a verdict may be used again.
     const path = [...verdict.path];
     context.issues.push({ code: "custom", message: verdict.reason, path, input });
     return z.NEVER;
+  });
+  return withShortcut(schema, (value) => {
+    const verdict = read(value);
+    // As one fault, which is how it would leave zod.
+    return "value" in verdict ? verdict : fault(verdict.reason, verdict.path);
   });
 }
 
@@ -367,7 +392,10 @@ function keepingProto(schema: Schema): Schema {
       return Object.fromEntries(Object.entries(value).map(([k, v]) => [k === from ? to : k, v]));
     });
   const inner = z.pipe(renaming("__proto__", PROTO_ALIAS), schema);
-  return z.pipe(inner, renaming(PROTO_ALIAS, "__proto__"));
+  const outer = z.pipe(inner, renaming(PROTO_ALIAS, "__proto__"));
+  return withShortcut(outer, (value) =>
+    parseWithZod(isObject(value) && Object.hasOwn(value, "__proto__") ? outer : schema, value),
+  );
 }
 
 function listed(values: readonly unknown[]): string {

@@ -32,8 +32,11 @@ declare const TextDecoder: new (
 
 const MAX_DEPTH = 200;
 const LONE_SURROGATE = /\p{Surrogate}/u;
-/** 2^53 has 16 digits. They are spelt out, since V8 scans faster for that than for `\d{16}`. */
-const LONG_NUMBER = /\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d/;
+/**
+ * 2^53 has 16 digits. They are spelt out, since V8 scans faster for that than for `\d{16}`.
+ * Those after a point do not count, since most fractions have as many.
+ */
+const LONG_NUMBER = /\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d(?<![.\d].{16})/;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -114,8 +117,10 @@ export function checkJson(value: unknown, path: (string | number)[] = []): boole
       path.pop();
     }
   } else if (isObject(value)) {
-    const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
-    if (kind !== "Object") throw new WireError(`is not JSON: it is of type ${kind}`, path);
+    if (Object.getPrototypeOf(value) !== Object.prototype) {
+      const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
+      if (kind !== "Object") throw new WireError(`is not JSON: it is of type ${kind}`, path);
+    }
     for (const key of Object.keys(value)) {
       if (LONE_SURROGATE.test(key)) throw new WireError("a key holds a lone surrogate", path);
       path.push(key);

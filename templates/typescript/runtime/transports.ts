@@ -314,6 +314,11 @@ function overPipes(
   const send = (data: Data) =>
     new Promise<void>((resolve, reject) => {
       if (typeof data !== "string") throw new TypeError(`${framing} cannot carry a binary message`);
+      // Frames that are sent together share one system call.
+      if (!output.writableCorked) {
+        output.cork();
+        process.nextTick(() => output.uncork());
+      }
       write(framed(framing, data), (error: unknown) => (error ? reject(error) : resolve()));
     });
   const { listen, pause, resume } = inbox;
