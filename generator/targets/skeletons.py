@@ -6,7 +6,7 @@ from functools import lru_cache
 from ..model.exchanges import FollowUp, KeyPath, Refusal, Result
 from ..model.spec import Direction, Spec
 from ..model.types import BooleanType, Json, ObjectType, TupleType, Type
-from ..values.samples import Samples
+from ..values.samples import NoSample, Samples
 
 
 @dataclass(frozen=True)
@@ -72,4 +72,8 @@ class _Filler:
             return {field.name: self.fill(field.type, under(field.name)) for field in fields}
         if paths and isinstance(chosen, TupleType):
             return [self.fill(each, under(str(i))) for i, each in enumerate(chosen.items)]
-        return self._samples.smallest(type_)
+        try:
+            return self._samples.smallest(type_)
+        except NoSample:
+            # A handler's payload takes its place, or else the check refuses the frame.
+            return None

@@ -20,8 +20,9 @@ Then the oldest frames are dropped, and iteration raises `EventsLost` at the gap
 a server, or a client with handlers, that has not begun to iterate.
 
 Closing. Once the connection ends, or the outermost `async with` is left, calls raise `Closed`
-and handlers are cancelled. Iteration gives what is queued, and then ends, or raises `Closed`
-if the close was not normal.
+and requests' handlers are cancelled. Iteration gives what is queued, and then ends, or raises
+`Closed` if the close was not normal. Notifications that came before the peer closed are still
+handled until the block is left.
 """
 
 # mypy: disable-error-code="no-any-return"

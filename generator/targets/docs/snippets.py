@@ -17,6 +17,7 @@ from ...model.types import (
     Json,
     ListType,
     MapType,
+    NullType,
     ObjectType,
     Ref,
     StringType,
@@ -79,8 +80,13 @@ class Snippets:
             arguments = [values.of(payload, Ref(command.payload))]
         given = [f"{self._keywords[f.name]}={values.of(v, f.type)}" for f, v in envelope]
         using = f"scoped = client.using({', '.join(given)})\n" if given else ""
-        call = f"await {'scoped' if given else 'client'}.{self._python[command.type]}("
-        return values.imports() + using + _listed(_result(command, "") + call, arguments, ")")
+        method = f"{'scoped' if given else 'client'}.{self._python[command.type]}("
+        if command.stream:
+            call = _listed(f"async with {method}", arguments, ")")
+            call += " as stream:\n    async for frame in stream:\n        print(frame)"
+        else:
+            call = _listed(f"{self._result(command, '')}await {method}", arguments, ")")
+        return values.imports() + using + call
 
     def typescript(self, command: Message, frame: Json) -> str:
         envelope, payload = self._parts(command, frame)
@@ -89,7 +95,15 @@ class Snippets:
         method = self._plan.methods[command.type]
         data = "" if payload == {} and method.may_be_empty else _typescript(payload)
         call = f"await {'scoped' if given else 'client'}.{self._typescript[command.type]}({data});"
-        return using + _result(command, "const ") + call
+        if command.stream:
+            loop = "for await (const frame of stream) {\n  console.log(frame);\n}"
+            return f"{using}const stream = {call}\n{loop}"
+        return using + self._result(command, "const ") + call
+
+    def _result(self, command: Message, declaration: str) -> str:
+        null = command.returns and isinstance(self._spec.resolve(command.returns), NullType)
+        gives = command.answered_by or (command.returns and not null)
+        return f"{declaration}result = " if gives else ""
 
     def _parts(self, command: Message, frame: Json) -> tuple[list[tuple[Field, Json]], Json]:
         """The envelope's values and the payload, as far as a program gives them."""
@@ -106,10 +120,6 @@ class Snippets:
         fields = () if command.whole_frame else self._plan.envelope
         given = (f for f in fields if frame.get(f.name) is not None)
         return [(field, frame[field.name]) for field in given], payload
-
-
-def _result(command: Message, declaration: str) -> str:
-    return f"{declaration}result = " if command.returns else ""
 
 
 class _PythonValues:

@@ -11,7 +11,15 @@ from ..codec import decode_command, decode_event, encode
 from ..errors import WireError, explain
 from ..exactness import JsonValue
 from ..leniency import UNKNOWN_VALUES
-from ..registry import BINARY_MESSAGES, COMMANDS, EVENT_REPLIES, EVENTS, REPLIES
+from ..registry import (
+    BINARY_MESSAGES,
+    COMMAND_READING,
+    COMMANDS,
+    EVENT_READING,
+    EVENT_REPLIES,
+    EVENTS,
+    REPLIES,
+)
 from ..scalars import KNOWN_JSON
 from ..validators import Deferred
 from ._errors import Refused
@@ -59,6 +67,7 @@ class Frames:
         self._decode = decode_event if client else decode_command
         self.binary = BINARY_MESSAGES.get("event" if client else "command")
         self._replies = REPLIES if client else EVENT_REPLIES
+        self._reading = EVENT_READING if client else COMMAND_READING
 
     def message(
         self, type_: str, payload: Any, envelope: dict[str, Any], id_: object
@@ -205,17 +214,14 @@ class Frames:
         layout, json = self.role.received, bad.json
         if json is ABSENT:
             return "json"
-        tag = value_at(json, (layout.tag,))
-        if type(tag) not in (str, int):
+        if not self.has_tag(json):
             return None if self._looks_like_reply(json) else "frame"
         if layout.id in layout.request_only and layout.id not in json:
             return None
         if bad.type is None:
-            tag_fits = (
-                not isinstance(bad.frame, WireError)
-                or "unknown type" in bad.frame.reason
-            )
-            return "type" if tag_fits else "frame"
+            # A reader that keeps unknown types has found the fault in the envelope.
+            faulty = self._reading.unknown_type and isinstance(bad.frame, WireError)
+            return "frame" if faulty else "type"
         exchange = self.role.theirs.get(bad.type)
         if not (exchange and exchange.refusal):
             return None
@@ -224,6 +230,10 @@ class Frames:
         return (
             "payload" if key not in head and layout.payload in (key, None) else "frame"
         )
+
+    def has_tag(self, json: Any) -> bool:
+        tag = value_at(json, (self.role.received.tag,))
+        return type(tag) is (int if self._reading.integer_tags else str)
 
     def _looks_like_reply(self, json: Any) -> bool:
         result, refusal = self._replies.result, self._replies.refusal

@@ -30,6 +30,10 @@ _NOTHING_FOLLOWS = Exchange()
 _FAILED = "The request could not be carried out."
 
 
+class _PeerGone(Exception):
+    """An answer could not be sent. A handler's own `Closed` may be another connection's."""
+
+
 class Session:
     def __init__(
         self,
@@ -297,7 +301,9 @@ class Session:
         try:
             async for raw in self._transport:
                 frame = self._frames.read(raw, bool(self._calls or self.handlers))
-                found = self._calls.find(frame) if self._calls else None
+                # A request of an unknown type has an id too, which has nothing to do with ours.
+                unknown = frame.type is None and self._frames.has_tag(frame.json)
+                found = self._calls.find(frame) if self._calls and not unknown else None
                 if not (found and await self._follow(frame, *found)):
                     await self._dispatch(frame)
             # Requests that came just before the end get their turn.
@@ -337,10 +343,10 @@ class Session:
                 call.result.set_result(frame)
             if not exchange.item:
                 self._calls.remove(call)
-        if fault and fault is not frame.frame:
+        if fault:
             self._report(fault)
             return True
-        return taken and not fault and frame.type not in exchange.echoed
+        return taken and frame.type not in exchange.echoed
 
     def _finish(self, call: Call, error: Callable[[], Exception]) -> None:
         if call.result and not call.result.done():
@@ -353,7 +359,8 @@ class Session:
         bad = isinstance(frame.frame, WireError)
         exchange = role.theirs.get(type_ or "", _NOTHING_FOLLOWS)
         handler = self.handlers.get(type_)
-        if frame.json is ABSENT and (bad or not type_ or type_ in role.theirs):
+        refusable = role.malformed and (bad or not type_ or exchange.refusal)
+        if frame.json is ABSENT and (refusable or type_ in self._cancels):
             frame = frame._replace(json=parse(frame.raw)[0])
         if bad or type_ is None:
             if bad:
@@ -496,7 +503,9 @@ class Session:
                 raise
             self._log.exception("the handler of %s failed", request.type)
         except Exception as error:
-            if self._closed and isinstance(error, Closed):
+            if isinstance(error, _PeerGone) or (
+                self._closed and isinstance(error, Closed)
+            ):
                 return
             # One with a frame is the peer's refusal of a call that the handler made.
             own = error if isinstance(error, Refused) and error.frame is None else None
@@ -524,14 +533,12 @@ class Session:
         if part is exchange.result:
             raise WireError("the handler must first yield the result")
         if exchange.end:
-            await self._transport.send(
+            await self._reply(
                 self._frames.follow_up(exchange.end, request.json, self.envelope)
             )
 
     async def _answer(self, part: FollowUp, request: Received, value: Any) -> None:
-        await self._transport.send(
-            self._frames.answer(part, request, value, self.envelope)
-        )
+        await self._reply(self._frames.answer(part, request, value, self.envelope))
 
     async def _refuse(self, request: Received, code: object, text: str) -> bool:
         """False if the spec allows no such refusal."""
@@ -540,9 +547,15 @@ class Session:
         except WireError as error:
             self._log.warning("cannot refuse with %r: %s", code, error)
             return False
-        with suppress(Closed):
-            await self._transport.send(refusal)
+        with suppress(_PeerGone):
+            await self._reply(refusal)
         return True
+
+    async def _reply(self, text: str) -> None:
+        try:
+            await self._transport.send(text)
+        except Closed as error:
+            raise _PeerGone from error
 
 
 def _refuses(exchange: Exchange, frame: Received) -> bool:

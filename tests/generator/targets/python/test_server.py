@@ -177,6 +177,17 @@ async def test_a_server_that_never_iterates_goes_on(tools):
 
 
 @in_a_loop
+async def test_an_unknown_request_is_no_reply_to_the_call_with_its_id(tools):
+    peer = Scripted()
+    async with tools.server.Server(peer) as server:
+        peer.say(command("nope", 1), {"jsonrpc": "2.0", "method": 1})
+        peer.say({"jsonrpc": "2.0", "id": 1, "result": True})
+        assert await server.confirm() is True
+    refusals = [(each["id"], each["error"]["code"]) for each in peer.sent[1:]]
+    assert refusals == [(1, -32601), (None, -32600)]
+
+
+@in_a_loop
 async def test_a_handler_may_close_its_own_connection(tools):
     class Server(tools.server.Server):
         async def on_note(self, frame):
