@@ -1,4 +1,4 @@
-"""The generated clients against real peers: the served gateway, and a headless Chromium.
+"""The generated clients against real peers: the served gateway, Chromium and generated servers.
 
 Most of the programs are the examples of docs/clients.md, as they stand there.
 """
@@ -7,20 +7,25 @@ import asyncio
 import importlib
 import json
 import os
+import re
 import shlex
 import shutil
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import partial
 from http import HTTPStatus
 
 import httpx
 import pytest
+from ag_ui.core import RunFinishedEvent, TextMessageContentEvent
+from ag_ui.encoder import EventEncoder
 from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve
 from websockets.exceptions import ConnectionClosed
 
 from pinecall_wire import AgentConfig
 from pinecall_wire.client import Client
+from support.checkers import output
 from support.chromium import chromium, needs_chromium
 from support.manual import blocks, running
 from support.node import MODULES, needs, node
@@ -38,6 +43,20 @@ def run(coroutine):
     return asyncio.run(asyncio.wait_for(coroutine, 60))
 
 
+def example(words):
+    """The page's one example that has these words."""
+    (found,) = [block for block in blocks(PAGE, "(?:python|py|ts)") if words in block]
+    return found
+
+
+def defined(name, **page):
+    """A class or a function of the page's Python."""
+    pattern = rf"^(class|def|async def) {name}\b"
+    (source,) = [each for each in blocks(PAGE, "(?:python|py)") if re.search(pattern, each, re.M)]
+    exec(source, page)
+    return page[name]
+
+
 @pytest.fixture(autouse=True)
 def no_proxy(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -52,6 +71,17 @@ def url():
 
 def apps_socket(url):
     return url.replace("http", "ws", 1) + "/v1/apps"
+
+
+async def relay_to_the_gateway(url, app):
+    async def forward(source, target):
+        with suppress(ConnectionClosed):
+            async for text in source:
+                await target.send(text)
+        await target.close()
+
+    async with connect(apps_socket(url), additional_headers=HEADERS) as gateway:
+        await asyncio.gather(forward(app, gateway), forward(gateway, app))
 
 
 async def play_a_call(url, printed):
@@ -105,7 +135,8 @@ def bundle(folder, source, entry):
     (folder / "node_modules").symlink_to(MODULES)
     (folder / "app.ts").write_text(source, "utf-8")
     (folder / "entry.js").write_text(entry, "utf-8")
-    paths = {"*/client": ["./generated/typescript/client.ts"]}
+    modules = {"*-wire": "index", "*/client": "client", "*/server": "server"}
+    paths = {name: [f"./generated/typescript/{file}.ts"] for name, file in modules.items()}
     options = {
         "strict": True,
         "noEmit": True,
@@ -127,18 +158,40 @@ def bundle(folder, source, entry):
 def typescript_app(tmp_path_factory):
     folder = tmp_path_factory.mktemp("app")
     shutil.copytree(ROOT / "generated/typescript", folder / "generated/typescript")
-    return bundle(folder, blocks(PAGE, "ts")[0], 'export { answer } from "./app.js";')
+    return bundle(folder, example("function answer"), 'export { answer } from "./app.js";')
+
+
+@contextmanager
+def generated(name, tmp_path_factory):
+    """A folder with an example's packages under generated/. Python's can be imported."""
+    folder = tmp_path_factory.mktemp(name)
+    paths = ["--spec", str(ROOT / "examples" / name / "spec"), "--out", str(folder / "generated")]
+    assert main(["generate", *paths, "--only", "python,typescript"]) == 0
+    package = name.replace("-", "_") + "_wire"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder / "generated/python")
+        yield folder
+    for module in [each for each in sys.modules if each.partition(".")[0] == package]:
+        del sys.modules[module]
 
 
 @pytest.fixture(scope="module")
 def devtools(tmp_path_factory):
-    """A folder with the clients of examples/devtools under generated/."""
-    folder = tmp_path_factory.mktemp("devtools")
-    paths = ["--spec", str(ROOT / "examples/devtools/spec"), "--out", str(folder / "generated")]
-    assert main(["generate", *paths, "--only", "python,typescript"]) == 0
-    with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(folder / "generated/python")
+    with generated("devtools", tmp_path_factory) as folder:
         yield folder
+
+
+@pytest.fixture(scope="module")
+def mcp(tmp_path_factory):
+    with generated("mcp", tmp_path_factory) as folder:
+        yield folder
+
+
+@pytest.fixture
+def python_server(mcp):
+    script = mcp / "generated/python/server.py"
+    script.write_text(example("class Tools(Server)"), "utf-8")
+    return [sys.executable, str(script)]
 
 
 @pytest.fixture(scope="module")
@@ -148,13 +201,11 @@ def new_page(tmp_path_factory):
 
 
 def test_python_drives_a_call_with_a_tool(url):
-    run(play_with_process(url, sys.executable, "-c", blocks(PAGE, "python")[0]))
+    run(play_with_process(url, sys.executable, "-c", example("async def main")))
 
 
 def test_a_ping_tells_a_refusal_from_a_success(url):
-    page = {"Client": Client}
-    exec(blocks(PAGE, "python")[1], page)
-    refusal, others = page["refusal"], []
+    refusal, others = defined("refusal", Client=Client), []
 
     async def scene():
         async with (
@@ -178,6 +229,103 @@ def test_a_ping_tells_a_refusal_from_a_success(url):
     assert [event.type for event in others] == ["agent.registered", "error", "agent.configured"]
 
 
+NOON = {"content": [{"type": "text", "text": "noon"}]}
+
+
+def test_pythons_client_answers_its_child(python_server, capsys):
+    capsys.readouterr()
+    run(defined("ask_the_time")(python_server))
+    assert json.loads(capsys.readouterr().out) == NOON
+
+
+@pytest.mark.slow
+@needs("esbuild")
+def test_each_language_talks_to_the_other(mcp, python_server, tmp_path, capsys):
+    def bundled(words, entry):
+        folder = tmp_path / words
+        shutil.copytree(mcp / "generated/typescript", folder / "generated/typescript")
+        return bundle(folder, example(words), entry)
+
+    server = ["node", str(bundled("extends Server", 'import "./app.js";'))]
+    entry = 'import { askTheTime } from "./app.js"; await askTheTime(process.argv.slice(2));'
+    client = bundled("function askTheTime", entry)
+    assert json.loads(node(client, *server)) == NOON
+    assert json.loads(node(client, *python_server)) == NOON
+    capsys.readouterr()
+    run(defined("ask_the_time")(server))
+    assert json.loads(capsys.readouterr().out) == NOON
+    with pytest.raises(importlib.import_module("mcp_wire.client").Refused, match="No such tool"):
+        defined("call_tool")(defined("App"), server, "none")
+
+
+def test_an_endless_stream_is_followed_and_left(tmp_path_factory, capsys, caplog):
+    with generated("graphql", tmp_path_factory):
+        capsys.readouterr()
+        run(defined("count_to_two")())
+    assert capsys.readouterr().out == "{'count': 0}\n{'count': 1}\n{'count': 2}\n"
+    assert [each.message for each in caplog.records if each.levelname != "INFO"] == []
+
+
+def test_a_program_without_asyncio_calls_a_tool(python_server):
+    call_tool, app = defined("call_tool"), defined("App")
+    assert call_tool(app, python_server, "clock").content[0].text == "noon"
+    with pytest.raises(importlib.import_module("mcp_wire.client").Refused, match="No such tool"):
+        call_tool(app, python_server, "none")
+
+
+def test_server_sent_events_reach_a_client(tmp_path_factory):
+    """AG-UI's own package writes the events, which come a byte at a time."""
+    text, posted = "é\u2028\n\ndata: x", []
+    first = EventEncoder().encode(TextMessageContentEvent(message_id="m", delta=text))
+    last = EventEncoder().encode(RunFinishedEvent(thread_id="t", run_id="r"))
+    stream = f": a comment\n\nid: 1\n{first}" + last.replace(",", ",\ndata:").replace("\n", "\r\n")
+
+    async def body():
+        for byte in stream.encode():
+            yield bytes([byte])
+
+    def respond(request):
+        posted.append(json.loads(request.content))
+        return httpx.Response(200 if len(posted) == 1 else 401, content=body())
+
+    async def events():
+        async with (
+            httpx.AsyncClient(transport=httpx.MockTransport(respond)) as http,
+            module.Client(defined("ServerSentEvents")(http, "http://127.0.0.1/")) as client,
+        ):
+            await client.run(thread_id="t", run_id="r", messages=[])
+            return [event async for event in client]
+
+    with generated("ag-ui", tmp_path_factory):
+        module = importlib.import_module("ag_ui_wire.client")
+        content, finished = run(events())
+        assert (content.delta, finished.run_id) == (text, "r")
+        assert posted == [{"threadId": "t", "runId": "r", "messages": []}]
+        with pytest.raises(module.Closed, match="401"):
+            run(events())
+
+
+def test_an_app_registers_again_after_its_connection_is_cut(url):
+    sockets, events = [], asyncio.Queue()
+
+    async def relay(app):
+        sockets.append(app)
+        await relay_to_the_gateway(url, app)
+
+    async def scene():
+        async with serve(relay, "127.0.0.1", 0) as server:
+            address = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            app = asyncio.create_task(defined("stay_connected")(address, KEY, events.put_nowait))
+            assert (await events.get()).type == "agent.registered"
+            sockets[0].transport.abort()
+            assert (await events.get()).type == "agent.registered"
+            assert len(sockets) == 2
+            app.cancel()
+            await asyncio.wait([app])
+
+    run(scene())
+
+
 @pytest.mark.slow
 @needs("esbuild")
 def test_typescript_drives_a_call_with_a_tool(url, typescript_app):
@@ -192,10 +340,8 @@ def test_typescript_drives_a_call_with_a_tool(url, typescript_app):
 @pytest.mark.slow
 @needs_chromium
 def test_python_drives_chromium(devtools, new_page, capsys):
-    page = {}
-    exec(blocks(PAGE, "py")[0], page)
     capsys.readouterr()
-    run(page["evaluate"](new_page()))
+    run(defined("evaluate")(new_page()))
     assert capsys.readouterr() == ("42\nhi\n-32000\n", "")
 
 
@@ -282,16 +428,7 @@ def page_server(url, app):
         response.headers["Content-Security-Policy"] = "default-src 'self'"
         return response
 
-    async def forward(source, target):
-        with suppress(ConnectionClosed):
-            async for text in source:
-                await target.send(text)
-        await target.close()
-
-    async def relay(page):
-        async with connect(apps_socket(url), additional_headers=HEADERS) as gateway:
-            await asyncio.gather(forward(page, gateway), forward(gateway, page))
-
+    relay = partial(relay_to_the_gateway, url)
     return serve(relay, "127.0.0.1", 0, process_request=respond, open_timeout=2)
 
 
@@ -326,3 +463,18 @@ def test_typescript_drives_a_call_from_a_page_that_forbids_eval(
 
     lines = []
     run(scene())
+
+
+@pytest.mark.slow
+def test_the_python_examples_pass_mypy(devtools, mcp, tmp_path_factory):
+    with generated("graphql", tmp_path_factory) as folder:
+        for each in (devtools, mcp, ROOT):
+            for package in each.glob("generated/python/*_wire"):
+                shutil.copytree(package, folder / "generated/python" / package.name)
+    scripts = []
+    for number, block in enumerate(blocks(PAGE, "(?:python|py)")):
+        scripts.append(folder / f"generated/python/example_{number}.py")
+        earlier = "from pinecall_wire.client import Client\n" if "def refusal(" in block else ""
+        scripts[-1].write_text(earlier + block, "utf-8")
+    report = output(scripts[0].parent, sys.executable, "-m", "mypy", "--strict", *scripts)
+    assert report.startswith("Success"), report
