@@ -19,6 +19,7 @@ import httpx
 import pytest
 from ag_ui.core import RunFinishedEvent, TextMessageContentEvent
 from ag_ui.encoder import EventEncoder
+from anyio.from_thread import start_blocking_portal
 from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve
 from websockets.exceptions import ConnectionClosed
@@ -271,6 +272,13 @@ def test_a_program_without_asyncio_calls_a_tool(python_server):
     assert call_tool(app, python_server, "clock").content[0].text == "noon"
     with pytest.raises(importlib.import_module("mcp_wire.client").Refused, match="No such tool"):
         call_tool(app, python_server, "none")
+
+
+def test_a_program_without_asyncio_reads_an_event(url):
+    opening = Client.connect(apps_socket(url), authorization=f"Bearer {KEY}", agent="clinic")
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(opening) as client:
+        portal.call(partial(client.agent_register, routes=[]))
+        assert portal.call(anext, client).type == "agent.registered"
 
 
 def test_server_sent_events_reach_a_client(tmp_path_factory):
