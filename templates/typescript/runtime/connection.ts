@@ -357,6 +357,12 @@ export class Connection {
     call.items?.end({ error });
   }
 
+  /** The peer is done with a call that it answered badly, but a stream would go on. */
+  #failOnAnswer(call: Call, error: unknown): void {
+    if (call.items) this.#abandon(call, error);
+    else this.#fail(call, error);
+  }
+
   /** Gives up a call that the peer may still be working on. */
   #abandon(call: Call, error: unknown): void {
     if (!this.#calls.has(call)) return;
@@ -421,7 +427,7 @@ export class Connection {
         }
         if (exact) return [call, name];
         const reason = `the id ${stringify(twin)} came back as ${stringify(id)}; it must keep its type`;
-        this.#abandon(call, new WireError(reason, part.id));
+        this.#failOnAnswer(call, new WireError(reason, part.id));
         return undefined;
       }
     }
@@ -442,6 +448,8 @@ export class Connection {
       // With no result to wait for, the refusal is the stream's even if it outran our own send.
       if (!method.result) this.#open(call, undefined);
       this.#fail(call, new Refused(valueAt(frame, part.code), String(text), frame));
+    } else if (name === "end" && this.#isDue(call)) {
+      this.#fail(call, new WireError("the stream ended before its result"));
     } else if (name === "end") {
       this.#open(this.#finish(call), undefined);
       items!.end();
@@ -453,7 +461,7 @@ export class Connection {
     try {
       if (call.method.returns) value = this.#role.readResult(call.type, value);
     } catch (error) {
-      return call.items ? this.#abandon(call, error) : this.#fail(call, error);
+      return this.#failOnAnswer(call, error);
     }
     if (!call.items) return this.#finish(call).resolve(value);
     this.#resultsDue--;
@@ -468,8 +476,7 @@ export class Connection {
       const follows = (call: Call) => ANSWERS.some((name) => call.method[name] === part);
       const call = this.#waiting.get(keyAt(frame, part.id))?.find(follows);
       if (!call) continue;
-      if (call.items) this.#abandon(call, error);
-      else this.#fail(call, error);
+      this.#failOnAnswer(call, error);
       break;
     }
     if (kind) this.#refuseMalformed(frame, kind, error.message);
@@ -667,8 +674,8 @@ export class Connection {
     if (this.#closed) return;
     const error = (this.#closed = new Closed(end.code, end.reason, end.cause));
     for (const call of this.#calls) {
-      // One that waits only to be sent is settled by the transport, which may have sent it.
-      if (call.data !== undefined || isRequest(call.method)) this.#fail(call, error);
+      // A normal close may yet send what the transport holds, so the transport settles that.
+      if (!end.normal || call.data !== undefined || isRequest(call.method)) this.#fail(call, error);
     }
     for (const job of this.#jobs) job.cancel();
     this.#events.end(end.normal ? {} : { error });

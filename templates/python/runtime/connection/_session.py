@@ -80,7 +80,8 @@ class Session:
         )
         self._slots = asyncio.Semaphore(max_requests)
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._cancellable: dict[Key, asyncio.Task[None]] = {}
+        self._cancellable: dict[Key, set[asyncio.Task[None]]] = {}
+        """A peer may repeat an id that is still in use."""
         self._cancels = {
             e.cancel.message: e.cancel for e in self._role.theirs.values() if e.cancel
         }
@@ -335,7 +336,9 @@ class Session:
                 items.end(partial(StopAsyncIteration, frame.frame))
         elif fault or _refuses(exchange, frame):
             error = fault or refused(call.type, exchange, frame)
-            self._calls.remove(call)
+            # A bad frame does not end a stream for the peer, so leaving must still cancel it.
+            if not (fault and items is not None and exchange.cancel):
+                self._calls.remove(call)
             self._finish(call, lambda: error)
         else:
             taken = bool(call.result and not call.result.done())
@@ -373,14 +376,12 @@ class Session:
             if bad or code is not None:
                 return
         elif cancel := self._cancels.get(type_):
-            task = self._cancellable.get(
-                key_of(cancel, value_at(frame.json, cancel.id))
-            )
-            if task:
+            key = key_of(cancel, value_at(frame.json, cancel.id))
+            for task in self._cancellable.get(key, ()):
                 task.cancel()
             if not handler and exchange.result:
                 handler = partial(_give, role.cancels[type_])
-            elif not handler and task:
+            elif not handler and key in self._cancellable:
                 return
         elif not handler and exchange.refusal and "type" in role.malformed:
             await self._refuse(frame, role.malformed["type"], f"{type_} is not handled")
@@ -449,14 +450,15 @@ class Session:
             key = key_of(
                 exchange.cancel, value_at(frame.json, exchange.cancel.request_id)
             )
-            self._cancellable[key] = task
+            self._cancellable.setdefault(key, set()).add(task)
             task.add_done_callback(partial(self._forget, key))
         if self._notifications:
             # Or the notifications that follow would be handled before the request begins.
             await asyncio.sleep(0)
 
     def _forget(self, key: Key, task: "asyncio.Task[None]") -> None:
-        if self._cancellable.get(key) is task:
+        self._cancellable[key].remove(task)
+        if not self._cancellable[key]:
             del self._cancellable[key]
 
     def _spawn(
