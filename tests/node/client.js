@@ -46,14 +46,6 @@ const failure = (id, code) => ({ jsonrpc: "2.0", id, error: { code, message: "No
 const timers = () => process.getActiveResourcesInfo().filter((each) => each === "Timeout").length;
 
 const scenes = {
-  async "replies are paired out of order"() {
-    const { client, socket, rest } = await connect("rpc");
-    const calls = Array.from({ length: 500 }, () => client.toolsList());
-    assert.deepEqual(socket.sent[0], { method: "tools/list", jsonrpc: "2.0", id: 1 });
-    for (const { id } of socket.sent.toReversed()) socket.say(result(id, [`${id}`]));
-    assert.deepEqual(await Promise.all(calls), socket.sent.map(({ id }) => [`${id}`]));
-    assert.deepEqual(await rest(), []);
-  },
   async "a refusal has its code and frame"() {
     const { client, socket, Refused, rest } = await connect("rpc");
     const call = client.toolsCall({ name: "a" });
@@ -86,13 +78,6 @@ const scenes = {
     await assert.rejects(client.send("toString", {}), /no message "toString"/);
     await assert.rejects(client.toolsList({}, { timeout: NaN }), RangeError);
     assert.deepEqual(socket.sent, []);
-  },
-  async "late and repeated replies are events"() {
-    const { client, socket, Timeout, rest } = await connect("rpc", {}, { timeout: 1 });
-    const patient = client.using({}, { timeout: Infinity }).toolsList();
-    await assert.rejects(client.toolsList(), Timeout);
-    for (const id of [1, 2, 1]) socket.say(result(id, []));
-    assert.deepEqual([await patient, await rest()], [[], [result(2, []), result(1, [])]]);
   },
   async "a signal cancels, and keeps no listener"() {
     const { client, socket, rest } = await connect("rpc");

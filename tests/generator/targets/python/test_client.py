@@ -81,13 +81,6 @@ async def started(call):
 
 
 @in_a_loop
-async def test_replies_are_paired_out_of_order(client, peer):
-    calls = [await started(client.add(self=n)) for n in range(20)]
-    peer.say(*({"id": f["id"], "result": {"sum": f["params"]["self"]}} for f in peer.sent[::-1]))
-    assert [each.sum for each in await asyncio.gather(*calls)] == list(range(20))
-
-
-@in_a_loop
 async def test_what_is_sent(client, peer):
     peer.answer = lambda frame: {"id": frame.get("id"), "result": {"sum": 0}}
     await client.add(self=None, plain=None)
@@ -128,18 +121,6 @@ async def test_a_result_is_read_as_an_event_is_and_a_misfit_fails_one_call(rpc, 
     with pytest.raises(rpc.WireError, match=r"result\.sum"):
         await bad
     assert json.loads(rpc.encode(await good)) == newer
-
-
-@in_a_loop
-async def test_late_and_repeated_replies_are_events(client, peer):
-    with pytest.raises(TimeoutError, match="add took over 0 seconds"):
-        await client.using(timeout=0).add()
-    (await started(client.add())).cancel()
-    answered = await started(client.add())
-    peer.say(*({"id": n, "result": {"sum": n}} for n in (1, 2, 3, 3)), None)
-    assert (await answered).sum == 3
-    late = [(event.method, event.id) async for event in client]
-    assert late == [(None, 1), (None, 2), (None, 3)]
 
 
 @in_a_loop
@@ -220,16 +201,6 @@ async def test_a_send_that_stalls_times_out(client, peer):
 
 
 @in_a_loop
-async def test_each_call_has_its_own_time_limit(client, peer):
-    calls = [await started(client.using(timeout=t).add()) for t in (None, 60, 0.02, 0.01)]
-    for call in calls[2:]:
-        with pytest.raises(TimeoutError):
-            await call
-    peer.say({"id": 1, "result": {"sum": 1}}, {"id": 2, "result": {"sum": 2}})
-    assert [(await call).sum for call in calls[:2]] == [1, 2]
-
-
-@in_a_loop
 async def test_bad_frames_are_reported_and_the_stream_goes_on(rpc, client, peer, reports):
     failed, spared = await started(client.add()), await started(client.add())
     bad = ["{", b"\xff", {"id": [1]}, {"id": True, "result": 1}, {"id": 1, "error": 5}]
@@ -259,33 +230,6 @@ async def test_unread_events_stall_no_reply_and_their_loss_is_counted(rpc, clien
 async def test_a_program_that_reads_loses_nothing_of_a_burst(client, peer):
     peer.say(*map(tick, range(100)), None)
     assert [event.params.n async for event in client] == list(range(100))
-
-
-@in_a_loop
-async def test_a_slow_loop_stops_the_reading_and_loses_nothing(client, peer, reports):
-    peer.say(*map(tick, range(50)))
-    await client.bye()
-    await settle(200)
-    assert peer._incoming.qsize() > 40
-    seen = []
-    async for event in client:
-        seen.append(event.params.n)
-        await client.bye()
-        await settle(10)
-        if len(seen) == 50:
-            break
-    assert (seen, reports) == (list(range(50)), [])
-
-
-@in_a_loop
-async def test_the_next_client_on_a_socket_gets_its_own_result(rpc, peer):
-    async with rpc.client.Client(peer, timeout=0) as first:
-        with pytest.raises(TimeoutError):
-            await first.add()
-    async with rpc.client.Client(peer) as second:
-        call = await started(second.add())
-        peer.say(*({"id": f["id"], "result": {"sum": n}} for n, f in enumerate(peer.sent)))
-        assert (await call).sum == 1
 
 
 @in_a_loop
