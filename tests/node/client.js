@@ -43,6 +43,7 @@ async function connect(name, envelope, options) {
 
 const result = (id, value) => ({ jsonrpc: "2.0", id, result: value });
 const failure = (id, code) => ({ jsonrpc: "2.0", id, error: { code, message: "No." } });
+const turn = () => new Promise((resolve) => setImmediate(resolve));
 const timers = () => process.getActiveResourcesInfo().filter((each) => each === "Timeout").length;
 
 const scenes = {
@@ -192,6 +193,61 @@ const scenes = {
     const { client, socket } = await connect("mcp");
     assert.equal(await client.notificationsInitialized(), undefined);
     assert.deepEqual(socket.sent, [{ jsonrpc: "2.0", method: "notifications/initialized" }]);
+  },
+  async "a wait that loses a race loses no event"() {
+    const { client, socket } = await connect("rpc");
+    const events = client[Symbol.asyncIterator]();
+    const raced = () => Promise.race([events.next(), turn()]);
+    assert.deepEqual([await raced(), await raced()], [undefined, undefined]);
+    socket.say([1]);
+    socket.say([2]);
+    assert.deepEqual([(await raced()).value, (await raced()).value], [[1], [2]]);
+    // An event that is awaited is taken, even if nobody looks at it.
+    setImmediate(() => [[3], [4]].forEach((frame) => socket.say(frame)));
+    await events.next();
+    assert.deepEqual((await events.next()).value, [4]);
+  },
+  async "two clients on one socket get their own results"() {
+    const { Client, client, socket } = await connect("rpc");
+    const calls = [client.toolsList(), new Client(socket).toolsList()];
+    for (const { id } of socket.sent.toReversed()) socket.say(result(id, [`${id}`]));
+    assert.deepEqual(await Promise.all(calls), [["1"], ["2"]]);
+  },
+  async "an id that changed its type is named, and a refusal has the peer's words"() {
+    const { client, socket } = await connect("mcp");
+    const [changed, refused] = [client.toolsList(), client.toolsList()];
+    socket.say(result("1", { tools: [] }));
+    socket.say(failure(2, 77));
+    await assert.rejects(changed, /the id 1 came back as "1"/);
+    await assert.rejects(refused, { name: "Refused", code: 77, message: "No." });
+  },
+  async "a misspelt handler is an error, and its socket is closed"() {
+    const { Server } = await import(pathToFileURL("mcp/server.js"));
+    class AsMethod extends Server {
+      onToolCall() {}
+    }
+    class AsField extends Server {
+      on_tools_call = () => {};
+    }
+    assert.throws(() => new AsMethod(new Socket()), /onToolCall handles no message.*onToolsCall/);
+    for (const Misspelt of [AsMethod, AsField]) {
+      const socket = new Socket();
+      await assert.rejects(Misspelt.serve(socket, { onError() {} }), /handles no message/);
+      assert.equal(socket.readyState, 2);
+    }
+  },
+  async "a server answers until its socket ends, and reports a bad end"() {
+    const { Server } = await import(pathToFileURL("mcp/server.js"));
+    class Tools extends Server {
+      onToolsList = () => ({ tools: [], nextCursor: undefined });
+    }
+    const [socket, errors] = [new Socket(), []];
+    const serving = Tools.serve(socket, { onError: (error) => errors.push(error.code) });
+    socket.say({ jsonrpc: "2.0", id: "a", method: "tools/list" });
+    await turn();
+    socket.emit("close", { code: 1006 });
+    await serving;
+    assert.deepEqual([socket.sent, errors], [[result("a", { tools: [] })], [1006]]);
   },
   async "every example command is sent as the spec writes it"() {
     for (const { name, type, envelope, data, frame, id } of JSON.parse(readFileSync("examples.json"))) {

@@ -95,6 +95,8 @@ class Job implements Context {
   readonly type: string;
   readonly handler: Handler;
   readonly frame: unknown;
+  /** A request's, if it can be refused. */
+  readonly id: unknown;
   cancelled = false;
   // Made on demand, since one costs as much as a small request does.
   #controller: InstanceType<typeof AbortController> | undefined;
@@ -103,6 +105,7 @@ class Job implements Context {
     this.type = type;
     this.handler = handler;
     this.frame = frame;
+    this.id = isRequest(handler) ? valueAt(frame, handler.refusal?.requestId) : undefined;
   }
 
   get signal() {
@@ -166,6 +169,7 @@ export class Connection {
   readonly #streams = new Set<Queue<unknown>>();
   readonly #signals = new Map<Signal, { calls: Set<Call>; abort(): void }>();
   readonly #jobs = new Set<Job>();
+  readonly #jobsById = new Map<unknown, Job>();
   readonly #lanes = new Map<unknown, Lane>();
   readonly #maxRequests: number;
   readonly #events: Queue<unknown>;
@@ -216,6 +220,10 @@ export class Connection {
   }
 
   async close(): Promise<void> {
+    for (const call of this.#calls) {
+      // The transport has it, and writes what it has before it closes.
+      if (call.data === undefined && !isRequest(call.method)) this.#finish(call).resolve(call.id);
+    }
     this.#end({ normal: true, reason: "" });
     await this.#transport.close();
   }
@@ -528,16 +536,27 @@ export class Connection {
 
   #enqueue(job: Job, size: number): void {
     const lane = this.#laneOf(job);
+    if (job.id !== undefined) {
+      const earlier = this.#jobsById.get(job.id);
+      const isRepeat = earlier && !earlier.cancelled;
+      if (isRepeat && this.#refuseMalformed(job.frame, "frame", "This id is in use.")) return;
+      this.#jobsById.set(job.id, job);
+    }
     this.#jobs.add(job);
     if (lane.running < lane.limit) return void this.#work(lane, job);
     const dropped = lane.queue.push(job, size);
     for (const each of dropped) {
-      this.#jobs.delete(each);
+      this.#forget(each);
       if (each.handler.refusal && !each.cancelled) {
         void this.#refuse(each.frame, this.#role.codes.failure, "Too many requests are waiting.");
       }
     }
     this.#countLost(dropped.length);
+  }
+
+  #forget(job: Job): void {
+    this.#jobs.delete(job);
+    if (this.#jobsById.get(job.id) === job) this.#jobsById.delete(job.id);
   }
 
   async #work(lane: Lane, first: Job): Promise<void> {
@@ -550,7 +569,7 @@ export class Connection {
       } catch (error) {
         await this.#handleFailure(job, error);
       }
-      this.#jobs.delete(job);
+      this.#forget(job);
     }
     lane.running--;
     this.#settle();
@@ -674,10 +693,7 @@ export class Connection {
   #end(end: End): void {
     if (this.#closed) return;
     const error = (this.#closed = new Closed(end.code, end.reason, end.cause));
-    for (const call of this.#calls) {
-      // A normal close may yet send what the transport holds, so the transport settles that.
-      if (!end.normal || call.data !== undefined || isRequest(call.method)) this.#fail(call, error);
-    }
+    for (const call of this.#calls) this.#fail(call, error);
     for (const job of this.#jobs) job.cancel();
     this.#events.end(end.normal ? {} : { error });
     this.#reportDropped();

@@ -46,6 +46,26 @@ import * as pinecall from "./pinecall/client.js";
 import type { CommandsByType, CommandType } from "./pinecall/index.js";
 import { Client, Refused, type AnswersByCommand, type CommandData } from "./rpc/client.js";
 import type * as mcp from "./mcp/client.js";
+import { Server } from "./mcp/server.js";
+
+class Right extends Server {
+  override onToolsList() {
+    return { tools: [] };
+  }
+  online(): void {}
+}
+class Misspelt extends Server {
+  onToolList(): void {}
+}
+class WrongResult extends Server {
+  // @ts-expect-error
+  onToolsList() {
+    return { tools: 5 };
+  }
+}
+export const serving = () => [Right.serveStdio(), WrongResult];
+// @ts-expect-error
+export const misspelt = () => Misspelt.serveStdio();
 
 export function wrap<T extends CommandType>(
   client: pinecall.Client, type: T, data: CommandsByType[T]["data"],
@@ -64,6 +84,10 @@ export async function use(socket: WebSocket, tools: mcp.Client): Promise<void> {
   (await client.send("tools/list", {})) satisfies string[];
   (await tools.notificationsInitialized()) satisfies void;
   for await (const event of calls) if (event.type === "call.claimed") event.data.via.length;
+  // A late reply has no method, and the loop must still compile.
+  for await (const event of tools) {
+    if (event.method === "notifications/progress") event.params.progress satisfies number;
+  }
   // @ts-expect-error
   await client.toolsCall({ name: "a", nmae: "a" });
   // @ts-expect-error
