@@ -281,15 +281,18 @@ def test_a_program_without_asyncio_reads_an_event(url):
         assert portal.call(anext, client).type == "agent.registered"
 
 
-def test_server_sent_events_reach_a_client(tmp_path_factory):
-    """AG-UI's own package writes the events, which come a byte at a time."""
-    text, posted = "é\u2028\n\ndata: x", []
+def event_stream(text):
+    """AG-UI's own package writes the events."""
     first = EventEncoder().encode(TextMessageContentEvent(message_id="m", delta=text))
     last = EventEncoder().encode(RunFinishedEvent(thread_id="t", run_id="r"))
-    stream = f": a comment\n\nid: 1\n{first}" + last.replace(",", ",\ndata:").replace("\n", "\r\n")
+    return f": a comment\n\nid: 1\n{first}" + last.replace(",", ",\ndata:").replace("\n", "\r\n")
+
+
+def test_server_sent_events_reach_a_client(tmp_path_factory):
+    text, posted = "é\u2028\n\ndata: x", []
 
     async def body():
-        for byte in stream.encode():
+        for byte in event_stream(text).encode():
             yield bytes([byte])
 
     def respond(request):
@@ -311,6 +314,78 @@ def test_server_sent_events_reach_a_client(tmp_path_factory):
         assert posted == [{"threadId": "t", "runId": "r", "messages": []}]
         with pytest.raises(module.Closed, match="401"):
             run(events())
+
+
+SERVE_EVENTS = """
+import { Client } from "./generated/typescript/client.js";
+import { serverSentEvents } from "./app.js";
+
+const { createServer } = await import(process.argv[2]);
+const server = createServer(async (request, response) => {
+  if (request.url !== "/") return response.writeHead(401).end();
+  for await (const body of request) console.log(`${body}`);
+  for (const byte of Buffer.from(process.argv[3])) {
+    await new Promise((resolve) => response.write(Buffer.of(byte), () => setTimeout(resolve)));
+  }
+  response.end();
+});
+await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+for (const path of ["/", "/locked"]) {
+  const client = new Client(serverSentEvents(`http://127.0.0.1:${server.address().port}${path}`));
+  await client.run({ threadId: "t", runId: "r", messages: [] });
+  try {
+    for await (const event of client) console.log(JSON.stringify(event.delta ?? event.runId));
+  } catch (error) {
+    console.log(JSON.stringify([error.name, error.reason]));
+  }
+}
+server.close();
+"""
+
+
+@pytest.mark.slow
+@needs("esbuild")
+def test_server_sent_events_reach_a_typescript_client(tmp_path_factory):
+    text = "é\u2028\n\ndata: x"
+    with generated("ag-ui", tmp_path_factory) as folder:
+        script = bundle(folder, example("function serverSentEvents"), SERVE_EVENTS)
+    # Named at run time, since the bundle is made for a browser.
+    printed = node(script, "node:http", event_stream(text)).rstrip().split("\n")
+    posted = {"threadId": "t", "runId": "r", "messages": []}
+    assert list(map(json.loads, printed)) == [posted, text, "r", ["Closed", "HTTP 401"]]
+
+
+@pytest.mark.slow
+@needs("esbuild")
+def test_a_typescript_app_registers_again_after_its_connection_is_cut(url, tmp_path):
+    shutil.copytree(ROOT / "generated/typescript", tmp_path / "generated/typescript")
+    entry = f"""
+        import {{ stayConnected }} from "./app.js";
+        await stayConnected(process.argv[2], "{KEY}", (event) => console.log(event.type));
+    """
+    script, sockets = bundle(tmp_path, example("function stayConnected"), entry), []
+
+    async def relay(app):
+        sockets.append(app)
+        await relay_to_the_gateway(url, app)
+
+    async def scene():
+        async with serve(relay, "127.0.0.1", 0) as server:
+            address = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+            app = await asyncio.create_subprocess_exec(
+                "node", script, address, stdout=asyncio.subprocess.PIPE
+            )
+            try:
+                assert await app.stdout.readline() == b"agent.registered\n"
+                sockets[0].transport.abort()
+                assert await app.stdout.readline() == b"agent.registered\n"
+                keys = [each.request.headers["Authorization"] for each in sockets]
+                assert keys == [HEADERS["Authorization"]] * 2
+            finally:
+                app.kill()
+                await app.wait()
+
+    run(scene())
 
 
 def test_an_app_registers_again_after_its_connection_is_cut(url):
