@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ...model.exchanges import FollowUp, Refusal, Result
 from ...model.spec import Direction, Message, Spec, opposite
-from ...model.types import Json, Ref
+from ...model.types import AnyType, Json, Ref
 from ...values.samples import Samples
 from ..clients import Handler, Method, Role
 from ..skeletons import Skeleton
@@ -94,6 +94,9 @@ class RoleWriter:
             values["value"] = part.value
         if isinstance(given, Skeleton):
             values |= {"skeleton": given.frame, "copied": given.copied or None}
+            if isinstance(part, Result) and part.value:
+                frame = self._spec.frame_type(self._spec.messages[self._plan.sends][part.message])
+                values["takes_any"] = self._spec.types_at(frame, part.value) == [AnyType()]
         listed = "".join(f", {name}={each!a}" for name, each in values.items() if each is not None)
         return self._share("FOLLOW_UP", f"FollowUp({part.message!a}{listed})")
 

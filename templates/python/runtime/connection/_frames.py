@@ -104,12 +104,14 @@ class Frames:
         message = self._sent(part.message)
         frame = self._skeleton(part, request.json, envelope)
         if part.value is not None:
-            path, value = part.value, _dump(self._received(request.type).returns, value)
+            path, returns = part.value, self._received(request.type).returns
+            # A model needs no copy as plain data, which is slow, where any value may stand.
+            as_it_is = part.takes_any and isinstance(value, WireModel)
+            value = _check(returns, value) if as_it_is else _dump(returns, value)
         else:
             key, whole = self.role.sent.payload, message.info.whole_frame
-            path, value = (key,) if key and not whole else (), _dump(
-                message.payload, value
-            )
+            path = (key,) if key and not whole else ()
+            value = _dump(message.payload, value)
             frame = value if whole else frame
         if path or part.value is None or value is not None:
             flat = not path and isinstance(value, dict) and isinstance(frame, dict)

@@ -19,6 +19,8 @@ class FollowUp:
     request_id: Path = ()
     value: Path | None = None
     """Only the shared result has this. Any other answer is its message's payload."""
+    takes_any: bool = False
+    """Whether the frame allows any JSON at `value`."""
     code: Path = ()
     text: Path = ()
     skeleton: Any = None

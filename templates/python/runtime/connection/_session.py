@@ -311,6 +311,8 @@ class Session:
             await asyncio.sleep(0)
         except Exception as error:
             self._cause = error if isinstance(error, Closed) else Closed(repr(error))
+            if self._cause is not error:
+                self._cause.__cause__ = error
             self._report(self._closed_error())
         finally:
             self._end()
@@ -319,7 +321,8 @@ class Session:
         self, frame: Received, call: Call, fault: WireError | None
     ) -> bool:
         """Gives the frame to its call. False if it is to go on, as any other frame does."""
-        exchange, items = call.exchange, call.items
+        exchange = call.exchange
+        items = None if call.items is None or call.items.has_ended else call.items
         taken = items is not None or bool(call.result and not call.result.done())
         if (
             exchange.item

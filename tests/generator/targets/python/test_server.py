@@ -200,6 +200,25 @@ async def test_a_handler_may_close_its_own_connection(tools):
 
 
 @in_a_loop
+async def test_a_model_is_sent_with_its_wire_names_and_checked_again(tmp_path):
+    wire, peer = example("mcp", tmp_path), Scripted()
+
+    class Server(wire.server.Server):
+        async def on_tools_list(self, frame):
+            listed = wire.ToolsListResult(tools=[wire.Tool(name="a", input_schema={})])
+            if frame.id == 2:
+                listed.tools.append("no tool")
+            if frame.id == 3:
+                listed.tools[0].input_schema["x"] = float("nan")
+            return listed.tools[0] if frame.id == 4 else listed
+
+    peer.say(*(command("tools/list", n) for n in (1, 2, 3, 4)), None)
+    await Server.serve(peer)
+    assert peer.sent[0]["result"] == {"tools": [{"name": "a", "inputSchema": {}}]}
+    assert [each["error"]["code"] for each in peer.sent[1:]] == [-32603] * 3
+
+
+@in_a_loop
 async def test_leaving_a_stream_stops_a_generator_that_never_waits(tmp_path):
     wire, stopped = example("graphql", tmp_path), asyncio.Event()
 
