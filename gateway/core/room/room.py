@@ -7,6 +7,7 @@ import pinecall_wire as wire
 from ..base.numbers import E164
 from ..base.refusals import BadShape, RoomVerbFailed
 from ..calls import consents, dialing, ending
+from ..conversation import speech
 from ..state import Call, DialOutcome
 from . import participants
 from .participants import require_voice
@@ -36,6 +37,7 @@ def invite(call: Call, command: wire.RoomInvite) -> None:
             participants.join(call, phone_leg(to), "sip")
         else:
             participants.join(call, to, "listener")
+        speech.show_state(call)  # A muted agent that is invited again can be heard again.
 
     call.owe(settle)
     dialing.dial_out(call, to, settle)
@@ -54,6 +56,7 @@ def mute(call: Call, command: wire.ParticipantMute) -> None:
         raise RoomVerbFailed(f"{command.identity!r} has no microphone")
     participant.has_microphone = False
     call.write(wire.TrackUnpublished(identity=command.identity, kind="audio", source="microphone"))
+    speech.show_state(call)
 
 
 def remove(call: Call, command: wire.ParticipantRemove) -> None:

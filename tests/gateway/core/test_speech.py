@@ -82,6 +82,14 @@ def test_words_lose_their_timings_while_muted_in_mid_reply(gateway, app, paced):
     ]
 
 
+def test_an_agent_whose_microphone_is_muted_stops_speaking_until_it_rejoins(app, paced):
+    app.send("agent.say", paced, text="a b c")
+    app.send("participant.mute", paced, identity=paced.agent_identity)
+    assert paced.log.last("agent.state").state == "listening"
+    app.send("room.invite", paced, to=paced.agent_identity, kind="participant")
+    assert paced.log.last("agent.state").state == "speaking"
+
+
 def test_paced_replies_queue_and_play_as_time_advances(gateway, app, paced):
     start = gateway.now
     app.send("agent.say", paced, text="a b")

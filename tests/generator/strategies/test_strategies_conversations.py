@@ -32,8 +32,9 @@ def played(spec, events):
     conversation, seen = Conversation(spec, strict=True, from_start=True), set()
     lifecycle = spec.protocol.lifecycle
     for event in events:
-        # The commands that replies answer are not drawn.
-        assert [v for v in conversation.event(event).violations if v.kind != "stray reply"] == []
+        # Neither the commands that replies answer nor the frames' topics are drawn.
+        found = [v for v in conversation.event(event).violations if v.kind != "stray reply"]
+        assert [v for v in found if not v.text.endswith("give its topic to say which it is")] == []
         if lifecycle and isinstance(event, dict):
             seen |= conversation.order.states(lifecycle.life_of(event))
     return seen
