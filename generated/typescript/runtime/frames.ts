@@ -5,7 +5,7 @@
 // it fits exactly, and then the first that it fits at all. Only then is its type unknown.
 // Given a topic, messages of other topics are left out, and whole frames of this one are tried first.
 
-import { WireError, checkJson, isObject, parse, stringify } from "./json.js";
+import { WireError, checkJson, isObject, isPlain, mayHoldSurrogate, parse, stringify } from "./json.js";
 import { EXACT, fault, nearest, valueOf } from "./schemas.js";
 import type { Builder, Definition, Fault } from "./schemas.js";
 
@@ -45,26 +45,29 @@ const ELSEWHERE = 2;
 /** How each frame was decoded whose tag names no message there. It may name one elsewhere. */
 const origins = new WeakMap<object, { direction: Direction; topic: string | undefined }>();
 
+/** `parsed` is the value of `raw`, if the caller has it and it `isPlain`. */
 export function readFrame(
   builder: Builder,
   direction: Direction,
   raw: unknown,
   options?: FrameOptions,
   mayBeAmbiguous = false,
+  parsed?: unknown,
 ): Read {
   let s = builder.at(options?.strict ? EXACT : direction.leniency);
   const topic = direction.topics && options?.topic;
   let type: string | undefined;
   try {
-    const value = parse(raw);
+    const value = parsed ?? parse(raw);
     const named = namedBy(direction, value);
     if (named !== undefined && rank(direction, named, topic) !== ELSEWHERE) type = named;
-    if (checkJson(value)) s = s.forBigints();
+    const isSound = typeof raw === "string" && !mayHoldSurrogate(raw) && (parsed || isPlain(value));
+    if (!isSound && checkJson(value)) s = s.forBigints();
     if (type !== undefined) {
       return { type, frame: valueOf(s.read(direction.tagged.get(type)!, value)) };
     }
     const read = readUntagged(s, direction, value, topic, mayBeAmbiguous);
-    if (read.frame instanceof Object) origins.set(read.frame, { direction, topic });
+    if (!parsed && read.frame instanceof Object) origins.set(read.frame, { direction, topic });
     return read;
   } catch (error) {
     throw withFrame(error, type, raw);
@@ -100,8 +103,10 @@ export function writeFrame(s: Builder, events: Direction, commands: Direction, f
 
 /** For a writer that knows the direction. It need not say which topic the frame is for. */
 export function writeExactly(s: Builder, direction: Direction, frame: unknown): string {
-  const text = stringify(frame);
-  readFrame(s, direction, text, { strict: true }, true);
+  // What is checked must be what is sent, so only a plain frame is spared a parse of its own text.
+  const plain = isPlain(frame) ? frame : undefined;
+  const text = plain ? JSON.stringify(plain) : stringify(frame);
+  readFrame(s, direction, text, { strict: true }, true, plain);
   return text;
 }
 

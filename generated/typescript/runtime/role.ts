@@ -96,13 +96,24 @@ export function valueAt(value: unknown, path: Path | undefined): unknown {
   return value;
 }
 
+/** Many times quicker than a spread with a computed key. */
+function put(object: any, key: string, value: unknown): object {
+  if (key === "__proto__") return { ...object, [key]: value };
+  object[key] = value;
+  return object;
+}
+
+// V8 is slow to add a key to an object that a spread made.
+const copy = (object: any): object =>
+  Object.hasOwn(object, "__proto__") ? { ...object } : Object.assign({}, object);
+
 /** A copy that has the value at the path. */
 export function withValue(frame: unknown, path: Path | undefined, value: unknown, at = 0): unknown {
   const key = path?.[at];
   if (key === undefined) return path ? value : frame;
   const inner = withValue(valueAt(frame, [key]), path, value, at + 1);
   if (Array.isArray(frame)) return Object.assign([...frame], { [key]: inner });
-  return { ...(frame as object), [key]: inner };
+  return put(copy(frame ?? {}), key, inner);
 }
 
 export function nthId(ids: Ids, index: number): Code {
@@ -120,20 +131,20 @@ export function nthId(ids: Ids, index: number): Code {
 export function frameOf(role: Role, type: string, data: unknown, given: Values, id: unknown): unknown {
   const method = role.methods.get(type)!;
   if (method.bare) return data;
-  let frame = { ...method.fixed };
+  let frame = copy(method.fixed ?? {});
   for (const name of method.envelope ?? []) {
     const value = valueAt(given, [name]);
     if (value !== undefined || role.envelope[name] === "nullable") {
-      frame = { ...frame, [name]: value ?? null };
+      frame = put(frame, name, value ?? null);
     } else if (role.envelope[name] === "required") {
       throw new TypeError(`${type} needs the envelope's "${name}"; give it at the start, or to using()`);
     }
   }
-  if (id !== undefined) frame = { ...frame, [role.id!]: id };
+  if (id !== undefined) frame = put(frame, role.id!, id);
   // Spread twice: the tag comes first in the text, and the data cannot replace it.
   if (method.under === undefined) return { ...frame, ...(data as object), ...frame };
   if (data === undefined && method.optional) return frame;
-  return { ...frame, [method.under]: data === undefined ? {} : data };
+  return put(frame, method.under, data === undefined ? {} : data);
 }
 
 /** The frame of a follow-up to the request. `id` is its own, where every frame has one. */

@@ -9,7 +9,7 @@
  */
 
 import { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout } from "./errors.js";
-import { WireError, stringify } from "./json.js";
+import { WireError, isPlain, parse, stringify } from "./json.js";
 import { Queue, type Limits } from "./queue.js";
 import { checkHandlers, diagnose, followUpOf, frameOf, mayAsk, nthId, resultOf } from "./role.js";
 import { valueAt, withValue } from "./role.js";
@@ -94,8 +94,6 @@ class Job implements Context {
   readonly type: string;
   readonly handler: Handler;
   readonly frame: unknown;
-  /** A request's, if it can be refused. */
-  readonly id: unknown;
   cancelled = false;
   // Made on demand, since one costs as much as a small request does.
   #controller: InstanceType<typeof AbortController> | undefined;
@@ -104,7 +102,6 @@ class Job implements Context {
     this.type = type;
     this.handler = handler;
     this.frame = frame;
-    this.id = isRequest(handler) ? valueAt(frame, handler.refusal?.requestId) : undefined;
   }
 
   get signal() {
@@ -168,7 +165,6 @@ export class Connection {
   readonly #streams = new Set<Queue<unknown>>();
   readonly #signals = new Map<Signal, { calls: Set<Call>; abort(): void }>();
   readonly #jobs = new Set<Job>();
-  readonly #jobsById = new Map<unknown, Job>();
   readonly #lanes = new Map<unknown, Lane>();
   readonly #maxRequests: number;
   readonly #events: Queue<unknown>;
@@ -346,9 +342,9 @@ export class Connection {
   #finish(call: Call, keepsPlace = false): Call {
     for (const key of call.keys) {
       if (keepsPlace && key === IN_ORDER) continue;
-      const others = this.#waiting.get(key)?.filter((each) => each !== call);
-      if (others?.length) this.#waiting.set(key, others);
-      else this.#waiting.delete(key);
+      const calls = this.#waiting.get(key) ?? [];
+      if (calls.length === 1 && calls[0] === call) this.#waiting.delete(key);
+      else if (calls.includes(call)) calls.splice(calls.indexOf(call), 1);
     }
     if (!this.#calls.delete(call)) return call;
     this.#link.idsInUse.delete(call.id);
@@ -535,27 +531,16 @@ export class Connection {
 
   #enqueue(job: Job, size: number): void {
     const lane = this.#laneOf(job);
-    if (job.id !== undefined) {
-      const earlier = this.#jobsById.get(job.id);
-      const isRepeat = earlier && !earlier.cancelled;
-      if (isRepeat && this.#refuseMalformed(job.frame, "frame", "This id is in use.")) return;
-      this.#jobsById.set(job.id, job);
-    }
     this.#jobs.add(job);
     if (lane.running < lane.limit) return void this.#work(lane, job);
     const dropped = lane.queue.push(job, size);
     for (const each of dropped) {
-      this.#forget(each);
+      this.#jobs.delete(each);
       if (each.handler.refusal && !each.cancelled) {
         void this.#refuse(each.frame, this.#role.codes.failure, "Too many requests are waiting.");
       }
     }
     this.#countLost(dropped.length);
-  }
-
-  #forget(job: Job): void {
-    this.#jobs.delete(job);
-    if (this.#jobsById.get(job.id) === job) this.#jobsById.delete(job.id);
   }
 
   async #work(lane: Lane, first: Job): Promise<void> {
@@ -568,7 +553,7 @@ export class Connection {
       } catch (error) {
         await this.#handleFailure(job, error);
       }
-      this.#forget(job);
+      this.#jobs.delete(job);
     }
     lane.running--;
     this.#settle();
@@ -593,7 +578,11 @@ export class Connection {
   }
 
   #replyWithResult({ type, handler, frame }: Job, value: unknown): Promise<void> {
-    if (handler.returns) this.#role.checkResult(type, (value ??= null));
+    if (handler.returns) {
+      // An instance of a class may have fields that its JSON lacks.
+      if (!isPlain(value)) value = parse(stringify(value ?? null));
+      this.#role.checkResult(type, value);
+    }
     const reply = (each: unknown) => this.#reply(handler.result!, frame, each);
     if (value !== undefined) return reply(value);
     // The spec has its own form for "nothing".

@@ -97,6 +97,29 @@ function writeBigints(value: unknown): string {
   return `{${keys.map((key) => `${JSON.stringify(key)}:${writeBigints(value[key])}`).join()}}`;
 }
 
+/** Whether JSON text may hold a lone surrogate, as itself or as an escape. */
+export function mayHoldSurrogate(text: string): boolean {
+  return LONE_SURROGATE.test(text) || text.includes("\\ud") || text.includes("\\uD");
+}
+
+/**
+ * Whether the value is just what parsing its JSON would give, with no bigint. It does not look
+ * inside strings or keep a path, and so is several times quicker than `checkJson`.
+ */
+export function isPlain(value: unknown, depth = 0): boolean {
+  if (depth > MAX_DEPTH) return false;
+  if (typeof value !== "object") {
+    return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
+  }
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length; index++) if (!isPlain(value[index], depth + 1)) return false;
+  } else if (value !== null) {
+    if (Object.getPrototypeOf(value) !== Object.prototype) return false;
+    for (const key in value) if (!isPlain((value as Record<string, unknown>)[key], depth + 1)) return false;
+  }
+  return true;
+}
+
 /**
  * Refuses what JSON would lose or change. A key that holds `undefined` is absent.
  * Returns whether the value holds a bigint.
