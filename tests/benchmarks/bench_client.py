@@ -1,102 +1,123 @@
-"""The generated Python client beside bare `websockets` with `json`, on examples/devtools."""
+"""Generated clients and servers beside the official MCP SDKs, over stdio, on examples/mcp."""
 
-import asyncio
-import itertools
 import json
+import os
+import shutil
+import subprocess
 import sys
 import tempfile
-import time
-from importlib import import_module
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
-from bench_server import started
-from harness import Row
-from websockets.asyncio.client import connect
-from websockets.asyncio.server import serve
+import mcp_bare
+from bench_server import resident_mb
+from bench_typescript import ESBUILD, MODULES, ROOT
+from harness import Row, duration
 
-ROWS = [{"id": n, "name": f"row {n}", "tags": ["a", "b"], "score": n / 7} for n in range(1000)]
-VALUES = {"small": 42, "large": ROWS}
-# The payload, the commands in flight, and the trips in a round.
-CASES = [("small", 1, 500), ("small", 100, 1000), ("large", 1, 50), ("large", 10, 50)]
-
-
-async def serve_results():
-    """Answers from text made beforehand, so that the server hides little of a client's cost."""
-    results = {
-        name: json.dumps({"result": {"type": "object", "value": value}})
-        for name, value in VALUES.items()
-    }
-
-    async def answer(socket):
-        async for text in socket:
-            command = json.loads(text)
-            result = results[command["params"]["expression"]]
-            await socket.send(f'{{"id": {command["id"]}, "result": {result}}}')
-
-    async with serve(answer, "127.0.0.1", 0, compression=None) as server:
-        print(f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}", flush=True)
-        await server.serve_forever()
+HERE = Path(__file__).parent
+# The tool, what the table calls its result, and the calls in flight.
+CASES = [
+    ("small", "a small result", 1),
+    ("small", "a small result", 100),
+    ("blocks", "1,000 text blocks", 1),
+    ("rows", "1,000 untyped rows", 1),
+]
+ROUNDS = 7
+# In CPU time, so that a busy machine leaves neither side less warm.
+ROUND_SECONDS = 0.06
+WARM_UP_SECONDS = 0.3
 
 
-class Bare:
-    """The least that pairs replies by id: no checks, no timeout and no events."""
-
-    def __init__(self, socket):
-        self.socket, self.ids, self.waiters = socket, itertools.count(), {}
-        self.reader = asyncio.create_task(self.read())
-
-    async def read(self):
-        async for text in self.socket:
-            reply = json.loads(text)
-            self.waiters.pop(reply["id"]).set_result(reply["result"])
-
-    async def runtime_evaluate(self, **params):
-        id_ = next(self.ids)
-        waiter = self.waiters[id_] = asyncio.get_running_loop().create_future()
-        command = {"id": id_, "method": "Runtime.evaluate", "params": params}
-        await self.socket.send(json.dumps(command))
-        return await waiter
+@contextmanager
+def running(*argv):
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        yield process
 
 
-async def seconds_per_trip(client, size, in_flight, trips):
-    async def work():
-        for _ in range(trips // in_flight):
-            await client.runtime_evaluate(expression=size)
-
-    start = time.perf_counter()
-    await asyncio.gather(*(work() for _ in range(in_flight)))
-    return (time.perf_counter() - start) / trips
+def client_round(process, *case):
+    process.stdin.write(json.dumps(case).encode() + b"\n")
+    process.stdin.flush()
+    return json.loads(process.stdout.readline())
 
 
-async def round_trips(client_class, url):
-    rows = []
-    async with (
-        connect(url, proxy=None) as socket,
-        connect(url, proxy=None) as bare_socket,
-        client_class(socket) as ours,
-    ):
-        peer = Bare(bare_socket)
-        for size, in_flight, trips in CASES:
-            assert (await ours.runtime_evaluate(expression=size)).result.value == VALUES[size]
-            assert (await peer.runtime_evaluate(expression=size))["result"]["value"] == VALUES[size]
-            times = {ours: [], peer: []}
-            for _ in range(15):
-                for client, taken in times.items():
-                    taken.append(await seconds_per_trip(client, size, in_flight, trips))
-            name = f"Python client: a {size} result, {in_flight} in flight"
-            rows.append(Row(name, min(times[ours]), min(times[peer]), "trip", 0.8))
-    return rows
+def warmed_up(play, tool, in_flight):
+    """Plays ever longer rounds, and gives the number of trips that fills one."""
+    trips = in_flight
+    while (seconds := play(tool, in_flight, trips)[1]) < WARM_UP_SECONDS / 2:
+        trips *= 2
+    return in_flight * max(3, round(trips / in_flight * ROUND_SECONDS / seconds))
+
+
+def compare(language, role, program):
+    """The rows for elapsed time, and a note on CPU time."""
+    rows, cpu_times = [], []
+    with ExitStack() as stack:
+        sides = []
+        for maker in ("our", "official"):
+            if role == "client":
+                argv = [*program, f"{maker}_client", sys.executable, mcp_bare.__file__]
+                sides.append(partial(client_round, stack.enter_context(running(*argv))))
+                sides[-1]("small", 1, 1)  # Waits until it has started.
+            else:
+                process = stack.enter_context(running(*program, f"{maker}_server"))
+                sides.append(mcp_bare.Caller(process).round)
+        for tool, label, in_flight in CASES:
+            trips = {play: warmed_up(play, tool, in_flight) for play in sides}
+            times = {play: [] for play in sides}
+            for _ in range(ROUNDS):
+                for play, count in trips.items():
+                    times[play].append([each / count for each in play(tool, in_flight, count)])
+            (ours, our_cpu), (peer, peer_cpu) = (
+                map(min, zip(*times[play], strict=True)) for play in sides
+            )
+            target = 4 if (language, role, in_flight) == ("Python", "client", 100) else 2
+            name = f"{language} {role}: {label}, {in_flight} in flight"
+            rows.append(Row(name, ours, peer, "trip", target))
+            cpu_times.append(f"{duration(our_cpu)} ({peer_cpu / our_cpu:.1f}x)")
+    return rows, f"{language} {role}, CPU time for each of its rows: {', '.join(cpu_times)}."
+
+
+def memory(language, program):
+    """Our client on our server. Each trip is three frames: a call, its progress and its result."""
+    sizes = []
+    with running(*program, "our_client", *program, "our_server") as client:
+        for trips in (67_000, 267_000):
+            client_round(client, "progress", 100, trips)
+            server = int(subprocess.check_output(["pgrep", "-P", str(client.pid)]))
+            sizes.append(f"{resident_mb(client.pid):.0f} and {resident_mb(server):.0f} MB")
+    return (
+        f"{language}'s client and server hold {sizes[0]} after 200,000 frames,"
+        f" and {sizes[1]} after a million."
+    )
+
+
+def prepared(out):
+    """Each language's command for running an end."""
+    from wiresmith.commands.cli import main
+
+    spec = str(ROOT / "examples" / "mcp" / "spec")
+    assert main(["generate", "--spec", spec, "--out", out, "--only", "python,typescript"]) == 0
+    os.environ["PYTHONPATH"] = f"{out}/python"
+    python = {"Python": [sys.executable, str(HERE / "mcp_ends.py")]}
+    if not (MODULES / "@modelcontextprotocol").is_dir():
+        print("TypeScript is left out: run `npm install` in tests/node", file=sys.stderr)
+        return python
+    folder = Path(out, "typescript")
+    subprocess.run([*ESBUILD, f"--outdir={folder}", *folder.rglob("*.ts")], check=True)
+    (folder / "node_modules").symlink_to(MODULES)
+    data = {name: getattr(mcp_bare, name) for name in ("RESULTS", "HELLO", "GREETING")}
+    (folder / "data.json").write_text(json.dumps(data), encoding="utf-8")
+    return python | {"TypeScript": ["node", shutil.copy(HERE / "mcp_ends.js", folder)]}
 
 
 def measure():
-    from wiresmith.commands.cli import main
-
-    spec = Path(__file__).parents[2] / "examples" / "devtools" / "spec"
-    with tempfile.TemporaryDirectory() as out, started([__file__]) as (url, _):
-        assert main(["generate", "--spec", str(spec), "--out", out, "--only", "python"]) == 0
-        sys.path.insert(0, f"{out}/python")
-        return asyncio.run(round_trips(import_module("devtools_wire.client").Client, url)), []
-
-
-if __name__ == "__main__":
-    asyncio.run(serve_results())
+    rows, notes = [], []
+    with tempfile.TemporaryDirectory() as out:
+        for language, program in prepared(out).items():
+            for role in ("client", "server"):
+                compared, note = compare(language, role, program)
+                rows += compared
+                notes.append(note)
+            notes.append(memory(language, program))
+    return rows, notes

@@ -9,8 +9,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from bench_client import ROWS
 from harness import Row
+from mcp_bare import ROWS
 from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve
 
