@@ -24,7 +24,7 @@ class Skeleton:
     payload: KeyPath
     """Where the payload stands. If this is empty, its keys join the frame's, or it is the frame."""
     copied: tuple[str, ...]
-    """The keys of its envelope that the request's envelope has too, but for the ids."""
+    """The keys of its envelope that the request's envelope has too, but for the ids. Or the tag."""
 
 
 # Most requests share their follow-ups.
@@ -43,11 +43,13 @@ def skeleton(spec: Spec, direction: Direction, follow_up: FollowUp) -> Skeleton:
     key = None if message.whole_frame else spec.framings[direction].payload
     ids = {replies.id for replies in spec.protocol.replies.values()}
     shared = set.intersection(*({f.name for f in each} for each in spec.envelopes.values())) - ids
-    copied = (
-        field.name
-        for field in spec.envelope_of(message)
-        if field.name in shared and spec.constant(field.type) is None
-    )
+    fields = [field for field in spec.envelope_of(message) if field.name in shared]
+    # A reply may repeat its request's tag, as the Debug Adapter Protocol's do.
+    whole = spec.resolve(spec.frame_type(message))
+    if message.whole_frame and isinstance(whole, ObjectType):
+        tags = {framing.tag for framing in spec.framings.values()}
+        fields += [field for field in whole.fields if field.name in tags]
+    copied = (field.name for field in fields if spec.constant(field.type) is None)
     return Skeleton(follow_up, frame, (key,) if key else (), tuple(copied))
 
 

@@ -540,22 +540,40 @@ class Session:
             raise WireError("the handler must first yield the result")
         if exchange.end:
             await self._reply(
-                self._frames.follow_up(exchange.end, request.json, self.envelope)
+                self._frames.follow_up(
+                    exchange.end, request.json, self._envelope(exchange.end)
+                )
             )
 
     async def _answer(self, part: FollowUp, request: Received, value: Any) -> None:
-        await self._reply(self._frames.answer(part, request, value, self.envelope))
+        await self._reply(
+            self._frames.answer(part, request, value, self._envelope(part))
+        )
 
     async def _refuse(self, request: Received, code: object, text: str) -> bool:
         """False if the spec allows no such refusal."""
         try:
-            refusal = self._frames.refusal(request.json, code, text, self.envelope)
+            refusal = self._frames.refusal(
+                request.json, code, text, self._envelope(self._role.refusal)
+            )
         except WireError as error:
             self._log.warning("cannot refuse with %r: %s", code, error)
             return False
         with suppress(_PeerGone):
             await self._reply(refusal)
         return True
+
+    def _envelope(self, part: FollowUp | None) -> Envelope:
+        """Where every frame must be numbered, an answer gets an id of its own too."""
+        key = self._role.sent.id
+        if (
+            part
+            and key
+            and (ids := self._role.ours[part.message].ids)
+            and key in part.skeleton
+        ):
+            return self.envelope | {key: self._calls.new_id(ids)}
+        return self.envelope
 
     async def _reply(self, text: str) -> None:
         try:

@@ -155,11 +155,13 @@ class Frames:
 
     def _skeleton(self, part: FollowUp, request: Any, envelope: dict[str, Any]) -> Any:
         message = self._sent(part.message)
-        if message.info.whole_frame:
-            return part.skeleton
-        frame = part.skeleton | self._envelope(message, envelope)
+        frame, id_key = part.skeleton, self.role.sent.id
+        if not message.info.whole_frame:
+            frame = frame | self._envelope(message, envelope)
+        if id_key in envelope and id_key in frame:
+            frame = frame | {id_key: envelope[id_key]}
         if part.copied and isinstance(request, dict):
-            frame |= {key: request[key] for key in part.copied if key in request}
+            frame = frame | {key: request[key] for key in part.copied if key in request}
         return frame
 
     def _envelope(self, message: _Message, values: dict[str, Any]) -> dict[str, Any]:

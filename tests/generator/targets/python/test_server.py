@@ -219,6 +219,23 @@ async def test_a_model_is_sent_with_its_wire_names_and_checked_again(tmp_path):
 
 
 @in_a_loop
+async def test_an_answer_has_its_own_number_and_its_requests_tag(tmp_path):
+    wire, peer = example("dap", tmp_path), Scripted()
+
+    class Server(wire.server.Server):
+        async def on_initialize(self, frame):
+            if frame.seq == 8:
+                raise wire.server.Refused(message="Twice.")
+            return {}
+
+    request = {"type": "request", "command": "initialize", "arguments": {"adapterID": "a"}}
+    peer.say(request | {"seq": 7}, request | {"seq": 8}, None)
+    await Server.serve(peer)
+    sent = [(f["seq"], f["request_seq"], f["command"], f["success"]) for f in peer.sent]
+    assert sent == [(1, 7, "initialize", True), (2, 8, "initialize", False)]
+
+
+@in_a_loop
 async def test_leaving_a_stream_stops_a_generator_that_never_waits(tmp_path):
     wire, stopped = example("graphql", tmp_path), asyncio.Event()
 
