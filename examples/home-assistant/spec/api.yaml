@@ -22,6 +22,7 @@ protocol:
       message: error.message
       malformed: {frame: invalid_format, type: unknown_command, payload: invalid_format}
       always:
+        unknown_error: Something went wrong inside the server.
         id_reuse: The id is no higher than an earlier one.
         unauthorized: The user may not do this.
 

@@ -42,6 +42,7 @@ class Tagged(Marker):
         self._key, self._formerly = key, formerly
         self._indexes = {tag: index for index, tag in enumerate(tags)}
         self._kind, self._other = type(tags[0]), len(tags)
+        self._attributes: dict[type[WireModel], str | None] = {}
 
     def __get_pydantic_core_schema__(
         self, source: Any, handler: GetCoreSchemaHandler
@@ -85,15 +86,20 @@ class Tagged(Marker):
         if not isinstance(value, dict):
             if not isinstance(value, WireModel):
                 return None
-            fields = type(value).model_fields
-            own = {
-                fields[k].alias or k: v for k, v in vars(value).items() if k in fields
-            }
-            value = (value.model_extra or {}) | own
+            if name := self._attribute_in(type(value)):
+                return self._index_of(vars(value).get(name))
+            value = value.model_extra or {}
         if self._key in value:
             return self._index_of(value[self._key])
         indexes = (self._index_of(value.get(name)) for name in self._formerly)
         return next((each for each in indexes if each not in (None, self._other)), None)
+
+    def _attribute_in(self, model: type[WireModel]) -> str | None:
+        """The field that holds the tag. It is kept, since each item of a list asks."""
+        if model not in self._attributes:
+            names = {each.alias or k: k for k, each in model.model_fields.items()}
+            self._attributes[model] = names.get(self._key)
+        return self._attributes[model]
 
     def _index_of(self, tag: Any) -> int | None:
         if isinstance(tag, float) and tag.is_integer():

@@ -23,4 +23,6 @@ class Closed(ConnectionError):
 
     def __str__(self) -> str:
         code = "" if self.code is None else f" with code {self.code}"
-        return f"the connection is closed{code}" + (f": {self.reason}" if self.reason else "")
+        return f"the connection is closed{code}" + (
+            f": {self.reason}" if self.reason else ""
+        )

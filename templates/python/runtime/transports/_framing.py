@@ -59,7 +59,11 @@ async def read_counted(reader: asyncio.StreamReader, max_size: int) -> bytes | N
             raise Closed(f"expected a header, got {line[:80]!r}")
         if name.lower() == b"content-length":
             value = value.strip()
-            if not value.isdigit() or len(value) > 20 or length not in (None, int(value)):
+            if (
+                not value.isdigit()
+                or len(value) > 20
+                or length not in (None, int(value))
+            ):
                 raise Closed(f"bad Content-Length: {value[:80]!r}")
             length = int(value)
     if length is None:

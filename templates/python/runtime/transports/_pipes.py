@@ -46,7 +46,9 @@ class Pipes:
                 try:
                     frame: str | bytes = body.decode()
                 except UnicodeDecodeError:
-                    frame = body  # The codec will refuse it, and the connection goes on.
+                    frame = (
+                        body  # The codec will refuse it, and the connection goes on.
+                    )
                 yield frame
         except Closed:
             if self.check_peer and self.reader.at_eof():
@@ -68,7 +70,9 @@ async def pipes(
     direct = _is_pipe(source) and _is_pipe(sink)
     direct = direct and not os.path.sameopenfile(source.fileno(), sink.fileno())
     with ExitStack() as stack:
-        write = await (_on_the_loop if direct else _on_threads)(source, sink, reader, stack)
+        write = await (_on_the_loop if direct else _on_threads)(
+            source, sink, reader, stack
+        )
         opened = Pipes(framing, max_size, reader, write)
         try:
             yield opened

@@ -30,7 +30,13 @@ async def child(
     pipe = subprocess.PIPE
     # In a session of its own, a signal also reaches what a launcher such as npx has started.
     process = subprocess.Popen(
-        argv, bufsize=0, stdin=pipe, stdout=pipe, env=env, cwd=cwd, start_new_session=True
+        argv,
+        bufsize=0,
+        stdin=pipe,
+        stdout=pipe,
+        env=env,
+        cwd=cwd,
+        start_new_session=True,
     )
 
     async def check_exit() -> None:
@@ -54,7 +60,9 @@ async def child(
     finally:
         watching.cancel()
         # On a thread, this goes on even if the task is cancelled again.
-        await asyncio.shield(asyncio.get_running_loop().run_in_executor(None, _reap, process))
+        await asyncio.shield(
+            asyncio.get_running_loop().run_in_executor(None, _reap, process)
+        )
 
 
 def _reap(process: "subprocess.Popen[bytes]") -> None:

@@ -26,7 +26,9 @@ def adapt(socket: object, subprotocol: str = "") -> Transport:
     if hasattr(socket, "send") and hasattr(socket, "__aiter__"):
         return _Socket(socket)
     kind = f"{type(socket).__module__}.{type(socket).__qualname__}"
-    raise TypeError(f"expected an open asyncio socket, with `send` and `async for`, got {kind}")
+    raise TypeError(
+        f"expected an open asyncio socket, with `send` and `async for`, got {kind}"
+    )
 
 
 class _Socket:
@@ -127,14 +129,18 @@ def _url(address: str, url: str | None, parameters: dict[str, str]) -> str:
     def fill(placeholder: re.Match[str]) -> str:
         # Even when encoded, dots would lead to another path.
         if parameters.get(placeholder[1], "") in ("", ".", ".."):
-            raise ValueError(f"the address needs {placeholder[1]}, which cannot be empty, . or ..")
+            raise ValueError(
+                f"the address needs {placeholder[1]}, which cannot be empty, . or .."
+            )
         return quote(parameters[placeholder[1]], safe="")
 
     parts = urlsplit(_PLACEHOLDER.sub(fill, url or address))
     if parts.scheme not in ("ws", "wss"):
         raise ValueError("connect needs a URL that starts with ws:// or wss://")
     named = _PLACEHOLDER.findall(address + (url or ""))
-    query = urlencode({k: v for k, v in parameters.items() if k not in named}, quote_via=quote)
+    query = urlencode(
+        {k: v for k, v in parameters.items() if k not in named}, quote_via=quote
+    )
     return parts._replace(query="&".join(filter(None, (parts.query, query)))).geturl()
 
 
