@@ -464,7 +464,8 @@ export class Connection {
 
   #takeResult(call: Call, value: unknown): void {
     try {
-      if (call.method.returns) value = this.#role.readResult(call.type, value);
+      // A result that leaves its value out reads as null, as in Python.
+      if (call.method.returns) value = this.#role.readResult(call.type, value ?? null);
     } catch (error) {
       return this.#failOnAnswer(call, error);
     }
