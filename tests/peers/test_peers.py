@@ -1,0 +1,172 @@
+"""Generated clients and servers, judged by programs that other makers wrote.
+
+`python/` and `typescript/` hold the same programs, on packages made from `examples/`. Each prints
+what it saw. `theirs/` holds the least that puts another maker's library on the other end.
+"""
+
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from support.node import ESBUILD, MODULES, needs, write
+from support.specs import ROOT
+from wiresmith.loader import load_spec
+from wiresmith.targets.python import emit
+
+pytestmark = pytest.mark.slow
+
+HERE = Path(__file__).parent
+THEIRS = HERE / "theirs"
+SPECS = "mcp", "dap", "lsp", "graphql"
+
+
+def run(*argv, **options):
+    with started(argv, stderr=subprocess.PIPE, **options) as process:
+        out, err = process.communicate(timeout=180)
+    assert process.returncode == 0, out + err
+    return out.splitlines(), err
+
+
+def printed(*argv, **options):
+    """The lines of a program that succeeds, and warns of nothing."""
+    lines, warnings = run(*argv, **options)
+    assert warnings == ""
+    return lines
+
+
+@contextmanager
+def started(argv, **options):
+    """A process whose children end with it, also when a test fails."""
+    options |= {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(argv, start_new_session=True, **options) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    folder = shutil.copytree(HERE / "python", tmp_path_factory.mktemp("peers") / "python")
+    for name in SPECS:
+        for path, text in emit(load_spec(ROOT / "examples" / name / "spec")).items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_text(text, encoding="utf-8")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def typescript(tmp_path_factory):
+    folder = shutil.copytree(HERE / "typescript", tmp_path_factory.mktemp("peers") / "typescript")
+    for name in SPECS:
+        write(load_spec(ROOT / "examples" / name / "spec"), folder / name)
+    shutil.copy(THEIRS / "mcp_client.js", folder)
+    (folder / "package.json").write_text('{"type": "module"}')
+    sources = list(folder.rglob("*.ts"))
+    (folder / "node_modules").symlink_to(MODULES)
+    run(ESBUILD, *sources, "--target=node20", f"--outdir={folder}", f"--outbase={folder}")
+    return folder
+
+
+@pytest.fixture(params=["python", pytest.param("typescript", marks=needs("ws"))])
+def ours(request):
+    """Gives the command that runs one of our programs, in each language."""
+    folder = request.getfixturevalue(request.param)
+    if request.param == "python":
+        return lambda name: [sys.executable, "-X", "utf8", "-W", "error", folder / f"{name}.py"]
+    return lambda name: ["node", folder / f"{name}.js"]
+
+
+def test_our_client_answers_follows_and_cancels_tools_of_the_official_mcp_server(ours):
+    assert printed(*ours("tools_client"), sys.executable, THEIRS / "mcp_server.py") == [
+        "server: watch",
+        "asked: In which zone?",
+        "clock: 09:30 UTC",
+        "progress of clock: 1 of 2",
+        "progress of wait: 0 of 2",
+        "outcome: wait was cancelled",
+    ]
+
+
+@pytest.mark.parametrize(
+    "sdk", ["py", pytest.param("js", marks=needs("@modelcontextprotocol/client"))]
+)
+def test_the_official_mcp_client_uses_our_server(sdk, ours, request):
+    if sdk == "py":
+        client = sys.executable, THEIRS / "mcp_client.py"
+    else:
+        client = "node", request.getfixturevalue("typescript") / "mcp_client.js"
+    lines, log = run(*client, *ours("tools_server"))
+    assert lines == [
+        "server: watch",
+        "tools: clock wait outcome broken",
+        "asked: In which zone?",
+        "clock: 09:30 UTC",
+        "progress: 0 of 2",
+        "outcome: wait was cancelled",
+        "refused: -32602",
+        "refused: -32601",
+        "refused: -32603",
+    ]
+    assert "a secret" in log
+
+
+def test_our_client_takes_debugpy_through_a_breakpoint(ours, tmp_path):
+    sent = tmp_path / "sent"
+    adapter = "sh", "-c", 'tee "$0" | "$1" -m debugpy.adapter', sent, sys.executable
+    assert printed(*ours("debugger"), THEIRS / "tea.py", "6", *adapter) == [
+        "started in a terminal",
+        "breakpoint: brew, line 6",
+        "spoons: 3",
+        "refused: NameError: name 'forks' is not defined",
+        "exited: 3",
+    ]
+    # The protocol asks for these, though debugpy would let them pass.
+    frames = [json.loads(each) for each in re.split(r"Content-Length: \d+", sent.read_text())[1:]]
+    assert [each["seq"] for each in frames] == list(range(1, 11))
+    assert [each["command"] for each in frames if each["type"] == "response"] == ["runInTerminal"]
+
+
+@needs("pyright")
+def test_pyright_uses_the_settings_that_our_client_answers_with(ours):
+    assert printed(*ours("editor"), "node", MODULES / "pyright/langserver.index.js", "--stdio") == [
+        'severity 2: "pots" is not defined',
+        "hover: (variable) tés: Literal[2]",
+        "hover: nothing",
+    ]
+
+
+@pytest.fixture(scope="module")
+def strawberry():
+    with started([sys.executable, THEIRS / "graphql_server.py"]) as server:
+        yield f"ws://127.0.0.1:{int(server.stdout.readline())}/graphql"
+
+
+def test_our_client_follows_and_stops_a_subscription_on_strawberry(ours, strawberry):
+    assert printed(*ours("subscriber"), strawberry) == [
+        "count: 1",
+        "count: 2",
+        "count: 3",
+        "stopped: true",
+        "refused: Cannot query field 'missing' on type 'Query'.",
+    ]
+
+
+def test_the_python_programs_pass_mypy(python):
+    printed(sys.executable, "-m", "mypy", "--strict", *python.glob("*.py"), cwd=python)
+
+
+@needs("typescript")
+def test_the_typescript_programs_pass_tsc(typescript):
+    flags = "--strict --noEmit --skipLibCheck --module nodenext --target es2022 --types node"
+    tsc = "node", MODULES / "typescript/bin/tsc", *flags.split()
+    printed(*tsc, *typescript.glob("*.ts"), cwd=typescript)
