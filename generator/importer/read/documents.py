@@ -23,6 +23,9 @@ from .parsing import MAX_BYTES, JsonFile, Key, YamlFile, containers, parse
 MAX_FILES = 10_000
 SUFFIXES = (".json", ".yaml", ".yml")
 
+WIDER = "the spec takes more than the document does; check these rules in your own code"
+MENDED = "mended or left out; correct the document, or check the spec there"
+
 Read = Callable[[str], bytes]
 """A file's bytes, from its path. Raises `OSError` or `WiresmithError`."""
 
@@ -164,6 +167,8 @@ class Notice:
     kind: Literal["widened", "mistake"]
     place: Place
     text: str
+    cause: str
+    """The heading of all notices like it: "what happened; what to do". It names no one place."""
 
     @property
     def problem(self) -> Problem:
@@ -176,13 +181,13 @@ class Notices:
     def __init__(self) -> None:
         self._found: dict[Notice, None] = {}
 
-    def widened(self, place: Place, text: str) -> None:
+    def widened(self, place: Place, text: str, cause: str = WIDER) -> None:
         """The spec takes values here that the document does not."""
-        self._found[Notice("widened", place, text)] = None
+        self._found[Notice("widened", place, text, cause)] = None
 
-    def mistake(self, place: Place, text: str) -> None:
+    def mistake(self, place: Place, text: str, cause: str = MENDED) -> None:
         """The document is wrong here, or holds something that is left out."""
-        self._found[Notice("mistake", place, text)] = None
+        self._found[Notice("mistake", place, text, cause)] = None
 
     def __iter__(self) -> Iterator[Notice]:
         return iter(self._found)
