@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from ....model.spec import DIRECTIONS, Direction
 from ....targets.extensions import filled
@@ -32,12 +33,10 @@ def infer_protocol(source: Source, converter: Converter) -> None:
     draft.messages = list(dict.fromkeys(each.draft for each in (*commands, *events) if each.draft))
     tagged = {each.direction for each in draft.messages if not each.frame}
     used = {way: layout for way, layout in layouts.items() if way in tagged}
-    objects = [e for e in reached(each.frame for each in events) if e.object is e.type]
-    is_strict = objects and all(each.closed for each in objects)
     draft.protocol = {
         "name": _protocol_name(source.name),
         "version": source.version or "1.0.0",
-        **filled(doc=source.doc, readers=not is_strict and "tolerant"),
+        **filled(doc=source.doc, readers=_readers(events, commands)),
         **filled(frames=frames_key(used), replies=replies),
     }
     draft.envelopes = {way: layout.envelope for way, layout in used.items()}
@@ -50,6 +49,19 @@ def infer_protocol(source: Source, converter: Converter) -> None:
     ]
     opened = (e.union for e in (*events, *commands) if e.draft and e.union is not e.draft.frame)
     draft.comments += (text for each in dict.fromkeys(opened) if each for text in each.comments)
+
+
+def _readers(events: Sequence[Candidate], commands: Sequence[Candidate]) -> str | dict[str, str]:
+    """JSON Schema lets an object have other keys, unless it says otherwise."""
+    event = "strict" if _are_all_closed(events) else "tolerant"
+    if commands and not _are_all_closed(commands):
+        return {"event": event, "command": "tolerant"}
+    return event if event == "tolerant" else ""
+
+
+def _are_all_closed(messages: Sequence[Candidate]) -> bool:
+    objects = [e for e in reached(each.frame for each in messages) if e.object is e.type]
+    return bool(objects) and all(each.closed for each in objects)
 
 
 def _protocol_name(title: str) -> str:

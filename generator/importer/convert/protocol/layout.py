@@ -2,15 +2,15 @@
 
 The tag is the key whose constant tells the most frames apart. The payload stands under a key of
 its own if most frames are just a tag, one set of shared fields and that key; otherwise frames are
-flat, and the envelope is what all of them have. A frame fits only if the layout says the same about
-it as the source does, so a poor guess costs more messages with `frame`, but never changes which
-frames are valid.
+flat, and the envelope is their constants and what they all have from one base. A frame fits only if
+the layout says the same about it as the source does, so a poor guess costs more messages with
+`frame`, but never changes which frames are valid.
 """
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from ....model.framing import Framing
 from ....model.spec import Direction
@@ -23,6 +23,8 @@ USUAL_TAGS = ("type", "event", "method", "op", "action", "command", "kind", "eve
 _USUAL_PAYLOADS = ("data", "payload", "params", "body", "arguments", "args", "properties", "d")
 # A longer list under the tag's key is data, and names no messages.
 _MAX_TAG_VALUES = 32
+
+Tag: TypeAlias = str | int
 
 
 def frames_key(layouts: Mapping[Direction, Framing]) -> dict[str, Any]:
@@ -61,36 +63,39 @@ def infer_layout(frames: Sequence[DraftShape]) -> Framing:
     if (tag := _best_tag(frames)) is None:
         return Framing(NOWHERE)
     tagged = [each for each in frames if tag_values(each, tag)]
-    return _nested(tagged, tag) or _flat(tagged, tag)
+    numbered = sum(isinstance(tag_values(each, tag)[0], int) for each in tagged)
+    layout = _nested(tagged, tag) or _flat(tagged, tag)
+    return replace(layout, integer_tags=2 * numbered > len(tagged))
 
 
-def tag_values(frame: DraftShape, tag: str) -> list[str]:
-    """The strings that the frame may have under `tag`, if it lists them."""
-    return _strings(found.resolved) if (found := frame.at(tag)) else []
+def tag_values(frame: DraftShape, tag: str) -> list[Tag]:
+    """The strings or integers that the frame may have under `tag`, if it lists them."""
+    return _tags(found) if (found := frame.at(tag)) else []
 
 
-def _strings(shape: DraftShape) -> list[str]:
-    values = list(shape.listed_values)
-    is_tag = len(values) <= _MAX_TAG_VALUES and all(isinstance(each, str) for each in values)
+def _tags(shape: DraftShape) -> list[Tag]:
+    values = list(shape.resolved.listed_values)
+    is_tag = len(values) <= _MAX_TAG_VALUES and all(type(each) in (str, int) for each in values)
     return values if is_tag else []
 
 
 def _best_tag(frames: Sequence[DraftShape]) -> str | None:
-    held: dict[str, list[list[str]]] = {}
+    held: dict[str, list[list[Tag]]] = {}
     for frame in frames:
         for key, field in frame.fields.items():
-            if values := _strings(frame.draft.shapes[field.type].resolved):
+            if values := _tags(frame.draft.shapes[field.type]):
                 held.setdefault(key, []).append(values)
 
-    def score(key: str) -> tuple[int, int, int]:
+    def score(key: str) -> tuple[int, bool, int, int]:
         usual = key in USUAL_TAGS
         # Under any other key, a list of values is more likely a status than a tag.
         lists = [each for each in held[key] if usual or len(each) == 1]
         told_apart = min(len(lists), len({value for each in lists for value in each}))
         if not usual and (told_apart < 2 or 2 * len(lists) < len(frames)):
             told_apart = 0
+        is_text = isinstance(held[key][0][0], str)
         # `type: request` beside `command: next`: the more general key is the envelope's.
-        return told_apart, -len(held[key]), usual and (1 if key == "type" else 2)
+        return told_apart, is_text, -len(held[key]), usual and (1 if key == "type" else 2)
 
     best = max(held, key=score, default=None)
     return best if best is not None and score(best)[0] else None
@@ -122,15 +127,20 @@ def _nested(frames: Sequence[DraftShape], tag: str) -> Framing | None:
 
 
 def _flat(frames: Sequence[DraftShape], tag: str) -> Framing:
-    draft, others = frames[0].draft, [each.fields for each in frames[1:]]
+    draft = frames[0].draft
+    fields = [each.fields for each in dict.fromkeys(frame.resolved for frame in frames)]
     exclusive = {key for frame in frames for key in frame.exactly_one_of}
-    envelope = tuple(
-        field
-        for field in _fields_without(frames[0], {tag, *exclusive})
-        if others and all(field.name in each for each in others)
-        if len({wire_of_fields(draft, [f]) for f in (field, *(e[field.name] for e in others))}) == 1
-    )
-    return Framing(NOWHERE, envelope, tag, None)
+
+    def is_shared(key: str) -> bool:
+        """Fields that only look alike stay with their messages, whose methods take them."""
+        alike = [each[key] for each in fields if key in each]
+        if len(alike) < max(len(fields), 2) or len({wire_of_fields(draft, [e]) for e in alike}) > 1:
+            return False
+        is_written_once = len({draft.shapes[each.type].place for each in alike}) == 1
+        return is_written_once or isinstance(draft.resolve(alike[0].type), ConstType)
+
+    envelope = (e for e in _fields_without(frames[0], {tag, *exclusive}) if is_shared(e.name))
+    return Framing(NOWHERE, tuple(envelope), tag, None)
 
 
 def _head(layout: Framing) -> set[str]:

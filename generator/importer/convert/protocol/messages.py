@@ -22,7 +22,7 @@ from ...read.sources import Source, SourceMessage
 from ..types.comparing import may_overlap, wire_of_fields
 from ..types.unions import const_of, note_optional_tag
 from ..types.unsupported import unwritable
-from .layout import Payloads, fits, tag_values
+from .layout import Payloads, Tag, fits, tag_values
 
 _MAX_FILE_NAME = 60
 
@@ -33,7 +33,7 @@ class Candidate:
 
     source: SourceMessage
     frame: DraftShape
-    tag: str | None = None
+    tag: Tag | None = None
     """The value of its tag."""
     union: DraftShape | None = None
     """The union that is its message's frame, if it is only a member of that."""
@@ -80,7 +80,7 @@ def lay_out(candidates: Sequence[Candidate], layout: Framing, source: Source) ->
     distinct = [each for each in split if kept[each] is each]
     _check_channels(_by_tag(distinct), source)
     _note_overlaps(distinct)
-    joined: dict[str | None, Candidate] = {
+    joined: dict[Tag | None, Candidate] = {
         tag: _joined(group)
         for tag, group in _by_tag(distinct).items()
         if tag is not None and group[1:] and all(_is_one_message(group[0], e) for e in group[1:])
@@ -95,8 +95,8 @@ def lay_out(candidates: Sequence[Candidate], layout: Framing, source: Source) ->
     return split
 
 
-def _by_tag(candidates: Iterable[Candidate]) -> dict[str | None, list[Candidate]]:
-    groups: dict[str | None, list[Candidate]] = {}
+def _by_tag(candidates: Iterable[Candidate]) -> dict[Tag | None, list[Candidate]]:
+    groups: dict[Tag | None, list[Candidate]] = {}
     for each in candidates:
         groups.setdefault(each.tag, []).append(each)
     return groups
@@ -108,21 +108,19 @@ def _draft_all(messages: Sequence[Candidate], layout: Framing) -> None:
     types: set[str] = set()
     # A tag that named a message would hide each frame without one that lists its value.
     listed = {value for each in sharing.get(None, ()) for value in _listed(each.frame, layout.tag)}
-    for each in messages:
+    for each in sorted(messages, key=lambda each: not _is_type(each.tag)):
         if each.tag is None or sharing[each.tag][1:] or each.tag in listed:
             continue
-        is_free = _is_type(each.tag) and _code_name(each.tag) not in types
-        if is_free and each.frame.object and fits(layout, each.frame):
-            types.add(_code_name(each.tag))
-            each.draft = _tagged(each, each.tag, layout, payloads)
+        if _is_wire_tag(each.tag, layout) and each.frame.object and fits(layout, each.frame):
+            each.draft = _tagged(each, _free_type(each.tag, each, types), layout, payloads)
     any_tagged = bool(types)
     for each in (each for each in messages if each.draft is None):
         first, *others = sharing[each.tag]
         each.draft = _whole_frame(each, _free_type(None if others else each.tag, each, types))
         if each.tag is not None and first.draft and first is not each:
             each.note(
-                f"{quoted(layout.tag)} is {quoted(each.tag)} in {quoted(first.draft.type)} too, "
-                "so each has a 'frame', and a frame is the first of them that it fits"
+                f"{quoted(layout.tag)} is {quoted(str(each.tag))} in {quoted(first.draft.type)} "
+                "too, so each has a 'frame', and a frame is the first of them that it fits"
             )
             each.draft.comments.append(f"Its {layout.tag} is also that of {first.draft.type}.")
         elif each.tag is None and any_tagged and _has_free_tag(each.frame, layout.tag):
@@ -165,7 +163,7 @@ def _note_overlaps(candidates: Sequence[Candidate]) -> None:
 def _is_reportable_repeat(repeat: Candidate, first: Candidate) -> bool:
     """False for the same message on another channel, and for a tag that lists its siblings'."""
     apart = repeat.source.channels != first.source.channels
-    return bool(repeat.tag) and not apart and repeat.name != first.name and not repeat.is_part
+    return repeat.tag is not None and repeat.name != first.name and not (apart or repeat.is_part)
 
 
 def _listed(frame: DraftShape, tag: str) -> list[Any]:
@@ -187,27 +185,27 @@ def _by_tag_value(whole: Candidate, tag: str) -> Iterator[Candidate]:
     found, field = whole.frame.resolved, whole.frame.fields[tag]
     for value in values:
         const = found.draft.add(ConstType(value), found.draft.shapes[field.type].place)
-        name = found.name and found.name + readable_case(value)
+        name = found.name and found.name + readable_case(str(value))
         name = found.name if _is_named_after(whole, value) else name
         frame = replace(found, name=name)
         frame.set_fields((found.fields | {tag: replace(field, type=const.ref)}).values())
         yield Candidate(whole.source, frame, value, is_part=True)
 
 
-def _is_named_after(candidate: Candidate, value: str) -> bool:
-    return snake_case(candidate.source.name).endswith(snake_case(value))
+def _is_named_after(candidate: Candidate, value: Tag | None) -> bool:
+    return _code_name(_words(candidate.source.name)).endswith(_code_name(_words(str(value))))
 
 
 def _repeats(group: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
     """Each message, and the one that stands for it: itself, unless it only repeats another."""
     firsts: dict[object, Candidate] = {}
-    for each in sorted(group, key=lambda each: not _is_named_after(each, each.tag or "")):
+    for each in sorted(group, key=lambda each: not _is_named_after(each, each.tag)):
         found = each.frame.resolved
         wire = wire_of_fields(found.draft, found.fields.values()), found.is_open
         yield each, firsts.setdefault(found if each.tag is None else wire, each)
 
 
-def _check_channels(sharing: Mapping[str | None, list[Candidate]], source: Source) -> None:
+def _check_channels(sharing: Mapping[Tag | None, list[Candidate]], source: Source) -> None:
     """On one connection a tag has one meaning, so messages that share it need one channel."""
     for tag, group in sharing.items():
         channels = [each.source.channels for each in group]
@@ -216,14 +214,27 @@ def _check_channels(sharing: Mapping[str | None, list[Candidate]], source: Sourc
             every = dict.fromkeys(name for each in source.messages for name in each.channels)
             raise DocumentError(
                 group[-1].source.place,
-                f"the {group[0].source.direction} {quoted(tag)} is not the same on the channels "
-                f"{quoted(first)} and {quoted(second)}; import one at a time with --channel, "
+                f"the {group[0].source.direction} {quoted(str(tag))} is not the same on the "
+                f"channels {quoted(first)} and {quoted(second)}; import one at a time with --channel, "
                 f"from: {', '.join(map(quoted, every))}",
             )
 
 
-def _is_type(text: str) -> bool:
-    return bool(MESSAGE_TYPE.fullmatch(text)) and len(text) <= MAX_NAME_LENGTH
+def _is_type(tag: Tag | None) -> bool:
+    return (
+        isinstance(tag, str) and len(tag) <= MAX_NAME_LENGTH and bool(MESSAGE_TYPE.fullmatch(tag))
+    )
+
+
+def _is_wire_tag(tag: Tag, layout: Framing) -> bool:
+    """Whether a message's `tag` can hold it."""
+    if isinstance(tag, int):
+        return layout.integer_tags and abs(tag) < 2**53
+    return not layout.integer_tags and 0 < len(tag) <= MAX_NAME_LENGTH and tag.isprintable()
+
+
+def _words(text: str) -> str:
+    return "_".join(re.findall("[A-Za-z0-9]+", text))[: MAX_NAME_LENGTH - 8]
 
 
 def _code_name(type_: str) -> str:
@@ -231,14 +242,22 @@ def _code_name(type_: str) -> str:
     return readable_case(type_).lower()
 
 
-def _free_type(wanted: str | None, candidate: Candidate, taken: set[str]) -> str:
-    if wanted is None or not _is_type(wanted):
-        wanted = candidate.name if candidate.union else candidate.source.name
-    if not wanted:
-        consts = ((key, const_of(candidate.frame.at(key))) for key in candidate.frame.fields)
-        wanted = next((f"{key} {value}" for key, value in consts if value is not None), "")
-    if not _is_type(wanted):
-        wanted = "_".join(re.findall("[A-Za-z0-9]+", wanted))[: MAX_NAME_LENGTH - 8] or "message"
+def _offered_names(candidate: Candidate, tag: Tag | None) -> Iterator[str]:
+    """What the document calls the message, the best first."""
+    source, frame = candidate.source, candidate.frame
+    own = candidate.name if candidate.union else source.name
+    yield tag if isinstance(tag, str) else ""
+    yield f"{own} {tag}" if candidate.is_part and own and isinstance(tag, int) else own
+    yield frame.resolved.name
+    yield frame.resolved.title
+    consts = ((key, const_of(frame.at(key))) for key in frame.fields)
+    yield from (f"{key} {value}" for key, value in consts if value is not None)
+
+
+def _free_type(tag: Tag | None, candidate: Candidate, taken: set[str]) -> str:
+    offered = (each if _is_type(each) else _words(each) for each in _offered_names(candidate, tag))
+    names = [each for each in offered if each] or ["message"]
+    wanted = next((each for each in names if _code_name(each) not in taken), names[0])
     name, count = wanted, 1
     while _code_name(name) in taken:
         count += 1
@@ -270,9 +289,11 @@ def _whole_frame(candidate: Candidate, type_: str) -> DraftMessage:
     return draft
 
 
-def _tagged(candidate: Candidate, tag: str, layout: Framing, payloads: Payloads) -> DraftMessage:
+def _tagged(candidate: Candidate, type_: str, layout: Framing, payloads: Payloads) -> DraftMessage:
     found = candidate.frame.resolved
-    draft = _new_draft(candidate.source, tag, found)
+    draft = _new_draft(candidate.source, type_, found)
+    if candidate.tag != type_:
+        draft.keys["tag"] = candidate.tag
     if (field := found.fields[layout.tag]).optional:
         note_optional_tag(found.draft.shapes[field.type], layout.tag, candidate.source.place)
     payloads.fill(draft, found, [*_examples(candidate), *found.keys.get("examples", ())])

@@ -50,13 +50,13 @@ def notices(result):
     return "\n".join(each.message for each in result.notices)
 
 
-def test_flat_frames_share_the_fields_that_all_have_alike():
+def test_flat_frames_share_constants_and_keep_fields_that_only_look_alike():
     result = of_events(
         Joined=obj(v="1", kind="joined", seq=NUMBER, at=TEXT),
         Left=obj(v="1", kind="left", seq=NUMBER, at=NUMBER),
     )
-    assert layout(result) == ("kind", None, ["v", "seq"])
-    assert [each.name for each in result.spec.shapes["Left"].type.fields] == ["at"]
+    assert layout(result) == ("kind", None, ["v"])
+    assert [each.name for each in result.spec.shapes["Left"].type.fields] == ["seq", "at"]
     assert result.spec.protocol.tolerant == {"event"}
     assert notices(result) == ""
 
@@ -85,8 +85,16 @@ def test_a_base_keeps_its_name_and_loses_the_envelope():
     def heir(tag):
         return {"allOf": [{"$ref": "#/$defs/Base"}, obj(type=tag)]}
 
-    schemas = {"Base": obj(type=TEXT, seq=NUMBER, room=TEXT), "A": heir("a"), "B": heir("b")}
-    result = imported({"$defs": schemas | {"C": obj(type="c", seq=NUMBER)}}, events=["Base", "C"])
+    root = {"$ref": "#/$defs/Root"}
+    schemas = {
+        "Root": obj(seq=NUMBER),
+        "Base": {"allOf": [root, obj(type=TEXT, room=TEXT)]},
+        "A": heir("a"),
+        "B": heir("b"),
+        "C": {"allOf": [root, obj(type="c")]},
+    }
+    result = imported({"$defs": schemas}, events=["A", "B", "C"])
+    assert layout(result) == ("type", None, ["seq"])
     assert list(result.spec.messages["event"]) == ["a", "b", "c"]
     assert result.spec.shapes["A"].extends == ("Base",)
     assert [each.name for each in result.spec.shapes["Base"].type.fields] == ["room"]
@@ -99,8 +107,8 @@ def test_mistakes_in_tags_get_a_notice_and_the_rest_is_imported():
         Hello=obj(["type"], type="hello"),
         Spaced=obj(type="not a name"),
     )
-    assert whole_frames(result) == ["Added", "Removed", "Spaced"]
-    assert list(result.spec.tagged("event")) == ["hello"]
+    assert whole_frames(result) == ["Added", "Removed"]
+    assert list(result.spec.tagged("event")) == ["hello", "not a name"]
     assert "'type' is 'emoji' in 'Added' too" in notices(result)
     assert "the tag 'type' is not required" in notices(result)
 
@@ -135,11 +143,13 @@ def test_channels_that_clash_are_listed_and_others_become_files():
 
 def test_examples_are_parted_and_one_that_does_not_fit_is_left_out():
     good, bad = ({"payload": {"type": "a", "seq": 7, "text": each}} for each in ("hi", 1))
+    base = {"$ref": "#/components/schemas/Base"}
     messages = [
-        {"payload": obj(type="a", seq=NUMBER, text=TEXT), "examples": [good, bad]},
-        {"payload": obj(type="b", seq=NUMBER)},
+        {"payload": {"allOf": [base, obj(type="a", text=TEXT)]}, "examples": [good, bad]},
+        {"payload": {"allOf": [base, obj(type="b")]}},
     ]
-    result = imported(asyncapi(main=messages))
+    components = {"schemas": {"Base": obj(seq=NUMBER)}}
+    result = imported(asyncapi(main=messages) | {"components": components})
     message = result.spec.messages["event"]["a"]
     assert (message.examples, message.example_envelope) == (({"text": "hi"},), {"seq": 7})
     assert notices(result).count("this example does not fit") == 1

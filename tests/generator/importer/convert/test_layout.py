@@ -1,0 +1,49 @@
+"""Tags, readers and names, as the author of a document would write them."""
+
+import json
+
+import pytest
+
+from wiresmith.importer import import_document
+
+TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
+CLOSED = {"additionalProperties": False}
+
+
+def obj(**fields):
+    properties = {k: v if isinstance(v, dict) else {"const": v} for k, v in fields.items()}
+    return {"type": "object", "properties": properties, "required": list(fields)}
+
+
+def imported(document, **options):
+    return import_document("wire.json", lambda _: json.dumps(document).encode(), **options)
+
+
+def of_events(**schemas):
+    return imported({"$defs": schemas}, events=list(schemas))
+
+
+def tags(result):
+    return {each.type: each.tag for each in result.spec.tagged("event").values()}
+
+
+def test_text_that_is_no_name_is_a_wire_tag():
+    result = of_events(A=obj(type="user joined", id=NUMBER), B=obj(type="user_joined"))
+    assert tags(result) == {"A": "user joined", "user_joined": "user_joined"}
+    assert tags(of_events(A=obj(type="user joined"))) == {"user_joined": "user joined"}
+
+
+def test_integers_are_wire_tags_and_text_among_them_keeps_its_frame():
+    codes = {"Dispatch": 0, "Hello": 10, "Odd": "odd"}
+    result = of_events(**{name: obj(op=op, d=obj(n=NUMBER)) for name, op in codes.items()})
+    assert tags(result) == {"Dispatch": 0, "Hello": 10}
+    assert [each.type for each in result.spec.untagged("event")] == ["odd"]
+
+
+@pytest.mark.parametrize("tolerant", [set(), {"event"}, {"command"}, {"event", "command"}])
+def test_each_direction_has_its_own_readers(tolerant):
+    schemas = {
+        way: obj(type=way) | ({} if way in tolerant else CLOSED) for way in ("event", "command")
+    }
+    result = imported({"$defs": schemas}, events=["event"], commands=["command"])
+    assert result.spec.protocol.tolerant == tolerant
