@@ -142,12 +142,12 @@ class _Printer:
         self._name_shapes()
         owners = {each: self._payload_name(each) for each in spec.messages}
         envelopes = {
-            direction: self._fields(fields, fields, f"{direction.title()}Envelope", envelope=True)
+            direction: self._fields(fields, fields, f"{direction.title()}Envelope")
             for direction, fields in spec.envelopes.items()
             if fields
         }
         connection = spec.protocol.get("connection", {}) | {
-            key: self._fields(fields, fields, f"Connection{key.title()}", envelope=True)
+            key: self._fields(fields, fields, f"Connection{key.title()}")
             for key, fields in spec.connection.items()
         }
         settings = spec.protocol | filled(envelopes=envelopes, connection=connection)
@@ -272,9 +272,7 @@ class _Printer:
         stated = {key: shape.keys.get(key) for key in ("reserved", "closed")}
         return body | filled(exactly_one_of=list(shape.exactly_one_of), **stated)
 
-    def _fields(
-        self, own: Iterable[Field], every: Iterable[Field], owner: str, envelope: bool = False
-    ) -> dict[str, Noted]:
+    def _fields(self, own: Iterable[Field], every: Iterable[Field], owner: str) -> dict[str, Noted]:
         renamed, written = python_names(each.name for each in every), {}
         for each in own:
             shape = self._spec.shapes[each.type]
@@ -286,8 +284,6 @@ class _Printer:
                 for key in _FIELD_KEYS
                 if key in stated and (each.optional or key not in ("default", "null_is_absent"))
             }
-            if envelope and "examples" in stated:
-                keys["example"] = stated["examples"][0]
             written[each.name] = self._field(shape, owner, each.name, keys)
         return written
 
@@ -308,11 +304,14 @@ class _Printer:
             self._depth -= 1
         else:
             body = self._type(shape, usual, comments)
-        examples = () if "example" in keys else shape.keys.get("examples", ())
-        if examples and not (shape.name or shape.values or shape.type == BooleanType()):
-            shown = ", ".join(f"`{json.dumps(each, ensure_ascii=False)}`" for each in examples)
+        examples = [] if shape.name else self._examples(shape).get("examples", [])
+        if examples and not isinstance(shape.type, ConstType):
+            keys = keys | {"example": examples[0]}
+        # A field has room for one example. An enum or a boolean shows its other values anyway.
+        if examples[1:] and not (shape.values or shape.type == BooleanType()):
+            shown = ", ".join(f"`{json.dumps(e, ensure_ascii=False)}`" for e in examples[1:])
             gap = "\n\n" if "\n" in doc or doc[-1:] not in ".!?" else " "
-            doc = f"{doc}{gap}For example: {shown}.".strip()
+            doc = f"{doc}{gap}More examples: {shown}.".strip()
         return Noted(_short(body | keys | filled(doc=doc) | inside), shape.place, comments)
 
     def _type(self, shape: DraftShape, name: str, comments: list[str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ other keeps its whole frame, under a name that is still free.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -75,7 +75,7 @@ def _takes(frame: DraftShape, example: Place) -> bool:
 
 def lay_out(candidates: Sequence[Candidate], layout: Framing, source: Source) -> list[Candidate]:
     """One direction's messages, each with its draft. Those that are one message share it."""
-    split = [each for whole in candidates for each in _by_tag_value(whole, layout.tag)]
+    split = _split(candidates, layout.tag)
     kept = {each: same for group in _by_tag(split).values() for each, same in _repeats(group)}
     distinct = [each for each in split if kept[each] is each]
     _check_channels(_by_tag(distinct), source)
@@ -176,10 +176,36 @@ def _has_free_tag(frame: DraftShape, tag: str) -> bool:
     return field is not None and isinstance(field.resolved.type, StringType | AnyType)
 
 
-def _by_tag_value(whole: Candidate, tag: str) -> Iterator[Candidate]:
-    """A message whose tag lists several values is a message for each."""
-    values = tag_values(whole.frame, tag)
-    if len(values) < 2:
+def _split(candidates: Sequence[Candidate], tag: str) -> list[Candidate]:
+    """A message whose tag lists several values is a message for each.
+
+    But where messages with different fields list the same values, as on a common base, the list is
+    of all their tags. Each then has the value that it is named after, or else they stay whole.
+    """
+    listing: dict[frozenset[Tag], list[Candidate]] = {}
+    for each in candidates:
+        if (values := tag_values(each.frame, tag))[1:]:
+            listing.setdefault(frozenset(values), []).append(each)
+    chosen: dict[Candidate, list[Tag]] = {}
+    for group in listing.values():
+        if len({_wire(each.frame, without=tag) for each in group}) == 1:
+            continue
+        values = sorted(tag_values(group[0].frame, tag), key=lambda value: -len(str(value)))
+        own = {each: [v for v in values if _is_named_after(each, v)][:1] for each in group}
+        is_clear = len({value for each in own.values() for value in each}) == len(group)
+        chosen |= own if is_clear else {each: [] for each in group}
+        for each in group if is_clear else ():
+            text = f"{quoted(tag)} lists the tags of other messages too"
+            each.note(f"{text}, and the spec takes only {quoted(str(own[each][0]))} here")
+    return [
+        part
+        for each in candidates
+        for part in _by_tag_value(each, tag, chosen.get(each, tag_values(each.frame, tag)))
+    ]
+
+
+def _by_tag_value(whole: Candidate, tag: str, values: Sequence[Tag]) -> Iterator[Candidate]:
+    if not (values and tag_values(whole.frame, tag)[1:]):
         yield replace(whole, tag=values[0] if values else None)
         return
     found, field = whole.frame.resolved, whole.frame.fields[tag]
@@ -193,16 +219,23 @@ def _by_tag_value(whole: Candidate, tag: str) -> Iterator[Candidate]:
 
 
 def _is_named_after(candidate: Candidate, value: Tag | None) -> bool:
-    return _code_name(_words(candidate.source.name)).endswith(_code_name(_words(str(value))))
+    """`UserJoined` and `JoinedEvent` are both named after `joined`."""
+    name = candidate.name if candidate.union else candidate.source.name
+    own, tag = (f"_{snake_case(_words(each))}_" for each in (name, str(value)))
+    return re.sub("(message|event|command|request)_$", "", own).endswith(tag) or own.endswith(tag)
+
+
+def _wire(frame: DraftShape, without: str | None = None) -> Hashable:
+    fields = (each for key, each in frame.fields.items() if key != without)
+    return wire_of_fields(frame.draft, fields), frame.is_open
 
 
 def _repeats(group: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
     """Each message, and the one that stands for it: itself, unless it only repeats another."""
     firsts: dict[object, Candidate] = {}
     for each in sorted(group, key=lambda each: not _is_named_after(each, each.tag)):
-        found = each.frame.resolved
-        wire = wire_of_fields(found.draft, found.fields.values()), found.is_open
-        yield each, firsts.setdefault(found if each.tag is None else wire, each)
+        same = each.frame.resolved if each.tag is None else _wire(each.frame)
+        yield each, firsts.setdefault(same, each)
 
 
 def _check_channels(sharing: Mapping[Tag | None, list[Candidate]], source: Source) -> None:
@@ -215,8 +248,8 @@ def _check_channels(sharing: Mapping[Tag | None, list[Candidate]], source: Sourc
             raise DocumentError(
                 group[-1].source.place,
                 f"the {group[0].source.direction} {quoted(str(tag))} is not the same on the "
-                f"channels {quoted(first)} and {quoted(second)}; import one at a time with --channel, "
-                f"from: {', '.join(map(quoted, every))}",
+                f"channels {quoted(first)} and {quoted(second)}; import one at a time with "
+                f"--channel, from: {', '.join(map(quoted, every))}",
             )
 
 

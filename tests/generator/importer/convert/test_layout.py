@@ -47,3 +47,23 @@ def test_each_direction_has_its_own_readers(tolerant):
     }
     result = imported({"$defs": schemas}, events=["event"], commands=["command"])
     assert result.spec.protocol.tolerant == tolerant
+
+
+def on_one_base(*names):
+    base = {"$ref": "#/$defs/Base"}
+    schemas = {name: {"allOf": [base, obj(**{name.lower(): TEXT})]} for name in names}
+    schemas["Base"] = obj(type={"enum": ["joined", "left"]}, seq=NUMBER)
+    return imported({"$defs": schemas}, events=list(names))
+
+
+def test_messages_on_a_base_that_lists_both_tags_each_get_their_own():
+    result = on_one_base("UserJoined", "LeftEvent")
+    assert tags(result) == {"joined": "joined", "left": "left"}
+    assert not result.spec.untagged("event")
+    assert "the spec takes only 'left' here" in result.notices[-1].message
+
+
+def test_they_stay_whole_where_their_names_do_not_say_which_tag_is_whose():
+    result = on_one_base("First", "Second")
+    assert [each.type for each in result.spec.untagged("event")] == ["First", "Second"]
+    assert not tags(result)

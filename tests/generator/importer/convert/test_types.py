@@ -64,7 +64,11 @@ class Converted:
             {"allOf": [{"type": "number", "maximum": 9}, {**INTEGER, "maximum": 5}]},
             {**INTEGER, "maximum": 5},
         ),
-        ({**STRING, "examples": ["a"]}, {**STRING, "doc": 'For example: `"a"`.'}),
+        ({**STRING, "examples": ["a"]}, {**STRING, "example": "a"}),
+        (
+            {**STRING, "examples": ["a", "b"]},
+            {**STRING, "example": "a", "doc": 'More examples: `"b"`.'},
+        ),
         (
             {**record(a=STRING), "additionalProperties": True},
             {"open": True, "fields": {"a": "string"}},
