@@ -8,10 +8,14 @@ from ...casing import readable_case, snake_case
 from ...model.types import AnyType, Field
 from ...targets.python.names import attributes
 from ..draft import NOWHERE
+from ..read.documents import Place
+from ..read.sources import stem
 
 # Leaves room below the loader's limit for a number.
 _MAX_LENGTH = 120
 _VALID = re.compile(r"[A-Z][A-Za-z0-9_]*")
+# Fern names a schema after its whole path, in which the message's name repeats the channel's.
+_PATH_TO_MESSAGE = re.compile(r"^Channels(\w{1,40}?)Messages(?=\1)")
 
 
 def joined_words(text: str) -> str:
@@ -26,6 +30,16 @@ def shape_name(wanted: str) -> str:
         plain = "".join(c for c in unicodedata.normalize("NFKD", wanted) if c.isascii())
         wanted = joined_words(f"Shape {plain}" if re.match(r"[\W_]*(\d|$)", plain) else plain)
     return wanted[:_MAX_LENGTH]
+
+
+def source_names(name: str, place: Place | None, root: Place) -> list[str]:
+    """For a shape that the source names: that name, then with what it is defined in."""
+    names = [_PATH_TO_MESSAGE.sub("", name), name]
+    if place and place.path[:-2] and place.path[-2] in ("definitions", "$defs"):
+        names.append(joined_words(str(place.path[-3])) + shape_name(name))
+    if place and place.file != root.file:
+        names.append(joined_words(stem(place)) + shape_name(name))
+    return [*names, f"{name}Shape"]
 
 
 class ShapeNames:

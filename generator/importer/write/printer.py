@@ -9,7 +9,7 @@ own names are handed out first, so in a clash it is an invented name that gets a
 import json
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -34,9 +34,10 @@ from ...model.types import (
     constraints_of,
 )
 from ...targets.extensions import filled
+from ..convert.types.unions import const_of
 from ..draft import ANY_OBJECT, Draft, DraftMessage, DraftShape, reached
 from ..read.documents import Place
-from .names import ShapeNames, joined_words, python_names, shape_name
+from .names import ShapeNames, joined_words, python_names, shape_name, source_names
 from .yaml_text import Noted, Spaced, yaml_lines
 
 _PROTOCOL_FILE = "protocol"
@@ -44,6 +45,7 @@ _SHARED_FILE = "shapes"
 _MAX_EXPRESSION_DEPTH = 6
 _MAX_DEPTH_IN_PLACE = 8
 _MAX_UNION_ON_A_LINE = 70
+_MAX_COMPARED_MEMBERS = 20
 _FIELD_KEYS = (
     *("default", "null_is_absent", "unit", "formerly"),
     *("python_name", "deprecated", "unstable"),
@@ -179,7 +181,7 @@ class _Printer:
             self._homes.setdefault(each, _SHARED_FILE)
         named = [each for each in self._homes if each.name]
         for each in sorted(named, key=lambda each: each.name != shape_name(each.name)):
-            self._names[each] = self._free.take(each.name, f"{each.name}Shape")
+            self._names[each] = self._free.take(*source_names(each.name, each.place, spec.place))
         self._waiting += named
 
     def _payload(self, message: DraftMessage) -> DraftShape:
@@ -209,6 +211,7 @@ class _Printer:
         keys.pop("name", None)
         shape = self._payload(message)
         if message.frame:
+            name = name if self._free.is_free(name) else name + message.direction.title()
             body |= keys | {"frame": self._reference(message.frame, name, comments)}
         elif self._hosts.get(shape) is message or (not shape.name and _is_object(shape)):
             body = body or ({"doc": shape.doc} if shape.doc else {})
@@ -238,7 +241,7 @@ class _Printer:
             body |= self._object(shape, name)
         elif isinstance(shape.type, UnionType) and shape.type.tag is not None:
             body["one_of"] = [
-                self._reference(each, name + _member_name(each, shape.type.tag), comments)
+                self._reference(each, name + _member_name(each, (), shape.type.tag), comments)
                 for each in shape.members
             ]
             body |= {"tag": shape.type.tag} | filled(open=shape.type.open)
@@ -344,7 +347,7 @@ class _Printer:
             own = not self._free.is_free(name)
             parts = []
             for each in members:
-                wanted = name + (_member_name(each) if several else "Value" if own else "")
+                wanted = name + (_member_name(each, members) if several else "Value" if own else "")
                 parts.append(self._part(each, wanted, comments, depth, limited))
             return " | ".join(dict.fromkeys(parts))
         match shape.type, shape.parts:
@@ -386,9 +389,15 @@ class _Printer:
         return self._names[shape]
 
 
-def _member_name(member: DraftShape, tag: str | None = None) -> str:
-    """What sets a union's member apart: its tag's value, its first field, or its kind."""
-    for each in [member.at(tag)] if tag is not None else [member, *map(member.at, member.fields)]:
-        if each and isinstance(each.type, ConstType):
-            return joined_words(f"x {each.type.value}")[1:]
-    return joined_words(next(iter(member.fields), _word(member.type)))
+def _member_name(member: DraftShape, members: Sequence[DraftShape], tag: str | None = None) -> str:
+    """What sets a union's member apart: a constant, a field that the others lack, or its kind."""
+    others = [each for each in members[:_MAX_COMPARED_MEMBERS] if each is not member]
+    if isinstance(member.type, ConstType):
+        return joined_words(f"x {member.type.value}")[1:]
+    for key in [tag] if tag is not None else member.fields:
+        value = const_of(member.at(key))
+        if value is not None and all(const_of(each.at(key)) != value for each in others):
+            return joined_words(f"x {value}")[1:]
+    theirs = {key for each in others for key in each.fields}
+    keys = sorted(member.fields, key=theirs.__contains__)
+    return joined_words(keys[0] if keys else _word(member.type))

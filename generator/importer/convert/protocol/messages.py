@@ -13,7 +13,7 @@ from typing import Any
 
 from ....casing import portable, readable_case, snake_case
 from ....errors import quoted
-from ....loader.define.names import MAX_NAME_LENGTH, MESSAGE_TYPE
+from ....loader.define.names import MAX_NAME_LENGTH
 from ....model.framing import Framing
 from ....model.types import AnyType, ConstType, StringType
 from ...draft import DraftMessage, DraftShape
@@ -23,6 +23,7 @@ from ..types.comparing import may_overlap, wire_of_fields
 from ..types.unions import const_of, note_optional_tag
 from ..types.unsupported import unwritable
 from .layout import Payloads, Tag, fits, tag_values
+from .message_types import MessageTypes, is_type, words
 
 _MAX_FILE_NAME = 60
 
@@ -105,18 +106,20 @@ def _by_tag(candidates: Iterable[Candidate]) -> dict[Tag | None, list[Candidate]
 def _draft_all(messages: Sequence[Candidate], layout: Framing) -> None:
     """Those that keep their tag take their names first."""
     sharing, payloads = _by_tag(messages), Payloads(layout)
-    types: set[str] = set()
+    types = MessageTypes(
+        {each: _offered_names(each, not sharing[each.tag][1:]) for each in messages}
+    )
     # A tag that named a message would hide each frame without one that lists its value.
     listed = {value for each in sharing.get(None, ()) for value in _listed(each.frame, layout.tag)}
-    for each in sorted(messages, key=lambda each: not _is_type(each.tag)):
+    for each in sorted(messages, key=lambda each: not is_type(each.tag)):
         if each.tag is None or sharing[each.tag][1:] or each.tag in listed:
             continue
         if _is_wire_tag(each.tag, layout) and each.frame.object and fits(layout, each.frame):
-            each.draft = _tagged(each, _free_type(each.tag, each, types), layout, payloads)
-    any_tagged = bool(types)
+            each.draft = _tagged(each, types.take(each), layout, payloads)
+    any_tagged = any(each.draft for each in messages)
     for each in (each for each in messages if each.draft is None):
-        first, *others = sharing[each.tag]
-        each.draft = _whole_frame(each, _free_type(None if others else each.tag, each, types))
+        first = sharing[each.tag][0]
+        each.draft = _whole_frame(each, types.take(each))
         if each.tag is not None and first.draft and first is not each:
             each.note(
                 f"{quoted(layout.tag)} is {quoted(str(each.tag))} in {quoted(first.draft.type)} "
@@ -221,7 +224,7 @@ def _by_tag_value(whole: Candidate, tag: str, values: Sequence[Tag]) -> Iterator
 def _is_named_after(candidate: Candidate, value: Tag | None) -> bool:
     """`UserJoined` and `JoinedEvent` are both named after `joined`."""
     name = candidate.name if candidate.union else candidate.source.name
-    own, tag = (f"_{snake_case(_words(each))}_" for each in (name, str(value)))
+    own, tag = (f"_{snake_case(words(each))}_" for each in (name, str(value)))
     return re.sub("(message|event|command|request)_$", "", own).endswith(tag) or own.endswith(tag)
 
 
@@ -253,12 +256,6 @@ def _check_channels(sharing: Mapping[Tag | None, list[Candidate]], source: Sourc
             )
 
 
-def _is_type(tag: Tag | None) -> bool:
-    return (
-        isinstance(tag, str) and len(tag) <= MAX_NAME_LENGTH and bool(MESSAGE_TYPE.fullmatch(tag))
-    )
-
-
 def _is_wire_tag(tag: Tag, layout: Framing) -> bool:
     """Whether a message's `tag` can hold it."""
     if isinstance(tag, int):
@@ -266,37 +263,23 @@ def _is_wire_tag(tag: Tag, layout: Framing) -> bool:
     return not layout.integer_tags and 0 < len(tag) <= MAX_NAME_LENGTH and tag.isprintable()
 
 
-def _words(text: str) -> str:
-    return "_".join(re.findall("[A-Za-z0-9]+", text))[: MAX_NAME_LENGTH - 8]
-
-
-def _code_name(type_: str) -> str:
-    """Equal for two types that would get one class or one file."""
-    return readable_case(type_).lower()
-
-
-def _offered_names(candidate: Candidate, tag: Tag | None) -> Iterator[str]:
-    """What the document calls the message, the best first."""
-    source, frame = candidate.source, candidate.frame
+def _offered_names(candidate: Candidate, is_alone: bool) -> list[str]:
+    """What the document calls the message, the best first. `is_alone` is about its tag."""
+    source, frame, tag = candidate.source, candidate.frame.resolved, candidate.tag
     own = candidate.name if candidate.union else source.name
-    yield tag if isinstance(tag, str) else ""
-    yield f"{own} {tag}" if candidate.is_part and own and isinstance(tag, int) else own
-    yield frame.resolved.name
-    yield frame.resolved.title
+    # FastStream puts the handler's name after the topic.
+    channel = "".join(source.channels[:1]).partition(":")[0].strip("/")
     consts = ((key, const_of(frame.at(key))) for key in frame.fields)
-    yield from (f"{key} {value}" for key, value in consts if value is not None)
-
-
-def _free_type(tag: Tag | None, candidate: Candidate, taken: set[str]) -> str:
-    offered = (each if _is_type(each) else _words(each) for each in _offered_names(candidate, tag))
-    names = [each for each in offered if each] or ["message"]
-    wanted = next((each for each in names if _code_name(each) not in taken), names[0])
-    name, count = wanted, 1
-    while _code_name(name) in taken:
-        count += 1
-        name = f"{wanted[: MAX_NAME_LENGTH - 8]}_{count}"
-    taken.add(_code_name(name))
-    return name
+    return [
+        tag if is_alone and isinstance(tag, str) else "",
+        f"{own} {tag}" if candidate.is_part and own and isinstance(tag, int) else own,
+        channel if own else "",
+        source.place["title"].text,
+        frame.name,
+        frame.title,
+        *(f"{key} {value}" for key, value in consts if value is not None),
+        channel,
+    ]
 
 
 def file_of(group: str, direction: str) -> str:

@@ -67,3 +67,47 @@ def test_they_stay_whole_where_their_names_do_not_say_which_tag_is_whose():
     result = on_one_base("First", "Second")
     assert [each.type for each in result.spec.untagged("event")] == ["First", "Second"]
     assert not tags(result)
+
+
+def test_messages_with_one_name_are_named_after_their_topics():
+    topics = ["orders.placed", "refunds"]
+    messages = {"SubscribeMessage": {"payload": obj(id=NUMBER)}}
+    document = {
+        "asyncapi": "3.0.0",
+        "info": {"title": "Shop", "version": "1"},
+        "servers": {"main": {"host": "localhost", "protocol": "kafka"}},
+        "channels": {f"{each}:Handle": {"address": each, "messages": messages} for each in topics},
+        "operations": {
+            each: {"action": "receive", "channel": {"$ref": f"#/channels/{each}:Handle"}}
+            for each in topics
+        },
+    }
+    assert list(imported(document).spec.messages["command"]) == topics
+
+
+def test_messages_with_one_name_and_one_channel_are_named_after_their_titles():
+    messages = [
+        {"name": "update", "title": title, "payload": obj(**{title[:3]: NUMBER})}
+        for title in ("Price moved", "Book changed")
+    ]
+    document = {
+        "asyncapi": "2.6.0",
+        "channels": {"/": {"subscribe": {"message": {"oneOf": messages}}}},
+    }
+    assert list(imported(document).spec.messages["event"]) == ["Price_moved", "Book_changed"]
+
+
+def test_shapes_are_told_apart_by_their_owners_and_their_own_fields():
+    def owner(name, **item):
+        reference = {"$ref": f"#/$defs/{name}/$defs/Item"}
+        return obj(type=name, item=reference) | {"$defs": {"Item": obj(**item)}}
+
+    entry = {"anyOf": [obj(v="1", text=TEXT), obj(v="1", calls=NUMBER)]}
+    result = of_events(Cart=owner("Cart", entry=entry), Menu=owner("Menu", n=NUMBER))
+    assert {"Item", "MenuItem", "ItemEntryText", "ItemEntryCalls"} <= result.spec.shapes.keys()
+
+
+def test_a_name_loses_the_path_that_a_generator_put_before_it():
+    name = "ChannelsListenMessagesListenResultsWord"
+    schemas = {"Results": obj(type="results", word={"$ref": f"#/$defs/{name}"}), name: obj(a=TEXT)}
+    assert "ListenResultsWord" in imported({"$defs": schemas}, events=["Results"]).spec.shapes
