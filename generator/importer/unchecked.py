@@ -74,9 +74,11 @@ def _by_holder(imported: Imported) -> dict[Position | None, list[str]]:
     parts += (field for each in objects for field in each.fields)
     parts += (field for fields in spec.envelopes.values() for field in fields)
     parts += (message for page in spec.pages for message in page.messages)
-    holders = defaultdict(set)
+    holders, home = defaultdict(set), spec.protocol.position.file
     for part in parts:
-        if place := imported.place_of(part.position):
+        place = imported.place_of(part.position)
+        # A preset's parts stand at its key, so they are from no place in the document.
+        if place and not (place == imported.root and part.position.file == home):
             holders[place.file, place.pointer].add(part.position)
     held: dict[Position | None, list[str]] = defaultdict(list)
     for place in imported.widened:

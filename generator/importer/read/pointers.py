@@ -1,5 +1,6 @@
 """JSON Schema and OpenAPI: they know no directions, so the user points at the messages."""
 
+import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
@@ -11,6 +12,12 @@ from .sources import Dialect, Source, SourceMessage, dialect_of, members, name_o
 _HOMES = ("/$defs", "/definitions", "/components/schemas")
 _OF_A_FRAME = ("$ref", "if", "oneOf", "anyOf", "allOf", "properties", "type", "enum", "const")
 _LISTED = 8
+_OTHER: dict[Direction, Direction] = {"event": "command", "command": "event"}
+_REVERSE_TITLE = re.compile(r"reverse requests?", re.I)
+_FROM_THE_SERVER = re.compile(
+    r"request is sent from the [\w ]*(adapter|server) to the client", re.I
+)
+_BY_PROSE = "only the document's prose says which side sends these; check that it is right"
 
 
 def read_schemas(
@@ -24,11 +31,13 @@ def read_schemas(
         for pointer in pointers:
             target = _find(root, pointer, f"--{direction}s")
             heirs = [(each, None) for each in _heirs(target, notices)]
+            reverse = _reverse_requests([each for each, _ in heirs], direction, notices)
             for schema, union in heirs or members(target, notices):
                 followed = schema.followed()
+                way = _OTHER[direction] if schema in reverse else direction
                 message = SourceMessage(
-                    direction,
-                    name_of(schema),
+                    way,
+                    reverse.get(schema) or name_of(schema),
                     schema,
                     followed,
                     doc=schema["description"].text or followed["description"].text,
@@ -37,7 +46,7 @@ def read_schemas(
                 )
                 # What stands beside a `$ref` may make another message of the same target.
                 is_bare = schema is followed or len(schema.value) == 1
-                messages.setdefault((direction, followed if is_bare else schema), message)
+                messages.setdefault((way, followed if is_bare else schema), message)
     about = root["info"] if "openapi" in root else root
     return Source(
         about["title"].text or stem(root),
@@ -85,6 +94,31 @@ def _heirs(base: Place, notices: Notices) -> list[Place]:
         text = f"{quoted(base.key)} stands for the schemas that extend it, and is no message itself"
         notices.mistake(base, text)
     return heirs
+
+
+def _reverse_requests(
+    heirs: Sequence[Place], direction: Direction, notices: Notices
+) -> dict[Place, str]:
+    """Those that go the other way than their base, each with its `command` if it has one."""
+
+    def says(schema: Place, key: str, pattern: re.Pattern[str]) -> bool:
+        return any(pattern.search(layer[key].text) for layer in (schema, *schema["allOf"]))
+
+    titled = [each for each in heirs if says(each, "title", _REVERSE_TITLE)]
+    # Among events, a request from the server is no exception, unless the sides were swapped.
+    if direction == "event" and not titled:
+        return {}
+    found = {}
+    for each in heirs:
+        if each in titled or says(each, "description", _FROM_THE_SERVER):
+            text = (
+                f"{quoted(each.key)} is a reverse request, so it is among the {_OTHER[direction]}s"
+            )
+            notices.mistake(each, text, _BY_PROSE)
+            tags = (layer["properties"]["command"] for layer in (each, *each["allOf"]))
+            names = (value.text for tag in tags for value in (tag["const"], *tag["enum"]))
+            found[each] = next(filter(None, names), "")
+    return found
 
 
 def _find(root: Place, pointer: str, flag: str) -> Place:

@@ -9,9 +9,10 @@ from ....targets.extensions import filled
 from ...draft import reached, widened_comment
 from ...read.sources import Source, is_definition
 from ..types.converter import Converter
+from .json_rpc import JsonRpc
 from .layout import frames_key, infer_layout
 from .messages import Candidate, candidates_of, check_examples, lay_out
-from .replies import Rpc, add_lands_as
+from .replies import Rpc, add_lands_as, infer_replies, request_tag
 
 
 def infer_protocol(source: Source, converter: Converter) -> None:
@@ -23,23 +24,34 @@ def infer_protocol(source: Source, converter: Converter) -> None:
         frame = (converter.named if is_named else converter.convert)(message.schema)
         found[message.direction] += candidates_of(message, frame)
     check_examples([*found["event"], *found["command"]], draft.notices)
-    layouts = {way: infer_layout([each.frame for each in found[way]]) for way in DIRECTIONS}
-    rpc = Rpc(found["command"], layouts["command"].tag, converter)
-    found["event"] = rpc.with_one_result(found["event"])
-    events, commands = (lay_out(found[way], layouts[way], source) for way in DIRECTIONS)
+    preset = JsonRpc(found, converter)
+    if preset.applies:
+        layouts = dict.fromkeys(DIRECTIONS, preset.layout)
+        found = {way: preset.messages(way) for way in DIRECTIONS}
+    else:
+        layouts = {way: infer_layout([each.frame for each in found[way]]) for way in DIRECTIONS}
+        tag = request_tag(layouts, found["command"])
+        sides = {way: Rpc(way, found[way], tag, converter) for way in DIRECTIONS}
+        found["event"] = sides["command"].with_one_result(found["event"])
+        found["command"] = sides["event"].with_one_result(found["command"])
+    found = {way: lay_out(found[way], layouts[way], source) for way in DIRECTIONS}
+    events, commands = found["event"], found["command"]
     add_lands_as(commands, events)
-    replies = rpc.replies(commands, events)
 
     draft.messages = list(dict.fromkeys(each.draft for each in (*commands, *events) if each.draft))
-    tagged = {each.direction for each in draft.messages if not each.frame}
-    used = {way: layout for way, layout in layouts.items() if way in tagged}
+    if preset.applies:
+        settings = preset.settings(found)
+    else:
+        tagged = {each.direction for each in draft.messages if not each.frame}
+        used = {way: layout for way, layout in layouts.items() if way in tagged}
+        settings = filled(frames=frames_key(used), replies=infer_replies(sides, found, converter))
+        draft.envelopes = {way: layout.envelope for way, layout in used.items()}
     draft.protocol = {
         "name": _protocol_name(source.name),
         "version": source.version or "1.0.0",
         **filled(doc=source.doc, readers=_readers(events, commands)),
-        **filled(frames=frames_key(used), replies=replies),
+        **settings,
     }
-    draft.envelopes = {way: layout.envelope for way, layout in used.items()}
     # A union of messages is no shape of the spec, so nothing else would say this.
     unions = {each.source.union for each in (*events, *commands)}
     draft.comments = [

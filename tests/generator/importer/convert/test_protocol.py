@@ -6,7 +6,7 @@ import pytest
 
 from wiresmith.errors import WiresmithError
 from wiresmith.importer import import_document
-from wiresmith.model.types import Ref
+from wiresmith.model.types import AnyType, Ref
 from wiresmith.targets.table import render
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
@@ -170,7 +170,7 @@ def test_json_rpc_gets_replies_and_returns():
     assert whole_frames(result, "command") == ["bye"]
     assert (replies.id, replies.result.value) == ("id", ("result",))
     assert (replies.refusal.message, replies.refusal.code) == ("ErrorResponse", ("error", "code"))
-    assert [each.returns for each in commands.values()] == [Ref("AddResult"), None, None]
+    assert [each.returns for each in commands.values()] == [Ref("AddResult"), AnyType(), None]
 
 
 def test_stated_replies_become_returns_or_lands_as():
