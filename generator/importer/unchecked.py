@@ -10,14 +10,21 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from hashlib import sha256
+from typing import Any, Literal
 
 from ..errors import Position, WiresmithError
 from ..model.spec import Message, Shape, Spec
 from ..model.types import Field, ObjectType, Ref, Type, references
 from . import Imported
+from .convert.types.unsupported import says_nothing
 from .read.documents import Place
 
-_PROSE = frozenset({"description", "title", "summary", "$comment"})
+# What the keys of a mapping are: keywords, names that the author chose, or part of a value.
+_Keys = Literal["keywords", "names", "data"]
+_TABLES = frozenset(
+    "properties patternProperties dependencies dependentRequired dependentSchemas $defs "
+    "definitions schemas mapping channels operations messages parameters variables servers".split()
+)
 
 
 def with_unchecked(imported: Imported) -> Spec:
@@ -93,20 +100,22 @@ def _by_holder(imported: Imported) -> dict[Position | None, list[str]]:
 
 
 def _digest(start: Place, relative_pointer: str) -> str:
-    """Of the value and all that it refers to, whatever their names, prose and order of keys."""
+    """Of the value and all that it refers to, whatever their names, notes and order of keys."""
     tokens: list[object] = [relative_pointer]
     waiting, targets = [start], {start: 0}
     for place in waiting:
-        value = place.value
-        if isinstance(value, list):
+        value, keys_are = place.value, _keys_at(place.path)
+        if place.key in ("required", "enum", "type") and _keys_at(place.path[:-1]) == "keywords":
+            # These are sets, and a `type` of one may be written without the list.
+            listed = value if isinstance(value, list) else [value]
+            tokens.append(sorted(json.dumps(each, sort_keys=True) for each in listed))
+        elif isinstance(value, list):
             tokens.append([len(value)])
             waiting += (place[index] for index in range(len(value)))
         elif not isinstance(value, dict):
             tokens.append(value)
         else:
-            keys = sorted(
-                key for key in value if not (key in _PROSE and isinstance(value[key], str))
-            )
+            keys = sorted(key for key in value if keys_are != "keywords" or _counts(key, value))
             tokens.append({"keys": keys})
             if isinstance(value.get("$ref"), str) and (target := _target(place)):
                 keys = [key for key in keys if key != "$ref"]
@@ -116,9 +125,23 @@ def _digest(start: Place, relative_pointer: str) -> str:
     return sha256(json.dumps(tokens).encode()).hexdigest()
 
 
+def _keys_at(path: Iterable[str | int]) -> _Keys:
+    keys: _Keys = "keywords"
+    for step in path:
+        if keys == "keywords" and step in ("const", "enum", "default"):
+            return "data"
+        keys = "names" if keys == "keywords" and step in _TABLES else "keywords"
+    return keys
+
+
+def _counts(keyword: str, holder: dict[str, Any]) -> bool:
+    # A default decides what an absent value means, such as a part of an address.
+    return keyword == "default" or not says_nothing(keyword, holder[keyword])
+
+
 def _target(reference: Place) -> Place | None:
     try:
-        return reference.followed()
+        return reference.referenced()
     except WiresmithError:
         return None
 

@@ -32,11 +32,18 @@ _ASSERTIONS = frozenset(
         "type",
         "enum",
         "const",
+        "format",
         "not",
         "if",
         "$dynamicRef",
         "$recursiveRef",
     ]
+)
+# They name, hold or describe schemas, and change no frame. The last three are editors' and DAP's.
+_NOTES = frozenset(
+    "$schema $id id $anchor $dynamicAnchor $recursiveAnchor $vocabulary $defs definitions "
+    "components $comment title summary description default deprecated example examples "
+    "externalDocs xml markdownDescription enumDescriptions _enum".split()
 )
 
 
@@ -62,6 +69,7 @@ class Conjunction:
         self.bases: list[Place] = []
         """What the `$ref`s of those name."""
         self.hidden: list[Place] = []
+        """The keywords beside a `$ref` that are passed over."""
         self.broken: list[tuple[Place, str]] = []
         self.impossible = False
         self.refs_hide = refs_hide
@@ -77,7 +85,7 @@ class Conjunction:
             refers = "$ref" in value
             hides = refers and refs_hide
             if opened:
-                self.hidden += [place] if hides and _ASSERTIONS & value.keys() else []
+                self.hidden += (place[k] for k in value if hides and k != "$ref" and not is_note(k))
                 self.impossible |= not hides and value.get("not") in ({}, True)
                 self.layers[place] = {} if hides else value
                 self.own += [place] if own else []
@@ -146,12 +154,14 @@ class Conjunction:
 
     def _is_heir(self, member: Place, union: Place) -> bool:
         """Whether we came by a member that extends the schema which lists it, as in OpenAPI."""
-        if (target := _target(member)) is None or target not in self.layers:
+        if (target := target_of(member)) is None or target not in self.layers:
             return False
         return union.parent in Conjunction((target,), self.refs_hide).layers
 
     def adds_nothing_to(self, base: "Conjunction") -> bool:
         """Whether it allows all that `base` does, going by their keywords."""
+        if len(self.broken) > len(base.broken):
+            return False
         kinds, unions = base.stated_kinds() or base.implied_kinds(), self.unions()
         for place, layer in self.layers.items():
             for keyword in () if place in base.layers else _ASSERTIONS & layer.keys():
@@ -165,7 +175,7 @@ class Conjunction:
         return True
 
 
-def _target(place: Place) -> Place | None:
+def target_of(place: Place) -> Place | None:
     try:
         return place.referenced() if "$ref" in place else None
     except DocumentError:
@@ -176,7 +186,11 @@ def asserts(schema: Any) -> bool:
     """Whether a schema may refuse anything."""
     if not isinstance(schema, dict):
         return schema is False
-    return not _ASSERTIONS.isdisjoint(schema) or "$ref" in schema or "allOf" in schema
+    return not all(map(is_note, schema))
+
+
+def is_note(keyword: str) -> bool:
+    return keyword in _NOTES or keyword.startswith("x-")
 
 
 def kinds_named(layer: dict[str, Any]) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ....errors import quoted
-from ....model.constraints import MaxItems, intersect
+from ....model.constraints import MaxItems
 from ....model.types import AnyType, Field, ListType, MapType, ObjectType, TupleType, Type
 from ...draft import ANY_OBJECT, NOWHERE, Draft, DraftShape
 from ...read.documents import Place
@@ -15,6 +15,8 @@ from .unions import presences, union_of
 from .unsupported import Widenings, conditional_names, shown, unwritable
 
 _MAX_GENERATIONS = 30
+_MAX_TUPLE = 64
+_EMPTY_LIST = ListType(AnyType(), (MaxItems(0),))
 
 
 @dataclass
@@ -28,53 +30,56 @@ class Containers:
     widenings: Widenings
     own: bool
     """Whether the schemas are from one of our outputs."""
+    incomplete: bool
+    """Whether some schemas are unread or left out. Those may declare any key."""
 
     def _widen(self, place: Place, text: str) -> None:
         self.widenings.append((place, text))
 
-    def tuple_(self) -> DraftShape | None:
-        """None unless it is a tuple as our outputs write one, in either dialect."""
-        place = self.schemas.own[-1]
-        keys = ("prefixItems", "items") if "prefixItems" in place else ("items", "additionalItems")
-        first, further = list(place[keys[0]]), place[keys[1]]
-        type_ = self.own and first and constrained(ListType(AnyType()), self.schemas, [])
-        if not type_:
-            return None
-        least, most = type_.limits
-        if least != len(first) or most not in (None, least):
-            return None
-        items = tuple(shape.ref for each in first if (shape := self.inner((each,), True)))
-        rest = None if most else self.inner(() if further.value is None else (further,), False)
-        return self.draft.add(TupleType(items, rest.ref if rest else None))
-
     def array(self) -> DraftShape | None:
-        schemas = self.schemas
-        if (type_ := constrained(ListType(AnyType()), schemas, self.widenings)) is None:
+        if (type_ := constrained(ListType(AnyType()), self.schemas, self.widenings)) is None:
             return None
-        least, most = type_.limits
-        rest = tuple(schemas.each("items", (dict, bool)))
-        first: list[Place] = []
-        for prefix in (*schemas.each("prefixItems", list), *schemas.each("items", list)):
-            first += prefix
-            if any(each != prefix.value[0] for each in prefix.value) or any(map(_restricts, rest)):
-                self._widen(prefix, "each item may be of any of the tuple's types, in any order")
-        if any(schemas.each("items", list)):
-            rest = tuple(schemas.each("additionalItems"))
-        members = [shape for each in first if (shape := self.inner((each,), False))]
-        if most is None or most > len(first) or not first:
-            if more := self.inner(rest, False):
-                members.append(more)
-                if more.type == AnyType() and len({shown(each.value) for each in first}) == 1:
-                    self._widen(first[0], "the types of the first items are not checked")
-            else:
-                most = len(first)
-        most = most if members else 0
-        if most is not None:
-            if least > most:
-                return None
-            type_ = replace(type_, constraints=intersect([*type_.constraints, MaxItems(most)])[0])
-        item = members[0] if len(members) == 1 else union_of(members)
-        return self.draft.add(ListType(item.ref if item else AnyType(), type_.constraints))
+        prefixes = [*self.schemas.each("prefixItems", list), *self.schemas.each("items", list)]
+        if length := max((len(each.value) for each in prefixes), default=0):
+            if length <= _MAX_TUPLE:
+                return self._tuples(length, *type_.limits)
+            for each in (*prefixes, *self._item_schemas(length)):
+                self._widen(each, f"a tuple has at most {_MAX_TUPLE} items, so any are taken")
+            return self.draft.add(type_)
+        if item := self.inner(self._item_schemas(0), False):
+            return self.draft.add(replace(type_, item=item.ref))
+        return None if type_.limits[0] else self.draft.add(_EMPTY_LIST)
+
+    def _item_schemas(self, index: int) -> Parts:
+        found = []
+        for place, layer in self.schemas.layers.items():
+            is_older = isinstance(layer.get("items"), list)
+            first, rest = ("items", "additionalItems") if is_older else ("prefixItems", "items")
+            if index in place[first]:
+                found.append(place[first][index])
+            elif isinstance(layer.get(rest), dict | bool):
+                found.append(place[rest])
+        return tuple(found)
+
+    def _tuples(self, length: int, least: int, most: int | None) -> DraftShape | None:
+        """An array may stop short of its listed items, so each length is a member of a union."""
+        items: list[Type] = []
+        for index in range(length + 1 if most is None else min(length + 1, most)):
+            if (item := self.inner(self._item_schemas(index), False)) is None:
+                break
+            items.append(item.ref)
+        rest = items.pop() if len(items) > length else None
+        if rest is None and least > len(items):
+            return None
+        if rest:
+            counts = [*self.schemas.each("minItems", int), *self.schemas.each("maxItems", int)]
+            for each in (each for each in counts if each.value > length):
+                self._widen(each, f"'{each.key}: {each.value}' is not checked in a tuple")
+        types = [
+            TupleType(tuple(items[:count]), rest if count == length else None)
+            for count in range(min(least, length), len(items) + 1)
+        ]
+        return union_of([self.draft.add(each if each.items else _EMPTY_LIST) for each in types])
 
     def object(self, choices: Place | None) -> DraftShape:
         """`choices` is a union that only says which fields are present."""
@@ -83,32 +88,37 @@ class Containers:
         required = dict.fromkeys(
             name for each in schemas.each("required", list) for name in map(str, each.value)
         )
-        for place in schemas.each("required", bool):
-            text = "'required' is a list on the object; this is passed over"
-            self.draft.notices.mistake(place, text)
         asked = presences(choices.value) or {} if choices else {}
         conditional = list(conditional_names(schemas))
         closed = any(each.value is False for each in extras.values())
         typed = () if closed else tuple(each for each in extras.values() if _restricts(each))
-        sealed = closed and not patterned
+        sealed = closed and not (patterned or self.incomplete)
+        for place in (each for each in extras.values() if each.value is False and not sealed):
+            self._widen(place, "other keys are not refused")
         # Our outputs write `properties` for every shape with `fields`, even with none.
         is_record = self.own and any(schemas.each("properties"))
         if not (declared or required or asked or conditional or is_record or sealed):
             return self._map(typed, patterned, closed)
         for place in (*typed, *patterned):
             self._widen(place, "other keys may hold any value")
-        is_open, fields = not sealed and bool(extras or patterned), []
+        is_open, fields = not sealed and bool(extras or patterned or self.incomplete), []
         for name in dict.fromkeys([*declared, *required, *asked, *(() if closed else conditional)]):
             if reason := unwritable(name):
                 place = next(iter(declared.get(name, {}).values()), schemas.own[-1])
                 self._widen(place, f"the key {shown(name)} {reason}, so any other key is taken")
                 is_open, sealed = True, False
             elif shape := self.inner(parts := self._schemas_of(name), name in required):
-                fields.append(Field(name, shape.ref, NOWHERE, optional=name not in required))
+                optional = name not in required or self._is_one_way(parts)
+                fields.append(Field(name, shape.ref, NOWHERE, optional=optional))
             elif is_open and name not in self._former_names():
                 self._widen(parts[-1], f"the key {quoted(name)} is not refused")
         exclusive = self._exactly_one_of(choices, asked, fields) if choices else ()
         return DraftShape(self.draft, ObjectType(tuple(fields), exclusive, is_open), closed=sealed)
+
+    def _is_one_way(self, parts: Parts) -> bool:
+        """Such a field is required in one direction only, and a shape may serve both."""
+        layers = Conjunction(parts, self.schemas.refs_hide).layers
+        return any(each[key].value is True for each in layers for key in ("readOnly", "writeOnly"))
 
     def _schemas_of(self, name: str) -> Parts:
         """A field's own schemas, and those for other keys in each layer that lacks it."""
@@ -116,14 +126,22 @@ class Containers:
         written = declared.get(name, {})
         parts = list(written.values())
         for layer, extra in extras.items():
-            if layer in written or patterned or extra.key == "unevaluatedProperties":
+            if layer in written or patterned or self._evaluates(layer, extra, name):
                 continue
             if extra.value is False:
-                text = "additionalProperties: false in the base forbids it"
+                text = f"{extra.key}: false in the base forbids it"
                 self._widen(extra, f"allowed {quoted(name)}: {text}, which is probably a mistake")
             elif asserts(extra.value):
                 parts.append(extra)
         return tuple(parts)
+
+    def _evaluates(self, layer: Place, extra: Place, name: str) -> bool:
+        """`unevaluatedProperties` also sees the fields of the schemas that its own brings in."""
+        if extra.key != "unevaluatedProperties":
+            return False
+        inner = Conjunction((layer,), self.schemas.refs_hide)
+        is_open_ended = inner.unions() or any(conditional_names(inner))
+        return name in inner.properties.declared or bool(is_open_ended)
 
     def _former_names(self) -> list[str]:
         places = (p for each in self.schemas.properties.declared.values() for p in each.values())

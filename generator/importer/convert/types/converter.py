@@ -12,6 +12,7 @@ A shape takes every value that its schemas do, as long as its keys are declared.
 more, that is a notice and a comment. Throughout this package, None stands for "no value fits".
 """
 
+import math
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -41,6 +42,10 @@ from .unsupported import Widenings, shown, unsupported_keywords
 
 MAX_SHAPES = 500_000
 _MAX_DEPTH = 24
+# Unions that hold together multiply, and a spec's union has at most this many members.
+_MAX_COMBINATIONS = 1000
+# Each base of a chain repeats the work for all before it, so a longer one is written flat.
+_MAX_INHERITED_LAYERS = 100
 
 
 class Converter:
@@ -149,11 +154,11 @@ class Converter:
         return shape
 
     def _bare_shape(self, parts: Parts, schemas: Conjunction) -> DraftShape | None:
-        for place in schemas.hidden:
-            text = "in this draft, keywords beside '$ref' are passed over"
-            self.draft.notices.mistake(place, text)
         if base := self._only_base(schemas):
-            return self.draft.add(self._reference((base,)))
+            alias, theirs = self.draft.add(self._reference((base,))), self._conjunction((base,))
+            for place, text in unsupported_keywords(schemas, [], theirs.layers):
+                alias.widen(place, text)
+            return alias
         if parts in self._building or len(self._building) >= _MAX_DEPTH:
             return self.draft.add(self._reference(parts))
         self._building.append(parts)
@@ -188,18 +193,19 @@ class Converter:
         choices = next((each for each in unions if presences(each.value)), None)
         choices = choices if stated in (None, ["object"]) else None
         unions = [each for each in unions if each != choices]
-        if unions and values is None:
+        too_many = unions[1:] and math.prod(len(e.value) for e in unions) > _MAX_COMBINATIONS
+        if unions and values is None and not too_many:
             return self._union(parts, schemas, unions[0])
         for place in schemas.each("type"):
             names = place.value if isinstance(place.value, list) else [place.value]
             if len(kinds_named({"type": names})) < len(names):
                 self.draft.notices.mistake(place, f"{shown(place.value)} is no type of JSON Schema")
         kinds = schemas.implied_kinds() or ["object"] * bool(choices) if stated is None else stated
-        widenings: Widenings = []
+        beside = "so many other unions" if values is None else "listed values"
+        widenings: Widenings = [(e, f"a union beside {beside} is not checked") for e in unions]
         if values is not None:
             types = literals(schemas, values, bool(self._own), self.draft.notices, widenings)
             members = [self.draft.add(each) for each in types]
-            widenings += ((each, "a union beside listed values is not checked") for each in unions)
         elif enum := open_enum(schemas):
             members = [self.draft.add(enum)]
         elif stated is None and not kinds:
@@ -208,7 +214,11 @@ class Converter:
             if stated is None:
                 text = f"it has no 'type', and is read as {' or '.join(kinds)}"
                 self.draft.notices.mistake(parts[-1], text)
-            built = (self._of_kind(each, schemas, choices, widenings) for each in kinds)
+            incomplete = bool(unions or schemas.broken)
+            containers = Containers(
+                self.draft, schemas, self._inner, widenings, bool(self._own), incomplete
+            )
+            built = (self._of_kind(each, containers, choices) for each in kinds)
             members = [each for each in built if each]
         if shape := union_of(members):
             for place, text in (*widenings, *unsupported_keywords(schemas, kinds)):
@@ -216,11 +226,11 @@ class Converter:
         return shape
 
     def _of_kind(
-        self, kind: str, schemas: Conjunction, choices: Place | None, widenings: Widenings
+        self, kind: str, containers: Containers, choices: Place | None
     ) -> DraftShape | None:
-        containers = Containers(self.draft, schemas, self._inner, widenings, bool(self._own))
+        schemas, widenings = containers.schemas, containers.widenings
         if kind == "array":
-            return containers.tuple_() or containers.array()
+            return containers.array()
         if kind == "object":
             shape = containers.object(choices)
             if shape and shape.object and (bases := self._bases(schemas)):
@@ -243,6 +253,7 @@ class Converter:
         return [
             self._reference((base,))
             for base in heir.bases
+            if len(heir.layers) <= _MAX_INHERITED_LAYERS
             if heir.own[-1] not in (theirs := self._conjunction((base,))).layers
             and any(theirs.each("properties", dict))
         ]

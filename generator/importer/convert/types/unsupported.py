@@ -1,53 +1,75 @@
-"""What the spec language cannot say: keywords that it has no word for, and some values."""
+"""What an import does not carry: some values, and every keyword that is not known to be carried.
+
+A keyword is carried, a note for readers, or reported. The last is the default, so that one which
+nobody thought of is never passed over.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from ....loader.read.text import CONTROL
 from ....model.constraints import BY_KEYWORD
 from ...read.documents import Place
 from ...read.parsing import containers
-from .conjunctions import KIND_OF_KEYWORD, Conjunction
+from .conjunctions import KIND_OF_KEYWORD, Conjunction, is_note
 
 Widenings: TypeAlias = list[tuple[Place, str]]
 """Where and how a shape that is being built takes more than its schemas do."""
 
 # Half of what the loader takes, since the value is itself printed some levels down.
 _MAX_VALUE_DEPTH = 32
-# Each keyword, with the values for which it restricts nothing.
-_UNSUPPORTED: dict[str, tuple[Any, ...]] = {
-    "not": (False,),
-    "if": (),
-    "then": (True, {}),
-    "else": (True, {}),
-    "$dynamicRef": (),
-    "$recursiveRef": (),
-    "multipleOf": (),
-    "uniqueItems": (False,),
-    "contains": (),
-    "minContains": (),
-    "maxContains": (),
-    "unevaluatedItems": (True, {}),
+_NUMBER, _SCHEMA = (int, float), (dict, bool)
+# With the kinds of value that are understood. Whoever carries only a part of one reports the rest.
+_CARRIED: dict[str, tuple[type, ...]] = {
+    **dict.fromkeys(BY_KEYWORD, _NUMBER),
+    **dict.fromkeys(("exclusiveMinimum", "exclusiveMaximum"), (*_NUMBER, bool)),
+    **dict.fromkeys(("pattern", "format"), (str,)),
+    **dict.fromkeys(("allOf", "anyOf", "oneOf", "enum", "required", "prefixItems"), (list,)),
+    **dict.fromkeys(("properties", "patternProperties"), (dict,)),
+    **dict.fromkeys(("additionalProperties", "unevaluatedProperties", "additionalItems"), _SCHEMA),
+    "items": (*_SCHEMA, list),
+    "type": (str, list, type(None)),
+    "nullable": (bool,),
+    "discriminator": (str, dict),
+}
+# The values with which a keyword says what its absence does.
+_NEUTRAL: dict[str, tuple[Any, ...]] = {
+    **dict.fromkeys(("not", "uniqueItems", "readOnly", "writeOnly", "nullable"), (False,)),
+    **dict.fromkeys(("then", "else", "items", "additionalItems", "unevaluatedItems"), (True, {})),
+    **dict.fromkeys(("minProperties", "minItems", "minLength"), (0,)),
+    **dict.fromkeys(("properties", "dependencies", "dependentRequired", "dependentSchemas"), ({},)),
+    "additionalProperties": (True, {}),
     "propertyNames": (True, {}, {"type": "string"}),
-    "minProperties": (0,),
-    "maxProperties": (),
-    "dependencies": ({},),
-    "dependentRequired": ({},),
-    "dependentSchemas": ({},),
+    "required": ([], False),
 }
 
 
-def unsupported_keywords(schemas: Conjunction, kinds: list[str]) -> Widenings:
+def says_nothing(keyword: str, value: Any) -> bool:
+    return is_note(keyword) or value in _NEUTRAL.get(keyword, ())
+
+
+def unsupported_keywords(
+    schemas: Conjunction, kinds: list[str], skipped: Iterable[Place] = ()
+) -> Widenings:
+    """Those that bear on values of these kinds, in all layers but the `skipped`."""
     about = {None, *("number" if each == "integer" else each for each in kinds)}
-    return [
+    others = set(skipped)
+    found = [
         (place[keyword], f"'{keyword}: {shown(value)}' is not checked")
         for place, layer in schemas.layers.items()
+        if place not in others
         for keyword, value in layer.items()
-        if keyword in _UNSUPPORTED and value not in _UNSUPPORTED[keyword]
-        if keyword not in BY_KEYWORD
+        if keyword not in ("$ref", "const") and type(value) not in _CARRIED.get(keyword, ())
+        if not says_nothing(keyword, value)
         if not kinds or KIND_OF_KEYWORD.get(keyword) in about
         if (keyword, value, kinds) != ("multipleOf", 1, ["integer"])
+    ]
+    return found + [
+        (each, f"'{each.key}' is not checked: this draft passes over what stands beside '$ref'")
+        for each in schemas.hidden
+        if each.parent not in others and not says_nothing(each.key, each.value)
+        if each.key != "nullable"
     ]
 
 

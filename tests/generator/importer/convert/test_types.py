@@ -14,6 +14,7 @@ from wiresmith.model.types import Ref
 from wiresmith.values.lowering import Schemas
 
 STRING, INTEGER, NULL = {"type": "string"}, {"type": "integer"}, {"type": "null"}
+PAIR = {"type": "array", "items": [STRING, INTEGER]}
 
 
 def ref(name):
@@ -42,6 +43,11 @@ class Converted:
         self.widened = [each.place.pointer for each in notices if each.kind == "widened"]
         self.mistakes = [each.text for each in notices if each.kind == "mistake"]
 
+    def takes(self, value):
+        schemas = Schemas(self.spec)
+        ours = schemas.standalone(schemas.of_type(Ref("E")), Ref("E"))
+        return Draft202012Validator(ours).is_valid({"x": value})
+
 
 @pytest.mark.parametrize(
     ("schema", "field"),
@@ -52,6 +58,11 @@ class Converted:
         ({"type": "array", "items": {"type": ["string", "integer"]}}, "(string | integer)[]"),
         ({"type": "object", "additionalProperties": STRING}, "map<string>"),
         ({"type": "object"}, "object"),
+        ({**STRING, "title": "T", "x-any": 1, "readOnly": False}, "string"),
+        ({**PAIR, "minItems": 2, "maxItems": 2}, "[string, integer]"),
+        ({**PAIR, "minItems": 2, "additionalItems": NULL}, "[string, integer, ...null]"),
+        ({**PAIR, "minItems": 1, "additionalItems": False}, "[string] | [string, integer]"),
+        ({"type": "array", "prefixItems": [NULL], "minItems": 1}, "[null, ...any]"),
         ({"enum": ["a"]}, {"const": "a"}),
         ({"enum": ["a", "bb", "c"], "maxLength": 1}, {"enum": ["a", "c"]}),
         (
@@ -91,7 +102,12 @@ def test_what_the_language_can_say_needs_no_notice(schema, field):
         ({**INTEGER, "multipleOf": 2}, "multipleOf"),
         ({**INTEGER, "maximum": 2**70}, "maximum"),
         ({"type": "array", "uniqueItems": True}, "uniqueItems"),
-        ({"type": "array", "prefixItems": [STRING, INTEGER], "items": False}, "prefixItems"),
+        ({"type": "array", "prefixItems": [STRING], "maxItems": 3}, "maxItems"),
+        ({**STRING, "nobodyThoughtOfIt": 1}, "nobodyThoughtOfIt"),
+        ({**STRING, "contentEncoding": "base64"}, "contentEncoding"),
+        ({**STRING, "maxLength": "3"}, "maxLength"),
+        ({**STRING, "required": True}, "required"),
+        ({"type": "object", "additionalProperties": {"odd": 1}}, "additionalProperties/odd"),
         ({"oneOf": [INTEGER, {"type": "number"}]}, "oneOf"),
         ({**record(a=STRING), "additionalProperties": INTEGER}, "additionalProperties"),
         ({"type": "object", "patternProperties": {"^a": STRING}}, "patternProperties/^a"),
@@ -257,3 +273,46 @@ def test_a_tag_may_be_a_reference_to_a_constant():
     members = [record(kind=ref(name)) for name in "AB"]
     shapes = Converted({"oneOf": members}, A={"enum": ["a"]}, B={"const": "b"}).shapes
     assert shapes["EX"] == {"one_of": ["EXA", "EXB"], "tag": "kind"}
+
+
+def test_a_tuple_keeps_its_order_and_may_stop_short():
+    takes = Converted(PAIR, "draft-07").takes
+    assert all(map(takes, [[], ["a"], ["a", 1], ["a", 1, None]]))
+    assert not any(map(takes, [[1], [1, "a"], ["a", "b"]]))
+
+
+@pytest.mark.parametrize(
+    ("draft", "keyword"), [("draft-07", "maxLength"), ("draft-07", "odd"), ("2020-12", "odd")]
+)
+def test_a_keyword_beside_a_reference_is_reported_if_it_is_not_carried(draft, keyword):
+    converted = Converted({**ref("Name"), keyword: 2, "title": "T"}, draft, Name=STRING)
+    assert converted.widened == [f"/properties/x/{keyword}"]
+
+
+def test_a_schema_that_cannot_be_read_may_declare_any_key():
+    schema = {"allOf": [ref("Base"), {"$ref": "https://example.com/more.json"}]}
+    converted = Converted(schema, Base=record(a=STRING))
+    assert converted.widened == ["/properties/x/allOf/1/$ref"]
+    assert converted.takes({"a": "", "more": 1})
+    assert not converted.takes({"a": 1})
+
+
+@pytest.mark.parametrize("keyword", ["readOnly", "writeOnly"])
+def test_a_field_of_one_direction_may_be_left_out(keyword):
+    converted = Converted(record(id=ref("Id"), a=STRING), Id={**STRING, keyword: True})
+    assert converted.widened == [f"/$defs/Id/{keyword}"]
+    assert converted.takes({"a": ""})
+    assert not converted.takes({"id": ""})
+
+
+def test_unions_that_multiply_are_widened_at_once():
+    unions = [{"oneOf": [record(**{f"{k}{n}": STRING}) for k in "ab"]} for n in range(14)]
+    converted = Converted({"allOf": [record(id=STRING), *unions]})
+    assert converted.widened == [f"/properties/x/allOf/{n}/oneOf" for n in range(1, 15)]
+    assert converted.takes({"id": "", **{f"a{n}": "" for n in range(14)}})
+
+
+def test_a_long_chain_of_bases_is_written_flat():
+    chain = {f"N{n}": {"allOf": [ref(f"N{n + 1}"), record(**{f"f{n}": NULL})]} for n in range(300)}
+    shapes = Converted(ref("N0"), N300=record(last=NULL), **chain).shapes
+    assert {name: len(each["fields"]) for name, each in shapes.items()} == {"N0": 301}
