@@ -62,7 +62,7 @@ def unsupported_keywords(
         for keyword, value in layer.items()
         if keyword not in ("$ref", "const") and type(value) not in _CARRIED.get(keyword, ())
         if not says_nothing(keyword, value)
-        if not kinds or KIND_OF_KEYWORD.get(keyword) in about
+        if not kinds or KIND_OF_KEYWORD.get(keyword) in about or keyword in _CARRIED
         if (keyword, value, kinds) != ("multipleOf", 1, ["integer"])
     ]
     return found + [
