@@ -16,7 +16,7 @@ from .loading import import_options, load_with_notices
 def run(arguments: Namespace) -> int:
     if arguments.only and not arguments.accept:
         raise WiresmithError("--only chooses a break for --accept; give both")
-    loaded = load_with_notices(arguments)
+    loaded = load_with_notices(arguments, split=True)
     spec, specs = loaded.spec, Specs(arguments.spec, loaded, import_options(arguments))
     baselines = find_baselines(specs, arguments.against or [], arguments.tags or [])
     compared = [each for each in baselines if each.sources]
@@ -26,15 +26,14 @@ def run(arguments: Namespace) -> int:
         arguments.deny_code_breaks,
     )
     gate = Gate(specs, compared, policy)
-    versions = [specs.load(each).protocol.version for each in compared]
+    versions = [specs.load(each).spec.protocol.version for each in compared]
     shown = _from_checkout if arguments.format == "github" else Path
 
-    def locate(position: Position) -> Position:
-        """An AsyncAPI document's positions hold whole paths, not ones inside the spec folder."""
-        at = loaded.locate(position)
+    def locate(at: Position) -> Position:
+        """A document's positions hold whole paths, not ones inside the spec folder."""
         return replace(at, file=shown(Path(at.file)).as_posix()) if specs.document else at
 
-    now, top = spec.protocol.version, locate(spec.protocol.position)
+    now, top = spec.protocol.version, locate(loaded.locate(spec.protocol.position))
     faults = []
     for baseline, was, findings in zip(compared, versions, gate.found, strict=True):
         if arguments.check_version and (least := version_needed(was, now, bump_for(findings))):

@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -13,6 +14,9 @@ from pathlib import Path
 from ..errors import FAILURES, format_error
 from ..targets.table import TARGETS
 from .settings import Parser, find_settings
+
+_COMMANDS_POINTER = "--pointer-to-commands"
+_POINTER = re.compile(r"#|.*\.(json|ya?ml)#")
 
 
 class _Version(argparse.Action):
@@ -78,13 +82,31 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
                 default=Path("spec"),
                 metavar="DIR",
                 help="the folder of YAML files (default: %(default)s); every command but import "
-                "also takes an AsyncAPI file",
+                "also takes an AsyncAPI, OpenAPI or JSON Schema file",
             )
             command.add_argument(
                 "--channel", type=_not_blank, metavar="NAME", help="of AsyncAPI, read only this one"
             )
             command.add_argument(
-                "--swap", action="store_true", help="the AsyncAPI document describes the client"
+                "--swap", action="store_true", help="the document describes the client"
+            )
+            for direction in ("event", "command"):
+                is_taken = (name, direction) == ("validate", "command")
+                command.add_argument(
+                    _COMMANDS_POINTER if is_taken else f"--{direction}s",
+                    type=_not_blank,
+                    action="append",
+                    dest=f"{direction}_pointers",
+                    metavar="POINTER",
+                    help=f"of JSON Schema or OpenAPI, a schema or a union of {direction}s, such as "
+                    "'#/$defs/Name'; may be repeated",
+                )
+            command.add_argument(
+                "--allow-refs",
+                type=_folder,
+                action="append",
+                metavar="DIR",
+                help="let the document's $refs lead into this folder too; may be repeated",
             )
         return command
 
@@ -123,7 +145,7 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         type=_not_blank,
         action="append",
         metavar="GIT_REF_OR_DIR",
-        help="a baseline: a git ref, a folder or an AsyncAPI file; may be repeated (default: where "
+        help="a baseline: a git ref, a folder or a document; may be repeated (default: where "
         "the change began, and the release tags)",
     )
     breaking.add_argument(
@@ -170,7 +192,11 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
     validate = add_command(
         "validate", "check captured frames against the spec, as its readers would"
     )
-    validate.add_argument("--commands", action="store_true", help="they are commands, not events")
+    validate.add_argument(
+        "--commands",
+        action="store_true",
+        help=f"they are commands, not events; before a '#/pointer', it is {_COMMANDS_POINTER}",
+    )
     validate.add_argument(
         "--order",
         action="store_true",
@@ -245,23 +271,26 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
 
     importing = add_command("import", "start a spec from AsyncAPI, OpenAPI or JSON Schema")
     importing.add_argument("file", type=_folder, metavar="FILE", help="YAML or JSON")
-    for messages in ("events", "commands"):
-        importing.add_argument(
-            f"--{messages}",
-            action="append",
-            settable=False,
-            metavar="POINTER",
-            help=f"a schema, or a union, of {messages}, such as '#/$defs/Name'; may be repeated",
-        )
 
     init = add_command("init", "start a small spec of your own in DIR/spec", reads_spec=False)
     init.add_argument("folder", type=_folder, metavar="DIR")
     return parser, commands.choices
 
 
+def _with_pointers_apart(argv: Sequence[str]) -> list[str]:
+    """To `validate`, a bare --commands says what the frames are, and a file's name may follow."""
+    words = list(argv)
+    for at, word in enumerate(words if words[:1] == ["validate"] else ()):
+        has_pointer = word == "--commands" and _POINTER.match("".join(words[at + 1 : at + 2]))
+        if has_pointer or word.startswith("--commands="):
+            words[at] = word.replace("--commands", _COMMANDS_POINTER, 1)
+    return words
+
+
 def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     """Adds `project`: the folder that holds the project's settings, or else the working one."""
     parser, commands = _parser()
+    argv = _with_pointers_apart(sys.argv[1:] if argv is None else argv)
     arguments, unknown = parser.parse_known_args(argv)
     command = commands[arguments.command]
     if unknown and arguments.command == "fuzz":

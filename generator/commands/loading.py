@@ -2,17 +2,46 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from operator import call
+from typing import TYPE_CHECKING
 
+from ..errors import Problem, counted, printable
 from ..inputs import Loaded, Observer, Options, load
+
+if TYPE_CHECKING:
+    from ..importer.read.documents import Notice
 
 
 def import_options(arguments: Namespace) -> Options:
-    return Options(arguments.channel, arguments.swap)
+    return Options(
+        arguments.channel,
+        arguments.swap,
+        arguments.event_pointers or (),
+        arguments.command_pointers or (),
+        arguments.allow_refs or (),
+    )
 
 
-def load_with_notices(arguments: Namespace, observe: Observer = call) -> Loaded:
-    loaded = load(arguments.spec, import_options(arguments), observe)
-    for notice in loaded.spec.notices:
-        print(notice.under(loaded.spec.folder, "notice: "), file=sys.stderr)
+def load_with_notices(
+    arguments: Namespace, observe: Observer = call, split: bool = False
+) -> Loaded:
+    loaded = load(arguments.spec, import_options(arguments), observe, split)
+    if arguments.spec.is_file():
+        show_by_cause(loaded.notices)
+    else:
+        for notice in loaded.spec.notices:
+            print(notice.under(loaded.spec.folder, "notice: "), file=sys.stderr)
     return loaded
+
+
+def show_by_cause(notices: Iterable["Notice"]) -> int:
+    """Says how many it showed."""
+    groups: dict[str, set[Problem]] = {}
+    for notice in notices:
+        groups.setdefault(notice.cause, set()).add(notice.problem)
+    for cause, problems in sorted(groups.items(), key=lambda group: min(group[1])):
+        print(f"{counted(len(problems), 'notice')}: {printable(cause)}", file=sys.stderr)
+        for problem in sorted(problems):
+            print(f"  {problem.under('')}", file=sys.stderr)
+    return sum(map(len, groups.values()))

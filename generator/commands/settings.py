@@ -114,11 +114,13 @@ class Settings:
                 problems.append(Problem(self._locate(path), f"{path[-1]}: {error}"))
         if problems:
             raise SpecError("", problems)
+        # By `dest`, since the --commands of `validate` is another flag than that of the rest.
+        top = {flag.action.dest: found[key,] for key, flag in shared.items() if (key,) in found}
         defaults = {}
         for key, flag in commands[name].flags.items():
             own = flag.action.default
             own = project / own if isinstance(own, Path) else own
-            defaults[flag.action.dest] = found.get((name, key), found.get((key,), own))
+            defaults[flag.action.dest] = found.get((name, key), top.get(flag.action.dest, own))
         return defaults
 
     def _entries(self, commands: Collection[str]) -> Iterator[tuple[tuple[str, ...], object]]:
@@ -214,12 +216,8 @@ def _read(file: Path) -> Settings | None:
 
 def _shared_flags(commands: Mapping[str, Parser]) -> dict[str, Flag]:
     """Flags with the same help in several commands, such as `spec`. They may be set at the top."""
-    by_name: dict[str, list[Flag]] = {}
+    alike: dict[tuple[str, str | None], list[Flag]] = {}
     for command in commands.values():
         for name, flag in command.flags.items():
-            by_name.setdefault(name, []).append(flag)
-    return {
-        name: first
-        for name, (first, *others) in by_name.items()
-        if others and all(each.action.help == first.action.help for each in others)
-    }
+            alike.setdefault((name, flag.action.help), []).append(flag)
+    return {name: first for (name, _), (first, *others) in alike.items() if others}

@@ -28,7 +28,8 @@ _LIKE_AN_EVENT_STREAM = re.compile(r"(data|event|id|retry)?:")
 def run(arguments: Namespace) -> int:
     if not arguments.files and (sys.stdin is None or sys.stdin.isatty()):
         raise WiresmithError("wiresmith validate: name a file, or pipe frames in")
-    direction: Direction = "command" if arguments.commands else "event"
+    only_commands = arguments.command_pointers and not arguments.event_pointers
+    direction: Direction = "command" if arguments.commands or only_commands else "event"
     spec = load_with_notices(arguments).spec
     if arguments.from_start and not arguments.order:
         raise WiresmithError("wiresmith validate: --from-start needs --order")

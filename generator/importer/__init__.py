@@ -20,6 +20,8 @@ never narrowed, and the user gets a notice. `unchecked` marks those parts for `b
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from ..errors import Position, Problem, SpecError
 from ..loader import load_sources
@@ -29,7 +31,7 @@ from .convert.protocol.own_outputs import own_outputs, restore_protocol
 from .convert.types.converter import Converter
 from .convert.types.cycles import loosen_cycles
 from .draft import Draft
-from .read.documents import Notices, Place, Read
+from .read.documents import ChannelClash, Notices, Place, Read
 from .read.formats import read_source
 from .write.printer import Printed, print_spec
 
@@ -41,6 +43,8 @@ class Imported:
     found: Notices
     printed: Printed
     root: Place
+    channels: Sequence[str]
+    """Those that hold its messages, each as `--channel` takes it."""
 
     @property
     def files(self) -> Mapping[str, str]:
@@ -72,11 +76,19 @@ def import_document(
     commands: Sequence[str] = (),
     channel: str | None = None,
     swap: bool = False,
+    allow_refs: Sequence[Path] = (),
 ) -> Imported:
     """`read` gives the bytes of `file`, and of each file that it refers to."""
     notices = Notices()
     source = read_source(
-        file, read, notices, events=events, commands=commands, channel=channel, swap=swap
+        file,
+        read,
+        notices,
+        events=events,
+        commands=commands,
+        channel=channel,
+        swap=swap,
+        allow_refs=allow_refs,
     )
     one_of_several = channel is not None and len([*source.place["channels"].items()]) > 1
     if not (swap or one_of_several) and (roots := own_outputs(source, [*events, *commands])):
@@ -96,7 +108,19 @@ def import_document(
             for each in error.problems
         )
         raise SpecError("", problems) from error
-    return Imported(spec, draft.notices, printed, source.place)
+    channels = dict.fromkeys(name for each in source.messages for name in each.channels)
+    return Imported(spec, draft.notices, printed, source.place, list(channels))
+
+
+def import_channels(file: str, read: Read, **options: Any) -> dict[str | None, Imported]:
+    """The whole document under the key None, or each channel by its name if they clash."""
+    try:
+        return {None: import_document(file, read, **options)}
+    except ChannelClash as clash:
+        return {
+            name: import_document(file, read, **{**options, "channel": name})
+            for name in clash.channels
+        }
 
 
 def _place_of(printed: Printed, position: Position) -> Place | None:

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
-from ...errors import WiresmithError
+from ...errors import WiresmithError, quoted
 from ...inputs import (
     Loaded,
     Options,
     Read,
+    absent_pointers,
     folder_of,
     load_document,
     recording,
@@ -39,7 +40,7 @@ class Baseline:
     accepted_files: dict[str, bytes] = field(default_factory=dict)
     commit: str | None = None
     document: Path | None = None
-    """For an AsyncAPI document, where it would lie in the work tree."""
+    """For a document, where it would lie in the work tree."""
 
     @property
     def paths(self) -> list[str]:
@@ -54,15 +55,20 @@ def _paths(folder: str, document: str, sources: Iterable[str]) -> list[str]:
     return [path for path in paths if not path.startswith(("/", "../"))]
 
 
+class _NothingToCompare(WiresmithError):
+    """A baseline has none of a direction's pointers. Passing over it would pass every break."""
+
+
 class Specs:
     """The spec under test, and a loader that loads each distinct baseline once."""
 
     def __init__(self, path: Path, loaded: Loaded, options: Options) -> None:
-        self.current, self.sources, self._options = loaded.spec, loaded.sources, options
+        self.current, self.sources, self._options = loaded, loaded.sources, options
         self.folder, self.records = folder_of(path), records_of(path)
         self.document = path.name if path.is_file() else ""
         self._loaded = {frozenset(self.sources.items()): self.current}
         self._parsed: Documents = {}
+        self.has_pointers = bool(options.events or options.commands)
 
     @cached_property
     def history(self) -> "History":
@@ -70,25 +76,40 @@ class Specs:
         return History(self)
 
     def files(self, document: Path, read: Read) -> dict[str, bytes]:
-        """An AsyncAPI document and the files that it refers to, found by importing it."""
+        """A document and the files that it refers to, found by importing it."""
         sources = {document.name: read(document.name)}
         with suppress(WiresmithError):
-            loaded = load_document(document, recording(read, sources), self._options)
-            self._loaded.setdefault(frozenset(sources.items()), loaded.spec)
+            loaded = self._load_document(document, recording(read, sources))
+            self._loaded.setdefault(frozenset(sources.items()), loaded)
         return sources
 
-    def _load(self, baseline: Baseline) -> Spec:
+    def _load_document(self, document: Path, read: Read) -> Loaded:
+        """A pointer that leads nowhere in a baseline is taken for messages that came later."""
+        absent, options = absent_pointers(document, read, self._options), self._options
+        for pointers in (options.events, options.commands):
+            if pointers and set(pointers).issubset(absent):
+                raise _NothingToCompare(
+                    f"it has no schema at {quoted(pointers[0])}; if that was renamed, keep the old "
+                    "name as a $ref to the new one, and point at both"
+                )
+        events = [each for each in options.events if each not in absent]
+        commands = [each for each in options.commands if each not in absent]
+        options = replace(options, events=events, commands=commands)
+        return load_document(document, read, options, split=True)
+
+    def _load(self, baseline: Baseline) -> Loaded:
         if not baseline.document:
-            return load_sources(baseline.sources, baseline.location, self._parsed)
+            spec = load_sources(baseline.sources, baseline.location, self._parsed)
+            return Loaded(spec, baseline.sources)
 
         def read(name: str) -> bytes:
             if name not in baseline.sources:
                 raise _missing(name)
             return baseline.sources[name]
 
-        return load_document(baseline.document, read, self._options).spec
+        return self._load_document(baseline.document, read)
 
-    def load(self, baseline: Baseline) -> Spec:
+    def load(self, baseline: Baseline) -> Loaded:
         key = frozenset(baseline.sources.items())
         if key not in self._loaded:
             try:
@@ -97,15 +118,16 @@ class Specs:
                 raise WiresmithError(
                     f"the baseline, {baseline.label}, does not load; "
                     f"name another with --against\n{error}"
-                ) from None
+                ) from error
         return self._loaded[key]
 
-    def loads(self, baseline: Baseline) -> bool:
+    def is_broken(self, baseline: Baseline) -> bool:
+        """Whether it fails to load by a fault of its own, so that an earlier one may stand in."""
         try:
             self.load(baseline)
-        except WiresmithError:
-            return False
-        return True
+        except WiresmithError as error:
+            return not isinstance(error.__cause__, _NothingToCompare)
+        return False
 
 
 class History:
@@ -128,7 +150,8 @@ class History:
 
     def _read_if_loadable(self, commit: str) -> Baseline | None:
         with suppress(WiresmithError):
-            if (found := self.at(commit, commit)).sources and self.specs.loads(found):
+            if (found := self.at(commit, commit)).sources:
+                self.specs.load(found)
                 return found
         return None
 
@@ -147,13 +170,13 @@ class History:
 
     def last_loadable(self, baseline: Baseline) -> Baseline:
         """The baseline, or else the last commit before it whose spec loads."""
-        if not baseline.sources or self.specs.loads(baseline):
+        if not baseline.sources or not self.specs.is_broken(baseline):
             return baseline
         label = f"the last commit that loads before {baseline.label}"
         for count, earlier in enumerate(self._earlier(baseline, label)):
             if not earlier.sources:
                 break
-            if self.specs.loads(earlier):
+            if not self.specs.is_broken(earlier):
                 return earlier
             if count == MAX_UNLOADABLE:
                 return baseline
@@ -172,7 +195,7 @@ class History:
             yield baseline
 
     def _read(self, commit: str, folder: str, label: str, document: str) -> Baseline:
-        """One folder at a commit. `document` is the AsyncAPI file in it, if the spec is one."""
+        """One folder at a commit. `document` is the file in it, if the spec is one."""
         place = Path(os.path.relpath(self.git.folder / folder / document)) if document else None
         if place:
             sources = self._document_sources(commit, folder, place)
@@ -201,7 +224,7 @@ class History:
     def _elsewhere(self, commit: str, label: str) -> Baseline | None:
         """Finds a spec that has moved or been copied. Taking it for new would pass every break."""
         is_document = bool(self.specs.document)
-        ours = self.specs.document or self.specs.current.protocol.position.file
+        ours = self.specs.document or self.specs.current.spec.protocol.position.file
         ranked: dict[int, dict[str, Baseline]] = {}
         for file in self._main_files(commit):
             folder = file.removesuffix(
@@ -232,11 +255,12 @@ class History:
         return next(iter(best.values()))
 
     def _main_files(self, commit: str) -> list[str]:
-        """The AsyncAPI documents, or else the YAML files with a top-level key `protocol`."""
+        """The documents of our kind, or else the YAML files with a top-level key `protocol`."""
         if self.specs.document:
-            return self.git.grep(
-                commit, "asyncapi[\"']? *: *[\"']?[23][.]", ["yaml", "yml", "json"]
-            )
+            asyncapi = "asyncapi[\"']? *: *[\"']?[23][.]"
+            schemas = "(openapi|[$]defs|definitions|oneOf|anyOf|properties)[\"']? *:"
+            pattern = schemas if self.specs.has_pointers else asyncapi
+            return self.git.grep(commit, pattern, ["yaml", "yml", "json"])
         found = self.git.grep(commit, "^(\ufeff)?[\"']?protocol[\"']? *:", ["yaml", "yml"])
         return list(filter(is_spec_file, found))
 
@@ -247,7 +271,7 @@ class History:
         1: moved, and does not load. 0: another protocol.
         """
         with suppress(WiresmithError):
-            old, new = self.specs.load(found), self.specs.current
+            old, new = self.specs.load(found).spec, self.specs.current.spec
             if old.protocol.name == new.protocol.name:
                 return 4 if gone else 3
             types, kept = _types(old), _types(old) & _types(new)

@@ -17,10 +17,10 @@ from dataclasses import replace
 from functools import cache
 from typing import TypeAlias
 
+from ..channels import compare_loaded
 from ..findings import Finding
 from ..report.policy import Policy
 from ..rules import Rule
-from ..verdicts import compare
 from . import accepted
 from .commits import Baseline, Specs
 
@@ -39,7 +39,7 @@ _Chain: TypeAlias = list[Finding] | None
 
 class Replay:
     def __init__(self, specs: Specs, policy: Policy) -> None:
-        self._specs, self._policy, self._compare = specs, policy, cache(compare)
+        self._specs, self._policy, self._compare = specs, policy, cache(compare_loaded)
         self.read_records()
 
     def read_records(self) -> None:

@@ -2,7 +2,8 @@
 
 A reference is looked up among the `$id`s and anchors of the files read so far, and otherwise is a
 path from the file that holds it. Nothing is fetched. A document may be a stranger's, and what it
-refers to ends up in the spec, so only visible JSON and YAML files of the project are opened.
+refers to ends up in the spec, so only visible JSON and YAML files are opened, and only in its own
+folder and those that the user allows.
 """
 
 from __future__ import annotations
@@ -10,7 +11,8 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+import shlex
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -45,6 +47,15 @@ class DocumentError(SpecError):
     def __init__(self, place: Place, text: str) -> None:
         super().__init__("", [Problem(place.position, text)])
         self.place, self.text = place, text
+
+
+class ChannelClash(DocumentError):
+    """One spec cannot hold all of these channels."""
+
+    def __init__(self, place: Place, text: str, channels: Sequence[str]) -> None:
+        listed = ", ".join(map(quoted, channels))
+        super().__init__(place, f"{text}; choose one with --channel, from: {listed}")
+        self.channels = channels
 
 
 class Place:
@@ -238,16 +249,21 @@ class _Document:
         return found
 
 
+class _Outside(Exception):
+    """A file is in no folder that may be read."""
+
+
 class _Documents:
     """The files of one import."""
 
-    def __init__(self, read: Read, notices: Notices, first: str) -> None:
+    def __init__(self, read: Read, notices: Notices, first: str, allowed: Sequence[Path]) -> None:
         self._read, self._notices = read, notices
         self._files: dict[str, _Document] = {}
         self._named: dict[str, Place] = {}
         self._unindexed: list[_Document] = []
         self._bytes_left = MAX_BYTES
-        self._folders = [Path(first).resolve().parent, Path(first).parent.resolve(), Path.cwd()]
+        self._folders = [Path(first).resolve().parent, Path(first).parent.resolve()]
+        self._folders += (each.resolve() for each in allowed)
 
     def add(self, file: str, content: bytes) -> Place:
         self._bytes_left -= len(content)
@@ -297,6 +313,11 @@ class _Documents:
             if reason := self._refusal(file):
                 raise WiresmithError(reason)
             content = self._read(file)
+        except _Outside:
+            # Not a `DocumentError`, which is a notice: the file's changes would pass unseen.
+            flag = f"--allow-refs {shlex.quote(os.path.relpath(Path(file).resolve().parent))}"
+            text = f"{quoted(file)} is outside the document's folder; to read it, give {flag}"
+            raise SpecError("", [Problem(blamed.position, text)]) from None
         except (OSError, ValueError, RuntimeError, WiresmithError) as error:
             reason = getattr(error, "strerror", None) or str(error)
             raise DocumentError(blamed, f"cannot read {quoted(file)}: {reason}") from error
@@ -312,19 +333,19 @@ class _Documents:
             return "a $ref is followed only to .json, .yaml and .yml files"
         inside = [real.relative_to(each) for each in self._folders if real.is_relative_to(each)]
         if not inside:
-            return "it is outside the document's folder; run from a folder that holds both files"
+            raise _Outside
         if all(any(part.startswith(".") for part in each.parts) for each in inside):
             return "a $ref is not followed to hidden files or folders"
         return "it is not a regular file" if real.exists() and not real.is_file() else ""
 
 
-def open_document(file: str, read: Read, notices: Notices) -> Place:
+def open_document(file: str, read: Read, notices: Notices, allowed: Sequence[Path] = ()) -> Place:
     """The top of a file, from which references lead to the others."""
     try:
         content = read(file)
     except OSError as error:
         raise WiresmithError(f"cannot read '{printable(file)}': {error.strerror}") from error
-    return _Documents(read, notices, file).add(file, content)
+    return _Documents(read, notices, file, allowed).add(file, content)
 
 
 def _joined(base: str, address: str) -> str:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
-from ...errors import Problem, SpecError, quoted
+from ...errors import Problem, SpecError, WiresmithError, printable, quoted
 from .asyncapi import read_asyncapi
 from .documents import SUFFIXES, DocumentError, Notices, Place, Read, open_document
 from .pointers import read_schemas
@@ -11,6 +12,17 @@ from .sources import Source, tidy
 
 _FORMATS = "AsyncAPI 2 or 3, OpenAPI 3, or JSON Schema from draft-04 on"
 _SCHEMA_KEYS = ("$schema", "$defs", "definitions", "$ref", "oneOf", "anyOf", "allOf", "properties")
+_FROM_TYPESCRIPT = "TypeScript; get JSON Schema from it with `npx ts-json-schema-generator --path`"
+_FROM_FRAMES = (
+    "a capture of frames; infer JSON Schema from it with a tool such as genson, "
+    "or check it against a spec with `wiresmith validate`"
+)
+_NO_DOCUMENTS = {
+    ".py": "Python; get JSON Schema from pydantic models with `TypeAdapter(...).json_schema()`, "
+    "or AsyncAPI from a FastStream app with `faststream docs gen`",
+    **dict.fromkeys((".ts", ".tsx", ".mts", ".cts"), _FROM_TYPESCRIPT),
+    **dict.fromkeys((".jsonl", ".ndjson"), _FROM_FRAMES),
+}
 
 
 def read_source(
@@ -22,10 +34,13 @@ def read_source(
     commands: Sequence[str] = (),
     channel: str | None = None,
     swap: bool = False,
+    allow_refs: Sequence[Path] = (),
 ) -> Source:
     """A source with at least one message, or a located `WiresmithError`."""
+    if what := _NO_DOCUMENTS.get(Path(file).suffix.lower()):
+        raise WiresmithError(f"'{printable(file)}' is {what}")
     try:
-        root = open_document(file, read, notices)
+        root = open_document(file, read, notices, allow_refs)
     except SpecError as error:
         if file.lower().endswith(SUFFIXES):
             raise
@@ -43,6 +58,8 @@ def read_source(
         if channel is not None:
             raise DocumentError(root, "only AsyncAPI has channels; leave out --channel")
         source = read_schemas(root, notices, *((commands, events) if swap else (events, commands)))
+    elif "protocol" in root:
+        raise DocumentError(root, "this is one file of a spec; name its folder with --spec")
     else:
         what = "the file is empty" if root.value is None else "this is not a document to import"
         raise DocumentError(root, f"{what}; expected {_FORMATS}")

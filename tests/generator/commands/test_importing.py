@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +37,7 @@ def repository(tmp_path):
     repository = Repository.create(tmp_path / "repository")
     repository.write(SPLIT, "api/chat.yaml")
     repository.write(TEXT, "common/text.yaml")
+    repository.write('allow-refs = "common"', "wiresmith.toml")
     commit(repository)
     return repository
 
@@ -50,7 +52,10 @@ def test_the_pages_commands_run():
     script, env = "".join(blocks(PAGE, "sh")), {**os.environ, "PATH": path}
     done = subprocess.run(["sh", "-ec", script], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stderr.startswith(f"chat.yaml:{line_of('uniqueItems')}:")
+    assert done.stderr.startswith("1 notice: ")
+    assert f"\n  chat.yaml:{line_of('uniqueItems')}:" in done.stderr
+    assert "The server receives say; it sends said." in done.stdout
+    assert "import again with --swap" in done.stdout
     assert "Imported 1 event and 1 command, with 1 notice." in done.stdout
     assert Path("build/chat/schema/events/said.json").exists()
 
@@ -140,8 +145,80 @@ def test_a_new_field_may_have_a_widened_part():
     assert breaking(".", "--spec", "new.yaml", "--against", "chat.yaml").status == 0
 
 
-@pytest.mark.parametrize("text", ["protocol: {name: chat}", "$defs: {Say: {type: object}}"])
-def test_any_other_file_is_no_spec(text, capsys):
-    write(Path("other.yaml"), text)
-    assert main(["generate", "--spec", "other.yaml"]) == 2
-    assert "'other.yaml' is not a folder or an AsyncAPI document" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("wire.yaml", "protocol: {name: chat}", "name its folder with --spec"),
+        ("other.yaml", "$defs: {Say: {type: object}}", "--events POINTER or --commands POINTER"),
+        ("models.py", "class Say(BaseModel):\n    text: str\n", "json_schema()"),
+        ("types.ts", "export type Say = { text: string };", "ts-json-schema-generator"),
+        ("frames.jsonl", '{"type": "say"}\n{"type": "say"}\n', "infer JSON Schema"),
+    ],
+)
+def test_any_other_file_gets_advice(name, text, advice, capsys):
+    write(Path(name), text)
+    for command in (["generate", "--spec", name], ["import", name]):
+        assert main(command) == 2
+        assert advice in capsys.readouterr().err
+
+
+def test_a_reference_leaves_the_documents_folder_only_where_allowed(capsys):
+    write(Path("api/chat.yaml"), SPLIT)
+    write(Path("common/text.yaml"), TEXT)
+    for flags in ([], ["--allow-refs", "other"]):
+        assert main(["import", "api/chat.yaml", *flags]) == 2
+        assert capsys.readouterr().err.endswith("give --allow-refs common\n")
+        assert not Path("spec").exists()
+    assert main(["import", "api/chat.yaml", "--allow-refs", "common"]) == 0
+    assert any("280" in each.read_text("utf-8") for each in Path("spec").glob("*.yaml"))
+
+
+def test_notices_of_one_cause_stand_under_one_heading(capsys):
+    write(Path("chat.yaml"), CHAT.replace(TEXT, "{type: array, uniqueItems: true}"))
+    assert main(["import", "chat.yaml"]) == 0
+    heading, *places = capsys.readouterr().err.splitlines()
+    assert heading.startswith("2 notices: ")
+    assert [each.partition(":")[0] for each in places] == ["  chat.yaml"] * 2
+
+
+KILLED = """
+import os, signal, sys
+from wiresmith.commands import cli, starting
+
+write, left = starting.write_atomically, iter(range(int(sys.argv[1]), -1, -1))
+
+def write_or_die(file, content):
+    if not next(left):
+        os.kill(os.getpid(), signal.SIGKILL)
+    write(file, content)
+
+starting.write_atomically = write_or_die
+cli.main(["import", "chat.yaml"])
+"""
+
+
+@pytest.mark.parametrize("is_there", [False, True])
+def test_a_killed_import_leaves_no_spec_that_loads(is_there):
+    assert main(["import", "chat.yaml", "--spec", "whole"]) == 0
+    if is_there:
+        write(Path("spec/README.md"), "Ours.")
+    last = str(len(os.listdir("whole")) - 1)
+    assert subprocess.run([sys.executable, "-c", KILLED, last]).returncode == -signal.SIGKILL
+    assert Path("spec").exists() == is_there
+    assert main(["generate", "--only", "schema"]) == 2
+    assert is_there or main(["import", "chat.yaml"]) == 0
+
+
+def test_of_two_imports_into_one_folder_one_is_written():
+    write(Path("talk.yaml"), CHAT.replace("title: chat", "title: talk"))
+    program = Path(sys.executable).with_name("wiresmith")
+    names = ("chat.yaml", "talk.yaml")
+    runs = {name: subprocess.Popen([program, "import", name]) for name in names}
+    by_status = {run.wait(): name for name, run in runs.items()}
+    assert sorted(by_status) == [0, 2]
+    assert main(["import", by_status[0], "--spec", "alone"]) == 0
+    written, alone = (
+        {each.name: each.read_bytes() for each in Path(folder).iterdir()}
+        for folder in ("spec", "alone")
+    )
+    assert written == alone

@@ -94,7 +94,7 @@ def test_a_new_flag_is_a_setting(project):
         ("[generat]", "1:2: unknown key 'generat'; did you mean 'generate'?"),
         (
             "[site]\nzzz = 1",
-            "2:1: unknown key 'zzz'; the keys here are: spec, channel, swap, out, mermaid",
+            "2:1: unknown key 'zzz'; the keys here are: spec, channel, swap, events",
         ),
         ('out = "a"', "1:1: 'out' belongs under [generate] or [site]"),
         ('[breaking]\naccept = "all"', "2:1: --accept is for a single run"),

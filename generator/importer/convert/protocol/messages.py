@@ -17,7 +17,7 @@ from ....loader.define.names import MAX_NAME_LENGTH
 from ....model.framing import Framing
 from ....model.types import AnyType, ConstType, StringType
 from ...draft import DraftMessage, DraftShape
-from ...read.documents import DocumentError, Notices, Place
+from ...read.documents import ChannelClash, Notices, Place
 from ...read.sources import Source, SourceMessage
 from ..types.comparing import may_overlap, wire_of_fields
 from ..types.unions import const_of, note_optional_tag
@@ -248,11 +248,11 @@ def _check_channels(sharing: Mapping[Tag | None, list[Candidate]], source: Sourc
         if tag is not None and all(channels) and not set(channels[0]).intersection(*channels):
             first, second, *_ = dict.fromkeys(name for each in channels for name in each)
             every = dict.fromkeys(name for each in source.messages for name in each.channels)
-            raise DocumentError(
+            raise ChannelClash(
                 group[-1].source.place,
                 f"the {group[0].source.direction} {quoted(str(tag))} is not the same on the "
-                f"channels {quoted(first)} and {quoted(second)}; import one at a time with "
-                f"--channel, from: {', '.join(map(quoted, every))}",
+                f"channels {quoted(first)} and {quoted(second)}",
+                list(every),
             )
 
 

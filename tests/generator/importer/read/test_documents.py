@@ -4,6 +4,7 @@ import os
 import pytest
 
 from support.documents import opened
+from wiresmith.errors import SpecError
 from wiresmith.importer.read.documents import DocumentError, Notices, open_document, read_file
 
 TARGETS = {
@@ -83,12 +84,12 @@ def test_only_the_projects_visible_documents_are_read(tmp_path, monkeypatch):
     monkeypatch.chdir(project)
     asked = []
     root = open_document(
-        "api/api.json", lambda path: asked.append(path) or read_file(path), Notices()
+        "api/api.json", lambda path: asked.append(path) or read_file(path), Notices(), [project]
     )
     fine, *others = root
     assert fine.followed().file == "fine.json"
     for each in others:
-        with pytest.raises(DocumentError):
+        with pytest.raises(SpecError, match=r"outside the document|is not f|only to|regular file"):
             each.followed()
     assert asked == ["api/api.json", "fine.json"]
 

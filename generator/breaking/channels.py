@@ -1,0 +1,45 @@
+"""Compares two inputs. Where a document's channels clash, each is compared on its own."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..errors import WiresmithError
+from ..inputs import Loaded
+from .changes import Place
+from .diff.messages import label, parties_of
+from .findings import Finding
+from .rules import Rule
+from .verdicts import compare
+
+
+def compare_loaded(old: Loaded, new: Loaded) -> list[Finding]:
+    """Each finding has the position that a user should see."""
+    if old.clashes or new.clashes:
+        return list(_by_channel(old, new))
+    return [replace(f, position=new.locate(f.position)) for f in compare(old.spec, new.spec)]
+
+
+def _by_channel(old: Loaded, new: Loaded) -> Iterator[Finding]:
+    was, now = old.by_channel(), new.by_channel()
+    if not (was and now):
+        raise WiresmithError(
+            "one side has channels that clash, and the other has no channels; "
+            "choose the one to compare with --channel"
+        )
+    top = new.locate(new.spec.protocol.position)
+    for name in {**was, **now}:
+        path = f"channels.{name}"
+        if name not in was:
+            yield Place.named(path, top).finding(Rule.MESSAGE_ADDED, "is a new channel")
+        elif name not in now:
+            spec = was[name].spec
+            messages = [each for page in spec.pages for each in page.messages]
+            yield replace(
+                Place.named(path, top).finding(Rule.MESSAGE_REMOVED, "is gone"),
+                breaks=parties_of(messages, spec),
+                reaches=tuple(label(each.direction, each.type) for each in messages),
+            )
+        else:
+            for each in compare_loaded(was[name], now[name]):
+                identity = each.identity._replace(place=f"{path}.{each.identity.place}")
+                yield replace(each, identity=identity, path=f"{path}.{each.path}")
