@@ -4,15 +4,21 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from ....errors import quoted
+from ....model.framing import Framing
 from ....model.spec import DIRECTIONS, Direction
 from ....targets.extensions import filled
 from ...draft import reached, widened_comment
 from ...read.sources import Source, is_definition
 from ..types.converter import Converter
 from .json_rpc import JsonRpc
-from .layout import frames_key, infer_layout
+from .layout import frames_key, infer_layout, tag_values
 from .messages import Candidate, candidates_of, check_examples, lay_out
 from .replies import Rpc, add_lands_as, infer_replies, request_tag
+
+_TAKEN_FOR_UNKNOWN = (
+    "a bad frame of this message passes as an unknown type; check captures with validate --strict"
+)
 
 
 def infer_protocol(source: Source, converter: Converter) -> None:
@@ -52,6 +58,9 @@ def infer_protocol(source: Source, converter: Converter) -> None:
         **filled(doc=source.doc, readers=_readers(events, commands)),
         **settings,
     }
+    for way, messages in found.items():
+        if not _are_all_closed(messages):
+            _note_tolerance(messages, layouts[way])
     # A union of messages is no shape of the spec, so nothing else would say this.
     unions = {each.source.union for each in (*events, *commands)}
     draft.comments = [
@@ -74,6 +83,21 @@ def _readers(events: Sequence[Candidate], commands: Sequence[Candidate]) -> str 
 def _are_all_closed(messages: Sequence[Candidate]) -> bool:
     objects = [e for e in reached(each.frame for each in messages) if e.object is e.type]
     return bool(objects) and all(each.closed for each in objects)
+
+
+def _note_tolerance(messages: Sequence[Candidate], layout: Framing) -> None:
+    """What a tolerant reader lets through, though the source refuses it."""
+    for each in messages:
+        frame, notices = each.frame.resolved, each.frame.draft.notices
+        if each.draft is None:
+            continue
+        if each.draft.frame and tag_values(frame, layout.tag):
+            text = f"{quoted(each.draft.type)} is a whole 'frame', which its tag does not name"
+            notices.mistake(each.draft.place or each.source.place, text, _TAKEN_FOR_UNKNOWN)
+        elif not each.draft.frame and layout.payload and frame.closed and frame.place:
+            keyword = frame.place["additionalProperties"]
+            text = f"other keys beside {quoted(layout.payload)} are not refused"
+            notices.widened(keyword if keyword.value is False else frame.place, text)
 
 
 def _protocol_name(title: str) -> str:

@@ -111,3 +111,13 @@ def test_a_name_loses_the_path_that_a_generator_put_before_it():
     name = "ChannelsListenMessagesListenResultsWord"
     schemas = {"Results": obj(type="results", word={"$ref": f"#/$defs/{name}"}), name: obj(a=TEXT)}
     assert "ListenResultsWord" in imported({"$defs": schemas}, events=["Results"]).spec.shapes
+
+
+def test_what_a_tolerant_reader_lets_through_gets_a_notice():
+    result = of_events(
+        Shut=obj(type="shut", data=obj(n=NUMBER)) | CLOSED,
+        Plain=obj(type="plain", data=obj(n=NUMBER)),
+        Odd=obj(type="odd", extra=TEXT),
+    )
+    assert [each.pointer for each in result.widened] == ["/$defs/Shut/additionalProperties"]
+    assert "'odd' is a whole 'frame'" in result.notices[-1].message
