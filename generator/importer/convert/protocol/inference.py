@@ -12,7 +12,7 @@ from ...draft import reached, widened_comment
 from ...read.sources import Source, is_definition
 from ..types.converter import Converter
 from .json_rpc import JsonRpc
-from .layout import frames_key, infer_layout, tag_values
+from .layout import frames_key, infer_layout, tag_values, with_id
 from .messages import Candidate, candidates_of, check_examples, lay_out
 from .replies import Rpc, add_lands_as, infer_replies, request_tag
 
@@ -40,6 +40,11 @@ def infer_protocol(source: Source, converter: Converter) -> None:
         sides = {way: Rpc(way, found[way], tag, converter) for way in DIRECTIONS}
         found["event"] = sides["command"].with_one_result(found["event"])
         found["command"] = sides["event"].with_one_result(found["command"])
+        for way, side in sides.items():
+            if side.repeated_id:
+                layouts[way] = with_id(
+                    layouts[way], [e.frame for e in found[way]], side.repeated_id
+                )
     found = {way: lay_out(found[way], layouts[way], source) for way in DIRECTIONS}
     events, commands = found["event"], found["command"]
     add_lands_as(commands, events)

@@ -68,6 +68,14 @@ def infer_layout(frames: Sequence[DraftShape]) -> Framing:
     return replace(layout, integer_tags=2 * numbered > len(tagged))
 
 
+def with_id(layout: Framing, frames: Sequence[DraftShape], key: str) -> Framing:
+    """The id that replies repeat is shared on purpose, wherever the source has written it."""
+    tagged = [each for each in frames if tag_values(each, layout.tag)]
+    if layout.payload is not None or not tagged:
+        return layout
+    return replace(layout, envelope=_flat(tagged, layout.tag, key).envelope)
+
+
 def tag_values(frame: DraftShape, tag: str) -> list[Tag]:
     """The strings or integers that the frame may have under `tag`, if it lists them."""
     return _tags(found) if (found := frame.at(tag)) else []
@@ -126,7 +134,7 @@ def _nested(frames: Sequence[DraftShape], tag: str) -> Framing | None:
     return layouts[counts.index(fitting)] if is_usual else None
 
 
-def _flat(frames: Sequence[DraftShape], tag: str) -> Framing:
+def _flat(frames: Sequence[DraftShape], tag: str, id_: str | None = None) -> Framing:
     draft = frames[0].draft
     fields = [each.fields for each in dict.fromkeys(frame.resolved for frame in frames)]
     exclusive = {key for frame in frames for key in frame.exactly_one_of}
@@ -137,7 +145,8 @@ def _flat(frames: Sequence[DraftShape], tag: str) -> Framing:
         if len(alike) < max(len(fields), 2) or len({wire_of_fields(draft, [e]) for e in alike}) > 1:
             return False
         is_written_once = len({draft.shapes[each.type].place for each in alike}) == 1
-        return is_written_once or isinstance(draft.resolve(alike[0].type), ConstType)
+        is_constant = isinstance(draft.resolve(alike[0].type), ConstType)
+        return is_written_once or is_constant or key == id_
 
     envelope = (e for e in _fields_without(frames[0], {tag, *exclusive}) if is_shared(e.name))
     return Framing(NOWHERE, tuple(envelope), tag, None)

@@ -90,6 +90,11 @@ class Rpc:
         self.set_aside: list[Place] = []
         """Responses that are no messages, so that each needs a request that returns it."""
 
+    @property
+    def repeated_id(self) -> str:
+        """The requests' id, once `with_one_result` has found a response that repeats it."""
+        return self._id if self._result or self._refusal else ""
+
     def with_one_result(self, events: Sequence[Candidate]) -> list[Candidate]:
         """The other side's messages, with the responses that carry a result merged into one."""
         if not self._requests:

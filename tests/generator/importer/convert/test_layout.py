@@ -121,3 +121,11 @@ def test_what_a_tolerant_reader_lets_through_gets_a_notice():
     )
     assert [each.pointer for each in result.widened] == ["/$defs/Shut/additionalProperties"]
     assert "'odd' is a whole 'frame'" in result.notices[-1].message
+
+
+def test_commands_keep_a_field_that_both_have_unless_replies_repeat_it():
+    schemas = {name: obj(type=name, id=NUMBER, name=TEXT) for name in "ab"}
+    schemas |= {"Done": obj(id=NUMBER, result=TEXT), "Tick": obj(type="tick")}
+    for event, envelope in (("Done", ["id"]), ("Tick", [])):
+        spec = imported({"$defs": schemas}, commands=["a", "b"], events=[event]).spec
+        assert [each.name for each in spec.framings["command"].envelope] == envelope
