@@ -6,13 +6,15 @@ says what others may do: they `publish` commands to it, and `subscribe` to its e
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from ...errors import quoted
+from ...model.connection import PLACEHOLDER
 from ...model.spec import Direction, opposite
-from .documents import DocumentError, Notices, Place
+from .channels import Channel, Channels
+from .documents import JSON_SCHEMA, DocumentError, Notices, Place
 from .sources import Dialect, Source, SourceMessage, members, name_of, stem
 
 _DIRECTIONS: dict[str, Direction] = {
@@ -21,34 +23,40 @@ _DIRECTIONS: dict[str, Direction] = {
     "send": "event",
     "receive": "command",
 }
-_JSON_SCHEMA = re.compile(r"application/(vnd\.aai\.asyncapi|vnd\.oai\.openapi|schema\+)")
 # An operation with this summary suggests that the document describes the client.
 _SUMMARY_IF_SWAPPED = {"command": "server messages", "event": "client messages"}
-_KINDS: dict[object, str] = {dict: "a mapping", list: "a list", str: "text"}
+_BYTES = re.compile("application/octet-stream|audio/|image/|video/")
+# FastStream's keys for every message.
+_SAYS_NOTHING = re.compile("(.*:)?(Subscribe)?Message")
+_ROOT_KEYS = (
+    *("asyncapi", "id", "info", "servers", "defaultContentType"),
+    *("channels", "operations", "components"),
+)
+_OPERATION_KEYS = ("action", "channel", "messages", "reply", "operationId", "message", "traits")
+_MESSAGE_KEYS = (
+    *("name", "messageId", "payload", "schemaFormat", "contentType"),
+    *("correlationId", "deprecated", "traits"),
+)
+_LEFT_OUT = "a message is left out; read and write it in your own code"
+_ELSEWHERE = "a spec has one connection, and exact topics; import each connection with --channel"
 
 
-@dataclass
-class _Channel:
-    name: str
-    place: Place
-    messages: dict[Place, str] = field(default_factory=dict)
-    """Of version 3: each message with its key."""
-
-
-class _Reader:
+class _Reader(Channels):
     def __init__(self, root: Place, notices: Notices, swap: bool) -> None:
-        self._root, self._notices, self._swap = root, notices, swap
-        self._is_v2 = str(root["asyncapi"].value).startswith("2")
-        self._channels: dict[Place, _Channel] = {}
+        super().__init__(root, notices)
+        self._swap = swap
+        self._used: dict[Channel, list[SourceMessage]] = {}
+        self._binary: dict[Direction, SourceMessage] = {}
+        self._channels: dict[Place, Channel] = {}
         self._made: dict[tuple[Direction, Place], list[SourceMessage]] = {}
         self._formats: set[Dialect] = set()
-        self._wanted: _Channel | None = None
+        self._wanted: Channel | None = None
 
     def read(self, wanted: str | None) -> Source:
         channels = []
         for name, entry in self._typed(self._root["channels"], dict).items():
             if not name.startswith("x-") and (place := self._object(entry)):
-                channels.append(_Channel(name, place))
+                channels.append(self.open(name, place))
                 self._channels.setdefault(place, channels[-1])
         if wanted is not None:
             self._wanted = self._choose(channels, wanted)
@@ -59,9 +67,17 @@ class _Reader:
         else:
             self._read_v3(channels)
         messages = [each for made in self._made.values() for each in made]
+        on_topics = {each for key, held in self._used.items() if key.on_broker for each in held}
         if len({name for each in messages for name in each.channels}) > 1:
             for each in messages:
-                each.group = each.group or each.channels[0]
+                # A file for each topic would hold one message.
+                each.group = each.group or ("" if each in on_topics else each.channels[0])
+        self._report_rest(self._root, _ROOT_KEYS, "the document")
+        for channel in channels:
+            if channel not in self._used and not channel.messages:
+                self._report(channel.place, f"{channel.label} has no messages", channel.place.value)
+        connection = self.connection(list(self._used))
+        self._route(messages, connection is not None)
         info = self._object(self._root["info"]) or self._root["info"]
         version = info["version"].value
         return Source(
@@ -69,11 +85,40 @@ class _Reader:
             str(version) if type(version) in (int, float) else self._text(info["version"]),
             self._text(info["description"]),
             "openapi-3.0" if self._formats == {"openapi-3.0"} else "draft-07",
-            messages,
+            [each for each in messages if each not in self._binary.values()],
             self._root,
+            connection,
+            list(self._binary.values()),
         )
 
-    def _choose(self, channels: list[_Channel], wanted: str) -> _Channel:
+    def _route(self, messages: list[SourceMessage], has_connection: bool) -> None:
+        """Gives a broker's messages their topics, and names them by those where that says more."""
+        routes: dict[SourceMessage, list[Channel]] = {}
+        for channel, carried in self._used.items():
+            for each in carried:
+                routes.setdefault(each, []).append(channel)
+        uses = Counter((each.direction, each.name) for each in messages)
+        for each, channels in routes.items():
+            addresses = sorted({channel.address for channel in channels} - {""})
+            if all(channel.topic for channel in channels):
+                each.topics = tuple(sorted({channel.topic for channel in channels}))
+            elif addresses and (not has_connection or any(e.on_broker for e in channels)):
+                text = f"that it travels on {', '.join(map(quoted, addresses))} is not carried"
+                self._report(each.place["address"], text, addresses, _ELSEWHERE)
+            is_vague = uses[each.direction, each.name] > 1 or not each.name
+            if channels[0].on_broker and (is_vague or _SAYS_NOTHING.fullmatch(each.name)):
+                words = re.findall(r"[\w-]+", PLACEHOLDER.sub("", channels[0].address), re.ASCII)
+                others = [e for e in self._used[channels[0]] if e.direction == each.direction]
+                words += [each.name] if others[1:] and each.name else []
+                each.name = ".".join(words) or each.name
+        # No reader tells two messages apart that have one schema and one topic, so they are one.
+        firsts: dict[object, SourceMessage] = {}
+        for each in messages:
+            for topic in each.topics:
+                first = firsts.setdefault((each.direction, each.schema.followed(), topic), each)
+                first.topics = each.topics = tuple(sorted({*first.topics, *each.topics}))
+
+    def _choose(self, channels: list[Channel], wanted: str) -> Channel:
         found = [each for each in channels if each.name == wanted]
         found = found or [each for each in channels if each.place["address"].value == wanted]
         if len(found) == 1:
@@ -84,11 +129,12 @@ class _Reader:
             self._root["channels"], f"{text} {quoted(wanted)}; choose from: {names}"
         )
 
-    def _read_v2(self, channel: _Channel) -> None:
+    def _read_v2(self, channel: Channel) -> None:
         for verb in ("publish", "subscribe"):
             if not (place := self._object(channel.place[verb])):
                 continue
             operation, direction = self._with_traits(place), self._direction(verb)
+            self._report_merged(operation, _OPERATION_KEYS, f"{verb} on {channel.label}")
             if operation["summary"].text.lower() == _SUMMARY_IF_SWAPPED[direction]:
                 text = f"{quoted(operation['summary'].text)} are imported as {direction}s"
                 advice = "leave out --swap" if self._swap else "use --swap"
@@ -104,33 +150,43 @@ class _Reader:
             if (place := self._object(pending.pop())) and place not in seen:
                 seen.add(place)
                 if "oneOf" in place:
+                    self._report_rest(place, ["oneOf"], "a list of messages")
                     pending += reversed(list(self._typed(place["oneOf"], list)))
                 else:
                     yield place
 
-    def _read_v3(self, channels: list[_Channel]) -> None:
+    def _read_v3(self, channels: list[Channel]) -> None:
         for channel in self._channels.values():
             self._list_messages(channel)
         for _, entry in self._typed(self._root["operations"], dict).items():
             if place := self._object(entry):
                 self._read_operation(place)
+        if channels and not self._root["operations"].value:
+            direction = self._direction("send")
+            for channel in channels:
+                nothing = self._root["operations"]
+                self._add_listed(direction, nothing, channel, _Merged(nothing, []))
+            text = f"no operation says who sends the messages, so all are {direction}s"
+            cause = "the direction is a guess; turn it round with --swap, or add operations"
+            self._notices.mistake(self._root["channels"], text, cause)
         used = {place for _, place in self._made}
         for channel in channels:
             for place, key in channel.messages.items():
                 if place not in used:
                     text = f"no operation sends or receives {quoted(key)}, so it is left out"
-                    self._notices.mistake(channel.place["messages"][key], text)
+                    entry = channel.place["messages"][key]
+                    self._report(entry, text, [channel.address, entry.value], _LEFT_OUT)
 
-    def _list_messages(self, channel: _Channel) -> None:
+    def _list_messages(self, channel: Channel) -> None:
         for key, entry in self._typed(channel.place["messages"], dict).items():
             if place := self._object(entry):
                 channel.messages.setdefault(place, key)
 
-    def _channel(self, entry: Place) -> _Channel | None:
+    def _channel(self, entry: Place) -> Channel | None:
         if not (place := self._object(entry)):
             return None
         if place not in self._channels:
-            self._channels[place] = _Channel(place.key or stem(place), place)
+            self._channels[place] = self.open(place.key or stem(place), place)
             self._list_messages(self._channels[place])
         return self._channels[place]
 
@@ -140,13 +196,18 @@ class _Reader:
             text = (
                 "an operation needs a channel, and the action 'send' or 'receive'; it is left out"
             )
-            self._notices.mistake(place, text)
+            self._report(place, text, place.value, _LEFT_OUT)
             return
         operation, direction = self._with_traits(place), self._direction(action)
         is_wanted = not self._wanted or channel.place == self._wanted.place
         asked = self._add_listed(direction, place, channel, operation) if is_wanted else []
+        owner = f"{action} on {channel.label}"
+        if is_wanted:
+            self._report_merged(operation, _OPERATION_KEYS, owner)
         if not (reply := self._object(place["reply"])):
             return
+        if is_wanted:
+            self._report_rest(reply, ("channel", "messages"), f"the reply to {owner}")
         back = self._channel(reply["channel"])
         if not back and "messages" not in reply:
             return
@@ -155,7 +216,7 @@ class _Reader:
             _link(asked, answers)
 
     def _add_listed(
-        self, direction: Direction, holder: Place, channel: _Channel, operation: "_Merged"
+        self, direction: Direction, holder: Place, channel: Channel, operation: "_Merged"
     ) -> list[SourceMessage]:
         """The messages of an operation or a reply: without a list, all of its channel's."""
         listed = self._typed(holder["messages"], list)
@@ -178,16 +239,18 @@ class _Reader:
         direction: Direction,
         place: Place,
         key: str,
-        channel: _Channel,
+        channel: Channel,
         operation: "_Merged",
         is_response: bool = False,
     ) -> list[SourceMessage]:
         if (direction, place) not in self._made:
-            self._made[direction, place] = self._messages(direction, place, key, operation)
+            self._made[direction, place] = self._messages(direction, place, key, channel, operation)
         made = self._made[direction, place]
+        carried = self._used.setdefault(channel, [])
         for each in made:
             if channel.name not in each.channels:
                 each.channels.append(channel.name)
+                carried.append(each)
         # Version 2 has no replies, and this extension is how its own examples state them.
         if not is_response:
             for response in self._alternatives(place["x-response"]):
@@ -195,33 +258,57 @@ class _Reader:
         return made
 
     def _messages(
-        self, direction: Direction, place: Place, key: str, operation: "_Merged"
+        self, direction: Direction, place: Place, key: str, channel: Channel, operation: "_Merged"
     ) -> list[SourceMessage]:
         message = self._with_traits(place)
         if place.path[-2:-1] == ("messages",):
             key = key or place.key
         name = self._text(message["name"]) or self._text(message["messageId"]) or key
-        if not (payload := self._payload(message, name)):
+        self._report_merged(message, _MESSAGE_KEYS, "this message", name)
+        content = self._content_type(message)
+        content_type = self._text(content).lower()
+
+        def leave_out(reason: str) -> None:
+            label = f"the message {quoted(name)}" if name else "this message"
+            value = [direction, channel.address, content_type, place.value]
+            self._report(place, f"{label} {reason}; it is left out", value, _LEFT_OUT)
+
+        payload, is_bytes = self._payload(message), bool(_BYTES.match(content_type))
+        if isinstance(payload, str) and not is_bytes:
+            leave_out(payload)
             return []
-        if message["headers"].value:
-            text = "a frame has no headers, so these are left out"
-            self._notices.mistake(message["headers"], text)
+        if content_type and "json" not in content_type and not is_bytes:
+            leave_out(f"is {quoted(content.text)}, not JSON")
+            return []
+        if content_type.partition(";")[0] not in (
+            "",
+            "application/json",
+            "application/octet-stream",
+        ):
+            text = f"the content type {quoted(content.text)} is not carried"
+            self._report(place["contentType"], text, content_type)
         examples = [
             example["payload"]
             for each in self._typed(message["examples"], list)
             if "payload" in (example := self._typed(each, dict))
         ]
-        opened = members(payload, self._notices)
+        opened: list[tuple[Place, Place | None]] = [(place["payload"], None)]
+        if isinstance(payload, Place):
+            opened = members(payload, self._notices)
         doc = self._prose(message)
         group = self._first_tag(message) or self._first_tag(operation)
         made = []
         for schema, union in opened:
-            if _is_not_json(schema, self._content_type(message).text):
-                label = quoted(name_of(schema) if union else name or name_of(schema))
-                text = f"the message {label} is plain text or binary, not JSON; it is left out"
-                self._notices.mistake(schema, text)
+            target = (self._object(schema) if schema.value is not True else None) or schema
+            is_text = target["type"].value in ("string", ["string"])
+            is_binary = is_bytes or (is_text and target["format"].value == "binary")
+            if is_binary and (channel.on_broker or direction in self._binary):
+                leave_out("is binary, which only one message each way on a WebSocket can be")
                 continue
-            own = schema["description"].text or schema.followed()["description"].text
+            if is_text and not (is_binary or content_type):
+                cause = "no content type is stated; if the text has no quotes, say 'text/plain'"
+                self._notices.mistake(schema, "this is read as a JSON string, in quotes", cause)
+            own = schema["description"].text or target["description"].text
             title = self._text(message["title"])
             made.append(
                 SourceMessage(
@@ -230,44 +317,50 @@ class _Reader:
                     if len(opened) > 1
                     else (name or name_of(schema) or title),
                     schema,
-                    schema.followed() if len(opened) > 1 else place,
+                    target if len(opened) > 1 else place,
                     doc=(own or doc) if len(opened) > 1 else (doc or own),
                     deprecated=message["deprecated"].value is True,
                     examples=list(examples),
                     group=group,
                     union=union,
+                    correlation=self._object(message["correlationId"]),
                 )
             )
+            if is_binary:
+                self._binary[direction] = made[-1]
+                self._report_rest(target, ("type", "format"), "a binary message")
         return made
 
-    def _payload(self, message: "_Merged", name: str) -> Place | None:
-        """Its schema, if it has one of JSON frames."""
+    def _payload(self, message: "_Merged") -> Place | str:
+        """Its JSON Schema, or why it has none."""
         payload, format_ = message["payload"], message["schemaFormat"]
-        label = f"the message {quoted(name)}" if name else "this message"
-        content = self._content_type(message)
-        content_type = self._text(content)
         try:
             wrapper = payload.followed()
         except DocumentError as error:
-            self._notices.mistake(error.place, f"{error.text}; {label} is left out")
-            return None
-        if (
+            return f"has no schema, since {error.text}"
+        if wrapper.key == "schema" and wrapper.parent and "schemaFormat" in wrapper.parent:
+            format_ = wrapper.parent["schemaFormat"]
+        elif (
             not self._is_v2
             and "schema" in wrapper
             and ("schemaFormat" in wrapper or len(wrapper.value) == 1)
         ):
             payload, format_ = wrapper["schema"], wrapper["schemaFormat"]
+            self._report_rest(wrapper, ("schema", "schemaFormat"), "this payload")
         if payload.value is None:
-            at, reason = message.place, "has no payload"
-        elif self._text(format_) and not _JSON_SCHEMA.match(format_.text.lower()):
-            at, reason = format_, f"has a schema in {quoted(format_.text)}, not JSON Schema"
-        elif content_type and "json" not in content_type.lower():
-            at, reason = content, f"is {quoted(content_type)}, not JSON"
-        else:
-            self._formats.add("openapi-3.0" if "openapi" in format_.text else "draft-07")
-            return payload
-        self._notices.mistake(at, f"{label} {reason}; it is left out")
-        return None
+            return "has no payload"
+        if self._text(format_) and not JSON_SCHEMA.match(format_.text):
+            return f"has a schema in {quoted(format_.text)}, not JSON Schema"
+        self._formats.add("openapi-3.0" if "openapi" in format_.text else "draft-07")
+        return payload
+
+    def _report_merged(
+        self, merged: "_Merged", carried: tuple[str, ...], owner: str, name: str = ""
+    ) -> None:
+        """Many may share a trait, so its keys are reported under the name of each."""
+        for layer in merged.layers:
+            is_shared = name and layer != merged.place
+            self._report_rest(layer, carried, quoted(name) if is_shared else owner)
 
     def _content_type(self, message: "_Merged") -> Place:
         own = message["contentType"]
@@ -288,25 +381,6 @@ class _Reader:
         traits = list(filter(None, map(self._object, self._typed(place["traits"], list))))[::-1]
         return _Merged(place, [*traits, place] if self._is_v2 else [place, *traits])
 
-    def _object(self, entry: Place) -> Place | None:
-        """The mapping that stands here or is referred to. Anything else gets a notice."""
-        try:
-            place = self._typed(entry.followed(), dict)
-        except DocumentError as error:
-            self._notices.mistake(error.place, f"{error.text}; it is left out")
-            return None
-        return place if isinstance(place.value, dict) else None
-
-    def _text(self, place: Place) -> str:
-        return self._typed(place, str).text
-
-    def _typed(self, place: Place, kind: type[Any]) -> Place:
-        if place.value is not None and not isinstance(place.value, kind):
-            what = quoted(place.key) if place.path and isinstance(place.path[-1], str) else "this"
-            self._notices.mistake(place, f"{what} must be {_KINDS[kind]}; it is left out")
-            return place[-1]  # no such member: an empty value at the same position
-        return place
-
 
 @dataclass
 class _Merged:
@@ -322,13 +396,6 @@ class _Merged:
 def _link(asked: list[SourceMessage], answers: list[SourceMessage]) -> None:
     for each in asked:
         each.replies = list(dict.fromkeys([*each.replies, *answers]))
-
-
-def _is_not_json(schema: Place, content_type: str) -> bool:
-    """Unless the content is said to be JSON, a string describes the frame's own text or bytes."""
-    schema = schema.followed()
-    is_string = schema["type"].value in ("string", ["string"])
-    return is_string and (not content_type or schema["format"].value == "binary")
 
 
 def read_asyncapi(root: Place, notices: Notices, channel: str | None, swap: bool) -> Source:

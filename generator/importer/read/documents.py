@@ -31,6 +31,9 @@ MENDED = "mended or left out; correct the document, or check the spec there"
 Read = Callable[[str], bytes]
 """A file's bytes, from its path. Raises `OSError` or `WiresmithError`."""
 
+JSON_SCHEMA = re.compile(r"application/(vnd\.aai\.asyncapi|vnd\.oai\.openapi|schema\+)", re.I)
+"""The values of AsyncAPI's `schemaFormat` that are read."""
+
 _MAX_STEPS_IN_A_KEY = 16
 _INDEX = re.compile("0|[1-9][0-9]{0,9}")
 
@@ -156,7 +159,10 @@ class Place:
         if not isinstance(self[keyword].value, str):
             hint = "; in YAML, quote one that starts with '#'" * (self[keyword].value is None)
             raise DocumentError(self[keyword], f"{keyword} must be text{hint}")
-        return self.resolve(self[keyword].value, self[keyword])
+        target = self.resolve(self[keyword].value, self[keyword])
+        # AsyncAPI 3 may wrap a schema to state its format.
+        is_wrapper = "schema" in target and JSON_SCHEMA.match(target["schemaFormat"].text)
+        return target["schema"] if is_wrapper else target
 
     def resolve(self, reference: str, blamed: Place | None = None) -> Place:
         """What a reference would mean if it stood here, or `DocumentError`."""

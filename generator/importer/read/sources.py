@@ -43,6 +43,20 @@ class SourceMessage:
     """Each as `--channel` takes it."""
     union: Place | None = None
     """The `oneOf` or `anyOf` schema that it is a member of, if any."""
+    topics: tuple[str, ...] = ()
+    correlation: Place | None = None
+    """AsyncAPI's `correlationId`."""
+
+
+@dataclass
+class SourceConnection:
+    """A WebSocket's address, with the schemas of its parameters and handshake."""
+
+    address: str
+    parameters: dict[str, Place] = field(default_factory=dict)
+    """Those that the address names."""
+    query: Place | None = None
+    headers: Place | None = None
 
 
 @dataclass
@@ -54,6 +68,9 @@ class Source:
     """That of its schemas, where they state none."""
     messages: list[SourceMessage]
     place: Place
+    connection: SourceConnection | None = None
+    binary: list[SourceMessage] = field(default_factory=list)
+    """The messages that are raw bytes: at most one in each direction."""
 
 
 def dialect_of(uri: str) -> Dialect | None:
@@ -103,6 +120,8 @@ def name_of(schema: Place) -> str:
     target = _behind_wrappers(schema)
     if is_definition(target):
         return target.key
+    if target.key == "schema" and target.parent and is_definition(target.parent):
+        return target.parent.key
     if title := target["title"].text:
         return title
     return "" if target.path else stem(target)

@@ -12,7 +12,7 @@ from .scalars import distinct, prose
 def read_topics(node: Node, report: Report) -> tuple[str, ...]:
     topics = {prose(node, report): node} if node.text else distinct(node, report)
     for topic, written in topics.items():
-        if flaw := parameter_flaw(topic) or _topic_flaw(topic):
+        if flaw := parameter_flaw(topic) or topic_flaw(topic):
             report.add(written.position, flaw)
     return tuple(topics)
 
@@ -29,7 +29,7 @@ def parameter_flaw(text: str) -> str:
     return ""
 
 
-def _topic_flaw(topic: str) -> str:
+def topic_flaw(topic: str) -> str:
     if not (topic.strip() and topic.isprintable()):
         return "a topic must be one line of visible text"
     for level in topic_levels(topic):

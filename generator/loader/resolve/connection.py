@@ -15,16 +15,16 @@ from ..define.topics import parameter_flaw
 from ..read.nodes import Node
 from ..report import Report
 
-_TOKEN = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+TOKEN = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _TOKEN_RULE = "use only ASCII letters, digits and ! # $ % & ' * + - . ^ _ ` | ~"
-_SET_BY_THE_HANDSHAKE = re.compile("host|upgrade|connection|sec-websocket-.*", re.IGNORECASE)
+SET_BY_THE_HANDSHAKE = re.compile("host|upgrade|connection|sec-websocket-.*", re.IGNORECASE)
 _ADDRESS_FLAWS = {
     r"^(?!wss?://[^/:]|/(?!/))": "start the address with ws:// or wss:// and a host, or with /",
     r"\?": "leave the query out of the address, and list its keys under 'parameters'",
     r"^wss?://[^/]*@": "leave user names and passwords out of the address; use 'headers'",
     r"[^A-Za-z0-9._~:/\[\]@!$&'()*+,;=%{}-]": "percent-encode what a URL cannot hold, as in %20",
 }
-_Scalar = StringType | NumberType | BooleanType | EnumType | ConstType
+Scalar = StringType | NumberType | BooleanType | EnumType | ConstType
 
 
 def with_connection(spec: Spec, protocol: Node, types: Definitions) -> Spec:
@@ -57,7 +57,7 @@ def _scalars(spec: Spec, node: Node, what: str, types: Definitions) -> tuple[Fie
     typed = len(report.problems) == before and node.is_whole and not types.incomplete
     for field in fields:
         written = node[field.name]
-        is_scalar = all(isinstance(each, _Scalar) for each in spec.alternatives(field.type))
+        is_scalar = all(isinstance(each, Scalar) for each in spec.alternatives(field.type))
         if is_object(written) or (typed and not is_scalar):
             report.add(
                 field.position,
@@ -71,10 +71,14 @@ def _scalars(spec: Spec, node: Node, what: str, types: Definitions) -> tuple[Fie
     return fields
 
 
+def address_flaw(address: str) -> str:
+    flaws = (flaw for pattern, flaw in _ADDRESS_FLAWS.items() if re.search(pattern, address))
+    return next(flaws, "") or parameter_flaw(address)
+
+
 def _check_address(connection: Connection, node: Node, report: Report) -> None:
     address, at = connection.address, node["address"].position
-    flaws = (flaw for pattern, flaw in _ADDRESS_FLAWS.items() if re.search(pattern, address))
-    if address and (flaw := next(flaws, "") or parameter_flaw(address)):
+    if address and (flaw := address_flaw(address)):
         report.add(at, flaw)
         return
     declared = {each.name: each for each in connection.parameters}
@@ -92,15 +96,15 @@ def _check_handshake(connection: Connection, node: Node, report: Report) -> None
     by_lower: dict[str, Field] = {}
     for header in connection.headers:
         name = quoted(header.name)
-        if not _TOKEN.fullmatch(header.name):
+        if not TOKEN.fullmatch(header.name):
             report.add(header.position, f"{name} cannot name a header; {_TOKEN_RULE}")
-        elif _SET_BY_THE_HANDSHAKE.fullmatch(header.name):
+        elif SET_BY_THE_HANDSHAKE.fullmatch(header.name):
             is_protocol = header.name.lower() == "sec-websocket-protocol"
             advice = "write 'subprotocol: NAME'" if is_protocol else "remove it"
             report.add(header.position, f"the WebSocket's handshake sets {name} itself; {advice}")
         elif (first := by_lower.setdefault(header.name.lower(), header)) is not header:
             problem = f"{name} and {quoted(first.name)} are one header, since case does not count"
             report.add(header.position, f"{problem}; keep only one")
-    if connection.subprotocol and not _TOKEN.fullmatch(connection.subprotocol):
+    if connection.subprotocol and not TOKEN.fullmatch(connection.subprotocol):
         problem = f"{quoted(connection.subprotocol)} cannot name a subprotocol"
         report.add(node["subprotocol"].position, f"{problem}; {_TOKEN_RULE}")

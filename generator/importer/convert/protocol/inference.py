@@ -11,6 +11,7 @@ from ....targets.extensions import filled
 from ...draft import reached, widened_comment
 from ...read.sources import Source, is_definition
 from ..types.converter import Converter
+from .connection import add_answers, add_connection
 from .json_rpc import JsonRpc
 from .layout import frames_key, infer_layout, tag_values, with_id
 from .messages import Candidate, candidates_of, check_examples, lay_out
@@ -31,11 +32,15 @@ def infer_protocol(source: Source, converter: Converter) -> None:
         found[message.direction] += candidates_of(message, frame)
     check_examples([*found["event"], *found["command"]], draft.notices)
     preset = JsonRpc(found, converter)
-    if preset.applies:
+    is_json_rpc = preset.applies and not any(each.topics for each in source.messages)
+    if is_json_rpc:
         layouts = dict.fromkeys(DIRECTIONS, preset.layout)
         found = {way: preset.messages(way) for way in DIRECTIONS}
     else:
-        layouts = {way: infer_layout([each.frame for each in found[way]]) for way in DIRECTIONS}
+        layouts = {
+            way: infer_layout([each.frame for each in found[way] if not each.source.topics])
+            for way in DIRECTIONS
+        }
         tag = request_tag(layouts, found["command"])
         sides = {way: Rpc(way, found[way], tag, converter) for way in DIRECTIONS}
         found["event"] = sides["command"].with_one_result(found["event"])
@@ -50,7 +55,7 @@ def infer_protocol(source: Source, converter: Converter) -> None:
     add_lands_as(commands, events)
 
     draft.messages = list(dict.fromkeys(each.draft for each in (*commands, *events) if each.draft))
-    if preset.applies:
+    if is_json_rpc:
         settings = preset.settings(found)
     else:
         tagged = {each.direction for each in draft.messages if not each.frame}
@@ -66,6 +71,8 @@ def infer_protocol(source: Source, converter: Converter) -> None:
     for way, messages in found.items():
         if not _are_all_closed(messages):
             _note_tolerance(messages, layouts[way])
+    add_answers([*commands, *events], draft)
+    add_connection(source, converter)
     # A union of messages is no shape of the spec, so nothing else would say this.
     unions = {each.source.union for each in (*events, *commands)}
     draft.comments = [

@@ -186,10 +186,11 @@ def _split(candidates: Sequence[Candidate], tag: str) -> list[Candidate]:
     of all their tags. Each then has the value that it is named after, or else they stay whole.
     """
     listing: dict[frozenset[Tag], list[Candidate]] = {}
-    for each in candidates:
+    # On a topic, a payload is a whole frame.
+    chosen: dict[Candidate, list[Tag]] = {each: [] for each in candidates if each.source.topics}
+    for each in (each for each in candidates if each not in chosen):
         if (values := tag_values(each.frame, tag))[1:]:
             listing.setdefault(frozenset(values), []).append(each)
-    chosen: dict[Candidate, list[Tag]] = {}
     for group in listing.values():
         if len({_wire(each.frame, without=tag) for each in group}) == 1:
             continue
@@ -238,7 +239,7 @@ def _repeats(group: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]
     firsts: dict[object, Candidate] = {}
     for each in sorted(group, key=lambda each: not _is_named_after(each, each.tag)):
         same = each.frame.resolved if each.tag is None else _wire(each.frame)
-        yield each, firsts.setdefault(same, each)
+        yield each, firsts.setdefault((same, each.source.topics), each)
 
 
 def _check_channels(sharing: Mapping[Tag | None, list[Candidate]], source: Source) -> None:
@@ -300,6 +301,8 @@ def _new_draft(source: SourceMessage, type_: str, frame: DraftShape) -> DraftMes
 def _whole_frame(candidate: Candidate, type_: str) -> DraftMessage:
     draft = _new_draft(candidate.source, type_, candidate.frame)
     draft.frame = candidate.frame
+    if topics := candidate.source.topics:
+        draft.keys["topic"] = list(topics) if topics[1:] else topics[0]
     if examples := _examples(candidate):
         draft.keys["examples"] = examples
     return draft

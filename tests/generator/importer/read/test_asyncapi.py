@@ -84,7 +84,10 @@ def test_what_the_server_receives_is_a_command(document):
     assert (ping.replies, ping.group) == ([pong], "health")
     assert [each.value for each in ping.examples] == [{"type": "ping"}]
     assert up.group.endswith("news")
-    assert notices == []
+    # Two paths are two connections, and a spec has one.
+    assert notices == [
+        f"that it travels on '/{each}' is not carried" for each in ("chat", "chat", "news", "news")
+    ]
 
 
 @both
@@ -120,11 +123,7 @@ def test_a_schema_may_come_with_its_format():
     ("pong", "words"),
     [
         ({}, "has no payload"),
-        ({"payload": {"type": "string"}}, "plain text or binary"),
-        (
-            {"payload": {"type": "string", "format": "binary"}, "contentType": "application/json"},
-            "binary",
-        ),
+        ({"payload": {"type": "string"}, "contentType": "text/plain"}, "not JSON"),
         ({"payload": {}, "contentType": "application/xml"}, "not JSON"),
         (
             {"payload": {"schemaFormat": "application/vnd.apache.avro", "schema": {}}},
@@ -134,9 +133,10 @@ def test_a_schema_may_come_with_its_format():
     ],
 )
 def test_a_message_that_is_not_json_is_left_out(pong, words):
-    source, [notice] = source_of(changed(V3, ("components", "messages", "pong"), pong))
+    document = changed(V3, ("components", "messages", "pong"), pong)
+    source, [notice] = source_of(document, channel="chat")
     assert words in notice
-    assert [each.name for each in source.messages] == ["ping", "Up", "Down"]
+    assert [each.name for each in source.messages] == ["ping"]
 
 
 def test_a_string_that_is_said_to_be_json_is_a_frame():
@@ -154,6 +154,7 @@ def test_no_value_of_the_wrong_type_loses_a_message_in_silence(document):
                     source, notices = source_of(changed(document, (*path, key), wrong))
                 except SpecError:
                     continue
+                notices = [each for each in notices if "travels on" not in each]
                 # A schema's own mistakes are for its conversion to report.
                 assert notices or len(source.messages) == 4 or "payload" in (*path, key), (
                     path,
