@@ -23,7 +23,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import Position, Problem, SpecError
+from ..errors import Position, Problem, SpecError, quoted
 from ..loader import load_sources
 from ..model.spec import Spec
 from .convert.protocol.inference import infer_protocol
@@ -34,6 +34,8 @@ from .draft import Draft
 from .read.documents import ChannelClash, Notices, Place, Read
 from .read.formats import read_source
 from .write.printer import Printed, print_spec
+
+_NO_SPEC = "a channel with no message to import gets no spec; give it to --channel to see why"
 
 
 @dataclass(frozen=True)
@@ -117,10 +119,15 @@ def import_channels(file: str, read: Read, **options: Any) -> dict[str | None, I
     try:
         return {None: import_document(file, read, **options)}
     except ChannelClash as clash:
-        return {
-            name: import_document(file, read, **{**options, "channel": name})
-            for name in clash.channels
-        }
+        names = clash.channels
+    found: dict[str | None, Imported] = {
+        name: import_document(file, read, **{**options, "channel": name}) for name in names
+    }
+    first = found[names[0]]
+    for name, place in first.root["channels"].items():
+        if name not in found and not name.startswith("x-"):
+            first.found.widened(place, f"the channel {quoted(name)} is left out", _NO_SPEC)
+    return found
 
 
 def _place_of(printed: Printed, position: Position) -> Place | None:

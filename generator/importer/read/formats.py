@@ -18,7 +18,7 @@ _FROM_FRAMES = (
     "or check it against a spec with `wiresmith validate`"
 )
 _NO_DOCUMENTS = {
-    ".py": "Python; get JSON Schema from pydantic models with `TypeAdapter(...).json_schema()`, "
+    ".py": "Python; get JSON Schema from pydantic models with `model_json_schema()`, "
     "or AsyncAPI from a FastStream app with `faststream docs gen`",
     **dict.fromkeys((".ts", ".tsx", ".mts", ".cts"), _FROM_TYPESCRIPT),
     **dict.fromkeys((".jsonl", ".ndjson"), _FROM_FRAMES),

@@ -148,3 +148,17 @@ def test_a_folder_is_compared_with_one_channel(tmp_path, monkeypatch):
     assert "--channel" in breaking(".", *flags).err
     assert breaking(".", *flags, "--channel", "/a").status == 0
     assert breaking(".", *flags, "--channel", "/b").status == 1
+
+
+def test_a_channel_that_gets_no_spec_is_reported_and_compared(repository):
+    def with_avro(kind):
+        message = {"schemaFormat": "application/vnd.apache.avro", "payload": {"type": kind}}
+        document = json.loads(channels(a=5, b=9))
+        document["channels"]["/c"] = {"publish": {"message": message}}
+        return json.dumps(document)
+
+    repository.write('spec = "api.json"', "wiresmith.toml")
+    repository.commit(with_avro("int"), "api.json")
+    repository.write(with_avro("string"), "api.json")
+    assert "the channel '/c' is left out" in repository.breaking().err
+    assert [each["rule"] for each in failing(repository)] == ["undecided"]

@@ -49,7 +49,7 @@ def commit(repository):
 
 def test_the_pages_commands_run():
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    script, env = "".join(blocks(PAGE, "sh")), {**os.environ, "PATH": path}
+    script, env = "".join(blocks(PAGE, "sh")[:2]), {**os.environ, "PATH": path}
     done = subprocess.run(["sh", "-ec", script], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert done.stderr.startswith("1 notice: ")
@@ -57,6 +57,7 @@ def test_the_pages_commands_run():
     assert "The server receives say; it sends said." in done.stdout
     assert "import again with --swap" in done.stdout
     assert "Imported 1 event and 1 command, with 1 notice." in done.stdout
+    assert "1 event checked, 0 bad." in done.stdout
     assert Path("build/chat/schema/events/said.json").exists()
 
 
