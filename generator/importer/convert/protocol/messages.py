@@ -231,7 +231,7 @@ def _is_named_after(candidate: Candidate, value: Tag | None) -> bool:
 
 def _wire(frame: DraftShape, without: str | None = None) -> Hashable:
     fields = (each for key, each in frame.fields.items() if key != without)
-    return wire_of_fields(frame.draft, fields), frame.is_open
+    return wire_of_fields(frame.draft, fields), frame.is_open, frame.resolved.closed
 
 
 def _repeats(group: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
