@@ -32,7 +32,8 @@ def wire(shape: DraftShape) -> Hashable:
     if found.name and not found.values:
         return keys, found
     if isinstance(type_, ObjectType):
-        return keys, type_.open, type_.exactly_one_of, wire_of_fields(shape.draft, type_.fields)
+        fields = wire_of_fields(shape.draft, type_.fields)
+        return keys, type_.open, found.closed, type_.exactly_one_of, fields
     if parts := found.parts:
         limits = len(type_.items) if isinstance(type_, TupleType) else constraints_of(type_)
         return keys, type(type_).__name__, limits, tuple(map(wire, parts))

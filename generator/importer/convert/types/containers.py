@@ -101,7 +101,9 @@ class Containers:
             return self._map(typed, patterned, closed)
         for place in (*typed, *patterned):
             self._widen(place, "other keys may hold any value")
-        is_open, fields = not sealed and bool(extras or patterned or self.incomplete), []
+        # Elsewhere, `additionalProperties: true` says no more than its absence: see `other_keys`.
+        has_others = typed or patterned or self.incomplete or (self.own and extras)
+        is_open, fields = not sealed and bool(has_others), []
         for name in dict.fromkeys([*declared, *required, *asked, *(() if closed else conditional)]):
             if reason := unwritable(name):
                 place = next(iter(declared.get(name, {}).values()), schemas.own[-1])
@@ -110,7 +112,7 @@ class Containers:
             elif shape := self.inner(parts := self._schemas_of(name), name in required):
                 optional = name not in required or self._is_one_way(parts)
                 fields.append(Field(name, shape.ref, NOWHERE, optional=optional))
-            elif is_open and name not in self._former_names():
+            elif (is_open if self.own else not sealed) and name not in self._former_names():
                 self._widen(parts[-1], f"the key {quoted(name)} is not refused")
         exclusive = self._exactly_one_of(choices, asked, fields) if choices else ()
         return DraftShape(self.draft, ObjectType(tuple(fields), exclusive, is_open), closed=sealed)

@@ -33,9 +33,10 @@ from ...draft import Draft, DraftShape, where
 from ...read.documents import Place
 from ...read.sources import Dialect, source_name
 from .annotations import describe, keep_fitting_values, null_is_absent
-from .conjunctions import Conjunction, Parts, kinds_named
+from .conjunctions import UNIONS, Conjunction, Parts, kinds_named
 from .constraints import constrained
 from .containers import Containers, inherit
+from .discriminators import Discriminator
 from .literals import literals, open_enum, values_of
 from .unions import finish_union, other_tags, presences, union_of
 from .unsupported import Widenings, shown, unsupported_keywords
@@ -61,6 +62,7 @@ class Converter:
         self._converted: dict[Place, DraftShape] = {}
         self._named: dict[Parts, Ref] = {}
         self._conjunctions: dict[Parts, Conjunction] = {}
+        self._discriminators: dict[Place, Discriminator] = {}
         self._origins: dict[Type, Parts] = {}
         """The schemas that each field's shape is from."""
         self._waiting: deque[Parts] = deque()
@@ -74,7 +76,7 @@ class Converter:
     def convert(self, place: Place) -> DraftShape:
         """What a field with this schema would be. The result is shared: copy before changing."""
         if place not in self._converted:
-            self._converted[place] = self._shape_or_any((place,))
+            self._converted[place] = self._shape_or_any((*self._pin(place), place))
             self._finish()
         return self._converted[place]
 
@@ -104,6 +106,41 @@ class Converter:
         if parts not in self._conjunctions:
             self._conjunctions[parts] = Conjunction(parts, self._refs_hide)
         return self._conjunctions[parts]
+
+    def _discriminator(self, holder: Place) -> Discriminator:
+        if holder not in self._discriminators:
+            found = Discriminator(holder, self._conjunction, self.draft.notices)
+            self._discriminators[holder] = found
+        return self._discriminators[holder]
+
+    def _pin(self, place: Place) -> Parts:
+        """For a member of a union with a discriminator, the schema that fixes its tag."""
+        holder = place.parent.parent if place.parent and place.parent.key in UNIONS else None
+        if self._own or holder is None or "discriminator" not in holder:
+            return ()
+        return self._discriminator(holder).pin(place)
+
+    def _subtypes(self, parts: Parts, schemas: Conjunction) -> DraftShape | None:
+        """A base with a discriminator stands for the union of its subtypes."""
+        for place in schemas.each("discriminator", (str, dict)):
+            found = self._discriminator(holder := place.parent or place)
+            if found.subtypes and parts == (holder,):
+                members = [self.draft.add(self._reference(each)) for each in found.variants()]
+                if union := union_of(members):
+                    self._unions.append(
+                        partial(finish_union, union, place, members, None, found.tag)
+                    )
+                return union
+            is_pinned = any(each.parent == place for each in parts)
+            if (
+                found.subtypes
+                and not is_pinned
+                and schemas.layers.keys().isdisjoint(found.subtypes)
+            ):
+                text = "the subtypes are not checked where other schemas add to this base"
+                for each in found.subtypes:
+                    self.draft.notices.widened(each, text)
+        return None
 
     def _reference(self, parts: Parts) -> Ref:
         # `event.json` and `command.json` each hold a copy of a shape that both directions use.
@@ -188,6 +225,8 @@ class Converter:
         return None
 
     def _build(self, parts: Parts, schemas: Conjunction) -> DraftShape | None:
+        if subtypes := self._subtypes(parts, schemas):
+            return subtypes
         unions, stated, values = schemas.unions(), schemas.stated_kinds(), values_of(schemas)
         # A union that only says which fields are present is part of its object.
         choices = next((each for each in unions if presences(each.value)), None)
@@ -262,7 +301,8 @@ class Converter:
         places = list(union)
         open_tag = other_tags(places[-1].value) if places[1:] else None
         listed = places if open_tag is None else places[:-1]
-        members = [shape for each in listed if (shape := self._shape((*parts, each), (each,)))]
+        built = (self._shape((*parts, *self._pin(each), each), (each,)) for each in listed)
+        members = [each for each in built if each]
         if open_tag is None or not members:
             shape = union_of(members)
         else:

@@ -80,10 +80,7 @@ class Converted:
             {**STRING, "examples": ["a", "b"]},
             {**STRING, "example": "a", "doc": 'More examples: `"b"`.'},
         ),
-        (
-            {**record(a=STRING), "additionalProperties": True},
-            {"open": True, "fields": {"a": "string"}},
-        ),
+        ({**record(a=STRING), "additionalProperties": True}, {"fields": {"a": "string"}}),
     ],
 )
 def test_what_the_language_can_say_needs_no_notice(schema, field):
