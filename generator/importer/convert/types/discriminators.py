@@ -70,7 +70,8 @@ class Discriminator:
 
     def variants(self) -> list[Parts]:
         """The schemas of each subtype, and of the base for listed values that no subtype has."""
-        found, taken = [], []
+        found: list[Parts] = []
+        taken: list[str] = []
         for each in self.subtypes:
             # Alone, the base would stand for all its subtypes again.
             again = (each,) * (each == self._holder)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from wiresmith.cli import main
+from wiresmith.commands.cli import main
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 CLOSED = {"additionalProperties": False}
