@@ -126,6 +126,10 @@ class SourceSchemas:
             return all(self.declares(item_schema(schemas, n), x) for n, x in enumerate(value))
         if not any("properties" in each for each in schemas):
             schemas = [*schemas, {"additionalProperties": True}]
+        else:
+            # Beside fields, `true` declares no more keys than its absence does.
+            alike = [("additionalProperties", True), ("additionalProperties", {})]
+            schemas = [dict(item for item in each.items() if item not in alike) for each in schemas]
         inner = {key: key_schema(schemas, key) for key in value}
         return all(each["allOf"] and self.declares(each, value[key]) for key, each in inner.items())
 

@@ -11,9 +11,8 @@ from ....targets.extensions import filled
 from ...draft import reached, widened_comment
 from ...read.sources import Source, is_definition
 from ..types.converter import Converter
-from .connection import add_answers, add_connection
-from ..types.other_keys import open_sent_objects
 from ..types.other_keys import mark_other_keys
+from .connection import add_answers, add_connection
 from .json_rpc import JsonRpc
 from .layout import frames_key, infer_layout, tag_values, with_id
 from .messages import Candidate, candidates_of, check_examples, lay_out
@@ -75,7 +74,6 @@ def infer_protocol(source: Source, converter: Converter) -> None:
             _note_tolerance(messages, layouts[way])
     add_answers([*commands, *events], draft)
     add_connection(source, converter)
-    open_sent_objects(draft)
     mark_other_keys(draft)
     # A union of messages is no shape of the spec, so nothing else would say this.
     unions = {each.source.union for each in (*events, *commands)}

@@ -80,14 +80,14 @@ def test_a_new_field_breaks_the_readers_of_a_closed_event_only(breaking):
 def test_a_command_may_be_sent_with_other_keys(run):
     launch = document([frame("launch", debug=TEXT)])
     sent = {"type": "launch", "debug": "", "program": "a.py"}
-    command = "validate --spec doc.json --direction command --strict sent.json"
+    command = "validate --spec doc.json --commands --strict sent.json"
     assert run(command, doc=launch, sent=sent)[0] == 0
     assert run(command, doc=document([frame("launch", debug=TEXT) | CLOSED]), sent=sent)[0] == 1
 
 
 @pytest.mark.parametrize(
     "spelling",
-    [{"title": "T"}, {"additionalProperties": True}, {"x-team": 1}, {"required": ["b", "a"]}],
+    [{"title": "A note"}, {"additionalProperties": True}, {"x-team": 1}, {"required": ["b", "a"]}],
 )
 def test_notes_and_spelling_change_nothing_even_in_a_widened_part(breaking, spelling):
     def both(more):
