@@ -21,6 +21,7 @@ from .read.documents import Place
 
 # What the keys of a mapping are: keywords, names that the author chose, or part of a value.
 _Keys = Literal["keywords", "names", "data"]
+_SETS = ("required", "enum", "const", "type")
 _TABLES = frozenset(
     "properties patternProperties dependencies dependentRequired dependentSchemas $defs "
     "definitions schemas mapping channels operations messages parameters variables servers".split()
@@ -76,11 +77,15 @@ def _by_holder(imported: Imported) -> dict[Position | None, list[str]]:
     spec = imported.spec
     if not imported.widened:
         return {}
-    objects = [each.type for each in spec.shapes.values() if isinstance(each.type, ObjectType)]
-    parts: list[Field | Shape | Message] = [*spec.shapes.values()]
+    messages = [message for page in spec.pages for message in page.messages]
+    sent = [type_ for each in messages for type_ in (spec.frame_type(each), each.returns) if type_]
+    # `breaking` never comes to a shape that no frame holds, such as a base.
+    names = {*spec.reached_from(*sent), *(each.payload for each in messages)}
+    shapes = [spec.shapes[name] for name in names]
+    objects = [each.type for each in shapes if isinstance(each.type, ObjectType)]
+    parts: list[Field | Shape | Message] = [*shapes, *messages]
     parts += (field for each in objects for field in each.fields)
     parts += (field for fields in spec.envelopes.values() for field in fields)
-    parts += (message for page in spec.pages for message in page.messages)
     holders, home = defaultdict(set), spec.protocol.position.file
     for part in parts:
         place = imported.place_of(part.position)
@@ -105,9 +110,9 @@ def _digest(start: Place, relative_pointer: str) -> str:
     waiting, targets = [start], {start: 0}
     for place in waiting:
         value, keys_are = place.value, _keys_at(place.path)
-        if place.key in ("required", "enum", "type") and _keys_at(place.path[:-1]) == "keywords":
-            # These are sets, and a `type` of one may be written without the list.
-            listed = value if isinstance(value, list) else [value]
+        if place.key in _SETS and _keys_at(place.path[:-1]) == "keywords":
+            # A `type` of one may be written without the list, and an `enum` of one as `const`.
+            listed = value if isinstance(value, list) and place.key != "const" else [value]
             tokens.append(sorted(json.dumps(each, sort_keys=True) for each in listed))
         elif isinstance(value, list):
             tokens.append([len(value)])
@@ -115,8 +120,10 @@ def _digest(start: Place, relative_pointer: str) -> str:
         elif not isinstance(value, dict):
             tokens.append(value)
         else:
-            keys = sorted(key for key in value if keys_are != "keywords" or _counts(key, value))
-            tokens.append({"keys": keys})
+            spelled = {"const": "enum"} if keys_are == "keywords" else {}
+            keys = [key for key in value if keys_are != "keywords" or _counts(key, value)]
+            keys.sort(key=lambda key: (spelled.get(key, key), key))
+            tokens.append({"keys": [spelled.get(key, key) for key in keys]})
             if isinstance(value.get("$ref"), str) and (target := _target(place)):
                 keys = [key for key in keys if key != "$ref"]
                 waiting += [] if target in targets else [target]

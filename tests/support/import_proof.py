@@ -20,10 +20,22 @@ from ruamel.yaml import YAML, MappingNode, ScalarNode
 
 from support.mutations import is_json, mutated
 from support.source_samples import guess
-from support.source_schemas import OTHER, SourceSchemas
+from support.source_schemas import OTHER, SourceSchemas, read_document
 from support.strategies import import_strategies
 from wiresmith.importer import import_document
 from wiresmith.traffic.frames import Reader
+
+# The documents written for these tests, each with the options that import it.
+WRITTEN = {
+    "lifts.asyncapi2.yaml": {},
+    "auction.asyncapi3.yaml": {},
+    "kiln.draft04.yaml": {"events": ["#/definitions/Reports"], "commands": ["#/definitions/Fire"]},
+    "parcels.openapi.yaml": {
+        "events": ["#/components/schemas/Update"],
+        "commands": ["#/components/schemas/Redirect"],
+    },
+    "board.zod.json": {"events": ["#"]},
+}
 
 
 @dataclass
@@ -41,7 +53,7 @@ def imported(file, **options):
 
 def prove(file, done, folder, *, each=10, events=(), commands=(), channel=None, swap=False):
     """Tries about `each` frames of every message, in each way."""
-    source, proof, random = SourceSchemas(file), Proof(), Random(0)
+    source, proof, random = SourceSchemas(read_document(file)), Proof(), Random(0)
     roots = [("event", source.at(p)) for p in events] + [
         ("command", source.at(p)) for p in commands
     ]
@@ -49,7 +61,7 @@ def prove(file, done, folder, *, each=10, events=(), commands=(), channel=None, 
     spec, notices = done.spec, done.notices
     strategies = import_strategies(spec, folder)
     listed = _listed(file, source, notices)
-    _mend(listed)
+    mend(listed)
     widened = source.judge(_waived(listed))
     for direction in OTHER:
         schemas = [root for way, root in roots if (way == direction) != swap]
@@ -113,7 +125,7 @@ def _waived(listed):
     return waived | {(holder, rests[key]) for holder, key in waived if key in rests}
 
 
-def _mend(listed):
+def mend(listed):
     """Corrects the source's mistakes, as the notices say that the import did."""
     for text, steps in listed:
         holder, key = steps[-1]

@@ -1,5 +1,6 @@
 """What an imported document itself says of a frame. It shares no code with the importer."""
 
+import copy
 import functools
 import json
 import re
@@ -21,14 +22,18 @@ for _name in ("date-time", "date", "uuid"):
     )
 
 
+def read_document(file):
+    text = file.read_text("utf-8")
+    if file.suffix != ".json":
+        text = json.dumps(YAML(typ="safe").load(text), default=str)
+    return json.loads(text)
+
+
 class SourceSchemas:
     """One document, whose references all stay inside it."""
 
-    def __init__(self, file):
-        text = file.read_text("utf-8")
-        if file.suffix != ".json":
-            text = json.dumps(YAML(typ="safe").load(text), default=str)
-        self.document = json.loads(text)
+    def __init__(self, document):
+        self.document = copy.deepcopy(document)
         self._is_openapi_30 = self.document.get("openapi", "").startswith("3.0")
         if "asyncapi" in self.document:
             self._draft = Draft7Validator
@@ -62,13 +67,16 @@ class SourceSchemas:
                     else ()
                 )
             if keyword == "type" and self._is_openapi_30 and schema.get("nullable"):
-                value = [value, "null"]
+                value = [*value, "null"] if isinstance(value, list) else [value, "null"]
             return checks[keyword](validator, value, instance, schema)
 
         draft = validators.extend(
             self._draft, {key: functools.partial(check, key) for key in checks}
         )
         return draft(self.document, format_checker=_FORMATS)
+
+    def is_schema(self, schema):
+        return self._draft(self._draft.META_SCHEMA).is_valid(schema)
 
     def accepts(self, schema, value):
         return self._exact.evolve(schema=schema).is_valid(value)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ...model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
+from ...model.types import ObjectType, Ref
 from ...targets.python.names import package_name
 from ..changes import NEW, OLD, Change, Place, Root
 from ..findings import Finding, Party
@@ -41,8 +42,20 @@ def message_changes(old: Spec, new: Spec) -> Iterator[Change]:
                 top = replace(was.position, line=1, column=1)
                 place = replace(place, position=top if top.file in files else new.protocol.position)
                 # No frame shows it, but old apps wait for an event that no longer comes.
-                removed = place.change(Rule.MESSAGE_REMOVED, "is gone", breaks=("readers",))
+                breaks: tuple[Party, ...] = ("readers",)
+                # Another command may seem to take its frames only because an import widened it.
+                if direction == "command" and any(
+                    _is_widened(new, each) for each in new.untagged(direction)
+                ):
+                    breaks = ("senders",)
+                removed = place.change(Rule.MESSAGE_REMOVED, "is gone", breaks=breaks)
                 yield removed._replace(lone=message)
+
+
+def _is_widened(spec: Spec, message: Message) -> bool:
+    shapes = [spec.shapes[name] for name in spec.reached_from(Ref(message.payload))]
+    fields = [f for each in shapes if isinstance(each.type, ObjectType) for f in each.type.fields]
+    return any([message.unchecked, *(e.unchecked for e in shapes), *(e.unchecked for e in fields)])
 
 
 def _setting_changes(

@@ -8,21 +8,11 @@ from typing import Literal, Union
 import pytest
 from pydantic import TypeAdapter, create_model
 
-from support.import_proof import imported, prove
+from support.import_proof import WRITTEN, imported, prove
 from wiresmith.loader import load_sources
 
 DOCUMENTS = Path(__file__).parent / "documents"
 LIFTS = DOCUMENTS / "lifts.asyncapi2.yaml"
-WRITTEN = {
-    LIFTS.name: {},
-    "auction.asyncapi3.yaml": {},
-    "kiln.draft04.yaml": {"events": ["#/definitions/Reports"], "commands": ["#/definitions/Fire"]},
-    "parcels.openapi.yaml": {
-        "events": ["#/components/schemas/Update"],
-        "commands": ["#/components/schemas/Redirect"],
-    },
-    "board.zod.json": {"events": ["#"]},
-}
 
 
 def assert_proved(file, folder, each, **options):

@@ -84,7 +84,11 @@ def _within_limits(
     # Most validators ignore `format`, so it drops no listed value.
     has_pattern = any(schemas.each("pattern"))
     limits = [e for e in constraints_of(type_) if has_pattern or not isinstance(e, Format)]
-    return [value for value in values if all(each.allows(value) for each in limits)]
+    kept = [value for value in values if all(each.allows(value) for each in limits)]
+    if not all(each.allows(value) for each in constraints_of(type_) for value in kept):
+        text = "a listed value is taken, though it does not have this format"
+        widenings += ((each, text) for each in schemas.each("format"))
+    return kept
 
 
 def _listed(

@@ -46,6 +46,9 @@ _NEUTRAL: dict[str, tuple[Any, ...]] = {
 
 
 def says_nothing(keyword: str, value: Any) -> bool:
+    if keyword == "propertyNames" and isinstance(value, dict):
+        value = {key: each for key, each in value.items() if not says_nothing(key, each)}
+        value |= {"type": "string"} if value.get("type") == ["string"] else {}
     return is_note(keyword) or value in _NEUTRAL.get(keyword, ())
 
 

@@ -1,0 +1,53 @@
+"""Changes that only the digest of a widened part can show, each reduced from a random one."""
+
+import pytest
+
+from support.source_changes import Change, Version
+from wiresmith.breaking import compare
+from wiresmith.importer.unchecked import with_unchecked
+
+TEXT = {"type": "string"}
+
+
+def frame(tag, **fields):
+    return {
+        "type": "object",
+        "properties": {"type": {"const": tag}, **fields},
+        "required": ["type"],
+    }
+
+
+def passes(direction, *versions):
+    old, new = (Version({"$defs": each}, {direction: ["#/$defs/A"]}) for each in versions)
+    return Change("", old, new, compare(old.spec(with_unchecked), new.spec(with_unchecked))).passes
+
+
+def test_an_event_may_not_gain_a_key_that_it_forbade():
+    assert not passes("events", {"A": frame("a", x=False)}, {"A": frame("a", x=TEXT)})
+
+
+def test_a_command_that_no_frame_fits_does_not_take_the_place_of_the_old_one():
+    assert not passes("commands", {"A": frame("a")}, {"A": frame("a") | {"const": 1}})
+
+
+@pytest.mark.parametrize("added", [{"not": {"const": "a"}}, {"format": "uuid"}])
+def test_what_a_base_says_of_the_tag_counts(added):
+    def document(tag):
+        base = {"type": "object", "properties": {"type": tag, "n": TEXT}}
+        return {"Base": base, "A": {"allOf": [{"$ref": "#/$defs/Base"}, frame("a")]}}
+
+    assert not passes("commands", document(TEXT), document(TEXT | added))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_same"),
+    [
+        ({"not": {"const": "a"}}, {"not": {"enum": ["a"]}}, True),
+        ({"not": {"const": ["a"]}}, {"not": {"enum": ["a"]}}, False),
+        ({"propertyNames": TEXT}, {"propertyNames": TEXT | {"title": "Key"}}, True),
+        ({"propertyNames": TEXT}, {"propertyNames": TEXT | {"maxLength": 3}}, False),
+    ],
+)
+def test_spelling_is_no_part_of_a_digest(before, after, is_same):
+    old, new = ({"A": frame("a", x=each)} for each in (before, after))
+    assert passes("commands", old, new) == is_same
