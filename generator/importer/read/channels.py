@@ -18,7 +18,7 @@ from .sources import SourceConnection
 
 NOT_CARRIED = "a spec cannot say this; see to it in your own code"
 _NOTES = ("title", "summary", "description", "tags", "externalDocs", "examples", "bindingVersion")
-_LOCATION = ("url", "host", "pathname", "protocol", "protocolVersion", "variables")
+_LOCATION = ("url", "host", "pathname", "protocol", "variables")
 _WEB = ("ws", "wss", "http", "https", "websocket", "websockets")
 # The key of a channel's binding that names its topic.
 _TOPIC_KEYS = {"kafka": "topic", "mqtt": "topic", "nats": "subject", "redis": "channel"}
@@ -162,7 +162,7 @@ class Channels(Keys):
             for server in channel.servers:
                 self._report_rest(server, _LOCATION, "a server")
                 if not (is_connection and has_host and _is_socket(server)):
-                    location = {key: server[key].value for key in _LOCATION}
+                    location = [_url(server), server["protocol"].value, server["variables"].value]
                     self._report(server, "this server's address is not carried", location)
         return found
 
