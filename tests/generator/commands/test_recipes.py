@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from support.node import needs
 from support.repositories import Repository, write
 from support.specs import ROOT
 from wiresmith.commands.cli import main
+from wiresmith.inputs import Options, load
 
 PAGE = ROOT / "docs" / "importing.md"
 
@@ -63,3 +65,14 @@ def test_typescript_types():
     write(Path("package.json"), "{}")
     write(Path("chat.ts"), code)
     assert_is_the_chat(run(script))
+
+
+@pytest.mark.slow
+def test_a_faststream_app(tmp_path):
+    code, script = recipe("A FastStream app")
+    venv.create(tmp_path / "theirs", with_pip=True)
+    write(Path("orders.py"), code)
+    run(script, tmp_path / "theirs" / "bin")
+    messages = load(Path("spec"), Options()).spec.messages
+    topics = {way: {t for each in messages[way].values() for t in each.topics} for way in messages}
+    assert topics == {"command": {"orders.placed", "orders.cancelled"}, "event": {"orders.shipped"}}
