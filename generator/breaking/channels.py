@@ -26,6 +26,12 @@ def _by_channel(old: Loaded, new: Loaded) -> Iterator[Finding]:
             "one side has channels that clash, and the other has no channels; "
             "choose the one to compare with --channel"
         )
+    # AsyncAPI 3 names a channel by a key that is not on the wire, and so may change freely.
+    added = {_address(part): name for name, part in now.items() if name not in was}
+    now = dict(now)
+    for name, part in was.items():
+        if name not in now and (address := _address(part)) and address in added:
+            now[name] = now.pop(added.pop(address))
     top = new.locate(new.spec.protocol.position)
     for name in {**was, **now}:
         path = f"channels.{name}"
@@ -43,3 +49,10 @@ def _by_channel(old: Loaded, new: Loaded) -> Iterator[Finding]:
             for each in compare_loaded(was[name], now[name]):
                 identity = each.identity._replace(place=f"{path}.{each.identity.place}")
                 yield replace(each, identity=identity, path=f"{path}.{each.path}")
+
+
+def _address(channel: Loaded) -> tuple[str, ...]:
+    """That of its connection, and its topics. Nothing if it states neither."""
+    connection, pages = channel.spec.protocol.connection, channel.spec.pages
+    topics = {topic for page in pages for each in page.messages for topic in each.topics}
+    return tuple(filter(None, (connection.address if connection else "", *sorted(topics))))

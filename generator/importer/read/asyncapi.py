@@ -138,7 +138,8 @@ class _Reader(Channels):
             if operation["summary"].text.lower() == _SUMMARY_IF_SWAPPED[direction]:
                 text = f"{quoted(operation['summary'].text)} are imported as {direction}s"
                 advice = "leave out --swap" if self._swap else "use --swap"
-                self._notices.mistake(operation["summary"], f"{text}; if that is wrong, {advice}")
+                cause = f"the directions seem the wrong way round; if so, {advice}"
+                self._notices.mistake(operation["summary"], text, cause)
             for message in self._alternatives(place["message"]):
                 key = self._text(operation["operationId"]) if message.parent == place else ""
                 self._add(direction, message, key, channel, operation)

@@ -162,3 +162,28 @@ def test_a_channel_that_gets_no_spec_is_reported_and_compared(repository):
     repository.write(with_avro("string"), "api.json")
     assert "the channel '/c' is left out" in repository.breaking().err
     assert [each["rule"] for each in failing(repository)] == ["undecided"]
+
+
+@pytest.mark.parametrize(
+    ("address", "limit", "rules"),
+    [("/b", 9, []), ("/b", 8, ["limit-tightened"]), ("/c", 9, ["message-removed"])],
+)
+def test_a_channel_with_a_new_key_is_known_by_its_address(repository, address, limit, rules):
+    def version_3(**listed):
+        document = {
+            "asyncapi": "3.0.0",
+            "info": {"title": "chat"},
+            "channels": {},
+            "operations": {},
+        }
+        for key, (at, most) in {"a": ("/a", 5), **listed}.items():
+            messages = {"say": {"payload": frame("say", maxLength=most)}}
+            document["channels"][key] = {"address": at, "messages": messages}
+            channel = {"$ref": f"#/channels/{key}"}
+            document["operations"][key] = {"action": "receive", "channel": channel}
+        return json.dumps(document)
+
+    repository.write('spec = "api.json"', "wiresmith.toml")
+    repository.commit(version_3(b=("/b", 9)), "api.json")
+    repository.write(version_3(renamed=(address, limit)), "api.json")
+    assert [each["rule"] for each in failing(repository)] == rules

@@ -284,7 +284,8 @@ class Converter:
         if string and string.limits.pattern and not any(schemas.each("pattern")):
             for place in schemas.each("format", str):
                 text = f"the format {place.value} will be checked, which not every validator does"
-                self.draft.notices.mistake(place, text)
+                cause = "a format is enforced; drop its pattern if real values do not fit it"
+                self.draft.notices.mistake(place, text, cause)
         return self.draft.add(string) if string else None
 
     def _bases(self, heir: Conjunction) -> list[Ref]:
