@@ -296,6 +296,10 @@ class Converter:
             if len(heir.layers) <= _MAX_INHERITED_LAYERS
             if heir.own[-1] not in (theirs := self._conjunction((base,))).layers
             and any(theirs.each("properties", dict))
+            # Such a base stands for a union, which may be of this heir alone.
+            and not (
+                theirs.unions() or ("discriminator" in base and self._discriminator(base).subtypes)
+            )
         ]
 
     def _union(self, parts: Parts, schemas: Conjunction, union: Place) -> DraftShape | None:

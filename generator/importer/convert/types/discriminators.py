@@ -4,8 +4,10 @@ Validators pass over it, so a subtype need not state its value. The value is the
 `mapping`, or else its name, and comes in as one more schema: a pin.
 """
 
+import re
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 from ...read.documents import DocumentError, Notices, Place
 from ...read.sources import is_definition
@@ -90,16 +92,19 @@ class Discriminator:
         """What fixes the tag of a subtype or a member, unless its own schemas do."""
         named = schema if is_definition(schema) else target_of(schema) or schema
         listed, mapped = self._listed((schema,)), self._mapped.get(named)
-        values = mapped or [named.key] * is_definition(named)
+        values: list[Any] = mapped or [named.key] * is_definition(named)
+        if self._of_tag((self._holder, schema)).stated_kinds() in (["integer"], ["number"]):
+            # The keys of a mapping are text in any case.
+            values = [int(each) for each in values if re.fullmatch("-?[0-9]{1,15}", each)]
         values = [each for each in values if listed is None or each in listed]
-        if mapped and not values and listed and not set(mapped) <= set(map(str, listed)):
+        if mapped and not values:
             text = f"{named.key} refuses the '{self.tag}' that 'mapping' gives it; its own is taken"
             self._notices.widened(self.place["mapping"][mapped[0]], text)
         is_fixed = not values or (listed is not None and len(listed) == len(values))
         is_nested = self._conjunction((schema,)).unions()
         return () if is_fixed or is_nested or not self.tag else (self._pin(schema, values),)
 
-    def _pin(self, schema: Place, values: list[str]) -> Place:
+    def _pin(self, schema: Place, values: list[Any]) -> Place:
         pin = {"properties": {self.tag: {"enum": values}}, "required": [self.tag]}
         # Places are equal by their paths, so each pin needs its own.
         return self.place.holding(repr(schema), pin)
@@ -107,6 +112,9 @@ class Discriminator:
     def _extends(self, schema: Place) -> bool:
         return self._holder in self._conjunction((schema,)).layers
 
-    def _listed(self, parts: Parts) -> list[str] | None:
+    def _listed(self, parts: Parts) -> list[Any] | None:
+        return values_of(self._of_tag(parts))
+
+    def _of_tag(self, parts: Parts) -> Conjunction:
         declared = self._conjunction(parts).properties.declared.get(self.tag, {})
-        return values_of(self._conjunction(tuple(declared.values())))
+        return self._conjunction(tuple(declared.values()))

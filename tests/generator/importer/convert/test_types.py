@@ -313,3 +313,13 @@ def test_a_long_chain_of_bases_is_written_flat():
     chain = {f"N{n}": {"allOf": [ref(f"N{n + 1}"), record(**{f"f{n}": NULL})]} for n in range(300)}
     shapes = Converted(ref("N0"), N300=record(last=NULL), **chain).shapes
     assert {name: len(each["fields"]) for name, each in shapes.items()} == {"N0": 301}
+
+
+@pytest.mark.parametrize(("kind", "value"), [(STRING, "1"), (INTEGER, 1)])
+def test_a_base_may_have_one_subtype_whose_tag_only_the_mapping_gives(kind, value):
+    stated = {"propertyName": "kind", "mapping": {"1": "Cat"}}
+    pet = {**record(kind=kind), "discriminator": stated}
+    takes = Converted(ref("Pet"), Pet=pet, Cat={"allOf": [ref("Pet"), record(a=NULL)]}).takes
+    assert takes({"kind": value, "a": None})
+    assert not takes({"kind": value * 2, "a": None})
+    assert not takes({"kind": value})
