@@ -16,7 +16,7 @@ from .connection import add_answers, add_connection
 from .json_rpc import JsonRpc
 from .layout import frames_key, infer_layout, tag_values, with_id
 from .messages import Candidate, candidates_of, check_examples, lay_out
-from .replies import Rpc, add_lands_as, infer_replies, request_tag
+from .replies import Rpc, add_lands_as, infer_replies, request_tag, with_optional_payload
 
 _TAKEN_FOR_UNKNOWN = (
     "a bad frame of this message passes as an unknown type; check captures with validate --strict"
@@ -47,6 +47,7 @@ def infer_protocol(source: Source, converter: Converter) -> None:
         found["event"] = sides["command"].with_one_result(found["event"])
         found["command"] = sides["event"].with_one_result(found["command"])
         for way, side in sides.items():
+            found[way] = [with_optional_payload(each, layouts[way]) for each in found[way]]
             if side.repeated_id:
                 layouts[way] = with_id(
                     layouts[way], [e.frame for e in found[way]], side.repeated_id

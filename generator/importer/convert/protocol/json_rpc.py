@@ -21,6 +21,7 @@ from ..types.converter import Converter
 from ..types.unions import const_of
 from .layout import fits, tag_values
 from .messages import Candidate
+from .replies import with_optional_payload
 from .results import Results, siblings
 
 _GENERAL = re.compile(
@@ -103,6 +104,7 @@ class JsonRpc:
         frame.set_fields(each for key, each in fields.items() if key != "id")
         if "id" in fields:
             self._requests.add(message.source)
+        frame = with_optional_payload(replace(message, frame=frame), self.layout).frame
         if not fits(self.layout, frame):
             return replace(message, frame=whole)
         self._whole[message.source] = whole

@@ -21,7 +21,7 @@ from ...read.sources import SourceMessage
 from ..types.comparing import wire, wire_of_fields
 from ..types.converter import Converter
 from ..types.unions import const_of
-from .layout import tag_values
+from .layout import fits, tag_values
 from .messages import Candidate
 from .results import Results, siblings, takes_anything
 
@@ -43,6 +43,26 @@ def add_lands_as(commands: Sequence[Candidate], events: Sequence[Candidate]) -> 
         if command.draft and listed:
             earlier = command.draft.keys.get("lands_as", ())
             command.draft.keys["lands_as"] = list(dict.fromkeys([*earlier, *listed]))
+
+
+def with_optional_payload(message: Candidate, layout: Framing) -> Candidate:
+    """A call that must have its payload, though that may be empty, as one that fits the layout.
+
+    DAP's `launch` is one. As a whole frame, its method would not take the payload's keys.
+    """
+    found, key = message.frame.resolved, layout.payload or ""
+    if layout.tag not in _METHOD_TAGS or not (found.place and key in found.fields):
+        return message
+    lists = (layer["required"] for layer in (found.place, *found.place["allOf"]))
+    required = next((each for each in lists if key in (name.value for name in each)), None)
+    if required is None or message.source.channels or fits(layout, found):
+        return message
+    frame = replace(found, extends=[], comments=list(found.comments))
+    frame.set_fields((found.fields | {key: replace(found.fields[key], optional=True)}).values())
+    if not fits(layout, frame):
+        return message
+    frame.widen(required, f"{quoted(key)} may be empty, so a frame without it is taken")
+    return replace(message, frame=frame)
 
 
 def request_tag(layouts: Mapping[Direction, Framing], commands: Sequence[Candidate]) -> str:

@@ -154,6 +154,16 @@ def test_what_no_request_returns_gets_a_notice_and_a_digest(document, pointers, 
     assert with_unchecked(old).protocol.unchecked != with_unchecked(new).protocol.unchecked
 
 
+def test_a_request_whose_required_payload_may_be_empty_keeps_its_tag():
+    schemas = debugger()
+    for name, optional in {"Launch": [], "Stop": ["arguments"], "Pause": ["arguments"]}.items():
+        layer = obj(optional, command=name.lower(), arguments=obj(["quiet"], quiet=TEXT))
+        schemas[f"{name}Request"] = {"allOf": [ref("Request"), layer]}
+    result = imported(schemas, DEBUGGER)
+    assert {"launch", "stop", "pause"} <= result.spec.tagged("command").keys()
+    assert notices(result).count("'arguments' may be empty") == 1
+
+
 def test_a_response_that_says_more_than_its_value_gets_a_notice():
     schemas = debugger()
     schemas["NextResponse"]["allOf"][1] = obj(elapsed=NUMBER)
