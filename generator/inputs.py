@@ -41,6 +41,7 @@ class Loaded:
     """From a position in the model to the one that a user should see."""
     notices: Sequence["Notice"] = ()
     """A document's. Those of a folder are in its `spec`."""
+    is_document: bool = False
     clashes: bool = False
     """The document needs a spec for each channel, and `spec` is only the first of them."""
     by_channel: Callable[[], Mapping[str, "Loaded"]] = dict
@@ -83,7 +84,8 @@ def load_document(path: Path, read: Read, options: Options, split: bool = False)
     file, read_file = path.as_posix(), _from_here(path, recording(read, sources))
 
     def loaded(imported: "Imported") -> Loaded:
-        return Loaded(with_unchecked(imported), sources, imported.source_of, [*imported.found])
+        spec, notices = with_unchecked(imported), [*imported.found]
+        return Loaded(spec, sources, imported.source_of, notices, is_document=True)
 
     def channel(name: str) -> Loaded:
         return load_document(path, read, replace(options, channel=name))

@@ -17,7 +17,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TypeAlias
 
-from ..channels import compare_loaded
+from ..documents import compare_loaded
 from ..findings import Finding
 from ..report.policy import Policy
 from ..rules import Rule

@@ -140,6 +140,18 @@ def test_a_change_to_a_widened_part_is_undecided(before, after, status):
     assert (outcome.status, found) == (status, [("commands.say.text", "undecided")] * status)
 
 
+@pytest.mark.parametrize(
+    ("others", "required", "status"),
+    [("true", "", 0), ("false", "", 0), ("{type: integer}", "", 1), ("true", ", mood", 1)],
+)
+def test_a_command_may_gain_an_optional_field(others, required, status):
+    old = CHAT.replace("text]", f"text]\n          additionalProperties: {others}", 1)
+    new = old.replace("text: {type: string, max", "mood: {type: string}, text: {type: string, max")
+    write(Path("old.yaml"), old)
+    write(Path("new.yaml"), new.replace("text]", f"text{required}]", 1))
+    assert breaking(".", "--spec", "new.yaml", "--against", "old.yaml").status == status
+
+
 def test_a_new_field_may_have_a_widened_part():
     added = "mood: {type: string, not: {const: a}}, text: {type: string, max"
     write(Path("new.yaml"), CHAT.replace("text: {type: string, max", added))

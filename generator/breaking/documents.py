@@ -1,4 +1,4 @@
-"""Compares two inputs. Where a document's channels clash, each is compared on its own."""
+"""Compares two inputs, either of which may be a document. Channels that clash go one by one."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,12 +11,31 @@ from .findings import Finding
 from .rules import Rule
 from .verdicts import compare
 
+_OTHER_KEYS = ("additionalProperties", "patternProperties", "unevaluatedProperties")
+
 
 def compare_loaded(old: Loaded, new: Loaded) -> list[Finding]:
     """Each finding has the position that a user should see."""
     if old.clashes or new.clashes:
         return list(_by_channel(old, new))
-    return [replace(f, position=new.locate(f.position)) for f in compare(old.spec, new.spec)]
+    found = [replace(f, position=new.locate(f.position)) for f in compare(old.spec, new.spec)]
+    # Where a document gives other keys a type, senders are meant to use them.
+    types_other_keys = any(n.place.key in _OTHER_KEYS and n.place.value for n in old.notices)
+    return (
+        list(map(_without_stray_keys, found)) if old.is_document and not types_other_keys else found
+    )
+
+
+def _without_stray_keys(finding: Finding) -> Finding:
+    """JSON Schema leaves every object open, so a sender might have used a new field's name for
+    something else. If that counted, no command of a document could gain an optional field."""
+    is_optional = finding.rule is Rule.FIELD_ADDED and finding.identity.after.startswith("optional")
+    if not is_optional:
+        return finding
+    breaks = tuple(party for party in finding.breaks if party != "senders")
+    witnesses = {party: frame for party, frame in finding.witnesses.items() if party in breaks}
+    readings = {party: each for party, each in finding.readings.items() if party in breaks}
+    return replace(finding, breaks=breaks, witnesses=witnesses, readings=readings)
 
 
 def _by_channel(old: Loaded, new: Loaded) -> Iterator[Finding]:
