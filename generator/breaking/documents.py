@@ -33,8 +33,8 @@ def _without_stray_keys(finding: Finding) -> Finding:
     if not is_optional:
         return finding
     breaks = tuple(party for party in finding.breaks if party != "senders")
-    witnesses = {party: frame for party, frame in finding.witnesses.items() if party in breaks}
-    readings = {party: each for party, each in finding.readings.items() if party in breaks}
+    witnesses = {party: frame for party, frame in finding.witnesses.items() if party != "senders"}
+    readings = {party: each for party, each in finding.readings.items() if party != "senders"}
     return replace(finding, breaks=breaks, witnesses=witnesses, readings=readings)
 
 
