@@ -107,6 +107,12 @@ def _by_holder(imported: Imported) -> dict[Position | None, list[str]]:
 def _digest(start: Place, relative_pointer: str) -> str:
     """Of the value and all that it refers to, whatever their names, notes and order of keys."""
     tokens: list[object] = [relative_pointer]
+    if (schema := start.parent) and _keys_at(schema.path) == "keywords":
+        # These hold for what the keywords beside them leave over.
+        if start.key in ("unevaluatedItems", "unevaluatedProperties"):
+            start = schema
+        elif start.key == "additionalProperties":
+            tokens.append(sorted(name for name, _ in schema["properties"].items()))
     waiting, targets = [start], {start: 0}
     for place in waiting:
         value, keys_are = place.value, _keys_at(place.path)

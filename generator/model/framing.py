@@ -46,7 +46,8 @@ class Framing:
         self, tag: Type, envelope: Sequence[Field], payload: Type, alternatives: Sequence[Type]
     ) -> ObjectType:
         """`alternatives` are the payload's. For a flat frame there is just one, an object."""
-        head = (Field(self.tag, tag, self.position), *envelope)
+        # A tag has no unchecked part, so one that appears in an import of the frame is a change.
+        head = (Field(self.tag, tag, self.position, unchecked=""), *envelope)
         if self.payload is None:
             body = alternatives[0]
             body = body if isinstance(body, ObjectType) else ObjectType((), open=True)

@@ -18,7 +18,8 @@ def frame(tag, **fields):
 
 
 def passes(direction, *versions):
-    old, new = (Version({"$defs": each}, {direction: ["#/$defs/A"]}) for each in versions)
+    pointers = [f"#/$defs/{name}" for name in versions[0] if name != "Base"]
+    old, new = (Version({"$defs": each}, {direction: pointers}) for each in versions)
     return Change("", old, new, compare(old.spec(with_unchecked), new.spec(with_unchecked))).passes
 
 
@@ -28,6 +29,32 @@ def test_an_event_may_not_gain_a_key_that_it_forbade():
 
 def test_a_command_that_no_frame_fits_does_not_take_the_place_of_the_old_one():
     assert not passes("commands", {"A": frame("a")}, {"A": frame("a") | {"const": 1}})
+
+
+def test_a_tag_that_no_value_fits_is_not_merely_wider():
+    new = frame("a", type={"const": "a", "type": "number"})
+    assert not passes("commands", {"A": frame("a"), "B": frame("b")}, {"A": new, "B": frame("b")})
+
+
+EVEN, NUMBER = {"type": "number", "multipleOf": 2}, {"type": "number"}
+REST_IS_TEXT = {"type": "array", "unevaluatedItems": TEXT}
+OTHERS_ARE_TEXT = {"type": "object", "additionalProperties": TEXT}
+
+
+@pytest.mark.parametrize(
+    ("direction", "before", "after"),
+    [
+        ("commands", {"anyOf": [EVEN, NUMBER]}, {"anyOf": [EVEN, NUMBER | {"minimum": 1}]}),
+        ("commands", REST_IS_TEXT | {"items": NUMBER}, REST_IS_TEXT),
+        (
+            "events",
+            OTHERS_ARE_TEXT | {"properties": {"a": TEXT}},
+            OTHERS_ARE_TEXT | {"properties": {"a": TEXT, "b": NUMBER}},
+        ),
+    ],
+)
+def test_a_widened_part_does_not_hide_a_change_beside_it(direction, before, after):
+    assert not passes(direction, {"A": frame("a", x=before)}, {"A": frame("a", x=after)})
 
 
 @pytest.mark.parametrize("added", [{"not": {"const": "a"}}, {"format": "uuid"}])

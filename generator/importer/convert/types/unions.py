@@ -21,7 +21,7 @@ from ....model.types import (
     StringType,
     UnionType,
 )
-from ...draft import ANY_OBJECT, NOWHERE, DraftShape
+from ...draft import ANY_OBJECT, NOWHERE, DraftShape, reached
 from ...read.documents import Place
 from .comparing import may_overlap
 
@@ -143,6 +143,18 @@ def finish_union(
         or any(may_overlap(*pair) for pair in combinations(members, 2))
     ):
         union.widen(place, "a value that fits several members of 'oneOf' is taken")
+    elif any(
+        may_overlap(one, other)
+        for one in filter(_is_widened, members)
+        for other in members[:_MAX_COMPARED_MEMBERS]
+        if other is not one
+    ):
+        # It would hide from `breaking` that the other member has lost some values.
+        union.widen(place, "a widened member may take the values of another")
+
+
+def _is_widened(shape: DraftShape) -> bool:
+    return any(each.comments for each in reached([shape]))
 
 
 def _require_tag(member: DraftShape, tag: str, union: Place) -> Any:
