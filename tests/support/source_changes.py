@@ -34,7 +34,10 @@ class Version:
             for direction in ("event", "command")
             for pointer in self.options.get(f"{direction}s", ())
         ]
-        return pointed or list(self.source.payloads())
+        return pointed or list(self.source.payloads(self.options.get("channel")))
+
+    def takes(self, schemas, frame):
+        return any(self.source.accepts(each, frame) for each in schemas)
 
     def parts(self):
         """What an edit may be given."""
@@ -120,7 +123,7 @@ def witnesses(change, random, tries=12):
             for frame in filter(is_json, tried):
                 if (
                     writer.source.accepts(schema, frame)
-                    and not any(reader.source.accepts(each, frame) for each in readable)
+                    and not reader.takes(readable, frame)
                     and writer.source.declares(schema, frame)
                 ):
                     yield direction, frame

@@ -58,6 +58,8 @@ class SourceSchemas:
     def judge(self, waived=frozenset()):
         """A validator in the document's draft, but for each `(id(schema), keyword)` waived."""
         checks = {**self._draft.VALIDATORS, "pattern": EcmaValidator.VALIDATORS["pattern"]}
+        # Draft 4 has no `const`. An author who writes it means it, and the import takes it so.
+        checks["const"] = Draft7Validator.VALIDATORS["const"]
 
         def check(keyword, validator, value, instance, schema):
             if (id(schema), keyword) in waived:
