@@ -20,6 +20,7 @@ from .diff.code import with_code_breaks
 from .diff.connection import connection_findings, topic_findings
 from .diff.exchanges import exchange_findings
 from .diff.messages import RESULT_OF, binary_findings, label, message_changes, protocol_findings
+from .diff.open_objects import declared_keys_only
 from .diff.order import order_findings
 from .diff.walk import Walk
 from .findings import CONNECTION, Finding, Party, Undecided, merged
@@ -32,7 +33,7 @@ from .spelling import spell_value
 def compare(old: Spec, new: Spec) -> list[Finding]:
     """Every change from `old` to `new`, the breaking ones first."""
     renames = renamed_messages(old, new)
-    on_the_wire = _Comparison(old, aligned(old, new, renames)).findings()
+    on_the_wire = _Comparison(*declared_keys_only(old, aligned(old, new, renames))).findings()
     return merged(with_code_breaks(old, new, [*rename_findings(new, renames), *on_the_wire]))
 
 

@@ -186,7 +186,11 @@ export function mayAsk({ peer, refusal }: Role, frame: unknown): boolean {
  * What can be told of a frame that the codec refused. It has no `kind` of fault if it is a
  * notification or a reply, since those are never answered.
  */
-export function diagnose(role: Role, data: unknown, { type, path, reason }: WireError) {
+export function diagnose(
+  role: Role,
+  data: unknown,
+  { type, path, reason }: WireError,
+): { frame: unknown; kind: keyof Role["codes"] | undefined; isUntaggedReply: boolean } {
   const { tag, framing, replyKeys } = role.peer;
   const as = (kind?: keyof Role["codes"], isUntaggedReply = false) => ({ frame, kind, isUntaggedReply });
   let frame: unknown;
