@@ -41,7 +41,6 @@ class Loaded:
     """From a position in the model to the one that a user should see."""
     notices: Sequence["Notice"] = ()
     """A document's. Those of a folder are in its `spec`."""
-    is_document: bool = False
     clashes: bool = False
     """The document needs a spec for each channel, and `spec` is only the first of them."""
     by_channel: Callable[[], Mapping[str, "Loaded"]] = dict
@@ -85,7 +84,7 @@ def load_document(path: Path, read: Read, options: Options, split: bool = False)
 
     def loaded(imported: "Imported") -> Loaded:
         spec, notices = with_unchecked(imported), [*imported.found]
-        return Loaded(spec, sources, imported.source_of, notices, is_document=True)
+        return Loaded(spec, sources, imported.source_of, notices)
 
     def channel(name: str) -> Loaded:
         return load_document(path, read, replace(options, channel=name))

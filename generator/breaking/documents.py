@@ -7,7 +7,7 @@ from ..errors import WiresmithError
 from ..inputs import Loaded
 from .changes import Place
 from .diff.messages import label, parties_of
-from .findings import Finding
+from .findings import Finding, merged
 from .rules import Rule
 from .verdicts import compare
 
@@ -18,24 +18,11 @@ def compare_loaded(old: Loaded, new: Loaded) -> list[Finding]:
     """Each finding has the position that a user should see."""
     if old.clashes or new.clashes:
         return list(_by_channel(old, new))
-    found = [replace(f, position=new.locate(f.position)) for f in compare(old.spec, new.spec)]
+    found = compare(old.spec, new.spec)
     # Where a document gives other keys a type, senders are meant to use them.
-    types_other_keys = any(n.place.key in _OTHER_KEYS and n.place.value for n in old.notices)
-    return (
-        list(map(_without_stray_keys, found)) if old.is_document and not types_other_keys else found
-    )
-
-
-def _without_stray_keys(finding: Finding) -> Finding:
-    """JSON Schema leaves every object open, so a sender might have used a new field's name for
-    something else. If that counted, no command of a document could gain an optional field."""
-    is_optional = finding.rule is Rule.FIELD_ADDED and finding.identity.after.startswith("optional")
-    if not is_optional:
-        return finding
-    breaks = tuple(party for party in finding.breaks if party != "senders")
-    witnesses = {party: frame for party, frame in finding.witnesses.items() if party != "senders"}
-    readings = {party: each for party, each in finding.readings.items() if party != "senders"}
-    return replace(finding, breaks=breaks, witnesses=witnesses, readings=readings)
+    if any(each.place.key in _OTHER_KEYS and each.place.value for each in old.notices):
+        found = merged([*found, *compare(old.spec, new.spec, undeclared_keys=True)])
+    return [replace(each, position=new.locate(each.position)) for each in found]
 
 
 def _by_channel(old: Loaded, new: Loaded) -> Iterator[Finding]:

@@ -30,10 +30,16 @@ from .search.parties import Search
 from .spelling import spell_value
 
 
-def compare(old: Spec, new: Spec) -> list[Finding]:
-    """Every change from `old` to `new`, the breaking ones first."""
+def compare(old: Spec, new: Spec, undeclared_keys: bool = False) -> list[Finding]:
+    """Every change from `old` to `new`, the breaking ones first.
+
+    With `undeclared_keys`, the other keys of every open object count as being in use.
+    """
     renames = renamed_messages(old, new)
-    on_the_wire = _Comparison(*declared_keys_only(old, aligned(old, new, renames))).findings()
+    specs = old, aligned(old, new, renames)
+    on_the_wire = _Comparison(
+        *(specs if undeclared_keys else declared_keys_only(*specs))
+    ).findings()
     return merged(with_code_breaks(old, new, [*rename_findings(new, renames), *on_the_wire]))
 
 

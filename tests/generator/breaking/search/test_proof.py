@@ -20,7 +20,6 @@ from support.random_edits import edited_specs, respelled_specs
 from support.random_specs import load_data
 from support.specs import ROOT, import_package, load_text
 from wiresmith.breaking import Rule, compare
-from wiresmith.breaking.diff.open_objects import declared_keys_only
 from wiresmith.breaking.search.inclusion import Inclusion
 from wiresmith.breaking.search.lowering import Sets
 from wiresmith.breaking.search.sets import Question
@@ -220,10 +219,7 @@ def refusals(finding):
 
 def checked_findings(files):
     old, new = map(load_data, files)
-    findings = compare(old, new)
-    # Left out on purpose: undeclared keys in an open object that a tolerant server reads.
-    old, new = declared_keys_only(old, new)
-    traffic = parties(old, new)
+    findings, traffic = compare(old, new, undeclared_keys=True), parties(old, new)
     for finding in findings:
         assert finding.rule not in (Rule.UNDECIDED, Rule.FRAME_REFUSED), finding
         # An open enum takes a word that it has lost.
