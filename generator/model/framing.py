@@ -46,7 +46,7 @@ class Framing:
         self, tag: Type, envelope: Sequence[Field], payload: Type, alternatives: Sequence[Type]
     ) -> ObjectType:
         """`alternatives` are the payload's. For a flat frame there is just one, an object."""
-        # A tag has no unchecked part, so one that appears in an import of the frame is a change.
+        # The tag and the payload's key have no unchecked part, so one that appears is a change.
         head = (Field(self.tag, tag, self.position, unchecked=""), *envelope)
         if self.payload is None:
             body = alternatives[0]
@@ -55,7 +55,12 @@ class Framing:
         optional = self.payload_optional and any(map(_may_be_empty, alternatives))
         null_is_absent = optional and self.null_is_absent and not any(map(holds_null, alternatives))
         body_field = Field(
-            self.payload, payload, self.position, optional, null_is_absent=null_is_absent
+            self.payload,
+            payload,
+            self.position,
+            optional,
+            null_is_absent=null_is_absent,
+            unchecked="",
         )
         return ObjectType((*head, body_field))
 

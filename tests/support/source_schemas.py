@@ -7,7 +7,13 @@ import re
 from urllib.parse import unquote
 
 import jsonschema_rs
-from jsonschema import Draft4Validator, Draft7Validator, FormatChecker, validators
+from jsonschema import (
+    Draft4Validator,
+    Draft7Validator,
+    Draft202012Validator,
+    FormatChecker,
+    validators,
+)
 from ruamel.yaml import YAML
 
 from support.oracle import EcmaValidator
@@ -58,8 +64,9 @@ class SourceSchemas:
     def judge(self, waived=frozenset()):
         """A validator in the document's draft, but for each `(id(schema), keyword)` waived."""
         checks = {**self._draft.VALIDATORS, "pattern": EcmaValidator.VALIDATORS["pattern"]}
-        # Draft 4 has no `const`. An author who writes it means it, and the import takes it so.
-        checks["const"] = Draft7Validator.VALIDATORS["const"]
+        # Older drafts lack these. An author who writes one means it, and the import takes it so.
+        latest = Draft202012Validator.VALIDATORS
+        checks |= {key: latest[key] for key in ("const", "prefixItems")}
 
         def check(keyword, validator, value, instance, schema):
             if (id(schema), keyword) in waived:
@@ -68,6 +75,8 @@ class SourceSchemas:
                     if keyword == "oneOf"
                     else ()
                 )
+            if keyword == "items" and "prefixItems" in schema and not isinstance(value, list):
+                return latest["items"](validator, value, instance, schema)
             if keyword == "type" and self._is_openapi_30 and schema.get("nullable"):
                 value = [*value, "null"] if isinstance(value, list) else [value, "null"]
             return checks[keyword](validator, value, instance, schema)

@@ -36,6 +36,24 @@ def test_a_tag_that_no_value_fits_is_not_merely_wider():
     assert not passes("commands", {"A": frame("a"), "B": frame("b")}, {"A": new, "B": frame("b")})
 
 
+def test_a_payload_that_no_value_fits_is_not_merely_wider():
+    def document(**added):
+        def carrying(tag, key, **more):
+            data = {"type": "object", "properties": {key: TEXT}, **more}
+            return frame(tag, data=data) | {"required": ["type", "data"]}
+
+        return {"A": carrying("a", "x", **added), "B": carrying("b", "y"), "C": carrying("c", "z")}
+
+    assert not passes("commands", document(), document(const=1))
+
+
+def test_a_tuple_from_a_later_draft_has_a_notice():
+    draft = {"$schema": "http://json-schema.org/draft-07/schema#"}
+    document = draft | frame("a", x={"type": "array", "prefixItems": [TEXT]})
+    (notice,) = Version(document, {"events": ["#"]}).spec(lambda done: done.notices)
+    assert "has no 'prefixItems'" in notice.message
+
+
 EVEN, NUMBER = {"type": "number", "multipleOf": 2}, {"type": "number"}
 REST_IS_TEXT = {"type": "array", "unevaluatedItems": TEXT}
 OTHERS_ARE_TEXT = {"type": "object", "additionalProperties": TEXT}

@@ -40,6 +40,10 @@ class Containers:
         if (type_ := constrained(ListType(AnyType()), self.schemas, self.widenings)) is None:
             return None
         prefixes = [*self.schemas.each("prefixItems", list), *self.schemas.each("items", list)]
+        for each in prefixes if self.schemas.refs_hide else ():
+            if each.key == "prefixItems":
+                text = "this draft has no 'prefixItems', and it is read as in 2020-12"
+                self.draft.notices.mistake(each, text)
         if length := max((len(each.value) for each in prefixes), default=0):
             if length <= _MAX_TUPLE:
                 return self._tuples(length, *type_.limits)
