@@ -17,7 +17,7 @@ from ..model.spec import Message, Shape, Spec
 from ..model.types import Field, ObjectType, Ref, Type, references
 from . import Imported
 from .convert.types.unsupported import says_nothing
-from .read.documents import Place
+from .read.documents import NARROWER, Place
 
 # What the keys of a mapping are: keywords, names that the author chose, or part of a value.
 _Keys = Literal["keywords", "names", "data"]
@@ -75,7 +75,9 @@ def _stands_alone(shape: Shape) -> bool:
 
 def _by_holder(imported: Imported) -> dict[Position | None, list[str]]:
     spec = imported.spec
-    if not imported.widened:
+    # Where the import narrowed a schema, the rest of it is carried, so only that fact is digested.
+    narrowed = [(each.place, each.text) for each in imported.found if each.cause == NARROWER]
+    if not (imported.widened or narrowed):
         return {}
     messages = [message for page in spec.pages for message in page.messages]
     sent = [type_ for each in messages for type_ in (spec.frame_type(each), each.returns) if type_]
@@ -93,12 +95,13 @@ def _by_holder(imported: Imported) -> dict[Position | None, list[str]]:
         if place and not (place == imported.root and part.position.file == home):
             holders[place.file, place.pointer].add(part.position)
     held: dict[Position | None, list[str]] = defaultdict(list)
-    for place in imported.widened:
+    for place, fact in [*((each, "") for each in imported.widened), *narrowed]:
         pointer = place.pointer
         while pointer and (place.file, pointer) not in holders:
             pointer = pointer.rpartition("/")[0]
         found = holders.get((place.file, pointer))
-        digest = _digest(place, place.pointer.removeprefix(pointer) if found else "")
+        inside = place.pointer.removeprefix(pointer) if found else ""
+        digest = inside + fact if fact else _digest(place, inside)
         for position in found or [None]:
             held[position].append(digest)
     return held

@@ -8,7 +8,8 @@ The gate passes these on purpose, so they are no witnesses:
 - A key that the writer's document does not declare. That lets a command gain an optional field.
 - A new event, which tolerant readers pass over.
 - A frame that only a mistake in the document allows, where a notice says how it was mended: one
-  without its tag, or a value of another kind where a schema has no `type`.
+  without its tag, or a value of another kind where a schema has no `type`. Making that mistake
+  is `undecided`, which `test_unchecked.py` shows.
 """
 
 import json

@@ -26,6 +26,7 @@ MAX_FILES = 10_000
 SUFFIXES = (".json", ".yaml", ".yml")
 
 WIDER = "the spec takes more than the document does; check these rules in your own code"
+NARROWER = "the spec takes less than the document does; say so in the document if it is meant"
 MENDED = "mended or left out; correct the document, or check the spec there"
 
 Read = Callable[[str], bytes]

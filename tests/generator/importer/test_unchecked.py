@@ -27,6 +27,21 @@ def test_an_event_may_not_gain_a_key_that_it_forbade():
     assert not passes("events", {"A": frame("a", x=False)}, {"A": frame("a", x=TEXT)})
 
 
+def test_an_event_may_not_stop_requiring_its_tag_or_a_type():
+    old = {"A": frame("a", x={"type": "string", "maxLength": 3}), "B": frame("b")}
+    assert not passes("events", old, old | {"A": old["A"] | {"required": []}})
+    assert not passes("events", old, old | {"A": frame("a", x={"maxLength": 3})})
+
+
+def test_tags_that_were_always_optional_do_not_fail_other_changes():
+    def document(tags, **fields):
+        union = [frame(tag, **fields) | {"required": []} for tag in tags]
+        return {"All": {"oneOf": union}}
+
+    assert passes("events", document("ab"), document("ab", x=TEXT))
+    assert passes("events", document("ab"), document("abc"))
+
+
 def test_a_command_that_no_frame_fits_does_not_take_the_place_of_the_old_one():
     assert not passes("commands", {"A": frame("a")}, {"A": frame("a") | {"const": 1}})
 

@@ -77,7 +77,7 @@ def test_validate_locates_every_finding(spec, tmp_path, monkeypatch):
         (tmp_path / "log").write_bytes(spliced(form(frames).encode(), splices))
         flags = {each: each == mode for each in ("strict", "commands", "order", "from_start")}
         with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
-            status = validate.run(Namespace(files=["log"], **flags))
+            status = validate.run(Namespace(files=["log"], command_pointers=None, **flags))
         *findings, summary = out.getvalue().splitlines()
         assert (status == 2) == err.getvalue().startswith("log:")
         assert any(re.match(r"log:\d+: ", each) for each in findings) == (" 0 bad" not in summary)

@@ -30,7 +30,7 @@ from ....model.types import (
     UnionType,
 )
 from ...draft import Draft, DraftShape, where
-from ...read.documents import Place
+from ...read.documents import NARROWER, Place
 from ...read.sources import Dialect, source_name
 from .annotations import describe, keep_fitting_values, null_is_absent
 from .conjunctions import UNIONS, Conjunction, Parts, kinds_named
@@ -252,7 +252,7 @@ class Converter:
         else:
             if stated is None:
                 text = f"it has no 'type', and is read as {' or '.join(kinds)}"
-                self.draft.notices.mistake(parts[-1], text)
+                self.draft.notices.mistake(parts[-1], text, NARROWER)
             incomplete = bool(unions or schemas.broken)
             containers = Containers(
                 self.draft, schemas, self._inner, widenings, bool(self._own), incomplete

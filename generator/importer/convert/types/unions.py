@@ -22,7 +22,7 @@ from ....model.types import (
     UnionType,
 )
 from ...draft import ANY_OBJECT, NOWHERE, DraftShape, reached
-from ...read.documents import Place
+from ...read.documents import NARROWER, Place
 from .comparing import may_overlap
 
 _MAX_COMPARED_MEMBERS = 200
@@ -170,4 +170,4 @@ def _require_tag(member: DraftShape, tag: str, union: Place) -> Any:
 
 def note_optional_tag(field: DraftShape, tag: str, owner: Place) -> None:
     text = f"the tag {quoted(tag)} is not required here, and the spec requires it"
-    field.draft.notices.mistake(field.place or owner, text)
+    field.draft.notices.mistake(field.place or owner, text, NARROWER)
