@@ -113,10 +113,10 @@ def value_at(frame: Json, path: KeyPath) -> Json:
 
 
 def with_value(frame: Json, path: KeyPath, value: Json) -> Json:
-    """A copy that has the value at the path. Missing objects on the way are made."""
+    """The frame with this value at the path. Only the values on the path are copied."""
     if not path:
         return value
-    key, inner = path[0], with_value(value_at(frame, path[:1]), path[1:], value)
-    if isinstance(frame, list) and key.isdecimal():
-        return [*frame[: int(key)], inner, *frame[int(key) + 1 :]]
-    return {**frame, key: inner} if isinstance(frame, dict) else {key: inner}
+    if isinstance(frame, list) and path[0].isdecimal() and (at := int(path[0])) < len(frame):
+        return [*frame[:at], with_value(frame[at], path[1:], value), *frame[at + 1 :]]
+    holder = frame if isinstance(frame, dict) else {}
+    return {**holder, path[0]: with_value(holder.get(path[0]), path[1:], value)}

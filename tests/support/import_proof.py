@@ -131,10 +131,6 @@ def mend(listed):
         holder, key = steps[-1]
         if "is not required here" in text and steps[-2][1] == "properties":
             steps[-2][0].setdefault("required", []).append(key)
-        elif "is plain text or binary" in text:
-            message = holder if key == "payload" else holder[key]
-            message["payload"].clear()
-            message["payload"]["not"] = {}
         elif found := re.search("no 'type', and is read as (.+)", text):
             holder[key]["type"] = found[1].split(" or ")
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...conversation.checker import Conversation
 from ...conversation.rules import Rules
-from ...model.exchanges import KeyPath, value_at
+from ...model.exchanges import KeyPath, value_at, with_value
 from ...model.reading import EXACT
 from ...model.spec import Message, Spec
 from ...model.types import Json, Type, UnionType, parts
@@ -19,7 +19,6 @@ from ...strategies.rules._rules import Edit, Rule
 from ...values.dispatch import Dispatcher
 from ...values.faults import Fault, Path
 from ...values.samples import NoSample, Samples
-from ..mock.composing import edited
 from .boundaries import Boundaries
 from .paths import name_of, places
 
@@ -102,7 +101,9 @@ class Referee:
         if isinstance(old, str):
             ids.append(old[: -len(digits)] + digits)
         ids.sort(key=lambda each: type(each) is not type(old))
-        return next(filter(self.is_like(frame), (edited(frame, path, each) for each in ids)), frame)
+        return next(
+            filter(self.is_like(frame), (with_value(frame, path, each) for each in ids)), frame
+        )
 
     def _id_path(self, frame: Json) -> KeyPath | None:
         named = self._exact.named_by(frame) or self.command_of(frame)

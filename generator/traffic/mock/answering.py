@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from ...conversation.order import life_of
 from ...conversation.rules import Rules
-from ...model.exchanges import Code, Exchange, value_at
+from ...model.exchanges import Code, Exchange, value_at, with_value
 from ...model.lifecycle import Life
 from ...model.reading import declared
 from ...model.spec import Message, Spec
@@ -27,7 +27,7 @@ from ...values.dispatch import Dispatcher, Verdict
 from ...values.faults import Fault, outside_json
 from ...values.wording import listed
 from ..frames import parsed
-from .composing import Composer, Edit, Templates, echoed, edited, fitted, removed
+from .composing import Composer, Edit, Templates, echoed, fitted, removed
 
 MAX_LIVES = 100_000
 
@@ -174,8 +174,8 @@ class MockConnection:
             if refusal.id:
                 # The example's id must not stay: it would refuse some other command.
                 path = refusal.id
-                ways = [edited(reply, path, None), removed(reply, path)]
-                ways = ways[::-1] if id_ is None else [edited(reply, path, id_), *ways[::-1]]
+                ways = [with_value(reply, path, None), removed(reply, path)]
+                ways = ways[::-1] if id_ is None else [with_value(reply, path, id_), *ways[::-1]]
                 if (reply := next(filter(templates.fits, ways), None)) is None:
                     break
             reply = self._with_reason(templates, reply, reason, frame)
@@ -198,7 +198,7 @@ class MockConnection:
             if isinstance(value, str) and key in ("message", "reason", "detail"):
                 reply = fitted(reply, [(place, reason)], templates.fits)
             elif isinstance(value, str) and value in mock.spec.messages["command"]:
-                tried = edited(reply, place, refused.type) if refused else removed(reply, place)
+                tried = with_value(reply, place, refused.type) if refused else removed(reply, place)
                 reply = tried if templates.fits(tried) else reply
         return reply
 
@@ -225,7 +225,9 @@ class MockConnection:
 
     def _in_a_new_life(self, templates: Templates, frame: Json, per: str) -> Json:
         for name in self._names_like(value_at(frame, (per,))):
-            if name not in self._states and templates.fits(named := edited(frame, (per,), name)):
+            if name not in self._states and templates.fits(
+                named := with_value(frame, (per,), name)
+            ):
                 return named
         return frame
 

@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 import msgspec
 
-from ...model.exchanges import Code, KeyPath, value_at
+from ...model.exchanges import Code, KeyPath, value_at, with_value
 from ...model.reading import EXACT
 from ...model.spec import Message, Spec
 from ...model.types import Json, ObjectType, Ref, Type
@@ -164,7 +164,7 @@ class Composer:
         }
 
     def _placed(self, event: Message, frame: Json, path: KeyPath, value: Json) -> Json:
-        """`edited`, but an object that is missing on the way gets its required fields too."""
+        """`with_value`, but an object that is missing on the way gets its required fields too."""
         if not path:
             return frame | value if isinstance(frame, dict) and isinstance(value, dict) else value
         for way in (path[:end] for end in range(1, len(path))):
@@ -172,8 +172,8 @@ class Composer:
                 types = self._spec.types_at(self._spec.frame_type(event), way)
                 kinds = (each for type_ in types for each in self._spec.alternatives(type_))
                 found = (v for each in kinds for v in self._values(each) if isinstance(v, dict))
-                frame = edited(frame, way, next(found, {}))
-        return edited(frame, path, value)
+                frame = with_value(frame, way, next(found, {}))
+        return with_value(frame, path, value)
 
     def _echoes(
         self, command: str, event: Message, targets: dict[str, KeyPath]
@@ -227,11 +227,11 @@ def fitted(frame: Json, edits: Iterable[Edit], fits: Fits) -> Json:
     edits = [(path, value) for path, value in edits if not _same(value_at(frame, path), value)]
     whole = frame
     for path, value in edits:
-        whole = edited(whole, path, value)
+        whole = with_value(whole, path, value)
     if not edits or fits(whole):
         return whole
     for path, value in edits:
-        if fits(tried := edited(frame, path, value)):
+        if fits(tried := with_value(frame, path, value)):
             frame = tried
     return frame
 
@@ -241,17 +241,7 @@ def _same(one: Json, other: Json) -> bool:
     return type(one) is type(other) and not isinstance(one, list | dict) and one == other
 
 
-def edited(frame: Json, path: KeyPath, value: Json) -> Json:
-    """The frame with this value at the path. Only the values on the path are copied."""
-    if not path:
-        return value
-    if isinstance(frame, list) and path[0].isdecimal() and (at := int(path[0])) < len(frame):
-        return [*frame[:at], edited(frame[at], path[1:], value), *frame[at + 1 :]]
-    holder = frame if isinstance(frame, dict) else {}
-    return {**holder, path[0]: edited(holder.get(path[0]), path[1:], value)}
-
-
 def removed(frame: Json, path: KeyPath) -> Json:
     if not isinstance(holder := value_at(frame, path[:-1]), dict):
         return frame
-    return edited(frame, path[:-1], {key: v for key, v in holder.items() if key != path[-1]})
+    return with_value(frame, path[:-1], {key: v for key, v in holder.items() if key != path[-1]})
