@@ -53,6 +53,8 @@ class Finding:
     """For each party whose witness is accepted, but misread."""
     accepted: str = ""
     """The reason, if the break is meant."""
+    own_advice: str = ""
+    """What to do, where the rule's advice does not fit this case."""
     unstable: bool = False
     """Everything that it breaks is marked `unstable` in the baseline."""
     breaks_code: bool = False
@@ -61,6 +63,10 @@ class Finding:
     @property
     def id(self) -> str:
         return sha256(json.dumps(self.identity).encode()).hexdigest()[:8]
+
+    @property
+    def advice(self) -> str:
+        return self.own_advice or self.rule.advice
 
     @property
     def broken_messages(self) -> list[str]:
