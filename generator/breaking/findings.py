@@ -57,6 +57,8 @@ class Finding:
     """What to do, where the rule's advice does not fit this case."""
     unstable: bool = False
     """Everything that it breaks is marked `unstable` in the baseline."""
+    since: str = ""
+    """The label of the nearest baseline that shows it. Empty if that is the nearest of all."""
     breaks_code: bool = False
     """A name in the generated package is renamed or gone. That alone does not fail."""
 
