@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ... import markdown
@@ -34,6 +34,8 @@ class Report:
     findings: list[Finding]
     policy: Policy
     version_faults: list[tuple[Position, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """Plain sentences that follow the summary. They never fail the check."""
 
     @property
     def groups(self) -> dict[str, list[Finding]]:
@@ -64,6 +66,7 @@ class Report:
             named = f"{', '.join(others)} and {last}" if others else last
             yield f"Against {named}: {outcome}."
         yield from (fault for _, fault in self.version_faults)
+        yield from self.notes
 
 
 def _reach(finding: Finding) -> str:
@@ -149,9 +152,12 @@ def as_json(report: Report) -> str:
         }
 
     findings = list(map(of, report.findings))
-    summary = " ".join(report.summary())
+    summary = " ".join(replace(report, notes=[]).summary())
     # Not indented: the witness of a long list would grow to many times its size.
-    return json.dumps({"findings": findings, "bump": bump_for(report.findings), "summary": summary})
+    bump = bump_for(report.findings)
+    return json.dumps(
+        {"findings": findings, "bump": bump, "summary": summary, "notes": report.notes}
+    )
 
 
 def as_markdown(report: Report) -> str:
