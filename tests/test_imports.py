@@ -11,7 +11,7 @@ from support.specs import ROOT
 # From the bottom up.
 LAYERS = {
     "generator": """
-        errors casing patterns worker
+        errors casing patterns transports worker
         model
         markdown values
         conversation strategies

@@ -23,7 +23,7 @@ from .names import (
     problems,
 )
 from .registry import entry, mapping, overload_ending, topic_patterns, unrecognized_classes
-from .runtime import runtime_module
+from .runtime import runtime_module, transport_modules
 from .source import bracketed, docstring, literal
 from .strategies import emit as emit_strategies
 
@@ -32,8 +32,6 @@ _FIXED = (
     *("base.py", "codec.py", "errors.py", "exactness.py", "format_text.py", "messages.py"),
     *("choosing.py", "leniency.py", "scalars.py", "unions.py", "validators.py"),
     *("assigning.py", "fields.py", "hooks.py", "models/__init__.py"),
-    *("transports/__init__.py", "transports/_base.py", "transports/_framing.py"),
-    *("transports/_pipes.py", "transports/_processes.py", "transports/_sockets.py"),
 )
 _FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py", "registry_types.py")
 
@@ -68,7 +66,7 @@ def _other_files(
     def render(template: str, **context: object) -> str:
         return templates.get_template(f"{template}.jinja").render(context)
 
-    files = {path: runtime_module(path) for path in _FIXED}
+    files = {path: runtime_module(path) for path in _FIXED} | transport_modules()
     files["formats.py"] = render("formats.py", formats=FORMAT_TYPES, checked=CHECKED_FORMATS)
     unrecognized = {direction: unrecognized_classes(spec, direction) for direction in DIRECTIONS}
     context = {
