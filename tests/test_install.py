@@ -148,7 +148,7 @@ def test_the_generated_package_installs_alone_or_is_vendored(clone, tmp_path):
     assert run("git", "status", "--porcelain", "generated", cwd=clone) == ""
 
 
-def test_the_pre_commit_hooks_pass_and_then_fail(clone, tmp_path):
+def test_the_pre_commit_hooks_run_once_for_a_commit_and_can_stop_it(clone, tmp_path):
     project = tmp_path / "project"
     run(sys.executable, "-m", "wiresmith", "init", project, cwd=tmp_path)
     run(sys.executable, "-m", "wiresmith", "generate", cwd=project)
@@ -158,12 +158,18 @@ def test_the_pre_commit_hooks_pass_and_then_fail(clone, tmp_path):
     config = config.replace("PATH_OR_GIT_URL_OF_WIRESMITH", str(clone))
     (project / ".pre-commit-config.yaml").write_text(config.replace("A_COMMIT_OF_IT", f"'{head}'"))
     commit_all(project)
-    hooks = f"PRE_COMMIT_HOME='{tmp_path}/hooks' '{sys.executable}' -m pre_commit run --all-files"
-    assert run("bash", "-c", hooks, cwd=project).count("Passed") == 2
+    home = f"export PRE_COMMIT_HOME='{tmp_path}/hooks'"
+    pre_commit = f"{home}; '{sys.executable}' -m pre_commit"
+    stages = "-t pre-commit -t commit-msg -t post-checkout"
+    run("bash", "-c", f"{pre_commit} install {stages}", cwd=project)
+    git = f"{home}; git -c user.name=test -c user.email=test@example.com"
+    committed = run("bash", "-c", f"{git} commit --allow-empty -m Empty 2>&1", cwd=project)
+    assert committed.count("Passed") == 2
+    assert "Passed" not in run("bash", "-c", f"{git} switch -c topic 2>&1", cwd=project)
 
     loans = project / "spec/loans.yaml"
     loans.write_text(loans.read_text().replace("maximum: 60", "maximum: 30"))
-    output = run("bash", "-c", f"! {hooks}", cwd=project)
+    output = run("bash", "-c", f"{git} commit -am Shorten 2>&1; [ $? = 1 ]", cwd=project)
     assert "out of date" in output and "limit-tightened" in output
 
 
