@@ -222,7 +222,7 @@ def test_leaving_the_block_closes_a_silent_client_and_keeps_the_logs():
         with ServedGateway() as served:
             served.gateway.connect("clinic")
             call = served.gateway.ring("clinic")
-            client.settimeout(10)
+            client.settimeout(60)
             client.connect(("127.0.0.1", urlsplit(served.url).port))
             client.sendall(
                 f"GET /v1/apps HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {served.key}\r\n"

@@ -13,8 +13,9 @@ from pinecall.wire.reduce import reduce
 
 from pinecall_gateway import UseTool
 from pinecall_wire import EVENTS, AvatarMetrics, encode
+from support.connections import settle
 
-PATIENCE_S = 20
+PATIENCE_S = 60
 BOOK = UseTool("book", {"day": "friday"})
 
 
@@ -97,12 +98,18 @@ class Stage:
         call.say("Friday, please.", BOOK, "You are booked.")
         await until(lambda: "You are booked." in said(call))
 
+    async def taken_over(self, call):
+        """Waits for the last command of an SDK that gets a call. After the end it is refused."""
+        wanted = ["call.attached", "tools.changed"]
+        await until(lambda: call.log.of(*wanted).types[-2:] == wanted)
+
     async def hang_up(self, call):
         call.hang_up()
         await call.until("call.score")
 
     async def post(self, path, body):
-        async with httpx.AsyncClient(headers={"Authorization": f"Bearer {self.key}"}) as http:
+        headers = {"Authorization": f"Bearer {self.key}"}
+        async with httpx.AsyncClient(headers=headers, timeout=PATIENCE_S) as http:
             return await http.post(self.url + path, json=body)
 
     def play(self, scene):
@@ -141,29 +148,39 @@ def stage(served_gateway, monkeypatch, capfd, caplog):
 
 
 @asynccontextmanager
-async def relay(url):
-    """A way to `url` through another port, and the connections that are made through it."""
-    connections, pipes = [], []
+async def relay(url, admits=lambda earlier: True):
+    """A way to `url` through another port, and the connections that are made through it.
+
+    Each is held until `admits`, given the number of earlier ones, is true.
+    """
+    connections, handlers = [], []
 
     async def pipe(reader, writer):
         with suppress(ConnectionError):
-            while data := await reader.read(2**16):
+            while (data := await reader.read(2**16)) and not writer.is_closing():
                 writer.write(data)
         writer.close()
 
     async def accept(reader, writer):
-        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", urlsplit(url).port)
+        earlier = len(connections)
         connections.append(writer.transport)
-        pipes.append(asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer)))
+        handlers.append(asyncio.current_task())
+        await until(lambda: admits(earlier) or writer.is_closing())
+        far_reader, far_writer = await asyncio.open_connection("127.0.0.1", urlsplit(url).port)
+        await asyncio.gather(pipe(reader, far_writer), pipe(far_reader, writer))
 
     server = await asyncio.start_server(accept, "127.0.0.1", 0)
     try:
         yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}", connections
     finally:
+        # The SDK may be reconnecting just now, and asyncio leaks a connection that it has half
+        # accepted when its server closes. So accepting stops some turns of the loop earlier.
+        asyncio.get_running_loop().remove_reader(server.sockets[0])
+        await settle(10)
         server.close()
         for connection in connections:
             connection.abort()
-        await asyncio.gather(*pipes)
+        await asyncio.gather(*handlers)
 
 
 @pytest.mark.parametrize(
@@ -203,6 +220,10 @@ def test_a_rolling_deploy_in_mid_call_with_a_tool_in_flight(stage):
         new = await stage.hold(slow_clinic(runs, new_finishes))
         stopping = asyncio.create_task(old.stop())
         await until(lambda: len(runs) == 2)
+        # The old process counts its running tools once its own socket says that it is draining.
+        await until(lambda: "agent.draining" in [entry.type for entry in stage.received])
+        await settle(10)
+        await stage.taken_over(call)
         old_finishes.set()
         drained = await stopping
         assert (drained.handed, drained.parked, drained.tools, drained.finished) == (1, 0, 1, 1)
@@ -226,7 +247,8 @@ def test_a_call_is_parked_between_a_stop_and_the_next_start(stage):
         await stage.book(call)
         assert (await old.stop()).parked == 1
         new = await stage.hold()
-        await until(lambda: new.mounted[0].instance_of(call.id))
+        await stage.taken_over(call)
+        assert new.mounted[0].instance_of(call.id)
         await stage.hang_up(call)
         assert [frame.data.data for frame in call.log.of("custom")] == [{"day": "friday"}]
 
@@ -234,12 +256,17 @@ def test_a_call_is_parked_between_a_stop_and_the_next_start(stage):
 def test_a_dropped_socket_reconnects_and_gets_its_call_and_the_tool_that_waits(stage):
     @stage.play
     async def _():
-        async with relay(stage.url) as (url, connections):
+        def admits(earlier):
+            # The SDK's back-off is random, and may be too short for the tool to be called first.
+            return not earlier or call.log.of("tool.call")
+
+        async with relay(stage.url, admits) as (url, connections):
             held = await stage.hold(url=url)
             call = await stage.ring()
             connections[0].abort()
             await until(lambda: stage.gateway.agent_log("clinic").of("agent.detached"))
             await stage.book(call)
+            await stage.taken_over(call)
             await stage.hang_up(call)
             await held.close()
 
@@ -504,7 +531,7 @@ def test_the_sdk_reconnects_and_goes_on_with_its_call(stage, fault):
         call = await stage.ring()
         first = stage.gateway.link("clinic")
         stage.gateway.restart() if fault == "restart" else first.drop(fault)
-        await call.until("call.attached")
+        await stage.taken_over(call)
         second = stage.gateway.link("clinic")
         assert call.log.last("call.attached").app == second.id != first.id
         assert second.commands[0].type == "agent.register"

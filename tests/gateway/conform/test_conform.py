@@ -13,21 +13,27 @@ from aiohttp.test_utils import TestServer
 
 from pinecall_gateway import ServedGateway
 from pinecall_gateway.cli import main
-from pinecall_gateway.conform.expectations import matches
+from pinecall_gateway.conform.client import Socket
+from pinecall_gateway.conform.expectations import Mismatch, matches
 from pinecall_gateway.conform.running import SCENES
 
 
 def conform(url, key, *options):
-    return main(["conform", url, "--key", key, *options])
+    return main(["conform", url, "--key", key, "--timeout=60", *options])
 
 
-def through_proxy(served, only, edit=lambda text: text, paths=("apps", "chat"), hear=lambda t: t):
-    """Plays scenes through a proxy for the sockets. `edit` changes what the gateway sends."""
+def through_proxy(served, only, edit=str, paths=("apps", "chat"), hear=str, last=None):
+    """Plays scenes through a proxy for the sockets. `edit` changes what the gateway sends.
+
+    A socket closes after a frame that has the text `last`, so that no scene waits for its time-out.
+    """
 
     async def pump(source, sink, change):
         async for message in source:
             if not sink.closed:
                 await sink.send_str(change(message.data))
+            if last and last in message.data:
+                break
         await sink.close()
 
     async def relay(request):
@@ -46,7 +52,7 @@ def through_proxy(served, only, edit=lambda text: text, paths=("apps", "chat"), 
         app.add_routes([web.get(f"/v1/{path}", relay) for path in paths])
         async with TestServer(app) as proxy:
             url = str(proxy.make_url("/"))
-            return await asyncio.to_thread(conform, url, served.key, "--only", only, "--timeout=1")
+            return await asyncio.to_thread(conform, url, served.key, "--only", only)
 
     return asyncio.run(play())
 
@@ -58,12 +64,17 @@ def test_a_planted_fault_fails_its_scene_and_shows_the_frames(served_gateway, ca
     def never_held(text):
         return text.replace('"held":true', '"held":false')
 
-    assert through_proxy(served_gateway, "call.hold and", never_held) == 1
+    assert through_proxy(served_gateway, "call.hold and", never_held, last='"held":true') == 1
     expected, got = capsys.readouterr().out.split("  got:\n")
     assert expected.startswith("FAIL call.hold and call.unhold state the line\n")
     assert '"held": true' in expected
     assert '"held": false' in got
     assert got.endswith("0 passed, 1 failed, 0 skipped\n")
+
+
+def test_a_frame_that_never_comes_is_a_mismatch_at_the_time_out():
+    with pytest.raises(Mismatch):
+        asyncio.run(Socket(None, timeout_s=0.001).expect({"type": "pong"}))
 
 
 def test_a_frame_outside_the_spec_fails_and_an_echoed_key_is_hidden(served_gateway, capsys):
@@ -119,7 +130,7 @@ def test_a_wrong_key_is_status_2(served_gateway, capsys):
 def test_an_unreachable_gateway_is_status_2(capsys):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        assert conform(f"http://127.0.0.1:{deaf.getsockname()[1]}", "s3cret", "--timeout=1") == 2
+        assert conform(f"http://127.0.0.1:{deaf.getsockname()[1]}", "s3cret") == 2
     assert capsys.readouterr().err.startswith("cannot play against http://127.0.0.1:")
 
 

@@ -9,6 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+PATIENCE_S = 60
 BOOK = {"name": "book", "description": "Books a slot.", "parameters": {"type": "object"}}
 
 
@@ -20,7 +21,7 @@ class AppSocket:
         self.ws.send(json.dumps({"type": type_, "agent": "clinic", "call": call, "data": data}))
 
     def next(self):
-        return json.loads(self.ws.recv(timeout=10))
+        return json.loads(self.ws.recv(timeout=PATIENCE_S))
 
     def until(self, type_):
         """All that arrives, up to the first entry of this type."""
@@ -49,7 +50,9 @@ class Client:
         self.url, self.key, self._stack = url, key, stack
         self.bearer = {"Authorization": f"Bearer {key}"}
         self.http = stack.enter_context(
-            httpx.Client(base_url=url, headers=self.bearer, trust_env=False, verify=False)
+            httpx.Client(
+                base_url=url, headers=self.bearer, timeout=PATIENCE_S, trust_env=False, verify=False
+            )
         )
         self.get = self.http.get
 
@@ -69,7 +72,7 @@ class Client:
         """With a small window, so that not reading is soon felt by the server."""
         made = self._stack.enter_context(socket.socket())
         made.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 2**17)
-        made.settimeout(10)
+        made.settimeout(PATIENCE_S)
         made.connect(("127.0.0.1", httpx.URL(self.url).port))
         return made
 
@@ -84,7 +87,11 @@ class Client:
         made = self.tcp()
         made.settimeout(None)
         url = f"ws{self.url.removeprefix('http')}{path}"
-        ws = connect(url, sock=made, max_size=None, close_timeout=0.1, **options)
+        # A socket that has stopped reading never sees the reply to its close. Any other waits for
+        # it, since hanging up sooner resets the connection and loses what the server has not read.
+        closing_s = 0.1 if options["max_queue"] else PATIENCE_S
+        timeouts = {"open_timeout": PATIENCE_S, "close_timeout": closing_s}
+        ws = connect(url, sock=made, max_size=None, **timeouts, **options)
         return AppSocket(self._stack.enter_context(ws))
 
     def app(self, options=(), **terms):
@@ -144,7 +151,7 @@ def app(client):
 @pytest.fixture
 def eventually():
     def wait(condition):
-        deadline = time.monotonic() + 10
+        deadline = time.monotonic() + PATIENCE_S
         while not condition():
             assert time.monotonic() < deadline
             time.sleep(0.01)

@@ -74,9 +74,13 @@ def test_a_stalled_socket_is_cut_off_and_nobody_else_loses(client, monkeypatch, 
     call = client.ring()
     monkeypatch.setattr(outbox, limit, 2**21)
     monkeypatch.setattr(outbox, "STALL_S", 0.1)
+    seen = []
     for _ in range(12):
         sender.send("call.log", call, **LARGE)
-    seen = sender.until("call.attached")[-1:] + sender.sync()
+        # The lowered limits hold for the sender too, so it must never fall behind.
+        seen += sender.sync()
+    seen = (seen or sender.until("call.attached")) + sender.sync()
+    assert seen[0]["type"] == "call.attached"
     log = client.log(call)
     assert [entry["type"] for entry in log].count("custom") == 12
     assert seen == log[seen[0]["seq"] - 1 :]
@@ -84,6 +88,7 @@ def test_a_stalled_socket_is_cut_off_and_nobody_else_loses(client, monkeypatch, 
 
 def test_a_reader_that_keeps_reading_survives_a_burst_far_past_the_backlog(client, monkeypatch):
     monkeypatch.setattr(outbox, "BEHIND_CHARS", 2**16)
+    monkeypatch.setattr(outbox, "STALL_S", 60)
     app = client.app({"max_queue": 1})
     call = client.ring()
     for _ in range(12):

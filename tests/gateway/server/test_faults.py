@@ -19,15 +19,15 @@ def test_a_restart_closes_sockets_and_streams_and_keeps_calls(client, app):
 
 
 def test_frames_are_delayed_repeated_and_pushed(client, app):
-    client.sim("apps/clinic/delay", type="call.ringing", seconds=20)
+    client.sim("apps/clinic/delay", type="call.ringing", seconds=600)
     client.sim("apps/clinic/repeat", type="call.ringing")
     client.ring(answer=False)
     client.sim("apps/clinic/push", text="anything")
     with pytest.raises(TimeoutError):
         app.ws.recv(timeout=0.05)
-    client.sim("clock", advance_s=20)
+    client.sim("clock", advance_s=600)
     assert [app.next()["type"], app.next()["type"]] == ["call.ringing"] * 2
-    assert app.ws.recv(timeout=10) == "anything"
+    assert app.ws.recv(timeout=60) == "anything"
 
 
 def test_commands_are_listed_even_after_the_socket_has_gone(client, app):

@@ -126,9 +126,10 @@ def test_streams_that_read_nothing_of_a_long_log_hold_no_copy_and_are_cut_off(
     monkeypatch.setattr(outbox, "STALL_S", 0.5)
     tracemalloc.start()
     try:
-        for _ in range(10):
-            client.raw(f"GET {path}", "Accept: text/event-stream")
-        eventually(lambda: watchers)
+        streams = [client.raw(f"GET {path}", "Accept: text/event-stream") for _ in range(10)]
+        # Polling for the watchers could miss them. These answers show that they have been added.
+        assert [each.recv(12) for each in streams] == [b"HTTP/1.1 200"] * 10
+        app.sync()
         eventually(lambda: not watchers)
         assert tracemalloc.get_traced_memory()[1] < 30 * 2**20
     finally:

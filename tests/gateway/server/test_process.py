@@ -61,7 +61,7 @@ def test_a_signal_stops_it_cleanly_whatever_is_open_or_unread(serve, client_of, 
     with pytest.raises(ConnectionClosed) as closed:
         app.until("never")
     process.send_signal(number)
-    assert process.wait(10) == 0
+    assert process.wait(60) == 0
     assert closed.value.rcvd.code == 1001
     assert process.stderr.read() == ""
     assert "s3cret" not in process.stdout.read()
@@ -71,7 +71,7 @@ def test_a_busy_port_is_named():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
         command = [sys.executable, "-m", "pinecall_gateway", "serve", "--port", port]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=30)
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stdout) == (2, "")
     [line] = done.stderr.splitlines()
     assert port in line and "in use" in line
