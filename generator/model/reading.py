@@ -3,8 +3,9 @@
 The reader's schema, the search for breaks and the generated decoders all ask here.
 
 A frame is the message that its tag names. Failing that, it is the first whole-frame message that it
-fits, in each of `Reading.attempts` in turn. Only then is its type unknown. The member of a union
-with no tag is chosen in the same way.
+fits, in each of `Reading.attempts` in turn. Failing that, it is bad if its tag is among such a
+message's `Spec.claimed_tags`. Only then is its type unknown. The member of a union with no tag is
+the first that fits, in the same way.
 """
 
 from dataclasses import dataclass

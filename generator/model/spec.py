@@ -232,6 +232,18 @@ class Spec(NamedTypes):
         """The messages that are a whole frame, in the order in which a reader tries them."""
         return [each for each in self.messages[direction].values() if each.whole_frame]
 
+    def claimed_tags(self, message: Message) -> tuple[str | int, ...]:
+        """The values that a whole-frame message lists under the tag's key. They are known types."""
+        key = self.framings[message.direction].tag
+        types = self.types_at(self.frame_type(message), (key,)) if message.whole_frame else ()
+        tags: list[str | int] = []
+        for each in (each for type_ in types for each in self.alternatives(type_)):
+            if isinstance(each, EnumType):
+                tags += (listed.value for listed in each.values)
+            elif isinstance(each, ConstType) and not isinstance(each.value, bool):
+                tags.append(each.value)
+        return tuple(dict.fromkeys(tags))
+
     @cached_property
     def shapes(self) -> Mapping[str, Shape]:
         return {shape.name: shape for page in self.pages for shape in page.shapes}

@@ -70,6 +70,7 @@ class Dispatcher:
         self._tag, self._unknown_frame = self._framing.tag, self._framing.unknown_frame
         self._tag_type = self._unknown_frame.by_name[self._tag].type
         self._all = _Candidates(spec.tagged(direction), [spec.untagged(direction)])
+        self._claims = {each.type: spec.claimed_tags(each) for each in self._all.untagged[0]}
         self._topics = [
             (re.compile(topic_pattern(topic)), message)
             for message in spec.messages[direction].values()
@@ -93,6 +94,8 @@ class Dispatcher:
             return Verdict(None, [Fault((), f"fits {both}; give its topic to say which it is")])
         if message := self.named_by(frame, topic):
             return self.explain(message, frame)
+        if claimants := self._claimants(frame, topic):
+            return min(self._misfits(claimants, frame), key=lambda each: distance(each.faults))
         if self._passes_over(frame, topic):
             return Verdict(None, [])
         if self._on(topic).unknown_topic:
@@ -113,10 +116,10 @@ class Dispatcher:
         if message := self.named_by(frame, topic):
             return "payload" if self._envelope(message.type).accepts_json(frame) else "frame"
         candidates = self._on(topic)
+        if candidates.named_by_topic or self._claimants(frame, topic):
+            return "payload"
         if candidates.unknown_topic:
             return "type"
-        if candidates.named_by_topic:
-            return "payload"
         return "type" if self._envelope(None).accepts_json(frame) else "frame"
 
     def message_of(self, frame: object, topic: str | None = None) -> Message | None:
@@ -155,6 +158,11 @@ class Dispatcher:
         tag = frame.get(self._tag) if isinstance(frame, dict) else None
         return tag if is_a(self._tag_type, tag) else None
 
+    def _claimants(self, frame: object, topic: str | None) -> list[Message]:
+        """The whole-frame messages that list the frame's tag."""
+        tag, ranks = self._tag_of(frame), self._on(topic).untagged
+        return [each for rank in ranks for each in rank if tag in self._claims[each.type]]
+
     def _candidates(self, topic: str | None) -> _Candidates:
         if topic is None or not self._topics:
             return self._all
@@ -185,7 +193,7 @@ class Dispatcher:
 
     def _passes_over(self, frame: object, topic: str | None) -> bool:
         candidates = self._on(topic)
-        if not self._reading.tolerant or candidates.named_by_topic:
+        if not self._reading.tolerant or candidates.named_by_topic or self._claimants(frame, topic):
             return False
         return candidates.unknown_topic or self._unknown_checker.accepts_json(frame)
 
@@ -193,10 +201,7 @@ class Dispatcher:
         tagged, ranks, _, named_by_topic = self._on(topic)
         untagged = next(filter(None, ranks), [])
         types = [self._spec.frame_type(each) for each in untagged]
-        verdicts = [
-            Verdict(None, self._explained(type_, frame), each)
-            for type_, each in zip(types, untagged, strict=True)
-        ]
+        verdicts = self._misfits(untagged, frame)
         if (tagged and not named_by_topic) or not untagged:
             types.insert(0, self._unknown_frame)
             if (tag := self._tag_of(frame)) is None:
@@ -206,6 +211,10 @@ class Dispatcher:
         if same_kind := [each for each in verdicts if not _has_another_json_type(each)]:
             return min(same_kind, key=lambda each: distance(each.faults))
         return Verdict(None, self._explained(self._any_of(tuple(types)), frame))
+
+    def _misfits(self, messages: list[Message], frame: object) -> list[Verdict]:
+        type_of = self._spec.frame_type
+        return [Verdict(None, self._explained(type_of(each), frame), each) for each in messages]
 
     def _declares_the_tag(self, verdict: Verdict) -> bool:
         """Whether the nearest message has a field named like the tag, and the frame fits it."""

@@ -40,7 +40,7 @@ class ReaderOracle:
 
         self.messages, self.reading = [*spec.messages[direction].values()], reading
         self.ways = [EXACT, Reading(former_names=reading.former_names), reading]
-        self.key = spec.framings[direction].tag
+        self.spec, self.key = spec, spec.framings[direction].tag
         self.unknown = validator(spec.framings[direction].unknown_frame, reading)
         self.validators = {
             (each.type, way): validator(spec.frame_type(each), way)
@@ -64,6 +64,8 @@ class ReaderOracle:
                 places = {frozenset(each.topics) for each in fitting if each.topics}
                 is_unclear = topic is None and fitting[0].topics and len(places) > 1
                 return None if is_unclear else fitting[0].type
+        if is_listed(self.spec, itertools.chain(*ranks), self.key, tag):
+            return None
         is_unknown = self.unknown.is_valid(frame)
         if topic is not None and all(each.whole_frame for each in ranks[0]):
             is_unknown = not ranks[0]
@@ -71,6 +73,14 @@ class ReaderOracle:
 
     def fits(self, message, reading, frame):
         return self.validators[message.type, reading].is_valid(frame)
+
+
+def is_listed(spec, messages, key, tag):
+    """Whether a whole frame has the tag as a `const`, or in an `enum`."""
+    frames = [spec.frame_type(each) for each in messages if each.whole_frame]
+    types = [a for f in frames for t in spec.types_at(f, (key,)) for a in spec.alternatives(t)]
+    values = [getattr(v, "value", None) for t in types for v in getattr(t, "values", [t])]
+    return type(tag) in (str, int, float) and tag in values
 
 
 def has_name(topic, name):

@@ -43,9 +43,7 @@ Frame = TypeVar("Frame")
 _MAX_KEPT_TOPICS = 1024
 
 
-def decode_event(
-    raw: Raw, *, strict: bool = False, topic: str | None = None
-) -> AnyEvent:
+def decode_event(raw: Raw, *, strict: bool = False, topic: str | None = None) -> AnyEvent:
     """Reads an event, keeping keys, types, enum values and tags that the spec lacks.
 
     With `strict`, accepts exactly what the JSON Schema does. `topic` is the one that
@@ -54,9 +52,7 @@ def decode_event(
     return (_events if topic is None else _events.on(topic)).decode(raw, strict)
 
 
-def decode_command(
-    raw: Raw, *, strict: bool = False, topic: str | None = None
-) -> AnyCommand:
+def decode_command(raw: Raw, *, strict: bool = False, topic: str | None = None) -> AnyCommand:
     """Reads a command. Unknown keys and types are kept only if the spec says so.
 
     With `strict`, accepts exactly what the JSON Schema does. `topic` is the one that
@@ -143,9 +139,7 @@ class _Reader(Generic[Frame]):
         if not patterns:
             return self
         fitting = {k for k, pattern in patterns.items() if re.fullmatch(pattern, topic)}
-        types = frozenset(
-            k for k, info in messages if fitting.intersection(info.topics)
-        )
+        types = frozenset(k for k, info in messages if fitting.intersection(info.topics))
         if types not in self._narrowed:
             kept = {k: info for k, info in messages if k in types or not info.topics}
             self._narrowed[types] = _Reader(kept, self._reading, types)
@@ -167,7 +161,7 @@ class _Reader(Generic[Frame]):
             fault = error
         except RecursionError:
             fault = WireError("is nested too deeply")
-        fault.type, fault.raw = self._types.get(self._tag_of(value)), raw
+        fault.type, fault.raw = self._types.get(self._tag_of(value), fault.type), raw
         raise fault
 
     def read(self, value: Any, context: object) -> Frame:
@@ -185,6 +179,8 @@ class _Reader(Generic[Frame]):
                 if self._on_topic is None and self._messages[type_].topics:
                     self._refuse_rival(type_, (other for other, _ in fits))
                 return frame
+        if claimants := {k: e for k, e in misfits.items() if tag in self._messages[k].claimed_tags}:
+            raise self._why_no_message(value, claimants)
         reading, unknown_topic = self._reading, self._on_topic == frozenset()
         kept_as = reading.unknown_topic if unknown_topic else None
         # A topic that only whole frames have does a tag's job.
@@ -234,9 +230,7 @@ class _Reader(Generic[Frame]):
         frame: Frame = _validator(model).validate(value, strict=strict, context=context)
         return frame
 
-    def _why_no_message(
-        self, value: Any, misfits: Mapping[str, ValidationError]
-    ) -> WireError:
+    def _why_no_message(self, value: Any, misfits: Mapping[str, ValidationError]) -> WireError:
         """The fault by the nearest whole-frame message, or else the fault in the tag."""
         has_tag = isinstance(value, dict) and self._tag in value
         near = []
@@ -245,14 +239,17 @@ class _Reader(Generic[Frame]):
             fault = explain(error)
             path = fault.path[rooted:]
             at_tag = any(self._tag in e["loc"][: 1 + rooted] for e in error.errors())
-            if not has_tag or (path and not at_tag):
+            claimed = self._tag_of(value) in self._messages[name].claimed_tags
+            if claimed or not has_tag or (path and not at_tag):
                 reason = f"{fault.reason} (read as {name!r}, the nearest message)"
                 first = error.errors()[0]
                 other_kind = not path and is_wrong_kind(first)
                 # A tuple's constant, such as a verb, does the job of a tag.
                 other_tag = first["type"] == "literal_error" and path == (0,)
                 rank = other_kind, other_tag, not path, error.error_count()
-                near.append((rank, WireError(reason, path)))
+                fault = WireError(reason, path)
+                fault.type = name if claimed else None
+                near.append((rank, fault))
         if near:
             return min(near, key=lambda each: each[0])[1]
         if not isinstance(value, dict):

@@ -2,7 +2,8 @@
 // Finds which message a frame is, and checks it: when it is read, and before it is written.
 //
 // A frame is the message that its tag names. Failing that, it is the first whole-frame message that
-// it fits exactly, and then the first that it fits at all. Only then is its type unknown.
+// it fits exactly, and then the first that it fits at all. Failing that, it is bad if such a message
+// lists its tag. Only then is its type unknown.
 // Given a topic, messages of other topics are left out, and whole frames of this one are tried first.
 
 import { WireError, checkJson, isObject, isPlain, mayHoldSurrogate, parse, stringify } from "./json.js";
@@ -31,6 +32,8 @@ export interface Direction {
   leniency: number;
   tagged: Map<string, Definition>;
   untagged: Map<string, Definition>;
+  /** For each whole-frame message that lists values under the tag's key, those values. */
+  claims?: Map<string, unknown[]>;
   /** A frame of a type that the spec lacks, if a reader that is not strict takes it. */
   unknown?: Definition;
 }
@@ -77,7 +80,8 @@ export function readFrame(
 /** A frame does not say which way it goes, so it must be valid in either direction. */
 export function writeFrame(s: Builder, events: Direction, commands: Direction, frame: unknown): string {
   const text = stringify(frame);
-  const names = (direction: Direction) => namedBy(direction, frame) !== undefined;
+  const names = (direction: Direction) =>
+    namedBy(direction, frame) !== undefined || claimants(direction, frame).length > 0;
   const origin = origins.get(frame as object);
   const isCommand = origin ? origin.direction === commands : names(commands);
   // Where readers are tolerant, so is this, so that what a newer peer sent can be written again.
@@ -127,6 +131,17 @@ function namedBy({ tag: key, types, tagged }: Direction, frame: unknown): string
   return typeof tag === "string" && tagged.has(tag) ? tag : undefined;
 }
 
+/** The whole-frame messages that list the frame's tag. */
+function claimants(direction: Direction, frame: unknown): string[] {
+  const tag = tagOf(direction, frame);
+  return [...(direction.claims ?? [])].flatMap(([type, tags]) => (tags.includes(tag) ? [type] : []));
+}
+
+function tagOf({ tag: key, integerTags }: Direction, frame: unknown): unknown {
+  const tag = isObject(frame) && Object.hasOwn(frame, key) ? frame[key] : undefined;
+  return (integerTags ? Number.isInteger(tag) : typeof tag === "string") ? tag : undefined;
+}
+
 function rank(direction: Direction, type: string, topic: string | undefined): number {
   const patterns = direction.topics?.get(type);
   if (topic === undefined || !patterns) return ANYWHERE;
@@ -141,8 +156,8 @@ function readUntagged(
   mayBeAmbiguous: boolean,
 ): Read {
   let near: Fault | undefined;
+  const misfits = new Map<string, Fault & { type: string }>();
   for (const wanted of topic === undefined ? [ANYWHERE] : [ON_TOPIC, ANYWHERE]) {
-    const misfits = new Map<string, Fault>();
     for (let leniency = EXACT; leniency <= s.leniency; leniency++) {
       for (const [type, definition] of direction.untagged) {
         if (rank(direction, type, topic) !== wanted) continue;
@@ -152,11 +167,13 @@ function readUntagged(
           return { type, frame: verdict.value };
         }
         const reason = `${verdict.reason} (read as ${JSON.stringify(type)}, the nearest message)`;
-        misfits.set(type, { ...verdict, reason });
+        misfits.set(type, { ...verdict, reason, type });
       }
     }
     near ??= nearest([...misfits.values()]);
   }
+  const meant = nearest(claimants(direction, value).flatMap((type) => misfits.get(type) ?? []));
+  if (meant) throw Object.assign(new WireError(meant.reason, meant.path), { type: meant.type });
   const unknown = s.leniency === EXACT ? undefined : direction.unknown;
   const types = [...(direction.topics?.keys() ?? [])];
   const onTopic = types.filter((type) => rank(direction, type, topic) === ON_TOPIC);
@@ -170,7 +187,7 @@ function readUntagged(
   }
   const key = direction.tag;
   const tag = isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
-  const isTag = direction.integerTags ? Number.isInteger(tag) : typeof tag === "string";
+  const isTag = tagOf(direction, value) !== undefined;
   if (isTag && unknown) return { type: undefined, frame: valueOf(s.read(unknown, value)) };
   if (isTag) throw new WireError(`unknown type ${JSON.stringify(tag).slice(0, 80)}`, [key]);
   const { reason, path } = (tag === undefined && near) || whyNoTag(direction, value, tag);
@@ -199,5 +216,5 @@ function whyNoTag(direction: Direction, value: unknown, tag: unknown): Fault {
 function withFrame(error: unknown, type: string | undefined, raw: unknown): unknown {
   // With a long chain of aliases at each level, the stack can run out within the limit on nesting.
   const found = error instanceof RangeError ? new WireError("is nested too deeply") : error;
-  return found instanceof WireError ? Object.assign(found, { type, raw }) : found;
+  return found instanceof WireError ? Object.assign(found, { type: type ?? found.type, raw }) : found;
 }

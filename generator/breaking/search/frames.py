@@ -44,8 +44,10 @@ class FrameSets:
     @cached_property
     def _named(self) -> list[Values]:
         """Frames whose tag names a message."""
-        tags = Union([Constants(self.tagged)])
-        return [objects_with(self._framing.tag, tags)] if self.tagged else []
+        return self._with_tags(list(self.tagged))
+
+    def _with_tags(self, tags: list[str | int]) -> list[Values]:
+        return [objects_with(self._framing.tag, Union([Constants(tags)]))] if tags else []
 
     def may_have_tag(self, frames: Values) -> bool:
         records = (each for each in frames.pieces if isinstance(each, Record))
@@ -76,10 +78,14 @@ class FrameSets:
             yield from self._sets.choosing(rivals[index], rivals, self._reading, question)
 
     def refusing(self, question: Question) -> Iterator[Question]:
-        """Narrows the question to refused frames: those that fit nothing and name no message, and
-        those that do not fit the message that they name."""
+        """Narrows the question to refused frames: those that fit nothing and name no message,
+        unless they are passed over, and those that do not fit the message that they name."""
         unknown = [self._framing.unknown_frame] if self._reading.tolerant else []
         passed_over = (self._sets.of(each, self._reading) for each in unknown)
-        yield question.outside(*self._named, *map(self._as_read, self.untagged), *passed_over)
+        misfits = question.outside(*self._named, *map(self._as_read, self.untagged))
+        yield misfits.outside(*passed_over)
+        if self._reading.tolerant:
+            claimed = [tag for each in self.untagged for tag in self._spec.claimed_tags(each)]
+            yield from map(misfits.within, self._with_tags(claimed))
         for named in self._named:
             yield question.within(named).outside(*map(self._as_read, self.tagged.values()))

@@ -6,7 +6,7 @@ from ...errors import quoted
 from ...model.connection import topic_pattern
 from ...model.framing import Framing
 from ...model.spec import Direction, Message, Spec
-from ...model.types import ConstType, EnumType, ObjectType, Ref, parts
+from ...model.types import ObjectType, Ref, parts
 from ..report import Report, place
 
 # Every output writes a flat frame's fields out again for each message that shares its payload.
@@ -64,7 +64,7 @@ def _check_untagged(spec: Spec, direction: Direction, report: Report) -> None:
                 problem = f"every such frame is read as {quoted(first.type)}, which has this shape"
                 advice = "give each its own 'topic'" if topic else "make them one message"
                 report.add(message.position, f"{problem} too; {advice}")
-        for tag in tagged.keys() & _listed_tags(spec, message, key):
+        for tag in tagged.keys() & spec.claimed_tags(message):
             ours, theirs = _topics(message), _topics(tagged[tag])
             if not (ours and theirs and ours.isdisjoint(theirs)):
                 report.add(
@@ -105,14 +105,3 @@ def _check_flat(spec: Spec, message: Message, framing: Framing, report: Report) 
                 advice = "keep only one, or give the message a 'frame'"
                 where = place(envelope[name].position)
                 report.add(field.position, f"{subject} the envelope's at {where}; {advice}")
-
-
-def _listed_tags(spec: Spec, message: Message, tag: str) -> set[str | int]:
-    values: set[str | int] = set()
-    for type_ in spec.types_at(spec.frame_type(message), (tag,)):
-        for each in spec.alternatives(type_):
-            if isinstance(each, EnumType):
-                values.update(listed.value for listed in each.values)
-            elif isinstance(each, ConstType) and not isinstance(each.value, bool):
-                values.add(each.value)
-    return values

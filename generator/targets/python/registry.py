@@ -72,6 +72,8 @@ def _info_arguments(spec: Spec, message: Message, result: str | None) -> Iterato
     yield from (f"{flag}=True" for flag in flags if getattr(message, flag))
     if message.tag != message.type:
         yield f"tag={literal(message.tag)}"
+    if tags := spec.claimed_tags(message):
+        yield bracketed(map(literal, tags), "claimed_tags=(", ")", _INDENT)
     if message.topics:
         yield bracketed(map(literal, message.topics), "topics=(", ")", _INDENT)
     if message.during:

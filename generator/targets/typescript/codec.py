@@ -181,6 +181,7 @@ def emit(spec: Spec) -> dict[str, str]:
             "leniency": _leniency(reading),
             "tagged": spec.tagged(direction).values(),
             "untagged": spec.untagged(direction),
+            "claims": {m.type: t for m in spec.untagged(direction) if (t := spec.claimed_tags(m))},
             "unknown": reading.tolerant and written.frame(direction, framing.unknown_frame),
         }
         if reading.tolerant or spec.tagged(direction):

@@ -30,6 +30,8 @@ class MessageInfo(Generic[_Model, _Frame, _Returns, _Code]):
     """Its frame has no tag or envelope, and `model` describes all of it."""
     tag: str | int | None = None
     """What names it on the wire, where that is not its type."""
+    claimed_tags: tuple[str | int, ...] = ()
+    """The tags that a whole frame lists. A frame with one is never of an unknown type."""
     topics: tuple[str, ...] = ()
     """Where it travels on a broker. With none, it may travel anywhere."""
     unstable: bool = False

@@ -275,7 +275,7 @@ export function fault(reason: string, path: Fault["path"] = []): Fault {
 }
 
 /** Of the alternatives that failed, the one that was likely meant. */
-export function nearest(misfits: Fault[]): Fault | undefined {
+export function nearest<Misfit extends Fault>(misfits: Misfit[]): Misfit | undefined {
   // Tuples often differ in their first item, as objects do in a tag.
   const index = ({ path: [first] }: Fault) => (typeof first === "number" ? first : 0);
   return misfits.sort(

@@ -14,13 +14,9 @@ from ..types.converter import Converter
 from ..types.other_keys import mark_other_keys
 from .connection import add_answers, add_connection
 from .json_rpc import JsonRpc
-from .layout import frames_key, infer_layout, tag_values, with_id
+from .layout import frames_key, infer_layout, with_id
 from .messages import Candidate, candidates_of, check_examples, lay_out
 from .replies import Rpc, add_lands_as, infer_replies, request_tag, with_optional_payload
-
-_TAKEN_FOR_UNKNOWN = (
-    "a bad frame of this message passes as an unknown type; check captures with validate --strict"
-)
 
 
 def infer_protocol(source: Source, converter: Converter) -> None:
@@ -104,12 +100,7 @@ def _note_tolerance(messages: Sequence[Candidate], layout: Framing) -> None:
     """What a tolerant reader lets through, though the source refuses it."""
     for each in messages:
         frame, notices = each.frame.resolved, each.frame.draft.notices
-        if each.draft is None:
-            continue
-        if each.draft.frame and tag_values(frame, layout.tag):
-            text = f"{quoted(each.draft.type)} is a whole 'frame', which its tag does not name"
-            notices.mistake(each.draft.place or each.source.place, text, _TAKEN_FOR_UNKNOWN)
-        elif not each.draft.frame and layout.payload and frame.closed and frame.place:
+        if each.draft and not each.draft.frame and layout.payload and frame.closed and frame.place:
             keyword = frame.place["additionalProperties"]
             text = f"other keys beside {quoted(layout.payload)} are not refused"
             notices.widened(keyword if keyword.value is False else frame.place, text)

@@ -15,7 +15,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from support.mutations import mutated
-from support.oracle import schema_validator
+from support.oracle import is_listed, schema_validator
 from support.random_edits import edited_specs, respelled_specs
 from support.random_specs import load_data
 from support.specs import ROOT, import_package, load_text
@@ -70,6 +70,8 @@ class Reader:
             for message in messages:
                 if message.whole_frame and reader.takes(Ref(message.payload), frame):
                     return message.type
+        if is_listed(spec, here + anywhere, framing.tag, tag):
+            return None
         unknown_topic = topic and not here and len(anywhere) < len(every)
         passed_over = unknown_topic or self.takes(framing.unknown_frame, frame)
         return "" if self.tolerant and passed_over else None

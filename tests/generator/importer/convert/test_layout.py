@@ -120,7 +120,7 @@ def test_what_a_tolerant_reader_lets_through_gets_a_notice():
         Odd=obj(type="odd", extra=TEXT),
     )
     assert [each.pointer for each in result.widened] == ["/$defs/Shut/additionalProperties"]
-    assert "'odd' is a whole 'frame'" in result.notices[-1].message
+    assert not any("'odd'" in each.message for each in result.notices)
 
 
 def test_commands_keep_a_field_that_both_have_unless_replies_repeat_it():

@@ -388,6 +388,52 @@ def test_both_decoders_and_validate_read_the_doubtful_cases_alike(tmp_path):
     assert dispatcher.accepts([1], "new")
 
 
+CLAIMS = """
+protocol:
+  name: claims
+  version: 1.0.0
+  frames: {tag: event, flat: true}
+  readers: {event: tolerant, command: tolerant}
+events:
+  beat: {fields: {}}
+  status: {frame: Status}
+  here: {frame: Here, topic: near}
+  there: {topic: far, fields: {}}
+shapes:
+  Status: Up | Down
+  Up: {fields: {event: {const: status}, id: integer}}
+  Down: {fields: {event: {const: status}, why: string}}
+  Here: {fields: {event: {enum: [in, out]}, id: integer}}
+"""
+
+
+def test_a_bad_frame_with_a_tag_that_a_whole_frame_lists_is_no_unknown_type(tmp_path):
+    bad = [("status", None), ("status", "far"), ("status", "new"), ("in", None), ("out", "near")]
+    unknown = [("new", None), ("in", "far"), ("in", "new")]
+    cases = [({"event": tag, "id": "1"}, topic) for tag, topic in bad + unknown]
+    spec = load_text(CLAIMS)
+    texts = [("event", json.dumps(frame), *filter(None, [topic])) for frame, topic in cases]
+    taken = [False] * len(bad) + [True] * len(unknown)
+    assert [bool(each) for each in compare([(spec, texts)], tmp_path)[1::2]] == taken
+    dispatcher = Dispatcher(spec, "event", declared(spec.protocol, "event"))
+    assert [dispatcher.accepts(*each) for each in cases] == taken
+    assert [not dispatcher.judge(*each).faults for each in cases] == taken
+    assert {dispatcher.malformation(*each) for each in cases[: len(bad)]} == {"payload"}
+
+
+def test_a_fault_names_the_whole_frame_that_lists_the_tag(tmp_path):
+    spec, frame = load_text(CLAIMS), {"event": "in", "id": "1"}
+    script = f"""
+        const {{ type, path }} = fault(() => codec.decodeEvent({json.dumps(frame)}));
+        console.log(type, ...path, fault(() => codec.encode({json.dumps(frame)})).type);
+    """
+    assert run(spec, tmp_path, script) == ["here id here"]
+    package = import_package(spec, tmp_path / "python")
+    with pytest.raises(package.WireError) as caught:
+        package.decode_event(frame)
+    assert (caught.value.type, *caught.value.path) == ("here", "id")
+
+
 def test_encode_checks_the_frame(tmp_path):
     spec = load_text("""
         events: {done: {fields: {n: {type: integer, maximum: 9}}}}
