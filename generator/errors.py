@@ -62,6 +62,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def first_few(names: Iterable[str], most: int) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - most:,} more" if distinct[most:] else ""
+    return ", ".join(distinct[:most]) + more
+
+
 FAILURES = (WiresmithError, OSError, UnicodeEncodeError)
 """Errors caused by the user's input or machine. They are shown without a traceback."""
 

@@ -37,7 +37,7 @@ class Gate:
     def accept(self, reason: str, selectors: list[str]) -> None:
         """Writes a file for each chosen break, and judges the findings again."""
         earlier = [record for each in self._baselines for record in self._replay.records_at(each)]
-        chosen, written = choose(self._to_accept(), selectors), set()
+        chosen, written = choose(self.to_accept(), selectors), set()
         while chosen:
             for finding in chosen:
                 path = accepted.record(self._folder, finding, reason, earlier)
@@ -45,10 +45,10 @@ class Gate:
                 written.add(finding.identity)
             self._replay.read_records()
             self.found = list(map(self._replay.findings, self._baselines))
-            left = self._to_accept() if ALL in selectors else []
+            left = self.to_accept() if ALL in selectors else []
             chosen = [each for each in left if each.identity not in written]
 
-    def _to_accept(self) -> list[Finding]:
+    def to_accept(self) -> list[Finding]:
         """At each place, the nearest baseline's breaks. Accepting them usually covers the rest."""
         nearest: dict[str, int] = {}
         wanted = {

@@ -2,60 +2,121 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 from ..breaking.gate import Gate
 from ..breaking.history.baselines import find_baselines
 from ..breaking.history.commits import Specs
-from ..breaking.report.formats import FORMATS, Report
+from ..breaking.history.selection import ALL, choose
+from ..breaking.report.contents import Report
+from ..breaking.report.formats import FORMATS
 from ..breaking.report.policy import Policy, bump_for, version_needed
-from ..errors import Position, WiresmithError
-from .loading import import_options, load_with_notices
+from ..errors import WiresmithError, quoted
+from .loading import import_options, load_with_notices, traffic
 
 
 def run(arguments: Namespace) -> int:
     if arguments.only and not arguments.accept:
         raise WiresmithError("--only chooses a break for --accept; give both")
-    loaded = load_with_notices(arguments, split=True)
-    spec, specs = loaded.spec, Specs(arguments.spec, loaded, import_options(arguments))
-    baselines = find_baselines(specs, arguments.against or [], arguments.tags or [])
-    compared = [each for each in baselines if each.sources]
-    policy = Policy(
-        frozenset(arguments.allow or ()),
-        frozenset(arguments.deny or ()),
-        arguments.deny_code_breaks,
-    )
-    gate = Gate(specs, compared, policy)
-    versions = [specs.load(each).spec.protocol.version for each in compared]
-    shown = _from_checkout if arguments.format == "github" else Path
-
-    def locate(at: Position) -> Position:
-        """A document's positions hold whole paths, not ones inside the spec folder."""
-        return replace(at, file=shown(Path(at.file)).as_posix()) if specs.document else at
-
-    now, top = spec.protocol.version, locate(loaded.locate(spec.protocol.position))
-    faults = []
-    for baseline, was, findings in zip(compared, versions, gate.found, strict=True):
-        if arguments.check_version and (least := version_needed(was, now, bump_for(findings))):
-            why = f"it is {was} in {baseline.label}"
-            faults.append((top, f"The version is {now}, and must be at least {least}: {why}."))
+    outputs = _outputs(arguments.format or [])
+    paths = dict.fromkeys(arguments.spec or [arguments.project / "spec"])
+    channels = dict.fromkeys(arguments.channel or [None])
+    checks = [
+        _Check(Namespace(**vars(arguments) | {"spec": path, "channel": channel}), len(paths) > 1)
+        for path, channel in product(paths, channels)
+    ]
     if arguments.accept:
-        gate.accept(arguments.accept, arguments.only or [])
-    report = Report(
-        folder=Path() if specs.document else shown(specs.folder),
-        versions=(next(iter(versions), now), now),
-        compared=[each.label for each in compared],
-        without_spec=[each.label for each in baselines if not each.sources],
-        findings=[replace(each, position=locate(each.position)) for each in gate.combined()],
-        policy=policy,
-        version_faults=faults[:1],
-    )
-    print(FORMATS[arguments.format](report))
-    return 1 if "breaking" in report.groups or faults else 0
+        _accept(checks, arguments.accept, arguments.only or [])
+    reports = [each.report() for each in checks]
+    for file, name in outputs.items():
+        if file:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(f"{FORMATS[name](reports)}\n", "utf-8", "backslashreplace")
+    print(FORMATS[outputs.get(None, "text")](reports))
+    return 1 if any(each.fails for each in reports) else 0
 
 
-def _from_checkout(folder: Path) -> Path:
-    """GitHub places an annotation by its path in the repository, wherever that is checked out."""
-    real = folder.resolve()
-    tops = [each for each in (real, *real.parents) if (each / ".git").exists()]
-    return real.relative_to(tops[0]) if tops else folder
+def _outputs(formats: list[tuple[str, Path | None]]) -> dict[Path | None, str]:
+    """The format for each file. None is standard output."""
+    outputs: dict[Path | None, str] = {}
+    for name, file in formats:
+        if outputs.setdefault(file, name) != name:
+            where = quoted(str(file)) if file else "standard output"
+            raise WiresmithError(f"two formats go to {where}; write --format {name}=ANOTHER_FILE")
+    return outputs
+
+
+class _Check:
+    """One spec, or one channel of it, against its baselines."""
+
+    def __init__(self, arguments: Namespace, has_others: bool) -> None:
+        channel = f", channel {arguments.channel}" if arguments.channel else ""
+        self.name, self._swapped = arguments.spec.as_posix() + channel, arguments.swap
+        loaded = load_with_notices(arguments, split=True)
+        self._specs = specs = Specs(arguments.spec, loaded, import_options(arguments))
+        self._baselines = find_baselines(specs, arguments.against or [], arguments.tags or [])
+        self._compared = compared = [each for each in self._baselines if each.sources]
+        if has_others and (on_disk := [each.label for each in compared if not each.commit]):
+            raise WiresmithError(
+                f"{quoted(on_disk[0])} is the baseline of one spec, and there are several; "
+                "give one --spec, or a git ref for --against"
+            )
+        self._policy = Policy(
+            frozenset(arguments.allow or ()),
+            frozenset(arguments.deny or ()),
+            arguments.deny_code_breaks,
+            tuple(arguments.ignore or ()),
+            frozenset(arguments.ignore_party or ()),
+        )
+        self.gate = Gate(specs, compared, self._policy)
+        self._versions = [specs.load(each).spec.protocol.version for each in compared]
+        # Here, so that a version that cannot be read stops the run before --accept writes.
+        self._faults = self._version_faults() if arguments.check_version else []
+
+    def _version_faults(self) -> list[str]:
+        now = self._specs.current.spec.protocol.version
+        return [
+            f"The version is {now}, and must be at least {least}: it is {was} in {baseline.label}."
+            for baseline, was, found in zip(
+                self._compared, self._versions, self.gate.found, strict=True
+            )
+            if (least := version_needed(was, now, bump_for(found, self._policy)))
+        ]
+
+    def _direction(self) -> str:
+        loaded = self._specs.current
+        parts = loaded.by_channel().values() if loaded.clashes else [loaded]
+        return (
+            f"As the document was read, the server {traffic(*(each.spec for each in parts))}. "
+            f"If it is the other way round, {'drop' if self._swapped else 'add'} --swap."
+        )
+
+    def report(self) -> Report:
+        specs, protocol = self._specs, self._specs.current.spec.protocol
+        top = specs.current.locate(protocol.position)
+        return Report(
+            name=self.name,
+            # A document's positions hold whole paths, not ones inside the spec folder.
+            folder=Path() if specs.document else specs.folder,
+            versions=(next(iter(self._versions), protocol.version), protocol.version),
+            compared=[each.label for each in self._compared],
+            without_spec=[each.label for each in self._baselines if not each.sources],
+            findings=self.gate.combined(),
+            policy=self._policy,
+            version_faults=[(top, each) for each in self._faults[:1]],
+            notes=[self._direction()] if specs.document else [],
+        )
+
+
+def _accept(checks: list[_Check], reason: str, selectors: list[str]) -> None:
+    """Chooses among the breaks of all the specs, before any is written."""
+    offered = [
+        (check, replace(each, message=f"{each.message}, in {check.name}") if checks[1:] else each)
+        for check in checks
+        for each in check.gate.to_accept()
+    ]
+    chosen = choose([each for _, each in offered], selectors)
+    for check in checks:
+        if ids := [each.id for owner, each in offered if owner is check and each in chosen]:
+            check.gate.accept(reason, [ALL] if ALL in selectors else ids)

@@ -10,12 +10,14 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from ..errors import FAILURES, format_error
 from ..targets.table import TARGETS
 from .settings import Parser, find_settings
 
 _COMMANDS_POINTER = "--pointer-to-commands"
+_FORMATS = ("text", "json", "markdown", "github")
 _POINTER = re.compile(r"#|.*\.(json|ya?ml)#")
 
 
@@ -64,6 +66,13 @@ def _folder(text: str) -> Path:
     return Path(os.path.expanduser(_not_blank(text)))
 
 
+def _format(text: str) -> tuple[str, Path | None]:
+    name, has_file, file = text.partition("=")
+    if name not in _FORMATS:
+        raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(_FORMATS)}")
+    return name, _folder(file) if has_file else None
+
+
 def _parser() -> tuple[Parser, dict[str, Parser]]:
     parser = Parser(
         prog="wiresmith",
@@ -76,16 +85,21 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
     def add_command(name: str, summary: str, reads_spec: bool = True) -> Parser:
         command = commands.add_parser(name, help=summary, description=summary)
         if reads_spec:
+            several: dict[str, Any] = {"action": "append"} if name == "breaking" else {}
             command.add_argument(
                 "--spec",
                 type=_folder,
-                default=Path("spec"),
                 metavar="DIR",
-                help="the folder of YAML files (default: %(default)s); every command but import "
-                "also takes an AsyncAPI, OpenAPI or JSON Schema file",
+                help="the folder of YAML files (default: spec); every command but import "
+                "also takes an AsyncAPI, OpenAPI or JSON Schema file; breaking takes several",
+                **(several or {"default": Path("spec")}),
             )
             command.add_argument(
-                "--channel", type=_not_blank, metavar="NAME", help="of AsyncAPI, read only this one"
+                "--channel",
+                type=_not_blank,
+                metavar="NAME",
+                help="of AsyncAPI, read only this one; breaking takes several",
+                **several,
             )
             command.add_argument(
                 "--swap", action="store_true", help="the document describes the client"
@@ -156,7 +170,11 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         "--against is given)",
     )
     breaking.add_argument(
-        "--format", choices=["text", "json", "markdown", "github"], default="text"
+        "--format",
+        type=_format,
+        action="append",
+        metavar="NAME[=FILE]",
+        help=f"one of {', '.join(_FORMATS)} (default: text); repeat it to write others to files",
     )
     breaking.add_argument(
         "--accept",
@@ -178,6 +196,20 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         "--deny": "fail on what these rules find, even if it is safe or allowed",
     }.items():
         breaking.add_argument(flag, type=_rules, action="extend", metavar="RULE,...", help=summary)
+    breaking.add_argument(
+        "--ignore",
+        type=_not_blank,
+        action="append",
+        metavar="PATH_GLOB",
+        help="only count what changes at or under a path, such as 'events.debug.*'; "
+        "may be repeated",
+    )
+    breaking.add_argument(
+        "--ignore-party",
+        choices=["senders", "readers", "logs"],
+        action="append",
+        help="only count what breaks this party; may be repeated",
+    )
     breaking.add_argument(
         "--deny-code-breaks",
         action="store_true",

@@ -10,12 +10,8 @@ from pathlib import Path
 from ..errors import WiresmithError, counted, printable
 from ..importer import import_channels
 from ..importer.read.documents import read_file
-from ..model.spec import Direction, Spec
-from .loading import import_options, show_by_cause
+from .loading import import_options, show_by_cause, traffic
 from .starting import write_spec
-
-_NAMED = 3
-_VERBS: dict[Direction, str] = {"command": "receives", "event": "sends"}
 
 
 def run(arguments: Namespace) -> int:
@@ -43,7 +39,7 @@ def run(arguments: Namespace) -> int:
         print("The channels clash, so each has a spec of its own.")
     for folder, imported in parts.items():
         where = "The" if None in found else f"In {folder}, the"
-        print(printable(f"{where} server {_traffic(imported.spec)}."))
+        print(printable(f"{where} server {traffic(imported.spec)}."))
     swap = "without" if options.swap else "with"
     print(f"If it is the other way round, delete the spec and import again {swap} --swap.")
     print(printable(f"Next: wiresmith generate --spec {shlex.quote(str(next(iter(parts))))}"))
@@ -60,12 +56,3 @@ def _folders(spec: Path, channels: Iterable[str | None]) -> list[Path]:
             folder = folder.with_name(f"{folder.name}_")
         folders.append(folder)
     return folders
-
-
-def _traffic(spec: Spec) -> str:
-    parts = []
-    for direction, verb in _VERBS.items():
-        names = list(spec.messages[direction])
-        more = f" and {len(names) - _NAMED:,} more" if names[_NAMED:] else ""
-        parts.append(f"{verb} {', '.join(names[:_NAMED]) or 'nothing'}{more}")
-    return "; it ".join(parts)

@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from operator import call
 from typing import TYPE_CHECKING
 
-from ..errors import Problem, counted, printable
+from ..errors import Problem, counted, first_few, printable
 from ..inputs import Loaded, Observer, Options, load
+from ..model.spec import Direction, Spec
 
 if TYPE_CHECKING:
     from ..importer.read.documents import Notice
+
+_VERBS: dict[Direction, str] = {"command": "receives", "event": "sends"}
 
 
 def import_options(arguments: Namespace) -> Options:
@@ -33,6 +36,15 @@ def load_with_notices(
         for notice in loaded.spec.notices:
             print(notice.under(loaded.spec.folder, "notice: "), file=sys.stderr)
     return loaded
+
+
+def traffic(*specs: Spec) -> str:
+    """What the server does, so that a user can see if a document was read the wrong way round."""
+    parts = []
+    for direction, verb in _VERBS.items():
+        names = [name for spec in specs for name in spec.messages[direction]]
+        parts.append(f"{verb} {first_few(names, 3) or 'nothing'}")
+    return "; it ".join(parts)
 
 
 def show_by_cause(notices: Iterable["Notice"]) -> int:

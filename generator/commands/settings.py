@@ -62,6 +62,8 @@ class Flag:
             raise ValueError(f"{quoted(text)} is not one of {', '.join(map(str, choices))}")
         if isinstance(read, Path):
             return project / read
+        if isinstance(read, tuple):
+            return tuple(project / each if isinstance(each, Path) else each for each in read)
         # A value such as `against` may be a git ref or a path. Only a path is made relative.
         path = project / text
         is_there = os.path.isdir(path) or (path.suffix and os.path.isfile(path))
@@ -69,15 +71,24 @@ class Flag:
         return str(path) if is_path and project != Path() else read
 
 
+class _Once(argparse.Action):
+    """argparse's own action keeps the last of several values, and says nothing of the others."""
+
+    def __call__(self, _: object, namespace: argparse.Namespace, value: object, *__: Any) -> None:
+        if vars(namespace).setdefault("given", {}).setdefault(self.dest, value) != value:
+            raise argparse.ArgumentError(self, "it takes one value, and was given several")
+        setattr(namespace, self.dest, value)
+
+
 class Parser(argparse.ArgumentParser):
-    """Knows the flags that a project may set."""
+    """Knows the flags that a project may set, and refuses a second value for one that takes one."""
 
     def __init__(self, **options: Any) -> None:
         self.flags: dict[str, Flag] = {}
         super().__init__(**options)
 
     def add_argument(self, *names: str, settable: bool = True, **options: Any) -> argparse.Action:
-        kind = options.get("action")
+        kind = options.setdefault("action", _Once)
         if not settable or kind == "help" or not names[-1].startswith("--"):
             return super().add_argument(*names, **options)
         if kind == "store_true":
@@ -120,7 +131,10 @@ class Settings:
         for key, flag in commands[name].flags.items():
             own = flag.action.default
             own = project / own if isinstance(own, Path) else own
-            defaults[flag.action.dest] = found.get((name, key), top.get(flag.action.dest, own))
+            value = found.get((name, key), top.get(flag.action.dest, own))
+            # The top's `spec` is one value, and `breaking` takes a list.
+            is_bare = flag.repeatable and value is not None and not isinstance(value, list)
+            defaults[flag.action.dest] = [value] if is_bare else value
         return defaults
 
     def _entries(self, commands: Collection[str]) -> Iterator[tuple[tuple[str, ...], object]]:

@@ -26,7 +26,9 @@ def choose(breaks: list[Finding], selectors: list[str]) -> list[Finding]:
 def _named(breaks: list[Finding], selector: str) -> Finding:
     found = [each for each in breaks if selector in (each.id, each.path)]
     if len(found) > 1:
-        raise WiresmithError(f"{quoted(selector)} has several breaks; give an id:{_listed(found)}")
+        # The same change has the same id in every spec.
+        what = "an id" if len({each.id for each in found}) > 1 else "one --spec or --channel"
+        raise WiresmithError(f"{quoted(selector)} has several breaks; give {what}:{_listed(found)}")
     if not found:
         others = f"the failing breaks are:{_listed(breaks)}" if breaks else "nothing fails"
         raise WiresmithError(f"no failing break has the id or path {quoted(selector)}; {others}")

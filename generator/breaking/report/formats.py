@@ -1,78 +1,25 @@
-"""The findings as text, JSON, Markdown or GitHub annotations."""
+"""A run's reports as text, JSON, Markdown or GitHub annotations."""
 
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import get_args
 
 from ... import markdown
-from ...errors import Position
+from ...errors import Position, counted, first_few
 from ...model.types import Json
 from ..findings import Finding
-from .policy import Policy, bump_for
+from .contents import GROUPS, Report, grouped
+from .policy import Bump
 
-_MAX_MESSAGES_NAMED = 6
+_MAX_NAMED = 6
 _MAX_WITNESS_CHARS = 600
-# Each finding is in one of these groups: its name in the summary, and its heading in Markdown.
-_GROUPS = {
-    "breaking": ("breaking", "Breaking"),
-    "accepted": ("accepted", "Accepted breaks"),
-    "unstable": ("unstable", "Breaks in unstable parts"),
-    "allowed": ("allowed", "Allowed breaks"),
-    "code": ("breaking only code", "Breaks only in code"),
-    "safe": ("safe", "Safe"),
-}
-
-
-@dataclass(frozen=True)
-class Report:
-    folder: Path
-    versions: tuple[str, str]
-    """The first baseline's, and the spec's."""
-    compared: list[str]
-    without_spec: list[str]
-    findings: list[Finding]
-    policy: Policy
-    version_faults: list[tuple[Position, str]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    """Plain sentences that follow the summary. They never fail the check."""
-
-    @property
-    def groups(self) -> dict[str, list[Finding]]:
-        """Those that are not empty, in the order of `_GROUPS`."""
-        groups: dict[str, list[Finding]] = {name: [] for name in _GROUPS}
-        for each in self.findings:
-            groups[self._group_of(each)].append(each)
-        return {name: group for name, group in groups.items() if group}
-
-    def _group_of(self, finding: Finding) -> str:
-        if self.policy.fails(finding):
-            return "breaking"
-        if finding.accepted or finding.unstable:
-            return "accepted" if finding.accepted else "unstable"
-        return "allowed" if finding.breaks else "code" if finding.breaks_code else "safe"
-
-    def summary(self) -> Iterator[str]:
-        for label in self.without_spec:
-            yield f"There is no spec yet in {label}, so there is nothing to compare with."
-        if self.compared:
-            counts = ", ".join(
-                f"{len(each)} {_GROUPS[name][0]}" for name, each in self.groups.items()
-            )
-            outcome = (
-                f"{counts}. Version bump: {bump_for(self.findings)}" if counts else "no changes"
-            )
-            *others, last = self.compared
-            named = f"{', '.join(others)} and {last}" if others else last
-            yield f"Against {named}: {outcome}."
-        yield from (fault for _, fault in self.version_faults)
-        yield from self.notes
-
-
-def _reach(finding: Finding) -> str:
-    messages = finding.broken_messages
-    named, more = messages[:_MAX_MESSAGES_NAMED], messages[_MAX_MESSAGES_NAMED:]
-    return ", ".join(named) + (f" and {len(more)} more" if more else "")
+_MAX_UNFOLDED = 6
+"""A group of more findings is folded."""
+_MAX_COMMENT_BYTES = 65_000
+"""GitHub takes 65,536 characters in a comment. The rest is for whoever posts it."""
+_IN_JSON = "--format json has them all"
 
 
 def _witnesses(finding: Finding) -> dict[str, str]:
@@ -97,6 +44,10 @@ def _readings(finding: Finding) -> Iterator[str]:
         yield f"for {party}, written: {writer}; read: {reader}"
 
 
+def _reach(finding: Finding) -> str:
+    return first_few(finding.broken_messages, _MAX_NAMED)
+
+
 def _details(finding: Finding) -> Iterator[str]:
     if not finding.breaks:
         yield _why_denied(finding)
@@ -105,36 +56,90 @@ def _details(finding: Finding) -> Iterator[str]:
     for parties, frame in _witnesses(finding).items():
         yield f"witness for {parties}: {frame}"
     yield from (f"readings {each}" for each in _readings(finding))
-    yield f"instead: {finding.rule.advice}"
+    yield f"instead: {finding.advice}"
 
 
 def _headline(finding: Finding) -> str:
     return f"{finding.path} {finding.message}"
 
 
-def as_text(report: Report) -> str:
-    lines = []
-    for name, group in report.groups.items():
-        for finding in group:
-            line = f"{_headline(finding)} [{finding.rule.id}]"
-            if name == "breaking":
-                lines.append(f"{finding.position.under(report.folder.as_posix())}: {line}")
-                lines += [*(f"    {each}" for each in _details(finding)), ""]
-            elif name == "safe":
-                lines.append(f"safe: {line}")
-            else:
-                whom = ", ".join(finding.breaks) or "code that uses the generated package"
-                lines.append(f"{name}: {line}: {finding.accepted or f'breaks {whom}'}")
-    lines += report.summary()
-    if "breaking" in report.groups:
+def _alike(group: list[Finding]) -> Iterable[list[Finding]]:
+    """In a long group, findings with the same verdict share one witness and one piece of advice."""
+    if len(group) <= _MAX_UNFOLDED:
+        return ([each] for each in group)
+    return grouped(group, lambda each: (each.rule, each.breaks, each.advice)).values()
+
+
+def _named(reports: list[Report], lines_of: Callable[[Report], Iterable[str]]) -> Iterator[str]:
+    """Where there are several reports, each line says whose it is."""
+    for report in reports:
+        yield from (f"{report.name}: {line}" if reports[1:] else line for line in lines_of(report))
+
+
+def _closing(reports: list[Report]) -> Iterator[str]:
+    return _named(reports, lambda report: [*report.summary(), *report.notes])
+
+
+def _failing_text(group: list[Finding], folder: Path) -> Iterator[str]:
+    for first, *others in _alike(group):
+        yield f"{first.position.under(folder.as_posix())}: {_headline(first)} [{first.rule.id}]"
+        yield from (f"    {each}" for each in _details(first))
+        if others:
+            yield f"    and {len(others):,} more like it:"
+        wordings = [*grouped(others, lambda each: each.message).items()]
+        for message, same in wordings[:_MAX_NAMED]:
+            yield f"      {first_few((each.path for each in same), 3)} {message}"
+        if rest := [each.path for _, same in wordings[_MAX_NAMED:] for each in same]:
+            yield f"      others at {first_few(rest, 3)}"
+        yield ""
+
+
+def _passing_text(name: str, group: list[Finding], folded: bool) -> Iterator[str]:
+    if folded and name in ("safe", "ignored"):
+        rules = Counter(each.rule.id for each in group).most_common()
+        yield f"{name}: {', '.join(f'{count:,} {rule}' for rule, count in rules)}"
+        return
+    causes = grouped(group, lambda each: each.accepted or (each.rule if folded else each.identity))
+    for same in causes.values():
+        first, paths = same[0], first_few((each.path for each in same), 3)
+        whom = ", ".join(first.breaks) or "code that uses the generated package"
+        if same[1:]:
+            cause = first.accepted or f"[{first.rule.id}]"
+            yield f"{name}: {counted(len(same), 'change')}, at {paths}: {cause}"
+        elif first.accepted or first.breaks or first.breaks_code:
+            why = first.accepted or f"breaks {whom}"
+            yield f"{name}: {_headline(first)} [{first.rule.id}]: {why}"
+        else:
+            yield f"{name}: {_headline(first)} [{first.rule.id}]"
+
+
+def as_text(reports: list[Report]) -> str:
+    lines, any_folded = [], False
+    for report in reports:
+        lines += [f"== {report.name}"] if reports[1:] and report.findings else []
+        for since, groups in report.sections():
+            lines += [f"-- Only against {since}"] if since else []
+            for name, group in groups.items():
+                folded = len(group) > _MAX_UNFOLDED
+                any_folded |= folded
+                if name == "breaking":
+                    lines += _failing_text(group, report.folder)
+                else:
+                    lines += _passing_text(name, group, folded)
+    lines += _closing(reports)
+    if any_folded:
+        lines.append(f"Like findings are folded here; {_IN_JSON}.")
+    if any("breaking" in report.groups for report in reports):
         lines.append('If these breaks are meant, run again with --accept "the reason".')
     return "\n".join(map(markdown.printable, lines))
 
 
-def as_json(report: Report) -> str:
-    def of(finding: Finding) -> Json:
+def as_json(reports: list[Report]) -> str:
+    def of(report: Report, whole: Finding) -> Json:
+        finding = report.shown(whole)
         return {
             "id": finding.id,
+            "spec": report.name,
             "rule": finding.rule.id,
             "path": finding.path,
             "file": (report.folder / finding.position.file).as_posix(),
@@ -144,78 +149,127 @@ def as_json(report: Report) -> str:
             "witnesses": {**finding.witnesses},
             "readings": {party: each._asdict() for party, each in finding.readings.items()},
             "reaches": [*finding.reaches],
-            "advice": finding.rule.advice if finding.breaks else None,
+            "advice": finding.advice if finding.breaks else None,
             "accepted": finding.accepted or None,
             "unstable": finding.unstable,
+            "ignored": report.group_of(whole) == "ignored",
+            "since": finding.since or None,
             "breaks_code": finding.breaks_code,
-            "fails": report.policy.fails(finding),
+            "fails": report.policy.fails(whole),
         }
 
-    findings = list(map(of, report.findings))
-    summary = " ".join(replace(report, notes=[]).summary())
+    run = {
+        "findings": [of(report, each) for report in reports for each in report.findings],
+        "bump": min((each.bump for each in reports), key=get_args(Bump).index),
+        "fails": any(each.fails for each in reports),
+        "summary": " ".join(_named(reports, Report.summary)),
+        "notes": [*_named(reports, lambda report: report.notes)],
+        "specs": [{"spec": each.name, "bump": each.bump, "fails": each.fails} for each in reports],
+    }
     # Not indented: the witness of a long list would grow to many times its size.
-    bump = bump_for(report.findings)
-    return json.dumps(
-        {"findings": findings, "bump": bump, "summary": summary, "notes": report.notes}
-    )
+    return json.dumps(run)
 
 
-def as_markdown(report: Report) -> str:
-    def inline(text: str) -> str:
-        return markdown.inline(markdown.printable(text))
+def _inline(text: str) -> str:
+    return markdown.inline(markdown.printable(text))
 
-    def item(finding: Finding) -> Iterator[str]:
-        yield f"- {markdown.code(finding.path)} {inline(finding.message)}"
-        if finding.breaks:
-            reach = inline(_reach(finding))
-            yield f"  - Breaks **{', '.join(finding.breaks)}**, in {reach}"
-        elif report.policy.fails(finding):
-            yield f"  - It {_why_denied(finding)}"
-        if finding.accepted:
-            yield f"  - Accepted: {inline(finding.accepted)}"
-        elif finding.breaks:
-            for parties, frame in _witnesses(finding).items():
-                # A page would show two spaces as one, and the frame would be another.
-                exact = markdown.printable(frame).replace("  ", r" \u0020")
-                yield f"  - Witness for {parties}: {markdown.code(exact)}"
-            yield from (f"  - Readings {inline(each)}" for each in _readings(finding))
-            yield f"  - Instead: {finding.rule.advice}"
 
-    blocks = ["## Wire changes", *map(inline, report.summary())]
-    if report.findings:
+def _item(finding: Finding, name: str, explained: bool) -> Iterator[str]:
+    yield f"- {markdown.code(finding.path)} {_inline(finding.message)}"
+    if finding.breaks:
+        yield f"  - Breaks **{', '.join(finding.breaks)}**, in {_inline(_reach(finding))}"
+    elif name == "breaking":
+        yield f"  - It {_why_denied(finding)}"
+    if explained and finding.breaks and name not in ("accepted", "ignored"):
+        for parties, frame in _witnesses(finding).items():
+            # A page would show two spaces as one, and the frame would be another.
+            exact = markdown.printable(frame).replace("  ", r" \u0020")
+            yield f"  - Witness for {parties}: {markdown.code(exact)}"
+        yield from (f"  - Readings {_inline(each)}" for each in _readings(finding))
+        yield f"  - Instead: {_inline(finding.advice)}"
+
+
+def _group_blocks(name: str, group: list[Finding], most: int) -> Iterator[str]:
+    for reason, same in grouped(group[:most], lambda each: each.accepted).items():
+        if reason:
+            yield f"Accepted: {_inline(reason)}"
+        for alike in _alike(same) if len(same) > _MAX_UNFOLDED else [same]:
+            is_long = len(same) > _MAX_UNFOLDED
+            items = (_item(each, name, each is alike[0] or not is_long) for each in alike)
+            listed = "\n".join(line for item in items for line in item)
+            if is_long:
+                title = f"{alike[0].rule.id}: {counted(len(alike), 'change')}"
+                tag = (
+                    "details open"
+                    if name == "breaking" and not alike[_MAX_UNFOLDED:]
+                    else "details"
+                )
+                listed = f"<{tag}><summary>{title}</summary>\n\n{listed}\n\n</details>"
+            yield listed
+    if group[most:]:
+        yield f"{len(group) - most:,} more do not fit in a comment; {_IN_JSON}."
+
+
+def _markdown_blocks(reports: list[Report], most: int) -> Iterator[str]:
+    yield "## Wire changes"
+    yield from map(_inline, _closing(reports))
+    for report in (each for each in reports if each.findings):
+        if reports[1:]:
+            yield f"## {_inline(report.name)}"
         was, now = map(markdown.code, report.versions)
-        blocks.append(f"The version was {was}, and is {now}.")
-    for name, group in report.groups.items():
-        items = "\n".join(line for each in group for line in item(each))
-        blocks += [f"### {_GROUPS[name][1]}", items]
-    return "\n\n".join(blocks)
+        yield f"The version was {was}, and is {now}."
+        for since, groups in report.sections():
+            older = f", only against {_inline(since)}" if since else ""
+            for name, group in groups.items():
+                yield f"### {GROUPS[name][1]}{older}"
+                yield from _group_blocks(name, group, most)
 
 
-def as_annotations(report: Report) -> str:
+def as_markdown(reports: list[Report]) -> str:
+    """Lists every finding. Only if a comment cannot hold them are the longest groups cut short."""
+    most = max(len(each.findings) for each in reports)
+    while True:
+        page = "\n\n".join(_markdown_blocks(reports, most))
+        if not most or len(page.encode(errors="replace")) <= _MAX_COMMENT_BYTES:
+            return page
+        most = most * 4 // 5
+
+
+def _from_checkout(file: Path) -> Path:
+    """GitHub places an annotation by its path in the repository, wherever that is checked out."""
+    real = file.resolve()
+    tops = [each for each in real.parents if (each / ".git").exists()]
+    return real.relative_to(tops[0]) if tops else file
+
+
+def _annotations(report: Report) -> Iterator[str]:
     def escaped(text: str, characters: str = "%\r\n") -> str:
         return "".join(f"%{ord(char):02X}" if char in characters else char for char in text)
 
     def annotation(level: str, at: Position, title: str, headline: str, *notes: str) -> str:
-        path = markdown.printable((report.folder / at.file).as_posix())
+        path = markdown.printable(_from_checkout(report.folder / at.file).as_posix())
         # GitHub keeps ten annotations of a level for each step, and logs only their messages.
         located = f"{path}:{at.line}:{at.column}: {headline}"
         body = escaped("\n".join(map(markdown.printable, [located, *notes])))
         file = escaped(path, "%\r\n:,")
         return f"::{level} file={file},line={at.line},col={at.column},title={title}::{body}"
 
-    lines = [annotation("error", at, "version", fault) for at, fault in report.version_faults]
-    for finding in report.findings:
+    yield from (annotation("error", at, "version", fault) for at, fault in report.version_faults)
+    for finding in map(report.policy.heeded, sorted(report.findings, key=lambda f: bool(f.since))):
         broken = finding.breaks or finding.breaks_code
         level = "error" if report.policy.fails(finding) else "warning" if broken else "notice"
         details = [*_details(finding)] if level != "notice" else []
         notes = [finding.accepted] if finding.accepted else details
-        lines.append(
-            annotation(level, finding.position, finding.rule.id, _headline(finding), *notes)
-        )
-    return "\n".join([*lines, *map(markdown.printable, report.summary())])
+        notes += [f"only against {finding.since}"] if finding.since else []
+        yield annotation(level, finding.position, finding.rule.id, _headline(finding), *notes)
 
 
-FORMATS: dict[str, Callable[[Report], str]] = {
+def as_annotations(reports: list[Report]) -> str:
+    lines = [line for report in reports for line in _annotations(report)]
+    return "\n".join([*lines, *map(markdown.printable, _closing(reports))])
+
+
+FORMATS: dict[str, Callable[[list[Report]], str]] = {
     "text": as_text,
     "json": as_json,
     "markdown": as_markdown,

@@ -1,7 +1,8 @@
 """Which findings fail the check, and which version bump they ask for."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from typing import Literal, TypeAlias
 
 from ...errors import WiresmithError, quoted
@@ -17,22 +18,44 @@ class Policy:
     allow: frozenset[str] = frozenset()
     deny: frozenset[str] = frozenset()
     deny_code_breaks: bool = False
+    ignore: tuple[str, ...] = ()
+    ignore_parties: frozenset[str] = frozenset()
+
+    def ignores_path(self, finding: Finding) -> bool:
+        """A glob covers all that lies under what it matches. Its brackets are a list's, as in a
+        path, and never a set of characters."""
+        globs = (each + below for each in self.ignore for below in ("", ".*", "[*"))
+        return any(fnmatchcase(finding.path, each.replace("[", "[[]")) for each in globs)
+
+    def heeded(self, finding: Finding) -> Finding:
+        """Without what is ignored of its verdict."""
+        if self.ignores_path(finding):
+            return replace(finding, breaks=(), witnesses={}, readings={}, breaks_code=False)
+        ignored = self.ignore_parties
+        return replace(
+            finding,
+            breaks=tuple(party for party in finding.breaks if party not in ignored),
+            witnesses={p: each for p, each in finding.witnesses.items() if p not in ignored},
+            readings={p: each for p, each in finding.readings.items() if p not in ignored},
+        )
 
     def objects_to(self, finding: Finding) -> bool:
         """Whether it would fail if it were not accepted."""
-        if finding.unstable:
+        if finding.unstable or self.ignores_path(finding):
             return False
         if finding.rule.id in self.deny:
             return True
-        broken = bool(finding.breaks) or (finding.breaks_code and self.deny_code_breaks)
+        on_the_wire = not self.ignore_parties.issuperset(finding.breaks)
+        broken = on_the_wire or (finding.breaks_code and self.deny_code_breaks)
         return broken and finding.rule.id not in self.allow
 
     def fails(self, finding: Finding) -> bool:
         return self.objects_to(finding) and not finding.accepted
 
 
-def bump_for(findings: list[Finding]) -> Bump:
-    if any((each.breaks or each.breaks_code) and not each.unstable for each in findings):
+def bump_for(findings: list[Finding], policy: Policy) -> Bump:
+    heeded = map(policy.heeded, findings)
+    if any((each.breaks or each.breaks_code) and not each.unstable for each in heeded):
         return "major"
     if any(each.changes_the_wire for each in findings):
         return "minor"

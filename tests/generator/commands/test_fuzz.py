@@ -96,7 +96,8 @@ def fuzz(tmp_path, capsys, monkeypatch):
 
     def run(url, *flags, results=True, spec=None):
         (tmp_path / "spec/loans.yaml").write_text(spec or SPEC % (RESULT * results))
-        status = main(["fuzz", url, "--seed", "1", "--examples", "5", *flags])
+        (tmp_path / "wiresmith.toml").write_text("[fuzz]\nseed = 1\nexamples = 5\n")
+        status = main(["fuzz", url, *flags])
         return status, "".join(capsys.readouterr())
 
     return run
