@@ -3,7 +3,7 @@
 
 import * as codec from "./codec.js";
 import { Connection } from "./runtime/connection.js";
-import type * as runtime from "./runtime/connection.js";
+import type * as runtime from "./runtime/api.js";
 import * as errors from "./runtime/errors.js";
 import { checkHandlers, type FollowUp, type Handler, type Method, type Role } from "./runtime/role.js";
 import * as transports from "./runtime/transports.js";
@@ -11,7 +11,7 @@ import type * as wire from "./index.js";
 
 export { WireError } from "./codec.js";
 export { BadFrame, Closed, EventsLost, HandlerFailed, Timeout } from "./runtime/errors.js";
-export type { CallOptions, Context, Socket, Stream } from "./runtime/connection.js";
+export type { CallOptions, Context, Socket, Stream } from "./runtime/api.js";
 export type { Transport } from "./runtime/transports.js";
 
 export type ClientOptions = runtime.Options;

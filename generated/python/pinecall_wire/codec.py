@@ -43,7 +43,9 @@ Frame = TypeVar("Frame")
 _MAX_KEPT_TOPICS = 1024
 
 
-def decode_event(raw: Raw, *, strict: bool = False, topic: str | None = None) -> AnyEvent:
+def decode_event(
+    raw: Raw, *, strict: bool = False, topic: str | None = None
+) -> AnyEvent:
     """Reads an event, keeping keys, types, enum values and tags that the spec lacks.
 
     With `strict`, accepts exactly what the JSON Schema does. `topic` is the one that
@@ -52,7 +54,9 @@ def decode_event(raw: Raw, *, strict: bool = False, topic: str | None = None) ->
     return (_events if topic is None else _events.on(topic)).decode(raw, strict)
 
 
-def decode_command(raw: Raw, *, strict: bool = False, topic: str | None = None) -> AnyCommand:
+def decode_command(
+    raw: Raw, *, strict: bool = False, topic: str | None = None
+) -> AnyCommand:
     """Reads a command. Unknown keys and types are kept only if the spec says so.
 
     With `strict`, accepts exactly what the JSON Schema does. `topic` is the one that
@@ -139,7 +143,9 @@ class _Reader(Generic[Frame]):
         if not patterns:
             return self
         fitting = {k for k, pattern in patterns.items() if re.fullmatch(pattern, topic)}
-        types = frozenset(k for k, info in messages if fitting.intersection(info.topics))
+        types = frozenset(
+            k for k, info in messages if fitting.intersection(info.topics)
+        )
         if types not in self._narrowed:
             kept = {k: info for k, info in messages if k in types or not info.topics}
             self._narrowed[types] = _Reader(kept, self._reading, types)
@@ -179,7 +185,9 @@ class _Reader(Generic[Frame]):
                 if self._on_topic is None and self._messages[type_].topics:
                     self._refuse_rival(type_, (other for other, _ in fits))
                 return frame
-        if claimants := {k: e for k, e in misfits.items() if tag in self._messages[k].claimed_tags}:
+        if claimants := {
+            k: e for k, e in misfits.items() if tag in self._messages[k].claimed_tags
+        }:
             raise self._why_no_message(value, claimants)
         reading, unknown_topic = self._reading, self._on_topic == frozenset()
         kept_as = reading.unknown_topic if unknown_topic else None
@@ -230,7 +238,9 @@ class _Reader(Generic[Frame]):
         frame: Frame = _validator(model).validate(value, strict=strict, context=context)
         return frame
 
-    def _why_no_message(self, value: Any, misfits: Mapping[str, ValidationError]) -> WireError:
+    def _why_no_message(
+        self, value: Any, misfits: Mapping[str, ValidationError]
+    ) -> WireError:
         """The fault by the nearest whole-frame message, or else the fault in the tag."""
         has_tag = isinstance(value, dict) and self._tag in value
         near = []

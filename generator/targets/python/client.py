@@ -39,7 +39,7 @@ from .role import RoleWriter
 from .runtime import runtime_module
 from .source import docstring, tuple_annotation
 
-_RUNTIME = "__init__ _calls _deadlines _errors _frames _ids _inbox _peer _role _session".split()
+_RUNTIME = "__init__ _answers _calls _deadlines _errors _frames _ids _inbox _peer _role _session"
 _OWN_METHODS = ("using", "aclose")
 _OPENERS = ("connect", "spawn", "serve", "serve_stdio")
 _OWN_KEYWORDS = (
@@ -50,7 +50,7 @@ _FORMATS = {"uuid": "_uuid.UUID", "date": "_datetime.date", "date-time": "_datet
 
 
 def emit(spec: Spec, homes: Mapping[str, str]) -> dict[str, str]:
-    paths = (f"connection/{name}.py" for name in _RUNTIME)
+    paths = (f"connection/{name}.py" for name in _RUNTIME.split())
     return {path: runtime_module(path) for path in paths} | {
         "client.py": _Writer(spec, homes, "command").module(),
         "server.py": _Writer(spec, homes, "event").module(),

@@ -8,11 +8,12 @@
  * and is in `#jobs` until its handler is done. `#regulate` alone stops and resumes reading.
  */
 
+import { Answers, Job } from "./answers.js";
+import type { CallOptions, Options, Signal, Socket } from "./api.js";
 import { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout } from "./errors.js";
-import { WireError, isPlain, parse, stringify } from "./json.js";
+import { WireError, stringify } from "./json.js";
 import { Queue, type Limits } from "./queue.js";
-import { checkHandlers, diagnose, followUpOf, frameOf, mayAsk, nthId, resultOf } from "./role.js";
-import { valueAt, withValue } from "./role.js";
+import { checkHandlers, diagnose, followUpOf, frameOf, mayAsk, nthId, resultOf, valueAt } from "./role.js";
 import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
 import { adapt, type End, type SocketLike, type Transport } from "./transports.js";
 
@@ -20,58 +21,14 @@ import { adapt, type End, type SocketLike, type Transport } from "./transports.j
 declare function setTimeout(run: () => void, milliseconds: number): unknown;
 declare function clearTimeout(timer: unknown): void;
 declare const console: { warn(message: unknown): void };
-declare const AbortController: new () => { signal: any; abort(reason?: unknown): void };
 
 const CONNECTING = 0;
 // A timer set for longer fires at once.
 const LONGEST_TIMER = 2 ** 31 - 1;
-// A stream that never waits would keep its own cancel from being read.
-const ITEMS_PER_TURN = 1024;
 const IN_ORDER = Symbol("the key of replies that repeat no id");
 const [REQUESTS, NOTIFICATIONS, CANCELS] = [Symbol(), Symbol(), Symbol()];
 // A refusal comes first, since it may be the same message as the result.
 const ANSWERS = ["refusal", "result", "item", "end"] as const;
-
-export type Socket = SocketLike | Transport;
-
-/** What is used of the standard `AbortSignal`. */
-export interface Signal {
-  readonly aborted: boolean;
-  readonly reason: unknown;
-  addEventListener(type: "abort", listener: () => void): void;
-  removeEventListener(type: "abort", listener: () => void): void;
-}
-
-/** A handler's second argument. */
-export interface Context {
-  /** Aborted when the peer cancels the request, or the connection ends. */
-  readonly signal: typeof globalThis extends { AbortSignal: { prototype: infer S } } ? S : Signal;
-}
-
-export interface CallOptions {
-  /** Milliseconds until a call fails with `Timeout`: 30,000 by default, `Infinity` for never. */
-  timeout?: number | undefined;
-  /** Aborting it fails the call or stream with the signal's reason. */
-  signal?: Signal | undefined;
-}
-
-export interface Options extends CallOptions {
-  /** How many unread frames are kept for each reader: 10,000 by default. */
-  maxEvents?: number | undefined;
-  /** How many characters of them are kept: 16 Mi by default. The newest always is. */
-  maxEventsSize?: number | undefined;
-  /** How many handlers of requests run side by side: 100 by default. */
-  maxRequests?: number | undefined;
-  /** Takes the errors that belong to no call. By default they go to `console.warn`. */
-  onError?: ((error: Error) => void) | undefined;
-}
-
-/** The items that follow a request. Leaving `for await` closes it. */
-export interface Stream<Item, Result> extends AsyncIterable<Item> {
-  readonly result: Result;
-  /** Before the end, this sends the spec's cancel. */
-  close(): void;
-}
 
 interface Call {
   type: string;
@@ -88,32 +45,6 @@ interface Call {
   reject(error: unknown): void;
   timer: unknown;
   signal: Signal | undefined;
-}
-
-class Job implements Context {
-  readonly type: string;
-  readonly handler: Handler;
-  readonly frame: unknown;
-  cancelled = false;
-  // Made on demand, since one costs as much as a small request does.
-  #controller: InstanceType<typeof AbortController> | undefined;
-
-  constructor(type: string, handler: Handler, frame: unknown) {
-    this.type = type;
-    this.handler = handler;
-    this.frame = frame;
-  }
-
-  get signal() {
-    this.#controller ??= new AbortController();
-    if (this.cancelled) this.#controller.abort();
-    return this.#controller.signal;
-  }
-
-  cancel(): void {
-    this.cancelled = true;
-    this.#controller?.abort();
-  }
 }
 
 /** Jobs that start in order, with no more than `limit` running. */
@@ -152,11 +83,11 @@ export class Connection {
   readonly #role: Role;
   /** The object whose methods are the handlers. */
   readonly #owner: any;
-  readonly #envelope: Values;
+  readonly #answers: Answers;
   readonly #onError: (error: Error) => void;
   readonly #limits: Limits;
   /** For each type of message, the ways in which it can follow a call. */
-  readonly #answers = new Map<string | undefined, Set<FollowUp>>();
+  readonly #followUps = new Map<string | undefined, Set<FollowUp>>();
   readonly #cancels = new Set<string | undefined>();
 
   readonly #calls = new Set<Call>();
@@ -188,12 +119,19 @@ export class Connection {
     this.#events = new Queue(this.#limits);
     this.#role = role;
     this.#owner = owner;
-    this.#envelope = envelope;
     this.#onError = options.onError ?? ((e) => console.warn(e instanceof HandlerFailed ? e : e.message));
+    this.#answers = new Answers(role, {
+      owner,
+      envelope,
+      freeId: (method) => this.#freeId(method),
+      send: (data) => this.#send(data),
+      closed: () => this.#closed,
+      onError: this.#onError,
+    });
     this.#done = new Promise((resolve) => (this.#resolveDone = resolve));
     for (const method of role.methods.values()) {
       for (const part of ANSWERS.flatMap((name) => method[name] ?? [])) {
-        this.#answers.set(part.message, (this.#answers.get(part.message) ?? new Set<FollowUp>()).add(part));
+        this.#followUps.set(part.message, (this.#followUps.get(part.message) ?? new Set<FollowUp>()).add(part));
       }
     }
     for (const { cancel } of role.handlers.values()) if (cancel) this.#cancels.add(cancel.message);
@@ -417,7 +355,7 @@ export class Connection {
 
   /** The call that a frame follows, and as what. A call whose id came back changed fails here. */
   #callOf(type: string | undefined, frame: unknown): [Call, (typeof ANSWERS)[number]] | undefined {
-    for (const part of this.#answers.get(type) ?? []) {
+    for (const part of this.#followUps.get(type) ?? []) {
       const id = keyAt(frame, part.id);
       const twin = typeof id === "number" ? `${id}` : typeof id === "string" && `${+id}` === id && +id;
       const exact = this.#waiting.get(id);
@@ -475,8 +413,8 @@ export class Connection {
 
   #receiveBad(data: unknown, error: WireError): void {
     const { frame, kind, isUntaggedReply } = diagnose(this.#role, data, error);
-    const types = isUntaggedReply ? [...this.#answers.keys()] : [error.type];
-    for (const part of types.flatMap((type) => [...(this.#answers.get(type) ?? [])])) {
+    const types = isUntaggedReply ? [...this.#followUps.keys()] : [error.type];
+    for (const part of types.flatMap((type) => [...(this.#followUps.get(type) ?? [])])) {
       if (isUntaggedReply && !part.id) continue;
       const follows = (call: Call) => ANSWERS.some((name) => call.method[name] === part);
       const call = this.#waiting.get(keyAt(frame, part.id))?.find(follows);
@@ -499,7 +437,7 @@ export class Connection {
       if (taker === this) this.#enqueue(new Job(type!, handler, frame), size);
       if (taker) return;
       if (isCancel && handler.result) {
-        return void this.#replyWithResult(new Job(type!, handler, frame), undefined).catch(ignore);
+        return void this.#answers.replyWithResult(new Job(type!, handler, frame), undefined).catch(ignore);
       }
     }
     if (cancelled) return;
@@ -538,7 +476,7 @@ export class Connection {
     for (const each of dropped) {
       this.#jobs.delete(each);
       if (each.handler.refusal && !each.cancelled) {
-        void this.#refuse(each.frame, this.#role.codes.failure, "Too many requests are waiting.");
+        void this.#answers.refuse(each.frame, this.#role.codes.failure, "Too many requests are waiting.");
       }
     }
     this.#countLost(dropped.length);
@@ -550,9 +488,9 @@ export class Connection {
       if (job !== first) this.#regulate();
       try {
         // A notification that arrived is handled even after a close.
-        if (!job.cancelled || !isRequest(job.handler)) await this.#run(job);
+        if (!job.cancelled || !isRequest(job.handler)) await this.#answers.run(job);
       } catch (error) {
-        await this.#handleFailure(job, error);
+        await this.#answers.handleFailure(job, error);
       }
       this.#jobs.delete(job);
     }
@@ -560,80 +498,11 @@ export class Connection {
     this.#settle();
   }
 
-  async #run(job: Job): Promise<void> {
-    const { name, result, item, end } = job.handler;
-    const answer = await this.#owner[name](job.frame, job);
-    if (job.cancelled) return;
-    if (!item) return result && this.#replyWithResult(job, answer);
-    let count = 0;
-    for await (const value of answer) {
-      if (job.cancelled) return;
-      if (count++ === 0 && result) await this.#replyWithResult(job, value);
-      else await this.#reply(item, job.frame, value);
-      if (count % ITEMS_PER_TURN === 0) await new Promise<void>((resolve) => setTimeout(resolve, 0));
-      if (job.cancelled) return;
-    }
-    if (job.cancelled) return;
-    if (result && !count) throw new TypeError("it must yield the result first");
-    if (end) await this.#reply(end, job.frame, undefined);
-  }
-
-  #replyWithResult({ type, handler, frame }: Job, value: unknown): Promise<void> {
-    if (handler.returns) {
-      // An instance of a class may have fields that its JSON lacks.
-      if (!isPlain(value)) value = parse(stringify(value ?? null));
-      this.#role.checkResult(type, value);
-    }
-    const reply = (each: unknown) => this.#reply(handler.result!, frame, each);
-    if (value !== undefined) return reply(value);
-    // The spec has its own form for "nothing".
-    const orElse = (each: unknown) => (error: unknown) => error instanceof WireError ? reply(each) : Promise.reject(error);
-    return reply(undefined).catch(orElse(null)).catch(orElse({}));
-  }
-
-  #followUp(part: FollowUp, request: unknown, value: unknown): unknown {
-    const id = this.#freeId(this.#role.methods.get(part.message)!);
-    return followUpOf(this.#role, part, request, value, this.#envelope, id);
-  }
-
-  async #reply(part: FollowUp, request: unknown, value: unknown): Promise<void> {
-    await this.#send(this.#role.encode(this.#followUp(part, request, value)));
-  }
-
-  async #handleFailure(job: Job, error: unknown): Promise<void> {
-    const { name, refusal } = job.handler;
-    const gaveUp = error === this.#closed || (error as Error | undefined)?.name === "AbortError";
-    if (job.cancelled && (gaveUp || error instanceof Refused)) return;
-    // One that has a frame is the peer's answer to a call of the handler's, and is not ours to send.
-    if (refusal && error instanceof Refused && error.frame === undefined) {
-      if (await this.#refuse(job.frame, error.code, error.message)) return;
-    }
-    this.#onError(new HandlerFailed(name, error));
-    if (refusal && !job.cancelled) await this.#refuse(job.frame, this.#role.codes.failure, "The handler failed.");
-  }
-
   /** Returns whether the spec has a code for this kind of fault. */
   #refuseMalformed(frame: unknown, kind: keyof Role["codes"], text: string): boolean {
     const code = this.#role.codes[kind];
-    if (code !== undefined && this.#link.connections[0] === this) void this.#refuse(frame, code, text);
+    if (code !== undefined && this.#link.connections[0] === this) void this.#answers.refuse(frame, code, text);
     return code !== undefined;
-  }
-
-  /** Resolves to whether such a refusal fits the spec. */
-  async #refuse(request: unknown, code: unknown, text: string): Promise<boolean> {
-    const part = this.#role.refusal!;
-    let frame = this.#followUp(part, request, undefined);
-    frame = withValue(withValue(frame, part.code, code), part.text, text);
-    // The id of a bad frame may be missing or unfit. Then it is null, or left out.
-    for (const each of [frame, withValue(frame, part.id, null), withValue(frame, part.id, undefined)]) {
-      try {
-        await this.#send(this.#role.encode(each));
-        return true;
-      } catch (error) {
-        if (!(error instanceof WireError)) return true;
-      }
-    }
-    return false;
   }
 
   // ---- Keeping up, and ending ----

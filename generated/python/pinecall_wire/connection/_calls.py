@@ -3,6 +3,7 @@
 
 import asyncio
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -37,10 +38,22 @@ class Call:
     items: Inbox | None
 
     @property
+    def is_due(self) -> bool:
+        """Whether it still lacks the result that it will get."""
+        return bool(self.result and not self.result.done())
+
+    @property
     def is_waiting(self) -> bool:
-        if self.result and not self.result.done():
-            return True
-        return self.items is not None and self.items.is_awaited
+        return self.is_due or (self.items is not None and self.items.is_awaited)
+
+    def settle(self, outcome: Received | Exception) -> None:
+        if self.result and self.is_due:
+            self.result.set_result(outcome)
+
+    def fail(self, error: Callable[[], Exception]) -> None:
+        self.settle(error())
+        if self.items is not None:
+            self.items.end(error)
 
 
 class Calls:
@@ -55,7 +68,9 @@ class Calls:
     def __bool__(self) -> bool:
         return bool(self._by_key)
 
-    def new_id(self, ids: Ids) -> Any:
+    def new_id(self, ids: Ids | None) -> Any:
+        if not ids:
+            return None
         for _ in range(len(self._ids_in_use) + 1):
             id_ = ids[self._ids_made % len(ids)]
             self._ids_made += 1

@@ -7,32 +7,24 @@ frame must go is full, the task stops reading, unless a call or a stream waits o
 """
 
 import asyncio
-import inspect
 import logging
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping
-from contextlib import aclosing, asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any, TypeAlias
 
 from ..errors import WireError
 from ..transports import Closed, adapt
+from ._answers import Answers, Envelope
 from ._calls import Call, Key, calls_on, key_of
 from ._deadlines import Deadlines
-from ._errors import EventsLost, Refused
-from ._frames import ABSENT, Frames, Received, parse, refused, value_at
+from ._errors import EventsLost
+from ._frames import ABSENT, Frames, Received, parse, refused, refuses, value_at
 from ._inbox import Inbox
-from ._role import Exchange, FollowUp, Path
+from ._role import NOTHING_FOLLOWS, Exchange, FollowUp, Path
 
 OnError: TypeAlias = Callable[[WireError | EventsLost | Closed], object]
-Envelope: TypeAlias = dict[str, Any]
-
-_NOTHING_FOLLOWS = Exchange()
-_FAILED = "The request could not be carried out."
-
-
-class _PeerGone(Exception):
-    """An answer could not be sent. A handler's own `Closed` may be another connection's."""
 
 
 class Session:
@@ -57,8 +49,6 @@ class Session:
             f"{__name__.rsplit('.', 2)[0]}.{self._role.name.lower()}"
         )
         self.handlers: Mapping[str | None, Callable[[Any], Any]] = {}
-        self.envelope: Envelope = {}
-        """For what the session sends by itself."""
         self.entered = 0
         """How many `async with` blocks are open on it."""
 
@@ -71,6 +61,9 @@ class Session:
 
         self._calls, self._deadlines = calls_on(socket), Deadlines()
         self._open_calls: set[Call] = set()
+        self.answers = Answers(
+            frames, self._transport, self._log, self._calls.new_id, lambda: self._closed
+        )
 
         self._tasks: dict[asyncio.Task[None], int] = {}
         """The peer's requests and our cancels, each with the size of its frame."""
@@ -120,7 +113,7 @@ class Session:
             return
         self._closed = True
         for call in self._open_calls:
-            self._finish(call, self._closed_error)
+            call.fail(self._closed_error)
         for task in self._tasks.keys() - {asyncio.current_task()}:
             task.cancel()
         self._deadlines.expire_all()
@@ -154,8 +147,8 @@ class Session:
         self, type_: str, payload: Any, envelope: Envelope, timeout: float | None
     ) -> Any:
         """Gives the result if the message has one to wait for, and else its id."""
-        exchange = self._role.ours.get(type_, _NOTHING_FOLLOWS)
-        id_ = self._calls.new_id(exchange.ids) if exchange.ids else None
+        exchange = self._role.ours.get(type_, NOTHING_FOLLOWS)
+        id_ = self._calls.new_id(exchange.ids)
         text = self._frames.message(type_, payload, envelope, id_)
         if not exchange.result:
             await self.write(type_, text, timeout)
@@ -172,7 +165,7 @@ class Session:
         self, type_: str, payload: Any, envelope: Envelope, timeout: float | None
     ) -> AsyncGenerator[tuple[Any, Inbox], None]:
         exchange = self._role.ours[type_]
-        id_ = self._calls.new_id(exchange.ids) if exchange.ids else None
+        id_ = self._calls.new_id(exchange.ids)
         text = self._frames.message(type_, payload, envelope, id_)
         call = self._begin(type_, exchange, id_, text)
         assert call.items is not None
@@ -279,8 +272,8 @@ class Session:
         await asyncio.sleep(0)
 
     async def _cancel(self, part: FollowUp, request: Any, envelope: Envelope) -> None:
-        exchange = self._role.ours.get(part.message, _NOTHING_FOLLOWS)
-        id_ = self._calls.new_id(exchange.ids) if exchange.ids else None
+        exchange = self._role.ours.get(part.message, NOTHING_FOLLOWS)
+        id_ = self._calls.new_id(exchange.ids)
         values: dict[Path, Any] = (
             {} if id_ is None else {(self._role.sent.id or "",): id_}
         )
@@ -324,30 +317,28 @@ class Session:
         """Gives the frame to its call. False if it is to go on, as any other frame does."""
         exchange = call.exchange
         items = None if call.items is None or call.items.has_ended else call.items
-        taken = items is not None or bool(call.result and not call.result.done())
+        taken = items is not None or call.is_due
         if (
             exchange.item
             and frame.type == exchange.item.message
-            and not _refuses(exchange, frame)
+            and not refuses(exchange, frame)
         ):
             if items is not None:
                 await self._put(items, fault or frame.frame, len(frame.raw))
         elif exchange.end and frame.type == exchange.end.message and not fault:
             self._calls.remove(call)
-            if call.result and not call.result.done():
-                call.result.set_result(WireError("the stream ended before its result"))
+            call.settle(WireError("the stream ended before its result"))
             if items is not None:
                 items.end(partial(StopAsyncIteration, frame.frame))
-        elif fault or _refuses(exchange, frame):
+        elif fault or refuses(exchange, frame):
             error = fault or refused(call.type, exchange, frame)
             # A bad frame does not end a stream for the peer, so leaving must still cancel it.
             if not (fault and items is not None and exchange.cancel):
                 self._calls.remove(call)
-            self._finish(call, lambda: error)
+            call.fail(lambda: error)
         else:
-            taken = bool(call.result and not call.result.done())
-            if call.result and taken:
-                call.result.set_result(frame)
+            taken = call.is_due
+            call.settle(frame)
             if not exchange.item:
                 self._calls.remove(call)
         if fault:
@@ -355,16 +346,10 @@ class Session:
             return True
         return taken and frame.type not in exchange.echoed
 
-    def _finish(self, call: Call, error: Callable[[], Exception]) -> None:
-        if call.result and not call.result.done():
-            call.result.set_result(error())
-        if call.items is not None:
-            call.items.end(error)
-
     async def _dispatch(self, frame: Received) -> None:
         role, type_ = self._role, frame.type
         bad = isinstance(frame.frame, WireError)
-        exchange = role.theirs.get(type_ or "", _NOTHING_FOLLOWS)
+        exchange = role.theirs.get(type_ or "", NOTHING_FOLLOWS)
         handler = self.handlers.get(type_)
         refusable = role.malformed and (bad or not type_ or exchange.refusal)
         if frame.json is ABSENT and (refusable or type_ in self._cancels):
@@ -374,7 +359,7 @@ class Session:
                 self._report(frame.frame)
             code = role.malformed.get(self._frames.malformation(frame) or "")
             if code is not None:
-                await self._refuse(
+                await self.answers.refuse(
                     frame, code, str(frame.frame) if bad else "unknown type"
                 )
             if bad or code is not None:
@@ -388,7 +373,9 @@ class Session:
             elif not handler and key in self._cancellable:
                 return
         elif not handler and exchange.refusal and "type" in role.malformed:
-            await self._refuse(frame, role.malformed["type"], f"{type_} is not handled")
+            await self.answers.refuse(
+                frame, role.malformed["type"], f"{type_} is not handled"
+            )
             return
 
         if handler and (exchange.result or exchange.item):
@@ -424,7 +411,7 @@ class Session:
             while True:
                 with suppress(EventsLost):  # It has been reported.
                     frame = await self._notifications.get()
-                    await self._handle(self.handlers[frame.type], frame)
+                    await self.answers.handle(self.handlers[frame.type], frame)
         except StopAsyncIteration:
             pass
         finally:
@@ -445,7 +432,7 @@ class Session:
             if is_full():
                 self._report(EventsLost(1))
                 if exchange.refusal:
-                    await self._refuse(
+                    await self.answers.refuse(
                         frame, self._role.failure_code, "Too many requests."
                     )
                 return
@@ -490,109 +477,7 @@ class Session:
         turn = nullcontext() if part.id else self._turns[part.message]
         # The request that a cancel withdraws may hold the last slot.
         async with turn, nullcontext() if frame.type in self._cancels else self._slots:
-            await self._handle(handler, frame)
-
-    async def _handle(self, handler: Callable[[Any], Any], request: Received) -> None:
-        exchange = self._role.theirs.get(request.type or "", _NOTHING_FOLLOWS)
-        try:
-            outcome = handler(request.frame)
-            if exchange.item:
-                await self._send_items(outcome, exchange, request)
-                return
-            outcome = await outcome if inspect.isawaitable(outcome) else outcome
-            if exchange.result:
-                await self._answer(exchange.result, request, outcome)
-            return
-        except asyncio.CancelledError:
-            # It may also come from a task that the handler awaited, and is then a failure.
-            if (task := asyncio.current_task()) and task.cancelling():
-                raise
-            self._log.exception("the handler of %s failed", request.type)
-        except Exception as error:
-            if isinstance(error, _PeerGone) or (
-                self._closed and isinstance(error, Closed)
-            ):
-                return
-            # One with a frame is the peer's refusal of a call that the handler made.
-            own = error if isinstance(error, Refused) and error.frame is None else None
-            if (
-                own
-                and exchange.refusal
-                and await self._refuse(request, own.code, own.message)
-            ):
-                return
-            self._log.exception("the handler of %s failed", request.type)
-        if exchange.refusal:
-            await self._refuse(request, self._role.failure_code, _FAILED)
-
-    async def _send_items(
-        self, items: Any, exchange: Exchange, request: Received
-    ) -> None:
-        assert exchange.item
-        part = exchange.result or exchange.item
-        async with aclosing(items):
-            async for value in items:
-                await self._answer(part, request, value)
-                part = exchange.item
-                # A generator that never waits would keep its cancel from being read.
-                await asyncio.sleep(0)
-        if part is exchange.result:
-            raise WireError("the handler must first yield the result")
-        if exchange.end:
-            await self._reply(
-                self._frames.follow_up(
-                    exchange.end, request.json, self._envelope(exchange.end)
-                )
-            )
-
-    async def _answer(self, part: FollowUp, request: Received, value: Any) -> None:
-        await self._reply(
-            self._frames.answer(part, request, value, self._envelope(part))
-        )
-
-    async def _refuse(self, request: Received, code: object, text: str) -> bool:
-        """False if the spec allows no such refusal."""
-        try:
-            refusal = self._frames.refusal(
-                request.json, code, text, self._envelope(self._role.refusal)
-            )
-        except WireError as error:
-            self._log.warning("cannot refuse with %r: %s", code, error)
-            return False
-        with suppress(_PeerGone):
-            await self._reply(refusal)
-        return True
-
-    def _envelope(self, part: FollowUp | None) -> Envelope:
-        """Where every frame must be numbered, an answer gets an id of its own too."""
-        key = self._role.sent.id
-        if (
-            part
-            and key
-            and (ids := self._role.ours[part.message].ids)
-            and key in part.skeleton
-        ):
-            return self.envelope | {key: self._calls.new_id(ids)}
-        return self.envelope
-
-    async def _reply(self, text: str) -> None:
-        try:
-            await self._transport.send(text)
-        except Closed as error:
-            raise _PeerGone from error
-
-
-def _refuses(exchange: Exchange, frame: Received) -> bool:
-    """One message may be both the answer and the refusal. It refuses if it has a code or a text."""
-    part = exchange.refusal
-    if not part or frame.type != part.message:
-        return False
-    answers = (exchange.result, exchange.item, exchange.end)
-    if not any(each and each.message == part.message for each in answers):
-        return True
-    return (
-        bool(mark := part.code or part.text) and value_at(frame.json, mark) is not None
-    )
+            await self.answers.handle(handler, frame)
 
 
 def _give(value: Any, _: Any) -> Any:

@@ -69,7 +69,9 @@ class Frames:
         self._replies = REPLIES if client else EVENT_REPLIES
         self._reading = EVENT_READING if client else COMMAND_READING
 
-    def message(self, type_: str, payload: Any, envelope: dict[str, Any], id_: object) -> str:
+    def message(
+        self, type_: str, payload: Any, envelope: dict[str, Any], id_: object
+    ) -> str:
         """What a method sends."""
         message, role = self._sent(type_), self.role
         if isinstance(payload, dict):
@@ -82,7 +84,9 @@ class Frames:
             tag = type_ if message.info.tag is None else message.info.tag
             frame = {role.sent.tag: tag, **self._envelope(message, envelope)}
             for key, keyword in role.required.items():
-                if key not in frame and (key in role.sent.envelope or message.info.returns_name):
+                if key not in frame and (
+                    key in role.sent.envelope or message.info.returns_name
+                ):
                     advice = f"is required: give {keyword}= to {role.name}() or using()"
                     raise WireError(advice, [key])
             if role.sent.payload is None:
@@ -133,14 +137,18 @@ class Frames:
             frame = _with_value(frame, path, value) if path else frame
         return encode(_check(self._sent(part.message).frame, frame))
 
-    def refusal(self, request: Any, code: object, text: str, envelope: dict[str, Any]) -> str:
+    def refusal(
+        self, request: Any, code: object, text: str, envelope: dict[str, Any]
+    ) -> str:
         """A bad request may have an id or an envelope that cannot be repeated."""
         part = self.role.refusal
         assert part is not None
         values = {part.code: code, part.text: text}
         for more in ({}, {part.id: value_at(request, part.request_id)}):
             try:
-                return self.follow_up(part, None if more else request, envelope, values | more)
+                return self.follow_up(
+                    part, None if more else request, envelope, values | more
+                )
             except WireError:
                 continue
         return self.follow_up(part, None, envelope, values)
@@ -159,7 +167,11 @@ class Frames:
     def _envelope(self, message: _Message, values: dict[str, Any]) -> dict[str, Any]:
         if message.info.returns_name:
             return values
-        return {key: value for key, value in values.items() if key in self.role.sent.envelope}
+        return {
+            key: value
+            for key, value in values.items()
+            if key in self.role.sent.envelope
+        }
 
     def read(self, raw: str | bytes, with_json: bool) -> Received:
         """Decoding is quicker without the frame's JSON, but ids and results are read from that."""
@@ -187,7 +199,9 @@ class Frames:
             if not message.info.whole_frame and layout.payload:
                 value = value.get(layout.payload)
                 # A payload that is left out is empty.
-                empty = layout.payload not in reply.json or isinstance(validator.type, type)
+                empty = layout.payload not in reply.json or isinstance(
+                    validator.type, type
+                )
                 value = {} if value is None and empty else value
             elif not message.info.whole_frame:
                 head = (layout.tag, *layout.envelope)
@@ -228,13 +242,30 @@ class Frames:
     def _looks_like_reply(self, json: Any) -> bool:
         result, refusal = self._replies.result, self._replies.refusal
         paths = (result and result.value, refusal and (refusal.code or refusal.text))
-        return isinstance(json, dict) and any(path and path[0] in json for path in paths)
+        return isinstance(json, dict) and any(
+            path and path[0] in json for path in paths
+        )
+
+
+def refuses(exchange: Exchange, frame: Received) -> bool:
+    """One message may be both the answer and the refusal. It refuses if it has a code or a text."""
+    part = exchange.refusal
+    if not part or frame.type != part.message:
+        return False
+    answers = (exchange.result, exchange.item, exchange.end)
+    if not any(each and each.message == part.message for each in answers):
+        return True
+    return (
+        bool(mark := part.code or part.text) and value_at(frame.json, mark) is not None
+    )
 
 
 def refused(request: str, exchange: Exchange, reply: Received) -> Refused:
     part = exchange.refusal
     assert part is not None
-    code, text = (value_at(reply.json, path) if path else None for path in (part.code, part.text))
+    code, text = (
+        value_at(reply.json, path) if path else None for path in (part.code, part.text)
+    )
     error = Refused(code, text or "")
     error.command, error.frame = request, reply.frame
     return error
@@ -286,7 +317,9 @@ def _dump(validator: Deferred, value: Any) -> Any:
     """Checks a program's value, and gives its JSON."""
     value = _check(validator, value)
     try:
-        return validator.adapter.serializer.to_python(value, mode="json", warnings="error")
+        return validator.adapter.serializer.to_python(
+            value, mode="json", warnings="error"
+        )
     except PydanticSerializationError as error:
         raise WireError(f"cannot be written: {error}") from None
 

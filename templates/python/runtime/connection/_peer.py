@@ -74,7 +74,7 @@ class Peer(Generic[_Frame]):
     def _open(self, session: Session, envelope: dict[str, Any]) -> None:
         role = self._frames.role
         self._session, self._timeout = session, session.timeout
-        self._envelope = session.envelope = {**role.filled, **given(envelope)}
+        self._envelope = session.answers.envelope = {**role.filled, **given(envelope)}
         names = (
             name for name in role.handlers if callable(getattr(type(self), name, None))
         )

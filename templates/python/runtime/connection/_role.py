@@ -44,6 +44,9 @@ class Exchange:
     """The answers that also come out of iteration."""
 
 
+NOTHING_FOLLOWS = Exchange()
+
+
 @dataclass(frozen=True)
 class Layout:
     """What stands around the payload, in one direction's frames that have a tag."""

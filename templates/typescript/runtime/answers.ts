@@ -1,0 +1,129 @@
+// Runs one handler, and sends what it gives, or a refusal. The connection decides when.
+
+import type { Context } from "./api.js";
+import { HandlerFailed, Refused, type Closed } from "./errors.js";
+import { WireError, isPlain, parse, stringify } from "./json.js";
+import { followUpOf, withValue } from "./role.js";
+import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
+
+// Declared here so that the package needs neither the DOM's types nor Node's.
+declare function setTimeout(run: () => void, milliseconds: number): unknown;
+declare const AbortController: new () => { signal: any; abort(reason?: unknown): void };
+
+// A stream that never waits would keep its own cancel from being read.
+const ITEMS_PER_TURN = 1024;
+
+export class Job implements Context {
+  readonly type: string;
+  readonly handler: Handler;
+  readonly frame: unknown;
+  cancelled = false;
+  // Made on demand, since one costs as much as a small request does.
+  #controller: InstanceType<typeof AbortController> | undefined;
+
+  constructor(type: string, handler: Handler, frame: unknown) {
+    this.type = type;
+    this.handler = handler;
+    this.frame = frame;
+  }
+
+  get signal() {
+    this.#controller ??= new AbortController();
+    if (this.cancelled) this.#controller.abort();
+    return this.#controller.signal;
+  }
+
+  cancel(): void {
+    this.cancelled = true;
+    this.#controller?.abort();
+  }
+}
+
+/** What answering needs of a connection. */
+interface Side {
+  owner: any;
+  envelope: Values;
+  freeId(method: Method): Code | undefined;
+  send(data: string): Promise<void>;
+  closed(): Closed | undefined;
+  onError(error: Error): void;
+}
+
+export class Answers {
+  readonly #role: Role;
+  readonly #side: Side;
+
+  constructor(role: Role, side: Side) {
+    this.#role = role;
+    this.#side = side;
+  }
+
+  async run(job: Job): Promise<void> {
+    const { name, result, item, end } = job.handler;
+    const answer = await this.#side.owner[name](job.frame, job);
+    if (job.cancelled) return;
+    if (!item) return result && this.replyWithResult(job, answer);
+    let count = 0;
+    for await (const value of answer) {
+      if (job.cancelled) return;
+      if (count++ === 0 && result) await this.replyWithResult(job, value);
+      else await this.#reply(item, job.frame, value);
+      if (count % ITEMS_PER_TURN === 0) await new Promise<void>((resolve) => setTimeout(resolve, 0));
+      if (job.cancelled) return;
+    }
+    if (job.cancelled) return;
+    if (result && !count) throw new TypeError("it must yield the result first");
+    if (end) await this.#reply(end, job.frame, undefined);
+  }
+
+  replyWithResult({ type, handler, frame }: Job, value: unknown): Promise<void> {
+    if (handler.returns) {
+      // An instance of a class may have fields that its JSON lacks.
+      if (!isPlain(value)) value = parse(stringify(value ?? null));
+      this.#role.checkResult(type, value);
+    }
+    const reply = (each: unknown) => this.#reply(handler.result!, frame, each);
+    if (value !== undefined) return reply(value);
+    // The spec has its own form for "nothing".
+    const orElse = (each: unknown) => (error: unknown) => error instanceof WireError ? reply(each) : Promise.reject(error);
+    return reply(undefined).catch(orElse(null)).catch(orElse({}));
+  }
+
+  #followUp(part: FollowUp, request: unknown, value: unknown): unknown {
+    const id = this.#side.freeId(this.#role.methods.get(part.message)!);
+    return followUpOf(this.#role, part, request, value, this.#side.envelope, id);
+  }
+
+  async #reply(part: FollowUp, request: unknown, value: unknown): Promise<void> {
+    await this.#side.send(this.#role.encode(this.#followUp(part, request, value)));
+  }
+
+  async handleFailure(job: Job, error: unknown): Promise<void> {
+    const { name, refusal } = job.handler;
+    const gaveUp = error === this.#side.closed() || (error as Error | undefined)?.name === "AbortError";
+    if (job.cancelled && (gaveUp || error instanceof Refused)) return;
+    // One that has a frame is the peer's answer to a call of the handler's, and is not ours to send.
+    if (refusal && error instanceof Refused && error.frame === undefined) {
+      if (await this.refuse(job.frame, error.code, error.message)) return;
+    }
+    this.#side.onError(new HandlerFailed(name, error));
+    if (refusal && !job.cancelled) await this.refuse(job.frame, this.#role.codes.failure, "The handler failed.");
+  }
+
+  /** Resolves to whether such a refusal fits the spec. */
+  async refuse(request: unknown, code: unknown, text: string): Promise<boolean> {
+    const part = this.#role.refusal!;
+    let frame = this.#followUp(part, request, undefined);
+    frame = withValue(withValue(frame, part.code, code), part.text, text);
+    // The id of a bad frame may be missing or unfit. Then it is null, or left out.
+    for (const each of [frame, withValue(frame, part.id, null), withValue(frame, part.id, undefined)]) {
+      try {
+        await this.#side.send(this.#role.encode(each));
+        return true;
+      } catch (error) {
+        if (!(error instanceof WireError)) return true;
+      }
+    }
+    return false;
+  }
+}

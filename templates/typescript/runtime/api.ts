@@ -1,0 +1,44 @@
+// The types that a program meets in every client and server.
+
+import type { SocketLike, Transport } from "./transports.js";
+
+export type Socket = SocketLike | Transport;
+
+/** What is used of the standard `AbortSignal`. */
+export interface Signal {
+  readonly aborted: boolean;
+  readonly reason: unknown;
+  addEventListener(type: "abort", listener: () => void): void;
+  removeEventListener(type: "abort", listener: () => void): void;
+}
+
+/** A handler's second argument. */
+export interface Context {
+  /** Aborted when the peer cancels the request, or the connection ends. */
+  readonly signal: typeof globalThis extends { AbortSignal: { prototype: infer S } } ? S : Signal;
+}
+
+export interface CallOptions {
+  /** Milliseconds until a call fails with `Timeout`: 30,000 by default, `Infinity` for never. */
+  timeout?: number | undefined;
+  /** Aborting it fails the call or stream with the signal's reason. */
+  signal?: Signal | undefined;
+}
+
+export interface Options extends CallOptions {
+  /** How many unread frames are kept for each reader: 10,000 by default. */
+  maxEvents?: number | undefined;
+  /** How many characters of them are kept: 16 Mi by default. The newest always is. */
+  maxEventsSize?: number | undefined;
+  /** How many handlers of requests run side by side: 100 by default. */
+  maxRequests?: number | undefined;
+  /** Takes the errors that belong to no call. By default they go to `console.warn`. */
+  onError?: ((error: Error) => void) | undefined;
+}
+
+/** The items that follow a request. Leaving `for await` closes it. */
+export interface Stream<Item, Result> extends AsyncIterable<Item> {
+  readonly result: Result;
+  /** Before the end, this sends the spec's cancel. */
+  close(): void;
+}
