@@ -79,7 +79,8 @@ def field_differences(side: Side, ours: ObjectType, theirs: ObjectType) -> Itera
         if not old or not old.default or not partner or not partner.optional:
             continue
         before, after = (_default(each) for each in (old, new))
-        if before != after and (not mine or mine.optional):
+        # A default of null, as pydantic writes for every optional field, stands for no value.
+        if before != after and (mine.optional if mine else _default(partner) != "null"):
             written, read = old_first(side, before, after)
             yield Difference(
                 _without(ours, mine) if mine else ours,

@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...model.reading import Reading
-from ...model.types import Json, ListType, Type
+from ...model.types import AnyType, Json, ListType, Type
 from ..diff.fields import holding
 from ..findings import Undecided
 from .frames import FrameSets
@@ -78,7 +78,7 @@ class Misreads:
     ) -> Iterator[tuple[Source, Json, tuple[Holder, ...]]]:
         """Frames or results that may reach the suspect, each with its route there."""
         waiting: deque[tuple[MemberPair, Question, tuple[Holder, ...]]] = deque()
-        waiting.append((suspect.pair, Question(self._writer.of(suspect.difference.values)), ()))
+        waiting.append((suspect.pair, self._first_question(suspect), ()))
         visits: Counter[MemberPair] = Counter()
         while waiting:
             pair, asked, route = waiting.popleft()
@@ -95,6 +95,14 @@ class Misreads:
                             waiting.append((holder.pair, around, (holder, *route)))
         if max(visits.values(), default=0) > _ROUTES_THROUGH_A_PAIR:
             raise Undecided(_UNCONFIRMED)
+
+    def _first_question(self, suspect: Suspect) -> Question:
+        """A value counts as lost to `any` only if the reader's own shape for it refuses it."""
+        (ours, theirs), union = suspect.pair.members, suspect.pair.types[1]
+        question = Question(self._writer.of(suspect.difference.values))
+        if theirs == AnyType() and self._suspects.is_tried_first(ours, self._reader.spec, union):
+            return question.outside(self._reader.of(ours, self._reading))
+        return question
 
     def _choosing(self, pair: MemberPair, asked: Question) -> Iterator[Question]:
         """Narrows the question to values for which each side chooses its member of the pair."""

@@ -175,6 +175,9 @@ class Suspects:
         ours, theirs = pair.members
         if {*references(ours)} == {*references(theirs)} or not self.knowing_both(pair):
             return None
+        # A writer that fell back on `any` meant no shape, so a reader that finds one loses nothing.
+        if isinstance(ours, AnyType) and self.is_tried_first(theirs, self._writer, pair.types[0]):
+            return None
         # An empty list or map has no shape.
         if isinstance(ours, ListType) and isinstance(theirs, ListType):
             length = meanings.shortest_length(ours, theirs)
@@ -183,6 +186,11 @@ class Suspects:
             mine, _ = self.objects(pair)
             return holding(mine, mine.fields[0])
         return ours
+
+    def is_tried_first(self, member: Type, spec: Spec, union: Type) -> bool:
+        """Whether the union has the member, and has `any` only after it."""
+        members = self.members(spec, union)
+        return member in members and AnyType() not in members[: members.index(member)]
 
     def knowing_both(self, pair: MemberPair) -> list[Sets]:
         """The sides in whose union both members stand."""

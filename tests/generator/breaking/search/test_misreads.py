@@ -255,3 +255,28 @@ def test_a_later_member_that_fits_exactly_takes_a_former_name_away():
 
 def test_members_that_share_only_a_former_name_may_trade_places():
     assert not compare(*specs(f"X: {{type: «B | A¦A | B»}}, {RENAMED}"))
+
+
+def or_anything(fields):
+    return f"X: {{type: A | Other}}, Other: {{type: any}}, A: {{fields: {{{fields}}}}}"
+
+
+@pytest.mark.parametrize(
+    ("fields", "readers", "parties"),
+    [
+        (f"x: string«¦, y: {{{OPTIONAL}}}»", "tolerant", set()),
+        (f"x: string«¦, y: {{{OPTIONAL}}}»", "strict", {"readers"}),
+        ("x: «string¦integer»", "tolerant", {*ALL}),
+        ("x: string«¦, y: string»", "tolerant", {"senders", "logs"}),
+        (f"x: string«, y: {{{OPTIONAL}}}¦»", "tolerant", {"senders"}),
+    ],
+)
+def test_a_shape_before_any_breaks_whom_it_would_break_alone(fields, readers, parties):
+    alone = compare(*specs(f"X: {{fields: {{{fields}}}}}", readers))
+    for found in (alone, compare(*specs(or_anything(fields), readers))):
+        assert {party for each in found for party in each.breaks} == parties
+
+
+def test_any_may_not_move_before_a_shape():
+    shapes = or_anything("x: string").replace("A | Other", "«A | Other¦Other | A»")
+    assert {party for each in compare(*specs(shapes)) for party in each.breaks} == {*ALL}
