@@ -314,7 +314,8 @@ def _tagged(candidate: Candidate, type_: str, layout: Framing, payloads: Payload
     if candidate.tag != type_:
         draft.keys["tag"] = candidate.tag
     if (field := found.fields[layout.tag]).optional:
-        note_optional_tag(found.draft.shapes[field.type], layout.tag, candidate.source.place)
+        shape, source = found.draft.shapes[field.type], candidate.source
+        note_optional_tag(shape, layout.tag, source.place, source.union)
     payloads.fill(draft, found, [*_examples(candidate), *found.keys.get("examples", ())])
     if layout.payload is not None:
         draft.comments += found.comments

@@ -22,7 +22,7 @@ from ....model.types import (
     UnionType,
 )
 from ...draft import ANY_OBJECT, NOWHERE, DraftShape, reached
-from ...read.documents import NARROWER, Place
+from ...read.documents import MENDED, NARROWER, Place
 from .comparing import may_overlap
 
 _MAX_COMPARED_MEMBERS = 200
@@ -162,12 +162,15 @@ def _require_tag(member: DraftShape, tag: str, union: Place) -> Any:
     field = member.fields[tag]
     shape = member.draft.shapes[field.type]
     if field.optional:
-        note_optional_tag(shape, tag, union)
+        note_optional_tag(shape, tag, union, union)
         member.set_fields((member.fields | {tag: replace(field, optional=False)}).values())
     shape.type = shape.resolved.type
     return const_of(shape)
 
 
-def note_optional_tag(field: DraftShape, tag: str, owner: Place) -> None:
+def note_optional_tag(field: DraftShape, tag: str, owner: Place, union: Place | None) -> None:
     text = f"the tag {quoted(tag)} is not required here, and the spec requires it"
-    field.draft.notices.mistake(field.place or owner, text, NARROWER)
+    # A discriminator needs its field, although validators pass over it. So nothing is narrowed.
+    stated = union["discriminator"] if union else None
+    is_needed = stated is not None and tag in (stated.text, stated["propertyName"].text)
+    field.draft.notices.mistake(field.place or owner, text, MENDED if is_needed else NARROWER)
