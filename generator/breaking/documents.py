@@ -1,11 +1,14 @@
 """Compares two inputs, either of which may be a document. Channels that clash go one by one."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from ..errors import WiresmithError
 from ..inputs import Loaded
+from ..model.spec import DIRECTIONS, Direction, Spec
+from ..model.types import ObjectType
 from .changes import Place
+from .diff.alignment import Renames, aligned, rename_findings
 from .diff.messages import label, parties_of
 from .findings import Finding, merged
 from .rules import Rule
@@ -18,11 +21,49 @@ def compare_loaded(old: Loaded, new: Loaded) -> list[Finding]:
     """Each finding has the position that a user should see."""
     if old.clashes or new.clashes:
         return list(_by_channel(old, new))
-    found = compare(old.spec, new.spec)
+    renames = _renamed_frames(old.spec, new.spec)
+    spec = aligned(old.spec, new.spec, renames) if renames else new.spec
+    found = [*compare(old.spec, spec), *rename_findings(new.spec, renames)]
     # Where a document gives other keys a type, senders are meant to use them.
     if any(each.place.key in _OTHER_KEYS and each.place.value for each in old.notices):
-        found = merged([*found, *compare(old.spec, new.spec, undeclared_keys=True)])
+        found += compare(old.spec, spec, undeclared_keys=True)
+    found = [_with_notices(each, old, new) for each in merged(found)]
     return [replace(each, position=new.locate(each.position)) for each in found]
+
+
+def _renamed_frames(old: Spec, new: Spec) -> Renames:
+    """The import names an untagged message by its title, or else by counting. Neither is on the
+    wire, so between two documents such a message is known by its keys."""
+    found: dict[tuple[Direction, str], str] = {}
+    for way in DIRECTIONS if None not in (old.protocol.unchecked, new.protocol.unchecked) else ():
+        olds, news = _by_keys(old, way), _by_keys(new, way)
+        pairs = {news[keys]: olds[keys] for keys in news if keys in olds}
+        kept = new.messages[way].keys() - pairs.keys()
+        # Two names that only trade places have traded meanings, which must still show.
+        if kept.isdisjoint(pairs.values()) and pairs.keys() != {*pairs.values()}:
+            found |= {(way, now): was for now, was in pairs.items() if now != was}
+    return found
+
+
+def _by_keys(spec: Spec, direction: Direction) -> dict[Hashable, str]:
+    """The untagged messages whose keys and constants no other has."""
+    types: dict[Hashable, list[str]] = {}
+    for type_, message in spec.messages[direction].items():
+        frame = spec.resolve(spec.frame_type(message))
+        if message.whole_frame and not message.topics and isinstance(frame, ObjectType):
+            keys = frozenset((each.name, spec.constant(each.type)) for each in frame.fields)
+            types.setdefault(keys, []).append(type_)
+    return {keys: each[0] for keys, each in types.items() if len(each) == 1}
+
+
+def _with_notices(finding: Finding, old: Loaded, new: Loaded) -> Finding:
+    """What no field or message holds has no line to look at. The notices say what it is."""
+    if (finding.rule, finding.path) != (Rule.UNDECIDED, "protocol"):
+        return finding
+    was, now = ({n.text for n in each.notices if n.kind == "widened"} for each in (old, new))
+    sides = (("only now", now - was), ("only before", was - now))
+    said = (f"; {when}: {', '.join(sorted(texts)[:3])}" for when, texts in sides if texts)
+    return replace(finding, message=finding.message + "".join(said))
 
 
 def _by_channel(old: Loaded, new: Loaded) -> Iterator[Finding]:

@@ -1,0 +1,110 @@
+"""Steps from the releases of real protocols, each cut down to one change and judged by `breaking`.
+
+Most are pydantic's exports, as those of AG-UI and of OpenAI's realtime events are.
+"""
+
+import json
+from typing import Annotated, Literal
+
+import pytest
+from pydantic import Field, create_model
+
+from wiresmith.commands.cli import main
+
+TEXT = {"type": "string"}
+POINTERS = "--events #/properties/event"
+
+
+@pytest.fixture
+def findings(tmp_path, monkeypatch, capsys):
+    def findings(old, new, pointers=POINTERS):
+        monkeypatch.chdir(tmp_path)
+        for folder, document in (("old", old), ("new", new)):
+            (tmp_path / folder).mkdir(exist_ok=True)
+            (tmp_path / folder / "wire.json").write_text(json.dumps(document))
+        command = f"breaking --spec new/wire.json --against old/wire.json --format json {pointers}"
+        status = main(command.split())
+        found = json.loads(capsys.readouterr().out)["findings"]
+        assert status == any(each["fails"] for each in found)
+        return found
+
+    return findings
+
+
+def failing(found):
+    return [(each["rule"], each["path"]) for each in found if each["fails"]]
+
+
+def export(tag_has_default=False, discriminator="type", **fields):
+    def event(tag, **fields):
+        return create_model(tag, type=(Literal[tag], tag if tag_has_default else ...), **fields)
+
+    events = event("Started", **fields) | event("Ended")
+    union = Annotated[events, Field(discriminator=discriminator)]
+    return create_model("Wire", event=(union, ...)).model_json_schema()
+
+
+def test_an_event_may_lose_a_field_whose_default_is_none(findings):
+    found = findings(export(voice=(str | None, None)), export())
+    assert ([each["rule"] for each in found], failing(found)) == (["field-removed"], [])
+
+
+def test_an_event_may_not_lose_a_field_whose_default_is_a_value(findings):
+    found = findings(export(voice=(str, "alto")), export())
+    assert failing(found) == [("misread", "events.Started.voice")]
+
+
+def test_a_tag_that_a_discriminator_needs_may_gain_a_default(findings):
+    assert failing(findings(export(), export(tag_has_default=True))) == []
+
+
+def test_without_a_discriminator_such_a_tag_may_be_left_out(findings):
+    found = findings(export(discriminator=None), export(True, discriminator=None))
+    assert {rule for rule, _ in failing(found)} == {"undecided"}
+
+
+def untagged(*frames):
+    return {"properties": {"event": {"anyOf": list(frames)}}}
+
+
+def frame(key, value=TEXT, **keywords):
+    return {"type": "object", "properties": {key: value}, "required": [key], **keywords}
+
+
+def test_a_title_renames_an_untagged_message_only_in_code(findings):
+    old = untagged(frame("a"), frame("b"), frame("c"))
+    found = findings(old, untagged(frame("a", title="Greeting"), frame("b"), frame("c")))
+    assert failing(found) == []
+    assert ("message-renamed", "events.Greeting") in [(f["rule"], f["path"]) for f in found]
+
+
+def test_a_break_in_a_retitled_message_is_found(findings):
+    new = untagged(frame("a", {"type": "integer"}, title="Greeting"), frame("b"))
+    found = findings(untagged(frame("a"), frame("b")), new)
+    assert [rule for rule, _ in failing(found)] == ["type-changed"]
+
+
+def test_untagged_messages_may_not_trade_titles(findings):
+    old, new = (untagged(frame("a", title=a), frame("b", title=b)) for a, b in ("XY", "YX"))
+    assert failing(findings(old, new))
+
+
+@pytest.mark.parametrize("said", [{"additionalProperties": True}, {"additionalProperties": {}}])
+@pytest.mark.parametrize("flag", ["--events", "--commands"])
+def test_saying_that_other_keys_are_allowed_is_no_change(findings, said, flag):
+    old, new = (untagged(frame("a", frame("b", **each), **each)) for each in (said, {}))
+    for pair in ((old, new), (new, old)):
+        assert findings(*pair, f"{flag} #/properties/event") == []
+
+
+def test_a_change_to_what_the_preset_stands_for_is_named(findings):
+    def document(**more):
+        request = frame("method", {"const": "ping"})
+        request["properties"] |= {"jsonrpc": {"const": "2.0"}, "id": TEXT}
+        request["required"] += ["jsonrpc", "id"]
+        return {"$defs": {"PingRequest": request, **more}}
+
+    batch = {"type": "array", "items": {"$ref": "#/$defs/PingRequest"}}
+    found = findings(document(JSONRPCBatchRequest=batch), document(), "--commands PingRequest")
+    assert failing(found) == [("undecided", "protocol")]
+    assert "only before: 'JSONRPCBatchRequest'" in found[0]["message"]
