@@ -219,10 +219,12 @@ def test_a_misread_whose_every_frame_is_vast_still_fails():
 
 def test_every_report_shows_both_readings():
     findings = compare(*specs(edit(*split("unit: s", "unit: ms"))))
-    report = reports.Report(Path("spec"), ("1.0.0", "1.0.0"), ["main"], [], findings, Policy())
+    report = reports.Report(
+        "spec", Path("spec"), ("1.0.0", "1.0.0"), ["main"], [], findings, Policy()
+    )
     for write in (reports.as_text, reports.as_markdown):
-        assert "written: `data.x.n` is in `s`; read: `data.x.n` is in `ms`" in write(report)
-    assert json.loads(reports.as_json(report))["findings"][0]["readings"]["logs"] == {
+        assert "written: `data.x.n` is in `s`; read: `data.x.n` is in `ms`" in write([report])
+    assert json.loads(reports.as_json([report]))["findings"][0]["readings"]["logs"] == {
         "writer": "`data.x.n` is in `s`",
         "reader": "`data.x.n` is in `ms`",
     }
