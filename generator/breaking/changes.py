@@ -163,6 +163,11 @@ class Change(NamedTuple):
     """Whom it breaks, if it reaches them, although no frame shows it."""
     lone: Message | None = None
     """A message that only one of the specs has."""
+    otherwise: Change | None = None
+    """What to judge in its place if it breaks nobody."""
+
+    def of_deprecated(self, deprecated: object) -> Change:
+        return self._replace(finding=self.finding.of_deprecated(deprecated))
 
     @property
     def alters_meaning(self) -> bool:

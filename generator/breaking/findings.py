@@ -67,6 +67,19 @@ class Finding:
         return sha256(json.dumps(self.identity).encode()).hexdigest()[:8]
 
     @property
+    def rule_ids(self) -> set[str]:
+        """What a policy may call it. A special case of a rule also answers to that rule."""
+        is_special = self.rule in (Rule.FIELD_DECLARED, Rule.DEPRECATED_REMOVED)
+        return {self.rule.id, self.identity.rule} if is_special else {self.rule.id}
+
+    def of_deprecated(self, deprecated: object) -> "Finding":
+        """A removal, under its own rule if the baseline had deprecated what is gone."""
+        if not deprecated:
+            return self
+        message = f"{self.message} (deprecated in the baseline)"
+        return replace(self, rule=Rule.DEPRECATED_REMOVED, message=message)
+
+    @property
     def advice(self) -> str:
         return self.own_advice or self.rule.advice
 
@@ -98,6 +111,8 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 
 def _as_one(alike: list[Finding]) -> Finding:
     breaking = [each for each in alike if each.breaks]
+    # A removal counts as announced only if every baseline had deprecated it.
+    breaking.sort(key=lambda each: each.rule is Rule.DEPRECATED_REMOVED)
     # For each party, the first finding that has a witness. The readings must be of that witness.
     proofs = {party: each for each in reversed(alike) for party in each.witnesses}
     return replace(

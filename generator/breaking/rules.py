@@ -50,6 +50,7 @@ class Rule(Enum):
     )
     RETURNS_STATED = "returns-stated"
     FIELD_ADDED = ("field-added", f"Make it optional. {_BESIDE}")
+    FIELD_DECLARED = "field-declared"
     FIELD_REMOVED = (
         "field-removed",
         "Keep it, and mark it `deprecated`. If it was renamed, add `formerly` to the new "
@@ -59,6 +60,11 @@ class Rule(Enum):
         "field-renamed",
         "Keep the name on the wire, and rename it in code with `python_name`. Or upgrade "
         "every reader first, and accept the break.",
+    )
+    LIKELY_RENAMED = (
+        "likely-renamed",
+        "Keep the name on the wire, and rename it in code with `python_name`. If the two fields "
+        "are unrelated, list the old name in `reserved`.",
     )
     FORMER_NAME_DROPPED = ("former-name-dropped", "Keep the name in `formerly`.")
     FIELD_MADE_REQUIRED = ("field-made-required", "Keep it optional, and give it a `default`.")
@@ -139,6 +145,11 @@ class Rule(Enum):
     )
     MADE_STABLE = "made-stable"
     DEPRECATED = "deprecated"
+    DEPRECATED_REMOVED = (
+        "deprecated-removed",
+        "Keep it until nobody uses it, and then accept the break. If deprecation is notice "
+        "enough, allow `deprecated-removed`.",
+    )
     SHAPE_RENAMED = ("shape-renamed", "Keep the old name too, as an alias: `Old: {type: New}`.")
     CODE_NAME_GONE = (
         "code-name-gone",

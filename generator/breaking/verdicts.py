@@ -20,7 +20,7 @@ from .diff.code import with_code_breaks
 from .diff.connection import connection_findings, topic_findings
 from .diff.exchanges import exchange_findings
 from .diff.messages import RESULT_OF, binary_findings, label, message_changes, protocol_findings
-from .diff.open_objects import declared_keys_only
+from .diff.open_objects import FreeKeys, declared_keys_only
 from .diff.order import order_findings
 from .diff.walk import Walk
 from .findings import CONNECTION, Finding, Party, Undecided, merged
@@ -37,17 +37,21 @@ def compare(old: Spec, new: Spec, undeclared_keys: bool = False) -> list[Finding
     """
     renames = renamed_messages(old, new)
     specs = old, aligned(old, new, renames)
-    on_the_wire = _Comparison(
-        *(specs if undeclared_keys else declared_keys_only(*specs))
-    ).findings()
+    if undeclared_keys:
+        on_the_wire = _Comparison(*specs, None).findings()
+    else:
+        on_the_wire = _Comparison(*declared_keys_only(*specs), FreeKeys(*specs)).findings()
     return merged(with_code_breaks(old, new, [*rename_findings(new, renames), *on_the_wire]))
 
 
 class _Comparison:
-    def __init__(self, old: Spec, new: Spec) -> None:
+    def __init__(self, old: Spec, new: Spec, free_keys: FreeKeys | None) -> None:
         self._specs, search = (old, new), Search(old, new)
-        self._traffic = search.traffic
-        self._walk = Walk(self._specs, search.unchanged, search.may_differ)
+        self._walk = Walk(self._specs, search.unchanged, search.may_differ, free_keys)
+        # Finish the diff before computing routes.
+        self._changes = list(self._walk.changes())
+        judged = free_keys.freed(new) if free_keys else new
+        self._traffic = (search if judged is new else Search(old, judged)).traffic
         self._blamed: set[tuple[Party, str]] = set()
         """The roots, by path, at which a finding already breaks the party."""
 
@@ -59,8 +63,7 @@ class _Comparison:
         yield from binary_findings(*self._specs)
         yield from order_findings(*self._specs)
         yield from map(self._of_change, message_changes(*self._specs))
-        # Finish the diff before computing routes.
-        changed = [self._of_change(change) for change in list(self._walk.changes())]
+        changed = list(map(self._of_change, self._changes))
         yield from changed
         stated = [f for f in changed if f.rule in (Rule.UNIT_CHANGED, Rule.DEFAULT_CHANGED)]
         for traffic in self._traffic:
@@ -71,6 +74,9 @@ class _Comparison:
     def _of_change(self, change: Change) -> Finding:
         """A break counts as unstable if no route without an `unstable` mark shows it."""
         finding = self._judge(change, stable_only=False)
+        if not finding.breaks and change.otherwise:
+            other = self._of_change(change.otherwise)
+            return other if other.breaks else finding
         if not finding.breaks or not self._walk.routes.may_be_unstable(change.place):
             return finding
         stable = not change.place.unstable and self._judge(change, stable_only=True).breaks

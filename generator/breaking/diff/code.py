@@ -20,6 +20,7 @@ from ..rules import Rule
 _CAUSES = (
     *(Rule.FIELD_REMOVED, Rule.FIELD_RENAMED, Rule.MESSAGE_REMOVED),
     *(Rule.SHAPE_RENAMED, Rule.LAYOUT_CHANGED, Rule.MESSAGE_RENAMED),
+    *(Rule.DEPRECATED_REMOVED, Rule.LIKELY_RENAMED),
 )
 _ENVELOPES = {envelope_class(each): f"envelopes.{each}" for each in DIRECTIONS}
 
@@ -80,7 +81,8 @@ def _lost_names(old: _Package, new: _Package) -> Iterator[Finding]:
     for name, was in old.classes.items():
         path, source = _path(was), was.source
         if name not in new.classes:
-            yield finding(path, name, f"no longer generates the class `{name}`")
+            gone = finding(path, name, f"no longer generates the class `{name}`")
+            yield gone.of_deprecated(source and source.deprecated)
             continue
         now = new.classes[name]
         if isinstance(source, Shape) and (each := strategy_name(source.name)) not in new.strategies:

@@ -41,9 +41,13 @@ def paired_fields(holders: Holders) -> list[Pair]:
 
 
 def presence_changes(
-    place: Place, holders: Holders, pairs: list[Pair], locate: Callable[[Pair], Place]
+    place: Place,
+    holders: Holders,
+    pairs: list[Pair],
+    locate: Callable[[Pair], Place],
+    refine: Callable[[Change, Pair], Change],
 ) -> Iterator[Change]:
-    """`locate` gives the place at which a field is reported."""
+    """`locate` gives the place at which a field is reported. `refine` may give it a closer rule."""
     for old, new in pairs:
         if described := _presence_change(old, new):
             (old_writes, new_reads), (new_writes, old_reads) = (
@@ -51,7 +55,7 @@ def presence_changes(
             )
             probe = Probe((old_writes, new_writes), (old_reads, new_reads))
             at = locate((old, new))
-            yield at.change(*described, probe)
+            yield refine(at.change(*described, probe), (old, new))
             if old and new and old.name != new.name and any(each.open for each in holders):
                 for name in (old.name, new.name):
                     yield at.change(*described, free_key_probe(holders, (old, new), name))

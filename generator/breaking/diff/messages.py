@@ -49,7 +49,7 @@ def message_changes(old: Spec, new: Spec) -> Iterator[Change]:
                 ):
                     breaks = ("senders",)
                 removed = place.change(Rule.MESSAGE_REMOVED, "is gone", breaks=breaks)
-                yield removed._replace(lone=message)
+                yield removed._replace(lone=message).of_deprecated(was.deprecated)
 
 
 def _is_widened(spec: Spec, message: Message) -> bool:
@@ -100,7 +100,8 @@ def binary_findings(old: Spec, new: Spec) -> Iterator[Finding]:
             if now.deprecated and not was.deprecated:
                 changes.append(place.change(Rule.DEPRECATED, "is now deprecated"))
         elif was:
-            changes = [place.change(Rule.MESSAGE_REMOVED, "is gone", "binary", breaks=breaks)]
+            removed = place.change(Rule.MESSAGE_REMOVED, "is gone", "binary", breaks=breaks)
+            changes = [removed.of_deprecated(was.deprecated)]
         else:
             # Even a tolerant reader passes over only JSON.
             message, breaks = f"is a new binary {direction}", breaks if direction == "event" else ()

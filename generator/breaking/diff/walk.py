@@ -42,7 +42,9 @@ from . import fields
 from .field_places import field_place, is_marked, is_unstable
 from .members import member_changes
 from .metadata import stability_changes, unchecked_changes
+from .open_objects import FreeKeys
 from .pairing import Pairing
+from .removals import removal
 from .routes import Routes
 
 
@@ -60,9 +62,10 @@ class Walk:
         specs: tuple[Spec, Spec],
         unchanged: set[str],
         may_differ: Callable[[Side, Probe], bool],
+        free_keys: FreeKeys | None,
     ) -> None:
         self._specs, self._unchanged, self._may_differ = specs, unchanged, may_differ
-        self.routes = Routes()
+        self._free_keys, self.routes = free_keys, Routes()
         self._waiting: deque[_Shapes] = deque()
         self._opened: set[Hashable] = set()
 
@@ -136,7 +139,9 @@ class Walk:
             ):
                 place = replace(place, paths=(shape_path(shapes[OLD]), shape_path(shapes[NEW])))
                 yield from self._shape_metadata(place.marked(is_marked(shapes[OLD])), *shapes)
-                yield from self._objects(place, (was, now), is_marked(shapes[OLD]))
+                yield from self._objects(
+                    place, (was, now), (old.payload, new.payload), is_marked(shapes[OLD])
+                )
             else:
                 yield from self._objects(place, (was, now))
 
@@ -150,7 +155,7 @@ class Walk:
         place = Place(node, paths, new.position, unstable=is_marked(old))
         yield from self._shape_metadata(place, old, new)
         if isinstance(old.type, ObjectType) and isinstance(new.type, ObjectType):
-            yield from self._objects(place, (old.type, new.type))
+            yield from self._objects(place, (old.type, new.type), (old.name, new.name))
         else:
             # The pairing knows an object by its shape's name.
             was, now = (
@@ -169,14 +174,27 @@ class Walk:
         yield from stability_changes(place, is_marked(old), is_marked(new))
 
     def _objects(
-        self, place: Place, holders: fields.Holders, unstable_body: bool = False
+        self,
+        place: Place,
+        holders: fields.Holders,
+        shapes: tuple[str, str] | None = None,
+        unstable_body: bool = False,
     ) -> Iterator[Change]:
         """`unstable_body` marks all of a frame but its tag and envelope."""
         pairs = fields.paired_fields(holders)
         locate = partial(field_place, self._specs, place, unstable_body)
-        yield from fields.presence_changes(place.marked(unstable_body), holders, pairs, locate)
+        free = self._free_keys.taken(shapes) if self._free_keys and shapes else set()
+
+        def refine(change: Change, pair: fields.Pair) -> Change:
+            old, new = pair
+            if new and not old and new.name in free:
+                return Change(replace(change.finding, rule=Rule.FIELD_DECLARED), change.place)
+            return removal(self._specs, holders, old, change) if old and not new else change
+
+        body = place.marked(unstable_body)
+        yield from fields.presence_changes(body, holders, pairs, locate, refine)
         if holders[OLD].closed != holders[NEW].closed:
-            yield self._closed_change(place.marked(unstable_body), holders[NEW].closed)
+            yield self._closed_change(body, holders[NEW].closed)
         for old, new in pairs:
             if old and new:
                 at = locate((old, new))
@@ -242,7 +260,13 @@ class Walk:
                     yield from self._tuples(at, was, now)
                 case MapType(value=was), MapType(value=now):
                     yield from self._types(at.inside(IntoMap()), was, now)
-        yield from member_changes(place, pairing.left, (old, new), self._may_differ)
+        shapes = self._specs[OLD].shapes
+        announced = pairing.left[OLD] and all(
+            isinstance(each, Ref) and shapes[each.name].deprecated for each in pairing.left[OLD]
+        )
+        for change in member_changes(place, pairing.left, (old, new), self._may_differ):
+            lost = change.finding.rule is Rule.TYPE_NARROWED and not pairing.left[NEW]
+            yield change.of_deprecated(announced and lost)
 
     def _is_unstable_alias(self, side: Side, type_: Type, pairing: Pairing) -> bool:
         """Whether it names an unstable alias. The pairing expands those, so `_shapes` sees none."""

@@ -27,8 +27,8 @@ from .commits import Baseline, Specs
 MAX_COMMITS_IN_A_STEP = 12
 """A pull request is accepted as a whole, and may land as several commits that change the spec."""
 
-_REMOVALS = (Rule.FIELD_REMOVED, Rule.MESSAGE_REMOVED)
-_ADDITIONS = (Rule.FIELD_ADDED, Rule.MESSAGE_ADDED)
+_REMOVALS = (Rule.FIELD_REMOVED.id, Rule.MESSAGE_REMOVED.id)
+_ADDITIONS = (Rule.FIELD_ADDED.id, Rule.MESSAGE_ADDED.id)
 # By the first word of a rule's id. Rules of one kind can add up to each other.
 _KINDS = {"enum": "values", "type": "values", "limit": "values", "former": "field"}
 
@@ -75,10 +75,10 @@ class Replay:
         ]
 
     def _chain(self, states: list[Baseline], whole: Finding) -> _Chain:
-        on_both_sides = whole.rule not in (*_REMOVALS, *_ADDITIONS)
+        on_both_sides = whole.identity.rule not in (*_REMOVALS, *_ADDITIONS)
 
         def passes(findings: list[Finding]) -> bool:
-            came_back = on_both_sides and any(f.rule in _REMOVALS for f in findings)
+            came_back = on_both_sides and any(f.identity.rule in _REMOVALS for f in findings)
             return not came_back and not any(map(self._policy.fails, findings))
 
         def remaining(state: Baseline, names: set[str]) -> list[Finding]:
@@ -139,6 +139,8 @@ def _reasons(whole: Finding, chain: list[Finding]) -> str:
         each
         for each in chain
         if (each.accepted or each.breaks)
+        # A release that had not deprecated it was given no notice.
+        and (each.accepted or each.unstable or each.rule is not Rule.DEPRECATED_REMOVED)
         and (_kind(each) == _kind(whole) or whole.rule is Rule.FIELD_ADDED)
     ]
     parties = {party for each in excused for party in each.breaks}

@@ -43,11 +43,11 @@ class Policy:
         """Whether it would fail if it were not accepted."""
         if finding.unstable or self.ignores_path(finding):
             return False
-        if finding.rule.id in self.deny:
+        if finding.rule_ids & self.deny:
             return True
         on_the_wire = not self.ignore_parties.issuperset(finding.breaks)
         broken = on_the_wire or (finding.breaks_code and self.deny_code_breaks)
-        return broken and finding.rule.id not in self.allow
+        return broken and not finding.rule_ids & self.allow
 
     def fails(self, finding: Finding) -> bool:
         return self.objects_to(finding) and not finding.accepted

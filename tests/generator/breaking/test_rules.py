@@ -155,7 +155,7 @@ PAYLOADS = {
     "declares a key of an open object": (
         fields("", also="open: true"),
         fields("x: {type: string, optional: true}", also="open: true"),
-        "field-added", NARROWER),
+        "field-declared", SAFE),
     "gains an integer": (x("enum: [1, 2]"), x("enum: [1, 2, 3]"), "enum-value-added", WIDER),
     "opens an enum of integers": (
         x("enum: [0]"), x("enum: [0], open: true"), "type-widened", WIDER),

@@ -1,9 +1,10 @@
-"""Under tolerant readers of commands, an open object is judged by the fields that it declares."""
+"""An open object is judged by the fields that it declares."""
 
 import pytest
 
 from support.specs import load_text
 from wiresmith.breaking import compare
+from wiresmith.breaking.report.policy import Policy
 
 X, Y = "x: {type: string, optional: true}", "y: {type: string, optional: true}"
 
@@ -32,6 +33,25 @@ def test_closing_it_still_breaks_senders():
     assert ("type-narrowed", "senders") in found
 
 
-def test_under_strict_readers_the_key_was_free():
-    found = breaks("open: true, fields: {}", f"open: true, fields: {{{X}}}", "strict")
-    assert found == {("field-added", "senders")}
+@pytest.mark.parametrize("readers", ["strict", "tolerant", "{command: tolerant}"])
+@pytest.mark.parametrize("way", ["events", "commands"])
+@pytest.mark.parametrize("frames", ["{}", "{tag: type, flat: true}"])
+def test_a_new_optional_field_passes_unless_it_is_denied(readers, way, frames):
+    head = f"protocol: {{name: demo, version: 1.0.0, readers: {readers}, frames: {frames}}}\n"
+    old, new = (load_text(f"{head}{way}: {{go: {{open: true, fields: {{{x}}}}}}}") for x in ("", X))
+    [found] = compare(old, new)
+    assert (found.rule.id, found.breaks) == ("field-declared", ())
+    for rule in ("field-declared", "field-added"):
+        assert Policy(deny=frozenset({rule})).fails(found)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rule"),
+    [
+        (f"fields: {{{X}}}", f"fields: {{{Y}}}", "likely-renamed"),
+        ("fields: {}, reserved: [x]", f"fields: {{{X}}}", "reservation-dropped"),
+        ("fields: {n: number}", f"fields: {{n: integer, {X}}}", "type-narrowed"),
+    ],
+)
+def test_a_break_beside_the_new_field_is_still_found(before, after, rule):
+    assert (rule, "senders") in breaks(f"open: true, {before}", f"open: true, {after}", "strict")

@@ -4,7 +4,7 @@ new: {MESSAGES: {m: {fields: {}}}}
 followed:
   - {MESSAGES: {m: {fields: {x: {type: string, deprecated: Unused.}}}}}
   - {MESSAGES: {m: {fields: {}, reserved: [x]}}}
-accept: field-removed
+accept: deprecated-removed
 also:
   - change: "An optional field is gone"
     old: {MESSAGES: {m: {fields: {x: {type: string, optional: true}}}}}

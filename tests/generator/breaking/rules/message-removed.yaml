@@ -4,4 +4,4 @@ new: {MESSAGES: {a: {}}}
 followed:
   - {MESSAGES: {a: {}, b: {deprecated: Use a.}}}
   - {protocol: {reserved: [b]}, MESSAGES: {a: {}}}
-accept: message-removed
+accept: deprecated-removed

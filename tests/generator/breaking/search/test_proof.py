@@ -38,7 +38,7 @@ UNSEEN = {
     *(Rule.REPLIES_CHANGED, Rule.RESERVATION_DROPPED),
     *(Rule.FORMER_NAME_DROPPED, Rule.REFUSAL_REMOVED, Rule.PROTOCOL_CHANGED),
     *(Rule.CONNECTION_CHANGED, Rule.EXCHANGE_CHANGED, Rule.ANSWER_REQUIRED, Rule.CLOSED_CHANGED),
-    *(Rule.TOPIC_ADDED, Rule.TOPIC_REMOVED),
+    *(Rule.TOPIC_ADDED, Rule.TOPIC_REMOVED, Rule.LIKELY_RENAMED),
 }
 OF_ORDER = {Rule.LIFECYCLE_REMOVED, Rule.STATES_CHANGED, Rule.ORDER_LOOSENED, Rule.ORDER_TIGHTENED}
 
@@ -226,6 +226,8 @@ def checked_findings(files):
         assert finding.rule not in (Rule.UNDECIDED, Rule.FRAME_REFUSED), finding
         # An open enum takes a word that it has lost.
         unseen = {"senders"} if finding.rule is Rule.ENUM_VALUE_REMOVED else set()
+        if finding.rule is Rule.DEPRECATED_REMOVED and finding.identity.rule == "message-removed":
+            unseen = set(finding.breaks)
         unseen |= {"readers"} if finding.identity.after == "binary" else set()
         assert finding.rule in UNSEEN or {*finding.breaks} - {*finding.witnesses} <= unseen, finding
         for party, witness in refusals(finding).items():

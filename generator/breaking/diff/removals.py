@@ -1,0 +1,36 @@
+"""A field that is gone may have been deprecated, or renamed with no `formerly`."""
+
+from dataclasses import replace
+
+from ...model.spec import Spec
+from ...model.types import Field, unconstrained
+from ..changes import NEW, OLD, Change
+from ..findings import Party
+from ..rules import Rule
+from ..spelling import spell
+from .fields import Holders, paired_fields
+
+
+def removal(specs: tuple[Spec, Spec], holders: Holders, gone: Field, change: Change) -> Change:
+    """A rename must not pass only because nobody owned up to it."""
+    # Those who would pass over the name that they do not know, and so lose its value.
+    losers: list[Party] = ["senders"] if holders[NEW].open else []
+    passes_over = "event" in specs[OLD].protocol.tolerant and not holders[OLD].closed
+    # Readers that are left with a default misread it, which is a finding already.
+    if (passes_over or holders[OLD].open) and not gone.default:
+        losers.append("readers")
+    heirs = [
+        f"`{new.name}`"
+        for old, new in paired_fields(holders)
+        if new and not old and _outline(specs[NEW], new) == _outline(specs[OLD], gone)
+    ]
+    if heirs and losers and gone.name not in holders[NEW].reserved:
+        message = f"is gone, and looks renamed to {' or '.join(heirs)}, which has its type"
+        finding = replace(change.finding, rule=Rule.LIKELY_RENAMED, message=message)
+        change = change._replace(otherwise=Change(finding, change.place, breaks=tuple(losers)))
+    return change.of_deprecated(gone.deprecated)
+
+
+def _outline(spec: Spec, field: Field) -> set[str]:
+    """Its type, apart from limits and null, which may well change along with a name."""
+    return {spell(unconstrained(each)) for each in spec.alternatives(field.type)} - {"null"}
