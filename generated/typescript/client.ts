@@ -233,8 +233,8 @@ const ROLE: Role = {
   codes: {},
   read: codec.readEvent,
   encode: codec.encodeCommand,
-  readResult: (type, value) => codec.decodeResult(type as never, value),
-  checkResult: (type, value) => codec.decodeEventResult(type as never, value, { strict: true }),
+  readResult: (type, value, options) => codec.decodeResult(type as never, value, options),
+  checkResult: (type, value, options) => codec.decodeEventResult(type as never, value, options),
 };
 
 const MAX_FRAME_SIZE = 2 ** 24;

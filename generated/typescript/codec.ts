@@ -61,7 +61,7 @@ export function decodeEventResult<T extends wire.EventType>(
   options?: DecodeOptions,
 ): T extends keyof wire.ResultsByEvent ? wire.ResultsByEvent[T] : unknown {
   const s = exact.at(options?.strict ? build.EXACT : COMMAND_FRAMES.leniency);
-  return readValue(s, EVENT_RESULTS.get(type), value) as never;
+  return readValue(s, EVENT_RESULTS.get(type), value, options) as never;
 }
 
 /** Reads the parsed value of a command's result, as part of an event. Throws `WireError`. */
@@ -71,7 +71,7 @@ export function decodeResult<T extends wire.CommandType>(
   options?: DecodeOptions,
 ): T extends keyof wire.ResultsByCommand ? wire.ResultsByCommand[T] : unknown {
   const s = exact.at(options?.strict ? build.EXACT : EVENT_FRAMES.leniency);
-  return readValue(s, COMMAND_RESULTS.get(type), value) as never;
+  return readValue(s, COMMAND_RESULTS.get(type), value, options) as never;
 }
 
 /**

@@ -270,8 +270,8 @@ const ROLE: Role = {
   codes: { json: "bad_shape", frame: "bad_shape", type: "unknown_command", payload: "bad_shape", failure: "bad_shape" },
   read: codec.readCommand,
   encode: codec.encodeEvent,
-  readResult: (type, value) => codec.decodeEventResult(type as never, value),
-  checkResult: (type, value) => codec.decodeResult(type as never, value, { strict: true }),
+  readResult: (type, value, options) => codec.decodeEventResult(type as never, value, options),
+  checkResult: (type, value, options) => codec.decodeResult(type as never, value, options),
 };
 
 const MAX_FRAME_SIZE = 2 ** 24;

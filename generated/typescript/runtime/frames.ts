@@ -10,7 +10,11 @@ import { WireError, checkJson, isObject, isPlain, mayHoldSurrogate, parse, strin
 import { EXACT, fault, nearest, valueOf } from "./schemas.js";
 import type { Builder, Definition, Fault } from "./schemas.js";
 
+/** The runtime's own option. A result that `isPlain` has its strings checked with its frame. */
+export const IS_PLAIN = Symbol();
+
 export interface DecodeOptions {
+  [IS_PLAIN]?: boolean;
   /** Accept exactly what the JSON Schema does. */
   strict?: boolean | undefined;
 }
@@ -115,9 +119,9 @@ export function writeExactly(s: Builder, direction: Direction, frame: unknown): 
 }
 
 /** Reads a parsed value. With no definition, it is any JSON. */
-export function readValue(s: Builder, definition: Definition | undefined, value: unknown): unknown {
+export function readValue(s: Builder, definition: Definition | undefined, value: unknown, options?: DecodeOptions) {
   try {
-    if (checkJson(value)) s = s.forBigints();
+    if (!options?.[IS_PLAIN] && checkJson(value)) s = s.forBigints();
     return definition ? valueOf(s.read(definition, value)) : value;
   } catch (error) {
     throw withFrame(error, undefined, value);

@@ -2,6 +2,7 @@
 // What one side knows of its protocol, as `client.ts` or `server.ts` states it, and how frames are
 // made from that. Nothing here has state.
 
+import type { DecodeOptions } from "./frames.js";
 import { isObject, parse, type WireError } from "./json.js";
 
 export type Path = readonly string[];
@@ -83,8 +84,8 @@ export interface Role {
   read(data: unknown): { type: string | undefined; frame: unknown };
   /** These three throw `WireError` for what does not fit. */
   encode(frame: unknown): string;
-  readResult(type: string, value: unknown): unknown;
-  checkResult(type: string, value: unknown): unknown;
+  readResult(type: string, value: unknown, options: DecodeOptions): unknown;
+  checkResult(type: string, value: unknown, options: DecodeOptions): unknown;
 }
 
 export function valueAt(value: unknown, path: Path | undefined): unknown {

@@ -2,6 +2,7 @@
 
 import type { Context } from "./api.js";
 import { HandlerFailed, Refused, type Closed } from "./errors.js";
+import { IS_PLAIN } from "./frames.js";
 import { WireError, isPlain, parse, stringify } from "./json.js";
 import { followUpOf, withValue } from "./role.js";
 import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
@@ -79,8 +80,9 @@ export class Answers {
   replyWithResult({ type, handler, frame }: Job, value: unknown): Promise<void> {
     if (handler.returns) {
       // An instance of a class may have fields that its JSON lacks.
-      if (!isPlain(value)) value = parse(stringify(value ?? null));
-      this.#role.checkResult(type, value);
+      const plain = isPlain(value);
+      if (!plain) value = parse(stringify(value ?? null));
+      this.#role.checkResult(type, value, { strict: true, [IS_PLAIN]: plain });
     }
     const reply = (each: unknown) => this.#reply(handler.result!, frame, each);
     if (value !== undefined) return reply(value);

@@ -11,7 +11,8 @@
 import { Answers, Job } from "./answers.js";
 import type { CallOptions, Options, Signal, Socket } from "./api.js";
 import { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout } from "./errors.js";
-import { WireError, stringify } from "./json.js";
+import { IS_PLAIN } from "./frames.js";
+import { WireError, isPlain, stringify } from "./json.js";
 import { Queue, type Limits } from "./queue.js";
 import { checkHandlers, diagnose, followUpOf, frameOf, mayAsk, nthId, resultOf, valueAt } from "./role.js";
 import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
@@ -402,7 +403,7 @@ export class Connection {
   #takeResult(call: Call, value: unknown): void {
     try {
       // A result that leaves its value out reads as null, as in Python.
-      if (call.method.returns) value = this.#role.readResult(call.type, value ?? null);
+      if (call.method.returns) value = this.#role.readResult(call.type, value ?? null, { [IS_PLAIN]: isPlain(value) });
     } catch (error) {
       return this.#failOnAnswer(call, error);
     }

@@ -346,6 +346,35 @@ def test_a_refusal_may_hold_a_large_integer(tmp_path):
     assert run(spec, tmp_path, script) == ["Refused 1234567890123456789n"]
 
 
+def test_a_result_that_json_would_change_is_neither_sent_nor_taken(tmp_path):
+    spec = load_text("""
+        protocol: {name: any, version: 1.0.0, preset: json-rpc}
+        commands: {get: {fields: {}, returns: "any[]"}}
+    """)
+    script = r"""
+        const [{ Client }, { Server }] = [await import("./client.js"), await import("./server.js")];
+        let receive;
+        const transport = (send) => ({ send, listen: (f) => (receive = f), close() {} });
+        const quiet = { onError() {} };
+        for (const item of ["a", 2n ** 60n, "\ud800", { "\ud800": 1 }, NaN, new Date()]) {
+          const text = await new Promise((send) => {
+            new (class extends Server { onGet() { return [item]; } })(transport(send), {}, quiet);
+            receive('{"jsonrpc":"2.0","id":1,"method":"get"}');
+          });
+          console.log(/"result":(.*\])/.exec(text)?.[1] ?? JSON.parse(text).error.code);
+        }
+        for (const item of ["1152921504606846977", '"\\ud800"', "1e999"]) {
+          const id = (text) => JSON.stringify(JSON.parse(text).id);
+          const reply = (text) => receive(`{"jsonrpc":"2.0","id":${id(text)},"result":[${item}]}`);
+          const client = new Client(transport(reply), {}, quiet);
+          console.log(await client.get().then(String, (error) => error.reason));
+        }
+    """
+    sent = ['["a"]', f"[{2**60}]", *["-32603"] * 4]
+    taken = [str(2**60 + 1), "holds a lone surrogate", "must be a finite number"]
+    assert run(spec, tmp_path, script) == sent + taken
+
+
 CHOICES = """
 protocol: {name: choices, version: 1.0.0, readers: tolerant}
 events:
