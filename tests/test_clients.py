@@ -11,7 +11,7 @@ import re
 import shlex
 import shutil
 import sys
-from contextlib import contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import partial
 from http import HTTPStatus
 
@@ -21,7 +21,7 @@ from ag_ui.core import RunFinishedEvent, TextMessageContentEvent
 from ag_ui.encoder import EventEncoder
 from anyio.from_thread import start_blocking_portal
 from websockets.asyncio.client import connect
-from websockets.asyncio.server import serve
+from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 
 from pinecall_wire import AgentConfig
@@ -96,7 +96,9 @@ async def play_a_call(url, printed):
                 return
         pytest.fail(f"the app ended before {type_}:\n" + "\n".join(seen))
 
-    async with httpx.AsyncClient(base_url=url, headers=HEADERS, trust_env=False) as http:
+    async with httpx.AsyncClient(
+        base_url=url, headers=HEADERS, timeout=60, trust_env=False
+    ) as http:
         await until("agent.configured")
         call = (await http.post("/sim/calls", json={"agent": "clinic"})).json()["call"]
         steps = [{"name": "book", "arguments": {"day": "friday"}}, "You are booked."]
@@ -491,7 +493,8 @@ try { new Function(""); } catch (error) { console.log(error.name); }
 """
 
 
-def page_server(url, app):
+@asynccontextmanager
+async def page_server(url, app):
     """Serves a page that forbids eval, and relays its socket to the gateway, adding the key."""
     files = {
         "/": ("text/html", '<script type="module" src="/page.js"></script>'),
@@ -511,8 +514,21 @@ def page_server(url, app):
         response.headers["Content-Security-Policy"] = "default-src 'self'"
         return response
 
-    relay = partial(relay_to_the_gateway, url)
-    return serve(relay, "127.0.0.1", 0, process_request=respond, open_timeout=2)
+    class Noted(ServerConnection):
+        def connection_made(self, transport):
+            super().connection_made(transport)
+            transports.append(transport)
+
+    relay, transports = partial(relay_to_the_gateway, url), []
+    options = {"process_request": respond, "create_connection": Noted, "open_timeout": 30}
+    async with serve(relay, "127.0.0.1", 0, **options) as server:
+        try:
+            yield server
+        finally:
+            # Chromium opens spare connections and sends nothing. Closing would wait for them.
+            server.server.close()
+            for transport in transports:
+                transport.abort()
 
 
 @pytest.mark.slow

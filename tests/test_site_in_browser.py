@@ -1,6 +1,7 @@
 """Pinecall's site as a reader meets it in Chromium, served on loopback with no other host."""
 
 import threading
+import time
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -150,10 +151,18 @@ def test_the_page_and_its_diagrams_follow_the_systems_colours(reader):
 # Chromium makes up for content that grows above the reader. Not every browser does.
 @pytest.mark.parametrize(("path", "anchoring"), [("line/", "auto"), ("", "auto"), ("", "none")])
 def test_a_link_reload_and_back_keep_the_place_below_diagrams(reader, site, path, anchoring):
-    def top():
+    def rests_between(low, high):
+        """Waits for the heading to get there, and gives the page time to move it away again."""
         drawn(page)
+        script = """([id, low, high]) => {
+            const { top } = document.getElementById(id).getBoundingClientRect();
+            return low <= top && top <= high;
+        }"""
+        page.wait_for_function(script, arg=[anchor, low, high])
         page.wait_for_timeout(300)
-        return heading.bounding_box()["y"]
+        top = heading.bounding_box()["y"]
+        assert low <= top <= high
+        return top
 
     def late(route):
         page.wait_for_timeout(500)
@@ -167,16 +176,15 @@ def test_a_link_reload_and_back_keep_the_place_below_diagrams(reader, site, path
         page.route("**/mermaid.min.js", late)
         page.goto("about:blank")
         page.goto(f"./{path}#{anchor}")
-        assert 48 <= top() < 100
+        linked = rests_between(48, 99)
         page.mouse.move(700, 400)
         page.mouse.wheel(0, -250)
-        place = top()
-        assert place > 250
+        place = rests_between(linked + 249, linked + 251)
         page.reload()
-        assert top() == pytest.approx(place, abs=2)
+        rests_between(place - 2, place + 2)
         page.goto("./refusals/")
         page.go_back()
-        assert top() == pytest.approx(place, abs=2)
+        rests_between(place - 2, place + 2)
 
 
 def test_mermaid_loads_only_for_a_diagram_whose_source_shows_without_it(reader, site):
@@ -197,4 +205,7 @@ def test_the_copy_button_shows_untouched_and_copies_the_chosen_tab(reader):
         expect(button).to_have_css("opacity", "1")
         expect(button.locator("..")).to_have_css("opacity", "1")
         button.click()
-        assert "await " in page.evaluate("navigator.clipboard.readText()")
+        # The copy is asynchronous.
+        deadline = time.monotonic() + 30
+        while "await " not in (copied := page.evaluate("navigator.clipboard.readText()")):
+            assert time.monotonic() < deadline, copied

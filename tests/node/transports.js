@@ -129,7 +129,8 @@ const scenes = {
   a_child_does_not_outlive_its_parent() {
     const [node, ...argv] = program(`
       import { child } from "${MODULE}";
-      await child(["sh", "-c", "sleep 1; echo alive >&2"], "lines", 9);
+      const late = "setTimeout(() => console.error('alive'), 60_000)";
+      await child([process.execPath, "-e", late], "lines", 9);
       process.exit();`);
     const { status, stderr } = spawnSync(node, argv, { encoding: "utf8" });
     assert.deepEqual([status, stderr], [0, ""]);

@@ -301,10 +301,13 @@ class Session:
 
     def _read_until(self, done: Callable[[], bool], seconds: float) -> bool:
         end = time.monotonic() + seconds
-        # The second limit is for a server that never pauses.
-        while not done() and not self.over and time.monotonic() < end + 0.05:
+        # What has arrived is still read after the end, but a server may never pause. That limit
+        # is in processor time, so that a busy machine does not make us miss a reply that is there.
+        overtime = 0.05
+        while not done() and not self.over and overtime > 0:
+            left, began = end - time.monotonic(), time.thread_time()
             try:
-                message = self._socket.recv(max(0, end - time.monotonic()))
+                message = self._socket.recv(max(0, left))
             except TimeoutError:
                 break
             except ConnectionClosed as closed:
@@ -315,6 +318,8 @@ class Session:
                     self._find(DIED, f"it was closed with {how}" if how else "it was dropped", gist)
             else:
                 self._judge(message)
+            if left <= 0:
+                overtime -= time.thread_time() - began
         return done()
 
     def _judge(self, message: str | bytes) -> None:

@@ -3,16 +3,15 @@
 import json
 import re
 import socket
-import threading
 import time
 import uuid
-from contextlib import contextmanager, suppress
+from itertools import count
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
-from websockets.exceptions import ConnectionClosed
-from websockets.sync.server import serve
 
+from support import lockstep
 from wiresmith.commands.cli import main
 
 SPEC = """
@@ -76,17 +75,12 @@ class Library:
         return None if frame["loan"] in self.loans else "unknown"
 
 
-@contextmanager
 def serving(library=Library, **options):
-    def handle(connection):
+    def accept(connection):
         server = library(connection)
-        with suppress(ConnectionClosed):
-            for text in connection:
-                server.answer(json.loads(text))
+        return lambda text: server.answer(json.loads(text))
 
-    with serve(handle, "127.0.0.1", 0, **options) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
+    return lockstep.serving(accept, **options)
 
 
 @pytest.fixture
@@ -96,7 +90,8 @@ def fuzz(tmp_path, capsys, monkeypatch):
 
     def run(url, *flags, results=True, spec=None):
         (tmp_path / "spec/loans.yaml").write_text(spec or SPEC % (RESULT * results))
-        (tmp_path / "wiresmith.toml").write_text("[fuzz]\nseed = 1\nexamples = 5\n")
+        settings = "[fuzz]\nseed = 1\nexamples = 5\nmax-time = 600\ntimeout = 60\n"
+        (tmp_path / "wiresmith.toml").write_text(settings)
         status = main(["fuzz", url, *flags])
         return status, "".join(capsys.readouterr())
 
@@ -165,6 +160,15 @@ def test_an_invalid_command_taken_in_silence_is_found(fuzz):
     assert [each["days"] for each in frames(output)] == [31]
 
 
+def test_a_fuzzer_that_is_held_up_past_its_time_out_still_reads_the_reply(fuzz, monkeypatch):
+    # Ten seconds pass between any two looks at the clock.
+    clock = SimpleNamespace(**vars(time) | {"monotonic": count(step=10).__next__})
+    monkeypatch.setattr("wiresmith.traffic.fuzz.session.time", clock)
+    with serving() as url:
+        status, output = fuzz(url, "--timeout", "1", "--examples", "0")
+    assert status == 0, output
+
+
 def test_a_close_in_place_of_a_reply_fails(fuzz):
     class Closing(Library):
         def renew(self, frame):
@@ -186,7 +190,8 @@ def test_an_orderly_close_after_a_reply_is_no_failure(fuzz):
             if self.is_valid(frame) and frame.get("days") == 30:
                 self.connection.close()
 
-    with serving(Leaving) as url:
+    # Out of step, so that the next command may cross the close.
+    with serving(Leaving, in_step=False) as url:
         status, output = fuzz(url)
     assert status == 0, output
 
@@ -204,8 +209,8 @@ def test_with_no_replies_an_event_shows_that_an_invalid_command_was_taken(fuzz, 
                 self.open(frame)
 
     spec = re.sub(r"  replies:\n(    .*\n)+|,? +refusals: {.*?}", "", SPEC)
-    with serving(Mute) as url:
-        status, output = fuzz(url, "--max-time", "3", spec=spec)
+    with serving(Mute, in_step=lenient) as url:
+        status, output = fuzz(url, "--max-time", "600" if lenient else "3", spec=spec)
     assert (status, "FAIL invalid command accepted" in output) == (lenient, lenient), output
 
 

@@ -44,7 +44,7 @@ def mock(*flags, spec=MCP / "spec"):
 
 def stopped(process, by=signal.SIGTERM):
     process.send_signal(by)
-    out, errors = process.communicate(timeout=20)
+    out, errors = process.communicate(timeout=60)
     assert (process.returncode, errors) == (0, LEFT_OUT)
     return out
 
@@ -52,7 +52,7 @@ def stopped(process, by=signal.SIGTERM):
 def ask(url, text=PING, **options):
     with connect(url, proxy=None, **options) as client:
         client.send(text)
-        return client.recv(10)
+        return client.recv(60)
 
 
 def test_the_generated_client_works_against_it(tmp_path):
@@ -80,7 +80,7 @@ def test_it_shows_traffic_as_the_manual_does_and_outlives_bad_input():
             for line in shown:
                 if line.startswith("1 > "):
                     client.send(line[4:])
-                    client.recv(10)
+                    client.recv(60)
         assert "-32700" in ask(url, "\x1b[2J\x9b\n1 < forged")
         assert "binary" in ask(url, b"\x1b\xff")
         with pytest.raises(websockets.ConnectionClosed):
@@ -100,9 +100,9 @@ def test_neither_a_stuck_client_nor_an_unread_output_stalls_it(tmp_path):
     with mock("--replay", capture) as (url, process):
         with connect(url, proxy=None, close_timeout=0), connect(url, proxy=None) as reader:
             reader.send(PING)
-            assert sum(1 for _ in iter(lambda: reader.recv(10), PONG)) == 12_000
+            assert sum(1 for _ in iter(lambda: reader.recv(60), PONG)) == 12_000
             process.terminate()
-            assert process.wait(20) == 0
+            assert process.wait(60) == 0
         assert process.stderr.read() == LEFT_OUT
 
 
@@ -112,7 +112,7 @@ def test_a_replay_reaches_only_local_and_allowed_origins():
     with mock(*flags) as (url, _):
         for origin in (None, "http://localhost:5173", "http://[::1]", "https://app.example"):
             with connect(url, proxy=None, origin=origin) as client:
-                assert [client.recv(10) for _ in events] == events
+                assert [client.recv(60) for _ in events] == events
         for origin in ("https://other.example", "null", "http://localhost.example", "http://["):
             with pytest.raises(websockets.InvalidStatus, match="403"):
                 ask(url, origin=origin)
@@ -129,8 +129,8 @@ def test_a_life_goes_on_from_where_the_replay_left_it(tmp_path):
         connect(url, proxy=None) as client,
     ):
         client.send(hangup)
-        assert client.recv(10) == ended
-        assert json.loads(client.recv(10))["data"]["code"] == "no_session"
+        assert client.recv(60) == ended
+        assert json.loads(client.recv(60))["data"]["code"] == "no_session"
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,8 @@ def watcher(tmp_path):
     save(tmp_path, "first")
     command = [sys.executable, "-m", "wiresmith", "generate", "--watch", "--only", "schema"]
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    # Under a shell's `&`, SIGINT is inherited as ignored.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, cwd=tmp_path, **options) as process:
         # A watcher that misses a save would otherwise hang the test.
         watchdog = threading.Timer(60, process.kill)

@@ -1,13 +1,12 @@
 """The mock and the fuzzer on specs with a preset, tuples, wire tags and exchanges."""
 
 import json
-from contextlib import contextmanager
-from threading import Thread
+from functools import partial
 
 import pytest
-from websockets.sync.server import serve
 
 from support.exchanges import NUMBERED, RPC, STREAMS, TUPLES, flat, result, rpc
+from support.lockstep import serving
 from support.specs import load_text
 from wiresmith.traffic.fuzz.search import Limits, fuzz
 from wiresmith.traffic.fuzz.target import Target
@@ -59,27 +58,16 @@ def test_a_refusal_with_no_code_says_why():
     assert refusal["id"] == 3 and "unknown key 'x'" in refusal["why"]
 
 
-@contextmanager
-def serving(respond):
-    def talk(client):
-        for message in client:
-            for frame in respond(message):
-                client.send(frame)
-
-    with serve(talk, "127.0.0.1", 0) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        yield Target(f"ws://127.0.0.1:{server.socket.getsockname()[1]}")
-
-
 def fuzzed(text, change=lambda message, frames: frames):
     spec = load_text(text)
     mock = Mock(spec).connect()
 
-    def respond(message):
-        return change(message, [each.decode() for each in mock.receive(message).frames])
+    def respond(client, message):
+        for frame in change(message, [each.decode() for each in mock.receive(message).frames]):
+            client.send(frame)
 
-    with serving(respond) as target:
-        return fuzz(spec, target, limits=Limits(examples=5, max_time=4))
+    with serving(lambda client: partial(respond, client)) as url:
+        return fuzz(spec, Target(url), limits=Limits(examples=5, max_time=600, timeout=60))
 
 
 @pytest.mark.parametrize(

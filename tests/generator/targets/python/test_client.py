@@ -65,7 +65,7 @@ def reports():
 
 @pytest.fixture
 def client(rpc, peer, reports):
-    client = rpc.client.Client(peer, on_error=reports.append, max_events=3, timeout=5)
+    client = rpc.client.Client(peer, on_error=reports.append, max_events=3, timeout=60)
     yield client
     assert not client._session._open_calls and not client._session._deadlines._limits
 

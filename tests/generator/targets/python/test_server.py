@@ -54,7 +54,7 @@ async def joined(client, server, **options):
     ours, theirs = End(), End()
     ours.other, theirs.other = theirs, ours
     serving = asyncio.create_task(server.serve(theirs, **options))
-    async with client(ours, timeout=5) as opened:
+    async with client(ours, timeout=60) as opened:
         yield opened
     theirs.say(None)
     await serving
@@ -195,7 +195,7 @@ async def test_a_handler_may_close_its_own_connection(tools):
 
     peer = Scripted()
     peer.say(command("note", n=1))
-    await asyncio.wait_for(Server.serve(peer), 5)
+    await asyncio.wait_for(Server.serve(peer), 60)
     assert asyncio.all_tasks() == {asyncio.current_task()}
 
 
@@ -250,7 +250,7 @@ async def test_leaving_a_stream_stops_a_generator_that_never_waits(tmp_path):
     async with joined(wire.client.Client, Server) as client:
         async with client.subscribe(payload=wire.Operation(query="{ n }")) as items:
             assert (await anext(items)).payload.data == {"n": 1}
-        await asyncio.wait_for(stopped.wait(), 5)
+        await asyncio.wait_for(stopped.wait(), 60)
 
 
 @in_a_loop

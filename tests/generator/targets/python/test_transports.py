@@ -215,7 +215,7 @@ def test_what_a_launcher_started_is_stopped_too(short_grace, tmp_path):
     run(scene())
     os.set_blocking(held, True)
     # The read ends once no process holds the other end.
-    subprocess.run(["cat"], stdin=held, timeout=10, check=True)
+    subprocess.run(["cat"], stdin=held, timeout=30, check=True)
     os.close(held)
 
 

@@ -291,7 +291,7 @@ async def test_the_client_asks_notifies_and_answers_under_the_preset(wires):
         async def on_ask(self, frame):
             return True
 
-    async with App(peer, timeout=5) as client:
+    async with App(peer, timeout=60) as client:
         assert await client.note(text="a") is None
         # The server's own request has the id that the client is waiting on.
         peer.say({**rpc, "id": 1, "method": "add"}, {**rpc, "id": 1, "result": [2, "two"]})
@@ -310,7 +310,7 @@ async def test_the_client_asks_notifies_and_answers_under_the_preset(wires):
 @in_a_loop
 async def test_the_client_waits_for_an_answer_and_stops_a_stream(wires):
     module, peer = client_of(wires["feed"]), Scripted()
-    async with module.Client(peer, timeout=5, trace_id="t") as client:
+    async with module.Client(peer, timeout=60, trace_id="t") as client:
         peer.say({"type": "pong", "id": 1})
         assert await client.ping() == wires["feed"].Pong()
         async with client.watch() as changes:

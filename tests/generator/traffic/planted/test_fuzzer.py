@@ -18,11 +18,15 @@ from .server import SPEC, Session, serving
 PINECALL = Path(__file__).parents[4] / "spec"
 WIRESMITH = [sys.executable, "-m", "generator"]
 ALL = [(kind, name) for kind, faults in FAULTS.items() for name in faults]
+# The result must not depend on the machine's speed. Only a server that always answers can have a
+# long time-out, since a planted silence is waited out.
+UNHURRIED = ("--max-time", "400")
+PATIENT = ("--timeout", "60")
 
 
 def fuzz(url, *options, spec=SPEC):
     command = [*WIRESMITH, "fuzz", url, "--spec", spec, "--seed", "0", *options]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
 
 
 def failures(report):
@@ -82,7 +86,7 @@ def test_it_finds_a_fault_at_a_boundary_and_those_in_rare_and_final_states():
         ("broken order", "page is taken in a pause"),
         ("connection died", "resume after the stop"),
     }
-    assert found(planted, "--examples", "0") == planted
+    assert found(planted, "--examples", "0", *UNHURRIED) == planted
 
 
 @pytest.mark.slow
@@ -95,7 +99,7 @@ def test_each_command_is_tried_in_each_state_with_no_random_frames():
             tried.add((printer.state, frame["method"]))
 
     with serving(record) as url:
-        run = fuzz(url, "--examples", "0")
+        run = fuzz(url, "--examples", "0", *UNHURRIED, *PATIENT)
     assert run.returncode == 0, run.stdout + run.stderr
     states = ("idle", "open", "paused", "stopped")
     assert tried == set(product(states, accepted(run.stdout))) and len(tried) == 36
@@ -107,11 +111,9 @@ def test_its_default_plan_finds_95_percent_of_the_faults_and_passes_the_correct_
     # To save time a server has several faults, but never two of a kind.
     by_kind = [[(kind, name) for name in faults] for kind, faults in FAULTS.items()]
     servers = [list(filter(None, planted)) for planted in zip_longest(*by_kind)]
-    # The runs share the machine, so the time limit is lifted: the result must not depend on speed.
-    unhurried = ("--max-time", "100")
     with serving() as url, ThreadPoolExecutor(4) as pool:
-        correct = pool.submit(fuzz, url, *unhurried)
-        missed = set(ALL).difference(*pool.map(lambda each: found(each, *unhurried), servers))
+        correct = pool.submit(fuzz, url, *UNHURRIED, *PATIENT)
+        missed = set(ALL).difference(*pool.map(lambda each: found(each, *UNHURRIED), servers))
     assert correct.result().returncode == 0, correct.result().stdout
     assert "9 of 9 commands accepted" in correct.result().stdout
     assert len(missed) <= 0.05 * len(ALL), missed
@@ -122,7 +124,7 @@ def test_its_default_plan_finds_95_percent_of_the_faults_and_passes_the_correct_
 @pytest.mark.parametrize("spec", [SPEC, PINECALL], ids=["printer", "pinecall"])
 def test_it_passes_the_mock(spec):
     with started(*WIRESMITH, "mock", "--spec", spec, "--port", "0", "--quiet") as output:
-        run = fuzz(wait_for(r"ws://[\d.:]+", output), "--max-time", "5", spec=spec)
+        run = fuzz(wait_for(r"ws://[\d.:]+", output), "--max-time", "5", *PATIENT, spec=spec)
     assert run.returncode == 0, run.stdout + run.stderr
     assert sum(map(bool, accepted(run.stdout).values())) >= 9, run.stdout
 
@@ -136,7 +138,7 @@ def test_it_passes_the_gateway_and_reaches_its_calls():
             f"ws{wait_for(r'://[0-9.:]+', output)}/v1/apps",
             *("--header", "Authorization:Bearer fuzzing-key"),
             *("--setup", Path(__file__).with_name("pinecall_setup.jsonl")),
-            *("--max-time", "10"),
+            *("--max-time", "10", *PATIENT),
             spec=PINECALL,
         )
     assert run.returncode == 0, run.stdout + run.stderr

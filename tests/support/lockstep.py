@@ -1,0 +1,56 @@
+"""A server on loopback that the fuzzer cannot get ahead of.
+
+The fuzzer judges by the clock: what does not come in time is missing. Here each of its steps
+returns only once the server has done its part and all that it wrote has arrived. So a verdict does
+not depend on how soon the server's thread gets to run.
+"""
+
+import threading
+from contextlib import contextmanager, suppress
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.server import serve
+
+from wiresmith.traffic.fuzz.target import Target
+
+PATIENCE_S = 60
+
+
+@contextmanager
+def serving(accept, in_step=True, **options):
+    """Yields the URL. `accept` takes a connection, and returns what handles each of its frames."""
+    done, connect = threading.Semaphore(0), Target.connect
+
+    def handle(connection):
+        receive = accept(connection)
+        done.release()
+        with suppress(ConnectionClosed):
+            for text in connection:
+                try:
+                    receive(text)
+                finally:
+                    done.release()
+
+    def catch_up(client):
+        assert done.acquire(timeout=PATIENCE_S)
+        with suppress(ConnectionClosed):
+            assert client.ping(ack_on_close=True).wait(PATIENCE_S)
+
+    def connect_in_step(target, _):
+        client = connect(target, PATIENCE_S)
+        send = client.send
+
+        def send_in_step(text):
+            send(text)
+            catch_up(client)
+
+        client.send = send_in_step
+        catch_up(client)
+        return client
+
+    with pytest.MonkeyPatch.context() as patch, serve(handle, "127.0.0.1", 0, **options) as server:
+        if in_step:
+            patch.setattr(Target, "connect", connect_in_step)
+        threading.Thread(target=server.serve_forever).start()
+        yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
