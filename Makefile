@@ -4,6 +4,8 @@ RUNTIME_ENV ?= $(VENV)/real-runtime
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# Unlike pip's option, the variable also holds for what a build installs.
+PINNED := PIP_CONSTRAINT=tests/constraints.txt
 WIRE := generated/python/pinecall_wire
 SOURCES := $(wildcard generator gateway)
 
@@ -45,14 +47,14 @@ mutants: $(INSTALLED)
 
 # The gateway's install maps a generated package. Where that is missing, an empty one stands in
 # for as long as pip runs.
-$(INSTALLED): pyproject.toml gateway/pyproject.toml gateway/setup.py
+$(INSTALLED): pyproject.toml gateway/pyproject.toml gateway/setup.py tests/constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo "Python 3.11 or newer is needed; name one with: make PYTHON=python3.11" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
-	$(PIP_INSTALL) --editable '.[dev]'
+	$(PINNED) $(PIP_INSTALL) --editable '.[dev]'
 	@if [ ! -e $(WIRE)/__init__.py ]; then \
 		mkdir -p $(WIRE) && touch $(WIRE)/__init__.py; \
 		trap 'rm $(WIRE)/__init__.py' EXIT; trap 'exit 130' HUP INT TERM; \
 	fi; \
-	$(PIP_INSTALL) --editable ./gateway
+	$(PINNED) $(PIP_INSTALL) --editable ./gateway
 	@touch $@

@@ -15,6 +15,7 @@ from support.specs import ROOT
 
 pytestmark = pytest.mark.slow
 
+PINNED = {"PIP_CONSTRAINT": (ROOT / "tests/constraints.txt").as_uri()}
 STRANGERS = """\
 import importlib.util, library_wire.strategies
 names = "generator templates gateway tests pinecall_gateway pinecall_wire aiohttp".split()
@@ -34,6 +35,7 @@ def run(*command, cwd):
     ours = ("GIT_", "MAKE", "PYTHONPATH", "VENV")
     env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     env["PIP_COMPILE"] = "false"  # Compiling every module takes longer than installing it.
+    env |= PINNED
     result = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=900)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
@@ -92,6 +94,7 @@ def test_an_install_of_wiresmith_follows_the_readme(source, clone, tmp_path):
     (installed,) = tmp_path.glob("env/lib/*/site-packages/wiresmith")
     assert files(installed) == sources
     reader = Reader(tmp_path, tools)
+    reader.env |= PINNED
     reader.write_a_spec()
     if source == "wheel":  # Both installs hold the same files, so one tries the other commands.
         reader.build_an_sdk(install=True)

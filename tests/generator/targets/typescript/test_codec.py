@@ -543,6 +543,9 @@ def test_the_types_are_those_of_the_index(tmp_path):
 @pytest.mark.parametrize("flags", [[], ["--install-links"]], ids=["linked", "copied"])
 def test_npm_installs_the_folder_for_node_the_compiler_and_a_bundler(tmp_path, flags):
     package, app = write(pinecall_spec(), tmp_path / "package"), tmp_path / "app"
+    # The lowest version of each range, so that a new release changes nothing here.
+    manifest = package / "package.json"
+    manifest.write_text(manifest.read_text().replace('"^', '"'))
     app.mkdir()
     (app / "package.json").write_text('{"type": "module"}')
     (app / "app.ts").write_text("""
