@@ -104,6 +104,8 @@ class Place:
     steps: tuple[Into, ...] = ()
     unstable: bool = False
     """The baseline marks the node, or a field between it and here, as unstable."""
+    member: str | None = None
+    """See `Finding.member`."""
 
     @classmethod
     def named(
@@ -130,7 +132,8 @@ class Place:
             if isinstance(step, IntoList | IntoTuple | IntoMap)
         )
         identity = Identity(rule.id, self.paths[OLD] + inner, before, after)
-        return Finding(rule, identity, self.paths[NEW] + inner, self.position, message)
+        path, member = self.paths[NEW] + inner, self.member and self.member + inner
+        return Finding(rule, identity, path, self.position, message, member=member)
 
     def change(
         self,
@@ -165,6 +168,9 @@ class Change(NamedTuple):
     """A message that only one of the specs has."""
     otherwise: Change | None = None
     """What to judge in its place if it breaks nobody."""
+
+    def reservable(self, may_reserve: bool) -> Change:
+        return self._replace(finding=replace(self.finding, may_reserve=may_reserve))
 
     def of_deprecated(self, deprecated: object) -> Change:
         return self._replace(finding=self.finding.of_deprecated(deprecated))

@@ -10,7 +10,7 @@ from ..model.types import ObjectType
 from .changes import Place
 from .diff.alignment import Renames, aligned, rename_findings
 from .diff.messages import label, parties_of
-from .findings import Finding, merged
+from .findings import Finding, by_cause, merged
 from .rules import Rule
 from .verdicts import compare
 
@@ -28,7 +28,7 @@ def compare_loaded(old: Loaded, new: Loaded) -> list[Finding]:
     if any(each.place.key in _OTHER_KEYS and each.place.value for each in old.notices):
         found += compare(old.spec, spec, undeclared_keys=True)
     found = [_with_notices(each, old, new) for each in merged(found)]
-    return [replace(each, position=new.locate(each.position)) for each in found]
+    return by_cause(replace(each, position=new.locate(each.position)) for each in found)
 
 
 def _renamed_frames(old: Spec, new: Spec) -> Renames:
@@ -89,13 +89,18 @@ def _by_channel(old: Loaded, new: Loaded) -> Iterator[Finding]:
             messages = [each for page in spec.pages for each in page.messages]
             yield replace(
                 Place.named(path, top).finding(Rule.MESSAGE_REMOVED, "is gone"),
+                own_advice="Keep the channel. If it must go, accept the break.",
                 breaks=parties_of(messages, spec),
                 reaches=tuple(label(each.direction, each.type) for each in messages),
             )
         else:
-            for each in compare_loaded(was[name], now[name]):
-                identity = each.identity._replace(place=f"{path}.{each.identity.place}")
-                yield replace(each, identity=identity, path=f"{path}.{each.path}")
+            yield from (_under(path, each) for each in compare_loaded(was[name], now[name]))
+
+
+def _under(path: str, finding: Finding) -> Finding:
+    identity = finding.identity._replace(place=f"{path}.{finding.identity.place}")
+    heirs = tuple(_under(path, each) for each in finding.heirs)
+    return replace(finding, identity=identity, path=f"{path}.{finding.path}", heirs=heirs)
 
 
 def _address(channel: Loaded) -> tuple[str, ...]:

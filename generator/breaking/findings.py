@@ -55,6 +55,12 @@ class Finding:
     """The reason, if the break is meant."""
     own_advice: str = ""
     """What to do, where the rule's advice does not fit this case."""
+    may_reserve: bool = True
+    """For a removal: its name is not in `reserved` yet, and could be put there."""
+    member: str | None = None
+    """The field that changed, or empty for its object. None for any other change."""
+    heirs: tuple["Finding", ...] = ()
+    """If one line changed several objects, the finding for each."""
     unstable: bool = False
     """Everything that it breaks is marked `unstable` in the baseline."""
     since: str = ""
@@ -109,6 +115,21 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(every, key=lambda each: (not each.breaks, each.position, each.identity))
 
 
+def by_cause(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding for a line that several objects inherit. Each may have had its own identity."""
+    causes: dict[object, list[Finding]] = {}
+    for each in findings:
+        line = each.position, each.member, each.rule, each.identity.before, each.identity.after
+        causes.setdefault(each.identity if each.member is None else line, []).append(each)
+    return merged(alike[0] if len(alike) == 1 else _inherited(alike) for alike in causes.values())
+
+
+def _inherited(heirs: list[Finding]) -> Finding:
+    one = _as_one(heirs)
+    message = f"{one.message}; the same in all {len(heirs)} objects that share the line"
+    return replace(one, message=message, heirs=tuple(heirs))
+
+
 def _as_one(alike: list[Finding]) -> Finding:
     breaking = [each for each in alike if each.breaks]
     # A removal counts as announced only if every baseline had deprecated it.
@@ -119,6 +140,7 @@ def _as_one(alike: list[Finding]) -> Finding:
         breaking[0] if breaking else alike[-1],
         reaches=tuple(dict.fromkeys(message for each in alike for message in each.reaches)),
         breaks=tuple(party for party in PARTIES if any(party in each.breaks for each in alike)),
+        heirs=tuple(heir for each in alike for heir in each.heirs),
         breaks_code=any(each.breaks_code for each in alike),
         witnesses={party: each.witnesses[party] for party, each in proofs.items()},
         readings={

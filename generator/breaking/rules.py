@@ -6,15 +6,15 @@ writes whom they break into the manual's table.
 
 from enum import Enum
 
-_READERS_FIRST = "Upgrade every reader before the server sends {}, and then accept the break."
-_BESIDE = "If strict readers would see the addition, upgrade them first, then accept it."
+READERS_FIRST = "Upgrade every reader before the server sends {}, and then accept the break."
+BESIDE = "If strict readers would see the addition, upgrade them first, then accept it."
 
 
 class Rule(Enum):
     def __init__(self, id_: str, advice: str = "") -> None:
         self.id, self.advice = id_, advice
 
-    MESSAGE_ADDED = ("message-added", _READERS_FIRST.format("it"))
+    MESSAGE_ADDED = ("message-added", READERS_FIRST.format("it"))
     MESSAGE_REMOVED = (
         "message-removed",
         "Keep it, and mark it `deprecated`. If it must go, list its type in `reserved` "
@@ -36,7 +36,7 @@ class Rule(Enum):
         "Keep `connection`, and serve the new one as a new protocol.",
     )
     TOPIC_STATED = "topic-stated"
-    TOPIC_ADDED = ("topic-added", _READERS_FIRST.format("on the new topic"))
+    TOPIC_ADDED = ("topic-added", READERS_FIRST.format("on the new topic"))
     TOPIC_REMOVED = ("topic-removed", "Keep the topic until nobody uses it, and then accept it.")
     REPLIES_CHANGED = ("replies-changed", "Keep `replies`: apps find their answers by it.")
     EXCHANGE_STATED = "exchange-stated"
@@ -49,17 +49,17 @@ class Rule(Enum):
         "Upgrade every app before the server waits for the answer, and then accept the break.",
     )
     RETURNS_STATED = "returns-stated"
-    FIELD_ADDED = ("field-added", f"Make it optional. {_BESIDE}")
+    FIELD_ADDED = ("field-added", f"Make it optional. {BESIDE}")
     FIELD_DECLARED = "field-declared"
     FIELD_REMOVED = (
         "field-removed",
-        "Keep it, and mark it `deprecated`. If it was renamed, add `formerly` to the new "
-        "field. If it must go, list its name in `reserved` and accept the break.",
+        "Keep it, and mark it `deprecated`. To rename it only in code, use "
+        "`python_name`. If it must go, list its name in `reserved` and accept the break.",
     )
     FIELD_RENAMED = (
         "field-renamed",
         "Keep the name on the wire, and rename it in code with `python_name`. Or upgrade "
-        "every reader first, and accept the break.",
+        "everybody first, and accept the break.",
     )
     LIKELY_RENAMED = (
         "likely-renamed",
@@ -68,10 +68,10 @@ class Rule(Enum):
     )
     FORMER_NAME_DROPPED = ("former-name-dropped", "Keep the name in `formerly`.")
     FIELD_MADE_REQUIRED = ("field-made-required", "Keep it optional, and give it a `default`.")
-    FIELD_MADE_OPTIONAL = ("field-made-optional", _READERS_FIRST.format("a frame without it"))
+    FIELD_MADE_OPTIONAL = ("field-made-optional", READERS_FIRST.format("a frame without it"))
     CHOICE_CHANGED = (
         "choice-changed",
-        f"Keep `exactly_one_of` as it was, and add a new message. {_BESIDE}",
+        f"Keep `exactly_one_of` as it was, and add a new message. {BESIDE}",
     )
     CLOSED_CHANGED = (
         "closed-changed",
@@ -84,16 +84,16 @@ class Rule(Enum):
     )
     ENUM_VALUE_REMOVED = (
         "enum-value-removed",
-        "Keep the value, and stop sending it. If it must go, list it in `reserved` and "
+        "Keep the value, even if nothing uses it now. If it must go, list it in `reserved` and "
         "accept the break.",
     )
-    TYPE_WIDENED = ("type-widened", _READERS_FIRST.format("the new values"))
+    TYPE_WIDENED = ("type-widened", READERS_FIRST.format("the new values"))
     TYPE_NARROWED = ("type-narrowed", "Keep the type, and refuse the unwanted values in code.")
     TYPE_CHANGED = (
         "type-changed",
-        f"Keep the field, and add an optional one with the new type. {_BESIDE}",
+        f"Keep the type, and add an optional field with the new one. {BESIDE}",
     )
-    LIMIT_LOOSENED = ("limit-loosened", _READERS_FIRST.format("a value past the old limit"))
+    LIMIT_LOOSENED = ("limit-loosened", READERS_FIRST.format("a value past the old limit"))
     LIMIT_TIGHTENED = ("limit-tightened", "Keep the limit, and refuse the unwanted values in code.")
     LIMIT_CHANGED = (
         "limit-changed",
@@ -106,11 +106,11 @@ class Rule(Enum):
     )
     UNIT_CHANGED = (
         "unit-changed",
-        f"Keep the field as it is, and add an optional one with the new unit. {_BESIDE}",
+        f"Keep the field as it is, and add an optional one with the new unit. {BESIDE}",
     )
     MISREAD = (
         "misread",
-        f"Keep the old meaning, and add an optional field for the new one. {_BESIDE}",
+        f"Keep the old meaning, and add an optional field for the new one. {BESIDE}",
     )
     SCOPE_CHANGED = ("scope-changed", "Keep the command, and add one with the new scope.")
     LANDS_AS_ADDED = "lands-as-added"
@@ -125,7 +125,7 @@ class Rule(Enum):
         "order-tightened",
         "Keep `during` as it was. A command can still be refused with one of its codes.",
     )
-    ORDER_LOOSENED = ("order-loosened", _READERS_FIRST.format("the event at the new point"))
+    ORDER_LOOSENED = ("order-loosened", READERS_FIRST.format("the event at the new point"))
     STATES_CHANGED = (
         "states-changed",
         "Keep the start and each stated `enters`. Add a new state to the `during` of every "
@@ -137,11 +137,11 @@ class Rule(Enum):
     FORMAT_CHANGED = "format-changed"
     RESERVATION_DROPPED = (
         "reservation-dropped",
-        f"Keep the name reserved, and choose another. {_BESIDE}",
+        f"Keep the name reserved, and choose another. {BESIDE}",
     )
     MADE_UNSTABLE = (
         "made-unstable",
-        f"Keep it stable, and add an optional, unstable one beside it. {_BESIDE}",
+        f"Keep it stable, and add an optional, unstable one beside it. {BESIDE}",
     )
     MADE_STABLE = "made-stable"
     DEPRECATED = "deprecated"

@@ -14,8 +14,9 @@ from functools import partial
 from ..errors import Position
 from ..model.spec import Direction, Spec, opposite
 from ..model.types import Given
+from .advice import advised
 from .changes import CONNECTION_ROOTS, NEW, OLD, Change, Place, Root, nested_alike, shared_messages
-from .diff.alignment import aligned, rename_findings, renamed_messages
+from .diff.alignment import aligned, rename_findings, renamed_messages, with_connection
 from .diff.code import with_code_breaks
 from .diff.connection import connection_findings, topic_findings
 from .diff.exchanges import exchange_findings
@@ -36,12 +37,13 @@ def compare(old: Spec, new: Spec, undeclared_keys: bool = False) -> list[Finding
     With `undeclared_keys`, the other keys of every open object count as being in use.
     """
     renames = renamed_messages(old, new)
-    specs = old, aligned(old, new, renames)
+    specs = with_connection(old, new), aligned(old, new, renames)
     if undeclared_keys:
         on_the_wire = _Comparison(*specs, None).findings()
     else:
         on_the_wire = _Comparison(*declared_keys_only(*specs), FreeKeys(*specs)).findings()
-    return merged(with_code_breaks(old, new, [*rename_findings(new, renames), *on_the_wire]))
+    found = merged(with_code_breaks(old, new, [*rename_findings(new, renames), *on_the_wire]))
+    return [advised(each, old, new) for each in found]
 
 
 class _Comparison:

@@ -4,6 +4,7 @@ The rest of the comparison pairs things by name. So a message that keeps its tag
 keeps its place in the address, and a header in another case are first given their old names back.
 """
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
@@ -12,10 +13,20 @@ from typing import TypeVar
 from ...model.connection import PLACEHOLDER, Connection, topic_pattern
 from ...model.exchanges import FollowUp, Replies, Stream
 from ...model.spec import DIRECTIONS, Direction, Message, Page, Spec, opposite
-from ...model.types import BooleanType, Field, NumberType, StringType, UnionType
+from ...model.types import (
+    BooleanType,
+    Field,
+    NumberType,
+    ObjectType,
+    Ref,
+    StringType,
+    Type,
+    UnionType,
+)
 from ..changes import Place
 from ..findings import Finding
 from ..rules import Rule
+from ..spelling import spell
 
 Renames = Mapping[tuple[Direction, str], str]
 """The old type of each renamed message, by its direction and new type."""
@@ -37,6 +48,10 @@ def _unshared(spec: Spec, other: Spec, direction: Direction, by_role: bool) -> d
     """The types that the other spec lacks, each by what tells it apart on the wire."""
     replies = spec.protocol.replies.get(opposite(direction))
     parts = (replies.result, replies.refusal) if replies and by_role else ()
+    known = {
+        *other.messages[direction],
+        *(m.type for d, m in other.binary.items() if d == direction),
+    }
     signs: dict[str, Hashable] = {}
     for type_, message in spec.messages[direction].items():
         if not message.whole_frame:
@@ -44,19 +59,41 @@ def _unshared(spec: Spec, other: Spec, direction: Direction, by_role: bool) -> d
         elif message.topics:
             signs[type_] = frozenset(map(topic_pattern, message.topics))
         else:
-            signs[type_] = tuple(
-                type(each).__name__ for each in parts if each and each.message == type_
-            )
+            roles = tuple(type(each).__name__ for each in parts if each and each.message == type_)
+            is_reply = type_ in spec.reply_types[direction]
+            signs[type_] = roles if is_reply or type_ in known else _outline(spec, message)
     if binary := spec.binary.get(direction):
         signs[binary.type] = bytes
-    known = {
-        *other.messages[direction],
-        *(m.type for d, m in other.binary.items() if d == direction),
-    }
     uses = Counter(signs.values())
     return {
         s: type_ for type_, s in signs.items() if type_ not in known and s != () and uses[s] == 1
     }
+
+
+def _outline(spec: Spec, message: Message) -> Hashable:
+    """The types in its frame, at every depth, apart from shapes' names, which may change too."""
+    names = spec.reached_from(Ref(message.payload))
+    numbers = {name: str(number) for number, name in enumerate(names)}
+
+    def outline(type_: Type) -> Hashable:
+        if isinstance(type_, ObjectType):
+            return frozenset((f.name, f.optional, outline(f.type)) for f in type_.fields)
+        return re.sub(
+            r'"(?:[^"\\]|\\.)*"|\w+', lambda word: numbers.get(word[0], word[0]), spell(type_)
+        )
+
+    return tuple(outline(spec.types[name]) for name in names)
+
+
+def with_connection(old: Spec, new: Spec) -> Spec:
+    """A document that says nothing of its connection is imported without one. Its apps connect all
+    the same, and send no header or query."""
+    now = new.protocol.connection
+    if old.protocol.connection or not now or old.protocol.unchecked is None:
+        return old
+    in_path = tuple(each for each in now.parameters if each not in now.query)
+    bare = Connection(now.position, now.transport, parameters=in_path)
+    return replace(old, protocol=replace(old.protocol, connection=bare))
 
 
 def rename_findings(new: Spec, renames: Renames) -> Iterator[Finding]:

@@ -7,8 +7,8 @@ lets the findings merge into one.
 from dataclasses import replace
 
 from ...model.spec import Shape, Spec
-from ...model.types import Field, Ref
-from ..changes import OLD, Place, Root, shape_path
+from ...model.types import Field, ObjectType, Ref
+from ..changes import NEW, OLD, Place, Root, shape_path
 from .fields import Pair
 
 
@@ -31,8 +31,26 @@ def field_place(specs: tuple[Spec, Spec], place: Place, unstable_body: bool, pai
     shared = _frame_part(specs, place, pair)
     if owner := shared or _base(specs, pair):
         place = replace(place, paths=(owner, owner))
-    at = place.at(name, either.name, new.position if new else place.position)
+    base = specs[NEW].shapes.get(either.inherited_from)
+    lost_by_base = base and not specs[NEW].types_at(Ref(base.name), (name,))
+    position = (new or (base if base and lost_by_base else place)).position
+    at = replace(place.at(name, either.name, position), member=name)
     return at.marked(bool(old and is_unstable(specs[OLD], old)) or (unstable_body and not shared))
+
+
+def rules_place(specs: tuple[Spec, Spec], place: Place, shape: str) -> Place:
+    """An object's place, on the line of the base that gives it its rules in both specs, if any."""
+
+    def rules(spec: Spec, name: str) -> object:
+        found = spec.types.get(name)
+        return replace(found, fields=()) if isinstance(found, ObjectType) else name
+
+    for base in specs[NEW].shapes[shape].extends:
+        if all(rules(spec, base) == rules(spec, shape) for spec in specs):
+            return rules_place(
+                specs, replace(place, position=specs[NEW].shapes[base].position), base
+            )
+    return replace(place, member="")
 
 
 def _frame_part(specs: tuple[Spec, Spec], place: Place, pair: Pair) -> str | None:

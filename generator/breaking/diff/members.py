@@ -109,6 +109,8 @@ def _lost_values(
     """An open enum has no `reads`: it accepts a lost value, but the server no longer knows it."""
     if lost := _only_in(olds, news):
         change = place.change(Rule.ENUM_VALUE_REMOVED, f"lost {_listed(lost)}", spell(lost))
+        reserved = {value for each in news if isinstance(each, EnumType) for value in each.reserved}
+        change = change.reservable(any(each.value not in reserved for each in lost.values))
         if reads:
             yield change._replace(probe=Probe((lost, None), reads))
         else:

@@ -49,6 +49,7 @@ def message_changes(old: Spec, new: Spec) -> Iterator[Change]:
                 ):
                     breaks = ("senders",)
                 removed = place.change(Rule.MESSAGE_REMOVED, "is gone", breaks=breaks)
+                removed = removed.reservable(type_ not in new.protocol.reserved)
                 yield removed._replace(lone=message).of_deprecated(was.deprecated)
 
 
@@ -101,6 +102,7 @@ def binary_findings(old: Spec, new: Spec) -> Iterator[Finding]:
                 changes.append(place.change(Rule.DEPRECATED, "is now deprecated"))
         elif was:
             removed = place.change(Rule.MESSAGE_REMOVED, "is gone", "binary", breaks=breaks)
+            removed = removed.reservable(was.type not in new.protocol.reserved)
             changes = [removed.of_deprecated(was.deprecated)]
         else:
             # Even a tolerant reader passes over only JSON.

@@ -13,6 +13,9 @@ from .fields import Holders, paired_fields
 
 def removal(specs: tuple[Spec, Spec], holders: Holders, gone: Field, change: Change) -> Change:
     """A rename must not pass only because nobody owned up to it."""
+    # Envelopes and the connection have no `reserved`.
+    in_shape = not change.finding.path.startswith(("envelopes.", "protocol."))
+    change = change.reservable(in_shape and gone.name not in holders[NEW].reserved)
     # Those who would pass over the name that they do not know, and so lose its value.
     losers: list[Party] = ["senders"] if holders[NEW].open else []
     passes_over = "event" in specs[OLD].protocol.tolerant and not holders[OLD].closed

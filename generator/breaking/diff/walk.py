@@ -39,7 +39,7 @@ from ..findings import Finding, Party
 from ..rules import Rule
 from ..spelling import spell, spell_layout, spell_value
 from . import fields
-from .field_places import field_place, is_marked, is_unstable
+from .field_places import field_place, is_marked, is_unstable, rules_place
 from .members import member_changes
 from .metadata import stability_changes, unchecked_changes
 from .open_objects import FreeKeys
@@ -192,6 +192,7 @@ class Walk:
             return removal(self._specs, holders, old, change) if old and not new else change
 
         body = place.marked(unstable_body)
+        body = rules_place(self._specs, body, shapes[NEW]) if shapes else body
         yield from fields.presence_changes(body, holders, pairs, locate, refine)
         if holders[OLD].closed != holders[NEW].closed:
             yield self._closed_change(body, holders[NEW].closed)

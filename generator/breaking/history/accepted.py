@@ -41,7 +41,20 @@ class Acceptance:
 
 def reason_for(finding: Finding, records: Iterable[Acceptance]) -> str:
     """The reason for which it was accepted, or empty if the records do not cover it."""
-    wanted = finding.identity
+    if not finding.heirs:
+        return _reason(finding, finding.identity, records)
+    # One record may stand for all heirs, under the name of any. Earlier releases wrote one each.
+    records = list(records)
+    places = {each.identity.place for each in records}
+    named = [each.identity for each in finding.heirs if each.identity.place in places]
+    needed = [
+        next(filter(None, (_reason(heir, name, records) for name in named)), "")
+        for heir in [each for each in finding.heirs if each.breaks] or finding.heirs
+    ]
+    return "; ".join(dict.fromkeys(needed)) if all(needed) else ""
+
+
+def _reason(finding: Finding, wanted: Identity, records: Iterable[Acceptance]) -> str:
     near = [r for r in records if r.identity[:2] == wanted[:2] and r.covers(finding)]
     if exact := [each for each in near if each.identity == wanted]:
         return exact[0].reason

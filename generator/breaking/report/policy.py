@@ -24,6 +24,8 @@ class Policy:
     def ignores_path(self, finding: Finding) -> bool:
         """A glob covers all that lies under what it matches. Its brackets are a list's, as in a
         path, and never a set of characters."""
+        if finding.heirs:
+            return all(map(self.ignores_path, finding.heirs))
         globs = (each + below for each in self.ignore for below in ("", ".*", "[*"))
         return any(fnmatchcase(finding.path, each.replace("[", "[[]")) for each in globs)
 

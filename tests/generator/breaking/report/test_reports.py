@@ -40,7 +40,7 @@ def test_text(report):
         'spec/wire.yaml:5:7: commands.paint.color lost `"blue"` [enum-value-removed]',
         "    breaks senders, in command paint",
         '    witness for senders: {"type": "paint", "data": {"color": "blue"}}',
-        "    instead: Keep the value, and stop sending it. "
+        "    instead: Keep the value, even if nothing uses it now. "
         "If it must go, list it in `reserved` and accept the break.",
         "",
         "safe: commands.paint.size is a new optional field, `integer` [field-added]",
