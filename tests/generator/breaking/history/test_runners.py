@@ -1,11 +1,13 @@
-"""The action and the GitLab recipe, run in checkouts made as those runners make them."""
+"""The action and the CI recipes, run in checkouts made as those runners make them."""
 
 import json
 import os
 import re
 import shutil
 import sys
+import threading
 from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -19,6 +21,7 @@ ZEROS = "0" * 40
 ACTION = YAML(typ="safe").load((ROOT / "action.yml").read_text("utf-8"))
 MANUAL = (ROOT / "docs" / "breaking.md").read_text("utf-8").partition("## In CI")[2]
 WORKFLOW, RECIPE = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)[:2]
+COMMENTING = (ROOT / "docs/comment-workflow.yml").read_text("utf-8")
 
 
 @pytest.fixture
@@ -53,7 +56,7 @@ def shell(job, script, variables):
     return job.run("env", *told, "bash", "-eo", "pipefail", "-c", script)
 
 
-def github(origin, ref, before=ZEROS, target="", inputs=None, steps=slice(2, None)):
+def github(origin, ref, before=ZEROS, target="", inputs=None, steps=slice(2, None), python=""):
     """actions/checkout with its defaults, then the action's steps after the installation."""
     event = {"repository": {"default_branch": "main"}, "before": before}
     if target:
@@ -68,6 +71,7 @@ def github(origin, ref, before=ZEROS, target="", inputs=None, steps=slice(2, Non
     if ref.startswith("refs/heads/"):
         job.git("checkout", "-B", ref.removeprefix("refs/heads/"), local)
     write(file := origin.path.with_name("event.json"), json.dumps(event))
+    (temp := origin.path.with_name("temp")).mkdir()
     variables = {
         "GITHUB_ACTIONS": "true",
         "GITHUB_SHA": commit,
@@ -75,16 +79,29 @@ def github(origin, ref, before=ZEROS, target="", inputs=None, steps=slice(2, Non
         "GITHUB_BASE_REF": target,
         "GITHUB_EVENT_PATH": file,
         "GITHUB_WORKSPACE": job.path,
-        "RUNNER_TEMP": origin.path.with_name("temp"),
+        "RUNNER_TEMP": temp,
+        "GITHUB_OUTPUT": temp / "outputs",
+        "GITHUB_STEP_SUMMARY": temp / "summary",
+        "GITHUB_ACTION_PATH": ROOT,
     }
     given = {name: each["default"] for name, each in ACTION["inputs"].items()} | (inputs or {})
     context = {f"${{{{ inputs.{name} }}}}": value for name, value in given.items()}
     context["${{ github.event.before }}"] = before
+    context["${{ steps.python.outputs.python-path }}"] = python or sys.executable
     for step in ACTION["runs"]["steps"][steps]:
         own = {key: context.get(value, value) for key, value in step["env"].items()}
         if (done := shell(job, step["run"], variables | own)).status:
             break
     return done
+
+
+def outputs(origin):
+    """The action's outputs, from what its last step set, and the step's summary."""
+    temp, step = origin.path.with_name("temp"), ACTION["runs"]["steps"][-1]["id"]
+    lines = (line.split("=", 1) for line in (temp / "outputs").read_text().splitlines())
+    context = {f"${{{{ steps.{step}.outputs.{name} }}}}": value for name, value in lines}
+    found = {name: context[each["value"]] for name, each in ACTION["outputs"].items()}
+    return found, (temp / "summary").read_text("utf-8")
 
 
 def gitlab(origin, ref, before=ZEROS, target="", merged=False):
@@ -197,10 +214,158 @@ def test_inputs_stay_text(origin):
     assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
 
 
+@pytest.mark.parametrize(
+    ("spec", "status", "verdict", "bump", "said"),
+    [
+        (painting("red"), 1, "fail", "major", "blue"),
+        (painting(more=SIZE), 0, "pass", "minor", "size"),
+        ("commands: [", 2, "error", "", "could not be compared"),
+    ],
+    ids=["fail", "pass", "error"],
+)
+@pytest.mark.slow
+def test_the_action_has_outputs_and_a_summary(origin, spec, status, verdict, bump, said):
+    before = tip(origin)
+    origin.commit(spec)
+    assert github(origin, "refs/heads/main", before).status == status
+    found, summary = outputs(origin)
+    assert (found["verdict"], found["bump"]) == (verdict, bump)
+    assert summary.startswith("## Wire changes") and said in summary
+    assert Path(found["report"]).read_text("utf-8") == summary
+
+
+@pytest.mark.parametrize("specs", ["spec\nother", "other\nspec\n"])
+@pytest.mark.slow
+def test_the_action_gives_one_verdict_for_several_specs(origin, specs):
+    other = partial(painting, header="protocol: {name: other, version: 1.0.0}\n")
+    origin.commit(other(), "other/wire.yaml")
+    before = tip(origin)
+    origin.write(painting(more=SIZE))
+    origin.commit(other("red"), "other/wire.yaml")
+    done = github(origin, "refs/heads/main", before, inputs={"spec": specs})
+    assert_breaks(done, "file=other/wire.yaml")
+    found, summary = outputs(origin)
+    assert (found["verdict"], found["bump"]) == ("fail", "major")
+    assert "blue" in summary and "size" in summary
+
+
+@pytest.mark.slow
+def test_the_action_tells_its_python_where_libpython_is(origin, tmp_path):
+    """In a container, setup-python's build is not at the path that it was linked for."""
+    python = tmp_path / "tool cache/bin/python"
+    write(
+        python,
+        f"""#!/bin/bash
+        [[ :$LD_LIBRARY_PATH: == *':{tmp_path}/tool cache/lib:'* ]] || exit 127
+        case "$1 $2" in
+          "-m venv") mkdir -p "$3/bin"; ln -s "$0" "$3/bin/python" ;;
+          "-m pip") ln -s "$0" "${{0%/*}}/wiresmith" ;;
+          breaking*) exec '{sys.executable}' -m wiresmith "$@" ;;
+          *) exec '{sys.executable}' "$@" ;;
+        esac
+        """,
+    )
+    python.chmod(0o755)
+    before = tip(origin)
+    origin.commit(painting("red"))
+    done = github(origin, "refs/heads/main", before, steps=slice(1, None), python=python)
+    assert_breaks(done, "enum-value-removed")
+
+
+class Comments(BaseHTTPRequestHandler):
+    """GitHub's API for the comments of pull request 7, with one comment on each page."""
+
+    def do_GET(self):
+        page = int(dict(re.findall(r"(\w+)=(\d+)", self.path)).get("page", 0))
+        after = f'<http://{self.headers["Host"]}/issues/7/comments?page={page + 1}>; rel="next"'
+        more = page + 1 < len(self.server.comments)
+        self.answer(self.server.comments[page : page + 1], after if more else "")
+
+    def do_POST(self):
+        assert self.path == "/issues/7/comments"
+        self.server.comments.append(comment(len(self.server.comments), self.body()))
+        self.answer({})
+
+    def do_PATCH(self):
+        self.server.comments[int(self.path.removeprefix("/issues/comments/"))]["body"] = self.body()
+        self.answer({})
+
+    def body(self):
+        return json.loads(self.rfile.read(int(self.headers["Content-Length"])))["body"]
+
+    def answer(self, value, link=""):
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Link", link)
+        self.end_headers()
+        self.wfile.write(json.dumps(value).encode())
+
+
+def comment(number, body, login="github-actions[bot]"):
+    return {"id": number, "body": body, "user": {"login": login}}
+
+
+@pytest.mark.skipif(not shutil.which("gh"), reason="GitHub's gh is not on PATH")
+@pytest.mark.slow
+def test_the_recipe_keeps_one_comment_up_to_date(origin, tmp_path):
+    step = YAML(typ="safe").load(COMMENTING)["jobs"]["breaking"]["steps"][-1]
+    mark, report = step["env"]["MARK"], tmp_path / "report.md"
+    others = [comment(0, "Coverage: 90%"), comment(1, f"{mark} pasted", login="a-reviewer")]
+
+    def post(text):
+        write(report, text)
+        variables = step["env"] | {
+            "ISSUES": f"http://127.0.0.1:{server.server_port}/issues",
+            "NUMBER": 7,
+            "REPORT": report,
+            "RUNNER_TEMP": tmp_path,
+            "GH_TOKEN": "unused",
+            "GH_CONFIG_DIR": tmp_path,
+            "GH_NO_UPDATE_NOTIFIER": 1,
+            "DO_NOT_TRACK": 1,
+            "no_proxy": "127.0.0.1",
+        }
+        assert shell(origin, step["run"], variables) == (0, "", "")
+        *untouched, ours = server.comments
+        assert untouched == others
+        return ours["body"].removeprefix(f"{mark}\n")
+
+    with HTTPServer(("127.0.0.1", 0), Comments) as server:
+        server.comments = [dict(each) for each in others]
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            for text in ("First\n", '"$(echo a)" `echo b` {owner} ${{ c }} \\n é\n'):
+                assert post(text) == text
+        finally:
+            server.shutdown()
+
+
+def test_gitlab_starts_one_pipeline_for_each_push():
+    recipe = YAML(typ="safe").load(RECIPE)
+
+    def starts(**variables):
+        def holds(term):
+            name, _, wanted = term.removeprefix("$CI_").partition(" == ")
+            return variables.get(name) == json.loads(wanted) if wanted else name in variables
+
+        rules = recipe["workflow"]["rules"]
+        first = next(r for r in rules if "if" not in r or all(map(holds, r["if"].split(" && "))))
+        return first.get("when") != "never"
+
+    push = {"PIPELINE_SOURCE": "push", "COMMIT_BRANCH": "topic"}
+    assert starts(**push) and not starts(**push, OPEN_MERGE_REQUESTS="wire!1")
+    assert starts(PIPELINE_SOURCE="merge_request_event", OPEN_MERGE_REQUESTS="wire!1")
+    assert starts(PIPELINE_SOURCE="push", COMMIT_TAG="v1")
+    # The rules hold for the project's other jobs too.
+    assert starts(PIPELINE_SOURCE="schedule", COMMIT_BRANCH="main")
+    assert "rules" not in recipe["wire"]
+
+
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
-def test_actionlint_passes_the_action_and_the_manuals_workflow(origin):
+def test_actionlint_passes_the_action_and_the_workflows(origin):
     shutil.copy(ROOT / "action.yml", origin.path)
-    origin.write(WORKFLOW.replace("OWNER/wiresmith@COMMIT", "./"), ".github/workflows/manual.yml")
+    for name, text in {"manual": WORKFLOW, "comment": COMMENTING}.items():
+        origin.write(text.replace("OWNER/wiresmith@COMMIT", "./"), f".github/workflows/{name}.yml")
     # actionlint reads only an action's metadata, so its steps are also given as a workflow.
     inputs = {name: {"type": "string", **each} for name, each in ACTION["inputs"].items()}
     job = {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}
