@@ -4,6 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
+from typing import Any
 from urllib.parse import urlsplit
 
 
@@ -39,6 +40,15 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
+class _Once(argparse.Action):
+    """argparse's own action keeps the last of several values, and says nothing of the others."""
+
+    def __call__(self, _: object, namespace: argparse.Namespace, value: object, *__: Any) -> None:
+        if vars(namespace).setdefault("given", {}).setdefault(self.dest, value) != value:
+            raise argparse.ArgumentError(self, "it takes one value, and was given several")
+        setattr(namespace, self.dest, value)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="pinecall-gateway")
     parser.add_argument("--version", action="version", version=f"%(prog)s {version(parser.prog)}")
@@ -47,10 +57,17 @@ def _parser() -> argparse.ArgumentParser:
     summary = "serve Pinecall's protocol from memory, with a simulated far end under /sim"
     serve = commands.add_parser("serve", help=summary, description=summary)
     serve.set_defaults(run=_serve)
-    serve.add_argument("--host", type=_word, default="127.0.0.1", help="default: %(default)s")
-    serve.add_argument("--port", type=_port, default=8790, help="0 picks one; default: %(default)s")
     serve.add_argument(
-        "--key", type=_word, help="what every request must bear; default: a random one"
+        "--host", action=_Once, type=_word, default="127.0.0.1", help="default: %(default)s"
+    )
+    serve.add_argument(
+        "--port", action=_Once, type=_port, default=8790, help="0 picks one; default: %(default)s"
+    )
+    serve.add_argument(
+        "--key",
+        action=_Once,
+        type=_word,
+        help="what every request must bear; default: a random one",
     )
     serve.add_argument("--quiet", action="store_true", help="do not show calls as they happen")
 
@@ -58,12 +75,19 @@ def _parser() -> argparse.ArgumentParser:
     conform = commands.add_parser("conform", help=summary, description=summary)
     conform.set_defaults(run=_conform)
     conform.add_argument("url", type=_url, metavar="URL", help="the gateway's base URL")
-    conform.add_argument("--key", type=_word, required=True, help="its API key; never printed")
     conform.add_argument(
-        "--only", default="", metavar="TEXT", help="play the scenes whose name has this text"
+        "--key", action=_Once, type=_word, required=True, help="its API key; never printed"
+    )
+    conform.add_argument(
+        "--only",
+        action=_Once,
+        default="",
+        metavar="TEXT",
+        help="play the scenes whose name has this text",
     )
     conform.add_argument(
         "--timeout",
+        action=_Once,
         type=_seconds,
         default=10,
         metavar="SECONDS",

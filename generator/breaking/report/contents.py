@@ -78,7 +78,7 @@ class Report:
 
     def sections(self) -> Iterator[tuple[str, dict[str, list[Finding]]]]:
         """The groups of this change, whose label is empty. Then what each older baseline adds."""
-        for since in dict.fromkeys(["", *self.compared]):
+        for since in dict.fromkeys(["", *self.compared, *(each.since for each in self.findings)]):
             groups = {
                 name: findings
                 for name, group in self.groups.items()

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from textwrap import shorten
 from typing import get_args
 
 from ... import markdown
@@ -15,6 +16,7 @@ from .policy import Bump
 
 _MAX_NAMED = 6
 _MAX_WITNESS_CHARS = 600
+_MAX_NOTE_CHARS = 4000
 _MAX_UNFOLDED = 6
 """A group of more findings is folded."""
 _MAX_COMMENT_BYTES = 65_000
@@ -64,10 +66,11 @@ def _headline(finding: Finding) -> str:
 
 
 def _alike(group: list[Finding]) -> Iterable[list[Finding]]:
-    """In a long group, findings with the same verdict share one witness and one piece of advice."""
-    if len(group) <= _MAX_UNFOLDED:
-        return ([each] for each in group)
-    return grouped(group, lambda each: (each.rule, each.breaks, each.advice)).values()
+    """Findings that share a witness and a piece of advice. In a long group, wordings may vary."""
+    is_long = len(group) > _MAX_UNFOLDED
+    return grouped(
+        group, lambda each: (each.rule, each.breaks, each.advice, is_long or each.message)
+    ).values()
 
 
 def _named(reports: list[Report], lines_of: Callable[[Report], Iterable[str]]) -> Iterator[str]:
@@ -81,16 +84,17 @@ def _closing(reports: list[Report]) -> Iterator[str]:
 
 
 def _failing_text(group: list[Finding], folder: Path) -> Iterator[str]:
+    def located(finding: Finding) -> str:
+        return f"{finding.position.under(folder.as_posix())}: {_headline(finding)}"
+
     for first, *others in _alike(group):
-        yield f"{first.position.under(folder.as_posix())}: {_headline(first)} [{first.rule.id}]"
+        yield f"{located(first)} [{first.rule.id}]"
         yield from (f"    {each}" for each in _details(first))
         if others:
             yield f"    and {len(others):,} more like it:"
-        wordings = [*grouped(others, lambda each: each.message).items()]
-        for message, same in wordings[:_MAX_NAMED]:
-            yield f"      {first_few((each.path for each in same), 3)} {message}"
-        if rest := [each.path for _, same in wordings[_MAX_NAMED:] for each in same]:
-            yield f"      others at {first_few(rest, 3)}"
+        yield from (f"    {located(each)}" for each in others[:_MAX_NAMED])
+        if rest := others[_MAX_NAMED:]:
+            yield f"    and at {first_few((each.path for each in rest), 3)}"
         yield ""
 
 
@@ -193,26 +197,20 @@ def _group_blocks(name: str, group: list[Finding], most: int) -> Iterator[str]:
     for reason, same in grouped(group[:most], lambda each: each.accepted).items():
         if reason:
             yield f"Accepted: {_inline(reason)}"
-        for alike in _alike(same) if len(same) > _MAX_UNFOLDED else [same]:
-            is_long = len(same) > _MAX_UNFOLDED
-            items = (_item(each, name, each is alike[0] or not is_long) for each in alike)
-            listed = "\n".join(line for item in items for line in item)
-            if is_long:
-                title = f"{alike[0].rule.id}: {counted(len(alike), 'change')}"
-                tag = (
-                    "details open"
-                    if name == "breaking" and not alike[_MAX_UNFOLDED:]
-                    else "details"
-                )
-                listed = f"<{tag}><summary>{title}</summary>\n\n{listed}\n\n</details>"
-            yield listed
+        for first, *others in _alike(same):
+            shown = "\n".join(_item(first, name, explained=True))
+            rest = "\n".join(line for each in others for line in _item(each, name, explained=False))
+            if len(others) >= _MAX_UNFOLDED:
+                title = f"{len(others):,} more like it ({first.rule.id})"
+                rest = f"\n<details><summary>{title}</summary>\n\n{rest}\n\n</details>"
+            yield f"{shown}\n{rest}".rstrip()
     if group[most:]:
         yield f"{len(group) - most:,} more do not fit in a comment; {_IN_JSON}."
 
 
 def _markdown_blocks(reports: list[Report], most: int) -> Iterator[str]:
     yield "## Wire changes"
-    yield from map(_inline, _closing(reports))
+    yield from (_inline(shorten(each, _MAX_NOTE_CHARS)) for each in _closing(reports))
     for report in (each for each in reports if each.findings):
         if reports[1:]:
             yield f"## {_inline(report.name)}"
