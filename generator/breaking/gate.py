@@ -1,8 +1,10 @@
 """Compares the spec with several baselines at once, and applies and writes accepted breaks."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 
+from ..errors import counted
 from .findings import Finding, merged
 from .history import accepted
 from .history.commits import Baseline, Specs
@@ -22,7 +24,7 @@ class Gate:
         """One list for the report. A change that fails against any baseline fails in it."""
         nearest: dict[object, tuple[int, Finding]] = {}
         every = []
-        for age, findings in enumerate(self.found):
+        for age, findings in enumerate(self._worth_showing()):
             for each in findings:
                 # Twenty releases may each show one change with another `before`. One is enough.
                 verdict = (each.breaks, each.unstable, self._policy.fails(each))
@@ -32,7 +34,36 @@ class Gate:
                     every.append(each)
         reasons = {each.identity: each.accepted for each in reversed(every) if each.accepted}
         reasons |= {each.identity: "" for each in every if self._policy.fails(each)}
-        return [replace(each, accepted=reasons.get(each.identity, "")) for each in merged(every)]
+        since = {each.identity: each.since for each in reversed(every)}
+        return [
+            replace(each, accepted=reasons.get(each.identity, ""), since=since[each.identity])
+            for each in merged(every)
+        ]
+
+    def _worth_showing(self) -> Iterator[list[Finding]]:
+        """For each baseline. What passed before the latest release is in that release's notes."""
+        latest = [each for each in self._baselines if not each.superseded]
+        recent = [record for each in latest for record in self._replay.in_force(each)]
+        for baseline, findings in zip(self._baselines, self.found, strict=True):
+            label = "" if baseline is self._baselines[0] else baseline.label
+            yield [
+                replace(each, since=label)
+                for each in findings
+                if baseline in latest or self._policy.fails(each) or accepted.covering(each, recent)
+            ]
+
+    def unneeded(self) -> list[str]:
+        """A note on the accepted breaks that no baseline needs, if there are any."""
+        if not self._baselines:
+            return []
+        replay, nearest = self._replay, self.found[0]
+        # Those that landed earlier wait for a change to the spec, so that other runs stay quiet.
+        # They also wait until it passes, since they may add up with a break not yet accepted.
+        passes = not any(self._policy.fails(each) for found in self.found for each in found)
+        records = replay.records if nearest and passes else replay.in_force(self._baselines[0])
+        if not (files := [each.file for each in records if each not in replay.needed]):
+            return []
+        return [f"No baseline needs {counted(len(files), 'accepted break')}: {', '.join(files)}."]
 
     def accept(self, reason: str, selectors: list[str]) -> None:
         """Writes a file for each chosen break, and judges the findings again."""

@@ -1,24 +1,32 @@
 """`wiresmith breaking`."""
 
 from argparse import Namespace
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 from ..breaking.gate import Gate
-from ..breaking.history.baselines import find_baselines
-from ..breaking.history.commits import Specs
+from ..breaking.history.baselines import end_of_range, find_baselines, start_of_change
+from ..breaking.history.commits import Baseline, Specs
+from ..breaking.history.git import Git
+from ..breaking.history.loosening import file_at, loosened
 from ..breaking.history.selection import ALL, choose
 from ..breaking.report.contents import Report
 from ..breaking.report.formats import FORMATS
 from ..breaking.report.policy import Policy, bump_for, version_needed
 from ..errors import WiresmithError, quoted
 from .loading import import_options, load_with_notices, traffic
+from .settings import Settings, find_settings
 
 
 def run(arguments: Namespace) -> int:
     if arguments.only and not arguments.accept:
         raise WiresmithError("--only chooses a break for --accept; give both")
+    if arguments.accept and end_of_range(arguments.against or []):
+        raise WiresmithError("--accept is for the work tree's breaks; give --against one commit")
     outputs = _outputs(arguments.format or [])
     paths = dict.fromkeys(arguments.spec or [arguments.project / "spec"])
     channels = dict.fromkeys(arguments.channel or [None])
@@ -29,6 +37,8 @@ def run(arguments: Namespace) -> int:
     if arguments.accept:
         _accept(checks, arguments.accept, arguments.only or [])
     reports = [each.report() for each in checks]
+    if looser := _looser_settings(arguments, [each for check in checks for each in check.compared]):
+        reports[0].notes.insert(0, f"This change loosens the gate's settings: {'; '.join(looser)}.")
     for file, name in outputs.items():
         if file:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -47,16 +57,37 @@ def _outputs(formats: list[tuple[str, Path | None]]) -> dict[Path | None, str]:
     return outputs
 
 
+def _looser_settings(arguments: Namespace, compared: list[Baseline]) -> list[str]:
+    def table(settings: Settings | None) -> dict[str, Any]:
+        return settings.written("breaking") if settings else {}
+
+    git, now = Git(Path()), table(find_settings(Path()))
+    nearest = compared[0].commit if compared else None
+    # A change must not choose the settings that it is held to, by setting `against`.
+    is_named = arguments.against and "against" not in now
+    if is_named and (not nearest or end_of_range(arguments.against)):
+        return []
+    # With no repository, or settings that did not load then, there is nothing to loosen.
+    with suppress(WiresmithError):
+        commit = git.commit(nearest if is_named and nearest else start_of_change(git)[0])
+        was = table(find_settings(Path(), partial(file_at, git, commit))) if commit else now
+        # With no edit to the settings or the spec, the change under test is the last commit.
+        if was == now and commit == git.commit("HEAD") != nearest and git.commit("HEAD^"):
+            was = table(find_settings(Path(), partial(file_at, git, "HEAD^")))
+        return list(loosened(was, now)) if was or compared else []
+    return []
+
+
 class _Check:
     """One spec, or one channel of it, against its baselines."""
 
     def __init__(self, arguments: Namespace, has_others: bool) -> None:
         channel = f", channel {arguments.channel}" if arguments.channel else ""
         self.name, self._swapped = arguments.spec.as_posix() + channel, arguments.swap
-        loaded = load_with_notices(arguments, split=True)
-        self._specs = specs = Specs(arguments.spec, loaded, import_options(arguments))
+        spec = end_of_range(arguments.against or []) or load_with_notices(arguments, split=True)
+        self._specs = specs = Specs(arguments.spec, spec, import_options(arguments))
         self._baselines = find_baselines(specs, arguments.against or [], arguments.tags or [])
-        self._compared = compared = [each for each in self._baselines if each.sources]
+        self.compared = compared = [each for each in self._baselines if each.sources]
         if has_others and (on_disk := [each.label for each in compared if not each.commit]):
             raise WiresmithError(
                 f"{quoted(on_disk[0])} is the baseline of one spec, and there are several; "
@@ -79,7 +110,7 @@ class _Check:
         return [
             f"The version is {now}, and must be at least {least}: it is {was} in {baseline.label}."
             for baseline, was, found in zip(
-                self._compared, self._versions, self.gate.found, strict=True
+                self.compared, self._versions, self.gate.found, strict=True
             )
             if (least := version_needed(was, now, bump_for(found, self._policy)))
         ]
@@ -95,17 +126,19 @@ class _Check:
     def report(self) -> Report:
         specs, protocol = self._specs, self._specs.current.spec.protocol
         top = specs.current.locate(protocol.position)
+        # The report has no other place for the end of a range.
+        end = f" (up to {specs.tip.label})" if specs.tip else ""
         return Report(
             name=self.name,
             # A document's positions hold whole paths, not ones inside the spec folder.
             folder=Path() if specs.document else specs.folder,
             versions=(next(iter(self._versions), protocol.version), protocol.version),
-            compared=[each.label for each in self._compared],
+            compared=[each.label + end for each in self.compared],
             without_spec=[each.label for each in self._baselines if not each.sources],
             findings=self.gate.combined(),
             policy=self._policy,
             version_faults=[(top, each) for each in self._faults[:1]],
-            notes=[self._direction()] if specs.document else [],
+            notes=[*self.gate.unneeded(), *([self._direction()] if specs.document else [])],
         )
 
 

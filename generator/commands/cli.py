@@ -159,8 +159,8 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         type=_not_blank,
         action="append",
         metavar="GIT_REF_OR_DIR",
-        help="a baseline: a git ref, a folder or a document; may be repeated (default: where "
-        "the change began, and the release tags)",
+        help="a baseline: a git ref, a folder or a document; may be repeated; A..B compares two "
+        "commits (default: where the change began, and the release tags)",
     )
     breaking.add_argument(
         "--tags",

@@ -10,7 +10,7 @@ import difflib
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
@@ -137,6 +137,11 @@ class Settings:
             defaults[flag.action.dest] = [value] if is_bare else value
         return defaults
 
+    def written(self, name: str) -> dict[str, Any]:
+        """One command's table over the top one, as TOML has them."""
+        own = self.table.get(name)
+        return self.table | (own if isinstance(own, dict) else {})
+
     def _entries(self, commands: Collection[str]) -> Iterator[tuple[tuple[str, ...], object]]:
         for key, value in self.table.items():
             if key in commands and isinstance(value, dict):
@@ -180,12 +185,19 @@ class Settings:
         return Position(self.file.as_posix(), 1, 1)
 
 
-def find_settings(start: Path) -> Settings | None:
+def _on_disk(file: Path) -> bytes | None:
+    if not os.path.isfile(file):
+        return None
+    with file.open("rb") as stream:
+        return stream.read(MAX_FILE_BYTES + 1)
+
+
+def find_settings(start: Path, read: Callable[[Path], bytes | None] = _on_disk) -> Settings | None:
     """The nearest, from `start` up to the top of its repository."""
     start = Path(os.path.realpath(start))
     for folder in (start, *start.parents):
         files = [Path(os.path.relpath(folder / name)) for name in _TABLES]
-        found = [each for file in files if os.path.isfile(file) and (each := _read(file))]
+        found = [each for file in files if (each := _parse(file, read(file)))]
         if len(found) > 1:
             both = " and ".join(map(printable, files))
             raise WiresmithError(f"{both} both hold settings for wiresmith; keep them in one")
@@ -196,12 +208,12 @@ def find_settings(start: Path) -> Settings | None:
     return None
 
 
-def _read(file: Path) -> Settings | None:
+def _parse(file: Path, content: bytes | None) -> Settings | None:
     def fail(message: str, before: str = "") -> SpecError:
         return SpecError("", [Problem(Position.after(file.as_posix(), before), message)])
 
-    with file.open("rb") as stream:
-        content = stream.read(MAX_FILE_BYTES + 1)
+    if content is None:
+        return None
     prefix = _TABLES[file.name]
     # Whatever is wrong with a pyproject.toml that never names us is not our business.
     if prefix and b"wiresmith" not in content.replace(b"\0", b""):

@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
@@ -32,6 +32,7 @@ class Acceptance:
     acceptance distinct from the first."""
     reaches: frozenset[str] | None = None
     """The messages that it covers. None in format 1, which covers every message."""
+    file: str = field(default="", compare=False)
 
     def covers(self, finding: Finding) -> bool:
         """Whether it names every party and message that the finding breaks."""
@@ -41,29 +42,36 @@ class Acceptance:
 
 def reason_for(finding: Finding, records: Iterable[Acceptance]) -> str:
     """The reason for which it was accepted, or empty if the records do not cover it."""
+    return "; ".join(dict.fromkeys(each.reason for each in covering(finding, records)))
+
+
+def covering(finding: Finding, records: Iterable[Acceptance]) -> list[Acceptance]:
+    """The records that together excuse it, or none."""
     if not finding.heirs:
-        return _reason(finding, finding.identity, records)
+        return _covering(finding, finding.identity, records)
     # One record may stand for all heirs, under the name of any. Earlier releases wrote one each.
     records = list(records)
     places = {each.identity.place for each in records}
     named = [each.identity for each in finding.heirs if each.identity.place in places]
     needed = [
-        next(filter(None, (_reason(heir, name, records) for name in named)), "")
+        [each for name in named for each in _covering(heir, name, records)]
         for heir in [each for each in finding.heirs if each.breaks] or finding.heirs
     ]
-    return "; ".join(dict.fromkeys(needed)) if all(needed) else ""
+    return [each for found in needed for each in found] if all(needed) else []
 
 
-def _reason(finding: Finding, wanted: Identity, records: Iterable[Acceptance]) -> str:
+def _covering(
+    finding: Finding, wanted: Identity, records: Iterable[Acceptance]
+) -> list[Acceptance]:
     near = [r for r in records if r.identity[:2] == wanted[:2] and r.covers(finding)]
     if exact := [each for each in near if each.identity == wanted]:
-        return exact[0].reason
+        return exact
     if wanted.rule not in _ENUM_RULES:
-        return ""
+        return []
     # Each value is a change of its own, so these add up even where there is no history to replay.
-    reasons = {value: each.reason for each in near for value in _enum_values(each.identity)}
-    needed = [reasons.get(value, "") for value in _enum_values(wanted)]
-    return "; ".join(dict.fromkeys(needed)) if all(needed) else ""
+    by_value = {value: each for each in near for value in _enum_values(each.identity)}
+    values = _enum_values(wanted)
+    return [by_value[value] for value in values] if by_value.keys() >= set(values) else []
 
 
 def _enum_values(identity: Identity) -> list[str]:
@@ -114,7 +122,8 @@ def _parse_one(content: bytes, where: str) -> Acceptance:
         } if reason.strip() and (version == 1 or isinstance(stored.get("reaches"), list)):
             identity = Identity(rule, place, before, after)
             reaches = None if version == 1 else frozenset(map(str, stored["reaches"]))
-            return Acceptance(identity, frozenset(map(str, breaks)), reason, repeat, reaches)
+            parties = frozenset(map(str, breaks))
+            return Acceptance(identity, parties, reason, repeat, reaches, where)
     raise WiresmithError(
         f"{where}: not an accepted break with a reason; delete it, and run --accept again"
     )

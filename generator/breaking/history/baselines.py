@@ -1,12 +1,14 @@
 """Chooses the specs to compare with.
 
 With no `--against`, the nearest baseline is where the change began: the target of a pull request,
-the tip before a push, or else the merge base with the default branch. The release tags follow.
-If a baseline turns out to be the commit under test, an earlier commit is used.
+the default branch's tip before a push to it, or else the merge base with that branch. The release
+tags follow. If a baseline turns out to be the commit under test, an earlier commit is used.
 """
 
 import os
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import WiresmithError, printable
@@ -17,9 +19,26 @@ from .commits import Baseline, History, Specs
 from .git import UNSHALLOW, Git
 from .runners import Job, current_job
 
+# No ref holds two dots, or starts or ends with a dot or a slash. So `../old` and `A...` are none.
+_RANGE = re.compile(r"(.*[^./])\.\.([^./].*)?")
+
+
+def end_of_range(against: list[str]) -> str:
+    """The B of `--against A..B`, or empty if there is no range."""
+    ranges = [found for each in against if (found := _RANGE.fullmatch(each))]
+    if not ranges or os.path.exists(ranges[0][0]):
+        return ""
+    if len(against) > 1:
+        raise WiresmithError(
+            f"'{printable(ranges[0][0])}' names both sides; give no other --against"
+        )
+    return ranges[0][2] or "HEAD"
+
 
 def find_baselines(specs: Specs, against: list[str], tags: list[str]) -> list[Baseline]:
     """The nearest first, or those of `against` in its order. `specs.load` gives each one's spec."""
+    if specs.tip:
+        return [specs.history.at(*specs.history.git.resolve(against[0].rpartition("..")[0]))]
     found = [_named(specs, name) for name in dict.fromkeys(against)]
     patterns = list(filter(None, tags or ([] if against else ["v*"])))
     if against and not patterns:
@@ -27,13 +46,25 @@ def find_baselines(specs: Specs, against: list[str], tags: list[str]) -> list[Ba
     history = _history(specs)
     if not history.git.output("rev-list", "--max-count=1", "--all"):
         return found or [Baseline("this repository, which has no commit")]
-    if not against:
-        nearest = history.at(*_start_of_change(history.git))
-        found.append(history.last_loadable(history.earlier_if_head(nearest)))
-    for release in _releases(history, patterns) if patterns else []:
+    start = None if against else history.at(*start_of_change(history.git))
+    releases = list(_releases(history, patterns)) if patterns else []
+    if start:
+        found.append(_nearest(history, start, releases))
+    for age, release in enumerate(releases):
         if all(release.sources != each.sources for each in found):
-            found.append(release)
+            found.append(replace(release, superseded=age > 0))
     return found
+
+
+def _nearest(history: History, start: Baseline, releases: list[Baseline]) -> Baseline:
+    earlier = history.earlier_if_head(start)
+    # If the spec's last change has been released since, it is no longer the change under test.
+    if earlier is not start and earlier.commit and releases:
+        latest = releases[0]
+        is_later = history.git.ask("rev-list", "-1", f"{earlier.commit}..{latest.commit}", "--")
+        if is_later and latest.sources == start.sources:
+            return latest
+    return history.last_loadable(earlier)
 
 
 def _history(specs: Specs, against: str = "") -> History:
@@ -76,37 +107,29 @@ def _named(specs: Specs, against: str) -> Baseline:
 
 def _resolve(git: Git, against: str) -> tuple[str, str]:
     """A commit, and what to call it."""
-    ref = against.removesuffix("...")
-    # A checkout in CI has other branches only as remote ones.
-    if not git.commit(ref) and git.commit(f"origin/{ref}"):
-        ref = f"origin/{ref}"
-    if not (commit := git.commit(ref)):
-        remedy = UNSHALLOW if git.shallow else "check its spelling, or run `git fetch --tags`"
-        raise WiresmithError(
-            f"'{printable(ref)}' is neither a folder nor a commit that git has; {remedy}"
-        )
+    commit, ref = git.resolve(against.removesuffix("..."))
     # Against the default branch's tip, all that it has gained since would look removed here.
     if against.endswith("...") or ref in git.default_branch():
         return _merge_base(git, [ref], ref)
     return commit, ref
 
 
-def _start_of_change(git: Git) -> tuple[str, str]:
+def start_of_change(git: Git) -> tuple[str, str]:
     job, head = current_job(), git.commit("HEAD")
     # A job may check out other repositories too, and its variables say nothing about those.
     if not (git.commit(job.commit) or (job.target and git.commit(job.base))):
         job = Job()
     if job.target:
         return _target(git, job)
-    if job.before and not job.is_tag:
-        if before := git.commit(job.before):
-            return before, f"the commit before the push ({before[:7]})"
-        # A rebased topic branch loses that commit, so there the merge base is used instead.
-        if job.branch == job.default_branch:
-            remedy = UNSHALLOW if git.shallow else f"run `git fetch origin {printable(job.before)}`"
-            raise WiresmithError(f"this clone lacks the commit before the push; {remedy}")
     declared = f"origin/{job.default_branch}"
     default = [declared] if git.commit(declared) else git.default_branch()
+    # What a topic branch pushed earlier was never merged, so nobody depends on it.
+    is_default = job.branch == job.default_branch or f"origin/{job.branch}" in default
+    if job.before and is_default and not job.is_tag:
+        if before := git.commit(job.before):
+            return before, f"the commit before the push ({before[:7]})"
+        remedy = UNSHALLOW if git.shallow else f"run `git fetch origin {printable(job.before)}`"
+        raise WiresmithError(f"this clone lacks the commit before the push; {remedy}")
     if default:
         # The local branch may be ahead of the remote one, so use it too, unless we are on it.
         current = git.ask("branch", "--show-current")
@@ -149,8 +172,7 @@ def _releases(history: History, patterns: list[str]) -> Iterator[Baseline]:
         raise WiresmithError(
             f"this clone is too shallow to find the release tags; {UNSHALLOW}, or pass --tags ''"
         )
-    head = git.commit("HEAD")
     for name, commit in git.tags(patterns).items():
         release = history.last_loadable(history.at(commit, name))
-        if release.sources and (commit, release.sources) != (head, history.specs.sources):
+        if release.sources and not history.is_under_test(release):
             yield release

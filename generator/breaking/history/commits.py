@@ -1,5 +1,6 @@
 """Reads the spec as it was at a commit, even if its folder has moved since."""
 
+import codecs
 import errno
 import os
 import posixpath
@@ -9,21 +10,19 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
-from ...errors import WiresmithError, quoted
+from ...errors import WiresmithError, printable, quoted
 from ...inputs import (
     Loaded,
     Options,
     Read,
     absent_pointers,
-    folder_of,
     load_document,
     recording,
     records_folder,
-    records_of,
 )
 from ...loader import Documents, is_spec_file, load_sources
 from ...model.spec import Spec
-from .accepted import is_accepted_file
+from .accepted import is_accepted_file, read_accepted_files
 from .git import UNSHALLOW, Git
 
 MAX_UNLOADABLE = 100
@@ -41,6 +40,8 @@ class Baseline:
     commit: str | None = None
     document: Path | None = None
     """For a document, where it would lie in the work tree."""
+    superseded: bool = False
+    """A release that is older than the latest."""
 
     @property
     def paths(self) -> list[str]:
@@ -62,13 +63,30 @@ class _NothingToCompare(WiresmithError):
 class Specs:
     """The spec under test, and a loader that loads each distinct baseline once."""
 
-    def __init__(self, path: Path, loaded: Loaded, options: Options) -> None:
-        self.current, self.sources, self._options = loaded, loaded.sources, options
-        self.folder, self.records = folder_of(path), records_of(path)
-        self.document = path.name if path.is_file() else ""
-        self._loaded = {frozenset(self.sources.items()): self.current}
+    def __init__(self, path: Path, spec: Loaded | str, options: Options) -> None:
+        """`spec` is the work tree's, or a git ref to read it at. Then `path` need not exist."""
+        is_file = path.is_file() if path.exists() else path.suffix in (".json", ".yaml", ".yml")
+        self.document = path.name if is_file else ""
+        self.folder = path.parent if is_file else path
+        self.records = path.with_name(records_folder(path.name)) if is_file else path
+        self._options, self.has_pointers = options, bool(options.events or options.commands)
+        self._loaded: dict[frozenset[tuple[str, bytes]], Loaded] = {}
         self._parsed: Documents = {}
-        self.has_pointers = bool(options.events or options.commands)
+        self.tip: Baseline | None = None
+        """The commit under test, if that is not the work tree."""
+        if isinstance(spec, str):
+            self.tip = self.history.in_place(*self.history.git.resolve(spec))
+            if not self.tip.sources:
+                raise WiresmithError(
+                    f"{printable(spec)} has no spec at '{printable(path)}'; "
+                    "give its path there with --spec"
+                )
+            spec = self._load(self.tip)
+        self.current, self.sources = spec, spec.sources
+        self._loaded[frozenset(self.sources.items())] = spec
+
+    def accepted_files(self) -> dict[str, bytes]:
+        return self.tip.accepted_files if self.tip else read_accepted_files(self.records)
 
     @cached_property
     def history(self) -> "History":
@@ -134,10 +152,12 @@ class History:
     """The repository that holds the spec."""
 
     def __init__(self, specs: Specs) -> None:
-        inside = Git(specs.folder)
+        real = specs.folder.resolve()
+        inside = Git(next(filter(Path.is_dir, (real, *real.parents))))
+        missing = "".join(f"{part}/" for part in real.relative_to(inside.folder).parts)
         top = os.fsdecode(inside.output("rev-parse", "--show-toplevel").removesuffix(b"\n"))
         self.git, self.specs = Git(Path(top)), specs
-        self.folder = inside.ask("rev-parse", "--show-prefix")
+        self.folder = inside.ask("rev-parse", "--show-prefix") + missing
         """The spec's folder, from the top of the repository: empty, or with a final slash."""
         self._files = cache(self.git.files)
         self._if_loadable = cache(self._read_if_loadable)
@@ -145,7 +165,8 @@ class History:
     def since(self, baseline: Baseline) -> list[Baseline]:
         """The later commits that changed the spec and load, oldest first."""
         paths = [*_paths(self.folder, self.specs.document, self.specs.sources), *baseline.paths]
-        commits = self.git.changes(f"{baseline.commit}..HEAD", paths, MAX_REPLAYED)
+        tip = self.specs.tip.commit if self.specs.tip else "HEAD"
+        commits = self.git.changes(f"{baseline.commit}..{tip}", paths, MAX_REPLAYED)
         return list(filter(None, map(self._if_loadable, commits)))
 
     def _read_if_loadable(self, commit: str) -> Baseline | None:
@@ -155,13 +176,28 @@ class History:
                 return found
         return None
 
+    def in_place(self, commit: str, label: str) -> Baseline:
+        return self._read(commit, self.folder, label, self.specs.document)
+
     def at(self, commit: str, label: str) -> Baseline:
-        here = self._read(commit, self.folder, label, self.specs.document)
+        """The spec at that commit, wherever it was."""
+        here = self.in_place(commit, label)
         return here if here.sources else self._elsewhere(commit, label) or here
+
+    def is_under_test(self, baseline: Baseline) -> bool:
+        """Whether it is HEAD, and the spec has not been edited since."""
+        ours, theirs = self.specs.sources, baseline.sources
+        if ours.keys() != theirs.keys() or baseline.commit != self.git.commit("HEAD"):
+            return False
+        return all(
+            _plain(ours[name]) == _plain(blob)
+            or self.git.would_store(self.folder + name, ours[name], blob)
+            for name, blob in theirs.items()
+        )
 
     def earlier_if_head(self, baseline: Baseline) -> Baseline:
         """The baseline, or, if it is HEAD with no edits, the spec before its last change."""
-        if baseline.sources != self.specs.sources or baseline.commit != self.git.commit("HEAD"):
+        if not self.is_under_test(baseline):
             return baseline
         for earlier in self._earlier(baseline, "the commit before the spec's last change"):
             if earlier.sources != baseline.sources:
@@ -172,6 +208,12 @@ class History:
         """The baseline, or else the last commit before it whose spec loads."""
         if not baseline.sources or not self.specs.is_broken(baseline):
             return baseline
+        head = self.in_place(self.git.commit("HEAD"), "HEAD")
+        if self.is_under_test(head) and self.specs.is_broken(head):
+            raise WiresmithError(
+                "a git filter stores the spec in a form that does not load; "
+                "check the baseline out elsewhere, and name its spec with --against"
+            )
         label = f"the last commit that loads before {baseline.label}"
         for count, earlier in enumerate(self._earlier(baseline, label)):
             if not earlier.sources:
@@ -230,7 +272,10 @@ class History:
             folder = file.removesuffix(
                 ours if f"/{file}".endswith(f"/{ours}") else PurePosixPath(file).name
             )
-            gone = not (self.git.folder / file).exists()
+            if self.specs.tip:
+                gone = not self.git.ask("cat-file", "-t", f"{self.specs.tip.commit}:{file}")
+            else:
+                gone = not (self.git.folder / file).exists()
             document = file.removeprefix(folder) if is_document else ""
             where = folder + document or "./"
             try:
@@ -277,6 +322,11 @@ class History:
             types, kept = _types(old), _types(old) & _types(new)
             return 2 if gone and 2 * len(kept) > len(types) else 0
         return 1 if gone else 0
+
+
+def _plain(content: bytes) -> bytes:
+    """Without what an editor or a checkout may add on Windows."""
+    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 def _missing(name: str) -> OSError:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import WiresmithError
+from ...errors import WiresmithError, printable
 from ...loader import is_spec_file
 from .accepted import is_accepted_file
 
@@ -48,6 +48,17 @@ class Git:
 
     def commit(self, ref: str) -> str:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+
+    def resolve(self, ref: str) -> tuple[str, str]:
+        """The commit that a user names, and git's name for it."""
+        # A checkout in CI has other branches only as remote ones.
+        for name in (ref, f"origin/{ref}"):
+            if commit := self.commit(name):
+                return commit, name
+        remedy = UNSHALLOW if self.shallow else "check its spelling, or run `git fetch --tags`"
+        raise WiresmithError(
+            f"'{printable(ref)}' is neither a folder nor a commit that git has; {remedy}"
+        )
 
     @property
     def shallow(self) -> bool:
@@ -111,6 +122,11 @@ class Git:
         options = ("--first-parent", "--reverse", f"--max-count={limit}")
         paths = (f":(literal){name}" for name in names)
         return self.ask("rev-list", *options, commits, "--", *paths).split()
+
+    def would_store(self, path: str, content: bytes, blob: bytes) -> bool:
+        """Whether git's filters for this path turn the content into that blob."""
+        filtered = self.run("hash-object", "--stdin", f"--path={path}", stdin=content).stdout
+        return filtered == self.output("hash-object", "--stdin", stdin=blob)
 
     def grep(self, commit: str, pattern: str, suffixes: list[str]) -> list[str]:
         """The files with such a suffix in which a line matches."""

@@ -44,28 +44,32 @@ class Replay:
 
     def read_records(self) -> None:
         """Reads the spec's accepted breaks, and forgets what was excused without them."""
-        files = accepted.read_accepted_files(self._specs.records)
-        self._records = accepted.parse(files, self._specs.records)
+        files = self._specs.accepted_files()
+        self.records = accepted.parse(files, self._specs.records)
+        self.needed: set[accepted.Acceptance] = set()
+        """The records that `findings` has had a use for."""
         self.records_at = cache(lambda at: [*accepted.parse_baseline(at.accepted_files, files)])
         self._step = cache(self._excused)
 
+    def in_force(self, baseline: Baseline) -> list[accepted.Acceptance]:
+        return accepted.in_force(self.records, self.records_at(baseline))
+
     def findings(self, baseline: Baseline) -> list[Finding]:
         """From the baseline to today's spec, with `accepted` filled in."""
-        found = self._step(baseline, None)
-        excuses = self._policy.allow or accepted.in_force(self._records, self.records_at(baseline))
-        if not excuses or not any(map(self._policy.fails, found)):
-            return found
-        states = [baseline, *(self._specs.history.since(baseline) if baseline.commit else ())]
-        return [
-            replace(each, accepted=_reasons(each, self._chain(states, each) or []))
-            if self._policy.fails(each)
-            else each
-            for each in found
-        ]
+        found, in_force = list(self._step(baseline, None)), self.in_force(baseline)
+        steps = list(found)
+        if (in_force or self._policy.allow) and any(map(self._policy.fails, found)):
+            states = [baseline, *(self._specs.history.since(baseline) if baseline.commit else ())]
+            for index, each in enumerate(found):
+                if self._policy.fails(each) and (chain := self._chain(states, each)):
+                    found[index] = replace(each, accepted=_reasons(each, chain))
+                    steps += chain
+        self.needed.update(used for each in steps for used in accepted.covering(each, in_force))
+        return found
 
     def _excused(self, old: Baseline, new: Baseline | None) -> list[Finding]:
         """The findings of one step, with the reasons of those accepted. None is today's spec."""
-        in_force = accepted.in_force(self._records, self.records_at(old))
+        in_force = self.in_force(old)
         later = self._specs.load(new) if new else self._specs.current
         return [
             replace(each, accepted=accepted.reason_for(each, in_force))

@@ -1,0 +1,48 @@
+"""Finds the settings that let more through than they did, so that a reviewer hears of it."""
+
+import json
+import posixpath
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from .git import Git
+
+_LOOSER_WITH_MORE = ("allow", "ignore", "ignore-party")
+_LOOSER_WITH_LESS = ("deny", "deny-code-breaks", "check-version", "tags", "spec")
+# Left out, these choose every channel or the usual baselines. So a first value is looser too.
+_CHOICES = ("against", "channel", "events", "commands", "swap")
+_DEFAULTS = {"tags": "v*", "spec": "spec"}
+
+
+def file_at(git: Git, commit: str, file: Path) -> bytes | None:
+    """`file` is a path from git's folder. None if the commit lacks it."""
+    done = git.run("cat-file", "blob", f"{commit}:./{file.as_posix()}")
+    return None if done.returncode else done.stdout
+
+
+def loosened(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+    """Takes the settings of `breaking` as TOML has them, and describes each that is looser."""
+    for key in (*_LOOSER_WITH_MORE, *_LOOSER_WITH_LESS, *_CHOICES):
+        old, new = _values(was, key), _values(now, key)
+        if key in _LOOSER_WITH_MORE:
+            looser = bool(new - old)
+        elif key == "tags":
+            looser = not all(any(fnmatchcase(each, wider) for wider in new) for each in old)
+        else:
+            looser = bool(old - new or (key in _CHOICES and new and not old))
+        if looser:
+            yield f"{key} was {_shown(was, key)}, and is {_shown(now, key)}"
+
+
+def _values(settings: Mapping[str, Any], key: str) -> set[str]:
+    value = settings.get(key, _DEFAULTS.get(key))
+    texts = [str(each) for each in (value if isinstance(value, list) else [value]) if each]
+    if key in ("allow", "deny"):
+        return {rule.strip() for text in texts for rule in text.split(",")}
+    return set(map(posixpath.normpath, texts))
+
+
+def _shown(settings: Mapping[str, Any], key: str) -> str:
+    return json.dumps(settings[key], default=str) if key in settings else "not set"

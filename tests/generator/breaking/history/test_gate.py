@@ -1,0 +1,230 @@
+"""What one run says when there are several baselines, releases and accepted breaks."""
+
+import json
+
+import pytest
+
+from support.repositories import Repository, painting, write
+
+LOST = (1, ["enum-value-removed"])
+NOTHING = (0, [])
+SIZE = "      size: {type: integer, optional: true}\n"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repository.create(tmp_path / "repo", painting())
+
+
+def report(repo, *arguments):
+    done = repo.breaking("--format", "json", *arguments)
+    assert done.status < 2, done.err
+    return json.loads(done.out)
+
+
+def commit_accepted(repo, text):
+    repo.write(text)
+    assert repo.breaking("--accept", "Nobody sends it").status == 0
+    repo.commit()
+
+
+def check_out_again(repo):
+    file = repo.path / "spec" / "wire.yaml"
+    before = file.read_bytes()
+    file.unlink()
+    repo.git("checkout", "--", "spec")
+    assert file.read_bytes() != before
+
+
+@pytest.mark.parametrize(
+    ("attribute", "settings"),
+    [
+        ("", {"core.autocrlf": "true"}),
+        ("eol=crlf", {}),
+        ("ident", {}),
+        (
+            "filter=stamp",
+            {"filter.stamp.smudge": "sed s/Id/It/", "filter.stamp.clean": "sed s/It/Id/"},
+        ),
+    ],
+)
+def test_a_checkout_that_differs_from_its_blob_is_no_edit(repo, attribute, settings):
+    repo.git("tag", "v1")
+    repo.commit(painting("red") + "# $Id$\n")
+    repo.git("tag", "v2")
+    repo.write(f"*.yaml {attribute}\n", ".gitattributes")
+    for setting in settings.items():
+        repo.git("config", *setting)
+    check_out_again(repo)
+    assert repo.rules("--tags", "") == LOST
+    assert "v2" not in repo.breaking().out
+
+
+def test_a_byte_order_mark_is_no_edit(repo):
+    repo.commit(painting("red"))
+    repo.write("\ufeff" + painting("red"))
+    assert repo.rules() == LOST
+
+
+def test_a_filter_that_hides_the_spec_does_not_pass(tmp_path):
+    repo = Repository.create(tmp_path / "repo")
+    repo.git("config", "filter.hide.clean", "tr a-z n-za-m")
+    repo.write("*.yaml filter=hide\n", ".gitattributes")
+    repo.commit(painting())
+    repo.commit(painting("red"))
+    done = repo.breaking()
+    assert done.status == 2 and "a git filter" in done.err
+
+
+@pytest.mark.parametrize("runner", ["GITHUB", "GITLAB"])
+def test_a_topic_branch_may_correct_what_it_pushed(repo, runner, monkeypatch, tmp_path):
+    repo.git("switch", "-c", "topic")
+    repo.commit(painting(more=SIZE.replace("size", "szie")))
+    repo.commit(painting(more=SIZE))
+    before, commit = repo.git("rev-parse", "HEAD~1", "HEAD").split()
+    event = {"repository": {"default_branch": "main"}, "before": before}
+    write(tmp_path / "event.json", json.dumps(event))
+    variables = {
+        "GITHUB_ACTIONS" if runner == "GITHUB" else "GITLAB_CI": "true",
+        "GITHUB_SHA": commit,
+        "GITHUB_REF": "refs/heads/topic",
+        "GITHUB_EVENT_PATH": str(tmp_path / "event.json"),
+        "CI_COMMIT_SHA": commit,
+        "CI_COMMIT_BRANCH": "topic",
+        "CI_DEFAULT_BRANCH": "main",
+        "CI_COMMIT_BEFORE_SHA": before,
+    }
+    for variable in variables.items():
+        monkeypatch.setenv(*variable)
+    assert repo.rules() == (0, ["field-added"])
+
+
+@pytest.fixture
+def released(repo):
+    """A break was accepted between v1 and v2."""
+    repo.git("tag", "v1")
+    commit_accepted(repo, painting("red"))
+    repo.git("tag", "v2")
+    return repo
+
+
+@pytest.mark.parametrize("branch", ["main", "topic"])
+def test_what_was_released_is_not_reported_again(released, branch):
+    released.git("switch", "-C", branch)
+    released.commit("Hello\n", "README.md")
+    found = report(released)
+    assert (found["findings"], found["bump"]) == ([], "none")
+    released.commit(painting("red", SIZE))
+    assert report(released)["bump"] == "minor"
+
+
+def test_a_release_reports_what_was_accepted_since_the_one_before(released):
+    assert released.rules() == (0, ["enum-value-removed"])
+
+
+def test_undoing_what_was_merged_after_the_release_is_a_break(released):
+    released.commit(painting("red", SIZE))
+    released.commit(painting("red"))
+    assert released.rules() == (1, ["field-removed"])
+
+
+def test_an_old_release_shows_what_only_it_can(repo):
+    repo.commit(painting(more=SIZE))
+    repo.git("tag", "v1")
+    commit_accepted(repo, painting())
+    repo.git("tag", "v2")
+    repo.write(painting(more=SIZE.replace("integer", "string")))
+    assert repo.rules() == (1, ["type-changed", "field-added"])
+    assert repo.breaking("--accept", "v1 never sent it").status == 0
+    assert repo.rules() == (0, ["type-changed", "field-added"])
+
+
+def test_this_change_comes_before_what_an_older_release_adds(repo):
+    repo.commit(painting(more=SIZE))
+    repo.git("tag", "v1")
+    commit_accepted(repo, painting())
+    repo.git("tag", "v2")
+    repo.write(painting(more=SIZE.replace("integer", "string")))
+    since = {each["rule"]: each["since"] for each in report(repo)["findings"]}
+    assert since == {"field-added": None, "type-changed": "v1"}
+    first, _, older = repo.breaking().out.partition("Only against v1")
+    assert "field-added" in first and "type-changed" in older
+
+
+def test_an_accepted_break_that_no_baseline_needs_is_named(repo):
+    repo.git("switch", "-c", "topic")
+    commit_accepted(repo, painting("red"))
+    assert report(repo)["notes"] == []
+    repo.commit(painting())
+    (file,) = (repo.path / "spec").rglob("*.json")
+    (note,) = report(repo)["notes"]
+    assert note.startswith("No baseline needs 1 accepted break") and file.name in note
+
+
+def test_an_accepted_break_that_an_old_release_needs_is_not_named(released):
+    released.write(painting("red", SIZE))
+    assert report(released)["notes"] == []
+
+
+def test_a_range_reads_neither_side_from_the_work_tree(released):
+    released.commit(painting("red", SIZE))
+    released.git("rm", "-r", "spec")
+    (finding,) = report(released, "--against", "v1..v2")["findings"]
+    assert (finding["rule"], finding["accepted"]) == ("enum-value-removed", "Nobody sends it")
+    assert "Against v1 (up to v2)" in released.breaking("--against", "v1..v2").out
+    assert released.rules("--against", "v2..") == (0, ["field-added"])
+    assert released.rules("--against", "v2..v2") == NOTHING
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error"),
+    [
+        (["v1..v9"], "'v9' is neither"),
+        (["v0..v2"], "'v0' is neither"),
+        (["v1..v2", "--against", "v1"], "names both sides"),
+        (["v1..v2", "--accept", "Why"], "--accept is for the work tree"),
+        (["v1..v2", "--spec", "other"], "v2 has no spec at 'other'"),
+    ],
+)
+def test_a_range_that_cannot_be_used_is_an_error(released, arguments, error):
+    done = released.breaking("--against", *arguments)
+    assert done.status == 2 and error in done.err
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "key"),
+    [
+        ("", 'allow = "enum-value-removed"', "allow"),
+        ('deny = "field-added"', "", "deny"),
+        ("", 'ignore = ["paint"]', "ignore"),
+        ("", 'ignore-party = "logs"', "ignore-party"),
+        ("", 'tags = "v2*"', "tags"),
+        ("", 'spec = "other"', "spec"),
+        ("", 'against = "HEAD..HEAD"', "against"),
+        ("check-version = true", "check-version = false", "check-version"),
+        ('allow = "enum-value-removed"', "", None),
+        ('tags = "v2*"', 'tags = "v*"', None),
+        ("", 'deny = "field-added"', None),
+    ],
+)
+def test_a_change_that_loosens_the_settings_is_reported(repo, was, now, key):
+    repo.write(painting(), "other/wire.yaml")
+    repo.commit(f"[breaking]\n{was}\n", "wiresmith.toml")
+    repo.git("switch", "-c", "topic")
+    repo.commit(f"[breaking]\n{now}\n", "wiresmith.toml")
+    said = [note.partition(" was ")[0] for note in report(repo)["notes"]]
+    assert said == ([f"This change loosens the gate's settings: {key}"] if key else [])
+
+
+def test_on_the_default_branch_only_the_last_commit_loosens(repo):
+    repo.commit(painting(more=SIZE))
+    repo.commit('[tool.wiresmith.breaking]\nallow = "field-removed"\n', "pyproject.toml")
+    assert 'allow was not set, and is "field-removed"' in repo.breaking().out
+    repo.commit("Hello\n", "README.md")
+    assert report(repo)["notes"] == []
+
+
+def test_deleting_the_settings_loosens_them(repo):
+    repo.commit("[breaking]\ndeny-code-breaks = true\n", "wiresmith.toml")
+    repo.git("rm", "wiresmith.toml")
+    assert "deny-code-breaks was true, and is not set" in repo.breaking().out
