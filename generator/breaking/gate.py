@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..errors import counted
+from ..errors import counted, first_few
 from .findings import Finding, merged
 from .history import accepted
 from .history.commits import Baseline, Specs
@@ -52,18 +52,19 @@ class Gate:
                 if baseline in latest or self._policy.fails(each) or accepted.covering(each, recent)
             ]
 
-    def unneeded(self) -> list[str]:
+    def unneeded(self, knows_releases: bool) -> list[str]:
         """A note on the accepted breaks that no baseline needs, if there are any."""
-        if not self._baselines:
-            return []
         replay, nearest = self._replay, self.found[0]
         # Those that landed earlier wait for a change to the spec, so that other runs stay quiet.
         # They also wait until it passes, since they may add up with a break not yet accepted.
+        # And a run that does not know the releases cannot tell that none of them needs one.
         passes = not any(self._policy.fails(each) for found in self.found for each in found)
-        records = replay.records if nearest and passes else replay.in_force(self._baselines[0])
+        landed_too = knows_releases and nearest and passes
+        records = replay.records if landed_too else replay.in_force(self._baselines[0])
         if not (files := [each.file for each in records if each not in replay.needed]):
             return []
-        return [f"No baseline needs {counted(len(files), 'accepted break')}: {', '.join(files)}."]
+        count = counted(len(files), "accepted break")
+        return [f"No baseline of this run needs {count}: {first_few(files, 5)}."]
 
     def accept(self, reason: str, selectors: list[str]) -> None:
         """Writes a file for each chosen break, and judges the findings again."""

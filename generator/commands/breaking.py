@@ -100,6 +100,8 @@ class _Check:
             tuple(arguments.ignore or ()),
             frozenset(arguments.ignore_party or ()),
         )
+        self._tags = [] if arguments.against else [*filter(None, arguments.tags or ["v*"])]
+        self._is_part = bool(arguments.channel)
         self.gate = Gate(specs, compared, self._policy)
         self._versions = [specs.load(each).spec.protocol.version for each in compared]
         # Here, so that a version that cannot be read stops the run before --accept writes.
@@ -114,6 +116,12 @@ class _Check:
             )
             if (least := version_needed(was, now, bump_for(found, self._policy)))
         ]
+
+    def _unneeded(self) -> list[str]:
+        # Another channel may need what this one does not.
+        if self._is_part or not self.compared:
+            return []
+        return self.gate.unneeded(bool(self._tags and self._specs.history.git.tags(self._tags)))
 
     def _direction(self) -> str:
         loaded = self._specs.current
@@ -138,7 +146,7 @@ class _Check:
             findings=self.gate.combined(),
             policy=self._policy,
             version_faults=[(top, each) for each in self._faults[:1]],
-            notes=[*self.gate.unneeded(), *([self._direction()] if specs.document else [])],
+            notes=[*self._unneeded(), *([self._direction()] if specs.document else [])],
         )
 
 

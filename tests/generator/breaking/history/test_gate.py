@@ -158,12 +158,21 @@ def test_an_accepted_break_that_no_baseline_needs_is_named(repo):
     repo.commit(painting())
     (file,) = (repo.path / "spec").rglob("*.json")
     (note,) = report(repo)["notes"]
-    assert note.startswith("No baseline needs 1 accepted break") and file.name in note
+    assert note.startswith("No baseline of this run needs 1 accepted break") and file.name in note
 
 
 def test_an_accepted_break_that_an_old_release_needs_is_not_named(released):
     released.write(painting("red", SIZE))
     assert report(released)["notes"] == []
+
+
+def test_an_accepted_break_that_landed_is_named_only_if_the_releases_are_known(repo):
+    commit_accepted(repo, painting("red"))
+    repo.write(painting("red", SIZE))
+    assert report(repo)["notes"] == []
+    repo.git("tag", "v1")
+    assert report(repo, "--against", "v1")["notes"] == []
+    assert "needs 1 accepted break" in repo.breaking().out
 
 
 def test_a_range_reads_neither_side_from_the_work_tree(released):
