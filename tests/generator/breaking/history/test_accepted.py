@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,8 +11,10 @@ from pathlib import Path
 
 import pytest
 
+from support.manual import blocks
 from support.repositories import Repository, breaking, painting, write
 from support.specs import HEADER, ROOT
+from wiresmith.commands.cli import main
 
 # Users have committed files like these. They must always open, and cover the same change.
 FORMAT_1 = r"""{
@@ -155,11 +158,24 @@ def test_a_run_that_fails_records_nothing(folders, arguments):
     assert records(folders) == []
 
 
-def test_format_2_is_what_is_written_and_documented(folders):
+def test_format_2_is_what_is_written(folders):
     breaking(folders, "--against", "old", "--accept", json.loads(FORMAT_1)["reason"])
     (record,) = records(folders)
     assert json.loads(record.read_bytes()) == json.loads(FORMAT_2)
-    assert FORMAT_2 in (ROOT / "docs" / "breaking.md").read_text("utf-8")
+
+
+def test_the_manuals_example_prints_and_writes_what_it_shows(tmp_path):
+    guide, reference = ROOT / "docs/breaking.md", ROOT / "docs/breaking-reference.md"
+    assert main(["init", str(tmp_path / "new")]) == 0
+    repository = Repository.create(tmp_path / "library")
+    loans = shutil.copytree(tmp_path / "new/spec", repository.path / "spec") / "loans.yaml"
+    repository.commit(text := loans.read_text("utf-8"), "spec/loans.yaml")
+    write(loans, text.replace("maximum: 60", "maximum: 30"))
+    failed = breaking(repository.path)
+    assert failed.status == 1 and blocks(guide, "text")[0] in failed.out
+    assert breaking(repository.path, *shlex.split(blocks(guide, "sh")[0])[2:]).status == 0
+    (record,) = records(repository.path)
+    assert json.loads(record.read_bytes()) == json.loads(blocks(reference, "json")[0])
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
