@@ -18,7 +18,7 @@ from functools import cache
 from typing import TypeAlias
 
 from ..documents import compare_loaded
-from ..findings import Finding
+from ..findings import Finding, Identity
 from ..report.policy import Policy
 from ..rules import Rule
 from . import accepted
@@ -48,6 +48,7 @@ class Replay:
         self.records = accepted.parse(files, self._specs.records)
         self.needed: set[accepted.Acceptance] = set()
         """The records that `findings` has had a use for."""
+        self._failed: set[Identity] = set()
         self.records_at = cache(lambda at: [*accepted.parse_baseline(at.accepted_files, files)])
         self._step = cache(self._excused)
 
@@ -58,13 +59,16 @@ class Replay:
         """From the baseline to today's spec, with `accepted` filled in."""
         found, in_force = list(self._step(baseline, None)), self.in_force(baseline)
         steps = list(found)
-        if (in_force or self._policy.allow) and any(map(self._policy.fails, found)):
+        # What has failed against a nearer baseline fails the run, whatever a replay would say.
+        doubtful = {each.identity for each in filter(self._policy.fails, found)} - self._failed
+        if doubtful and (in_force or self._policy.allow):
             states = [baseline, *(self._specs.history.since(baseline) if baseline.commit else ())]
             for index, each in enumerate(found):
                 if self._policy.fails(each) and (chain := self._chain(states, each)):
                     found[index] = replace(each, accepted=_reasons(each, chain))
                     steps += chain
         self.needed.update(used for each in steps for used in accepted.covering(each, in_force))
+        self._failed.update(each.identity for each in filter(self._policy.fails, found))
         return found
 
     def _excused(self, old: Baseline, new: Baseline | None) -> list[Finding]:
