@@ -166,8 +166,8 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         "--tags",
         action="append",
         metavar="PATTERN",
-        help="the release tags to compare with too, or '' for none (default: v*, unless "
-        "--against is given)",
+        help="the release tags to compare with too, or '' for none; may be repeated (default: "
+        "v*, unless --against is given)",
     )
     breaking.add_argument(
         "--format",
@@ -201,14 +201,14 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         type=_not_blank,
         action="append",
         metavar="PATH_GLOB",
-        help="only count what changes at or under a path, such as 'events.debug.*'; "
-        "may be repeated",
+        help="let changes at or under a finding's path pass, such as 'events.debug.*'; the "
+        "summary counts them; may be repeated",
     )
     breaking.add_argument(
         "--ignore-party",
         choices=["senders", "readers", "logs"],
         action="append",
-        help="only count what breaks this party; may be repeated",
+        help="let breaks of this party pass; the summary counts them; may be repeated",
     )
     breaking.add_argument(
         "--deny-code-breaks",

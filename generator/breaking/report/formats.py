@@ -46,8 +46,8 @@ def _readings(finding: Finding) -> Iterator[str]:
         yield f"for {party}, written: {writer}; read: {reader}"
 
 
-def _reach(finding: Finding) -> str:
-    return first_few(finding.broken_messages, _MAX_NAMED)
+def _reach(finding: Finding, most: int = _MAX_NAMED) -> str:
+    return first_few(finding.broken_messages, most)
 
 
 def _details(finding: Finding) -> Iterator[str]:
@@ -92,7 +92,9 @@ def _failing_text(group: list[Finding], folder: Path) -> Iterator[str]:
         yield from (f"    {each}" for each in _details(first))
         if others:
             yield f"    and {len(others):,} more like it:"
-        yield from (f"    {located(each)}" for each in others[:_MAX_NAMED])
+        for each in others[:_MAX_NAMED]:
+            elsewhere = each.broken_messages not in ([], first.broken_messages)
+            yield f"    {located(each)}{f', in {_reach(each, 2)}' if elsewhere else ''}"
         if rest := others[_MAX_NAMED:]:
             yield f"    and at {first_few((each.path for each in rest), 3)}"
         yield ""
