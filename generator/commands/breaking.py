@@ -1,6 +1,7 @@
 """`wiresmith breaking`."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -83,7 +84,7 @@ class _Check:
 
     def __init__(self, arguments: Namespace, has_others: bool) -> None:
         channel = f", channel {arguments.channel}" if arguments.channel else ""
-        self.name, self._swapped = arguments.spec.as_posix() + channel, arguments.swap
+        self.name, self._arguments = arguments.spec.as_posix() + channel, arguments
         spec = end_of_range(arguments.against or []) or load_with_notices(arguments, split=True)
         self._specs = specs = Specs(arguments.spec, spec, import_options(arguments))
         self._baselines = find_baselines(specs, arguments.against or [], arguments.tags or [])
@@ -100,8 +101,6 @@ class _Check:
             tuple(arguments.ignore or ()),
             frozenset(arguments.ignore_party or ()),
         )
-        self._tags = [] if arguments.against else [*filter(None, arguments.tags or ["v*"])]
-        self._is_part = bool(arguments.channel)
         self.gate = Gate(specs, compared, self._policy)
         self._versions = [specs.load(each).spec.protocol.version for each in compared]
         # Here, so that a version that cannot be read stops the run before --accept writes.
@@ -117,36 +116,36 @@ class _Check:
             if (least := version_needed(was, now, bump_for(found, self._policy)))
         ]
 
-    def _unneeded(self) -> list[str]:
-        # Another channel may need what this one does not.
-        if self._is_part or not self.compared:
-            return []
-        return self.gate.unneeded(bool(self._tags and self._specs.history.git.tags(self._tags)))
-
-    def _direction(self) -> str:
-        loaded = self._specs.current
-        parts = loaded.by_channel().values() if loaded.clashes else [loaded]
-        return (
-            f"As the document was read, the server {traffic(*(each.spec for each in parts))}. "
-            f"If it is the other way round, {'drop' if self._swapped else 'add'} --swap."
-        )
+    def _notes(self) -> Iterator[str]:
+        arguments, loaded = self._arguments, self._specs.current
+        # One channel cannot tell what the others need.
+        if self.compared and not arguments.channel:
+            tags = [] if arguments.against else [*filter(None, arguments.tags or ["v*"])]
+            yield from self.gate.unneeded(bool(tags and self._specs.history.git.tags(tags)))
+        if self._specs.tip and any(arguments.tags or ()):
+            yield "A range names both sides, so --tags was not used."
+        if self._specs.document:
+            parts = loaded.by_channel().values() if loaded.clashes else [loaded]
+            yield (
+                f"As the document was read, the server {traffic(*(each.spec for each in parts))}. "
+                f"If it is the other way round, {'drop' if arguments.swap else 'add'} --swap."
+            )
 
     def report(self) -> Report:
         specs, protocol = self._specs, self._specs.current.spec.protocol
         top = specs.current.locate(protocol.position)
-        # The report has no other place for the end of a range.
-        end = f" (up to {specs.tip.label})" if specs.tip else ""
         return Report(
             name=self.name,
             # A document's positions hold whole paths, not ones inside the spec folder.
             folder=Path() if specs.document else specs.folder,
             versions=(next(iter(self._versions), protocol.version), protocol.version),
-            compared=[each.label + end for each in self.compared],
+            compared=[each.label for each in self.compared],
             without_spec=[each.label for each in self._baselines if not each.sources],
             findings=self.gate.combined(),
             policy=self._policy,
             version_faults=[(top, each) for each in self._faults[:1]],
-            notes=[*self._unneeded(), *([self._direction()] if specs.document else [])],
+            notes=[*self._notes()],
+            until=specs.tip.label if specs.tip else "",
         )
 
 

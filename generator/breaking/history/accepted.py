@@ -138,16 +138,24 @@ def in_force(ours: Iterable[Acceptance], baselines: Iterable[Acceptance]) -> lis
 def record(spec: Path, finding: Finding, reason: str, baselines: Iterable[Acceptance]) -> Path:
     earlier = [each.repeat for each in baselines if each.identity == finding.identity]
     repeat = max(earlier, default=-1) + 1
+    words = re.sub(r"[^a-z0-9]+", "-", f"{finding.identity.place} {finding.identity.rule}".lower())
+    digest = sha256(json.dumps([finding.identity, repeat]).encode()).hexdigest()[:8]
+    path = spec / FOLDER / f"{words[:80]}-{digest}.json"
+    breaks: list[str] = [*finding.breaks]
+    reaches = finding.broken_messages
+    # Another channel of the document may have had the same change accepted, for its own messages.
+    there = _parse_one(path.read_bytes(), str(path)) if path.exists() else None
+    if there and (others := sorted((there.reaches or frozenset()).difference(reaches))):
+        breaks += sorted(there.breaks.difference(breaks))
+        reaches += others
+        reason = "; ".join(dict.fromkeys([there.reason, reason]))
     stored = {
         "format": FORMAT,
         "reason": reason,
         **finding.identity._asdict(),
-        "breaks": finding.breaks,
-        "reaches": finding.broken_messages,
+        "breaks": breaks,
+        "reaches": reaches,
         "repeat": repeat,
     }
-    words = re.sub(r"[^a-z0-9]+", "-", f"{finding.identity.place} {finding.identity.rule}".lower())
-    digest = sha256(json.dumps([finding.identity, repeat]).encode()).hexdigest()[:8]
-    path = spec / FOLDER / f"{words[:80]}-{digest}.json"
     write_atomically(path, f"{json.dumps(stored, indent=2, ensure_ascii=False)}\n".encode())
     return path

@@ -47,6 +47,8 @@ class Report:
     version_faults: list[tuple[Position, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """Plain sentences that follow the summary. They never fail the check."""
+    until: str = ""
+    """The end of a range. Empty for the work tree."""
 
     @cached_property
     def groups(self) -> dict[str, list[Finding]]:
@@ -97,5 +99,6 @@ class Report:
             outcome = f"{counts}. Version bump: {self.bump}" if counts else "no changes"
             *others, last = self.compared
             named = f"{', '.join(others)} and {last}" if others else last
-            yield f"Against {named}: {outcome}."
+            end = f" (up to {self.until})" if self.until else ""
+            yield f"Against {named}{end}: {outcome}."
         yield from (fault for _, fault in self.version_faults)

@@ -135,7 +135,7 @@ def as_text(reports: list[Report]) -> str:
     lines += _closing(reports)
     if any_folded:
         lines.append(f"Like findings are folded here; {_IN_JSON}.")
-    if any("breaking" in report.groups for report in reports):
+    if any("breaking" in report.groups and not report.until for report in reports):
         lines.append('If these breaks are meant, run again with --accept "the reason".')
     return "\n".join(map(markdown.printable, lines))
 
@@ -255,11 +255,13 @@ def _annotations(report: Report) -> Iterator[str]:
         return f"::{level} file={file},line={at.line},col={at.column},title={title}::{body}"
 
     yield from (annotation("error", at, "version", fault) for at, fault in report.version_faults)
-    for finding in map(report.policy.heeded, sorted(report.findings, key=lambda f: bool(f.since))):
+    for whole in sorted(report.findings, key=lambda each: bool(each.since)):
+        finding = report.policy.heeded(whole)
         broken = finding.breaks or finding.breaks_code
         level = "error" if report.policy.fails(finding) else "warning" if broken else "notice"
         details = [*_details(finding)] if level != "notice" else []
         notes = [finding.accepted] if finding.accepted else details
+        notes += ["ignored"] if report.group_of(whole) == "ignored" else []
         notes += [f"only against {finding.since}"] if finding.since else []
         yield annotation(level, finding.position, finding.rule.id, _headline(finding), *notes)
 

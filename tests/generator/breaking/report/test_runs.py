@@ -165,3 +165,52 @@ def test_markdown_fits_a_comment_and_keeps_the_breaks(compare):
     assert 40_000 < len(page) < 65_536
     assert "Witness for senders" in page and "more do not fit in a comment" in page
     assert page.count("<details>") == page.count("</details>") == 1
+
+
+def test_this_change_comes_before_what_only_a_release_shows(tmp_path):
+    repository = Repository.create(tmp_path / "repository", painting("red, blue, green"))
+    repository.git("tag", "v1.0.0")
+    repository.commit(painting("red, blue"))
+    repository.write(painting("red, blue", "      size: integer\n"))
+    for format_ in ("text", "markdown"):
+        ours, older = repository.breaking("--format", format_).out.split("nly against v1.0.0\n")
+        assert "size" in ours and "green" not in ours and "green" in older
+    findings = json.loads(repository.breaking("--format", "json").out)["findings"]
+    assert [each["since"] for each in findings if "green" in each["message"]] == ["v1.0.0"]
+
+
+def test_a_range_does_not_advise_accepting_and_says_that_tags_go_unused(tmp_path):
+    repository = Repository.create(tmp_path / "repository", painting())
+    repository.commit(painting("red"))
+    status, out, _ = repository.breaking("--against", "HEAD^..HEAD", "--tags", "v*")
+    assert status == 1 and "--accept" not in out and "--tags was not used" in out
+
+
+def test_an_annotation_says_that_its_change_is_ignored(compare):
+    out = compare(painting(), painting("red"), "--ignore", "*", "--format", "github").out
+    assert out.startswith("::notice ") and "%0Aignored\n" in out
+
+
+def test_a_break_that_two_channels_share_stays_accepted_for_both(tmp_path):
+    for file, type_ in [("old.json", "string"), ("new.json", "integer")]:
+        fields = {"s": {"$ref": "#/components/schemas/S"}, "own": {"type": type_}}
+        payload = {"type": "object", "properties": fields}
+        document = {
+            "asyncapi": "2.6.0",
+            "info": {"title": "t", "version": "1.0.0"},
+            "channels": {
+                name: {"publish": {"message": {"name": name, "payload": payload}}} for name in "ab"
+            },
+            "components": {"schemas": {"S": {"properties": {"v": {"type": type_}}}}},
+        }
+        write(tmp_path / file, json.dumps(document))
+    flags = ["--spec", "new.json", "--against", "old.json", "--channel", "a", "--channel", "b"]
+    assert breaking(tmp_path, *flags, "--accept", "Why", "--only", "all").status == 0
+    status, out, _ = breaking(tmp_path, *flags)
+    assert status == 0 and out.count("2 accepted") == 2 and "No baseline needs" not in out
+
+
+def test_a_folded_break_names_the_message_that_only_it_reaches(compare):
+    commands = "commands: {a: {fields: {x: TYPE}}, b: {fields: {x: TYPE}}}"
+    out = compare(*(HEADER + commands.replace("TYPE", each) for each in ("string", "integer"))).out
+    assert "1 more like it" in out and "in command a\n" in out and "in command b\n" in out
