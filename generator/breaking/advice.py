@@ -8,7 +8,7 @@ from .findings import Finding
 from .rules import BESIDE, READERS_FIRST, Rule
 
 _NARROWINGS = (
-    *(Rule.FIELD_ADDED, Rule.FIELD_MADE_REQUIRED, Rule.CHOICE_CHANGED),
+    *(Rule.FIELD_MADE_REQUIRED, Rule.CHOICE_CHANGED),
     *(Rule.TYPE_NARROWED, Rule.LIMIT_TIGHTENED, Rule.ORDER_TIGHTENED),
 )
 _REMOVALS = (Rule.FIELD_REMOVED, Rule.MESSAGE_REMOVED, Rule.ENUM_VALUE_REMOVED)
@@ -29,7 +29,7 @@ _IN_A_DOCUMENT = {
 
 
 def advised(finding: Finding, old: Spec, new: Spec) -> Finding:
-    advice = _advice(finding, new)
+    advice = finding.own_advice or _advice(finding, new)
     is_read = any(each.startswith(("event ", "result ")) for each in finding.reaches)
     closed = (each.closed for each in old.types.values() if isinstance(each, ObjectType))
     if not is_read or ("event" in old.protocol.tolerant and not any(closed)):

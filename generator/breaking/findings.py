@@ -1,14 +1,14 @@
 """What the check reports."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..errors import Position
 from ..model.types import Json
-from .rules import Rule
+from .rules import SHORT_NOTICE, Rule
 
 Party: TypeAlias = Literal["senders", "readers", "logs"]
 PARTIES: tuple[Party, ...] = ("senders", "readers", "logs")
@@ -60,7 +60,7 @@ class Finding:
     member: str | None = None
     """The field that changed, or empty for its object. None for any other change."""
     heirs: tuple["Finding", ...] = ()
-    """If one line changed several objects, the finding for each."""
+    """If one cause has several findings, as a line that several objects inherit does, each."""
     unstable: bool = False
     """Everything that it breaks is marked `unstable` in the baseline."""
     since: str = ""
@@ -118,22 +118,54 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
 def by_cause(findings: Iterable[Finding]) -> list[Finding]:
     """One finding for a line that several objects inherit. Each may have had its own identity."""
     causes: dict[object, list[Finding]] = {}
-    for each in findings:
+    for each in _without_effects(list(findings)):
         line = each.position, each.member, each.rule, each.identity.before, each.identity.after
         causes.setdefault(each.identity if each.member is None else line, []).append(each)
     return merged(alike[0] if len(alike) == 1 else _inherited(alike) for alike in causes.values())
 
 
+def _without_effects(findings: list[Finding]) -> Iterator[Finding]:
+    """Readers that fall back on the default of a field that is gone are part of its removal."""
+    gone = {f.path: f for f in findings if f.identity.rule == Rule.FIELD_REMOVED.id and f.breaks}
+    misread = {f.path: f for f in findings if f.rule is Rule.MISREAD and f.path in gone}
+    for each in findings:
+        if each is gone.get(each.path) and (effect := misread.get(each.path)):
+            both = replace(each, breaks=effect.breaks, unstable=effect.unstable)
+            both = replace(both, witnesses=effect.witnesses, readings=effect.readings)
+            yield replace(_as_one([each, both]), heirs=(each, effect))
+        elif each is not misread.get(each.path):
+            yield each
+
+
 def _inherited(heirs: list[Finding]) -> Finding:
     one = _as_one(heirs)
     message = f"{one.message}; the same in all {len(heirs)} objects that share the line"
-    return replace(one, message=message, heirs=tuple(heirs))
+    return replace(one, message=message, heirs=tuple(h for f in heirs for h in f.heirs or [f]))
+
+
+def with_short_notice(findings: list[Finding], fails: Callable[[Finding], bool]) -> list[Finding]:
+    """Gives one identity to a removal that the nearest baseline, which comes first, had announced
+    and an older one had not. They can differ, as a field is often made optional on the way."""
+    places: dict[object, list[Finding]] = {}
+    for each in findings:
+        places.setdefault((each.path, each.identity.rule), []).append(each)
+
+    def joined(finding: Finding) -> Finding:
+        alike = places[finding.path, finding.identity.rule]
+        is_gone = finding.identity.rule in (Rule.FIELD_REMOVED.id, Rule.MESSAGE_REMOVED.id)
+        if not is_gone or alike[0].rule is not Rule.DEPRECATED_REMOVED:
+            return finding
+        if finding.rule is not Rule.DEPRECATED_REMOVED:
+            finding = replace(finding, own_advice=SHORT_NOTICE)
+        return replace(finding, identity=next(filter(fails, alike), alike[0]).identity)
+
+    return list(map(joined, findings))
 
 
 def _as_one(alike: list[Finding]) -> Finding:
     breaking = [each for each in alike if each.breaks]
-    # A removal counts as announced only if every baseline had deprecated it.
-    breaking.sort(key=lambda each: each.rule is Rule.DEPRECATED_REMOVED)
+    # A removal counts as announced only if every baseline that promised it had deprecated it.
+    breaking.sort(key=lambda each: (each.unstable, each.rule is Rule.DEPRECATED_REMOVED))
     # For each party, the first finding that has a witness. The readings must be of that witness.
     proofs = {party: each for each in reversed(alike) for party in each.witnesses}
     return replace(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..errors import counted, first_few
-from .findings import Finding, merged
+from .findings import Finding, merged, with_short_notice
 from .history import accepted
 from .history.commits import Baseline, Specs
 from .history.replay import Replay
@@ -32,6 +32,7 @@ class Gate:
                 first, shown = nearest.setdefault((change, verdict), (age, each))
                 if first == age or shown.identity == each.identity or not each.breaks:
                     every.append(each)
+        every = with_short_notice(every, self._policy.fails)
         reasons = {each.identity: each.accepted for each in reversed(every) if each.accepted}
         reasons |= {each.identity: "" for each in every if self._policy.fails(each)}
         since = {each.identity: each.since for each in reversed(every)}

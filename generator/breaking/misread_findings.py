@@ -47,6 +47,8 @@ class _Reporter:
                 Rule.MISREAD, message, difference.before, difference.after
             )
             finding = replace(finding, reaches=tuple(sorted({*map(_label, sources)})))
+            if difference.fields[OLD] and not difference.fields[NEW]:
+                finding = replace(finding, own_advice="Keep the field, or accept the break.")
             marked = self._suspects.is_unstable(suspect.pair, difference.fields[OLD])
             try:
                 stable = None if marked else self._search.proof(suspect, stable_only=True)

@@ -8,6 +8,10 @@ from enum import Enum
 
 READERS_FIRST = "Upgrade every reader before the server sends {}, and then accept the break."
 BESIDE = "If strict readers would see the addition, upgrade them first, then accept it."
+SHORT_NOTICE = (
+    "It was deprecated, but not yet in an older release. Keep it while you support that release, "
+    "or accept the break."
+)
 
 
 class Rule(Enum):

@@ -61,6 +61,17 @@ def test_an_acceptance_for_each_heir_still_holds(tmp_path):
     assert not failing(tmp_path)
 
 
+def test_a_field_that_goes_with_its_default_is_one_finding(tmp_path):
+    field = "x: {type: integer, optional: true, default: 1}"
+    old, new = (f"{HEADER}events: {{m: {{fields: {{{each}}}}}}}" for each in (field, ""))
+    [found] = between(tmp_path, old, new)
+    assert (found["rule"], found["breaks"]) == ("field-removed", ["readers", "logs"])
+    for each in compare(load_text(old), load_text(new)):
+        assert failing(tmp_path)
+        accepted.record(tmp_path / "spec", each, "Meant", [])
+    assert not failing(tmp_path)
+
+
 def test_two_fields_that_go_from_one_line_are_two_findings(tmp_path):
     assert len(between(tmp_path, family(TWO), family("fields: {}"))) == 2
 
@@ -84,6 +95,21 @@ def test_two_fields_that_go_from_one_line_are_two_findings(tmp_path):
 def test_the_advice_fits_the_case(way, old, new, said, unsaid, tmp_path):
     [found] = between(tmp_path, *(f"{HEADER}{way}: {{m: {{{each}}}}}" for each in (old, new)))
     assert said in found["advice"] and unsaid not in found["advice"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("x: {type: integer, optional: true, default: 1}", "", "Keep the field, or accept"),
+        ("", "x: string", "Make it optional."),
+    ],
+)
+def test_the_advice_fits_tolerant_readers(old, new, advice, tmp_path):
+    header = HEADER.replace("}", ", readers: tolerant}")
+    [found] = between(
+        tmp_path, *(f"{header}events: {{m: {{fields: {{{x}}}}}}}" for x in (old, new))
+    )
+    assert found["advice"].startswith(advice) and "strict" not in found["advice"]
 
 
 def between_documents(folder, *channels):

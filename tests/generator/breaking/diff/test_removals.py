@@ -1,5 +1,7 @@
 """A field that goes may be a rename in disguise, or may have been deprecated."""
 
+import json
+
 import pytest
 
 from support.repositories import Repository
@@ -44,10 +46,26 @@ def test_a_deprecated_removal_fails_unless_it_is_allowed(tmp_path):
         assert repository.breaking("--allow", rule).status == 0
 
 
-def test_it_is_a_plain_removal_for_a_release_that_had_not_deprecated_it(tmp_path):
-    repository = Repository.create(tmp_path / "r", PLAIN)
-    repository.git("tag", "v1.0.0")
-    repository.commit(DEPRECATED)
+def removed_after(folder, *releases):
+    repository = Repository.create(folder / "r")
+    for number, text in enumerate(releases):
+        repository.commit(text)
+        repository.git("tag", f"v1.{number}.0")
     repository.write(GONE)
-    assert repository.rules("--allow", "deprecated-removed") == (1, ["field-removed"])
-    assert repository.breaking("--accept", "Nobody sends it").status == 0
+    return repository
+
+
+@pytest.mark.parametrize("allow", [(), ("--allow", "deprecated-removed")])
+@pytest.mark.parametrize("notice", [DEPRECATED, DEPRECATED.replace("dep", "optional: true, dep")])
+def test_it_is_one_plain_removal_if_a_release_had_not_deprecated_it(notice, allow, tmp_path):
+    repository = removed_after(tmp_path, PLAIN, notice)
+    assert repository.rules(*allow) == (1, ["field-removed"])
+    [found] = json.loads(repository.breaking("--format", "json", *allow).out)["findings"]
+    assert found["advice"].startswith("It was deprecated, but not yet in an older release.")
+    assert repository.breaking("--accept", "Unused", "--only", found["id"], *allow).status == 0
+
+
+def test_a_release_in_which_it_was_unstable_is_owed_no_notice(tmp_path):
+    unstable = DEPRECATED.replace("deprecated: Unused.", "unstable: true")
+    repository = removed_after(tmp_path, unstable, DEPRECATED)
+    assert repository.rules("--allow", "deprecated-removed") == (0, ["deprecated-removed"])
