@@ -83,3 +83,10 @@ def test_a_bad_option_is_refused_without_repeating_a_key(option, capsys):
         main(["serve", option])
     message = capsys.readouterr().err
     assert f"argument {option.partition('=')[0]}" in message and "s3cret" not in message
+
+
+def test_a_second_value_is_refused_without_repeating_a_key(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["serve", "--key=s3cret", "--key=other", "--port=65536"])
+    message = capsys.readouterr().err
+    assert "--key: it takes one value" in message and "s3cret" not in message
