@@ -7,7 +7,7 @@ from ..errors import WiresmithError
 from ..inputs import Loaded
 from ..model.spec import DIRECTIONS, Direction, Spec
 from ..model.types import ObjectType
-from .changes import Place
+from .changes import Place, shared_messages
 from .diff.alignment import Renames, aligned, rename_findings
 from .diff.messages import label, parties_of
 from .findings import Finding, by_cause, merged
@@ -15,6 +15,7 @@ from .rules import Rule
 from .verdicts import compare
 
 _OTHER_KEYS = ("additionalProperties", "patternProperties", "unevaluatedProperties")
+_RETYPED = Rule.TYPE_WIDENED, Rule.TYPE_NARROWED, Rule.TYPE_CHANGED
 
 
 def compare_loaded(old: Loaded, new: Loaded) -> list[Finding]:
@@ -27,8 +28,49 @@ def compare_loaded(old: Loaded, new: Loaded) -> list[Finding]:
     # Where a document gives other keys a type, senders are meant to use them.
     if any(each.place.key in _OTHER_KEYS and each.place.value for each in old.notices):
         found += compare(old.spec, spec, undeclared_keys=True)
-    found = [_with_notices(each, old, new) for each in merged(found)]
-    return by_cause(replace(each, position=new.locate(each.position)) for each in found)
+    found = [replace(each, position=new.locate(each.position)) for each in merged(found)]
+    if None not in (old.spec.protocol.unchecked, new.spec.protocol.unchecked):
+        found = [_with_notices(each, old, new) for each in _without_artefacts(found, old, new)]
+        found = _on_one_line(found, old.spec, spec)
+    return by_cause(found)
+
+
+def _without_artefacts(found: list[Finding], old: Loaded, new: Loaded) -> Iterator[Finding]:
+    """Leaves out what comes only of how a document becomes a spec."""
+    from ..importer.unchecked import required_payloads
+
+    (was, lost), (now, gained) = (required_payloads(e.spec, e.notices) for e in (old, new))
+    payloads = {f"protocol.frames.{each.payload}" for each in new.spec.framings.values()}
+    turns = Rule.FIELD_MADE_OPTIONAL, Rule.FIELD_MADE_REQUIRED
+    relaxed = any(each.path == "protocol.readers" and each.breaks for each in found)
+    for each in found:
+        digests = {each.identity.before, each.identity.after}
+        is_marked = each.rule is Rule.UNDECIDED and digests - lost - gained == {""} != digests
+        is_artefact = is_marked or (each.rule in turns and each.path in payloads)
+        # Both documents require the payload, though a spec cannot where it may be empty.
+        if is_artefact and each.reaches and {*each.reaches} <= {label(*key) for key in was & now}:
+            continue
+        # One `additionalProperties` gives both the protocol's `readers` and each object's `open`.
+        if not (relaxed and each.message == "is now open" and each.breaks == ("readers",)):
+            yield each
+
+
+def _on_one_line(found: list[Finding], old: Spec, new: Spec) -> list[Finding]:
+    """An export repeats a base's fields in each heir. A change to the same field of every message
+    is taken for one to their base, so its findings get one position, which `by_cause` goes by."""
+    alike: dict[Hashable, list[Finding]] = {}
+    for each in found:
+        # Where two shapes became one, each has the same finding at that one.
+        if each.rule in _RETYPED and each.path.startswith("shapes.") and each.member is None:
+            each = replace(each, member=each.path)
+        change = each.member, each.rule, each.identity.before, each.identity.after
+        alike.setdefault(change if each.member else each.identity, []).append(each)
+    for way in DIRECTIONS:
+        types = [message.type for _, message in shared_messages((old, new), way)]
+        for group in alike.values() if len(types) > 2 else ():
+            if {e.path for e in group} == {f"{way}s.{t}.{group[0].member}" for t in types}:
+                group[:] = [replace(each, position=group[0].position) for each in group]
+    return [each for group in alike.values() for each in group]
 
 
 def _renamed_frames(old: Spec, new: Spec) -> Renames:

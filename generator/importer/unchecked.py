@@ -13,11 +13,12 @@ from hashlib import sha256
 from typing import Any, Literal
 
 from ..errors import Position, WiresmithError
-from ..model.spec import Message, Shape, Spec
+from ..model.spec import Direction, Message, Shape, Spec
 from ..model.types import Field, ObjectType, Ref, Type, references
 from . import Imported
+from .convert.protocol.replies import MAY_BE_EMPTY
 from .convert.types.unsupported import says_nothing
-from .read.documents import NARROWER, Place
+from .read.documents import NARROWER, Notice, Place
 
 # What the keys of a mapping are: keywords, names that the author chose, or part of a value.
 _Keys = Literal["keywords", "names", "data"]
@@ -67,6 +68,20 @@ def with_unchecked(imported: Imported) -> Spec:
     }
     rest = _joined(digest for at, digests in held.items() if at not in given for digest in digests)
     return replace(marked, framings=framings, protocol=replace(spec.protocol, unchecked=rest))
+
+
+def required_payloads(
+    spec: Spec, notices: Iterable[Notice]
+) -> tuple[set[tuple[Direction, str]], set[str]]:
+    """The messages whose document requires a payload, and the digests that say only that."""
+    digests = {_joined([_digest(e.place, "/required")]) for e in notices if MAY_BE_EMPTY in e.text}
+    frames = ((e, spec.frame_type(e)) for page in spec.pages for e in page.messages)
+    return {
+        (each.direction, each.type)
+        for each, frame in frames
+        if isinstance(frame, ObjectType) and not each.whole_frame
+        if each.unchecked in digests or not frame.fields[-1].optional
+    }, digests
 
 
 def _stands_alone(shape: Shape) -> bool:

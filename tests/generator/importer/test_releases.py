@@ -108,3 +108,100 @@ def test_a_change_to_what_the_preset_stands_for_is_named(findings):
     found = findings(document(JSONRPCBatchRequest=batch), document(), "--commands PingRequest")
     assert failing(found) == [("undecided", "protocol")]
     assert "only before: 'JSONRPCBatchRequest'" in found[0]["message"]
+
+
+def test_such_a_tag_may_gain_a_default_within_a_field(findings):
+    def document(has_default):
+        cat, dog = (
+            create_model(tag, role=(Literal[tag], tag if has_default else ...))
+            for tag in ("Cat", "Dog")
+        )
+        return export(pet=(Annotated[cat | dog, Field(discriminator="role")], ...))
+
+    assert failing(findings(document(False), document(True))) == []
+
+
+def tagged(**fields):
+    """An event for each keyword, which gives its other fields."""
+    return untagged(
+        *(
+            {**frame("type"), "properties": {"type": {"const": tag}, **more}}
+            for tag, more in fields.items()
+        )
+    )
+
+
+def test_a_field_that_every_event_repeats_changes_once(findings):
+    before, after = {"at": {"type": "integer"}}, {"at": {"type": "number"}}
+    old = tagged(a=before, b=before, c=before)
+    found = findings(old, tagged(a=after, b=after, c=after))
+    assert failing(found) == [("type-widened", "events.a.at")]
+    assert found[0]["reaches"] == ["event a", "event b", "event c"]
+    assert len(failing(findings(old, tagged(a=after, b=after, c=before)))) == 2
+
+
+def test_two_unions_that_become_one_gain_a_member_once(findings):
+    def document(first, second, **more):
+        kinds = {name: frame("kind", {"const": name}) for name in ("Text", "Image", "Link")}
+        return tagged(a={"body": first}, b={"body": second}) | {"$defs": kinds | more}
+
+    def union(*names):
+        return {"anyOf": [{"$ref": f"#/$defs/{name}"} for name in names]}
+
+    inline, block = union("Text", "Image"), {"$ref": "#/$defs/Block"}
+    new = document(block, block, Block=union("Text", "Image", "Link"))
+    found = findings(document(inline, inline), new)
+    assert failing(found) == [("type-widened", "shapes.Block")]
+    assert sorted(found[0]["reaches"]) == ["event a", "event b"]
+
+
+def test_a_document_that_opens_every_object_fails_once(findings):
+    def document(is_open):
+        note = frame("text", additionalProperties=is_open)
+        said = frame("type", {"const": "said"}, additionalProperties=is_open)
+        said["properties"]["note"] = {"$ref": "#/$defs/Note"}
+        return {"properties": {"event": said, "command": said}, "$defs": {"Note": note}}
+
+    found = findings(document(False), document(True), f"{POINTERS} --commands #/properties/command")
+    assert failing(found) == [("protocol-changed", "protocol.readers")]
+
+
+def notification(needs_params=True, needs_id=True, **keywords):
+    def call(method, params, required):
+        keys = {"jsonrpc": {"const": "2.0"}, "method": {"const": method}, "params": params}
+        return {"type": "object", "properties": keys, "required": ["jsonrpc", "method", *required]}
+
+    params = frame("job") | {"required": ["job"] * needs_id}
+    ping = call("ping", frame("text"), ["id", "params"])
+    ping["properties"]["id"] = TEXT
+    stop = call("stop", params, ["params"] * needs_params) | keywords
+    return {"$defs": {"PingRequest": ping, "Stop": stop}}
+
+
+RPC = "--commands PingRequest --events Stop"
+
+
+def test_required_params_that_may_now_be_empty_fail_only_for_their_field(findings):
+    old, new = notification(), notification(needs_id=False)
+    for pair, rule in (((old, new), "field-made-optional"), ((new, old), "field-made-required")):
+        found = [each for each in findings(*pair, RPC) if each["fails"]]
+        assert [(each["rule"], each["path"][-4:]) for each in found] == [(rule, ".job")]
+        assert all("params" in witness for witness in found[0]["witnesses"].values())
+
+
+def test_other_changes_to_such_params_still_fail(findings):
+    optional, required = notification(False, needs_id=False), notification(needs_id=False)
+    assert failing(findings(required, optional, RPC)) == [("undecided", "events.stop")]
+    assert failing(findings(notification(), optional, RPC))[0][1] == "protocol.frames.params"
+    limited = notification(needs_id=False, **{"not": {"required": ["x"]}})
+    assert ("undecided", "events.stop") in failing(findings(notification(), limited, RPC))
+
+
+def test_a_shape_beside_any_may_gain_an_optional_field_but_not_change_one(findings):
+    def document(**fields):
+        known = frame("a") | {"properties": {"a": TEXT} | fields}
+        either = {"anyOf": [{"$ref": "#/$defs/Known"}, {"$ref": "#/$defs/Other"}]}
+        return tagged(said={"params": either}) | {"$defs": {"Known": known, "Other": {}}}
+
+    assert failing(findings(document(), document(b=TEXT))) == []
+    assert failing(findings(document(), document(a={"type": "integer"})))

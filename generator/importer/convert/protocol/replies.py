@@ -31,6 +31,7 @@ _VALUES = ("result", "body")
 _GENERAL_RESPONSE = re.compile(r"(json_?rpc_?)?(result|success|error)?_?(response|error)", re.I)
 _METHOD_TAGS = ("method", "command")
 _UNLISTED = "these answer the requests, so they are messages too; check that they are sent"
+MAY_BE_EMPTY = "may be empty, so a frame without it is taken"
 _INVALID_REQUEST = -32600
 
 
@@ -61,7 +62,7 @@ def with_optional_payload(message: Candidate, layout: Framing) -> Candidate:
     frame.set_fields((found.fields | {key: replace(found.fields[key], optional=True)}).values())
     if not fits(layout, frame):
         return message
-    frame.widen(required, f"{quoted(key)} may be empty, so a frame without it is taken")
+    frame.widen(required, f"{quoted(key)} {MAY_BE_EMPTY}")
     return replace(message, frame=frame)
 
 

@@ -162,7 +162,7 @@ def _require_tag(member: DraftShape, tag: str, union: Place) -> Any:
     field = member.fields[tag]
     shape = member.draft.shapes[field.type]
     if field.optional:
-        note_optional_tag(shape, tag, union, union)
+        note_optional_tag(shape, tag, union, union.parent)
         member.set_fields((member.fields | {tag: replace(field, optional=False)}).values())
     shape.type = shape.resolved.type
     return const_of(shape)
