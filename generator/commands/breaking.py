@@ -19,7 +19,7 @@ from ..breaking.report.contents import Report
 from ..breaking.report.formats import FORMATS
 from ..breaking.report.policy import Policy, bump_for, version_needed
 from ..errors import WiresmithError, quoted
-from .loading import import_options, load_with_notices, traffic
+from .loading import import_options, load_with_notices, show_new, traffic
 from .settings import Settings, find_settings
 
 
@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
         _accept(checks, arguments.accept, arguments.only or [])
     reports = [each.report() for each in checks]
     if looser := _looser_settings(arguments, [each for check in checks for each in check.compared]):
-        reports[0].notes.insert(0, f"This change loosens the gate's settings: {'; '.join(looser)}.")
+        reports[0].warnings.append(f"This change loosens the gate's settings: {'; '.join(looser)}.")
     for file, name in outputs.items():
         if file:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -85,7 +85,7 @@ class _Check:
     def __init__(self, arguments: Namespace, has_others: bool) -> None:
         channel = f", channel {arguments.channel}" if arguments.channel else ""
         self.name, self._arguments = arguments.spec.as_posix() + channel, arguments
-        spec = end_of_range(arguments.against or []) or load_with_notices(arguments, split=True)
+        spec = end_of_range(arguments.against or []) or load_with_notices(arguments, gate=True)
         self._specs = specs = Specs(arguments.spec, spec, import_options(arguments))
         self._baselines = find_baselines(specs, arguments.against or [], arguments.tags or [])
         self.compared = compared = [each for each in self._baselines if each.sources]
@@ -94,6 +94,8 @@ class _Check:
                 f"{quoted(on_disk[0])} is the baseline of one spec, and there are several; "
                 "give one --spec, or a git ref for --against"
             )
+        if specs.current.notices:
+            show_new(specs.current, specs.load(compared[0]) if compared else None, self.name)
         self._policy = Policy(
             frozenset(arguments.allow or ()),
             frozenset(arguments.deny or ()),

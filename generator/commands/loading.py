@@ -26,12 +26,10 @@ def import_options(arguments: Namespace) -> Options:
     )
 
 
-def load_with_notices(
-    arguments: Namespace, observe: Observer = call, split: bool = False
-) -> Loaded:
-    loaded = load(arguments.spec, import_options(arguments), observe, split)
+def load_with_notices(arguments: Namespace, observe: Observer = call, gate: bool = False) -> Loaded:
+    loaded = load(arguments.spec, import_options(arguments), observe, split=gate)
     if arguments.spec.is_file():
-        show_by_cause(loaded.notices)
+        show_by_cause(() if gate else loaded.notices)  # The gate calls `show_new`.
     else:
         for notice in loaded.spec.notices:
             print(notice.under(loaded.spec.folder, "notice: "), file=sys.stderr)
@@ -45,6 +43,17 @@ def traffic(*specs: Spec) -> str:
         names = [name for spec in specs for name in spec.messages[direction]]
         parts.append(f"{verb} {first_few(names, 3) or 'nothing'}")
     return "; it ".join(parts)
+
+
+def show_new(loaded: Loaded, baseline: Loaded | None, name: str) -> None:
+    """Counts a document's notices, and lists up to five: of more, only what the baseline lacks."""
+    known = {(each.place.path, each.text) for each in (baseline.notices if baseline else ())}
+    new = sorted({e.problem for e in loaded.notices if (e.place.path, e.text) not in known})
+    every = sorted({each.problem for each in loaded.notices})
+    count, shown = counted(len(every), "import notice"), new[:5] if every[5:] else every
+    head = f"{printable(name)}: {count} of parts not compared as written, {len(new)} new"
+    hint = "`wiresmith import FILE --spec NEW_DIR`, with the same pointers, lists them all"
+    print(head, *(each.under("") for each in shown), hint, sep="\n  ", file=sys.stderr)
 
 
 def show_by_cause(notices: Iterable["Notice"]) -> int:

@@ -202,7 +202,7 @@ class History:
         for earlier in self._earlier(baseline, "the commit before the spec's last change"):
             if earlier.sources != baseline.sources:
                 return earlier
-        return Baseline("the history before the first commit")
+        return Baseline("")  # Before the first commit. The report has its own words for that.
 
     def last_loadable(self, baseline: Baseline) -> Baseline:
         """The baseline, or else the last commit before it whose spec loads."""

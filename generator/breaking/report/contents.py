@@ -49,6 +49,8 @@ class Report:
     """Plain sentences that follow the summary. They never fail the check."""
     until: str = ""
     """The end of a range. Empty for the work tree."""
+    warnings: list[str] = field(default_factory=list)
+    """Notes on the whole run, which its first report holds."""
 
     @cached_property
     def groups(self) -> dict[str, list[Finding]]:
@@ -91,7 +93,8 @@ class Report:
 
     def summary(self) -> Iterator[str]:
         for label in self.without_spec:
-            yield f"There is no spec yet in {label}, so there is nothing to compare with."
+            why = f"There is no spec yet in {label}" if label else "The spec never changed in git"
+            yield f"{why}, so there is nothing to compare with."
         if self.compared:
             counts = ", ".join(
                 f"{len(each)} {GROUPS[name][0]}" for name, each in self.groups.items()

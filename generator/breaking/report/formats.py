@@ -79,8 +79,9 @@ def _named(reports: list[Report], lines_of: Callable[[Report], Iterable[str]]) -
         yield from (f"{report.name}: {line}" if reports[1:] else line for line in lines_of(report))
 
 
-def _closing(reports: list[Report]) -> Iterator[str]:
-    return _named(reports, lambda report: [*report.summary(), *report.notes])
+def _closing(reports: list[Report], warn: bool = True) -> Iterator[str]:
+    yield from _named(reports, lambda report: [*report.summary(), *report.notes])
+    yield from reports[0].warnings if warn else ()
 
 
 def _failing_text(group: list[Finding], folder: Path) -> Iterator[str]:
@@ -169,7 +170,7 @@ def as_json(reports: list[Report]) -> str:
         "bump": min((each.bump for each in reports), key=get_args(Bump).index),
         "fails": any(each.fails for each in reports),
         "summary": " ".join(_named(reports, Report.summary)),
-        "notes": [*_named(reports, lambda report: report.notes)],
+        "notes": [*reports[0].warnings, *_named(reports, lambda report: report.notes)],
         "specs": [{"spec": each.name, "bump": each.bump, "fails": each.fails} for each in reports],
     }
     # Not indented: the witness of a long list would grow to many times its size.
@@ -267,8 +268,10 @@ def _annotations(report: Report) -> Iterator[str]:
 
 
 def as_annotations(reports: list[Report]) -> str:
-    lines = [line for report in reports for line in _annotations(report)]
-    return "\n".join([*lines, *map(markdown.printable, _closing(reports))])
+    warnings = (markdown.printable(each).replace("%", "%25") for each in reports[0].warnings)
+    lines = [f"::warning title=settings::{each}" for each in warnings]
+    lines += [line for report in reports for line in _annotations(report)]
+    return "\n".join([*lines, *map(markdown.printable, _closing(reports, warn=False))])
 
 
 FORMATS: dict[str, Callable[[list[Report]], str]] = {

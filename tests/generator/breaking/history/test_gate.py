@@ -237,3 +237,50 @@ def test_deleting_the_settings_loosens_them(repo):
     repo.commit("[breaking]\ndeny-code-breaks = true\n", "wiresmith.toml")
     repo.git("rm", "wiresmith.toml")
     assert "deny-code-breaks was true, and is not set" in repo.breaking().out
+
+
+def test_loosened_settings_are_a_warning_of_the_whole_run(repo):
+    repo.commit(painting(), "other/wire.yaml")
+    repo.write(painting(more=SIZE))
+    repo.write('[breaking]\nignore = "events.100%"\n', "wiresmith.toml")
+    specs = "--spec", "spec", "--spec", "other"
+    note = 'This change loosens the gate\'s settings: ignore was not set, and is "events.100%".'
+    status, out, err = repo.breaking(*specs, "--format", "github")
+    assert status == 0, err
+    lines = out.splitlines()
+    warning = f"::warning title=settings::{note.replace('%', '%25')}"
+    assert [each for each in lines if "loosens" in each] == [warning]
+    assert note in repo.breaking(*specs).out.splitlines()
+    assert note in report(repo, *specs)["notes"]
+
+
+def test_a_spec_unchanged_since_the_first_commit_says_so(repo):
+    status, out, _ = repo.breaking()
+    assert status == 0
+    assert out.startswith("The spec never changed in git, so there is nothing to compare")
+
+
+def documents(repo, old, new, names=("first.json", "second.json")):
+    for name, (keys, top) in zip(names, (old, new), strict=True):
+        fields = {key: {"type": "string", f"odd-{key}": 1} for key in keys}
+        ping = {"type": "object", "properties": {"type": {"const": "ping"}, **fields}}
+        repo.write(json.dumps({**top, "$defs": {"Ping": ping | {"required": ["type"]}}}), name)
+    return "--against", names[0], "--spec", names[1], "--events", "#/$defs/Ping"
+
+
+def test_a_document_s_notices_are_counted_and_only_new_ones_are_listed(repo):
+    done = repo.breaking(*documents(repo, ("abcdefgh", {}), ("abcdefghz", {})))
+    count, new, hint = done.err.splitlines()
+    assert count == "second.json: 9 import notices of parts not compared as written, 1 new"
+    assert "odd-z" in new and "wiresmith import" in hint
+    done = repo.breaking(*documents(repo, ("", {}), ("abcdefgh", {})))
+    assert "8 new" in done.err and done.err.count("odd-") == 5
+
+
+@pytest.mark.parametrize(
+    "names", [("first.json", "second.json"), ("2024-11-05.json", "2025-03-26.schema.json")]
+)
+def test_a_file_s_name_is_no_change_but_a_title_is(repo, names):
+    assert repo.rules(*documents(repo, ("", {}), ("", {}), names)) == NOTHING
+    titled = documents(repo, ("", {"title": "Paint"}), ("", {"title": "Draw"}), names)
+    assert "protocol.package" in [each["path"] for each in report(repo, *titled)["findings"]]
