@@ -3,14 +3,14 @@
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
-from ..errors import WiresmithError
+from ..errors import WiresmithError, first_few, quoted
 from ..inputs import Loaded
 from ..model.spec import DIRECTIONS, Direction, Spec
 from ..model.types import ObjectType
 from .changes import Place, shared_messages
 from .diff.alignment import Renames, aligned, rename_findings
 from .diff.messages import label, parties_of
-from .findings import Finding, by_cause, merged
+from .findings import Finding, by_cause, by_edit, merged
 from .rules import Rule
 from .verdicts import compare
 
@@ -32,7 +32,7 @@ def compare_loaded(old: Loaded, new: Loaded) -> list[Finding]:
     if None not in (old.spec.protocol.unchecked, new.spec.protocol.unchecked):
         found = [_with_notices(each, old, new) for each in _without_artefacts(found, old, new)]
         found = _on_one_line(found, old.spec, spec)
-    return by_cause(found)
+    return by_edit(by_cause(found), new.spec.shapes.keys() - old.spec.shapes.keys())
 
 
 def _without_artefacts(found: list[Finding], old: Loaded, new: Loaded) -> Iterator[Finding]:
@@ -102,10 +102,17 @@ def _with_notices(finding: Finding, old: Loaded, new: Loaded) -> Finding:
     """What no field or message holds has no line to look at. The notices say what it is."""
     if (finding.rule, finding.path) != (Rule.UNDECIDED, "protocol"):
         return finding
-    was, now = ({n.text for n in each.notices if n.kind == "widened"} for each in (old, new))
-    sides = (("only now", now - was), ("only before", was - now))
-    said = (f"; {when}: {', '.join(sorted(texts)[:3])}" for when, texts in sides if texts)
-    return replace(finding, message=finding.message + "".join(said))
+    was, now = ({n.text: n for n in e.notices if n.kind == "widened"} for e in (old, new))
+    said = []
+    for verb, ours, theirs in (("now has", now, was), ("no longer has", was, now)):
+        names = [
+            f"`{notice.place.key}`" if text.startswith(quoted(notice.place.key)) else f"({text})"
+            for text, notice in sorted(ours.items())
+            if text not in theirs
+        ]
+        said += [f"{verb} {first_few(names, 5)}"] if names else []
+    message = f"{'; it '.join(said)}. The import cannot express that, so it cannot be compared"
+    return replace(finding, message=message) if said else finding
 
 
 def _by_channel(old: Loaded, new: Loaded) -> Iterator[Finding]:

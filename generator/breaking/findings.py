@@ -143,6 +143,45 @@ def _inherited(heirs: list[Finding]) -> Finding:
     return replace(one, message=message, heirs=tuple(h for f in heirs for h in f.heirs or [f]))
 
 
+def by_edit(findings: list[Finding], new_shapes: set[str]) -> list[Finding]:
+    """One finding for the breaks that one edit makes on several lines, or under several rules."""
+    edits: dict[object, list[Finding]] = {}
+    for each in findings:
+        edit = _edit(each, new_shapes) if each.breaks else None
+        edits.setdefault((edit, each.unstable) if edit else each.identity, []).append(each)
+    return merged(alike[0] if len(alike) == 1 else _listing(alike) for alike in edits.values())
+
+
+def _edit(finding: Finding, new_shapes: set[str]) -> object:
+    rule, (_, _, before, after) = finding.rule, finding.identity
+    gains = rule is Rule.TYPE_WIDENED and not before
+    if gains and new_shapes.issuperset(after.split(" | ")):
+        return "new members", after, finding.breaks
+    to_null = after == "null" and (gains or rule is Rule.DEFAULT_CHANGED)
+    if to_null or rule is Rule.FIELD_MADE_OPTIONAL:
+        return "may have no value", finding.path
+    if rule is Rule.MISREAD and finding.readings:
+        return "read as", finding.path, finding.breaks, _first_readings(finding).reader
+    return None
+
+
+def _first_readings(finding: Finding) -> Readings:
+    """One party's are enough: for stored events, writer and reader only trade places."""
+    return next(iter(finding.readings.values()))
+
+
+def _listing(alike: list[Finding]) -> Finding:
+    first, *others = alike = sorted(alike, key=lambda each: each.rule is Rule.TYPE_WIDENED)
+    if paths := [each.path for each in others if each.path != first.path]:
+        more = f"so may {', '.join(paths)}"
+    elif first.rule is Rule.MISREAD:
+        more = "; ".join(f"also when {_first_readings(each).writer}" for each in others)
+    else:
+        more = "; ".join(f"it {each.message}" for each in others)
+    heirs = tuple(heir for each in alike for heir in each.heirs or [each])
+    return replace(_as_one(alike), message=f"{first.message}; {more}", heirs=heirs)
+
+
 def with_short_notice(findings: list[Finding], fails: Callable[[Finding], bool]) -> list[Finding]:
     """Gives one identity to a removal that the nearest baseline, which comes first, had announced
     and an older one had not. They can differ, as a field is often made optional on the way."""

@@ -1,6 +1,7 @@
 """Changes to what a spec says about a part, which no reader checks and so no frame can show."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from ..changes import Change, Place
 from ..findings import PARTIES, Party
@@ -27,7 +28,9 @@ def unchecked_changes(
     """Between two AsyncAPI documents, a change to a constraint that the import dropped."""
     if before is not None and after is not None and before != after:
         message = "changed in a way that the import cannot express, so it cannot be compared"
-        yield place.change(Rule.UNDECIDED, message, before, after, breaks=breaks)
+        finding = place.finding(Rule.UNDECIDED, message, before, after)
+        advice = "Compare that part of the two documents yourself, and then accept the break."
+        yield Change(replace(finding, own_advice=advice), place, breaks=breaks)
 
 
 def reservation_changes(

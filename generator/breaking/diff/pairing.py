@@ -54,6 +54,22 @@ class Pairing:
         pairing._match(lambda side, each: pairing._kind(side, each, alone))
         return pairing
 
+    def successors(self) -> Iterator[tuple[Ref, Ref]]:
+        """Each unpaired old object, with the one unpaired new object that keeps its fields and
+        tags. That is too weak a sign for a pair, but what changed inside is worth a finding."""
+        olds, news = (
+            {
+                each: {f.name for f in holder.fields} | self._constants(side, each)
+                for each in self.left[side]
+                if isinstance(each, Ref) and (holder := self._object(side, each))
+            }
+            for side in (OLD, NEW)
+        )
+        for old, signs in olds.items():
+            keepers = [new for new, kept in news.items() if signs <= kept]
+            if signs and len(keepers) == 1:
+                yield old, keepers[0]
+
     def _match(self, key: Callable[[Side, Type], Hashable]) -> None:
         """Pairs the members that alone on their side have some key."""
         by_key: tuple[dict[Hashable, list[Type]], ...] = ({}, {})
@@ -94,9 +110,11 @@ class Pairing:
         return self.left != before
 
     def _tags(self, side: Side, member: Type) -> Hashable:
+        return self._constants(side, member) or None
+
+    def _constants(self, side: Side, member: Type) -> frozenset[Hashable]:
         fields = holder.fields if (holder := self._object(side, member)) else ()
-        tags = frozenset((f.name, f.type) for f in fields if isinstance(f.type, ConstType))
-        return tags or None
+        return frozenset((f.name, f.type) for f in fields if isinstance(f.type, ConstType))
 
     def _constant_items(self, side: Side, member: Type) -> Hashable:
         """A tuple's tags."""

@@ -246,6 +246,9 @@ class Walk:
         yield from stability_changes(place, was_marked, now_marked)
         place = place.marked(was_marked and isinstance(old, Ref))
         kinds = self._kinds_of((old, new))
+        # Accepting a union's new members must not accept what changed inside the old one.
+        for before, after in pairing.successors():
+            self._link(place.inside(IntoUnion((old, new))), before.name, after.name)
         for pair in pairing.pairs:
             # Another member of the same JSON kind could take some of this one's values.
             own = self._kinds_of(pair)

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 
 from ...errors import WiresmithError, quoted
 from ..findings import Finding
+from ..rules import Rule
 
 Bump: TypeAlias = Literal["major", "minor", "patch", "none"]
 
@@ -45,6 +46,9 @@ class Policy:
         """Whether it would fail if it were not accepted."""
         if finding.unstable or self.ignores_path(finding):
             return False
+        # Allowing one rule must not let another pass that the same edit breaks.
+        if any(each.rule is Rule.TYPE_WIDENED for each in finding.heirs):
+            return any(map(self.objects_to, finding.heirs))
         if finding.rule_ids & self.deny:
             return True
         on_the_wire = not self.ignore_parties.issuperset(finding.breaks)

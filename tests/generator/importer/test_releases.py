@@ -107,7 +107,8 @@ def test_a_change_to_what_the_preset_stands_for_is_named(findings):
     batch = {"type": "array", "items": {"$ref": "#/$defs/PingRequest"}}
     found = findings(document(JSONRPCBatchRequest=batch), document(), "--commands PingRequest")
     assert failing(found) == [("undecided", "protocol")]
-    assert "only before: 'JSONRPCBatchRequest'" in found[0]["message"]
+    assert "no longer has `JSONRPCBatchRequest`" in found[0]["message"]
+    assert found[0]["advice"].startswith("Compare that part")
 
 
 def test_such_a_tag_may_gain_a_default_within_a_field(findings):

@@ -151,3 +151,59 @@ def test_a_whole_frame_is_renamed_if_it_is_the_same(inner, renamed):
     found = compare(old, new)
     assert any(each.rule.id == "message-renamed" for each in found) == renamed
     assert any(each.breaks for each in found) != renamed
+
+
+def event(fields, shapes=""):
+    return f"{HEADER}shapes: {{{shapes}}}\nevents: {{m: {{fields: {{{fields}}}}}}}"
+
+
+def pets(*names):
+    return ", ".join(f"{name}: {{fields: {{kind: {{const: {name}}}}}}}" for name in names)
+
+
+CATS = event("a: Cat, b: Cat", pets("Cat"))
+CATS_AND_DOGS = event("a: Cat | Dog, b: Cat | Dog", pets("Cat", "Dog"))
+NO_VALUE = event("x: string"), event("x: {type: string | null, optional: true}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        (CATS, CATS_AND_DOGS, "so may events.m.b"),
+        (*NO_VALUE, "optional; it may now also be `null`"),
+    ],
+)
+def test_one_edit_is_one_finding_that_a_record_for_each_part_accepts(old, new, said, tmp_path):
+    [found] = between(tmp_path, old, new)
+    assert said in found["message"]
+    for each in compare(load_text(old), load_text(new)):
+        accepted.record(tmp_path / "spec", each, "Meant", [])
+    assert not failing(tmp_path)
+
+
+def test_two_unions_that_gain_an_old_shape_are_two_findings(tmp_path):
+    old = event("a: Cat, b: Cat, c: Dog", pets("Cat", "Dog"))
+    assert len(between(tmp_path, old, old.replace("Cat, ", "Cat | Dog, "))) == 2
+
+
+@pytest.mark.parametrize("rule", ["field-made-optional", "type-widened"])
+def test_allowing_one_rule_of_an_edit_does_not_allow_the_other(rule, tmp_path):
+    between(tmp_path, *NO_VALUE)
+    assert failing(tmp_path, "--against", "old", "--allow", rule)
+
+
+def test_an_object_that_becomes_one_member_of_a_union_is_still_compared(tmp_path):
+    form = "Form: {fields: {answer: string | integer, mode: {const: form, optional: true}}}"
+    link = "Link: {fields: {url: string, mode: {const: url}}}"
+    old = event("ask: Ask", "Ask: {fields: {answer: string}}")
+    found = between(tmp_path, old, event("ask: Form | Link", f"{form}, {link}"))
+    assert {"events.m.ask", "shapes.Form.answer"} <= {each["path"] for each in found}
+
+
+def test_two_new_shapes_that_are_misread_as_one_old_shape_are_one_finding(tmp_path):
+    plain = "Plain: {fields: {id: string}, open: true}"
+    more = ", ".join(f"{n}: {{fields: {{id: string, {n.lower()}: string}}}}" for n in "AB")
+    old = event("x: Plain | Cat", f"{plain}, {pets('Cat')}")
+    new = event("x: A | B | Plain | Cat", f"{plain}, {pets('Cat')}, {more}")
+    [found] = between(tmp_path, old, new)
+    assert found["rule"] == "misread" and "also when" in found["message"]
