@@ -35,7 +35,6 @@ def check_frames(spec: Spec, incomplete: set[str], report: Report) -> None:
 
 def _check_tags(spec: Spec, direction: Direction, report: Report) -> None:
     messages = [each for each in spec.messages[direction].values() if not each.whole_frame]
-    numbered = next((each for each in messages if isinstance(each.tag, int)), None)
     owners: dict[str | int, Message] = {}
     for message in messages:
         if (first := owners.setdefault(message.tag, message)) is not message:
@@ -44,13 +43,25 @@ def _check_tags(spec: Spec, direction: Direction, report: Report) -> None:
                 f"{quoted(first.type)} at {place(first.position)} has the tag {_shown(first.tag)} "
                 "too; give each its own 'tag'",
             )
-        elif numbered and isinstance(message.tag, str) and not report.was_dropped("tag"):
-            report.add(
-                message.position,
-                f"the tags of {direction}s must be all text or all integers, and that of "
-                f"{quoted(numbered.type)} is {numbered.tag}; give this one an integer 'tag', "
-                "or quote the others",
-            )
+    numbers = [each for each in messages if isinstance(each.tag, int)]
+    texts = [each for each in messages if isinstance(each.tag, str)]
+    if not numbers or report.was_dropped("tag"):
+        return
+    # The rarer kind is the likely mistake.
+    if len(numbers) < len(texts):
+        odd, usual, advice = numbers, texts[0], "quote this one's 'tag'"
+    else:
+        odd, usual, advice = (
+            texts,
+            numbers[0],
+            "give this one an integer 'tag', or quote the others",
+        )
+    for message in odd:
+        report.add(
+            message.position,
+            f"the tags of {direction}s must be all text or all integers, and that of "
+            f"{quoted(usual.type)} is {_shown(usual.tag)}; {advice}",
+        )
 
 
 def _check_untagged(spec: Spec, direction: Direction, report: Report) -> None:

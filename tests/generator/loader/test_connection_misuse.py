@@ -98,6 +98,7 @@ CASES = [
     ("events: {a: {binary: true, »fields: {}}}", "only bytes"),
     ("events: {a: {binary: true}}\ncommands: {b: {lands_as: [»a]}}", "is binary"),
     ("events: {a: {tag: 1}, »b: }", "all text or all integers"),
+    ("events: {a: , b: , »c: {tag: 1}}", "quote this one's 'tag'"),
     ("events: {a: {tag: 1}, »b: {tag: 1}}", "has the tag 1 too"),
     ("events: {a: , »b: {tag: a}}", "has the tag 'a' too"),
     ("events: {a: {tag: »2.0}}", "whole number"),
