@@ -192,6 +192,7 @@ class Draft(NamedTypes):
     """As it is printed, but for the fields of `envelopes` and `connection`."""
     envelopes: dict[str, tuple[Field, ...]] = field(default_factory=dict)
     connection: dict[str, tuple[Field, ...]] = field(default_factory=dict)
+    connection_place: Place | None = None
     messages: list[DraftMessage] = field(default_factory=list)
     spare: list[DraftShape] = field(default_factory=list)
     """Shapes to keep though no message reaches them."""

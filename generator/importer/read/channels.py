@@ -175,7 +175,8 @@ class Channels(Keys):
         if address and not re.match("wss?:", address):
             address = min(bases, default="").rstrip("/") + "/" + address.removeprefix("/")
         address = address or min(bases, default="")
-        found = SourceConnection("" if len(bases) > 1 or address_flaw(address) else address)
+        carried = "" if len(bases) > 1 or address_flaw(address) else address
+        found = SourceConnection(carried, channel.place)
         if found.address != address:
             text = f"the address of {channel.label} is not carried"
             self._report(channel.place["address"], text, channel.address)

@@ -53,6 +53,7 @@ class SourceConnection:
     """A WebSocket's address, with the schemas of its parameters and handshake."""
 
     address: str
+    place: Place
     parameters: dict[str, Place] = field(default_factory=dict)
     """Those that the address names."""
     query: Place | None = None

@@ -153,7 +153,8 @@ class _Printer:
             for key, fields in spec.connection.items()
         }
         settings = spec.protocol | filled(envelopes=envelopes, connection=connection)
-        protocol = {key: Noted(each) for key, each in settings.items()}
+        places = {"connection": spec.connection_place}
+        protocol = {key: Noted(each, places.get(key)) for key, each in settings.items()}
         files = {_PROTOCOL_FILE: Spaced(protocol=Noted(protocol, spec.place, spec.comments))}
 
         def section(file: str, key: str) -> Any:

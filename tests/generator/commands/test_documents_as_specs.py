@@ -67,6 +67,15 @@ def test_a_break_has_its_line_and_is_accepted(repository, kind):
     assert failing(repository, "--accept", "Nobody sends more.") == []
 
 
+def test_a_changed_address_has_the_line_of_its_channel(repository):
+    repository.write('spec = "api.json"', "wiresmith.toml")
+    repository.commit(channels(room=9), "api.json")
+    repository.write(new := channels(hall=9), "api.json")
+    [finding] = failing(repository)
+    assert finding["rule"] == "connection-changed"
+    assert new.splitlines()[finding["line"] - 1].strip() == '"/hall": {'
+
+
 def test_a_moved_schema_is_not_new(repository):
     repository.commit(chat(), "before/api.json")
     repository.git("rm", "before/api.json")

@@ -48,6 +48,7 @@ def add_connection(source: Source, converter: Converter) -> None:
         else:
             _not_carried(draft, place, f"the header {quoted(field.name)}")
     draft.protocol |= filled(connection=settings)
+    draft.connection_place = stated.place
     draft.connection = filled(parameters=(*parameters.values(),), headers=(*headers.values(),))
 
 
