@@ -136,6 +136,16 @@ class BinaryMessage:
 
 
 @dataclass(frozen=True)
+class Link:
+    """Ties a step to the request whose id it repeats."""
+
+    step: int
+    """The request's index in the conversation."""
+    id: KeyPath
+    request_id: KeyPath
+
+
+@dataclass(frozen=True)
 class Step:
     """One frame of an example conversation."""
 
@@ -149,6 +159,7 @@ class Step:
     client: str
     """The connection that it is on."""
     note: str = ""
+    follows: Link | None = None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,16 @@ from dataclasses import replace
 from ...conversation.checker import Conversation
 from ...conversation.pairing import Sent
 from ...errors import quoted
-from ...model.spec import DIRECTIONS, Direction, ExampleConversation, Message, Spec, Step, opposite
+from ...model.spec import (
+    DIRECTIONS,
+    Direction,
+    ExampleConversation,
+    Link,
+    Message,
+    Spec,
+    Step,
+    opposite,
+)
 from ...model.types import Json, ObjectType, Ref, Type
 from ...values.dispatch import Verdict
 from ...values.explaining import Explainer
@@ -45,12 +54,12 @@ class _Reader:
         report = self._report
         for name, position, node in document["conversations"].pairs():
             before = len(report.problems)
-            steps = tuple(filter(None, map(self._step, node["steps"])))
+            steps = list(filter(None, map(self._step, node["steps"])))
             # A step that is wrong may be the one that makes the rest legal.
             if len(report.problems) == before:
                 for client in dict.fromkeys(step.client for step in steps):
-                    self._follow([step for step in steps if step.client == client])
-            found = ExampleConversation(name, position, prose(node["doc"], report), steps)
+                    self._follow(steps, client)
+            found = ExampleConversation(name, position, prose(node["doc"], report), tuple(steps))
             if not (name.strip() and name.isprintable()):
                 report.add(position, "a conversation's name must be one line of visible text")
             if (first := self._named.setdefault(name, found)) is not found:
@@ -125,13 +134,15 @@ class _Reader:
             self._report.add(inner.position, f"invalid {what}: {fault}")
         return not faults
 
-    def _follow(self, steps: list[Step]) -> None:
-        """Holds one client's steps to the order, and each reply to its request."""
+    def _follow(self, steps: list[Step], client: str) -> None:
+        """Holds one client's steps to the order, and links each reply to its request."""
         checker = Conversation(self._spec, strict=True, unit=None)
         latest: dict[tuple[Direction, Hashable], Sent] = {}
         misplaced: dict[int, str] = {}
         just_sent: dict[Direction, Sent | None] = {}
         for number, step in enumerate(steps):
+            if step.client != client:
+                continue
             side, asker = step.direction, opposite(step.direction)
             message = self._spec.messages[side][step.type]
             verdict, before = Verdict(message, []), just_sent.get(asker)
@@ -142,7 +153,12 @@ class _Reader:
             again = latest.get((asker, found.key)) if found and found.id is not None else None
             in_stream = bool(found and found.slot.role in ("item", "end"))
             after = None if in_stream else again or before
+            match = found or checker.cancel_in(side, verdict, step.frame)
             checked = checker.follow(side, verdict, step.frame, number, after=after)
+            if match and (request := checked.request or match.request):
+                id_, request_id = match.slot.id, match.slot.request_id
+                if id_ and request_id:
+                    steps[number] = replace(step, follows=Link(request.place, id_, request_id))
             just_sent = {side: checked.sent}
             # An example need not show every reply, so an earlier request waits no longer.
             if before and before.waits_in_turn:

@@ -8,18 +8,21 @@ nesting. Templates are never changed.
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeAlias
 
 import msgspec
 
+from ...errors import WiresmithError
 from ...model.exchanges import Code, KeyPath, value_at, with_value
 from ...model.reading import EXACT
 from ...model.spec import Message, Spec
 from ...model.types import Json, ObjectType, Ref, Type
 from ...values.checker import Checker
 from ...values.dispatch import Dispatcher
+from ...values.explaining import Explainer
+from ...values.faults import outside_json
 from ...values.readers import type_schema
 from ...values.samples import NoSample, Samples
 from ..limits import MAX_FRAME, is_within_limits
@@ -47,6 +50,7 @@ class Composer:
         self._dispatcher = Dispatcher(spec, "event", EXACT)
         self.event, self.result = cache(self._event), cache(self._result)
         self.refusal = cache(self._refusal)
+        self.fits = cache(lambda type_: self._fits(self._events[type_], may_be_too_deep=True))
         self._last_encoded: tuple[Json, bytes] = None, b"null"
 
     def encode(self, frame: Json) -> bytes:
@@ -55,9 +59,47 @@ class Composer:
             self._last_encoded = frame, msgspec.json.encode(frame)
         return self._last_encoded[1]
 
-    def _event(self, type_: str, command: str) -> Templates:
+    def given_event(self, event: Message, payload: Json, envelope: dict[str, Json]) -> Json:
+        """The event's first example, with these laid over it. Raises if that is not valid."""
+        frame = next(self._frames(event), None)
+        frame = frame if payload is None else self._overlaid(event, frame, payload)
+        frame = frame | envelope if isinstance(frame, dict) else frame
+        self._require(event.type, self._spec.frame_type(event), frame)
+        if not self.fits(event.type)(frame):
+            raise WiresmithError(f"{event.type}: the frame is too large, or reads as another event")
+        return frame
+
+    def given_result(self, command: str, value: Json) -> Templates:
+        """`value` is what the command returns, or is laid over the event that answers it."""
+        exchange, usual = self._spec.exchanges["command"][command], self.result(command)
+        assert exchange.result
+        event, path, frame = usual.event, exchange.result.value, next(iter(usual.frames), None)
+        if exchange.returns:
+            self._require(f"the result of {command}", exchange.returns, value)
+        if path or exchange.returns:
+            frame = self._placed(event, frame, path, value)
+        else:
+            frame, path = self._overlaid(event, frame, value), self._payload_path(event)
+        self._require(f"the result of {command}", self._spec.frame_type(event), frame)
+        if not usual.fits(frame):
+            raise WiresmithError(f"no {event.type} can hold this result of {command}")
+        # What the caller gave is sent as it is, whatever the command holds.
+        given = {(*path, key) for key in value} if isinstance(value, dict) else set()
+        echoes = [each for each in usual.echoes if each[1] not in given]
+        return replace(usual, frames=[frame], echoes=echoes)
+
+    def _overlaid(self, event: Message, frame: Json, payload: Json) -> Json:
+        example = value_at(frame, path := self._payload_path(event))
+        both = isinstance(example, dict) and isinstance(payload, dict)
+        return with_value(frame, path, example | payload if both else payload)  # type: ignore[operator]
+
+    def _require(self, what: str, type_: Type, value: Json) -> None:
+        for fault in list(outside_json(value)) or Explainer(self._spec).faults(type_, value):
+            raise WiresmithError(f"{what}: {fault}")
+
+    def _event(self, type_: str, command: str | None) -> Templates:
         event = self._events[type_]
-        echoes = self._echoes(command, event, self._payload_fields(event))
+        echoes = self._echoes(command, event, self._payload_fields(event)) if command else []
         fits = self._fits(event, _deepens(echoes))
         return Templates(event, list(filter(fits, self._frames(event))), fits, echoes)
 
@@ -86,7 +128,9 @@ class Composer:
         for value in self._values(returns) if returns else ():
             made = (self._placed(event, base, result.value, value) for base in bases)
             frames += list(filter(fits, made))[:1]
-        return Templates(event, frames or list(filter(fits, bases)), fits, echoes)
+        frames = frames or list(filter(fits, bases))
+        places = (self._payload_path(event), result.value)
+        return Templates(event, [_saying(True, f, places, fits) for f in frames], fits, echoes)
 
     def _refusal(self, code: Code | None) -> Templates:
         """If `code` is None, the code of an example is used."""
@@ -111,7 +155,8 @@ class Composer:
             if each is not None
         ]
         made = (self._placed(event, base, mark, each) for each in codes for base in bases)
-        return Templates(event, list(filter(fits, made))[:1], fits, echoes)
+        frames, places = list(filter(fits, made))[:1], [self._payload_path(event)]
+        return Templates(event, [_saying(False, f, places, fits) for f in frames], fits, echoes)
 
     def _fits(self, event: Message, may_be_too_deep: bool) -> Fits:
         dispatcher = self._dispatcher
@@ -179,9 +224,15 @@ class Composer:
         self, command: str, event: Message, targets: dict[str, KeyPath]
     ) -> list[tuple[KeyPath, KeyPath]]:
         replies = self._spec.protocol.replies.get("command")
-        # The command's id is not copied to a payload field of the same name, which means
-        # something else.
+        # In a payload of its own, a field named like the command's id means something else,
+        # unless the event answers the command.
         label = replies.id if replies else None
+        exchange = self._spec.exchanges["command"].get(command)
+        answer = exchange.result.message if exchange and exchange.result else None
+        if event.type not in self._spec.reply_types["event"] and (
+            event.type == answer or targets.get(label or "") == (label,)
+        ):
+            label = None
         envelope = [each.name for each in self._spec.envelopes["command"] if each.name != label]
         payload = self._payload_fields(self._commands[command])
         sources = {name: (name,) for name in envelope} | payload
@@ -202,8 +253,11 @@ class Composer:
         return [((e.name,), (e.name,)) for e in self._spec.envelopes["command"] if e.name in names]
 
     def _payload_fields(self, message: Message) -> dict[str, KeyPath]:
+        return self._fields(Ref(message.payload), self._payload_path(message))
+
+    def _payload_path(self, message: Message) -> KeyPath:
         key = None if message.whole_frame else self._spec.framings[message.direction].payload
-        return self._fields(Ref(message.payload), () if key is None else (key,))
+        return () if key is None else (key,)
 
     def _fields(self, type_: Type, under: KeyPath) -> dict[str, KeyPath]:
         objects = (each for each in self._spec.alternatives(type_) if isinstance(each, ObjectType))
@@ -213,6 +267,30 @@ class Composer:
 def _deepens(echoes: list[tuple[KeyPath, KeyPath]]) -> bool:
     """Whether some value is copied to a deeper place than it had in the command."""
     return any(len(to) > len(source) for source, to in echoes)
+
+
+def _saying(success: bool, frame: Json, places: Iterable[KeyPath], fits: Fits) -> Json:
+    """The smallest boolean is false, and an example may be of the other outcome."""
+    paths = ((*place, key) for place in ((), *places) for key in ("success", "ok"))
+    flags = (path for path in paths if isinstance(value_at(frame, path), bool))
+    return fitted(frame, [(path, success) for path in flags], fits)
+
+
+def parts(value: Json, path: KeyPath = ()) -> Iterator[Edit]:
+    """Every value inside this one, with its path, each before those that it holds."""
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield (here := (*path, str(key))), inner
+            yield from parts(inner, here)
+
+
+def addressed(frame: Json, path: KeyPath, id_: Json, fits: Fits) -> Json:
+    """The frame with this id, or else with none: the example's would name some other request.
+
+    None if it can be neither.
+    """
+    ways = [removed(frame, path), with_value(frame, path, None)]
+    return next(filter(fits, ways if id_ is None else [with_value(frame, path, id_), *ways]), None)
 
 
 def echoed(templates: Templates, command: Json) -> list[Edit]:
