@@ -263,7 +263,9 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
     mock.add_argument("--quiet", action="store_true", help="do not show the traffic")
 
     fuzz = add_command("fuzz", "test a live server with valid, boundary and invalid commands")
-    fuzz.add_argument("url", metavar="URL", help="ws:// or wss://")
+    fuzz.add_argument(
+        "url", nargs="?", metavar="URL | -- COMMAND...", help="ws:// or wss://, or a stdio server"
+    )
     fuzz.add_argument(
         "--header", action="append", metavar="NAME:VALUE", help="may be repeated; never shown"
     )
@@ -323,11 +325,17 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     """Adds `project`: the folder that holds the project's settings, or else the working one."""
     parser, commands = _parser()
     argv = _with_pointers_apart(sys.argv[1:] if argv is None else argv)
+    program: list[str] = []
+    if argv[:1] == ["fuzz"] and "--" in argv:
+        argv, program = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
+    parser.set_defaults(program=program)
     arguments, unknown = parser.parse_known_args(argv)
     command = commands[arguments.command]
     if unknown and arguments.command == "fuzz":
         # They may be the rest of a header that the shell has split.
-        command.error("unrecognized arguments; put a header that holds spaces in quotes")
+        command.error(
+            "unrecognized arguments; quote a header that holds spaces, and put a command after --"
+        )
     arguments = parser.parse_args(argv)
     settings = find_settings(Path()) if command.flags else None
     if settings:

@@ -6,7 +6,7 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tqdm import tqdm
@@ -28,8 +28,11 @@ _SECONDS_BETWEEN_LINES = 5
 
 
 def run(arguments: Namespace) -> int:
-    target = Target(arguments.url, arguments.header or (), arguments.allow_remote)
+    if bool(arguments.url) == bool(arguments.program):
+        raise WiresmithError("give either the server's URL, or -- and the command that runs it")
     spec = load_with_notices(arguments).spec
+    where, headers = arguments.url or arguments.program, arguments.header or ()
+    target = Target(where, headers, arguments.allow_remote, spec.protocol.connection)
     setup = _setup(spec, arguments.setup, target) if arguments.setup else []
     seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
     given = {name: getattr(arguments, name) for name in Limits.__dataclass_fields__}
@@ -39,7 +42,7 @@ def run(arguments: Namespace) -> int:
     # Hypothesis keeps its table of characters there, and not in the working folder.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     print(f"fuzzing {target.name} with seed {seed}", file=sys.stderr)
-    with _progress() as progress:
+    with closing(target), _progress() as progress:
         result = fuzz(spec, target, setup, seed, limits, progress)
     report = Report(spec, result, target.hide)
     print(report.text())

@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, redirect_stdout, suppress
 
 from ._base import Closed, Transport
@@ -23,6 +23,8 @@ async def child(
     *,
     env: Mapping[str, str] | None = None,
     cwd: str | os.PathLike[str] | None = None,
+    stderr: int | None = None,
+    on_start: "Callable[[subprocess.Popen[bytes]], None] | None" = None,
 ) -> AsyncGenerator[Transport, None]:
     """Runs a program, with no shell. However the block ends, the program ends too."""
     if isinstance(argv, str) or not argv:
@@ -34,6 +36,7 @@ async def child(
         bufsize=0,
         stdin=pipe,
         stdout=pipe,
+        stderr=stderr,
         env=env,
         cwd=cwd,
         start_new_session=True,
@@ -53,6 +56,8 @@ async def child(
 
     watching = asyncio.create_task(watch())
     try:
+        if on_start:
+            on_start(process)
         assert process.stdout and process.stdin
         async with pipes(process.stdout, process.stdin, framing, max_size) as transport:
             transport.check_peer = check_exit

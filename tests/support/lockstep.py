@@ -6,6 +6,7 @@ not depend on how soon the server's thread gets to run.
 """
 
 import threading
+import time
 from contextlib import contextmanager, suppress
 
 import pytest
@@ -33,9 +34,12 @@ def serving(accept, in_step=True, **options):
                     done.release()
 
     def catch_up(client):
-        assert done.acquire(timeout=PATIENCE_S)
-        with suppress(ConnectionClosed):
-            assert client.ping(ack_on_close=True).wait(PATIENCE_S)
+        end = time.monotonic() + PATIENCE_S
+        while not done.acquire(timeout=0.005):
+            assert time.monotonic() < end
+            # The link reads only during a call, and the server may be waiting for it to.
+            client.flush(PATIENCE_S)
+        client.flush(PATIENCE_S)
 
     def connect_in_step(target, _):
         client = connect(target, PATIENCE_S)

@@ -22,10 +22,11 @@ from ..gaps import left_out
 from .boundaries import Boundaries
 from .cases import Case, Cases, Referee
 from .coverage import StateCoverage, Visit
+from .link import Unreachable
 from .memory import Memory, Sources
 from .session import DIED, Finding, Run, Session, Tally, Turn
 from .shrinking import shrink
-from .target import Target, Unreachable
+from .target import Target
 from .walks import Walk
 
 MAX_FAILURES = 10

@@ -9,13 +9,9 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count, takewhile
 from typing import NamedTuple
-
-from websockets.exceptions import ConnectionClosed
-from websockets.frames import CloseCode
 
 from ...conversation.checker import Checked, Violation
 from ...conversation.order import life_of
@@ -23,6 +19,7 @@ from ...conversation.pairing import Sent
 from ...model.lifecycle import CONNECTION, Life
 from ...model.spec import Message, Spec
 from ...model.types import Json
+from ...transports import Closed
 from ...values.dispatch import Verdict
 from ...values.faults import Fault, Path, shown
 from ..frames import parsed
@@ -137,13 +134,13 @@ class Session:
         """The place of the server's latest request."""
         self._stalled = False
         """The server may go no further without an answer, which the fuzzer cannot give."""
-        self._socket = run.target.connect(_CONNECT_SECONDS)
+        self.link = run.target.connect(_CONNECT_SECONDS)
 
     def __enter__(self) -> "Session":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._socket.close()
+        self.link.close()
 
     @property
     def over(self) -> bool:
@@ -244,9 +241,7 @@ class Session:
         sent = checked.sent or Sent(None, ["frame"], 0)
         if self._from_start:
             self._from_start.follow("command", checked.verdict, frame, sent.place)
-        # The next read tells of a close, after the frames that came before it.
-        with suppress(ConnectionClosed):
-            self._socket.send(as_text(frame))
+        self.link.send(as_text(frame))
         return sent
 
     def _await_reply(self, sent: Sent) -> bool:
@@ -293,10 +288,7 @@ class Session:
         """Reads what the server wrote before it saw a ping."""
         if self.over:
             return
-        try:
-            self._socket.ping(ack_on_close=True).wait(self.timeout)
-        except ConnectionClosed:
-            self.settle(self.timeout)
+        self.link.flush(self.timeout)
         self.settle(0)
 
     def _read_until(self, done: Callable[[], bool], seconds: float) -> bool:
@@ -307,15 +299,14 @@ class Session:
         while not done() and not self.over and overtime > 0:
             left, began = end - time.monotonic(), time.thread_time()
             try:
-                message = self._socket.recv(max(0, left))
+                message = self.link.receive(max(0, left))
             except TimeoutError:
                 break
-            except ConnectionClosed as closed:
+            except Closed as closed:
                 self.closed = True
-                if not closed.rcvd or closed.rcvd.code != CloseCode.NORMAL_CLOSURE:
-                    how = closed.rcvd or closed.sent
-                    gist = how and (how.code, _VALUES.sub("", how.reason))
-                    self._find(DIED, f"it was closed with {how}" if how else "it was dropped", gist)
+                if not self.link.in_good_order:
+                    gist = closed.code, _VALUES.sub("", closed.reason.partition(")")[2])
+                    self._find(DIED, closed.reason + self.link.stderr(), gist)
             else:
                 self._judge(message)
             if left <= 0:

@@ -10,11 +10,12 @@ from ipaddress import ip_address
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from websockets.exceptions import InvalidStatus, WebSocketException
-from websockets.sync.client import ClientConnection, connect
 from websockets.uri import parse_uri
 
 from ...errors import WiresmithError, printable
+from ...model.connection import Connection
 from ..limits import MAX_FRAME
+from .link import ChildLink, Link, SocketLink, Unreachable
 
 _HEADER = re.compile(r"([-!#$%&'*+.^_`|~0-9A-Za-z]+):[ \t]*([\t -~]*)")
 _HIDDEN = "[hidden]"
@@ -24,15 +25,25 @@ _RUN = 8
 _SILENT = logging.Logger("wiresmith.fuzz", logging.CRITICAL + 1)
 
 
-class Unreachable(WiresmithError):
-    pass
-
-
 class Target:
-    """`headers` are written `NAME:VALUE`. Raises `WiresmithError`, and connects to nothing."""
+    """A URL, or a command and its arguments. `headers` are written `NAME:VALUE`.
 
-    def __init__(self, url: str, headers: Sequence[str] = (), allow_remote: bool = False) -> None:
-        self._url = url.strip()
+    Raises `WiresmithError`, and connects to nothing.
+    """
+
+    def __init__(
+        self,
+        where: str | Sequence[str],
+        headers: Sequence[str] = (),
+        allow_remote: bool = False,
+        connection: Connection | None = None,
+    ) -> None:
+        self._connection = connection
+        self._link: Link | None = None
+        self.is_child = not isinstance(where, str)
+        """Each connection starts the server anew, which is slow."""
+        self._argv = () if isinstance(where, str) else where
+        self._url = where.strip() if isinstance(where, str) else "ws://localhost"
         try:
             self._uri = parse_uri(self._url)
         except (WebSocketException, ValueError):
@@ -45,6 +56,8 @@ class Target:
         parts = urlsplit(self._url)
         self.name = printable(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}")
         """The URL with no credentials or query."""
+        if self._argv:
+            self.name = printable(self._argv[0])
         self.is_loopback = self._uri.host == "localhost" or _is_loopback(self._uri.host)
         if not self.is_loopback and not allow_remote:
             raise WiresmithError(
@@ -52,21 +65,16 @@ class Target:
                 "pass --allow-remote if this server is yours to test"
             )
 
-    def connect(self, timeout: float) -> ClientConnection:
-        """Follows no redirect, and takes no proxy to loopback."""
+    def connect(self, timeout: float) -> Link:
+        """Follows no redirect, and takes no proxy to loopback. A command is started anew."""
         try:
-            return connect(
-                self._url,
-                sock=self._loopback_socket(timeout) if self.is_loopback else None,
-                additional_headers=self._headers,
-                open_timeout=timeout,
-                close_timeout=0.2,
-                ping_interval=None,
-                compression=None,
-                max_size=MAX_FRAME,
-                max_queue=4096,
-                logger=_SILENT,
-            )
+            self._link = link = self._new_link(timeout)
+            try:
+                link.open()
+            except BaseException:
+                link.close()
+                raise
+            return link
         except InvalidStatus as error:
             status = error.response.status_code
             reason = f"it answered with HTTP {status}"
@@ -74,6 +82,32 @@ class Target:
         except (OSError, WebSocketException, ValueError, ImportError) as error:
             reason = self.hide(getattr(error, "strerror", None) or str(error))
         raise Unreachable(f"cannot connect to {self.name}: {printable(reason)}")
+
+    def close(self) -> None:
+        """Ends the latest connection, which an error or Ctrl-C may have left open."""
+        if self._link:
+            self._link.close()
+
+    def _new_link(self, timeout: float) -> Link:
+        connection = self._connection
+        if self._argv:
+            is_counted = connection and connection.transport == "content-length"
+            return ChildLink(timeout, self._argv, "content-length" if is_counted else "lines")
+        return SocketLink(
+            timeout,
+            self._url,
+            **{"sock": self._loopback_socket(timeout)} if self.is_loopback else {},
+            additional_headers=self._headers,
+            subprotocols=[connection.subprotocol]
+            if connection and connection.subprotocol
+            else None,
+            close_timeout=0.2,
+            ping_interval=None,
+            compression=None,
+            max_size=MAX_FRAME,
+            max_queue=4096,
+            logger=_SILENT,
+        )
 
     def holds_secret(self, text: str) -> bool:
         return any(secret in text for secret in self._secrets if len(secret) >= _RUN)

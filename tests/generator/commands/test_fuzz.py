@@ -101,15 +101,15 @@ def fuzz(tmp_path, capsys, monkeypatch):
 @pytest.fixture
 def addresses(monkeypatch):
     """Where connections were tried. Any but 127.0.0.1 fails before a name is looked up."""
-    tried, create = [], socket.create_connection
+    tried, look_up = [], socket.getaddrinfo
 
-    def guarded(address, *arguments, **options):
-        tried.append(address)
-        if address[0] != "127.0.0.1":
+    def guarded(host, port, *arguments, **options):
+        tried.append((host, port))
+        if host != "127.0.0.1":
             raise OSError("stopped by the test")
-        return create(address, *arguments, **options)
+        return look_up(host, port, *arguments, **options)
 
-    monkeypatch.setattr(socket, "create_connection", guarded)
+    monkeypatch.setattr(socket, "getaddrinfo", guarded)
     monkeypatch.setenv("no_proxy", "*")
     return tried
 
