@@ -272,6 +272,15 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
     fuzz.add_argument(
         "--setup", type=_folder, metavar="FILE", help="commands to send first on each connection"
     )
+    fuzz.add_argument(
+        "--only", action="append", metavar="TYPE", help="send only this command; may be repeated"
+    )
+    fuzz.add_argument(
+        "--ignore",
+        action="append",
+        metavar="KIND[:TYPE]",
+        help="count such findings, and do not fail on them; may be repeated",
+    )
     fuzz.add_argument("--seed", type=int, metavar="N", help="default: a new one")
     fuzz.add_argument(
         "--allow-remote",

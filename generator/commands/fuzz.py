@@ -20,6 +20,7 @@ from ..traffic.captures import Unreadable, pieces
 from ..traffic.frames import Reader, parsed
 from ..traffic.fuzz.report import Report
 from ..traffic.fuzz.search import Limits, Progress, fuzz
+from ..traffic.fuzz.selection import Selection
 from ..traffic.fuzz.target import Target
 from .loading import load_with_notices
 
@@ -34,6 +35,7 @@ def run(arguments: Namespace) -> int:
     where, headers = arguments.url or arguments.program, arguments.header or ()
     target = Target(where, headers, arguments.allow_remote, spec.protocol.connection)
     setup = _setup(spec, arguments.setup, target) if arguments.setup else []
+    selection = Selection(spec, arguments.only or (), arguments.ignore or ())
     seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
     given = {name: getattr(arguments, name) for name in Limits.__dataclass_fields__}
     limits = Limits(**{name: value for name, value in given.items() if value is not None})
@@ -43,7 +45,7 @@ def run(arguments: Namespace) -> int:
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     print(f"fuzzing {target.name} with seed {seed}", file=sys.stderr)
     with closing(target), _progress() as progress:
-        result = fuzz(spec, target, setup, seed, limits, progress)
+        result = fuzz(spec, target, setup, seed, limits, progress, selection)
     report = Report(spec, result, target.hide)
     print(report.text())
     if arguments.junit:

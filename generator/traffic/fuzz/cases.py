@@ -149,25 +149,22 @@ class Cases:
         self._planned = {True: deque([*first, *valid]), False: deque(invalid)}
         self.size = len(valid)
         """How many boundaries it has."""
-        self.muted: set[bool] = set()
-        """Holds True once valid frames have timed out too often to go on, and False for invalid."""
 
     @property
     def planned(self) -> int:
-        return sum(len(each) for valid, each in self._planned.items() if valid not in self.muted)
+        return sum(map(len, self._planned.values()))
 
     def next(self, planned: bool) -> Case | None:
         random = self._random
         if planned and self.planned:
-            left = [each for valid, each in self._planned.items() if valid not in self.muted]
-            return random.choice(list(filter(None, left))).popleft()
+            return random.choice(list(filter(None, self._planned.values()))).popleft()
         frame = self._random_frame()
         if frame is None or not self._is_usable(frame):
             return None
         if random.random() > 0.15:
-            return None if True in self.muted else Case(frame)
+            return Case(frame)
         edits = list(self._usable_edits(frame))
-        if not edits or False in self.muted:
+        if not edits:
             return None
         edit = random.choice(edits)
         return Case(frame, edit.path, edit)

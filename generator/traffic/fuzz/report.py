@@ -1,6 +1,7 @@
 """A run's result as text and as JUnit XML. What a server wrote passes through `hide`."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -8,12 +9,18 @@ from ...errors import printable
 from ...model.spec import Spec
 from .cases import as_text
 from .search import Failure, Result
+from .selection import rule_for
 
 _SHOWN_CHARACTERS = 600
 _SHOWN_FRAMES = 10
 _NOTHING = (
     "no command was accepted, so little was tested; does the server need --setup or --header?"
 )
+_REPLAYED = {
+    True: "",
+    False: "; it did not happen again, and is not shrunk",
+    None: "; it was not played again, and is not shrunk",
+}
 # What XML cannot hold and `printable` lets through.
 _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
@@ -21,8 +28,7 @@ _NOT_XML = re.compile("[\ud800-\udfff\ufffe\uffff]")
 class Report:
     def __init__(self, spec: Spec, result: Result, hide: Callable[[str], str]) -> None:
         self._spec, self._result, self._hide = spec, result, hide
-        replies = spec.reply_types["command"]
-        self._commands = [each for each in spec.messages["command"] if each not in replies]
+        self._commands = result.commands
 
     def text(self) -> str:
         blocks = [self._failure(each) for each in self._result.failures]
@@ -35,7 +41,7 @@ class Report:
         SubElement(SubElement(suite, "properties"), "property", name="seed", value=str(result.seed))
         for command in ("", *self._commands):
             case = SubElement(suite, "testcase", classname=name, name=command or "(connection)")
-            if failures := [each for each in result.failures if each.finding.command == command]:
+            if failures := [each for each in result.failures if command in each.commands]:
                 first = failures[0].finding
                 element = SubElement(
                     case, "failure", type=first.kind, message=self._safe(first.text)
@@ -65,7 +71,7 @@ class Report:
     def _failure(self, failure: Failure) -> Iterator[str]:
         finding = failure.finding
         yield f"FAIL {finding.kind}: {self._safe(finding.text)}"
-        again = "" if failure.reproduced else "; it did not happen again, and is not shrunk"
+        again = _REPLAYED[failure.reproduced]
         what = "send these after any setup" if failure.frames else "nothing but any setup was sent"
         yield f"  seed {self._result.seed}{again}; {what}{':' * bool(failure.frames)}"
         frames = failure.frames if failure.reproduced else failure.frames[-_SHOWN_FRAMES:]
@@ -77,6 +83,10 @@ class Report:
             whole = self._safe(finding.event[: 100 * _SHOWN_CHARACTERS])
             yield "  the server sent:"
             yield f"    {whole[:_SHOWN_CHARACTERS]}{'...' * (len(whole) > _SHOWN_CHARACTERS)}"
+        if others := [each for each in failure.commands if each and each != finding.command]:
+            yield f"  also on: {self._safe(', '.join(others))}"
+        rule = rule_for(finding._replace(command="") if others else finding)
+        yield f"  to let it pass: --ignore {self._safe(shlex.quote(rule))}"
 
     def _summary(self) -> Iterator[str]:
         result, tally, messages = self._result, self._result.tally, self._spec.messages
@@ -94,9 +104,12 @@ class Report:
             "events seen": self._counted(tally.events.items()) or "none",
             "events never seen": ", ".join(e for e in messages["event"] if not tally.events[e]),
             "states never reached": ", ".join(each for each in states if each not in tally.states),
+            "commands never sent": ", ".join(c for c in self._commands if not tally.sent[c, True]),
             "commands never accepted": ", ".join(
                 each for each in self._commands if tally.accepted[each] <= 0
             ),
+            "findings ignored": self._counted(result.ignored.items()),
+            "frames held back, as like one that failed": f"{result.muted:,}" * bool(result.muted),
         }
         yield ""
         yield from (f"{title}: {text}" for title, text in lists.items() if text)

@@ -1,15 +1,17 @@
 """The run: many short connections, each a walk of commands after the setup.
 
 `walks` picks a command, `cases` a frame of it, `memory` fills in ids that the server knows, and
-`session` sends it and judges the answer. Between walks, a connection goes back to a state that was
-reached, and sends the commands that `coverage` lists as untried there. A connection ends at its
-first finding. When the search is over, each distinct finding is played again and shrunk.
+`session` sends it and judges the answer. A tour of all commands comes first. Between walks, a
+connection goes back to a state that was reached, and sends the commands that `coverage` lists as
+untried there. After a finding, `selection` mutes frames of its kind, and the search goes on. When
+it is over, one finding for each cause is played again and shrunk.
 """
 
+import math
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections import deque
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import TypeAlias
 
@@ -24,16 +26,17 @@ from .cases import Case, Cases, Referee
 from .coverage import StateCoverage, Visit
 from .link import Unreachable
 from .memory import Memory, Sources
-from .session import DIED, Finding, Run, Session, Tally, Turn
+from .selection import Mutes, Selection
+from .session import DIED, UNANSWERED, Finding, Outcome, Run, Session, Tally, Turn
 from .shrinking import shrink
 from .target import Target
 from .walks import Walk
 
-MAX_FAILURES = 10
 LOOPBACK_RATE, REMOTE_RATE = 2000, 50
-_MAX_TIMEOUTS = 10
 _WALK_LENGTHS = (8, 20, 40, 40, 80, 200)
 _SETTLE_SECONDS = 0.01
+# A connection that takes longer than this to start is used for many walks.
+_COSTLY_SECONDS = 0.1
 
 Progress: TypeAlias = Callable[[int, int, int], object]
 """Takes the counts of frames sent, of those still to come, and of failures."""
@@ -63,15 +66,22 @@ class Failure:
     """The last turn, and those before it that were accepted."""
     frames: list[Json]
     """As they were sent, after the setup."""
-    reproduced: bool = False
+    reproduced: bool | None = None
+    """None if there was no time to try."""
+    commands: list[str] = field(default_factory=list)
+    """Each one that showed it."""
 
 
 @dataclass
 class Result:
     seed: int
+    commands: list[str]
+    ignored: dict[str, int]
+    """How many findings each `--ignore` covered."""
     failures: list[Failure] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     notes: list[str] = field(default_factory=list)
+    muted: int = 0
     connections: int = 0
     seconds: float = 0
 
@@ -91,13 +101,14 @@ def fuzz(
     seed: int = 0,
     limits: Limits = Limits(),
     progress: Progress = lambda *_: None,
+    selection: Selection | None = None,
 ) -> Result:
     """Raises `Unreachable`.
 
     The result may hold secrets that the server echoed; `report` hides them.
     """
     warm_up()
-    return _Search(spec, target, setup, seed, limits, progress).run()
+    return _Search(spec, target, setup, seed, limits, progress, selection or Selection(spec)).run()
 
 
 class _Search:
@@ -109,11 +120,13 @@ class _Search:
         seed: int,
         limits: Limits,
         progress: Progress,
+        selection: Selection,
     ) -> None:
         self._began = time.monotonic()
         self._spec, self._limits, self._progress = spec, limits, progress
         self._setup = [Turn(frame) for frame in setup]
-        self._random, self._result = Random(seed), Result(seed)
+        self._random, self._selection = Random(seed), selection
+        self._result = Result(seed, selection.commands, dict.fromkeys(selection.ignore, 0))
         self._referee = Referee(spec, limits.max_frame)
         rate = limits.rate or (LOOPBACK_RATE if target.is_loopback else REMOTE_RATE)
         self._run = Run(spec, target, self._referee, rate)
@@ -122,19 +135,34 @@ class _Search:
         self._coverage = StateCoverage([])
         self._random_left = 0
         self._rules = self._referee.rules
-        self._timeouts: Counter[tuple[str, bool]] = Counter()
-        self._first_timeouts: dict[tuple[str, bool], Finding] = {}
+        self._mutes = Mutes(limits.max_time / 20)
+        self._causes: dict[Hashable, Failure] = {}
+        self._recorded: Finding | None = None
+        self._timed_out: set[str] = set()
+        """Commands that got no reply, and "" if an invalid frame got none."""
+        self._tour: deque[Cases] = deque()
+        self._probes: list[tuple[Cases, Case]] = []
+        self._start_seconds = math.inf
+        """The least that a connection took, up to its first command's end."""
+        self._answered: set[str] = set()
+        self._harmless: set[str] = set()
+        """Commands after which the server was seen to answer another."""
+        self._recent: list[str] = []
+        """This connection's valid commands, from the last one that was answered."""
+        self._silencers: set[str] = set()
+        """Commands after which the server answers nothing."""
         self._closers: set[str] = set()
         """Commands after which the server closes the connection in good order."""
 
     def run(self) -> Result:
         result, began = self._result, self._began
         result.notes += left_out(self._spec)
-        with self._session(self._limits.timeout, first=True) as session:
-            self._record_finding(session)
+        self._plan()
+        # Planning grows with the spec, and must not leave a large one no time at all.
+        self._began = max(self._began, time.monotonic() - 0.1 * self._limits.max_time)
+        first = self._session(self._limits.timeout, first=True)
         try:
-            if not session.finding:
-                self._search()
+            self._search(first)
             # The short ones go first, and leave the time that they do not need to the long ones.
             for index, failure in enumerate(sorted(result.failures, key=lambda f: len(f.turns))):
                 left = self._began + self._limits.max_time - time.monotonic()
@@ -144,19 +172,22 @@ class _Search:
             result.notes.append(f"the run ended early: {error}")
             if not result.failures:
                 gone = Finding(DIED, "the server takes no more connections", "")
-                result.failures.append(self._failure(self._last, gone))
+                result.failures.append(replace(self._failure(self._last, gone), commands=[""]))
         result.seconds = time.monotonic() - began
         return result
 
-    def _search(self) -> None:
-        self._plan()
-        # Planning grows with the spec, and must not leave a large one no time at all.
-        self._began = max(self._began, time.monotonic() - 0.1 * self._limits.max_time)
-        self._find_probe()
+    def _search(self, session: Session) -> None:
+        with session:
+            if session.finding:
+                return self._record_finding(session)
+            self._take_tour(session)
+            self._find_probe(session)
+            self._walks(session)
+        self._record_end(session)
         visit = None
         while self._should_continue():
             # Visits and walks alternate, so that neither uses up the other's time.
-            visit = None if visit else self._coverage.next_visit()
+            visit = None if visit or self._tour else self._coverage.next_visit()
             with self._session(self._limits.timeout) as session:
                 if session.over and not session.finding:
                     raise Unreachable("the server closes each connection before the first command")
@@ -164,56 +195,62 @@ class _Search:
                 if visit:
                     self._visit(session, visit)
                 else:
-                    self._walk(session)
+                    self._take_tour(session)
+                    self._find_probe(session)
+                    self._walks(session)
                 session.settle(0)
-            self._record_finding(session)
+            self._record_end(session)
         if left := sum(each.planned for each in self._cases):
-            full = len(self._result.failures) >= MAX_FAILURES
-            why = f"it stops at {MAX_FAILURES} failures" if full else "raise --max-time"
-            self._result.notes.append(f"{left:,} planned frames were not sent; {why}")
+            self._result.notes.append(f"{left:,} planned frames were not sent; raise --max-time")
         if states := ", ".join(self._coverage.incomplete_states):
             self._result.notes.append(f"not every command was tried in these states: {states}")
 
     def _plan(self) -> None:
         spec = self._spec
         boundaries, rules = Boundaries(spec), frame_rules(spec, "command")
-        for command in spec.messages["command"].values():
-            is_reply = command.type in spec.reply_types["command"]
-            if not (is_reply or (rule := rules[command.type]).too_large):
+        for command in map(spec.messages["command"].__getitem__, self._selection.commands):
+            if not (rule := rules[command.type]).too_large:
                 cases = Cases(spec, command, self._referee, boundaries, rule, self._random)
                 self._cases.append(cases)
         if not self._cases:
             raise WiresmithError("the spec has no command that can be sent")
         self._coverage = StateCoverage(self._cases)
         self._random_left = self._limits.examples * max(len(self._cases), 5)
+        self._tour += (each for each in self._cases if each.ordinary)
+        if self._rules.refusal and self._rules.refusal.id:
+            self._probes = [(each, case) for each in self._cases for case in each.probes][:3]
 
-    def _find_probe(self) -> None:
+    def _take_tour(self, session: Session) -> None:
+        """Sends each command once, in the spec's order, which tends to begin with the handshake."""
+        while self._tour and not session.over and self._should_continue():
+            cases = self._tour.popleft()
+            self._try(session, cases, Case(cases.ordinary[0]), planned=False, is_ready=False)
+
+    def _find_probe(self, session: Session) -> None:
         """A malformed frame that this server is seen to refuse by its id."""
-        if not (self._rules.refusal and self._rules.refusal.id):
-            return
-        for case in [case for each in self._cases for case in each.probes][:3]:
+        while self._probes and not session.over:
+            cases, case = self._probes.pop(0)
             assert case.edit
             probe = case.edit.applied_to(self._referee.with_id(case.frame, 0))
-            with self._session(self._limits.timeout) as session:
-                refused = not session.over and session.play(Turn(probe)).code is not None
-            self._record_finding(session)
-            if refused and not session.over:
-                self._run.probe = probe
-                return
+            outcome = self._play(session, cases.command.type, case, Turn(probe))
+            if outcome.code is not None and not session.over:
+                self._run.probe, self._probes = probe, []
 
     def _should_continue(self) -> bool:
         # The rest of the time is for shrinking.
         share = 0.7 if self._result.failures else 0.85
         in_time = time.monotonic() < self._began + share * self._limits.max_time
-        return in_time and self._left() > 0 and len(self._result.failures) < MAX_FAILURES
+        return in_time and self._left() > 0
 
     def _left(self) -> int:
         planned = sum(each.planned for each in self._cases) + self._coverage.planned
-        return planned + max(self._random_left, 0)
+        return len(self._tour) + planned + max(self._random_left, 0)
 
     def _session(self, timeout: float, first: bool = False, counted: bool = True) -> Session:
         """A new connection, after the setup."""
         target = self._run.target
+        if counted:
+            self._opened, self._recent = time.monotonic(), []
         memory = Memory(self._referee, target.holds_secret)
         session = Session(self._run, memory, timeout)
         self._result.connections += 1
@@ -249,20 +286,34 @@ class _Search:
             cases, case = visit.untried.popleft()
             self._try(session, cases, case, planned=False, is_ready=False, life=life)
 
-    def _walk(self, session: Session) -> None:
+    @property
+    def _is_costly(self) -> bool:
+        return self._start_seconds > _COSTLY_SECONDS
+
+    def _walks(self, session: Session) -> None:
+        """Where a new connection is costly, makes this one last, and only then lets it be ended."""
+        while self._is_costly and time.monotonic() < self._opened + 10 * self._start_seconds:
+            enders = self._closers | self._silencers
+            if not self._walk(session, [c for c in self._cases if c.command.type not in enders]):
+                break
+        self._walk(session, self._cases)
+
+    def _walk(self, session: Session, commands: list[Cases]) -> bool:
+        """Whether it went its whole length."""
         random = self._random
-        walk = Walk(self._spec, self._cases, self._closers, random)
+        walk = Walk(self._spec, commands, self._closers | self._silencers, random)
         for _ in range(random.choice(_WALK_LENGTHS)):
-            if session.over or not self._should_continue():
-                return
-            self._random_left -= not any(each.planned for each in self._cases)
+            if not commands or session.over or not self._should_continue():
+                return False
+            self._random_left -= not any(each.planned for each in commands)
             if not (choice := walk.choose(session)):
-                return
+                return False
             cases, is_ready = choice
             # Some unplanned frames, mostly valid, keep lives moving while the plan is worked off.
             planned = bool(cases.planned) and random.random() < (0.8 if is_ready else 0.05)
             if case := cases.next(planned):
                 self._try(session, cases, case, planned, is_ready)
+        return True
 
     def _try(
         self,
@@ -274,6 +325,9 @@ class _Search:
         life: Life | None = None,
     ) -> None:
         command = cases.command
+        if self._mutes.covers(command.type, case):
+            self._result.muted += 1
+            return
         grounded = self._sources.ground(
             command, case, session.memory, lambda each: session.allows(each, command), life
         )
@@ -282,12 +336,7 @@ class _Search:
             frame = case.edit.applied_to(frame)
         if not self._referee.fits(frame) or (case.edit and not self._referee.is_invalid(frame)):
             return
-        # Once such a frame has timed out, another one would be the same failure.
-        stream = command.type, not case.edit
-        session.timeout = self._short_timeout if self._timeouts[stream] else self._limits.timeout
-        outcome = session.play(Turn(frame, grounded.links))
-        if command.type in self._closers:
-            session.settle(5 * _SETTLE_SECONDS if outcome.accepted else 0)
+        outcome = self._play(session, command.type, case, Turn(frame, grounded.links))
         if not case.edit:
             self._sources.record(grounded, outcome.accepted)
         # An invalid frame that is refused for its timing has shown nothing either.
@@ -296,30 +345,70 @@ class _Search:
         )
         if planned and not is_conclusive:
             cases.retry(case)
-        if session.finding and session.finding.timed_out:
-            session.finding = self._first_timeouts.setdefault(stream, session.finding)
-            self._timeouts[stream] += 1
-            if self._timeouts[stream] == _MAX_TIMEOUTS:
-                cases.muted.add(not case.edit)
         self._coverage.observe(session)
         self._progress(self._result.tally.sent.total(), self._left(), len(self._result.failures))
+
+    def _play(self, session: Session, name: str, case: Case, turn: Turn) -> Outcome:
+        # Once such a frame has timed out, another one would be the same failure.
+        sort, began = "" if case.edit else name, time.monotonic()
+        session.timeout = self._short_timeout if sort in self._timed_out else self._limits.timeout
+        outcome = session.play(turn)
+        self._start_seconds = min(self._start_seconds, time.monotonic() - self._opened)
+        if name in self._closers and outcome.accepted:
+            session.settle(5 * _SETTLE_SECONDS)
+        exchange = self._rules.exchanges.get(name)
+        if outcome.code is not None or (outcome.accepted and exchange and exchange.result):
+            self._harmless.update(self._recent)
+            self._answered.add(sort)
+            self._recent = []
+        if finding := session.finding:
+            self._timed_out |= {sort} if finding.timed_out else set()
+            seconds = time.monotonic() - began + self._start_seconds * session.over
+            self._mutes.add(name, case, seconds)
+            self._record_finding(session)
+        self._recent += [name] * (not case.edit)
+        return outcome
 
     @property
     def _short_timeout(self) -> float:
         """A timeout that is enough for this server, going by its replies so far."""
         return min(self._limits.timeout, round(0.1 + 3 * self._run.slowest, 2))
 
-    def _record_finding(self, session: Session) -> None:
+    def _record_end(self, session: Session) -> None:
         self._last = session
+        if session.closed and not session.finding:
+            session.finding = self._judge_close(session)
+        self._record_finding(session)
+
+    def _record_finding(self, session: Session) -> None:
         finding = session.finding
-        if session.closed and not finding:
-            finding = self._judge_close(session)
-        failures = self._result.failures
-        if not finding or any(each.finding.key == finding.key for each in failures):
+        if not finding or finding is self._recorded:
             return
-        if finding.by_effect and not self._is_effect(session.turns, finding):
+        self._recorded = finding
+        if rule := self._selection.ignoring(finding):
+            self._result.ignored[rule] += 1
             return
-        failures.append(self._failure(session, finding))
+        cause = self._cause(session, finding)
+        if cause not in self._causes:
+            if finding.by_effect and not self._is_effect(session.turns, finding):
+                return
+            self._causes[cause] = self._failure(session, finding)
+            self._result.failures.append(self._causes[cause])
+        if finding.command not in (commands := self._causes[cause].commands):
+            commands.append(finding.command)
+
+    def _cause(self, session: Session, finding: Finding) -> Hashable:
+        """The same for findings that are likely to be one fault, on whatever command."""
+        if not (finding.timed_out and finding.kind == UNANSWERED):
+            return finding.key
+        suspect = next((each for each in self._recent if each not in self._harmless), None)
+        if suspect and suspect not in self._silencers:
+            # It may be that the last command is never answered, whatever came before.
+            alone = self._replay(session.turns[-1:], self._limits.timeout)
+            (self._harmless if alone.finding else self._silencers).add(suspect)
+        if suspect in self._silencers:
+            return UNANSWERED, "after", suspect
+        return finding.key if finding.command in self._answered else UNANSWERED
 
     def _is_effect(self, turns: list[Turn], finding: Finding) -> bool:
         """Whether the event follows the last command again, when earlier ones have had time."""
@@ -329,6 +418,8 @@ class _Search:
     def _judge_close(self, session: Session) -> Finding | None:
         """An orderly close is fine, unless it is all the answer that a command got."""
         turns = session.turns
+        if self._closers.intersection(self._recent[:-1]):
+            return None
         if session.left_unanswered:
             # The command before may have asked for the close, and this one came too late.
             before = self._replay(turns[:-1], self._limits.timeout, 20 * _SETTLE_SECONDS)
@@ -341,9 +432,9 @@ class _Search:
         return None
 
     def _failure(self, session: Session, finding: Finding) -> Failure:
-        turns = session.turns
+        turns = [*session.turns]
         effective = [each for each in turns if each in session.accepted or each is turns[-1]]
-        return Failure(finding, turns, effective, session.sent)
+        return Failure(finding, turns, effective, [*session.sent])
 
     def _replay(
         self, turns: list[Turn], timeout: float, settle: float = _SETTLE_SECONDS, pause: float = 0
@@ -375,9 +466,12 @@ class _Search:
             smallest = self._failure(session, found)
             return True
 
-        turns = failure.turns
-        if len(failure.effective) < len(turns) and fails(failure.effective):
-            turns = failure.effective
+        if deadline < time.monotonic() - timeout:
+            return
+        turns, failure.reproduced = failure.turns, False
+        guesses = (each for each in (turns[-1:], failure.effective) if len(each) < len(turns))
+        if shorter := next(filter(fails, guesses), None):
+            turns = shorter
         elif not fails(turns):
             # It may be an event that comes late.
             settle = 30 * _SETTLE_SECONDS

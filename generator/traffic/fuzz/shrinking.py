@@ -44,9 +44,9 @@ def _fewer(
     for turn in reversed(turns):
         if turn.origin in needed:
             needed |= {link.turn for link in turn.links.values()}
-    for guess in (turns[-1:], [turn for turn in turns if turn.origin in needed]):
-        if len(guess) < len(turns) and may_go_on() and fails(guess):
-            turns = guess
+    guess = [turn for turn in turns if turn.origin in needed]
+    if len(guess) < len(turns) and may_go_on() and fails(guess):
+        turns = guess
     size = max(len(turns) // 2, 1)
     while size:
         start, before = 0, len(turns)

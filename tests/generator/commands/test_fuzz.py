@@ -339,3 +339,43 @@ def test_rate_caps_the_frames_sent(fuzz):
     began = time.monotonic()
     sent = len(recorded(fuzz, "--rate", "40", "--max-time", "1"))
     assert 0 < sent <= 2 + 40 * (time.monotonic() - began)
+
+
+class Miscoding(Library):
+    """Has one fault for each command."""
+
+    def open(self, frame):
+        return "oops"
+
+    def renew(self, frame):
+        return "oops" if frame["days"] == 30 else None
+
+
+def test_only_sends_no_other_command(fuzz):
+    with serving(Miscoding) as url:
+        status, output = fuzz(url, "--only", "renew", "--ignore", "undeclared-refusal:renew")
+    assert status == 0, output
+    assert "1 of 1 commands accepted" in output and not re.search("^open", output, re.M)
+
+
+def test_what_is_ignored_is_counted_and_hides_no_other_command(fuzz):
+    with serving(Miscoding) as url:
+        status, output = fuzz(url, "--ignore", "undeclared-refusal:open", "--ignore", "no-reply")
+    assert status == 1
+    assert [each["days"] for each in frames(output)] == [30]
+    assert re.search(r"ignored: no-reply \(0\), undeclared-refusal:open \([1-9]", output)
+    assert "--ignore undeclared-refusal:renew\n" in output
+
+
+@pytest.mark.parametrize(
+    ("flag", "meant"),
+    [
+        ("--only=renwe", "renew"),
+        ("--ignore=no-replies", "no-reply"),
+        ("--ignore=no-reply:opne", "open"),
+    ],
+)
+def test_a_misspelt_command_or_kind_is_an_error(fuzz, addresses, flag, meant):
+    status, output = fuzz("ws://127.0.0.1:1", flag)
+    assert (status, addresses) == (2, [])
+    assert f"did you mean '{meant}'?" in output
