@@ -127,3 +127,14 @@ shapes:
   StackFrame:
     open: true
     fields: {id: integer, name: string, line: integer}
+
+conversations:
+  Running in a terminal:
+    steps:
+      - {command: initialize, envelope: {seq: 1}, data: {supportsRunInTerminalRequest: true}}
+      - {event: response, data: {seq: 1, request_seq: 1, command: initialize, body: {}}}
+      - {command: launch, envelope: {seq: 2}, data: {program: tea.py, console: integratedTerminal}}
+      - {event: runInTerminal, data: {seq: 2, arguments: {args: [python, tea.py], cwd: .}}}
+      - {command: response, data: {seq: 3, request_seq: 2, command: runInTerminal, body: {}}}
+      - {event: response, data: {seq: 3, request_seq: 2, command: launch}}
+      - {event: terminated, envelope: {seq: 4}}

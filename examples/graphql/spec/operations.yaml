@@ -74,3 +74,19 @@ shapes:
       extensions: {type: object, optional: true}
   Location:
     fields: {line: integer, column: integer}
+
+conversations:
+  A subscription:
+    doc: One operation runs to its end, one is refused, and the client stops a third.
+    steps:
+      - {command: connection_init}
+      - {event: connection_ack}
+      - {command: subscribe, data: {id: a, payload: {query: "subscription { count(to: 2) }"}}}
+      - {event: next, data: {id: a, payload: {data: {count: 1}}}}
+      - {event: next, data: {id: a, payload: {data: {count: 2}}}}
+      - {event: complete, data: {id: a}}
+      - {command: subscribe, data: {id: b, payload: {query: "{ missing }"}}}
+      - {event: error, data: {id: b, payload: [{message: There is no such field.}]}}
+      - {command: subscribe, data: {id: c, payload: {query: "subscription { count(to: 100) }"}}}
+      - {event: next, data: {id: c, payload: {data: {count: 1}}}}
+      - {command: complete, data: {id: c}}

@@ -92,3 +92,23 @@ shapes:
   Context:
     doc: What caused a change.
     fields: {id: string, parent_id: string | null, user_id: string | null}
+
+conversations:
+  Watching a light:
+    steps:
+      - {event: auth_required, data: {ha_version: 2026.2.3}}
+      - {command: auth}
+      - {event: auth_ok, data: {ha_version: 2026.2.3}}
+      - {command: subscribe_events, envelope: {id: 1}, data: {event_type: state_changed}}
+      - {event: result, data: {id: 1, success: true, result: null}}
+      - event: event
+        data:
+          id: 1
+          event:
+            event_type: state_changed
+            data: {entity_id: light.desk}
+            origin: LOCAL
+            time_fired: "2026-01-01T09:30:00Z"
+            context: {id: c1, parent_id: null, user_id: null}
+      - {command: unsubscribe_events, envelope: {id: 2}, data: {subscription: 1}}
+      - {event: result, data: {id: 2, success: true, result: null}}

@@ -79,3 +79,20 @@ shapes:
       range: Range
       message: string
       severity: {enum: [1, 2, 3, 4], optional: true, doc: 1 is the gravest.}
+
+conversations:
+  Opening a file:
+    steps:
+      - {command: initialize, envelope: {id: 1}}
+      - {event: result, data: {id: 1, result: {capabilities: {hoverProvider: true}}}}
+      - {command: initialized}
+      - command: textDocument/didOpen
+        data: {textDocument: {uri: "file:///a.py", languageId: python, version: 1, text: x}}
+      - {event: workspace/configuration, envelope: {id: 1}, data: {items: [{section: python}]}}
+      - {command: result, data: {id: 1, result: [null]}}
+      - event: textDocument/publishDiagnostics
+        data:
+          uri: "file:///a.py"
+          version: 1
+          diagnostics:
+            - {message: x is not defined., range: {start: {line: 0, character: 0}, end: {line: 0, character: 1}}}

@@ -113,3 +113,21 @@ shapes:
       type: {const: image}
       data: {type: string, format: base64}
       mimeType: string
+
+conversations:
+  A tool that asks:
+    doc: The tool needs something from the user before it can answer.
+    steps:
+      - {command: initialize, envelope: {id: 1}}
+      - event: result
+        data: {id: 1, result: {protocolVersion: "2025-11-25", capabilities: {tools: {}}, serverInfo: {name: clocks, version: "2.0"}}}
+      - {command: notifications/initialized}
+      - {command: tools/list, envelope: {id: 2}}
+      - {event: result, data: {id: 2, result: {tools: [{name: clock, inputSchema: {type: object}}]}}}
+      - {command: tools/call, envelope: {id: 3}, data: {name: clock, _meta: {progressToken: p}}}
+      - event: elicitation/create
+        envelope: {id: 1}
+        data: {message: "In which zone?", requestedSchema: {type: object, properties: {zone: {type: string}}}}
+      - {command: result, data: {id: 1, result: {action: accept, content: {zone: UTC}}}}
+      - {event: notifications/progress, data: {progressToken: p, progress: 1, total: 1}}
+      - {event: result, data: {id: 3, result: {content: [{type: text, text: "09:30"}]}}}

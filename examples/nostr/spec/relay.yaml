@@ -71,3 +71,21 @@ shapes:
       since: {type: integer, unit: unix seconds, optional: true}
       until: {type: integer, unit: unix seconds, optional: true}
       limit: {type: integer, minimum: 0, optional: true}
+
+conversations:
+  A subscription:
+    steps:
+      - {command: REQ, data: [REQ, tea, {kinds: [1]}]}
+      - event: EVENT
+        data:
+          - EVENT
+          - tea
+          - id: 67b10eb43ed1cbcf2621535d1de08f40d1da3118b1687ce1f62e216aa52cae96
+            pubkey: 02e0a9a16ffb30e75e6429bef0a14c4d9033d24b8d32d5050785101b3968368b
+            created_at: 1798907809
+            kind: 1
+            tags: [[t, tea]]
+            content: The kettle is on.
+            sig: 1c12c81b21723fd07ffebaa1579a845cc9d7ac6a2b94d5dede112faacf3432dd67f51e275766e0288b8b926be0754599b701babd2aa078d992f1e40096bf24af
+      - {event: EOSE, data: [EOSE, tea]}
+      - {command: CLOSE, data: [CLOSE, tea]}

@@ -250,7 +250,11 @@ class Composer:
             # An example's null says that this event has no such thing, as a ping has no session.
             nulls = {name for name, value in event.example_envelope.items() if value is None}
             names = {each.name for each in self._spec.envelopes["event"]} - nulls
-        return [((e.name,), (e.name,)) for e in self._spec.envelopes["command"] if e.name in names]
+        keys = [each.name for each in self._spec.envelopes["command"]]
+        # A reply may name its command under the key that tags commands.
+        if (tag := self._spec.framings["command"].tag) != self._spec.framings["event"].tag:
+            keys.append(tag)
+        return [((key,), (key,)) for key in keys if key in names]
 
     def _payload_fields(self, message: Message) -> dict[str, KeyPath]:
         return self._fields(Ref(message.payload), self._payload_path(message))

@@ -12,6 +12,7 @@ from support.random_specs import load_data, specs
 from support.specs import ROOT, load_text, pinecall_spec
 from support.strategies import import_strategies
 from wiresmith.conversation.checker import Conversation
+from wiresmith.errors import WiresmithError
 from wiresmith.loader import load_spec
 from wiresmith.traffic.limits import MAX_FRAME
 from wiresmith.traffic.mock.answering import Mock
@@ -63,16 +64,24 @@ def talker(spec, seed=0):
     connection, checker = Mock(spec, seed).connect(), Conversation(spec, from_start=True)
     exact = Conversation(spec, strict=True).dispatchers["event"]
 
-    def say(frame):
-        checker.command(frame)
-        frames = [json.loads(each) for each in connection.receive(json.dumps(frame)).frames]
+    def heard(answer):
+        frames = [json.loads(each) for each in answer.frames]
         for each in frames:
             assert checker.event(each).violations == []
             assert exact.is_message(each)
         return frames
 
-    say.checker = checker
+    def say(frame):
+        checker.command(frame)
+        return heard(connection.receive(json.dumps(frame)))
+
+    say.checker, say.connection, say.greeting = checker, connection, heard(connection.greet())
+    say.push = lambda *arguments: heard(connection.push(*arguments))
     return say
+
+
+def example(name):
+    return talker(load_spec(ROOT / "examples" / name / "spec"))
 
 
 def shop(type_, cart="a", id=1, **fields):
@@ -163,6 +172,8 @@ def test_the_example_of_each_command_is_accepted(folder):
         ('{"jsonrpc": "2.0", "method": "ping", "id": "\\ud800", "\\udc00": 1}', [(None, -32700)]),
         ("[" * 5000, [(None, -32700)]),
         ("", [(None, -32700)]),
+        ("{not json", [(None, -32700)]),
+        ('[{"jsonrpc": "2.0", "method": "ping", "id": 1}]', [(None, -32600)]),
         ("null", [(None, -32600)]),
         (b'{"jsonrpc": "2.0", "method": "ping", "id": 1}', [(None, -32700)]),
     ],
@@ -202,6 +213,118 @@ def test_with_no_refusal_in_the_spec_a_bad_command_gets_only_a_note():
     spec = load_text("commands: {go: {fields: {far: integer}}}")
     frames, notes = Mock(spec).connect().receive('{"type": "go", "data": {"far": "x"}}')
     assert (frames, notes) == ([], ["go: data.far: expected an integer, got 'x'"])
+
+
+DOOR = """
+protocol:
+  name: door
+  version: 1.0.0
+  frames: {flat: true}
+  envelopes:
+    command: {id: integer}
+    event:
+      sequence: {type: integer, example: 5}
+      version: {type: integer, example: 2}
+      sent: {type: integer, unit: unix milliseconds, example: 7000}
+      at: {type: string, format: date-time, example: "2026-01-01T23:59:59.5+01:00"}
+  lifecycle:
+    states: {new: Connected., open: Greeted., closed: Over.}
+commands:
+  knock: {during: [open], lands_as: [knocked]}
+events:
+  hello: {during: [new], enters: open}
+  knocked: {during: [open], fields: {by: string, times: integer}, examples: [{by: ana, times: 1}]}
+  bye: {during: [open], enters: closed}
+"""
+
+
+def test_it_greets_only_where_the_client_cannot_speak_first():
+    assert types(talker(load_text(DOOR)).greeting) == ["hello"]
+    speaks_first = DOOR.replace("commands:", "commands:\n  sign_in: {during: [new]}")
+    assert talker(load_text(speaks_first)).greeting == talker(pinecall_spec()).greeting == []
+
+
+def test_counters_and_times_advance_and_other_numbers_stay():
+    say = talker(load_text(DOOR))
+    frames = say.greeting + say({"type": "knock", "id": 1})
+    assert [[each[key] for key in ("sequence", "version", "sent", "at")] for each in frames] == [
+        [5, 2, 7000, "2026-01-01T23:59:59.5+01:00"],
+        [6, 2, 8000, "2026-01-02T00:00:00.5+01:00"],
+    ]
+    frames = talker(pinecall_spec())(pinecall("agent.say", "c", text="Hello"))
+    assert [(each["seq"], each["ts"] - frames[0]["ts"]) for each in frames] == [
+        (12, 0),
+        (13, 1),
+        (14, 2),
+    ]
+
+
+def test_a_reply_has_its_own_number_and_names_its_command():
+    [reply] = example("dap")({"seq": 40, "type": "request", "command": "disconnect"})
+    assert (reply["seq"], reply["request_seq"], reply["command"]) == (1, 40, "disconnect")
+
+
+def test_a_pushed_event_is_its_example_with_the_payload_laid_over_it():
+    say = talker(load_text(DOOR))
+    [knocked] = say.push("knocked", {"times": 3}, {"sequence": 99})
+    assert (knocked["by"], knocked["times"], knocked["sequence"]) == ("ana", 3, 99)
+    with pytest.raises(WiresmithError, match="times: expected an integer"):
+        say.push("knocked", {"times": "3"})
+    with pytest.raises(WiresmithError, match="no event 'knock'"):
+        say.push("knock")
+    say.push("bye")
+    with pytest.raises(WiresmithError, match="the state is closed"):
+        say.push("knocked")
+
+
+def test_each_pushed_request_has_its_own_id():
+    for name, type_, key in [("mcp", "elicitation/create", "id"), ("dap", "runInTerminal", "seq")]:
+        say = example(name)
+        assert [say.push(type_)[0][key] for _ in range(2)] == [1, 2]
+
+
+def test_set_answers_come_once_each_in_turn():
+    say, add = talker(load_text(SHOP)), shop("add", id=4, item="oil", count=1)
+    say(shop("open"))
+    say.connection.answer("add", value := {"item": "salt", "total": {"cents": 1}})
+    say.connection.refuse("add", "closed")
+    assert say(add)[0] == {"type": "reply", "cart": "a", "to": 4, "value": value}
+    assert [each["error"] for each in say(add)] == [
+        {"code": "closed", "message": "The cart is not open."}
+    ]
+    assert say(add)[0]["value"]["item"] == "oil"
+    with pytest.raises(WiresmithError, match=r"the result of add: .*total"):
+        say.connection.answer("add", {"item": "salt"})
+    with pytest.raises(WiresmithError, match="'shut'; the spec has 'closed'"):
+        say.connection.refuse("add", "shut")
+
+
+def test_a_stream_gives_an_item_and_its_end_or_stays_open():
+    frames = example("graphql")({"type": "subscribe", "id": "q", "payload": {"query": "{ a }"}})
+    assert [(each["type"], each["id"]) for each in frames] == [("next", "q"), ("complete", "q")]
+    frames = example("nostr")(["REQ", "q", {}])
+    assert [each[:2] for each in frames] == [["EVENT", "q"], ["CLOSED", "q"]]
+    say = example("home-assistant")
+    frames = say({"type": "subscribe_events", "id": 8})
+    assert [(each["type"], each["id"]) for each in frames] == [("result", 8), ("event", 8)]
+    assert types(say({"type": "unsubscribe_events", "id": 9, "subscription": 8})) == ["result"]
+
+
+def test_a_result_says_success_and_a_refusal_does_not():
+    say = example("home-assistant")
+    assert say({"type": "get_states", "id": 1})[0]["success"] is True
+    assert say({"type": "get_nothing", "id": 2})[0]["success"] is False
+
+
+@pytest.mark.parametrize("key", ["answered_by: pong", "lands_as: [pong]"])
+@pytest.mark.parametrize("replies", ["", ", replies: {id: id, refusal: {event: nope, id: id}}"])
+def test_a_pong_has_the_id_of_its_ping(key, replies):
+    head = "name: p, version: 1.0.0, frames: {flat: true}, envelopes: {command: {id: integer}}"
+    spec = load_text(
+        f"protocol: {{{head}{replies}}}\ncommands: {{ping: {{{key}}}}}\n"
+        "events: {pong: {fields: {id: integer}}, nope: {fields: {id: integer}}}"
+    )
+    assert talker(spec)({"type": "ping", "id": 7}) == [{"type": "pong", "id": 7}]
 
 
 def test_a_seed_gives_the_same_frames():
