@@ -16,7 +16,7 @@ from ...values.samples import NoSample, Samples
 Counter: TypeAlias = Callable[[int], Json]
 """The value after so many frames."""
 
-_NAMES = re.compile("seq(uence)?_?(no|num|number|id)?|serial|counter|offset|ts|time(stamp)?", re.I)
+_NAMES = re.compile("seq(uence)?_?(no|num|number|id)?|counter|offset|ts|time(stamp)?", re.I)
 _PER_SECOND = {"unix seconds": 1, "unix milliseconds": 1000, "unix microseconds": 1000_000}
 
 
@@ -24,6 +24,10 @@ def counters_of(spec: Spec) -> dict[str, Counter]:
     answers = (each for e in spec.exchanges["command"].values() for each in e.answers)
     lifecycle = spec.protocol.lifecycle
     taken = {each.id[0] for each in answers if each.id} | {lifecycle.per if lifecycle else None}
+    # A number that commands have too may be meant to come back, unless replies hold it elsewhere.
+    replies = spec.protocol.replies.get("command")
+    shared = (each.name for each in spec.envelopes["command"] if not each.unit)
+    taken |= {name for name in shared if not (replies and name == replies.id)}
     found = {}
     for field in spec.envelopes["event"]:
         with suppress(NoSample):

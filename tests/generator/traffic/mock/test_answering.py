@@ -259,6 +259,11 @@ def test_counters_and_times_advance_and_other_numbers_stay():
     ]
 
 
+def test_a_number_that_commands_have_too_comes_back():
+    say = talker(load_text(DOOR.replace("{id: integer}", "{sequence: integer}")))
+    assert say({"type": "knock", "sequence": 40})[0]["sequence"] == 40
+
+
 def test_a_reply_has_its_own_number_and_names_its_command():
     [reply] = example("dap")({"seq": 40, "type": "request", "command": "disconnect"})
     assert (reply["seq"], reply["request_seq"], reply["command"]) == (1, 40, "disconnect")
