@@ -22,7 +22,7 @@ LAYERS = {
         inputs
         breaking
         commands
-        __main__
+        __main__ pytest_plugin
     """,
     "gateway": """
         core

@@ -11,9 +11,11 @@ from support.specs import ROOT
 
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
+# The mock's examples need a project, and run in test_mock_recipes.py.
+WITH_PYTHON = [page for page in MANUAL if blocks(page, "python") and page.name != "mock.md"]
 
 
-@pytest.mark.parametrize("page", [p for p in MANUAL if blocks(p, "python")], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", WITH_PYTHON, ids=lambda page: page.name)
 def test_python_examples_run(page, pytester, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     examples = "\n\n".join(blocks(page, "python"))

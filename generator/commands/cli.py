@@ -244,7 +244,13 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         "files", nargs="*", metavar="FILE", help="JSON Lines or a JSON array; - is standard input"
     )
 
-    mock = add_command("mock", "serve the spec over WebSocket, answering from its examples")
+    mock = add_command("mock", "serve the spec over WebSocket or stdio, from its examples")
+    mock.add_argument(
+        "--stdio", action="store_true", settable=False, help="serve one client on stdin and stdout"
+    )
+    mock.add_argument(
+        "--play", type=_not_blank, metavar="NAME", help="follow this conversation of the spec"
+    )
     mock.add_argument("--host", type=_not_blank, default="127.0.0.1", help="default: %(default)s")
     mock.add_argument("--port", type=int, default=0, help="default: a free one")
     mock.add_argument(
@@ -330,7 +336,7 @@ def _with_pointers_apart(argv: Sequence[str]) -> list[str]:
     return words
 
 
-def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     """Adds `project`: the folder that holds the project's settings, or else the working one."""
     parser, commands = _parser()
     argv = _with_pointers_apart(sys.argv[1:] if argv is None else argv)
@@ -361,7 +367,7 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
 
 def _run(argv: Sequence[str] | None) -> int:
     try:
-        arguments = _parse(argv)
+        arguments = parse(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
     module = "importing" if arguments.command == "import" else arguments.command

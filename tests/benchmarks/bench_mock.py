@@ -16,7 +16,7 @@ from websockets.asyncio.server import serve
 
 SPEC = Path(__file__).parents[2] / "examples" / "mcp" / "spec"
 PROGRAM = {"name": "desk", "version": "1.0"}
-# The result repeats `capabilities`, so the mock sends about as much as the echo does.
+# Without its example, the result repeats `capabilities`, so the mock sends as much as the echo.
 # A case's name, its `capabilities`, the trips in a round, and what the client does with a reply.
 CASES = [
     ("a small command and its result", {}, 500, json.loads),
@@ -77,8 +77,11 @@ async def round_trips(url, echo_url):
 
 
 def measure():
-    with started("-m", "wiresmith", "mock", "--spec", SPEC) as url, started(__file__) as echo_url:
-        return asyncio.run(round_trips(url, echo_url)), []
+    with tempfile.TemporaryDirectory() as spec, started(__file__) as echo_url:
+        text = (SPEC / "tools.yaml").read_text("utf-8").replace(", example: {tools: {}}", "")
+        Path(spec, "tools.yaml").write_text(text, "utf-8")
+        with started("-m", "wiresmith", "mock", "--spec", spec) as url:
+            return asyncio.run(round_trips(url, echo_url)), []
 
 
 if __name__ == "__main__":

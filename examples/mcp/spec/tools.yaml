@@ -23,7 +23,7 @@ commands:
     returns:
       fields:
         protocolVersion: string
-        capabilities: object
+        capabilities: {type: object, example: {tools: {}}}
         serverInfo: Program
         instructions: {type: string, optional: true}
     examples:
@@ -43,7 +43,7 @@ commands:
     returns:
       open: true
       fields:
-        tools: Tool[]
+        tools: {type: "Tool[]", example: [{name: clock, inputSchema: {type: object}}]}
         nextCursor: {type: string, optional: true}
 
   tools/call:
@@ -55,7 +55,7 @@ commands:
     returns:
       open: true
       fields:
-        content: Content[]
+        content: {type: "Content[]", example: [{type: text, text: "12:00"}]}
         isError: {type: boolean, optional: true, default: false}
     refusals:
       -32602: The server has no such tool.

@@ -26,7 +26,7 @@ from ...model.spec import Direction, Message, Spec
 from ...model.types import Json
 from ...values.dispatch import Dispatcher, Verdict
 from ...values.faults import Fault, outside_json, shown
-from ...values.wording import listed
+from ...values.wording import listed, nearest
 from ..frames import parsed
 from .composing import Composer, Edit, Templates, addressed, echoed, fitted, parts, removed
 from .counters import counters_of
@@ -64,7 +64,9 @@ class Mock:
 
     def message(self, direction: Direction, type_: str) -> Message:
         if not (message := self.spec.messages[direction].get(type_)):
-            raise WiresmithError(f"the spec has no {direction} {quoted(type_)}")
+            meant = nearest(type_, self.spec.messages[direction])
+            hint = f"; did you mean {quoted(meant)}?" if meant else ""
+            raise WiresmithError(f"the spec has no {direction} {quoted(type_)}{hint}")
         return message
 
     def greeting(self) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from ...errors import WiresmithError
 from ...model.exchanges import Code, KeyPath, value_at, with_value
 from ...model.reading import EXACT
 from ...model.spec import Message, Spec
-from ...model.types import Json, ObjectType, Ref, Type
+from ...model.types import Field, Json, ObjectType, Ref, Type
 from ...values.checker import Checker
 from ...values.dispatch import Dispatcher
 from ...values.explaining import Explainer
@@ -109,7 +109,7 @@ class Composer:
         assert result
         event = self._events[result.message]
         code = (refusal.mark or ()) if refusal and refusal.message == event.type else ()
-        fields = self._fields(returns, result.value) if returns else {}
+        fields = self._fields(returns, result.value, _is_open_to_echo) if returns else {}
         if event.type not in self._spec.reply_types["event"]:
             fields = self._payload_fields(event)
         echoes = [each for each in self._echoes(command, event, fields) if each[1] != result.id]
@@ -263,9 +263,20 @@ class Composer:
         key = None if message.whole_frame else self._spec.framings[message.direction].payload
         return () if key is None else (key,)
 
-    def _fields(self, type_: Type, under: KeyPath) -> dict[str, KeyPath]:
+    def _fields(
+        self, type_: Type, under: KeyPath, keep: Callable[[Field], bool] = bool
+    ) -> dict[str, KeyPath]:
         objects = (each for each in self._spec.alternatives(type_) if isinstance(each, ObjectType))
-        return {field.name: (*under, field.name) for each in objects for field in each.fields}
+        return {
+            field.name: (*under, field.name)
+            for each in objects
+            for field in filter(keep, each.fields)
+        }
+
+
+def _is_open_to_echo(field: Field) -> bool:
+    """An object that the spec spells out is the server's own, as its capabilities are."""
+    return not (field.example and isinstance(field.example.value, dict))
 
 
 def _deepens(echoes: list[tuple[KeyPath, KeyPath]]) -> bool:

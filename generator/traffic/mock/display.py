@@ -17,7 +17,7 @@ class Display:
     def __init__(self, stream: TextIO) -> None:
         # We write to the descriptor: a thread blocked in the stream would hold its lock at exit.
         self._descriptor, self._encoding = stream.fileno(), stream.encoding
-        self._lines: deque[tuple[int, str, str, int]] = deque()
+        self._lines: deque[tuple[int, str, str | bytes, int]] = deque()
         self._dropped = 0
         self._closed = Event()
         self._thread = Thread(target=self._run, daemon=True)
@@ -30,7 +30,7 @@ class Display:
         self._closed.set()
         self._thread.join(1)
 
-    def show(self, client: int, mark: str, text: str) -> None:
+    def show(self, client: int, mark: str, text: str | bytes) -> None:
         if len(self._lines) < MAX_WAITING_LINES:
             self._lines.append((client, mark, text[:MAX_SHOWN], len(text)))
         else:
@@ -42,7 +42,7 @@ class Display:
         with suppress(OSError):
             while not closed:
                 closed = self._closed.wait(_PAUSE)
-                lines = [_line(*self._lines.popleft()) for _ in range(len(self._lines))]
+                lines = [traffic_line(*self._lines.popleft()) for _ in range(len(self._lines))]
                 if missed := self._dropped - reported:
                     lines.append(f"{missed:,} lines not shown: the output was read too slowly\n")
                     reported += missed
@@ -51,6 +51,8 @@ class Display:
                     data = data[os.write(self._descriptor, data) :]
 
 
-def _line(client: int, mark: str, start: str, length: int) -> str:
+def traffic_line(client: int, mark: str, start: str | bytes, length: int) -> str:
+    if isinstance(start, bytes):
+        return f"{client} {mark} {start[:100]!r}\n"
     rest = f"... ({length:,} characters)" if length > len(start) else ""
     return f"{client} {mark} {start if start.isprintable() else printable(start)}{rest}\n"

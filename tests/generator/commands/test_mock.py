@@ -24,10 +24,7 @@ from wiresmith.traffic.limits import MAX_FRAME
 MCP = ROOT / "examples/mcp"
 PING = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}'
 PONG = '{"jsonrpc":"2.0","id":1,"result":{}}'
-LEFT_OUT = (
-    "note: left out: the server's requests and their answers (elicitation/create)\n"
-    "note: left out: any transport but WebSocket (lines)\n"
-)
+LEFT_OUT = "note: left out: the server's requests, which need --play (elicitation/create)\n"
 
 
 @contextmanager
@@ -65,22 +62,28 @@ def test_the_generated_client_works_against_it(tmp_path):
                 protocol_version="2030", capabilities={}, client_info={"name": "a", "version": "1"}
             )
             assert hello.protocol_version == "2030"
-            assert (await client.tools_list()).tools == []
-            assert (await client.tools_call(name="clock")).content == []
+            assert (await client.tools_list()).tools[0].name == "clock"
+            assert (await client.tools_call(name="clock")).content[0].text == "12:00"
 
     with mock("--quiet") as (url, process):
         asyncio.run(session(url))
         assert stopped(process) == ""
 
 
-def test_it_shows_traffic_as_the_manual_does_and_outlives_bad_input():
+def test_it_shows_traffic_as_the_manual_does():
     shown = blocks(ROOT / "docs/mock.md", "text")[0].splitlines()[1:]
-    with mock() as (url, process):
+    with mock(spec=ROOT / "templates/init") as (url, process):
         with connect(url, proxy=None) as client:
             for line in shown:
                 if line.startswith("1 > "):
                     client.send(line[4:])
+                elif line.startswith("1 < "):
                     client.recv(60)
+        assert [process.stdout.readline().rstrip() for _ in shown] == shown
+
+
+def test_it_outlives_bad_input():
+    with mock() as (url, process):
         assert "-32700" in ask(url, "\x1b[2J\x9b\n1 < forged")
         assert "binary" in ask(url, b"\x1b\xff")
         with pytest.raises(websockets.ConnectionClosed):
@@ -88,9 +91,8 @@ def test_it_shows_traffic_as_the_manual_does_and_outlives_bad_input():
         socket.create_connection(("127.0.0.1", urlsplit(url).port)).close()
         assert ask(url) == PONG
         lines = stopped(process, signal.SIGINT).split("\n")
-    assert [line for line in lines if line.startswith("1 ")] == shown
     assert all(line.isprintable() for line in lines)
-    assert any(line.startswith("4 - closed: 1009") for line in lines)
+    assert any(line.startswith("3 - closed: 1009") for line in lines)
 
 
 @pytest.mark.slow
@@ -156,3 +158,55 @@ def test_a_port_that_cannot_be_had_is_named(capfd):
     assert f"cannot listen on 127.0.0.1:{port}: Address already in use" in capfd.readouterr().err
     assert main(["mock", "--port", "65536"]) == 2
     assert "from 0 to 65535" in capfd.readouterr().err
+
+
+def spec_with(connection, folder):
+    text = (MCP / "spec/tools.yaml").read_text("utf-8").replace("{transport: lines}", connection)
+    (folder / "tools.yaml").write_text(text, "utf-8")
+    return folder
+
+
+def test_it_selects_the_specs_subprotocol_or_else_the_first_offered(tmp_path):
+    with mock(spec=spec_with("{subprotocol: mcp.v1}", tmp_path)) as (url, process):
+        for offered, chosen in (["a", "mcp.v1"], "mcp.v1"), (["a", "b"], "a"), (None, None):
+            with connect(url, proxy=None, subprotocols=offered) as client:
+                client.send(PING)
+                assert (client.subprotocol, client.recv(60)) == (chosen, PONG)
+        process.terminate()
+        warned = re.findall(r"^(\d) ! .*subprotocol, mcp.v1", process.stdout.read(), re.M)
+    assert warned == ["2", "3"]
+
+
+def on_stdio(text, *flags, spec=MCP / "spec"):
+    command = [sys.executable, "-m", "wiresmith", "mock", "--stdio", "--spec", spec, *flags]
+    done = subprocess.run(command, input=text.encode(), capture_output=True, timeout=60)
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def test_stdout_holds_only_frames_and_the_end_of_stdin_ends_it(tmp_path):
+    event = {"jsonrpc": "2.0", "method": "notifications/tools/list_changed"}
+    (capture := tmp_path / "capture.json").write_text(json.dumps([event], indent=2))
+    status, out, errors = on_stdio(f"{PING}\r\n\n{PING}", "--replay", capture)
+    replayed, rest = out.split("\n", 1)
+    assert (status, json.loads(replayed), rest) == (0, event, f"{PONG}\n{PONG}\n")
+    assert errors.endswith(f"1 > {PING}\n1 < {PONG}\n")
+
+
+def test_stdio_has_the_specs_framing_and_names_a_broken_stream(tmp_path):
+    spec = spec_with("{transport: content-length}", tmp_path)
+    status, out, errors = on_stdio(f"Content-Length: {len(PING)}\r\n\r\n{PING}oops\n", spec=spec)
+    assert (status, out) == (2, f"Content-Length: {len(PONG)}\r\n\r\n{PONG}")
+    assert errors.endswith("wiresmith mock: expected a header, got b'oops\\n'\n")
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--stdio", "--port", "1"], "--stdio takes no --host or --port"),
+        (["--play", "a", "--replay", "b"], "--play or --replay, not both"),
+        (["--play", "Nothing"], "Nothing"),
+    ],
+)
+def test_flags_that_cannot_be_followed_are_refused(flags, message, capsys):
+    assert main(["mock", "--spec", f"{MCP}/spec", *flags]) == 2
+    assert message in capsys.readouterr().err

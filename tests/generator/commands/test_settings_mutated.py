@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from wiresmith.commands.cli import _parse
+from wiresmith.commands.cli import parse
 from wiresmith.errors import WiresmithError
 
 SETTINGS = """spec = "wire"
@@ -47,7 +47,7 @@ def test_an_error_names_its_place(tmp_path, monkeypatch, name, edits, command):
         tokens[at : at + length] = [text]
     (tmp_path / name).write_bytes("".join(tokens).encode(errors="surrogateescape"))
     try:
-        _parse([command])
+        parse([command])
     except WiresmithError as error:
         for line in str(error).split("\n"):
             assert re.match(rf"{name}:\d+:\d+: \S", line)
