@@ -144,7 +144,7 @@ class MockConnection:
         mock, exchange = self._mock, self._rules.exchanges.get(command)
         message = mock.message("command", command)
         if not (exchange and exchange.refusal):
-            raise WiresmithError(f"{command} cannot be refused")
+            raise WiresmithError(f"{command} cannot be refused: the spec has no reply for that")
         code = self._rules.code_when_misplaced(message) if code is None else code
         codes = mock.spec.refusal_codes("command")
         if code is not None and codes and code not in codes:

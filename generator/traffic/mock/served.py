@@ -83,7 +83,15 @@ class ServedMock:
 
     async def async_wait_for(self, type: str, timeout: float = 10) -> Any:
         """As `wait_for`, while the test's other tasks go on."""
-        return await asyncio.to_thread(self.wait_for, type, timeout)
+        self._mock.message("command", type)
+        # It polls: a thread would outlive a wait that is cancelled, and take the frame.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timeout):
+                while self._unseen[type].empty():
+                    await asyncio.sleep(0.002)
+        with suppress(Empty):
+            return self._unseen[type].get_nowait()
+        raise TimeoutError(f"no {type} came in {timeout:g} s")
 
     def _steer(self, action: Callable[[MockConnection], Answer | None]) -> None:
         async def apply() -> None:

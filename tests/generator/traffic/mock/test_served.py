@@ -72,6 +72,8 @@ def test_an_async_client_on_the_tests_own_loop_is_never_blocked(mock):
             for step in range(30):
                 mock.push(PROGRESS, {"progress": step, "message": "x" * 500_000})
             assert [progress(await client.recv()) for _ in range(30)] == [*range(30)]
+            with pytest.raises(TimeoutError):
+                await asyncio.wait_for(mock.async_wait_for("tools/call", 60), 0.01)
             sending = asyncio.create_task(client.send(call(1)))
             with pytest.raises(TimeoutError, match="await async_wait_for"):
                 mock.wait_for("tools/call", 0)
