@@ -2,26 +2,30 @@
 
 import os
 import secrets
+import signal
 import sys
+import threading
 import time
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from tqdm import tqdm
 
 from ..conversation.checker import Conversation
-from ..errors import WiresmithError, printable
+from ..errors import SpecError, WiresmithError, printable
 from ..model.spec import Spec
 from ..model.types import Json
 from ..output.cache import cache_folder
 from ..traffic.captures import Unreadable, pieces
 from ..traffic.frames import Reader, parsed
+from ..traffic.fuzz.cases import Referee
 from ..traffic.fuzz.report import Report
 from ..traffic.fuzz.search import Limits, Progress, fuzz
 from ..traffic.fuzz.selection import Selection
 from ..traffic.fuzz.target import Target
+from ..traffic.limits import MAX_FRAME
 from .loading import load_with_notices
 
 MAX_SETUP_FRAMES = 1000
@@ -34,6 +38,9 @@ def run(arguments: Namespace) -> int:
     spec = load_with_notices(arguments).spec
     where, headers = arguments.url or arguments.program, arguments.header or ()
     target = Target(where, headers, arguments.allow_remote, spec.protocol.connection)
+    target.secrets.allow(spec)
+    for missing in target.lacks():
+        print(f"warning: the spec requires {printable(missing)}", file=sys.stderr)
     setup = _setup(spec, arguments.setup, target) if arguments.setup else []
     selection = Selection(spec, arguments.only or (), arguments.ignore or ())
     seed = secrets.randbelow(10**6) if arguments.seed is None else arguments.seed
@@ -44,13 +51,32 @@ def run(arguments: Namespace) -> int:
     # Hypothesis keeps its table of characters there, and not in the working folder.
     os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", str(cache_folder() / "hypothesis"))
     print(f"fuzzing {target.name} with seed {seed}", file=sys.stderr)
-    with closing(target), _progress() as progress:
+    with _guarding(target), _progress() as progress:
         result = fuzz(spec, target, setup, seed, limits, progress, selection)
     report = Report(spec, result, target.hide)
     print(report.text())
     if arguments.junit:
         arguments.junit.write_text(report.junit(), encoding="utf-8")
     return 0 if result.passed else 1
+
+
+@contextmanager
+def _guarding(target: Target) -> Iterator[None]:
+    """However the run ends, no child stays behind, and no error shows a secret."""
+    with ExitStack() as stack:
+        for name in ("SIGTERM", "SIGHUP"):
+            number = getattr(signal, name, None)
+            is_ours = threading.current_thread() is threading.main_thread()
+            if number and is_ours and signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, signal.default_int_handler)
+                stack.callback(signal.signal, number, signal.SIG_DFL)
+        try:
+            with closing(target):
+                yield
+        except SpecError:
+            raise
+        except WiresmithError as error:
+            raise WiresmithError(target.hide(str(error))) from None
 
 
 @contextmanager
@@ -75,10 +101,12 @@ def _progress() -> Iterator[Progress]:
 def _setup(spec: Spec, file: Path, target: Target) -> list[Json]:
     frames: list[Json] = []
     conversation, name = Conversation(spec), printable(file)
+    id_key = Referee(spec, MAX_FRAME).id
     with file.open("rb") as source:
         try:
             for line, text in pieces(source, Reader(spec, "command").takes_arrays):
                 frame, faults = parsed(text)
+                target.secrets.add_frame(frame, id_key)
                 problems = [str(each) for each in faults]
                 problems = problems or [v.text for v in conversation.command(frame).violations]
                 if problems:

@@ -148,6 +148,8 @@ def _summary(reader: Reader, direction: Direction, unread: int) -> str:
         parts.append(f"{counts['unanswered']:,} not answered by the end")
     if counts["forgotten"]:
         parts.append(f"{counts['forgotten']:,} open too long to be followed")
+    if lives := counts["forgotten lives"]:
+        parts.append(f"{lives:,} lives ended too long ago to be checked for later events")
     if counts["passed over"]:
         parts.append(f"{counts['passed over']:,} of unknown type passed over")
     if unread:

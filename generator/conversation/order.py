@@ -7,12 +7,14 @@ An event that none of them allows is reported. Either that event or an earlier o
 so the life continues in the states of both readings. One misplaced entry then does not turn every
 later one into a finding.
 
-Open lives are all kept, and of finished lives only the latest.
+Open lives are all kept, and so are the latest finished ones. Of older ones only a hash and the way
+that they ended are kept, in two generations: when the newer is full, the older is forgotten.
 """
 
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from functools import cache
+from typing import TypeAlias
 
 from ..model.lifecycle import CONNECTION, Life, Lifecycle, States
 from ..model.spec import Message, Spec
@@ -21,6 +23,10 @@ from ..values.faults import shown
 from ..values.wording import listed
 
 MAX_FINISHED_LIVES = 10_000
+MAX_OLD_LIVES = 250_000
+"""In each generation."""
+
+_Ending: TypeAlias = tuple[States, str | None]
 
 
 def life_of(lifecycle: Lifecycle | None, frame: Json) -> Life | None:
@@ -36,7 +42,7 @@ class History:
     states: States
     cause: str | None = None
     """The type of the event that put it in these states."""
-    place: int = 0
+    place: int | None = 0
     waiting: int = 0
     """How many of its commands wait for a reply."""
     moves: int = 0
@@ -55,6 +61,11 @@ class Order:
         self._lifecycle, self._unit = spec.protocol.lifecycle, unit
         self._histories: dict[Life, History] = {}
         self._finished: OrderedDict[Life, None] = OrderedDict()
+        self._old: dict[Life, _Ending] = {}
+        self._older: dict[Life, _Ending] = {}
+        self._endings: dict[_Ending, _Ending] = {}
+        self.forgotten = 0
+        """How many finished lives may again be taken for new ones."""
         events = spec.messages["event"].values()
         self._ordered = {each.type for each in events if each.during is not None or each.enters}
         self._initial: States = frozenset()
@@ -67,7 +78,7 @@ class Order:
 
     def states(self, life: Life = CONNECTION) -> States:
         """The states that a life may be in."""
-        return known.states if (known := self._histories.get(life)) else self._initial
+        return known.states if (known := self._known(life)) else self._initial
 
     def move(self, event: Message, frame: Json, place: int = 0, sure: bool = True) -> str | None:
         """Follows an event. Says why, if it is out of order. Unless `sure`, it may not be one."""
@@ -88,16 +99,14 @@ class Order:
             history.moves += 1
             self._finished.pop(history.life, None)
             if after <= self._final:
-                self._finished[history.life] = None
-                if len(self._finished) > MAX_FINISHED_LIVES:
-                    del self._histories[self._finished.popitem(last=False)[0]]
+                self._finish(history.life)
         return problem
 
     def obstacle(self, command: Message, frame: Json) -> str | None:
         """Why a command may not come now, if no possible state allows it."""
         if command.during is None or (life := life_of(self._lifecycle, frame)) is None:
             return None
-        history = self._histories.get(life) or History(life, self._initial)
+        history = self._known(life) or History(life, self._initial)
         is_allowed = history.states.intersection(command.during)
         return None if is_allowed else self.misplaced(command, history)
 
@@ -118,7 +127,7 @@ class Order:
         who = f"{per} {shown(history.life)}" if per else "the connection"
         now = listed(each for each in states if each in history.states)
         since = history.cause or "its start"
-        if history.cause and self._unit:
+        if history.cause and self._unit and history.place is not None:
             since += f" at {self._unit} {history.place}"
         during = listed(message.during or ())
         return f"{message.type}: may come only during {during}, but {who} is {now} since {since}"
@@ -126,6 +135,28 @@ class Order:
     def _history(self, frame: Json) -> History | None:
         if (life := life_of(self._lifecycle, frame)) is None:
             return None
-        if not (history := self._histories.get(life)):
+        if not (history := self._histories.get(life) or self._known(life)):
             history = self._histories[life] = History(life, self._initial)
         return history
+
+    def _known(self, life: Life) -> History | None:
+        key = _key(life)
+        if ending := self._old.pop(key, None) or self._older.pop(key, None):
+            self._histories[life] = History(life, *ending, place=None)
+            self._finish(life)
+        return self._histories.get(life)
+
+    def _finish(self, life: Life) -> None:
+        self._finished[life] = None
+        if len(self._finished) > MAX_FINISHED_LIVES:
+            oldest = self._histories.pop(self._finished.popitem(last=False)[0])
+            if len(self._old) == MAX_OLD_LIVES:
+                self.forgotten += len(self._older)
+                self._older, self._old = self._old, {}
+            ending = oldest.states, oldest.cause
+            self._old[_key(oldest.life)] = self._endings.setdefault(ending, ending)
+
+
+def _key(life: Life) -> Life:
+    """Of one size, however long the id. Numbers stay, since -1 and -2 have the same hash."""
+    return hash(life) if isinstance(life, str) else life

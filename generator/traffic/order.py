@@ -27,7 +27,7 @@ def unmarked(text: str) -> tuple[Direction | None, str]:
 
 
 class OrderReader(Reader):
-    """Adds to `counts`: `commands`, frames from `either side`, `unanswered` and `forgotten`."""
+    """Adds to `counts`: `commands`, `either side`, `unanswered`, `forgotten`, `forgotten lives`."""
 
     def __init__(self, spec: Spec, strict: bool = False, from_start: bool = False) -> None:
         super().__init__(spec, "event", strict)
@@ -85,6 +85,7 @@ class OrderReader(Reader):
                 counts["bad"] += 1
                 is_frame_like = isinstance(frame, dict) or bool(verdict.message or verdict.nearest)
                 yield BadFrame(line, verdict, is_frame_like, tuple(problems))
+        counts["forgotten lives"] += talk.order.forgotten
         # A log of events alone holds the server's requests, but never their answers.
         for pairing in (commands, events) if commands.heard else ():
             counts["unanswered"] += sum(each.valid for each in pairing.unanswered)

@@ -4,6 +4,8 @@ Each link has an event loop of its own, which runs only during a call.
 """
 
 import asyncio
+import os
+import signal
 import subprocess
 import sys
 import threading
@@ -73,6 +75,10 @@ class Link:
     def close(self) -> None:
         if not self._loop.is_closed():
             with self._runner:
+                # Ctrl-C may have left a stop behind, or ended a task with nobody to tell.
+                self._loop.set_exception_handler(lambda *_: None)
+                self._loop.stop()
+                self._loop.run_forever()
                 self._loop.run_until_complete(self._stack.aclose())
 
     async def _open(self) -> Transport:
@@ -142,16 +148,28 @@ class SocketLink(Link):
 
 
 class ChildLink(Link):
-    def __init__(self, patience: float, argv: Sequence[str], framing: Framing) -> None:
+    """`has_run` says whether this command has ever got as far as reading a frame."""
+
+    def __init__(
+        self, patience: float, argv: Sequence[str], framing: Framing, has_run: bool
+    ) -> None:
         super().__init__(patience)
-        self._argv, self._framing = argv, framing
-        self._tail, self._is_starting = b"", True
+        self._argv, self._framing, self.has_run = argv, framing, has_run
+        self._tail = b""
 
     def send(self, text: str) -> None:
-        super().send(text)
-        if self._is_starting:
-            self._is_starting = False
-            self._loop.run_until_complete(self._await_start())
+        """The first waits until the child reads, so that a slow start is not taken for no reply."""
+        if self._input.closed:
+            return super().send(text)
+        with self._input:
+            was_gone = self._process.poll() is not None
+            super().send(text)
+            self._loop.run_until_complete(self._await_start(was_gone))
+            self.has_run |= not (was_gone or _has_unread(self._input))
+        if self._end and not self.has_run:
+            raise WiresmithError(
+                f"{printable(self._argv[0])} read no frame: {self._end.reason}{self.stderr()}"
+            )
 
     def stderr(self) -> str:
         if self._process.poll() is not None:
@@ -166,7 +184,19 @@ class ChildLink(Link):
         running = child(
             self._argv, self._framing, MAX_FRAME, stderr=subprocess.PIPE, on_start=self._follow
         )
-        return await self._stack.enter_async_context(running)
+        self._stack.callback(self._end_group)
+        transport = await self._stack.enter_async_context(running)
+        assert self._process.stdin
+        # The transport closes its own end as soon as the child is gone.
+        self._input = os.fdopen(os.dup(self._process.stdin.fileno()), "wb", 0)
+        self._stack.enter_context(self._input)
+        return transport
+
+    def _end_group(self) -> None:
+        """What the child started and left behind would pile up with each restart."""
+        if sys.platform != "win32" and hasattr(self, "_process"):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
 
     def _follow(self, process: "subprocess.Popen[bytes]") -> None:
         self._process = process
@@ -179,10 +209,9 @@ class ChildLink(Link):
             while chunk := stderr.read(65536):
                 self._tail = (self._tail + chunk)[-_STDERR_BYTES:]
 
-    async def _await_start(self) -> None:
-        """Until the child reads its first frame, so that its start is not taken for no reply."""
+    async def _await_start(self, was_gone: bool) -> None:
         end = time.monotonic() + self._patience
-        while not self._end and _has_unread(self._process.stdin) and time.monotonic() < end:
+        while not self._end and (was_gone or _has_unread(self._input)) and time.monotonic() < end:
             await asyncio.sleep(0.005)
 
     def _ending(self, error: Closed | None) -> Closed:
@@ -197,8 +226,8 @@ class ChildLink(Link):
         return Closed(f"it {how}", status)
 
 
-def _has_unread(pipe: IO[bytes] | None) -> bool:
-    if sys.platform == "win32" or not pipe or pipe.closed:
+def _has_unread(pipe: IO[bytes]) -> bool:
+    if sys.platform == "win32":
         return False
     import fcntl
     import termios

@@ -54,14 +54,21 @@ class Memory:
         self._first: dict[Value, Provenance] = {}
 
     def keep_setup(self) -> None:
-        self.setup = {name: dict(values) for name, values in self.seen.items()}
+        for name, values in self.seen.items():
+            self.setup[name] = self.setup.get(name, {}) | values
 
     def learn(self, frame: Json, turn: object, from_server: bool) -> None:
         top: dict[str, dict[Value, Provenance]] = {}
         for place, value in _leaves(frame):
-            if place == (self._referee.id,) or (isinstance(value, str) and self._is_secret(value)):
+            if place == (self._referee.id,):
                 continue
             link = Provenance(turn, place, from_server)
+            if self._is_secret(str(value)):
+                # A secret goes back only under the key that we gave it, such as a token's.
+                if not from_server:
+                    self._by_link.setdefault(link, value)
+                    self.setup.setdefault(name_of(place), {}).setdefault(value, link)
+                continue
             self._by_link.setdefault(link, value)
             if len(str(value)) > 3:
                 # Too long to repeat by chance, so link it to the turn that first showed it.

@@ -1,26 +1,23 @@
-"""The server under test: who may be connected to, and which text must never be shown."""
+"""The server under test, and who may be connected to."""
 
-import json
 import logging
 import re
 import socket
-from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from ipaddress import ip_address
-from urllib.parse import parse_qsl, quote, unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.uri import parse_uri
 
 from ...errors import WiresmithError, printable
 from ...model.connection import Connection
+from ...transports import Framing
 from ..limits import MAX_FRAME
 from .link import ChildLink, Link, SocketLink, Unreachable
+from .secrets import Secrets
 
 _HEADER = re.compile(r"([-!#$%&'*+.^_`|~0-9A-Za-z]+):[ \t]*([\t -~]*)")
-_HIDDEN = "[hidden]"
-# A message may cut a value short, so any run of this many of a secret's characters is hidden.
-_RUN = 8
 # The library's own log holds the headers.
 _SILENT = logging.Logger("wiresmith.fuzz", logging.CRITICAL + 1)
 
@@ -49,10 +46,12 @@ class Target:
         except (WebSocketException, ValueError):
             raise WiresmithError("the URL must look like ws://HOST:PORT/PATH, or wss://") from None
         self._headers = [_header(text, number) for number, text in enumerate(headers, 1)]
-        self._secrets = {form for each in self._plain_secrets() if each for form in _forms(each)}
-        self._runs = {
-            each[at : at + _RUN] for each in self._secrets for at in range(len(each) - _RUN + 1)
-        }
+        if self._argv and headers:
+            raise WiresmithError("--header is for a URL; a command has no handshake")
+        self.secrets = Secrets()
+        self.hide, self.holds_secret = self.secrets.hide, self.secrets.holds
+        for each in self._credentials():
+            self.secrets.add_credential(each)
         parts = urlsplit(self._url)
         self.name = printable(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}")
         """The URL with no credentials or query."""
@@ -81,7 +80,8 @@ class Target:
             reason += "; redirects are not followed" if 300 <= status < 400 else ""
         except (OSError, WebSocketException, ValueError, ImportError) as error:
             reason = self.hide(getattr(error, "strerror", None) or str(error))
-        raise Unreachable(f"cannot connect to {self.name}: {printable(reason)}")
+        verb = "run" if self._argv else "connect to"
+        raise Unreachable(f"cannot {verb} {self.name}: {printable(reason)}")
 
     def close(self) -> None:
         """Ends the latest connection, which an error or Ctrl-C may have left open."""
@@ -92,7 +92,9 @@ class Target:
         connection = self._connection
         if self._argv:
             is_counted = connection and connection.transport == "content-length"
-            return ChildLink(timeout, self._argv, "content-length" if is_counted else "lines")
+            has_run = isinstance(self._link, ChildLink) and self._link.has_run
+            framing: Framing = "content-length" if is_counted else "lines"
+            return ChildLink(timeout, self._argv, framing, has_run)
         return SocketLink(
             timeout,
             self._url,
@@ -109,50 +111,30 @@ class Target:
             logger=_SILENT,
         )
 
-    def holds_secret(self, text: str) -> bool:
-        return any(secret in text for secret in self._secrets if len(secret) >= _RUN)
+    def lacks(self) -> Iterator[str]:
+        """What the spec's handshake requires, and was not given. A test server may not need it."""
+        if self._argv or not (connection := self._connection):
+            return
+        headers = {name.lower() for name, _ in self._headers}
+        headers |= {"authorization"} if self._uri.user_info else set()
+        for each in connection.headers:
+            if not each.optional and each.name.lower() not in headers:
+                yield f"the header {each.name}; give it with --header '{each.name}:VALUE'"
+        query = dict(parse_qsl(self._uri.query, keep_blank_values=True))
+        for each in connection.query:
+            if not each.optional and each.name not in query:
+                yield f"the parameter {each.name}; add {each.name}=VALUE to the URL's query"
+        for each in connection.parameters:
+            if f"{{{each.name}}}" in self._url:
+                yield f"the parameter {each.name}; put its value in place of {{{each.name}}}"
 
-    def hide(self, text: str) -> str:
-        """The text without header values or the URL's credentials, whole or in part."""
-        spans = [
-            (at, at + _RUN)
-            for at in range(len(text) if self._runs else 0)
-            if text[at : at + _RUN] in self._runs
-        ]
-        for secret in self._secrets:
-            if len(secret) < _RUN:
-                # A value such as 1 would otherwise be found inside every other number.
-                pattern = (
-                    re.escape(secret) if len(secret) > 3 else rf"(?<!\w){re.escape(secret)}(?!\w)"
-                )
-                spans += (found.span() for found in re.finditer(pattern, text))
-            for cut in re.finditer(r"\.\.\.|…", text):
-                starts = (secret[:length] for length in range(2, _RUN))
-                spans += (
-                    (cut.start() - len(each), cut.start())
-                    for each in starts
-                    if text.endswith(each, 0, cut.start())
-                )
-        pieces, end = [], -1
-        for start, stop in sorted(spans):
-            if start > end:
-                pieces += [text[max(end, 0) : start], _HIDDEN]
-            end = max(end, stop)
-        return "".join([*pieces, text[max(end, 0) :]])
-
-    def _plain_secrets(self) -> Iterator[str]:
+    def _credentials(self) -> Iterator[str]:
         for _, value in self._headers:
-            yield value
-            # The token after a scheme, and each value of a cookie.
-            yield value.partition(" ")[2]
-            yield from re.findall(r"=([^;,=\s]+)", value)
-        parts = urlsplit(self._url)
-        for each in (parts.username or "", parts.password or ""):
-            yield from (each, unquote(each))
-        if self._uri.user_info:
-            yield b64encode(":".join(self._uri.user_info).encode()).decode()
-        yield parts.query
-        yield from (value for _, value in parse_qsl(parts.query))
+            yield from (value, value.partition(" ")[2])
+        if login := self._uri.user_info:
+            yield from (*login, *map(unquote, login), ":".join(login))
+        yield self._uri.query
+        yield from (value for _, value in parse_qsl(self._uri.query))
 
     def _loopback_socket(self, timeout: float) -> socket.socket:
         # The name is not looked up, so no resolver can lead elsewhere.
@@ -183,9 +165,3 @@ def _is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return False
-
-
-def _forms(secret: str) -> set[str]:
-    """As a server may echo it, and as a message may quote that."""
-    as_json = json.dumps(secret)[1:-1]
-    return {secret, as_json, repr(secret)[1:-1], repr(as_json)[1:-1], quote(secret, safe="")}

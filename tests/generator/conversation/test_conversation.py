@@ -127,6 +127,7 @@ def test_where_success_is_silent_a_refusal_is_of_the_latest_command_that_it_fits
 @pytest.mark.parametrize("text", [JOBS, SILENT], ids=["answered", "silent"])
 def test_memory_does_not_grow_with_finished_lives(text, monkeypatch):
     monkeypatch.setattr(order, "MAX_FINISHED_LIVES", 10)
+    monkeypatch.setattr(order, "MAX_OLD_LIVES", 10)
     monkeypatch.setattr(pairing, "MAX_QUIET_REQUESTS", 10)
     monkeypatch.setattr(pairing, "MAX_ANSWERED_IDS", 10)
     talk = Conversation(load_text(text))
