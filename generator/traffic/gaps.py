@@ -8,7 +8,6 @@ from ..model.spec import Spec
 
 def left_out(spec: Spec) -> Iterator[str]:
     """A sentence for each such part that this spec has."""
-    connection = spec.protocol.connection
     messages = [each for page in spec.pages for each in page.messages]
     parts = {
         "the server's requests and their answers": list(spec.exchanges["event"]),
@@ -16,10 +15,6 @@ def left_out(spec: Spec) -> Iterator[str]:
         "binary messages": [each.type for each in spec.binary.values()],
         "topics": list(dict.fromkeys(topic for each in messages for topic in each.topics)),
     }
-    if connection:
-        asked = [each.name for each in (*connection.parameters, *connection.headers)]
-        parts["the spec's handshake"] = [*asked, *filter(None, [connection.subprotocol])]
-        parts["any transport but WebSocket"] = list({connection.transport} - {"websocket"})
     for part, names in parts.items():
         if names:
             yield f"left out: {part} ({printable(', '.join(names))})"

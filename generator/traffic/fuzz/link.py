@@ -10,8 +10,10 @@ import subprocess
 import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, suppress
+from io import BufferedReader, RawIOBase
 from typing import IO, Any
 
 from websockets.asyncio.client import connect
@@ -23,7 +25,7 @@ from ...transports import Closed, Framing, Transport, adapt, child
 from ..limits import MAX_FRAME
 
 _MAX_QUEUE = 4096
-_STDERR_BYTES, _STDERR_LINES = 4096, 10
+_STDERR_LINES, _LINE_BYTES = 10, 500
 
 
 class Unreachable(WiresmithError):
@@ -155,7 +157,7 @@ class ChildLink(Link):
     ) -> None:
         super().__init__(patience)
         self._argv, self._framing, self.has_run = argv, framing, has_run
-        self._tail = b""
+        self._tail: deque[bytes] = deque(maxlen=_STDERR_LINES)
 
     def send(self, text: str) -> None:
         """The first waits until the child reads, so that a slow start is not taken for no reply."""
@@ -174,10 +176,8 @@ class ChildLink(Link):
     def stderr(self) -> str:
         if self._process.poll() is not None:
             self._listener.join(1)
-        lines = self._tail.decode(errors="replace").splitlines()
-        # The first line of a full buffer is cut, and the rest of a secret would not be known.
-        lines = lines[len(self._tail) == _STDERR_BYTES and len(lines) > 1 :]
-        shown = [f"\n    {printable(line)}" for line in lines if line.strip()][-_STDERR_LINES:]
+        lines = (each.decode(errors="replace") for each in self._tail.copy())
+        shown = [f"\n    {printable(line)}" for line in lines]
         return "".join(["\n  its last lines of stderr:", *shown]) if shown else ""
 
     async def _open(self) -> Transport:
@@ -204,10 +204,15 @@ class ChildLink(Link):
         self._listener = threading.Thread(target=self._listen, args=[process.stderr], daemon=True)
         self._listener.start()
 
-    def _listen(self, stderr: IO[bytes]) -> None:
-        with stderr:
-            while chunk := stderr.read(65536):
-                self._tail = (self._tail + chunk)[-_STDERR_BYTES:]
+    def _listen(self, stderr: RawIOBase) -> None:
+        with BufferedReader(stderr) as lines:
+            while line := lines.readline(_LINE_BYTES):
+                rest, is_cut = line, False
+                while rest and not rest.endswith(b"\n"):
+                    rest = lines.readline(65536)
+                    is_cut |= bool(rest.strip())
+                if line.strip():
+                    self._tail.append(line.rstrip() + b"..." * is_cut)
 
     async def _await_start(self, was_gone: bool) -> None:
         end = time.monotonic() + self._patience

@@ -44,7 +44,10 @@ class Report:
             if failures := [each for each in result.failures if command in each.commands]:
                 first = failures[0].finding
                 element = SubElement(
-                    case, "failure", type=first.kind, message=self._safe(first.text)
+                    case,
+                    "failure",
+                    type=first.kind,
+                    message=self._safe(first.text).split("\\u000a")[0],
                 )
                 element.text = "\n\n".join("\n".join(self._failure(each)) for each in failures)
             elif not command and result.accepted_nothing:
@@ -60,17 +63,22 @@ class Report:
         return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
 
     def _safe(self, text: str) -> str:
+        return self._escaped(self._hide(text))
+
+    def _escaped(self, text: str) -> str:
         # The escapes are JSON's, so that a frame can be sent as it is shown.
         def escaped(found: re.Match[str]) -> str:
             character = found[0]
             is_plain = printable(character) == character and not _NOT_XML.match(character)
             return character if is_plain else f"\\u{ord(character):04x}"
 
-        return re.sub(r"[^ -~]", escaped, self._hide(text))
+        return re.sub(r"[^ -~]", escaped, text)
 
     def _failure(self, failure: Failure) -> Iterator[str]:
         finding = failure.finding
-        yield f"FAIL {finding.kind}: {self._safe(finding.text)}"
+        # A child's stderr stands on indented lines.
+        lines = self._hide(finding.text).split("\n  ")
+        yield f"FAIL {finding.kind}: " + "\n  ".join(map(self._escaped, lines))
         again = _REPLAYED[failure.reproduced]
         what = "send these after any setup" if failure.frames else "nothing but any setup was sent"
         yield f"  seed {self._result.seed}{again}; {what}{':' * bool(failure.frames)}"

@@ -320,7 +320,9 @@ class Session:
         text = message if isinstance(message, str) else message.decode(errors="surrogateescape")
         frame, faults = parsed(text)
         if faults:
-            self._find("invalid event", str(faults[0]), _gist(faults[0]), text)
+            is_log = self._run.target.is_child and not text.startswith("{")
+            hint = "; stdout is for frames, and logs belong on stderr" * is_log
+            self._find("invalid event", f"{faults[0]}{hint}", _gist(faults[0]), text)
             return
         checked = self.conversation.event(frame)
         violations = [each for each in checked.violations if not self._may_be_unasked(each)]
