@@ -129,7 +129,8 @@ class Conversation:
             asker.advance(found)
             request, role = found.request, found.slot.role
             code = asker.rules.code_in(frame) if role == "refusal" else None
-        if own.rules.cancels and (cancel := self.cancel_in(direction, verdict, frame)):
+        cancel = self.cancel_in(direction, verdict, frame) if own.rules.cancels else None
+        if cancel:
             own.advance(cancel)
         sent = None
         is_plain_event = (
@@ -137,6 +138,9 @@ class Conversation:
         )
         if (verdict.faults or not is_plain_event) and not (request and verdict.nearest):
             sent = self.begin(direction, verdict, frame, place, parses)
+            # Only a cancel with an id of its own can be seen to get its result.
+            if cancel and cancel.key not in sent.keys:
+                sent.cancels = cancel.request
         return Checked(verdict, violations, request, role, code, sent)
 
     def begin(
@@ -173,6 +177,10 @@ class Conversation:
                 "has an open stream" if slot.role in ("item", "end") else "is waiting for a reply"
             )
             text = f"{slot.message}: no {direction}{whose} {what}"
+            subject = self._spec.messages[opposite(direction)][slot.message]
+            return [Violation("stray reply", text, subject=subject)]
+        if slot.role == "item" and sent.stopped:
+            text = f"{slot.message}: came after the cancel of {self._describe(sent)} got its result"
             subject = self._spec.messages[opposite(direction)][slot.message]
             return [Violation("stray reply", text, subject=subject)]
         if slot.role == "refusal":

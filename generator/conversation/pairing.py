@@ -49,6 +49,10 @@ class Sent:
     has_result: bool = False
     withdrawn: bool = False
     """It was cancelled, or may have been answered. Frames may still come for it."""
+    cancelled: bool = False
+    stopped: bool = False
+    """Its cancel has got a result, so no item can still be crossing it."""
+    cancels: "Sent | None" = None
     history: History | None = None
     """That of its life. Set only for a command with `during`."""
     moves: int = 0
@@ -160,12 +164,15 @@ class Pairing:
         role, sent = match.slot.role, match.request
         if role == "cancel":
             if sent:
+                sent.cancelled = True
                 self.withdraw(sent)
             return
         if sent:
             # An item that comes too early leaves the result still to come.
             sent.answered, sent.due = True, sent.due and role == "item"
             sent.has_result |= role == "result"
+            if sent.cancels and role == "result":
+                sent.cancels.stopped = True
             if role in ("end", "refusal") or not (sent.exchange and sent.exchange.item):
                 self.forget(sent)
         # The end of a stream whose request was not seen is its end all the same.
@@ -195,6 +202,9 @@ class Pairing:
         rules, message = self.rules, sent.message
         if code is None or (rules.refusal and hashable(code) in rules.refusal.always):
             return None
+        if sent.cancelled:
+            # Many servers say so with a code of their own.
+            return None
         if not sent.valid:
             codes = rules.codes_for(message, sent.malformations)
         elif not message:
@@ -210,6 +220,10 @@ class Pairing:
     def unanswered(self) -> list[Sent]:
         """The requests that are due a reply, oldest first."""
         return [sent for sent in self._open if sent.due]
+
+    def is_open(self, sent: Sent) -> bool:
+        """Whether it is due a reply, or is a stream that has not ended or been cancelled."""
+        return sent in self._open
 
     def withdraw(self, sent: Sent) -> None:
         """Nothing more is owed to the request, but whatever was on its way may still come."""
@@ -249,11 +263,12 @@ class Pairing:
     def _unreadable(self, code: Json) -> Sent | None:
         """The invalid request that a refusal with no id is most likely about."""
 
-        def likelihood(sent: Sent) -> tuple[bool, bool, bool, int]:
+        def likelihood(sent: Sent) -> tuple[bool, bool, bool, bool, int]:
             has_no_id = sent in self._invalid[0]
             is_notification = bool(self.rules.result and sent.message and has_no_id)
             return (
                 self.expected_codes(sent, code) is None,
+                not sent.withdrawn,
                 not is_notification,
                 has_no_id,
                 sent.place,

@@ -20,6 +20,8 @@ from ..model.types import Json
 from ..values.dispatch import Dispatcher, Verdict
 
 Role: TypeAlias = Literal["result", "item", "end", "refusal", "cancel"]
+# A spec that gives only -32602 means JSON-RPC, whose standard has a code for each malformation.
+_JSON_RPC = {"json": -32700, "frame": -32600, "type": -32601, "payload": -32602}
 
 
 class Slot(NamedTuple):
@@ -131,7 +133,10 @@ class Rules:
         if (is_one_code and not message) or not self.malformed.keys() >= set(kinds):
             return None
         own = message.refusals if message else ()
-        return list(dict.fromkeys([*own, *map(self.malformed.__getitem__, kinds)]))
+        codes = [*own, *map(self.malformed.__getitem__, kinds)]
+        if is_one_code and self.malformed["payload"] == _JSON_RPC["payload"]:
+            codes += map(_JSON_RPC.__getitem__, kinds)
+        return list(dict.fromkeys(codes))
 
     def code_when_misplaced(self, command: Message) -> Code | None:
         """The command is well formed, so any other code that it declares suits better."""

@@ -10,8 +10,6 @@ def left_out(spec: Spec) -> Iterator[str]:
     """A sentence for each such part that this spec has."""
     messages = [each for page in spec.pages for each in page.messages]
     parts = {
-        "the server's requests and their answers": list(spec.exchanges["event"]),
-        "driving streams": [e.request for e in spec.exchanges["command"].values() if e.item],
         "binary messages": [each.type for each in spec.binary.values()],
         "topics": list(dict.fromkeys(topic for each in messages for topic in each.topics)),
     }

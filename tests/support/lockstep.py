@@ -22,8 +22,10 @@ PATIENCE_S = 60
 def serving(accept, in_step=True, **options):
     """Yields the URL. `accept` takes a connection, and returns what handles each of its frames."""
     done, connect = threading.Semaphore(0), Target.connect
+    ended = []
 
     def handle(connection):
+        has_ended = ended[-1] if ended else threading.Event()
         receive = accept(connection)
         done.release()
         with suppress(ConnectionClosed):
@@ -32,16 +34,19 @@ def serving(accept, in_step=True, **options):
                     receive(text)
                 finally:
                     done.release()
+        has_ended.set()
 
     def catch_up(client):
         end = time.monotonic() + PATIENCE_S
-        while not done.acquire(timeout=0.005):
+        # A server that has closed the connection takes no more frames.
+        while not done.acquire(timeout=0.005) and not ended[-1].is_set():
             assert time.monotonic() < end
             # The link reads only during a call, and the server may be waiting for it to.
             client.flush(PATIENCE_S)
         client.flush(PATIENCE_S)
 
     def connect_in_step(target, _):
+        ended.append(threading.Event())
         client = connect(target, PATIENCE_S)
         send = client.send
 

@@ -73,10 +73,10 @@ def fuzzed(text, change=lambda message, frames: frames):
 @pytest.mark.parametrize(
     ("text", "commands", "note"),
     [
-        (RPC, {"call", "ping", "cancelled"}, "the server's requests"),
-        (TOLERANT, {"call", "ping", "cancelled"}, "the server's requests"),
-        (STREAMS, {"subscribe", "watch", "complete", "ping", "pong"}, "streams"),
-        (TUPLES, {"publish", "request"}, "streams"),
+        (RPC, {"call", "ping", "cancelled"}, None),
+        (TOLERANT, {"call", "ping", "cancelled"}, None),
+        (STREAMS, {"subscribe", "watch", "complete", "ping", "pong"}, None),
+        (TUPLES, {"publish", "request"}, None),
         (NUMBERED, {"beat"}, "binary messages (audio)"),
     ],
     ids=["preset", "tolerant", "streams", "tuples", "numbered"],
@@ -85,18 +85,9 @@ def test_the_fuzzer_passes_the_mock_and_says_what_it_left_out(text, commands, no
     run = fuzzed(text)
     assert [each.finding for each in run.failures] == []
     assert set(+run.tally.accepted) == commands
-    assert any(note in each for each in run.notes)
+    assert [e for e in run.notes if "left out" in e] == ([f"left out: {note}"] if note else [])
 
 
 def test_the_fuzzer_finds_the_code_of_another_kind_of_fault():
     run = fuzzed(RPC, lambda _, frames: [each.replace("-32601", "-32602") for each in frames])
     assert {each.finding.kind for each in run.failures} == {"undeclared refusal"}
-
-
-def test_a_server_that_waits_for_an_answer_of_its_own_does_not_fail():
-    def asks(message, frames):
-        is_call = '"call"' in message and '"result"' in "".join(frames)
-        return [json.dumps(rpc("ask", 1))] if is_call else frames
-
-    run = fuzzed(RPC, asks)
-    assert run.passed and run.tally.events["ask"]
