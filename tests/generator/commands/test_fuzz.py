@@ -379,3 +379,20 @@ def test_a_misspelt_command_or_kind_is_an_error(fuzz, addresses, flag, meant):
     status, output = fuzz("ws://127.0.0.1:1", flag)
     assert (status, addresses) == (2, [])
     assert f"did you mean '{meant}'?" in output
+
+
+def test_a_value_of_the_setup_goes_back_only_under_its_own_key(fuzz, tmp_path):
+    keys = []
+
+    class Echoing(Library):
+        def answer(self, frame):
+            keys.extend(key for key, value in frame.items() if value == "hunter2")
+            self.send("opened", id="hunter2")
+            self.send("done", n=frame["n"])
+
+    (tmp_path / "setup.jsonl").write_text('{"type": "renew", "n": 1, "loan": "hunter2", "days": 1}')
+    spec = (SPEC % RESULT).replace("open: {fields: {}", "open: {fields: {id: string}")
+    with serving(Echoing) as url:
+        _, output = fuzz(url, "--setup", "setup.jsonl", spec=spec)
+    assert set(keys) == {"loan"}
+    assert "hunter2" not in output
