@@ -21,7 +21,7 @@ protocol:
 commands:
   initialize:
     fields:
-      processId: integer | null
+      processId: Int32 | null
       rootUri: string | null
       capabilities: object
     returns: {open: true, fields: {capabilities: object}}
@@ -29,7 +29,7 @@ commands:
   textDocument/didOpen:
     fields:
       textDocument:
-        fields: {uri: string, languageId: string, version: integer, text: string}
+        fields: {uri: string, languageId: string, version: Int32, text: string}
   textDocument/hover:
     fields:
       textDocument: {fields: {uri: string}}
@@ -58,11 +58,12 @@ events:
       message: string
 
 shapes:
+  Int32: {type: integer, minimum: -2147483648, maximum: 2147483647}
   Position:
     doc: Both numbers count from 0.
     fields:
-      line: {type: integer, minimum: 0}
-      character: {type: integer, minimum: 0}
+      line: {type: integer, minimum: 0, maximum: 2147483647}
+      character: {type: integer, minimum: 0, maximum: 2147483647}
   Range:
     fields: {start: Position, end: Position}
   Hover:

@@ -112,6 +112,7 @@ class Report:
             "invalid frames taken, as tolerant readers may": self._counted(tally.tolerated.items()),
             "requests answered": self._counted(tally.answers.items()),
             "cancelled": self._counted(tally.cancels.items()),
+            "refusals by closing": self._counted(result.closes.items()),
             "events seen": self._counted(tally.events.items()) or "none",
             "events never seen": ", ".join(e for e in messages["event"] if not tally.events[e]),
             "states never reached": ", ".join(each for each in states if each not in tally.states),

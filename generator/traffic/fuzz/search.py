@@ -9,7 +9,7 @@ it is over, one finding for each cause is played again and shrunk.
 
 import math
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
@@ -37,6 +37,8 @@ _WALK_LENGTHS = (8, 20, 40, 40, 80, 200)
 _SETTLE_SECONDS = 0.01
 # A connection that takes longer than this to start is used for many walks.
 _COSTLY_SECONDS = 0.1
+# Close codes that blame the client. Protocols number their own after HTTP, so 4500 is a crash.
+_REFUSING_CLOSES = {1002, 1003, 1007, 1008, *range(4000, 4500)}
 
 Progress: TypeAlias = Callable[[int, int, int], object]
 """Takes the counts of frames sent, of those still to come, and of failures."""
@@ -81,6 +83,8 @@ class Result:
     failures: list[Failure] = field(default_factory=list)
     tally: Tally = field(default_factory=Tally)
     notes: list[str] = field(default_factory=list)
+    closes: Counter[str] = field(default_factory=Counter)
+    """Those that stood for a refusal, by code."""
     muted: int = 0
     connections: int = 0
     seconds: float = 0
@@ -173,22 +177,16 @@ class _Search:
             if not result.failures:
                 gone = Finding(DIED, "the server takes no more connections", "")
                 result.failures.append(replace(self._failure(self._last, gone), commands=[""]))
+        result.failures = _distinct(result.failures)
         result.seconds = time.monotonic() - began
         return result
 
     def _search(self, session: Session) -> None:
-        with session:
-            if session.finding:
-                return self._record_finding(session)
-            self._take_tour(session)
-            self._find_probe(session)
-            self._walks(session)
-        self._record_end(session)
+        """`session` is the first connection."""
         visit = None
-        while self._should_continue():
-            # Visits and walks alternate, so that neither uses up the other's time.
-            visit = None if visit or self._tour else self._coverage.next_visit()
-            with self._session(self._limits.timeout) as session:
+        while True:
+            with session:
+                self._record_finding(session)
                 if session.over and not session.finding:
                     raise Unreachable("the server closes each connection before the first command")
                 self._coverage.observe(session)
@@ -200,6 +198,12 @@ class _Search:
                     self._walks(session)
                 session.settle(0)
             self._record_end(session)
+            is_barred = session.over and not self._result.tally.sent
+            if is_barred or not self._should_continue():
+                break
+            # Visits and walks alternate, so that neither uses up the other's time.
+            visit = None if visit or self._tour else self._coverage.next_visit()
+            session = self._session(self._limits.timeout)
         if left := sum(each.planned for each in self._cases):
             self._result.notes.append(f"{left:,} planned frames were not sent; raise --max-time")
         if states := ", ".join(self._coverage.incomplete_states):
@@ -385,6 +389,8 @@ class _Search:
         if not finding or finding is self._recorded:
             return
         self._recorded = finding
+        if finding.kind == DIED and self._is_deliberate(session):
+            return
         if rule := self._selection.ignoring(finding):
             self._result.ignored[rule] += 1
             return
@@ -397,8 +403,21 @@ class _Search:
         if finding.command not in (commands := self._causes[cause].commands):
             commands.append(finding.command)
 
+    def _is_deliberate(self, session: Session) -> bool:
+        """Whether the connection's end is a refusal, or was asked for."""
+        if session.close_code in _REFUSING_CLOSES and not self._rules.malformed:
+            self._result.closes[str(session.close_code)] += 1
+            return True
+        # A language server exits with 1 if `exit` comes without `shutdown`.
+        asked = self._closers.intersection([*self._recent, session.command_type])
+        return session.close_code == 1 and bool(asked - self._answered)
+
     def _cause(self, session: Session, finding: Finding) -> Hashable:
-        """The same for findings that are likely to be one fault, on whatever command."""
+        """The same for findings that are likely to be one fault."""
+        if finding.kind == DIED:
+            # A crash says little of its cause, so those of two valid commands are kept apart.
+            is_valid = session.turns and self._referee.command_of(session.turns[-1].frame)
+            return finding.key, is_valid and finding.command
         if not (finding.timed_out and finding.kind == UNANSWERED):
             return finding.key
         suspect = next((each for each in self._recent if each not in self._harmless), None)
@@ -408,7 +427,7 @@ class _Search:
             (self._harmless if alone.finding else self._silencers).add(suspect)
         if suspect in self._silencers:
             return UNANSWERED, "after", suspect
-        return finding.key if finding.command in self._answered else UNANSWERED
+        return UNANSWERED, finding.command in self._answered and finding.command
 
     def _is_effect(self, turns: list[Turn], finding: Finding) -> bool:
         """Whether the event follows the last command again, when earlier ones have had time."""
@@ -454,7 +473,7 @@ class _Search:
         wanted, timeout = failure.finding, self._limits.timeout
         # Waiting out the whole timeout at each try would leave time for few.
         short = self._short_timeout if wanted.timed_out else timeout
-        settle = _SETTLE_SECONDS
+        settle = _SETTLE_SECONDS * (5 if wanted.kind == DIED else 1)
         smallest: Failure | None = None
 
         def fails(turns: list[Turn], timeout: float = short) -> bool:
@@ -469,7 +488,9 @@ class _Search:
         if deadline < time.monotonic() - timeout:
             return
         turns, failure.reproduced = failure.turns, False
-        guesses = (each for each in (turns[-1:], failure.effective) if len(each) < len(turns))
+        # Most faults need only the last turn, perhaps after a handshake.
+        last, effective = turns[-1:], failure.effective
+        guesses = (g for g in (last, effective[:-1][:2] + last, effective) if len(g) < len(turns))
         if shorter := next(filter(fails, guesses), None):
             turns = shorter
         elif not fails(turns):
@@ -485,6 +506,19 @@ class _Search:
             assert smallest
             failure.finding, failure.frames = smallest.finding, smallest.frames
             failure.reproduced = True
+
+
+def _distinct(failures: list[Failure]) -> list[Failure]:
+    """A close that comes late is blamed on the next command, until shrinking shows its cause."""
+    kept: dict[Hashable, Failure] = {}
+    for failure in failures:
+        finding = failure.finding
+        if finding.kind == DIED and failure.reproduced and len(failure.commands) == 1:
+            failure.commands = [finding.command]
+            kept.setdefault((finding.key, finding.command), failure)
+        else:
+            kept[id(failure)] = failure
+    return list(kept.values())
 
 
 def _unanswered_close(session: Session) -> Finding | None:

@@ -35,6 +35,8 @@ from .target import Target
 
 DIED, UNANSWERED, ACCEPTED = "connection died", "no reply", "invalid command accepted"
 _NO_CODE, _CANCELLED = "no code", "cancelled"
+# One handler may show these for many commands.
+_ABOUT_COMMANDS = ACCEPTED, "undeclared refusal", "wrong result"
 _CONNECT_SECONDS = 10
 # For an event that a command may land as, but need not.
 _LANDING_SECONDS = 0.02
@@ -72,9 +74,8 @@ class Finding(NamedTuple):
 
     @property
     def key(self) -> Hashable:
-        """The same for findings that are likely to be one fault."""
-        about_event = self.kind in ("invalid event", "broken order")
-        return self.kind, "" if about_event else self.command, self.gist, self.timed_out
+        """The same for findings that are likely to be one fault, on whatever command."""
+        return self.kind, self.gist, self.timed_out
 
 
 @dataclass
@@ -149,6 +150,7 @@ class Session:
         self._earlier: Finding | None = None
         """The finding that the last turn ended with."""
         self.closed = False
+        self.close_code: int | None = None
         self.left_unanswered = False
         """The server closed the connection in good order, but owed a reply."""
         self._command: Message | None = None
@@ -462,7 +464,7 @@ class Session:
             except TimeoutError:
                 break
             except Closed as closed:
-                self.closed = True
+                self.closed, self.close_code = True, closed.code
                 if not self.link.in_good_order:
                     gist = closed.code, _VALUES.sub("", closed.reason.partition(")")[2])
                     self._find(DIED, closed.reason + self.link.stderr(), gist)
@@ -500,7 +502,8 @@ class Session:
             self._count(checked.request, checked)
         if violations:
             kind, problem, fault, subject = violations[0]
-            self._find(kind, problem, (subject and subject.type, fault and _gist(fault)), text)
+            about = None if kind in _ABOUT_COMMANDS else subject and subject.type
+            self._find(kind, problem, (about, as_text(checked.code), fault and _gist(fault)), text)
             # After these, our idea of the state may differ from the server's.
             is_lost = kind == "broken order" or not checked.verdict.message
             self._unusable |= is_lost and bool(self._lifecycle)
@@ -565,7 +568,9 @@ class Session:
         self, kind: str, text: str, gist: Hashable = None, event: str | None = None, **marks: bool
     ) -> None:
         if kind == ACCEPTED and (faults := self._run.referee.faults(self._frame)):
-            text, gist = f"{text}: {faults[0]}", (gist, _gist(faults[0]))
+            text = f"{text}: {faults[0]}"
+            # A server that passes over what it cannot read does so whatever is wrong.
+            gist = None if marks.get("timed_out") else (gist, _gist(faults[0]))
         if not self.finding or (kind == DIED and self.finding is self._earlier):
             self.finding = Finding(kind, text, self.command_type, gist, event, **marks)
 
