@@ -45,6 +45,8 @@ commands:
       fields:
         tools: {type: "Tool[]", example: [{name: clock, inputSchema: {type: object}}]}
         nextCursor: {type: string, optional: true}
+    refusals:
+      -32602: The cursor is unknown, or the session is not open yet.
 
   tools/call:
     doc: Runs a tool. A tool that fails still gives a result, with `isError` set.

@@ -10,7 +10,7 @@ it is over, one finding for each cause is played again and shrunk.
 import math
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import TypeAlias
@@ -20,7 +20,6 @@ from ...model.lifecycle import Life
 from ...model.spec import Spec
 from ...model.types import Json
 from ...strategies.building import frame_rules, warm_up
-from ..gaps import left_out
 from .boundaries import Boundaries
 from .cases import Case, Cases, Referee
 from .coverage import StateCoverage, Visit
@@ -160,7 +159,7 @@ class _Search:
 
     def run(self) -> Result:
         result, began = self._result, self._began
-        result.notes += left_out(self._spec)
+        result.notes += self._left_out()
         self._plan()
         # Planning grows with the spec, and must not leave a large one no time at all.
         self._began = max(self._began, time.monotonic() - 0.1 * self._limits.max_time)
@@ -181,6 +180,15 @@ class _Search:
         result.seconds = time.monotonic() - began
         return result
 
+    def _left_out(self) -> Iterator[str]:
+        spec = self._spec
+        if binary := spec.binary.get("command"):
+            yield f"left out: binary messages ({binary.type})"
+        if any(each.topics for page in spec.pages for each in page.messages):
+            yield "left out: topics"
+        if codes := " or ".join(map(str, self._referee.open_codes)):
+            yield f"no command lists its refusals, so a valid one may get {codes}"
+
     def _search(self, session: Session) -> None:
         """`session` is the first connection."""
         visit = None
@@ -193,6 +201,7 @@ class _Search:
                 if visit:
                     self._visit(session, visit)
                 else:
+                    self._greet(session)
                     self._take_tour(session)
                     self._find_probe(session)
                     self._walks(session)
@@ -224,8 +233,19 @@ class _Search:
         if self._rules.refusal and self._rules.refusal.id:
             self._probes = [(each, case) for each in self._cases for case in each.probes][:3]
 
+    def _greet(self, session: Session) -> None:
+        """With no setup or lifecycle to tell, the spec's first command may be a handshake."""
+        first, is_guided = self._cases[0], self._setup or self._spec.protocol.lifecycle
+        if (
+            not is_guided
+            and first.ordinary
+            and first not in self._tour
+            and self._random.random() < 0.8
+        ):
+            self._try(session, first, Case(first.ordinary[0]), planned=False, is_ready=False)
+
     def _take_tour(self, session: Session) -> None:
-        """Sends each command once, in the spec's order, which tends to begin with the handshake."""
+        """Sends each command once, in the spec's order."""
         while self._tour and not session.over and self._should_continue():
             cases = self._tour.popleft()
             self._try(session, cases, Case(cases.ordinary[0]), planned=False, is_ready=False)
@@ -368,7 +388,8 @@ class _Search:
         if finding := session.finding:
             self._timed_out |= {sort} if finding.timed_out else set()
             seconds = time.monotonic() - began + self._start_seconds * session.over
-            self._mutes.add(name, case, seconds)
+            if self._is_costly or not self._is_refusing_close(session):
+                self._mutes.add(name, case, seconds)
             self._record_finding(session)
         self._recent += [name] * (not case.edit)
         return outcome
@@ -403,9 +424,12 @@ class _Search:
         if finding.command not in (commands := self._causes[cause].commands):
             commands.append(finding.command)
 
+    def _is_refusing_close(self, session: Session) -> bool:
+        return session.close_code in _REFUSING_CLOSES and not self._rules.malformed
+
     def _is_deliberate(self, session: Session) -> bool:
         """Whether the connection's end is a refusal, or was asked for."""
-        if session.close_code in _REFUSING_CLOSES and not self._rules.malformed:
+        if self._is_refusing_close(session):
             self._result.closes[str(session.close_code)] += 1
             return True
         # A language server exits with 1 if `exit` comes without `shutdown`.

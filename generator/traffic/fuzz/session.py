@@ -427,7 +427,9 @@ class Session:
             may_have_moved = (
                 self._lifecycle and sent.valid and sent.message and sent.message.lands_as
             )
-            self._unusable = bool(sent.waits_in_turn or may_have_moved) or not self._probe()
+            # Some servers pass over all that is invalid, so that no probe is to be had.
+            is_alive = self._probe() or not (sent.valid or self._run.probe is not None)
+            self._unusable = bool(sent.waits_in_turn or may_have_moved) or not is_alive
 
     def _await_landing(self, sent: Sent) -> None:
         if not (command := sent.message) or not command.lands_as:
@@ -487,7 +489,7 @@ class Session:
             self._unusable |= bool(self._lifecycle)
             return
         checked = self.conversation.event(frame)
-        violations = [each for each in checked.violations if not self._is_excused(each)]
+        violations = [each for each in checked.violations if not self._is_excused(each, checked)]
         if event := checked.verdict.message:
             self._tally.events[event.type] += 1
             lands = bool(self._command and event.type in self._command.lands_as)
@@ -512,7 +514,9 @@ class Session:
         if checked.sent and not checked.request:
             self._answer(checked.sent, frame)
 
-    def _is_excused(self, violation: Violation) -> bool:
+    def _is_excused(self, violation: Violation, checked: Checked) -> bool:
+        if violation.kind == "undeclared refusal" and checked.request and checked.request.valid:
+            return checked.code in self._run.referee.open_codes
         if violation.kind == ACCEPTED and self._spec.protocol.tolerant:
             self._tally.tolerated[violation.subject.type if violation.subject else "other"] += 1
             return True
