@@ -15,7 +15,7 @@ from ...model.reading import EXACT
 from ...model.spec import Message, Spec
 from ...model.types import Json, Type, UnionType, parts
 from ...strategies.building import draw
-from ...strategies.rules._rules import Edit, Rule
+from ...strategies.rules._rules import ABSENT, Edit, Rule
 from ...values.dispatch import Dispatcher
 from ...values.faults import Fault, Path
 from ...values.samples import NoSample, Samples
@@ -230,7 +230,10 @@ class Cases:
     def _usable_edits(self, frame: Json) -> Iterator[Edit]:
         # With no id that a server can read, a refusal could not be told from another's.
         spared = [(), (self._referee.id,)] if self._referee.id else []
-        return (e for e in self._rule.edits(frame) if e.path[:1] not in spared)
+        # With no tag it would look like a broken reply, and a reply is never answered.
+        tag = (self._spec.framings["command"].tag,) if self._spec.reply_types["command"] else None
+        edits = (e for e in self._rule.edits(frame) if e.path[:1] not in spared)
+        return (e for e in edits if not (e.path == tag and e.value is ABSENT))
 
 
 def _in_rounds(cases: list[Case], random: Random) -> list[Case]:

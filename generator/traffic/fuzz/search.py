@@ -26,7 +26,7 @@ from .coverage import StateCoverage, Visit
 from .link import Unreachable
 from .memory import Memory, Sources
 from .selection import Mutes, Selection
-from .session import DIED, UNANSWERED, Finding, Outcome, Run, Session, Tally, Turn
+from .session import CANCELLED, DIED, UNANSWERED, Finding, Outcome, Run, Session, Tally, Turn
 from .shrinking import shrink
 from .target import Target
 from .walks import Walk
@@ -187,7 +187,7 @@ class _Search:
         if any(each.topics for page in spec.pages for each in page.messages):
             yield "left out: topics"
         if codes := " or ".join(map(str, self._referee.open_codes)):
-            yield f"no command lists its refusals, so a valid one may get {codes}"
+            yield f"no command lists its refusals, so each may get {codes}"
 
     def _search(self, session: Session) -> None:
         """`session` is the first connection."""
@@ -381,7 +381,8 @@ class _Search:
         if name in self._closers and outcome.accepted:
             session.settle(5 * _SETTLE_SECONDS)
         exchange = self._rules.exchanges.get(name)
-        if outcome.code is not None or (outcome.accepted and exchange and exchange.result):
+        is_refused = outcome.code not in (None, CANCELLED)
+        if is_refused or (outcome.accepted and exchange and exchange.result):
             self._harmless.update(self._recent)
             self._answered.add(sort)
             self._recent = []
@@ -451,7 +452,7 @@ class _Search:
             (self._harmless if alone.finding else self._silencers).add(suspect)
         if suspect in self._silencers:
             return UNANSWERED, "after", suspect
-        return UNANSWERED, finding.command in self._answered and finding.command
+        return UNANSWERED, finding.command in self._answered
 
     def _is_effect(self, turns: list[Turn], finding: Finding) -> bool:
         """Whether the event follows the last command again, when earlier ones have had time."""
@@ -477,6 +478,11 @@ class _Search:
     def _failure(self, session: Session, finding: Finding) -> Failure:
         turns = [*session.turns]
         effective = [each for each in turns if each in session.accepted or each is turns[-1]]
+        for turn in effective[:-1] if finding.timed_out else ():
+            if (
+                command := self._referee.command_of(turn.frame)
+            ) and command.type in self._silencers:
+                effective = [turn, turns[-1]]
         return Failure(finding, turns, effective, [*session.sent])
 
     def _replay(
@@ -514,8 +520,8 @@ class _Search:
         turns, failure.reproduced = failure.turns, False
         # Most faults need only the last turn, perhaps after a handshake.
         last, effective = turns[-1:], failure.effective
-        guesses = (g for g in (last, effective[:-1][:2] + last, effective) if len(g) < len(turns))
-        if shorter := next(filter(fails, guesses), None):
+        guesses = {len(g): g for g in (last, effective[:-1][:2] + last, effective)}
+        if shorter := next((g for n, g in guesses.items() if n < len(turns) and fails(g)), None):
             turns = shorter
         elif not fails(turns):
             # It may be an event that comes late.

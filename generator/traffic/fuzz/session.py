@@ -34,7 +34,7 @@ from .memory import Memory, Provenance
 from .target import Target
 
 DIED, UNANSWERED, ACCEPTED = "connection died", "no reply", "invalid command accepted"
-_NO_CODE, _CANCELLED = "no code", "cancelled"
+_NO_CODE, CANCELLED = "no code", "cancelled"
 # One handler may show these for many commands.
 _ABOUT_COMMANDS = ACCEPTED, "undeclared refusal", "wrong result"
 _CONNECT_SECONDS = 10
@@ -237,7 +237,7 @@ class Session:
         cancelled = self._see_through(sent, frame)
         reply = self._replies.get(sent)
         if cancelled and not (reply and reply.reply != "refusal"):
-            return Outcome(False, _CANCELLED)
+            return Outcome(False, CANCELLED)
         if not (reply and reply.reply == "refusal"):
             self._await_landing(sent)
             reply = self._replies.get(sent)
@@ -515,7 +515,7 @@ class Session:
             self._answer(checked.sent, frame)
 
     def _is_excused(self, violation: Violation, checked: Checked) -> bool:
-        if violation.kind == "undeclared refusal" and checked.request and checked.request.valid:
+        if violation.kind == "undeclared refusal":
             return checked.code in self._run.referee.open_codes
         if violation.kind == ACCEPTED and self._spec.protocol.tolerant:
             self._tally.tolerated[violation.subject.type if violation.subject else "other"] += 1
