@@ -316,9 +316,10 @@ class _Search:
 
     def _walks(self, session: Session) -> None:
         """Where a new connection is costly, makes this one last, and only then lets it be ended."""
-        while self._is_costly and time.monotonic() < self._opened + 10 * self._start_seconds:
-            enders = self._closers | self._silencers
-            if not self._walk(session, [c for c in self._cases if c.command.type not in enders]):
+        end = self._opened + min(10 * self._start_seconds, self._limits.max_time / 3)
+        while self._is_costly and time.monotonic() < end:
+            safe = (self._harmless or set(self._selection.commands)) - self._closers
+            if not self._walk(session, [c for c in self._cases if c.command.type in safe]):
                 break
         self._walk(session, self._cases)
 
@@ -466,13 +467,14 @@ class _Search:
             return None
         if session.left_unanswered:
             # The command before may have asked for the close, and this one came too late.
-            before = self._replay(turns[:-1], self._limits.timeout, 20 * _SETTLE_SECONDS)
+            to_stop = max(20 * _SETTLE_SECONDS, min(self._start_seconds, self._limits.timeout))
+            before = self._replay(turns[:-1], self._limits.timeout, to_stop)
             if not before.closed:
                 again = self._replay(turns, self._limits.timeout)
                 return _unanswered_close(again) if len(again.turns) == len(turns) else None
             turns = before.turns
-        if turns and (command := self._referee.command_of(turns[-1].frame)):
-            self._closers.add(command.type)
+        commands = [self._referee.command_of(each.frame) for each in turns[-3:]]
+        self._closers.update([each.type for each in commands if each][-1:])
         return None
 
     def _failure(self, session: Session, finding: Finding) -> Failure:
@@ -554,4 +556,4 @@ def _distinct(failures: list[Failure]) -> list[Failure]:
 def _unanswered_close(session: Session) -> Finding | None:
     if not session.left_unanswered:
         return None
-    return Finding(DIED, "it was closed with 1000 (OK) in place of a reply", session.command_type)
+    return Finding(DIED, "it ended in good order in place of a reply", session.command_type)
