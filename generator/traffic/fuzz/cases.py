@@ -85,7 +85,8 @@ class Referee:
             return lambda other: self.command_of(other) is command
 
         def flaws(value: Json) -> list[object]:
-            return [(each.path, each.kind) for each in self.faults(value)]
+            faults = ((each.path, each.kind) for each in self.faults(value))
+            return [self._exact.named_by(value), *faults]
 
         wanted = flaws(frame)
         return lambda other: not self.command_of(other) and flaws(other) == wanted
