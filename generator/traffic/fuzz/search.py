@@ -10,7 +10,7 @@ it is over, one finding for each cause is played again and shrunk.
 import math
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
 from typing import TypeAlias
@@ -20,6 +20,7 @@ from ...model.lifecycle import Life
 from ...model.spec import Spec
 from ...model.types import Json
 from ...strategies.building import frame_rules, warm_up
+from ..gaps import left_out
 from .boundaries import Boundaries
 from .cases import Case, Cases, Referee
 from .coverage import StateCoverage, Visit
@@ -159,7 +160,9 @@ class _Search:
 
     def run(self) -> Result:
         result, began = self._result, self._began
-        result.notes += self._left_out()
+        result.notes += left_out(self._spec)
+        if codes := " or ".join(map(str, self._referee.open_codes)):
+            result.notes.append(f"no command lists its refusals, so each may get {codes}")
         self._plan()
         # Planning grows with the spec, and must not leave a large one no time at all.
         self._began = max(self._began, time.monotonic() - 0.1 * self._limits.max_time)
@@ -179,15 +182,6 @@ class _Search:
         result.failures = _distinct(result.failures)
         result.seconds = time.monotonic() - began
         return result
-
-    def _left_out(self) -> Iterator[str]:
-        spec = self._spec
-        if binary := spec.binary.get("command"):
-            yield f"left out: binary messages ({binary.type})"
-        if any(each.topics for page in spec.pages for each in page.messages):
-            yield "left out: topics"
-        if codes := " or ".join(map(str, self._referee.open_codes)):
-            yield f"no command lists its refusals, so each may get {codes}"
 
     def _search(self, session: Session) -> None:
         """`session` is the first connection."""
