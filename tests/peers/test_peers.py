@@ -170,3 +170,14 @@ def test_the_typescript_programs_pass_tsc(typescript):
     flags = "--strict --noEmit --skipLibCheck --module nodenext --target es2022 --types node"
     tsc = "node", MODULES / "typescript/bin/tsc", *flags.split()
     printed(*tsc, *typescript.glob("*.ts"), cwd=typescript)
+
+
+def test_the_fuzzer_passes_the_official_mcp_server():
+    # Our `wait` tool never answers. Without `tools/list`, the fuzzer cannot learn its name.
+    names = "initialize", "notifications/initialized", "ping", "tools/call"
+    fuzz = [sys.executable, "-m", "generator", "fuzz", "--spec", ROOT / "examples/mcp/spec"]
+    fuzz += ["--seed=0", "--examples=0", "--max-time=150", "--timeout=60"]
+    fuzz += [f"--only={each}" for each in names]
+    lines, _ = run(*fuzz, "--", sys.executable, THEIRS / "mcp_server.py", cwd=ROOT)
+    assert lines[-1].startswith("passed: 0 failures, 4 of 4 commands accepted")
+    assert any(re.match(r"refusals of invalid frames: -32600 .* -32602 ", each) for each in lines)

@@ -437,7 +437,7 @@ class _Search:
         if finding.kind == DIED:
             # A crash says little of its cause, so those of two valid commands are kept apart.
             is_valid = session.turns and self._referee.command_of(session.turns[-1].frame)
-            return finding.key, is_valid and finding.command
+            return finding.key, finding.command if is_valid else None
         if not (finding.timed_out and finding.kind == UNANSWERED):
             return finding.key
         suspect = next((each for each in self._recent if each not in self._harmless), None)

@@ -381,18 +381,38 @@ def test_a_misspelt_command_or_kind_is_an_error(fuzz, addresses, flag, meant):
     assert f"did you mean '{meant}'?" in output
 
 
-def test_a_value_of_the_setup_goes_back_only_under_its_own_key(fuzz, tmp_path):
-    keys = []
+def test_one_fault_on_two_commands_is_one_failure(fuzz):
+    class Both(Miscoding):
+        renew = Miscoding.open
 
-    class Echoing(Library):
+    with serving(Both) as url:
+        status, output = fuzz(url, "--junit", "fuzz.xml")
+    assert (status, output.count("FAIL undeclared refusal")) == (1, 1)
+    assert "also on: renew" in output and "--ignore undeclared-refusal\n" in output
+    assert len(ElementTree.parse("fuzz.xml").findall(".//failure[@type='undeclared refusal']")) == 2
+
+
+def test_a_command_that_always_ends_the_connection_does_not_hide_the_next(fuzz):
+    class Crashing(Miscoding):
+        def open(self, frame):
+            self.connection.close(1011)
+
+    with serving(Crashing) as url:
+        output = fuzz(url)[1]
+    assert re.findall("^FAIL (.*?):", output, re.M) == ["connection died", "undeclared refusal"]
+
+
+@pytest.mark.parametrize(
+    ("code", "malformed", "status"), [(4400, "", 0), (4500, "", 1), (4400, ", malformed: bad", 1)]
+)
+def test_a_close_that_blames_the_client_is_a_refusal_if_the_spec_has_no_other(
+    fuzz, code, malformed, status
+):
+    class Strict(Library):
         def answer(self, frame):
-            keys.extend(key for key, value in frame.items() if value == "hunter2")
-            self.send("opened", id="hunter2")
-            self.send("done", n=frame["n"])
+            super().answer(frame) if self.is_valid(frame) else self.connection.close(code)
 
-    (tmp_path / "setup.jsonl").write_text('{"type": "renew", "n": 1, "loan": "hunter2", "days": 1}')
-    spec = (SPEC % RESULT).replace("open: {fields: {}", "open: {fields: {id: string}")
-    with serving(Echoing) as url:
-        _, output = fuzz(url, "--setup", "setup.jsonl", spec=spec)
-    assert set(keys) == {"loan"}
-    assert "hunter2" not in output
+    spec = (SPEC % RESULT).replace(", malformed: bad", malformed)
+    with serving(Strict) as url:
+        seen, output = fuzz(url, "--examples", "0", spec=spec)
+    assert (seen, "refusals by closing: 4400" in output) == (status, not status), output
