@@ -42,6 +42,8 @@ _CONNECT_SECONDS = 10
 _LANDING_SECONDS = 0.02
 # Of so many valid frames of a command, the last is cancelled at once.
 _CANCEL_CALLS_EVERY, _CANCEL_STREAMS_EVERY = 8, 4
+# MCP forbids a client to cancel it.
+_HANDSHAKE = "initialize"
 # In the reason that a server gives for a close, these differ between two occurrences of one fault.
 _VALUES = re.compile(r"""['"\[{].*|-?\d[\d.e+-]*""")
 
@@ -270,7 +272,8 @@ class Session:
         is_stream = bool(exchange and exchange.item)
         every = _CANCEL_STREAMS_EVERY if is_stream else _CANCEL_CALLS_EVERY
         way = self._choose(("cancel", self.command_type)) % every if exchange else 0
-        cancelled = way == every - 1 and self._cancel(sent, frame)
+        may_cancel = way == every - 1 and self.command_type != _HANDSHAKE
+        cancelled = may_cancel and self._cancel(sent, frame)
         if self._is_owed_reply(sent):
             self._expect_reply(sent)
         else:

@@ -46,6 +46,7 @@ def read(text, lines, from_start=True):
         (RPC, [CALL, ASK, ASK, result(1, True)], {"unanswered": 1}),
         (RPC, [CALL, CANCEL], {}),
         (RPC, [CALL, CANCEL, result(1, "a")], {}),
+        (RPC, [CALL, CANCEL, failure(1, -32800)], {}),
         (RPC, [CALL, result(1, "a"), up(CANCEL)], {}),
         (RPC, [CALL, ASK, down(CANCEL)], {"unanswered": 1}),
         (RPC, [CALL, failure(1, -32603)], {}),

@@ -8,11 +8,13 @@ import pytest
 from support import lockstep
 from wiresmith.commands.cli import main
 
+from .printer import FRAME, PARAMS, Printer, refusal
 from .scanner import FAULTY, Lenient, Patient, Scanner
 from .server import SPEC
 from .test_fuzzer import failures
 
 SCANNER = (SPEC.parent / "scanner_spec/scanner.yaml").read_text("utf-8")
+TOLERANT = SCANNER.replace("  preset:", "  readers: tolerant\n  preset:")
 pytestmark = pytest.mark.slow
 
 
@@ -68,6 +70,18 @@ def test_a_server_that_follows_json_rpc_to_the_letter_passes(fuzz, server):
     assert -32010 in [each["error"]["code"] for each in answers if "error" in each]
 
 
+def test_the_standards_other_codes_pass_where_the_spec_gives_only_that_for_params(fuzz):
+    class Standard(Printer):
+        def receive(self, frame):
+            if FRAME(frame):
+                return self.answer(frame)
+            is_unknown = isinstance(method := frame.get("method"), str) and method not in PARAMS
+            return [refusal(frame["id"], -32601) if is_unknown else refusal(None, -32600)]
+
+    status, report, _ = fuzz(Standard, (SPEC / "printer.yaml").read_text("utf-8"))
+    assert status == 0 and "-32600" in report, report
+
+
 @pytest.mark.parametrize("server", FAULTY)
 def test_a_planted_fault_is_found_and_the_printed_frames_show_it(fuzz, server):
     status, report, _ = fuzz(server)
@@ -80,11 +94,19 @@ def test_a_planted_fault_is_found_and_the_printed_frames_show_it(fuzz, server):
 def test_a_lenient_server_fails_only_where_readers_are_strict(fuzz):
     status, report, _ = fuzz(Lenient)
     assert status == 1 and re.search("FAIL invalid.command.accepted", report), report
-    status, report, _ = fuzz(
-        Lenient, SCANNER.replace("  preset:", "  readers: tolerant\n  preset:")
-    )
+    status, report, _ = fuzz(Lenient, TOLERANT)
     assert status == 0, report
     assert re.search(r"tolerant.*: mail/send \(\d+\)", report), report
+
+
+def test_a_request_that_the_spec_lacks_is_refused_and_the_server_goes_on(fuzz):
+    class Newer(Scanner):
+        def send(self, id, params):
+            return [each | {"method": "user/unheard"} for each in super().send(id, params)]
+
+    _, report, connections = fuzz(Newer, TOLERANT)
+    codes = {each["error"]["code"] for frames in connections for each in frames if "error" in each}
+    assert codes == {-32601} and "0 failures" in report, report
 
 
 def test_a_finding_does_not_end_the_connection(fuzz):
