@@ -14,7 +14,7 @@ from ..output import writer
 from ..output.manifest import MANIFEST
 from ..output.ownership import locked
 from ..output.watching import Watch
-from ..targets.table import TARGETS, render
+from ..targets.table import DEFAULT_TARGETS, TARGETS, render
 from .loading import load_with_notices
 from .writing import write
 
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _generate(arguments: Namespace, observe: Observer = call) -> int:
-    targets = [name for name in TARGETS if name in (arguments.only or TARGETS)]
+    targets = [name for name in TARGETS if name in (arguments.only or DEFAULT_TARGETS)]
     with locked(arguments.out):
         loaded = load_with_notices(arguments, observe)
         plans = writer.plan(arguments.out, _rendered(loaded, targets), loaded.spec.protocol.name)

@@ -1,6 +1,6 @@
 """The one table of what can be generated. A target is named after its folder in the output."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -8,17 +8,23 @@ from ..errors import SpecError
 
 if TYPE_CHECKING:
     from ..model.spec import Spec
-    from .target import Files, Target
+    from .target import Files, Package, Target
 
 # Each folder is imported only when its target is wanted, because the libraries behind some of
 # them take longer to load than other targets take to run.
-TARGETS = ("schema", "python", "docs", "typescript", "asyncapi")
+DEFAULT_TARGETS = ("schema", "python", "docs", "typescript", "asyncapi")
+TARGETS = (*DEFAULT_TARGETS,)
 
 
-def render(spec: "Spec", names: Iterable[str]) -> dict[str, "Files"]:
+def render(
+    spec: "Spec", names: Iterable[str], packages: Mapping[str, "Package"] | None = None
+) -> dict[str, "Files"]:
+    from .target import UNSET
+
     targets: dict[str, Target] = {n: import_module(f".{n}", __package__).TARGET for n in names}
     if problems := [problem for each in targets.values() for problem in each.problems(spec)]:
         raise SpecError(spec.folder, problems)
-    started = {name: each.start(spec) for name, each in targets.items() if each.start}
-    files = {name: each.emit(spec) for name, each in targets.items() if name not in started}
+    of = {name: (packages or {}).get(name, UNSET) for name in targets}
+    started = {name: each.start(spec, of[name]) for name, each in targets.items() if each.start}
+    files = {n: each.emit(spec, of[n]) for n, each in targets.items() if n not in started}
     return {name: started[name]() if name in started else files[name] for name in targets}

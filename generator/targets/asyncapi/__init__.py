@@ -146,4 +146,4 @@ def emit(spec: Spec) -> dict[str, str]:
     return {"asyncapi.json": json_file(document)}
 
 
-TARGET = Target(emit, class_clashes)
+TARGET = Target(lambda spec, _: emit(spec), class_clashes)

@@ -61,4 +61,4 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
     return files
 
 
-TARGET = Target(emit)
+TARGET = Target(lambda spec, _: emit(spec))

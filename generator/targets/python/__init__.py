@@ -8,7 +8,7 @@ from ...model.reading import forgiving
 from ...model.spec import DIRECTIONS, Spec
 from ..classes import frame_class
 from ..rendering import environment
-from ..target import Target
+from ..target import UNSET, Package, Target
 from .client import emit as emit_client
 from .datamodel import start_modules
 from .formats import FORMAT_TYPES
@@ -36,11 +36,11 @@ _FIXED = (
 _FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py", "registry_types.py")
 
 
-def emit(spec: Spec) -> dict[str, str]:
-    return start(spec)()
+def emit(spec: Spec, package: Package = UNSET) -> dict[str, str]:
+    return start(spec, package)()
 
 
-def start(spec: Spec) -> Callable[[], dict[str, str]]:
+def start(spec: Spec, package: Package) -> Callable[[], dict[str, str]]:
     """Starts on the models, which take longest. The function returned gives all the files."""
     modules = lay_out(spec)
     homes = {each.name: home for home, module in modules.items() for each in module.definitions}

@@ -101,4 +101,4 @@ def json_file(document: Schema) -> str:
     return msgspec.json.format(msgspec.json.encode(document), indent=2).decode() + "\n"
 
 
-TARGET = Target(emit, problems)
+TARGET = Target(lambda spec, _: emit(spec), problems)
