@@ -6,15 +6,16 @@ import io
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from ..errors import FAILURES, format_error
 from ..targets.table import TARGETS
-from .settings import Parser, find_settings
+from .settings import Parser, find_settings, on_disk
 
 _COMMANDS_POINTER = "--pointer-to-commands"
 _FORMATS = ("text", "json", "markdown", "github")
@@ -32,12 +33,8 @@ class _Version(argparse.Action):
 
 
 def _targets(text: str) -> list[str]:
-    names = [name.strip() for name in text.split(",") if name.strip()]
-    for name in names or [text]:
-        if name not in TARGETS:
-            known = ", ".join(TARGETS)
-            raise argparse.ArgumentTypeError(f"unknown target {name!r}; choose from {known}")
-    return names
+    """`generate` checks them, since the settings may add to ours."""
+    return [name.strip() for name in text.split(",") if name.strip()] or [text]
 
 
 def _rules(text: str) -> list[str]:
@@ -137,7 +134,7 @@ def _parser() -> tuple[Parser, dict[str, Parser]]:
         type=_targets,
         action="extend",
         metavar="TARGET,...",
-        help=f"leave other targets as they are; choose from {', '.join(TARGETS)}",
+        help=f"leave other targets as they are; choose from {', '.join(TARGETS)} and your own",
     )
     mode = generate.add_mutually_exclusive_group()
     mode.add_argument(
@@ -336,9 +333,12 @@ def _with_pointers_apart(argv: Sequence[str]) -> list[str]:
     return words
 
 
-def parse(argv: Sequence[str] | None) -> argparse.Namespace:
-    """Adds `project`: the folder that holds the project's settings, or else the working one."""
+def parse(
+    argv: Sequence[str] | None, read: Callable[[Path], bytes | None] = on_disk
+) -> argparse.Namespace:
+    """Adds the project's `settings`, and `project`: their folder, or else the working one."""
     parser, commands = _parser()
+    parser.set_defaults(parse_again=partial(parse, argv))
     argv = _with_pointers_apart(sys.argv[1:] if argv is None else argv)
     program: list[str] = []
     if argv[:1] == ["fuzz"] and "--" in argv:
@@ -352,7 +352,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
             "unrecognized arguments; quote a header that holds spaces, and put a command after --"
         )
     arguments = parser.parse_args(argv)
-    settings = find_settings(Path()) if command.flags else None
+    settings = find_settings(Path(), read) if command.flags else None
     if settings:
         defaults = settings.defaults(commands, arguments.command)
         # Not given to argparse as defaults, since it would add repeated flags to them.
@@ -361,6 +361,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         for name, value in defaults.items():
             if getattr(arguments, name) is None:
                 setattr(arguments, name, value)
+    arguments.settings = settings
     arguments.project = settings.file.parent if settings else Path()
     return arguments
 

@@ -24,6 +24,8 @@ MAX_FILE_BYTES = 2**20
 # Each try at locating a key parses the file again.
 _MAX_TRIES = 50
 _TABLES = {"wiresmith.toml": (), "pyproject.toml": ("tool", "wiresmith")}
+# They hold no flags. `packages.py` reads them.
+_PACKAGE_TABLES = ("package", "targets")
 _NUMBERS: dict[object, tuple[tuple[type, ...], str]] = {
     int: ((int,), "an integer"),
     float: ((int, float), "a number"),
@@ -117,12 +119,12 @@ class Settings:
         for path, value in self._entries(commands):
             flags = commands[path[0]].flags if path[1:] else shared
             if path[-1] not in flags:
-                problems.append(Problem(self._locate(path), self._unknown(path, commands)))
+                problems.append(Problem(self.locate(path), self._unknown(path, commands)))
                 continue
             try:
                 found[path] = flags[path[-1]].read(value, project)
             except (ValueError, argparse.ArgumentTypeError) as error:
-                problems.append(Problem(self._locate(path), f"{path[-1]}: {error}"))
+                problems.append(Problem(self.locate(path), f"{path[-1]}: {error}"))
         if problems:
             raise SpecError("", problems)
         # By `dest`, since the --commands of `validate` is another flag than that of the rest.
@@ -146,30 +148,27 @@ class Settings:
         for key, value in self.table.items():
             if key in commands and isinstance(value, dict):
                 yield from (((key, inner), each) for inner, each in value.items())
-            else:
+            elif key not in _PACKAGE_TABLES:
                 yield (key,), value
+
+    def heading(self, *path: str) -> str:
+        return f"[{'.'.join((*_TABLES[self.file.name], *path))}]"
 
     def _unknown(self, path: tuple[str, ...], commands: Mapping[str, Parser]) -> str:
         *table, key = path
-
-        def heading(name: str) -> str:
-            return f"[{'.'.join((*_TABLES[self.file.name], name))}]"
-
         if not table and key in commands:
-            return f"{key}: write a table, {heading(key)}"
+            return f"{key}: write a table, {self.heading(key)}"
         if not table and key == "tool":
             return "only pyproject.toml has [tool.wiresmith]; here, leave out that prefix"
-        if homes := [heading(name) for name, each in commands.items() if key in each.flags]:
+        if homes := [self.heading(name) for name, each in commands.items() if key in each.flags]:
             return f"{quoted(key)} belongs under {' or '.join(homes)}"
         searched = [commands[name] for name in table or commands]
         if any(f"--{key}" in re.findall(r"--[\w-]+", each.format_usage()) for each in searched):
             return f"--{key} is for a single run; give it on the command line"
-        known = [*commands[table[0]].flags] if table else [*_shared_flags(commands), *commands]
-        if close := difflib.get_close_matches(key, known, n=1):
-            return f"unknown key {quoted(key)}; did you mean {quoted(close[0])}?"
-        return f"unknown key {quoted(key)}; the keys here are: {', '.join(known) or 'none'}"
+        top = [*_shared_flags(commands), *commands, *_PACKAGE_TABLES]
+        return unknown("key", key, commands[table[0]].flags if table else top)
 
-    def _locate(self, path: tuple[str, ...]) -> Position:
+    def locate(self, path: tuple[str, ...]) -> Position:
         """Where a key is written. tomllib gives no positions, so each mention of its name is tried.
 
         Put `_` before a mention and parse again: if the key is now `_key`, that mention is it.
@@ -185,14 +184,20 @@ class Settings:
         return Position(self.file.as_posix(), 1, 1)
 
 
-def _on_disk(file: Path) -> bytes | None:
+def unknown(noun: str, name: str, known: Collection[str]) -> str:
+    if close := difflib.get_close_matches(name, known, n=1):
+        return f"unknown {noun} {quoted(name)}; did you mean {quoted(close[0])}?"
+    return f"unknown {noun} {quoted(name)}; the {noun}s here are: {', '.join(known) or 'none'}"
+
+
+def on_disk(file: Path) -> bytes | None:
     if not os.path.isfile(file):
         return None
     with file.open("rb") as stream:
         return stream.read(MAX_FILE_BYTES + 1)
 
 
-def find_settings(start: Path, read: Callable[[Path], bytes | None] = _on_disk) -> Settings | None:
+def find_settings(start: Path, read: Callable[[Path], bytes | None] = on_disk) -> Settings | None:
     """The nearest, from `start` up to the top of its repository."""
     start = Path(os.path.realpath(start))
     for folder in (start, *start.parents):

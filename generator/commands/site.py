@@ -8,6 +8,7 @@ from ..output import writer
 from ..output.ownership import locked
 from ..targets.docs.website import build
 from .loading import load_with_notices
+from .packages import read_packages
 from .writing import write
 
 DEFAULT_OUT = Path("build/site")
@@ -16,9 +17,10 @@ DEFAULT_OUT = Path("build/site")
 def run(arguments: Namespace) -> int:
     out: Path = arguments.out or arguments.project / DEFAULT_OUT
     mermaid = arguments.mermaid and arguments.mermaid.read_text("utf-8", errors="replace")
+    package = read_packages(arguments.settings)["docs"]
     with locked(out):
         spec = load_with_notices(arguments).spec
-        files = build(spec, mermaid)
+        files = build(spec, mermaid, package)
         if not arguments.out:
             files[".gitignore"] = "*\n"
         write(writer.plan(out.parent, {out.name: files}, spec.protocol.name), arguments)

@@ -19,6 +19,7 @@ TARGETS = (*DEFAULT_TARGETS,)
 def render(
     spec: "Spec", names: Iterable[str], packages: Mapping[str, "Package"] | None = None
 ) -> dict[str, "Files"]:
+    from .headers import with_header
     from .target import UNSET
 
     targets: dict[str, Target] = {n: import_module(f".{n}", __package__).TARGET for n in names}
@@ -27,4 +28,5 @@ def render(
     of = {name: (packages or {}).get(name, UNSET) for name in targets}
     started = {name: each.start(spec, of[name]) for name, each in targets.items() if each.start}
     files = {n: each.emit(spec, of[n]) for n, each in targets.items() if n not in started}
-    return {name: started[name]() if name in started else files[name] for name in targets}
+    files |= {name: finish() for name, finish in started.items()}
+    return {name: with_header(files[name], of[name].header) for name in targets}

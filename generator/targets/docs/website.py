@@ -19,13 +19,14 @@ from ...errors import WiresmithError
 from ...model.spec import Spec
 from .. import asyncapi, schema
 from ..rendering import environment
+from ..target import UNSET, Package
 from . import emit
 from .links import INDEX, Site
 
 _LOOKALIKES = str.maketrans('<>"', "‹›”", "`")
 
 
-def build(spec: Spec, mermaid: str | None = None) -> dict[str, str]:
+def build(spec: Spec, mermaid: str | None = None, package: Package = UNSET) -> dict[str, str]:
     """The site's files. Given Mermaid's script, the site carries it and needs no other host."""
     if not find_spec("zensical"):
         raise WiresmithError("the site needs Zensical: install wiresmith with its `site` extra")

@@ -87,7 +87,7 @@ def test_a_bad_spec_leaves_the_output_as_it_was(project, capsys):
     ("arguments", "message"),
     [
         ([], "COMMAND"),
-        (["generate", "--only", "doc"], "unknown target 'doc'; choose from schema"),
+        (["generate", "--only", "doc"], "unknown target 'doc'; did you mean 'docs'?"),
         (["generate", "--only", ""], "unknown target ''"),
         (["generate", "--out", ""], "it is empty"),
         (["generate", "--spec", "nowhere"], "nowhere"),

@@ -101,7 +101,7 @@ def test_a_new_flag_is_a_setting(project):
         ("[generate]\nreplace = true", "2:1: --replace is for a single run"),
         ("generate = {watch = true}", "1:13: --watch is for a single run"),
         ('[site]\nout = "a"\n[generate]\n  out = 1', "4:3: out: write text in quotes"),
-        ('[generate]\nonly = [\n"doc",\n]', "2:1: only: unknown target 'doc'; choose from"),
+        ('[generate]\nonly = [\n"doc",\n]', "2:1: only: unknown target 'doc'; did you mean"),
         ("[generate]\nonly = []", "2:1: only: the list is empty"),
         ('[validate]\ncommands = "no"', "2:1: commands: write true or false"),
         ('[breaking]\nformat = "xml"', "2:1: format: 'xml' is not one of text"),
@@ -122,9 +122,9 @@ def test_mistakes_are_located(project, capsys, text, message):
 
 
 def test_a_mistake_in_pyproject_and_settings_in_both_files(project, capsys):
-    write(project / "pyproject.toml", '[tool.other]\nonly = 1\n[tool.wiresmith]\nonly = "docs"')
+    write(project / "pyproject.toml", '[tool.other]\nhost = 1\n[tool.wiresmith]\nhost = "a.b"')
     assert main(["generate"]) == 2
-    hint = "pyproject.toml:4:1: 'only' belongs under [tool.wiresmith.generate]\n"
+    hint = "pyproject.toml:4:1: 'host' belongs under [tool.wiresmith.mock]\n"
     assert capsys.readouterr().err == hint
     write(project / "wiresmith.toml", "")
     assert main(["generate"]) == 2

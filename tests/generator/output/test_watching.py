@@ -68,6 +68,20 @@ def test_it_follows_saves_through_errors_until_interrupted(watcher, tmp_path):
     assert (watcher.stdout.read(), watcher.wait()) == ("", 130)
 
 
+def test_it_follows_the_settings(watcher, tmp_path):
+    def settle(text):
+        (tmp_path / "draft").write_text(text)
+        (tmp_path / "draft").replace(tmp_path / "wiresmith.toml")
+        return next_run(watcher)
+
+    next_run(watcher)
+    assert "wiresmith.toml:1:9: unknown key 'heder'" in settle('package.heder = "a"')
+    assert "there is no file" in settle('package.logo = "logo.svg"\ngenerate.out = "other"')
+    (tmp_path / "logo.svg").touch()
+    next_run(watcher)
+    assert (tmp_path / "other/schema/event.json").exists()
+
+
 def sees_a_change(watch, monkeypatch):
     """Whether the wait ends within a few looks."""
     pauses = iter(range(5))
