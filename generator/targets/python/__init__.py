@@ -11,17 +11,12 @@ from ..rendering import environment
 from ..target import UNSET, Package, Target
 from .client import emit as emit_client
 from .datamodel import start_modules
+from .distribution import import_name, project_files
 from .formats import FORMAT_TYPES
 from .inlining import not_inlined
 from .layout import Module, lay_out
 from .models import plan_module
-from .names import (
-    distribution_name,
-    distribution_version,
-    layout_attributes,
-    package_name,
-    problems,
-)
+from .names import layout_attributes, problems
 from .registry import entry, mapping, overload_ending, topic_patterns, unrecognized_classes
 from .runtime import runtime_module, transport_modules
 from .source import bracketed, docstring, literal
@@ -42,13 +37,31 @@ def emit(spec: Spec, package: Package = UNSET) -> dict[str, str]:
 
 def start(spec: Spec, package: Package) -> Callable[[], dict[str, str]]:
     """Starts on the models, which take longest. The function returned gives all the files."""
+    name = import_name(spec, package)
+    project = _project_files(spec, package, name)
     modules = lay_out(spec)
     homes = {each.name: home for home, module in modules.items() for each in module.definitions}
     by_call = not_inlined(modules)
     plans = {home: plan_module(spec, each, homes, by_call) for home, each in modules.items()}
-    folder = f"{package_name(spec.protocol)}/models"
-    finish_models = start_modules({f"{folder}/{k}.py": v for k, v in plans.items()})
-    return lambda: _other_files(spec, modules, homes) | finish_models()
+    finish_models = start_modules({f"{name}/models/{k}.py": v for k, v in plans.items()})
+
+    def finish() -> dict[str, str]:
+        files = {f"{name}/{k}": text for k, text in _other_files(spec, modules, homes).items()}
+        return project | files | finish_models()
+
+    return finish
+
+
+def _project_files(spec: Spec, package: Package, name: str) -> dict[str, str]:
+    return project_files(
+        spec,
+        package,
+        name,
+        summary=f"Typed frames of the {spec.protocol.name} protocol",
+        dependencies=["pydantic>=2.12,<3"],
+        extras={"strategies": ["hypothesis>=6.148.7"], "websockets": ["websockets>=15"]},
+        more=environment("python/package").get_template("modules.md.jinja").render(module=name),
+    )
 
 
 def _other_files(
@@ -84,18 +97,7 @@ def _other_files(
     }
     for path in _FROM_THE_SPEC:
         files[path] = render(path, **context)
-    files |= {"py.typed": "", **emit_client(spec, homes), **emit_strategies(spec)}
-    protocol = spec.protocol
-    return {
-        **{f"{package_name(protocol)}/{path}": text for path, text in files.items()},
-        "pyproject.toml": render(
-            "pyproject.toml",
-            protocol=protocol,
-            package=package_name(protocol),
-            distribution=distribution_name(protocol),
-            version=distribution_version(protocol),
-        ),
-    }
+    return files | {"py.typed": "", **emit_client(spec, homes), **emit_strategies(spec)}
 
 
 TARGET = Target(emit, problems, start)

@@ -8,9 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
-from packaging.version import InvalidVersion, Version
-
-from ...casing import ascii_words, portable, snake_case, words
+from ...casing import portable, snake_case, words
 from ...errors import Problem, quoted
 from ...model.framing import Framing
 from ...model.spec import Direction, Message, Protocol, Shape, Spec
@@ -18,6 +16,7 @@ from ...model.types import AnyType, Field, ObjectType, references
 from ..classes import PACKAGE_NAMES, clashes, class_clashes
 
 _MAX_PACKAGE_LENGTH = 128
+_DEPENDENCIES = ("hypothesis", "pydantic", "pydantic_core")
 # What the modules import or define beside the spec's classes. The last line is of no use to Python,
 # but released packages have a class `Record_`, and must keep it.
 _RESERVED_CLASSES = PACKAGE_NAMES.union(
@@ -49,16 +48,21 @@ def package_name(protocol: Protocol) -> str:
     return package if package.isidentifier() else f"_{package}"
 
 
-def distribution_name(protocol: Protocol) -> str:
-    return ascii_words(package_name(protocol), "-") or "wire"
+def package_fault(name: str) -> str | None:
+    """Why a package cannot have this name, if it cannot."""
+    if not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name):
+        return "must be a Python identifier, not a keyword"
+    if is_taken(name):
+        return "would hide the module of that name"
+    if portable(name) != name:
+        return "cannot be a folder on Windows"
+    if len(name) > _MAX_PACKAGE_LENGTH:
+        return f"is over the limit of {_MAX_PACKAGE_LENGTH} characters"
+    return None
 
 
-def distribution_version(protocol: Protocol) -> str:
-    """In a form that pip accepts."""
-    try:
-        return str(Version(protocol.version))
-    except InvalidVersion:
-        return f"0+{ascii_words(protocol.version, '.') or 'unknown'}"
+def is_taken(module: str) -> bool:
+    return module in sys.stdlib_module_names or module in _DEPENDENCIES
 
 
 def class_name(shape_name: str) -> str:
@@ -128,7 +132,8 @@ def _attribute(wire_name: str, in_scope: Collection[str]) -> str:
 
 def problems(spec: Spec) -> Iterator[Problem]:
     """What keeps the spec from becoming a Python package."""
-    yield from _package_problems(spec.protocol)
+    if (chosen := spec.protocol.options.get("package")) and (fault := package_fault(chosen.text)):
+        yield Problem(chosen.position, f"package {quoted(chosen.text)} {fault}")
     taken_classes = list(class_clashes(spec, class_name))
     yield from taken_classes
     reported = {each.position for each in taken_classes}
@@ -144,21 +149,6 @@ def problems(spec: Spec) -> Iterator[Problem]:
     for shape in spec.shapes.values():
         if isinstance(shape.type, ObjectType):
             yield from _attribute_problems(shape.type.fields)
-
-
-def _package_problems(protocol: Protocol) -> Iterator[Problem]:
-    if not (chosen := protocol.options.get("package")):
-        return
-    name, subject = chosen.text, f"package {quoted(chosen.text)}"
-    if not (name.isascii() and name.isidentifier()) or keyword.iskeyword(name):
-        yield Problem(chosen.position, f"{subject} must be a Python identifier, not a keyword")
-    elif name in sys.stdlib_module_names or name in ("pydantic", "hypothesis"):
-        yield Problem(chosen.position, f"{subject} would hide the module of that name")
-    elif portable(name) != name:
-        yield Problem(chosen.position, f"{subject} cannot be a folder on Windows")
-    elif len(name) > _MAX_PACKAGE_LENGTH:
-        message = f"the name is over the limit of {_MAX_PACKAGE_LENGTH} characters"
-        yield Problem(chosen.position, message)
 
 
 def _attribute_problems(

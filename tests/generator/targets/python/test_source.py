@@ -5,7 +5,6 @@ import json
 import re
 import subprocess
 import sys
-import tomllib
 
 import pytest
 from hypothesis import given
@@ -181,12 +180,3 @@ CallDial(too="+12025550100")  # type: ignore[call-arg]
     (tmp_path / "mypy.ini").write_text(f"[mypy]\nmypy_path = {ROOT / 'generated' / 'python'}\n")
     checked = run_python(tmp_path, "-m", "mypy", "--strict", "app.py", "demo_wire")
     assert checked.returncode == 0, checked.stdout
-
-
-@pytest.mark.parametrize(
-    ("version", "installed_as"), [("1.2.0-rc.1", "1.2.0rc1"), ('spring "27"', "0+spring.27")]
-)
-def test_the_distribution_has_a_version_that_pip_reads(version, installed_as):
-    spec = load_text(f"protocol: {{name: My.App, version: {json.dumps(version)}}}")
-    project = tomllib.loads(emit(spec)["pyproject.toml"])["project"]
-    assert (project["name"], project["version"]) == ("my-app-wire", installed_as)
