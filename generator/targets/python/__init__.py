@@ -27,6 +27,7 @@ _FIXED = (
     *("base.py", "codec.py", "errors.py", "exactness.py", "format_text.py", "messages.py"),
     *("choosing.py", "leniency.py", "scalars.py", "unions.py", "validators.py"),
     *("assigning.py", "fields.py", "hooks.py", "models/__init__.py"),
+    *("dispatch.py", "faults.py", "spelling.py"),
 )
 _FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py", "registry_types.py")
 

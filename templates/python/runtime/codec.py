@@ -9,12 +9,10 @@ from __future__ import annotations
 
 import re
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator, Mapping
-from decimal import Decimal
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from importlib import import_module
-from itertools import product
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeAlias, get_args
 
 from pydantic import GetCoreSchemaHandler
 from pydantic_core import (
@@ -27,9 +25,9 @@ from pydantic_core import (
 from pydantic_core import core_schema as core
 
 from .base import WireModel
+from .dispatch import Dispatcher, Frame
 from .errors import WireError, explain, is_wrong_kind
-from .leniency import EXACT, FORMER_NAMES, UNKNOWN_KEYS, UNKNOWN_VALUES, attempts
-from .messages import MessageInfo, Reading
+from .leniency import EXACT
 from .registry import COMMAND_READING, COMMANDS, EVENT_READING, EVENTS
 from .validators import Deferred, build
 
@@ -37,9 +35,6 @@ if TYPE_CHECKING:
     from .frames import AnyCommand, AnyEvent
 
 Raw: TypeAlias = str | bytes | bytearray | dict[str, Any] | list[Any]
-Frame = TypeVar("Frame")
-
-_MAX_KEPT_TOPICS = 1024
 
 
 def decode_event(
@@ -104,51 +99,19 @@ def _types_by_class() -> dict[str, str]:
     return {info.frame_name: type_ for type_, info in messages}
 
 
-class _Reader(Generic[Frame]):
+class _Reader(Dispatcher[Frame]):
     """Reads the frames of one direction.
 
     Its union grows on demand: one of every type would take longer to build than most programs
     spend decoding.
     """
 
-    def __init__(
-        self,
-        messages: Mapping[Any, MessageInfo],
-        reading: Reading,
-        on_topic: frozenset[str] | None = None,
-    ) -> None:
-        """`on_topic` makes it the reader for a topic, which just these types have."""
-        self._messages, self._reading, self._on_topic = messages, reading, on_topic
-        self._tag = reading.tag
-        self._types = {
-            type_ if info.tag is None else info.tag: type_
-            for type_, info in messages.items()
-            if not info.whole_frame
-        }
-        untagged = [type_ for type_, info in messages.items() if info.whole_frame]
-        own = [type_ for type_ in untagged if type_ in (on_topic or ())]
-        self._untagged = own, [type_ for type_ in untagged if type_ not in own]
-        self._leniency = UNKNOWN_KEYS if reading.unknown_type else FORMER_NAMES
-        if reading.unknown_values:
-            self._leniency = UNKNOWN_VALUES
+    _misfit = ValidationError
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
         self._met: dict[str | int, core.CoreSchema] = {}
         self.in_one_pass = self._union_of_types_met()
-        self.on = lru_cache(_MAX_KEPT_TOPICS)(self._for_topic)
-        self._narrowed: dict[frozenset[str], _Reader[Frame]] = {}
-
-    def _for_topic(self, topic: str) -> _Reader[Frame]:
-        """The reader of the messages that have this topic, or have none."""
-        patterns, messages = self._reading.topics, self._messages.items()
-        if not patterns:
-            return self
-        fitting = {k for k, pattern in patterns.items() if re.fullmatch(pattern, topic)}
-        types = frozenset(
-            k for k, info in messages if fitting.intersection(info.topics)
-        )
-        if types not in self._narrowed:
-            kept = {k: info for k, info in messages if k in types or not info.topics}
-            self._narrowed[types] = _Reader(kept, self._reading, types)
-        return self._narrowed[types]
 
     def decode(self, raw: Raw, strict: bool) -> Frame:
         if not strict and type(raw) is not dict:
@@ -169,78 +132,15 @@ class _Reader(Generic[Frame]):
         fault.type, fault.raw = self._types.get(self._tag_of(value), fault.type), raw
         raise fault
 
-    def read(self, value: Any, context: object) -> Frame:
-        """A frame is the message that its tag names. Failing that, it is the first
-        whole-frame message that it fits exactly, and then the first that it fits at all.
-        Those of its topic are tried before those that have none.
-        """
-        tag = self._tag_of(value)
-        if tag in self._types:
-            return self._validate(self._model(tag), value, context)
-        misfits: dict[str, ValidationError] = {}
-        for types, attempt in product(self._untagged, attempts(context)):
-            fits = self._fits(types, value, attempt, misfits)
-            for type_, frame in fits:
-                if self._on_topic is None and self._messages[type_].topics:
-                    self._refuse_rival(type_, (other for other, _ in fits))
-                return frame
-        if claimants := {
-            k: e for k, e in misfits.items() if tag in self._messages[k].claimed_tags
-        }:
-            raise self._why_no_message(value, claimants)
-        reading, unknown_topic = self._reading, self._on_topic == frozenset()
-        kept_as = reading.unknown_topic if unknown_topic else None
-        # A topic that only whole frames have does a tag's job.
-        named_by_topic = 0 < len(self._untagged[0]) == len(self._on_topic or ())
-        if not kept_as and tag is not None and not named_by_topic:
-            kept_as = reading.unknown_type
-        if kept_as and context is not EXACT:
-            return self._validate(_unrecognized(kept_as), value, context)
-        if unknown_topic:
-            raise WireError("no message has this topic")
-        own = {type_: misfits[type_] for type_ in self._untagged[0]}
-        raise self._why_no_message(value, own or misfits)
-
-    def _fits(
-        self,
-        types: list[str],
-        value: Any,
-        context: object,
-        misfits: dict[str, ValidationError],
-    ) -> Iterator[tuple[str, Frame]]:
-        for type_ in types:
-            try:
-                yield type_, self._validate(self._messages[type_].frame, value, context)
-            except ValidationError as error:
-                misfits[type_] = error
-
-    def _refuse_rival(self, first: str, others: Iterator[str]) -> None:
-        """Raises if only a topic could tell the first message from one of the others."""
-        ours = self._messages[first].topics
-        for other in others:
-            theirs = self._messages[other].topics
-            if theirs and set(theirs) != set(ours):
-                both = f"{first!r} (on {ours[0]}) and {other!r} (on {theirs[0]})"
-                raise WireError(f"fits {both}; give topic= to say which it is")
-
-    def _tag_of(self, value: object) -> Any:
-        """None unless the frame has a tag of the right kind."""
-        tag = value.get(self._tag) if isinstance(value, dict) else None
-        if not self._reading.integer_tags:
-            return tag if isinstance(tag, str) else None
-        if isinstance(tag, float) and tag.is_integer():
-            return int(tag)
-        return tag if isinstance(tag, int) and not isinstance(tag, bool) else None
-
     def _validate(self, model: Any, value: Any, context: object) -> Frame:
         strict = context is EXACT or None
         frame: Frame = _validator(model).validate(value, strict=strict, context=context)
         return frame
 
-    def _why_no_message(
-        self, value: Any, misfits: Mapping[str, ValidationError]
-    ) -> WireError:
-        """The fault by the nearest whole-frame message, or else the fault in the tag."""
+    def _unrecognized(self, name: str) -> Any:
+        return _unrecognized(name)
+
+    def _nearest(self, value: Any, misfits: Mapping[str, Any]) -> WireError | None:
         has_tag = isinstance(value, dict) and self._tag in value
         near = []
         for name, error in misfits.items():
@@ -259,17 +159,7 @@ class _Reader(Generic[Frame]):
                 fault = WireError(reason, path)
                 fault.type = name if claimed else None
                 near.append((rank, fault))
-        if near:
-            return min(near, key=lambda each: each[0])[1]
-        if not isinstance(value, dict):
-            return WireError("a frame must be a JSON object")
-        if (tag := self._tag_of(value)) is not None:
-            # Unlike `repr`, a Decimal can show an integer of any length.
-            shown = repr(tag[:80]) if isinstance(tag, str) else f"{Decimal(tag):.80}"
-            where = " on this topic" if self._on_topic else ""
-            return WireError(f"unknown type {shown}{where}", [self._tag])
-        kind = "an integer" if self._reading.integer_tags else "a string"
-        return WireError(f"must be {kind}" if has_tag else "is required", [self._tag])
+        return min(near, key=lambda each: each[0])[1] if near else None
 
     def _model(self, tag: str | int) -> Any:
         model = self._messages[self._types[tag]].frame

@@ -1,43 +1,19 @@
-"""The one exception for a bad frame."""
+"""Pydantic's errors as `WireError`s."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import ErrorDetails, PydanticCustomError, ValidationError
 
-Path = tuple[str | int, ...]
+from .faults import LONE_SURROGATE, TOO_DEEP, Path, not_json
+from .faults import WireError as WireError
 
-_MAX_DEPTH = 200
 _REASONS = {
     "extra_forbidden": "unknown key",
     "missing": "is required",
-    "recursion_loop": "is nested too deeply",
-    "string_unicode": "holds a lone surrogate",
+    "recursion_loop": TOO_DEEP,
+    "string_unicode": LONE_SURROGATE,
 }
-
-
-class WireError(ValueError):
-    """A frame, or part of one, that the wire does not allow.
-
-    `path` leads to the fault by keys and list indexes; it is empty for the whole frame.
-    """
-
-    type: str | None = None
-    """From a decoder: the message's type, if the spec has it."""
-    raw: Any = None
-    """From a decoder: the frame as it was given."""
-
-    def __init__(self, reason: str, path: Sequence[str | int] = ()) -> None:
-        super().__init__(reason, tuple(path))
-        self.reason = reason
-        self.path = tuple(path)
-
-    def __str__(self) -> str:
-        steps = (f"[{s}]" if isinstance(s, int) else f".{s:.80}" for s in self.path)
-        where = "".join(steps).removeprefix(".")
-        text = f"{where}: {self.reason}" if where else self.reason
-        return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 class _WireValidationError(WireError, ValidationError):
@@ -85,32 +61,7 @@ def _reason_and_path(details: ErrorDetails) -> tuple[str, Path]:
         details["loc"][:-1] if details["loc"][-1:] == ("[key]",) else details["loc"]
     )
     if details["type"] == "json_value":
-        return _not_json(details["input"], path)
+        # Of an `any`, pydantic reports only the whole.
+        return not_json(details["input"], path) or (TOO_DEEP, path)
     message = details["msg"].removeprefix("Value error, ")
     return _REASONS.get(details["type"]) or message[:1].lower() + message[1:300], path
-
-
-def _not_json(whole: object, start: Path) -> tuple[str, Path]:
-    """Finds what is wrong within an `any`, of which pydantic reports only the whole."""
-    pending: list[tuple[Any, Path]] = [(whole, start)]
-    while pending:
-        value, path = pending.pop()
-        if len(path) > _MAX_DEPTH:
-            break
-        if isinstance(value, dict):
-            if not all(isinstance(key, str) and _is_utf8(key) for key in value):
-                return "is not JSON: a key is not text", path
-        elif isinstance(value, str) and not _is_utf8(value):
-            return _REASONS["string_unicode"], path
-        elif isinstance(value, float) and not math.isfinite(value):
-            return "input should be a finite number", path
-        elif not isinstance(value, list | str | int | float | None):
-            return f"is not JSON: it is of type {type(value).__name__}", path
-        if isinstance(value, dict | list):
-            items = value.items() if isinstance(value, dict) else enumerate(value)
-            pending += [(v, (*path, k)) for k, v in items if type(v) is not int][::-1]
-    return _REASONS["recursion_loop"], start
-
-
-def _is_utf8(text: str) -> bool:
-    return text.isascii() or not any("\ud800" <= each <= "\udfff" for each in text)

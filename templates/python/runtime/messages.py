@@ -8,6 +8,8 @@ from typing import Any, Generic, cast
 
 from typing_extensions import TypeVar
 
+from .dispatch import Reading as Reading
+
 # With these defaults, a bare `EventInfo` or `CommandInfo` stands for any message's entry.
 _Model = TypeVar("_Model", covariant=True, default=Any)
 _Frame = TypeVar("_Frame", covariant=True, default=Any)
@@ -134,20 +136,3 @@ class Lifecycle:
     @property
     def start(self) -> str:
         return self.states[0]
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a decoder reads the frames of one direction."""
-
-    tag: str
-    """The key that holds a message's tag."""
-    unknown_values: bool
-    """Unless it is strict, it keeps enum values and union tags that the spec lacks."""
-    integer_tags: bool = False
-    unknown_type: str | None = None
-    """If it keeps unknown keys and types too: the class in `frames` for such a type."""
-    unknown_topic: str | None = None
-    """The same for an unknown topic, whose frames may be any JSON."""
-    topics: Mapping[str, str] = field(default_factory=dict)
-    """For each topic as the spec writes it, the pattern of its names."""
