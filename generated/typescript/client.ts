@@ -319,7 +319,7 @@ export class Client {
     return this.#connection.close();
   }
 
-  [Symbol.asyncIterator](): AsyncIterator<wire.AnyEvent, undefined> {
+  [Symbol.asyncIterator](): runtime.Reader<wire.AnyEvent> {
     return this.#connection.events();
   }
 

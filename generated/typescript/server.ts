@@ -351,7 +351,7 @@ export class Server {
     return this.#connection.close();
   }
 
-  [Symbol.asyncIterator](): AsyncIterator<wire.AnyCommand, undefined> {
+  [Symbol.asyncIterator](): runtime.Reader<wire.AnyCommand> {
     return this.#connection.events();
   }
 

@@ -207,6 +207,82 @@ const scenes = {
     await events.next();
     assert.deepEqual((await events.next()).value, [4]);
   },
+  async "waits at the same time each get their own event"() {
+    const ways = {
+      then: (events) => events.next().then((next) => next),
+      finally: (events) => events.next().finally(() => finals++),
+      race: (events) => Promise.race([events.next(), new Promise(() => {})]),
+      wrapper: async (events) => events.next(),
+    };
+    let finals = 0;
+    for (const [name, wait] of Object.entries(ways)) {
+      const { client, socket } = await connect("rpc");
+      const events = client[Symbol.asyncIterator]();
+      const waits = [wait(events), wait(events)];
+      await turn();
+      waits.push(wait(events));
+      [[1], [2], [3]].forEach((frame) => socket.say(frame));
+      assert.deepEqual((await Promise.all(waits)).map(({ value }) => value), [[1], [2], [3]], name);
+    }
+    assert.equal(finals, 3);
+  },
+  async "Promise.all takes an event for each wait"() {
+    const { client, socket } = await connect("rpc");
+    const events = client[Symbol.asyncIterator]();
+    const both = Promise.all([events.next(), events.next()]);
+    socket.say([1]);
+    assert.equal(await Promise.race([both, turn()]), undefined);
+    [[2], [3]].forEach((frame) => socket.say(frame));
+    assert.deepEqual((await both).map(({ value }) => value), [[1], [2]]);
+    assert.deepEqual((await events.next()).value, [3]);
+  },
+  async "a wait that wins a race takes its event, even if nobody looks at it"() {
+    const { client, socket } = await connect("rpc");
+    const events = client[Symbol.asyncIterator]();
+    const won = Promise.race([events.next(), turn()]);
+    [[1], [2]].forEach((frame) => socket.say(frame));
+    await won;
+    assert.deepEqual((await events.next()).value, [2]);
+  },
+  async "a wait inside a promise that timed out loses no event"() {
+    const { client, socket, rest } = await connect("rpc");
+    const events = client[Symbol.asyncIterator]();
+    const impatient = () =>
+      new Promise((resolve, reject) => {
+        events.next().then(resolve, reject);
+        setImmediate(reject, new Error("too late"));
+      });
+    await assert.rejects(impatient(), /too late/);
+    await assert.rejects(impatient(), /too late/);
+    [[1], [2]].forEach((frame) => socket.say(frame));
+    assert.deepEqual(await rest(), [[1], [2]]);
+  },
+  async "a wait that lost a race may be awaited later, and never repeats an event"() {
+    const { client, socket } = await connect("rpc");
+    const events = client[Symbol.asyncIterator]();
+    const lose = async (wait) => (await Promise.race([wait, turn()]), { wait });
+    const [kept, dropped] = [await lose(events.next()), await lose(events.next())];
+    [[1], [2]].forEach((frame) => socket.say(frame));
+    const next = await kept.wait;
+    assert.deepEqual([next.value, next.value, (await events.next()).value], [[1], [1], [2]]);
+    await assert.rejects(async () => (await dropped.wait).value, /went to a later one/);
+  },
+  async "a signal abandons a wait, however it is wrapped"() {
+    const { client, socket, rest } = await connect("rpc");
+    const events = client[Symbol.asyncIterator]();
+    const read = async (signal) => (await events.next({ signal })).value;
+    const controller = new AbortController();
+    const { signal } = controller;
+    const [served, abandoned] = [read(signal), read(signal)];
+    socket.say([1]);
+    assert.deepEqual(await served, [1]);
+    controller.abort(new Error("enough"));
+    [[2], [3]].forEach((frame) => socket.say(frame));
+    await assert.rejects(abandoned, /enough/);
+    await assert.rejects(read(signal), /enough/);
+    assert.deepEqual(await rest(), [[2], [3]]);
+    assert.deepEqual(getEventListeners(signal, "abort"), []);
+  },
   async "two clients on one socket get their own results"() {
     const { Client, client, socket } = await connect("rpc");
     const calls = [client.toolsList(), new Client(socket).toolsList()];

@@ -36,9 +36,17 @@ export interface Options extends CallOptions {
   onError?: ((error: Error) => void) | undefined;
 }
 
+export interface WaitOptions {
+  /** Aborting it fails the wait with the signal's reason. The event stays for the next one. */
+  signal?: Signal | undefined;
+}
+
+export type Reader<Item> = AsyncIterator<Item, undefined, WaitOptions | undefined>;
+
 /** The items that follow a request. Leaving `for await` closes it. */
 export interface Stream<Item, Result> extends AsyncIterable<Item> {
   readonly result: Result;
+  [Symbol.asyncIterator](): Reader<Item>;
   /** Before the end, this sends the spec's cancel. */
   close(): void;
 }

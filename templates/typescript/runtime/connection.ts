@@ -9,7 +9,7 @@
  */
 
 import { Answers, Job } from "./answers.js";
-import type { CallOptions, Options, Signal, Socket } from "./api.js";
+import type { CallOptions, Options, Reader, Signal, Socket, WaitOptions } from "./api.js";
 import { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout } from "./errors.js";
 import { IS_PLAIN } from "./frames.js";
 import { WireError, isPlain, stringify } from "./json.js";
@@ -170,9 +170,9 @@ export class Connection {
     await this.close();
   }
 
-  events<Event>(): AsyncIterator<Event, undefined> {
+  events<Event>(): Reader<Event> {
     this.#iterated = true;
-    return { next: () => this.#next(this.#events) };
+    return { next: (options) => this.#next(this.#events, options) };
   }
 
   // ---- What this side begins ----
@@ -268,7 +268,7 @@ export class Connection {
       this.#abandon(call, undefined);
     };
     const leave = async () => (close(), { done: true, value: undefined });
-    const iterator = { next: () => this.#next(items), return: leave };
+    const iterator = { next: (options?: WaitOptions) => this.#next(items, options), return: leave };
     call.resolve({ result, close, [Symbol.asyncIterator]: () => iterator });
     call.reject = ignore;
   }
@@ -508,9 +508,9 @@ export class Connection {
 
   // ---- Keeping up, and ending ----
 
-  #next(queue: Queue<unknown>): Promise<any> {
+  #next(queue: Queue<unknown>, options: WaitOptions | undefined): Promise<any> {
     if (queue === this.#events) this.#reportDropped();
-    const next = queue.next();
+    const next = queue.next(options?.signal);
     this.#regulate();
     return next;
   }

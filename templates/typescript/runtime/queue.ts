@@ -1,5 +1,6 @@
 // What has arrived and is not yet taken: events, a stream's items, or work for handlers.
 
+import type { Signal } from "./api.js";
 import { EventsLost } from "./errors.js";
 
 export interface Limits {
@@ -9,13 +10,49 @@ export interface Limits {
 
 const DONE = { done: true, value: undefined } as const;
 
-/** A promise that knows whether `Promise.race` or the like took it, and so may have left it. */
-class Wait<Value> extends Promise<Value> {
-  raced = false;
+type Resolver<Item> = (next: IteratorResult<Item> | Promise<IteratorResult<Item>>) => void;
+
+/** Whether it is the engine's own function for settling a promise, as `Promise.race` gives to `then`. */
+function isResolver(callback: unknown): boolean {
+  return typeof callback === "function" && !callback.name && `${callback}`.includes("[native code]");
+}
+
+/** What `next` gives while the queue is empty. It takes no item once all its races are over. */
+class Wait<Item> extends Promise<IteratorResult<Item>> {
+  /** `Promise.all([next(), next()])` needs an item for each, so only the newest wait notes races. */
+  isNewest = true;
+  readonly #races: Resolver<Item>[] = [];
 
   override then(onValue?: any, onError?: any): Promise<any> {
-    this.raced = true;
+    if (this.isNewest && isResolver(onValue)) this.#races.push(onValue);
     return super.then(onValue, onError);
+  }
+
+  // Its callbacks would look like resolvers.
+  override finally(onSettled?: any): Promise<any> {
+    return super.then().finally(onSettled);
+  }
+
+  /** Returns whether it took the item. If not, its result calls `takeLater` when `value` is read. */
+  offer(item: Item, resolve: Resolver<Item>, takeLater: () => Item): boolean {
+    if (!this.#races.length) {
+      resolve({ done: false, value: item });
+      return true;
+    }
+    let won = false;
+    let held: [Item] | undefined;
+    const next = {
+      done: false as const,
+      get value() {
+        return (held ??= [takeLater()])[0];
+      },
+    };
+    // A resolver looks for `then` on its argument, unless its promise is already settled.
+    Object.defineProperty(next, "then", { get: () => void (won = true) });
+    for (const race of this.#races) race(next);
+    if (won) held = [item];
+    resolve(next);
+    return held !== undefined;
   }
 }
 // `await` skips `then` only for what it takes for a plain promise.
@@ -25,14 +62,13 @@ Wait.prototype.constructor = Promise;
 export class Queue<Item> {
   // By position, since taking from the front of a long array costs time in its length.
   readonly #entries = new Map<number, [item: Item, size: number]>();
-  readonly #readers: ((next: IteratorResult<Item> | Promise<IteratorResult<Item>>) => void)[] = [];
+  readonly #waits = new Map<Wait<Item>, Resolver<Item>>();
   readonly #limits: Limits;
   #first = 0;
   #size = 0;
   #lost = 0;
   #end: { error?: unknown } | undefined;
-  /** The last wait, until somebody looks at what it gave. */
-  #unseen: Wait<IteratorResult<Item>> | undefined;
+  #newest: Wait<Item> | undefined;
 
   constructor(limits: Limits) {
     this.#limits = limits;
@@ -47,16 +83,13 @@ export class Queue<Item> {
   }
 
   get awaited(): boolean {
-    return this.#readers.length > 0;
+    return this.#waits.size > 0;
   }
 
   /** Returns the items that were dropped to make room. */
   push(item: Item, size: number): Item[] {
     const dropped: Item[] = [];
-    if (this.awaited) {
-      this.#readers.shift()!({ done: false, value: item });
-      return dropped;
-    }
+    for (const [wait, finish] of this.#waits) if (wait.offer(item, finish, this.#takeLater)) return dropped;
     while (this.full) dropped.push(this.shift()!);
     this.#lost += dropped.length;
     this.#entries.set(this.#first + this.length, [item, size]);
@@ -75,41 +108,40 @@ export class Queue<Item> {
   /** What is queued can still be read. The first end is the one that counts. */
   end(how: { error?: unknown } = {}): void {
     this.#end ??= how;
-    for (const reader of this.#readers.splice(0)) reader(this.#last());
+    for (const finish of this.#waits.values()) finish(this.#last());
   }
 
-  /** A wait that lost a race is given again, so that its item is not lost with it. */
-  next(): Promise<IteratorResult<Item>> {
-    if (this.#unseen?.raced) {
-      this.#unseen.raced = false;
-      return this.#unseen;
-    }
-    this.#unseen = undefined;
+  next(signal?: Signal): Promise<IteratorResult<Item>> {
+    if (signal?.aborted) return Promise.reject(signal.reason);
+    if (this.#newest) this.#newest.isNewest = false;
     const lost = this.#lost;
     this.#lost = 0;
     if (lost) return Promise.reject(new EventsLost(lost));
     if (this.length) return Promise.resolve({ done: false, value: this.shift()! });
-    return this.#end ? this.#last() : this.#wait();
+    return this.#end ? this.#last() : this.#wait(signal);
   }
 
   #last(): Promise<IteratorResult<Item>> {
     return "error" in this.#end! ? Promise.reject(this.#end.error) : Promise.resolve(DONE);
   }
 
-  #wait(): Promise<IteratorResult<Item>> {
-    const wait = new Wait<IteratorResult<Item>>((resolve) => {
-      const see = () => void (this.#unseen === wait && (this.#unseen = undefined));
-      this.#readers.push((next) => {
-        if (next instanceof Promise) return resolve(next);
-        resolve({
-          done: false,
-          get value() {
-            see();
-            return next.value;
-          },
-        });
-      });
-    });
-    return (this.#unseen = wait);
+  #wait(signal: Signal | undefined): Wait<Item> {
+    let resolve!: Resolver<Item>;
+    const wait = new Wait<Item>((settle) => (resolve = settle));
+    const finish: Resolver<Item> = (next) => {
+      this.#waits.delete(wait);
+      signal?.removeEventListener("abort", abort);
+      resolve(next);
+    };
+    const abort = () => finish(Promise.reject(signal!.reason));
+    signal?.addEventListener("abort", abort);
+    this.#waits.set(wait, finish);
+    return (this.#newest = wait);
   }
+
+  /** For a program that comes back to a wait after its races were over. */
+  #takeLater = (): Item => {
+    if (!this.length) throw new Error("this wait was abandoned, and its event went to a later one");
+    return this.shift()!;
+  };
 }

@@ -84,6 +84,7 @@ export async function use(socket: WebSocket, tools: mcp.Client): Promise<void> {
   (await client.send("tools/list", {})) satisfies string[];
   (await tools.notificationsInitialized()) satisfies void;
   for await (const event of calls) if (event.type === "call.claimed") event.data.via.length;
+  await calls[Symbol.asyncIterator]().next({ signal: AbortSignal.timeout(5) });
   // A late reply has no method, and the loop must still compile.
   for await (const event of tools) {
     if (event.method === "notifications/progress") event.params.progress satisfies number;
