@@ -61,7 +61,8 @@ class Dispatcher(ABC, Generic[Frame]):
         self._leniency = UNKNOWN_KEYS if reading.unknown_type else FORMER_NAMES
         if reading.unknown_values:
             self._leniency = UNKNOWN_VALUES
-        self.on: Callable[[str], Self] = lru_cache(_MAX_KEPT_TOPICS)(self._for_topic)
+        remembered: Any = lru_cache(_MAX_KEPT_TOPICS)
+        self.on: Callable[[str], Self] = remembered(self._for_topic)
         self._narrowed: dict[frozenset[str], Self] = {}
 
     def _for_topic(self, topic: str) -> Self:
