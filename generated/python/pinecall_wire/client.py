@@ -79,15 +79,11 @@ else:
 
 __all__ = ["ABSENT", "Client", "Closed", "Connection", "EventsLost", "Refused", "Stream"]
 
-_IDS_1 = TextIds(prefix='', alphabet='0123456789', shortest=1, longest=12)
-_EXCHANGE_2 = Exchange(ids=_IDS_1)
-_FOLLOW_UP_3 = FollowUp('pong')
-_FOLLOW_UP_4 = FollowUp('error', id=('data', 'id'), request_id=('id',), code=('data', 'code'), text=('data', 'message'))
-_EXCHANGE_5 = Exchange(ids=_IDS_1, result=_FOLLOW_UP_3, refusal=_FOLLOW_UP_4, echoed=['pong'])
-_FOLLOW_UP_6 = FollowUp('dev.answer', id=('data', 'id'), request_id=('data', 'id'), skeleton={'type': 'dev.answer', 'agent': 'a', 'call': None, 'data': {'id': None}}, copied=('agent', 'call'))
-_EXCHANGE_7 = Exchange(result=_FOLLOW_UP_6)
-_FOLLOW_UP_8 = FollowUp('tool.result', id=('data', 'call_id'), request_id=('data', 'call_id'), skeleton={'type': 'tool.result', 'agent': 'a', 'call': None, 'data': {'call_id': None, 'name': 'text'}}, copied=('agent', 'call'))
-_EXCHANGE_9 = Exchange(result=_FOLLOW_UP_8)
+_IDS = TextIds(prefix='', alphabet='0123456789', shortest=1, longest=12)
+_RECEIVED_PONG = FollowUp('pong')
+_RECEIVED_ERROR = FollowUp('error', id=('data', 'id'), request_id=('id',), code=('data', 'code'), text=('data', 'message'))
+_SENT_DEV_ANSWER = FollowUp('dev.answer', id=('data', 'id'), request_id=('data', 'id'), skeleton={'type': 'dev.answer', 'agent': 'a', 'call': None, 'data': {'id': None}}, copied=('agent', 'call'))
+_SENT_TOOL_RESULT = FollowUp('tool.result', id=('data', 'call_id'), request_id=('data', 'call_id'), skeleton={'type': 'tool.result', 'agent': 'a', 'call': None, 'data': {'call_id': None, 'name': 'text'}}, copied=('agent', 'call'))
 _ROLE = _runtime.Role(
     name='Client',
     sent=_runtime.Layout('type', 'data', ['agent', 'call', 'id'], [], 'id'),
@@ -95,42 +91,42 @@ _ROLE = _runtime.Role(
     filled={'call': None},
     required={'agent': 'agent'},
     ours={
-        'agent.register': _EXCHANGE_2,
-        'agent.drain': _EXCHANGE_2,
-        'ping': _EXCHANGE_5,
-        'call.dial': _EXCHANGE_2,
-        'call.hangup': _EXCHANGE_2,
-        'call.done': _EXCHANGE_2,
-        'call.callback': _EXCHANGE_2,
-        'call.opt_out': _EXCHANGE_2,
-        'call.claim': _EXCHANGE_2,
-        'agent.configure': _EXCHANGE_2,
-        'session.configure': _EXCHANGE_2,
-        'dev.answer': _EXCHANGE_2,
-        'call.hold': _EXCHANGE_2,
-        'call.unhold': _EXCHANGE_2,
-        'call.mute': _EXCHANGE_2,
-        'call.unmute': _EXCHANGE_2,
-        'call.dtmf': _EXCHANGE_2,
-        'call.transfer': _EXCHANGE_2,
-        'call.log': _EXCHANGE_2,
-        'room.invite': _EXCHANGE_2,
-        'room.send': _EXCHANGE_2,
-        'participant.mute': _EXCHANGE_2,
-        'participant.remove': _EXCHANGE_2,
-        'state.set': _EXCHANGE_2,
-        'prompt.set': _EXCHANGE_2,
-        'call.event': _EXCHANGE_2,
-        'call.attention': _EXCHANGE_2,
-        'supervisor.verb': _EXCHANGE_2,
-        'tools.set': _EXCHANGE_2,
-        'tool.result': _EXCHANGE_2,
-        'agent.say': _EXCHANGE_2,
-        'agent.reply': _EXCHANGE_2,
+        'agent.register': Exchange(ids=_IDS),
+        'agent.drain': Exchange(ids=_IDS),
+        'ping': Exchange(ids=_IDS, result=_RECEIVED_PONG, refusal=_RECEIVED_ERROR, echoed=['pong']),
+        'call.dial': Exchange(ids=_IDS),
+        'call.hangup': Exchange(ids=_IDS),
+        'call.done': Exchange(ids=_IDS),
+        'call.callback': Exchange(ids=_IDS),
+        'call.opt_out': Exchange(ids=_IDS),
+        'call.claim': Exchange(ids=_IDS),
+        'agent.configure': Exchange(ids=_IDS),
+        'session.configure': Exchange(ids=_IDS),
+        'dev.answer': Exchange(ids=_IDS),
+        'call.hold': Exchange(ids=_IDS),
+        'call.unhold': Exchange(ids=_IDS),
+        'call.mute': Exchange(ids=_IDS),
+        'call.unmute': Exchange(ids=_IDS),
+        'call.dtmf': Exchange(ids=_IDS),
+        'call.transfer': Exchange(ids=_IDS),
+        'call.log': Exchange(ids=_IDS),
+        'room.invite': Exchange(ids=_IDS),
+        'room.send': Exchange(ids=_IDS),
+        'participant.mute': Exchange(ids=_IDS),
+        'participant.remove': Exchange(ids=_IDS),
+        'state.set': Exchange(ids=_IDS),
+        'prompt.set': Exchange(ids=_IDS),
+        'call.event': Exchange(ids=_IDS),
+        'call.attention': Exchange(ids=_IDS),
+        'supervisor.verb': Exchange(ids=_IDS),
+        'tools.set': Exchange(ids=_IDS),
+        'tool.result': Exchange(ids=_IDS),
+        'agent.say': Exchange(ids=_IDS),
+        'agent.reply': Exchange(ids=_IDS),
     },
     theirs={
-        'dev.request': _EXCHANGE_7,
-        'tool.call': _EXCHANGE_9,
+        'dev.request': Exchange(result=_SENT_DEV_ANSWER),
+        'tool.call': Exchange(result=_SENT_TOOL_RESULT),
     },
     handlers={
         'on_agent_registered': 'agent.registered',
@@ -614,20 +610,16 @@ class Client(_runtime.Peer["_any.AnyEvent"]):
         that it is saying.
 
         - **Cold:** the caller is sent away. Once the destination answers,
-          `call.transferred` comes with `ok`
-          true, and then `call.ended` with the reason `transferred`. It works on
-        phone calls only.
+          `call.transferred` comes with `ok` true, and then `call.ended` with the
+          reason `transferred`. It works on phone calls only.
         - **Warm:** the destination joins the call. `participant.joined` (of kind
-          `sip`) and `track.published`
-          come first, then `call.transferred` with `ok` true, and the agent falls
-        silent. When the caller or the
-          destination hangs up, `participant.left` comes, and then `call.ended` with
-        the reason `transferred`.
+          `sip`) and `track.published` come first, then `call.transferred` with `ok`
+          true, and the agent falls silent. When the caller or the destination hangs
+          up, `participant.left` comes, and then `call.ended` with the reason
+          `transferred`.
         - **Failed:** `call.transferred` comes with `ok` false and the cause. The
-          agent keeps
-          the call. This is what happens when nobody answers, and in a written
-        conversation. A transfer
-          also fails if the call ends first.
+          agent keeps the call. This is what happens when nobody answers, and in a
+          written conversation. A transfer also fails if the call ends first.
 
         As on any call, `call.summary` and `call.score` follow `call.ended`.
 

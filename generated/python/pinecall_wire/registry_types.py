@@ -5,11 +5,10 @@
 # pair of overloads, which takes quadratic time.
 # mypy: ignore-errors
 # pyright: reportIncompatibleMethodOverride=false, reportOverlappingOverload=false
-# ruff: noqa: F401
 # fmt: off
 
 from collections.abc import ItemsView, Iterator, KeysView, Mapping
-from typing import Any, Literal, overload
+from typing import Literal, overload
 
 from .messages import CommandInfo, EventInfo
 from .models import agents as agents_models
@@ -22,10 +21,8 @@ from .models import logs as logs_models
 from .models import memory as memory_models
 from .models import metrics as metrics_models
 from .models import platform as platform_models
-from .models import protocol as protocol_models
 from .models import room as room_models
 from .models import scores as scores_models
-from .models import snapshot as snapshot_models
 from .models import state as state_models
 from .models import supervision as supervision_models
 from .models import tools as tools_models

@@ -17,9 +17,16 @@ from .inlining import not_inlined
 from .layout import Module, lay_out
 from .models import plan_module
 from .names import layout_attributes, problems
-from .registry import entry, mapping, overload_ending, topic_patterns, unrecognized_classes
+from .registry import (
+    entry,
+    mapping,
+    overload_ending,
+    overload_imports,
+    topic_patterns,
+    unrecognized_classes,
+)
 from .runtime import runtime_module, transport_modules
-from .source import bracketed, docstring, literal
+from .source import bracketed, docstring, imports, literal
 from .strategies import emit as emit_strategies
 
 # These modules are the same for every spec, and are copied.
@@ -72,6 +79,7 @@ def _other_files(
     templates = environment(
         "python/package",
         docstring=docstring,
+        imports=imports,
         literal=literal,
         bracketed=bracketed,
         frame_class=partial(frame_class, spec),
@@ -89,6 +97,7 @@ def _other_files(
         "homes": homes,
         "entry": partial(entry, spec),
         "overload_ending": partial(overload_ending, spec, homes),
+        "overload_imports": partial(overload_imports, spec, homes),
         "forgiving": forgiving,
         "mapping": mapping,
         "topic_patterns": partial(topic_patterns, spec),

@@ -124,7 +124,7 @@ class _Writer:
         template = environment("python/package").get_template("peer.py.jinja")
         return template.render(
             name=role.name,
-            homes=sorted(set(self._homes.values())),
+            homes=list(dict.fromkeys(self._homes.values())),
             role=role.arguments(names, self._handlers),
             shared=role.shared,
             code=self._code_type(self._sends) or own_code or "None",

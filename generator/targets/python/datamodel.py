@@ -8,6 +8,7 @@ from typing import Any
 from ... import worker
 from ...output import cache
 from ...values.lowering import Schema
+from .source import imports
 
 _TOOL = "datamodel-code-generator"
 _OPTIONS = {
@@ -38,10 +39,9 @@ class Statement:
 @dataclass
 class ModulePlan:
     header: str
-    libraries: list[str]
-    """Dotted names to import, beyond those that the annotations need."""
+    """A comment and a docstring, with no blank line."""
     imports: dict[str, list[str]]
-    """Names to import from the package itself, by module."""
+    """Names to import, by module, beyond those that the library's annotations need."""
     statements: list[Statement]
 
 
@@ -68,9 +68,20 @@ def start_modules(plans: Mapping[str, ModulePlan]) -> Callable[[], dict[str, str
         for path, result in zip(missing, results, strict=True):
             sources[path] = result()
             cache.store(_TOOL, keys[path], sources[path])
-        return sources
+        return {path: _with_imports(sources[path], plans[path]) for path in plans}
 
     return finish
+
+
+def _with_imports(source: str, plan: ModulePlan) -> str:
+    """The library's imports are in no order, and have the base class even where none uses it."""
+    header, future, block, body = source.split("\n\n", 3)
+    names = dict(plan.imports)
+    for line in block.splitlines():
+        module, _, listed = line.removeprefix("from ").partition(" import ")
+        if not module.startswith("."):
+            names[module] = [*names.get(module, ()), *listed.split(", ")]
+    return "\n\n".join([header, future, imports(names), body])
 
 
 def _job(plan: ModulePlan) -> worker.Job:
@@ -82,11 +93,9 @@ def _job(plan: ModulePlan) -> worker.Job:
     definitions = {name: _object({}) for name in sorted(names)}
     definitions |= {key: _object(each.fields) for key, each in statements.items()}
     extras = {key: {"plan": each.extras} for key, each in statements.items()}
-    extras["Statement__0"]["package_imports"] = plan.imports
     options = {
         **_OPTIONS,
         "custom_file_header": plan.header,
-        "additional_imports": plan.libraries,
         "extra_template_data": extras,
         "aliases": {
             f"{key}.{wire_name}": attribute

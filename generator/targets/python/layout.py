@@ -14,6 +14,7 @@ from ...model.spec import DIRECTIONS, Direction, Message, Shape, Spec
 from ...model.types import Field, ObjectType, Ref, Type, parts, references
 from ..classes import envelope_class, frame_class
 from .names import attributes, class_name, envelope_attributes, layout_attributes, own_fields
+from .source import natural
 
 SHARED_MODULE = "shared"
 
@@ -64,7 +65,7 @@ def lay_out(spec: Spec) -> dict[str, Module]:
         members[home][name] = definitions[name]
     modules = {
         home: Module([], [own[name] for name in _dependencies_first(list(own), own)])
-        for home, own in sorted(members.items())
+        for home, own in sorted(members.items(), key=lambda each: natural(each[0]))
     }
     for page in spec.pages:
         if module := modules.get(_module_name(page.file)):

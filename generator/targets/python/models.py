@@ -6,8 +6,8 @@ writes the annotation, and the extras that our template prints around it.
 The main extra is the marker. Pydantic alone accepts more than the schema does, such as "1" for an
 integer, so an annotation is wrapped in a generic like `Exact[...]` from the package's runtime.
 
-Some types cannot be written in place, such as a list item with limits, or a tuple. Each first gets
-a private alias, such as `_Limited1`, and is then referred to by that name.
+Some types cannot be written in place, such as a union's member with limits, or a tuple. Each
+first gets a private alias that is named after its field, such as `_NoteTitle`.
 """
 
 from collections import defaultdict
@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ... import patterns
-from ...casing import free_name
+from ...casing import free_name, pascal_case
 from ...model.spec import Message, Shape, Spec
 from ...model.types import (
     BooleanType,
@@ -24,6 +24,7 @@ from ...model.types import (
     EnumType,
     Field,
     NullType,
+    NumberType,
     ObjectType,
     Ref,
     StringType,
@@ -43,9 +44,12 @@ from .names import attributes, class_name, layout_attributes
 from .runtime import HEADER
 from .source import docstring, tuple_annotation
 
-# What a module may import from the rest of the package. A spec is free to use these names too.
-_RUNTIME_NAMES = {
-    "..base": ("ClosedModel", "OpenModel", "constant"),
+# What a module may import beside the spec's classes. One that the spec uses too is renamed.
+_IMPORTABLE = {
+    "typing": ("Annotated", "ClassVar", "TypeAlias"),
+    "pydantic": ("Field",),
+    "typing_extensions": ("TypeAliasType",),
+    "..base": ("ClosedModel", "OpenModel", "WireModel", "constant"),
     "..exactness": ("Enumerated", "Exact", "NullIsAbsent", "Omittable", "never_inline"),
     "..format_text": ("text_length",),
     "..formats": tuple(name for name, *_ in FORMAT_TYPES.values()),
@@ -91,8 +95,11 @@ class _Planner:
         self._taken = {*self._used, *self._undefined, *attributes}
         self._schemas = _Schemas(spec, lambda name: pointer(class_name(name)), self._named)
         self._imported: dict[str, str] = {}
-        self._libraries: set[str] = set()
+        self._place = ""
+        self._whole: list[Type] = []
+        """The field or alias being planned, and its type's members other than null."""
         self._private: dict[Type, str] = {}
+        """Its private aliases. No two fields share one, so a new field renames nothing."""
         self._statements: list[Statement] = []
 
     def plan(self, homes: Mapping[str, str]) -> ModulePlan:
@@ -100,29 +107,33 @@ class _Planner:
             if isinstance(each.type, ObjectType):
                 self._add_class(each, each.type)
             else:
+                self._enter(each.name, each.type)
                 self._add_alias(each.name, each.type, _docstring(_description(each), 0))
             self._undefined.remove(each.name)
         title = "; ".join(self._module.titles) or "What the other modules need from each other"
         return ModulePlan(
-            header=HEADER + docstring(title.rstrip(".") + "."),
-            libraries=sorted(self._libraries),
+            header=HEADER + docstring(" ".join(title.split()).rstrip(".") + "."),
             imports=self._imports(homes),
             statements=self._statements,
         )
 
     def _imports(self, homes: Mapping[str, str]) -> dict[str, list[str]]:
         imports = defaultdict(list)
-        for source, names in _RUNTIME_NAMES.items():
+        for source, names in _IMPORTABLE.items():
             for name in filter(self._imported.__contains__, names):
                 local = self._imported[name]
                 imports[source].append(name if local == name else f"{name} as {local}")
-        for name in sorted(self._foreign, key=lambda name: (homes[name], name.lower(), name)):
+        for name in self._foreign:
             imports[f".{homes[name]}"].append(name)
         return imports
 
     def _runtime(self, name: str) -> str:
-        """Imports a name from the package's fixed code, and gives what the module calls it."""
+        """Imports a name that is not the spec's, and gives what the module calls it."""
         return self._imported.setdefault(name, free_name(name, self._taken))
+
+    def _enter(self, place: str, type_: Type) -> None:
+        self._place, self._private = pascal_case(place), {}
+        self._whole = [each for each in members_of(type_) if not isinstance(each, NullType)]
 
     def _named(self, type_: Type) -> str | None:
         if isinstance(type_, ObjectType):
@@ -133,9 +144,9 @@ class _Planner:
         if not (is_tuple or constraints_of(type_) or _has_one_value(type_)):
             return None
         if type_ not in self._private:
-            stem = "_Tuple" if is_tuple else "_Limited"
-            name = free_name(f"{stem}{len(self._private) + 1}", self._taken)
-            self._private[type_] = name
+            wanted = f"_{self._place}{'' if [type_] == self._whole else _kind(type_)}"
+            name = self._private[type_] = free_name(wanted, self._taken)
+            self._taken.add(name)
             self._add_alias(name, type_, "")
         return self._private[type_]
 
@@ -172,10 +183,11 @@ class _Planner:
         elif not _is_text_enum(type_):
             marker = self._marker(type_)
         uses = map(class_name, references(type_))
-        lazy = name in self._by_call or not self._undefined.isdisjoint(uses)
-        self._libraries.add("typing_extensions.TypeAliasType" if lazy else "typing.TypeAlias")
+        is_lazy = name in self._by_call or not self._undefined.isdisjoint(uses)
+        form_name = self._runtime("TypeAliasType" if is_lazy else "TypeAlias")
+        lazy = is_lazy and form_name
         if note:
-            self._libraries.add("typing.Annotated")
+            self._runtime("Annotated")
         extras = {"marker": marker, "note": note, "form": form, "lazy": lazy, "docstring": doc}
         properties = {f"member_{index}": schema for index, schema in enumerate(schemas)}
         self._statements.append(Statement(properties, {}, self._common(name) | extras))
@@ -198,10 +210,10 @@ class _Planner:
         if type_.open or type_.closed:
             # Pydantic takes the type of other keys from the first base.
             bases.insert(0, self._runtime("OpenModel" if type_.open else "ClosedModel"))
-        bases = bases or ["WireModel"]
+        bases = bases or [self._runtime("WireModel")]
         if definition.base != "WireModel":
             bases.append("defer_build=True")
-        properties = {field.name: self._field_schema(field) for field in type_.fields}
+        properties = {field.name: self._field_schema(definition, field) for field in type_.fields}
         renamed = {k: v for k, v in definition.attributes.items() if k != v}
         # The library is slow, and has nothing to add to a field whose type is only a name.
         plain = {
@@ -234,8 +246,7 @@ class _Planner:
         own = attributes(shape.fields) if isinstance(shape, ObjectType) else {"root": "root"}
         if framing.tag in own or name in own.values():
             return {}
-        self._libraries.add("typing.ClassVar")
-        return {f"{name}: ClassVar[None]": "None"}
+        return {f"{name}: {self._runtime('ClassVar')}[None]": "None"}
 
     def _rules(self, definition: Definition, type_: ObjectType) -> dict[str, object]:
         """A class's rule replaces its base's, so it covers the inherited fields too."""
@@ -261,8 +272,9 @@ class _Planner:
     def _is_omittable(self, field: Field) -> bool:
         return field.optional and not field.default and not self._spec.allows_null(field.type)
 
-    def _field_schema(self, field: Field) -> Schema:
+    def _field_schema(self, owner: Definition, field: Field) -> Schema:
         type_ = field.type
+        self._enter(f"{owner.name} {owner.attributes[field.name]}", type_)
         # Limits must stand inside `Omittable`, and the field's alias outside it.
         by_name = checked_format(type_) or _has_one_value(type_) or self._is_omittable(field)
         by_name = by_name or isinstance(type_, TupleType)
@@ -292,10 +304,17 @@ class _Planner:
             map(checked_format, self._spec.alternatives(field.type))
         )
         if parsed or isinstance(value, list | dict):
-            self._libraries.add("pydantic.Field")
-            return f"Field(default={value!r}, validate_default=True)"
+            return f"{self._runtime('Field')}(default={value!r}, validate_default=True)"
         # On the wire 2.0 is an integer; to a type checker it is not.
         return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _kind(type_: Type) -> str:
+    """What tells the type from others in one field."""
+    if isinstance(type_, TupleType):
+        return f"TupleOf{len(type_.items)}"
+    is_integer = isinstance(type_, NumberType) and type_.integer
+    return "Integer" if is_integer else type(type_).__name__.removesuffix("Type")
 
 
 def _has_one_value(type_: Type) -> bool:

@@ -10,7 +10,7 @@ from ...model.types import ObjectType, Ref, Type
 from ..classes import frame_class
 from .layout import returned_names
 from .names import class_name
-from .source import bracketed, literal
+from .source import bracketed, imports, literal
 
 _INDENT = 8
 
@@ -24,7 +24,26 @@ def entry(spec: Spec, message: Message) -> str:
 
 def overload_ending(spec: Spec, homes: Mapping[str, str], message: Message) -> str:
     """The return type of the message's overload of `__getitem__`, from the closing bracket on."""
+    classes = _type_arguments(spec, homes, message)
+    return bracketed(classes, f") -> {message.direction.title()}Info[", "]: ...", 4)
 
+
+def overload_imports(spec: Spec, homes: Mapping[str, str]) -> str:
+    messages = [message for each in spec.messages.values() for message in each.values()]
+    used = {each for message in messages for each in _type_arguments(spec, homes, message)}
+    modules = (each.removeprefix("type[").split(".")[0] for each in used if "." in each)
+    return imports(
+        {
+            "collections.abc": ["ItemsView", "Iterator", "KeysView", "Mapping"],
+            "typing": [*used & {"Any"}, *(["Literal", "overload"] if messages else [])],
+            ".messages": ["CommandInfo", "EventInfo"],
+            ".models": [f"{each.removesuffix('_models')} as {each}" for each in modules],
+            ".registry": ["CommandType", "EventType", *used & {"RefusalCode"}],
+        }
+    )
+
+
+def _type_arguments(spec: Spec, homes: Mapping[str, str], message: Message) -> list[str]:
     def class_of(name: str, type_: Type) -> str:
         # A type alias is not a class, and type checkers do not agree on what it is.
         is_class = isinstance(spec.resolve(type_), ObjectType)
@@ -40,7 +59,7 @@ def overload_ending(spec: Spec, homes: Mapping[str, str], message: Message) -> s
     if message.direction == "command":
         classes += [] if message.returns else ["None"]
         classes += ["EventType", "RefusalCode"]
-    return bracketed(classes, f") -> {message.direction.title()}Info[", "]: ...", 4)
+    return classes
 
 
 def mapping(keyword: str, items: Mapping[Any, str | int], indent: int = _INDENT) -> str:

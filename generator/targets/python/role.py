@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ...casing import ascii_words, snake_case
 from ...model.exchanges import FollowUp, Refusal, Result
 from ...model.spec import Direction, Message, Spec, opposite
 from ...model.types import AnyType, Json, Ref
@@ -15,7 +16,7 @@ class RoleWriter:
         self._spec, self._plan = spec, plan
         self.name = "Client" if plan.sends == "command" else "Server"
         self.shared: dict[str, str] = {}
-        """What many messages have in common: the name of each constant, by its source."""
+        """What many messages have in common: the source of each constant, by its name."""
 
     def arguments(
         self, keywords: Mapping[str, str], handlers: Mapping[str, str]
@@ -80,7 +81,7 @@ class RoleWriter:
 
     def _exchange(self, parts: Mapping[str, object]) -> str:
         given = (f"{name}={each}" for name, each in parts.items() if each not in (None, "None"))
-        return self._share("EXCHANGE", f"Exchange({', '.join(given)})")
+        return f"Exchange({', '.join(given)})"
 
     def _follow_up(self, given: FollowUp | Skeleton | None) -> str:
         if given is None:
@@ -98,7 +99,8 @@ class RoleWriter:
                 frame = self._spec.frame_type(self._spec.messages[self._plan.sends][part.message])
                 values["takes_any"] = self._spec.types_at(frame, part.value) == [AnyType()]
         listed = "".join(f", {name}={each!a}" for name, each in values.items() if each is not None)
-        return self._share("FOLLOW_UP", f"FollowUp({part.message!a}{listed})")
+        side = "sent" if isinstance(given, Skeleton) else "received"
+        return self._share(f"{side} {part.message}", f"FollowUp({part.message!a}{listed})")
 
     def _is_shared(self, result: Result) -> bool:
         return any(result is each.result for each in self._spec.protocol.replies.values())
@@ -109,5 +111,7 @@ class RoleWriter:
             type_ = Ref(self._spec.messages[self._plan.sends][answer.message].payload)
         return Samples(self._spec).smallest(type_) if type_ else None
 
-    def _share(self, kind: str, source: str) -> str:
-        return self.shared.setdefault(source, f"_{kind}_{len(self.shared) + 1}")
+    def _share(self, what: str, source: str) -> str:
+        """A constant named after `what`. Should another have that name, this stays in place."""
+        name = f"_{ascii_words(snake_case(what), '_').upper()}"
+        return name if self.shared.setdefault(name, source) == source else source

@@ -1,7 +1,7 @@
 """Hypothesis strategies: a copy of `strategies/rules/`, and the spec's plan printed as a table."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from textwrap import indent
 from typing import assert_never
@@ -44,6 +44,17 @@ def emit(spec: Spec) -> dict[str, str]:
     sources = {name: file.read_text(encoding="utf-8") for name, file in copied.items()}
     sources["__init__"] = "\n".join([head, "# fmt: off", *sections])
     return {f"strategies/{name}.py": HEADER + source for name, source in sources.items()}
+
+
+def _column(items: Iterable[str]) -> str:
+    """A line for each, so that a change to one item is a change to one line."""
+    return "\n" + indent("".join(f"{each},\n" for each in items), "    ")
+
+
+def _keyword(value: object) -> str:
+    if isinstance(value, dict) and len(value) > 1:
+        return f"{{{_column(f'{key!a}: {each!a}' for key, each in value.items())}}}"
+    return ascii(value)
 
 
 class _Source(str):
@@ -121,8 +132,8 @@ class _Table:
         messages = sorted(
             spec.messages[direction].values(), key=lambda each: planner.cost(spec.frame_type(each))
         )
-        rows = "".join(f"{each.type!a}: {self._source(rule(each))},\n" for each in messages)
-        table = _Source(f"{{\n{indent(rows, '    ')}}}")
+        rows = _column(f"{each.type!a}: {self._source(rule(each))}" for each in messages)
+        table = _Source(f"{{{rows}}}")
         untagged = tuple(each.type for each in spec.untagged(direction))
         stated = {e.type: tag for tag, e in spec.tagged(direction).items() if tag != e.type}
         extra = if_set(untagged=untagged, stated_tags=stated)
@@ -132,9 +143,9 @@ class _Table:
         if isinstance(plan, Call):
             self.used.add(plan.name.partition(".")[0])
             parts = [*map(self._source, plan.arguments)]
-            parts += (f"{key}={value!a}" for key, value in plan.keywords.items())
-            if plan.name == "Record" and len(plan.arguments) > 3:
-                return "Record(\n" + "".join(f"    {each},\n" for each in parts) + ")"
+            parts += (f"{key}={_keyword(value)}" for key, value in plan.keywords.items())
+            if plan.name in ("Record", "Conversations") and len(parts) > 3:
+                return f"{plan.name}({_column(parts)})"
             return f"{plan.name}({', '.join(parts)})"
         if isinstance(plan, Named):
             if plan.name not in self._defined:
@@ -142,7 +153,8 @@ class _Table:
                 self._lines.append(f"{plan.name} = {self._source(plan.value)}")
             return plan.name
         if isinstance(plan, list):
-            return f"[{', '.join(map(self._source, plan))}]"
+            items = [*map(self._source, plan)]
+            return f"[{_column(items) if items[1:] else ''.join(items)}]"
         if isinstance(plan, patterns.Node):
             return self._strings(plan, 1)
         return plan if isinstance(plan, _Source) else ascii(plan)
@@ -153,7 +165,7 @@ class _Table:
             case _ if depth > _MAX_NESTING:
                 source = self._strings(node, 1)
                 digest = hashlib.sha256(source.encode()).hexdigest()
-                plan = Named(f"_PART_{digest[:12].upper()}", source)
+                plan = Named(f"_SUBPATTERN_{digest[:12].upper()}", source)
             case patterns.Chars(ranges):
                 plan = Call("Chars.of", *("-".join(map(chr, sorted(set(ends)))) for ends in ranges))
             case patterns.Sequence(inner) | patterns.Choice(inner):

@@ -58,7 +58,7 @@ def test_another_version_of_a_tool(folder, monkeypatch, tool):
         cache, "tool_version", lambda name: "next" if name == tool else version(name)
     )
     if tool == "black":
-        monkeypatch.setattr(black, "format_str", lambda *a, **k: format_str(*a, **k) + "# next\n")
+        monkeypatch.setattr(black, "format_str", lambda *a, **k: "# next\n" + format_str(*a, **k))
     else:
         monkeypatch.setattr(worker, "write_models", lambda *a: generate(*a).replace("ge=", "gt="))
     assert before != emit(spec()) == cold(spec(), folder)

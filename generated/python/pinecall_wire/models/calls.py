@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-from ..base import WireModel
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
+
 from pydantic import Field
 
-
-from ..base import constant
+from ..base import WireModel, constant
 from ..exactness import Exact, NullIsAbsent
 from .agents import Channel, Env, Route
 from .protocol import CommandEnvelope, EventEnvelope
@@ -36,7 +34,7 @@ class Contact(WireModel):
     __null_is_absent__ = True
 
 
-_Limited1: TypeAlias = Annotated[str, Field(pattern="^\\+[1-9][0-9]{1,14}$")]
+_CallDialFrom: TypeAlias = Annotated[str, Field(pattern="^\\+[1-9][0-9]{1,14}$")]
 
 
 class CallDial(WireModel):
@@ -48,7 +46,7 @@ class CallDial(WireModel):
     to: Annotated[str, Field(pattern="^\\+[1-9][0-9]{1,14}$")]
     """The destination, in E.164 form."""
 
-    from_: Annotated[NullIsAbsent[_Limited1], Field(alias="from")] = None
+    from_: Annotated[NullIsAbsent[_CallDialFrom], Field(alias="from")] = None
     """The caller ID to present, in E.164 form. If left out, the number of the first
     phone route that the agent has.
     """
@@ -139,7 +137,7 @@ class CallCallbackCommandFrame(CommandEnvelope, defer_build=True):
     __null_is_absent__ = True
 
 
-_Limited2: TypeAlias = Annotated[str, Field(max_length=500)]
+_CallOptOutNote: TypeAlias = Annotated[str, Field(max_length=500)]
 
 
 class CallOptOut(WireModel):
@@ -153,7 +151,7 @@ class CallOptOut(WireModel):
     reject entry types that they do not know.
     """
 
-    note: NullIsAbsent[_Limited2] = None
+    note: NullIsAbsent[_CallOptOutNote] = None
     """The caller's request as they worded it. Stored with the opt-out."""
 
     __null_is_absent__ = True

@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
+
 from pydantic import Field
-from ..base import WireModel
 
-
-from ..base import constant
+from ..base import WireModel, constant
 from ..exactness import Exact
 from .agents import Env
 from .protocol import CommandEnvelope, EventEnvelope

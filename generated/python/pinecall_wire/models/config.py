@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-from ..base import WireModel
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
+
 from pydantic import Field
 
-
-from ..base import constant
+from ..base import WireModel, constant
 from ..exactness import Exact, NullIsAbsent, Omittable
 from .protocol import CommandEnvelope, EventEnvelope
 from .state import EventSource
@@ -132,39 +130,45 @@ class ModelConfig(WireModel):
     __null_is_absent__ = True
 
 
-_Limited1: TypeAlias = Exact[Annotated[int, Field(ge=0)]]
+_TurnConfigMinInterruptionWords: TypeAlias = Exact[Annotated[int, Field(ge=0)]]
 
 
-_Limited2: TypeAlias = Exact[Annotated[float, Field(ge=0.5, le=0.9)]]
+_TurnConfigEndpointingMs: TypeAlias = Exact[Annotated[int, Field(ge=0)]]
 
 
-_Limited3: TypeAlias = Exact[Annotated[float, Field(ge=0.3, le=0.9)]]
+_TurnConfigEotThreshold: TypeAlias = Exact[Annotated[float, Field(ge=0.5, le=0.9)]]
+
+
+_TurnConfigEagerEotThreshold: TypeAlias = Exact[Annotated[float, Field(ge=0.3, le=0.9)]]
+
+
+_TurnConfigMinInterruptionMs: TypeAlias = Exact[Annotated[int, Field(ge=0)]]
 
 
 class TurnConfig(WireModel):
     """Tuning for when a turn ends and what counts as an interruption."""
 
-    min_interruption_words: NullIsAbsent[_Limited1] = None
+    min_interruption_words: NullIsAbsent[_TurnConfigMinInterruptionWords] = None
     """The fewest words that interrupt the agent.
 
     Unit: words.
     """
 
-    endpointing_ms: NullIsAbsent[_Limited1] = None
+    endpointing_ms: NullIsAbsent[_TurnConfigEndpointingMs] = None
     """The pause after which speech counts as finished.
 
     Unit: milliseconds.
     """
 
-    eot_threshold: NullIsAbsent[_Limited2] = None
+    eot_threshold: NullIsAbsent[_TurnConfigEotThreshold] = None
     """The threshold for deciding that a turn has ended."""
 
-    eager_eot_threshold: NullIsAbsent[_Limited3] = None
+    eager_eot_threshold: NullIsAbsent[_TurnConfigEagerEotThreshold] = None
     """The threshold for an early, eager end-of-turn decision. It cannot exceed
     `eot_threshold`.
     """
 
-    min_interruption_ms: NullIsAbsent[_Limited1] = None
+    min_interruption_ms: NullIsAbsent[_TurnConfigMinInterruptionMs] = None
     """The shortest speech that interrupts the agent.
 
     Unit: milliseconds.
@@ -201,7 +205,7 @@ DocsMode: TypeAlias = Literal["retrieved", "tool"]
 """
 
 
-_Limited4: TypeAlias = Exact[Annotated[float, Field(ge=0.0)]]
+_DocsConfigMinScore: TypeAlias = Exact[Annotated[float, Field(ge=0.0)]]
 
 
 class DocsConfig(WireModel):
@@ -216,7 +220,7 @@ class DocsConfig(WireModel):
     k: Exact[Annotated[int, Field(ge=1)]] = 8
     """Number of results to fetch."""
 
-    min_score: NullIsAbsent[_Limited4] = None
+    min_score: NullIsAbsent[_DocsConfigMinScore] = None
     """The lowest score at which a result is kept."""
 
     __defaulted__ = ["mode", "k"]

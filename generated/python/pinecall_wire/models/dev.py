@@ -3,12 +3,9 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-from ..base import WireModel
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
-
-from ..base import constant
+from ..base import WireModel, constant
 from ..exactness import Exact, NullIsAbsent
 from .protocol import CommandEnvelope, EventEnvelope
 

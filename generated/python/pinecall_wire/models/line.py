@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-from ..base import WireModel
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
+
 from pydantic import Field
 
-
-from ..base import constant
+from ..base import WireModel, constant
 from ..exactness import Exact, NullIsAbsent
 from .protocol import CommandEnvelope, EventEnvelope
 
@@ -105,20 +103,15 @@ class CallTransfer(WireModel):
     saying.
 
     - **Cold:** the caller is sent away. Once the destination answers,
-      `call.transferred` comes with `ok`
-      true, and then `call.ended` with the reason `transferred`. It works on phone
-    calls only.
+      `call.transferred` comes with `ok` true, and then `call.ended` with the reason
+      `transferred`. It works on phone calls only.
     - **Warm:** the destination joins the call. `participant.joined` (of kind `sip`)
-      and `track.published`
-      come first, then `call.transferred` with `ok` true, and the agent falls silent.
-    When the caller or the
-      destination hangs up, `participant.left` comes, and then `call.ended` with the
-    reason `transferred`.
+      and `track.published` come first, then `call.transferred` with `ok` true, and
+      the agent falls silent. When the caller or the destination hangs up,
+      `participant.left` comes, and then `call.ended` with the reason `transferred`.
     - **Failed:** `call.transferred` comes with `ok` false and the cause. The agent
-      keeps
-      the call. This is what happens when nobody answers, and in a written
-    conversation. A transfer
-      also fails if the call ends first.
+      keeps the call. This is what happens when nobody answers, and in a written
+      conversation. A transfer also fails if the call ends first.
 
     As on any call, `call.summary` and `call.score` follow `call.ended`.
     """

@@ -3,11 +3,9 @@
 
 from __future__ import annotations
 
-from ..base import WireModel
 from typing import Literal
 
-
-from ..base import constant
+from ..base import WireModel, constant
 from ..exactness import Exact, NullIsAbsent
 from .protocol import EventEnvelope
 

@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-from typing import Annotated, Literal
-from ..base import WireModel
+from typing import Annotated, Literal, TypeAlias
+
 from pydantic import Field
 
-
-from ..base import constant
+from ..base import WireModel, constant
 from ..exactness import Exact, NullIsAbsent
 from .agents import Channel, Env
 from .protocol import EventEnvelope

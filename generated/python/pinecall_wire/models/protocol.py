@@ -4,10 +4,10 @@
 from __future__ import annotations
 
 from typing import Annotated
+
 from pydantic import Field
+
 from ..base import WireModel
-
-
 from ..exactness import Exact, NullIsAbsent
 
 

@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from typing import Annotated, TypeAlias
-from ..base import WireModel
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
+
 from pydantic import Field
 
-
-from ..base import constant
+from ..base import WireModel, constant
 from ..exactness import Exact, NullIsAbsent
 from ..unions import Tagged
 from .agents import Channel, Route

@@ -3,12 +3,9 @@
 
 from __future__ import annotations
 
-from typing import Annotated, TypeAlias
-from ..base import WireModel
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
-
-from ..base import constant
+from ..base import WireModel, constant
 from ..exactness import Exact, NullIsAbsent
 from ..unions import Tagged
 from .protocol import CommandEnvelope, EventEnvelope

@@ -3,13 +3,11 @@
 
 from __future__ import annotations
 
-from typing import Annotated, TypeAlias
-from ..base import WireModel
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
+
 from pydantic import Field
 
-
-from ..base import constant
+from ..base import WireModel, constant
 from ..exactness import Exact, NullIsAbsent
 from ..unions import Tagged
 from .line import TransferMode

@@ -3,17 +3,15 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-from ..base import WireModel
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
+
 from pydantic import Field
 
-
-from ..base import OpenModel, constant
+from ..base import OpenModel, WireModel, constant
 from ..exactness import Enumerated, Exact, NullIsAbsent
 from .protocol import CommandEnvelope, EventEnvelope
 
-_Limited1: TypeAlias = Enumerated[Literal["object"]]
+_ToolParametersType: TypeAlias = Enumerated[Literal["object"]]
 
 
 class ToolParameters(OpenModel):
@@ -21,11 +19,11 @@ class ToolParameters(OpenModel):
     the platform keeps for itself.
     """
 
-    type: _Limited1
+    type: _ToolParametersType
     """The arguments always form an object."""
 
 
-_Limited2: TypeAlias = Annotated[
+_ToolSpecAnnounce: TypeAlias = Annotated[
     str,
     Field(
         pattern="[^\\t-\\r \\u00A0\\u1680\\u2000-\\u200A\\u2028-\\u2029\\u202F\\u205F\\u3000\\uFEFF]"
@@ -33,7 +31,7 @@ _Limited2: TypeAlias = Annotated[
 ]
 
 
-_Limited3: TypeAlias = Exact[Annotated[float, Field(gt=0.0, le=300.0)]]
+_ToolSpecTimeoutS: TypeAlias = Exact[Annotated[float, Field(gt=0.0, le=300.0)]]
 
 
 class ToolSpec(WireModel):
@@ -66,7 +64,7 @@ class ToolSpec(WireModel):
     for the argument `day`. An `irreversible` tool must have one.
     """
 
-    announce: NullIsAbsent[_Limited2] = None
+    announce: NullIsAbsent[_ToolSpecAnnounce] = None
     """What the agent says, as a `turn.agent`, before the `tool.call`. It cannot be
     blank. If a person takes the line meanwhile, the tool is not called.
     """
@@ -76,7 +74,7 @@ class ToolSpec(WireModel):
     `parameters`. Readers of the log see `***` in place of their values.
     """
 
-    timeout_s: NullIsAbsent[_Limited3] = None
+    timeout_s: NullIsAbsent[_ToolSpecTimeoutS] = None
     """How long the gateway waits for a result before it logs an error in its place.
     Without this field it waits 30 seconds.
 

@@ -17,7 +17,13 @@ from ._scalars import Integer, Listed, Number, Tag
 from ._text import Matching, Text
 
 # fmt: off
-_EVENT_ENVELOPE = [Field('seq', Integer(minimum=0)), Field('ts', Number()), Field('call', Either(Listed(None), Text())), Field('agent', Text()), Field('ephemeral', Listed(False, True))]
+_EVENT_ENVELOPE = [
+    Field('seq', Integer(minimum=0)),
+    Field('ts', Number()),
+    Field('call', Either(Listed(None), Text())),
+    Field('agent', Text()),
+    Field('ephemeral', Listed(False, True)),
+]
 _EVENTS = FrameRules('event', {
     'pong': Record(Field('type', Tag('pong')), *_EVENT_ENVELOPE, Field('data', Ref('Pong'))),
     'agent.configured': Record(Field('type', Tag('agent.configured')), *_EVENT_ENVELOPE, Field('data', Ref('AgentConfigured'))),
@@ -102,9 +108,84 @@ _EVENTS = FrameRules('event', {
 }, tag='type')
 events = _EVENTS.valid
 invalid_events = _EVENTS.invalid
-conversations = Conversations(_EVENTS, [Text()], per='call', states=('new', 'ringing', 'dialing', 'live', 'ended', 'summed_up', 'sealed'), during={'call.ringing': ('new',), 'call.dialing': ('new',), 'call.started': ('new', 'ringing', 'dialing'), 'call.attached': ('live',), 'call.ended': ('ringing', 'dialing', 'live'), 'callback.requested': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'call.claimed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'agent.configured': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'call.line': ('live', 'ended', 'summed_up'), 'call.transferred': ('live', 'ended', 'summed_up'), 'dtmf.received': ('live',), 'custom': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'memory.ops': ('ringing', 'dialing', 'live', 'ended'), 'docs.sources': ('live',), 'metrics.llm': ('live',), 'metrics.stt': ('live',), 'metrics.tts': ('live',), 'metrics.vad': ('live',), 'metrics.eou': ('live',), 'metrics.eot': ('live',), 'metrics.interruption': ('live',), 'metrics.realtime': ('live',), 'metrics.avatar': ('live',), 'vendor.switched': ('ringing', 'dialing', 'live'), 'room.opened': ('ringing', 'dialing'), 'room.sent': ('live',), 'participant.joined': ('ringing', 'dialing', 'live'), 'participant.left': ('ringing', 'dialing', 'live'), 'participant.speaking': ('ringing', 'dialing', 'live'), 'track.published': ('ringing', 'dialing', 'live'), 'track.unpublished': ('ringing', 'dialing', 'live'), 'call.summary': ('ended',), 'call.score': ('summed_up',), 'state.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'prompt.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'event.received': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'attention.requested': ('live', 'ended', 'summed_up'), 'attention.answered': ('live',), 'supervisor.said': ('live',), 'supervisor.whispered': ('live',), 'supervisor.took_over': ('live',), 'supervisor.released': ('live',), 'supervisor.transferred': ('live',), 'supervisor.ended': ('live',), 'tools.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'), 'tool.call': ('live',), 'tool.result': ('live',), 'confirm.request': ('live',), 'confirm.granted': ('live',), 'confirm.declined': ('live',), 'user.state': ('ringing', 'dialing', 'live'), 'agent.state': ('ringing', 'dialing', 'live'), 'user.transcript': ('live',), 'agent.transcript': ('live',), 'turn.user': ('live',), 'turn.agent': ('live',)}, enters={'call.ringing': 'ringing', 'call.dialing': 'dialing', 'call.started': 'live', 'call.ended': 'ended', 'call.summary': 'summed_up', 'call.score': 'sealed'}).legal
+conversations = Conversations(
+    _EVENTS,
+    [Text()],
+    per='call',
+    states=('new', 'ringing', 'dialing', 'live', 'ended', 'summed_up', 'sealed'),
+    during={
+        'call.ringing': ('new',),
+        'call.dialing': ('new',),
+        'call.started': ('new', 'ringing', 'dialing'),
+        'call.attached': ('live',),
+        'call.ended': ('ringing', 'dialing', 'live'),
+        'callback.requested': ('ringing', 'dialing', 'live', 'ended', 'summed_up'),
+        'call.claimed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'),
+        'agent.configured': ('ringing', 'dialing', 'live', 'ended', 'summed_up'),
+        'call.line': ('live', 'ended', 'summed_up'),
+        'call.transferred': ('live', 'ended', 'summed_up'),
+        'dtmf.received': ('live',),
+        'custom': ('ringing', 'dialing', 'live', 'ended', 'summed_up'),
+        'memory.ops': ('ringing', 'dialing', 'live', 'ended'),
+        'docs.sources': ('live',),
+        'metrics.llm': ('live',),
+        'metrics.stt': ('live',),
+        'metrics.tts': ('live',),
+        'metrics.vad': ('live',),
+        'metrics.eou': ('live',),
+        'metrics.eot': ('live',),
+        'metrics.interruption': ('live',),
+        'metrics.realtime': ('live',),
+        'metrics.avatar': ('live',),
+        'vendor.switched': ('ringing', 'dialing', 'live'),
+        'room.opened': ('ringing', 'dialing'),
+        'room.sent': ('live',),
+        'participant.joined': ('ringing', 'dialing', 'live'),
+        'participant.left': ('ringing', 'dialing', 'live'),
+        'participant.speaking': ('ringing', 'dialing', 'live'),
+        'track.published': ('ringing', 'dialing', 'live'),
+        'track.unpublished': ('ringing', 'dialing', 'live'),
+        'call.summary': ('ended',),
+        'call.score': ('summed_up',),
+        'state.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'),
+        'prompt.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'),
+        'event.received': ('ringing', 'dialing', 'live', 'ended', 'summed_up'),
+        'attention.requested': ('live', 'ended', 'summed_up'),
+        'attention.answered': ('live',),
+        'supervisor.said': ('live',),
+        'supervisor.whispered': ('live',),
+        'supervisor.took_over': ('live',),
+        'supervisor.released': ('live',),
+        'supervisor.transferred': ('live',),
+        'supervisor.ended': ('live',),
+        'tools.changed': ('ringing', 'dialing', 'live', 'ended', 'summed_up'),
+        'tool.call': ('live',),
+        'tool.result': ('live',),
+        'confirm.request': ('live',),
+        'confirm.granted': ('live',),
+        'confirm.declined': ('live',),
+        'user.state': ('ringing', 'dialing', 'live'),
+        'agent.state': ('ringing', 'dialing', 'live'),
+        'user.transcript': ('live',),
+        'agent.transcript': ('live',),
+        'turn.user': ('live',),
+        'turn.agent': ('live',),
+    },
+    enters={
+        'call.ringing': 'ringing',
+        'call.dialing': 'dialing',
+        'call.started': 'live',
+        'call.ended': 'ended',
+        'call.summary': 'summed_up',
+        'call.score': 'sealed',
+    },
+).legal
 
-_COMMAND_ENVELOPE = [Field('agent', Matching(Sequence((Repeat(Chars.of('0-9', 'a-z'), 1, None), Repeat(Sequence((Chars.of('-'), Repeat(Chars.of('0-9', 'a-z'), 1, None))), 0, None))), reach=3, misses=('a\n', '\u0663', '', '!a', '\n'))), Field('call', Either(Listed(None), Text())), Field('id', Text(), optional=True, null_is_absent=True)]
+_COMMAND_ENVELOPE = [
+    Field('agent', Matching(Sequence((Repeat(Chars.of('0-9', 'a-z'), 1, None), Repeat(Sequence((Chars.of('-'), Repeat(Chars.of('0-9', 'a-z'), 1, None))), 0, None))), reach=3, misses=('a\n', '\u0663', '', '!a', '\n'))),
+    Field('call', Either(Listed(None), Text())),
+    Field('id', Text(), optional=True, null_is_absent=True),
+]
 _COMMANDS = FrameRules('command', {
     'agent.drain': Record(Field('type', Tag('agent.drain')), *_COMMAND_ENVELOPE, Field('data', Ref('AgentDrain'))),
     'ping': Record(Field('type', Tag('ping')), *_COMMAND_ENVELOPE, Field('data', Ref('Ping'))),
@@ -340,7 +421,12 @@ prompt_block_spec = Shape('PromptBlockSpec', Record(Field('name', Matching(Seque
 
 prompt_region = Shape('PromptRegion', Listed('static', 'dynamic'))
 
-greeting_config = Shape('GreetingConfig', Record(Field('say', Text(), optional=True, null_is_absent=True), Field('reply', Text(), optional=True, null_is_absent=True), Field('allow_interruptions', Listed(False, True), optional=True, null_is_absent=True), exactly_one_of=('say', 'reply')))
+greeting_config = Shape('GreetingConfig', Record(
+    Field('say', Text(), optional=True, null_is_absent=True),
+    Field('reply', Text(), optional=True, null_is_absent=True),
+    Field('allow_interruptions', Listed(False, True), optional=True, null_is_absent=True),
+    exactly_one_of=('say', 'reply'),
+))
 
 voice_config = Shape('VoiceConfig', Record(
     Field('name', Text(), optional=True, null_is_absent=True),
@@ -404,7 +490,12 @@ view_spec = Shape('ViewSpec', Record(Field('name', Text())))
 
 event_spec = Shape('EventSpec', Record(Field('name', Text(min_length=1)), Field('from', ListOf(Ref('EventSource'), min_items=1), python_name='from_')))
 
-dev_answer = Shape('DevAnswer', Record(Field('id', Text()), Field('result', MapOf(Anything()), optional=True, null_is_absent=True), Field('refused', Ref('DevRefusal'), optional=True, null_is_absent=True), exactly_one_of=('result', 'refused')))
+dev_answer = Shape('DevAnswer', Record(
+    Field('id', Text()),
+    Field('result', MapOf(Anything()), optional=True, null_is_absent=True),
+    Field('refused', Ref('DevRefusal'), optional=True, null_is_absent=True),
+    exactly_one_of=('result', 'refused'),
+))
 
 dev_request = Shape('DevRequest', Record(Field('id', Text()), Field('verb', Ref('DevVerb')), Field('data', MapOf(Anything()))))
 

@@ -121,8 +121,8 @@ def test_inline_enums_and_limits_make_no_public_names_of_their_own():
         *["A", "AEventFrame", "B", "BEventFrame", "EventEnvelope", "CommandEnvelope"]
     }
     assert 'status: Exact[Literal["add", "Add"]]' in source
-    assert "n: Exact[str | _Limited1]" in source
-    assert "_Limited1: TypeAlias = Exact[Annotated[int, Field(ge=1)]]" in source
+    assert "n: Exact[str | _ANInteger]" in source
+    assert "_ANInteger: TypeAlias = Exact[Annotated[int, Field(ge=1)]]" in source
 
 
 def test_every_file_is_in_blacks_form():
