@@ -18,6 +18,7 @@ from ..output.ownership import locked
 from ..output.watching import Watch
 from ..targets.table import render
 from ..targets.target import Package
+from ..targets.template_folder import read_folder
 from .loading import load_with_notices
 from .packages import read_packages, switched_on
 from .settings import on_disk, unknown
@@ -49,7 +50,7 @@ def _generate(arguments: Namespace, observe: Observer = call) -> int:
     with locked(arguments.out):
         loaded = load_with_notices(arguments, observe)
         templates = {
-            folder: observe(partial(_contents, folder))
+            folder: observe(partial(read_folder, folder))
             for each in packages.values()
             if (folder := each.templates)
         }
@@ -72,11 +73,6 @@ def _chosen(arguments: Namespace, packages: dict[str, Package]) -> dict[str, Pac
                 raise SpecError("", [Problem(settings.locate(("generate", "only")), message)])
             raise WiresmithError(f"wiresmith generate: --{message}")
     return {name: package for name, package in packages.items() if name in names}
-
-
-def _contents(folder: Path) -> dict[str, bytes]:
-    files = sorted(filter(Path.is_file, folder.rglob("*.jinja")))
-    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
 
 def _rendered(loaded: Loaded, packages: dict[str, Package]) -> dict[str, dict[str, str]]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 # Each folder is imported only when its target is wanted, because the libraries behind some of
 # them take longer to load than other targets take to run.
 DEFAULT_TARGETS = ("schema", "python", "docs", "typescript", "asyncapi")
-TARGETS = (*DEFAULT_TARGETS,)
+TARGETS = (*DEFAULT_TARGETS, "model")
 
 
 def render(
@@ -22,10 +22,13 @@ def render(
     from .headers import with_header
     from .target import UNSET
 
-    targets: dict[str, Target] = {n: import_module(f".{n}", __package__).TARGET for n in names}
+    of = {name: (packages or {}).get(name, UNSET) for name in names}
+    targets: dict[str, Target] = {
+        name: import_module(".own" if package.templates else f".{name}", __package__).TARGET
+        for name, package in of.items()
+    }
     if problems := [problem for each in targets.values() for problem in each.problems(spec)]:
         raise SpecError(spec.folder, problems)
-    of = {name: (packages or {}).get(name, UNSET) for name in targets}
     started = {name: each.start(spec, of[name]) for name, each in targets.items() if each.start}
     files = {n: each.emit(spec, of[n]) for n, each in targets.items() if n not in started}
     files |= {name: finish() for name, finish in started.items()}

@@ -7,7 +7,7 @@ import pytest
 
 from support.specs import HEADER, ROOT
 from wiresmith.commands.cli import main
-from wiresmith.targets.table import TARGETS
+from wiresmith.targets.table import DEFAULT_TARGETS
 
 PING = "events:\n  ping:\n    doc: Un año.\n    fields: {at: {type: integer}}\n"
 PONG = "events:\n  pong:\n    fields: {}\n"
@@ -40,7 +40,7 @@ ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 def test_generates_every_target_and_then_finds_nothing_to_do(project, capsys):
     assert main(["generate"]) == 0
-    assert {folder.name for folder in (project / "generated").iterdir()} == set(TARGETS)
+    assert {folder.name for folder in (project / "generated").iterdir()} == set(DEFAULT_TARGETS)
     assert main(["generate", "--check"]) == 0
     capsys.readouterr()
     assert main(["generate", "--only", "schema"]) == 0
