@@ -10,7 +10,7 @@ the first that fits, in the same way.
 
 from dataclasses import dataclass
 
-from .spec import Direction, Protocol
+from .spec import Direction, Protocol, Spec
 from .types import Field, ObjectType
 
 
@@ -22,6 +22,8 @@ class Reading:
     """Keys and message types that the spec lacks are passed over."""
     unknown_values: bool = False
     """So are the values of an enum, and the tags of a union, that the spec lacks."""
+    nulls: bool = False
+    """Null stands for absence in each field for which `forgives_null` holds."""
 
     @property
     def attempts(self) -> tuple["Reading", ...]:
@@ -49,4 +51,8 @@ def forgiving(protocol: Protocol, direction: Direction) -> Reading:
     """What the generated decoders take unless they are told to be strict."""
     is_event = direction == "event"
     tolerant = is_event or direction in protocol.tolerant
-    return Reading(former_names=True, tolerant=tolerant, unknown_values=is_event)
+    return Reading(former_names=True, tolerant=tolerant, unknown_values=is_event, nulls=True)
+
+
+def forgives_null(spec: Spec, field: Field) -> bool:
+    return field.optional and not field.refuses_null and not spec.allows_null(field.type)

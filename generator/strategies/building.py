@@ -1,6 +1,6 @@
 """Makes the rules that a plan calls for, and draws from them outside a test."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ import hypothesis.strategies
 from hypothesis.errors import Unsatisfiable
 
 from ..model.spec import Direction, Spec
-from ..model.types import Json
+from ..model.types import Json, Type
 from .plan import Call, Named, Planner
 from .rules import _containers, _records, _scalars, _text
 from .rules._rules import Rule, whole
@@ -20,13 +20,19 @@ _CLASSES = vars(_containers) | vars(_records) | vars(_scalars) | vars(_text)
 
 def frame_rules(spec: Spec, direction: Direction) -> dict[str, Rule]:
     """The rule for each message's whole frame."""
-    planner = Planner(spec)
     frames = {key: spec.frame_type(each) for key, each in spec.messages[direction].items()}
+    rule_of = rule_maker(spec, spec.reached_from(*frames.values()))
+    return {key: rule_of(type_) for key, type_ in frames.items()}
+
+
+def rule_maker(spec: Spec, names: Iterable[str]) -> Callable[[Type], Rule]:
+    """Makes the rule of any type that reaches only these shapes."""
+    planner = Planner(spec)
     shapes: dict[str, Rule] = {}
     classes = _CLASSES | {"Ref": partial(_containers.Ref, shapes=shapes)}
-    for name in spec.reached_from(*frames.values()):
+    for name in names:
         shapes[name] = _built(planner.rule(spec.shapes[name].type), classes)
-    return {key: _built(planner.rule(type_), classes) for key, type_ in frames.items()}
+    return lambda type_: _built(planner.rule(type_), classes)
 
 
 def _built(plan: object, classes: Mapping[str, Callable[..., object]]) -> Any:

@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import assert_never
 
 from ...model.connection import topic_pattern
-from ...model.reading import Reading, forgiving
+from ...model.reading import Reading, forgives_null, forgiving
 from ...model.spec import DIRECTIONS, Direction, Message, Spec
 from ...model.types import (
     AnyType,
@@ -113,7 +113,7 @@ class _Definitions:
 
     def field(self, field: Field) -> str:
         drop_null = None
-        if field.optional and not field.refuses_null and not self._spec.allows_null(field.type):
+        if forgives_null(self._spec, field):
             drop_null = "always" if field.null_is_absent else "forgiving"
         parts = _arguments(
             literal(field.name),

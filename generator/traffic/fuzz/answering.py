@@ -12,9 +12,9 @@ from ...conversation.rules import Rules
 from ...model.exchanges import Code, Exchange, FollowUp, Malformation, value_at, with_value
 from ...model.spec import Spec
 from ...model.types import Json, Type
+from ...strategies.boundaries import Boundaries
 from ...strategies.rules._rules import ABSENT, put
 from ...values.samples import NoSample, Samples
-from .boundaries import Boundaries
 from .cases import Referee
 from .paths import places
 
@@ -77,7 +77,7 @@ class FollowUps:
         values: list[Json] = []
         with suppress(NoSample):
             values += (self._boundaries.plain(type_, full) for full in (False, True))
-            values += (each for _, each in islice(self._boundaries.sweep(type_, True), edges))
+            values += (each.value for each in islice(self._boundaries.sweep(type_, True), edges))
         return values
 
     def _make_forms(self, name: str) -> list[tuple[FollowUp, list[Json]]]:

@@ -14,12 +14,12 @@ from ...model.exchanges import KeyPath, value_at, with_value
 from ...model.reading import EXACT
 from ...model.spec import Message, Spec
 from ...model.types import Json, Type, UnionType, parts
+from ...strategies.boundaries import Boundaries
 from ...strategies.building import draw
 from ...strategies.rules._rules import ABSENT, Edit, Rule
 from ...values.dispatch import Dispatcher
 from ...values.faults import Fault, Path
 from ...values.samples import NoSample, Samples
-from .boundaries import Boundaries
 from .paths import name_of, places
 
 MAX_PLANNED = 2000
@@ -197,7 +197,7 @@ class Cases:
     def _sweep(self) -> Iterator[Case]:
         seen = set(map(as_text, self.ordinary))
         sweeps = (self._boundaries.sweep(self._type, full) for full in (False, True))
-        for place, frame in chain(*sweeps):
+        for place, frame, _ in chain(*sweeps):
             if place[:1] != (self._referee.id,) and (text := as_text(frame)) not in seen:
                 seen.add(text)
                 if self._is_usable(frame):

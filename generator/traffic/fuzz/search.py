@@ -19,9 +19,9 @@ from ...errors import WiresmithError
 from ...model.lifecycle import Life
 from ...model.spec import Spec
 from ...model.types import Json
+from ...strategies.boundaries import Boundaries
 from ...strategies.building import frame_rules, warm_up
 from ..gaps import left_out
-from .boundaries import Boundaries
 from .cases import Case, Cases, Referee
 from .coverage import StateCoverage, Visit
 from .link import Unreachable
