@@ -5,15 +5,20 @@ import re
 import shlex
 import subprocess
 import sys
+from base64 import b64encode
 from html.parser import HTMLParser
 from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
+from markdown_it import MarkdownIt
 
 from support.specs import HEADER, ROOT, pinecall_spec
+from wiresmith.commands.cli import main
 from wiresmith.errors import WiresmithError
 from wiresmith.loader import load_sources
 from wiresmith.targets.docs import website
+from wiresmith.targets.table import render
+from wiresmith.targets.target import Package
 
 TEXT = '</title><script>bad()</script> &lt;/title&gt; "><img src=bad> :smile: {#bad} $x$ \\'
 
@@ -133,3 +138,53 @@ def test_the_manuals_command_builds_a_site_and_keeps_other_files(tmp_path):
     (tmp_path / "docs" / ".wiresmith-files").touch()
     refused = run("--out", "docs")
     assert refused.returncode == 2 and "other generated files" in refused.stderr
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    (tmp_path / "spec").mkdir()
+    (tmp_path / "spec" / "wire.yaml").write_text(HEADER)
+    manual = (ROOT / "docs" / "site.md").read_text("utf-8")
+    (tmp_path / "wiresmith.toml").write_text(re.search("(?s)```toml\n(.*?)```", manual)[1])
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_manuals_settings_give_a_logo_and_a_plain_link(project):
+    logo = b'\xef\xbb\xbf<?xml version="1.0"?>\r\n<svg\r\nxmlns="http://www.w3.org/2000/svg"/>\r\n'
+    (project / "logo.svg").write_bytes(logo)
+    assert main(["site"]) == main(["generate", "--only", "docs"]) == 0
+    site, address = project / "build" / "site", "https://example.com/acme/notes"
+    assert (
+        b"data:image/svg+xml;base64," + b64encode(logo) in (site / "assets/site.css").read_bytes()
+    )
+    page = Page((site / "index.html").read_text("utf-8"))
+    assert address in page.values("href")
+    # The theme's script asks the repository's host about each link that is so marked.
+    assert "source" not in page.values("data-md-component")
+    assert f"({address})" in (project / "generated" / "docs" / "README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"", "must be PNG"), (b"<svg />", "xmlns"), (b"\x89PNG" + bytes(2**20), "limit of 1 MiB")],
+    ids=["empty", "no namespace", "large"],
+)
+def test_a_logo_that_would_not_show_is_refused(project, capsys, content, message):
+    (project / "logo.svg").write_bytes(content)
+    assert main(["site"]) == 2
+    assert re.search(f"logo.svg: the logo .*{message}", capsys.readouterr().err)
+    assert not (project / "build" / "site" / "index.html").exists()
+
+
+def test_the_repositorys_address_stays_one_link():
+    address = f"https://example.com/a)\n\n'`{{{{ 1 }}}}[é]?&copy;{TEXT}"
+    spec, package = (
+        load_sources({"wire.yaml": HEADER.encode()}, "spec"),
+        Package(repository=address),
+    )
+    overview = render(spec, ["docs"], {"docs": package})["docs"]["README.md"]
+    for text in (website.build(spec, package=package)["index.html"], MarkdownIt().render(overview)):
+        links = {each for each in Page(text).values("href") if "example.com" in each}
+        assert [unquote(each) for each in links] == [address]
+        assert "<script>bad" not in text and "bad" not in Page(text).values("src")

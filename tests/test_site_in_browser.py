@@ -13,12 +13,17 @@ from support.chromium import OFFLINE, PROGRAM, needs_chromium
 from support.node import MODULES, needs
 from support.specs import pinecall_spec
 from wiresmith.targets.docs import website
+from wiresmith.targets.target import Package
 
 pytestmark = [pytest.mark.slow, needs_chromium, needs("mermaid")]
 expect.set_options(timeout=30_000)
 
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
+REPOSITORY = "https://example.com/acme/notes"
+# `reader` fails on a request for the image inside it, which is outside the site's folder.
+LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 10">
+<rect width="30" height="10" fill="red"/><image href="/outside.png"/></svg>"""
 
 
 class Quiet(SimpleHTTPRequestHandler):
@@ -27,9 +32,11 @@ class Quiet(SimpleHTTPRequestHandler):
 
 
 @pytest.fixture(scope="module")
-def site():
+def site(tmp_path_factory):
+    logo = tmp_path_factory.mktemp("project") / "logo.svg"
+    logo.write_text(LOGO)
     mermaid = (MODULES / "mermaid" / "dist" / "mermaid.min.js").read_text("utf-8")
-    return website.build(pinecall_spec(), mermaid)
+    return website.build(pinecall_spec(), mermaid, Package(logo=logo, repository=REPOSITORY))
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +117,20 @@ def test_a_refusal_code_leads_to_its_entry(reader, viewport):
         page.wait_for_url("**/refusals/#*")
         expect(page.locator("h2:target, h3:target")).to_contain_text("no_session")
         expect(page.locator(":target")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
+def test_the_logo_keeps_its_shape_beside_the_link_to_the_repository(reader, viewport):
+    with reader("tools/", viewport) as page:
+        if viewport is PHONE:
+            page.click("header [for=__drawer]")
+        part = page.locator(".md-nav--primary" if viewport is PHONE else "header")
+        logo, link = part.locator(".md-logo img"), part.get_by_role("link", name="Repository")
+        expect(logo).to_be_in_viewport()
+        box = logo.bounding_box()
+        assert box["width"] == pytest.approx(3 * box["height"], abs=1) and box["height"] >= 20
+        expect(link).to_be_in_viewport()
+        expect(link).to_have_attribute("href", REPOSITORY)
 
 
 def test_on_a_phone_every_cell_is_within_the_screen(reader, site):

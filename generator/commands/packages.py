@@ -19,6 +19,8 @@ _FOR_ONE_TARGET = ("name", "templates")
 _PATHS = {"logo": ("file", os.path.isfile), "templates": ("folder", os.path.isdir)}
 # In lower case, since two folders that differ only in case are one on macOS and Windows.
 _FOLDER = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+# A clone's address may hold a token, which would be published.
+_WEB_PAGE = re.compile(r"https?://[^\s/?#@]+([/?#]|\Z)")
 
 
 def read_packages(settings: Settings | None, observe: Observer = call) -> dict[str, Package]:
@@ -91,8 +93,8 @@ class _Reader:
             if key == "templates":
                 raise ValueError("it is empty")
             return None
-        if key == "repository" and not text.startswith(("https://", "http://")):
-            raise ValueError("write the address of its web page, which starts with https://")
+        if key == "repository" and not _WEB_PAGE.match(text):
+            raise ValueError("write the address of its web page: https://, with no user or token")
         if key not in _PATHS:
             return text
         kind, exists = _PATHS[key]

@@ -6,7 +6,8 @@ from ... import markdown
 from ...model.spec import Spec, opposite
 from ...model.types import EnumType, ObjectType, UnionType
 from ..rendering import environment
-from ..target import Target
+from ..target import UNSET, Package, Target
+from .branding import link
 from .conversations import dense_json
 from .diagrams import life, sequence
 from .examples import Examples
@@ -18,7 +19,7 @@ from .tables import Tables
 _GAP = re.compile(r"(?ms)(?P<fence>^ *(`{3,}|~{3,})[^`\n]*\n.*?^ *\2$)|\n{3,}")
 
 
-def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
+def emit(spec: Spec, for_site: bool = False, package: Package = UNSET) -> dict[str, str]:
     """`for_site` adds what only the site can show: tabs, columns, headings' ids and downloads."""
     site = Site(spec, for_site)
     templates = environment(
@@ -52,7 +53,7 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
         # Templates end every block with a blank line, whether or not it had anything to say.
         return _GAP.sub(lambda found: found["fence"] or "\n\n", text).strip("\n") + "\n"
 
-    files = {INDEX: render("index.md.jinja", INDEX)}
+    files = {INDEX: render("index.md.jinja", INDEX, repository=link(package.repository))}
     for page in spec.pages:
         path = site.paths[page.file]
         files[path] = render("page.md.jinja", path, page=page)
@@ -61,4 +62,4 @@ def emit(spec: Spec, for_site: bool = False) -> dict[str, str]:
     return files
 
 
-TARGET = Target(lambda spec, _: emit(spec))
+TARGET = Target(lambda spec, package: emit(spec, package=package))

@@ -21,6 +21,7 @@ from .. import asyncapi, schema
 from ..rendering import environment
 from ..target import UNSET, Package
 from . import emit
+from .branding import link, logo_url
 from .links import INDEX, Site
 
 _LOOKALIKES = str.maketrans('<>"', "‹›”", "`")
@@ -35,6 +36,10 @@ def build(spec: Spec, mermaid: str | None = None, package: Package = UNSET) -> d
     sources = emit(spec, for_site=True) | _copied("assets")
     for folder, emitter in (("schema", schema), ("asyncapi", asyncapi)):
         sources |= {f"{folder}/{path}": text for path, text in emitter.emit(spec).items()}
+    if package.logo:
+        # In a stylesheet, so that a reader loads it once and not with each page.
+        style = f'.md-logo img {{ content: url("{logo_url(package.logo)}"); }}\n'
+        sources["assets/site.css"] += style
     if mermaid:
         sources["assets/mermaid.min.js"] = mermaid
 
@@ -42,7 +47,11 @@ def build(spec: Spec, mermaid: str | None = None, package: Package = UNSET) -> d
         project = Path(folder)
         files = {f"docs/{path}": text for path, text in sources.items()} | _copied("theme")
         files["zensical.toml"] = config.render(
-            spec=spec, nav=_navigation(spec), mermaid=bool(mermaid)
+            spec=spec,
+            nav=_navigation(spec),
+            mermaid=bool(mermaid),
+            logo=package.logo,
+            repository=link(package.repository),
         )
         for path, text in files.items():
             (project / path).parent.mkdir(parents=True, exist_ok=True)

@@ -69,6 +69,8 @@ def test_a_changed_header_makes_the_output_stale(project):
         ('[package]\nauthors = [{name = "a"}]', "2:1: authors: write text in quotes"),
         ('[package]\nheader = "\\u0000"', "2:1: header: it holds a null character"),
         ('[package]\nrepository = "javascript:a()"', "2:1: repository: write the address"),
+        ('[package]\nrepository = "https://"', "2:1: repository: write the address"),
+        ('[package]\nrepository = "https://a:b@example.com/c"', "2:1: repository: write the"),
         ('[package]\nlogo = "art"', "2:1: logo: there is no file 'art'"),
         ('[targets.go]\ntemplates = "go"', "2:1: templates: there is no folder 'go'"),
         ('[targets.go]\ntemplates = ""', "2:1: templates: it is empty"),
