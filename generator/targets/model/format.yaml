@@ -67,7 +67,7 @@ shapes:
     doc: >-
       A frame is the message that its tag names. Failing that, it is the first message with no tag that it fits:
       exactly, or else with former names, or else tolerantly. Failing that, it is bad if its tag is among a message's
-      `claimed_tags`. Only then is its type unknown.
+      `claimed_tags`. Only then is its type unknown, and a tolerant reader checks just its tag and `envelope`.
     fields:
       tag: {type: string, doc: The key that holds a message's tag.}
       integer_tags: {type: boolean, doc: "The tags are integers, not text."}

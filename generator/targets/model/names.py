@@ -1,6 +1,7 @@
 """Names that any language can use."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 from ...casing import ascii_words, snake_case
@@ -9,13 +10,12 @@ from ...casing import ascii_words, snake_case
 def identifiers(names: Sequence[str | int], kind: str) -> list[str]:
     """In ASCII snake case. They stay distinct without their underscores, and so in any case."""
     wanted = [_identifier(name, kind) for name in names]
-    chosen, taken = list(wanted), set[str]()
+    chosen, taken, rivals = list(wanted), set[str](), Counter[str]()
     # A name that is an identifier already keeps it, wherever a rival is written.
     for index in sorted(range(len(names)), key=lambda index: wanted[index] != names[index]):
-        number = 1
         while (letters := chosen[index].replace("_", "")) in taken:
-            number += 1
-            chosen[index] = f"{wanted[index]}_{number}"
+            rivals[wanted[index]] += 1
+            chosen[index] = f"{wanted[index]}_{rivals[wanted[index]] + 1}"
         taken.add(letters)
     return chosen
 

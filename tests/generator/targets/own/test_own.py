@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from support.manual import blocks
 from support.repositories import write
 from support.specs import ROOT
 from wiresmith.commands import generate
@@ -51,6 +52,12 @@ def refusal(files, capsys):
 def test_stored_templates_give_what_they_gave():
     files = {each.name: each.read_bytes() for each in (STORED / "templates").iterdir()}
     assert written(files) == {"names.txt": (STORED / "names.txt").read_text("utf-8")}
+
+
+def test_the_manuals_template_runs():
+    (template,) = blocks(ROOT / "docs/targets.md", "jinja")
+    text = written({"a.go.jinja": template})["a.go"]
+    assert 'client\'s.\nconst Result = "result"\n' in text
 
 
 def test_only_jinja_files_are_outputs_and_a_removed_one_takes_its_output_along():
