@@ -139,7 +139,7 @@ def bundle(folder, source, entry):
     (folder / "app.ts").write_text(source, "utf-8")
     (folder / "entry.js").write_text(entry, "utf-8")
     modules = {"*-wire": "index", "*/client": "client", "*/server": "server"}
-    paths = {name: [f"./generated/typescript/{file}.ts"] for name, file in modules.items()}
+    paths = {name: [f"./generated/typescript/{file}"] for name, file in modules.items()}
     options = {
         "strict": True,
         "noEmit": True,

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import mcp_bare
 from bench_server import resident_mb
-from bench_typescript import ESBUILD, MODULES, ROOT
+from bench_typescript import MODULES, ROOT
 from harness import Row, duration
 
 HERE = Path(__file__).parent
@@ -104,7 +104,6 @@ def prepared(out):
         print("TypeScript is left out: run `npm install` in tests/node", file=sys.stderr)
         return python
     folder = Path(out, "typescript")
-    subprocess.run([*ESBUILD, f"--outdir={folder}", *folder.rglob("*.ts")], check=True)
     (folder / "node_modules").symlink_to(MODULES)
     data = {name: getattr(mcp_bare, name) for name in ("RESULTS", "HELLO", "GREETING")}
     (folder / "data.json").write_text(json.dumps(data), encoding="utf-8")

@@ -48,7 +48,6 @@ def compare(spec, label, folder):
         (folder / path).parent.mkdir(exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
     (folder / "node_modules").symlink_to(MODULES)
-    run(*ESBUILD, "--outdir=.", *(path for path in package if path.endswith(".ts")))
     sizes = []
     for side in ("ours", "ajv"):
         run(*ESBUILD, "--bundle", "--minify", f"--outfile={side}.min.js", f"{side}.js")

@@ -71,7 +71,7 @@ def typescript(tmp_path_factory):
         write(load_spec(ROOT / "examples" / name / "spec"), folder / name)
     shutil.copy(THEIRS / "mcp_client.js", folder)
     (folder / "package.json").write_text('{"type": "module"}')
-    sources = list(folder.rglob("*.ts"))
+    sources = list(folder.glob("*.ts"))
     (folder / "node_modules").symlink_to(MODULES)
     run(ESBUILD, *sources, "--target=node20", f"--outdir={folder}", f"--outbase={folder}")
     return folder

@@ -18,6 +18,12 @@ from wiresmith.values.samples import Samples
 FOLDER = ROOT / "tests" / "node"
 MODULES = FOLDER / "node_modules"
 ESBUILD = MODULES / ".bin" / "esbuild"
+# With no --skipLibCheck, which would skip our declarations too. Zod's need the DOM's `URL`.
+TSC = [
+    MODULES / "typescript" / "bin" / "tsc",
+    *"--strict --module nodenext --target es2022 --lib es2022,dom".split(),
+    *"--typeRoots none --skipDefaultLibCheck".split(),
+]
 
 
 def needs(package):
@@ -51,12 +57,9 @@ def write(spec, folder):
 
 
 def compiled(specs, root):
-    """Each spec's folder, with JavaScript beside its TypeScript."""
-    folders = [write(spec, root / f"spec{number}") for number, spec in enumerate(specs)]
-    sources = list(root.rglob("*.ts"))
+    """Each spec's package, where Node can import it."""
     (root / "node_modules").symlink_to(MODULES)
-    subprocess.run([ESBUILD, *sources, f"--outdir={root}", f"--outbase={root}"], check=True)
-    return folders
+    return [write(spec, root / f"spec{number}") for number, spec in enumerate(specs)]
 
 
 def survives_javascript(value):

@@ -10,9 +10,8 @@ from packaging.version import InvalidVersion, Version
 from ... import markdown
 from ...casing import ascii_words
 from ...errors import WiresmithError, quoted
-from ...model.connection import PLACEHOLDER
 from ...model.spec import Spec
-from ...values.samples import MAX_SHOWN_SIZE, Samples
+from ..examples import first_example
 from ..rendering import environment
 from ..target import Files, Package
 from .names import is_taken, package_fault, package_name
@@ -104,19 +103,12 @@ def _toml(text: str) -> str:
 
 
 def _example(spec: Spec, module: str) -> str:
-    """Reads a frame and writes it back. A message that has examples of its own is preferred."""
-    samples = Samples(spec, MAX_SHOWN_SIZE)
-    messages = [*spec.messages["event"].values(), *spec.messages["command"].values()]
-    messages.sort(key=lambda each: (bool(each.deprecated), each.whole_frame, not each.examples))
-    for message in messages:
-        for frame in samples.frames(message):
-            # No line of JSON can end the string or the fence around it.
-            lines = json.dumps(frame, ensure_ascii=False, indent=2).split("\n")
-            text = "\n".join(map(markdown.printable, lines))
-            topics = [f", topic={literal(PLACEHOLDER.sub('x', each))}" for each in message.topics]
-            decode, raw = f"decode_{message.direction}", "r" * ("\\" in text)
-            return (
-                f'from {module} import {decode}, encode\n\ntext = {raw}"""\n{text}\n"""\n'
-                f"frame = {decode}(text{''.join(topics[:1])})\nprint(frame)\nprint(encode(frame))"
-            )
-    return f"import {module}"
+    """Reads a frame and writes it back."""
+    if not (example := first_example(spec)):
+        return f"import {module}"
+    topic = f", topic={literal(example.topic)}" if example.topic else ""
+    decode, raw = f"decode_{example.direction}", "r" * ("\\" in example.text)
+    return (
+        f'from {module} import {decode}, encode\n\ntext = {raw}"""\n{example.text}\n"""\n'
+        f"frame = {decode}(text{topic})\nprint(frame)\nprint(encode(frame))"
+    )

@@ -1,4 +1,4 @@
-"""`client.ts` and `server.ts`: a typed method for each message sent, and a handler for the rest."""
+"""The client and the server: a typed method for each message sent, and a handler for the rest."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -21,7 +21,7 @@ from ...model.types import (
 from ..clients import Handler, Method, Role, plan_role
 from ..ids import TextIds
 from ..rendering import environment
-from .declarations import comment, documentation, key, literal
+from .declarations import comment, documentation, key, literal, render_module
 from .names import class_name, handler_names, method_names
 from .tables import Tables, source
 
@@ -130,7 +130,7 @@ def _code_type(spec: Spec, sends: Direction) -> str:
     return " | ".join([*map(literal, codes), *others])
 
 
-def _module(spec: Spec, side: str, sends: Direction) -> str:
+def _module(spec: Spec, side: str, sends: Direction) -> dict[str, str]:
     role, replies = plan_role(spec, sends), spec.protocol.replies.get(sends)
     request = next((each for each in spec.tagged(sends).values() if each.returns), None)
     fields = [each for each in role.envelope if request or each.name not in role.request_only]
@@ -152,7 +152,10 @@ def _module(spec: Spec, side: str, sends: Direction) -> str:
         reply=partial(_reply, role),
         scalar=lambda field: _scalar(spec, field.type),
     )
-    return templates.get_template("role.ts.jinja").render(
+    return render_module(
+        templates,
+        "role",
+        side.lower(),
         Side=side,
         role=role,
         receives=opposite(sends),
@@ -171,12 +174,9 @@ def _module(spec: Spec, side: str, sends: Direction) -> str:
         method_rows=tables.methods,
         handler_rows=tables.handlers,
         follow_ups=tables.follow_ups,
-        facts={"envelope": f"{source(envelope)} as const", **tables.facts},
+        facts={"envelope": source(envelope), **tables.facts},
     )
 
 
 def emit(spec: Spec) -> dict[str, str]:
-    return {
-        "client.ts": _module(spec, "Client", "command"),
-        "server.ts": _module(spec, "Server", "event"),
-    }
+    return _module(spec, "Client", "command") | _module(spec, "Server", "event")

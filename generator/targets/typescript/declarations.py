@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import assert_never
 
+from jinja2 import Environment
+
 from ...markdown import passages, printable
 from ...model import constraints as c
 from ...model.exchanges import MALFORMATIONS, Refusal, Replies
@@ -38,6 +40,7 @@ from ...model.types import (
 )
 from ..classes import envelope_class, frame_class
 from ..rendering import environment
+from ..target import Files
 from .names import INHERITED, class_name
 
 _WIDTH = 100
@@ -246,6 +249,14 @@ class _Types:
         return documentation(field, _INDENT) + _union(head, members, _INDENT)
 
 
+def render_module(templates: Environment, template: str, name: str, **context: object) -> Files:
+    """A module's JavaScript and its declarations."""
+    return {
+        f"{name}.{suffix}": templates.get_template(f"{template}.{suffix}.jinja").render(context)
+        for suffix in ("js", "d.ts")
+    }
+
+
 def emit(spec: Spec) -> dict[str, str]:
     types = _Types(spec)
     templates = environment(
@@ -263,14 +274,17 @@ def emit(spec: Spec) -> dict[str, str]:
         declared += [documentation(each) + types.declaration(each) for each in page.shapes]
         return "\n\n".join(declared)
 
-    text = templates.get_template("index.ts.jinja").render(
+    return render_module(
+        templates,
+        "index",
+        "index",
+        declared=False,
         spec=spec,
         directions=DIRECTIONS,
         declarations=declarations,
         stated={way: _stated(spec.messages[way].values()) for way in DIRECTIONS},
         replies={way: _replies(each, opposite(way)) for way, each in spec.protocol.replies.items()},
     )
-    return {"index.ts": text}
 
 
 def _stated(messages: Iterable[Message]) -> set[str]:

@@ -1,9 +1,10 @@
 // Runs one handler, and sends what it gives, or a refusal. The connection decides when.
 
 import type { Context } from "./api.js";
-import { HandlerFailed, Refused, type Closed } from "./errors.js";
+import type { Closed } from "./errors.js";
+import { HandlerFailed, Refused, WireError } from "./errors.js";
 import { IS_PLAIN } from "./frames.js";
-import { WireError, isPlain, parse, stringify } from "./json.js";
+import { isPlain, parse, stringify } from "./json.js";
 import { followUpOf, withValue } from "./role.js";
 import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
 

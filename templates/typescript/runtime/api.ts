@@ -1,6 +1,57 @@
-// The types that a program meets in every client and server.
+// The types that a program meets in every codec, client and server.
 
-import type { SocketLike, Transport } from "./transports.js";
+export interface DecodeOptions {
+  /** Accept exactly what the JSON Schema does. */
+  strict?: boolean | undefined;
+}
+
+export interface FrameOptions extends DecodeOptions {
+  /** The broker's topic that the frame came on. It counts only if some message has a topic. */
+  topic?: string | undefined;
+}
+
+/** Text is a frame, and bytes are a binary message. */
+export type Data = string | Uint8Array;
+
+/** Why a transport ended. `code` is a WebSocket's close code or a child's exit status. */
+export interface End {
+  normal: boolean;
+  code?: number;
+  reason: string;
+  cause?: unknown;
+}
+
+export interface Transport {
+  /** Returns a function that stops listening. */
+  listen(onMessage: (data: Data) => void, onClose: (end: End) => void): () => void;
+  /** Waits while connecting, or while the peer is not reading. */
+  send(data: Data): void | Promise<void>;
+  /** Absent where reading cannot be stopped, as in a browser. */
+  pause?(): void;
+  resume?(): void;
+  close(): void | Promise<void>;
+}
+
+/** What is used of the standard `WebSocket`, or of one from `ws`. */
+export interface SocketLike {
+  readonly readyState: number;
+  readonly bufferedAmount?: number;
+  binaryType?: string;
+  send(data: any): void;
+  close(): void;
+  pause?(): void;
+  resume?(): void;
+  addEventListener(
+    type: "open" | "message" | "error" | "close",
+    listener: (event: any) => void,
+  ): void;
+}
+
+export interface ChildOptions {
+  /** The child's whole environment. By default it is this process's. */
+  env?: { readonly [name: string]: string | undefined } | undefined;
+  cwd?: string | undefined;
+}
 
 export type Socket = SocketLike | Transport;
 

@@ -9,14 +9,15 @@
  */
 
 import { Answers, Job } from "./answers.js";
-import type { CallOptions, Options, Reader, Signal, Socket, WaitOptions } from "./api.js";
-import { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout } from "./errors.js";
+import type { CallOptions, End, Options, Reader, Signal, Socket, SocketLike, Transport, WaitOptions } from "./api.js";
+import { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout, WireError } from "./errors.js";
 import { IS_PLAIN } from "./frames.js";
-import { WireError, isPlain, stringify } from "./json.js";
-import { Queue, type Limits } from "./queue.js";
+import { isPlain, stringify } from "./json.js";
+import type { Limits } from "./queue.js";
+import { Queue } from "./queue.js";
 import { checkHandlers, diagnose, followUpOf, frameOf, mayAsk, nthId, resultOf, valueAt } from "./role.js";
 import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
-import { adapt, type End, type SocketLike, type Transport } from "./transports.js";
+import { adapt } from "./transports.js";
 
 // Declared here so that the package needs neither the DOM's types nor Node's.
 declare function setTimeout(run: () => void, milliseconds: number): unknown;

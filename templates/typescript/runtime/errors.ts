@@ -1,4 +1,28 @@
-// What calls and iteration throw, and what a connection reports.
+// What decoders, calls and iteration throw, and what a connection reports.
+
+export type Path = readonly (string | number)[];
+
+/** A frame, or part of one, that the wire does not allow. */
+export class WireError extends Error {
+  override readonly name = "WireError";
+  readonly reason: string;
+  /** Leads to the fault by keys and list indexes. It is empty for the whole frame. */
+  readonly path: Path;
+  /** From a decoder: the message's type, if the spec has it. */
+  type: string | undefined;
+  /** From a decoder: the frame as it was given. */
+  raw: unknown;
+
+  constructor(reason: string, path: Path = []) {
+    const steps = path.map((s) => (typeof s === "number" ? `[${s}]` : `.${s.slice(0, 80)}`));
+    const where = steps.join("").replace(/^\./, "");
+    const text = where ? `${where}: ${reason}` : reason;
+    // A peer chooses the keys, and must not be able to start a new line in a log.
+    super(text.replace(/[\p{C}\u2028\u2029]/gu, (c) => `\\u{${c.codePointAt(0)?.toString(16)}}`));
+    this.reason = reason;
+    this.path = path;
+  }
+}
 
 /** The connection has ended. `code` is a WebSocket's close code, or a child's exit status. */
 export class Closed extends Error {
@@ -6,7 +30,7 @@ export class Closed extends Error {
   readonly code: number | undefined;
   readonly reason: string;
 
-  constructor(code?: number, reason = "", cause?: unknown) {
+  constructor(code?: number, reason: string = "", cause?: unknown) {
     const details = [code, reason].filter(Boolean).join(": ");
     super(`the connection is closed${details && ` (${details})`}`, cause ? { cause } : {});
     this.code = code;
@@ -25,7 +49,7 @@ export class Refused extends Error {
   readonly code: unknown;
   readonly frame: unknown;
 
-  constructor(code: unknown, message = "", frame?: unknown) {
+  constructor(code: unknown, message: string = "", frame?: unknown) {
     super(message);
     this.code = code;
     this.frame = frame;

@@ -5,23 +5,15 @@
 // lists its tag. Only then is its type unknown.
 // Given a topic, messages of other topics are left out, and whole frames of this one are tried first.
 
-import { WireError, checkJson, isObject, isPlain, mayHoldSurrogate, parse, stringify } from "./json.js";
+import type { DecodeOptions, FrameOptions } from "./api.js";
+import { WireError } from "./errors.js";
+import { checkJson, isObject, isPlain, mayHoldSurrogate, parse, stringify } from "./json.js";
 import { EXACT, fault, nearest, valueOf } from "./schemas.js";
 import type { Builder, Definition, Fault } from "./schemas.js";
 
 /** The runtime's own option. A result that `isPlain` has its strings checked with its frame. */
 export const IS_PLAIN = Symbol();
-
-export interface DecodeOptions {
-  [IS_PLAIN]?: boolean;
-  /** Accept exactly what the JSON Schema does. */
-  strict?: boolean | undefined;
-}
-
-export interface FrameOptions extends DecodeOptions {
-  /** The broker's topic that the frame came on. It counts only if some message has a topic. */
-  topic?: string | undefined;
-}
+export type ValueOptions = DecodeOptions & { [IS_PLAIN]?: boolean };
 
 /** The frames of one direction. */
 export interface Direction {
@@ -118,7 +110,7 @@ export function writeExactly(s: Builder, direction: Direction, frame: unknown): 
 }
 
 /** Reads a parsed value. With no definition, it is any JSON. */
-export function readValue(s: Builder, definition: Definition | undefined, value: unknown, options?: DecodeOptions) {
+export function readValue(s: Builder, definition: Definition | undefined, value: unknown, options?: ValueOptions) {
   try {
     if (!options?.[IS_PLAIN] && checkJson(value)) s = s.forBigints();
     return definition ? valueOf(s.read(definition, value)) : value;

@@ -1,28 +1,6 @@
-// JSON text in and out, and the one error for a bad frame.
+// JSON text in and out.
 
-export type Path = readonly (string | number)[];
-
-/** A frame, or part of one, that the wire does not allow. */
-export class WireError extends Error {
-  override readonly name: string = "WireError";
-  readonly reason: string;
-  /** Leads to the fault by keys and list indexes. It is empty for the whole frame. */
-  readonly path: Path;
-  /** From a decoder: the message's type, if the spec has it. */
-  type: string | undefined;
-  /** From a decoder: the frame as it was given. */
-  raw: unknown;
-
-  constructor(reason: string, path: Path = []) {
-    const steps = path.map((s) => (typeof s === "number" ? `[${s}]` : `.${s.slice(0, 80)}`));
-    const where = steps.join("").replace(/^\./, "");
-    const text = where ? `${where}: ${reason}` : reason;
-    // A peer chooses the keys, and must not be able to start a new line in a log.
-    super(text.replace(/[\p{C}\u2028\u2029]/gu, (c) => `\\u{${c.codePointAt(0)?.toString(16)}}`));
-    this.reason = reason;
-    this.path = path;
-  }
-}
+import { WireError } from "./errors.js";
 
 // Declared here so that the package needs neither the DOM's types nor Node's.
 declare const TextDecoder: new (

@@ -1,8 +1,9 @@
-// What one side knows of its protocol, as `client.ts` or `server.ts` states it, and how frames are
+// What one side knows of its protocol, as `client.js` or `server.js` states it, and how frames are
 // made from that. Nothing here has state.
 
-import type { DecodeOptions } from "./frames.js";
-import { isObject, parse, type WireError } from "./json.js";
+import type { WireError } from "./errors.js";
+import type { ValueOptions } from "./frames.js";
+import { isObject, parse } from "./json.js";
 
 export type Path = readonly string[];
 export type Code = string | number;
@@ -83,8 +84,8 @@ export interface Role {
   read(data: unknown): { type: string | undefined; frame: unknown };
   /** These three throw `WireError` for what does not fit. */
   encode(frame: unknown): string;
-  readResult(type: string, value: unknown, options: DecodeOptions): unknown;
-  checkResult(type: string, value: unknown, options: DecodeOptions): unknown;
+  readResult(type: string, value: unknown, options: ValueOptions): unknown;
+  checkResult(type: string, value: unknown, options: ValueOptions): unknown;
 }
 
 export function valueAt(value: unknown, path: Path | undefined): unknown {

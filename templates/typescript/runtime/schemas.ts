@@ -1,6 +1,6 @@
 // Builds zod schemas that give the wire's verdicts.
 //
-// codec.ts defines each shape as a function of a `Builder`. There is a builder for each leniency,
+// codec.js defines each shape as a function of a `Builder`. There is a builder for each leniency,
 // and it runs a definition when a frame first needs it, so importing the codec builds nothing.
 //
 // Objects and scalars are zod's own. Custom checks cover what zod would read differently: former
@@ -9,7 +9,8 @@
 // and runs out of stack on some hundred thousand, even in a union whose next member fits.
 
 import * as z from "zod/mini";
-import { WireError, isObject } from "./json.js";
+import { WireError } from "./errors.js";
+import { isObject } from "./json.js";
 
 export type Schema = z.ZodMiniType;
 export type Definition = (s: Builder) => Schema;
@@ -303,7 +304,7 @@ function parseWithZod(schema: Schema, value: unknown): Verdict {
   const result = z.safeParse(schema, value, PARSING);
   if (result.success) return { value: result.data };
   const { issues } = result.error;
-  const issue = issues[0] as z.core.$ZodIssue;
+  const issue = issues[0]!;
   const keys = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
   const path = [...issue.path, ...keys].map((key) => (key === PROTO_ALIAS ? "__proto__" : key));
   return { reason: issue.message, path: path as Fault["path"], faults: issues.length };

@@ -1,6 +1,8 @@
 // What carries frames: a WebSocket, a child's pipes, or this process's own.
 
-import { type Framing, framed, Splitter } from "./framing.js";
+import type { ChildOptions, Data, End, SocketLike, Transport } from "./api.js";
+import type { Framing } from "./framing.js";
+import { framed, Splitter } from "./framing.js";
 
 // Declared here so that the package needs neither the DOM's types nor Node's.
 declare function setTimeout(run: () => void, milliseconds: number): unknown;
@@ -19,49 +21,7 @@ const NORMAL_CLOSES = [1000, 1001, 1005];
 const MAX_UNSENT_BYTES = 2 ** 20;
 const EXIT_GRACE_MS = 2000;
 
-/** Text is a frame, and bytes are a binary message. */
-type Data = string | Uint8Array;
 type Values = { readonly [name: string]: unknown };
-
-/** Why a transport ended. `code` is a WebSocket's close code or a child's exit status. */
-export interface End {
-  normal: boolean;
-  code?: number;
-  reason: string;
-  cause?: unknown;
-}
-
-export interface Transport {
-  /** Returns a function that stops listening. */
-  listen(onMessage: (data: Data) => void, onClose: (end: End) => void): () => void;
-  /** Waits while connecting, or while the peer is not reading. */
-  send(data: Data): void | Promise<void>;
-  /** Absent where reading cannot be stopped, as in a browser. */
-  pause?(): void;
-  resume?(): void;
-  close(): void | Promise<void>;
-}
-
-/** What is used of the standard `WebSocket`, or of one from `ws`. */
-export interface SocketLike {
-  readonly readyState: number;
-  readonly bufferedAmount?: number;
-  binaryType?: string;
-  send(data: any): void;
-  close(): void;
-  pause?(): void;
-  resume?(): void;
-  addEventListener(
-    type: "open" | "message" | "error" | "close",
-    listener: (event: any) => void,
-  ): void;
-}
-
-export interface ChildOptions {
-  /** The child's whole environment. By default it is this process's. */
-  env?: { readonly [name: string]: string | undefined } | undefined;
-  cwd?: string | undefined;
-}
 
 function failure(cause: any): End {
   return { normal: false, reason: cause?.message ?? "", cause };

@@ -51,7 +51,7 @@ def test_a_changed_header_makes_the_output_stale(project):
     for owner in ("Acme", "Other"):
         write(project / "wiresmith.toml", f'package.header = "Copyright {owner}"')
         assert [main(command + flag) for flag in (["--check"], [], ["--check"])] == [1, 0, 0]
-        text = (project / "generated/typescript/codec.ts").read_text("utf-8")
+        text = (project / "generated/typescript/codec.js").read_text("utf-8")
         assert text.startswith(f"// Copyright {owner}\n\n// Generated")
 
 

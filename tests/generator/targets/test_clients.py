@@ -50,4 +50,4 @@ def test_the_ids_of_a_union_suit_each_member(id_type, ids):
 
 def test_both_languages_have_the_codes_that_only_the_enum_lists(tmp_path):
     assert get_args(import_package(desk(), tmp_path).RefusalCode) == ("busy", "gone")
-    assert 'RefusalCode = "busy" | "gone" |' in typescript.emit(desk())["client.ts"]
+    assert 'RefusalCode = "busy" | "gone" |' in typescript.emit(desk())["client.d.ts"]

@@ -1,11 +1,11 @@
-"""`client.ts`, judged by the compiler, and then by the scenes of tests/node/client.js."""
+"""The client, judged by the compiler, and then by the scenes of tests/node/client.js."""
 
 import json
 import re
 
 import pytest
 
-from support.node import FOLDER, MODULES, all_specs, examples, needs, node
+from support.node import FOLDER, MODULES, TSC, all_specs, examples, needs, node
 from support.specs import ROOT, load_text
 from wiresmith.loader import load_spec
 from wiresmith.model.types import ConstType
@@ -113,10 +113,7 @@ export async function use(socket: WebSocket, tools: mcp.Client): Promise<void> {
 }
 """
 
-FLAGS = """
-    --strict --module nodenext --target es2022 --lib es2022,dom --skipLibCheck
-    --exactOptionalPropertyTypes --verbatimModuleSyntax --erasableSyntaxOnly
-""".split()
+FLAGS = ["--exactOptionalPropertyTypes", "--verbatimModuleSyntax", "--erasableSyntaxOnly"]
 SCENES = re.findall(r'^  async "(.*)"\(\)', (FOLDER / "client.js").read_text("utf-8"), re.M)
 
 
@@ -155,8 +152,8 @@ def outcomes(tmp_path_factory):
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
     (folder / "node_modules").symlink_to(MODULES)
-    sources = ["use.ts", *(f"{name}/{side}.ts" for name in specs for side in ("client", "server"))]
-    node(MODULES / "typescript" / "bin" / "tsc", *FLAGS, *sources, cwd=folder)
+    sides = [f"{name}/{side}.d.ts" for name in specs for side in ("client", "server")]
+    node(*TSC, *FLAGS, "use.ts", *sides, cwd=folder)
     no_eval = "--disallow-code-generation-from-strings"
     return json.loads(node(no_eval, FOLDER / "client.js", cwd=folder))
 
@@ -170,5 +167,5 @@ def test_misuse_does_not_compile_and_each_scene_passes_without_eval(outcomes):
 def test_a_method_is_documented_with_its_refusals():
     assert (
         "   * Refusals:\n   * - `-32001`: No such tool.\n   */\n  toolsCall(\n"
-        in emit(all_specs()["rpc"])["client.ts"]
+        in emit(all_specs()["rpc"])["client.d.ts"]
     )

@@ -12,6 +12,7 @@ from support.node import (
     ESBUILD,
     FOLDER,
     MODULES,
+    TSC,
     all_specs,
     compiled,
     example_frames,
@@ -20,7 +21,7 @@ from support.node import (
     survives_javascript,
     write,
 )
-from support.specs import import_package, load_text, pinecall_spec
+from support.specs import import_package, load_text
 from wiresmith.model.reading import declared
 from wiresmith.model.spec import DIRECTIONS
 from wiresmith.model.types import ObjectType
@@ -29,7 +30,6 @@ from wiresmith.values.dispatch import Dispatcher
 
 pytestmark = needs("zod")
 NO_EVAL = "--disallow-code-generation-from-strings"
-TSC = [MODULES / "typescript" / "bin" / "tsc", "--strict", "--module", "nodenext", "--skipLibCheck"]
 
 CORNERS = r"""
 protocol: {name: corners, version: spring, null_is_absent: NULL_IS_ABSENT}
@@ -536,27 +536,4 @@ def test_the_types_are_those_of_the_index(tmp_path):
         ]
         (write(spec, tmp_path / name) / "check.ts").write_text(TYPES + "".join(same), "utf-8")
     strictest = ["--exactOptionalPropertyTypes", "--verbatimModuleSyntax", "--erasableSyntaxOnly"]
-    node(*TSC, *strictest, "--noEmit", "--lib", "es2022", *tmp_path.glob("*/check.ts"))
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("flags", [[], ["--install-links"]], ids=["linked", "copied"])
-def test_npm_installs_the_folder_for_node_the_compiler_and_a_bundler(tmp_path, flags):
-    package, app = write(pinecall_spec(), tmp_path / "package"), tmp_path / "app"
-    # The lowest version of each range, so that a new release changes nothing here.
-    manifest = package / "package.json"
-    manifest.write_text(manifest.read_text().replace('"^', '"'))
-    app.mkdir()
-    (app / "package.json").write_text('{"type": "module"}')
-    (app / "app.ts").write_text("""
-        import { COMMANDS, type AnyCommand } from "pinecall-wire";
-        import { decodeCommand } from "pinecall-wire/codec";
-        const ping: AnyCommand = decodeCommand('{"type":"ping","agent":"a","call":null,"data":{}}');
-        console.log(COMMANDS[ping.type].lands_as.join());
-        // @ts-expect-error
-        ping.nothing;
-    """)
-    subprocess.run(["npm", "install", *flags, package], cwd=app, check=True, timeout=180)
-    node(*TSC, "app.ts", cwd=app)
-    subprocess.run([ESBUILD, "app.ts", "--bundle", "--outfile=bundle.js"], cwd=app, check=True)
-    assert [node(NO_EVAL, app / each) for each in ("app.js", "bundle.js")] == ["pong\n"] * 2
+    node(*TSC, *strictest, "--noEmit", *tmp_path.glob("*/check.ts"))

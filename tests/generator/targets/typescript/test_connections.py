@@ -4,16 +4,11 @@ import json
 
 import pytest
 
-from support.node import CONNECTIONS, MODULES, needs, node, write
+from support.node import CONNECTIONS, MODULES, TSC, needs, node, write
 from support.specs import load_text
 
 pytestmark = [needs("typescript"), needs("zod")]
 
-TSC = [MODULES / "typescript" / "bin" / "tsc"]
-TSC += """
-    --strict --module nodenext --target es2022 --lib es2022,dom --skipLibCheck
-    --exactOptionalPropertyTypes --verbatimModuleSyntax --erasableSyntaxOnly
-""".split()
 
 USE = """
 import * as both from "./both_ways/index.js";
@@ -132,7 +127,7 @@ def printed(tmp_path_factory):
     (folder / "use.ts").write_text(USE, encoding="utf-8")
     (folder / "package.json").write_text('{"type": "module"}', encoding="utf-8")
     (folder / "node_modules").symlink_to(MODULES)
-    node(*TSC, "use.ts", cwd=folder)
+    node(*TSC, "--exactOptionalPropertyTypes", "--verbatimModuleSyntax", "use.ts", cwd=folder)
     return json.loads(node("use.js", cwd=folder))
 
 

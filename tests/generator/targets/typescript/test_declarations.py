@@ -7,21 +7,15 @@ import sys
 
 import pytest
 
-from support.node import MODULES, all_specs, ask, examples, hostile_spec, needs, node
+from support.node import MODULES, TSC, all_specs, ask, examples, hostile_spec, needs, node
 from support.specs import ROOT, pinecall_spec
 from wiresmith.model.types import ConstType, ObjectType
 from wiresmith.targets.typescript import emit
 
-TSC = [
-    MODULES / "typescript" / "bin" / "tsc",
-    *"--strict --module nodenext --target es2022 --lib es2022 --skipLibCheck".split(),
-]
 STRICTEST = """
     --exactOptionalPropertyTypes --noUnusedLocals --verbatimModuleSyntax --erasableSyntaxOnly
     --declaration --isolatedDeclarations
 """.split()
-# Loading the DOM's or Node's declarations for this alone would take seconds.
-CONSOLE = "declare const console: { log(text: string): void };"
 
 
 def compile_files(folder, files, *flags):
@@ -62,8 +56,8 @@ def test_examples_compile_and_wrong_frames_do_not(tmp_path):
             for wrong in wrong_values(spec, spec.frame_type(message), frame):
                 lines += ["// @ts-expect-error", f"({json.dumps(wrong)}) satisfies wire.{target};"]
         # An example may hold a tag that an open union does not know, which a writer would cast.
-        module = emit(spec)["index.ts"].replace('"(other)"; [key', "string; [key")
-        files[f"{name}/index.ts"] = module.replace("0.5; [key", "number; [key")
+        module = emit(spec)["index.d.ts"].replace('"(other)"; [key', "string; [key")
+        files[f"{name}/index.d.ts"] = module.replace("0.5; [key", "number; [key")
         files[f"{name}/use.ts"] = "\n".join(lines)
     compile_files(tmp_path, files, "--noEmit")
 
@@ -109,8 +103,8 @@ def test_hostile_types_narrow_and_the_registries_hold_the_spec(tmp_path):
     spec = hostile_spec()
     files = {
         **emit(spec),
-        "use.ts": USE + CONSOLE,
-        "pinecall.ts": emit(pinecall_spec())["index.ts"],
+        "use.ts": USE,
+        "pinecall.d.ts": emit(pinecall_spec())["index.d.ts"],
     }
     (tmp_path / "node_modules").symlink_to(MODULES)
     compile_files(tmp_path, files, *STRICTEST)
@@ -169,8 +163,12 @@ console.log(JSON.stringify([COMMANDS["tools/call"], REPLIES]));
 
 @needs("typescript")
 def test_every_layout_narrows_and_the_registries_hold_replies(tmp_path):
-    files = {f"{name}.ts": emit(all_specs()[name])["index.ts"] for name in ("rpc", "flat")}
-    compile_files(tmp_path, {**files, "use.ts": USE_LAYOUTS + CONSOLE}, *STRICTEST)
+    files = {
+        f"{name}.{suffix}": emit(all_specs()[name])[f"index.{suffix}"]
+        for name in ("rpc", "flat")
+        for suffix in ("js", "d.ts")
+    }
+    compile_files(tmp_path, {**files, "use.ts": USE_LAYOUTS}, *STRICTEST)
     call, replies = json.loads(node(tmp_path / "use.js"))
     assert (call["returns"], call["refusals"]) == ("Output", {"-32001": "No such tool."})
     assert replies == {
@@ -183,15 +181,15 @@ def test_every_layout_narrows_and_the_registries_hold_replies(tmp_path):
             "malformed": -32602,
         },
     }
-    assert "/** @experimental */\nexport interface ToolsListCommandFrame" in files["rpc.ts"]
-    assert "format `uuid`.\n   *\n   * @experimental\n   */\n  trace?" in files["rpc.ts"]
+    assert "/** @experimental */\nexport interface ToolsListCommandFrame" in files["rpc.d.ts"]
+    assert "format `uuid`.\n   *\n   * @experimental\n   */\n  trace?" in files["rpc.d.ts"]
 
 
 @needs("typescript")
 def test_an_editor_completes_open_enums_and_sees_only_our_tags(tmp_path):
-    before = emit(hostile_spec())["index.ts"] + 'const event: SameEvent = { mood: "'
-    (tmp_path / "index.ts").write_text(before + '" };', encoding="utf-8")
-    shown = ask("editor.js", [str(tmp_path / "index.ts"), len(before)])
+    before = emit(hostile_spec())["index.d.ts"] + 'const event: SameEvent = { mood: "'
+    (tmp_path / "index.d.ts").write_text(before + '" };', encoding="utf-8")
+    shown = ask("editor.js", [str(tmp_path / "index.d.ts"), len(before)])
     assert sorted(shown["completions"]) == ["calm", "cross"]
     assert {name for name, tag in shown["tags"] if tag != "defaultValue"} == {
         "SameEventFrame",
@@ -204,7 +202,7 @@ def test_comments_say_what_types_cannot():
     assert (
         "  /**\n   * Limits: integer, ≥ 1.\n   * Unit: ms.\n   *\n"
         "   * @defaultValue `5`\n   * @deprecated No.\n   */\n  wait?: number;\n"
-    ) in emit(hostile_spec())["index.ts"]
+    ) in emit(hostile_spec())["index.d.ts"]
 
 
 @needs("typescript")
@@ -216,13 +214,16 @@ def test_the_manuals_examples_print_what_it_shows(tmp_path):
         "".join(re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S))
         for language in ("ts", "text")
     )
-    (tmp_path / "node_modules").symlink_to(MODULES)
+    (tmp_path / "node_modules").mkdir()
+    for name in ("ajv", "zod"):
+        (tmp_path / "node_modules" / name).symlink_to(MODULES / name)
+    (tmp_path / "node_modules/pinecall-wire").symlink_to(tmp_path / "generated/typescript")
     files = {
         f"generated/{path}": (ROOT / "generated" / path).read_text("utf-8")
         for path in (*(f"typescript/{each}" for each in emit(pinecall_spec())), "schema/event.json")
     }
     flags = ["--resolveJsonModule", "--outDir", "out"]
-    compile_files(tmp_path, {**files, "app.ts": code + CONSOLE}, *flags)
+    compile_files(tmp_path, {**files, "app.ts": code}, *flags)
     # Some versions of Node call JSON modules experimental.
     assert node("--no-warnings", tmp_path / "out" / "app.js") == printed != ""
 

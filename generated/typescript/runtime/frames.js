@@ -6,43 +6,12 @@
 // lists its tag. Only then is its type unknown.
 // Given a topic, messages of other topics are left out, and whole frames of this one are tried first.
 
-import { WireError, checkJson, isObject, isPlain, mayHoldSurrogate, parse, stringify } from "./json.js";
+import { WireError } from "./errors.js";
+import { checkJson, isObject, isPlain, mayHoldSurrogate, parse, stringify } from "./json.js";
 import { EXACT, fault, nearest, valueOf } from "./schemas.js";
-import type { Builder, Definition, Fault } from "./schemas.js";
 
 /** The runtime's own option. A result that `isPlain` has its strings checked with its frame. */
 export const IS_PLAIN = Symbol();
-
-export interface DecodeOptions {
-  [IS_PLAIN]?: boolean;
-  /** Accept exactly what the JSON Schema does. */
-  strict?: boolean | undefined;
-}
-
-export interface FrameOptions extends DecodeOptions {
-  /** The broker's topic that the frame came on. It counts only if some message has a topic. */
-  topic?: string | undefined;
-}
-
-/** The frames of one direction. */
-export interface Direction {
-  tag: string;
-  integerTags?: true;
-  /** Each tag's message type. Without it, a tag is a type. */
-  types?: Map<unknown, string>;
-  /** For each message that has topics, their patterns, by the topic as the spec writes it. */
-  topics?: Map<string, Map<string, RegExp>>;
-  /** The leniency of a reader that is not strict. */
-  leniency: number;
-  tagged: Map<string, Definition>;
-  untagged: Map<string, Definition>;
-  /** For each whole-frame message that lists values under the tag's key, those values. */
-  claims?: Map<string, unknown[]>;
-  /** A frame of a type that the spec lacks, if a reader that is not strict takes it. */
-  unknown?: Definition;
-}
-
-type Read = { type: string | undefined; frame: unknown };
 
 // Where a message travels, seen from a frame's topic.
 const ON_TOPIC = 0;
@@ -50,20 +19,20 @@ const ANYWHERE = 1;
 const ELSEWHERE = 2;
 
 /** How each frame was decoded whose tag names no message there. It may name one elsewhere. */
-const origins = new WeakMap<object, { direction: Direction; topic: string | undefined }>();
+const origins = new WeakMap();
 
 /** `parsed` is the value of `raw`, if the caller has it and it `isPlain`. */
 export function readFrame(
-  builder: Builder,
-  direction: Direction,
-  raw: unknown,
-  options?: FrameOptions,
+  builder,
+  direction,
+  raw,
+  options,
   mayBeAmbiguous = false,
-  parsed?: unknown,
-): Read {
+  parsed,
+) {
   let s = builder.at(options?.strict ? EXACT : direction.leniency);
   const topic = direction.topics && options?.topic;
-  let type: string | undefined;
+  let type;
   try {
     const value = parsed ?? parse(raw);
     const named = namedBy(direction, value);
@@ -71,7 +40,7 @@ export function readFrame(
     const isSound = typeof raw === "string" && !mayHoldSurrogate(raw) && (parsed || isPlain(value));
     if (!isSound && checkJson(value)) s = s.forBigints();
     if (type !== undefined) {
-      return { type, frame: valueOf(s.read(direction.tagged.get(type)!, value)) };
+      return { type, frame: valueOf(s.read(direction.tagged.get(type), value)) };
     }
     const read = readUntagged(s, direction, value, topic, mayBeAmbiguous);
     if (!parsed && read.frame instanceof Object) origins.set(read.frame, { direction, topic });
@@ -82,19 +51,19 @@ export function readFrame(
 }
 
 /** A frame does not say which way it goes, so it must be valid in either direction. */
-export function writeFrame(s: Builder, events: Direction, commands: Direction, frame: unknown): string {
+export function writeFrame(s, events, commands, frame) {
   const text = stringify(frame);
-  const names = (direction: Direction) =>
+  const names = (direction) =>
     namedBy(direction, frame) !== undefined || claimants(direction, frame).length > 0;
-  const origin = origins.get(frame as object);
+  const origin = origins.get(frame);
   const isCommand = origin ? origin.direction === commands : names(commands);
   // Where readers are tolerant, so is this, so that what a newer peer sent can be written again.
-  const read = (direction: Direction, strict: boolean) =>
+  const read = (direction, strict) =>
     readFrame(s, direction, text, { strict, topic: origin?.topic }, true);
   const isEvent = !isCommand && (origin !== undefined || names(events));
   const asCommand = () => read(commands, !commands.unknown || isEvent);
   const asEvent = () => read(events, isCommand && !names(events));
-  const faults: WireError[] = [];
+  const faults = [];
   for (const check of isCommand ? [asCommand, asEvent] : [asEvent, asCommand]) {
     try {
       check();
@@ -105,12 +74,12 @@ export function writeFrame(s: Builder, events: Direction, commands: Direction, f
     }
   }
   // Report the direction that knows the tag, and then the one that got further into the frame.
-  const known = (error: WireError) => Number(error.type !== undefined);
+  const known = (error) => Number(error.type !== undefined);
   throw faults.sort((a, b) => known(b) - known(a) || b.path.length - a.path.length)[0];
 }
 
 /** For a writer that knows the direction. It need not say which topic the frame is for. */
-export function writeExactly(s: Builder, direction: Direction, frame: unknown): string {
+export function writeExactly(s, direction, frame) {
   // What is checked must be what is sent, so only a plain frame is spared a parse of its own text.
   const plain = isPlain(frame) ? frame : undefined;
   const text = plain ? JSON.stringify(plain) : stringify(frame);
@@ -119,7 +88,7 @@ export function writeExactly(s: Builder, direction: Direction, frame: unknown): 
 }
 
 /** Reads a parsed value. With no definition, it is any JSON. */
-export function readValue(s: Builder, definition: Definition | undefined, value: unknown, options?: DecodeOptions) {
+export function readValue(s, definition, value, options) {
   try {
     if (!options?.[IS_PLAIN] && checkJson(value)) s = s.forBigints();
     return definition ? valueOf(s.read(definition, value)) : value;
@@ -129,38 +98,38 @@ export function readValue(s: Builder, definition: Definition | undefined, value:
 }
 
 /** The type of the message that the frame's tag names. */
-function namedBy({ tag: key, types, tagged }: Direction, frame: unknown): string | undefined {
+function namedBy({ tag: key, types, tagged }, frame) {
   const tag = isObject(frame) ? frame[key] : undefined;
   if (types) return types.get(tag);
   return typeof tag === "string" && tagged.has(tag) ? tag : undefined;
 }
 
 /** The whole-frame messages that list the frame's tag. */
-function claimants(direction: Direction, frame: unknown): string[] {
+function claimants(direction, frame) {
   const tag = tagOf(direction, frame);
   return [...(direction.claims ?? [])].flatMap(([type, tags]) => (tags.includes(tag) ? [type] : []));
 }
 
-function tagOf({ tag: key, integerTags }: Direction, frame: unknown): unknown {
+function tagOf({ tag: key, integerTags }, frame) {
   const tag = isObject(frame) && Object.hasOwn(frame, key) ? frame[key] : undefined;
   return (integerTags ? Number.isInteger(tag) : typeof tag === "string") ? tag : undefined;
 }
 
-function rank(direction: Direction, type: string, topic: string | undefined): number {
+function rank(direction, type, topic) {
   const patterns = direction.topics?.get(type);
   if (topic === undefined || !patterns) return ANYWHERE;
   return [...patterns.values()].some((pattern) => pattern.test(topic)) ? ON_TOPIC : ELSEWHERE;
 }
 
 function readUntagged(
-  s: Builder,
-  direction: Direction,
-  value: unknown,
-  topic: string | undefined,
-  mayBeAmbiguous: boolean,
-): Read {
-  let near: Fault | undefined;
-  const misfits = new Map<string, Fault & { type: string }>();
+  s,
+  direction,
+  value,
+  topic,
+  mayBeAmbiguous,
+) {
+  let near;
+  const misfits = new Map();
   for (const wanted of topic === undefined ? [ANYWHERE] : [ON_TOPIC, ANYWHERE]) {
     for (let leniency = EXACT; leniency <= s.leniency; leniency++) {
       for (const [type, definition] of direction.untagged) {
@@ -199,7 +168,7 @@ function readUntagged(
 }
 
 /** Throws if the frame also fits a message of other topics than the one that it was read as. */
-function refuseRivals(s: Builder, { topics, untagged }: Direction, type: string, value: unknown): void {
+function refuseRivals(s, { topics, untagged }, type, value) {
   const own = topics?.get(type);
   if (!own) return;
   for (const [rival, definition] of untagged) {
@@ -211,13 +180,13 @@ function refuseRivals(s: Builder, { topics, untagged }: Direction, type: string,
   }
 }
 
-function whyNoTag(direction: Direction, value: unknown, tag: unknown): Fault {
+function whyNoTag(direction, value, tag) {
   if (!isObject(value)) return fault("a frame must be a JSON object");
   if (tag === undefined) return fault("is required", [direction.tag]);
   return fault(`must be ${direction.integerTags ? "an integer" : "a string"}`, [direction.tag]);
 }
 
-function withFrame(error: unknown, type: string | undefined, raw: unknown): unknown {
+function withFrame(error, type, raw) {
   // With a long chain of aliases at each level, the stack can run out within the limit on nesting.
   const found = error instanceof RangeError ? new WireError("is nested too deeply") : error;
   return found instanceof WireError ? Object.assign(found, { type: type ?? found.type, raw }) : found;

@@ -5014,7 +5014,7 @@ export interface TurnMetadata {
 // ---- Registries ----
 
 /** For each event: whether a store may drop it, when it may come, and the state that it enters. */
-export const EVENTS = {
+export declare const EVENTS: _Frozen<{
   "agent.registered": {
     ephemeral: false,
     during: null,
@@ -5415,10 +5415,10 @@ export const EVENTS = {
     during: ["live"],
     enters: null,
   },
-} as const;
+}>;
 
 /** For each command: its scope, the events that it leads to, what it returns, and its refusals. */
-export const COMMANDS = {
+export declare const COMMANDS: _Frozen<{
   "agent.register": {
     scope: "agent",
     lands_as: ["agent.registered"],
@@ -5719,20 +5719,20 @@ export const COMMANDS = {
       no_session: "The call is not known, has ended or belongs to another agent.",
     },
   },
-} as const;
+}>;
 
 /** How a command is answered: the events that do it, and the keys that lead to their parts. */
-export const REPLIES = {
+export declare const REPLIES: _Frozen<{
   id: "id",
   result: null,
   refusal: {"event": "error", "id": ["data", "id"], "code": ["data", "code"], "malformed": "bad_shape", "malformed_by_kind": {"json": "bad_shape", "frame": "bad_shape", "type": "unknown_command", "payload": "bad_shape"}, "text": ["data", "message"]},
-} as const;
+}>;
 
 /** The envelope field that tells lives apart, and the states of a life. The first is the start. */
-export const LIFECYCLE = {
+export declare const LIFECYCLE: _Frozen<{
   per: "call",
   states: ["new", "ringing", "dialing", "live", "ended", "summed_up", "sealed"],
-} as const;
+}>;
 
 // ---- Helpers ----
 
@@ -5749,3 +5749,8 @@ export type ExactlyOneOf<Fields, Nullable = never> = {
 
 /** What an absent field holds: nothing, unless every object inherits that name, like `valueOf`. */
 export type WhenAbsent<Key> = Key extends keyof globalThis.Object ? globalThis.Object[Key] : never;
+
+/** What `as const` makes of a value. No shape's name starts with an underscore. */
+type _Frozen<Value> = { readonly [Key in keyof Value]: _Frozen<Value[Key]> };
+
+export {};

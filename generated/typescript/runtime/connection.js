@@ -10,19 +10,12 @@
  */
 
 import { Answers, Job } from "./answers.js";
-import type { CallOptions, Options, Reader, Signal, Socket, WaitOptions } from "./api.js";
-import { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout } from "./errors.js";
+import { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout, WireError } from "./errors.js";
 import { IS_PLAIN } from "./frames.js";
-import { WireError, isPlain, stringify } from "./json.js";
-import { Queue, type Limits } from "./queue.js";
+import { isPlain, stringify } from "./json.js";
+import { Queue } from "./queue.js";
 import { checkHandlers, diagnose, followUpOf, frameOf, mayAsk, nthId, resultOf, valueAt } from "./role.js";
-import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
-import { adapt, type End, type SocketLike, type Transport } from "./transports.js";
-
-// Declared here so that the package needs neither the DOM's types nor Node's.
-declare function setTimeout(run: () => void, milliseconds: number): unknown;
-declare function clearTimeout(timer: unknown): void;
-declare const console: { warn(message: unknown): void };
+import { adapt } from "./transports.js";
 
 const CONNECTING = 0;
 // A timer set for longer fires at once.
@@ -30,88 +23,56 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 const IN_ORDER = Symbol("the key of replies that repeat no id");
 const [REQUESTS, NOTIFICATIONS, CANCELS] = [Symbol(), Symbol(), Symbol()];
 // A refusal comes first, since it may be the same message as the result.
-const ANSWERS = ["refusal", "result", "item", "end"] as const;
+const ANSWERS = ["refusal", "result", "item", "end"];
 
-interface Call {
-  type: string;
-  method: Method;
-  frame: unknown;
-  envelope: Values;
-  id: Code | undefined;
-  /** What to send. Undefined once the transport has it. */
-  data: string | Uint8Array | undefined;
-  /** Its places in `#waiting`. */
-  keys: unknown[];
-  items: Queue<unknown> | undefined;
-  resolve(value: unknown): void;
-  reject(error: unknown): void;
-  timer: unknown;
-  signal: Signal | undefined;
-}
+const links = new WeakMap();
 
-/** Jobs that start in order, with no more than `limit` running. */
-interface Lane {
-  queue: Queue<Job>;
-  running: number;
-  limit: number;
-}
-
-/** What all the connections on one transport share. */
-interface Link {
-  connections: Connection[];
-  idsMade: number;
-  idsInUse: Set<unknown>;
-  paused: boolean;
-}
-
-const links = new WeakMap<Transport, Link>();
-
-function positive(name: string, value: number): number {
+function positive(name, value) {
   if (!(value > 0)) throw new RangeError(`${name} must be above 0, not ${value}`);
   return value;
 }
 
-const keyAt = (frame: unknown, path: FollowUp["id"]) => (path ? valueAt(frame, path) : IN_ORDER);
-const isRequest = ({ result, item }: Method | Handler) => Boolean(result ?? item);
+const keyAt = (frame, path) => (path ? valueAt(frame, path) : IN_ORDER);
+const isRequest = ({ result, item }) => Boolean(result ?? item);
 const ignore = () => {};
 
 /** One side of a socket, shared by a client or server and all that `using` makes of it. */
 export class Connection {
   /** Resolves once the connection has ended and its last notification is handled. */
-  readonly #done: Promise<End>;
-  readonly #socket: Socket;
-  readonly #transport: Transport;
-  readonly #link: Link;
-  readonly #role: Role;
+  #done;
+  #socket;
+  #transport;
+  #link;
+  #role;
   /** The object whose methods are the handlers. */
-  readonly #owner: any;
-  readonly #answers: Answers;
-  readonly #onError: (error: Error) => void;
-  readonly #limits: Limits;
+  #owner;
+  #answers;
+  #onError;
+  #limits;
   /** For each type of message, the ways in which it can follow a call. */
-  readonly #followUps = new Map<string | undefined, Set<FollowUp>>();
-  readonly #cancels = new Set<string | undefined>();
+  #followUps = new Map();
+  #cancels = new Set();
 
-  readonly #calls = new Set<Call>();
+  #calls = new Set();
   /** By the id that answers will repeat, oldest first. */
-  readonly #waiting = new Map<unknown, Call[]>();
-  readonly #streams = new Set<Queue<unknown>>();
-  readonly #signals = new Map<Signal, { calls: Set<Call>; abort(): void }>();
-  readonly #jobs = new Set<Job>();
-  readonly #lanes = new Map<unknown, Lane>();
-  readonly #maxRequests: number;
-  readonly #events: Queue<unknown>;
+  #waiting = new Map();
+  #streams = new Set();
+  #signals = new Map();
+  #jobs = new Set();
+  #lanes = new Map();
+  #maxRequests;
+  #events;
   #resultsDue = 0;
-  #connecting: boolean;
+  #connecting;
   #iterated = false;
   #serving = false;
   #dropped = 0;
   #reported = 0;
-  #closed: Closed | undefined;
+  #closed;
   #settle = ignore;
-  #resolveDone!: (end: End) => void;
+  #resolveDone;
 
-  constructor(socket: Socket, role: Role, owner: object, base: object, envelope: Values, options: Options) {
+  constructor(socket, role, owner, base, envelope, options) {
     checkHandlers(role, owner, base);
     this.#limits = {
       count: positive("maxEvents", options.maxEvents ?? 10_000),
@@ -133,7 +94,7 @@ export class Connection {
     this.#done = new Promise((resolve) => (this.#resolveDone = resolve));
     for (const method of role.methods.values()) {
       for (const part of ANSWERS.flatMap((name) => method[name] ?? [])) {
-        this.#followUps.set(part.message, (this.#followUps.get(part.message) ?? new Set<FollowUp>()).add(part));
+        this.#followUps.set(part.message, (this.#followUps.get(part.message) ?? new Set()).add(part));
       }
     }
     for (const { cancel } of role.handlers.values()) if (cancel) this.#cancels.add(cancel.message);
@@ -143,8 +104,8 @@ export class Connection {
     this.#link = links.get(this.#transport) ?? { connections: [], idsMade: 0, idsInUse: new Set(), paused: false };
     links.set(this.#transport, this.#link);
     this.#link.connections.push(this);
-    this.#connecting = (socket as SocketLike).readyState === CONNECTING;
-    if (this.#connecting) (socket as SocketLike).addEventListener("open", () => this.#flush());
+    this.#connecting = socket.readyState === CONNECTING;
+    if (this.#connecting) socket.addEventListener("open", () => this.#flush());
     this.#transport.listen((data) => this.#receive(data), (end) => this.#end(end));
     this.#regulate();
     // A handler that is a field does not exist until the subclass's constructor has run.
@@ -154,7 +115,7 @@ export class Connection {
     });
   }
 
-  async close(): Promise<void> {
+  async close() {
     for (const call of this.#calls) {
       // The transport has it, and writes what it has before it closes.
       if (call.data === undefined && !isRequest(call.method)) this.#finish(call).resolve(call.id);
@@ -164,25 +125,25 @@ export class Connection {
   }
 
   /** A bad end is reported and not thrown, so that one peer cannot bring a process down. */
-  async serve(): Promise<void> {
+  async serve() {
     this.#serving = true;
     this.#regulate();
-    if (!(await this.#done).normal) this.#onError(this.#closed!);
+    if (!(await this.#done).normal) this.#onError(this.#closed);
     await this.close();
   }
 
-  events<Event>(): Reader<Event> {
+  events() {
     this.#iterated = true;
     return { next: (options) => this.#next(this.#events, options) };
   }
 
   // ---- What this side begins ----
 
-  call(type: string, data: unknown, envelope: Values, options: CallOptions): Promise<any> {
+  call(type, data, envelope, options) {
     return this.#begin(type, envelope, options, (id) => frameOf(this.#role, type, data, envelope, id));
   }
 
-  #begin(type: string, envelope: Values, options: CallOptions, make: (id: unknown) => unknown) {
+  #begin(type, envelope, options, make) {
     return new Promise((resolve, reject) => {
       const { signal } = options;
       const timeout = positive("timeout", options.timeout ?? 30_000);
@@ -193,8 +154,8 @@ export class Connection {
       const id = this.#freeId(method);
       const frame = make(id);
       if (method.binary && !(frame instanceof Uint8Array)) throw new TypeError(`${type} takes a Uint8Array`);
-      const data = method.binary ? (frame as Uint8Array) : this.#role.encode(frame);
-      const keys: unknown[] = [];
+      const data = method.binary ? frame : this.#role.encode(frame);
+      const keys = [];
       for (const name of ANSWERS) {
         const key = method[name] && keyAt(frame, method[name].id && method[name].requestId);
         if (key !== undefined && !keys.includes(key)) keys.push(key);
@@ -209,7 +170,7 @@ export class Connection {
       };
       const timer = timeout > LONGEST_TIMER ? undefined : setTimeout(expire, timeout);
       const items = method.item && new Queue(this.#limits);
-      const call: Call = { type, method, frame, envelope, id, data, keys, items, resolve, reject, timer, signal };
+      const call = { type, method, frame, envelope, id, data, keys, items, resolve, reject, timer, signal };
       // An earlier listener for "open" may call before ours has sent what was waiting.
       if (this.#connecting) this.#flush();
       this.#calls.add(call);
@@ -223,7 +184,7 @@ export class Connection {
     });
   }
 
-  #freeId({ ids }: Method): Code | undefined {
+  #freeId({ ids }) {
     if (!ids) return undefined;
     for (let tries = 0; tries <= this.#link.idsInUse.size; tries++) {
       const id = nthId(ids, this.#link.idsMade++);
@@ -233,13 +194,13 @@ export class Connection {
   }
 
   /** Calls are held here until the socket opens, so that one that gave up is never sent. */
-  #flush(): void {
-    if ((this.#socket as SocketLike).readyState === CONNECTING) return;
+  #flush() {
+    if (this.#socket.readyState === CONNECTING) return;
     this.#connecting = false;
     for (const call of this.#calls) this.#transmit(call);
   }
 
-  #transmit(call: Call): void {
+  #transmit(call) {
     const { data, method } = call;
     if (data === undefined) return;
     call.data = undefined;
@@ -250,18 +211,18 @@ export class Connection {
     this.#send(data).then(method.result ? undefined : sent, (error) => this.#fail(call, error));
   }
 
-  async #send(data: string | Uint8Array): Promise<void> {
+  async #send(data) {
     try {
       await this.#transport.send(data);
     } catch (error) {
       if (error instanceof TypeError) throw error;
-      throw this.#closed ?? new Closed(undefined, (error as Error).message, error);
+      throw this.#closed ?? new Closed(undefined, error.message, error);
     }
   }
 
   /** Gives the program its stream, which has no time limit from here on. */
-  #open(call: Call, result: unknown): void {
-    const items = call.items!;
+  #open(call, result) {
+    const items = call.items;
     clearTimeout(call.timer);
     const close = () => {
       items.end();
@@ -269,17 +230,17 @@ export class Connection {
       this.#abandon(call, undefined);
     };
     const leave = async () => (close(), { done: true, value: undefined });
-    const iterator = { next: (options?: WaitOptions) => this.#next(items, options), return: leave };
+    const iterator = { next: (options) => this.#next(items, options), return: leave };
     call.resolve({ result, close, [Symbol.asyncIterator]: () => iterator });
     call.reject = ignore;
   }
 
   /** Whether the call still lacks the result that it will get. */
-  #isDue(call: Call): boolean {
+  #isDue(call) {
     return call.method.result !== undefined && call.reject !== ignore;
   }
 
-  #finish(call: Call, keepsPlace = false): Call {
+  #finish(call, keepsPlace = false) {
     for (const key of call.keys) {
       if (keepsPlace && key === IN_ORDER) continue;
       const calls = this.#waiting.get(key) ?? [];
@@ -296,19 +257,19 @@ export class Connection {
     return call;
   }
 
-  #fail(call: Call, error: unknown, keepsPlace = false): void {
+  #fail(call, error, keepsPlace = false) {
     this.#finish(call, keepsPlace).reject(error);
     call.items?.end({ error });
   }
 
   /** The peer is done with a call that it answered badly, but a stream would go on. */
-  #failOnAnswer(call: Call, error: unknown): void {
+  #failOnAnswer(call, error) {
     if (call.items) this.#abandon(call, error);
     else this.#fail(call, error);
   }
 
   /** Gives up a call that the peer may still be working on. */
-  #abandon(call: Call, error: unknown): void {
+  #abandon(call, error) {
     if (!this.#calls.has(call)) return;
     const { method, frame, envelope } = call;
     const { cancel } = method;
@@ -316,24 +277,24 @@ export class Connection {
     // Where replies go in order, the late one must not be taken for the next call's.
     this.#fail(call, error, sent && !method.item);
     if (!sent || !cancel) return;
-    const make = (id: unknown) => followUpOf(this.#role, cancel, frame, undefined, envelope, id);
+    const make = (id) => followUpOf(this.#role, cancel, frame, undefined, envelope, id);
     this.#begin(cancel.message, envelope, {}, make).catch((fault) => {
       if (fault instanceof WireError) this.#onError(fault);
     });
   }
 
   /** The calls that a signal aborts. They share a listener, since Node warns of more than ten. */
-  #watch(signal: Signal): Set<Call> {
+  #watch(signal) {
     const watched = this.#signals.get(signal);
     if (watched) return watched.calls;
-    const calls = new Set<Call>();
+    const calls = new Set();
     const abort = () => calls.forEach((call) => this.#abandon(call, signal.reason));
     signal.addEventListener("abort", abort);
     this.#signals.set(signal, { calls, abort });
     return calls;
   }
 
-  #unwatch(signal: Signal, call: Call): void {
+  #unwatch(signal, call) {
     const watched = this.#signals.get(signal);
     if (!watched?.calls.delete(call) || watched.calls.size) return;
     signal.removeEventListener("abort", watched.abort);
@@ -342,21 +303,21 @@ export class Connection {
 
   // ---- What arrives ----
 
-  #receive(data: string | Uint8Array): void {
+  #receive(data) {
     if (this.#closed) return;
     let type = this.#role.binary;
-    let frame: unknown = data;
+    let frame = data;
     try {
       if (typeof data === "string" || type === undefined) ({ type, frame } = this.#role.read(data));
     } catch (error) {
-      return this.#receiveBad(data, error as WireError);
+      return this.#receiveBad(data, error);
     }
     if (!this.#answer(type, frame, data.length)) this.#dispatch(type, frame, data.length);
     this.#regulate();
   }
 
   /** The call that a frame follows, and as what. A call whose id came back changed fails here. */
-  #callOf(type: string | undefined, frame: unknown): [Call, (typeof ANSWERS)[number]] | undefined {
+  #callOf(type, frame) {
     for (const part of this.#followUps.get(type) ?? []) {
       const id = keyAt(frame, part.id);
       const twin = typeof id === "number" ? `${id}` : typeof id === "string" && `${+id}` === id && +id;
@@ -379,14 +340,14 @@ export class Connection {
   }
 
   /** Returns whether a call took the frame. */
-  #answer(type: string | undefined, frame: unknown, size: number): boolean {
+  #answer(type, frame, size) {
     const found = this.#waiting.size ? this.#callOf(type, frame) : undefined;
     if (!found) return false;
     const [call, name] = found;
     const { method, items } = call;
-    const part = method[name]!;
+    const part = method[name];
     if (!this.#calls.has(call)) return !this.#finish(call);
-    if (name === "item") this.#countLost(items!.push(frame, size).length);
+    if (name === "item") this.#countLost(items.push(frame, size).length);
     else if (name === "refusal") {
       const text = valueAt(frame, part.text) ?? `${call.type} was refused: ${stringify(frame).slice(0, 300)}`;
       // With no result to wait for, the refusal is the stream's even if it outran our own send.
@@ -396,12 +357,12 @@ export class Connection {
       this.#fail(call, new WireError("the stream ended before its result"));
     } else if (name === "end") {
       this.#open(this.#finish(call), undefined);
-      items!.end();
+      items.end();
     } else this.#takeResult(call, resultOf(part, frame));
     return !(name === "result" && method.lands);
   }
 
-  #takeResult(call: Call, value: unknown): void {
+  #takeResult(call, value) {
     try {
       // A result that leaves its value out reads as null, as in Python.
       if (call.method.returns) value = this.#role.readResult(call.type, value ?? null, { [IS_PLAIN]: isPlain(value) });
@@ -413,12 +374,12 @@ export class Connection {
     this.#open(call, value);
   }
 
-  #receiveBad(data: unknown, error: WireError): void {
+  #receiveBad(data, error) {
     const { frame, kind, isUntaggedReply } = diagnose(this.#role, data, error);
     const types = isUntaggedReply ? [...this.#followUps.keys()] : [error.type];
     for (const part of types.flatMap((type) => [...(this.#followUps.get(type) ?? [])])) {
       if (isUntaggedReply && !part.id) continue;
-      const follows = (call: Call) => ANSWERS.some((name) => call.method[name] === part);
+      const follows = (call) => ANSWERS.some((name) => call.method[name] === part);
       const call = this.#waiting.get(keyAt(frame, part.id))?.find(follows);
       if (!call) continue;
       this.#failOnAnswer(call, error);
@@ -428,7 +389,7 @@ export class Connection {
     this.#onError(new BadFrame(data, error));
   }
 
-  #dispatch(type: string | undefined, frame: unknown, size: number): void {
+  #dispatch(type, frame, size) {
     const handler = type === undefined ? undefined : this.#role.handlers.get(type);
     const isCancel = this.#cancels.has(type);
     const cancelled = isCancel && this.#cancelJobs(type, frame);
@@ -436,10 +397,10 @@ export class Connection {
       // Of several clients on one socket, only one may answer.
       const rivals = isRequest(handler) || handler.refusal ? this.#link.connections : [this];
       const taker = rivals.find((each) => each.#owner[handler.name]);
-      if (taker === this) this.#enqueue(new Job(type!, handler, frame), size);
+      if (taker === this) this.#enqueue(new Job(type, handler, frame), size);
       if (taker) return;
       if (isCancel && handler.result) {
-        return void this.#answers.replyWithResult(new Job(type!, handler, frame), undefined).catch(ignore);
+        return void this.#answers.replyWithResult(new Job(type, handler, frame), undefined).catch(ignore);
       }
     }
     if (cancelled) return;
@@ -450,7 +411,7 @@ export class Connection {
 
   // ---- What the peer begins ----
 
-  #cancelJobs(type: string | undefined, frame: unknown): boolean {
+  #cancelJobs(type, frame) {
     const jobs = [...this.#jobs].filter(({ handler: { cancel }, frame: request }) => {
       return cancel && cancel.message === type && valueAt(frame, cancel.id) === valueAt(request, cancel.requestId);
     });
@@ -458,19 +419,19 @@ export class Connection {
     return jobs.length > 0;
   }
 
-  #laneOf({ type, handler }: Job): Lane {
+  #laneOf({ type, handler }) {
     const answer = handler.result ?? handler.item;
-    let [key, limit]: [unknown, number] = [REQUESTS, this.#maxRequests];
+    let [key, limit] = [REQUESTS, this.#maxRequests];
     if (!answer) [key, limit] = [NOTIFICATIONS, 1];
     // The peer can match answers that have no id only by their order.
     else if (!answer.id) [key, limit] = [answer.message, 1];
     // The request that it withdraws may hold the last place.
     else if (this.#cancels.has(type)) key = CANCELS;
     if (!this.#lanes.has(key)) this.#lanes.set(key, { queue: new Queue(this.#limits), running: 0, limit });
-    return this.#lanes.get(key)!;
+    return this.#lanes.get(key);
   }
 
-  #enqueue(job: Job, size: number): void {
+  #enqueue(job, size) {
     const lane = this.#laneOf(job);
     this.#jobs.add(job);
     if (lane.running < lane.limit) return void this.#work(lane, job);
@@ -484,9 +445,9 @@ export class Connection {
     this.#countLost(dropped.length);
   }
 
-  async #work(lane: Lane, first: Job): Promise<void> {
+  async #work(lane, first) {
     lane.running++;
-    for (let job: Job | undefined = first; job; job = lane.queue.shift()) {
+    for (let job = first; job; job = lane.queue.shift()) {
       if (job !== first) this.#regulate();
       try {
         // A notification that arrived is handled even after a close.
@@ -501,7 +462,7 @@ export class Connection {
   }
 
   /** Returns whether the spec has a code for this kind of fault. */
-  #refuseMalformed(frame: unknown, kind: keyof Role["codes"], text: string): boolean {
+  #refuseMalformed(frame, kind, text) {
     const code = this.#role.codes[kind];
     if (code !== undefined && this.#link.connections[0] === this) void this.#answers.refuse(frame, code, text);
     return code !== undefined;
@@ -509,7 +470,7 @@ export class Connection {
 
   // ---- Keeping up, and ending ----
 
-  #next(queue: Queue<unknown>, options: WaitOptions | undefined): Promise<any> {
+  #next(queue, options) {
     if (queue === this.#events) this.#reportDropped();
     const next = queue.next(options?.signal);
     this.#regulate();
@@ -517,7 +478,7 @@ export class Connection {
   }
 
   /** Whether more frames would be dropped, and nothing waits for one. */
-  #isBehind(): boolean {
+  #isBehind() {
     if (this.#resultsDue || this.#closed) return false;
     let full = false;
     for (const lane of this.#lanes.values()) full ||= lane.queue.full;
@@ -530,7 +491,7 @@ export class Connection {
     return full || (this.#events.full && (this.#iterated || !(this.#serving || handles())));
   }
 
-  #regulate(): void {
+  #regulate() {
     const behind = this.#link.connections.every((each) => each.#isBehind());
     if (behind === this.#link.paused) return;
     this.#link.paused = behind;
@@ -538,19 +499,19 @@ export class Connection {
     else this.#transport.resume?.();
   }
 
-  #countLost(count: number): void {
+  #countLost(count) {
     this.#dropped += count;
     // Reported each time that the loss doubles, so a program that never reads is not flooded.
     if (count && this.#dropped >= 2 * this.#reported) this.#reportDropped();
   }
 
-  #reportDropped(): void {
+  #reportDropped() {
     const count = this.#dropped - this.#reported;
     this.#reported = this.#dropped;
     if (count) this.#onError(new EventsLost(count));
   }
 
-  #end(end: End): void {
+  #end(end) {
     if (this.#closed) return;
     const error = (this.#closed = new Closed(end.code, end.reason, end.cause));
     for (const call of this.#calls) this.#fail(call, error);
