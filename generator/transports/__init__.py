@@ -5,4 +5,6 @@ from ._framing import Framing
 from ._processes import child, stdio
 from ._sockets import adapt, websocket
 
-__all__ = ["Closed", "Framing", "Transport", "adapt", "child", "stdio", "websocket"]
+__all__ = ["Closed", "Transport", "adapt", "websocket"]
+# Only with stdio.
+__all__ += ["Framing", "child", "stdio"]

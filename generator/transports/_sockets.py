@@ -19,7 +19,10 @@ def adapt(socket: object, subprotocol: str = "") -> Transport:
 
     One of Starlette's is accepted if it is not yet, with `subprotocol` if the peer offers it.
     """
-    if isinstance(socket, Pipes | _Socket | _StarletteSocket):
+    # Only with stdio.
+    if isinstance(socket, Pipes):
+        return socket
+    if isinstance(socket, _Socket | _StarletteSocket):
         return socket
     if hasattr(socket, "application_state"):
         return _StarletteSocket(socket, subprotocol)

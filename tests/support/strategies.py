@@ -4,9 +4,16 @@ import importlib.util
 import itertools
 import sys
 
-from wiresmith.targets.python.strategies import emit
+from wiresmith.targets.python import strategies
+from wiresmith.targets.python.pruning import pruned
+from wiresmith.targets.python.runtime import features, runtime_modules
 
 _package_numbers = itertools.count()
+
+
+def emit(spec):
+    table = strategies.emit(spec)
+    return table | pruned(runtime_modules(), features(spec), table)
 
 
 def import_strategies(spec, folder):

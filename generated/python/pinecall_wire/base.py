@@ -44,10 +44,6 @@ def _keep_or_refuse_unknown(value: Any, info: ValidationInfo) -> Any:
     raise PydanticKnownError("extra_forbidden")
 
 
-def _refuse_unknown(value: Any) -> Any:
-    raise PydanticKnownError("extra_forbidden")
-
-
 def _complete_json_schema(schema: dict[str, Any], model: Any) -> None:
     if model.__rooted__:
         root = schema["properties"]["root"]
@@ -157,10 +153,3 @@ class OpenModel(WireModel):
 
     if not TYPE_CHECKING:
         __pydantic_extra__: dict[str, JsonValue]
-
-
-class ClosedModel(WireModel):
-    """An object in which even a tolerant reader refuses other keys."""
-
-    if not TYPE_CHECKING:
-        __pydantic_extra__: dict[str, Annotated[Any, PlainValidator(_refuse_unknown)]]

@@ -41,7 +41,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 from . import connection as _runtime
 from . import transports as _transports
-from .connection import ABSENT, EventsLost, Exchange, FollowUp, Stream, TextIds
+from .connection import ABSENT, EventsLost, Exchange, FollowUp, TextIds
 from .transports import Closed
 from .transports import Transport as Connection
 from .unions import Unrecognized
@@ -77,7 +77,7 @@ if TYPE_CHECKING:
 else:
     Refused = _runtime.Refused
 
-__all__ = ["ABSENT", "Client", "Closed", "Connection", "EventsLost", "Refused", "Stream"]
+__all__ = ["ABSENT", "Client", "Closed", "Connection", "EventsLost", "Refused"]
 
 _IDS = TextIds(prefix='', alphabet='0123456789', shortest=1, longest=12)
 _RECEIVED_PONG = FollowUp('pong')
@@ -276,20 +276,6 @@ class Client(_runtime.Peer["_any.AnyEvent"]):
             'wss://{host}/v1/apps', {'host': host}, {'Authorization': authorization}, _ROLE.subprotocol, max_frame_size, url=url
         )
         return cls._owning(_socket, options)
-
-    @classmethod
-    def spawn(
-        cls,
-        argv: Sequence[str | _os.PathLike[str]],
-        *,
-        env: Mapping[str, str] | None = None,
-        cwd: str | _os.PathLike[str] | None = None,
-        max_frame_size: int = 16 * 2**20,
-        **options: Unpack[_Options],
-    ) -> _contextlib.AbstractAsyncContextManager[Self]:
-        """Runs a server for an `async with` block, and talks over its stdin and stdout."""
-        child = _transports.child(argv, "lines", max_frame_size, env=env, cwd=cwd)
-        return cls._owning(child, options)
 
     def using(
         self,

@@ -17,7 +17,6 @@ from typing import (
     TypeAlias,
     TypeVar,
     Union,
-    Unpack,
     cast,
     get_args,
     get_origin,
@@ -36,12 +35,6 @@ T = TypeVar("T")
 
 is_none = partial(is_, None)
 _NOT_INLINED: dict[int, Deferred] = {}
-
-
-def never_inline(type_: T) -> T:
-    """Keeps a class or alias from being inlined in schemas that would grow too deep or large."""
-    _NOT_INLINED[id(type_)] = Deferred(type_)
-    return type_
 
 
 class Marker:
@@ -83,8 +76,6 @@ class _Exact(Marker):
         if origin in (list, dict):
             container = origin[(*arguments[:-1], exact(arguments[-1]))]
             return {**handler(container), "fail_fast": True}
-        if origin is tuple:
-            return _tuple(arguments, handler)
         if origin in (Union, UnionType):
             schema = _union(arguments, handler)
             return core.nullable_schema(schema) if NoneType in arguments else schema
@@ -156,30 +147,15 @@ def exact(type_: Any) -> Any:
     return Annotated[type_, _Exact()]
 
 
-def _tuple(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:
-    """Pydantic alone cannot read a rest after other items, or strictly take a list."""
-    last, rest_at = types[-1], None
-    if get_origin(last) is Unpack or getattr(last, "__unpacked__", False):
-        # In a quoted alias, Python turns `*tuple[...]` into `Unpack[tuple[...]]`.
-        further = get_args(last)[0] if get_origin(last) is Unpack else last
-        types, rest_at = (*types[:-1], get_args(further)[0]), len(types) - 1
-    items = [handler.generate_schema(exact(each)) for each in types]
-    schema = core.tuple_schema(items, variadic_item_index=rest_at, fail_fast=True)
-    return core.no_info_before_validator_function(_list_as_tuple, schema)
-
-
-def _list_as_tuple(value: object) -> object:
-    return tuple(value) if isinstance(value, list) else value
-
-
 def _union(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:
     """The schema for a union of the types other than None."""
     members = [exact(each) for each in types if each is not NoneType]
     schemas: list[Schema] = [handler.generate_schema(each) for each in members]
-    if len(schemas) == 1:
-        return schemas[0]
-    compiled = core.union_schema(schemas, mode="left_to_right")
-    return core.with_info_wrap_validator_function(FirstFit(members).read, compiled)
+    if len(schemas) > 1:
+        compiled = core.union_schema(schemas, mode="left_to_right")
+        return core.with_info_wrap_validator_function(FirstFit(members).read, compiled)
+    (schema,) = schemas
+    return schema
 
 
 def _by_python_call(target: Deferred) -> Schema:

@@ -41,7 +41,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack
 
 from . import connection as _runtime
 from . import transports as _transports
-from .connection import ABSENT, EventsLost, Exchange, FollowUp, Stream, TextIds
+from .connection import ABSENT, EventsLost, Exchange, FollowUp, TextIds
 from .transports import Closed
 from .transports import Transport as Connection
 from .unions import Unrecognized
@@ -77,7 +77,7 @@ if TYPE_CHECKING:
 else:
     Refused = _runtime.Refused
 
-__all__ = ["ABSENT", "Closed", "Connection", "EventsLost", "Refused", "Server", "Stream"]
+__all__ = ["ABSENT", "Closed", "Connection", "EventsLost", "Refused", "Server"]
 
 _RECEIVED_DEV_ANSWER = FollowUp('dev.answer', id=('data', 'id'), request_id=('data', 'id'))
 _RECEIVED_TOOL_RESULT = FollowUp('tool.result', id=('data', 'call_id'), request_id=('data', 'call_id'))
@@ -301,13 +301,6 @@ class Server(_runtime.Peer["_any.AnyCommand"]):
     async def serve(cls, socket: object, /, **options: Unpack[_Options]) -> None:
         """Runs an instance on a socket of `websockets`, Starlette or FastAPI, until that ends."""
         await cls._serve(_contextlib.nullcontext(socket), options)
-
-    @classmethod
-    async def serve_stdio(
-        cls, *, max_frame_size: int = 16 * 2**20, **options: Unpack[_Options]
-    ) -> None:
-        """Runs an instance on stdin and stdout, until stdin ends. `print` goes to stderr."""
-        await cls._serve(_transports.stdio("lines", max_frame_size), options)
 
     def using(
         self,

@@ -93,6 +93,7 @@ class Record(Rule):
                 record[name] = None
         if self._crowded:
             record = {name: record[name] for name in self.fields if name in record}
+        # Only with open objects.
         if self._open:
             for key, value in _OTHER_KEYS.value(draw, budget).items():
                 if key not in self.fields and key not in self._barred:

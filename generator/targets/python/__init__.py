@@ -17,6 +17,7 @@ from .inlining import not_inlined
 from .layout import Module, lay_out
 from .models import plan_module
 from .names import layout_attributes, problems
+from .pruning import pruned
 from .registry import (
     entry,
     mapping,
@@ -25,17 +26,10 @@ from .registry import (
     topic_patterns,
     unrecognized_classes,
 )
-from .runtime import runtime_module, transport_modules
+from .runtime import features, runtime_modules
 from .source import bracketed, docstring, imports, literal
 from .strategies import emit as emit_strategies
 
-# These modules are the same for every spec, and are copied.
-_FIXED = (
-    *("base.py", "codec.py", "errors.py", "exactness.py", "format_text.py", "messages.py"),
-    *("choosing.py", "leniency.py", "scalars.py", "unions.py", "validators.py"),
-    *("assigning.py", "fields.py", "hooks.py", "models/__init__.py"),
-    *("dispatch.py", "faults.py", "spelling.py"),
-)
 _FROM_THE_SPEC = ("__init__.py", "frames.py", "registry.py", "registry_types.py")
 
 
@@ -51,11 +45,12 @@ def start(spec: Spec, package: Package) -> Callable[[], dict[str, str]]:
     homes = {each.name: home for home, module in modules.items() for each in module.definitions}
     by_call = not_inlined(modules)
     plans = {home: plan_module(spec, each, homes, by_call) for home, each in modules.items()}
-    finish_models = start_modules({f"{name}/models/{k}.py": v for k, v in plans.items()})
+    finish_models = start_modules({f"models/{k}.py": v for k, v in plans.items()})
 
     def finish() -> dict[str, str]:
-        files = {f"{name}/{k}": text for k, text in _other_files(spec, modules, homes).items()}
-        return project | files | finish_models()
+        files = _other_files(spec, modules, homes) | finish_models()
+        files |= pruned(_runtime(), features(spec), files)
+        return project | {f"{name}/{path}": text for path, text in files.items()}
 
     return finish
 
@@ -72,6 +67,12 @@ def _project_files(spec: Spec, package: Package, name: str) -> dict[str, str]:
     )
 
 
+def _runtime() -> dict[str, str]:
+    template = environment("python/package").get_template("formats.py.jinja")
+    formats = template.render(formats=FORMAT_TYPES, checked=CHECKED_FORMATS)
+    return runtime_modules() | {"formats.py": formats}
+
+
 def _other_files(
     spec: Spec, modules: Mapping[str, Module], homes: Mapping[str, str]
 ) -> dict[str, str]:
@@ -84,12 +85,6 @@ def _other_files(
         bracketed=bracketed,
         frame_class=partial(frame_class, spec),
     )
-
-    def render(template: str, **context: object) -> str:
-        return templates.get_template(f"{template}.jinja").render(context)
-
-    files = {path: runtime_module(path) for path in _FIXED} | transport_modules()
-    files["formats.py"] = render("formats.py", formats=FORMAT_TYPES, checked=CHECKED_FORMATS)
     unrecognized = {direction: unrecognized_classes(spec, direction) for direction in DIRECTIONS}
     context = {
         "spec": spec,
@@ -105,8 +100,9 @@ def _other_files(
         "unrecognized": unrecognized,
         "unrecognized_names": sorted({n for each in unrecognized.values() for n in each.values()}),
     }
-    for path in _FROM_THE_SPEC:
-        files[path] = render(path, **context)
+    files = {
+        path: templates.get_template(f"{path}.jinja").render(context) for path in _FROM_THE_SPEC
+    }
     return files | {"py.typed": "", **emit_client(spec, homes), **emit_strategies(spec)}
 
 

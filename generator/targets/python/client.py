@@ -36,10 +36,9 @@ from .formats import checked_format
 from .layout import returned_names
 from .names import attributes, class_name, envelope_attributes, strategy_name
 from .role import RoleWriter
-from .runtime import runtime_module
+from .runtime import features
 from .source import docstring, tuple_annotation
 
-_RUNTIME = "__init__ _answers _calls _deadlines _errors _frames _ids _inbox _peer _role _session"
 _OWN_METHODS = ("using", "aclose")
 _OPENERS = ("connect", "spawn", "serve", "serve_stdio")
 _OWN_KEYWORDS = (
@@ -50,8 +49,7 @@ _FORMATS = {"uuid": "_uuid.UUID", "date": "_datetime.date", "date-time": "_datet
 
 
 def emit(spec: Spec, homes: Mapping[str, str]) -> dict[str, str]:
-    paths = (f"connection/{name}.py" for name in _RUNTIME.split())
-    return {path: runtime_module(path) for path in paths} | {
+    return {
         "client.py": _Writer(spec, homes, "command").module(),
         "server.py": _Writer(spec, homes, "event").module(),
     }
@@ -124,6 +122,7 @@ class _Writer:
         template = environment("python/package").get_template("peer.py.jinja")
         return template.render(
             name=role.name,
+            features=features(spec),
             homes=list(dict.fromkeys(self._homes.values())),
             role=role.arguments(names, self._handlers),
             shared=role.shared,

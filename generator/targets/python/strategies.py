@@ -1,15 +1,13 @@
-"""Hypothesis strategies: a copy of `strategies/rules/`, and the spec's plan printed as a table."""
+"""Hypothesis strategies: the spec's plan, printed as a table of `strategies/rules/`."""
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from importlib.resources import files
 from textwrap import indent
 from typing import assert_never
 
 from ... import patterns
 from ...model.spec import DIRECTIONS, Direction, Message, Spec
 from ...model.types import NullType, ObjectType
-from ...strategies import rules
 from ...strategies.plan import Call, Named, Planner, if_set
 from ..classes import envelope_class, frame_class
 from ..rendering import environment
@@ -17,7 +15,7 @@ from .layout import lay_out
 from .names import attributes, strategy_name
 from .runtime import HEADER
 
-# The modules that are copied, with the names that the table may take from each.
+# The modules of rules, with the names that the table may take from each.
 _MODULES = {
     "_containers": ("Anything", "Either", "ListOf", "MapOf", "Ref", "TooLarge", "TupleOf"),
     "_conversations": ("Conversations",),
@@ -39,11 +37,7 @@ def emit(spec: Spec) -> dict[str, str]:
     imports = {module: [n for n in names if n in table.used] for module, names in _MODULES.items()}
     template = environment("python/package").get_template("strategies.py.jinja")
     head = template.render(imports={module: names for module, names in imports.items() if names})
-    copied = {name: files(rules) / f"{name}.py" for name in _MODULES}
-    copied["_language"] = files(patterns) / "language.py"
-    sources = {name: file.read_text(encoding="utf-8") for name, file in copied.items()}
-    sources["__init__"] = "\n".join([head, "# fmt: off", *sections])
-    return {f"strategies/{name}.py": HEADER + source for name, source in sources.items()}
+    return {"strategies/__init__.py": HEADER + "\n".join([head, "# fmt: off", *sections])}
 
 
 def _column(items: Iterable[str]) -> str:

@@ -82,6 +82,7 @@ class _Exact(Marker):
         if origin in (list, dict):
             container = origin[(*arguments[:-1], exact(arguments[-1]))]
             return {**handler(container), "fail_fast": True}
+        # Only with tuples.
         if origin is tuple:
             return _tuple(arguments, handler)
         if origin in (Union, UnionType):
@@ -175,10 +176,12 @@ def _union(types: tuple[Any, ...], handler: GetCoreSchemaHandler) -> Schema:
     """The schema for a union of the types other than None."""
     members = [exact(each) for each in types if each is not NoneType]
     schemas: list[Schema] = [handler.generate_schema(each) for each in members]
-    if len(schemas) == 1:
-        return schemas[0]
-    compiled = core.union_schema(schemas, mode="left_to_right")
-    return core.with_info_wrap_validator_function(FirstFit(members).read, compiled)
+    # Only with unions.
+    if len(schemas) > 1:
+        compiled = core.union_schema(schemas, mode="left_to_right")
+        return core.with_info_wrap_validator_function(FirstFit(members).read, compiled)
+    (schema,) = schemas
+    return schema
 
 
 def _by_python_call(target: Deferred) -> Schema:

@@ -11,9 +11,8 @@ from hypothesis import strategies as st
 from support.layouts import FLAT, RPC
 from support.oracle import schema_validator
 from support.specs import ROOT, load_text, pinecall_spec
-from support.strategies import import_strategies
+from support.strategies import emit, import_strategies
 from wiresmith.strategies.building import draw, frame_rules
-from wiresmith.targets.python.strategies import emit
 from wiresmith.values.lowering import frames_schema
 from wiresmith.worker import format_python
 

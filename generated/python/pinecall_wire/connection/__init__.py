@@ -4,7 +4,7 @@
 from ._errors import EventsLost, Refused
 from ._frames import ABSENT, Frames
 from ._ids import TextIds
-from ._peer import Peer, Stream
+from ._peer import Peer
 from ._role import Exchange, FollowUp, Layout, Role
 from ._session import OnError, Session
 
@@ -20,6 +20,5 @@ __all__ = [
     "Refused",
     "Role",
     "Session",
-    "Stream",
     "TextIds",
 ]

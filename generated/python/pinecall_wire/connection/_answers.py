@@ -5,7 +5,7 @@ import asyncio
 import inspect
 import logging
 from collections.abc import Callable
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 from ..errors import WireError
@@ -13,7 +13,7 @@ from ..transports import Closed, Transport
 from ._errors import Refused
 from ._frames import Frames, Received
 from ._ids import Ids
-from ._role import NOTHING_FOLLOWS, Exchange, FollowUp
+from ._role import NOTHING_FOLLOWS, FollowUp
 
 Envelope: TypeAlias = dict[str, Any]
 
@@ -41,9 +41,6 @@ class Answers:
         exchange = self._role.theirs.get(request.type or "", NOTHING_FOLLOWS)
         try:
             outcome = handler(request.frame)
-            if exchange.item:
-                await self._send_items(outcome, exchange, request)
-                return
             outcome = await outcome if inspect.isawaitable(outcome) else outcome
             if exchange.result:
                 await self._answer(exchange.result, request, outcome)
@@ -58,37 +55,16 @@ class Answers:
                 self._is_closed() and isinstance(error, Closed)
             ):
                 return
-            # One with a frame is the peer's refusal of a call that the handler made.
-            own = error if isinstance(error, Refused) and error.frame is None else None
             if (
-                own
+                isinstance(error, Refused)
+                and error.frame is None  # The peer's refusals have one.
                 and exchange.refusal
-                and await self.refuse(request, own.code, own.message)
+                and await self.refuse(request, error.code, error.message)
             ):
                 return
             self._log.exception("the handler of %s failed", request.type)
         if exchange.refusal:
             await self.refuse(request, self._role.failure_code, _FAILED)
-
-    async def _send_items(
-        self, items: Any, exchange: Exchange, request: Received
-    ) -> None:
-        assert exchange.item
-        part = exchange.result or exchange.item
-        async with aclosing(items):
-            async for value in items:
-                await self._answer(part, request, value)
-                part = exchange.item
-                # A generator that never waits would keep its cancel from being read.
-                await asyncio.sleep(0)
-        if part is exchange.result:
-            raise WireError("the handler must first yield the result")
-        if exchange.end:
-            await self._reply(
-                self._frames.follow_up(
-                    exchange.end, request.json, self._envelope(exchange.end)
-                )
-            )
 
     async def _answer(self, part: FollowUp, request: Received, value: Any) -> None:
         await self._reply(

@@ -36,6 +36,8 @@ class Call:
     keys: list[Key]
     result: "asyncio.Future[Received | Exception] | None"
     items: Inbox | None
+    needs_cancel: bool = False
+    """Whether the peer is to be told that it was given up."""
 
     @property
     def is_due(self) -> bool:

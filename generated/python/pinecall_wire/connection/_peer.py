@@ -10,32 +10,9 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 from ..transports import Transport
 from ._frames import ABSENT, Frames, given
-from ._inbox import Inbox
 from ._session import Session
 
 _Frame = TypeVar("_Frame", covariant=True)
-_Result = TypeVar("_Result", covariant=True)
-_End = TypeVar("_End", covariant=True)
-
-
-class Stream(Generic[_Frame, _Result, _End]):
-    """Iterates over a stream's item frames. A refusal raises `Refused`, and a close `Closed`."""
-
-    def __init__(self, result: _Result, items: Inbox) -> None:
-        self._items = items
-        self.result = result
-        self.end: _End | None = None
-        """The frame that ended the stream, once iteration has reached it."""
-
-    def __aiter__(self) -> Self:
-        return self
-
-    async def __anext__(self) -> _Frame:
-        try:
-            return cast(_Frame, await self._items.get())
-        except StopAsyncIteration as stop:
-            self.end = stop.args[0] if stop.args else None
-            raise
 
 
 class Peer(Generic[_Frame]):
@@ -132,12 +109,3 @@ class Peer(Generic[_Frame]):
         self, type_: str, data: bytes | bytearray | memoryview
     ) -> None:
         await self._session.write(type_, bytes(memoryview(data)), self._timeout)
-
-    @asynccontextmanager
-    async def _stream(
-        self, type_: str, payload: Any
-    ) -> AsyncGenerator[Stream[Any, Any, Any], None]:
-        async with self._session.stream(
-            type_, payload, self._envelope, self._timeout
-        ) as opened:
-            yield Stream(*opened)

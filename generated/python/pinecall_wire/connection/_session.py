@@ -9,8 +9,8 @@ frame must go is full, the task stops reading, unless a call or a stream waits o
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping
-from contextlib import asynccontextmanager, nullcontext, suppress
+from collections.abc import Callable, Coroutine, Mapping
+from contextlib import nullcontext, suppress
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -22,7 +22,7 @@ from ._deadlines import Deadlines
 from ._errors import EventsLost
 from ._frames import ABSENT, Frames, Received, parse, refused, refuses, value_at
 from ._inbox import Inbox
-from ._role import NOTHING_FOLLOWS, Exchange, FollowUp, Path
+from ._role import NOTHING_FOLLOWS, Exchange
 
 OnError: TypeAlias = Callable[[WireError | EventsLost | Closed], object]
 
@@ -150,30 +150,14 @@ class Session:
         exchange = self._role.ours.get(type_, NOTHING_FOLLOWS)
         id_ = self._calls.new_id(exchange.ids)
         text = self._frames.message(type_, payload, envelope, id_)
-        if not exchange.result:
-            await self.write(type_, text, timeout)
-            return id_
-        call = self._begin(type_, exchange, id_, text)
-        try:
-            return await self._ask(call, text, timeout)
-        finally:
-            if self._leave(call):
-                await self._withdraw(call, text, envelope)
-
-    @asynccontextmanager
-    async def stream(
-        self, type_: str, payload: Any, envelope: Envelope, timeout: float | None
-    ) -> AsyncGenerator[tuple[Any, Inbox], None]:
-        exchange = self._role.ours[type_]
-        id_ = self._calls.new_id(exchange.ids)
-        text = self._frames.message(type_, payload, envelope, id_)
-        call = self._begin(type_, exchange, id_, text)
-        assert call.items is not None
-        try:
-            yield await self._ask(call, text, timeout), call.items
-        finally:
-            if self._leave(call):
-                await self._withdraw(call, text, envelope)
+        if exchange.result:
+            call = self._begin(type_, exchange, id_, text)
+            try:
+                return await self._ask(call, text, timeout)
+            finally:
+                self._leave(call)
+        await self.write(type_, text, timeout)
+        return id_
 
     async def write(
         self,
@@ -247,15 +231,14 @@ class Session:
         part = call.exchange.result
         return self._frames.result(call.type, part, reply) if part else None
 
-    def _leave(self, call: Call) -> bool:
-        """Whether the peer is to be told that the call is given up."""
+    def _leave(self, call: Call) -> None:
         self._open_calls.discard(call)
         if call.items is not None:
             call.items.end()
             self._may_read.set()
         call.result = call.items = None
         if not call.keys:
-            return False
+            return
         # An answer with no id still comes in its turn, and must not go to the next call. But
         # nothing marks where a stream stops once it is cancelled.
         part, cancel = call.exchange.result or call.exchange.item, call.exchange.cancel
@@ -263,32 +246,7 @@ class Session:
             call.exchange.item and (cancel or not call.exchange.end)
         ):
             self._calls.remove(call)
-        return bool(cancel) and not self._closed
-
-    async def _withdraw(self, call: Call, text: str, envelope: Envelope) -> None:
-        """The cancel goes from a task of its own, so that a stalled peer cannot hold the caller."""
-        assert call.exchange.cancel
-        self._spawn(self._cancel(call.exchange.cancel, parse(text)[0], envelope), 0)
-        await asyncio.sleep(0)
-
-    async def _cancel(self, part: FollowUp, request: Any, envelope: Envelope) -> None:
-        exchange = self._role.ours.get(part.message, NOTHING_FOLLOWS)
-        id_ = self._calls.new_id(exchange.ids)
-        values: dict[Path, Any] = (
-            {} if id_ is None else {(self._role.sent.id or "",): id_}
-        )
-        text = self._frames.follow_up(part, request, envelope, values)
-        if not exchange.result:
-            await self.write(part.message, text, self.timeout)
-            return
-        # It is a request too, but the program neither waits for its reply nor sees it.
-        call = self._begin(part.message, exchange, id_, text)
-        self._open_calls.discard(call)
-        try:
-            with suppress(TimeoutError):
-                await self.write(part.message, text, self.timeout, call)
-        finally:
-            self._leave(call)
+        call.needs_cancel = bool(cancel) and not self._closed
 
     # What the peer sends.
 
@@ -296,11 +254,9 @@ class Session:
         try:
             async for raw in self._transport:
                 frame = self._frames.read(raw, bool(self._calls or self.handlers))
-                # A request of an unknown type has an id too, which has nothing to do with ours.
-                unknown = frame.type is None and self._frames.has_tag(frame.json)
-                found = self._calls.find(frame) if self._calls and not unknown else None
-                if not (found and await self._follow(frame, *found)):
-                    await self._dispatch(frame)
+                if self._calls and await self._follow(frame):
+                    continue
+                await self._dispatch(frame)
             # Requests that came just before the end get their turn.
             await asyncio.sleep(0)
         except Exception as error:
@@ -311,10 +267,13 @@ class Session:
         finally:
             self._end()
 
-    async def _follow(
-        self, frame: Received, call: Call, fault: WireError | None
-    ) -> bool:
+    async def _follow(self, frame: Received) -> bool:
         """Gives the frame to its call. False if it is to go on, as any other frame does."""
+        # A request of an unknown type has an id too, which has nothing to do with ours.
+        unknown = frame.type is None and self._frames.has_tag(frame.json)
+        if unknown or not (found := self._calls.find(frame)):
+            return False
+        call, fault = found
         exchange = call.exchange
         items = None if call.items is None or call.items.has_ended else call.items
         taken = items is not None or call.is_due
@@ -325,11 +284,6 @@ class Session:
         ):
             if items is not None:
                 await self._put(items, fault or frame.frame, len(frame.raw))
-        elif exchange.end and frame.type == exchange.end.message and not fault:
-            self._calls.remove(call)
-            call.settle(WireError("the stream ended before its result"))
-            if items is not None:
-                items.end(partial(StopAsyncIteration, frame.frame))
         elif fault or refuses(exchange, frame):
             error = fault or refused(call.type, exchange, frame)
             # A bad frame does not end a stream for the peer, so leaving must still cancel it.
@@ -351,26 +305,19 @@ class Session:
         bad = isinstance(frame.frame, WireError)
         exchange = role.theirs.get(type_ or "", NOTHING_FOLLOWS)
         handler = self.handlers.get(type_)
-        refusable = role.malformed and (bad or not type_ or exchange.refusal)
-        if frame.json is ABSENT and (refusable or type_ in self._cancels):
+        if frame.json is ABSENT and (
+            (role.malformed and (bad or not type_ or exchange.refusal))
+            or type_ in self._cancels
+        ):
             frame = frame._replace(json=parse(frame.raw)[0])
         if bad or type_ is None:
             if bad:
                 self._report(frame.frame)
-            code = role.malformed.get(self._frames.malformation(frame) or "")
-            if code is not None:
-                await self.answers.refuse(
-                    frame, code, str(frame.frame) if bad else "unknown type"
-                )
-            if bad or code is not None:
+            if (kind := self._frames.malformation(frame)) and kind in role.malformed:
+                text = str(frame.frame) if bad else "unknown type"
+                await self.answers.refuse(frame, role.malformed[kind], text)
                 return
-        elif cancel := self._cancels.get(type_):
-            key = key_of(cancel, value_at(frame.json, cancel.id))
-            for task in self._cancellable.get(key, ()):
-                task.cancel()
-            if not handler and exchange.result:
-                handler = partial(_give, role.cancels[type_])
-            elif not handler and key in self._cancellable:
+            if bad:
                 return
         elif not handler and exchange.refusal and "type" in role.malformed:
             await self.answers.refuse(
@@ -380,7 +327,8 @@ class Session:
 
         if handler and (exchange.result or exchange.item):
             await self._start_request(handler, exchange, frame)
-        elif handler:
+            return
+        if handler:
             await self._put(self._notifications, frame, len(frame.raw))
         elif self._iterated or (role.name == "Client" and not self.handlers):
             await self._put(self._events, frame.frame, len(frame.raw))
@@ -478,10 +426,6 @@ class Session:
         # The request that a cancel withdraws may hold the last slot.
         async with turn, nullcontext() if frame.type in self._cancels else self._slots:
             await self.answers.handle(handler, frame)
-
-
-def _give(value: Any, _: Any) -> Any:
-    return value
 
 
 async def _wait(

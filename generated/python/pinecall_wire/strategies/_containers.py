@@ -63,31 +63,6 @@ class Ref(Rule):
         return self.target.edits(valid)
 
 
-class TooLarge(Rule):
-    """A type that is too large to draw. Its parent leaves it out, or is too large as well."""
-
-    nests = True
-
-    def __init__(self, rule: Rule, reason: str) -> None:
-        self._rule, self._reason = rule, reason
-
-    @property
-    def too_large(self) -> str:
-        return self._reason
-
-    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
-        return self.simplest()
-
-    def simplest(self) -> Any:
-        raise ValueError(f"the simplest value {self._reason}")
-
-    def may_admit(self, value: Any) -> bool:
-        return self._rule.may_admit(value)
-
-    def edits(self, valid: Any) -> Iterator[Edit]:
-        return self._rule.edits(valid)
-
-
 class Either(Rule):
     """A union. The first member has the smallest simplest value, so it ends recursion."""
 
@@ -190,44 +165,6 @@ class ListOf(Rule):
         if not self._item.nests:
             return items + [self._item.simplest()] * (length - len(items))
         return items + [self._item.simplest() for _ in range(length - len(items))]
-
-
-class TupleOf(Rule):
-    """A list that begins with `items`. `rest` is the list of any that may follow them."""
-
-    nests = True
-
-    def __init__(self, rest: ListOf | None, *items: Rule) -> None:
-        self._rest, self._items = rest, items
-
-    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
-        budget.values -= len(self._items)
-        items = [each.value(draw, budget) for each in self._items]
-        return items + self._rest.value(draw, budget) if self._rest else items
-
-    def simplest(self) -> Any:
-        return [each.simplest() for each in self._items]
-
-    def may_admit(self, value: Any) -> bool:
-        if not isinstance(value, list) or len(value) < len(self._items):
-            return False
-        further = value[len(self._items) :]
-        return all(each.may_admit(value[i]) for i, each in enumerate(self._items)) and (
-            self._rest.may_admit(further) if self._rest else not further
-        )
-
-    def edits(self, valid: Any) -> Iterator[Edit]:
-        yield from wrong_types(list)
-        if count := len(self._items):
-            yield Edit(Flaw.MISSING, valid[: count - 1])
-        for index, rule in enumerate(self._items):
-            yield from (edit.under(index) for edit in rule.edits(valid[index]))
-        if not self._rest:
-            yield Edit(Flaw.PAST_LIMIT, [*valid, None])
-            return
-        for flaw, value, path in self._rest.edits(valid[count:]):
-            if path:
-                yield Edit(flaw, value, (count + int(path[0]), *path[1:]))
 
 
 class MapOf(Rule):

@@ -45,30 +45,6 @@ class Tag(Listed):
     """The type of a message. It is chosen by name, and so cannot be pinned."""
 
 
-class Unlisted(Rule):
-    """The tag of a member that an open union does not know: any `base` but those `known`."""
-
-    def __init__(self, base: Rule, *known: str | int) -> None:
-        self._base, self._known = base, known
-
-    def value(self, draw: st.DrawFn, budget: Budget) -> Any:
-        return self._skip_known(self._base.value(draw, budget))
-
-    def simplest(self) -> Any:
-        return self._skip_known(self._base.simplest())
-
-    def may_admit(self, value: Any) -> bool:
-        return self._base.may_admit(value) and value not in self._known
-
-    def edits(self, valid: Any) -> Iterator[Edit]:
-        return self._base.edits(valid)
-
-    def _skip_known(self, value: Any) -> Any:
-        while value in self._known:
-            value += "_" if isinstance(value, str) else 1
-        return value
-
-
 class Integer(Rule):
     def __init__(
         self,

@@ -9,7 +9,6 @@ from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from ._base import Closed, Transport
-from ._pipes import Pipes
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _NORMAL_CODES = (1000, 1001, 1005)
@@ -20,7 +19,7 @@ def adapt(socket: object, subprotocol: str = "") -> Transport:
 
     One of Starlette's is accepted if it is not yet, with `subprotocol` if the peer offers it.
     """
-    if isinstance(socket, Pipes | _Socket | _StarletteSocket):
+    if isinstance(socket, _Socket | _StarletteSocket):
         return socket
     if hasattr(socket, "application_state"):
         return _StarletteSocket(socket, subprotocol)

@@ -19,6 +19,7 @@ __all__ = [
     "Refused",
     "Role",
     "Session",
+    # Only with streams.
     "Stream",
     "TextIds",
 ]

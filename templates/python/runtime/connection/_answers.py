@@ -37,13 +37,16 @@ class Answers:
         self.envelope: Envelope = {}
 
     async def handle(self, handler: Callable[[Any], Any], request: Received) -> None:
+        # Only with replies.
         exchange = self._role.theirs.get(request.type or "", NOTHING_FOLLOWS)
         try:
             outcome = handler(request.frame)
+            # Only with streams.
             if exchange.item:
                 await self._send_items(outcome, exchange, request)
                 return
             outcome = await outcome if inspect.isawaitable(outcome) else outcome
+            # Only with replies.
             if exchange.result:
                 await self._answer(exchange.result, request, outcome)
             return
@@ -57,18 +60,20 @@ class Answers:
                 self._is_closed() and isinstance(error, Closed)
             ):
                 return
-            # One with a frame is the peer's refusal of a call that the handler made.
-            own = error if isinstance(error, Refused) and error.frame is None else None
+            # Only with replies.
             if (
-                own
+                isinstance(error, Refused)
+                and error.frame is None  # The peer's refusals have one.
                 and exchange.refusal
-                and await self.refuse(request, own.code, own.message)
+                and await self.refuse(request, error.code, error.message)
             ):
                 return
             self._log.exception("the handler of %s failed", request.type)
+        # Only with replies.
         if exchange.refusal:
             await self.refuse(request, self._role.failure_code, _FAILED)
 
+    # Only with streams.
     async def _send_items(
         self, items: Any, exchange: Exchange, request: Received
     ) -> None:
@@ -89,11 +94,13 @@ class Answers:
                 )
             )
 
+    # Only with replies.
     async def _answer(self, part: FollowUp, request: Received, value: Any) -> None:
         await self._reply(
             self._frames.answer(part, request, value, self._envelope(part))
         )
 
+    # Only with replies.
     async def refuse(self, request: Received, code: object, text: str) -> bool:
         """False if the spec allows no such refusal."""
         try:
@@ -107,6 +114,7 @@ class Answers:
             await self._reply(refusal)
         return True
 
+    # Only with replies.
     def _envelope(self, part: FollowUp | None) -> Envelope:
         """Where every frame must be numbered, an answer gets an id of its own too."""
         key = self._role.sent.id
@@ -119,6 +127,7 @@ class Answers:
             return self.envelope | {key: self._new_id(ids)}
         return self.envelope
 
+    # Only with replies.
     async def _reply(self, text: str) -> None:
         try:
             await self._transport.send(text)

@@ -35,6 +35,8 @@ class Call:
     keys: list[Key]
     result: "asyncio.Future[Received | Exception] | None"
     items: Inbox | None
+    needs_cancel: bool = False
+    """Whether the peer is to be told that it was given up."""
 
     @property
     def is_due(self) -> bool:
@@ -77,12 +79,14 @@ class Calls:
                 return id_
         raise WireError(f"all {len(ids)} ids are in use")
 
+    # Only with replies.
     def add(self, call: Call) -> None:
         self._ids_in_use.add(call.id)
         for key in call.keys:
             self._by_key.setdefault(key, []).append(call)
             self._id_paths.setdefault(key[0], {})[key[1]] = None
 
+    # Only with replies.
     def remove(self, call: Call) -> None:
         self._ids_in_use.discard(call.id)
         while call.keys:
@@ -91,6 +95,7 @@ class Calls:
             if not calls:
                 del self._by_key[key]
 
+    # Only with replies.
     def find(self, frame: Received) -> tuple[Call, WireError | None] | None:
         """The oldest call that the frame follows, and the fault if it cannot be its answer."""
         fault = frame.frame if isinstance(frame.frame, WireError) else None

@@ -97,6 +97,7 @@ class Frames:
             frame[role.sent.id] = id_
         return encode(_check(message.frame, frame))
 
+    # Only with replies.
     def answer(
         self, part: FollowUp, request: Received, value: Any, envelope: dict[str, Any]
     ) -> str:
@@ -121,6 +122,7 @@ class Frames:
         # The value has been checked. It may hold what a decoder kept of a newer spec.
         return encode(_check_json(message.frame, frame))
 
+    # Only with replies.
     def follow_up(
         self,
         part: FollowUp,
@@ -137,6 +139,7 @@ class Frames:
             frame = _with_value(frame, path, value) if path else frame
         return encode(_check(self._sent(part.message).frame, frame))
 
+    # Only with replies.
     def refusal(
         self, request: Any, code: object, text: str, envelope: dict[str, Any]
     ) -> str:
@@ -153,6 +156,7 @@ class Frames:
                 continue
         return self.follow_up(part, None, envelope, values)
 
+    # Only with replies.
     def _skeleton(self, part: FollowUp, request: Any, envelope: dict[str, Any]) -> Any:
         message = self._sent(part.message)
         frame, id_key = part.skeleton, self.role.sent.id
@@ -188,6 +192,7 @@ class Frames:
             KNOWN_JSON.reset(token)
         return Received(self._types.get(type(frame).__name__), frame, json, raw)
 
+    # Only with replies.
     def result(self, request: str, part: FollowUp, reply: Received) -> Any:
         """The shared result's value, or the payload of any other answer."""
         if part.value is not None:
@@ -213,6 +218,7 @@ class Frames:
         fault.type, fault.raw = reply.type, reply.raw
         raise fault
 
+    # Only with replies.
     def malformation(self, bad: Received) -> str | None:
         """Why a frame is no message. None for a notification or a reply, which get no answer."""
         layout, json = self.role.received, bad.json
@@ -235,10 +241,12 @@ class Frames:
         inside = whole or layout.payload in (key, None)
         return "payload" if inside and key not in head else "frame"
 
+    # Only with replies.
     def has_tag(self, json: Any) -> bool:
         tag = value_at(json, (self.role.received.tag,))
         return type(tag) is (int if self._reading.integer_tags else str)
 
+    # Only with replies.
     def _looks_like_reply(self, json: Any) -> bool:
         result, refusal = self._replies.result, self._replies.refusal
         paths = (result and result.value, refusal and (refusal.code or refusal.text))

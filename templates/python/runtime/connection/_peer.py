@@ -132,6 +132,7 @@ class Peer(Generic[_Frame]):
     ) -> None:
         await self._session.write(type_, bytes(memoryview(data)), self._timeout)
 
+    # Only with streams.
     @asynccontextmanager
     async def _stream(
         self, type_: str, payload: Any

@@ -149,16 +149,20 @@ class Session:
         exchange = self._role.ours.get(type_, NOTHING_FOLLOWS)
         id_ = self._calls.new_id(exchange.ids)
         text = self._frames.message(type_, payload, envelope, id_)
-        if not exchange.result:
-            await self.write(type_, text, timeout)
-            return id_
-        call = self._begin(type_, exchange, id_, text)
-        try:
-            return await self._ask(call, text, timeout)
-        finally:
-            if self._leave(call):
-                await self._withdraw(call, text, envelope)
+        # Only with replies.
+        if exchange.result:
+            call = self._begin(type_, exchange, id_, text)
+            try:
+                return await self._ask(call, text, timeout)
+            finally:
+                self._leave(call)
+                # Only with cancels.
+                if call.needs_cancel:
+                    await self._withdraw(call, text, envelope)
+        await self.write(type_, text, timeout)
+        return id_
 
+    # Only with streams.
     @asynccontextmanager
     async def stream(
         self, type_: str, payload: Any, envelope: Envelope, timeout: float | None
@@ -171,7 +175,9 @@ class Session:
         try:
             yield await self._ask(call, text, timeout), call.items
         finally:
-            if self._leave(call):
+            self._leave(call)
+            # Only with cancels.
+            if call.needs_cancel:
                 await self._withdraw(call, text, envelope)
 
     async def write(
@@ -197,6 +203,7 @@ class Session:
         finally:
             self._deadlines.remove(limit)
 
+    # Only with replies.
     def _begin(self, type_: str, exchange: Exchange, id_: object, text: str) -> Call:
         if self._closed:
             raise self._closed_error()
@@ -224,6 +231,7 @@ class Session:
         self._may_read.set()
         return call
 
+    # Only with replies.
     async def _ask(self, call: Call, text: str, timeout: float | None) -> Any:
         try:
             reply = await self.write(call.type, text, timeout, call)
@@ -246,15 +254,15 @@ class Session:
         part = call.exchange.result
         return self._frames.result(call.type, part, reply) if part else None
 
-    def _leave(self, call: Call) -> bool:
-        """Whether the peer is to be told that the call is given up."""
+    # Only with replies.
+    def _leave(self, call: Call) -> None:
         self._open_calls.discard(call)
         if call.items is not None:
             call.items.end()
             self._may_read.set()
         call.result = call.items = None
         if not call.keys:
-            return False
+            return
         # An answer with no id still comes in its turn, and must not go to the next call. But
         # nothing marks where a stream stops once it is cancelled.
         part, cancel = call.exchange.result or call.exchange.item, call.exchange.cancel
@@ -262,14 +270,16 @@ class Session:
             call.exchange.item and (cancel or not call.exchange.end)
         ):
             self._calls.remove(call)
-        return bool(cancel) and not self._closed
+        call.needs_cancel = bool(cancel) and not self._closed
 
+    # Only with cancels.
     async def _withdraw(self, call: Call, text: str, envelope: Envelope) -> None:
         """The cancel goes from a task of its own, so that a stalled peer cannot hold the caller."""
         assert call.exchange.cancel
         self._spawn(self._cancel(call.exchange.cancel, parse(text)[0], envelope), 0)
         await asyncio.sleep(0)
 
+    # Only with cancels.
     async def _cancel(self, part: FollowUp, request: Any, envelope: Envelope) -> None:
         exchange = self._role.ours.get(part.message, NOTHING_FOLLOWS)
         id_ = self._calls.new_id(exchange.ids)
@@ -295,11 +305,10 @@ class Session:
         try:
             async for raw in self._transport:
                 frame = self._frames.read(raw, bool(self._calls or self.handlers))
-                # A request of an unknown type has an id too, which has nothing to do with ours.
-                unknown = frame.type is None and self._frames.has_tag(frame.json)
-                found = self._calls.find(frame) if self._calls and not unknown else None
-                if not (found and await self._follow(frame, *found)):
-                    await self._dispatch(frame)
+                # Only with replies.
+                if self._calls and await self._follow(frame):
+                    continue
+                await self._dispatch(frame)
             # Requests that came just before the end get their turn.
             await asyncio.sleep(0)
         except Exception as error:
@@ -310,10 +319,14 @@ class Session:
         finally:
             self._end()
 
-    async def _follow(
-        self, frame: Received, call: Call, fault: WireError | None
-    ) -> bool:
+    # Only with replies.
+    async def _follow(self, frame: Received) -> bool:
         """Gives the frame to its call. False if it is to go on, as any other frame does."""
+        # A request of an unknown type has an id too, which has nothing to do with ours.
+        unknown = frame.type is None and self._frames.has_tag(frame.json)
+        if unknown or not (found := self._calls.find(frame)):
+            return False
+        call, fault = found
         exchange = call.exchange
         items = None if call.items is None or call.items.has_ended else call.items
         taken = items is not None or call.is_due
@@ -324,6 +337,7 @@ class Session:
         ):
             if items is not None:
                 await self._put(items, fault or frame.frame, len(frame.raw))
+        # Only with streams.
         elif exchange.end and frame.type == exchange.end.message and not fault:
             self._calls.remove(call)
             call.settle(WireError("the stream ended before its result"))
@@ -348,21 +362,26 @@ class Session:
     async def _dispatch(self, frame: Received) -> None:
         role, type_ = self._role, frame.type
         bad = isinstance(frame.frame, WireError)
+        # Only with replies.
         exchange = role.theirs.get(type_ or "", NOTHING_FOLLOWS)
         handler = self.handlers.get(type_)
-        refusable = role.malformed and (bad or not type_ or exchange.refusal)
-        if frame.json is ABSENT and (refusable or type_ in self._cancels):
+        # Only with replies.
+        if frame.json is ABSENT and (
+            (role.malformed and (bad or not type_ or exchange.refusal))
+            or type_ in self._cancels
+        ):
             frame = frame._replace(json=parse(frame.raw)[0])
         if bad or type_ is None:
             if bad:
                 self._report(frame.frame)
-            code = role.malformed.get(self._frames.malformation(frame) or "")
-            if code is not None:
-                await self.answers.refuse(
-                    frame, code, str(frame.frame) if bad else "unknown type"
-                )
-            if bad or code is not None:
+            # Only with replies.
+            if (kind := self._frames.malformation(frame)) and kind in role.malformed:
+                text = str(frame.frame) if bad else "unknown type"
+                await self.answers.refuse(frame, role.malformed[kind], text)
                 return
+            if bad:
+                return
+        # Only with cancels.
         elif cancel := self._cancels.get(type_):
             key = key_of(cancel, value_at(frame.json, cancel.id))
             for task in self._cancellable.get(key, ()):
@@ -371,15 +390,18 @@ class Session:
                 handler = partial(_give, role.cancels[type_])
             elif not handler and key in self._cancellable:
                 return
+        # Only with replies.
         elif not handler and exchange.refusal and "type" in role.malformed:
             await self.answers.refuse(
                 frame, role.malformed["type"], f"{type_} is not handled"
             )
             return
 
+        # Only with replies.
         if handler and (exchange.result or exchange.item):
             await self._start_request(handler, exchange, frame)
-        elif handler:
+            return
+        if handler:
             await self._put(self._notifications, frame, len(frame.raw))
         elif self._iterated or (role.name == "Client" and not self.handlers):
             await self._put(self._events, frame.frame, len(frame.raw))
@@ -417,6 +439,7 @@ class Session:
             if self._notifications:
                 self._report(EventsLost(len(self._notifications)))
 
+    # Only with replies.
     async def _start_request(
         self, handler: Callable[[Any], Any], exchange: Exchange, frame: Received
     ) -> None:
@@ -446,11 +469,13 @@ class Session:
             # Or the notifications that follow would be handled before the request begins.
             await asyncio.sleep(0)
 
+    # Only with replies.
     def _forget(self, key: Key, task: "asyncio.Task[None]") -> None:
         self._cancellable[key].remove(task)
         if not self._cancellable[key]:
             del self._cancellable[key]
 
+    # Only with replies.
     def _spawn(
         self, work: Coroutine[Any, Any, None], size: int
     ) -> "asyncio.Task[None]":
@@ -460,6 +485,7 @@ class Session:
         task.add_done_callback(self._reap)
         return task
 
+    # Only with replies.
     def _reap(self, task: "asyncio.Task[None]") -> None:
         self._tasks_size -= self._tasks.pop(task)
         self._may_read.set()
@@ -467,6 +493,7 @@ class Session:
         if error and not isinstance(error, Closed):
             self._log.error("a frame could not be sent", exc_info=error)
 
+    # Only with replies.
     async def _request(
         self, handler: Callable[[Any], Any], exchange: Exchange, frame: Received
     ) -> None:

@@ -20,8 +20,8 @@ from websockets.asyncio.server import serve
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect as connect_sync
 
-from pinecall_wire.transports import Closed, _processes, adapt, child, websocket
-from pinecall_wire.transports._pipes import Pipes
+from wiresmith.transports import Closed, _processes, adapt, child, websocket
+from wiresmith.transports._pipes import Pipes
 
 FRAMINGS = ["lines", "content-length"]
 
