@@ -6,12 +6,16 @@ own modules do not reach, and with them any module that has nothing left.
 """
 
 import ast
+import json
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 
+from ...output import cache
 from .source import imports
 
 # A marked statement runs on over deeper lines, and over a bracket that closes at its own depth.
@@ -24,7 +28,7 @@ _QUOTED_TYPE = re.compile(r"[\w.]+(\[.*\])?( \| None)?")
 _WHOLE = "*"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Statement:
     node: ast.stmt
     text: str
@@ -37,23 +41,29 @@ def pruned(
     runtime: Mapping[str, str], features: Mapping[str, bool], users: Mapping[str, str]
 ) -> dict[str, str]:
     """What the modules `users` need of those in `runtime`. Both are sources by path."""
+    runtime = {path: runtime[path] for path in sorted(runtime.keys() - users.keys())}
+    roots = sorted({each for item in users.items() for each in _imports(*item, runtime)})
+    inputs = json.dumps([Path(__file__).read_text("utf-8"), runtime, features, roots])
+    if not (text := cache.lookup("wiresmith", inputs)):
+        cache.store("wiresmith", inputs, text := json.dumps(_pruned(runtime, features, roots)))
+    return dict(json.loads(text))
 
+
+def _pruned(
+    runtime: Mapping[str, str], features: Mapping[str, bool], waiting: list[tuple[str, str]]
+) -> dict[str, str]:
     def choose(found: re.Match[str]) -> str:
         inner = _MARKED.sub(choose, found["statement"])
         return found["gap"] + inner if features[found["feature"]] else ""
 
-    paths = runtime.keys() - users.keys()
-    wanted: dict[str, set[str]] = {}
+    wanted: dict[str, set[str]] = defaultdict(set)
     kept: dict[str, str] = {}
-    waiting = dict(users)
-    while waiting:
-        grown = set()
-        for path, name in (each for item in waiting.items() for each in _imports(*item, paths)):
-            if name not in wanted.setdefault(path, set()):
-                wanted[path].add(name)
-                grown.add(path)
-        waiting = {p: _reached(_MARKED.sub(choose, runtime[p]), wanted[p]) for p in sorted(grown)}
-        kept |= waiting
+    while new := [(path, name) for path, name in waiting if name not in wanted[path]]:
+        for path, name in new:
+            wanted[path].add(name)
+        grown = {p: _reached(_MARKED.sub(choose, runtime[p]), wanted[p]) for p in dict(new)}
+        waiting = [each for item in grown.items() for each in _imports(*item, runtime)]
+        kept |= grown
     return kept
 
 
