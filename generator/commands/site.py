@@ -17,10 +17,10 @@ DEFAULT_OUT = Path("build/site")
 def run(arguments: Namespace) -> int:
     out: Path = arguments.out or arguments.project / DEFAULT_OUT
     mermaid = arguments.mermaid and arguments.mermaid.read_text("utf-8", errors="replace")
-    package = read_packages(arguments.settings)["docs"]
+    packages = read_packages(arguments.settings)
     with locked(out):
         spec = load_with_notices(arguments).spec
-        files = build(spec, mermaid, package)
+        files = build(spec, mermaid, packages["docs"], packages["python"])
         if not arguments.out:
             files[".gitignore"] = "*\n"
         write(writer.plan(out.parent, {out.name: files}, spec.protocol.name), arguments)

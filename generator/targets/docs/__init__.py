@@ -19,8 +19,13 @@ from .tables import Tables
 _GAP = re.compile(r"(?ms)(?P<fence>^ *(`{3,}|~{3,})[^`\n]*\n.*?^ *\2$)|\n{3,}")
 
 
-def emit(spec: Spec, for_site: bool = False, package: Package = UNSET) -> dict[str, str]:
-    """`for_site` adds what only the site can show: tabs, columns, headings' ids and downloads."""
+def emit(
+    spec: Spec, for_site: bool = False, package: Package = UNSET, python: Package = UNSET
+) -> dict[str, str]:
+    """`for_site` adds what only the site can show: tabs, columns, headings' ids and downloads.
+
+    `python` is the package that the Python in those tabs imports.
+    """
     site = Site(spec, for_site)
     templates = environment(
         "docs",
@@ -42,7 +47,7 @@ def emit(spec: Spec, for_site: bool = False, package: Package = UNSET) -> dict[s
     )
 
     templates.globals.update(
-        frames=Examples(spec, for_site), exchange_facts=exchange_facts, opposite=opposite
+        frames=Examples(spec, for_site, python), exchange_facts=exchange_facts, opposite=opposite
     )
 
     def render(template: str, path: str, **context: object) -> str:

@@ -9,6 +9,7 @@ from ...model.exchanges import FollowUp, value_at, with_value
 from ...model.spec import Direction, Message, Spec, opposite
 from ...model.types import Json, Ref, Type
 from ...values.samples import MAX_SHOWN_SIZE, NoSample, Samples
+from ..target import Package
 from .links import Links
 
 # An answer is repeated under each command that leads to it, so only a few short ones are.
@@ -17,7 +18,7 @@ _LONGEST_ANSWER = 1200
 
 
 class Examples:
-    def __init__(self, spec: Spec, for_site: bool) -> None:
+    def __init__(self, spec: Spec, for_site: bool, python: Package) -> None:
         self._spec = spec
         self._samples = Samples(spec, MAX_SHOWN_SIZE)
         self._first_frames = cache(lambda d, type_: self.frames(spec.messages[d][type_])[:1])
@@ -27,7 +28,7 @@ class Examples:
             # It loads the clients' emitters, which plain pages need not wait for.
             from .snippets import Snippets
 
-            self._snippets = Snippets(spec)
+            self._snippets = Snippets(spec, python)
 
     def frames(self, message: Message) -> list[Json]:
         return self._samples.frames(message)

@@ -29,8 +29,10 @@ from ...values.checker import Checker
 from ...values.readers import type_schema
 from ..clients import constants, plan_role
 from ..python.client import envelope_keywords, method_names
+from ..python.distribution import import_name
 from ..python.formats import checked_format
-from ..python.names import attributes, class_name, package_name
+from ..python.names import attributes, class_name
+from ..target import Package
 from ..typescript import names as typescript_names
 from ..typescript.declarations import key, literal
 
@@ -63,8 +65,8 @@ def _typescript(value: Json) -> str:
 
 
 class Snippets:
-    def __init__(self, spec: Spec) -> None:
-        self._spec = spec
+    def __init__(self, spec: Spec, python: Package) -> None:
+        self._spec, self._module = spec, import_name(spec, python)
         self._plan = plan_role(spec, "command")
         self._keywords = envelope_keywords(spec, self._plan)
         self._python = method_names(spec)
@@ -72,7 +74,7 @@ class Snippets:
 
     def python(self, command: Message, frame: Json) -> str:
         envelope, payload = self._parts(command, frame)
-        values = _PythonValues(self._spec)
+        values = _PythonValues(self._spec, self._module)
         body = self._spec.resolve(Ref(command.payload))
         if isinstance(body, ObjectType) and isinstance(payload, dict):
             arguments = values.keywords(body, payload)
@@ -125,8 +127,8 @@ class Snippets:
 class _PythonValues:
     """JSON as the Python values that a type checker takes: objects become models."""
 
-    def __init__(self, spec: Spec) -> None:
-        self._spec = spec
+    def __init__(self, spec: Spec, module: str) -> None:
+        self._spec, self._module = spec, module
         self._checker = cache(self._checker_of)
         self._imported: dict[str, set[str]] = {}
 
@@ -177,7 +179,7 @@ class _PythonValues:
 
     def _model(self, shape: str, body: ObjectType, value: dict[str, Json]) -> str:
         name, names = class_name(shape), attributes(body.fields)
-        self._imported.setdefault(package_name(self._spec.protocol), set()).add(name)
+        self._imported.setdefault(self._module, set()).add(name)
         if not value.keys() <= names.keys():
             return _listed(f"{name}.model_validate(", [self.of(value, AnyType())], ")")
         fields = (field for field in body.fields if field.name in value)

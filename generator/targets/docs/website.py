@@ -27,13 +27,15 @@ from .links import INDEX, Site
 _LOOKALIKES = str.maketrans('<>"', "‹›”", "`")
 
 
-def build(spec: Spec, mermaid: str | None = None, package: Package = UNSET) -> dict[str, str]:
+def build(
+    spec: Spec, mermaid: str | None = None, package: Package = UNSET, python: Package = UNSET
+) -> dict[str, str]:
     """The site's files. Given Mermaid's script, the site carries it and needs no other host."""
     if not find_spec("zensical"):
         raise WiresmithError("the site needs Zensical: install wiresmith with its `site` extra")
     templates = environment("docs", plain_title=_title)
     config = templates.get_template("zensical.toml.jinja")
-    sources = emit(spec, for_site=True) | _copied("assets")
+    sources = emit(spec, for_site=True, python=python) | _copied("assets")
     for folder, emitter in (("schema", schema), ("asyncapi", asyncapi)):
         sources |= {f"{folder}/{path}": text for path, text in emitter.emit(spec).items()}
     if package.logo:

@@ -214,3 +214,14 @@ def test_it_installs_and_the_readmes_example_runs(installer, source, built, offl
     run(*commands[installer], *wanted, cwd=built, **offline)
     printed = run(python, "-c", example, cwd=tmp_path)
     assert printed.endswith('\n{"type":"noted","data":{"text":"text"}}\n')
+
+
+@pytest.mark.slow
+def test_the_sites_python_imports_the_package_by_its_name(tmp_path):
+    (tmp_path / "spec").mkdir()
+    commands = "commands: {note: {fields: {by: Author}}}\nshapes: {Author: {fields: {}}}"
+    (tmp_path / "spec/notes.yaml").write_text(NOTES + commands)
+    (tmp_path / "wiresmith.toml").write_text(SETTINGS, "utf-8")
+    run(sys.executable, "-m", "wiresmith", "site", cwd=tmp_path)
+    pages = "".join(each.read_text("utf-8") for each in tmp_path.glob("build/site/**/*.html"))
+    assert "from acme_notes import Author" in re.sub("<[^>]*>", "", pages)
