@@ -118,13 +118,6 @@ export declare class Client {
     options: ConnectOptions,
   ): Promise<Made>;
 
-  /** Runs a program, and talks over its standard input and output. `close` ends it. */
-  static spawn<Made extends Client>(
-    this: Checked<Made>,
-    argv: readonly string[],
-    options?: OpenOptions & runtime.ChildOptions,
-  ): Promise<Made>;
-
   /** The same connection and events, with other envelope values, timeout or signal. */
   using(envelope: Envelope, options?: runtime.CallOptions): Client;
 

@@ -181,11 +181,6 @@ export class Client {
     return make(this, await opening, options);
   }
 
-  static async spawn(argv, options = {}) {
-    const { maxFrameSize = MAX_FRAME_SIZE } = options;
-    return make(this, await transports.child(argv, "lines", maxFrameSize, options), options);
-  }
-
   using(envelope, options = {}) {
     return new Client(this.#connection, { ...this.#envelope, ...envelope }, this.#merged(options));
   }

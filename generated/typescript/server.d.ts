@@ -150,9 +150,6 @@ export declare class Server {
   /** Makes an instance for the socket, and resolves when the connection has ended in any way. */
   static serve<Made extends Server>(this: Checked<Made>, socket: runtime.Socket, options?: OpenOptions): Promise<void>;
 
-  /** Serves on this process's standard input and output. */
-  static serveStdio<Made extends Server>(this: Checked<Made>, options?: OpenOptions): Promise<void>;
-
   /** The same connection and commands, with other envelope values, timeout or signal. */
   using(envelope: Envelope, options?: runtime.CallOptions): Server;
 

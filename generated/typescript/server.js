@@ -141,8 +141,6 @@ const ROLE = {
   checkResult: codec.decodeResult,
 };
 
-const MAX_FRAME_SIZE = 2 ** 24;
-
 /** If the constructor throws, nobody else could close what was opened for it. */
 async function make(Class, socket, options) {
   try {
@@ -177,12 +175,6 @@ export class Server {
 
   static async serve(socket, options = {}) {
     const server = await make(this, socket, options);
-    await server.#connection.serve();
-  }
-
-  static async serveStdio(options = {}) {
-    const transport = await transports.stdio("lines", options.maxFrameSize ?? MAX_FRAME_SIZE);
-    const server = await make(this, transport, options);
     await server.#connection.serve();
   }
 

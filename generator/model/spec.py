@@ -59,6 +59,10 @@ class Protocol:
     unchecked: str | None = None
     """See `Field.unchecked`."""
 
+    @property
+    def may_use_stdio(self) -> bool:
+        return not self.connection or self.connection.transport != "websocket"
+
 
 @dataclass(frozen=True)
 class Shape:

@@ -1,4 +1,4 @@
-// Scenes for runtime/transports.ts, on loopback and with child processes. Run in the compiled
+// Scenes for runtime/transports.ts and pipes.ts, on loopback and with child processes. Run in the compiled
 // package's folder, with a scene's name.
 import assert from "node:assert/strict";
 import { execFile, spawnSync } from "node:child_process";
@@ -10,8 +10,9 @@ import { runInNewContext } from "node:vm";
 import { buildSync } from "esbuild";
 import { WebSocket, WebSocketServer } from "ws";
 
-const MODULE = pathToFileURL("runtime/transports.js");
-const { adapt, child, websocket } = await import(MODULE);
+const MODULE = pathToFileURL("runtime/pipes.js");
+const { child } = await import(MODULE);
+const { adapt, websocket } = await import(pathToFileURL("runtime/transports.js"));
 const { Splitter } = await import(pathToFileURL("runtime/framing.js"));
 const MIB = 2 ** 20;
 

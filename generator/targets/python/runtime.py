@@ -42,7 +42,7 @@ def features(spec: Spec) -> Mapping[str, bool]:
         "replies": bool(exchanges or spec.protocol.replies),
         "streams": any(each.item for each in exchanges),
         "cancels": any(each.cancel for each in exchanges),
-        "stdio": not spec.protocol.connection or spec.protocol.connection.transport != "websocket",
+        "stdio": spec.protocol.may_use_stdio,
         "unions": any(map(_is_choice, types)),
         "tuples": any(isinstance(each, TupleType) for each in types),
         "open objects": any(isinstance(each, ObjectType) and each.open for each in types),

@@ -170,6 +170,7 @@ def _module(spec: Spec, side: str, sends: Direction) -> dict[str, str]:
         connection=connection,
         # A URL that the program gives may stand in for the parameters in the address.
         needed=[each for each in (*connection.query, *connection.headers) if not each.optional],
+        has_pipes=spec.protocol.may_use_stdio,
         framing="content-length" if connection.transport == "content-length" else "lines",
         method_rows=tables.methods,
         handler_rows=tables.handlers,

@@ -12,8 +12,12 @@ from importlib.resources import files
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
+from ...model.spec import Spec
+from ..target import Files
+
 # A package's declarations import only these.
 _TYPES_ONLY, _PUBLIC_CLASSES = "api", "errors"
+_ONLY_FOR_PIPES = ("runtime/framing.js", "runtime/pipes.js")
 
 _TYPE_STATEMENTS = {"ambient_declaration", "interface_declaration", "type_alias_declaration"}
 _TYPE_SYNTAX = {
@@ -24,8 +28,13 @@ _ASSERTIONS = {"as_expression", "non_null_expression"}
 _MARKED = {"optional_parameter", "public_field_definition", "variable_declarator"}
 
 
+def emit(spec: Spec) -> Files:
+    unused = () if spec.protocol.may_use_stdio else _ONLY_FOR_PIPES
+    return {path: text for path, text in modules().items() if path not in unused}
+
+
 @functools.cache
-def modules() -> dict[str, str]:
+def modules() -> Files:
     parser = Parser(Language(tree_sitter_typescript.language_typescript()))
     written = {}
     for file in sorted((files("wiresmith.templates") / "typescript/runtime").iterdir(), key=str):

@@ -46,7 +46,7 @@ import { Server } from "@acme/notes/server";
 
 const ping: AnyCommand = decodeCommand('{"type":"ping","agent":"a","call":null,"data":{}}');
 const { success } = schemas.Channel.safeParse("pigeon");
-console.log(COMMANDS[ping.type].lands_as.join(), success, typeof Client.spawn, typeof Server.serve);
+console.log(COMMANDS[ping.type].lands_as.join(), success, typeof Client, typeof Server);
 // @ts-expect-error
 ping.nothing;
 """
@@ -91,6 +91,16 @@ def test_by_default_it_has_the_protocols_name_no_metadata_and_no_scripts():
     found = manifest()
     assert found["name"] == "my-notes-wire"
     assert not found.keys() & {"scripts", "license", "author", "contributors", "repository"}
+
+
+@pytest.mark.parametrize(("transport", "has_pipes"), [("websocket", False), ("lines", True)])
+def test_it_holds_just_the_modules_that_it_imports(transport, has_pipes):
+    protocol = f"protocol: {{name: a, version: 1.0.0, connection: {{transport: {transport}}}}}"
+    files = emit(load_text(protocol))
+    code = "".join(text for path, text in files.items() if path.endswith(".js"))
+    imported = set(re.findall(r'from "\./(?:runtime/)?(\w+)\.js"', code)) - {"codec"}
+    assert imported == set(re.findall(r"runtime/(\w+)\.js", " ".join(files)))
+    assert ("pipes" in imported, "spawn" in files["client.d.ts"]) == (has_pipes, has_pipes)
 
 
 def test_settings_stay_text():
