@@ -33,7 +33,8 @@ from ..model.types import (
     constraints_of,
 )
 from ..values.faults import Path
-from ..values.samples import NoSample, Samples
+from ..values.samples import MAX_SIZE, NoSample, Samples
+from ..values.sizes import sizes_of
 from .rules._rules import MOST_CHARACTERS, MOST_ITEMS
 
 _MAX_DEPTH = 6
@@ -49,6 +50,7 @@ _ANYTHING: tuple[Json, ...] = (None, False, True, 0, -1.5, "", "é", [], {}, [No
 _BRIEF_TEXTS = ("", ' é\U0001f600"\\\n\0\u2028</&> ')
 _BRIEF_INTEGERS = (0, -1, 2**53 - 1)
 _BRIEF_FRACTIONS = (0.5, 1e21)
+_BRIEF_SIZE = 30_000
 
 
 class Edge(NamedTuple):
@@ -64,17 +66,21 @@ class Boundaries:
 
     def __init__(self, spec: Spec, brief: bool = False) -> None:
         self._spec, self._samples, self._brief = spec, Samples(spec), brief
+        self._sizes, self._max_size = sizes_of(spec), _BRIEF_SIZE if brief else MAX_SIZE
+        self._full_depth = 1 if brief else 3
         self._edges: dict[Type, list[Json]] = {}
 
     def plain(self, type_: Type, full: bool = False, depth: int = 0) -> Json:
         """An ordinary value, with the fields' examples. If `full`, with its optional parts."""
+        if self._sizes.of(type_) > self._max_size:
+            raise NoSample
         type_ = self._spec.resolve(type_)
         if depth >= _MAX_DEPTH:
             return self._samples.smallest(type_)
         if isinstance(type_, ObjectType):
             chosen = type_.exactly_one_of[:1]
             return {
-                each.name: self._plain_field(each, full and depth < 3, depth + 1)
+                each.name: self._plain_field(each, full and depth < self._full_depth, depth + 1)
                 for each in type_.fields
                 if not each.optional
                 or each.name in chosen
@@ -97,7 +103,7 @@ class Boundaries:
     def sweep(self, type_: Type, full: bool, depth: int = 0) -> Iterator[Edge]:
         """Plain values with an edge in one place."""
         type_ = type_ if self._brief else self._spec.resolve(type_)
-        if depth >= _MAX_DEPTH:
+        if depth >= _MAX_DEPTH or self._sizes.of(type_) > self._max_size:
             return
         with suppress(NoSample):
             if isinstance(type_, Ref):
@@ -109,7 +115,9 @@ class Boundaries:
                     yield from self.sweep(member, full, depth)
             elif isinstance(type_, ListType):
                 item = self.plain(type_.item, depth=depth + 1)
-                yield from (Edge((), [item] * n, type_) for n in _lengths(type_, self._brief))
+                for length in _lengths(type_, self._brief):
+                    if length * self._sizes.of(type_.item) <= self._max_size:
+                        yield Edge((), [item] * length, type_)
                 rest = [item] * (type_.limits.min_items - 1)
                 for place, each, inner in self.sweep(type_.item, full, depth + 1):
                     yield Edge((0, *place), [each, *rest], inner)

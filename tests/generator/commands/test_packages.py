@@ -9,6 +9,7 @@ from support.specs import ROOT
 from wiresmith.commands.cli import main
 from wiresmith.commands.packages import read_packages
 from wiresmith.commands.settings import find_settings
+from wiresmith.targets.table import DEFAULT_TARGETS
 from wiresmith.targets.target import Package
 
 STORED = (Path(__file__).parent / "released/wiresmith.toml").read_text("utf-8")
@@ -53,6 +54,18 @@ def test_a_changed_header_makes_the_output_stale(project):
         assert [main(command + flag) for flag in (["--check"], [], ["--check"])] == [1, 0, 0]
         text = (project / "generated/typescript/codec.js").read_text("utf-8")
         assert text.startswith(f"// Copyright {owner}\n\n// Generated")
+
+
+def test_a_table_switches_a_target_on_and_only_chooses_among_all(project):
+    def written(folder, *flags):
+        assert main(["generate", "--out", folder, *flags]) == 0
+        return {each.name for each in (project / folder).iterdir()}
+
+    settings = 'package.header = "Acme"\n[targets.vectors]\n[targets.go]\ntemplates = "targets/go"'
+    write(project / "wiresmith.toml", settings)
+    assert written("all") == {*DEFAULT_TARGETS, "vectors", "go"}
+    assert written("some", "--only", "go,model") == {"go", "model"}
+    assert (project / "some/go/wire.go").read_text("utf-8") == "// Acme\n\npackage wire\n"
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,11 @@ from wiresmith.output import watching
 
 
 @pytest.fixture
-def watcher(tmp_path):
+def watcher(tmp_path, request):
+    only = getattr(request, "param", "schema")
     (tmp_path / "spec").mkdir()
     save(tmp_path, "first")
-    command = [sys.executable, "-m", "wiresmith", "generate", "--watch", "--only", "schema"]
+    command = [sys.executable, "-m", "wiresmith", "generate", "--watch", "--only", only]
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     # Under a shell's `&`, SIGINT is inherited as ignored.
     options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -80,6 +81,18 @@ def test_it_follows_the_settings(watcher, tmp_path):
     (tmp_path / "logo.svg").touch()
     next_run(watcher)
     assert (tmp_path / "other/schema/event.json").exists()
+
+
+@pytest.mark.parametrize("watcher", ["go"], indirect=True)
+def test_it_follows_the_templates(watcher, tmp_path):
+    assert "unknown target 'go'" in next_run(watcher)
+    (tmp_path / "go").mkdir()
+    saves = {"wiresmith.toml": 'targets.go.templates = "go"', "go/a.txt.jinja": "one"}
+    for name, text in [*saves.items(), ("go/a.txt.jinja", "two")]:
+        (tmp_path / "draft").write_text(text)
+        (tmp_path / "draft").replace(tmp_path / name)
+        next_run(watcher)
+    assert (tmp_path / "generated/go/a.txt").read_text() == "two"
 
 
 def sees_a_change(watch, monkeypatch):

@@ -237,6 +237,26 @@ def test_no_line_is_too_long_and_no_integer_too_large():
     assert "data.last: true" in text
 
 
+def test_a_field_whose_smallest_value_is_huge_is_passed_over():
+    def wide(type_):
+        return "{fields: {" + ", ".join(f"f{n}: {type_}" for n in range(25)) + "}}"
+
+    tree = ", ".join(f"S{n}: " + wide(f"S{n + 1}") for n in range(6))
+    spec = load_text(f"""
+    events:
+      big:
+        fields:
+          tree: {{type: S0, optional: true}}
+          grids: {{type: "Grid[]", max_items: 10000, optional: true}}
+          last: {{type: boolean, optional: true}}
+    shapes:
+      {{{tree}, S6: {{type: integer}},
+       Grid: {{type: "Row[]", min_items: 300}}, Row: {{type: "integer[]", min_items: 300}}}}
+    """)
+    places = {line["why"].split(":")[0] for _, line in frames(spec)}
+    assert "data.last" in places and "data.tree" not in places
+
+
 @pytest.mark.slow
 def test_the_same_under_any_hash_seed(tmp_path):
     def generate(seed, *flags):
