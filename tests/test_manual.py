@@ -11,8 +11,9 @@ from support.specs import ROOT
 
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
-# The mock's examples need a project, and run in test_mock_recipes.py.
-WITH_PYTHON = [page for page in MANUAL if blocks(page, "python") and page.name != "mock.md"]
+# These examples need a project, and run in test_mock_recipes.py and msgspec/test_package.py.
+ELSEWHERE = ("mock.md", "msgspec.md")
+WITH_PYTHON = [page for page in MANUAL if blocks(page, "python") and page.name not in ELSEWHERE]
 
 
 @pytest.mark.parametrize("page", WITH_PYTHON, ids=lambda page: page.name)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 # Each folder is imported only when its target is wanted, because the libraries behind some of
 # them take longer to load than other targets take to run.
 DEFAULT_TARGETS = ("schema", "python", "docs", "typescript", "asyncapi")
-TARGETS = (*DEFAULT_TARGETS, "model", "vectors")
+TARGETS = (*DEFAULT_TARGETS, "model", "vectors", "msgspec")
 
 
 def render(

@@ -1,10 +1,11 @@
-"""The generated codec beside plain pydantic, msgspec and Pinecall's SDK."""
+"""The generated codecs beside plain pydantic, msgspec and Pinecall's SDK."""
 
 import json
 import subprocess
 import sys
 import tempfile
 import types
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Union
@@ -134,16 +135,52 @@ def beside_plain_classes(label, decode, spec, raws):
     ]
 
 
+def generated(folder, out, target):
+    assert main(["generate", "--spec", str(folder), "--out", out, "--only", target]) == 0
+    sys.path.insert(0, f"{out}/{target}")
+    (marker,) = Path(out, target).glob("*/py.typed")
+    return import_module(marker.parent.name)
+
+
+def msgspec_rows(label, decode, spec, raws):
+    name = f"`msgspec` target, {label}"
+    return [
+        compare(f"{name}: pydantic", decode, raws, plain_decoder(spec), raws, 3),
+        compare(f"{name}: msgspec", decode, raws, Structs(spec).decoder(), raws, 0.7),
+    ]
+
+
+def msgspec_rows_of_a_call(spec, log):
+    """After the usual frames: two kinds from a newer writer, and the ways that run in Python."""
+    new_key = [raw.replace("{", '{"region":"eu",', 1) for raw in log]
+    new_value = [raw.replace('"thinking"', '"dreaming"') for raw in log if '"thinking"' in raw]
+    with tempfile.TemporaryDirectory() as out:
+        structs = generated(SPEC, out, "msgspec")
+        decode = structs.decode_event
+        strictly = [partial(each, strict=True) for each in (decode, decode_event)]
+        rows = {
+            "an unknown key": (decode, new_key, decode_event, new_key),
+            "an unknown enum value": (decode, new_value * 10, decode_event, new_value * 10),
+            "`strict`": (strictly[0], log, strictly[1], log),
+            "`encode`": (structs.encode, [*map(decode, log)], encode, [*map(decode_event, log)]),
+        }
+        return [
+            *msgspec_rows("a call", decode, spec, log),
+            compare("`msgspec` target, a call: the SDK", decode, log, sdk_event, log, 7),
+            *(compare(f"`msgspec` target, {k}: our pydantic", *row) for k, row in rows.items()),
+        ]
+
+
 def large_spec_rows():
     with tempfile.TemporaryDirectory() as out:
         folder = write_spec(Path(out, "spec"), 10)
-        assert main(["generate", "--spec", str(folder), "--out", out, "--only", "python"]) == 0
-        sys.path.insert(0, f"{out}/python")
-        (package,) = Path(out, "python").glob("*_wire")
+        wire, structs = (generated(folder, out, target) for target in ("python", "msgspec"))
         spec = load_spec(folder)
         raws = frames(spec, "event", dict.fromkeys(spec.messages["event"], 1))
-        decode = import_module(package.name).decode_event
-        return beside_plain_classes("large spec", decode, spec, raws)
+        return [
+            *beside_plain_classes("large spec", wire.decode_event, spec, raws),
+            *msgspec_rows("large spec", structs.decode_event, spec, raws),
+        ]
 
 
 def measure():
@@ -153,15 +190,16 @@ def measure():
     envelopes = [{k: v for k, v in json.loads(raw).items() if k != "data"} for raw in log]
     sdk_pairs = list(zip(envelopes, map(sdk_event, log), strict=True))
     sdk_rows = [
-        ("`decode_event`, a call: the SDK", decode_event, log, sdk_event, log, 2.5),
-        ("`decode_event`, each type alike: the SDK", decode_event, every, sdk_event, every, 2.5),
-        ("`decode_command`: the SDK", decode_command, commands, sdk_command, commands, 2.5),
+        ("`decode_event`, a call: the SDK", decode_event, log, sdk_event, log),
+        ("`decode_event`, each type alike: the SDK", decode_event, every, sdk_event, every),
+        ("`decode_command`: the SDK", decode_command, commands, sdk_command, commands),
         ("`encode`: the SDK", encode, list(map(decode_event, log)), sdk_encode, sdk_pairs, 2),
     ]
     return [
         *beside_plain_classes("a call", decode_event, spec, log),
         *(compare(*row) for row in sdk_rows),
         first_decode(log[0]),
+        *msgspec_rows_of_a_call(spec, log),
         # Last, since its thousands of classes slow the garbage collector.
         *large_spec_rows(),
     ], []

@@ -14,6 +14,7 @@ from support.node import FOLDER, compiled, needs, node, survives_javascript
 from support.oracle import PASSED_OVER, ReaderOracle, schema_validator
 from support.random_specs import TOPICS, load_data, specs
 from support.specs import import_package, pinecall_spec
+from support.structs import Twins, with_plain_keys
 from wiresmith.model.constraints import edges_of
 from wiresmith.model.reading import EXACT, declared
 from wiresmith.model.spec import DIRECTIONS
@@ -227,6 +228,18 @@ def test_random_spec_in_typescript(drawn, tmp_path):
     answers = json.loads(node(FOLDER / "codec.js", input=question))
     for (case, read_as), answer in zip(cases, answers, strict=True):
         assert read_as == (None if "fault" in answer else answer["type"] or PASSED_OVER), case
+
+
+def test_random_spec_in_msgspec(drawn, tmp_path):
+    files, spec, both = drawn
+    plain = json.loads(with_plain_keys(json.dumps(files)))
+    wire = both[0].package if plain == files else None
+    twins = Twins(spec if wire else load_data(plain), tmp_path, wire)
+    for outputs in both:
+        for strict, frame, topic, _ in outputs.judged:
+            text = with_plain_keys(json.dumps(frame))
+            for raw in [text, *([json.loads(text)] if isinstance(frame, dict) else [])]:
+                twins.read(outputs.direction, raw, strict=strict, topic=topic)
 
 
 def test_the_random_specs_use_the_whole_language():

@@ -233,8 +233,7 @@ def hostile_spec():
 
 
 @functools.cache
-def all_specs():
-    """By name: Pinecall's, the hostile one, those that lack a direction, and random ones."""
+def random_files():
     drawn = []
 
     @settings(phases=[Phase.generate])
@@ -243,7 +242,12 @@ def all_specs():
         drawn.append(files)
 
     collect()
-    fuller = sorted(drawn, key=lambda files: -len(str(files)))[: len(drawn) // 4]
+    return sorted(drawn, key=lambda files: -len(str(files)))[: len(drawn) // 4]
+
+
+@functools.cache
+def all_specs():
+    """By name: Pinecall's, the hostile one, those that lack a direction, and random ones."""
     return {
         "pinecall": pinecall_spec(),
         "hostile": hostile_spec(),
@@ -252,5 +256,5 @@ def all_specs():
         "no_commands": load_text("events: {ping: {fields: {}}}"),
         "no_events": load_text("commands: {ping: {fields: {}}}"),
         "no_messages": load_text(""),
-        **{f"random_{number}": load_data(files) for number, files in enumerate(fuller)},
+        **{f"random_{number}": load_data(files) for number, files in enumerate(random_files())},
     }

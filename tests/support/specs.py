@@ -28,18 +28,15 @@ def load_text(text, **other_files):
     return load_sources(sources, "spec")
 
 
-def import_package(spec, folder):
-    """Generates the Python package into `folder` and imports it under a name of its own."""
-    from wiresmith.targets.python import emit
-    from wiresmith.targets.python.names import package_name
-
-    for path, text in emit(spec).items():
+def import_package(spec, folder, target="python"):
+    """Generates a Python package into `folder` and imports it under a name of its own."""
+    files = importlib.import_module(f"wiresmith.targets.{target}").emit(spec)
+    for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
+    (marker,) = (folder / each for each in files if each.endswith("/py.typed"))
     name = f"vendored_{next(_package_numbers)}"
-    found = importlib.util.spec_from_file_location(
-        name, folder / package_name(spec.protocol) / "__init__.py"
-    )
+    found = importlib.util.spec_from_file_location(name, marker.with_name("__init__.py"))
     package = sys.modules[name] = importlib.util.module_from_spec(found)
     found.loader.exec_module(package)
     return package

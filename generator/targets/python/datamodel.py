@@ -11,9 +11,12 @@ from ...values.lowering import Schema
 from .source import imports
 
 _TOOL = "datamodel-code-generator"
+_TEMPLATES = {
+    "pydantic_v2.BaseModel": "pydantic_v2/BaseModel.jinja2",
+    "msgspec.Struct": "msgspec.jinja2",
+}
 _OPTIONS = {
     "input_file_type": "jsonschema",
-    "output_model_type": "pydantic_v2.BaseModel",
     "allow_leading_underscore_class_name": True,
     "base_class": "..base.WireModel",
     "enum_field_as_literal": "all",
@@ -54,10 +57,12 @@ def name_of(schema: Schema) -> str:
     return str(schema.get("$ref", "")).removeprefix(pointer(""))
 
 
-def start_modules(plans: Mapping[str, ModulePlan]) -> Callable[[], dict[str, str]]:
+def start_modules(
+    plans: Mapping[str, ModulePlan], model: str = "pydantic_v2.BaseModel"
+) -> Callable[[], dict[str, str]]:
     """Starts on the modules that are not cached. The function returned waits for all sources."""
-    template = (worker.TEMPLATES / "pydantic_v2" / "BaseModel.jinja2").read_text("utf-8")
-    jobs = {path: _job(plan) for path, plan in plans.items()}
+    template = (worker.TEMPLATES / _TEMPLATES[model]).read_text("utf-8")
+    jobs = {path: _job(plan, model) for path, plan in plans.items()}
     keys = {path: json.dumps([cache.tool_version("black"), template, jobs[path]]) for path in jobs}
     sources = {path: cache.lookup(_TOOL, key) or "" for path, key in keys.items()}
     # Largest first, so that the last one leaves little for black to do.
@@ -84,7 +89,7 @@ def _with_imports(source: str, plan: ModulePlan) -> str:
     return "\n\n".join([header, future, imports(names), body])
 
 
-def _job(plan: ModulePlan) -> worker.Job:
+def _job(plan: ModulePlan, model: str) -> worker.Job:
     # References lead to empty objects, which the template leaves out. So a name is printed as it
     # is, and statements keep their order. No shape's name has the form of these keys.
     statements = {f"Statement__{index}": each for index, each in enumerate(plan.statements)}
@@ -95,6 +100,7 @@ def _job(plan: ModulePlan) -> worker.Job:
     extras = {key: {"plan": each.extras} for key, each in statements.items()}
     options = {
         **_OPTIONS,
+        "output_model_type": model,
         "custom_file_header": plan.header,
         "extra_template_data": extras,
         "aliases": {

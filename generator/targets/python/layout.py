@@ -58,13 +58,13 @@ def lay_out(spec: Spec) -> dict[str, Module]:
         definitions[definition.name] = definition
         homes[definition.name] = _module_name(file)
     while shared := _cycle_breakers(definitions, homes):
-        homes |= dict.fromkeys(_dependencies_first(shared, definitions), SHARED_MODULE)
+        homes |= dict.fromkeys(dependencies_first(shared, definitions), SHARED_MODULE)
 
     members: dict[str, dict[str, Definition]] = defaultdict(dict)
     for name, home in homes.items():
         members[home][name] = definitions[name]
     modules = {
-        home: Module([], [own[name] for name in _dependencies_first(list(own), own)])
+        home: Module([], [own[name] for name in dependencies_first(list(own), own)])
         for home, own in sorted(members.items(), key=lambda each: natural(each[0]))
     }
     for page in spec.pages:
@@ -91,6 +91,19 @@ def returned_names(spec: Spec) -> dict[tuple[Direction, str], str]:
             names[key] = free_name(f"{readable_case(request.type)}Result", taken)
             taken.add(names[key])
     return names
+
+
+def absent_tag(spec: Spec, definition: Definition) -> str | None:
+    """A late reply comes among the frames that have a tag, where a loop tests this attribute."""
+    reply = definition.source
+    if not (definition.is_frame and isinstance(reply, Message) and reply.whole_frame):
+        return None
+    if reply.type not in spec.reply_types[reply.direction] or not spec.tagged(reply.direction):
+        return None
+    framing, shape = spec.framings[reply.direction], spec.resolve(Ref(reply.payload))
+    name = layout_attributes(framing)[framing.tag]
+    own = attributes(shape.fields) if isinstance(shape, ObjectType) else {"root": "root"}
+    return None if framing.tag in own or name in own.values() else name
 
 
 def _definitions(spec: Spec) -> Iterator[tuple[str, Definition]]:
@@ -172,7 +185,7 @@ def _cycle_breakers(definitions: dict[str, Definition], homes: dict[str, str]) -
     return []
 
 
-def _dependencies_first(names: list[str], among: dict[str, Definition]) -> list[str]:
+def dependencies_first(names: list[str], among: dict[str, Definition]) -> list[str]:
     """The names and all that they reach, each after what it uses unless the two form a cycle."""
     ordered: list[str] = []
     seen: set[str] = set()

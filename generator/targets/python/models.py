@@ -39,8 +39,8 @@ from ...model.types import (
 from ...values.lowering import Schema, Schemas, prose
 from .datamodel import ModulePlan, Statement, name_of, pointer
 from .formats import FORMAT_TYPES, checked_format, format_names
-from .layout import Definition, Module
-from .names import attributes, class_name, layout_attributes
+from .layout import Definition, Module, absent_tag
+from .names import class_name
 from .runtime import HEADER
 from .source import docstring, tuple_annotation
 
@@ -108,7 +108,7 @@ class _Planner:
                 self._add_class(each, each.type)
             else:
                 self._enter(each.name, each.type)
-                self._add_alias(each.name, each.type, _docstring(_description(each), 0))
+                self._add_alias(each.name, each.type, _docstring(description(each), 0))
             self._undefined.remove(each.name)
         title = "; ".join(self._module.titles) or "What the other modules need from each other"
         return ModulePlan(
@@ -225,7 +225,7 @@ class _Planner:
         rules = self._rules(definition, type_)
         extras = {
             "bases": bases,
-            "docstring": _docstring(_description(definition), 4),
+            "docstring": _docstring(description(definition), 4),
             "fields": [self._field_extras(field, plain.get(field.name)) for field in type_.fields],
             "rules": {name: repr(value) for name, value in rules.items() if value}
             | self._absent_tag(definition),
@@ -235,18 +235,8 @@ class _Planner:
         )
 
     def _absent_tag(self, definition: Definition) -> dict[str, str]:
-        """A late reply comes among the frames that have a tag, where a loop tests that tag."""
-        spec, reply = self._spec, definition.source
-        if not (definition.is_frame and isinstance(reply, Message) and reply.whole_frame):
-            return {}
-        if reply.type not in spec.reply_types[reply.direction] or not spec.tagged(reply.direction):
-            return {}
-        framing, shape = spec.framings[reply.direction], spec.resolve(Ref(reply.payload))
-        name = layout_attributes(framing)[framing.tag]
-        own = attributes(shape.fields) if isinstance(shape, ObjectType) else {"root": "root"}
-        if framing.tag in own or name in own.values():
-            return {}
-        return {f"{name}: {self._runtime('ClassVar')}[None]": "None"}
+        name = absent_tag(self._spec, definition)
+        return {f"{name}: {self._runtime('ClassVar')}[None]": "None"} if name else {}
 
     def _rules(self, definition: Definition, type_: ObjectType) -> dict[str, object]:
         """A class's rule replaces its base's, so it covers the inherited fields too."""
@@ -292,7 +282,7 @@ class _Planner:
             "marker": marker,
             "omittable": omittable,
             "default": self._default(field),
-            "docstring": _docstring(_notes(field), 4),
+            "docstring": _docstring(notes(field), 4),
         }
 
     def _default(self, field: Field) -> str:
@@ -332,17 +322,17 @@ def _text_limits(type_: Type) -> tuple[int, int | None] | None:
     return (least, most) if least or most is not None else None
 
 
-def _description(definition: Definition) -> str:
+def description(definition: Definition) -> str:
     source = definition.source
     if source is None:
         return "The fields that every tagged frame has, beside its tag and payload."
     if not isinstance(source, Message):
-        return _notes(source)
+        return notes(source)
     what = "The whole frame" if definition.is_frame else "The result"
     return f"{what} of the `{source.type}` {source.direction}."
 
 
-def _notes(source: Shape | Field) -> str:
+def notes(source: Shape | Field) -> str:
     values = source.type.values if isinstance(source.type, EnumType) else ()
     listed = "\n".join(f"- `{each.value}`: {each.doc.strip()}" for each in values if each.doc)
     formats = ", ".join(format_names(source.type))

@@ -16,7 +16,7 @@ from ...model.types import AnyType, Field, ObjectType, references
 from ..classes import PACKAGE_NAMES, clashes, class_clashes
 
 _MAX_PACKAGE_LENGTH = 128
-_DEPENDENCIES = ("hypothesis", "pydantic", "pydantic_core")
+_DEPENDENCIES = ("hypothesis", "msgspec", "pydantic", "pydantic_core")
 # What the modules import or define beside the spec's classes. The last line is of no use to Python,
 # but released packages have a class `Record_`, and must keep it.
 _RESERVED_CLASSES = PACKAGE_NAMES.union(

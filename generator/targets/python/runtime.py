@@ -23,6 +23,13 @@ def runtime_modules() -> dict[str, str]:
     }
 
 
+def msgspec_modules() -> dict[str, str]:
+    """The msgspec package's own, and those that it shares since they need no pydantic."""
+    shared = "dispatch.py", "faults.py", "leniency.py", "spelling.py"
+    own = _modules(files("wiresmith.templates") / "msgspec" / "runtime", "")
+    return {k: text for k, text in runtime_modules().items() if k in shared} | dict(own)
+
+
 def _modules(folder: Traversable, prefix: str) -> Iterator[tuple[str, str]]:
     for each in folder.iterdir():
         if each.is_dir():

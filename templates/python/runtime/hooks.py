@@ -4,7 +4,6 @@ A class gets only those that its attributes call for (see `WireModel`), so most 
 leave pydantic's compiled core. Subclasses inherit them, like any validator.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +18,7 @@ from pydantic_core import PydanticCustomError, ValidationError
 
 from .assigning import around_user_validators, is_assignment
 from .errors import unknown_key
-from .leniency import EXACT, Leniency
+from .leniency import EXACT, Leniency, as_written_today
 
 if TYPE_CHECKING:
     from .base import WireModel
@@ -80,7 +79,7 @@ def _read_keys(cls: Any, value: Any, info: ValidationInfo) -> Any:
         refusing = cls.__refuses_null__ if isinstance(context, Leniency) else ()
         if refusing:
             never_null = never_null.difference(refusing)
-        value = _as_written_today(value, formerly, never_null)
+        value = as_written_today(value, formerly, never_null)
         for key in refusing:
             if key in value and value[key] is None:
                 raise _null_refused(key)
@@ -104,28 +103,10 @@ def _unset_absent(cls: Any, value: Any, read: Any) -> Any:
     model = read(value)
     if model.model_extra and isinstance(value, dict):
         fields = cls.__wire__
-        given = _as_written_today(value, cls.__formerly__, fields.never_null)
+        given = as_written_today(value, cls.__formerly__, fields.never_null)
         absent = (name for name, key in fields.wire_names.items() if key not in given)
         model.model_fields_set.difference_update(absent)
     return model
-
-
-def _as_written_today(
-    value: dict[str, Any], formerly: Mapping[str, str], never_null: set[str]
-) -> dict[str, Any]:
-    """Without the nulls that mean absence, and with today's names.
-
-    The first of a field's names that is present is the field; a later one is unknown.
-    """
-    present = {
-        key: item
-        for key, item in value.items()
-        if item is not None or formerly.get(key, key) not in never_null
-    }
-    for former, name in formerly.items():
-        if former in present and name not in present:
-            present[name] = present.pop(former)
-    return present
 
 
 # With a return type, a serializer would replace the model's JSON Schema.

@@ -1,10 +1,12 @@
-"""What a validation accepts beyond the schema. The decoders pass it as pydantic's context.
+"""What a validation accepts beyond the schema. The decoders pass it as a context.
 
 Any other context, or none, means that a program is building a model: it may write None for an
 absent field and use a former name, and nothing more.
 """
 
+from collections.abc import Collection, Mapping
 from enum import Enum, auto
+from typing import Any
 
 
 class Leniency(Enum):
@@ -29,3 +31,21 @@ def attempts(context: object) -> tuple[object, ...]:
     if context is UNKNOWN_KEYS:
         return EXACT, FORMER_NAMES, UNKNOWN_KEYS
     return (EXACT,) if context is EXACT else (EXACT, context)
+
+
+def as_written_today(
+    value: dict[str, Any], formerly: Mapping[str, str], never_null: Collection[str]
+) -> dict[str, Any]:
+    """Without the nulls that mean absence, and with today's names.
+
+    The first of a field's names that is present is the field; a later one is unknown.
+    """
+    present = {
+        key: item
+        for key, item in value.items()
+        if item is not None or formerly.get(key, key) not in never_null
+    }
+    for former, name in formerly.items():
+        if former in present and name not in present:
+            present[name] = present.pop(former)
+    return present

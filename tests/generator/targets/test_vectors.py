@@ -1,4 +1,4 @@
-"""The vectors against readers that share no code with them: both decoders, and jsonschema."""
+"""The vectors against readers that share no code with them: our decoders, and jsonschema."""
 
 import functools
 import json
@@ -8,15 +8,27 @@ import subprocess
 import sys
 
 import pytest
+from msgspec import StructMeta
 from pydantic import TypeAdapter, ValidationError
 
-from support.node import CONNECTIONS, FOLDER, all_specs, compiled, needs, node
+from support.node import (
+    CONNECTIONS,
+    FOLDER,
+    HOSTILE,
+    all_specs,
+    compiled,
+    needs,
+    node,
+    random_files,
+)
 from support.oracle import schema_validator
+from support.random_specs import load_data
 from support.specs import ROOT, import_package, load_text, pinecall_spec
+from support.structs import Twins, with_plain_keys
 from wiresmith.commands.cli import main
 from wiresmith.loader import load_spec
 from wiresmith.model.spec import DIRECTIONS
-from wiresmith.targets import schema, vectors
+from wiresmith.targets import msgspec, schema, vectors
 from wiresmith.values.lowering import Schemas
 
 EXAMPLES = sorted(each.parent.name for each in ROOT.glob("examples/*/spec"))
@@ -95,6 +107,32 @@ def test_python_agrees(name, tmp_path):
             assert not line["valid"], line
         else:
             assert line["valid"], line
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", NAMES)
+def test_msgspec_agrees(name, tmp_path):
+    spec = spec_named(name)
+    # These have a key with a double quote, which msgspec cannot hold.
+    if name == "hostile":
+        spec = load_text(HOSTILE.replace('\\"b":', 'b":'))
+    elif name.startswith("random_"):
+        files = random_files()[int(name.removeprefix("random_"))]
+        spec = load_data(json.loads(with_plain_keys(json.dumps(files))))
+    assert [*msgspec.problems(spec)] == []
+    twins = Twins(spec, tmp_path)
+    for direction, line in frames(spec):
+        frame = twins.read_every_way(direction, line["text"], line.get("topic"))
+        assert (frame and twins.structs.message_type(frame)) == expected(line), line
+    for direction, line in results(spec):
+        result = getattr(twins.wire, f"{direction.upper()}S")[line["type"]].returns_name
+        if isinstance(model := getattr(twins.structs, result), StructMeta):
+            try:
+                twins.structs.convert(json.loads(line["text"]), model, strict=True)
+            except twins.structs.WireError:
+                assert not line["valid"], line
+            else:
+                assert line["valid"], line
 
 
 @pytest.mark.slow
