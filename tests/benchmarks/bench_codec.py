@@ -151,7 +151,7 @@ def msgspec_rows(label, decode, spec, raws):
 
 
 def msgspec_rows_of_a_call(spec, log):
-    """After the usual frames: two kinds from a newer writer, and the ways that run in Python."""
+    """The usual frames, and then each kind that takes another way through the decoder."""
     new_key = [raw.replace("{", '{"region":"eu",', 1) for raw in log]
     new_value = [raw.replace('"thinking"', '"dreaming"') for raw in log if '"thinking"' in raw]
     with tempfile.TemporaryDirectory() as out:
@@ -164,9 +164,18 @@ def msgspec_rows_of_a_call(spec, log):
             "`strict`": (strictly[0], log, strictly[1], log),
             "`encode`": (structs.encode, [*map(decode, log)], encode, [*map(decode_event, log)]),
         }
+        forms = {
+            "as bytes": [raw.encode() for raw in log],
+            "400 characters longer": [raw.replace("clinic", "c" * 406, 1) for raw in log],
+        }
+        bare = Structs(spec).decoder()
         return [
             *msgspec_rows("a call", decode, spec, log),
             compare("`msgspec` target, a call: the SDK", decode, log, sdk_event, log, 7),
+            *(
+                compare(f"`msgspec` target, a call {form}: msgspec", decode, raws, bare, raws)
+                for form, raws in forms.items()
+            ),
             *(compare(f"`msgspec` target, {k}: our pydantic", *row) for k, row in rows.items()),
         ]
 
