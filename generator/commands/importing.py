@@ -1,12 +1,12 @@
 """`wiresmith import`."""
 
-import re
 import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
 
+from ..casing import ascii_words
 from ..errors import WiresmithError, counted, printable
 from ..importer import import_channels
 from ..importer.read.documents import read_file
@@ -50,7 +50,7 @@ def _folders(spec: Path, channels: Iterable[str | None]) -> list[Path]:
     """A channel's name may be a path or an address, so only its letters and digits are kept."""
     folders: list[Path] = []
     for channel in channels:
-        name = "-".join(re.findall("[a-z0-9]+", (channel or "").lower()))[:60] or "root"
+        name = ascii_words(channel or "", "-")[:60] or "root"
         folder = spec if channel is None else spec / name
         while folder in folders:
             folder = folder.with_name(f"{folder.name}_")
