@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from wiresmith.commands.cli import parse
+from wiresmith.commands.packages import read_packages
 from wiresmith.errors import WiresmithError
 
 SETTINGS = """spec = "wire"
@@ -21,6 +22,14 @@ check-version = true
 port = 80
 [fuzz]
 rate = 1.5
+[package]
+license = "MIT"
+repository = "https://example.com/a"
+authors = ["Acme"]
+[targets.python]
+name = "acme-notes"
+[targets.go]
+templates = "."
 """
 FILES = {
     "wiresmith.toml": SETTINGS,
@@ -31,9 +40,10 @@ PIECES = [
     *("[[", '"""', "\\u0000", "\\ud800", "nan", "-inf", "1e999", "1979-05-27", "true", '""'),
     *("9" * 5000, "0x" + "f" * 5000, "[" * 2000, "a." * 300, "x" * 5000, "{a=1}", "[]", "[[1]]"),
     *("spec", "tool", "wiresmith", "generate", "allow", "help", "swap"),
+    *("package", "targets", "templates", "logo", "header"),
 ]
 piece = st.sampled_from(PIECES) | st.text(max_size=3)
-edits = st.lists(st.tuples(st.integers(0, 200), st.integers(0, 2), piece), min_size=1, max_size=3)
+edits = st.lists(st.tuples(st.integers(0, 300), st.integers(0, 2), piece), min_size=1, max_size=3)
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -47,7 +57,7 @@ def test_an_error_names_its_place(tmp_path, monkeypatch, name, edits, command):
         tokens[at : at + length] = [text]
     (tmp_path / name).write_bytes("".join(tokens).encode(errors="surrogateescape"))
     try:
-        parse([command])
+        read_packages(parse([command]).settings)
     except WiresmithError as error:
         for line in str(error).split("\n"):
             assert re.match(rf"{name}:\d+:\d+: \S", line)
