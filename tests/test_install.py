@@ -131,7 +131,8 @@ def test_the_gateways_wheel_holds_every_module(flags, clone, tmp_path):
         f"{package}/{file.relative_to(clone / folder).as_posix()}"
         for package, folder in folders.items()
         for file in (clone / folder).rglob("*.*")
-    } - {"pinecall_gateway/setup.py", "pinecall_gateway/pyproject.toml"}
+        if file.suffix in (".py", ".typed")
+    } - {"pinecall_gateway/setup.py"}
 
     run(sys.executable, "-m", "build", *flags, "--outdir", tmp_path, "gateway", cwd=clone)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:

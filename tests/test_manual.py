@@ -9,7 +9,7 @@ import pytest
 from support.manual import blocks, running, serving
 from support.specs import ROOT
 
-MANUAL = sorted((ROOT / "docs").glob("*.md"))
+MANUAL = sorted([*ROOT.glob("docs/*.md"), *ROOT.glob("gateway/**/*.md")])
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
 # These examples need a project, and run in test_mock_recipes.py and msgspec/test_package.py.
 ELSEWHERE = ("mock.md", "msgspec.md")
@@ -40,7 +40,7 @@ def test_links_lead_to_files_and_headings(page):
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="the walk-through needs curl")
 def test_the_servers_walk_through_prints_what_the_page_shows(tmp_path):
-    page = ROOT / "docs" / "server.md"
+    page = ROOT / "gateway" / "docs" / "server.md"
     serve, hold, play = blocks(page, "sh")
     (tmp_path / "clinic.py").write_text(blocks(page, "python")[0], "utf-8")
 

@@ -17,7 +17,8 @@ def test_the_command_prints_the_installed_version(capsys):
     assert capsys.readouterr().out == f"pinecall-gateway {version('pinecall-gateway')}\n"
 
 
-@pytest.mark.parametrize("project", ["pyproject.toml", "gateway/pyproject.toml"])
-def test_each_distribution_has_the_changelogs_newest_version(project):
-    newest = re.search(r"^## (\d\S*)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.MULTILINE)[1]
-    assert tomllib.loads((ROOT / project).read_text("utf-8"))["project"]["version"] == newest
+@pytest.mark.parametrize("project", [ROOT, ROOT / "gateway"], ids=["wiresmith", "gateway"])
+def test_each_distribution_has_its_changelogs_newest_version(project):
+    newest = re.search(r"^## (\d\S*)", (project / "CHANGELOG.md").read_text("utf-8"), re.M)[1]
+    settings = tomllib.loads((project / "pyproject.toml").read_text("utf-8"))
+    assert settings["project"]["version"] == newest

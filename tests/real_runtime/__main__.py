@@ -10,7 +10,7 @@ from pinecall_gateway import ServedGateway
 
 from . import differential, properties, runtime
 
-MANUAL = Path(__file__).parents[2] / "docs/conformance.md"
+MANUAL = Path(__file__).parents[2] / "gateway/docs/conformance.md"
 
 
 def listed_under(heading):

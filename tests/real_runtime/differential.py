@@ -1,8 +1,8 @@
 """Plays the same random calls on two gateways, step by step, and compares what the app gets.
 
 `normalised` takes out what no two gateways share (ids, times, measurements, the model's words), and
-what docs/conformance.md lists as a difference. A call stops at its first difference, since the two
-are in different states from there on.
+what gateway/docs/conformance.md lists as a difference. A call stops at its first difference,
+since the two are in different states from there on.
 """
 
 import asyncio

@@ -1,6 +1,6 @@
 """The oracle's picture of the world: who holds which agent, and who serves which call.
 
-Written from the protocol and docs/gateway.md, on plain JSON. It imports nothing of the gateway.
+Written from the protocol and gateway/README.md, on plain JSON. It imports nothing of the gateway.
 """
 
 from dataclasses import dataclass, field
