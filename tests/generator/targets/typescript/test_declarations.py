@@ -209,7 +209,7 @@ def test_comments_say_what_types_cannot():
 @needs("ajv")
 @pytest.mark.slow
 def test_the_manuals_examples_print_what_it_shows(tmp_path):
-    page = (ROOT / "docs" / "other-languages.md").read_text("utf-8")
+    page = "".join((ROOT / f"docs/{n}.md").read_text("utf-8") for n in ("typescript", "schemas"))
     code, printed = (
         "".join(re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S))
         for language in ("ts", "text")
