@@ -149,7 +149,8 @@ def _by_channel(old: Loaded, new: Loaded) -> Iterator[Finding]:
 def _under(path: str, finding: Finding) -> Finding:
     identity = finding.identity._replace(place=f"{path}.{finding.identity.place}")
     heirs = tuple(_under(path, each) for each in finding.heirs)
-    return replace(finding, identity=identity, path=f"{path}.{finding.path}", heirs=heirs)
+    now, *former = (f"{path}.{each}" for each in (finding.path, *finding.former_paths))
+    return replace(finding, identity=identity, path=now, former_paths=(*former,), heirs=heirs)
 
 
 def _address(channel: Loaded) -> tuple[str, ...]:

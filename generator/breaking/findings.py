@@ -57,6 +57,8 @@ class Finding:
     """What to do, where the rule's advice does not fit this case."""
     may_reserve: bool = True
     """For a removal: its name is not in `reserved` yet, and could be put there."""
+    former_paths: tuple[str, ...] = ()
+    """For a removed field: where older releases have it, under its former names."""
     member: str | None = None
     """The field that changed, or empty for its object. None for any other change."""
     heirs: tuple["Finding", ...] = ()

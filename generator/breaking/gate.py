@@ -4,13 +4,13 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..errors import counted, first_few
 from .findings import Finding, merged, with_short_notice
 from .history import accepted
 from .history.commits import Baseline, Specs
 from .history.replay import Replay
 from .history.selection import ALL, choose
 from .report.policy import Policy
+from .rules import Rule
 
 
 class Gate:
@@ -19,6 +19,17 @@ class Gate:
         self._replay = Replay(specs, policy)
         self.found = list(map(self._replay.findings, baselines))
         """The findings against each baseline, the nearest first."""
+        self._renamed = {
+            former: each.path
+            for findings in reversed(self.found)
+            for each in findings
+            for former in each.former_paths
+        }
+
+    def _place(self, finding: Finding) -> str:
+        """A field that was renamed and then removed is one removal, under its last name."""
+        is_gone = finding.identity.rule == Rule.FIELD_REMOVED.id
+        return self._renamed.get(finding.path, finding.path) if is_gone else finding.path
 
     def combined(self) -> list[Finding]:
         """One list for the report. A change that fails against any baseline fails in it."""
@@ -28,7 +39,7 @@ class Gate:
             for each in findings:
                 # Twenty releases may each show one change with another `before`. One is enough.
                 verdict = (each.breaks, each.unstable, self._policy.fails(each))
-                change = (each.path, each.rule, each.identity.after or each.identity.before)
+                change = (self._place(each), each.rule, each.identity.after or each.identity.before)
                 first, shown = nearest.setdefault((change, verdict), (age, each))
                 if first == age or shown.identity == each.identity or not each.breaks:
                     every.append(each)
@@ -54,7 +65,7 @@ class Gate:
             ]
 
     def unneeded(self, knows_releases: bool) -> list[str]:
-        """A note on the accepted breaks that no baseline needs, if there are any."""
+        """The files of the accepted breaks that no baseline needs."""
         replay, nearest = self._replay, self.found[0]
         # Those that landed earlier wait for a change to the spec, so that other runs stay quiet.
         # They also wait until it passes, since they may add up with a break not yet accepted.
@@ -62,10 +73,7 @@ class Gate:
         passes = not any(self._policy.fails(each) for found in self.found for each in found)
         landed_too = knows_releases and nearest and passes
         records = replay.records if landed_too else replay.in_force(self._baselines[0])
-        if not (files := [each.file for each in records if each not in replay.needed]):
-            return []
-        count = counted(len(files), "accepted break")
-        return [f"No baseline of this run needs {count}: {first_few(files, 5)}."]
+        return [each.file for each in records if each not in replay.needed]
 
     def accept(self, reason: str, selectors: list[str]) -> None:
         """Writes a file for each chosen break, and judges the findings again."""
@@ -88,6 +96,6 @@ class Gate:
             each.identity
             for age, findings in enumerate(self.found)
             for each in filter(self._policy.fails, findings)
-            if nearest.setdefault(each.path, age) == age
+            if nearest.setdefault(self._place(each), age) == age
         }
         return [each for each in self.combined() if each.identity in wanted]

@@ -13,12 +13,12 @@ from ..breaking.gate import Gate
 from ..breaking.history.baselines import end_of_range, find_baselines, start_of_change
 from ..breaking.history.commits import Baseline, Specs
 from ..breaking.history.git import Git
-from ..breaking.history.loosening import file_at, loosened
+from ..breaking.history.loosening import file_at, loosened, renamed_packages
 from ..breaking.history.selection import ALL, choose
 from ..breaking.report.contents import Report
 from ..breaking.report.formats import FORMATS
-from ..breaking.report.policy import Policy, bump_for, version_needed
-from ..errors import WiresmithError, quoted
+from ..breaking.report.policy import Policy, bump_for, covers, version_needed
+from ..errors import WiresmithError, counted, first_few, quoted
 from .loading import import_options, load_with_notices, show_new, traffic
 from .settings import Settings, find_settings
 
@@ -38,8 +38,12 @@ def run(arguments: Namespace) -> int:
     if arguments.accept:
         _accept(checks, arguments.accept, arguments.only or [])
     reports = [each.report() for each in checks]
-    if looser := _looser_settings(arguments, [each for check in checks for each in check.compared]):
-        reports[0].warnings.append(f"This change loosens the gate's settings: {'; '.join(looser)}.")
+    was, now = _settings(arguments, [each for check in checks for each in check.compared])
+    if looser := "; ".join(loosened(was, now)):
+        reports[0].warnings.append(f"This change loosens the gate's settings: {looser}.")
+    if renamed := "; ".join(renamed_packages(was, now)):
+        reports[0].warnings.append(f"This change renames a generated package: {renamed}.")
+    reports[0].warnings.extend(_idle_ignores(arguments.ignore or [], reports))
     for file, name in outputs.items():
         if file:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -58,7 +62,21 @@ def _outputs(formats: list[tuple[str, Path | None]]) -> dict[Path | None, str]:
     return outputs
 
 
-def _looser_settings(arguments: Namespace, compared: list[Baseline]) -> list[str]:
+def _idle_ignores(globs: list[str], reports: list[Report]) -> Iterator[str]:
+    """A standing glob matches nothing in most runs, so it is named only if something fails."""
+    if any("breaking" in report.groups for report in reports):
+        findings = (each for report in reports for each in report.findings)
+        paths = {heir.path for each in findings for heir in (each, *each.heirs)}
+        for glob in dict.fromkeys(globs):
+            if not any(covers(glob, path) for path in paths):
+                yield f"--ignore {quoted(glob)} matches the path of no finding."
+
+
+def _settings(
+    arguments: Namespace, compared: list[Baseline]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Before and after the change. Both are empty if there is nothing to compare."""
+
     def table(settings: Settings | None) -> dict[str, Any]:
         return settings.written("breaking") if settings else {}
 
@@ -67,7 +85,7 @@ def _looser_settings(arguments: Namespace, compared: list[Baseline]) -> list[str
     # A change must not choose the settings that it is held to, by setting `against`.
     is_named = arguments.against and "against" not in now
     if is_named and (not nearest or end_of_range(arguments.against)):
-        return []
+        return {}, {}
     # With no repository, or settings that did not load then, there is nothing to loosen.
     with suppress(WiresmithError):
         commit = git.commit(nearest if is_named and nearest else start_of_change(git)[0])
@@ -75,8 +93,9 @@ def _looser_settings(arguments: Namespace, compared: list[Baseline]) -> list[str
         # With no edit to the settings or the spec, the change under test is the last commit.
         if was == now and commit == git.commit("HEAD") != nearest and git.commit("HEAD^"):
             was = table(find_settings(Path(), partial(file_at, git, "HEAD^")))
-        return list(loosened(was, now)) if was or compared else []
-    return []
+        if was or compared:
+            return was, now
+    return {}, {}
 
 
 class _Check:
@@ -123,7 +142,11 @@ class _Check:
         # One channel cannot tell what the others need.
         if self.compared and not arguments.channel:
             tags = [] if arguments.against else [*filter(None, arguments.tags or ["v*"])]
-            yield from self.gate.unneeded(bool(tags and self._specs.history.git.tags(tags)))
+            if files := self.gate.unneeded(bool(tags and self._specs.history.git.tags(tags))):
+                count = counted(len(files), "accepted break")
+                # A break that was merged and then undone is none against an older release.
+                caveat = " A run without --against still may." if arguments.against else ""
+                yield f"No baseline of this run needs {count}: {first_few(files, 5)}.{caveat}"
         if self._specs.tip and any(arguments.tags or ()):
             yield "A range names both sides, so --tags was not used."
         if self._specs.document:

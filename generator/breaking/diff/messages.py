@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from ...errors import Position
 from ...model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
 from ...model.types import ObjectType, Ref
 from ...targets.python.names import package_name
@@ -27,7 +28,6 @@ def label(direction: str, type_: str) -> str:
 
 
 def message_changes(old: Spec, new: Spec) -> Iterator[Change]:
-    files = {page.file for page in new.pages}
     for direction in DIRECTIONS:
         olds, news = old.messages[direction], new.messages[direction]
         for type_, message in {**olds, **news}.items():
@@ -39,8 +39,7 @@ def message_changes(old: Spec, new: Spec) -> Iterator[Change]:
             elif type_ in news:
                 yield from _setting_changes(place, was, message, (old, new))
             else:
-                top = replace(was.position, line=1, column=1)
-                place = replace(place, position=top if top.file in files else new.protocol.position)
+                place = replace(place, position=_where_it_stood(was, old, new))
                 # No frame shows it, but old apps wait for an event that no longer comes.
                 breaks: tuple[Party, ...] = ("readers",)
                 # Another command may seem to take its frames only because an import widened it.
@@ -51,6 +50,17 @@ def message_changes(old: Spec, new: Spec) -> Iterator[Change]:
                 removed = place.change(Rule.MESSAGE_REMOVED, "is gone", breaks=breaks)
                 removed = removed.reservable(type_ not in new.protocol.reserved)
                 yield removed._replace(lone=message).of_deprecated(was.deprecated)
+
+
+def _where_it_stood(gone: Message, old: Spec, new: Spec) -> Position:
+    """The top of its file. A document is one long file, so there it is the nearest message."""
+    olds, news = list(old.messages[gone.direction]), new.messages[gone.direction]
+    at = olds.index(gone.type)
+    nearest = [each for each in (*olds[at:], *reversed(olds[:at]), *news) if each in news]
+    if nearest and new.protocol.unchecked is not None:
+        return news[nearest[0]].position
+    top = replace(gone.position, line=1, column=1)
+    return top if any(page.file == top.file for page in new.pages) else new.protocol.position
 
 
 def _is_widened(spec: Spec, message: Message) -> bool:

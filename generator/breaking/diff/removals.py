@@ -16,6 +16,9 @@ def removal(specs: tuple[Spec, Spec], holders: Holders, gone: Field, change: Cha
     # Envelopes and the connection have no `reserved`.
     in_shape = not change.finding.path.startswith(("envelopes.", "protocol."))
     change = change.reservable(in_shape and gone.name not in holders[NEW].reserved)
+    holder = change.finding.path.removesuffix(gone.name)
+    former_paths = tuple(holder + name for name in gone.formerly)
+    change = change._replace(finding=replace(change.finding, former_paths=former_paths))
     # Those who would pass over the name that they do not know, and so lose its value.
     losers: list[Party] = ["senders"] if holders[NEW].open else []
     passes_over = "event" in specs[OLD].protocol.tolerant and not holders[OLD].closed

@@ -1,4 +1,4 @@
-"""Finds the settings that let more through than they did, so that a reviewer hears of it."""
+"""Changes to the settings that a reviewer should hear of: looser ones, and renamed packages."""
 
 import json
 import posixpath
@@ -34,6 +34,21 @@ def loosened(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
             looser = bool(old - new or (key in _CHOICES and new and not old))
         if looser:
             yield f"{key} was {_shown(was, key)}, and is {_shown(now, key)}"
+
+
+def renamed_packages(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
+    """These are no findings: nobody gets a package of another name as an upgrade."""
+    olds, news = _tables(was.get("targets")), _tables(now.get("targets"))
+    for target in sorted(olds.keys() | news.keys()):
+        old, new = olds.get(target, {}), news.get(target, {})
+        if old.get("name") != new.get("name"):
+            yield f"targets.{target}.name was {_shown(old, 'name')}, and is {_shown(new, 'name')}"
+
+
+def _tables(value: object) -> dict[str, dict[str, Any]]:
+    """Only `generate` checks these settings, so they may hold anything."""
+    entries = value.items() if isinstance(value, dict) else ()
+    return {key: each for key, each in entries if isinstance(each, dict)}
 
 
 def _values(settings: Mapping[str, Any], key: str) -> set[str]:

@@ -23,12 +23,9 @@ class Policy:
     ignore_parties: frozenset[str] = frozenset()
 
     def ignores_path(self, finding: Finding) -> bool:
-        """A glob covers all that lies under what it matches. Its brackets are a list's, as in a
-        path, and never a set of characters."""
         if finding.heirs:
             return all(map(self.ignores_path, finding.heirs))
-        globs = (each + below for each in self.ignore for below in ("", ".*", "[*"))
-        return any(fnmatchcase(finding.path, each.replace("[", "[[]")) for each in globs)
+        return any(covers(glob, finding.path) for glob in self.ignore)
 
     def heeded(self, finding: Finding) -> Finding:
         """Without what is ignored of its verdict."""
@@ -57,6 +54,13 @@ class Policy:
 
     def fails(self, finding: Finding) -> bool:
         return self.objects_to(finding) and not finding.accepted
+
+
+def covers(glob: str, path: str) -> bool:
+    """A glob covers all that lies under what it matches. Its brackets are a list's, as in a path,
+    and never a set of characters."""
+    patterns = (glob + below for below in ("", ".*", "[*"))
+    return any(fnmatchcase(path, each.replace("[", "[[]")) for each in patterns)
 
 
 def bump_for(findings: list[Finding], policy: Policy) -> Bump:

@@ -161,6 +161,53 @@ def test_an_accepted_break_that_no_baseline_needs_is_named(repo):
     assert note.startswith("No baseline of this run needs 1 accepted break") and file.name in note
 
 
+def test_a_break_that_was_undone_is_needed_only_by_the_usual_baseline(repo):
+    repo.git("tag", "v1")
+    repo.commit(painting("red, blue, green"))
+    commit_accepted(repo, painting())
+    assert report(repo)["notes"] == []
+    (note,) = report(repo, "--against", "v1")["notes"]
+    assert note.endswith("A run without --against still may.")
+
+
+def test_a_field_that_was_renamed_and_then_removed_is_one_break(repo):
+    repo.commit(painting(more=SIZE))
+    repo.git("tag", "v1")
+    repo.commit(painting(more="      width: {type: integer, optional: true, formerly: [size]}\n"))
+    repo.write(painting())
+    assert [each["path"] for each in report(repo)["findings"]] == ["commands.paint.width"]
+    assert repo.breaking("--accept", "Nobody sends it").status == 0
+    assert repo.rules() == (0, ["field-removed"])
+
+
+def test_a_branch_that_leaves_the_spec_alone_has_the_bump_since_the_release(released):
+    released.commit(painting("red", SIZE))
+    released.git("switch", "-c", "topic")
+    released.commit("Hello\n", "README.md")
+    found = report(released)
+    assert ([each["since"] for each in found["findings"]], found["bump"]) == (["v2"], "minor")
+
+
+def test_an_ignore_that_matches_nothing_is_named_when_the_check_fails(repo):
+    repo.write(painting("red", SIZE))
+    globs = "--ignore", "paint.color", "--ignore", "*.size"
+    assert report(repo, *globs)["notes"] == [
+        "--ignore 'paint.color' matches the path of no finding."
+    ]
+    assert report(repo, *globs, "--ignore", "*.color")["notes"] == []
+
+
+@pytest.mark.parametrize(
+    ("was", "shown"), [('[targets.python]\nname = "paint"', '"paint"'), ("targets = 1", "not set")]
+)
+def test_a_package_that_the_settings_rename_is_reported(repo, was, shown):
+    repo.commit(was, "wiresmith.toml")
+    repo.write('[targets.python]\nname = "draw"', "wiresmith.toml")
+    assert report(repo)["notes"] == [
+        f'This change renames a generated package: targets.python.name was {shown}, and is "draw".'
+    ]
+
+
 def test_an_accepted_break_that_an_old_release_needs_is_not_named(released):
     released.write(painting("red", SIZE))
     assert report(released)["notes"] == []
@@ -266,6 +313,21 @@ def documents(repo, old, new, names=("first.json", "second.json")):
         ping = {"type": "object", "properties": {"type": {"const": "ping"}, **fields}}
         repo.write(json.dumps({**top, "$defs": {"Ping": ping | {"required": ["type"]}}}), name)
     return "--against", names[0], "--spec", names[1], "--events", "#/$defs/Ping"
+
+
+@pytest.mark.parametrize(("kept", "nearest"), [("ac", "c"), ("ab", "b")])
+def test_a_message_that_left_a_document_is_reported_at_its_neighbour(repo, kept, nearest):
+    for file, tags in (("old.yaml", "abc"), ("new.yaml", kept)):
+        members = (
+            f"- {{type: object, properties: {{type: {{const: {tag}}}}}, required: [type]}}\n"
+            for tag in tags
+        )
+        repo.write(f"title: Paint\noneOf:\n{''.join(members)}", file)
+    (gone,) = report(repo, "--against", "old.yaml", "--spec", "new.yaml", "--events", "#")[
+        "findings"
+    ]
+    lines = (repo.path / "new.yaml").read_text().splitlines()
+    assert gone["rule"] == "message-removed" and f"const: {nearest}" in lines[gone["line"] - 1]
 
 
 def test_a_document_s_notices_are_counted_and_only_new_ones_are_listed(repo):

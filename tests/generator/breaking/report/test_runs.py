@@ -207,7 +207,7 @@ def test_a_break_that_two_channels_share_stays_accepted_for_both(tmp_path):
     flags = ["--spec", "new.json", "--against", "old.json", "--channel", "a", "--channel", "b"]
     assert breaking(tmp_path, *flags, "--accept", "Why", "--only", "all").status == 0
     status, out, _ = breaking(tmp_path, *flags)
-    assert status == 0 and out.count("2 accepted") == 2 and "No baseline needs" not in out
+    assert status == 0 and out.count("2 accepted") == 2 and "No baseline" not in out
 
 
 def test_a_folded_break_names_the_message_that_only_it_reaches(compare):
