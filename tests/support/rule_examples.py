@@ -24,7 +24,7 @@ from wiresmith.breaking import Rule, compare
 from .specs import ROOT, load_text
 
 EXAMPLES = ROOT / "tests" / "generator" / "breaking" / "rules"
-MANUAL = ROOT / "docs" / "breaking.md"
+MANUAL = ROOT / "docs" / "breaking-reference.md"
 
 # No known change escapes the walk, and the real limit of steps takes seconds to reach.
 _PATCHES = {
@@ -88,8 +88,7 @@ def _cell(case, *parties):
 
 def with_table(manual):
     rows = (
-        f"| `{rule.id}` | {case.change} | {_cell(case, 'readers', 'logs')} | "
-        f"{_cell(case, 'senders')} |"
+        f"| `{rule.id}` | {case.change} | {_cell(case, 'readers', 'logs', 'senders')} |"
         for rule in Rule
         for case in cases(rule)
     )

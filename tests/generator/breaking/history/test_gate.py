@@ -1,10 +1,13 @@
 """What one run says when there are several baselines, releases and accepted breaks."""
 
 import json
+import shlex
 
 import pytest
 
+from support.manual import blocks
 from support.repositories import Repository, painting, write
+from support.specs import ROOT
 
 LOST = (1, ["enum-value-removed"])
 NOTHING = (0, [])
@@ -220,6 +223,16 @@ def test_an_accepted_break_that_landed_is_named_only_if_the_releases_are_known(r
     repo.git("tag", "v1")
     assert report(repo, "--against", "v1")["notes"] == []
     assert "needs 1 accepted break" in repo.breaking().out
+
+
+def test_the_manual_s_commands_choose_their_baselines(repo):
+    repo.git("tag", "v1.0.0")
+    commit_accepted(repo, painting("red"))
+    repo.git("tag", "v2.0.0")
+    repo.write(painting("red", SIZE))
+    lines = blocks(ROOT / "docs/breaking.md", "sh")[1].splitlines()
+    runs = [repo.breaking(*shlex.split(each, comments=True)[2:]) for each in lines]
+    assert [(each.status, "v1.0.0" in each.out) for each in runs] == [(0, True)] * 2 + [(0, False)]
 
 
 def test_a_range_reads_neither_side_from_the_work_tree(released):

@@ -1,4 +1,4 @@
-change: "A frame is accepted, but [means something else](breaking-reference.md#misreads) to its reader"
+change: "A frame is accepted, but [means something else](#misreads) to its reader"
 old:
   MESSAGES: {m: {fields: {x: Seconds | Millis}}}
   shapes: &shapes
