@@ -9,13 +9,16 @@ PINNED := PIP_CONSTRAINT=tests/constraints.txt
 WIRE := generated/python/pinecall_wire
 SOURCES := $(wildcard generator gateway)
 
-.PHONY: generate site rule-table test test-slow test-deep lint bench mutants real-runtime
+.PHONY: generate site site-picture rule-table test test-slow test-deep lint bench mutants real-runtime
 
 generate: $(INSTALLED)
 	$(BIN)/wiresmith generate
 
 site: $(INSTALLED)
 	$(BIN)/wiresmith site
+
+site-picture: $(INSTALLED)
+	$(BIN)/python tests/site_picture.py
 
 rule-table: $(INSTALLED)
 	PYTHONPATH=tests $(BIN)/python -m support.rule_examples
