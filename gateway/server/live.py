@@ -17,7 +17,7 @@ from typing import TypeVarTuple
 from aiohttp import web
 
 from ..simulator.gateway import Gateway
-from .model import tool_command_model
+from .default_model import tool_command_model
 
 Arguments = TypeVarTuple("Arguments")
 LOGGER = logging.getLogger("pinecall_gateway")

@@ -4,8 +4,8 @@ import asyncio
 import signal
 
 from .console import Console
+from .listener import listening, new_key
 from .live import Live
-from .site import listening, new_key
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 

@@ -9,8 +9,8 @@ from typing import Any, Self, cast
 from ..simulator.call import SimulatedCall
 from ..simulator.gateway import Gateway
 from ..simulator.link import Link
+from .listener import listening, new_key
 from .live import Live
-from .site import listening, new_key
 
 
 class ServedGateway:

@@ -6,14 +6,14 @@ from aiohttp import WSCloseCode, web
 
 import pinecall_wire as wire
 
-from ..core.agents import agents
-from ..core.base.input_checks import checked_text
-from ..core.base.logs import Entry
-from ..core.base.phases import OPEN
-from ..core.base.refusals import BadShape, Impossible
-from .connection import Connection
-from .live import LIVE
-from .requests import parse_object
+from ...core.agents import agents
+from ...core.base.input_checks import checked_text
+from ...core.base.logs import Entry
+from ...core.base.phases import OPEN
+from ...core.base.refusals import BadShape, Impossible
+from ..connection import Connection
+from ..live import LIVE
+from ..requests import parse_object
 
 PATH = "/v1/chat"
 BAD_STATE, WRONG_KEY, NOBODY_HOLDS_THE_AGENT = 4400, 4401, 4404

@@ -14,16 +14,16 @@ from pydantic import Field, create_model
 import pinecall_wire as wire
 from pinecall_wire.exactness import Exact, exact
 
-from ..core.base.language_model import Step, UseTool
-from ..core.base.refusals import Impossible
-from ..core.metrics.state import Stage
-from ..simulator import waiting
-from ..simulator.call import SimulatedCall
-from ..simulator.gateway import START_FIELDS, Gateway
-from ..simulator.link import Link
-from ..simulator.search import Chunk
-from .live import LIVE
-from .requests import HttpRefusal, Seconds, body, call_log, open_call
+from ...core.base.language_model import Step, UseTool
+from ...core.base.refusals import Impossible
+from ...core.metrics.state import Stage
+from ...simulator import waiting
+from ...simulator.call import SimulatedCall
+from ...simulator.gateway import START_FIELDS, Gateway
+from ...simulator.link import Link
+from ...simulator.search import Chunk
+from ..live import LIVE
+from ..requests import HttpRefusal, Seconds, body, call_log, open_call
 
 routes = web.RouteTableDef()
 # Every number with a fraction that the simulator takes is a duration.

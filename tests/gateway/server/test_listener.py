@@ -3,9 +3,9 @@ import re
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from pinecall_gateway.server import api, apps, logs, sim
+from pinecall_gateway.server import routes
 
-ROUTES = [(each.method, each.path) for part in (api, apps, logs, sim) for each in part.routes]
+ROUTES = [(each.method, each.path) for each in routes.ROUTES]
 BAD_BODIES = {
     b"{": "EOF",
     b"[]": "object",
@@ -61,7 +61,8 @@ def wrong_shape(path):
 def test_every_route_refuses_a_bad_body_by_its_cause(client):
     client.app()
     call = client.ring()
-    for path in (path_of(route, call) for method, route in ROUTES if method == "POST"):
+    posts = (path_of(route, call) for method, route in ROUTES if method == "POST")
+    for path in (each for each in posts if not each.endswith(("/kill", "/stop"))):
         for content, cause in BAD_BODIES.items():
             response = client.http.post(path, content=content)
             assert response.status_code == 400, (path, content[:20])

@@ -15,9 +15,10 @@ from pinecall_wire import WireError
 
 from ..core.base.limits import MAX_FRAME_BYTES
 from ..core.base.refusals import Impossible, Refusal
-from . import api, apps, calls, chat, connection, control, logs, sim
+from .connection import turn_away
 from .live import LIVE, LOGGER, Live
 from .requests import HttpRefusal
+from .routes import ROUTES, apps, chat
 
 # Malformed HTTP is answered with a 400 that says why, and is not worth logging.
 _MALFORMED = (HttpProcessingError, web.RequestPayloadError)
@@ -42,8 +43,7 @@ async def listening(live: Live, host: str, port: int) -> AsyncIterator[str]:
     )
     app[LIVE], app[_HANDLERS] = live, set()
     app.on_shutdown.append(_end_handlers)
-    for module in (apps, chat, logs, calls, api, control, sim):
-        app.add_routes(module.routes)
+    app.add_routes(ROUTES)
     # Sockets and streams never finish by themselves, so there is nothing to wait for at the end.
     runner = web.AppRunner(
         app, logger=_HTTP_LOGGER, access_log=None, handler_cancellation=True, shutdown_timeout=0.01
@@ -97,7 +97,7 @@ async def _require_key(request: web.Request, handler: Handler) -> web.StreamResp
             # Serving the whole log would show the public what only the tenant may see.
             return _refusal(403, 'this gateway has no public view; dial with "log": "tenant"')
         code = _WRONG_KEY_CODES.get(request.path)
-        if code and (closed := await connection.turn_away(request, code)) is not None:
+        if code and (closed := await turn_away(request, code)) is not None:
             return closed
         return _refusal(401, "send the header `Authorization: Bearer KEY`, with this gateway's key")
     return await handler(request)

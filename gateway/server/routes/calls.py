@@ -1,4 +1,4 @@
-"""A call's state, and the lookups that its app makes."""
+"""A call's state, its app's lookups and its supervisors' verbs."""
 
 from typing import Annotated, Any, Literal
 
@@ -8,9 +8,9 @@ from pydantic import Field
 import pinecall_wire as wire
 from pinecall_wire.exactness import Exact
 
-from ..core.calls.folding import fold
-from .live import LIVE
-from .requests import body, call_log, open_call
+from ...core.calls.folding import fold
+from ..live import LIVE
+from ..requests import body, call_log, json_object, open_call
 
 routes = web.RouteTableDef()
 
@@ -46,3 +46,14 @@ async def lookup(request: web.Request) -> web.Response:
             chunks = gateway.search(call.id, search.query, search.k, params.speech_id)
             output = {"chunks": [dict(chunk) for chunk in chunks]}
     return web.json_response({"output": output, "took_ms": 0})
+
+
+@routes.post("/v1/calls/{call}/verbs")
+async def verb(request: web.Request) -> web.Response:
+    live, sent = request.app[LIVE], await json_object(request)
+    fields: dict[str, Any] = {"by": {"id": live.key_id}, "verb": sent}
+    command = wire.SupervisorVerb(**fields)
+    with live as gateway:
+        call = open_call(gateway, request)
+        seq = call.send_verb(command)
+    return web.json_response({"call": call.id, "verb": command.verb.verb, "seq": seq}, status=202)

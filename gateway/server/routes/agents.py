@@ -1,17 +1,18 @@
-"""Dialing for an agent, killing an agent, and stopping an app."""
+"""Dialing and dev requests for an agent, killing it, and stopping its app."""
 
-from typing import Annotated, Literal
+import asyncio
+from typing import Annotated, Literal, get_args
 
 from aiohttp import web
 from pydantic import Field
 
 import pinecall_wire as wire
 
-from ..core.agents import agents
-from ..core.calls import starting
-from ..core.state import ENV
-from .live import LIVE
-from .requests import HttpRefusal, body
+from ...core.agents import agents, dev
+from ...core.calls import starting
+from ...core.state import ENV
+from ..live import LIVE
+from ..requests import HttpRefusal, body, json_object
 
 routes = web.RouteTableDef()
 
@@ -47,6 +48,21 @@ async def dial(request: web.Request) -> web.Response:
     placed = {"call": call.id, "agent": slug, **ends, "env": ENV}
     token = live.log_token(call.id, params.log)
     return web.json_response({**placed, "log_token": token}, status=202)
+
+
+@routes.post("/v1/agents/{slug}/dev/{family}/{verb}")
+async def dev_request(request: web.Request) -> web.Response:
+    slug, family, name = (request.match_info[key] for key in ("slug", "family", "verb"))
+    verbs = {each: each for each in get_args(wire.DevVerb) if dev.family(each) == family}
+    if name not in verbs:
+        raise HttpRefusal(404, f"the family {family!r} has no verb {name!r}")
+    data = await json_object(request)
+    with request.app[LIVE] as gateway:
+        future = gateway.ask_dev(slug, verbs[name], **data)
+    outcome = await asyncio.wrap_future(future)
+    if isinstance(outcome, wire.DevRefusal):
+        raise HttpRefusal(outcome.status if 400 <= outcome.status < 600 else 502, outcome.detail)
+    return web.json_response(outcome)
 
 
 @routes.post("/v1/agents/{slug}/kill")

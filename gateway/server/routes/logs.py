@@ -12,11 +12,11 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from pinecall_wire import CallEnded, CallScore, LogCaughtUp, LogGap
 
-from ..core.agents import agents
-from ..core.base.logs import Entry, Log, event_type
-from .live import LIVE
-from .outbox import Outbox
-from .requests import HttpRefusal, call_log
+from ...core.agents import agents
+from ...core.base.logs import Entry, Log, event_type
+from ..live import LIVE
+from ..outbox import Outbox
+from ..requests import HttpRefusal, call_log
 
 MAX_PAGE_ENTRIES = 500
 _FULL_PAGE_CHARS = 16 * 2**20

@@ -5,7 +5,8 @@ from itertools import islice
 import pytest
 
 from pinecall_gateway.core.agents import agents
-from pinecall_gateway.server import logs, outbox
+from pinecall_gateway.server import outbox
+from pinecall_gateway.server.routes import logs
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ from functools import partial
 
 from aiohttp import WSCloseCode, web
 
-from ..simulator.link import Link
-from .connection import Connection
-from .live import LIVE
+from ...simulator.link import Link
+from ..connection import Connection
+from ..live import LIVE
 
 PATH = "/v1/apps"
 # The code that the SDK does not retry.

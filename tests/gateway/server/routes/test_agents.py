@@ -1,4 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+
+DEV = "/v1/agents/clinic/dev/chat/chat.start"
 
 OURS, THEIRS = "+12025550100", "+12025550142"
 
@@ -59,3 +63,43 @@ def test_a_stop_tells_the_app_and_closes_its_socket(client, app):
     assert client.post(f"/v1/apps/{app.id}/stop").json() == {"app": app.id, "stopped": True}
     assert (app.next()["data"]["code"], app.close_code()) == ("stopped", 1000)
     assert client.post(f"/v1/apps/{app.id}/stop").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("outcome", "status", "body"),
+    [
+        ({"result": {"chat": 1}}, 200, {"chat": 1}),
+        ({"refused": {"status": 422, "detail": "no"}}, 422, {"detail": "no"}),
+        ({"refused": {"status": 101, "detail": "no"}}, 502, {"detail": "no"}),
+        ("late", 504, {"detail": "the app did not answer in 120 s"}),
+        ("gone", 409, {"detail": "the socket closed before it answered"}),
+    ],
+)
+def test_a_dev_request_gets_its_outcome(client, outcome, status, body):
+    app = client.app(answers_dev=True)
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(client.post, DEV, agent="x", verb="y")
+        request = app.next()["data"]
+        assert (request["verb"], request["data"]) == ("chat.start", {"agent": "x", "verb": "y"})
+        if outcome == "late":
+            client.sim("clock", advance_s=120)
+        elif outcome == "gone":
+            app.ws.close()
+        else:
+            app.send("dev.answer", id=request["id"], **outcome)
+    assert (asked.result().status_code, asked.result().json()) == (status, body)
+
+
+def test_a_dev_request_needs_an_answerer_and_the_right_family(client):
+    client.app()
+    assert client.post(DEV).status_code == 409
+    assert client.post("/v1/agents/clinic/dev/evals/chat.start").status_code == 404
+
+
+def test_an_answer_to_a_console_that_left_is_no_error(client):
+    app = client.app(answers_dev=True)
+    with client.raw(f"POST {DEV}"):
+        request = app.next()["data"]
+    app.sync()
+    app.send("dev.answer", id=request["id"], result={})
+    assert app.sync() == []
