@@ -4,7 +4,8 @@ import re
 
 from support.specs import ROOT
 
-NAMED = re.findall(r"`([^`\n]+)`", (ROOT / "docs/architecture.md").read_text("utf-8"))
+PAGES = [ROOT / "docs/architecture.md", ROOT / "gateway/docs/internals.md"]
+NAMED = [name for page in PAGES for name in re.findall(r"`([^`\n]+)`", page.read_text("utf-8"))]
 SOURCES = [ROOT / "generator", ROOT / "gateway"]
 
 
@@ -18,4 +19,4 @@ def test_it_names_each_top_level_package_and_the_make_targets_that_exist():
     packages = {f"{each.parent.name}/" for base in SOURCES for each in base.glob("*/__init__.py")}
     assert packages - set(NAMED) == set()
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text("utf-8"), re.M)
-    assert {name[5:] for name in NAMED if name.startswith("make ")} <= set(targets)
+    assert {name.split()[1] for name in NAMED if name.startswith("make ")} <= set(targets)

@@ -1,1 +1,1 @@
-"""Pinecall's real runtime as a judge of our gateway. See gateway/docs/conformance.md."""
+"""Pinecall's real runtime as a judge of our gateway. See gateway/docs/internals.md."""

@@ -10,18 +10,18 @@ from pinecall_gateway import ServedGateway
 
 from . import differential, properties, runtime
 
-MANUAL = Path(__file__).parents[2] / "gateway/docs/conformance.md"
+DOCS = Path(__file__).parents[2] / "gateway/docs"
 
 
-def listed_under(heading):
-    """The first column of a table in the manual."""
-    section = MANUAL.read_text("utf-8").split(f"## {heading}")[1]
-    return set(re.findall(r"^\| `(.+?)` \|", section.split("\n## ")[0], re.M))
+def listed_under(page, heading):
+    """The names that begin the rows or the items of a section."""
+    section = (DOCS / page).read_text("utf-8").split(f"## {heading}")[1]
+    return set(re.findall(r"^[|-] `(.+?)`", section.split("\n## ")[0], re.M))
 
 
 async def departures_hold(url, key):
     """Whether the scenes that do not pass are exactly those in the manual's table."""
-    listed = listed_under("Where Pinecall's runtime departs")
+    listed = listed_under("conformance.md", "Where Pinecall's runtime departs")
     command = [sys.executable, "-m", "pinecall_gateway", "conform", url, "--key", key]
     process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
     report = (await process.communicate())[0].decode()
@@ -33,11 +33,11 @@ async def departures_hold(url, key):
 
 
 async def properties_hold(real, ours, *play):
-    """Whether ours breaks no property, and the runtime only those in the manual's table."""
+    """Whether ours breaks no property, and the runtime only those that the manual lists."""
     by_real, by_ours = await asyncio.gather(
         *(properties.broken(each, *play) for each in (real, ours))
     )
-    listed = listed_under("The properties that the runtime breaks")
+    listed = listed_under("internals.md", "The properties that the runtime breaks")
     for name in sorted(by_real ^ listed):
         # Random calls need not meet every listed case.
         print("Not in the manual:" if name in by_real else "In the manual, but not seen:", name)
