@@ -1,4 +1,4 @@
-"""`wiresmith generate` beside `datamodel-codegen --formatters builtin`, as whole processes."""
+"""`wiresmith generate` beside datamodel-codegen and Modelina, as whole processes."""
 
 import itertools
 import json
@@ -16,6 +16,8 @@ from large_spec import write_spec
 ROOT = Path(__file__).parents[2]
 TOOLS = Path(sys.executable).parent
 THREE = ["--only", "schema,python,docs"]
+# It takes 200 MB and no test needs it, so it is not among the packages of tests/node.
+MODELINA = "@asyncapi/modelina@5.10.1"
 
 
 class Project:
@@ -104,6 +106,26 @@ def compare(project, label, rounds):
     ]
 
 
+def against_modelina(project, label, rounds):
+    """Python and TypeScript from the same AsyncAPI document, with nothing cached."""
+    installed = Path(sys.prefix) / "modelina"
+    install = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", installed, MODELINA]
+    subprocess.run(install, check=True)
+    project.env["NODE_PATH"] = str(installed / "node_modules")
+    project.cold("--only", "asyncapi")
+    shutil.copy(project.folder / "generated/asyncapi/asyncapi.json", project.folder)
+    script = Path(__file__).with_name("modelina.cjs")
+    runs = [
+        (
+            project.cold("--spec", "asyncapi.json", "--only", "python,typescript"),
+            project.seconds(shutil.which("node"), script, "asyncapi.json", "models"),
+        )
+        for _ in range(rounds)
+    ]
+    name = f"`generate` from AsyncAPI, against Modelina{label}"
+    return Row(name, *map(min, zip(*runs, strict=True)), "run", 2)
+
+
 def measure():
     with tempfile.TemporaryDirectory() as name:
         pinecall, small, large = (Path(name) / each for each in ("pinecall", "small", "large"))
@@ -111,6 +133,7 @@ def measure():
         write_spec(small / "spec", 1)
         write_spec(large / "spec", 10)
         _, rows = compare(Project(pinecall), "", rounds=3)
+        rows.append(against_modelina(Project(pinecall), "", rounds=2))
         tenfold, large_rows = compare(Project(large), ", large spec", rounds=1)
         once = min(Project(small).cold(*THREE) for _ in range(2))
     growth = f"Generating ten times the spec takes {tenfold / once:.1f} times as long (target 12)."
