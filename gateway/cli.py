@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import urlsplit
@@ -57,42 +58,21 @@ def _parser() -> argparse.ArgumentParser:
     summary = "serve Pinecall's protocol from memory, with a simulated far end under /sim"
     serve = commands.add_parser("serve", help=summary, description=summary)
     serve.set_defaults(run=_serve)
-    serve.add_argument(
-        "--host", action=_Once, type=_word, default="127.0.0.1", help="default: %(default)s"
-    )
-    serve.add_argument(
-        "--port", action=_Once, type=_port, default=8790, help="0 picks one; default: %(default)s"
-    )
-    serve.add_argument(
-        "--key",
-        action=_Once,
-        type=_word,
-        help="what every request must bear; default: a random one",
-    )
+    option = partial(serve.add_argument, action=_Once)
+    option("--host", type=_word, default="127.0.0.1", help="default: %(default)s")
+    option("--port", type=_port, default=8790, help="0 picks one; default: %(default)s")
+    option("--key", type=_word, help="what every request must bear; default: a random one")
     serve.add_argument("--quiet", action="store_true", help="do not show calls as they happen")
 
     summary = "play scenes against a gateway, and report where it departs from the protocol"
     conform = commands.add_parser("conform", help=summary, description=summary)
     conform.set_defaults(run=_conform)
     conform.add_argument("url", type=_url, metavar="URL", help="the gateway's base URL")
-    conform.add_argument(
-        "--key", action=_Once, type=_word, required=True, help="its API key; never printed"
-    )
-    conform.add_argument(
-        "--only",
-        action=_Once,
-        default="",
-        metavar="TEXT",
-        help="play the scenes whose name has this text",
-    )
-    conform.add_argument(
-        "--timeout",
-        action=_Once,
-        type=_seconds,
-        default=10,
-        metavar="SECONDS",
-        help="how long to wait for each answer; default: %(default)s",
-    )
+    option = partial(conform.add_argument, action=_Once)
+    option("--key", type=_word, required=True, help="its API key; never printed")
+    option("--only", default="", metavar="TEXT", help="play the scenes whose name has this text")
+    wait = "how long to wait for each answer; default: %(default)s"
+    option("--timeout", type=_seconds, default=10, metavar="SECONDS", help=wait)
     return parser
 
 

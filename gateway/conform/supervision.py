@@ -25,9 +25,8 @@ async def _(client: Client) -> None:
     await client.app.expect(frame("supervisor.whispered"), frame("turn.agent"))
 
 
-@SCENES.scene("the agent replies at once to a release")
+@SCENES.scene("the agent replies at once to a release", opening=_take_over)
 async def _(client: Client) -> None:
-    await _take_over(client)
     await client.supervise("release")
     await client.app.expect(frame("supervisor.released"), frame("turn.agent"))
 
@@ -48,9 +47,8 @@ async def _(client: Client) -> None:
     await client.app.expect(frame("attention.answered", ok=True), frame("call.line", held=False))
 
 
-@SCENES.scene("agent.say is refused in a takeover")
+@SCENES.scene("agent.say is refused in a takeover", opening=_take_over)
 async def _(client: Client) -> None:
-    await _take_over(client)
     await client.send("agent.say", text="Still here.")
     await client.app.expect(frame("error", id="agent.say"))
 

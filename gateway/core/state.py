@@ -15,12 +15,12 @@ from .app_data.masking import Mask
 from .app_data.state import AppData
 from .base.clock import Action, Clock, Timer
 from .base.ids import Ids
-from .base.language_model import Model, Step, fixed_reply_model
+from .base.language_model import Model, fixed_reply_model
 from .base.logs import Entry, Log
 from .base.phases import TRANSITIONS, Phase
 from .base.refusals import Refusal
 from .codes.state import Claim
-from .conversation.state import Conversation
+from .conversation.state import Conversation, Script
 from .line.state import Line
 from .metrics.state import Meter
 from .room.state import Room, phone_leg
@@ -94,6 +94,9 @@ class Socket:
     pending_tools: int = 0
     """How many tool calls it was sent that still have no result."""
 
+    def send_unlogged(self, slug: str, payload: wire.WireModel) -> None:
+        self.deliver(Log(self.shared.clock, slug, None).make_entry(payload))
+
 
 @dataclass(eq=False)
 class Agent:
@@ -108,15 +111,18 @@ class Agent:
     codes: dict[str, Timer] = field(default_factory=dict)
     dev_requests: dict[str, DevRequest] = field(default_factory=dict)
 
-    def newest(self, accepts: Callable[[wire.AgentRegister], bool]) -> Registration | None:
-        """The newest registration that is not draining, and whose options pass the test."""
+    def newest(self, accepts: Callable[[Registration], bool]) -> Registration | None:
+        """The newest registration that passes the test, and is not draining."""
         newest_first = reversed(self.registrations.values())
-        return next((h for h in newest_first if accepts(h.options) and not h.draining), None)
+        return next((each for each in newest_first if accepts(each) and not each.draining), None)
+
+    def registration_of(self, app: str | None) -> Registration | None:
+        return self.newest(lambda each: each.socket.id == app)
 
     @property
     def default_registration(self) -> Registration | None:
         """The registration that gets a call which names no socket."""
-        return self.newest(lambda options: options.takes_unclaimed)
+        return self.newest(lambda each: each.options.takes_unclaimed)
 
 
 @dataclass(eq=False)
@@ -139,20 +145,6 @@ class DevRequest:
     socket: Socket
     timer: Timer
     settle: Callable[[dict[str, Any] | wire.DevRefusal], object]
-
-
-class CallHooks:
-    """Lets a test script a call's model and interruptions. These defaults do nothing."""
-
-    seconds_per_word: float = 0
-
-    def next_step(self) -> Step | None:
-        """A scripted step, to use instead of asking the model."""
-        return None
-
-    def interruption(self, words_played: int) -> Action | None:
-        """What the caller does at this point of a reply."""
-        return None
 
 
 @dataclass(eq=False)
@@ -186,7 +178,7 @@ class Call:
     claim: Claim = field(default_factory=Claim)
     mask: Mask = field(default_factory=Mask)
     meter: Meter = field(default_factory=Meter)
-    hooks: CallHooks = field(default_factory=CallHooks)
+    script: Script = field(default_factory=Script)
 
     def __post_init__(self) -> None:
         party = self.remote_party

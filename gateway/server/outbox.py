@@ -27,7 +27,7 @@ class Outbox:
         self._stored: Iterable[str] = ()
         self._stored_chars = 0
         self._closed = False
-        self._wake: asyncio.Future[None] | None = None
+        self._changed = asyncio.Event()
         self._next_check: asyncio.TimerHandle | None = None
         self._idle_checks = 0
 
@@ -41,7 +41,7 @@ class Outbox:
             return
         self._texts.append(text)
         self._chars += len(text)
-        self._wake_pump()
+        self._changed.set()
         if self._chars > MAX_QUEUED_CHARS:
             self._cut_off()
         elif not self._next_check:
@@ -50,7 +50,7 @@ class Outbox:
     def close(self) -> None:
         """What is queued is still sent."""
         self._closed = True
-        self._wake_pump()
+        self._changed.set()
 
     def discard(self) -> None:
         self._texts.clear()
@@ -72,14 +72,10 @@ class Outbox:
                     self._idle_checks = 0
                     await send(text)
                 else:
-                    self._wake = self._loop.create_future()
-                    await self._wake
+                    self._changed.clear()
+                    await self._changed.wait()
         finally:
             self.discard()
-
-    def _wake_pump(self) -> None:
-        if self._wake and not self._wake.done():
-            self._wake.set_result(None)
 
     def _check_backlog(self) -> None:
         self._next_check = None

@@ -42,7 +42,7 @@ class ServedGateway:
         self.raise_failure()
 
     def raise_failure(self) -> None:
-        """Raises, once, the first thing that a model raised in a step of the app's or a timer's."""
+        """Raises, once, the first exception from a step that an app or a timer began."""
         if failure := self._live.failure:
             self._live.failure = None
             raise failure
@@ -98,10 +98,7 @@ class _ThreadProxy:
         def method(*arguments: Any, **keywords: Any) -> Any:
             plain = [each._part if isinstance(each, _ThreadProxy) else each for each in arguments]
             result = self._run(lambda: found(*plain, **keywords))
-            return (
-                _ThreadProxy(result, self._run)
-                if isinstance(result, SimulatedCall | Link)
-                else result
-            )
+            has_state = isinstance(result, SimulatedCall | Link)
+            return _ThreadProxy(result, self._run) if has_state else result
 
         return method

@@ -20,7 +20,6 @@ from ..core.room import room
 from ..core.state import Call
 from . import waiting
 from .frames import Frames
-from .script import Script
 
 
 class SimulatedCall:
@@ -60,8 +59,8 @@ class SimulatedCall:
         starting.start(self._require_phase(frozenset({Phase.RINGING})))
 
     def script(self, *steps: Step) -> None:
-        """The model's next steps on this call, ahead of the simulator's `model`."""
-        Script.of(self._require_phase(OPEN)).steps.extend([checked_step(step) for step in steps])
+        """The model's next steps on this call, ahead of the function given to `use_model`."""
+        self._require_phase(OPEN).script.steps.extend([checked_step(step) for step in steps])
 
     def say(self, text: str, *then: Step) -> None:
         """The caller says or types this. `then` scripts what the model does about it."""
@@ -77,7 +76,7 @@ class SimulatedCall:
         checked_text(text)
         if not isinstance(after_words, int) or after_words < 0:
             raise Impossible(f"{after_words!r} is not a number of words")
-        Script.of(call).pending_interruption = (after_words, lambda: turns.hear(call, text))
+        call.script.interruption = (after_words, lambda: turns.hear(call, text))
 
     def press(self, keys: str) -> None:
         call = self._require_phase(STARTED)

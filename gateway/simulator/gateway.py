@@ -21,7 +21,6 @@ from .app import App
 from .call import SimulatedCall
 from .frames import Frames
 from .link import SERVICE_RESTART, Link
-from .script import Script
 from .search import Chunk, sources
 
 NEW_YEAR_2026 = 1767225600.0
@@ -36,7 +35,7 @@ START_FIELDS = {
     for name, field in wire.CallStarted.model_fields.items()
     if not field.is_required() and name != "medium"
 }
-"""The fields of `call.started` that change nothing in the gateway, so `ring` only passes on."""
+"""The optional fields of `call.started`, which `ring` passes on as they are."""
 
 
 class Gateway:
@@ -154,8 +153,8 @@ class Gateway:
         if "run" in start_fields:
             offer.run = start_fields["run"]
         wire.encode(offer)
-        call = starting.ring(called, offer, spoken, app)
-        call.hooks, call.start_fields = Script(seconds_per_word), start_fields
+        call = starting.open_call(called, offer, spoken, called.registration_of(app))
+        call.script.seconds_per_word, call.start_fields = seconds_per_word, start_fields
         if call.served_by is None:
             starting.turn_away(call)
         elif answer:
@@ -223,7 +222,7 @@ class Gateway:
         self.shared.dial_results[number_key(destination)] = DialResult(outcome, after_s)
 
     def use_model(self, model: Model) -> None:
-        """Decides each step of the model's that a call's script does not."""
+        """Sets the function that plays the model whenever a call has no scripted step left."""
         self.shared.model = model
 
     def add_judge(
@@ -260,7 +259,7 @@ class Gateway:
 
     def consents(self, number: str) -> list[Consent]:
         """Newest first."""
-        return consents.rows(self.shared, number)
+        return self.shared.consents.get(number_key(number), [])[::-1]
 
     def ask_dev(self, agent: str, verb: wire.DevVerb, /, **data: Any) -> Future[dev.DevOutcome]:
         """The console asks. The future gets the app's result, or a `DevRefusal`."""
@@ -273,8 +272,9 @@ class Gateway:
 
 def _start_fields(offer: wire.CallRinging, fields: dict[str, Any]) -> dict[str, Any]:
     """Validated copies of the `call.started` fields that are not None."""
-    for name in fields.keys() - START_FIELDS:
-        raise Impossible(f"`ring` has no {name!r}; call.started takes {', '.join(START_FIELDS)}")
+    if unknown := fields.keys() - START_FIELDS:
+        known_names = ", ".join(START_FIELDS)
+        raise Impossible(f"`ring` has no {min(unknown)!r}; call.started takes {known_names}")
     given = {name: value for name, value in fields.items() if value is not None}
     if not given:
         return {}

@@ -28,7 +28,7 @@ def answer(socket: Socket, slug: str, payload: wire.WireModel) -> None:
     if registration := socket.registrations.get(slug):
         registration.answer(payload)
     else:
-        socket.deliver(Log(socket.shared.clock, slug, None).make_entry(payload))
+        socket.send_unlogged(slug, payload)
 
 
 def ping(socket: Socket, slug: str) -> None:

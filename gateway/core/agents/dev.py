@@ -34,7 +34,7 @@ def ask(
     late = wire.DevRefusal(status=504, detail=f"the app did not answer in {ANSWER_WITHIN_S} s")
     timer = shared.clock.after(ANSWER_WITHIN_S, lambda: _settle(registration, request.id, late))
     registration.agent.dev_requests[request.id] = DevRequest(registration.socket, timer, settle)
-    registration.socket.deliver(registration.agent.log.make_entry(request))
+    registration.socket.send_unlogged(slug, request)
 
 
 def answer(registration: Registration, command: wire.DevAnswer) -> None:
@@ -52,7 +52,7 @@ def abandon(registration: Registration) -> None:
 
 def _answerer(agent: Agent, request: wire.DevRequest) -> Registration | None:
     if request.verb != "view.render":
-        return agent.newest(lambda options: options.answers_dev)
+        return agent.newest(lambda each: each.options.answers_dev)
     call = agent.shared.calls.get(str(request.data.get("call")))
     if call and call.agent is agent and call.served_by:
         return call.served_by

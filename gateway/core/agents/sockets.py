@@ -7,7 +7,6 @@ draining socket stays open until every tool call that it was sent has a result o
 
 import pinecall_wire as wire
 
-from ..base.logs import Log
 from ..base.numbers import number_key
 from ..base.phases import OPEN
 from ..calls import scoring
@@ -94,7 +93,7 @@ def _unregister(registration: Registration) -> None:
     agent.log.write(wire.AgentDetached(app=socket.id, env=ENV, left=not agent.registrations))
     hand_on(registration)
     dev.abandon(registration)
-    # What is left has ended, and its `call.done` can no longer come.
+    # The calls that were not handed on have ended, and their `call.done` can no longer come.
     for call in list(registration.calls.values()):
         scoring.seal(call)
 
@@ -124,8 +123,7 @@ def take_no_more_calls(agent: Agent) -> None:
 
 
 def _send_fatal_error(socket: Socket, slug: str, code: str, message: str) -> None:
-    error = wire.ErrorEvent(code=code, message=message, recoverable=False)
-    socket.deliver(Log(socket.shared.clock, slug, None).make_entry(error))
+    socket.send_unlogged(slug, wire.ErrorEvent(code=code, message=message, recoverable=False))
 
 
 def numbers_of(registration: Registration) -> set[str]:

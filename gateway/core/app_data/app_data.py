@@ -34,9 +34,8 @@ def set_state(call: Call, command: wire.StateSet) -> None:
 
 
 def _running_tool(call: Call) -> wire.StateCauseTool | None:
-    for call_id, tool in reversed(call.tools.running.items()):
-        return wire.StateCauseTool(tool=tool.name, call_id=call_id)
-    return None
+    newest = next(reversed(call.tools.running.items()), None)
+    return newest and wire.StateCauseTool(tool=newest[1].name, call_id=newest[0])
 
 
 def _same(left: object, right: object) -> bool:

@@ -13,11 +13,6 @@ def record(shared: SharedState, number: str, consent: Consent) -> None:
     shared.consents.setdefault(number_key(number), []).append(consent)
 
 
-def rows(shared: SharedState, number: str) -> list[Consent]:
-    """Newest first."""
-    return shared.consents.get(number_key(number), [])[::-1]
-
-
 def standing(shared: SharedState, number: str) -> Literal["consented", "opted_out", "unknown"]:
     if not (known := shared.consents.get(number_key(number))):
         return "unknown"

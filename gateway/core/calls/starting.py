@@ -19,11 +19,6 @@ def routes(agent: Agent) -> list[wire.Route]:
     return [route for each in reversed(agent.registrations.values()) for route in each.routes]
 
 
-def ring(agent: Agent, offer: wire.CallRinging, spoken: bool, app: str | None) -> Call:
-    named = (h for h in agent.registrations.values() if h.socket.id == app and not h.draining)
-    return _open(agent, offer, spoken, next(named, None))
-
-
 def dial(registration: Registration, command: wire.CallDial) -> Call:
     every_route = [*registration.routes, *routes(registration.agent)]
     numbers = (route.number for route in every_route if route.channel == "phone" and route.number)
@@ -35,7 +30,7 @@ def dial(registration: Registration, command: wire.CallDial) -> Call:
         channel="phone", from_=shown, to=command.to, caller=command.caller, asked_by=_KEY_ID
     )
     dialer = None if registration.draining else registration
-    call = _open(registration.agent, first, True, dialer)
+    call = open_call(registration.agent, first, True, dialer)
     call.start_fields["metadata"] = command.metadata
 
     def settle(outcome: DialOutcome) -> None:
@@ -48,7 +43,8 @@ def dial(registration: Registration, command: wire.CallDial) -> Call:
     return call
 
 
-def _open(agent: Agent, first: Opening, spoken: bool, named: Registration | None) -> Call:
+def open_call(agent: Agent, first: Opening, spoken: bool, named: Registration | None) -> Call:
+    """Logs the first entry. The `named` socket serves the call, or else the default one."""
     shared = agent.shared
     id_ = shared.ids.new("call")
     log = Log(shared.clock, agent.slug, id_)

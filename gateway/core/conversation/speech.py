@@ -72,7 +72,8 @@ def _advance(call: Call, speech: Speech) -> None:
     elif speech.played == len(speech.deltas):
         close(call, interrupted=False)
         (presence.think if speech.aside else presence.rest)(call)
-    elif caller_speaks := call.hooks.interruption(speech.played):
+    elif call.script.interruption and speech.played >= call.script.interruption[0]:
+        (_, caller_speaks), call.script.interruption = call.script.interruption, None
         caller_speaks()
     else:
         _next_delta(call, speech, speech.started_at)
@@ -109,7 +110,7 @@ def show_state(call: Call) -> None:
 
 
 def record_turn(call: Call, said: Said) -> None:
-    # "The agent hears nothing" on hold, though a written message is still logged.
+    # A message written on hold is logged, but the model never reads it.
     if said.by == "agent" or call.spoken or not call.line.held:
         call.conversation.history.append(said)
         call.conversation.tokens_so_far += metrics.count_tokens(said.text)
@@ -150,9 +151,9 @@ def _next_delta(call: Call, speech: Speech, started_at: float) -> None:
         speech.timer = None
         play(call)
 
-    if call.hooks.seconds_per_word:
+    if call.script.seconds_per_word:
         # Counted from the reply's start, so that rounding errors do not add up.
-        due = started_at + speech.played * call.hooks.seconds_per_word
+        due = started_at + speech.played * call.script.seconds_per_word
         speech.timer = call.after(due - call.now, resume)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pinecall_wire as wire
 
 from ..base.clock import Action, Timer
-from ..base.language_model import Said
+from ..base.language_model import Said, Step
 
 
 @dataclass(eq=False)
@@ -27,6 +27,17 @@ class Speech:
     played: int = 0
     started_at: float | None = None
     timer: Timer | None = None
+
+
+@dataclass(eq=False)
+class Script:
+    """What a test has arranged for the call."""
+
+    seconds_per_word: float = 0
+    steps: deque[Step] = field(default_factory=deque)
+    """These come before anything that the model would say."""
+    interruption: tuple[int, Action] | None = None
+    """After how many words the caller interrupts, and the action that does it."""
 
 
 @dataclass(eq=False)

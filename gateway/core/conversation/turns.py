@@ -103,7 +103,7 @@ def _take_turn(call: Call, text: str) -> None:
         presence.set_caller(call, "speaking")
     else:
         ending.set_deadline(call)
-    # Only the reply being played is cut: each one behind it must still land as a turn.
+    # Only the reply being played is cut: each one behind it must still be logged as a turn.
     if speech.playing(call):
         if call.spoken:
             metrics.log_interruption(call)
@@ -184,7 +184,9 @@ def _ask_model(call: Call, exchange: _Exchange) -> Step | None:
     if not call.line.model_may_answer:
         return None
     presence.think(call)
-    if (step := call.hooks.next_step()) is None:
+    if call.script.steps:
+        step = call.script.steps.popleft()
+    else:
         request = ModelRequest(
             prompt=app_data.prompt(call),
             tools=list(tools.visible(call).values()),

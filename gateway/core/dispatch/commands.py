@@ -61,9 +61,9 @@ def receive(socket: Socket, message: str | bytes) -> None:
     try:
         _execute(socket, decoding.decode(message))
     except Refusal as refusal:
-        envelope_strings = decoding.envelope_strings(message)
-        error = refusal.as_event(envelope_strings.get("type"), envelope_strings.get("id"))
-        agents.answer(socket, envelope_strings.get("agent", ""), error)
+        sent = decoding.envelope_strings(message)
+        error = refusal.as_event(sent.get("type"), sent.get("id"))
+        agents.answer(socket, sent.get("agent", ""), error)
 
 
 def _execute(socket: Socket, frame: wire.AnyCommand) -> None:

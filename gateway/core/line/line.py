@@ -13,7 +13,7 @@ _TONES_KEPT = 10_000
 
 
 def set_flags(call: Call, held: bool, muted: bool) -> None:
-    """Replies play on, unheard, so that each still lands whole."""
+    """Replies go on unheard, so that each is still logged whole."""
     if (held, muted) != (call.line.held, call.line.muted):
         call.line.held, call.line.muted = held, muted
         call.write(wire.CallLine(held=held, muted=muted))

@@ -16,7 +16,7 @@ def count_tokens(text: str) -> int:
 
 
 def audio_ms(call: Call, words: int) -> int:
-    return words * (round(call.hooks.seconds_per_word * 1000) or WORD_MS)
+    return words * (round(call.script.seconds_per_word * 1000) or WORD_MS)
 
 
 def _record_usage(call: Call, stage: Stage, **amounts: int) -> wire.Metadata:

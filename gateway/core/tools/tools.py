@@ -68,10 +68,9 @@ def start(
 
 
 def finish(call: Call, result: wire.ToolResult) -> None:
-    tool = call.tools.running.get(result.call_id)
+    tool = call.tools.running.pop(result.call_id, None)
     if tool is None:
         raise NoSession(f"no tool call {result.call_id!r} is waiting")
-    del call.tools.running[result.call_id]
     call.cancel(tool.timer)
     call.write(result)
     call.conversation.history.append(result)

@@ -42,7 +42,7 @@ async def chat_socket(request: web.Request) -> web.StreamResponse:
         return await connection.refuse(BAD_STATE, f"`state` is not usable: {error}")
     with request.app[LIVE] as gateway:
         agent = agents.look_up(gateway.shared, slug)
-    if app and not any(h.socket.id == app and not h.draining for h in agent.registrations.values()):
+    if app and not agent.registration_of(app):
         return await connection.refuse(NOBODY_HOLDS_THE_AGENT, "that `app` cannot take this call")
     if not (app or agent.default_registration):
         return await connection.refuse(NOBODY_HOLDS_THE_AGENT, "no app holds this agent")
