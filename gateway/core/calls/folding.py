@@ -24,7 +24,7 @@ _LISTS = """
 def fold(frames: Iterable[wire.WireModel | Json | str | bytes]) -> wire.State:
     """The state after these frames of one call, each decoded, a dict or JSON text.
 
-    Raises `WireError` for a frame that is not an event.
+    An entry that comes twice counts once. Raises `WireError` for a frame that is not an event.
     """
     if isinstance(frames, str | bytes | dict | wire.WireModel):
         raise TypeError("fold takes a list of frames, not one frame or a whole log as text")
@@ -32,8 +32,14 @@ def fold(frames: Iterable[wire.WireModel | Json | str | bytes]) -> wire.State:
     for frame in frames:
         decoded = frame if isinstance(frame, wire.WireModel) else wire.decode_event(frame)
         entry = decoded.model_dump(mode="json")
+        # A hand-over sends a tool call again, and a reader that resumes may overlap. The type
+        # counts because a gap borrows another entry's `seq`, and 0 marks an entry of no log.
+        place = entry["call"], entry["seq"], entry["type"]
+        if entry["seq"] and place in folding.seen:
+            continue
         if entry["type"] == "log.gap" and entry["data"]["snapshot"]:
             folding = _Folding(entry["data"]["snapshot"])
+        folding.seen.add(place)
         folding.take(entry)
     # Only `decode_event` keeps fields from a newer gateway, so wrap the state in an event.
     gap = {"from_seq": 0, "to_seq": 0, "snapshot": folding.finished()}
@@ -69,6 +75,7 @@ class _Folding:
 
     def __init__(self, state: Json) -> None:
         self._state = state
+        self.seen = {(state["call"], run["seq"], "tool.call") for run in state["tools"]}
         self._tools = {run["call_id"]: run for run in state["tools"]}
         self._confirms = {confirm["call_id"]: confirm for confirm in state["confirms"]}
         present = state["room"]["participants"] if state["room"] else []

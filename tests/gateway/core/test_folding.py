@@ -153,6 +153,35 @@ def test_a_snapshot_stands_in_for_the_entries_before_it():
         }
 
 
+def test_an_entry_that_comes_again_counts_once():
+    log = random_call(2)
+    assert fold([*log[:-5], *log[3:]]) == fold(log)
+    unlogged = [entry(0, "error", code=code, message="", recoverable=True) for code in "ab"]
+    assert [error.code for error in fold(unlogged).errors] == ["a", "b"]
+
+
+def test_entries_that_come_again_after_a_snapshot_count_once():
+    log = random_call(2)
+    for cut in range(1, len(log), 25):
+        snapshot = json.loads(encode(fold(log[:cut])))
+        gap = entry(cut, "log.gap", from_seq=1, to_seq=cut, snapshot=snapshot)
+        assert fold([*log, gap, gap, *log[cut:]]) == fold([gap, *log[cut:]])
+
+
+def test_a_tool_call_that_is_handed_over_is_one_run():
+    gateway = Gateway()
+    old = gateway.connect("clinic")
+    old.configure(tools=[{"name": "book", "description": "B.", "parameters": {"type": "object"}}])
+    call = gateway.ring("clinic")
+    call.use_tool("book")
+    old.drop()
+    new = gateway.connect("clinic")
+    assert len(fold(new.received).tools) == len(fold(old.received + new.received).tools) == 1
+    snapshot = json.loads(encode(fold(call.log)))
+    gap = entry(len(call.log), "log.gap", from_seq=1, to_seq=len(call.log), snapshot=snapshot)
+    assert len(fold([gap, *new.received.of("tool.call")]).tools) == 1
+
+
 def test_no_frames_give_the_idle_state():
     assert as_json(fold([])) == as_json(initial_state())
 
