@@ -1,5 +1,7 @@
 """Scenes on a text call: its turns, its state, its line and its stored log."""
 
+import time
+
 from .client import Client
 from .expectations import Mismatch, frame, require
 from .scene import Suite
@@ -83,11 +85,15 @@ async def _(client: Client) -> None:
 
 @SCENES.on_a_call("a message on hold is not answered")
 async def _(client: Client) -> None:
+    # An unwanted reply would take as long as a wanted one, so time one of those first.
+    asked_at = time.monotonic()
+    await client.exchange()
+    reply_s = time.monotonic() - asked_at
     await client.send("call.hold")
     await client.app.expect(frame("call.line", held=True))
     await client.write("Are you there?")
     await client.app.expect(frame("turn.user"))
-    await client.app.expect_no(frame("turn.agent"))
+    await client.app.expect_no(frame("turn.agent"), extra_s=2 * reply_s)
 
 
 @SCENES.on_a_call("call.transfer fails on a text call, in no mode")

@@ -89,9 +89,9 @@ class Socket:
         """Waits a little for a frame that need not come. The cursor stays."""
         await self._wait_until(lambda: any(matches(pattern, f) for f in self.frames), QUIET_S)
 
-    async def expect_no(self, pattern: Json, since: int | None = None) -> None:
+    async def expect_no(self, pattern: Json, since: int | None = None, extra_s: float = 0) -> None:
         start = self._cursor if since is None else since
-        await asyncio.sleep(QUIET_S)
+        await asyncio.sleep(QUIET_S + extra_s)
         if found := [each for each in self._since(start) if matches(pattern, each)]:
             raise Mismatch([f"no {json.dumps(pattern)}"], found)
 

@@ -72,6 +72,25 @@ def test_a_planted_fault_fails_its_scene_and_shows_the_frames(served_gateway, ca
     assert got.endswith("0 passed, 1 failed, 0 skipped\n")
 
 
+@pytest.mark.slow
+def test_a_slow_model_does_not_hide_a_reply_on_hold(served_gateway, capsys):
+    def slow_model(request):
+        *_, newest = served_gateway.gateway.links.values()
+        newest.delay("turn.agent", 1.5)
+        return "Hello."
+
+    def ignore_the_hold(text):
+        return text.replace('"type": "call.hold"', '"type": "ping"')
+
+    def claim_a_hold(text):
+        line = {"type": "call.line", "data": {"held": True, "muted": False}}
+        return json.dumps(json.loads(text) | line) if '"type":"pong"' in text else text
+
+    served_gateway.gateway.use_model(slow_model)
+    assert through_proxy(served_gateway, "on hold", claim_a_hold, hear=ignore_the_hold) == 1
+    assert 'no {"type": "turn.agent"}' in capsys.readouterr().out
+
+
 def test_a_frame_that_never_comes_is_a_mismatch_at_the_time_out():
     with pytest.raises(Mismatch):
         asyncio.run(Socket(None, timeout_s=0.001).expect({"type": "pong"}))
