@@ -14,11 +14,12 @@ DEFAULT_BLOCKS = ("identity", "knowledge", "tools", "view")
 def configure_session(call: Call, command: wire.SessionConfigure) -> None:
     if command.config is not None:
         declarations.require_valid_config(command.config)
+    # The config holds first, since it may declare a field of this very state as personal.
+    call.config, configured = agents.merged(call.config, command.config or wire.AgentConfig())
     if command.state is not None:
         set_state(call, wire.StateSet(state=command.state))
     # With neither part, `agent.configured` says that nothing changed.
     if command.config is not None or command.state is None:
-        call.config, configured = agents.merged(call.config, command.config or wire.AgentConfig())
         call.write(configured)
 
 

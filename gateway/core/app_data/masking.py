@@ -25,13 +25,16 @@ _APP_VALUES: dict[type, tuple[str, ...]] = {
 class Mask:
     def __init__(self) -> None:
         self._secrets: list[str] = []
+        self.personal_arguments: dict[str, set[str]] = {}
+        """By `call_id`, as of the model's decision: the config may change before it is logged."""
 
     def redact(self, payload: wire.WireModel, config: wire.AgentConfig) -> wire.WireModel | None:
         """A copy of the payload for readers, or None if it has nothing to hide."""
         if (fields := _APP_VALUES.get(type(payload))) is None:
             return None
         keys = _personal_keys(payload, config)
-        if keys and isinstance(payload, wire.ToolCall):
+        if isinstance(payload, wire.ToolCall):
+            keys |= self.personal_arguments.pop(payload.call_id, set())
             self._learn([payload.arguments.get(key) for key in keys])
         if not (keys or self._secrets):
             return None

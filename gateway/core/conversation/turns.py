@@ -219,6 +219,9 @@ def _call_tool(call: Call, exchange: _Exchange, tool: wire.ToolSpec, step: UseTo
         arguments={**step.arguments},
         speech_id=exchange.speech_id,
     )
+    # `tools.set` sends whole specs, whose `pii` may differ from the declaration's.
+    specs = tool, tools.declared(call).get(tool.name, tool)
+    call.mask.personal_arguments[asked.call_id] = {key for each in specs for key in each.pii or ()}
 
     def resume(result: wire.ToolResult) -> None:
         if tool.confirm and result.error is None and not call.line.handed_to_a_person:

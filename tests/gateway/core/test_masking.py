@@ -1,5 +1,5 @@
-"""Pinecall's runtime 0.11.24 hides the same, given the same frames. A call's first state is hidden
-because the spec says so."""
+"""Pinecall's runtime 0.11.24 hides the same, given the same frames. The cases of a call's first
+state, and of `pii` that changes during a call, follow from the spec alone."""
 
 import pytest
 
@@ -38,6 +38,33 @@ def test_a_personal_field_of_the_first_state_is_hidden_too(gateway, app):
     gateway.connect("clinic")
     assert call.stored_log.last("call.started").state == {"who": "***", "step": "one"}
     assert call.stored_log.last("call.attached").started.state == {"who": "***", "step": "one"}
+
+
+def test_a_field_is_hidden_if_the_command_that_sets_it_also_declares_it(gateway, app):
+    call = gateway.ring("clinic")
+    answer = app.send(
+        "session.configure", call, state={"who": "Ana"}, config={"state_fields": FIELDS}
+    )
+    assert answer.types == ["state.changed", "agent.configured"]
+    assert call.stored_log.last("state.changed").state == {"who": "***"}
+
+
+@pytest.mark.parametrize(("declared", "offered"), [(["a"], []), ([], ["a"])])
+def test_an_argument_is_hidden_if_either_spec_of_its_tool_says_so(gateway, app, declared, offered):
+    app.configure(tools=[BOOK | {"pii": declared}])
+    call = gateway.ring("clinic")
+    app.send("tools.set", call, tools=[BOOK | {"pii": offered}])
+    call.use_tool("book", a="Q", b="Zz")
+    assert call.stored_log.last("tool.call").arguments == {"a": "***", "b": "Zz"}
+
+
+def test_an_argument_is_hidden_if_the_tool_is_withdrawn_during_its_announcement(gateway, app):
+    app.configure(tools=[BOOK | {"announce": "One moment."}])
+    call = gateway.ring("clinic", seconds_per_word=1)
+    call.use_tool("book", a="Q")
+    app.send("session.configure", call, config={"tools": []})
+    gateway.advance(3)
+    assert call.stored_log.last("tool.call").arguments == {"a": "***"}
 
 
 def test_a_personal_argument_is_hidden_wherever_the_app_repeats_it(app, call):
