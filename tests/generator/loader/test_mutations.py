@@ -1,5 +1,6 @@
 """Whatever is typed, the loader gives a usable model or located problems."""
 
+import json
 import re
 
 import pytest
@@ -8,13 +9,15 @@ from hypothesis import strategies as st
 
 from support.specs import HEADER, ROOT
 from wiresmith.errors import SpecError
+from wiresmith.importer.read.parsing import containers, parse
 from wiresmith.loader import load_sources
 from wiresmith.targets.schema import emit
 
 MANUAL = (ROOT / "docs/spec-language.md").read_text(encoding="utf-8")
 TEXTS = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
 TEXTS += (file.read_text("utf-8") for file in sorted(ROOT.glob("examples/*/spec/*.yaml")))
-TEXTS.append((ROOT / "tests/stored/spec-language-2/spec/wire.yaml").read_text("utf-8"))
+WIRE = (ROOT / "tests/stored/spec-language-2/spec/wire.yaml").read_text("utf-8")
+TEXTS.append(WIRE)
 ODD = [
     *"[]{}:,#&*!|>'\"%@?-\t\n",
     *("", "null", "1.5", "-1", "1e999", "[]", "{}", "[1]", "<<", "&a ", "*a", "\n---\n", "''"),
@@ -61,6 +64,46 @@ def test_mutated_yaml(text):
 @given(mutated())
 def test_much_mutated_yaml(text):
     check(text)
+
+
+KEYS = """
+    topic tag binary frame data returns refusals answered_by stream item end cancel id request_id
+    message result refusal code value malformed always event command request preset transport
+    address parameters headers subprotocol type optional default example fields
+""".split()
+PIECES = """
+    { } {room} {rate} / . + # ? @ : % wss:// [ ] , ... | string integer null any JsonRpcId params
+    id of range row 0 1 -1 watch stop cancel ping pong audio change over result failure lines Host
+""".split()
+VALUES = st.recursive(
+    st.sampled_from([None, True, False, 0, -1, 1.5, 2**53, " ", "\n", "é", *PIECES])
+    | st.lists(st.sampled_from(PIECES), max_size=5).map("".join),
+    lambda inner: (
+        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=2)
+    ),
+    max_leaves=3,
+)
+
+
+@given(st.data())
+def test_mutated_exchanges_topics_tuples_and_connection(data):
+    """Values change and the YAML stays valid, so most cases get past the parser."""
+    document = parse("a.yaml", WIRE.encode()).value
+    for _ in range(data.draw(st.integers(1, 3))):
+        mappings = [each for _, each in containers(document) if each and isinstance(each, dict)]
+        part, other = (mappings[data.draw(st.integers(0, len(mappings) - 1))] for _ in range(2))
+        key = data.draw(st.sampled_from(list(part)) | st.sampled_from(KEYS + PIECES))
+        match data.draw(st.sampled_from(["remove", "copy", "splice", "replace"])), part.get(key):
+            case "remove", _:
+                part.pop(key, None)
+            case "copy", _:
+                part |= json.loads(json.dumps(other))
+            case "splice", str(text):
+                at = data.draw(st.integers(0, len(text)))
+                part[key] = text[:at] + data.draw(st.sampled_from(PIECES)) + text[at:]
+            case _:
+                part[key] = data.draw(VALUES)
+    check(json.dumps(document, indent=1))
 
 
 def test_the_manuals_specs_load():
