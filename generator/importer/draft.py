@@ -77,7 +77,7 @@ class DraftShape:
 
     @property
     def fields(self) -> dict[str, Field]:
-        return {each.name: each for each in found.fields} if (found := self.object) else {}
+        return found.by_name if (found := self.object) else {}
 
     @property
     def own_fields(self) -> list[Field]:

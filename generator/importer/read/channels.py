@@ -6,6 +6,7 @@ Also what is said of any key that the import does not read: it is reported, unle
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -22,6 +23,7 @@ _LOCATION = ("url", "host", "pathname", "protocol", "variables")
 _WEB = ("ws", "wss", "http", "https", "websocket", "websockets")
 # The key of a channel's binding that names its topic.
 _TOPIC_KEYS = {"kafka": "topic", "mqtt": "topic", "nats": "subject", "redis": "channel"}
+_LIKE_A_TOPIC = re.compile(r"[^/:]+[./]")
 _KINDS: dict[object, str] = {dict: "a mapping", list: "a list", str: "text"}
 
 
@@ -116,13 +118,17 @@ class Channels(Keys):
             on_broker = "ws" not in bindings and any(each not in _WEB for each in kinds)
         else:
             # With no server to say, only an address like `orders.created` shows a broker.
-            listed = self._root["channels"].items()
-            every = (key if self._is_v2 else each["address"].text for key, each in listed)
-            has_topics = any(re.match(r"[^/:]+[./]", each) for each in (address, *every))
+            has_topics = self._has_topics or bool(_LIKE_A_TOPIC.match(address))
             on_broker = has_topics and bool(address) and not re.match("/|wss?:", address)
         for kind in _TOPIC_KEYS.keys() & bindings.keys() if len(bindings) == 1 else ():
             address = self._text(bindings[kind][_TOPIC_KEYS[kind]]) or address
         return Channel(name, place, address, on_broker, servers)
+
+    @cached_property
+    def _has_topics(self) -> bool:
+        listed = self._root["channels"].items()
+        addresses = (key if self._is_v2 else each["address"].text for key, each in listed)
+        return any(map(_LIKE_A_TOPIC.match, addresses))
 
     def _servers(self, channel: Place) -> list[Place]:
         """Those that it lists, or else all."""

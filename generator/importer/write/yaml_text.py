@@ -20,7 +20,8 @@ _PROSE_KEYS = ("doc", "deprecated")
 # What this loader, or an editor that reads YAML 1.1, takes for something other than text.
 _TYPED = re.compile(r"true|false|null|yes|no|on|off", re.IGNORECASE)
 _PLAIN = re.compile(r"(?:[^\W\d]|[$/^(]|\d+\.\d+\.\d)(?:(?!: | #).)*(?<![ :])")
-_FLOW_MARKS = re.compile(r"[,\[\]{}?]")
+# YAML lets `:` and `?` stand there unquoted, but the loader then needs its slow parser.
+_FLOW_MARKS = re.compile(r"[,\[\]{}:?]")
 
 
 @dataclass

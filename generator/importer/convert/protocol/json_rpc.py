@@ -22,7 +22,7 @@ from ..types.unions import const_of
 from .layout import fits, tag_values
 from .messages import Candidate
 from .replies import with_optional_payload
-from .results import Results, siblings
+from .results import Results, definitions_around
 
 _GENERAL = re.compile(
     r"json_?rpc_?(batch)?(result|success|error)?_?(request|notification|response|error|message)"
@@ -45,8 +45,9 @@ class JsonRpc:
         self._converter, self._draft, self._found = converter, converter.draft, found
         self._all = [each for way in DIRECTIONS for each in found[way]]
         self._methods = [each for each in self._all if tag_values(each.frame, "method")]
-        beside = siblings(self._methods[0]) if self._methods else {}
-        self._general = {k: place for k, place in beside.items() if _GENERAL.fullmatch(k)}
+        beside = definitions_around(self._methods[0]) if self._methods else None
+        named = beside.items() if beside else ()
+        self._general = {name: place for name, place in named if _GENERAL.fullmatch(name)}
         self._whole: dict[SourceMessage, DraftShape] = {}
         self._requests: set[SourceMessage] = set()
         self._head: dict[str, Field] = {}

@@ -23,7 +23,7 @@ from ..types.converter import Converter
 from ..types.unions import const_of
 from .layout import fits, tag_values
 from .messages import Candidate
-from .results import Results, siblings, takes_anything
+from .results import Results, definitions_around, takes_anything
 
 # A request's id, and the keys under which a response repeats it.
 _IDS = {"id": ("id", "request_id"), "seq": ("request_seq",)}
@@ -161,9 +161,9 @@ class Rpc:
 
     def _unlisted_responses(self) -> Iterator[Candidate]:
         """The responses that are defined beside the requests, though nobody pointed at them."""
-        if self._tag not in _METHOD_TAGS:
+        if self._tag not in _METHOD_TAGS or not (beside := definitions_around(self._requests[0])):
             return
-        for name, place in siblings(self._requests[0]).items():
+        for name, place in beside.items():
             if _GENERAL_RESPONSE.fullmatch(name):
                 found = Candidate(
                     SourceMessage(self._back, name, place, place), self._converter.named(place)

@@ -22,12 +22,12 @@ _ONE_OF_EACH_KIND: tuple[Any, ...] = (None, True, 0.5, "", [0], {"": 0})
 _UNPAIRED = "no request is known to return these; add each to its request's 'returns'"
 
 
-def siblings(candidate: Candidate) -> dict[str, Place]:
-    """The named schemas beside its own, in a document that has no channels."""
+def definitions_around(candidate: Candidate) -> Place | None:
+    """The mapping of named schemas that holds its own, in a document that has no channels."""
     place = candidate.frame.resolved.place
-    if candidate.source.channels or not (place and place.parent and is_definition(place)):
-        return {}
-    return dict(place.parent.items())
+    return (
+        place.parent if place and is_definition(place) and not candidate.source.channels else None
+    )
 
 
 def takes_anything(shape: DraftShape) -> bool:
@@ -42,7 +42,7 @@ def _named_after(request: Candidate, suffix: str) -> Place | None:
 class Results:
     def __init__(self, converter: Converter) -> None:
         self._converter, self._draft = converter, converter.draft
-        self._beside: dict[str, Place] = {}
+        self._definitions: list[Place] = []
         self.claimed: set[Place] = set()
         """The schemas that the spec holds in some form, or that have a notice already."""
 
@@ -51,7 +51,8 @@ class Results:
 
     def of(self, request: Candidate, key: str, general: DraftShape | None) -> DraftShape:
         """What it returns. `general` is the frame of any result, whose value is under `key`."""
-        self._beside |= (beside := siblings(request))
+        if (definitions := definitions_around(request)) and definitions not in self._definitions:
+            self._definitions.append(definitions)
         draft = self._draft
         if result := _named_after(request, "Result"):
             self.claimed.add(result)
@@ -63,7 +64,7 @@ class Results:
             # One that says more than its value is carried only in part.
             if general and frame is own and self._head(own, key) == self._head(general, key):
                 self.claimed.add(response)
-            elif not beside:
+            elif not definitions:
                 self._note(response)
         if not (frame and (value := frame.at(key))) or takes_anything(value):
             return draft.add(AnyType())
@@ -82,12 +83,13 @@ class Results:
         carried = self.claimed | {each.place for each in reached(roots) if each.name}
         asked = {each.place.key for each in self._draft.messages if each.place}
         found = list(pointed)
-        for name, place in self._beside.items():
+        beside = {name: place for each in self._definitions for name, place in each.items()}
+        for name, place in beside.items():
             if (match := _ANSWER.fullmatch(name)) and place not in carried:
                 inner = [each.followed() for each, _ in members(place, self._draft.notices)]
                 request = f"{match[1]}Request"
                 # The result of a request that was not imported is no part of the spec either.
-                if inner != [place] or request in asked or request not in self._beside:
+                if inner != [place] or request in asked or request not in beside:
                     found += inner
         for place in (each for each in found if each not in carried):
             self._note(place)
