@@ -10,8 +10,8 @@ import zipfile
 import pytest
 
 from support.manual import serving
-from support.readme import Reader
 from support.specs import ROOT
+from support.tutorial import Reader
 
 pytestmark = pytest.mark.slow
 
@@ -83,22 +83,20 @@ def files(folder):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_of_wiresmith_follows_the_readme(source, clone, tmp_path):
-    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+def test_an_install_of_wiresmith_follows_the_tutorial(source, clone, tmp_path):
     tools = tmp_path / "env/bin"
+    reader = Reader(tmp_path, tools)
+    reader.env |= PINNED | {"PIP_COMPILE": "false"}
     sources = files(clone / "generator") | {f"templates/{p}" for p in files(clone / "templates")}
-    wanted = f"wiresmith[site] @ {requirement(source, clone, '', tmp_path)}"
-    run(tools / "pip", "install", wanted, cwd=tmp_path)
+    reader.install(f"wiresmith[site] @ {requirement(source, clone, '', tmp_path)}")
     shutil.rmtree(clone)
 
     (installed,) = tmp_path.glob("env/lib/*/site-packages/wiresmith")
     assert files(installed) == sources
-    reader = Reader(tmp_path, tools)
-    reader.env |= PINNED
-    reader.write_a_spec()
-    if source == "wheel":  # Both installs hold the same files, so one tries the other commands.
-        reader.build_an_sdk(install=True)
-        reader.run_ci()
+    # Both installs hold the same files, so one tries the other commands.
+    reader.follow(installs=source == "wheel")
+    if source == "wheel":
+        reader.run("wiresmith fuzz --examples 5 -- wiresmith mock --stdio")
         run(tools / "wiresmith", "import", ROOT / "generated/asyncapi/asyncapi.json", cwd=tmp_path)
         run(tools / "wiresmith", "generate", "--check", cwd=ROOT)
         assert run(tools / "python", "-c", STRANGERS, cwd=tmp_path) == "[]\n"
