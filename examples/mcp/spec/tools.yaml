@@ -7,7 +7,7 @@ protocol:
   version: "2025-11-25"
   doc: The part of the Model Context Protocol that deals with tools.
   preset: json-rpc
-  readers: tolerant
+  readers: {event: tolerant, command: tolerant}
   stored_events: false
   connection: {transport: lines}
   replies:

@@ -55,6 +55,8 @@ class Referee:
         self.rules = Rules(spec, "command")
         self.id = self.rules.id[0] if self.rules.id else None
         self.per = spec.protocol.lifecycle.per if spec.protocol.lifecycle else None
+        self.is_tolerant = "command" in spec.protocol.tolerant
+        """Whether the server may pass over what it does not know, and so take invalid commands."""
         lists_refusals = any(each.refusals for each in spec.messages["command"].values())
         codes = [self.rules.malformed.get(each) for each in ("type", "payload")]
         self.open_codes = [] if lists_refusals or codes[0] == codes[1] else [*filter(None, codes)]

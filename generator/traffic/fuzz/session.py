@@ -292,7 +292,7 @@ class Session:
     def _is_owed_reply(self, sent: Sent) -> bool:
         if sent.valid or not sent.due:
             return sent.due
-        may_be_silent = self._spec.protocol.tolerant and not self._rules.result
+        may_be_silent = self._run.referee.is_tolerant and not self._rules.result
         return sent.malformations[0] in self._rules.malformed and not may_be_silent
 
     def _follow_stream(self, sent: Sent, frame: Json, keep: bool) -> None:
@@ -444,7 +444,7 @@ class Session:
                 missed[command.type] += not self._read_until(lambda: self._landed, _LANDING_SECONDS)
             return
         # With no refusals to go by, its effect is the only sign that it was taken.
-        if not (self._rules.refusal or self._spec.protocol.tolerant):
+        if not (self._rules.refusal or self._run.referee.is_tolerant):
             self._flush()
             if self._read_until(lambda: self._landed, _LANDING_SECONDS / 10):
                 text = f"{command.type} is invalid, but landed as an event"
@@ -520,7 +520,7 @@ class Session:
     def _is_excused(self, violation: Violation, checked: Checked) -> bool:
         if violation.kind == "undeclared refusal":
             return checked.code in self._run.referee.open_codes
-        if violation.kind == ACCEPTED and self._spec.protocol.tolerant:
+        if violation.kind == ACCEPTED and self._run.referee.is_tolerant:
             self._tally.tolerated[violation.subject.type if violation.subject else "other"] += 1
             return True
         # A `pong` may be a heartbeat, and a refusal an entry of a log that others write to.

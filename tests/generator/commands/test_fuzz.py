@@ -160,6 +160,18 @@ def test_an_invalid_command_taken_in_silence_is_found(fuzz):
     assert [each["days"] for each in frames(output)] == [31]
 
 
+@pytest.mark.parametrize(("readers", "expected"), [("tolerant", 1), ("{command: tolerant}", 0)])
+def test_only_a_tolerant_reader_of_commands_may_take_an_invalid_one(fuzz, readers, expected):
+    class Lenient(Library):
+        longest = 31
+
+    spec = (SPEC % RESULT).replace("  frames:", f"  readers: {readers}\n  frames:")
+    with serving(Lenient) as url:
+        status, output = fuzz(url, "--examples", "0", spec=spec)
+    assert status == expected, output
+    assert ("as tolerant readers may: renew" in output) == (status == 0)
+
+
 def test_a_fuzzer_that_is_held_up_past_its_time_out_still_reads_the_reply(fuzz, monkeypatch):
     # Ten seconds pass between any two looks at the clock.
     clock = SimpleNamespace(**vars(time) | {"monotonic": count(step=10).__next__})

@@ -14,7 +14,9 @@ from .server import SPEC
 from .test_fuzzer import failures
 
 SCANNER = (SPEC.parent / "scanner_spec/scanner.yaml").read_text("utf-8")
-TOLERANT = SCANNER.replace("  preset:", "  readers: tolerant\n  preset:")
+TOLERANT = SCANNER.replace(
+    "  preset:", "  readers: {event: tolerant, command: tolerant}\n  preset:"
+)
 pytestmark = pytest.mark.slow
 
 
