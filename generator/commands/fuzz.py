@@ -18,14 +18,12 @@ from ..errors import SpecError, WiresmithError, printable
 from ..model.spec import Spec
 from ..model.types import Json
 from ..output.cache import cache_folder
-from ..traffic.captures import Unreadable, pieces
+from ..traffic.captures import Unreadable, read_capture
 from ..traffic.frames import Reader, parsed
-from ..traffic.fuzz.cases import Referee
 from ..traffic.fuzz.report import Report
 from ..traffic.fuzz.search import Limits, Progress, fuzz
 from ..traffic.fuzz.selection import Selection
 from ..traffic.fuzz.target import Target
-from ..traffic.limits import MAX_FRAME
 from .loading import load_with_notices
 
 MAX_SETUP_FRAMES = 1000
@@ -101,19 +99,18 @@ def _progress() -> Iterator[Progress]:
 def _setup(spec: Spec, file: Path, target: Target) -> list[Json]:
     frames: list[Json] = []
     conversation, name = Conversation(spec), printable(file)
-    id_key = Referee(spec, MAX_FRAME).id
-    with file.open("rb") as source:
-        try:
-            for line, text in pieces(source, Reader(spec, "command").takes_arrays):
-                frame, faults = parsed(text)
-                target.secrets.add_frame(frame, id_key)
-                problems = [str(each) for each in faults]
-                problems = problems or [v.text for v in conversation.command(frame).violations]
-                if problems:
-                    raise WiresmithError(f"{name}:{line}: {target.hide(problems[0])}")
-                if len(frames) == MAX_SETUP_FRAMES:
-                    raise WiresmithError(f"{name}: a setup may have {MAX_SETUP_FRAMES:,} frames")
-                frames.append(frame)
-        except Unreadable as error:
-            raise WiresmithError(f"{name}:{error.line or 1}: {error}") from None
+    replies = spec.protocol.replies.get("command")
+    try:
+        for line, text in read_capture(str(file), Reader(spec, "command").takes_arrays):
+            frame, faults = parsed(text)
+            target.secrets.add_frame(frame, replies.id if replies else None)
+            problems = [str(each) for each in faults]
+            problems = problems or [each.text for each in conversation.command(frame).violations]
+            if problems:
+                raise WiresmithError(f"{name}:{line}: {target.hide(problems[0])}")
+            if len(frames) == MAX_SETUP_FRAMES:
+                raise WiresmithError(f"{name}: a setup may have {MAX_SETUP_FRAMES:,} frames")
+            frames.append(frame)
+    except Unreadable as error:
+        raise WiresmithError(error.located(name)) from None
     return frames

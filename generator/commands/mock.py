@@ -7,10 +7,11 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..errors import WiresmithError, printable
+from ..errors import WiresmithError
 from ..model.spec import Spec
 from ..traffic.captures import Unreadable, read_capture
 from ..traffic.frames import Reader
+from ..traffic.gaps import left_out
 from ..traffic.mock.answering import Mock
 from ..traffic.mock.display import Display
 from ..traffic.mock.replay import Replay, read_replay
@@ -44,14 +45,12 @@ def load_mock(arguments: Namespace) -> tuple[Mock, Replay | None]:
 def _left_out(mock: Mock) -> Iterator[str]:
     spec, connection = mock.spec, mock.spec.protocol.connection
     asked = (*connection.parameters, *connection.headers) if connection else ()
-    for part, names in {
-        "the server's requests, which need --play": () if mock.script else spec.exchanges["event"],
-        "binary messages": [each.type for each in spec.binary.values()],
-        "topics": {t: 0 for page in spec.pages for each in page.messages for t in each.topics},
+    requests = [] if mock.script else list(spec.exchanges["event"])
+    gaps = {
+        "the server's requests, which need --play": requests,
         "checking the handshake": [each.name for each in asked],
-    }.items():
-        if names:
-            yield f"left out: {part} ({printable(', '.join(names))})"
+    }
+    return left_out(spec, gaps)
 
 
 def _replay(spec: Spec, file: str) -> Replay:

@@ -147,11 +147,10 @@ class Conversation:
         self, direction: Direction, verdict: Verdict, frame: Json, place: int, parses: bool
     ) -> Sent:
         """Takes the frame as a request."""
-        own, message = self.pairings[direction], verdict.message
+        own, kinds = self.pairings[direction], []
         if verdict.faults:
             kinds = own.rules.malformations(self.dispatchers[direction], verdict, frame, parses)
-            return own.add(message, frame, place, kinds)
-        return own.add(message, frame, place, [])
+        return own.add(verdict.message, frame, place, kinds)
 
     def answer_in(self, direction: Direction, verdict: Verdict, frame: Json) -> Match | None:
         """What the frame would be to a request of the other side. Changes nothing."""
@@ -169,6 +168,7 @@ class Conversation:
     def problems(self, asker: Pairing, found: Match, frame: Json) -> list[Violation]:
         """What is wrong with a valid frame as this answer. Changes nothing."""
         slot, sent, direction = found.slot, found.request, asker.rules.direction
+        answer = self._spec.messages[opposite(direction)][slot.message]
         if not sent:
             if not asker.is_stray(found):
                 return []
@@ -177,12 +177,10 @@ class Conversation:
                 "has an open stream" if slot.role in ("item", "end") else "is waiting for a reply"
             )
             text = f"{slot.message}: no {direction}{whose} {what}"
-            subject = self._spec.messages[opposite(direction)][slot.message]
-            return [Violation("stray reply", text, subject=subject)]
+            return [Violation("stray reply", text, subject=answer)]
         if slot.role == "item" and sent.stopped:
             text = f"{slot.message}: came after the cancel of {self._describe(sent)} got its result"
-            subject = self._spec.messages[opposite(direction)][slot.message]
-            return [Violation("stray reply", text, subject=subject)]
+            return [Violation("stray reply", text, subject=answer)]
         if slot.role == "refusal":
             violations = self._check_refusal(asker, sent, asker.rules.code_in(frame))
         else:
@@ -191,11 +189,8 @@ class Conversation:
 
     def _check(self, direction: Direction, frame: Json) -> Checked:
         self._frames += 1
-        dispatcher = self.dispatchers[direction]
         outside = list(outside_json(frame))
-        verdict = (
-            Verdict(dispatcher.named_by(frame), outside) if outside else dispatcher.judge(frame)
-        )
+        verdict = self.dispatchers[direction].judge(frame, not_json=outside)
         checked = self.follow(direction, verdict, frame, self._frames, parses=not outside)
         kind: Kind = "invalid event" if direction == "event" else "invalid command"
         faults = zip(verdict.described(), verdict.faults, strict=False)

@@ -277,6 +277,13 @@ class Pairing:
         latest = (s for each in self._invalid for s in islice(reversed(each), _MAX_CANDIDATES))
         return max(latest, key=likelihood, default=None)
 
+    def _only_cancels(self, sent: Sent, code: Json) -> bool:
+        """A cancel repeats its request's id, so a refusal is the request's unless the code says."""
+        message = sent.message
+        if not (sent.valid and message and message.type in self.rules.cancels):
+            return False
+        return hashable(code) not in message.refusals
+
     def _request_for(self, slot: Slot, key: Hashable, id_: Json, frame: Json) -> Sent | None:
         if not (waiting := self._waiting.get(key)):
             is_unaddressed = id_ is None and slot.role == "refusal"
@@ -285,7 +292,8 @@ class Pairing:
             # Any of them may have succeeded in silence, so the likeliest is taken.
             code = self.rules.code_in(frame)
             fitting = (s for s in reversed(waiting) if self.expected_codes(s, code) is None)
-            return next(fitting, None) or next(reversed(waiting))
+            likely = (s for s in fitting if not self._only_cancels(s, code))
+            return next(likely, None) or next(reversed(waiting))
         fallback = None
         for sent in islice(waiting, _MAX_CANDIDATES):
             if slot not in sent.slots or (sent.has_result and slot.role == "result"):

@@ -61,10 +61,9 @@ def _candidates(
     sides = tuple(each for each in sides if spec.messages[each]) or sides[:1]
     likeness = {side: _likeness(spec, side, talk.dispatchers[side], frame) for side in sides}
     for side in (each for each in sides if likeness[each] == max(likeness.values())):
-        reader = talk.dispatchers[side]
-        verdicts[side] = (
-            Verdict(reader.named_by(frame, topic), faults) if faults else reader.judge(frame, topic)
-        )
+        verdicts[side] = talk.dispatchers[side].judge(frame, topic, faults)
+    if named := {side: each for side, each in verdicts.items() if each.message}:
+        return named
     if any(any(each) for each in likeness.values()):
         return verdicts
     # It has no tag. If it is near no whole-frame message either, it is just a bad line of a log.

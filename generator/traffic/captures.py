@@ -47,20 +47,19 @@ class Unreadable(WiresmithError):
 
 
 def read_capture(file: str, arrays_are_frames: bool) -> Iterator[Piece]:
-    """The pieces of a file, which may be compressed. `-` is standard input."""
+    """The pieces of a file, which may be compressed. `-` is standard input.
+
+    An array at the top is a list of frames, unless `arrays_are_frames`.
+    """
     try:
         with open(0, "rb", closefd=False) if file == "-" else hook_compressed(file, "rb") as source:
             # Plain and compressed files alike can peek.
-            yield from pieces(cast(io.BufferedReader, source), arrays_are_frames)
+            yield from _pieces(cast(io.BufferedReader, source), arrays_are_frames)
     except (OSError, EOFError, UnicodeError, zlib.error) as error:
         raise Unreadable(getattr(error, "strerror", None) or str(error)) from None
 
 
-def pieces(source: io.BufferedReader, arrays_are_frames: bool = False) -> Iterator[Piece]:
-    """JSON Lines are read as they come; an array or pretty-printed frames are read whole.
-
-    An array at the top is a list of frames, unless `arrays_are_frames`.
-    """
+def _pieces(source: io.BufferedReader, arrays_are_frames: bool) -> Iterator[Piece]:
     opens_array = _OPENS_PRETTY_ARRAY if arrays_are_frames else _OPENS_ARRAY
     encoding = json.detect_encoding(source.peek(4)[:4])
     with io.TextIOWrapper(source, encoding, errors="surrogateescape") as stream:

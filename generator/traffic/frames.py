@@ -34,7 +34,7 @@ class BadFrame:
     line: int
     verdict: Verdict
     is_frame_like: bool
-    """True for an object, and for any JSON if the spec has whole-frame messages."""
+    """True for an object, a broker's record, and any JSON if the spec has whole-frame messages."""
     violations: tuple[str, ...] = ()
     """What is wrong with it in its conversation."""
 
@@ -61,9 +61,6 @@ class Reader:
         self.counts: defaultdict[str, int] = defaultdict(int)
         """The keys are `bad`, `passed over`, and `other direction` for those that would fit it."""
 
-    def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
-        return self._bad_on_topics(pieces) if self._takes_records else self._bad_frames(pieces)
-
     def read(self, text: str) -> tuple[Any, list[Fault], str | None]:
         """As `parsed`, and the frame's topic if the text is a broker's record of it."""
         value, faults = parsed(text.removesuffix("\n"))
@@ -84,69 +81,46 @@ class Reader:
         read_as = ((each._direction, each._dispatcher.type_of(value)) for each in sides)
         return isinstance(value.get("topic"), str) and self._like_records.isdisjoint(read_as)
 
-    def _bad_on_topics(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
-        for line, text in pieces:
-            self.frames += 1
-            frame, faults, topic = self.read(text)
-            if faults:
-                verdict = Verdict(self._dispatcher.named_by(frame, topic), faults)
-            else:
-                verdict = self._dispatcher.judge(frame, topic)
-                if verdict.message and not verdict.faults:
-                    continue
-                self.counts["other direction"] += self._other._dispatcher.is_message(frame, topic)
-            self.counts["bad" if verdict.faults else "passed over"] += 1
-            if verdict.faults:
-                yield BadFrame(line, verdict, topic is not None or frame is not None)
-
-    def _bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
+    def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
         dispatcher, counts = self._dispatcher, self.counts
-        checkers, tag = dispatcher.checkers, self._spec.framings[self._direction].tag
-        tagged, other = self._spec.tagged(self._direction), opposite(self._direction)
-        other_tag, other_types = self._spec.framings[other].tag, self._spec.tagged(other)
-        # Otherwise a frame can fit the other direction only if its type is in `other_types`.
-        always_ask_other = other_tag != tag or bool(self._spec.untagged(other))
+        tag = self._spec.framings[self._direction].tag
+        checkers = {} if self._takes_records else dispatcher.checkers
+        own_types = self._own_types()
         for line, text in pieces:
             self.frames += 1
-            # This is the hot loop, so the usual case of `parsed` and `judge` is spelled out.
+            # This is the hot loop, so the usual case of `read` and `judge` is spelled out.
             # Calling them makes `validate` a fifth slower.
             try:
                 frame = _decode(text)
                 is_json = len(text) <= ALWAYS_WITHIN_LIMITS or is_within_limits(text)
+                if is_json and checkers[frame[tag]].accepts_json(frame):
+                    continue
             except _DECODE_ERRORS:
                 is_json = False
-            if not is_json:
-                frame, faults = parsed(text.removesuffix("\n"))
-                if faults:
-                    counts["bad"] += 1
-                    verdict = Verdict(dispatcher.named_by(frame), faults)
-                    yield BadFrame(line, verdict, isinstance(frame, dict))
-                    continue
-            try:
-                checker = checkers[type_ := frame[tag]]
             except (LookupError, TypeError):
-                if dispatcher.is_message(frame):
+                if not self._takes_records and dispatcher.is_message(frame):
                     continue
-                verdict, may_fit_other = dispatcher.judge(frame), True
-            else:
-                if checker.accepts_json(frame):
-                    continue
-                # Python finds the tag 1 for true, which names no message.
-                verdict = (
-                    dispatcher.judge(frame)
-                    if isinstance(type_, bool)
-                    else dispatcher.explain(tagged[type_], frame)
-                )
-                may_fit_other = always_ask_other or type_ in other_types
+            is_read = is_json and not self._takes_records
+            frame, faults, topic = (frame, [], None) if is_read else self.read(text)
+            verdict = dispatcher.judge(frame, topic, faults)
             if verdict.message and not verdict.faults:
                 continue
-            if may_fit_other and self._other._dispatcher.is_message(frame):
+            may_fit_other = not (faults or (verdict.message and verdict.message.type in own_types))
+            if may_fit_other and self._other._dispatcher.is_message(frame, topic):
                 counts["other direction"] += 1
+            counts["bad" if verdict.faults else "passed over"] += 1
             if verdict.faults:
-                counts["bad"] += 1
-                yield BadFrame(line, verdict, isinstance(frame, dict) or bool(self._untagged))
-            else:
-                counts["passed over"] += 1
+                may_be_anything = topic is not None or (bool(self._untagged) and not faults)
+                yield BadFrame(line, verdict, may_be_anything or isinstance(frame, dict))
+
+    def _own_types(self) -> set[str]:
+        """The messages whose tag shows that a frame cannot be of the other direction."""
+        spec, ours, theirs = self._spec, self._direction, opposite(self._direction)
+        if spec.framings[ours].tag != spec.framings[theirs].tag or spec.untagged(theirs):
+            return set()
+        return {
+            each.type for tag, each in spec.tagged(ours).items() if tag not in spec.tagged(theirs)
+        }
 
     def key_of_frames(self, text: str) -> str | None:
         """If the text is an object that holds a list of frames, the key of that list."""

@@ -5,6 +5,7 @@ it looks more like a frame with a tag.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import islice, product
@@ -85,26 +86,31 @@ class Dispatcher:
         self.checkers: dict[str | int, Checker] = {}
         """The schemas compiled so far, by tag. Public so that a hot loop can skip `judge`."""
 
-    def judge(self, frame: object, topic: str | None = None) -> Verdict:
+    def judge(
+        self, frame: object, topic: str | None = None, not_json: Sequence[Fault] = ()
+    ) -> Verdict:
+        """`not_json` are the reasons, if any, why the frame could not be read in full."""
+        if not_json:
+            return Verdict(self.named_by(frame, topic), [*not_json])
+        if message := self.named_by(frame, topic):
+            is_valid = self._fits(message, frame)
+            return Verdict(message, []) if is_valid else self._explain(message, frame)
         fitting = self._fitting(frame, topic)
         if len(fitting) == 1:
             return Verdict(fitting[0], [])
         if fitting:
             both = " and ".join(f"{each.type} (on {shown(each.topics[0])})" for each in fitting)
             return Verdict(None, [Fault((), f"fits {both}; give its topic to say which it is")])
-        if message := self.named_by(frame, topic):
-            return self.explain(message, frame)
+        candidates = self._on(topic)
+        if candidates.named_by_topic and len(own := candidates.untagged[0]) == 1:
+            return self._explain(own[0], frame)
         if claimants := self._claimants(frame, topic):
             return min(self._misfits(claimants, frame), key=lambda each: distance(each.faults))
         if self._passes_over(frame, topic):
             return Verdict(None, [])
-        if self._on(topic).unknown_topic:
+        if candidates.unknown_topic:
             return Verdict(None, [Fault((), f"no {self._direction} has the topic {shown(topic)}")])
         return self._explain_unmatched(frame, topic)
-
-    def explain(self, message: Message, frame: object) -> Verdict:
-        """The verdict on a frame that the schema of its tag's message has refused."""
-        return Verdict(message, self._explained(self._spec.frame_type(message), frame))
 
     def malformation(self, frame: object, topic: str | None = None) -> Malformation | None:
         """None for a valid message. One that a tolerant reader passes over is `type`.
@@ -176,11 +182,15 @@ class Dispatcher:
             named_by_topic=0 < len(own) == len(matching),
         )
 
+    def _fits(self, tagged: Message, frame: object) -> bool:
+        if not (checker := self.checkers.get(tagged.tag)):
+            checker = self.checkers[tagged.tag] = self._compile(tagged.type, self._reading)
+        return checker.accepts_json(frame)
+
     def _fitting(self, frame: object, topic: str | None) -> list[Message]:
         """The frame's message, if it is valid. Two, if only a topic could tell them apart."""
         if message := self.named_by(frame, topic):
-            checker = self.checkers[message.tag] = self._checker(message.type, self._reading)
-            return [message] if checker.accepts_json(frame) else []
+            return [message] if self._fits(message, frame) else []
         # An exact fit wins over a lenient one.
         for messages, reading in product(self._on(topic).untagged, self._readings):
             fits = (e for e in messages if self._checker(e.type, reading).accepts_json(frame))
@@ -196,6 +206,9 @@ class Dispatcher:
         if not self._reading.tolerant or candidates.named_by_topic or self._claimants(frame, topic):
             return False
         return candidates.unknown_topic or self._unknown_checker.accepts_json(frame)
+
+    def _explain(self, message: Message, frame: object) -> Verdict:
+        return Verdict(message, self._explained(self._spec.frame_type(message), frame))
 
     def _explain_unmatched(self, frame: object, topic: str | None) -> Verdict:
         tagged, ranks, _, named_by_topic = self._on(topic)

@@ -163,8 +163,7 @@ class MockConnection:
             return Answer([], [f"{binary.type} is taken, but the mock does nothing with it"])
         else:
             frame, faults = None, [Fault((), "a binary message; frames are JSON text")]
-        commands = self._mock.commands
-        verdict = Verdict(commands.named_by(frame), faults) if faults else commands.judge(frame)
+        verdict = self._mock.commands.judge(frame, not_json=faults)
         if verdict.message and not verdict.faults:
             (self._follow if self._play else self._accept)(verdict.message, frame)
         else:

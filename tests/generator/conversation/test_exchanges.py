@@ -6,9 +6,11 @@ from functools import cache
 import pytest
 
 from support.exchanges import NUMBERED, RPC, STREAMS, TUPLES, failure, flat, result, rpc
-from support.specs import load_text, pinecall_spec
+from support.specs import ROOT, load_text, pinecall_spec
 from wiresmith.conversation import pairing
+from wiresmith.conversation.checker import Conversation
 from wiresmith.errors import WiresmithError
+from wiresmith.loader import load_spec
 from wiresmith.traffic.order import OrderReader
 from wiresmith.values.samples import Samples
 
@@ -162,3 +164,12 @@ def test_pinecalls_tool_calls_may_go_unanswered_come_again_and_be_answered_late(
     assert counts(call, other, attached, call, answer) == (0, 1)
     assert counts(call, attached, call, answer, answer) == (0, 0)
     assert counts(call, answer, answer) == (1, 0)
+
+
+def test_a_refusal_after_a_cancel_with_the_same_id_is_the_streams():
+    talk = Conversation(load_spec(ROOT / "examples/graphql/spec"), from_start=True)
+    error = {"type": "error", "id": "a", "payload": [{"message": "Gone."}]}
+    talk.command({"type": "subscribe", "id": "a", "payload": {"query": "{ a }"}})
+    talk.command({"type": "complete", "id": "a"})
+    refused = [talk.event(error).request.message.type for _ in range(2)]
+    assert refused == ["subscribe", "complete"]

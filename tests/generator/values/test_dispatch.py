@@ -141,7 +141,7 @@ BROKER = """
             "fits placed (on 'orders.{region}.placed') and shipped (on 'shipped'); "
             "give its topic to say which it is",
         ),
-        ({}, "shipped", "fits no message, nearest is shipped: missing required key 'id'"),
+        ({}, "shipped", "shipped: missing required key 'id'"),
         ({"op": 1.0}, "control", "hello"),
         ({"op": 2}, "elsewhere", "beat"),
         ({"op": 1}, "pulse", "op: unknown event type 1 on this topic; it travels on 'control'"),
@@ -169,7 +169,7 @@ def test_a_tolerant_reader_passes_over_a_topic_but_no_key_of_a_closed_object():
 def test_a_bad_frame_on_a_whole_frames_topic_is_not_passed_over_for_a_key_like_the_tag():
     dispatcher = Dispatcher(load_text(BROKER), "event", TOLERANT)
     assert dispatcher.judge({"op": 9}, "control") == (None, [], None)
-    assert dispatcher.judge({"op": 9}, "shipped").nearest.type == "shipped"
+    assert dispatcher.judge({"op": 9}, "shipped").message.type == "shipped"
 
 
 @pytest.mark.parametrize(
