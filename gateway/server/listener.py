@@ -15,8 +15,9 @@ from pinecall_wire import WireError
 
 from ..core.base.limits import MAX_FRAME_BYTES
 from ..core.base.refusals import Impossible, Refusal
+from ..simulator.gateway import LOGGER
 from .connection import turn_away
-from .live import LIVE, LOGGER, Live
+from .live import LIVE, Live
 from .requests import HttpRefusal
 from .routes import ROUTES, apps, chat
 

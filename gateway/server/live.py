@@ -7,7 +7,6 @@ ahead in time, the jump is added to the offset between the two clocks.
 
 import asyncio
 import hmac
-import logging
 import secrets
 import time
 from collections.abc import Callable
@@ -16,11 +15,10 @@ from typing import TypeVarTuple
 
 from aiohttp import web
 
-from ..simulator.gateway import Gateway
+from ..simulator.gateway import LOGGER, Gateway
 from .default_model import tool_command_model
 
 Arguments = TypeVarTuple("Arguments")
-LOGGER = logging.getLogger("pinecall_gateway")
 
 
 class Live:

@@ -53,7 +53,7 @@ async def body(request: web.Request, model: type[Body]) -> Body:
     return model(**{k: v for k, v in given if v is not None or k not in model.model_fields})
 
 
-def call_log(gateway: Gateway, request: web.Request) -> Log:
+def find_log(gateway: Gateway, request: web.Request) -> Log:
     id_, shared = request.match_info["call"], gateway.shared
     if log := shared.call_log(id_):
         return log
@@ -63,7 +63,7 @@ def call_log(gateway: Gateway, request: web.Request) -> Log:
     raise HttpRefusal(404, f"there is no call {id_!r}")
 
 
-def open_call(gateway: Gateway, request: web.Request) -> SimulatedCall:
+def find_open_call(gateway: Gateway, request: web.Request) -> SimulatedCall:
     id_ = request.match_info["call"]
     if id_ in gateway.shared.calls:
         return gateway.call(id_)

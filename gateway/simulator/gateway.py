@@ -1,5 +1,6 @@
 """`Gateway`: the in-process gateway that a test drives."""
 
+import logging
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from random import Random
@@ -23,6 +24,7 @@ from .frames import Frames
 from .link import SERVICE_RESTART, Link
 from .search import Chunk, sources
 
+LOGGER = logging.getLogger("pinecall_gateway")
 NEW_YEAR_2026 = 1767225600.0
 KEEP_SEALED = 2_000
 CLOSED_LINKS_KEPT = 32
@@ -234,7 +236,17 @@ class Gateway:
         """Scores every call sealed from now on, with a fixed verdict or one read from the log."""
         if not callable(verdict):
             require_one_of(verdict, wire.ScoreVerdict)
-        decide = (lambda _: verdict) if isinstance(verdict, str) else verdict
+
+        def decide(frames: list[wire.AnyEvent]) -> wire.ScoreVerdict:
+            try:
+                given = verdict(frames) if callable(verdict) else verdict
+                require_one_of(given, wire.ScoreVerdict)
+            except Exception:
+                # `call.score` only leaves such a judge out, and has no place for the reason.
+                LOGGER.exception("the judge %r gave no verdict", name)
+                raise
+            return given
+
         self.shared.judges.append(Judge(checked_text(name), decide, checked_text(criteria)))
 
     def issue_code(self, agent: str, ttl_s: float = codes.DEFAULT_TTL_S) -> wire.CodeIssued:

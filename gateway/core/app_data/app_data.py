@@ -35,8 +35,10 @@ def set_state(call: Call, command: wire.StateSet) -> None:
 
 
 def _running_tool(call: Call) -> wire.StateCauseTool | None:
-    newest = next(reversed(call.tools.running.items()), None)
-    return newest and wire.StateCauseTool(tool=newest[1].name, call_id=newest[0])
+    if not call.tools.running:
+        return None
+    call_id, tool = next(reversed(call.tools.running.items()))
+    return wire.StateCauseTool(tool=tool.name, call_id=call_id)
 
 
 def _same(left: object, right: object) -> bool:

@@ -10,7 +10,7 @@ from pinecall_wire.exactness import Exact
 
 from ...core.calls.folding import fold
 from ..live import LIVE
-from ..requests import body, call_log, json_object, open_call
+from ..requests import body, find_log, find_open_call, json_object
 
 routes = web.RouteTableDef()
 
@@ -29,7 +29,7 @@ class _Search(wire.WireModel):
 @routes.get("/v1/calls/{call}/state")
 async def state(request: web.Request) -> web.Response:
     with request.app[LIVE] as gateway:
-        log = call_log(gateway, request)
+        log = find_log(gateway, request)
     folded = fold(entry.text for entry in log.after(0))
     answer = {"state": folded.model_dump(mode="json", by_alias=True), "last_seq": log.last_seq}
     return web.json_response({**answer, "live": not log.sealed})
@@ -40,7 +40,7 @@ async def lookup(request: web.Request) -> web.Response:
     params = await body(request, _Lookup)
     search = _Search(**{k: v for k, v in params.input.items() if k in _Search.model_fields})
     with request.app[LIVE] as gateway:
-        call = open_call(gateway, request)
+        call = find_open_call(gateway, request)
         output: dict[str, list[Any]] = {"facts": []}
         if params.tool == "search":
             chunks = gateway.search(call.id, search.query, search.k, params.speech_id)
@@ -54,6 +54,6 @@ async def verb(request: web.Request) -> web.Response:
     fields: dict[str, Any] = {"by": {"id": live.key_id}, "verb": sent}
     command = wire.SupervisorVerb(**fields)
     with live as gateway:
-        call = open_call(gateway, request)
+        call = find_open_call(gateway, request)
         seq = call.send_verb(command)
     return web.json_response({"call": call.id, "verb": command.verb.verb, "seq": seq}, status=202)

@@ -16,7 +16,7 @@ from ...core.agents import agents
 from ...core.base.logs import Entry, Log, event_type
 from ..live import LIVE
 from ..outbox import Outbox
-from ..requests import HttpRefusal, call_log
+from ..requests import HttpRefusal, find_log
 
 MAX_PAGE_ENTRIES = 500
 _FULL_PAGE_CHARS = 16 * 2**20
@@ -45,7 +45,7 @@ _QUERY = TypeAdapter(_Query)
 @routes.get("/v1/calls/{call}/events", allow_head=False)
 async def of_call(request: web.Request) -> web.StreamResponse:
     with request.app[LIVE] as gateway:
-        log = call_log(gateway, request)
+        log = find_log(gateway, request)
     return await _respond(request, log)
 
 

@@ -23,7 +23,7 @@ from ...simulator.gateway import START_FIELDS, Gateway
 from ...simulator.link import Link
 from ...simulator.search import Chunk
 from ..live import LIVE
-from ..requests import HttpRefusal, Seconds, body, call_log, open_call
+from ..requests import HttpRefusal, Seconds, body, find_log, find_open_call
 
 routes = web.RouteTableDef()
 # Every number with a fraction that the simulator takes is a duration.
@@ -57,7 +57,9 @@ def _body_model(act: Callable[..., object]) -> type[wire.WireModel]:
 def _post(path: str, act: Callable[..., object]) -> None:
     """`act` gets the call or the app that the path names, or else the gateway."""
     model = _body_model(act)
-    find = open_call if "{call}" in path else _link if "{app}" in path else lambda each, _: each
+    find = (
+        find_open_call if "{call}" in path else _link if "{app}" in path else lambda each, _: each
+    )
 
     @routes.post(f"/sim/{path}")
     async def handle(request: web.Request) -> web.Response:
@@ -92,7 +94,7 @@ async def commands(request: web.Request) -> web.Response:
 async def until(request: web.Request) -> web.Response:
     params = await body(request, _Until)
     with request.app[LIVE] as gateway:
-        log = call_log(gateway, request)
+        log = find_log(gateway, request)
     try:
         text = await waiting.until(log, params.type, params.timeout, lambda entry: entry.text)
     except TimeoutError as error:

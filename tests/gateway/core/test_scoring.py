@@ -59,6 +59,17 @@ def test_a_judge_that_raised_is_on_the_panel_and_has_no_row(gateway, call):
     assert seen == call.log[:-1]
 
 
+@pytest.mark.parametrize(
+    ("judge", "why"),
+    [(lambda _: 1 / 0, "division by zero"), (lambda _: True, "True is not one of")],
+)
+def test_why_a_judge_gave_no_verdict_is_logged(gateway, call, caplog, judge, why):
+    gateway.add_judge("faulty", judge)
+    call.hang_up()
+    assert call.log.last("call.score").judges == []
+    assert "'faulty'" in caplog.text and why in caplog.text
+
+
 def test_only_the_newest_sealed_logs_are_kept_and_every_live_one():
     gateway = Gateway(keep_sealed=2)
     gateway.connect("clinic")
