@@ -17,7 +17,6 @@ from pinecall_gateway import Gateway
 from pinecall_wire import COMMANDS, strategies
 from support.specs import pinecall_spec
 
-DRAWS = 500
 REFERENCE = Path(__file__).parents[2] / "generated/docs"
 AGENT_SCOPED = sorted(type_ for type_, command in COMMANDS.items() if command.scope == "agent")
 LINE = {"channel": "phone", "number": "+12025550100"}
@@ -112,12 +111,13 @@ def require_the_right_answer(frame, broken):
 
 
 @pytest.mark.parametrize("type_", AGENT_SCOPED)
-def test_valid_draws_are_accepted_unless_they_break_a_stated_rule(type_):
+@pytest.mark.parametrize("draws", [80, pytest.param(500, marks=pytest.mark.slow)])
+def test_valid_draws_are_accepted_unless_they_break_a_stated_rule(type_, draws):
     outcomes = Counter()  # By the rules that a draw breaks.
 
     @seed(0)
     @settings(
-        max_examples=DRAWS,
+        max_examples=draws,
         database=None,
         deadline=None,
         phases=[Phase.generate],
@@ -130,7 +130,7 @@ def test_valid_draws_are_accepted_unless_they_break_a_stated_rule(type_):
         outcomes[broken] += 1
 
     judge()
-    assert outcomes.total() == DRAWS
+    assert outcomes.total() == draws
     assert outcomes[()] / outcomes.total() >= 0.8
 
 

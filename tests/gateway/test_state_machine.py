@@ -264,7 +264,7 @@ def walk(reached, focus=None, *, share, steps):
     run_state_machine_as_test(lambda: Walk(reached, focus), settings=budget)
 
 
-@pytest.mark.parametrize("share", [0.5, pytest.param(4, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("share", [0.2, pytest.param(4, marks=pytest.mark.slow)])
 def test_the_gateway_agrees_with_the_oracle_on_long_walks(share):
     reached = set()
     walk(reached, share=share, steps=80)

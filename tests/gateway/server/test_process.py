@@ -37,7 +37,9 @@ def test_by_default_it_is_on_loopback_with_a_random_key_and_shows_calls(serve, c
     assert "Hello" in turn and "\x1b" not in turn
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.slow)]
+)
 def test_a_signal_stops_it_cleanly_whatever_is_open_or_unread(serve, client_of, number):
     process, url = serve("--key", "s3cret")
     client = client_of(url, "s3cret")
