@@ -1,6 +1,6 @@
 """The generated clients against real peers: the served gateway, Chromium and generated servers.
 
-Most of the programs are the examples of docs/clients.md, as they stand there.
+Most of the programs are the examples of the manual, as they stand there.
 """
 
 import asyncio
@@ -33,7 +33,10 @@ from support.node import MODULES, needs, node
 from support.specs import ROOT
 from wiresmith.commands.cli import main
 
-PAGE = ROOT / "docs" / "clients.md"
+PAGES = [ROOT / "docs/clients.md", ROOT / "gateway/docs/client.md"]
+PYTHON = [block for page in PAGES for block in blocks(page, "python")]
+PYTHON.append((ROOT / "examples/ag-ui/sse.py").read_text("utf-8"))
+TYPESCRIPT = [*blocks(PAGES[0], "ts"), (ROOT / "examples/ag-ui/sse.ts").read_text("utf-8")]
 KEY = "test-key"
 HEADERS = {"Authorization": f"Bearer {KEY}"}
 # From Node 22 on, there is a WebSocket without the flag.
@@ -46,14 +49,14 @@ def run(coroutine):
 
 def example(words):
     """The page's one example that has these words."""
-    (found,) = [block for block in blocks(PAGE, "(?:python|py|ts)") if words in block]
+    (found,) = [block for block in PYTHON + TYPESCRIPT if words in block]
     return found
 
 
 def defined(name, **page):
     """A class or a function of the page's Python."""
     pattern = rf"^(class|def|async def) {name}\b"
-    (source,) = [each for each in blocks(PAGE, "(?:python|py)") if re.search(pattern, each, re.M)]
+    (source,) = [each for each in PYTHON if re.search(pattern, each, re.M)]
     exec(source, page)
     return page[name]
 
@@ -157,18 +160,39 @@ def bundle(folder, source, entry):
     return folder / "bundle.mjs"
 
 
+ANSWER = """
+import { Client } from "pinecall-wire/client";
+
+export async function answer(socket: WebSocket): Promise<void> {
+  const client = new Client(socket, { agent: "clinic" });
+  const book = { name: "book", description: "Books.", parameters: { type: "object" } } as const;
+  await client.agentRegister({ routes: [] });
+  await client.agentConfigure({ config: { tools: [book] } });
+  for await (const event of client) {
+    console.log(event.type);
+    if (event.type === "tool.call") {
+      const { call_id, name } = event.data;
+      await client.using({ call: event.call }).toolResult({ call_id, name, output: "booked" });
+    } else if (event.type === "call.score") break;
+  }
+  await client.close();
+}
+"""
+
+
 @pytest.fixture(scope="module")
 def typescript_app(tmp_path_factory):
     folder = tmp_path_factory.mktemp("app")
     shutil.copytree(ROOT / "generated/typescript", folder / "generated/typescript")
-    return bundle(folder, example("function answer"), 'export { answer } from "./app.js";')
+    return bundle(folder, ANSWER, 'export { answer } from "./app.js";')
 
 
 @contextmanager
 def generated(name, tmp_path_factory):
     """A folder with an example's packages under generated/. Python's can be imported."""
     folder = tmp_path_factory.mktemp(name)
-    paths = ["--spec", str(ROOT / "examples" / name / "spec"), "--out", str(folder / "generated")]
+    spec = ROOT / ("templates/init" if name == "library" else f"examples/{name}/spec")
+    paths = ["--spec", str(spec), "--out", str(folder / "generated")]
     assert main(["generate", *paths, "--only", "python,typescript"]) == 0
     package = name.replace("-", "_") + "_wire"
     with pytest.MonkeyPatch.context() as patch:
@@ -190,6 +214,19 @@ def mcp(tmp_path_factory):
         yield folder
 
 
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    with generated("library", tmp_path_factory) as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def library_mock():
+    command = [sys.executable, "-m", "wiresmith", "mock", "--quiet", "--spec", "templates/init"]
+    with running(shlex.join(command), text=True, cwd=ROOT) as mock:
+        yield mock.stdout.readline().split()[-1]
+
+
 @pytest.fixture
 def python_server(mcp):
     script = mcp / "generated/python/server.py"
@@ -201,6 +238,21 @@ def python_server(mcp):
 def new_page(tmp_path_factory):
     with chromium(tmp_path_factory.mktemp("chromium")) as new_page:
         yield new_page
+
+
+def test_python_borrows_from_the_mock(library, library_mock, capsys):
+    capsys.readouterr()
+    run(defined("borrow")(library_mock))
+    assert capsys.readouterr().out == "A Year of Bread\n"
+
+
+@pytest.mark.slow
+@needs("esbuild")
+def test_typescript_borrows_from_the_mock(library, library_mock, tmp_path):
+    shutil.copytree(library / "generated/typescript", tmp_path / "generated/typescript")
+    entry = 'import { borrow } from "./app.js"; await borrow(process.argv[2]);'
+    script = bundle(tmp_path, example("function borrow"), entry)
+    assert node(script, library_mock) == "A Year of Bread\n"
 
 
 def test_python_drives_a_call_with_a_tool(url):
@@ -359,30 +411,23 @@ def test_server_sent_events_reach_a_typescript_client(tmp_path_factory):
 
 @pytest.mark.slow
 @needs("esbuild")
-def test_a_typescript_app_registers_again_after_its_connection_is_cut(url, tmp_path):
-    shutil.copytree(ROOT / "generated/typescript", tmp_path / "generated/typescript")
-    entry = f"""
-        import {{ stayConnected }} from "./app.js";
-        await stayConnected(process.argv[2], "{KEY}", (event) => console.log(event.type));
+def test_a_typescript_app_connects_again_after_its_connection_is_cut(library, tmp_path):
+    shutil.copytree(library / "generated/typescript", tmp_path / "generated/typescript")
+    entry = """
+        import { stayConnected } from "./app.js";
+        await stayConnected(process.argv[2], (event) => console.log(event.seq));
     """
-    script, sockets = bundle(tmp_path, example("function stayConnected"), entry), []
-
-    async def relay(app):
-        sockets.append(app)
-        await relay_to_the_gateway(url, app)
+    script = bundle(tmp_path, example("function stayConnected"), entry)
 
     async def scene():
-        async with serve(relay, "127.0.0.1", 0) as server:
-            address = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        async with numbering_server() as (address, sockets):
             app = await asyncio.create_subprocess_exec(
                 "node", script, address, stdout=asyncio.subprocess.PIPE
             )
             try:
-                assert await app.stdout.readline() == b"agent.registered\n"
+                assert await app.stdout.readline() == b"1\n"
                 sockets[0].transport.abort()
-                assert await app.stdout.readline() == b"agent.registered\n"
-                keys = [each.request.headers["Authorization"] for each in sockets]
-                assert keys == [HEADERS["Authorization"]] * 2
+                assert await app.stdout.readline() == b"2\n"
             finally:
                 app.kill()
                 await app.wait()
@@ -390,25 +435,34 @@ def test_a_typescript_app_registers_again_after_its_connection_is_cut(url, tmp_p
     run(scene())
 
 
-def test_an_app_registers_again_after_its_connection_is_cut(url):
-    sockets, events = [], asyncio.Queue()
-
-    async def relay(app):
-        sockets.append(app)
-        await relay_to_the_gateway(url, app)
+def test_an_app_connects_again_after_its_connection_is_cut(library):
+    events = asyncio.Queue()
 
     async def scene():
-        async with serve(relay, "127.0.0.1", 0) as server:
-            address = f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}"
-            app = asyncio.create_task(defined("stay_connected")(address, KEY, events.put_nowait))
-            assert (await events.get()).type == "agent.registered"
+        async with numbering_server() as (address, sockets):
+            app = asyncio.create_task(defined("stay_connected")(address, events.put_nowait))
+            assert (await events.get()).seq == 1
             sockets[0].transport.abort()
-            assert (await events.get()).type == "agent.registered"
-            assert len(sockets) == 2
+            assert (await events.get()).seq == 2
             app.cancel()
             await asyncio.wait([app])
 
     run(scene())
+
+
+@asynccontextmanager
+async def numbering_server():
+    """Sends each connection one of the library's events, whose `seq` counts the connections."""
+    sockets = []
+
+    async def greet(socket):
+        sockets.append(socket)
+        data = {"loan": "a", "condition": "good"}
+        await socket.send(json.dumps({"type": "book.returned", "seq": len(sockets), "data": data}))
+        await socket.wait_closed()
+
+    async with serve(greet, "127.0.0.1", 0) as server:
+        yield f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}", sockets
 
 
 @pytest.mark.slow
@@ -424,10 +478,21 @@ def test_typescript_drives_a_call_with_a_tool(url, typescript_app):
 
 @pytest.mark.slow
 @needs_chromium
-def test_python_drives_chromium(devtools, new_page, capsys):
-    capsys.readouterr()
-    run(defined("evaluate")(new_page()))
-    assert capsys.readouterr() == ("42\nhi\n-32000\n", "")
+def test_python_drives_chromium(devtools, new_page):
+    module = importlib.import_module("devtools_wire.client")
+
+    async def scene():
+        async with module.Client.connect(new_page()) as client:
+            await client.runtime_enable()
+            answer = await client.runtime_evaluate(expression="console.log('hi'), 6 * 7")
+            assert answer.result.value == 42
+            logs = (event async for event in client if event.method == "Runtime.consoleAPICalled")
+            assert (await anext(logs)).params.args[0].value == "hi"
+            with pytest.raises(module.Refused) as refused:
+                await client.runtime_evaluate(expression="1", context_id=999)
+            assert refused.value.code == -32000
+
+    run(scene())
 
 
 @pytest.mark.slow
@@ -565,13 +630,13 @@ def test_typescript_drives_a_call_from_a_page_that_forbids_eval(
 
 
 @pytest.mark.slow
-def test_the_python_examples_pass_mypy(devtools, mcp, tmp_path_factory):
+def test_the_python_examples_pass_mypy(library, mcp, tmp_path_factory):
     with generated("graphql", tmp_path_factory) as folder:
-        for each in (devtools, mcp, ROOT):
+        for each in (library, mcp, ROOT):
             for package in each.glob("generated/python/*_wire"):
                 shutil.copytree(package, folder / "generated/python" / package.name)
     scripts = []
-    for number, block in enumerate(blocks(PAGE, "(?:python|py)")):
+    for number, block in enumerate(PYTHON):
         scripts.append(folder / f"generated/python/example_{number}.py")
         earlier = "from pinecall_wire.client import Client\n" if "def refusal(" in block else ""
         scripts[-1].write_text(earlier + block, "utf-8")

@@ -138,16 +138,19 @@ def test_the_gateways_wheel_holds_every_module(flags, clone, tmp_path):
     assert run("git", "status", "--porcelain", cwd=clone) == "?? gateway/new/\n"
 
 
-def test_the_generated_package_installs_alone_or_is_vendored(clone, tmp_path):
+def test_the_generated_package_installs_alone_or_is_vendored(tmp_path):
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
-    tools = tmp_path / "env/bin"
+    tools, project = tmp_path / "env/bin", tmp_path / "library"
+    run(sys.executable, "-m", "wiresmith", "init", "library", cwd=tmp_path)
+    run(sys.executable, "-m", "wiresmith", "generate", cwd=project)
+    commit_all(project)
     manual = (ROOT / "docs/python.md").read_text("utf-8")
     script = "".join(re.findall(r"^```sh\n(.*?)^```", manual, re.M | re.S))
-    run("bash", "-ec", f"source '{tools}/activate'\n{script}", cwd=clone)
-    assert "\nRequires: pydantic\n" in run(tools / "pip", "show", "pinecall-wire", cwd=clone)
-    use = "from pinecall_wire import *; print(encode(CallClaim(code='4821')))"
-    assert run(tools / "python", "-c", use, cwd=tmp_path) == '{"code":"4821"}\n'
-    assert run("git", "status", "--porcelain", "generated", cwd=clone) == ""
+    run("bash", "-ec", f"source '{tools}/activate'\n{script}", cwd=project)
+    assert "\nRequires: pydantic\n" in run(tools / "pip", "show", "library-wire", cwd=project)
+    use = "from library_wire import *; print(encode(BookReturn(loan='a')))"
+    assert run(tools / "python", "-c", use, cwd=tmp_path) == '{"loan":"a"}\n'
+    assert run("git", "status", "--porcelain", "generated", cwd=project) == ""
 
 
 def test_the_pre_commit_hooks_run_once_for_a_commit_and_can_stop_it(clone, tmp_path):

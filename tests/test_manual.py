@@ -12,7 +12,15 @@ from support.specs import ROOT
 MANUAL = sorted([*ROOT.glob("docs/*.md"), *ROOT.glob("gateway/**/*.md")])
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
 # These examples need a project, and each page has a test of its own that makes one.
-ELSEWHERE = ("tutorial.md", "mock.md", "msgspec.md")
+ELSEWHERE = (
+    "tutorial.md",
+    "clients.md",
+    "mock.md",
+    "msgspec.md",
+    "python.md",
+    "strategies.md",
+    "vectors.md",
+)
 WITH_PYTHON = [page for page in MANUAL if blocks(page, "python") and page.name not in ELSEWHERE]
 
 

@@ -7,7 +7,6 @@ import sys
 import pytest
 
 from support.checkers import assert_refuses_marked_lines, mypy
-from support.manual import blocks
 from support.node import HOSTILE, random_files
 from support.random_specs import load_data
 from support.specs import ROOT, import_package, load_text, pinecall_spec
@@ -64,12 +63,6 @@ def test_it_passes_mypy_and_ruff(tmp_path):
 def test_a_type_checker_narrows_by_the_tag(tmp_path):
     write(load_spec(ROOT / "examples/mcp/spec"), tmp_path, "mcp_structs")
     assert_refuses_marked_lines(mypy, PROGRAM, tmp_path)
-
-
-def test_the_manuals_example_runs(tmp_path):
-    write(pinecall_spec(), tmp_path, "pinecall_structs")
-    (example,) = blocks(ROOT / "docs/msgspec.md", "python")
-    run(sys.executable, "-c", example, cwd=tmp_path)
 
 
 def test_it_passes_twine_and_runs_with_msgspec_alone(tmp_path):

@@ -1,14 +1,13 @@
 """The TypeScript module, judged by the compiler."""
 
 import json
-import re
 import subprocess
 import sys
 
 import pytest
 
 from support.node import MODULES, TSC, all_specs, ask, examples, hostile_spec, needs, node
-from support.specs import ROOT, pinecall_spec
+from support.specs import pinecall_spec
 from wiresmith.model.types import ConstType, ObjectType
 from wiresmith.targets.typescript import emit
 
@@ -203,29 +202,6 @@ def test_comments_say_what_types_cannot():
         "  /**\n   * Limits: integer, ≥ 1.\n   * Unit: ms.\n   *\n"
         "   * @defaultValue `5`\n   * @deprecated No.\n   */\n  wait?: number;\n"
     ) in emit(hostile_spec())["index.d.ts"]
-
-
-@needs("typescript")
-@needs("ajv")
-@pytest.mark.slow
-def test_the_manuals_examples_print_what_it_shows(tmp_path):
-    page = "".join((ROOT / f"docs/{n}.md").read_text("utf-8") for n in ("typescript", "schemas"))
-    code, printed = (
-        "".join(re.findall(rf"^```{language}\n(.*?)^```", page, re.M | re.S))
-        for language in ("ts", "text")
-    )
-    (tmp_path / "node_modules").mkdir()
-    for name in ("ajv", "zod"):
-        (tmp_path / "node_modules" / name).symlink_to(MODULES / name)
-    (tmp_path / "node_modules/pinecall-wire").symlink_to(tmp_path / "generated/typescript")
-    files = {
-        f"generated/{path}": (ROOT / "generated" / path).read_text("utf-8")
-        for path in (*(f"typescript/{each}" for each in emit(pinecall_spec())), "schema/event.json")
-    }
-    flags = ["--resolveJsonModule", "--outDir", "out"]
-    compile_files(tmp_path, {**files, "app.ts": code}, *flags)
-    # Some versions of Node call JSON modules experimental.
-    assert node("--no-warnings", tmp_path / "out" / "app.js") == printed != ""
 
 
 def test_neither_emitter_loads_the_python_targets_libraries():
