@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..model.spec import Spec
 from ..model.types import ObjectType
+from .changes import is_document
 from .findings import Finding
 from .rules import BESIDE, READERS_FIRST, Rule
 
@@ -38,18 +39,18 @@ def advised(finding: Finding, old: Spec, new: Spec) -> Finding:
 
 
 def _advice(finding: Finding, new: Spec) -> str:
-    rule, is_document = finding.rule, new.protocol.unchecked is not None
+    rule = finding.rule
     if rule is Rule.FIELD_ADDED and finding.breaks == ("readers",):
         return READERS_FIRST.format("it")
     if rule is Rule.FIELD_ADDED and finding.identity.after.startswith("optional"):
         return "Its key may be in use already. Choose another, or accept the break if it is not."
     if rule in _NARROWINGS and finding.breaks == ("logs",):
         return "Keep it as it was, or migrate the stored events and then accept the break."
-    if rule in _REMOVALS and (is_document or not finding.may_reserve):
+    if rule in _REMOVALS and (is_document(new) or not finding.may_reserve):
         mark = "" if rule is Rule.ENUM_VALUE_REMOVED else ", and mark it `deprecated`"
         return f"Keep it{mark}. If it must go, accept the break."
     if rule is Rule.LIKELY_RENAMED and not finding.may_reserve:
         return _IN_A_DOCUMENT[rule]
     if rule is Rule.PROTOCOL_CHANGED and finding.path == "protocol.package":
         return "Keep the name: code imports the package by it."
-    return _IN_A_DOCUMENT.get(rule, rule.advice) if is_document else rule.advice
+    return _IN_A_DOCUMENT.get(rule, rule.advice) if is_document(new) else rule.advice

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -44,6 +44,11 @@ class Root(NamedTuple):
 
 
 CONNECTION_ROOTS = Root("command", None, "parameters"), Root("command", None, "headers")
+
+
+def is_document(spec: Spec) -> bool:
+    """Whether it was imported on the spot. Only then does it mark what the import left out."""
+    return spec.protocol.unchecked is not None
 
 
 def shared_messages(
@@ -168,6 +173,11 @@ class Change(NamedTuple):
     """A message that only one of the specs has."""
     otherwise: Change | None = None
     """What to judge in its place if it breaks nobody."""
+
+    def unproved(self, reaches: Iterable[str]) -> Finding:
+        """Its finding, where no route leads to it and so no witness is sought."""
+        unstable = self.place.unstable and bool(self.breaks)
+        return replace(self.finding, breaks=self.breaks, reaches=(*reaches,), unstable=unstable)
 
     def reservable(self, may_reserve: bool) -> Change:
         return self._replace(finding=replace(self.finding, may_reserve=may_reserve))

@@ -1,5 +1,6 @@
 """Compares two inputs, either of which may be a document. Channels that clash go one by one."""
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from ..errors import WiresmithError, first_few, quoted
 from ..inputs import Loaded
 from ..model.spec import DIRECTIONS, Direction, Spec
 from ..model.types import ObjectType
-from .changes import Place, shared_messages
+from .changes import Place, is_document, shared_messages
 from .diff.alignment import Renames, aligned, rename_findings
 from .diff.messages import label, parties_of
 from .findings import Finding, by_cause, by_edit, merged
@@ -20,6 +21,25 @@ _RETYPED = Rule.TYPE_WIDENED, Rule.TYPE_NARROWED, Rule.TYPE_CHANGED
 
 def compare_loaded(old: Loaded, new: Loaded) -> list[Finding]:
     """Each finding has the position that a user should see."""
+    found = _compare(old, new)
+    if _file(old) == _file(new) or not all(map(_is_named_after_file, (old, new))):
+        return found
+    names = ("protocol.name", "protocol.package")
+    return [e for e in found if not (e.rule is Rule.PROTOCOL_CHANGED and e.path.endswith(names))]
+
+
+def _file(loaded: Loaded) -> str:
+    return next(iter(loaded.sources))
+
+
+def _is_named_after_file(loaded: Loaded) -> bool:
+    """A document with no title is, and a file's name is no change."""
+    names = _file(loaded).split(".")[0], loaded.spec.protocol.name
+    stem, name = (re.sub(r"[\W_]", "", each.lower()) for each in names)
+    return is_document(loaded.spec) and stem in name
+
+
+def _compare(old: Loaded, new: Loaded) -> list[Finding]:
     if old.clashes or new.clashes:
         return list(_by_channel(old, new))
     renames = _renamed_frames(old.spec, new.spec)
@@ -29,13 +49,13 @@ def compare_loaded(old: Loaded, new: Loaded) -> list[Finding]:
     if any(each.place.key in _OTHER_KEYS and each.place.value for each in old.notices):
         found += compare(old.spec, spec, undeclared_keys=True)
     found = [replace(each, position=new.locate(each.position)) for each in merged(found)]
-    if None not in (old.spec.protocol.unchecked, new.spec.protocol.unchecked):
-        found = [_with_notices(each, old, new) for each in _without_artefacts(found, old, new)]
+    if is_document(old.spec) and is_document(new.spec):
+        found = [_with_notices(each, old, new) for each in _without_import_effects(found, old, new)]
         found = _on_one_line(found, old.spec, spec)
     return by_edit(by_cause(found), new.spec.shapes.keys() - old.spec.shapes.keys())
 
 
-def _without_artefacts(found: list[Finding], old: Loaded, new: Loaded) -> Iterator[Finding]:
+def _without_import_effects(found: list[Finding], old: Loaded, new: Loaded) -> Iterator[Finding]:
     """Leaves out what comes only of how a document becomes a spec."""
     from ..importer.unchecked import required_payloads
 
@@ -77,7 +97,7 @@ def _renamed_frames(old: Spec, new: Spec) -> Renames:
     """The import names an untagged message by its title, or else by counting. Neither is on the
     wire, so between two documents such a message is known by its keys."""
     found: dict[tuple[Direction, str], str] = {}
-    for way in DIRECTIONS if None not in (old.protocol.unchecked, new.protocol.unchecked) else ():
+    for way in DIRECTIONS if is_document(old) and is_document(new) else ():
         olds, news = _by_keys(old, way), _by_keys(new, way)
         pairs = {news[keys]: olds[keys] for keys in news if keys in olds}
         kept = new.messages[way].keys() - pairs.keys()
@@ -143,14 +163,14 @@ def _by_channel(old: Loaded, new: Loaded) -> Iterator[Finding]:
                 reaches=tuple(label(each.direction, each.type) for each in messages),
             )
         else:
-            yield from (_under(path, each) for each in compare_loaded(was[name], now[name]))
+            yield from (_under(path, each) for each in _compare(was[name], now[name]))
 
 
 def _under(path: str, finding: Finding) -> Finding:
     identity = finding.identity._replace(place=f"{path}.{finding.identity.place}")
-    heirs = tuple(_under(path, each) for each in finding.heirs)
+    parts = tuple(_under(path, each) for each in finding.parts)
     now, *former = (f"{path}.{each}" for each in (finding.path, *finding.former_paths))
-    return replace(finding, identity=identity, path=now, former_paths=(*former,), heirs=heirs)
+    return replace(finding, identity=identity, path=now, former_paths=(*former,), parts=parts)
 
 
 def _address(channel: Loaded) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 from ..errors import Position
 from ..model.types import Json
@@ -14,6 +14,9 @@ Party: TypeAlias = Literal["senders", "readers", "logs"]
 PARTIES: tuple[Party, ...] = ("senders", "readers", "logs")
 CONNECTION = "connection"
 """What a change reaches that stops an app before its first message."""
+
+_Item = TypeVar("_Item")
+_Key = TypeVar("_Key")
 
 
 class Identity(NamedTuple):
@@ -61,8 +64,8 @@ class Finding:
     """For a removed field: where older releases have it, under its former names."""
     member: str | None = None
     """The field that changed, or empty for its object. None for any other change."""
-    heirs: tuple["Finding", ...] = ()
-    """If one cause has several findings, as a line that several objects inherit does, each."""
+    parts: tuple["Finding", ...] = ()
+    """The findings that this one stands for, where one edit to the spec caused several."""
     unstable: bool = False
     """Everything that it breaks is marked `unstable` in the baseline."""
     since: str = ""
@@ -108,12 +111,16 @@ class Finding:
         )
 
 
+def grouped(items: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
+    groups: dict[_Key, list[_Item]] = {}
+    for each in items:
+        groups.setdefault(key(each), []).append(each)
+    return groups
+
+
 def merged(findings: Iterable[Finding]) -> list[Finding]:
     """One finding for one change, however many routes or baselines led to it. Breaks come first."""
-    by_identity: dict[Identity, list[Finding]] = {}
-    for finding in findings:
-        by_identity.setdefault(finding.identity, []).append(finding)
-    every = map(_as_one, by_identity.values())
+    every = map(_as_one, grouped(findings, lambda each: each.identity).values())
     return sorted(every, key=lambda each: (not each.breaks, each.position, each.identity))
 
 
@@ -134,15 +141,15 @@ def _without_effects(findings: list[Finding]) -> Iterator[Finding]:
         if each is gone.get(each.path) and (effect := misread.get(each.path)):
             both = replace(each, breaks=effect.breaks, unstable=effect.unstable)
             both = replace(both, witnesses=effect.witnesses, readings=effect.readings)
-            yield replace(_as_one([each, both]), heirs=(each, effect))
+            yield replace(_as_one([each, both]), parts=(each, effect))
         elif each is not misread.get(each.path):
             yield each
 
 
-def _inherited(heirs: list[Finding]) -> Finding:
-    one = _as_one(heirs)
-    message = f"{one.message}; the same in all {len(heirs)} objects that share the line"
-    return replace(one, message=message, heirs=tuple(h for f in heirs for h in f.heirs or [f]))
+def _inherited(parts: list[Finding]) -> Finding:
+    one = _as_one(parts)
+    message = f"{one.message}; the same in all {len(parts)} objects that share the line"
+    return replace(one, message=message, parts=tuple(h for f in parts for h in f.parts or [f]))
 
 
 def by_edit(findings: list[Finding], new_shapes: set[str]) -> list[Finding]:
@@ -180,16 +187,14 @@ def _listing(alike: list[Finding]) -> Finding:
         more = "; ".join(f"also when {_first_readings(each).writer}" for each in others)
     else:
         more = "; ".join(f"it {each.message}" for each in others)
-    heirs = tuple(heir for each in alike for heir in each.heirs or [each])
-    return replace(_as_one(alike), message=f"{first.message}; {more}", heirs=heirs)
+    parts = tuple(part for each in alike for part in each.parts or [each])
+    return replace(_as_one(alike), message=f"{first.message}; {more}", parts=parts)
 
 
 def with_short_notice(findings: list[Finding], fails: Callable[[Finding], bool]) -> list[Finding]:
     """Gives one identity to a removal that the nearest baseline, which comes first, had announced
     and an older one had not. They can differ, as a field is often made optional on the way."""
-    places: dict[object, list[Finding]] = {}
-    for each in findings:
-        places.setdefault((each.path, each.identity.rule), []).append(each)
+    places = grouped(findings, lambda each: (each.path, each.identity.rule))
 
     def joined(finding: Finding) -> Finding:
         alike = places[finding.path, finding.identity.rule]
@@ -213,7 +218,7 @@ def _as_one(alike: list[Finding]) -> Finding:
         breaking[0] if breaking else alike[-1],
         reaches=tuple(dict.fromkeys(message for each in alike for message in each.reaches)),
         breaks=tuple(party for party in PARTIES if any(party in each.breaks for each in alike)),
-        heirs=tuple(heir for each in alike for heir in each.heirs),
+        parts=tuple(part for each in alike for part in each.parts),
         breaks_code=any(each.breaks_code for each in alike),
         witnesses={party: each.witnesses[party] for party, each in proofs.items()},
         readings={

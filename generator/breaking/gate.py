@@ -33,17 +33,7 @@ class Gate:
 
     def combined(self) -> list[Finding]:
         """One list for the report. A change that fails against any baseline fails in it."""
-        nearest: dict[object, tuple[int, Finding]] = {}
-        every = []
-        for age, findings in enumerate(self._worth_showing()):
-            for each in findings:
-                # Twenty releases may each show one change with another `before`. One is enough.
-                verdict = (each.breaks, each.unstable, self._policy.fails(each))
-                change = (self._place(each), each.rule, each.identity.after or each.identity.before)
-                first, shown = nearest.setdefault((change, verdict), (age, each))
-                if first == age or shown.identity == each.identity or not each.breaks:
-                    every.append(each)
-        every = with_short_notice(every, self._policy.fails)
+        every = with_short_notice(list(self._without_repeats()), self._policy.fails)
         reasons = {each.identity: each.accepted for each in reversed(every) if each.accepted}
         reasons |= {each.identity: "" for each in every if self._policy.fails(each)}
         since = {each.identity: each.since for each in reversed(every)}
@@ -51,6 +41,17 @@ class Gate:
             replace(each, accepted=reasons.get(each.identity, ""), since=since[each.identity])
             for each in merged(every)
         ]
+
+    def _without_repeats(self) -> Iterator[Finding]:
+        """Twenty releases may each show one change with another `before`. The nearest is enough."""
+        nearest: dict[object, tuple[int, Finding]] = {}
+        for age, findings in enumerate(self._worth_showing()):
+            for each in findings:
+                verdict = (each.breaks, each.unstable, self._policy.fails(each))
+                change = (self._place(each), each.rule, each.identity.after or each.identity.before)
+                first, shown = nearest.setdefault((change, verdict), (age, each))
+                if first == age or shown.identity == each.identity or not each.breaks:
+                    yield each
 
     def _worth_showing(self) -> Iterator[list[Finding]]:
         """For each baseline. What passed before the latest release is in that release's notes."""

@@ -66,7 +66,7 @@ def _idle_ignores(globs: list[str], reports: list[Report]) -> Iterator[str]:
     """A standing glob matches nothing in most runs, so it is named only if something fails."""
     if any("breaking" in report.groups for report in reports):
         findings = (each for report in reports for each in report.findings)
-        paths = {heir.path for each in findings for heir in (each, *each.heirs)}
+        paths = {part.path for each in findings for part in (each, *each.parts)}
         for glob in dict.fromkeys(globs):
             if not any(covers(glob, path) for path in paths):
                 yield f"--ignore {quoted(glob)} matches the path of no finding."

@@ -23,7 +23,7 @@ from ...model.types import (
     Type,
     UnionType,
 )
-from ..changes import Place
+from ..changes import Place, is_document
 from ..findings import Finding
 from ..rules import Rule
 from ..spelling import spell
@@ -89,7 +89,7 @@ def with_connection(old: Spec, new: Spec) -> Spec:
     """A document that says nothing of its connection is imported without one. Its apps connect all
     the same, and send no header or query."""
     now = new.protocol.connection
-    if old.protocol.connection or not now or old.protocol.unchecked is None:
+    if old.protocol.connection or not now or not is_document(old):
         return old
     in_path = tuple(each for each in now.parameters if each not in now.query)
     bare = Connection(now.position, now.transport, parameters=in_path)

@@ -36,8 +36,7 @@ def connection_findings(old: Spec, new: Spec) -> Iterator[Finding]:
         ):
             at = place.at(key, key, now.position)
             changes += restated(at, rule, "value", before, after, ("senders",))
-    for each in changes:
-        yield replace(each.finding, breaks=each.breaks, reaches=(CONNECTION,))
+    yield from (each.unproved([CONNECTION]) for each in changes)
 
 
 def topic_findings(old: Spec, new: Spec) -> Iterator[Finding]:

@@ -5,7 +5,6 @@ The type of a result is the walk's to compare.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from ...model.exchanges import MALFORMATIONS, Code, FollowUp, Refusal, Replies, Result
 from ...model.spec import DIRECTIONS, Direction, Message, Spec, opposite
@@ -16,8 +15,8 @@ from ..spelling import spell, spell_value
 from .messages import RESULT_OF, label
 from .metadata import restated
 
-Specs = tuple[Spec, Spec]
-Requests = tuple[Message, Message]
+_SpecPair = tuple[Spec, Spec]
+_RequestPair = tuple[Message, Message]
 
 
 def exchange_findings(old: Spec, new: Spec) -> Iterator[Finding]:
@@ -34,20 +33,14 @@ def exchange_findings(old: Spec, new: Spec) -> Iterator[Finding]:
 
 
 def _finding(change: Change, direction: Direction, requests: Iterable[str]) -> Finding:
-    kind = (
-        RESULT_OF[direction] if direction == "event" and "senders" in change.breaks else direction
-    )
-    return replace(
-        change.finding,
-        breaks=change.breaks,
-        reaches=tuple(label(kind, each) for each in requests),
-        unstable=change.place.unstable and bool(change.breaks),
-    )
+    is_answer = direction == "event" and "senders" in change.breaks
+    kind = RESULT_OF[direction] if is_answer else direction
+    return change.unproved(label(kind, each) for each in requests)
 
 
 def _matchers(direction: Direction, part: str) -> tuple[Party, ...]:
-    """Who relies on how the part is matched. Apps write all of them, or begin their exchange,
-    except for the cancel of an event."""
+    """Who breaks if the part changes. Senders write each part or ask for it, except for the cancel
+    of an event, which apps only read."""
     return ("readers",) if (direction, part) == ("event", "cancel") else ("senders",)
 
 
@@ -87,7 +80,7 @@ def _settings(replies: Replies, direction: Direction, by_kind: bool) -> dict[str
     return {"id": replies.id or "", **found}
 
 
-def _shared_changes(specs: Specs, direction: Direction) -> Iterator[Change]:
+def _shared_changes(specs: _SpecPair, direction: Direction) -> Iterator[Change]:
     replies = [_replies(spec, direction) for spec in specs]
     refusals = [each.refusal for each in replies if each.refusal]
     by_kind = any(len({*map(each.malformed.get, MALFORMATIONS)}) > 1 for each in refusals)
@@ -114,7 +107,7 @@ def _shared_changes(specs: Specs, direction: Direction) -> Iterator[Change]:
             yield place.change(Rule.REFUSALS_CHANGED, message, after=spell_value(code))
 
 
-def _only_moved(specs: Specs, direction: Direction, part: str) -> bool:
+def _only_moved(specs: _SpecPair, direction: Direction, part: str) -> bool:
     """Whether the requests have all that they had, and the spec just says so in another place."""
     if part == "id":
         matched = [getattr(_replies(spec, direction).refusal, "id", None) for spec in specs]
@@ -128,7 +121,7 @@ def _only_moved(specs: Specs, direction: Direction, part: str) -> bool:
     return shared[OLD] != shared[NEW] and bool(users) and all(a == b for a, b in users)
 
 
-def _own_changes(specs: Specs, place: Place, pair: Requests) -> Iterator[Change]:
+def _own_changes(specs: _SpecPair, place: Place, pair: _RequestPair) -> Iterator[Change]:
     old, new = pair
     direction = new.direction
     # Whether a plain command gets the shared parts follows from its fields and its `returns`.
@@ -187,7 +180,7 @@ def _codes(spec: Spec, request: Message) -> set[Code]:
     return {*(exchange.codes if exchange else request.refusals)}
 
 
-def _code_changes(specs: Specs, place: Place, pair: Requests) -> Iterator[Change]:
+def _code_changes(specs: _SpecPair, place: Place, pair: _RequestPair) -> Iterator[Change]:
     old, new = pair
     for code in old.refusals.keys() - _codes(specs[NEW], new):
         message = f"is no longer refused with `{code}`"

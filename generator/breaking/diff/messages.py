@@ -7,7 +7,7 @@ from ...errors import Position
 from ...model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
 from ...model.types import ObjectType, Ref
 from ...targets.python.names import package_name
-from ..changes import NEW, OLD, Change, Place, Root
+from ..changes import NEW, OLD, Change, Place, Root, is_document
 from ..findings import Finding, Party
 from ..rules import Rule
 from ..spelling import spell_value
@@ -57,7 +57,7 @@ def _where_it_stood(gone: Message, old: Spec, new: Spec) -> Position:
     olds, news = list(old.messages[gone.direction]), new.messages[gone.direction]
     at = olds.index(gone.type)
     nearest = [each for each in (*olds[at:], *reversed(olds[:at]), *news) if each in news]
-    if nearest and new.protocol.unchecked is not None:
+    if nearest and is_document(new):
         return news[nearest[0]].position
     top = replace(gone.position, line=1, column=1)
     return top if any(page.file == top.file for page in new.pages) else new.protocol.position
@@ -72,20 +72,14 @@ def _is_widened(spec: Spec, message: Message) -> bool:
 def _setting_changes(
     place: Place, old: Message, new: Message, specs: tuple[Spec, Spec]
 ) -> Iterator[Change]:
-    stored, exchange = (
-        specs[OLD].protocol.stored_events,
-        specs[NEW].exchanges[new.direction].get(new.type),
-    )
-    answers = (
-        {each.message for each in exchange.answers if each is not exchange.refusal}
-        if exchange
-        else set()
-    )
+    stored = specs[OLD].protocol.stored_events
+    exchange = specs[NEW].exchanges[new.direction].get(new.type)
+    answers = {a.message for a in exchange.answers if a is not exchange.refusal} if exchange else ()
     yield from unchecked_changes(place, old.unchecked, new.unchecked, ("senders", "readers"))
     yield from stability_changes(place, old.unstable, new.unstable)
     before, after = old.scope or "", new.scope or ""
     yield from restated(place, Rule.SCOPE_CHANGED, "scope", before, after, ("senders",))
-    for event in set(old.lands_as) - set(new.lands_as) - answers:
+    for event in set(old.lands_as).difference(new.lands_as, answers):
         message = f"no longer lands as `{event}`"
         yield place.change(Rule.LANDS_AS_REMOVED, message, event, breaks=("senders",))
     for event in set(new.lands_as) - set(old.lands_as):
@@ -104,7 +98,9 @@ def binary_findings(old: Spec, new: Spec) -> Iterator[Finding]:
         if not (either := now or was):
             continue
         position = (now or new.protocol).position
-        place = Place.named(f"{direction}s.{either.type}", position)
+        place = Place.named(f"{direction}s.{either.type}", position).marked(
+            bool(was and was.unstable)
+        )
         breaks: tuple[Party, ...] = ("readers",) if direction == "event" else ("senders",)
         if was and now:
             changes = [*stability_changes(place, was.unstable, now.unstable, breaks)]
@@ -118,13 +114,7 @@ def binary_findings(old: Spec, new: Spec) -> Iterator[Finding]:
             # Even a tolerant reader passes over only JSON.
             message, breaks = f"is a new binary {direction}", breaks if direction == "event" else ()
             changes = [place.change(Rule.MESSAGE_ADDED, message, after="binary", breaks=breaks)]
-        for each in changes:
-            yield replace(
-                each.finding,
-                breaks=each.breaks,
-                reaches=(label(direction, either.type),),
-                unstable=bool(each.breaks and was and was.unstable),
-            )
+        yield from (each.unproved([label(direction, either.type)]) for each in changes)
 
 
 def parties_of(messages: Iterable[Message], baseline: Spec) -> tuple[Party, ...]:
@@ -140,8 +130,7 @@ def parties_of(messages: Iterable[Message], baseline: Spec) -> tuple[Party, ...]
 def across(messages: Iterable[Message], changes: Iterable[Change]) -> Iterator[Finding]:
     """Changes to the whole protocol. No route leads to them, so a break reaches these messages."""
     reaches = tuple(label(each.direction, each.type) for each in messages)
-    for each in changes:
-        yield replace(each.finding, breaks=each.breaks, reaches=reaches if each.breaks else ())
+    return (each.unproved(reaches if each.breaks else ()) for each in changes)
 
 
 def _settings(protocol: Protocol) -> dict[str, str | bool]:

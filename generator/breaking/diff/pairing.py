@@ -24,6 +24,7 @@ from ...model.types import (
     parts,
 )
 from ..changes import NEW, OLD, Side
+from ..findings import grouped
 
 _CONTAINERS = ListType | MapType | TupleType
 
@@ -72,10 +73,7 @@ class Pairing:
 
     def _match(self, key: Callable[[Side, Type], Hashable]) -> None:
         """Pairs the members that alone on their side have some key."""
-        by_key: tuple[dict[Hashable, list[Type]], ...] = ({}, {})
-        for side in (OLD, NEW):
-            for member in self.left[side]:
-                by_key[side].setdefault(key(side, member), []).append(member)
+        by_key = [grouped(self.left[side], partial(key, side)) for side in (OLD, NEW)]
         for found, olds in by_key[OLD].items():
             news = by_key[NEW].get(found, [])
             if found is not None and len(olds) == len(news) == 1:

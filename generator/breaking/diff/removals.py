@@ -12,7 +12,7 @@ from .fields import Holders, paired_fields
 
 
 def removal(specs: tuple[Spec, Spec], holders: Holders, gone: Field, change: Change) -> Change:
-    """A rename must not pass only because nobody owned up to it."""
+    """A field that looks renamed fails as that, even if its removal alone would pass."""
     # Envelopes and the connection have no `reserved`.
     in_shape = not change.finding.path.startswith(("envelopes.", "protocol."))
     change = change.reservable(in_shape and gone.name not in holders[NEW].reserved)
@@ -25,13 +25,13 @@ def removal(specs: tuple[Spec, Spec], holders: Holders, gone: Field, change: Cha
     # Readers that are left with a default misread it, which is a finding already.
     if (passes_over or holders[OLD].open) and not gone.default:
         losers.append("readers")
-    heirs = [
+    successors = [
         f"`{new.name}`"
         for old, new in paired_fields(holders)
         if new and not old and _outline(specs[NEW], new) == _outline(specs[OLD], gone)
     ]
-    if heirs and losers and gone.name not in holders[NEW].reserved:
-        message = f"is gone, and looks renamed to {' or '.join(heirs)}, which has its type"
+    if successors and losers and gone.name not in holders[NEW].reserved:
+        message = f"is gone, and looks renamed to {' or '.join(successors)}, which has its type"
         finding = replace(change.finding, rule=Rule.LIKELY_RENAMED, message=message)
         change = change._replace(otherwise=Change(finding, change.place, breaks=tuple(losers)))
     return change.of_deprecated(gone.deprecated)

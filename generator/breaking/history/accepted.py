@@ -47,15 +47,15 @@ def reason_for(finding: Finding, records: Iterable[Acceptance]) -> str:
 
 def covering(finding: Finding, records: Iterable[Acceptance]) -> list[Acceptance]:
     """The records that together excuse it, or none."""
-    if not finding.heirs:
+    if not finding.parts:
         return _covering(finding, finding.identity, records)
-    # One record may stand for all heirs, under the name of any. Earlier releases wrote one each.
+    # One record may stand for all parts, under the name of any. Earlier releases wrote one each.
     records = list(records)
     places = {each.identity.place for each in records}
-    named = [each.identity for each in finding.heirs if each.identity.place in places]
+    named = [each.identity for each in finding.parts if each.identity.place in places]
     needed = [
-        [each for name in named for each in _covering(heir, name, records)]
-        for heir in [each for each in finding.heirs if each.breaks] or finding.heirs
+        [each for name in named for each in _covering(part, name, records)]
+        for part in [each for each in finding.parts if each.breaks] or finding.parts
     ]
     return [each for found in needed for each in found] if all(needed) else []
 

@@ -13,12 +13,10 @@ A place is followed through renames by comparing each commit with today's spec: 
 the commit's name for its place (`identity.place`) and today's (`path`).
 """
 
-import re
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import TypeAlias
 
-from ...inputs import Loaded
 from ..documents import compare_loaded
 from ..findings import Finding, Identity
 from ..report.policy import Policy
@@ -41,7 +39,7 @@ _Chain: TypeAlias = list[Finding] | None
 
 class Replay:
     def __init__(self, specs: Specs, policy: Policy) -> None:
-        self._specs, self._policy, self._compare = specs, policy, cache(_compare)
+        self._specs, self._policy, self._compare = specs, policy, cache(compare_loaded)
         self.read_records()
 
     def read_records(self) -> None:
@@ -162,14 +160,3 @@ def _reasons(whole: Finding, chain: list[Finding]) -> str:
         for each in excused
     )
     return "; ".join(dict.fromkeys(reasons))
-
-
-def _compare(old: Loaded, new: Loaded) -> list[Finding]:
-    """A document with no title is named after its file, and a file's name is no change."""
-    files = {next(iter(e.sources)): e.spec.protocol for e in (old, new)}
-    letters = partial(re.compile(r"[\W_]").sub, "")
-    alike = [letters(f.split(".")[0].lower()) in letters(p.name.lower()) for f, p in files.items()]
-    renamed = alike == [True, True] and None not in (p.unchecked for p in files.values())
-    names = ("protocol.name", "protocol.package") if renamed else ()
-    found = compare_loaded(old, new)
-    return [e for e in found if not (e.rule is Rule.PROTOCOL_CHANGED and e.path.endswith(names))]

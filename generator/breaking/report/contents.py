@@ -1,13 +1,12 @@
 """What the check found for one spec, and how that is grouped. A run is a list of such reports."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from ...errors import Position
-from ..findings import Finding
+from ..findings import Finding, grouped
 from .policy import Bump, Policy, bump_for
 
 # Each finding is in one of these groups: its name in the summary, and its heading in Markdown.
@@ -20,17 +19,6 @@ GROUPS = {
     "code": ("breaking only code", "Breaks only in code"),
     "safe": ("safe", "Safe"),
 }
-
-_Key = TypeVar("_Key")
-
-
-def grouped(
-    findings: Iterable[Finding], key: Callable[[Finding], _Key]
-) -> dict[_Key, list[Finding]]:
-    groups: dict[_Key, list[Finding]] = {}
-    for each in findings:
-        groups.setdefault(key(each), []).append(each)
-    return groups
 
 
 @dataclass(frozen=True)

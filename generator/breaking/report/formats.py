@@ -10,8 +10,8 @@ from typing import get_args
 from ... import markdown
 from ...errors import Position, counted, first_few
 from ...model.types import Json
-from ..findings import Finding
-from .contents import GROUPS, Report, grouped
+from ..findings import Finding, grouped
+from .contents import GROUPS, Report
 from .policy import Bump
 
 _MAX_NAMED = 6

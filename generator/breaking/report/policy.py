@@ -23,8 +23,8 @@ class Policy:
     ignore_parties: frozenset[str] = frozenset()
 
     def ignores_path(self, finding: Finding) -> bool:
-        if finding.heirs:
-            return all(map(self.ignores_path, finding.heirs))
+        if finding.parts:
+            return all(map(self.ignores_path, finding.parts))
         return any(covers(glob, finding.path) for glob in self.ignore)
 
     def heeded(self, finding: Finding) -> Finding:
@@ -44,8 +44,8 @@ class Policy:
         if finding.unstable or self.ignores_path(finding):
             return False
         # Allowing one rule must not let another pass that the same edit breaks.
-        if any(each.rule is Rule.TYPE_WIDENED for each in finding.heirs):
-            return any(map(self.objects_to, finding.heirs))
+        if any(each.rule is Rule.TYPE_WIDENED for each in finding.parts):
+            return any(map(self.objects_to, finding.parts))
         if finding.rule_ids & self.deny:
             return True
         on_the_wire = not self.ignore_parties.issuperset(finding.breaks)

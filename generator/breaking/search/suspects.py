@@ -25,7 +25,7 @@ from ...model.types import (
     Type,
     references,
 )
-from ..changes import OLD, Root, nested_alike
+from ..changes import OLD, Root
 from ..diff.fields import holding
 from . import meanings
 from .lowering import Sets
@@ -78,19 +78,12 @@ class Suspects:
         self.members, self._constants = cache(meanings.members), cache(_constants)
         self.holders: dict[Types, list[Holder]] = defaultdict(list)
         self.sources: dict[Types, list[Source]] = defaultdict(list)
-        sources = list(self._all_sources())
-        # Messages that differ only in the envelope all have the same suspects. Mostly there are
-        # none, and one such message is enough to show that.
-        alike = [each for each in sources if self._differs_only_in_envelope(each)]
-        others = [each for each in sources if not self._differs_only_in_envelope(each)]
-        self.found = self._descend([*alike[:1], *others]) and self._descend(sources)
-
-    def _descend(self, sources: list[Source]) -> list[Suspect]:
-        """Fills `sources` and `holders` anew."""
-        self.sources.clear()
-        self.holders.clear()
-        for source in sources:
+        for source in self._all_sources():
             self.sources[self.types_of(source)].append(source)
+        self.found = self._descend()
+
+    def _descend(self) -> list[Suspect]:
+        """Fills `holders` on the way."""
         found, waiting, seen = [], deque(self.sources), set(self.sources)
         while waiting:
             for pair in self._pairs(waiting.popleft()):
@@ -101,15 +94,6 @@ class Suspects:
                         seen.add(types)
                         waiting.append(types)
         return found
-
-    def _differs_only_in_envelope(self, source: Source) -> bool:
-        written, read, is_result = source
-        return (
-            not (is_result or written.whole_frame or read.whole_frame)
-            and (written.tag, written.payload) == (read.tag, read.payload)
-            and written.payload in self._unchanged
-            and nested_alike(self._traffic.specs, written.direction)
-        )
 
     def _all_sources(self) -> Iterator[Source]:
         read = self._traffic.read

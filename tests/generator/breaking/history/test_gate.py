@@ -359,3 +359,9 @@ def test_a_file_s_name_is_no_change_but_a_title_is(repo, names):
     assert repo.rules(*documents(repo, ("", {}), ("", {}), names)) == NOTHING
     titled = documents(repo, ("", {"title": "Paint"}), ("", {"title": "Draw"}), names)
     assert "protocol.package" in [each["path"] for each in report(repo, *titled)["findings"]]
+
+
+def test_a_new_title_is_a_change_even_if_both_hold_the_file_s_name(repo):
+    titles = ("", {"title": "Paint One"}), ("", {"title": "Paint Two"})
+    arguments = documents(repo, *titles, ("old/paint.json", "paint.json"))
+    assert "protocol.package" in [each["path"] for each in report(repo, *arguments)["findings"]]

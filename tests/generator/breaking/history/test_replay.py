@@ -136,7 +136,7 @@ def edit_fields(fields, edit, step, draw):
         fields.setdefault(f"new{step}", {"type": "string", "optional": draw.random() < 0.5})
 
 
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in (2, 3))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
 def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, seed):
     draw = random.Random(seed)
     fields = {**limited(50), "c": {"enum": ["a", "b", "c"]}, "s": {"type": "string"}}

@@ -263,6 +263,7 @@ def assert_all_read(direction, writer, reader, frames, tries):
             near.append(frame)
 
 
+@pytest.mark.slow
 @effort(EFFORT * 2)
 @given(edited_specs())
 def test_witnesses_hold_and_mutations_disprove_no_safe_verdict(files):
