@@ -34,9 +34,11 @@ def _file(loaded: Loaded) -> str:
 
 def _is_named_after_file(loaded: Loaded) -> bool:
     """A document with no title is, and a file's name is no change."""
-    names = _file(loaded).split(".")[0], loaded.spec.protocol.name
-    stem, name = (re.sub(r"[\W_]", "", each.lower()) for each in names)
-    return is_document(loaded.spec) and stem in name
+    # The import puts `protocol-` before a name that starts with a digit.
+    name = re.sub(r"^protocol-(?=\d)", "", loaded.spec.protocol.name)
+    stem = re.sub(r"(\.[a-z]+)+$", "", _file(loaded).lower())
+    name, stem, file = (re.sub(r"[\W_]", "", each.lower()) for each in (name, stem, _file(loaded)))
+    return is_document(loaded.spec) and file.startswith(name) and name.startswith(stem)
 
 
 def _compare(old: Loaded, new: Loaded) -> list[Finding]:

@@ -44,7 +44,7 @@ class Finding:
     identity: Identity
     path: str
     position: Position
-    """In the new spec. For something removed, the position of its parent."""
+    """In the new spec. For something removed, that of its parent or its neighbour."""
     message: str
     reaches: tuple[str, ...] = ()
     """Messages, as `event call.ended`, `command ping` or `result ping`.

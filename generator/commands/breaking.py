@@ -17,8 +17,9 @@ from ..breaking.history.loosening import file_at, loosened, renamed_packages
 from ..breaking.history.selection import ALL, choose
 from ..breaking.report.contents import Report
 from ..breaking.report.formats import FORMATS
-from ..breaking.report.policy import Policy, bump_for, covers, version_needed
+from ..breaking.report.policy import Policy, bump_for, could_cover, covers, version_needed
 from ..errors import WiresmithError, counted, first_few, quoted
+from ..model.spec import Spec
 from .loading import import_options, load_with_notices, show_new, traffic
 from .settings import Settings, find_settings
 
@@ -43,7 +44,8 @@ def run(arguments: Namespace) -> int:
         reports[0].warnings.append(f"This change loosens the gate's settings: {looser}.")
     if renamed := "; ".join(renamed_packages(was, now)):
         reports[0].warnings.append(f"This change renames a generated package: {renamed}.")
-    reports[0].warnings.extend(_idle_ignores(arguments.ignore or [], reports))
+    specs = [each.spec for each in checks]
+    reports[0].warnings.extend(_idle_ignores(arguments.ignore or [], reports, specs))
     for file, name in outputs.items():
         if file:
             file.parent.mkdir(parents=True, exist_ok=True)
@@ -62,14 +64,17 @@ def _outputs(formats: list[tuple[str, Path | None]]) -> dict[Path | None, str]:
     return outputs
 
 
-def _idle_ignores(globs: list[str], reports: list[Report]) -> Iterator[str]:
-    """A standing glob matches nothing in most runs, so it is named only if something fails."""
-    if any("breaking" in report.groups for report in reports):
-        findings = (each for report in reports for each in report.findings)
-        paths = {part.path for each in findings for part in (each, *each.parts)}
-        for glob in dict.fromkeys(globs):
-            if not any(covers(glob, path) for path in paths):
-                yield f"--ignore {quoted(glob)} matches the path of no finding."
+def _idle_ignores(globs: list[str], reports: list[Report], specs: list[Spec]) -> Iterator[str]:
+    """A standing glob matches no finding in most runs, so that is said only if something fails."""
+    findings = (each for report in reports for each in report.findings)
+    paths = {part.path for each in findings for part in (each, *each.parts)}
+    for glob in dict.fromkeys(globs):
+        if any(covers(glob, path) for path in paths):
+            continue
+        if not any(could_cover(glob, spec) for spec in specs):
+            yield f"--ignore {quoted(glob)} matches no message or shape of the spec."
+        elif any("breaking" in report.groups for report in reports):
+            yield f"--ignore {quoted(glob)} matches the path of no finding."
 
 
 def _settings(
@@ -106,6 +111,7 @@ class _Check:
         self.name, self._arguments = arguments.spec.as_posix() + channel, arguments
         spec = end_of_range(arguments.against or []) or load_with_notices(arguments, gate=True)
         self._specs = specs = Specs(arguments.spec, spec, import_options(arguments))
+        self.spec = specs.current.spec
         self._baselines = find_baselines(specs, arguments.against or [], arguments.tags or [])
         self.compared = compared = [each for each in self._baselines if each.sources]
         if has_others and (on_disk := [each.label for each in compared if not each.commit]):
@@ -128,7 +134,7 @@ class _Check:
         self._faults = self._version_faults() if arguments.check_version else []
 
     def _version_faults(self) -> list[str]:
-        now = self._specs.current.spec.protocol.version
+        now = self.spec.protocol.version
         return [
             f"The version is {now}, and must be at least {least}: it is {was} in {baseline.label}."
             for baseline, was, found in zip(
@@ -157,7 +163,7 @@ class _Check:
             )
 
     def report(self) -> Report:
-        specs, protocol = self._specs, self._specs.current.spec.protocol
+        specs, protocol = self._specs, self.spec.protocol
         top = specs.current.locate(protocol.position)
         return Report(
             name=self.name,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ...errors import Position
-from ...model.spec import DIRECTIONS, Direction, Message, Protocol, Spec
+from ...model.spec import DIRECTIONS, BinaryMessage, Direction, Message, Protocol, Spec
 from ...model.types import ObjectType, Ref
 from ...targets.python.names import package_name
 from ..changes import NEW, OLD, Change, Place, Root, is_document
@@ -52,13 +52,15 @@ def message_changes(old: Spec, new: Spec) -> Iterator[Change]:
                 yield removed._replace(lone=message).of_deprecated(was.deprecated)
 
 
-def _where_it_stood(gone: Message, old: Spec, new: Spec) -> Position:
-    """The top of its file. A document is one long file, so there it is the nearest message."""
-    olds, news = list(old.messages[gone.direction]), new.messages[gone.direction]
-    at = olds.index(gone.type)
-    nearest = [each for each in (*olds[at:], *reversed(olds[:at]), *news) if each in news]
-    if nearest and is_document(new):
-        return news[nearest[0]].position
+def _where_it_stood(gone: Message | BinaryMessage, old: Spec, new: Spec) -> Position:
+    """At the message that took its place, or else the one before. With neither, its file's top."""
+    olds, news = old.messages[gone.direction].values(), new.messages[gone.direction]
+    after = [each.type for each in olds if each.position > gone.position]
+    before = [each.type for each in olds if each.position < gone.position]
+    for type_ in (*after, *reversed(before), *news):
+        # A document is one file, however the import divides it.
+        if type_ in news and (is_document(new) or news[type_].position.file == gone.position.file):
+            return news[type_].position
     top = replace(gone.position, line=1, column=1)
     return top if any(page.file == top.file for page in new.pages) else new.protocol.position
 
@@ -97,10 +99,9 @@ def binary_findings(old: Spec, new: Spec) -> Iterator[Finding]:
         was, now = old.binary.get(direction), new.binary.get(direction)
         if not (either := now or was):
             continue
-        position = (now or new.protocol).position
-        place = Place.named(f"{direction}s.{either.type}", position).marked(
-            bool(was and was.unstable)
-        )
+        position = now.position if now else _where_it_stood(either, old, new)
+        path = f"{direction}s.{either.type}"
+        place = Place.named(path, position, unstable=bool(was and was.unstable))
         breaks: tuple[Party, ...] = ("readers",) if direction == "event" else ("senders",)
         if was and now:
             changes = [*stability_changes(place, was.unstable, now.unstable, breaks)]

@@ -59,11 +59,10 @@ def find_baselines(specs: Specs, against: list[str], tags: list[str]) -> list[Ba
 def _nearest(history: History, start: Baseline, releases: list[Baseline]) -> Baseline:
     earlier = history.earlier_if_head(start)
     # If the spec's last change has been released since, it is no longer the change under test.
-    if earlier is not start and earlier.commit and releases:
-        latest = releases[0]
-        is_later = history.git.ask("rev-list", "-1", f"{earlier.commit}..{latest.commit}", "--")
-        if is_later and latest.sources == start.sources:
-            return latest
+    if earlier is not start and releases and releases[0].sources == start.sources:
+        between = f"{earlier.commit}..{releases[0].commit}"
+        if not earlier.commit or history.git.ask("rev-list", "-1", between, "--"):
+            return releases[0]
     return history.last_loadable(earlier)
 
 

@@ -6,6 +6,8 @@ from fnmatch import fnmatchcase
 from typing import Literal, TypeAlias
 
 from ...errors import WiresmithError, quoted
+from ...model.spec import Spec
+from ..changes import shape_path
 from ..findings import Finding
 from ..rules import Rule
 
@@ -61,6 +63,15 @@ def covers(glob: str, path: str) -> bool:
     and never a set of characters."""
     patterns = (glob + below for below in ("", ".*", "[*"))
     return any(fnmatchcase(path, each.replace("[", "[[]")) for each in patterns)
+
+
+def could_cover(glob: str, spec: Spec) -> bool:
+    """Whether a change to the spec might match. Only the text before a wildcard is judged."""
+    owners = ["protocol", "envelopes", "channels", *map(shape_path, spec.shapes.values())]
+    owners += [f"{way}s.{type_}" for way, types in spec.messages.items() for type_ in types]
+    owners += [f"{way}s.{each.type}" for way, each in spec.binary.items()]
+    start = re.split(r"[*?]", glob)[0]
+    return any(each.startswith(start) or covers(each, start) for each in owners)
 
 
 def bump_for(findings: list[Finding], policy: Policy) -> Bump:

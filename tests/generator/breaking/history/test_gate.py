@@ -193,11 +193,37 @@ def test_a_branch_that_leaves_the_spec_alone_has_the_bump_since_the_release(rele
 
 def test_an_ignore_that_matches_nothing_is_named_when_the_check_fails(repo):
     repo.write(painting("red", SIZE))
-    globs = "--ignore", "paint.color", "--ignore", "*.size"
+    globs = "--ignore", "commands.paint.colour", "--ignore", "*.size"
     assert report(repo, *globs)["notes"] == [
-        "--ignore 'paint.color' matches the path of no finding."
+        "--ignore 'commands.paint.colour' matches the path of no finding."
     ]
     assert report(repo, *globs, "--ignore", "*.color")["notes"] == []
+
+
+def test_an_ignore_that_fits_no_part_of_the_spec_is_named_when_the_check_passes(repo):
+    wrong = "paint.*", "commands.painter.*", "events.*"
+    right = "commands.pa*", "commands.paint", "commands.paint.size[]", "protocol.name", "*.size"
+    assert report(repo, *(f"--ignore={each}" for each in wrong + right))["notes"] == [
+        f"--ignore '{each}' matches no message or shape of the spec." for each in wrong
+    ]
+
+
+@pytest.mark.parametrize(("kept", "nearest"), [("ac", "c"), ("ab", "b")])
+def test_a_removed_message_is_reported_at_its_neighbour_in_its_file(repo, kept, nearest):
+    def page(types):
+        return "events:\n" + "".join(f"  {each}: {{fields: {{n: string}}}}\n" for each in types)
+
+    repo.commit(page("abc"), "spec/first.yaml")
+    repo.commit(page("d"), "spec/second.yaml")
+    repo.write(page(kept), "spec/first.yaml")
+    (gone,) = report(repo)["findings"]
+    assert (gone["file"], gone["line"]) == ("spec/first.yaml", kept.index(nearest) + 2)
+
+
+def test_a_first_spec_that_was_released_is_compared_with_that_release(repo):
+    repo.git("tag", "v1")
+    repo.commit("Hello\n", "README.md")
+    assert report(repo)["summary"] == "Against v1: no changes."
 
 
 @pytest.mark.parametrize(
@@ -265,7 +291,7 @@ def test_a_range_that_cannot_be_used_is_an_error(released, arguments, error):
     [
         ("", 'allow = "enum-value-removed"', "allow"),
         ('deny = "field-added"', "", "deny"),
-        ("", 'ignore = ["paint"]', "ignore"),
+        ("", 'ignore = ["commands.paint"]', "ignore"),
         ("", 'ignore-party = "logs"', "ignore-party"),
         ("", 'tags = "v2*"', "tags"),
         ("", 'spec = "other"', "spec"),
@@ -361,7 +387,8 @@ def test_a_file_s_name_is_no_change_but_a_title_is(repo, names):
     assert "protocol.package" in [each["path"] for each in report(repo, *titled)["findings"]]
 
 
-def test_a_new_title_is_a_change_even_if_both_hold_the_file_s_name(repo):
+@pytest.mark.parametrize("names", [("old/paint.json", "paint.json"), ("one.json", "two.json")])
+def test_a_new_title_is_a_change_even_if_both_hold_the_file_s_name(repo, names):
     titles = ("", {"title": "Paint One"}), ("", {"title": "Paint Two"})
-    arguments = documents(repo, *titles, ("old/paint.json", "paint.json"))
+    arguments = documents(repo, *titles, names)
     assert "protocol.package" in [each["path"] for each in report(repo, *arguments)["findings"]]

@@ -317,6 +317,7 @@ def examples_of(strategy, count):
     return drawn
 
 
+@pytest.mark.slow
 @effort(EFFORT)
 @given(respelled_specs())
 def test_a_respelling_changes_nothing_on_the_wire(files):
