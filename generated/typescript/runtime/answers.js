@@ -2,7 +2,7 @@
 // Runs one handler, and sends what it gives, or a refusal. The connection decides when.
 
 import { HandlerFailed, Refused, WireError } from "./errors.js";
-import { IS_PLAIN } from "./frames.js";
+import { IN_FRAME } from "./frames.js";
 import { isPlain, parse, stringify } from "./json.js";
 import { followUpOf, withValue } from "./role.js";
 
@@ -65,9 +65,8 @@ export class Answers {
   replyWithResult({ type, handler, frame }, value) {
     if (handler.returns) {
       // An instance of a class may have fields that its JSON lacks.
-      const plain = isPlain(value);
-      if (!plain) value = parse(stringify(value ?? null));
-      this.#role.checkResult(type, value, { strict: true, [IS_PLAIN]: plain });
+      if (!isPlain(value)) value = parse(stringify(value ?? null)).value;
+      this.#role.checkResult(type, value, { strict: true, [IN_FRAME]: true });
     }
     const reply = (each) => this.#reply(handler.result, frame, each);
     if (value !== undefined) return reply(value);

@@ -11,8 +11,8 @@
 
 import { Answers, Job } from "./answers.js";
 import { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout, WireError } from "./errors.js";
-import { IS_PLAIN } from "./frames.js";
-import { isPlain, stringify } from "./json.js";
+import { IN_FRAME } from "./frames.js";
+import { stringify } from "./json.js";
 import { Queue } from "./queue.js";
 import { checkHandlers, diagnose, followUpOf, frameOf, mayAsk, nthId, resultOf, valueAt } from "./role.js";
 import { adapt } from "./transports.js";
@@ -365,7 +365,7 @@ export class Connection {
   #takeResult(call, value) {
     try {
       // A result that leaves its value out reads as null, as in Python.
-      if (call.method.returns) value = this.#role.readResult(call.type, value ?? null, { [IS_PLAIN]: isPlain(value) });
+      if (call.method.returns) value = this.#role.readResult(call.type, value ?? null, { [IN_FRAME]: true });
     } catch (error) {
       return this.#failOnAnswer(call, error);
     }

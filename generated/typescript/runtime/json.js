@@ -5,11 +5,6 @@ import { WireError } from "./errors.js";
 
 const MAX_DEPTH = 200;
 const LONE_SURROGATE = /\p{Surrogate}/u;
-/**
- * 2^53 has 16 digits. They are spelt out, since V8 scans faster for that than for `\d{16}`.
- * Those after a point do not count, since most fractions have as many.
- */
-const LONG_NUMBER = /\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d\d(?<![.\d].{16})/;
 
 export function isObject(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -18,12 +13,15 @@ export function isObject(value) {
 /**
  * The value of JSON text, or of its UTF-8 bytes. Anything else is taken as parsed, and copied.
  * An integer that a number cannot hold becomes a bigint.
+ *
+ * It throws only for what is not JSON. `isSound` says that `checkJson` would find nothing either.
  */
 export function parse(raw) {
   const isBytes = raw instanceof ArrayBuffer || ArrayBuffer.isView(raw);
   if (!isBytes && typeof raw !== "string") {
-    if (!checkJson(raw)) return JSON.parse(JSON.stringify(raw));
-    return withBigints(JSON.parse(writeBigints(raw)), raw);
+    const hasBigint = checkJson(raw);
+    const copy = JSON.parse(hasBigint ? writeBigints(raw) : JSON.stringify(raw));
+    return { value: hasBigint ? withBigints(copy, raw) : copy, isSound: !hasBigint };
   }
   let text, value;
   try {
@@ -33,9 +31,10 @@ export function parse(raw) {
   } catch (error) {
     throw new WireError(`not JSON: ${error.message}`);
   }
+  if (isPlain(value)) return { value, isSound: !mayHoldSurrogate(text) };
   // Node.js 20 gives a reviver no source text, so the digits come from a second parse.
-  const quoted = LONG_NUMBER.test(text) ? quoteLargeIntegers(text) : text;
-  return quoted === text ? value : withBigints(value, JSON.parse(quoted));
+  const quoted = quoteLargeIntegers(text);
+  return { value: quoted === text ? value : withBigints(value, JSON.parse(quoted)), isSound: false };
 }
 
 /** Valid JSON text, with quotes around each integer that `JSON.parse` may round. */
@@ -76,21 +75,30 @@ export function mayHoldSurrogate(text) {
 }
 
 /**
- * Whether the value is just what parsing its JSON would give, with no bigint. It does not look
- * inside strings or keep a path, and so is several times quicker than `checkJson`.
+ * Whether the value is just what parsing its JSON would give, with no number that may be rounded.
+ * It does not look inside strings or keep a path, and so is several times quicker than `checkJson`.
  */
 export function isPlain(value, depth = 0) {
-  if (depth > MAX_DEPTH) return false;
-  if (typeof value !== "object") {
-    return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
-  }
+  if (typeof value !== "object") return isPlainScalar(value);
+  if (depth >= MAX_DEPTH) return false;
+  // Testing for a scalar here spares most items a call that V8 cannot inline.
   if (Array.isArray(value)) {
-    for (let index = 0; index < value.length; index++) if (!isPlain(value[index], depth + 1)) return false;
+    for (let index = 0; index < value.length; index++) {
+      if (!isPlainScalar(value[index]) && !isPlain(value[index], depth + 1)) return false;
+    }
   } else if (value !== null) {
     if (Object.getPrototypeOf(value) !== Object.prototype) return false;
-    for (const key in value) if (!isPlain(value[key], depth + 1)) return false;
+    for (const key in value) {
+      const item = value[key];
+      if (!isPlainScalar(item) && !isPlain(item, depth + 1)) return false;
+    }
   }
   return true;
+}
+
+function isPlainScalar(value) {
+  if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+  return typeof value === "string" || typeof value === "boolean";
 }
 
 /**

@@ -112,7 +112,7 @@ export function diagnose(
   const as = (kind, isUntaggedReply = false) => ({ frame, kind, isUntaggedReply });
   let frame;
   try {
-    frame = parse(data);
+    frame = parse(data).value;
   } catch {
     return as("json");
   }

@@ -1,4 +1,4 @@
-"""The codec: each shape and frame as calls on the `Builder` of runtime/schemas.ts."""
+"""The codec: each shape and frame as calls on the `Builder` of runtime/checks.ts."""
 
 from functools import partial
 from typing import assert_never
@@ -32,13 +32,6 @@ from ..rendering import environment
 from .declarations import literal, render_module
 from .names import class_name
 
-# The runtime's short names for JSON Schema's keywords. Any other keeps its own.
-_OPTIONS = {
-    **{"pattern": "pattern", "minLength": "min", "maxLength": "max"},
-    **{"minItems": "min", "maxItems": "max"},
-    **{"minimum": "gte", "maximum": "lte", "exclusiveMinimum": "gt", "exclusiveMaximum": "lt"},
-}
-
 
 def _arguments(*arguments: str, **options: Json) -> str:
     """The options come last, as an object. Those that are None are left out."""
@@ -51,11 +44,10 @@ def _call(method: str, *arguments: str, **options: Json) -> str:
 
 
 def _limits(type_: Type) -> dict[str, Json]:
-    """The type's constraints, as options of a `Builder`'s method."""
+    """The type's constraints, as JSON Schema's keywords."""
     schema = {k: v for each in constraints_of(type_) for k, v in each.schema().items()}
-    options = dict.fromkeys(_OPTIONS.values()) | {_OPTIONS.get(k, k): v for k, v in schema.items()}
     # A checked format comes with its pattern, and any other is only a label.
-    return options | {"format": None, "min": options["min"] or None}
+    return schema | {"format": None}
 
 
 def _definition(name: str) -> str:
@@ -195,7 +187,7 @@ def emit(spec: Spec) -> dict[str, str]:
         literal=literal,
         topic_pattern=topic_pattern,
     )
-    return render_module(
+    return render_module(templates, "zod", "zod") | render_module(
         templates,
         "codec",
         "codec",

@@ -23,7 +23,7 @@ _VERSION = re.compile(
     rf"v?(?P<numbers>{_NUMBER}(?:\.{_NUMBER}){{0,2}})"
     rf"(?P<labels>(?:-{_LABEL}(?:\.{_LABEL})*)?(?:\+[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*)?)"
 )
-_MODULES = {".": "index", "./codec": "codec", "./client": "client", "./server": "server"}
+_MODULES = {".": "index"} | {f"./{name}": name for name in ("codec", "client", "server", "zod")}
 
 
 def emit(spec: Spec, package: Package) -> Files:
@@ -51,9 +51,9 @@ def emit(spec: Spec, package: Package) -> Files:
         },
         "files": [*(f"{module}.*" for module in _MODULES.values()), "runtime"],
         "engines": {"node": ">=20"},
-        "dependencies": {"zod": "^4.6.7"},
-        "peerDependencies": {"ws": "^8.18.0"},
-        "peerDependenciesMeta": {"ws": {"optional": True}},
+        # Nothing is required, since a package manager installs nothing for a folder that it links.
+        "peerDependencies": {"ws": "^8.18.0", "zod": "^4.6.7"},
+        "peerDependenciesMeta": {"ws": {"optional": True}, "zod": {"optional": True}},
     }
     stated = {key: value for key, value in manifest.items() if value is not None}
     templates = environment("typescript", inline=markdown.inline, literal=literal)

@@ -3,7 +3,7 @@
 import type { Context } from "./api.js";
 import type { Closed } from "./errors.js";
 import { HandlerFailed, Refused, WireError } from "./errors.js";
-import { IS_PLAIN } from "./frames.js";
+import { IN_FRAME } from "./frames.js";
 import { isPlain, parse, stringify } from "./json.js";
 import { followUpOf, withValue } from "./role.js";
 import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
@@ -81,9 +81,8 @@ export class Answers {
   replyWithResult({ type, handler, frame }: Job, value: unknown): Promise<void> {
     if (handler.returns) {
       // An instance of a class may have fields that its JSON lacks.
-      const plain = isPlain(value);
-      if (!plain) value = parse(stringify(value ?? null));
-      this.#role.checkResult(type, value, { strict: true, [IS_PLAIN]: plain });
+      if (!isPlain(value)) value = parse(stringify(value ?? null)).value;
+      this.#role.checkResult(type, value, { strict: true, [IN_FRAME]: true });
     }
     const reply = (each: unknown) => this.#reply(handler.result!, frame, each);
     if (value !== undefined) return reply(value);

@@ -1,5 +1,7 @@
 // The types that a program meets in every codec, client and server.
 
+import type { WireError } from "./errors.js";
+
 export interface DecodeOptions {
   /** Accept exactly what the JSON Schema does. */
   strict?: boolean | undefined;
@@ -8,6 +10,31 @@ export interface DecodeOptions {
 export interface FrameOptions extends DecodeOptions {
   /** The broker's topic that the frame came on. It counts only if some message has a topic. */
   topic?: string | undefined;
+}
+
+export interface Issue {
+  message: string;
+  path: (string | number)[];
+}
+
+export interface Unparsed {
+  success: false;
+  data?: undefined;
+  error: WireError & { issues: Issue[] };
+}
+
+/** Takes what a writer may send, and reports the first fault. */
+export interface Schema<Value> {
+  /** Throws `WireError`. */
+  parse(value: unknown): Value;
+  safeParse(value: unknown): { success: true; data: Value; error?: undefined } | Unparsed;
+  /** For libraries that take a Standard Schema (standardschema.dev). */
+  readonly "~standard": {
+    version: 1;
+    vendor: string;
+    validate(value: unknown): { value: Value; issues?: undefined } | { issues: Issue[] };
+    types?: { input: Value; output: Value };
+  };
 }
 
 /** Text is a frame, and bytes are a binary message. */

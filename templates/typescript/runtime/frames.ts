@@ -6,14 +6,14 @@
 // Given a topic, messages of other topics are left out, and whole frames of this one are tried first.
 
 import type { DecodeOptions, FrameOptions } from "./api.js";
+import { EXACT, Fault, nearest, valueOf } from "./checks.js";
+import type { Builder, Definition } from "./checks.js";
 import { WireError } from "./errors.js";
 import { checkJson, isObject, isPlain, mayHoldSurrogate, parse, stringify } from "./json.js";
-import { EXACT, fault, nearest, valueOf } from "./schemas.js";
-import type { Builder, Definition, Fault } from "./schemas.js";
 
-/** The runtime's own option. A result that `isPlain` has its strings checked with its frame. */
-export const IS_PLAIN = Symbol();
-export type ValueOptions = DecodeOptions & { [IS_PLAIN]?: boolean };
+/** The runtime's own option, for a result whose JSON is checked as part of its frame. */
+export const IN_FRAME = Symbol();
+export type ValueOptions = DecodeOptions & { [IN_FRAME]?: boolean };
 
 /** The frames of one direction. */
 export interface Direction {
@@ -34,6 +34,7 @@ export interface Direction {
 }
 
 type Read = { type: string | undefined; frame: unknown };
+type Misfit = { type: string; reason: string; path: Fault["path"] };
 
 // Where a message travels, seen from a frame's topic.
 const ON_TOPIC = 0;
@@ -43,29 +44,28 @@ const ELSEWHERE = 2;
 /** How each frame was decoded whose tag names no message there. It may name one elsewhere. */
 const origins = new WeakMap<object, { direction: Direction; topic: string | undefined }>();
 
-/** `parsed` is the value of `raw`, if the caller has it and it `isPlain`. */
+/** `plain` is the value of `raw`, if the caller has it and it is sound. */
 export function readFrame(
   builder: Builder,
   direction: Direction,
   raw: unknown,
   options?: FrameOptions,
   mayBeAmbiguous = false,
-  parsed?: unknown,
+  plain?: unknown,
 ): Read {
-  let s = builder.at(options?.strict ? EXACT : direction.leniency);
+  const s = builder.at(options?.strict ? EXACT : direction.leniency);
   const topic = direction.topics && options?.topic;
   let type: string | undefined;
   try {
-    const value = parsed ?? parse(raw);
+    const { value, isSound } = plain ? { value: plain, isSound: true } : parse(raw);
     const named = namedBy(direction, value);
     if (named !== undefined && rank(direction, named, topic) !== ELSEWHERE) type = named;
-    const isSound = typeof raw === "string" && !mayHoldSurrogate(raw) && (parsed || isPlain(value));
-    if (!isSound && checkJson(value)) s = s.forBigints();
+    if (!isSound) checkJson(value);
     if (type !== undefined) {
       return { type, frame: valueOf(s.read(direction.tagged.get(type)!, value)) };
     }
     const read = readUntagged(s, direction, value, topic, mayBeAmbiguous);
-    if (!parsed && read.frame instanceof Object) origins.set(read.frame, { direction, topic });
+    if (!plain && read.frame instanceof Object) origins.set(read.frame, { direction, topic });
     return read;
   } catch (error) {
     throw withFrame(error, type, raw);
@@ -103,16 +103,16 @@ export function writeFrame(s: Builder, events: Direction, commands: Direction, f
 /** For a writer that knows the direction. It need not say which topic the frame is for. */
 export function writeExactly(s: Builder, direction: Direction, frame: unknown): string {
   // What is checked must be what is sent, so only a plain frame is spared a parse of its own text.
-  const plain = isPlain(frame) ? frame : undefined;
-  const text = plain ? JSON.stringify(plain) : stringify(frame);
-  readFrame(s, direction, text, { strict: true }, true, plain);
+  const plain = isPlain(frame);
+  const text = plain ? JSON.stringify(frame) : stringify(frame);
+  readFrame(s, direction, text, { strict: true }, true, plain && !mayHoldSurrogate(text) ? frame : undefined);
   return text;
 }
 
 /** Reads a parsed value. With no definition, it is any JSON. */
 export function readValue(s: Builder, definition: Definition | undefined, value: unknown, options?: ValueOptions) {
   try {
-    if (!options?.[IS_PLAIN] && checkJson(value)) s = s.forBigints();
+    if (!options?.[IN_FRAME]) checkJson(value);
     return definition ? valueOf(s.read(definition, value)) : value;
   } catch (error) {
     throw withFrame(error, undefined, value);
@@ -150,19 +150,19 @@ function readUntagged(
   topic: string | undefined,
   mayBeAmbiguous: boolean,
 ): Read {
-  let near: Fault | undefined;
-  const misfits = new Map<string, Fault & { type: string }>();
+  let near: Misfit | undefined;
+  const misfits = new Map<string, Misfit>();
   for (const wanted of topic === undefined ? [ANYWHERE] : [ON_TOPIC, ANYWHERE]) {
     for (let leniency = EXACT; leniency <= s.leniency; leniency++) {
       for (const [type, definition] of direction.untagged) {
         if (rank(direction, type, topic) !== wanted) continue;
-        const verdict = s.at(leniency).read(definition, value);
-        if ("value" in verdict) {
+        const frame = s.at(leniency).read(definition, value);
+        if (!(frame instanceof Fault)) {
           if (topic === undefined && !mayBeAmbiguous) refuseRivals(s.at(leniency), direction, type, value);
-          return { type, frame: verdict.value };
+          return { type, frame };
         }
-        const reason = `${verdict.reason} (read as ${JSON.stringify(type)}, the nearest message)`;
-        misfits.set(type, { ...verdict, reason, type });
+        const reason = `${frame.reason} (read as ${JSON.stringify(type)}, the nearest message)`;
+        misfits.set(type, { type, reason, path: frame.path });
       }
     }
     near ??= nearest([...misfits.values()]);
@@ -196,16 +196,16 @@ function refuseRivals(s: Builder, { topics, untagged }: Direction, type: string,
   for (const [rival, definition] of untagged) {
     const others = topics?.get(rival) ?? own;
     if (others.size === own.size && [...others.keys()].every((topic) => own.has(topic))) continue;
-    if (!("value" in s.read(definition, value))) continue;
+    if (s.read(definition, value) instanceof Fault) continue;
     const both = `${JSON.stringify(type)} and ${JSON.stringify(rival)}`;
     throw new WireError(`fits both ${both}; give its topic to say which it is`);
   }
 }
 
 function whyNoTag(direction: Direction, value: unknown, tag: unknown): Fault {
-  if (!isObject(value)) return fault("a frame must be a JSON object");
-  if (tag === undefined) return fault("is required", [direction.tag]);
-  return fault(`must be ${direction.integerTags ? "an integer" : "a string"}`, [direction.tag]);
+  if (!isObject(value)) return new Fault("a frame must be a JSON object");
+  if (tag === undefined) return new Fault("is required", [direction.tag]);
+  return new Fault(`must be ${direction.integerTags ? "an integer" : "a string"}`, [direction.tag]);
 }
 
 function withFrame(error: unknown, type: string | undefined, raw: unknown): unknown {

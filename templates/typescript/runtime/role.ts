@@ -196,7 +196,7 @@ export function diagnose(
   const as = (kind?: keyof Role["codes"], isUntaggedReply = false) => ({ frame, kind, isUntaggedReply });
   let frame: unknown;
   try {
-    frame = parse(data);
+    frame = parse(data).value;
   } catch {
     return as("json");
   }

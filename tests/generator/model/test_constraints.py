@@ -134,7 +134,7 @@ def test_typescript_checks_them_all(tmp_path):
     answers = node.ask("codec.js", [[str(folder), [["event", True, json.dumps(e)] for e in every]]])
     pairs = zip(every, answers, strict=True)
     wrong = [each for each, got in pairs if ("fault" in got) == oracle(spec_of()).is_valid(each)]
-    assert not wrong, "see templates/typescript/runtime/schemas.ts"
+    assert not wrong, "see templates/typescript/runtime/checks.ts"
 
 
 def test_the_strategies_keep_and_break_them_all(package):

@@ -11,7 +11,7 @@ from wiresmith.loader import load_spec
 from wiresmith.model.types import ConstType
 from wiresmith.targets.typescript import emit
 
-pytestmark = [needs("typescript"), needs("zod")]
+pytestmark = needs("typescript")
 
 NARROW = """
 protocol:
@@ -158,6 +158,7 @@ def outcomes(tmp_path_factory):
     return json.loads(node(no_eval, FOLDER / "client.js", cwd=folder))
 
 
+@pytest.mark.slow
 def test_misuse_does_not_compile_and_each_scene_passes_without_eval(outcomes):
     assert list(outcomes) == SCENES
     failed = [f"{name}: {how}" for name, how in outcomes.items() if how != "passed"]

@@ -259,13 +259,60 @@ def test_schemas_work_inside_a_programs_own_and_nothing_tries_eval(tmp_path):
     script = """
         globalThis.Function = new Proxy(Function, { construct: () => console.log("eval") });
         codec.decodeEvent({ type: "a", data: { tree: { left: true }, pet: { kind: 1 } } });
-        const z = await import("zod");
-        const pets = z.array(codec.schemas.Pet);
+        const z = await import("zod/mini");
+        const { schemas } = await import("./zod.js");
+        const pets = z.array(schemas.Pet);
         for (const pet of [{ kind: 1 }, { kind: 3 }, { sort: 1 }, { kind: 2, x: 1 }]) {
           console.log(pets.safeParse([pet]).success);
         }
+        const { Cat, Held } = schemas;
+        const both = z.object({ cat: z.optional(Cat), held: Held });
+        for (const value of [{ held: { value: 1 } }, {}, { cat: { kind: 1, lives: 9n } }]) {
+          const [issue] = both.safeParse(value).error?.issues ?? [];
+          console.log(issue ? `${issue.path.join(".")} ${issue.message}` : "fits");
+        }
     """
-    assert run(corners(), tmp_path, script) == ["true", "false", "false", "false"]
+    assert run(corners(), tmp_path, script) == [
+        *["true", "false", "false", "false"],
+        *["fits", "held is required", "cat.lives must be a number"],
+    ]
+
+
+def test_a_schema_parses_alone_and_as_a_standard_schema(tmp_path):
+    script = """
+        const { Cat, Tree } = codec.schemas;
+        const [good, bad, cycle] = [{ kind: 1 }, { kind: 1, lives: "9" }, { left: true }];
+        const { validate } = Cat["~standard"];
+        for (const each of [Cat.parse(good), Cat.safeParse(good), validate(good), validate(bad)]) {
+          console.log(JSON.stringify(each));
+        }
+        const { success, error } = Cat.safeParse(bad);
+        console.log(success, error.issues[0].path.join(), fault(() => Cat.parse(bad)).message);
+        console.log(Tree.safeParse(Object.assign(cycle, { next: cycle })).error.message);
+    """
+    assert run(corners(), tmp_path, script) == [
+        '{"kind":1}',
+        '{"success":true,"data":{"kind":1}}',
+        '{"value":{"kind":1}}',
+        '{"issues":[{"message":"must be a number","path":["lives"]}]}',
+        "false lives lives: must be a number",
+        "is nested too deeply",
+    ]
+
+
+def test_a_value_that_reads_differently_is_left_as_it_was(tmp_path):
+    spec = load_text("""
+        protocol: {name: any, version: 1.0.0, preset: json-rpc}
+        commands: {get: {fields: {}, returns: "map<Row[]>"}}
+        shapes:
+          Row: {fields: {n: {type: number, formerly: [m]}, note: {type: string, optional: true}}}
+    """)
+    script = """
+        const rows = [{ n: 1 }, { m: 2 }, { n: 3n }, { n: 4, note: null }].map(Object.freeze);
+        const value = Object.freeze({ a: Object.freeze(rows), b: undefined });
+        console.log(JSON.stringify(Object.entries(codec.decodeResult("get", value))));
+    """
+    assert run(spec, tmp_path, script) == ['[["a",[{"n":1},{"n":2},{"n":3},{"n":4}]]]']
 
 
 def test_an_integer_that_javascript_would_round_is_refused(tmp_path):
@@ -516,13 +563,16 @@ def test_a_result_is_read_as_its_commands_returns(tmp_path):
 TYPES = """
 import type * as z from "zod/mini";
 import type * as wire from "./index.js";
-import { decodeCommand, decodeEvent, encode, schemas } from "./codec.js";
+import { decodeCommand, decodeEvent, encode, schemas as plain } from "./codec.js";
+import { schemas } from "./zod.js";
 type Same<A, B> =
   (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
 true satisfies Same<ReturnType<typeof decodeEvent>, wire.AnyEvent>;
 true satisfies Same<ReturnType<typeof decodeCommand>, wire.AnyCommand>;
 encode(decodeEvent(""));
 schemas satisfies object;
+type Standard = { "~standard": z.core.$ZodStandardSchema<z.ZodMiniUnknown> };
+plain satisfies Record<keyof typeof plain, Standard>;
 """
 
 

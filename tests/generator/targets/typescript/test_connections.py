@@ -7,7 +7,7 @@ import pytest
 from support.node import CONNECTIONS, MODULES, TSC, needs, node, write
 from support.specs import load_text
 
-pytestmark = [needs("typescript"), needs("zod")]
+pytestmark = [needs("typescript"), pytest.mark.slow]
 
 
 USE = """

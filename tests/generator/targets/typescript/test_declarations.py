@@ -161,6 +161,7 @@ console.log(JSON.stringify([COMMANDS["tools/call"], REPLIES]));
 
 
 @needs("typescript")
+@pytest.mark.slow
 def test_every_layout_narrows_and_the_registries_hold_replies(tmp_path):
     files = {
         f"{name}.{suffix}": emit(all_specs()[name])[f"index.{suffix}"]
@@ -185,6 +186,7 @@ def test_every_layout_narrows_and_the_registries_hold_replies(tmp_path):
 
 
 @needs("typescript")
+@pytest.mark.slow
 def test_an_editor_completes_open_enums_and_sees_only_our_tags(tmp_path):
     before = emit(hostile_spec())["index.d.ts"] + 'const event: SameEvent = { mood: "'
     (tmp_path / "index.d.ts").write_text(before + '" };', encoding="utf-8")

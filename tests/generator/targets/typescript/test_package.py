@@ -145,7 +145,7 @@ def test_each_readmes_example_runs(varied):
 @needs("typescript")
 @pytest.mark.slow
 def test_the_declarations_name_what_the_javascript_has(varied):
-    names = ("index", "codec", "client", "server")
+    names = ("index", "codec", "client", "server", "zod")
     found = ask("exports.js", [str(folder / name) for folder in varied for name in names])
     assert "Client.prototype.callClaim" in found[2]["declared"]
     for each in found:
@@ -160,18 +160,10 @@ def project(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(root)
         assert main(["generate", "--spec", str(ROOT / "spec"), "--only", "typescript"]) == 0
-    pinned(root / "generated/typescript")
     run("npm", "pack", "./generated/typescript", cwd=root)
     (archive,) = root.glob("acme-notes-*.tgz")
     archive.rename(root / "notes.tgz")
     return root
-
-
-def pinned(folder):
-    """At the lowest version of each range, so that a new release changes nothing here."""
-    path = folder / "package.json"
-    path.write_text(path.read_text().replace('"^', '"'))
-    return folder
 
 
 @needs("publint")
@@ -188,9 +180,10 @@ def test_publint_and_arethetypeswrong_find_nothing(project):
     "command",
     [
         "npm install ./generated/typescript",
-        "npm install --install-links {project}/generated/typescript",
-        "pnpm add file:./generated/typescript",
-        "yarn add @acme/notes@file:./generated/typescript",
+        "npm install {project}/generated/typescript",
+        "pnpm add ./generated/typescript",
+        "pnpm add {project}/generated/typescript",
+        "yarn add ./generated/typescript",
         *(f"{add} {{project}}/notes.tgz" for add in ("npm install", "pnpm add", "yarn add")),
     ],
 )
@@ -216,10 +209,35 @@ def test_it_installs_with_scripts_off_for_node_the_compiler_and_a_bundler(
     assert "agent.registered" in node(tmp_path / "example.js")
 
 
+@needs("pnpm")
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pnpm add ./generated/typescript",
+        "pnpm add file:{project}/generated/typescript",
+        "npm install --install-links {project}/generated/typescript",
+    ],
+)
+def test_its_zod_schemas_use_the_programs_own_zod(project, tmp_path, command):
+    shutil.copytree(project / "generated", tmp_path / "generated")
+    (tmp_path / "package.json").write_text('{"type": "module"}')
+    (tmp_path / "app.ts").write_text("""
+        import { schemas } from "@acme/notes/zod";
+        import { z } from "zod";
+        const { error } = z.object({ by: z.array(schemas.Channel) }).safeParse({ by: ["pigeon"] });
+        console.log(error?.issues[0].path.join());
+    """)
+    zod = json.loads((MODULES / "zod/package.json").read_text("utf-8"))["version"]
+    run(*(each.format(project=project) for each in command.split()), f"zod@{zod}", cwd=tmp_path)
+    run("tsc", "--strict", "--module", "nodenext", "--skipDefaultLibCheck", "app.ts", cwd=tmp_path)
+    assert node(tmp_path / "app.js") == "by,0\n"
+
+
 @needs("zod")
 @pytest.mark.slow
 def test_the_readmes_install_line_and_example_run(tmp_path):
-    folder, app = pinned(write(pinecall_spec(), tmp_path / "package")), tmp_path / "app"
+    folder, app = write(pinecall_spec(), tmp_path / "package"), tmp_path / "app"
     readme = (folder / "README.md").read_text("utf-8")
     app.mkdir()
     (app / "package.json").write_text("{}")
