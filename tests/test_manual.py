@@ -10,7 +10,7 @@ from support.manual import blocks, running, serving
 from support.specs import ROOT
 
 MANUAL = sorted([*ROOT.glob("docs/*.md"), *ROOT.glob("gateway/**/*.md")])
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", ROOT / "CHANGELOG.md", *MANUAL]
 # These examples need a project, and each page has a test of its own that makes one.
 ELSEWHERE = (
     "tutorial.md",
@@ -19,7 +19,7 @@ ELSEWHERE = (
     "msgspec.md",
     "python.md",
     "strategies.md",
-    "vectors.md",
+    "targets.md",
 )
 WITH_PYTHON = [page for page in MANUAL if blocks(page, "python") and page.name not in ELSEWHERE]
 

@@ -1,4 +1,5 @@
 # yaml-language-server: $schema=../../../generator/spec.schema.json
+# The frames were not recorded. The tests exchange frames with ag-ui-protocol, its makers' package.
 title: Runs
 doc: An app starts a run, and the agent streams back its text, its tool calls and its state.
 

@@ -1,4 +1,6 @@
 # yaml-language-server: $schema=../../../generator/spec.schema.json
+# The frames were recorded between debugpy 1.8.23 and a script of ours as the editor, without the
+# headers. Paths are shortened.
 title: Debugging
 doc: An editor runs a program up to a breakpoint, looks at it, and lets it finish. The adapter asks the editor to start that program.
 

@@ -1,4 +1,5 @@
 # yaml-language-server: $schema=../../../generator/spec.schema.json
+# The events were recorded from Chromium.
 title: Runtime
 doc: Running JavaScript in a page, and hearing what it writes to its console.
 

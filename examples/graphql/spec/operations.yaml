@@ -1,4 +1,5 @@
 # yaml-language-server: $schema=../../../generator/spec.schema.json
+# The frames were recorded between the client and server of graphql-ws 6.5.0.
 title: Operations
 doc: A client opens the connection, and then runs any number of operations at once, each under an id.
 

@@ -1,4 +1,7 @@
 # yaml-language-server: $schema=../../../generator/spec.schema.json
+# The frames were recorded between home-assistant-js-websocket 9.9.0 and Home Assistant 2026.2.3.
+# The light and its service are ours, and the token is replaced. The client's request for batches,
+# which a spec cannot describe, was held back.
 title: States and services
 doc: A client signs in, reads states, calls services and listens for events. Each id must be higher than the last.
 

@@ -1,4 +1,6 @@
 # yaml-language-server: $schema=../../../generator/spec.schema.json
+# The records are from kcat -J 1.7.1, reading from librdkafka's mock cluster. The payloads in them
+# are ours.
 title: Orders
 doc: A shop's services write requests to two topics, and the order service reports on three for each region.
 

@@ -1,4 +1,6 @@
 # yaml-language-server: $schema=../../../generator/spec.schema.json
+# The frames were recorded between vscode-languageserver-protocol 3.18.7 and Pyright 1.1.414, and
+# written out again after parsing, without the headers. One path in a log message is shortened.
 title: Documents
 doc: An editor opens a file, learns what is wrong in it, and asks about a name. The server asks for its settings.
 

@@ -1,4 +1,5 @@
 # yaml-language-server: $schema=../../../generator/spec.schema.json
+# The frames were recorded between the client and server of the Python SDK, mcp 2.4.1.
 title: Tools
 doc: A client opens a session, asks which tools the server has, and calls them.
 

@@ -1,4 +1,5 @@
 # yaml-language-server: $schema=../../../generator/spec.schema.json
+# The frames were recorded between nostr-tools 2.26.1 and the local relay of nostr-sdk 0.45.1.
 title: Notes and subscriptions
 doc: A client publishes signed notes to a relay, and subscribes to those that match its filters.
 

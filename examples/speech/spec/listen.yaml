@@ -1,4 +1,7 @@
 # yaml-language-server: $schema=../../../generator/spec.schema.json
+# The frames were recorded between the client of deepgram-sdk 7.17.0 and a stand-in server. No event
+# is from Deepgram's service: we filled in the SDK's own models, and its client read them. The audio
+# is not kept.
 title: Listening
 doc: A client streams audio, and receives what is said in it.
 

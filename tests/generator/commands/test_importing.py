@@ -9,15 +9,40 @@ from pathlib import Path
 
 import pytest
 
-from support.manual import blocks
 from support.repositories import Repository, breaking, write
-from support.specs import ROOT
 from wiresmith.commands import starting
 from wiresmith.commands.cli import main
 from wiresmith.errors import WiresmithError
 
-PAGE = ROOT / "docs" / "importing.md"
-CHAT = blocks(PAGE, "yaml")[0]
+CHAT = """\
+asyncapi: 3.0.0
+info: {title: chat, version: 1.0.0}
+channels:
+  room:
+    messages:
+      say:
+        payload:
+          type: object
+          required: [type, text]
+          properties: {type: {const: say}, text: {type: string, maxLength: 280}}
+      said:
+        payload:
+          type: object
+          required: [type, text]
+          properties:
+            type: {const: said}
+            text: {type: string}
+            tags: {type: array, items: {type: string}, uniqueItems: true}
+operations:
+  say:
+    action: receive
+    channel: {$ref: "#/channels/room"}
+    messages: [{$ref: "#/channels/room/messages/say"}]
+  said:
+    action: send
+    channel: {$ref: "#/channels/room"}
+    messages: [{$ref: "#/channels/room/messages/said"}]
+"""
 TEXT = "{type: string, maxLength: 280}"
 SPLIT = CHAT.replace(TEXT, "{$ref: '../common/text.yaml'}")
 
@@ -45,20 +70,6 @@ def repository(tmp_path):
 def commit(repository):
     repository.git("add", "-A")
     repository.git("commit", "-m", "A change")
-
-
-def test_the_pages_commands_run():
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    script, env = "".join(blocks(PAGE, "sh")[:2]), {**os.environ, "PATH": path}
-    done = subprocess.run(["sh", "-ec", script], env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert done.stderr.startswith("1 notice: ")
-    assert f"\n  chat.yaml:{line_of('uniqueItems')}:" in done.stderr
-    assert "The server receives say; it sends said." in done.stdout
-    assert "import again with --swap" in done.stdout
-    assert "Imported 1 event and 1 command, with 1 notice." in done.stdout
-    assert "1 event checked, 0 bad." in done.stdout
-    assert Path("build/chat/schema/events/said.json").exists()
 
 
 def test_an_import_never_adds_to_a_spec(capsys):

@@ -1,4 +1,4 @@
-"""The manual's recipes that start from code, run with the real tools."""
+"""The manual's recipes for importing, run with the real tools."""
 
 import os
 import re
@@ -41,19 +41,33 @@ def run(script, *programs):
     return done.stdout
 
 
-def assert_is_the_chat(summary):
-    assert "The server receives say, leave; it sends said." in summary
-    for length, status in {280: 0, 281: 1}.items():
-        write(Path("say.jsonl"), f'{{"type": "say", "text": "{"a" * length}"}}')
-        assert main(["validate", "--commands", "say.jsonl"]) == status
+def assert_is_the_library(summary):
+    assert "The server receives book.borrow, book.return; it sends book.borrowed." in summary
+    for days, status in {60: 0, 61: 1}.items():
+        write(Path("borrow.jsonl"), f'{{"type": "book.borrow", "days": {days}}}')
+        assert main(["validate", "--commands", "borrow.jsonl"]) == status
+
+
+def test_the_opening_example():
+    (document,) = blocks(PAGE, "yaml")
+    write(Path("library.yaml"), document)
+    line = document[: document.index("multipleOf")].count("\n") + 1
+    output = run("exec 2>&1\n" + "".join(blocks(PAGE, "sh")[:2]))
+    assert "1 notice: " in output
+    assert f"\n  library.yaml:{line}:" in output
+    assert "The server receives book.borrow; it sends book.borrowed." in output
+    assert "import again with --swap" in output
+    assert "Imported 1 event and 1 command, with 1 notice." in output
+    assert "1 event checked, 0 bad." in output
+    assert Path("generated/schema/events/book.borrowed.json").exists()
 
 
 def test_pydantic_models(repository):
     code, script = recipe("pydantic models")
     write(Path("models.py"), code)
-    assert_is_the_chat(run(script))
+    assert_is_the_library(run(script))
     repository.commit(blocks(PAGE, "toml")[0], "wiresmith.toml")
-    write(Path("models.py"), code.replace("280", "140"))
+    write(Path("models.py"), code.replace("60", "30"))
     run(script.splitlines()[0])
     assert repository.rules() == (1, ["limit-tightened"])
 
@@ -63,16 +77,16 @@ def test_pydantic_models(repository):
 def test_typescript_types():
     code, script = recipe("TypeScript types")
     write(Path("package.json"), "{}")
-    write(Path("chat.ts"), code)
-    assert_is_the_chat(run(script))
+    write(Path("library.ts"), code)
+    assert_is_the_library(run(script))
 
 
 @pytest.mark.slow
 def test_a_faststream_app(tmp_path):
     code, script = recipe("A FastStream app")
     venv.create(tmp_path / "theirs", with_pip=True)
-    write(Path("orders.py"), code)
+    write(Path("loans.py"), code)
     run(script, tmp_path / "theirs" / "bin")
     messages = load(Path("spec"), Options()).spec.messages
     topics = {way: {t for each in messages[way].values() for t in each.topics} for way in messages}
-    assert topics == {"command": {"orders.placed", "orders.cancelled"}, "event": {"orders.shipped"}}
+    assert topics == {"command": {"loans.asked", "loans.ended"}, "event": {"loans.lent"}}

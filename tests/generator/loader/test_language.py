@@ -164,7 +164,7 @@ def test_a_long_chain_of_shapes_loads():
 def test_the_manual_s_spec_loads():
     manual = (ROOT / "docs/spec-language.md").read_text(encoding="utf-8")
     spec = load_text(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])
-    assert spec.shapes["Payment"].type == UnionType((Ref("Cash"), Ref("Card")), "method")
+    assert spec.shapes["Delivery"].type == UnionType((Ref("Desk"), Ref("Post")), "by")
     assert spec.envelopes["event"][0].example == Given(12)
 
 

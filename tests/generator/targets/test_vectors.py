@@ -25,7 +25,6 @@ from support.oracle import schema_validator
 from support.random_specs import load_data
 from support.specs import ROOT, import_package, load_text, pinecall_spec
 from support.structs import Twins, with_plain_keys
-from wiresmith.commands.cli import main
 from wiresmith.loader import load_spec
 from wiresmith.model.spec import DIRECTIONS
 from wiresmith.targets import msgspec, schema, vectors
@@ -305,14 +304,3 @@ def test_the_same_under_any_hash_seed(tmp_path):
     generate("1")
     generate("2", "--check")
     assert [each.name for each in tmp_path.iterdir()] == ["generated"]
-
-
-@pytest.mark.slow
-def test_the_manuals_example(tmp_path, monkeypatch):
-    manual = (ROOT / "docs/vectors.md").read_text("utf-8")
-    blocks = dict(re.findall(r"(?ms)^```(\w+)\n(.*?)^```", manual))
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "wiresmith.toml").write_text(blocks["toml"])
-    assert main(["generate", "--spec", str(ROOT / "spec")]) == 0
-    assert blocks["json"] in (tmp_path / "generated/vectors/commands.jsonl").read_text("utf-8")
-    exec(blocks["python"], {})
