@@ -122,8 +122,12 @@ async def serving(
             tell("!", f"the client does not offer the spec's subprotocol, {wanted}")
         clients.add(client)
         try:
+            await session_for(client).serve(adapt(client), tell)
+        except Closed:
+            # A client may close without waiting for answers. What it had sent is still shown.
             with suppress(Closed):
-                await session_for(client).serve(adapt(client), tell)
+                async for message in adapt(client):
+                    tell(">", message)
         finally:
             clients.discard(client)
         close = client.protocol.close_rcvd or client.protocol.close_sent

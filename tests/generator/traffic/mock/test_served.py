@@ -39,6 +39,16 @@ def test_no_push_is_lost_before_or_after_connecting(mock):
             assert [progress(client.recv(60)) for _ in range(2)] == [turn, turn + 1]
 
 
+def test_no_frame_is_lost_when_a_client_closes_without_reading(mock):
+    async def send_and_close():
+        async with websockets.connect(mock.url, proxy=None, max_queue=None) as client:
+            for number in range(50):
+                await client.send(call(number))
+
+    asyncio.run(send_and_close())
+    assert [mock.wait_for("tools/call")["id"] for _ in range(50)] == list(range(50))
+
+
 def test_a_push_reaches_each_open_connection(mock):
     with connect(mock.url, proxy=None) as first, connect(mock.url, proxy=None) as second:
         mock.push(PROGRESS, {"progress": 7})
