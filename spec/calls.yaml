@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../generator/spec.schema.json
 title: A call's life
 doc: |-
-  How a call begins and ends, and how an app dials or hangs up.
+  How a call begins and ends, and how an app dials or hangs up. The [lifecycle diagram](README.md#order) shows
+  a call's states, and the events that move it between them.
 
   An inbound call's log begins with `call.ringing`, an outbound call's with `call.dialing`. On a voice call,
   the room and its participants come next, and `call.started` after them. A written conversation (WhatsApp, or

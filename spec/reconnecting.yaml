@@ -16,6 +16,10 @@ doc: |-
   3. Expect a `call.attached` for each live call that was parked. It comes right after `agent.registered`, and
      so before `agent.configured`.
 
+  An `error` with the code `killed` means that somebody took one agent from all of its sockets, and parked its
+  calls. The socket stays open and keeps its other agents, so there is nothing to reconnect. It serves that agent
+  again only after a new `agent.register`.
+
   To notice a connection that died in silence, send `ping` from time to time and wait for `pong`.
 
   ## Resume a call

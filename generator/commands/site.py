@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> int:
     packages = read_packages(arguments.settings)
     with locked(out):
         spec = load_with_notices(arguments).spec
-        files = build(spec, mermaid, packages["docs"], packages["python"])
+        files = build(spec, mermaid, packages)
         if not arguments.out:
             files[".gitignore"] = "*\n"
         write(writer.plan(out.parent, {out.name: files}, spec.protocol.name), arguments)

@@ -1,7 +1,17 @@
 """Markdown that GitHub (CommonMark) and the site (Python-Markdown) show alike."""
 
 from .reading import first_sentence, passages
-from .text import code, code_outside_table, inline, json_block, literal, printable, table, visible
+from .text import (
+    code,
+    code_outside_table,
+    inline,
+    json_block,
+    literal,
+    printable,
+    table,
+    tabs,
+    visible,
+)
 from .writing import cell, prose
 
 __all__ = [
@@ -16,5 +26,6 @@ __all__ = [
     "printable",
     "prose",
     "table",
+    "tabs",
     "visible",
 ]

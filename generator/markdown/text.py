@@ -5,7 +5,7 @@ The two disagree on which characters a backslash escapes, but both read entities
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import msgspec
@@ -90,6 +90,20 @@ def inline(text: str) -> str:
 def json_block(value: Json) -> str:
     # No line of JSON starts with a backtick, so none can close the fence.
     return f"```json\n{msgspec.json.format(json.dumps(value, ensure_ascii=False))}\n```"
+
+
+def _indented(text: str) -> str:
+    """By four spaces. `textwrap` would also take a U+2028 inside a string for a line's end."""
+    return re.sub(r"(?m)^(?=.)", "    ", text)
+
+
+def tabs(contents: Mapping[str, str]) -> str:
+    """Markdown under each of our own labels. Only the site shows tabs."""
+    # The first is marked, or the set would join one that stands just before it.
+    return "\n\n".join(
+        f'==={"" if at else "!"} "{label}"\n\n{_indented(text)}'
+        for at, (label, text) in enumerate(contents.items())
+    )
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

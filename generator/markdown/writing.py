@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from .reading import Block, blocks, is_plain_line
-from .text import escape, line, span
+from .text import escape, line, span, tabs
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -30,22 +30,27 @@ _LINE_END = re.compile(r"[\t-\r\x1c-\x1e\x85\u2028\u2029]")
 _STARRABLE = re.compile(r"(?=[^\W_]|`)[^*]*(?<=[^\W_]|[`.:!?)])")
 # Keeps a list or a quote from joining the next one.
 _SEPARATOR = "<!-- -->"
+_TABBED = ("python", "typescript")
 _JOINING = ("list", "blockquote")
 
 
-def prose(text: str, link: Link | None = None, under: int = 3) -> str:
+def prose(text: str, link: Link | None = None, under: int = 3, with_tabs: bool = False) -> str:
     """A doc as blocks, to stand under a heading of level `under`.
 
-    `link` gives the address that a code span leads to, if any.
+    `link` gives the address that a code span leads to, if any. `with_tabs` makes tabs of a block
+    of Python and the block of TypeScript that follows it.
     """
     if is_plain_line(text):
         return text
     top = blocks(text)
     highest = min((int(each.tag[1]) for each in top if each.tag in _HEADINGS), default=1)
     writer = _Writer(link, demotion=under + 1 - highest)
-    written, last = [], ""
-    for block in top:
-        if source := writer.block(block) if _is_portable(block) else writer.html_block(block):
+    written: list[str] = []
+    last = ""
+    for before, block in zip([None, *top], top, strict=False):
+        if with_tabs and before and (before.token.info, block.token.info) == _TABBED:
+            written[-1] = tabs({"Python": written[-1], "TypeScript": writer.block(block)})
+        elif source := writer.block(block) if _is_portable(block) else writer.html_block(block):
             joins = last == _kind(block) and last in _JOINING
             written += [_SEPARATOR, source] if joins else [source]
             last = _kind(block)

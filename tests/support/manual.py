@@ -13,6 +13,12 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
+def terminal():
+    """The options of a process that finds our commands on its PATH."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return {"env": {**os.environ, "PATH": path, "no_proxy": "127.0.0.1"}, "text": True}
+
+
 @contextmanager
 def running(command, **options):
     with subprocess.Popen(
@@ -27,9 +33,8 @@ def running(command, **options):
 @contextmanager
 def serving(command, cwd):
     """Gives a gateway's process, and the options of a terminal that exported its URL and key."""
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    env = {**os.environ, "PATH": path, "no_proxy": "127.0.0.1"}
-    options = {"cwd": cwd, "env": env, "text": True}
+    options = {"cwd": cwd, **terminal()}
+    env = options["env"]
     with running(command, **options) as server:
         env["URL"] = server.stdout.readline().removeprefix("Serving at ").strip()
         env["KEY"] = server.stdout.readline().removeprefix("Key: ").strip()

@@ -62,6 +62,17 @@ def compiled(specs, root):
     return [write(spec, root / f"spec{number}") for number, spec in enumerate(specs)]
 
 
+def install(files, project):
+    """A package's files, where a program in `project` imports it by name, beside what it needs."""
+    modules = project / "node_modules"
+    package = modules / json.loads(files["package.json"])["name"]
+    for path, text in files.items():
+        (package / path).parent.mkdir(parents=True, exist_ok=True)
+        (package / path).write_text(text, encoding="utf-8")
+    for name in ("ws", "zod"):
+        (modules / name).symlink_to(MODULES / name)
+
+
 def survives_javascript(value):
     """Whether it is JSON that `JSON.parse` reads without rounding an integer."""
     integers = []

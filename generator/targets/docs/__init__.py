@@ -1,6 +1,7 @@
 """The wire's reference in Markdown: an index, a page for each spec file, and the refusal codes."""
 
 import re
+from collections.abc import Mapping
 
 from ... import markdown
 from ...model.spec import Spec, opposite
@@ -20,13 +21,18 @@ _GAP = re.compile(r"(?ms)(?P<fence>^ *(`{3,}|~{3,})[^`\n]*\n.*?^ *\2$)|\n{3,}")
 
 
 def emit(
-    spec: Spec, for_site: bool = False, package: Package = UNSET, python: Package = UNSET
+    spec: Spec, for_site: bool = False, packages: Mapping[str, Package] = {}
 ) -> dict[str, str]:
     """`for_site` adds what only the site can show: tabs, columns, headings' ids and downloads.
 
-    `python` is the package that the Python in those tabs imports.
+    `packages` are the settings of each target. The tabs import the names that these choose.
     """
-    site = Site(spec, for_site)
+    site, snippets = Site(spec, for_site), None
+    if for_site:
+        # It loads the clients' emitters, which plain pages need not wait for.
+        from .snippets import Snippets
+
+        snippets = Snippets(spec, packages)
     templates = environment(
         "docs",
         code=markdown.code,
@@ -39,6 +45,7 @@ def emit(
         matched=matched,
         path=spelled_path,
         sequence=sequence,
+        tabs=markdown.tabs,
     )
     templates.tests.update(
         object=lambda type_: isinstance(type_, ObjectType),
@@ -47,7 +54,7 @@ def emit(
     )
 
     templates.globals.update(
-        frames=Examples(spec, for_site, python), exchange_facts=exchange_facts, opposite=opposite
+        frames=Examples(spec, snippets), exchange_facts=exchange_facts, opposite=opposite
     )
 
     def render(template: str, path: str, **context: object) -> str:
@@ -58,13 +65,16 @@ def emit(
         # Templates end every block with a blank line, whether or not it had anything to say.
         return _GAP.sub(lambda found: found["fence"] or "\n\n", text).strip("\n") + "\n"
 
-    files = {INDEX: render("index.md.jinja", INDEX, repository=link(package.repository))}
-    for page in spec.pages:
+    repository = link(packages.get("docs", UNSET).repository)
+    files = {INDEX: render("index.md.jinja", INDEX, repository=repository)}
+    for page in site.pages:
         path = site.paths[page.file]
         files[path] = render("page.md.jinja", path, page=page)
     if site.refusals:
         files[site.refusals_path] = render("refusals.md.jinja", site.refusals_path)
+    if site.has_clients:
+        files[site.clients_path] = render("clients.md.jinja", site.clients_path, snippets=snippets)
     return files
 
 
-TARGET = Target(lambda spec, package: emit(spec, package=package))
+TARGET = Target(lambda spec, package: emit(spec, packages={"docs": package}))

@@ -1,16 +1,18 @@
 """A message's example frames. A request's stand beside what answers them."""
 
 import json
-import textwrap
 from functools import cache
+from typing import TYPE_CHECKING
 
 from ... import markdown
 from ...model.exchanges import FollowUp, value_at, with_value
 from ...model.spec import Direction, Message, Spec, opposite
 from ...model.types import Json, Ref, Type
 from ...values.samples import MAX_SHOWN_SIZE, NoSample, Samples
-from ..target import Package
 from .links import Links
+
+if TYPE_CHECKING:
+    from .snippets import Snippets
 
 # An answer is repeated under each command that leads to it, so only a few short ones are.
 _MOST_ANSWERS = 3
@@ -18,42 +20,34 @@ _LONGEST_ANSWER = 1200
 
 
 class Examples:
-    def __init__(self, spec: Spec, for_site: bool, python: Package) -> None:
-        self._spec = spec
+    def __init__(self, spec: Spec, snippets: "Snippets | None") -> None:
+        self._spec, self._snippets = spec, snippets
         self._samples = Samples(spec, MAX_SHOWN_SIZE)
         self._first_frames = cache(lambda d, type_: self.frames(spec.messages[d][type_])[:1])
         self._result = cache(self._result_block)
-        self._snippets = None
-        if for_site:
-            # It loads the clients' emitters, which plain pages need not wait for.
-            from .snippets import Snippets
-
-            self._snippets = Snippets(spec, python)
 
     def frames(self, message: Message) -> list[Json]:
         return self._samples.frames(message)
 
     def of(self, message: Message, frames: list[Json], links: Links) -> str:
         label = f"Example{'s' * (len(frames) > 1)}:"
-        own = "\n\n".join([label, *(self._shown(message, frame) for frame in frames)])
+        shown = (self.with_calls(markdown.json_block(f), message, f, links) for f in frames)
+        own = "\n\n".join([label, *shown])
         answers = "\n\n".join(self._answers(message, frames[0], links))
         if not (self._snippets and answers):
             return f"{own}\n\n{answers}"
         columns = "".join(f"<div markdown>\n\n{each}\n\n</div>\n" for each in (own, answers))
         return f'<div class="grid example" markdown>\n{columns}</div>'
 
-    def _shown(self, message: Message, frame: Json) -> str:
-        block = markdown.json_block(frame)
+    def with_calls(self, block: str, message: Message, frame: Json, links: Links) -> str:
+        """On the site, a command's block of JSON gains a tab for each client's call."""
         if not self._snippets or message.direction == "event":
             return block
+        setup = f"{links.clients('How to get a `client`')}\n{{ data-search-exclude }}"
         # As in JSON, no line of these starts with a backtick.
-        tabs = {
-            "JSON": block,
-            "Python": f"```python\n{self._snippets.python(message, frame)}\n```",
-            "TypeScript": f"```typescript\n{self._snippets.typescript(message, frame)}\n```",
-        }
-        indented = (textwrap.indent(text, "    ") for text in tabs.values())
-        return "\n\n".join(f'=== "{n}"\n\n{text}' for n, text in zip(tabs, indented, strict=True))
+        python = f"```python\n{self._snippets.python(message, frame)}\n```\n\n{setup}"
+        typescript = f"```typescript\n{self._snippets.typescript(message, frame)}\n```\n\n{setup}"
+        return markdown.tabs({"JSON": block, "Python": python, "TypeScript": typescript})
 
     def _answers(self, request: Message, frame: Json, links: Links) -> list[str]:
         answers, answering = [], opposite(request.direction)

@@ -44,6 +44,18 @@ def _stem(file: str) -> str:
     return f"{stem}-page" if posixpath.basename(stem).lower() in ("readme", "index") else stem
 
 
+def _free_path(stem: str, suffix: str, stems: Iterable[str]) -> str:
+    """For a page of our own, which gives way to a spec file of the same name."""
+    taken = {each.casefold() for each in stems}
+    while stem in taken:
+        stem += suffix
+    return f"{stem}.md"
+
+
+def _has_content(page: Page) -> bool:
+    return any((page.doc, page.messages, page.binary, page.shapes, page.conversations))
+
+
 def _hosts(spec: Spec, page: Page) -> Iterator[tuple[Shape, tuple[Direction, str]]]:
     """A shape is described under the message that declares it, or that alone carries it."""
     here = set(_keys(page.messages))
@@ -73,12 +85,13 @@ class Site:
 
     def __init__(self, spec: Spec, for_site: bool = False) -> None:
         self.spec, self.for_site = spec, for_site
-        stems = _distinct({page.file: _stem(page.file) for page in spec.pages})
+        self.pages = [page for page in spec.reading_order if _has_content(page)]
+        stems = _distinct({page.file: _stem(page.file) for page in self.pages})
         self.paths = {file: f"{stem}.md" for file, stem in stems.items()}
         self.homes = {f"envelope.{direction}": INDEX for direction in DIRECTIONS}
         self.homes |= {f"connection.{part}": INDEX for part in ("parameters", "headers")}
         self.hosts = {shape.name: host for page in spec.pages for shape, host in _hosts(spec, page)}
-        for page in spec.pages:
+        for page in self.pages:
             keys = [f"{message.direction}.{message.type}" for message in page.messages]
             keys += [f"{message.direction}.{message.type}" for message in page.binary]
             keys += [f"shape.{shape.name}" for shape in self.own_sections(page)]
@@ -86,10 +99,9 @@ class Site:
             self.homes.update(dict.fromkeys(keys, self.paths[page.file]))
         self.shown_in = shown_in(spec)
         self.refusals = refusals(spec)
-        stem, taken = "refusals", {each.casefold() for each in stems.values()}
-        while stem in taken:
-            stem += "-codes"
-        self.refusals_path = f"{stem}.md"
+        self.refusals_path = _free_path("refusals", "-codes", stems.values())
+        self.has_clients = for_site and bool(spec.messages["command"])
+        self.clients_path = _free_path("clients", "-setup", stems.values())
         self.homes.update({f"refusal.{code}": self.refusals_path for code in self.refusals})
         self.anchors = _slugs(self.homes)
         self.in_envelope = {
@@ -180,6 +192,9 @@ class Links:
 
     def refusals(self, label: str) -> str:
         return f"[{label}]({self._path(self.site.refusals_path)})"
+
+    def clients(self, label: str) -> str:
+        return f"[{label}]({self._path(self.site.clients_path)})"
 
     def index(self, label: str) -> str:
         return f"[{label}]({self._path(INDEX)})"

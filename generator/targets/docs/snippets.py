@@ -5,7 +5,8 @@ constants, is left out of the call.
 """
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 
 from ...casing import free_name
@@ -27,16 +28,20 @@ from ...model.types import (
 )
 from ...values.checker import Checker
 from ...values.readers import type_schema
+from ...values.samples import MAX_SHOWN_SIZE, NoSample, Samples
 from ..clients import constants, plan_role
-from ..python.client import envelope_keywords, method_names
+from ..python.client import connect_keywords, envelope_keywords, method_names
 from ..python.distribution import import_name
 from ..python.formats import checked_format
 from ..python.names import attributes, class_name
-from ..target import Package
+from ..target import UNSET, Package
 from ..typescript import names as typescript_names
 from ..typescript.declarations import key, literal
+from ..typescript.package import package_name
 
 _WIDTH = 44
+_MOCK_URL = "ws://127.0.0.1:8765"
+_MOCK_ARGV = ["wiresmith", "mock", "--stdio"]
 _PARSERS = {
     "uuid": ("uuid", "UUID", "UUID"),
     "date": ("datetime", "date", "date.fromisoformat"),
@@ -65,8 +70,10 @@ def _typescript(value: Json) -> str:
 
 
 class Snippets:
-    def __init__(self, spec: Spec, python: Package) -> None:
-        self._spec, self._module = spec, import_name(spec, python)
+    def __init__(self, spec: Spec, packages: Mapping[str, Package]) -> None:
+        self._spec = spec
+        self.module = import_name(spec, packages.get("python", UNSET))
+        self.npm_package = package_name(spec, packages.get("typescript", UNSET))
         self._plan = plan_role(spec, "command")
         self._keywords = envelope_keywords(spec, self._plan)
         self._python = method_names(spec)
@@ -74,7 +81,7 @@ class Snippets:
 
     def python(self, command: Message, frame: Json) -> str:
         envelope, payload = self._parts(command, frame)
-        values = _PythonValues(self._spec, self._module)
+        values = _PythonValues(self._spec, self.module)
         body = self._spec.resolve(Ref(command.payload))
         if isinstance(body, ObjectType) and isinstance(payload, dict):
             arguments = values.keywords(body, payload)
@@ -101,6 +108,52 @@ class Snippets:
             loop = "for await (const frame of stream) {\n  console.log(frame);\n}"
             return f"{using}const stream = {call}\n{loop}"
         return using + self._result(command, "const ") + call
+
+    def python_opening(self) -> tuple[str, str]:
+        """Any imports, and the expression that connects a client to the mock."""
+        connection, values = self._spec.protocol.connection, _PythonValues(self._spec, self.module)
+        if connection and connection.transport != "websocket":
+            return (
+                "",
+                f"Client.{free_name('spawn', self._python.values())}({json.dumps(_MOCK_ARGV)})",
+            )
+        arguments = [json.dumps(_MOCK_URL)]
+        if connection:
+            keywords = connect_keywords(connection, self._keywords.values())
+            for names, fields in zip(keywords, (connection.query, connection.headers), strict=True):
+                fixed = constants(self._spec, fields)
+                given = self._required(field for field in fields if field.name not in fixed)
+                arguments += (f"{names[f.name]}={values.of(v, f.type)}" for f, v in given)
+        connect = free_name("connect", self._python.values())
+        return values.imports(), _listed(f"Client.{connect}(", arguments, ")")
+
+    def typescript_opening(self) -> str:
+        """The expression that connects a client to the mock."""
+        connection = self._spec.protocol.connection
+        if connection and connection.transport != "websocket":
+            return (
+                f"Client.{free_name('spawn', self._typescript.values())}({json.dumps(_MOCK_ARGV)})"
+            )
+        groups = (
+            {"parameters": connection.query, "headers": connection.headers} if connection else {}
+        )
+        options: dict[str, Json] = {
+            name: {field.name: value for field, value in given}
+            for name, fields in groups.items()
+            if (given := self._required(fields))
+        }
+        connect = free_name("connect", self._typescript.values())
+        rest = f", {_typescript(options)}" if options else ""
+        return f"Client.{connect}({json.dumps(_MOCK_URL)}{rest})"
+
+    def _required(self, fields: Iterable[Field]) -> list[tuple[Field, Json]]:
+        """With an example of each. One that is too large to show is left to the reader."""
+        samples, given = Samples(self._spec, MAX_SHOWN_SIZE), []
+        for field in fields:
+            if not field.optional:
+                with suppress(NoSample):
+                    given.append((field, samples.of_field(field)))
+        return given
 
     def _result(self, command: Message, declaration: str) -> str:
         null = command.returns and isinstance(self._spec.resolve(command.returns), NullType)

@@ -55,16 +55,20 @@ class Tables:
     links: Links
 
     def pages(self) -> str:
-        pages = self.spec.reading_order
-        rows = ((self.links.page(page), cell(first_sentence(page.doc))) for page in pages)
-        codes = (self.links.refusals("Refusal codes"), "When each is given, and to which requests.")
-        return table(("Page", "Summary"), [*rows, *([codes] if self.links.site.refusals else [])])
+        links = self.links
+        rows = [(links.page(page), cell(first_sentence(page.doc))) for page in links.site.pages]
+        if links.site.refusals:
+            summary = "When each is given, and to which requests."
+            rows.append((links.refusals("Refusal codes"), summary))
+        if links.site.has_clients:
+            rows.append((links.clients("Using the clients"), "How to install one, and connect."))
+        return table(("Page", "Summary"), rows)
 
     def within(self, kind: Direction | Literal["shape"], name: str) -> "Tables":
         return Tables(self.spec, self.links.within(kind, name))
 
     def prose(self, text: str, under: int = 3) -> str:
-        return prose(text, self.links.named, under)
+        return prose(text, self.links.named, under, with_tabs=self.links.site.for_site)
 
     def cell(self, text: str) -> str:
         return cell(text, link=self.links.named)

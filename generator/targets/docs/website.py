@@ -10,6 +10,7 @@ import posixpath
 import re
 import subprocess
 import sys
+from collections.abc import Mapping
 from importlib import resources
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,14 +29,15 @@ _LOOKALIKES = str.maketrans('<>"', "‹›”", "`")
 
 
 def build(
-    spec: Spec, mermaid: str | None = None, package: Package = UNSET, python: Package = UNSET
+    spec: Spec, mermaid: str | None = None, packages: Mapping[str, Package] = {}
 ) -> dict[str, str]:
     """The site's files. Given Mermaid's script, the site carries it and needs no other host."""
+    package = packages.get("docs", UNSET)
     if not find_spec("zensical"):
         raise WiresmithError("the site needs Zensical: install wiresmith with its `site` extra")
     templates = environment("docs", plain_title=_title)
     config = templates.get_template("zensical.toml.jinja")
-    sources = emit(spec, for_site=True, python=python) | _copied("assets")
+    sources = emit(spec, for_site=True, packages=packages) | _copied("assets")
     for folder, emitter in (("schema", schema), ("asyncapi", asyncapi)):
         sources |= {f"{folder}/{path}": text for path, text in emitter.emit(spec).items()}
     if package.logo:
@@ -84,13 +86,15 @@ def _copied(folder: str) -> dict[str, str]:
 
 def _navigation(spec: Spec) -> dict[str, list[tuple[str, str]]]:
     """Titles and paths, under a heading for each folder. The spec's own folder has none."""
-    site = Site(spec)
+    site = Site(spec, for_site=True)
     sections = {"": [("Overview", INDEX)]}
-    for page in spec.reading_order:
+    for page in site.pages:
         heading = posixpath.dirname(page.file).replace("/", " / ").capitalize()
         sections.setdefault(heading, []).append((page.title, site.paths[page.file]))
     if site.refusals:
         sections[""].append(("Refusal codes", site.refusals_path))
+    if site.has_clients:
+        sections[""].append(("Using the clients", site.clients_path))
     return sections
 
 

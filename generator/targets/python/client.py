@@ -84,6 +84,14 @@ def envelope_keywords(spec: Spec, plan: Role) -> dict[str, str]:
     return {field.name: names[field.name] for field in plan.envelope}
 
 
+def connect_keywords(connection: Connection, taken: Iterable[str]) -> list[dict[str, str]]:
+    """The keywords of `connect` by wire name: those of the parameters, then of the headers."""
+    groups = connection.parameters, connection.headers
+    wanted = {f"{i} {k}": v for i, g in enumerate(groups) for k, v in attributes(g).items()}
+    names = _free_names(wanted, (*_OWN_KEYWORDS, *taken, "options"))
+    return [{f.name: names[f"{i} {f.name}"] for f in group} for i, group in enumerate(groups)]
+
+
 def _free_names(wanted: Mapping[str, str], reserved: Iterable[str]) -> dict[str, str]:
     """Makes the names distinct. Only one that clashes changes, and never to another wanted name."""
     taken, names = set(reserved), {}
@@ -144,14 +152,13 @@ class _Writer:
     def _connect(self, connection: Connection, taken: Iterable[str]) -> dict[str, object]:
         """The keywords of `connect`. Those in the address are optional: a URL may replace it."""
         groups = connection.parameters, connection.headers
-        wanted = {f"{i} {k}": v for i, g in enumerate(groups) for k, v in attributes(g).items()}
-        names = _free_names(wanted, (*_OWN_KEYWORDS, *taken, "options"))
+        names = connect_keywords(connection, taken)
         in_address = PLACEHOLDER.findall(connection.address)
         parameters, arguments = [], [ascii(connection.address)]
         for index, group in enumerate(groups):
             items = []
             for field in group:
-                name = value = names[f"{index} {field.name}"]
+                name = value = names[index][field.name]
                 if fixed := constants(self._spec, [field]):
                     value = ascii(fixed[field.name])
                 else:

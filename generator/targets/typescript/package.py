@@ -26,11 +26,14 @@ _VERSION = re.compile(
 _MODULES = {".": "index"} | {f"./{name}": name for name in ("codec", "client", "server", "zod")}
 
 
+def package_name(spec: Spec, package: Package) -> str:
+    if package.name:
+        return _checked(package.name)
+    return ascii_words(f"{spec.protocol.name[:100]} wire", "-")
+
+
 def emit(spec: Spec, package: Package) -> Files:
-    protocol = spec.protocol
-    name = (
-        _checked(package.name) if package.name else ascii_words(f"{protocol.name[:100]} wire", "-")
-    )
+    protocol, name = spec.protocol, package_name(spec, package)
     summary = f"Types, a codec, a client and a server for the {protocol.name} protocol"
     manifest = {
         "name": name,

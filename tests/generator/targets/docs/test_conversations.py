@@ -57,7 +57,7 @@ def test_mermaid_reads_each_step_as_an_arrow_and_names_as_text():
                 else ["Server", step.client, step.type]
                 for step in conversation.steps
             ]
-            for page in spec.pages
+            for page in spec.reading_order
             for conversation in page.conversations
         )
     assert len(expected) > 3

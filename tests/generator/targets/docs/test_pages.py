@@ -75,10 +75,12 @@ def test_every_link_resolves_and_every_page_is_linked(make_spec):
         for href in re.findall('href="(.*?)"', text):
             file, _, anchor = map(unquote, href.partition("#"))
             target = posixpath.normpath(posixpath.join(path, "..", file)) if file else path
-            assert not anchor or anchor in anchors[target]
+            headings = re.findall("<h2>(.*)</h2>", rendered[target].lower())
+            assert not anchor or anchor in anchors[target] + headings
             reached.add(target)
     assert reached == set(rendered)
-    assert len({path.lower() for path in rendered}) == len(spec.pages) + 2
+    shown_pages = [page for page in spec.pages if page.doc or page.messages or page.shapes]
+    assert len({path.lower() for path in rendered}) == len(shown_pages) + 2
     assert [path for path in rendered if re.search(r"(?i)(readme|index)\.md", path)] == [
         "README.md"
     ]
@@ -162,7 +164,7 @@ def test_the_index_lists_messages_by_page_in_the_authors_order():
     index = emit(spec)["README.md"]
     assert re.findall(r"### \[(.*?)\]", index) == ["Z", "A"]
     assert rows(index) == [
-        *(["Z"], ["Wire"], ["A"]),
+        *(["Z"], ["A"]),
         *(["go command", "Goes."], ["last event", ""], ["first event"]),
     ]
     assert [each.type for each in spec.untagged("event")] == ["first", "last"]
@@ -225,7 +227,7 @@ DESK = """
 
 
 def test_each_refusal_code_says_when_and_by_which_commands():
-    files = emit(load_text(DESK, refusals="title: Mine"))
+    files = emit(load_text(DESK, refusals="{title: Mine, doc: Ours.}"))
     assert files["refusals.md"].startswith("# Mine")
     page = files["refusals-codes.md"]
     assert re.findall("## `(.*)`\n\n(.*)", page) == [

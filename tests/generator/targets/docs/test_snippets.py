@@ -1,10 +1,9 @@
 """The calls that the site shows are tried on the generated clients."""
 
-import ast
-import asyncio
-import importlib
 import json
 import re
+import shutil
+import subprocess
 import sys
 import textwrap
 
@@ -12,11 +11,14 @@ import pytest
 
 from support.checkers import output
 from support.layouts import FLAT, RPC
-from support.node import MODULES, hostile_spec, needs, node
-from support.specs import ROOT, import_package, load_text, pinecall_spec
+from support.manual import terminal
+from support.node import MODULES, hostile_spec, install, needs, node
+from support.specs import ROOT, load_text, pinecall_spec
 from wiresmith.loader import load_spec
 from wiresmith.targets import docs, python, typescript
 from wiresmith.targets.python.names import package_name
+from wiresmith.traffic.mock.answering import Mock
+from wiresmith.traffic.mock.served import ServedMock
 
 FORMATS = """
     protocol: {name: formats, version: 1.0.0}
@@ -30,7 +32,7 @@ FORMATS = """
         examples:
           - from: "2026-01-02T03:04:05Z"
             guestIds: [123e4567-e89b-12d3-a456-426614174000]
-            rooms: {a: {kind: suite, view: "\\n```"}, b: {kind: single}}
+            rooms: {a: {kind: suite, view: "\\n```\\u2028."}, b: {kind: single}}
             note: [true, null]
     shapes:
       Id: {type: string, format: uuid}
@@ -48,7 +50,8 @@ SPECS = {
     "formats": lambda: load_text(FORMATS),
     "hostile": hostile_spec,
 }
-TAB = r'=== "{}"\n\n    ```\w+\n(.*?)\n    ```$\n*'
+OVER_STDIO = ["dap", "lsp", "mcp"]
+TAB = r'===!? "{}"\n\n    ```\w+\n(.*?)\n    ```$.*?'
 
 
 def tabs(spec):
@@ -74,40 +77,66 @@ def write(folder, files):
         (folder / path).write_text(text, encoding="utf-8")
 
 
-class Recorder:
-    def __init__(self):
-        self.sent = asyncio.Queue()
+def run_every_call(spec, language, folder, url=""):
+    """Puts the calls into the program of "Using the clients". Gives what that says on stderr."""
+    page = docs.emit(spec, for_site=True)["clients.md"]
+    program = textwrap.dedent(re.search(f"(?s)```{language}\n(.*?)```", page)[1])
+    if language == "python":
+        write(folder, python.emit(spec))
+        calls = textwrap.indent("\n".join(call for _, call, _ in tabs(spec)), " " * 8).lstrip()
+        program = program.replace("...  # Put a command's call here.", calls)
+        command = [sys.executable, "app.py"]
+    else:
+        install(typescript.emit(spec), folder)
+        calls = "\n".join(f"{{\n{call}\n}}" for _, _, call in tabs(spec))
+        program = program.replace("// Put a command's call here.", calls)
+        command = ["node", "app.mjs"]
+    if any(each.stream and not each.stream.end for each in spec.messages["command"].values()):
+        # Such a loop runs until its reader leaves it.
+        program = re.sub(r"(print|console\.log)\(frame\)", "break", program)
+    write(folder, {command[1]: program.replace("ws://127.0.0.1:8765", url)})
+    done = subprocess.run(command, cwd=folder, capture_output=True, timeout=60, **terminal())
+    assert done.returncode == 0, done.stderr
+    return done.stderr
 
-    async def send(self, text):
-        self.sent.put_nowait(json.loads(text))
 
-    async def __aiter__(self):
-        yield await asyncio.Future()
+def assert_sent(spec, received):
+    """Each example came, in order. Between them may stand the cancel of a stream that was left."""
+    received = (said(spec, each) for each in received)
+    for frame, *_ in tabs(spec):
+        assert said(spec, frame) in received
 
 
-@pytest.mark.parametrize("name", ["pinecall", pytest.param("others", marks=pytest.mark.slow)])
-def test_each_python_call_sends_its_frame(name, tmp_path, monkeypatch):
-    async def sent(client_class, source):
-        socket = Recorder()
-        async with client_class(socket) as client:
-            code = compile(source, "snippet", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-            call = asyncio.create_task(eval(code, {"client": client}))
-            frame = asyncio.create_task(socket.sent.get())
-            await asyncio.wait([call, frame], return_when=asyncio.FIRST_COMPLETED)
-            if not call.cancel():
-                call.result()
-            return await frame
+in_each_language = pytest.mark.parametrize(
+    "language", ["python", pytest.param("typescript", marks=needs("ws"))]
+)
 
-    for each in [name] if name in SPECS else list(SPECS)[1:]:
-        spec = SPECS[each]()
-        package = package_name(spec.protocol)
-        if each != "pinecall":
-            wire = import_package(spec, tmp_path / each)
-            monkeypatch.setitem(sys.modules, package, wire)
-            package = wire.__name__
-        client_class = importlib.import_module(f"{package}.client").Client
-        for frame, source, _ in tabs(spec):
-            assert said(spec, asyncio.run(sent(client_class, source))) == said(spec, frame), source
+
+@in_each_language
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=() if name == "formats" else pytest.mark.slow)
+        for name in SPECS
+        if name not in OVER_STDIO
+    ],
+)
+def test_each_call_sends_its_frame_to_the_mock(name, language, tmp_path):
+    spec = SPECS[name]()
+    with ServedMock(Mock(spec)) as mock:
+        run_every_call(spec, language, tmp_path, mock.url)
+    assert_sent(spec, mock.received)
+
+
+@pytest.mark.slow
+@in_each_language
+@pytest.mark.parametrize("name", OVER_STDIO)
+def test_each_call_is_taken_by_the_mock_that_the_program_starts(name, language, tmp_path):
+    spec = SPECS[name]()
+    shutil.copytree(ROOT / "examples" / name / "spec", tmp_path / "spec")
+    traffic = run_every_call(spec, language, tmp_path)
+    assert_sent(spec, map(json.loads, re.findall(r"(?m)^1 > (.*)", traffic)))
+    assert "1 ! " not in traffic
 
 
 @pytest.mark.slow
