@@ -9,7 +9,7 @@ PINNED := PIP_CONSTRAINT=tests/constraints.txt
 WIRE := generated/python/pinecall_wire
 SOURCES := $(wildcard generator gateway)
 
-.PHONY: generate site site-picture rule-table test test-slow test-deep lint bench mutants real-runtime
+.PHONY: generate site site-picture search-library rule-table test test-slow test-deep lint bench mutants real-runtime
 
 generate: $(INSTALLED)
 	$(BIN)/wiresmith generate
@@ -19,6 +19,13 @@ site: $(INSTALLED)
 
 site-picture: $(INSTALLED)
 	$(BIN)/python tests/site_picture.py
+
+# MiniSearch is published only unminified. Run this after changing its version in tests/node.
+MINISEARCH ?= templates/docs/assets/minisearch
+search-library:
+	tests/node/node_modules/.bin/esbuild --minify --log-level=warning \
+		< tests/node/node_modules/minisearch/dist/es/index.js > $(MINISEARCH)/minisearch.min.js
+	cp tests/node/node_modules/minisearch/LICENSE.txt $(MINISEARCH)
 
 rule-table: $(INSTALLED)
 	PYTHONPATH=tests $(BIN)/python -m support.rule_examples

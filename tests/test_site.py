@@ -6,12 +6,14 @@ import shlex
 import subprocess
 import sys
 from base64 import b64encode
+from hashlib import sha384
 from html.parser import HTMLParser
 from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
 from markdown_it import MarkdownIt
 
+from support.node import MODULES, needs
 from support.specs import HEADER, ROOT, pinecall_spec
 from wiresmith.commands.cli import main
 from wiresmith.errors import WiresmithError
@@ -87,6 +89,48 @@ def test_search_and_navigation_know_messages_and_titles(pinecall):
     assert "flowchart" not in pinecall["search.json"]
 
 
+@needs("minisearch")
+def test_the_site_carries_the_published_search_library_and_its_licence(pinecall, tmp_path):
+    command = ["make", "--silent", "search-library", f"MINISEARCH={tmp_path}"]
+    subprocess.run(command, cwd=ROOT, check=True)
+    for name in ("minisearch.min.js", "LICENSE.txt"):
+        assert pinecall[f"assets/minisearch/{name}"] == (tmp_path / name).read_text("utf-8")
+
+
+@needs("mermaid")
+def test_another_host_may_serve_only_the_mermaid_that_is_tested(pinecall, hostile):
+    def meta(site):
+        return next(a for _, a in Page(site["index.html"]).tags if a.get("name") == "mermaid")
+
+    version = json.loads((MODULES / "mermaid/package.json").read_bytes())["version"]
+    digest = sha384((MODULES / "mermaid/dist/mermaid.min.js").read_bytes()).digest()
+    assert f"/mermaid@{version}/" in meta(pinecall)["content"]
+    assert meta(pinecall)["data-integrity"] == f"sha384-{b64encode(digest).decode()}"
+    assert not meta(hostile)["data-integrity"]
+
+
+def test_a_file_that_holds_only_the_protocol_has_no_page(hostile):
+    assert "wire/index.html" not in hostile
+    assert not [each for each in Page(hostile["index.html"]).values("href") if "wire/" in each]
+
+
+def test_the_guides_have_tabs_that_lead_to_one_page_on_the_clients(pinecall):
+    def labels(path):
+        return re.findall(r'<label for="__tabbed_\w+">(\w+)', pinecall[path])
+
+    assert labels("quickstart/index.html")[:2] == ["Python", "TypeScript"]
+    assert labels("reconnecting/index.html")[:3] == ["JSON", "Python", "TypeScript"]
+    assert "../clients/" in Page(pinecall["reconnecting/index.html"]).values("href")
+    shown = re.sub("<.*?>", "", pinecall["clients/index.html"])
+    assert all(each in shown for each in ("pip install", "npm install", "Client.connect("))
+
+
+def test_the_guides_name_killed_and_lead_to_the_lifecycle(pinecall):
+    assert "<code>killed</code>" in pinecall["reconnecting/index.html"]
+    links = Page(pinecall["calls/index.html"]).values("href")
+    assert "/#order" in [urljoin("/calls/", each) for each in links]
+
+
 def test_hostile_text_stays_text(hostile):
     for path, text in hostile.items():
         if path.endswith(".html"):
@@ -108,6 +152,7 @@ def test_the_site_offers_the_schemas_that_generate_writes(pinecall):
             assert pinecall[path] == file.read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("link", ["gone.md", "#gone"])
 def test_a_broken_link_fails_the_build(link, monkeypatch):
     spec = load_sources({"wire.yaml": HEADER.encode()}, "spec")
@@ -117,6 +162,7 @@ def test_a_broken_link_fails_the_build(link, monkeypatch):
         website.build(spec)
 
 
+@pytest.mark.slow
 def test_the_manuals_command_builds_a_site_and_keeps_other_files(tmp_path):
     manual = (ROOT / "docs" / "site.md").read_text("utf-8")
     command = shlex.split(re.search("^(wiresmith site.*)", manual, re.M)[1], comments=True)
@@ -154,7 +200,7 @@ def test_the_manuals_settings_give_a_logo_and_a_plain_link(project):
     logo = b'\xef\xbb\xbf<?xml version="1.0"?>\r\n<svg\r\nxmlns="http://www.w3.org/2000/svg"/>\r\n'
     (project / "logo.svg").write_bytes(logo)
     assert main(["site"]) == main(["generate", "--only", "docs"]) == 0
-    site, address = project / "build" / "site", "https://example.com/acme/notes"
+    site, address = project / "build" / "site", "https://example.com/acme/library"
     assert (
         b"data:image/svg+xml;base64," + b64encode(logo) in (site / "assets/site.css").read_bytes()
     )
@@ -184,7 +230,8 @@ def test_the_repositorys_address_stays_one_link():
         Package(repository=address),
     )
     overview = render(spec, ["docs"], {"docs": package})["docs"]["README.md"]
-    for text in (website.build(spec, package=package)["index.html"], MarkdownIt().render(overview)):
+    home = website.build(spec, packages={"docs": package})["index.html"]
+    for text in (home, MarkdownIt().render(overview)):
         links = {each for each in Page(text).values("href") if "example.com" in each}
         assert [unquote(each) for each in links] == [address]
         assert "<script>bad" not in text and "bad" not in Page(text).values("src")

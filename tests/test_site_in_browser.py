@@ -1,32 +1,42 @@
-"""Pinecall's site as a reader meets it in Chromium, served on loopback with no other host."""
+"""Pinecall's site as a reader meets it in Chromium and in Firefox, under a sub-path on loopback."""
 
 import threading
 import time
-from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urljoin
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from selenium.webdriver import ActionChains, Keys
 
-from support.chromium import OFFLINE, PROGRAM, needs_chromium
+from support.browsers import DESKTOP, PHONE, PROGRAMS, browser
 from support.node import MODULES, needs
-from support.specs import pinecall_spec
+from support.specs import load_text, pinecall_spec
 from wiresmith.targets.docs import website
 from wiresmith.targets.target import Package
 
-pytestmark = [pytest.mark.slow, needs_chromium, needs("mermaid")]
-expect.set_options(timeout=30_000)
+pytestmark = [pytest.mark.slow, needs("mermaid")]
+on_each_screen = pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
 
-DESKTOP = {"width": 1440, "height": 900}
-PHONE = {"width": 390, "height": 844}
 REPOSITORY = "https://example.com/acme/notes"
-# `reader` fails on a request for the image inside it, which is outside the site's folder.
+# `page` fails on a request for the image inside it, which is outside the site's folder.
 LOGO = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 30 10">
 <rect width="30" height="10" fill="red"/><image href="/outside.png"/></svg>"""
+ODD_NAMES = """
+    commands:
+      $: {}
+      to: {}
+      stepIn: {}
+      step: {doc: 電話を転送します。}
+    """
 
 
-class Quiet(SimpleHTTPRequestHandler):
+class Host(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.path.startswith("/sites/slow") and self.path.endswith("mermaid.min.js"):
+            time.sleep(0.5)
+        super().do_GET()
+
     def log_message(self, *_):
         pass
 
@@ -36,39 +46,56 @@ def site(tmp_path_factory):
     logo = tmp_path_factory.mktemp("project") / "logo.svg"
     logo.write_text(LOGO)
     mermaid = (MODULES / "mermaid" / "dist" / "mermaid.min.js").read_text("utf-8")
-    return website.build(pinecall_spec(), mermaid, Package(logo=logo, repository=REPOSITORY))
+    packages = {"docs": Package(logo=logo, repository=REPOSITORY)}
+    return website.build(pinecall_spec(), mermaid, packages)
 
 
 @pytest.fixture(scope="module")
 def url(site, tmp_path_factory):
-    """In a folder of its host, as on GitHub Pages."""
+    """Each site is in a folder of its host, as on GitHub Pages."""
     root = tmp_path_factory.mktemp("host")
-    for path, text in site.items():
-        (root / "wire" / path).parent.mkdir(parents=True, exist_ok=True)
-        (root / "wire" / path).write_text(text, "utf-8")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=root)) as server:
+    unanchored = site["assets/site.css"] + "* { overflow-anchor: none }"
+    sites = {
+        "wire": site,
+        "slow": site,
+        "slow-unanchored": site | {"assets/site.css": unanchored},
+        "no-mermaid": {path: text for path, text in site.items() if "mermaid" not in path},
+        "odd": website.build(load_text(ODD_NAMES)),
+    }
+    for name, files in sites.items():
+        for path, text in files.items():
+            (root / "sites" / name / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / "sites" / name / path).write_text(text, "utf-8")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Host, directory=root)) as server:
         threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}/wire/"
+        yield f"http://127.0.0.1:{server.server_port}/sites/"
         server.shutdown()
 
 
-@pytest.fixture(scope="module")
-def reader(url):
-    @contextmanager
-    def reader(path="", viewport=DESKTOP, **options):
-        with browser.new_context(base_url=url, viewport=viewport, **options) as context:
-            page, errors, asked = context.new_page(), [], []
-            page.on("pageerror", lambda error: errors.append(error))
-            page.on("request", lambda request: asked.append(request.url))
-            page.goto(f"./{path}")
-            yield page
-        assert not errors
-        assert [each for each in asked if not each.startswith(url)] == []
+@pytest.fixture(scope="module", params=PROGRAMS)
+def browser_name(request):
+    return request.param
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=PROGRAM, args=OFFLINE)
+
+@pytest.fixture(scope="module")
+def reader(browser_name):
+    with browser(browser_name) as reader:
         yield reader
-        browser.close()
+
+
+@pytest.fixture
+def page(reader, url):
+    """Fails on a script's error, and on a request for anything outside the sites."""
+    reader.errors.clear()
+    reader.requests.clear()
+    yield reader
+    # The theme remembers the chosen tab.
+    reader.run("localStorage.clear(); sessionStorage.clear()")
+    assert not reader.errors
+    assert reader.requests
+    # Firefox asks for the host's icon by itself, on going back.
+    allowed = (url, "data:", urljoin(url, "/favicon.ico"))
+    assert [each for each in reader.requests if not each.startswith(allowed)] == []
 
 
 def pages(site, having=""):
@@ -77,156 +104,180 @@ def pages(site, having=""):
 
 
 def drawn(page):
-    expect(page.locator(".diagram").first).to_be_attached()
-    expect(page.locator(".diagram > pre")).to_have_count(0)
+    page.until(lambda: page.all(".diagram") and not page.all(".diagram > pre"))
 
 
-def search(page, query):
-    """The results' addresses, best first."""
-    box = page.get_by_role("searchbox")
-    if not box.is_visible():
-        page.keyboard.press("/")
-        box.fill("a")
-        expect(page.locator("dialog [role=status]")).to_contain_text("results")
-    box.fill(query)
-    return page.eval_on_selector_all("dialog a", "links => links.map(link => link.href)")
-
-
-def test_a_messages_name_finds_that_message_first(reader):
+def test_a_messages_name_finds_that_message_first(page, url):
     messages = pinecall_spec().messages
-    with reader("tools/") as page:
-        for name in {*messages["command"], *messages["event"]}:
-            wanted = {f"{way}.{name}" for way in messages if name in messages[way]}
-            found = search(page, name)[: len(wanted)]
-            assert {each.partition("#")[2] for each in found} == wanted
+    page.open(f"{url}wire/tools/")
+    for name in {*messages["command"], *messages["event"]}:
+        wanted = {f"{way}.{name}" for way in messages if name in messages[way]}
+        found = page.search(name)[: len(wanted)]
+        assert {each.partition("#")[2] for each in found} == wanted
 
 
-def test_search_finds_a_word_of_a_name_and_no_diagram_source(reader, site):
-    with reader("tools/") as page:
-        assert any(each.endswith("#command.call.transfer") for each in search(page, "transfer")[:3])
-        for word in ("flowchart", "sequenceDiagram"):
-            assert pages(site, word)
-            assert search(page, word) == []
+def test_search_takes_typos_and_plain_words(page, url):
+    wanted = {
+        "transfer": "line/#command.call.transfer",
+        "tranfer": "line/#command.call.transfer",
+        "transfer a call": "line/#command.call.transfer",
+        "call.endd": "calls/#event.call.ended",
+        "hang up": "calls/#command.call.hangup",
+        "how do I hang up": "calls/#command.call.hangup",
+        "call.hangpu": "calls/#command.call.hangup",
+        "lifecycle": "#order",
+    }
+    page.open(f"{url}wire/tools/")
+    assert {query: page.search(query)[0].removeprefix(f"{url}wire/") for query in wanted} == wanted
 
 
-@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_a_refusal_code_leads_to_its_entry(reader, viewport):
-    with reader("tools/", viewport) as page:
-        page.locator(".md-search__button:visible, header [for=__search]:visible").click()
-        page.keyboard.type("no_session\n")
-        page.wait_for_url("**/refusals/#*")
-        expect(page.locator("h2:target, h3:target")).to_contain_text("no_session")
-        expect(page.locator(":target")).to_be_in_viewport()
+def test_search_finds_names_that_are_no_ordinary_words(page, url):
+    page.open(f"{url}odd/")
+    for query, anchor in {"$": "-", "to": "to", "step in": "stepin", "転送": "step"}.items():
+        assert page.search(query)[0].endswith(f"#command.{anchor}"), query
 
 
-@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_the_logo_keeps_its_shape_beside_the_link_to_the_repository(reader, viewport):
-    with reader("tools/", viewport) as page:
-        if viewport is PHONE:
-            page.click("header [for=__drawer]")
-        part = page.locator(".md-nav--primary" if viewport is PHONE else "header")
-        logo, link = part.locator(".md-logo img"), part.get_by_role("link", name="Repository")
-        expect(logo).to_be_in_viewport()
-        box = logo.bounding_box()
-        assert box["width"] == pytest.approx(3 * box["height"], abs=1) and box["height"] >= 20
-        expect(link).to_be_in_viewport()
-        expect(link).to_have_attribute("href", REPOSITORY)
+def test_search_leaves_out_the_source_of_diagrams(page, url, site):
+    page.open(f"{url}wire/tools/")
+    for word in ("flowchart", "autonumber"):
+        assert pages(site, word)
+        assert page.search(word) == []
 
 
-def test_on_a_phone_every_cell_is_within_the_screen(reader, site):
-    outside = """cells => cells.filter(cell => {
+@on_each_screen
+def test_a_refusal_code_leads_to_its_entry(page, url, viewport):
+    page.open(f"{url}wire/tools/", viewport)
+    page.shown(".md-search__button, header [for=__search]").click()
+    page.press(f"no_session{Keys.ENTER}")
+    heading = page.shown("h2:target", "no_session")
+    assert "/refusals/#" in page.driver.current_url
+    page.until(lambda: page.on_screen(heading))
+
+
+@on_each_screen
+def test_the_logo_keeps_its_shape_beside_the_link_to_the_repository(page, url, viewport):
+    page.open(f"{url}wire/tools/", viewport)
+    if viewport is PHONE:
+        page.shown("header [for=__drawer]").click()
+    part = ".md-nav--primary" if viewport is PHONE else "header"
+    logo, link = page.shown(f"{part} .md-logo img"), page.shown(f"{part} a", "Repository")
+    page.until(lambda: page.on_screen(logo) and page.on_screen(link))
+    box = page.box(logo)
+    assert box["width"] == pytest.approx(3 * box["height"], abs=1) and box["height"] >= 20
+    assert link.get_attribute("href") == REPOSITORY
+
+
+def test_on_a_phone_every_cell_is_within_the_screen(page, url, site):
+    outside = """return [...document.querySelectorAll("td")].filter(cell => {
         const { left, right } = cell.getBoundingClientRect();
         return left < 0 || right > 390 || cell.scrollWidth > cell.clientWidth + 1;
     }).map(cell => cell.textContent)"""
-    with reader("tools/", PHONE) as page:
-        row = page.locator("tr", has_text="What the tool returned").first
-        row.scroll_into_view_if_needed()
-        for cell in (row.locator("td").first, row.locator("td").last):
-            expect(cell).to_be_in_viewport(ratio=0.99)
-        for path in pages(site, "<table"):
-            page.goto(f"./{path}")
-            assert page.eval_on_selector_all("td", outside) == [], path
-            assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
+    page.open(f"{url}wire/tools/", PHONE)
+    row = page.shown("tr", "What the tool returned")
+    page.run("arguments[0].scrollIntoView({block: 'center'})", row)
+    assert all(map(page.on_screen, row.find_elements("tag name", "td")))
+    for path in pages(site, "<table"):
+        page.driver.get(f"{url}wire/{path}")
+        assert page.run(outside) == [], path
+        assert page.run("return document.documentElement.scrollWidth") <= 390, path
 
 
-def test_the_page_and_its_diagrams_follow_the_systems_colours(reader):
-    def shows(selector, style, light):
-        script = """([selector, style, light]) => {
-            const colour = getComputedStyle(document.querySelector(selector))[style];
-            return colour.match(/[\\d.]+/g).slice(0, 3).every(part => part > 127 === light);
-        }"""
-        page.wait_for_function(script, arg=[selector, style, light])
-
-    with reader(color_scheme="dark") as page:
-        drawn(page)
-        for scheme in ("dark", "light"):
-            page.emulate_media(color_scheme=scheme)
-            shows("body", "backgroundColor", light=scheme == "light")
-            shows("article p", "color", light=scheme == "dark")
-            shows(".diagram .flowchart-link", "stroke", light=scheme == "dark")
-        page.emulate_media(color_scheme="dark")
-        page.goto("./refusals/")
-        shows("body", "backgroundColor", light=False)
+def test_on_a_phone_the_list_of_sections_closes_on_a_choice(page, url):
+    page.open(f"{url}wire/calls/", PHONE)
+    page.shown(".md-sidebar-button").click()
+    link = page.shown(".md-sidebar--secondary a", "call.hangup")
+    uncovered = """const { x, y, width, height } = arguments[0].getBoundingClientRect();
+        return arguments[0].contains(document.elementFromPoint(x + width / 2, y + height / 2))"""
+    page.until(lambda: page.run(uncovered, link))
+    link.click()
+    page.until(lambda: not page.run(uncovered, link))
+    heading = page.shown("h3:target", "call.hangup")
+    page.until(lambda: page.run(uncovered, heading))
 
 
-# Chromium makes up for content that grows above the reader. Not every browser does.
-@pytest.mark.parametrize(("path", "anchoring"), [("line/", "auto"), ("", "auto"), ("", "none")])
-def test_a_link_reload_and_back_keep_the_place_below_diagrams(reader, site, path, anchoring):
+def shows_colours(page, light):
+    script = """const [selector, style, light] = arguments;
+        const colour = getComputedStyle(document.querySelector(selector))[style];
+        return colour.match(/[\\d.]+/g).slice(0, 3).every(part => part > 127 === light)"""
+    drawn(page)
+    page.until(lambda: page.run(script, "body", "backgroundColor", light))
+    page.until(lambda: page.run(script, "article p", "color", not light))
+    page.until(lambda: page.run(script, ".diagram .flowchart-link", "stroke", not light))
+
+
+def test_the_page_and_its_diagrams_follow_the_systems_colours(page, url, browser_name):
+    page.open(f"{url}wire/")
+    shows_colours(page, light=True)
+    with browser(browser_name, dark=True) as dark:
+        dark.open(f"{url}wire/")
+        shows_colours(dark, light=False)
+        # Only Chromium's driver can change them under an open page.
+        for scheme in ("light", "dark") if browser_name == "chromium" else ():
+            features = [{"name": "prefers-color-scheme", "value": scheme}]
+            dark.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+            shows_colours(dark, light=scheme == "light")
+            dark.driver.refresh()
+            shows_colours(dark, light=scheme == "light")
+
+
+# These browsers make up for content that grows above the reader. Not every browser does.
+@pytest.mark.parametrize("path", ["slow/line/", "slow/", "slow-unanchored/"])
+def test_a_link_reload_and_back_keep_the_place_below_diagrams(page, url, path):
+    def top():
+        return page.run(
+            "return document.getElementById(arguments[0]).getBoundingClientRect().y", anchor
+        )
+
     def rests_between(low, high):
         """Waits for the heading to get there, and gives the page time to move it away again."""
         drawn(page)
-        script = """([id, low, high]) => {
-            const { top } = document.getElementById(id).getBoundingClientRect();
-            return low <= top && top <= high;
-        }"""
-        page.wait_for_function(script, arg=[anchor, low, high])
-        page.wait_for_timeout(300)
-        top = heading.bounding_box()["y"]
-        assert low <= top <= high
-        return top
+        page.until(lambda: low <= top() <= high)
+        time.sleep(0.3)
+        assert low <= top() <= high
+        return top()
 
-    def late(route):
-        page.wait_for_timeout(500)
-        route.continue_()
-
-    with reader(path) as page:
-        heading = page.locator("article h3").nth(-5)
-        anchor = heading.get_attribute("id")
-        css = site["assets/site.css"] + f"* {{ overflow-anchor: {anchoring} }}"
-        page.route("**/site.css", lambda route: route.fulfill(body=css, content_type="text/css"))
-        page.route("**/mermaid.min.js", late)
-        page.goto("about:blank")
-        page.goto(f"./{path}#{anchor}")
-        linked = rests_between(48, 99)
-        page.mouse.move(700, 400)
-        page.mouse.wheel(0, -250)
-        place = rests_between(linked + 249, linked + 251)
-        page.reload()
-        rests_between(place - 2, place + 2)
-        page.goto("./refusals/")
-        page.go_back()
-        rests_between(place - 2, place + 2)
+    page.open(url + path)
+    anchor = page.all("article h3")[-5].get_attribute("id")
+    page.open(f"{url}{path}#{anchor}")
+    linked = rests_between(48, 99)
+    ActionChains(page.driver).scroll_by_amount(0, -250).perform()
+    place = rests_between(linked + 249, linked + 251)
+    page.driver.refresh()
+    rests_between(place - 2, place + 2)
+    page.driver.get(f"{url}wire/refusals/")
+    page.driver.back()
+    rests_between(place - 2, place + 2)
 
 
-def test_mermaid_loads_only_for_a_diagram_whose_source_shows_without_it(reader, site):
-    with reader("refusals/") as page:
-        assert page.evaluate("typeof mermaid") == "undefined"
-        assert page.locator("script[src*=mermaid]").count() == 0
-        page.route("**/mermaid.min.js", lambda route: route.abort())
-        with page.expect_event("requestfailed"):
-            page.goto("./")
-        expect(page.locator(".diagram").first).to_contain_text("flowchart")
+def test_mermaid_loads_only_for_a_diagram_whose_source_shows_without_it(page, url):
+    page.open(f"{url}wire/refusals/")
+    assert page.run("return typeof mermaid") == "undefined"
+    assert not page.all("script[src*=mermaid]")
+    page.open(f"{url}no-mermaid/")
+    page.until(lambda: any("mermaid.min.js" in each for each in page.requests))
+    page.shown(".diagram", "flowchart")
 
 
-def test_the_copy_button_shows_untouched_and_copies_the_chosen_tab(reader):
-    with reader("tools/", permissions=["clipboard-read", "clipboard-write"]) as page:
-        tabs = page.locator(".tabbed-set").first
-        tabs.locator("label", has_text="Python").click()
-        button = tabs.locator(".md-code__button:visible").first
-        expect(button).to_have_css("opacity", "1")
-        expect(button.locator("..")).to_have_css("opacity", "1")
-        button.click()
-        # The copy is asynchronous.
-        deadline = time.monotonic() + 30
-        while "await " not in (copied := page.evaluate("navigator.clipboard.readText()")):
-            assert time.monotonic() < deadline, copied
+def test_a_tab_gives_its_messages_address_and_leads_to_the_client(page, url):
+    page.open(f"{url}wire/calls/")
+    tabs = "[id='command.call.hangup'] ~ .example"
+    tab = page.shown(f"{tabs} label a", "Python")
+    page.click(tab)
+    assert page.driver.current_url == f"{url}wire/calls/#command.call.hangup"
+    assert tab.get_attribute("href") == page.driver.current_url
+    page.click(page.shown(f"{tabs} a", "How to get"))
+    page.shown("code", "from pinecall_wire.client import Client")
+
+
+def test_the_copy_button_shows_untouched_and_copies_the_chosen_tab(page, url):
+    page.open(f"{url}wire/tools/")
+    page.click(page.shown(".tabbed-set label a", "Python"))
+    button = page.shown(".tabbed-set .md-code__button")
+    assert button.value_of_css_property("opacity") == "1"
+    assert button.find_element("xpath", "..").value_of_css_property("opacity") == "1"
+    page.click(button)
+    page.shown(".md-dialog--active", "Copied")
+    page.press("/")
+    box = page.shown("dialog input")
+    box.send_keys(Keys.CONTROL, "v")
+    page.until(lambda: "await " in box.get_attribute("value"))

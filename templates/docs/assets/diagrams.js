@@ -10,8 +10,10 @@ let drawn = 0;
 
 function loadMermaid() {
   const script = document.createElement("script");
-  const { content } = document.querySelector("meta[name=mermaid]");
+  const { content, dataset: { integrity } } = document.querySelector("meta[name=mermaid]");
   script.src = new URL(content, import.meta.url);
+  // Another host can neither change the script nor be told which page is being read.
+  if (integrity) Object.assign(script, { integrity, crossOrigin: "anonymous", referrerPolicy: "no-referrer" });
   document.head.append(script);
   return new Promise((onload, onerror) => Object.assign(script, { onload, onerror }));
 }
