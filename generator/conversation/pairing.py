@@ -11,9 +11,11 @@ nothing more: they succeed in silence, or were cancelled.
 """
 
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from itertools import islice
+from heapq import merge
+from itertools import chain, islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..model.exchanges import Code, Exchange, Malformation, value_at
@@ -29,6 +31,7 @@ MAX_QUIET_REQUESTS = 10_000
 MAX_ANSWERED_IDS = 10_000
 # Of the requests that wait under one id or in one queue, so many are considered for a frame.
 _MAX_CANDIDATES = 100
+_PLACE = attrgetter("place")
 
 
 @dataclass(eq=False, slots=True)
@@ -98,6 +101,30 @@ class Match(NamedTuple):
     request: Sent | None
 
 
+class _Pool:
+    """Requests in the order in which they came here: all of them, and those under each key."""
+
+    def __init__(self) -> None:
+        self.all: OrderedDict[Sent, None] = OrderedDict()
+        self.by_key: dict[Hashable, OrderedDict[Sent, None]] = {}
+
+    def add(self, sent: Sent) -> None:
+        self.all[sent] = None
+        for key in sent.keys:
+            self.by_key.setdefault(key, OrderedDict())[sent] = None
+
+    def remove(self, sent: Sent) -> bool:
+        """Whether it was here."""
+        if sent not in self.all:
+            return False
+        del self.all[sent]
+        for key in sent.keys:
+            del (waiting := self.by_key[key])[sent]
+            if not waiting:
+                del self.by_key[key]
+        return True
+
+
 class Pairing:
     """The flags are as in `Conversation`."""
 
@@ -108,9 +135,8 @@ class Pairing:
         """Whether the side that asks has sent any frame."""
         self.forgotten = 0
         """How many open requests were dropped to save memory."""
-        self._waiting: dict[Hashable, OrderedDict[Sent, None]] = {}
-        self._open: OrderedDict[Sent, None] = OrderedDict()
-        self._quiet: OrderedDict[Sent, None] = OrderedDict()
+        # Kept apart, since quiet requests pile up under an id that a client uses again and again.
+        self._open, self._quiet = _Pool(), _Pool()
         # Invalid requests that are waiting: first those without an id, then those with one.
         self._invalid: list[OrderedDict[Sent, None]] = [OrderedDict(), OrderedDict()]
         self._answered: OrderedDict[Hashable, None] = OrderedDict()
@@ -130,18 +156,16 @@ class Pairing:
         sent = Sent(message, malformations, place, exchange, slots, keys, due)
         if rules.direction == "event":
             # A server may send a request again, and one answer is then enough.
-            sent.due = due and not any(key in self._waiting for key in keys[len(in_turn) :])
+            sent.due = due and not any(map(self._is_waited_on, keys[len(in_turn) :]))
         elif message and message.during is not None and (history := self._order.watch(frame)):
             sent.history, sent.moves = history, history.moves
-        for key in keys:
-            self._waiting.setdefault(key, OrderedDict())[sent] = None
         if not valid:
             self._invalid[len(keys) > len(in_turn)][sent] = None
         if sent.due or (valid and exchange and exchange.item):
-            self._open[sent] = None
-            if len(self._open) > MAX_OPEN_REQUESTS[rules.direction]:
+            self._open.add(sent)
+            if len(self._open.all) > MAX_OPEN_REQUESTS[rules.direction]:
                 self.forgotten += 1
-                self._drop(next(iter(self._open)))
+                self._drop_oldest(self._open)
         elif keys or sent.history or not valid:
             self._keep_quiet(sent)
         return sent
@@ -193,7 +217,7 @@ class Pairing:
         is_bound = bool(slot.id) or slot.message in self.rules.replies
         knows_all = (self.heard or (self._from_start and is_bound)) and not self._missed_requests
         is_known = match.id is not None and (
-            match.key in self._answered or match.key in self._waiting
+            match.key in self._answered or self._is_waited_on(match.key)
         )
         return knows_all or is_known
 
@@ -219,42 +243,39 @@ class Pairing:
     @property
     def unanswered(self) -> list[Sent]:
         """The requests that are due a reply, oldest first."""
-        return [sent for sent in self._open if sent.due]
+        return [sent for sent in self._open.all if sent.due]
 
     def is_open(self, sent: Sent) -> bool:
         """Whether it is due a reply, or is a stream that has not ended or been cancelled."""
-        return sent in self._open
+        return sent in self._open.all
 
     def withdraw(self, sent: Sent) -> None:
         """Nothing more is owed to the request, but whatever was on its way may still come."""
         sent.due, sent.withdrawn = False, True
-        if sent in self._open:
-            del self._open[sent]
+        if self._open.remove(sent):
             self._keep_quiet(sent)
 
     def forget(self, sent: Sent) -> None:
         """Stops waiting for anything to follow a request."""
-        pool = self._open if sent in self._open else self._quiet
-        if sent not in pool:
+        if not (self._open.remove(sent) or self._quiet.remove(sent)):
             return
-        del pool[sent]
-        for key in sent.keys:
-            del (waiting := self._waiting[key])[sent]
-            if not waiting:
-                del self._waiting[key]
         if sent.malformations:
             for invalid in self._invalid:
                 invalid.pop(sent, None)
         if sent.history:
             self._order.release(sent.history)
 
-    def _keep_quiet(self, sent: Sent) -> None:
-        self._quiet[sent] = None
-        if len(self._quiet) > MAX_QUIET_REQUESTS:
-            self._drop(next(iter(self._quiet)))
+    def _is_waited_on(self, key: Hashable) -> bool:
+        return key in self._open.by_key or key in self._quiet.by_key
 
-    def _drop(self, sent: Sent) -> None:
+    def _keep_quiet(self, sent: Sent) -> None:
+        self._quiet.add(sent)
+        if len(self._quiet.all) > MAX_QUIET_REQUESTS:
+            self._drop_oldest(self._quiet)
+
+    def _drop_oldest(self, pool: _Pool) -> None:
         """Forgets a request that is not over, so that what follows it is not taken for stray."""
+        sent = next(iter(pool.all))
         for key in sent.keys:
             self._missed_requests = True
             self._answered.pop(key, None)
@@ -285,21 +306,35 @@ class Pairing:
         return hashable(code) not in message.refusals
 
     def _request_for(self, slot: Slot, key: Hashable, id_: Json, frame: Json) -> Sent | None:
-        if not (waiting := self._waiting.get(key)):
+        open_, quiet = self._open.by_key.get(key, ()), self._quiet.by_key.get(key, ())
+        if not (open_ or quiet):
             is_unaddressed = id_ is None and slot.role == "refusal"
             return self._unreadable(self.rules.code_in(frame)) if is_unaddressed else None
         if slot.role == "refusal" and not self.rules.result:
-            # Any of them may have succeeded in silence, so the likeliest is taken.
-            code = self.rules.code_in(frame)
-            fitting = (s for s in reversed(waiting) if self.expected_codes(s, code) is None)
-            likely = (s for s in fitting if not self._only_cancels(s, code))
-            return next(likely, None) or next(reversed(waiting))
+            latest = merge(reversed(open_), reversed(quiet), key=_PLACE, reverse=True)
+            return self._refused(islice(latest, _MAX_CANDIDATES), self.rules.code_in(frame))
+        # Only the shared replies are sure to take an invalid request in its turn.
+        is_shared, is_reply = slot.message in self.rules.replies, slot.role in ("result", "refusal")
+        waiting: Iterable[Sent] = open_
+        if quiet and is_shared and not slot.id:
+            waiting = merge(open_, quiet, key=_PLACE)
+        elif quiet:
+            # An item that crosses a cancel is of the stream that was cancelled last.
+            waiting = chain(open_, quiet if is_reply else reversed(quiet))
         fallback = None
         for sent in islice(waiting, _MAX_CANDIDATES):
             if slot not in sent.slots or (sent.has_result and slot.role == "result"):
                 continue
-            # Only the shared replies are sure to take an invalid request in its turn.
-            if not sent.withdrawn and (sent.valid or slot.message in self.rules.replies):
+            if (sent.valid and not is_reply) or (not sent.withdrawn and (sent.valid or is_shared)):
+                return sent
+            fallback = fallback or sent
+        return fallback
+
+    def _refused(self, latest: Iterable[Sent], code: Json) -> Sent | None:
+        """Any of these may have succeeded in silence, so the likeliest is taken."""
+        fallback = None
+        for sent in latest:
+            if self.expected_codes(sent, code) is None and not self._only_cancels(sent, code):
                 return sent
             fallback = fallback or sent
         return fallback

@@ -173,3 +173,13 @@ def test_a_refusal_after_a_cancel_with_the_same_id_is_the_streams():
     talk.command({"type": "complete", "id": "a"})
     refused = [talk.event(error).request.message.type for _ in range(2)]
     assert refused == ["subscribe", "complete"]
+
+
+def test_an_id_that_was_cancelled_many_times_is_still_the_live_requests():
+    assert read(RPC, [CALL, CANCEL] * 150 + [CALL, down(result(1, "a"))]) == ([], {})
+    lines = [SUBSCRIBE, up(END), OK] * 150 + [WATCH, NEXT]
+    assert read(STREAMS, lines)[0] == ["next: came before the result of watch at line 451"]
+
+
+def test_many_invalid_requests_do_not_take_the_answer_to_a_valid_one():
+    assert read(STREAMS, [up(PING | {"odd": 1})] * 150 + [up(PING), down(PONG)]) == ([], {})
