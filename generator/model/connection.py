@@ -32,10 +32,10 @@ class Connection:
 
 
 def topic_levels(topic: str) -> list[str]:
-    return topic.split(_separator(topic))
+    return topic.split(topic_separator(topic))
 
 
-def _separator(topic: str) -> str:
+def topic_separator(topic: str) -> str:
     return "/" if "/" in topic else "."
 
 
@@ -44,6 +44,6 @@ def topic_pattern(topic: str) -> str:
 
     Levels are split by `/` in a topic that has one, as on MQTT, and by `.` in any other.
     """
-    level = f"[^{_separator(topic)}]+"
+    level = f"[^{topic_separator(topic)}]+"
     fixed = PLACEHOLDER.split(topic)[::2]
     return "^" + level.join(re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", each) for each in fixed) + "$"

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 
@@ -27,6 +27,8 @@ _decode = msgspec.json.Decoder().decode
 _DECODE_ERRORS = (ValueError, RecursionError, msgspec.DecodeError)
 _ARRAYS = ListType | TupleType | AnyType
 _TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
+_Suspect: TypeAlias = tuple[int, Any, list[Fault], str | None]
+"""A frame that is not plainly valid: its line, and what `Reader.read` gives."""
 
 
 @dataclass(slots=True)
@@ -77,15 +79,37 @@ class Reader:
         """Whether it is `{"topic": …, "payload": …}`, as kcat and mosquitto_sub print."""
         if not (self._takes_records and isinstance(value, dict) and "payload" in value):
             return False
-        sides = (self, self._other) if self._like_records else ()
-        read_as = ((each._direction, each._dispatcher.type_of(value)) for each in sides)
-        return isinstance(value.get("topic"), str) and self._like_records.isdisjoint(read_as)
+        if not isinstance(value.get("topic"), str):
+            return False
+        return not self._like_records or self._like_records.isdisjoint(
+            (each._direction, each._dispatcher.type_of(value)) for each in (self, self._other)
+        )
 
     def bad_frames(self, pieces: Iterable[Piece]) -> Iterator[BadFrame]:
-        dispatcher, counts = self._dispatcher, self.counts
-        tag = self._spec.framings[self._direction].tag
-        checkers = {} if self._takes_records else dispatcher.checkers
-        own_types = self._own_types()
+        counts, own_types = self.counts, self._own_types()
+        find_suspects = self._suspect_records if self._takes_records else self._suspect_frames
+        for line, frame, faults, topic in find_suspects(pieces):
+            verdict = self._dispatcher.judge(frame, topic, faults)
+            if verdict.message and not verdict.faults:
+                continue
+            may_fit_other = not (faults or (verdict.message and verdict.message.type in own_types))
+            if may_fit_other and self._other._dispatcher.is_message(frame, topic):
+                counts["other direction"] += 1
+            counts["bad" if verdict.faults else "passed over"] += 1
+            if verdict.faults:
+                may_be_anything = topic is not None or (bool(self._untagged) and not faults)
+                yield BadFrame(line, verdict, may_be_anything or isinstance(frame, dict))
+
+    def _suspect_records(self, pieces: Iterable[Piece]) -> Iterator[_Suspect]:
+        for line, text in pieces:
+            self.frames += 1
+            frame, faults, topic = self.read(text)
+            if faults or not self._dispatcher.message_of(frame, topic):
+                yield line, frame, faults, topic
+
+    def _suspect_frames(self, pieces: Iterable[Piece]) -> Iterator[_Suspect]:
+        dispatcher = self._dispatcher
+        checkers, tag = dispatcher.checkers, self._spec.framings[self._direction].tag
         for line, text in pieces:
             self.frames += 1
             # This is the hot loop, so the usual case of `read` and `judge` is spelled out.
@@ -98,20 +122,9 @@ class Reader:
             except _DECODE_ERRORS:
                 is_json = False
             except (LookupError, TypeError):
-                if not self._takes_records and dispatcher.is_message(frame):
+                if dispatcher.message_of(frame):
                     continue
-            is_read = is_json and not self._takes_records
-            frame, faults, topic = (frame, [], None) if is_read else self.read(text)
-            verdict = dispatcher.judge(frame, topic, faults)
-            if verdict.message and not verdict.faults:
-                continue
-            may_fit_other = not (faults or (verdict.message and verdict.message.type in own_types))
-            if may_fit_other and self._other._dispatcher.is_message(frame, topic):
-                counts["other direction"] += 1
-            counts["bad" if verdict.faults else "passed over"] += 1
-            if verdict.faults:
-                may_be_anything = topic is not None or (bool(self._untagged) and not faults)
-                yield BadFrame(line, verdict, may_be_anything or isinstance(frame, dict))
+            yield (line, frame, [], None) if is_json else (line, *self.read(text))
 
     def _own_types(self) -> set[str]:
         """The messages whose tag shows that a frame cannot be of the other direction."""

@@ -4,14 +4,12 @@ A frame that is no message is explained as the whole-frame message that it comes
 it looks more like a frame with a tag.
 """
 
-import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import islice, product
 from typing import NamedTuple
 
-from ..model.connection import topic_pattern
 from ..model.exchanges import Malformation
 from ..model.reading import Reading
 from ..model.spec import Direction, Message, Spec, opposite
@@ -21,6 +19,7 @@ from .explaining import Explainer, distance
 from .faults import Fault, outside_json, shown
 from .readers import type_schema
 from .scalars import is_a
+from .topics import Topics
 from .wording import listed, nearest
 
 MAX_FAULTS = 20
@@ -47,7 +46,8 @@ class Verdict(NamedTuple):
         return [f"{head}{fault}" for fault in (*self.faults[:MAX_FAULTS], *more)]
 
 
-class _Candidates(NamedTuple):
+@dataclass(eq=False)
+class _Candidates:
     """The messages that a frame may be, given its topic."""
 
     tagged: dict[str | int, Message]
@@ -72,14 +72,12 @@ class Dispatcher:
         self._tag_type = self._unknown_frame.by_name[self._tag].type
         self._all = _Candidates(spec.tagged(direction), [spec.untagged(direction)])
         self._claims = {each.type: spec.claimed_tags(each) for each in self._all.untagged[0]}
-        self._topics = [
-            (re.compile(topic_pattern(topic)), message)
-            for message in spec.messages[direction].values()
-            for topic in message.topics
-        ]
+        on_topics = [each for each in spec.messages[direction].values() if each.topics]
+        self._topics = Topics(on_topics) if on_topics else None
         self._readings = reading.attempts
         self._explainer = Explainer(spec, reading, MAX_FAULTS + 1)
-        self._on = lru_cache(_MAX_KEPT_TOPICS)(self._candidates)
+        self._on, self._among = lru_cache(_MAX_KEPT_TOPICS)(self._candidates), cache(self._narrowed)
+        self._untagged_checkers = cache(self._compile_untagged)
         self._checker, self._envelope = cache(self._compile), cache(self._compile_envelope)
         # The explainer keeps each type that it is given, so a union is made only once.
         self._any_of = cache(UnionType)
@@ -130,9 +128,10 @@ class Dispatcher:
 
     def message_of(self, frame: object, topic: str | None = None) -> Message | None:
         """The message that the frame is valid as, if any. It is quick: it explains nothing."""
-        if not (self._topics or (isinstance(frame, dict) and self._tag in frame)):
-            # Each JSON-RPC reply comes this way, so it is spared the search among topics.
-            for message, checker in self._untagged_checkers:
+        may_have_rivals = self._topics and topic is None
+        if not (may_have_rivals or (isinstance(frame, dict) and self._tag in frame)):
+            # Each JSON-RPC reply and each record of a broker comes this way, so it is kept short.
+            for message, checker in self._untagged_checkers(self._on(topic)):
                 if checker.accepts_json(frame):
                     return message
             return None
@@ -172,7 +171,9 @@ class Dispatcher:
     def _candidates(self, topic: str | None) -> _Candidates:
         if topic is None or not self._topics:
             return self._all
-        matching = {each.type for pattern, each in self._topics if pattern.fullmatch(topic)}
+        return self._among(self._topics.types_on(topic))
+
+    def _narrowed(self, matching: frozenset[str]) -> _Candidates:
         tagged, (untagged,) = self._all.tagged, self._all.untagged
         own = [each for each in untagged if each.type in matching]
         return _Candidates(
@@ -211,11 +212,11 @@ class Dispatcher:
         return Verdict(message, self._explained(self._spec.frame_type(message), frame))
 
     def _explain_unmatched(self, frame: object, topic: str | None) -> Verdict:
-        tagged, ranks, _, named_by_topic = self._on(topic)
-        untagged = next(filter(None, ranks), [])
+        candidates = self._on(topic)
+        untagged = next(filter(None, candidates.untagged), [])
         types = [self._spec.frame_type(each) for each in untagged]
         verdicts = self._misfits(untagged, frame)
-        if (tagged and not named_by_topic) or not untagged:
+        if (candidates.tagged and not candidates.named_by_topic) or not untagged:
             types.insert(0, self._unknown_frame)
             if (tag := self._tag_of(frame)) is None:
                 verdicts.append(Verdict(None, self._explained(self._unknown_frame, frame)))
@@ -271,10 +272,9 @@ class Dispatcher:
         frame = replace(framing, envelope=envelope).unknown_frame
         return Checker(type_schema(self._spec, frame, self._reading))
 
-    @cached_property
-    def _untagged_checkers(self) -> list[tuple[Message, Checker]]:
-        ways = product(self._readings, self._all.untagged[0])
-        return [(each, self._checker(each.type, reading)) for reading, each in ways]
+    def _compile_untagged(self, candidates: _Candidates) -> list[tuple[Message, Checker]]:
+        ways = product(candidates.untagged, self._readings)
+        return [(e, self._checker(e.type, reading)) for rank, reading in ways for e in rank]
 
     @cached_property
     def _unknown_checker(self) -> Checker:

@@ -1,4 +1,6 @@
 import json
+import re
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
@@ -8,6 +10,7 @@ from support.mutations import mutated
 from support.oracle import PASSED_OVER, ReaderOracle, schema_validator
 from support.random_specs import TOPICS, load_data, specs
 from support.specs import load_text
+from wiresmith.model.connection import topic_pattern
 from wiresmith.model.reading import EXACT, Reading
 from wiresmith.model.spec import DIRECTIONS
 from wiresmith.model.types import ObjectType
@@ -16,6 +19,7 @@ from wiresmith.values.explaining import Explainer
 from wiresmith.values.faults import outside_json
 from wiresmith.values.readers import type_schema
 from wiresmith.values.samples import Samples
+from wiresmith.values.topics import Topics
 
 FORMER, TOLERANT = Reading(former_names=True), Reading(former_names=True, tolerant=True)
 SPEC = load_text("""
@@ -240,3 +244,20 @@ def test_faults_are_found_exactly_where_the_readers_schema_refuses(random):
 @given(specs(), st.randoms(use_true_random=True))
 def test_the_same_holds_in_random_specs(files, random):
     agree_with_the_oracle(load_data(files), random, 12)
+
+
+LEVELS = st.lists(st.sampled_from(["a", "b", "v1", "v", "", "a.b", "a/b"]), max_size=4)
+
+
+@given(LEVELS, st.sampled_from("./"))
+def test_the_index_of_topics_finds_what_their_patterns_match(levels, separator):
+    messages, topic = overlapping_topics(), separator.join(levels)
+    expected = {e.type for e in messages if re.fullmatch(topic_pattern(e.topics[0]), topic)}
+    assert Topics(messages).types_on(topic) == expected
+
+
+@cache
+def overlapping_topics():
+    topics = ["a", "{x}", "a.b", "a.{x}", "{x}.b", "a.v{x}", "a/{x}", "{x}/{y}", "a.b/{x}/b"]
+    events = ", ".join(f'm{n}: {{topic: "{each}"}}' for n, each in enumerate(topics))
+    return list(load_text(f"events: {{{events}}}").messages["event"].values())
