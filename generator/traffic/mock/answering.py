@@ -340,7 +340,8 @@ class MockConnection:
         """Returns the command's life, or a new one if it had none and the event needs one."""
         event = templates.event
         if not templates.frames:
-            self._answer.notes.append(f"{event.type} is left out: it needs an example")
+            need = "its topic to be told apart, or an example" if event.topics else "an example"
+            self._answer.notes.append(f"{event.type} is left out: it needs {need}")
             return life
         landed = self._filled(
             templates, echoed(templates, frame) + self._life_edits(templates, life)
