@@ -181,6 +181,7 @@ def test_a_fuzzer_that_is_held_up_past_its_time_out_still_reads_the_reply(fuzz, 
     assert status == 0, output
 
 
+@pytest.mark.slow
 def test_a_close_in_place_of_a_reply_fails(fuzz):
     class Closing(Library):
         def renew(self, frame):

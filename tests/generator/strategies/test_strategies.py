@@ -99,7 +99,10 @@ def pinecall(tmp_path_factory):
     return import_strategies(pinecall_spec(), tmp_path_factory.mktemp("pinecall"))
 
 
-@pytest.mark.parametrize("type_", ["claim", "limits", "loose", "tree", "verb", "pick"])
+@pytest.mark.parametrize(
+    "type_",
+    ["claim", "limits", "loose", pytest.param("tree", marks=pytest.mark.slow), "verb", "pick"],
+)
 def test_the_schema_takes_valid_frames_and_refuses_invalid_ones(demo, validator, type_):
     for frame in sample(demo.commands(type_), 60):
         validator.validate(frame)
@@ -160,6 +163,7 @@ def test_every_alternative_is_reached(demo):
     assert any(abs(each["big"]) > 2**63 for each in loose)
 
 
+@pytest.mark.slow
 def test_invalid_frames_fail_in_one_place_and_reach_every_keyword(demo, validator):
     keywords = set()
     frames = sample(demo.invalid_commands("limits"), 1500)
