@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .cases import Case, Cases
-from .session import Session, Turn
+from .run import Turn
+from .session import Session
 
 _MAX_FAILED_REPLAYS = 3
 
@@ -51,7 +52,7 @@ class StateCoverage:
         """Records the states that the connection is in now, and any shorter route to them."""
         if session.over:
             return
-        for state in session.lives_by_state():
+        for state in session.judge.lives_by_state():
             visit = self._visits.get(state)
             if not visit:
                 self._visits[state] = Visit(state, session.accepted_turns, deque(self._frames))

@@ -1,8 +1,8 @@
 """The run: many short connections, each a walk of commands after the setup.
 
 `walks` picks a command, `cases` a frame of it, `memory` fills in ids that the server knows, and
-`session` sends it and judges the answer. A tour of all commands comes first. Between walks, a
-connection goes back to a state that was reached, and sends the commands that `coverage` lists as
+`session` sends it. `judging` checks the answer. A tour of all commands comes first. Between walks,
+a connection goes back to a state that was reached, and sends the commands that `coverage` lists as
 untried there. After a finding, `selection` mutes frames of its kind, and the search goes on. When
 it is over, one finding for each cause is played again and shrunk.
 """
@@ -24,10 +24,12 @@ from ...strategies.building import frame_rules, warm_up
 from ..gaps import left_out
 from .cases import Case, Cases, Referee
 from .coverage import StateCoverage, Visit
+from .judging import DIED, UNANSWERED, Finding
 from .link import Unreachable
 from .memory import Memory, Sources
+from .run import Run, Tally, Turn
 from .selection import Mutes, Selection
-from .session import CANCELLED, DIED, UNANSWERED, Finding, Outcome, Run, Session, Tally, Turn
+from .session import CANCELLED, Outcome, Session
 from .shrinking import shrink
 from .target import Target
 from .walks import Walk
@@ -250,7 +252,9 @@ class _Search:
             cases, case = self._probes.pop(0)
             assert case.edit
             probe = case.edit.applied_to(self._referee.with_id(case.frame, 0))
-            outcome = self._play(session, cases.command.type, case, Turn(probe))
+            outcome = self._play(
+                session, cases.command.type, case, Turn(probe, {}, cases.command.type)
+            )
             if outcome.code is not None and not session.over:
                 self._run.probe, self._probes = probe, []
 
@@ -291,14 +295,14 @@ class _Search:
         """Goes to a state, and sends its untried commands for as long as it stays there."""
         for turn in visit.route:
             session.replay(turn)
-        if visit.state not in session.lives_by_state():
+        if visit.state not in session.judge.lives_by_state():
             # The event that enters the state may come later than the reply.
             session.settle(5 * _SETTLE_SECONDS)
-        if session.over or visit.state not in session.lives_by_state():
+        if session.over or visit.state not in session.judge.lives_by_state():
             visit.failed_replays += 1
             return
         for _ in range(min(len(visit.untried), max(_WALK_LENGTHS))):
-            life = session.lives_by_state().get(visit.state)
+            life = session.judge.lives_by_state().get(visit.state)
             if life is None or session.over or not self._should_continue():
                 return
             cases, case = visit.untried.popleft()
@@ -325,7 +329,7 @@ class _Search:
             if not commands or session.over or not self._should_continue():
                 return False
             self._random_left -= not any(each.planned for each in commands)
-            if not (choice := walk.choose(session)):
+            if not (choice := walk.choose(session.judge)):
                 return False
             cases, is_ready = choice
             # Some unplanned frames, mostly valid, keep lives moving while the plan is worked off.
@@ -348,14 +352,14 @@ class _Search:
             self._result.muted += 1
             return
         grounded = self._sources.ground(
-            command, case, session.memory, lambda each: session.allows(each, command), life
+            command, case, session.memory, lambda each: session.judge.allows(each, command), life
         )
         frame = self._referee.with_id(grounded.frame, 0)
         if case.edit:
             frame = case.edit.applied_to(frame)
         if not self._referee.fits(frame) or (case.edit and not self._referee.is_invalid(frame)):
             return
-        outcome = self._play(session, command.type, case, Turn(frame, grounded.links))
+        outcome = self._play(session, command.type, case, Turn(frame, grounded.links, command.type))
         if not case.edit:
             self._sources.record(grounded, outcome.accepted)
         # An invalid frame that is refused for its timing has shown nothing either.
@@ -398,7 +402,7 @@ class _Search:
     def _record_end(self, session: Session) -> None:
         self._last = session
         if session.closed and not session.finding:
-            session.finding = self._judge_close(session)
+            session.judge.finding = self._judge_close(session)
         self._record_finding(session)
 
     def _record_finding(self, session: Session) -> None:
@@ -429,7 +433,7 @@ class _Search:
             self._result.closes[str(session.close_code)] += 1
             return True
         # A language server exits with 1 if `exit` comes without `shutdown`.
-        asked = self._closers.intersection([*self._recent, session.command_type])
+        asked = self._closers.intersection([*self._recent, session.judge.command_type])
         return session.close_code == 1 and bool(asked - self._answered)
 
     def _cause(self, session: Session, finding: Finding) -> Hashable:
@@ -489,7 +493,7 @@ class _Search:
             for turn in turns:
                 if pause and session.finding and session.finding.by_effect:
                     # Only after the pause is an event surely the last command's doing.
-                    session.finding = None
+                    session.judge.finding = None
                 session.settle(pause if turn is turns[-1] else 0)
                 session.replay(turn)
             session.settle(settle)
@@ -550,4 +554,4 @@ def _distinct(failures: list[Failure]) -> list[Failure]:
 def _unanswered_close(session: Session) -> Finding | None:
     if not session.left_unanswered:
         return None
-    return Finding(DIED, "it ended in good order in place of a reply", session.command_type)
+    return Finding(DIED, "it ended in good order in place of a reply", session.judge.command_type)

@@ -9,7 +9,7 @@ from ...errors import WiresmithError, first_few, quoted
 from ...model.spec import Spec
 from ...values.wording import nearest
 from .cases import Case
-from .session import DIED, UNANSWERED, Finding
+from .judging import DIED, UNANSWERED, Finding
 
 # The others are faults of a client.
 _OF_SERVER = {*get_args(Kind), DIED, UNANSWERED} - {"invalid command", "invalid event accepted"}

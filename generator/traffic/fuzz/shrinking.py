@@ -8,7 +8,7 @@ from ...strategies.rules._rules import put
 from ...values.faults import Path
 from .cases import Referee
 from .paths import places
-from .session import Turn
+from .run import Turn
 
 
 def shrink(

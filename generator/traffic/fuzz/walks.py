@@ -12,7 +12,7 @@ from random import Random
 from ...model.lifecycle import CONNECTION
 from ...model.spec import Message, Spec
 from .cases import Cases
-from .session import Session
+from .judging import Judge
 
 
 class Walk:
@@ -37,13 +37,13 @@ class Walk:
             self._movers |= {each} if entered and not ends else set()
             self._bias[each] = (0.2 if ends else 1) * (1 if random.random() < share else 0.02)
 
-    def choose(self, session: Session) -> tuple[Cases, bool] | None:
+    def choose(self, judge: Judge) -> tuple[Cases, bool] | None:
         """A command, and whether some life's state allows it. None if the walk should end."""
         random, lifecycle = self._random, self._lifecycle
         can_finish = lifecycle and not lifecycle.per and lifecycle.start not in self._final
-        if can_finish and session.states(CONNECTION) <= self._final and random.random() < 0.25:
+        if can_finish and judge.states(CONNECTION) <= self._final and random.random() < 0.25:
             return None
-        ready = {each for each in self._cases if self._is_ready(each.command, session)}
+        ready = {each for each in self._cases if self._is_ready(each.command, judge)}
         if self._last not in ready or random.random() >= self._repeats:
             has_plan = any(each.planned for each in self._cases)
             weights = [self._weight(each, ready, has_plan) for each in self._cases]
@@ -59,11 +59,11 @@ class Walk:
         # Never play down the only command that leads out of this state.
         return weight * (1 if ready & self._movers == {cases} else self._bias[cases])
 
-    def _is_ready(self, command: Message, session: Session) -> bool:
+    def _is_ready(self, command: Message, judge: Judge) -> bool:
         lifecycle = self._lifecycle
         if not lifecycle or command.during is None:
             return True
         if not lifecycle.per:
-            return session.allows(CONNECTION, command)
-        lives = session.memory.seen[lifecycle.per]
-        return lifecycle.start in command.during or any(session.allows(x, command) for x in lives)
+            return judge.allows(CONNECTION, command)
+        lives = judge.memory.seen[lifecycle.per]
+        return lifecycle.start in command.during or any(judge.allows(x, command) for x in lives)

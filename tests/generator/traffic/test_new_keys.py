@@ -7,7 +7,7 @@ import pytest
 
 from support.exchanges import NUMBERED, RPC, STREAMS, TUPLES, flat, result, rpc
 from support.lockstep import serving
-from support.specs import load_text
+from support.specs import ROOT, load_text
 from wiresmith.traffic.fuzz.search import Limits, fuzz
 from wiresmith.traffic.fuzz.target import Target
 from wiresmith.traffic.mock.answering import Mock
@@ -91,3 +91,13 @@ def test_the_fuzzer_passes_the_mock_and_says_what_it_left_out(text, commands, no
 def test_the_fuzzer_finds_the_code_of_another_kind_of_fault():
     run = fuzzed(RPC, lambda _, frames: [each.replace("-32601", "-32602") for each in frames])
     assert {each.finding.kind for each in run.failures} == {"undeclared refusal"}
+
+
+def test_answers_that_come_after_their_turn_are_counted():
+    # Nothing waits for the refusal of an invalid frame here, nor for a stream that was cancelled.
+    result = fuzzed((ROOT / "examples/graphql/spec/operations.yaml").read_text("utf-8"))
+    tally = result.tally
+    assert result.passed and tally.cancels["subscribe"]
+    assert tally.accepted["subscribe"] == tally.events["next"]
+    assert tally.invalid_refused.total() == tally.events["error"] > 10
+    assert {name for name, _ in tally.sent} == set(result.commands)
