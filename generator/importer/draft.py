@@ -8,7 +8,7 @@ late step mend it for all its users at once. Most shapes have no name, and are p
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -118,7 +118,9 @@ class DraftShape:
     @property
     def alternatives(self) -> list[DraftShape]:
         """What it may be, with references followed and unions opened, even circular ones."""
-        found, seen, waiting = [], set(), [self]
+        if not isinstance((shape := self.resolved).type, UnionType):
+            return [shape]
+        found, seen, waiting = [], set(), [shape]
         while waiting:
             if (each := waiting.pop().resolved) not in seen:
                 seen.add(each)
@@ -219,11 +221,11 @@ class Draft(NamedTypes):
         return super().alternatives(type_)
 
 
-def reached(roots: Iterable[DraftShape]) -> Iterator[DraftShape]:
+def reached(roots: Iterable[DraftShape], but: Container[DraftShape] = ()) -> Iterator[DraftShape]:
     """The roots and all that they are made of, each once, nearest first."""
     seen, waiting = set(), deque(roots)
     while waiting:
-        if (each := waiting.popleft()) not in seen:
+        if (each := waiting.popleft()) not in seen and each not in but:
             seen.add(each)
             yield each
             if each.extends:

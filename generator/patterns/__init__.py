@@ -81,6 +81,7 @@ def reach(pattern: str) -> int:
     return _compile(pattern).whole.size
 
 
+@lru_cache(maxsize=512)
 def shortest_match(pattern: str, min_length: int = 0, max_length: int | None = None) -> str | None:
     """The shortest matching string of such a length, or None if there is none."""
     limit = min_length + reach(pattern)

@@ -14,7 +14,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import unquote, urljoin, urlsplit
@@ -37,6 +37,8 @@ JSON_SCHEMA = re.compile(r"application/(vnd\.aai\.asyncapi|vnd\.oai\.openapi|sch
 
 _MAX_STEPS_IN_A_KEY = 16
 _INDEX = re.compile("0|[1-9][0-9]{0,9}")
+# A document is imported again for each of its channels. No import changes a parsed value.
+_parse_once = lru_cache(maxsize=4)(parse)
 
 
 def read_file(path: str) -> bytes:
@@ -274,7 +276,7 @@ class _Documents:
 
     def add(self, file: str, content: bytes) -> Place:
         self._bytes_left -= len(content)
-        document = _Document(self, parse(file, content))
+        document = _Document(self, _parse_once(file, content))
         self._files[os.path.abspath(file)] = document
         self._unindexed.append(document)
         for path in document.parsed.repeated_keys:

@@ -7,12 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.source_connections import CONNECTED
 from support.specs import ROOT
 from wiresmith.errors import SpecError
 from wiresmith.importer import import_document
 from wiresmith.importer.read.parsing import containers, parse
-from wiresmith.loader import load_sources
-from wiresmith.targets import asyncapi
+from wiresmith.importer.unchecked import with_unchecked
+from wiresmith.loader import load_spec
+from wiresmith.targets import asyncapi, schema
 
 FOLDER = Path(__file__).with_name("documents")
 POINTERS = {
@@ -23,16 +25,23 @@ POINTERS = {
     "parcels.openapi.yaml": {"events": ["#/components/schemas/Update"]},
 }
 DOCUMENTS = {name: (FOLDER / name).read_bytes() for name in POINTERS}
-# Our own output is read back by other code than anybody else's document.
-PRINTER = (ROOT / "tests/generator/traffic/planted/spec/printer.yaml").read_bytes()
-for name, text in asyncapi.emit(load_sources({"printer.yaml": PRINTER}, "")).items():
-    DOCUMENTS[name], POINTERS[name] = text.encode(), {}
+for name, document in CONNECTED.items():
+    DOCUMENTS[f"{name}.json"], POINTERS[f"{name}.json"] = json.dumps(document).encode(), {}
+# Our own outputs are read back by other code than anybody else's document.
+for folder in ("generator/traffic/planted", "stored/spec-language-2"):
+    spec = load_spec(ROOT / "tests" / folder / "spec")
+    outputs = asyncapi.emit(spec) | schema.emit(spec)
+    for output, pointers in {"asyncapi.json": {}, "command.json": {"commands": ["#"]}}.items():
+        name = f"{spec.protocol.name}.{output}"
+        DOCUMENTS[name], POINTERS[name] = outputs[output].encode(), pointers
 KEYS = """
     $ref $id type enum const default examples required properties items prefixItems oneOf anyOf
     allOf additionalProperties patternProperties pattern format minimum maxLength minItems title
-    description discriminator nullable payload messages reply traits x-wiresmith
+    description discriminator nullable payload messages reply traits x-wiresmith address bindings
+    parameters servers protocol query headers topic correlationId contentType schemaFormat
 """.split()
 TEXTS = ["", "#", "#/x", "other.json", "object", "array", "string", "null", "(", "a\x01", "é\n"]
+TEXTS += ["a/+/{b}", "{", "wss://{host}/a?b", "kafka", "binary"]
 ODD = st.recursive(
     st.sampled_from([None, True, False, 0, -1, 1.5, 10**30, 1e308, *TEXTS]),
     lambda inner: (
@@ -59,7 +68,7 @@ def check(file, content, pointers):
         assert len(str(error).split("\n")) == len(problems) > 0
     else:
         problems = imported.notices
-        assert any(imported.spec.messages.values())
+        assert any(page.messages or page.binary for page in with_unchecked(imported).pages)
     for problem in problems:
         assert problem.position.file == file and problem.position.column >= 1
         assert 1 <= problem.position.line <= len(content.splitlines()) + 1
@@ -70,7 +79,6 @@ def test_the_unchanged_documents_import():
         assert import_document(name, DOCUMENTS.get, **pointers).files
 
 
-@pytest.mark.slow
 @WITH_DEADLINE
 @given(st.sampled_from(list(DOCUMENTS)), st.data())
 def test_mutated_values(name, data):
@@ -129,6 +137,19 @@ def test_what_no_spec_can_hold_is_a_notice(field, shapes, notice, written):
     imported = imported_with(field, **shapes)
     assert [notice in each.message for each in imported.notices] == [True]
     assert written in "".join(imported.files.values())
+
+
+@pytest.mark.parametrize(("repeated", "notices"), [([], 0), ([{"const": "c7"}], 1)])
+def test_a_long_one_of_of_constants_is_widened_only_if_a_value_repeats(repeated, notices):
+    members = [{"const": f"c{n}", "description": "A country."} for n in range(250)]
+    assert len(imported_with({"oneOf": members + repeated}).notices) == notices
+
+
+def test_a_member_that_holds_a_widened_union_is_noted_though_it_is_built_later():
+    overlapping = {"oneOf": [requiring(a={}), requiring(b={})]}
+    imported = imported_with({"anyOf": [B, requiring(c={})]}, B=requiring(inner=overlapping))
+    noted = [each.place.pointer for each in imported.found if "a widened member" in each.text]
+    assert noted == ["/properties/x/anyOf"]
 
 
 def test_an_empty_key_is_not_taken_for_a_requests_id():

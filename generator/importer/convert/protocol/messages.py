@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, combinations, product
 from typing import Any
 
 from ....casing import portable, readable_case, snake_case
@@ -155,10 +156,9 @@ def _note_overlaps(candidates: Sequence[Candidate]) -> None:
     for union, members in unions.items():
         uses = Counter(each.tag for each in members)
         unsure = [each for each in members if each.tag is None or uses[each.tag] > 1]
-        pairs = (
-            (one, other) for one in unsure for other in members if one.source is not other.source
-        )
-        if any(may_overlap(one.frame, other.frame) for one, other in pairs):
+        sure = [each for each in members if each.tag is not None and uses[each.tag] == 1]
+        pairs = chain(combinations(unsure, 2), product(unsure, sure))
+        if any(a.source is not b.source and may_overlap(a.frame, b.frame) for a, b in pairs):
             text = "a frame that fits several members of 'oneOf' is taken"
             members[0].frame.draft.notices.widened(union["oneOf"], text)
 

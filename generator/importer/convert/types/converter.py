@@ -15,8 +15,7 @@ more, that is a notice and a comment. Throughout this package, None stands for "
 import math
 import re
 from collections import deque
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from ....errors import WiresmithError
 from ....model.types import (
@@ -38,7 +37,7 @@ from .constraints import constrained
 from .containers import Containers, inherit
 from .discriminators import Discriminator
 from .literals import literals, open_enum, values_of
-from .unions import finish_union, other_tags, presences, union_of
+from .unions import PendingUnion, finish_unions, other_tags, presences, union_of
 from .unsupported import Widenings, shown, unsupported_keywords
 
 MAX_SHAPES = 500_000
@@ -67,11 +66,12 @@ class Converter:
         """The schemas that each field's shape is from."""
         self._waiting: deque[Parts] = deque()
         self._building: list[Parts] = []
+        self._exact: set[DraftShape] = set()
         self._count = 0
         # Work that waits until every shape is built.
         self._heirs: list[tuple[int, DraftShape, list[Ref]]] = []
-        self._unions: list[Callable[[], None]] = []
-        self._values: list[Callable[[], None]] = []
+        self._unions: list[PendingUnion] = []
+        self._values: list[tuple[DraftShape, dict[str, list[Place]]]] = []
 
     def convert(self, place: Place) -> DraftShape:
         """What a field with this schema would be. The result is shared: copy before changing."""
@@ -98,8 +98,9 @@ class Converter:
         # A base has fewer schemas than its heirs, so it is complete before them.
         for _, heir, bases in sorted(self._heirs, key=lambda each: each[0]):
             inherit(heir, [shapes[each].resolved for each in bases], self._origins)
-        for step in (*self._unions, *self._values):
-            step()
+        finish_unions(self._unions, self._exact)
+        for shape, values in self._values:
+            keep_fitting_values(shape, values)
         self._heirs, self._unions, self._values = [], [], []
 
     def _conjunction(self, parts: Parts) -> Conjunction:
@@ -127,9 +128,7 @@ class Converter:
             if found.subtypes and parts == (holder,):
                 members = [self.draft.add(self._reference(each)) for each in found.variants()]
                 if union := union_of(members):
-                    self._unions.append(
-                        partial(finish_union, union, place, members, None, found.tag)
-                    )
+                    self._unions.append(PendingUnion(union, place, members, found.tag))
                 return union
             is_pinned = any(each.parent == place for each in parts)
             if (
@@ -187,7 +186,7 @@ class Converter:
         for place, text in () if isinstance(shape.type, Ref) else schemas.broken:
             shape.widen(place, f"{text}, so it refuses no value")
         if values := describe(shape, own, bool(self._own)):
-            self._values.append(partial(keep_fitting_values, shape, values))
+            self._values.append((shape, values))
         return shape
 
     def _bare_shape(self, parts: Parts, schemas: Conjunction) -> DraftShape | None:
@@ -317,5 +316,5 @@ class Converter:
             preferred = preferred.get("propertyName")
         # Our outputs write `oneOf` for every union that has a tag.
         if shape and not (self._own and union.key == "anyOf" and open_tag is None):
-            self._unions.append(partial(finish_union, shape, union, members, open_tag, preferred))
+            self._unions.append(PendingUnion(shape, union, members, preferred, open_tag))
         return shape

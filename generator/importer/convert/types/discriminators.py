@@ -37,19 +37,22 @@ class Discriminator:
 
     def _map(self, value: str, entry: Place) -> None:
         is_name = not {"/", "#"} & set(entry.text)
-        named = [each for each in self._definitions if is_name and each.key == entry.text]
+        named = [each for each in self._definitions if each.key == entry.text] if is_name else []
         try:
             target = named[0] if named else entry.resolve(entry.text)
         except DocumentError as error:
             self._notices.widened(entry, f"{error.text}, so this subtype is left out")
             return
-        layers = (self._conjunction((each,)).layers for each in self.members)
-        if self.members and not any(target in each for each in layers):
+        if self.members and target not in self._in_members:
             # As a reference, so that a change to the subtype counts as a change here.
             to = f"#{target.pointer}" if named else entry.text
             place = self.place["mapping"].holding(value, {"$ref": to})
             self._notices.widened(place, "this subtype is no member of the union, and is left out")
         self._mapped.setdefault(target, []).append(value)
+
+    @cached_property
+    def _in_members(self) -> set[Place]:
+        return {layer for each in self.members for layer in self._conjunction((each,)).layers}
 
     @cached_property
     def _definitions(self) -> list[Place]:

@@ -1,7 +1,7 @@
 """Unions as a person would write them: as an enum, with a tag, or as `exactly_one_of`."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -121,40 +121,82 @@ def presences(members: list[Any]) -> dict[str, bool] | None:
     return found if len(found) > 1 else None
 
 
-def finish_union(
-    union: DraftShape, place: Place, members: list[DraftShape], open_tag: str | None, preferred: Any
-) -> None:
-    """Once its members are built: finds its tag, or else says whether a `oneOf` was widened."""
-    draft, is_open = union.draft, open_tag is not None
+@dataclass
+class PendingUnion:
+    """One whose members may not all be built yet."""
+
+    shape: DraftShape
+    place: Place
+    members: list[DraftShape]
+    discriminator: object
+    open_tag: str | None = None
+
+
+def finish_unions(pending: list[PendingUnion], exact: set[DraftShape]) -> None:
+    """Finds each one's tag, or else says whether it was widened.
+
+    `exact` gathers the shapes that hold nothing widened, so that each is walked only once.
+    """
+    unsure = []
+    for each in pending:
+        if _make_tagged(each):
+            continue
+        if each.open_tag is not None:
+            members = (*each.shape.members, each.shape.draft.add(ANY_OBJECT))
+            each.shape.type = UnionType(tuple(member.ref for member in members))
+            each.shape.widen(each.place, "any object is taken")
+        elif _list_distinct_values(each.members):
+            continue
+        elif each.place.key == "oneOf" and (
+            len(each.members) > _MAX_COMPARED_MEMBERS
+            or any(may_overlap(*pair) for pair in combinations(each.members, 2))
+        ):
+            each.shape.widen(each.place, "a value that fits several members of 'oneOf' is taken")
+        else:
+            unsure.append(each)
+    # Only now is it known which members are widened. Such a one would hide from `breaking` that
+    # another has lost some values.
+    for each in unsure:
+        others = each.members[:_MAX_COMPARED_MEMBERS]
+        if any(
+            any(may_overlap(one, other) for other in others if other is not one)
+            and _holds_widened(one, exact)
+            for one in each.members
+        ):
+            each.shape.widen(each.place, "a widened member may take the values of another")
+
+
+def _make_tagged(pending: PendingUnion) -> bool:
+    """False if its members have no tag."""
+    union, is_open = pending.shape, pending.open_tag is not None
     objects = [each for each in union.members if each.type != NullType()]
-    tag = _find_tag(objects, open_tag if is_open else preferred)
-    if tag is not None and (objects[1:] or is_open):
-        known = tuple(_require_tag(each.resolved, tag, place) for each in objects)
-        other = ObjectType((Field(tag, OtherTag(known), NOWHERE),), open=True)
-        tagged = UnionType((*(each.resolved.ref for each in objects), *[other] * is_open), tag)
-        if len(objects) < len(union.members):
-            tagged = UnionType((draft.add(tagged, place).ref, draft.add(NullType()).ref))
-        union.type = tagged
-    elif is_open:
-        union.type = UnionType(tuple(e.ref for e in (*union.members, draft.add(ANY_OBJECT))))
-        union.widen(place, "any object is taken")
-    elif place.key == "oneOf" and (
-        len(members) > _MAX_COMPARED_MEMBERS
-        or any(may_overlap(*pair) for pair in combinations(members, 2))
-    ):
-        union.widen(place, "a value that fits several members of 'oneOf' is taken")
-    elif any(
-        may_overlap(one, other)
-        for one in filter(_is_widened, members)
-        for other in members[:_MAX_COMPARED_MEMBERS]
-        if other is not one
-    ):
-        # It would hide from `breaking` that the other member has lost some values.
-        union.widen(place, "a widened member may take the values of another")
+    tag = _find_tag(objects, pending.open_tag if is_open else pending.discriminator)
+    if tag is None or not (objects[1:] or is_open):
+        return False
+    known = tuple(_require_tag(each.resolved, tag, pending.place) for each in objects)
+    other = ObjectType((Field(tag, OtherTag(known), NOWHERE),), open=True)
+    tagged = UnionType((*(each.resolved.ref for each in objects), *[other] * is_open), tag)
+    if len(objects) < len(union.members):
+        add = union.draft.add
+        tagged = UnionType((add(tagged, pending.place).ref, add(NullType()).ref))
+    union.type = tagged
+    return True
 
 
-def _is_widened(shape: DraftShape) -> bool:
-    return any(each.comments for each in reached([shape]))
+def _holds_widened(shape: DraftShape, exact: set[DraftShape]) -> bool:
+    walked = []
+    for each in reached([shape], but=exact):
+        if each.comments:
+            return True
+        walked.append(each)
+    exact.update(walked)
+    return False
+
+
+def _list_distinct_values(members: list[DraftShape]) -> bool:
+    """That is how JSON Schema gives each value of an enum a doc, so there may be thousands."""
+    listed = [each.resolved.listed_values for each in members]
+    return all(listed) and len(set().union(*listed)) == sum(map(len, listed))
 
 
 def _require_tag(member: DraftShape, tag: str, union: Place) -> Any:
