@@ -13,15 +13,16 @@ from ..breaking.gate import Gate
 from ..breaking.history.baselines import end_of_range, find_baselines, start_of_change
 from ..breaking.history.commits import Baseline, Specs
 from ..breaking.history.git import Git
-from ..breaking.history.loosening import file_at, loosened, renamed_packages
+from ..breaking.history.loosening import dropped, file_at, loosened, renamed_packages
 from ..breaking.history.selection import ALL, choose
 from ..breaking.report.contents import Report
 from ..breaking.report.formats import FORMATS
 from ..breaking.report.policy import Policy, bump_for, could_cover, covers, version_needed
 from ..errors import WiresmithError, counted, first_few, quoted
+from ..inputs import Options
 from ..model.spec import Spec
 from .loading import import_options, load_with_notices, show_new, traffic
-from .settings import Settings, find_settings
+from .settings import find_settings, on_disk
 
 
 def run(arguments: Namespace) -> int:
@@ -77,15 +78,24 @@ def _idle_ignores(globs: list[str], reports: list[Report], specs: list[Spec]) ->
             yield f"--ignore {quoted(glob)} matches the path of no finding."
 
 
+def _gate_settings(commit: str | None = None) -> dict[str, Any]:
+    """As TOML has them, at a commit or else in the work tree."""
+    settings = find_settings(Path(), partial(file_at, Git(Path()), commit) if commit else on_disk)
+    return settings.written("breaking") if settings else {}
+
+
+def _dropped_pointers(commit: str) -> Options:
+    with suppress(WiresmithError):
+        was, now = _gate_settings(commit), _gate_settings()
+        return Options(events=dropped(was, now, "events"), commands=dropped(was, now, "commands"))
+    return Options()
+
+
 def _settings(
     arguments: Namespace, compared: list[Baseline]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Before and after the change. Both are empty if there is nothing to compare."""
-
-    def table(settings: Settings | None) -> dict[str, Any]:
-        return settings.written("breaking") if settings else {}
-
-    git, now = Git(Path()), table(find_settings(Path()))
+    git, now = Git(Path()), _gate_settings()
     nearest = compared[0].commit if compared else None
     # A change must not choose the settings that it is held to, by setting `against`.
     is_named = arguments.against and "against" not in now
@@ -94,10 +104,10 @@ def _settings(
     # With no repository, or settings that did not load then, there is nothing to loosen.
     with suppress(WiresmithError):
         commit = git.commit(nearest if is_named and nearest else start_of_change(git)[0])
-        was = table(find_settings(Path(), partial(file_at, git, commit))) if commit else now
+        was = _gate_settings(commit)
         # With no edit to the settings or the spec, the change under test is the last commit.
         if was == now and commit == git.commit("HEAD") != nearest and git.commit("HEAD^"):
-            was = table(find_settings(Path(), partial(file_at, git, "HEAD^")))
+            was = _gate_settings("HEAD^")
         if was or compared:
             return was, now
     return {}, {}
@@ -110,7 +120,8 @@ class _Check:
         channel = f", channel {arguments.channel}" if arguments.channel else ""
         self.name, self._arguments = arguments.spec.as_posix() + channel, arguments
         spec = end_of_range(arguments.against or []) or load_with_notices(arguments, gate=True)
-        self._specs = specs = Specs(arguments.spec, spec, import_options(arguments))
+        specs = Specs(arguments.spec, spec, import_options(arguments), _dropped_pointers)
+        self._specs = specs
         self.spec = specs.current.spec
         self._baselines = find_baselines(specs, arguments.against or [], arguments.tags or [])
         self.compared = compared = [each for each in self._baselines if each.sources]

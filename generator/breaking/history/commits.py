@@ -4,7 +4,7 @@ import codecs
 import errno
 import os
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -56,6 +56,15 @@ def _paths(folder: str, document: str, sources: Iterable[str]) -> list[str]:
     return [path for path in paths if not path.startswith(("/", "../"))]
 
 
+def _reader(sources: dict[str, bytes]) -> Read:
+    def read(name: str) -> bytes:
+        if name not in sources:
+            raise _missing(name)
+        return sources[name]
+
+    return read
+
+
 class _NothingToCompare(WiresmithError):
     """A baseline has none of a direction's pointers. Passing over it would pass every break."""
 
@@ -63,13 +72,24 @@ class _NothingToCompare(WiresmithError):
 class Specs:
     """The spec under test, and a loader that loads each distinct baseline once."""
 
-    def __init__(self, path: Path, spec: Loaded | str, options: Options) -> None:
-        """`spec` is the work tree's, or a git ref to read it at. Then `path` need not exist."""
+    def __init__(
+        self,
+        path: Path,
+        spec: Loaded | str,
+        options: Options,
+        dropped: Callable[[str], Options] = lambda commit: Options(),
+    ) -> None:
+        """`spec` is the work tree's, or a git ref to read it at. Then `path` need not exist.
+
+        `dropped` gives the pointers that the settings had at a commit, and no longer have.
+        """
         is_file = path.is_file() if path.exists() else path.suffix in (".json", ".yaml", ".yml")
         self.document = path.name if is_file else ""
         self.folder = path.parent if is_file else path
         self.records = path.with_name(records_folder(path.name)) if is_file else path
         self._options, self.has_pointers = options, bool(options.events or options.commands)
+        self._dropped = dropped
+        self.sources: dict[str, bytes] = {}
         self._loaded: dict[frozenset[tuple[str, bytes]], Loaded] = {}
         self._parsed: Documents = {}
         self.tip: Baseline | None = None
@@ -93,17 +113,29 @@ class Specs:
         """Opened on first use, since comparing two folders needs no repository."""
         return History(self)
 
-    def files(self, document: Path, read: Read) -> dict[str, bytes]:
+    def files(self, document: Path, read: Read, commit: str | None = None) -> dict[str, bytes]:
         """A document and the files that it refers to, found by importing it."""
         sources = {document.name: read(document.name)}
         with suppress(WiresmithError):
-            loaded = self._load_document(document, recording(read, sources))
+            loaded = self._load_document(document, recording(read, sources), commit)
             self._loaded.setdefault(frozenset(sources.items()), loaded)
         return sources
 
-    def _load_document(self, document: Path, read: Read) -> Loaded:
+    def _options_at(self, commit: str | None) -> Options:
+        """Today's, with the pointers that went with their schemas. Those are removed messages."""
+        options = self._options
+        if not (commit and self.has_pointers and self.sources):
+            return options
+        dropped = replace(self._dropped(commit), allow_refs=options.allow_refs)
+        gone = absent_pointers(self.folder / self.document, _reader(self.sources), dropped)
+        events = [*options.events, *(each for each in dropped.events if each in gone)]
+        commands = [*options.commands, *(each for each in dropped.commands if each in gone)]
+        return replace(options, events=events, commands=commands)
+
+    def _load_document(self, document: Path, read: Read, commit: str | None) -> Loaded:
         """A pointer that leads nowhere in a baseline is taken for messages that came later."""
-        absent, options = absent_pointers(document, read, self._options), self._options
+        options = self._options_at(commit)
+        absent = absent_pointers(document, read, options)
         for pointers in (options.events, options.commands):
             if pointers and set(pointers).issubset(absent):
                 raise _NothingToCompare(
@@ -119,13 +151,7 @@ class Specs:
         if not baseline.document:
             spec = load_sources(baseline.sources, baseline.location, self._parsed)
             return Loaded(spec, baseline.sources)
-
-        def read(name: str) -> bytes:
-            if name not in baseline.sources:
-                raise _missing(name)
-            return baseline.sources[name]
-
-        return self._load_document(baseline.document, read)
+        return self._load_document(baseline.document, _reader(baseline.sources), baseline.commit)
 
     def load(self, baseline: Baseline) -> Loaded:
         key = frozenset(baseline.sources.items())
@@ -259,7 +285,7 @@ class History:
             return content
 
         try:
-            return self.specs.files(document, read)
+            return self.specs.files(document, read, commit)
         except FileNotFoundError:
             return {}
 

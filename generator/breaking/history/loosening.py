@@ -36,6 +36,11 @@ def loosened(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
             yield f"{key} was {_shown(was, key)}, and is {_shown(now, key)}"
 
 
+def dropped(was: Mapping[str, Any], now: Mapping[str, Any], key: str) -> list[str]:
+    """The values of a setting that are no longer there."""
+    return [each for each in _texts(was, key) if each not in _texts(now, key)]
+
+
 def renamed_packages(was: Mapping[str, Any], now: Mapping[str, Any]) -> Iterator[str]:
     """These are no findings: nobody gets a package of another name as an upgrade."""
     olds, news = _tables(was.get("targets")), _tables(now.get("targets"))
@@ -51,9 +56,13 @@ def _tables(value: object) -> dict[str, dict[str, Any]]:
     return {key: each for key, each in entries if isinstance(each, dict)}
 
 
-def _values(settings: Mapping[str, Any], key: str) -> set[str]:
+def _texts(settings: Mapping[str, Any], key: str) -> list[str]:
     value = settings.get(key, _DEFAULTS.get(key))
-    texts = [str(each) for each in (value if isinstance(value, list) else [value]) if each]
+    return [str(each) for each in (value if isinstance(value, list) else [value]) if each]
+
+
+def _values(settings: Mapping[str, Any], key: str) -> set[str]:
+    texts = _texts(settings, key)
     if key in ("allow", "deny"):
         return {rule.strip() for text in texts for rule in text.split(",")}
     return set(map(posixpath.normpath, texts))

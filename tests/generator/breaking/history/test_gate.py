@@ -369,6 +369,42 @@ def test_a_message_that_left_a_document_is_reported_at_its_neighbour(repo, kept,
     assert gone["rule"] == "message-removed" and f"const: {nearest}" in lines[gone["line"] - 1]
 
 
+def point_at(repo, pointed, schemas):
+    """`schemas` gives each name in the document its tag."""
+    definitions = {
+        name: {"type": "object", "properties": {"type": {"const": tag}}, "required": ["type"]}
+        for name, tag in schemas.items()
+    }
+    repo.write(json.dumps({"title": "Paint", "$defs": definitions}), "models.json")
+    pointers = json.dumps([f"#/$defs/{name}" for name in pointed])
+    repo.write(f'spec = "models.json"\ncommands = {pointers}\n', "wiresmith.toml")
+
+
+def test_a_message_that_goes_with_its_pointer_is_removed(tmp_path):
+    repo = Repository.create(tmp_path / "repo")
+    point_at(repo, "ABC", {"A": "a", "B": "b", "C": "c"})
+    repo.commit()
+    point_at(repo, "AB", {"A": "a", "B": "b"})
+    assert repo.rules() == (1, ["message-removed"])
+    repo.commit()
+    assert repo.rules() == (1, ["message-removed"])
+    assert repo.breaking("--accept", "Nobody sends it").status == 0
+    assert repo.breaking().status == 0
+
+
+@pytest.mark.parametrize(
+    ("pointed", "schemas"),
+    [("XYZ", {"X": "a", "Y": "b", "Z": "c"}), ("AB", {"A": "a", "B": "b", "C": "c", "D": "d"})],
+    ids=["renamed", "no longer checked"],
+)
+def test_a_pointer_may_go_while_its_message_stays(tmp_path, pointed, schemas):
+    repo = Repository.create(tmp_path / "repo")
+    point_at(repo, "ABC", {"A": "a", "B": "b", "C": "c"})
+    repo.commit()
+    point_at(repo, pointed, schemas)
+    assert repo.breaking().status == 0
+
+
 def test_a_document_s_notices_are_counted_and_only_new_ones_are_listed(repo):
     done = repo.breaking(*documents(repo, ("abcdefgh", {}), ("abcdefghz", {})))
     count, new, hint = done.err.splitlines()
