@@ -52,7 +52,9 @@ def assert_same(ours, theirs):
         assert (type(ours).__name__, ours) == ("Unrecognized", theirs.model_extra)
     elif isinstance(theirs, BaseModel):
         assert type(ours).__name__ == type(theirs).__name__
-        assert {*ours.__struct_fields__} <= {*type(theirs).model_fields}
+        assert {*ours.__struct_fields__} <= {*type(theirs).model_fields, "model_extra"}
+        if theirs.__open__:
+            assert_same(ours.model_extra, theirs.model_extra)
         for name in type(theirs).model_fields:
             if getattr(ours, name) is msgspec.UNSET:
                 assert name not in theirs.model_fields_set

@@ -51,9 +51,10 @@ def start(spec: Spec, package: Package) -> Callable[[], Files]:
         object_options=partial(object_options, spec),
         whole_type=partial(whole_type, spec),
     )
+    classes = [each for each in defined if isinstance(each.type, ObjectType)]
     context = {
         "spec": spec,
-        "classes": [each for each in defined if isinstance(each.type, ObjectType)],
+        "classes": classes,
         "aliases": {e.name: e.type for e in defined if not isinstance(e.type, ObjectType)},
         "private_rules": planner.private_rules,
         "unknown": unknown,
@@ -61,6 +62,7 @@ def start(spec: Spec, package: Package) -> Callable[[], Files]:
         "forgiving": partial(forgiving, spec.protocol),
         "topic_patterns": partial(topic_patterns, spec),
         "has_formats": any(_has_format(each.type) for each in defined),
+        "has_open_objects": any(whole_type(spec, each).open for each in classes),
     }
     paths = "__init__.py", "frames.py", "rules.py"
     own = {path: templates.get_template(f"{path}.jinja").render(context) for path in paths}

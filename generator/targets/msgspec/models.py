@@ -43,7 +43,10 @@ from .frames import Unknown, whole_type
 from .native import Native, meta
 
 # What the module may import from `base`, and so no private alias may be called.
-_IMPORTED = "CONSTANT Meta NotNull Number OnlyFalse OnlyTrue UNSET UUID Unrecognized UnsetType"
+_IMPORTED = """
+    CONSTANT Meta NotNull Number OnlyFalse OnlyTrue OtherKeys UNSET UUID Unrecognized UnsetType
+"""
+_OTHER_KEYS = "model_extra"
 _NEVER_NAMED = (StringType(), NumberType(integer=True), BooleanType(), NullType())
 
 
@@ -180,14 +183,18 @@ class Planner:
                 schemas[f"field_{len(schemas)}"] = schema
             doc = notes(field)
             fields.append({**extras, "plain": plain, "docstring": doc and docstring(doc, 4)})
+        if definition.type.open:
+            fields.append(self._other_keys())
+            names = {**names, free_name(_OTHER_KEYS, whole.by_name): _OTHER_KEYS}
         options: dict[str, Any] = {"kw_only": True}
         if tag:
             options |= {"tag_field": tag, "tag": spec.constant(whole.by_name[tag].type)}
         if renamed := {name: key for key, name in names.items() if key not in (name, tag)}:
             options["rename"] = renamed
-        # Passing over a former name would lose its value.
-        if whole.renamed or whole.closed or definition.name in self._in_strict_commands:
-            options["forbid_unknown_fields"] = bool(whole.renamed) or not whole.open
+        # Passing over a former name or an open object's other key would lose its value.
+        keeps = whole.renamed or whole.open
+        if keeps or whole.closed or definition.name in self._in_strict_commands:
+            options["forbid_unknown_fields"] = True
         doc = unknown.doc if unknown else description(definition)
         extras = {
             "name": definition.name,
@@ -198,6 +205,15 @@ class Planner:
             "exactly_one": self._exactly_one(definition.type, names),
         }
         return Statement(schemas, {}, extras)
+
+    def _other_keys(self) -> dict[str, object]:
+        return {
+            "name": _OTHER_KEYS,
+            "plain": self._runtime("OtherKeys"),
+            "form": "{}",
+            "default": f"{self._runtime('field')}(default_factory=dict)",
+            "docstring": docstring("The keys that the spec does not name.", 4),
+        }
 
     def _field(self, field: Field, name: str, is_tag: bool) -> tuple[Schema, dict[str, object]]:
         type_, constant = field.type, self._spec.constant(field.type)

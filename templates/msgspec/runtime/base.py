@@ -38,6 +38,13 @@ if TYPE_CHECKING:
 else:
     NotNull = Annotated[T, "not null"]
 
+if TYPE_CHECKING:
+    OtherKeys: TypeAlias = dict[str, Any]
+    """An open object's `model_extra`, which only the rules fill."""
+else:
+    # No value fits, so msgspec does not take a key of that name for the attribute.
+    OtherKeys = Annotated[dict[str, Any], Meta(min_length=1, max_length=0)]
+
 Number: TypeAlias = Annotated[float, Meta(gt=-(2**53), lt=2**53)]
 """Past these bounds msgspec would round an integer, so the rules read it."""
 

@@ -200,7 +200,8 @@ class Object:
             nulls = self.null_is_absent if exact else self.forgives_null
             value = as_written_today(value, {} if exact else self.formerly, nulls)
         tolerant = not (exact or leniency is FORMER_NAMES or self.closed)
-        readers, values = self._readers, {}
+        readers = self._readers
+        values: dict[str, Any] = {}
         try:
             for key, item in value.items():
                 if key in readers:
@@ -209,6 +210,8 @@ class Object:
                     values[name] = item if fits else read(item, leniency, verdicts)
                 elif not (tolerant or self.open) or (exact and key in self.formerly):
                     raise WireError("unknown key")
+                elif self.open:
+                    values.setdefault("model_extra", {})[key] = item
         except WireError as error:
             raise WireError(error.reason, (key, *error.path)) from None
         if missing := self._required.difference(value):

@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date, datetime
+from functools import cache
 from typing import Any, TypeAlias, TypeVar, cast
 from uuid import UUID
 
@@ -23,6 +24,7 @@ from .frames import (
     EVENT_READING,
     EVENTS,
     HAS_FORMATS,
+    HAS_OPEN_OBJECTS,
     AnyCommand,
     AnyEvent,
 )
@@ -51,7 +53,8 @@ def encode(frame: WireModel) -> str:
     """The frame as compact JSON text. Raises `WireError` if its decoder would refuse that."""
     model = _generated(type(frame))
     reader = _commands if model in _COMMAND_FRAMES else _events
-    # msgspec writes NaN as null, and respells dates and UUIDs. Reading back shows the first.
+    # msgspec writes NaN as null, and other keys under `model_extra`: reading back shows both.
+    # It also respells dates and UUIDs, which that would not show.
     if not HAS_FORMATS:
         with suppress(TypeError, ValueError, RecursionError):
             text = msgspec.json.encode(frame).decode()
@@ -59,6 +62,8 @@ def encode(frame: WireModel) -> str:
                 return text
     try:
         value = msgspec.to_builtins(frame, builtin_types=_FORMATS, enc_hook=_spelled)
+        if HAS_OPEN_OBJECTS:
+            _lift_other_keys(frame, value)
         text = _to_json(value["root"] if frame.__rooted__ else value)
     except (TypeError, ValueError, RecursionError) as error:
         raise WireError(f"cannot be written: {error}") from None
@@ -207,6 +212,30 @@ def _opens_few(text: bytes | bytearray) -> bool:
 def _generated(model: type) -> type:
     """The class itself, or the one from which a user derived it."""
     return next((e for e in model.__mro__ if e.__module__ == models.__name__), model)
+
+
+def _lift_other_keys(value: Any, written: Any) -> None:
+    """In what `to_builtins` made of the value, puts each `model_extra` beside the fields."""
+    if isinstance(value, WireModel):
+        keys = _wire_names(type(value))
+        for name, key in keys.items():
+            if key in written:
+                _lift_other_keys(getattr(value, name), written[key])
+        others = written.pop(keys.get("model_extra"), {})
+        for key in others:
+            if key in written or (key in keys.values() and key != keys["model_extra"]):
+                raise ValueError(f"model_extra has {key!r}, which is a field")
+        written.update(others)
+    elif isinstance(value, dict):
+        _lift_other_keys([*value.values()], written.values())
+    elif isinstance(value, list | tuple):
+        for pair in zip(value, written, strict=True):
+            _lift_other_keys(*pair)
+
+
+@cache
+def _wire_names(model: type[WireModel]) -> dict[str, str]:
+    return {each.name: each.encode_name for each in msgspec.structs.fields(model)}
 
 
 def _spelled(value: object) -> str:

@@ -54,12 +54,16 @@ shapes:
       answer: {type: Answer, optional: true}
       tree: {type: Tree, optional: true}
       meta: {type: Meta, optional: true}
+      loans: {type: "map<Loan[]>", optional: true}
+      odd: {type: Odd, optional: true}
+  Loan: {open: true, fields: {loan: string, next: {type: Loan, optional: true}}}
+  Odd: {open: true, fields: {model_extra: {type: integer, optional: true}}}
   Box: {closed: true, fields: {}}
   Verb: {one_of: [Say, End], tag: verb}
   Only: {one_of: [End], tag: verb, open: true}
   ByKind: {one_of: [Say, Hum], tag: kind}
   Say: {fields: {verb: {const: say}, kind: {const: 1}}}
-  End: {fields: {verb: {const: end}}}
+  End: {open: true, fields: {verb: {const: end}}}
   Hum: {fields: {kind: {const: 2}}}
   Small: {fields: {a: {type: integer, formerly: [c]}}}
   Large: {fields: {a: {type: integer, optional: true}, c: integer}}
@@ -191,6 +195,56 @@ def test_a_frame_is_written_as_it_came(structs):
         assert json.loads(structs.encode(each)) == sent
 
 
+LOAN = {"loan": "a", "note": "x", "next": {"loan": "b", "gone": None, "model_extra": {"a": 1}}}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"loans": {"due": [LOAN, {"loan": "c"}]}},
+        {"loans": {"due": [{"loan": "a", "model_extra": {}}]}},
+        {"verb": {"verb": "end", "why": ["done"]}},
+        {"odd": {"model_extra": 1, "model_extra_": {"a": 1}}},
+    ],
+)
+@pytest.mark.parametrize("package", ["structs", "without_formats"])
+def test_an_open_object_keeps_its_other_keys(request, twins, package, data):
+    structs = request.getfixturevalue(package)
+    for direction, type_ in {"event": "noted", "command": "note"}.items():
+        sent = {"type": type_, "v": 1, "data": {"tags": [], **data}}
+        twins.read_every_way(direction, json.dumps(sent))
+        read = getattr(structs, f"decode_{direction}")(json.dumps(sent))
+        assert json.loads(structs.encode(copy.deepcopy(read))) == sent
+
+
+@pytest.mark.parametrize("package", ["structs", "without_formats"])
+def test_a_program_sets_other_keys(request, package):
+    structs = request.getfixturevalue(package)
+
+    def written(loan):
+        sent = structs.NoteCommandFrame(data=structs.Note(loans={"due": [loan]}))
+        return json.loads(structs.encode(sent))["data"]["loans"]["due"][0]
+
+    loan = structs.Loan(loan="a", model_extra={"note": "x"})
+    loan.model_extra["days"] = 3
+    assert written(loan) == {"loan": "a", "note": "x", "days": 3}
+    assert written(structs.Loan(loan="a")) == {"loan": "a"}
+    for bad in ({"loan": "b"}, {"next": {"loan": "b"}}, {"days": math.nan}, None):
+        with pytest.raises(structs.WireError):
+            written(structs.Loan(loan="a", model_extra=bad))
+
+
+def test_a_flat_frame_keeps_its_other_keys_even_if_its_type_is_unknown(tmp_path):
+    spec = load_text(
+        'protocol: {name: demo, version: "1", frames: {flat: true}}\n'
+        "events: {lent: {open: true, fields: {loan: string}}}"
+    )
+    structs = import_package(spec, tmp_path, "msgspec")
+    for type_ in ("lent", "newer"):
+        sent = {"type": type_, "loan": "a", "note": "x"}
+        assert json.loads(structs.encode(structs.decode_event(json.dumps(sent)))) == sent
+
+
 def test_a_constructor_fills_in_constants_and_fresh_defaults(structs):
     structs.Note().tags.append("b")
     note = structs.Note(from_="me", at=datetime(2026, 1, 15, tzinfo=UTC))
@@ -233,13 +287,17 @@ def test_the_rules_know_every_constraint(structs):
 def test_msgspec_alone_reads_the_usual_frames(name, tmp_path, monkeypatch):
     spec = pinecall_spec() if name == "pinecall" else load_spec(ROOT / "examples" / name / "spec")
     structs, count = import_package(spec, tmp_path, "msgspec"), 0
-    monkeypatch.delattr(structs.codec, "_parse")
+    parsed, parse = [], structs.codec._parse
+    monkeypatch.setattr(structs.codec, "_parse", lambda raw: parsed.append(raw) or parse(raw))
     for message in (each for page in spec.pages for each in page.messages):
         if message.topics or not message.whole_frame:
             decode = getattr(structs, f"decode_{message.direction}")
             for sample in Samples(spec).frames(message):
                 read = decode(json.dumps(sample), topic=next(iter(message.topics), None))
                 assert structs.message_type(read) == message.type
+                has_other_keys = "model_extra={'" in repr(read)
+                assert len(parsed) == has_other_keys, sample
+                parsed.clear()
                 count += 1
     assert count
 
