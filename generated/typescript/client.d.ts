@@ -136,7 +136,7 @@ export declare class Client {
   /**
    * Claims an agent, and the endpoints it answers, for this socket. An app sends it before
    * anything else about that agent. Unless `takes_unclaimed` is false, the socket then gets a
-   * `call.attached` for each live call that was [left without an app](reconnecting.md).
+   * `call.attached` for each live call that was left without an app.
    *
    * Leads to `agent.registered`.
    *
@@ -158,7 +158,7 @@ export declare class Client {
    * The socket can still send results for tools it was running. Once every agent on it has
    * drained and no
    * tool result is owed, the gateway closes it. This is how an app
-   * [deploys without dropping calls](reconnecting.md).
+   * deploys without dropping calls.
    *
    * Leads to `agent.draining`.
    *
@@ -761,8 +761,7 @@ export declare class Client {
    * full prompt
    * (`prompt.set`) and the tools (`tools.set`) once more. Next come the `tool.call` entries
    * that still lack a
-   * result, each repeated under the `seq` it first had. [Reconnecting and
-   * deploying](reconnecting.md) has the
+   * result, each repeated under the `seq` it first had. Reconnecting and deploying has the
    * steps.
    */
   onCallAttached?(

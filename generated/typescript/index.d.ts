@@ -190,7 +190,7 @@ export interface ResultsByCommand {
 /**
  * Claims an agent, and the endpoints it answers, for this socket. An app sends it before
  * anything else about that agent. Unless `takes_unclaimed` is false, the socket then gets a
- * `call.attached` for each live call that was [left without an app](reconnecting.md).
+ * `call.attached` for each live call that was left without an app.
  */
 export interface AgentRegisterCommandFrame extends CommandEnvelope {
   type: "agent.register";
@@ -206,7 +206,7 @@ export interface AgentRegisterCommandFrame extends CommandEnvelope {
  * The socket can still send results for tools it was running. Once every agent on it has
  * drained and no
  * tool result is owed, the gateway closes it. This is how an app
- * [deploys without dropping calls](reconnecting.md).
+ * deploys without dropping calls.
  */
 export interface AgentDrainCommandFrame extends CommandEnvelope {
   type: "agent.drain";
@@ -263,7 +263,7 @@ export interface ErrorEventFrame extends EventEnvelope {
 /**
  * Claims an agent, and the endpoints it answers, for this socket. An app sends it before
  * anything else about that agent. Unless `takes_unclaimed` is false, the socket then gets a
- * `call.attached` for each live call that was [left without an app](reconnecting.md).
+ * `call.attached` for each live call that was left without an app.
  */
 export interface AgentRegister {
   /**
@@ -313,7 +313,7 @@ export interface AgentRegister {
  * The socket can still send results for tools it was running. Once every agent on it has
  * drained and no
  * tool result is owed, the gateway closes it. This is how an app
- * [deploys without dropping calls](reconnecting.md).
+ * deploys without dropping calls.
  */
 export interface AgentDrain {
   [key: string]: never;
@@ -571,8 +571,7 @@ export interface CallStartedEventFrame extends EventEnvelope {
  * full prompt
  * (`prompt.set`) and the tools (`tools.set`) once more. Next come the `tool.call` entries
  * that still lack a
- * result, each repeated under the `seq` it first had. [Reconnecting and
- * deploying](reconnecting.md) has the
+ * result, each repeated under the `seq` it first had. Reconnecting and deploying has the
  * steps.
  */
 export interface CallAttachedEventFrame extends EventEnvelope {
@@ -796,8 +795,7 @@ export interface CallStarted {
  * full prompt
  * (`prompt.set`) and the tools (`tools.set`) once more. Next come the `tool.call` entries
  * that still lack a
- * result, each repeated under the `seq` it first had. [Reconnecting and
- * deploying](reconnecting.md) has the
+ * result, each repeated under the `seq` it first had. Reconnecting and deploying has the
  * steps.
  */
 export interface CallAttached {

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from .text import CODE_SPAN
@@ -16,8 +17,14 @@ if TYPE_CHECKING:
 _MOST_LEVELS = 40
 _ALLOWED_LINK = re.compile(r"https?://|mailto:|(?!//|[^/?#]*:)", re.IGNORECASE)
 _MAYBE_BLOCK = re.compile(r"^(?![^\W\d_]|`[^`]|$)|\||  $|[\t\r]", re.MULTILINE)
+_LINE_END = re.compile(r"\r\n?|\n")
 _PLAIN_LINE = re.compile(r"[A-Za-z][A-Za-z0-9 .,;:'\"()/%?!-]*(?<! )")
 _KEPT_WHOLE = rf"{CODE_SPAN.pattern}|\[[^\[\]]*\]\([^()]*\)|(?P<mark>\*\*?|~~)\w[^*~]*(?P=mark)"
+# A code span or an escape comes first, so that what looks like a link in one is passed over.
+_RELATIVE_LINK = re.compile(
+    rf"{CODE_SPAN.pattern}|\\.|!?\[(?P<label>(?:[^\[\]]|\[[^\[\]]*\])*)\]"
+    r"""\((?!//|[^/?#()]*:)[^\s()]*(?:\s+"[^"]*")?\)"""
+)
 _SENTENCE_END = re.compile(rf"{_KEPT_WHOLE}|(?P<end>(?<!\be\.g)(?<!\bi\.e)[.!?] (?![a-z]))")
 
 
@@ -85,11 +92,15 @@ def first_sentence(text: str) -> str:
 
 
 def passages(text: str) -> Iterator[tuple[str, bool]]:
-    """The doc's source in runs of whole lines, each with whether it may be wrapped anew."""
+    """The doc's source for a comment, in runs of whole lines, each with whether it may be wrapped.
+
+    A relative link leads nowhere from code, so only its words are kept.
+    """
+    text = _without_relative_links(text) if "](" in text else text
     if not _MAYBE_BLOCK.search(text):
         yield text, True
         return
-    lines, done = re.split(r"\r\n?|\n", text), 0
+    lines, done = _LINE_END.split(text), 0
     for block in blocks(text):
         if block.token.map and not _flows(block):
             start, end = block.token.map
@@ -99,6 +110,16 @@ def passages(text: str) -> Iterator[tuple[str, bool]]:
             done = end
     if done < len(lines):
         yield "\n".join(lines[done:]), True
+
+
+def _without_relative_links(text: str) -> str:
+    fenced = (each.map for each in _parser().parse(text) if each.tag == "code" and each.map)
+    in_code = {number for start, end in fenced for number in range(start, end)}
+    runs = []
+    for is_code, lines in groupby(enumerate(_LINE_END.split(text)), lambda e: e[0] in in_code):
+        run = "\n".join(line for _, line in lines)
+        runs.append(run if is_code else _RELATIVE_LINK.sub(lambda e: e["label"] or e[0], run))
+    return "\n".join(runs)
 
 
 def _flows(block: Block) -> bool:

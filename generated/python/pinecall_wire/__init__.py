@@ -3,7 +3,7 @@
 
 The wire between the Pinecall gateway and the apps that run voice and text agents on
 it. An app connects, sends commands, and receives events. If you are new to it, begin
-with the [quick start](quickstart.md).
+with the quick start.
 
 Requests authenticate with the header `Authorization: Bearer KEY`. A missing or wrong
 key gets status 401 over HTTP, and close code 1008 on a socket.

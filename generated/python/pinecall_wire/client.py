@@ -300,7 +300,7 @@ class Client(_runtime.Peer["_any.AnyEvent"]):
         """Claims an agent, and the endpoints it answers, for this socket. An app
         sends it before anything else about that agent. Unless `takes_unclaimed` is
         false, the socket then gets a `call.attached` for each live call that was
-        [left without an app](reconnecting.md).
+        left without an app.
 
         - `routes`: Where the public reaches the agent. An empty list stands for one
           web route, and of several web routes only the first counts. Two agents
@@ -333,7 +333,7 @@ class Client(_runtime.Peer["_any.AnyEvent"]):
 
         The socket can still send results for tools it was running. Once every agent
         on it has drained and no tool result is owed, the gateway closes it. This is
-        how an app [deploys without dropping calls](reconnecting.md).
+        how an app deploys without dropping calls.
 
         Refusals:
         - `bad_shape`: The command is malformed, or this socket has not registered

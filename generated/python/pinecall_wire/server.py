@@ -519,8 +519,8 @@ class Server(_runtime.Peer["_any.AnyCommand"]):
         The socket has seen nothing of the call, so it rebuilds it from this entry,
         then sends the full prompt (`prompt.set`) and the tools (`tools.set`) once
         more. Next come the `tool.call` entries that still lack a result, each
-        repeated under the `seq` it first had. [Reconnecting and
-        deploying](reconnecting.md) has the steps.
+        repeated under the `seq` it first had. Reconnecting and deploying has the
+        steps.
 
         - `app`: Id of the call's new socket, the one given in its
           `agent.registered`.
@@ -1858,7 +1858,7 @@ class Server(_runtime.Peer["_any.AnyCommand"]):
             """Claims an agent, and the endpoints it answers, for this socket. An app
             sends it before anything else about that agent. Unless `takes_unclaimed`
             is false, the socket then gets a `call.attached` for each live call that
-            was [left without an app](reconnecting.md).
+            was left without an app.
             """
             ...
 

@@ -209,6 +209,21 @@ def test_comments_in_code_keep_their_blocks():
         assert (opening.split(), rest.rstrip()) == (meant.split(), blocks)
 
 
+@pytest.mark.parametrize(
+    ("doc", "comment"),
+    [
+        ("See [the steps](steps.md#two), or [`a[0]`](#a).", "See the steps, or `a[0]`."),
+        ('1. [Start](../start.md "Here") with ![a map](map.png)', "1. Start with a map"),
+        ("[Docs](https://example.com/a.md), `[a](b.md)` and [a](b c).", None),
+        ("Code:\n\n```\nhandlers[name](frame)\n```", None),
+    ],
+)
+def test_comments_in_code_have_no_relative_links(doc, comment):
+    in_python = ast.get_docstring(ast.parse(f"class A:\n{docstring(doc, 4)}").body[0])
+    in_typescript = documentation(rich_spec(doc).shapes["Box"])[3:-3]
+    assert in_python == re.sub(r"(?m)^ \* ?", "", in_typescript).strip() == (comment or doc)
+
+
 def test_the_site_names_a_link_that_leads_nowhere():
     with pytest.raises(WiresmithError, match=r"(?s)page does not exist.*gone\.md") as caught:
         website.build(rich_spec("See [this](gone.md)."))

@@ -67,8 +67,8 @@ DeclaredRoute: TypeAlias = Annotated[
 class AgentRegister(WireModel):
     """Claims an agent, and the endpoints it answers, for this socket. An app sends
     it before anything else about that agent. Unless `takes_unclaimed` is false, the
-    socket then gets a `call.attached` for each live call that was [left without an
-    app](reconnecting.md).
+    socket then gets a `call.attached` for each live call that was left without an
+    app.
     """
 
     routes: Exact[list[DeclaredRoute]]
@@ -125,7 +125,7 @@ class AgentDrain(WireModel):
 
     The socket can still send results for tools it was running. Once every agent on
     it has drained and no tool result is owed, the gateway closes it. This is how an
-    app [deploys without dropping calls](reconnecting.md).
+    app deploys without dropping calls.
     """
 
 

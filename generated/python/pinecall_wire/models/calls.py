@@ -353,7 +353,7 @@ class CallAttached(WireModel):
     The socket has seen nothing of the call, so it rebuilds it from this entry, then
     sends the full prompt (`prompt.set`) and the tools (`tools.set`) once more. Next
     come the `tool.call` entries that still lack a result, each repeated under the
-    `seq` it first had. [Reconnecting and deploying](reconnecting.md) has the steps.
+    `seq` it first had. Reconnecting and deploying has the steps.
     """
 
     app: str
