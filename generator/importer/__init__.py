@@ -14,8 +14,9 @@ three stages, each a folder:
 The ordinary loader then loads that YAML. So an import is a spec like any other, and an error in it
 points into the source.
 
-One rule holds throughout: where the spec cannot say what the document does, the type is widened,
-never narrowed, and the user gets a notice. `unchecked` marks those parts for `breaking`.
+Where the spec cannot say what the document does, the type is widened, and the user gets a notice.
+Only a likely slip is narrowed, such as a tag that is not required or a schema with no `type`, and
+that gets a notice too. `unchecked` marks both kinds of part for `breaking`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -27,7 +28,7 @@ from ..errors import Position, Problem, SpecError, quoted
 from ..loader import load_sources
 from ..model.spec import Spec
 from .convert.protocol.inference import infer_protocol
-from .convert.protocol.own_outputs import own_outputs, restore_protocol
+from .convert.protocol.own_outputs import added_by_hand, own_outputs, restore_protocol
 from .convert.types.converter import Converter
 from .convert.types.cycles import loosen_cycles
 from .draft import Draft
@@ -94,8 +95,7 @@ def import_document(
     )
     one_of_several = channel is not None and len([*source.place["channels"].items()]) > 1
     if not (swap or one_of_several) and (roots := own_outputs(source, [*events, *commands])):
-        # What the readers took for a mistake, such as a frame that is a string, is meant there.
-        draft = Draft(source.place, Notices())
+        draft = Draft(source.place, added_by_hand(notices))
         restore_protocol(roots, Converter(draft, source.dialect, roots))
     else:
         draft = Draft(source.place, notices)

@@ -34,6 +34,8 @@ from .read.documents import Notices, Place
 NOWHERE = Position("", 1, 1)
 """A part has a position only once it is printed and loaded."""
 ANY_OBJECT = MapType(AnyType())
+DEPRECATED = "Do not use it."
+"""A document marks a part as deprecated with a flag, and a spec with a sentence."""
 
 
 @dataclass(eq=False)
@@ -139,6 +141,12 @@ class DraftShape:
     def set_fields(self, fields: Iterable[Field]) -> None:
         assert isinstance(self.type, ObjectType)
         self.type = replace(self.type, fields=tuple(fields))
+
+    def change_field(self, key: str, **changes: Any) -> None:
+        self.set_fields((self.fields | {key: replace(self.fields[key], **changes)}).values())
+
+    def fields_without(self, *keys: str | None) -> tuple[Field, ...]:
+        return tuple(each for key, each in self.fields.items() if key not in keys)
 
     def widen(self, place: Place, text: str) -> None:
         """Says, in a notice and in the spec, that it takes more than its schema does."""

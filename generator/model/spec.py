@@ -9,6 +9,7 @@ from functools import cached_property
 
 from ..errors import Position, Problem
 from .connection import Connection
+from .conversations import ExampleConversation
 from .exchanges import Code, Exchange, FollowUp, KeyPath, Replies, Result, Stream
 from .exchanges import Direction as Direction
 from .framing import Framing
@@ -137,43 +138,6 @@ class BinaryMessage:
     deprecated: str = ""
     during: tuple[str, ...] | None = None
     unstable: bool = False
-
-
-@dataclass(frozen=True)
-class Link:
-    """Ties a step to the request whose id it repeats."""
-
-    step: int
-    """The request's index in the conversation."""
-    id: KeyPath
-    request_id: KeyPath
-
-
-@dataclass(frozen=True)
-class Step:
-    """One frame of an example conversation."""
-
-    direction: Direction
-    type: str
-    position: Position
-    frame: Json
-    """Whole and valid."""
-    stated: Json
-    """What its author wrote of the payload. The rest of the frame comes from examples."""
-    client: str
-    """The connection that it is on."""
-    note: str = ""
-    follows: Link | None = None
-
-
-@dataclass(frozen=True)
-class ExampleConversation:
-    """A spec holds it for its readers. It is no part of the wire."""
-
-    name: str
-    position: Position
-    doc: str
-    steps: tuple[Step, ...]
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ says what others may do: they `publish` commands to it, and `subscribe` to its e
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ...errors import quoted
 from ...model.connection import PLACEHOLDER
 from ...model.spec import Direction, opposite
-from .channels import Channel, Channels
-from .documents import JSON_SCHEMA, DocumentError, Notices, Place
-from .sources import Dialect, Source, SourceMessage, members, name_of, stem
+from .channels import Channel
+from .documents import DocumentError, Notices, Place
+from .messages import LEFT_OUT, Merged, MessageReader
+from .sources import Source, SourceMessage, stem
 
 _DIRECTIONS: dict[str, Direction] = {
     "subscribe": "event",
@@ -25,7 +25,6 @@ _DIRECTIONS: dict[str, Direction] = {
 }
 # An operation with this summary suggests that the document describes the client.
 _SUMMARY_IF_SWAPPED = {"command": "server messages", "event": "client messages"}
-_BYTES = re.compile("application/octet-stream|audio/|image/|video/")
 # FastStream's keys for every message.
 _SAYS_NOTHING = re.compile("(.*:)?(Subscribe)?Message")
 _ROOT_KEYS = (
@@ -33,23 +32,16 @@ _ROOT_KEYS = (
     *("channels", "operations", "components"),
 )
 _OPERATION_KEYS = ("action", "channel", "messages", "reply", "operationId", "message", "traits")
-_MESSAGE_KEYS = (
-    *("name", "messageId", "payload", "schemaFormat", "contentType"),
-    *("correlationId", "deprecated", "traits"),
-)
-_LEFT_OUT = "a message is left out; read and write it in your own code"
 _ELSEWHERE = "a spec has one connection, and exact topics; import each connection with --channel"
 
 
-class _Reader(Channels):
+class AsyncApiReader(MessageReader):
     def __init__(self, root: Place, notices: Notices, swap: bool) -> None:
         super().__init__(root, notices)
         self._swap = swap
         self._used: dict[Channel, list[SourceMessage]] = {}
-        self._binary: dict[Direction, SourceMessage] = {}
         self._channels: dict[Place, Channel] = {}
         self._made: dict[tuple[Direction, Place], list[SourceMessage]] = {}
-        self._formats: set[Dialect] = set()
         self._wanted: Channel | None = None
 
     def read(self, wanted: str | None) -> Source:
@@ -166,7 +158,7 @@ class _Reader(Channels):
             direction = self._direction("send")
             for channel in channels:
                 nothing = self._root["operations"]
-                self._add_listed(direction, nothing, channel, _Merged(nothing, []))
+                self._add_listed(direction, nothing, channel, Merged(nothing, []))
             text = f"no operation says who sends the messages, so all are {direction}s"
             cause = "the direction is a guess; turn it round with --swap, or add operations"
             self._notices.mistake(self._root["channels"], text, cause)
@@ -176,7 +168,7 @@ class _Reader(Channels):
                 if place not in used:
                     text = f"no operation sends or receives {quoted(key)}, so it is left out"
                     entry = channel.place["messages"][key]
-                    self._report(entry, text, [channel.address, entry.value], _LEFT_OUT)
+                    self._report(entry, text, [channel.address, entry.value], LEFT_OUT)
 
     def _list_messages(self, channel: Channel) -> None:
         for key, entry in self._typed(channel.place["messages"], dict).items():
@@ -197,7 +189,7 @@ class _Reader(Channels):
             text = (
                 "an operation needs a channel, and the action 'send' or 'receive'; it is left out"
             )
-            self._report(place, text, place.value, _LEFT_OUT)
+            self._report(place, text, place.value, LEFT_OUT)
             return
         operation, direction = self._with_traits(place), self._direction(action)
         is_wanted = not self._wanted or channel.place == self._wanted.place
@@ -217,7 +209,7 @@ class _Reader(Channels):
             _link(asked, answers)
 
     def _add_listed(
-        self, direction: Direction, holder: Place, channel: Channel, operation: "_Merged"
+        self, direction: Direction, holder: Place, channel: Channel, operation: Merged
     ) -> list[SourceMessage]:
         """The messages of an operation or a reply: without a list, all of its channel's."""
         listed = self._typed(holder["messages"], list)
@@ -241,7 +233,7 @@ class _Reader(Channels):
         place: Place,
         key: str,
         channel: Channel,
-        operation: "_Merged",
+        operation: Merged,
         is_response: bool = False,
     ) -> list[SourceMessage]:
         if (direction, place) not in self._made:
@@ -258,146 +250,7 @@ class _Reader(Channels):
                 _link(made, self._add(opposite(direction), response, "", channel, operation, True))
         return made
 
-    def _messages(
-        self, direction: Direction, place: Place, key: str, channel: Channel, operation: "_Merged"
-    ) -> list[SourceMessage]:
-        message = self._with_traits(place)
-        if place.path[-2:-1] == ("messages",):
-            key = key or place.key
-        name = self._text(message["name"]) or self._text(message["messageId"]) or key
-        self._report_merged(message, _MESSAGE_KEYS, "this message", name)
-        content = self._content_type(message)
-        content_type = self._text(content).lower()
-
-        def leave_out(reason: str) -> None:
-            label = f"the message {quoted(name)}" if name else "this message"
-            value = [direction, channel.address, content_type, place.value]
-            self._report(place, f"{label} {reason}; it is left out", value, _LEFT_OUT)
-
-        payload, is_bytes = self._payload(message), bool(_BYTES.match(content_type))
-        if isinstance(payload, str) and not is_bytes:
-            leave_out(payload)
-            return []
-        if content_type and "json" not in content_type and not is_bytes:
-            leave_out(f"is {quoted(content.text)}, not JSON")
-            return []
-        if content_type.partition(";")[0] not in (
-            "",
-            "application/json",
-            "application/octet-stream",
-        ):
-            text = f"the content type {quoted(content.text)} is not carried"
-            self._report(place["contentType"], text, content_type)
-        examples = [
-            example["payload"]
-            for each in self._typed(message["examples"], list)
-            if "payload" in (example := self._typed(each, dict))
-        ]
-        opened: list[tuple[Place, Place | None]] = [(place["payload"], None)]
-        if isinstance(payload, Place):
-            opened = members(payload, self._notices)
-        doc = self._prose(message)
-        group = self._first_tag(message) or self._first_tag(operation)
-        made = []
-        for schema, union in opened:
-            target = (self._object(schema) if schema.value is not True else None) or schema
-            is_text = target["type"].value in ("string", ["string"])
-            is_binary = is_bytes or (is_text and target["format"].value == "binary")
-            if is_binary and (channel.on_broker or direction in self._binary):
-                leave_out("is binary, which only one message each way on a WebSocket can be")
-                continue
-            if is_text and not (is_binary or content_type):
-                cause = "no content type is stated; if the text has no quotes, say 'text/plain'"
-                self._notices.mistake(schema, "this is read as a JSON string, in quotes", cause)
-            own = schema["description"].text or target["description"].text
-            title = self._text(message["title"])
-            made.append(
-                SourceMessage(
-                    direction,
-                    (name_of(schema) or name)
-                    if len(opened) > 1
-                    else (name or name_of(schema) or title),
-                    schema,
-                    target if len(opened) > 1 else place,
-                    doc=(own or doc) if len(opened) > 1 else (doc or own),
-                    deprecated=message["deprecated"].value is True,
-                    examples=list(examples),
-                    group=group,
-                    union=union,
-                    correlation=self._object(message["correlationId"]),
-                )
-            )
-            if is_binary:
-                self._binary[direction] = made[-1]
-                self._report_rest(target, ("type", "format"), "a binary message")
-        return made
-
-    def _payload(self, message: "_Merged") -> Place | str:
-        """Its JSON Schema, or why it has none."""
-        payload, format_ = message["payload"], message["schemaFormat"]
-        try:
-            wrapper = payload.followed()
-        except DocumentError as error:
-            return f"has no schema, since {error.text}"
-        if wrapper.key == "schema" and wrapper.parent and "schemaFormat" in wrapper.parent:
-            format_ = wrapper.parent["schemaFormat"]
-        elif (
-            not self._is_v2
-            and "schema" in wrapper
-            and ("schemaFormat" in wrapper or len(wrapper.value) == 1)
-        ):
-            payload, format_ = wrapper["schema"], wrapper["schemaFormat"]
-            self._report_rest(wrapper, ("schema", "schemaFormat"), "this payload")
-        if payload.value is None:
-            return "has no payload"
-        if self._text(format_) and not JSON_SCHEMA.match(format_.text):
-            return f"has a schema in {quoted(format_.text)}, not JSON Schema"
-        self._formats.add("openapi-3.0" if "openapi" in format_.text else "draft-07")
-        return payload
-
-    def _report_merged(
-        self, merged: "_Merged", carried: tuple[str, ...], owner: str, name: str = ""
-    ) -> None:
-        """Many may share a trait, so its keys are reported under the name of each."""
-        for layer in merged.layers:
-            is_shared = name and layer != merged.place
-            self._report_rest(layer, carried, quoted(name) if is_shared else owner)
-
-    def _content_type(self, message: "_Merged") -> Place:
-        own = message["contentType"]
-        return own if own.value else self._root["defaultContentType"]
-
-    def _prose(self, message: "_Merged") -> str:
-        summary, description = (
-            self._text(message[key]).strip() for key in ("summary", "description")
-        )
-        return description if summary in description else f"{summary}\n\n{description}".strip()
-
-    def _first_tag(self, holder: "_Merged") -> str:
-        tag = self._object(self._typed(holder["tags"], list)[0])
-        return self._text(tag["name"]) if tag else ""
-
-    def _with_traits(self, place: Place) -> "_Merged":
-        """Later traits win over earlier ones. Version 2 lets them win over the object, too."""
-        traits = list(filter(None, map(self._object, self._typed(place["traits"], list))))[::-1]
-        return _Merged(place, [*traits, place] if self._is_v2 else [place, *traits])
-
-
-@dataclass
-class _Merged:
-    """A message or an operation with its traits, the strongest first."""
-
-    place: Place
-    layers: list[Place]
-
-    def __getitem__(self, key: str) -> Place:
-        return next((each[key] for each in self.layers if key in each), self.place[key])
-
 
 def _link(asked: list[SourceMessage], answers: list[SourceMessage]) -> None:
     for each in asked:
         each.replies = list(dict.fromkeys([*each.replies, *answers]))
-
-
-def read_asyncapi(root: Place, notices: Notices, channel: str | None, swap: bool) -> Source:
-    return _Reader(root, notices, swap).read(channel)

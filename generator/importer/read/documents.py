@@ -91,9 +91,7 @@ class Place:
 
     def __getitem__(self, key: Key) -> Place:
         """A member. If there is none, its value is None and its position is this one's."""
-        if key not in self:
-            return Place(self._document, None, self, key)
-        return Place(self._document, self.value[key], self, key)
+        return Place(self._document, self.value[key] if key in self else None, self, key)
 
     def __iter__(self) -> Iterator[Place]:
         """A list's items. Anything else has none."""
@@ -157,12 +155,13 @@ class Place:
             place, steps = place[key], steps[count:]
         return place
 
-    def referenced(self, keyword: str = "$ref") -> Place:
+    def referenced(self) -> Place:
         """One step along its `$ref`, or `DocumentError`."""
-        if not isinstance(self[keyword].value, str):
-            hint = "; in YAML, quote one that starts with '#'" * (self[keyword].value is None)
-            raise DocumentError(self[keyword], f"{keyword} must be text{hint}")
-        target = self.resolve(self[keyword].value, self[keyword])
+        reference = self["$ref"]
+        if not isinstance(reference.value, str):
+            hint = "; in YAML, quote one that starts with '#'" * (reference.value is None)
+            raise DocumentError(reference, f"$ref must be text{hint}")
+        target = self.resolve(reference.value, reference)
         # AsyncAPI 3 may wrap a schema to state its format.
         is_wrapper = "schema" in target and JSON_SCHEMA.match(target["schemaFormat"].text)
         return target["schema"] if is_wrapper else target
@@ -211,9 +210,6 @@ class Notices:
 
     def __iter__(self) -> Iterator[Notice]:
         return iter(self._found)
-
-    def __len__(self) -> int:
-        return len(self._found)
 
 
 class _Document:

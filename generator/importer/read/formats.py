@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...errors import Problem, SpecError, WiresmithError, printable, quoted
-from .asyncapi import read_asyncapi
+from .asyncapi import AsyncApiReader
 from .documents import SUFFIXES, DocumentError, Notices, Place, Read, open_document
 from .pointers import read_schemas
 from .sources import Source, tidy
@@ -53,7 +53,7 @@ def read_source(
         if events or commands:
             text = "AsyncAPI says which messages there are; leave out --events and --commands"
             raise DocumentError(root["asyncapi"], text)
-        source = read_asyncapi(root, notices, channel, swap)
+        source = AsyncApiReader(root, notices, swap).read(channel)
     elif _holds_schemas(root, [*events, *commands]):
         if channel is not None:
             raise DocumentError(root, "only AsyncAPI has channels; leave out --channel")

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from ...errors import quoted
-from ...model.spec import Direction
+from ...model.spec import Direction, opposite
 from .documents import DocumentError, Notices, Place
 from .sources import Dialect, Source, SourceMessage, dialect_of, members, name_of, stem
 
 _HOMES = ("/$defs", "/definitions", "/components/schemas")
 _OF_A_FRAME = ("$ref", "if", "oneOf", "anyOf", "allOf", "properties", "type", "enum", "const")
 _LISTED = 8
-_OTHER: dict[Direction, Direction] = {"event": "command", "command": "event"}
 _REVERSE_TITLE = re.compile(r"reverse requests?", re.I)
 _FROM_THE_SERVER = re.compile(
     r"request is sent from the [\w ]*(adapter|server) to the client", re.I
@@ -34,7 +33,7 @@ def read_schemas(
             reverse = _reverse_requests([each for each, _ in heirs], direction, notices)
             for schema, union in heirs or members(target, notices):
                 followed = schema.followed()
-                way = _OTHER[direction] if schema in reverse else direction
+                way = opposite(direction) if schema in reverse else direction
                 message = SourceMessage(
                     way,
                     reverse.get(schema) or name_of(schema),
@@ -52,13 +51,13 @@ def read_schemas(
         about["title"].text or stem(root),
         about["version"].text,
         about["description"].text,
-        dialect(root),
+        _dialect(root),
         list(messages.values()),
         root,
     )
 
 
-def dialect(root: Place) -> Dialect:
+def _dialect(root: Place) -> Dialect:
     if "openapi" in root:
         if str(root["openapi"].value).startswith("3.0"):
             return "openapi-3.0"
@@ -111,9 +110,8 @@ def _reverse_requests(
     found = {}
     for each in heirs:
         if each in titled or says(each, "description", _FROM_THE_SERVER):
-            text = (
-                f"{quoted(each.key)} is a reverse request, so it is among the {_OTHER[direction]}s"
-            )
+            way = opposite(direction)
+            text = f"{quoted(each.key)} is a reverse request, so it is among the {way}s"
             notices.mistake(each, text, _BY_PROSE)
             tags = (layer["properties"]["command"] for layer in (each, *each["allOf"]))
             names = (value.text for tag in tags for value in (tag["const"], *tag["enum"]))

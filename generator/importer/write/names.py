@@ -2,31 +2,28 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from ...casing import readable_case, snake_case
-from ...model.types import AnyType, Field
+from ...casing import snake_case
+from ...loader.define.entries import joined_words
+from ...loader.define.names import MAX_NAME_LENGTH, SHAPE_NAME
+from ...model.types import AnyType, ConstType, Field, NumberType, Type
 from ...targets.python.names import attributes
-from ..draft import NOWHERE
+from ..convert.types.unions import const_of
+from ..draft import ANY_OBJECT, NOWHERE, DraftShape
 from ..read.documents import Place
 from ..read.sources import stem
 
 # Leaves room below the loader's limit for a number.
-_MAX_LENGTH = 120
-_VALID = re.compile(r"[A-Z][A-Za-z0-9_]*")
+_MAX_LENGTH = MAX_NAME_LENGTH - 8
 # Fern names a schema after its whole path, in which the message's name repeats the channel's.
 _PATH_TO_MESSAGE = re.compile(r"^Channels(\w{1,40}?)Messages(?=\1)")
-
-
-def joined_words(text: str) -> str:
-    """`user_id` gives `UserId`: what a field adds to its owner's name, as the loader has it."""
-    words = re.findall("[A-Za-z0-9]+", unicodedata.normalize("NFKD", text))
-    return readable_case("-".join(words)) if words else "Field"
+_MAX_COMPARED_MEMBERS = 20
 
 
 def shape_name(wanted: str) -> str:
     """The source's own name if it is valid, and else the nearest that is."""
-    if not _VALID.fullmatch(wanted):
+    if not SHAPE_NAME.fullmatch(wanted):
         plain = "".join(c for c in unicodedata.normalize("NFKD", wanted) if c.isascii())
         wanted = joined_words(f"Shape {plain}" if re.match(r"[\W_]*(\d|$)", plain) else plain)
     return wanted[:_MAX_LENGTH]
@@ -40,6 +37,27 @@ def source_names(name: str, place: Place | None, root: Place) -> list[str]:
     if place and place.file != root.file:
         names.append(joined_words(stem(place)) + shape_name(name))
     return [*names, f"{name}Shape"]
+
+
+def kind_word(type_: Type) -> str:
+    """What kind of type it is. For one without parts, that is its whole type expression."""
+    if isinstance(type_, NumberType) and type_.integer:
+        return "integer"
+    return "object" if type_ == ANY_OBJECT else type(type_).__name__.removesuffix("Type").lower()
+
+
+def member_name(member: DraftShape, members: Sequence[DraftShape], tag: str | None = None) -> str:
+    """What sets a union's member apart: a constant, a field that the others lack, or its kind."""
+    others = [each for each in members[:_MAX_COMPARED_MEMBERS] if each is not member]
+    if isinstance(member.type, ConstType):
+        return joined_words(f"x {member.type.value}")[1:]
+    for key in [tag] if tag is not None else member.fields:
+        value = const_of(member.at(key))
+        if value is not None and all(const_of(each.at(key)) != value for each in others):
+            return joined_words(f"x {value}")[1:]
+    theirs = {key for each in others for key in each.fields}
+    keys = sorted(member.fields, key=theirs.__contains__)
+    return joined_words(keys[0] if keys else kind_word(member.type))
 
 
 class ShapeNames:

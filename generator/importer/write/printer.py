@@ -9,14 +9,14 @@ own names are handed out first, so in a clash it is an invented name that gets a
 import json
 import re
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ...casing import readable_case
+from ...loader.define.entries import envelope_owner, joined_words
 from ...model.constraints import BY_KEY
 from ...model.types import (
-    AnyType,
     BooleanType,
     ConstType,
     EnumType,
@@ -34,10 +34,9 @@ from ...model.types import (
     constraints_of,
 )
 from ...targets.extensions import filled
-from ..convert.types.unions import const_of
 from ..draft import ANY_OBJECT, Draft, DraftMessage, DraftShape, reached
 from ..read.documents import Place
-from .names import ShapeNames, joined_words, python_names, shape_name, source_names
+from .names import ShapeNames, kind_word, member_name, python_names, shape_name, source_names
 from .yaml_text import Noted, Spaced, yaml_lines
 
 _PROTOCOL_FILE = "protocol"
@@ -45,25 +44,10 @@ _SHARED_FILE = "shapes"
 _MAX_EXPRESSION_DEPTH = 6
 _MAX_DEPTH_IN_PLACE = 8
 _MAX_UNION_ON_A_LINE = 70
-_MAX_COMPARED_MEMBERS = 20
 _FIELD_KEYS = (
     *("default", "null_is_absent", "unit", "formerly"),
     *("python_name", "deprecated", "unstable"),
 )
-_WORDS: dict[type, str] = {
-    AnyType: "any",
-    NullType: "null",
-    BooleanType: "boolean",
-    StringType: "string",
-    NumberType: "number",
-    EnumType: "enum",
-    ListType: "list",
-    TupleType: "tuple",
-    MapType: "map",
-    UnionType: "union",
-    Ref: "ref",
-    ObjectType: "object",
-}
 
 
 @dataclass
@@ -82,13 +66,6 @@ def print_spec(spec: Draft) -> Printed:
             number: place for number, (_, place) in enumerate(lines, 1) if place is not None
         }
     return printed
-
-
-def _word(type_: Type) -> str:
-    """What kind of type it is. For one without parts, that is its whole type expression."""
-    if isinstance(type_, NumberType) and type_.integer:
-        return "integer"
-    return "object" if type_ == ANY_OBJECT else _WORDS[type(type_)]
 
 
 def _limits(shape: DraftShape) -> dict[str, Any]:
@@ -144,7 +121,7 @@ class _Printer:
         self._name_shapes()
         owners = {each: self._payload_name(each) for each in spec.messages}
         envelopes = {
-            direction: self._fields(fields, fields, f"{direction.title()}Envelope")
+            direction: self._fields(fields, fields, envelope_owner(direction))
             for direction, fields in spec.envelopes.items()
             if fields
         }
@@ -242,7 +219,7 @@ class _Printer:
             body |= self._object(shape, name)
         elif isinstance(shape.type, UnionType) and shape.type.tag is not None:
             body["one_of"] = [
-                self._reference(each, name + _member_name(each, (), shape.type.tag), comments)
+                self._reference(each, name + member_name(each, (), shape.type.tag), comments)
                 for each in shape.members
             ]
             body |= {"tag": shape.type.tag} | filled(open=shape.type.open)
@@ -348,7 +325,7 @@ class _Printer:
             own = not self._free.is_free(name)
             parts = []
             for each in members:
-                wanted = name + (_member_name(each, members) if several else "Value" if own else "")
+                wanted = name + (member_name(each, members) if several else "Value" if own else "")
                 parts.append(self._part(each, wanted, comments, depth, limited))
             return " | ".join(dict.fromkeys(parts))
         match shape.type, shape.parts:
@@ -368,7 +345,7 @@ class _Printer:
                     last = parts.pop()
                     parts.append(f"...({last})" if re.search(r"\||\[]$", last) else f"...{last}")
                 return f"[{', '.join(parts)}]"
-        return _word(shape.type)
+        return kind_word(shape.type)
 
     def _part(
         self, part: DraftShape, name: str, comments: list[str], depth: int, limited: bool = False
@@ -388,17 +365,3 @@ class _Printer:
             self._names[shape] = self._free.take(*filter(None, [shape.title]), wanted)
             self._waiting.append(shape)
         return self._names[shape]
-
-
-def _member_name(member: DraftShape, members: Sequence[DraftShape], tag: str | None = None) -> str:
-    """What sets a union's member apart: a constant, a field that the others lack, or its kind."""
-    others = [each for each in members[:_MAX_COMPARED_MEMBERS] if each is not member]
-    if isinstance(member.type, ConstType):
-        return joined_words(f"x {member.type.value}")[1:]
-    for key in [tag] if tag is not None else member.fields:
-        value = const_of(member.at(key))
-        if value is not None and all(const_of(each.at(key)) != value for each in others):
-            return joined_words(f"x {value}")[1:]
-    theirs = {key for each in others for key in each.fields}
-    keys = sorted(member.fields, key=theirs.__contains__)
-    return joined_words(keys[0] if keys else _word(member.type))

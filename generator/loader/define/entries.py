@@ -73,8 +73,13 @@ def envelope_owner(key: str) -> str:
 
 
 def name_in_place(owner: str, key: str, node: Node) -> str:
+    return node["name"].text or owner + joined_words(key)
+
+
+def joined_words(key: str) -> str:
+    """`user_id` gives `UserId`: what a field adds to its owner's name."""
     words = re.findall("[A-Za-z0-9]+", unicodedata.normalize("NFKD", key))
-    return node["name"].text or owner + (readable_case("-".join(words)) if words else "Field")
+    return readable_case("-".join(words)) if words else "Field"
 
 
 def _written(document: Node) -> Iterator[tuple[Direction | None, str, Position, Node]]:

@@ -11,7 +11,7 @@ from ..report import Report, place
 from .entries import Entry
 
 MAX_NAME_LENGTH = 128
-_SHAPE_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")
+SHAPE_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")
 # Both become file names.
 _PROTOCOL_NAME = re.compile(r"(?!.*\.\.)[A-Za-z0-9_][A-Za-z0-9_.:@+-]*")
 MESSAGE_TYPE = re.compile(r"(?!.*\.\.)[A-Za-z0-9_/$][A-Za-z0-9_/$.:@+-]*")
@@ -93,9 +93,9 @@ def check_protocol_name(protocol: Node, report: Report) -> None:
 
 
 def _check_shape_name(name: str, position: Position, report: Report) -> None:
-    if not _SHAPE_NAME.fullmatch(name):
+    if not SHAPE_NAME.fullmatch(name):
         better = pascal_case(name)
-        hint = f"; did you mean {quoted(better)}?" if _SHAPE_NAME.fullmatch(better) else ""
+        hint = f"; did you mean {quoted(better)}?" if SHAPE_NAME.fullmatch(better) else ""
         rule = "must start with a capital, and hold only ASCII letters, digits and '_'"
         report.add(position, f"the name {quoted(name)} {rule}{hint}")
     _check_length(name, position, report)

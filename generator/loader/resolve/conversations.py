@@ -10,16 +10,8 @@ from dataclasses import replace
 from ...conversation.checker import Conversation
 from ...conversation.pairing import Sent
 from ...errors import quoted
-from ...model.spec import (
-    DIRECTIONS,
-    Direction,
-    ExampleConversation,
-    Link,
-    Message,
-    Spec,
-    Step,
-    opposite,
-)
+from ...model.conversations import ExampleConversation, Link, Step
+from ...model.spec import DIRECTIONS, Direction, Message, Spec, opposite
 from ...model.types import Json, ObjectType, Ref, Type
 from ...values.dispatch import Verdict
 from ...values.explaining import Explainer

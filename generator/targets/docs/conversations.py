@@ -3,7 +3,8 @@
 import json
 
 from ...markdown import printable
-from ...model.spec import Direction, ExampleConversation, Spec
+from ...model.conversations import ExampleConversation
+from ...model.spec import Direction, Spec
 from ...model.types import Json
 
 _WIDTH = 80

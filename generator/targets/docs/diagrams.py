@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from ...markdown import visible
-from ...model.spec import ExampleConversation, Spec
+from ...model.conversations import ExampleConversation
+from ...model.spec import Spec
 
 # Mermaid draws nothing past its own limits of edges and text. The page lists every name in full.
 _MOST_NAMES = 12

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from ...conversation.order import life_of
 from ...errors import WiresmithError, quoted
+from ...model.conversations import Step
 from ...model.exchanges import KeyPath, value_at
 from ...model.lifecycle import Life
-from ...model.spec import Message, Spec, Step
+from ...model.spec import Message, Spec
 from ...model.types import Json
 from ...values.faults import shown
 from ...values.wording import listed

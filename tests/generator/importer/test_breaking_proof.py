@@ -58,10 +58,10 @@ def test_notes_and_spelling_break_nobody(name, effort):
     assert made
 
 
-@EFFORTS
-def test_a_notice_explains_each_drawn_frame_that_the_source_refuses(effort, tmp_path):
+@pytest.mark.slow
+def test_a_notice_explains_each_drawn_frame_that_the_source_refuses(tmp_path):
     file, explained = tmp_path / "api.json", 0
-    for seed in range(8 * effort):
+    for seed in range(64):
         document, options = random_document(Random(seed))
         file.write_text(json.dumps(document, indent=1), "utf-8")
         proof = prove(file, imported(file, **options), tmp_path, each=6, **options)
@@ -70,6 +70,7 @@ def test_a_notice_explains_each_drawn_frame_that_the_source_refuses(effort, tmp_
     assert explained
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["auction.asyncapi3.yaml", "broker"])
 def test_the_proof_notices_a_gate_that_skips_what_is_not_carried(name):
     random = Random(0)

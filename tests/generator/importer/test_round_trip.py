@@ -14,12 +14,16 @@ from support.specs import ROOT, load_text, pinecall_spec
 from wiresmith.breaking.verdicts import compare
 from wiresmith.errors import WiresmithError
 from wiresmith.importer import import_document
+from wiresmith.importer.read.channels import NOT_CARRIED
+from wiresmith.importer.unchecked import with_unchecked
 from wiresmith.targets import asyncapi, schema
 
 
 def through_asyncapi(spec):
     ((name, text),) = asyncapi.emit(spec).items()
-    return import_document(name, lambda _: text.encode()).spec
+    back = import_document(name, lambda _: text.encode())
+    assert [each.text for each in back.found if each.cause == NOT_CARRIED] == []
+    return back.spec
 
 
 def through_schema(spec):
@@ -68,6 +72,7 @@ def assert_same_wire(spec, back):
 ways = pytest.mark.parametrize("through", [through_asyncapi, through_schema])
 
 
+@pytest.mark.slow
 @ways
 def test_pinecalls_spec_comes_back(through):
     assert_same_wire(pinecall_spec(), through(pinecall_spec()))
@@ -118,6 +123,33 @@ def test_a_damaged_connection_is_an_error(connection):
     whole["x-wiresmith"]["connection"] = connection
     with pytest.raises(WiresmithError, match=r"'(connection|headers)' must be"):
         import_document("asyncapi.json", lambda _: json.dumps(whole).encode())
+
+
+def edited(change):
+    whole = json.loads(asyncapi.emit(load_text(CONNECTIONS["socket"]))["asyncapi.json"])
+    change(whole)
+    return import_document("asyncapi.json", lambda _: json.dumps(whole).encode())
+
+
+@pytest.mark.parametrize(
+    ("holders", "key"),
+    [
+        (lambda whole: whole["servers"], "security"),
+        (lambda whole: whole["operations"], "security"),
+        (lambda whole: whole["components"]["messages"], "headers"),
+    ],
+)
+def test_a_key_that_was_added_by_hand_gets_a_notice_and_is_a_change(holders, key):
+    back = edited(lambda whole: next(iter(holders(whole).values())).update({key: {"type": "a"}}))
+    assert [each.place.key for each in back.found] == [key]
+    found = compare(with_unchecked(edited(lambda _: None)), with_unchecked(back))
+    assert [each.rule.id for each in found] == ["undecided"]
+
+
+def test_without_its_operations_it_is_read_like_any_other_document():
+    back = edited(lambda whole: whole.pop("operations"))
+    assert back.spec.messages["event"]
+    assert any("no operation says who sends" in each.text for each in back.found)
 
 
 def test_one_channel_of_several_brings_only_its_messages():

@@ -9,11 +9,12 @@ from ....errors import quoted
 from ....loader.resolve.connection import SET_BY_THE_HANDSHAKE, TOKEN, Scalar
 from ....model.types import AnyType, Field, NumberType, StringType
 from ....targets.extensions import filled
-from ...draft import NOWHERE, Draft, DraftMessage, DraftShape
+from ...draft import DEPRECATED, NOWHERE, Draft, DraftMessage, DraftShape
 from ...read.channels import NOT_CARRIED
 from ...read.documents import Place
 from ...read.sources import Source, SourceMessage, tidy
 from ..types.converter import Converter
+from .message_types import words
 from .messages import Candidate, file_of
 
 _IN_PAYLOAD = re.compile(r"\$message\.payload#((?:/[^/.~]+)+)")
@@ -75,11 +76,11 @@ def _as_text(shape: DraftShape, schema: Place) -> DraftShape:
 
 
 def _binary(message: SourceMessage, draft: Draft) -> DraftMessage:
-    type_ = "_".join(re.findall("[A-Za-z0-9]+", message.name))[:100] or "binary"
+    type_ = words(message.name)[:100] or "binary"
     taken = {readable_case(each.type).lower() for each in draft.messages}
     while readable_case(type_).lower() in taken:
         type_ += "_bytes"
-    keys = filled(binary=True, deprecated=message.deprecated and "Do not use it.")
+    keys = filled(binary=True, deprecated=message.deprecated and DEPRECATED)
     file = file_of(message.group, message.direction)
     return DraftMessage(message.direction, type_, message.place, file, tidy(message.doc), keys=keys)
 

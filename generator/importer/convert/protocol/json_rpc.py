@@ -89,7 +89,7 @@ class JsonRpc:
             if "error" in each.fields and each.fields["id"].optional and each.place:
                 # The preset's failure always has an id, if only null.
                 frame = replace(each.resolved, name="FailureWithoutId", extends=[], closed=True)
-                frame.set_fields(field for key, field in each.fields.items() if key != "id")
+                frame.set_fields(each.fields_without("id"))
                 frame.name += way.title()
                 source = SourceMessage(way, "failure_without_id", each.place, each.place)
                 found.append(Candidate(source, frame))
@@ -102,7 +102,7 @@ class JsonRpc:
             fields = {key: self._head[key] for key in keys} | fields
         whole, frame = replace(found, extends=[]), replace(found, extends=[])
         whole.set_fields(fields.values())
-        frame.set_fields(each for key, each in fields.items() if key != "id")
+        frame.set_fields(whole.fields_without("id"))
         if "id" in fields:
             self._requests.add(message.source)
         frame = with_optional_payload(replace(message, frame=frame), self.layout).frame

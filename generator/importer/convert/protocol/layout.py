@@ -8,13 +8,13 @@ the layout says the same about it as the source does, so a poor guess costs more
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 from ....model.framing import Framing
 from ....model.spec import Direction
-from ....model.types import AnyType, ConstType, Field
+from ....model.types import AnyType, ConstType
 from ....targets.extensions import layout_facts
 from ...draft import ANY_OBJECT, NOWHERE, DraftMessage, DraftShape
 from ..types.comparing import ANNOTATION_KEYS, wire_of_fields
@@ -122,7 +122,7 @@ def _nested(frames: Sequence[DraftShape], tag: str) -> Framing | None:
     if not holders:
         return None
     payload = max(holders, key=lambda key: (holders[key], key in _USUAL_PAYLOADS))
-    rests = [_fields_without(frame, (tag, payload)) for frame in frames]
+    rests = [frame.fields_without(tag, payload) for frame in frames]
     wires = [wire_of_fields(draft, each) for each in rests]
     envelope = rests[wires.index(Counter(wires).most_common(1)[0][0])]
     layouts = [Framing(NOWHERE, envelope, tag, payload, optional) for optional in (False, True)]
@@ -148,16 +148,12 @@ def _flat(frames: Sequence[DraftShape], tag: str, id_: str | None = None) -> Fra
         is_constant = isinstance(draft.resolve(alike[0].type), ConstType)
         return is_written_once or is_constant or key == id_
 
-    envelope = (e for e in _fields_without(frames[0], {tag, *exclusive}) if is_shared(e.name))
+    envelope = (e for e in frames[0].fields_without(tag, *exclusive) if is_shared(e.name))
     return Framing(NOWHERE, tuple(envelope), tag, None)
 
 
 def _head(layout: Framing) -> set[str]:
     return {layout.tag, *(each.name for each in layout.envelope)}
-
-
-def _fields_without(frame: DraftShape, keys: Collection[str]) -> tuple[Field, ...]:
-    return tuple(each for key, each in frame.fields.items() if key not in keys)
 
 
 class Payloads:
@@ -190,7 +186,7 @@ class Payloads:
         bases = [base for each in frame.extends if (base := self._base(each)).fields]
         keys = {key: each for key, each in frame.keys.items() if key not in ANNOTATION_KEYS}
         payload = replace(frame, name="", doc="", extends=bases, keys=keys)
-        payload.set_fields(_fields_without(frame, self._head))
+        payload.set_fields(frame.fields_without(*self._head))
         return payload
 
     def _base(self, base: DraftShape) -> DraftShape:

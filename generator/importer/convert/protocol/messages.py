@@ -17,10 +17,10 @@ from ....errors import quoted
 from ....loader.define.names import MAX_NAME_LENGTH
 from ....model.framing import Framing
 from ....model.types import AnyType, ConstType, StringType
-from ...draft import DraftMessage, DraftShape
+from ...draft import DEPRECATED, DraftMessage, DraftShape
 from ...read.documents import ChannelClash, Notices, Place
 from ...read.sources import Source, SourceMessage
-from ..types.comparing import may_overlap, wire_of_fields
+from ..types.comparing import may_overlap, wire_without
 from ..types.unions import const_of, note_optional_tag
 from ..types.unsupported import unwritable
 from .layout import Payloads, Tag, fits, tag_values
@@ -218,7 +218,7 @@ def _by_tag_value(whole: Candidate, tag: str, values: Sequence[Tag]) -> Iterator
         name = found.name and found.name + readable_case(str(value))
         name = found.name if _is_named_after(whole, value) else name
         frame = replace(found, name=name)
-        frame.set_fields((found.fields | {tag: replace(field, type=const.ref)}).values())
+        frame.change_field(tag, type=const.ref)
         yield Candidate(whole.source, frame, value, is_part=True)
 
 
@@ -230,8 +230,7 @@ def _is_named_after(candidate: Candidate, value: Tag | None) -> bool:
 
 
 def _wire(frame: DraftShape, without: str | None = None) -> Hashable:
-    fields = (each for key, each in frame.fields.items() if key != without)
-    return wire_of_fields(frame.draft, fields), frame.is_open, frame.resolved.closed
+    return wire_without(frame, without), frame.is_open, frame.resolved.closed
 
 
 def _repeats(group: Sequence[Candidate]) -> Iterator[tuple[Candidate, Candidate]]:
@@ -293,7 +292,7 @@ def _new_draft(source: SourceMessage, type_: str, frame: DraftShape) -> DraftMes
     found = frame.resolved
     draft = DraftMessage(source.direction, type_, source.place, doc=source.doc or found.doc)
     draft.file = file_of(source.group, source.direction)
-    if deprecated := found.keys.get("deprecated") or (source.deprecated and "Do not use it."):
+    if deprecated := found.keys.get("deprecated") or (source.deprecated and DEPRECATED):
         draft.keys["deprecated"] = deprecated
     return draft
 

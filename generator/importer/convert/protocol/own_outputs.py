@@ -13,7 +13,8 @@ from ....model.spec import DIRECTIONS, Direction, opposite
 from ....model.types import AnyType, Field
 from ....targets.extensions import KEY, filled
 from ...draft import NOWHERE, Draft, DraftMessage
-from ...read.documents import DocumentError, Place
+from ...read.channels import NOT_CARRIED
+from ...read.documents import DocumentError, Notices, Place
 from ...read.sources import Source
 from ..types.annotations import description, stated_facts, without_repeats
 from ..types.comparing import wire_of_fields
@@ -27,6 +28,7 @@ _MESSAGE_KEYS = (
     *("scope", "lands_as", "during", "enters"),
     *("tag", "topic", "binary", "answered_by", "stream"),
 )
+_RESTATED = frozenset(("address", "parameters", "variables", "ws"))
 _ACTIONS: dict[str, Direction] = {"send": "event", "receive": "command"}
 
 
@@ -37,7 +39,23 @@ def own_outputs(source: Source, pointers: Sequence[str]) -> list[Place]:
         each.partition("#")[2] or ("#" not in each and "." not in each) for each in pointers
     )
     stated = all((facts := stated_facts(each)) and "frames" in facts for each in roots)
-    return roots if whole and stated else []
+    has_operations = all("asyncapi" not in e or any(e["operations"].items()) for e in roots)
+    return roots if whole and stated and has_operations else []
+
+
+def added_by_hand(notices: Notices) -> Notices:
+    """Of the readers' notices, those about keys that we never write, such as `security`.
+
+    The others are about what `x-wiresmith` states again, or what only looks like a mistake, such as
+    a frame that is a string.
+    """
+    kept = Notices()
+    for each in notices:
+        path = each.place.path
+        is_server = path[:-1] == ("servers",)
+        if each.cause == NOT_CARRIED and _RESTATED.isdisjoint(path) and not is_server:
+            kept.widened(each.place, each.text, each.cause)
+    return kept
 
 
 def restore_protocol(roots: Sequence[Place], converter: Converter) -> None:

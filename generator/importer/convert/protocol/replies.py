@@ -12,13 +12,13 @@ from typing import Any
 
 from ....errors import quoted
 from ....model.framing import Framing
-from ....model.spec import Direction
+from ....model.spec import Direction, opposite
 from ....model.types import ConstType, ObjectType
 from ....targets.extensions import filled
 from ...draft import DraftShape
 from ...read.documents import Place
 from ...read.sources import SourceMessage
-from ..types.comparing import wire, wire_of_fields
+from ..types.comparing import wire, wire_without
 from ..types.converter import Converter
 from ..types.unions import const_of
 from .layout import fits, tag_values
@@ -59,7 +59,7 @@ def with_optional_payload(message: Candidate, layout: Framing) -> Candidate:
     if required is None or message.source.channels or fits(layout, found):
         return message
     frame = replace(found, extends=[], comments=list(found.comments))
-    frame.set_fields((found.fields | {key: replace(found.fields[key], optional=True)}).values())
+    frame.change_field(key, optional=True)
     if not fits(layout, frame):
         return message
     frame.widen(required, f"{quoted(key)} {MAY_BE_EMPTY}")
@@ -94,7 +94,7 @@ class Rpc:
     ) -> None:
         """`sent` are the messages that go `way`. `tag` is their `request_tag`."""
         self._converter, self._draft, self._tag = converter, converter.draft, tag
-        self._back: Direction = "event" if way == "command" else "command"
+        self._back = opposite(way)
         if tag in _METHOD_TAGS:
             sent = [each for each in sent if tag in each.frame.fields]
         if way == "event":
@@ -137,8 +137,7 @@ class Rpc:
         first, key = results[0], _value_key(results[0])
 
         def head(each: Candidate) -> object:
-            fields = (field for name, field in each.frame.fields.items() if name != key)
-            return _value_key(each), wire_of_fields(self._draft, fields), each.frame.is_open
+            return _value_key(each), wire_without(each.frame, key), each.frame.is_open
 
         results = [each for each in results if head(each) == head(first)]
         self._values = {e.source: self._draft.shapes[e.frame.fields[key].type] for e in results}
@@ -220,10 +219,10 @@ def _has_success_flag(response: Candidate) -> bool:
 
 
 def _by_success(response: Candidate, success: bool) -> Candidate:
-    found, flag = response.frame.resolved, response.frame.fields["success"]
+    found = response.frame.resolved
     name, const = "response" if success else "failure", found.draft.add(ConstType(success))
     frame = replace(found, name=name.title() + response.source.direction.title(), extends=[])
-    frame.set_fields((found.fields | {"success": replace(flag, type=const.ref)}).values())
+    frame.change_field("success", type=const.ref)
     return Candidate(replace(response.source, name=name), frame)
 
 
@@ -255,11 +254,9 @@ def _merged(results: Sequence[Candidate], key: str) -> Candidate:
     # Where one of them takes any JSON, it takes what the others do.
     anything = [each for each in values if takes_anything(each)]
     value = _union_of_distinct(anything[:1] or values)
-    field = replace(fields[0], type=value.ref, optional=any(each.optional for each in fields))
-    type_ = ObjectType(
-        tuple((first.frame.fields | {key: field}).values()), open=first.frame.is_open
-    )
+    type_ = ObjectType(tuple(first.frame.fields.values()), open=first.frame.is_open)
     frame = DraftShape(draft, type_, first.frame.resolved.place, name="Response")
+    frame.change_field(key, type=value.ref, optional=any(each.optional for each in fields))
     examples = [example for each in results for example in each.source.examples]
     source = replace(first.source, name="response", doc="The answer to a request.")
     return Candidate(replace(source, examples=examples), frame)

@@ -13,7 +13,7 @@ from ....model.types import AnyType, NullType
 from ...draft import DraftShape, reached
 from ...read.documents import Place
 from ...read.sources import is_definition, members
-from ..types.comparing import wire_of_fields
+from ..types.comparing import wire_without
 from ..types.converter import Converter
 from .messages import Candidate
 
@@ -39,6 +39,10 @@ def _named_after(request: Candidate, suffix: str) -> Place | None:
     return place.parent[name] if place and place.parent and name in place.parent else None
 
 
+def _head(frame: DraftShape, key: str) -> object:
+    return wire_without(frame, key), frame.resolved.closed
+
+
 class Results:
     def __init__(self, converter: Converter) -> None:
         self._converter, self._draft = converter, converter.draft
@@ -62,7 +66,7 @@ class Results:
             own = self._converter.named(response)
             frame = own if key in own.fields else general
             # One that says more than its value is carried only in part.
-            if general and frame is own and self._head(own, key) == self._head(general, key):
+            if general and frame is own and _head(own, key) == _head(general, key):
                 self.claimed.add(response)
             elif not definitions:
                 self._note(response)
@@ -72,10 +76,6 @@ class Results:
             # A reply with no value is read as null.
             return draft.union([value, draft.add(NullType())], value.place)
         return value
-
-    def _head(self, frame: DraftShape, key: str) -> object:
-        fields = (each for name, each in frame.fields.items() if name != key)
-        return wire_of_fields(self._draft, fields), frame.resolved.closed
 
     def note_unpaired(self, pointed: Iterable[Place] = ()) -> None:
         """Call it once the messages are drafted. `pointed` are results that the user named."""

@@ -10,7 +10,7 @@ from typing import Any
 from .... import markdown
 from ....model.types import ObjectType
 from ....targets.extensions import KEY, SOURCE
-from ...draft import DraftShape
+from ...draft import DEPRECATED, DraftShape
 from ...read.documents import Place
 from ...read.sources import tidy
 from .unsupported import shown, unwritable
@@ -79,7 +79,7 @@ def describe(shape: DraftShape, layers: list[Place], own: bool) -> dict[str, lis
             doc = _take_default(shape, found)
         shape.doc = without_repeats(doc, _REPEATS.keys() & facts.keys()) or shape.doc
         if schema.get("deprecated") is True:
-            shape.keys["deprecated"] = "Do not use it."
+            shape.keys["deprecated"] = DEPRECATED
         shape.keys |= {key: facts[key] for key in _KEYS if facts.get(key)}
         usual = shape.draft.protocol.get("null_is_absent", False)
         # False says more than the protocol can: that the decoders do not forgive null.

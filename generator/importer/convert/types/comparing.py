@@ -44,6 +44,11 @@ def wire_of_fields(draft: Draft, fields: Iterable[Field]) -> Hashable:
     return frozenset((each.name, each.optional, wire(draft.shapes[each.type])) for each in fields)
 
 
+def wire_without(frame: DraftShape, key: str | None) -> Hashable:
+    """Of an object's other fields."""
+    return wire_of_fields(frame.draft, frame.fields_without(key))
+
+
 def may_overlap(first: DraftShape, second: DraftShape, depth: int = 0) -> bool:
     """False only if the source lets no value be both."""
     others = second.alternatives

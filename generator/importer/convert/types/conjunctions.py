@@ -26,18 +26,7 @@ KIND_OF_KEYWORD = {
 _ONE_NAME = re.compile(r"\^((?:\w|\\\W)+)\$")
 UNIONS = ("oneOf", "anyOf")
 _ASSERTIONS = frozenset(
-    [
-        *KIND_OF_KEYWORD,
-        *UNIONS,
-        "type",
-        "enum",
-        "const",
-        "format",
-        "not",
-        "if",
-        "$dynamicRef",
-        "$recursiveRef",
-    ]
+    [*KIND_OF_KEYWORD, *UNIONS, *"type enum const format not if $dynamicRef $recursiveRef".split()]
 )
 # They name, hold or describe schemas, and change no frame. The last three are editors' and DAP's.
 _NOTES = frozenset(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ....errors import quoted
+from ....loader.define.expressions import MAX_TUPLE_ITEMS
 from ....model.constraints import MaxItems
 from ....model.types import AnyType, Field, ListType, MapType, ObjectType, TupleType, Type
 from ...draft import ANY_OBJECT, NOWHERE, Draft, DraftShape
@@ -15,7 +16,6 @@ from .unions import presences, union_of
 from .unsupported import Widenings, conditional_names, shown, unwritable
 
 _MAX_GENERATIONS = 30
-_MAX_TUPLE = 64
 _EMPTY_LIST = ListType(AnyType(), (MaxItems(0),))
 
 
@@ -45,10 +45,10 @@ class Containers:
                 text = "this draft has no 'prefixItems', and it is read as in 2020-12"
                 self.draft.notices.mistake(each, text)
         if length := max((len(each.value) for each in prefixes), default=0):
-            if length <= _MAX_TUPLE:
+            if length <= MAX_TUPLE_ITEMS:
                 return self._tuples(length, *type_.limits)
             for each in (*prefixes, *self._item_schemas(length)):
-                self._widen(each, f"a tuple has at most {_MAX_TUPLE} items, so any are taken")
+                self._widen(each, f"a tuple has at most {MAX_TUPLE_ITEMS} items, so any are taken")
             return self.draft.add(type_)
         if item := self.inner(self._item_schemas(0), False):
             return self.draft.add(replace(type_, item=item.ref))

@@ -18,6 +18,7 @@ from collections import deque
 from collections.abc import Sequence
 
 from ....errors import WiresmithError
+from ....loader.resolve.structure import MAX_ALTERNATIVES
 from ....model.types import (
     AnyType,
     BooleanType,
@@ -42,8 +43,6 @@ from .unsupported import Widenings, shown, unsupported_keywords
 
 MAX_SHAPES = 500_000
 _MAX_DEPTH = 24
-# Unions that hold together multiply, and a spec's union has at most this many members.
-_MAX_COMBINATIONS = 1000
 # Each base of a chain repeats the work for all before it, so a longer one is written flat.
 _MAX_INHERITED_LAYERS = 100
 
@@ -231,7 +230,8 @@ class Converter:
         choices = next((each for each in unions if presences(each.value)), None)
         choices = choices if stated in (None, ["object"]) else None
         unions = [each for each in unions if each != choices]
-        too_many = unions[1:] and math.prod(len(e.value) for e in unions) > _MAX_COMBINATIONS
+        # Unions that hold together multiply.
+        too_many = unions[1:] and math.prod(len(e.value) for e in unions) > MAX_ALTERNATIVES
         if unions and values is None and not too_many:
             return self._union(parts, schemas, unions[0])
         for place in schemas.each("type"):
@@ -271,7 +271,7 @@ class Converter:
             return containers.array()
         if kind == "object":
             shape = containers.object(choices)
-            if shape and shape.object and (bases := self._bases(schemas)):
+            if shape.object and (bases := self._bases(schemas)):
                 self._heirs.append((len(schemas.layers), shape, bases))
             return shape
         if kind in ("null", "boolean"):

@@ -1,7 +1,7 @@
 """Unions as a person would write them: as an enum, with a tag, or as `exactly_one_of`."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
@@ -205,7 +205,7 @@ def _require_tag(member: DraftShape, tag: str, union: Place) -> Any:
     shape = member.draft.shapes[field.type]
     if field.optional:
         note_optional_tag(shape, tag, union, union.parent)
-        member.set_fields((member.fields | {tag: replace(field, optional=False)}).values())
+        member.change_field(tag, optional=False)
     shape.type = shape.resolved.type
     return const_of(shape)
 
