@@ -11,8 +11,8 @@ export { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout, WireErro
 
 const FOLLOW_UP_1 = { message: "pong", value: ["data"] };
 const FOLLOW_UP_2 = { message: "error", id: ["data", "id"], requestId: ["id"], code: ["data", "code"], text: ["data", "message"] };
-const FOLLOW_UP_3 = { message: "dev.answer", id: ["data", "id"], requestId: ["data", "id"], value: ["data"], frame: { type: "dev.answer", agent: "a", call: null }, copied: ["agent", "call"] };
-const FOLLOW_UP_4 = { message: "tool.result", id: ["data", "call_id"], requestId: ["data", "call_id"], value: ["data"], frame: { type: "tool.result", agent: "a", call: null }, copied: ["agent", "call"] };
+const FOLLOW_UP_3 = { message: "dev.answer", id: ["data", "id"], requestId: ["data", "id"], value: ["data"], frame: { type: "dev.answer", agent: null, call: null }, copied: ["agent", "call"] };
+const FOLLOW_UP_4 = { message: "tool.result", id: ["data", "call_id"], requestId: ["data", "call_id"], value: ["data"], frame: { type: "tool.result", agent: null, call: null }, copied: ["agent", "call"] };
 
 const ROLE = {
   methods: new Map([

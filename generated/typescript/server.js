@@ -11,8 +11,8 @@ export { BadFrame, Closed, EventsLost, HandlerFailed, Refused, Timeout, WireErro
 
 const FOLLOW_UP_1 = { message: "dev.answer", id: ["data", "id"], requestId: ["data", "id"], value: ["data"] };
 const FOLLOW_UP_2 = { message: "tool.result", id: ["data", "call_id"], requestId: ["data", "call_id"], value: ["data"] };
-const FOLLOW_UP_3 = { message: "error", id: ["data", "id"], requestId: ["id"], code: ["data", "code"], text: ["data", "message"], frame: { type: "error", seq: 0, ts: 0, call: null, agent: "text", ephemeral: false, data: { code: null, message: null, id: null, recoverable: false } }, copied: ["call", "agent"] };
-const FOLLOW_UP_4 = { message: "pong", value: ["data"], frame: { type: "pong", seq: 12, ts: 1767225600.25, call: "call_7f3a", agent: "clinic", ephemeral: false }, copied: ["call", "agent"] };
+const FOLLOW_UP_3 = { message: "error", id: ["data", "id"], requestId: ["id"], code: ["data", "code"], text: ["data", "message"], frame: { type: "error", seq: 0, ts: 0, call: null, agent: "", ephemeral: false, data: { code: null, message: null, id: null, recoverable: false } }, copied: ["call", "agent"] };
+const FOLLOW_UP_4 = { message: "pong", value: ["data"], frame: { type: "pong", seq: 0, ts: 0, call: null, agent: "", ephemeral: false }, copied: ["call", "agent"] };
 
 const ROLE = {
   methods: new Map([

@@ -3,10 +3,31 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ..casing import snake_case
 from ..model.exchanges import FollowUp, KeyPath, Refusal, Result
-from ..model.spec import Direction, Spec
-from ..model.types import BooleanType, Json, ObjectType, TupleType, Type
-from ..values.samples import NoSample, Samples
+from ..model.spec import Direction, Message, Spec, opposite
+from ..model.types import (
+    BooleanType,
+    ConstType,
+    EnumType,
+    EnumValue,
+    Json,
+    ListType,
+    MapType,
+    NumberType,
+    ObjectType,
+    Ref,
+    StringType,
+    TupleType,
+    Type,
+    constraints_of,
+)
+from ..values.sizes import sizes_of
+
+_SUCCESS_FLAGS = ("ok", "success", "successful", "succeeded", "accepted", "status")
+_FAILURE_FLAGS = ("error", "failed", "failure")
+# Anything larger is a payload, which a handler gives.
+_MAX_SIZE = 100
 
 
 @dataclass(frozen=True)
@@ -17,9 +38,10 @@ class Skeleton:
 
     follow_up: FollowUp
     frame: Json
-    """All that is required, with the least value that fits, and null at the follow-up's paths.
+    """All that is required: constants, empty values, and null at the follow-up's paths.
 
-    A spec cannot say what a flag such as `success` means. It is false only in a refusal.
+    Nothing is made up. A field that has no empty value is null too, so the check refuses the
+    frame unless the program gives one.
     """
     payload: KeyPath
     """Where the payload stands. If this is empty, its keys join the frame's, or it is the frame."""
@@ -37,8 +59,8 @@ def skeleton(spec: Spec, direction: Direction, follow_up: FollowUp) -> Skeleton:
         paths.append(follow_up.value)
     if isinstance(follow_up, Refusal):
         paths += [follow_up.code, follow_up.text]
-    filler = _Filler(spec, flag=not isinstance(follow_up, Refusal))
-    frame = filler.fill(spec.frame_type(message), [path for path in paths if path])
+    filler = _Filler(spec, refuses=isinstance(follow_up, Refusal))
+    frame = filler.around(spec.frame_type(message), [path for path in paths if path])
 
     key = None if message.whole_frame else spec.framings[direction].payload
     ids = {replies.id for replies in spec.protocol.replies.values()}
@@ -53,29 +75,70 @@ def skeleton(spec: Spec, direction: Direction, follow_up: FollowUp) -> Skeleton:
     return Skeleton(follow_up, frame, (key,) if key else (), tuple(copied))
 
 
+def cancel_answer(spec: Spec, cancel: Message) -> Json:
+    """What a cancel that is a request gets, if it has no handler."""
+    type_ = cancel.returns
+    if answer := cancel.answered_by:
+        type_ = Ref(spec.messages[opposite(cancel.direction)][answer.message].payload)
+    return _Filler(spec, refuses=False).fill(type_, []) if type_ else None
+
+
 class _Filler:
-    def __init__(self, spec: Spec, flag: bool) -> None:
-        self._spec, self._flag, self._samples = spec, flag, Samples(spec)
+    """Gives null for a type that has no empty value, such as an enum or a date."""
 
-    def fill(self, type_: Type, paths: list[KeyPath]) -> Json:
-        def under(key: str) -> list[KeyPath]:
-            return [path[1:] for path in paths if path[0] == key]
+    def __init__(self, spec: Spec, refuses: bool) -> None:
+        self._spec, self._refuses, self._sizes = spec, refuses, sizes_of(spec)
 
-        if () in paths or (not paths and self._spec.allows_null(type_)):
-            return None
+    def around(self, type_: Type, paths: list[KeyPath]) -> Json:
+        """The alternative that has the most of these paths, with null at each."""
         options = self._spec.alternatives(type_)
         chosen = max(
             options, key=lambda each: sum(bool(self._spec.types_at(each, p)) for p in paths)
         )
-        if isinstance(chosen, BooleanType):
-            return self._flag
-        if paths and isinstance(chosen, ObjectType):
-            fields = (f for f in chosen.fields if not f.optional or under(f.name))
-            return {field.name: self.fill(field.type, under(field.name)) for field in fields}
-        if paths and isinstance(chosen, TupleType):
-            return [self.fill(each, under(str(i))) for i, each in enumerate(chosen.items)]
-        try:
-            return self._samples.smallest(type_)
-        except NoSample:
-            # A handler's payload takes its place, or else the check refuses the frame.
+
+        def inner(key: str, held: Type) -> Json:
+            return self.fill(held, [path[1:] for path in paths if path[0] == key], key)
+
+        if isinstance(chosen, ObjectType):
+            on_paths = {path[0] for path in paths}
+            fields = (f for f in chosen.fields if not f.optional or f.name in on_paths)
+            return {field.name: inner(field.name, field.type) for field in fields}
+        if isinstance(chosen, TupleType):
+            return [inner(str(index), each) for index, each in enumerate(chosen.items)]
+        return None
+
+    def fill(self, type_: Type, paths: list[KeyPath], key: str = "") -> Json:
+        if paths:
+            return None if () in paths else self.around(type_, paths)
+        if self._spec.allows_null(type_) or self._sizes.of(type_) > _MAX_SIZE:
             return None
+        options = list(dict.fromkeys(self._spec.alternatives(type_)))
+        if options[1:]:
+            # To choose among tags or constants would be to say something.
+            return next((e for e in map(_empty, options) if e is not None), None)
+        match only := options[0]:
+            case BooleanType():
+                return self._flag(key)
+            case ConstType(value=value) | EnumType(values=[EnumValue(value=value)], open=False):
+                return value
+            case ObjectType() | TupleType():
+                return self.around(only, [])
+            case ListType(item=item):
+                return [self.fill(item, [], key) for _ in range(only.limits[0])]
+        return _empty(only)
+
+    def _flag(self, key: str) -> bool:
+        """A spec cannot say what a flag means. One with no name tells of success."""
+        name = snake_case(key).removeprefix("is_")
+        if name in _SUCCESS_FLAGS or not name or name.isdecimal():
+            return not self._refuses
+        return self._refuses and name in _FAILURE_FLAGS
+
+
+def _empty(type_: Type) -> Json:
+    if isinstance(type_, EnumType) and type_.open:
+        type_ = type_.base
+    kinds: dict[type, Json] = {StringType: "", NumberType: 0, ListType: [], MapType: {}}
+    value = kinds.get(type(type_))
+    fits = value is not None and all(limit.allows(value) for limit in constraints_of(type_))
+    return value if fits else None

@@ -16,7 +16,7 @@ protocol:
   replies:
     id: id
     result: {event: result, id: id, value: result}
-    refusal: {event: failure, id: id, code: error.code, malformed: -32602}
+    refusal: {event: failure, id: id, code: error.code, message: error.message, malformed: -32602}
 
 commands:
   Runtime.enable:

@@ -13,7 +13,7 @@ protocol:
   frames: {flat: true}
   replies:
     id: id
-    refusal: {event: error, id: id}
+    refusal: {event: error, id: id, message: payload.0.message}
 
 commands:
   connection_init:
@@ -56,7 +56,7 @@ events:
     name: Rejected
     fields:
       id: string
-      payload: {type: "Problem[]", min_items: 1}
+      payload: "[Problem, ...Problem]"
   complete: {doc: The operation has no more results., data: Finished}
   ping: {data: Beat, answered_by: pong}
   pong: {data: Beat}

@@ -82,8 +82,8 @@ __all__ = ["ABSENT", "Client", "Closed", "Connection", "EventsLost", "Refused"]
 _IDS = TextIds(prefix='', alphabet='0123456789', shortest=1, longest=12)
 _RECEIVED_PONG = FollowUp('pong')
 _RECEIVED_ERROR = FollowUp('error', id=('data', 'id'), request_id=('id',), code=('data', 'code'), text=('data', 'message'))
-_SENT_DEV_ANSWER = FollowUp('dev.answer', id=('data', 'id'), request_id=('data', 'id'), skeleton={'type': 'dev.answer', 'agent': 'a', 'call': None, 'data': {'id': None}}, copied=('agent', 'call'))
-_SENT_TOOL_RESULT = FollowUp('tool.result', id=('data', 'call_id'), request_id=('data', 'call_id'), skeleton={'type': 'tool.result', 'agent': 'a', 'call': None, 'data': {'call_id': None, 'name': 'text'}}, copied=('agent', 'call'))
+_SENT_DEV_ANSWER = FollowUp('dev.answer', id=('data', 'id'), request_id=('data', 'id'), skeleton={'type': 'dev.answer', 'agent': None, 'call': None, 'data': {'id': None}}, copied=('agent', 'call'))
+_SENT_TOOL_RESULT = FollowUp('tool.result', id=('data', 'call_id'), request_id=('data', 'call_id'), skeleton={'type': 'tool.result', 'agent': None, 'call': None, 'data': {'call_id': None, 'name': ''}}, copied=('agent', 'call'))
 _ROLE = _runtime.Role(
     name='Client',
     sent=_runtime.Layout('type', 'data', ['agent', 'call', 'id'], [], 'id'),
@@ -222,6 +222,7 @@ class _Options(TypedDict, total=False):
     call: str | None
     timeout: float | None
     on_error: _runtime.OnError | None
+    fill_in: _runtime.FillIn | None
     max_events: int
     max_events_size: int
     max_requests: int
@@ -234,6 +235,8 @@ class Client(_runtime.Peer["_any.AnyEvent"]):
         timeout: Seconds that a call may take. None for no limit.
         on_error: Takes what is otherwise logged: a `WireError` for each bad frame,
             `EventsLost` at most once a second, and `Closed` if the close is not normal.
+        fill_in: Takes the type and the JSON of each answer or cancel before it is checked,
+            to set in place the fields that neither the spec nor a handler gives.
         max_events: How many unread frames each queue keeps.
         max_events_size: The same, for their total length.
         max_requests: How many of the peer's requests and streams are handled at once.
@@ -253,12 +256,14 @@ class Client(_runtime.Peer["_any.AnyEvent"]):
         call: str | None = ABSENT,
         timeout: float | None = 30,
         on_error: _runtime.OnError | None = None,
+        fill_in: _runtime.FillIn | None = None,
         max_events: int = 10_000,
         max_events_size: int = 16 * 2**20,
         max_requests: int = 100,
     ) -> None:
         _limits = max_events, max_events_size, max_requests
-        _session = _runtime.Session(connection, self._frames, timeout, on_error, *_limits)
+        _frames = self._frames.filled_by(fill_in)
+        _session = _runtime.Session(connection, _frames, timeout, on_error, *_limits)
         self._open(_session, {'agent': agent, 'call': call})
 
     @classmethod

@@ -81,8 +81,8 @@ __all__ = ["ABSENT", "Closed", "Connection", "EventsLost", "Refused", "Server"]
 
 _RECEIVED_DEV_ANSWER = FollowUp('dev.answer', id=('data', 'id'), request_id=('data', 'id'))
 _RECEIVED_TOOL_RESULT = FollowUp('tool.result', id=('data', 'call_id'), request_id=('data', 'call_id'))
-_SENT_ERROR = FollowUp('error', id=('data', 'id'), request_id=('id',), code=('data', 'code'), text=('data', 'message'), skeleton={'type': 'error', 'seq': 0, 'ts': 0, 'call': None, 'agent': 'text', 'ephemeral': False, 'data': {'code': None, 'message': None, 'id': None, 'recoverable': False}}, copied=('call', 'agent'))
-_SENT_PONG = FollowUp('pong', skeleton={'type': 'pong', 'seq': 12, 'ts': 1767225600.25, 'call': 'call_7f3a', 'agent': 'clinic', 'ephemeral': False, 'data': {'ts': 0}}, copied=('call', 'agent'))
+_SENT_ERROR = FollowUp('error', id=('data', 'id'), request_id=('id',), code=('data', 'code'), text=('data', 'message'), skeleton={'type': 'error', 'seq': 0, 'ts': 0, 'call': None, 'agent': '', 'ephemeral': False, 'data': {'code': None, 'message': None, 'id': None, 'recoverable': False}}, copied=('call', 'agent'))
+_SENT_PONG = FollowUp('pong', skeleton={'type': 'pong', 'seq': 0, 'ts': 0, 'call': None, 'agent': '', 'ephemeral': False, 'data': {'ts': 0}}, copied=('call', 'agent'))
 _ROLE = _runtime.Role(
     name='Server',
     sent=_runtime.Layout('type', 'data', ['seq', 'ts', 'call', 'agent', 'ephemeral'], [], None),
@@ -255,6 +255,7 @@ class _Options(TypedDict, total=False):
     ephemeral: bool
     timeout: float | None
     on_error: _runtime.OnError | None
+    fill_in: _runtime.FillIn | None
     max_events: int
     max_events_size: int
     max_requests: int
@@ -267,6 +268,8 @@ class Server(_runtime.Peer["_any.AnyCommand"]):
         timeout: Seconds that a call may take. None for no limit.
         on_error: Takes what is otherwise logged: a `WireError` for each bad frame,
             `EventsLost` at most once a second, and `Closed` if the close is not normal.
+        fill_in: Takes the type and the JSON of each answer or cancel before it is checked,
+            to set in place the fields that neither the spec nor a handler gives.
         max_events: How many unread frames each queue keeps.
         max_events_size: The same, for their total length.
         max_requests: How many of the peer's requests and streams are handled at once.
@@ -289,12 +292,14 @@ class Server(_runtime.Peer["_any.AnyCommand"]):
         ephemeral: bool = ABSENT,
         timeout: float | None = 30,
         on_error: _runtime.OnError | None = None,
+        fill_in: _runtime.FillIn | None = None,
         max_events: int = 10_000,
         max_events_size: int = 16 * 2**20,
         max_requests: int = 100,
     ) -> None:
         _limits = max_events, max_events_size, max_requests
-        _session = _runtime.Session(connection, self._frames, timeout, on_error, *_limits)
+        _frames = self._frames.filled_by(fill_in)
+        _session = _runtime.Session(connection, _frames, timeout, on_error, *_limits)
         self._open(_session, {'seq': seq, 'ts': ts, 'call': call, 'agent': agent, 'ephemeral': ephemeral})
 
     @classmethod

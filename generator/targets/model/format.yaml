@@ -146,7 +146,7 @@ shapes:
       message: {type: string, doc: Its `type`.}
       id: {type: Path | null, doc: Where it repeats the request's id. Null if requests are answered in order.}
       request_id: {type: Path | null, doc: Where the request has that id.}
-      skeleton: {type: any, doc: "A frame to fill in: with the envelope, the `copied` keys, the payload, and then the values at its paths."}
+      skeleton: {type: any, doc: "A frame to fill in: with the envelope, the `copied` keys, the payload, and then the values at its paths. Other required fields are empty, or null if they have no empty value."}
       copied: {type: "string[]", doc: The top keys whose values are the request's.}
       payload: {type: Path, doc: "Where the payload stands. If empty, its keys join the frame's, or it is the frame."}
   Result:

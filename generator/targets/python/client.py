@@ -43,7 +43,7 @@ _OWN_METHODS = ("using", "aclose")
 _OPENERS = ("connect", "spawn", "serve", "serve_stdio")
 _OWN_KEYWORDS = (
     *("self", "connection", "timeout", "on_error", "max_events", "max_events_size"),
-    *("max_requests", "max_frame_size", "url", "argv", "env", "cwd", "cls"),
+    *("max_requests", "max_frame_size", "url", "argv", "env", "cwd", "cls", "fill_in"),
 )
 _FORMATS = {"uuid": "_uuid.UUID", "date": "_datetime.date", "date-time": "_datetime.datetime"}
 

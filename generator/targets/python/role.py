@@ -4,11 +4,10 @@ from collections.abc import Mapping
 
 from ...casing import ascii_words, snake_case
 from ...model.exchanges import FollowUp, Refusal, Result
-from ...model.spec import Direction, Message, Spec, opposite
-from ...model.types import AnyType, Json, Ref
-from ...values.samples import Samples
+from ...model.spec import Direction, Spec, opposite
+from ...model.types import AnyType
 from ..clients import Handler, Method, Role
-from ..skeletons import Skeleton
+from ..skeletons import Skeleton, cancel_answer
 
 
 class RoleWriter:
@@ -38,7 +37,7 @@ class RoleWriter:
             "ours": {ascii(type_): self._ours(each) for type_, each in plan.methods.items()},
             "theirs": {ascii(each.message.type): self._theirs(each) for each in asked},
             "handlers": {ascii(name): ascii(type_) for type_, name in handlers.items()},
-            "cancels": ascii({type_: self._least_answer(received[type_]) for type_ in cancels}),
+            "cancels": ascii({type_: cancel_answer(spec, received[type_]) for type_ in cancels}),
             "subprotocol": ascii(connection.subprotocol if connection else ""),
             "refusal": self._follow_up(plan.refusal),
             "malformed": ascii(dict(refusal.malformed) if isinstance(refusal, Refusal) else {}),
@@ -104,12 +103,6 @@ class RoleWriter:
 
     def _is_shared(self, result: Result) -> bool:
         return any(result is each.result for each in self._spec.protocol.replies.values())
-
-    def _least_answer(self, cancel: Message) -> Json:
-        type_ = cancel.returns
-        if answer := cancel.answered_by:
-            type_ = Ref(self._spec.messages[self._plan.sends][answer.message].payload)
-        return Samples(self._spec).smallest(type_) if type_ else None
 
     def _share(self, what: str, source: str) -> str:
         """A constant named after `what`. Should another have that name, this stays in place."""

@@ -2,7 +2,7 @@
 """The runtime of both `Client` and `Server`. Programs import from `client` or `server`."""
 
 from ._errors import EventsLost, Refused
-from ._frames import ABSENT, Frames
+from ._frames import ABSENT, FillIn, Frames
 from ._ids import TextIds
 from ._peer import Peer
 from ._role import Exchange, FollowUp, Layout, Role
@@ -12,6 +12,7 @@ __all__ = [
     "ABSENT",
     "EventsLost",
     "Exchange",
+    "FillIn",
     "FollowUp",
     "Frames",
     "Layout",

@@ -1,7 +1,7 @@
 """The runtime of both `Client` and `Server`. Programs import from `client` or `server`."""
 
 from ._errors import EventsLost, Refused
-from ._frames import ABSENT, Frames
+from ._frames import ABSENT, FillIn, Frames
 from ._ids import TextIds
 from ._peer import Peer, Stream
 from ._role import Exchange, FollowUp, Layout, Role
@@ -11,6 +11,7 @@ __all__ = [
     "ABSENT",
     "EventsLost",
     "Exchange",
+    "FillIn",
     "FollowUp",
     "Frames",
     "Layout",

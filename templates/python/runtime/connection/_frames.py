@@ -1,8 +1,10 @@
 """Writing and reading one side's frames. Nothing here has state."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from copy import copy, deepcopy
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from pydantic_core import PydanticSerializationError, ValidationError, from_json
 
@@ -33,6 +35,8 @@ class _Absent:
 
 ABSENT: Any = _Absent()
 """The default of a keyword whose None is a value: the key is left out, or left as it was."""
+
+FillIn: TypeAlias = Callable[[str, Any], object]
 
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789+E", b"0000000000e")
 
@@ -68,6 +72,12 @@ class Frames:
         self.binary = BINARY_MESSAGES.get("event" if client else "command")
         self._replies = REPLIES if client else EVENT_REPLIES
         self._reading = EVENT_READING if client else COMMAND_READING
+        self._fill_in: FillIn | None = None
+
+    def filled_by(self, fill_in: FillIn | None) -> Self:
+        other = copy(self)
+        other._fill_in = fill_in
+        return other
 
     def message(
         self, type_: str, payload: Any, envelope: dict[str, Any], id_: object
@@ -108,6 +118,7 @@ class Frames:
             path, returns = part.value, self._received(request.type).returns
             # A model needs no copy as plain data, which is slow, where any value may stand.
             as_it_is = part.takes_any and isinstance(value, WireModel)
+            as_it_is = as_it_is and not self._fill_in
             value = _check(returns, value) if as_it_is else _dump(returns, value)
         else:
             key, whole = self.role.sent.payload, message.info.whole_frame
@@ -119,6 +130,8 @@ class Frames:
             frame = frame | value if flat else _with_value(frame, path, value)
         if part.id:
             frame = _with_value(frame, part.id, value_at(request.json, part.request_id))
+        if self._fill_in:
+            return self._finish(part, frame)
         # The value has been checked. It may hold what a decoder kept of a newer spec.
         return encode(_check_json(message.frame, frame))
 
@@ -137,6 +150,12 @@ class Frames:
             **values,
         }.items():
             frame = _with_value(frame, path, value) if path else frame
+        return self._finish(part, frame)
+
+    # Only with replies.
+    def _finish(self, part: FollowUp, frame: Any) -> str:
+        if self._fill_in:
+            self._fill_in(part.message, frame := deepcopy(frame))
         return encode(_check(self._sent(part.message).frame, frame))
 
     # Only with replies.
@@ -147,14 +166,13 @@ class Frames:
         part = self.role.refusal
         assert part is not None
         values = {part.code: code, part.text: text}
-        for more in ({}, {part.id: value_at(request, part.request_id)}):
-            try:
-                return self.follow_up(
-                    part, None if more else request, envelope, values | more
-                )
-            except WireError:
-                continue
-        return self.follow_up(part, None, envelope, values)
+        try:
+            return self.follow_up(part, request, envelope, values)
+        except WireError:
+            for id_ in (value_at(request, part.request_id), None):
+                with suppress(WireError):
+                    return self.follow_up(part, None, envelope, values | {part.id: id_})
+            raise
 
     # Only with replies.
     def _skeleton(self, part: FollowUp, request: Any, envelope: dict[str, Any]) -> Any:

@@ -1,6 +1,7 @@
 """What only Python's handlers can do or get wrong, with the examples' own clients as peers."""
 
 import asyncio
+import json
 import logging
 from contextlib import asynccontextmanager
 from importlib import import_module
@@ -272,3 +273,97 @@ async def test_a_stream_of_tuples_keeps_its_end(tmp_path):
         async with client.req(("REQ", "mine", wire.Filter())) as notes:
             assert [each.root async for each in notes] == [("EVENT", "mine", note)]
         assert notes.end.root[:2] == ("CLOSED", "mine")
+
+
+DESK = """
+protocol:
+  name: desk
+  version: "1"
+  frames: {flat: true}
+  envelopes: {command: {id: integer}}
+  replies:
+    id: id
+    result: {event: done, id: to, value: value}
+    refusal: {event: refused, id: to, code: code}
+commands:
+  ask: {fields: {n: integer}, returns: integer, refusals: {busy: Too much to do.}}
+events:
+  done: {fields: {to: integer, value: any, ok: boolean, isError: boolean, cached: boolean}}
+  refused:
+    fields:
+      to: integer
+      code: string
+      ok: boolean
+      isError: boolean
+      trace: {type: string, example: trace_17}
+      causes: {type: "Cause[]", min_items: 1}
+      level: LEVEL
+shapes:
+  Cause: {fields: {line: integer, file: string | null, tags: "string[]"}}
+"""
+
+
+async def answers_of_the_desk(level, folder, **options):
+    wire = with_both_sides(load_text(DESK.replace("LEVEL", level)), folder)
+
+    class Desk(wire.server.Server):
+        async def on_ask(self, frame):
+            if frame.n:
+                raise wire.server.Refused("busy")
+            return 7
+
+    sent = []
+
+    class Socket(Scripted):
+        async def send(self, text):
+            sent.append(json.loads(text))
+
+    async with Desk(socket := Socket(), **options):
+        for n in (0, 1):
+            socket.say({"type": "ask", "id": n, "n": n})
+        await settle()
+    return sent
+
+
+DONE = {"type": "done", "to": 0, "value": 7, "ok": True, "isError": False, "cached": False}
+REFUSED = {"type": "refused", "to": 1, "code": "busy", "ok": False, "isError": True, "trace": ""}
+REFUSED["causes"] = [{"line": 0, "file": None, "tags": []}]
+
+
+@in_a_loop
+async def test_a_field_that_nothing_explains_is_empty(tmp_path):
+    assert await answers_of_the_desk("string", tmp_path) == [DONE, REFUSED | {"level": ""}]
+
+
+@pytest.mark.parametrize("level", ["{enum: [fatal, mild]}", "{type: string, format: date-time}"])
+@in_a_loop
+async def test_a_field_with_no_empty_value_is_not_made_up(level, tmp_path, caplog):
+    assert await answers_of_the_desk(level, tmp_path) == [DONE]
+    assert "cannot refuse with 'busy': level: " in caplog.text
+
+
+@in_a_loop
+async def test_a_program_fills_in_such_fields(tmp_path):
+    def fill_in(type_, frame):
+        frame |= {"cached": True} if type_ == "done" else {"level": "mild", "trace": frame["code"]}
+
+    sent = await answers_of_the_desk("{enum: [fatal, mild]}", tmp_path, fill_in=fill_in)
+    assert sent == [DONE | {"cached": True}, REFUSED | {"level": "mild", "trace": "busy"}]
+
+
+@in_a_loop
+async def test_a_graphql_refusal_has_the_handlers_words(tmp_path):
+    wire = example("graphql", tmp_path)
+
+    class Server(wire.server.Server):
+        async def on_subscribe(self, frame):
+            raise wire.server.Refused(message="No such field.")
+            yield
+
+    async with (
+        joined(wire.client.Client, Server) as client,
+        client.subscribe(payload=wire.Operation(query="{ n }")) as items,
+    ):
+        with pytest.raises(wire.client.Refused) as caught:
+            await anext(items)
+    assert caught.value.message == caught.value.frame.payload[0].message == "No such field."
