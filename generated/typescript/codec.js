@@ -15,8 +15,8 @@ export function readEvent(raw, options) {
   return readFrame(exact, EVENT_FRAMES, raw, options);
 }
 
-export function encodeEvent(frame) {
-  return writeExactly(exact, EVENT_FRAMES, frame);
+export function encodeEvent(frame, options) {
+  return writeExactly(exact, EVENT_FRAMES, frame, options);
 }
 
 export function decodeCommand(raw, options) {
@@ -27,8 +27,8 @@ export function readCommand(raw, options) {
   return readFrame(exact, COMMAND_FRAMES, raw, options);
 }
 
-export function encodeCommand(frame) {
-  return writeExactly(exact, COMMAND_FRAMES, frame);
+export function encodeCommand(frame, options) {
+  return writeExactly(exact, COMMAND_FRAMES, frame, options);
 }
 
 export function decodeEventResult(type, value, options) {

@@ -2,7 +2,7 @@
 // Runs one handler, and sends what it gives, or a refusal. The connection decides when.
 
 import { HandlerFailed, Refused, WireError } from "./errors.js";
-import { IN_FRAME } from "./frames.js";
+import { IN_FRAME, PLAIN_PART } from "./frames.js";
 import { isPlain, parse, stringify } from "./json.js";
 import { followUpOf, withValue } from "./role.js";
 
@@ -63,12 +63,14 @@ export class Answers {
   }
 
   replyWithResult({ type, handler, frame }, value) {
+    const part = handler.result;
+    const plainPart = isPlain(value, part.value?.length) ? value : undefined;
     if (handler.returns) {
       // An instance of a class may have fields that its JSON lacks.
-      if (!isPlain(value)) value = parse(stringify(value ?? null)).value;
+      if (plainPart === undefined) value = parse(stringify(value ?? null)).value;
       this.#role.checkResult(type, value, { strict: true, [IN_FRAME]: true });
     }
-    const reply = (each) => this.#reply(handler.result, frame, each);
+    const reply = (each) => this.#reply(part, frame, each, plainPart);
     if (value !== undefined) return reply(value);
     // The spec has its own form for "nothing".
     const orElse = (each) => (error) => error instanceof WireError ? reply(each) : Promise.reject(error);
@@ -80,8 +82,9 @@ export class Answers {
     return followUpOf(this.#role, part, request, value, this.#side.envelope, id);
   }
 
-  async #reply(part, request, value) {
-    await this.#side.send(this.#role.encode(this.#followUp(part, request, value)));
+  async #reply(part, request, value, plainPart) {
+    const frame = this.#followUp(part, request, value);
+    await this.#side.send(this.#role.encode(frame, { [PLAIN_PART]: plainPart }));
   }
 
   async handleFailure(job, error) {

@@ -216,7 +216,11 @@ export class Builder {
         if (read instanceof Fault) return read.under(name);
         (copy ??= { ...value })[name] = read;
       }
-      if (!open) for (const key in value) if (!names.has(key)) return new Fault("unknown key", [key]);
+      if (!open) {
+        for (const key in value) {
+          if (!names.has(key) && value[key] !== undefined) return new Fault("unknown key", [key]);
+        }
+      }
       if (exactlyOneOf && countPresent(copy ?? value, exactlyOneOf) !== 1) {
         return new Fault(`needs exactly one of ${exactlyOneOf.join(", ")}`);
       }

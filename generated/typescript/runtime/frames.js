@@ -12,26 +12,31 @@ import { checkJson, isObject, isPlain, mayHoldSurrogate, parse, stringify } from
 
 /** The runtime's own option, for a result whose JSON is checked as part of its frame. */
 export const IN_FRAME = Symbol();
+/** The runtime's own option, for a part of a frame that is known to be plain. */
+export const PLAIN_PART = Symbol();
 
 // Where a message travels, seen from a frame's topic.
 const ON_TOPIC = 0;
 const ANYWHERE = 1;
 const ELSEWHERE = 2;
 
-/** How each frame was decoded whose tag names no message there. It may name one elsewhere. */
+/**
+ * How each frame was decoded whose tag names no message there. It may name one elsewhere.
+ * An exact fit with no topic is left out: it can be written anyway, and entries slow the collector.
+ */
 const origins = new WeakMap();
 
-/** `plain` is the value of `raw`, if the caller has it and it is sound. */
+/** A writer's frame may fit several topics. `plain` is the value of `raw`, if that is known to be sound. */
 export function readFrame(
   builder,
   direction,
   raw,
   options,
-  mayBeAmbiguous = false,
+  isWriting = false,
   plain,
 ) {
   const s = builder.at(options?.strict ? EXACT : direction.leniency);
-  const topic = direction.topics && options?.topic;
+  const topic = direction.topics && (options?.topic ?? undefined);
   let type;
   try {
     const { value, isSound } = plain ? { value: plain, isSound: true } : parse(raw);
@@ -41,9 +46,10 @@ export function readFrame(
     if (type !== undefined) {
       return { type, frame: valueOf(s.read(direction.tagged.get(type), value)) };
     }
-    const read = readUntagged(s, direction, value, topic, mayBeAmbiguous);
-    if (!plain && read.frame instanceof Object) origins.set(read.frame, { direction, topic });
-    return read;
+    const { type: found, frame, isExact } = readUntagged(s, direction, value, topic, isWriting);
+    const needsOrigin = !isWriting && !(isExact && topic === undefined);
+    if (needsOrigin && frame instanceof Object) origins.set(frame, { direction, topic });
+    return { type: found, frame };
   } catch (error) {
     throw withFrame(error, type, raw);
   }
@@ -78,9 +84,9 @@ export function writeFrame(s, events, commands, frame) {
 }
 
 /** For a writer that knows the direction. It need not say which topic the frame is for. */
-export function writeExactly(s, direction, frame) {
+export function writeExactly(s, direction, frame, options) {
   // What is checked must be what is sent, so only a plain frame is spared a parse of its own text.
-  const plain = isPlain(frame);
+  const plain = isPlain(frame, 0, options?.[PLAIN_PART]);
   const text = plain ? JSON.stringify(frame) : stringify(frame);
   readFrame(s, direction, text, { strict: true }, true, plain && !mayHoldSurrogate(text) ? frame : undefined);
   return text;
@@ -125,7 +131,7 @@ function readUntagged(
   direction,
   value,
   topic,
-  mayBeAmbiguous,
+  isWriting,
 ) {
   let near;
   const misfits = new Map();
@@ -135,8 +141,8 @@ function readUntagged(
         if (rank(direction, type, topic) !== wanted) continue;
         const frame = s.at(leniency).read(definition, value);
         if (!(frame instanceof Fault)) {
-          if (topic === undefined && !mayBeAmbiguous) refuseRivals(s.at(leniency), direction, type, value);
-          return { type, frame };
+          if (topic === undefined && !isWriting) refuseRivals(s.at(leniency), direction, type, value);
+          return { type, frame, isExact: leniency === EXACT };
         }
         const reason = `${frame.reason} (read as ${JSON.stringify(type)}, the nearest message)`;
         misfits.set(type, { type, reason, path: frame.path });

@@ -5,6 +5,7 @@ import { WireError } from "./errors.js";
 
 const MAX_DEPTH = 200;
 const LONE_SURROGATE = /\p{Surrogate}/u;
+const SURROGATE_ESCAPE = /\\u[dD][89a-fA-F]/;
 
 export function isObject(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -71,15 +72,23 @@ function writeBigints(value) {
 
 /** Whether JSON text may hold a lone surrogate, as itself or as an escape. */
 export function mayHoldSurrogate(text) {
-  return LONE_SURROGATE.test(text) || text.includes("\\ud") || text.includes("\\uD");
+  // Most text has no escape at all, which `includes` sees ten times as fast.
+  return holdsSurrogate(text) || (text.includes("\\") && SURROGATE_ESCAPE.test(text));
+}
+
+function holdsSurrogate(text) {
+  // Older browsers lack `isWellFormed`, which is several times quicker than the pattern.
+  return !(text.isWellFormed?.() ?? !LONE_SURROGATE.test(text));
 }
 
 /**
- * Whether the value is just what parsing its JSON would give, with no number that may be rounded.
- * It does not look inside strings or keep a path, and so is several times quicker than `checkJson`.
+ * Whether the value is what parsing its JSON would give, but for keys that hold `undefined`, and has
+ * no number that may be rounded. It does not look inside strings or keep a path, and so is several
+ * times quicker than `checkJson`. The caller vouches for `skipped`, a part of the value.
  */
-export function isPlain(value, depth = 0) {
+export function isPlain(value, depth = 0, skipped) {
   if (typeof value !== "object") return isPlainScalar(value);
+  if (value === skipped) return true;
   if (depth >= MAX_DEPTH) return false;
   // Testing for a scalar here spares most items a call that V8 cannot inline.
   if (Array.isArray(value)) {
@@ -90,7 +99,7 @@ export function isPlain(value, depth = 0) {
     if (Object.getPrototypeOf(value) !== Object.prototype) return false;
     for (const key in value) {
       const item = value[key];
-      if (!isPlainScalar(item) && !isPlain(item, depth + 1)) return false;
+      if (!isPlainScalar(item) && item !== undefined && !isPlain(item, depth + 1, skipped)) return false;
     }
   }
   return true;
@@ -111,7 +120,7 @@ export function checkJson(value, path = []) {
     throw new WireError(`is nested too deeply (a frame may nest ${MAX_DEPTH} deep)`);
   }
   if (typeof value === "string") {
-    if (LONE_SURROGATE.test(value)) throw new WireError("holds a lone surrogate", path);
+    if (holdsSurrogate(value)) throw new WireError("holds a lone surrogate", path);
   } else if (typeof value === "number") {
     if (!Number.isFinite(value)) throw new WireError("must be a finite number", path);
   } else if (Array.isArray(value)) {
@@ -126,7 +135,7 @@ export function checkJson(value, path = []) {
       if (kind !== "Object") throw new WireError(`is not JSON: it is of type ${kind}`, path);
     }
     for (const key of Object.keys(value)) {
-      if (LONE_SURROGATE.test(key)) throw new WireError("a key holds a lone surrogate", path);
+      if (holdsSurrogate(key)) throw new WireError("a key holds a lone surrogate", path);
       path.push(key);
       if (value[key] !== undefined && checkJson(value[key], path)) hasBigint = true;
       path.pop();

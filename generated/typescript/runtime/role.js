@@ -4,6 +4,8 @@
 
 import { isObject, parse } from "./json.js";
 
+export const isRequest = ({ result, item }) => Boolean(result ?? item);
+
 export function valueAt(value, path) {
   if (!path) return undefined;
   for (const key of path) {

@@ -5,7 +5,7 @@
 export const load = (name) =>
   import(/* webpackIgnore: true */ /* @vite-ignore */ name);
 
-const CONNECTING = 0;
+export const CONNECTING = 0;
 const OPEN = 1;
 const CLOSED = 3;
 // 1005 stands for a close frame with no code.
@@ -192,6 +192,16 @@ function urlOf(address, parameters, url = address) {
   return query.length ? filled + (filled.includes("?") ? "&" : "?") + query.join("&") : filled;
 }
 
+/** A package that is only linked does not see the program's own packages, so they are tried next. */
+async function loadWs() {
+  try {
+    return await load("ws");
+  } catch {
+    const { createRequire } = await load("node:module");
+    return createRequire(process.argv[1])("ws");
+  }
+}
+
 /**
  * Connects to the spec's `address`, or to `givenUrl` in its place.
  *
@@ -210,7 +220,7 @@ export async function websocket(
   const names = given(headers).map(([name]) => name);
   const options = { headers: Object.fromEntries(given(headers)) };
   const inNode = typeof process === "object" && process.versions?.node;
-  const ws = inNode && (await load("ws").catch(() => undefined));
+  const ws = inNode && (await loadWs().catch(() => undefined));
   const Standard = globalThis.WebSocket;
   let socket;
   if (ws) socket = new ws.WebSocket(url, protocols, { ...options, maxPayload: maxSize });

@@ -3,7 +3,7 @@
 import type { Context } from "./api.js";
 import type { Closed } from "./errors.js";
 import { HandlerFailed, Refused, WireError } from "./errors.js";
-import { IN_FRAME } from "./frames.js";
+import { IN_FRAME, PLAIN_PART } from "./frames.js";
 import { isPlain, parse, stringify } from "./json.js";
 import { followUpOf, withValue } from "./role.js";
 import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
@@ -79,12 +79,14 @@ export class Answers {
   }
 
   replyWithResult({ type, handler, frame }: Job, value: unknown): Promise<void> {
+    const part = handler.result!;
+    const plainPart = isPlain(value, part.value?.length) ? value : undefined;
     if (handler.returns) {
       // An instance of a class may have fields that its JSON lacks.
-      if (!isPlain(value)) value = parse(stringify(value ?? null)).value;
+      if (plainPart === undefined) value = parse(stringify(value ?? null)).value;
       this.#role.checkResult(type, value, { strict: true, [IN_FRAME]: true });
     }
-    const reply = (each: unknown) => this.#reply(handler.result!, frame, each);
+    const reply = (each: unknown) => this.#reply(part, frame, each, plainPart);
     if (value !== undefined) return reply(value);
     // The spec has its own form for "nothing".
     const orElse = (each: unknown) => (error: unknown) => error instanceof WireError ? reply(each) : Promise.reject(error);
@@ -96,8 +98,9 @@ export class Answers {
     return followUpOf(this.#role, part, request, value, this.#side.envelope, id);
   }
 
-  async #reply(part: FollowUp, request: unknown, value: unknown): Promise<void> {
-    await this.#side.send(this.#role.encode(this.#followUp(part, request, value)));
+  async #reply(part: FollowUp, request: unknown, value: unknown, plainPart?: unknown): Promise<void> {
+    const frame = this.#followUp(part, request, value);
+    await this.#side.send(this.#role.encode(frame, { [PLAIN_PART]: plainPart }));
   }
 
   async handleFailure(job: Job, error: unknown): Promise<void> {

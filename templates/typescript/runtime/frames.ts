@@ -14,6 +14,9 @@ import { checkJson, isObject, isPlain, mayHoldSurrogate, parse, stringify } from
 /** The runtime's own option, for a result whose JSON is checked as part of its frame. */
 export const IN_FRAME = Symbol();
 export type ValueOptions = DecodeOptions & { [IN_FRAME]?: boolean };
+/** The runtime's own option, for a part of a frame that is known to be plain. */
+export const PLAIN_PART = Symbol();
+export type WriteOptions = { [PLAIN_PART]?: unknown };
 
 /** The frames of one direction. */
 export interface Direction {
@@ -41,20 +44,23 @@ const ON_TOPIC = 0;
 const ANYWHERE = 1;
 const ELSEWHERE = 2;
 
-/** How each frame was decoded whose tag names no message there. It may name one elsewhere. */
+/**
+ * How each frame was decoded whose tag names no message there. It may name one elsewhere.
+ * An exact fit with no topic is left out: it can be written anyway, and entries slow the collector.
+ */
 const origins = new WeakMap<object, { direction: Direction; topic: string | undefined }>();
 
-/** `plain` is the value of `raw`, if the caller has it and it is sound. */
+/** A writer's frame may fit several topics. `plain` is the value of `raw`, if that is known to be sound. */
 export function readFrame(
   builder: Builder,
   direction: Direction,
   raw: unknown,
   options?: FrameOptions,
-  mayBeAmbiguous = false,
+  isWriting = false,
   plain?: unknown,
 ): Read {
   const s = builder.at(options?.strict ? EXACT : direction.leniency);
-  const topic = direction.topics && options?.topic;
+  const topic = direction.topics && (options?.topic ?? undefined);
   let type: string | undefined;
   try {
     const { value, isSound } = plain ? { value: plain, isSound: true } : parse(raw);
@@ -64,9 +70,10 @@ export function readFrame(
     if (type !== undefined) {
       return { type, frame: valueOf(s.read(direction.tagged.get(type)!, value)) };
     }
-    const read = readUntagged(s, direction, value, topic, mayBeAmbiguous);
-    if (!plain && read.frame instanceof Object) origins.set(read.frame, { direction, topic });
-    return read;
+    const { type: found, frame, isExact } = readUntagged(s, direction, value, topic, isWriting);
+    const needsOrigin = !isWriting && !(isExact && topic === undefined);
+    if (needsOrigin && frame instanceof Object) origins.set(frame, { direction, topic });
+    return { type: found, frame };
   } catch (error) {
     throw withFrame(error, type, raw);
   }
@@ -101,9 +108,9 @@ export function writeFrame(s: Builder, events: Direction, commands: Direction, f
 }
 
 /** For a writer that knows the direction. It need not say which topic the frame is for. */
-export function writeExactly(s: Builder, direction: Direction, frame: unknown): string {
+export function writeExactly(s: Builder, direction: Direction, frame: unknown, options?: WriteOptions): string {
   // What is checked must be what is sent, so only a plain frame is spared a parse of its own text.
-  const plain = isPlain(frame);
+  const plain = isPlain(frame, 0, options?.[PLAIN_PART]);
   const text = plain ? JSON.stringify(frame) : stringify(frame);
   readFrame(s, direction, text, { strict: true }, true, plain && !mayHoldSurrogate(text) ? frame : undefined);
   return text;
@@ -148,8 +155,8 @@ function readUntagged(
   direction: Direction,
   value: unknown,
   topic: string | undefined,
-  mayBeAmbiguous: boolean,
-): Read {
+  isWriting: boolean,
+): Read & { isExact?: boolean } {
   let near: Misfit | undefined;
   const misfits = new Map<string, Misfit>();
   for (const wanted of topic === undefined ? [ANYWHERE] : [ON_TOPIC, ANYWHERE]) {
@@ -158,8 +165,8 @@ function readUntagged(
         if (rank(direction, type, topic) !== wanted) continue;
         const frame = s.at(leniency).read(definition, value);
         if (!(frame instanceof Fault)) {
-          if (topic === undefined && !mayBeAmbiguous) refuseRivals(s.at(leniency), direction, type, value);
-          return { type, frame };
+          if (topic === undefined && !isWriting) refuseRivals(s.at(leniency), direction, type, value);
+          return { type, frame, isExact: leniency === EXACT };
         }
         const reason = `${frame.reason} (read as ${JSON.stringify(type)}, the nearest message)`;
         misfits.set(type, { type, reason, path: frame.path });

@@ -10,6 +10,7 @@ declare const TextDecoder: new (
 
 const MAX_DEPTH = 200;
 const LONE_SURROGATE = /\p{Surrogate}/u;
+const SURROGATE_ESCAPE = /\\u[dD][89a-fA-F]/;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -76,15 +77,23 @@ function writeBigints(value: unknown): string {
 
 /** Whether JSON text may hold a lone surrogate, as itself or as an escape. */
 export function mayHoldSurrogate(text: string): boolean {
-  return LONE_SURROGATE.test(text) || text.includes("\\ud") || text.includes("\\uD");
+  // Most text has no escape at all, which `includes` sees ten times as fast.
+  return holdsSurrogate(text) || (text.includes("\\") && SURROGATE_ESCAPE.test(text));
+}
+
+function holdsSurrogate(text: string): boolean {
+  // Older browsers lack `isWellFormed`, which is several times quicker than the pattern.
+  return !((text as any).isWellFormed?.() ?? !LONE_SURROGATE.test(text));
 }
 
 /**
- * Whether the value is just what parsing its JSON would give, with no number that may be rounded.
- * It does not look inside strings or keep a path, and so is several times quicker than `checkJson`.
+ * Whether the value is what parsing its JSON would give, but for keys that hold `undefined`, and has
+ * no number that may be rounded. It does not look inside strings or keep a path, and so is several
+ * times quicker than `checkJson`. The caller vouches for `skipped`, a part of the value.
  */
-export function isPlain(value: unknown, depth = 0): boolean {
+export function isPlain(value: unknown, depth = 0, skipped?: unknown): boolean {
   if (typeof value !== "object") return isPlainScalar(value);
+  if (value === skipped) return true;
   if (depth >= MAX_DEPTH) return false;
   // Testing for a scalar here spares most items a call that V8 cannot inline.
   if (Array.isArray(value)) {
@@ -95,7 +104,7 @@ export function isPlain(value: unknown, depth = 0): boolean {
     if (Object.getPrototypeOf(value) !== Object.prototype) return false;
     for (const key in value) {
       const item = (value as Record<string, unknown>)[key];
-      if (!isPlainScalar(item) && !isPlain(item, depth + 1)) return false;
+      if (!isPlainScalar(item) && item !== undefined && !isPlain(item, depth + 1, skipped)) return false;
     }
   }
   return true;
@@ -116,7 +125,7 @@ export function checkJson(value: unknown, path: (string | number)[] = []): boole
     throw new WireError(`is nested too deeply (a frame may nest ${MAX_DEPTH} deep)`);
   }
   if (typeof value === "string") {
-    if (LONE_SURROGATE.test(value)) throw new WireError("holds a lone surrogate", path);
+    if (holdsSurrogate(value)) throw new WireError("holds a lone surrogate", path);
   } else if (typeof value === "number") {
     if (!Number.isFinite(value)) throw new WireError("must be a finite number", path);
   } else if (Array.isArray(value)) {
@@ -131,7 +140,7 @@ export function checkJson(value: unknown, path: (string | number)[] = []): boole
       if (kind !== "Object") throw new WireError(`is not JSON: it is of type ${kind}`, path);
     }
     for (const key of Object.keys(value)) {
-      if (LONE_SURROGATE.test(key)) throw new WireError("a key holds a lone surrogate", path);
+      if (holdsSurrogate(key)) throw new WireError("a key holds a lone surrogate", path);
       path.push(key);
       if (value[key] !== undefined && checkJson(value[key], path)) hasBigint = true;
       path.pop();

@@ -2,7 +2,7 @@
 // made from that. Nothing here has state.
 
 import type { WireError } from "./errors.js";
-import type { ValueOptions } from "./frames.js";
+import type { ValueOptions, WriteOptions } from "./frames.js";
 import { isObject, parse } from "./json.js";
 
 export type Path = readonly string[];
@@ -83,10 +83,12 @@ export interface Role {
   codes: { json?: Code; frame?: Code; type?: Code; payload?: Code; failure?: Code };
   read(data: unknown): { type: string | undefined; frame: unknown };
   /** These three throw `WireError` for what does not fit. */
-  encode(frame: unknown): string;
+  encode(frame: unknown, options?: WriteOptions): string;
   readResult(type: string, value: unknown, options: ValueOptions): unknown;
   checkResult(type: string, value: unknown, options: ValueOptions): unknown;
 }
+
+export const isRequest = ({ result, item }: Exchange) => Boolean(result ?? item);
 
 export function valueAt(value: unknown, path: Path | undefined): unknown {
   if (!path) return undefined;

@@ -10,7 +10,7 @@ declare const process: any, TextEncoder: any;
 export const load = (name: string): Promise<any> =>
   import(/* webpackIgnore: true */ /* @vite-ignore */ name);
 
-const CONNECTING = 0;
+export const CONNECTING = 0;
 const OPEN = 1;
 const CLOSED = 3;
 // 1005 stands for a close frame with no code.
@@ -199,6 +199,16 @@ function urlOf(address: string, parameters: Values, url = address): string {
   return query.length ? filled + (filled.includes("?") ? "&" : "?") + query.join("&") : filled;
 }
 
+/** A package that is only linked does not see the program's own packages, so they are tried next. */
+async function loadWs(): Promise<any> {
+  try {
+    return await load("ws");
+  } catch {
+    const { createRequire } = await load("node:module");
+    return createRequire(process.argv[1])("ws");
+  }
+}
+
 /**
  * Connects to the spec's `address`, or to `givenUrl` in its place.
  *
@@ -217,7 +227,7 @@ export async function websocket(
   const names = given(headers).map(([name]) => name);
   const options = { headers: Object.fromEntries(given(headers)) };
   const inNode = typeof process === "object" && process.versions?.node;
-  const ws = inNode && (await load("ws").catch(() => undefined));
+  const ws = inNode && (await loadWs().catch(() => undefined));
   const Standard = (globalThis as any).WebSocket;
   let socket: SocketLike;
   if (ws) socket = new ws.WebSocket(url, protocols, { ...options, maxPayload: maxSize });

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from support.layouts import RPC
 from support.node import FOLDER, MODULES, TSC, all_specs, examples, needs, node
 from support.specs import ROOT, load_text
 from wiresmith.loader import load_spec
@@ -168,5 +169,5 @@ def test_misuse_does_not_compile_and_each_scene_passes_without_eval(outcomes):
 def test_a_method_is_documented_with_its_refusals():
     assert (
         "   * Refusals:\n   * - `-32001`: No such tool.\n   */\n  toolsCall(\n"
-        in emit(all_specs()["rpc"])["client.d.ts"]
+        in emit(load_text(RPC))["client.d.ts"]
     )

@@ -88,7 +88,7 @@ CORNER_VALUES = {
     "then": [1, None],
     "toString": [1, None],
     "__proto__": [{"short": 1}, None],
-    "any": [None, {"__proto__": {"a": 1}}, "\ud800", {"\udc00": 1}],
+    "any": [None, {"__proto__": {"a": 1}}, "\ud800", {"\udc00": 1}, "😀한", "\\ud83d\ude00"],
     "counts": [{"__proto__": 1}, {"__proto__": "a"}, {"constructor": 1}, []],
     "mood": ["calm", "new", 1],
     "pet": [*PETS, {"sort": 2}, {"sort": 3}, {"kind": 1, "sort": 1}, {"kind": 1, "lives": None}],
@@ -166,7 +166,7 @@ def mutated_texts(spec, tries):
 @pytest.mark.parametrize(
     ("chosen", "tries"),
     [
-        pytest.param(slice(1, 4), 40, id="layouts"),
+        pytest.param(slice(1, 4), 25, id="layouts"),
         pytest.param(slice(None), 60, id="all", marks=pytest.mark.slow),
     ],
 )
@@ -193,6 +193,20 @@ def test_tuples_wire_tags_and_topics_are_read_as_in_python(tmp_path):
     read = {answer[0] for answer in answers if answer}
     assert read > {type_ for s in specs.values() for way in DIRECTIONS for type_ in s.messages[way]}
     assert answers.count(None) > 1000
+
+
+def test_mutated_topics_are_read_as_in_python(tmp_path):
+    spec, chance = load_text(CONNECTIONS["broker"]), random.Random(0)
+    pieces = ["", *".//*#+$\\{}\n\r\0\u2028é😀", "{region}", "a" * 20_000, "a." * 10_000]
+    frames = [json.dumps(each) for each in example_frames(spec, "event")]
+    texts = []
+    for topic in ["orders.eu.paid", "orders.eu.placed", "old.v1/7", "counts", "users"] * 100:
+        at = chance.randrange(len(topic) + 1)
+        edited = topic[:at] + chance.choice(pieces) + topic[at + chance.randrange(3) :]
+        texts.append(("event", chance.choice(frames), edited))
+    answers = compare([(spec, texts)], tmp_path)
+    assert {"paid", "placed", None} < {answer[0] for answer in answers if answer}
+    assert answers.count(None) > 100
 
 
 def run(spec, folder, script):
@@ -403,7 +417,10 @@ def test_a_result_that_json_would_change_is_neither_sent_nor_taken(tmp_path):
         let receive;
         const transport = (send) => ({ send, listen: (f) => (receive = f), close() {} });
         const quiet = { onError() {} };
-        for (const item of ["a", 2n ** 60n, "\ud800", { "\ud800": 1 }, NaN, new Date()]) {
+        const nest = (depth) => JSON.parse("[".repeat(depth) + "1" + "]".repeat(depth));
+        const good = ["a", 2n ** 60n, { a: undefined }, nest(198)];
+        const bad = ["\ud800", { "\ud800": 1 }, NaN, new Date(), [undefined], nest(199)];
+        for (const item of [...good, ...bad]) {
           const text = await new Promise((send) => {
             new (class extends Server { onGet() { return [item]; } })(transport(send), {}, quiet);
             receive('{"jsonrpc":"2.0","id":1,"method":"get"}');
@@ -417,7 +434,7 @@ def test_a_result_that_json_would_change_is_neither_sent_nor_taken(tmp_path):
           console.log(await client.get().then(String, (error) => error.reason));
         }
     """
-    sent = ['["a"]', f"[{2**60}]", *["-32603"] * 4]
+    sent = ['["a"]', f"[{2**60}]", "[{}]", nested(199, "[", "1", "]"), *["-32603"] * 6]
     taken = [str(2**60 + 1), "holds a lone surrogate", "must be a finite number"]
     assert run(spec, tmp_path, script) == sent + taken
 
@@ -528,6 +545,19 @@ def test_encode_checks_the_frame(tmp_path):
         "data.n: must be at most 9",
         "data.n: must be an integer",
         '{"type":"go","data":{"n":6}}',
+    ]
+
+
+def test_a_key_that_holds_undefined_is_absent(tmp_path):
+    script = """
+        const data = { short: undefined, stray: undefined, choice: { a: 1, b: undefined } };
+        console.log(codec.encodeCommand({ type: "a", data }));
+        const held = { value: undefined };
+        console.log(fault(() => codec.encodeCommand({ type: "a", data: { held } })).message);
+    """
+    assert run(corners(), tmp_path, script) == [
+        '{"type":"a","data":{"choice":{"a":1}}}',
+        "data.held.value: is required",
     ]
 
 

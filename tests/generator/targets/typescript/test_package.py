@@ -234,6 +234,22 @@ def test_its_zod_schemas_use_the_programs_own_zod(project, tmp_path, command):
     assert node(tmp_path / "app.js") == "by,0\n"
 
 
+@needs("ws")
+def test_a_linked_folder_connects_with_the_programs_own_ws(tmp_path):
+    (modules := tmp_path / "app/node_modules").mkdir(parents=True)
+    (modules / "wire").symlink_to(write(load_text(""), tmp_path / "package"))
+    (modules / "ws").symlink_to(MODULES / "ws")
+    (tmp_path / "app/app.mjs").write_text("""
+        import { Client } from "wire/client";
+        import { WebSocketServer } from "ws";
+        const server = new WebSocketServer({ host: "127.0.0.1", port: 0 }, async () => {
+          await (await Client.connect(`ws://127.0.0.1:${server.address().port}`)).close();
+          server.close();
+        }).on("connection", () => console.log("connected"));
+    """)
+    assert node(tmp_path / "app/app.mjs") == "connected\n"
+
+
 @needs("zod")
 @pytest.mark.slow
 def test_the_readmes_install_line_and_example_run(tmp_path):
