@@ -197,7 +197,9 @@ class Pairing:
             sent.has_result |= role == "result"
             if sent.cancels and role == "result":
                 sent.cancels.stopped = True
-            if role in ("end", "refusal") or not (sent.exchange and sent.exchange.item):
+            if self._is_guess(match):
+                self.withdraw(sent)
+            elif role in ("end", "refusal") or not (sent.exchange and sent.exchange.item):
                 self.forget(sent)
         # The end of a stream whose request was not seen is its end all the same.
         if match.id is not None and (sent or (role == "end" and self.heard)):
@@ -295,8 +297,17 @@ class Pairing:
                 sent.place,
             )
 
-        latest = (s for each in self._invalid for s in islice(reversed(each), _MAX_CANDIDATES))
-        return max(latest, key=likelihood, default=None)
+        return max(self._latest_invalid(), key=likelihood, default=None)
+
+    def _is_guess(self, match: Match) -> bool:
+        """A refusal with no id may be another request's. This one's own is then still to come."""
+        sent = match.request
+        if not (match.slot.id and match.id is None and sent in self._invalid[1]):
+            return False
+        return any(each is not sent and not each.withdrawn for each in self._latest_invalid())
+
+    def _latest_invalid(self) -> Iterable[Sent]:
+        return (s for each in self._invalid for s in islice(reversed(each), _MAX_CANDIDATES))
 
     def _only_cancels(self, sent: Sent, code: Json) -> bool:
         """A cancel repeats its request's id, so a refusal is the request's unless the code says."""

@@ -183,3 +183,12 @@ def test_an_id_that_was_cancelled_many_times_is_still_the_live_requests():
 
 def test_many_invalid_requests_do_not_take_the_answer_to_a_valid_one():
     assert read(STREAMS, [up(PING | {"odd": 1})] * 150 + [up(PING), down(PONG)]) == ([], {})
+
+
+def test_a_refusal_with_no_id_that_two_frames_could_have_earned_leaves_room_for_the_other():
+    notification, request = rpc("cancelled") | {"params": None}, rpc("call", 1) | {"params": {}}
+    replies = [down(failure(None, -32600)), down(failure(1, -32602))]
+    assert read(RPC, [up(notification), up(request), *replies]) == ([], {})
+    assert read(RPC, [request, *replies])[0] == [
+        "failure: no command with the id 1 is waiting for a reply"
+    ]
