@@ -15,7 +15,7 @@ from ...model.spec import Direction, opposite
 from .channels import Channel
 from .documents import DocumentError, Notices, Place
 from .messages import LEFT_OUT, Merged, MessageReader
-from .sources import Source, SourceMessage, stem
+from .sources import Source, SourceMessage, stem, unaccented
 
 _DIRECTIONS: dict[str, Direction] = {
     "subscribe": "event",
@@ -99,7 +99,8 @@ class AsyncApiReader(MessageReader):
                 self._report(each.place["address"], text, addresses, _ELSEWHERE)
             is_vague = uses[each.direction, each.name] > 1 or not each.name
             if channels[0].on_broker and (is_vague or _SAYS_NOTHING.fullmatch(each.name)):
-                words = re.findall(r"[\w-]+", PLACEHOLDER.sub("", channels[0].address), re.ASCII)
+                fixed = unaccented(PLACEHOLDER.sub("", channels[0].address))
+                words = re.findall(r"[\w-]+", fixed, re.ASCII)
                 others = [e for e in self._used[channels[0]] if e.direction == each.direction]
                 words += [each.name] if others[1:] and each.name else []
                 each.name = ".".join(words) or each.name

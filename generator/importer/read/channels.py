@@ -53,15 +53,17 @@ class Keys:
             return place[-1]  # no such member: an empty value at the same position
         return place
 
-    def _report_rest(self, holder: Place, carried: Collection[str], owner: str) -> None:
+    def _report_rest(
+        self, holder: Place, carried: Collection[str], owner: str, is_binding: bool = False
+    ) -> None:
         """`carried` names a binding's key like `ws.query`."""
         for key, place in holder.items():
             if key in carried or key in _NOTES or key.startswith("x-") or place.value in ({}, []):
                 continue
-            if key == "bindings":
+            if key == "bindings" and not is_binding:
                 for kind, binding in self._bindings(holder):
                     own = [e.partition(".")[2] for e in carried if e.startswith(f"{kind}.")]
-                    self._report_rest(binding, own, f"the {quoted(kind)} binding of {owner}")
+                    self._report_rest(binding, own, f"the {quoted(kind)} binding of {owner}", True)
                 continue
             value = place.value
             if key == "security" and self._is_v2:

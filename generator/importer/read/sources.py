@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
@@ -141,6 +142,11 @@ def source_name(place: Place) -> str:
 
 def tidy(text: str) -> str:
     return CONTROL.sub("", "\n".join(line.rstrip() for line in text.splitlines())).strip()
+
+
+def unaccented(text: str) -> str:
+    """Names in a spec are ASCII, and `Création` should give `Creation`, not `Cr_ation`."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
 def stem(place: Place) -> str:

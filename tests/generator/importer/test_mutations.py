@@ -84,11 +84,14 @@ def test_the_unchanged_documents_import():
 def test_mutated_values(name, data):
     document = parse(name, DOCUMENTS[name]).value
     for _ in range(data.draw(st.integers(1, 4))):
-        parts = [each for _, each in containers(document) if each]
-        part, other = (parts[data.draw(st.integers(0, len(parts) - 1))] for _ in range(2))
+        parts = [(path, each) for path, each in containers(document) if each]
+        (path, part), (_, other) = (parts[data.draw(st.integers(0, len(parts) - 1))] for _ in "12")
+        outer = "/".join(["#", *map(str, path[: data.draw(st.integers(0, len(path)))])])
         keys = st.sampled_from(list(part) if isinstance(part, dict) else range(len(part)))
         key = data.draw(keys | st.sampled_from(KEYS + TEXTS) if isinstance(part, dict) else keys)
-        part[key] = json.loads(json.dumps(data.draw(ODD | st.just(other))))
+        part[key] = json.loads(
+            json.dumps(data.draw(ODD | st.sampled_from([other, {"$ref": outer}])))
+        )
     check("mutated.json", json.dumps(document, indent=1).encode(), POINTERS[name])
 
 
@@ -150,6 +153,25 @@ def test_a_member_that_holds_a_widened_union_is_noted_though_it_is_built_later()
     imported = imported_with({"anyOf": [B, requiring(c={})]}, B=requiring(inner=overlapping))
     noted = [each.place.pointer for each in imported.found if "a widened member" in each.text]
     assert noted == ["/properties/x/anyOf"]
+
+
+def imported_on(channel):
+    document = {"asyncapi": "3.0.0", "channels": {"c": channel}}
+    return import_document("a.json", lambda _: json.dumps(document).encode())
+
+
+def test_a_binding_that_refers_to_its_own_channel_is_a_notice():
+    bindings = {"http": {"$ref": "#/channels/c"}}
+    imported = imported_on({"bindings": bindings, "messages": {"m": {"payload": requiring(a={})}}})
+    assert any("'bindings' of the 'http' binding" in each.text for each in imported.found)
+
+
+@pytest.mark.parametrize("name", ["Cr\u00e9ation", "Cre\u0301ation"])
+def test_a_name_loses_its_accents_and_keeps_its_letters(name):
+    message = {"payload": requiring(a={}), "tags": [{"name": name}]}
+    imported = imported_on({"messages": {name: message}})
+    assert list(imported.spec.messages["event"]) == ["Creation"]
+    assert "creation.yaml" in imported.files
 
 
 def test_an_empty_key_is_not_taken_for_a_requests_id():

@@ -1,15 +1,14 @@
 """From a source's messages to a whole draft, where the source does not state its layout."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 
+from ....casing import ascii_words
 from ....errors import quoted
 from ....model.framing import Framing
 from ....model.spec import DIRECTIONS, Direction
 from ....targets.extensions import filled
 from ...draft import reached, widened_comment
-from ...read.sources import Source, is_definition
+from ...read.sources import Source, is_definition, unaccented
 from ..types.converter import Converter
 from ..types.other_keys import mark_other_keys
 from .connection import add_answers, add_connection
@@ -107,7 +106,5 @@ def _note_tolerance(messages: Sequence[Candidate], layout: Framing) -> None:
 
 
 def _protocol_name(title: str) -> str:
-    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", title))
-    words = re.findall("[a-z0-9]+", unaccented.lower())
-    name = "-".join(words)[:60].strip("-") or "protocol"
+    name = ascii_words(unaccented(title), "-")[:60].strip("-") or "protocol"
     return f"protocol-{name}" if name[0].isdigit() else name

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from ....casing import readable_case
 from ....loader.define.names import MAX_NAME_LENGTH, MESSAGE_TYPE
+from ...read.sources import unaccented
 
 _Message = TypeVar("_Message")
 # What generators such as FastStream call every message.
@@ -22,7 +23,7 @@ def is_type(text: object) -> bool:
 
 def words(text: str) -> str:
     """`orders.{region}.placed` gives `orders_region_placed`."""
-    return "_".join(re.findall("[A-Za-z0-9]+", text))[:_MAX_STEM]
+    return "_".join(re.findall("[A-Za-z0-9]+", unaccented(text)))[:_MAX_STEM]
 
 
 def _code_name(type_: str) -> str:

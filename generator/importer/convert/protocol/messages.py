@@ -12,14 +12,14 @@ from dataclasses import dataclass, replace
 from itertools import chain, combinations, product
 from typing import Any
 
-from ....casing import portable, readable_case, snake_case
+from ....casing import ascii_words, portable, readable_case, snake_case
 from ....errors import quoted
 from ....loader.define.names import MAX_NAME_LENGTH
 from ....model.framing import Framing
 from ....model.types import AnyType, ConstType, StringType
 from ...draft import DEPRECATED, DraftMessage, DraftShape
 from ...read.documents import ChannelClash, Notices, Place
-from ...read.sources import Source, SourceMessage
+from ...read.sources import Source, SourceMessage, unaccented
 from ..types.comparing import may_overlap, wire_without
 from ..types.unions import const_of, note_optional_tag
 from ..types.unsupported import unwritable
@@ -284,7 +284,7 @@ def _offered_names(candidate: Candidate, is_alone: bool) -> list[str]:
 
 def file_of(group: str, direction: str) -> str:
     """The stem of the file for a tag or a channel."""
-    stem = "-".join(re.findall("[a-z0-9]+", snake_case(group)))[:_MAX_FILE_NAME]
+    stem = ascii_words(snake_case(unaccented(group)), "-")[:_MAX_FILE_NAME]
     return f"{stem}-messages" if portable(stem) != stem else stem or f"{direction}s"
 
 
