@@ -155,6 +155,15 @@ def test_a_member_that_holds_a_widened_union_is_noted_though_it_is_built_later()
     assert noted == ["/properties/x/anyOf"]
 
 
+def test_a_field_may_extend_the_object_that_it_is_in():
+    base = {"type": "object", "properties": {"parent": {"allOf": [A, requiring(depth={})]}}}
+    events = [{"allOf": [A, requiring(type={"const": tag})]} for tag in "ab"]
+    content = json.dumps({"oneOf": events, "$defs": {"A": base}}).encode()
+    spec = import_document("a.json", lambda _: content, events=["#"]).spec
+    frame = spec.frame_type(spec.messages["event"]["b"])
+    assert spec.types_at(frame, ("parent", "parent", "depth"))
+
+
 def imported_on(channel):
     document = {"asyncapi": "3.0.0", "channels": {"c": channel}}
     return import_document("a.json", lambda _: json.dumps(document).encode())

@@ -32,7 +32,8 @@ def wire(shape: DraftShape) -> Hashable:
     if found.name and not found.values:
         return keys, found
     if isinstance(type_, ObjectType):
-        fields = wire_of_fields(shape.draft, type_.fields)
+        # Inherited fields go by their base, since the object may itself be one of them.
+        fields = tuple(found.extends), wire_of_fields(shape.draft, found.own_fields)
         return keys, type_.open, found.closed, type_.exactly_one_of, fields
     if parts := found.parts:
         limits = len(type_.items) if isinstance(type_, TupleType) else constraints_of(type_)
