@@ -9,7 +9,7 @@ doc: |-
   ## Start a gateway
 
   The reference gateway runs on your machine and simulates the caller and the model. Install it with
-  `pip install ./gateway` in a clone of this repository, and start it:
+  `pip install ./gateway websockets` in a clone of this repository, and start it:
 
   ```sh
   pinecall-gateway serve --port 0
