@@ -2,7 +2,9 @@
 
 import threading
 import time
+from base64 import b64encode
 from functools import partial
+from hashlib import sha384
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urljoin
 
@@ -55,7 +57,12 @@ def url(site, tmp_path_factory):
     """Each site is in a folder of its host, as on GitHub Pages."""
     root = tmp_path_factory.mktemp("host")
     unanchored = site["assets/site.css"] + "* { overflow-anchor: none }"
+    mermaid = site["assets/mermaid.min.js"]
+    checksum = f'data-integrity="sha384-{b64encode(sha384(mermaid.encode()).digest()).decode()}"'
+    checked = site | {"index.html": site["index.html"].replace('data-integrity=""', checksum)}
     sites = {
+        "checked": checked,
+        "changed": checked | {"assets/mermaid.min.js": f"{mermaid};"},
         "wire": site,
         "slow": site,
         "slow-unanchored": site | {"assets/site.css": unanchored},
@@ -125,6 +132,8 @@ def test_search_takes_typos_and_plain_words(page, url):
         "hang up": "calls/#command.call.hangup",
         "how do I hang up": "calls/#command.call.hangup",
         "call.hangpu": "calls/#command.call.hangup",
+        "call.ine": "line/#event.call.line",
+        "tunr.agent": "turns/#event.turn.agent",
         "lifecycle": "#order",
     }
     page.open(f"{url}wire/tools/")
@@ -256,6 +265,16 @@ def test_mermaid_loads_only_for_a_diagram_whose_source_shows_without_it(page, ur
     page.open(f"{url}no-mermaid/")
     page.until(lambda: any("mermaid.min.js" in each for each in page.requests))
     page.shown(".diagram", "flowchart")
+
+
+@pytest.mark.parametrize(("path", "mermaid"), [("checked/", "object"), ("changed/", "undefined")])
+def test_mermaid_runs_only_if_its_checksum_fits(page, url, path, mermaid):
+    page.open(url + path)
+    # A script that is being fetched holds back the page's `load`, which `open` waits for.
+    assert page.all("script[src*=mermaid][referrerpolicy=no-referrer]")
+    assert page.run("return typeof mermaid") == mermaid
+    # Firefox reports the refusal among the scripts' errors.
+    page.errors[:] = [each for each in page.errors if "integrity" not in each.text]
 
 
 def test_a_tab_gives_its_messages_address_and_leads_to_the_client(page, url):

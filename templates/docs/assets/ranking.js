@@ -33,17 +33,24 @@ export async function indexed(sections) {
   const index = new MiniSearch({ fields: Object.keys(BOOSTS), tokenize });
   await index.addAllAsync(sections.map((section, id) => ({ ...section, id })), { chunkSize: 500 });
   const names = sections.map(({ name }) => wordsOf(name));
+  const wholeNames = new MiniSearch({ fields: ["name"] });
+  wholeNames.addAll(names.map((words, id) => ({ id, name: words.join("") })));
   const has = (word, options) => index.search(word, options).length > 0;
 
-  // What to look for: "hang up" is also `hangup`, and only a word that no section has is a typo.
+  // How many edits to forgive. Only a word that no section has is a typo.
+  function typosIn(word, prefix) {
+    if (word.length < 4 || has(word, { prefix })) return 0;
+    return word.length < 6 ? 1 : 2;
+  }
+
+  // What to look for: "hang up" is also `hangup`.
   function termsOf(words) {
     const meant = words.filter((word) => !STOP_WORDS.has(word));
     const joined = [...words.slice(1).map((word, at) => words[at] + word), words.join("")];
     const terms = [...(meant.length ? meant : words), ...joined.filter((word) => has(word))];
     return [...new Set(terms)].map((term) => {
       const prefix = term.length > 2 || term === words.at(-1);
-      const typos = term.length < 4 || has(term, { prefix }) ? 0 : term.length < 6 ? 1 : 2;
-      return { queries: [term], prefix, fuzzy: typos };
+      return { queries: [term], prefix, fuzzy: typosIn(term, prefix) };
     });
   }
 
@@ -56,20 +63,25 @@ export async function indexed(sections) {
     return new Set(spelled.map(({ id }) => id));
   }
 
+  // The sections whose name is these words run together, or failing that, is so but for a typo.
+  function namedBy(words) {
+    const whole = words.join("");
+    // Slight, so that it only orders names that are equally near.
+    const boostDocument = (id) => 1 + kindBoost(sections[id]) / 1000;
+    return wholeNames.search(whole, { fuzzy: typosIn(whole, true), boostDocument }).map(({ id }) => id);
+  }
+
   return (query) => {
     const words = wordsOf(query);
     const terms = { queries: termsOf(words) };
     const found = index.search(terms, { boost: BOOSTS, boostDocument: (id) => kindBoost(sections[id]) });
     const spelled = spelledBy(terms, found);
-    const closeness = ({ id }) => (names[id].join("") === words.join("") ? 2 : Number(spelled.has(id)));
-    // Not through the index, which holds nothing of a name such as `$`.
-    const exact = sections.filter(({ name }) => query && name === query);
-    const others = found.filter(({ id }) => sections[id].name !== query);
-    exact.sort((a, b) => kindBoost(b) - kindBoost(a));
-    others.sort((a, b) => closeness(b) - closeness(a));
-    return [
-      ...exact.map((section) => ({ section, terms: [] })),
-      ...others.map(({ id, terms }) => ({ section: sections[id], terms })),
-    ];
+    // Not through an index, which holds nothing of a name such as `$`.
+    const exact = [...sections.keys()].filter((id) => query && sections[id].name === query);
+    exact.sort((a, b) => kindBoost(sections[b]) - kindBoost(sections[a]));
+    const matched = new Map(found.map(({ id, terms }) => [id, terms]));
+    const byScore = [...matched.keys()];
+    const ids = new Set([...exact, ...namedBy(words), ...byScore.filter((id) => spelled.has(id)), ...byScore]);
+    return [...ids].map((id) => ({ section: sections[id], terms: matched.get(id) ?? [] }));
   };
 }
