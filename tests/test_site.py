@@ -80,6 +80,12 @@ def test_every_link_resolves_and_no_page_names_a_file_of_another_host(name, requ
     assert reached >= set(pages)
 
 
+def test_no_page_counts_on_being_at_its_hosts_root(pinecall):
+    for path, text in pinecall.items():
+        if path.endswith(".html"):
+            assert not [each for each in Page(text).values("href", "src") if each[0] == "/"], path
+
+
 def test_search_and_navigation_know_messages_and_titles(pinecall):
     found = {item["location"]: item for item in json.loads(pinecall["search.json"])["items"]}
     assert "call.claim" in found["codes/#command.call.claim"]["title"]

@@ -71,7 +71,8 @@ def build(
             file.relative_to(project / "site").as_posix(): file.read_bytes().decode()
             for file in (project / "site").rglob("*")
             # The theme's own icon and an inventory for API docs: no page uses either.
-            if file.is_file() and file.suffix not in (".png", ".inv")
+            # Its 404 page links from the host's root, and so breaks under any other path.
+            if file.is_file() and file.suffix not in (".png", ".inv") and file.name != "404.html"
         }
 
 
