@@ -209,8 +209,8 @@ def drawn(request, tmp_path_factory):
 
 
 def test_random_spec(drawn):
-    files, spec, both = drawn
-    assert len(docs.emit(spec)) >= len(files)
+    _, spec, both = drawn
+    assert len(docs.emit(spec)) > len([page for page in spec.pages if page.messages or page.shapes])
     assert {bool(read_as) for each in both for *_, read_as in each.judged} == {True, False}
 
 

@@ -78,6 +78,11 @@ class Snippets:
         self._keywords = envelope_keywords(spec, self._plan)
         self._python = method_names(spec)
         self._typescript = typescript_names.method_names(spec)
+        connection = spec.protocol.connection
+        self.over_stdio = connection is not None and connection.transport != "websocket"
+        self._handshake = None if self.over_stdio else connection
+        self._opener = "spawn" if self.over_stdio else "connect"
+        self._mock = json.dumps(_MOCK_ARGV if self.over_stdio else _MOCK_URL)
 
     def python(self, command: Message, frame: Json) -> str:
         envelope, payload = self._parts(command, frame)
@@ -111,40 +116,25 @@ class Snippets:
 
     def python_opening(self) -> tuple[str, str]:
         """Any imports, and the expression that connects a client to the mock."""
-        connection, values = self._spec.protocol.connection, _PythonValues(self._spec, self.module)
-        if connection and connection.transport != "websocket":
-            return (
-                "",
-                f"Client.{free_name('spawn', self._python.values())}({json.dumps(_MOCK_ARGV)})",
-            )
-        arguments = [json.dumps(_MOCK_URL)]
-        if connection:
+        values, arguments = _PythonValues(self._spec, self.module), [self._mock]
+        if connection := self._handshake:
             keywords = connect_keywords(connection, self._keywords.values())
             for names, fields in zip(keywords, (connection.query, connection.headers), strict=True):
                 fixed = constants(self._spec, fields)
                 given = self._required(field for field in fields if field.name not in fixed)
                 arguments += (f"{names[f.name]}={values.of(v, f.type)}" for f, v in given)
-        connect = free_name("connect", self._python.values())
-        return values.imports(), _listed(f"Client.{connect}(", arguments, ")")
+        opener = free_name(self._opener, self._python.values())
+        return values.imports(), _listed(f"Client.{opener}(", arguments, ")")
 
     def typescript_opening(self) -> str:
         """The expression that connects a client to the mock."""
-        connection = self._spec.protocol.connection
-        if connection and connection.transport != "websocket":
-            return (
-                f"Client.{free_name('spawn', self._typescript.values())}({json.dumps(_MOCK_ARGV)})"
-            )
-        groups = (
-            {"parameters": connection.query, "headers": connection.headers} if connection else {}
-        )
-        options: dict[str, Json] = {
-            name: {field.name: value for field, value in given}
-            for name, fields in groups.items()
-            if (given := self._required(fields))
-        }
-        connect = free_name("connect", self._typescript.values())
-        rest = f", {_typescript(options)}" if options else ""
-        return f"Client.{connect}({json.dumps(_MOCK_URL)}{rest})"
+        options: dict[str, Json] = {}
+        if connection := self._handshake:
+            for name, fields in (("parameters", connection.query), ("headers", connection.headers)):
+                if given := self._required(fields):
+                    options[name] = {field.name: value for field, value in given}
+        opener = free_name(self._opener, self._typescript.values())
+        return f"Client.{opener}({self._mock}{f', {_typescript(options)}' if options else ''})"
 
     def _required(self, fields: Iterable[Field]) -> list[tuple[Field, Json]]:
         """With an example of each. One that is too large to show is left to the reader."""

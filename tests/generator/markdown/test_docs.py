@@ -228,3 +228,12 @@ def test_the_site_names_a_link_that_leads_nowhere():
     with pytest.raises(WiresmithError, match=r"(?s)page does not exist.*gone\.md") as caught:
         website.build(rich_spec("See [this](gone.md)."))
     assert "Traceback" not in str(caught.value)
+
+
+@given(st.lists(DOCS | st.sampled_from(["```python\na\n```", "```typescript\nb\n```"]), max_size=5))
+def test_tabs_change_nothing_but_a_pair_of_code_blocks(parts):
+    doc = "\n\n".join(parts)
+    tabbed = markdown.prose(doc, with_tabs=True)
+    pair = r'(?s)===! "Python"\n\n(.*?)=== "TypeScript"\n\n(    (`{3,})typescript\n.*?\n    \3)'
+    untabbed = re.sub(pair, lambda found: re.sub("(?m)^    ", "", found[1] + found[2]), tabbed)
+    assert untabbed == markdown.prose(doc)

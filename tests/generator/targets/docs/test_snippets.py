@@ -45,6 +45,7 @@ SPECS = {
         each.parent.name: lambda folder=each: load_spec(folder)
         for each in sorted(ROOT.glob("examples/*/spec"))
     },
+    "library": lambda: load_spec(ROOT / "templates" / "init"),
     "rpc": lambda: load_text(RPC),
     "flat": lambda: load_text(FLAT),
     "formats": lambda: load_text(FORMATS),
