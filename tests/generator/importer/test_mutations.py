@@ -164,6 +164,23 @@ def test_a_field_may_extend_the_object_that_it_is_in():
     assert spec.types_at(frame, ("parent", "parent", "depth"))
 
 
+def test_objects_whose_fields_extend_each_other_stay_few():
+    def having(**fields):
+        return {"type": "object", "properties": fields}
+
+    def heir(base, **fields):
+        return {"allOf": [base, having(**fields)]}
+
+    c = {"$ref": "#/$defs/C"}
+    imported = imported_with(
+        A,
+        A=having(b=heir(B, c=B, a=c), data={"additionalProperties": B}),
+        B=heir(c, data=having(data=A)),
+        C=having(c=heir(A, b={"type": "object"}), data=heir(A, c=A)),
+    )
+    assert len(imported.spec.shapes) < 200
+
+
 def imported_on(channel):
     document = {"asyncapi": "3.0.0", "channels": {"c": channel}}
     return import_document("a.json", lambda _: json.dumps(document).encode())

@@ -65,6 +65,7 @@ class Converter:
         """The schemas that each field's shape is from."""
         self._waiting: deque[Parts] = deque()
         self._building: list[Parts] = []
+        self._recursive: set[Parts] = set()
         self._exact: set[DraftShape] = set()
         self._count = 0
         # Work that waits until every shape is built.
@@ -194,7 +195,10 @@ class Converter:
             for place, text in unsupported_keywords(schemas, [], theirs.layers):
                 alias.widen(place, text)
             return alias
-        if parts in self._building or len(self._building) >= _MAX_DEPTH:
+        # Once schemas have met themselves they have a name. Written out again, they would multiply.
+        is_recursive = parts in self._building or (self._building and parts in self._recursive)
+        if is_recursive or len(self._building) >= _MAX_DEPTH:
+            self._recursive.add(parts)
             return self.draft.add(self._reference(parts))
         self._building.append(parts)
         shape = self._build(parts, schemas)
