@@ -81,7 +81,9 @@ SPECS = {
 }
 
 
-@pytest.mark.parametrize("name", SPECS)
+@pytest.mark.parametrize(
+    "name", [pytest.param("pinecall", marks=pytest.mark.slow), "rpc", "flat", "mcp"]
+)
 def test_the_examples_of_each_layout(name, tmp_path):
     spec = SPECS[name]()
     package, samples = import_package(spec, tmp_path), Samples(spec)

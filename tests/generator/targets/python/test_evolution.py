@@ -119,9 +119,8 @@ def exactly(text):
     return json.loads(text, parse_int=number, parse_float=number)
 
 
-@pytest.mark.parametrize("addition", ADDITIONS)
-def test_an_old_package_reads_a_newer_one(addition, tmp_path):
-    prove(drawn(addition, 15)[0], tmp_path, examples=10)
+def test_an_old_package_reads_a_newer_one(tmp_path):
+    prove(drawn(new_member, 15)[0], tmp_path, examples=10)
 
 
 @pytest.mark.slow

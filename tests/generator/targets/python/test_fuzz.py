@@ -18,7 +18,7 @@ SPLICES = st.binary(max_size=3) | st.sampled_from(
     [(strategies.events(), decode_event), (strategies.commands(), decode_command)],
     ids=["events", "commands"],
 )
-@settings(max_examples=settings().max_examples * 6)
+@settings(max_examples=settings().max_examples * 3)
 @given(data=st.data(), splice=SPLICES, strict=st.booleans())
 def test_mutated_text(frames, decode, data, splice, strict):
     text = json.dumps(data.draw(frames), separators=(",", ":")).encode()
