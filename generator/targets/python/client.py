@@ -263,13 +263,14 @@ class _Writer:
             items.append(f"{field.name!a}: {name}")
             if text := " ".join(prose(field).split()):
                 notes.append(f"- `{name}`: {text}")
+        payload = _dict(items)
         if body.open:
             extra = free_name("extra", names.values())
             parameters.append(f"{extra}: Mapping[{self._builtin('str')}, Any] | None = None")
-            items.insert(0, f"**({extra} or {{}})")
+            payload = f"_runtime.with_extra({payload}, {extra})"
             notes.append(f"- `{extra}`: Keys that the spec does not name.")
         this = free_name("self", names.values())
-        return this, ["*", *parameters] if parameters else [], _dict(items), notes
+        return this, ["*", *parameters] if parameters else [], payload, notes
 
     def _field_type(self, field: Field) -> str:
         omittable = field.optional and not self._spec.allows_null(field.type)

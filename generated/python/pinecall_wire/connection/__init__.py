@@ -2,7 +2,7 @@
 """The runtime of both `Client` and `Server`. Programs import from `client` or `server`."""
 
 from ._errors import EventsLost, Refused
-from ._frames import ABSENT, FillIn, Frames
+from ._frames import ABSENT, FillIn, Frames, with_extra
 from ._ids import TextIds
 from ._peer import Peer
 from ._role import Exchange, FollowUp, Layout, Role
@@ -22,4 +22,5 @@ __all__ = [
     "Role",
     "Session",
     "TextIds",
+    "with_extra",
 ]

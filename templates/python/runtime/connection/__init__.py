@@ -1,7 +1,7 @@
 """The runtime of both `Client` and `Server`. Programs import from `client` or `server`."""
 
 from ._errors import EventsLost, Refused
-from ._frames import ABSENT, FillIn, Frames
+from ._frames import ABSENT, FillIn, Frames, with_extra
 from ._ids import TextIds
 from ._peer import Peer, Stream
 from ._role import Exchange, FollowUp, Layout, Role
@@ -23,4 +23,5 @@ __all__ = [
     # Only with streams.
     "Stream",
     "TextIds",
+    "with_extra",
 ]

@@ -301,6 +301,16 @@ def given(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not ABSENT}
 
 
+def with_extra(
+    values: dict[str, Any], extra: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    """A key of `extra` that the spec has come to name counts, unless its keyword is given too."""
+    for key, value in (extra or {}).items():
+        if values.get(key) is None or values[key] is ABSENT:
+            values[key] = value
+    return values
+
+
 def value_at(value: Any, path: Path) -> Any:
     for key in path:
         if isinstance(value, dict):

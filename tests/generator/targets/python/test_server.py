@@ -367,3 +367,16 @@ async def test_a_graphql_refusal_has_the_handlers_words(tmp_path):
         with pytest.raises(wire.client.Refused) as caught:
             await anext(items)
     assert caught.value.message == caught.value.frame.payload[0].message == "No such field."
+
+
+@in_a_loop
+async def test_extra_may_hold_a_key_that_the_spec_has_come_to_name(tmp_path):
+    spec = load_text(
+        'protocol: {name: desk, version: "1"}\ncommands:\n  lend:\n    open: true\n    fields:\n'
+        "      {loan: string, note: {type: string, optional: true},"
+        " due: {type: string | null, optional: true}}"
+    )
+    extra = {"note": "x", "due": "soon", "other": None}
+    async with with_both_sides(spec, tmp_path).client.Client(peer := Scripted()) as client:
+        await client.lend(loan="a", extra=extra | {"loan": "b"})
+    assert peer.sent[0]["data"] == {"loan": "a", **extra}
