@@ -88,7 +88,7 @@ class Dispatcher(ABC, Generic[Frame]):
         if tag in self._types:
             return self._validate(self._model(tag), value, context)
         misfits: dict[str, Any] = {}
-        for types, attempt in product(self._untagged, attempts(context)):
+        for types, attempt in product(filter(None, self._untagged), attempts(context)):
             fits = self._fits(types, value, attempt, misfits)
             for type_, frame in fits:
                 if self._on_topic is None and self._messages[type_].topics:

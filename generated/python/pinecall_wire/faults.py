@@ -7,6 +7,7 @@ from typing import Any
 
 Path = tuple[str | int, ...]
 
+EXACT_IN_A_FLOAT = 2**53
 MAX_DEPTH = 200
 TOO_DEEP = "is nested too deeply"
 LONE_SURROGATE = "holds a lone surrogate"

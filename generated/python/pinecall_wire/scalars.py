@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 
 from pydantic_core import core_schema as core
 
+from .faults import EXACT_IN_A_FLOAT
 from .leniency import UNKNOWN_VALUES
 
 Schema: TypeAlias = Any
@@ -23,7 +24,6 @@ PLAIN = "wire_plain_schema"
 KNOWN_JSON = ContextVar("known_json", default=False)
 """While true, the input is known to be JSON, so an `any` is neither checked again nor copied."""
 
-_EXACT_IN_A_FLOAT = 2**53
 # For each bound: pydantic's error type, and the nearest integer that means the same.
 _BOUNDS = {
     "ge": ("greater_than_equal", math.ceil),
@@ -102,7 +102,7 @@ def _unless_known_json(value: object, validate: Any) -> Any:
 
 def _whole_float(value: object) -> int:
     """A larger float may have been rounded when it was parsed, to another integer."""
-    if isinstance(value, float) and value % 1 == 0 and abs(value) < _EXACT_IN_A_FLOAT:
+    if isinstance(value, float) and value % 1 == 0 and abs(value) < EXACT_IN_A_FLOAT:
         return int(value)
     raise ValueError
 
@@ -111,8 +111,8 @@ def _numbers(bounds: dict[str, Any]) -> list[Schema]:
     """A float where that loses nothing, else the integer itself, else a large float."""
     small = {
         **bounds,
-        "gt": max(bounds.get("gt", -math.inf), -_EXACT_IN_A_FLOAT),
-        "lt": min(bounds.get("lt", math.inf), _EXACT_IN_A_FLOAT),
+        "gt": max(bounds.get("gt", -math.inf), -EXACT_IN_A_FLOAT),
+        "lt": min(bounds.get("lt", math.inf), EXACT_IN_A_FLOAT),
     }
     whole: Any = {key: _BOUNDS[key][1](bound) for key, bound in bounds.items()}
 

@@ -4,8 +4,8 @@ The classes come first, since their annotations are not evaluated until a frame 
 msgspec and a type checker must see different types, an alias has a definition for each.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ...casing import free_name, pascal_case
@@ -30,12 +30,12 @@ from ...model.types import (
     parts,
     unconstrained,
 )
-from ...values.lowering import Schema, Schemas
+from ...values.lowering import Schema
 from ..classes import frame_class
-from ..python.datamodel import ModulePlan, Statement, name_of, pointer
+from ..python.datamodel import ModulePlan, NamingSchemas, Statement, name_of, pointer
 from ..python.formats import FORMAT_TYPES, checked_format
 from ..python.layout import Definition, absent_tag
-from ..python.models import description, notes
+from ..python.models import description, notes, plain_default
 from ..python.names import class_name
 from ..python.runtime import HEADER
 from ..python.source import docstring, tuple_annotation
@@ -50,19 +50,12 @@ _OTHER_KEYS = "model_extra"
 _NEVER_NAMED = (StringType(), NumberType(integer=True), BooleanType(), NullType())
 
 
-@dataclass(frozen=True)
-class _Schemas(Schemas):
-    named: Callable[[Type], str | None] = lambda _: None
-
-    def of_type(self, type_: Type) -> Schema:
-        name = self.named(type_)
-        return {"$ref": pointer(name)} if name else self.in_place(type_)
-
+class _Schemas(NamingSchemas):
     def in_place(self, type_: Type) -> Schema:
         """Without its limits, which stand in a `Meta` of our own."""
         if isinstance(type_, EnumType) and type_.open:
             return {"anyOf": [*map(self.in_place, (replace(type_, open=False), type_.base))]}
-        return super().of_type(unconstrained(type_))
+        return super().in_place(unconstrained(type_))
 
 
 class Planner:
@@ -234,18 +227,14 @@ class Planner:
         return self._schemas.of_type(type_), {"name": name, "form": form, "default": default}
 
     def _default(self, type_: Type, value: object) -> str:
-        is_text = isinstance(value, str)
+        if source := plain_default(self._spec, type_, value):
+            return source
         if not value and isinstance(self._spec.resolve(type_), ListType | MapType):
             factory = type(value).__name__
-        elif isinstance(value, list | dict) or (
-            is_text and any(map(checked_format, self._spec.alternatives(type_)))
-        ):
+        else:
             name = free_name(f"{self._place} default", self.private_rules)
             self.private_rules[name] = type_
             factory = f"lambda: {self._runtime('read')}({name!r}, {value!r})"
-        else:
-            # On the wire 2.0 is an integer; to a type checker it is not.
-            return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
         return f"{self._runtime('field')}(default_factory={factory})"
 
     def _class_rules(self, definition: Definition, tag: str | None) -> dict[str, str]:

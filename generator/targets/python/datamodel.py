@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ... import worker
+from ...model.types import Type
 from ...output import cache
-from ...values.lowering import Schema
+from ...values.lowering import Schema, Schemas
 from .source import imports
 
 _TOOL = "datamodel-code-generator"
@@ -46,6 +47,21 @@ class ModulePlan:
     imports: dict[str, list[str]]
     """Names to import, by module, beyond those that the library's annotations need."""
     statements: list[Statement]
+
+
+@dataclass(frozen=True)
+class NamingSchemas(Schemas):
+    """Schemas in which a name may stand for a type."""
+
+    named: Callable[[Type], str | None] = lambda _: None
+    """The name for a type which cannot be written in place."""
+
+    def of_type(self, type_: Type) -> Schema:
+        name = self.named(type_)
+        return {"$ref": pointer(name)} if name else self.in_place(type_)
+
+    def in_place(self, type_: Type) -> Schema:
+        return super().of_type(type_)
 
 
 def pointer(name: str) -> str:

@@ -11,8 +11,8 @@ first gets a private alias that is named after its field, such as `_NoteTitle`.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ... import patterns
@@ -36,8 +36,8 @@ from ...model.types import (
     parts,
     references,
 )
-from ...values.lowering import Schema, Schemas, prose
-from .datamodel import ModulePlan, Statement, name_of, pointer
+from ...values.lowering import Schema, prose
+from .datamodel import ModulePlan, NamingSchemas, Statement, name_of, pointer
 from .formats import FORMAT_TYPES, checked_format, format_names
 from .layout import Definition, Module, absent_tag
 from .names import class_name
@@ -63,21 +63,13 @@ def plan_module(
     return _Planner(spec, module, by_call).plan(homes)
 
 
-@dataclass(frozen=True)
-class _Schemas(Schemas):
+class _Schemas(NamingSchemas):
     """The emitted schemas, adjusted where pydantic would read them otherwise."""
-
-    named: Callable[[Type], str | None] = lambda _: None
-    """The name that stands for a type which cannot be written in place."""
-
-    def of_type(self, type_: Type) -> Schema:
-        name = self.named(type_)
-        return {"$ref": pointer(name)} if name else self.in_place(type_)
 
     def in_place(self, type_: Type) -> Schema:
         if isinstance(type_, EnumType) and type_.open:
             return self.of_type(UnionType((replace(type_, open=False), type_.base)))
-        schema = super().of_type(type_)
+        schema = super().in_place(type_)
         if isinstance(type_, StringType) and type_.limits.pattern is not None:
             schema["pattern"] = patterns.portable(type_.limits.pattern)
         # An unchecked format would otherwise be given a type of its own, such as EmailStr.
@@ -290,13 +282,18 @@ class _Planner:
             tag = self._spec.constant(field.type)
             return "" if tag is None else f"{self._runtime('constant')}({tag!r})"
         value = field.default.value if field.default else None
-        parsed = isinstance(value, str) and any(
-            map(checked_format, self._spec.alternatives(field.type))
-        )
-        if parsed or isinstance(value, list | dict):
-            return f"{self._runtime('Field')}(default={value!r}, validate_default=True)"
-        # On the wire 2.0 is an integer; to a type checker it is not.
-        return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
+        if source := plain_default(self._spec, field.type, value):
+            return source
+        return f"{self._runtime('Field')}(default={value!r}, validate_default=True)"
+
+
+def plain_default(spec: Spec, type_: Type, value: object) -> str | None:
+    """A default's source. None if it must first be read as its type, as a date or a list must."""
+    is_formatted = isinstance(value, str) and any(map(checked_format, spec.alternatives(type_)))
+    if is_formatted or isinstance(value, list | dict):
+        return None
+    # On the wire 2.0 is an integer; to a type checker it is not.
+    return repr(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def _kind(type_: Type) -> str:
@@ -312,8 +309,9 @@ def _has_one_value(type_: Type) -> bool:
 
 
 def _is_text_enum(type_: Type) -> bool:
-    closed = isinstance(type_, EnumType) and not type_.open and len(type_.values) > 1
-    return closed and isinstance(type_, EnumType) and isinstance(type_.base, StringType)
+    if not isinstance(type_, EnumType) or type_.open:
+        return False
+    return len(type_.values) > 1 and isinstance(type_.base, StringType)
 
 
 def _text_limits(type_: Type) -> tuple[int, int | None] | None:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from msgspec import StructMeta, structs
 
 from .base import Unrecognized
-from .faults import WireError
+from .faults import EXACT_IN_A_FLOAT, WireError
 from .leniency import (
     EXACT,
     FORMER_NAMES,
@@ -29,7 +29,6 @@ Verdicts: TypeAlias = dict[tuple[int, int, object], Any]
 RULES: dict[str, Rule] = {}
 """By the name of a class or an alias. `rules.py` fills it."""
 
-_EXACT_IN_A_FLOAT = 2**53
 LIMITS: dict[str, tuple[Callable[[Any, Any], object], str]] = {
     "minimum": (operator.ge, "must be at least {}"),
     "maximum": (operator.le, "must be at most {}"),
@@ -70,7 +69,7 @@ class Numeric:
     def read(self, value: Any, leniency: Leniency, verdicts: Verdicts) -> Any:
         if isinstance(value, (int, float)) and not isinstance(value, bool):
             # A larger integer has no float, and a larger float may have been rounded.
-            small = abs(value) < _EXACT_IN_A_FLOAT
+            small = abs(value) < EXACT_IN_A_FLOAT
             if not self.integer:
                 return float(value) if small else value
             if isinstance(value, int) or (small and value.is_integer()):

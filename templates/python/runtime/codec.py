@@ -27,6 +27,7 @@ from pydantic_core import core_schema as core
 from .base import WireModel
 from .dispatch import Dispatcher, Frame
 from .errors import WireError, explain, is_wrong_kind
+from .faults import MAX_DEPTH, TOO_DEEP
 from .leniency import EXACT
 from .registry import COMMAND_READING, COMMANDS, EVENT_READING, EVENTS
 from .validators import Deferred, build
@@ -128,7 +129,7 @@ class _Reader(Dispatcher[Frame]):
         except WireError as error:
             fault = error
         except RecursionError:
-            fault = WireError("is nested too deeply")
+            fault = WireError(TOO_DEEP)
         fault.type, fault.raw = self._types.get(self._tag_of(value), fault.type), raw
         raise fault
 
@@ -223,7 +224,7 @@ def _parse(raw: str | bytes | bytearray) -> Any:
 def _hint(text: bytes | bytearray, message: str) -> str:
     """Names the cause where the parser's message does not."""
     if message.startswith("recursion limit"):
-        return " (a frame may nest 200 deep)"
+        return f" (a frame may nest {MAX_DEPTH} deep)"
     if text.startswith(BOM_UTF8):
         return " (it starts with a byte order mark)"
     spelled = re.search(rb"[:,\[]\s*(NaN|-?Infinity)", text)
