@@ -179,3 +179,13 @@ def test_a_spec_keeps_the_names_that_the_package_also_has(tmp_path):
     assert (met.a, met.b, met.c.year) == (wire.DateTime(), wire.Unrecognized(), 2026)
     assert (type(met.d), met.userId, met.user_id) == (wire.unions.Unrecognized, 1, 2)
     assert issubclass(wire.REPLIES_, wire.WireModel)
+
+
+def test_no_export_hides_a_shape(wire, tmp_path):
+    names = [name for name in wire.__all__ if name.isupper()]
+    shapes = {name: {"fields": {"own": "string"}} for name in names}
+    package = import_package(load_text(f"shapes: {json.dumps(shapes)}"), tmp_path)
+    assert "EVENT_REPLIES" in names
+    for name in names:
+        shape = getattr(package, f"{name}_", None) or getattr(package, name)
+        assert shape(own="a").own == "a"
