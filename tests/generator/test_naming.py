@@ -66,7 +66,8 @@ def test_fields_that_would_share_a_python_name_all_travel(tmp_path):
 
 
 def docs_of(file):
-    return render(load_sources({file: HEADER.encode()}, "spec"), ["docs"])["docs"]
+    text = f"{HEADER}events: {{ping: {{fields: {{n: integer}}}}}}\n"
+    return render(load_sources({file: text.encode()}, "spec"), ["docs"])["docs"]
 
 
 def test_a_page_keeps_its_accents_and_vowels():
