@@ -1,5 +1,6 @@
 """The frames that a runtime writes by itself: results, refusals, items, ends and cancels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -47,6 +48,8 @@ class Skeleton:
     """Where the payload stands. If this is empty, its keys join the frame's, or it is the frame."""
     copied: tuple[str, ...]
     """The keys of its envelope that the request's envelope has too, but for the ids. Or the tag."""
+    gaps: tuple[KeyPath, ...]
+    """The fields with no empty value that neither the runtime nor a handler gives."""
 
 
 # Most requests share their follow-ups.
@@ -71,8 +74,34 @@ def skeleton(spec: Spec, direction: Direction, follow_up: FollowUp) -> Skeleton:
     if message.whole_frame and isinstance(whole, ObjectType):
         tags = {framing.tag for framing in spec.framings.values()}
         fields += [field for field in whole.fields if field.name in tags]
-    copied = (field.name for field in fields if spec.constant(field.type) is None)
-    return Skeleton(follow_up, frame, (key,) if key else (), tuple(copied))
+    copied = tuple(field.name for field in fields if spec.constant(field.type) is None)
+
+    ours = spec.protocol.replies.get(direction)
+    given = {*paths, *((name,) for name in (*copied, ours and ours.id))}
+    gaps = [path for path in _unfit_nulls(spec, frame, [whole]) if not given & {path, path[:1]}]
+    if _handler_gives_payload(spec, direction, follow_up):
+        envelope = {field.name for field in spec.envelope_of(message)}
+        gaps = [path for path in gaps if path[0] in envelope]
+    return Skeleton(follow_up, frame, (key,) if key else (), copied, tuple(gaps))
+
+
+def _handler_gives_payload(spec: Spec, direction: Direction, follow_up: FollowUp) -> bool:
+    if isinstance(follow_up, Result):
+        return not follow_up.value
+    return any(follow_up == each.item for each in spec.exchanges[opposite(direction)].values())
+
+
+def _unfit_nulls(spec: Spec, value: Json, types: list[Type]) -> Iterator[KeyPath]:
+    """Where a value of one of these types holds a null that none of them allows."""
+    if not isinstance(value, dict | list):
+        return
+    options = [each for type_ in types for each in spec.alternatives(type_)]
+    for key, held in value.items() if isinstance(value, dict) else enumerate(value):
+        inner = [each.item for each in options if isinstance(each, ListType)]
+        inner += [found for each in options for found in spec.types_at(each, (str(key),))]
+        if held is None and not any(map(spec.allows_null, inner)):
+            yield (str(key),)
+        yield from ((str(key), *path) for path in _unfit_nulls(spec, held, inner))
 
 
 def cancel_answer(spec: Spec, cancel: Message) -> Json:

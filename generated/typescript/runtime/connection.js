@@ -13,7 +13,7 @@ import { Answers, Job } from "./answers.js";
 import { Calls, positive } from "./calls.js";
 import { BadFrame, Closed, EventsLost, HandlerFailed } from "./errors.js";
 import { Queue } from "./queue.js";
-import { checkHandlers, diagnose, isRequest, mayAsk, valueAt } from "./role.js";
+import { checkGaps, checkHandlers, diagnose, isRequest, mayAsk, valueAt } from "./role.js";
 import { adapt, CONNECTING } from "./transports.js";
 
 const [REQUESTS, NOTIFICATIONS, CANCELS] = [Symbol(), Symbol(), Symbol()];
@@ -49,7 +49,11 @@ export class Connection {
   #resolveDone;
 
   constructor(socket, role, owner, base, envelope, options) {
-    checkHandlers(role, owner, base);
+    const check = () => {
+      checkHandlers(role, owner, base);
+      if (!options.fillIn) checkGaps(role, owner, envelope);
+    };
+    check();
     this.#limits = {
       count: positive("maxEvents", options.maxEvents ?? 10_000),
       size: positive("maxEventsSize", options.maxEventsSize ?? 2 ** 24),
@@ -69,6 +73,7 @@ export class Connection {
     const side = {
       owner,
       envelope,
+      fillIn: options.fillIn,
       send: this.#send.bind(this),
       isConnecting: () => socket.readyState === CONNECTING,
       closed: () => this.#closed,
@@ -83,7 +88,7 @@ export class Connection {
     this.#transport.listen((data) => this.#receive(data), (end) => this.#end(end));
     this.#regulate();
     // A handler that is a field does not exist until the subclass's constructor has run.
-    Promise.resolve().then(() => checkHandlers(role, owner, base)).catch((error) => {
+    Promise.resolve().then(check).catch((error) => {
       this.#onError(error);
       this.#end({ normal: false, reason: error.message, cause: error });
     });
@@ -153,9 +158,7 @@ export class Connection {
       const taker = rivals.find((each) => each.#owner[handler.name]);
       if (taker === this) this.#enqueue(new Job(type, handler, frame), size);
       if (taker) return;
-      if (isCancel && handler.result) {
-        return void this.#answers.replyWithResult(new Job(type, handler, frame), undefined).catch(ignore);
-      }
+      if (isCancel && handler.result) return void this.#answers.answerCancel(new Job(type, handler, frame));
     }
     if (cancelled) return;
     const asks = type === undefined ? mayAsk(this.#role, frame) : handler?.refusal;

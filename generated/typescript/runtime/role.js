@@ -2,7 +2,8 @@
 // What one side knows of its protocol, as `client.js` or `server.js` states it, and how frames are
 // made from that. Nothing here has state.
 
-import { isObject, parse } from "./json.js";
+import { WireError } from "./errors.js";
+import { isObject, parse, stringify } from "./json.js";
 
 export const isRequest = ({ result, item }) => Boolean(result ?? item);
 
@@ -88,6 +89,35 @@ export function followUpOf(
     else if (value !== undefined) frame = value;
   } else frame = withValue(frame, part.value, value);
   return withValue(frame, part.id, valueAt(request, part.requestId));
+}
+
+/** The follow-up's frame as the program completes it. Throws if it still has a gap. */
+export function completed(role, part, frame, fillIn) {
+  if (fillIn) {
+    // A copy, since parts of the frame belong to the role, the request and the handler.
+    frame = parse(stringify(frame)).value;
+    fillIn(part.message, frame);
+  }
+  const gap = part.gaps?.find((path) => (valueAt(frame, path) ?? null) === null);
+  try {
+    // The program may have made it another member of a union, which has no such field.
+    if (gap) role.encode(frame);
+  } catch {
+    throw new WireError(`is required in "${part.message}"; set it with the option fillIn`, gap);
+  }
+  return frame;
+}
+
+/** Throws if a handler could never answer or refuse without `fillIn`, since the peer would wait in vain. */
+export function checkGaps(role, owner, envelope) {
+  for (const [type, { name, result, item, end, refusal }] of role.handlers) {
+    for (const part of owner[name] ? [result, item, end, refusal] : []) {
+      const gaps = part?.gaps?.filter((path) => valueAt(envelope, path) === undefined);
+      if (!gaps?.length) continue;
+      const fields = gaps.map((path) => path.join(".")).join(", ");
+      throw new TypeError(`cannot answer "${type}": nothing gives ${fields} in "${part.message}"; use the option fillIn`);
+    }
+  }
 }
 
 /** What a call resolves to, before any check against `returns`. */

@@ -94,6 +94,7 @@ class RoleWriter:
             values["value"] = part.value
         if isinstance(given, Skeleton):
             values |= {"skeleton": given.frame, "copied": given.copied or None}
+            values["gaps"] = given.gaps or None
             if isinstance(part, Result) and part.value:
                 frame = self._spec.frame_type(self._spec.messages[self._plan.sends][part.message])
                 values["takes_any"] = self._spec.types_at(frame, part.value) == [AnyType()]

@@ -7,7 +7,7 @@ from ...model.spec import Spec, opposite
 from ...model.types import Json
 from ..clients import Handler, Method, Role
 from ..ids import MAX_INTEGER, Ids
-from ..skeletons import Skeleton
+from ..skeletons import Skeleton, cancel_answer
 from .declarations import key, literal
 
 
@@ -41,6 +41,8 @@ def _ids(ids: Ids) -> dict[str, Json]:
 class Tables:
     def __init__(self, spec: Spec, role: Role, handler_names: Mapping[str, str]) -> None:
         self._spec, self._role, self._names = spec, role, handler_names
+        theirs = spec.exchanges[opposite(role.sends)].values()
+        self._cancels = {each.cancel.message for each in theirs if each.cancel}
         self.follow_ups: dict[str, _Name] = {}
         """The name of each, by its source. Most requests share theirs."""
         self.methods = {type_: source(self._method(m)) for type_, m in role.methods.items()}
@@ -99,7 +101,7 @@ class Tables:
 
     def _handler(self, handler: Handler) -> dict[str, object]:
         exchange = handler.exchange
-        row = {
+        row: dict[str, object] = {
             "name": self._names[handler.message.type],
             "result": self._sent(handler.result, given=handler.answer == "reply"),
             "refusal": self._sent(self._role.refusal) if exchange and exchange.refusal else None,
@@ -108,6 +110,8 @@ class Tables:
             "cancel": self._follow_up(exchange.cancel) if exchange else None,
             "returns": bool(handler.message.returns),
         }
+        if handler.result and handler.message.type in self._cancels:
+            row["unhandled"] = cancel_answer(self._spec, handler.message)
         return _stated(row)
 
     def _awaited(self, result: Result | None, is_reply: bool) -> _Name | None:
@@ -128,6 +132,7 @@ class Tables:
             return None
         part, frame = skeleton.follow_up, skeleton.frame
         row: dict[str, object] = {"copied": skeleton.copied or None}
+        row["gaps"] = skeleton.gaps or None
         if given or (isinstance(part, Result) and not part.value):
             row["value"] = skeleton.payload
             if isinstance(frame, dict):

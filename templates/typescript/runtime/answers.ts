@@ -1,11 +1,10 @@
 // Runs one handler, and sends what it gives, or a refusal. The connection decides when.
 
-import type { Context } from "./api.js";
-import type { Closed } from "./errors.js";
-import { HandlerFailed, Refused, WireError } from "./errors.js";
+import type { Context, Options } from "./api.js";
+import { Closed, HandlerFailed, Refused, WireError } from "./errors.js";
 import { IN_FRAME, PLAIN_PART } from "./frames.js";
 import { isPlain, parse, stringify } from "./json.js";
-import { followUpOf, withValue } from "./role.js";
+import { completed, followUpOf, withValue } from "./role.js";
 import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
 
 // Declared here so that the package needs neither the DOM's types nor Node's.
@@ -45,6 +44,7 @@ export class Job implements Context {
 interface Side {
   owner: any;
   envelope: Values;
+  fillIn: Options["fillIn"];
   freeId(method: Method): Code | undefined;
   send(data: string): Promise<void>;
   closed(): Closed | undefined;
@@ -64,11 +64,11 @@ export class Answers {
     const { name, result, item, end } = job.handler;
     const answer = await this.#side.owner[name](job.frame, job);
     if (job.cancelled) return;
-    if (!item) return result && this.replyWithResult(job, answer);
+    if (!item) return result && this.#replyWithResult(job, answer);
     let count = 0;
     for await (const value of answer) {
       if (job.cancelled) return;
-      if (count++ === 0 && result) await this.replyWithResult(job, value);
+      if (count++ === 0 && result) await this.#replyWithResult(job, value);
       else await this.#reply(item, job.frame, value);
       if (count % ITEMS_PER_TURN === 0) await new Promise<void>((resolve) => setTimeout(resolve, 0));
       if (job.cancelled) return;
@@ -78,7 +78,16 @@ export class Answers {
     if (end) await this.#reply(end, job.frame, undefined);
   }
 
-  replyWithResult({ type, handler, frame }: Job, value: unknown): Promise<void> {
+  /** For a cancel that is a request, and has no handler. */
+  async answerCancel(job: Job): Promise<void> {
+    try {
+      await this.#replyWithResult(job, job.handler.unhandled);
+    } catch (error) {
+      if (!(error instanceof Closed)) await this.handleFailure(job, error);
+    }
+  }
+
+  #replyWithResult({ type, handler, frame }: Job, value: unknown): Promise<void> {
     const part = handler.result!;
     const plainPart = isPlain(value, part.value?.length) ? value : undefined;
     if (handler.returns) {
@@ -99,7 +108,7 @@ export class Answers {
   }
 
   async #reply(part: FollowUp, request: unknown, value: unknown, plainPart?: unknown): Promise<void> {
-    const frame = this.#followUp(part, request, value);
+    const frame = completed(this.#role, part, this.#followUp(part, request, value), this.#side.fillIn);
     await this.#side.send(this.#role.encode(frame, { [PLAIN_PART]: plainPart }));
   }
 
@@ -115,20 +124,35 @@ export class Answers {
     if (refusal && !job.cancelled) await this.refuse(job.frame, this.#role.codes.failure, "The handler failed.");
   }
 
-  /** Resolves to whether such a refusal fits the spec. */
+  /** Resolves to whether such a refusal fits the spec. If it does not, the fault is reported. */
   async refuse(request: unknown, code: unknown, text: string): Promise<boolean> {
+    let data: string;
+    try {
+      data = this.#refusal(request, code, text);
+    } catch (cause) {
+      const why = cause instanceof Error ? cause.message : cause;
+      this.#side.onError(new Error(`cannot refuse with ${String(code)}: ${why}`, { cause }));
+      return false;
+    }
+    // A send fails only when the peer is gone.
+    await this.#side.send(data).catch(() => {});
+    return true;
+  }
+
+  #refusal(request: unknown, code: unknown, text: string): string {
     const part = this.#role.refusal!;
     let frame = this.#followUp(part, request, undefined);
     frame = withValue(withValue(frame, part.code, code), part.text, text);
+    let fault: WireError | undefined;
     // The id of a bad frame may be missing or unfit. Then it is null, or left out.
     for (const each of [frame, withValue(frame, part.id, null), withValue(frame, part.id, undefined)]) {
       try {
-        await this.#side.send(this.#role.encode(each));
-        return true;
+        return this.#role.encode(completed(this.#role, part, each, this.#side.fillIn));
       } catch (error) {
-        if (!(error instanceof WireError)) return true;
+        if (!(error instanceof WireError)) throw error;
+        fault ??= error;
       }
     }
-    return false;
+    throw fault;
   }
 }

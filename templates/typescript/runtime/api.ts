@@ -112,6 +112,11 @@ export interface Options extends CallOptions {
   maxRequests?: number | undefined;
   /** Takes the errors that belong to no call. By default they go to `console.warn`. */
   onError?: ((error: Error) => void) | undefined;
+  /**
+   * Takes the type and the JSON of each answer or cancel before it is checked, to set in place the
+   * fields that neither the spec nor a handler gives.
+   */
+  fillIn?: ((type: string, frame: any) => void) | undefined;
 }
 
 export interface WaitOptions {

@@ -1,13 +1,12 @@
 // What this side began, from the frame that it sends to the last answer. Only `#finish` ends a call.
 
-import type { CallOptions, Signal, WaitOptions } from "./api.js";
-import type { Closed } from "./errors.js";
-import { Refused, Timeout, WireError } from "./errors.js";
+import type { CallOptions, Options, Signal, WaitOptions } from "./api.js";
+import { Closed, Refused, Timeout, WireError } from "./errors.js";
 import { IN_FRAME } from "./frames.js";
 import { stringify } from "./json.js";
 import type { Limits } from "./queue.js";
 import { Queue } from "./queue.js";
-import { followUpOf, frameOf, isRequest, nthId, resultOf, valueAt } from "./role.js";
+import { completed, followUpOf, frameOf, isRequest, nthId, resultOf, valueAt } from "./role.js";
 import type { Code, FollowUp, Method, Role, Values } from "./role.js";
 
 // Declared here so that the package needs neither the DOM's types nor Node's.
@@ -45,6 +44,7 @@ export interface IdPool {
 
 /** What calls need of a connection. */
 interface Side {
+  fillIn: Options["fillIn"];
   send(data: string | Uint8Array): Promise<void>;
   isConnecting(): boolean;
   closed(): Closed | undefined;
@@ -223,9 +223,10 @@ export class Calls {
     // Where replies go in order, the late one must not be taken for the next call's.
     this.#fail(call, error, sent && !method.item);
     if (!sent || !cancel) return;
-    const make = (id: unknown) => followUpOf(this.#role, cancel, frame, undefined, envelope, id);
+    const make = (id: unknown) =>
+      completed(this.#role, cancel, followUpOf(this.#role, cancel, frame, undefined, envelope, id), this.#side.fillIn);
     this.#start(cancel.message, envelope, {}, make).catch((fault) => {
-      if (fault instanceof WireError) this.#side.onError(fault);
+      if (![Closed, Refused, Timeout].some((kind) => fault instanceof kind)) this.#side.onError(fault);
     });
   }
 

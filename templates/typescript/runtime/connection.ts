@@ -16,7 +16,7 @@ import type { WireError } from "./errors.js";
 import { BadFrame, Closed, EventsLost, HandlerFailed } from "./errors.js";
 import type { Limits } from "./queue.js";
 import { Queue } from "./queue.js";
-import { checkHandlers, diagnose, isRequest, mayAsk, valueAt } from "./role.js";
+import { checkGaps, checkHandlers, diagnose, isRequest, mayAsk, valueAt } from "./role.js";
 import type { Role, Values } from "./role.js";
 import { adapt, CONNECTING } from "./transports.js";
 
@@ -70,7 +70,11 @@ export class Connection {
   #resolveDone!: (end: End) => void;
 
   constructor(socket: Socket, role: Role, owner: object, base: object, envelope: Values, options: Options) {
-    checkHandlers(role, owner, base);
+    const check = () => {
+      checkHandlers(role, owner, base);
+      if (!options.fillIn) checkGaps(role, owner, envelope);
+    };
+    check();
     this.#limits = {
       count: positive("maxEvents", options.maxEvents ?? 10_000),
       size: positive("maxEventsSize", options.maxEventsSize ?? 2 ** 24),
@@ -90,6 +94,7 @@ export class Connection {
     const side = {
       owner,
       envelope,
+      fillIn: options.fillIn,
       send: this.#send.bind(this),
       isConnecting: () => (socket as SocketLike).readyState === CONNECTING,
       closed: () => this.#closed,
@@ -104,7 +109,7 @@ export class Connection {
     this.#transport.listen((data) => this.#receive(data), (end) => this.#end(end));
     this.#regulate();
     // A handler that is a field does not exist until the subclass's constructor has run.
-    Promise.resolve().then(() => checkHandlers(role, owner, base)).catch((error) => {
+    Promise.resolve().then(check).catch((error) => {
       this.#onError(error);
       this.#end({ normal: false, reason: error.message, cause: error });
     });
@@ -174,9 +179,7 @@ export class Connection {
       const taker = rivals.find((each) => each.#owner[handler.name]);
       if (taker === this) this.#enqueue(new Job(type!, handler, frame), size);
       if (taker) return;
-      if (isCancel && handler.result) {
-        return void this.#answers.replyWithResult(new Job(type!, handler, frame), undefined).catch(ignore);
-      }
+      if (isCancel && handler.result) return void this.#answers.answerCancel(new Job(type!, handler, frame));
     }
     if (cancelled) return;
     const asks = type === undefined ? mayAsk(this.#role, frame) : handler?.refusal;

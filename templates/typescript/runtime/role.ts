@@ -1,9 +1,10 @@
 // What one side knows of its protocol, as `client.js` or `server.js` states it, and how frames are
 // made from that. Nothing here has state.
 
-import type { WireError } from "./errors.js";
+import type { Options } from "./api.js";
+import { WireError } from "./errors.js";
 import type { ValueOptions, WriteOptions } from "./frames.js";
-import { isObject, parse } from "./json.js";
+import { isObject, parse, stringify } from "./json.js";
 
 export type Path = readonly string[];
 export type Code = string | number;
@@ -31,6 +32,8 @@ export interface FollowUp {
   /** If this side sends it: the frame to fill in, and the keys to copy from the request. */
   frame?: unknown;
   copied?: readonly string[];
+  /** Where that frame has a null that only the envelope or `fillIn` can replace. */
+  gaps?: readonly Path[];
 }
 
 export interface Exchange {
@@ -65,6 +68,8 @@ export interface Method extends Exchange {
 export interface Handler extends Exchange {
   name: string;
   returns?: boolean;
+  /** What a cancel that is a request gets, if the program has no such handler. */
+  unhandled?: unknown;
 }
 
 export interface Role {
@@ -172,6 +177,35 @@ export function followUpOf(
     else if (value !== undefined) frame = value;
   } else frame = withValue(frame, part.value, value);
   return withValue(frame, part.id, valueAt(request, part.requestId));
+}
+
+/** The follow-up's frame as the program completes it. Throws if it still has a gap. */
+export function completed(role: Role, part: FollowUp, frame: unknown, fillIn: Options["fillIn"]): unknown {
+  if (fillIn) {
+    // A copy, since parts of the frame belong to the role, the request and the handler.
+    frame = parse(stringify(frame)).value;
+    fillIn(part.message, frame);
+  }
+  const gap = part.gaps?.find((path) => (valueAt(frame, path) ?? null) === null);
+  try {
+    // The program may have made it another member of a union, which has no such field.
+    if (gap) role.encode(frame);
+  } catch {
+    throw new WireError(`is required in "${part.message}"; set it with the option fillIn`, gap);
+  }
+  return frame;
+}
+
+/** Throws if a handler could never answer or refuse without `fillIn`, since the peer would wait in vain. */
+export function checkGaps(role: Role, owner: any, envelope: Values): void {
+  for (const [type, { name, result, item, end, refusal }] of role.handlers) {
+    for (const part of owner[name] ? [result, item, end, refusal] : []) {
+      const gaps = part?.gaps?.filter((path) => valueAt(envelope, path) === undefined);
+      if (!gaps?.length) continue;
+      const fields = gaps.map((path) => path.join(".")).join(", ");
+      throw new TypeError(`cannot answer "${type}": nothing gives ${fields} in "${part!.message}"; use the option fillIn`);
+    }
+  }
 }
 
 /** What a call resolves to, before any check against `returns`. */

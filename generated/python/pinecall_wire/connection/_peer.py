@@ -57,6 +57,7 @@ class Peer(Generic[_Frame]):
             name for name in role.handlers if callable(getattr(type(self), name, None))
         )
         session.handlers = {role.handlers[name]: getattr(self, name) for name in names}
+        session.answers.check_gaps(session.handlers)
 
     @classmethod
     @asynccontextmanager

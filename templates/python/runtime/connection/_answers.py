@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import aclosing, suppress
 from typing import Any, TypeAlias
 
@@ -35,6 +35,10 @@ class Answers:
         self._frames, self._role, self._transport = frames, frames.role, transport
         self._log, self._new_id, self._is_closed = log, new_id, is_closed
         self.envelope: Envelope = {}
+
+    # Only with replies.
+    def check_gaps(self, handled: Iterable[str | None]) -> None:
+        self._frames.check_gaps(handled, self.envelope)
 
     async def handle(self, handler: Callable[[Any], Any], request: Received) -> None:
         # Only with replies.
@@ -109,6 +113,9 @@ class Answers:
             )
         except WireError as error:
             self._log.warning("cannot refuse with %r: %s", code, error)
+            return False
+        except Exception:
+            self._log.exception("cannot refuse with %r: fill_in failed", code)
             return False
         with suppress(_PeerGone):
             await self._reply(refusal)

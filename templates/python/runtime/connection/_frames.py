@@ -1,6 +1,6 @@
 """Writing and reading one side's frames. Nothing here has state."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from copy import copy, deepcopy
 from functools import cache
@@ -25,7 +25,7 @@ from ..registry import (
 from ..scalars import KNOWN_JSON
 from ..validators import Deferred
 from ._errors import Refused
-from ._role import Exchange, FollowUp, Path, Role
+from ._role import NOTHING_FOLLOWS, Exchange, FollowUp, Path, Role
 
 
 class _Absent:
@@ -78,6 +78,22 @@ class Frames:
         other = copy(self)
         other._fill_in = fill_in
         return other
+
+    # Only with replies.
+    def check_gaps(
+        self, handled: Iterable[str | None], envelope: dict[str, Any]
+    ) -> None:
+        """Raises if a handler could never answer or refuse, since the peer would wait in vain."""
+        for type_ in () if self._fill_in else handled:
+            each = self.role.theirs.get(type_ or "", NOTHING_FOLLOWS)
+            for part in filter(None, (each.result, each.item, each.end, each.refusal)):
+                if gaps := [
+                    ".".join(path) for path in part.gaps if path[0] not in envelope
+                ]:
+                    raise TypeError(
+                        f'cannot answer "{type_}": nothing gives {", ".join(gaps)} '
+                        f'in "{part.message}"; use the option fill_in'
+                    )
 
     def message(
         self, type_: str, payload: Any, envelope: dict[str, Any], id_: object
@@ -133,7 +149,10 @@ class Frames:
         if self._fill_in:
             return self._finish(part, frame)
         # The value has been checked. It may hold what a decoder kept of a newer spec.
-        return encode(_check_json(message.frame, frame))
+        try:
+            return encode(_check_json(message.frame, frame))
+        except WireError as error:
+            raise _gap_in(part, frame) or error from None
 
     # Only with replies.
     def follow_up(
@@ -156,7 +175,10 @@ class Frames:
     def _finish(self, part: FollowUp, frame: Any) -> str:
         if self._fill_in:
             self._fill_in(part.message, frame := deepcopy(frame))
-        return encode(_check(self._sent(part.message).frame, frame))
+        try:
+            return encode(_check(self._sent(part.message).frame, frame))
+        except WireError as error:
+            raise _gap_in(part, frame) or error from None
 
     # Only with replies.
     def refusal(
@@ -271,6 +293,12 @@ class Frames:
         return isinstance(json, dict) and any(
             path and path[0] in json for path in paths
         )
+
+
+def _gap_in(part: FollowUp, frame: Any) -> WireError | None:
+    advice = f'is required in "{part.message}"; set it with the option fill_in'
+    gaps = (path for path in part.gaps if value_at(frame, path) is None)
+    return next((WireError(advice, path) for path in gaps), None)
 
 
 def refuses(exchange: Exchange, frame: Received) -> bool:

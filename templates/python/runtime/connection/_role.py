@@ -27,6 +27,8 @@ class FollowUp:
     """If this side sends it: the frame to fill in."""
     copied: Collection[str] = ()
     """The envelope's keys that it takes from the request."""
+    gaps: Collection[Path] = ()
+    """Where the skeleton has a null that only the envelope or `fill_in` can replace."""
 
 
 @dataclass(frozen=True)

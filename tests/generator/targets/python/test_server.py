@@ -337,9 +337,9 @@ async def test_a_field_that_nothing_explains_is_empty(tmp_path):
 
 @pytest.mark.parametrize("level", ["{enum: [fatal, mild]}", "{type: string, format: date-time}"])
 @in_a_loop
-async def test_a_field_with_no_empty_value_is_not_made_up(level, tmp_path, caplog):
-    assert await answers_of_the_desk(level, tmp_path) == [DONE]
-    assert "cannot refuse with 'busy': level: " in caplog.text
+async def test_a_field_with_no_empty_value_is_not_made_up(level, tmp_path):
+    with pytest.raises(TypeError, match='nothing gives level in "refused"; use the option fill_in'):
+        await answers_of_the_desk(level, tmp_path)
 
 
 @in_a_loop
