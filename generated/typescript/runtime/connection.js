@@ -177,7 +177,7 @@ export class Connection {
   }
 
   #laneOf({ type, handler }) {
-    const answer = handler.result ?? handler.item;
+    const answer = handler.result?.id ? (handler.item ?? handler.result) : (handler.result ?? handler.item);
     let [key, limit] = [REQUESTS, this.#maxRequests];
     if (!answer) [key, limit] = [NOTIFICATIONS, 1];
     // The peer can match answers that have no id only by their order.

@@ -115,8 +115,8 @@ export class Calls {
         const key = method[name] && keyAt(frame, method[name].id && method[name].requestId);
         if (key !== undefined && !keys.includes(key)) keys.push(key);
       }
-      if (method.item && keys.some((key) => this.#waiting.get(key)?.some((each) => each.items))) {
-        throw new RangeError(`${type} has the id of a stream that is still open`);
+      if (method.item && keys.some((key) => this.#waiting.get(key)?.some((each) => this.streams.has(each.items!)))) {
+        throw new RangeError(`${type} must wait: its items would look like those of an open stream`);
       }
 
       const expire = () => {
@@ -188,7 +188,7 @@ export class Calls {
 
   #finish(call: Call, keepsPlace = false): Call {
     for (const key of call.keys) {
-      if (keepsPlace && key === IN_ORDER) continue;
+      if (keepsPlace && (key === IN_ORDER || call.items)) continue;
       const calls = this.#waiting.get(key) ?? [];
       if (calls.length === 1 && calls[0] === call) this.#waiting.delete(key);
       else if (calls.includes(call)) calls.splice(calls.indexOf(call), 1);
@@ -221,7 +221,9 @@ export class Calls {
     const { cancel } = method;
     const sent = call.data === undefined;
     // Where replies go in order, the late one must not be taken for the next call's.
-    this.#fail(call, error, sent && !method.item);
+    // But nothing marks where a stream stops once it is cancelled.
+    const runsToItsEnd = method.end && !method.end.id && !cancel;
+    this.#fail(call, error, sent && (!method.item || runsToItsEnd));
     if (!sent || !cancel) return;
     const make = (id: unknown) =>
       completed(this.#role, cancel, followUpOf(this.#role, cancel, frame, undefined, envelope, id), this.#side.fillIn);
@@ -279,7 +281,7 @@ export class Calls {
     const part = method[name]!;
     if (!this.#calls.has(call)) {
       // It gave up, and only kept its place in the order.
-      this.#finish(call);
+      if (!items || name === "end" || name === "refusal") this.#finish(call);
       return false;
     }
     if (name === "item") this.#side.countLost(items!.push(frame, size).length);

@@ -94,6 +94,9 @@ class Calls:
             if not calls:
                 del self._by_key[key]
 
+    def is_streaming(self, key: Key) -> bool:
+        return any(call.items is not None for call in self._by_key.get(key, ()))
+
     def find(self, frame: Received) -> tuple[Call, WireError | None] | None:
         """The oldest call that the frame follows, and the fault if it cannot be its answer."""
         fault = frame.frame if isinstance(frame.frame, WireError) else None

@@ -46,6 +46,13 @@ class Exchange:
     echoed: Collection[str] = ()
     """The answers that also come out of iteration."""
 
+    @property
+    def pacing(self) -> FollowUp | None:
+        """If this answer has no id, the requests take turns."""
+        if self.result and not self.result.id:
+            return self.result
+        return self.item or self.result
+
 
 NOTHING_FOLLOWS = Exchange()
 

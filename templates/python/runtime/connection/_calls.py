@@ -96,6 +96,10 @@ class Calls:
                 del self._by_key[key]
 
     # Only with replies.
+    def is_streaming(self, key: Key) -> bool:
+        return any(call.items is not None for call in self._by_key.get(key, ()))
+
+    # Only with replies.
     def find(self, frame: Received) -> tuple[Call, WireError | None] | None:
         """The oldest call that the frame follows, and the fault if it cannot be its answer."""
         fault = frame.frame if isinstance(frame.frame, WireError) else None

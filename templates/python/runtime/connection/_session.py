@@ -216,7 +216,11 @@ class Session:
                     if made or not part.id
                     else value_at(parse(text)[0], part.request_id)
                 )
-                keys[key_of(part, ours)] = None
+                keys[key := key_of(part, ours)] = None
+                if part is exchange.item and self._calls.is_streaming(key):
+                    raise ValueError(
+                        f"{type_} must wait: its items would look like those of an open stream"
+                    )
         result = asyncio.get_running_loop().create_future() if exchange.result else None
         call = Call(
             type_,
@@ -265,7 +269,7 @@ class Session:
             return
         # An answer with no id still comes in its turn, and must not go to the next call. But
         # nothing marks where a stream stops once it is cancelled.
-        part, cancel = call.exchange.result or call.exchange.item, call.exchange.cancel
+        part, cancel = call.exchange.pacing, call.exchange.cancel
         if (part and part.id) or (
             call.exchange.item and (cancel or not call.exchange.end)
         ):
@@ -497,7 +501,7 @@ class Session:
     async def _request(
         self, handler: Callable[[Any], Any], exchange: Exchange, frame: Received
     ) -> None:
-        part = exchange.result or exchange.item
+        part = exchange.pacing
         assert part
         # The peer can match answers that have no id only by their order.
         turn = nullcontext() if part.id else self._turns[part.message]

@@ -38,6 +38,9 @@ commands: &messages
     data: Request
     refusals: {declined: Declined.}
     stream: {item: change, end: end, cancel: {message: unwatch, id: of}}
+  tail: {data: Request, returns: integer, stream: {item: line, end: eof}}
+  line: {data: Named}
+  eof: {data: Nothing}
   change: {data: Change}
   end: {data: End}
   unwatch: {data: Withdrawal}
@@ -53,6 +56,7 @@ commands: &messages
   failed: {data: Failed}
 events: *messages
 shapes:
+  Nothing: {fields: {}}
   Named: {fields: {n: string}}
   Request: {fields: {id: integer, n: string}}
   Change: {fields: {id: integer, level: integer}}
