@@ -195,6 +195,8 @@ const scenes = {
       [`/a%2Fb%3F%24%26%23?${query}`, "7", false, "v1"],
     );
     assert.equal((await open("/{model}", parameters, {}, "", MIB, `${url}/b?c`))[0], `/b?c&${query}`);
+    assert.equal((await open("wss://x/a/{m}", { m: 1 }, {}, "", MIB, `${url}?c`))[0], "/a/1?c");
+    assert.equal((await open("wss://x/a/{m}", {}, {}, "", MIB, url))[0], "/");
     await assert.rejects(open(`${url}/{model}`, { model: ".." }, {}, "", MIB), /needs model/);
     await assert.rejects(open(url, {}, { Key: "a\r\nB: c" }, "", MIB), /Invalid character/);
     await assert.rejects(connect("/only/a/path"), /starts with ws:/);

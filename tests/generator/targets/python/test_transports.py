@@ -351,7 +351,10 @@ def test_parameters_stay_text(text):
     assert others == ["7", "v1"]
 
 
-@pytest.mark.parametrize(("path", "sent"), [("/b?c=d", "/b?c=d&q=2"), ("/b/{m}", "/b/1?q=2")])
+@pytest.mark.parametrize(
+    ("path", "sent"),
+    [("/b?c=d", "/b?c=d&q=2"), ("/b/{m}", "/b/1?q=2"), ("", "/a/1?q=2"), ("?c=d", "/a/1?c=d&q=2")],
+)
 def test_a_url_replaces_the_address_and_gets_the_query(path, sent):
     async def scene():
         async with (
