@@ -23,6 +23,8 @@ from .loading import load_with_notices
 _MAX_LEADING_NON_FRAMES = 10
 _LIKE_A_LIST_OF_FRAMES = re.compile(r"\s*\[\s*[{\[]")
 _LIKE_AN_EVENT_STREAM = re.compile(r"(data|event|id|retry)?:")
+_LIKE_A_MARKED_FRAME = re.compile(r"[<>] ?[{\[]")
+_LIKE_THE_MOCKS_TRAFFIC = re.compile(r"note: left out: |Serving at ws|\d+ (\+ connected|[<>] )")
 
 
 def run(arguments: Namespace) -> int:
@@ -122,7 +124,14 @@ def _findings(name: str, reader: Reader, frames: Iterable[Piece]) -> Iterator[st
 
 
 def _refuse_other_forms(reader: Reader, first: str) -> None:
-    """Recognises two common forms that we do not read, and says how to convert them."""
+    """Recognises common forms that we do not read, and says how to convert them."""
+    if _LIKE_A_MARKED_FRAME.match(first) and not isinstance(reader, OrderReader):
+        raise Unreadable("these frames are marked with > and <. To check both sides, add --order")
+    if _LIKE_THE_MOCKS_TRAFFIC.match(first):
+        raise Unreadable(
+            "this is the mock's traffic. "
+            "Take one connection's frames, and add --order: sed -n '/^1 [<>] [{[]/s/^1 //p'"
+        )
     if _LIKE_AN_EVENT_STREAM.match(first):
         raise Unreadable(
             "this is a stream of server-sent events. "

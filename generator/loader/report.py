@@ -60,9 +60,13 @@ class Report:
     def was_dropped(self, name: str) -> bool:
         return name in self._dropped
 
-    def unknown(self, position: Position, what: str, name: str, known: Collection[str]) -> None:
+    def unknown(
+        self, position: Position, what: str, name: str, known: Collection[str], advice: str = ""
+    ) -> None:
+        """`advice` is given where no known name is close."""
         if not self.was_dropped(name):
-            self.add(position, f"unknown {what} {quoted(name)}{self.suggestion(name, known)}")
+            hint = self.suggestion(name, known) or (advice and f"; {advice}")
+            self.add(position, f"unknown {what} {quoted(name)}{hint}")
 
     def suggestion(self, word: str, known: Collection[str]) -> str:
         self._searches += 1

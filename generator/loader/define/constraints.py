@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from ...model.constraints import BY_KEY, CONSTRAINTS, Constraint, Count
+from ...errors import Problem, quoted
+from ...model.constraints import BY_KEY, CONSTRAINTS, Constraint, Count, Format
+from ...model.formats import CHECKED_FORMATS
 from ...model.types import ListType, NumberType, StringType, Type, UnionType, members_of
 from ...patterns import PatternError
 from ...values.scalars import has_values
@@ -43,11 +45,25 @@ def _limited(type_: _Limitable, kinds: list[type[Constraint]], node: Node, repor
         if flaw := each.flaw(name, made.keys()):
             report.add(node[each.key].position, flaw)
             return type_
+    if Format in made and name == "string":
+        _notice_near_miss(node["format"], report)
     limited = replace(type_, constraints=tuple(made[each] for each in CONSTRAINTS if each in made))
     if made and (reason := _why_empty(limited, name)):
         report.add(node.key(kinds[-1].key), reason)
         return type_
     return limited
+
+
+def _notice_near_miss(node: Node, report: Report) -> None:
+    """Any text is a valid format, so a misspelt one would check nothing, unseen."""
+    for checked in CHECKED_FORMATS:
+        if node.text != checked and _letters(node.text) == _letters(checked):
+            problem = f"{quoted(node.text)} is only a label; the checked format is '{checked}'"
+            report.notices.append(Problem(node.position, problem))
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def _read(kind: type[Constraint], node: Node, report: Report) -> Constraint:

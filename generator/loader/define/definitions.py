@@ -38,6 +38,14 @@ _GOES_WITH = {
     "name": ("fields",),
 }
 
+# Types that other schema languages have.
+_IN_OUR_WORDS = {
+    **dict.fromkeys(("array", "list"), 'write a list as "T[]"'),
+    **dict.fromkeys(("datetime", "timestamp"), "write {type: string, format: date-time}"),
+    **{each: f"write {{type: string, format: {each}}}" for each in ("date", "uuid")},
+    **dict.fromkeys(("bytes", "binary"), "use a string, or a message with 'binary: true'"),
+}
+
 
 @dataclass(frozen=True, eq=False)
 class ValueCheck:
@@ -204,7 +212,9 @@ class Definitions:
         def shape(name: str) -> Type:
             if name in self.spellings:
                 return Ref(self.spellings[name])
-            self.report.unknown(node.position, "type", name, [*BUILT_IN, *self.owners])
+            known = [*BUILT_IN, *self.owners]
+            advice = _IN_OUR_WORDS.get(name, "")
+            self.report.unknown(node.position, "type", name, known, advice)
             return self._placeholder()
 
         try:

@@ -221,6 +221,13 @@ class _Reader:
             lacking = node["end"] if item.id else node["item"]
             problem = f"{quoted(lacking.text)} lacks the id that the rest of the stream repeats"
             self._report.add(lacking.position, f"{problem}; add it, or name a shared one as 'id'")
+        elif not item.id and self._id and self._paths.types_at(request, self._id):
+            problem = (
+                f"{quoted(item.message)} does not repeat the request's {quoted(self._id[0])}, so "
+                "only one such stream can be open; if it has that id elsewhere, "
+                f"add 'id: PATH' and 'request_id: {self._id[0]}'"
+            )
+            self._report.notices.append(Problem(node["item"].position, problem))
         cancel = self._cancel(node["cancel"], request, item) if "cancel" in node else None
         return Stream(item, end, cancel)
 

@@ -180,8 +180,10 @@ def test_only_unknown_types_is_a_failure(validate, options):
         (f": hello\r\n\r\ndata:{GOOD}\r\n\r\n", "server-sent", "sed -n 's/^data://p'"),
         (f'{{"tags":[1],"entries":[{GOOD},{BAD}]}}', "under 'entries'", "jq -c '.entries[]'"),
         (json.dumps({"a b": [json.loads(GOOD)]}, indent=2), "list of frames", "'.\"a b\"[]'"),
+        (f"< {GOOD}\n< {GOOD}\n", "marked with", "add --order"),
+        (f"Serving at ws://127.0.0.1:1\n1 < {GOOD}\n", "mock's traffic", "s/^1 //p'"),
     ],
-    ids="stream comment-first page pretty-page".split(),
+    ids="stream comment-first page pretty-page marked mock".split(),
 )
 def test_another_form_of_capture_gets_one_message_with_the_fix(
     validate, content, form, fix, readers

@@ -172,6 +172,15 @@ def test_pinecall_loads():
     assert pinecall_spec().messages["command"]["call.claim"].lands_as == ("call.claimed",)
 
 
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [("datetime", ["date-time"]), ("UUID", ["uuid"]), ("date-time", []), ("email", [])],
+)
+def test_a_format_that_is_nearly_a_checked_one_gets_a_notice(written, meant):
+    notices = load_text(f"shapes: {{A: {{type: string, format: {written}}}}}").notices
+    assert [each.message.split("'")[-2] for each in notices] == meant
+
+
 def test_digits_as_an_enums_keys_stay_text_and_get_a_notice():
     [notice] = load_text("shapes: {A: {enum: {4001: Bad key.}}}").notices
     assert "type: integer" in notice.message

@@ -141,6 +141,8 @@ VALUES = [
     (example("{type: string}", "»{}"), "missing"),
     (example("{type: string, pattern: '^[0-9]{2}$'}", 'x: »"12\\n"'), "pattern"),
     (example(r"{type: string, pattern: '^\d$'}", "x: »٣"), "pattern"),
+    (field("{type: »datetime}"), "'datetime'; write {type: string, format: date-time}"),
+    (field("{type: »array}"), "unknown type 'array'; write a list as"),
     (example("{type: »Nope}", "x: 1"), "unknown type"),
     (example("{type: string, »optinal: true}", "{}"), "unknown key"),
     ("shapes: {A: {enum: [phone], examples: [»phon]}}", "did you mean 'phone'?"),

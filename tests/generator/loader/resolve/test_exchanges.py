@@ -117,3 +117,16 @@ def test_a_result_that_cannot_hold_the_id_still_loads_with_a_notice():
 def test_a_request_that_lacks_the_id_gets_a_notice():
     spec = load_text(RPC + "events: {a: {frame: A, returns: any}}\nshapes: {A: {fields: }}")
     assert ["which this frame lacks" in each.message for each in spec.notices] == [True]
+
+
+def test_a_stream_whose_items_lack_the_requests_id_gets_a_notice_with_the_fix():
+    text = (
+        RPC
+        + """
+commands: {watch: {returns: "null", stream: {item: change%s}}}
+events: {change: {fields: {of: string | integer}}}
+"""
+    )
+    [notice] = load_text(text % "").notices
+    assert "'id: PATH' and 'request_id: id'" in notice.message
+    assert load_text(text % ", id: params.of, request_id: id").notices == ()
