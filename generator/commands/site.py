@@ -1,5 +1,6 @@
 """`wiresmith site`."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from ..errors import printable
 from ..output import writer
 from ..output.ownership import locked
 from ..targets.docs.website import build
+from .cli import parse
 from .loading import load_with_notices
 from .packages import read_packages
 from .writing import write
@@ -20,9 +22,15 @@ def run(arguments: Namespace) -> int:
     packages = read_packages(arguments.settings)
     with locked(out):
         spec = load_with_notices(arguments).spec
-        files = build(spec, mermaid, packages)
+        files = build(spec, mermaid, packages, _generated(arguments))
         if not arguments.out:
             files[".gitignore"] = "*\n"
         write(writer.plan(out.parent, {out.name: files}, spec.protocol.name), arguments)
     print(f"{printable(out)}: built")
     return 0
+
+
+def _generated(arguments: Namespace) -> str:
+    """Where `generate` writes, as a reader in the project's folder would type it."""
+    out = parse(["generate"]).out
+    return printable(Path(os.path.relpath(out, arguments.project)).as_posix())

@@ -1,6 +1,7 @@
 """The wire's reference in Markdown: an index, a page for each spec file, and the refusal codes."""
 
 import re
+import shlex
 from collections.abc import Mapping
 
 from ... import markdown
@@ -21,11 +22,15 @@ _GAP = re.compile(r"(?ms)(?P<fence>^ *(`{3,}|~{3,})[^`\n]*\n.*?^ *\2$)|\n{3,}")
 
 
 def emit(
-    spec: Spec, for_site: bool = False, packages: Mapping[str, Package] = {}
+    spec: Spec,
+    for_site: bool = False,
+    packages: Mapping[str, Package] = {},
+    generated: str = "generated",
 ) -> dict[str, str]:
     """`for_site` adds what only the site can show: tabs, columns, headings' ids and downloads.
 
     `packages` are the settings of each target. The tabs import the names that these choose.
+    `generated` is the path from the project to the packages.
     """
     site, snippets = Site(spec, for_site), None
     if for_site:
@@ -45,6 +50,7 @@ def emit(
         matched=matched,
         path=spelled_path,
         sequence=sequence,
+        shell=shlex.quote,
         tabs=markdown.tabs,
     )
     templates.tests.update(
@@ -73,7 +79,9 @@ def emit(
     if site.refusals:
         files[site.refusals_path] = render("refusals.md.jinja", site.refusals_path)
     if site.has_clients:
-        files[site.clients_path] = render("clients.md.jinja", site.clients_path, snippets=snippets)
+        files[site.clients_path] = render(
+            "clients.md.jinja", site.clients_path, snippets=snippets, generated=generated
+        )
     return files
 
 

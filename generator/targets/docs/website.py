@@ -29,7 +29,10 @@ _LOOKALIKES = str.maketrans('<>"', "‹›”", "`")
 
 
 def build(
-    spec: Spec, mermaid: str | None = None, packages: Mapping[str, Package] = {}
+    spec: Spec,
+    mermaid: str | None = None,
+    packages: Mapping[str, Package] = {},
+    generated: str = "generated",
 ) -> dict[str, str]:
     """The site's files. Given Mermaid's script, the site carries it and needs no other host."""
     package = packages.get("docs", UNSET)
@@ -37,7 +40,7 @@ def build(
         raise WiresmithError("the site needs Zensical: install wiresmith with its `site` extra")
     templates = environment("docs", plain_title=_title)
     config = templates.get_template("zensical.toml.jinja")
-    sources = emit(spec, for_site=True, packages=packages) | _copied("assets")
+    sources = emit(spec, for_site=True, packages=packages, generated=generated) | _copied("assets")
     for folder, emitter in (("schema", schema), ("asyncapi", asyncapi)):
         sources |= {f"{folder}/{path}": text for path, text in emitter.emit(spec).items()}
     if package.logo:

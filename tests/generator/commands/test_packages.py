@@ -1,3 +1,4 @@
+import html
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -100,6 +101,18 @@ def test_mistakes_are_located(project, capsys, command, text, message):
     assert main([command]) == 2
     assert capsys.readouterr().err.startswith(f"wiresmith.toml:{message}")
     assert not (project / "generated").exists()
+
+
+@pytest.mark.slow
+def test_the_site_installs_the_clients_from_where_they_are_generated(project, monkeypatch):
+    write(project / "wiresmith.toml", '[generate]\nout = "sdk/my wire"')
+    monkeypatch.chdir(project / "spec")
+    assert main(["site"]) == 0
+    [page] = (project / "build/site").glob("clients/index.html")
+    text = html.unescape(re.sub("<[^>]*>", "", page.read_text("utf-8")))
+    assert "pip install './sdk/my wire/python[websockets]'" in text
+    assert "--install-links './sdk/my wire/typescript' ws" in text
+    assert "generated/" not in text
 
 
 def test_the_manuals_example(project):
