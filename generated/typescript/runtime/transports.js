@@ -177,6 +177,11 @@ function urlOf(address, parameters, url = address) {
     throw new TypeError("connect needs a URL that starts with ws:// or wss://");
   }
   const values = new Map(given(parameters));
+  const path = address.replace(/^\w+:\/\/[^/]*/, "");
+  // A bare host has no place for the path's values, which would be lost.
+  if ([...values.keys()].some((name) => path.includes(`{${name}}`))) {
+    url = url.replace(/^\w+:\/\/[^/?#]*(?=[?#]|$)/, (host) => host + path);
+  }
   const filled = url.replace(/\{([^{}]+)\}/g, (placeholder, name) => {
     if (!address.includes(placeholder)) return placeholder;
     const value = values.get(name);

@@ -134,6 +134,10 @@ def _url(address: str, url: str | None, parameters: dict[str, str]) -> str:
             )
         return quote(parameters[placeholder[1]], safe="")
 
+    path, given = urlsplit(address).path, urlsplit(url or address)
+    # A bare host has no place for the path's values, which would be lost.
+    if not given.path and parameters.keys() & _PLACEHOLDER.findall(path):
+        url = given._replace(path=path).geturl()
     parts = urlsplit(_PLACEHOLDER.sub(fill, url or address))
     if parts.scheme not in ("ws", "wss"):
         raise ValueError("connect needs a URL that starts with ws:// or wss://")

@@ -82,6 +82,10 @@ class Answers:
         self, items: Any, exchange: Exchange, request: Received
     ) -> None:
         assert exchange.item
+        # A handler with no `yield` can still refuse.
+        items = await items if inspect.isawaitable(items) else items
+        if not hasattr(items, "__aiter__"):
+            raise TypeError("a stream's handler must be an `async def` that yields")
         part = exchange.result or exchange.item
         async with aclosing(items):
             async for value in items:

@@ -23,7 +23,12 @@ commands:
   note: {fields: {n: integer}}
   cancel: {fields: {id: integer}}
   connect: {fields: {}}
+  watch:
+    fields: {n: integer}
+    returns: integer
+    stream: {item: change, id: params.of, request_id: id}
 events:
+  change: {fields: {of: string | integer}}
   confirm: {fields: {}, returns: boolean}
   job_started: {fields: {}}
 """
@@ -124,6 +129,23 @@ async def test_what_a_handler_raises_stays_on_its_side(tools, caplog):
     assert [each.code for each in outcomes] == [-32603] * 5 + [7]
     assert "secret" not in str(outcomes) and str(outcomes[5]) == "run was refused with 7: 'Busy.'"
     assert sum(each.levelno == logging.ERROR for each in caplog.records) == 5
+
+
+@in_a_loop
+@pytest.mark.parametrize(("n", "code"), [(0, 7), (1, -32603)])
+async def test_a_streams_handler_that_never_yields_can_only_refuse(tools, caplog, n, code):
+    class Server(tools.server.Server):
+        async def on_watch(self, frame):
+            if not frame.params.n:
+                raise tools.server.Refused(7, "Busy.")
+            return 1
+
+    async with joined(tools.client.Client, Server) as client:
+        with pytest.raises(tools.client.Refused) as refused:
+            async with client.watch(n=n):
+                pass
+    assert refused.value.code == code
+    assert ("`async def` that yields" in caplog.text) == bool(n)
 
 
 @in_a_loop
