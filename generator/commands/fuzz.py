@@ -21,7 +21,9 @@ from ..output.cache import cache_folder
 from ..traffic.captures import Unreadable, read_capture
 from ..traffic.frames import Reader, parsed
 from ..traffic.fuzz.report import Report
-from ..traffic.fuzz.search import Limits, Progress, fuzz
+from ..traffic.fuzz.run import Limits
+from ..traffic.fuzz.search import fuzz
+from ..traffic.fuzz.search.exploring import Progress
 from ..traffic.fuzz.selection import Selection
 from ..traffic.fuzz.target import Target
 from .loading import load_with_notices

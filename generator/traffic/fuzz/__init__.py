@@ -1,1 +1,1 @@
-"""Property-tests a live server against the spec. `search.py` says how."""
+"""Property-tests a live server against the spec. `search/` says how."""

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from ...errors import printable
 from ...model.spec import Spec
 from .cases import as_text
-from .search import Failure, Result
+from .results import Failure, Result
 from .selection import rule_for
 
 _SHOWN_CHARACTERS = 600

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
+from ...errors import WiresmithError
 from ...model.lifecycle import Life
 from ...model.spec import Spec
 from ...model.types import Json
@@ -14,6 +15,22 @@ from .answering import FollowUps
 from .cases import Referee
 from .memory import Provenance
 from .target import Target
+
+
+@dataclass(frozen=True)
+class Limits:
+    examples: int = 1000
+    """Random frames for each command, after the planned ones."""
+    max_time: float = 22
+    timeout: float = 2
+    rate: float | None = None
+    max_frame: int = 2**18
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if value is not None and not (0 < value <= 10**8 or (name, value) == ("examples", 0)):
+                flag = name.replace("_", "-")
+                raise WiresmithError(f"--{flag} must be above 0, and at most 100,000,000")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +73,7 @@ class Run:
     spec: Spec
     target: Target
     referee: Referee
+    limits: Limits
     rate: float
     probe: Json = None
     slowest: float = 0
@@ -68,6 +86,11 @@ class Run:
     missed_landings: Counter[str] = field(default_factory=Counter)
     choices: Counter[Hashable] = field(default_factory=Counter)
     """How often each has been made."""
+
+    @property
+    def short_timeout(self) -> float:
+        """A timeout that is enough for this server, going by its replies so far."""
+        return min(self.limits.timeout, round(0.1 + 3 * self.slowest, 2))
 
     @cached_property
     def follow_ups(self) -> FollowUps:

@@ -3,20 +3,14 @@
 A command is parsed and judged. An invalid one is refused. A valid one gets its result and then its
 `lands_as` events, which `composing.py` makes from the spec's examples.
 
-A "life" is one run through the spec's lifecycle, such as one call. The mock knows the state of each
-life, and sends an event only where the order allows it. Some changes of state are the server's own
-moves: no command causes them, just as no command makes a telephone ring. When a command needs a
-state that such moves lead to, the mock sends them first. When only another command would lead
-there, the mock refuses, as a real server would.
+`sending.py` keeps the state of each life, and makes the server's own moves. When only another
+command would lead to a state that a command needs, the mock refuses, as a real server would.
 """
 
-from collections import OrderedDict, defaultdict, deque
-from collections.abc import Container, Iterator, Mapping, Sequence
-from functools import cache
-from random import Random
+from collections import defaultdict, deque
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from ...conversation.order import life_of
 from ...conversation.rules import Rules
 from ...errors import WiresmithError, quoted
 from ...model.exchanges import Code, FollowUp, value_at, with_value
@@ -28,18 +22,10 @@ from ...values.dispatch import Dispatcher, Verdict
 from ...values.faults import Fault, outside_json, shown
 from ...values.wording import listed, nearest
 from ..frames import parsed
-from .composing import Composer, Edit, Templates, addressed, echoed, fitted, parts, removed
+from .composing import Composer, Templates, addressed, echoed, fitted, parts, removed
 from .counters import counters_of
 from .playing import Play, script_named
-
-MAX_LIVES = 100_000
-
-
-class Answer(NamedTuple):
-    frames: list[bytes]
-    """As JSON in UTF-8."""
-    notes: list[str]
-    """For people: why a command was refused, or a frame left out."""
+from .sending import Answer, Moves, Sender
 
 
 class _Refusing(NamedTuple):
@@ -56,7 +42,7 @@ class Mock:
         self.spec, self.seed, self.composer = spec, seed, Composer(spec)
         self.commands = Dispatcher(spec, "command", declared(spec.protocol, "command"))
         self.rules, self.lifecycle = Rules(spec, "command"), spec.protocol.lifecycle
-        self.route = cache(self._route)
+        self.moves = Moves(spec, self.rules)
 
     def connect(self, states: Mapping[Life, str] | None = None) -> "MockConnection":
         """`states` are those of the lives that have already begun."""
@@ -69,54 +55,34 @@ class Mock:
             raise WiresmithError(f"the spec has no {direction} {quoted(type_)}{hint}")
         return message
 
-    def greeting(self) -> tuple[str, ...]:
-        """The states that the server must lead a new connection to, before its client can go on."""
-        if not (lifecycle := self.lifecycle) or lifecycle.per:
-            return ()
-        commands = [each.during for each in self.spec.messages["command"].values() if each.during]
-        if (lifecycle.start,) in commands:
-            return ()
-        events = [e.during for e in self.spec.messages["event"].values() if not e.enters]
-        later = (each for each in commands or events if each and lifecycle.start not in each)
-        return tuple(state for each in later for state in each)
-
-    def _route(self, state: str, during: tuple[str, ...]) -> Sequence[Message]:
-        """The fewest of the server's own moves that lead to one of these states, if any do."""
-        assert self.lifecycle
-        events = self.spec.messages["event"].values()
-        caused = {*self.rules.answers, *(key for key, by in self.spec.written_by.items() if by)}
-        routes = self.lifecycle.routes(state, (each for each in events if each.type not in caused))
-        # A life is not ended for the sake of a message that could also come before its end.
-        goals = set(during) - self.lifecycle.final_states(events) or set(during)
-        return next((route for end, route in routes.items() if end in goals), [])
-
 
 class MockConnection:
     """Its answers depend only on the spec, the seed and what it has received."""
 
     def __init__(self, mock: Mock, states: Mapping[Life, str]) -> None:
-        self._mock, self._rules, self._random = mock, mock.rules, Random(mock.seed)
-        self._states = OrderedDict(states)
-        self._answer = Answer([], [])
+        self._mock, self._rules = mock, mock.rules
+        self._sender = Sender(
+            mock.spec, mock.composer, mock.moves, mock.counters, mock.seed, states
+        )
         self._play = Play(mock.spec, mock.composer, mock.script) if mock.script else None
         self._next_answers: dict[str, deque[Templates | _Refusing]] = defaultdict(deque)
-        self._counted = self._asked = 0
+        self._asked = 0
 
     def greet(self) -> Answer:
         """What the server says before the client has spoken."""
-        self._answer = Answer([], [])
-        step, goals = self._play and self._play.step, self._mock.greeting()
+        answer = self._sender.begin_answer()
+        step, goals = self._play and self._play.step, self._mock.moves.greeting()
         if step and step.direction == "event":
             self._play_on()
-        elif goals and CONNECTION not in self._states:
-            self._reach(goals, CONNECTION, None, None)
-        return self._answer
+        elif goals and not self._sender.has_begun(CONNECTION):
+            self._sender.reach(goals, CONNECTION, None, None)
+        return answer
 
     def push(
         self, type_: str, payload: Json = None, envelope: Mapping[str, Json] | None = None
     ) -> Answer:
         """An event, after any of the server's own moves that it needs. Raises if it is wrong."""
-        self._answer, mock = Answer([], []), self._mock
+        answer, mock = self._sender.begin_answer(), self._mock
         event, given = mock.message("event", type_), dict(envelope or {})
         frame = mock.composer.given_event(event, payload, given)
         asking = mock.spec.protocol.replies.get("event")
@@ -125,12 +91,12 @@ class MockConnection:
             self._asked += 1
             for id_ in (str(self._asked), self._asked):
                 frame = fitted(frame, [((asking.id,), id_)], mock.composer.fits(type_))
-        life = self._life_of(frame)
-        if life is not None and not self._reach(event.during, life, None, None):
-            during, state = listed(event.during or ()), self._state(life)
+        life = self._sender.life_of(frame)
+        if life is not None and not self._sender.reach(event.during, life, None, None):
+            during, state = listed(event.during or ()), self._sender.state(life)
             raise WiresmithError(f"{type_} may come only during {during}, and the state is {state}")
-        self._send(event, frame, given)
-        return self._answer
+        self._sender.send(event, frame, given)
+        return answer
 
     def answer(self, command: str, result: Json) -> None:
         """Queues the result of the next such command. Raises if it is invalid."""
@@ -156,7 +122,7 @@ class MockConnection:
         self._next_answers[command].append(_Refusing(code, doc or f"{command} is refused"))
 
     def receive(self, text: str | bytes) -> Answer:
-        self._answer = Answer([], [])
+        answer = self._sender.begin_answer()
         if isinstance(text, str):
             frame, faults = parsed(text)
         elif binary := self._mock.spec.binary.get("command"):
@@ -171,18 +137,18 @@ class MockConnection:
                 # The refusal echoes values such as the id, so drop those that it could not encode.
                 frame = {key: each for key, each in frame.items() if not any(outside_json(each))}
             self._reject(verdict, frame, parses=not faults)
-        return self._answer
+        return answer
 
     def _follow(self, command: Message, frame: Json) -> None:
         """Takes a command as the conversation's next step. If it is not, that step still waits."""
         assert self._play
         if not (reason := self._play.straying(command, frame)):
-            self._assume(command, frame)
+            self._sender.assume(command, frame)
             self._play.advance(frame)
             self._play_on()
         elif not self._decline(command, reason, frame):
             # The client must not wait for ever, as for the answer to a heartbeat.
-            self._send_answers(command, frame, self._life_of(frame))
+            self._send_answers(command, frame, self._sender.life_of(frame))
 
     def _play_on(self) -> None:
         """Sends the server's steps, up to the client's next."""
@@ -191,24 +157,18 @@ class MockConnection:
         while (step := play.step) and step.direction == "event":
             event, frame = self._mock.message("event", step.type), play.event()
             if frame is None:
-                self._answer.notes.append(f"{play.awaited}, which cannot hold the request's id")
+                self._sender.note(f"{play.awaited}, which cannot hold the request's id")
             else:
-                self._assume(event, frame)
-                frame = self._send(event, frame)
+                self._sender.assume(event, frame)
+                frame = self._sender.send(event, frame)
             play.advance(frame)
         if not step:
-            self._answer.notes.append("the conversation is over; the mock now answers as usual")
+            self._sender.note("the conversation is over; the mock now answers as usual")
             self._play = None
-
-    def _assume(self, message: Message, frame: Json) -> None:
-        """A conversation may begin in any state, and may leave out moves."""
-        life = self._life_of(frame)
-        if life is not None and message.during and self._state(life) not in message.during:
-            self._states[life] = message.during[0]
 
     def _decline(self, command: Message, reason: str, frame: Json) -> bool:
         """Refuses a valid command, if it can be. A notification gets no reply, even a refusal."""
-        self._answer.notes.append(reason)
+        self._sender.note(reason)
         rules, exchange = self._rules, self._rules.exchanges.get(command.type)
         if not (exchange and exchange.refusal):
             return False
@@ -217,7 +177,7 @@ class MockConnection:
         return True
 
     def _accept(self, command: Message, frame: Json) -> None:
-        rules, life = self._rules, self._life_of(frame)
+        rules, life = self._rules, self._sender.life_of(frame)
         queue = self._next_answers.get(command.type)
         if queue and isinstance(given := queue[0], _Refusing):
             queue.popleft()
@@ -232,13 +192,13 @@ class MockConnection:
         for type_ in command.lands_as:
             if type_ not in rules.replies and type_ not in rules.answers_to(command):
                 templates = self._mock.composer.event(type_, command.type)
-                life = self._send_event(templates, command, frame, life)
+                life = self._sender.send_event(templates, command, frame, life)
 
     def _obstacle(self, command: Message, life: Life | None, frame: Json) -> str | None:
         """Why the command may not come now, if so. It may send the server's own moves first."""
         if life is not None:
-            reached = self._reach(command.during, life, command, frame)
-            return None if reached else f"the state is {self._state(life)}"
+            reached = self._sender.reach(command.during, life, command, frame)
+            return None if reached else f"the state is {self._sender.state(life)}"
         # No order applies outside a life, so only a declared refusal may be given.
         lifecycle, refusal = self._mock.lifecycle, self._rules.refusal
         if lifecycle and refusal and command.refusals:
@@ -251,7 +211,7 @@ class MockConnection:
         reason = "; ".join(verdict.described()[:3]) or "a command of an unknown type"
         if self._play:
             reason = f"{self._play.awaited}, but this came: {reason}"
-        self._answer.notes.append(reason)
+        self._sender.note(reason)
         # A tolerant server passes over an unknown type, unless the client waits for a result.
         is_awaited = rules.result and (not rules.id or value_at(frame, rules.id) is not None)
         if not (rules.refusal and (verdict.faults or is_awaited)):
@@ -293,13 +253,13 @@ class MockConnection:
     ) -> bool:
         id_ = value_at(frame, part.request_id) if part.request_id else None
         if templates.frames:
-            edits = echoed(templates, frame) + self._life_edits(templates, life)
-            reply = self._filled(templates, [*edits, (part.id, id_)] if part.id else edits)
+            edits = echoed(templates, frame) + self._sender.life_edits(templates, life)
+            reply = self._sender.filled(templates, [*edits, (part.id, id_)] if part.id else edits)
             if not part.id or value_at(reply, part.id) == id_:
-                if (own := self._life_of(reply)) is not None:
-                    self._reach(templates.event.during, own, command, frame)
-                return self._send(templates.event, reply) is not None
-        self._answer.notes.append(f"no {part.message} can hold this id and what it returns")
+                if (own := self._sender.life_of(reply)) is not None:
+                    self._sender.reach(templates.event.during, own, command, frame)
+                return self._sender.send(templates.event, reply) is not None
+        self._sender.note(f"no {part.message} can hold this id and what it returns")
         return False
 
     def _refuse(self, code: Code | None, reason: str, frame: Json) -> None:
@@ -311,9 +271,9 @@ class MockConnection:
                 break
             reply = self._with_reason(templates, reply, reason, frame)
             edits = [edit for edit in echoed(templates, frame) if edit[0] != refusal.mark]
-            self._send(templates.event, fitted(reply, edits, templates.fits))
+            self._sender.send(templates.event, fitted(reply, edits, templates.fits))
             return
-        self._answer.notes.append(f"no {refusal.message} can hold this id and code")
+        self._sender.note(f"no {refusal.message} can hold this id and code")
 
     def _with_reason(self, templates: Templates, reply: Json, reason: str, frame: Json) -> Json:
         """Replaces the example's message and command type, which are about some other command."""
@@ -333,106 +293,3 @@ class MockConnection:
                 tried = with_value(reply, place, refused.type) if refused else removed(reply, place)
                 reply = tried if templates.fits(tried) else reply
         return reply
-
-    def _send_event(
-        self, templates: Templates, command: Message, frame: Json, life: Life | None
-    ) -> Life | None:
-        """Returns the command's life, or a new one if it had none and the event needs one."""
-        event = templates.event
-        if not templates.frames:
-            need = "its topic to be told apart, or an example" if event.topics else "an example"
-            self._answer.notes.append(f"{event.type} is left out: it needs {need}")
-            return life
-        landed = self._filled(
-            templates, echoed(templates, frame) + self._life_edits(templates, life)
-        )
-        if event.during is not None or event.enters:
-            if life is None and (per := self._per):
-                if all(path != (per,) for path, _ in echoed(templates, frame)):
-                    landed = self._in_a_new_life(templates, landed, per)
-                life = self._life_of(landed)
-            if (own := self._life_of(landed)) is not None:
-                self._reach(event.during, own, command, frame)
-        self._send(event, landed)
-        return life
-
-    def _in_a_new_life(self, templates: Templates, frame: Json, per: str) -> Json:
-        for name in self._names_like(value_at(frame, (per,))):
-            if name not in self._states and templates.fits(
-                named := with_value(frame, (per,), name)
-            ):
-                return named
-        return frame
-
-    def _names_like(self, example: Json) -> Iterator[Life]:
-        """Candidate names for a new life, those most like the spec's example first."""
-        digits = f"{self._random.getrandbits(48):012x}"
-        if isinstance(example, str):
-            yield example
-            yield f"{example}_{digits[:8]}"
-            # Changing only the end is the likeliest way to still match a pattern or a format.
-            for end in (digits, str(int(digits, 16))):
-                yield from (example[:-size] + end[-size:] for size in (12, 4, 2, 1))
-        elif isinstance(example, int | float):
-            yield example
-            yield example + len(self._states)
-        yield from (digits, len(self._states) + 1)
-
-    def _reach(
-        self, during: tuple[str, ...] | None, life: Life, command: Message | None, frame: Json
-    ) -> bool:
-        """Whether the life is in one of these states, after any of the server's own moves there."""
-        if during is None or self._state(life) in during:
-            return True
-        for event in self._mock.route(self._state(life), during):
-            templates = self._mock.composer.event(event.type, command.type if command else None)
-            if not templates.frames:
-                return False
-            edits = [edit for edit in echoed(templates, frame) if edit[0] != (self._per,)]
-            move = self._filled(templates, edits + self._life_edits(templates, life, always=True))
-            if self._life_of(move) != life:
-                return False
-            self._send(event, move)
-        return self._state(life) in during
-
-    def _life_edits(
-        self, templates: Templates, life: Life | None, always: bool = False
-    ) -> list[Edit]:
-        """The edit that puts an event in the command's life, if the order applies to the event."""
-        ordered = always or templates.event.during is not None or templates.event.enters
-        return [((self._per,), life)] if ordered and self._per and life is not None else []
-
-    def _filled(self, templates: Templates, edits: list[Edit]) -> Json:
-        frames = templates.frames
-        frame = self._random.choice(frames) if frames[1:] else frames[0]
-        return fitted(frame, edits, templates.fits)
-
-    def _send(self, event: Message, frame: Json, given: Container[str] = ()) -> Json:
-        """Returns the frame as it is sent, if it is. Its counters advance, except those `given`."""
-        if (life := self._life_of(frame)) is not None:
-            if event.during is not None and (state := self._state(life)) not in event.during:
-                self._answer.notes.append(f"{event.type} is left out: the state is {state}")
-                return None
-            if event.enters:
-                self._states[life] = event.enters
-                self._states.move_to_end(life)
-                if len(self._states) > MAX_LIVES:
-                    self._states.popitem(last=False)
-        if (counters := self._mock.counters) and isinstance(frame, dict):
-            keys = (key for key in counters if frame.get(key) is not None and key not in given)
-            if edits := [((key,), counters[key](self._counted)) for key in keys]:
-                frame = fitted(frame, edits, self._mock.composer.fits(event.type))
-                self._counted += 1
-        self._answer.frames.append(self._mock.composer.encode(frame))
-        return frame
-
-    @property
-    def _per(self) -> str | None:
-        return self._mock.lifecycle.per if self._mock.lifecycle else None
-
-    def _life_of(self, frame: Json) -> Life | None:
-        return life_of(self._mock.lifecycle, frame)
-
-    def _state(self, life: Life) -> str:
-        assert self._mock.lifecycle
-        return self._states.get(life, self._mock.lifecycle.start)

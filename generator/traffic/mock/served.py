@@ -17,9 +17,10 @@ from ...model.exchanges import Code
 from ...model.types import Json
 from ...transports import Closed
 from ..frames import parsed
-from .answering import Answer, Mock, MockConnection
+from .answering import Mock, MockConnection
 from .display import MAX_SHOWN, traffic_line
 from .replay import Replay
+from .sending import Answer
 from .server import Session, serving
 
 _LINES_KEPT = 200

@@ -21,8 +21,9 @@ from websockets.http11 import Request, Response
 from ...errors import WiresmithError
 from ...transports import Closed, Framing, Transport, adapt, stdio
 from ..limits import MAX_FRAME
-from .answering import Answer, Mock
+from .answering import Mock
 from .replay import Replay
+from .sending import Answer
 
 _SECONDS_TO_CLOSE = 1
 _FRAMES_IN_A_TURN = 100

@@ -8,7 +8,8 @@ import pytest
 from support.exchanges import NUMBERED, RPC, STREAMS, TUPLES, flat, result, rpc
 from support.lockstep import serving
 from support.specs import ROOT, load_text
-from wiresmith.traffic.fuzz.search import Limits, fuzz
+from wiresmith.traffic.fuzz.run import Limits
+from wiresmith.traffic.fuzz.search import fuzz
 from wiresmith.traffic.fuzz.target import Target
 from wiresmith.traffic.mock.answering import Mock
 

@@ -9,10 +9,10 @@ import math
 from collections.abc import Collection, Sequence
 from random import Random
 
-from ...model.lifecycle import CONNECTION
-from ...model.spec import Message, Spec
-from .cases import Cases
-from .judging import Judge
+from ....model.lifecycle import CONNECTION
+from ....model.spec import Message, Spec
+from ..cases import Cases
+from ..judging import Judge
 
 
 class Walk:

@@ -10,9 +10,9 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .cases import Case, Cases
-from .run import Turn
-from .session import Session
+from ..cases import Case, Cases
+from ..run import Turn
+from ..session import Session
 
 _MAX_FAILED_REPLAYS = 3
 

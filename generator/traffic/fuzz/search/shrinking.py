@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from ...model.types import Json
-from ...strategies.rules._rules import put
-from ...values.faults import Path
-from .cases import Referee
-from .paths import places
-from .run import Turn
+from ....model.types import Json
+from ....strategies.rules._rules import put
+from ....values.faults import Path
+from ..cases import Referee
+from ..paths import places
+from ..run import Turn
 
 
 def shrink(
