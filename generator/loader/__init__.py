@@ -20,6 +20,8 @@ part and goes on. To keep later stages from reporting what only follows from tha
 - A node that lost an entry or an item is marked `damaged`.
 - A type that cannot be built becomes `any`, and its shape is listed as `incomplete`.
 - The report remembers the words in dropped text, and never calls such a name unknown.
+
+Only a misspelt preset ends the load after `read/`, since the layout of every frame is then unknown.
 """
 
 from collections.abc import Mapping
@@ -29,6 +31,7 @@ from typing import TypeAlias
 from ..errors import SpecError
 from ..model.spec import Spec
 from .building import build_spec
+from .define.presets import lost_its_preset
 from .read.composer import MAX_ALIASED_VALUES
 from .read.dialect import SpecComposer
 from .read.files import is_spec_file, read_sources, spec_files
@@ -67,6 +70,8 @@ def load_sources(sources: Mapping[str, bytes], folder: str, known: Documents | N
             if len(report.problems) == problems:
                 known[file, content] = document, composer.aliased - before
         documents[file] = document
+    if lost_its_preset(documents, report):
+        raise SpecError(folder, report.problems)
     spec = build_spec(documents, folder, report)
     if report.problems:
         raise SpecError(folder, report.problems)

@@ -17,6 +17,13 @@ from ..report import Report
 _MERGED_LEVELS = {"frames": 2, "envelopes": 2, "replies": 4}
 
 
+def lost_its_preset(documents: Mapping[str, Node], report: Report) -> bool:
+    """Whether the key or its value was misspelt."""
+    protocols = [each["protocol"] for each in documents.values()]
+    lacks_one = any(each.damaged and "preset" not in each for each in protocols)
+    return lacks_one and (report.was_dropped("preset") or report.was_dropped("json-rpc"))
+
+
 def with_preset(
     documents: Mapping[str, Node], report: Report
 ) -> tuple[dict[str, Node], dict[str, Node]]:

@@ -20,6 +20,8 @@ def read_sources(folder: Path) -> dict[str, bytes]:
     try:
         if not folder.is_dir():
             reason = "is not a folder" if folder.exists() else "does not exist"
+            if not folder.exists() and folder == Path(Path.cwd().name):
+                reason += " here; you are inside a folder of that name, so run this one level up"
             raise WiresmithError(f"the spec folder '{printable(folder)}' {reason}")
         for name, path in _files_under(folder):
             if not is_spec_file(name):

@@ -66,6 +66,8 @@ CASES = [
     ("events: {e: {»returns: string}}", "replies: {event: {id: FIELD, result: {command:"),
     ("events: {e: {»refusals: {a: b}}}", "a command that carries refusals"),
     (protocol("preset: »jsonrpc", "commands: {a: {returns: any}}"), "did you mean 'json-rpc'"),
+    (protocol("preset: »rpc, replies: {cancel: {message: c, id: params.id}}"), "must be json-rpc"),
+    (protocol("»presets: json-rpc, replies: {cancel: {message: c}}"), "did you mean 'preset'"),
     (rpc("", "commands: {»result: {fields: {}}}"), "'tag: result'"),
     (rpc("", "events: {»failure: {fields: {}}}"), "the preset's event 'failure'"),
     (rpc("", "shapes: {»JsonRpcError: string}"), "the preset's shape"),

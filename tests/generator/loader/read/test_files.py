@@ -59,6 +59,12 @@ def test_which_files_are_read(tmp_path):
     assert list(read_sources(spec)) == ["a.yaml", "b/c.yml", "linked/f.yaml"]
 
 
+def test_running_inside_the_spec_folder_gets_a_hint(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(WiresmithError, match="run this one level up"):
+        load_spec(tmp_path.relative_to(tmp_path.parent))
+
+
 def test_a_folder_that_is_no_spec(tmp_path):
     with pytest.raises(WiresmithError, match="does not exist"):
         load_spec(tmp_path / "missing")
