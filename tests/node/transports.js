@@ -194,7 +194,10 @@ const scenes = {
       await open(`${url}/{model}`, parameters, { Key: 7, Absent: undefined }, "v1", MIB),
       [`/a%2Fb%3F%24%26%23?${query}`, "7", false, "v1"],
     );
-    assert.equal((await open("/{model}", parameters, {}, "", MIB, `${url}/b?c`))[0], `/b?c&${query}`);
+    assert.equal((await open("/{m}", { q: 2 }, {}, "", MIB, `${url}/b?c`))[0], "/b?c&q=2");
+    await assert.rejects(open("/{m}", { m: 1 }, {}, "", MIB, `${url}/b`), /no place for m/);
+    await assert.rejects(open("wss://{m}.x/a", { m: 1 }, {}, "", MIB, url), /no place for m/);
+    assert.equal((await open("wss://x/a/{m}", { m: 1 }, {}, "", MIB, `${url}/`))[0], "/a/1");
     assert.equal((await open("wss://x/a/{m}", { m: 1 }, {}, "", MIB, `${url}?c`))[0], "/a/1?c");
     assert.equal((await open("wss://x/a/{m}", {}, {}, "", MIB, url))[0], "/");
     await assert.rejects(open(`${url}/{model}`, { model: ".." }, {}, "", MIB), /needs model/);
@@ -215,6 +218,13 @@ const scenes = {
     assert.deepEqual(await ended, { normal: false, code: 4401, reason: "Who?" });
     assert.deepEqual(messages, ["1", Uint8Array.of(2)]);
     assert.equal((await heard(transport).ended).code, 4401);
+  },
+
+  async our_own_close_has_the_code_1000() {
+    const closed = [];
+    const transport = await connect(await serving((socket) => closed.push(once(socket, "close"))));
+    transport.close();
+    assert.equal((await closed[0])[0], 1000);
   },
 
   async a_socket_refuses_a_large_frame() {

@@ -135,6 +135,7 @@ function overSocket(socket, maxSize) {
       return inbox.put(typeof data === "string" ? data : new Uint8Array(data));
     }
     end(failure(new RangeError(`a frame is larger than ${maxSize} bytes`)));
+    // A standard WebSocket may not send 1009, and 1000 would say that all is well.
     socket.close();
   });
   socket.addEventListener("error", (event) => end(failure(event.error ?? event)));
@@ -155,7 +156,7 @@ function overSocket(socket, maxSize) {
     },
     close() {
       inbox.close();
-      socket.close();
+      socket.close(1000);
     },
   };
 }
@@ -180,7 +181,12 @@ function urlOf(address, parameters, url = address) {
   const path = address.replace(/^\w+:\/\/[^/]*/, "");
   // A bare host has no place for the path's values, which would be lost.
   if ([...values.keys()].some((name) => path.includes(`{${name}}`))) {
-    url = url.replace(/^\w+:\/\/[^/?#]*(?=[?#]|$)/, (host) => host + path);
+    url = url.replace(/^(\w+:\/\/[^/?#]*)\/?(?=[?#]|$)/, (_, host) => host + path);
+  }
+  for (const name of values.keys()) {
+    if (address.includes(`{${name}}`) && !url.includes(`{${name}}`)) {
+      throw new TypeError(`the URL has no place for ${name}; write {${name}} in it, or give no value`);
+    }
   }
   const filled = url.replace(/\{([^{}]+)\}/g, (placeholder, name) => {
     if (!address.includes(placeholder)) return placeholder;

@@ -5,6 +5,7 @@ The class is laid out here, since black would take as long on it as on the messa
 
 from collections.abc import Iterable, Mapping
 from typing import assert_never
+from urllib.parse import quote
 
 from ...casing import free_name, snake_case
 from ...model.connection import PLACEHOLDER, Connection
@@ -154,20 +155,27 @@ class _Writer:
         groups = connection.parameters, connection.headers
         names = connect_keywords(connection, taken)
         in_address = PLACEHOLDER.findall(connection.address)
-        parameters, arguments = [], [ascii(connection.address)]
+        address, parameters, arguments = connection.address, [], []
         for index, group in enumerate(groups):
             items = []
             for field in group:
                 name = value = names[index][field.name]
+                is_in_address = index == 0 and field.name in in_address
                 if fixed := constants(self._spec, [field]):
                     value = ascii(fixed[field.name])
+                    if is_in_address:
+                        # The program did not give it, so its URL needs no place for it.
+                        text = quote(str(fixed[field.name]), safe="")
+                        address = address.replace(f"{{{field.name}}}", text)
+                        continue
                 else:
-                    optional = field.optional or (index == 0 and field.name in in_address)
+                    optional = field.optional or is_in_address
                     annotation = self._annotation(field.type) + " | None = None" * optional
                     parameters.append(f"{name}: {annotation}")
                 items.append(f"{field.name!a}: {value}")
             arguments.append(_dict(items))
-        return {"connect_parameters": parameters, "connect_arguments": ", ".join(arguments)}
+        source = ", ".join([ascii(address), *arguments])
+        return {"connect_parameters": parameters, "connect_arguments": source}
 
     def _code_type(self, asking: Direction) -> str:
         """The codes that the spec names, and any other of their kind, which a peer may send."""

@@ -65,7 +65,7 @@ export interface SocketLike {
   readonly bufferedAmount?: number;
   binaryType?: string;
   send(data: any): void;
-  close(): void;
+  close(code?: number): void;
   pause?(): void;
   resume?(): void;
   addEventListener(

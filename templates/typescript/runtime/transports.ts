@@ -142,6 +142,7 @@ function overSocket(socket: SocketLike, maxSize: number): Transport {
       return inbox.put(typeof data === "string" ? data : new Uint8Array(data));
     }
     end(failure(new RangeError(`a frame is larger than ${maxSize} bytes`)));
+    // A standard WebSocket may not send 1009, and 1000 would say that all is well.
     socket.close();
   });
   socket.addEventListener("error", (event) => end(failure(event.error ?? event)));
@@ -162,7 +163,7 @@ function overSocket(socket: SocketLike, maxSize: number): Transport {
     },
     close() {
       inbox.close();
-      socket.close();
+      socket.close(1000);
     },
   };
 }
@@ -187,7 +188,12 @@ function urlOf(address: string, parameters: Values, url = address): string {
   const path = address.replace(/^\w+:\/\/[^/]*/, "");
   // A bare host has no place for the path's values, which would be lost.
   if ([...values.keys()].some((name) => path.includes(`{${name}}`))) {
-    url = url.replace(/^\w+:\/\/[^/?#]*(?=[?#]|$)/, (host) => host + path);
+    url = url.replace(/^(\w+:\/\/[^/?#]*)\/?(?=[?#]|$)/, (_, host) => host + path);
+  }
+  for (const name of values.keys()) {
+    if (address.includes(`{${name}}`) && !url.includes(`{${name}}`)) {
+      throw new TypeError(`the URL has no place for ${name}; write {${name}} in it, or give no value`);
+    }
   }
   const filled = url.replace(/\{([^{}]+)\}/g, (placeholder, name: string) => {
     if (!address.includes(placeholder)) return placeholder;

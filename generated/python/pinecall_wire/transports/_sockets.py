@@ -136,12 +136,17 @@ def _url(address: str, url: str | None, parameters: dict[str, str]) -> str:
 
     path, given = urlsplit(address).path, urlsplit(url or address)
     # A bare host has no place for the path's values, which would be lost.
-    if not given.path and parameters.keys() & _PLACEHOLDER.findall(path):
+    if given.path in ("", "/") and parameters.keys() & _PLACEHOLDER.findall(path):
         url = given._replace(path=path).geturl()
     parts = urlsplit(_PLACEHOLDER.sub(fill, url or address))
     if parts.scheme not in ("ws", "wss"):
         raise ValueError("connect needs a URL that starts with ws:// or wss://")
-    named = _PLACEHOLDER.findall(address + (url or ""))
+    named = _PLACEHOLDER.findall(url or address)
+    for name in _PLACEHOLDER.findall(address):
+        if name in parameters and name not in named:
+            raise ValueError(
+                f"the URL has no place for {name}; write {{{name}}} in it, or give no value"
+            )
     query = urlencode(
         {k: v for k, v in parameters.items() if k not in named}, quote_via=quote
     )

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
+from importlib import import_module
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 import pytest
@@ -20,6 +21,7 @@ from websockets.asyncio.server import serve
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect as connect_sync
 
+from support.specs import import_package, load_text
 from wiresmith.transports import Closed, _processes, adapt, child, websocket
 from wiresmith.transports._pipes import Pipes
 
@@ -353,7 +355,7 @@ def test_parameters_stay_text(text):
 
 @pytest.mark.parametrize(
     ("path", "sent"),
-    [("/b?c=d", "/b?c=d&q=2"), ("/b/{m}", "/b/1?q=2"), ("", "/a/1?q=2"), ("?c=d", "/a/1?c=d&q=2")],
+    [("/", "/a/1?q=2"), ("/b/{m}", "/b/1?q=2"), ("", "/a/1?q=2"), ("?c=d", "/a/1?c=d&q=2")],
 )
 def test_a_url_replaces_the_address_and_gets_the_query(path, sent):
     async def scene():
@@ -364,6 +366,20 @@ def test_a_url_replaces_the_address_and_gets_the_query(path, sent):
             return await anext(aiter(peer))
 
     assert run(scene()) == sent
+
+
+@pytest.mark.parametrize(("address", "path"), [("ws://x/a/{m}", "/b"), ("ws://{m}.x/b", "/b")])
+def test_a_value_that_the_url_has_no_place_for_is_refused(address, path):
+    async def scene(value):
+        async with (
+            serving(tell_the_request) as url,
+            websocket(address, {"m": value, "q": 2}, {}, "", 99, url=url + path) as peer,
+        ):
+            return await anext(aiter(peer))
+
+    assert run(scene(None)) == "/b?q=2"
+    with pytest.raises(ValueError, match="no place for m"):
+        run(scene(1))
 
 
 @pytest.mark.parametrize(
@@ -480,3 +496,22 @@ def test_a_socket_of_fastapi(accepted, offered, chosen, code):
         client.close(code, "Why")
         client.receive_text()
     assert endings == [(4401, "Why") if code == 4401 else None]
+
+
+def test_a_constant_in_the_address_needs_no_place_in_a_url(tmp_path):
+    connection = "{address: 'wss://x/{v}/{m}', parameters: {v: {const: v/1}, m: string}}"
+    spec = load_text(f"protocol: {{name: p, version: 1, connection: {connection}}}")
+    client = import_module(f"{import_package(spec, tmp_path).__name__}.client").Client
+    paths = []
+
+    async def note(socket):
+        paths.append(socket.request.path)
+
+    async def scene():
+        async with serving(note) as url:
+            for opening in (client.connect(url, m="a"), client.connect(url + "/own")):
+                async with opening as opened:
+                    await drain(opened)
+
+    run(scene())
+    assert paths == ["/v%2F1/a", "/own"]
