@@ -155,6 +155,8 @@ def _summary(reader: Reader, direction: Direction, unread: int) -> str:
     parts = [f"{checked} checked", f"{counts['bad']:,} bad"]
     if counts["unanswered"]:
         parts.append(f"{counts['unanswered']:,} not answered by the end")
+    if counts["unchecked"]:
+        parts.append(f"{counts['unchecked']:,} not checked against a request, as several could fit")
     if counts["forgotten"]:
         parts.append(f"{counts['forgotten']:,} open too long to be followed")
     if lives := counts["forgotten lives"]:

@@ -22,7 +22,8 @@ from ..values.faults import Fault, outside_json, shown
 from ..values.readers import type_schema
 from ..values.wording import listed
 from .order import Order
-from .pairing import Match, Pairing, Sent
+from .pairing import Match, Pairing
+from .requests import Sent
 from .rules import Role, Rules
 
 Kind: TypeAlias = Literal[
@@ -168,6 +169,8 @@ class Conversation:
     def problems(self, asker: Pairing, found: Match, frame: Json) -> list[Violation]:
         """What is wrong with a valid frame as this answer. Changes nothing."""
         slot, sent, direction = found.slot, found.request, asker.rules.direction
+        if asker.is_in_doubt(found):
+            return []
         answer = self._spec.messages[opposite(direction)][slot.message]
         if not sent:
             if not asker.is_stray(found):

@@ -6,90 +6,35 @@ waits in that message's queue.
 An answer that matches no request is stray. But if some requests were not seen, it may answer one of
 those. It is then stray only if its id is known.
 
+Where the frames do not show which request an answer follows, it is counted and not checked.
+
 Only the latest are kept of answered ids, of open requests, and of "quiet" ones, which need get
 nothing more: they succeed in silence, or were cancelled.
 """
 
 from collections import OrderedDict
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Iterator
 from heapq import merge
-from itertools import chain, islice
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
-from ..model.exchanges import Code, Exchange, Malformation, value_at
-from ..model.lifecycle import States
+from ..model.exchanges import Code, Malformation, value_at
 from ..model.spec import Message
 from ..model.types import Json
-from .order import History, Order
+from .order import Order
+from .requests import Pool, Sent
 from .rules import Rules, Slot, hashable
 
 MAX_OPEN_REQUESTS = {"command": 100_000, "event": 10_000}
 """A server's log often holds its own requests and none of the answers, so fewer are kept."""
 MAX_QUIET_REQUESTS = 10_000
 MAX_ANSWERED_IDS = 10_000
-# Of the requests that wait under one id or in one queue, so many are considered for a frame.
-_MAX_CANDIDATES = 100
+# Each search for a frame's request may look at so many.
+_FREE_CANDIDATES = 100
+MAX_FURTHER_CANDIDATES = 2_000_000
+"""For all searches together. With no limit, the time could grow with the square of the frames."""
 _PLACE = attrgetter("place")
-
-
-@dataclass(eq=False, slots=True)
-class Sent:
-    """A request."""
-
-    message: Message | None
-    malformations: list[Malformation]
-    place: int
-    exchange: Exchange | None = None
-    slots: frozenset[Slot] = frozenset()
-    keys: tuple[Hashable, ...] = ()
-    """What it waits under."""
-    due: bool = False
-    """Whether it is still owed a result or a refusal."""
-    answered: bool = False
-    """Whether its result or an item has come."""
-    has_result: bool = False
-    withdrawn: bool = False
-    """It was cancelled, or may have been answered. Frames may still come for it."""
-    cancelled: bool = False
-    stopped: bool = False
-    """Its cancel has got a result, so no item can still be crossing it."""
-    cancels: "Sent | None" = None
-    history: History | None = None
-    """That of its life. Set only for a command with `during`."""
-    moves: int = 0
-    """How many times its life had changed state when it was sent."""
-
-    @property
-    def valid(self) -> bool:
-        return not self.malformations
-
-    @property
-    def waits_in_turn(self) -> bool:
-        """Whether it has no id, and begins no stream."""
-        has_id = any(isinstance(key, tuple) for key in self.keys)
-        return not (has_id or (self.exchange and self.exchange.item))
-
-    @property
-    def allowed(self) -> bool:
-        """Whether some state that its life may have been in since it was sent allows it."""
-        return not self.history or not self._during.isdisjoint(self._states)
-
-    @property
-    def surely_allowed(self) -> bool:
-        """Whether every state that its life may have been in since it was sent allows it."""
-        return not self.history or self._states <= self._during
-
-    @property
-    def _states(self) -> States:
-        assert self.history
-        return self.history.states_since(self.moves)
-
-    @property
-    def _during(self) -> States:
-        assert self.message
-        return frozenset(self.message.during or ())
 
 
 class Match(NamedTuple):
@@ -99,30 +44,6 @@ class Match(NamedTuple):
     id: Json
     key: Hashable
     request: Sent | None
-
-
-class _Pool:
-    """Requests in the order in which they came here: all of them, and those under each key."""
-
-    def __init__(self) -> None:
-        self.all: OrderedDict[Sent, None] = OrderedDict()
-        self.by_key: dict[Hashable, OrderedDict[Sent, None]] = {}
-
-    def add(self, sent: Sent) -> None:
-        self.all[sent] = None
-        for key in sent.keys:
-            self.by_key.setdefault(key, OrderedDict())[sent] = None
-
-    def remove(self, sent: Sent) -> bool:
-        """Whether it was here."""
-        if sent not in self.all:
-            return False
-        del self.all[sent]
-        for key in sent.keys:
-            del (waiting := self.by_key[key])[sent]
-            if not waiting:
-                del self.by_key[key]
-        return True
 
 
 class Pairing:
@@ -135,8 +56,17 @@ class Pairing:
         """Whether the side that asks has sent any frame."""
         self.forgotten = 0
         """How many open requests were dropped to save memory."""
+        self.unchecked = 0
+        """How many answers were in doubt."""
+        self.is_lost = False
+        """A search was cut short, so it is no longer known which requests are open."""
+        self._further_candidates = MAX_FURTHER_CANDIDATES
+        self._has_doubtful = False
+        """Whether an invalid request that was passed to `doubt` may still be waiting."""
+        self.unplaced = 0
+        """How many unreadable frames, taken for the other side's, may yet be refused here."""
         # Kept apart, since quiet requests pile up under an id that a client uses again and again.
-        self._open, self._quiet = _Pool(), _Pool()
+        self._open, self._quiet = Pool(), Pool()
         # Invalid requests that are waiting: first those without an id, then those with one.
         self._invalid: list[OrderedDict[Sent, None]] = [OrderedDict(), OrderedDict()]
         self._answered: OrderedDict[Hashable, None] = OrderedDict()
@@ -191,6 +121,15 @@ class Pairing:
                 sent.cancelled = True
                 self.withdraw(sent)
             return
+        if self.is_in_doubt(match):
+            self.unchecked += 1
+            if sent and match.id is not None and not self.is_lost:
+                # The refusal may be that of the other request with this id.
+                self.withdraw(sent)
+                return
+        if self.unplaced and match.id is None and role == "refusal":
+            # An invalid request may have earned it, and the unplaced frame's is then still to come.
+            self.unplaced -= not sent or sent.valid or sent.answered
         if sent:
             # An item that comes too early leaves the result still to come.
             sent.answered, sent.due = True, sent.due and role == "item"
@@ -206,6 +145,13 @@ class Pairing:
             self._answered[match.key] = None
             if len(self._answered) > MAX_ANSWERED_IDS:
                 self._answered.popitem(last=False)
+
+    def is_in_doubt(self, match: Match) -> bool:
+        """Whether the answer may as well follow another request than the one that was found."""
+        if not (match.slot.role == "refusal" and match.request and self._is_unsure):
+            return self.is_lost
+        is_shared_id = match.key in self._open.by_key and match.key in self._quiet.by_key
+        return self.is_lost or match.id is None or is_shared_id
 
     def is_stray(self, match: Match) -> bool:
         """For a frame that follows no open request."""
@@ -244,8 +190,8 @@ class Pairing:
 
     @property
     def unanswered(self) -> list[Sent]:
-        """The requests that are due a reply, oldest first."""
-        return [sent for sent in self._open.all if sent.due]
+        """The requests that are due a reply, oldest first. Empty if that is not known."""
+        return [] if self.is_lost else [sent for sent in self._open.all if sent.due]
 
     def is_open(self, sent: Sent) -> bool:
         """Whether it is due a reply, or is a stream that has not ended or been cancelled."""
@@ -257,6 +203,11 @@ class Pairing:
         if self._open.remove(sent):
             self._keep_quiet(sent)
 
+    def doubt(self, sent: Sent) -> None:
+        """Withdraws a request that the other side may have sent, or that may have been answered."""
+        self.withdraw(sent)
+        self._has_doubtful |= not sent.valid
+
     def forget(self, sent: Sent) -> None:
         """Stops waiting for anything to follow a request."""
         if not (self._open.remove(sent) or self._quiet.remove(sent)):
@@ -264,8 +215,13 @@ class Pairing:
         if sent.malformations:
             for invalid in self._invalid:
                 invalid.pop(sent, None)
+            self._has_doubtful &= any(self._invalid)
         if sent.history:
             self._order.release(sent.history)
+
+    @property
+    def _is_unsure(self) -> bool:
+        return self._has_doubtful or self.unplaced > 0
 
     def _is_waited_on(self, key: Hashable) -> bool:
         return key in self._open.by_key or key in self._quiet.by_key
@@ -275,7 +231,7 @@ class Pairing:
         if len(self._quiet.all) > MAX_QUIET_REQUESTS:
             self._drop_oldest(self._quiet)
 
-    def _drop_oldest(self, pool: _Pool) -> None:
+    def _drop_oldest(self, pool: Pool) -> None:
         """Forgets a request that is not over, so that what follows it is not taken for stray."""
         sent = next(iter(pool.all))
         for key in sent.keys:
@@ -297,17 +253,31 @@ class Pairing:
                 sent.place,
             )
 
-        return max(self._latest_invalid(), key=likelihood, default=None)
+        ranks = {}
+        for invalid in self._invalid:
+            for sent in self._candidates(reversed(invalid)):
+                ranks[sent] = likelihood(sent)
+                if all(ranks[sent][:3]):
+                    # No earlier one of its kind is likelier.
+                    break
+        return max(ranks, key=ranks.__getitem__, default=None)
 
     def _is_guess(self, match: Match) -> bool:
         """A refusal with no id may be another request's. This one's own is then still to come."""
         sent = match.request
         if not (match.slot.id and match.id is None and sent in self._invalid[1]):
             return False
-        return any(each is not sent and not each.withdrawn for each in self._latest_invalid())
+        others = self._candidates(chain(*map(reversed, self._invalid)))
+        return self._is_unsure or any(each is not sent and not each.withdrawn for each in others)
 
-    def _latest_invalid(self) -> Iterable[Sent]:
-        return (s for each in self._invalid for s in islice(reversed(each), _MAX_CANDIDATES))
+    def _candidates(self, requests: Iterable[Sent]) -> Iterator[Sent]:
+        for number, sent in enumerate(requests):
+            if number >= _FREE_CANDIDATES:
+                if not self._further_candidates:
+                    self.is_lost = True
+                    return
+                self._further_candidates -= 1
+            yield sent
 
     def _only_cancels(self, sent: Sent, code: Json) -> bool:
         """A cancel repeats its request's id, so a refusal is the request's unless the code says."""
@@ -323,7 +293,11 @@ class Pairing:
             return self._unreadable(self.rules.code_in(frame)) if is_unaddressed else None
         if slot.role == "refusal" and not self.rules.result:
             latest = merge(reversed(open_), reversed(quiet), key=_PLACE, reverse=True)
-            return self._refused(islice(latest, _MAX_CANDIDATES), self.rules.code_in(frame))
+            return self._refused(self._candidates(latest), self.rules.code_in(frame))
+        if len(open_) == 1 and not quiet:
+            # The usual case, which needs no search.
+            (sent,) = open_
+            return sent if sent.awaits(slot) else None
         # Only the shared replies are sure to take an invalid request in its turn.
         is_shared, is_reply = slot.message in self.rules.replies, slot.role in ("result", "refusal")
         waiting: Iterable[Sent] = open_
@@ -333,12 +307,13 @@ class Pairing:
             # An item that crosses a cancel is of the stream that was cancelled last.
             waiting = chain(open_, quiet if is_reply else reversed(quiet))
         fallback = None
-        for sent in islice(waiting, _MAX_CANDIDATES):
-            if slot not in sent.slots or (sent.has_result and slot.role == "result"):
+        for sent in self._candidates(waiting):
+            if not sent.awaits(slot):
                 continue
             if (sent.valid and not is_reply) or (not sent.withdrawn and (sent.valid or is_shared)):
                 return sent
-            fallback = fallback or sent
+            if not fallback or (slot.role == "result" and sent.valid and not fallback.valid):
+                fallback = sent
         return fallback
 
     def _refused(self, latest: Iterable[Sent], code: Json) -> Sent | None:

@@ -16,6 +16,7 @@ from ..values.dispatch import Dispatcher, Verdict
 from ..values.explaining import distance
 from ..values.faults import Fault
 from .checker import Conversation
+from .pairing import Match
 
 Followed: TypeAlias = tuple[Direction | None, Verdict, list[str]]
 """Who sent a frame, or None if either side may have; its verdict; and what it violates."""
@@ -35,6 +36,9 @@ def follow_frame(
     direction = next(iter(verdicts)) if len(verdicts) == 1 else _awaited(talk, verdicts, frame)
     if not direction:
         return _follow_both(talk, verdicts, frame, place, parses=not faults)
+    if faults and not stated:
+        # It was put down to one side for want of any sign.
+        talk.pairings[opposite(direction)].unplaced += 1
     checked = talk.follow(direction, verdicts[direction], frame, place, not faults)
     return direction, checked.verdict, [each.text for each in checked.violations]
 
@@ -84,13 +88,19 @@ def _awaited(
     talk: Conversation, verdicts: dict[Direction, Verdict], frame: Json
 ) -> Direction | None:
     """The side that the open requests point to, if they point to one."""
-    following: dict[Direction, bool] = {}
+    following: dict[Direction, Match | None] = {}
     for side, verdict in verdicts.items():
         if (found := talk.answer_in(side, verdict, frame)) and found.request:
-            following[side] = not talk.problems(talk.pairings[opposite(side)], found, frame)
+            following[side] = found
         elif (found := talk.cancel_in(side, verdict, frame)) and found.request:
-            following[side] = True
-    sides = [side for side, is_right in following.items() if is_right] or list(following)
+            following[side] = None
+    if len(following) < 2:
+        return next(iter(following), None)
+    sides = [
+        side
+        for side, answer in following.items()
+        if not (answer and talk.problems(talk.pairings[opposite(side)], answer, frame))
+    ]
     return sides[0] if len(sides) == 1 else None
 
 
@@ -112,10 +122,10 @@ def _follow_both(
             if is_one_request:
                 asker.advance(found)
             elif found.request:
-                asker.withdraw(found.request)
+                asker.doubt(found.request)
         if cancel := talk.cancel_in(side, verdict, frame):
             own.advance(cancel)
-        own.withdraw(talk.begin(side, verdict, frame, place, parses))
+        own.doubt(talk.begin(side, verdict, frame, place, parses))
     # Until a command comes, this may be a log of events alone, and the lifecycle takes it for one.
     event, is_log = verdicts["event"].message, not talk.pairings["command"].heard
     misplaced = event and talk.order.move(event, frame, place, sure=is_log)

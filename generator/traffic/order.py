@@ -27,7 +27,11 @@ def unmarked(text: str) -> tuple[Direction | None, str]:
 
 
 class OrderReader(Reader):
-    """Adds to `counts`: `commands`, `either side`, `unanswered`, `forgotten`, `forgotten lives`."""
+    """Adds to `counts`.
+
+    Its keys are `commands`, `either side`, `unanswered`, `unchecked`, `forgotten` and
+    `forgotten lives`.
+    """
 
     def __init__(self, spec: Spec, strict: bool = False, from_start: bool = False) -> None:
         super().__init__(spec, "event", strict)
@@ -90,6 +94,7 @@ class OrderReader(Reader):
         for pairing in (commands, events) if commands.heard else ():
             counts["unanswered"] += sum(each.valid for each in pairing.unanswered)
             counts["forgotten"] += pairing.forgotten
+        counts["unchecked"] += commands.unchecked + events.unchecked
 
     def _usual_frames(self, talk: Conversation) -> dict[str | int, _Usual]:
         """By each tag that only one side has, under the key at which events have theirs."""

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import replace
 
 from ...conversation.checker import Conversation
-from ...conversation.pairing import Sent
+from ...conversation.requests import Sent
 from ...errors import quoted
 from ...model.conversations import ExampleConversation, Link, Step
 from ...model.spec import DIRECTIONS, Direction, Message, Spec, opposite

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...conversation.checker import Checked, Violation
 from ...conversation.order import life_of
-from ...conversation.pairing import Sent
+from ...conversation.requests import Sent
 from ...model.lifecycle import CONNECTION, Life
 from ...model.spec import Message
 from ...model.types import Json
@@ -61,7 +61,7 @@ class Judge:
         self._from_start = run.referee.conversation(from_start=True) if per else None
         self._new_lives: set[Life] = set()
         self.is_lost = False
-        """Our idea of a life's state may differ from the server's."""
+        """Our idea of a life's state, or of the open requests, may differ from the server's."""
         self.finding: Finding | None = None
         self._earlier: Finding | None = None
         """The finding that the last turn ended with."""
@@ -141,6 +141,7 @@ class Judge:
             self.is_lost |= bool(self._lifecycle)
             return None
         checked = self.conversation.event(frame)
+        self.is_lost |= self.conversation.pairings["command"].is_lost
         violations = [each for each in checked.violations if not self._is_excused(each, checked)]
         if event := checked.verdict.message:
             self.tally.events[event.type] += 1

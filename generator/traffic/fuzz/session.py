@@ -17,7 +17,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...conversation.checker import Checked
-from ...conversation.pairing import Sent
+from ...conversation.requests import Sent
 from ...model.exchanges import FollowUp
 from ...model.types import Json
 from ...transports import Closed

@@ -7,6 +7,7 @@ import pytest
 
 from support.exchanges import NUMBERED, RPC, STREAMS, TUPLES, failure, flat, result, rpc
 from support.specs import ROOT, load_text, pinecall_spec
+from wiresmith.commands.cli import main
 from wiresmith.conversation import pairing
 from wiresmith.conversation.checker import Conversation
 from wiresmith.errors import WiresmithError
@@ -35,7 +36,8 @@ def read(text, lines, from_start=True):
     lines = [each if isinstance(each, str) else json.dumps(each) for each in lines]
     found = [text for bad in reader.bad_frames(enumerate(lines, 1)) for text in bad.violations]
     counts = reader.counts
-    return found, {k: counts[k] for k in ("unanswered", "either side", "forgotten") if counts[k]}
+    keys = "unanswered", "either side", "forgotten", "unchecked"
+    return found, {key: counts[key] for key in keys if counts[key]}
 
 
 @pytest.mark.parametrize(
@@ -192,3 +194,78 @@ def test_a_refusal_with_no_id_that_two_frames_could_have_earned_leaves_room_for_
     assert read(RPC, [request, *replies])[0] == [
         "failure: no command with the id 1 is waiting for a reply"
     ]
+
+
+BAD_NOTICE, BAD_CALL = rpc("cancelled") | {"params": None}, rpc("call", 1) | {"params": {}}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [BAD_NOTICE, up(BAD_CALL), down(failure(None, -32600)), down(failure(1, -32602))],
+        [up(BAD_CALL), BAD_NOTICE, down(failure(None, -32602)), failure(1, -32602)],
+        [rpc("nonsense"), BAD_CALL, down(failure(None, -32601)), down(failure(None, -32700))],
+        ["{not json", up(BAD_CALL), down(failure(None, -32700)), down(failure(1, -32602))],
+        [up(BAD_CALL), "{not json", down(failure(None, -32600)), down(failure(None, -32700))],
+        [rpc("ping", 1, x=1), CALL, down(failure(1, -32602)), down(result(1, "a"))],
+    ],
+)
+def test_a_refusal_that_a_frame_of_unknown_sender_may_have_earned_is_not_checked(lines):
+    found, counts = read(RPC, lines)
+    assert found == []
+    assert counts["unchecked"] >= 1 and "unanswered" not in counts
+
+
+def test_refusals_are_checked_again_once_no_frame_of_unknown_sender_waits():
+    lines = [BAD_NOTICE, down(failure(None, -32600)), up(BAD_CALL), down(failure(None, -32700))]
+    (found,), _ = read(RPC, lines)
+    assert found.startswith("call at line 3 was refused with -32700")
+    (found,), _ = read(RPC, ["{not json", down(failure(None, -32700)), *lines[2:]])
+    assert found.startswith("call at line 3 was refused with -32700")
+
+
+def test_the_summary_says_how_many_replies_were_not_checked(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "spec").mkdir()
+    (tmp_path / "spec/wire.yaml").write_text(RPC)
+    lines = [json.dumps(BAD_NOTICE), up(BAD_CALL), down(failure(None, -32600))]
+    (tmp_path / "talk.txt").write_text("\n".join([*lines, down(failure(1, -32602))]))
+    main(["validate", "--order", "talk.txt"])
+    assert "2 bad, 1 not checked against a request" in "".join(capsys.readouterr())
+
+
+SILENT = """
+protocol:
+  name: silent
+  version: 1.0.0
+  frames: {flat: true}
+  replies: {id: id, refusal: {event: error, id: id, code: code}}
+commands:
+  open: {fields: {id: integer}, refusals: {locked: No key.}}
+  knock: {fields: {id: integer}, refusals: {away: Nobody is in.}}
+events:
+  error: {fields: {id: integer, code: string}}
+"""
+CROWDS = [
+    (STREAMS, [*[SUBSCRIBE] * 150, WATCH, OK]),
+    (STREAMS, [*[WATCH, OK] * 150]),
+    (SILENT, [flat("open", 1), *[flat("knock", 1)] * 150, flat("error", 1, code="locked")]),
+    (RPC, ["> {not json", *[up(BAD_NOTICE)] * 150, down(failure(None, -32700))]),
+]
+
+
+@pytest.mark.parametrize(("text", "lines"), CROWDS)
+def test_a_reply_finds_its_request_behind_many_others(text, lines):
+    assert read(text, lines) == ([], {})
+
+
+def test_a_code_that_none_of_many_requests_has_is_a_fault():
+    (found,), _ = read(SILENT, [*[flat("knock", 1)] * 150, flat("error", 1, code="locked")])
+    assert found.startswith("knock at line 150 was refused with 'locked'")
+
+
+@pytest.mark.parametrize(("text", "lines"), CROWDS)
+def test_replies_are_counted_as_unchecked_once_the_search_is_given_up(text, lines, monkeypatch):
+    monkeypatch.setattr(pairing, "MAX_FURTHER_CANDIDATES", 10, raising=False)
+    found, counts = read(text, lines)
+    assert (found, list(counts)) == ([], ["unchecked"])
