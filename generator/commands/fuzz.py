@@ -83,17 +83,19 @@ def _guarding(target: Target) -> Iterator[None]:
 def _progress() -> Iterator[Progress]:
     """A bar on a terminal, and in a log a line now and then."""
     logged = time.monotonic()
-    with tqdm(unit=" frames", leave=False, disable=None) as bar:
+    with tqdm(
+        total=100, miniters=0, bar_format="{bar:20}| {desc}", leave=False, disable=None
+    ) as bar:
 
-        def show(sent: int, left: int, failures: int) -> None:
+        def show(sent: int, done: float, failures: int) -> None:
             nonlocal logged
+            text = f"{sent:,} frames sent, {done:.0%} done, {failures} failed"
             if not bar.disable:
-                bar.total = sent + left
-                bar.set_postfix_str(f"{failures} failed", refresh=False)
-                bar.update(sent - bar.n)
+                bar.set_description_str(text, refresh=False)
+                bar.update(int(100 * done) - bar.n)
             elif time.monotonic() > logged + _SECONDS_BETWEEN_LINES:
                 logged = time.monotonic()
-                print(f"{sent:,} frames sent, {left:,} to go, {failures} failed", file=sys.stderr)
+                print(text, file=sys.stderr)
 
         yield show
 

@@ -42,7 +42,7 @@ class Provenance(NamedTuple):
 class Memory:
     """The values seen on one connection, by the name that they stood under."""
 
-    def __init__(self, referee: Referee, is_secret: Callable[[str], bool]) -> None:
+    def __init__(self, referee: Referee, is_secret: Callable[[str, str], bool]) -> None:
         self._referee, self._is_secret = referee, is_secret
         self.seen: dict[str, dict[Value, Provenance]] = defaultdict(dict)
         self.invented: set[Value] = set()
@@ -63,7 +63,7 @@ class Memory:
             if place == (self._referee.id,):
                 continue
             link = Provenance(turn, place, from_server)
-            if self._is_secret(str(value)):
+            if self._is_secret(name_of(place), str(value)):
                 # A secret goes back only under the key that we gave it, such as a token's.
                 if not from_server:
                     self._by_link.setdefault(link, value)

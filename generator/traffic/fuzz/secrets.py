@@ -3,6 +3,9 @@ the setup.
 
 A server may echo one with escapes of its own choice, even nested ones. So both the secrets and a
 text are brought to one plain form, and compared there.
+
+A number of one or two characters cannot be told from a count or a limit by its looks. It is known
+by its position: under the key that it had in the setup, in JSON or after a fault's path.
 """
 
 import html
@@ -14,7 +17,7 @@ from urllib.parse import quote, unquote
 
 from ...model.spec import Spec
 from ...model.types import ConstType, EnumType, Json, ObjectType, Type, parts
-from .paths import places
+from .paths import name_of, places
 
 HIDDEN = "[hidden]"
 # A message may cut a value short, so any run of this many of a secret's bytes is hidden.
@@ -29,6 +32,11 @@ _UNIT = re.compile(
 _CONTROLS = dict(zip("bfnrt", "\b\f\n\r\t", strict=True))
 # The token after a scheme, each value of a cookie or a query, and the login in a URL.
 _PARTS = re.compile(r'(?i)^(?:basic|bearer) +(\S+)|="?([^;,&="\s]+)|//([^/:@]*):([^/@]*)@')
+_TOKEN = re.compile(
+    r'"(?P<quoted>(?:[^"\\]|\\.)*+)(?:"\s*+(?P<is_key>:)|"?)'
+    r"|(?:\['(?P<odd>[^']*+)'\]|(?<!\w)(?P<plain>\w*+))(?:\[\d++\]){0,8}+:"
+    r"|(?P<brace>[{}])|(?<![\w.-])(?P<number>-?\d++)(?!\w|\.\d)"
+)
 
 
 class Secrets:
@@ -39,6 +47,8 @@ class Secrets:
         self._runs: set[bytes] = set()
         self._short: set[bytes] = set()
         self._starts: set[bytes] = set()
+        self._placed: set[tuple[str | None, str]] = set()
+        """Short numbers, each after its nearest key."""
 
     def allow(self, spec: Spec) -> None:
         """What the spec itself holds is no secret: types, keys, constants and enum values."""
@@ -58,8 +68,11 @@ class Secrets:
             texts = [key for key in place[-1:] if isinstance(key, str)]
             if isinstance(value, str):
                 texts += [value, *_inner(value)] if value not in self._public else []
-            elif type(value) in (int, float) and place != (id_key,) and len(str(value)) > 2:
-                texts.append(str(value))
+            elif type(value) in (int, float) and place != (id_key,):
+                if len(number := str(value)) > 2:
+                    texts.append(number)
+                elif number not in self._public:
+                    self._placed.add((name_of(place), number))
             for text in set(texts) - self._public - self._values - {""}:
                 self._values.add(text)
                 quoted = [f'"{text}"', f"'{text}'"]
@@ -67,14 +80,37 @@ class Secrets:
                 for each in [text] if len(text.encode(errors="replace")) > 2 else quoted:
                     self._add(each)
 
-    def holds(self, text: str) -> bool:
+    def holds(self, key: str, text: str) -> bool:
+        if (key, text) in self._placed:
+            return True
         return text in self._values or any(
             each in text if len(each) >= _RUN else each == text for each in self._credentials
         )
 
     def hide(self, text: str) -> str:
+        pieces, end = [], -1
+        for start, stop in sorted([*self._by_looks(text), *self._by_position(text)]):
+            pieces += [text[max(end, 0) : start], HIDDEN] if start > end else []
+            end = max(end, stop)
+        return "".join([*pieces, text[max(end, 0) :]])
+
+    def _by_position(self, text: str) -> Iterator[tuple[int, int]]:
+        # The nearest key in each object that is open. The items of a whole frame have "".
+        keys: list[str | None] = ["" if text.startswith("[") else None]
+        for token in _TOKEN.finditer(text) if self._placed else ():
+            if token["number"]:
+                if (keys[-1], token["number"]) in self._placed:
+                    yield token.span()
+            elif token["brace"] == "{":
+                keys.append(None)
+            elif token["brace"]:
+                del keys[max(len(keys) - 1, 1) :]
+            elif token["is_key"] or token["quoted"] is None:
+                keys[-1] = token["quoted"] or token["odd"] or token["plain"]
+
+    def _by_looks(self, text: str) -> Iterator[tuple[int, int]]:
         if not (self._runs or self._short):
-            return text
+            return
         plain, origins = _plain(text)
         found = [(at, at + _RUN) for at in range(len(plain)) if plain[at : at + _RUN] in self._runs]
         for secret in self._short:
@@ -94,12 +130,8 @@ class Secrets:
             if word[0] in self._public and word[0] not in self._credentials
             for at in range(*word.span())
         }
-        pieces, end = [], -1
-        for start, stop in sorted((origins[at][0], origins[to - 1][1]) for at, to in found):
-            if not public.issuperset(range(start, stop)):
-                pieces += [text[max(end, 0) : start], HIDDEN] if start > end else []
-                end = max(end, stop)
-        return "".join([*pieces, text[max(end, 0) :]])
+        spans = ((origins[at][0], origins[to - 1][1]) for at, to in found)
+        yield from (span for span in spans if not public.issuperset(range(*span)))
 
     def _add(self, secret: str) -> None:
         self._starts.update(_plain(secret[:_RUN])[0][:length] for length in range(2, _RUN))

@@ -429,3 +429,31 @@ def test_a_close_that_blames_the_client_is_a_refusal_if_the_spec_has_no_other(
     with serving(Strict) as url:
         seen, output = fuzz(url, "--examples", "0", spec=spec)
     assert (seen, "refusals by closing: 4400" in output) == (status, not status), output
+
+
+def test_a_short_value_of_the_setup_is_hidden_in_errors_and_in_frames(fuzz, tmp_path):
+    class Faulty(Library):
+        def renew(self, frame):
+            return "oops" if frame["days"] == 30 and frame["n"] != 1 else None
+
+    outputs = []
+    with serving(Faulty) as url:
+        for days in (47, 30):
+            setup = {"type": "renew", "n": 1, "loan": "q", "days": days}
+            (tmp_path / "setup.jsonl").write_text(json.dumps(setup))
+            outputs.append(fuzz(url, "--setup", "setup.jsonl")[1])
+    assert "days: must be at most 30, got [hidden]" in outputs[0]
+    assert '"days":[hidden]' in outputs[1] and '"days":30' not in outputs[1]
+
+
+@pytest.mark.parametrize("flags", [[], ["--examples", "100000000", "--max-time", "40"]])
+def test_progress_nears_the_end_whether_frames_or_time_run_out(fuzz, monkeypatch, flags):
+    # A twentieth of a second passes between any two looks at the clock.
+    clock = SimpleNamespace(monotonic=count(time.monotonic(), 0.05).__next__)
+    monkeypatch.setattr("wiresmith.traffic.fuzz.search.exploring.time", clock)
+    monkeypatch.setattr("wiresmith.commands.fuzz._SECONDS_BETWEEN_LINES", -1)
+    with serving() as url:
+        status, output = fuzz(url, *flags)
+    shares = [int(each) for each in re.findall(r"frames sent, (\d+)% done", output)]
+    assert status == 0, output
+    assert shares == sorted(shares) and shares[0] < 10 and 90 < shares[-1] <= 100

@@ -64,3 +64,29 @@ def test_what_the_spec_holds_stays_readable(secret):
 def test_a_decoded_basic_login_is_hidden():
     target = Target("ws://127.0.0.1:1", [f"Authorization: Basic {b64encode(b'ada:pw!7').decode()}"])
     assert target.hide("user ada gave pw!7") == "user [hidden] gave [hidden]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"type":"session/initialize","password":%s,"id":42}',
+        '{"password": [142, "a: }", {"id": 42}, %s, 42.5], "role": 42}',
+        "session/initialize: password: must be at least 100, got %s",
+        "session/initialize: password[0]: expected string, got %s",
+        "['password']: unknown value %s; did you mean 43?",
+    ],
+)
+@pytest.mark.parametrize("secret", [42, -1, 7])
+def test_a_short_number_is_hidden_under_its_own_key_alone(secret, text):
+    assert after_setup(secret).hide(text % secret) == text % "[hidden]"
+
+
+def test_a_short_number_of_a_frame_that_is_a_list_is_hidden():
+    target = Target("ws://127.0.0.1:1")
+    target.secrets.add_frame([3, 42], None)
+    texts = ["[3,42,5]", "login: [1]: must be above 50, got 42", "no reply in 3 s"]
+    assert list(map(target.hide, texts)) == [
+        "[[hidden],[hidden],5]",
+        "login: [1]: must be above 50, got [hidden]",
+        "no reply in 3 s",
+    ]

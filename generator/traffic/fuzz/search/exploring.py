@@ -32,8 +32,8 @@ _WALK_LENGTHS = (8, 20, 40, 40, 80, 200)
 # A connection that takes longer than this to start is used for many walks.
 _COSTLY_SECONDS = 0.1
 
-Progress: TypeAlias = Callable[[int, int, int], object]
-"""Takes the counts of frames sent, of those still to come, and of failures."""
+Progress: TypeAlias = Callable[[int, float, int], object]
+"""Takes the frames sent, the share of the search that is done, and the count of failures."""
 
 
 class Explorer:
@@ -60,6 +60,7 @@ class Explorer:
         self._tour = deque(each for each in self._cases if each.ordinary)
         probes = [(each, case) for each in self._cases for case in each.probes]
         self._probes = probes[:3] if self._rules.refusal and self._rules.refusal.id else []
+        self._done = 0.0
 
     def connect(self, first: bool = False) -> Session:
         self._opened, self._habits.recent = time.monotonic(), []
@@ -131,10 +132,19 @@ class Explorer:
                 self._run.probe, self._probes = probe, []
 
     def _should_continue(self) -> bool:
+        return self._time_used() < 1 and self._left() > 0
+
+    def _time_used(self) -> float:
         # The rest of the time is for shrinking.
         share = 0.7 if self._result.failures else 0.85
-        in_time = time.monotonic() < self._began + share * self._limits.max_time
-        return in_time and self._left() > 0
+        return (time.monotonic() - self._began) / (share * self._limits.max_time)
+
+    def _show_progress(self) -> None:
+        """The search ends with its frames or with its time, so the nearer end counts."""
+        sent = self._result.tally.sent.total()
+        # Retries and new states add frames, but a bar must not run backwards.
+        self._done = min(1, max(self._done, self._time_used(), sent / (sent + self._left())))
+        self._progress(sent, self._done, len(self._result.failures))
 
     def _left(self) -> int:
         planned = sum(each.planned for each in self._cases) + self._coverage.planned
@@ -218,7 +228,7 @@ class Explorer:
         if planned and not is_conclusive:
             cases.retry(case)
         self._coverage.observe(session)
-        self._progress(self._result.tally.sent.total(), self._left(), len(self._result.failures))
+        self._show_progress()
 
     def _play(self, session: Session, name: str, case: Case, turn: Turn) -> Outcome:
         # Once such a frame has timed out, another one would be the same failure.
