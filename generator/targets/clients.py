@@ -11,11 +11,22 @@ from typing import Literal, TypeAlias
 
 from ..model.exchanges import Exchange, FollowUp, Refusal, Replies
 from ..model.spec import BinaryMessage, Direction, Message, Spec, opposite
-from ..model.types import Field, ObjectType, Ref, Type
+from ..model.types import (
+    EnumType,
+    Field,
+    NumberType,
+    ObjectType,
+    Ref,
+    StringType,
+    Type,
+    constraints_of,
+)
 from .ids import Ids, choose_ids
 from .skeletons import Skeleton, skeleton
 
 Constants: TypeAlias = dict[str, str | int]
+
+_UNLISTED_FAILURES: dict[type, str | int] = {StringType: "internal_error", NumberType: 500}
 
 
 @dataclass(frozen=True)
@@ -122,14 +133,25 @@ def plan_role(spec: Spec, sends: Direction) -> Role:
             if type_ not in spec.reply_types[receives]
         },
         refusal=skeleton(spec, sends, refusal) if refusal else None,
-        failure_code=_failure_code(refusal) if refusal else None,
+        failure_code=_failure_code(spec, sends, refusal) if refusal else None,
         binary_sent=spec.binary.get(sends),
         binary_received=spec.binary.get(receives),
     )
 
 
-def _failure_code(refusal: Refusal) -> str | int | None:
-    return next(iter(refusal.always), refusal.malformed.get("payload"))
+def _failure_code(spec: Spec, sends: Direction, refusal: Refusal) -> str | int | None:
+    """A request's own codes would tell of something that did not happen, so none is borrowed."""
+    for code in (*refusal.always, refusal.malformed.get("payload"), *refusal.malformed.values()):
+        if code is not None:
+            return code
+    frame = spec.frame_type(spec.messages[sends][refusal.message])
+    types = spec.types_at(frame, refusal.code) if refusal.code else []
+    for option in (each for type_ in types for each in spec.alternatives(type_)):
+        base = option.base if isinstance(option, EnumType) and option.open else option
+        code = _UNLISTED_FAILURES.get(type(base))
+        if code and all(limit.allows(code) for limit in constraints_of(base)):
+            return code
+    return None
 
 
 def _follow_ups_sent(spec: Spec, sends: Direction) -> Iterator[FollowUp]:

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, redirect_stdout, suppress
 
@@ -52,7 +53,7 @@ async def child(
         while (status := process.poll()) is None:
             await asyncio.sleep(_GRACE_SECONDS / 4)
         if status:
-            _stop(process, force=False)
+            _signal(process, signal.SIGTERM)
 
     watching = asyncio.create_task(watch())
     try:
@@ -72,20 +73,31 @@ async def child(
 
 def _reap(process: "subprocess.Popen[bytes]") -> None:
     """The end of its input asks the child to exit. Then comes SIGTERM, and then SIGKILL."""
-    for force in (False, True):
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(_GRACE_SECONDS)
-            return
-        _stop(process, force)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(_GRACE_SECONDS)
+        return
+    _signal(process, signal.SIGTERM)
+    if sys.platform != "win32":
+        deadline = time.monotonic() + _GRACE_SECONDS
+        # A launcher may obey while the program that it started does not.
+        while process.poll() is None or _signal(process, 0):
+            if time.monotonic() > deadline:
+                _signal(process, signal.SIGKILL)
+                break
+            time.sleep(0.02)
     process.wait()
 
 
-def _stop(process: "subprocess.Popen[bytes]", force: bool) -> None:
-    if sys.platform == "win32":
-        process.kill()
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL if force else signal.SIGTERM)
+def _signal(process: "subprocess.Popen[bytes]", number: int) -> bool:
+    """Signals the child's whole group. False if none of it is left."""
+    try:
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, number)
+    except (ProcessLookupError, PermissionError):
+        return False
+    return True
 
 
 @asynccontextmanager

@@ -103,8 +103,8 @@ async function play({ spec, role, options, steps }) {
 
   class Program extends Base {}
   const handle = async (...given) => (await obey(...given).next()).value;
-  for (const name of ["Add", "Note", "Find", "Look", "Ping", "Watch", "Follow", "Tail"].concat(options.on_audio ? "Audio" : [])) {
-    const handler = ["Watch", "Follow", "Tail"].includes(name) ? obey : handle;
+  for (const name of ["Add", "Note", "Find", "Look", "Ping", "Watch", "Follow", "Tail", "Scan"].concat(options.on_audio ? "Audio" : [])) {
+    const handler = ["Watch", "Follow", "Tail", "Scan"].includes(name) ? obey : handle;
     if (name.toLowerCase() in Base.prototype) Program.prototype[`on${name}`] = handler;
   }
   const onError = (error) => see("reports", `${error} ${error.cause}`);

@@ -155,6 +155,16 @@ const scenes = {
     await blocked;
   },
 
+  async slow_what_a_launcher_started_is_stopped_too() {
+    const script = "(trap '' TERM; exec sleep 20 2>&-) & echo $!; wait";
+    const transport = await child(["sh", "-c", script], "lines", MIB);
+    const pid = await firstMessage(transport);
+    await transport.close();
+    await sleep(100);
+    // It is gone, or waits for init to reap it.
+    assert.match(spawnSync("ps", ["-o", "stat=", "-p", pid], { encoding: "utf8" }).stdout, /^(Z.*\n)?$/);
+  },
+
   async slow_a_grandchild_cannot_hold_the_connection_open() {
     const transport = await child(["sh", "-c", "sleep 20 2>&- & echo $!; exit 4"], "lines", MIB);
     const { messages, ended } = heard(transport);

@@ -54,7 +54,7 @@ class Player:
         self.base = getattr(self.module, role.title())
         names = ["add", "note", "find", "look", "ping"] + ["audio"] * options.pop("on_audio", 0)
         handlers = {f"on_{name}": self.handle for name in names}
-        handlers |= {"on_watch": self.produce, "on_follow": self.produce, "on_tail": self.produce}
+        handlers |= {f"on_{name}": self.produce for name in ("watch", "follow", "tail", "scan")}
         known = {name: each for name, each in handlers.items() if hasattr(self.base, name[3:])}
         program = type("Program", (self.base,), known)
         self.first = self.side = program(self.peer, **options)

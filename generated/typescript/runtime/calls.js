@@ -77,6 +77,11 @@ export class Calls {
       if (method.item && keys.some((key) => this.#waiting.get(key)?.some((each) => this.streams.has(each.items)))) {
         throw new RangeError(`${type} must wait: its items would look like those of an open stream`);
       }
+      const { cancel } = method;
+      const sharesCancel = (each) => each.items && each.method.cancel?.message === cancel?.message;
+      if (method.item && cancel && !cancel.id && [...this.#calls].some(sharesCancel)) {
+        throw new RangeError(`${type} must wait: its cancel would stop an open stream`);
+      }
 
       const expire = () => {
         const what = call.data === undefined && isRequest(method) ? "got no reply" : "was not sent";

@@ -77,6 +77,7 @@ export class Connection {
       send: this.#send.bind(this),
       isConnecting: () => socket.readyState === CONNECTING,
       closed: () => this.#closed,
+      hangUp: this.#hangUp.bind(this),
       onError: this.#onError,
       next: this.#next.bind(this),
       countLost: this.#countLost.bind(this),
@@ -162,18 +163,27 @@ export class Connection {
     }
     if (cancelled) return;
     const asks = type === undefined ? mayAsk(this.#role, frame) : handler?.refusal;
-    if (asks && this.#refuseMalformed(frame, "type", "There is no handler for this message.")) return;
+    const job = handler && new Job(type, handler, frame);
+    if (asks && this.#refuseMalformed(frame, "type", "There is no handler for this message.", job)) return;
     this.#countLost(this.#events.push(frame, size).length);
   }
 
   // ---- What the peer begins ----
 
   #cancelJobs(type, frame) {
-    const jobs = [...this.#jobs].filter(({ handler: { cancel }, frame: request }) => {
-      return cancel && cancel.message === type && valueAt(frame, cancel.id) === valueAt(request, cancel.requestId);
-    });
-    for (const job of jobs) job.cancel();
-    return jobs.length > 0;
+    let found = false;
+    for (const job of this.#jobs) {
+      const { cancel, item, result } = job.handler;
+      // A result with no id is owed in its turn, or the peer would take the next one for it.
+      if (!cancel || cancel.message !== type || !(item || result?.id)) continue;
+      if (valueAt(frame, cancel.id) !== valueAt(job.frame, cancel.requestId)) continue;
+      found = true;
+      if (job.cancelled) continue;
+      job.cancel();
+      // With no id, it withdraws only the oldest.
+      if (!cancel.id) break;
+    }
+    return found;
   }
 
   #laneOf({ type, handler }) {
@@ -195,9 +205,7 @@ export class Connection {
     const dropped = lane.queue.push(job, size);
     for (const each of dropped) {
       this.#jobs.delete(each);
-      if (each.handler.refusal && !each.cancelled) {
-        void this.#answers.refuse(each.frame, this.#role.codes.failure, "Too many requests are waiting.");
-      }
+      void this.#answers.decline(each, this.#role.codes.failure, "Too many requests are waiting.");
     }
     this.#countLost(dropped.length);
   }
@@ -219,9 +227,11 @@ export class Connection {
   }
 
   /** Returns whether the spec has a code for this kind of fault. */
-  #refuseMalformed(frame, kind, text) {
+  #refuseMalformed(frame, kind, text, job) {
     const code = this.#role.codes[kind];
-    if (code !== undefined && this.#link.connections[0] === this) void this.#answers.refuse(frame, code, text);
+    if (code !== undefined && this.#link.connections[0] === this) {
+      void (job ? this.#answers.decline(job, code, text) : this.#answers.refuse(frame, code, text));
+    }
     return code !== undefined;
   }
 
@@ -266,6 +276,14 @@ export class Connection {
     const count = this.#dropped - this.#reported;
     this.#reported = this.#dropped;
     if (count) this.#onError(new EventsLost(count));
+  }
+
+  #hangUp(reason) {
+    if (this.#closed) return;
+    this.#end({ normal: false, reason });
+    // `serve` reports every bad end itself.
+    if (!this.#serving) this.#onError(this.#closed);
+    this.close().catch(this.#onError);
   }
 
   #end(end) {

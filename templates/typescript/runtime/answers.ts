@@ -48,6 +48,7 @@ interface Side {
   freeId(method: Method): Code | undefined;
   send(data: string): Promise<void>;
   closed(): Closed | undefined;
+  hangUp(reason: string): void;
   onError(error: Error): void;
 }
 
@@ -121,7 +122,15 @@ export class Answers {
       if (await this.refuse(job.frame, error.code, error.message)) return;
     }
     this.#side.onError(new HandlerFailed(name, error));
-    if (refusal && !job.cancelled) await this.refuse(job.frame, this.#role.codes.failure, "The handler failed.");
+    await this.decline(job, this.#role.codes.failure, "The handler failed.");
+  }
+
+  /** Refuses a request. Failing that, it ends the connection if silence would mislead. */
+  async decline({ type, handler, frame, cancelled }: Job, code: unknown, text: string): Promise<void> {
+    const { refusal, item, result } = handler;
+    if (cancelled || (refusal && (await this.refuse(frame, code, text)))) return;
+    // A stream has no time limit, and the next answer with no id would be taken for this one.
+    if (item || (result && !result.id)) this.#side.hangUp(`${type} could be neither answered nor refused`);
   }
 
   /** Resolves to whether such a refusal fits the spec. If it does not, the fault is reported. */

@@ -7,7 +7,6 @@ import { failure, Inbox, load } from "./transports.js";
 
 // Declared here so that the package needs neither the DOM's types nor Node's.
 declare function setTimeout(run: () => void, milliseconds: number): unknown;
-declare function clearTimeout(timer: unknown): void;
 declare const process: any;
 
 const EXIT_GRACE_MS = 2000;
@@ -59,8 +58,43 @@ function overPipes(
   return { inbox, transport: { listen, pause, resume, send } };
 }
 
-const children = new Set<any>();
-const killChildren = () => children.forEach((each) => each.kill("SIGKILL"));
+/**
+ * A process and all that it started, as a launcher such as npx does. With no `ps`, only the process.
+ *
+ * A process group would need no `ps`, but Ctrl-C would not reach it, and Node then runs no cleanup.
+ */
+function familyOf(pid: number, spawnSync: any): number[] {
+  const { stdout } = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" });
+  const rows = [...String(stdout).matchAll(/(\d+) +(\d+)/g)];
+  const family = new Set([pid]);
+  for (const member of family) {
+    for (const [, each, parent] of rows) if (Number(parent) === member) family.add(Number(each));
+  }
+  return [...family];
+}
+
+/** Returns the processes that were still there. */
+function signal(pids: number[], name: string | 0): number[] {
+  return pids.filter((pid) => {
+    try {
+      return process.kill(pid, name);
+    } catch {
+      return false;
+    }
+  });
+}
+
+async function withinGrace(isDone: () => boolean): Promise<boolean> {
+  for (const deadline = Date.now() + EXIT_GRACE_MS; !isDone(); ) {
+    if (Date.now() > deadline) return false;
+    await new Promise<void>((resolve) => setTimeout(resolve, 5));
+  }
+  return true;
+}
+
+/** For each child that runs, what lists its family. */
+const children = new Set<() => number[]>();
+const killChildren = () => children.forEach((family) => signal(family(), "SIGKILL"));
 
 /** Runs a program, with no shell. Closing ends its input, and then signals it until it is gone. */
 export async function child(
@@ -72,30 +106,34 @@ export async function child(
   if (!Array.isArray(argv) || !argv.length) {
     throw new TypeError("give the program and its arguments as a list");
   }
-  const { spawn } = await load("node:child_process");
+  const { spawn, spawnSync } = await load("node:child_process");
   const running = spawn(argv[0], argv.slice(1), { env, cwd, stdio: ["pipe", "pipe", "inherit"] });
   await new Promise((resolve, reject) => running.on("spawn", resolve).on("error", reject));
   if (!children.size) process.on("exit", killChildren);
-  children.add(running);
+  const family = () => familyOf(running.pid, spawnSync);
+  children.add(family);
 
   const exited = new Promise<End>((resolve) => {
-    running.on("exit", (code: number | null, signal: string) => {
-      children.delete(running);
+    running.on("exit", (code: number | null, name: string) => {
+      children.delete(family);
       if (!children.size) process.off("exit", killChildren);
-      if (code === null) resolve({ normal: false, reason: `${argv[0]} was ended by ${signal}` });
+      if (code === null) resolve({ normal: false, reason: `${argv[0]} was ended by ${name}` });
       else resolve({ normal: code === 0, code, reason: `${argv[0]} exited with status ${code}` });
     });
   });
-  const reap = async () => {
+  const stop = async () => {
     running.stdin.end();
-    const timers = ["SIGTERM", "SIGKILL"].map((signal, index) =>
-      setTimeout(() => running.kill(signal), (index + 1) * EXIT_GRACE_MS),
-    );
+    if (!(await withinGrace(() => !children.has(family)))) {
+      let left = signal(family(), "SIGTERM");
+      await withinGrace(() => !(left = signal(left, 0)).length);
+      signal(left, "SIGKILL");
+    }
     const end = await exited;
-    timers.forEach(clearTimeout);
     running.stdout.destroy();
     return end;
   };
+  let stopping: Promise<End> | undefined;
+  const reap = () => (stopping ??= stop());
   const finish = async (fault?: End) => {
     const end = await reap();
     inbox.end(fault ? { ...end, ...fault } : end);

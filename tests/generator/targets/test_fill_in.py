@@ -221,18 +221,18 @@ def test_a_client_with_no_hook_starts_and_says_why_it_cannot_cancel(play):
 
 def test_a_field_that_the_hook_misses_is_named(play):
     sent, log = play("server", "idle")
-    assert [frame["type"] for frame in sent] == ["done", "tick", "done"]
+    assert [frame["type"] for frame in sent] == ["done", "tick"]
     for message in ("refused", "over"):
         assert f'level: is required in "{message}"; set it with the option fill_in' in log
 
 
 @pytest.mark.parametrize(("role", "types"), [("server", []), ("client", ["ask"])])
-def test_a_hook_that_fails_is_reported_and_ends_nothing(play, role, types):
+def test_a_hook_that_fails_is_reported_and_only_a_stream_ends_the_connection(play, role, types):
     sent, log = play(role, "broken")
     assert [frame["type"] for frame in sent] == types
     assert "oops" in log
-    # The last request comes after the refusals that failed.
-    assert role == "client" or "onStop failed" in log or "handler of stop failed" in log
+    # The stream comes after the other refusals that failed.
+    assert ("watch could be neither answered nor refused" in log) == (role == "server")
 
 
 @pytest.mark.parametrize("sends", ["command", "event"])

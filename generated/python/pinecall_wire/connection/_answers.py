@@ -32,9 +32,11 @@ class Answers:
         log: logging.Logger,
         new_id: Callable[[Ids], Any],
         is_closed: Callable[[], bool],
+        hang_up: Callable[[Closed], None],
     ) -> None:
         self._frames, self._role, self._transport = frames, frames.role, transport
         self._log, self._new_id, self._is_closed = log, new_id, is_closed
+        self._hang_up = hang_up
         self.envelope: Envelope = {}
 
     def check_gaps(self, handled: Iterable[str | None]) -> None:
@@ -66,8 +68,18 @@ class Answers:
             ):
                 return
             self._log.exception("the handler of %s failed", request.type)
-        if exchange.refusal:
-            await self.refuse(request, self._role.failure_code, _FAILED)
+        await self.decline(request, self._role.failure_code, _FAILED)
+
+    async def decline(self, request: Received, code: object, text: str) -> None:
+        """Refuses a request. Failing that, it ends the connection if silence would mislead."""
+        exchange = self._role.theirs.get(request.type or "", NOTHING_FOLLOWS)
+        if exchange.refusal and await self.refuse(request, code, text):
+            return
+        # A stream has no time limit, and the next answer with no id would be taken for this one.
+        if exchange.item or (exchange.result and not exchange.result.id):
+            self._hang_up(Closed(f"{request.type} could be neither answered nor refused"))
+            # If this is the task that reads, it stops here.
+            await asyncio.sleep(0)
 
     async def _answer(self, part: FollowUp, request: Received, value: Any) -> None:
         await self._reply(

@@ -62,7 +62,12 @@ class Session:
         self._calls, self._deadlines = calls_on(socket), Deadlines()
         self._open_calls: set[Call] = set()
         self.answers = Answers(
-            frames, self._transport, self._log, self._calls.new_id, lambda: self._closed
+            frames,
+            self._transport,
+            self._log,
+            self._calls.new_id,
+            lambda: self._closed,
+            self._hang_up,
         )
 
         self._tasks: dict[asyncio.Task[None], int] = {}
@@ -74,8 +79,8 @@ class Session:
         )
         self._slots = asyncio.Semaphore(max_requests)
         self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
-        self._cancellable: dict[Key, set[asyncio.Task[None]]] = {}
-        """A peer may repeat an id that is still in use."""
+        self._cancellable: dict[Key, list[asyncio.Task[None]]] = {}
+        """Oldest first. A cancel may have no id, and a peer may repeat one that is still in use."""
         self._cancels = {
             e.cancel.message: e.cancel for e in self._role.theirs.values() if e.cancel
         }
@@ -119,6 +124,13 @@ class Session:
         self._deadlines.expire_all()
         self._events.end(self._closed_error if self._cause else StopAsyncIteration)
         self._notifications.end()
+
+    def _hang_up(self, cause: Closed) -> None:
+        if self._reader and not self._closed:
+            self._cause = cause
+            self._report(cause)
+            self._end()
+            self._reader.cancel()
 
     def _closed_error(self) -> Closed:
         cause = self._cause or Closed()
@@ -185,6 +197,10 @@ class Session:
     def _begin(self, type_: str, exchange: Exchange, id_: object, text: str) -> Call:
         if self._closed:
             raise self._closed_error()
+        if exchange.item and (cancel := exchange.cancel) and not cancel.id:
+            others = (c.exchange.cancel for c in self._open_calls if c.items is not None and c.keys)
+            if any(each and each.message == cancel.message for each in others):
+                raise ValueError(f"{type_} must wait: its cancel would stop an open stream")
         keys: dict[Key, None] = {}
         for part in (exchange.result, exchange.item, exchange.end, exchange.refusal):
             if part:
@@ -324,7 +340,7 @@ class Session:
             if bad:
                 return
         elif not handler and exchange.refusal and "type" in role.malformed:
-            await self.answers.refuse(
+            await self.answers.decline(
                 frame, role.malformed["type"], f"{type_} is not handled"
             )
             return
@@ -383,17 +399,15 @@ class Session:
             await self._pause(is_full)
             if is_full():
                 self._report(EventsLost(1))
-                if exchange.refusal:
-                    await self.answers.refuse(
-                        frame, self._role.failure_code, "Too many requests."
-                    )
+                await self.answers.decline(frame, self._role.failure_code, "Too many requests.")
                 return
         task = self._spawn(self._request(handler, exchange, frame), len(frame.raw))
-        if exchange.cancel:
+        # A result with no id is owed in its turn, or the peer would take the next one for it.
+        if exchange.cancel and (exchange.item or (exchange.result and exchange.result.id)):
             key = key_of(
                 exchange.cancel, value_at(frame.json, exchange.cancel.request_id)
             )
-            self._cancellable.setdefault(key, set()).add(task)
+            self._cancellable.setdefault(key, []).append(task)
             task.add_done_callback(partial(self._forget, key))
         if self._notifications:
             # Or the notifications that follow would be handled before the request begins.

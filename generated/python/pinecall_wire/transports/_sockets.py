@@ -4,7 +4,7 @@
 import asyncio
 import re
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -122,7 +122,17 @@ async def websocket(
         subprotocols=[Subprotocol(subprotocol)] if subprotocol else None,
         max_size=max_size,
     ) as socket:
-        yield _Socket(socket)
+        try:
+            yield _Socket(socket)
+        finally:
+            await asyncio.gather(socket.close(), _discard(_Socket(socket)))
+
+
+async def _discard(transport: Transport) -> None:
+    """A close waits for the peer's answer, which comes after all the frames that are unread."""
+    with suppress(Closed):
+        async for _ in transport:
+            pass
 
 
 def _url(address: str, url: str | None, parameters: dict[str, str]) -> str:

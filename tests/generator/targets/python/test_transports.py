@@ -206,12 +206,14 @@ def test_a_child_is_always_reaped(script, ending, short_grace):
         os.kill(pids[0], 0)
 
 
-def test_what_a_launcher_started_is_stopped_too(short_grace, tmp_path):
+@pytest.mark.parametrize("trap", ["", "trap '' TERM;"])
+def test_what_a_launcher_started_is_stopped_too(short_grace, tmp_path, trap):
     os.mkfifo(tmp_path / "held")
     held = os.open(tmp_path / "held", os.O_RDONLY | os.O_NONBLOCK)
 
     async def scene():
-        async with sh("exec 3>held; sleep 60 & echo; echo ready; wait", cwd=tmp_path) as peer:
+        script = f"exec 3>held; ({trap} echo ready; sleep 60) & wait"
+        async with sh(script, cwd=tmp_path) as peer:
             await anext(aiter(peer))
 
     run(scene())
@@ -399,6 +401,21 @@ def test_bad_values_are_refused_before_connecting(address, parameters, headers, 
 
     with pytest.raises(ValueError, match=error):
         run(scene())
+
+
+def test_a_close_gets_past_the_frames_that_are_unread():
+    async def flood(socket):
+        for _ in range(100):
+            await socket.send("1")
+        await socket.wait_closed()
+
+    async def scene():
+        async with serving(flood) as url, websocket(url, {}, {}, "", 99) as peer:
+            await anext(aiter(peer))
+        # Had the close timed out, the frames would be left, and then the code 1006.
+        return await drain(peer)
+
+    assert run(scene()) == ([], None)
 
 
 def test_a_redirect_is_not_followed():

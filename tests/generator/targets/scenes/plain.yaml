@@ -39,6 +39,9 @@ commands: &messages
     refusals: {declined: Declined.}
     stream: {item: change, end: end, cancel: {message: unwatch, id: of}}
   tail: {data: Request, returns: integer, stream: {item: line, end: eof}}
+  scan: {data: Named, stream: {item: line, cancel: halt}}
+  poll: {data: Request, stream: {item: change, cancel: halt}}
+  halt: {data: Nothing}
   line: {data: Named}
   eof: {data: Nothing}
   change: {data: Change}

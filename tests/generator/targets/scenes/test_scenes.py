@@ -12,7 +12,7 @@ from support.scenes import play
 from support.specs import import_package, load_text
 
 HERE = Path(__file__).parent
-SPECS = ("rpc", "plain")
+SPECS = ("rpc", "plain", "bare")
 ROLES = ("client", "server")
 
 
