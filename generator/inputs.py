@@ -1,7 +1,7 @@
 """What `--spec` and `--against` name: a folder of YAML, or a document to import on the spot."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from operator import call
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .errors import Position
 from .loader import load_sources, read_sources
-from .model.spec import Spec
+from .model.spec import Direction, Spec
 
 if TYPE_CHECKING:
     from .importer import Imported
@@ -31,6 +31,10 @@ class Options:
     commands: Sequence[str] = ()
     allow_refs: Sequence[Path] = ()
 
+    @property
+    def has_pointers(self) -> bool:
+        return bool(self.events or self.commands)
+
 
 @dataclass(frozen=True, eq=False)
 class Loaded:
@@ -41,6 +45,8 @@ class Loaded:
     """From a position in the model to the one that a user should see."""
     notices: Sequence["Notice"] = ()
     """A document's. Those of a folder are in its `spec`."""
+    optional_tags: Collection[tuple[Direction, str]] = ()
+    """The messages whose document, unlike `spec`, does not require their tag."""
     clashes: bool = False
     """The document needs a spec for each channel, and `spec` is only the first of them."""
     by_channel: Callable[[], Mapping[str, "Loaded"]] = dict
@@ -84,7 +90,8 @@ def load_document(path: Path, read: Read, options: Options, split: bool = False)
 
     def loaded(imported: "Imported") -> Loaded:
         spec, notices = with_unchecked(imported), [*imported.found]
-        return Loaded(spec, sources, imported.source_of, notices)
+        tags = {(each.direction, each.type) for each in imported.messages if each.optional_tag}
+        return Loaded(spec, sources, imported.source_of, notices, tags)
 
     def channel(name: str) -> Loaded:
         return load_document(path, read, replace(options, channel=name))

@@ -8,8 +8,9 @@ from ..errors import WiresmithError, first_few, quoted
 from ..inputs import Loaded
 from ..model.spec import DIRECTIONS, Direction, Spec
 from ..model.types import ObjectType
+from .advice import advised
 from .changes import Place, is_document, shared_messages
-from .diff.alignment import Renames, aligned, rename_findings
+from .diff.alignment import Renames, aligned, rename_findings, renamed_messages
 from .diff.messages import label, parties_of
 from .findings import Finding, by_cause, by_edit, merged
 from .rules import Rule
@@ -50,11 +51,37 @@ def _compare(old: Loaded, new: Loaded) -> list[Finding]:
     # Where a document gives other keys a type, senders are meant to use them.
     if any(each.place.key in _OTHER_KEYS and each.place.value for each in old.notices):
         found += compare(old.spec, spec, undeclared_keys=True)
+    if is_document(old.spec) and is_document(new.spec):
+        found += (advised(each, old.spec, spec) for each in _tag_findings(old, new))
     found = [replace(each, position=new.locate(each.position)) for each in merged(found)]
     if is_document(old.spec) and is_document(new.spec):
         found = [_with_notices(each, old, new) for each in _without_import_effects(found, old, new)]
         found = _on_one_line(found, old.spec, spec)
     return by_edit(by_cause(found), new.spec.shapes.keys() - old.spec.shapes.keys())
+
+
+def _tag_findings(old: Loaded, new: Loaded) -> Iterator[Finding]:
+    """A spec requires every tag, but pydantic exports one that has a default as optional."""
+    renames = renamed_messages(old.spec, new.spec)
+    for way in DIRECTIONS:
+        for type_, message in new.spec.messages[way].items():
+            former, is_optional = (
+                renames.get((way, type_), type_),
+                (way, type_) in new.optional_tags,
+            )
+            was = old.spec.messages[way].get(former)
+            if not was or is_optional == ((way, former) in old.optional_tags):
+                continue
+            before, after = ("required", "optional") if is_optional else ("optional", "required")
+            rule = Rule.FIELD_MADE_OPTIONAL if is_optional else Rule.FIELD_MADE_REQUIRED
+            place = Place.named(f"{way}s.{former}", message.position, unstable=was.unstable)
+            breaks = tuple(
+                p for p in parties_of([was], old.spec) if (p == "readers") == is_optional
+            )
+            change = place.change(
+                rule, f"has a tag that is now {after}", before, after, None, breaks
+            )
+            yield change.unproved([label(way, former)])
 
 
 def _without_import_effects(found: list[Finding], old: Loaded, new: Loaded) -> Iterator[Finding]:

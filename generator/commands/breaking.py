@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..breaking.gate import Gate
+from ..breaking.history.accepted import FOLDER
 from ..breaking.history.baselines import end_of_range, find_baselines, start_of_change
 from ..breaking.history.commits import Baseline, Specs
 from ..breaking.history.git import Git
@@ -84,10 +85,13 @@ def _gate_settings(commit: str | None = None) -> dict[str, Any]:
     return settings.written("breaking") if settings else {}
 
 
-def _dropped_pointers(commit: str) -> Options:
+def _dropped_options(commit: str) -> Options:
     with suppress(WiresmithError):
         was, now = _gate_settings(commit), _gate_settings()
-        return Options(events=dropped(was, now, "events"), commands=dropped(was, now, "commands"))
+        channel, swap, events, commands = (
+            dropped(was, now, key) for key in ("channel", "swap", "events", "commands")
+        )
+        return Options(next(iter(channel), None), bool(swap), events, commands)
     return Options()
 
 
@@ -120,7 +124,7 @@ class _Check:
         channel = f", channel {arguments.channel}" if arguments.channel else ""
         self.name, self._arguments = arguments.spec.as_posix() + channel, arguments
         spec = end_of_range(arguments.against or []) or load_with_notices(arguments, gate=True)
-        specs = Specs(arguments.spec, spec, import_options(arguments), _dropped_pointers)
+        specs = Specs(arguments.spec, spec, import_options(arguments), _dropped_options)
         self._specs = specs
         self.spec = specs.current.spec
         self._baselines = find_baselines(specs, arguments.against or [], arguments.tags or [])
@@ -164,6 +168,10 @@ class _Check:
                 # A break that was merged and then undone is none against an older release.
                 caveat = " A run without --against still may." if arguments.against else ""
                 yield f"No baseline of this run needs {count}: {first_few(files, 5)}.{caveat}"
+        left = (each for each in self.compared[:1] if each.moved and each.accepted_files)
+        if any(left) and not self._specs.accepted_files():
+            folder = (self._specs.records / FOLDER).as_posix()
+            yield f"The spec has moved without its accepted breaks. Move them to {folder}/."
         if self._specs.tip and any(arguments.tags or ()):
             yield "A range names both sides, so --tags was not used."
         if self._specs.document:

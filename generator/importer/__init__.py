@@ -31,7 +31,7 @@ from .convert.protocol.inference import infer_protocol
 from .convert.protocol.own_outputs import added_by_hand, own_outputs, restore_protocol
 from .convert.types.converter import Converter
 from .convert.types.cycles import loosen_cycles
-from .draft import Draft
+from .draft import Draft, DraftMessage
 from .read.documents import ChannelClash, Notices, Place, Read
 from .read.formats import read_source
 from .write.printer import Printed, print_spec
@@ -48,6 +48,7 @@ class Imported:
     root: Place
     channels: Sequence[str]
     """Those that hold its messages, each as `--channel` takes it."""
+    messages: Sequence[DraftMessage]
 
     @property
     def files(self) -> Mapping[str, str]:
@@ -111,7 +112,7 @@ def import_document(
         )
         raise SpecError("", problems) from error
     channels = dict.fromkeys(name for each in source.messages for name in each.channels)
-    return Imported(spec, draft.notices, printed, source.place, list(channels))
+    return Imported(spec, draft.notices, printed, source.place, list(channels), draft.messages)
 
 
 def import_channels(file: str, read: Read, **options: Any) -> dict[str | None, Imported]:

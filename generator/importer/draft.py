@@ -170,6 +170,10 @@ class DraftMessage:
     keys: dict[str, Any] = field(default_factory=dict)
     """Every other key as it is printed: `name`, `lands_as`, `refusals`, `examples`..."""
     comments: list[str] = field(default_factory=list)
+    schema: Place | None = None
+    """That of its whole frame, which `place` may only refer to."""
+    optional_tag: Place | None = None
+    """Its tag's schema, if the source does not require the tag."""
 
     @property
     def shapes(self) -> list[DraftShape]:

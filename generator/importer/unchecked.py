@@ -2,13 +2,15 @@
 
 The model cannot say what was left out, so `breaking` would see no change when that changes. Each
 widened place is therefore reduced to a digest, which goes to the innermost field, object or message
-that holds it. What none of them holds goes to the protocol, so that nothing is dropped.
+that holds it. What none of them holds, such as a base, goes to the messages whose schemas lead to
+it, or else to the protocol, so that nothing is dropped.
 """
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 from typing import Any, Literal
 
@@ -22,6 +24,7 @@ from .read.documents import NARROWER, Notice, Place
 
 # What the keys of a mapping are: keywords, names that the author chose, or part of a value.
 _Keys = Literal["keywords", "names", "data"]
+_Holders = Mapping[tuple[str, str], set[Position]]
 _SETS = ("required", "enum", "const", "type")
 _TABLES = frozenset(
     "properties patternProperties dependencies dependentRequired dependentSchemas $defs "
@@ -110,16 +113,48 @@ def _by_holder(imported: Imported) -> dict[Position | None, list[str]]:
         if place and not (place == imported.root and part.position.file == home):
             holders[place.file, place.pointer].add(part.position)
     held: dict[Position | None, list[str]] = defaultdict(list)
+    # `breaking` compares a message's own tag exactly, but not where a shape has it as a field.
+    tags = {each.optional_tag for each in imported.messages}
+    narrowed = [(e, t) for e, t in narrowed if e not in tags or (e.file, e.pointer) in holders]
+    users = cache(lambda: _users(imported))
     for place, fact in [*((each, "") for each in imported.widened), *narrowed]:
-        pointer = place.pointer
-        while pointer and (place.file, pointer) not in holders:
-            pointer = pointer.rpartition("/")[0]
-        found = holders.get((place.file, pointer))
-        inside = place.pointer.removeprefix(pointer) if found else ""
+        found, inside = _innermost(holders, place) or _innermost(users(), place) or ((), "")
         digest = inside + fact if fact else _digest(place, inside)
         for position in found or [None]:
             held[position].append(digest)
     return held
+
+
+def _innermost(holders: _Holders, place: Place) -> tuple[set[Position], str] | None:
+    """Those that hold the place most closely, and the pointer from there to it."""
+    pointer = place.pointer
+    while pointer and (place.file, pointer) not in holders:
+        pointer = pointer.rpartition("/")[0]
+    found = holders.get((place.file, pointer))
+    return (found, place.pointer.removeprefix(pointer)) if found else None
+
+
+def _users(imported: Imported) -> _Holders:
+    """For each schema, the messages that have it for their frame or refer to it."""
+    targets = cache(lambda place: set(_targets(place)))
+    users: dict[tuple[str, str], set[Position]] = defaultdict(set)
+    for each in imported.messages:
+        message = imported.spec.messages[each.direction].get(each.type)
+        if message and each.schema:
+            waiting = [each.schema]
+            for place in waiting:
+                if message.position not in (known := users[place.file, place.pointer]):
+                    known.add(message.position)
+                    waiting += targets(place)
+    return users
+
+
+def _targets(schema: Place) -> Iterator[Place]:
+    waiting = [schema]
+    for place in waiting:
+        if place["$ref"].text and (target := _target(place)):
+            yield target
+        waiting += [*place, *(value for _, value in place.items())]
 
 
 def _digest(start: Place, relative_pointer: str) -> str:

@@ -3,6 +3,7 @@
 Parameters and headers are objects like any other, so the walk compares them.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +18,8 @@ from ..rules import Rule
 from ..search.topics import name_outside
 from .messages import label, parties_of
 from .metadata import restated
+
+_ORIGIN = re.compile(r"wss?://[^/]*")
 
 
 def connection_findings(old: Spec, new: Spec) -> Iterator[Finding]:
@@ -34,9 +37,24 @@ def connection_findings(old: Spec, new: Spec) -> Iterator[Finding]:
             ("address", was.address, now.address),
             ("subprotocol", was.subprotocol or "(none)", now.subprotocol or "(none)"),
         ):
+            if key == "address" and _is_same_address(before, after):
+                continue
             at = place.at(key, key, now.position)
             changes += restated(at, rule, "value", before, after, ("senders",))
     yield from (each.unproved([CONNECTION]) for each in changes)
+
+
+def _is_same_address(before: str, after: str) -> bool:
+    """Whether it is only respelled, or a bare path now states its host too."""
+
+    def parts(address: str) -> tuple[str, str]:
+        found = _ORIGIN.match(address)
+        origin = found[0].lower() if found else ""
+        usual_port = ":443" if origin.startswith("wss:") else ":80"
+        return origin.removesuffix(usual_port), address[len(origin) :] or "/"
+
+    (old_origin, old_path), (new_origin, new_path) = parts(before), parts(after)
+    return bool(before and after) and old_path == new_path and old_origin in ("", new_origin)
 
 
 def topic_findings(old: Spec, new: Spec) -> Iterator[Finding]:

@@ -22,8 +22,9 @@ def removal(specs: tuple[Spec, Spec], holders: Holders, gone: Field, change: Cha
     # Those who would pass over the name that they do not know, and so lose its value.
     losers: list[Party] = ["senders"] if holders[NEW].open else []
     passes_over = "event" in specs[OLD].protocol.tolerant and not holders[OLD].closed
-    # Readers that are left with a default misread it, which is a finding already.
-    if (passes_over or holders[OLD].open) and not gone.default:
+    # Readers that are left with a default misread it, which is a finding already. Null is none.
+    falls_back = gone.default and gone.default.value is not None
+    if (passes_over or holders[OLD].open) and not falls_back:
         losers.append("readers")
     successors = [
         f"`{new.name}`"

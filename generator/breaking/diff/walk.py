@@ -31,6 +31,7 @@ from ..changes import (
     Probe,
     Root,
     Side,
+    is_document,
     nested_alike,
     shape_path,
     shared_messages,
@@ -40,6 +41,7 @@ from ..rules import Rule
 from ..spelling import spell, spell_layout, spell_value
 from . import fields
 from .field_places import field_place, is_marked, is_unstable, rules_place
+from .formats import as_enforced
 from .members import member_changes
 from .metadata import stability_changes, unchecked_changes
 from .open_objects import FreeKeys
@@ -269,6 +271,8 @@ class Walk:
             isinstance(each, Ref) and shapes[each.name].deprecated for each in pairing.left[OLD]
         )
         for change in member_changes(place, pairing.left, (old, new), self._may_differ):
+            if change.finding.rule is Rule.FORMAT_CHANGED and all(map(is_document, self._specs)):
+                change = as_enforced(change, pairing.left)
             lost = change.finding.rule is Rule.TYPE_NARROWED and not pairing.left[NEW]
             yield change.of_deprecated(announced and lost)
 

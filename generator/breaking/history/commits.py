@@ -42,6 +42,8 @@ class Baseline:
     """For a document, where it would lie in the work tree."""
     superseded: bool = False
     """A release that is older than the latest."""
+    moved: bool = False
+    """The spec was in another place than today's."""
 
     @property
     def paths(self) -> list[str]:
@@ -81,14 +83,13 @@ class Specs:
     ) -> None:
         """`spec` is the work tree's, or a git ref to read it at. Then `path` need not exist.
 
-        `dropped` gives the pointers that the settings had at a commit, and no longer have.
+        `dropped` gives the options that the settings had at a commit, and no longer have.
         """
         is_file = path.is_file() if path.exists() else path.suffix in (".json", ".yaml", ".yml")
         self.document = path.name if is_file else ""
         self.folder = path.parent if is_file else path
         self.records = path.with_name(records_folder(path.name)) if is_file else path
-        self._options, self.has_pointers = options, bool(options.events or options.commands)
-        self._dropped = dropped
+        self._options, self._dropped = options, cache(dropped)
         self.sources: dict[str, bytes] = {}
         self._loaded: dict[frozenset[tuple[str, bytes]], Loaded] = {}
         self._parsed: Documents = {}
@@ -121,10 +122,15 @@ class Specs:
             self._loaded.setdefault(frozenset(sources.items()), loaded)
         return sources
 
-    def _options_at(self, commit: str | None) -> Options:
+    def options_at(self, commit: str | None) -> Options:
         """Today's, with the pointers that went with their schemas. Those are removed messages."""
         options = self._options
-        if not (commit and self.has_pointers and self.sources):
+        if not (commit and self.sources):
+            return options
+        if not self.document:
+            # The spec was a document then, and the settings for that went with it.
+            return options if options != Options() else self._dropped(commit)
+        if not options.has_pointers:
             return options
         dropped = replace(self._dropped(commit), allow_refs=options.allow_refs)
         gone = absent_pointers(self.folder / self.document, _reader(self.sources), dropped)
@@ -134,7 +140,7 @@ class Specs:
 
     def _load_document(self, document: Path, read: Read, commit: str | None) -> Loaded:
         """A pointer that leads nowhere in a baseline is taken for messages that came later."""
-        options = self._options_at(commit)
+        options = self.options_at(commit)
         absent = absent_pointers(document, read, options)
         for pointers in (options.events, options.commands):
             if pointers and set(pointers).issubset(absent):
@@ -208,7 +214,12 @@ class History:
     def at(self, commit: str, label: str) -> Baseline:
         """The spec at that commit, wherever it was."""
         here = self.in_place(commit, label)
-        return here if here.sources else self._elsewhere(commit, label) or here
+        if here.sources:
+            return here
+        # A team may have imported its document for good, or have gone the other way.
+        was_document = bool(self.specs.document)
+        found = self._elsewhere(commit, label, was_document)
+        return found or self._elsewhere(commit, label, not was_document) or here
 
     def is_under_test(self, baseline: Baseline) -> bool:
         """Whether it is HEAD, and the spec has not been edited since."""
@@ -289,12 +300,12 @@ class History:
         except FileNotFoundError:
             return {}
 
-    def _elsewhere(self, commit: str, label: str) -> Baseline | None:
+    def _elsewhere(self, commit: str, label: str, is_document: bool) -> Baseline | None:
         """Finds a spec that has moved or been copied. Taking it for new would pass every break."""
-        is_document = bool(self.specs.document)
+        same_kind = is_document == bool(self.specs.document)
         ours = self.specs.document or self.specs.current.spec.protocol.position.file
         ranked: dict[int, dict[str, Baseline]] = {}
-        for file in self._main_files(commit):
+        for file in self._main_files(commit, is_document):
             folder = file.removesuffix(
                 ours if f"/{file}".endswith(f"/{ours}") else PurePosixPath(file).name
             )
@@ -309,11 +320,12 @@ class History:
                     commit, folder, f"{label}, where the spec was in {where}", document
                 )
             except WiresmithError:
-                if gone:
+                if gone and same_kind:
                     raise
                 continue
-            if rank := self._likeness(found, gone):
-                ranked.setdefault(rank, {})[where] = found
+            rank = self._likeness(found, gone)
+            if rank and (same_kind or (rank > 1 and self._is_comparable(found))):
+                ranked.setdefault(rank, {})[where] = replace(found, moved=True)
         if not ranked:
             return None
         best = ranked[max(ranked)]
@@ -325,12 +337,16 @@ class History:
             )
         return next(iter(best.values()))
 
-    def _main_files(self, commit: str) -> list[str]:
+    def _is_comparable(self, found: Baseline) -> bool:
+        """A folder has no channels to compare with those of a document that clash."""
+        return not (self.specs.current.clashes or self.specs.load(found).clashes)
+
+    def _main_files(self, commit: str, is_document: bool) -> list[str]:
         """The documents of our kind, or else the YAML files with a top-level key `protocol`."""
-        if self.specs.document:
+        if is_document:
             asyncapi = "asyncapi[\"']? *: *[\"']?[23][.]"
             schemas = "(openapi|[$]defs|definitions|oneOf|anyOf|properties)[\"']? *:"
-            pattern = schemas if self.specs.has_pointers else asyncapi
+            pattern = schemas if self.specs.options_at(commit).has_pointers else asyncapi
             return self.git.grep(commit, pattern, ["yaml", "yml", "json"])
         found = self.git.grep(commit, "^(\ufeff)?[\"']?protocol[\"']? *:", ["yaml", "yml"])
         return list(filter(is_spec_file, found))

@@ -17,6 +17,8 @@ from dataclasses import replace
 from functools import cache
 from typing import TypeAlias
 
+from ...model.spec import Direction
+from ..diff.messages import RESULT_OF, label
 from ..documents import compare_loaded
 from ..findings import Finding, Identity
 from ..report.policy import Policy
@@ -65,7 +67,9 @@ class Replay:
             states = [baseline, *(self._specs.history.since(baseline) if baseline.commit else ())]
             for index, each in enumerate(found):
                 if self._policy.fails(each) and (chain := self._chain(states, each)):
-                    found[index] = replace(each, accepted=_reasons(each, chain))
+                    reasons = _reasons(each, chain, {})
+                    reasons = reasons or _reasons(each, chain, self._renames(states))
+                    found[index] = replace(each, accepted=reasons)
                     steps += chain
         self.needed.update(used for each in steps for used in accepted.covering(each, in_force))
         self._failed.update(each.identity for each in filter(self._policy.fails, found))
@@ -81,6 +85,17 @@ class Replay:
             else each
             for each in self._compare(self._specs.load(old), later)
         ]
+
+    def _renames(self, states: list[Baseline]) -> dict[str, str]:
+        """Today's label for each that a renamed message or its result has had."""
+        today = self._specs.current.spec.messages
+        labels: dict[str, str] = {}
+        for each in (finding for state in states for finding in self._step(state, None)):
+            way: Direction = "command" if each.path.startswith("commands.") else "event"
+            _, _, was, now = each.identity
+            if each.rule is Rule.MESSAGE_RENAMED and now in today[way] and was not in today[way]:
+                labels |= {label(kind, was): label(kind, now) for kind in (way, RESULT_OF[way])}
+        return labels
 
     def _chain(self, states: list[Baseline], whole: Finding) -> _Chain:
         on_both_sides = whole.identity.rule not in (*_REMOVALS, *_ADDITIONS)
@@ -140,7 +155,7 @@ def _kind(finding: Finding) -> str:
     return _KINDS.get(word, word)
 
 
-def _reasons(whole: Finding, chain: list[Finding]) -> str:
+def _reasons(whole: Finding, chain: list[Finding], renames: dict[str, str]) -> str:
     """The steps' reasons, or empty if they do not cover the whole change."""
     # A new field's finding includes its type, so any later change to the field counts for it.
     excused = [
@@ -152,8 +167,9 @@ def _reasons(whole: Finding, chain: list[Finding]) -> str:
         and (_kind(each) == _kind(whole) or whole.rule is Rule.FIELD_ADDED)
     ]
     parties = {party for each in excused for party in each.breaks}
-    messages = {message for each in excused for message in each.reaches}
-    if not (parties.issuperset(whole.breaks) and messages.issuperset(whole.broken_messages)):
+    messages = {renames.get(message, message) for each in excused for message in each.reaches}
+    broken = {renames.get(message, message) for message in whole.broken_messages}
+    if not (parties.issuperset(whole.breaks) and messages >= broken):
         return ""
     reasons = (
         each.accepted or ("it was unstable by then" if each.unstable else "its rule is allowed")

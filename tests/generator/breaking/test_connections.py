@@ -305,3 +305,20 @@ def test_the_place_and_witness_of(name, path, broken, witness):
     finding = only_finding(name)
     assert (finding.path, finding.broken_messages) == (path, [broken])
     assert finding.witnesses == {"senders": witness}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_same"),
+    [
+        ("wss://a.test/v1", "wss://A.test:443/v1", True),
+        ("ws://a.test:80", "ws://a.test/", True),
+        ("/v1", "wss://a.test/v1", True),
+        ("/v1", "wss://a.test/v2", False),
+        ("wss://a.test/v1", "/v1", False),
+        ("wss://a.test/v1", "wss://a.test/V1", False),
+        ("wss://a.test/v1", "wss://a.test:80/v1", False),
+    ],
+)
+def test_an_address_may_be_respelled_or_gain_its_host(before, after, is_same):
+    found = verdicts(reached(f"address: '{before}'"), reached(f"address: '{after}'"))
+    assert found == ("" if is_same else "connection-changed s")

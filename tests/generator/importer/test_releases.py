@@ -49,6 +49,11 @@ def test_an_event_may_lose_a_field_whose_default_is_none(findings):
     assert ([each["rule"] for each in found], failing(found)) == (["field-removed"], [])
 
 
+def test_an_event_may_not_rename_a_field_whose_default_is_none(findings):
+    found = findings(export(voice=(str | None, None)), export(speaker=(str | None, None)))
+    assert failing(found) == [("likely-renamed", "events.Started.voice")]
+
+
 def test_an_event_may_not_lose_a_field_whose_default_is_a_value(findings):
     found = findings(export(voice=(str, "alto")), export())
     assert failing(found) == [("misread", "events.Started.voice")]
@@ -60,7 +65,7 @@ def test_a_tag_that_a_discriminator_needs_may_gain_a_default(findings):
 
 def test_without_a_discriminator_such_a_tag_may_be_left_out(findings):
     found = findings(export(discriminator=None), export(True, discriminator=None))
-    assert {rule for rule, _ in failing(found)} == {"undecided"}
+    assert {rule for rule, _ in failing(found)} == {"field-made-optional"}
 
 
 def untagged(*frames):

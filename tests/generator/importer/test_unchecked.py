@@ -1,10 +1,13 @@
 """Changes that only the digest of a widened part can show, each reduced from a random one."""
 
+import json
+from pathlib import Path
+
 import pytest
 
-from support.source_changes import Change, Version
-from wiresmith.breaking import compare
-from wiresmith.importer.unchecked import with_unchecked
+from support.source_changes import Version
+from wiresmith.breaking.documents import compare_loaded
+from wiresmith.inputs import Options, load_document
 
 TEXT = {"type": "string"}
 
@@ -19,8 +22,17 @@ def frame(tag, **fields):
 
 def passes(direction, *versions):
     pointers = [f"#/$defs/{name}" for name in versions[0] if name != "Base"]
-    old, new = (Version({"$defs": each}, {direction: pointers}) for each in versions)
-    return Change("", old, new, compare(old.spec(with_unchecked), new.spec(with_unchecked))).passes
+    return not broken(*({"$defs": each} for each in versions), **{direction: pointers})
+
+
+def broken(old, new, **options):
+    def loaded(document):
+        text = json.dumps(document, indent=1).encode()
+        return load_document(Path("api.json"), lambda _: text, Options(**options))
+
+    return {
+        each.path: each.breaks for each in compare_loaded(loaded(old), loaded(new)) if each.breaks
+    }
 
 
 def test_an_event_may_not_gain_a_key_that_it_forbade():
@@ -111,3 +123,67 @@ def test_what_a_base_says_of_the_tag_counts(added):
 def test_spelling_is_no_part_of_a_digest(before, after, is_same):
     old, new = ({"A": frame("a", x=each)} for each in (before, after))
     assert passes("commands", old, new) == is_same
+
+
+def referring(**schemas):
+    """AsyncAPI whose events only refer to their schemas, as most documents' do."""
+    tags = [name for name in schemas if name.islower()]
+    messages = {name: {"payload": {"$ref": f"#/components/schemas/{name}"}} for name in tags}
+    return {
+        "asyncapi": "3.0.0",
+        "info": {"title": "zoo", "version": "1"},
+        "channels": {"all": {"messages": messages}},
+        "components": {"schemas": schemas},
+    }
+
+
+@pytest.mark.parametrize("more", [{"required": []}, {"minProperties": 2}, {"not": frame("x")}])
+def test_what_one_message_already_had_is_a_change_in_another(more):
+    a, b = frame("a", x=TEXT), frame("b", y=TEXT)
+    old = referring(a=a | more, b=b)
+    assert broken(old, referring(a=a | more, b=b | more)).keys() == {"events.b"}
+    assert broken(old, referring(a=a, b=b | more)).keys() == {"events.a", "events.b"}
+    assert not broken(referring(b=b), old)
+
+
+def test_what_a_base_says_counts_for_each_message_that_extends_it():
+    def document(*heirs):
+        base = {"$ref": "#/components/schemas/Base"}
+        frames = {tag: {"allOf": [frame(tag), *[base] * (tag in heirs)]} for tag in "ab"}
+        return referring(Base={"type": "object", "minProperties": 2}, **frames)
+
+    assert broken(document("a"), document("a", "b")).keys() == {"events.b"}
+
+
+@pytest.mark.parametrize(
+    ("direction", "made_optional", "made_required"),
+    [("commands", [], [("senders",)]), ("events", [("readers",)], [("logs",)])],
+)
+def test_a_tag_is_optional_or_required_like_any_field(direction, made_optional, made_required):
+    required, optional = (
+        {"oneOf": [frame("a") | more, frame("b")]} for more in ({}, {"required": []})
+    )
+    assert [*broken(required, optional, **{direction: ["#"]}).values()] == made_optional
+    assert [*broken(optional, required, **{direction: ["#"]}).values()] == made_required
+
+
+def formatted(name, kind="string"):
+    return {"type": kind, "format": name}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "parties"),
+    [
+        (TEXT, formatted("email"), {"senders", "logs"}),
+        (formatted("email"), TEXT, {"readers"}),
+        (formatted("ipv4"), formatted("ipv6"), {"senders", "readers", "logs"}),
+        (formatted("int64", "integer"), formatted("int32", "integer"), {"senders", "logs"}),
+        ({"type": "integer"}, formatted("int64", "integer"), set()),
+        (TEXT, formatted("password"), set()),
+        (NUMBER, {"anyOf": [NUMBER, formatted("email")]}, {"readers"}),
+    ],
+)
+def test_a_documents_format_may_be_enforced(before, after, parties):
+    old, new = (frame("a", x=each) for each in (before, after))
+    found = [broken(old, new, **{way: ["#"]}) for way in ("commands", "events")]
+    assert {party for way in found for each in way.values() for party in each} == parties

@@ -291,7 +291,7 @@ def file_of(group: str, direction: str) -> str:
 def _new_draft(source: SourceMessage, type_: str, frame: DraftShape) -> DraftMessage:
     found = frame.resolved
     draft = DraftMessage(source.direction, type_, source.place, doc=source.doc or found.doc)
-    draft.file = file_of(source.group, source.direction)
+    draft.file, draft.schema = file_of(source.group, source.direction), found.place
     if deprecated := found.keys.get("deprecated") or (source.deprecated and DEPRECATED):
         draft.keys["deprecated"] = deprecated
     return draft
@@ -314,7 +314,7 @@ def _tagged(candidate: Candidate, type_: str, layout: Framing, payloads: Payload
         draft.keys["tag"] = candidate.tag
     if (field := found.fields[layout.tag]).optional:
         shape, source = found.draft.shapes[field.type], candidate.source
-        note_optional_tag(shape, layout.tag, source.place, source.union)
+        draft.optional_tag = note_optional_tag(shape, layout.tag, source.place, source.union)
     payloads.fill(draft, found, [*_examples(candidate), *found.keys.get("examples", ())])
     if layout.payload is not None:
         draft.comments += found.comments

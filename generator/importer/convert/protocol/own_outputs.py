@@ -199,7 +199,7 @@ def _asyncapi_message(
     message.doc = without_repeats(description(place), ("deprecated", "unstable"))
     if "binary" in facts:
         return message
-    frame = converter.convert(place["payload"])
+    frame, message.schema = converter.convert(place["payload"]), place["payload"]
     examples = [each["payload"].value for each in place["examples"]]
     tag = None if "frame" in facts else frame.at(layout.tag)
     tags = list(tag.resolved.listed_values) if tag else []

@@ -210,9 +210,13 @@ def _require_tag(member: DraftShape, tag: str, union: Place) -> Any:
     return const_of(shape)
 
 
-def note_optional_tag(field: DraftShape, tag: str, owner: Place, union: Place | None) -> None:
+def note_optional_tag(
+    field: DraftShape, tag: str, owner: Place, union: Place | None
+) -> Place | None:
+    """The notice's place, if the source takes a value without the tag."""
     text = f"the tag {quoted(tag)} is not required here, and the spec requires it"
     # A discriminator needs its field, although validators pass over it. So nothing is narrowed.
     stated = union["discriminator"] if union else None
     is_needed = stated is not None and tag in (stated.text, stated["propertyName"].text)
     field.draft.notices.mistake(field.place or owner, text, MENDED if is_needed else NARROWER)
+    return None if is_needed else field.place or owner

@@ -164,3 +164,14 @@ def test_if_each_step_passed_the_whole_passes_and_a_new_break_fails(tmp_path, se
         holding(fields, "maximum")["minimum"] = 3
     repo.write(text())
     assert {repo.breaking("--against", each).status for each in releases} == {1}
+
+
+def test_an_acceptance_covers_a_message_under_its_earlier_name(tmp_path):
+    def renamed(maximum):
+        return sending(limited(maximum)).replace("paint: {", "coat: {tag: paint, ")
+
+    repo = history(tmp_path, sending(limited(10)), renamed(10), renamed(8))
+    status, out, _ = repo.breaking("--against", "v1")
+    assert status == 0 and "Step 1" in out
+    repo.write(renamed(7))
+    assert repo.breaking("--against", "v1").status == 1
