@@ -39,6 +39,7 @@ function peerFor(see, browser) {
       return () => listeners.delete(pair);
     },
     send(data) {
+      if (peer.broken) throw new Error("broken pipe");
       see("sends", typeof data === "string" ? JSON.parse(data) : hex(data));
       return peer.flowing;
     },
@@ -120,6 +121,7 @@ async function play({ spec, role, options, steps }) {
     close: (code, reason = "") => peer.say({ normal: code === 1000, code, reason }),
     stall: () => (peer.flowing = new Promise((resolve) => (flow = resolve))),
     flow: () => flow(),
+    sever: () => (peer.broken = true),
     wait(seconds) {
       clock.now += seconds * 1000;
       for (const timer of clock.timers) if (timer.due <= clock.now && clock.timers.delete(timer)) timer.run();

@@ -26,11 +26,15 @@ class Loop(asyncio.SelectorEventLoop):
 class Peer:
     """The transport, whose other end is the scene."""
 
+    broken = False
+
     def __init__(self, see):
         self.see, self.unread, self.flowing = see, asyncio.Queue(), asyncio.Event()
         self.flowing.set()
 
     async def send(self, message):
+        if self.broken:
+            raise BrokenPipeError
         self.see("sends", message.hex() if isinstance(message, bytes) else json.loads(message))
         await self.flowing.wait()
 
@@ -131,6 +135,9 @@ class Player:
 
     def stall(self):
         self.peer.flowing.clear()
+
+    def sever(self):
+        self.peer.broken = True
 
     def flow(self):
         self.peer.flowing.set()

@@ -98,6 +98,7 @@ export class Answers {
 
   async handleFailure(job, error) {
     const { name, refusal } = job.handler;
+    if (error instanceof Closed && error === this.#side.sendFault()) return;
     const gaveUp = error === this.#side.closed() || error?.name === "AbortError";
     if (job.cancelled && (gaveUp || error instanceof Refused)) return;
     // One that has a frame is the peer's answer to a call of the handler's, and is not ours to send.

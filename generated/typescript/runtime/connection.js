@@ -45,6 +45,8 @@ export class Connection {
   #dropped = 0;
   #reported = 0;
   #closed;
+  /** A send may fail before the end has been read. */
+  #sendFault;
   #settle = ignore;
   #resolveDone;
 
@@ -77,6 +79,7 @@ export class Connection {
       send: this.#send.bind(this),
       isConnecting: () => socket.readyState === CONNECTING,
       closed: () => this.#closed,
+      sendFault: () => this.#sendFault,
       hangUp: this.#hangUp.bind(this),
       onError: this.#onError,
       next: this.#next.bind(this),
@@ -123,7 +126,7 @@ export class Connection {
       await this.#transport.send(data);
     } catch (error) {
       if (error instanceof TypeError) throw error;
-      throw this.#closed ?? new Closed(undefined, error.message, error);
+      throw this.#closed ?? (this.#sendFault ??= new Closed(undefined, error.message, error));
     }
   }
 

@@ -48,6 +48,7 @@ interface Side {
   freeId(method: Method): Code | undefined;
   send(data: string): Promise<void>;
   closed(): Closed | undefined;
+  sendFault(): Closed | undefined;
   hangUp(reason: string): void;
   onError(error: Error): void;
 }
@@ -115,6 +116,7 @@ export class Answers {
 
   async handleFailure(job: Job, error: unknown): Promise<void> {
     const { name, refusal } = job.handler;
+    if (error instanceof Closed && error === this.#side.sendFault()) return;
     const gaveUp = error === this.#side.closed() || (error as Error | undefined)?.name === "AbortError";
     if (job.cancelled && (gaveUp || error instanceof Refused)) return;
     // One that has a frame is the peer's answer to a call of the handler's, and is not ours to send.

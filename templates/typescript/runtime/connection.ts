@@ -66,6 +66,8 @@ export class Connection {
   #dropped = 0;
   #reported = 0;
   #closed: Closed | undefined;
+  /** A send may fail before the end has been read. */
+  #sendFault: Closed | undefined;
   #settle = ignore;
   #resolveDone!: (end: End) => void;
 
@@ -98,6 +100,7 @@ export class Connection {
       send: this.#send.bind(this),
       isConnecting: () => (socket as SocketLike).readyState === CONNECTING,
       closed: () => this.#closed,
+      sendFault: () => this.#sendFault,
       hangUp: this.#hangUp.bind(this),
       onError: this.#onError,
       next: this.#next.bind(this),
@@ -144,7 +147,7 @@ export class Connection {
       await this.#transport.send(data);
     } catch (error) {
       if (error instanceof TypeError) throw error;
-      throw this.#closed ?? new Closed(undefined, (error as Error).message, error);
+      throw this.#closed ?? (this.#sendFault ??= new Closed(undefined, (error as Error).message, error));
     }
   }
 

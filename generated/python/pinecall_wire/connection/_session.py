@@ -26,6 +26,9 @@ from ._role import NOTHING_FOLLOWS, Exchange
 
 OnError: TypeAlias = Callable[[WireError | EventsLost | Closed], object]
 
+# A program that sends in a loop may never wait, which would keep a cancel or a close unread.
+_SENDS_PER_TURN = 256
+
 
 class Session:
     def __init__(
@@ -66,7 +69,7 @@ class Session:
             self._transport,
             self._log,
             self._calls.new_id,
-            lambda: self._closed,
+            lambda: self._closed or self._send_failed,
             self._hang_up,
         )
 
@@ -87,7 +90,8 @@ class Session:
 
         self._reader: asyncio.Task[None] | None = None
         self._notifier: asyncio.Task[None] | None = None
-        self._closed = False
+        self._closed = self._send_failed = False
+        self._sent = 0
         self._cause: Closed | None = None
 
     # Opening and closing.
@@ -186,13 +190,21 @@ class Session:
         try:
             async with limit:
                 await self._transport.send(data)
-                return await call.result if call and call.result else None
+                if call and call.result:
+                    return await call.result
+        except Closed:
+            self._send_failed = True
+            raise
         except TimeoutError:
             if self._closed:
                 raise self._closed_error() from (self._cause and self._cause.__cause__)
             raise TimeoutError(f"{type_} took over {timeout} seconds") from None
         finally:
             self._deadlines.remove(limit)
+        self._sent += 1
+        if not self._sent % _SENDS_PER_TURN:
+            await asyncio.sleep(0)
+        return None
 
     def _begin(self, type_: str, exchange: Exchange, id_: object, text: str) -> Call:
         if self._closed:

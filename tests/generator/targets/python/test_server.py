@@ -402,3 +402,19 @@ async def test_extra_may_hold_a_key_that_the_spec_has_come_to_name(tmp_path):
     async with with_both_sides(spec, tmp_path).client.Client(peer := Scripted()) as client:
         await client.lend(loan="a", extra=extra | {"loan": "b"})
     assert peer.sent[0]["data"] == {"loan": "a", **extra}
+
+
+@in_a_loop
+async def test_a_handler_that_sends_in_a_loop_can_be_cancelled(tools):
+    class Server(tools.server.Server):
+        async def on_run(self, frame):
+            peer.say(command("cancel", id=1))
+            for _ in range(frame.params.n):
+                await self.job_started()
+            return 0
+
+    async with Server(peer := Scripted()):
+        peer.say(command("run", 1, n=5000))
+        await settle(50)
+    assert {frame.get("method") for frame in peer.sent} == {"job_started"}
+    assert len(peer.sent) < 5000
