@@ -4,7 +4,7 @@ import type { Context, Options } from "./api.js";
 import { Closed, HandlerFailed, Refused, WireError } from "./errors.js";
 import { IN_FRAME, PLAIN_PART } from "./frames.js";
 import { isPlain, parse, stringify } from "./json.js";
-import { completed, followUpOf, withValue } from "./role.js";
+import { completed, followUpOf, valueAt, withValue } from "./role.js";
 import type { Code, FollowUp, Handler, Method, Role, Values } from "./role.js";
 
 // Declared here so that the package needs neither the DOM's types nor Node's.
@@ -97,15 +97,18 @@ export class Answers {
       if (plainPart === undefined) value = parse(stringify(value ?? null)).value;
       this.#role.checkResult(type, value, { strict: true, [IN_FRAME]: true });
     }
-    const reply = (each: unknown) => this.#reply(part, frame, each, plainPart);
-    if (value !== undefined) return reply(value);
+    if (value !== undefined) return this.#reply(part, frame, value, plainPart);
     // The spec has its own form for "nothing".
-    const orElse = (each: unknown) => (error: unknown) => error instanceof WireError ? reply(each) : Promise.reject(error);
-    return reply(undefined).catch(orElse(null)).catch(orElse({}));
+    const id = this.#newId(part);
+    const forms = [undefined, null, {}].map((each) => this.#followUp(part, frame, each, id));
+    return this.#side.send(this.#firstThatFits(part, forms));
   }
 
-  #followUp(part: FollowUp, request: unknown, value: unknown): unknown {
-    const id = this.#side.freeId(this.#role.methods.get(part.message)!);
+  #newId(part: FollowUp): Code | undefined {
+    return this.#side.freeId(this.#role.methods.get(part.message)!);
+  }
+
+  #followUp(part: FollowUp, request: unknown, value: unknown, id = this.#newId(part)): unknown {
     return followUpOf(this.#role, part, request, value, this.#side.envelope, id);
   }
 
@@ -152,11 +155,28 @@ export class Answers {
 
   #refusal(request: unknown, code: unknown, text: string): string {
     const part = this.#role.refusal!;
-    let frame = this.#followUp(part, request, undefined);
-    frame = withValue(withValue(frame, part.code, code), part.text, text);
+    const own = this.#newId(part);
+    const [whole, bare] = [request, undefined].map((source) =>
+      withValue(withValue(this.#followUp(part, source, undefined, own), part.code, code), part.text, text),
+    );
+    // A bad frame may have an envelope or an id that cannot be repeated. The id is then null, or left out.
+    const ids = [valueAt(request, part.requestId), null, undefined];
+    const forms = ids.flatMap((id) => [whole, bare].map((frame) => withValue(frame, part.id, id)));
+    return this.#firstThatFits(part, forms);
+  }
+
+  #firstThatFits(part: FollowUp, forms: unknown[]): string {
+    const fits = (frame: unknown) => {
+      try {
+        return Boolean(this.#role.encode(frame));
+      } catch {
+        return false;
+      }
+    };
+    // `fillIn` may number the frames, so it is spared those that would not be sent.
+    const fitting = this.#side.fillIn && forms.find(fits);
     let fault: WireError | undefined;
-    // The id of a bad frame may be missing or unfit. Then it is null, or left out.
-    for (const each of [frame, withValue(frame, part.id, null), withValue(frame, part.id, undefined)]) {
+    for (const each of fitting ? [fitting, ...forms] : forms) {
       try {
         return this.#role.encode(completed(this.#role, part, each, this.#side.fillIn));
       } catch (error) {

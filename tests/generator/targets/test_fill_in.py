@@ -1,11 +1,13 @@
 """Both languages, where the frames that a runtime builds have fields with no empty value."""
 
 import asyncio
+import itertools
 import json
 from importlib import import_module
 
 import pytest
 
+import pinecall_wire.server
 from support.connections import Scripted, in_a_loop, settle
 from support.node import needs, node, write
 from support.specs import ROOT, import_package, load_text, pinecall_spec
@@ -242,3 +244,45 @@ def test_neither_the_examples_nor_pinecall_need_the_hook(sends):
         frames = [role.refusal, *(method.cancel for method in role.methods.values())]
         frames += [each for h in role.handlers.values() for each in (h.result, h.item, h.end)]
         assert [(each.follow_up, each.gaps) for each in frames if each and each.gaps] == []
+
+
+PING = {"type": "ping", "agent": "a", "call": None, "id": "1", "data": {}}
+NUMBERED = [PING, PING | {"agent": 3}, PING | {"id": 4}, PING]
+COUNTER = """
+import { Server } from "./wire/server.js";
+
+let [seq, say] = [0];
+class Gateway extends Server {
+  onPing() { return { ts: 1 }; }
+}
+const socket = { listen: (take) => (say = take), send: console.log, close() {} };
+new Gateway(socket, {}, { fillIn: (_, frame) => (frame.seq = ++seq), onError() {} });
+for (const frame of JSON.parse(process.argv[2])) {
+  say(JSON.stringify(frame));
+  await new Promise(setImmediate);
+}
+"""
+
+
+@pytest.mark.parametrize("language", ["python", pytest.param("typescript", marks=needs("ws"))])
+def test_the_hook_numbers_frames_with_no_holes(language, tmp_path):
+    class Gateway(pinecall_wire.server.Server):
+        async def on_ping(self, frame):
+            return pinecall_wire.Pong(ts=1)
+
+    async def serve():
+        seq, socket = itertools.count(1), Scripted()
+        async with Gateway(socket, fill_in=lambda _, frame: frame.update(seq=next(seq))):
+            for frame in NUMBERED:
+                socket.say(frame)
+                await settle()
+        return socket.sent
+
+    if language == "python":
+        sent = asyncio.run(serve())
+    else:
+        (tmp_path / "wire").symlink_to(ROOT / "generated" / "typescript")
+        (tmp_path / "count.mjs").write_text(COUNTER, encoding="utf-8")
+        sent = map(json.loads, node("count.mjs", json.dumps(NUMBERED), cwd=tmp_path).splitlines())
+    numbered = [(frame["seq"], frame["type"]) for frame in sent]
+    assert numbered == [(1, "pong"), (2, "error"), (3, "error"), (4, "pong")]

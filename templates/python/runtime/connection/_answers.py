@@ -86,7 +86,9 @@ class Answers:
             return
         # A stream has no time limit, and the next answer with no id would be taken for this one.
         if exchange.item or (exchange.result and not exchange.result.id):
-            self._hang_up(Closed(f"{request.type} could be neither answered nor refused"))
+            self._hang_up(
+                Closed(f"{request.type} could be neither answered nor refused")
+            )
             # If this is the task that reads, it stops here.
             await asyncio.sleep(0)
 

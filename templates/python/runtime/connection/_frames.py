@@ -188,13 +188,23 @@ class Frames:
         part = self.role.refusal
         assert part is not None
         values = {part.code: code, part.text: text}
-        try:
-            return self.follow_up(part, request, envelope, values)
-        except WireError:
-            for id_ in (value_at(request, part.request_id), None):
+        ids = (value_at(request, part.request_id), None)
+        forms = [(request, values), *((None, values | {part.id: id_}) for id_ in ids)]
+        if self._fill_in:
+            # It may number the frames, so it is spared those that would not be sent.
+            unfilled = self.filled_by(None)
+            for source, each in forms:
                 with suppress(WireError):
-                    return self.follow_up(part, None, envelope, values | {part.id: id_})
-            raise
+                    unfilled.follow_up(part, source, envelope, each)
+                    forms.insert(0, (source, each))
+                    break
+        faults: list[WireError] = []
+        for source, each in forms:
+            try:
+                return self.follow_up(part, source, envelope, each)
+            except WireError as error:
+                faults.append(error)
+        raise faults[0]
 
     # Only with replies.
     def _skeleton(self, part: FollowUp, request: Any, envelope: dict[str, Any]) -> Any:

@@ -232,9 +232,15 @@ class Session:
         if self._closed:
             raise self._closed_error()
         if exchange.item and (cancel := exchange.cancel) and not cancel.id:
-            others = (c.exchange.cancel for c in self._open_calls if c.items is not None and c.keys)
+            others = (
+                c.exchange.cancel
+                for c in self._open_calls
+                if c.items is not None and c.keys
+            )
             if any(each and each.message == cancel.message for each in others):
-                raise ValueError(f"{type_} must wait: its cancel would stop an open stream")
+                raise ValueError(
+                    f"{type_} must wait: its cancel would stop an open stream"
+                )
         keys: dict[Key, None] = {}
         for part in (exchange.result, exchange.item, exchange.end, exchange.refusal):
             if part:
@@ -494,11 +500,15 @@ class Session:
             await self._pause(is_full)
             if is_full():
                 self._report(EventsLost(1))
-                await self.answers.decline(frame, self._role.failure_code, "Too many requests.")
+                await self.answers.decline(
+                    frame, self._role.failure_code, "Too many requests."
+                )
                 return
         task = self._spawn(self._request(handler, exchange, frame), len(frame.raw))
         # A result with no id is owed in its turn, or the peer would take the next one for it.
-        if exchange.cancel and (exchange.item or (exchange.result and exchange.result.id)):
+        if exchange.cancel and (
+            exchange.item or (exchange.result and exchange.result.id)
+        ):
             key = key_of(
                 exchange.cancel, value_at(frame.json, exchange.cancel.request_id)
             )
