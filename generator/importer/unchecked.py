@@ -2,21 +2,31 @@
 
 The model cannot say what was left out, so `breaking` would see no change when that changes. Each
 widened place is therefore reduced to a digest, which goes to the innermost field, object or message
-that holds it. What none of them holds, such as a base, goes to the messages whose schemas lead to
-it, or else to the protocol, so that nothing is dropped.
+that holds it, and to those that copy it, as from a base. What none of them has goes to the
+protocol, so that nothing is dropped.
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from typing import Any, Literal
 
 from ..errors import Position, WiresmithError
 from ..model.spec import Direction, Message, Shape, Spec
-from ..model.types import Field, ObjectType, Ref, Type, references
+from ..model.types import (
+    Field,
+    ListType,
+    MapType,
+    ObjectType,
+    Ref,
+    TupleType,
+    Type,
+    UnionType,
+    references,
+)
 from . import Imported
 from .convert.protocol.replies import MAY_BE_EMPTY
 from .convert.types.unsupported import says_nothing
@@ -24,7 +34,9 @@ from .read.documents import NARROWER, Notice, Place
 
 # What the keys of a mapping are: keywords, names that the author chose, or part of a value.
 _Keys = Literal["keywords", "names", "data"]
-_Holders = Mapping[tuple[str, str], set[Position]]
+# A shape may hold itself, so only so many routes to it are told apart.
+_MAX_ROUTES = 8
+_DEFINITIONS = ("$defs", "definitions", "components")
 _SETS = ("required", "enum", "const", "type")
 _TABLES = frozenset(
     "properties patternProperties dependencies dependentRequired dependentSchemas $defs "
@@ -39,16 +51,18 @@ def with_unchecked(imported: Imported) -> Spec:
 
     def mark(position: Position | None, *types: Type) -> str:
         """`breaking` looks through a shape that is no object, so its users carry its digest."""
-        names = list(dict.fromkeys(name for type_ in types for name in references(type_)))
-        positions = [position]
-        for name in names:
-            shape = spec.shapes[name]
-            if not _stands_alone(shape):
-                positions.append(shape.position)
-            if not isinstance(shape.type, ObjectType):
-                names += [each for each in spec.uses[name] if each not in names]
-        given.update(positions)
-        return _joined(digest for each in positions for digest in held.get(each, ()))
+        given.add(position)
+        digests, waiting = [*held.get(position, ())], [("", each) for each in types]
+        met: Counter[str] = Counter()
+        for route, type_ in waiting:
+            waiting += ((route + step, part) for step, part in _parts(type_))
+            if isinstance(type_, Ref) and met[type_.name] < _MAX_ROUTES:
+                met[type_.name] += 1
+                if not _stands_alone(shape := spec.shapes[type_.name]):
+                    given.add(shape.position)
+                    digests += (route + each for each in held.get(shape.position, ()))
+                waiting.append((route, shape.type))
+        return _joined(digests)
 
     def of_field(field: Field) -> Field:
         return replace(field, unchecked=mark(field.position, field.type))
@@ -87,6 +101,21 @@ def required_payloads(
     }, digests
 
 
+def _parts(type_: Type) -> list[tuple[str, Type]]:
+    """Each with the step to it. An object has none, since its fields have their own digests."""
+    match type_:
+        case UnionType():
+            return [("", each) for each in type_.members]
+        case ListType():
+            return [("[]", type_.item)]
+        case MapType():
+            return [("{}", type_.value)]
+        case TupleType():
+            items = enumerate([*type_.items, type_.rest])
+            return [(f"[{index}]", each) for index, each in items if each]
+    return []
+
+
 def _stands_alone(shape: Shape) -> bool:
     return isinstance(shape.type, ObjectType) and not (shape.declared_by or shape.written_in)
 
@@ -116,45 +145,61 @@ def _by_holder(imported: Imported) -> dict[Position | None, list[str]]:
     # `breaking` compares a message's own tag exactly, but not where a shape has it as a field.
     tags = {each.optional_tag for each in imported.messages}
     narrowed = [(e, t) for e, t in narrowed if e not in tags or (e.file, e.pointer) in holders]
-    users = cache(lambda: _users(imported))
-    for place, fact in [*((each, "") for each in imported.widened), *narrowed]:
-        found, inside = _innermost(holders, place) or _innermost(users(), place) or ((), "")
-        digest = inside + fact if fact else _digest(place, inside)
-        for position in found or [None]:
-            held[position].append(digest)
+    facts = [*((each, "") for each in imported.widened), *narrowed]
+    copiers = _copiers(imported, parts, {_present(place) for place, _ in facts})
+    for place, fact in facts:
+        pointer = place.pointer
+        while pointer and (place.file, pointer) not in holders:
+            pointer = pointer.rpartition("/")[0]
+        found: list[tuple[Position | None, str]]
+        found = [(position, pointer) for position in holders.get((place.file, pointer), ())]
+        found += copiers.get(_present(place), ())
+        by_start = cache(partial(_digest, place))
+        for position, start in found or [(None, place.pointer)]:
+            inside = place.pointer.removeprefix(start)
+            held[position].append(inside + fact if fact else by_start(inside))
     return held
 
 
-def _innermost(holders: _Holders, place: Place) -> tuple[set[Position], str] | None:
-    """Those that hold the place most closely, and the pointer from there to it."""
-    pointer = place.pointer
-    while pointer and (place.file, pointer) not in holders:
-        pointer = pointer.rpartition("/")[0]
-    found = holders.get((place.file, pointer))
-    return (found, place.pointer.removeprefix(pointer)) if found else None
+def _present(place: Place) -> Place:
+    """A notice may stand at a key that is missing."""
+    return place.parent if place.parent and place.path[-1] not in place.parent else place
 
 
-def _users(imported: Imported) -> _Holders:
-    """For each schema, the messages that have it for their frame or refer to it."""
-    targets = cache(lambda place: set(_targets(place)))
-    users: dict[tuple[str, str], set[Position]] = defaultdict(set)
-    for each in imported.messages:
-        message = imported.spec.messages[each.direction].get(each.type)
-        if message and each.schema:
-            waiting = [each.schema]
-            for place in waiting:
-                if message.position not in (known := users[place.file, place.pointer]):
-                    known.add(message.position)
-                    waiting += targets(place)
-    return users
-
-
-def _targets(schema: Place) -> Iterator[Place]:
-    waiting = [schema]
-    for place in waiting:
-        if place["$ref"].text and (target := _target(place)):
-            yield target
-        waiting += [*place, *(value for _, value in place.items())]
+def _copiers(
+    imported: Imported, parts: Iterable[Field | Shape | Message], wanted: set[Place]
+) -> dict[Place, list[tuple[Position | None, str]]]:
+    """The parts that took in each wanted place by a `$ref`, such as that to a base, each with the
+    pointer that the `$ref` led to."""
+    spec = imported.spec
+    found: dict[Place, list[tuple[Position | None, str]]] = defaultdict(list)
+    schemas = {(each.direction, each.type): each.schema for each in imported.messages}
+    envelopes = [field for fields in spec.envelopes.values() for field in fields]
+    for part in parts:
+        type_: Type
+        if isinstance(part, Message):
+            start, type_ = schemas.get((part.direction, part.type)), Ref(part.payload)
+        else:
+            start, type_ = imported.place_of(part.position), part.type
+        shapes = [] if isinstance(type_, ObjectType) else [*references(type_)]
+        inner: list[Field | Shape] = [*envelopes, *(spec.shapes[name] for name in shapes)]
+        for body in (type_, *(spec.types[name] for name in shapes)):
+            inner += body.fields if isinstance(body, ObjectType) else ()
+        # These have their own digests, and the comparison goes on to them.
+        passed = {imported.place_of(each.position) for each in inner if each is not part}
+        waiting = [(start, start.pointer if isinstance(part, Message) else None)] if start else []
+        for place, target in waiting:
+            if place in passed:
+                continue
+            passed.add(place)
+            if place in wanted and target is not None:
+                found[place].append((part.position, target))
+            if place["$ref"].text and (referred := _target(place)):
+                waiting.append((referred, referred.pointer))
+            unused = _DEFINITIONS if _keys_at(place.path) == "keywords" else ()
+            waiting += ((each, target) for key, each in place.items() if key not in unused)
+            waiting += ((each, target) for each in place)
+    return found
 
 
 def _digest(start: Place, relative_pointer: str) -> str:
@@ -184,6 +229,7 @@ def _digest(start: Place, relative_pointer: str) -> str:
             keys.sort(key=lambda key: (spelled.get(key, key), key))
             tokens.append({"keys": [spelled.get(key, key) for key in keys]})
             if isinstance(value.get("$ref"), str) and (target := _target(place)):
+                target = _past_aliases(target)
                 keys = [key for key in keys if key != "$ref"]
                 waiting += [] if target in targets else [target]
                 tokens.append(targets.setdefault(target, len(targets)))
@@ -210,6 +256,15 @@ def _target(reference: Place) -> Place | None:
         return reference.referenced()
     except WiresmithError:
         return None
+
+
+def _past_aliases(place: Place) -> Place:
+    """A schema that has moved to another file leaves a bare `$ref` behind."""
+    seen = set()
+    while place not in seen and [key for key, _ in place.items()] == ["$ref"]:
+        seen.add(place)
+        place = _target(place) or place
+    return place
 
 
 def _joined(digests: Iterable[str]) -> str:

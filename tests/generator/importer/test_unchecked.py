@@ -187,3 +187,56 @@ def test_a_documents_format_may_be_enforced(before, after, parties):
     old, new = (frame("a", x=each) for each in (before, after))
     found = [broken(old, new, **{way: ["#"]}) for way in ("commands", "events")]
     assert {party for way in found for each in way.values() for party in each} == parties
+
+
+def to(name, **more):
+    return {"$ref": f"#/$defs/{name}", **more}
+
+
+def pair(*items):
+    return {"type": "array", "prefixItems": [*items], "minItems": 2, "maxItems": 2}
+
+
+def holding(**fields):
+    return {"type": "object", "properties": fields}
+
+
+PARTS = {
+    "Even": EVEN,
+    "Any": NUMBER,
+    "Filled": holding(n=EVEN) | {"minProperties": 1},
+    "Evens": holding(n=EVEN),
+}
+
+
+@pytest.mark.parametrize("others", [{}, {name.lower(): to(name) for name in PARTS}])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (pair(to("Even"), to("Any")), pair(to("Even"), to("Even"))),
+        (pair(to("Even"), to("Any")), pair(to("Any"), to("Even"))),
+        (to("Any", maximum=8), to("Even", maximum=8)),
+        ({"allOf": [to("Evens"), holding(z=TEXT)]}, {"allOf": [to("Filled"), holding(z=TEXT)]}),
+        (holding(n=NUMBER | {"maximum": 8}), {"allOf": [to("Evens"), holding(n={"maximum": 8})]}),
+    ],
+)
+def test_a_further_use_of_what_is_not_carried_is_a_change(before, after, others):
+    old, new = (
+        frame("a", x=each, y=after, **others) | {"$defs": PARTS} for each in (before, after)
+    )
+    assert broken(old, new, commands=["#"])
+
+
+def test_a_base_may_gain_an_optional_field_that_is_not_carried():
+    def document(**added):
+        heirs = [{"allOf": [to("Base"), frame(tag, x=TEXT)]} for tag in "ab"]
+        return {"oneOf": heirs, "$defs": {"Base": holding(m=TEXT, **added)}}
+
+    assert not broken(document(), document(n=EVEN), commands=["#"])
+
+
+@pytest.mark.parametrize(("moved", "is_same"), [(TEXT, True), (NUMBER, False), (to("A"), False)])
+def test_a_schema_may_move_behind_a_further_reference(moved, is_same):
+    message = frame("a", x={"not": to("A")})
+    old, new = ({"$defs": each} | message for each in ({"A": TEXT}, {"A": to("B"), "B": moved}))
+    assert (not broken(old, new, commands=["#"])) == is_same
