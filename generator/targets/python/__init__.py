@@ -44,12 +44,14 @@ def start(spec: Spec, package: Package) -> Callable[[], dict[str, str]]:
     modules = lay_out(spec)
     homes = {each.name: home for home, module in modules.items() for each in module.definitions}
     by_call = not_inlined(modules)
-    plans = {home: plan_module(spec, each, homes, by_call) for home, each in modules.items()}
-    finish_models = start_modules({f"models/{k}.py": v for k, v in plans.items()})
+    plans = {f"models/{k}.py": plan_module(spec, v, homes, by_call) for k, v in modules.items()}
+    finish_models = start_modules(plans)
 
     def finish() -> dict[str, str]:
-        files = _other_files(spec, modules, homes) | finish_models()
-        files |= pruned(_runtime(), features(spec), files)
+        files = _other_files(spec, modules, homes)
+        # The plans know what the models will import, so pruning need not wait for them.
+        users = files | {path: imports(plan.imports) for path, plan in plans.items()}
+        files |= pruned(_runtime(), features(spec), users) | finish_models()
         return project | {f"{name}/{path}": text for path, text in files.items()}
 
     return finish
