@@ -278,6 +278,12 @@ const scenes = {
     await assert.rejects(adapt(refused).send("1"), /closed/);
   },
 
+  async ws_asks_for_no_compression() {
+    const answer = (socket) => socket.send(`[${socket.extensions}]`);
+    const url = await serving(answer, { perMessageDeflate: true });
+    assert.equal(await firstMessage(await websocket(url, {}, {}, "", MIB)), "[]");
+  },
+
   async nodes_own_socket_sends_headers() {
     const url = await serving((socket, { headers }) => socket.send(headers.key + socket.protocol));
     // In a data: URL, the module cannot find `ws`.

@@ -233,8 +233,10 @@ export async function websocket(
   const inNode = typeof process === "object" && process.versions?.node;
   const ws = inNode && (await loadWs().catch(() => undefined));
   const Standard = globalThis.WebSocket;
+  // `ws` compresses on another thread, which takes far longer than the rest of a call.
+  const ofWs = { ...options, maxPayload: maxSize, perMessageDeflate: false };
   let socket;
-  if (ws) socket = new ws.WebSocket(url, protocols, { ...options, maxPayload: maxSize });
+  if (ws) socket = new ws.WebSocket(url, protocols, ofWs);
   else if (!Standard) throw new Error("there is no WebSocket here; run `npm install ws`");
   else if (!names.length) socket = new Standard(url, protocols);
   else if (inNode) socket = new Standard(url, { ...options, protocols });
