@@ -89,6 +89,24 @@ def test_the_fuzzer_passes_the_mock_and_says_what_it_left_out(text, commands, no
     assert [e for e in run.notes if "left out" in e] == ([f"left out: {note}"] if note else [])
 
 
+NO_REFUSAL = """
+protocol: {name: door, version: 1.0.0}
+commands:
+  knock: {lands_as: [opened]}
+  ping: {answered_by: pong}
+events:
+  opened: {}
+  pong: {}
+"""
+
+
+@pytest.mark.parametrize(("text", "blind"), [(NO_REFUSAL, ["knock"]), (RPC, [])])
+def test_the_fuzzer_names_the_commands_whose_failure_it_could_not_see(text, blind):
+    run = fuzzed(text, lambda _, frames: [each for each in frames if "opened" not in each])
+    assert run.passed
+    assert [e.split(": ")[-1] for e in run.notes if "counts as accepted" in e] == blind
+
+
 def test_the_fuzzer_finds_the_code_of_another_kind_of_fault():
     run = fuzzed(RPC, lambda _, frames: [each.replace("-32601", "-32602") for each in frames])
     assert {each.finding.kind for each in run.failures} == {"undeclared refusal"}

@@ -6,7 +6,7 @@ connections from `connecting`.
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ....model.spec import Spec
@@ -48,9 +48,7 @@ def fuzz(
     rate = limits.rate or (LOOPBACK_RATE if target.is_loopback else REMOTE_RATE)
     run = Run(spec, target, referee, limits, rate)
     result = Result(seed, selection.commands, dict.fromkeys(selection.ignore, 0))
-    result.notes += left_out(spec)
-    if codes := " or ".join(map(str, referee.open_codes)):
-        result.notes.append(f"no command lists its refusals, so each may get {codes}")
+    result.notes += [*left_out(spec), *_not_judged(referee, selection.commands)]
     connector = Connector(run, setup, result)
     causes = Causes(connector, selection, result)
     explorer = Explorer(connector, causes, result, progress)
@@ -69,3 +67,15 @@ def fuzz(
     result.failures = distinct(result.failures)
     result.seconds = time.monotonic() - began
     return result
+
+
+def _not_judged(referee: Referee, commands: Sequence[str]) -> Iterator[str]:
+    """What the spec gives no way to judge, so that a pass is not taken for more than it is."""
+    if codes := " or ".join(map(str, referee.open_codes)):
+        yield f"no command lists its refusals, so each may get {codes}"
+    answered = {name for name, each in referee.rules.exchanges.items() if each.result}
+    if not referee.rules.refusal and (silent := [e for e in commands if e not in answered]):
+        yield (
+            "the spec has no refusal and no result for these commands, so one that the server "
+            f"drops or fails on counts as accepted: {', '.join(silent)}"
+        )
