@@ -9,7 +9,6 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, combinations, product
 from typing import Any
 
 from ....casing import ascii_words, portable, readable_case, snake_case
@@ -20,7 +19,7 @@ from ....model.types import AnyType, ConstType, StringType
 from ...draft import DEPRECATED, DraftMessage, DraftShape
 from ...read.documents import ChannelClash, Notices, Place
 from ...read.sources import Source, SourceMessage, unaccented
-from ..types.comparing import may_overlap, wire_without
+from ..types.comparing import overlapping, wire_without
 from ..types.unions import const_of, note_optional_tag
 from ..types.unsupported import unwritable
 from .layout import Payloads, Tag, fits, tag_values
@@ -157,8 +156,9 @@ def _note_overlaps(candidates: Sequence[Candidate]) -> None:
         uses = Counter(each.tag for each in members)
         unsure = [each for each in members if each.tag is None or uses[each.tag] > 1]
         sure = [each for each in members if each.tag is not None and uses[each.tag] == 1]
-        pairs = chain(combinations(unsure, 2), product(unsure, sure))
-        if any(a.source is not b.source and may_overlap(a.frame, b.frame) for a, b in pairs):
+        ordered = unsure + sure
+        pairs = overlapping([each.frame for each in ordered], len(unsure))
+        if any(ordered[one].source is not ordered[other].source for one, other in pairs):
             text = "a frame that fits several members of 'oneOf' is taken"
             members[0].frame.draft.notices.widened(union["oneOf"], text)
 

@@ -1,6 +1,7 @@
-"""Two quick tests between shapes, each of which errs only to its safe side."""
+"""Quick tests between shapes, each of which errs only to its safe side."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain, count
 
 from ....model.types import (
     AnyType,
@@ -20,6 +21,8 @@ ANNOTATION_KEYS = frozenset({"examples", "deprecated"})
 _UNCOMPARED_KEYS = ANNOTATION_KEYS | {"null_is_absent"}
 # Members that differ only further down are taken to overlap, which costs no more than a notice.
 _MAX_DEPTH = 3
+# So are the pairs of one union that come after this many.
+_MAX_COMPARED_PAIRS = 100_000
 
 
 def wire(shape: DraftShape) -> Hashable:
@@ -48,6 +51,26 @@ def wire_of_fields(draft: Draft, fields: Iterable[Field]) -> Hashable:
 def wire_without(frame: DraftShape, key: str | None) -> Hashable:
     """Of an object's other fields."""
     return wire_of_fields(frame.draft, frame.fields_without(key))
+
+
+def overlapping(members: Sequence[DraftShape], unsure: int) -> Iterator[tuple[int, int]]:
+    """The indexes of pairs that may overlap. One of the two is among the first `unsure`."""
+    # A closed object cannot overlap one that requires a key it lacks, so most pairs need no test.
+    declaring: dict[str, list[int]] = {}
+    rest = []
+    for index, each in enumerate(members):
+        if each.object and each.resolved.closed:
+            for name in each.fields:
+                declaring.setdefault(name, []).append(index)
+        else:
+            rest.append(index)
+    compared = count()
+    for index, one in enumerate(members[:unsure]):
+        holders = [declaring.get(name, []) for name, e in one.fields.items() if not e.optional]
+        others = chain(min(holders, key=len), rest) if holders else range(len(members))
+        for other in (each for each in others if each > index):
+            if next(compared) >= _MAX_COMPARED_PAIRS or may_overlap(one, members[other]):
+                yield index, other
 
 
 def may_overlap(first: DraftShape, second: DraftShape, depth: int = 0) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any
 
 from ....errors import quoted
@@ -23,9 +22,8 @@ from ....model.types import (
 )
 from ...draft import ANY_OBJECT, NOWHERE, DraftShape, reached
 from ...read.documents import MENDED, NARROWER, Place
-from .comparing import may_overlap
+from .comparing import overlapping
 
-_MAX_COMPARED_MEMBERS = 200
 _ENUM_BASES = {str: StringType(), int: NumberType(integer=True)}
 _PLAIN = (*_ENUM_BASES.values(), NumberType(integer=False), BooleanType(), NullType(), ANY_OBJECT)
 
@@ -147,22 +145,17 @@ def finish_unions(pending: list[PendingUnion], exact: set[DraftShape]) -> None:
             each.shape.widen(each.place, "any object is taken")
         elif _list_distinct_values(each.members):
             continue
-        elif each.place.key == "oneOf" and (
-            len(each.members) > _MAX_COMPARED_MEMBERS
-            or any(may_overlap(*pair) for pair in combinations(each.members, 2))
-        ):
+        elif each.place.key == "oneOf" and any(overlapping(each.members, len(each.members))):
             each.shape.widen(each.place, "a value that fits several members of 'oneOf' is taken")
         else:
             unsure.append(each)
     # Only now is it known which members are widened. Such a one would hide from `breaking` that
     # another has lost some values.
     for each in unsure:
-        others = each.members[:_MAX_COMPARED_MEMBERS]
-        if any(
-            any(may_overlap(one, other) for other in others if other is not one)
-            and _holds_widened(one, exact)
-            for one in each.members
-        ):
+        if not any(overlapping(each.members, len(each.members))):
+            continue
+        widened = dict.fromkeys(one for one in each.members if _holds_widened(one, exact))
+        if any(overlapping([*(widened | dict.fromkeys(each.members))], len(widened))):
             each.shape.widen(each.place, "a widened member may take the values of another")
 
 

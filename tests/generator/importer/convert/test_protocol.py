@@ -123,6 +123,24 @@ def test_tags_that_list_their_siblings_give_each_message_once():
     assert notices(result) == ""
 
 
+@pytest.mark.parametrize("is_field", [False, True])
+@pytest.mark.parametrize(
+    ("last", "overlaps"),
+    [
+        (obj(other=TEXT), False),
+        (obj(k7=NUMBER) | {"additionalProperties": False}, False),
+        (obj(["k7"], k7=TEXT) | {"additionalProperties": False}, True),
+        (obj(k7=TEXT), True),
+    ],
+)
+def test_a_large_one_of_has_a_notice_only_if_its_members_overlap(is_field, last, overlaps):
+    # Over 100,000 pairs, which is more than are compared one by one.
+    members = [obj(**{f"k{n}": TEXT}) | {"additionalProperties": False} for n in range(460)]
+    for union in ({"oneOf": [*members, last]}, {"oneOf": [last, *members]}):
+        result = of_events(E=obj(type="e", value=union) if is_field else union)
+        assert ("fits several members" in notices(result)) == overlaps
+
+
 def test_members_of_one_payload_with_one_tag_stay_one_message():
     members = [obj(type="status", error=TEXT), obj(type="status", id=NUMBER)]
     result = imported(asyncapi(main=[{"name": "status", "payload": {"oneOf": members}}]))
