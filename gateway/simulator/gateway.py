@@ -4,20 +4,21 @@ import logging
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from random import Random
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 import pinecall_wire as wire
 
 from ..core.agents import agents, dev, sockets
 from ..core.base.clock import Clock
 from ..core.base.ids import Ids
-from ..core.base.input_checks import checked_text, require_duration, require_one_of, validated_copy
+from ..core.base.input_checks import checked_text, require_duration, require_one_of
 from ..core.base.language_model import Model
 from ..core.base.numbers import number_key
 from ..core.base.refusals import Impossible
 from ..core.calls import consents, starting
 from ..core.codes import codes
-from ..core.state import Consent, ConsentKind, DialOutcome, DialResult, Judge, SharedState
+from ..core.state import Agent, Consent, ConsentKind, DialOutcome, DialResult, Judge, SharedState
+from . import openings
 from .app import App
 from .call import SimulatedCall
 from .frames import Frames
@@ -30,14 +31,7 @@ KEEP_SEALED = 2_000
 CLOSED_LINKS_KEPT = 32
 _RINGS_OUT_S = 30
 _CALLS_IN_A_TIMELINE = 10
-# From the range that North America keeps for fiction.
-_CALLERS_NUMBER, _AGENTS_NUMBER = "+12025550142", "+12025550100"
-START_FIELDS = {
-    name: field
-    for name, field in wire.CallStarted.model_fields.items()
-    if not field.is_required() and name != "medium"
-}
-"""The optional fields of `call.started`, which `ring` passes on as they are."""
+Moment: TypeAlias = Annotated[float, "unix seconds"]
 
 
 class Gateway:
@@ -128,34 +122,34 @@ class Gateway:
         seconds_per_word: float = 0,
         answer: bool = True,
         external_id: str | None = None,
+        direction: wire.Direction = "inbound",
+        started_at: Moment | None = None,
         **started: Any,
     ) -> SimulatedCall:
-        """An inbound call to an agent, or to the agent that holds the number `to`.
+        """A call for an agent, or for the agent that holds the number at its end of the call.
 
-        `started` sets other fields of `call.started`, such as `state` or `metadata`.
+        An outbound one is placed by the platform, and answered at once. The clock moves on to
+        `started_at` first. `started` sets other fields of `call.started`, such as `state`.
         """
         require_duration(seconds_per_word)
-        require_one_of(channel, wire.Channel)
-        if medium is not None:
-            require_one_of(medium, wire.Medium)
-        spoken = channel != "whatsapp" if medium is None else medium == "voice"
-        if channel != "web" and spoken != (channel == "phone"):
-            raise Impossible(f"the {channel} channel has no {medium} calls")
-        if agent is not None:
-            called = agents.look_up(self.shared, checked_text(agent))
-        elif owner := sockets.owner_of(self.shared, to or ""):
-            called = owner
-        else:
-            raise Impossible(f"name an agent: none holds the number {to!r}")
-        offer = self._offer(starting.routes(called), channel, from_, to, caller)
+        require_one_of(direction, wire.Direction)
+        spoken, is_inbound = _is_spoken(channel, medium), direction == "inbound"
+        if not answer and (started_at is not None or not is_inbound):
+            raise Impossible("only an inbound call with no `started_at` can be left ringing")
+        called = self._called(agent, to if is_inbound else from_)
+        build = openings.inbound if is_inbound else openings.outbound
+        opening = build(called, channel, from_, to, caller)
         if external_id is not None:
-            offer.external_id = external_id
-        # What cannot be logged must fail before the call exists.
-        start_fields = _start_fields(offer, started)
+            opening.external_id = external_id
+        # What cannot be logged must fail before the call exists, and before time passes.
+        start_fields = openings.start_fields(opening, started)
         if "run" in start_fields:
-            offer.run = start_fields["run"]
-        wire.encode(offer)
-        call = starting.open_call(called, offer, spoken, called.registration_of(app))
+            opening.run = start_fields["run"]
+        wire.encode(opening)
+        named = called.registration_of(app)
+        if started_at is not None:
+            self._wait_until(started_at)
+        call = starting.open_call(called, opening, spoken, named)
         call.script.seconds_per_word, call.start_fields = seconds_per_word, start_fields
         if call.served_by is None:
             starting.turn_away(call)
@@ -163,31 +157,18 @@ class Gateway:
             starting.start(call)
         return SimulatedCall(call)
 
-    def _offer(
-        self,
-        routes: list[wire.Route],
-        channel: wire.Channel,
-        from_: str | None,
-        to: str | None,
-        caller: wire.Contact | None,
-    ) -> wire.CallRinging:
-        on_web = channel == "web"
-        fitting = (
-            route
-            for route in routes
-            if route.channel == channel
-            and (to is None or on_web or number_key(route.number or "") == number_key(to))
-        )
-        route = next(fitting, None) or wire.Route(
-            channel=channel, number=None if on_web else to or _AGENTS_NUMBER
-        )
-        return wire.CallRinging(
-            channel=channel,
-            from_=from_ or (self.shared.ids.new("visitor") if on_web else _CALLERS_NUMBER),
-            to=to or route.number or channel,
-            route=route,
-            caller=caller,
-        )
+    def _called(self, agent: str | None, number: str | None) -> Agent:
+        if agent is not None:
+            return agents.look_up(self.shared, checked_text(agent))
+        if owner := sockets.owner_of(self.shared, number or ""):
+            return owner
+        raise Impossible(f"name an agent: none holds the number {number!r}")
+
+    def _wait_until(self, moment: float) -> None:
+        require_duration(moment)
+        if moment < self.now:
+            raise Impossible(f"{moment!r} has passed: the gateway's clock is at {self.now!r}")
+        self.shared.clock.advance_to(moment)
 
     def call(self, id_: str) -> SimulatedCall:
         """A call that is not sealed yet, such as one that the app dialed."""
@@ -282,18 +263,11 @@ class Gateway:
         return outcome
 
 
-def _start_fields(offer: wire.CallRinging, fields: dict[str, Any]) -> dict[str, Any]:
-    """Validated copies of the `call.started` fields that are not None."""
-    if unknown := fields.keys() - START_FIELDS:
-        known_names = ", ".join(START_FIELDS)
-        raise Impossible(f"`ring` has no {min(unknown)!r}; call.started takes {known_names}")
-    given = {name: value for name, value in fields.items() if value is not None}
-    if not given:
-        return {}
-    known = {name: getattr(offer, name) for name in ("channel", "from_", "to", "caller")}
-    try:
-        started = wire.CallStarted(direction="inbound", started_at=0, **known, **given)
-    except ValueError as error:
-        raise Impossible(f"a call cannot open with that: {error}") from None
-    started = validated_copy(started)
-    return {name: getattr(started, name) for name in given}
+def _is_spoken(channel: wire.Channel, medium: wire.Medium | None) -> bool:
+    require_one_of(channel, wire.Channel)
+    if medium is not None:
+        require_one_of(medium, wire.Medium)
+    spoken = channel != "whatsapp" if medium is None else medium == "voice"
+    if channel != "web" and spoken != (channel == "phone"):
+        raise Impossible(f"the {channel} channel has no {medium} calls")
+    return spoken

@@ -63,7 +63,7 @@ def start(call: Call) -> None:
 
 
 def turn_away(call: Call) -> None:
-    """For an inbound call that no socket would take."""
+    """For a call that no socket would take."""
     _log_start(call)
     message = wire.AgentTranscript(
         speech_id=call.shared.ids.new("speech"), text=NOBODY_HERE, final=True

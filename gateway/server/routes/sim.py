@@ -19,15 +19,21 @@ from ...core.base.refusals import Impossible
 from ...core.metrics.state import Stage
 from ...simulator import waiting
 from ...simulator.call import SimulatedCall
-from ...simulator.gateway import START_FIELDS, Gateway
+from ...simulator.gateway import Gateway, Moment
 from ...simulator.link import Link
+from ...simulator.openings import START_FIELDS
 from ...simulator.search import Chunk
 from ..live import LIVE
 from ..requests import HttpRefusal, Seconds, body, find_log, find_open_call
 
 routes = web.RouteTableDef()
-# Every number with a fraction that the simulator takes is a duration.
-_BOUNDED: dict[object, object] = {float: Seconds, float | None: Seconds | None}
+_YEAR_2100 = 4_102_444_800
+# Every number with a fraction that the simulator takes is a duration, unless it is a `Moment`.
+_BOUNDED: dict[object, object] = {
+    float: Seconds,
+    float | None: Seconds | None,
+    Moment | None: Annotated[float, Field(le=_YEAR_2100)] | None,
+}
 
 
 class _Tool(wire.WireModel):

@@ -157,6 +157,13 @@ def test_ring_sets_all_that_call_started_carries(client, app, served_gateway, ga
         assert client.post("/sim/calls", agent="clinic", **wrong).status_code == 400
 
 
+def test_ring_sets_the_direction_and_the_start(client, app, served_gateway):
+    fields = {"direction": "outbound", "started_at": int(served_gateway.gateway.now) + 3600.5}
+    started = client.sim(f"calls/{client.ring(**fields)}/until", type="call.started")["data"]
+    assert started.items() >= fields.items()
+    assert client.post("/sim/calls", agent="clinic", started_at=1e300).status_code == 400
+
+
 def test_until_answers_with_the_entry_or_says_why_not(client, app):
     call = client.ring()
     until = f"/sim/calls/{call}/until"

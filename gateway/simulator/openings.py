@@ -1,0 +1,79 @@
+"""Turns the arguments of `ring` into a call's first entry, and the fields of its `call.started`."""
+
+from typing import Any
+
+import pinecall_wire as wire
+
+from ..core.base.input_checks import validated_copy
+from ..core.base.numbers import number_key
+from ..core.base.refusals import Impossible
+from ..core.calls import consents, starting
+from ..core.state import Agent, Opening
+
+# From the range that North America keeps for fiction.
+_CALLERS_NUMBER, _AGENTS_NUMBER = "+12025550142", "+12025550100"
+START_FIELDS = {
+    name: field
+    for name, field in wire.CallStarted.model_fields.items()
+    if not field.is_required() and name != "medium"
+}
+"""The optional fields of `call.started`, which `ring` passes on as they are."""
+
+
+def inbound(
+    agent: Agent,
+    channel: wire.Channel,
+    from_: str | None,
+    to: str | None,
+    caller: wire.Contact | None,
+) -> wire.CallRinging:
+    on_web = channel == "web"
+    fitting = (
+        route
+        for route in starting.routes(agent)
+        if route.channel == channel
+        and (to is None or on_web or number_key(route.number or "") == number_key(to))
+    )
+    route = next(fitting, None) or wire.Route(
+        channel=channel, number=None if on_web else to or _AGENTS_NUMBER
+    )
+    return wire.CallRinging(
+        channel=channel,
+        from_=from_ or (agent.shared.ids.new("visitor") if on_web else _CALLERS_NUMBER),
+        to=to or route.number or channel,
+        route=route,
+        caller=caller,
+    )
+
+
+def outbound(
+    agent: Agent,
+    channel: wire.Channel,
+    from_: str | None,
+    to: str | None,
+    caller: wire.Contact | None,
+) -> wire.CallDialing:
+    if channel != "phone":
+        raise Impossible(f"the {channel} channel has no outbound calls")
+    # The same two parties as in an inbound call, each at the other end.
+    ends = inbound(agent, channel, to, from_, caller)
+    if consents.standing(agent.shared, ends.from_) == "opted_out":
+        raise Impossible(f"{ends.from_!r} opted out (do-not-call)")
+    return wire.CallDialing(channel=channel, from_=ends.to, to=ends.from_, caller=caller)
+
+
+def start_fields(opening: Opening, fields: dict[str, Any]) -> dict[str, Any]:
+    """Validated copies of the `call.started` fields that are not None."""
+    if unknown := fields.keys() - START_FIELDS:
+        known_names = ", ".join(START_FIELDS)
+        raise Impossible(f"`ring` has no {min(unknown)!r}; call.started takes {known_names}")
+    given = {name: value for name, value in fields.items() if value is not None}
+    if not given:
+        return {}
+    known = {name: getattr(opening, name) for name in ("channel", "from_", "to", "caller")}
+    try:
+        started = wire.CallStarted(direction="inbound", started_at=0, **known, **given)
+    except ValueError as error:
+        raise Impossible(f"a call cannot open with that: {error}") from None
+    started = validated_copy(started)
+    return {name: getattr(started, name) for name in given}
