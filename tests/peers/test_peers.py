@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
+from importlib.metadata import files
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,14 @@ pytestmark = pytest.mark.slow
 HERE = Path(__file__).parent
 THEIRS = HERE / "theirs"
 SPECS = "mcp", "dap", "lsp", "graphql"
+PYTHON = sys.executable, "-X", "utf8", "-W", "error"
+# The document has other names than our example, and leaves the keys of `launch` to each adapter.
+IMPORTED_DAP = {
+    "dap_wire": "debug_adapter_protocol_wire",
+    r"\bStarted\b": "RunInTerminalResult",
+    r"\bLine\b": "SourceBreakpoint",
+    r"launch\((.+)\)": r"launch(extra=dict(\1))",
+}
 
 
 def run(*argv, **options):
@@ -54,13 +63,17 @@ def started(argv, **options):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
+def write_python(spec, folder):
+    for path, text in emit(spec).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, encoding="utf-8")
+
+
 @pytest.fixture(scope="module")
 def python(tmp_path_factory):
     folder = shutil.copytree(HERE / "python", tmp_path_factory.mktemp("peers") / "python")
     for name in SPECS:
-        for path, text in emit(load_spec(ROOT / "examples" / name / "spec")).items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_text(text, encoding="utf-8")
+        write_python(load_spec(ROOT / "examples" / name / "spec"), folder)
     return folder
 
 
@@ -82,7 +95,7 @@ def ours(request):
     """Gives the command that runs one of our programs, in each language."""
     folder = request.getfixturevalue(request.param)
     if request.param == "python":
-        return lambda name: [sys.executable, "-X", "utf8", "-W", "error", folder / f"{name}.py"]
+        return lambda name: [*PYTHON, folder / f"{name}.py"]
     return lambda name: ["node", folder / f"{name}.js"]
 
 
@@ -121,9 +134,38 @@ def test_the_official_mcp_client_uses_our_server(sdk, ours, request):
 
 
 def test_our_client_takes_debugpy_through_a_breakpoint(ours, tmp_path):
-    sent = tmp_path / "sent"
+    check_debugger(ours("debugger"), tmp_path)
+
+
+@pytest.mark.parametrize("language", ["python", pytest.param("typescript", marks=needs("ws"))])
+def test_so_does_a_client_of_the_document_that_debugpy_carries(language, tmp_path):
+    [document] = (each for each in files("debugpy") if each.name == "debugProtocol.json")
+    wiresmith = sys.executable, "-m", "generator"
+    flags = "--commands=Request", "--events=Event", f"--spec={tmp_path / 'spec'}"
+    run(*wiresmith, "import", document.locate(), *flags, cwd=ROOT)
+    # The one edit: a JSON Schema cannot say how its frames travel.
+    protocol = tmp_path / "spec/protocol.yaml"
+    edit = "protocol:\n  connection: {transport: content-length}"
+    protocol.write_text(protocol.read_text("utf-8").replace("protocol:", edit, 1), "utf-8")
+    spec = load_spec(tmp_path / "spec")
+
+    if language == "python":
+        write_python(spec, tmp_path)
+        program = (HERE / "python/debugger.py").read_text("utf-8")
+        for ours, theirs in IMPORTED_DAP.items():
+            program = re.sub(ours, theirs, program)
+        (tmp_path / "debugger.py").write_text(program, "utf-8")
+        check_debugger([*PYTHON, tmp_path / "debugger.py"], tmp_path)
+    else:
+        write(spec, tmp_path / "dap")
+        run(ESBUILD, HERE / "typescript/debugger.ts", f"--outfile={tmp_path / 'debugger.mjs'}")
+        check_debugger(["node", tmp_path / "debugger.mjs"], tmp_path)
+
+
+def check_debugger(program, folder):
+    sent = folder / "sent"
     adapter = "sh", "-c", 'tee "$0" | "$1" -m debugpy.adapter', sent, sys.executable
-    assert printed(*ours("debugger"), THEIRS / "tea.py", "6", *adapter) == [
+    assert printed(*program, THEIRS / "tea.py", "6", *adapter) == [
         "started in a terminal",
         "breakpoint: brew, line 6",
         "spoons: 3",
