@@ -3,6 +3,10 @@
 from collections.abc import AsyncIterator, Awaitable
 from typing import Protocol
 
+# asyncio reads into a new 256 KiB buffer each time. glibc maps and unmaps such a block, which takes
+# a fifth of a small call's time, until the process has once freed a larger one: see mallopt(3).
+bytes(2**19)
+
 
 class Transport(Protocol):
     """What `websockets` gives. Iteration ends on a normal close, and raises on any other."""

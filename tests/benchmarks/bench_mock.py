@@ -26,6 +26,8 @@ CASES = [
 
 
 async def serve_echo():
+    bytes(2**19)  # As in our transports/_base.py, so that the echo has the same benefit.
+
     async def echo(socket):
         async for text in socket:
             await socket.send(text)

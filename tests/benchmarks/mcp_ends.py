@@ -11,6 +11,9 @@ import time
 
 from mcp_bare import GREETING, HELLO, RESULTS
 
+# As in our transports/_base.py, so that the official ends have the same benefit.
+bytes(2**19)
+
 
 async def play_rounds(call):
     """For each round that stdin asks for, prints the seconds that passed and the CPU seconds."""
