@@ -1,6 +1,7 @@
-"""Where frames start and end in a stream of bytes."""
+"""Where frames start and end in a stream of bytes. Some runtimes write a byte order mark first."""
 
 import asyncio
+from codecs import BOM_UTF8
 from typing import Literal, TypeAlias
 
 from ._base import Closed
@@ -29,11 +30,13 @@ async def read_line(reader: asyncio.StreamReader, max_size: int) -> bytes | None
             line = await reader.readline()
         except ValueError:
             raise _too_big(max_size) from None
-        body = line.rstrip(b"\r\n")
+        if not line:
+            return None
+        body = line.removesuffix(b"\n").removesuffix(b"\r")
         if len(body) > max_size:
             raise _too_big(max_size)
-        if not line.isspace():
-            return body or None
+        if (body := body.removeprefix(BOM_UTF8)) and not body.isspace():
+            return body
 
 
 async def read_counted(reader: asyncio.StreamReader, max_size: int) -> bytes | None:
@@ -48,14 +51,14 @@ async def read_counted(reader: asyncio.StreamReader, max_size: int) -> bytes | N
             if size:
                 raise Closed("the stream ended inside a frame")
             return None
-        if line.isspace():
+        if not (line := line.removeprefix(BOM_UTF8)).strip():
             if size:
                 break
             continue
         if (size := size + len(line)) > MAX_HEADERS_SIZE:
             raise Closed("a frame's headers are too long")
         name, colon, value = line.partition(b":")
-        if not colon or not name.replace(b"-", b"").isalnum():
+        if not colon or not name.replace(b"-", b"a").isalnum():
             raise Closed(f"expected a header, got {line[:80]!r}")
         if name.lower() == b"content-length":
             value = value.strip()
@@ -71,7 +74,7 @@ async def read_counted(reader: asyncio.StreamReader, max_size: int) -> bytes | N
     if length > max_size:
         raise _too_big(max_size)
     try:
-        return await reader.readexactly(length)
+        return (await reader.readexactly(length)).removeprefix(BOM_UTF8)
     except asyncio.IncompleteReadError:
         raise Closed("the stream ended inside a frame") from None
 

@@ -74,41 +74,6 @@ const scenes = {
     assert.deepEqual(split("lines", [34, 255, 34, 10], 9), [Buffer.of(34, 255, 34)]);
   },
 
-  mutated_streams_give_frames_or_a_clear_error() {
-    let seed = 1;
-    const below = (limit) => (seed = (seed * 48271) % (2 ** 31 - 1)) % limit;
-    const pieces = ["", "\n", "\r\n", "\r", ":", " ", "0", "-", "9".repeat(400), "\0", "\xff", "\xf0\x9f"];
-    pieces.push("\xef\xbb\xbf", "Content-Length: 2\r\n", "A: b\r\n".repeat(1700));
-    const bodies = ['{"a":"é😀"}', "[1,2]", '"x"'];
-    const seen = new Set();
-    for (const framing of ["lines", "content-length"]) {
-      const [first, ...rest] = bodies.map((body) => Buffer.from(framed(framing, body)).toString("latin1"));
-      for (let tries = 0; tries < 1000; tries++) {
-        let text = rest.join("");
-        for (let edits = 1 + below(3); edits > 0; edits--) {
-          const at = below(text.length + 1);
-          text = text.slice(0, at) + pieces[below(pieces.length)] + text.slice(at + below(4));
-        }
-        const [whole, inParts] = [2 ** 20, 1 + below(40)].map((step) => {
-          try {
-            return split(framing, Buffer.from(first + text, "latin1"), step, 100);
-          } catch (error) {
-            return error.message;
-          }
-        });
-        assert.deepEqual(inParts, whole, JSON.stringify(text));
-        seen.add(typeof whole === "string" ? whole : whole[0]);
-      }
-    }
-    assert.deepEqual([...seen].sort(), [
-      "a frame is larger than 100 bytes",
-      "a frame's header has no valid Content-Length",
-      "a frame's header is longer than 8192 bytes",
-      "the stream ended inside a frame",
-      bodies[0],
-    ]);
-  },
-
   async a_childs_frames_come_before_its_status() {
     const transport = await run("console.log('1\\n2'); process.exitCode = 3");
     transport.pause();

@@ -6,7 +6,10 @@ declare const TextDecoder: any;
 export type Framing = "lines" | "content-length";
 
 const NEWLINE = 10;
+const RETURN = 13;
+const BLANK = /^[\t-\r ]*$/;
 const MAX_HEADER = 8192;
+const NO_LENGTH = "a frame's header has no valid Content-Length";
 
 export function framed(framing: Framing, text: string): string {
   if (framing === "lines") return `${text}\n`;
@@ -22,7 +25,9 @@ export class Splitter {
   // Joined only once they are whole, so that many small reads take linear time.
   #parts: Uint8Array[] = [];
   #size = 0;
-  #header = "";
+  #headerSize = 0;
+  /** The Content-Length among the headers that are being read. */
+  #stated: number | undefined;
   /** The length of the body that is being read, if one is. */
   #length: number | undefined;
 
@@ -40,8 +45,9 @@ export class Splitter {
       const part = chunk.subarray(start, whole ? end : chunk.length);
       this.#parts.push(part);
       this.#size += part.length;
-      if (this.#framing === "lines") this.#checkSize(this.#size);
-      else if (!inBody && this.#header.length + this.#size > MAX_HEADER) {
+      if (this.#framing === "lines") {
+        if (part.length) this.#checkSize(part.at(-1) === RETURN ? this.#size - 1 : this.#size);
+      } else if (!inBody && this.#headerSize + this.#size > MAX_HEADER) {
         throw new Error(`a frame's header is longer than ${MAX_HEADER} bytes`);
       }
       if (!whole) return;
@@ -49,18 +55,16 @@ export class Splitter {
       this.#length = undefined;
       const data = this.#take();
       if (!inBody && this.#framing === "content-length") this.#readHeader(String(data));
-      else if (inBody || typeof data !== "string" || data.trim()) this.#onFrame(data);
+      else if (inBody || typeof data !== "string" || !BLANK.test(data)) this.#onFrame(data);
     }
   }
 
   end(): void {
-    if (this.#framing === "lines") this.push(Uint8Array.of(NEWLINE));
-    else if (this.#size || this.#header || this.#length) {
-      throw new Error("the stream ended inside a frame");
-    }
+    if (this.#size && !this.#length) this.push(Uint8Array.of(NEWLINE));
+    if (this.#headerSize || this.#length) throw new Error("the stream ended inside a frame");
   }
 
-  /** What is not UTF-8 stays bytes, which the codec reports as a bad frame. */
+  /** Drops a byte order mark. What is not UTF-8 stays bytes, which the codec reports as a bad frame. */
   #take(): string | Uint8Array {
     const bytes = this.#parts.length === 1 ? this.#parts[0]! : Buffer.concat(this.#parts);
     this.#parts = [];
@@ -73,13 +77,18 @@ export class Splitter {
   }
 
   #readHeader(line: string): void {
-    if (line.trim()) this.#header += `${line}\n`;
-    else if (this.#header) {
-      const length = /^content-length:[ \t]*(\d+)[ \t]*$/im.exec(this.#header)?.[1];
-      if (!length) throw new Error("a frame's header has no valid Content-Length");
-      this.#header = "";
-      this.#length = Number(length);
-      this.#checkSize(this.#length);
+    if (!BLANK.test(line)) {
+      this.#headerSize += line.length + 1;
+      const name = /^([a-z\d-]+):/i.exec(line)?.[1];
+      if (!name) throw new Error(`expected a header, got ${JSON.stringify(line.slice(0, 80))}`);
+      if (name.toLowerCase() !== "content-length") return;
+      const length = Number(/^[^:]+:[\t-\r ]*(\d{1,20})[\t-\r ]*$/.exec(line)?.[1]);
+      if (Number.isNaN(length) || length !== (this.#stated ?? length)) throw new Error(NO_LENGTH);
+      this.#stated = length;
+    } else if (this.#headerSize) {
+      if (this.#stated === undefined) throw new Error(NO_LENGTH);
+      this.#checkSize(this.#stated);
+      [this.#length, this.#stated, this.#headerSize] = [this.#stated, undefined, 0];
     }
   }
 

@@ -104,6 +104,11 @@ def test_bad_headers_end_the_stream_with_the_reason(data, reason):
     assert reason in closed.reason
 
 
+@pytest.mark.parametrize("framing", FRAMINGS)
+def test_a_byte_order_mark_is_dropped(framing):
+    assert read(framing, b"\xef\xbb\xbf" + written(framing, "1", "\ufeff2")) == (["1", "2"], None)
+
+
 TEXTS = st.lists(st.text(max_size=10).map(repr), min_size=1, max_size=4)
 NOISE = st.binary(max_size=3) | st.sampled_from([b"\r\n", b"\n", b":", b"99", b"Content-Length"])
 

@@ -5,6 +5,8 @@ import random
 import subprocess
 
 import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 from support.mutations import mutated
 from support.node import (
@@ -196,14 +198,17 @@ def test_tuples_wire_tags_and_topics_are_read_as_in_python(tmp_path):
 
 
 def test_mutated_topics_are_read_as_in_python(tmp_path):
-    spec, chance = load_text(CONNECTIONS["broker"]), random.Random(0)
+    spec, texts = load_text(CONNECTIONS["broker"]), []
+    topics = ["orders.eu.paid", "orders.eu.placed", "old.v1/7", "counts", "users"]
     pieces = ["", *".//*#+$\\{}\n\r\0\u2028é😀", "{region}", "a" * 20_000, "a." * 10_000]
     frames = [json.dumps(each) for each in example_frames(spec, "event")]
-    texts = []
-    for topic in ["orders.eu.paid", "orders.eu.placed", "old.v1/7", "counts", "users"] * 100:
-        at = chance.randrange(len(topic) + 1)
-        edited = topic[:at] + chance.choice(pieces) + topic[at + chance.randrange(3) :]
-        texts.append(("event", chance.choice(frames), edited))
+
+    @settings(max_examples=500, phases=[Phase.generate])
+    @given(*map(st.sampled_from, (frames, topics, range(17), range(3), pieces)))
+    def collect(frame, topic, at, cut, piece):
+        texts.append(("event", frame, topic[:at] + piece + topic[at + cut :]))
+
+    collect()
     answers = compare([(spec, texts)], tmp_path)
     assert {"paid", "placed", None} < {answer[0] for answer in answers if answer}
     assert answers.count(None) > 100
