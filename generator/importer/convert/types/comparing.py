@@ -67,7 +67,8 @@ def overlapping(members: Sequence[DraftShape], unsure: int) -> Iterator[tuple[in
     compared = count()
     for index, one in enumerate(members[:unsure]):
         holders = [declaring.get(name, []) for name, e in one.fields.items() if not e.optional]
-        others = chain(min(holders, key=len), rest) if holders else range(len(members))
+        holders.sort(key=len)
+        others = chain(holders[0], rest) if holders else range(len(members))
         for other in (each for each in others if each > index):
             if next(compared) >= _MAX_COMPARED_PAIRS or may_overlap(one, members[other]):
                 yield index, other
