@@ -136,9 +136,9 @@ class Gateway:
         spoken, is_inbound = _is_spoken(channel, medium), direction == "inbound"
         if not answer and (started_at is not None or not is_inbound):
             raise Impossible("only an inbound call with no `started_at` can be left ringing")
-        called = self._called(agent, to if is_inbound else from_)
-        build = openings.inbound if is_inbound else openings.outbound
-        opening = build(called, channel, from_, to, caller)
+        ours, theirs = (to, from_) if is_inbound else (from_, to)
+        called = self._called(agent, ours)
+        opening = openings.first_entry(called, direction, channel, ours, theirs, caller)
         if external_id is not None:
             opening.external_id = external_id
         # What cannot be logged must fail before the call exists, and before time passes.

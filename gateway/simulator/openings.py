@@ -20,46 +20,34 @@ START_FIELDS = {
 """The optional fields of `call.started`, which `ring` passes on as they are."""
 
 
-def inbound(
+def first_entry(
     agent: Agent,
+    direction: wire.Direction,
     channel: wire.Channel,
-    from_: str | None,
-    to: str | None,
+    ours: str | None,
+    theirs: str | None,
     caller: wire.Contact | None,
-) -> wire.CallRinging:
+) -> Opening:
+    """`ours` is the agent's end of the call, and `theirs` the person's."""
     on_web = channel == "web"
     fitting = (
         route
         for route in starting.routes(agent)
         if route.channel == channel
-        and (to is None or on_web or number_key(route.number or "") == number_key(to))
+        and (ours is None or on_web or number_key(route.number or "") == number_key(ours))
     )
     route = next(fitting, None) or wire.Route(
-        channel=channel, number=None if on_web else to or _AGENTS_NUMBER
+        channel=channel, number=None if on_web else ours or _AGENTS_NUMBER
     )
-    return wire.CallRinging(
-        channel=channel,
-        from_=from_ or (agent.shared.ids.new("visitor") if on_web else _CALLERS_NUMBER),
-        to=to or route.number or channel,
-        route=route,
-        caller=caller,
-    )
-
-
-def outbound(
-    agent: Agent,
-    channel: wire.Channel,
-    from_: str | None,
-    to: str | None,
-    caller: wire.Contact | None,
-) -> wire.CallDialing:
+    ours = ours or route.number or channel
+    theirs = theirs or (agent.shared.ids.new("visitor") if on_web else _CALLERS_NUMBER)
+    if direction == "inbound":
+        return wire.CallRinging(channel=channel, from_=theirs, to=ours, route=route, caller=caller)
     if channel != "phone":
         raise Impossible(f"the {channel} channel has no outbound calls")
-    # The same two parties as in an inbound call, each at the other end.
-    ends = inbound(agent, channel, to, from_, caller)
-    if consents.standing(agent.shared, ends.from_) == "opted_out":
-        raise Impossible(f"{ends.from_!r} opted out (do-not-call)")
-    return wire.CallDialing(channel=channel, from_=ends.to, to=ends.from_, caller=caller)
+    if consents.standing(agent.shared, theirs) == "opted_out":
+        raise Impossible(f"{theirs!r} opted out (do-not-call)")
+    return wire.CallDialing(channel=channel, from_=ours, to=theirs, caller=caller)
 
 
 def start_fields(opening: Opening, fields: dict[str, Any]) -> dict[str, Any]:
