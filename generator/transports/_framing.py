@@ -58,7 +58,7 @@ async def read_counted(reader: asyncio.StreamReader, max_size: int) -> bytes | N
         if (size := size + len(line)) > MAX_HEADERS_SIZE:
             raise Closed("a frame's headers are too long")
         name, colon, value = line.partition(b":")
-        if not colon or not name.replace(b"-", b"a").isalnum():
+        if not colon or not name.replace(b"-", b"").isalnum():
             raise Closed(f"expected a header, got {line[:80]!r}")
         if name.lower() == b"content-length":
             value = value.strip()

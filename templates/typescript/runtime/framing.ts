@@ -79,7 +79,7 @@ export class Splitter {
   #readHeader(line: string): void {
     if (!BLANK.test(line)) {
       this.#headerSize += line.length + 1;
-      const name = /^([a-z\d-]+):/i.exec(line)?.[1];
+      const name = /^(-*[a-z\d][a-z\d-]*):/i.exec(line)?.[1];
       if (!name) throw new Error(`expected a header, got ${JSON.stringify(line.slice(0, 80))}`);
       if (name.toLowerCase() !== "content-length") return;
       const length = Number(/^[^:]+:[\t-\r ]*(\d{1,20})[\t-\r ]*$/.exec(line)?.[1]);

@@ -23,6 +23,13 @@ PIECES = [
     *(b"\xf0\x9f", BOM_UTF8, b"\xc2\xa0", b"\xe2\x80\xa8", b"Listening\n"),
     *(b"Content-Length: 2\r\n", b"A: b\r\n", b"A: b\r\n" * 1700),
 ]
+ERRORS = [
+    f"a frame is larger than {MAX_SIZE} bytes",
+    "a frame's header has no valid Content-Length",
+    "a frame's header is longer than 8192 bytes",
+    "expected a header",
+    "the stream ended inside a frame",
+]
 EDITS = st.tuples(st.integers(0, 200), st.integers(0, 3), st.sampled_from(PIECES))
 
 
@@ -68,6 +75,7 @@ def is_binary(frame):
 @given(edits=st.lists(EDITS, min_size=1, max_size=3), step=st.integers(1, 300))
 @example(edits=[(0, 0, b"Content-Length: 2\r\n")], step=300)
 @example(edits=[(0, 0, b"Listening\n")], step=300)
+@example(edits=[(0, 0, b"-: b\r\n")], step=300)
 @example(edits=[(0, 0, BOM_UTF8)], step=300)
 def test_a_damaged_stream_is_read_as_in_python(in_typescript, framing, edits, step):
     stream = b"".join(framed(framing, each) for each in BODIES)
@@ -78,4 +86,5 @@ def test_a_damaged_stream_is_read_as_in_python(in_typescript, framing, edits, st
     expected, reason = asyncio.run(in_python(framing, stream))
     assert list(map(trimmed, frames)) == list(map(trimmed, expected))
     assert bool(error) == bool(reason)
-    assert not error or "frame" in error or "header" in error
+    assert error is None or error.partition(", got ")[0] in ERRORS
+    assert in_typescript(framing, stream, 2**20) == (frames, error)
