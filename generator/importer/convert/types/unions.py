@@ -154,8 +154,9 @@ def finish_unions(pending: list[PendingUnion], exact: set[DraftShape]) -> None:
     for each in unsure:
         if not any(overlapping(each.members, len(each.members))):
             continue
-        widened = dict.fromkeys(one for one in each.members if _holds_widened(one, exact))
-        if any(overlapping([*(widened | dict.fromkeys(each.members))], len(widened))):
+        widened = {one for one in each.members if _holds_widened(one, exact)}
+        widened_first = sorted(dict.fromkeys(each.members), key=lambda one: one not in widened)
+        if any(overlapping(widened_first, len(widened))):
             each.shape.widen(each.place, "a widened member may take the values of another")
 
 
