@@ -18,7 +18,7 @@ from pathlib import Path
 import pytest
 
 from support.node import ESBUILD, MODULES, needs, write
-from support.specs import ROOT
+from support.specs import ROOT, write_files
 from wiresmith.loader import load_spec
 from wiresmith.targets.python import emit
 
@@ -63,17 +63,11 @@ def started(argv, **options):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
-def write_python(spec, folder):
-    for path, text in emit(spec).items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(text, encoding="utf-8")
-
-
 @pytest.fixture(scope="module")
 def python(tmp_path_factory):
     folder = shutil.copytree(HERE / "python", tmp_path_factory.mktemp("peers") / "python")
     for name in SPECS:
-        write_python(load_spec(ROOT / "examples" / name / "spec"), folder)
+        write_files(emit(load_spec(ROOT / "examples" / name / "spec")), folder)
     return folder
 
 
@@ -150,7 +144,7 @@ def test_so_does_a_client_of_the_document_that_debugpy_carries(language, tmp_pat
     spec = load_spec(tmp_path / "spec")
 
     if language == "python":
-        write_python(spec, tmp_path)
+        write_files(emit(spec), tmp_path)
         program = (HERE / "python/debugger.py").read_text("utf-8")
         for ours, theirs in IMPORTED_DAP.items():
             program = re.sub(ours, theirs, program)
@@ -164,7 +158,10 @@ def test_so_does_a_client_of_the_document_that_debugpy_carries(language, tmp_pat
 
 def check_debugger(program, folder):
     sent = folder / "sent"
-    adapter = "sh", "-c", 'tee "$0" | "$1" -m debugpy.adapter', sent, sys.executable
+    # debugpy writes on after it has answered `disconnect`, and logs an error if its input has ended
+    # by then. So its input stays open, and the client's signal ends it.
+    script = 'exec "$1" -m debugpy.adapter < <(tee "$0"; exec sleep 600)'
+    adapter = "bash", "-c", script, sent, sys.executable
     assert printed(*program, THEIRS / "tea.py", "6", *adapter) == [
         "started in a terminal",
         "breakpoint: brew, line 6",

@@ -11,7 +11,7 @@ from hypothesis import Phase, given, settings
 
 from support.layouts import FLAT, RPC
 from support.random_specs import load_data, specs
-from support.specs import ROOT, load_text, pinecall_spec
+from support.specs import ROOT, load_text, pinecall_spec, write_files
 from wiresmith.targets.typescript import emit
 from wiresmith.values.samples import Samples
 
@@ -50,9 +50,7 @@ def ask(script, question):
 
 
 def write(spec, folder):
-    for path, text in emit(spec).items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_text(text, encoding="utf-8")
+    write_files(emit(spec), folder)
     return folder
 
 
@@ -66,9 +64,7 @@ def install(files, project):
     """A package's files, where a program in `project` imports it by name, beside what it needs."""
     modules = project / "node_modules"
     package = modules / json.loads(files["package.json"])["name"]
-    for path, text in files.items():
-        (package / path).parent.mkdir(parents=True, exist_ok=True)
-        (package / path).write_text(text, encoding="utf-8")
+    write_files(files, package)
     for name in ("ws", "zod"):
         (modules / name).symlink_to(MODULES / name)
 

@@ -28,12 +28,16 @@ def load_text(text, **other_files):
     return load_sources(sources, "spec")
 
 
-def import_package(spec, folder, target="python"):
-    """Generates a Python package into `folder` and imports it under a name of its own."""
-    files = importlib.import_module(f"wiresmith.targets.{target}").emit(spec)
+def write_files(files, folder):
     for path, text in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
+
+
+def import_package(spec, folder, target="python"):
+    """Generates a Python package into `folder` and imports it under a name of its own."""
+    files = importlib.import_module(f"wiresmith.targets.{target}").emit(spec)
+    write_files(files, folder)
     (marker,) = (folder / each for each in files if each.endswith("/py.typed"))
     name = f"vendored_{next(_package_numbers)}"
     found = importlib.util.spec_from_file_location(name, marker.with_name("__init__.py"))
